@@ -1,0 +1,36 @@
+/// Where a world's files come from.
+#pragma once
+
+#include <diorama/result.hpp>
+#include <map>
+#include <memory>
+#include <string>
+
+namespace diorama {
+
+/// Implement this to read scenes and models from an archive or a network. Calls may come from any thread.
+class FileSource {
+ public:
+  virtual ~FileSource() = default;
+
+  /// The whole file, or `missing-file` or `limit`. The caller adds the place that named the file.
+  virtual Result<std::string> read(const std::string& path) const = 0;
+  /// The same text for all the paths that lead to one file.
+  virtual std::string identity(const std::string& path) const;
+};
+
+/// The file system. It reads regular files only: a folder, a pipe or a device is refused.
+std::shared_ptr<FileSource> diskFiles();
+
+/// Files that a program makes up. Do not change them while a world is reading.
+class MemoryFiles final : public FileSource {
+ public:
+  void write(const std::string& path, std::string bytes);
+  void erase(const std::string& path);
+  Result<std::string> read(const std::string& path) const override;
+
+ private:
+  std::map<std::string, std::string> files_;
+};
+
+}  // namespace diorama

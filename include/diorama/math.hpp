@@ -1,0 +1,103 @@
+/// Vectors, transforms, boxes and rays. Space is glTF's: right-handed, Y up, metres.
+#pragma once
+
+#include <array>
+#include <glm/common.hpp>
+#include <glm/ext/matrix_float4x4.hpp>
+#include <glm/ext/quaternion_float.hpp>
+#include <glm/ext/vector_float2.hpp>
+#include <glm/ext/vector_float3.hpp>
+#include <glm/ext/vector_float4.hpp>
+#include <limits>
+#include <optional>
+
+namespace diorama {
+
+using Vec2 = glm::vec2;
+using Vec3 = glm::vec3;
+using Vec4 = glm::vec4;
+using Mat4 = glm::mat4;
+/// The constructor takes (w, x, y, z); files spell a rotation [x, y, z, w].
+using Quat = glm::quat;
+
+inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+/// A node's place relative to its parent. Its matrix is T·R·S.
+struct Transform {
+  Vec3 position{0};
+  Quat rotation{1, 0, 0, 0};
+  Vec3 scale{1};
+
+  bool operator==(const Transform&) const = default;
+};
+
+/// A 4×4 matrix without its constant last row, stored by rows. It can hold shear.
+struct Affine {
+  std::array<Vec4, 3> rows{Vec4{1, 0, 0, 0}, Vec4{0, 1, 0, 0}, Vec4{0, 0, 1, 0}};
+
+  Vec3 position() const { return {rows[0].w, rows[1].w, rows[2].w}; }
+  /// Where the local X (0), Y (1) or Z (2) axis points, scale included.
+  Vec3 axis(int index) const { return {rows[0][index], rows[1][index], rows[2][index]}; }
+  Vec3 direction(Vec3 v) const {
+    const auto dot = [&](const Vec4& r) { return r.x * v.x + r.y * v.y + r.z * v.z; };
+    return {dot(rows[0]), dot(rows[1]), dot(rows[2])};
+  }
+  Vec3 point(Vec3 p) const { return direction(p) + position(); }
+
+  bool operator==(const Affine&) const = default;
+};
+
+inline Affine operator*(const Affine& a, const Affine& b) {
+  const auto row = [&](const Vec4& r) {
+    return r.x * b.rows[0] + r.y * b.rows[1] + r.z * b.rows[2] + Vec4(0, 0, 0, r.w);
+  };
+  return {{row(a.rows[0]), row(a.rows[1]), row(a.rows[2])}};
+}
+
+Affine toAffine(const Transform& transform);
+/// Drops the last row.
+Affine toAffine(const Mat4& matrix);
+Mat4 toMat4(const Affine& matrix);
+/// Negative when the matrix mirrors.
+float determinant(const Affine& matrix);
+/// Nothing when the matrix flattens space.
+std::optional<Affine> inverse(const Affine& matrix);
+/// Shear is lost, and a mirror becomes a negative X scale.
+Transform decompose(const Affine& matrix);
+
+/// The rotation Ry·Rx·Rz of angles [x, y, z] in degrees.
+Quat fromEuler(Vec3 degrees);
+Vec3 toEuler(Quat rotation);
+/// The rotation that turns -Z to `forward` and keeps Y as near to `up` as it can.
+Quat lookRotation(Vec3 forward, Vec3 up = {0, 1, 0});
+
+Vec3 srgbToLinear(Vec3 color);
+Vec3 linearToSrgb(Vec3 color);
+
+/// An axis-aligned box, empty until something is added.
+struct Bounds {
+  Vec3 min{kInfinity};
+  Vec3 max{-kInfinity};
+
+  bool empty() const { return !(min.x <= max.x); }
+  Vec3 center() const { return (min + max) * 0.5F; }
+  Vec3 size() const { return max - min; }
+  void add(Vec3 point) { add(Bounds{point, point}); }
+  void add(const Bounds& other) {
+    min = glm::min(min, other.min);
+    max = glm::max(max, other.max);
+  }
+
+  bool operator==(const Bounds&) const = default;
+};
+
+/// The smallest box around the transformed one.
+Bounds operator*(const Affine& matrix, const Bounds& bounds);
+
+/// The direction need not have unit length; distances along a ray are always in metres.
+struct Ray {
+  Vec3 origin{0};
+  Vec3 direction{0, 0, -1};
+};
+
+}  // namespace diorama

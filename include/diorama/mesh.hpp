@@ -1,0 +1,123 @@
+/// Geometry, images and materials as plain CPU data. All of it is immutable once shared.
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+#include <diorama/math.hpp>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+namespace diorama {
+
+/// A 128-bit digest: things equal by value have the same one.
+using ContentHash = std::array<std::uint64_t, 2>;
+
+/// Strips, fans and loops are read into these.
+enum class Topology : std::uint8_t { Points, Lines, Triangles };
+
+/// Offsets from the base vertices; an array is empty when the target leaves that attribute alone.
+struct MorphTarget {
+  std::vector<Vec3> positions;
+  std::vector<Vec3> normals;
+  std::vector<Vec3> tangents;
+};
+
+class TriangleTree;
+
+/// Each attribute array is empty or has one entry for each position. Indices are always in range.
+struct Geometry {
+  Topology topology = Topology::Triangles;
+  std::vector<std::uint32_t> indices;
+  std::vector<Vec3> positions;
+  /// Triangles always have them.
+  std::vector<Vec3> normals;
+  std::vector<Vec4> tangents;
+  std::array<std::vector<Vec2>, 2> uvs;
+  /// Linear RGBA.
+  std::vector<Vec4> colors;
+  std::vector<std::array<std::uint16_t, 4>> joints;
+  std::vector<Vec4> weights;
+  std::vector<MorphTarget> targets;
+  Bounds bounds;
+  ContentHash hash{};
+
+  /// Built by the first pick that reaches this geometry.
+  mutable std::shared_ptr<const TriangleTree> tree;
+  mutable std::once_flag treeBuilt;
+};
+
+/// Rows run from the top. It has either `rgba` or, when read from an `.hdr` file, `linearRgb`.
+struct Image {
+  int width = 0;
+  int height = 0;
+  std::vector<std::uint8_t> rgba;
+  std::vector<float> linearRgb;
+  ContentHash hash{};
+};
+
+enum class Wrap : std::uint8_t { Repeat, Clamp, Mirror };
+enum class Filter : std::uint8_t { Nearest, Linear };
+enum class Mipmaps : std::uint8_t { None, Nearest, Linear };
+
+struct Sampler {
+  Wrap wrapU = Wrap::Repeat;
+  Wrap wrapV = Wrap::Repeat;
+  Filter magnify = Filter::Linear;
+  Filter minify = Filter::Linear;
+  Mipmaps mipmaps = Mipmaps::Linear;
+
+  auto operator<=>(const Sampler&) const = default;
+};
+
+struct Texture {
+  /// Null when the slot is unused.
+  std::shared_ptr<const Image> image;
+  Sampler sampler;
+  std::uint8_t uvSet = 0;
+  /// The rows of the 2×3 matrix that is applied to (u, v, 1).
+  std::array<Vec3, 2> uvTransform{Vec3{1, 0, 0}, Vec3{0, 1, 0}};
+
+  bool operator==(const Texture&) const = default;
+};
+
+enum class AlphaMode : std::uint8_t { Opaque, Mask, Blend };
+
+/// glTF's metal-roughness material, with the defaults of a scene file. Colours are linear.
+struct Material {
+  std::string name;
+  Vec4 color{1};
+  Vec3 emissive{0};
+  float roughness = 0.8F;
+  float metalness = 0;
+  float normalScale = 1;
+  float occlusionStrength = 1;
+  float alphaCutoff = 0.5F;
+  AlphaMode alphaMode = AlphaMode::Opaque;
+  bool unlit = false;
+  bool doubleSided = false;
+  Texture colorMap;
+  Texture metalRoughnessMap;
+  Texture normalMap;
+  Texture occlusionMap;
+  Texture emissiveMap;
+
+  bool operator==(const Material&) const = default;
+};
+
+struct Primitive {
+  std::shared_ptr<const Geometry> geometry;
+  Material material;
+};
+
+struct Mesh {
+  std::string name;
+  std::vector<Primitive> primitives;
+  /// The default weights of the morph targets.
+  std::vector<float> weights;
+  Bounds bounds;
+};
+
+}  // namespace diorama

@@ -1,0 +1,60 @@
+/// How Diorama reports problems. Bad input is returned, never thrown.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <tl/expected.hpp>
+#include <vector>
+
+namespace diorama {
+
+enum class Severity : std::uint8_t { Warning, Error };
+
+/// A place in a file. Lines and columns (in characters) count from 1; 0 means the file as a whole.
+struct Location {
+  std::string file;
+  int line = 0;
+  int column = 0;
+
+  bool operator==(const Location&) const = default;
+};
+
+struct Diagnostic {
+  Severity severity = Severity::Error;
+  /// A stable name such as "missing-file"; docs/format.md lists them.
+  std::string code;
+  Location where;
+  /// What is wrong, and what to do.
+  std::string message;
+
+  /// `FILE:LINE:COLUMN: error[CODE]: message`, without the parts of the place that are unknown.
+  std::string text() const;
+
+  bool operator==(const Diagnostic&) const = default;
+};
+
+using Diagnostics = std::vector<Diagnostic>;
+
+bool hasErrors(const Diagnostics& diagnostics);
+
+/// Why a call failed: at least one error, and any warnings found on the way.
+struct Error {
+  Diagnostics diagnostics;
+
+  /// The first diagnostic that is an error.
+  const Diagnostic& first() const;
+  /// Every diagnostic, one a line, with no line end after the last.
+  std::string text() const;
+};
+
+template <class T = void>
+using Result = tl::expected<T, Error>;
+using Failure = tl::unexpected<Error>;
+
+/// A failure that converts to any Result: `return fail("bad-value", "…");`
+Failure fail(std::string_view code, std::string message, Location where = {});
+/// Passes on the failure of another call.
+inline Failure fail(Error error) { return Failure(std::move(error)); }
+
+}  // namespace diorama

@@ -1,0 +1,57 @@
+/// Reads each file once, and shares what is equal by value.
+#pragma once
+
+#include <diorama/files.hpp>
+#include <diorama/mesh.hpp>
+#include <diorama/result.hpp>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "assets/model.hpp"
+#include "document/fields.hpp"
+
+namespace diorama {
+
+enum class SceneForm : std::uint8_t { Text, Keyed, Pack, Model };
+
+/// Anything that opens as a scene, turned into scene text.
+struct SceneFile {
+  std::string bytes;
+  /// What the paths in the text are relative to. For a pack it leads inside the archive.
+  std::string path;
+  SceneForm form = SceneForm::Text;
+};
+
+/// A file stays cached, failures too, until `forget` or until `collect` finds that nothing holds it.
+class Assets {
+ public:
+  /// `project` is the folder in which GUIDs are looked for; "" finds it from the scene's path.
+  explicit Assets(std::shared_ptr<FileSource> files, std::string project = {});
+  Assets(const Assets&) = delete;
+  Assets& operator=(const Assets&) = delete;
+  ~Assets();
+
+  /// The given source, with the packs opened so far laid over it.
+  const FileSource& files() const;
+
+  /// Reads a scene, a keyed asset, a pack or a glTF file. It is not cached.
+  Result<SceneFile> scene(const std::string& path);
+  Result<std::shared_ptr<const Model>> model(const std::string& path);
+  /// Reads these models on all cores, so that `model` finds them cached.
+  void preload(std::span<const std::string> models);
+  Result<std::shared_ptr<const Image>> image(const std::string& path);
+  /// A primitive that fills the unit cube around the origin (a plane: the unit square), with one
+  /// primitive and the default material. Boxes and planes ignore `segments`.
+  std::shared_ptr<const Mesh> shape(MeshKind kind, int segments);
+
+  /// The next use reads the file again, and so do the models that refer to it.
+  void forget(const std::string& path);
+  void collect();
+
+ private:
+  struct Cache;
+  std::unique_ptr<Cache> cache_;
+};
+
+}  // namespace diorama

@@ -1,0 +1,66 @@
+/// A glTF file's default scene, validated and decoded.
+#pragma once
+
+#include <diorama/mesh.hpp>
+#include <diorama/result.hpp>
+#include <diorama/world_types.hpp>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace diorama {
+
+struct ModelNode {
+  /// The node's segment of a part path: escaped, and with `[n]` where its name does not tell it apart.
+  std::string segment;
+  /// An index into Model::nodes; -1 at the top.
+  int parent = -1;
+  Transform local;
+  /// Set when the file gives a matrix that `local` cannot express.
+  std::optional<Affine> matrix;
+  std::shared_ptr<const Mesh> mesh;
+  std::optional<Light> light;
+  std::optional<Camera> camera;
+  /// An index into Model::skins, or -1.
+  int skin = -1;
+  /// The morph weights at rest.
+  std::vector<float> weights;
+};
+
+struct Skin {
+  /// Indices into Model::nodes; -1 for a joint outside the default scene.
+  std::vector<int> joints;
+  std::vector<Affine> inverseBinds;
+};
+
+enum class Interpolation : std::uint8_t { Step, Linear, CubicSpline };
+enum class ChannelTarget : std::uint8_t { Position, Rotation, Scale, Weights };
+
+struct Channel {
+  int node = 0;
+  ChannelTarget target = ChannelTarget::Position;
+  Interpolation interpolation = Interpolation::Linear;
+  std::vector<float> times;
+  /// Laid out as in glTF.
+  std::vector<float> values;
+};
+
+struct Clip {
+  std::string name;
+  float duration = 0;
+  std::vector<Channel> channels;
+};
+
+struct Model {
+  /// Depth first, in the file's order of children.
+  std::vector<ModelNode> nodes;
+  std::vector<Skin> skins;
+  std::vector<Clip> clips;
+  /// The external buffers and images that it read, joined to its folder.
+  std::vector<std::string> files;
+  /// Problems that did not stop the load, such as a broken image or an unsupported extension.
+  Diagnostics diagnostics;
+};
+
+}  // namespace diorama

@@ -1,0 +1,23 @@
+/// Paths as text, with `/` between segments. Nothing here touches the disk.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace diorama {
+
+/// Reads `\` as `/` and folds `.` and `..` away. A relative path stays relative.
+std::string normalPath(std::string_view path);
+/// The path that `written` means in the file at `holder`.
+std::string pathBeside(std::string_view holder, std::string_view written);
+/// How the file at `holder` writes `target`: the reverse of pathBeside.
+std::string pathFrom(std::string_view holder, std::string_view target);
+/// From the working directory, normalized.
+std::string absolutePath(std::string_view path);
+/// "" for a bare file name.
+std::string_view folderOf(std::string_view path);
+std::string_view fileNameOf(std::string_view path);
+/// Whether the name ends in `ending`, such as ".glb", in any letter case.
+bool hasExtension(std::string_view path, std::string_view ending);
+
+}  // namespace diorama

@@ -1,0 +1,19 @@
+/// Small helpers for the wording of diagnostics.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace diorama {
+
+/// The text as a JSON string, quotes included.
+std::string quote(std::string_view text);
+
+/// The candidate that `name` is most likely a slip for, or "" when none is close.
+std::string_view nearestName(std::string_view name, std::span<const std::string_view> candidates);
+
+/// `; did you mean "arm"?`, or "" when no candidate is close.
+std::string didYouMean(std::string_view name, std::span<const std::string_view> candidates);
+
+}  // namespace diorama

@@ -1,0 +1,146 @@
+/// One scene file: its bytes, the nodes that they define, and splices that leave all other bytes alone.
+#pragma once
+
+#include <cstdint>
+#include <diorama/result.hpp>
+#include <diorama/value.hpp>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "document/fields.hpp"
+
+namespace diorama {
+
+/// A node of one document. It survives edits, moves, renames, undo and `assign`, and ids are dense.
+using DefId = std::uint32_t;
+/// The file itself: the parent of the top-level nodes, whose own fields are `env`, `camera` and so on.
+inline constexpr DefId kFileDef = 0;
+inline constexpr DefId kNoDef = ~DefId{0};
+
+/// Object keys, leading down from a node: {"overrides", "lamp3/arm", "position"}.
+using FieldPath = std::vector<std::string>;
+
+/// A node as one file defines it.
+struct Definition {
+  std::string_view key;
+  /// Never null. A splice that changes the node's own text makes a new one.
+  std::shared_ptr<const Fields> fields;
+  DefId parent = kNoDef;
+  /// -1 for one of the parent's `children`; else the index of the parent's override that adds it.
+  std::int32_t holder = -1;
+  /// One list, in the order of the text, holds a node's children whatever their holder.
+  DefId firstChild = kNoDef;
+  DefId lastChild = kNoDef;
+  DefId previous = kNoDef;
+  DefId next = kNoDef;
+  /// False once it, or a node above it, is removed.
+  bool alive = true;
+};
+
+/// The top level of a file, apart from `nodes`.
+struct FileFields {
+  Environment env;
+  std::optional<CameraBlock> camera;
+  /// Component type and Lua file, as written.
+  std::vector<std::pair<std::string, std::string>> scripts;
+  std::string guid;
+};
+
+/// Where a node goes.
+struct Place {
+  DefId parent = kFileDef;
+  /// The address, as written, of the parent's override whose `children` take it; "" for its own.
+  std::string holder;
+  /// The sibling that follows it; kNoDef for the end.
+  DefId before = kNoDef;
+};
+
+/// Enough to take splices back, byte for byte.
+struct DocumentUndo;
+
+/// Each node holds its own pieces of the text, so a splice costs what that node's own text does,
+/// however large the file is and however many children or siblings the node has.
+class Document {
+ public:
+  /// Fails with every error that it can find. `path` names the file and is the base of its paths.
+  static Result<std::unique_ptr<Document>> parse(std::string bytes, std::string path);
+  Document(const Document&) = delete;
+  Document& operator=(const Document&) = delete;
+  ~Document();
+
+  const std::string& path() const;
+  const FileFields& file() const;
+  /// One more than the highest id.
+  DefId idLimit() const { return static_cast<DefId>(definitions_.size()); }
+  const Definition& operator[](DefId id) const { return definitions_[id]; }
+  /// kNoDef when no live node has this key.
+  DefId find(std::string_view key) const;
+  /// The live node that lists `key` in `was`, or kNoDef.
+  DefId findFormer(std::string_view key) const;
+  /// Whether `node` is below `ancestor` in the text.
+  bool isBelow(DefId node, DefId ancestor) const;
+  /// The live node after `id`, depth first in text order, staying below `root`; kNoDef at the end.
+  DefId nextBelow(DefId id, DefId root = kFileDef) const;
+
+  /// The node's own fields as written, with no `children`, neither its own nor its overrides'.
+  /// For kFileDef, the top level without `nodes`.
+  Value value(DefId id) const;
+  /// The node as written with all below it; for kFileDef, the whole file.
+  Value wholeValue(DefId id) const;
+  /// The node's value as text, with its comments and all below it.
+  std::string sourceText(DefId id) const;
+  /// Where the key of the longest existing start of `path` stands; the node's own key for an empty one.
+  /// A segment that meets an array is an index.
+  Location locate(DefId id, const FieldPath& path = {}) const;
+  /// What the text alone shows: unknown fields, and fields that have no effect.
+  Diagnostics warnings() const;
+
+  /// The file's bytes, in its own encoding.
+  std::string bytes() const;
+
+  // A splice that would make the file invalid fails and changes nothing.
+
+  /// Makes the objects on the way. It does not reach into `children`: nodes have the calls below.
+  Result<> set(DefId id, const FieldPath& path, const Value& value);
+  /// Also drops the objects that this leaves empty, but the first `keep` segments of the path stay.
+  /// Dropping an override removes the nodes that it adds. A missing field is no error.
+  Result<> unset(DefId id, const FieldPath& path, std::size_t keep = 0);
+  /// Changes the key of the member at `path`, such as the address of an override.
+  Result<> renameField(DefId id, const FieldPath& path, std::string_view name);
+  Result<DefId> insert(const Place& place, std::string_view key, const Value& node);
+  /// The same from JSON text, whose comments and layout are kept and indented anew.
+  Result<DefId> insertText(const Place& place, std::string_view key, std::string_view node);
+  /// Takes the node's comments with it, and the `children` or override that it leaves empty.
+  Result<> remove(DefId id);
+  Result<> move(DefId id, const Place& place);
+  /// Changes the key alone: no use of it, and not `was`.
+  Result<> rename(DefId id, std::string_view key);
+  /// Takes on a whole new text. Nodes keep their ids by key (or by `was`), and only those that differ
+  /// are listed by takeTouched.
+  Result<> assign(std::string bytes);
+
+  /// The splices since the last call, as one step; null when there were none.
+  std::shared_ptr<DocumentUndo> takeUndo();
+  /// Takes a step back; steps go back newest first. The next takeUndo gives the step that redoes it.
+  void undo(const DocumentUndo& step);
+
+  /// The nodes, each once, whose key, fields, place or life changed since the last call, by splice or
+  /// undo. Of a subtree that came or went, all are listed; mere neighbours of a change are not.
+  std::vector<DefId> takeTouched();
+  /// Rises with each splice and undo.
+  std::uint64_t version() const;
+
+ private:
+  struct Text;
+  Document();
+
+  std::vector<Definition> definitions_;
+  std::unique_ptr<Text> text_;
+};
+
+}  // namespace diorama

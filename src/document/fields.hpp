@@ -1,0 +1,112 @@
+/// What a node or an override says, as typed and validated values.
+#pragma once
+
+#include <cstdint>
+#include <diorama/math.hpp>
+#include <diorama/value.hpp>
+#include <diorama/world_types.hpp>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace diorama {
+
+/// Each struct here has a mask, `set`, of the keys that the text gives. The other members hold defaults.
+struct MeshFields {
+  static constexpr std::uint8_t kKind = 1, kSize = 2, kRadius = 4, kHeight = 8, kSegments = 16;
+  std::uint8_t set = 0;
+  MeshKind kind = MeshKind::Box;
+  std::uint16_t segments = 32;
+  /// One number fills all three; two numbers are X and Z.
+  Vec3 size{1};
+  float radius = 0.5F;
+  float height = 1;
+
+  bool operator==(const MeshFields&) const = default;
+};
+
+/// Colours are sRGB, as written. `map` and `base` are in RareFields.
+struct MaterialFields {
+  static constexpr std::uint16_t kColor = 1, kRoughness = 2, kMetalness = 4, kEmissive = 8, kOpacity = 16,
+                                 kUnlit = 32, kDoubleSided = 64, kMap = 128, kBase = 256;
+  std::uint16_t set = 0;
+  bool unlit = false;
+  bool doubleSided = false;
+  Vec3 color{1};
+  Vec3 emissive{0};
+  float roughness = 0.8F;
+  float metalness = 0;
+  float opacity = 1;
+
+  bool operator==(const MaterialFields&) const = default;
+};
+
+/// Without kIntensity, `value.intensity` means nothing: the default depends on the final kind.
+struct LightFields {
+  static constexpr std::uint8_t kKind = 1, kColor = 2, kIntensity = 4, kRange = 8, kAngle = 16;
+  std::uint8_t set = 0;
+  Light value;
+};
+
+struct CameraFields {
+  static constexpr std::uint8_t kFov = 1, kNear = 2, kFar = 4, kOrtho = 8;
+  std::uint8_t set = 0;
+  Camera value;
+};
+
+/// The fields that most nodes lack, kept apart so that a plain node stays small.
+struct RareFields {
+  LightFields light;
+  CameraFields camera;
+  /// `material.map` and `material.base`, already joined to the folder of the file that wrote them.
+  std::string map;
+  std::string base;
+  std::vector<std::string> tags;
+  std::vector<std::string> was;
+  /// As written; null when absent. In an override a component may be null.
+  Value components;
+  Value make;
+};
+
+struct Fields;
+
+struct Override {
+  std::string address;
+  std::shared_ptr<const Fields> fields;
+};
+
+/// What only a `prefab` or `model` node has.
+struct InstanceFields {
+  /// As written.
+  std::string path;
+  std::vector<Override> overrides;
+};
+
+struct Fields {
+  /// Bits of `set`. The switches, from kVisible to kRemoved, keep their values in the same bit of `on`.
+  static constexpr std::uint16_t kVisible = 1U << 0U, kActive = 1U << 1U, kCastShadows = 1U << 2U,
+                                 kReceiveShadows = 1U << 3U, kAutoBatch = 1U << 4U, kLocked = 1U << 5U,
+                                 kRemoved = 1U << 6U, kPosition = 1U << 7U, kRotation = 1U << 8U,
+                                 kScale = 1U << 9U, kTags = 1U << 10U, kMaterial = 1U << 11U,
+                                 kComponents = 1U << 12U, kWas = 1U << 13U;
+  static constexpr std::uint16_t kTransform = kPosition | kRotation | kScale;
+  static constexpr std::uint16_t kSwitches = kPosition - 1;
+
+  std::uint16_t set = 0;
+  std::uint16_t on = kVisible | kActive | kCastShadows | kReceiveShadows | kAutoBatch;
+  /// In an override: the source whose values it changes, if any.
+  Source source = Source::None;
+  /// The rotation has unit length, whichever way it was written.
+  Transform transform;
+  MeshFields mesh;
+  MaterialFields material;
+  /// Null unless the source is a prefab or a model.
+  std::shared_ptr<const InstanceFields> instance;
+  /// Null when it would hold only defaults.
+  std::shared_ptr<const RareFields> rare;
+};
+
+/// Reads one override (any node field, none required, but no `children`) as if `file` held it.
+Result<Fields> parseOverride(const Value& value, std::string_view file);
+
+}  // namespace diorama
