@@ -1,13 +1,15 @@
-/// Small helpers for the wording of diagnostics.
+/// Small helpers for short texts and the wording of diagnostics.
 #pragma once
 
+#include <diorama/math.hpp>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
 namespace diorama {
 
-/// The text as a JSON string, quotes included.
+/// The text as a JSON string, quotes included. A byte that is not UTF-8 becomes U+FFFD.
 std::string quote(std::string_view text);
 
 /// The candidate that `name` is most likely a slip for, or "" when none is close.
@@ -15,5 +17,8 @@ std::string_view nearestName(std::string_view name, std::span<const std::string_
 
 /// `; did you mean "arm"?`, or "" when no candidate is close.
 std::string didYouMean(std::string_view name, std::span<const std::string_view> candidates);
+
+/// sRGB, from "#rgb" or "#rrggbb".
+std::optional<Vec3> parseHexColor(std::string_view text);
 
 }  // namespace diorama

@@ -1,0 +1,97 @@
+#include "core/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "core/utf8.hpp"
+
+namespace diorama {
+namespace {
+
+bool sameLetter(char a, char b) {
+  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
+  return lower(a) == lower(b);
+}
+
+/// How many insertions, removals, changes and swaps of neighbours lead from `a` to `b`, letter case aside.
+/// Any answer above `most` only means "more".
+std::size_t slipCount(std::string_view a, std::string_view b, std::size_t most) {
+  while (!a.empty() && !b.empty() && sameLetter(a.front(), b.front())) {
+    a.remove_prefix(1);
+    b.remove_prefix(1);
+  }
+  const std::size_t gap = std::max(a.size(), b.size()) - std::min(a.size(), b.size());
+  if (a.empty() || b.empty() || gap > most) return gap;
+  if (most == 0) return 1;
+  std::size_t fewest = std::min({slipCount(a.substr(1), b.substr(1), most - 1),
+                                 slipCount(a.substr(1), b, most - 1), slipCount(a, b.substr(1), most - 1)});
+  if (a.size() > 1 && b.size() > 1 && sameLetter(a[0], b[1]) && sameLetter(a[1], b[0])) {
+    fewest = std::min(fewest, slipCount(a.substr(2), b.substr(2), most - 1));
+  }
+  return fewest + 1;
+}
+
+/// "pos" for "position".
+bool abbreviates(std::string_view part, std::string_view whole) {
+  return part.size() >= 3 && std::ranges::equal(part, whole.substr(0, part.size()), sameLetter);
+}
+
+}  // namespace
+
+std::string quote(std::string_view text) {
+  constexpr std::string_view kSpecial = "\"\\\b\f\n\r\t";
+  constexpr std::string_view kEscapes = "\"\\bfnrt";
+  std::string out = "\"";
+  while (!text.empty()) {
+    const Character character = firstCharacter(text);
+    if (character.length == 0) {
+      appendUtf8(out, 0xFFFD);
+    } else if (character.code >= ' ' && character.code != '"' && character.code != '\\') {
+      out.append(text.data(), character.length);
+    } else if (const std::size_t i = kSpecial.find(text[0]); i != std::string_view::npos) {
+      out.append({'\\', kEscapes[i]});
+    } else {
+      out += fmt::format("\\u{:04x}", static_cast<unsigned>(character.code));
+    }
+    text.remove_prefix(std::max<std::size_t>(character.length, 1));
+  }
+  return out += '"';
+}
+
+std::string_view nearestName(std::string_view name, std::span<const std::string_view> candidates) {
+  const std::size_t most = std::min<std::size_t>((name.size() + 1) / 3, 3);
+  std::string_view best;
+  std::size_t fewest = most + 1;
+  for (const std::string_view candidate : candidates) {
+    if (candidate == name) continue;
+    const std::size_t slips = slipCount(name, candidate, fewest - 1);
+    if (slips == 0) return candidate;
+    if (slips < fewest) {
+      best = candidate;
+      fewest = slips;
+    }
+  }
+  if (!best.empty()) return best;
+  for (const std::string_view candidate : candidates) {
+    if (candidate != name && (abbreviates(name, candidate) || abbreviates(candidate, name))) return candidate;
+  }
+  return {};
+}
+
+std::string didYouMean(std::string_view name, std::span<const std::string_view> candidates) {
+  const std::string_view nearest = nearestName(name, candidates);
+  return nearest.empty() ? "" : fmt::format("; did you mean {}?", quote(nearest));
+}
+
+std::optional<Vec3> parseHexColor(std::string_view text) {
+  if ((text.size() != 4 && text.size() != 7) || text[0] != '#') return std::nullopt;
+  unsigned rgb = 0;
+  const char* const end = text.data() + text.size();
+  if (std::from_chars(text.data() + 1, end, rgb, 16).ptr != end) return std::nullopt;
+  if (text.size() == 4) return Vec3(rgb >> 8U, rgb >> 4U & 15U, rgb & 15U) * 17.F / 255.F;
+  return Vec3(rgb >> 16U, rgb >> 8U & 255U, rgb & 255U) / 255.F;
+}
+
+}  // namespace diorama

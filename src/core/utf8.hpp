@@ -1,0 +1,32 @@
+/// Characters, and the lines and columns that they make.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace diorama {
+
+inline constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
+
+struct Character {
+  char32_t code = 0;
+  /// In bytes; 0 when they are not UTF-8.
+  std::size_t length = 0;
+};
+
+/// The first character of a text that is not empty.
+Character firstCharacter(std::string_view text);
+bool isUtf8(std::string_view text);
+void appendUtf8(std::string& out, char32_t code);
+
+struct TextPosition {
+  int line = 1;
+  int column = 1;
+  bool afterReturn = false;
+
+  /// Moves past `text`. LF, CRLF and a lone CR each end a line.
+  void advance(std::string_view text);
+};
+
+}  // namespace diorama

@@ -1,0 +1,48 @@
+/// Values as JSON text, in a chosen style.
+#pragma once
+
+#include <cstddef>
+#include <diorama/value.hpp>
+#include <string>
+#include <string_view>
+
+namespace diorama {
+
+/// The shortest text that reads back to the same bits; "null" for NaN and the infinities.
+std::string numberText(double number);
+std::string numberText(float number);
+
+struct JsonStyle {
+  /// One level.
+  std::string_view indent = "  ";
+  std::string_view lineEnd = "\n";
+  std::string_view colon = ": ";
+  std::string_view comma = ", ";
+  /// Inside the braces of an object on one line.
+  std::string_view padding;
+  /// After the last member of an object or array over several lines.
+  bool trailingComma = false;
+  /// The longest array or object that stays on one line.
+  std::size_t width = 80;
+  /// Whether every object that has members takes several lines; and every such array.
+  bool spreadObjects = false;
+  bool spreadArrays = false;
+};
+
+class ValueWriter {
+ public:
+  ValueWriter(std::string& out, const JsonStyle& style) : out_(out), style_(style) {}
+
+  /// On one line. Gives up, with false, once the output is longer than `limit`.
+  bool line(const Value& value, std::size_t limit = std::string::npos);
+  /// On one line if it fits, else as `spread`. `margin` is the indentation of the line that it starts on.
+  void fitted(const Value& value, std::string_view margin);
+  /// One member or item a line.
+  void spread(const Value& value, std::string_view margin);
+
+ private:
+  std::string& out_;
+  const JsonStyle& style_;
+};
+
+}  // namespace diorama
