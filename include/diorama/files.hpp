@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <string_view>
 
 namespace diorama {
 
@@ -21,6 +22,10 @@ class FileSource {
 
 /// The file system. It reads regular files only: a folder, a pipe or a device is refused.
 std::shared_ptr<FileSource> diskFiles();
+
+/// Replaces or makes a file on disk in one step: after a crash or a failure (`write-failed`) the old file is
+/// whole. Its permissions stay, and so does a symbolic link to it. The folder must exist.
+Result<> writeFile(const std::string& path, std::string_view bytes);
 
 /// Files that a program makes up. Do not change them while a world is reading.
 class MemoryFiles final : public FileSource {

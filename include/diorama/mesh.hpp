@@ -55,6 +55,8 @@ struct Image {
   int height = 0;
   std::vector<std::uint8_t> rgba;
   std::vector<float> linearRgb;
+  /// The PNG or JPEG file that it was read from, which an export copies; empty for other kinds.
+  std::string encoded;
   ContentHash hash{};
 };
 
@@ -117,6 +119,9 @@ struct Mesh {
   std::vector<Primitive> primitives;
   /// The default weights of the morph targets.
   std::vector<float> weights;
+  /// When not empty, the mesh appears once for each of these, which apply before the node's own matrix.
+  std::vector<Affine> instances;
+  /// Around all primitives and all instances.
   Bounds bounds;
 };
 

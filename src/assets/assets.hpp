@@ -4,12 +4,12 @@
 #include <diorama/files.hpp>
 #include <diorama/mesh.hpp>
 #include <diorama/result.hpp>
+#include <diorama/world_types.hpp>
 #include <memory>
 #include <span>
 #include <string>
 
 #include "assets/model.hpp"
-#include "document/fields.hpp"
 
 namespace diorama {
 
@@ -24,6 +24,7 @@ struct SceneFile {
 };
 
 /// A file stays cached, failures too, until `forget` or until `collect` finds that nothing holds it.
+/// Calls may come from any thread.
 class Assets {
  public:
   /// `project` is the folder in which GUIDs are looked for; "" finds it from the scene's path.

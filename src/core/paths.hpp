@@ -12,11 +12,16 @@ std::string normalPath(std::string_view path);
 std::string pathBeside(std::string_view holder, std::string_view written);
 /// How the file at `holder` writes `target`: the reverse of pathBeside.
 std::string pathFrom(std::string_view holder, std::string_view target);
+/// The same two for a folder in place of a file in it.
+std::string pathIn(std::string_view folder, std::string_view written);
+std::string pathFromFolder(std::string_view folder, std::string_view target);
 /// From the working directory, normalized.
 std::string absolutePath(std::string_view path);
 /// "" for a bare file name.
 std::string_view folderOf(std::string_view path);
 std::string_view fileNameOf(std::string_view path);
+/// Compares ASCII letters without their case.
+bool sameButForCase(std::string_view a, std::string_view b);
 /// Whether the name ends in `ending`, such as ".glb", in any letter case.
 bool hasExtension(std::string_view path, std::string_view ending);
 

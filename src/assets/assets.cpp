@@ -1,0 +1,139 @@
+#include "assets/assets.hpp"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <set>
+#include <unordered_map>
+#include <vector>
+
+#include "assets/content.hpp"
+#include "assets/gltf/gltf.hpp"
+#include "assets/parallel.hpp"
+#include "assets/shapes.hpp"
+#include "core/paths.hpp"
+#include "core/text.hpp"
+
+namespace diorama {
+namespace {
+
+template <class T>
+struct CachedFile {
+  Result<std::shared_ptr<const T>> result;
+  /// The identities of the file itself and of all others that reading it tried.
+  std::vector<std::string> sources;
+
+  bool unused() const { return !result || result->use_count() == 1; }
+};
+
+template <class T>
+using CachedFiles = std::unordered_map<std::string, CachedFile<T>>;
+
+}  // namespace
+
+struct Assets::Cache {
+  std::shared_ptr<FileSource> files;
+  std::string project;
+  ContentPool pool;
+
+  std::mutex mutex;
+  CachedFiles<Model> models;
+  CachedFiles<Image> images;
+  std::map<std::pair<MeshKind, int>, std::shared_ptr<const Mesh>> shapes;
+
+  /// Reading holds no lock. Of two threads that read one file at once, the first to finish decides.
+  template <class T, class Read>
+  Result<std::shared_ptr<const T>> cached(CachedFiles<T>& table, const std::string& path, Read read) {
+    // A link to a model has other neighbours than the model itself, so the key is the path, not the identity.
+    const std::string key = absolutePath(path);
+    {
+      const std::lock_guard lock(mutex);
+      if (const auto found = table.find(key); found != table.end()) return found->second.result;
+    }
+    std::vector<std::string> sources;
+    Result<std::shared_ptr<const T>> result = read(sources);
+    sources.push_back(path);
+    for (std::string& source : sources) source = files->identity(source);
+    const std::lock_guard lock(mutex);
+    return table.emplace(key, CachedFile<T>{std::move(result), std::move(sources)}).first->second.result;
+  }
+};
+
+Assets::Assets(std::shared_ptr<FileSource> files, std::string project) : cache_(std::make_unique<Cache>()) {
+  cache_->files = std::move(files);
+  cache_->project = std::move(project);
+}
+
+Assets::~Assets() = default;
+
+const FileSource& Assets::files() const { return *cache_->files; }
+
+Result<SceneFile> Assets::scene(const std::string& path) {
+  Result<std::string> bytes = files().read(path);
+  if (!bytes) return fail(bytes.error());
+  if (hasExtension(path, ".gltf") || hasExtension(path, ".glb")) {
+    return SceneFile{
+        R"({ "diorama": 1, "nodes": { "model": { "model": )" + quote(fileNameOf(path)) + " } } }\n", path,
+        SceneForm::Model};
+  }
+  return SceneFile{std::move(*bytes), path, SceneForm::Text};
+}
+
+Result<std::shared_ptr<const Model>> Assets::model(const std::string& path) {
+  return cache_->cached(cache_->models, path, [&](std::vector<std::string>& used) {
+    return readGltf(path, files(), cache_->pool, used).map([](Model&& model) {
+      return std::make_shared<const Model>(std::move(model));
+    });
+  });
+}
+
+void Assets::preload(std::span<const std::string> models) {
+  const std::set<std::string> distinct(models.begin(), models.end());
+  const std::vector<std::string> paths(distinct.begin(), distinct.end());
+  onAllCores(paths.size(), [&](std::size_t index) { (void)model(paths[index]); });
+}
+
+Result<std::shared_ptr<const Image>> Assets::image(const std::string& path) {
+  return cache_->cached(cache_->images, path, [&](std::vector<std::string>& /*used*/) {
+    return files().read(path).and_then([&](const std::string& bytes) {
+      auto image = cache_->pool.image(bytes);
+      if (!image) image.error().diagnostics.front().where.file = path;
+      return image;
+    });
+  });
+}
+
+std::shared_ptr<const Mesh> Assets::shape(MeshKind kind, int segments) {
+  if (kind == MeshKind::Box || kind == MeshKind::Plane) segments = 0;
+  const std::lock_guard lock(cache_->mutex);
+  std::shared_ptr<const Mesh>& slot = cache_->shapes[{kind, segments}];
+  if (!slot) {
+    static constexpr std::array<const char*, 4> kNames{"box", "sphere", "cylinder", "plane"};
+    Mesh mesh{kNames[static_cast<std::size_t>(kind)], {{cache_->pool.share(makeShape(kind, segments))}}};
+    seal(mesh);
+    slot = std::make_shared<const Mesh>(std::move(mesh));
+  }
+  return slot;
+}
+
+void Assets::forget(const std::string& path) {
+  const std::string key = absolutePath(path);
+  const std::string identity = files().identity(path);
+  const auto stale = [&](const auto& entry) {
+    return entry.first == key || std::ranges::count(entry.second.sources, identity) > 0;
+  };
+  const std::lock_guard lock(cache_->mutex);
+  std::erase_if(cache_->models, stale);
+  std::erase_if(cache_->images, stale);
+}
+
+void Assets::collect() {
+  const std::lock_guard lock(cache_->mutex);
+  const auto unused = [](const auto& entry) { return entry.second.unused(); };
+  std::erase_if(cache_->models, unused);
+  std::erase_if(cache_->images, unused);
+  std::erase_if(cache_->shapes, [](const auto& entry) { return entry.second.use_count() == 1; });
+  cache_->pool.collect();
+}
+
+}  // namespace diorama

@@ -1,0 +1,44 @@
+/// Finds the geometry and images that are equal by value, so that they are stored and uploaded once.
+#pragma once
+
+#include <diorama/mesh.hpp>
+#include <diorama/result.hpp>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string_view>
+
+namespace diorama {
+
+ContentHash hashOf(std::string_view bytes);
+
+/// Fills in `bounds` and `hash`, once the arrays are final.
+void seal(Geometry& geometry);
+/// Fills in `bounds` from the primitives and the instances.
+void seal(Mesh& mesh);
+void seal(Image& image);
+
+/// It keeps nothing alive. Calls may come from any thread.
+class ContentPool {
+ public:
+  /// Seals the geometry, and returns it or an equal one that is still in use.
+  std::shared_ptr<const Geometry> share(const std::shared_ptr<Geometry>& geometry);
+  /// Decodes an image file, unless the same bytes were decoded before. A failure has no location.
+  Result<std::shared_ptr<const Image>> image(std::string_view bytes);
+  /// Drops the entries of what is no longer in use.
+  void collect();
+
+ private:
+  /// Threads that want the same file wait for the one that decodes it.
+  struct Decoded {
+    std::mutex mutex;
+    std::weak_ptr<const Image> image;
+  };
+
+  std::mutex mutex_;
+  std::map<ContentHash, std::weak_ptr<const Geometry>> geometries_;
+  std::map<ContentHash, std::weak_ptr<const Image>> images_;
+  std::map<ContentHash, std::shared_ptr<Decoded>> imageFiles_;
+};
+
+}  // namespace diorama

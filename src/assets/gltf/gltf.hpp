@@ -1,0 +1,19 @@
+/// Reads glTF 2.0. docs/models.md lists what is supported.
+#pragma once
+
+#include <diorama/files.hpp>
+#include <diorama/result.hpp>
+#include <string>
+#include <vector>
+
+#include "assets/content.hpp"
+#include "assets/model.hpp"
+
+namespace diorama {
+
+/// A .gltf or .glb file, told apart by content. `used` gets the other files that it tried to read, even when
+/// it fails. A file that cannot be read at all fails with no location.
+Result<Model> readGltf(const std::string& path, const FileSource& files, ContentPool& pool,
+                       std::vector<std::string>& used);
+
+}  // namespace diorama

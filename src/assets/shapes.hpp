@@ -1,0 +1,14 @@
+/// The geometry of `mesh` nodes.
+#pragma once
+
+#include <diorama/mesh.hpp>
+#include <diorama/world_types.hpp>
+#include <memory>
+
+namespace diorama {
+
+/// It fills the unit cube around the origin, and is not yet sealed. Seen from outside, a map stands upright;
+/// on a face that looks up, its top is towards -Z. Round shapes have their seam at -Z.
+std::shared_ptr<Geometry> makeShape(MeshKind kind, int segments);
+
+}  // namespace diorama

@@ -1,0 +1,49 @@
+/// Reading whole files, and replacing them so that no fault leaves half of one.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <diorama/result.hpp>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace diorama {
+
+inline constexpr std::size_t kMaxFileBytes = std::size_t{1} << 30U;
+/// Capacity that readFile leaves after the bytes, so that a vector parser can read past the end in place.
+inline constexpr std::size_t kReadPadding = 128;
+
+/// Regular files only. Fails with `missing-file` or `limit`, and no location.
+Result<std::string> readFile(const std::string& path);
+
+/// The `missing-file` failure for `path`. `lookalike` is a file that differs only in letter case, or "".
+Failure missingFile(std::string_view path, std::string_view lookalike);
+
+/// Reserves room for `size` bytes and the padding, and maps large blocks in one go: several times quicker
+/// than faulting them in page by page.
+void reservePages(std::string& bytes, std::size_t size);
+
+/// Without Sync a power cut may lose the new bytes; a killed process still leaves one whole file.
+enum class Durability : std::uint8_t { Sync, NoSync };
+
+/// Fails with `write-failed`, leaving the old file and nothing else. Permissions and links are kept.
+Result<> writeFileAtomically(const std::string& path, std::string_view bytes,
+                             Durability durability = Durability::Sync);
+
+enum class WriteStep : std::uint8_t { Create, Write, Permissions, Sync, Link, Close, Rename };
+
+/// While it lives, each step of this thread's writes first asks `hook` for an errno to fail with, or 0.
+class WriteFaults {
+ public:
+  explicit WriteFaults(std::function<int(WriteStep)> hook);
+  WriteFaults(const WriteFaults&) = delete;
+  WriteFaults& operator=(const WriteFaults&) = delete;
+  ~WriteFaults();
+
+ private:
+  std::function<int(WriteStep)> hook_;
+  const std::function<int(WriteStep)>* outer_;
+};
+
+}  // namespace diorama

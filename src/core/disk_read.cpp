@@ -1,0 +1,111 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <system_error>
+
+#include "core/descriptor.hpp"
+#include "core/disk.hpp"
+#include "core/paths.hpp"
+
+namespace diorama {
+namespace {
+
+/// The entry of `folder` that is `name` in another letter case; the first by name if there are several.
+std::string entryInOtherCase(const std::filesystem::path& folder, const std::string& name) {
+  std::string best;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder.empty() ? "." : folder, error), end;
+       !error && entry != end; entry.increment(error)) {
+    std::string found = entry->path().filename().string();
+    if (sameButForCase(found, name) && (best.empty() || found < best)) best = std::move(found);
+  }
+  return best;
+}
+
+std::string pathInOtherCase(const std::string& path) {
+  std::filesystem::path reached;
+  for (const std::filesystem::path& segment : std::filesystem::path(path)) {
+    std::error_code ignored;
+    const std::string name = std::filesystem::exists(reached / segment, ignored)
+                                 ? segment.string()
+                                 : entryInOtherCase(reached, segment.string());
+    if (name.empty()) return {};
+    reached /= name;
+  }
+  return reached.string();
+}
+
+Failure unreadable(const std::string& path, int error) {
+  if (error == ENOENT) return missingFile(path, pathInOtherCase(path));
+  return fail("missing-file",
+              fmt::format("cannot read \"{}\": {}", path, std::generic_category().message(error)));
+}
+
+Result<> checkReadable(const std::string& path, const struct stat& status) {
+  if (!S_ISREG(status.st_mode)) {
+    return fail("missing-file", fmt::format("\"{}\" is {}; name a regular file", path,
+                                            S_ISDIR(status.st_mode) ? "a folder" : "a pipe or a device"));
+  }
+  if (static_cast<std::uint64_t>(status.st_size) > kMaxFileBytes) {
+    return fail("limit", fmt::format("\"{}\" has {} bytes, and a file may have 1 GiB; split it", path,
+                                     status.st_size));
+  }
+  return {};
+}
+
+}  // namespace
+
+Failure missingFile(std::string_view path, std::string_view lookalike) {
+  if (lookalike.empty()) {
+    return fail("missing-file", fmt::format("there is no file \"{}\"; correct the path or restore it", path));
+  }
+  return fail(
+      "missing-file",
+      fmt::format("there is no file \"{}\", but there is \"{}\"; match its letter case", path, lookalike));
+}
+
+void reservePages(std::string& bytes, std::size_t size) {
+  bytes.reserve(size + kReadPadding);
+  constexpr std::size_t kPage = 4096;
+  if (size < 64 * kPage) return;
+  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(bytes.data()) % kPage;
+  const std::size_t length = (size - skipped) / kPage * kPage;
+  // Both are hints: where the system refuses them, the pages come one by one.
+  madvise(bytes.data() + skipped, length, MADV_HUGEPAGE);
+  madvise(bytes.data() + skipped, length, MADV_POPULATE_WRITE);
+}
+
+Result<std::string> readFile(const std::string& path) {
+  if (path.find('\0') != std::string::npos)
+    return fail("missing-file", "a path may not hold a NUL character");
+  // Opening a device can have effects, so look first; then look again at what was really opened.
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return unreadable(path, errno);
+  if (auto readable = checkReadable(path, status); !readable) return fail(readable.error());
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY));
+  if (!file || fstat(file.get(), &status) != 0) return unreadable(path, errno);
+  if (auto readable = checkReadable(path, status); !readable) return fail(readable.error());
+
+  const auto size = static_cast<std::size_t>(status.st_size);
+  std::string bytes;
+  reservePages(bytes, size);
+  // A string zeroes what it grows by; in pieces, those zeroes never leave the processor's cache.
+  constexpr std::size_t kPiece = std::size_t{256} << 10U;
+  std::size_t done = 0;
+  while (done < size) {
+    bytes.resize(std::min(size, done + kPiece));
+    const ssize_t count = read(file.get(), bytes.data() + done, bytes.size() - done);
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) return unreadable(path, errno);
+    if (count > 0) done += static_cast<std::size_t>(count);
+  }
+  bytes.resize(done);
+  return bytes;
+}
+
+}  // namespace diorama

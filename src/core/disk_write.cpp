@@ -1,0 +1,152 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <optional>
+#include <system_error>
+#include <tuple>
+
+#include "core/descriptor.hpp"
+#include "core/disk.hpp"
+
+namespace diorama {
+namespace {
+
+thread_local const std::function<int(WriteStep)>* writeFaultHook = nullptr;
+
+/// False, with errno set, when a test makes this step fail.
+bool stepAllowed(WriteStep step) {
+  errno = writeFaultHook != nullptr ? (*writeFaultHook)(step) : 0;
+  return errno == 0;
+}
+
+/// The file that a chain of symbolic links ends at, whether or not it exists.
+std::filesystem::path endOfLinks(std::filesystem::path path) {
+  constexpr int kMaxLinks = 40;
+  for (int hop = 0; hop < kMaxLinks; ++hop) {
+    std::error_code notALink;
+    const std::filesystem::path next = std::filesystem::read_symlink(path, notALink);
+    if (notALink) break;
+    path = path.parent_path() / next;
+  }
+  return path;
+}
+
+/// The new content on its way to the target. It has no name for as long as the file system allows, so
+/// that a killed process leaves nothing behind. Each step returns false with errno set.
+class Replacement {
+ public:
+  explicit Replacement(const std::filesystem::path& target)
+      : target_(target), folder_(target.has_parent_path() ? target.parent_path().string() : ".") {}
+  Replacement(const Replacement&) = delete;
+  Replacement& operator=(const Replacement&) = delete;
+  ~Replacement() {
+    if (!name_.empty()) unlink(name_.c_str());
+  }
+
+  bool create(mode_t mode) {
+    if (!stepAllowed(WriteStep::Create)) return false;
+    if (access("/proc/self/fd", X_OK) == 0) {
+      file_ = Descriptor(open(folder_.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
+    }
+    return file_ || takeName([&](const char* name) {
+             file_ = Descriptor(open(name, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode));
+             return static_cast<bool>(file_);
+           });
+  }
+
+  bool fill(std::string_view bytes) {
+    while (!bytes.empty()) {
+      const ssize_t count =
+          stepAllowed(WriteStep::Write) ? write(file_.get(), bytes.data(), bytes.size()) : -1;
+      if (count < 0 && errno != EINTR) return false;
+      if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
+    }
+    return true;
+  }
+
+  bool inherit(const struct stat& old) {
+    // Only root may give a file away; anyone else keeps at least its group where they can.
+    if (fchown(file_.get(), old.st_uid, old.st_gid) != 0) {
+      std::ignore = fchown(file_.get(), static_cast<uid_t>(-1), old.st_gid);
+    }
+    // Some file systems have no permissions to set.
+    return stepAllowed(WriteStep::Permissions) &&
+           (fchmod(file_.get(), old.st_mode & ALLPERMS) == 0 || errno == EPERM || errno == ENOTSUP);
+  }
+
+  bool commit(Durability durability) {
+    const bool sync = durability == Durability::Sync;
+    if (sync && !(stepAllowed(WriteStep::Sync) && fsync(file_.get()) == 0)) return false;
+    if (!stepAllowed(WriteStep::Link) || (name_.empty() && !link())) return false;
+    if (!stepAllowed(WriteStep::Close) || !file_.close()) return false;
+    if (!stepAllowed(WriteStep::Rename) || std::rename(name_.c_str(), target_.c_str()) != 0) return false;
+    name_.clear();
+    // The file is replaced by now, so a folder that cannot be synced is no failure.
+    if (sync) fsync(Descriptor(open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)).get());
+    return true;
+  }
+
+ private:
+  bool link() {
+    const std::string open = fmt::format("/proc/self/fd/{}", file_.get());
+    return takeName([&](const char* name) {
+      return linkat(AT_FDCWD, open.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+    });
+  }
+
+  bool takeName(const std::function<bool(const char*)>& claim) {
+    static std::atomic<unsigned> serial;
+    while (true) {
+      std::string name = fmt::format("{}/.diorama-{}-{}.tmp", folder_, getpid(), serial++);
+      if (claim(name.c_str())) {
+        name_ = std::move(name);
+        return true;
+      }
+      if (errno != EEXIST) return false;
+    }
+  }
+
+  std::filesystem::path target_;
+  std::string folder_;
+  std::string name_;
+  Descriptor file_;
+};
+
+Failure notWritten(const std::string& path, std::string_view cause) {
+  return fail("write-failed", fmt::format("cannot write the file: {}; nothing was changed", cause), {path});
+}
+
+Failure notWritten(const std::string& path, int error) {
+  return notWritten(path,
+                    error == ENOENT ? "its folder does not exist" : std::generic_category().message(error));
+}
+
+}  // namespace
+
+WriteFaults::WriteFaults(std::function<int(WriteStep)> hook)
+    : hook_(std::move(hook)), outer_(std::exchange(writeFaultHook, &hook_)) {}
+
+WriteFaults::~WriteFaults() { writeFaultHook = outer_; }
+
+Result<> writeFileAtomically(const std::string& path, std::string_view bytes, Durability durability) {
+  if (path.empty() || path.find('\0') != std::string::npos) return notWritten(path, "that is no file name");
+  struct stat old{};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  if (!exists && errno != ENOENT) return notWritten(path, errno);
+  if (exists && !S_ISREG(old.st_mode)) return notWritten(path, "it is a folder, a pipe or a device");
+  if (exists && access(path.c_str(), W_OK) != 0) return notWritten(path, errno);
+
+  Replacement replacement(endOfLinks(path));
+  if (replacement.create(exists ? S_IRUSR | S_IWUSR : DEFFILEMODE) && replacement.fill(bytes) &&
+      (!exists || replacement.inherit(old)) && replacement.commit(durability)) {
+    return {};
+  }
+  return notWritten(path, errno);
+}
+
+}  // namespace diorama
