@@ -1,0 +1,246 @@
+/// Reflection: one description of each component type, from which loading, saving, inspectors and
+/// schemas all derive.
+///
+/// ```
+/// struct Health { float hp = 100; NodeId attacker; };
+/// registry.add<Health>("Health").field("hp", &Health::hp, {.min = 0}).field("attacker", &Health::attacker);
+/// ```
+#pragma once
+
+#include <diorama/result.hpp>
+#include <diorama/value.hpp>
+#include <functional>
+#include <memory>
+#include <new>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <typeindex>
+#include <vector>
+
+namespace diorama {
+
+/// A colour field, in sRGB.
+struct Color {
+  Vec3 srgb{1};
+};
+
+/// A field that holds `{"$asset": PATH}`. The path is joined to the folder of the file that wrote it.
+struct AssetPath {
+  std::string path;
+};
+
+enum class FieldType : std::uint8_t { Bool, Integer, Number, String, Vec3, Color, Ref, Asset, Any };
+
+struct FieldOptions {
+  std::optional<double> min{};
+  std::optional<double> max{};
+  /// The strings that the field may hold. For an enum, the names of 0, 1, 2…
+  std::vector<std::string> choices{};
+  /// Former names, under which old files still load.
+  std::vector<std::string> was{};
+  /// Never saved.
+  bool transient = false;
+};
+
+/// In the values here a reference is a node or null, and an asset is `{"$asset": PATH}` or null.
+struct FieldInfo {
+  std::string name;
+  FieldType type = FieldType::Any;
+  bool array = false;
+  Value defaultValue;
+  FieldOptions options;
+  std::function<Value(const void* component)> get;
+  /// The value must pass `check`.
+  std::function<void(void* component, const Value& value)> set;
+
+  /// `bad-value` with the cause, if the field cannot hold this. `$ref` and `$expr` pass as written.
+  Result<> check(const Value& value) const;
+};
+
+/// The storage of a type that a script defines.
+struct DynamicComponent {
+  /// One for each of the type's fields.
+  std::vector<Value> values;
+  /// For the script host's use.
+  std::shared_ptr<void> state;
+};
+
+struct ComponentType {
+  /// Dense, and kept when the type is registered again.
+  std::uint32_t id = 0;
+  std::string name;
+  std::vector<FieldInfo> fields;
+  /// Never saved.
+  bool transient = false;
+  std::type_index storage = typeid(DynamicComponent);
+  std::size_t size = 0;
+  std::size_t alignment = 0;
+  std::function<void(void* memory)> construct;
+  void (*destroy)(void* component) = nullptr;
+
+  /// By its name or a former one; null when there is none.
+  const FieldInfo* field(std::string_view fieldName) const;
+};
+
+template <class T>
+class ComponentBuilder;
+
+/// A world takes up new types at its next load or update. A name may be registered again: the
+/// components of that type then keep the values of the fields that remain.
+class ComponentRegistry {
+ public:
+  /// Throws std::invalid_argument for an empty name or a built-in one, such as "Transform".
+  template <class T>
+  ComponentBuilder<T> add(std::string name);
+  /// A type stored as a DynamicComponent. The fields' `get` and `set` are filled in.
+  Result<const ComponentType*> addDynamic(std::string name, std::vector<FieldInfo> fields,
+                                          bool transient = false);
+
+  const ComponentType* find(std::string_view name) const;
+  const ComponentType* find(std::type_index storage) const;
+  /// Indexed by ComponentType::id.
+  const std::vector<std::shared_ptr<const ComponentType>>& types() const { return types_; }
+  /// Rises whenever a type is added or changed.
+  std::uint64_t version() const { return version_; }
+
+ private:
+  template <class T>
+  friend class ComponentBuilder;
+  std::uint32_t install(ComponentType type);
+  void addField(std::uint32_t id, FieldInfo field);
+  void markTransient(std::uint32_t id);
+
+  std::vector<std::shared_ptr<const ComponentType>> types_;
+  std::uint64_t version_ = 0;
+};
+
+namespace detail {
+
+template <class T>
+struct IsVector : std::false_type {};
+template <class T>
+struct IsVector<std::vector<T>> : std::true_type {};
+
+template <class T>
+constexpr FieldType fieldType() {
+  if constexpr (IsVector<T>::value) return fieldType<typename T::value_type>();
+  if (std::is_same_v<T, bool>) return FieldType::Bool;
+  if (std::is_integral_v<T>) return FieldType::Integer;
+  if (std::is_floating_point_v<T>) return FieldType::Number;
+  if (std::is_enum_v<T> || std::is_same_v<T, std::string>) return FieldType::String;
+  if (std::is_same_v<T, Vec3>) return FieldType::Vec3;
+  if (std::is_same_v<T, Color>) return FieldType::Color;
+  if (std::is_same_v<T, NodeId>) return FieldType::Ref;
+  return std::is_same_v<T, AssetPath> ? FieldType::Asset : FieldType::Any;
+}
+
+using Choices = std::vector<std::string>;
+std::size_t choiceIndex(const Choices& choices, const Value& value);
+
+template <class T>
+Value toValue(const T& field, const Choices& choices) {
+  if constexpr (IsVector<T>::value) {
+    Value items = Value::Array{};
+    for (const typename T::value_type& item : field) items.push(toValue(item, choices));
+    return items;
+  } else if constexpr (std::is_enum_v<T>) {
+    const auto index = static_cast<std::size_t>(field);
+    return index < choices.size() ? Value(choices[index]) : Value();
+  } else if constexpr (std::is_same_v<T, Color>) {
+    return field.srgb;
+  } else if constexpr (std::is_same_v<T, AssetPath>) {
+    return field.path.empty() ? Value() : Value(Value::Object{{"$asset", field.path}});
+  } else {
+    return Value(field);
+  }
+}
+
+template <class T>
+T fromValue(const Value& value, const Choices& choices) {
+  if constexpr (IsVector<T>::value) {
+    T items;
+    for (const Value& item : value.items()) items.push_back(fromValue<typename T::value_type>(item, choices));
+    return items;
+  } else if constexpr (std::is_enum_v<T>) {
+    return static_cast<T>(choiceIndex(choices, value));
+  } else if constexpr (std::is_same_v<T, bool>) {
+    return value.asBool();
+  } else if constexpr (std::is_same_v<T, float>) {
+    return value.asFloat();
+  } else if constexpr (std::is_integral_v<T>) {
+    using Limits = std::numeric_limits<T>;
+    const double number = value.asNumber();
+    if (number >= static_cast<double>(Limits::max())) return Limits::max();
+    return number <= static_cast<double>(Limits::min()) ? Limits::min() : static_cast<T>(number);
+  } else if constexpr (std::is_same_v<T, double>) {
+    return value.asNumber();
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    return value.asString();
+  } else if constexpr (std::is_same_v<T, Vec3>) {
+    return value.asVec3().value_or(Vec3(0));
+  } else if constexpr (std::is_same_v<T, Color>) {
+    return Color{value.asColor().value_or(Vec3(1))};
+  } else if constexpr (std::is_same_v<T, NodeId>) {
+    return value.asNode();
+  } else if constexpr (std::is_same_v<T, AssetPath>) {
+    return AssetPath{value["$asset"].asString()};
+  } else {
+    static_assert(std::is_same_v<T, Value>,
+                  "see ComponentBuilder::field for the types that a field may have");
+    return value;
+  }
+}
+
+}  // namespace detail
+
+template <class T>
+class ComponentBuilder {
+ public:
+  /// A member may be a bool, an integer, float, double, std::string, an enum (give `choices`), Vec3,
+  /// Color, NodeId, AssetPath, Value, or a std::vector of one of these. Its default is that of `T{}`.
+  template <class M>
+  ComponentBuilder& field(std::string name, M T::* member, FieldOptions options = {}) {
+    FieldInfo info{std::move(name), detail::fieldType<M>(), detail::IsVector<M>::value, {}, options, {}, {}};
+    info.get = [member, choices = options.choices](const void* component) {
+      return detail::toValue(static_cast<const T*>(component)->*member, choices);
+    };
+    info.set = [member, choices = std::move(options.choices)](void* component, const Value& value) {
+      static_cast<T*>(component)->*member = detail::fromValue<M>(value, choices);
+    };
+    const T defaults{};
+    info.defaultValue = info.get(&defaults);
+    registry_->addField(id_, std::move(info));
+    return *this;
+  }
+
+  /// Components of this type are never saved.
+  ComponentBuilder& transient() {
+    registry_->markTransient(id_);
+    return *this;
+  }
+
+  std::uint32_t id() const { return id_; }
+
+ private:
+  friend class ComponentRegistry;
+  ComponentBuilder(ComponentRegistry* registry, std::uint32_t id) : registry_(registry), id_(id) {}
+
+  ComponentRegistry* registry_;
+  std::uint32_t id_;
+};
+
+template <class T>
+ComponentBuilder<T> ComponentRegistry::add(std::string name) {
+  return {this, install({0,
+                         std::move(name),
+                         {},
+                         false,
+                         typeid(T),
+                         sizeof(T),
+                         alignof(T),
+                         [](void* memory) { new (memory) T{}; },
+                         [](void* component) { static_cast<T*>(component)->~T(); }})};
+}
+
+}  // namespace diorama

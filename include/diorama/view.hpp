@@ -1,0 +1,48 @@
+/// A camera at a place, and what a ray through it finds.
+#pragma once
+
+#include <diorama/ids.hpp>
+#include <diorama/math.hpp>
+#include <diorama/world_types.hpp>
+#include <functional>
+#include <string>
+
+namespace diorama {
+
+/// It looks along its own -Z.
+struct View {
+  Vec3 position{0, 0, 10};
+  Quat rotation{1, 0, 0, 0};
+  Camera camera;
+
+  /// A view from the front right and above in which the whole box fits. `aspect` is width over height.
+  static View framing(const Bounds& bounds, float aspect);
+
+  /// The ray through a point of a picture, in pixels from its top left corner: the centre of the
+  /// first pixel is (0.5, 0.5).
+  Ray ray(Vec2 pixel, Vec2 size) const;
+  /// Where a point appears in a picture; nothing when it is behind the view.
+  std::optional<Vec2> project(Vec3 point, Vec2 size) const;
+
+  bool operator==(const View&) const = default;
+};
+
+struct Hit {
+  NodeId node;
+  float distance = 0;
+  Vec3 point{0};
+  /// Of the triangle, with unit length, on the side of the ray's origin.
+  Vec3 normal{0};
+};
+
+struct PickOptions {
+  float maxDistance = kInfinity;
+  /// When not empty, only nodes that have this tag, or are below one that has.
+  std::string tag{};
+  /// When given, only nodes that it accepts.
+  std::function<bool(NodeId)> filter{};
+  /// Also finds the markers of empty nodes, cameras and lights.
+  bool markers = false;
+};
+
+}  // namespace diorama

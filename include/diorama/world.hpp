@@ -1,0 +1,284 @@
+/// The live nodes of one or more scenes.
+#pragma once
+
+#include <diorama/components.hpp>
+#include <diorama/files.hpp>
+#include <diorama/ids.hpp>
+#include <diorama/math.hpp>
+#include <diorama/result.hpp>
+#include <diorama/value.hpp>
+#include <diorama/view.hpp>
+#include <diorama/world_types.hpp>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace diorama {
+
+struct Mesh;
+struct WorldState;
+
+struct WorldOptions {
+  /// The disk when null.
+  std::shared_ptr<FileSource> files{};
+  /// The project's root, among whose files GUIDs are found. When empty it is found from the scene.
+  std::string project{};
+};
+
+/// How a node came to be.
+enum class Origin : std::uint8_t {
+  File,      ///< The scene's own file defines it.
+  Part,      ///< It belongs to a prefab or a model.
+  Spawned,   ///< Code made it.
+  Generated  ///< A generator or a factory made it, or the instance that it is a part of.
+};
+
+/// One entry of the record of changes. It speaks for its node and for the parts below that node; any
+/// other node that is affected has an entry of its own.
+struct Change {
+  static constexpr std::uint16_t kAdded = 1, kRemoved = 2;
+  /// The world matrix, or the local transform.
+  static constexpr std::uint16_t kMoved = 4;
+  /// Any field but the transform and the components; an inherited one too.
+  static constexpr std::uint16_t kRestyled = 8;
+  /// A component came, went or changed. With a null node: any component of the type may have changed.
+  static constexpr std::uint16_t kComponents = 16;
+  /// The node's key, its parent, or the list of its children. A null node is the top level.
+  static constexpr std::uint16_t kHierarchy = 32;
+  /// With a null node: `env`, `camera` or `scripts`.
+  static constexpr std::uint16_t kSettings = 64;
+  static constexpr std::uint16_t kAnyComponent = 0xFFFF;
+
+  NodeId node;
+  std::uint16_t kinds = 0;
+  /// For kComponents, the ComponentType::id.
+  std::uint16_t component = kAnyComponent;
+};
+
+/// A reader's place in the record of changes. A default one has seen nothing.
+struct ChangeCursor {
+  std::uint64_t position = 0;
+};
+
+struct Changes {
+  /// The reader must look at the whole world again: it is new, a scene came or went, or it fell far
+  /// behind. The list is then empty.
+  bool everything = false;
+  /// Oldest first; a node may be listed more than once. Valid until the world next changes.
+  std::span<const Change> list;
+};
+
+/// One place in the files that sets a field.
+struct Setting {
+  Location where;
+  Value value;
+  bool isOverride = false;
+};
+
+struct WorldStats {
+  /// Parts and generated nodes included.
+  std::size_t nodes = 0;
+  /// The nodes that have a mesh.
+  std::size_t meshes = 0;
+};
+
+/// ```
+/// World world;
+/// if (auto scene = world.load("town.scene.json"); !scene) std::puts(scene.error().text().c_str());
+/// NodeId arm = world.find("block7/lamp3/arm");
+/// world.setPosition(arm, {0, 3, 0});
+/// Vec3 where = world.worldMatrix(arm).position();
+/// ```
+/// The setters here are run-time writes: they change the world alone. Edits, which change the file too
+/// and can be undone, are in scene.hpp. A null or stale id is harmless: reads give a default, and
+/// writes do nothing. Use a world from one thread at a time; after `update`, and until the next
+/// change, `worldMatrix` and `pick` may be called from many.
+class World {
+ public:
+  explicit World(WorldOptions options = {});
+  World(const World&) = delete;
+  World& operator=(const World&) = delete;
+  ~World();
+
+  ComponentRegistry& components();
+  const ComponentRegistry& components() const;
+
+  // Scenes
+
+  /// Opens a scene, a keyed asset, a pack or a glTF file beside those already open. It fails only when
+  /// that file itself does not load; `diagnostics` has the problems of what did.
+  Result<SceneId> load(const std::string& path);
+  /// The same for a scene that is not on disk. `path` names it, and is the base of its paths.
+  Result<SceneId> loadText(std::string text, const std::string& path);
+  void unload(SceneId scene);
+  std::vector<SceneId> scenes() const;
+  std::string path(SceneId scene = {}) const;
+  const Environment& environment(SceneId scene = {}) const;
+  /// All that is wrong now with the open scenes and the files that they use.
+  Diagnostics diagnostics() const;
+  /// The scenes, models, buffers, images and material files in use, each once.
+  std::vector<std::string> files() const;
+  WorldStats stats() const;
+
+  // Finding nodes
+
+  bool alive(NodeId node) const;
+  /// Null when the address names nothing.
+  NodeId find(std::string_view address, SceneId scene = {}) const;
+  /// The same, with an `unknown-address` error that says which segment failed and what is near it.
+  Result<NodeId> require(std::string_view address, SceneId scene = {}) const;
+  /// The canonical address, from the node's scene.
+  std::string address(NodeId node) const;
+  /// The last segment of the address.
+  std::string name(NodeId node) const;
+  SceneId scene(NodeId node) const;
+  Origin origin(NodeId node) const;
+  /// Null at the top level.
+  NodeId parent(NodeId node) const;
+  /// In definition order: parts, then nodes of the file, spawned nodes and generated ones.
+  std::vector<NodeId> children(NodeId node) const;
+  bool hasChildren(NodeId node) const;
+  std::vector<NodeId> roots(SceneId scene = {}) const;
+  /// Whether `node` is `ancestor` or below it.
+  bool contains(NodeId ancestor, NodeId node) const;
+  /// Whether `a` comes before `b`, depth first in definition order.
+  bool precedes(NodeId a, NodeId b) const;
+  /// Visits `root` and all below it, or with a null one every node, depth first in definition order.
+  /// The visitor must not add, remove or reparent nodes.
+  void forEach(const std::function<void(NodeId)>& visit, NodeId root = {}) const;
+  /// These three list nodes in definition order. A component's type need not be registered.
+  std::vector<NodeId> withTag(std::string_view tag) const;
+  std::vector<NodeId> withComponent(std::string_view type) const;
+  /// For Light, Camera and Make. It is slow for the others: it visits every node.
+  std::vector<NodeId> withSource(Source source) const;
+
+  // Transforms
+
+  Transform transform(NodeId node) const;
+  /// Always current. It takes constant time after `update`, and climbs the ancestors before.
+  Affine worldMatrix(NodeId node) const;
+  /// Gives every node's world matrix, in runs and in no set order: much faster than asking for each.
+  void forEachMatrix(
+      const std::function<void(std::span<const NodeId>, std::span<const Affine>)>& visit) const;
+  void setPosition(NodeId node, Vec3 position);
+  void setRotation(NodeId node, Quat rotation);
+  void setScale(NodeId node, Vec3 scale);
+  void setTransform(NodeId node, const Transform& transform);
+
+  // Other fields
+
+  /// A part of a model is Mesh, Light or Camera when it has one.
+  Source source(NodeId node) const;
+  /// These two count the ancestors; an inactive node is not visible either.
+  bool visible(NodeId node) const;
+  bool active(NodeId node) const;
+  bool locked(NodeId node) const;
+  std::vector<std::string> tags(NodeId node) const;
+  std::optional<Light> light(NodeId node) const;
+  std::optional<Camera> camera(NodeId node) const;
+  void setVisible(NodeId node, bool visible);
+  void setActive(NodeId node, bool active);
+  /// Draws a mesh made in code in place of the node's own; null undoes that. Not for parts.
+  Result<> setMesh(NodeId node, std::shared_ptr<const Mesh> mesh);
+
+  /// What the files and later writes set on the node, overrides applied, spelt as written and with no
+  /// defaults. A reference is a node or null. `children` and `overrides` are left out.
+  Value definition(NodeId node) const;
+  /// The value in force of a dotted field, such as "material.color" or "components.Spin.speed": its
+  /// default when nothing sets it, and null when there is no such field.
+  Value get(NodeId node, std::string_view field) const;
+  /// Writes a dotted field. Null for "components.TYPE" takes the component off.
+  Result<> set(NodeId node, std::string_view field, const Value& value);
+  /// Each place in the files that sets a dotted field, the winner first.
+  std::vector<Setting> why(NodeId node, std::string_view field) const;
+  /// The node's fields that an override sets, dotted down to single values.
+  std::vector<std::string> overridden(NodeId node) const;
+  /// Where the node's key stands in the file that defines it; for a model's part, the model.
+  Location location(NodeId node) const;
+  /// The value with each node in it turned into `{"$ref": canonical address}`.
+  Value addressed(const Value& value) const;
+
+  // Typed components. A pointer lasts until the update after its component is removed.
+
+  template <class T>
+  const T* get(NodeId node) const {
+    return static_cast<const T*>(component(node, components().find(typeid(T))));
+  }
+  /// For writing: it records the change.
+  template <class T>
+  T* modify(NodeId node) {
+    return static_cast<T*>(modifyComponent(node, components().find(typeid(T)), false));
+  }
+  /// The same, after adding the component if the node lacks it. Null when T is not registered.
+  template <class T>
+  T* add(NodeId node) {
+    return static_cast<T*>(modifyComponent(node, components().find(typeid(T)), true));
+  }
+  template <class T>
+  void erase(NodeId node) {
+    eraseComponent(node, components().find(typeid(T)));
+  }
+  template <class T>
+  std::size_t count() const {
+    return countComponents(components().find(typeid(T)));
+  }
+  /// Calls `visit(NodeId, const T&)` for each, in an order that is the same on every run.
+  template <class T, class Visit>
+  void each(Visit visit) const {
+    eachComponent(components().find(typeid(T)),
+                  [&](NodeId node, const void* data) { visit(node, *static_cast<const T*>(data)); });
+  }
+
+  // Changing the hierarchy. A null parent is the top level of `scene`.
+
+  /// `definition` is a node as a scene file has it, with paths from the scene's folder; its references
+  /// may be nodes. With no key it gets `entity-N` or `instance-N`.
+  Result<NodeId> spawn(const Value& definition, NodeId parent = {}, std::string_view key = {},
+                       SceneId scene = {});
+  /// The fast way to make an instance of a prefab or a model.
+  Result<NodeId> spawnPrefab(const std::string& path, const Transform& transform = {}, NodeId parent = {},
+                             SceneId scene = {});
+  /// Removes the node, which may be a part, and all below it.
+  void remove(NodeId node);
+  /// Makes it the parent's last child. A part cannot leave its instance, nor a node its scene.
+  Result<> reparent(NodeId node, NodeId parent, bool keepWorld = false);
+
+  // Frames
+
+  /// Brings matrices and bounds up to date and records what moved. It costs what changed.
+  void update();
+  /// What changed since the cursor, which moves on. Moves are listed once `update` has run.
+  Changes changes(ChangeCursor& cursor) const;
+
+  // Space. These calls see every change made so far.
+
+  /// Around the visible meshes at and below `root`, or with a null one of the whole world.
+  Bounds bounds(NodeId root = {}) const;
+  /// The first scene's first camera node, else its `camera` block, else one that frames everything.
+  View view(float aspect) const;
+  /// Through a camera node; nothing for another node.
+  std::optional<View> view(NodeId camera) const;
+  /// The nearest visible surface along a ray, exact to the triangle. It costs O(log n).
+  std::optional<Hit> pick(const Ray& ray, const PickOptions& options = {}) const;
+  /// The visible meshes, and markers if asked for, whose centres appear in a rectangle of a picture.
+  std::vector<NodeId> pickBox(const View& view, Vec2 corner, Vec2 opposite, Vec2 size,
+                              const PickOptions& options = {}) const;
+
+  /// The storage, for Diorama's own layers.
+  WorldState& state() const { return *state_; }
+
+ private:
+  const void* component(NodeId node, const ComponentType* type) const;
+  void* modifyComponent(NodeId node, const ComponentType* type, bool add);
+  void eraseComponent(NodeId node, const ComponentType* type);
+  std::size_t countComponents(const ComponentType* type) const;
+  void eachComponent(const ComponentType* type, const std::function<void(NodeId, const void*)>& visit) const;
+
+  std::unique_ptr<WorldState> state_;
+};
+
+}  // namespace diorama

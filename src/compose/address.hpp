@@ -1,0 +1,50 @@
+/// Addresses: from text to a node and back.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "compose/template.hpp"
+
+namespace diorama {
+
+/// A node of a file, or a part of that node.
+struct Target {
+  DefId def = kNoDef;
+  PartIndex part = kInstanceItself;
+
+  explicit operator bool() const { return def != kNoDef; }
+};
+
+/// The template of a prefab or model node; null when it has none.
+using TemplateOf = std::function<const Template*(DefId)>;
+
+/// These find removed parts too. Where nothing is found, `why`, if given, receives the cause.
+Target resolveInFile(const Document& document, const TemplateOf& templateOf, std::string_view address,
+                     std::string* why = nullptr);
+/// An address as an override writes it: from the prefab's file or the model's root. kNoPart if none.
+PartIndex resolvePart(const Template& source, std::string_view address, std::string* why = nullptr);
+/// An address from the file of the prefab node at `scope`, for that instance of it.
+PartIndex resolvePartFrom(const Template& source, PartIndex scope, std::string_view address);
+
+/// The canonical address that resolvePart reads back.
+std::string partAddress(const Template& source, PartIndex index);
+/// The last segment of that address.
+std::string_view partName(const Template& source, PartIndex index);
+
+/// Where a file says something about a node: its definition, or an override.
+struct Layer {
+  const SourceFile* file = nullptr;
+  DefId def = kNoDef;
+  /// The index of the override in `def`; -1 for the definition.
+  int override = -1;
+};
+
+/// The layers of a part, innermost first. A model's own nodes have no definition among them.
+std::vector<Layer> layersOf(const Template& source, PartIndex index);
+/// Appends the overrides that `def` in `file` has for a part of its template, `source`.
+void addOverrideLayers(std::vector<Layer>& layers, const SourceFile& file, DefId def, const Template& source,
+                       PartIndex index);
+
+}  // namespace diorama

@@ -1,0 +1,123 @@
+/// The scene and model files in use: each read once, composed once, and known to its users.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "assets/assets.hpp"
+#include "compose/template.hpp"
+
+namespace diorama {
+
+inline constexpr std::size_t kMaxNodes = 50'000'000;
+inline constexpr int kMaxPrefabDepth = 64;
+
+/// A scene file, used as a scene, a prefab or both; or a model.
+struct SourceFile {
+  /// What one `prefab` or `model` path of this file leads to.
+  struct Use {
+    SourceFile* file = nullptr;
+    /// The whole chain, when this use would close a cycle.
+    std::string cycle;
+  };
+  /// Gives each part the same id in every template of this file.
+  struct PartIds {
+    struct OfNode {
+      PartId own = 0;
+      const SourceFile* source = nullptr;
+      std::vector<PartId> inner;
+    };
+    std::vector<OfNode> nodes;
+    std::unordered_map<std::string, PartId> modelParts;
+    PartId next = 1;
+  };
+
+  /// As it was first named. The document's own path differs inside a pack.
+  std::string path;
+  bool isModel = false;
+  SceneForm form = SceneForm::Text;
+  /// One of these three is set. A model that nothing uses is let go, and read again at need.
+  std::unique_ptr<Document> document;
+  std::shared_ptr<const Model> model;
+  std::optional<Error> failure;
+
+  // The rest is the Library's own.
+  std::shared_ptr<const Template> composed;
+  PartIds ids;
+  /// By the path as written; models first, then prefabs.
+  std::array<std::map<std::string, Use, std::less<>>, 2> uses;
+  std::unordered_set<SourceFile*> users;
+  bool measured = false;
+  std::size_t nodeCount = 0;
+  int depth = 0;
+  /// Set when it is past a limit.
+  std::optional<Error> excess;
+};
+
+/// Computes the value of a `$expr`.
+using Evaluator = std::function<Result<Value>(const std::string& source)>;
+
+class Library {
+ public:
+  Library(std::shared_ptr<FileSource> files, std::string project);
+
+  Assets& assets() { return assets_; }
+  /// Reads a scene, unless it is open already, and all that it uses, and checks the limits.
+  Result<SourceFile*> open(const std::string& path);
+  Result<SourceFile*> openText(std::string text, const std::string& path);
+  /// The scene file or model that is open under this path, or null.
+  SourceFile* find(const std::string& path, bool model = false) const;
+  /// A document that no other file can name, such as a spawned definition.
+  Result<std::shared_ptr<SourceFile>> scratch(std::string text, const std::string& path);
+  /// `roots` and all that they use now, each once, users first.
+  std::vector<SourceFile*> reachable(std::span<SourceFile* const> roots);
+
+  /// `node` is a prefab or model node of `user`.
+  const SourceFile::Use& use(SourceFile& user, const Fields& node);
+  /// Null when the node's file did not load, closes a cycle or is past a limit.
+  std::shared_ptr<const Template> templateOf(SourceFile& user, const Fields& node);
+  /// Why `user` may not gain a use of this path, as written: `prefab-cycle`, `limit`, or whatever
+  /// keeps that file from loading.
+  Result<> admit(SourceFile& user, Source source, const std::string& written);
+
+  /// Reads a model, or a scene file that did not load, again. A failure leaves a good one standing.
+  Result<> reread(SourceFile& file);
+  /// Drops what was composed from these files, and lists them with all their users, each once.
+  std::vector<SourceFile*> invalidate(std::span<SourceFile* const> changed,
+                                      std::span<SourceFile* const> scenes);
+  bool hasCycles() const { return hasCycles_; }
+  /// Lets go of the template and the assets of a file, if nothing holds them.
+  void release(SourceFile& file);
+  /// Forgets every file, edits included, that `roots` do not use.
+  void keepOnly(std::span<SourceFile* const> roots);
+
+  /// Without an evaluator a `$expr` is null. Set it before anything is loaded.
+  void setEvaluator(Evaluator evaluator) { evaluator_ = std::move(evaluator); }
+  const Result<Value>& evaluate(const std::string& source);
+  /// The keys of a `material.base` file, with those of its own base laid under them.
+  const Result<Fields>& materialFile(const std::string& path);
+  /// The next use reads this image, buffer or material file again.
+  void forgetAsset(const std::string& path);
+
+ private:
+  SourceFile& file(const std::string& path, bool model);
+  Result<> read(SourceFile& file);
+  void measure(SourceFile& file);
+  std::string chainTo(SourceFile& from, const SourceFile& to);
+
+  Assets assets_;
+  std::array<std::unordered_map<std::string, std::unique_ptr<SourceFile>>, 2> files_;
+  /// The files being measured, outermost first.
+  std::vector<SourceFile*> stack_;
+  bool hasCycles_ = false;
+  Evaluator evaluator_;
+  std::unordered_map<std::string, Result<Value>> expressions_;
+  std::unordered_map<std::string, Result<Fields>> materials_;
+};
+
+}  // namespace diorama

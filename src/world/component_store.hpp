@@ -1,0 +1,108 @@
+/// The objects of registered component types, one pool for each type.
+#pragma once
+
+#include <diorama/components.hpp>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "document/fields.hpp"
+
+namespace diorama {
+
+struct WorldState;
+struct NodeRef;
+
+/// A slot's note of one component of itself or of a part.
+struct ComponentLink {
+  std::uint32_t part = 0;
+  std::uint32_t type = 0;
+  std::uint32_t entry = 0;
+};
+
+struct ComponentEntry {
+  NodeId node;
+  /// It never moves, and lasts until the World::update after its removal.
+  void* data = nullptr;
+  /// The fields that it was filled from, and what their references led to.
+  std::shared_ptr<const Fields> source;
+  std::vector<NodeId> targets;
+  /// The ComponentStore::removals at which it last held no reference to a removed node.
+  std::uint64_t scrubbedAt = 0;
+  /// Whether code may have changed it.
+  bool modified = false;
+  /// Whether `removing` has been called.
+  bool announced = false;
+};
+
+struct ComponentPool {
+  std::shared_ptr<const ComponentType> type;
+  /// Dense: a removal moves the last entry into the gap.
+  std::vector<ComponentEntry> entries;
+  bool holdsNodes = false;
+  /// Whether code may have changed any entry.
+  bool allModified = false;
+
+  std::vector<std::shared_ptr<void>> chunks;
+  std::vector<void*> spare;
+};
+
+class ComponentStore {
+ public:
+  ComponentStore() = default;
+  ComponentStore(const ComponentStore&) = delete;
+  ComponentStore& operator=(const ComponentStore&) = delete;
+  ~ComponentStore();
+
+  /// By ComponentType::id.
+  std::vector<ComponentPool> pools;
+  /// Rises whenever a node is removed.
+  std::uint64_t removals = 0;
+
+  /// Hears of each new object, once the call that made it has left the world whole and its references
+  /// are resolved. Both hooks may change the world.
+  std::function<void(std::uint32_t type, NodeId node, void* data)> added;
+  /// Hears once of each object that goes. After World::remove, unload and World::erase it is called
+  /// first, with the node still there; after an edit the node may be gone. When a type is registered
+  /// again, its old objects are removed and new ones added.
+  std::function<void(std::uint32_t type, NodeId node, void* data)> removing;
+
+  struct Event {
+    std::shared_ptr<const ComponentType> type;
+    NodeId node;
+    void* data = nullptr;
+  };
+  /// The slots whose components must be made to match their fields.
+  std::vector<NodeId> stale;
+  std::vector<Event> toAnnounceAdded;
+  std::vector<Event> toAnnounceRemoved;
+  std::vector<Event> retired;
+  std::uint64_t registryVersion = 0;
+};
+
+/// Null when the node lacks one. References to removed nodes are made null first.
+ComponentEntry* findComponent(WorldState& world, NodeId node, std::uint32_t type);
+/// Makes the component's references to removed nodes null. It costs nothing if no node was removed.
+void scrubComponent(WorldState& world, const ComponentPool& pool, ComponentEntry& entry);
+/// Notes that code may have changed every component of a type, as an aspect's update does.
+void touchComponents(WorldState& world, std::uint32_t type);
+
+// For the world's own use.
+
+/// Takes up new types, matches the components of stale slots to their fields, and calls the hooks.
+void flushComponents(WorldState& world);
+/// The same matching for one node, at once; the hooks wait for the next flush.
+void matchComponents(WorldState& world, NodeRef node);
+/// Looks references up again: all of them, or only those that lead nowhere.
+void rebindComponents(WorldState& world, bool all);
+/// Calls `removing` for the components at and below a node, or for its one of a type.
+void announceRemoval(WorldState& world, NodeId root, const ComponentType* only = nullptr);
+void retireComponents(WorldState& world, std::uint32_t slot);
+void freeRetiredComponents(WorldState& world);
+/// The fields whose values code has changed, as an object.
+Value changedFields(WorldState& world, const ComponentPool& pool, ComponentEntry& entry, bool withTransient);
+/// Gives a field, or with "" every field, the value that the files give it.
+void resetComponent(WorldState& world, const ComponentPool& pool, ComponentEntry& entry,
+                    std::string_view field);
+
+}  // namespace diorama
