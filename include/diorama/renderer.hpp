@@ -1,0 +1,112 @@
+/// Draws worlds with OpenGL 4.5: with no display, or into a host program's context.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <diorama/ids.hpp>
+#include <diorama/picture.hpp>
+#include <diorama/result.hpp>
+#include <diorama/view.hpp>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace diorama {
+
+class World;
+
+/// Simpler meshes for what is far away, and nothing for what is smaller than a pixel.
+enum class Detail : std::uint8_t {
+  Full,      ///< Every mesh is drawn as it is.
+  Reduced,   ///< A frame waits for the levels that it needs, so the same input gives the same picture.
+  Streaming  ///< Levels are made in the background, and used once they are ready.
+};
+
+/// Any of these may differ from one frame to the next.
+struct RenderOptions {
+  /// In pixels.
+  int width = 1280;
+  int height = 720;
+  /// A framebuffer object of the host's context, at least as large and not multisampled, that the frame
+  /// is copied into: `QOpenGLWidget::defaultFramebufferObject()`, or 0 for a window's own.
+  std::optional<unsigned> framebuffer{};
+
+  /// These two take effect only where the scene's `env` has not turned them off.
+  bool batching = true;
+  bool culling = true;
+  Detail detail = Detail::Reduced;
+  bool shadows = true;
+  bool antialiasing = true;
+
+  /// Lines for empty nodes, cameras and lights.
+  bool markers = false;
+  /// Lines on the plane Y = 0.
+  bool grid = false;
+  /// These nodes, and all below them, get an outline.
+  std::vector<NodeId> selection{};
+};
+
+struct RenderStats {
+  /// The visible nodes that have a mesh, and those of them that culling left in view.
+  std::size_t meshes = 0;
+  std::size_t drawn = 0;
+  /// The drawn nodes that are in a batch.
+  std::size_t batched = 0;
+  /// These three are of the colour pass. One draw call can hold many batches.
+  std::size_t batches = 0;
+  std::size_t drawCalls = 0;
+  std::size_t triangles = 0;
+  /// Everything that this frame sent to the GPU.
+  std::size_t uploadedBytes = 0;
+  /// The geometry, textures and instance data that the GPU holds.
+  std::size_t residentBytes = 0;
+  /// With Detail::Streaming: some levels are not ready, so a later frame will be cheaper.
+  bool streaming = false;
+};
+
+/// ```
+/// auto renderer = Renderer::headless();
+/// if (!renderer) std::puts(renderer.error().text().c_str());
+/// auto stats = renderer->render(world, world.view(16.F / 9));
+/// writeFile("town.png", *encodePng(*renderer->picture()));
+/// ```
+/// It follows the world's record of changes, so a frame costs what changed and nothing needs a rebuild
+/// call. It can draw one world after another, but keeps only the last on the GPU: give each world that is
+/// shown all the time a renderer of its own. Use it from one thread at a time.
+///
+/// Errors are `no-gl`, `gl-lost` (make another renderer), `gl-memory`, and `limit` for a size that the
+/// device cannot draw.
+class Renderer {
+ public:
+  /// With a context of its own: on a GPU if there is one, else on the software rasteriser. Each call puts
+  /// back the context that was current before it.
+  static Result<Renderer> headless();
+  /// In the OpenGL 4.5 core context that is current now. It must be current for every later call, the
+  /// destructor too. A call leaves GL's defaults in force, apart from the viewport, and the framebuffer
+  /// that was bound.
+  static Result<Renderer> inCurrentContext();
+
+  Renderer(Renderer&& other) noexcept;
+  Renderer& operator=(Renderer&& other) noexcept;
+  ~Renderer();
+
+  /// Draws a frame. It sees every change made so far.
+  Result<RenderStats> render(const World& world, const View& view, const RenderOptions& options = {});
+  /// The last frame.
+  Result<Picture> picture();
+  /// Ids, depths and normals, always of the full meshes. Of the options it uses the size, `batching` and
+  /// `culling`. Surfaces with an opacity under one half are looked through.
+  Result<Surfaces> surfaces(const World& world, const View& view, const RenderOptions& options = {});
+
+  /// Such as "llvmpipe (LLVM 15.0.6, 256 bits)".
+  std::string device() const;
+
+ private:
+  struct State;
+  explicit Renderer(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace diorama
