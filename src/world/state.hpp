@@ -153,6 +153,7 @@ struct WorldState {
 
   /// Made by the first pick or cull.
   std::shared_ptr<SpatialIndex> spatial;
+  std::once_flag spatialMade;
   /// Called at the end of each settle that has something to do, once set.
   std::function<void()> afterSettle;
   std::uint64_t settledAt = 0;

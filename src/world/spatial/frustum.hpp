@@ -1,0 +1,37 @@
+/// A convex region of space, as the planes around it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <diorama/math.hpp>
+#include <diorama/view.hpp>
+
+namespace diorama {
+
+enum class Coverage : std::uint8_t { Outside, Partly, Inside };
+
+/// A point p is inside when dot(plane, (p, 1)) >= 0 for each plane. Planes need not have unit length.
+/// With none it holds everything.
+struct Frustum {
+  static constexpr int kMaxPlanes = 8;
+
+  std::array<Vec4, kMaxPlanes> planes{};
+  int count = 0;
+
+  /// What a view sees of a picture whose width over height is `aspect`.
+  static Frustum of(const View& view, float aspect);
+  /// What it sees in a rectangle of a picture, given by two opposite corners in pixels.
+  static Frustum of(const View& view, Vec2 corner, Vec2 opposite, Vec2 size);
+  /// The clip volume of a matrix, with depth from -w to w: the four sides, then z >= -w, then z <= w.
+  static Frustum of(const Mat4& clipFromWorld);
+
+  void add(Vec4 plane) { planes[count++] = plane; }
+  /// The same region in the space that `matrix` maps to this one's. The matrix may flatten space.
+  Frustum seenFrom(const Affine& matrix) const;
+  /// Outside when one plane has the whole box behind it, or the box is empty.
+  Coverage covers(const Bounds& box) const;
+
+  bool operator==(const Frustum&) const = default;
+};
+
+}  // namespace diorama
