@@ -43,6 +43,12 @@ struct Geometry {
   std::vector<MorphTarget> targets;
   Bounds bounds;
   ContentHash hash{};
+  /// Set when this is another geometry in one pose of its skin or morph targets. It then holds only
+  /// positions, normals, tangents and bounds, has no hash, and is often replaced in the next frame.
+  std::shared_ptr<const Geometry> rest;
+
+  /// Where the indices and the attributes that no pose changes are.
+  const Geometry& unposed() const { return rest ? *rest : *this; }
 
   /// Built by the first pick that reaches this geometry.
   mutable std::shared_ptr<const TriangleTree> tree;
