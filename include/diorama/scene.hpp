@@ -1,0 +1,234 @@
+/// Editing, saving and reloading the scenes of a world.
+#pragma once
+
+#include <cstdint>
+#include <diorama/edit.hpp>
+#include <diorama/world.hpp>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace diorama {
+
+class Workspace;
+struct WorkspaceState;
+
+struct EditOptions {
+  /// Names the undo step; Edit::label when empty.
+  std::string label{};
+  /// Edits in a row that give the same text here are one undo step, until Workspace::endMerge or a save.
+  std::string merge{};
+};
+
+/// The nodes that an edit made, or else the one that it changed.
+struct Edited {
+  /// From the file that was edited.
+  std::vector<std::string> addresses;
+  /// Empty after an edit to a prefab, whose nodes stand in every instance.
+  std::vector<NodeId> nodes;
+
+  NodeId node() const { return nodes.empty() ? NodeId{} : nodes.front(); }
+};
+
+struct SaveOptions {
+  /// Whether what code has written, spawned and removed goes into the text too, as one undo step.
+  bool runTimeChanges = true;
+  /// Replaces a file that changed on disk since it was read; otherwise that is `changed-on-disk`.
+  bool overwrite = false;
+  /// Without it the save is quicker, and still whole after a kill, but a power cut may lose it.
+  bool sync = true;
+};
+
+struct CollectOptions {
+  /// The subtrees to keep: the whole scene when unset, and an empty one for an empty list.
+  std::optional<std::vector<NodeId>> roots{};
+  /// Whether the roots keep their world transforms, not their local ones.
+  bool keepWorld = false;
+  /// The keyed asset in place of scene text.
+  bool keyed = false;
+  bool runTimeChanges = true;
+};
+
+/// A part that an override takes out. `Edit::unset(address, "removed")` brings it back.
+struct RemovedPart {
+  std::string address;
+  std::string name;
+  /// False when a prefab removes it: then `Edit::set(address, "removed", false)` brings it back.
+  bool removedHere = true;
+};
+
+/// An open scene. It is a handle: copy it freely, and use it no longer than its Workspace. Once the scene
+/// is closed, reads give nothing and the calls that return a Result fail with `closed`.
+/// ```
+/// World world;
+/// Workspace workspace(world);
+/// auto scene = workspace.open("town.scene.json");
+/// scene->setPosition(scene->find("block7/lamp3/arm"), {0, 3, 0});  // a run-time write
+/// scene->edit(Edit::remove("fox"));                                 // an edit, with undo
+/// scene->save();                                                    // both reach the file
+/// ```
+class Scene {
+ public:
+  Scene() = default;
+  Scene(Workspace& workspace, SceneId id) : workspace_(&workspace), id_(id) {}
+
+  /// Whether it is open.
+  explicit operator bool() const;
+  bool operator==(const Scene&) const = default;
+  SceneId id() const { return id_; }
+  Workspace& workspace() const { return *workspace_; }
+  World& world() const;
+  std::string path() const;
+
+  // The commonest reads and run-time writes; World has the rest.
+
+  NodeId find(std::string_view address) const;
+  std::vector<NodeId> roots() const;
+  void setPosition(NodeId node, Vec3 position) const;
+  void setRotation(NodeId node, Quat rotation) const;
+  void setScale(NodeId node, Vec3 scale) const;
+  Result<NodeId> spawn(const Value& definition, NodeId parent = {}, std::string_view key = {}) const;
+  /// Drops every run-time write, spawn and removal, as leaving play mode does. Edits stay.
+  void dropRunTimeChanges() const;
+
+  // Edits. One that fails says why and changes nothing.
+
+  /// Changes the text and the world together. It costs what it changes, whatever the size of either.
+  Result<Edited> edit(const Edit& edit, const EditOptions& options = {}) const;
+  /// All or none; each is an undo step of its own. On failure `failed` receives the index of the cause.
+  Result<> patch(std::span<const Edit> edits, std::size_t* failed = nullptr) const;
+  /// These subtrees as scene text, comments included and paths absolute, for Edit::paste. It may hold
+  /// references to nodes that it leaves behind.
+  Result<std::string> copy(std::span<const NodeId> nodes) const;
+
+  /// The file's top level without `nodes`, as written: `env`, `camera`, `scripts` and the rest.
+  Value settings() const;
+  /// The removed parts whose parent is this node.
+  std::vector<RemovedPart> removedParts(NodeId parent) const;
+  /// The same as Workspace::text and Workspace::setText for the scene's own file.
+  std::string text() const;
+  Result<> setText(std::string text) const;
+
+  // Saving. A save that fails leaves every file whole.
+
+  /// Writes the scene in place, and the prefabs that it uses if they have unsaved edits.
+  Result<> save(const SaveOptions& options = {}) const;
+  /// The live world as the file at `path` would hold it, with paths from there. The scene stays as it is.
+  Result<std::string> collect(const std::string& path, const CollectOptions& options = {}) const;
+  /// Writes what `collect` gives. A file that would come to hold itself is `prefab-cycle`.
+  Result<> saveTo(const std::string& path, const CollectOptions& options = {}) const;
+  /// Saves to another file, closes this scene and opens that one. Node ids and the undo history are new.
+  Result<Scene> saveAs(const std::string& path) const;
+
+ private:
+  Workspace* workspace_ = nullptr;
+  SceneId id_;
+};
+
+/// What Workspace::refresh found. Paths are as World::files spells them.
+struct Refreshed {
+  std::vector<std::string> reloaded;
+  /// Changed on disk while they have unsaved edits, and left as they are. Each change is listed once.
+  /// Settle it with Workspace::reload, or with Workspace::keep.
+  std::vector<std::string> conflicts;
+  /// Why other files that changed did not load. The world keeps their last good state.
+  Diagnostics diagnostics;
+};
+
+/// The files behind a world: their unsaved edits, one undo history, and what became of them on disk.
+/// A world has at most one, and must outlive it.
+class Workspace {
+ public:
+  explicit Workspace(World& world);
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+  ~Workspace();
+
+  World& world() const;
+
+  /// As World::load.
+  Result<Scene> open(const std::string& path);
+  /// A scene that is not on disk until it is saved; an empty one when no text is given.
+  Result<Scene> create(const std::string& path, std::string text = {});
+  /// Drops the unsaved edits of the files that only it uses, and the history if that reaches them.
+  void close(Scene scene);
+  /// Also for a scene that the world loaded by itself. The default is the first.
+  Scene scene(SceneId id = {});
+
+  // History
+
+  /// These fail with `nothing-to-undo` and `nothing-to-redo`, or inside a transaction.
+  Result<> undo();
+  Result<> redo();
+  bool canUndo() const;
+  bool canRedo() const;
+  /// The label of each step, oldest first. Those from `position` on are undone.
+  std::vector<std::string> history() const;
+  std::size_t position() const;
+  /// Undoes or redoes until `position` steps are done.
+  Result<> goTo(std::size_t position);
+
+  /// The edits from `begin` to `commit` are one undo step, and each shows at once: use it for a drag.
+  /// `cancel` takes them back. Transactions nest.
+  void begin(std::string label, std::string merge = {});
+  void commit();
+  void cancel();
+  bool inTransaction() const;
+  /// Commits if `body` succeeds; cancels if it fails or throws.
+  Result<> transaction(std::string label, const std::function<Result<>()>& body);
+  void endMerge();
+
+  /// Rises with every change to a text, the history or the list of unsaved files.
+  std::uint64_t version() const;
+  /// Hears of each such change, once the world shows it.
+  void onChange(std::function<void()> listener);
+
+  // Files: a scene's own, or a prefab's, by any path that leads to it
+
+  /// The files whose edits are not on disk. Run-time changes do not count.
+  std::vector<std::string> unsaved() const;
+  /// What a save would write, without run-time changes; for a keyed asset, its scene text.
+  Result<std::string> text(const std::string& path) const;
+  /// Replaces a file's text as one undo step, keeping the ids of the nodes that stay.
+  Result<> setText(const std::string& path, std::string text, std::string label = {});
+  /// Saves every scene.
+  Result<> save(const SaveOptions& options = {});
+
+  /// Reloads the scenes, prefabs, models, images and material files that changed on disk. It asks the
+  /// disk about each file in use, so call it a few times a second, or when a file watcher fires. A reload
+  /// is an undo step when the history reaches that file. Inside a transaction it does nothing.
+  Refreshed refresh();
+  /// Makes `refresh` list another file, such as a script, when it changes. Loading it is up to the caller.
+  void watch(const std::string& path);
+  /// Reads one file again, over its unsaved edits; undo brings them back.
+  Result<> reload(const std::string& path);
+  /// Lets the next save replace what is on disk now.
+  void keep(const std::string& path);
+
+  /// From now on the two show each other's edits, saved or not, to the files that both have open. To edit
+  /// a prefab in a window of its own, open it in a second world and link the workspaces; each keeps its
+  /// history. Link a new one to any one of a group, before or after it opens its scene.
+  void link(Workspace& other);
+
+  /// An edit may then change or name only the files that `allowed` accepts, by absolute path with links
+  /// resolved; any other is `outside-project`. Null lifts the limit. Returns the former test.
+  using FileTest = std::function<bool(const std::string& path)>;
+  FileTest confine(FileTest allowed);
+  /// A test that accepts what is in a folder, at any depth.
+  static FileTest inside(const std::string& folder);
+
+  /// Gives a mesh made in code the GUID of a model that holds it, so that a node which draws it can be
+  /// saved, as an instance of that model. Without one the save fails with `asset-unresolved`.
+  void registerAsset(const std::shared_ptr<const Mesh>& mesh, std::string guid);
+
+  /// For Diorama's own layers.
+  WorkspaceState& state() const { return *state_; }
+
+ private:
+  std::unique_ptr<WorkspaceState> state_;
+};
+
+}  // namespace diorama
