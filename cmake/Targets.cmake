@@ -25,6 +25,13 @@ function(diorama_layer name)
   target_link_libraries(diorama_${name} PUBLIC ${arg_PUBLIC} PRIVATE fmt::fmt ${arg_PRIVATE})
 endfunction()
 
+# diorama_link_layers(TARGET): links a program with the whole library.
+function(diorama_link_layers target)
+  foreach(layer IN LISTS DIORAMA_LAYERS)
+    target_link_libraries(${target} PRIVATE $<TARGET_NAME_IF_EXISTS:diorama_${layer}>)
+  endforeach()
+endfunction()
+
 # diorama_tests(NAME targets…): the sources of this folder, as the program NAME_tests.
 function(diorama_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)

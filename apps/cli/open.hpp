@@ -1,0 +1,34 @@
+/// Opens a command's scene as --frames, --edit, --project, --plugin and --trust ask.
+#pragma once
+
+#include <diorama/scene.hpp>
+#include <memory>
+#include <string>
+
+#include "command.hpp"
+
+namespace diorama {
+class Game;
+}
+
+namespace diorama::cli {
+
+struct OpenScene {
+  Game& game;
+  World& world;
+  Scene scene;
+};
+
+/// Opens the argument SCENE, runs its frames and reports its diagnostics. It fails only when there is no
+/// world to work on. The game lasts until the program ends, which spares the time to take it apart.
+Result<OpenScene> openScene(const Arguments& arguments);
+
+/// The same for any file, with a game that the caller owns and whose diagnostics are not yet reported.
+Result<std::unique_ptr<Game>> openGame(const Arguments& arguments, const std::string& path);
+
+/// Hands over a game to be kept until the program ends.
+OpenScene keepOpen(std::unique_ptr<Game> game);
+/// Destroys the game that is kept.
+void closeScene();
+
+}  // namespace diorama::cli

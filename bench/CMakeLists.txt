@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp groups/*.cpp)
+add_executable(diorama_bench ${sources})
+diorama_options(diorama_bench)
+diorama_link_layers(diorama_bench)
+target_include_directories(diorama_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(diorama_bench PRIVATE fmt::fmt)

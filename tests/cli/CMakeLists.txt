@@ -1,0 +1,1 @@
+diorama_tests(cli diorama_test_program)
