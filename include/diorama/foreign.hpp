@@ -1,0 +1,94 @@
+/// Worlds that are not Diorama's, such as another simulation, which a UI watches beside the game.
+#pragma once
+
+#include <cstdint>
+#include <diorama/result.hpp>
+#include <diorama/subscription.hpp>
+#include <diorama/value.hpp>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace diorama {
+
+struct WorldObserver {
+  /// Called once, on registration. The world calls `notify` after each change, from any thread, while it
+  /// holds no lock that `snapshot` takes. The subscription is ended when the world is removed.
+  std::function<Subscription(std::function<void()> notify)> subscribe;
+  /// The world's state now. It may be called from any thread.
+  std::function<Value()> snapshot;
+};
+
+struct ForeignWorld {
+  std::string id;
+  /// What it is, such as "physics", and the name of the code that connects it.
+  std::string kind;
+  std::string adapter;
+  std::optional<WorldObserver> observer{};
+};
+
+struct ForeignWorldState;
+
+/// A view of one foreign world, for any thread. After the world is removed it keeps its last snapshot.
+class Observation {
+ public:
+  struct Snapshot {
+    std::uint64_t version = 0;
+    /// Never null.
+    std::shared_ptr<const Value> value;
+  };
+
+  explicit Observation(std::shared_ptr<ForeignWorldState> world) : world_(std::move(world)) {}
+
+  /// How often the world has notified. It owes nothing to the game's frames, and is cheap to poll.
+  std::uint64_t version() const;
+  /// It is taken once for each version. If the observer throws, that is reported and the last one stands.
+  Snapshot snapshot() const;
+  /// The callback runs on the thread that notified, one at a time. Ending the subscription waits for it.
+  Subscription subscribe(std::function<void()> callback) const;
+
+  /// Calls back, as `subscribe` does, when the selector's value for the snapshot differs from its last.
+  template <class Selector, class Callback, class Equals = std::equal_to<>>
+  Subscription select(Selector selector, Callback callback, Equals equals = {}) const {
+    using T = std::decay_t<std::invoke_result_t<Selector&, const Value&>>;
+    return watch([selector, callback, equals, held = std::optional<T>()](const Value& state) mutable {
+      const bool first = !held;
+      if (detail::keepIfDifferent<T>(held, selector(state), equals) && !first) callback(*held);
+    });
+  }
+
+ private:
+  /// Calls `read` with the snapshot now, and with each later one.
+  Subscription watch(std::function<void(const Value&)> read) const;
+
+  std::shared_ptr<ForeignWorldState> world_;
+};
+
+/// Calls may come from any thread.
+class ForeignWorlds {
+ public:
+  /// `report` hears of worlds without an observer and of callbacks that throw, on any thread.
+  explicit ForeignWorlds(std::function<void(const Diagnostic&)> report = {});
+  ForeignWorlds(const ForeignWorlds&) = delete;
+  ForeignWorlds& operator=(const ForeignWorlds&) = delete;
+  ~ForeignWorlds();
+
+  /// Fails with `bad-value` for an id that is empty or taken. A world without an observer is added, and
+  /// reported with the warning `no-observer`.
+  Result<> add(ForeignWorld world);
+  void remove(std::string_view id);
+  /// In the order of registration.
+  std::vector<ForeignWorld> list() const;
+  /// Fails with `unknown-world`, which lists the known ids, or with `no-observer`.
+  Result<Observation> observe(std::string_view id) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace diorama

@@ -1,0 +1,173 @@
+/// A world that runs: the frame loop, edit and play mode, and all that hangs on them.
+#pragma once
+
+#include <cstdint>
+#include <diorama/card.hpp>
+#include <diorama/foreign.hpp>
+#include <diorama/hooks.hpp>
+#include <diorama/input.hpp>
+#include <diorama/scene.hpp>
+#include <diorama/subscription.hpp>
+#include <diorama/world.hpp>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace diorama {
+
+struct GameState;
+
+/// In edit mode aspects are plain data. Generators and factories run in both.
+enum class Mode : std::uint8_t { Edit, Play };
+
+struct GameOptions {
+  WorldOptions world{};
+  Mode mode = Mode::Play;
+  /// Seconds.
+  double timeStep = 1.0 / 60;
+};
+
+/// ```
+/// struct Bob {
+///   float height = 1;
+///   void update(const Context& at, double) {
+///     at.world.setPosition(at.node, {0, height * std::sin(at.game.time()), 0});
+///   }
+/// };
+/// Game game;
+/// game.addAspect<Bob>("Bob").field("height", &Bob::height);
+/// auto scene = game.open("town.scene.json");
+/// auto watch = game.select([](const World& world) { return world.count<Bob>(); }, showCount);
+/// game.step();
+/// ```
+/// Use a game from one thread at a time. The calls that run frames, open scenes or change the mode throw
+/// std::logic_error inside a hook or a callback, which is contained there like any other exception.
+class Game {
+ public:
+  explicit Game(GameOptions options = {});
+  Game(const Game&) = delete;
+  Game& operator=(const Game&) = delete;
+  /// Detaches the aspects that are attached.
+  ~Game();
+
+  World& world();
+  const World& world() const;
+  Workspace& workspace();
+
+  // Types and factories. Scripts and plugins register through these same calls, at any time.
+
+  /// Lists every type with its fields and defaults, and takes those that are plain data.
+  ComponentRegistry& components();
+  /// Registers an aspect or a generator whose hooks are members of T; see `hooksOf`.
+  template <class T>
+  ComponentBuilder<T> addAspect(const std::string& name) {
+    ComponentBuilder<T> builder = components().add<T>(name);
+    setHooks(name, hooksOf<T>());
+    return builder;
+  }
+  /// Gives a registered type its behaviour. Throws std::invalid_argument when there is no such type.
+  void setHooks(std::string_view type, Hooks hooks);
+  /// Null for a type that is plain data.
+  const Hooks* hooks(std::string_view type) const;
+  /// What a `make` node's `fn` may name. The nodes that use a name run again when it is registered again.
+  void addFactory(const std::string& name, Factory factory);
+  void addAsyncFactory(const std::string& name, AsyncFactory factory);
+  std::vector<std::string> factories() const;
+
+  // Scenes
+
+  /// As Workspace::open, and then loads its scripts and runs its generators and factories. In play mode it
+  /// waits for the factories that finish later, and then attaches the aspects.
+  Result<Scene> open(const std::string& path);
+  /// The same for text that is not on disk, as Workspace::create.
+  Result<Scene> create(const std::string& path, std::string text = {});
+  /// As Workspace::refresh, and reloads the scripts that changed; their components keep their fields.
+  Refreshed refresh();
+  /// World::files, and the scripts in use.
+  std::vector<std::string> files() const;
+
+  /// World::diagnostics, and the errors of scripts, hooks, factories and callbacks.
+  Diagnostics diagnostics() const;
+  /// Rises when one of the latter comes or goes.
+  std::uint64_t diagnosticsVersion() const;
+  /// Hears once of each of the latter, on the game's thread, by the end of the call or frame that met it.
+  Subscription onDiagnostic(std::function<void(const Diagnostic&)> callback);
+
+  // Modes
+
+  Mode mode() const;
+  /// Entering play mode attaches the aspects. Leaving it detaches them and drops every run-time change.
+  /// Either way the time starts again at 0, unpaused.
+  void setMode(Mode mode);
+  bool paused() const;
+  void setPaused(bool paused);
+  /// In play mode, World::view: it follows the first camera node. In edit mode that only gives the start:
+  /// the view is the first that was asked for, or the last that was set.
+  View view(float aspect) const;
+  void setEditView(const View& view);
+
+  // Frames
+
+  /// Runs one frame: input, aspects, generators and factories, transforms, then selectors and subscribers.
+  /// In edit mode and while paused, the first two are left out and time stands still.
+  void step(double dt);
+  void step() { step(timeStep()); }
+  /// The same, but it plays even while paused.
+  void singleStep();
+  /// For a loop in real time: runs the fixed steps that fall due in `elapsed` seconds, at most eight, and
+  /// returns their number. In edit mode and while paused it runs one.
+  int advance(double elapsed);
+  /// Makes the world show every edit so far without running a frame: scripts, generators, factories (it
+  /// waits for those that finish later) and transforms.
+  void settle();
+  /// Whether a factory has yet to finish. A later frame takes up its result.
+  bool busy() const;
+
+  double timeStep() const;
+  /// Seconds played, the frame in progress included.
+  double time() const;
+  Input& input();
+  const Input& input() const;
+
+  // Observers. They run when the world is still. One that throws is reported, once, and stays subscribed.
+
+  /// The number of completed frames.
+  std::uint64_t frame() const;
+  Subscription onFrame(std::function<void(std::uint64_t frame)> callback);
+  /// Runs `selector(const World&)` now, and again after each frame that touched what it read of the world,
+  /// then `callback(value)` if the value differs. One that reads this game's time, mode or input runs after
+  /// every frame; changes to anything else go unnoticed. An exception from the first run is the caller's.
+  template <class Selector, class Callback, class Equals = std::equal_to<>>
+  auto select(Selector selector, Callback callback, Equals equals = {}) {
+    using T = std::decay_t<std::invoke_result_t<Selector&, const World&>>;
+    auto held = std::make_shared<std::optional<T>>();
+    Subscription subscription = watch(
+        [held, selector = std::move(selector), equals = std::move(equals)](const World& world) mutable {
+          return detail::keepIfDifferent<T>(*held, selector(world), equals);
+        },
+        [held, callback = std::move(callback)]() mutable { callback(std::as_const(**held)); });
+    return Selection<T>(std::move(subscription), held);
+  }
+  /// What `select` is built on: `changed` is called when a run of `read`, after the first, returns true.
+  Subscription watch(std::function<bool(const World&)> read, std::function<void()> changed);
+  ForeignWorlds& foreignWorlds();
+
+  // Inspectors
+
+  /// The card of one of a node's components: from its `inspector` hook, else inferred from its fields. It
+  /// takes the event first; one on a Field is an edit, whose failure is returned. When the hook fails, that
+  /// is reported and the inferred card stands in. A type that is not registered shows what the file gives.
+  Result<std::vector<Widget>> card(NodeId node, std::string_view type, const CardEvent& event = {},
+                                   const EditOptions& options = {});
+
+  /// For Diorama's own layers.
+  GameState& state() const { return *state_; }
+
+ private:
+  std::unique_ptr<GameState> state_;
+};
+
+}  // namespace diorama

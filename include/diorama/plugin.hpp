@@ -1,0 +1,22 @@
+/// A user's C++ components, aspects and factories, loaded into a program that was built without them.
+#pragma once
+
+#include <diorama/game.hpp>
+#include <diorama/result.hpp>
+#include <string>
+#include <vector>
+
+/// The one function that a plugin defines. The user's own program links it and calls it directly.
+extern "C" __attribute__((visibility("default"))) void dioramaRegister(diorama::Game& game);
+
+namespace diorama {
+
+/// Loads a shared library, which then stays loaded, and calls its `dioramaRegister`. That runs native
+/// code: never load a file that the user has not chosen or trusted. Fails with `missing-file` or `plugin`.
+Result<> loadPlugin(Game& game, const std::string& path);
+
+/// The `plugins` of the folder's `diorama.project.json`, joined to the folder; none without that file.
+/// It loads nothing, so a program can ask the user first.
+Result<std::vector<std::string>> projectPlugins(const std::string& projectFolder);
+
+}  // namespace diorama

@@ -1,0 +1,61 @@
+/// Handles that keep a callback or a selector alive. docs/selectors.md is the guide.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <utility>
+
+namespace diorama {
+
+/// The callback is never called once its handle is reset or destroyed. That is safe inside any callback,
+/// and after the thing that it listens to is gone.
+class [[nodiscard]] Subscription {
+ public:
+  Subscription() = default;
+  explicit Subscription(std::function<void()> end) : end_(std::move(end)) {}
+  Subscription(Subscription&& other) noexcept : end_(std::exchange(other.end_, nullptr)) {}
+  Subscription& operator=(Subscription&& other) noexcept {
+    Subscription taken(std::move(other));
+    end_.swap(taken.end_);
+    return *this;
+  }
+  ~Subscription() { reset(); }
+
+  void reset() {
+    if (const auto end = std::exchange(end_, nullptr)) end();
+  }
+  explicit operator bool() const { return static_cast<bool>(end_); }
+
+ private:
+  std::function<void()> end_;
+};
+
+/// A subscription that also holds its selector's value.
+template <class T>
+class [[nodiscard]] Selection : public Subscription {
+ public:
+  Selection() = default;
+  Selection(Subscription subscription, std::shared_ptr<const std::optional<T>> value)
+      : Subscription(std::move(subscription)), value_(std::move(value)) {}
+
+  /// As of the last completed frame. Asking never runs the selector.
+  const T& value() const { return **value_; }
+
+ private:
+  std::shared_ptr<const std::optional<T>> value_;
+};
+
+namespace detail {
+
+/// Keeps `next` unless it equals the value held, and says whether it did.
+template <class T, class Equals>
+bool keepIfDifferent(std::optional<T>& held, T next, Equals& equals) {
+  if (held && equals(std::as_const(*held), std::as_const(next))) return false;
+  held.emplace(std::move(next));
+  return true;
+}
+
+}  // namespace detail
+
+}  // namespace diorama
