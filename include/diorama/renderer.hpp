@@ -19,7 +19,7 @@ class World;
 /// Simpler meshes for what is far away, and nothing for what is smaller than a pixel.
 enum class Detail : std::uint8_t {
   Full,      ///< Every mesh is drawn as it is.
-  Reduced,   ///< A frame waits for the levels that it needs, so the same input gives the same picture.
+  Reduced,   ///< A frame waits for the levels that it needs.
   Streaming  ///< Levels are made in the background, and used once they are ready.
 };
 
@@ -38,6 +38,9 @@ struct RenderOptions {
   Detail detail = Detail::Reduced;
   bool shadows = true;
   bool antialiasing = true;
+  /// Makes the picture independent of earlier frames, down to which of two coplanar surfaces shows. A
+  /// change then costs as much as a move of the camera.
+  bool repeatable = false;
 
   /// Lines for empty nodes, cameras and lights.
   bool markers = false;

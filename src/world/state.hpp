@@ -157,6 +157,8 @@ struct WorldState {
   /// Called at the end of each settle that has something to do, once set.
   std::function<void()> afterSettle;
   std::uint64_t settledAt = 0;
+  /// A weak pointer to this tells the world from a later one at the same address.
+  std::shared_ptr<const bool> identity = std::make_shared<const bool>();
   /// When set, World's const calls note what they read here.
   ReadSet* reads = nullptr;
 
