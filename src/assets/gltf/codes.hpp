@@ -1,0 +1,23 @@
+/// The numbers and names by which glTF spells things, for reading and for writing.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <diorama/mesh.hpp>
+#include <string_view>
+
+namespace diorama {
+
+inline constexpr std::size_t kGltfRepeat = 10497, kGltfClamp = 33071, kGltfMirror = 33648;
+
+constexpr std::size_t gltfFilterCode(Filter filter, Mipmaps mipmaps) {
+  const std::size_t nearest = mipmaps == Mipmaps::None ? 9728 : mipmaps == Mipmaps::Nearest ? 9984 : 9986;
+  return nearest + (filter == Filter::Linear ? 1 : 0);
+}
+
+/// In the order of LightKind, ChannelTarget and Interpolation.
+inline constexpr std::array<std::string_view, 3> kGltfLightKinds{"directional", "point", "spot"};
+inline constexpr std::array<std::string_view, 4> kGltfChannelPaths{"translation", "rotation", "scale", "weights"};
+inline constexpr std::array<std::string_view, 3> kGltfInterpolations{"STEP", "LINEAR", "CUBICSPLINE"};
+
+}  // namespace diorama

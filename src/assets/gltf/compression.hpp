@@ -1,0 +1,42 @@
+/// The two extensions that compress geometry.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "assets/gltf/accessor.hpp"
+#include "assets/gltf/file.hpp"
+
+namespace draco {
+class Mesh;
+}
+
+namespace diorama {
+
+inline constexpr std::string_view kMeshoptExtension = "EXT_meshopt_compression";
+inline constexpr std::string_view kDracoExtension = "KHR_draco_mesh_compression";
+inline constexpr std::size_t kMaxStride = 256;
+
+/// The content of a buffer view, from its extension object and the bytes that this picks out.
+std::string decodeMeshopt(const GltfFile& file, const Json& extension, std::string_view packed);
+
+class DracoPrimitive {
+ public:
+  /// Decodes the data that a primitive's extension object names.
+  DracoPrimitive(const GltfFile& file, const Json& extension);
+
+  std::vector<std::uint32_t> triangles() const;
+  /// Points the accessor of an attribute at the decoded values, if they are among those that were compressed.
+  /// They live as long as this object.
+  void redirect(std::string_view attribute, Accessor& accessor) const;
+
+ private:
+  Json extension_;
+  std::shared_ptr<draco::Mesh> mesh_;
+  mutable std::vector<std::vector<char>> values_;
+};
+
+}  // namespace diorama

@@ -1,0 +1,65 @@
+/// A glTF file's lists and its binary data, from which the reader's other parts work.
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <diorama/files.hpp>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "assets/gltf/json.hpp"
+
+namespace diorama {
+
+/// The two parts of a .glb, or the text of a .gltf.
+struct GltfChunks {
+  std::string_view json;
+  std::string_view binary;
+  bool isGlb = false;
+};
+
+Result<GltfChunks> splitGltf(std::string_view bytes, const std::string& path);
+
+/// The path that a URI means beside the model; "" for a data URI. It refuses any other scheme.
+std::string pathOfUri(const Json& uri, const std::string& model);
+
+struct BufferView {
+  std::string_view bytes;
+  /// 0 when the elements are packed.
+  std::size_t stride = 0;
+};
+
+/// Once it is made, its calls may come from any thread.
+class GltfFile {
+ public:
+  /// Reads the buffers, noting in `used` each file that it tries, and checks and decompresses their views.
+  GltfFile(Json json, const GltfChunks& chunks, std::string filePath, const FileSource& files,
+           std::vector<std::string>& used);
+
+  /// The content of a data URI or of the file that `uri` names.
+  std::string fetch(const Json& uri) const;
+  /// Comes before each allocation whose size the file states. It refuses with `limit` once the model has
+  /// asked for far more than its bytes could describe.
+  void spend(const Json& place, std::size_t bytes) const;
+
+  const Json root;
+  const std::string path;
+  const std::vector<Json> accessors, images, materials, meshes, nodes, samplers, textures;
+  std::vector<BufferView> views;
+
+ private:
+  std::vector<std::string_view> readBuffers(const GltfChunks& chunks, std::vector<std::string>& used);
+  void readViews(const std::vector<std::string_view>& buffers);
+
+  const FileSource& files_;
+  std::deque<std::string> storage_;
+  std::size_t allowance_ = 0;
+  mutable std::atomic<std::size_t> spent_ = 0;
+};
+
+/// Runs the jobs on all cores. If some throw, the exception of the first in order is thrown on.
+void runGltfJobs(std::size_t count, const std::function<void(std::size_t)>& job);
+
+}  // namespace diorama

@@ -1,0 +1,31 @@
+/// The nodes of a glTF file's default scene, and what hangs on them.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "assets/gltf/file.hpp"
+#include "assets/model.hpp"
+
+namespace diorama {
+
+/// How the file's numbering of nodes relates to the model's.
+struct NodeOrder {
+  /// For each node of the file, its index in Model::nodes, or -1 outside the default scene.
+  std::vector<int> partOf;
+  /// For each of Model::nodes, its JSON.
+  std::vector<Json> json;
+};
+
+/// Fills `model.nodes` with their segments, parents, transforms, lights and cameras.
+NodeOrder readGltfNodes(const GltfFile& file, Model& model);
+
+/// Gives the nodes their meshes, with instances and morph weights. `meshes` is in the file's numbering.
+void attachGltfMeshes(const GltfFile& file, const NodeOrder& order,
+                      const std::vector<std::shared_ptr<const Mesh>>& meshes, Model& model);
+
+/// These two come after the meshes, which they are checked against.
+void readGltfSkins(const GltfFile& file, const NodeOrder& order, Model& model);
+void readGltfClips(const GltfFile& file, const NodeOrder& order, Model& model);
+
+}  // namespace diorama

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <diorama/mesh.hpp>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "assets/content.hpp"
+#include "assets/gltf/file.hpp"
+
+namespace diorama {
+
+/// One entry for each mesh of the file: null unless it is `wanted` and has something to draw. Geometry and
+/// images decode on all cores. An image that cannot be read adds to `notes`, and its path to `used`, as all do.
+std::vector<std::shared_ptr<const Mesh>> readGltfMeshes(const GltfFile& file, const std::vector<bool>& wanted,
+                                                        ContentPool& pool, std::vector<std::string>& used,
+                                                        std::vector<GltfFault>& notes);
+
+}  // namespace diorama

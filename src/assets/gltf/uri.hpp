@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace diorama {
+
+/// What stands before the colon, as in "data"; "" for a relative reference.
+std::string_view uriScheme(std::string_view uri);
+/// A `%` that starts no escape stands for itself.
+std::string percentDecoded(std::string_view text);
+/// Nothing when it is malformed.
+std::optional<std::string> dataUriContent(std::string_view uri);
+
+}  // namespace diorama

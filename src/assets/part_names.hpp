@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace diorama {
+
+/// The segments of a part path for siblings with these names, "" being no name. They are all different.
+std::vector<std::string> partSegments(std::span<const std::string_view> names);
+
+/// The name that a segment was made from.
+std::string partNameOf(std::string_view segment);
+
+}  // namespace diorama
