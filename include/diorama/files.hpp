@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace diorama {
 
@@ -18,6 +19,9 @@ class FileSource {
   virtual Result<std::string> read(const std::string& path) const = 0;
   /// The same text for all the paths that lead to one file.
   virtual std::string identity(const std::string& path) const;
+  /// The files at any depth below `folder`, sorted, without what is hidden (a name that starts with a dot)
+  /// or in `node_modules`. Only the search for a GUID needs it; by default there are none.
+  virtual std::vector<std::string> list(const std::string& folder) const;
 };
 
 /// The file system. It reads regular files only: a folder, a pipe or a device is refused.
@@ -33,6 +37,7 @@ class MemoryFiles final : public FileSource {
   void write(const std::string& path, std::string bytes);
   void erase(const std::string& path);
   Result<std::string> read(const std::string& path) const override;
+  std::vector<std::string> list(const std::string& folder) const override;
 
  private:
   std::map<std::string, std::string> files_;

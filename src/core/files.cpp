@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <diorama/files.hpp>
 #include <filesystem>
 
@@ -6,6 +7,8 @@
 
 namespace diorama {
 namespace {
+
+bool isUnlisted(const std::filesystem::path& name) { return name.native().starts_with('.') || name == "node_modules"; }
 
 class DiskFiles final : public FileSource {
  public:
@@ -16,11 +19,31 @@ class DiskFiles final : public FileSource {
     const std::filesystem::path real = std::filesystem::weakly_canonical(absolutePath(path), error);
     return error ? absolutePath(path) : real.string();
   }
+
+  std::vector<std::string> list(const std::string& folder) const override {
+    namespace fs = std::filesystem;
+    std::vector<std::string> paths;
+    std::error_code error;
+    fs::recursive_directory_iterator entry(folder.empty() ? "." : folder,
+                                           fs::directory_options::skip_permission_denied, error);
+    for (; !error && entry != fs::end(entry); entry.increment(error)) {
+      std::error_code dangling;
+      if (isUnlisted(entry->path().filename())) {
+        entry.disable_recursion_pending();
+      } else if (entry->is_regular_file(dangling)) {
+        paths.push_back(normalPath(entry->path().native()));
+      }
+    }
+    std::ranges::sort(paths);
+    return paths;
+  }
 };
 
 }  // namespace
 
 std::string FileSource::identity(const std::string& path) const { return normalPath(path); }
+
+std::vector<std::string> FileSource::list(const std::string& /*folder*/) const { return {}; }
 
 std::shared_ptr<FileSource> diskFiles() {
   static const auto disk = std::make_shared<DiskFiles>();
@@ -44,6 +67,16 @@ Result<std::string> MemoryFiles::read(const std::string& path) const {
     if (sameButForCase(name, wanted)) return missingFile(path, name);
   }
   return missingFile(path, {});
+}
+
+std::vector<std::string> MemoryFiles::list(const std::string& folder) const {
+  std::vector<std::string> paths;
+  for (const auto& [name, bytes] : files_) {
+    // A file outside the folder starts with "..", which counts as hidden.
+    const std::filesystem::path below = pathFromFolder(folder, name);
+    if (std::none_of(below.begin(), below.end(), isUnlisted)) paths.push_back(name);
+  }
+  return paths;
 }
 
 }  // namespace diorama
