@@ -35,6 +35,8 @@ class Assets {
 
   /// The given source, with the packs opened so far laid over it.
   const FileSource& files() const;
+  /// The given project folder, else the one that the scene at `path` belongs to.
+  std::string projectRoot(const std::string& path) const;
 
   /// Reads a scene, a keyed asset, a pack or a glTF file. It is not cached.
   Result<SceneFile> scene(const std::string& path);

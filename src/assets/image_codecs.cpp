@@ -34,9 +34,10 @@ Result<Image> decodeJpeg(std::string_view bytes) {
                     TJFLAG_LIMITSCANS) != 0) {
     // Cameras write files that draw harmless warnings; one that stops short is not among them.
     const std::string_view cause = tjGetErrorStr2(decoder.get());
-    if (tjGetErrorCode(decoder.get()) == TJERR_FATAL ||
-        cause.find("remature end") != std::string_view::npos) {
-      return brokenImage(cause);
+    if (tjGetErrorCode(decoder.get()) == TJERR_FATAL) return brokenImage(cause);
+    if (cause.find("remature end") != std::string_view::npos ||
+        bytes.rfind("\xff\xd9") == std::string_view::npos) {
+      return brokenImage("it is cut short");
     }
   }
   return image;

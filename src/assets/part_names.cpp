@@ -39,6 +39,8 @@ std::vector<std::string> partSegments(std::span<const std::string_view> names) {
   return segments;
 }
 
-std::string partNameOf(std::string_view segment) { return percentDecoded(segment.substr(0, segment.find('['))); }
+std::string partNameOf(std::string_view segment) {
+  return percentDecoded(segment.substr(0, segment.find('[')));
+}
 
 }  // namespace diorama

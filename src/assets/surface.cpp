@@ -19,7 +19,9 @@ std::optional<Vec3> unitOrNothing(Vec3 vector) {
   return Vec3(wide / length);
 }
 
-Vec3 faceNormalOf(Vec3 a, Vec3 b, Vec3 c) { return unitOrNothing(glm::cross(b - a, c - a)).value_or(Vec3(0, 1, 0)); }
+Vec3 faceNormalOf(Vec3 a, Vec3 b, Vec3 c) {
+  return unitOrNothing(glm::cross(b - a, c - a)).value_or(Vec3(0, 1, 0));
+}
 
 /// Vertex `i` becomes a copy of the former vertex `sources[i]`.
 void regatherVertices(Geometry& geometry, std::span<const std::uint32_t> sources) {
@@ -105,7 +107,9 @@ void addFlatNormals(Geometry& triangles) {
     std::fill_n(&triangles.normals[first], 3, normal);
     for (MorphTarget& target : triangles.targets) {
       if (target.positions.empty()) continue;
-      const auto moved = [&](std::size_t corner) { return at[first + corner] + target.positions[first + corner]; };
+      const auto moved = [&](std::size_t corner) {
+        return at[first + corner] + target.positions[first + corner];
+      };
       std::fill_n(&target.normals[first], 3, faceNormalOf(moved(0), moved(1), moved(2)) - normal);
     }
   }
@@ -120,7 +124,9 @@ void repairNormals(Geometry& geometry) {
   }
   if (complete || geometry.topology != Topology::Triangles) return;
   for (std::size_t corner = 0; corner < geometry.indices.size(); ++corner) {
-    const auto at = [&](std::size_t step) { return geometry.positions[geometry.indices[corner / 3 * 3 + step]]; };
+    const auto at = [&](std::size_t step) {
+      return geometry.positions[geometry.indices[corner / 3 * 3 + step]];
+    };
     Vec3& normal = geometry.normals[geometry.indices[corner]];
     if (normal == Vec3(0)) normal = faceNormalOf(at(0), at(1), at(2));
   }
@@ -134,18 +140,21 @@ void addTangents(Geometry& triangles, int uvSet) {
   }
   const std::vector<float> signs = splitMirrorSeams(triangles, faces);
   const auto flattened = [&](Vec3 direction, std::size_t vertex) {
-    return unitOrNothing(direction - triangles.normals[vertex] * glm::dot(triangles.normals[vertex], direction));
+    return unitOrNothing(direction -
+                         triangles.normals[vertex] * glm::dot(triangles.normals[vertex], direction));
   };
   std::vector<Vec3> sums(signs.size(), Vec3(0));
   for (std::size_t corner = 0; corner < triangles.indices.size(); ++corner) {
     const std::uint32_t vertex = triangles.indices[corner];
-    sums[vertex] += flattened(faces[corner / 3].alongU, vertex).value_or(Vec3(0)) * angleAtCorner(triangles, corner);
+    sums[vertex] +=
+        flattened(faces[corner / 3].alongU, vertex).value_or(Vec3(0)) * angleAtCorner(triangles, corner);
   }
   triangles.tangents.reserve(sums.size());
   for (std::size_t vertex = 0; vertex < sums.size(); ++vertex) {
     std::optional<Vec3> tangent = unitOrNothing(sums[vertex]);
     if (!tangent) {
-      tangent = flattened(std::abs(triangles.normals[vertex].x) < 0.9F ? Vec3(1, 0, 0) : Vec3(0, 1, 0), vertex);
+      tangent =
+          flattened(std::abs(triangles.normals[vertex].x) < 0.9F ? Vec3(1, 0, 0) : Vec3(0, 1, 0), vertex);
     }
     triangles.tangents.emplace_back(tangent.value_or(Vec3(1, 0, 0)), signs[vertex] < 0 ? -1.F : 1.F);
   }

@@ -8,7 +8,9 @@
 namespace diorama {
 namespace {
 
-bool isUnlisted(const std::filesystem::path& name) { return name.native().starts_with('.') || name == "node_modules"; }
+bool isUnlisted(const std::filesystem::path& name) {
+  return name.native().starts_with('.') || name == "node_modules";
+}
 
 class DiskFiles final : public FileSource {
  public:

@@ -1,5 +1,5 @@
-#include <cmath>
 #include <algorithm>
+#include <cmath>
 #include <glm/geometric.hpp>
 #include <random>
 
@@ -60,13 +60,16 @@ TEST(GltfBadInput, EachFaultIsNamedByItsPlace) {
       {"meshes/0/primitives/0/indices", "0", "does not hold unsigned integers"},
       {"meshes", "7", "meshes is not an array"},
       {"asset/version", R"("1.0")", "export the model as glTF 2.0"},
-      {"extensionsRequired", R"(["EXT_new_geometry"])", "error[bad-asset]: extensionsRequired[0] is \"EXT_new_geometry\""}};
-  for (const auto& [path, value, message] : faults) EXPECT_THAT(GltfSample().set(path, value).refusal(), HasSubstr(message));
+      {"extensionsRequired", R"(["EXT_new_geometry"])",
+       "error[bad-asset]: extensionsRequired[0] is \"EXT_new_geometry\""}};
+  for (const auto& [path, value, message] : faults)
+    EXPECT_THAT(GltfSample().set(path, value).refusal(), HasSubstr(message));
 }
 
 TEST(GltfBadInput, IndicesOutOfRangeAndNanPositionsAreRefused) {
   GltfSample sample;
-  sample.setPrimitive("indices", sample.accessor<std::uint32_t>({0, 1, ~0U}, R"("componentType": 5125, "type": "SCALAR", "count": 3)"));
+  sample.setPrimitive("indices", sample.accessor<std::uint32_t>(
+                                     {0, 1, ~0U}, R"("componentType": 5125, "type": "SCALAR", "count": 3)"));
   EXPECT_THAT(sample.refusal(), HasSubstr("uses vertex 4294967295, but has 3"));
   GltfSample nan;
   nan.setPrimitive("attributes/POSITION", nan.floats({0, 0, 0, 1, NAN, 0, 0, 1, 0}, 3));
@@ -75,7 +78,9 @@ TEST(GltfBadInput, IndicesOutOfRangeAndNanPositionsAreRefused) {
 
 TEST(GltfBadInput, AFaultInTextHasItsLineAndColumn) {
   const auto files = std::make_shared<MemoryFiles>();
-  files->write("a.gltf", "{\"asset\": {\"version\": \"2.0\", \"x\": [true, \"\\\"]\", {}]},\n \"nodes\": [{\"é\": 1, \"mesh\": 3}]}");
+  files->write("a.gltf",
+               "{\"asset\": {\"version\": \"2.0\", \"x\": [true, \"\\\"]\", {}]},\n \"nodes\": [{\"é\": 1, "
+               "\"mesh\": 3}]}");
   files->write("b.gltf", "{\n\n  \"asset\" 1}");
   files->write("c.gltf", std::string(100'000, '['));
   EXPECT_EQ(Assets(files).model("a.gltf").error().first().where, (Location{"a.gltf", 2, 29}));
@@ -89,7 +94,8 @@ TEST(GltfBadInput, TruncationAtEveryByteIsRefused) {
   for (const std::string& whole : {sample.glb(), sample.json.text()}) {
     for (std::size_t size = 0; size <= whole.size(); ++size) {
       sample.files->write("cut.glb", whole.substr(0, size));
-      ASSERT_EQ(codeOf(Assets(sample.files).model("cut.glb")), size < whole.size() ? "bad-asset" : "ok") << size;
+      ASSERT_EQ(codeOf(Assets(sample.files).model("cut.glb")), size < whole.size() ? "bad-asset" : "ok")
+          << size;
     }
   }
 }
@@ -105,7 +111,9 @@ TEST(GltfUris, DecodeBase64OfEveryLengthAndPercentEscapes) {
 TEST(SharedModels, AllLoadButTheTwoMeantToBeRefused) {
   SKIP_WITHOUT_SHARED();
   std::vector<std::string> paths = diskFiles()->list(sharedPath("models"));
-  std::erase_if(paths, [](const std::string& path) { return !hasExtension(path, ".gltf") && !hasExtension(path, ".glb"); });
+  std::erase_if(paths, [](const std::string& path) {
+    return !hasExtension(path, ".gltf") && !hasExtension(path, ".glb");
+  });
   ASSERT_GT(paths.size(), 150);
   Assets assets(diskFiles());
   assets.preload(paths);
@@ -137,12 +145,16 @@ TEST(SharedModels, EveryFormOfTheBoxHasItsShape) {
 
 TEST(SharedModels, DerivedTangentsAgreeWithThoseThatBlenderWrote) {
   SKIP_WITHOUT_SHARED();
-  const auto given = khronosModel("NormalTangentMirrorTest/glTF-Binary/NormalTangentMirrorTest.glb")->nodes.at(0).mesh->primitives.at(0).geometry;
+  const auto given = khronosModel("NormalTangentMirrorTest/glTF-Binary/NormalTangentMirrorTest.glb")
+                         ->nodes.at(0)
+                         .mesh->primitives.at(0)
+                         .geometry;
   Geometry derived{given->topology, given->indices, given->positions, given->normals, {}, given->uvs};
   addTangents(derived, 0);
   std::size_t disagreeing = 0;
   for (std::size_t corner = 0; corner < given->indices.size(); ++corner) {
-    disagreeing += glm::dot(given->tangents[given->indices[corner]], derived.tangents[derived.indices[corner]]) < 1.99F;
+    disagreeing +=
+        glm::dot(given->tangents[given->indices[corner]], derived.tangents[derived.indices[corner]]) < 1.99F;
   }
   EXPECT_EQ(disagreeing, 0);
 }
@@ -150,9 +162,10 @@ TEST(SharedModels, DerivedTangentsAgreeWithThoseThatBlenderWrote) {
 TEST(SharedModels, DamagedBytesGiveASoundModelOrAnError) {
   SKIP_WITHOUT_SHARED();
   std::mt19937 random(1);
-  for (const char* name : {"khronos-sample-assets/Box/glTF-Draco/Box.gltf", "gltf-transform/BoxMeshopt/BoxMeshopt.gltf",
-                           "khronos-sample-assets/SimpleSparseAccessor/glTF/SimpleSparseAccessor.gltf",
-                           "khronos-asset-generator/Animation_Skin/Animation_Skin_01.gltf"}) {
+  for (const char* name :
+       {"khronos-sample-assets/Box/glTF-Draco/Box.gltf", "gltf-transform/BoxMeshopt/BoxMeshopt.gltf",
+        "khronos-sample-assets/SimpleSparseAccessor/glTF/SimpleSparseAccessor.gltf",
+        "khronos-asset-generator/Animation_Skin/Animation_Skin_01.gltf"}) {
     std::vector<std::string> paths{sharedPath(std::string("models/") + name)};
     const auto original = must(Assets(diskFiles()).model(paths[0]));
     paths.insert(paths.end(), original->files.begin(), original->files.end());

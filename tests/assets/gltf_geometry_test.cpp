@@ -17,7 +17,8 @@ std::vector<int> cornersForMode(int mode) {
   const auto geometry = sample.setPrimitive("mode", std::to_string(mode)).primitive().geometry;
   std::vector<int> corners;
   corners.reserve(geometry->indices.size());
-  for (const std::uint32_t index : geometry->indices) corners.push_back(static_cast<int>(geometry->positions[index].x));
+  for (const std::uint32_t index : geometry->indices)
+    corners.push_back(static_cast<int>(geometry->positions[index].x));
   return corners;
 }
 
@@ -38,16 +39,18 @@ TEST(GltfGeometry, SparseAccessorWithNoBufferViewIsZeroElsewhere) {
   sample.set("accessors/0", R"({"componentType": 5126, "type": "VEC3", "count": 3, "sparse": {"count": 2,
     "indices": {"bufferView": 1, "componentType": 5121}, "values": {"bufferView": 2}}})");
   EXPECT_THAT(sample.primitive().geometry->positions, ElementsAre(Vec3(0), Vec3(5, 0, 0), Vec3(0, 7, 0)));
-  EXPECT_THAT(sample.set("accessors/0/count", "2").setPrimitive("mode", "0").refusal(), HasSubstr("element 2 of 2"));
+  EXPECT_THAT(sample.set("accessors/0/count", "2").setPrimitive("mode", "0").refusal(),
+              HasSubstr("element 2 of 2"));
 }
 
 TEST(GltfGeometry, NormalizedShortsGiveTheSameGeometryAsFloats) {
   GltfSample plain;
   plain.setPrimitive("attributes/POSITION", plain.floats({-1, -1, 0, 1, -1, 0, 0, 1, 1}, 3));
   GltfSample packed;
-  packed.setPrimitive("attributes/POSITION",
-                      packed.accessor<std::int16_t>({-32768, -32767, 0, 9, 32767, -32767, 0, 9, 0, 32767, 32767, 9},
-                                                    R"("componentType": 5122, "normalized": true, "type": "VEC3",
+  packed.setPrimitive(
+      "attributes/POSITION",
+      packed.accessor<std::int16_t>({-32768, -32767, 0, 9, 32767, -32767, 0, 9, 0, 32767, 32767, 9},
+                                    R"("componentType": 5122, "normalized": true, "type": "VEC3",
                                                        "count": 3, "min": [-32768, -32767, 0])"));
   packed.set("bufferViews/1/byteStride", "8");
   EXPECT_EQ(packed.primitive().geometry->bounds, (Bounds{{-1, -1, 0}, {1, 1, 1}}));
@@ -60,7 +63,8 @@ TEST(GltfGeometry, KeepsOnlyTheVerticesThatItUses) {
   for (int i = 0; i < 100; ++i) positions.insert(positions.end(), {static_cast<float>(i), 0, 0});
   sample.setPrimitive("attributes/POSITION", sample.floats(positions, 3)).setPrimitive("mode", "1");
   for (const std::uint8_t far : {9, 90}) {
-    sample.setPrimitive("indices", sample.accessor<std::uint8_t>({far, 5}, R"("componentType": 5121, "type": "SCALAR", "count": 2)"));
+    sample.setPrimitive("indices", sample.accessor<std::uint8_t>(
+                                       {far, 5}, R"("componentType": 5121, "type": "SCALAR", "count": 2)"));
     const auto geometry = sample.primitive().geometry;
     EXPECT_THAT(geometry->indices, ElementsAre(1, 0));
     EXPECT_THAT(geometry->positions, ElementsAre(Vec3(5, 0, 0), Vec3(far, 0, 0)));
@@ -69,14 +73,17 @@ TEST(GltfGeometry, KeepsOnlyTheVerticesThatItUses) {
 
 TEST(GltfGeometry, ColoursWithoutAlphaAreOpaque) {
   GltfSample sample;
-  sample.setPrimitive("attributes/COLOR_0", sample.accessor<std::uint8_t>({255, 0, 51, 0, 0, 0, 0, 0, 0},
-                      R"("componentType": 5121, "normalized": true, "type": "VEC3", "count": 3)"));
+  sample.setPrimitive("attributes/COLOR_0",
+                      sample.accessor<std::uint8_t>(
+                          {255, 0, 51, 0, 0, 0, 0, 0, 0},
+                          R"("componentType": 5121, "normalized": true, "type": "VEC3", "count": 3)"));
   EXPECT_EQ(sample.primitive().geometry->colors[0], Vec4(1, 0, 0.2F, 1));
 }
 
 TEST(GltfGeometry, MissingNormalsAreFlatAndFollowAMorphTarget) {
   GltfSample sample;
-  sample.setPrimitive("targets", R"([{"POSITION": )" + sample.floats({0, 0, 0, 0, 0, 0, 0, -1, -1}, 3) + "}]");
+  sample.setPrimitive("targets",
+                      R"([{"POSITION": )" + sample.floats({0, 0, 0, 0, 0, 0, 0, -1, -1}, 3) + "}]");
   const auto model = must(sample.set("meshes/0/weights", "[0.25]").load());
   const Geometry& geometry = *model->nodes[0].mesh->primitives[0].geometry;
   EXPECT_EQ(geometry.normals[1], Vec3(0, 0, 1));
@@ -95,35 +102,45 @@ TEST(GltfGeometry, DerivedTangentsSplitAtAMirrorSeam) {
   sample.setPrimitive("attributes/POSITION", sample.floats({0, 0, 0, 1, 0, 0, 0, 1, 0, -1, 0, 0}, 3));
   sample.setPrimitive("attributes/NORMAL", sample.floats({0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1}, 3));
   sample.setPrimitive("attributes/TEXCOORD_0", sample.floats({0, 1, 1, 1, 0, 0, 1, 1}, 2));
-  sample.setPrimitive("indices", sample.accessor<std::uint16_t>({0, 1, 2, 3, 0, 2}, R"("componentType": 5123, "type": "SCALAR", "count": 6)"));
+  sample.setPrimitive(
+      "indices", sample.accessor<std::uint16_t>({0, 1, 2, 3, 0, 2},
+                                                R"("componentType": 5123, "type": "SCALAR", "count": 6)"));
   EXPECT_TRUE(sample.primitive().geometry->tangents.empty());
-  sample.set("textures", "[{}]").set("materials", R"([{"normalTexture": {"index": 0}}])").setPrimitive("material", "0");
+  sample.set("textures", "[{}]")
+      .set("materials", R"([{"normalTexture": {"index": 0}}])")
+      .setPrimitive("material", "0");
   const auto geometry = sample.primitive().geometry;
   ASSERT_EQ(geometry->tangents.size(), 6);
   for (std::size_t corner = 0; corner < 6; ++corner) {
-    EXPECT_EQ(geometry->tangents[geometry->indices[corner]], corner < 3 ? Vec4(1, 0, 0, 1) : Vec4(-1, 0, 0, -1));
+    EXPECT_EQ(geometry->tangents[geometry->indices[corner]],
+              corner < 3 ? Vec4(1, 0, 0, 1) : Vec4(-1, 0, 0, -1));
   }
 }
 
 TEST(GltfGeometry, MeshoptDataDecodesAndIsRefusedAtEveryTruncation) {
   const std::vector<Vec3> positions{{0, 0, 0}, {2, 0, 0}, {0, 3, 0}};
   std::string packed(meshopt_encodeVertexBufferBound(3, 12), '\0');
-  packed.resize(meshopt_encodeVertexBuffer(reinterpret_cast<unsigned char*>(packed.data()), packed.size(), positions.data(), 3, 12));
+  packed.resize(meshopt_encodeVertexBuffer(reinterpret_cast<unsigned char*>(packed.data()), packed.size(),
+                                           positions.data(), 3, 12));
   GltfSample sample;
   sample.view(packed);
   const std::string extension = "bufferViews/0/extensions/EXT_meshopt_compression";
-  sample.set(extension, R"({"buffer": 0, "byteOffset": 36, "byteStride": 12, "count": 3, "mode": "ATTRIBUTES"})");
+  sample.set(extension,
+             R"({"buffer": 0, "byteOffset": 36, "byteStride": 12, "count": 3, "mode": "ATTRIBUTES"})");
   for (std::size_t length = 0; length < packed.size(); ++length) {
     EXPECT_EQ(codeOf(sample.set(extension + "/byteLength", std::to_string(length)).load()), "bad-asset");
   }
-  EXPECT_EQ(sample.set(extension + "/byteLength", std::to_string(packed.size())).primitive().geometry->positions, positions);
+  EXPECT_EQ(
+      sample.set(extension + "/byteLength", std::to_string(packed.size())).primitive().geometry->positions,
+      positions);
   EXPECT_THAT(sample.set(extension + "/filter", R"("QUATERNION")").refusal(), HasSubstr("does not fit"));
   EXPECT_EQ(codeOf(sample.set(extension + "/count", "4000000000").load()), "limit");
 }
 
 TEST(GltfGeometry, InstancesWidenTheBounds) {
   GltfSample sample;
-  sample.set("nodes/0/extensions/EXT_mesh_gpu_instancing/attributes/TRANSLATION", sample.floats({0, 0, -4, 10, 0, 0}, 3));
+  sample.set("nodes/0/extensions/EXT_mesh_gpu_instancing/attributes/TRANSLATION",
+             sample.floats({0, 0, -4, 10, 0, 0}, 3));
   const auto mesh = must(sample.load())->nodes[0].mesh;
   EXPECT_EQ(mesh->instances.size(), 2);
   EXPECT_EQ(mesh->bounds, (Bounds{{0, 0, -4}, {11, 1, 0}}));

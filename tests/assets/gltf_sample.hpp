@@ -23,7 +23,9 @@ inline std::string onePixelPng(std::uint8_t red) { return must(encodePng(Image{1
 /// It starts as one node with one triangle, whose positions are accessor 0.
 class GltfSample {
  public:
-  GltfSample() { accessor<float>({0, 0, 0, 1, 0, 0, 0, 1, 0}, R"("componentType": 5126, "type": "VEC3", "count": 3)"); }
+  GltfSample() {
+    accessor<float>({0, 0, 0, 1, 0, 0, 0, 1, 0}, R"("componentType": 5126, "type": "VEC3", "count": 3)");
+  }
 
   /// Adds a buffer view, and returns its index.
   std::size_t view(const std::string& bytes) {

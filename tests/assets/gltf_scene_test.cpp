@@ -37,6 +37,8 @@ TEST(GltfScene, OnlyTheDefaultSceneIsReadDepthFirst) {
   EXPECT_THAT(segmentsOf(sample), ElementsAre("other"));
   EXPECT_THAT(segmentsOf(sample.set("scene", "1")), ElementsAre("a", "c", "b"));
   EXPECT_EQ(must(sample.load())->nodes[1].parent, 0);
+  EXPECT_THAT(segmentsOf(sample.set("scenes/1/nodes", "[3]")), ElementsAre("c"));
+  EXPECT_THAT(segmentsOf(sample.set("scenes/1/nodes", "[3, 2]")), ElementsAre("a", "c"));
 }
 
 TEST(GltfScene, AMatrixIsKeptOnlyWhenItHasShear) {
@@ -62,7 +64,8 @@ TEST(GltfScene, LightsAndCamerasUseTheSceneFormatsUnits) {
   sample.set("extensions/KHR_lights_punctual/lights",
              R"([{"type": "spot", "color": [0.21404, 0, 1], "spot": {"outerConeAngle": 0.5235988}}])");
   sample.set("cameras", R"([{"type": "orthographic", "orthographic": {"ymag": 3, "znear": 0, "zfar": 9}}])");
-  const auto model = must(sample.set("nodes/0", R"({"camera": 0, "extensions": {"KHR_lights_punctual": {"light": 0}}})").load());
+  const auto model = must(
+      sample.set("nodes/0", R"({"camera": 0, "extensions": {"KHR_lights_punctual": {"light": 0}}})").load());
   const Light light = model->nodes[0].light.value();
   EXPECT_TRUE(near(light.color, {0.5F, 0, 1}));
   EXPECT_NEAR(light.angle, 30, 1e-4);
@@ -73,33 +76,40 @@ TEST(GltfScene, LightsAndCamerasUseTheSceneFormatsUnits) {
 TEST(GltfScene, SkinsKeepTheFourHeaviestJoints) {
   GltfSample sample;
   const std::string joints = R"("componentType": 5121, "type": "VEC4", "count": 3)";
-  sample.setPrimitive("attributes/JOINTS_0", sample.accessor<std::uint8_t>({0, 1, 2, 3, 0, 99, 0, 0, 0, 0, 0, 0}, joints));
-  sample.setPrimitive("attributes/JOINTS_1", sample.accessor<std::uint8_t>({4, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}, joints));
+  sample.setPrimitive("attributes/JOINTS_0",
+                      sample.accessor<std::uint8_t>({0, 1, 2, 3, 0, 99, 0, 0, 0, 0, 0, 0}, joints));
+  sample.setPrimitive("attributes/JOINTS_1",
+                      sample.accessor<std::uint8_t>({4, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}, joints));
   sample.setPrimitive("attributes/WEIGHTS_0", sample.floats({2, 1, 2, 2, 1, 0, 0, 0, 1, 0, 0, 0}, 4));
   sample.setPrimitive("attributes/WEIGHTS_1", sample.floats({2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}, 4));
-  sample.set("nodes", R"([{"mesh": 0, "skin": 0}, {}, {}, {}, {}])").set("skins", R"([{"joints": [4, 3, 2, 1, 0]}])");
+  sample.set("nodes", R"([{"mesh": 0, "skin": 0}, {}, {}, {}, {}])")
+      .set("skins", R"([{"joints": [4, 3, 2, 1, 0]}])");
   const auto geometry = sample.primitive().geometry;
   EXPECT_THAT(geometry->joints[0], ElementsAre(0, 4, 2, 3));
   EXPECT_EQ(geometry->weights[0], Vec4(0.25F));
   EXPECT_THAT(geometry->joints[1], ElementsAre(0, 0, 0, 0));
-  EXPECT_THAT(sample.set("skins/0/joints", "[1, 2]").refusal(), HasSubstr("has 2 joints, but the mesh uses joint 4"));
+  EXPECT_THAT(sample.set("skins/0/joints", "[1, 2]").refusal(),
+              HasSubstr("has 2 joints, but the mesh uses joint 4"));
 }
 
 TEST(GltfScene, ClipsAreCheckedAgainstTheirKeys) {
   GltfSample sample;
   sample.floats({0, 1.5F}, 1);
   sample.floats({0, 0, 0, 1, 2, 3}, 3);
-  sample.set("animations", R"([{"name": "go", "samplers": [{"input": 1, "output": 2, "interpolation": "STEP"}],
+  sample.set("animations",
+             R"([{"name": "go", "samplers": [{"input": 1, "output": 2, "interpolation": "STEP"}],
     "channels": [{"sampler": 0, "target": {"node": 0, "path": "scale"}}]}])");
   const Clip clip = must(sample.load())->clips.at(0);
   EXPECT_EQ(clip.name, "go");
   EXPECT_EQ(clip.duration, 1.5F);
   EXPECT_EQ(clip.channels.at(0).target, ChannelTarget::Scale);
   EXPECT_THAT(clip.channels[0].values, ElementsAre(0, 0, 0, 1, 2, 3));
-  EXPECT_THAT(GltfSample(sample).set("animations/0/channels/0/target/node", "1").refusal(), HasSubstr("target.node is 1"));
+  EXPECT_THAT(GltfSample(sample).set("animations/0/channels/0/target/node", "1").refusal(),
+              HasSubstr("target.node is 1"));
   EXPECT_THAT(GltfSample(sample).set("animations/0/samplers/0/interpolation", R"("CUBICSPLINE")").refusal(),
               HasSubstr("has 2 values, not 6"));
-  EXPECT_THAT(sample.set("animations/0/samplers/0/input", sample.floats({1, 0}, 1)).refusal(), HasSubstr("backwards"));
+  EXPECT_THAT(sample.set("animations/0/samplers/0/input", sample.floats({1, 0}, 1)).refusal(),
+              HasSubstr("backwards"));
 }
 
 TEST(GltfMaterial, ReadsSamplersTransformsAndStrength) {
@@ -114,7 +124,8 @@ TEST(GltfMaterial, ReadsSamplersTransformsAndStrength) {
   EXPECT_EQ(material.emissive, Vec3(4, 2, 0));
   EXPECT_EQ(material.metalness, 1);
   EXPECT_EQ(material.alphaMode, AlphaMode::Mask);
-  EXPECT_EQ(material.emissiveMap.sampler, (Sampler{Wrap::Clamp, Wrap::Mirror, Filter::Nearest, Filter::Linear, Mipmaps::Nearest}));
+  EXPECT_EQ(material.emissiveMap.sampler,
+            (Sampler{Wrap::Clamp, Wrap::Mirror, Filter::Nearest, Filter::Linear, Mipmaps::Nearest}));
   EXPECT_EQ(material.emissiveMap.uvSet, 1);
   EXPECT_TRUE(near(material.emissiveMap.uvTransform[0], {0, 3, 5}));
   EXPECT_TRUE(near(material.emissiveMap.uvTransform[1], {-2, 0, 6}));
@@ -124,7 +135,8 @@ TEST(GltfMaterial, ReadsSamplersTransformsAndStrength) {
 TEST(GltfMaterial, TheWebpSourceWins) {
   GltfSample sample = texturedSample();
   sample.files->write("w.png", onePixelPng(9));
-  sample.set("images", R"([{"uri": "gone.png"}, {"uri": "w.png"}])").set("textures/0/extensions/EXT_texture_webp/source", "1");
+  sample.set("images", R"([{"uri": "gone.png"}, {"uri": "w.png"}])")
+      .set("textures/0/extensions/EXT_texture_webp/source", "1");
   EXPECT_EQ(sample.primitive().material.colorMap.image->rgba[0], 9);
   EXPECT_TRUE(must(sample.load())->diagnostics.empty());
 }
@@ -133,17 +145,20 @@ TEST(GltfMaterial, ABrokenImageGivesAPlainMaterialAndAMessage) {
   const GltfSample sample = texturedSample();
   sample.files->write("a b.png", onePixelPng(1).substr(0, 45));
   EXPECT_FALSE(sample.primitive().material.colorMap.image);
-  EXPECT_THAT(must(sample.load())->diagnostics.at(0).text(), HasSubstr("[bad-asset]: images[0] (\"a b.png\")"));
+  EXPECT_THAT(must(sample.load())->diagnostics.at(0).text(),
+              HasSubstr("[bad-asset]: images[0] (\"a b.png\")"));
   sample.files->erase("a b.png");
   EXPECT_EQ(must(sample.load())->diagnostics.at(0).code, "missing-file");
 }
 
 TEST(GltfMaterial, AnUnsupportedMaterialExtensionWarnsEvenWhenRequired) {
   GltfSample sample;
-  sample.set("extensionsUsed", R"(["KHR_materials_sheen"])").set("extensionsRequired", R"(["KHR_materials_sheen"])");
+  sample.set("extensionsUsed", R"(["KHR_materials_sheen"])")
+      .set("extensionsRequired", R"(["KHR_materials_sheen"])");
   const Diagnostics diagnostics = must(sample.load())->diagnostics;
   ASSERT_EQ(diagnostics.size(), 1);
-  EXPECT_THAT(diagnostics[0].text(), HasSubstr("warning[unsupported]: extensionsRequired[0] is \"KHR_materials_sheen\""));
+  EXPECT_THAT(diagnostics[0].text(),
+              HasSubstr("warning[unsupported]: extensionsRequired[0] is \"KHR_materials_sheen\""));
 }
 
 TEST(AssetCache, EqualContentIsOneObjectAcrossFiles) {

@@ -28,7 +28,8 @@ std::string bandsAsJpeg() {
   unsigned long size = tjBufSize(16, 16, TJSAMP_444);
   std::string bytes(size, '\0');
   auto* out = reinterpret_cast<unsigned char*>(bytes.data());
-  tjCompress2(encoder.get(), twoBands().rgba.data(), 16, 0, 16, TJPF_RGBA, &out, &size, TJSAMP_444, 100, TJFLAG_NOREALLOC);
+  tjCompress2(encoder.get(), twoBands().rgba.data(), 16, 0, 16, TJPF_RGBA, &out, &size, TJSAMP_444, 100,
+              TJFLAG_NOREALLOC);
   return bytes.substr(0, size);
 }
 
@@ -59,25 +60,31 @@ TEST(Images, EachFormatDecodesTopRowFirst) {
 }
 
 TEST(Images, EveryTruncationIsRefusedOrLosesNoPixel) {
-  for (const std::string& whole : {must(encodePng(twoBands())), bandsAsJpeg(), bandsAsWebp(), smallRadiance()}) {
+  for (const std::string& whole :
+       {must(encodePng(twoBands())), bandsAsJpeg(), bandsAsWebp(), smallRadiance()}) {
     const Image full = must(decodeImage(whole));
     for (std::size_t size = 0; size < whole.size(); ++size) {
       const Result<Image> cut = decodeImage(whole.substr(0, size));
-      EXPECT_TRUE(cut ? cut->rgba == full.rgba && cut->linearRgb == full.linearRgb : codeOf(cut) == "bad-asset") << size;
+      EXPECT_TRUE(cut ? cut->rgba == full.rgba && cut->linearRgb == full.linearRgb
+                      : codeOf(cut) == "bad-asset")
+          << size;
     }
   }
 }
 
 TEST(Images, AFalseSizeIsRefusedBeforeAnythingIsAllocated) {
   EXPECT_EQ(codeOf(decodeImage("#?RADIANCE\n\n-Y 1 +X 16385\n")), "limit");
-  EXPECT_THAT(decodeImage("#?RADIANCE\n\n-Y 16384 +X 16384\n....").error().text(), testing::HasSubstr("too short"));
-  EXPECT_EQ(codeOf(decodeImage(must(encodePng(Image{16385, 1, std::vector<std::uint8_t>(16385 * 4)})))), "limit");
+  EXPECT_THAT(decodeImage("#?RADIANCE\n\n-Y 16384 +X 16384\n....").error().text(),
+              testing::HasSubstr("too short"));
+  EXPECT_EQ(codeOf(decodeImage(must(encodePng(Image{16385, 1, std::vector<std::uint8_t>(16385 * 4)})))),
+            "limit");
 }
 
 TEST(Shapes, FillTheUnitCubeAndFaceOutwards) {
   Assets assets(std::make_shared<MemoryFiles>());
   constexpr double kPi = std::numbers::pi;
-  for (const auto& [kind, volume] : {std::pair{MeshKind::Box, 1.0}, {MeshKind::Sphere, kPi / 6}, {MeshKind::Cylinder, kPi / 4}}) {
+  for (const auto& [kind, volume] :
+       {std::pair{MeshKind::Box, 1.0}, {MeshKind::Sphere, kPi / 6}, {MeshKind::Cylinder, kPi / 4}}) {
     const auto mesh = assets.shape(kind, 32);
     const Geometry& shape = *mesh->primitives.at(0).geometry;
     EXPECT_EQ(mesh->bounds, (Bounds{Vec3(-0.5F), Vec3(0.5F)}));
@@ -88,7 +95,9 @@ TEST(Shapes, FillTheUnitCubeAndFaceOutwards) {
       EXPECT_GT(glm::dot(glm::normalize(face), shape.normals[shape.indices[first]]), 0.98F);
       enclosed += glm::dot(at(0), face) / 6;
       // A map that reads the right way round has a negative area, since V runs down.
-      const auto uv = [&](std::size_t corner) { return shape.uvs[0][shape.indices[first + corner]] - shape.uvs[0][shape.indices[first]]; };
+      const auto uv = [&](std::size_t corner) {
+        return shape.uvs[0][shape.indices[first + corner]] - shape.uvs[0][shape.indices[first]];
+      };
       EXPECT_LT(uv(1).x * uv(2).y - uv(2).x * uv(1).y, 0);
     }
     EXPECT_NEAR(enclosed, volume, 0.02 * volume);

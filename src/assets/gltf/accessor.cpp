@@ -69,7 +69,8 @@ T loadComponent(const char* at) {
 
 std::uint32_t sparseIndexAt(const Accessor& accessor, std::size_t entry) {
   std::uint32_t index = 0;
-  std::memcpy(&index, accessor.sparseIndices + entry * bytesOf(accessor.sparseType), bytesOf(accessor.sparseType));
+  std::memcpy(&index, accessor.sparseIndices + entry * bytesOf(accessor.sparseType),
+              bytesOf(accessor.sparseType));
   if (index >= accessor.count) {
     accessor.json["sparse"].refuse(fmt::format("replaces element {} of {}", index, accessor.count));
   }
@@ -125,7 +126,8 @@ Accessor Accessor::at(const GltfFile& file, const Json& reference) {
     accessor.sparseCount = sparse["count"].size();
     accessor.sparseType = componentTypeOf(sparse["indices"]["componentType"]);
     if (!isIndexType(accessor.sparseType)) sparse["indices"].refuse("are not unsigned integers");
-    accessor.sparseIndices = viewedBytes(file, sparse["indices"], accessor.sparseCount * bytesOf(accessor.sparseType));
+    accessor.sparseIndices =
+        viewedBytes(file, sparse["indices"], accessor.sparseCount * bytesOf(accessor.sparseType));
     accessor.sparseValues = viewedBytes(file, sparse["values"], accessor.sparseCount * elementBytes);
   }
   return accessor;
@@ -138,7 +140,8 @@ void Accessor::prepare(std::size_t fewest, std::size_t most, std::size_t size) c
   file->spend(json, size * most * sizeof(float) + sparseCount);
 }
 
-void Accessor::readFloats(ElementList wanted, NonFinite nonFinite, std::span<float> out, std::size_t width) const {
+void Accessor::readFloats(ElementList wanted, NonFinite nonFinite, std::span<float> out,
+                          std::size_t width) const {
   withComponentType(type, [&]<class T>(T /*zero*/) {
     const bool scaled = normalized && std::is_integral_v<T>;
     float* const first = out.data();
@@ -171,7 +174,9 @@ std::vector<std::uint32_t> Accessor::readIndices() const {
   std::vector<std::uint32_t> indices(count);
   withComponentType(type, [&]<class T>(T /*zero*/) {
     if constexpr (std::is_unsigned_v<T>) {
-      forEachElement(*this, {}, [&](std::size_t slot, const char* element) { indices[slot] = loadComponent<T>(element); });
+      forEachElement(*this, {}, [&](std::size_t slot, const char* element) {
+        indices[slot] = loadComponent<T>(element);
+      });
     }
   });
   return indices;

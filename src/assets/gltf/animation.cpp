@@ -20,7 +20,8 @@ Skin gltfSkin(const GltfFile& file, const Json& json, const NodeOrder& order) {
     if (matrices.size() < skin.joints.size()) {
       reference.refuse(fmt::format("has {} matrices for {} joints", matrices.size(), skin.joints.size()));
     }
-    for (std::size_t joint = 0; joint < skin.joints.size(); ++joint) skin.inverseBinds[joint] = toAffine(matrices[joint]);
+    for (std::size_t joint = 0; joint < skin.joints.size(); ++joint)
+      skin.inverseBinds[joint] = toAffine(matrices[joint]);
   }
   return skin;
 }
@@ -31,7 +32,8 @@ class JointCounter {
   std::size_t of(const Mesh& mesh) {
     const auto [entry, added] = meshes_.try_emplace(&mesh, 0);
     if (!added) return entry->second;
-    for (const Primitive& primitive : mesh.primitives) entry->second = std::max(entry->second, of(*primitive.geometry));
+    for (const Primitive& primitive : mesh.primitives)
+      entry->second = std::max(entry->second, of(*primitive.geometry));
     return entry->second;
   }
 
@@ -50,8 +52,10 @@ class JointCounter {
 };
 
 void readGltfKeys(const GltfFile& file, const Json& sampler, std::size_t morphTargets, Channel& channel) {
-  const auto* interpolation = std::ranges::find(kGltfInterpolations, sampler["interpolation"].string("LINEAR"));
-  if (interpolation == kGltfInterpolations.end()) sampler["interpolation"].refuse("is not STEP, LINEAR or CUBICSPLINE");
+  const auto* interpolation =
+      std::ranges::find(kGltfInterpolations, sampler["interpolation"].string("LINEAR"));
+  if (interpolation == kGltfInterpolations.end())
+    sampler["interpolation"].refuse("is not STEP, LINEAR or CUBICSPLINE");
   channel.interpolation = static_cast<Interpolation>(interpolation - kGltfInterpolations.begin());
 
   channel.times = Accessor::at(file, sampler["input"]).readFlat(1);
@@ -63,7 +67,8 @@ void readGltfKeys(const GltfFile& file, const Json& sampler, std::size_t morphTa
   const Accessor output = Accessor::at(file, sampler["output"]);
   const std::size_t needed = channel.times.size() * (morphs ? morphTargets : 1) *
                              (channel.interpolation == Interpolation::CubicSpline ? 3 : 1);
-  if (output.count != needed) sampler["output"].refuse(fmt::format("has {} values, not {}", output.count, needed));
+  if (output.count != needed)
+    sampler["output"].refuse(fmt::format("has {} values, not {}", output.count, needed));
   channel.values = output.readFlat(width);
 }
 
@@ -75,7 +80,8 @@ Clip gltfClip(const GltfFile& file, const Json& json, const NodeOrder& order, co
     const Json target = channelJson["target"];
     const auto* path = std::ranges::find(kGltfChannelPaths, target["path"].string());
     if (!target["node"] || path == kGltfChannelPaths.end()) continue;
-    Channel channel{target["node"].in(order.partOf), static_cast<ChannelTarget>(path - kGltfChannelPaths.begin())};
+    Channel channel{target["node"].in(order.partOf),
+                    static_cast<ChannelTarget>(path - kGltfChannelPaths.begin())};
     if (channel.node < 0) continue;
     const std::size_t morphTargets = model.nodes[channel.node].weights.size();
     if (channel.target == ChannelTarget::Weights && morphTargets == 0) continue;
@@ -97,13 +103,15 @@ void readGltfSkins(const GltfFile& file, const NodeOrder& order, Model& model) {
     if (!reference || !node.mesh) continue;
     const std::size_t given = reference.in(model.skins).joints.size();
     const std::size_t needed = counter.of(*node.mesh);
-    if (needed > given) reference.refuse(fmt::format("has {} joints, but the mesh uses joint {}", given, needed - 1));
+    if (needed > given)
+      reference.refuse(fmt::format("has {} joints, but the mesh uses joint {}", given, needed - 1));
     if (needed > 0) node.skin = static_cast<int>(reference.size());
   }
 }
 
 void readGltfClips(const GltfFile& file, const NodeOrder& order, Model& model) {
-  for (const Json& json : file.root["animations"].items()) model.clips.push_back(gltfClip(file, json, order, model));
+  for (const Json& json : file.root["animations"].items())
+    model.clips.push_back(gltfClip(file, json, order, model));
 }
 
 }  // namespace diorama

@@ -17,7 +17,8 @@ constexpr std::size_t gltfFilterCode(Filter filter, Mipmaps mipmaps) {
 
 /// In the order of LightKind, ChannelTarget and Interpolation.
 inline constexpr std::array<std::string_view, 3> kGltfLightKinds{"directional", "point", "spot"};
-inline constexpr std::array<std::string_view, 4> kGltfChannelPaths{"translation", "rotation", "scale", "weights"};
+inline constexpr std::array<std::string_view, 4> kGltfChannelPaths{"translation", "rotation", "scale",
+                                                                   "weights"};
 inline constexpr std::array<std::string_view, 3> kGltfInterpolations{"STEP", "LINEAR", "CUBICSPLINE"};
 
 }  // namespace diorama

@@ -21,11 +21,13 @@ std::optional<std::size_t> claimedDracoElements(std::string_view bytes) {
   if (header.version_major != 2 || header.version_minor != 2) return std::nullopt;
   if (header.encoder_type != draco::TRIANGULAR_MESH) return std::nullopt;
   draco::GeometryMetadata metadata;
-  if ((header.flags & METADATA_FLAG_MASK) != 0 && !draco::MetadataDecoder().DecodeGeometryMetadata(&buffer, &metadata)) {
+  if ((header.flags & METADATA_FLAG_MASK) != 0 &&
+      !draco::MetadataDecoder().DecodeGeometryMetadata(&buffer, &metadata)) {
     return std::nullopt;
   }
   std::uint8_t traversal = 0;
-  if (header.encoder_method == draco::MESH_EDGEBREAKER_ENCODING && !buffer.Decode(&traversal)) return std::nullopt;
+  if (header.encoder_method == draco::MESH_EDGEBREAKER_ENCODING && !buffer.Decode(&traversal))
+    return std::nullopt;
   std::uint32_t first = 0;
   std::uint32_t second = 0;
   if (!draco::DecodeVarint(&first, &buffer) || !draco::DecodeVarint(&second, &buffer)) return std::nullopt;

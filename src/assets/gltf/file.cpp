@@ -48,13 +48,15 @@ Result<GltfChunks> splitGltf(std::string_view bytes, const std::string& path) {
   }
   const std::size_t length = glbWord(bytes, 8);
   if (length > bytes.size()) {
-    return broken(fmt::format("is cut short: it has {} of its {} bytes; copy it again", bytes.size(), length));
+    return broken(
+        fmt::format("is cut short: it has {} of its {} bytes; copy it again", bytes.size(), length));
   }
   GltfChunks chunks{.isGlb = true};
   for (std::size_t at = kHeader; at + kChunkHeader <= length;) {
     const std::size_t size = glbWord(bytes, at);
     const std::string_view type = bytes.substr(at + 4, 4);
-    if (at + kChunkHeader + size > length) return broken("has a chunk that runs past its end; export it again");
+    if (at + kChunkHeader + size > length)
+      return broken("has a chunk that runs past its end; export it again");
     const std::string_view content = bytes.substr(at + kChunkHeader, size);
     // Some exporters pad the text with zeroes where spaces are due.
     if (at == kHeader && type == "JSON") chunks.json = content.substr(0, content.find_last_not_of('\0') + 1);
@@ -70,9 +72,9 @@ std::string pathOfUri(const Json& uri, const std::string& model) {
   const std::string_view scheme = uriScheme(text);
   if (sameButForCase(scheme, "data")) return {};
   if (text.empty() || !scheme.empty()) {
-    throw GltfFault{uri,
-                    fmt::format("is {}; only relative paths and data URIs are read", quote(text.substr(0, 200))),
-                    "missing-file"};
+    throw GltfFault{
+        uri, fmt::format("is {}; only relative paths and data URIs are read", quote(text.substr(0, 200))),
+        "missing-file"};
   }
   return pathBeside(model, percentDecoded(text));
 }
@@ -122,7 +124,8 @@ void GltfFile::spend(const Json& place, std::size_t bytes) const {
                "limit");
 }
 
-std::vector<std::string_view> GltfFile::readBuffers(const GltfChunks& chunks, std::vector<std::string>& used) {
+std::vector<std::string_view> GltfFile::readBuffers(const GltfChunks& chunks,
+                                                    std::vector<std::string>& used) {
   std::vector<std::string_view> buffers;
   for (const Json& buffer : root["buffers"].items()) {
     const Json uri = buffer["uri"];
@@ -139,7 +142,8 @@ std::vector<std::string_view> GltfFile::readBuffers(const GltfChunks& chunks, st
       spend(uri, bytes.size());
     }
     const std::size_t length = buffer["byteLength"].size();
-    if (bytes.size() < length) buffer.refuse(fmt::format("is cut short: it has {} of {} bytes", bytes.size(), length));
+    if (bytes.size() < length)
+      buffer.refuse(fmt::format("is cut short: it has {} of {} bytes", bytes.size(), length));
     buffers.push_back(bytes.substr(0, length));
   }
   return buffers;

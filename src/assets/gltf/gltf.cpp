@@ -28,9 +28,11 @@ constexpr std::array<std::string_view, 9> kSupportedExtensions{kDracoExtension,
 
 /// Whether the extension is known to change only how surfaces look, so that the shapes are right without it.
 bool onlyChangesLooks(std::string_view extension) {
-  static constexpr std::array<std::string_view, 6> kFamilies{"KHR_materials_", "EXT_materials_", "ADOBE_materials_",
-                                                             "KHR_texture_",   "EXT_texture_",   "MSFT_texture_"};
-  return std::ranges::any_of(kFamilies, [&](std::string_view family) { return extension.starts_with(family); });
+  static constexpr std::array<std::string_view, 6> kFamilies{"KHR_materials_",   "EXT_materials_",
+                                                             "ADOBE_materials_", "KHR_texture_",
+                                                             "EXT_texture_",     "MSFT_texture_"};
+  return std::ranges::any_of(kFamilies,
+                             [&](std::string_view family) { return extension.starts_with(family); });
 }
 
 void checkGltfVersion(const Json& asset) {
@@ -48,10 +50,12 @@ void checkGltfExtensions(const Json& root, std::vector<GltfFault>& notes) {
       const std::string_view name = entry.string();
       if (!seen.insert(name).second) continue;
       if (onlyChangesLooks(name)) {
-        notes.push_back({entry, fmt::format("is {}, which is not supported; the plain material is drawn", quote(name)),
-                         "unsupported", Severity::Warning});
+        notes.push_back(
+            {entry, fmt::format("is {}, which is not supported; the plain material is drawn", quote(name)),
+             "unsupported", Severity::Warning});
       } else if (required) {
-        throw GltfFault{entry, fmt::format("is {}, which is not supported; export the model without it", quote(name))};
+        throw GltfFault{
+            entry, fmt::format("is {}, which is not supported; export the model without it", quote(name))};
       }
     }
   }
@@ -69,19 +73,23 @@ Model readGltfModel(const GltfFile& file, ContentPool& pool, std::vector<std::st
   readGltfSkins(file, order, model);
   readGltfClips(file, order, model);
   std::set<std::string_view> seen;
-  std::ranges::copy_if(used, std::back_inserter(model.files), [&](const std::string& path) { return seen.insert(path).second; });
+  std::ranges::copy_if(used, std::back_inserter(model.files),
+                       [&](const std::string& path) { return seen.insert(path).second; });
   return model;
 }
 
 /// Placing a note walks the whole text, so only so many are placed.
-Diagnostics describeGltfNotes(const JsonText& text, const std::vector<GltfFault>& notes, const std::string& path) {
+Diagnostics describeGltfNotes(const JsonText& text, const std::vector<GltfFault>& notes,
+                              const std::string& path) {
   constexpr std::size_t kMostPlaced = 32;
   Diagnostics diagnostics;
   for (const GltfFault& note : notes) {
     if (diagnostics.size() < kMostPlaced) {
       diagnostics.push_back(text.describe(note));
     } else if (diagnostics.size() == kMostPlaced) {
-      diagnostics.push_back({note.severity, note.code, {path},
+      diagnostics.push_back({note.severity,
+                             note.code,
+                             {path},
                              fmt::format("the model has {} more such problems", notes.size() - kMostPlaced)});
     } else if (note.severity == Severity::Error) {
       diagnostics.back().severity = Severity::Error;
@@ -113,7 +121,8 @@ Result<Model> readGltf(const std::string& path, const FileSource& files, Content
   } catch (const std::bad_alloc&) {
     return fail("limit", "there is not enough memory for the model; simplify it", {path});
   } catch (const std::length_error&) {
-    return fail("bad-asset", "the model's compressed data states an impossible size; export it again", {path});
+    return fail("bad-asset", "the model's compressed data states an impossible size; export it again",
+                {path});
   }
 }
 

@@ -20,34 +20,42 @@ using NodeList = std::vector<std::size_t>;
 /// The file's nodes, known to be trees.
 struct GltfForest {
   std::vector<NodeList> children;
-  std::vector<bool> hasParent;
   NodeList roots;
+
+  /// For each node, whether one of `tops` is above it.
+  std::vector<bool> below(NodeList tops) const {
+    std::vector<bool> reached(children.size());
+    while (!tops.empty()) {
+      const std::size_t node = tops.back();
+      tops.pop_back();
+      for (const std::size_t child : children[node]) {
+        if (!reached[child]) tops.push_back(child);
+        reached[child] = true;
+      }
+    }
+    return reached;
+  }
 };
 
 GltfForest checkedForest(const GltfFile& file) {
   const std::size_t count = file.nodes.size();
-  GltfForest forest{std::vector<NodeList>(count), std::vector<bool>(count)};
+  GltfForest forest{std::vector<NodeList>(count)};
+  std::vector<bool> hasParent(count);
   for (std::size_t node = 0; node < count; ++node) {
     for (const Json& reference : file.nodes[node]["children"].items()) {
       const std::size_t child = reference.index(count);
-      if (forest.hasParent[child]) reference.refuse(fmt::format("gives node {} a second parent", child));
-      forest.hasParent[child] = true;
+      if (hasParent[child]) reference.refuse(fmt::format("gives node {} a second parent", child));
+      hasParent[child] = true;
       forest.children[node].push_back(child);
     }
   }
   for (std::size_t node = 0; node < count; ++node) {
-    if (!forest.hasParent[node]) forest.roots.push_back(node);
+    if (!hasParent[node]) forest.roots.push_back(node);
   }
   // With one parent each, the nodes that no root reaches are those in or below a cycle.
-  std::vector<bool> reached(count);
-  for (NodeList pending = forest.roots; !pending.empty();) {
-    const std::size_t node = pending.back();
-    pending.pop_back();
-    reached[node] = true;
-    pending.insert(pending.end(), forest.children[node].begin(), forest.children[node].end());
-  }
+  const std::vector<bool> reached = forest.below(forest.roots);
   for (std::size_t node = 0; node < count; ++node) {
-    if (!reached[node]) file.nodes[node].refuse("is in or below a cycle of children");
+    if (hasParent[node] && !reached[node]) file.nodes[node].refuse("is in or below a cycle of children");
   }
   return forest;
 }
@@ -57,13 +65,17 @@ NodeList defaultSceneRoots(const GltfFile& file, const GltfForest& forest) {
   const std::vector<Json> scenes = file.root["scenes"].items();
   if (scenes.empty()) return forest.roots;
   NodeList roots;
-  std::vector<bool> placed = forest.hasParent;
-  for (const Json& reference : (file.root["scene"] ? file.root["scene"].in(scenes) : scenes[0])["nodes"].items()) {
+  std::vector<bool> placed(file.nodes.size());
+  for (const Json& reference :
+       (file.root["scene"] ? file.root["scene"].in(scenes) : scenes[0])["nodes"].items()) {
     const std::size_t node = reference.index(placed.size());
     if (placed[node]) reference.refuse(fmt::format("puts node {} into the scene a second time", node));
     placed[node] = true;
     roots.push_back(node);
   }
+  // Exporters do list nodes that have a parent. Such a one is a root unless the scene holds it anyway.
+  const std::vector<bool> held = forest.below(roots);
+  std::erase_if(roots, [&](std::size_t node) { return held[node]; });
   return roots;
 }
 
@@ -88,7 +100,8 @@ void readGltfPlacement(const Json& json, ModelNode& node) {
     json["matrix"].numbers({glm::value_ptr(matrix), 16});
     const Affine affine = toAffine(matrix);
     node.local = decompose(affine);
-    if (!std::isfinite(glm::length(node.local.scale) + node.local.rotation.w)) json["matrix"].refuse("is too large");
+    if (!std::isfinite(glm::length(node.local.scale) + node.local.rotation.w))
+      json["matrix"].refuse("is too large");
     if (!sameButForRounding(affine, toAffine(node.local))) node.matrix = affine;
     return;
   }
@@ -123,7 +136,8 @@ Camera gltfCamera(const Json& json) {
   camera.far = lens["zfar"].number(kInfinity);
   if (flat) camera.ortho = 2 * std::abs(lens["ymag"].number());
   if (!flat) camera.fov = glm::degrees(lens["yfov"].number());
-  const bool sees = flat ? camera.ortho > 0 && camera.near >= 0 : camera.fov > 0 && camera.fov < 180 && camera.near > 0;
+  const bool sees =
+      flat ? camera.ortho > 0 && camera.near >= 0 : camera.fov > 0 && camera.fov < 180 && camera.near > 0;
   if (!sees || camera.far <= camera.near) lens.refuse("describes a view with no volume");
   return camera;
 }
@@ -137,7 +151,8 @@ std::vector<Affine> gltfInstances(const GltfFile& file, const Json& attributes) 
   }
   file.spend(attributes, count.value_or(0) * sizeof(Affine));
   const auto column = [&]<class T>(std::string_view name, T fallback) {
-    return attributes[name] ? Accessor::at(file, attributes[name]).read<T>() : std::vector<T>(count.value_or(0), fallback);
+    return attributes[name] ? Accessor::at(file, attributes[name]).read<T>()
+                            : std::vector<T>(count.value_or(0), fallback);
   };
   const std::vector<Vec3> positions = column("TRANSLATION", Vec3(0));
   const std::vector<Vec4> rotations = column("ROTATION", Vec4(0, 0, 0, 1));
@@ -162,7 +177,8 @@ NodeOrder readGltfNodes(const GltfFile& file, Model& model) {
     std::vector<std::string_view> names;
     for (const std::size_t node : siblings) names.push_back(file.nodes[node]["name"].string(""));
     std::vector<std::string> segments = partSegments(names);
-    for (std::size_t i = siblings.size(); i-- > 0;) pending.push_back({siblings[i], parent, std::move(segments[i])});
+    for (std::size_t i = siblings.size(); i-- > 0;)
+      pending.push_back({siblings[i], parent, std::move(segments[i])});
   };
 
   const GltfForest forest = checkedForest(file);
@@ -178,7 +194,8 @@ NodeOrder readGltfNodes(const GltfFile& file, Model& model) {
     order.partOf[next.node] = static_cast<int>(model.nodes.size());
     ModelNode& node = model.nodes.emplace_back(ModelNode{std::move(next.segment), next.parent});
     readGltfPlacement(json, node);
-    if (const Json light = json["extensions"]["KHR_lights_punctual"]["light"]) node.light = gltfLight(light.in(lights));
+    if (const Json light = json["extensions"]["KHR_lights_punctual"]["light"])
+      node.light = gltfLight(light.in(lights));
     if (json["camera"]) node.camera = gltfCamera(json["camera"].in(cameras));
     addSiblings(forest.children[next.node], order.partOf[next.node]);
   }

@@ -84,7 +84,8 @@ void setLineAndColumn(Location& where, std::string_view before) {
 Json Json::operator[](std::string_view key) const {
   if (!present_) return *this;
   JsonElement member;
-  if (JsonAccess::as<simdjson::dom::object>(*this, "an object").at_key(key).get(member) == simdjson::SUCCESS &&
+  if (JsonAccess::as<simdjson::dom::object>(*this, "an object").at_key(key).get(member) ==
+          simdjson::SUCCESS &&
       !member.is_null()) {
     return JsonAccess::wrap(member);
   }

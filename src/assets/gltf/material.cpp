@@ -16,7 +16,8 @@ Wrap gltfWrap(const Json& code) {
 
 Sampler gltfSampler(const Json& json) {
   Sampler sampler{gltfWrap(json["wrapS"]), gltfWrap(json["wrapT"])};
-  if (json["magFilter"].size(0) == gltfFilterCode(Filter::Nearest, Mipmaps::None)) sampler.magnify = Filter::Nearest;
+  if (json["magFilter"].size(0) == gltfFilterCode(Filter::Nearest, Mipmaps::None))
+    sampler.magnify = Filter::Nearest;
   const std::size_t minify = json["minFilter"].size(0);
   for (const Filter filter : {Filter::Nearest, Filter::Linear}) {
     for (const Mipmaps mipmaps : {Mipmaps::None, Mipmaps::Nearest, Mipmaps::Linear}) {
@@ -35,7 +36,8 @@ std::array<Vec3, 2> gltfUvTransform(const Json& json) {
   json["scale"].numbers({glm::value_ptr(scale), 2});
   const float sine = std::sin(json["rotation"].number(0));
   const float cosine = std::cos(json["rotation"].number(0));
-  return {Vec3(cosine * scale.x, sine * scale.y, offset.x), Vec3(0 - sine * scale.x, cosine * scale.y, offset.y)};
+  return {Vec3(cosine * scale.x, sine * scale.y, offset.x),
+          Vec3(0 - sine * scale.x, cosine * scale.y, offset.y)};
 }
 
 Texture gltfTexture(const GltfFile& file, const Json& slot, const ImageLookup& images) {
@@ -85,12 +87,15 @@ Material readGltfMaterial(const GltfFile& file, const Json& json, const ImageLoo
   material.occlusionStrength = unitFactor(json["occlusionTexture"]["strength"]);
   material.emissiveMap = texture(json["emissiveTexture"]);
   json["emissiveFactor"].numbers({glm::value_ptr(material.emissive), 3});
-  material.emissive = glm::clamp(material.emissive, 0.F, 1.F) *
-                      std::max(0.F, extensions["KHR_materials_emissive_strength"]["emissiveStrength"].number(1));
+  material.emissive =
+      glm::clamp(material.emissive, 0.F, 1.F) *
+      std::max(0.F, extensions["KHR_materials_emissive_strength"]["emissiveStrength"].number(1));
   // The factor is only a multiplier for the map: without the map's pixels the whole surface would glow.
   if (json["emissiveTexture"] && !material.emissiveMap.image) material.emissive = Vec3(0);
   const std::string_view alpha = json["alphaMode"].string("OPAQUE");
-  material.alphaMode = alpha == "MASK" ? AlphaMode::Mask : alpha == "BLEND" ? AlphaMode::Blend : AlphaMode::Opaque;
+  material.alphaMode = alpha == "MASK"    ? AlphaMode::Mask
+                       : alpha == "BLEND" ? AlphaMode::Blend
+                                          : AlphaMode::Opaque;
   material.alphaCutoff = std::max(0.F, json["alphaCutoff"].number(0.5F));
   material.doubleSided = json["doubleSided"].flag();
   material.unlit = static_cast<bool>(extensions["KHR_materials_unlit"]);

@@ -17,7 +17,8 @@ namespace {
 /// Finds what the meshes need, decodes each such thing once, and then puts the meshes together.
 class MeshReader {
  public:
-  MeshReader(const GltfFile& file, ContentPool& pool) : file_(file), pool_(pool), plans_(file.meshes.size()) {}
+  MeshReader(const GltfFile& file, ContentPool& pool)
+      : file_(file), pool_(pool), plans_(file.meshes.size()) {}
 
   void plan(std::size_t mesh, std::vector<GltfFault>& notes) {
     for (const Json& primitive : file_.meshes[mesh]["primitives"].items()) {
@@ -44,7 +45,8 @@ class MeshReader {
       if (job.fault) notes.push_back(*job.fault);
     }
     for (auto& [index, material] : materials_) {
-      material = readGltfMaterial(file_, materialJson(index), [&](std::size_t image) { return images_[image].result; });
+      material = readGltfMaterial(file_, materialJson(index),
+                                  [&](std::size_t image) { return images_[image].result; });
     }
   }
 
@@ -86,7 +88,9 @@ class MeshReader {
     std::size_t material;
   };
 
-  Json materialJson(std::size_t index) const { return index == kDefaultMaterial ? Json() : file_.materials[index]; }
+  Json materialJson(std::size_t index) const {
+    return index == kDefaultMaterial ? Json() : file_.materials[index];
+  }
 
   void planMaterial(const Json& json, std::vector<GltfFault>& notes) {
     readGltfMaterial(file_, json, [&](std::size_t image) { return images_[image].result; });
@@ -94,7 +98,8 @@ class MeshReader {
     for (const Json& slot : {pbr["baseColorTexture"], pbr["metallicRoughnessTexture"], json["normalTexture"],
                              json["occlusionTexture"], json["emissiveTexture"]}) {
       if (uvSetOf(slot) < 2) continue;
-      notes.push_back({slot, "is left out, because only UV sets 0 and 1 are read", "unsupported", Severity::Warning});
+      notes.push_back(
+          {slot, "is left out, because only UV sets 0 and 1 are read", "unsupported", Severity::Warning});
     }
   }
 
@@ -103,8 +108,8 @@ class MeshReader {
     std::optional<int> uvSet;
     if (normalMap && uvSetOf(normalMap) < 2) uvSet = static_cast<int>(uvSetOf(normalMap));
     std::string key = std::to_string(uvSet.value_or(-1));
-    for (const Json& part : {primitive["attributes"], primitive["indices"], primitive["mode"], primitive["targets"],
-                             primitive["extensions"][kDracoExtension]}) {
+    for (const Json& part : {primitive["attributes"], primitive["indices"], primitive["mode"],
+                             primitive["targets"], primitive["extensions"][kDracoExtension]}) {
       key.append(";").append(part.text());
     }
     const auto [known, added] = geometryByKey_.try_emplace(std::move(key), geometries_.size());
@@ -124,7 +129,8 @@ class MeshReader {
     } else {
       const std::string name = job.path.empty() ? "" : fmt::format("(\"{}\") ", job.path);
       job.fault = {json,
-                   fmt::format("{}is left out: {}", name, image ? "a texture cannot be HDR" : image.error().first().message),
+                   fmt::format("{}is left out: {}", name,
+                               image ? "a texture cannot be HDR" : image.error().first().message),
                    image ? "bad-asset" : image.error().first().code};
     }
   } catch (const GltfFault& fault) {

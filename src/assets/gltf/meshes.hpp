@@ -11,7 +11,8 @@
 namespace diorama {
 
 /// One entry for each mesh of the file: null unless it is `wanted` and has something to draw. Geometry and
-/// images decode on all cores. An image that cannot be read adds to `notes`, and its path to `used`, as all do.
+/// images decode on all cores. An image that cannot be read adds to `notes`, and its path to `used`, as all
+/// do.
 std::vector<std::shared_ptr<const Mesh>> readGltfMeshes(const GltfFile& file, const std::vector<bool>& wanted,
                                                         ContentPool& pool, std::vector<std::string>& used,
                                                         std::vector<GltfFault>& notes);

@@ -39,7 +39,8 @@ std::string decodeMeshopt(const GltfFile& file, const Json& extension, std::stri
   const auto decode = meshoptDecoder(extension, count, stride);
   file.spend(extension, count * stride);
   std::string bytes(count * stride, '\0');
-  if (decode(bytes.data(), count, stride, reinterpret_cast<const unsigned char*>(packed.data()), packed.size()) != 0) {
+  if (decode(bytes.data(), count, stride, reinterpret_cast<const unsigned char*>(packed.data()),
+             packed.size()) != 0) {
     extension.refuse("names data that is damaged or cut short");
   }
   undoMeshoptFilter(extension["filter"], bytes, count, stride);

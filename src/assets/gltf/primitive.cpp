@@ -12,7 +12,15 @@
 namespace diorama {
 namespace {
 
-enum class GltfMode : std::uint8_t { Points, Lines, LineLoop, LineStrip, Triangles, TriangleStrip, TriangleFan };
+enum class GltfMode : std::uint8_t {
+  Points,
+  Lines,
+  LineLoop,
+  LineStrip,
+  Triangles,
+  TriangleStrip,
+  TriangleFan
+};
 using IndexList = std::vector<std::uint32_t>;
 
 /// Separate points, lines or triangles. Indices that complete none are dropped.
@@ -109,13 +117,15 @@ class PrimitiveReader {
     // Exporters do write NaNs for the directions and the UVs of degenerate faces, which show nowhere.
     if (const auto normals = attribute("NORMAL")) {
       geometry_.normals = normals->read<Vec3>(used_, NonFinite::Zero);
-      if (const auto tangents = attribute("TANGENT")) geometry_.tangents = tangents->read<Vec4>(used_, NonFinite::Zero);
+      if (const auto tangents = attribute("TANGENT"))
+        geometry_.tangents = tangents->read<Vec4>(used_, NonFinite::Zero);
     }
     if (const auto uvs = attribute("TEXCOORD_0")) geometry_.uvs[0] = uvs->read<Vec2>(used_, NonFinite::Zero);
     if (const auto uvs = attribute("TEXCOORD_1")) geometry_.uvs[1] = uvs->read<Vec2>(used_, NonFinite::Zero);
     if (auto colors = attribute("COLOR_0")) {
       colors->normalized = true;
-      geometry_.colors = colors->read<Vec4>(used_, NonFinite::Zero, Vec4(0, 0, 0, colors->components == 3), 3);
+      geometry_.colors =
+          colors->read<Vec4>(used_, NonFinite::Zero, Vec4(0, 0, 0, colors->components == 3), 3);
     }
     readInfluences();
     readTargets();
@@ -177,8 +187,9 @@ class PrimitiveReader {
   void readTargets() {
     for (const Json& target : json_["targets"].items()) {
       const auto offsets = [&](std::string_view name, bool hasBase, NonFinite nonFinite) {
-        return target[name] && hasBase ? perVertex(Accessor::at(file_, target[name])).read<Vec3>(used_, nonFinite)
-                                       : std::vector<Vec3>();
+        return target[name] && hasBase
+                   ? perVertex(Accessor::at(file_, target[name])).read<Vec3>(used_, nonFinite)
+                   : std::vector<Vec3>();
       };
       geometry_.targets.push_back({offsets("POSITION", true, NonFinite::Refuse),
                                    offsets("NORMAL", !geometry_.normals.empty(), NonFinite::Zero),

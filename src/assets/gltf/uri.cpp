@@ -13,7 +13,8 @@ constexpr std::array<std::uint32_t, 256> kBase64Digits = [] {
   constexpr std::string_view kAlphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   std::array<std::uint32_t, 256> digits{};
   digits.fill(kNotBase64);
-  for (std::uint32_t digit = 0; digit < 64; ++digit) digits[static_cast<unsigned char>(kAlphabet[digit])] = digit;
+  for (std::uint32_t digit = 0; digit < 64; ++digit)
+    digits[static_cast<unsigned char>(kAlphabet[digit])] = digit;
   return digits;
 }();
 
@@ -49,7 +50,8 @@ std::string percentDecoded(std::string_view text) {
   for (std::size_t at = 0; at < text.size(); ++at) {
     std::uint8_t byte = 0;
     const char* digits = text.data() + at + 1;
-    if (text[at] == '%' && at + 2 < text.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2) {
+    if (text[at] == '%' && at + 2 < text.size() &&
+        std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2) {
       plain += static_cast<char>(byte);
       at += 2;
     } else {

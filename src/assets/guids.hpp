@@ -1,0 +1,57 @@
+/// The project's root, and the identities of its files.
+#pragma once
+
+#include <diorama/files.hpp>
+#include <diorama/result.hpp>
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace diorama {
+
+inline constexpr std::string_view kProjectFileName = "diorama.project.json";
+
+/// The nearest folder at or above the scene's that has a project file or `.git`, else the scene's own.
+/// It is relative when `scene` is.
+std::string findProjectRoot(const FileSource& files, const std::string& scene);
+
+/// The UUIDv5, in the URL namespace, of "diorama:" and the path.
+std::string guidFromPath(std::string_view pathFromRoot);
+
+/// The top-level `guid` of a scene or a keyed asset; "" when it has none or is neither.
+std::string ownGuidIn(std::string_view bytes);
+
+/// A view of the project at one moment: make a new one after its files change. For one thread.
+/// ```
+/// auto guids = ProjectGuids::open(assets.files(), assets.projectRoot(scenePath));
+/// Result<std::string> guid = guids->of(pathBeside(scenePath, written));
+/// ```
+class ProjectGuids {
+ public:
+  /// Fails when the root has a project file that is not valid. `files` must outlive the result.
+  static Result<ProjectGuids> open(const FileSource& files, std::string root);
+
+  const std::string& root() const { return root_; }
+  /// The file's own `guid`, else its entry in the project file, else the one from its path. A file that
+  /// cannot be read still has the last two.
+  std::string of(const std::string& path) const;
+  /// The file with this GUID: one of the project, or one outside it that the project's scenes lead to.
+  /// Fails with `missing-file`, or with `bad-asset` when two files claim it; neither has a location.
+  Result<std::string> find(std::string_view guid);
+
+ private:
+  ProjectGuids(const FileSource& files, std::string root) : files_(&files), root_(std::move(root)) {}
+  void index(const std::string& path);
+  void indexOutside();
+
+  const FileSource* files_;
+  std::string root_;
+  /// By path from the root.
+  std::map<std::string, std::string> recorded_;
+  /// GUIDs in lower case, to paths. The search fills it in steps, as far as it must.
+  std::multimap<std::string, std::string> known_;
+  bool insideIndexed_ = false;
+  bool outsideIndexed_ = false;
+};
+
+}  // namespace diorama
