@@ -6,6 +6,7 @@
 #include <cctype>
 #include <charconv>
 #include <limits>
+#include <tuple>
 #include <unordered_set>
 
 #include "core/text.hpp"
@@ -57,7 +58,7 @@ double toDouble(std::string_view number) { return toReal<double>(number); }
 float toFloat(std::string_view number) { return toReal<float>(number); }
 
 Diagnostics locateProblems(std::vector<Problem> problems, std::string_view text, std::string_view file) {
-  std::ranges::stable_sort(problems, {}, &Problem::offset);
+  std::ranges::sort(problems, {}, [](const Problem& p) { return std::tie(p.offset, p.code, p.message); });
   Diagnostics diagnostics;
   TextPosition position;
   std::size_t counted = text.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0;

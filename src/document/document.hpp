@@ -32,6 +32,7 @@ struct Definition {
   std::shared_ptr<const Fields> fields;
   DefId parent = kNoDef;
   /// -1 for one of the parent's `children`; else the index of the parent's override that adds it.
+  /// A parent that is no instance may still have `overrides`, and the nodes that they add have no effect.
   std::int32_t holder = -1;
   /// One list, in the order of the text, holds a node's children whatever their holder.
   DefId firstChild = kNoDef;
@@ -137,6 +138,7 @@ class Document {
 
  private:
   struct Text;
+  friend class Splicer;
   Document();
 
   std::vector<Definition> definitions_;

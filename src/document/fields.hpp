@@ -7,6 +7,7 @@
 #include <diorama/world_types.hpp>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace diorama {
@@ -79,6 +80,7 @@ struct Override {
 struct InstanceFields {
   /// As written.
   std::string path;
+  /// `overrides` inside an override follow it here, with the two addresses joined.
   std::vector<Override> overrides;
 };
 
@@ -105,6 +107,12 @@ struct Fields {
   /// Null when it would hold only defaults.
   std::shared_ptr<const RareFields> rare;
 };
+
+/// Whether the keyed asset uses this name for node fields, so that no user type may take it.
+bool isBuiltInComponent(std::string_view type);
+
+/// Whether an object with this key is a reference, an asset or an expression.
+inline bool isFormTag(std::string_view key) { return key == "$ref" || key == "$asset" || key == "$expr"; }
 
 /// Reads one override (any node field, none required, but no `children`) as if `file` held it.
 Result<Fields> parseOverride(const Value& value, std::string_view file);

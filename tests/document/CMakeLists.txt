@@ -1,1 +1,1 @@
-diorama_tests(document diorama::core)
+diorama_tests(document diorama::document)

@@ -1,0 +1,1 @@
+diorama_layer(document PUBLIC diorama::core)

@@ -1,0 +1,145 @@
+#include "document/document.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/text.hpp"
+#include "document/document_text.hpp"
+#include "document/node_reader.hpp"
+
+namespace diorama {
+namespace {
+
+void reportRepeatedKeys(Reading& reading, const std::vector<std::pair<DefId, DefId>>& repeats,
+                        std::string_view text) {
+  std::map<std::size_t, int> lines;
+  for (const auto& [first, later] : repeats) lines[reading.keyOffsets[first]] = 0;
+  TextPosition position;
+  std::size_t counted = 0;
+  for (auto& [offset, line] : lines) {
+    position.advance(text.substr(counted, offset - counted));
+    counted = offset;
+    line = position.line;
+  }
+  for (const auto& [first, later] : repeats) {
+    reading.problems.push_back(
+        {reading.keyOffsets[later], "duplicate-key",
+         fmt::format(
+             "the key {} is already used on line {}; keys are unique in a file at any depth, so rename one",
+             quote(reading.definitions[later].key), lines[reading.keyOffsets[first]])});
+  }
+}
+
+void dropChildMaps(Value& fields) {
+  fields.erase("children");
+  Value* const overrides = fields.find("overrides");
+  if (overrides == nullptr) return;
+  for (Value::Member& member : overrides->editMembers()) dropChildMaps(member.second);
+}
+
+}  // namespace
+
+Document::Document() : text_(std::make_unique<Text>()) {}
+Document::~Document() = default;
+
+Result<std::unique_ptr<Document>> Document::parse(std::string bytes, std::string path) {
+  Result<DecodedText> decoded = decodeText(std::move(bytes), path);
+  if (!decoded) return fail(std::move(decoded.error()));
+  std::unique_ptr<Document> document(new Document());
+  Text& text = *document->text_;
+  text.path = std::move(path);
+  text.source = std::move(decoded->text);
+
+  Reading reading = readFile(text.source, text.path);
+  std::vector<std::pair<DefId, DefId>> repeats;
+  text.keys.build(reading.definitions, [&](DefId first, DefId later) { repeats.emplace_back(first, later); });
+  if (reading.problems.empty() || reading.problems[0].code != "newer-format") {
+    reportRepeatedKeys(reading, repeats, text.source);
+  }
+  if (reading.failed())
+    return fail(Error{locateProblems(std::move(reading.problems), text.source, text.path)});
+
+  for (const DefId id : reading.renamed) {
+    for (const std::string& former : reading.definitions[id].fields->rare->was)
+      text.formerKeys.emplace(former, id);
+  }
+  if (!reading.problems.empty()) text.warners = std::ranges::count(reading.entries, true, &Entry::warns);
+  text.file = std::make_shared<const FileState>(
+      FileState{std::move(reading.file), decoded->encoding, habitsOf(text.source)});
+  text.decodedKeys = std::move(reading.decodedKeys);
+  text.entries = std::move(reading.entries);
+  document->definitions_ = std::move(reading.definitions);
+  return document;
+}
+
+const std::string& Document::path() const { return text_->path; }
+const FileFields& Document::file() const { return text_->file->fields; }
+std::uint64_t Document::version() const { return text_->version; }
+DefId Document::find(std::string_view key) const { return text_->keys.find(key, definitions_); }
+
+DefId Document::findFormer(std::string_view key) const {
+  // Of several, the least key wins: ids would make the answer depend on the order of past edits.
+  DefId best = kNoDef;
+  const auto [first, last] = text_->formerKeys.equal_range(key);
+  for (auto at = first; at != last; ++at) {
+    if (best == kNoDef || definitions_[at->second].key < definitions_[best].key) best = at->second;
+  }
+  return best;
+}
+
+bool Document::isBelow(DefId node, DefId ancestor) const {
+  for (DefId id = definitions_[node].parent; id != kNoDef; id = definitions_[id].parent) {
+    if (id == ancestor) return true;
+  }
+  return false;
+}
+
+DefId Document::nextBelow(DefId id, DefId root) const {
+  if (definitions_[id].firstChild != kNoDef) return definitions_[id].firstChild;
+  for (; id != root && id != kNoDef; id = definitions_[id].parent) {
+    if (definitions_[id].next != kNoDef) return definitions_[id].next;
+  }
+  return kNoDef;
+}
+
+Value Document::value(DefId id) const {
+  const Entry& entry = text_->entries[id];
+  Value fields = Scanner(entry.text, entry.valueAt()).value();
+  if (id == kFileDef) {
+    fields.erase("nodes");
+  } else if (!entry.holes().empty()) {
+    dropChildMaps(fields);
+  }
+  return fields;
+}
+
+Value Document::wholeValue(DefId id) const { return Scanner(sourceText(id)).value(Scanner::kMaxDepth * 2); }
+
+std::string Document::sourceText(DefId id) const {
+  const Entry& entry = text_->entries[id];
+  std::string text;
+  text_->walk(*this, id, [&](std::string_view piece, DefId, std::size_t) { text += piece; });
+  text.resize(text.size() - entry.tail().size());
+  text.erase(0, entry.valueAt());
+  return text;
+}
+
+std::string Document::bytes() const {
+  std::string text;
+  text.reserve(text_->source.size() + text_->source.size() / 16 + 256);
+  // Neighbours that are still views of the source are copied as one run.
+  std::string_view run;
+  text_->walk(*this, kFileDef, [&](std::string_view piece, DefId, std::size_t) {
+    if (piece.data() == run.data() + run.size()) {
+      run = {run.data(), run.size() + piece.size()};
+    } else {
+      text += std::exchange(run, piece);
+    }
+  });
+  text += run;
+  return encodeText(std::move(text), text_->file->encoding);
+}
+
+}  // namespace diorama

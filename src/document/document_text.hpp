@@ -1,0 +1,102 @@
+/// What a Document keeps to itself.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "core/utf8.hpp"
+#include "document/document.hpp"
+#include "document/encoding.hpp"
+#include "document/entry.hpp"
+#include "document/habits.hpp"
+#include "document/key_table.hpp"
+#include "document/outline.hpp"
+
+namespace diorama {
+
+/// What belongs to the file as a whole.
+struct FileState {
+  FileFields fields;
+  Encoding encoding = Encoding::Utf8;
+  Habits habits;
+};
+
+struct DocumentUndo {
+  /// A node as it was before one change to it.
+  struct Record {
+    DefId id = kNoDef;
+    Definition definition;
+    Entry entry;
+    /// Whether takeTouched lists the change.
+    bool touches = false;
+  };
+  /// Oldest first.
+  std::vector<Record> records;
+  /// Null when it did not change.
+  std::shared_ptr<const FileState> file;
+};
+
+/// Lines and columns, counted when the first is asked for and kept until the text changes.
+struct PositionCache {
+  /// Where a node's text starts.
+  std::vector<TextPosition> starts;
+  /// Where it goes on after each of its holes.
+  std::unordered_map<DefId, std::vector<TextPosition>> resumes;
+
+  /// For the node that was asked about last: positions along its text, and its objects.
+  DefId node = kNoDef;
+  std::map<std::size_t, TextPosition> marks;
+  std::unordered_map<std::size_t, Outline> outlines;
+};
+
+struct Document::Text {
+  std::string path;
+  /// The text as first parsed. Entries and keys that never changed are views of it.
+  std::string source;
+  /// The keys that are no such views. They stay for the document's life, as the views do.
+  std::vector<std::unique_ptr<std::string>> decodedKeys;
+  std::set<std::string, std::less<>> laterKeys;
+
+  std::shared_ptr<const FileState> file;
+  std::vector<Entry> entries;
+  KeyTable keys;
+  std::multimap<std::string, DefId, std::less<>> formerKeys;
+  /// How many live nodes have warnings.
+  std::size_t warners = 0;
+
+  DocumentUndo journal;
+  std::vector<DefId> touched;
+  std::uint64_t version = 0;
+
+  std::mutex positionsMutex;
+  std::unique_ptr<PositionCache> positions;
+
+  /// Calls `emit(piece, node, holes passed)` for each piece of the entry of `id` and of those below it.
+  template <class Emit>
+  void walk(const Document& document, DefId id, const Emit& emit) const {
+    const Entry& entry = entries[id];
+    DefId child = document[id].firstChild;
+    std::size_t from = 0;
+    std::size_t passed = 0;
+    for (const Hole& hole : entry.holes()) {
+      emit(entry.text.substr(from, hole.filler - from), id, passed++);
+      for (; child != kNoDef && document[child].holder == hole.holder; child = document[child].next) {
+        walk(document, child, emit);
+      }
+      from = hole.filler + 1;
+    }
+    emit(entry.text.substr(from), id, passed);
+  }
+
+  /// The cache, turned to this node. The caller holds the mutex.
+  PositionCache& positionsIn(const Document& document, DefId id);
+  /// `offset` is in the entry that the cache is turned to.
+  Location locationAt(std::size_t offset) const;
+};
+
+}  // namespace diorama

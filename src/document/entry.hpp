@@ -1,0 +1,68 @@
+/// The piece of a file's text that one node owns.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace diorama {
+
+/// Where the nodes of one `children` or `nodes` map are cut out of their parent's text.
+struct Hole {
+  /// One byte stands in for them. It ends a `//` comment, so the parent's text is valid by itself.
+  static constexpr char kFiller = '\r';
+
+  /// The map's opening brace.
+  std::uint32_t brace = 0;
+  std::uint32_t filler = 0;
+  /// As Definition::holder.
+  std::int32_t holder = -1;
+};
+
+struct HeldText {
+  std::string text;
+  std::vector<Hole> holes;
+};
+
+/// The lead (spaces and comments before the key), `"key": {…}`, and the tail (the comma, and comments up
+/// to the line's end). The file's own entry has no key.
+struct Entry {
+  /// A view of the bytes that were parsed, or of `held`.
+  std::string_view text;
+  std::uint32_t keyAt = 0;
+  std::uint32_t valueEnd = 0;
+  std::shared_ptr<const HeldText> held;
+  /// Whether reading the text gives warnings.
+  bool warns = false;
+
+  std::string_view lead() const { return text.substr(0, keyAt); }
+  std::string_view body() const { return text.substr(keyAt, valueEnd - keyAt); }
+  std::string_view tail() const { return text.substr(valueEnd); }
+  std::span<const Hole> holes() const { return held ? std::span(held->holes) : std::span<const Hole>(); }
+  std::size_t valueAt() const;
+};
+
+/// An entry while it is being changed.
+struct Draft {
+  std::string text;
+  std::uint32_t keyAt = 0;
+  std::uint32_t valueEnd = 0;
+  std::vector<Hole> holes;
+  bool warns = false;
+
+  explicit Draft(const Entry& entry);
+
+  std::size_t valueAt() const;
+  /// Replaces a range of the key or value. The holes of the maps in it go.
+  void replace(std::size_t begin, std::size_t end, std::string_view with);
+  void setLead(std::string_view lead);
+  void setTail(std::string_view tail);
+  /// Every line of the key and value that starts with `from` starts with `to` instead.
+  void indentBody(std::string_view from, std::string_view to);
+  Entry finish() &&;
+};
+
+}  // namespace diorama

@@ -1,0 +1,19 @@
+/// How a file is laid out, so that new text can look like the old.
+#pragma once
+
+#include <string_view>
+
+#include "core/value_writer.hpp"
+
+namespace diorama {
+
+struct Habits {
+  JsonStyle style;
+  /// False for a file that has all its members on one line.
+  bool lines = true;
+};
+
+/// Judged from the start and the end of a valid text. The result does not refer to it.
+Habits habitsOf(std::string_view text);
+
+}  // namespace diorama

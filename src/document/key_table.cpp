@@ -1,0 +1,74 @@
+#include "document/key_table.hpp"
+
+#include <bit>
+#include <utility>
+
+namespace diorama {
+namespace {
+
+std::uint32_t hashOfKey(std::string_view key) {
+  return static_cast<std::uint32_t>(std::hash<std::string_view>{}(key));
+}
+
+}  // namespace
+
+void KeyTable::build(std::span<const Definition> definitions,
+                     const std::function<void(DefId, DefId)>& repeated) {
+  slots_.assign(std::bit_ceil(definitions.size() * 2 + 2), Slot{});
+  count_ = 0;
+  // Hashing in a loop of its own lets the next one fetch slots before it needs them.
+  constexpr std::size_t kAhead = 8;
+  std::vector<std::uint32_t> hashes(definitions.size() + kAhead);
+  for (DefId id = 1; id < definitions.size(); ++id) hashes[id] = hashOfKey(definitions[id].key);
+  for (DefId id = 1; id < definitions.size(); ++id) {
+    __builtin_prefetch(&slots_[home(hashes[id + kAhead])]);
+    if (const DefId first = find(definitions[id].key, hashes[id], definitions); first != kNoDef) {
+      repeated(first, id);
+    } else {
+      place({hashes[id], id});
+      ++count_;
+    }
+  }
+}
+
+DefId KeyTable::find(std::string_view key, std::span<const Definition> definitions) const {
+  return find(key, hashOfKey(key), definitions);
+}
+
+DefId KeyTable::find(std::string_view key, std::uint32_t hash,
+                     std::span<const Definition> definitions) const {
+  for (std::size_t i = home(hash); slots_[i].id != kFileDef; i = after(i)) {
+    if (slots_[i].hash == hash && definitions[slots_[i].id].key == key) return slots_[i].id;
+  }
+  return kNoDef;
+}
+
+void KeyTable::place(Slot slot) {
+  std::size_t i = home(slot.hash);
+  while (slots_[i].id != kFileDef) i = after(i);
+  slots_[i] = slot;
+}
+
+void KeyTable::insert(std::string_view key, DefId id) {
+  if (++count_ * 4 > slots_.size() * 3) {
+    for (const Slot slot : std::exchange(slots_, std::vector<Slot>(slots_.size() * 2))) {
+      if (slot.id != kFileDef) place(slot);
+    }
+  }
+  place({hashOfKey(key), id});
+}
+
+void KeyTable::erase(std::string_view key, DefId id) {
+  std::size_t free = home(hashOfKey(key));
+  while (slots_[free].id != id) free = after(free);
+  // Later slots of the run move back, unless that would put them before their home.
+  const std::size_t mask = slots_.size() - 1;
+  for (std::size_t i = after(free); slots_[i].id != kFileDef; i = after(i)) {
+    if (((i - home(slots_[i].hash)) & mask) >= ((i - free) & mask))
+      slots_[std::exchange(free, i)] = slots_[i];
+  }
+  slots_[free] = {};
+  --count_;
+}
+
+}  // namespace diorama

@@ -1,0 +1,451 @@
+#include "document/node_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/text.hpp"
+#include "document/outline.hpp"
+
+namespace diorama {
+namespace {
+
+/// The commonest come first, since they are tried in this order.
+enum class NodeField : std::uint8_t {
+  Position,
+  Mesh,
+  Material,
+  EulerAngles,
+  Prefab,
+  Overrides,
+  Children,
+  Scale,
+  Rotation,
+  Model,
+  Components,
+  Light,
+  Camera,
+  Make,
+  Tags,
+  Was,
+  // In the order of their bits in Fields.
+  Visible,
+  Active,
+  CastShadows,
+  ReceiveShadows,
+  AutoBatch,
+  Locked,
+  Removed
+};
+constexpr std::array<std::string_view, 23> kNodeFieldNames{
+    "position", "mesh",   "material",    "eulerAngles",    "prefab",    "overrides", "children", "scale",
+    "rotation", "model",  "components",  "light",          "camera",    "make",      "tags",     "was",
+    "visible",  "active", "castShadows", "receiveShadows", "autoBatch", "locked",    "removed"};
+
+/// Hands out Fields from ever larger blocks, so that a node costs no allocation of its own.
+class FieldsPool {
+ public:
+  std::shared_ptr<Fields> take() {
+    if (used_ == size_) {
+      size_ = std::min<std::size_t>(size_ * 2 + 1, 255);
+      block_ = std::make_shared<std::vector<Fields>>(size_);
+      used_ = 0;
+    }
+    return {block_, &(*block_)[used_++]};
+  }
+
+ private:
+  std::shared_ptr<std::vector<Fields>> block_;
+  std::size_t size_ = 0;
+  std::size_t used_ = 0;
+};
+
+class NodeReader {
+ public:
+  NodeReader(std::string_view text, std::string_view path) : reader_(text, path), scanner_(reader_.scanner) {}
+
+  Reading file() && {
+    // Few nodes are shorter than this. What is reserved and never written costs no memory.
+    const std::size_t room = scanner_.text().size() / 48 + 4;
+    out_.definitions.reserve(room);
+    out_.entries.reserve(room);
+    out_.keyOffsets.reserve(room);
+    scanner_.attempt([&] { topLevel(); });
+    return finish();
+  }
+
+  Reading entry(int depth) && {
+    scanner_.attempt([&] {
+      Node node = keyAndValue(kNoDef, -1, depth);
+      scanner_.take(',');
+      scanner_.finish();
+      store(node, 0);
+    });
+    return finish();
+  }
+
+  Result<Fields> lonelyOverride(std::string_view file) && {
+    Fields fields;
+    Node node{add({}, 0, kNoDef, -1), 0};
+    reader_.name("the override");
+    scanner_.attempt([&] { nodeFields(fields, node, {0, 1, ""}); });
+    if (!node.cuts.empty() || node.instance)
+      reader_.error(0, R"("children" and "overrides" cannot be set here)");
+    Error error;
+    for (Problem& problem : scanner_.problems()) {
+      if (problem.severity != Severity::Error) continue;
+      error.diagnostics.push_back(
+          {Severity::Error, std::string(problem.code), {std::string(file)}, std::move(problem.message)});
+    }
+    if (error.diagnostics.empty()) return fields;
+    return fail(std::move(error));
+  }
+
+ private:
+  /// The children of one map, in the text.
+  struct Cut {
+    std::size_t brace, begin, end;
+    std::int32_t holder;
+  };
+  /// A node while it is being read.
+  struct Node {
+    DefId id;
+    int depth;
+    std::size_t valueEnd = 0;
+    /// How many problems were found before it, or below it.
+    std::size_t othersProblems = 0;
+    std::vector<Cut> cuts = {};
+    std::shared_ptr<InstanceFields> instance = {};
+  };
+  /// Whose fields are being read: the node's own, or those of one of its overrides.
+  struct Scope {
+    std::int32_t holder = -1;
+    int nesting = 0;
+    std::string_view address;
+
+    Given by() const { return holder < 0 ? Given::ByNode : Given::ByOverride; }
+  };
+
+  Reading finish() {
+    out_.problems = std::move(scanner_.problems());
+    // The rest of a newer file may mean anything, so nothing else is said about it.
+    if (std::ranges::count(out_.problems, "newer-format", &Problem::code) > 0) {
+      std::erase_if(out_.problems, [](const Problem& problem) { return problem.code != "newer-format"; });
+    }
+    return std::move(out_);
+  }
+
+  DefId add(std::string_view key, std::size_t keyAt, DefId parent, std::int32_t holder) {
+    const auto id = static_cast<DefId>(out_.definitions.size());
+    Definition& definition = out_.definitions.emplace_back();
+    definition.key = key;
+    definition.parent = parent;
+    definition.holder = holder;
+    if (parent != kNoDef) {
+      Definition& above = out_.definitions[parent];
+      definition.previous = std::exchange(above.lastChild, id);
+      (definition.previous == kNoDef ? above.firstChild : out_.definitions[definition.previous].next) = id;
+    }
+    out_.entries.emplace_back();
+    out_.keyOffsets.push_back(static_cast<std::uint32_t>(keyAt));
+    return id;
+  }
+
+  /// The node's entry reaches from `lead` to where the scanner is.
+  void store(const Node& node, std::size_t lead) {
+    Entry& entry = out_.entries[node.id];
+    entry.text = scanner_.text().substr(lead, scanner_.offset() - lead);
+    entry.keyAt = static_cast<std::uint32_t>(out_.keyOffsets[node.id] - lead);
+    entry.warns = scanner_.problems().size() > node.othersProblems;
+    if (!node.cuts.empty()) {
+      auto held = std::make_shared<HeldText>();
+      std::size_t from = lead;
+      for (const Cut& cut : node.cuts) {
+        held->text += scanner_.text().substr(from, cut.begin - from);
+        const auto filler = static_cast<std::uint32_t>(held->text.size());
+        held->holes.push_back(
+            {static_cast<std::uint32_t>(filler - (cut.begin - cut.brace)), filler, cut.holder});
+        held->text += Hole::kFiller;
+        from = cut.end;
+      }
+      entry.text = held->text += scanner_.text().substr(from, scanner_.offset() - from);
+      entry.held = std::move(held);
+    }
+    entry.valueEnd = static_cast<std::uint32_t>(entry.text.size() - (scanner_.offset() - node.valueEnd));
+  }
+
+  void topLevel() {
+    static constexpr std::array<std::string_view, 7> kNames{"nodes",   "diorama", "env",    "camera",
+                                                            "scripts", "guid",    "$schema"};
+    Node node{add({}, 0, kNoDef, -1), 0};
+    out_.definitions[0].fields = std::make_shared<const Fields>();
+    out_.keyOffsets[0] = static_cast<std::uint32_t>(scanner_.tokenOffset());
+    if (scanner_.offset() == scanner_.text().size()) {
+      scanner_.stop(0, "syntax", R"(this file is empty; the smallest scene is {"nodes": {}})");
+    }
+    reader_.fields(kNames, [&](std::size_t field, std::size_t) {
+      if (field == 0) children(node, -1);
+      if (field == 1) version();
+      if (field == 2) out_.file.env = readEnvironment(reader_);
+      if (field == 3) out_.file.camera = readCameraBlock(reader_);
+      if (field == 4) out_.file.scripts = readScripts(reader_);
+      if (field == 5) out_.file.guid = reader_.text("a GUID in quotes");
+      if (field == 6) reader_.text("the path or URL of a JSON Schema");
+    });
+    node.valueEnd = scanner_.offset();
+    scanner_.finish();
+    store(node, 0);
+  }
+
+  void version() {
+    const std::size_t at = scanner_.tokenOffset();
+    const Value number = scanner_.value(FieldReader::kValueDepth);
+    if (number.asNumber() > 1) {
+      scanner_.stop(
+          at, "newer-format",
+          fmt::format("this file has format version {}, and this Diorama reads version 1; update Diorama",
+                      number.text()));
+    }
+    if (number.asNumber() != 1) reader_.reject(at, "the format's version, 1");
+  }
+
+  void children(Node& parent, std::int32_t holder) {
+    if (!reader_.expect('{', R"(an object of keys and nodes, such as {"lamp": {}})")) return;
+    const std::size_t problems = scanner_.problems().size();
+    const std::size_t brace = scanner_.offset();
+    scanner_.take('{');
+    scanner_.passRemark();
+    const std::size_t begin = scanner_.offset();
+    std::size_t lead = begin;
+    for (; !scanner_.take('}'); lead = scanner_.offset()) {
+      const Node node = keyAndValue(parent.id, holder, parent.depth + 1);
+      passTail(scanner_, '}');
+      store(node, lead);
+    }
+    parent.cuts.push_back({brace, begin, lead, holder});
+    parent.othersProblems += scanner_.problems().size() - problems;
+  }
+
+  Node keyAndValue(DefId parent, std::int32_t holder, int depth) {
+    const std::size_t keyAt = scanner_.tokenOffset();
+    std::string_view key = scanner_.key(scratch_);
+    if (key.data() == scratch_.data())
+      key = *out_.decodedKeys.emplace_back(std::make_unique<std::string>(key));
+    if (depth > kMaxNodeDepth) {
+      scanner_.stop(
+          keyAt, "limit",
+          fmt::format("nodes are nested more than {} deep here; move some into a prefab", kMaxNodeDepth));
+    }
+    if (std::string problem = keyProblem(key); !problem.empty()) reader_.error(keyAt, std::move(problem));
+    Node node{add(key, keyAt, parent, holder), depth, 0, scanner_.problems().size()};
+    std::shared_ptr<Fields> fields = nodePool_.take();
+    reader_.name(key);
+    nodeFields(*fields, node, {});
+    if (fields->source == Source::Prefab || fields->source == Source::Model)
+      fields->instance = std::move(node.instance);
+    if ((fields->set & Fields::kWas) != 0) out_.renamed.push_back(node.id);
+    out_.definitions[node.id].fields = std::move(fields);
+    node.valueEnd = scanner_.offset();
+    return node;
+  }
+
+  void nodeFields(Fields& fields, Node& node, const Scope& scope) {
+    RareSlot rare(fields);
+    const auto given = reader_.fields(kNodeFieldNames, [&](std::size_t field, std::size_t at) {
+      nodeField(static_cast<NodeField>(field), at, fields, rare, node, scope);
+    });
+    if (scope.by() == Given::ByOverride) return;
+    const Source source = fields.source;
+    const auto warn = [&](NodeField field, std::string_view message) {
+      const auto index = static_cast<std::size_t>(field);
+      if (given.has(index)) reader_.noEffect(given.at[index], std::string(message));
+    };
+    if (source != Source::Mesh && source != Source::Model) {
+      warn(NodeField::Material,
+           source == Source::Prefab
+               ? R"("material" has no effect on a prefab node; set it in the override of a part)"
+               : R"("material" has no effect here; put it on a node with a "mesh" or a "model")");
+    }
+    if (source != Source::Prefab && source != Source::Model) {
+      warn(NodeField::Overrides,
+           R"("overrides" has no effect here; put it on a node with a "prefab" or a "model")");
+    }
+  }
+
+  void nodeField(NodeField field, std::size_t at, Fields& fields, RareSlot& rare, Node& node,
+                 const Scope& scope) {
+    switch (field) {
+      case NodeField::Position:
+        fields.set |= Fields::kPosition;
+        fields.transform.position = reader_.vector();
+        return;
+      case NodeField::EulerAngles:
+      case NodeField::Rotation:
+        if ((fields.set & Fields::kRotation) != 0)
+          reader_.error(at, R"("eulerAngles" and "rotation" are both given; keep one)");
+        fields.set |= Fields::kRotation;
+        fields.transform.rotation =
+            field == NodeField::Rotation ? readQuaternion(reader_) : fromEuler(reader_.vector());
+        return;
+      case NodeField::Scale:
+        fields.set |= Fields::kScale;
+        fields.transform.scale = readScale(reader_);
+        return;
+      case NodeField::Material:
+        fields.set |= Fields::kMaterial;
+        fields.material = readMaterial(reader_, rare);
+        return;
+      case NodeField::Components:
+        fields.set |= Fields::kComponents;
+        rare->components = readComponents(reader_, scope.by());
+        return;
+      case NodeField::Tags:
+        fields.set |= Fields::kTags;
+        rare->tags = reader_.texts();
+        return;
+      case NodeField::Was:
+        return formerKeys(at, fields, rare, scope);
+      case NodeField::Mesh:
+        claim(fields, Source::Mesh, at);
+        fields.mesh = readMesh(reader_, scope.by());
+        return;
+      case NodeField::Light:
+        claim(fields, Source::Light, at);
+        rare->light = readLight(reader_, scope.by());
+        return;
+      case NodeField::Camera:
+        claim(fields, Source::Camera, at);
+        rare->camera = readCamera(reader_, scope.by());
+        return;
+      case NodeField::Make:
+        claim(fields, Source::Make, at);
+        rare->make = readMake(reader_, scope.by());
+        return;
+      case NodeField::Prefab:
+      case NodeField::Model:
+        return instancePath(field == NodeField::Prefab ? Source::Prefab : Source::Model, at, fields, node,
+                            scope);
+      case NodeField::Overrides:
+        return overrides(at, node, scope);
+      case NodeField::Children:
+        return children(node, scope.holder);
+      default:
+        return flag(field, at, fields, scope);
+    }
+  }
+
+  void flag(NodeField field, std::size_t at, Fields& fields, const Scope& scope) {
+    if (field == NodeField::Removed && scope.by() == Given::ByNode) {
+      scanner_.report(at, "unknown-field",
+                      R"("removed" is a field of overrides; to switch a node off, use "active": false)",
+                      Severity::Warning);
+      scanner_.value(FieldReader::kValueDepth);
+      return;
+    }
+    const unsigned bit = 1U << (static_cast<unsigned>(field) - static_cast<unsigned>(NodeField::Visible));
+    fields.set = static_cast<std::uint16_t>(fields.set | bit);
+    fields.on = static_cast<std::uint16_t>(reader_.boolean() ? fields.on | bit : fields.on & ~bit);
+  }
+
+  void formerKeys(std::size_t at, Fields& fields, RareSlot& rare, const Scope& scope) {
+    std::vector<std::string> keys = reader_.texts();
+    if (scope.by() == Given::ByOverride) {
+      return reader_.noEffect(at,
+                              R"("was" has no effect in an override; put it on the node that was renamed)");
+    }
+    fields.set |= Fields::kWas;
+    rare->was = std::move(keys);
+  }
+
+  void claim(Fields& fields, Source source, std::size_t at) {
+    if (fields.source == Source::None) {
+      fields.source = source;
+      return;
+    }
+    scanner_.report(at, "multiple-sources",
+                    fmt::format(R"(a node has one source, but this has "{}" and "{}"; move one to a child)",
+                                sourceName(fields.source), sourceName(source)));
+  }
+
+  static InstanceFields& instanceOf(Node& node) {
+    if (!node.instance) node.instance = std::make_shared<InstanceFields>();
+    return *node.instance;
+  }
+
+  void instancePath(Source source, std::size_t at, Fields& fields, Node& node, const Scope& scope) {
+    std::string path = reader_.text("a file's path");
+    if (scope.by() == Given::ByOverride) {
+      return reader_.error(
+          at, fmt::format(R"(an override cannot set "{}"; remove the part and add a child in its place)",
+                          sourceName(source)));
+    }
+    claim(fields, source, at);
+    instanceOf(node).path = std::move(path);
+  }
+
+  void overrides(std::size_t at, Node& node, const Scope& outer) {
+    if (outer.nesting > 2) {
+      scanner_.stop(at, "limit",
+                    R"("overrides" are nested too deeply here; write one longer address, as "a/b/c")");
+    }
+    reader_.entries("an object of addresses and overrides", [&](std::string_view key, std::size_t keyAt) {
+      if (key.empty()) reader_.error(keyAt, "an override needs the address of a part");
+      std::string address =
+          outer.address.empty() ? std::string(key) : fmt::format("{}/{}", outer.address, key);
+      std::vector<Override>& list = instanceOf(node).overrides;
+      const std::size_t index = list.size();
+      std::shared_ptr<Fields> fields = overridePool_.take();
+      list.emplace_back();
+      nodeFields(*fields, node, {static_cast<std::int32_t>(index), outer.nesting + 1, address});
+      list[index] = {std::move(address), std::move(fields)};
+    });
+  }
+
+  FieldReader reader_;
+  Scanner& scanner_;
+  Reading out_;
+  // Nodes own their overrides, so one block for both would own itself.
+  FieldsPool nodePool_;
+  FieldsPool overridePool_;
+  std::string scratch_;
+};
+
+}  // namespace
+
+std::string_view sourceName(Source source) {
+  static constexpr std::array<std::string_view, 7> kNames{"",      "mesh",   "model", "prefab",
+                                                          "light", "camera", "make"};
+  return kNames[static_cast<std::size_t>(source)];
+}
+
+bool Reading::failed() const { return std::ranges::count(problems, Severity::Error, &Problem::severity) > 0; }
+
+Reading readFile(std::string_view text, std::string_view path) { return NodeReader(text, path).file(); }
+
+Reading readEntry(std::string_view text, std::string_view path, int depth) {
+  return NodeReader(text, path).entry(depth);
+}
+
+std::string keyProblem(std::string_view key) {
+  if (key.empty()) return "a node's key cannot be empty; give it a name";
+  if (key.starts_with("__"))
+    return fmt::format(R"(the key {} starts with "__", which is reserved; rename it)", quote(key));
+  if (std::ranges::find(key, '/') == key.end()) return {};
+  return fmt::format(R"(the key {} has a "/", which separates the keys of an address; rename it)",
+                     quote(key));
+}
+
+Result<Fields> parseOverride(const Value& value, std::string_view file) {
+  const std::string text = value.text();
+  Result<Fields> fields = NodeReader(text, file).lonelyOverride(file);
+  if (!fields || !fields->rare) return fields;
+  // Text cannot hold a live node, so these two are taken as they were given.
+  auto rare = std::make_shared<RareFields>(*fields->rare);
+  rare->components = value["components"];
+  rare->make = value["make"];
+  fields->rare = std::move(rare);
+  return fields;
+}
+
+}  // namespace diorama
