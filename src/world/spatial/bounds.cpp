@@ -1,0 +1,155 @@
+#include <algorithm>
+#include <cmath>
+
+#include "world/spatial/float4.hpp"
+#include "world/spatial/trees.hpp"
+#include "world/state.hpp"
+
+namespace diorama {
+namespace {
+
+/// Whether each axis of the result comes from one axis alone, so that a tight box stays tight.
+bool keepsBoxesTight(const Affine& matrix) {
+  return std::ranges::all_of(matrix.rows, [](const Vec4& row) {
+    return (row.x != 0 ? 1 : 0) + (row.y != 0 ? 1 : 0) + (row.z != 0 ? 1 : 0) <= 1;
+  });
+}
+
+Bounds aroundVertices(const Geometry& geometry, const Affine& matrix) {
+  if (keepsBoxesTight(matrix)) return matrix * geometry.bounds;
+  const std::array axes{toFloat4(matrix.axis(0)), toFloat4(matrix.axis(1)), toFloat4(matrix.axis(2))};
+  Float4 low = splat(kInfinity);
+  Float4 high = splat(-kInfinity);
+  for (const Vec3& p : geometry.positions) {
+    const Float4 turned = axes[0] * p.x + axes[1] * p.y + axes[2] * p.z;
+    low = least(low, turned);
+    high = greatest(high, turned);
+  }
+  return {toVec3(low) + matrix.position(), toVec3(high) + matrix.position()};
+}
+
+/// Grows a box to the vertices of visible meshes, and skips all whose own boxes cannot make it grow.
+class TightBounds {
+ public:
+  explicit TightBounds(const WorldState& world) : world_(world) {}
+
+  const Bounds& result() const { return result_; }
+
+  void addSlots(const std::vector<SlotIndex>& slots) {
+    // After the six outermost slots, hardly any other needs a closer look.
+    std::array<SlotIndex, 6> outermost{};
+    Bounds all;
+    for (const SlotIndex slot : slots) {
+      const Bounds& box = world_.bounds[slot];
+      for (int axis = 0; axis < 3; ++axis) {
+        if (box.min[axis] < all.min[axis]) outermost[axis] = slot;
+        if (box.max[axis] > all.max[axis]) outermost[axis + 3] = slot;
+      }
+      all.add(box);
+    }
+    for (const SlotIndex slot : outermost) addSlot(slot);
+    for (const SlotIndex slot : slots) addSlot(slot);
+  }
+
+  void addPart(SlotIndex slot, const Part& part) {
+    if (!part.state.look || (part.state.flags & Flags::kUnseen) != 0) return;
+    addLook(*part.state.look, world_.worlds[slot] * part.matrix);
+  }
+
+ private:
+  bool mayGrow(const Bounds& box) const {
+    return box.min.x < covered_.min.x || box.min.y < covered_.min.y || box.min.z < covered_.min.z ||
+           box.max.x > covered_.max.x || box.max.y > covered_.max.y || box.max.z > covered_.max.z;
+  }
+
+  void addSlot(SlotIndex index) {
+    if (index == 0 || !mayGrow(world_.bounds[index])) return;
+    const Slot& slot = world_.slots[index];
+    const Affine& matrix = world_.worlds[index];
+    if (slot.state.look) addLook(*slot.state.look, matrix);
+    if (!slot.instance) return;
+    const Instance& instance = *slot.instance;
+    for (const Instance::OwnPart& own : instance.own()) addPart(index, own.part);
+    PartTree::of(instance.source())
+        .looks.walk([&](const Bounds& box) { return mayGrow(matrix * box); },
+                    [&](PartIndex part) {
+                      if (instance.ownNumber(part) == 0) addPart(index, instance[part]);
+                    });
+  }
+
+  void addLook(const Look& look, const Affine& nodeMatrix) {
+    const Affine matrix = sized(nodeMatrix, look);
+    if (look.mesh->instances.empty()) addMesh(*look.mesh, matrix);
+    for (const Affine& repeat : look.mesh->instances) addMesh(*look.mesh, matrix * repeat);
+  }
+
+  void addMesh(const Mesh& mesh, const Affine& matrix) {
+    for (const Primitive& primitive : mesh.primitives) {
+      if (!mayGrow(matrix * primitive.geometry->bounds)) continue;
+      result_.add(storable(aroundVertices(*primitive.geometry, matrix)));
+      if (result_.empty()) continue;
+      const Vec3 slack = glm::max(glm::abs(result_.min), glm::abs(result_.max)) * 2e-7F;
+      covered_ = {result_.min - slack, result_.max + slack};
+    }
+  }
+
+  const WorldState& world_;
+  Bounds result_;
+  /// Wider by a rounding error: else every copy of a prefab on level ground might seem to stick out.
+  Bounds covered_;
+};
+
+bool isSlotSeen(const WorldState& world, SlotIndex slot) {
+  return (world.slots[slot].state.flags & Flags::kUnseen) == 0;
+}
+
+/// Appends the visible slots whose parent is this node, or one of the parts below it.
+void appendChildSlots(const WorldState& world, NodeRef node, std::vector<SlotIndex>& slots) {
+  const auto append = [&](const ChildList& list) {
+    for (SlotIndex child = list.first; child != 0; child = world.slots[child].next) {
+      if (isSlotSeen(world, child)) slots.push_back(child);
+    }
+  };
+  const Slot& slot = world.slots[node.slot];
+  if (!node.isPart()) append(slot.children);
+  if (!slot.extra) return;
+  for (const auto& [key, list] : slot.extra->attached) {
+    if (node.isPart()) {
+      const Template& source = slot.instance->source();
+      const PartIndex parent = source.indexOf(key.first);
+      if (parent < node.part || parent >= source.info[node.part].end) continue;
+    }
+    append(list);
+  }
+}
+
+}  // namespace
+
+Bounds World::bounds(NodeId root) const {
+  WorldState& world = *state_;
+  world.noteRead({},
+                 Change::kAdded | Change::kRemoved | Change::kMoved | Change::kRestyled | Change::kHierarchy);
+  world.settle();
+  TightBounds tight(world);
+  std::vector<SlotIndex> slots;
+  if (!root) {
+    for (SlotIndex slot = 1; slot < world.heads.size(); ++slot) {
+      if (world.heads[slot].generation != 0 && isSlotSeen(world, slot)) slots.push_back(slot);
+    }
+  } else if (const NodeRef top = world.find(root); top && (world.flagsOf(top) & Flags::kUnseen) == 0) {
+    appendChildSlots(world, top, slots);
+    for (std::size_t next = 0; next < slots.size(); ++next) appendChildSlots(world, {slots[next]}, slots);
+    if (top.isPart()) {
+      const Instance& instance = *world.slots[top.slot].instance;
+      for (PartIndex part = top.part; part < instance.source().info[top.part].end; ++part) {
+        tight.addPart(top.slot, instance[part]);
+      }
+    } else {
+      slots.push_back(top.slot);
+    }
+  }
+  tight.addSlots(slots);
+  return tight.result();
+}
+
+}  // namespace diorama

@@ -1,0 +1,118 @@
+/// A hierarchy of boxes, eight to a node, over numbered items: slots, parts or triangles.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <diorama/math.hpp>
+#include <functional>
+#include <vector>
+
+namespace diorama {
+
+/// Its boxes lie side by side, so that one vector instruction looks at all of them. The lanes from `count`
+/// on hold empty boxes.
+struct alignas(64) BoxNode {
+  static constexpr std::uint32_t kWidth = 8;
+  /// Set in a child that is an item, not a node.
+  static constexpr std::uint32_t kItem = 1U << 31U;
+  static constexpr std::uint32_t kNowhere = ~0U;
+
+  /// The least X, Y and Z, then the greatest.
+  std::array<std::array<float, kWidth>, 6> sides;
+  std::array<std::uint32_t, kWidth> children{};
+  std::uint32_t count = 0;
+
+  // The rest is for DynamicBoxTree.
+  /// The parent's index times kWidth, plus the lane there.
+  std::uint32_t place = kNowhere;
+  /// Its girth when its members were chosen.
+  float chosenGirth = 0;
+  /// The lanes whose nodes wait for a refit.
+  std::uint8_t staleLanes = 0;
+  bool stale = false;
+  bool loose = false;
+
+  BoxNode() {
+    for (std::size_t side = 0; side < 6; ++side) sides[side].fill(side < 3 ? kInfinity : -kInfinity);
+  }
+  Bounds box(std::uint32_t lane) const {
+    return {{sides[0][lane], sides[1][lane], sides[2][lane]},
+            {sides[3][lane], sides[4][lane], sides[5][lane]}};
+  }
+  void setBox(std::uint32_t lane, const Bounds& box) {
+    sides[0][lane] = box.min.x;
+    sides[1][lane] = box.min.y;
+    sides[2][lane] = box.min.z;
+    sides[3][lane] = box.max.x;
+    sides[4][lane] = box.max.y;
+    sides[5][lane] = box.max.z;
+  }
+  /// Around all its lanes.
+  Bounds bounds() const;
+};
+
+struct BoxEntry {
+  Bounds box;
+  std::uint32_t item = 0;
+};
+
+/// The box as a tree holds it: empty if it has a NaN, and cut off where its area would overflow.
+inline Bounds storable(const Bounds& box) {
+  constexpr float kLimit = 1e18F;
+  if (!(box.min.x <= box.max.x && box.min.y <= box.max.y && box.min.z <= box.max.z)) return {};
+  return {glm::clamp(box.min, -kLimit, kLimit), glm::clamp(box.max, -kLimit, kLimit)};
+}
+
+inline float halfArea(const Bounds& box) {
+  const Vec3 size = box.size();
+  return size.x * size.y + (size.x + size.y) * size.z;
+}
+
+class BoxTree {
+ public:
+  /// No item has more nodes above it.
+  static constexpr std::size_t kMaxDepth = 48;
+
+  BoxTree() = default;
+  /// Splits by the surface area heuristic, on all cores when there are many. Empty boxes are left out.
+  explicit BoxTree(std::vector<BoxEntry> entries);
+
+  const std::vector<BoxNode>& nodes() const { return nodes_; }
+  std::uint32_t root() const { return root_; }
+  std::size_t size() const { return size_; }
+  Bounds bounds() const { return nodes_[root_].bounds(); }
+
+  /// Gives every item another box, and keeps the shape of the tree.
+  void refit(const std::function<Bounds(std::uint32_t)>& boxOf) { refitBelow(root_, boxOf); }
+
+  /// Calls `visit(item)` for each item where `enter(box)` holds for its box and for those above it.
+  template <class Enter, class Visit>
+  void walk(const Enter& enter, const Visit& visit) const {
+    walkBelow(root_, enter, visit);
+  }
+
+ private:
+  friend class DynamicBoxTree;
+
+  Bounds refitBelow(std::uint32_t index, const std::function<Bounds(std::uint32_t)>& boxOf);
+
+  template <class Enter, class Visit>
+  void walkBelow(std::uint32_t index, const Enter& enter, const Visit& visit) const {
+    const BoxNode& node = nodes_[index];
+    for (std::uint32_t lane = 0; lane < node.count; ++lane) {
+      if (!enter(node.box(lane))) continue;
+      const std::uint32_t child = node.children[lane];
+      if ((child & BoxNode::kItem) != 0) {
+        visit(child ^ BoxNode::kItem);
+      } else {
+        walkBelow(child, enter, visit);
+      }
+    }
+  }
+
+  std::vector<BoxNode> nodes_ = std::vector<BoxNode>(1);
+  std::uint32_t root_ = 0;
+  std::size_t size_ = 0;
+};
+
+}  // namespace diorama

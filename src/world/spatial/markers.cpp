@@ -1,0 +1,102 @@
+#include <algorithm>
+
+#include "world/spatial/index.hpp"
+#include "world/spatial/marker_kind.hpp"
+#include "world/spatial/trees.hpp"
+
+namespace diorama {
+namespace {
+
+constexpr Vec3 kEmptyMarkerColor{0.85F, 0.85F, 0.88F};
+constexpr Vec3 kCameraMarkerColor{0.45F, 0.78F, 1};
+constexpr Vec3 kLightMarkerTint{1, 0.9F, 0.55F};
+
+std::optional<MarkerKind> sourceMarkerKind(const NodeState& state, const ModelNode* model) {
+  if (state.fields->source == Source::Camera || (model != nullptr && model->camera))
+    return MarkerKind::Camera;
+  const std::optional<Light> light = lightOf(state, model);
+  if (!light) return std::nullopt;
+  if (light->kind == LightKind::Sun) return MarkerKind::Sun;
+  return light->kind == LightKind::Spot ? MarkerKind::SpotLight : MarkerKind::PointLight;
+}
+
+Bounds withinReach(const Bounds& points) {
+  return points.empty() ? points : Bounds{points.min - kMarkerReach, points.max + kMarkerReach};
+}
+
+}  // namespace
+
+std::optional<MarkerKind> partMarkerKind(const Template& source, PartIndex index, const NodeState& state) {
+  const PartInfo& info = source.info[index];
+  if (const auto kind = sourceMarkerKind(state, info.modelNode)) return kind;
+  if (state.look || info.modelNode != nullptr || info.end != index + 1) return std::nullopt;
+  return MarkerKind::Empty;
+}
+
+std::optional<MarkerKind> slotMarkerKind(const Slot& slot) {
+  if (const auto kind = sourceMarkerKind(slot.state, nullptr)) return kind;
+  const bool hasChildren = slot.children.first != 0 || (slot.instance && slot.instance->source().size() > 0);
+  if (slot.state.look || hasChildren || slot.origin == Origin::Generated) return std::nullopt;
+  return MarkerKind::Empty;
+}
+
+std::optional<Marker> markerOf(const WorldState& world, NodeRef node) {
+  if (!node || (world.flagsOf(node) & Flags::kUnseen) != 0) return std::nullopt;
+  const Slot& slot = world.slots[node.slot];
+  const NodeState& state = world.stateOf(node);
+  const auto kind =
+      node.isPart() ? partMarkerKind(slot.instance->source(), node.part, state) : slotMarkerKind(slot);
+  if (!kind || (kind == MarkerKind::Empty && slot.origin == Origin::Generated)) return std::nullopt;
+  Affine matrix = world.worlds[node.slot];
+  if (node.isPart()) matrix = matrix * (*slot.instance)[node.part].matrix;
+  Marker marker{world.id(node), *kind,
+                toAffine(Transform{matrix.position(), lookRotation(-matrix.axis(2), matrix.axis(1))}),
+                kind == MarkerKind::Camera ? kCameraMarkerColor : kEmptyMarkerColor};
+  const ModelNode* model = node.isPart() ? slot.instance->source().info[node.part].modelNode : nullptr;
+  if (const auto light = lightOf(state, model)) marker.color = (light->color + kLightMarkerTint) / 2.F;
+  return marker;
+}
+
+Bounds markerBounds(const WorldState& world, SlotIndex slot) {
+  if (!world.isNode(slot)) return {};
+  Bounds points;
+  if (const Instance* instance = world.slots[slot].instance.get()) {
+    points = PartTree::of(instance->source()).markers.bounds();
+    for (const auto& [part, index] : instance->own()) {
+      if (partMarkerKind(instance->source(), index, part.state)) points.add(part.matrix.position());
+    }
+  }
+  if (slotMarkerKind(world.slots[slot])) points.add(Vec3(0));
+  return withinReach(world.worlds[slot] * points);
+}
+
+void forEachMarker(const WorldState& world, SlotIndex slot, const std::function<bool(const Bounds&)>& enter,
+                   const std::function<void(const Marker&)>& visit) {
+  const auto offer = [&](PartIndex part) {
+    const std::optional<Marker> marker = markerOf(world, {slot, part});
+    if (marker && enter(withinReach({marker->matrix.position(), marker->matrix.position()}))) visit(*marker);
+  };
+  offer(kInstanceItself);
+  const Instance* instance = world.slots[slot].instance.get();
+  if (instance == nullptr) return;
+  PartTree::of(instance->source())
+      .markers.walk([&](const Bounds& points) { return enter(withinReach(world.worlds[slot] * points)); },
+                    [&](PartIndex part) {
+                      if (instance->ownNumber(part) == 0) offer(part);
+                    });
+  for (const Instance::OwnPart& own : instance->own()) offer(own.index);
+}
+
+std::vector<Marker> markersIn(WorldState& world, const Frustum& frustum) {
+  const std::function<bool(const Bounds&)> shows = [&](const Bounds& box) {
+    return frustum.covers(box) != Coverage::Outside;
+  };
+  std::vector<Marker> found;
+  const std::function<void(const Marker&)> keep = [&](const Marker& marker) { found.push_back(marker); };
+  SpatialIndex::of(world).markers().walk(shows,
+                                         [&](SlotIndex slot) { forEachMarker(world, slot, shows, keep); });
+  std::ranges::sort(found, {}, &Marker::node);
+  return found;
+}
+
+}  // namespace diorama

@@ -1,0 +1,230 @@
+#include <algorithm>
+#include <limits>
+
+#include "world/spatial/cull.hpp"
+#include "world/spatial/index.hpp"
+#include "world/spatial/marker_kind.hpp"
+#include "world/spatial/ray.hpp"
+#include "world/spatial/traverse.hpp"
+#include "world/spatial/trees.hpp"
+
+namespace diorama {
+namespace {
+
+bool isAtOrBelowTag(const WorldState& world, NodeRef node, const std::string& tag) {
+  while (node && world.isNode(node.slot)) {
+    const RareFields* rare = world.stateOf(node).fields->rare.get();
+    if (rare != nullptr && std::ranges::find(rare->tags, tag) != rare->tags.end()) return true;
+    if (node.isPart()) {
+      node.part = world.slots[node.slot].instance->source().info[node.part].parent;
+    } else {
+      const SlotHead& head = world.heads[node.slot];
+      node = world.find({head.parent, world.heads[head.parent].generation, head.parentPart});
+    }
+  }
+  return false;
+}
+
+bool passesFilters(const WorldState& world, NodeRef node, const PickOptions& options) {
+  return (options.tag.empty() || isAtOrBelowTag(world, node, options.tag)) &&
+         (!options.filter || options.filter(world.id(node)));
+}
+
+/// One ray on its way down the trees. Its direction has unit length.
+class RayPick {
+ public:
+  RayPick(WorldState& world, const Ray& ray, const PickOptions& options)
+      : world_(world),
+        index_(SpatialIndex::of(world)),
+        options_(options),
+        ray_(ray),
+        probe_(ray),
+        limit_(std::min(options.maxDistance, std::numeric_limits<float>::max())) {}
+
+  std::optional<Hit> run() {
+    trace(index_.slots(), probe_, limit_, [&](SlotIndex slot) { testSlot(slot); });
+    if (options_.markers) testMarkers();
+    if (!nearest_) return std::nullopt;
+    glm::dvec3 normal = glm::cross(glm::dvec3(edges_[0]), glm::dvec3(edges_[1]));
+    normal = glm::dot(normal, normal) > 0 ? glm::normalize(normal) : glm::dvec3(ray_.direction);
+    if (glm::dot(Vec3(normal), ray_.direction) > 0) normal = -normal;
+    // Adding zero turns -0 into 0.
+    return Hit{world_.id(nearest_), limit_, ray_.origin + ray_.direction * limit_, Vec3(normal) + 0.F};
+  }
+
+ private:
+  /// A tree's space, and the ray in it unless that space is flat in the world.
+  struct Space {
+    const Affine& matrix;
+    std::optional<Ray> ray;
+  };
+
+  Space spaceOf(const Affine& matrix) const { return {matrix, seenFrom(ray_, matrix)}; }
+
+  template <class Visit>
+  void descend(const BoxTree& tree, const Space& space, const Visit& visit) {
+    if (space.ray) {
+      trace(tree, BoxProbe(*space.ray), limit_, visit);
+    } else {
+      tree.walk([&](const Bounds& box) { return probe_.reaches(space.matrix * box, limit_); }, visit);
+    }
+  }
+
+  void testSlot(SlotIndex index) {
+    const Slot& slot = world_.slots[index];
+    if ((slot.state.flags & Flags::kUnseen) != 0) return;
+    const Affine& matrix = world_.worlds[index];
+    if (slot.state.look) testLook({index}, *slot.state.look, matrix);
+    if (!slot.instance) return;
+    const Instance& instance = *slot.instance;
+    const Space space = spaceOf(matrix);
+    const auto testPart = [&](PartIndex place, const Part& part) {
+      if ((part.state.flags & Flags::kUnseen) != 0) return;
+      testLook({index, place}, *part.state.look, matrix * part.matrix);
+    };
+    if (const BoxTree* own = index_.ownParts(index)) {
+      descend(*own, space, [&](PartIndex place) { testPart(place, instance[place]); });
+    } else if (!instance.own().empty()) {
+      const BoxProbe probe(space.ray.value_or(ray_));
+      for (const auto& [part, place] : instance.own()) {
+        if (part.state.look && (!space.ray || probe.reaches(lookBounds(part), limit_))) testPart(place, part);
+      }
+    }
+    descend(PartTree::of(instance.source()).looks, space, [&](PartIndex place) {
+      if (instance.ownNumber(place) == 0) testPart(place, instance.source().parts[place]);
+    });
+  }
+
+  void testLook(NodeRef node, const Look& look, const Affine& nodeMatrix) {
+    const Affine matrix = sized(nodeMatrix, look);
+    const Mesh& mesh = *look.mesh;
+    if (mesh.instances.empty()) {
+      testMesh(node, mesh, matrix);
+    } else {
+      descend(index_.repeats(look.mesh), spaceOf(matrix),
+              [&](std::uint32_t repeat) { testMesh(node, mesh, matrix * mesh.instances[repeat]); });
+    }
+  }
+
+  void testMesh(NodeRef node, const Mesh& mesh, const Affine& matrix) {
+    const Space space = spaceOf(matrix);
+    const TriangleProbe probe(space.ray.value_or(ray_));
+    for (const Primitive& primitive : mesh.primitives) {
+      const Geometry& geometry = *primitive.geometry;
+      // Looking at the box first spares building the trees of a large mesh's other primitives.
+      if (mesh.primitives.size() > 1 && !probe_.reaches(matrix * geometry.bounds, limit_)) continue;
+      descend(TriangleTree::of(geometry), space, [&](std::uint32_t index) {
+        const auto [a, b, c] = triangleOf(geometry, index);
+        const float distance = space.ray
+                                   ? probe.distanceTo({a, b, c})
+                                   : probe.distanceTo({matrix.point(a), matrix.point(b), matrix.point(c)});
+        if (accept(node, distance)) edges_ = {matrix.direction(b - a), matrix.direction(c - a)};
+      });
+    }
+  }
+
+  /// A marker is as solid as the box around its lines, but not for a ray that starts at or in it: the view
+  /// through a camera does not find that camera.
+  void testMarkers() {
+    const auto reaches = [&](const Bounds& box) { return probe_.reaches(box, limit_); };
+    const auto test = [&](const Marker& marker) {
+      const std::optional<Ray> ray = seenFrom(ray_, marker.matrix);
+      if (!ray) return;
+      Bounds box;
+      for (const Vec3& end : markerLines(marker.kind)) box.add(end);
+      const Vec3 toMin = (box.min - ray->origin) / ray->direction;
+      const Vec3 toMax = (box.max - ray->origin) / ray->direction;
+      const Vec3 enter = glm::min(toMin, toMax);
+      const Vec3 leave = glm::max(toMin, toMax);
+      const float distance = std::fmax(enter.x, std::fmax(enter.y, enter.z));
+      if (distance < 0.01F || distance > std::fmin(leave.x, std::fmin(leave.y, leave.z))) return;
+      if (accept(world_.find(marker.node), distance)) edges_ = {};
+    };
+    trace(index_.markers(), probe_, limit_,
+          [&](SlotIndex slot) { forEachMarker(world_, slot, reaches, test); });
+  }
+
+  /// Of two nodes equally near, the lower one wins, so the answer does not depend on the trees' history.
+  bool accept(NodeRef node, float distance) {
+    if (!(distance <= limit_)) return false;
+    const auto rank = [](NodeRef ref) { return std::pair(ref.slot, ref.part); };
+    if (distance == limit_ && nearest_ && rank(node) >= rank(nearest_)) return false;
+    if (rank(node) == rank(refused_)) return false;
+    if (rank(node) != rank(nearest_) && !passesFilters(world_, node, options_)) {
+      refused_ = node;
+      return false;
+    }
+    nearest_ = node;
+    limit_ = distance;
+    return true;
+  }
+
+  const WorldState& world_;
+  SpatialIndex& index_;
+  const PickOptions& options_;
+  Ray ray_;
+  BoxProbe probe_;
+  float limit_;
+  NodeRef nearest_;
+  NodeRef refused_;
+  /// Two edges of the nearest triangle, in the world; zero for a marker.
+  std::array<Vec3, 2> edges_{};
+};
+
+void notePickReads(const WorldState& world) {
+  world.noteRead({},
+                 Change::kAdded | Change::kRemoved | Change::kMoved | Change::kRestyled | Change::kHierarchy);
+}
+
+/// Visits each visible mesh that a frustum may show, with the centre of its box in the world.
+template <class Visit>
+void forEachMeshCenter(WorldState& world, const Frustum& frustum, const Visit& visit) {
+  Culling culling;
+  culling.cull(world, frustum);
+  for (SlotIndex slot = 1; slot < culling.coverages().size(); ++slot) {
+    if (culling.coverage(slot) == Coverage::Outside) continue;
+    const Instance* instance = world.slots[slot].instance.get();
+    for (PartIndex part = kInstanceItself; part < (instance != nullptr ? instance->source().size() : 0);
+         ++part) {
+      const NodeRef node{slot, part};
+      const Look* look = world.stateOf(node).look.get();
+      if (look == nullptr || (world.flagsOf(node) & Flags::kUnseen) != 0) continue;
+      const Bounds box = node.isPart() ? lookBounds((*instance)[part]) : look->bounds();
+      if (!box.empty()) visit(node, world.worlds[slot].point(box.center()));
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<Hit> World::pick(const Ray& ray, const PickOptions& options) const {
+  notePickReads(*state_);
+  const glm::dvec3 direction(ray.direction);
+  const double length = glm::length(direction);
+  if (!(length > 0) || !std::isfinite(length + glm::length(glm::dvec3(ray.origin)))) return std::nullopt;
+  return RayPick(*state_, {ray.origin, Vec3(direction / length)}, options).run();
+}
+
+std::vector<NodeId> World::pickBox(const View& view, Vec2 corner, Vec2 opposite, Vec2 size,
+                                   const PickOptions& options) const {
+  WorldState& world = *state_;
+  notePickReads(world);
+  const Frustum frustum = Frustum::of(view, corner, opposite, size);
+  std::vector<NodeId> found;
+  const auto offer = [&](NodeRef node, Vec3 center) {
+    if (frustum.covers({center, center}) == Coverage::Outside) return;
+    if (glm::distance(center, view.position) > options.maxDistance) return;
+    if (passesFilters(world, node, options)) found.push_back(world.id(node));
+  };
+  forEachMeshCenter(world, frustum, offer);
+  if (options.markers) {
+    for (const Marker& marker : markersIn(world, frustum)) {
+      offer(world.find(marker.node), marker.matrix.position());
+    }
+  }
+  std::ranges::sort(found);
+  found.erase(std::ranges::unique(found).begin(), found.end());
+  return found;
+}
+
+}  // namespace diorama
