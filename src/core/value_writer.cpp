@@ -85,6 +85,13 @@ void ValueWriter::fitted(const Value& value, std::string_view margin) {
 }
 
 void ValueWriter::spread(const Value& value, std::string_view margin) {
+  spread(value, margin,
+         [this](std::string_view, const Value& part, const std::string& inner) { fitted(part, inner); });
+}
+
+void ValueWriter::spread(
+    const Value& value, std::string_view margin,
+    const std::function<void(std::string_view, const Value&, const std::string&)>& write) {
   if (value.size() == 0) {
     line(value);
     return;
@@ -93,8 +100,13 @@ void ValueWriter::spread(const Value& value, std::string_view margin) {
   out_ += value.isObject() ? '{' : '[';
   for (std::size_t i = 0; i < value.size(); ++i) {
     out_.append(style_.lineEnd).append(inner);
-    if (value.isObject()) out_.append(quote(value.members()[i].first)).append(style_.colon);
-    fitted(value.isObject() ? value.members()[i].second : value[i], inner);
+    if (value.isObject()) {
+      const auto& [key, member] = value.members()[i];
+      out_.append(quote(key)).append(style_.colon);
+      write(key, member, inner);
+    } else {
+      write("", value[i], inner);
+    }
     if (i + 1 < value.size() || style_.trailingComma) out_ += ',';
   }
   out_.append(style_.lineEnd).append(margin) += value.isObject() ? '}' : ']';

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <diorama/value.hpp>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -39,6 +40,9 @@ class ValueWriter {
   void fitted(const Value& value, std::string_view margin);
   /// One member or item a line.
   void spread(const Value& value, std::string_view margin);
+  /// The same, with `write(key, value, its margin)` to write each member's or item's value.
+  void spread(const Value& value, std::string_view margin,
+              const std::function<void(std::string_view, const Value&, const std::string&)>& write);
 
  private:
   std::string& out_;

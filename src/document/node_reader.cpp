@@ -92,14 +92,8 @@ class NodeReader {
     scanner_.attempt([&] { nodeFields(fields, node, {0, 1, ""}); });
     if (!node.cuts.empty() || node.instance)
       reader_.error(0, R"("children" and "overrides" cannot be set here)");
-    Error error;
-    for (Problem& problem : scanner_.problems()) {
-      if (problem.severity != Severity::Error) continue;
-      error.diagnostics.push_back(
-          {Severity::Error, std::string(problem.code), {std::string(file)}, std::move(problem.message)});
-    }
-    if (error.diagnostics.empty()) return fields;
-    return fail(std::move(error));
+    if (const Reading reading = finish(); reading.failed()) return reading.failure(file);
+    return fields;
   }
 
  private:
@@ -420,6 +414,16 @@ std::string_view sourceName(Source source) {
 }
 
 bool Reading::failed() const { return std::ranges::count(problems, Severity::Error, &Problem::severity) > 0; }
+
+Failure Reading::failure(std::string_view path) const {
+  Error error;
+  for (const Problem& problem : problems) {
+    if (problem.severity != Severity::Error) continue;
+    error.diagnostics.push_back(
+        {Severity::Error, std::string(problem.code), {std::string(path)}, problem.message});
+  }
+  return fail(std::move(error));
+}
 
 Reading readFile(std::string_view text, std::string_view path) { return NodeReader(text, path).file(); }
 

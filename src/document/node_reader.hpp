@@ -30,6 +30,8 @@ struct Reading {
   std::vector<Problem> problems;
 
   bool failed() const;
+  /// The errors, with no line or column: for a text that the user has not seen.
+  Failure failure(std::string_view path = {}) const;
 };
 
 Reading readFile(std::string_view text, std::string_view path);

@@ -1,0 +1,102 @@
+// A whole new text, applied as changes to the nodes that differ.
+#include <utility>
+
+#include "document/ordering.hpp"
+#include "document/splicer.hpp"
+
+namespace diorama {
+namespace {
+
+bool sameLinks(const Definition& a, const Definition& b) {
+  return a.firstChild == b.firstChild && a.lastChild == b.lastChild && a.previous == b.previous &&
+         a.next == b.next;
+}
+
+}  // namespace
+
+/// For each node of `other`, the id that it has or gets here.
+std::vector<DefId> Splicer::matchNodes(const Document& other) {
+  std::vector<DefId> ids(other.idLimit(), kNoDef);
+  std::vector<bool> taken(definitions_.size());
+  const auto claim = [&](DefId theirs, DefId ours) {
+    if (ids[theirs] != kNoDef || ours >= taken.size() || taken[ours]) return;
+    ids[theirs] = ours;
+    taken[ours] = true;
+  };
+  claim(kFileDef, kFileDef);
+  for (DefId id = 1; id < other.idLimit(); ++id) claim(id, document_.find(other[id].key));
+  for (const auto& [former, id] : other.text_->formerKeys) claim(id, document_.find(former));
+  // A rename that was taken back.
+  for (DefId id = 1; id < other.idLimit(); ++id) {
+    if (ids[id] == kNoDef) claim(id, document_.findFormer(other[id].key));
+  }
+  for (DefId id = 1; id < other.idLimit(); ++id) {
+    if (ids[id] == kNoDef) ids[id] = allocate(other[id]);
+  }
+  return ids;
+}
+
+/// The nodes of `other` that keep their parent but not their place among its children.
+std::vector<bool> Splicer::findReordered(const Document& other, const std::vector<DefId>& ids) const {
+  std::vector<std::uint32_t> oldRanks(definitions_.size());
+  std::uint32_t rank = 0;
+  for (DefId id = kFileDef; id != kNoDef; id = document_.nextBelow(id)) oldRanks[id] = rank++;
+  std::vector<bool> reordered(other.idLimit());
+  for (DefId parent = kFileDef; parent < other.idLimit(); ++parent) {
+    std::vector<DefId> stayed;
+    std::vector<std::uint32_t> ranks;
+    for (DefId child = other[parent].firstChild; child != kNoDef; child = other[child].next) {
+      const Definition& old = definitions_[ids[child]];
+      if (old.parent != ids[parent] || old.holder != other[child].holder) continue;
+      stayed.push_back(child);
+      ranks.push_back(oldRanks[ids[child]]);
+    }
+    const std::vector<bool> moved = outOfOrder(ranks);
+    for (std::size_t i = 0; i < stayed.size(); ++i) reordered[stayed[i]] = moved[i];
+  }
+  return reordered;
+}
+
+void Splicer::assign(const Document& other) {
+  const std::vector<DefId> ids = matchNodes(other);
+  const std::vector<bool> reordered = findReordered(other, ids);
+  std::vector<bool> stays(definitions_.size());
+  for (DefId theirs = kFileDef; theirs < other.idLimit(); ++theirs) {
+    const DefId id = ids[theirs];
+    stays[id] = true;
+    const Definition& old = definitions_[id];
+    const Entry& entry = other.text_->entries[theirs];
+    const bool sameText = old.alive && entry.text == text_.entries[id].text;
+    const bool sameFields =
+        sameText || (old.alive && other.value(theirs).text() == document_.value(id).text());
+    Definition node = other[theirs];
+    renumber(node, ids);
+    node.key = node.key == old.key ? old.key : keep(node.key);
+    const bool touches = !sameFields || node.key != old.key || node.parent != old.parent ||
+                         node.holder != old.holder || reordered[theirs];
+    if (!touches && sameText && sameLinks(node, old)) continue;
+    // A copy lets go of the block that the other document's fields share.
+    node.fields = sameFields ? old.fields : std::make_shared<const Fields>(*node.fields);
+    write(id, std::move(node), sameText ? text_.entries[id] : heldCopy(entry), touches);
+  }
+  for (DefId id = 1; id < stays.size(); ++id) {
+    if (stays[id] || !definitions_[id].alive) continue;
+    Definition node = definitions_[id];
+    node.alive = false;
+    write(id, std::move(node), text_.entries[id], true);
+  }
+  if (text_.journal.records.size() > recordCount_ || text_.file->encoding != other.text_->file->encoding) {
+    text_.file = other.text_->file;
+  }
+}
+
+Result<> Document::assign(std::string bytes) {
+  const Result<std::unique_ptr<Document>> other = parse(std::move(bytes), path());
+  if (!other) return fail(other.error());
+  Splicer splicer(*this);
+  splicer.assign(**other);
+  splicer.commit();
+  return {};
+}
+
+}  // namespace diorama

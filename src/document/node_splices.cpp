@@ -1,0 +1,360 @@
+// Splices that add, remove, move and rename nodes.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/text.hpp"
+#include "document/splicer.hpp"
+
+namespace diorama {
+namespace {
+
+enum class NodeLayout : std::uint8_t { Line, Fitted, Spread };
+
+/// How a node that comes next to this one should be laid out.
+NodeLayout layoutBeside(const Entry& neighbour) {
+  const Outline outline = outlineOf(neighbour.text, neighbour.valueAt());
+  if (outline.members.empty() || !neighbour.holes().empty()) return NodeLayout::Fitted;
+  const MemberSpan& first = outline.members[0];
+  return hasLineBreak(neighbour.text.substr(first.lead, first.keyAt - first.lead)) ? NodeLayout::Spread
+                                                                                   : NodeLayout::Line;
+}
+
+/// Each child gets a line of its own, so that later changes to it show alone.
+void writeNode(std::string& out, const Value& node, NodeLayout layout, const std::string& margin,
+               const JsonStyle& style) {
+  ValueWriter writer(out, style);
+  if (node["children"].members().empty()) {
+    if (layout == NodeLayout::Line) writer.line(node);
+    if (layout == NodeLayout::Fitted) writer.fitted(node, margin);
+    if (layout == NodeLayout::Spread) writer.spread(node, margin);
+    return;
+  }
+  writer.spread(node, margin, [&](std::string_view field, const Value& value, const std::string& inner) {
+    if (field != "children") return writer.fitted(value, inner);
+    writer.spread(value, inner, [&](std::string_view, const Value& child, const std::string& childMargin) {
+      writeNode(out, child, layout, childMargin, style);
+    });
+  });
+}
+
+}  // namespace
+
+Result<> Splicer::checkNode(DefId id) const {
+  if (id == kFileDef) return fail("bad-value", "this is the file itself; name one of its nodes");
+  return checkAlive(id);
+}
+
+Result<> Splicer::checkNewKey(std::string_view key) const {
+  if (std::string problem = keyProblem(key); !problem.empty()) return fail("bad-value", std::move(problem));
+  if (document_.find(key) == kNoDef) return checkWritable(key);
+  return fail("duplicate-key",
+              fmt::format("the key {} is already used in this file; choose another", quote(key)));
+}
+
+int Splicer::depthOf(DefId id) const {
+  int depth = 0;
+  for (; id != kFileDef; id = definitions_[id].parent) ++depth;
+  return depth;
+}
+
+const Hole& Splicer::holeOf(DefId parent, std::int32_t holder) const {
+  const std::span<const Hole> holes = text_.entries[parent].holes();
+  return *std::ranges::find(holes, holder, &Hole::holder);
+}
+
+/// Makes the map that the place names, if there is none.
+Result<std::int32_t> Splicer::holderFor(const Place& place) {
+  if (Result<> checked = checkAlive(place.parent); !checked) return fail(std::move(checked.error()));
+  if (place.before != kNoDef) {
+    if (checkAlive(place.before) && definitions_[place.before].parent == place.parent) {
+      const std::int32_t holder = definitions_[place.before].holder;
+      if ((holder < 0) == place.holder.empty()) return holder;
+    }
+    return fail("bad-value", "the node to come next is not among those siblings; choose one that is");
+  }
+  const auto& instance = definitions_[place.parent].fields->instance;
+  for (const Hole& hole : text_.entries[place.parent].holes()) {
+    if (hole.holder < 0 ? place.holder.empty()
+                        : instance && instance->overrides[hole.holder].address == place.holder)
+      return hole.holder;
+  }
+  FieldPath path{place.parent == kFileDef ? "nodes" : "children"};
+  if (!place.holder.empty()) {
+    if (!instance)
+      return fail("bad-value",
+                  fmt::format("this node has no part {}: it is no prefab or model", quote(place.holder)));
+    path.insert(path.begin(), {"overrides", place.holder});
+  }
+  Draft draft(text_.entries[place.parent]);
+  const Result<> made =
+      checkField(place.parent, path)
+          .and_then([&] { return fieldsOf(place.parent, draft).set(path, Value::Object{}); })
+          .and_then([&] {
+            return rewrite(place.parent, draft, place.holder.empty() ? Reach::Layout : Reach::Fields);
+          });
+  if (!made) return fail(made.error());
+  Draft written(text_.entries[place.parent]);
+  return std::ranges::find(written.holes, fieldsOf(place.parent, written).find(path), &Hole::brace)->holder;
+}
+
+Splicer::Slot Splicer::slotAt(DefId parent, std::int32_t holder, DefId before) const {
+  if (before != kNoDef) return {parent, holder, definitions_[before].previous, before};
+  Slot slot{parent, holder, definitions_[parent].lastChild, kNoDef};
+  const std::uint32_t brace = holeOf(parent, holder).brace;
+  while (slot.previous != kNoDef && holeOf(parent, definitions_[slot.previous].holder).brace > brace) {
+    slot.next = std::exchange(slot.previous, definitions_[slot.previous].previous);
+  }
+  return slot;
+}
+
+Gap Splicer::gapAt(const Slot& slot) const {
+  const Hole& hole = holeOf(slot.parent, slot.holder);
+  const std::string_view outer = text_.entries[slot.parent].text;
+  Gap gap;
+  gap.first = slot.previous == kNoDef || definitions_[slot.previous].holder != slot.holder;
+  gap.last = slot.next == kNoDef || definitions_[slot.next].holder != slot.holder;
+  gap.left = gap.first ? outer.substr(hole.brace + 1, hole.filler - hole.brace - 1)
+                       : text_.entries[slot.previous].tail();
+  if (!gap.first) gap.previousLead = text_.entries[slot.previous].lead();
+  const std::string_view closing = outer.substr(hole.filler + 1);
+  gap.right = gap.last ? closing.substr(0, Scanner(closing).tokenOffset()) : text_.entries[slot.next].lead();
+  gap.outerMargin = marginAt(slot.parent, hole.brace);
+  gap.prefersLines = habits().lines;
+  return gap;
+}
+
+void Splicer::setGap(const Slot& slot, const Gap& gap) {
+  const Gap old = gapAt(slot);
+  if (gap.right != old.right) {
+    const DefId id = gap.last ? slot.parent : slot.next;
+    const std::size_t closing = holeOf(slot.parent, slot.holder).filler + 1;
+    Draft draft(text_.entries[id]);
+    gap.last ? draft.replace(closing, closing + old.right.size(), gap.right) : draft.setLead(gap.right);
+    retext(id, std::move(draft));
+  }
+  if (gap.left != old.left) {
+    const DefId id = gap.first ? slot.parent : slot.previous;
+    const Hole hole = holeOf(slot.parent, slot.holder);
+    Draft draft(text_.entries[id]);
+    gap.first ? draft.replace(hole.brace + 1, hole.filler, gap.left) : draft.setTail(gap.left);
+    retext(id, std::move(draft));
+  }
+}
+
+void Splicer::attach(DefId id, const Slot& slot) {
+  Definition node = definitions_[id];
+  node.parent = slot.parent;
+  node.holder = slot.holder;
+  node.previous = slot.previous;
+  node.next = slot.next;
+  write(id, std::move(node), text_.entries[id], true);
+  slot.previous == kNoDef ? link(slot.parent, &Definition::firstChild, id)
+                          : link(slot.previous, &Definition::next, id);
+  slot.next == kNoDef ? link(slot.parent, &Definition::lastChild, id)
+                      : link(slot.next, &Definition::previous, id);
+}
+
+void Splicer::unlink(DefId id) {
+  const Definition node = definitions_[id];
+  node.previous == kNoDef ? link(node.parent, &Definition::firstChild, node.next)
+                          : link(node.previous, &Definition::next, node.next);
+  node.next == kNoDef ? link(node.parent, &Definition::lastChild, node.previous)
+                      : link(node.next, &Definition::previous, node.previous);
+}
+
+Remarks Splicer::detach(DefId id) {
+  const Definition& node = definitions_[id];
+  const Slot slot{node.parent, node.holder, node.previous, node.next};
+  Gap gap = gapAt(slot);
+  Remarks remarks = closeGap(gap, text_.entries[id].lead(), text_.entries[id].tail(), habits());
+  unlink(id);
+  setGap(slot, gap);
+  return remarks;
+}
+
+void Splicer::bury(DefId root) {
+  for (DefId id = root; id != kNoDef; id = document_.nextBelow(id, root)) {
+    Definition node = definitions_[id];
+    node.alive = false;
+    write(id, std::move(node), text_.entries[id], true);
+  }
+}
+
+Result<> Splicer::dropIfEmpty(DefId parent, std::int32_t holder) {
+  if (parent == kFileDef) return {};
+  const DefId last = slotAt(parent, holder, kNoDef).previous;
+  if (last != kNoDef && definitions_[last].holder == holder) return {};
+  Draft draft(text_.entries[parent]);
+  FieldSplices fields = fieldsOf(parent, draft);
+  fields.unset(fields.pathTo(holeOf(parent, holder).brace), 0);
+  return rewrite(parent, std::move(draft), holder < 0 ? Reach::Layout : Reach::Fields);
+}
+
+Result<DefId> Splicer::adopt(const Reading& reading) {
+  std::vector<DefId> ids;
+  ids.reserve(reading.definitions.size());
+  for (const Definition& node : reading.definitions) ids.push_back(allocate(node));
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    Definition node = reading.definitions[i];
+    if (Result<> checked = checkNewKey(node.key); !checked) return fail(std::move(checked.error()));
+    node.key = definitions_[ids[i]].key;
+    renumber(node, ids);
+    write(ids[i], std::move(node), heldCopy(reading.entries[i]), true);
+  }
+  return ids[0];
+}
+
+template <class Body>
+Result<DefId> Splicer::insertWith(const Place& place, std::string_view key, const Remarks& remarks,
+                                  const Body& body) {
+  const Result<std::int32_t> holder = checkNewKey(key).and_then([&] { return holderFor(place); });
+  if (!holder) return fail(holder.error());
+  const Slot slot = slotAt(place.parent, *holder, place.before);
+  Gap gap = gapAt(slot);
+  const Setting setting = openGap(gap, remarks, habits());
+  const DefId neighbour = !gap.first ? slot.previous : !gap.last ? slot.next : kNoDef;
+  const std::string text = fmt::format("{}{}{}{}{}", setting.lead, quote(key), habits().style.colon,
+                                       body(neighbour, setting), setting.tail);
+  const Reading reading = readEntry(text, text_.path, depthOf(place.parent) + 1);
+  if (reading.failed()) return reading.failure();
+  setGap(slot, gap);
+  Result<DefId> id = adopt(reading);
+  if (id) attach(*id, slot);
+  return id;
+}
+
+Result<DefId> Splicer::insert(const Place& place, std::string_view key, const Value& node) {
+  if (Result<> checked = checkWritable(node); !checked) return fail(std::move(checked.error()));
+  return insertWith(place, key, {}, [&](DefId neighbour, const Setting& setting) {
+    JsonStyle style = habits().style;
+    style.width = 100;
+    std::string text;
+    if (setting.ownLine) {
+      writeNode(text, node, neighbour == kNoDef ? NodeLayout::Fitted : layoutBeside(text_.entries[neighbour]),
+                setting.margin, style);
+    } else {
+      ValueWriter(text, style).line(node);
+    }
+    return text;
+  });
+}
+
+Result<DefId> Splicer::insertText(const Place& place, std::string_view key, std::string_view node) {
+  Scanner scanner(node);
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  const bool valid = scanner.attempt([&] {
+    begin = scanner.tokenOffset();
+    scanner.skip();
+    end = scanner.offset();
+    scanner.finish();
+  });
+  if (!valid) return fail(scanner.problems()[0].code, scanner.problems()[0].message);
+  const JsonStyle style = habits().style;
+  Remarks remarks;
+  remarks.above = laidOutAnew(trimmedLeft(node.substr(0, begin)), "", style);
+  remarks.after = laidOutAnew(trimmedRight(node.substr(end)), "", style);
+  return insertWith(place, key, remarks, [&](DefId, const Setting& setting) {
+    return laidOutAnew(node.substr(begin, end - begin), setting.margin, style);
+  });
+}
+
+Result<> Splicer::remove(DefId id) {
+  if (Result<> checked = checkNode(id); !checked) return checked;
+  detach(id);
+  bury(id);
+  return dropIfEmpty(definitions_[id].parent, definitions_[id].holder);
+}
+
+void Splicer::indentBelow(DefId root, std::string_view from, std::string_view to) {
+  for (DefId id = document_.nextBelow(root, root); id != kNoDef; id = document_.nextBelow(id, root)) {
+    Draft draft(text_.entries[id]);
+    draft.indentBody(from, to);
+    draft.setLead(reindented(text_.entries[id].lead(), from, to));
+    draft.setTail(reindented(text_.entries[id].tail(), from, to));
+    retext(id, std::move(draft));
+  }
+}
+
+Result<> Splicer::move(DefId id, const Place& place) {
+  const Result<std::int32_t> holder = checkNode(id).and_then([&] { return holderFor(place); });
+  if (!holder) return fail(holder.error());
+  const Definition node = definitions_[id];
+  if (place.parent == id || document_.isBelow(place.parent, id)) {
+    return fail("bad-value",
+                fmt::format("{} cannot go under itself; choose a parent outside it", quote(node.key)));
+  }
+  const bool beside = place.before == id || slotAt(place.parent, *holder, place.before).previous == id;
+  if (beside && node.holder == *holder) return {};
+  if (const int depth = depthOf(place.parent) + 1;
+      depth > depthOf(id) && depth + heightOf(id) > kMaxNodeDepth) {
+    return fail("limit", fmt::format("this would nest nodes more than {} deep; move some into a prefab",
+                                     kMaxNodeDepth));
+  }
+  const Remarks remarks = detach(id);
+  const Slot slot = slotAt(place.parent, *holder, place.before);
+  Gap gap = gapAt(slot);
+  const Setting setting = openGap(gap, remarks, habits());
+  Draft draft(text_.entries[id]);
+  if (setting.margin != remarks.margin) {
+    draft.indentBody(remarks.margin, setting.margin);
+    indentBelow(id, remarks.margin, setting.margin);
+  }
+  draft.setLead(setting.lead);
+  draft.setTail(setting.tail);
+  retext(id, std::move(draft));
+  setGap(slot, gap);
+  attach(id, slot);
+  return dropIfEmpty(node.parent, node.holder);
+}
+
+int Splicer::heightOf(DefId id) const {
+  int height = 0;
+  for (DefId child = definitions_[id].firstChild; child != kNoDef; child = definitions_[child].next) {
+    height = std::max(height, heightOf(child) + 1);
+  }
+  return height;
+}
+
+Result<> Splicer::rename(DefId id, std::string_view key) {
+  if (Result<> checked = checkNode(id); !checked || definitions_[id].key == key) return checked;
+  if (Result<> checked = checkNewKey(key); !checked) return checked;
+  Draft draft(text_.entries[id]);
+  Scanner scanner(draft.text, draft.keyAt);
+  std::string scratch;
+  scanner.string(scratch);
+  draft.replace(draft.keyAt, scanner.offset(), quote(key));
+  Definition node = definitions_[id];
+  node.key = keep(key);
+  write(id, std::move(node), std::move(draft).finish(), true);
+  return {};
+}
+
+Result<DefId> Document::insert(const Place& place, std::string_view key, const Value& node) {
+  Splicer splicer(*this);
+  return splicer.finish(splicer.insert(place, key, node), place.parent);
+}
+
+Result<DefId> Document::insertText(const Place& place, std::string_view key, std::string_view node) {
+  Splicer splicer(*this);
+  return splicer.finish(splicer.insertText(place, key, node), place.parent);
+}
+
+Result<> Document::remove(DefId id) {
+  Splicer splicer(*this);
+  return splicer.finish(splicer.remove(id), id);
+}
+
+Result<> Document::move(DefId id, const Place& place) {
+  Splicer splicer(*this);
+  return splicer.finish(splicer.move(id, place), id);
+}
+
+Result<> Document::rename(DefId id, std::string_view key) {
+  Splicer splicer(*this);
+  return splicer.finish(splicer.rename(id, key), id);
+}
+
+}  // namespace diorama

@@ -1,0 +1,120 @@
+/// Carries out one change to a Document, all or none.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "document/document_text.hpp"
+#include "document/field_splices.hpp"
+#include "document/node_reader.hpp"
+
+namespace diorama {
+
+class Splicer {
+ public:
+  explicit Splicer(Document& document);
+
+  /// Ends the change. A failure takes back all that was done, and is given the place of `path` in `id`.
+  template <class T>
+  Result<T> finish(Result<T> result, DefId id, const FieldPath& path = {}) {
+    if (result) {
+      commit();
+    } else {
+      abandon(result.error(), id, path);
+    }
+    return result;
+  }
+
+  Result<> set(DefId id, const FieldPath& path, const Value& value);
+  Result<> unset(DefId id, const FieldPath& path, std::size_t keep);
+  Result<> renameField(DefId id, const FieldPath& path, std::string_view name);
+
+  Result<DefId> insert(const Place& place, std::string_view key, const Value& node);
+  Result<DefId> insertText(const Place& place, std::string_view key, std::string_view node);
+  Result<> remove(DefId id);
+  Result<> move(DefId id, const Place& place);
+  Result<> rename(DefId id, std::string_view key);
+
+  /// Takes on the text of `other`.
+  void assign(const Document& other);
+  void undo(const DocumentUndo& step);
+  void commit();
+
+ private:
+  /// What a change to a node's own text may do.
+  enum class Reach : std::uint8_t {
+    /// It only adds or drops an empty `children`.
+    Layout,
+    Fields,
+    /// It may also drop maps that hold nodes.
+    Nodes
+  };
+  /// A place between two nodes of the parent's list, either of which may have another holder.
+  struct Slot {
+    DefId parent = kNoDef;
+    std::int32_t holder = -1;
+    DefId previous = kNoDef;
+    DefId next = kNoDef;
+  };
+
+  // splicer.cpp: the journal, and a node's own text.
+  void abandon(Error& error, DefId id, const FieldPath& path);
+  void store(DefId id, Definition definition, Entry entry);
+  void write(DefId id, Definition definition, Entry entry, bool touches);
+  void link(DefId id, DefId Definition::* field, DefId value);
+  void retext(DefId id, Draft draft);
+  /// An id that is dead until it is written.
+  DefId allocate(const Definition& model);
+  std::string_view keep(std::string_view key);
+  Result<> checkField(DefId id, const FieldPath& path) const;
+  Result<> checkAlive(DefId id) const;
+  std::string marginAt(DefId id, std::size_t offset) const;
+  FieldSplices fieldsOf(DefId id, Draft& draft) const;
+  /// Reads the changed text again, and stores it if it is valid.
+  Result<> rewrite(DefId id, Draft draft, Reach reach);
+  Result<> followHolders(DefId id, const std::map<std::int32_t, std::int32_t>& holders, Reach reach);
+  const Habits& habits() const { return text_.file->habits; }
+
+  // node_splices.cpp: the lists of nodes.
+  Result<> checkNode(DefId id) const;
+  Result<> checkNewKey(std::string_view key) const;
+  int depthOf(DefId id) const;
+  int heightOf(DefId id) const;
+  const Hole& holeOf(DefId parent, std::int32_t holder) const;
+  Result<std::int32_t> holderFor(const Place& place);
+  Slot slotAt(DefId parent, std::int32_t holder, DefId before) const;
+  Gap gapAt(const Slot& slot) const;
+  void setGap(const Slot& slot, const Gap& gap);
+  void attach(DefId id, const Slot& slot);
+  void unlink(DefId id);
+  Remarks detach(DefId id);
+  void bury(DefId root);
+  Result<> dropIfEmpty(DefId parent, std::int32_t holder);
+  /// `body(neighbour, setting)` gives the text of the node's value.
+  template <class Body>
+  Result<DefId> insertWith(const Place& place, std::string_view key, const Remarks& remarks,
+                           const Body& body);
+  Result<DefId> adopt(const Reading& reading);
+  void indentBelow(DefId root, std::string_view from, std::string_view to);
+
+  // assign.cpp
+  std::vector<DefId> matchNodes(const Document& other);
+  std::vector<bool> findReordered(const Document& other, const std::vector<DefId>& ids) const;
+
+  Document& document_;
+  std::vector<Definition>& definitions_;
+  Document::Text& text_;
+  /// As they were when the change began.
+  std::size_t recordCount_;
+  std::size_t touchedCount_;
+  std::size_t idCount_;
+  std::shared_ptr<const FileState> file_;
+};
+
+/// The same, with its own copy of the text.
+Entry heldCopy(const Entry& entry);
+/// Moves the links of a definition from one numbering of the nodes to another.
+void renumber(Definition& definition, const std::vector<DefId>& ids);
+
+}  // namespace diorama
