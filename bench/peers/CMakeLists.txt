@@ -1,0 +1,38 @@
+# The peers' harnesses: a project of its own, so that Diorama's build needs none of them.
+cmake_minimum_required(VERSION 3.25)
+project(diorama_peers LANGUAGES CXX)
+
+set(PEERS ${PROJECT_SOURCE_DIR}/../../build/peers/env CACHE PATH "A conda environment with openusd and entt")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(NDEBUG)
+
+function(peer name)
+  add_executable(${name} ${name}.cpp)
+  target_compile_options(${name} PRIVATE -O3 -march=native)
+endfunction()
+
+find_library(EMBREE NAMES embree4 embree3 REQUIRED)
+peer(embree)
+target_link_libraries(embree PRIVATE ${EMBREE})
+
+if(EXISTS ${PEERS}/include/entt)
+  file(GLOB harnesses CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} entt*.cpp)
+  list(TRANSFORM harnesses REPLACE "\\.cpp$" "")
+  foreach(name IN LISTS harnesses)
+    peer(${name})
+    target_include_directories(${name} SYSTEM PRIVATE ${PEERS}/include)
+  endforeach()
+endif()
+
+if(EXISTS ${PEERS}/include/pxr)
+  file(GLOB python_headers ${PEERS}/include/python3*)
+  file(GLOB python_library ${PEERS}/lib/libpython3.*.so)
+  set(modules usdGeom usd sdf work vt gf tf arch python)
+  list(TRANSFORM modules PREPEND usd_)
+  peer(usd)
+  target_compile_options(usd PRIVATE -Wno-deprecated)
+  target_include_directories(usd SYSTEM PRIVATE ${PEERS}/include ${python_headers})
+  target_link_directories(usd PRIVATE ${PEERS}/lib)
+  target_link_libraries(usd PRIVATE ${modules} tbb ${python_library} ${PEERS}/lib/libstdc++.so.6)
+endif()
