@@ -5,11 +5,20 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+if(DIORAMA_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_options(${sanitizers})
+  add_link_options(${sanitizers})
+  add_compile_definitions(DIORAMA_SANITIZE _GLIBCXX_ASSERTIONS)
+endif()
+
 function(diorama_options target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   # Without contraction, scalar and vector code give the same bits on every processor.
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno -fno-semantic-interposition)
+  # Clang blames the caller of std::stable_sort for a deprecated call inside libstdc++ 12.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 endfunction()
 
 # diorama_layer(NAME [PUBLIC targets…] [PRIVATE targets…]): the sources of this folder, as diorama::NAME.
@@ -37,6 +46,8 @@ function(diorama_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name}_tests ${sources})
   diorama_options(${name}_tests)
+  # Optimising the tests' own code would take longer than running it.
+  target_compile_options(${name}_tests PRIVATE -O0)
   target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name}_tests PRIVATE ${ARGN} diorama_test_support fmt::fmt GTest::gmock_main)
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

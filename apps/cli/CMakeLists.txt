@@ -1,12 +1,18 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_executable(diorama ${sources})
-diorama_options(diorama)
-diorama_link_layers(diorama)
-target_include_directories(diorama PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(diorama PRIVATE DIORAMA_VERSION="${PROJECT_VERSION}")
-
 find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
-target_link_libraries(diorama PRIVATE CLI11::CLI11 Threads::Threads fmt::fmt)
+
 # CLI11 takes half a minute to optimise, and reads a dozen words.
-set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
+add_library(diorama_cli_parser STATIC parser.cpp)
+diorama_options(diorama_cli_parser)
+target_compile_options(diorama_cli_parser PRIVATE -O0)
+target_link_libraries(diorama_cli_parser PRIVATE CLI11::CLI11 diorama::core)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/parser.cpp)
+add_executable(diorama ${sources})
+diorama_options(diorama)
+target_include_directories(diorama PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(diorama PRIVATE DIORAMA_VERSION="${PROJECT_VERSION}")
+diorama_link_layers(diorama)
+# The parser comes last, so that the linker prefers the layers' optimised copies of standard templates.
+target_link_libraries(diorama PRIVATE diorama_cli_parser Threads::Threads fmt::fmt)

@@ -1,0 +1,140 @@
+/// Holds every #include in the project to the order of the layers.
+#include <algorithm>
+#include <filesystem>
+#include <iterator>
+#include <map>
+#include <sstream>
+
+#include "support/support.hpp"
+
+namespace diorama::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The layer that implements each public header.
+const std::map<std::string, std::string> kPublicHeaders{
+    {"core", "files ids math mesh result value world_types"},
+    {"document", "components"},
+    {"world", "view world"},
+    {"edit", "edit scene"},
+    {"runtime", "card foreign game hooks input plugin subscription"},
+    {"script", "script"},
+    {"render", "batches picture renderer"},
+};
+
+/// Libraries that only one part of the project may include, by how their headers' names start.
+const std::map<std::string, std::string> kConfinedLibraries{
+    {"epoxy/", "src/render/"}, {"EGL/", "src/render/"},         {"GL/", "src/render/"},
+    {"lua", "src/script/"},    {"lauxlib", "src/script/"},      {"Q", "apps/editor/"},
+    {"boost/", "src/bridge/"}, {"CLI/", "apps/cli/parser.cpp"},
+};
+
+std::vector<std::string> wordsOf(const std::string& text) {
+  std::istringstream stream(text);
+  return {std::istream_iterator<std::string>(stream), {}};
+}
+
+/// Its place in the order; -1 for what is no layer.
+int rankOfLayer(const std::string& name) {
+  static const std::vector<std::string> kLayers = wordsOf(DIORAMA_LAYERS);
+  const auto found = std::ranges::find(kLayers, name);
+  return found == kLayers.end() ? -1 : static_cast<int>(found - kLayers.begin());
+}
+
+/// For a path from the project's root.
+int rankOfFile(const fs::path& file) {
+  if (*file.begin() == "src") return rankOfLayer(*++file.begin());
+  for (const auto& [layer, headers] : kPublicHeaders) {
+    if (*file.begin() == "include" && std::ranges::count(wordsOf(headers), file.stem()) > 0) {
+      return rankOfLayer(layer);
+    }
+  }
+  return -1;
+}
+
+/// The library's file that an include names; empty for any other.
+fs::path includedFile(const fs::path& from, const std::string& name) {
+  for (const fs::path& folder : {from.parent_path(), fs::path("src"), fs::path("include")}) {
+    const fs::path file = (folder / name).lexically_normal();
+    if (!fs::is_regular_file(file)) continue;
+    return *file.begin() == "src" || *file.begin() == "include" ? file : fs::path();
+  }
+  return {};
+}
+
+/// Why `file` may not include `name`; empty when it may.
+std::string objection(const std::string& file, const std::string& name) {
+  const bool isPublic = file.starts_with("include/");
+  const bool isClient = file.starts_with("apps/") || file.starts_with("examples/");
+  if (const fs::path target = includedFile(file, name); !target.empty()) {
+    if ((isPublic || isClient) && *target.begin() == "src") return "it is not a public header";
+    return !isClient && rankOfFile(target) > rankOfFile(file) ? "it belongs to a later layer" : "";
+  }
+  if (file.starts_with("examples/")) return "";
+  for (const auto& [prefix, owner] : kConfinedLibraries) {
+    if (name.starts_with(prefix) && !file.starts_with(owner)) return "that library is confined to " + owner;
+  }
+  const bool allowedInPublic =
+      name.find_first_of("./") == std::string::npos || name.starts_with("glm/") || name == "tl/expected.hpp";
+  return isPublic && !allowedInPublic ? "a public header may use only the standard library, glm and expected"
+                                      : "";
+}
+
+std::vector<std::string> includesOf(const std::string& file) {
+  std::vector<std::string> names;
+  std::istringstream lines(readText(file));
+  for (std::string line; std::getline(lines, line);) {
+    const std::size_t start = line.find_first_of("<\"") + 1;
+    if (!line.starts_with("#include") || start == 0) continue;
+    names.push_back(line.substr(start, line.find_first_of(">\"", start) - start));
+  }
+  return names;
+}
+
+std::vector<std::string> sourcesIn(const std::string& folder) {
+  std::vector<std::string> files;
+  for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
+    const fs::path& path = entry->path();
+    if (path.filename() == "node_modules" || path.filename() == "build") entry.disable_recursion_pending();
+    if (path.extension() == ".cpp" || path.extension() == ".hpp") files.push_back(path);
+  }
+  return files;
+}
+
+TEST(Layers, EveryFileOfTheLibraryHasALayer) {
+  for (const char* folder : {"include", "src"}) {
+    for (const std::string& file : sourcesIn(folder)) {
+      EXPECT_GE(rankOfFile(file), 0) << file << " has no layer; a public header needs one in kPublicHeaders";
+    }
+  }
+}
+
+TEST(Layers, EveryIncludeIsAllowed) {
+  std::size_t checked = 0;
+  for (const char* folder : {"include", "src", "apps", "examples"}) {
+    for (const std::string& file : sourcesIn(folder)) {
+      for (const std::string& name : includesOf(file)) {
+        EXPECT_EQ(objection(file, name), "") << file << " includes " << name;
+        ++checked;
+      }
+    }
+  }
+  EXPECT_GT(checked, 100);
+}
+
+TEST(Layers, WrongIncludesAreCaught) {
+  EXPECT_NE(objection("src/core/x.cpp", "diorama/world.hpp"), "");
+  EXPECT_NE(objection("src/document/x.cpp", "world/state.hpp"), "");
+  EXPECT_NE(objection("src/document/x.cpp", "../world/state.hpp"), "");
+  EXPECT_NE(objection("src/world/x.cpp", "epoxy/gl.h"), "");
+  EXPECT_NE(objection("src/runtime/x.cpp", "lua.h"), "");
+  EXPECT_NE(objection("src/bridge/x.cpp", "QString"), "");
+  EXPECT_NE(objection("apps/cli/x.cpp", "core/text.hpp"), "");
+  EXPECT_NE(objection("include/diorama/world.hpp", "diorama/game.hpp"), "");
+  EXPECT_NE(objection("include/diorama/world.hpp", "fmt/core.h"), "");
+  EXPECT_EQ(objection("src/world/x.cpp", "core/text.hpp"), "");
+}
+
+}  // namespace
+}  // namespace diorama::test
