@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
@@ -40,6 +41,7 @@ struct SourceFile {
   /// As it was first named. The document's own path differs inside a pack.
   std::string path;
   bool isModel = false;
+  bool isScratch = false;
   SceneForm form = SceneForm::Text;
   /// One of these three is set. A model that nothing uses is let go, and read again at need.
   std::unique_ptr<Document> document;
@@ -101,6 +103,9 @@ class Library {
   const Result<Value>& evaluate(const std::string& source);
   /// The keys of a `material.base` file, with those of its own base laid under them.
   const Result<Fields>& materialFile(const std::string& path);
+  /// Every material file read so far.
+  const std::set<std::string>& materialPaths() const { return materialPaths_; }
+  bool hasEvaluator() const { return static_cast<bool>(evaluator_); }
   /// The next use reads this image, buffer or material file again.
   void forgetAsset(const std::string& path);
 
@@ -108,7 +113,10 @@ class Library {
   SourceFile& file(const std::string& path, bool model);
   Result<> read(SourceFile& file);
   void measure(SourceFile& file);
-  std::string chainTo(SourceFile& from, const SourceFile& to);
+  SourceFile::Use& link(SourceFile& user, Source source, const std::string& written);
+  void preloadModels(SourceFile& file, std::span<const DefId> nodes);
+  std::string chainTo(SourceFile& from, const SourceFile& to, std::unordered_set<const SourceFile*>& seen);
+  Result<Fields> readMaterial(const std::string& path);
 
   Assets assets_;
   std::array<std::unordered_map<std::string, std::unique_ptr<SourceFile>>, 2> files_;
@@ -118,6 +126,7 @@ class Library {
   Evaluator evaluator_;
   std::unordered_map<std::string, Result<Value>> expressions_;
   std::unordered_map<std::string, Result<Fields>> materials_;
+  std::set<std::string> materialPaths_;
 };
 
 }  // namespace diorama

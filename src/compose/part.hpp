@@ -42,7 +42,7 @@ struct Look {
 };
 
 struct NodeState {
-  /// Never null. Its transform and switches are the files'; the live ones are kept beside it.
+  /// Never null. Its transform and switches are not kept current: the live ones are stored beside it.
   std::shared_ptr<const Fields> fields;
   /// Null when the node draws nothing.
   std::shared_ptr<const Look> look;

@@ -85,6 +85,9 @@ struct Template {
   PartIndex indexOf(PartId id) const { return id < indexOfId.size() ? indexOfId[id] : kNoPart; }
 };
 
+/// A part's matrix from its transform; a model's own matrix, while nothing changes that transform.
+Affine localMatrixOf(const PartInfo& info, const Transform& local);
+
 /// The parts of one prefab or model node: the template's, but for those that it has its own copy of.
 class Instance {
  public:
@@ -116,6 +119,8 @@ class Instance {
   void overlay(PartIndex index, const Fields& fields);
   /// Recomputes the matrices and flags at and below a part.
   void spread(PartIndex index);
+  /// The same for many, each once. The list keeps those that are below no other.
+  void spread(std::vector<PartIndex>& indices);
   /// Recomputes the looks that depend on the mesh or material of a part, or of the instance itself.
   void repaint(Library& library, PartIndex index, const Fields& node);
   /// From the part's space to its parent's.

@@ -1,0 +1,1 @@
+diorama_layer(compose PUBLIC diorama::assets)

@@ -1,0 +1,241 @@
+#include "compose/check.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "compose/address.hpp"
+#include "compose/values.hpp"
+#include "core/paths.hpp"
+#include "core/text.hpp"
+
+namespace diorama {
+namespace {
+
+class FileChecker {
+ public:
+  FileChecker(Library& library, SourceFile& file, const ComponentRegistry& registry, Diagnostics& out)
+      : library_(library), file_(file), document_(*file.document), registry_(registry), out_(out) {}
+
+  void run() {
+    if (const std::string& sky = document_.file().env.environment; !sky.empty()) {
+      path_ = {"env"};
+      relay(library_.assets().image(sky), "environment");
+      path_.clear();
+    }
+    for (def_ = document_.nextBelow(kFileDef); def_ != kNoDef; def_ = document_.nextBelow(def_)) {
+      const Fields& node = *document_[def_].fields;
+      checkValues(node);
+      if (node.instance) checkInstance(node);
+    }
+  }
+
+ private:
+  /// Extends the path of the field being checked, while it lives.
+  class Step {
+   public:
+    Step(FieldPath& path, std::string key) : path_(path) { path.push_back(std::move(key)); }
+    Step(const Step&) = delete;
+    Step& operator=(const Step&) = delete;
+    ~Step() { path_.pop_back(); }
+
+   private:
+    FieldPath& path_;
+  };
+
+  void report(Severity severity, std::string code, std::string message) {
+    out_.push_back({severity, std::move(code), document_.locate(def_, path_), std::move(message)});
+  }
+  void warn(std::string code, std::string message) {
+    report(Severity::Warning, std::move(code), std::move(message));
+  }
+
+  /// Passes on problems with a file that this field names. Those with no line of their own get this one.
+  void relay(const Diagnostics& diagnostics) {
+    for (const Diagnostic& d : diagnostics) {
+      const bool named =
+          d.where.file.empty() || d.message.find(fileNameOf(d.where.file)) != std::string::npos;
+      if (d.where.line > 0) {
+        out_.push_back(d);
+      } else {
+        report(d.severity, d.code, named ? d.message : d.where.file + ": " + d.message);
+      }
+    }
+  }
+  template <class T>
+  void relay(const Result<T>& result, const char* key) {
+    const Step step(path_, key);
+    if (!result) relay(result.error().diagnostics);
+  }
+
+  const Template* templateOf(DefId def) { return library_.templateOf(file_, *document_[def].fields).get(); }
+
+  void checkInstance(const Fields& node) {
+    const SourceFile::Use& use = library_.use(file_, node);
+    const Template* source = templateOf(def_);
+    if (source == nullptr || (source->model && seenModels_.insert(source).second)) {
+      const Step step(path_, std::string(sourceName(node.source)));
+      if (!use.cycle.empty()) {
+        report(Severity::Error, "prefab-cycle",
+               fmt::format("a prefab cannot contain itself: {}; remove one of these uses", use.cycle));
+      }
+      if (use.file->failure) relay(use.file->failure->diagnostics);
+      if (use.file->excess) relay(use.file->excess->diagnostics);
+      if (source != nullptr) relay(source->model->diagnostics);
+    }
+    for (const Override& override : node.instance->overrides) {
+      const PartIndex index = source != nullptr ? resolvePart(*source, override.address) : kNoPart;
+      const Fields& fields = *override.fields;
+      if (index != kNoPart && !fields.rare && fields.source == Source::None && fields.material.set == 0)
+        continue;
+      const Step overrides(path_, "overrides");
+      const Step entry(path_, override.address);
+      if (index != kNoPart) {
+        if (isRemoved(def_, *source, index)) continue;
+        checkEffect(fields, *source, index);
+        checkValues(fields);
+      } else if (source != nullptr) {
+        std::string& why = unresolved_[{source, override.address}];
+        if (why.empty()) resolvePart(*source, override.address, &why);
+        warn("unresolved-override", why);
+      }
+    }
+  }
+
+  /// Whether this file leaves the part out, by its own override or an inner file's.
+  bool isRemoved(DefId def, const Template& source, PartIndex index) {
+    const Fields& node = *document_[def].fields;
+    const auto removes = [](const Override& o) { return (o.fields->set & Fields::kRemoved) != 0; };
+    if (def != composedDef_) {
+      composedDef_ = def;
+      composed_.emplace(library_.templateOf(file_, node));
+      if (std::ranges::any_of(node.instance->overrides, removes))
+        composed_->applyOverrides(library_, file_, node);
+    }
+    return index < source.size() && ((*composed_)[index].state.flags & Flags::kRemoved) != 0;
+  }
+
+  void checkEffect(const Fields& patch, const Template& source, PartIndex index) {
+    const Fields& part = *source.parts[index].state.fields;
+    const ModelNode* modelNode = source.info[index].modelNode;
+    const bool fits = modelNode != nullptr ? (patch.source == Source::Light && modelNode->light) ||
+                                                 (patch.source == Source::Camera && modelNode->camera)
+                                           : patch.source == part.source;
+    if (patch.source != Source::None && !fits) {
+      const Step step(path_, std::string(sourceName(patch.source)));
+      warn("no-effect", fmt::format("the part has no `{}` whose values this could change, and an override "
+                                    "cannot give it another source; remove the part and add a node instead",
+                                    sourceName(patch.source)));
+    }
+    if ((patch.set & Fields::kMaterial) != 0 && modelNode == nullptr && part.source != Source::Mesh &&
+        part.source != Source::Model) {
+      const Step step(path_, "material");
+      warn("no-effect", "only a mesh, a model or a model's part takes a material; override one of those");
+    }
+  }
+
+  void checkValues(const Fields& fields) {
+    if (!fields.rare) return;
+    const RareFields& rare = *fields.rare;
+    if (!rare.map.empty() || !rare.base.empty()) {
+      const Step step(path_, "material");
+      if (!rare.map.empty()) relay(library_.assets().image(rare.map), "map");
+      if (!rare.base.empty()) checkMaterialFile(rare.base);
+    }
+    for (const auto& [key, value] :
+         {std::pair{"make", &rare.make}, std::pair{"components", &rare.components}}) {
+      const Step step(path_, key);
+      visitForms(*value, path_, [&](const Value& form) { checkForm(form); });
+    }
+    const Step components(path_, "components");
+    for (const auto& [type, values] : rare.components.members()) {
+      const Step step(path_, type);
+      if (!values.isNull()) checkComponent(type, values);
+    }
+  }
+
+  void checkMaterialFile(const std::string& path) {
+    const Result<Fields>& base = library_.materialFile(path);
+    relay(base, "base");
+    if (base && !base->rare->map.empty()) relay(library_.assets().image(base->rare->map), "base");
+  }
+
+  void checkForm(const Value& form) {
+    if (const Value* address = form.find("$ref")) {
+      std::string why;
+      const Target target =
+          resolveInFile(document_, [&](DefId def) { return templateOf(def); }, address->asString(), &why);
+      if (target && target.part != kInstanceItself &&
+          isRemoved(target.def, *templateOf(target.def), target.part)) {
+        warn("unresolved-ref", fmt::format("{} is removed by an override", quote(address->asString())));
+      } else if (!target) {
+        warn("unresolved-ref", why);
+      }
+    } else if (const Value* source = form.find("$expr")) {
+      const Result<Value>& value = library_.evaluate(source->asString());
+      if (!value) report(Severity::Error, "script", value.error().first().message);
+      if (!library_.hasEvaluator()) warn("unsupported", "this program runs no Lua, so the `$expr` is null");
+    }
+  }
+
+  void checkComponent(const std::string& name, const Value& values) {
+    std::vector<std::string_view> names;
+    const ComponentType* type = registry_.find(name);
+    if (type == nullptr) {
+      for (const auto& known : registry_.types()) names.push_back(known->name);
+      const std::string hint = didYouMean(name, names);
+      warn("unknown-component",
+           fmt::format("no component type {} is registered, so it is kept as data{}", quote(name),
+                       hint.empty() ? "; name its script in `scripts`, or load its plugin" : hint));
+      return;
+    }
+    for (const auto& [key, written] : values.members()) {
+      const Step step(path_, key);
+      const FieldInfo* field = type->field(key);
+      if (field == nullptr) {
+        names.clear();
+        for (const FieldInfo& known : type->fields) names.push_back(known.name);
+        warn("unknown-field", fmt::format("{} has no field {}{}", name, quote(key), didYouMean(key, names)));
+      } else if (const Result<> fits = field->check(computed(written)); !fits) {
+        report(Severity::Error, "bad-value", name + "." + fits.error().first().message);
+      }
+    }
+  }
+
+  /// The value with each `$expr` that can be computed replaced by its result.
+  Value computed(const Value& value) {
+    return replaceForms(value, [&](const Value& form) {
+      const Value* source = form.find("$expr");
+      if (source == nullptr || !library_.hasEvaluator()) return form;
+      return library_.evaluate(source->asString()).value_or(form);
+    });
+  }
+
+  Library& library_;
+  SourceFile& file_;
+  const Document& document_;
+  const ComponentRegistry& registry_;
+  Diagnostics& out_;
+  DefId def_ = kFileDef;
+  FieldPath path_;
+  std::unordered_set<const Template*> seenModels_;
+  std::map<std::pair<const Template*, std::string>, std::string> unresolved_;
+  DefId composedDef_ = kNoDef;
+  std::optional<Instance> composed_;
+};
+
+}  // namespace
+
+void checkFile(Library& library, SourceFile& file, const ComponentRegistry& registry, Diagnostics& out) {
+  if (!file.document) return;
+  Diagnostics found = file.document->warnings();
+  FileChecker(library, file, registry, found).run();
+  const auto order = [&](const Diagnostic& d) {
+    return d.where.file == file.document->path() ? std::tuple(0, d.where.line, d.where.column)
+                                                 : std::tuple(1, 0, 0);
+  };
+  std::ranges::stable_sort(found, {}, order);
+  out.insert(out.end(), found.begin(), found.end());
+}
+
+}  // namespace diorama

@@ -1,0 +1,15 @@
+/// The diagnostics that need more than one file's text. Composition itself passes over what is wrong,
+/// and this finds it again on request, so the answer is current after any edit.
+#pragma once
+
+#include <diorama/components.hpp>
+
+#include "compose/library.hpp"
+
+namespace diorama {
+
+/// Appends the problems of one file, in the order of its lines. Those of the files that it uses are
+/// left to their own calls, apart from the failure to read one.
+void checkFile(Library& library, SourceFile& file, const ComponentRegistry& registry, Diagnostics& out);
+
+}  // namespace diorama

@@ -1,0 +1,330 @@
+#include "compose/library.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "compose/composer.hpp"
+#include "compose/overlay.hpp"
+#include "core/paths.hpp"
+
+namespace diorama {
+namespace {
+
+constexpr std::size_t kMaxMaterialBases = 16;
+
+/// The live prefab and model nodes of a file, in the order of its text, and the count of all its nodes.
+std::pair<std::vector<DefId>, std::size_t> instanceNodes(const SourceFile& file) {
+  std::pair<std::vector<DefId>, std::size_t> result;
+  if (!file.document) return result;
+  const Document& document = *file.document;
+  for (DefId def = document.nextBelow(kFileDef); def != kNoDef; def = document.nextBelow(def)) {
+    ++result.second;
+    if (document[def].fields->instance) result.first.push_back(def);
+  }
+  return result;
+}
+
+Failure tooManyNodes(Location where) {
+  return fail("limit",
+              fmt::format("this makes more than {} million nodes, the limit for a world; use fewer instances",
+                          kMaxNodes / 1'000'000),
+              std::move(where));
+}
+
+Failure tooDeep(Location where) {
+  return fail("limit", fmt::format("prefabs nest more than {} deep from here; unpack some", kMaxPrefabDepth),
+              std::move(where));
+}
+
+}  // namespace
+
+Library::Library(std::shared_ptr<FileSource> files, std::string project)
+    : assets_(files ? std::move(files) : diskFiles(), std::move(project)) {}
+
+SourceFile& Library::file(const std::string& path, bool model) {
+  std::unique_ptr<SourceFile>& entry = files_[model ? 0 : 1][assets_.files().identity(path)];
+  if (!entry) {
+    entry = std::make_unique<SourceFile>();
+    entry->path = path;
+    entry->isModel = model;
+  }
+  return *entry;
+}
+
+SourceFile* Library::find(const std::string& path, bool model) const {
+  const auto& files = files_[model ? 0 : 1];
+  const auto found = files.find(assets_.files().identity(normalPath(path)));
+  return found == files.end() ? nullptr : found->second.get();
+}
+
+Result<> Library::read(SourceFile& file) {
+  if (file.isModel) {
+    return assets_.model(file.path).map([&](std::shared_ptr<const Model> model) {
+      file.model = std::move(model);
+      file.failure.reset();
+    });
+  }
+  Result<SceneFile> scene = assets_.scene(file.path);
+  if (!scene) return fail(scene.error());
+  auto document = Document::parse(std::move(scene->bytes), scene->path);
+  if (!document) return fail(document.error());
+  file.document = std::move(*document);
+  file.form = scene->form;
+  file.failure.reset();
+  return {};
+}
+
+Result<> Library::reread(SourceFile& file) {
+  if (file.document) return {};
+  assets_.forget(file.path);
+  Result<> result = read(file);
+  if (!result && !file.model) file.failure = result.error();
+  return result;
+}
+
+Result<SourceFile*> Library::open(const std::string& path) {
+  SourceFile& scene = file(normalPath(path), false);
+  if (const Result<> result = reread(scene); !result) return fail(result.error());
+  measure(scene);
+  if (scene.excess) return fail(*scene.excess);
+  return &scene;
+}
+
+Result<SourceFile*> Library::openText(std::string text, const std::string& path) {
+  SourceFile& scene = file(normalPath(path), false);
+  if (scene.document)
+    return fail("bad-value", "this file is open already; give the text another path", {path});
+  auto document = Document::parse(std::move(text), scene.path);
+  if (!document) return fail(document.error());
+  scene.document = std::move(*document);
+  scene.failure.reset();
+  return open(path);
+}
+
+Result<std::shared_ptr<SourceFile>> Library::scratch(std::string text, const std::string& path) {
+  auto document = Document::parse(std::move(text), path);
+  if (!document) return fail(document.error());
+  auto file = std::make_shared<SourceFile>();
+  file->path = path;
+  file->isScratch = true;
+  file->document = std::move(*document);
+  measure(*file);
+  if (file->excess) return fail(*file->excess);
+  return file;
+}
+
+SourceFile::Use& Library::link(SourceFile& user, Source source, const std::string& written) {
+  const bool model = source == Source::Model;
+  SourceFile::Use& use = user.uses[model ? 0 : 1][written];
+  if (use.file == nullptr) {
+    use.file = &file(pathBeside(user.document->path(), written), model);
+    if (!user.isScratch) use.file->users.insert(&user);
+  }
+  return use;
+}
+
+const SourceFile::Use& Library::use(SourceFile& user, const Fields& node) {
+  SourceFile::Use& use = link(user, node.source, node.instance->path);
+  if (!use.cycle.empty() || use.file->measured) return use;
+  const bool outermost = stack_.empty();
+  if (outermost) stack_.push_back(&user);
+  if (const auto start = std::ranges::find(stack_, use.file); start != stack_.end()) {
+    std::for_each(start, stack_.end(), [&](const SourceFile* step) { use.cycle += step->path + " -> "; });
+    use.cycle += use.file->path;
+    hasCycles_ = true;
+  } else if (std::ssize(stack_) <= kMaxPrefabDepth || use.file->isModel) {
+    measure(*use.file);
+  }
+  if (outermost) stack_.pop_back();
+  return use;
+}
+
+void Library::preloadModels(SourceFile& file, std::span<const DefId> nodes) {
+  std::vector<std::string> paths;
+  for (const DefId def : nodes) {
+    const Fields& node = *(*file.document)[def].fields;
+    if (node.source != Source::Model || file.uses[0].contains(node.instance->path)) continue;
+    const SourceFile& model = *link(file, node.source, node.instance->path).file;
+    if (!model.measured) paths.push_back(model.path);
+  }
+  if (paths.size() > 1) assets_.preload(paths);
+}
+
+void Library::measure(SourceFile& file) {
+  if (file.measured) return;
+  if (!file.document && !file.model && !file.failure) {
+    if (const Result<> result = read(file); !result) file.failure = result.error();
+  }
+  const auto [nodes, count] = instanceNodes(file);
+  file.nodeCount = file.model ? file.model->nodes.size() : count;
+  file.depth = 0;
+  file.excess.reset();
+  preloadModels(file, nodes);
+  stack_.push_back(&file);
+  for (const DefId def : nodes) {
+    const Fields& node = *(*file.document)[def].fields;
+    const SourceFile::Use& inner = use(file, node);
+    if (!inner.cycle.empty()) continue;
+    // A file that `use` left unmeasured lies past the deepest level allowed.
+    const int depth = inner.file->measured ? inner.file->depth : kMaxPrefabDepth;
+    file.nodeCount += inner.file->nodeCount;
+    file.depth = std::max(file.depth, inner.file->isModel ? 0 : depth + 1);
+    if (file.nodeCount <= kMaxNodes && file.depth <= kMaxPrefabDepth) continue;
+    const Location where = file.document->locate(def, {std::string(sourceName(node.source))});
+    file.excess = (file.nodeCount > kMaxNodes ? tooManyNodes(where) : tooDeep(where)).value();
+    break;
+  }
+  stack_.pop_back();
+  file.measured = true;
+}
+
+std::shared_ptr<const Template> Library::templateOf(SourceFile& user, const Fields& node) {
+  const SourceFile::Use& inner = use(user, node);
+  SourceFile& file = *inner.file;
+  if (!inner.cycle.empty() || file.failure || file.excess || !file.measured) return nullptr;
+  if (!file.composed) file.composed = file.isModel ? composeModel(file) : composePrefab(*this, file);
+  return file.composed;
+}
+
+std::string Library::chainTo(SourceFile& from, const SourceFile& to,
+                             std::unordered_set<const SourceFile*>& seen) {
+  if (&from == &to) return to.path;
+  if (!seen.insert(&from).second || from.isModel) return "";
+  for (const DefId def : instanceNodes(from).first) {
+    const Fields& node = *(*from.document)[def].fields;
+    const std::string rest = chainTo(*link(from, node.source, node.instance->path).file, to, seen);
+    if (!rest.empty()) return from.path + " -> " + rest;
+  }
+  return "";
+}
+
+Result<> Library::admit(SourceFile& user, Source source, const std::string& written) {
+  SourceFile& inner = file(pathBeside(user.document->path(), written), source == Source::Model);
+  if (inner.failure && inner.users.empty() && reread(inner)) inner.measured = false;
+  measure(inner);
+  std::unordered_set<const SourceFile*> seen;
+  if (const std::string chain = chainTo(inner, user, seen); !chain.empty()) {
+    return fail("prefab-cycle", fmt::format("a prefab cannot contain itself: {} -> {}", user.path, chain),
+                {user.path});
+  }
+  if (inner.failure) return fail(*inner.failure);
+  if (inner.excess) return fail(*inner.excess);
+  if (!inner.isModel && inner.depth >= kMaxPrefabDepth) return tooDeep({user.path});
+  if (user.nodeCount + inner.nodeCount > kMaxNodes) return tooManyNodes({user.path});
+  return {};
+}
+
+std::vector<SourceFile*> Library::reachable(std::span<SourceFile* const> roots) {
+  std::vector<SourceFile*> files;
+  std::unordered_set<const SourceFile*> seen;
+  const auto add = [&](SourceFile* file) {
+    if (seen.insert(file).second) files.push_back(file);
+  };
+  std::ranges::for_each(roots, add);
+  for (std::size_t i = 0; i < files.size(); ++i) {  // NOLINT(modernize-loop-convert): the list grows.
+    SourceFile& user = *files[i];
+    for (const DefId def : instanceNodes(user).first) add(use(user, *(*user.document)[def].fields).file);
+  }
+  return files;
+}
+
+std::vector<SourceFile*> Library::invalidate(std::span<SourceFile* const> changed,
+                                             std::span<SourceFile* const> scenes) {
+  std::vector<SourceFile*> files;
+  std::unordered_set<const SourceFile*> seen;
+  const auto add = [&](SourceFile* file) {
+    if (seen.insert(file).second) files.push_back(file);
+  };
+  std::ranges::for_each(changed, add);
+  // Which use closes a cycle depends on where the walk starts, so with one about, all is walked anew.
+  const bool anew = std::exchange(hasCycles_, false);
+  if (anew) {
+    for (const auto& entry : files_[1]) add(entry.second.get());
+  }
+  for (std::size_t i = 0; i < files.size(); ++i) {  // NOLINT(modernize-loop-convert): the list grows.
+    SourceFile& file = *files[i];
+    file.measured = false;
+    file.composed.reset();
+    std::ranges::for_each(file.users, add);
+    if (!anew) continue;
+    for (auto& entry : file.uses[1]) entry.second.cycle.clear();
+  }
+  if (anew) std::ranges::for_each(scenes, [&](SourceFile* scene) { measure(*scene); });
+  return files;
+}
+
+void Library::release(SourceFile& file) {
+  if (file.composed.use_count() != 1) return;
+  file.composed.reset();
+  if (file.isModel) {
+    file.model.reset();
+    // A measured file has only measured files below it.
+    std::vector<SourceFile*> pending{&file};
+    while (!pending.empty()) {
+      SourceFile* next = pending.back();
+      pending.pop_back();
+      if (std::exchange(next->measured, false))
+        pending.insert(pending.end(), next->users.begin(), next->users.end());
+    }
+  }
+  for (const auto& uses : file.uses) {
+    for (const auto& entry : uses) release(*entry.second.file);
+  }
+}
+
+void Library::keepOnly(std::span<SourceFile* const> roots) {
+  const std::vector<SourceFile*> list = reachable(roots);
+  const std::unordered_set<const SourceFile*> kept(list.begin(), list.end());
+  for (SourceFile* file : list) {
+    std::erase_if(file->users, [&](const SourceFile* user) { return !kept.contains(user); });
+    for (auto& uses : file->uses) {
+      std::erase_if(uses, [&](const auto& entry) { return !kept.contains(entry.second.file); });
+    }
+  }
+  for (auto& files : files_) {
+    std::erase_if(files, [&](const auto& entry) { return !kept.contains(entry.second.get()); });
+  }
+  materials_.clear();
+  assets_.collect();
+}
+
+const Result<Value>& Library::evaluate(const std::string& source) {
+  const auto [entry, isNew] = expressions_.try_emplace(source);
+  if (isNew && evaluator_) entry->second = evaluator_(source);
+  return entry->second;
+}
+
+const Result<Fields>& Library::materialFile(const std::string& path) {
+  const auto [entry, isNew] = materials_.try_emplace(path);
+  if (isNew) entry->second = readMaterial(path);
+  return entry->second;
+}
+
+Result<Fields> Library::readMaterial(const std::string& path) {
+  std::vector<Fields> chain;
+  for (std::string next = path; !next.empty(); next = chain.back().rare ? chain.back().rare->base : "") {
+    if (chain.size() == kMaxMaterialBases) {
+      return fail("bad-asset", path + ": its `base` files lead in a circle, or more than 16 deep");
+    }
+    materialPaths_.insert(next);
+    Result<Fields> fields = assets_.files()
+                                .read(next)
+                                .and_then([&](const std::string& text) { return Value::parse(text, next); })
+                                .and_then([&](const Value& keys) {
+                                  return parseOverride(Value::Object{{"material", keys}}, next);
+                                });
+    if (!fields) return fields;
+    chain.push_back(std::move(*fields));
+  }
+  Paint paint;
+  std::for_each(chain.rbegin(), chain.rend(), [&](const Fields& fields) { paint.layOwn(fields); });
+  return Fields{.material = paint.values, .rare = std::make_shared<RareFields>(RareFields{.map = paint.map})};
+}
+
+void Library::forgetAsset(const std::string& path) {
+  assets_.forget(path);
+  materials_.clear();
+}
+
+}  // namespace diorama

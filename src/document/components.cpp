@@ -1,0 +1,147 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <diorama/components.hpp>
+#include <stdexcept>
+
+#include "core/text.hpp"
+
+namespace diorama {
+namespace {
+
+Result<> checkTypeName(const std::string& name) {
+  constexpr std::array<std::string_view, 8> kBuiltIn{"Transform", "ChildOf", "Node",   "Mesh",
+                                                     "Material",  "Light",   "Camera", "Make"};
+  if (name.empty()) return fail("bad-value", "a component type needs a name");
+  if (std::ranges::find(kBuiltIn, name) == kBuiltIn.end()) return {};
+  return fail("bad-value",
+              fmt::format("{} is a built-in component; give the type another name", quote(name)));
+}
+
+bool hasFormKey(const Value& value, std::string_view key) { return value.find(key) != nullptr; }
+
+/// What the field needs in place of the value; "" when the value will do.
+std::string neededInstead(const FieldInfo& field, const Value& value) {
+  const FieldOptions& options = field.options;
+  if (hasFormKey(value, "$expr")) return "";
+  switch (field.type) {
+    case FieldType::Bool:
+      return value.isBool() ? "" : "true or false";
+    case FieldType::Integer:
+    case FieldType::Number: {
+      const double number = value.asNumber();
+      if (!value.isNumber() || !std::isfinite(number)) return "a number";
+      if (field.type == FieldType::Integer && number != std::floor(number)) return "a whole number";
+      if (options.min && number < *options.min) return "at least " + Value(*options.min).text();
+      return options.max && number > *options.max ? "at most " + Value(*options.max).text() : "";
+    }
+    case FieldType::String:
+      if (options.choices.empty()) return value.isString() ? "" : "a string";
+      if (value.isString() && detail::choiceIndex(options.choices, value) < options.choices.size()) return "";
+      return "one of " + Value(Value::Array(options.choices.begin(), options.choices.end())).text();
+    case FieldType::Vec3:
+      return value.asVec3() ? "" : "three numbers";
+    case FieldType::Color:
+      return value.asColor() ? "" : R"(a colour: "#rrggbb" or three numbers)";
+    case FieldType::Ref:
+      return value.isNull() || value.isNode() || hasFormKey(value, "$ref") ? ""
+                                                                           : R"({"$ref": ADDRESS} or null)";
+    case FieldType::Asset:
+      return value.isNull() || hasFormKey(value, "$asset") ? "" : R"({"$asset": PATH} or null)";
+    case FieldType::Any:
+      break;
+  }
+  return "";
+}
+
+}  // namespace
+
+std::size_t detail::choiceIndex(const Choices& choices, const Value& value) {
+  return static_cast<std::size_t>(std::ranges::find(choices, value.asString()) - choices.begin());
+}
+
+Result<> FieldInfo::check(const Value& value) const {
+  const auto refuse = [&](const std::string& subject, const std::string& need, const Value& found) {
+    std::string text = found.isNode() ? "a node" : found.text();
+    if (text.size() > 60) text = found.isString() ? "a long string" : "that";
+    return fail("bad-value", fmt::format("{} must be {}, not {}", subject, need, text));
+  };
+  if (!array || hasFormKey(value, "$expr")) {
+    const std::string need = neededInstead(*this, value);
+    return need.empty() ? Result<>() : refuse(name, need, value);
+  }
+  if (!value.isArray()) return refuse(name, "an array", value);
+  for (std::size_t i = 0; i < value.size(); ++i) {
+    const std::string need = neededInstead(*this, value[i]);
+    if (!need.empty()) return refuse(fmt::format("{}[{}]", name, i), need, value[i]);
+  }
+  return {};
+}
+
+const FieldInfo* ComponentType::field(std::string_view fieldName) const {
+  auto found = std::ranges::find(fields, fieldName, &FieldInfo::name);
+  if (found == fields.end()) {
+    found = std::ranges::find_if(fields, [&](const FieldInfo& candidate) {
+      return std::ranges::find(candidate.options.was, fieldName) != candidate.options.was.end();
+    });
+  }
+  return found == fields.end() ? nullptr : &*found;
+}
+
+Result<const ComponentType*> ComponentRegistry::addDynamic(std::string name, std::vector<FieldInfo> fields,
+                                                           bool transient) {
+  if (const Result<> named = checkTypeName(name); !named) return fail(named.error());
+  DynamicComponent defaults;
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    defaults.values.push_back(fields[i].defaultValue);
+    fields[i].get = [i](const void* data) { return static_cast<const DynamicComponent*>(data)->values[i]; };
+    fields[i].set = [i](void* data, const Value& value) {
+      static_cast<DynamicComponent*>(data)->values[i] = value;
+    };
+  }
+  const std::uint32_t id = install(
+      {0, std::move(name), std::move(fields), transient, typeid(DynamicComponent), sizeof(DynamicComponent),
+       alignof(DynamicComponent), [defaults](void* memory) { new (memory) DynamicComponent(defaults); },
+       [](void* data) { static_cast<DynamicComponent*>(data)->~DynamicComponent(); }});
+  return types_[id].get();
+}
+
+const ComponentType* ComponentRegistry::find(std::string_view name) const {
+  const auto found = std::ranges::find_if(types_, [&](const auto& type) { return type->name == name; });
+  return found == types_.end() ? nullptr : found->get();
+}
+
+const ComponentType* ComponentRegistry::find(std::type_index storage) const {
+  const auto found = std::ranges::find_if(types_, [&](const auto& type) { return type->storage == storage; });
+  return found == types_.end() ? nullptr : found->get();
+}
+
+std::uint32_t ComponentRegistry::install(ComponentType type) {
+  if (const Result<> named = checkTypeName(type.name); !named) {
+    throw std::invalid_argument(named.error().first().message);
+  }
+  const ComponentType* old = find(type.name);
+  const auto id = old != nullptr ? old->id : static_cast<std::uint32_t>(types_.size());
+  if (old == nullptr) types_.emplace_back();
+  type.id = id;
+  types_[id] = std::make_shared<ComponentType>(std::move(type));
+  ++version_;
+  return id;
+}
+
+// A world may hold the old description, so these two register a changed copy.
+
+void ComponentRegistry::addField(std::uint32_t id, FieldInfo field) {
+  ComponentType type = *types_[id];
+  type.fields.push_back(std::move(field));
+  install(std::move(type));
+}
+
+void ComponentRegistry::markTransient(std::uint32_t id) {
+  ComponentType type = *types_[id];
+  type.transient = true;
+  install(std::move(type));
+}
+
+}  // namespace diorama
