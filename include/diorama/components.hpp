@@ -93,7 +93,7 @@ class ComponentRegistry {
   /// Throws std::invalid_argument for an empty name or a built-in one, such as "Transform".
   template <class T>
   ComponentBuilder<T> add(std::string name);
-  /// A type stored as a DynamicComponent. The fields' `get` and `set` are filled in.
+  /// A type stored as a DynamicComponent. A field with no `get` and `set` is given ones that use `values`.
   Result<const ComponentType*> addDynamic(std::string name, std::vector<FieldInfo> fields,
                                           bool transient = false);
 

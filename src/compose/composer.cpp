@@ -24,6 +24,10 @@ PartIndex appendPart(Template& result, PartInfo info, const Transform& local, No
     result.drawn.push_back(index);
     result.bounds.add(matrix * state.look->bounds());
   }
+  if ((state.flags & Flags::kRemoved) == 0) {
+    ++result.presentNodes;
+    if (state.look) ++result.presentMeshes;
+  }
   if (isNotable(*state.fields)) result.notable.push_back(index);
   info.end = index + 1;
   result.info.push_back(info);

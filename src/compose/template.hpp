@@ -74,6 +74,9 @@ struct Template {
   /// The parts that have a look, and those with tags, components, a light, a camera or a factory.
   std::vector<PartIndex> drawn;
   std::vector<PartIndex> notable;
+  /// How many parts are not removed, and how many of those have a look.
+  std::size_t presentNodes = 0;
+  std::size_t presentMeshes = 0;
   /// Around every look, seen or not, in the instance's space.
   Bounds bounds;
 

@@ -95,6 +95,7 @@ Result<const ComponentType*> ComponentRegistry::addDynamic(std::string name, std
   DynamicComponent defaults;
   for (std::size_t i = 0; i < fields.size(); ++i) {
     defaults.values.push_back(fields[i].defaultValue);
+    if (fields[i].get) continue;
     fields[i].get = [i](const void* data) { return static_cast<const DynamicComponent*>(data)->values[i]; };
     fields[i].set = [i](void* data, const Value& value) {
       static_cast<DynamicComponent*>(data)->values[i] = value;

@@ -31,8 +31,8 @@ struct ComponentEntry {
   std::uint64_t scrubbedAt = 0;
   /// Whether code may have changed it.
   bool modified = false;
-  /// Whether `removing` has been called.
-  bool announced = false;
+  /// True from the call of `added` to that of `removing`.
+  bool attached = false;
 };
 
 struct ComponentPool {

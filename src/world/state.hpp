@@ -14,6 +14,7 @@
 namespace diorama {
 
 class SpatialIndex;
+struct DefinitionCache;
 
 /// Slot 0 is never used, so 0 means none.
 using SlotIndex = std::uint32_t;
@@ -66,6 +67,12 @@ struct Slot {
   /// The file that its prefab or model path leads to, and its place among that file's slots.
   SourceFile* uses = nullptr;
   std::uint32_t userIndex = 0;
+  /// Added to the template's ids. It rises when the node takes another file, so that old ids stay stale.
+  PartId partBase = 0;
+  /// Tells a sync that the key changed.
+  std::uint32_t keyHash = 0;
+  /// Whether any of its parts has NodeState::written bits.
+  bool partsWritten = false;
   /// Never Part.
   Origin origin = Origin::File;
   /// Whether it was given another parent at run time.
@@ -114,6 +121,7 @@ struct NodeRef {
 
   explicit operator bool() const { return slot != 0; }
   bool isPart() const { return part != kInstanceItself; }
+  bool operator==(const NodeRef&) const = default;
 };
 
 struct WorldState {
@@ -137,6 +145,8 @@ struct WorldState {
   std::vector<SlotIndex> freeSlots;
   std::uint32_t lastGeneration = 0;
   std::vector<SlotIndex> moved;
+  /// The slots that a settle has placed, parents first. It is kept for its memory.
+  std::vector<SlotIndex> wave;
   std::unordered_map<const SourceFile*, std::vector<SlotIndex>> slotsUsing;
   /// An upper limit on the number of nodes: it counts removed parts.
   std::size_t nodeBudgetUsed = 0;
@@ -145,18 +155,26 @@ struct WorldState {
   /// The newest part of the record of changes, and the position of its first entry.
   std::vector<Change> journal;
   std::uint64_t journalStart = 1;
+  /// Set while a scene comes or goes: readers are then told to look at everything.
+  bool muted = false;
   /// Rises with every change but a move and a change to a component's fields.
   std::uint64_t structureVersion = 1;
   /// Answers of the `with…` queries, good for `queriedVersion`.
   std::map<std::string, std::vector<NodeId>, std::less<>> queries;
   std::uint64_t queriedVersion = 0;
 
+  std::shared_ptr<DefinitionCache> definitions;
+  /// The files that slots stopped using since the last sync.
+  std::unordered_set<SourceFile*> abandoned;
+
   /// Made by the first pick or cull.
   std::shared_ptr<SpatialIndex> spatial;
   std::once_flag spatialMade;
   /// Called at the end of each settle that has something to do, once set.
   std::function<void()> afterSettle;
+  /// The ends of the record at the last settle and at the last update.
   std::uint64_t settledAt = 0;
+  std::uint64_t updatedAt = 0;
   /// A weak pointer to this tells the world from a later one at the same address.
   std::shared_ptr<const bool> identity = std::make_shared<const bool>();
   /// When set, World's const calls note what they read here.
@@ -166,14 +184,19 @@ struct WorldState {
   NodeRef find(NodeId node) const {
     if (node.slot >= heads.size() || heads[node.slot].generation != node.generation || !node) return {};
     if (node.part == 0) return {node.slot};
-    const Instance* instance = slots[node.slot].instance.get();
-    const PartIndex index = instance != nullptr ? instance->source().indexOf(node.part) : kNoPart;
-    if (index == kNoPart || ((*instance)[index].state.flags & Flags::kRemoved) != 0) return {};
-    return {node.slot, index};
+    const NodeRef ref{node.slot, partIndex(node.slot, node.part)};
+    return ref.part == kNoPart || (stateOf(ref).flags & Flags::kRemoved) != 0 ? NodeRef{} : ref;
+  }
+  /// Where a NodeId::part stands in the slot's template, removed or not; kNoPart when it is gone.
+  PartIndex partIndex(SlotIndex slot, PartId part) const {
+    if (part == 0) return kInstanceItself;
+    return slots[slot].instance ? slots[slot].instance->source().indexOf(part - slots[slot].partBase)
+                                : kNoPart;
   }
   NodeId id(NodeRef ref) const {
-    return {ref.slot, heads[ref.slot].generation,
-            ref.isPart() ? slots[ref.slot].instance->source().info[ref.part].id : 0};
+    return {
+        ref.slot, heads[ref.slot].generation,
+        ref.isPart() ? slots[ref.slot].instance->source().info[ref.part].id + slots[ref.slot].partBase : 0};
   }
   const NodeState& stateOf(NodeRef ref) const {
     return ref.isPart() ? (*slots[ref.slot].instance)[ref.part].state : slots[ref.slot].state;
@@ -184,13 +207,20 @@ struct WorldState {
   }
   /// Whether the slot holds a node: it is neither free nor a scene's root.
   bool isNode(SlotIndex slot) const { return heads[slot].generation != 0 && slots[slot].def != kFileDef; }
+  /// Null unless it is a part of a model.
+  const ModelNode* modelNodeOf(NodeRef ref) const {
+    return ref.isPart() ? slots[ref.slot].instance->source().info[ref.part].modelNode : nullptr;
+  }
   /// Null when there is no such scene.
   SceneState* scene(SceneId id);
   SlotExtra& extra(SlotIndex slot);
 
   void record(NodeId node, std::uint16_t kinds, std::uint16_t component = Change::kAnyComponent);
   void noteRead(NodeId node, std::uint16_t kinds, std::uint16_t component = Change::kAnyComponent) const {
-    if (reads != nullptr) reads->reads.push_back({node, kinds, component});
+    if (reads != nullptr) {
+      reads->reads.push_back(
+          {node, static_cast<std::uint16_t>(kinds | (node ? Change::kRemoved : 0)), component});
+    }
   }
   Changes changes(ChangeCursor& cursor) const;
   /// Brings matrices and bounds up to date, and records the moves. Safe inside any hook.

@@ -14,6 +14,9 @@ void syncFiles(WorldState& world, std::span<SourceFile* const> changed);
 /// Reads an image, a model's buffer or a material file again, and updates all that uses it.
 void syncAsset(WorldState& world, const std::string& path);
 
+/// The scenes' files, the spawned and generated definitions, and all that they use; each once.
+std::vector<SourceFile*> filesInUse(WorldState& world);
+
 /// The node that a definition of a scene's file stands for; null when it is not in the world.
 NodeId nodeOf(WorldState& world, SceneId scene, DefId def);
 /// The files' layers for a node, innermost first. A spawned node's are in a scratch file.

@@ -1,0 +1,189 @@
+#include "world/addresses.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "compose/address.hpp"
+#include "compose/values.hpp"
+#include "core/text.hpp"
+#include "world/hierarchy.hpp"
+#include "world/slots.hpp"
+
+namespace diorama {
+namespace {
+
+constexpr std::string_view kGeneratedMark = "/__generated/";
+
+/// The text before the first `separator`, which is taken off `text` with it.
+std::string_view takeUntil(std::string_view& text, std::string_view separator) {
+  const std::size_t at = text.find(separator);
+  const std::string_view head = text.substr(0, at);
+  text = at == std::string_view::npos ? std::string_view() : text.substr(at + separator.size());
+  return head;
+}
+
+NodeRef presentOrNull(const WorldState& world, NodeRef node) {
+  return node && node.part != kNoPart ? world.find(world.id(node)) : NodeRef{};
+}
+
+NodeRef findInUnit(WorldState& world, const Unit& unit, std::string_view address, std::string* why) {
+  const auto slotOf = [&](DefId def) { return def < unit.slotOf.size() ? unit.slotOf[def] : 0; };
+  const auto templateOf = [&](DefId def) -> const Template* {
+    const Instance* instance = world.slots[slotOf(def)].instance.get();
+    return instance != nullptr ? &instance->source() : nullptr;
+  };
+  const Target target = resolveInFile(*unit.file->document, templateOf, address, why);
+  if (!target) return {};
+  const NodeRef node = presentOrNull(world, {slotOf(target.def), target.part});
+  if (!node && why != nullptr) *why = "it is removed, or is below a part that is gone";
+  return node;
+}
+
+NodeRef partOfSlot(const WorldState& world, SlotIndex slot, std::string_view address) {
+  const Instance* instance = world.slots[slot].instance.get();
+  return instance != nullptr ? presentOrNull(world, {slot, resolvePart(instance->source(), address)})
+                             : NodeRef{};
+}
+
+/// The keys of spawned nodes count as keys of the scene's file.
+NodeRef findSpawned(WorldState& world, const SceneState& scene, std::string_view address) {
+  bool first = true;
+  for (std::string_view rest = address; !rest.empty() && !scene.spawned.empty(); first = false) {
+    const std::string_view before = address.substr(0, address.size() - rest.size() - (first ? 0 : 1));
+    const auto found = scene.spawned.find(std::string(takeUntil(rest, "/")));
+    if (found == scene.spawned.end()) continue;
+    if (!first && !findInUnit(world, *scene.unit, before, nullptr)) return {};
+    if (rest.empty()) return {found->second};
+    if (const NodeRef part = partOfSlot(world, found->second, rest)) return part;
+    address = rest;
+    if (!scene.spawned.contains(std::string(takeUntil(rest, "/")))) return {};
+    return rest.empty() || address.size() < 4096 ? findSpawned(world, scene, address) : NodeRef{};
+  }
+  return {};
+}
+
+NodeRef findInScene(WorldState& world, const SceneState& scene, std::string_view address, std::string* why) {
+  const NodeRef spawned = findSpawned(world, scene, address);
+  return spawned ? spawned : findInUnit(world, *scene.unit, address, why);
+}
+
+/// `path` is TYPE/PATH.
+NodeRef findGenerated(const WorldState& world, NodeRef host, std::string_view path) {
+  const std::string_view type = takeUntil(path, "/");
+  SlotIndex slot = 0;
+  for (ChildList list = childSlots(world, host, true); !path.empty(); list = world.slots[slot].children) {
+    const std::string_view whole = path;
+    const std::string_view segment = takeUntil(path, "/");
+    SlotIndex child = list.first;
+    for (; child != 0; child = world.slots[child].next) {
+      const SlotExtra* extra = world.slots[child].extra.get();
+      if (extra != nullptr && extra->key == segment && (slot != 0 || extra->generator == type)) break;
+    }
+    if (child == 0) return partOfSlot(world, slot, whole);
+    slot = child;
+  }
+  return {slot};
+}
+
+NodeRef findAnywhere(WorldState& world, std::string_view address, SceneId id, std::string* why) {
+  const SceneState* scene = world.scene(id);
+  if (scene == nullptr && why != nullptr) *why = "no such scene is open";
+  if (scene == nullptr) return {};
+  NodeRef node = findInScene(world, *scene, takeUntil(address, kGeneratedMark), why);
+  while (node && !address.empty()) {
+    const NodeRef host = std::exchange(node, findGenerated(world, node, takeUntil(address, kGeneratedMark)));
+    if (!node && why != nullptr) *why = quote(addressOf(world, host)) + " has no such generated node";
+  }
+  world.noteRead(node ? world.id(node) : NodeId{}, Change::kAdded | Change::kHierarchy);
+  return node;
+}
+
+std::string_view keyOfSlot(const Slot& slot) {
+  return slot.origin == Origin::File ? (*slot.unit->file->document)[slot.def].key : slot.extra->key;
+}
+
+}  // namespace
+
+NodeId resolveReference(WorldState& world, NodeRef node, const Value& form) {
+  const std::string& address = form["$ref"].asString();
+  const Slot& slot = world.slots[node.slot];
+  auto up = static_cast<int>(form["$up"].asNumber(1));
+  for (; up > 0 && node.isPart(); --up) node.part = slot.instance->source().info[node.part].owner;
+  NodeRef target;
+  if (up == 0) {
+    target = presentOrNull(world, {node.slot, resolvePartFrom(slot.instance->source(), node.part, address)});
+  } else {
+    if (slot.origin == Origin::Spawned) target = findInUnit(world, *slot.unit, address, nullptr);
+    if (!target) target = findInScene(world, *world.scene(slot.scene), address, nullptr);
+  }
+  return target ? world.id(target) : NodeId{};
+}
+
+Value evaluateValue(WorldState& world, NodeRef node, const Value& scoped, std::vector<NodeId>* targets) {
+  return replaceForms(scoped, [&](const Value& form) -> Value {
+    if (form.isNode()) return world.find(form.asNode()) ? form : Value();
+    if (const Value* source = form.find("$expr"))
+      return world.library.evaluate(source->asString()).value_or(Value());
+    if (form.find("$asset") != nullptr) return Value::Object{{"$asset", form["$file"]}};
+    const NodeId target = resolveReference(world, node, form);
+    if (targets != nullptr) targets->push_back(target);
+    return target;
+  });
+}
+
+Value writtenValue(WorldState& world, NodeRef node, const Value& scoped) {
+  return replaceForms(scoped, [&](const Value& form) -> Value {
+    if (form.isNode() || form.find("$ref") != nullptr) return evaluateValue(world, node, form);
+    return Value::Object{form.members().front()};
+  });
+}
+
+std::string addressOf(const WorldState& world, NodeRef node) {
+  std::string address;
+  while (true) {
+    const Slot& slot = world.slots[node.slot];
+    if (node.isPart()) address.insert(0, "/" + partAddress(slot.instance->source(), node.part));
+    address.insert(0, keyOfSlot(slot));
+    if (slot.origin != Origin::Generated) return address;
+    address.insert(0, isOutputTop(slot) ? fmt::format("{}{}/", kGeneratedMark, slot.extra->generator) : "/");
+    node = parentOf(world, {node.slot});
+  }
+}
+
+Value addressedValue(const WorldState& world, const Value& value) {
+  return replaceForms(value, [&](const Value& form) -> Value {
+    if (!form.isNode()) return form;
+    world.noteRead(form.asNode(), Change::kHierarchy);
+    const NodeRef node = world.find(form.asNode());
+    return node ? Value(Value::Object{{"$ref", addressOf(world, node)}}) : Value();
+  });
+}
+
+NodeId World::find(std::string_view address, SceneId scene) const {
+  const NodeRef node = findAnywhere(*state_, address, scene, nullptr);
+  return node ? state_->id(node) : NodeId{};
+}
+
+Result<NodeId> World::require(std::string_view address, SceneId scene) const {
+  if (const NodeId node = find(address, scene)) return node;
+  std::string why;
+  findAnywhere(*state_, address, scene, &why);
+  return fail("unknown-address", fmt::format("there is no node at {}: {}", quote(address), why),
+              {path(scene)});
+}
+
+std::string World::address(NodeId node) const {
+  return alive(node) ? addressOf(*state_, state_->find(node)) : "";
+}
+
+std::string World::name(NodeId node) const {
+  if (!alive(node)) return "";
+  const NodeRef ref = state_->find(node);
+  const Slot& slot = state_->slots[ref.slot];
+  return std::string(ref.isPart() ? partName(slot.instance->source(), ref.part) : keyOfSlot(slot));
+}
+
+Value World::addressed(const Value& value) const { return addressedValue(*state_, value); }
+
+}  // namespace diorama

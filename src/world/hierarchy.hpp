@@ -1,0 +1,39 @@
+/// The one tree that slots and parts make together.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "world/state.hpp"
+
+namespace diorama {
+
+/// A top-level node's parent is its scene's root, whose own is null.
+inline NodeRef parentOf(const WorldState& world, NodeRef node) {
+  if (node.isPart()) return {node.slot, world.slots[node.slot].instance->source().info[node.part].parent};
+  const SlotHead& head = world.heads[node.slot];
+  // Between two steps of a sync the part may be gone.
+  return {head.parent, std::max(world.partIndex(head.parent, head.parentPart), kInstanceItself)};
+}
+
+/// The id of a slot's parent, alive or not; null at the top level.
+inline NodeId parentIdOf(const WorldState& world, SlotIndex slot) {
+  const SlotHead& head = world.heads[slot];
+  return world.isNode(head.parent) ? NodeId{head.parent, world.heads[head.parent].generation, head.parentPart}
+                                   : NodeId{};
+}
+
+void appendChildren(const WorldState& world, NodeRef node, std::vector<NodeRef>& out);
+bool isAtOrBelow(const WorldState& world, NodeRef node, NodeRef ancestor);
+
+enum class Walk : std::uint8_t {
+  All,
+  /// It may pass over the parts that have no tags, components, light, camera or factory.
+  Notable
+};
+
+/// Depth first in definition order, from a node, a scene's root (which is not visited) or, with a null
+/// one, every scene.
+void walkNodes(const WorldState& world, NodeRef root, Walk walk, const std::function<void(NodeRef)>& visit);
+
+}  // namespace diorama

@@ -1,0 +1,188 @@
+#include "world/placer.hpp"
+
+#include <algorithm>
+
+#include "compose/address.hpp"
+#include "world/hierarchy.hpp"
+#include "world/slots.hpp"
+
+namespace diorama {
+namespace {
+
+std::uint32_t hashOfKey(std::string_view key) {
+  return static_cast<std::uint32_t>(std::hash<std::string_view>{}(key));
+}
+
+}  // namespace
+
+Placer::Placer(WorldState& world, SceneState& scene, std::shared_ptr<Unit> unit, Origin origin)
+    : world_(world),
+      scene_(scene),
+      unit_(std::move(unit)),
+      document_(*unit_->file->document),
+      origin_(origin) {
+  std::vector<SlotIndex>& slotOf = unit_->slotOf;
+  if (slotOf.empty()) slotOf.reserve(document_.idLimit() + document_.idLimit() / 2);
+  slotOf.resize(std::max<std::size_t>(slotOf.size(), document_.idLimit()));
+}
+
+void Placer::build(NodeRef parent, SlotIndex after, std::string_view generator) {
+  reserveSlots(world_, document_.idLimit());
+  for (DefId def = document_[kFileDef].firstChild; def != kNoDef; def = document_[def].next) {
+    create(def, parent, after, generator);
+    after = slotOf(def);
+  }
+  world_.record(world_.isNode(parent.slot) ? world_.id(parent) : NodeId{}, Change::kHierarchy);
+}
+
+void Placer::refill(SlotIndex slot) {
+  addedNodes_ |= fillSlot(world_, slot);
+  refilled_.push_back(world_.id({slot}));
+  if (world_.slots[slot].unit == unit_) appendAddedChildren(world_.slots[slot].def, alsoTouched_);
+}
+
+/// The nodes that overrides add stand together in the text, before the node's own children or after them.
+void Placer::appendAddedChildren(DefId def, std::vector<DefId>& out) const {
+  DefId child = document_[def].firstChild;
+  for (; child != kNoDef && document_[child].holder >= 0; child = document_[child].next) out.push_back(child);
+  if (child == kNoDef) return;
+  for (child = document_[def].lastChild; document_[child].holder >= 0; child = document_[child].previous) {
+    out.push_back(child);
+  }
+}
+
+void Placer::sync(std::vector<DefId> touched) {
+  if (std::erase(touched, kFileDef) > 0) world_.record({}, Change::kSettings);
+  for (std::size_t i = 0, count = touched.size(); i < count; ++i) {
+    if (document_[touched[i]].alive) appendAddedChildren(touched[i], touched);
+  }
+  touched.insert(touched.end(), alsoTouched_.begin(), alsoTouched_.end());
+  for (const DefId def : touched) {
+    if (!document_[def].alive) continue;
+    pending_.insert(def);
+    const SlotIndex slot = slotOf(def);
+    if (slot != 0) formerSpots_[def] = {parentIdOf(world_, slot), world_.slots[slot].previous};
+  }
+  for (const auto& entry : formerSpots_) {
+    if (!world_.slots[slotOf(entry.first)].reparented) unlinkSlot(world_, slotOf(entry.first));
+  }
+  for (const DefId def : touched) {
+    if (document_[def].alive) continue;
+    scene_.dropped.erase(def);
+    if (slotOf(def) != 0) destroySlot(world_, slotOf(def), false);
+    changedKeys_ = changedKeys_ || document_.findFormer(document_[def].key) != kNoDef;
+  }
+  for (const DefId def : touched) ensure(def);
+  for (const NodeId node : refilled_) {
+    if (world_.find(node)) fitSlot(world_, node.slot);
+  }
+}
+
+NodeRef Placer::parentFor(DefId def) const {
+  const Definition& node = document_[def];
+  const SlotIndex parent = slotOf(node.parent);
+  if (node.holder < 0 || parent == 0) return {parent};
+  const Instance* instance = world_.slots[parent].instance.get();
+  if (instance == nullptr) return {};
+  const Override& holder = document_[node.parent].fields->instance->overrides[node.holder];
+  const PartIndex part = resolvePart(instance->source(), holder.address);
+  return part == kNoPart ? NodeRef{} : world_.find(world_.id({parent, part}));
+}
+
+SlotIndex Placer::previousFor(DefId def, NodeRef parent) const {
+  if (childSlots(world_, parent, false).first == 0) return 0;
+  const PartId part = world_.id(parent).part;
+  for (DefId before = document_[def].previous; before != kNoDef; before = document_[before].previous) {
+    const SlotIndex slot = slotOf(before);
+    const SlotHead& head = world_.heads[slot];
+    if (head.parent == parent.slot && head.parentPart == part && !world_.slots[slot].reparented) return slot;
+  }
+  return 0;
+}
+
+/// Places a pending definition, after its parent and the pending siblings just before it.
+void Placer::ensure(DefId def) {
+  if (!pending_.contains(def)) return;
+  ensure(document_[def].parent);
+  DefId first = def;
+  while (pending_.contains(document_[first].previous)) first = document_[first].previous;
+  for (; pending_.contains(def); first = document_[first].next) {
+    if (pending_.contains(first)) place(first);
+  }
+}
+
+void Placer::place(DefId def) {
+  if (!pending_.empty()) pending_.erase(def);
+  if (origin_ == Origin::File && !scene_.dropped.empty() && scene_.dropped.contains(def)) return;
+  const SlotIndex slot = slotOf(def);
+  if (slot != 0 && world_.slots[slot].reparented) {
+    update(def, slot);
+    return;
+  }
+  const NodeRef parent = parentFor(def);
+  if (!parent && slot != 0) {
+    world_.record(formerSpots_[def].parent, Change::kHierarchy);
+    destroySlot(world_, slot, false);
+  } else if (parent && slot == 0) {
+    create(def, parent, previousFor(def, parent));
+    world_.record(parentIdOf(world_, slotOf(def)), Change::kHierarchy);
+    changedKeys_ = changedKeys_ || (!world_.muted && document_.findFormer(document_[def].key) != kNoDef);
+  } else if (parent) {
+    breakLoop(slot, parent);
+    unlinkSlot(world_, slot);
+    linkSlot(world_, slot, parent, previousFor(def, parent));
+    update(def, slot);
+  }
+}
+
+void Placer::create(DefId def, NodeRef parent, SlotIndex after, std::string_view generator) {
+  const SlotIndex slot = allocateSlot(world_, unit_, def, scene_.id, origin_);
+  if (!generator.empty()) world_.extra(slot).generator = generator;
+  world_.slots[slot].keyHash = hashOfKey(document_[def].key);
+  linkSlot(world_, slot, parent, after);
+  fillSlot(world_, slot);
+  fitSlot(world_, slot);
+  addedNodes_ = true;
+  for (DefId child = document_[def].firstChild; child != kNoDef; child = document_[child].next) place(child);
+}
+
+void Placer::update(DefId def, SlotIndex slot) {
+  const std::shared_ptr<const Fields> before = world_.slots[slot].state.fields;
+  addedNodes_ |= fillSlot(world_, slot);
+  refilled_.push_back(world_.id({slot}));
+
+  const auto formerKeys = [](const Fields& fields) {
+    return fields.rare ? fields.rare->was : std::vector<std::string>{};
+  };
+  const std::uint32_t keyHash = hashOfKey(document_[def].key);
+  const bool renamed = std::exchange(world_.slots[slot].keyHash, keyHash) != keyHash;
+  const Spot former = formerSpots_[def];
+  const Spot spot{parentIdOf(world_, slot), world_.slots[slot].previous};
+  changedKeys_ = changedKeys_ || renamed || former.parent != spot.parent ||
+                 formerKeys(*before) != formerKeys(*document_[def].fields);
+  if (renamed || former != spot) world_.record(world_.id({slot}), Change::kHierarchy);
+  if (former != spot) world_.record(spot.parent, Change::kHierarchy);
+  if (former.parent != spot.parent) {
+    world_.record(former.parent, Change::kHierarchy);
+    world_.markMoved(slot);
+  }
+}
+
+/// A run-time reparenting may have put the new parent below the slot. The file then wins.
+void Placer::breakLoop(SlotIndex slot, NodeRef parent) {
+  while (isAtOrBelow(world_, parent, {slot})) {
+    SlotIndex stray = parent.slot;
+    while (stray != slot && !(world_.slots[stray].reparented && world_.slots[stray].origin == Origin::File)) {
+      stray = world_.heads[stray].parent;
+    }
+    if (stray == slot) return;
+    const DefId def = world_.slots[stray].def;
+    formerSpots_[def] = {parentIdOf(world_, stray), 0};
+    world_.slots[stray].reparented = false;
+    unlinkSlot(world_, stray);
+    pending_.insert(def);
+    ensure(def);
+  }
+}
+
+}  // namespace diorama

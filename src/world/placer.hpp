@@ -1,0 +1,65 @@
+/// Gives the nodes of a document their slots, and keeps them where the document has them.
+#pragma once
+
+#include <unordered_map>
+#include <unordered_set>
+
+#include "world/state.hpp"
+
+namespace diorama {
+
+/// It lives for one change. It calls no hooks: flushComponents must follow.
+class Placer {
+ public:
+  /// For a scene's own file.
+  Placer(WorldState& world, SceneState& scene) : Placer(world, scene, scene.unit, Origin::File) {}
+  /// For a spawned or generated definition.
+  Placer(WorldState& world, SceneState& scene, std::shared_ptr<Unit> unit, Origin origin);
+
+  /// Builds the whole document, which has no slots yet, below `parent` and after the sibling `after`.
+  /// A generator's output names its type.
+  void build(NodeRef parent, SlotIndex after, std::string_view generator = {});
+  /// Composes a slot again, though its own definition is unchanged. `sync` must follow.
+  void refill(SlotIndex slot);
+  /// Makes these definitions' slots match them: creates, destroys, moves or refills each.
+  void sync(std::vector<DefId> touched);
+
+  /// Whether a node came, so that a reference that led nowhere may lead somewhere now.
+  bool addedNodes() const { return addedNodes_; }
+  /// Whether a key changed, so that any reference may lead elsewhere.
+  bool changedKeys() const { return changedKeys_; }
+
+ private:
+  struct Spot {
+    NodeId parent;
+    SlotIndex previous = 0;
+
+    bool operator==(const Spot&) const = default;
+  };
+
+  SlotIndex slotOf(DefId def) const { return unit_->slotOf[def]; }
+  void appendAddedChildren(DefId def, std::vector<DefId>& out) const;
+  NodeRef parentFor(DefId def) const;
+  SlotIndex previousFor(DefId def, NodeRef parent) const;
+  void ensure(DefId def);
+  void place(DefId def);
+  void create(DefId def, NodeRef parent, SlotIndex after, std::string_view generator = {});
+  void update(DefId def, SlotIndex slot);
+  void breakLoop(SlotIndex slot, NodeRef parent);
+
+  WorldState& world_;
+  SceneState& scene_;
+  std::shared_ptr<Unit> unit_;
+  const Document& document_;
+  Origin origin_;
+  /// The definitions that a sync has still to place. Their slots are unlinked meanwhile.
+  std::unordered_set<DefId> pending_;
+  std::unordered_map<DefId, Spot> formerSpots_;
+  /// Slots that were refilled, to be fitted once every slot is linked again.
+  std::vector<NodeId> refilled_;
+  std::vector<DefId> alsoTouched_;
+  bool addedNodes_ = false;
+  bool changedKeys_ = false;
+};
+
+}  // namespace diorama

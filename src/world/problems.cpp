@@ -1,0 +1,122 @@
+// What a world's files are, and what is wrong with them.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "compose/check.hpp"
+#include "compose/values.hpp"
+#include "core/text.hpp"
+#include "world/addresses.hpp"
+#include "world/hierarchy.hpp"
+#include "world/sync.hpp"
+
+namespace diorama {
+namespace {
+
+void appendPaintFiles(Library& library, const Fields& fields, std::vector<std::string>& out) {
+  if (fields.rare && !fields.rare->map.empty()) out.push_back(fields.rare->map);
+  if (fields.rare && !fields.rare->base.empty()) {
+    out.push_back(fields.rare->base);
+    if (const Result<Fields>& base = library.materialFile(fields.rare->base))
+      appendPaintFiles(library, *base, out);
+  }
+  if (!fields.instance) return;
+  for (const Override& override : fields.instance->overrides)
+    appendPaintFiles(library, *override.fields, out);
+}
+
+bool removesParts(const Fields& fields) {
+  return fields.instance && std::ranges::any_of(fields.instance->overrides, [](const Override& override) {
+           return (override.fields->on & Fields::kRemoved) != 0;
+         });
+}
+
+bool anyOverrideRemoves(std::span<SourceFile* const> files) {
+  return std::ranges::any_of(files, [](const SourceFile* file) {
+    for (DefId def = 1; file->document && def < file->document->idLimit(); ++def) {
+      const Definition& node = (*file->document)[def];
+      if (node.alive && removesParts(*node.fields)) return true;
+    }
+    return false;
+  });
+}
+
+/// A reference that is good in its own file still leads nowhere in an instance whose target an outer
+/// file removes. Those that the files' own checks found have the same place, and are not listed twice.
+void appendBrokenReferences(const World& owner, Diagnostics& out) {
+  WorldState& world = owner.state();
+  std::set<std::pair<const Fields*, std::string>> seen;
+  walkNodes(world, {}, Walk::Notable, [&](NodeRef node) {
+    const Fields& fields = *world.stateOf(node).fields;
+    if (!fields.rare || world.slots[node.slot].origin != Origin::File) return;
+    for (const auto& [key, value] :
+         {std::pair{"make", &fields.rare->make}, std::pair{"components", &fields.rare->components}}) {
+      FieldPath path{key};
+      visitForms(*value, path, [&](const Value& form) {
+        if (form.find("$ref") == nullptr || resolveReference(world, node, form)) return;
+        std::string field;
+        for (const std::string& step : path) field += (field.empty() ? "" : ".") + step;
+        if (!seen.emplace(&fields, field).second) return;
+        const std::vector<Setting> settings = owner.why(world.id(node), field);
+        const auto isSame = [&](const Diagnostic& d) {
+          return d.code == "unresolved-ref" && d.where.file == settings[0].where.file &&
+                 (d.where.line == settings[0].where.line || settings[0].value.isArray());
+        };
+        if (settings.empty() || std::ranges::any_of(out, isSame)) return;
+        out.push_back({Severity::Warning, "unresolved-ref", settings[0].where,
+                       fmt::format("for {}, {} is removed by an override", quote(addressOf(world, node)),
+                                   quote(form["$ref"].asString()))});
+      });
+    }
+  });
+}
+
+}  // namespace
+
+Diagnostics World::diagnostics() const {
+  WorldState& world = *state_;
+  Diagnostics all;
+  const std::vector<SourceFile*> files = filesInUse(world);
+  for (SourceFile* file : files) {
+    Diagnostics found;
+    checkFile(world.library, *file, world.registry, found);
+    for (Diagnostic& diagnostic : found) {
+      if (file->isScratch && diagnostic.where.file == file->path) {
+        // Its lines are nobody's, and its references lead into the scene.
+        if (diagnostic.code == "unresolved-ref") continue;
+        diagnostic.where = {file->path};
+      }
+      all.push_back(std::move(diagnostic));
+    }
+  }
+  for (const SceneState& scene : world.scenes) {
+    const auto opened = world.library.open(scene.unit->file->path);
+    if (!opened) all.push_back(opened.error().first());
+  }
+  if (anyOverrideRemoves(files)) appendBrokenReferences(*this, all);
+  std::set<std::string> seen;
+  std::erase_if(all, [&](const Diagnostic& diagnostic) { return !seen.insert(diagnostic.text()).second; });
+  return all;
+}
+
+std::vector<std::string> World::files() const {
+  Library& library = state_->library;
+  std::vector<std::string> paths;
+  for (const SourceFile* file : filesInUse(*state_)) {
+    if (!file->isScratch) paths.push_back(file->path);
+    if (file->model) paths.insert(paths.end(), file->model->files.begin(), file->model->files.end());
+    if (!file->document) continue;
+    const Document& document = *file->document;
+    if (!document.file().env.environment.empty()) paths.push_back(document.file().env.environment);
+    for (DefId def = document.nextBelow(kFileDef); def != kNoDef; def = document.nextBelow(def)) {
+      appendPaintFiles(library, *document[def].fields, paths);
+    }
+  }
+  paths.insert(paths.end(), library.materialPaths().begin(), library.materialPaths().end());
+  std::set<std::string> seen;
+  std::erase_if(paths, [&](const std::string& path) { return !seen.insert(path).second; });
+  return paths;
+}
+
+}  // namespace diorama

@@ -1,0 +1,250 @@
+// Nodes that code makes or moves: spawning, generated output and reparenting.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/paths.hpp"
+#include "core/text.hpp"
+#include "world/addresses.hpp"
+#include "world/definition_list.hpp"
+#include "world/generate.hpp"
+#include "world/hierarchy.hpp"
+#include "world/placer.hpp"
+#include "world/slots.hpp"
+#include "world/sync.hpp"
+
+namespace diorama {
+namespace {
+
+/// The node that `parent` names, or with a null one the root of the scene.
+Result<NodeRef> placeToSpawn(WorldState& world, NodeId parent, SceneId id) {
+  if (parent) {
+    if (const NodeRef node = world.find(parent)) return node;
+    return fail("unknown-address", "the parent has been removed");
+  }
+  if (const SceneState* scene = world.scene(id)) return NodeRef{scene->root};
+  return fail("unknown-address", "no such scene is open; load one first");
+}
+
+SceneState& sceneAt(WorldState& world, NodeRef node) { return *world.scene(world.slots[node.slot].scene); }
+
+Result<std::shared_ptr<Unit>> scratchUnit(WorldState& world, const Value& nodes,
+                                          const std::string& basePath) {
+  auto file = world.library.scratch(R"({"nodes": )" + addressedValue(world, nodes).text() + "}", basePath);
+  if (!file) {
+    // The lines of a text that nobody wrote would only mislead.
+    for (Diagnostic& diagnostic : file.error().diagnostics) diagnostic.where = {basePath};
+    return fail(file.error());
+  }
+  return std::make_shared<Unit>(Unit{file->get(), *file, {}});
+}
+
+Result<> checkRoom(const WorldState& world, const Unit& unit) {
+  if (world.nodeBudgetUsed + unit.file->nodeCount <= kMaxNodes + world.scenes.size()) return {};
+  return fail("limit", fmt::format("a world holds at most {} million nodes", kMaxNodes / 1'000'000));
+}
+
+Result<> checkSourcesLoaded(const Unit& unit) {
+  for (const auto& uses : unit.file->uses) {
+    for (const auto& entry : uses) {
+      if (entry.second.file->failure) return fail(*entry.second.file->failure);
+    }
+  }
+  return {};
+}
+
+bool isKeyTaken(const SceneState& scene, const std::string& key) {
+  const Document& document = *scene.unit->file->document;
+  return scene.spawned.contains(key) || document.find(key) != kNoDef || document.findFormer(key) != kNoDef;
+}
+
+void nameSpawned(WorldState& world, SceneState& scene, SlotIndex slot, const std::string& wanted) {
+  const bool usable = !wanted.empty() && wanted.find('/') == std::string::npos && !wanted.starts_with("__");
+  const bool isInstance = world.slots[slot].state.fields->instance != nullptr;
+  const std::string stem = usable ? wanted : isInstance ? "instance" : "entity";
+  std::string key = wanted;
+  for (bool taken = !usable || isKeyTaken(scene, key); taken; taken = isKeyTaken(scene, key)) {
+    key = stem + "-" + std::to_string(++scene.lastNumber[isInstance ? 1 : 0]);
+  }
+  scene.spawned.emplace(key, slot);
+  world.extra(slot).key = std::move(key);
+}
+
+/// Calls `visit` with each slot that a definition made, and the note on it; gives `lines` their meshes.
+template <class Visit>
+void finishSlots(WorldState& world, const Unit& unit, const DefinitionList& list, Visit visit) {
+  const Document& document = *unit.file->document;
+  for (DefId def = document.nextBelow(kFileDef); def != kNoDef; def = document.nextBelow(def)) {
+    const SlotIndex slot = unit.slotOf[def];
+    if (slot == 0) continue;
+    DefinitionList::Note note = list.note(document[def].key);
+    if (note.segment.empty()) note.name = note.segment = document[def].key;
+    visit(slot, note);
+    if (!note.mesh) continue;
+    world.extra(slot).mesh = note.mesh;
+    fillSlot(world, slot);
+  }
+}
+
+Result<NodeId> spawnNamed(WorldState& world, const Value& nodes, NodeRef parent,
+                          const std::string& basePath) {
+  DefinitionList list;
+  const auto unit =
+      list.convert(nodes).and_then([&](const Value& all) { return scratchUnit(world, all, basePath); });
+  if (!unit) return fail(unit.error());
+  if (const Result<> fits = checkSourcesLoaded(**unit).and_then([&] { return checkRoom(world, **unit); });
+      !fits) {
+    return fail(fits.error());
+  }
+  SceneState& scene = sceneAt(world, parent);
+  Placer(world, scene, *unit, Origin::Spawned).build(parent, childSlots(world, parent, false).last);
+  finishSlots(world, **unit, list, [&](SlotIndex slot, const DefinitionList::Note& note) {
+    nameSpawned(world, scene, slot, note.name);
+  });
+  const NodeId id = world.id({childSlots(world, parent, false).last});
+  flushComponents(world);
+  return id;
+}
+
+Result<std::shared_ptr<Unit>> prefabUnit(WorldState& world, SceneState& scene, const std::string& path) {
+  if (const auto found = scene.prefabUnits.find(path); found != scene.prefabUnits.end()) return found->second;
+  const char* source = hasExtension(path, ".glb") || hasExtension(path, ".gltf") ? "model" : "prefab";
+  const Value nodes = Value::Object{{"#0", Value::Object{{source, path}}}};
+  auto unit = scratchUnit(world, nodes, scene.unit->file->document->path());
+  if (!unit) return unit;
+  return checkSourcesLoaded(**unit).map([&] { return scene.prefabUnits[path] = *unit; });
+}
+
+std::vector<NodeId> outputOf(const WorldState& world, NodeRef host, std::string_view type) {
+  std::vector<NodeId> nodes;
+  for (SlotIndex at = childSlots(world, host, true).first; at != 0; at = world.slots[at].next) {
+    if (world.slots[at].extra->generator == type) nodes.push_back(world.id({at}));
+  }
+  return nodes;
+}
+
+}  // namespace
+
+Result<NodeId> spawnFrom(WorldState& world, const Value& definition, NodeId parent, SceneId scene,
+                         const std::string& basePath) {
+  return placeToSpawn(world, parent, scene).and_then([&](NodeRef place) {
+    return spawnNamed(world, Value::Array{definition}, place, basePath);
+  });
+}
+
+Result<NodeId> World::spawn(const Value& definition, NodeId parent, std::string_view key, SceneId scene) {
+  const Result<NodeRef> place = placeToSpawn(*state_, parent, scene);
+  if (!place) return fail(place.error());
+  const SceneState& found = sceneAt(*state_, *place);
+  const std::string& basePath = found.unit->file->document->path();
+  if (key.empty()) return spawnNamed(*state_, Value::Array{definition}, *place, basePath);
+  if (isKeyTaken(found, std::string(key))) {
+    return fail("duplicate-key", fmt::format("the key {} is in use; give another, or none", quote(key)),
+                {basePath});
+  }
+  return spawnNamed(*state_, Value::Object{{std::string(key), definition}}, *place, basePath);
+}
+
+Result<NodeId> World::spawnPrefab(const std::string& path, const Transform& transform, NodeId parent,
+                                  SceneId sceneId) {
+  WorldState& world = *state_;
+  const Result<NodeRef> place = placeToSpawn(world, parent, sceneId);
+  if (!place) return fail(place.error());
+  SceneState& scene = sceneAt(world, *place);
+  const auto unit = prefabUnit(world, scene, path);
+  if (!unit) return fail(unit.error());
+  if (const Result<> fits = checkRoom(world, **unit); !fits) return fail(fits.error());
+  Placer(world, scene, *unit, Origin::Spawned).build(*place, childSlots(world, *place, false).last);
+  const NodeId id = world.id({childSlots(world, *place, false).last});
+  nameSpawned(world, scene, id.slot, "");
+  setTransform(id, transform);
+  flushComponents(world);
+  return id;
+}
+
+Result<> World::reparent(NodeId id, NodeId parentId, bool keepWorld) {
+  WorldState& world = *state_;
+  const NodeRef node = world.find(id);
+  if (!node) return {};
+  const auto refuse = [&](const char* why) {
+    return fail("bad-value", fmt::format("{} cannot move there: {}", quote(address(id)), why));
+  };
+  if (node.isPart()) return refuse("it is a part, and its prefab or model decides its parent");
+  if (origin(id) == Origin::Generated) return refuse("it is generated, and its generator decides its parent");
+  const Result<NodeRef> parent = placeToSpawn(world, parentId, scene(id));
+  if (!parent) return fail(parent.error());
+  if (world.slots[parent->slot].scene != scene(id)) return refuse("the parent is in another scene");
+  if (world.slots[parent->slot].origin == Origin::Generated) return refuse("the parent is generated");
+  if (isAtOrBelow(world, *parent, node)) return refuse("it would be below itself");
+  if (keepWorld) {
+    const std::optional<Affine> toParent = inverse(worldMatrix(parentId));
+    if (!toParent) return refuse("the parent has a zero scale, so no transform keeps its place");
+    setTransform(id, decompose(*toParent * worldMatrix(id)));
+  }
+  world.record(parentIdOf(world, node.slot), Change::kHierarchy);
+  unlinkSlot(world, node.slot);
+  linkSlot(world, node.slot, *parent, childSlots(world, *parent, false).last);
+  world.slots[node.slot].reparented = true;
+  world.record(parentId, Change::kHierarchy);
+  world.record(id, Change::kHierarchy | Change::kRestyled);
+  world.markMoved(node.slot);
+  fitSlot(world, node.slot);
+  return {};
+}
+
+void clearGenerated(WorldState& world, NodeId host, std::string_view type) {
+  const NodeRef node = world.find(host);
+  if (!node) return;
+  const std::vector<NodeId> output = outputOf(world, node, type);
+  for (const NodeId top : output) announceRemoval(world, top);
+  for (const NodeId top : output) {
+    if (world.find(top)) destroySlot(world, top.slot, true);
+  }
+  flushComponents(world);
+}
+
+Result<std::vector<NodeId>> setGenerated(WorldState& world, NodeId host, std::string_view type,
+                                         const Value& definitions, const std::string& basePath) {
+  DefinitionList list;
+  const auto unit =
+      list.convert(definitions).and_then([&](const Value& all) { return scratchUnit(world, all, basePath); });
+  if (!unit) return fail(unit.error());
+  if (const Result<> fits = checkRoom(world, **unit); !fits) return fail(fits.error());
+  clearGenerated(world, host, type);
+  const NodeRef parent = world.find(host);
+  if (!parent) return std::vector<NodeId>{};
+  // Outputs stand in the order of their types, whichever was made last.
+  SlotIndex after = childSlots(world, parent, true).last;
+  while (after != 0 && world.slots[after].extra->generator > type) after = world.slots[after].previous;
+  Placer(world, sceneAt(world, parent), *unit, Origin::Generated).build(parent, after, type);
+  finishSlots(world, **unit, list, [&](SlotIndex slot, const DefinitionList::Note& note) {
+    world.extra(slot).key = note.segment;
+  });
+  std::vector<NodeId> output = outputOf(world, parent, type);
+  flushComponents(world);
+  return output;
+}
+
+Value makeCall(WorldState& world, NodeId id) {
+  const NodeRef node = world.find(id);
+  const Fields* fields = node ? world.stateOf(node).fields.get() : nullptr;
+  if (fields == nullptr || fields->source != Source::Make || !fields->rare) return {};
+  const Value& args = fields->rare->make["args"];
+  return Value::Object{{"fn", fields->rare->make["$file"]},
+                       {"args", args.isNull() ? Value::Object{} : evaluateValue(world, node, args)}};
+}
+
+std::vector<ScriptUse> scriptsInUse(WorldState& world) {
+  std::vector<ScriptUse> scripts;
+  for (const SourceFile* file : filesInUse(world)) {
+    if (!file->document) continue;
+    const Document& document = *file->document;
+    for (const auto& [type, path] : document.file().scripts) {
+      scripts.push_back(
+          {type, pathBeside(document.path(), path), document.locate(kFileDef, {"scripts", type})});
+    }
+  }
+  return scripts;
+}
+
+}  // namespace diorama

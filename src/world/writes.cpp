@@ -1,0 +1,373 @@
+// Run-time writes to a node's fields: making them, listing them and forgetting them.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "compose/overlay.hpp"
+#include "compose/values.hpp"
+#include "core/text.hpp"
+#include "world/addresses.hpp"
+#include "world/describe.hpp"
+#include "world/hierarchy.hpp"
+#include "world/placer.hpp"
+#include "world/slots.hpp"
+#include "world/sync.hpp"
+
+namespace diorama {
+namespace {
+
+/// {"a", "b"} and 1 make {"a": {"b": 1}}.
+Value nestedValue(std::span<const std::string> path, Value value) {
+  for (auto key = path.rbegin(); key != path.rend(); ++key) value = Value::Object{{*key, std::move(value)}};
+  return value;
+}
+
+void refillSlot(WorldState& world, SlotIndex slot) {
+  fillSlot(world, slot);
+  fitSlot(world, slot, true);
+  flushComponents(world);
+}
+
+void writeSwitches(WorldState& world, NodeRef node, std::uint16_t on, std::uint16_t bits) {
+  Slot& slot = world.slots[node.slot];
+  const NodeState& before = world.stateOf(node);
+  // Writing a value that is in force changes nothing, unless it stops the node from inheriting one.
+  if (((before.on ^ on) & bits) == 0 && (~before.set & bits & Flags::kNearest) == 0) return;
+  NodeState& state = node.isPart() ? slot.instance->edit(node.part).state : slot.state;
+  overlaySwitches(state, on, bits);
+  state.written |= bits;
+  world.record(world.id(node), Change::kRestyled);
+  if (node.isPart()) {
+    slot.partsWritten = true;
+    slot.instance->spread(node.part);
+  }
+  fitSlot(world, node.slot, true);
+}
+
+/// `write` is an override with no transform or switches.
+Result<> writeFields(WorldState& world, NodeRef node, const Value& write) {
+  const Result<Fields> fields = fieldsOfWrite(write);
+  if (!fields) return fail("bad-value", fields.error().first().message);
+  if (fields->source != Source::None && fields->source != world.stateOf(node).fields->source) {
+    return fail("bad-value", fmt::format("{} has no `{}`; spawn a node with one instead",
+                                         quote(addressOf(world, node)), sourceName(fields->source)));
+  }
+  const NodeId id = world.id(node);
+  Value& writes = world.extra(node.slot).writes[id.part];
+  const bool tookOff =
+      std::ranges::any_of(writes["components"].members(), [](const auto& c) { return c.second.isNull(); });
+  mergeValue(writes, write);
+  if (!node.isPart() || tookOff) {
+    refillSlot(world, node.slot);
+    return {};
+  }
+  Slot& slot = world.slots[node.slot];
+  slot.instance->overlay(node.part, *fields);
+  if (changesLook(*fields)) slot.instance->repaint(world.library, node.part, *slot.state.fields);
+  if (fields->source == Source::Mesh) {
+    measureSlot(world, node.slot);
+    world.markMoved(node.slot);
+  }
+  world.record(id, Change::kRestyled | (write.find("components") != nullptr ? Change::kComponents : 0));
+  matchComponents(world, node);
+  flushComponents(world);
+  return {};
+}
+
+Result<> writeComponent(WorldState& world, NodeRef node, const std::string& name, const Value& values) {
+  const auto write = [&](const Value& value) {
+    return writeFields(world, node, nestedValue(std::array<std::string, 2>{"components", name}, value));
+  };
+  const NodeId id = world.id(node);
+  const ComponentType* type = world.registry.find(name);
+  if (type != nullptr && values.isNull()) {
+    announceRemoval(world, id, type);
+    node = world.find(id);
+    if (!node) return {};
+  }
+  if (type == nullptr || !isMergeable(values)) return write(values);
+  for (const auto& [key, value] : values.members()) {
+    const FieldInfo* field = type->field(key);
+    if (field == nullptr) return fail("unknown-field", fmt::format("{} has no field {}", name, quote(key)));
+    if (const Result<> fits = field->check(value); !fits)
+      return fail("bad-value", name + "." + fits.error().first().message);
+  }
+  const std::uint32_t typeId = type->id;
+  if (findComponent(world, id, typeId) == nullptr) {
+    if (Result<> added = write(Value::Object{}); !added) return added;
+  }
+  ComponentEntry* entry = findComponent(world, id, typeId);
+  if (entry == nullptr) return {};
+  for (const auto& [key, value] : values.members()) {
+    if (const FieldInfo* field = world.components.pools[typeId].type->field(key))
+      field->set(entry->data, value);
+  }
+  entry->modified = true;
+  world.record(id, Change::kComponents, typeId);
+  return {};
+}
+
+/// Takes out of `write` what `files` says already.
+void dropWhatIsSaid(Value& write, const Value& files) {
+  std::erase_if(write.editMembers(), [&](Value::Member& member) {
+    const Value* said = files.find(member.first);
+    if (said == nullptr) return false;
+    if (!isMergeable(member.second) || !isMergeable(*said)) return member.second == *said;
+    dropWhatIsSaid(member.second, *said);
+    return member.second.size() == 0;
+  });
+}
+
+Value componentWrites(WorldState& world, NodeRef node, Value written, const Value& files) {
+  const NodeId id = world.id(node);
+  dropWhatIsSaid(written, files);
+  std::erase_if(written.editMembers(), [&](const Value::Member& member) {
+    const ComponentType* type = world.registry.find(member.first);
+    return (type != nullptr && type->transient) ||
+           (member.second.isNull() && files.find(member.first) == nullptr);
+  });
+  for (ComponentPool& pool : world.components.pools) {
+    ComponentEntry* entry = pool.type->transient ? nullptr : findComponent(world, id, pool.type->id);
+    if (entry == nullptr) continue;
+    Value changed = changedFields(world, pool, *entry, false);
+    if (changed.size() > 0) written.set(pool.type->name, std::move(changed));
+  }
+  return written;
+}
+
+/// The written bits whose values differ from those of the node as its files make it.
+std::uint16_t differingBits(const NodeState& state, const Transform& local, const NodeState& plain,
+                            const Transform& plainLocal) {
+  unsigned bits = ((state.on ^ plain.on) | (~plain.set & Flags::kNearest)) & Fields::kSwitches;
+  if (local.position != plainLocal.position) bits |= Fields::kPosition;
+  if (local.rotation != plainLocal.rotation) bits |= Fields::kRotation;
+  if (local.scale != plainLocal.scale) bits |= Fields::kScale;
+  return static_cast<std::uint16_t>(bits & state.written);
+}
+
+Value writesOfNode(WorldState& world, NodeRef node, const Part& plain) {
+  const Slot& slot = world.slots[node.slot];
+  const NodeState& state = world.stateOf(node);
+  const Transform& local = node.isPart() ? (*slot.instance)[node.part].local : world.locals[node.slot];
+  const std::uint16_t bits = differingBits(state, local, plain.state, plain.local);
+  if ((bits & Fields::kRemoved) != 0) return Value::Object{{"removed", true}};
+  Value fields = Value::Object{};
+  const NodeId id = world.id(node);
+  if (!world.find(id)) return fields;
+  putLiveFields(fields, local, state.on, bits);
+  if (!slot.extra || (slot.extra->writes.empty() && slot.extra->components.empty())) return fields;
+  const auto found = slot.extra->writes.find(id.part);
+  Value write =
+      found != slot.extra->writes.end() ? writtenValue(world, node, found->second) : Value::Object{};
+  const Value files = write.size() > 0 ? fileDefinition(world, node) : Value();
+  Value components = componentWrites(world, node, write["components"], files["components"]);
+  write.erase("components");
+  dropWhatIsSaid(write, files);
+  mergeValue(fields, write);
+  if (components.size() > 0) fields.set("components", std::move(components));
+  return fields;
+}
+
+/// The parts that run-time writes may have reached, ascending.
+std::vector<PartIndex> writtenParts(const WorldState& world, SlotIndex index) {
+  const Slot& slot = world.slots[index];
+  std::vector<PartIndex> parts;
+  for (const Instance::OwnPart& own : slot.instance->own()) {
+    if (own.part.state.written != 0) parts.push_back(own.index);
+  }
+  if (slot.extra) {
+    for (const auto& write : slot.extra->writes) parts.push_back(world.partIndex(index, write.first));
+    for (const ComponentLink& link : slot.extra->components)
+      parts.push_back(world.partIndex(index, link.part));
+  }
+  std::erase_if(parts, [](PartIndex part) { return part < 0; });
+  std::ranges::sort(parts);
+  parts.erase(std::unique(parts.begin(), parts.end()), parts.end());
+  return parts;
+}
+
+std::uint16_t bitsOfField(const FieldPath& field) {
+  if (field.empty()) return Fields::kTransform | Fields::kSwitches;
+  const std::string& key = field[0];
+  if (key == "position") return Fields::kPosition;
+  if (key == "rotation" || key == "eulerAngles") return Fields::kRotation;
+  if (key == "scale") return Fields::kScale;
+  if (key == "removed") return Fields::kRemoved;
+  const auto* found = std::ranges::find(kSwitchNames, key, [](const auto& entry) { return entry.first; });
+  return found == kSwitchNames.end() ? 0 : found->second;
+}
+
+/// Returns whether there was anything at the path.
+bool eraseWrite(Value& write, std::span<const std::string> path) {
+  if (path.size() == 1) return write.erase(path[0]);
+  Value* inner = write.find(path[0]);
+  if (inner == nullptr) return false;
+  return isMergeable(*inner) ? eraseWrite(*inner, path.subspan(1)) : write.erase(path[0]);
+}
+
+}  // namespace
+
+void World::setVisible(NodeId node, bool visible) {
+  if (const NodeRef ref = state_->find(node))
+    writeSwitches(*state_, ref, visible ? Fields::kVisible : 0, Fields::kVisible);
+}
+
+void World::setActive(NodeId node, bool active) {
+  if (const NodeRef ref = state_->find(node))
+    writeSwitches(*state_, ref, active ? Fields::kActive : 0, Fields::kActive);
+}
+
+Result<> World::setMesh(NodeId node, std::shared_ptr<const Mesh> mesh) {
+  const NodeRef ref = state_->find(node);
+  if (!ref) return {};
+  if (ref.isPart())
+    return fail("bad-value", "a part keeps its prefab's mesh; hide it and spawn a child instead");
+  state_->extra(ref.slot).mesh = std::move(mesh);
+  refillSlot(*state_, ref.slot);
+  return {};
+}
+
+Result<> World::set(NodeId id, std::string_view field, const Value& value) {
+  WorldState& world = *state_;
+  const NodeRef node = world.find(id);
+  if (!node) return {};
+  const FieldPath path = splitField(field);
+  const Value write = replaceForms(nestedValue(path, value), [&](const Value& form) {
+    return form.find("$ref") != nullptr ? Value(find(form["$ref"].asString(), scene(id))) : form;
+  });
+  if (const std::uint16_t bits = bitsOfField(path); bits != 0 && bits != Fields::kRemoved) {
+    const Result<Fields> fields = parseOverride(write, "");
+    if (!fields) return fail("bad-value", fields.error().first().message);
+    if ((bits & Fields::kSwitches) != 0) writeSwitches(world, node, fields->on, bits);
+    if ((bits & Fields::kTransform) != 0)
+      overlayTransform(world.writeTransform(node, bits), fields->transform, bits);
+    return {};
+  }
+  if (path[0] == "components" && path.size() > 1) {
+    Value values = write["components"][path[1]];
+    if (path.size() > 3) {
+      Value whole = get(id, fmt::format("components.{}.{}", path[1], path[2]));
+      mergeValue(whole, values[path[2]]);
+      values.set(path[2], std::move(whole));
+    }
+    return writeComponent(world, node, path[1], values);
+  }
+  constexpr std::array<std::string_view, 6> kWritable{"material", "mesh", "light", "camera", "make", "tags"};
+  if (std::ranges::find(kWritable, path[0]) != kWritable.end()) return writeFields(world, node, write);
+  return fail("unknown-field", fmt::format("{} is no field that can be written while the world runs{}",
+                                           quote(field), didYouMean(path[0], kWritable)));
+}
+
+void* World::modifyComponent(NodeId node, const ComponentType* type, bool add) {
+  const NodeRef ref = state_->find(node);
+  if (type == nullptr || !ref) return nullptr;
+  const std::uint32_t id = type->id;
+  if (add && findComponent(*state_, node, id) == nullptr)
+    (void)writeComponent(*state_, ref, type->name, Value::Object{});
+  ComponentEntry* entry = findComponent(*state_, node, id);
+  if (entry == nullptr) return nullptr;
+  entry->modified = true;
+  state_->record(node, Change::kComponents, id);
+  return entry->data;
+}
+
+void World::eraseComponent(NodeId node, const ComponentType* type) {
+  if (type == nullptr || findComponent(*state_, node, type->id) == nullptr) return;
+  (void)writeComponent(*state_, state_->find(node), type->name, Value());
+}
+
+void World::remove(NodeId id) {
+  WorldState& world = *state_;
+  announceRemoval(world, id);
+  const NodeRef node = world.find(id);
+  if (!node) return;
+  if (node.isPart()) {
+    const NodeId above = world.id(parentOf(world, node));
+    writeSwitches(world, node, Fields::kRemoved, Fields::kRemoved);
+    world.record(id, Change::kRemoved);
+    world.record(above, Change::kHierarchy);
+    world.components.stale.push_back(id.instance());
+    ++world.components.removals;
+  } else {
+    destroySlot(world, node.slot, true);
+  }
+  flushComponents(world);
+}
+
+std::vector<NodeWrites> writesOf(WorldState& world, SlotIndex index) {
+  std::vector<NodeWrites> writes;
+  const auto add = [&](NodeRef node, const Part& plain) {
+    Value fields = writesOfNode(world, node, plain);
+    if (fields.size() > 0) writes.push_back({world.id(node), std::move(fields)});
+  };
+  const Slot& slot = world.slots[index];
+  const std::shared_ptr<const Fields>& fields = (*slot.unit->file->document)[slot.def].fields;
+  add({index}, Part{{}, fields->transform, initialState(fields)});
+  const std::vector<PartIndex> parts = slot.instance ? writtenParts(world, index) : std::vector<PartIndex>{};
+  if (parts.empty()) return writes;
+  Instance plain(slot.instance->sharedSource());
+  plain.applyOverrides(world.library, *slot.unit->file, *fields);
+  for (const PartIndex part : parts) add({index, part}, plain[part]);
+  return writes;
+}
+
+std::vector<SlotIndex> writtenSlots(WorldState& world, SceneId id) {
+  std::vector<SlotIndex> written;
+  const SceneState* scene = world.scene(id);
+  if (scene == nullptr) return written;
+  const auto modified = [&](const ComponentLink& link) {
+    const ComponentPool& pool = world.components.pools[link.type];
+    return pool.allModified || pool.entries[link.entry].modified;
+  };
+  std::vector<SlotIndex> pending{scene->root};
+  while (!pending.empty()) {
+    const SlotIndex index = pending.back();
+    pending.pop_back();
+    const Slot& slot = world.slots[index];
+    if (slot.origin == Origin::Generated) continue;
+    const SlotExtra* extra = slot.extra.get();
+    if (slot.origin == Origin::Spawned || slot.reparented || slot.partsWritten || slot.state.written != 0 ||
+        (extra != nullptr &&
+         (extra->mesh || !extra->writes.empty() || std::ranges::any_of(extra->components, modified)))) {
+      written.push_back(index);
+    }
+    const auto mark = std::ssize(pending);
+    forEachChildSlot(world, index, [&](SlotIndex child) { pending.push_back(child); });
+    std::reverse(pending.begin() + mark, pending.end());
+  }
+  return written;
+}
+
+void dropWrites(WorldState& world, NodeId id, const FieldPath& field) {
+  if (!world.find(id.instance())) return;
+  const NodeRef node{id.slot, world.partIndex(id.slot, id.part)};
+  if (node.part == kNoPart) return;
+  Slot& slot = world.slots[id.slot];
+  if (field == FieldPath{"parent"}) {
+    if (node.isPart() || !std::exchange(slot.reparented, false) || slot.origin != Origin::File) return;
+    Placer(world, *world.scene(slot.scene)).sync({slot.def});
+    flushComponents(world);
+    return;
+  }
+  const std::uint16_t bits = bitsOfField(field) & world.stateOf(node).written;
+  if (bits != 0) (node.isPart() ? slot.instance->edit(node.part).state : slot.state).written &= ~bits;
+  bool dropped = bits != 0;
+  if (slot.extra && slot.extra->writes.contains(id.part)) {
+    dropped |= field.empty() ? slot.extra->writes.erase(id.part) > 0
+                             : eraseWrite(slot.extra->writes[id.part], field);
+  }
+  for (ComponentPool& pool : world.components.pools) {
+    const bool named =
+        field.empty() || (field[0] == "components" && (field.size() < 2 || field[1] == pool.type->name));
+    ComponentEntry* entry = named ? findComponent(world, id, pool.type->id) : nullptr;
+    if (entry == nullptr || (!entry->modified && !pool.allModified)) continue;
+    resetComponent(world, pool, *entry, field.size() > 2 ? field[2] : "");
+  }
+  if (!dropped) return;
+  Placer placer(world, *world.scene(slot.scene));
+  placer.refill(id.slot);
+  placer.sync({});
+  flushComponents(world);
+}
+
+}  // namespace diorama
