@@ -1,0 +1,93 @@
+/// Changes that reach every file of a project, open or closed, and leave its worlds as they were.
+///
+/// Each writes the files that it changes at once, with any unsaved edits that they have: all of them or
+/// none, even if the process is killed. It is one undo step of the workspace, and undoing it writes them
+/// back. A scene of the project that does not parse stops it before anything is written.
+/// ```
+/// auto plan = renameNode(scene, "bulb", "globe", {.dryRun = true});
+/// if (plan) std::cout << plan->diff();
+/// ```
+#pragma once
+
+#include <cstdint>
+#include <diorama/scene.hpp>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace diorama {
+
+struct RefactorOptions {
+  /// Works everything out and changes nothing.
+  bool dryRun = false;
+};
+
+struct FileChange {
+  std::string path;
+  /// Where the file or folder goes; "" when it stays.
+  std::string movedTo;
+  /// Nothing before for a new file; nothing in either for one that only moves.
+  std::optional<std::string> before;
+  std::optional<std::string> after;
+};
+
+struct Refactored {
+  std::vector<FileChange> files;
+  /// Warnings: what it could not rewrite, such as a path in a Lua script, and what else deserves a look.
+  Diagnostics notes;
+
+  /// A unified diff of all the files.
+  std::string diff() const;
+};
+
+/// Gives a node of the scene's file another key. With the address of a part, it renames that node in the
+/// prefab that defines it.
+Result<Refactored> renameNode(Scene scene, const std::string& address, const std::string& key,
+                              const RefactorOptions& options = {});
+
+/// Moves a file or a folder, and records the GUIDs that its files had. When `to` is a folder, it goes inside.
+/// A file that is open as a scene must be closed first.
+Result<Refactored> moveFile(Workspace& workspace, const std::string& from, const std::string& to,
+                            const RefactorOptions& options = {});
+
+/// Moves the scene's override of a part, or one dotted field of it, into the prefab that defines the part.
+/// For an instance it does so for every part.
+Result<Refactored> applyOverride(Scene scene, const std::string& address, const std::string& field = {},
+                                 const RefactorOptions& options = {});
+
+/// Makes a new prefab of a node's source and children, and makes the node an instance of it.
+Result<Refactored> extractPrefab(Scene scene, const std::string& address, const std::string& prefab,
+                                 const RefactorOptions& options = {});
+
+/// Makes the parts of a prefab instance nodes of the scene, one level deep, with their overrides folded in.
+Result<Refactored> unpackInstance(Scene scene, const std::string& address,
+                                  const RefactorOptions& options = {});
+
+/// Rewrites the overrides and references of these scene files that use a former key, or that name nothing
+/// and have exactly one likely target. The notes list each repair.
+Result<Refactored> repairAddresses(Workspace& workspace, std::span<const std::string> scenes,
+                                   const RefactorOptions& options = {});
+
+/// Drops the `was` entries of these scene files that nothing in the project needs.
+Result<Refactored> pruneFormerKeys(Workspace& workspace, std::span<const std::string> scenes,
+                                   const RefactorOptions& options = {});
+
+struct Use {
+  /// Script is a string in a Lua file that looks like the path or the key.
+  enum class Kind : std::uint8_t { Prefab, Model, File, Override, Reference, Script };
+
+  Kind kind = Kind::File;
+  Location where;
+  /// The key of the node that holds it; "" outside any node.
+  std::string node;
+  /// The path or the address, as written.
+  std::string written;
+};
+
+/// The places in the project that name a file, or with a key that node of it (or that part of a model) and
+/// the parts of that node. Files that do not parse are passed over, and reported in `problems`.
+Result<std::vector<Use>> findUses(Workspace& workspace, const std::string& file, const std::string& key = {},
+                                  Diagnostics* problems = nullptr);
+
+}  // namespace diorama
