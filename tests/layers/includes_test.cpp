@@ -46,7 +46,7 @@ int rankOfLayer(const std::string& name) {
 int rankOfFile(const fs::path& file) {
   if (*file.begin() == "src") return rankOfLayer(*++file.begin());
   for (const auto& [layer, headers] : kPublicHeaders) {
-    if (*file.begin() == "include" && std::ranges::count(wordsOf(headers), file.stem()) > 0) {
+    if (*file.begin() == "include" && std::ranges::count(wordsOf(headers), file.stem().string()) > 0) {
       return rankOfLayer(layer);
     }
   }
