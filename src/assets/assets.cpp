@@ -9,10 +9,14 @@
 
 #include "assets/content.hpp"
 #include "assets/gltf/gltf.hpp"
+#include "assets/guids.hpp"
+#include "assets/keyed_scenes.hpp"
+#include "assets/mounted_files.hpp"
 #include "assets/parallel.hpp"
 #include "assets/shapes.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
+#include "document/keyed.hpp"
 
 namespace diorama {
 namespace {
@@ -32,14 +36,25 @@ using CachedFiles = std::unordered_map<std::string, CachedFile<T>>;
 }  // namespace
 
 struct Assets::Cache {
-  std::shared_ptr<FileSource> files;
-  std::string project;
-  ContentPool pool;
+  std::unique_ptr<MountedFiles> files;
+ std::string project;
+ ContentPool pool;
+ KeyedScenes keyed;
 
   std::mutex mutex;
   CachedFiles<Model> models;
   CachedFiles<Image> images;
   std::map<std::pair<MeshKind, int>, std::shared_ptr<const Mesh>> shapes;
+
+  template <class Test>
+  void drop(Test isStale) {
+    const auto stale = [&](const auto& entry) {
+      return isStale(entry.first) || std::ranges::any_of(entry.second.sources, isStale);
+    };
+    const std::lock_guard lock(mutex);
+    std::erase_if(models, stale);
+    std::erase_if(images, stale);
+  }
 
   /// Reading holds no lock. Of two threads that read one file at once, the first to finish decides.
   template <class T, class Read>
@@ -60,7 +75,7 @@ struct Assets::Cache {
 };
 
 Assets::Assets(std::shared_ptr<FileSource> files, std::string project) : cache_(std::make_unique<Cache>()) {
-  cache_->files = std::move(files);
+  cache_->files = std::make_unique<MountedFiles>(files ? std::move(files) : diskFiles());
   cache_->project = std::move(project);
 }
 
@@ -68,13 +83,30 @@ Assets::~Assets() = default;
 
 const FileSource& Assets::files() const { return *cache_->files; }
 
+std::string Assets::projectRoot(const std::string& path) const {
+  return cache_->project.empty() ? findProjectRoot(files(), path) : cache_->project;
+}
+
 Result<SceneFile> Assets::scene(const std::string& path) {
   Result<std::string> bytes = files().read(path);
   if (!bytes) return fail(bytes.error());
-  if (hasExtension(path, ".gltf") || hasExtension(path, ".glb")) {
+  if (isModelName(path)) {
     return SceneFile{
         R"({ "diorama": 1, "nodes": { "model": { "model": )" + quote(fileNameOf(path)) + " } } }\n", path,
         SceneForm::Model};
+  }
+  if (hasExtension(path, ".pack") || bytes->starts_with("PK\x03\x04")) {
+    const Result<std::string> main = cache_->files->mount(path, std::move(*bytes));
+    if (!main) return fail(main.error());
+    // What came from an earlier state of this pack is stale.
+    const std::string inside = files().identity(mountPointOf(path)) + "/";
+    cache_->drop([&](const std::string& source) { return source.starts_with(inside); });
+    return files().read(*main).map([&](std::string&& text) { return SceneFile{std::move(text), *main, SceneForm::Pack}; });
+  }
+  if (isKeyedText(*bytes)) {
+    return cache_->keyed.text(std::move(*bytes), path, files(), projectRoot(path)).map([&](std::string&& text) {
+      return SceneFile{std::move(text), path, SceneForm::Keyed};
+    });
   }
   return SceneFile{std::move(*bytes), path, SceneForm::Text};
 }
@@ -119,12 +151,8 @@ std::shared_ptr<const Mesh> Assets::shape(MeshKind kind, int segments) {
 void Assets::forget(const std::string& path) {
   const std::string key = absolutePath(path);
   const std::string identity = files().identity(path);
-  const auto stale = [&](const auto& entry) {
-    return entry.first == key || std::ranges::count(entry.second.sources, identity) > 0;
-  };
-  const std::lock_guard lock(cache_->mutex);
-  std::erase_if(cache_->models, stale);
-  std::erase_if(cache_->images, stale);
+  cache_->drop([&](const std::string& source) { return source == key || source == identity; });
+  cache_->keyed.forget();
 }
 
 void Assets::collect() {

@@ -3,7 +3,11 @@
 
 #include <diorama/files.hpp>
 #include <diorama/result.hpp>
+#include <cstdint>
 #include <map>
+#include <set>
+#include <utility>
+#include <vector>
 #include <string>
 #include <string_view>
 
@@ -20,6 +24,15 @@ std::string guidFromPath(std::string_view pathFromRoot);
 
 /// The top-level `guid` of a scene or a keyed asset; "" when it has none or is neither.
 std::string ownGuidIn(std::string_view bytes);
+
+/// Whether a file is taken for a model where only its name tells.
+bool isModelName(std::string_view path);
+
+/// The path that stands in for a GUID which no file has. It keeps that GUID through a save.
+std::string unknownGuidPath(std::string_view guid, std::string_view extension);
+/// The GUID of such a path; "" for any other.
+std::string unknownGuidIn(std::string_view path);
+Failure unknownGuid(std::string_view guid);
 
 /// A view of the project at one moment: make a new one after its files change. For one thread.
 /// ```
@@ -41,17 +54,23 @@ class ProjectGuids {
 
  private:
   ProjectGuids(const FileSource& files, std::string root) : files_(&files), root_(std::move(root)) {}
-  void index(const std::string& path);
-  void indexOutside();
+
+  /// How firmly a file holds its GUID; the earlier wins. A keyed copy has the `guid` of its original.
+  enum class Claim : std::uint8_t { Own, Recorded, OwnOfKeyed, FromPath };
+  std::pair<std::string, Claim> identify(const std::string& path, bool read) const;
+  void index(const std::string& path, bool read);
+  void indexInside();
+  void indexUsed();
 
   const FileSource* files_;
   std::string root_;
   /// By path from the root.
   std::map<std::string, std::string> recorded_;
   /// GUIDs in lower case, to paths. The search fills it in steps, as far as it must.
-  std::multimap<std::string, std::string> known_;
+  std::map<std::string, std::set<std::pair<Claim, std::string>>> known_;
+  std::vector<std::string> jsonFiles_;
   bool insideIndexed_ = false;
-  bool outsideIndexed_ = false;
+  bool usedIndexed_ = false;
 };
 
 }  // namespace diorama

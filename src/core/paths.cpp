@@ -28,11 +28,18 @@ char asciiLower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A
 
 }  // namespace
 
+std::string_view packRootOf(std::string_view path) {
+  for (; !path.empty() && !path.ends_with(kPackMark); path = path.substr(0, folderOf(path).size())) {
+    if (path.size() == 1) return {};
+  }
+  return path;
+}
+
 std::string normalPath(std::string_view path) {
   const bool rooted = isRooted(path);
   std::vector<std::string_view> kept;
   for (const std::string_view segment : pathSegments(path)) {
-    if (segment == ".") continue;
+    if (segment == "." || (segment == ".." && !kept.empty() && kept.back().ends_with(kPackMark))) continue;
     if (segment == ".." && !kept.empty() && kept.back() != "..") {
       kept.pop_back();
     } else if (segment != ".." || !rooted) {
@@ -45,7 +52,8 @@ std::string normalPath(std::string_view path) {
 }
 
 std::string pathIn(std::string_view folder, std::string_view written) {
-  if (isRooted(written) || folder.empty()) return normalPath(written);
+  if (isRooted(written)) folder = packRootOf(folder);
+ if (folder.empty()) return normalPath(written);
   return normalPath(std::string(folder).append("/").append(written));
 }
 

@@ -6,6 +6,13 @@
 
 namespace diorama {
 
+/// Ends the segment that stands for the inside of a pack, as in `town.pack!/lamp.scene.json`. Such a segment
+/// is a root: neither `..` nor an absolute path, written inside it, leads out.
+inline constexpr std::string_view kPackMark = ".pack!";
+
+/// The path up to the end of its last such segment; "" when it has none.
+std::string_view packRootOf(std::string_view path);
+
 /// Reads `\` as `/` and folds `.` and `..` away. A relative path stays relative.
 std::string normalPath(std::string_view path);
 /// The path that `written` means in the file at `holder`.

@@ -35,6 +35,12 @@ TEST(Paths, AreRelativeToTheirHolder) {
   EXPECT_EQ(pathFrom("main.json", absolutePath("models/a.glb")), "models/a.glb");
 }
 
+TEST(Paths, NeverLeadOutOfAPack) {
+  EXPECT_EQ(pathBeside("/a/t.pack!/in/m.gltf", "../../../x.png"), "/a/t.pack!/x.png");
+  EXPECT_EQ(pathBeside("t.pack!/in/m.gltf", "/a/x.png"), "t.pack!/a/x.png");
+  EXPECT_EQ(packRootOf("/a/t.pack/b"), "");
+}
+
 TEST(Paths, SplitIntoFolderNameAndExtension) {
   EXPECT_EQ(folderOf("a/b/c.GLB"), "a/b");
   EXPECT_EQ(folderOf("c"), "");
