@@ -15,7 +15,7 @@
 #include "assets/parallel.hpp"
 #include "assets/shapes.hpp"
 #include "core/paths.hpp"
-#include "core/text.hpp"
+#include "document/document.hpp"
 #include "document/keyed.hpp"
 
 namespace diorama {
@@ -32,6 +32,17 @@ struct CachedFile {
 
 template <class T>
 using CachedFiles = std::unordered_map<std::string, CachedFile<T>>;
+
+/// Of the settings that an export noted, it takes those that are valid and name no file.
+std::string sceneAroundModel(const std::string& path, const Value& settings) {
+  const Value node = Value::Object{{"model", fileNameOf(path)}};
+  const Value bare = Value::Object{{"diorama", 1}, {"nodes", Value::Object{{"model", node}}}};
+  Value scene = bare;
+  for (const char* key : {"env", "camera"}) {
+    if (settings[key].isObject()) scene.set(key, settings[key]).erase("environment");
+  }
+  return (scene == bare || Document::parse(scene.text(), path) ? scene : bare).pretty() + "\n";
+}
 
 }  // namespace
 
@@ -91,9 +102,8 @@ Result<SceneFile> Assets::scene(const std::string& path) {
   Result<std::string> bytes = files().read(path);
   if (!bytes) return fail(bytes.error());
   if (isModelName(path)) {
-    return SceneFile{
-        R"({ "diorama": 1, "nodes": { "model": { "model": )" + quote(fileNameOf(path)) + " } } }\n", path,
-        SceneForm::Model};
+    const auto loaded = model(path);
+    return SceneFile{sceneAroundModel(path, loaded ? (*loaded)->settings : Value()), path, SceneForm::Model};
   }
   if (hasExtension(path, ".pack") || bytes->starts_with("PK\x03\x04")) {
     const Result<std::string> main = cache_->files->mount(path, std::move(*bytes));
@@ -109,6 +119,24 @@ Result<SceneFile> Assets::scene(const std::string& path) {
     });
   }
   return SceneFile{std::move(*bytes), path, SceneForm::Text};
+}
+
+Result<std::string> Assets::keyed(std::string text, const std::string& path, const std::string& scene) const {
+  const Result<ProjectGuids> guids = ProjectGuids::open(files(), projectRoot(scene));
+  if (!guids) return fail(guids.error());
+  const auto document = Document::parse(std::move(text), path);
+  if (!document) return fail(document.error());
+  std::map<std::string, Result<std::string>, std::less<>> known;
+  const auto identify = [&](std::string_view written, FileRole /*role*/) -> Result<Value> {
+    auto found = known.find(written);
+    if (found == known.end()) found = known.emplace(written, guids->claim(pathBeside(path, written))).first;
+    return found->second.map([](const std::string& guid) { return Value(guid); });
+  };
+  return toKeyed((*document)->wholeValue(kFileDef), identify).map([](const Value& keyed) { return keyed.pretty() + "\n"; });
+}
+
+Result<std::string> Assets::pathOfGuid(std::string_view guid, const std::string& scene) const {
+  return ProjectGuids::open(files(), projectRoot(scene)).and_then([&](ProjectGuids&& guids) { return guids.find(guid); });
 }
 
 Result<std::shared_ptr<const Model>> Assets::model(const std::string& path) {

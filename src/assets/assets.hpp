@@ -40,6 +40,10 @@ class Assets {
 
   /// Reads a scene, a keyed asset, a pack or a glTF file. It is not cached.
   Result<SceneFile> scene(const std::string& path);
+  /// The keyed asset of the scene text that `path` holds, with the GUIDs of the project of `scene`.
+  Result<std::string> keyed(std::string text, const std::string& path, const std::string& scene) const;
+  /// The file with this GUID in the project of `scene`. It searches the project anew.
+  Result<std::string> pathOfGuid(std::string_view guid, const std::string& scene) const;
   Result<std::shared_ptr<const Model>> model(const std::string& path);
   /// Reads these models on all cores, so that `model` finds them cached.
   void preload(std::span<const std::string> models);

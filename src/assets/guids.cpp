@@ -130,7 +130,9 @@ Result<ProjectGuids> ProjectGuids::open(const FileSource& files, std::string roo
     return fail("bad-value", R"(write the project file as { "guids": { "PATH": "GUID" } })", {path});
   }
   for (const auto& [written, guid] : entries.members()) {
-    guids.recorded_[pathFromFolder(guids.root_, pathIn(guids.root_, written))] = guid.asString();
+    const std::string fromRoot = pathFromFolder(guids.root_, pathIn(guids.root_, written));
+    guids.recorded_[fromRoot] = guid.asString();
+    guids.recordedOwners_[lowerCaseGuid(guid.asString())] = fromRoot;
   }
   return guids;
 }
@@ -153,6 +155,17 @@ std::string ProjectGuids::of(const std::string& path) const {
     if (const Result<ProjectGuids> inner = open(*files_, pack)) return inner->of(path);
   }
   return identify(path, true).first;
+}
+
+Result<std::string> ProjectGuids::claim(const std::string& path) const {
+  std::string guid = of(path);
+  const std::string fromRoot = pathFromFolder(root_, path);
+  const auto owner = recordedOwners_.find(lowerCaseGuid(guid));
+  if (owner == recordedOwners_.end() || owner->second == fromRoot || guid != guidFromPath(fromRoot)) return guid;
+  return fail("asset-unresolved",
+              fmt::format("the GUID of {} went with the file that is now {}; give it a new one under \"guids\"",
+                          quote(fromRoot), quote(owner->second)),
+              {pathIn(root_, kProjectFileName)});
 }
 
 void ProjectGuids::index(const std::string& path, bool read) {

@@ -48,6 +48,9 @@ class ProjectGuids {
   /// The file's own `guid`, else its entry in the project file, else the one from its path. A file that
   /// cannot be read still has the last two.
   std::string of(const std::string& path) const;
+  /// The same, or `asset-unresolved` when the project file gives that GUID to another file, as it does once a
+  /// file was moved and a new one took its place.
+  Result<std::string> claim(const std::string& path) const;
   /// The file with this GUID: one of the project, or one outside it that the project's scenes lead to.
   /// Fails with `missing-file`, or with `bad-asset` when two files claim it; neither has a location.
   Result<std::string> find(std::string_view guid);
@@ -66,6 +69,7 @@ class ProjectGuids {
   std::string root_;
   /// By path from the root.
   std::map<std::string, std::string> recorded_;
+ std::map<std::string, std::string> recordedOwners_;
   /// GUIDs in lower case, to paths. The search fills it in steps, as far as it must.
   std::map<std::string, std::set<std::pair<Claim, std::string>>> known_;
   std::vector<std::string> jsonFiles_;

@@ -3,6 +3,7 @@
 
 #include <diorama/mesh.hpp>
 #include <diorama/result.hpp>
+#include <diorama/value.hpp>
 #include <diorama/world_types.hpp>
 #include <memory>
 #include <optional>
@@ -57,6 +58,8 @@ struct Model {
   std::vector<ModelNode> nodes;
   std::vector<Skin> skins;
   std::vector<Clip> clips;
+  /// The `env` and `camera` that an export noted in the scene's `extras.diorama`, unchecked.
+  Value settings;
   /// The external buffers and images that it read, joined to its folder.
   std::vector<std::string> files;
   /// Problems that did not stop the load, such as a broken image or an unsupported extension.

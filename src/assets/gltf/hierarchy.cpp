@@ -60,14 +60,20 @@ GltfForest checkedForest(const GltfFile& file) {
   return forest;
 }
 
-/// Without a default the first scene serves, and without scenes every root.
-NodeList defaultSceneRoots(const GltfFile& file, const GltfForest& forest) {
+/// Without a default the first scene serves. It is missing when there are none.
+Json defaultScene(const GltfFile& file) {
   const std::vector<Json> scenes = file.root["scenes"].items();
-  if (scenes.empty()) return forest.roots;
+  if (scenes.empty()) return {};
+  return file.root["scene"] ? file.root["scene"].in(scenes) : scenes[0];
+}
+
+NodeList defaultSceneRoots(const GltfFile& file, const GltfForest& forest) {
+  const Json scene = defaultScene(file);
+ if (!scene) return forest.roots;
   NodeList roots;
   std::vector<bool> placed(file.nodes.size());
   for (const Json& reference :
-       (file.root["scene"] ? file.root["scene"].in(scenes) : scenes[0])["nodes"].items()) {
+       scene["nodes"].items()) {
     const std::size_t node = reference.index(placed.size());
     if (placed[node]) reference.refuse(fmt::format("puts node {} into the scene a second time", node));
     placed[node] = true;
@@ -185,6 +191,8 @@ NodeOrder readGltfNodes(const GltfFile& file, Model& model) {
   const std::vector<Json> cameras = file.root["cameras"].items();
   const std::vector<Json> lights = file.root["extensions"]["KHR_lights_punctual"]["lights"].items();
   NodeOrder order{std::vector<int>(file.nodes.size(), -1)};
+  // Extras may be any JSON, which a Value reads without complaint.
+  if (const Json extras = defaultScene(file)["extras"]) model.settings = Value::parse(extras.text()).value_or(Value())["diorama"];
   model.nodes.reserve(file.nodes.size());
   addSiblings(defaultSceneRoots(file, forest), -1);
   while (!pending.empty()) {

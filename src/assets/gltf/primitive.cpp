@@ -79,7 +79,11 @@ IndexList compactIndices(IndexList& indices) {
 /// Puts one more influence among a vertex's four, in place of the lightest if that is lighter.
 void addInfluence(std::array<std::uint16_t, 4>& joints, Vec4& weights, float joint, float weight) {
   int lightest = 0;
-  for (int slot = 1; slot < 4; ++slot) {
+  for (int slot = 0; slot < 4; ++slot) {
+    if (weight > 0 && weights[slot] > 0 && joints[slot] == joint) {
+      weights[slot] += weight;
+      return;
+    }
     if (weights[slot] < weights[lightest]) lightest = slot;
   }
   if (weight <= weights[lightest]) return;

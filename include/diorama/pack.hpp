@@ -1,0 +1,33 @@
+/// One file that holds a scene and all that it uses. World::load opens it like a scene.
+#pragma once
+
+#include <diorama/result.hpp>
+#include <diorama/world.hpp>
+#include <string>
+#include <vector>
+
+namespace diorama {
+
+struct PackOptions {
+  /// Where the files come from, and the project that gives them their GUIDs.
+  WorldOptions source{};
+  /// Files that no text names, such as those whose paths a script computes. Game::files lists them.
+  std::vector<std::string> also{};
+};
+
+struct Pack {
+  std::string bytes;
+  /// The absolute paths of all that went in, the scene first.
+  std::vector<std::string> files;
+  /// `outside-project`, for what was taken from elsewhere.
+  Diagnostics warnings;
+};
+
+/// ```
+/// if (auto pack = makePack("town.scene.json")) writeFile("town.pack", pack->bytes);
+/// ```
+/// Packs the files as they are saved; the same files give the same bytes. It fails, with every cause, when
+/// a file that the scene uses is missing or broken.
+Result<Pack> makePack(const std::string& scene, const PackOptions& options = {});
+
+}  // namespace diorama

@@ -1,0 +1,121 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <glm/geometric.hpp>
+#include <glm/gtc/type_ptr.hpp>
+#include <set>
+
+#include "assets/gltf/codes.hpp"
+#include "project/export/outline.hpp"
+
+namespace diorama {
+namespace {
+
+bool canKeepSkin(const ExportRig& rig, const ModelNode& node) {
+  const auto present = [&](int joint) { return joint >= 0 && rig.nodes[joint] != kNoExportNode; };
+  const auto skinned = [](const Primitive& primitive) { return !primitive.geometry->joints.empty(); };
+  const std::vector<int>& joints = rig.model->skins[node.skin].joints;
+  return std::ranges::all_of(joints, present) && std::ranges::all_of(node.mesh->primitives, skinned) &&
+         std::set(joints.begin(), joints.end()).size() == joints.size();
+}
+
+std::size_t writeSkin(const ExportOutline& outline, const ExportRig& rig, const Skin& skin, GlbBuilder& glb) {
+  Value::Array joints;
+  for (const int joint : skin.joints) joints.emplace_back(outline.nodes[rig.nodes[joint]].number);
+  std::vector<Mat4> binds(skin.inverseBinds.size());
+  std::ranges::transform(skin.inverseBinds, binds.begin(), toMat4);
+  return glb.share("skins", Value::Object{{"joints", std::move(joints)}, {"inverseBindMatrices", glb.floats(binds, AccessorUse::Data)}});
+}
+
+/// The reader lets times repeat and rotations have any length. glTF does not.
+Value clipSamplerJson(const Channel& channel, GlbBuilder& glb) {
+  std::vector<float> times = channel.times;
+  times[0] = std::max(times[0], 0.F);
+  for (std::size_t key = 1; key < times.size(); ++key) times[key] = std::max(times[key], std::nextafter(times[key - 1], kInfinity));
+  std::vector<float> values = channel.values;
+  const bool cubic = channel.interpolation == Interpolation::CubicSpline;
+  for (std::size_t key = 0; channel.target == ChannelTarget::Rotation && key < times.size(); ++key) {
+    float* const at = &values[4 * (cubic ? 3 * key + 1 : key)];
+    const float length = glm::length(glm::make_vec4(at));
+    if (std::abs(length - 1) < 1e-5F) continue;
+    const Vec4 unit = length > 0 ? glm::make_vec4(at) / length : Vec4(0, 0, 0, 1);
+    std::copy_n(glm::value_ptr(unit), 4, at);
+  }
+  const std::size_t width = channel.target == ChannelTarget::Weights ? 1 : channel.target == ChannelTarget::Rotation ? 4 : 3;
+  return Value::Object{{"input", glb.floats(times, AccessorUse::Times)},
+                       {"output", glb.floats(values, AccessorUse::Data, width)},
+                       {"interpolation", kGltfInterpolations[static_cast<std::size_t>(channel.interpolation)]}};
+}
+
+class ClipWriter {
+ public:
+  ClipWriter(const ExportOutline& outline, GlbBuilder& glb) : outline_(outline), glb_(glb) {
+    for (const ExportRig& rig : outline.rigs) {
+      for (const Clip& clip : rig.model->clips) ++nameUses_[clip.name];
+    }
+  }
+
+  /// A clip keeps its name where that is unique in the file, and else gets its instance's address in front.
+  void write(const ExportRig& rig, const Clip& clip) {
+    Value::Array channels;
+    Value::Array samplers;
+    std::set<std::pair<int, ChannelTarget>> seen;
+    for (const Channel& channel : clip.channels) {
+      if (rig.nodes[channel.node] == kNoExportNode || !seen.emplace(channel.node, channel.target).second) continue;
+      const ExportNode& node = outline_.nodes[rig.nodes[channel.node]];
+      if (channel.target == ChannelTarget::Weights && !node.rigged) continue;
+      const Value target = Value::Object{{"node", node.number}, {"path", kGltfChannelPaths[static_cast<std::size_t>(channel.target)]}};
+      channels.emplace_back(Value::Object{{"sampler", samplers.size()}, {"target", target}});
+      Value& sampler = samplers_[&channel];
+      if (sampler.isNull()) sampler = clipSamplerJson(channel, glb_);
+      samplers.push_back(sampler);
+    }
+    if (channels.empty()) return;
+    Value json;
+    if (!clip.name.empty()) json.set("name", nameUses_[clip.name] > 1 ? fmt::format("{}/{}", rig.address, clip.name) : clip.name);
+    json.set("channels", std::move(channels));
+    json.set("samplers", std::move(samplers));
+    glb_.add("animations", json.text());
+  }
+
+ private:
+  const ExportOutline& outline_;
+  GlbBuilder& glb_;
+  std::map<std::string_view, int> nameUses_;
+  std::map<const Channel*, Value> samplers_;
+};
+
+/// Calls `visit(rig, model's node, outline's node)` for each part of a rig that is drawn.
+template <class Visit>
+void forEachRigMesh(ExportOutline& outline, Visit visit) {
+  for (const ExportRig& rig : outline.rigs) {
+    for (std::size_t part = 0; part < rig.nodes.size(); ++part) {
+      if (rig.nodes[part] == kNoExportNode || outline.nodes[rig.nodes[part]].look == nullptr) continue;
+      visit(rig, rig.model->nodes[part], outline.nodes[rig.nodes[part]]);
+    }
+  }
+}
+
+}  // namespace
+
+void markRigged(ExportOutline& outline, ExportLosses& losses) {
+  forEachRigMesh(outline, [&](const ExportRig& rig, const ModelNode& part, ExportNode& node) {
+    node.rigged = part.skin >= 0 ? canKeepSkin(rig, part) : !part.weights.empty();
+    if (part.skin >= 0 && !node.rigged) losses.note("a skin that lacks joints, so its mesh keeps its present pose", node.id);
+  });
+}
+
+void writeRigs(ExportOutline& outline, GlbBuilder& glb) {
+  forEachRigMesh(outline, [&](const ExportRig& rig, const ModelNode& part, ExportNode& node) {
+    if (!node.rigged) return;
+    if (part.skin >= 0) node.members.set("skin", writeSkin(outline, rig, rig.model->skins[part.skin], glb));
+    if (!part.weights.empty()) node.members.set("weights", numberList(part.weights));
+  });
+  ClipWriter clips(outline, glb);
+  for (const ExportRig& rig : outline.rigs) {
+    for (const Clip& clip : rig.model->clips) clips.write(rig, clip);
+  }
+}
+
+}  // namespace diorama

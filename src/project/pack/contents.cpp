@@ -1,0 +1,204 @@
+#include "project/pack/contents.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "assets/guids.hpp"
+#include "assets/image_codecs.hpp"
+#include "core/paths.hpp"
+#include "core/text.hpp"
+#include "core/utf8.hpp"
+#include "document/document.hpp"
+#include "document/encoding.hpp"
+#include "document/keyed.hpp"
+#include "project/pack/lua_strings.hpp"
+
+namespace diorama {
+namespace {
+
+AssetKind assetKindOf(std::string_view path, FileRole role) {
+  if (role == FileRole::Model || isModelName(path)) return AssetKind::Model;
+  if (role == FileRole::Prefab || hasExtension(path, ".scene.json")) return AssetKind::Scene;
+  if (role == FileRole::Script || hasExtension(path, ".lua")) return AssetKind::Script;
+  if (role == FileRole::Material) return AssetKind::Material;
+  return role == FileRole::Image ? AssetKind::Image : AssetKind::File;
+}
+
+/// Where a file first spells this path; the file as a whole when it spells it otherwise.
+Location placeOfPath(const std::string& file, std::string_view text, std::string_view written) {
+  const std::size_t offset = text.find(quote(written));
+  if (offset == std::string_view::npos) return {file};
+  TextPosition position;
+  position.advance(text.substr(0, offset));
+  return {file, position.line, position.column};
+}
+
+/// Goes breadth first, so a deep chain of prefabs needs no stack.
+class PackGatherer {
+ public:
+  PackGatherer(Assets& assets, ProjectGuids guids) : assets_(assets), guids_(std::move(guids)) {}
+
+  Result<PackContents> gather(const std::string& scene, std::span<const std::string> also) {
+    add(scene, AssetKind::Scene, {});
+    readPending();
+    std::set<std::string> rest(also.begin(), also.end());
+    // Models go before the files beside them, which may prove to be theirs.
+    for (const bool models : {true, false}) {
+      for (const std::string& path : rest) {
+        const std::string key = absolutePath(path);
+        if (isModelName(path) != models || contents_.files.contains(key) || opened_.contains(key)) continue;
+        add(path, assetKindOf(path, FileRole::Asset), {});
+      }
+      readPending();
+    }
+    if (errors_.empty()) identifyAll();
+    if (!errors_.empty()) return fail(Error{std::move(errors_)});
+    return std::move(contents_);
+  }
+
+ private:
+  /// How an asset was first named.
+  struct Mention {
+    std::string path;
+    std::string holder;
+    std::string written;
+  };
+
+  std::size_t add(const std::string& path, AssetKind kind, Mention mention) {
+    // A model that is opened as a scene is two assets: the scene around it, and itself.
+    const auto [entry, added] = indexOf_.try_emplace({absolutePath(path), kind == AssetKind::Scene}, mentions_.size());
+    if (added) {
+      contents_.assets.push_back({kind, entry->first.first});
+      mention.path = path;
+      mentions_.push_back(std::move(mention));
+    }
+    return entry->second;
+  }
+
+  /// Returns the place of the named file among the refs of `user`.
+  std::size_t refer(PackedAsset& user, const std::string& holder, std::string_view written, FileRole role) {
+    const std::string path = pathBeside(holder, written);
+    const std::size_t used = add(path, assetKindOf(path, role), {{}, holder, std::string(written)});
+    const auto [entry, added] = placeInRefs_.try_emplace({&user, used}, user.refs.size());
+    if (added) user.refs.push_back(used);
+    return entry->second;
+  }
+
+  void readPending() {
+    for (; done_ < mentions_.size(); ++done_) {
+      const Mention mention = mentions_[done_];
+      PackedAsset& asset = contents_.assets[done_];
+      const Result<> read = asset.kind == AssetKind::Scene ? readScene(asset, mention.path) : readFile(asset, mention.path);
+      if (read) continue;
+      for (Diagnostic diagnostic : read.error().diagnostics) {
+        if (diagnostic.severity != Severity::Error) continue;
+        if (diagnostic.where.file.empty() && !mention.holder.empty()) {
+          diagnostic.where = placeOfPath(mention.holder, assets_.files().read(mention.holder).value_or(""), mention.written);
+        }
+        errors_.push_back(std::move(diagnostic));
+      }
+    }
+  }
+
+  Result<> readScene(PackedAsset& asset, const std::string& path) {
+    Result<SceneFile> file = assets_.scene(path);
+    if (!file) return fail(file.error());
+    opened_.insert(asset.path);
+    asset.path = absolutePath(file->path) + (file->form == SceneForm::Model ? ".scene.json" : "");
+    opened_.insert(asset.path);
+    const auto document = Document::parse(std::move(file->bytes), file->path);
+    if (!document) return fail(document.error());
+    const auto identify = [&](std::string_view written, FileRole role) -> Result<Value> {
+      return Value(refer(asset, file->path, written, role));
+    };
+    return toKeyed((*document)->wholeValue(kFileDef), identify).map([&](Value&& keyed) { asset.payload = std::move(keyed); });
+  }
+
+  Result<> addArtifact(PackedAsset& asset, const std::string& path) {
+    const std::string& key = asset.artifacts.emplace_back(absolutePath(path));
+    if (contents_.files.contains(key)) return {};
+    return assets_.files().read(path).map([&](std::string&& bytes) { contents_.files[key] = std::move(bytes); });
+  }
+
+  Result<> readFile(PackedAsset& asset, const std::string& path) {
+    if (auto added = addArtifact(asset, path); !added) return added;
+    const std::string& bytes = contents_.files[asset.path];
+    if (asset.kind == AssetKind::File && !imageMediaType(bytes).empty()) asset.kind = AssetKind::Image;
+    if (asset.kind == AssetKind::Script) followScript(asset, path, bytes);
+    if (asset.kind == AssetKind::Material) return followMaterial(asset, path, bytes);
+    return asset.kind == AssetKind::Model ? followModel(asset, path) : Result<>();
+  }
+
+  Result<> followModel(PackedAsset& asset, const std::string& path) {
+    const auto model = assets_.model(path);
+    if (!model) return fail(model.error());
+    if (hasErrors((*model)->diagnostics)) return fail(Error{(*model)->diagnostics});
+    for (const std::string& file : (*model)->files) {
+      if (auto added = addArtifact(asset, file); !added) return added;
+    }
+    return {};
+  }
+
+  Result<> followMaterial(PackedAsset& asset, const std::string& path, const std::string& bytes) {
+    const Result<Value> material =
+        decodeText(bytes, path).and_then([&](const DecodedText& decoded) { return Value::parse(decoded.text, path); });
+    if (!material) return fail(material.error());
+    if ((*material)["base"].isString()) refer(asset, path, (*material)["base"].asString(), FileRole::Material);
+    if ((*material)["map"].isString()) refer(asset, path, (*material)["map"].asString(), FileRole::Image);
+    return {};
+  }
+
+  /// A literal counts as a path when it is relative, has an extension and names a file.
+  void followScript(PackedAsset& asset, const std::string& path, const std::string& source) {
+    for (const std::string& literal : luaStrings(source)) {
+      const std::size_t dot = fileNameOf(literal).rfind('.');
+      const bool plausible = dot != std::string_view::npos && dot > 0 && !normalPath(literal).starts_with('/');
+      if (!plausible) continue;
+      const Result<std::string> bytes = assets_.files().read(pathBeside(path, literal));
+      if (!bytes) continue;
+      refer(asset, path, literal, namesMaterialFiles(literal, *bytes) ? FileRole::Material : FileRole::Asset);
+    }
+  }
+
+  static bool namesMaterialFiles(std::string_view path, std::string_view bytes) {
+    if (!hasExtension(path, ".json") || hasExtension(path, ".scene.json")) return false;
+    const Value json = Value::parse(bytes).value_or(Value());
+    return hasExtension(json["base"].asString(), ".json") || json["map"].asString().find('.') != std::string::npos;
+  }
+
+  void identifyAll() {
+    std::map<std::string, std::size_t> owners;
+    for (std::size_t index = 0; index < contents_.assets.size(); ++index) {
+      PackedAsset& asset = contents_.assets[index];
+      asset.guid = guids_.of(asset.path);
+      const auto [owner, added] = owners.try_emplace(asset.guid, index);
+      if (added) continue;
+      errors_.push_back({Severity::Error, "asset-unresolved", {mentions_[index].path},
+                         fmt::format("it has the same GUID as \"{}\", {}; give one of them another",
+                                     mentions_[owner->second].path, asset.guid)});
+    }
+  }
+
+  Assets& assets_;
+  ProjectGuids guids_;
+  PackContents contents_;
+  std::vector<Mention> mentions_;
+  std::map<std::pair<std::string, bool>, std::size_t> indexOf_;
+  std::map<std::pair<const PackedAsset*, std::size_t>, std::size_t> placeInRefs_;
+  /// The paths that were read as scenes.
+  std::set<std::string> opened_;
+  std::size_t done_ = 0;
+  Diagnostics errors_;
+};
+
+}  // namespace
+
+Result<PackContents> gatherPackContents(Assets& assets, const std::string& scene, std::span<const std::string> also) {
+  Result<ProjectGuids> guids = ProjectGuids::open(assets.files(), assets.projectRoot(scene));
+  if (!guids) return fail(guids.error());
+  return PackGatherer(assets, std::move(*guids)).gather(scene, also);
+}
+
+}  // namespace diorama
