@@ -17,14 +17,11 @@ std::size_t uvSetsNeededBy(const Material& material) {
   return sets;
 }
 
-/// A posed geometry holds only what moves.
-const Geometry& restOf(const Geometry& geometry) { return geometry.rest ? *geometry.rest : geometry; }
-
 }  // namespace
 
 Value MeshWriter::attributes(const Geometry& geometry, bool rigged, std::size_t uvSets) {
   constexpr AccessorUse kUse = AccessorUse::Attribute;
-  const Geometry& rest = restOf(geometry);
+  const Geometry& rest = geometry.unposed();
   Value json = Value::Object{{"POSITION", glb_.floats(geometry.positions, AccessorUse::Positions)}};
   if (!geometry.normals.empty()) json.set("NORMAL", glb_.floats(geometry.normals, kUse));
   if (!geometry.tangents.empty()) json.set("TANGENT", glb_.floats(geometry.tangents, kUse));
@@ -59,7 +56,7 @@ Value MeshWriter::morphTarget(const Geometry& geometry, std::size_t index) {
 const Value& MeshWriter::primitive(const Geometry& geometry, bool rigged, std::size_t uvSets, std::size_t targets) {
   Value& json = primitives_[{&geometry, rigged, uvSets, targets}];
   if (!json.isNull()) return json;
-  const Geometry& rest = restOf(geometry);
+  const Geometry& rest = geometry.unposed();
   json.set("attributes", attributes(geometry, rigged, uvSets));
   // The highest value of an index type means a restart, and names no vertex.
   if (geometry.positions.size() <= std::numeric_limits<std::uint16_t>::max()) {
@@ -81,14 +78,14 @@ std::optional<std::size_t> MeshWriter::write(const Look& look, bool rigged) {
   const Mesh& mesh = *look.mesh;
   std::size_t targets = 0;
   for (const Primitive& each : mesh.primitives) {
-    if (rigged) targets = std::max(targets, restOf(*each.geometry).targets.size());
+    if (rigged) targets = std::max(targets, each.geometry->unposed().targets.size());
   }
   Value::Array primitives;
   for (std::size_t index = 0; index < mesh.primitives.size(); ++index) {
     const Geometry& current = *mesh.primitives[index].geometry;
-    if (restOf(current).indices.empty()) continue;
+    if (current.unposed().indices.empty()) continue;
     const Material material = look.material(index);
-    primitives.push_back(primitive(rigged ? restOf(current) : current, rigged, uvSetsNeededBy(material), targets));
+    primitives.push_back(primitive(rigged ? current.unposed() : current, rigged, uvSetsNeededBy(material), targets));
     primitives.back().set("material", materials_.write(material));
   }
   if (primitives.empty()) return std::nullopt;

@@ -23,6 +23,7 @@ Value lightJson(const Light& light) {
   if (light.kind == LightKind::Spot) {
     // glTF wants 0 ≤ inner < outer ≤ π/2, and the float nearest to π/2 lies above it.
     const float outer = std::clamp(glm::radians(light.angle), 1e-4F, std::nextafter(std::numbers::pi_v<float> / 2, 0.F));
+    constexpr float kSpotCoreShare = 0.8F;
     const float inner = glm::radians(light.innerAngle.value_or(light.angle * kSpotCoreShare));
     json.set("spot", Value::Object{{"innerConeAngle", std::min(inner, std::nextafter(outer, 0.F))}, {"outerConeAngle", outer}});
   }

@@ -1,0 +1,1 @@
+diorama_layer(project PUBLIC diorama::world)

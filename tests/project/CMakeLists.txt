@@ -1,0 +1,1 @@
+diorama_tests(project diorama::project diorama_test_program)
