@@ -12,7 +12,8 @@ Result<> writeProduct(const std::string& path, std::string_view bytes, std::span
     return std::filesystem::equivalent(source, path, absent);
   };
   if (std::ranges::any_of(sources, isOutput)) {
-    return fail("write-failed", "the scene uses this file, so it is not replaced; name another output", {path});
+    return fail("write-failed", "the scene uses this file, so it is not replaced; name another output",
+                {path});
   }
   return writeFile(path, bytes);
 }

@@ -48,9 +48,9 @@ std::string sceneAroundModel(const std::string& path, const Value& settings) {
 
 struct Assets::Cache {
   std::unique_ptr<MountedFiles> files;
- std::string project;
- ContentPool pool;
- KeyedScenes keyed;
+  std::string project;
+  ContentPool pool;
+  KeyedScenes keyed;
 
   std::mutex mutex;
   CachedFiles<Model> models;
@@ -111,12 +111,12 @@ Result<SceneFile> Assets::scene(const std::string& path) {
     // What came from an earlier state of this pack is stale.
     const std::string inside = files().identity(mountPointOf(path)) + "/";
     cache_->drop([&](const std::string& source) { return source.starts_with(inside); });
-    return files().read(*main).map([&](std::string&& text) { return SceneFile{std::move(text), *main, SceneForm::Pack}; });
+    return files().read(*main).map(
+        [&](std::string&& text) { return SceneFile{std::move(text), *main, SceneForm::Pack}; });
   }
   if (isKeyedText(*bytes)) {
-    return cache_->keyed.text(std::move(*bytes), path, files(), projectRoot(path)).map([&](std::string&& text) {
-      return SceneFile{std::move(text), path, SceneForm::Keyed};
-    });
+    return cache_->keyed.text(std::move(*bytes), path, files(), projectRoot(path))
+        .map([&](std::string&& text) { return SceneFile{std::move(text), path, SceneForm::Keyed}; });
   }
   return SceneFile{std::move(*bytes), path, SceneForm::Text};
 }
@@ -132,11 +132,15 @@ Result<std::string> Assets::keyed(std::string text, const std::string& path, con
     if (found == known.end()) found = known.emplace(written, guids->claim(pathBeside(path, written))).first;
     return found->second.map([](const std::string& guid) { return Value(guid); });
   };
-  return toKeyed((*document)->wholeValue(kFileDef), identify).map([](const Value& keyed) { return keyed.pretty() + "\n"; });
+  return toKeyed((*document)->wholeValue(kFileDef), identify).map([](const Value& keyed) {
+    return keyed.pretty() + "\n";
+  });
 }
 
 Result<std::string> Assets::pathOfGuid(std::string_view guid, const std::string& scene) const {
-  return ProjectGuids::open(files(), projectRoot(scene)).and_then([&](ProjectGuids&& guids) { return guids.find(guid); });
+  return ProjectGuids::open(files(), projectRoot(scene)).and_then([&](ProjectGuids&& guids) {
+    return guids.find(guid);
+  });
 }
 
 Result<std::shared_ptr<const Model>> Assets::model(const std::string& path) {

@@ -36,8 +36,10 @@ bool marksProjectRoot(const FileSource& files, const std::string& folder) {
 }
 
 bool couldBeScene(std::string_view path) {
-  static constexpr std::array<std::string_view, 7> kOthers{".png", ".jpg", ".jpeg", ".webp", ".hdr", ".lua", ".bin"};
-  return !isModelName(path) && std::ranges::none_of(kOthers, [&](auto other) { return hasExtension(path, other); });
+  static constexpr std::array<std::string_view, 7> kOthers{".png", ".jpg", ".jpeg", ".webp",
+                                                           ".hdr", ".lua", ".bin"};
+  return !isModelName(path) &&
+         std::ranges::none_of(kOthers, [&](auto other) { return hasExtension(path, other); });
 }
 
 Result<Value> readJsonFile(const FileSource& files, const std::string& path) {
@@ -48,7 +50,8 @@ Result<Value> readJsonFile(const FileSource& files, const std::string& path) {
 
 /// Adds the strings that stand where the scene format has a path. It errs towards too many.
 void gatherWrittenPaths(const Value& value, std::set<std::string>& paths) {
-  static constexpr std::array<std::string_view, 7> kKeys{"prefab", "model", "map", "base", "environment", "fn", "$asset"};
+  static constexpr std::array<std::string_view, 7> kKeys{"prefab",      "model", "map",   "base",
+                                                         "environment", "fn",    "$asset"};
   for (const Value& item : value.items()) gatherWrittenPaths(item, paths);
   for (const auto& [key, member] : value.members()) {
     if (member.isString() && (member.asString().ends_with(".lua") || std::ranges::count(kKeys, key) > 0)) {
@@ -69,8 +72,10 @@ std::string findProjectRoot(const FileSource& files, const std::string& scene) {
 }
 
 std::string guidFromPath(std::string_view pathFromRoot) {
-  constexpr std::string_view kUrlNamespace("\x6b\xa7\xb8\x11\x9d\xad\x11\xd1\x80\xb4\x00\xc0\x4f\xd4\x30\xc8", 16);
-  std::string hex = Digest(Digest::Algorithm::Sha1).add(kUrlNamespace).add("diorama:").add(pathFromRoot).finish();
+  constexpr std::string_view kUrlNamespace("\x6b\xa7\xb8\x11\x9d\xad\x11\xd1\x80\xb4\x00\xc0\x4f\xd4\x30\xc8",
+                                           16);
+  std::string hex =
+      Digest(Digest::Algorithm::Sha1).add(kUrlNamespace).add("diorama:").add(pathFromRoot).finish();
   constexpr std::string_view kDigits = "0123456789abcdef";
   hex[12] = '5';
   hex[16] = kDigits[8 + kDigits.find(hex[16]) % 4];
@@ -80,7 +85,8 @@ std::string guidFromPath(std::string_view pathFromRoot) {
 }
 
 std::string ownGuidIn(std::string_view bytes) {
-  if (bytes.find("\"guid\"") == std::string_view::npos && !bytes.starts_with("\xff\xfe") && !bytes.starts_with("\xfe\xff")) {
+  if (bytes.find("\"guid\"") == std::string_view::npos && !bytes.starts_with("\xff\xfe") &&
+      !bytes.starts_with("\xfe\xff")) {
     return {};
   }
   const Result<DecodedText> decoded = decodeText(std::string(bytes), {});
@@ -102,7 +108,8 @@ bool isModelName(std::string_view path) { return hasExtension(path, ".gltf") || 
 std::string unknownGuidPath(std::string_view guid, std::string_view extension) {
   std::string path;
   for (const unsigned char c : guid) {
-    path += std::isalnum(c) != 0 || c == '-' ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
+    path +=
+        std::isalnum(c) != 0 || c == '-' ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
   }
   return path.append(kUnknownGuidMark).append(extension);
 }
@@ -114,19 +121,23 @@ std::string unknownGuidIn(std::string_view path) {
 }
 
 Failure unknownGuid(std::string_view guid) {
-  return fail("missing-file", fmt::format("no file of the project has the GUID {}; name the right project with "
-                                          "--project, or list the file under \"guids\" in {}",
-                                          quote(guid), kProjectFileName));
+  return fail("missing-file",
+              fmt::format("no file of the project has the GUID {}; name the right project with "
+                          "--project, or list the file under \"guids\" in {}",
+                          quote(guid), kProjectFileName));
 }
 
 Result<ProjectGuids> ProjectGuids::open(const FileSource& files, std::string root) {
   ProjectGuids guids(files, std::move(root));
   const std::string path = pathIn(guids.root_, kProjectFileName);
   const Result<Value> project = readJsonFile(files, path);
-  if (!project) return project.error().first().code == "missing-file" ? Result<ProjectGuids>(guids) : fail(project.error());
+  if (!project)
+    return project.error().first().code == "missing-file" ? Result<ProjectGuids>(guids)
+                                                          : fail(project.error());
   const Value& entries = (*project)["guids"];
   const auto isGuid = [](const Value::Member& entry) { return !entry.second.asString().empty(); };
-  if (!project->isObject() || !(entries.isNull() || entries.isObject()) || !std::ranges::all_of(entries.members(), isGuid)) {
+  if (!project->isObject() || !(entries.isNull() || entries.isObject()) ||
+      !std::ranges::all_of(entries.members(), isGuid)) {
     return fail("bad-value", R"(write the project file as { "guids": { "PATH": "GUID" } })", {path});
   }
   for (const auto& [written, guid] : entries.members()) {
@@ -144,7 +155,8 @@ std::pair<std::string, ProjectGuids::Claim> ProjectGuids::identify(const std::st
     }
   }
   const std::string fromRoot = pathFromFolder(root_, path);
-  if (const auto entry = recorded_.find(fromRoot); entry != recorded_.end()) return {entry->second, Claim::Recorded};
+  if (const auto entry = recorded_.find(fromRoot); entry != recorded_.end())
+    return {entry->second, Claim::Recorded};
   return {guidFromPath(fromRoot), Claim::FromPath};
 }
 
@@ -161,11 +173,13 @@ Result<std::string> ProjectGuids::claim(const std::string& path) const {
   std::string guid = of(path);
   const std::string fromRoot = pathFromFolder(root_, path);
   const auto owner = recordedOwners_.find(lowerCaseGuid(guid));
-  if (owner == recordedOwners_.end() || owner->second == fromRoot || guid != guidFromPath(fromRoot)) return guid;
-  return fail("asset-unresolved",
-              fmt::format("the GUID of {} went with the file that is now {}; give it a new one under \"guids\"",
-                          quote(fromRoot), quote(owner->second)),
-              {pathIn(root_, kProjectFileName)});
+  if (owner == recordedOwners_.end() || owner->second == fromRoot || guid != guidFromPath(fromRoot))
+    return guid;
+  return fail(
+      "asset-unresolved",
+      fmt::format("the GUID of {} went with the file that is now {}; give it a new one under \"guids\"",
+                  quote(fromRoot), quote(owner->second)),
+      {pathIn(root_, kProjectFileName)});
 }
 
 void ProjectGuids::index(const std::string& path, bool read) {
@@ -182,7 +196,8 @@ void ProjectGuids::indexInside() {
   }
 }
 
-/// A GUID made from a path cannot be turned back, so files that a listing misses are found through their users.
+/// A GUID made from a path cannot be turned back, so files that a listing misses are found through their
+/// users.
 void ProjectGuids::indexUsed() {
   std::set<std::string> seen(jsonFiles_.begin(), jsonFiles_.end());
   std::set<std::string> opened;
@@ -210,7 +225,8 @@ Result<std::string> ProjectGuids::find(std::string_view guid) {
   const auto& [claim, path] = *found->second.begin();
   for (const auto& [otherClaim, other] : found->second) {
     if (otherClaim != claim || files_->identity(other) == files_->identity(path)) continue;
-    return fail("bad-asset", fmt::format("both \"{}\" and \"{}\" have the GUID {}; give one of them another", path, other, quote(guid)));
+    return fail("bad-asset", fmt::format("both \"{}\" and \"{}\" have the GUID {}; give one of them another",
+                                         path, other, quote(guid)));
   }
   return path;
 }

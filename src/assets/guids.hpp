@@ -1,15 +1,15 @@
 /// The project's root, and the identities of its files.
 #pragma once
 
+#include <cstdint>
 #include <diorama/files.hpp>
 #include <diorama/result.hpp>
-#include <cstdint>
 #include <map>
 #include <set>
-#include <utility>
-#include <vector>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace diorama {
 
@@ -69,7 +69,7 @@ class ProjectGuids {
   std::string root_;
   /// By path from the root.
   std::map<std::string, std::string> recorded_;
- std::map<std::string, std::string> recordedOwners_;
+  std::map<std::string, std::string> recordedOwners_;
   /// GUIDs in lower case, to paths. The search fills it in steps, as far as it must.
   std::map<std::string, std::set<std::pair<Claim, std::string>>> known_;
   std::vector<std::string> jsonFiles_;

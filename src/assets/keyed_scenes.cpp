@@ -9,8 +9,10 @@
 namespace diorama {
 namespace {
 
-Result<NamedFile> fileOfGuid(ProjectGuids& guids, const Value& guid, FileRole role, const std::string& holder) {
-  if (guid.asString().empty()) return fail("bad-value", guid.text() + " is no GUID; give it as a string", {holder});
+Result<NamedFile> fileOfGuid(ProjectGuids& guids, const Value& guid, FileRole role,
+                             const std::string& holder) {
+  if (guid.asString().empty())
+    return fail("bad-value", guid.text() + " is no GUID; give it as a string", {holder});
   Result<std::string> found = guids.find(guid.asString());
   if (found) {
     const bool isModel = role == FileRole::Prefab && isModelName(*found);

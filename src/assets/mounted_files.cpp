@@ -51,10 +51,12 @@ Result<std::string> MountedFiles::read(const std::string& path) const {
   const std::string point(packRootOf(normal));
   if (point.empty()) return below_->read(normal);
   constexpr std::ptrdiff_t kMostMarks = 64;
-  if (std::ranges::count(point, '!') > kMostMarks) return fail("limit", "the path leads through too many packs");
+  if (std::ranges::count(point, '!') > kMostMarks)
+    return fail("limit", "the path leads through too many packs");
   if (!mountedAt(point)) {
     const std::string pack = packBehind(point);
-    const auto mounted = read(pack).and_then([&](std::string&& bytes) { return mount(pack, std::move(bytes)); });
+    const auto mounted =
+        read(pack).and_then([&](std::string&& bytes) { return mount(pack, std::move(bytes)); });
     if (!mounted) return fail(mounted.error());
   }
   const auto pack = mountedAt(point);
@@ -66,7 +68,8 @@ std::string MountedFiles::identity(const std::string& path) const {
   if (path.find(kPackMark) == std::string::npos) return below_->identity(path);
   const std::string normal = normalPath(path);
   std::string_view outermost;
-  for (auto point = packRootOf(normal); !point.empty(); point = packRootOf(folderOf(point))) outermost = point;
+  for (auto point = packRootOf(normal); !point.empty(); point = packRootOf(folderOf(point)))
+    outermost = point;
   if (outermost.empty()) return below_->identity(normal);
   return pathIn(mountPointOf(below_->identity(packBehind(outermost))), nameInside(outermost, normal));
 }

@@ -49,7 +49,8 @@ bool addZipEntry(zip_t* archive, const ZipEntry& entry) {
   constexpr zip_uint32_t kPlainFile = (S_IFREG | 0644U) << 16U;
   return zip_file_set_dostime(archive, index, 0, kFirstOfJanuary1980, 0) == 0 &&
          zip_file_set_external_attributes(archive, index, 0, ZIP_OPSYS_UNIX, kPlainFile) == 0 &&
-         zip_set_file_compression(archive, index, entry.compress ? ZIP_CM_DEFLATE : ZIP_CM_STORE, kLevel) == 0;
+         zip_set_file_compression(archive, index, entry.compress ? ZIP_CM_DEFLATE : ZIP_CM_STORE, kLevel) ==
+             0;
 }
 
 }  // namespace
@@ -94,7 +95,8 @@ Result<> ZipReader::listEntries() {
     packed += status.comp_size;
     unpacked += status.size;
     if (unpacked > kMostUnpacked) return fail("limit", "its entries have more than 8 GiB");
-    if (!entries_.emplace(status.name, Entry{index, status.size}).second) return badEntry(name, "is there twice");
+    if (!entries_.emplace(status.name, Entry{index, status.size}).second)
+      return badEntry(name, "is there twice");
   }
   return {};
 }
@@ -102,7 +104,9 @@ Result<> ZipReader::listEntries() {
 Result<> ZipReader::stream(const std::string& name, const std::function<void(std::string_view)>& take) const {
   const auto found = entries_.find(name);
   if (found == entries_.end()) return badEntry(name, "is missing");
-  const auto damaged = [&](const char* cause) { return badEntry(name, fmt::format("is damaged ({})", cause)); };
+  const auto damaged = [&](const char* cause) {
+    return badEntry(name, fmt::format("is damaged ({})", cause));
+  };
   const std::lock_guard lock(mutex_);
   const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(
       zip_fopen_index(archive_.get(), found->second.index, 0), zip_fclose);
@@ -112,7 +116,8 @@ Result<> ZipReader::stream(const std::string& name, const std::function<void(std
   while (const zip_int64_t count = zip_fread(file.get(), piece.data(), piece.size())) {
     if (count < 0) return damaged(zip_file_strerror(file.get()));
     const auto size = static_cast<std::size_t>(count);
-    if (size > left) return badEntry(name, fmt::format("inflates beyond its stated size of {} bytes", found->second.size));
+    if (size > left)
+      return badEntry(name, fmt::format("inflates beyond its stated size of {} bytes", found->second.size));
     left -= size;
     take({piece.data(), size});
   }
@@ -142,7 +147,8 @@ Result<std::string> writeZip(std::span<const ZipEntry> entries) {
   std::string bytes(status.size, '\0');
   const zip_int64_t count = zip_source_read(target.get(), bytes.data(), bytes.size());
   zip_source_close(target.get());
-  if (count != static_cast<zip_int64_t>(bytes.size())) return fail("bad-asset", "the archive cannot be read back");
+  if (count != static_cast<zip_int64_t>(bytes.size()))
+    return fail("bad-asset", "the archive cannot be read back");
   return bytes;
 }
 

@@ -1,4 +1,5 @@
-/// Zip archives in memory. Failures are `bad-asset` or `limit`; their message is a bare cause, with no location.
+/// Zip archives in memory. Failures are `bad-asset` or `limit`; their message is a bare cause, with no
+/// location.
 #pragma once
 
 #include <cstdint>

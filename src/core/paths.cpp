@@ -53,7 +53,7 @@ std::string normalPath(std::string_view path) {
 
 std::string pathIn(std::string_view folder, std::string_view written) {
   if (isRooted(written)) folder = packRootOf(folder);
- if (folder.empty()) return normalPath(written);
+  if (folder.empty()) return normalPath(written);
   return normalPath(std::string(folder).append("/").append(written));
 }
 

@@ -25,7 +25,8 @@ TEST_F(Guids, FromAPathAreVersionFiveUuids) {
 }
 
 TEST_F(Guids, AFilesOwnComesBeforeTheRecordedOne) {
-  files->write("p/diorama.project.json", R"({"guids": {"a.scene.json": "listed-a", "./b.scene.json": "listed-b"}})");
+  files->write("p/diorama.project.json",
+               R"({"guids": {"a.scene.json": "listed-a", "./b.scene.json": "listed-b"}})");
   files->write("p/a.scene.json", R"({"nodes": {"guid": {}}, /* mine */ "guid": "own-a"})");
   files->write("p/b.scene.json", R"({"nodes": {"guid": {}}})");
   EXPECT_EQ(open().of("p/a.scene.json"), "own-a");
@@ -49,7 +50,8 @@ TEST_F(Guids, TwoOwnersAreAnErrorButAKeyedCopyIsNot) {
   files->write("p/copy.json", R"({"kind": "scene", "guid": "g", "entities": {}})");
   EXPECT_EQ(must(open().find("g")), "p/lamp.scene.json");
   files->write("p/twin.scene.json", R"({"guid": "g"})");
-  EXPECT_THAT(open().find("g").error().text(), HasSubstr("both \"p/lamp.scene.json\" and \"p/twin.scene.json\""));
+  EXPECT_THAT(open().find("g").error().text(),
+              HasSubstr("both \"p/lamp.scene.json\" and \"p/twin.scene.json\""));
 }
 
 TEST_F(Guids, FilesOutsideTheProjectAreFoundThroughTheirUsers) {
@@ -60,7 +62,8 @@ TEST_F(Guids, FilesOutsideTheProjectAreFoundThroughTheirUsers) {
 
 TEST_F(Guids, ABrokenProjectFileIsNamed) {
   files->write("p/diorama.project.json", R"({"guids": {"a": 1}})");
-  EXPECT_THAT(ProjectGuids::open(*files, "p").error().text(), HasSubstr("p/diorama.project.json: error[bad-value]"));
+  EXPECT_THAT(ProjectGuids::open(*files, "p").error().text(),
+              HasSubstr("p/diorama.project.json: error[bad-value]"));
 }
 
 TEST_F(Guids, AKeyedAssetReadsBackAndKeepsAGuidThatNoFileHas) {
@@ -73,11 +76,13 @@ TEST_F(Guids, AKeyedAssetReadsBackAndKeepsAGuidThatNoFileHas) {
   const SceneFile partial = must(assets.scene("p/s/k.json"));
   EXPECT_EQ(partial.form, SceneForm::Keyed);
   const std::string standIn = must(Value::parse(partial.bytes))["nodes"]["b"]["prefab"].asString();
-  EXPECT_THAT(assets.scene(standIn).error().text(), HasSubstr("has the GUID \"" + guidFromPath("s/b.scene.json")));
+  EXPECT_THAT(assets.scene(standIn).error().text(),
+              HasSubstr("has the GUID \"" + guidFromPath("s/b.scene.json")));
   EXPECT_EQ(must(assets.keyed(partial.bytes, "p/s/k.json", "p/s/k.json")), keyed);
 
   files->write("p/s/b.scene.json", "{}");
-  EXPECT_EQ(must(Value::parse(must(assets.scene("p/s/k.json")).bytes))["nodes"], must(Value::parse(text))["nodes"]);
+  EXPECT_EQ(must(Value::parse(must(assets.scene("p/s/k.json")).bytes))["nodes"],
+            must(Value::parse(text))["nodes"]);
 }
 
 TEST(ProjectRoot, IsTheNearestMarkedFolder) {

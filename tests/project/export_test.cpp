@@ -67,15 +67,19 @@ class Exports : public testing::Test {
   static void expectValid(const std::vector<std::string>& exports) {
     const TempFolder folder;
     std::vector<std::string> words{"env", "node", "tests/project/validate_gltf.cjs"};
-    for (std::size_t i = 0; i < exports.size(); ++i) words.push_back(folder.write(std::to_string(i) + ".glb", exports[i]));
+    for (std::size_t i = 0; i < exports.size(); ++i)
+      words.push_back(folder.write(std::to_string(i) + ".glb", exports[i]));
     const Outcome outcome = runProgram(words);
-    if (outcome.status == 77 || outcome.status == 127) GTEST_SKIP() << "skipped: npm's gltf-validator is not installed";
+    if (outcome.status == 77 || outcome.status == 127)
+      GTEST_SKIP() << "skipped: npm's gltf-validator is not installed";
     EXPECT_EQ(outcome.status, 0) << outcome;
   }
 
   static std::vector<std::string> sharedScenesAndModels() {
     std::vector<std::string> paths = diskFiles()->list(sharedPath("models"));
-    std::erase_if(paths, [](const std::string& path) { return !isModelName(path) || path.find("Compatibility") != std::string::npos; });
+    std::erase_if(paths, [](const std::string& path) {
+      return !isModelName(path) || path.find("Compatibility") != std::string::npos;
+    });
     paths.push_back(sharedPath("scenes/platformer/main.scene.json"));
     return paths;
   }
@@ -115,7 +119,8 @@ TEST_F(Exports, KeepComponentsInExtrasAndSayWhatIsLost) {
             must(Value::parse(R"({"components": {"Owner": {"who": {"$ref": "table"}}}, "tags": ["prop"]})")));
   EXPECT_TRUE(namedNode(jsonIn(glb), "ghost")["mesh"].isNull());
   const std::string warnings = Error{glb.warnings}.text();
-  EXPECT_THAT(warnings, HasSubstr("main.scene.json:12:5: warning[not-exported]: glTF cannot hold hidden meshes"));
+  EXPECT_THAT(warnings,
+              HasSubstr("main.scene.json:12:5: warning[not-exported]: glTF cannot hold hidden meshes"));
   EXPECT_THAT(warnings, HasSubstr("background"));
   EXPECT_TRUE(exportOf("main.scene.json").bytes == glb.bytes);
 }
@@ -123,7 +128,8 @@ TEST_F(Exports, KeepComponentsInExtrasAndSayWhatIsLost) {
 TEST_F(Exports, WithInstancingGatherPlainNodesAndLeaveTheRest) {
   const Value json = jsonIn(exportOf("main.scene.json", true));
   const Value instances = namedNode(json, "table instances")["extensions"]["EXT_mesh_gpu_instancing"];
-  EXPECT_EQ(json["accessors"][static_cast<std::size_t>(instances["attributes"]["SCALE"].asNumber())]["count"], Value(3));
+  EXPECT_EQ(json["accessors"][static_cast<std::size_t>(instances["attributes"]["SCALE"].asNumber())]["count"],
+            Value(3));
   EXPECT_TRUE(namedNode(json, "crates").isNull());
   EXPECT_TRUE(namedNode(json, "mirrored")["mesh"].isNumber());
   EXPECT_EQ(namedNode(json, "table")["children"].size(), 1);

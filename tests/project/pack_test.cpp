@@ -19,7 +19,8 @@ std::vector<std::string> packedWorldLines(const std::shared_ptr<FileSource>& fil
   if (hasErrors(world.diagnostics())) throw std::runtime_error(Error{world.diagnostics()}.text());
   std::vector<std::string> lines;
   world.forEach([&](NodeId node) {
-    lines.push_back(world.address(node) + Value(world.worldMatrix(node).position()).text() + world.get(node, "material.color").text());
+    lines.push_back(world.address(node) + Value(world.worldMatrix(node).position()).text() +
+                    world.get(node, "material.color").text());
   });
   return lines;
 }
@@ -42,7 +43,8 @@ class Packs : public testing::Test {
     files->write("p/lua/tower.lua", R"(-- "../unused.txt"
       return function() return { { prefab = "../floor.scene.json", name = "v1.0" } } end)");
     files->write("p/floor.scene.json", R"({"guid": "floor", "nodes": {"slab": {"mesh": {"kind": "box"}}}})");
-    files->write("p/lamp.scene.json", R"({"nodes": {"body": {"model": "models/m.gltf", "position": [0, 1, 0]}}})");
+    files->write("p/lamp.scene.json",
+                 R"({"nodes": {"body": {"model": "models/m.gltf", "position": [0, 1, 0]}}})");
     files->write(kMain, R"({"nodes": {
       "a": {"prefab": "../lamp.scene.json", "overrides": {"body/[0]": {"position": [2, 0, 0]}}},
       "wall": {"mesh": {"kind": "box"}, "material": {"base": "../maps/brick.json"}},
@@ -64,12 +66,14 @@ class Packs : public testing::Test {
   }
 
   /// The pack, unzipped, changed and zipped again.
-  std::string repacked(const std::function<void(Value& manifest, std::map<std::string, std::string>& entries)>& change) const {
+  std::string repacked(
+      const std::function<void(Value& manifest, std::map<std::string, std::string>& entries)>& change) const {
     const auto zip = must(ZipReader::open(must(pack()).bytes));
     Value manifest = must(Value::parse(must(zip->read("pack.json"))));
     std::map<std::string, std::string> entries;
     for (const Value& asset : manifest["assets"].items()) {
-      for (const Value& artifact : asset["artifacts"].items()) entries[artifact["path"].asString()] = must(zip->read(artifact["path"].asString()));
+      for (const Value& artifact : asset["artifacts"].items())
+        entries[artifact["path"].asString()] = must(zip->read(artifact["path"].asString()));
     }
     change(manifest, entries);
     entries["pack.json"] = manifest.text();
@@ -92,7 +96,8 @@ TEST_F(Packs, GiveTheSameWorldWithoutTheirSources) {
 TEST_F(Packs, HoldWhatIsUsedAndNothingElse) {
   const Pack made = must(pack());
   Assets assets(holding(made.bytes));
-  for (const char* name : {"models/m.bin", "maps/a.png", "maps/b.png", "maps/stone.json", "data.txt", "lua/tower.lua", "floor.scene.json"}) {
+  for (const char* name : {"models/m.bin", "maps/a.png", "maps/b.png", "maps/stone.json", "data.txt",
+                           "lua/tower.lua", "floor.scene.json"}) {
     EXPECT_EQ(codeOf(assets.files().read(std::string("out/t.pack!/") + name)), "ok") << name;
   }
   EXPECT_EQ(codeOf(assets.files().read("out/t.pack!/unused.txt")), "missing-file");
@@ -117,7 +122,8 @@ TEST_F(Packs, FollowTheEnvelope) {
 
 TEST_F(Packs, AreTheSameBytesFromAnotherPlaceAndFromThemselves) {
   const std::string first = must(pack()).bytes;
-  for (const std::string& path : files->list("p")) files->write("/elsewhere/" + path, must(files->read(path)));
+  for (const std::string& path : files->list("p"))
+    files->write("/elsewhere/" + path, must(files->read(path)));
   EXPECT_TRUE(must(pack(std::string("/elsewhere/") + kMain)).bytes == first);
   EXPECT_TRUE(must(makePack("out/t.pack", {{holding(first)}})).bytes == first);
 }
@@ -125,11 +131,13 @@ TEST_F(Packs, AreTheSameBytesFromAnotherPlaceAndFromThemselves) {
 TEST_F(Packs, ServeAsPrefabsAndCanBePackedAgain) {
   files->write("p/kit.pack", must(pack()).bytes);
   files->write("p/outer.scene.json", R"({"nodes": {"kit": {"prefab": "kit.pack"}}})");
-  EXPECT_EQ(packedWorldLines(holding(must(pack("p/outer.scene.json")).bytes), "out/t.pack"), packedWorldLines(files, "p/outer.scene.json"));
+  EXPECT_EQ(packedWorldLines(holding(must(pack("p/outer.scene.json")).bytes), "out/t.pack"),
+            packedWorldLines(files, "p/outer.scene.json"));
 }
 
 TEST_F(Packs, CanBeMadeOfAModel) {
-  EXPECT_EQ(packedWorldLines(holding(must(pack("p/models/m.gltf")).bytes), "out/t.pack"), packedWorldLines(files, "p/models/m.gltf"));
+  EXPECT_EQ(packedWorldLines(holding(must(pack("p/models/m.gltf")).bytes), "out/t.pack"),
+            packedWorldLines(files, "p/models/m.gltf"));
 }
 
 TEST_F(Packs, WarnOfFilesFromOutsideTheProject) {
@@ -137,7 +145,8 @@ TEST_F(Packs, WarnOfFilesFromOutsideTheProject) {
   files->write("p/lua/tower.lua", "return '../../private/key.txt'");
   const Diagnostics warnings = must(pack()).warnings;
   ASSERT_EQ(warnings.size(), 1);
-  EXPECT_THAT(warnings[0].text(), HasSubstr(R"([outside-project]: the pack takes "key.txt" from "../private")"));
+  EXPECT_THAT(warnings[0].text(),
+              HasSubstr(R"([outside-project]: the pack takes "key.txt" from "../private")"));
 }
 
 TEST_F(Packs, AreNotMadeWhileFilesAreMissing) {
@@ -179,13 +188,22 @@ TEST_F(Packs, ThatWereAlteredAreRefusedWithTheCause) {
   EXPECT_EQ(refusalOf(repacked([](Value&, auto&) {})), "it opens");
   EXPECT_THAT(refusalOf(repacked([](Value&, auto& entries) { entries["data.txt"] = "wards"; })),
               HasSubstr("\"data.txt\" does not match its SHA-256 digest"));
-  EXPECT_THAT(refusalOf(repacked([](Value&, auto& entries) { entries["data.txt"] += "!"; })), HasSubstr("not the stated size of 5"));
-  EXPECT_THAT(refusalOf(repacked([](Value&, auto& entries) { entries.erase("data.txt"); })), HasSubstr("is missing"));
-  EXPECT_THAT(refusalOf(repacked([](Value& manifest, auto&) { manifest.set("schemaVersion", "3.0.0"); })), HasSubstr("[newer-format]"));
-  EXPECT_THAT(refusalOf(repacked([](Value& manifest, auto&) { manifest.find("assets")->editItems().pop_back(); })), HasSubstr("which it lacks"));
-  EXPECT_THAT(refusalOf(repacked([](Value& manifest, auto&) { manifest.find("assets")->editItems()[0].erase("refs"); })), HasSubstr("no index into its refs"));
+  EXPECT_THAT(refusalOf(repacked([](Value&, auto& entries) { entries["data.txt"] += "!"; })),
+              HasSubstr("not the stated size of 5"));
+  EXPECT_THAT(refusalOf(repacked([](Value&, auto& entries) { entries.erase("data.txt"); })),
+              HasSubstr("is missing"));
+  EXPECT_THAT(refusalOf(repacked([](Value& manifest, auto&) { manifest.set("schemaVersion", "3.0.0"); })),
+              HasSubstr("[newer-format]"));
+  EXPECT_THAT(
+      refusalOf(repacked([](Value& manifest, auto&) { manifest.find("assets")->editItems().pop_back(); })),
+      HasSubstr("which it lacks"));
+  EXPECT_THAT(refusalOf(repacked(
+                  [](Value& manifest, auto&) { manifest.find("assets")->editItems()[0].erase("refs"); })),
+              HasSubstr("no index into its refs"));
   for (const char* name : {"../x", "/x", "a/../../x", "..\\x", "C:x"}) {
-    EXPECT_THAT(refusalOf(repacked([&](Value&, auto& entries) { entries[name] = "x"; })), HasSubstr("could lead out")) << name;
+    EXPECT_THAT(refusalOf(repacked([&](Value&, auto& entries) { entries[name] = "x"; })),
+                HasSubstr("could lead out"))
+        << name;
   }
 }
 
@@ -193,7 +211,8 @@ TEST_F(Packs, ThatInflateBeyondTheirStatedSizeAreRefused) {
   const std::string spaces(1 << 20, ' ');
   std::string archive = must(writeZip(std::vector<ZipEntry>{{"pack.json", spaces}}));
   // The size stands at byte 22 of the entry's header, and at byte 24 of its line in the directory.
-  for (const std::size_t at : {std::size_t{22}, archive.find("PK\x01\x02") + 24}) archive.replace(at, 4, "\x09\0\0\0", 4);
+  for (const std::size_t at : {std::size_t{22}, archive.find("PK\x01\x02") + 24})
+    archive.replace(at, 4, "\x09\0\0\0", 4);
   EXPECT_THAT(refusalOf(archive), HasSubstr("inflates beyond its stated size of 9 bytes"));
 }
 

@@ -13,27 +13,27 @@ namespace {
 
 /// Calls `use` with a zero of the C++ type.
 template <class Use>
-void withComponentType(ComponentType type, Use use) {
+void withComponentType(GltfScalar type, Use use) {
   switch (type) {
-    case ComponentType::Int8:
+    case GltfScalar::Int8:
       return use(std::int8_t{});
-    case ComponentType::Uint8:
+    case GltfScalar::Uint8:
       return use(std::uint8_t{});
-    case ComponentType::Int16:
+    case GltfScalar::Int16:
       return use(std::int16_t{});
-    case ComponentType::Uint16:
+    case GltfScalar::Uint16:
       return use(std::uint16_t{});
-    case ComponentType::Uint32:
+    case GltfScalar::Uint32:
       return use(std::uint32_t{});
-    case ComponentType::Float:
+    case GltfScalar::Float:
       return use(float{});
   }
 }
 
-ComponentType componentTypeOf(const Json& json) {
+GltfScalar componentTypeOf(const Json& json) {
   const std::size_t code = json.size();
   if (code < 5120 || code > 5126 || code == 5124) json.refuse(fmt::format("is {}, which is no type", code));
-  return static_cast<ComponentType>(code);
+  return static_cast<GltfScalar>(code);
 }
 
 std::size_t componentCountOf(const Json& json) {
@@ -46,8 +46,8 @@ std::size_t componentCountOf(const Json& json) {
   json.refuse("is not SCALAR, VEC2, VEC3, VEC4 or MAT4");
 }
 
-bool isIndexType(ComponentType type) {
-  return type == ComponentType::Uint8 || type == ComponentType::Uint16 || type == ComponentType::Uint32;
+bool isIndexType(GltfScalar type) {
+  return type == GltfScalar::Uint8 || type == GltfScalar::Uint16 || type == GltfScalar::Uint32;
 }
 
 /// The start of `length` bytes at the `byteOffset` of `json` in its `bufferView`.
@@ -100,7 +100,7 @@ void forEachElement(const Accessor& accessor, ElementList wanted, Store store) {
 
 }  // namespace
 
-std::size_t bytesOf(ComponentType type) {
+std::size_t bytesOf(GltfScalar type) {
   std::size_t bytes = 0;
   withComponentType(type, [&](auto zero) { bytes = sizeof zero; });
   return bytes;
@@ -153,7 +153,7 @@ void Accessor::readFloats(ElementList wanted, NonFinite nonFinite, std::span<flo
       }
     });
   });
-  if (type != ComponentType::Float) return;
+  if (type != GltfScalar::Float) return;
   for (float& value : out) {
     if (std::isfinite(value)) continue;
     if (nonFinite == NonFinite::Refuse) json.refuse("holds a NaN or an infinity");

@@ -11,7 +11,7 @@
 namespace diorama {
 
 /// The values are glTF's.
-enum class ComponentType : std::uint16_t {
+enum class GltfScalar : std::uint16_t {
   Int8 = 5120,
   Uint8 = 5121,
   Int16 = 5122,
@@ -20,7 +20,7 @@ enum class ComponentType : std::uint16_t {
   Float = 5126
 };
 
-std::size_t bytesOf(ComponentType type);
+std::size_t bytesOf(GltfScalar type);
 
 /// What becomes of a NaN or an infinity.
 enum class NonFinite : std::uint8_t { Refuse, Zero };
@@ -52,7 +52,7 @@ struct Accessor {
 
   const GltfFile* file = nullptr;
   Json json;
-  ComponentType type = ComponentType::Float;
+  GltfScalar type = GltfScalar::Float;
   std::size_t components = 1;
   std::size_t count = 0;
   bool normalized = false;
@@ -61,7 +61,7 @@ struct Accessor {
   std::size_t stride = 0;
 
   std::size_t sparseCount = 0;
-  ComponentType sparseType = ComponentType::Uint32;
+  GltfScalar sparseType = GltfScalar::Uint32;
   const char* sparseIndices = nullptr;
   const char* sparseValues = nullptr;
 

@@ -34,20 +34,20 @@ std::optional<std::size_t> claimedDracoElements(std::string_view bytes) {
   return std::size_t{first} + second;
 }
 
-std::optional<ComponentType> fromDracoType(draco::DataType type) {
+std::optional<GltfScalar> fromDracoType(draco::DataType type) {
   switch (type) {
     case draco::DT_INT8:
-      return ComponentType::Int8;
+      return GltfScalar::Int8;
     case draco::DT_UINT8:
-      return ComponentType::Uint8;
+      return GltfScalar::Uint8;
     case draco::DT_INT16:
-      return ComponentType::Int16;
+      return GltfScalar::Int16;
     case draco::DT_UINT16:
-      return ComponentType::Uint16;
+      return GltfScalar::Uint16;
     case draco::DT_UINT32:
-      return ComponentType::Uint32;
+      return GltfScalar::Uint32;
     case draco::DT_FLOAT32:
-      return ComponentType::Float;
+      return GltfScalar::Float;
     default:
       return std::nullopt;
   }
@@ -82,7 +82,7 @@ void DracoPrimitive::redirect(std::string_view attribute, Accessor& accessor) co
   if (!id) return;
   const draco::PointAttribute* source = mesh_->GetAttributeByUniqueId(static_cast<std::uint32_t>(id.size()));
   if (source == nullptr) id.refuse("names no attribute of the compressed data");
-  const std::optional<ComponentType> type = fromDracoType(source->data_type());
+  const std::optional<GltfScalar> type = fromDracoType(source->data_type());
   if (!type || source->num_components() != accessor.components) id.refuse("does not match its accessor");
   accessor.type = *type;
   accessor.count = mesh_->num_points();

@@ -69,11 +69,10 @@ Json defaultScene(const GltfFile& file) {
 
 NodeList defaultSceneRoots(const GltfFile& file, const GltfForest& forest) {
   const Json scene = defaultScene(file);
- if (!scene) return forest.roots;
+  if (!scene) return forest.roots;
   NodeList roots;
   std::vector<bool> placed(file.nodes.size());
-  for (const Json& reference :
-       scene["nodes"].items()) {
+  for (const Json& reference : scene["nodes"].items()) {
     const std::size_t node = reference.index(placed.size());
     if (placed[node]) reference.refuse(fmt::format("puts node {} into the scene a second time", node));
     placed[node] = true;
@@ -192,7 +191,8 @@ NodeOrder readGltfNodes(const GltfFile& file, Model& model) {
   const std::vector<Json> lights = file.root["extensions"]["KHR_lights_punctual"]["lights"].items();
   NodeOrder order{std::vector<int>(file.nodes.size(), -1)};
   // Extras may be any JSON, which a Value reads without complaint.
-  if (const Json extras = defaultScene(file)["extras"]) model.settings = Value::parse(extras.text()).value_or(Value())["diorama"];
+  if (const Json extras = defaultScene(file)["extras"])
+    model.settings = Value::parse(extras.text()).value_or(Value())["diorama"];
   model.nodes.reserve(file.nodes.size());
   addSiblings(defaultSceneRoots(file, forest), -1);
   while (!pending.empty()) {

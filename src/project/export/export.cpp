@@ -14,10 +14,12 @@
 namespace diorama {
 namespace {
 
-/// An instance is a position, a rotation and a scale, and viewers turn the faces of a mirrored one inside out.
+/// An instance is a position, a rotation and a scale, and viewers turn the faces of a mirrored one inside
+/// out.
 bool fitsAnInstance(const Affine& matrix) {
   const auto square = [&](int a, int b) {
-    return std::abs(glm::dot(matrix.axis(a), matrix.axis(b))) <= 1e-5F * glm::length(matrix.axis(a)) * glm::length(matrix.axis(b));
+    return std::abs(glm::dot(matrix.axis(a), matrix.axis(b))) <=
+           1e-5F * glm::length(matrix.axis(a)) * glm::length(matrix.axis(b));
   };
   return determinant(matrix) > 0 && square(0, 1) && square(1, 2) && square(2, 0);
 }
@@ -59,7 +61,8 @@ void gatherInstances(const World& world, std::vector<ExportNode>& nodes, MeshWri
   }
 }
 
-/// A primitive's dimensions join its node's scale; where that would reach children, it gets a node of its own.
+/// A primitive's dimensions join its node's scale; where that would reach children, it gets a node of its
+/// own.
 void placeDimensions(std::vector<ExportNode>& nodes, const std::vector<bool>& hasChildren) {
   for (std::size_t index = 0; index < hasChildren.size(); ++index) {
     ExportNode& node = nodes[index];
@@ -96,7 +99,8 @@ void appendNodeJson(std::string& out, const ExportNode& node, const std::vector<
   const auto& [position, given, scale] = node.local;
   const Quat rotation = std::abs(glm::length(given) - 1) > 1e-6F ? glm::normalize(given) : given;
   if (!node.name.empty()) out.append(",\"name\":").append(quote(node.name));
-  if (position != Vec3(0)) fmt::format_to(to, ",\"translation\":[{},{},{}]", position.x, position.y, position.z);
+  if (position != Vec3(0))
+    fmt::format_to(to, ",\"translation\":[{},{},{}]", position.x, position.y, position.z);
   if (rotation != Quat(1, 0, 0, 0)) {
     const Vec4 q = glm::clamp(Vec4(rotation.x, rotation.y, rotation.z, rotation.w), -1.F, 1.F);
     fmt::format_to(to, ",\"rotation\":[{},{},{},{}]", q.x, q.y, q.z, q.w);
@@ -146,7 +150,8 @@ void writeExportMeshes(std::vector<ExportNode>& nodes, MeshWriter& meshes) {
 Result<Export> exportGlb(const World& world, const ExportOptions& options) {
   const std::vector<SceneId> scenes = world.scenes();
   const SceneId scene = options.scene == SceneId{} && !scenes.empty() ? scenes.front() : options.scene;
-  if (std::ranges::count(scenes, scene) == 0) return fail("closed", "there is no such scene to export; open one first");
+  if (std::ranges::count(scenes, scene) == 0)
+    return fail("closed", "there is no such scene to export; open one first");
 
   GlbBuilder glb;
   MeshWriter meshes(glb);
@@ -160,18 +165,21 @@ Result<Export> exportGlb(const World& world, const ExportOptions& options) {
   std::size_t number = 0;
   for (ExportNode& node : outline.nodes) {
     if (!isFiniteTransform(node.local)) {
-      return fail("bad-value", fmt::format("the transform of {} is not finite; correct it", quote(node.name)), world.location(node.id));
+      return fail("bad-value", fmt::format("the transform of {} is not finite; correct it", quote(node.name)),
+                  world.location(node.id));
     }
     if (!node.absorbed) node.number = number++;
   }
   writeRigs(outline, glb);
   Value json = Value::Object{};
-  if (Value::Array roots = writeExportNodes(outline.nodes, glb); !roots.empty()) json.set("nodes", std::move(roots));
+  if (Value::Array roots = writeExportNodes(outline.nodes, glb); !roots.empty())
+    json.set("nodes", std::move(roots));
   if (Value settings = settingsForExport(world, scene, losses); settings.isObject()) {
     json.set("extras", Value::Object{{"diorama", std::move(settings)}});
   }
   glb.add("scenes", json.text());
-  return glb.finish().map([&](std::string&& bytes) { return Export{std::move(bytes), losses.warnings(scene)}; });
+  return glb.finish().map(
+      [&](std::string&& bytes) { return Export{std::move(bytes), losses.warnings(scene)}; });
 }
 
 }  // namespace diorama

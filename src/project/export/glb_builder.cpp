@@ -56,20 +56,25 @@ std::size_t GlbBuilder::view(std::string_view bytes, AccessorUse use) {
   constexpr int kVertexTarget = 34962;
   constexpr int kIndexTarget = 34963;
   Value json = Value::Object{{"buffer", 0}, {"byteOffset", binary_.size()}, {"byteLength", bytes.size()}};
-  if (use >= AccessorUse::Indices) json.set("target", use == AccessorUse::Indices ? kIndexTarget : kVertexTarget);
+  if (use >= AccessorUse::Indices)
+    json.set("target", use == AccessorUse::Indices ? kIndexTarget : kVertexTarget);
   binary_.append(bytes).append(-bytes.size() % 4, '\0');
   return add("bufferViews", json.text());
 }
 
-std::size_t GlbBuilder::accessor(std::string_view bytes, ComponentType type, std::size_t width, AccessorUse use) {
+std::size_t GlbBuilder::accessor(std::string_view bytes, GltfScalar type, std::size_t width,
+                                 AccessorUse use) {
   const ContentHash hash = hashOf(bytes);
   const auto code = static_cast<std::uint64_t>(type);
-  const auto [entry, added] = accessors_.try_emplace({hash[0], hash[1], code, width, static_cast<std::uint64_t>(use)});
+  const auto [entry, added] =
+      accessors_.try_emplace({hash[0], hash[1], code, width, static_cast<std::uint64_t>(use)});
   if (!added) return entry->second;
   Value json = Value::Object{{"bufferView", view(bytes, use)},
                              {"componentType", code},
                              {"count", bytes.size() / bytesOf(type) / width},
-                             {"type", width == 1 ? "SCALAR" : width == 16 ? "MAT4" : fmt::format("VEC{}", width)}};
+                             {"type", width == 1    ? "SCALAR"
+                                      : width == 16 ? "MAT4"
+                                                    : fmt::format("VEC{}", width)}};
   if (use == AccessorUse::Positions || use == AccessorUse::Times) setAccessorRange(json, bytes, width);
   return entry->second = add("accessors", json.text());
 }
@@ -77,7 +82,8 @@ std::size_t GlbBuilder::accessor(std::string_view bytes, ComponentType type, std
 std::string GlbBuilder::json() const {
   std::string text = R"({"asset":{"version":"2.0","generator":"Diorama"},"scene":0)";
   const auto addNames = [&](std::string_view key, const std::set<std::string>& names) {
-    if (!names.empty()) text += fmt::format(",\"{}\":{}", key, Value(Value::Array(names.begin(), names.end())).text());
+    if (!names.empty())
+      text += fmt::format(",\"{}\":{}", key, Value(Value::Array(names.begin(), names.end())).text());
   };
   addNames("extensionsUsed", used_);
   addNames("extensionsRequired", required_);

@@ -32,11 +32,12 @@ class GlbBuilder {
 
   std::size_t view(std::string_view bytes, AccessorUse use = AccessorUse::Data);
   /// Equal data for the same use is stored once. `width` is the number of components in an element.
-  std::size_t accessor(std::string_view bytes, ComponentType type, std::size_t width, AccessorUse use);
+  std::size_t accessor(std::string_view bytes, GltfScalar type, std::size_t width, AccessorUse use);
   /// `T` is float, or a struct of `width` floats.
   template <class T>
-  std::size_t floats(const std::vector<T>& values, AccessorUse use, std::size_t width = sizeof(T) / sizeof(float)) {
-    return accessor(bytesIn(values), ComponentType::Float, width, use);
+  std::size_t floats(const std::vector<T>& values, AccessorUse use,
+                     std::size_t width = sizeof(T) / sizeof(float)) {
+    return accessor(bytesIn(values), GltfScalar::Float, width, use);
   }
   template <class T>
   static std::string_view bytesIn(const std::vector<T>& values) {

@@ -11,7 +11,9 @@ namespace diorama {
 namespace {
 
 Value samplerJson(const Sampler& sampler) {
-  const auto wrap = [](Wrap mode) { return mode == Wrap::Clamp ? kGltfClamp : mode == Wrap::Mirror ? kGltfMirror : kGltfRepeat; };
+  const auto wrap = [](Wrap mode) {
+    return mode == Wrap::Clamp ? kGltfClamp : mode == Wrap::Mirror ? kGltfMirror : kGltfRepeat;
+  };
   return Value::Object{{"magFilter", gltfFilterCode(sampler.magnify, Mipmaps::None)},
                        {"minFilter", gltfFilterCode(sampler.minify, sampler.mipmaps)},
                        {"wrapS", wrap(sampler.wrapU)},
@@ -23,7 +25,8 @@ Value uvTransformJson(const std::array<Vec3, 2>& rows) {
   const float width = std::hypot(u.x, v.x);
   const float rotation = width > 0 ? std::atan2(0 - v.x, u.x) : std::atan2(u.y, v.y);
   const float height = std::sin(rotation) * u.y + std::cos(rotation) * v.y;
-  return Value::Object{{"offset", Value::Array{u.z, v.z}}, {"rotation", rotation}, {"scale", Value::Array{width, height}}};
+  return Value::Object{
+      {"offset", Value::Array{u.z, v.z}}, {"rotation", rotation}, {"scale", Value::Array{width, height}}};
 }
 
 }  // namespace
@@ -41,7 +44,8 @@ std::optional<std::size_t> MaterialWriter::image(const std::shared_ptr<const Ima
 Value* MaterialWriter::setTexture(Value& holder, std::string_view slot, const Texture& texture) {
   const std::optional<std::size_t> source = texture.image ? image(texture.image) : std::nullopt;
   if (!source) return nullptr;
-  const Value pair = Value::Object{{"source", *source}, {"sampler", glb_.share("samplers", samplerJson(texture.sampler))}};
+  const Value pair =
+      Value::Object{{"source", *source}, {"sampler", glb_.share("samplers", samplerJson(texture.sampler))}};
   Value& json = holder.set(slot, Value::Object{{"index", glb_.share("textures", pair)}});
   if (texture.uvSet != 0) json.set("texCoord", texture.uvSet);
   if (texture.uvTransform != Texture{}.uvTransform) {
@@ -61,13 +65,16 @@ std::size_t MaterialWriter::write(const Material& material) {
   setTexture(pbr, "baseColorTexture", material.colorMap);
   setTexture(pbr, "metallicRoughnessTexture", material.metalRoughnessMap);
   json.set("pbrMetallicRoughness", std::move(pbr));
-  if (Value* slot = setTexture(json, "normalTexture", material.normalMap)) slot->set("scale", material.normalScale);
-  if (Value* slot = setTexture(json, "occlusionTexture", material.occlusionMap)) slot->set("strength", material.occlusionStrength);
+  if (Value* slot = setTexture(json, "normalTexture", material.normalMap))
+    slot->set("scale", material.normalScale);
+  if (Value* slot = setTexture(json, "occlusionTexture", material.occlusionMap))
+    slot->set("strength", material.occlusionStrength);
   setTexture(json, "emissiveTexture", material.emissiveMap);
 
   Value extensions;
   const float strength = std::max({1.F, material.emissive.x, material.emissive.y, material.emissive.z});
-  if (material.emissive != Vec3(0)) json.set("emissiveFactor", glm::clamp(material.emissive / strength, 0.F, 1.F));
+  if (material.emissive != Vec3(0))
+    json.set("emissiveFactor", glm::clamp(material.emissive / strength, 0.F, 1.F));
   // The two extensions may not stand together.
   if (material.unlit) {
     extensions.set("KHR_materials_unlit", Value::Object{});
@@ -77,7 +84,8 @@ std::size_t MaterialWriter::write(const Material& material) {
   for (const auto& [name, extension] : extensions.members()) glb_.useExtension(name);
   if (extensions.isObject()) json.set("extensions", std::move(extensions));
 
-  if (material.alphaMode != AlphaMode::Opaque) json.set("alphaMode", material.alphaMode == AlphaMode::Mask ? "MASK" : "BLEND");
+  if (material.alphaMode != AlphaMode::Opaque)
+    json.set("alphaMode", material.alphaMode == AlphaMode::Mask ? "MASK" : "BLEND");
   if (material.alphaMode == AlphaMode::Mask) json.set("alphaCutoff", material.alphaCutoff);
   if (material.doubleSided) json.set("doubleSided", true);
   return glb_.share("materials", json);

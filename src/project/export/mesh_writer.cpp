@@ -37,7 +37,7 @@ Value MeshWriter::attributes(const Geometry& geometry, bool rigged, std::size_t 
     json.set("COLOR_0", glb_.floats(colors, kUse));
   }
   if (rigged && !rest.joints.empty()) {
-    json.set("JOINTS_0", glb_.accessor(GlbBuilder::bytesIn(rest.joints), ComponentType::Uint16, 4, kUse));
+    json.set("JOINTS_0", glb_.accessor(GlbBuilder::bytesIn(rest.joints), GltfScalar::Uint16, 4, kUse));
     json.set("WEIGHTS_0", glb_.floats(rest.weights, kUse));
   }
   return json;
@@ -53,7 +53,8 @@ Value MeshWriter::morphTarget(const Geometry& geometry, std::size_t index) {
   return json;
 }
 
-const Value& MeshWriter::primitive(const Geometry& geometry, bool rigged, std::size_t uvSets, std::size_t targets) {
+const Value& MeshWriter::primitive(const Geometry& geometry, bool rigged, std::size_t uvSets,
+                                   std::size_t targets) {
   Value& json = primitives_[{&geometry, rigged, uvSets, targets}];
   if (!json.isNull()) return json;
   const Geometry& rest = geometry.unposed();
@@ -61,9 +62,11 @@ const Value& MeshWriter::primitive(const Geometry& geometry, bool rigged, std::s
   // The highest value of an index type means a restart, and names no vertex.
   if (geometry.positions.size() <= std::numeric_limits<std::uint16_t>::max()) {
     const std::vector<std::uint16_t> narrow(rest.indices.begin(), rest.indices.end());
-    json.set("indices", glb_.accessor(GlbBuilder::bytesIn(narrow), ComponentType::Uint16, 1, AccessorUse::Indices));
+    json.set("indices",
+             glb_.accessor(GlbBuilder::bytesIn(narrow), GltfScalar::Uint16, 1, AccessorUse::Indices));
   } else {
-    json.set("indices", glb_.accessor(GlbBuilder::bytesIn(rest.indices), ComponentType::Uint32, 1, AccessorUse::Indices));
+    json.set("indices",
+             glb_.accessor(GlbBuilder::bytesIn(rest.indices), GltfScalar::Uint32, 1, AccessorUse::Indices));
   }
   if (rest.topology != Topology::Triangles) json.set("mode", rest.topology == Topology::Points ? 0 : 1);
   Value::Array morphs;
@@ -85,7 +88,8 @@ std::optional<std::size_t> MeshWriter::write(const Look& look, bool rigged) {
     const Geometry& current = *mesh.primitives[index].geometry;
     if (current.unposed().indices.empty()) continue;
     const Material material = look.material(index);
-    primitives.push_back(primitive(rigged ? current.unposed() : current, rigged, uvSetsNeededBy(material), targets));
+    primitives.push_back(
+        primitive(rigged ? current.unposed() : current, rigged, uvSetsNeededBy(material), targets));
     primitives.back().set("material", materials_.write(material));
   }
   if (primitives.empty()) return std::nullopt;
@@ -106,9 +110,10 @@ Value MeshWriter::instancing(std::span<const Affine> instances) {
     scales.push_back(parts.scale);
   }
   glb_.useExtension("EXT_mesh_gpu_instancing", true);
-  return Value::Object{{"attributes", Value::Object{{"TRANSLATION", glb_.floats(positions, AccessorUse::Data)},
-                                                    {"ROTATION", glb_.floats(rotations, AccessorUse::Data)},
-                                                    {"SCALE", glb_.floats(scales, AccessorUse::Data)}}}};
+  return Value::Object{
+      {"attributes", Value::Object{{"TRANSLATION", glb_.floats(positions, AccessorUse::Data)},
+                                   {"ROTATION", glb_.floats(rotations, AccessorUse::Data)},
+                                   {"SCALE", glb_.floats(scales, AccessorUse::Data)}}}};
 }
 
 }  // namespace diorama

@@ -19,13 +19,16 @@ Value lightJson(const Light& light) {
   Value json = Value::Object{{"type", kGltfLightKinds[static_cast<std::size_t>(light.kind)]},
                              {"color", glm::clamp(srgbToLinear(light.color), 0.F, 1.F)},
                              {"intensity", light.intensity}};
-  if (light.kind != LightKind::Sun && std::isfinite(light.range) && light.range > 0) json.set("range", light.range);
+  if (light.kind != LightKind::Sun && std::isfinite(light.range) && light.range > 0)
+    json.set("range", light.range);
   if (light.kind == LightKind::Spot) {
     // glTF wants 0 ≤ inner < outer ≤ π/2, and the float nearest to π/2 lies above it.
-    const float outer = std::clamp(glm::radians(light.angle), 1e-4F, std::nextafter(std::numbers::pi_v<float> / 2, 0.F));
+    const float outer =
+        std::clamp(glm::radians(light.angle), 1e-4F, std::nextafter(std::numbers::pi_v<float> / 2, 0.F));
     constexpr float kSpotCoreShare = 0.8F;
     const float inner = glm::radians(light.innerAngle.value_or(light.angle * kSpotCoreShare));
-    json.set("spot", Value::Object{{"innerConeAngle", std::min(inner, std::nextafter(outer, 0.F))}, {"outerConeAngle", outer}});
+    json.set("spot", Value::Object{{"innerConeAngle", std::min(inner, std::nextafter(outer, 0.F))},
+                                   {"outerConeAngle", outer}});
   }
   return json;
 }
@@ -59,10 +62,12 @@ class Outliner {
   void add(NodeId id) {
     const NodeId parent = world_.parent(id);
     while (!ancestors_.empty() && outline.nodes[ancestors_.back()].id != parent) ancestors_.pop_back();
-    ExportNode node{id, ancestors_.empty() ? kNoExportNode : ancestors_.back(), world_.name(id), world_.transform(id)};
+    ExportNode node{id, ancestors_.empty() ? kNoExportNode : ancestors_.back(), world_.name(id),
+                    world_.transform(id)};
     node.moves = node.parent != kNoExportNode && outline.nodes[node.parent].moves;
     const NodeRef ref = state_.find(id);
-    const PartInfo* const part = ref.isPart() ? &state_.slots[ref.slot].instance->source().info[ref.part] : nullptr;
+    const PartInfo* const part =
+        ref.isPart() ? &state_.slots[ref.slot].instance->source().info[ref.part] : nullptr;
     if (part != nullptr && part->modelNode != nullptr) {
       addModelPart(node, ref, *part);
     } else if (part == nullptr && world_.origin(id) == Origin::Generated) {
@@ -95,14 +100,16 @@ class Outliner {
   void addContent(ExportNode& node, NodeRef ref, const ModelNode* modelNode) {
     const NodeState& state = state_.stateOf(ref);
     const bool mayShineOrSee = modelNode != nullptr ? modelNode->light || modelNode->camera
-                                                    : state.fields->source == Source::Light || state.fields->source == Source::Camera;
+                                                    : state.fields->source == Source::Light ||
+                                                          state.fields->source == Source::Camera;
     const std::optional<Light> light = mayShineOrSee ? world_.light(node.id) : std::nullopt;
     if (const std::optional<Camera> camera = mayShineOrSee ? world_.camera(node.id) : std::nullopt) {
       node.members.set("camera", glb_.share("cameras", cameraJson(*camera)));
     }
     const std::uint16_t flags = state_.flagsOf(ref);
     if ((flags & Flags::kUnseen) != 0) {
-      if (state.look || light) losses_.note("hidden meshes and lights, so their nodes are left empty", node.id);
+      if (state.look || light)
+        losses_.note("hidden meshes and lights, so their nodes are left empty", node.id);
       return;
     }
     node.look = state.look.get();
@@ -111,7 +118,8 @@ class Outliner {
     }
     if (light) {
       glb_.useExtension("KHR_lights_punctual");
-      node.member("extensions").set("KHR_lights_punctual", Value::Object{{"light", glb_.share("lights", lightJson(*light))}});
+      node.member("extensions")
+          .set("KHR_lights_punctual", Value::Object{{"light", glb_.share("lights", lightJson(*light))}});
     }
   }
 
@@ -126,7 +134,8 @@ class Outliner {
       if (!definition[key].asBool(true)) node.member("extras").set(key, false);
     }
     if (definition["components"].size() > 0 || definition["make"].size() > 0) {
-      losses_.note("the behaviour of components and factories, so only their fields are kept, in extras", node.id);
+      losses_.note("the behaviour of components and factories, so only their fields are kept, in extras",
+                   node.id);
     }
   }
 
@@ -158,7 +167,8 @@ Diagnostics ExportLosses::warnings(SceneId scene) const {
     if (loss.first) message += fmt::format(": {}", quote(world_->address(loss.first)));
     if (loss.count > 1) message += fmt::format(" and {} more", loss.count - 1);
     warnings.push_back({Severity::Warning, "not-exported",
-                        loss.first ? world_->location(loss.first) : Location{world_->path(scene)}, std::move(message)});
+                        loss.first ? world_->location(loss.first) : Location{world_->path(scene)},
+                        std::move(message)});
   }
   return warnings;
 }
@@ -168,7 +178,8 @@ ExportOutline outlineForExport(const World& world, SceneId scene, GlbBuilder& gl
   outliner.outline.nodes.reserve(world.stats().nodes + 1);
   for (const NodeId root : world.roots(scene)) world.forEach([&](NodeId node) { outliner.add(node); }, root);
   const auto hasCamera = [](const ExportNode& node) { return node.members.find("camera") != nullptr; };
-  if (const auto& block = cameraBlockOf(world, scene); block && std::ranges::none_of(outliner.outline.nodes, hasCamera)) {
+  if (const auto& block = cameraBlockOf(world, scene);
+      block && std::ranges::none_of(outliner.outline.nodes, hasCamera)) {
     ExportNode& view = outliner.outline.nodes.emplace_back();
     view.name = "camera";
     view.local = {block->position, lookRotation(block->target - block->position)};
@@ -184,7 +195,8 @@ Value settingsForExport(const World& world, SceneId scene, ExportLosses& losses)
   if (env.background != defaults.background) json.set("background", env.background);
   if (env.ambient != defaults.ambient) json.set("ambient", env.ambient);
   if (env.exposure != defaults.exposure) json.set("exposure", env.exposure);
-  if (env.fog) json.set("fog", Value::Object{{"color", env.fog->color}, {"near", env.fog->near}, {"far", env.fog->far}});
+  if (env.fog)
+    json.set("fog", Value::Object{{"color", env.fog->color}, {"near", env.fog->near}, {"far", env.fog->far}});
   if (!env.environment.empty()) losses.note("the image of env.environment");
   Value settings;
   if (json.isObject()) {

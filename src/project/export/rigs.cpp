@@ -25,14 +25,16 @@ std::size_t writeSkin(const ExportOutline& outline, const ExportRig& rig, const 
   for (const int joint : skin.joints) joints.emplace_back(outline.nodes[rig.nodes[joint]].number);
   std::vector<Mat4> binds(skin.inverseBinds.size());
   std::ranges::transform(skin.inverseBinds, binds.begin(), toMat4);
-  return glb.share("skins", Value::Object{{"joints", std::move(joints)}, {"inverseBindMatrices", glb.floats(binds, AccessorUse::Data)}});
+  return glb.share("skins", Value::Object{{"joints", std::move(joints)},
+                                          {"inverseBindMatrices", glb.floats(binds, AccessorUse::Data)}});
 }
 
 /// The reader lets times repeat and rotations have any length. glTF does not.
 Value clipSamplerJson(const Channel& channel, GlbBuilder& glb) {
   std::vector<float> times = channel.times;
   times[0] = std::max(times[0], 0.F);
-  for (std::size_t key = 1; key < times.size(); ++key) times[key] = std::max(times[key], std::nextafter(times[key - 1], kInfinity));
+  for (std::size_t key = 1; key < times.size(); ++key)
+    times[key] = std::max(times[key], std::nextafter(times[key - 1], kInfinity));
   std::vector<float> values = channel.values;
   const bool cubic = channel.interpolation == Interpolation::CubicSpline;
   for (std::size_t key = 0; channel.target == ChannelTarget::Rotation && key < times.size(); ++key) {
@@ -42,10 +44,13 @@ Value clipSamplerJson(const Channel& channel, GlbBuilder& glb) {
     const Vec4 unit = length > 0 ? glm::make_vec4(at) / length : Vec4(0, 0, 0, 1);
     std::copy_n(glm::value_ptr(unit), 4, at);
   }
-  const std::size_t width = channel.target == ChannelTarget::Weights ? 1 : channel.target == ChannelTarget::Rotation ? 4 : 3;
-  return Value::Object{{"input", glb.floats(times, AccessorUse::Times)},
-                       {"output", glb.floats(values, AccessorUse::Data, width)},
-                       {"interpolation", kGltfInterpolations[static_cast<std::size_t>(channel.interpolation)]}};
+  const std::size_t width = channel.target == ChannelTarget::Weights    ? 1
+                            : channel.target == ChannelTarget::Rotation ? 4
+                                                                        : 3;
+  return Value::Object{
+      {"input", glb.floats(times, AccessorUse::Times)},
+      {"output", glb.floats(values, AccessorUse::Data, width)},
+      {"interpolation", kGltfInterpolations[static_cast<std::size_t>(channel.interpolation)]}};
 }
 
 class ClipWriter {
@@ -62,10 +67,12 @@ class ClipWriter {
     Value::Array samplers;
     std::set<std::pair<int, ChannelTarget>> seen;
     for (const Channel& channel : clip.channels) {
-      if (rig.nodes[channel.node] == kNoExportNode || !seen.emplace(channel.node, channel.target).second) continue;
+      if (rig.nodes[channel.node] == kNoExportNode || !seen.emplace(channel.node, channel.target).second)
+        continue;
       const ExportNode& node = outline_.nodes[rig.nodes[channel.node]];
       if (channel.target == ChannelTarget::Weights && !node.rigged) continue;
-      const Value target = Value::Object{{"node", node.number}, {"path", kGltfChannelPaths[static_cast<std::size_t>(channel.target)]}};
+      const Value target = Value::Object{
+          {"node", node.number}, {"path", kGltfChannelPaths[static_cast<std::size_t>(channel.target)]}};
       channels.emplace_back(Value::Object{{"sampler", samplers.size()}, {"target", target}});
       Value& sampler = samplers_[&channel];
       if (sampler.isNull()) sampler = clipSamplerJson(channel, glb_);
@@ -73,7 +80,8 @@ class ClipWriter {
     }
     if (channels.empty()) return;
     Value json;
-    if (!clip.name.empty()) json.set("name", nameUses_[clip.name] > 1 ? fmt::format("{}/{}", rig.address, clip.name) : clip.name);
+    if (!clip.name.empty())
+      json.set("name", nameUses_[clip.name] > 1 ? fmt::format("{}/{}", rig.address, clip.name) : clip.name);
     json.set("channels", std::move(channels));
     json.set("samplers", std::move(samplers));
     glb_.add("animations", json.text());
@@ -102,7 +110,8 @@ void forEachRigMesh(ExportOutline& outline, Visit visit) {
 void markRigged(ExportOutline& outline, ExportLosses& losses) {
   forEachRigMesh(outline, [&](const ExportRig& rig, const ModelNode& part, ExportNode& node) {
     node.rigged = part.skin >= 0 ? canKeepSkin(rig, part) : !part.weights.empty();
-    if (part.skin >= 0 && !node.rigged) losses.note("a skin that lacks joints, so its mesh keeps its present pose", node.id);
+    if (part.skin >= 0 && !node.rigged)
+      losses.note("a skin that lacks joints, so its mesh keeps its present pose", node.id);
   });
 }
 

@@ -68,7 +68,8 @@ class PackGatherer {
 
   std::size_t add(const std::string& path, AssetKind kind, Mention mention) {
     // A model that is opened as a scene is two assets: the scene around it, and itself.
-    const auto [entry, added] = indexOf_.try_emplace({absolutePath(path), kind == AssetKind::Scene}, mentions_.size());
+    const auto [entry, added] =
+        indexOf_.try_emplace({absolutePath(path), kind == AssetKind::Scene}, mentions_.size());
     if (added) {
       contents_.assets.push_back({kind, entry->first.first});
       mention.path = path;
@@ -90,12 +91,14 @@ class PackGatherer {
     for (; done_ < mentions_.size(); ++done_) {
       const Mention mention = mentions_[done_];
       PackedAsset& asset = contents_.assets[done_];
-      const Result<> read = asset.kind == AssetKind::Scene ? readScene(asset, mention.path) : readFile(asset, mention.path);
+      const Result<> read =
+          asset.kind == AssetKind::Scene ? readScene(asset, mention.path) : readFile(asset, mention.path);
       if (read) continue;
       for (Diagnostic diagnostic : read.error().diagnostics) {
         if (diagnostic.severity != Severity::Error) continue;
         if (diagnostic.where.file.empty() && !mention.holder.empty()) {
-          diagnostic.where = placeOfPath(mention.holder, assets_.files().read(mention.holder).value_or(""), mention.written);
+          diagnostic.where =
+              placeOfPath(mention.holder, assets_.files().read(mention.holder).value_or(""), mention.written);
         }
         errors_.push_back(std::move(diagnostic));
       }
@@ -113,13 +116,16 @@ class PackGatherer {
     const auto identify = [&](std::string_view written, FileRole role) -> Result<Value> {
       return Value(refer(asset, file->path, written, role));
     };
-    return toKeyed((*document)->wholeValue(kFileDef), identify).map([&](Value&& keyed) { asset.payload = std::move(keyed); });
+    return toKeyed((*document)->wholeValue(kFileDef), identify).map([&](Value&& keyed) {
+      asset.payload = std::move(keyed);
+    });
   }
 
   Result<> addArtifact(PackedAsset& asset, const std::string& path) {
     const std::string& key = asset.artifacts.emplace_back(absolutePath(path));
     if (contents_.files.contains(key)) return {};
-    return assets_.files().read(path).map([&](std::string&& bytes) { contents_.files[key] = std::move(bytes); });
+    return assets_.files().read(path).map(
+        [&](std::string&& bytes) { contents_.files[key] = std::move(bytes); });
   }
 
   Result<> readFile(PackedAsset& asset, const std::string& path) {
@@ -142,10 +148,12 @@ class PackGatherer {
   }
 
   Result<> followMaterial(PackedAsset& asset, const std::string& path, const std::string& bytes) {
-    const Result<Value> material =
-        decodeText(bytes, path).and_then([&](const DecodedText& decoded) { return Value::parse(decoded.text, path); });
+    const Result<Value> material = decodeText(bytes, path).and_then([&](const DecodedText& decoded) {
+      return Value::parse(decoded.text, path);
+    });
     if (!material) return fail(material.error());
-    if ((*material)["base"].isString()) refer(asset, path, (*material)["base"].asString(), FileRole::Material);
+    if ((*material)["base"].isString())
+      refer(asset, path, (*material)["base"].asString(), FileRole::Material);
     if ((*material)["map"].isString()) refer(asset, path, (*material)["map"].asString(), FileRole::Image);
     return {};
   }
@@ -154,7 +162,8 @@ class PackGatherer {
   void followScript(PackedAsset& asset, const std::string& path, const std::string& source) {
     for (const std::string& literal : luaStrings(source)) {
       const std::size_t dot = fileNameOf(literal).rfind('.');
-      const bool plausible = dot != std::string_view::npos && dot > 0 && !normalPath(literal).starts_with('/');
+      const bool plausible =
+          dot != std::string_view::npos && dot > 0 && !normalPath(literal).starts_with('/');
       if (!plausible) continue;
       const Result<std::string> bytes = assets_.files().read(pathBeside(path, literal));
       if (!bytes) continue;
@@ -165,7 +174,8 @@ class PackGatherer {
   static bool namesMaterialFiles(std::string_view path, std::string_view bytes) {
     if (!hasExtension(path, ".json") || hasExtension(path, ".scene.json")) return false;
     const Value json = Value::parse(bytes).value_or(Value());
-    return hasExtension(json["base"].asString(), ".json") || json["map"].asString().find('.') != std::string::npos;
+    return hasExtension(json["base"].asString(), ".json") ||
+           json["map"].asString().find('.') != std::string::npos;
   }
 
   void identifyAll() {
@@ -175,7 +185,9 @@ class PackGatherer {
       asset.guid = guids_.of(asset.path);
       const auto [owner, added] = owners.try_emplace(asset.guid, index);
       if (added) continue;
-      errors_.push_back({Severity::Error, "asset-unresolved", {mentions_[index].path},
+      errors_.push_back({Severity::Error,
+                         "asset-unresolved",
+                         {mentions_[index].path},
                          fmt::format("it has the same GUID as \"{}\", {}; give one of them another",
                                      mentions_[owner->second].path, asset.guid)});
     }
@@ -195,7 +207,8 @@ class PackGatherer {
 
 }  // namespace
 
-Result<PackContents> gatherPackContents(Assets& assets, const std::string& scene, std::span<const std::string> also) {
+Result<PackContents> gatherPackContents(Assets& assets, const std::string& scene,
+                                        std::span<const std::string> also) {
   Result<ProjectGuids> guids = ProjectGuids::open(assets.files(), assets.projectRoot(scene));
   if (!guids) return fail(guids.error());
   return PackGatherer(assets, std::move(*guids)).gather(scene, also);

@@ -34,6 +34,7 @@ struct PackContents {
   std::map<std::string, std::string> files;
 };
 
-Result<PackContents> gatherPackContents(Assets& assets, const std::string& scene, std::span<const std::string> also);
+Result<PackContents> gatherPackContents(Assets& assets, const std::string& scene,
+                                        std::span<const std::string> also);
 
 }  // namespace diorama

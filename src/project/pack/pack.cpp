@@ -17,7 +17,8 @@
 namespace diorama {
 namespace {
 
-constexpr std::array<std::string_view, 6> kAssetKindNames{"scene", "model", "image", "material", "script", "file"};
+constexpr std::array<std::string_view, 6> kAssetKindNames{"scene",    "model",  "image",
+                                                          "material", "script", "file"};
 
 bool liesInFolder(std::string_view folder, std::string_view path) {
   return !pathFromFolder(folder, path).starts_with("../");
@@ -56,7 +57,8 @@ Result<std::map<std::string, std::string>> entryNames(const std::vector<std::str
   std::map<std::string, std::string> names;
   for (const std::string& path : paths) {
     const std::string name = std::string(clashes ? "files/" : "") + pathFromFolder(top, path);
-    if (!isSafeEntryName(name)) return fail("bad-value", "an archive cannot hold a file of this name; rename it", {path});
+    if (!isSafeEntryName(name))
+      return fail("bad-value", "an archive cannot hold a file of this name; rename it", {path});
     names[path] = name;
   }
   return names;
@@ -107,7 +109,8 @@ Result<std::string> packArchiveOf(PackContents& contents, const std::map<std::st
 }
 
 /// One warning for each folder, so that a stranger's scene cannot slip a private file into a pack unseen.
-Diagnostics warnOfOutsiders(const std::vector<std::string>& paths, const std::string& root, const std::string& scene) {
+Diagnostics warnOfOutsiders(const std::vector<std::string>& paths, const std::string& root,
+                            const std::string& scene) {
   std::map<std::string, std::string> outside;
   for (const std::string& path : paths) {
     if (liesInFolder(root, path)) continue;
@@ -116,9 +119,12 @@ Diagnostics warnOfOutsiders(const std::vector<std::string>& paths, const std::st
   }
   Diagnostics warnings;
   for (const auto& [folder, names] : outside) {
-    warnings.push_back({Severity::Warning, "outside-project", {scene},
-                        fmt::format("the pack takes {} from {}, outside the project; check that you may share that",
-                                    names, quote(folder))});
+    warnings.push_back(
+        {Severity::Warning,
+         "outside-project",
+         {scene},
+         fmt::format("the pack takes {} from {}, outside the project; check that you may share that", names,
+                     quote(folder))});
   }
   return warnings;
 }
@@ -130,12 +136,14 @@ Result<Pack> makePack(const std::string& scene, const PackOptions& options) {
   Result<PackContents> contents = gatherPackContents(assets, scene, options.also);
   if (!contents) return fail(contents.error());
   std::vector<std::string> paths = packedPaths(*contents);
-  Result<std::string> bytes = entryNames(paths).and_then([&](const auto& names) { return packArchiveOf(*contents, names); });
+  Result<std::string> bytes =
+      entryNames(paths).and_then([&](const auto& names) { return packArchiveOf(*contents, names); });
   if (!bytes) return fail(bytes.error());
 
   // A link inside the project can lead out of it, so it is the real places that are compared.
   std::vector<std::string> real(paths.size());
-  std::ranges::transform(paths, real.begin(), [&](const std::string& path) { return assets.files().identity(path); });
+  std::ranges::transform(paths, real.begin(),
+                         [&](const std::string& path) { return assets.files().identity(path); });
   Diagnostics warnings = warnOfOutsiders(real, assets.files().identity(assets.projectRoot(scene)), scene);
   return Pack{std::move(*bytes), std::move(paths), std::move(warnings)};
 }
