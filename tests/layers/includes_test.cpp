@@ -19,6 +19,7 @@ const std::map<std::string, std::string> kPublicHeaders{
     {"world", "view world"},
     {"edit", "edit scene"},
     {"runtime", "card foreign game hooks input plugin subscription"},
+    {"project", "export pack refactor"},
     {"script", "script"},
     {"render", "batches picture renderer"},
 };
