@@ -1,13 +1,12 @@
 #include "compose/values.hpp"
 
 #include "core/paths.hpp"
+#include "document/fields.hpp"
 
 namespace diorama {
 
 bool isDollarForm(const Value& value) {
-  if (!value.isObject() || value.size() == 0) return false;
-  const std::string& key = value.members().front().first;
-  return key == "$ref" || key == "$asset" || key == "$expr";
+  return value.isObject() && value.size() > 0 && isFormTag(value.members().front().first);
 }
 
 void mergeValue(Value& base, const Value& patch) {

@@ -6,15 +6,14 @@
 #include <stdexcept>
 
 #include "core/text.hpp"
+#include "document/fields.hpp"
 
 namespace diorama {
 namespace {
 
 Result<> checkTypeName(const std::string& name) {
-  constexpr std::array<std::string_view, 8> kBuiltIn{"Transform", "ChildOf", "Node",   "Mesh",
-                                                     "Material",  "Light",   "Camera", "Make"};
   if (name.empty()) return fail("bad-value", "a component type needs a name");
-  if (std::ranges::find(kBuiltIn, name) == kBuiltIn.end()) return {};
+  if (!isBuiltInComponent(name)) return {};
   return fail("bad-value",
               fmt::format("{} is a built-in component; give the type another name", quote(name)));
 }

@@ -3,20 +3,12 @@
 #include <fmt/core.h>
 
 #include "assets/content.hpp"
+#include "assets/part_names.hpp"
 
 namespace diorama {
 namespace {
 
 constexpr int kMaxListDepth = 256;
-
-std::string escapeName(std::string_view name) {
-  std::string segment;
-  for (const char c : name) {
-    segment +=
-        c == '%' || c == '/' || c == '[' ? fmt::format("%{:02X}", static_cast<int>(c)) : std::string(1, c);
-  }
-  return segment;
-}
 
 Result<std::shared_ptr<const Mesh>> lineMesh(const Value& lines) {
   auto geometry = std::make_shared<Geometry>();
@@ -48,22 +40,18 @@ Result<Value> DefinitionList::convert(const Value& nodes, int depth) {
   if (!nodes.isArray() && !nodes.isObject() && !nodes.isNull()) {
     return fail("bad-value", "expected a list of node definitions, not " + nodes.text());
   }
-  std::vector<std::pair<std::string, const Value*>> named;
-  for (const auto& [key, node] : nodes.members()) named.emplace_back(key, &node);
-  for (const Value& node : nodes.items()) named.emplace_back(node["name"].asString(), &node);
-  std::unordered_map<std::string_view, std::array<int, 2>> totalAndSeen;
-  for (const auto& entry : named) ++totalAndSeen[entry.first][0];
+  std::vector<std::string_view> names;
+  for (const auto& member : nodes.members()) names.push_back(member.first);
+  for (const Value& node : nodes.items()) names.push_back(node["name"].asString());
+  const std::vector<std::string> segments = partSegments(names);
 
   Value::Object converted;
-  for (const auto& [name, definition] : named) {
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const std::string name(names[i]);
     const bool keepsKey = nodes.isObject() && !notes_.contains(name);
     const std::string key = keepsKey ? name : fmt::format("#{}", notes_.size());
-    Note& note = notes_[key];
-    auto& [total, seen] = totalAndSeen[name];
-    note.name = name;
-    note.segment =
-        total > 1 || name.empty() ? fmt::format("{}[{}]", escapeName(name), seen++) : escapeName(name);
-    Result<Value> node = convertNode(*definition, note, depth);
+    Note& note = notes_[key] = {name, segments[i], nullptr};
+    Result<Value> node = convertNode(nodes.isObject() ? nodes.members()[i].second : nodes[i], note, depth);
     if (!node) return node;
     converted.emplace_back(key, std::move(*node));
   }

@@ -24,18 +24,33 @@ struct DefinitionCache {
 
 namespace {
 
-/// The path from a layer's node to the fields that the layer holds.
-FieldPath pathOfLayer(const Layer& layer) {
-  if (layer.override < 0) return {};
-  return {"overrides",
-          (*layer.file->document)[layer.def].fields->instance->overrides[layer.override].address};
+/// One entry of `overrides`, as written.
+struct WrittenOverride {
+  FieldPath path;
+  const Value* fields = nullptr;
+};
+
+/// In the order of InstanceFields::overrides, where those nested in an override follow it.
+void listOverrides(const Value& holder, const FieldPath& prefix, std::vector<WrittenOverride>& out) {
+  for (const auto& [address, fields] : holder["overrides"].members()) {
+    FieldPath path = prefix;
+    path.insert(path.end(), {"overrides", address});
+    out.push_back({path, &fields});
+    listOverrides(fields, path, out);
+  }
 }
 
-Value valueOfLayer(const Layer& layer) {
-  Value value = layer.file->document->value(layer.def);
-  if (layer.override >= 0) return *valueAt(value, pathOfLayer(layer));
-  value.erase("overrides");
-  return value;
+/// The fields that a layer holds. `path` receives the way to them from the layer's node.
+Value valueOfLayer(const Layer& layer, FieldPath* path = nullptr) {
+  Value fields = layer.file->document->value(layer.def);
+  if (layer.override >= 0) {
+    std::vector<WrittenOverride> overrides;
+    listOverrides(fields, {}, overrides);
+    if (path != nullptr) *path = overrides[layer.override].path;
+    fields = Value(*overrides[layer.override].fields);
+  }
+  fields.erase("overrides");
+  return fields;
 }
 
 void mergeLayer(Value& fields, const Value& layer, Source source) {
@@ -62,8 +77,11 @@ void cacheOverrides(DefinitionCache& cache, const Slot& slot) {
   cache.overrides.clear();
   if (slot.state.fields->instance->overrides.empty()) return;
   const Value node = slot.unit->file->document->value(slot.def);
-  for (const auto& [address, fields] : node["overrides"].members()) {
-    cache.overrides.emplace(resolvePart(slot.instance->source(), address), fields);
+  std::vector<WrittenOverride> written;
+  listOverrides(node, {}, written);
+  for (std::size_t i = 0; i < written.size(); ++i) {
+    const std::string& address = slot.state.fields->instance->overrides[i].address;
+    cache.overrides.emplace(resolvePart(slot.instance->source(), address), *written[i].fields);
   }
 }
 
@@ -115,7 +133,8 @@ Value cameraInForce(const Camera& camera) {
 Value componentsInForce(WorldState& world, NodeRef node, const std::string* only) {
   Value components = Value::Object{};
   const RareFields* rare = world.stateOf(node).fields->rare.get();
-  for (const auto& [name, written] : rare != nullptr ? rare->components.members() : Value().members()) {
+  if (rare == nullptr) return components;
+  for (const auto& [name, written] : rare->components.members()) {
     if (written.isNull() || (only != nullptr && name != *only)) continue;
     const ComponentType* type = world.registry.find(name);
     const ComponentEntry* entry = type != nullptr ? findComponent(world, world.id(node), type->id) : nullptr;
@@ -162,13 +181,13 @@ std::size_t settingDepth(const Value& layer, std::span<const std::string> path) 
 void appendSettings(WorldState& world, NodeRef node, FieldPath path, std::vector<Setting>& out) {
   const std::vector<Layer> layers = layersOf(world, node);
   std::for_each(layers.rbegin(), layers.rend(), [&](const Layer& layer) {
-    const Value fields = valueOfLayer(layer);
+    FieldPath whole;
+    const Value fields = valueOfLayer(layer, &whole);
     if (path[0] == "rotation" || path[0] == "eulerAngles") {
       path[0] = fields.find("rotation") != nullptr ? "rotation" : "eulerAngles";
     }
     const std::span<const std::string> found = std::span(path).first(settingDepth(fields, path));
     if (found.empty()) return;
-    FieldPath whole = pathOfLayer(layer);
     whole.insert(whole.end(), found.begin(), found.end());
     out.push_back(
         {layer.file->document->locate(layer.def, whole), *valueAt(fields, found), layer.override >= 0});
