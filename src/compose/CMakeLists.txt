@@ -1,1 +1,1 @@
-diorama_layer(compose PUBLIC diorama::assets)
+diorama_layer(compose PUBLIC diorama::assets diorama::document)

@@ -162,12 +162,14 @@ void Library::measure(SourceFile& file) {
   file.excess.reset();
   preloadModels(file, nodes);
   stack_.push_back(&file);
+  bool reachedTheEnd = true;
   for (const DefId def : nodes) {
     const Fields& node = *(*file.document)[def].fields;
     const SourceFile::Use& inner = use(file, node);
     if (!inner.cycle.empty()) continue;
-    // A file that `use` left unmeasured lies past the deepest level allowed.
-    const int depth = inner.file->measured ? inner.file->depth : kMaxPrefabDepth;
+    // A file that `use` left unmeasured leads past the deepest level allowed from where the walk began.
+    reachedTheEnd = inner.file->measured;
+    const int depth = reachedTheEnd ? inner.file->depth : kMaxPrefabDepth;
     file.nodeCount += inner.file->nodeCount;
     file.depth = std::max(file.depth, inner.file->isModel ? 0 : depth + 1);
     if (file.nodeCount <= kMaxNodes && file.depth <= kMaxPrefabDepth) continue;
@@ -176,7 +178,7 @@ void Library::measure(SourceFile& file) {
     break;
   }
   stack_.pop_back();
-  file.measured = true;
+  file.measured = reachedTheEnd;
 }
 
 std::shared_ptr<const Template> Library::templateOf(SourceFile& user, const Fields& node) {

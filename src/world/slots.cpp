@@ -56,7 +56,8 @@ void releaseSlot(WorldState& world, SlotIndex index, bool drop) {
   setUsedFile(world, index, nullptr);
   SceneState& scene = *world.scene(slot.scene);
   if (slot.unit->slotOf[slot.def] == index) slot.unit->slotOf[slot.def] = 0;
-  if (slot.origin == Origin::File && drop) scene.dropped.insert(slot.def);
+  // Only a run-time write put a reparented node here, so the file cannot account for its going.
+  if (slot.origin == Origin::File && (drop || slot.reparented)) scene.dropped.insert(slot.def);
   if (slot.origin == Origin::Spawned && slot.extra) scene.spawned.erase(slot.extra->key);
   world.nodeBudgetUsed -= 1 + (slot.instance ? slot.instance->source().parts.size() : 0);
   slot = {};
