@@ -19,6 +19,8 @@ function(diorama_options target)
     -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno -fno-semantic-interposition)
   # Clang blames the caller of std::stable_sort for a deprecated call inside libstdc++ 12.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+  # In a unity build g++ takes every source for a header, where this warning would be right.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()
 
 # diorama_layer(NAME [PUBLIC targets…] [PRIVATE targets…]): the sources of this folder, as diorama::NAME.
