@@ -1,0 +1,80 @@
+#include <diorama/batches.hpp>
+#include <map>
+#include <tuple>
+
+#include "render/scene/batch_key.hpp"
+#include "render/scene/item_table.hpp"
+#include "world/spatial/cull.hpp"
+
+namespace diorama {
+namespace {
+
+class BatchCollector {
+ public:
+  explicit BatchCollector(const World& world)
+      : world_(world.state()), batching_(world.environment().autoBatch) {
+    world.state().settle();
+  }
+
+  void add(NodeRef node) {
+    const std::shared_ptr<const Look>& look = world_.stateOf(node).look;
+    const std::uint16_t flags = world_.flagsOf(node);
+    if (!look || (flags & Flags::kUnseen) != 0) return;
+    Affine matrix = world_.worlds[node.slot];
+    if (node.isPart()) matrix = matrix * (*world_.slots[node.slot].instance)[node.part].matrix;
+    render::forEachItemOf(*look, matrix, [&](std::size_t primitive, const Affine& placed) {
+      const Material material = look->material(primitive);
+      Batch& batch = batchFor(look->mesh->primitives[primitive].geometry, material, determinant(placed) < 0,
+                              !batching_ || (flags & Flags::kNoBatch) != 0);
+      batch.instances.push_back({world_.id(node), placed, material.color, material.emissive,
+                                 material.roughness, material.metalness, (flags & Flags::kNoCast) == 0,
+                                 (flags & Flags::kNoReceive) == 0});
+    });
+  }
+
+  std::vector<Batch> take() { return std::move(batches_); }
+
+ private:
+  Batch& batchFor(const std::shared_ptr<const Geometry>& geometry, const Material& material, bool mirrored,
+                  bool single) {
+    if (!single) {
+      const auto [known, isNew] = numbers_.try_emplace(
+          {render::ContentKey::of(*geometry), render::ShadingKey::of(*geometry, material), mirrored},
+          batches_.size());
+      if (!isNew) return batches_[known->second];
+    }
+    return batches_.emplace_back(Batch{geometry, material, mirrored});
+  }
+
+  const WorldState& world_;
+  bool batching_;
+  std::map<std::tuple<render::ContentKey, render::ShadingKey, bool>, std::size_t> numbers_;
+  std::vector<Batch> batches_;
+};
+
+}  // namespace
+
+std::vector<Batch> collectBatches(const World& world, NodeId root) {
+  BatchCollector collector(world);
+  if (!root || world.alive(root))
+    world.forEach([&](NodeId node) { collector.add(world.state().find(node)); }, root);
+  return collector.take();
+}
+
+std::vector<Batch> collectBatches(const World& world, const View& view, float aspect) {
+  WorldState& state = world.state();
+  Culling culling;
+  culling.cull(state, world.environment().frustumCulling ? Frustum::of(view, aspect) : Frustum{});
+  BatchCollector collector(world);
+  for (SlotIndex slot = 1; slot < culling.coverages().size(); ++slot) {
+    std::span<const PartIndex> parts = culling.parts(slot);
+    if (culling.coverage(slot) == Coverage::Inside) {
+      collector.add({slot});
+      if (const auto& instance = state.slots[slot].instance) parts = instance->source().drawn;
+    }
+    for (const PartIndex part : parts) collector.add({slot, part});
+  }
+  return collector.take();
+}
+
+}  // namespace diorama

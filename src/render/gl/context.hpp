@@ -1,0 +1,54 @@
+/// The OpenGL context that a renderer draws in.
+#pragma once
+
+#include <diorama/result.hpp>
+#include <memory>
+
+namespace diorama::render {
+
+class GlContext {
+ public:
+  /// A context of its own, with no window. It is not left current.
+  static Result<std::unique_ptr<GlContext>> headless();
+  /// Stands for the one that the host has made current.
+  static Result<std::unique_ptr<GlContext>> current();
+
+  GlContext() = default;
+  GlContext(const GlContext&) = delete;
+  GlContext& operator=(const GlContext&) = delete;
+  ~GlContext();
+
+  /// While one exists the context is current, in GL's default state but for reversed depth.
+  class Use {
+   public:
+    explicit Use(const GlContext& context);
+    Use(const Use&) = delete;
+    Use& operator=(const Use&) = delete;
+    ~Use();
+
+    /// When this fails, no GL call may be made.
+    Result<> entered() const;
+
+   private:
+    const GlContext& context_;
+    bool entered_ = true;
+    // What was current or bound before.
+    void* display_ = nullptr;
+    void* previous_ = nullptr;
+    void* draw_ = nullptr;
+    void* read_ = nullptr;
+    unsigned api_ = 0;
+    int drawFramebuffer_ = 0;
+    int readFramebuffer_ = 0;
+  };
+
+ private:
+  /// Both are null for a host's context.
+  void* display_ = nullptr;
+  void* context_ = nullptr;
+};
+
+/// Reports a reset of the device, a lack of memory or a refused call since the last check.
+Result<> checkGl();
+
+}  // namespace diorama::render

@@ -1,0 +1,27 @@
+#include "render/gl/device.hpp"
+
+namespace diorama::render {
+
+void Device::sync(WorldState& world) {
+  const DroppedIds dropped = tables.sync(world);
+  geometry.drop(dropped.shapes);
+  textures.drop(dropped.shadings);
+  matrices.follow(tables.matrices());
+  items.follow(tables.items().data());
+  matrices.bindAsTexture(kSlotUnit, GL_RGBA32F, sizeof(Vec4));
+  items.bindAsTexture(kItemUnit, GL_RGBA32UI, sizeof(Vec4));
+}
+
+ListQuery Frame::query() const {
+  constexpr float kSkippedShare = 0.002F;
+  const bool reduced = options.detail != Detail::Full;
+  return {.frustum = culled(lens.frustum),
+          .batching = options.batching && environment.autoBatch,
+          .eye = lens.eye(),
+          .forward = lens.forward(),
+          .orthographic = lens.orthographic(),
+          .pixels = reduced ? lens.pixels : 0,
+          .skippedArea = reduced ? lens.size.x * lens.size.y * kSkippedShare : 0};
+}
+
+}  // namespace diorama::render

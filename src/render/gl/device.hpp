@@ -1,0 +1,45 @@
+/// What all the passes of a renderer share.
+#pragma once
+
+#include <diorama/renderer.hpp>
+
+#include "render/gl/geometry_store.hpp"
+#include "render/gl/programs.hpp"
+#include "render/gl/texture_store.hpp"
+#include "render/lens.hpp"
+#include "render/scene/listing.hpp"
+#include "render/scene/scene_tables.hpp"
+
+namespace diorama::render {
+
+struct Device {
+  /// Brings the tables and their buffers up to date with a world, and binds those.
+  void sync(WorldState& world);
+
+  Traffic traffic;
+  SceneTables tables;
+  GeometryStore geometry{traffic};
+  TextureStore textures{traffic};
+  Programs programs;
+  GpuBuffer matrices{traffic};
+  GpuBuffer items{traffic};
+};
+
+/// What the passes of one frame need to know.
+struct Frame {
+  const World& nodes;
+  WorldState& world;
+  const Environment& environment;
+  const RenderOptions& options;
+  Lens lens;
+
+  /// `frustum`, or everything when culling is off.
+  Frustum culled(const Frustum& frustum) const {
+    return options.culling && environment.frustumCulling ? frustum : Frustum{};
+  }
+  /// For what the view shows, at the levels that it shows.
+  ListQuery query() const;
+  Pass pass(PassKind kind) const { return {kind, lens.eye(), lens.clipFromEye}; }
+};
+
+}  // namespace diorama::render

@@ -1,0 +1,140 @@
+#include "render/gl/geometry_store.hpp"
+
+#include <cstddef>
+
+#include "render/scene/draw_queue.hpp"
+
+namespace diorama::render {
+namespace {
+
+struct PlainVertex {
+  Vec3 position;
+  Vec3 normal;
+  Vec2 uv;
+};
+
+struct RichVertex {
+  PlainVertex plain;
+  Vec2 secondUv;
+  /// Zero where there is none.
+  Vec4 tangent;
+  Vec4 color;
+};
+
+template <class T>
+T attributeOr(const std::vector<T>& values, std::size_t vertex, T missing) {
+  return vertex < values.size() ? values[vertex] : missing;
+}
+
+PlainVertex plainVertex(const Geometry& geometry, std::size_t vertex) {
+  return {geometry.positions[vertex], attributeOr(geometry.normals, vertex, Vec3(0)),
+          attributeOr(geometry.unposed().uvs[0], vertex, Vec2(0))};
+}
+
+RichVertex richVertex(const Geometry& geometry, std::size_t vertex) {
+  return {plainVertex(geometry, vertex), attributeOr(geometry.unposed().uvs[1], vertex, Vec2(0)),
+          attributeOr(geometry.tangents, vertex, Vec4(0)),
+          attributeOr(geometry.unposed().colors, vertex, Vec4(1))};
+}
+
+template <class Vertex>
+std::vector<Vertex> interleave(const Geometry& geometry, Vertex (*read)(const Geometry&, std::size_t)) {
+  std::vector<Vertex> vertices;
+  vertices.reserve(geometry.positions.size());
+  for (std::size_t vertex = 0; vertex < geometry.positions.size(); ++vertex)
+    vertices.push_back(read(geometry, vertex));
+  return vertices;
+}
+
+GlObject makeVertexLayout(bool rich) {
+  constexpr GLuint kEntryLocation = 6;
+  constexpr std::array<std::pair<GLint, std::size_t>, kEntryLocation> kAttributes{
+      {{3, offsetof(PlainVertex, position)},
+       {3, offsetof(PlainVertex, normal)},
+       {2, offsetof(PlainVertex, uv)},
+       {2, offsetof(RichVertex, secondUv)},
+       {4, offsetof(RichVertex, tangent)},
+       {4, offsetof(RichVertex, color)}}};
+  GlObject layout = GlObject::vertexArray();
+  for (GLuint location = 0; location < (rich ? 6 : 3); ++location) {
+    glEnableVertexArrayAttrib(layout.name(), location);
+    glVertexArrayAttribFormat(layout.name(), location, kAttributes[location].first, GL_FLOAT, GL_FALSE,
+                              static_cast<GLuint>(kAttributes[location].second));
+    glVertexArrayAttribBinding(layout.name(), location, 0);
+  }
+  glEnableVertexArrayAttrib(layout.name(), kEntryLocation);
+  glVertexArrayAttribIFormat(layout.name(), kEntryLocation, 2, GL_UNSIGNED_INT, 0);
+  glVertexArrayAttribBinding(layout.name(), kEntryLocation, 1);
+  glVertexArrayBindingDivisor(layout.name(), 1, 1);
+  return layout;
+}
+
+}  // namespace
+
+template <class T>
+Range GeometryStore::Pool::add(std::span<const T> values) {
+  if (values.size() > ~0U / 2 - places.end()) throw GlFailure{outOfGpuMemory().value()};
+  const Range range = places.take(static_cast<std::uint32_t>(values.size()));
+  buffer.reserve(places.end() * stride);
+  buffer.write(range.first * stride, std::as_bytes(values));
+  return range;
+}
+
+GeometryStore::GeometryStore(Traffic& traffic)
+    : vertices_{{{GpuBuffer(traffic), sizeof(PlainVertex)}, {GpuBuffer(traffic), sizeof(RichVertex)}}},
+      layouts_{makeVertexLayout(false), makeVertexLayout(true)},
+      indices_{GpuBuffer(traffic), sizeof(std::uint32_t)} {}
+
+GeometryStore::Place GeometryStore::place(std::uint32_t id, const Shape& shape, std::uint32_t level) {
+  if (id >= residents_.size()) residents_.resize(id + 1);
+  Resident& resident = residents_[id];
+  const Geometry& geometry = *shape.geometry;
+  if (resident.vertices.count == 0) {
+    if (geometry.positions.empty()) return {};
+    resident.rich = hasRichVertices(geometry);
+    resident.vertices = resident.rich ? vertices_[1].add<RichVertex>(interleave(geometry, richVertex))
+                                      : vertices_[0].add<PlainVertex>(interleave(geometry, plainVertex));
+    resident.indexSet =
+        indexSets_.acquire(ContentKey::of(geometry.unposed()), [](std::uint32_t) { return IndexSet{}; });
+  }
+  Range& indices = indexSets_[resident.indexSet][level];
+  if (indices.count == 0) indices = indices_.add<std::uint32_t>(shape.indices(level));
+  return {indices, resident.vertices.first};
+}
+
+void GeometryStore::drop(std::span<const std::uint32_t> shapes) {
+  if (shapes.empty()) return;
+  for (const std::uint32_t id : shapes) {
+    if (id >= residents_.size() || residents_[id].vertices.count == 0) continue;
+    const Resident resident = std::exchange(residents_[id], {});
+    vertices_[resident.rich ? 1 : 0].places.give(resident.vertices);
+    indexSets_.release(resident.indexSet);
+  }
+  indexSets_.collect([&](std::uint32_t set) {
+    for (const Range level : indexSets_[set]) indices_.places.give(level);
+  });
+  if (vertices_[0].places.sparse() || vertices_[1].places.sparse() || indices_.places.sparse()) dropAll();
+}
+
+void GeometryStore::trim() {
+  for (Pool* pool : {&vertices_[0], &vertices_[1], &indices_})
+    pool->buffer.fit(pool->places.end() * pool->stride);
+}
+
+void GeometryStore::dropAll() {
+  residents_.clear();
+  indexSets_ = {};
+  vertices_[0].places = vertices_[1].places = indices_.places = {};
+  ++version_;
+}
+
+void GeometryStore::bind(bool rich, GLuint entries) {
+  const GLuint layout = layouts_[rich ? 1 : 0].name();
+  const Pool& pool = vertices_[rich ? 1 : 0];
+  glVertexArrayVertexBuffer(layout, 0, pool.buffer.name(), 0, static_cast<GLsizei>(pool.stride));
+  glVertexArrayVertexBuffer(layout, 1, entries, 0, sizeof(Entry));
+  glVertexArrayElementBuffer(layout, indices_.buffer.name());
+  glBindVertexArray(layout);
+}
+
+}  // namespace diorama::render

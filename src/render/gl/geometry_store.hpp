@@ -1,0 +1,63 @@
+/// The vertices and indices of every shape, in a few large buffers, so that one call can draw many shapes.
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "render/gl/objects.hpp"
+#include "render/range_allocator.hpp"
+#include "render/scene/batch_table.hpp"
+
+namespace diorama::render {
+
+class GeometryStore {
+ public:
+  struct Place {
+    Range indices;
+    std::uint32_t baseVertex = 0;
+  };
+
+  explicit GeometryStore(Traffic& traffic);
+
+  /// Uploads the level when it is first asked for.
+  Place place(std::uint32_t id, const Shape& shape, std::uint32_t level);
+  void drop(std::span<const std::uint32_t> shapes);
+  /// Gives back the memory that `drop` freed and `place` has not taken again. It ends a frame, so that poses,
+  /// which are dropped and placed in every one, keep their buffer.
+  void trim();
+  /// Rises when the places given so far are no longer good.
+  std::uint64_t version() const { return version_; }
+
+  /// Binds the vertices of one layout, with a buffer of Entry as the instances.
+  void bind(bool rich, GLuint entries);
+
+ private:
+  struct Pool {
+    GpuBuffer buffer;
+    std::size_t stride;
+    RangeAllocator places{};
+
+    template <class T>
+    Range add(std::span<const T> values);
+  };
+  struct Resident {
+    Range vertices;
+    bool rich = false;
+    /// A pose shares the indices of its geometry at rest.
+    std::uint32_t indexSet = 0;
+  };
+  using IndexSet = std::array<Range, kLevelCount>;
+
+  void dropAll();
+
+  /// Plain, then rich.
+  std::array<Pool, 2> vertices_;
+  std::array<GlObject, 2> layouts_;
+  Pool indices_;
+  std::vector<Resident> residents_;
+  Registry<ContentKey, IndexSet> indexSets_;
+  std::uint64_t version_ = 1;
+};
+
+}  // namespace diorama::render

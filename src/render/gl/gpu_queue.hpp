@@ -1,0 +1,61 @@
+/// Turns a queue into draw calls.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "render/gl/device.hpp"
+#include "render/scene/draw_list.hpp"
+
+namespace diorama::render {
+
+class GpuQueue {
+ public:
+  explicit GpuQueue(Traffic& traffic) : entries_(traffic), commandBuffer_(traffic) {}
+
+  /// Uploads what changed in the queue, which must be the same one each time, and draws it.
+  void draw(Device& device, DrawQueue& queue, const Pass& pass);
+  /// Adds what the last `draw` drew.
+  void count(RenderStats& stats) const;
+
+ private:
+  /// As glMultiDrawElementsIndirect reads it.
+  struct Command {
+    std::uint32_t indices = 0;
+    std::uint32_t instances = 0;
+    std::uint32_t firstIndex = 0;
+    std::uint32_t baseVertex = 0;
+    std::uint32_t firstEntry = 0;
+  };
+  /// Commands that need no change of state between them.
+  struct Call {
+    std::uint32_t shading = 0;
+    bool mirrored = false;
+    bool single = false;
+    Range commands;
+  };
+
+  void plan(Device& device, const DrawQueue& queue);
+  void issue(const Call& call, GLenum mode, const DrawQueue& queue) const;
+
+  GpuBuffer entries_;
+  GpuBuffer commandBuffer_;
+  Mirror<Command> commands_;
+  std::vector<Call> calls_;
+  std::uint64_t queueVersion_ = 0;
+  std::uint64_t geometryVersion_ = 0;
+  std::size_t batches_ = 0;
+  std::size_t drawCalls_ = 0;
+  std::size_t triangles_ = 0;
+};
+
+/// A list that sorts nothing, with the GPU's copy of it.
+struct GpuList {
+  explicit GpuList(Traffic& traffic) : queue(traffic) {}
+  void draw(Device& device, const Pass& pass) { queue.draw(device, list.opaque(), pass); }
+
+  DrawList list;
+  GpuQueue queue;
+};
+
+}  // namespace diorama::render

@@ -1,0 +1,142 @@
+/// Owners of GL objects. Their context must be current when they are made, used and destroyed.
+#pragma once
+
+#include <epoxy/gl.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <diorama/result.hpp>
+#include <span>
+#include <utility>
+
+#include "render/mirror.hpp"
+
+namespace diorama::render {
+
+/// The texture units, as the shaders name them. A material's five maps come first.
+enum TextureUnit : std::uint8_t {
+  kFirstMapUnit = 0,
+  kSlotUnit = 5,
+  kItemUnit,
+  kLampUnit,
+  kClusterUnit,
+  kSunShadowUnit,
+  kSpotShadowUnit,
+  kPanoramaUnit,
+  kTextureUnits
+};
+
+/// What stops a frame part of the way. The Renderer's calls catch it, and return the error.
+struct GlFailure {
+  Error error;
+};
+
+Failure outOfGpuMemory();
+/// Throws a GlFailure if the last calls failed. It follows each allocation, so that nothing is written to
+/// memory that is not there.
+void requireGl();
+
+/// The bytes that one renderer sends to the GPU and holds there.
+struct Traffic {
+  std::size_t uploaded = 0;
+  std::size_t resident = 0;
+};
+
+/// Counts some bytes as resident for as long as it exists.
+class Residence {
+ public:
+  Residence() = default;
+  Residence(Traffic& traffic, std::size_t bytes) : traffic_(&traffic), bytes_(bytes) {
+    traffic.resident += bytes;
+  }
+  Residence(Residence&& other) noexcept { *this = std::move(other); }
+  Residence& operator=(Residence&& other) noexcept {
+    std::swap(traffic_, other.traffic_);
+    std::swap(bytes_, other.bytes_);
+    return *this;
+  }
+  ~Residence() {
+    if (traffic_ != nullptr) traffic_->resident -= bytes_;
+  }
+  std::size_t bytes() const { return bytes_; }
+
+ private:
+  Traffic* traffic_ = nullptr;
+  std::size_t bytes_ = 0;
+};
+
+class GlObject {
+ public:
+  GlObject() = default;
+  static GlObject buffer();
+  static GlObject texture(GLenum target);
+  static GlObject sampler();
+  static GlObject framebuffer();
+  static GlObject renderbuffer();
+  static GlObject vertexArray();
+  static GlObject shader(GLenum stage);
+  static GlObject program();
+
+  GlObject(GlObject&& other) noexcept { *this = std::move(other); }
+  GlObject& operator=(GlObject&& other) noexcept {
+    std::swap(name_, other.name_);
+    std::swap(destroy_, other.destroy_);
+    return *this;
+  }
+  ~GlObject();
+
+  GLuint name() const { return name_; }
+  explicit operator bool() const { return name_ != 0; }
+
+  /// While one exists, objects that this thread destroys make no GL call: their context is out of reach.
+  struct Abandon {
+    Abandon();
+    Abandon(const Abandon&) = delete;
+    Abandon& operator=(const Abandon&) = delete;
+    ~Abandon();
+  };
+
+ private:
+  explicit GlObject(void (*destroy)(GLuint)) : destroy_(destroy) {}
+
+  GLuint name_ = 0;
+  void (*destroy_)(GLuint) = nullptr;
+};
+
+/// A buffer that grows and shrinks with what it holds. Its name changes when it does.
+class GpuBuffer {
+ public:
+  explicit GpuBuffer(Traffic& traffic) : traffic_(&traffic) {}
+
+  /// Makes room for so many bytes, and keeps those of them that it has.
+  void fit(std::size_t bytes);
+  /// The same, but it never shrinks.
+  void reserve(std::size_t bytes) { fit(std::max(bytes, size_)); }
+  void write(std::size_t offset, std::span<const std::byte> bytes);
+
+  /// Sends what the mirror has that this buffer has not.
+  template <class T>
+  void follow(Mirror<T>& mirror) {
+    fit(mirror.size() * sizeof(T));
+    for (const Stretch stretch : mirror.takeChanges()) {
+      write(stretch.first * sizeof(T),
+            std::as_bytes(mirror.values().subspan(stretch.first, stretch.end - stretch.first)));
+    }
+  }
+
+  GLuint name() const { return buffer_.name(); }
+  /// Binds it as a buffer texture with texels of this format, which must be the same each time.
+  void bindAsTexture(GLuint unit, GLenum format, std::size_t texelBytes);
+
+ private:
+  Traffic* traffic_;
+  GlObject buffer_;
+  GlObject texture_;
+  Residence capacity_;
+  std::size_t size_ = 0;
+};
+
+int glLimit(GLenum name);
+
+}  // namespace diorama::render

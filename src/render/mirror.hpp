@@ -1,0 +1,86 @@
+/// The CPU's copy of a GPU buffer, which knows what the GPU has not seen yet.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <span>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace diorama::render {
+
+/// The elements from `first` up to `end`.
+struct Stretch {
+  std::size_t first = 0;
+  std::size_t end = 0;
+
+  bool operator==(const Stretch&) const = default;
+};
+
+/// Writing the bytes that are there already marks nothing. T must have no padding.
+template <class T>
+class Mirror {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  std::size_t size() const { return values_.size(); }
+  const T& operator[](std::size_t index) const { return values_[index]; }
+  std::span<const T> values() const { return values_; }
+
+  void resize(std::size_t size) {
+    if (size > values_.size()) mark(values_.size(), size);
+    values_.resize(size);
+    if (size < values_.capacity() / 4) values_.shrink_to_fit();
+  }
+
+  void set(std::size_t index, const T& value) {
+    if (same(&values_[index], &value, 1)) return;
+    values_[index] = value;
+    mark(index, index + 1);
+  }
+
+  /// Takes all of `values`, and leaves the former ones there, so that their memory can be used again.
+  void exchange(std::vector<T>& values) {
+    constexpr std::size_t kBlock = std::max<std::size_t>(1, 256 / sizeof(T));
+    const std::size_t common = std::min(values.size(), values_.size());
+    for (std::size_t first = 0; first < common; first += kBlock) {
+      const std::size_t count = std::min(kBlock, common - first);
+      if (!same(&values[first], &values_[first], count)) mark(first, first + count);
+    }
+    if (values.size() > common) mark(common, values.size());
+    values_.swap(values);
+  }
+  void assign(std::vector<T> values) { exchange(values); }
+
+  /// What changed since the last call, ascending and apart.
+  std::vector<Stretch> takeChanges() {
+    std::vector<Stretch> marked = std::exchange(changes_, {});
+    std::sort(marked.begin(), marked.end(), [](Stretch a, Stretch b) { return a.first < b.first; });
+    for (const Stretch stretch : marked) {
+      if (stretch.first < size()) mark(stretch.first, std::min(stretch.end, size()));
+    }
+    return std::exchange(changes_, {});
+  }
+
+ private:
+  static bool same(const void* a, const void* b, std::size_t count) {
+    return std::memcmp(a, b, count * sizeof(T)) == 0;
+  }
+
+  void mark(std::size_t first, std::size_t end) {
+    // Sending a few bytes again is cheaper than another call.
+    constexpr std::size_t kBridged = 128 / sizeof(T);
+    if (!changes_.empty() && first >= changes_.back().first && first <= changes_.back().end + kBridged) {
+      changes_.back().end = std::max(changes_.back().end, end);
+    } else {
+      changes_.push_back({first, end});
+    }
+  }
+
+  std::vector<T> values_;
+  std::vector<Stretch> changes_;
+};
+
+}  // namespace diorama::render

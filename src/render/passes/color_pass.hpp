@@ -1,0 +1,36 @@
+/// The picture itself.
+#pragma once
+
+#include "render/gl/target.hpp"
+#include "render/passes/grid.hpp"
+#include "render/passes/lighting.hpp"
+#include "render/passes/marker_lines.hpp"
+#include "render/passes/outline.hpp"
+
+namespace diorama::render {
+
+class ColorPass {
+ public:
+  explicit ColorPass(Traffic& traffic)
+      : lighting_(traffic), opaque_(traffic), blended_(traffic), markers_(traffic), outline_(traffic) {}
+
+  RenderStats draw(Device& device, const Frame& frame);
+  /// The last frame; null before the first.
+  const Target* result() const { return result_; }
+
+ private:
+  void begin(const Frame& frame);
+
+  Lighting lighting_;
+  DrawList list_;
+  GpuQueue opaque_;
+  GpuQueue blended_;
+  Grid grid_;
+  MarkerLines markers_;
+  Outline outline_;
+  Target drawn_;
+  Target resolved_;
+  const Target* result_ = nullptr;
+};
+
+}  // namespace diorama::render

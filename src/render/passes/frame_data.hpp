@@ -1,0 +1,53 @@
+/// The shaders' uniform block `Frame`, laid out by the rules of std140.
+#pragma once
+
+#include <array>
+#include <glm/ext/vector_int3.hpp>
+
+#include "render/gl/device.hpp"
+#include "render/light/shadow_views.hpp"
+
+namespace diorama::render {
+
+/// Places are relative to the eye, and colours are linear.
+struct FrameData {
+  /// With the view, the fog and the exposure, and no light.
+  static FrameData of(const Frame& frame);
+
+  Vec3 forward{0};
+  float orthographic = 0;
+  Vec3 fogColor{0};
+  float fogNear = 0;
+  Vec3 sky{0};
+  float fogSlope = 0;
+  float exposure = 1;
+  float cascadesFade = 0;
+  float sunTexel = 0;
+  float spotTexel = 0;
+  glm::ivec3 cells{1};
+  int cascadeCount = 0;
+  Vec2 cellsPerPixel{0};
+  float nearestSlice = 1;
+  float slicesPerOctave = 0;
+  std::array<Vec4, 9> diffuse{};
+  std::array<Vec4, kMaxSuns> sunDirections{};
+  std::array<Vec4, kMaxSuns> sunIrradiances{};
+  std::array<Vec4, 3> sunAxes{};
+  /// The centre along the sun's axes, and one over the half size.
+  std::array<Vec4, kMaxCascades> cascades{};
+  std::array<Mat4, kMaxSpotShadows> spotClips{};
+};
+
+class FrameBlock {
+ public:
+  explicit FrameBlock(Traffic& traffic) : buffer_(traffic) { data_.resize(1); }
+
+  /// Uploads it if it differs from the last.
+  void bind(const FrameData& data);
+
+ private:
+  Mirror<FrameData> data_;
+  GpuBuffer buffer_;
+};
+
+}  // namespace diorama::render

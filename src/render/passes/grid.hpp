@@ -1,0 +1,20 @@
+/// The editor's lines on the plane Y = 0.
+#pragma once
+
+#include "render/gl/objects.hpp"
+#include "render/lens.hpp"
+
+namespace diorama::render {
+
+/// Its spacing is a power of ten that follows the eye's height. The X axis is red and the Z axis blue.
+class Grid {
+ public:
+  /// Into the bound framebuffer, with blending and the depth test on.
+  void draw(const Lens& lens);
+
+ private:
+  GlObject program_;
+  GlObject noVertices_;
+};
+
+}  // namespace diorama::render

@@ -1,0 +1,56 @@
+/// All the light of a frame: suns, lamps, their shadows and the sky.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "render/light/clusters.hpp"
+#include "render/passes/frame_data.hpp"
+#include "render/passes/shadow_maps.hpp"
+
+namespace diorama::render {
+
+class Lighting {
+ public:
+  explicit Lighting(Traffic& traffic) : lampBuffer_(traffic), clusterBuffer_(traffic), block_(traffic) {}
+
+  /// Draws the shadow maps that need it, and binds all that the colour pass reads.
+  LightFeatures prepare(Device& device, const Frame& frame);
+
+ private:
+  /// What `lights_` was gathered from.
+  struct Inputs {
+    std::uint64_t version = 0;
+    View view;
+    Vec2 size{0};
+    float exposure = 0;
+    bool shadows = false;
+
+    bool operator==(const Inputs&) const = default;
+  };
+
+  void gather(const Device& device, const Frame& frame);
+  void prepareSuns(Device& device, const Frame& frame, FrameData& data);
+  void prepareLamps(Device& device, const Frame& frame, FrameData& data);
+  void prepareSky(Device& device, const Frame& frame, FrameData& data);
+  void loadPanorama(Traffic& traffic);
+
+  Inputs inputs_;
+  Lights lights_;
+  Clusters clusters_;
+  Mirror<Vec4> lampTexels_;
+  Mirror<std::uint32_t> clusterTable_;
+  GpuBuffer lampBuffer_;
+  GpuBuffer clusterBuffer_;
+  ShadowMaps sunShadows_{ShadowMaps::Kind::Sun};
+  ShadowMaps spotShadows_{ShadowMaps::Kind::Spots};
+
+  std::shared_ptr<const Image> environment_;
+  GlObject panorama_;
+  Residence panoramaResidence_;
+  std::array<Vec3, 9> diffuse_{};
+
+  FrameBlock block_;
+};
+
+}  // namespace diorama::render

@@ -1,0 +1,45 @@
+/// The depth maps of the sun's cascades, or of the spots.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <span>
+
+#include "render/gl/gpu_queue.hpp"
+#include "render/light/shadow_views.hpp"
+
+namespace diorama::render {
+
+class ShadowMaps {
+ public:
+  enum class Kind : std::uint8_t { Sun, Spots };
+
+  explicit ShadowMaps(Kind kind) : kind_(kind) {}
+
+  /// A map's side for a picture: small pictures get small maps.
+  int sizeFor(const Lens& lens) const;
+  /// Draws the layers in which something changed, and binds the maps.
+  void update(Device& device, const Frame& frame, std::span<const ShadowView> views);
+
+ private:
+  struct Layer {
+    explicit Layer(Traffic& traffic) : casters(traffic) {}
+
+    GpuList casters;
+    GlObject framebuffer;
+    /// What the map shows; nothing when it is yet to be drawn.
+    std::optional<ShadowView> view;
+  };
+
+  void allocate(Traffic& traffic, std::size_t layers, int size);
+  ListQuery queryFor(const Frame& frame, const ShadowView& view) const;
+  void draw(Device& device, Layer& layer) const;
+
+  Kind kind_;
+  GlObject texture_;
+  Residence residence_;
+  int size_ = 0;
+  std::deque<Layer> layers_;
+};
+
+}  // namespace diorama::render

@@ -1,0 +1,228 @@
+#include "render/scene/draw_list.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <glm/geometric.hpp>
+#include <numbers>
+#include <tuple>
+
+#include "assets/parallel.hpp"
+
+namespace diorama::render {
+namespace {
+
+constexpr float kHalfPixel = 0.5F;
+/// A float's exponent and the top two bits of its mantissa count quarter octaves.
+constexpr unsigned kQuarterOctaveShift = 21;
+
+std::uint32_t sizeClassOf(float radius) {
+  return (std::bit_cast<std::uint32_t>(kHalfPixel) - 1 - std::bit_cast<std::uint32_t>(radius)) >>
+         kQuarterOctaveShift;
+}
+
+/// Every radius of the class is less than this.
+float sizeClassLimit(std::uint32_t sizeClass) {
+  return std::bit_cast<float>(std::bit_cast<std::uint32_t>(kHalfPixel) - (sizeClass << kQuarterOctaveShift));
+}
+
+}  // namespace
+
+bool DrawList::update(WorldState& world, const SceneTables& tables, const ListQuery& query, bool repeatable) {
+  const std::uint64_t levels = query.pixels > 0 ? tables.items().batches().levelsVersion() : 0;
+  const bool sameQuery = version_ != 0 && query == query_ && levels == levelsVersion_;
+  if (sameQuery && version_ == tables.version() && !(repeatable && patched_)) return false;
+  const std::vector<SlotIndex>* changed = tables.changedSince(std::exchange(version_, tables.version()));
+  const bool untidy = buckets_.waste() + abandoned_ > 256 + opaque().entries.size() / 4;
+  const bool few = changed != nullptr && changed->size() <= 64 + world.slots.size() / 4;
+  patched_ = sameQuery && few && !untidy && !repeatable;
+  if (patched_) return patch(world, tables, *changed);
+  query_ = query;
+  levelsVersion_ = levels;
+  rebuild(world, tables);
+  return true;
+}
+
+void DrawList::rebuild(WorldState& world, const SceneTables& tables) {
+  if (!query_.only) culling_.cull(world, query_.frustum);
+  pages_.resize((world.slots.size() + kPageSlots - 1) / kPageSlots);
+  const auto listOne = [&](std::size_t page) { listPage(world, tables, page); };
+  if (tables.meshes() > 20000 && !query_.only) {
+    onAllCores(pages_.size(), listOne);
+  } else {
+    for (std::size_t page = 0; page < pages_.size(); ++page) listOne(page);
+  }
+  abandoned_ = 0;
+  chooseLeastRadius();
+  fillQueues(world, tables);
+}
+
+void DrawList::listPage(const WorldState& world, const SceneTables& tables, std::size_t number) {
+  Page& page = pages_[number];
+  page.slots.clear();
+  page.listed.clear();
+  const auto first = static_cast<SlotIndex>(number * kPageSlots);
+  const auto end = static_cast<SlotIndex>(std::min<std::size_t>(first + kPageSlots, world.slots.size()));
+  const auto add = [&](SlotIndex slot) {
+    page.slots.resize(kPageSlots);
+    page.slots[slot - first] = list(world, tables, slot, page.listed);
+  };
+  if (query_.only) {
+    for (auto at = query_.only->lower_bound(first); at != query_.only->end() && at->first < end; ++at)
+      add(at->first);
+  } else {
+    for (SlotIndex slot = first; slot < end; ++slot) {
+      if (culling_.coverage(slot) != Coverage::Outside) add(slot);
+    }
+  }
+  page.places.resize(page.listed.size());
+  page.areas = {};
+  if (query_.skippedArea == 0) return;
+  for (const Listed& listed : page.listed) {
+    if (!(listed.radius < kHalfPixel)) continue;
+    const std::uint32_t sizeClass = std::min<std::uint32_t>(sizeClassOf(listed.radius), kSizeClasses - 1);
+    page.areas[sizeClass] += std::numbers::pi_v<float> * listed.radius * listed.radius;
+  }
+}
+
+DrawList::SlotList DrawList::list(const WorldState& world, const SceneTables& tables, SlotIndex slot,
+                                  std::vector<Listed>& listed) const {
+  Coverage coverage = Coverage::Outside;
+  std::span<const PartIndex> parts;
+  if (!query_.only) {
+    coverage = culling_.coverage(slot);
+    if (coverage == Coverage::Partly) parts = culling_.parts(slot);
+  } else if (const auto found = query_.only->find(slot); found != query_.only->end()) {
+    coverage = Coverage::Partly;
+    parts = found->second;
+  }
+  const auto first = static_cast<std::uint32_t>(listed.size());
+  const NodeCounts counts = listSlot(world, tables, query_, slot, coverage, parts, listed);
+  return {{first, static_cast<std::uint32_t>(listed.size()) - first}, counts};
+}
+
+void DrawList::chooseLeastRadius() {
+  leastRadius_ = 0;
+  if (query_.skippedArea == 0) return;
+  double area = 0;
+  for (std::uint32_t sizeClass = kSizeClasses; sizeClass-- > 0;) {
+    for (const Page& page : pages_) area += page.areas[sizeClass];
+    if (area > query_.skippedArea) return;
+    leastRadius_ = sizeClassLimit(sizeClass);
+  }
+}
+
+void DrawList::fillQueues(const WorldState& world, const SceneTables& tables) {
+  buckets_.begin(tables.items().batches().limit());
+  for (const Page& page : pages_) {
+    for (const Listed& listed : page.listed) {
+      if (isOpaque(listed)) buckets_.expect(listed.bucket);
+    }
+  }
+  buckets_.layOut();
+  blended_.clear();
+  drawn_ = batched_ = 0;
+  for (std::size_t number = 0; number < pages_.size(); ++number) {
+    Page& page = pages_[number];
+    auto slot = static_cast<SlotIndex>(number * kPageSlots);
+    for (const SlotList& own : page.slots) {
+      drawn_ += own.counts.drawn;
+      batched_ += own.counts.batched;
+      for (std::uint32_t at = own.listed.first, end = own.listed.end(); at < end; ++at) {
+        const Listed& listed = page.listed[at];
+        if (isOpaque(listed)) {
+          page.places[at] = buckets_.put(listed.bucket, {slot, listed.item});
+        } else {
+          page.places[at] = kNowhere;
+          addIfBlended(world, tables, slot, listed);
+        }
+      }
+      ++slot;
+    }
+  }
+  buckets_.finish();
+  sortBlended();
+}
+
+bool DrawList::patch(WorldState& world, const SceneTables& tables, const std::vector<SlotIndex>& slots) {
+  if (!query_.only) culling_.recull(world, slots);
+  pages_.resize(std::max(pages_.size(), (world.slots.size() + kPageSlots - 1) / kPageSlots));
+  const std::size_t dropped = std::erase_if(
+      blended_, [&](const Blended& one) { return std::ranges::binary_search(slots, one.entry.slot); });
+  const std::size_t kept = blended_.size();
+  bool touched = false;
+  for (const SlotIndex slot : slots) touched = patchSlot(world, tables, slot) || touched;
+  if (dropped > 0 || blended_.size() > kept) sortBlended();
+  return touched;
+}
+
+bool DrawList::patchSlot(const WorldState& world, const SceneTables& tables, SlotIndex slot) {
+  fresh_.clear();
+  const SlotList now = list(world, tables, slot, fresh_);
+  Page& page = pages_[slot / kPageSlots];
+  page.slots.resize(kPageSlots);
+  SlotList& own = page.slots[slot % kPageSlots];
+  const Range before = own.listed;
+  drawn_ = drawn_ - own.counts.drawn + now.counts.drawn;
+  batched_ = batched_ - own.counts.batched + now.counts.batched;
+  own.counts = now.counts;
+
+  const auto stays = [&](std::uint32_t index) {
+    if (index >= fresh_.size()) return false;
+    const Listed& old = page.listed[before.first + index];
+    return isOpaque(fresh_[index]) && old.bucket == fresh_[index].bucket && old.item == fresh_[index].item;
+  };
+  for (std::uint32_t index = before.count; index-- > 0;) {
+    std::uint32_t& place = page.places[before.first + index];
+    if (place != kNowhere && !stays(index)) {
+      buckets_.erase(page.listed[before.first + index].bucket, std::exchange(place, kNowhere));
+    }
+  }
+  own.listed.count = now.listed.count;
+  if (now.listed.count > before.count) {
+    own.listed.first = static_cast<std::uint32_t>(page.listed.size());
+    page.listed.resize(own.listed.end());
+    page.places.resize(own.listed.end(), kNowhere);
+    std::copy_n(page.places.begin() + before.first, before.count, page.places.begin() + own.listed.first);
+    abandoned_ += before.count;
+  } else {
+    abandoned_ += before.count - now.listed.count;
+  }
+  for (std::uint32_t index = 0; index < fresh_.size(); ++index) {
+    const Listed& listed = page.listed[own.listed.first + index] = fresh_[index];
+    std::uint32_t& place = page.places[own.listed.first + index];
+    if (place == kNowhere && isOpaque(listed)) place = buckets_.insert(listed.bucket, {slot, listed.item});
+    addIfBlended(world, tables, slot, listed);
+  }
+  return before.count > 0 || now.listed.count > 0;
+}
+
+void DrawList::addIfBlended(const WorldState& world, const SceneTables& tables, SlotIndex slot,
+                            const Listed& listed) {
+  if ((listed.item & Listed::kSorted) == 0 || listed.radius < leastRadius_) return;
+  const Vec3 center = world.worlds[slot].point(tables.items()[listed.item & Listed::kItemMask].center);
+  const float depth = glm::dot(center - query_.eye, query_.forward);
+  blended_.push_back({std::isnan(depth) ? 0 : depth, listed.bucket, {slot, listed.item}});
+}
+
+void DrawList::sortBlended() {
+  if (blended_.empty() && sorted_.runs.empty()) return;
+  std::ranges::stable_sort(blended_, [](const Blended& a, const Blended& b) {
+    return std::tie(b.depth, a.entry.slot) < std::tie(a.depth, b.entry.slot);
+  });
+  std::vector<Entry> entries;
+  entries.reserve(blended_.size());
+  sorted_.runs.clear();
+  for (const Blended& one : blended_) {
+    if (sorted_.runs.empty() || sorted_.runs.back().bucket != one.bucket) {
+      sorted_.runs.push_back({one.bucket, {static_cast<std::uint32_t>(entries.size()), 0}});
+    }
+    Run& run = sorted_.runs.back();
+    run.capacity = run.live = ++run.entries.count;
+    entries.push_back(one.entry);
+  }
+  sorted_.entries.exchange(entries);
+  ++sorted_.version;
+}
+
+}  // namespace diorama::render

@@ -1,0 +1,86 @@
+/// What one pass draws, kept from frame to frame.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "render/scene/draw_queue.hpp"
+#include "world/spatial/cull.hpp"
+
+namespace diorama::render {
+
+/// While the query stays the same, only the slots that changed are looked at again, and every other
+/// instance keeps its place in the queue.
+class DrawList {
+ public:
+  /// `tables` must be in step with the world. With `repeatable`, the order of the instances does not depend
+  /// on earlier calls. Returns whether the pass may look different from the last time.
+  bool update(WorldState& world, const SceneTables& tables, const ListQuery& query, bool repeatable);
+
+  DrawQueue& opaque() { return buckets_.queue(); }
+  DrawQueue& blended() { return sorted_; }
+  /// The nodes that passed culling, those too small to draw included.
+  std::size_t drawn() const { return drawn_; }
+  std::size_t batched() const { return batched_; }
+
+ private:
+  static constexpr SlotIndex kPageSlots = 256;
+  /// Radii under half a pixel, in quarter octaves from the largest down.
+  static constexpr int kSizeClasses = 40;
+  static constexpr std::uint32_t kNowhere = ~0U;
+
+  struct SlotList {
+    Range listed;
+    NodeCounts counts;
+  };
+  /// A run of slots: the unit of work for a thread.
+  struct Page {
+    /// Empty when nothing of the page was listed.
+    std::vector<SlotList> slots;
+    std::vector<Listed> listed;
+    /// For each of `listed`, its place in the opaque queue, or kNowhere.
+    std::vector<std::uint32_t> places;
+    std::array<float, kSizeClasses> areas{};
+  };
+  struct Blended {
+    float depth = 0;
+    Bucket bucket;
+    Entry entry;
+  };
+
+  void rebuild(WorldState& world, const SceneTables& tables);
+  void listPage(const WorldState& world, const SceneTables& tables, std::size_t number);
+  SlotList list(const WorldState& world, const SceneTables& tables, SlotIndex slot,
+                std::vector<Listed>& listed) const;
+  void chooseLeastRadius();
+  void fillQueues(const WorldState& world, const SceneTables& tables);
+  bool isOpaque(const Listed& listed) const {
+    return !(listed.radius < leastRadius_) && (listed.item & Listed::kSorted) == 0;
+  }
+
+  bool patch(WorldState& world, const SceneTables& tables, const std::vector<SlotIndex>& slots);
+  bool patchSlot(const WorldState& world, const SceneTables& tables, SlotIndex slot);
+  void addIfBlended(const WorldState& world, const SceneTables& tables, SlotIndex slot, const Listed& listed);
+  void sortBlended();
+
+  ListQuery query_;
+  std::uint64_t version_ = 0;
+  std::uint64_t levelsVersion_ = 0;
+  bool patched_ = false;
+  Culling culling_;
+  std::vector<Page> pages_;
+  /// The records of `Page::listed` that no slot points to.
+  std::size_t abandoned_ = 0;
+  std::vector<Listed> fresh_;
+  /// In pixels.
+  float leastRadius_ = 0;
+  std::size_t drawn_ = 0;
+  std::size_t batched_ = 0;
+
+  BucketQueue buckets_;
+  std::vector<Blended> blended_;
+  DrawQueue sorted_{.ordered = true};
+};
+
+}  // namespace diorama::render

@@ -1,0 +1,63 @@
+/// Levels of detail: fewer triangles over the same vertices.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <diorama/mesh.hpp>
+#include <future>
+#include <memory>
+#include <vector>
+
+namespace diorama::render {
+
+/// With the full geometry, which is level 0.
+inline constexpr std::uint32_t kLevelCount = 8;
+
+struct Levels {
+  /// From level 1, each with fewer triangles than the one before.
+  std::vector<std::vector<std::uint32_t>> indices;
+  /// How far each is from the full geometry, in its units. They rise, and are infinite for a missing level.
+  std::array<float, kLevelCount - 1> errors{kInfinity, kInfinity, kInfinity, kInfinity,
+                                            kInfinity, kInfinity, kInfinity};
+
+  /// The coarsest level whose error is less than `allowed`.
+  std::uint32_t within(float allowed) const {
+    std::uint32_t level = 0;
+    while (level < errors.size() && errors[level] < allowed) ++level;
+    return level;
+  }
+};
+
+bool isWorthSimplifying(const Geometry& geometry);
+/// The same geometry always gives the same levels.
+Levels simplify(const Geometry& geometry);
+
+struct LevelJob {
+  std::uint32_t shape = 0;
+  std::shared_ptr<const Geometry> geometry;
+  Levels levels{};
+};
+
+/// Runs one list of jobs at a time, on all cores.
+class LevelWorker {
+ public:
+  LevelWorker() = default;
+  LevelWorker(const LevelWorker&) = delete;
+  LevelWorker& operator=(const LevelWorker&) = delete;
+  /// Waits only for the jobs that have begun.
+  ~LevelWorker() { cancelled_ = true; }
+
+  /// Without `background`, the work is done in `take`.
+  void start(std::vector<LevelJob> jobs, bool background);
+  bool busy() const { return result_.valid(); }
+  bool finished() const;
+  /// Waits for the jobs, if there are any.
+  std::vector<LevelJob> take();
+
+ private:
+  std::atomic<bool> cancelled_ = false;
+  std::future<std::vector<LevelJob>> result_;
+};
+
+}  // namespace diorama::render

@@ -1,0 +1,80 @@
+/// Decides, for each item of a slot, whether and how one pass draws it.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "render/scene/scene_tables.hpp"
+#include "world/spatial/frustum.hpp"
+
+namespace diorama::render {
+
+/// The instances that can be drawn by one indirect command: a batch at one level, with one winding.
+struct Bucket {
+  static constexpr std::uint32_t kPerBatch = kLevelCount * 4;
+
+  static Bucket of(std::uint32_t batch, std::uint32_t level, bool mirrored, bool single) {
+    return {batch * kPerBatch + level * 4 + (mirrored ? 2 : 0) + (single ? 1 : 0)};
+  }
+  std::uint32_t batch() const { return id / kPerBatch; }
+  std::uint32_t level() const { return id % kPerBatch / 4; }
+  bool mirrored() const { return (id & 2U) != 0; }
+  /// Each instance gets a draw call of its own.
+  bool single() const { return (id & 1U) != 0; }
+  bool operator==(const Bucket&) const = default;
+
+  std::uint32_t id = 0;
+};
+
+/// Some nodes' looks, by slot; the parts ascend, with kInstanceItself for the slot's own.
+using PartsBySlot = std::map<SlotIndex, std::vector<PartIndex>>;
+
+/// What a pass asks to draw.
+struct ListQuery {
+  Frustum frustum{};
+  /// When set, these nodes in place of those in the frustum.
+  std::shared_ptr<const PartsBySlot> only{};
+  bool batching = true;
+  bool castersOnly = false;
+  /// Blended items go to a queue of their own, farthest first.
+  bool sortBlended = false;
+
+  /// The view that sorts and that chooses levels; in a shadow pass too, so that a thing shades itself truly.
+  Vec3 eye{0};
+  Vec3 forward{0, 0, -1};
+  bool orthographic = false;
+  /// The pixels that a metre covers at a distance of one; 0 draws everything in full.
+  float pixels = 0;
+  /// Things smaller than a pixel are left out, smallest first, until they add up to this many pixels. So a
+  /// speck goes, but a distant crowd of them does not.
+  float skippedArea = 0;
+  /// In metres; anything smaller is left out.
+  float leastRadius = 0;
+
+  bool operator==(const ListQuery&) const = default;
+};
+
+struct Listed {
+  /// Bits of `item`. The shader reads the first.
+  static constexpr std::uint32_t kNoReceive = 1U << 31U, kSorted = 1U << 30U, kItemMask = kSorted - 1;
+
+  Bucket bucket;
+  std::uint32_t item = 0;
+  /// On screen, in pixels.
+  float radius = 0;
+};
+
+struct NodeCounts {
+  std::uint32_t drawn = 0;
+  std::uint32_t batched = 0;
+};
+
+/// Appends the items of a slot that is Inside, or of those `parts` of one that is Partly.
+NodeCounts listSlot(const WorldState& world, const SceneTables& tables, const ListQuery& query,
+                    SlotIndex slot, Coverage coverage, std::span<const PartIndex> parts,
+                    std::vector<Listed>& listed);
+
+}  // namespace diorama::render

@@ -1,0 +1,189 @@
+#include "render/scene/scene_tables.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <glm/geometric.hpp>
+
+namespace diorama::render {
+namespace {
+
+bool showsMesh(const NodeState& state) { return state.look && (state.flags & Flags::kUnseen) == 0; }
+
+void placeLight(std::vector<PlacedLight>& lights, const std::optional<Light>& light, const Affine& matrix,
+                std::uint16_t flags) {
+  if (!light || (flags & Flags::kRemoved) != 0) return;
+  const float length = glm::length(matrix.axis(2));
+  lights.push_back({*light, matrix.position(), length > 0 ? -matrix.axis(2) / length : Vec3(0, 0, -1),
+                    (flags & Flags::kUnseen) == 0});
+}
+
+}  // namespace
+
+DroppedIds SceneTables::sync(WorldState& world) {
+  if (!readChanges(world)) return {};
+  ++version_;
+  const std::size_t count = std::max(slots_.size(), world.slots.size());
+  slots_.resize(count);
+  matrices_.resize(count);
+  if (everything_) {
+    syncEverything(world);
+  } else {
+    for (const SlotIndex slot : changed_) syncSlot(world, slot);
+    changesSinceTight_ += changed_.size();
+    if (changesSinceTight_ > slots_.size() / 64) tightenBounds(world);
+  }
+  dropUnusedTemplates();
+  slots_.resize(world.slots.size());
+  matrices_.resize(world.slots.size());
+  if (items_.sparse()) {
+    items_.clear();
+    templates_.clear();
+    slots_.assign(slots_.size(), {});
+    meshes_ = 0;
+    everything_ = true;
+    syncEverything(world);
+  }
+  return items_.batches().collect();
+}
+
+bool SceneTables::readChanges(WorldState& world) {
+  world.settle();
+  const bool anotherWorld = world_.lock() != world.identity;
+  if (anotherWorld) {
+    world_ = world.identity;
+    cursor_ = {};
+  }
+  const Changes changes = world.changes(cursor_);
+  const auto matters = [](const Change& change) { return change.kinds != Change::kComponents; };
+  if (!anotherWorld && !changes.everything && std::ranges::none_of(changes.list, matters)) return false;
+  everything_ = anotherWorld || changes.everything;
+  changed_.clear();
+  for (const Change& change : changes.list) {
+    const bool repeats = !changed_.empty() && changed_.back() == change.node.slot;
+    if (change.node && matters(change) && !repeats && change.node.slot < world.slots.size()) {
+      changed_.push_back(change.node.slot);
+    }
+  }
+  if (!std::ranges::is_sorted(changed_)) std::ranges::sort(changed_);
+  changed_.erase(std::unique(changed_.begin(), changed_.end()), changed_.end());
+  return true;
+}
+
+void SceneTables::syncEverything(const WorldState& world) {
+  for (SlotIndex slot = 1; slot < slots_.size(); ++slot) syncSlot(world, slot);
+  tightenBounds(world);
+}
+
+void SceneTables::syncSlot(const WorldState& world, SlotIndex slot) {
+  static const NodeState kNothing;
+  const bool alive = slot < world.slots.size() && world.isNode(slot);
+  const NodeState& state = alive ? world.slots[slot].state : kNothing;
+  const Instance* instance = alive ? world.slots[slot].instance.get() : nullptr;
+  SlotRecord& record = slots_[slot];
+  if (record.look != state.look) {
+    record.look = state.look;
+    items_.write(record.items, state, {}, kInstanceItself);
+  }
+  syncTemplate(record, instance);
+  const std::ptrdiff_t moreMeshes = syncParts(record, instance);
+
+  meshes_ -= record.meshes;
+  record.meshes = 0;
+  if ((state.flags & Flags::kUnseen) == 0) {
+    record.meshes = (state.look ? 1 : 0) + (instance != nullptr ? record.source->meshes + moreMeshes : 0);
+  }
+  meshes_ += record.meshes;
+  if (record.meshes > 0) {
+    matrices_.set(slot, world.worlds[slot]);
+    addBounds(world, slot);
+  }
+  syncLights(world, slot, alive);
+}
+
+void SceneTables::syncTemplate(SlotRecord& record, const Instance* instance) {
+  const Template* before = record.source != nullptr ? record.source->source.get() : nullptr;
+  const Template* now = instance != nullptr ? &instance->source() : nullptr;
+  if (before == now) return;
+  if (before != nullptr && --record.source->users == 0) idleTemplates_.push_back(before);
+  record.source = now != nullptr ? &templates_[now] : nullptr;
+  if (now == nullptr) return;
+  TemplateRecord& shared = *record.source;
+  ++shared.users;
+  if (shared.source) return;
+  shared.source = instance->sharedSource();
+  shared.items.resize(now->parts.size());
+  for (const PartIndex part : now->drawn) {
+    items_.write(shared.items[part], now->parts[part].state, now->parts[part].matrix, part);
+    shared.meshes += showsMesh(now->parts[part].state) ? 1 : 0;
+  }
+  for (const PartIndex part : now->notable) {
+    if (lightOf(now->parts[part].state, now->info[part].modelNode)) shared.lights.push_back(part);
+  }
+}
+
+std::ptrdiff_t SceneTables::syncParts(SlotRecord& record, const Instance* instance) {
+  const auto own = instance != nullptr ? instance->own() : std::span<const Instance::OwnPart>{};
+  for (std::size_t gone = own.size(); gone < record.parts.size(); ++gone)
+    items_.erase(record.parts[gone].items);
+  record.parts.resize(own.size());
+  std::ptrdiff_t moreMeshes = 0;
+  for (std::size_t number = 0; number < own.size(); ++number) {
+    const auto& [part, index] = own[number];
+    PartRecord& known = record.parts[number];
+    moreMeshes += int{showsMesh(part.state)} - int{showsMesh(instance->source().parts[index].state)};
+    if (known.look == part.state.look && known.index == index && known.flags == part.state.flags &&
+        known.matrix == part.matrix) {
+      continue;
+    }
+    known = {part.state.look, part.matrix, known.items, index, part.state.flags};
+    items_.write(known.items, part.state, part.matrix, index);
+  }
+  return moreMeshes;
+}
+
+void SceneTables::syncLights(const WorldState& world, SlotIndex slot, bool alive) {
+  std::vector<PlacedLight> lights;
+  if (alive) {
+    const Slot& node = world.slots[slot];
+    placeLight(lights, lightOf(node.state, nullptr), world.worlds[slot], node.state.flags);
+    if (node.instance) {
+      for (const PartIndex index : slots_[slot].source->lights) {
+        const Part& part = (*node.instance)[index];
+        placeLight(lights, lightOf(part.state, node.instance->source().info[index].modelNode),
+                   world.worlds[slot] * part.matrix, world.flagsOf({slot, index}));
+      }
+    }
+  }
+  const auto known = lights_.find(slot);
+  if (known == lights_.end() ? lights.empty() : known->second == lights) return;
+  ++lightsVersion_;
+  if (lights.empty()) {
+    lights_.erase(known);
+  } else {
+    lights_[slot] = std::move(lights);
+  }
+}
+
+void SceneTables::addBounds(const WorldState& world, SlotIndex slot) {
+  const Vec3 size = world.bounds[slot].size();
+  if (std::isfinite(glm::dot(size, size))) bounds_.add(world.bounds[slot]);
+}
+
+void SceneTables::tightenBounds(const WorldState& world) {
+  bounds_ = {};
+  changesSinceTight_ = 0;
+  for (SlotIndex slot = 1; slot < slots_.size(); ++slot) {
+    if (slots_[slot].meshes > 0) addBounds(world, slot);
+  }
+}
+
+void SceneTables::dropUnusedTemplates() {
+  for (const Template* source : std::exchange(idleTemplates_, {})) {
+    const auto found = templates_.find(source);
+    if (found == templates_.end() || found->second.users != 0) continue;
+    for (Range& items : found->second.items) items_.erase(items);
+    templates_.erase(found);
+  }
+}
+
+}  // namespace diorama::render

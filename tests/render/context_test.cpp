@@ -1,0 +1,101 @@
+#include "render/gl/context.hpp"
+
+#include <epoxy/egl.h>
+#include <epoxy/gl.h>
+
+#include <cmath>
+
+#include "drawing.hpp"
+#include "render/gl/target.hpp"
+
+namespace diorama::test {
+namespace {
+
+/// Every GL call goes through a pointer of the loader's, so a test can stand in for the driver.
+template <class Call>
+class StandIn {
+ public:
+  StandIn(Call& pointer, std::type_identity_t<Call> other)
+      : pointer_(pointer), real_(std::exchange(pointer, other)) {}
+  StandIn(const StandIn&) = delete;
+  StandIn& operator=(const StandIn&) = delete;
+  ~StandIn() { pointer_ = real_; }
+
+ private:
+  Call& pointer_;
+  Call real_;
+};
+
+class Context : public DrawingTest {
+ protected:
+  void SetUp() override {
+    open(
+        R"("box": {"mesh": {"kind": "box", "size": 3}, "position": [0, 2, 0], "material": {"unlit": true, "color": "#f80"}})");
+  }
+};
+
+TEST_F(Context, DrawsIntoAHostsFramebufferWhateverStateTheHostLeft) {
+  const Picture expected = draw();
+  const auto host = must(render::GlContext::headless());
+  const render::GlContext::Use use(*host);
+  render::Target target;
+  target.begin({96, 64, {GL_RGBA8}});
+  Renderer renderer = must(Renderer::inCurrentContext());
+  glEnable(GL_SCISSOR_TEST);
+  glScissor(0, 0, 1, 1);
+  glColorMask(GL_FALSE, GL_TRUE, GL_TRUE, GL_TRUE);
+  glEnable(0xBAD);
+  options.framebuffer = target.name();
+  must(renderer.render(*world, view, options));
+  EXPECT_EQ(render::glLimit(GL_DRAW_FRAMEBUFFER_BINDING), static_cast<int>(target.name()));
+  EXPECT_EQ(render::glLimit(GL_CLIP_DEPTH_MODE), GL_NEGATIVE_ONE_TO_ONE);
+  EXPECT_EQ(target.read<std::uint8_t>(0, GL_RGBA, GL_UNSIGNED_BYTE, 4), expected.rgba);
+
+  const EGLContext current = eglGetCurrentContext();
+  options.framebuffer.reset();
+  draw();
+  EXPECT_EQ(eglGetCurrentContext(), current);
+}
+
+TEST_F(Context, WithNoneCurrentAHostIsToldSo) { EXPECT_EQ(codeOf(Renderer::inCurrentContext()), "no-gl"); }
+
+TEST_F(Context, ALostContextIsAnErrorFromThenOn) {
+  Renderer renderer = must(Renderer::headless());
+  must(renderer.render(*world, view, options));
+  {
+    const StandIn reset(epoxy_glGetGraphicsResetStatus, []() -> GLenum { return GL_UNKNOWN_CONTEXT_RESET; });
+    EXPECT_EQ(codeOf(renderer.render(*world, view, options)), "gl-lost");
+  }
+  EXPECT_EQ(codeOf(renderer.picture()), "gl-lost");
+}
+
+TEST_F(Context, ALackOfMemoryIsAnErrorAndTheNextFrameIsWhole) {
+  const Picture expected = draw();
+  {
+    const StandIn full(epoxy_glGetError, []() -> GLenum { return GL_OUT_OF_MEMORY; });
+    EXPECT_EQ(codeOf(sharedRenderer().render(*world, view, {.width = 50, .height = 50})), "gl-memory");
+  }
+  EXPECT_EQ(codeOf(sharedRenderer().picture()), "bad-value");
+  EXPECT_EQ(draw(), expected);
+}
+
+TEST_F(Context, ImpossibleSizesAndViewsAreRefused) {
+  Renderer& renderer = sharedRenderer();
+  EXPECT_EQ(codeOf(renderer.render(*world, view, {.width = 0})), "limit");
+  EXPECT_EQ(codeOf(renderer.surfaces(*world, view, {.height = 1000000})), "limit");
+  EXPECT_EQ(codeOf(renderer.render(*world, {.position = Vec3(NAN)})), "bad-value");
+  EXPECT_EQ(codeOf(renderer.render(*world, {.camera = {.near = 5, .far = 2}})), "bad-value");
+}
+
+TEST_F(Context, FlatHugeAndUndefinedTransformsLeaveTheRestAsItWas) {
+  const Picture expected = draw();
+  for (const float scale : {0.F, 1e-30F, kInfinity, NAN}) {
+    const NodeId odd = spawn(
+        R"({"mesh": {"kind": "sphere"}, "material": {"opacity": 0.5}, "children": {"l": {"light": {"kind": "spot"}, "position": [0, 1, 0]}}})");
+    world->setTransform(odd, {.position = {0, 0, 30}, .scale = Vec3(scale)});
+    EXPECT_EQ(draw(), expected) << scale;
+  }
+}
+
+}  // namespace
+}  // namespace diorama::test
