@@ -6,6 +6,7 @@
 
 #include "compose/address.hpp"
 #include "compose/overlay.hpp"
+#include "compose/rig.hpp"
 
 namespace diorama {
 namespace {
@@ -36,6 +37,7 @@ PartIndex appendPart(Template& result, PartInfo info, const Transform& local, No
 }
 
 void finishTemplate(Template& result) {
+  findRigs(result);
   result.indexOfId.assign(result.file->ids.next, kNoPart);
   for (PartIndex i = result.size() - 1; i >= 0; --i) {
     const PartInfo& info = result.info[i];

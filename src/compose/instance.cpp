@@ -3,6 +3,7 @@
 #include "compose/address.hpp"
 #include "compose/library.hpp"
 #include "compose/overlay.hpp"
+#include "compose/rig.hpp"
 #include "compose/template.hpp"
 
 namespace diorama {
@@ -45,6 +46,7 @@ void Instance::applyOverrides(Library& library, const SourceFile& file, const Fi
     if (changesLook(*override.fields)) toRepaint.push_back(index);
   }
   spread(toSpread);
+  deformParts(*this, toSpread);
   for (const PartIndex index : toRepaint) repaint(library, index, node);
 }
 

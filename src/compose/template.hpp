@@ -18,6 +18,7 @@ namespace diorama {
 struct SourceFile;
 class Library;
 class PartTree;
+struct Poses;
 
 /// A place in one Template's lists; a recomposed template has other places.
 using PartIndex = std::int32_t;
@@ -48,6 +49,17 @@ struct PartInfo {
   const Model* model = nullptr;
 };
 
+/// Where the nodes of one model that has skins or clips stand in a Template.
+struct Rig {
+  /// The model node.
+  PartIndex owner = kInstanceItself;
+  const Model* model = nullptr;
+  /// By index in Model::nodes.
+  std::vector<PartIndex> parts;
+  /// The indices in Model::nodes of the meshes that have a skin or morph targets.
+  std::vector<int> deformable;
+};
+
 /// Immutable. Parts are depth first, so a subtree is a range. Removed parts stay, flagged, since an
 /// outer file may bring them back.
 struct Template {
@@ -74,6 +86,8 @@ struct Template {
   /// The parts that have a look, and those with tags, components, a light, a camera or a factory.
   std::vector<PartIndex> drawn;
   std::vector<PartIndex> notable;
+  /// By ascending owner.
+  std::vector<Rig> rigs;
   /// How many parts are not removed, and how many of those have a look.
   std::size_t presentNodes = 0;
   std::size_t presentMeshes = 0;
@@ -128,6 +142,9 @@ class Instance {
   void repaint(Library& library, PartIndex index, const Fields& node);
   /// From the part's space to its parent's.
   Affine localMatrix(PartIndex index) const;
+
+  /// Null until a clip is shown; see compose/rig.hpp.
+  std::shared_ptr<Poses> poses;
 
  private:
   std::shared_ptr<const Template> source_;

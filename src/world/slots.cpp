@@ -2,6 +2,7 @@
 
 #include "compose/composer.hpp"
 #include "compose/overlay.hpp"
+#include "compose/rig.hpp"
 #include "world/hierarchy.hpp"
 
 namespace diorama {
@@ -97,6 +98,7 @@ void rewriteParts(WorldState& world, SlotIndex index, const Instance* old, PartI
       toSpread.push_back(at);
     }
     slot.instance->spread(toSpread);
+    deformParts(*slot.instance, toSpread);
   }
   if (!slot.extra) return;
   for (const auto& [part, write] : slot.extra->writes) {

@@ -4,9 +4,11 @@
 #include <algorithm>
 #include <glm/ext/quaternion_geometric.hpp>
 
+#include "compose/rig.hpp"
 #include "world/hierarchy.hpp"
 #include "world/place.hpp"
 #include "world/slots.hpp"
+#include "world/spatial/parallel.hpp"
 
 namespace diorama {
 namespace {
@@ -44,7 +46,14 @@ void placeWave(WorldState& world, std::span<const SlotIndex> wave) {
                     [&](const auto& range) { placeRange(world, wave.subspan(range.begin(), range.size())); });
 }
 
-void settleParts(WorldState& world, SlotIndex slot) {
+void finishParts(WorldState& world, SlotIndex slot) {
+  world.extra(slot).movedParts.clear();
+  measureSlot(world, slot);
+  world.bounds[slot] = world.worlds[slot] * world.extents[slot];
+}
+
+/// A slot that may have meshes to deform is added to `rigged`, and left for settleRigs to finish.
+void settleParts(WorldState& world, SlotIndex slot, std::vector<SlotIndex>& rigged) {
   Instance* instance = world.slots[slot].instance.get();
   std::vector<PartIndex>& parts = world.extra(slot).movedParts;
   if (instance == nullptr || parts.empty()) return;
@@ -56,9 +65,26 @@ void settleParts(WorldState& world, SlotIndex slot) {
     if (above == parts.begin() || under >= instance->source().info[*(above - 1)].end) continue;
     for (SlotIndex child = list.first; child != 0; child = world.slots[child].next) world.markMoved(child);
   }
-  parts.clear();
-  measureSlot(world, slot);
-  world.bounds[slot] = world.worlds[slot] * world.extents[slot];
+  if (std::ranges::all_of(instance->source().rigs, [](const Rig& rig) { return rig.deformable.empty(); })) {
+    finishParts(world, slot);
+  } else {
+    rigged.push_back(slot);
+  }
+}
+
+void settleRigs(WorldState& world, std::span<const SlotIndex> rigged) {
+  std::vector<std::vector<PartIndex>> restyled(rigged.size());
+  forEachIsolated(rigged.size(), [&](std::size_t i) {
+    const Slot& slot = world.slots[rigged[i]];
+    restyled[i] = deformParts(*slot.instance, slot.extra->movedParts);
+    finishParts(world, rigged[i]);
+  });
+  if (world.muted) return;
+  // A pose changes the answer to no query, so structureVersion stays.
+  for (std::size_t i = 0; i < rigged.size(); ++i) {
+    for (const PartIndex part : restyled[i])
+      world.journal.push_back({world.id({rigged[i], part}), Change::kRestyled});
+  }
 }
 
 /// A part's matrix in its instance, even while parts above it have moved since the last settle.
@@ -145,9 +171,11 @@ class MatrixRuns {
 void WorldState::settle() {
   if (moved.empty() && settledAt == journalStart + journal.size()) return;
   bool nested = false;
+  std::vector<SlotIndex> rigged;
   for (std::size_t i = 0; i < moved.size(); ++i) {  // NOLINT(modernize-loop-convert): the list grows.
-    if (heads[moved[i]].partsStale) settleParts(*this, moved[i]);
+    if (heads[moved[i]].partsStale) settleParts(*this, moved[i], rigged);
   }
+  if (!rigged.empty()) settleRigs(*this, rigged);
   for (std::size_t i = 0; i < moved.size(); ++i) {  // NOLINT(modernize-loop-convert): the list grows.
     if (!heads[moved[i]].stale || !heads[moved[i]].mayHaveChildren) continue;
     nested = true;

@@ -16,9 +16,9 @@ namespace fs = std::filesystem;
 const std::map<std::string, std::string> kPublicHeaders{
     {"core", "files ids math mesh result value world_types"},
     {"document", "components"},
-    {"world", "view world"},
+    {"world", "animation view world"},
     {"edit", "edit scene"},
-    {"runtime", "card foreign game hooks input plugin subscription"},
+    {"runtime", "animator card foreign game hooks input plugin subscription"},
     {"project", "export pack refactor"},
     {"script", "script"},
     {"render", "batches picture renderer"},

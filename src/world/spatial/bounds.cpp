@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "world/spatial/float4.hpp"
+#include "core/float4.hpp"
 #include "world/spatial/trees.hpp"
 #include "world/state.hpp"
 
@@ -116,7 +116,7 @@ void appendChildSlots(const WorldState& world, NodeRef node, std::vector<SlotInd
   for (const auto& [key, list] : slot.extra->attached) {
     if (node.isPart()) {
       const Template& source = slot.instance->source();
-      const PartIndex parent = source.indexOf(key.first);
+      const PartIndex parent = world.partIndex(node.slot, key.first);
       if (parent < node.part || parent >= source.info[node.part].end) continue;
     }
     append(list);

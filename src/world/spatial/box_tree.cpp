@@ -4,13 +4,13 @@
 #include <span>
 #include <tuple>
 
-#include "world/spatial/float4.hpp"
+#include "core/float4.hpp"
 #include "world/spatial/parallel.hpp"
 
 namespace diorama {
 namespace {
 
-constexpr std::size_t kSplitBins = 16;
+constexpr std::size_t kSplitBins = 8;
 /// Below this depth runs are halved, which bounds the depth whatever the boxes are.
 constexpr int kLastHeuristicDepth = 20;
 constexpr std::size_t kParallelBuildFrom = 20'000;
@@ -25,10 +25,23 @@ struct PackedBox {
     high = greatest(high, other.high);
   }
   Bounds bounds() const { return {toVec3(low), toVec3(high)}; }
+  float halfArea() const {
+    const Float4 size = high - low;
+    return size[0] * size[1] + (size[0] + size[1]) * size[2];
+  }
 };
 
-PackedBox packed(const BoxEntry& entry) { return {toFloat4(entry.box.min), toFloat4(entry.box.max)}; }
-float doubledCenter(const BoxEntry& entry, int axis) { return entry.box.min[axis] + entry.box.max[axis]; }
+/// Two overlapping loads take the six numbers.
+inline PackedBox packed(const BoxEntry& entry) {
+  const auto* numbers = reinterpret_cast<const float*>(&entry.box);
+  const Float4 last = loadFloat4(numbers + 2);
+  return {loadFloat4(numbers), __builtin_shufflevector(last, last, 1, 2, 3, 3)};
+}
+
+inline float doubledCenter(const BoxEntry& entry, int axis) {
+  const auto* numbers = reinterpret_cast<const float*>(&entry.box);
+  return numbers[axis] + numbers[axis + 3];
+}
 
 /// Entries that will share a subtree.
 struct EntryRun {
@@ -71,7 +84,7 @@ std::size_t partitionByArea(const EntryRun& run, int axis) {
   for (std::size_t bin = kSplitBins - 1, count = 0; bin > 0; --bin) {
     side.add(boxes[bin]);
     count += counts[bin];
-    costAbove[bin] = halfArea(side.bounds()) * static_cast<float>(count);
+    costAbove[bin] = side.halfArea() * static_cast<float>(count);
   }
   side = {};
   float lowest = halfArea(run.box) * static_cast<float>(run.entries.size());
@@ -79,7 +92,7 @@ std::size_t partitionByArea(const EntryRun& run, int axis) {
   for (std::size_t bin = 1, count = 0; bin < kSplitBins; ++bin) {
     side.add(boxes[bin - 1]);
     count += counts[bin - 1];
-    const float cost = halfArea(side.bounds()) * static_cast<float>(count) + costAbove[bin];
+    const float cost = side.halfArea() * static_cast<float>(count) + costAbove[bin];
     if (cost < lowest) {
       lowest = cost;
       cut = bin;

@@ -101,6 +101,7 @@ void DynamicBoxTree::build(std::vector<BoxEntry> entries) {
   freeNodes_.clear();
   loose_.clear();
   levelsGained_ = 0;
+  wear_ = 0;
 }
 
 Bounds DynamicBoxTree::refitStale(std::uint32_t index) {
@@ -139,7 +140,10 @@ void DynamicBoxTree::queueStrays(bool lookUp) {
 }
 
 void DynamicBoxTree::applyQueued() {
-  if (queued_.size() > std::max<std::size_t>(32, tree_.size_ / 4)) {
+  wear_ += queued_.size();
+  // Insertions choose less well than a build. It waits for a commit that has touched many items anyway.
+  const std::size_t many = std::max<std::size_t>(32, tree_.size_ / 4);
+  if (queued_.size() > many || (wear_ > tree_.size_ && moved_.size() > many)) {
     rebuild();
     return;
   }

@@ -49,6 +49,8 @@ class DynamicBoxTree {
   std::vector<std::uint32_t> freeNodes_;
   /// How many levels the root has gained since the last build.
   int levelsGained_ = 0;
+  /// How many items have been inserted or erased since then.
+  std::size_t wear_ = 0;
 
   // Since the last commit.
   std::vector<std::uint32_t> moved_;

@@ -96,16 +96,12 @@ const BoxTree* SpatialIndex::ownParts(SlotIndex slot) {
 
 void SpatialIndex::refresh(OwnParts& parts, SlotIndex slot) const {
   const Instance& instance = *world_.slots[slot].instance;
-  if (parts.generation != world_.heads[slot].generation || parts.source.lock() != instance.sharedSource()) {
-    parts = {
-        .allChanged = true, .source = instance.sharedSource(), .generation = world_.heads[slot].generation};
-  }
   if (parts.changed.empty() && !parts.allChanged && parts.known == instance.own().size()) return;
   const Template& source = instance.source();
   std::vector<std::pair<PartIndex, PartIndex>> ranges;
   if (parts.allChanged) ranges.emplace_back(0, source.size());
   for (const PartId id : parts.changed) {
-    const PartIndex index = source.indexOf(id);
+    const PartIndex index = world_.partIndex(slot, id);
     if (index >= 0) ranges.emplace_back(index, source.info[index].end);
   }
   for (; !parts.allChanged && parts.known < instance.own().size(); ++parts.known) {

@@ -31,12 +31,9 @@ class SpatialIndex {
     DynamicBoxTree tree;
     /// These may have changed since the tree was last used.
     std::vector<PartId> changed;
-    bool allChanged = false;
+    bool allChanged = true;
     /// How many of Instance::own it has seen. A part can get its own copy and look the same.
     std::size_t known = 0;
-    /// What it was built for. When either differs, part indices mean something else.
-    std::weak_ptr<const Template> source;
-    std::uint32_t generation = 0;
   };
   struct Repeats {
     std::weak_ptr<const Mesh> mesh;

@@ -52,8 +52,8 @@ std::optional<Marker> markerOf(const WorldState& world, NodeRef node) {
   Marker marker{world.id(node), *kind,
                 toAffine(Transform{matrix.position(), lookRotation(-matrix.axis(2), matrix.axis(1))}),
                 kind == MarkerKind::Camera ? kCameraMarkerColor : kEmptyMarkerColor};
-  const ModelNode* model = node.isPart() ? slot.instance->source().info[node.part].modelNode : nullptr;
-  if (const auto light = lightOf(state, model)) marker.color = (light->color + kLightMarkerTint) / 2.F;
+  if (const auto light = lightOf(state, world.modelNodeOf(node)))
+    marker.color = (light->color + kLightMarkerTint) / 2.F;
   return marker;
 }
 

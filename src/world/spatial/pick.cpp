@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "world/hierarchy.hpp"
 #include "world/spatial/cull.hpp"
 #include "world/spatial/index.hpp"
 #include "world/spatial/marker_kind.hpp"
@@ -12,15 +13,9 @@ namespace diorama {
 namespace {
 
 bool isAtOrBelowTag(const WorldState& world, NodeRef node, const std::string& tag) {
-  while (node && world.isNode(node.slot)) {
+  for (; node && world.isNode(node.slot); node = parentOf(world, node)) {
     const RareFields* rare = world.stateOf(node).fields->rare.get();
     if (rare != nullptr && std::ranges::find(rare->tags, tag) != rare->tags.end()) return true;
-    if (node.isPart()) {
-      node.part = world.slots[node.slot].instance->source().info[node.part].parent;
-    } else {
-      const SlotHead& head = world.heads[node.slot];
-      node = world.find({head.parent, world.heads[head.parent].generation, head.parentPart});
-    }
   }
   return false;
 }

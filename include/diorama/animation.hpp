@@ -1,0 +1,46 @@
+/// The clips of glTF models, shown by hand: for an editor's timeline, or a player of your own. To have one
+/// played, give the node an Animator (animator.hpp).
+#pragma once
+
+#include <diorama/ids.hpp>
+#include <diorama/result.hpp>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace diorama {
+
+class World;
+
+struct ClipInfo {
+  /// `[N]`, its place in the file, when it has no name or an earlier clip has the same.
+  std::string name;
+  /// Seconds.
+  float duration = 0;
+};
+
+/// Those of a `model` node, in the file's order; none for another node.
+std::vector<ClipInfo> clipsOf(const World& world, NodeId model);
+
+/// A moment of a clip.
+struct ClipLayer {
+  /// A name or `[N]`; "" is the first clip.
+  std::string_view clip;
+  /// Seconds. Before the first key and after the last, those keys hold.
+  float time = 0;
+  /// How far it replaces the layers before it, or the rest pose, from 0 to 1.
+  float weight = 1;
+};
+
+/// Poses the parts of a `model` node in place of its last pose; with no layers they go back to rest. A pose
+/// is no edit and no run-time write, so nothing saves it, and an edit to the node may drop it. Values that
+/// a run-time write has set are left alone. Fails with `unknown-clip`, and then changes nothing.
+Result<> showClips(World& world, NodeId model, std::span<const ClipLayer> layers);
+
+inline Result<> showClip(World& world, NodeId model, std::string_view clip, float time) {
+  const ClipLayer layer{clip, time};
+  return showClips(world, model, {&layer, 1});
+}
+
+}  // namespace diorama

@@ -1,0 +1,46 @@
+/// The built-in aspect that plays a model's clips. Every Game has it; docs/animation.md is the guide.
+#pragma once
+
+#include <diorama/hooks.hpp>
+#include <string>
+#include <vector>
+
+namespace diorama {
+
+/// ```
+/// world.modify<Animator>(fox)->clip = "Run";  // Fades over from the clip that was playing.
+/// ```
+class Animator {
+ public:
+  /// Before other aspects, so that they find the bones in place and can turn them further.
+  static constexpr int kOrder = -100;
+
+  /// "" is the model's first.
+  std::string clip;
+  /// Below zero it plays backwards.
+  float speed = 1;
+  bool loop = true;
+  /// The seconds that a change of clip takes.
+  float fade = 0.2F;
+  /// How many seconds into its first clip it begins.
+  float start = 0;
+  /// Seconds into the clip. It is never saved; set it to jump.
+  double time = 0;
+
+  void attach(const Context& at);
+  void update(const Context& at, double dt);
+  void detach(const Context& at);
+
+ private:
+  struct Playing {
+    std::string clip;
+    double time = 0;
+    bool loop = true;
+    float weight = 1;
+  };
+
+  /// The clip in force is the last; the others are fading out.
+  std::vector<Playing> playing_;
+};
+
+}  // namespace diorama
