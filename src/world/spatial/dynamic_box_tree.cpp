@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::uint32_t kLanes = BoxNode::kWidth;
 /// A node is loose once moves have made its girth this many times what it was.
-constexpr float kLooseGirth = 2;
+constexpr float kLooseGirth = 1.5F;
 /// Ordinary growth needs millions of insertions for this many. Past it the tree is built again.
 constexpr int kMaxLevelsGained = 12;
 
