@@ -1,4 +1,4 @@
 find_package(hwy REQUIRED)
 find_package(TBB REQUIRED)
 
-diorama_tests(spatial diorama::world diorama::document hwy::hwy TBB::tbb)
+diorama_tests(spatial diorama::world hwy::hwy TBB::tbb)
