@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "assets/content.hpp"
 #include "compose/composer.hpp"
 #include "compose/overlay.hpp"
 #include "core/paths.hpp"
@@ -67,10 +68,12 @@ Result<> Library::read(SourceFile& file) {
   }
   Result<SceneFile> scene = assets_.scene(file.path);
   if (!scene) return fail(scene.error());
+  const ContentHash digest = hashOf(scene->bytes);
   auto document = Document::parse(std::move(scene->bytes), scene->path);
   if (!document) return fail(document.error());
   file.document = std::move(*document);
   file.form = scene->form;
+  file.digest = digest;
   file.failure.reset();
   return {};
 }

@@ -47,6 +47,10 @@ struct SourceFile {
   std::unique_ptr<Document> document;
   std::shared_ptr<const Model> model;
   std::optional<Error> failure;
+  /// Of the scene text that was last read from the file or written to it; nothing for one never on disk.
+  std::optional<ContentHash> digest;
+  /// What a Workspace knows of its edits.
+  std::shared_ptr<struct FileRecord> record;
 
   // The rest is the Library's own.
   std::shared_ptr<const Template> composed;

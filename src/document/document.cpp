@@ -7,6 +7,7 @@
 
 #include "core/text.hpp"
 #include "document/document_text.hpp"
+#include "document/layout.hpp"
 #include "document/node_reader.hpp"
 
 namespace diorama {
@@ -124,6 +125,12 @@ std::string Document::sourceText(DefId id) const {
   text.resize(text.size() - entry.tail().size());
   text.erase(0, entry.valueAt());
   return text;
+}
+
+std::string Document::remarkedText(DefId id) const {
+  const Entry& entry = text_->entries[id];
+  const Remarks remarks = remarksOf(entry.lead(), entry.tail());
+  return remarks.above + sourceText(id) + remarks.after;
 }
 
 std::string Document::bytes() const {

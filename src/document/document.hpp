@@ -95,6 +95,8 @@ class Document {
   Value wholeValue(DefId id) const;
   /// The node's value as text, with its comments and all below it.
   std::string sourceText(DefId id) const;
+  /// The same with the comments above and after the node, as insertText takes it.
+  std::string remarkedText(DefId id) const;
   /// Where the key of the longest existing start of `path` stands; the node's own key for an empty one.
   /// A segment that meets an array is an index.
   Location locate(DefId id, const FieldPath& path = {}) const;

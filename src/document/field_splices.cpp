@@ -142,7 +142,7 @@ void FieldSplices::add(const Outline& outline, std::string_view key, const Value
   std::size_t index = outline.members.size();
   if (index > 0 && isHole(outline.members.back().valueAt)) --index;
   auto [gap, begin, end] = opening(outline, index, index);
-  const Setting setting = openGap(gap, {}, habits_);
+  const Surroundings setting = openGap(gap, {}, habits_);
   std::string text = gap.left + setting.lead;
   if (draft_.text[outline.open] == '{') text.append(quote(key)).append(habits_.style.colon);
   ValueWriter writer(text, habits_.style);

@@ -47,10 +47,10 @@ void guardRight(std::string_view left, Gap& gap, std::string_view margin, const 
 }
 
 /// Whether a new member gets a line of its own, and how that is indented: as its neighbour is.
-Setting settingIn(const Gap& gap, const Remarks& remarks, const Habits& habits) {
+Surroundings settingIn(const Gap& gap, const Remarks& remarks, const Habits& habits) {
   const bool empty = gap.first && gap.last;
   const std::string& model = gap.last && !empty ? gap.previousLead : gap.right;
-  Setting setting;
+  Surroundings setting;
   if (hasLineBreak(model) && !empty) {
     setting.ownLine = true;
     setting.margin = lastMargin(model);
@@ -105,8 +105,8 @@ std::string withoutComma(std::string_view tail) {
   return rest;
 }
 
-Setting openGap(Gap& gap, const Remarks& remarks, const Habits& habits) {
-  Setting setting = settingIn(gap, remarks, habits);
+Surroundings openGap(Gap& gap, const Remarks& remarks, const Habits& habits) {
+  Surroundings setting = settingIn(gap, remarks, habits);
   const std::string_view space = habits.style.comma.substr(1);
   const bool empty = gap.first && gap.last;
   if (setting.ownLine) {
@@ -134,12 +134,18 @@ Setting openGap(Gap& gap, const Remarks& remarks, const Habits& habits) {
   return setting;
 }
 
+Remarks remarksOf(std::string_view lead, std::string_view tail) {
+  const std::size_t detached = detachedEnd(lead);
+  const std::string_view own = lead.substr(detached);
+  return {std::string(trimmedLeft(own)), withoutComma(tail), std::string(lastMargin(lead)),
+          detached == 0 && startsWithBlankLine(own)};
+}
+
 Remarks closeGap(Gap& gap, std::string_view lead, std::string_view tail, const Habits& habits) {
   const std::string_view detached = lead.substr(0, detachedEnd(lead));
   const std::string_view own = lead.substr(detached.size());
-  Remarks remarks{std::string(trimmedLeft(own)), withoutComma(tail),
-                  hasLineBreak(lead) ? std::string(lastMargin(lead)) : gap.outerMargin,
-                  detached.empty() && startsWithBlankLine(own)};
+  Remarks remarks = remarksOf(lead, tail);
+  if (!hasLineBreak(lead)) remarks.margin = gap.outerMargin;
   if (gap.last && !gap.first && commaIn(tail) == kNowhere) gap.left = withoutComma(gap.left);
   const bool takesOverLine = hasLineBreak(own) && !hasLineBreak(leadingBlanks(gap.right));
   const bool takesOverStart = gap.first && (hasLineBreak(leadingBlanks(own)) || !hasLineBreak(gap.right));

@@ -36,7 +36,7 @@ struct Remarks {
 };
 
 /// What a new member is to be written between.
-struct Setting {
+struct Surroundings {
   std::string lead;
   std::string tail;
   /// The indentation of its line.
@@ -45,7 +45,9 @@ struct Setting {
 };
 
 /// Makes room for a member.
-Setting openGap(Gap& gap, const Remarks& remarks, const Habits& habits);
+Surroundings openGap(Gap& gap, const Remarks& remarks, const Habits& habits);
+/// The comments that belong to a member with this lead and tail.
+Remarks remarksOf(std::string_view lead, std::string_view tail);
 /// Closes up around a member that goes. A comment that a blank line parts from it is not its own, and stays.
 Remarks closeGap(Gap& gap, std::string_view lead, std::string_view tail, const Habits& habits);
 /// Puts comments that have lost their place into the gap, on lines of their own.

@@ -213,7 +213,7 @@ Result<DefId> Splicer::insertWith(const Place& place, std::string_view key, cons
   if (!holder) return fail(holder.error());
   const Slot slot = slotAt(place.parent, *holder, place.before);
   Gap gap = gapAt(slot);
-  const Setting setting = openGap(gap, remarks, habits());
+  const Surroundings setting = openGap(gap, remarks, habits());
   const DefId neighbour = !gap.first ? slot.previous : !gap.last ? slot.next : kNoDef;
   const std::string text = fmt::format("{}{}{}{}{}", setting.lead, quote(key), habits().style.colon,
                                        body(neighbour, setting), setting.tail);
@@ -227,7 +227,7 @@ Result<DefId> Splicer::insertWith(const Place& place, std::string_view key, cons
 
 Result<DefId> Splicer::insert(const Place& place, std::string_view key, const Value& node) {
   if (Result<> checked = checkWritable(node); !checked) return fail(std::move(checked.error()));
-  return insertWith(place, key, {}, [&](DefId neighbour, const Setting& setting) {
+  return insertWith(place, key, {}, [&](DefId neighbour, const Surroundings& setting) {
     JsonStyle style = habits().style;
     style.width = 100;
     std::string text;
@@ -256,7 +256,7 @@ Result<DefId> Splicer::insertText(const Place& place, std::string_view key, std:
   Remarks remarks;
   remarks.above = laidOutAnew(trimmedLeft(node.substr(0, begin)), "", style);
   remarks.after = laidOutAnew(trimmedRight(node.substr(end)), "", style);
-  return insertWith(place, key, remarks, [&](DefId, const Setting& setting) {
+  return insertWith(place, key, remarks, [&](DefId, const Surroundings& setting) {
     return laidOutAnew(node.substr(begin, end - begin), setting.margin, style);
   });
 }
@@ -296,7 +296,7 @@ Result<> Splicer::move(DefId id, const Place& place) {
   const Remarks remarks = detach(id);
   const Slot slot = slotAt(place.parent, *holder, place.before);
   Gap gap = gapAt(slot);
-  const Setting setting = openGap(gap, remarks, habits());
+  const Surroundings setting = openGap(gap, remarks, habits());
   Draft draft(text_.entries[id]);
   if (setting.margin != remarks.margin) {
     draft.indentBody(remarks.margin, setting.margin);

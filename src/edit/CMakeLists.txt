@@ -1,0 +1,1 @@
+diorama_layer(edit PUBLIC diorama::world)

@@ -1,0 +1,127 @@
+#include "edit/addresses.hpp"
+
+#include <algorithm>
+
+#include "edit/definitions.hpp"
+
+namespace diorama {
+
+namespace {
+
+/// Moves all that the override at `from` says into the one at `into`; the later of the two wins.
+Result<> joinOverrides(Document& document, DefId def, const FieldPath& from, const FieldPath& into) {
+  const Value own = document.value(def);
+  const std::vector<WrittenOverride> overrides = writtenOverrides(own);
+  const auto source = std::ranges::find(overrides, from, &WrittenOverride::at);
+  const auto target = std::ranges::find(overrides, into, &WrittenOverride::at);
+  if (source == overrides.end() || target == overrides.end()) {
+    return fail("bad-edit",
+                "this override cannot follow; write the overrides of this node side by side, not nested",
+                document.locate(def, from));
+  }
+  Value merged = *valueAt(own, std::min(source, target)->at);
+  mergeOverride(merged, *valueAt(own, std::max(source, target)->at));
+  Result<> result = mergeInto(document, def, into, merged);
+
+  std::vector<DefId> added;
+  DefId before = kNoDef;
+  for (DefId child = document[def].firstChild; child != kNoDef; child = document[child].next) {
+    const std::string holder = holderOf(document, child);
+    if (holder == source->address) added.push_back(child);
+    if (holder == target->address && source < target && before == kNoDef) before = child;
+  }
+  for (const DefId child : added) {
+    if (result) result = document.move(child, {def, target->address, before});
+  }
+  return result.and_then([&] { return document.unset(def, from); });
+}
+
+}  // namespace
+
+bool hasSegment(std::string_view address, std::string_view segment) {
+  for (std::size_t at = address.find(segment); at != std::string_view::npos;
+       at = address.find(segment, at + 1)) {
+    const std::size_t end = at + segment.size();
+    if ((at == 0 || address[at - 1] == '/') && (end == address.size() || address[end] == '/')) return true;
+  }
+  return false;
+}
+
+std::vector<AddressUse> referencesOf(const Document& document, DefId def) {
+  std::vector<AddressUse> uses;
+  if (!mayHoldRefs(*document[def].fields)) return uses;
+  Value own = document.value(def);
+  visitMentions(own, [&](Mention kind, const FieldPath& at, const std::string& text) {
+    if (kind == Mention::Ref) uses.push_back({def, at, text, false});
+  });
+  return uses;
+}
+
+std::vector<AddressUse> addressUses(const Document& document, const AddressFilter& filter,
+                                    bool withOverrides) {
+  std::vector<AddressUse> uses;
+  for (DefId def = document.nextBelow(kFileDef); def != kNoDef; def = document.nextBelow(def)) {
+    const Fields& fields = *document[def].fields;
+    for (AddressUse& use : referencesOf(document, def)) {
+      if (filter(use.address)) uses.push_back(std::move(use));
+    }
+    if (!withOverrides || !fields.instance ||
+        std::ranges::none_of(fields.instance->overrides, filter, &Override::address)) {
+      continue;
+    }
+    for (WrittenOverride& over : writtenOverrides(document.value(def))) {
+      if (!filter(over.address)) continue;
+      uses.push_back({def, std::move(over.at), std::string(document[def].key) + "/" + over.address, true});
+    }
+  }
+  return uses;
+}
+
+void findAddressChanges(const FileView& view, const AddressFilter& filter,
+                        const std::function<std::string(const std::string&)>& respell,
+                        std::vector<AddressChange>& changes, bool withOverrides) {
+  for (AddressUse& use : addressUses(view.document(), filter, withOverrides)) {
+    std::string address = respell(use.address);
+    if (address == use.address) continue;
+    if (use.isOverride) {
+      // What leads up to it is the node's key, and the address of any override that it is written in.
+      const std::string outer = use.address.substr(0, use.address.size() - use.at.back().size() - 1);
+      const std::string start = (use.at.size() > 2 ? respell(outer) : outer) + "/";
+      if (!address.starts_with(start) || address.substr(start.size()) == use.at.back()) continue;
+      address.erase(0, start.size());
+    }
+    changes.push_back({&view.file(), std::move(use), std::move(address)});
+  }
+}
+
+Result<> applyAddressChanges(Changeset& changeset, std::span<const AddressChange> changes) {
+  std::vector<const AddressChange*> waiting;
+  for (const AddressChange& change : changes) {
+    if (change.use.isOverride) {
+      waiting.push_back(&change);
+    } else if (Result<> set =
+                   changeset.change(*change.file).set(change.use.def, change.use.at, change.written);
+               !set) {
+      return fail(set.error());
+    }
+  }
+  // Inner overrides go first, while the way to them stands.
+  std::ranges::reverse(waiting);
+  // An address that is taken may come free when another override leaves it.
+  const auto renamed = [&](const AddressChange* change) {
+    return changeset.change(*change->file)
+        .renameField(change->use.def, change->use.at, change->written)
+        .has_value();
+  };
+  while (std::erase_if(waiting, renamed) > 0) {
+  }
+  for (const AddressChange* change : waiting) {
+    FieldPath other = change->use.at;
+    other.back() = change->written;
+    Result<> merged = joinOverrides(changeset.change(*change->file), change->use.def, change->use.at, other);
+    if (!merged) return merged;
+  }
+  return {};
+}
+
+}  // namespace diorama

@@ -1,0 +1,42 @@
+/// Finds and rewrites the addresses that a file holds: those of its references and of its overrides.
+#pragma once
+
+#include "edit/changeset.hpp"
+#include "edit/file_view.hpp"
+
+namespace diorama {
+
+struct AddressUse {
+  DefId def = kNoDef;
+  /// To the text of a `$ref`, or to the override.
+  FieldPath at;
+  /// From the file, so an override's begins with the key of its node.
+  std::string address;
+  bool isOverride = false;
+};
+
+/// A quick test of an address as it is written.
+using AddressFilter = std::function<bool(std::string_view written)>;
+
+bool hasSegment(std::string_view address, std::string_view segment);
+std::vector<AddressUse> referencesOf(const Document& document, DefId def);
+/// In the order of the text, but a node's references come before its overrides.
+std::vector<AddressUse> addressUses(const Document& document, const AddressFilter& filter,
+                                    bool withOverrides = true);
+
+struct AddressChange {
+  SourceFile* file = nullptr;
+  AddressUse use;
+  /// As it will be written.
+  std::string written;
+};
+
+/// Appends the addresses that `respell` changes; it takes and gives them from the file. An override's
+/// must still lead into its node.
+void findAddressChanges(const FileView& view, const AddressFilter& filter,
+                        const std::function<std::string(const std::string&)>& respell,
+                        std::vector<AddressChange>& changes, bool withOverrides = true);
+/// Two overrides that come to have one address become one.
+Result<> applyAddressChanges(Changeset& changeset, std::span<const AddressChange> changes);
+
+}  // namespace diorama

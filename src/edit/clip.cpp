@@ -1,0 +1,196 @@
+#include "edit/clip.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <diorama/world.hpp>
+#include <list>
+#include <set>
+#include <unordered_set>
+
+#include "core/text.hpp"
+#include "edit/definitions.hpp"
+#include "edit/unfold.hpp"
+
+namespace diorama {
+namespace {
+
+class Clipper {
+ public:
+  Clipper(const FileView& view, bool standsAlone, Clipping& clip)
+      : view_(view), standsAlone_(standsAlone), clip_(clip) {}
+
+  Result<> run(std::span<const Target> roots) {
+    for (const Target root : roots) {
+      if (Result<> planned = plan(root); !planned) return planned;
+    }
+    auto unfolded = unfolded_.begin();
+    for (const Target root : roots) {
+      const Result<DefId> def =
+          isPart(root) ? insert(*unfolded++) : copyNode(view_.document(), root.def, *clip_.document, {});
+      if (!def) return fail(def.error());
+      clip_.roots.push_back(*def);
+    }
+    return followRefs().and_then([&] { return keepScripts(); });
+  }
+
+ private:
+  struct UnfoldedRoot {
+    DefId instance;
+    Unfolding parts;
+    /// The nodes that the file adds under those parts.
+    std::vector<std::pair<DefId, UnfoldedPlace>> added;
+    /// In the clip, for each of `parts.nodes()`.
+    std::vector<DefId> defs;
+  };
+
+  void willCopy(DefId root) {
+    for (DefId id = root; id != kNoDef; id = view_.document().nextBelow(id, root)) copied_.insert(id);
+  }
+
+  Result<> plan(Target root) {
+    if (!isPart(root)) {
+      willCopy(root.def);
+      return {};
+    }
+    if (view_.home(root).def == kNoDef) {
+      const Target model{root.def, view_.templateOf(root.def)->info[root.part].owner};
+      return fail(
+          "bad-edit",
+          fmt::format("{} is a part of a model and cannot stand alone; take {} and remove its other parts",
+                      quote(view_.address(root)), quote(view_.address(model))),
+          view_.locate(root));
+    }
+    UnfoldedRoot& unfolded = unfolded_.emplace_back(UnfoldedRoot{root.def, Unfolding(view_, root), {}, {}});
+    const Document& source = view_.document();
+    for (DefId child = source[root.def].firstChild; child != kNoDef; child = source[child].next) {
+      const Target parent = view_.parent({child});
+      const auto place = parent && isPart(parent) ? unfolded.parts.placeOf(parent.part) : std::nullopt;
+      if (!place) continue;
+      unfolded.added.emplace_back(child, *place);
+      willCopy(child);
+    }
+    return {};
+  }
+
+  bool taken(const std::string& key) const {
+    const DefId inSource = view_.document().find(key);
+    return clip_.document->find(key) != kNoDef ||
+           (inSource != kNoDef && (!standsAlone_ || copied_.contains(inSource)));
+  }
+
+  Result<DefId> insert(UnfoldedRoot& root) {
+    const auto placeFor = [&](const UnfoldedPlace& place) {
+      return Place{root.defs[place.node], place.part};
+    };
+    for (const UnfoldedNode& node : root.parts.nodes()) {
+      const std::string key = freeKey(node.key, [this](const std::string& wanted) { return taken(wanted); });
+      const Result<DefId> def =
+          clip_.document->insert(node.parent ? placeFor(*node.parent) : Place{}, key, node.fields);
+      if (!def) return def;
+      root.defs.push_back(*def);
+    }
+    for (const auto& [child, place] : root.added) {
+      if (Result<DefId> def = copyNode(view_.document(), child, *clip_.document, placeFor(place)); !def)
+        return def;
+    }
+    return root.defs.front();
+  }
+
+  std::optional<std::string> addressInClip(Target target) const {
+    if (copied_.contains(target.def)) return view_.address(target);
+    for (const UnfoldedRoot& root : unfolded_) {
+      const auto place =
+          root.instance == target.def && isPart(target) ? root.parts.placeOf(target.part) : std::nullopt;
+      if (!place) continue;
+      const std::string key((*clip_.document)[root.defs[place->node]].key);
+      return place->part.empty() ? key : key + "/" + place->part;
+    }
+    return std::nullopt;
+  }
+
+  Result<> followRefs() {
+    Document& clip = *clip_.document;
+    for (DefId def = clip.nextBelow(kFileDef); def != kNoDef; def = clip.nextBelow(def)) {
+      if (!mayHoldRefs(*clip[def].fields)) continue;
+      Result<> rewritten =
+          rewriteMentions(clip, def, [&](Mention kind, const FieldPath& at, std::string& text) {
+            const Target target = kind == Mention::Ref ? view_.resolve(text) : Target{};
+            if (!target) return;
+            if (const std::optional<std::string> inside = addressInClip(target)) {
+              text = *inside;
+              return;
+            }
+            // A helping segment before it might name a node of the clip, whose key may change.
+            if (clip.find(text.substr(0, text.find('/'))) != kNoDef) text = view_.address(target);
+            clip_.outside.push_back({def, at, target});
+          });
+      if (!rewritten) return rewritten;
+    }
+    return {};
+  }
+
+  std::set<std::string> componentTypes() const {
+    std::set<std::string> types;
+    const auto note = [&](const Fields& fields) {
+      if (!fields.rare) return;
+      for (const auto& component : fields.rare->components.members()) types.insert(component.first);
+    };
+    const Document& clip = *clip_.document;
+    for (DefId def = clip.nextBelow(kFileDef); def != kNoDef; def = clip.nextBelow(def)) {
+      note(*clip[def].fields);
+      if (!clip[def].fields->instance) continue;
+      for (const Override& over : clip[def].fields->instance->overrides) note(*over.fields);
+    }
+    return types;
+  }
+
+  Result<> keepScripts() {
+    const std::set<std::string> types = componentTypes();
+    if (types.empty()) return {};
+    // A type may come from the file or from any prefab that it uses; the outermost decides.
+    Value scripts = Value::Object{};
+    const std::array root{&view_.file()};
+    for (const SourceFile* file : view_.library().reachable(root)) {
+      if (!file->document) continue;
+      for (const auto& [type, script] : file->document->file().scripts) {
+        if (!types.contains(type) || scripts.find(type) != nullptr) continue;
+        scripts.set(type, rebased(script, file->document->path(), view_.document().path()));
+      }
+    }
+    return scripts.size() > 0 ? clip_.document->set(kFileDef, {"scripts"}, scripts) : Result<>{};
+  }
+
+  const FileView& view_;
+  bool standsAlone_;
+  Clipping& clip_;
+  std::unordered_set<DefId> copied_;
+  std::list<UnfoldedRoot> unfolded_;
+};
+
+}  // namespace
+
+Result<DefId> copyNode(const Document& from, DefId def, Document& to, const Place& place) {
+  return to.insertText(place, from[def].key, from.remarkedText(def));
+}
+
+Result<Clipping> makeClip(const FileView& view, std::span<const Target> roots, bool standsAlone) {
+  auto empty = Document::parse("{\n  \"diorama\": 1,\n  \"nodes\": {}\n}\n", view.document().path());
+  if (!empty) return fail(empty.error());
+  Clipping clip{std::move(*empty), {}, {}};
+  if (Result<> made = Clipper(view, standsAlone, clip).run(roots); !made) return fail(made.error());
+  return clip;
+}
+
+std::vector<NodeId> outermost(const World& world, std::span<const NodeId> nodes) {
+  std::vector<NodeId> sorted(nodes.begin(), nodes.end());
+  std::erase_if(sorted, [&](NodeId node) { return !world.alive(node); });
+  std::ranges::sort(sorted, [&](NodeId a, NodeId b) { return world.precedes(a, b); });
+  std::vector<NodeId> kept;
+  for (const NodeId node : sorted) {
+    if (kept.empty() || !world.contains(kept.back(), node)) kept.push_back(node);
+  }
+  return kept;
+}
+
+}  // namespace diorama

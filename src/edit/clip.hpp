@@ -1,0 +1,39 @@
+/// Subtrees of one file, copied into a scene of their own with their comments.
+#pragma once
+
+#include <diorama/world.hpp>
+#include <memory>
+#include <span>
+
+#include "edit/file_view.hpp"
+
+namespace diorama {
+
+/// A reference from a clip to a node that stayed behind. It is written as the source file would.
+struct OutsideRef {
+  /// In the clip.
+  DefId def = kNoDef;
+  FieldPath at;
+  /// In the source file.
+  Target target;
+};
+
+struct Clipping {
+  /// Its path is the source file's. Its `scripts` are those that the nodes' components need.
+  std::unique_ptr<Document> document;
+  /// One for each of the roots that were asked for.
+  std::vector<DefId> roots;
+  std::vector<OutsideRef> outside;
+};
+
+/// No root may be below another. Nodes keep their keys; a part becomes a node, and keeps its key when that
+/// is free in the clip and, unless `standsAlone`, in the source file. References inside become canonical.
+Result<Clipping> makeClip(const FileView& view, std::span<const Target> roots, bool standsAlone = false);
+
+/// The nodes in definition order, without the dead and those below another.
+std::vector<NodeId> outermost(const World& world, std::span<const NodeId> nodes);
+
+/// Copies a node with all below it, and its comments, from one document to another.
+Result<DefId> copyNode(const Document& from, DefId def, Document& to, const Place& place);
+
+}  // namespace diorama

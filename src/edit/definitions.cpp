@@ -1,0 +1,270 @@
+#include "edit/definitions.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "core/paths.hpp"
+
+namespace diorama {
+namespace {
+
+class MentionWalk {
+ public:
+  explicit MentionWalk(const MentionVisitor& visit) : visit_(visit) {}
+
+  void node(Value& value) {
+    members(value, [&](const std::string& key, Value& field) {
+      if (key == "prefab") text(Mention::Prefab, field);
+      if (key == "model") text(Mention::Model, field);
+      if (key == "components") data(field);
+      if (key == "material") paths(field, [](const std::string& k) { return k == "map" || k == "base"; });
+      if (key == "make") make(field);
+      if (key == "overrides" || key == "children") {
+        members(field, [&](const std::string& /*key*/, Value& inner) { node(inner); });
+      }
+    });
+  }
+
+  void file(Value& value) {
+    members(value, [&](const std::string& key, Value& field) {
+      if (key == "env") paths(field, [](const std::string& k) { return k == "environment"; });
+      if (key == "scripts") paths(field, [](const std::string& /*type*/) { return true; });
+      if (key == "$schema" && field.asString().find("://") == std::string::npos)
+        text(Mention::OtherFile, field);
+    });
+  }
+
+ private:
+  template <class Visit>
+  void members(Value& value, Visit visit) {
+    if (!value.isObject()) return;
+    for (auto& [key, member] : value.editMembers()) {
+      at_.push_back(key);
+      visit(key, member);
+      at_.pop_back();
+    }
+  }
+
+  template <class IsPath>
+  void paths(Value& value, IsPath isPath) {
+    members(value, [&](const std::string& key, Value& member) {
+      if (isPath(key)) text(Mention::OtherFile, member);
+    });
+  }
+
+  void make(Value& value) {
+    members(value, [&](const std::string& key, Value& member) {
+      if (key == "fn" && hasExtension(member.asString(), ".lua")) text(Mention::OtherFile, member);
+      if (key == "args") data(member);
+    });
+  }
+
+  void data(Value& value) {
+    members(value, [&](const std::string& key, Value& member) {
+      if (key == "$ref") text(Mention::Ref, member);
+      if (key == "$asset") text(Mention::OtherFile, member);
+      data(member);
+    });
+    for (std::size_t i = 0; value.isArray() && i < value.size(); ++i) {
+      if (!value[i].isArray() && !value[i].isObject()) continue;
+      at_.push_back(std::to_string(i));
+      data(value.editItems()[i]);
+      at_.pop_back();
+    }
+  }
+
+  void text(Mention kind, Value& value) {
+    if (value.asString().empty()) return;
+    std::string changed = value.asString();
+    visit_(kind, at_, changed);
+    if (changed != value.asString()) value = std::move(changed);
+  }
+
+  const MentionVisitor& visit_;
+  FieldPath at_;
+};
+
+bool holdsRefTag(const Value& value) {
+  return std::ranges::any_of(value.items(), holdsRefTag) ||
+         std::ranges::any_of(value.members(), [](const Value::Member& member) {
+           return member.first == "$ref" || holdsRefTag(member.second);
+         });
+}
+
+void takeChildrenOf(Value& holder, const std::string& address, std::vector<ChildDefinition>& into) {
+  Value* children = holder.find("children");
+  if (children == nullptr || !children->isObject()) return;
+  for (auto& [key, child] : children->editMembers()) into.push_back({address, key, std::move(child)});
+  holder.erase("children");
+}
+
+void listOverrides(const Value& holder, const WrittenOverride& outer, std::vector<WrittenOverride>& into) {
+  for (const auto& [address, over] : holder["overrides"].members()) {
+    const WrittenOverride written{outer.at.empty() ? address : outer.address + "/" + address,
+                                  joined(outer.at, FieldPath{"overrides", address})};
+    into.push_back(written);
+    listOverrides(over, written, into);
+  }
+}
+
+}  // namespace
+
+void visitMentions(Value& node, const MentionVisitor& visit) { MentionWalk(visit).node(node); }
+
+void visitFileMentions(Value& settings, const MentionVisitor& visit) { MentionWalk(visit).file(settings); }
+
+Result<> rewriteMentions(Document& document, DefId id, const MentionVisitor& visit) {
+  if (id != kFileDef && !document[id].fields->rare && !document[id].fields->instance) return {};
+  Result<> result;
+  const MentionVisitor splicing = [&](Mention kind, const FieldPath& at, std::string& text) {
+    const std::string before = text;
+    visit(kind, at, text);
+    if (result && text != before) result = document.set(id, at, text);
+  };
+  Value own = document.value(id);
+  (id == kFileDef ? visitFileMentions : visitMentions)(own, splicing);
+  return result;
+}
+
+Result<> rewriteMentions(Document& document, const MentionVisitor& visit) {
+  for (DefId id = kFileDef; id != kNoDef; id = document.nextBelow(id)) {
+    if (Result<> done = rewriteMentions(document, id, visit); !done) return done;
+  }
+  return {};
+}
+
+bool mayHoldRefs(const Fields& fields) {
+  if (fields.rare && (holdsRefTag(fields.rare->components) || holdsRefTag(fields.rare->make))) return true;
+  return fields.instance && std::ranges::any_of(fields.instance->overrides, [](const Override& over) {
+           return mayHoldRefs(*over.fields);
+         });
+}
+
+bool isAbsolute(std::string_view path) { return path.starts_with('/') || path.starts_with('\\'); }
+
+std::string rebased(const std::string& written, const std::string& from, const std::string& to) {
+  if (isAbsolute(written) || folderOf(from) == folderOf(to)) return written;
+  return pathFrom(to, pathBeside(from, written));
+}
+
+MentionVisitor rebasing(std::string from, std::string to) {
+  return
+      [from = std::move(from), to = std::move(to)](Mention kind, const FieldPath& /*at*/, std::string& text) {
+        if (kind != Mention::Ref) text = rebased(text, from, to);
+      };
+}
+
+std::string_view rivalOf(std::string_view field) {
+  if (field == "rotation") return "eulerAngles";
+  return field == "eulerAngles" ? "rotation" : "";
+}
+
+bool isSourceField(std::string_view field) {
+  static constexpr std::array<std::string_view, 6> kSources{"mesh",  "model",  "prefab",
+                                                            "light", "camera", "make"};
+  return std::ranges::count(kSources, field) > 0;
+}
+
+void mergeOverride(Value& base, const Value& over) {
+  for (const auto& member : over.members()) {
+    if (const std::string_view rival = rivalOf(member.first); !rival.empty()) base.erase(rival);
+  }
+  mergeValue(base, over);
+}
+
+Result<> mergeInto(Document& document, DefId id, const FieldPath& holder, const Value& over) {
+  const Value own = document.value(id);
+  Result<> result;
+  const std::function<void(const FieldPath&, const Value&)> merge = [&](const FieldPath& at,
+                                                                        const Value& value) {
+    const Value* under = valueAt(own, at);
+    if (under == nullptr || !isMergeable(*under) || !isMergeable(value)) {
+      if (result) result = document.set(id, at, value);
+      return;
+    }
+    for (const auto& [key, member] : value.members()) merge(joined(at, {&key, 1}), member);
+  };
+  for (const auto& [key, value] : over.members()) {
+    const std::string rival(rivalOf(key));
+    if (result && !rival.empty()) result = document.unset(id, joined(holder, {&rival, 1}), holder.size());
+    merge(joined(holder, {&key, 1}), value);
+  }
+  return result;
+}
+
+Value nestedIn(std::span<const std::string> path, Value value) {
+  for (std::size_t i = path.size(); i > 0; --i) {
+    Value outer = Value::Object{};
+    outer.set(path[i - 1], std::move(value));
+    value = std::move(outer);
+  }
+  return value;
+}
+
+FieldPath joined(FieldPath start, std::span<const std::string> rest) {
+  start.insert(start.end(), rest.begin(), rest.end());
+  return start;
+}
+
+std::string dotted(std::span<const std::string> path) {
+  std::string text;
+  for (const std::string& segment : path) text += (text.empty() ? "" : ".") + segment;
+  return text;
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> segments;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(separator, start), text.size());
+    segments.emplace_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  return segments;
+}
+
+std::optional<std::size_t> parseIndex(std::string_view segment) {
+  std::size_t index = 0;
+  const char* end = segment.data() + segment.size();
+  const auto [stop, error] = std::from_chars(segment.data(), end, index);
+  return error == std::errc{} && stop == end ? std::optional(index) : std::nullopt;
+}
+
+std::vector<WrittenOverride> writtenOverrides(const Value& node) {
+  std::vector<WrittenOverride> overrides;
+  listOverrides(node, {}, overrides);
+  return overrides;
+}
+
+std::vector<ChildDefinition> takeChildren(Value& node) {
+  std::vector<ChildDefinition> children;
+  for (const WrittenOverride& over : writtenOverrides(node)) {
+    Value* holder = &node;
+    for (const std::string& segment : over.at) holder = holder->find(segment);
+    takeChildrenOf(*holder, over.address, children);
+  }
+  takeChildrenOf(node, "", children);
+  return children;
+}
+
+std::string freeKey(std::string_view wanted, const std::function<bool(const std::string&)>& taken) {
+  if (!taken(std::string(wanted))) return std::string(wanted);
+  static constexpr std::size_t kMostDigits = 15;
+  const std::size_t digits =
+      std::min(wanted.size() - (wanted.find_last_not_of("0123456789") + 1), kMostDigits);
+  const std::string stem(wanted.substr(0, wanted.size() - digits));
+  const auto numbered = [&](std::size_t number) {
+    const std::string text = std::to_string(number);
+    return stem + std::string(digits - std::min(digits, text.size()), '0') + text;
+  };
+  // Doubling and halving finds the end of a long run of numbers without trying each.
+  std::size_t used = parseIndex(wanted.substr(stem.size())).value_or(1);
+  std::size_t stride = 1;
+  for (; taken(numbered(used + stride)); stride *= 2) used += stride;
+  for (stride /= 2; stride > 0; stride /= 2) {
+    if (taken(numbered(used + stride))) used += stride;
+  }
+  return numbered(used + 1);
+}
+
+}  // namespace diorama

@@ -1,0 +1,79 @@
+/// Node definitions as plain values: what they mention, and how they merge and come apart.
+#pragma once
+
+#include <cstdint>
+#include <diorama/value.hpp>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compose/values.hpp"
+#include "document/document.hpp"
+#include "world/describe.hpp"
+
+namespace diorama {
+
+/// A string that names something outside its node.
+enum class Mention : std::uint8_t { Ref, Prefab, Model, OtherFile };
+
+/// May change `text`. `at` leads to the string, through arrays by their indices.
+using MentionVisitor = std::function<void(Mention kind, const FieldPath& at, std::string& text)>;
+
+/// Those of a node or an override, with its overrides and children.
+void visitMentions(Value& node, const MentionVisitor& visit);
+/// Those of a file's top level, without its nodes.
+void visitFileMentions(Value& settings, const MentionVisitor& visit);
+/// Those in the own text of one node, or of kFileDef. Each that the visitor changes is spliced in.
+Result<> rewriteMentions(Document& document, DefId id, const MentionVisitor& visit);
+/// The same for the whole file.
+Result<> rewriteMentions(Document& document, const MentionVisitor& visit);
+/// False when the node's own text surely holds no `$ref`. It is much quicker than a visit.
+bool mayHoldRefs(const Fields& fields);
+
+bool isAbsolute(std::string_view path);
+/// How the file at `to` writes a path that the file at `from` wrote. An absolute one stays.
+std::string rebased(const std::string& written, const std::string& from, const std::string& to);
+/// A visitor that does so to every path.
+MentionVisitor rebasing(std::string from, std::string to);
+
+/// "rotation" for "eulerAngles" and the reverse; "" for any other field.
+std::string_view rivalOf(std::string_view field);
+bool isSourceField(std::string_view field);
+/// Lays an override over a node or another override. A null component stays null.
+void mergeOverride(Value& base, const Value& over);
+
+/// The same by splices, for the node's own fields or for the override at `holder`. Only the values that
+/// `over` gives are touched.
+Result<> mergeInto(Document& document, DefId id, const FieldPath& holder, const Value& over);
+
+/// The objects that hold `value` at `path`.
+Value nestedIn(std::span<const std::string> path, Value value);
+FieldPath joined(FieldPath start, std::span<const std::string> rest);
+std::string dotted(std::span<const std::string> path);
+std::vector<std::string> split(std::string_view text, char separator);
+std::optional<std::size_t> parseIndex(std::string_view segment);
+
+/// An override in a node's text. One that is written inside another has their addresses joined.
+struct WrittenOverride {
+  std::string address;
+  FieldPath at;
+};
+
+/// In the order of InstanceFields::overrides.
+std::vector<WrittenOverride> writtenOverrides(const Value& node);
+
+struct ChildDefinition {
+  /// As Place::holder.
+  std::string holder;
+  std::string key;
+  Value node;
+};
+
+/// Takes the node's `children`, and those of its overrides, out of it.
+std::vector<ChildDefinition> takeChildren(Value& node);
+
+/// `wanted` if it is not taken, else the same stem with a higher number.
+std::string freeKey(std::string_view wanted, const std::function<bool(const std::string&)>& taken);
+
+}  // namespace diorama

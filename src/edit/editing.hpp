@@ -1,0 +1,80 @@
+/// The edits themselves: each turns one Edit into splices.
+#pragma once
+
+#include <diorama/edit.hpp>
+
+#include "edit/changeset.hpp"
+#include "edit/definitions.hpp"
+#include "edit/file_view.hpp"
+
+namespace diorama {
+
+/// One file that is being edited.
+struct Editing {
+  Changeset& changes;
+  FileView view;
+  /// The scene whose own file it is; null for a prefab.
+  SceneId scene;
+
+  World& world() const { return changes.workspace().world; }
+  Document& document() const { return changes.change(view.file()); }
+  FileRecord& record() const { return changes.workspace().record(view.file()); }
+
+  /// A node or a part that is not removed, unless `evenRemoved`; else `unknown-address`.
+  Result<Target> require(const std::string& address, bool evenRemoved = false) const;
+  /// A node of the file itself. `verb` words the refusal of a part: "moved".
+  Result<DefId> requireOwn(const std::string& address, std::string_view verb) const;
+  /// Also takes "" and "/" for the top level.
+  Result<Target> requireParent(const std::string& address) const;
+  /// Null in a prefab. The id of a removed part is given too.
+  NodeId nodeOf(Target target) const;
+  /// By a node, by a former key of one, or by a node that code spawned.
+  bool keyTaken(const std::string& key) const;
+  Result<> checkNotSpawned(const std::string& key) const;
+
+  /// Turns the live nodes in a value into references, and refuses what JSON cannot hold.
+  Result<> toWritten(Value& value) const;
+  /// Checks what the document cannot about a node, or about the file's top level: the fields of
+  /// registered components, the files that it names, and the keys of spawned nodes.
+  Result<> check(Value node, bool isFile = false) const;
+};
+
+/// `outside-project` when the workspace is confined and does not allow the file.
+Result<> checkAllowed(const WorkspaceState& state, const std::string& path);
+
+/// What an edit made or changed.
+using Targets = std::vector<Target>;
+
+// field_edits.cpp
+
+Result<Targets> setField(const Editing& editing, const Edit& edit);
+Result<Targets> unsetField(const Editing& editing, const Edit& edit);
+/// The splices alone, unchecked, in the node's definition or in the part's override.
+Result<> writeField(const Editing& editing, Target target, const FieldPath& path, const Value& value);
+Result<> eraseField(const Editing& editing, Target target, const FieldPath& path);
+
+// node_edits.cpp
+
+Result<Targets> addNode(const Editing& editing, const Edit& edit);
+Result<Targets> removeNode(const Editing& editing, const Edit& edit);
+Result<Targets> moveNode(const Editing& editing, const Edit& edit);
+Result<Targets> replaceNode(const Editing& editing, const Edit& edit);
+/// The place at an index among the children of `parent`, with `moving` not counted.
+Place placeAt(const FileView& view, Target parent, std::optional<std::size_t> index, DefId moving = kNoDef);
+/// Notes the keys at and below a node that was just inserted.
+void noteNewKeys(const Editing& editing, DefId root);
+/// Writes those of a node's position, rotation and scale that differ from the matrix.
+Result<> writeTransform(Document& document, DefId def, const Affine& local);
+
+// copy_edits.cpp
+
+Result<Targets> duplicateNode(const Editing& editing, const Edit& edit);
+Result<Targets> pasteNodes(const Editing& editing, const Edit& edit);
+
+// rename.cpp
+
+/// Gives a node another key, and rewrites the uses in `users`, which must list its own file too.
+Result<> renameNode(const Editing& editing, DefId def, const std::string& key,
+                    std::span<SourceFile* const> users);
+
+}  // namespace diorama

@@ -1,0 +1,259 @@
+/// `set` and `unset`.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "edit/editing.hpp"
+#include "edit/unfold.hpp"
+
+namespace diorama {
+namespace {
+
+using PathSpan = std::span<const std::string>;
+
+bool namesComponent(const FieldPath& path) { return path.size() >= 2 && path[0] == "components"; }
+
+bool inheritsComponent(const FileView& view, Target target, const std::string& type) {
+  if (!isPart(target)) return false;
+  const Fields& inner = view.innerFields(target);
+  return inner.rare && !inner.rare->components[type].isNull();
+}
+
+/// Where the file writes the target's fields: nowhere special for a node, in its overrides for a part.
+std::vector<FieldPath> holdersOf(const FileView& view, Target target, const Value& own) {
+  if (!isPart(target)) return {FieldPath{}};
+  const Template& source = *view.templateOf(target.def);
+  std::vector<FieldPath> holders;
+  for (WrittenOverride& over : writtenOverrides(own)) {
+    if (resolvePart(source, over.address) == target.part) holders.push_back(std::move(over.at));
+  }
+  return holders;
+}
+
+/// Of several overrides for one part, the last that speaks of the field decides it.
+FieldPath holderFor(const FileView& view, Target target, const Value& own, const std::string& field) {
+  std::vector<FieldPath> holders = holdersOf(view, target, own);
+  for (auto holder = holders.rbegin(); holders.size() > 1 && holder != holders.rend(); ++holder) {
+    const Value* over = valueAt(own, *holder);
+    if (over->find(field) != nullptr || over->find(rivalOf(field)) != nullptr) return *holder;
+  }
+  return holders.empty() ? FieldPath{"overrides", view.overrideFor(target)} : std::move(holders.back());
+}
+
+/// The fields in force, as this file would write them.
+Value fieldsInForce(const FileView& view, Target target) {
+  return isPart(target) ? foldedFields(view, target) : view.document().value(target.def);
+}
+
+/// A key that holds dots, such as the address of a model's part, is found when it is there already.
+Result<FieldPath> fieldPathOf(const FileView& view, Target target, const std::string& field) {
+  FieldPath path = split(field, '.');
+  if (std::ranges::count(path, "") > 0) {
+    return fail("bad-edit", quote(field) + R"( is not a field; write one such as "material.color")");
+  }
+  if (path[0] == (target.def == kFileDef ? "nodes" : "children")) {
+    return fail("bad-edit", quote(path[0]) + " is no field; use add, remove and move for nodes");
+  }
+  if (path.size() < 3) return path;
+  const Value fields = fieldsInForce(view, target);
+  const Value* at = &fields;
+  for (std::size_t i = 0; at != nullptr && i < path.size(); at = at->find(path[i++])) {
+    for (std::size_t end = i + 2; at->find(path[i]) == nullptr && end <= path.size(); ++end) {
+      std::string key = dotted(PathSpan(path).subspan(i, end - i));
+      if (at->find(key) == nullptr) continue;
+      path[i] = std::move(key);
+      path.erase(path.begin() + static_cast<std::ptrdiff_t>(i + 1),
+                 path.begin() + static_cast<std::ptrdiff_t>(end));
+    }
+  }
+  return path;
+}
+
+Result<> checkFieldFits(const FileView& view, Target target, const FieldPath& path) {
+  const std::string& field = path[0];
+  if (!isPart(target)) {
+    if (field != "removed") return {};
+    return fail("bad-edit", R"(only a part of an instance can be "removed"; use remove for this node)");
+  }
+  const bool inModel = view.home(target).def == kNoDef;
+  const bool changesSource =
+      field == "prefab" || field == "model" ||
+      (isSourceField(field) &&
+       (inModel ? field == "mesh" || field == "make" : field != sourceName(view.innerFields(target).source)));
+  if (!changesSource && field != "overrides" && field != "was") return {};
+  return fail("bad-value",
+              fmt::format("an override cannot set {} of {}; change {}", quote(field),
+                          quote(view.address(target)), view.home(target).file->path),
+              view.locate(target));
+}
+
+/// An array that a path leads into.
+struct ArrayEdit {
+  std::size_t depth = 0;
+  Value array;
+};
+
+Value arrayDefault(const World& world, const FileView& view, Target target, const FieldPath& path) {
+  const Transform& local = isPart(target) ? view.templateOf(target.def)->parts[target.part].local
+                                          : view.innerFields(target).transform;
+  if (path == FieldPath{"position"}) return local.position;
+  if (path == FieldPath{"scale"}) return local.scale;
+  const ComponentType* type =
+      namesComponent(path) && path.size() == 3 ? world.components().find(path[1]) : nullptr;
+  const FieldInfo* field = type != nullptr ? type->field(path[2]) : nullptr;
+  return field != nullptr ? field->defaultValue : Value();
+}
+
+std::optional<ArrayEdit> arrayOnPath(const Editing& editing, Target target, const FieldPath& path) {
+  if (std::none_of(path.begin() + 1, path.end(), parseIndex)) return std::nullopt;
+  Value fields = fieldsInForce(editing.view, target);
+  if (const Value& scale = fields["scale"]; scale.isNumber()) fields.set("scale", Value::Array(3, scale));
+  if (fields.find("eulerAngles") == nullptr) {
+    const std::optional<Quat> written = fields["rotation"].asQuat();
+    const Quat inner = isPart(target) ? editing.view.templateOf(target.def)->parts[target.part].local.rotation
+                                      : Quat(1, 0, 0, 0);
+    fields.set("eulerAngles", toEuler(written.value_or(inner)) + Vec3(0));
+  }
+  for (FieldPath start{path[0]}; start.size() < path.size(); start.push_back(path[start.size()])) {
+    const Value* written = valueAt(fields, start);
+    Value value = written != nullptr ? *written : arrayDefault(editing.world(), editing.view, target, start);
+    if (value.isArray()) return ArrayEdit{start.size(), std::move(value)};
+  }
+  return std::nullopt;
+}
+
+/// Sets what `path` names inside `root`, or with a null `value` takes it out. One past an array's end
+/// appends.
+Result<> changeInside(Value& root, PathSpan path, const Value* value) {
+  const bool last = path.size() == 1;
+  if (!root.isArray()) {
+    if (last && value == nullptr) root.erase(path[0]);
+    if (last && value != nullptr) root.set(path[0], *value);
+    if (last || (value == nullptr && root.find(path[0]) == nullptr)) return {};
+    return changeInside(root.find(path[0]) != nullptr ? *root.find(path[0]) : root.set(path[0], {}),
+                        path.subspan(1), value);
+  }
+  Value::Array& items = root.editItems();
+  const std::size_t index = parseIndex(path[0]).value_or(items.size() + 1);
+  if (last && value != nullptr && index == items.size()) items.emplace_back();
+  if (index >= items.size()) {
+    return fail("bad-value",
+                fmt::format("the array has {} items, and no item {}", items.size(), quote(path[0])));
+  }
+  if (!last) return changeInside(items[index], path.subspan(1), value);
+  if (value != nullptr) {
+    items[index] = *value;
+  } else {
+    items.erase(items.begin() + static_cast<std::ptrdiff_t>(index));
+  }
+  return {};
+}
+
+/// A field that is written under a former name gives way to the present one.
+Result<> eraseFormerNames(const Editing& editing, Target target, const FieldPath& path) {
+  const ComponentType* type =
+      namesComponent(path) && path.size() == 3 ? editing.world().components().find(path[1]) : nullptr;
+  const FieldInfo* field = type != nullptr ? type->field(path[2]) : nullptr;
+  if (field == nullptr || field->name != path[2]) return {};
+  for (const std::string& former : field->options.was) {
+    if (Result<> erased = eraseField(editing, target, {path[0], path[1], former}); !erased) return erased;
+  }
+  return {};
+}
+
+Result<> setChecked(const Editing& editing, Target target, const FieldPath& path, const Value& value) {
+  return editing.check(nestedIn(path, value), target.def == kFileDef)
+      .and_then([&] { return writeField(editing, target, path, value); })
+      .and_then([&] { return eraseFormerNames(editing, target, path); });
+}
+
+/// Sets a field, or with a null `value` unsets it.
+Result<Targets> changeField(const Editing& editing, const Edit& edit, const Value* value) {
+  const Result<Target> target =
+      edit.address == "/" ? Target{kFileDef}
+                          : editing.require(edit.address, value == nullptr || edit.field == "removed");
+  if (!target) return fail(target.error());
+  Result<FieldPath> path = fieldPathOf(editing.view, *target, edit.field);
+  if (!path) return fail(path.error());
+  Result<> result = value != nullptr ? checkFieldFits(editing.view, *target, *path) : Result<>{};
+  if (!result) return fail(result.error());
+
+  if (std::optional<ArrayEdit> inside = arrayOnPath(editing, *target, *path)) {
+    result = changeInside(inside->array, PathSpan(*path).subspan(inside->depth), value);
+    path->resize(inside->depth);
+    if (result) result = setChecked(editing, *target, *path, inside->array);
+  } else if (value != nullptr) {
+    result = setChecked(editing, *target, *path, *value);
+  } else {
+    result = eraseField(editing, *target, *path).and_then([&] {
+      return eraseFormerNames(editing, *target, *path);
+    });
+  }
+  if (!result) return fail(result.error());
+  editing.changes.dropWrites(editing.nodeOf(*target), std::move(*path));
+  return target->def == kFileDef || !editing.view.document()[target->def].alive ? Targets{}
+                                                                                : Targets{*target};
+}
+
+}  // namespace
+
+Result<> writeField(const Editing& editing, Target target, const FieldPath& path, const Value& value) {
+  if (value.isNull() && namesComponent(path) && path.size() == 2 &&
+      !inheritsComponent(editing.view, target, path[1])) {
+    return eraseField(editing, target, path);
+  }
+  Document& document = editing.document();
+  const Value own = document.value(target.def);
+  const FieldPath holder = holderFor(editing.view, target, own, path[0]);
+  const FieldPath full = joined(holder, path);
+  for (std::size_t depth = holder.size() + 1; depth < full.size(); ++depth) {
+    const PathSpan start = PathSpan(full).first(depth);
+    const Value* on = valueAt(own, start);
+    if (on == nullptr) break;
+    if (on->isNull()) {
+      return document.set(target.def, {start.begin(), start.end()},
+                          nestedIn(PathSpan(full).subspan(depth), value));
+    }
+    if (!on->isObject() || (isDollarForm(*on) && on->find(full[depth]) == nullptr)) {
+      return fail("bad-value",
+                  fmt::format("{} is {}, which has no {}; set it whole", dotted(start.subspan(holder.size())),
+                              on->text().substr(0, 60), quote(full[depth])),
+                  document.locate(target.def, {start.begin(), start.end()}));
+    }
+  }
+  if (const std::string rival(rivalOf(path[0])); !rival.empty() && target.def != kFileDef) {
+    if (Result<> dropped = document.unset(target.def, joined(holder, {&rival, 1}), holder.size()); !dropped)
+      return dropped;
+  }
+  return document.set(target.def, full, value);
+}
+
+Result<> eraseField(const Editing& editing, Target target, const FieldPath& path) {
+  // An empty object still means something when it is what gives the node its source or its component.
+  std::size_t keep = 0;
+  if (path.size() > 1 && isSourceField(path[0]) && !isPart(target) && target.def != kFileDef) keep = 1;
+  if (path.size() > 2 && namesComponent(path) && !inheritsComponent(editing.view, target, path[1])) keep = 2;
+  std::vector<FieldPath> paths{path};
+  if (path.size() == 1 && !rivalOf(path[0]).empty()) paths.push_back({std::string(rivalOf(path[0]))});
+
+  Document& document = editing.document();
+  for (const FieldPath& holder : holdersOf(editing.view, target, document.value(target.def))) {
+    for (const FieldPath& each : paths) {
+      Result<> erased = document.unset(target.def, joined(holder, each), keep > 0 ? holder.size() + keep : 0);
+      if (!erased) return erased;
+    }
+  }
+  return {};
+}
+
+Result<Targets> setField(const Editing& editing, const Edit& edit) {
+  Value value = edit.value;
+  return editing.toWritten(value).and_then([&] { return changeField(editing, edit, &value); });
+}
+
+Result<Targets> unsetField(const Editing& editing, const Edit& edit) {
+  return changeField(editing, edit, nullptr);
+}
+
+}  // namespace diorama

@@ -1,0 +1,125 @@
+#include "edit/file_view.hpp"
+
+#include "edit/definitions.hpp"
+
+namespace diorama {
+
+Home homeOf(const Template& source, PartIndex index) {
+  const PartInfo& info = source.info[index];
+  if (info.def == kNoDef || info.inner == kInstanceItself) return {source.file, info.def};
+  return homeOf(*source.entries[info.def].source, info.inner);
+}
+
+std::string holderOf(const Document& document, DefId def) {
+  const Definition& node = document[def];
+  if (node.holder < 0) return {};
+  if (const auto& instance = document[node.parent].fields->instance) {
+    return instance->overrides[node.holder].address;
+  }
+  return writtenOverrides(document.value(node.parent))[node.holder].address;
+}
+
+const Template* FileView::templateOf(DefId def) const {
+  if (def == kFileDef || !document()[def].fields->instance) return nullptr;
+  return library_->templateOf(*file_, *document()[def].fields).get();
+}
+
+Target FileView::resolve(std::string_view address, std::string* why) const {
+  return resolveInFile(document(), [this](DefId def) { return templateOf(def); }, address, why);
+}
+
+std::string FileView::address(Target target) const {
+  const std::string key(document()[target.def].key);
+  return isPart(target) ? key + "/" + partAddress(*templateOf(target.def), target.part) : key;
+}
+
+Target FileView::parent(Target target) const {
+  if (isPart(target)) return {target.def, templateOf(target.def)->info[target.part].parent};
+  const Definition& node = document()[target.def];
+  if (node.holder < 0) return {node.parent};
+  const Template* source = templateOf(node.parent);
+  const PartIndex part = source != nullptr ? resolvePart(*source, holderOf(document(), target.def)) : kNoPart;
+  return part == kNoPart ? Target{} : Target{node.parent, part};
+}
+
+Home FileView::home(Target target) const {
+  return isPart(target) ? homeOf(*templateOf(target.def), target.part) : Home{file_, target.def};
+}
+
+const Fields& FileView::innerFields(Target target) const {
+  return isPart(target) ? *templateOf(target.def)->parts[target.part].state.fields
+                        : *document()[target.def].fields;
+}
+
+std::vector<std::string> FileView::overridesOf(Target part) const {
+  std::vector<std::string> addresses;
+  const Template& source = *templateOf(part.def);
+  for (const Override& over : document()[part.def].fields->instance->overrides) {
+    if (resolvePart(source, over.address) == part.part) addresses.push_back(over.address);
+  }
+  return addresses;
+}
+
+std::string FileView::overrideFor(Target part) const {
+  std::vector<std::string> addresses = overridesOf(part);
+  return addresses.empty() ? partAddress(*templateOf(part.def), part.part) : std::move(addresses.back());
+}
+
+std::optional<bool> FileView::removedHere(Target part) const {
+  std::optional<bool> removed;
+  const Template& source = *templateOf(part.def);
+  for (const Override& over : document()[part.def].fields->instance->overrides) {
+    if ((over.fields->set & Fields::kRemoved) != 0 && resolvePart(source, over.address) == part.part) {
+      removed = (over.fields->on & Fields::kRemoved) != 0;
+    }
+  }
+  return removed;
+}
+
+bool FileView::leftOut(Target target) const {
+  for (; target && target.def != kFileDef; target = parent(target)) {
+    if (!isPart(target)) continue;
+    const bool inside = (templateOf(target.def)->parts[target.part].state.on & Fields::kRemoved) != 0;
+    if (removedHere(target).value_or(inside)) return true;
+  }
+  return !target;
+}
+
+std::vector<DefId> FileView::childrenOf(Target parent, std::size_t limit) const {
+  std::vector<DefId> children;
+  const Document& text = document();
+  for (DefId id = text[parent.def].firstChild; id != kNoDef && children.size() < limit; id = text[id].next) {
+    const Target holder = text[id].holder < 0 ? Target{parent.def} : this->parent({id});
+    if (holder && holder.part == parent.part) children.push_back(id);
+  }
+  return children;
+}
+
+Place FileView::placeUnder(Target parent, DefId before) const {
+  if (before != kNoDef) return {parent.def, holderOf(document(), before), before};
+  return {parent.def, isPart(parent) ? overrideFor(parent) : ""};
+}
+
+Affine FileView::matrix(Target target) const {
+  Affine product;
+  while (target && target.def != kFileDef) {
+    const Fields& fields = *document()[target.def].fields;
+    if (isPart(target)) {
+      Instance instance(library_->templateOf(*file_, fields));
+      instance.applyOverrides(*library_, *file_, fields);
+      product = instance[target.part].matrix * product;
+    }
+    product = toAffine(fields.transform) * product;
+    target = parent({target.def});
+  }
+  return product;
+}
+
+Location FileView::locate(Target target) const {
+  if (!isPart(target)) return document().locate(target.def);
+  const std::vector<std::string> addresses = overridesOf(target);
+  return document().locate(target.def,
+                           addresses.empty() ? FieldPath{} : FieldPath{"overrides", addresses.back()});
+}
+
+}  // namespace diorama

@@ -1,0 +1,70 @@
+/// One scene file as its own addresses see it, whether or not it is open as a scene.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compose/address.hpp"
+#include "compose/library.hpp"
+
+namespace diorama {
+
+inline bool isPart(Target target) { return target.part != kInstanceItself; }
+
+/// Where a node is defined. For a part of a model, `def` is kNoDef.
+struct Home {
+  SourceFile* file = nullptr;
+  DefId def = kNoDef;
+
+  bool operator==(const Home&) const = default;
+};
+
+Home homeOf(const Template& source, PartIndex index);
+
+class FileView {
+ public:
+  FileView(Library& library, SourceFile& file) : library_(&library), file_(&file) {}
+
+  Library& library() const { return *library_; }
+  SourceFile& file() const { return *file_; }
+  const Document& document() const { return *file_->document; }
+
+  /// Null unless it is a prefab or model node that loaded.
+  const Template* templateOf(DefId def) const;
+  /// Finds removed parts too.
+  Target resolve(std::string_view address, std::string* why = nullptr) const;
+  /// The canonical address.
+  std::string address(Target target) const;
+  /// With `def` kFileDef at the top level, and null under an override that names nothing.
+  Target parent(Target target) const;
+  Home home(Target target) const;
+  /// Before this file's overrides.
+  const Fields& innerFields(Target target) const;
+
+  /// The addresses, as written and in order, of this file's overrides for a part.
+  std::vector<std::string> overridesOf(Target part) const;
+  /// The address under which a change to the part is written: its last override's, or a new one.
+  std::string overrideFor(Target part) const;
+  /// What this file's overrides say of `removed` for the part, if anything.
+  std::optional<bool> removedHere(Target part) const;
+  /// Whether it is a removed part, or below one, or below an override that names nothing.
+  bool leftOut(Target target) const;
+  /// The nodes that this file defines directly under a node or a part, up to `limit` of them.
+  std::vector<DefId> childrenOf(Target parent, std::size_t limit = ~std::size_t{0}) const;
+  /// The place of a new last child; with `before`, a child of `parent`, the place before that one.
+  Place placeUnder(Target parent, DefId before = kNoDef) const;
+
+  /// From the node's space to the file's.
+  Affine matrix(Target target) const;
+  Location locate(Target target) const;
+
+ private:
+  Library* library_;
+  SourceFile* file_;
+};
+
+/// As Place::holder, for where the node stands now.
+std::string holderOf(const Document& document, DefId def);
+
+}  // namespace diorama

@@ -1,0 +1,231 @@
+#include "edit/fold.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/paths.hpp"
+#include "core/text.hpp"
+#include "edit/addresses.hpp"
+#include "world/addresses.hpp"
+#include "world/sync.hpp"
+
+namespace diorama {
+namespace {
+
+/// Takes the transient components and fields out of a node and its overrides.
+void dropTransient(const ComponentRegistry& registry, Value& node) {
+  if (Value* overrides = node.find("overrides")) {
+    for (auto& over : overrides->editMembers()) dropTransient(registry, over.second);
+  }
+  Value* components = node.find("components");
+  if (components == nullptr) return;
+  const auto isTransient = [&](const Value::Member& component) {
+    const ComponentType* type = registry.find(component.first);
+    return type != nullptr && type->transient;
+  };
+  const bool dropped = std::erase_if(components->editMembers(), isTransient) > 0;
+  for (auto& [name, fields] : components->editMembers()) {
+    const ComponentType* type = registry.find(name);
+    if (type == nullptr || !fields.isObject()) continue;
+    std::erase_if(fields.editMembers(), [&](const Value::Member& member) {
+      const FieldInfo* field = type->field(member.first);
+      return field != nullptr && field->options.transient;
+    });
+  }
+  if (dropped && components->size() == 0) node.erase("components");
+}
+
+}  // namespace
+
+Diagnostic refLeaves(const std::string& node, std::span<const std::string> path, const std::string& target,
+                     std::string_view wayOut, Location where) {
+  if (path.front() == "components") path = path.subspan(1);
+  return {Severity::Error, "ref-out-of-closure", std::move(where),
+          fmt::format("{} of {} refers to {}, which is not among what is saved; {}", dotted(path),
+                      quote(node), quote(target), wayOut)};
+}
+
+DefId Fold::defOf(SlotIndex slot) const {
+  if (live_.slots[slot].scene != editing_.scene) return kNoDef;
+  if (const auto found = spawned_.find(slot); found != spawned_.end()) return found->second;
+  return live_.slots[slot].unit->file == &editing_.view.file() ? live_.slots[slot].def : kNoDef;
+}
+
+Target Fold::targetIn(SlotIndex slot, PartId part) const {
+  const DefId def = defOf(slot);
+  return {def, live_.partIndex(slot, part)};
+}
+
+Target Fold::targetOf(NodeId node) const { return targetIn(node.slot, node.part); }
+
+bool Fold::matters(NodeId node) const {
+  return roots_ == nullptr ||
+         std::ranges::any_of(*roots_, [&](NodeId root) { return editing_.world().contains(root, node); });
+}
+
+/// First, so that their keys are free; the nodes that code took out from under them step aside.
+Result<> Fold::removeDropped(std::span<const SlotIndex> slots) {
+  const std::unordered_set<DefId>& dropped = live_.scene(editing_.scene)->dropped;
+  if (dropped.empty()) return {};
+  Document& document = editing_.document();
+  Result<> result;
+  for (const SlotIndex slot : slots) {
+    if (result && live_.slots[slot].reparented && defOf(slot) != kNoDef)
+      result = document.move(defOf(slot), {});
+  }
+  for (const DefId def : std::set(dropped.begin(), dropped.end())) {
+    if (result && document[def].alive) result = document.remove(def);
+  }
+  return result;
+}
+
+Value Fold::spawnedDefinition(SlotIndex slot) const {
+  const Document& scratch = *live_.slots[slot].unit->file->document;
+  Value node = scratch.value(live_.slots[slot].def);
+  visitMentions(node, rebasing(scratch.path(), editing_.view.document().path()));
+  dropTransient(live_.registry, node);
+  return node;
+}
+
+Result<> Fold::place(SlotIndex slot) {
+  const bool spawned = live_.slots[slot].origin == Origin::Spawned;
+  if (!spawned && !live_.slots[slot].reparented) return {};
+  const Target parent = targetIn(live_.heads[slot].parent, live_.heads[slot].parentPart);
+  const NodeId node = live_.id({slot});
+  if (!parent) {
+    if (spawned || !matters(node)) return {};
+    return fail("bad-value",
+                quote(editing_.world().address(node)) +
+                    " is under a generated node, which is never saved; give it another parent",
+                editing_.view.locate({defOf(slot)}));
+  }
+  const Place under = editing_.view.placeUnder(parent);
+  if (!spawned) {
+    written_.emplace_back(node, FieldPath{"parent"});
+    return editing_.document().move(defOf(slot), under);
+  }
+  return editing_.document()
+      .insert(under, editing_.world().name(node), spawnedDefinition(slot))
+      .map([&](DefId def) { spawned_.emplace(slot, def); });
+}
+
+void Fold::addressNodes(Value& value, NodeId holder, const FieldPath& path) {
+  if (value.isArray()) {
+    for (Value& item : value.editItems()) addressNodes(item, holder, path);
+  } else if (value.isObject()) {
+    for (auto& member : value.editMembers()) addressNodes(member.second, holder, path);
+  } else if (value.isNode()) {
+    const World& world = editing_.world();
+    const NodeId node = value.asNode();
+    const Target target = world.alive(node) ? targetOf(node) : Target{};
+    value = target ? Value(Value::Object{{"$ref", editing_.view.address(target)}}) : Value();
+    if (target || !world.alive(node) || !matters(holder)) return;
+    refusals_.diagnostics.push_back(refLeaves(
+        world.address(holder), path, world.address(node),
+        world.scene(node) == editing_.scene ? "a generated node never is" : "it belongs to another scene",
+        {editing_.view.file().path}));
+  }
+}
+
+Result<> Fold::writeMembers(NodeId node, const Value& fields, FieldPath& path) {
+  const bool typed = path.size() == 2 && path[0] == "components" && live_.registry.find(path[1]) != nullptr;
+  for (const auto& [key, value] : fields.members()) {
+    path.push_back(key);
+    Result<> result;
+    if (!typed && value.isObject() && value.size() > 0 && !isDollarForm(value)) {
+      result = writeMembers(node, value, path);
+    } else {
+      Value written = value;
+      addressNodes(written, node, path);
+      result = writeField(editing_, targetOf(node), path, written);
+      written_.emplace_back(node, path);
+    }
+    if (!result) {
+      Diagnostic& cause = result.error().diagnostics.front();
+      cause.message = fmt::format("{} of {}, as code wrote it: {}", dotted(path),
+                                  quote(editing_.view.address(targetOf(node))), cause.message);
+      return result;
+    }
+    path.pop_back();
+  }
+  return {};
+}
+
+/// A node that draws a mesh made in code is saved as an instance of the model that holds that mesh.
+Result<> Fold::writeMesh(SlotIndex slot) {
+  const NodeId node = live_.id({slot});
+  const std::string& scenePath = editing_.view.document().path();
+  const std::vector<RegisteredAsset>& assets = editing_.changes.workspace().assets;
+  const auto known = std::ranges::find(assets, live_.slots[slot].extra->mesh,
+                                       [](const auto& asset) { return asset.mesh.lock(); });
+  Result<std::string> model =
+      fail("asset-unresolved", "it has no GUID; give it one with Workspace::registerAsset");
+  if (known != assets.end()) model = live_.library.assets().pathOfGuid(known->guid, scenePath);
+  if (!model) {
+    refusals_.diagnostics.push_back(
+        {Severity::Error,
+         "asset-unresolved",
+         {editing_.view.file().path},
+         fmt::format("{} draws a mesh made in code, and {}", quote(editing_.world().address(node)),
+                     model.error().first().message)});
+    return {};
+  }
+  withCodeMesh_.push_back(node);
+  Document& document = editing_.document();
+  const std::string source(sourceName(document[defOf(slot)].fields->source));
+  return document.unset(defOf(slot), {source.empty() ? "mesh" : source}).and_then([&] {
+    return document.set(defOf(slot), {"model"}, pathFrom(scenePath, *model));
+  });
+}
+
+/// A spawned definition speaks of its nodes by keys that they may not have got.
+Result<> Fold::followSpawnedRefs(SlotIndex slot) {
+  Document& document = editing_.document();
+  for (const AddressUse& use : referencesOf(document, defOf(slot))) {
+    const FieldPath field(use.at.begin(), use.at.end() - 1);
+    Value target = evaluateValue(live_, {slot}, Value::Object{{"$ref", use.address}});
+    addressNodes(target, live_.id({slot}), field);
+    if (Result<> set = document.set(use.def, field, target); !set) return set;
+  }
+  return {};
+}
+
+Result<> Fold::writeSlot(SlotIndex slot) {
+  if (defOf(slot) == kNoDef) return {};
+  if (Result<> followed = spawned_.contains(slot) ? followSpawnedRefs(slot) : Result<>{}; !followed)
+    return followed;
+  const std::string& scenePath = editing_.view.document().path();
+  for (NodeWrites& writes : writesOf(live_, slot)) {
+    visitMentions(writes.fields, [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
+      if (kind != Mention::Ref) text = pathFrom(scenePath, text);
+    });
+    FieldPath path;
+    if (Result<> result = writeMembers(writes.node, writes.fields, path); !result) return result;
+  }
+  const std::unique_ptr<SlotExtra>& extra = live_.slots[slot].extra;
+  return extra && extra->mesh && matters(live_.id({slot})) ? writeMesh(slot) : Result<>{};
+}
+
+Result<> Fold::splice() {
+  const std::vector<SlotIndex> slots = writtenSlots(live_, editing_.scene);
+  Result<> result = removeDropped(slots);
+  // Every node has its place before any field is written, since a reference may lead forward.
+  for (const SlotIndex slot : slots) {
+    if (result) result = place(slot);
+  }
+  for (const SlotIndex slot : slots) {
+    if (result) result = writeSlot(slot);
+  }
+  return result && !refusals_.diagnostics.empty() ? fail(refusals_) : result;
+}
+
+void Fold::commit() {
+  for (const auto& [slot, def] : std::map(spawned_.begin(), spawned_.end()))
+    adoptNode(live_, live_.id({slot}), def);
+  for (const NodeId node : withCodeMesh_) (void)editing_.world().setMesh(node, nullptr);
+  for (auto& [node, path] : written_) editing_.changes.dropWrites(node, std::move(path));
+  editing_.changes.commit({"Keep run-time changes"});
+}
+
+}  // namespace diorama

@@ -1,0 +1,162 @@
+/// Takes on the files that changed on disk.
+#include <algorithm>
+
+#include "assets/content.hpp"
+#include "core/paths.hpp"
+#include "edit/workspace_state.hpp"
+#include "world/sync.hpp"
+
+namespace diorama {
+namespace {
+
+Error withFile(Error error, const std::string& path) {
+  for (Diagnostic& diagnostic : error.diagnostics) {
+    if (diagnostic.where.file.empty()) diagnostic.where.file = path;
+  }
+  return error;
+}
+
+Result<> rereadFile(WorkspaceState& state, SourceFile& file) {
+  if (Result<> read = state.library().reread(file); !read) return read;
+  const std::array changed{&file};
+  state.show(changed);
+  return {};
+}
+
+Result<> takeDiskText(WorkspaceState& state, SourceFile& file, SceneFile read) {
+  const ContentHash digest = hashOf(read.bytes);
+  FileRecord& record = state.record(file);
+  const Step step{"Reload " + std::string(fileNameOf(file.path))};
+  if (read.bytes != file.document->bytes()) {
+    Result<> taken = receiveText(state, file, std::move(read.bytes), newRevision(), step, record.unsaved());
+    if (!taken) return taken;
+  }
+  record.markSaved();
+  file.digest = digest;
+  file.form = read.form;
+  const std::array changed{&file};
+  shareFiles(state, changed);
+  state.notify();
+  return {};
+}
+
+Result<> reloadScene(WorkspaceState& state, SourceFile& file) {
+  if (!file.document) return rereadFile(state, file);
+  return state.library().assets().scene(file.path).and_then(
+      [&](SceneFile&& read) { return takeDiskText(state, file, std::move(read)); });
+}
+
+/// Reads an image, a buffer or a material file on the side, so that a broken one replaces nothing.
+Result<> checkAsset(WorldState& world, const std::string& path) {
+  Assets& assets = world.library.assets();
+  const Result<std::string> bytes = assets.files().read(path);
+  if (!bytes) return fail(bytes.error());
+  const auto nothing = [](const auto& /*value*/) {};
+  if (world.library.materialPaths().contains(path)) {
+    return Value::parse(*bytes, path)
+        .and_then([&](const Value& keys) { return parseOverride(Value::Object{{"material", keys}}, path); })
+        .map(nothing);
+  }
+  assets.forget(path);
+  const Result<> image = assets.image(path).map(nothing);
+  if (image) return image;
+  // It may be no image, but a buffer.
+  for (const SourceFile* user : filesInUse(world)) {
+    if (!user->model || std::ranges::count(user->model->files, path) == 0) continue;
+    const Result<std::shared_ptr<const Model>> model = assets.model(user->path);
+    if (!model) return fail(model.error());
+    return hasErrors((*model)->diagnostics) && !hasErrors(user->model->diagnostics) ? image : Result<>{};
+  }
+  return image;
+}
+
+/// For a model, an image, a buffer or a material file.
+Result<> reloadAsset(WorkspaceState& state, const std::string& path) {
+  if (SourceFile* model = state.library().find(path, true)) return rereadFile(state, *model);
+  if (Result<> sound = checkAsset(state.world.state(), path); !sound) return sound;
+  syncAsset(state.world.state(), path);
+  state.notify();
+  return {};
+}
+
+/// All that is in use of a pack which has just been read again, but for its main scene.
+void reloadInside(WorkspaceState& state, std::string_view pack, const SourceFile& main) {
+  for (const std::string& path : state.world.files()) {
+    if (packRootOf(path) != pack) continue;
+    SourceFile* scene = state.library().find(path);
+    if (scene == nullptr) {
+      (void)reloadAsset(state, path);
+    } else if (scene != &main) {
+      (void)reloadScene(state, *scene);
+    }
+  }
+}
+
+/// Whether anything was reloaded.
+Result<bool> refreshFile(WorkspaceState& state, const std::string& path,
+                         std::vector<std::string>& conflicts) {
+  const auto reloaded = [] { return true; };
+  SourceFile* file = state.library().find(path);
+  if (file == nullptr || (file->document && file->form == SceneForm::Model)) {
+    return reloadAsset(state, path).map(reloaded);
+  }
+  if (!file->document) {
+    // Its first failure is among the world's diagnostics, and needs no second telling.
+    const Diagnostics before = file->failure ? file->failure->diagnostics : Diagnostics{};
+    const Result<> read = rereadFile(state, *file);
+    return !read && read.error().diagnostics == before ? false : read.map(reloaded);
+  }
+  Result<SceneFile> read = state.library().assets().scene(path);
+  if (!read) return file->digest ? Result<bool>(fail(read.error())) : false;
+  if (read->form == SceneForm::Pack) reloadInside(state, packRootOf(read->path), *file);
+  if (hashOf(read->bytes) == file->digest) return read->form == SceneForm::Pack;
+  if (file->record && file->record->unsaved() && read->bytes != file->document->bytes()) {
+    conflicts.push_back(path);
+    return false;
+  }
+  return takeDiskText(state, *file, std::move(*read)).map(reloaded);
+}
+
+}  // namespace
+
+Refreshed Workspace::refresh() {
+  Refreshed report;
+  if (inTransaction()) return report;
+  for (const std::string& path : state_->disk.changed(*state_)) {
+    const Result<bool> reloaded = state_->disk.added(path) && state_->library().find(path) == nullptr
+                                      ? true
+                                      : refreshFile(*state_, path, report.conflicts);
+    if (!reloaded) {
+      const Diagnostics problems = withFile(reloaded.error(), path).diagnostics;
+      report.diagnostics.insert(report.diagnostics.end(), problems.begin(), problems.end());
+    } else if (*reloaded) {
+      report.reloaded.push_back(path);
+    }
+  }
+  return report;
+}
+
+void Workspace::watch(const std::string& path) { state_->disk.add(path); }
+
+Result<> Workspace::reload(const std::string& path) {
+  SourceFile* scene = state_->library().find(path);
+  Result<> result =
+      scene == nullptr || scene->form == SceneForm::Model ? reloadAsset(*state_, path) : Result<>{};
+  if (result && scene != nullptr) result = reloadScene(*state_, *scene);
+  return result ? result : fail(withFile(result.error(), path));
+}
+
+void Workspace::keep(const std::string& path) {
+  const Result<SourceFile*> file = state_->openFile(path);
+  if (!file) return;
+  const Result<SceneFile> read = state_->library().assets().scene((*file)->path);
+  if (!read || hashOf(read->bytes) == (*file)->digest) return;
+  (*file)->digest = hashOf(read->bytes);
+  // No revision in the history is what the disk holds now.
+  state_->record(**file).saved = newRevision();
+  const std::array changed{*file};
+  shareFiles(*state_, changed);
+  state_->notify();
+}
+
+}  // namespace diorama

@@ -1,0 +1,159 @@
+#include "edit/unfold.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "edit/definitions.hpp"
+
+namespace diorama {
+namespace {
+
+/// Reads the layers of one instance's parts.
+class LayerReader {
+ public:
+  LayerReader(const FileView& view, DefId def) : view_(view), def_(def), source_(*view.templateOf(def)) {}
+
+  /// Merges the layers of a part that come from the file of `from`, which is the part or one of its
+  /// owners, and from the files around that.
+  Value fold(PartIndex index, PartIndex from) {
+    std::map<const SourceFile*, PartIndex> scopes;
+    for (PartIndex at = from; at != kInstanceItself; at = source_.info[at].owner) {
+      scopes.emplace(homeOf(source_, at).file, source_.info[at].owner);
+    }
+    std::vector<Layer> layers = layersOf(source_, index);
+    addOverrideLayers(layers, view_.file(), def_, source_, index);
+
+    Value merged = Value::Object{};
+    for (const Layer& layer : layers) {
+      const auto scope = scopes.find(layer.file);
+      if (scope == scopes.end() && layer.file != &view_.file()) continue;
+      Value fields =
+          read(layer, source_.parts[index].state.fields->source, homeOf(source_, index).def == kNoDef);
+      if (scope != scopes.end()) translate(fields, *layer.file, scope->second);
+      mergeOverride(merged, fields);
+    }
+    return merged;
+  }
+
+  /// The overrides of a prefab or model node that name nothing. They are kept as written.
+  Value strayOverrides(PartIndex index) {
+    const Home home = homeOf(source_, index);
+    const Template* inner = FileView(view_.library(), *home.file).templateOf(home.def);
+    Value stray = Value::Object{};
+    const Value& node = own(*home.file, home.def);
+    for (const WrittenOverride& over : writtenOverrides(node)) {
+      if (inner != nullptr && resolvePart(*inner, over.address) != kNoPart) continue;
+      Value& fields = stray.set(over.address, *valueAt(node, over.at));
+      fields.erase("overrides");
+      translate(fields, *home.file, source_.info[index].owner);
+    }
+    return stray;
+  }
+
+  const std::vector<const SourceFile*>& filesRead() const { return filesRead_; }
+
+ private:
+  const Value& own(const SourceFile& file, DefId def) {
+    const auto [entry, isNew] = values_.try_emplace({&file, def});
+    if (isNew) entry->second = file.document->value(def);
+    if (isNew && std::ranges::count(filesRead_, &file) == 0) filesRead_.push_back(&file);
+    return entry->second;
+  }
+
+  /// Without what has no effect there, or none outside its own file.
+  Value read(const Layer& layer, Source source, bool inModel) {
+    const Value& node = own(*layer.file, layer.def);
+    const bool isOverride = layer.override >= 0;
+    Value fields = isOverride ? *valueAt(node, writtenOverrides(node)[layer.override].at) : node;
+    std::erase_if(fields.editMembers(), [&](const Value::Member& field) {
+      const std::string& key = field.first;
+      if (key == "overrides" || key == "was") return true;
+      if (!isOverride) return key == "removed";
+      return key == "prefab" || key == "model" ||
+             (!inModel && isSourceField(key) && key != sourceName(source));
+    });
+    return fields;
+  }
+
+  void translate(Value& fields, const SourceFile& file, PartIndex scope) const {
+    const auto fromView = [&](PartIndex index) { return view_.address({def_, index}); };
+    visitMentions(fields, [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
+      if (kind != Mention::Ref) {
+        text = rebased(text, file.document->path(), view_.document().path());
+        return;
+      }
+      const PartIndex target =
+          scope == kInstanceItself ? resolvePart(source_, text) : resolvePartFrom(source_, scope, text);
+      // One that names nothing must not come to name a node of the outer file.
+      text = target != kNoPart ? fromView(target) : fromView(scope) + "/" + text;
+    });
+  }
+
+  const FileView& view_;
+  DefId def_;
+  const Template& source_;
+  std::map<std::pair<const SourceFile*, DefId>, Value> values_;
+  std::vector<const SourceFile*> filesRead_;
+};
+
+void dropNullComponents(Value& fields) {
+  Value* components = fields.find("components");
+  if (components == nullptr) return;
+  const auto dropped =
+      std::erase_if(components->editMembers(), [](const auto& type) { return type.second.isNull(); });
+  if (dropped > 0 && components->size() == 0) fields.erase("components");
+}
+
+}  // namespace
+
+Value foldedFields(const FileView& view, Target part) {
+  return LayerReader(view, part.def).fold(part.part, part.part);
+}
+
+Unfolding::Unfolding(const FileView& view, Target root) : source_(*view.templateOf(root.def)) {
+  LayerReader reader(view, root.def);
+  const PartIndex first = isPart(root) ? root.part : 0;
+  const PartIndex end = isPart(root) ? source_.info[root.part].end : source_.size();
+  for (PartIndex index = first; index < end; ++index) {
+    if (source_.info[index].owner >= first) {
+      const UnfoldedPlace place = *placeOf(index);
+      UnfoldedNode& holder = nodes_[place.node];
+      Value over = reader.fold(index, holder.index);
+      if (over.size() > 0)
+        mergeOverride(holder.fields, nestedIn(FieldPath{"overrides", place.part}, std::move(over)));
+      continue;
+    }
+    Value fields = reader.fold(index, index);
+    if (fields["removed"].asBool()) {
+      index = source_.info[index].end - 1;
+      continue;
+    }
+    fields.erase("removed");
+    dropNullComponents(fields);
+    if (Value stray = reader.strayOverrides(index); stray.size() > 0)
+      fields.set("overrides", std::move(stray));
+    const PartIndex parent = source_.info[index].parent;
+    nodeOf_.emplace(index, nodes_.size());
+    nodes_.push_back({index, std::string(partName(source_, index)),
+                      parent >= first ? placeOf(parent) : std::nullopt, std::move(fields)});
+  }
+  for (const SourceFile* file : reader.filesRead()) {
+    for (const auto& [type, script] : file->document->file().scripts) {
+      if (scripts_.find(type) == nullptr)
+        scripts_.set(type, rebased(script, file->document->path(), view.document().path()));
+    }
+  }
+}
+
+std::optional<UnfoldedPlace> Unfolding::placeOf(PartIndex index) const {
+  for (PartIndex at = index; at != kInstanceItself; at = source_.info[at].owner) {
+    const auto found = nodeOf_.find(at);
+    if (found == nodeOf_.end()) continue;
+    if (at == index) return UnfoldedPlace{found->second, {}};
+    return UnfoldedPlace{found->second,
+                         partAddress(source_, index).substr(partAddress(source_, at).size() + 1)};
+  }
+  return std::nullopt;
+}
+
+}  // namespace diorama

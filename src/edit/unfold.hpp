@@ -1,0 +1,52 @@
+/// Turns parts of an instance into definitions of their own, with their overrides folded in.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "edit/file_view.hpp"
+
+namespace diorama {
+
+/// What all the layers say of a part, without `overrides`. Here and below, paths and references are
+/// written from the view's file.
+Value foldedFields(const FileView& view, Target part);
+
+/// A place among unfolded nodes: one of them, or a part of one.
+struct UnfoldedPlace {
+  std::size_t node = 0;
+  /// The address of the part from that node; "" for the node itself.
+  std::string part;
+};
+
+struct UnfoldedNode {
+  PartIndex index = 0;
+  /// The key that it had in its prefab.
+  std::string key;
+  /// Nothing at the top.
+  std::optional<UnfoldedPlace> parent;
+  /// Without `children`. A prefab or model node stays one, with a single override for each target.
+  Value fields;
+};
+
+class Unfolding {
+ public:
+  /// A part and those below it, or for a node all its parts. It must not be inside a model. Removed parts
+  /// are left out, and so are the nodes that the view's file adds.
+  Unfolding(const FileView& view, Target root);
+
+  /// Parents first.
+  const std::vector<UnfoldedNode>& nodes() const { return nodes_; }
+  /// Nothing for a part that was not unfolded.
+  std::optional<UnfoldedPlace> placeOf(PartIndex index) const;
+  /// The `scripts` of the files whose text was taken.
+  const Value& scripts() const { return scripts_; }
+
+ private:
+  const Template& source_;
+  std::vector<UnfoldedNode> nodes_;
+  std::map<PartIndex, std::size_t> nodeOf_;
+  Value scripts_ = Value::Object{};
+};
+
+}  // namespace diorama
