@@ -47,7 +47,7 @@ struct GameOptions {
 /// std::logic_error inside a hook or a callback, which is contained there like any other exception.
 class Game {
  public:
-  explicit Game(GameOptions options = {});
+  explicit Game(const GameOptions& options = {});
   Game(const Game&) = delete;
   Game& operator=(const Game&) = delete;
   /// Detaches the aspects that are attached.

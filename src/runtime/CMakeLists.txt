@@ -1,0 +1,4 @@
+find_package(Threads REQUIRED)
+diorama_layer(runtime
+  PUBLIC diorama::edit
+  PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

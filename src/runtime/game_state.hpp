@@ -1,0 +1,47 @@
+/// The parts of a Game.
+#pragma once
+
+#include <diorama/game.hpp>
+#include <map>
+#include <tuple>
+
+#include "runtime/aspects.hpp"
+#include "runtime/recipes.hpp"
+#include "runtime/scripts.hpp"
+#include "runtime/selectors.hpp"
+
+namespace diorama {
+
+struct GameState {
+  GameState(Game& game, const GameOptions& options);
+
+  World world;
+  Workspace workspace;
+  Reports reports;
+  Behaviors behaviors;
+  Scripts scripts;
+  Recipes recipes;
+  Aspects aspects;
+  std::shared_ptr<Selectors> selectors;
+  Listeners<std::uint64_t> frameListeners;
+  ForeignWorlds foreignWorlds;
+  Input input;
+  /// CardUi::state, by scene, address and type.
+  std::map<std::tuple<SceneId, std::string, std::string>, Value> cardStates;
+
+  Mode mode;
+  bool paused = false;
+  /// Whether a frame, a load or a change of mode is under way.
+  bool running = false;
+  double timeStep;
+  double time = 0;
+  /// Real time that `advance` has yet to play.
+  double owed = 0;
+  std::uint64_t frame = 0;
+  std::optional<View> editView;
+};
+
+/// Registers the aspects that every game has.
+void addBuiltIns(Game& game);
+
+}  // namespace diorama

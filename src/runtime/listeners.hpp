@@ -1,0 +1,64 @@
+#pragma once
+
+#include <diorama/subscription.hpp>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace diorama {
+
+/// Callbacks that may subscribe, unsubscribe and throw while they are being called. Any thread may use it.
+template <class... Args>
+class Listeners {
+ public:
+  Subscription add(std::function<void(Args...)> callback) {
+    const std::lock_guard lock(shared_->mutex);
+    const std::uint64_t id = ++shared_->lastId;
+    shared_->entries.emplace(id, std::make_shared<Entry>(Entry{std::move(callback)}));
+    return Subscription([weak = std::weak_ptr(shared_), id] {
+      const auto shared = weak.lock();
+      if (!shared) return;
+      const std::lock_guard waitForCalls(shared->mutex);
+      if (const auto taken = shared->entries.extract(id)) taken.mapped()->ended = true;
+    });
+  }
+
+  /// Calls those that were subscribed before, oldest first. `failed` is called in the handler of each
+  /// callback's first exception.
+  template <class Failed>
+  void call(Failed failed, Args... args) const {
+    const std::shared_ptr<Shared> shared = shared_;
+    const std::lock_guard lock(shared->mutex);
+    std::vector<std::shared_ptr<Entry>> entries;
+    entries.reserve(shared->entries.size());
+    for (const auto& [id, entry] : shared->entries) entries.push_back(entry);
+    for (const auto& entry : entries) {
+      try {
+        if (!entry->ended) entry->callback(args...);
+      } catch (...) {
+        if (!std::exchange(entry->failed, true)) failed();
+      }
+    }
+  }
+
+  /// While the lock is held, no other thread is in `call`.
+  std::unique_lock<std::recursive_mutex> hold() const { return std::unique_lock(shared_->mutex); }
+
+ private:
+  struct Entry {
+    std::function<void(Args...)> callback;
+    bool ended = false;
+    bool failed = false;
+  };
+  struct Shared {
+    std::recursive_mutex mutex;
+    std::map<std::uint64_t, std::shared_ptr<Entry>> entries;
+    std::uint64_t lastId = 0;
+  };
+
+  std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();
+};
+
+}  // namespace diorama

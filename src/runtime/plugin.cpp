@@ -1,0 +1,55 @@
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <diorama/plugin.hpp>
+#include <filesystem>
+
+#include "core/paths.hpp"
+#include "runtime/reports.hpp"
+
+namespace diorama {
+
+Result<> loadPlugin(Game& game, const std::string& path) {
+  // dlopen would look for a bare name among the system's libraries.
+  const std::string file = absolutePath(path);
+  if (std::error_code error; !std::filesystem::is_regular_file(file, error)) {
+    return fail("missing-file", "there is no such plugin; build it, or mend the path", {path});
+  }
+  // It is never closed: its code lives on in types, hooks and their objects.
+  void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) {
+    return fail("plugin",
+                fmt::format("it does not load ({}); build it against this version of Diorama", dlerror()), {path});
+  }
+  const auto entry = reinterpret_cast<decltype(&dioramaRegister)>(dlsym(library, "dioramaRegister"));
+  if (entry == nullptr) {
+    return fail("plugin", "it has no dioramaRegister; include <diorama/plugin.hpp> and define that function", {path});
+  }
+  try {
+    entry(game);
+  } catch (...) {
+    return fail("plugin", fmt::format("its dioramaRegister threw: {}", currentFailure().what()), {path});
+  }
+  return {};
+}
+
+Result<std::vector<std::string>> projectPlugins(const std::string& projectFolder) {
+  const std::string file = pathIn(projectFolder, "diorama.project.json");
+  std::vector<std::string> paths;
+  if (std::error_code error; !std::filesystem::exists(file, error)) return paths;
+  const Result<Value> project =
+      diskFiles()->read(file).and_then([&](const std::string& text) { return Value::parse(text, file); });
+  if (!project) return fail(project.error());
+  const Value& plugins = (*project)["plugins"];
+  const auto notAList = [&] {
+    return fail("bad-value", R"("plugins" must be a list of paths, such as ["build/libgame.so"])", {file});
+  };
+  if (!plugins.isNull() && !plugins.isArray()) return notAList();
+  for (const Value& plugin : plugins.items()) {
+    if (plugin.asString().empty()) return notAList();
+    paths.push_back(pathIn(projectFolder, plugin.asString()));
+  }
+  return paths;
+}
+
+}  // namespace diorama

@@ -1,0 +1,179 @@
+#include <algorithm>
+
+#include "runtime/recipes.hpp"
+#include "runtime/scripts.hpp"
+#include "world/generate.hpp"
+
+namespace diorama {
+namespace {
+
+constexpr std::uint16_t kAnyNodeChange =
+    Change::kMoved | Change::kRestyled | Change::kComponents | Change::kHierarchy;
+
+bool holdsNull(const Value& value) {
+  return value.isNull() || std::ranges::any_of(value.items(), holdsNull) ||
+         std::ranges::any_of(value.members(), holdsNull, &Value::Member::second);
+}
+
+/// Lists the `make` nodes of slots, and looks through each template only once.
+class MakeNodeFinder {
+ public:
+  explicit MakeNodeFinder(const WorldState& world) : world_(world) {}
+
+  void search(SlotIndex slot, std::vector<NodeId>& found) {
+    if (!world_.isNode(slot)) return;
+    const Slot& data = world_.slots[slot];
+    if (data.state.fields->source == Source::Make) found.push_back(world_.id({slot}));
+    if (!data.instance) return;
+    for (const PartIndex part : partsOf(data.instance->source())) {
+      if (const NodeId node = world_.id({slot, part}); world_.find(node)) found.push_back(node);
+    }
+  }
+
+ private:
+  const std::vector<PartIndex>& partsOf(const Template& source) {
+    const auto [entry, isNew] = parts_.try_emplace(&source);
+    if (!isNew) return entry->second;
+    for (const PartIndex part : source.notable) {
+      if (source.parts[part].state.fields->source == Source::Make) entry->second.push_back(part);
+    }
+    return entry->second;
+  }
+
+  const WorldState& world_;
+  std::unordered_map<const Template*, std::vector<PartIndex>> parts_;
+};
+
+}  // namespace
+
+void Recipes::noteComponent(std::uint32_t type, NodeId node) {
+  const auto behavior = behaviors_.of(state_.registry.types()[type].get());
+  if (behavior && behavior->hooks.rebuild) enlist(node, type);
+}
+
+void Recipes::setPlaying(bool playing) {
+  playing_ = playing;
+  if (!playing) {
+    for (auto& [id, recipe] : recipes_) recipe.inputs.reset();
+  }
+  seenBehaviors_ = ~behaviors_.version;
+}
+
+void Recipes::enlist(NodeId host, std::uint32_t type) {
+  const auto [entry, isNew] = byHost_.try_emplace({host, type}, lastId_ + 1);
+  if (isNew) {
+    ++lastId_;
+    std::string name = type == kFactory ? std::string(kMakeType) : state_.registry.types()[type]->name;
+    recipes_.emplace(lastId_, Recipe{lastId_, host, type, std::move(name)});
+  }
+  due_.insert(entry->second);
+}
+
+void Recipes::drop(Recipe& recipe) {
+  const Id id = recipe.id;
+  cancel(recipe);
+  if (world_.alive(recipe.host)) clearGenerated(state_, recipe.host, recipe.name);
+  reports_.clear({Reports::Topic::Recipe, recipe.name, recipe.host});
+  index_.set(state_, id, {});
+  byHost_.erase({recipe.host, recipe.type});
+  due_.erase(id);
+  stalled_.erase(id);
+  recipes_.erase(id);
+}
+
+void Recipes::findDue() {
+  scripts_.loadNew();
+  flushComponents(state_);
+  state_.settle();
+  const Changes changes = state_.changes(cursor_);
+  const auto doubt = [&](Id id, std::uint16_t kinds) {
+    recipes_.at(id).contentInDoubt |= kinds != Change::kMoved;
+    due_.insert(id);
+  };
+  const bool newCode = std::exchange(seenBehaviors_, behaviors_.version) != behaviors_.version;
+  if (changes.everything || newCode) {
+    for (const auto& [id, recipe] : recipes_) doubt(id, kAnyNodeChange);
+  }
+  if (!recipes_.empty()) index_.match(state_, changes.list, doubt);
+  if (newCode) findGenerators();
+  if (std::exchange(seenStructure_, state_.structureVersion) != state_.structureVersion) findFactories(changes);
+}
+
+void Recipes::findGenerators() {
+  for (const ComponentPool& pool : state_.components.pools) {
+    const auto behavior = behaviors_.of(pool.type.get());
+    if (!behavior || !behavior->hooks.rebuild) continue;
+    for (const ComponentEntry& entry : pool.entries) enlist(entry.node, behavior->type);
+  }
+}
+
+void Recipes::findFactories(const Changes& changes) {
+  MakeNodeFinder finder(state_);
+  std::vector<NodeId> found;
+  if (changes.everything) {
+    for (SlotIndex slot = 1; slot < state_.heads.size(); ++slot) finder.search(slot, found);
+  }
+  for (const Change& change : changes.list) {
+    if (change.node && (change.kinds & (Change::kAdded | Change::kRestyled)) != 0) {
+      finder.search(change.node.slot, found);
+    }
+  }
+  for (const NodeId node : found) {
+    if (!byHost_.contains({node, kFactory})) enlist(node, kFactory);
+  }
+}
+
+/// The inputs as they are now, but for matrices and content; nothing when the recipe is no more.
+std::optional<RecipeInputs> Recipes::survey(const Recipe& recipe) {
+  if (!world_.alive(recipe.host)) return std::nullopt;
+  RecipeInputs inputs;
+  if (recipe.type == kFactory) {
+    inputs.fields = makeCall(state_, recipe.host);
+    if (inputs.fields.isNull()) return std::nullopt;
+    inputs.code = scripts_.factory(inputs.fields["fn"].asString());
+  } else {
+    const ComponentEntry* entry = findComponent(state_, recipe.host, recipe.type);
+    const ComponentType& type = *state_.components.pools[recipe.type].type;
+    const auto behavior = behaviors_.of(&type);
+    if (entry == nullptr || !behavior || !behavior->hooks.rebuild) return std::nullopt;
+    if (behavior->hooks.editOnly && playing_) return std::nullopt;
+    for (const FieldInfo& field : type.fields) {
+      if (!field.options.transient) inputs.fields.set(field.name, field.get(entry->data));
+    }
+    inputs.code = behavior;
+  }
+  inputs.nodes = watchedNodes(world_, recipe.host, recipe.name, inputs.fields);
+  return inputs;
+}
+
+void Recipes::watch(Recipe& recipe, const RecipeInputs& inputs) {
+  std::vector<Change> reads;
+  if (recipe.type == kFactory) {
+    reads.push_back({recipe.host, Change::kRestyled});
+    // A reference in its arguments that leads nowhere may find a node later.
+    if (holdsNull(inputs.fields)) reads.push_back({{}, Change::kAdded | Change::kHierarchy});
+  } else {
+    reads.push_back({recipe.host, Change::kMoved | Change::kComponents, static_cast<std::uint16_t>(recipe.type)});
+  }
+  recipe.needs.clear();
+  for (const NodeId node : inputs.nodes) {
+    reads.push_back({node, kAnyNodeChange});
+    for (auto other = byHost_.lower_bound({node, 0}); other != byHost_.end() && other->first.first == node; ++other) {
+      if (other->second != recipe.id) recipe.needs.push_back(other->second);
+    }
+  }
+  index_.set(state_, recipe.id, reads);
+}
+
+std::vector<Recipes::Id> Recipes::needsOf(Id id) {
+  Recipe* recipe = find(id);
+  if (recipe == nullptr) return {};
+  if (due_.contains(id)) {
+    const std::optional<RecipeInputs> inputs = survey(*recipe);
+    if (!inputs) return {};
+    watch(*recipe, *inputs);
+  }
+  return recipe->needs;
+}
+
+}  // namespace diorama

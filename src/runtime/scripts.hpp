@@ -1,0 +1,68 @@
+/// The script files that the open scenes name: read, handed to a language, and read again on a change.
+#pragma once
+
+#include <diorama/world.hpp>
+#include <map>
+#include <memory>
+
+#include "runtime/behaviors.hpp"
+#include "runtime/reports.hpp"
+
+namespace diorama {
+
+/// A language. Both calls throw ScriptError for a file that does not load.
+class ScriptHost {
+ public:
+  virtual ~ScriptHost() = default;
+
+  /// Registers a component type with the game, or registers it again.
+  virtual void defineType(const std::string& type, const std::string& path, const std::string& text) = 0;
+  virtual FactoryCode defineFactory(const std::string& path, const std::string& text) = 0;
+};
+
+class Scripts {
+ public:
+  Scripts(World& world, Behaviors& behaviors, Reports& reports)
+      : world_(world), behaviors_(behaviors), reports_(reports) {}
+
+  void setHost(std::unique_ptr<ScriptHost> host);
+  /// Follows the `scripts` of the open scenes. It costs nothing when only moves have happened.
+  void loadNew();
+  /// What a `make` node's `fn` names; null when that is unknown or does not load.
+  std::shared_ptr<const FactoryCode> factory(const std::string& fn);
+  Diagnostic whyNoFactory(const std::string& fn) const;
+  /// Loads the files whose text has changed, and lists them. One that fails keeps its last good code.
+  std::vector<std::string> reloadChanged();
+  /// Runs every file anew, so that nothing is left of what its variables held.
+  void restart();
+  std::vector<std::string> files() const;
+
+ private:
+  struct File {
+    std::string path;
+    /// As last read, and as last loaded without an error.
+    Result<std::string> text;
+    std::optional<std::string> goodText{};
+    /// For a type, where a scene names the file.
+    Location use{};
+    /// For a factory.
+    std::shared_ptr<const FactoryCode> code{};
+    Diagnostic problem{};
+  };
+
+  Result<std::string> read(const std::string& path) const;
+  void loadType(const std::string& type, File& file);
+  void loadFactory(File& file);
+  void forgetType(const std::string& type);
+
+  World& world_;
+  Behaviors& behaviors_;
+  Reports& reports_;
+  std::unique_ptr<ScriptHost> host_;
+  /// By the type's name, and by path.
+  std::map<std::string, File> types_;
+  std::map<std::string, File> factories_;
+  std::uint64_t seenStructure_ = 0;
+};
+
+}  // namespace diorama
