@@ -218,7 +218,8 @@ void Aspects::admit(List admitted) {
   updatedTypes_.clear();
   const Behavior* last = nullptr;
   for (const Aspect* aspect : running_) {
-    if (std::exchange(last, aspect->behavior.get()) == aspect->behavior.get() || !last->hooks.update) continue;
+    if (std::exchange(last, aspect->behavior.get()) == aspect->behavior.get() || !last->hooks.update)
+      continue;
     if (std::ranges::count(updatedTypes_, last->type) == 0) updatedTypes_.push_back(last->type);
   }
 }

@@ -19,7 +19,8 @@ struct Spin {
     const float length = glm::length(axis);
     if (!node || speed == 0 || length == 0) return;
     Quat& rotation = world.writeTransform(node, Fields::kRotation).rotation;
-    rotation = glm::normalize(rotation * glm::angleAxis(glm::radians(speed * static_cast<float>(dt)), axis / length));
+    rotation = glm::normalize(rotation *
+                              glm::angleAxis(glm::radians(speed * static_cast<float>(dt)), axis / length));
   }
 };
 

@@ -37,12 +37,14 @@ struct CardSubject {
   /// The name under which the files have a field; its own when they lack it.
   std::string writtenName(const FieldInfo& field) const {
     if (written.find(field.name) != nullptr) return field.name;
-    const auto former = std::ranges::find_if(field.options.was, [&](const auto& was) { return written.find(was); });
+    const auto former =
+        std::ranges::find_if(field.options.was, [&](const auto& was) { return written.find(was); });
     return former != field.options.was.end() ? *former : field.name;
   }
 
   Widget widget(const FieldInfo& field, Value value) const {
-    Widget widget{Widget::Kind::Field, {}, field.name, std::move(value), field.type, field.array, field.options};
+    Widget widget{Widget::Kind::Field, {},          field.name,   std::move(value),
+                  field.type,          field.array, field.options};
     const Value* set = written.find(writtenName(field));
     const Value* expression = set != nullptr ? findExpression(*set) : nullptr;
     widget.isSet = set != nullptr;
@@ -56,13 +58,16 @@ struct CardSubject {
 Result<CardSubject> cardSubject(World& world, NodeId node, std::string_view typeName) {
   flushComponents(world.state());
   if (!world.alive(node)) return fail("unknown-address", "the node is gone");
-  CardSubject subject{world, node, std::string(typeName), {}, nullptr, world.definition(node)["components"][typeName]};
+  CardSubject subject{world, node,    std::string(typeName),
+                      {},    nullptr, world.definition(node)["components"][typeName]};
   if (const ComponentType* type = world.components().find(typeName)) {
     subject.type = world.components().types()[type->id];
-    if (const ComponentEntry* entry = findComponent(world.state(), node, type->id)) subject.data = entry->data;
+    if (const ComponentEntry* entry = findComponent(world.state(), node, type->id))
+      subject.data = entry->data;
   }
   if (subject.type ? subject.data == nullptr : subject.written.isNull()) {
-    return fail("bad-value", fmt::format("{} has no component {}", quote(world.address(node)), quote(typeName)));
+    return fail("bad-value",
+                fmt::format("{} has no component {}", quote(world.address(node)), quote(typeName)));
   }
   return subject;
 }
@@ -80,7 +85,8 @@ FieldType inferredType(const Value& value) {
 std::vector<Widget> inferredCard(const CardSubject& subject) {
   std::vector<Widget> widgets;
   if (subject.type) {
-    for (const FieldInfo& field : subject.type->fields) widgets.push_back(subject.widget(field, field.get(subject.data)));
+    for (const FieldInfo& field : subject.type->fields)
+      widgets.push_back(subject.widget(field, field.get(subject.data)));
   } else {
     for (const auto& [name, value] : subject.written.members()) {
       widgets.push_back(subject.widget({name, inferredType(value)}, value));
@@ -122,13 +128,15 @@ class CardBuilder final : public CardUi {
       std::vector<std::string_view> names;
       names.reserve(subject_.type->fields.size());
       for (const FieldInfo& other : subject_.type->fields) names.emplace_back(other.name);
-      throw ScriptError(fmt::format("{} has no field {}{}", subject_.typeName, quote(name), didYouMean(name, names)));
+      throw ScriptError(
+          fmt::format("{} has no field {}{}", subject_.typeName, quote(name), didYouMean(name, names)));
     }
     add(std::string(kFieldWidget) + info->name, subject_.widget(*info, info->get(subject_.data)));
   }
 
   bool button(std::string_view label) override {
-    return add(fmt::format("button:{}", label), {Widget::Kind::Button, {}, std::string(label)}).id == event_.widget;
+    return add(fmt::format("button:{}", label), {Widget::Kind::Button, {}, std::string(label)}).id ==
+           event_.widget;
   }
 
   double number(std::string_view key, double initial, const FieldOptions& range) override {
@@ -152,7 +160,8 @@ class CardBuilder final : public CardUi {
   }
 
   std::string choice(std::string_view key, const std::vector<std::string>& choices) override {
-    if (choices.empty()) throw ScriptError(fmt::format("the choice {} has nothing to choose from", quote(key)));
+    if (choices.empty())
+      throw ScriptError(fmt::format("the choice {} has nothing to choose from", quote(key)));
     Widget& widget = bind(Widget::Kind::Choice, FieldType::String, key, choices.front());
     widget.options.choices = choices;
     for (const Value& candidate : {widget.value, state_[key]}) {
@@ -165,7 +174,8 @@ class CardBuilder final : public CardUi {
 
  private:
   Widget& add(const std::string& id, Widget widget) {
-    if (widgets_.size() == kMaxWidgets) throw ScriptError(fmt::format("a card holds at most {} widgets", kMaxWidgets));
+    if (widgets_.size() == kMaxWidgets)
+      throw ScriptError(fmt::format("a card holds at most {} widgets", kMaxWidgets));
     const int count = ++repeats_[id];
     widget.id = count == 1 ? id : fmt::format("{}#{}", id, count);
     return widgets_.emplace_back(std::move(widget));
@@ -198,11 +208,13 @@ Result<> editField(Workspace& workspace, const CardSubject& subject, const CardE
   const auto widget = std::ranges::find_if(fields, [&](const Widget& field) {
     return event.widget == field.id || event.widget.starts_with(field.id + "#");
   });
-  if (widget == fields.end()) return fail("bad-value", fmt::format("the card has no widget {}", quote(event.widget)));
+  if (widget == fields.end())
+    return fail("bad-value", fmt::format("the card has no widget {}", quote(event.widget)));
   if (widget->readOnly) {
-    return fail("read-only", fmt::format("{} {}", quote(widget->label),
-                                         widget->expression.empty() ? "is not kept in a file, so it cannot be edited"
-                                                                    : "is computed; change its $expr in the file"));
+    return fail("read-only",
+                fmt::format("{} {}", quote(widget->label),
+                            widget->expression.empty() ? "is not kept in a file, so it cannot be edited"
+                                                       : "is computed; change its $expr in the file"));
   }
   const FieldInfo* info = subject.type ? subject.type->field(widget->label) : nullptr;
   if (info != nullptr && !event.unset) {
@@ -237,8 +249,8 @@ std::vector<Widget> drawCard(GameState& game, const CardSubject& subject, const 
     return draw({});
   } catch (...) {
     game.reports.set({Reports::Topic::Card, subject.typeName, subject.node},
-                     scriptProblem(world, subject.node, subject.typeName, "failed in inspector", currentFailure(),
-                                   behavior->hooks.where));
+                     scriptProblem(world, subject.node, subject.typeName, "failed in inspector",
+                                   currentFailure(), behavior->hooks.where));
     game.reports.announce();
     return inferredCard(subject);
   }
@@ -252,7 +264,8 @@ Result<std::vector<Widget>> Game::card(NodeId node, std::string_view type, const
   const Result<CardSubject> subject = cardSubject(world(), node, type);
   if (!subject) return fail(subject.error());
   if (!event.widget.starts_with(kFieldWidget)) return drawCard(*state_, *subject, event);
-  if (const Result<> edited = editField(workspace(), *subject, event, options); !edited) return fail(edited.error());
+  if (const Result<> edited = editField(workspace(), *subject, event, options); !edited)
+    return fail(edited.error());
   return card(node, type);
 }
 

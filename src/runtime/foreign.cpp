@@ -25,7 +25,8 @@ struct ForeignWorldState {
 
   void reportFailure(std::string_view who) {
     const std::lock_guard lock(mutex);
-    if (!removed && report) report(callbackProblem(fmt::format("{} of the world {}", who, quote(description.id))));
+    if (!removed && report)
+      report(callbackProblem(fmt::format("{} of the world {}", who, quote(description.id))));
   }
   void notify() {
     ++version;
@@ -41,9 +42,10 @@ struct ForeignWorldState {
 namespace {
 
 std::string withoutObserver(const ForeignWorld& world) {
-  return fmt::format("the world {} (kind {}, adapter {}) has no observer, so it cannot be watched; register it "
-                     "with subscribe and snapshot",
-                     quote(world.id), quote(world.kind), quote(world.adapter));
+  return fmt::format(
+      "the world {} (kind {}, adapter {}) has no observer, so it cannot be watched; register it "
+      "with subscribe and snapshot",
+      quote(world.id), quote(world.kind), quote(world.adapter));
 }
 
 }  // namespace
@@ -90,7 +92,8 @@ struct ForeignWorlds::State {
   }
 };
 
-ForeignWorlds::ForeignWorlds(std::function<void(const Diagnostic&)> report) : state_(std::make_unique<State>()) {
+ForeignWorlds::ForeignWorlds(std::function<void(const Diagnostic&)> report)
+    : state_(std::make_unique<State>()) {
   state_->report = std::move(report);
 }
 
@@ -101,7 +104,8 @@ ForeignWorlds::~ForeignWorlds() {
 Result<> ForeignWorlds::add(ForeignWorld world) {
   if (world.id.empty()) return fail("bad-value", "a foreign world needs an id");
   if (world.observer && !(world.observer->subscribe && world.observer->snapshot)) {
-    return fail("bad-value", fmt::format("the observer of {} needs both subscribe and snapshot", quote(world.id)));
+    return fail("bad-value",
+                fmt::format("the observer of {} needs both subscribe and snapshot", quote(world.id)));
   }
   const auto added = std::make_shared<ForeignWorldState>();
   added->description = std::move(world);
@@ -151,9 +155,11 @@ Result<Observation> ForeignWorlds::observe(std::string_view id) const {
     return Observation(*found);
   }
   std::string known;
-  for (const auto& world : state_->worlds) known += (known.empty() ? "" : ", ") + quote(world->description.id);
-  return fail("unknown-world", fmt::format("there is no world {}; {}", quote(id),
-                                           known.empty() ? "none is registered" : "the known ones are " + known));
+  for (const auto& world : state_->worlds)
+    known += (known.empty() ? "" : ", ") + quote(world->description.id);
+  return fail("unknown-world",
+              fmt::format("there is no world {}; {}", quote(id),
+                          known.empty() ? "none is registered" : "the known ones are " + known));
 }
 
 }  // namespace diorama

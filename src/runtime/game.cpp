@@ -44,7 +44,8 @@ void settleGame(GameState& game, bool wait) {
 }
 
 void runFrame(GameState& game, double dt, bool plays) {
-  if (!std::isfinite(dt) || dt < 0) throw std::invalid_argument("a time step must be finite and not negative");
+  if (!std::isfinite(dt) || dt < 0)
+    throw std::invalid_argument("a time step must be finite and not negative");
   const RunningScope scope(game, "step");
   if (plays) {
     game.input.beginFrame();
@@ -86,7 +87,8 @@ GameState::GameState(Game& game, const GameOptions& options)
       foreignWorlds([this](const Diagnostic& diagnostic) { reports.add(diagnostic); }),
       mode(options.mode),
       timeStep(options.timeStep) {
-  if (!std::isfinite(timeStep) || timeStep <= 0) throw std::invalid_argument("the time step must be positive");
+  if (!std::isfinite(timeStep) || timeStep <= 0)
+    throw std::invalid_argument("the time step must be positive");
   ComponentStore& store = world.state().components;
   store.added = [this](std::uint32_t type, NodeId node, void* data) {
     recipes.noteComponent(type, node);
@@ -137,7 +139,8 @@ const Hooks* Game::hooks(std::string_view type) const {
 
 void Game::addFactory(const std::string& name, Factory factory) {
   if (!factory) throw std::invalid_argument("a factory needs a function");
-  state_->behaviors.factories[name] = std::make_shared<FactoryCode>(FactoryCode{.atOnce = std::move(factory)});
+  state_->behaviors.factories[name] =
+      std::make_shared<FactoryCode>(FactoryCode{.atOnce = std::move(factory)});
   ++state_->behaviors.version;
 }
 

@@ -12,8 +12,15 @@ constexpr std::size_t kMaxKeysDown = 256;
 
 std::string keyName(std::string_view key) {
   static constexpr std::array<std::pair<std::string_view, std::string_view>, 10> kAliases{
-      {{" ", "space"}, {"return", "enter"}, {"esc", "escape"}, {"ctrl", "control"}, {"shiftleft", "shift"},
-       {"shiftright", "shift"}, {"controlleft", "control"}, {"controlright", "control"}, {"altleft", "alt"},
+      {{" ", "space"},
+       {"return", "enter"},
+       {"esc", "escape"},
+       {"ctrl", "control"},
+       {"shiftleft", "shift"},
+       {"shiftright", "shift"},
+       {"controlleft", "control"},
+       {"controlright", "control"},
+       {"altleft", "alt"},
        {"altright", "alt"}}};
   std::string name(key);
   for (char& c : name) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
@@ -42,7 +49,9 @@ void Input::movePointer(Vec2 pixel, Vec2 size) {
   reported_.size = size;
 }
 
-bool Input::down(std::string_view key) const { return !seen_.down.empty() && seen_.down.contains(keyName(key)); }
+bool Input::down(std::string_view key) const {
+  return !seen_.down.empty() && seen_.down.contains(keyName(key));
+}
 
 bool Input::pressed(std::string_view key) const {
   return !seen_.pressed.empty() && seen_.pressed.contains(keyName(key));

@@ -19,11 +19,13 @@ Result<> loadPlugin(Game& game, const std::string& path) {
   void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) {
     return fail("plugin",
-                fmt::format("it does not load ({}); build it against this version of Diorama", dlerror()), {path});
+                fmt::format("it does not load ({}); build it against this version of Diorama", dlerror()),
+                {path});
   }
   const auto entry = reinterpret_cast<decltype(&dioramaRegister)>(dlsym(library, "dioramaRegister"));
   if (entry == nullptr) {
-    return fail("plugin", "it has no dioramaRegister; include <diorama/plugin.hpp> and define that function", {path});
+    return fail("plugin", "it has no dioramaRegister; include <diorama/plugin.hpp> and define that function",
+                {path});
   }
   try {
     entry(game);

@@ -14,8 +14,8 @@ bool speaksFor(const WorldState& world, SlotIndex slot, PartId changed, PartId r
   const Instance* instance = world.slots[slot].instance.get();
   if (instance == nullptr) return true;
   const Template& source = instance->source();
-  const PartIndex outer = source.indexOf(changed);
-  const PartIndex inner = source.indexOf(read);
+  const PartIndex outer = world.partIndex(slot, changed);
+  const PartIndex inner = world.partIndex(slot, read);
   return outer == kNoPart || inner == kNoPart || (outer < inner && inner < source.info[outer].end);
 }
 
@@ -44,7 +44,8 @@ std::vector<ReadIndex::Read> ReadIndex::expand(const WorldState& world, std::spa
       all.push_back({0, 0, Change::kAdded});
       continue;
     }
-    all.push_back({node.slot, node.part, static_cast<std::uint16_t>(read.kinds | kComesOrGoes), read.component});
+    all.push_back(
+        {node.slot, node.part, static_cast<std::uint16_t>(read.kinds | kComesOrGoes), read.component});
     const SlotExtra* extra = world.slots[node.slot].extra.get();
     if ((read.kinds & Change::kComponents) == 0 || extra == nullptr) continue;
     auto link = std::ranges::lower_bound(extra->components, node.part, {}, &ComponentLink::part);

@@ -70,7 +70,8 @@ std::size_t watchedContent(const World& world, std::span<const NodeId> nodes) {
     mixDigest(digest, state.flagsOf(ref));
     // A model that is read again changes no definition.
     if (const auto& look = state.stateOf(ref).look) {
-      for (const Primitive& primitive : look->mesh->primitives) mixDigest(digest, primitive.geometry->hash[0]);
+      for (const Primitive& primitive : look->mesh->primitives)
+        mixDigest(digest, primitive.geometry->hash[0]);
     }
   }
   return digest;

@@ -77,7 +77,8 @@ void Recipes::runIfChanged(Id id) {
   recipe.inputs = std::move(now);
   cancel(recipe);
   try {
-    if (recipe.inputs->code && ++runs_[id] > kMaxRunsInFrame) throw ScriptError("its output keeps changing what it depends on");
+    if (recipe.inputs->code && ++runs_[id] > kMaxRunsInFrame)
+      throw ScriptError("its output keeps changing what it depends on");
     recipe.type == kFactory ? callFactory(recipe) : call(recipe);
   } catch (...) {
     if (Recipe* still = find(id)) failRecipe(*still, currentFailure());
@@ -113,7 +114,8 @@ void Recipes::show(Recipe& recipe, const Value& definitions) {
     throw ScriptError("it must return a list of node definitions, such as { { mesh = { kind = \"box\" } } }");
   }
   const Id lastBefore = lastId_;
-  const std::string base = recipe.where.file.empty() ? world_.path(world_.scene(recipe.host)) : recipe.where.file;
+  const std::string base =
+      recipe.where.file.empty() ? world_.path(world_.scene(recipe.host)) : recipe.where.file;
   const auto made = setGenerated(state_, recipe.host, recipe.name,
                                  definitions.isNull() ? Value(Value::Array{}) : definitions, base);
   if (!made) throw ScriptError("it returned a bad definition: " + made.error().first().message);
@@ -192,11 +194,12 @@ void Recipes::refuseCycle(std::vector<Id> ids) {
   std::string members;
   for (const Id id : std::span(ids).first(std::min(ids.size(), kMaxNamedInCycle))) {
     const Recipe& recipe = recipes_.at(id);
-    members += fmt::format("{}{} on {}", members.empty() ? "" : ", ", recipe.name, quote(world_.address(recipe.host)));
+    members += fmt::format("{}{} on {}", members.empty() ? "" : ", ", recipe.name,
+                           quote(world_.address(recipe.host)));
   }
   if (ids.size() > kMaxNamedInCycle) members += fmt::format(" and {} more", ids.size() - kMaxNamedInCycle);
-  const ScriptError cycle(
-      fmt::format("these depend on each other's output in a cycle: {}; make one refer to another node", members));
+  const ScriptError cycle(fmt::format(
+      "these depend on each other's output in a cycle: {}; make one refer to another node", members));
   for (const Id id : ids) {
     Recipe& recipe = recipes_.at(id);
     recipe.inputs.reset();

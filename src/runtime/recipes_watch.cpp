@@ -96,7 +96,8 @@ void Recipes::findDue() {
   }
   if (!recipes_.empty()) index_.match(state_, changes.list, doubt);
   if (newCode) findGenerators();
-  if (std::exchange(seenStructure_, state_.structureVersion) != state_.structureVersion) findFactories(changes);
+  if (std::exchange(seenStructure_, state_.structureVersion) != state_.structureVersion)
+    findFactories(changes);
 }
 
 void Recipes::findGenerators() {
@@ -153,12 +154,14 @@ void Recipes::watch(Recipe& recipe, const RecipeInputs& inputs) {
     // A reference in its arguments that leads nowhere may find a node later.
     if (holdsNull(inputs.fields)) reads.push_back({{}, Change::kAdded | Change::kHierarchy});
   } else {
-    reads.push_back({recipe.host, Change::kMoved | Change::kComponents, static_cast<std::uint16_t>(recipe.type)});
+    reads.push_back(
+        {recipe.host, Change::kMoved | Change::kComponents, static_cast<std::uint16_t>(recipe.type)});
   }
   recipe.needs.clear();
   for (const NodeId node : inputs.nodes) {
     reads.push_back({node, kAnyNodeChange});
-    for (auto other = byHost_.lower_bound({node, 0}); other != byHost_.end() && other->first.first == node; ++other) {
+    for (auto other = byHost_.lower_bound({node, 0}); other != byHost_.end() && other->first.first == node;
+         ++other) {
       if (other->second != recipe.id) recipe.needs.push_back(other->second);
     }
   }

@@ -43,7 +43,8 @@ Diagnostic callbackProblem(std::string_view who) {
 void Reports::set(const Subject& subject, Diagnostic diagnostic) {
   const std::lock_guard lock(mutex_);
   const auto found = entries_.find(subject);
-  if (found == entries_.end() ? entries_.size() >= kMaxReports : found->second.diagnostic == diagnostic) return;
+  if (found == entries_.end() ? entries_.size() >= kMaxReports : found->second.diagnostic == diagnostic)
+    return;
   news_.push_back(diagnostic);
   entries_[subject] = {++version_, std::move(diagnostic)};
 }

@@ -19,7 +19,8 @@ Vec3 curvePoint(const std::array<Vec3, 4>& p, float share) {
     return knots[to] > knots[from] ? glm::mix(a, b, (t - knots[from]) / (knots[to] - knots[from])) : a;
   };
   const Vec3 middle = blend(p[1], p[2], 1, 2);
-  return blend(blend(blend(p[0], p[1], 0, 1), middle, 0, 2), blend(middle, blend(p[2], p[3], 2, 3), 1, 3), 1, 2);
+  return blend(blend(blend(p[0], p[1], 0, 1), middle, 0, 2), blend(middle, blend(p[2], p[3], 2, 3), 1, 3), 1,
+               2);
 }
 
 /// On a closed line the first point is also the last.
@@ -41,8 +42,9 @@ std::vector<Vec3> smoothed(const std::vector<Vec3>& line, bool closed) {
 }
 
 void dropRepeats(std::vector<Vec3>& points) {
-  points.erase(std::unique(points.begin(), points.end(), [](Vec3 a, Vec3 b) { return glm::distance(a, b) == 0; }),
-               points.end());
+  points.erase(
+      std::unique(points.begin(), points.end(), [](Vec3 a, Vec3 b) { return glm::distance(a, b) == 0; }),
+      points.end());
 }
 
 }  // namespace
@@ -67,7 +69,8 @@ Route::Place Route::at(double distance) const {
   if (!(length > 0) || !std::isfinite(length + distance)) return {points_.front()};
   distance = closed_ ? distance - length * std::floor(distance / length) : std::clamp(distance, 0.0, length);
   const std::size_t legs = points_.size() - 1;
-  const std::size_t leg = std::upper_bound(distances_.begin() + 1, distances_.end() - 1, distance) - distances_.begin() - 1;
+  const std::size_t leg =
+      std::upper_bound(distances_.begin() + 1, distances_.end() - 1, distance) - distances_.begin() - 1;
   const double span = distances_[leg + 1] - distances_[leg];
   const auto share = static_cast<float>(span > 0 ? (distance - distances_[leg]) / span : 0);
   const auto heading = [&](std::size_t of) { return glm::normalize(points_[of + 1] - points_[of]); };
@@ -75,7 +78,8 @@ Route::Place Route::at(double distance) const {
   // On a curve the heading turns evenly, not at the corners of the line that stands for it.
   const bool early = share < 0.5F;
   if (smooth_ && (closed_ || (early ? leg > 0 : leg + 1 < legs))) {
-    place.direction = glm::mix(place.direction, heading((leg + (early ? legs - 1 : 1)) % legs), std::abs(share - 0.5F));
+    place.direction =
+        glm::mix(place.direction, heading((leg + (early ? legs - 1 : 1)) % legs), std::abs(share - 0.5F));
   }
   return place;
 }

@@ -71,9 +71,10 @@ void Scripts::loadType(const std::string& type, File& file) {
     const ScriptError failure = currentFailure();
     const std::vector<NodeId> users = world_.withComponent(type);
     const Location where = failure.where.file.empty() ? file.use : failure.where;
-    reports_.set(subject, users.empty() ? Diagnostic{Severity::Error, "script", where,
-                                                     fmt::format("{} does not load: {}", type, failure.what())}
-                                        : scriptProblem(world_, users.front(), type, "does not load", failure, where));
+    reports_.set(subject, users.empty()
+                              ? Diagnostic{Severity::Error, "script", where,
+                                           fmt::format("{} does not load: {}", type, failure.what())}
+                              : scriptProblem(world_, users.front(), type, "does not load", failure, where));
   }
 }
 
@@ -110,14 +111,18 @@ std::shared_ptr<const FactoryCode> Scripts::factory(const std::string& fn) {
 Diagnostic Scripts::whyNoFactory(const std::string& fn) const {
   if (const auto known = factories_.find(fn); known != factories_.end()) return known->second.problem;
   if (hasExtension(fn, ".lua")) {
-    return {Severity::Error, "script", {}, "this program runs no Lua; call enableLua before opening the scene"};
+    return {
+        Severity::Error, "script", {}, "this program runs no Lua; call enableLua before opening the scene"};
   }
   std::vector<std::string_view> names;
   names.reserve(behaviors_.factories.size());
   for (const auto& [name, code] : behaviors_.factories) names.emplace_back(name);
   const std::string hint = didYouMean(fn, names);
-  return {Severity::Error, "script", {},
-          "no factory has this name" + (hint.empty() ? "; name a .lua file, or load the plugin that has it" : hint)};
+  return {Severity::Error,
+          "script",
+          {},
+          "no factory has this name" +
+              (hint.empty() ? "; name a .lua file, or load the plugin that has it" : hint)};
 }
 
 std::vector<std::string> Scripts::reloadChanged() {
@@ -145,7 +150,8 @@ void Scripts::restart() {
     try {
       host_->defineType(type, file.path, *file.goodText);
     } catch (const ScriptError& failure) {
-      reports_.set({Reports::Topic::Script, type}, {Severity::Error, "script", failure.where, failure.what()});
+      reports_.set({Reports::Topic::Script, type},
+                   {Severity::Error, "script", failure.where, failure.what()});
     }
   }
   for (auto& [path, file] : factories_) {

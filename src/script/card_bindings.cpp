@@ -34,8 +34,12 @@ Value cardNumber(lua_State* L, CardUi& ui, std::string_view key) {
   return ui.number(key, luaL_optnumber(L, 2, 0), {.min = bound(3), .max = bound(4)});
 }
 
-Value cardToggle(lua_State* L, CardUi& ui, std::string_view key) { return ui.toggle(key, lua_toboolean(L, 2) != 0); }
-Value cardText(lua_State* L, CardUi& ui, std::string_view key) { return ui.text(key, luaL_optstring(L, 2, "")); }
+Value cardToggle(lua_State* L, CardUi& ui, std::string_view key) {
+  return ui.toggle(key, lua_toboolean(L, 2) != 0);
+}
+Value cardText(lua_State* L, CardUi& ui, std::string_view key) {
+  return ui.text(key, luaL_optstring(L, 2, ""));
+}
 
 Value cardChoice(lua_State* L, CardUi& ui, std::string_view key) {
   const Value given = readValue(L, 2);

@@ -33,7 +33,8 @@ Value currentField(const DynamicComponent& component, const FieldInfo& field, st
   pushMember(stack.L, -1, field.name);
   try {
     Value value = readValue(stack.L, -1);
-    const bool stillEmpty = value == Value(Value::Array{}) && component.values[index] == Value(Value::Object{});
+    const bool stillEmpty =
+        value == Value(Value::Array{}) && component.values[index] == Value(Value::Object{});
     return field.check(value) && !stillEmpty ? value : component.values[index];
   } catch (const ScriptError&) {
     return component.values[index];
@@ -131,19 +132,26 @@ std::optional<int> takeHook(lua_State* L, std::string_view name, Location& where
 Hooks scriptedHooks(lua_State* L, const std::shared_ptr<const ScriptedType>& type) {
   Hooks hooks{.where = {type->script->sandbox.path()}};
   if (const auto hook = takeHook(L, "inspector", hooks.where)) {
-    hooks.inspector = [type, hook](const ReadContext& at, void* self, CardUi& ui) { type->inspect(*hook, at, self, ui); };
+    hooks.inspector = [type, hook](const ReadContext& at, void* self, CardUi& ui) {
+      type->inspect(*hook, at, self, ui);
+    };
   }
-  for (const auto& [name, member] : {std::pair("attach", &Hooks::attach), std::pair("detach", &Hooks::detach)}) {
+  for (const auto& [name, member] :
+       {std::pair("attach", &Hooks::attach), std::pair("detach", &Hooks::detach)}) {
     if (const auto hook = takeHook(L, name, hooks.where)) {
       hooks.*member = [type, hook](const Context& at, void* self) { type->play(*hook, at, self, {}); };
     }
   }
   if (const auto hook = takeHook(L, "update", hooks.where)) {
-    hooks.update = [type, hook](const Context& at, void* self, double dt) { type->play(*hook, at, self, dt); };
+    hooks.update = [type, hook](const Context& at, void* self, double dt) {
+      type->play(*hook, at, self, dt);
+    };
   }
   // Last, since an error in what it returns has no better place than its own.
   if (const auto hook = takeHook(L, "rebuild", hooks.where)) {
-    hooks.rebuild = [type, hook](const ReadContext& at, const void* self) { return type->rebuild(*hook, at, self); };
+    hooks.rebuild = [type, hook](const ReadContext& at, const void* self) {
+      return type->rebuild(*hook, at, self);
+    };
   }
   pushMember(L, 1, "order");
   const Value order = readValue(L, -1);
@@ -161,7 +169,8 @@ void defineComponent(Game& game, const std::string& name, const std::shared_ptr<
   const Sandbox::Stack stack(script->sandbox);
   lua_State* L = stack.L;
   if (lua_rawgeti(L, LUA_REGISTRYINDEX, script->result) != LUA_TTABLE) {
-    throw ScriptError("the file must return a table, such as { fields = { speed = 1 }, update = function(self, dt) end }");
+    throw ScriptError(
+        "the file must return a table, such as { fields = { speed = 1 }, update = function(self, dt) end }");
   }
   lua_createtable(L, 0, 1);
   lua_pushvalue(L, 1);

@@ -28,8 +28,8 @@ FieldType typeOfDefault(const Value& value) {
 FieldType typeNamed(const Value& name) {
   const auto found = std::ranges::find(kTypeNames, name.asString() == "boolean" ? "bool" : name.asString());
   if (found != kTypeNames.end()) return static_cast<FieldType>(found - kTypeNames.begin());
-  throw ScriptError(fmt::format("{} is no type; use bool, integer, number, string, vec3, color, ref, asset or any",
-                                name.text()));
+  throw ScriptError(fmt::format(
+      "{} is no type; use bool, integer, number, string, vec3, color, ref, asset or any", name.text()));
 }
 
 Value plainDefault(const FieldInfo& field) {
@@ -96,7 +96,8 @@ FieldInfo declaredField(const std::string& name, const Value& declaration) {
 
 /// Where `name =` first stands after `fields`. A Lua table forgets the order of its keys.
 std::size_t placeInText(std::string_view name, std::string_view text) {
-  for (std::size_t at = text.find(name, text.find("fields")); at != std::string_view::npos; at = text.find(name, at + 1)) {
+  for (std::size_t at = text.find(name, text.find("fields")); at != std::string_view::npos;
+       at = text.find(name, at + 1)) {
     const std::size_t next = text.find_first_not_of(" \t", at + name.size());
     const bool startsWord = at == 0 || std::isalnum(static_cast<unsigned char>(text[at - 1])) == 0;
     if (startsWord && next != std::string_view::npos && text[next] == '=') return at;

@@ -51,7 +51,10 @@ int pickRay(lua_State* L) {
   const Ray ray{checkVector(L, 1), checkVector(L, 2)};
   const std::optional<Hit> hit = world.pick(ray, {.tag = luaL_optstring(L, 3, "")});
   pushValue(L, !hit ? Value()
-                    : Value::Object{{"node", hit->node}, {"distance", hit->distance}, {"point", hit->point}, {"normal", hit->normal}});
+                    : Value::Object{{"node", hit->node},
+                                    {"distance", hit->distance},
+                                    {"point", hit->point},
+                                    {"normal", hit->normal}});
   return 1;
 }
 

@@ -17,7 +17,8 @@ auto withPlaceOfResult(const std::string& path, std::string_view text, Define de
   } catch (const ScriptError& error) {
     if (!error.where.file.empty()) throw;
     const std::size_t lineBreak = text.rfind("\nreturn");
-    const auto before = std::ranges::count(text.substr(0, lineBreak == std::string_view::npos ? 0 : lineBreak + 1), '\n');
+    const auto before =
+        std::ranges::count(text.substr(0, lineBreak == std::string_view::npos ? 0 : lineBreak + 1), '\n');
     throw ScriptError(error.what(), {path, static_cast<int>(before) + 1, 1});
   }
 }
@@ -42,11 +43,14 @@ class Host final : public ScriptHost {
   Host(Game& game, const LuaLimits& limits) : game_(game), limits_(limits) {}
 
   void defineType(const std::string& type, const std::string& path, const std::string& text) override {
-    withPlaceOfResult(path, text, [&] { defineComponent(game_, type, std::make_shared<Script>(path, text, limits_), text); });
+    withPlaceOfResult(path, text, [&] {
+      defineComponent(game_, type, std::make_shared<Script>(path, text, limits_), text);
+    });
   }
 
   FactoryCode defineFactory(const std::string& path, const std::string& text) override {
-    return withPlaceOfResult(path, text, [&] { return factoryOf(std::make_shared<Script>(path, text, limits_)); });
+    return withPlaceOfResult(path, text,
+                             [&] { return factoryOf(std::make_shared<Script>(path, text, limits_)); });
   }
 
  private:
@@ -83,7 +87,8 @@ Result<Value> evaluate(Sandbox& sandbox, const std::string& source) {
 
 }  // namespace
 
-Script::Script(const std::string& path, const std::string& text, const LuaLimits& limits) : sandbox(path, limits) {
+Script::Script(const std::string& path, const std::string& text, const LuaLimits& limits)
+    : sandbox(path, limits) {
   Sandbox::Stack stack(sandbox);
   openNodes(stack.L);
   openGame(stack.L);
@@ -97,7 +102,8 @@ Value Script::build(Sandbox::Stack& stack, Call call, int arguments) const {
   stack.run(call, arguments);
   if (!lua_istable(stack.L, -1)) {
     throw ScriptError(std::string("it must return a list of node definitions, not ") +
-                      (lua_isnil(stack.L, -1) ? "nothing; {} is an empty one" : std::string("a ") + luaL_typename(stack.L, -1)));
+                      (lua_isnil(stack.L, -1) ? "nothing; {} is an empty one"
+                                              : std::string("a ") + luaL_typename(stack.L, -1)));
   }
   Value definitions = readValue(stack.L, -1);
   tidyField("children", definitions, sandbox.path());

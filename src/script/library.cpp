@@ -81,11 +81,16 @@ int paidSearch(lua_State* L) {
   const std::string_view pattern = checkText(L, 2);
   const lua_Integer init = Kind == Search::Each ? 1 : luaL_optinteger(L, 3, 1);
   const auto size = static_cast<lua_Integer>(text.size());
-  const lua_Integer start = std::clamp<lua_Integer>(init > 0 ? init - 1 : init < 0 ? size + init : 0, 0, size);
+  const lua_Integer start = std::clamp<lua_Integer>(init > 0   ? init - 1
+                                                    : init < 0 ? size + init
+                                                               : 0,
+                                                    0, size);
   Sandbox& sandbox = Sandbox::of(L);
-  const bool plain = MayBePlain && (lua_toboolean(L, 4) != 0 || pattern.find_first_of("^$*+?.([%-") == std::string_view::npos);
-  sandbox.charge(L, plain ? static_cast<double>(size - start) * static_cast<double>(pattern.size()) / 256
-                          : static_cast<double>(patternCost(text, start, pattern, Kind, sandbox.instructionsLeft())));
+  const bool plain = MayBePlain && (lua_toboolean(L, 4) != 0 ||
+                                    pattern.find_first_of("^$*+?.([%-") == std::string_view::npos);
+  sandbox.charge(
+      L, plain ? static_cast<double>(size - start) * static_cast<double>(pattern.size()) / 256
+               : static_cast<double>(patternCost(text, start, pattern, Kind, sandbox.instructionsLeft())));
   return callOriginal(L);
 }
 
@@ -199,7 +204,8 @@ int orderedPairs(lua_State* L) {
 /// SplitMix64, seeded with the FNV-1a hash of the address.
 std::uint64_t nextRandom(Call& call) {
   if (!call.random) {
-    const std::string seed = (call.world != nullptr ? call.world->address(call.node) : "") + "#" + std::string(call.purpose);
+    const std::string seed =
+        (call.world != nullptr ? call.world->address(call.node) : "") + "#" + std::string(call.purpose);
     call.random = 0xCBF29CE484222325ULL;
     for (const unsigned char c : seed) *call.random = (*call.random ^ c) * 0x100000001B3ULL;
   }
@@ -218,7 +224,8 @@ int seededRandom(lua_State* L) {
   const bool anyInteger = count == 1 && high == 0;
   luaL_argcheck(L, low <= high || anyInteger, count, "interval is empty");
   const std::uint64_t span = static_cast<std::uint64_t>(high) - static_cast<std::uint64_t>(low) + 1;
-  lua_pushinteger(L, static_cast<lua_Integer>(span == 0 ? bits : static_cast<std::uint64_t>(low) + bits % span));
+  lua_pushinteger(L,
+                  static_cast<lua_Integer>(span == 0 ? bits : static_cast<std::uint64_t>(low) + bits % span));
   return 1;
 }
 
@@ -247,30 +254,30 @@ void openLibrary(lua_State* L) {
                                                                   {LUA_UTF8LIBNAME, luaopen_utf8}}) {
     luaL_requiref(L, name, open, 1);
   }
-  for (const Replacement& replacement : std::initializer_list<Replacement>{
-           {"_G", "collectgarbage", nullptr},
-           {"_G", "dofile", nullptr},
-           {"_G", "loadfile", nullptr},
-           {"_G", "warn", nullptr},
-           {"_G", "load", loadText},
-           {"_G", "next", orderedNext},
-           {"_G", "pairs", guarded<orderedPairs>},
-           {"_G", "print", guarded<printLine>},
-           {"_G", "setmetatable", setMetatable},
-           {"coroutine", "close", nullptr},
-           {"math", "random", guarded<seededRandom>},
-           {"math", "randomseed", seedRandom},
-           {"string", "dump", nullptr},
-           {"string", "find", guarded<paidSearch<Search::First, true>>},
-           {"string", "gmatch", guarded<paidSearch<Search::EachUnanchored>>},
-           {"string", "gsub", guarded<paidSearch<Search::Each>>},
-           {"string", "match", guarded<paidSearch<Search::First>>},
-           {"string", "rep", paidRep},
-           {"table", "concat", paidConcat},
-           {"table", "insert", paidShift<3>},
-           {"table", "move", paidMove},
-           {"table", "remove", paidShift<2>},
-           {"table", "sort", paidSort}}) {
+  for (const Replacement& replacement :
+       std::initializer_list<Replacement>{{"_G", "collectgarbage", nullptr},
+                                          {"_G", "dofile", nullptr},
+                                          {"_G", "loadfile", nullptr},
+                                          {"_G", "warn", nullptr},
+                                          {"_G", "load", loadText},
+                                          {"_G", "next", orderedNext},
+                                          {"_G", "pairs", guarded<orderedPairs>},
+                                          {"_G", "print", guarded<printLine>},
+                                          {"_G", "setmetatable", setMetatable},
+                                          {"coroutine", "close", nullptr},
+                                          {"math", "random", guarded<seededRandom>},
+                                          {"math", "randomseed", seedRandom},
+                                          {"string", "dump", nullptr},
+                                          {"string", "find", guarded<paidSearch<Search::First, true>>},
+                                          {"string", "gmatch", guarded<paidSearch<Search::EachUnanchored>>},
+                                          {"string", "gsub", guarded<paidSearch<Search::Each>>},
+                                          {"string", "match", guarded<paidSearch<Search::First>>},
+                                          {"string", "rep", paidRep},
+                                          {"table", "concat", paidConcat},
+                                          {"table", "insert", paidShift<3>},
+                                          {"table", "move", paidMove},
+                                          {"table", "remove", paidShift<2>},
+                                          {"table", "sort", paidSort}}) {
     lua_getglobal(L, replacement.library);
     if (replacement.function != nullptr) {
       lua_getfield(L, -1, replacement.name);

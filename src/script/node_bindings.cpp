@@ -81,8 +81,8 @@ std::string componentField(lua_State* L) {
   const std::string_view typeName = checkText(L, -1);
   const ComponentType* type = readableWorld(L).components().find(typeName);
   if (type != nullptr && type->field(name) == nullptr) {
-    throw ScriptError(fmt::format("{} has no field {}; other scripts see only what its `fields` declares", typeName,
-                                  quote(name)));
+    throw ScriptError(fmt::format("{} has no field {}; other scripts see only what its `fields` declares",
+                                  typeName, quote(name)));
   }
   return fmt::format("components.{}.{}", typeName, name);
 }
@@ -136,7 +136,8 @@ int assignNode(lua_State* L) {
   } else if (key == "scale" && lua_istable(L, 3)) {
     world.setScale(node, checkVector(L, 3));
   } else if (key == "worldPosition") {
-    if (const auto toParent = toParentSpace(world, node)) world.setPosition(node, toParent->point(checkVector(L, 3)));
+    if (const auto toParent = toParentSpace(world, node))
+      world.setPosition(node, toParent->point(checkVector(L, 3)));
   } else if (key == "parent") {
     const Result<> moved = world.reparent(node, lua_isnil(L, 3) ? NodeId() : checkNode(L, 3));
     if (!moved) throw ScriptError(moved.error().first().message);
@@ -161,7 +162,9 @@ void newSealedMetatable(lua_State* L, const char* name) {
 
 }  // namespace
 
-NodeId checkNode(lua_State* L, int index) { return *static_cast<const NodeId*>(luaL_checkudata(L, index, kNodeType)); }
+NodeId checkNode(lua_State* L, int index) {
+  return *static_cast<const NodeId*>(luaL_checkudata(L, index, kNodeType));
+}
 
 void pushNodes(lua_State* L, const std::vector<NodeId>& nodes) {
   Sandbox::of(L).charge(L, 10 * static_cast<double>(nodes.size()));
@@ -178,8 +181,10 @@ void openNodes(lua_State* L) {
                                           {"set", guarded<setField>},
                                           {"lookAt", guarded<lookAt>},
                                           {}};
-  static constexpr luaL_Reg kNode[] = {
-      {"__index", guarded<indexNode>}, {"__newindex", guarded<assignNode>}, {"__tostring", guarded<nodeText>}, {}};
+  static constexpr luaL_Reg kNode[] = {{"__index", guarded<indexNode>},
+                                       {"__newindex", guarded<assignNode>},
+                                       {"__tostring", guarded<nodeText>},
+                                       {}};
   static constexpr luaL_Reg kComponent[] = {
       {"__index", guarded<indexComponent>}, {"__newindex", guarded<assignComponent>}, {}};
   newSealedMetatable(L, kNodeType);

@@ -69,7 +69,8 @@ class TrialMatcher {
     while (++steps_, !finished() && !pattern.empty()) {
       if (pattern[0] == '(' || pattern[0] == ')') return capture(at, pattern, depth + 1);
       if (pattern == "$") return at == text_.size() ? End(at) : End();
-      if (pattern.size() > 1 && pattern[0] == '%' && std::string_view("bf0123456789").find(pattern[1]) != std::string_view::npos) {
+      if (pattern.size() > 1 && pattern[0] == '%' &&
+          std::string_view("bf0123456789").find(pattern[1]) != std::string_view::npos) {
         const End end = special(at, pattern);
         if (!end) return {};
         at = *end;
@@ -130,7 +131,8 @@ class TrialMatcher {
   End capture(std::size_t at, std::string_view pattern, int depth) {
     const std::vector<Capture> before = captures_;
     if (pattern[0] == '(') captures_.push_back({at, pattern.starts_with("()")});
-    const auto open = std::find_if(captures_.rbegin(), captures_.rend(), [](const Capture& c) { return !c.end; });
+    const auto open =
+        std::find_if(captures_.rbegin(), captures_.rend(), [](const Capture& c) { return !c.end; });
     malformed_ |= open == captures_.rend();
     if (pattern[0] == ')' && !malformed_) open->end = at;
     const End end = match(at, pattern.substr(1), depth);
@@ -151,9 +153,11 @@ class TrialMatcher {
     const std::size_t index = kind - '1';
     malformed_ |= index >= captures_.size() || !captures_[index].end;
     if (malformed_) return {};
-    const std::string_view earlier = text_.substr(captures_[index].start, *captures_[index].end - captures_[index].start);
+    const std::string_view earlier =
+        text_.substr(captures_[index].start, *captures_[index].end - captures_[index].start);
     steps_ += earlier.size() / 8;
-    return !captures_[index].isPosition && text_.substr(at).starts_with(earlier) ? End(at + earlier.size()) : End();
+    return !captures_[index].isPosition && text_.substr(at).starts_with(earlier) ? End(at + earlier.size())
+                                                                                 : End();
   }
 
   End balanced(std::size_t at, std::string_view& pattern) {

@@ -11,6 +11,7 @@ enum class Search : std::uint8_t { First, Each, EachUnanchored };
 /// About how many steps Lua takes to look for a pattern in the text from `start` on.
 /// Lua's own matcher cannot be interrupted, and can take for ever, so this one tries first. It gives up
 /// once it is past `limit`.
-std::uint64_t patternCost(std::string_view text, std::size_t start, std::string_view pattern, Search search, std::uint64_t limit);
+std::uint64_t patternCost(std::string_view text, std::size_t start, std::string_view pattern, Search search,
+                          std::uint64_t limit);
 
 }  // namespace diorama::lua

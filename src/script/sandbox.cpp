@@ -136,14 +136,17 @@ ScriptError Sandbox::failureOf(lua_State* L, int status) {
   if (overrun) {
     const std::uint64_t budget = budget_;
     if (call_ == nullptr && ++overruns_ == kOverrunsInFull) budget_ = std::min(budget_, kShortBudget);
-    return located(fmt::format("it ran past its budget of {} instructions; is there an endless loop?", budget), line);
+    return located(
+        fmt::format("it ran past its budget of {} instructions; is there an endless loop?", budget), line);
   }
   if (status == LUA_YIELD) return located("it yielded outside a coroutine", line);
-  if (lua_isstring(L, -1) == 0) return located(fmt::format("it raised a {} as an error", luaL_typename(L, -1)), line);
+  if (lua_isstring(L, -1) == 0)
+    return located(fmt::format("it raised a {} as an error", luaL_typename(L, -1)), line);
   return located(lua_tostring(L, -1), line);
 }
 
-Sandbox::Stack::Stack(Sandbox& sandbox) : sandbox_(sandbox), wasLimited_(std::exchange(sandbox.limited_, false)) {
+Sandbox::Stack::Stack(Sandbox& sandbox)
+    : sandbox_(sandbox), wasLimited_(std::exchange(sandbox.limited_, false)) {
   if (sandbox.openStacks_ == sandbox.threads_.size()) sandbox.threads_.push_back(sandbox.newThread());
   L = sandbox.threads_[sandbox.openStacks_++].state;
 }

@@ -27,7 +27,8 @@ class ValueReader {
       case LUA_TBOOLEAN:
         return lua_toboolean(L, index) != 0;
       case LUA_TNUMBER:
-        if (!std::isfinite(lua_tonumber(L, index))) throw ScriptError("a number in it is infinite or not a number");
+        if (!std::isfinite(lua_tonumber(L, index)))
+          throw ScriptError("a number in it is infinite or not a number");
         return lua_tonumber(L, index);
       case LUA_TSTRING:
         return text(index);
@@ -73,7 +74,8 @@ class ValueReader {
   Value list(int index, lua_Integer size, int depth) {
     Value::Array items;
     for (lua_Integer i = 1; i <= size; ++i) {
-      if (lua_rawgeti(L, index, i) == LUA_TNIL) throw ScriptError(fmt::format("a list has a gap at item {}", i));
+      if (lua_rawgeti(L, index, i) == LUA_TNIL)
+        throw ScriptError(fmt::format("a list has a gap at item {}", i));
       items.push_back(read(-1, depth));
       lua_pop(L, 1);
     }
@@ -106,7 +108,8 @@ Vec4 checkVector(lua_State* L, int index, int size) {
     if (!(std::abs(number) <= std::numeric_limits<float>::max())) good = 0;
     if (good != 0) vector[read] = static_cast<float>(number);
   }
-  if (good == 0) luaL_error(L, "expected a list of %d finite numbers, such as { 0, 1, 0%s }", size, size > 3 ? ", 0" : "");
+  if (good == 0)
+    luaL_error(L, "expected a list of %d finite numbers, such as { 0, 1, 0%s }", size, size > 3 ? ", 0" : "");
   lua_pop(L, read);
   return vector;
 }
