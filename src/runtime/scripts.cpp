@@ -20,6 +20,7 @@ bool sameReading(const Result<std::string>& a, const Result<std::string>& b) {
 void Scripts::setHost(std::unique_ptr<ScriptHost> host) {
   host_ = std::move(host);
   seenStructure_ = 0;
+  cursor_ = {};
   ++behaviors_.version;
 }
 
@@ -27,11 +28,28 @@ Result<std::string> Scripts::read(const std::string& path) const {
   return world_.state().library.assets().files().read(path);
 }
 
+/// Listing the scripts visits every file in use, which an ordinary edit or spawn must not pay for.
+bool Scripts::listMayHaveChanged() {
+  const WorldState& state = world_.state();
+  const Changes changes = state.changes(cursor_);
+  if (std::exchange(seenStructure_, state.structureVersion) == state.structureVersion) return false;
+  bool changed = changes.everything;
+  for (const Change& change : changes.list) {
+    changed |= (change.kinds & Change::kSettings) != 0;
+    if (change.kinds == Change::kMoved || !state.find(change.node)) continue;
+    const Instance* instance = state.slots[change.node.slot].instance.get();
+    if (instance == nullptr || !seenTemplates_[&instance->source()].expired()) continue;
+    seenTemplates_[&instance->source()] = instance->sharedSource();
+    changed = true;
+  }
+  if (changed) std::erase_if(seenTemplates_, [](const auto& entry) { return entry.second.expired(); });
+  return changed;
+}
+
 void Scripts::loadNew() {
-  WorldState& state = world_.state();
-  if (!host_ || std::exchange(seenStructure_, state.structureVersion) == state.structureVersion) return;
+  if (!host_ || !listMayHaveChanged()) return;
   std::set<std::string> inUse;
-  for (const ScriptUse& use : scriptsInUse(state)) {
+  for (const ScriptUse& use : scriptsInUse(world_.state())) {
     if (!inUse.insert(use.type).second) continue;
     const auto known = types_.find(use.type);
     if (known != types_.end() && known->second.path == use.path) continue;

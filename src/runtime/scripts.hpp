@@ -26,7 +26,7 @@ class Scripts {
       : world_(world), behaviors_(behaviors), reports_(reports) {}
 
   void setHost(std::unique_ptr<ScriptHost> host);
-  /// Follows the `scripts` of the open scenes. It costs nothing when only moves have happened.
+  /// Follows the `scripts` of the open scenes.
   void loadNew();
   /// What a `make` node's `fn` names; null when that is unknown or does not load.
   std::shared_ptr<const FactoryCode> factory(const std::string& fn);
@@ -51,6 +51,7 @@ class Scripts {
   };
 
   Result<std::string> read(const std::string& path) const;
+  bool listMayHaveChanged();
   void loadType(const std::string& type, File& file);
   void loadFactory(File& file);
   void forgetType(const std::string& type);
@@ -62,7 +63,9 @@ class Scripts {
   /// By the type's name, and by path.
   std::map<std::string, File> types_;
   std::map<std::string, File> factories_;
+  ChangeCursor cursor_;
   std::uint64_t seenStructure_ = 0;
+  std::map<const void*, std::weak_ptr<const void>> seenTemplates_;
 };
 
 }  // namespace diorama
