@@ -51,11 +51,10 @@ class FollowPath {
     if (!toParent) return;
     world.setPosition(at.node, toParent->point(place.position));
     if (!face || place.direction == Vec3(0)) return;
-    // Cameras and lights look along -Z, but the front of a glTF model is +Z.
-    const Source source = world.source(at.node);
-    const bool looks = source == Source::Camera || source == Source::Light;
+    // Cameras, lights and so all else point along -Z, but glTF puts the front of a model at +Z.
+    const bool isModel = world.source(at.node) == Source::Model;
     const Vec3 forward = toParent->direction(speed < 0 ? -place.direction : place.direction);
-    world.setRotation(at.node, lookRotation(looks ? forward : -forward, toParent->direction({0, 1, 0})));
+    world.setRotation(at.node, lookRotation(isModel ? -forward : forward, toParent->direction({0, 1, 0})));
   }
 
   Value rebuild(const ReadContext& at) const {

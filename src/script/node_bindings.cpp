@@ -62,6 +62,18 @@ int lookAt(lua_State* L) {
   return 0;
 }
 
+int toWorld(lua_State* L) {
+  pushVector(L, readableWorld(L).worldMatrix(checkNode(L, 1)).point(checkVector(L, 2)));
+  return 1;
+}
+
+int toLocal(lua_State* L) {
+  const std::optional<Affine> toNode = inverse(readableWorld(L).worldMatrix(checkNode(L, 1)));
+  if (!toNode) throw ScriptError("the node has a zero scale, so no point has a place in it");
+  pushVector(L, toNode->point(checkVector(L, 2)));
+  return 1;
+}
+
 int findComponentOf(lua_State* L) {
   const NodeId node = checkNode(L, 1);
   const std::string field = fmt::format("components.{}", checkText(L, 2));
@@ -179,7 +191,7 @@ void openNodes(lua_State* L) {
   static constexpr luaL_Reg kMethods[] = {{"component", guarded<findComponentOf>},
                                           {"get", guarded<getField>},
                                           {"set", guarded<setField>},
-                                          {"lookAt", guarded<lookAt>},
+                                          {"lookAt", guarded<lookAt>}, {"toLocal", guarded<toLocal>}, {"toWorld", guarded<toWorld>},
                                           {}};
   static constexpr luaL_Reg kNode[] = {{"__index", guarded<indexNode>},
                                        {"__newindex", guarded<assignNode>},

@@ -15,7 +15,7 @@ class BuiltIn : public GameTest {
             "road": {"position": [0, 1, 0],
                      "children": {"p": {}, "q": {"position": [3, 0, 0]}, "r": {"position": [3, 0, 4]}}})", mode);
   }
-  Vec3 front() const { return glm::normalize(world.worldMatrix(at("car")).axis(2)); }
+  Vec3 front() const { return -glm::normalize(world.worldMatrix(at("car")).axis(2)); }
 };
 
 TEST_F(BuiltIn, SpinTurnsNinetyDegreesASecondAboutItsAxis) {
