@@ -37,7 +37,8 @@ void measureSelectors(const Context& context) {
   int runs = 0;
   const auto selectArm = [&](NodeId block) {
     const NodeId arm = must(world.require(world.address(block) + "/lamp3/arm"));
-    return game.select([&runs, arm](const World& live) { return ++runs, live.worldMatrix(arm); }, [](const Affine&) {});
+    return game.select([&runs, arm](const World& live) { return ++runs, live.worldMatrix(arm); },
+                       [](const Affine&) {});
   };
   // A frame is so short that the two must take turns, or the machine's own drift would decide.
   double without = kInfinity;
@@ -58,7 +59,8 @@ void measureSelectors(const Context& context) {
   report.value("idle_selectors_ratio", with / without, "ratio", {.atMost = 1.05});
 }
 
-const Group kSelectorsGroup("selectors", "a game's load of the city, and 1,000 idle selectors on it", measureSelectors);
+const Group kSelectorsGroup("selectors", "a game's load of the city, and 1,000 idle selectors on it",
+                            measureSelectors);
 
 }  // namespace
 }  // namespace diorama::bench

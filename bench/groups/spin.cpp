@@ -39,7 +39,8 @@ end)";
 double timeSpinFrames(const Context& context, int count, std::string_view type, std::string_view scripts) {
   std::string text = fmt::format(R"({{"scripts": {{{}}}, "nodes": {{)", scripts);
   for (int i = 0; i < count; ++i) {
-    text += fmt::format(R"("n{0}": {{"position": [{0}, 0, 0], "components": {{"{1}": {{"speed": {2}}}}}}},)", i, type, 81 + i % 10);
+    text += fmt::format(R"("n{0}": {{"position": [{0}, 0, 0], "components": {{"{1}": {{"speed": {2}}}}}}},)",
+                        i, type, 81 + i % 10);
   }
   Game game;
   enableLua(game);

@@ -46,7 +46,8 @@ int main() {
   const auto marker = game.select([hero](const World& world) { return world.worldMatrix(hero).position().x; },
                                   [](float x) { std::cout << "moved to " << x << '\n'; },
                                   [](float a, float b) { return std::abs(a - b) < 1; });
-  const Subscription clock = game.onFrame([](std::uint64_t frame) { std::cout << "frame " << frame << '\n'; });
+  const Subscription clock =
+      game.onFrame([](std::uint64_t frame) { std::cout << "frame " << frame << '\n'; });
 
   game.world().modify<Health>(hero)->hp = 75;
   scene->setPosition(hero, {0.5F, 0, 0});

@@ -191,7 +191,9 @@ void openNodes(lua_State* L) {
   static constexpr luaL_Reg kMethods[] = {{"component", guarded<findComponentOf>},
                                           {"get", guarded<getField>},
                                           {"set", guarded<setField>},
-                                          {"lookAt", guarded<lookAt>}, {"toLocal", guarded<toLocal>}, {"toWorld", guarded<toWorld>},
+                                          {"lookAt", guarded<lookAt>},
+                                          {"toLocal", guarded<toLocal>},
+                                          {"toWorld", guarded<toWorld>},
                                           {}};
   static constexpr luaL_Reg kNode[] = {{"__index", guarded<indexNode>},
                                        {"__newindex", guarded<assignNode>},

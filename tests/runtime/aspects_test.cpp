@@ -57,7 +57,8 @@ TEST_F(Aspect, AttachesAfterEveryNodeExistsAndDetachesLastFirst) {
   game.addFactory("one", [](const ReadContext&, const Value&) { return json(R"([{"name": "made"}])"); });
   std::vector<bool> found;
   Tracer::act = [&](std::string_view hook, const Context& at, Tracer& self) {
-    if (hook == "attach") found = {at.world.alive(self.target), bool(at.world.find("late/__generated/make/made"))};
+    if (hook == "attach")
+      found = {at.world.alive(self.target), bool(at.world.find("late/__generated/make/made"))};
   };
   open(R"("a": {"components": {"Tracer": {}}}, "b": {"components": {"Tracer": {"target": {"$ref": "late"}}}},
           "late": {"make": {"fn": "one"}})");
@@ -88,7 +89,8 @@ TEST_F(Aspect, OrderFollowsInsertionAndMoves) {
 }
 
 TEST_F(Aspect, EachInstanceOfAPrefabHasItsOwn) {
-  folder.write("p.scene.json", R"({"nodes": {"gun": {"components": {"Tracer": {"target": {"$ref": "tip"}}}}, "tip": {}}})");
+  folder.write("p.scene.json",
+               R"({"nodes": {"gun": {"components": {"Tracer": {"target": {"$ref": "tip"}}}}, "tip": {}}})");
   open(R"("x": {"prefab": "p.scene.json"},
           "y": {"prefab": "p.scene.json", "overrides": {"gun": {"components": {"Tracer": {"count": 10}}}}})");
   frames(2);
@@ -125,7 +127,8 @@ TEST_F(Aspect, WhatAHookSpawnsAttachesInThatFrameAndUpdatesFromTheNext) {
 
 TEST_F(Aspect, InactiveSubtreesAreDetached) {
   folder.write("p.scene.json", R"({"nodes": {"part": {"components": {"Tracer": {}}}}})");
-  open(R"("top": {"active": false, "children": {"a": {"components": {"Tracer": {}}}, "p": {"prefab": "p.scene.json"}}})");
+  open(
+      R"("top": {"active": false, "children": {"a": {"components": {"Tracer": {}}}, "p": {"prefab": "p.scene.json"}}})");
   game.step();
   EXPECT_THAT(taken(), IsEmpty());
   world.setActive(at("top"), true);
@@ -149,7 +152,9 @@ TEST_F(Aspect, AnExceptionStopsThatOneAndIsReportedOnce) {
   EXPECT_EQ(world.get<Tracer>(at("b"))->count, 1);
   EXPECT_EQ(world.get<Tracer>(at("c"))->count, 3);
   EXPECT_EQ(heard, 1);
-  EXPECT_THAT(problems(), ElementsAre(R"(main.scene.json:2:7: error[script]: Tracer on "b" stopped in update: out of cheese)"));
+  EXPECT_THAT(
+      problems(),
+      ElementsAre(R"(main.scene.json:2:7: error[script]: Tracer on "b" stopped in update: out of cheese)"));
 }
 
 TEST_F(Aspect, AHookCannotRunAFrame) {
@@ -219,7 +224,8 @@ TEST_F(Aspect, LeavingPlayModeRestoresTheEditedWorld) {
   edit(Edit::set("top", "position", Vec3(1, 2, 3)));
   const auto describe = [&] {
     std::string all;
-    world.forEach([&](NodeId node) { all += world.address(node) + world.addressed(world.definition(node)).text(); });
+    world.forEach(
+        [&](NodeId node) { all += world.address(node) + world.addressed(world.definition(node)).text(); });
     return all;
   };
   const std::string before = describe();
@@ -276,7 +282,8 @@ TEST_F(Aspect, InputIsLatchedAtTheStartOfAFrame) {
 
 TEST_F(Aspect, TheViewFollowsTheCameraOnlyInPlayMode) {
   open(R"("eye": {"camera": {}, "components": {"FollowPath": {"path": {"$ref": "rail"}, "speed": 60}}},
-          "rail": {"children": {"p": {}, "q": {"position": [10, 0, 0]}}})", Mode::Edit);
+          "rail": {"children": {"p": {}, "q": {"position": [10, 0, 0]}}})",
+       Mode::Edit);
   EXPECT_EQ(game.view(1).position, Vec3(0));
   edit(Edit::set("eye", "position", Vec3(0, 9, 0)));
   EXPECT_EQ(game.view(1).position, Vec3(0));

@@ -11,15 +11,18 @@ class BuiltIn : public GameTest {
   /// A car, under a parent that is moved and scaled, on a 3-4-5 triangle.
   void openRoad(const std::string& fields, Mode mode = Mode::Play) {
     open(R"("lot": {"position": [7, 0, 7], "scale": 2, "children": {
-              "car": {"components": {"FollowPath": {"path": {"$ref": "road"})" + fields + R"(}}}}},
+              "car": {"components": {"FollowPath": {"path": {"$ref": "road"})" +
+             fields + R"(}}}}},
             "road": {"position": [0, 1, 0],
-                     "children": {"p": {}, "q": {"position": [3, 0, 0]}, "r": {"position": [3, 0, 4]}}})", mode);
+                     "children": {"p": {}, "q": {"position": [3, 0, 0]}, "r": {"position": [3, 0, 4]}}})",
+         mode);
   }
   Vec3 front() const { return -glm::normalize(world.worldMatrix(at("car")).axis(2)); }
 };
 
 TEST_F(BuiltIn, SpinTurnsNinetyDegreesASecondAboutItsAxis) {
-  open(R"("y": {"components": {"Spin": {}}}, "z": {"components": {"Spin": {"axis": [0, 0, 5], "speed": -180}}},
+  open(
+      R"("y": {"components": {"Spin": {}}}, "z": {"components": {"Spin": {"axis": [0, 0, 5], "speed": -180}}},
           "none": {"components": {"Spin": {"axis": [0, 0, 0]}}})");
   frames(60);
   EXPECT_TRUE(near(world.worldMatrix(at("y")).axis(0), {0, 0, -1}));

@@ -13,7 +13,8 @@ struct Door {
 
   void attach(const Context& /*at*/) { attached = true; }
   void inspector(const ReadContext& /*at*/, CardUi& ui) {
-    ui.label(fmt::format("{} wide, {} knocks{}", width, ui.state()["knocks"].asNumber(), attached ? ", attached" : ""));
+    ui.label(fmt::format("{} wide, {} knocks{}", width, ui.state()["knocks"].asNumber(),
+                         attached ? ", attached" : ""));
     ui.field("width");
     if (ui.button("Knock")) ui.state().set("knocks", ui.state()["knocks"].asNumber() + 1);
     if (ui.toggle("more")) ui.number("zoom", 2, {.max = 5});
@@ -81,8 +82,8 @@ TEST_F(Card, AFieldUnderAFormerNameIsEditedWhereItStands) {
 TEST_F(Card, ItsStateSurvivesTheNodeAndIsNeverSaved) {
   open(kDoor, Mode::Edit);
   EXPECT_EQ(door({"button:Knock"})[0].label, "2 wide, 1 knocks");
-  EXPECT_THAT(idsOf(door({"state:more", true})),
-              ElementsAre("label:1", "field:width", "button:Knock", "state:more", "state:zoom", "state:side"));
+  EXPECT_THAT(idsOf(door({"state:more", true})), ElementsAre("label:1", "field:width", "button:Knock",
+                                                             "state:more", "state:zoom", "state:side"));
   EXPECT_EQ(door({"state:zoom", 50})[4].value, Value(5));
   EXPECT_EQ(door({"state:zoom", "big"})[4].value, Value(5));
   EXPECT_EQ(door({"state:side", "up"})[5].value, Value("left"));

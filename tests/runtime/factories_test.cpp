@@ -34,9 +34,11 @@ class MakeNode : public GameTest {
 };
 
 TEST_F(MakeNode, RunsForArgumentsAndTargetsButNotForItsHost) {
-  open(R"("tower": {"make": {"fn": "stack", "args": {"floors": 2, "toward": [{"$ref": "hill"}, {"$ref": "door"}]}},
+  open(
+      R"("tower": {"make": {"fn": "stack", "args": {"floors": 2, "toward": [{"$ref": "hill"}, {"$ref": "door"}]}},
                     "children": {"door": {}}},
-          "hill": {"children": {"tree": {}}})", Mode::Edit);
+          "hill": {"children": {"tree": {}}})",
+      Mode::Edit);
   ASSERT_EQ(calls.size(), 1U);
   EXPECT_EQ(calls[0]["toward"].items()[0].asNode(), at("hill"));
   EXPECT_EQ(callsAfter(Edit::set("tower", "position", Vec3(5, 0, 0))), 0U);
@@ -57,7 +59,9 @@ TEST_F(MakeNode, ComesAndGoesWithEditsSpawnsAndPrefabs) {
   EXPECT_EQ(floors(), 3U);
   undo();
   EXPECT_EQ(floors(), 0U);
-  must(world.spawn(json(R"({"prefab": "p.scene.json", "overrides": {"keep": {"make": {"args": {"floors": 2}}}}})"), {}, "fort"));
+  must(world.spawn(
+      json(R"({"prefab": "p.scene.json", "overrides": {"keep": {"make": {"args": {"floors": 2}}}}})"), {},
+      "fort"));
   game.step();
   EXPECT_EQ(world.children(at("fort/keep")).size(), 2U);
   edit(Edit::add("wing", json(R"({"make": {"fn": "stack"}})")));
@@ -110,7 +114,8 @@ TEST_F(MakeNode, ALoadInPlayModeWaitsAndSoDoThoseThatWatchIt) {
       reply.finish(boxes(3));
     });
   });
-  open(R"("flag": {"make": {"fn": "stack", "args": {"on": {"$ref": "tower"}}}}, "tower": {"make": {"fn": "threaded"}})");
+  open(
+      R"("flag": {"make": {"fn": "stack", "args": {"on": {"$ref": "tower"}}}}, "tower": {"make": {"fn": "threaded"}})");
   EXPECT_EQ(floors(), 3U);
   EXPECT_EQ(calls.size(), 1U);
 }

@@ -37,7 +37,10 @@ class Generator : public GameTest {
  protected:
   Generator() {
     Posts::runs.clear();
-    game.addAspect<Posts>("Posts").field("count", &Posts::count).field("to", &Posts::to).field("output", &Posts::output);
+    game.addAspect<Posts>("Posts")
+        .field("count", &Posts::count)
+        .field("to", &Posts::to)
+        .field("output", &Posts::output);
   }
 
   void openYard(Mode mode = Mode::Edit) {
@@ -45,7 +48,8 @@ class Generator : public GameTest {
     open(R"("yard": {"children": {"fence": {"components": {"Posts": {"count": 3, "to": {"$ref": "end"}}},
                                              "children": {"sign": {}}}}},
             "field": {"children": {"end": {"children": {"cap": {"mesh": {"kind": "box"}}}}, "beside": {}}},
-            "gate": {"prefab": "gate.scene.json"}, "far": {"mesh": {"kind": "box"}})", mode);
+            "gate": {"prefab": "gate.scene.json"}, "far": {"mesh": {"kind": "box"}})",
+         mode);
     ASSERT_THAT(ran(), ElementsAre("fence"));
   }
 
@@ -87,22 +91,15 @@ TEST_F(Generator, RunsOnceForAFieldEditedUnsetOrUndone) {
 
 TEST_F(Generator, RunsOnceForEachCause) {
   openYard();
-  for (const Edit& cause : {Edit::set("fence", "position", Vec3(1, 0, 0)),
-                            Edit::set("yard", "eulerAngles", Vec3(0, 30, 0)),
-                            Edit::set("end", "position", Vec3(4, 0, 0)),
-                            Edit::set("field", "position", Vec3(0, 0, 2)),
-                            Edit::set("end", "tags", json(R"(["stone"])")),
-                            Edit::set("field", "visible", false),
-                            Edit::replace("end", json(R"({"mesh": {"kind": "sphere"}})")),
-                            Edit::set("cap", "position", Vec3(0, 1, 0)),
-                            Edit::set("cap", "material.color", "#f00"),
-                            Edit::set("cap", "components.Spin", json("{}")),
-                            Edit::add("flag", json("{}"), "cap"),
-                            Edit::move("far", "end"),
-                            Edit::move("cap", ""),
-                            Edit::remove("cap"),
-                            Edit::remove("end"),
-                            Edit::set("fence", "components.Posts.to", json(R"({"$ref": "far"})"))}) {
+  for (const Edit& cause :
+       {Edit::set("fence", "position", Vec3(1, 0, 0)), Edit::set("yard", "eulerAngles", Vec3(0, 30, 0)),
+        Edit::set("end", "position", Vec3(4, 0, 0)), Edit::set("field", "position", Vec3(0, 0, 2)),
+        Edit::set("end", "tags", json(R"(["stone"])")), Edit::set("field", "visible", false),
+        Edit::replace("end", json(R"({"mesh": {"kind": "sphere"}})")),
+        Edit::set("cap", "position", Vec3(0, 1, 0)), Edit::set("cap", "material.color", "#f00"),
+        Edit::set("cap", "components.Spin", json("{}")), Edit::add("flag", json("{}"), "cap"),
+        Edit::move("far", "end"), Edit::move("cap", ""), Edit::remove("cap"), Edit::remove("end"),
+        Edit::set("fence", "components.Posts.to", json(R"({"$ref": "far"})"))}) {
     EXPECT_EQ(runsAfter(cause), 1U) << cause.label();
     EXPECT_EQ(runsAfterUndo(), 1U) << "undo " << cause.label();
   }
@@ -110,19 +107,13 @@ TEST_F(Generator, RunsOnceForEachCause) {
 
 TEST_F(Generator, DoesNotRunForAnythingElse) {
   openYard();
-  for (const Edit& other : {Edit::set("far", "position", Vec3(1, 0, 0)),
-                            Edit::set("beside", "position", Vec3(1, 0, 0)),
-                            Edit::set("sign", "position", Vec3(1, 0, 0)),
-                            Edit::set("fence", "tags", json(R"(["wood"])")),
-                            Edit::set("fence", "components.Spin", json("{}")),
-                            Edit::set("fence", "position", Vec3(0)),
-                            Edit::set("end", "position", Vec3(0)),
-                            Edit::set("field", "tags", json(R"(["grass"])")),
-                            Edit::add("new", json("{}"), "field"),
-                            Edit::remove("far"),
-                            Edit::rename("fence", "railing"),
-                            Edit::move("fence", ""),
-                            Edit::set("/", "env.exposure", 2)}) {
+  for (const Edit& other :
+       {Edit::set("far", "position", Vec3(1, 0, 0)), Edit::set("beside", "position", Vec3(1, 0, 0)),
+        Edit::set("sign", "position", Vec3(1, 0, 0)), Edit::set("fence", "tags", json(R"(["wood"])")),
+        Edit::set("fence", "components.Spin", json("{}")), Edit::set("fence", "position", Vec3(0)),
+        Edit::set("end", "position", Vec3(0)), Edit::set("field", "tags", json(R"(["grass"])")),
+        Edit::add("new", json("{}"), "field"), Edit::remove("far"), Edit::rename("fence", "railing"),
+        Edit::move("fence", ""), Edit::set("/", "env.exposure", 2)}) {
     EXPECT_EQ(runsAfter(other), 0U) << other.label();
     EXPECT_EQ(runsAfterUndo(), 0U) << "undo " << other.label();
   }
@@ -156,7 +147,8 @@ TEST_F(Generator, TellsThePartThatItWatchesFromTheRestOfTheInstance) {
 }
 
 TEST_F(Generator, SeesWhatAspectsDoInTheSameFrame) {
-  open(postsTo("fence", "ball") + R"(, "arm": {"components": {"Spin": {}}, "children": {"ball": {"position": [1, 0, 0]}}})");
+  open(postsTo("fence", "ball") +
+       R"(, "arm": {"components": {"Spin": {}}, "children": {"ball": {"position": [1, 0, 0]}}})");
   game.step(1);
   EXPECT_TRUE(near(placeOf("fence/__generated/Posts/post0"), {0, 0, -1}));
 }
@@ -184,14 +176,16 @@ TEST_F(Generator, ItsOutputGoesWithItAndIsNeverSaved) {
 TEST_F(Generator, ItsOutputMayHoldLinesPrefabsAndOtherGenerators) {
   folder.write("gate.scene.json", R"({"nodes": {"hinge": {"components": {"Posts": {"count": 1}}}}})");
   open(R"("top": {"components": {"Posts": {"output": [{"name": "gate", "prefab": "gate.scene.json"},
-          {"lines": {"points": [[0, 0, 0], [0, 9, 0]]}}]}}}, )" + postsTo("watcher", "top"));
+          {"lines": {"points": [[0, 0, 0], [0, 9, 0]]}}]}}}, )" +
+       postsTo("watcher", "top"));
   EXPECT_THAT(ran(), ElementsAre("top", "top/__generated/Posts/gate/hinge", "watcher"));
   EXPECT_EQ(world.bounds().max.y, 9);
   EXPECT_THAT(problems(), IsEmpty());
 }
 
 TEST_F(Generator, ThoseThatDependOnOthersRunAfterThemOnce) {
-  open(postsTo("c", "b") + "," + postsTo("b", "a") + "," + postsTo("a", "end") + R"(, "end": {})", Mode::Edit);
+  open(postsTo("c", "b") + "," + postsTo("b", "a") + "," + postsTo("a", "end") + R"(, "end": {})",
+       Mode::Edit);
   EXPECT_THAT(ran(), ElementsAre("a", "b", "c"));
   must(scene.edit(Edit::set("c", "position", Vec3(1))));
   edit(Edit::set("end", "position", Vec3(1)));
@@ -211,7 +205,9 @@ TEST_F(Generator, ACycleIsReportedUntilItIsBroken) {
   open(postsTo("a", "b") + "," + postsTo("b", "a") + "," + postsTo("c", "a"), Mode::Edit);
   frames(2);
   EXPECT_THAT(ran(), ElementsAre("c"));
-  EXPECT_THAT(problems(), testing::AllOf(testing::SizeIs(2), testing::Each(testing::HasSubstr(R"(in a cycle: Posts on "a", Posts on "b")"))));
+  EXPECT_THAT(problems(),
+              testing::AllOf(testing::SizeIs(2),
+                             testing::Each(testing::HasSubstr(R"(in a cycle: Posts on "a", Posts on "b")"))));
   edit(Edit::unset("a", "components.Posts.to"));
   EXPECT_THAT(ran(), testing::UnorderedElementsAre("a", "b", "c"));
   EXPECT_THAT(problems(), IsEmpty());

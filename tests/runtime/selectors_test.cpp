@@ -67,8 +67,9 @@ TEST_F(Selector, IsNotRunWhenTheFrameMissedItsReads) {
   hurtTo(50);
   world.modify<Health>(at("hero"))->hp = 40;
   const auto health = selectHealth();
-  const auto bulb = game.select([&, node = at("lamp/bulb")](const World& w) { return ++runs, w.worldMatrix(node); },
-                                [](const Affine&) {});
+  const auto bulb =
+      game.select([&, node = at("lamp/bulb")](const World& w) { return ++runs, w.worldMatrix(node); },
+                  [](const Affine&) {});
   world.setPosition(at("hero"), Vec3(1));
   world.setPosition(at("lamp/base"), Vec3(1));
   world.modify<Health>(at("lamp/base"))->hp = 1;
@@ -82,8 +83,9 @@ TEST_F(Selector, IsNotRunWhenTheFrameMissedItsReads) {
 }
 
 TEST_F(Selector, SeesWhatAnAspectWritesToItsOwnFields) {
-  const auto fuse = game.select([](const auto& w) { return w.get(w.find("bomb"), "components.Fuse.left").asFloat(); },
-                                [&](float left) { heard.push_back(left); });
+  const auto fuse =
+      game.select([](const auto& w) { return w.get(w.find("bomb"), "components.Fuse.left").asFloat(); },
+                  [&](float left) { heard.push_back(left); });
   frames(5);
   EXPECT_THAT(heard, ElementsAre(2, 1, 0));
 }
@@ -99,11 +101,12 @@ TEST_F(Selector, EndsWithItsHandleEvenInsideACallbackOrAfterTheGame) {
   Subscription first;
   Subscription second;
   Subscription third;
-  first = game.select([&](const World& w) { return w.get<Health>(at("hero"))->hp; }, [&](float) {
-    first.reset();
-    second.reset();
-    third = selectHealth();
-  });
+  first = game.select([&](const World& w) { return w.get<Health>(at("hero"))->hp; },
+                      [&](float) {
+                        first.reset();
+                        second.reset();
+                        third = selectHealth();
+                      });
   second = selectHealth();
   hurtTo(1);
   EXPECT_THAT(heard, IsEmpty());
@@ -149,7 +152,8 @@ TEST_F(Selector, SubscribersHearOfEachFrameWhenTheWorldIsStill) {
 /// The reference is the selector itself, run after every frame.
 TEST_F(Selector, NeverMissesAChange) {
   using Read = std::function<std::string(const World&)>;
-  const std::vector<std::string> names{"hero", "rock", "street", "lamp", "lamp/pole", "lamp/bulb", "lamp/base", "extra", "bomb"};
+  const std::vector<std::string> names{"hero",      "rock",      "street", "lamp", "lamp/pole",
+                                       "lamp/bulb", "lamp/base", "extra",  "bomb"};
   std::vector<Read> reads{
       [](const World& w) { return fmt::format("{}", w.count<Health>()); },
       [](const World& w) { return fmt::format("{}", w.withTag("hard").size()); },
@@ -161,14 +165,17 @@ TEST_F(Selector, NeverMissesAChange) {
     reads.emplace_back([=](const World& w) { return w.addressed(w.definition(w.find(name))).text(); });
     reads.emplace_back([=](const World& w) { return fmt::format("{}", w.children(w.find(name)).size()); });
     reads.emplace_back([=](const World& w) { return w.address(w.parent(w.find(name))); });
-    reads.emplace_back([node = world.find(name)](const World& w) { return fmt::format("{} {}", w.alive(node), w.visible(node)); });
+    reads.emplace_back([node = world.find(name)](const World& w) {
+      return fmt::format("{} {}", w.alive(node), w.visible(node));
+    });
     reads.emplace_back([node = world.find(name)](const World& w) {
       const auto* health = w.get<Health>(node);
       return health != nullptr ? fmt::format("{} {}", health->hp, bool(health->attacker)) : "";
     });
   }
   std::vector<Selection<std::string>> selections(reads.size());
-  std::ranges::transform(reads, selections.begin(), [&](const Read& read) { return game.select(read, [](const std::string&) {}); });
+  std::ranges::transform(reads, selections.begin(),
+                         [&](const Read& read) { return game.select(read, [](const std::string&) {}); });
 
   std::mt19937 random(11);
   for (int round = 0; round < 250; ++round) {
@@ -193,7 +200,8 @@ TEST_F(Selector, NeverMissesAChange) {
     changes[change]();
     game.step();
     for (std::size_t i = 0; i < reads.size(); ++i) {
-      ASSERT_EQ(selections[i].value(), reads[i](world)) << "selector " << i << " after change " << change << " to " << name << " in round " << round;
+      ASSERT_EQ(selections[i].value(), reads[i](world))
+          << "selector " << i << " after change " << change << " to " << name << " in round " << round;
     }
   }
 }
