@@ -1,5 +1,7 @@
 #include "world/slots.hpp"
 
+#include <algorithm>
+
 #include "compose/composer.hpp"
 #include "compose/overlay.hpp"
 #include "compose/rig.hpp"
