@@ -15,6 +15,9 @@ namespace diorama {
 /// code: never load a file that the user has not chosen or trusted. Fails with `missing-file` or `plugin`.
 Result<> loadPlugin(Game& game, const std::string& path);
 
+/// The nearest folder at or above a scene's that has `diorama.project.json` or `.git`, else the scene's own.
+std::string findProject(const std::string& scene);
+
 /// The `plugins` of the folder's `diorama.project.json`, joined to the folder; none without that file.
 /// It loads nothing, so a program can ask the user first.
 Result<std::vector<std::string>> projectPlugins(const std::string& projectFolder);

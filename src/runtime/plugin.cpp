@@ -4,6 +4,7 @@
 #include <diorama/plugin.hpp>
 #include <filesystem>
 
+#include "assets/guids.hpp"
 #include "core/paths.hpp"
 #include "runtime/reports.hpp"
 
@@ -34,6 +35,8 @@ Result<> loadPlugin(Game& game, const std::string& path) {
   }
   return {};
 }
+
+std::string findProject(const std::string& scene) { return findProjectRoot(*diskFiles(), scene); }
 
 Result<std::vector<std::string>> projectPlugins(const std::string& projectFolder) {
   const std::string file = pathIn(projectFolder, "diorama.project.json");

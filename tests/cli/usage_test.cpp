@@ -27,6 +27,31 @@ TEST(Usage, UnknownCommandIsAJsonLineWhenAsked) {
   EXPECT_THAT(outcome.diagnostics()[0]["message"].asString(), HasSubstr("frob\"nicate"));
 }
 
+TEST(Usage, WrongWordsExitWithTwoAndSayWhy) {
+  const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
+      {{"stats"}, "SCENE is required"},
+      {{"stats", "a", "b"}, "one argument too many: \"b\""},
+      {{"stats", "a", "--fast"}, "there is no option --fast"},
+      {{"stats", "a", "--frames"}, "--frames"},
+      {{"stats", "a", "--project", "--edit"}, "--project needs a value"},
+      {{"stats", "a", "--frames", "-1"}, "whole number"},
+      {{"stats", "a", "--frames", "99999999999"}, "whole number"},
+      {{"tree", "a", "--depth", "1", "--depth", "2"}, "only once"},
+      {{"pick", "a"}, "either --ray or --pixel"},
+      {{"pick", "a", "--ray", "1,2,3"}, "6 numbers"},
+      {{"pick", "a", "--ray", "0,0,0,nan,0,1"}, "6 numbers"},
+      {{"pick", "a", "--ray", "1,2,3,0,0,0"}, "must not be zero"},
+      {{"pick", "a", "--pixel", "1,1", "--size", "0x9"}, "1280x720"},
+      {{"pick", "a", "--pixel", "9,1", "--size", "9x9"}, "outside"},
+  };
+  for (const auto& [words, reason] : cases) {
+    const Outcome outcome = runDiorama(words);
+    EXPECT_EQ(outcome.status, 2) << outcome;
+    EXPECT_THAT(outcome.err, HasSubstr(reason));
+    EXPECT_THAT(outcome.err, HasSubstr("diorama " + words[0] + " --help"));
+  }
+}
+
 TEST(Usage, OutputThatCannotBeWrittenIsAnError) {
   const Outcome outcome = runProgram({"sh", "-c", "\"$0\" --version >/dev/full", programPath()});
   EXPECT_EQ(outcome.status, 1);

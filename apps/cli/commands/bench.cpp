@@ -1,0 +1,70 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <diorama/game.hpp>
+#include <fstream>
+
+#include "command.hpp"
+#include "console.hpp"
+#include "measure/measure.hpp"
+#include "open.hpp"
+
+namespace diorama::cli {
+namespace {
+
+double residentBytes() {
+  double size = 0;
+  double resident = 0;
+  std::ifstream("/proc/self/statm") >> size >> resident;
+  return resident * static_cast<double>(sysconf(_SC_PAGESIZE));
+}
+
+/// Once only: a second load would find the first one's memory ready for it.
+Result<std::unique_ptr<Game>> measureLoad(const Arguments& arguments) {
+  const double before = residentBytes();
+  Result<std::unique_ptr<Game>> game;
+  Stopwatch watch;
+  watch.time([&] {
+    game = openGame(arguments, arguments.text("SCENE"));
+    if (game) (*game)->world().update();
+  });
+  if (!game) return game;
+  const double added = std::max(residentBytes() - before, 0.0);
+  const auto nodes = static_cast<double>((*game)->world().stats().nodes);
+  watch.print("load");
+  printMeasure("nodes", nodes, "count");
+  if (nodes > 0) printMeasure("rss_per_node", added / nodes, "B");
+  return game;
+}
+
+Result<> runBench(const Arguments& arguments) {
+  auto game = measureLoad(arguments);
+  if (!game) return fail(game.error());
+  report((*game)->diagnostics());
+  World& world = (*game)->world();
+  progress("Measuring picks");
+  measurePicks(world);
+  progress("Measuring frames");
+  measureFrames(world);
+  measureSingleOperations(world);
+  game->reset();
+  progress("Measuring edits");
+  return measureEdits(arguments);
+}
+
+const Registration kBenchCommand({
+    .name = "bench",
+    .group = Group::Look,
+    .summary = "Time loading, frames, picks, edits and saving on a scene",
+    .details =
+        "Prints a JSON line (measure, value, unit) for each measure that fits the scene. A time is the "
+        "least of several runs, but for the load and the first pick and edit, which happen once. Edits "
+        "and saves work on a temporary copy, so no file of yours changes.",
+    .opens = Opens::ForPlay,
+    .arguments = {kSceneArgument},
+    .examples = {{"bench town.scene.json", "Measure a level"}},
+    .run = runBench,
+});
+
+}  // namespace
+}  // namespace diorama::cli

@@ -1,0 +1,35 @@
+#include "command.hpp"
+#include "console.hpp"
+#include "open.hpp"
+
+namespace diorama::cli {
+namespace {
+
+Result<> runStats(const Arguments& arguments) {
+  const auto opened = openScene(arguments);
+  if (!opened) return fail(opened.error());
+  const WorldStats stats = opened->world.stats();
+  const Bounds bounds = opened->world.bounds();
+  const Value box = bounds.empty() ? Value() : Value::Object{{"min", bounds.min}, {"max", bounds.max}};
+  printLine(Value(Value::Object{{"nodes", stats.nodes},
+                                {"meshes", stats.meshes},
+                                {"bounds", box},
+                                {"files", opened->world.files().size()}})
+                .text());
+  return {};
+}
+
+const Registration kStatsCommand({
+    .name = "stats",
+    .group = Group::Look,
+    .summary = "Count a scene's nodes and meshes, and measure its bounds",
+    .details = "Prints one JSON object: nodes (parts and generated nodes included), meshes, bounds (min and "
+               "max around what is visible, or null when nothing is) and the number of files in use.",
+    .opens = Opens::ForPlay,
+    .arguments = {kSceneArgument},
+    .examples = {{"stats town.scene.json", "The size of a level"}, {"stats fox.glb", "The size of a model"}},
+    .run = runStats,
+});
+
+}  // namespace
+}  // namespace diorama::cli

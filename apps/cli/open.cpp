@@ -1,0 +1,85 @@
+#include "open.hpp"
+
+#include <fmt/core.h>
+
+#include <diorama/game.hpp>
+#include <diorama/plugin.hpp>
+#include <diorama/script.hpp>
+#include <filesystem>
+#include <set>
+
+#include "console.hpp"
+
+namespace diorama::cli {
+namespace {
+
+std::unique_ptr<Game>& keptGame() {
+  static std::unique_ptr<Game> game;
+  return game;
+}
+
+Mode chosenMode(const Arguments& arguments) {
+  if (arguments.has("--edit")) return Mode::Edit;
+  return arguments.has("--frames") || arguments.command().opens == Opens::ForPlay ? Mode::Play : Mode::Edit;
+}
+
+/// Those of --plugin, after the project's own if they are trusted.
+Result<std::vector<std::string>> chosenPlugins(const Arguments& arguments, const std::string& project) {
+  auto plugins = projectPlugins(project);
+  if (!plugins) return plugins;
+  if (!arguments.has("--trust")) {
+    static std::set<std::string> mentioned;
+    if (!plugins->empty() && mentioned.insert(project).second) {
+      const std::string file = std::filesystem::path(project) / "diorama.project.json";
+      note(fmt::format("{}: note: its plugins load only with --trust", file));
+    }
+    plugins->clear();
+  }
+  plugins->insert(plugins->end(), arguments.list("--plugin").begin(), arguments.list("--plugin").end());
+  return plugins;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Game>> openGame(const Arguments& arguments, const std::string& path) {
+  const std::string project = arguments.text("--project");
+  if (std::error_code error; !project.empty() && !std::filesystem::is_directory(project, error)) {
+    return fail("missing-file", "there is no such folder; --project takes the project's root", {project});
+  }
+  const auto plugins = chosenPlugins(arguments, project.empty() ? findProject(path) : project);
+  if (!plugins) return fail(plugins.error());
+
+  const Mode mode = chosenMode(arguments);
+  auto game = std::make_unique<Game>(GameOptions{.world = {.project = project}, .mode = mode});
+  enableLua(*game);
+  for (const std::string& plugin : *plugins) {
+    if (auto loaded = loadPlugin(*game, plugin); !loaded) return fail(loaded.error());
+  }
+  if (auto scene = game->open(path); !scene) return fail(scene.error());
+
+  const int frames = mode == Mode::Play ? arguments.number("--frames").value_or(0) : 0;
+  for (int frame = 0; frame < frames; ++frame) {
+    progress("Running frames", frame, frames);
+    game->step();
+  }
+  if (game->busy()) game->settle();
+  return game;
+}
+
+OpenScene keepOpen(std::unique_ptr<Game> game) {
+  keptGame() = std::move(game);
+  return {*keptGame(), keptGame()->world(), keptGame()->workspace().scene()};
+}
+
+Result<OpenScene> openScene(const Arguments& arguments) {
+  progress("Opening the scene");
+  auto game = openGame(arguments, arguments.text("SCENE"));
+  if (!game) return fail(game.error());
+  report((*game)->diagnostics());
+  progress("Working");
+  return keepOpen(std::move(*game));
+}
+
+void closeScene() { keptGame().reset(); }
+
+}  // namespace diorama::cli
