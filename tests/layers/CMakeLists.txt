@@ -1,3 +1,5 @@
 diorama_tests(layers diorama_test_program)
 list(JOIN DIORAMA_LAYERS " " layers)
 target_compile_definitions(layers_tests PRIVATE DIORAMA_LAYERS="${layers}")
+target_compile_definitions(layers_tests PRIVATE FIRST_PROGRAM="$<TARGET_FILE:first_program>")
+add_dependencies(layers_tests first_program)

@@ -1,0 +1,5 @@
+# The README's program. It links no GL, Qt or Lua; with every library on its link line kept, a test can tell.
+add_executable(first_program first/main.cpp)
+diorama_options(first_program)
+target_link_libraries(first_program PRIVATE diorama::runtime)
+target_link_options(first_program PRIVATE LINKER:--no-as-needed)
