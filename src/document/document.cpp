@@ -72,11 +72,14 @@ Result<std::unique_ptr<Document>> Document::parse(std::string bytes, std::string
   text.decodedKeys = std::move(reading.decodedKeys);
   text.entries = std::move(reading.entries);
   document->definitions_ = std::move(reading.definitions);
+  text.parsedIds = document->idLimit();
   return document;
 }
 
 const std::string& Document::path() const { return text_->path; }
 const FileFields& Document::file() const { return text_->file->fields; }
+const Entry& Document::entry(DefId id) const { return text_->entries[id]; }
+const FileState& Document::state() const { return *text_->file; }
 std::uint64_t Document::version() const { return text_->version; }
 DefId Document::find(std::string_view key) const { return text_->keys.find(key, definitions_); }
 

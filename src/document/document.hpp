@@ -63,6 +63,9 @@ struct Place {
 
 /// Enough to take splices back, byte for byte.
 struct DocumentUndo;
+struct Entry;
+struct FileState;
+class FieldSplices;
 
 /// Each node holds its own pieces of the text, so a splice costs what that node's own text does,
 /// however large the file is and however many children or siblings the node has.
@@ -83,6 +86,8 @@ class Document {
   DefId find(std::string_view key) const;
   /// The live node that lists `key` in `was`, or kNoDef.
   DefId findFormer(std::string_view key) const;
+  /// The address of the override that a Definition::holder names, whether or not the node is an instance.
+  std::string overrideAddress(DefId id, std::int32_t holder) const;
   /// Whether `node` is below `ancestor` in the text.
   bool isBelow(DefId node, DefId ancestor) const;
   /// The live node after `id`, depth first in text order, staying below `root`; kNoDef at the end.
@@ -105,6 +110,9 @@ class Document {
 
   /// The file's bytes, in its own encoding.
   std::string bytes() const;
+  /// The node's own piece of the text, and how the file is written: for tools that compare texts.
+  const Entry& entry(DefId id) const;
+  const FileState& state() const;
 
   // A splice that would make the file invalid fails and changes nothing.
 
@@ -115,6 +123,8 @@ class Document {
   Result<> unset(DefId id, const FieldPath& path, std::size_t keep = 0);
   /// Changes the key of the member at `path`, such as the address of an override.
   Result<> renameField(DefId id, const FieldPath& path, std::string_view name);
+  /// Several changes to the node's own text, checked once after the last.
+  Result<> editFields(DefId id, const std::function<Result<>(FieldSplices&)>& edit);
   Result<DefId> insert(const Place& place, std::string_view key, const Value& node);
   /// The same from JSON text, whose comments and layout are kept and indented anew.
   Result<DefId> insertText(const Place& place, std::string_view key, std::string_view node);
@@ -131,6 +141,8 @@ class Document {
   std::shared_ptr<DocumentUndo> takeUndo();
   /// Takes a step back; steps go back newest first. The next takeUndo gives the step that redoes it.
   void undo(const DocumentUndo& step);
+  /// Back to the document as it was parsed, with no trace of later ids. No step may have been taken.
+  void revert();
 
   /// The nodes, each once, whose key, fields, place or life changed since the last call, by splice or
   /// undo. Of a subtree that came or went, all are listed; mere neighbours of a change are not.

@@ -69,6 +69,7 @@ struct Document::Text {
   /// How many live nodes have warnings.
   std::size_t warners = 0;
 
+  DefId parsedIds = 0;
   DocumentUndo journal;
   std::vector<DefId> touched;
   std::uint64_t version = 0;

@@ -66,6 +66,7 @@ std::vector<FieldSplices::Step> FieldSplices::follow(const FieldPath& path) cons
 }
 
 std::size_t FieldSplices::find(const FieldPath& path) const {
+  if (path.empty()) return draft_.valueAt();
   const std::vector<Step> steps = follow(path);
   return steps.size() == path.size() && steps.back().found() ? steps.back().member().valueAt
                                                              : std::string::npos;
@@ -208,6 +209,53 @@ void FieldSplices::unset(const FieldPath& path, std::size_t keep) {
     }
     strays = fmt::format("{}\n{}\n{}", gap.left, strays, gap.right);
   }
+}
+
+Result<> FieldSplices::setText(const FieldPath& path, std::string_view text, std::string_view margin) {
+  if (find(path) == std::string::npos) {
+    if (Result<> made = set(path, {}); !made) return made;
+  }
+  const std::size_t begin = find(path);
+  Scanner scanner(draft_.text, begin);
+  scanner.skip();
+  draft_.replace(begin, scanner.offset(), reindented(text, margin, marginAt(begin)));
+  return {};
+}
+
+bool FieldSplices::isEmptyObject(const FieldPath& path) const {
+  const std::size_t at = find(path);
+  return at != std::string::npos && draft_.text[at] == '{' && Scanner(draft_.text, at + 1).peek() == '}';
+}
+
+void FieldSplices::editTrivia(
+    const FieldPath& path, Around where,
+    const std::function<std::string(std::string_view, const std::string&)>& change) {
+  const std::size_t valueAt = find(path);
+  if (valueAt == std::string::npos) return;
+  const std::string_view text = draft_.text;
+  std::string margin = marginAt(valueAt);
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  if (where == Around::Opening || where == Around::Closing) {
+    if (!opensContainer(text[valueAt])) return;
+    const Outline outline = outlineOf(text, valueAt);
+    const std::size_t contentEnd = outline.members.empty() ? outline.headEnd + (isHole(valueAt) ? 1 : 0)
+                                                           : outline.members.back().tailEnd;
+    begin = where == Around::Opening ? valueAt + 1 : contentEnd;
+    end = where == Around::Opening ? outline.headEnd : outline.close;
+    margin += habits_.style.indent;
+  } else if (path.empty()) {
+    if (where == Around::Above) return draft_.setLead(change(text.substr(0, draft_.keyAt), margin));
+    return draft_.setTail(change(text.substr(draft_.valueEnd), margin));
+  } else {
+    const MemberSpan member = follow(path).back().member();
+    begin = where == Around::Above ? member.lead : member.valueEnd;
+    end = where == Around::Above ? member.keyAt : member.tailEnd;
+  }
+  std::string changed = change(text.substr(begin, end - begin), margin);
+  if (endsInLineComment(changed) && text[end] != '\n' && text[end] != '\r')
+    changed.append(habits_.style.lineEnd).append(margin);
+  draft_.replace(begin, end, changed);
 }
 
 Result<> FieldSplices::rename(const FieldPath& path, std::string_view name) {

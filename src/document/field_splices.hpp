@@ -1,6 +1,8 @@
 /// Changes to the fields in one node's own text. Nothing here asks whether the result is a valid node.
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -15,6 +17,9 @@ namespace diorama {
 /// Fails for what no file can hold: a live node, NaN, infinity, or text that is not UTF-8.
 Result<> checkWritable(const Value& value);
 
+/// Where spaces and comments stand round a member: its lead, its tail, and just inside its brackets.
+enum class Around : std::uint8_t { Above, After, Opening, Closing };
+
 class FieldSplices {
  public:
   /// `margin` is the indentation of the line on which the draft starts.
@@ -24,6 +29,14 @@ class FieldSplices {
   Result<> set(const FieldPath& path, const Value& value);
   void unset(const FieldPath& path, std::size_t keep);
   Result<> rename(const FieldPath& path, std::string_view name);
+
+  /// Sets a value from valid JSON text that stood on a line indented by `margin`. In this call and those
+  /// below, an empty path is the node itself.
+  Result<> setText(const FieldPath& path, std::string_view text, std::string_view margin);
+  /// `change(trivia, indentation for comments in it)` gives the new trivia. A missing member is skipped.
+  void editTrivia(const FieldPath& path, Around where,
+                  const std::function<std::string(std::string_view, const std::string&)>& change);
+  bool isEmptyObject(const FieldPath& path) const;
 
   /// Where the value at `path` starts; npos when there is none.
   std::size_t find(const FieldPath& path) const;

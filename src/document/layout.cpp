@@ -18,7 +18,6 @@ std::size_t commentEnd(std::string_view trivia, std::size_t at) {
 std::string_view leadingBlanks(std::string_view text) {
   return text.substr(0, text.find_first_not_of(kBlanks));
 }
-bool startsWithBlankLine(std::string_view text) { return std::ranges::count(leadingBlanks(text), '\n') > 1; }
 std::string newLine(std::string_view margin, const Habits& habits) {
   return std::string(habits.style.lineEnd).append(margin);
 }
@@ -33,17 +32,8 @@ std::size_t detachedEnd(std::string_view lead) {
   return detached;
 }
 
-void startOnNewLine(std::string& text, std::string_view margin, const Habits& habits) {
-  if (!hasLineBreak(leadingBlanks(text))) text = newLine(margin, habits).append(trimmedLeft(text));
-}
-
 std::string innerMargin(const Gap& gap, const Habits& habits) {
   return gap.outerMargin + std::string(habits.style.indent);
-}
-
-/// A `//` comment at the end of `left` must not swallow the right side of the gap.
-void guardRight(std::string_view left, Gap& gap, std::string_view margin, const Habits& habits) {
-  if (endsInLineComment(left)) startOnNewLine(gap.right, gap.last ? gap.outerMargin : margin, habits);
 }
 
 /// Whether a new member gets a line of its own, and how that is indented: as its neighbour is.
@@ -83,6 +73,24 @@ std::string_view trimmedRight(std::string_view text) {
 std::string_view lastMargin(std::string_view text) {
   const std::string_view line = text.substr(text.rfind('\n') + 1);
   return line.substr(0, line.find_first_not_of(" \t"));
+}
+
+bool startsWithBlankLine(std::string_view text) { return std::ranges::count(leadingBlanks(text), '\n') > 1; }
+
+void startOnNewLine(std::string& text, std::string_view margin, const Habits& habits) {
+  if (!hasLineBreak(leadingBlanks(text))) text = newLine(margin, habits).append(trimmedLeft(text));
+}
+
+void guardRight(std::string_view left, Gap& gap, std::string_view margin, const Habits& habits) {
+  if (endsInLineComment(left)) startOnNewLine(gap.right, gap.last ? gap.outerMargin : margin, habits);
+}
+
+std::vector<std::string_view> commentsIn(std::string_view trivia) {
+  std::vector<std::string_view> comments;
+  for (std::size_t at = trivia.find('/'); at != kNowhere; at = trivia.find('/', commentEnd(trivia, at))) {
+    comments.push_back(trivia.substr(at, commentEnd(trivia, at) - at));
+  }
+  return comments;
 }
 
 bool endsInLineComment(std::string_view trivia) {
@@ -167,9 +175,7 @@ Remarks closeGap(Gap& gap, std::string_view lead, std::string_view tail, const H
 void leaveComments(Gap& gap, std::string_view trivia, const Habits& habits) {
   const std::string margin = innerMargin(gap, habits);
   std::string lines;
-  for (std::size_t at = trivia.find('/'); at != kNowhere; at = trivia.find('/', commentEnd(trivia, at))) {
-    lines += newLine(margin, habits).append(trivia.substr(at, commentEnd(trivia, at) - at));
-  }
+  for (const std::string_view comment : commentsIn(trivia)) lines += newLine(margin, habits).append(comment);
   if (lines.empty()) return;
   startOnNewLine(gap.right, gap.last ? gap.outerMargin : margin, habits);
   gap.right.insert(0, lines);

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "document/habits.hpp"
 
@@ -53,6 +54,11 @@ Remarks closeGap(Gap& gap, std::string_view lead, std::string_view tail, const H
 /// Puts comments that have lost their place into the gap, on lines of their own.
 void leaveComments(Gap& gap, std::string_view trivia, const Habits& habits);
 
+/// A `//` comment at the end of `left` must not swallow the right side of the gap.
+void guardRight(std::string_view left, Gap& gap, std::string_view margin, const Habits& habits);
+/// Unless it already starts with a line break.
+void startOnNewLine(std::string& text, std::string_view margin, const Habits& habits);
+
 /// `from` becomes `to` at the start of each line but the first.
 std::string reindented(std::string_view text, std::string_view from, std::string_view to);
 /// Text from elsewhere with this file's line ends and indentation, for a line indented by `margin`.
@@ -63,7 +69,9 @@ std::string_view lastMargin(std::string_view text);
 std::string_view trimmedLeft(std::string_view text);
 std::string_view trimmedRight(std::string_view text);
 inline bool hasLineBreak(std::string_view text) { return text.find('\n') != std::string_view::npos; }
+bool startsWithBlankLine(std::string_view text);
 /// `trivia` holds only spaces, comments and commas.
+std::vector<std::string_view> commentsIn(std::string_view trivia);
 bool endsInLineComment(std::string_view trivia);
 /// Where the comma of a tail is; npos when it has none.
 std::size_t commaIn(std::string_view tail);

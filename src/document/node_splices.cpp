@@ -74,17 +74,13 @@ Result<std::int32_t> Splicer::holderFor(const Place& place) {
     }
     return fail("bad-value", "the node to come next is not among those siblings; choose one that is");
   }
-  const auto& instance = definitions_[place.parent].fields->instance;
   for (const Hole& hole : text_.entries[place.parent].holes()) {
-    if (hole.holder < 0 ? place.holder.empty()
-                        : instance && instance->overrides[hole.holder].address == place.holder)
+    if (place.holder == (hole.holder < 0 ? "" : document_.overrideAddress(place.parent, hole.holder)))
       return hole.holder;
   }
   FieldPath path{place.parent == kFileDef ? "nodes" : "children"};
   if (!place.holder.empty()) {
-    if (!instance)
-      return fail("bad-value",
-                  fmt::format("this node has no part {}: it is no prefab or model", quote(place.holder)));
+    if (place.parent == kFileDef) return fail("bad-value", "the file itself has no parts; name an instance");
     path.insert(path.begin(), {"overrides", place.holder});
   }
   Draft draft(text_.entries[place.parent]);
@@ -140,6 +136,23 @@ void Splicer::setGap(const Slot& slot, const Gap& gap) {
     Draft draft(text_.entries[id]);
     gap.first ? draft.replace(hole.brace + 1, hole.filler, gap.left) : draft.setTail(gap.left);
     retext(id, std::move(draft));
+  }
+}
+
+void Splicer::guardComments(DefId id) {
+  const Definition& node = definitions_[id];
+  std::vector<Slot> slots;
+  if (id != kFileDef) slots.push_back({node.parent, node.holder, id, node.next});
+  DefId child = node.firstChild;
+  for (const Hole& hole : text_.entries[id].holes()) {
+    slots.push_back({id, hole.holder, kNoDef, child});
+    if (&hole == &text_.entries[id].holes().back()) break;
+    while (child != kNoDef && definitions_[child].holder == hole.holder) child = definitions_[child].next;
+  }
+  for (const Slot& slot : slots) {
+    Gap gap = gapAt(slot);
+    guardRight(gap.left, gap, gap.outerMargin + std::string(habits().style.indent), habits());
+    setGap(slot, gap);
   }
 }
 
@@ -255,6 +268,7 @@ Result<DefId> Splicer::insertText(const Place& place, std::string_view key, std:
   const JsonStyle style = habits().style;
   Remarks remarks;
   remarks.above = laidOutAnew(trimmedLeft(node.substr(0, begin)), "", style);
+  remarks.blankLineAbove = startsWithBlankLine(node);
   remarks.after = laidOutAnew(trimmedRight(node.substr(end)), "", style);
   return insertWith(place, key, remarks, [&](DefId, const Surroundings& setting) {
     return laidOutAnew(node.substr(begin, end - begin), setting.margin, style);

@@ -155,6 +155,15 @@ Result<> Splicer::renameField(DefId id, const FieldPath& path, std::string_view 
   return rewrite(id, std::move(draft), Reach::Fields);
 }
 
+Result<> Splicer::editFields(DefId id, const std::function<Result<>(FieldSplices&)>& edit) {
+  if (Result<> checked = checkAlive(id); !checked) return checked;
+  Draft draft(text_.entries[id]);
+  FieldSplices fields = fieldsOf(id, draft);
+  return edit(fields).and_then([&] { return rewrite(id, std::move(draft), Reach::Fields); }).map([&] {
+    guardComments(id);
+  });
+}
+
 Result<> Splicer::rewrite(DefId id, Draft draft, Reach reach) {
   if (draft.text == text_.entries[id].text) return {};
   Reading reading = id == kFileDef ? readFile(draft.text, text_.path) : readEntry(draft.text, text_.path, 1);
@@ -232,6 +241,11 @@ Result<> Document::renameField(DefId id, const FieldPath& path, std::string_view
   return splicer.finish(splicer.renameField(id, path, name), id, path);
 }
 
+Result<> Document::editFields(DefId id, const std::function<Result<>(FieldSplices&)>& edit) {
+  Splicer splicer(*this);
+  return splicer.finish(splicer.editFields(id, edit), id);
+}
+
 std::shared_ptr<DocumentUndo> Document::takeUndo() {
   if (text_->journal.records.empty() && !text_->journal.file) return nullptr;
   return std::make_shared<DocumentUndo>(std::exchange(text_->journal, {}));
@@ -241,6 +255,24 @@ void Document::undo(const DocumentUndo& step) {
   Splicer splicer(*this);
   splicer.undo(step);
   splicer.commit();
+}
+
+void Document::revert() {
+  if (const std::shared_ptr<DocumentUndo> step = takeUndo()) undo(*step);
+  text_->journal = {};
+  text_->touched.clear();
+  text_->entries.resize(text_->parsedIds);
+  definitions_.resize(text_->parsedIds);
+}
+
+std::string Document::overrideAddress(DefId id, std::int32_t holder) const {
+  if (const auto& instance = definitions_[id].fields->instance) return instance->overrides[holder].address;
+  Draft draft(entry(id));
+  const FieldPath path = FieldSplices(draft, state().habits, "")
+                             .pathTo(std::ranges::find(draft.holes, holder, &Hole::holder)->brace);
+  std::string address = path[1];
+  for (std::size_t i = 3; i < path.size(); i += 2) address += "/" + path[i];
+  return address;
 }
 
 std::vector<DefId> Document::takeTouched() {

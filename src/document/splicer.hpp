@@ -29,6 +29,7 @@ class Splicer {
   Result<> set(DefId id, const FieldPath& path, const Value& value);
   Result<> unset(DefId id, const FieldPath& path, std::size_t keep);
   Result<> renameField(DefId id, const FieldPath& path, std::string_view name);
+  Result<> editFields(DefId id, const std::function<Result<>(FieldSplices&)>& edit);
 
   Result<DefId> insert(const Place& place, std::string_view key, const Value& node);
   Result<DefId> insertText(const Place& place, std::string_view key, std::string_view node);
@@ -86,6 +87,8 @@ class Splicer {
   Slot slotAt(DefId parent, std::int32_t holder, DefId before) const;
   Gap gapAt(const Slot& slot) const;
   void setGap(const Slot& slot, const Gap& gap);
+  /// Keeps a `//` comment at the end of the node's tail, or of a map's first line, from swallowing more.
+  void guardComments(DefId id);
   void attach(DefId id, const Slot& slot);
   void unlink(DefId id);
   Remarks detach(DefId id);

@@ -1,0 +1,103 @@
+/// Comparing and merging scene files by what they mean. Link `diorama::project`.
+///
+/// ```
+/// auto merged = mergeScenes({base, "base"}, {ours, "town.scene.json"}, {theirs, "theirs"});
+/// if (merged) for (const Conflict& conflict : merged->conflicts) std::puts(conflict.text().c_str());
+/// ```
+#pragma once
+
+#include <cstdint>
+#include <diorama/files.hpp>
+#include <diorama/result.hpp>
+#include <diorama/value.hpp>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace diorama {
+
+/// One version of a scene file.
+struct SceneVersion {
+  std::string bytes;
+  /// Names it in diagnostics.
+  std::string name;
+};
+
+/// Prefabs are read only to tell whether two addresses name one part. Without them, spelling decides.
+struct CompareOptions {
+  /// The file's real place, from which its prefabs are found. By default, the name of the second version.
+  std::string path{};
+  /// By default, the disk.
+  std::shared_ptr<const FileSource> files{};
+};
+
+struct Difference {
+  enum class Kind : std::uint8_t { Added, Removed, Moved, Reordered, Renamed, Changed };
+
+  Kind kind = Kind::Changed;
+  /// A node by its newer key, a part that it overrides, or "/" for the file itself.
+  std::string address;
+  /// Dotted; only for Changed.
+  std::string field;
+  /// The node's own fields, its parent's address (null at the top), its index among its siblings, its key or
+  /// the field's value, by kind. Nothing where the node or field is absent.
+  std::optional<Value> before;
+  std::optional<Value> after;
+  /// Of an added or removed node; "" at the top.
+  std::string parent{};
+
+  /// One line, for people.
+  std::string text() const;
+  Value json() const;
+};
+
+/// What changed, in the order of the newer file, with removals first. Layout, comments and the spelling of
+/// numbers make no difference. An empty version is a scene with nothing in it.
+Result<std::vector<Difference>> diffScenes(SceneVersion before, SceneVersion after,
+                                           const CompareOptions& options = {});
+
+struct Conflict {
+  enum class Kind : std::uint8_t {
+    /// One field, set two ways.
+    Field,
+    /// One side removed a node that the other changed, gave a child or began to refer to.
+    Removed,
+    /// One node got two keys, or two nodes got one.
+    Key,
+    /// One node got two places, or two moves make a loop.
+    Place
+  };
+
+  Kind kind = Kind::Field;
+  std::string address;
+  /// Dotted; only for Field.
+  std::string field;
+  /// What each side did, in words.
+  std::string cause;
+  /// Nothing where the node or field is absent.
+  std::optional<Value> base;
+  std::optional<Value> ours;
+  std::optional<Value> theirs;
+
+  /// The address and the cause, then the three values on a line each.
+  std::string text() const;
+  Value json() const;
+};
+
+/// What to write where the sides conflict.
+enum class OnConflict : std::uint8_t { Mark, TakeOurs, TakeTheirs };
+
+struct MergedScene {
+  /// A valid scene, unless it holds conflict markers.
+  std::string bytes;
+  /// Listed even when they were settled.
+  std::vector<Conflict> conflicts;
+};
+
+/// Three-way, by node and field, keeping the comments of both sides. `base` may be empty. It fails when a
+/// version does not parse.
+Result<MergedScene> mergeScenes(SceneVersion base, SceneVersion ours, SceneVersion theirs,
+                                OnConflict onConflict = OnConflict::Mark, const CompareOptions& options = {});
+
+}  // namespace diorama

@@ -1,0 +1,211 @@
+#include "project/merge/addresses.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "core/paths.hpp"
+
+namespace diorama::merging {
+namespace {
+
+using VisitReference = std::function<void(const FieldPath&, const std::string&)>;
+
+void visitData(const Value& value, FieldPath& path, const VisitReference& visit) {
+  for (std::size_t i = 0; i < value.size(); ++i) {
+    const Value& part = value.isObject() ? value.members()[i].second : value[i];
+    path.push_back(value.isObject() ? value.members()[i].first : std::to_string(i));
+    if (path.back() == "$ref") visit(path, part.asString());
+    visitData(part, path, visit);
+    path.pop_back();
+  }
+}
+
+void visitFields(const Value& fields, FieldPath& path, const VisitReference& visit) {
+  for (const char* field : {"components", "make"}) {
+    path.emplace_back(field);
+    visitData(fields[field], path, visit);
+    path.pop_back();
+  }
+  for (const auto& [address, override] : fields["overrides"].members()) {
+    path.insert(path.end(), {"overrides", address});
+    visitFields(override, path, visit);
+    path.resize(path.size() - 2);
+  }
+}
+
+DefId nodeNamed(const Document& document, std::string_view key) {
+  const DefId id = document.find(key);
+  return id != kNoDef ? id : document.findFormer(key);
+}
+
+std::string_view firstSegment(std::string_view address) { return address.substr(0, address.find('/')); }
+
+bool sameOverrideAddresses(const Fields& a, const Fields& b) {
+  return std::ranges::equal(a.instance->overrides, b.instance->overrides, {}, &Override::address,
+                            &Override::address);
+}
+
+const Fields& fieldsOf(const NodeIn& node) { return *(*node.document)[node.id].fields; }
+
+}  // namespace
+
+bool mayRefer(const Fields& fields) {
+  const auto refers = [](const Override& override) { return override.fields->rare != nullptr; };
+  return fields.rare || (fields.instance && std::ranges::any_of(fields.instance->overrides, refers));
+}
+
+void forEachReference(const Value& fields, const VisitReference& visit) {
+  FieldPath path;
+  visitFields(fields, path, visit);
+}
+
+Addresses::Addresses(CompareOptions options) : options_(std::move(options)) {
+  if (!options_.files) options_.files = diskFiles();
+}
+
+const Document* Addresses::prefabOf(const Fields& fields, std::string_view holder) {
+  if (fields.source != Source::Prefab) return nullptr;
+  const auto [known, added] = prefabs_.try_emplace(pathBeside(holder, fields.instance->path));
+  const std::string& path = known->first;
+  if (added) {
+    auto document = options_.files->read(path).and_then(
+        [&](std::string bytes) { return Document::parse(std::move(bytes), path); });
+    if (document) known->second = std::move(*document);
+  }
+  return known->second.get();
+}
+
+void Addresses::forEachOwnNode(const Document& document, std::string_view address,
+                               const std::function<void(std::string_view, DefId)>& visit) {
+  for (DefId previous = kFileDef;;) {
+    const std::string_view segment = firstSegment(address);
+    const DefId id = nodeNamed(document, segment);
+    if (id == kNoDef) return;
+    if (const Fields& above = *document[previous].fields; above.instance) {
+      const Document* const prefab = prefabOf(above, options_.path);
+      if (!document.isBelow(id, previous) || (prefab != nullptr && nodeNamed(*prefab, segment) != kNoDef))
+        return;
+    }
+    visit(segment, id);
+    if (segment.size() == address.size()) return;
+    address.remove_prefix(segment.size() + 1);
+    previous = id;
+  }
+}
+
+std::string Addresses::renamed(const Document& document, std::string_view address, const NewKey& newKey) {
+  std::string text;
+  const char* copied = address.data();
+  forEachOwnNode(document, address, [&](std::string_view segment, DefId id) {
+    if (newKey(id).empty()) return;
+    text.append(copied, segment.data()).append(newKey(id));
+    copied = segment.data() + segment.size();
+  });
+  return text.append(copied, address.data() + address.size());
+}
+
+Value Addresses::renamedValue(const Document& document, DefId id, const NewKey& newKey) {
+  Value fields = document.value(id);
+  if (!mayRefer(*document[id].fields)) return fields;
+  forEachReference(fields, [&](const FieldPath& path, const std::string& address) {
+    Value* at = &fields;
+    for (const std::string& name : path)
+      at = at->isArray() ? &at->editItems()[std::stoul(name)] : at->find(name);
+    *at = renamed(document, address, newKey);
+  });
+  return fields;
+}
+
+Result<> Addresses::followRenames(Document& document, const NewKey& newKey) {
+  Result<> outcome;
+  for (DefId id = document.nextBelow(kFileDef); id != kNoDef && outcome; id = document.nextBelow(id)) {
+    if (!mayRefer(*document[id].fields)) continue;
+    forEachReference(document.value(id), [&](const FieldPath& path, const std::string& address) {
+      const std::string now = renamed(document, address, newKey);
+      if (now != address && outcome) outcome = document.set(id, path, now);
+    });
+  }
+  return outcome;
+}
+
+std::optional<std::string> Addresses::canonicalPart(const Fields& instance, std::string_view address) {
+  if (instance.source == Source::Model) return std::string(address);
+  std::string crossed;
+  for (const Document* file = prefabOf(instance, options_.path); file != nullptr;) {
+    const std::string_view segment = firstSegment(address);
+    const DefId id = nodeNamed(*file, segment);
+    if (id == kNoDef) break;
+    const Definition& node = (*file)[id];
+    if (segment.size() == address.size()) return crossed.append(node.key);
+    address.remove_prefix(segment.size() + 1);
+    if (node.fields->source == Source::Model) return crossed.append(node.key).append("/").append(address);
+    const Document* const inner = prefabOf(*node.fields, file->path());
+    if (inner == nullptr || nodeNamed(*inner, firstSegment(address)) == kNoDef) continue;
+    crossed.append(node.key).append("/");
+    file = inner;
+  }
+  return std::nullopt;
+}
+
+std::map<std::string, std::string> Addresses::spellingsByPart(const NodeIn& node) {
+  std::map<std::string, std::string> parts;
+  for (const Override& override : fieldsOf(node).instance->overrides) {
+    // Of two overrides of one part, the later wins, so that is the one to compare.
+    parts[canonicalPart(fieldsOf(node), override.address).value_or(override.address)] = override.address;
+  }
+  return parts;
+}
+
+/// The prefab at hand may be older than a rename of its part. An override that went, and an equal one that
+/// came for a part that the prefab lacks, are then one override.
+void Addresses::pairRetargeted(const NodeIn& old, const std::map<std::string, std::string>& oldParts,
+                               const NodeIn& node, std::map<std::string, std::string>& parts) {
+  std::vector<std::string> gone;
+  std::vector<std::string> unknown;
+  for (const auto& [part, spelling] : oldParts) {
+    if (!parts.contains(part) && canonicalPart(fieldsOf(old), spelling)) gone.push_back(part);
+  }
+  for (const auto& [part, spelling] : parts) {
+    if (!oldParts.contains(part) && !canonicalPart(fieldsOf(node), spelling)) unknown.push_back(part);
+  }
+  if (gone.size() != 1 || unknown.size() != 1) return;
+  if (old.document->value(old.id)["overrides"][oldParts.at(gone[0])] !=
+      node.document->value(node.id)["overrides"][unknown[0]])
+    return;
+  parts.erase(unknown[0]);
+  parts[gone[0]] = unknown[0];
+}
+
+void Addresses::alignOverrides(std::span<const NodeIn> versions) {
+  if (!std::ranges::all_of(versions,
+                           [](const NodeIn& node) { return fieldsOf(node).source == Source::Prefab; }))
+    return;
+  const auto same = [&](const NodeIn& node) {
+    return sameOverrideAddresses(fieldsOf(node), fieldsOf(versions[0]));
+  };
+  if (std::ranges::all_of(versions, same)) return;
+  std::vector<std::map<std::string, std::string>> parts;
+  for (const NodeIn& node : versions) parts.push_back(spellingsByPart(node));
+  // A spelling that a later version chose wins over the oldest, and the first such over the second.
+  std::map<std::string, std::string> chosen;
+  for (std::size_t i = 1; i < versions.size(); ++i) {
+    if (versions.size() > 2) pairRetargeted(versions[0], parts[0], versions[i], parts[i]);
+    for (const auto& [part, spelling] : parts[i]) {
+      if (const auto old = parts[0].find(part); old == parts[0].end() || old->second != spelling)
+        chosen.emplace(part, spelling);
+    }
+  }
+  for (std::size_t i = 0; i < versions.size(); ++i) {
+    for (const auto& [part, spelling] : parts[i]) {
+      const auto choice = chosen.find(part);
+      if (choice == chosen.end() || choice->second == spelling) continue;
+      // This fails where the spelling is taken. The two then stay apart, which loses nothing.
+      std::ignore =
+          versions[i].document->renameField(versions[i].id, {"overrides", spelling}, choice->second);
+    }
+  }
+}
+
+}  // namespace diorama::merging

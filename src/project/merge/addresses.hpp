@@ -1,0 +1,61 @@
+/// The addresses that a file writes, as far as comparing versions needs them.
+#pragma once
+
+#include <diorama/merge.hpp>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "document/document.hpp"
+
+namespace diorama::merging {
+
+/// A node in one version.
+struct NodeIn {
+  Document* document = nullptr;
+  DefId id = kNoDef;
+};
+
+/// A node's key where it is being renamed; "" for any other node.
+using NewKey = std::function<std::string_view(DefId)>;
+
+/// Whether the node's fields could hold a `$ref`.
+bool mayRefer(const Fields& fields);
+/// Calls `visit(path of the address, address)` for each `$ref` in a node's own fields.
+void forEachReference(const Value& fields,
+                      const std::function<void(const FieldPath&, const std::string&)>& visit);
+
+class Addresses {
+ public:
+  explicit Addresses(CompareOptions options);
+
+  /// Calls `visit(segment, node)` for each segment of `address` that names a node of the file itself.
+  void forEachOwnNode(const Document& document, std::string_view address,
+                      const std::function<void(std::string_view, DefId)>& visit);
+  std::string renamed(const Document& document, std::string_view address, const NewKey& newKey);
+  /// The node's own fields, with its references following the renames.
+  Value renamedValue(const Document& document, DefId id, const NewKey& newKey);
+  Result<> followRenames(Document& document, const NewKey& newKey);
+
+  /// Gives the overrides that name one part one spelling in all versions of a node. The first is the oldest.
+  void alignOverrides(std::span<const NodeIn> versions);
+  /// One key for each file crossed; nothing when the prefabs are not there to tell, or have no such part.
+  std::optional<std::string> canonicalPart(const Fields& instance, std::string_view address);
+
+ private:
+  /// Null when the node is no prefab, or that cannot be read.
+  const Document* prefabOf(const Fields& fields, std::string_view holder);
+  /// For each override of the node, what identifies its part.
+  std::map<std::string, std::string> spellingsByPart(const NodeIn& node);
+  void pairRetargeted(const NodeIn& old, const std::map<std::string, std::string>& oldParts,
+                      const NodeIn& node, std::map<std::string, std::string>& parts);
+
+  CompareOptions options_;
+  std::map<std::string, std::unique_ptr<Document>> prefabs_;
+};
+
+}  // namespace diorama::merging

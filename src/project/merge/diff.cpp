@@ -1,0 +1,162 @@
+#include <algorithm>
+#include <array>
+#include <diorama/merge.hpp>
+#include <unordered_map>
+
+#include "document/entry.hpp"
+#include "project/merge/addresses.hpp"
+#include "project/merge/versions.hpp"
+
+namespace diorama {
+namespace merging {
+namespace {
+
+bool hasFields(const Value* value) {
+  return value != nullptr && value->isObject() &&
+         !(value->size() == 1 && isFormTag(value->members()[0].first));
+}
+
+std::optional<Value> copyOf(const Value* value) {
+  return value != nullptr ? std::optional(*value) : std::nullopt;
+}
+
+/// Each node's index among the children of its holder.
+std::vector<std::uint32_t> siblingIndexes(const Document& document) {
+  std::vector<std::uint32_t> indexes(document.idLimit());
+  for (DefId id = 1; id < document.idLimit(); ++id) {
+    const DefId previous = document[id].previous;
+    if (previous != kNoDef && document[previous].holder == document[id].holder)
+      indexes[id] = indexes[previous] + 1;
+  }
+  return indexes;
+}
+
+class Differ {
+ public:
+  Differ(Document& before, Document& after, Addresses& addresses)
+      : before_(before),
+        after_(after),
+        addresses_(addresses),
+        match_(matchVersions(before, after)),
+        heirs_(before.idLimit(), kNoDef) {
+    for (DefId id = kFileDef; id < after.idLimit(); ++id) {
+      if (match_[id] == kNoDef) continue;
+      heirs_[match_[id]] = id;
+      anyRenamed_ = anyRenamed_ || !newKey(id).empty();
+      if (after[id].fields->instance)
+        addresses.alignOverrides(std::array<NodeIn, 2>{{{&before, match_[id]}, {&after, id}}});
+    }
+  }
+
+  std::vector<Difference> differences() && {
+    using Kind = Difference::Kind;
+    for (DefId old = 1; old < before_.idLimit(); ++old) {
+      if (heirs_[old] != kNoDef) continue;
+      found_.push_back(
+          {Kind::Removed, addressOf(before_, old), "", before_.value(old), {}, parentAddress(before_, old)});
+    }
+    compareFields(kFileDef);
+    const std::vector<bool> reordered = reorderedNodes(before_, after_, match_);
+    const std::vector<std::uint32_t> oldIndexes = siblingIndexes(before_);
+    const std::vector<std::uint32_t> indexes = siblingIndexes(after_);
+    for (DefId id = 1; id < after_.idLimit(); ++id) {
+      const DefId old = match_[id];
+      if (old == kNoDef) {
+        found_.push_back(
+            {Kind::Added, addressOf(after_, id), "", {}, after_.value(id), parentAddress(after_, id)});
+        continue;
+      }
+      const auto note = [&](Kind kind, Value from, Value to) {
+        found_.push_back({kind, addressOf(after_, id), "", std::move(from), std::move(to)});
+      };
+      if (!newKey(id).empty()) note(Kind::Renamed, before_[old].key, after_[id].key);
+      if (before_[old].parent != match_[after_[id].parent] ||
+          holderOf(before_, old) != holderOf(after_, id)) {
+        note(Kind::Moved, parentValue(before_, old), parentValue(after_, id));
+      }
+      if (reordered[id]) note(Kind::Reordered, oldIndexes[old], indexes[id]);
+      compareFields(id);
+    }
+    return std::move(found_);
+  }
+
+ private:
+  /// `id` is of the newer version.
+  std::string_view newKey(DefId id) const {
+    return id == kNoDef || match_[id] == kNoDef || before_[match_[id]].key == after_[id].key ? ""
+                                                                                             : after_[id].key;
+  }
+
+  void compareFields(DefId id) {
+    if (before_.entry(match_[id]).body() == after_.entry(id).body() &&
+        !(anyRenamed_ && mayRefer(*after_[id].fields)))
+      return;
+    Value old =
+        addresses_.renamedValue(before_, match_[id], [&](DefId node) { return newKey(heirs_[node]); });
+    Value now = addresses_.renamedValue(after_, id, [&](DefId node) { return newKey(node); });
+    // The version is 1 whether it is written or not, and `was` is how a rename is written.
+    if (id == kFileDef || !newKey(id).empty()) {
+      old.erase(id == kFileDef ? "diorama" : "was");
+      now.erase(id == kFileDef ? "diorama" : "was");
+    }
+    address_ = addressOf(after_, id);
+    compare(&old, &now, id == kFileDef ? Role::File : Role::Node);
+  }
+
+  void compare(const Value* old, const Value* now, Role role) {
+    const auto opens = [&](const Value* value) {
+      return hasFields(value) || (value == nullptr && role != Role::Data);
+    };
+    // An override may add a component by naming it with no fields.
+    const bool bare = role == Role::Settings && path_.size() > 1 && path_[path_.size() - 2] == "components" &&
+                      (old == nullptr || now == nullptr) && (old != nullptr ? old : now)->size() == 0;
+    if (opens(old) && opens(now) && !bare) {
+      const Value none;
+      return compareMembers(old != nullptr ? *old : none, now != nullptr ? *now : none, role);
+    }
+    if (old != nullptr && now != nullptr && *old == *now) return;
+    auto [address, field] = nameField(address_, path_);
+    found_.push_back(
+        {Difference::Kind::Changed, std::move(address), std::move(field), copyOf(old), copyOf(now)});
+  }
+
+  void compareMembers(const Value& old, const Value& now, Role role) {
+    std::unordered_map<std::string_view, const Value*> unmatched;
+    for (const auto& [key, value] : old.members()) unmatched.emplace(key, &value);
+    const auto compareMember = [&](const std::string& key, const Value* value) {
+      const auto taken = unmatched.extract(key);
+      path_.push_back(key);
+      compare(taken ? taken.mapped() : nullptr, value, roleOfMember(role, key));
+      path_.pop_back();
+    };
+    for (const auto& [key, value] : now.members()) compareMember(key, &value);
+    for (const Value::Member& member : old.members()) {
+      if (unmatched.contains(member.first)) compareMember(member.first, nullptr);
+    }
+  }
+
+  const Document& before_;
+  const Document& after_;
+  Addresses& addresses_;
+  std::vector<DefId> match_;
+  /// For each old node, its newer id.
+  std::vector<DefId> heirs_;
+  bool anyRenamed_ = false;
+  std::string address_;
+  FieldPath path_;
+  std::vector<Difference> found_;
+};
+
+}  // namespace
+}  // namespace merging
+
+Result<std::vector<Difference>> diffScenes(SceneVersion before, SceneVersion after,
+                                           const CompareOptions& options) {
+  merging::Addresses addresses({options.path.empty() ? after.name : options.path, options.files});
+  std::array versions{std::move(before), std::move(after)};
+  const auto documents = merging::parseVersions(versions, 2);
+  if (!documents) return fail(documents.error());
+  return merging::Differ(*(*documents)[0], *(*documents)[1], addresses).differences();
+}
+
+}  // namespace diorama

@@ -1,0 +1,263 @@
+#include "project/merge/field_merge.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+#include <span>
+#include <unordered_map>
+
+#include "document/document_text.hpp"
+#include "project/merge/comments.hpp"
+#include "project/merge/piece.hpp"
+#include "project/merge/versions.hpp"
+
+namespace diorama::merging {
+namespace {
+
+using Pieces = BySide<Piece>;
+using Values = BySide<std::optional<Value>>;
+
+/// Fields of which a node has one at most.
+constexpr std::array<std::string_view, 2> kRotationFields{"eulerAngles", "rotation"};
+constexpr std::array<std::string_view, 6> kSourceFields{"mesh", "model", "prefab", "light", "camera", "make"};
+constexpr std::array<std::string_view, 1> kEnvironmentField{"env"};
+
+const std::string& keyOf(const Pieces& pieces) {
+  return pieces[pieces[kHost].present() ? kHost : pieces[kGuest].present() ? kGuest : kBase].key();
+}
+
+/// The members of the three objects, paired by key: the host's in its order, then the guest's.
+std::vector<Pieces> pairMembers(const Pieces& objects) {
+  std::vector<Pieces> rows;
+  std::unordered_map<std::string, std::size_t> rowOf;
+  for (const Side side : {kHost, kGuest, kBase}) {
+    for (Piece& member : objects[side].members()) {
+      const auto [row, added] = rowOf.try_emplace(member.key(), rows.size());
+      if (added) rows.emplace_back();
+      rows[row->second][side] = std::move(member);
+    }
+  }
+  return rows;
+}
+
+class FieldMerger {
+ public:
+  /// With `wholeSources`, values whose parts depend on each other are not mixed from the two sides.
+  FieldMerger(Merge& merge, FieldSplices& fields, std::string address, bool guestAlike, bool wholeSources)
+      : merge_(merge),
+        fields_(fields),
+        address_(std::move(address)),
+        guestAlike_(guestAlike),
+        wholeSources_(wholeSources) {}
+
+  Result<> run(const Pieces& node, Role role) {
+    member(node, role);
+    return std::move(outcome_);
+  }
+
+ private:
+  void member(const Pieces& pieces, Role role) {
+    if (pieces[kGuest].text() != pieces[kBase].text()) value(pieces, role);
+    commentsOutside(pieces);
+  }
+
+  void commentsOutside(const Pieces& pieces) {
+    if (!pieces[kGuest].present()) return;
+    comments(pieces, Around::Above);
+    comments(pieces, Around::After);
+  }
+
+  void value(const Pieces& pieces, Role role) {
+    const bool holdsMap = std::ranges::any_of(pieces, &Piece::holdsMap);
+    if (!holdsMap && guestAlike_ && pieces[kHost].text() == pieces[kBase].text()) return take(pieces);
+    const auto opens = [&](Side side) {
+      return pieces[side].present() ? pieces[side].hasFields()
+                                    : side == kBase || role != Role::Data || holdsMap;
+    };
+    const bool oneSided = !pieces[kBase].present() && !pieces[kHost].present() && !holdsMap;
+    if (opens(kBase) && opens(kHost) && opens(kGuest) && !oneSided) return object(pieces, role);
+    const Values values{pieces[kBase].value(), pieces[kHost].value(), pieces[kGuest].value()};
+    if (path_ == FieldPath{"was"}) return formerKeys(values);
+    if (guestWins(values)) {
+      take(pieces);
+      keepComments(pieces[kBase], pieces[kHost]);
+    } else {
+      keepComments(pieces[kBase], pieces[kGuest]);
+    }
+  }
+
+  /// Three-way, and a conflict is listed.
+  bool guestWins(const Values& values) {
+    if (values[kGuest] == values[kBase] || values[kGuest] == values[kHost]) return false;
+    if (values[kHost] == values[kBase]) return true;
+    std::string cause = "set two ways";
+    for (const Side side : {kHost, kGuest}) {
+      if (!values[side])
+        cause = fmt::format("{} dropped it, and {} changed it", merge_.nameOf(side),
+                            merge_.nameOf(opposite(side)));
+    }
+    auto [address, field] = nameField(address_, path_);
+    merge_.conflict(Conflict::Kind::Field, std::move(address), std::move(field), std::move(cause), values);
+    return merge_.winner == kGuest;
+  }
+
+  void take(const Pieces& pieces) {
+    const Piece& guest = pieces[kGuest];
+    if (!guest.present()) return fields_.unset(path_, path_.size() - 1);
+    check(guestAlike_ ? fields_.setText(path_, guest.text(), guest.margin())
+                      : fields_.set(path_, *guest.value()));
+    if (!guestAlike_) keepComments(pieces[kBase], guest);
+  }
+
+  /// New comments inside a value that is not taken as it stands go above the field.
+  void keepComments(const Piece& base, const Piece& side) {
+    const std::string old = commentLines(base.text());
+    const std::string now = commentLines(side.text());
+    if (old == now) return;
+    fields_.editTrivia(path_, Around::Above, [&](std::string_view current, const std::string& margin) {
+      return mergeCommentLines({old, current, old + now}, margin, habits());
+    });
+  }
+
+  void formerKeys(const Values& values) {
+    const BySide<Value> lists{values[kBase].value_or(Value()), values[kHost].value_or(Value()),
+                              values[kGuest].value_or(Value())};
+    const auto listed = [&](Side side, const Value& key) {
+      return std::ranges::count(lists[side].items(), key) > 0;
+    };
+    Value::Array keys = lists[kHost].items();
+    std::erase_if(keys, [&](const Value& key) { return listed(kBase, key) && !listed(kGuest, key); });
+    for (const Value& key : lists[kGuest].items()) {
+      if (!listed(kBase, key) && !listed(kHost, key)) keys.push_back(key);
+    }
+    keys.empty() ? fields_.unset(path_, 0) : check(fields_.set(path_, keys));
+  }
+
+  void object(const Pieces& pieces, Role role) {
+    std::vector<Pieces> rows = pairMembers(pieces);
+    if (role == Role::Override) removalOfPart(rows);
+    if (role == Role::Node || role == Role::Override) {
+      alternatives(rows, kRotationFields, false);
+      alternatives(rows, kSourceFields, wholeSources_);
+    }
+    if (role == Role::File) alternatives(rows, kEnvironmentField, wholeSources_);
+    for (const Pieces& row : rows) {
+      path_.push_back(keyOf(row));
+      member(row, roleOfMember(role, path_.back()));
+      path_.pop_back();
+    }
+    if (pieces[kGuest].present()) {
+      comments(pieces, Around::Opening);
+      comments(pieces, Around::Closing);
+    }
+    const auto wroteEmpty = [&](Side side) {
+      return pieces[side].present() && pieces[side].members().empty();
+    };
+    if (role != Role::Data && !path_.empty() && fields_.isEmptyObject(path_) &&
+        !(wroteEmpty(kHost) && pieces[kGuest].present()) && !wroteEmpty(kGuest)) {
+      fields_.unset(path_, path_.size() - 1);
+    }
+  }
+
+  /// Where the sides use different ones of these fields, they count as one, and are taken out of `rows`.
+  void alternatives(std::vector<Pieces>& rows, std::span<const std::string_view> names, bool always) {
+    const auto among = [&](const Pieces& row) { return std::ranges::count(names, keyOf(row)) > 0; };
+    std::vector<Pieces> group;
+    std::ranges::copy_if(rows, std::back_inserter(group), among);
+    if (group.size() < (always ? 1U : 2U)) return;
+    std::erase_if(rows, among);
+    Values values;
+    for (const Pieces& row : group) {
+      for (const Side side : {kBase, kHost, kGuest}) {
+        if (row[side].present()) values[side] = Value::Object{{row[side].key(), *row[side].value()}};
+      }
+    }
+    path_.push_back(keyOf(group[0]));
+    if (guestWins(values)) {
+      // The new field comes in before the old one goes, so that it takes that one's layout.
+      std::ranges::reverse(group);
+      for (const Pieces& row : group) {
+        path_.back() = keyOf(row);
+        take(row);
+        commentsOutside(row);
+      }
+    }
+    path_.pop_back();
+  }
+
+  /// A part that one side removed and the other changed is a conflict, as it is for a node.
+  void removalOfPart(std::vector<Pieces>& rows) {
+    const auto flag = std::ranges::find(rows, "removed", keyOf);
+    if (flag == rows.end() || (*flag)[kBase].text() == "true" ||
+        ((*flag)[kHost].text() == "true") == ((*flag)[kGuest].text() == "true"))
+      return;
+    const Side remover = (*flag)[kHost].text() == "true" ? kHost : kGuest;
+    const Side keeper = opposite(remover);
+    const auto changed = [&](const Pieces& row) {
+      return row[keeper].present() && row[keeper].value() != row[kBase].value() &&
+             row[keeper].value() != row[remover].value();
+    };
+    if (std::ranges::none_of(rows, changed)) return;
+    Values values;
+    for (const Pieces& row : rows) {
+      for (const Side side : {kBase, kHost, kGuest}) {
+        if (row[side].present())
+          (values[side] ? *values[side] : values[side].emplace()).set(row[side].key(), *row[side].value());
+      }
+    }
+    merge_.conflict(
+        Conflict::Kind::Removed, nameField(address_, path_).address, "",
+        fmt::format("{} removed this part, and {} edited it", merge_.nameOf(remover), merge_.nameOf(keeper)),
+        values);
+    path_.emplace_back("removed");
+    if (merge_.winner == kGuest) take(*flag);
+    path_.pop_back();
+    rows.erase(flag);
+  }
+
+  void comments(const Pieces& pieces, Around where) {
+    const std::string_view base = pieces[kBase].trivia(where);
+    const std::string_view guest = pieces[kGuest].trivia(where);
+    if (sameComments(base, guest)) return;
+    const bool lines = where == Around::Above || where == Around::Closing ||
+                       (where == Around::After && path_.empty() && address_ == "/");
+    fields_.editTrivia(path_, where, [&](std::string_view current, const std::string& margin) {
+      return lines ? mergeCommentLines({base, current, guest}, margin, habits())
+                   : mergeRemarks({base, current, guest});
+    });
+  }
+
+  const Habits& habits() const { return merge_[kHost].state().habits; }
+
+  void check(Result<> result) {
+    if (outcome_) outcome_ = std::move(result);
+  }
+
+  Merge& merge_;
+  FieldSplices& fields_;
+  std::string address_;
+  bool guestAlike_;
+  bool wholeSources_;
+  FieldPath path_;
+  Result<> outcome_;
+};
+
+}  // namespace
+
+Result<> mergeFields(Merge& merge, DefId id, const BySide<const Entry*>& entries, bool guestAlike) {
+  const Pieces pieces{entries[kBase] != nullptr ? Piece(*entries[kBase]) : Piece(), Piece(*entries[kHost]),
+                      Piece(*entries[kGuest])};
+  const std::size_t conflicts = merge.conflicts.size();
+  const auto attempt = [&](bool wholeSources) {
+    merge.conflicts.resize(conflicts);
+    return merge[kHost].editFields(id, [&](FieldSplices& fields) {
+      return FieldMerger(merge, fields, addressOf(merge[kHost], id), guestAlike, wholeSources)
+          .run(pieces, id == kFileDef ? Role::File : Role::Node);
+    });
+  };
+  // Two changes that are each valid may not be together: a plane's kind, and a box's size.
+  return attempt(false) ? Result<>() : attempt(true);
+}
+
+}  // namespace diorama::merging

@@ -1,0 +1,269 @@
+#include "project/merge/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <set>
+#include <unordered_map>
+
+#include "core/text.hpp"
+#include "document/entry.hpp"
+#include "project/merge/comments.hpp"
+#include "project/merge/versions.hpp"
+
+namespace diorama::merging {
+namespace {
+
+class Planner {
+ public:
+  explicit Planner(Merge& merge) : merge_(merge) {}
+
+  Plan plan() && {
+    plan_.nodes.resize(merge_[kBase].idLimit());
+    plan_.indexes[kBase].resize(plan_.nodes.size());
+    std::iota(plan_.indexes[kBase].begin(), plan_.indexes[kBase].end(), 0);
+    for (DefId id = kFileDef; id < plan_.nodes.size(); ++id) plan_.nodes[id].ids[kBase] = id;
+    const BySide<std::vector<DefId>> matches{{{}, trace(kHost), trace(kGuest)}};
+    alignOverrides();
+    for (const Side side : {kHost, kGuest}) markPlaced(side, matches[side]);
+    for (Lineage& node : plan_.nodes) {
+      node.exists = !node.in(kBase) || (node.in(kHost) && node.in(kGuest));
+      chooseKey(node);
+    }
+    for (const Side side : {kHost, kGuest}) weighRemovals(side);
+    do {
+      dropOrphans();
+    } while (settleSharedKeys());
+    planPlaces(merge_, plan_);
+    return std::move(plan_);
+  }
+
+ private:
+  std::string_view keyIn(Side side, const Lineage& node) const { return merge_[side][node.ids[side]].key; }
+  const Entry& entryIn(Side side, const Lineage& node) const { return merge_[side].entry(node.ids[side]); }
+
+  /// Enters the nodes of one side, and gives their ids in the base.
+  std::vector<DefId> trace(Side side) {
+    std::vector<DefId> match = matchVersions(merge_[kBase], merge_[side]);
+    plan_.indexes[side] = match;
+    for (DefId id = kFileDef; id < match.size(); ++id) {
+      std::uint32_t& index = plan_.indexes[side][id];
+      if (index == kNoDef && side == kGuest) index = twinOf(id);
+      if (index == kNoDef) {
+        index = static_cast<std::uint32_t>(plan_.nodes.size());
+        plan_.nodes.emplace_back();
+      }
+      plan_.nodes[index].ids[side] = id;
+    }
+    return match;
+  }
+
+  /// The lineage of a node that the host added just as the guest added this one, or kNoDef.
+  std::uint32_t twinOf(DefId id) const {
+    const Definition& node = merge_[kGuest][id];
+    const DefId twin = merge_[kHost].find(node.key);
+    if (twin == kNoDef || plan_.of(kHost, twin).in(kBase)) return kNoDef;
+    const Lineage& hostParent = plan_.of(kHost, merge_[kHost][twin].parent);
+    const Lineage& guestParent = plan_.of(kGuest, node.parent);
+    if (&hostParent != &guestParent && !hostParent.in(kBase) && !guestParent.in(kBase)) return kNoDef;
+    const bool same = merge_[kHost].sourceText(twin) == merge_[kGuest].sourceText(id) ||
+                      merge_[kHost].wholeValue(twin) == merge_[kGuest].wholeValue(id);
+    return same ? plan_.indexes[kHost][twin] : kNoDef;
+  }
+
+  void alignOverrides() {
+    for (const Lineage& node : plan_.nodes) {
+      if (!node.in(kBase) || !node.in(kHost) || !node.in(kGuest) ||
+          !merge_[kBase][node.ids[kBase]].fields->instance)
+        continue;
+      BySide<NodeIn> versions;
+      for (const Side side : {kBase, kHost, kGuest})
+        versions[side] = {merge_.documents[side], node.ids[side]};
+      merge_.addresses->alignOverrides(versions);
+    }
+  }
+
+  void markPlaced(Side side, const std::vector<DefId>& match) {
+    plan_.placed[side] = reorderedNodes(merge_[kBase], merge_[side], match);
+    for (DefId id = 1; id < match.size(); ++id) {
+      if (match[id] == kNoDef || !samePlace(merge_, plan_, plan_.of(side, id), kBase, side))
+        plan_.placed[side][id] = true;
+    }
+  }
+
+  void chooseKey(Lineage& node) {
+    if (!node.in(kHost) && !node.in(kGuest)) return;
+    node.key = keyIn(node.in(kHost) ? kHost : kGuest, node);
+    if (!node.in(kBase) || !node.exists) return;
+    const BySide<std::string_view> keys{keyIn(kBase, node), node.key, keyIn(kGuest, node)};
+    if (keys[kGuest] == keys[kBase] || keys[kGuest] == keys[kHost]) return;
+    node.key = keys[keys[kHost] == keys[kBase] ? kGuest : merge_.winner];
+    if (keys[kHost] == keys[kBase]) return;
+    merge_.conflict(Conflict::Kind::Key, std::string(keys[kBase]), "", "renamed two ways",
+                    {keys[kBase], keys[kHost], keys[kGuest]});
+  }
+
+  /// The lineages that the node's references name.
+  std::set<std::uint32_t> targetsOf(Side side, DefId id) const {
+    std::set<std::uint32_t> targets;
+    if (id == kNoDef || !mayRefer(*merge_[side][id].fields)) return targets;
+    forEachReference(merge_[side].value(id), [&](const FieldPath&, const std::string& address) {
+      merge_.addresses->forEachOwnNode(merge_[side], address, [&](std::string_view, DefId target) {
+        targets.insert(plan_.indexes[side][target]);
+      });
+    });
+    return targets;
+  }
+
+  /// For each lineage that this side began to refer to, the key of a node that does.
+  std::unordered_map<std::uint32_t, std::string_view> newReferences(Side side) const {
+    std::unordered_map<std::uint32_t, std::string_view> referrers;
+    for (DefId id = 1; id < merge_[side].idLimit(); ++id) {
+      const Lineage& node = plan_.of(side, id);
+      if (!mayRefer(*merge_[side][id].fields) ||
+          (node.in(kBase) && entryIn(kBase, node).body() == entryIn(side, node).body()))
+        continue;
+      const std::set<std::uint32_t> old = targetsOf(kBase, node.ids[kBase]);
+      for (const std::uint32_t target : targetsOf(side, id)) {
+        if (!old.contains(target)) referrers.emplace(target, keyIn(side, node));
+      }
+    }
+    return referrers;
+  }
+
+  bool fieldsChanged(Side side, const Lineage& node) const {
+    if (entryIn(kBase, node).body() == entryIn(side, node).body()) return false;
+    const auto valueIn = [&](Side version) {
+      return merge_.addresses->renamedValue(merge_[version], node.ids[version], [&](DefId id) {
+        const Lineage& target = plan_.of(version, id);
+        return target.in(kBase) && target.in(side) && keyIn(kBase, target) != keyIn(side, target)
+                   ? keyIn(side, target)
+                   : "";
+      });
+    };
+    return valueIn(kBase) != valueIn(side);
+  }
+
+  /// What this side did to a node that shows that it is still wanted; "" when it did nothing.
+  std::string interestIn(Side side, const Lineage& node) {
+    const Document& document = merge_[side];
+    const std::string key = quote(keyIn(kBase, node));
+    if (keyIn(side, node) != keyIn(kBase, node))
+      return fmt::format("renamed {} to {}", key, quote(keyIn(side, node)));
+    if (fieldsChanged(side, node)) return "edited " + key;
+    if (!samePlace(merge_, plan_, node, kBase, side)) return "moved " + key;
+    for (DefId child = document[node.ids[side]].firstChild; child != kNoDef; child = document[child].next) {
+      const Lineage& below = plan_.of(side, child);
+      if (below.in(kBase) && samePlace(merge_, plan_, below, kBase, side)) continue;
+      return fmt::format("gave {} the child {}", key, quote(document[child].key));
+    }
+    if (entryIn(kBase, node).text != entryIn(side, node).text) {
+      if (!baseComments_) baseComments_ = allComments(merge_[kBase]);
+      if (hasCommentBeyond(entryIn(side, node).text, *baseComments_)) return "commented on " + key;
+    }
+    return {};
+  }
+
+  /// Looks at each subtree that `keeper` has and the other side removed.
+  void weighRemovals(Side keeper) {
+    const Document& document = merge_[keeper];
+    const auto removed = [&](DefId id) {
+      return plan_.of(keeper, id).in(kBase) && !plan_.of(keeper, id).in(opposite(keeper));
+    };
+    std::map<DefId, std::vector<DefId>> subtrees;
+    std::unordered_map<DefId, DefId> roots;
+    for (DefId id = 1; id < document.idLimit(); ++id) {
+      if (!removed(id)) continue;
+      const DefId root = removed(document[id].parent) ? roots[document[id].parent] : id;
+      subtrees[roots[id] = root].push_back(id);
+    }
+    if (subtrees.empty()) return;
+    const auto referrers = newReferences(keeper);
+    for (const auto& [root, members] : subtrees) {
+      std::string interest;
+      for (std::size_t i = 0; i < members.size() && interest.empty(); ++i) {
+        interest = interestIn(keeper, plan_.of(keeper, members[i]));
+        if (const auto referrer = referrers.find(plan_.indexes[keeper][members[i]]);
+            referrer != referrers.end() && interest.empty()) {
+          interest =
+              fmt::format("made {} refer to {}", quote(referrer->second), quote(document[members[i]].key));
+        }
+      }
+      if (interest.empty()) continue;
+      const Lineage& top = plan_.of(keeper, root);
+      BySide<std::optional<Value>> values{merge_[kBase].wholeValue(top.ids[kBase])};
+      values[keeper] = document.wholeValue(root);
+      merge_.conflict(Conflict::Kind::Removed, std::string(keyIn(kBase, top)), "",
+                      fmt::format("{} removed it, and {} {}", merge_.nameOf(opposite(keeper)),
+                                  merge_.nameOf(keeper), interest),
+                      std::move(values));
+      for (const DefId id : members) plan_.of(keeper, id).exists = keeper == merge_.winner;
+    }
+  }
+
+  /// What the loser added below a node that lost a conflict goes with that node.
+  void dropOrphans() {
+    const Side loser = opposite(merge_.winner);
+    for (DefId id = 1; id < merge_[loser].idLimit(); ++id) {
+      Lineage& node = plan_.of(loser, id);
+      if (!node.in(kBase) && !node.in(merge_.winner) && !plan_.of(loser, merge_[loser][id].parent).exists)
+        node.exists = false;
+    }
+  }
+
+  /// Finds the keys that the loser gave to one node while the winner has them for another.
+  bool settleSharedKeys() {
+    const Side winner = merge_.winner;
+    const Side loser = opposite(winner);
+    bool found = false;
+    for (DefId id = 1; id < merge_[loser].idLimit(); ++id) {
+      Lineage& node = plan_.of(loser, id);
+      if (!node.exists || (node.in(winner) && node.key == keyIn(winner, node))) continue;
+      if (!node.in(winner) && !plan_.of(loser, merge_[loser][id].parent).exists) {
+        node.exists = false;
+        continue;
+      }
+      const DefId rival = merge_[winner].find(node.key);
+      if (rival == kNoDef || !plan_.of(winner, rival).exists || plan_.of(winner, rival).key != node.key)
+        continue;
+      BySide<std::optional<Value>> values;
+      values[winner] = merge_[winner].wholeValue(rival);
+      values[loser] = merge_[loser].wholeValue(id);
+      const bool added = !node.in(kBase) && !plan_.of(winner, rival).in(kBase);
+      merge_.conflict(
+          Conflict::Kind::Key, std::string(node.key), "",
+          added ? "added on both sides with different content" : "the sides gave this key to different nodes",
+          std::move(values));
+      node.exists = node.in(winner);
+      if (node.exists) node.key = keyIn(winner, node);
+      found = true;
+    }
+    return found;
+  }
+
+  Merge& merge_;
+  Plan plan_;
+  std::optional<CommentSet> baseComments_;
+};
+
+}  // namespace
+
+void Merge::conflict(Conflict::Kind kind, std::string address, std::string field, std::string cause,
+                     BySide<std::optional<Value>> values) {
+  conflicts.push_back({kind, std::move(address), std::move(field), std::move(cause), std::move(values[kBase]),
+                       std::move(values[ours]), std::move(values[opposite(ours)])});
+}
+
+bool samePlace(const Merge& merge, const Plan& plan, const Lineage& node, Side a, Side b) {
+  const Definition& first = merge[a][node.ids[a]];
+  const Definition& second = merge[b][node.ids[b]];
+  if (plan.indexes[a][first.parent] != plan.indexes[b][second.parent]) return false;
+  return (first.holder < 0 && second.holder < 0) ||
+         holderOf(merge[a], node.ids[a]) == holderOf(merge[b], node.ids[b]);
+}
+
+Plan planMerge(Merge& merge) { return Planner(merge).plan(); }
+
+}  // namespace diorama::merging

@@ -1,0 +1,57 @@
+/// What diff and merge both need to know about two versions of a file.
+#pragma once
+
+#include <diorama/merge.hpp>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "document/document.hpp"
+
+namespace diorama::merging {
+
+/// Fails with the errors of them all. The first `mayBeEmpty` of them may be blank.
+Result<std::vector<std::unique_ptr<Document>>> parseVersions(std::span<SceneVersion> versions,
+                                                             std::size_t mayBeEmpty);
+
+/// For each node of `later`, its id in `earlier`, by `was` or by key; kNoDef for a new one. Like all here,
+/// it needs documents in which no node has been added, moved or removed.
+std::vector<DefId> matchVersions(const Document& earlier, const Document& later);
+
+/// The nodes of `later` that have the same parent as in `earlier`, but another place among its children.
+std::vector<bool> reorderedNodes(const Document& earlier, const Document& later,
+                                 const std::vector<DefId>& match);
+
+/// The address of the parent's override that adds the node; "" for a child of its own.
+std::string holderOf(const Document& document, DefId id);
+/// The node or part that holds the node; "" at the top.
+std::string parentAddress(const Document& document, DefId id);
+/// The same as a value: null at the top.
+Value parentValue(const Document& document, DefId id);
+std::string addressOf(const Document& document, DefId id);
+
+/// What an object is to a scene, which says how its absence is to be read.
+enum class Role : std::uint8_t {
+  File,
+  Node,
+  Override,
+  Overrides,
+  Components,
+  OverriddenComponents,
+  /// Any other for which `{}` says as much as nothing, such as `material`.
+  Settings,
+  /// One that means something by being there: a source, a component or the user's data.
+  Data
+};
+Role roleOfMember(Role holder, std::string_view key);
+
+/// A field as the command line names it.
+struct FieldName {
+  std::string address;
+  std::string field;
+};
+FieldName nameField(std::string_view address, const FieldPath& path);
+
+}  // namespace diorama::merging
