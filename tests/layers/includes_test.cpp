@@ -19,7 +19,7 @@ const std::map<std::string, std::string> kPublicHeaders{
     {"world", "animation view world"},
     {"edit", "edit scene"},
     {"runtime", "animator card foreign game hooks input plugin subscription"},
-    {"project", "export pack refactor"},
+    {"project", "export merge pack refactor starter"},
     {"script", "script"},
     {"render", "batches picture renderer"},
 };

@@ -1,0 +1,282 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <diorama/merge.hpp>
+
+#include "document/encoding.hpp"
+#include "support/support.hpp"
+
+namespace diorama::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+/// A scene with a line for each of these nodes. Single quotes stand for double ones.
+std::string sceneOfLines(std::initializer_list<std::string_view> nodes) {
+  std::string text;
+  for (const std::string_view node : nodes) text += fmt::format("{}\n    {}", text.empty() ? "" : ",", node);
+  std::ranges::replace(text, '\'', '"');
+  return "{\n  \"nodes\": {" + text + "\n  }\n}\n";
+}
+
+CompareOptions withLampPrefab() {
+  auto files = std::make_shared<MemoryFiles>();
+  files->write("lamp", sceneOfLines({"'pole': {'children': {'arm': {'was': ['boom']}, 'bulb': {}}}"}));
+  return {"town", files};
+}
+
+struct ThreeVersions {
+  std::string base, ours, theirs;
+
+  MergedScene merge(OnConflict onConflict = OnConflict::Mark) const {
+    return must(
+        mergeScenes({base, "base"}, {ours, "ours"}, {theirs, "theirs"}, onConflict, withLampPrefab()));
+  }
+  std::string clean() const {
+    const MergedScene merged = merge();
+    return merged.conflicts.empty() ? merged.bytes : merged.conflicts[0].text();
+  }
+  std::vector<std::string> causes() const {
+    std::vector<std::string> lines;
+    for (const Conflict& conflict : merge().conflicts)
+      lines.push_back(conflict.text().substr(0, conflict.text().find('\n')));
+    return lines;
+  }
+};
+
+TEST(Merge, TwoBranchesEachAppendANode) {
+  const ThreeVersions versions{sceneOfLines({"'a': {}"}), sceneOfLines({"'a': {}", "'b': {}"}),
+                               sceneOfLines({"'a': {}", "'c': {}"})};
+  EXPECT_EQ(versions.clean(), sceneOfLines({"'a': {}", "'b': {}", "'c': {}"}));
+}
+
+TEST(Merge, DifferentFieldsMergeAndTheSameChangeIsOne) {
+  const ThreeVersions versions{
+      sceneOfLines({"'a': {'mesh': {}, 'scale': 1, 'material': {'unlit': true}}"}),
+      sceneOfLines({"'a': {'mesh': {}, 'scale': 2.0}", "'b': {}"}),
+      sceneOfLines({"'a': {'mesh': {'size': 3.50}, 'scale': 2, 'material': {'unlit': true, 'opacity': 0}}",
+                    "'b': { }"})};
+  EXPECT_EQ(
+      versions.clean(),
+      sceneOfLines({"'a': {'mesh': {'size': 3.50}, 'scale': 2.0, 'material': {'opacity': 0}}", "'b': {}"}));
+}
+
+TEST(Merge, ARenameAndAMoveCarryTheOtherSidesEditsAndReferences) {
+  const ThreeVersions versions{sceneOfLines({"'a': {'prefab': 'lamp'}", "'g': {}"}),
+                               sceneOfLines({"'g': {'children': {'z': {'prefab': 'lamp', 'was': ['a']}}}"}),
+                               sceneOfLines({"'a': {'prefab': 'lamp', 'scale': 2}",
+                                             "'g': {'components': {'A': {'to': [{'$ref': 'a/arm'}]}}}"})};
+  const std::string expected =
+      sceneOfLines({"'g': {'components': {'A': {'to': [{'$ref': 'z/arm'}]}}, 'children': {'z': {'prefab': "
+                    "'lamp', 'was': ['a'], 'scale': 2}}}"});
+  EXPECT_EQ(versions.clean(), expected);
+  EXPECT_TRUE(must(Value::parse(ThreeVersions{versions.base, versions.theirs, versions.ours}.clean())) ==
+              must(Value::parse(expected)));
+}
+
+TEST(Merge, KeysCanBeSwappedAndReused) {
+  const ThreeVersions versions{
+      sceneOfLines({"'a': {}", "'b': {}", "'c': {}"}),
+      sceneOfLines({"'a': {'scale': 1}", "'b': {}", "'c': {'scale': 3}"}),
+      sceneOfLines({"'b': {'was': ['a']}", "'a': {'was': ['b']}", "'d': {'was': ['c']}", "'c': {}"})};
+  EXPECT_EQ(versions.clean(), sceneOfLines({"'b': {'scale': 1, 'was': ['a']}", "'a': {'was': ['b']}",
+                                            "'d': {'scale': 3, 'was': ['c']}", "'c': {}"}));
+}
+
+TEST(Merge, TwoSpellingsOfOnePartAreOneOverride) {
+  const auto lamp = [](std::string_view overrides) {
+    return sceneOfLines({fmt::format("'l': {{'prefab': 'lamp', 'overrides': {{{}}}}}", overrides)});
+  };
+  EXPECT_THAT(
+      (ThreeVersions{lamp(""), lamp("'arm': {'scale': 1}"), lamp("'pole/arm': {'scale': 2}")}.causes()),
+      ElementsAre("l/arm scale: set two ways"));
+  EXPECT_EQ(
+      (ThreeVersions{lamp("'boom': {'scale': 1}"), lamp("'boom': {'scale': 2}"), lamp("'arm': {'scale': 1}")}
+           .clean()),
+      lamp("'arm': {'scale': 2}"));
+  // Their branch renamed the part, and its prefab has not arrived yet.
+  EXPECT_EQ(
+      (ThreeVersions{lamp("'bulb': {'scale': 1}"), lamp("'bulb': {'scale': 2}"), lamp("'glow': {'scale': 1}")}
+           .clean()),
+      lamp("'glow': {'scale': 2}"));
+  EXPECT_THAT(
+      (ThreeVersions{lamp(""), lamp("'arm': {'removed': true}"), lamp("'arm': {'scale': 2}")}.causes()),
+      ElementsAre("l/arm: ours removed this part, and theirs edited it"));
+}
+
+TEST(Merge, KeepsTheCommentsOfBothSides) {
+  const ThreeVersions versions{R"({
+  "nodes": {
+    // Heading.
+
+    "gone": {},
+    // Old.
+    "a": {
+      "scale": 1
+    }
+  }
+})",
+                               R"({
+  "nodes": {
+    // Heading.
+
+    "gone": {},
+    // Old.
+    // Ours.
+    "a": {
+      "scale": 2 // Twice.
+    }
+  }
+})",
+                               R"(// Top.
+{
+  "nodes": { // All.
+    // Heading.
+
+    // Theirs.
+    "a": {
+      // Size.
+      "scale": 1,
+      "locked": true // Keep.
+    }, // End of a.
+
+    // New.
+    "b": {} // B.
+    // Last.
+  }
+})"};
+  EXPECT_EQ(versions.clean(), R"(// Top.
+{
+  "nodes": { // All.
+    // Heading.
+
+    // Ours.
+    // Theirs.
+    "a": {
+      // Size.
+      "scale": 2, // Twice.
+      "locked": true // Keep.
+    }, // End of a.
+
+    // New.
+    "b": {} // B.
+    // Last.
+  }
+})");
+}
+
+TEST(Merge, ASideThatLaidTheFileOutAnewKeepsThatLayout) {
+  const ThreeVersions versions{sceneOfLines({"'a': {'scale': 1}"}), sceneOfLines({"'a': {'scale': 2}"}),
+                               encodeText(R"({"nodes":{"a":{"scale":1}}})", Encoding::Utf16Big)};
+  EXPECT_EQ(versions.clean(), encodeText(R"({"nodes":{"a":{"scale":2}}})", Encoding::Utf16Big));
+}
+
+TEST(Merge, MarksJustTheValueThatConflicts) {
+  const auto with = [](int scale, std::string_view b) {
+    return sceneOfLines({fmt::format("'a': {{'mesh': {{}}, 'scale': {}, 'locked': true}}", scale), b});
+  };
+  const ThreeVersions versions{with(1, "'b': {}"), with(2, "'b': {}"), with(3, "'b': {'scale': 4}")};
+  const MergedScene merged = versions.merge();
+  EXPECT_EQ(merged.bytes, R"({
+  "nodes": {
+    "a": {"mesh": {},
+<<<<<<< ours
+      "scale": 2,
+=======
+      "scale": 3,
+>>>>>>> theirs
+      "locked": true},
+    "b": {"scale": 4}
+  }
+}
+)");
+  ASSERT_EQ(merged.conflicts.size(), 1);
+  EXPECT_EQ(merged.conflicts[0].text(), "a scale: set two ways\n  base:   1\n  ours:   2\n  theirs: 3");
+  EXPECT_EQ(versions.merge(OnConflict::TakeOurs).bytes, with(2, "'b': {'scale': 4}"));
+  EXPECT_EQ(versions.merge(OnConflict::TakeTheirs).bytes, versions.theirs);
+}
+
+TEST(Merge, ARemovalConflictsWithAnyInterestInTheNode) {
+  const std::string base = sceneOfLines({"'a': {'children': {'b': {}}}", "'c': {}"});
+  const std::string removed = sceneOfLines({"'c': {}"});
+  for (const auto& [theirs, cause] : std::vector<std::pair<std::string, std::string>>{
+           {sceneOfLines({"'a': {'children': {'b': {'scale': 2}}}", "'c': {}"}), R"(edited "b")"},
+           {sceneOfLines({"'a': {'children': {'b': {}, 'n': {}}}", "'c': {}"}), R"(gave "a" the child "n")"},
+           {sceneOfLines({"'z': {'was': ['a'], 'children': {'b': {}}}", "'c': {}"}), R"(renamed "a" to "z")"},
+           {sceneOfLines({"/* Keep. */ 'a': {'children': {'b': {}}}", "'c': {}"}), R"(commented on "a")"},
+           {sceneOfLines(
+                {"'a': {'children': {'b': {}}}", "'c': {'components': {'A': {'to': {'$ref': 'b'}}}}"}),
+            R"(made "c" refer to "b")"}}) {
+    const ThreeVersions versions{base, removed, theirs};
+    EXPECT_THAT(versions.causes(), ElementsAre("a: ours removed it, and theirs " + cause));
+    EXPECT_EQ(versions.merge(OnConflict::TakeTheirs).bytes, theirs);
+    EXPECT_THAT(versions.merge().bytes, HasSubstr("<<<<<<< ours\n=======\n"));
+  }
+}
+
+TEST(Merge, KeysAndPlacesConflict) {
+  const std::string base = sceneOfLines({"'a': {}", "'b': {}"});
+  const auto check = [&](const std::string& ours, const std::string& theirs, const std::string& cause) {
+    const ThreeVersions versions{base, ours, theirs};
+    EXPECT_THAT(versions.causes(), testing::Contains(HasSubstr(cause)));
+    EXPECT_TRUE(must(Value::parse(versions.merge(OnConflict::TakeOurs).bytes)) == must(Value::parse(ours)))
+        << cause;
+    EXPECT_TRUE(must(Value::parse(versions.merge(OnConflict::TakeTheirs).bytes)) ==
+                must(Value::parse(theirs)))
+        << cause;
+  };
+  check(sceneOfLines({"'a': {}", "'b': {}", "'n': {'scale': 1}"}),
+        sceneOfLines({"'a': {'children': {'n': {}}}", "'b': {}"}), "n: added on both sides");
+  check(sceneOfLines({"'a': {'children': {'b': {}}}"}), sceneOfLines({"'b': {'children': {'a': {}}}"}),
+        "make a loop");
+  check(sceneOfLines({"'x': {'was': ['a']}", "'b': {}"}), sceneOfLines({"'y': {'was': ['a']}", "'b': {}"}),
+        "a: renamed two ways");
+  check(sceneOfLines({"'a': {'eulerAngles': [1, 0, 0]}", "'b': {}"}),
+        sceneOfLines({"'a': {'rotation': [0, 0, 0, 1]}", "'b': {}"}), "a eulerAngles");
+  check(sceneOfLines({"'a': {'mesh': {}}", "'b': {}"}), sceneOfLines({"'a': {'light': {}}", "'b': {}"}),
+        "a mesh: set two ways");
+  check(sceneOfLines({"'a': {'mesh': {'kind': 'plane'}}", "'b': {}"}),
+        sceneOfLines({"'a': {'mesh': {'size': [1, 2, 3]}}", "'b': {}"}), "a mesh: set two ways");
+}
+
+TEST(Merge, AnEmptyBaseWorksAndABrokenSideDoesNot) {
+  EXPECT_EQ(
+      (ThreeVersions{"", sceneOfLines({"'a': {}", "'b': {}"}), sceneOfLines({"'a': {}", "'c': {}"})}.clean()),
+      sceneOfLines({"'a': {}", "'b': {}", "'c': {}"}));
+  EXPECT_EQ(mergeScenes({"{}", "base"}, {"{}", "ours"}, {"{", "theirs"}).error().first().where.file,
+            "theirs");
+}
+
+std::vector<std::string> diffLines(const std::string& before, const std::string& after) {
+  std::vector<std::string> lines;
+  for (const Difference& difference : must(diffScenes({before, "a"}, {after, "b"}, withLampPrefab())))
+    lines.push_back(difference.text());
+  return lines;
+}
+
+TEST(Diff, LayoutAndSpellingMakeNoDifference) {
+  EXPECT_THAT(
+      diffLines(
+          sceneOfLines({"'a': {'scale': 10, 'prefab': 'lamp', 'overrides': {'pole/arm': {'scale': 1}}}"}),
+          R"({"diorama":1,"nodes":{/**/"a":{"prefab":"lamp","overrides":{"arm":{"scale":1.0}},"scale":1e1,"children":{}}}})"),
+      ElementsAre());
+}
+
+TEST(Diff, ListsEachKindOfChangeOnce) {
+  EXPECT_THAT(
+      diffLines(
+          sceneOfLines({"'a': {}", "'b': {'components': {'A': {'to': {'$ref': 'a'}}}}", "'c': {}", "'d': {}",
+                        "'gone': {}", "'l': {'prefab': 'lamp', 'overrides': {'arm': {'scale': 1}}}"}),
+          sceneOfLines({"'d': {}", "'z': {'was': ['a']}",
+                        "'b': {'components': {'A': {'to': {'$ref': 'z'}}, 'B': {}}}",
+                        "'l': {'prefab': 'lamp', 'overrides': {'bulb': {'material': {'unlit': true}, "
+                        "'children': {'c': {}, 'n': {}}}}}"})),
+      ElementsAre("removed   gone: {}", "reordered d: index 3 -> 0", "renamed   z: was a",
+                  "changed   b components.B: (none) -> {}", "changed   l/bulb material.unlit: (none) -> true",
+                  "changed   l/arm scale: 1 -> (none)", "moved     c: the top -> l/bulb",
+                  "added     n under l/bulb: {}"));
+}
+
+}  // namespace
+}  // namespace diorama::test
