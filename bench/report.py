@@ -1,7 +1,7 @@
 """The targets, and the Markdown tables that hold measurements against them."""
 
 CITY, SMALL_CITY, FLAT = "city10000", "city1000", "flat"
-PEER_NAMES = {"usd": "OpenUSD", "entt": "EnTT", "embree": "Embree"}
+PEER_NAMES = {"usd": "OpenUSD", "entt": "EnTT", "embree": "Embree", "assimp": "assimp"}
 
 # Title, workload, measure, peer, the peer's measure, and the first and full targets for its time over ours.
 AGAINST_PEERS = [
@@ -15,6 +15,8 @@ AGAINST_PEERS = [
     ("city: 100,000 rays", CITY, "pick_100000_rays_wall", "embree", "pick_100000_rays_wall", 0.2, 0.5),
     ("flat: load", FLAT, "load_wall", "usd", "load_wall", 10, 20),
     ("flat: load, whole process", FLAT, "process_wall", "usd", "load_wall", 10, 20),
+    ("models: load together", "models", "load_wall", "assimp", "load_wall", 1, 1),
+    ("models: load one by one", "models", "load_singly_wall", "assimp", "load_wall", 1, 1),
 ]
 
 # Title, workload, measure, and the most that it may be, as a share of the city's load time.

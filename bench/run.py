@@ -24,6 +24,7 @@ SCENE_GROUPS = {
 }
 # The harnesses of peers/ that run beside a group, with their arguments.
 PEER_RUNS = {
+    "models": [("assimp", BUILD.parent.parent / "shared/models")],
     "city": [("usd", SCENES, SIZES[1]), ("entt", SIZES[1]), ("embree", SIZES[1])],
     "flat": [("usd", SCENES, "flat")],
 }

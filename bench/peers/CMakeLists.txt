@@ -16,6 +16,11 @@ find_library(EMBREE NAMES embree4 embree3 REQUIRED)
 peer(embree)
 target_link_libraries(embree PRIVATE ${EMBREE})
 
+find_library(ASSIMP assimp REQUIRED)
+find_library(STB stb REQUIRED)
+peer(assimp)
+target_link_libraries(assimp PRIVATE ${ASSIMP} ${STB})
+
 if(EXISTS ${PEERS}/include/entt)
   file(GLOB harnesses CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} entt*.cpp)
   list(TRANSFORM harnesses REPLACE "\\.cpp$" "")

@@ -58,7 +58,7 @@ struct Model {
   std::vector<ModelNode> nodes;
   std::vector<Skin> skins;
   std::vector<Clip> clips;
-  /// The `env` and `camera` that an export noted in the scene's `extras.diorama`, unchecked.
+  /// The `env`, `camera` and `view` that an export noted in the scene's `extras.diorama`, unchecked.
   Value settings;
   /// The external buffers and images that it read, joined to its folder.
   std::vector<std::string> files;

@@ -139,12 +139,12 @@ TEST_F(Exports, WithInstancingGatherPlainNodesAndLeaveTheRest) {
   expectSameBounds(world, back, *files, true);
 }
 
-TEST_F(Exports, ShowRunTimeChangesAndRefuseANanTransform) {
+TEST_F(Exports, ShowRunTimeChangesAndRefuseAnOverflowingTransform) {
   World world({files});
   must(world.load("main.scene.json"));
   world.setPosition(world.find("c1"), {50, 0, 0});
   EXPECT_EQ(namedNode(jsonIn(must(exportGlb(world))), "c1")["translation"], Value(Vec3(50, 0, 0)));
-  world.setPosition(world.find("c1"), {kInfinity, 0, 0});
+  world.setScale(world.find("c1"), Vec3(3e38F));
   EXPECT_EQ(codeOf(exportGlb(world)), "bad-value");
   EXPECT_EQ(codeOf(exportGlb(World())), "closed");
 }

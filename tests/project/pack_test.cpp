@@ -154,7 +154,7 @@ TEST_F(Packs, AreNotMadeWhileFilesAreMissing) {
   files->erase("p/maps/a.png");
   const Diagnostics errors = pack().error().diagnostics;
   ASSERT_EQ(errors.size(), 2);
-  EXPECT_EQ(errors[0].where, (Location{kMain, 4, 85}));
+  EXPECT_EQ(errors[0].where, (Location{kMain, 4, 88}));
   EXPECT_THAT(errors[1].text(), HasSubstr("a.png"));
 }
 

@@ -174,7 +174,7 @@ Result<Export> exportGlb(const World& world, const ExportOptions& options) {
   Value json = Value::Object{};
   if (Value::Array roots = writeExportNodes(outline.nodes, glb); !roots.empty())
     json.set("nodes", std::move(roots));
-  if (Value settings = settingsForExport(world, scene, losses); settings.isObject()) {
+  if (Value settings = settingsForExport(world, scene, outline, losses); settings.isObject()) {
     json.set("extras", Value::Object{{"diorama", std::move(settings)}});
   }
   glb.add("scenes", json.text());

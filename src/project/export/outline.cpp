@@ -148,6 +148,18 @@ class Outliner {
   std::map<std::pair<SlotIndex, PartIndex>, std::size_t> rigOf_;
 };
 
+std::optional<int> rankOfView(const World& world, const ExportOutline& outline) {
+  std::optional<View> view;
+  int rank = 0;
+  for (const ExportNode& node : outline.nodes) {
+    if (node.members.find("camera") == nullptr) continue;
+    if (!view) view = world.view(1.F);
+    if (world.view(node.id) == view) return rank;
+    ++rank;
+  }
+  return std::nullopt;
+}
+
 const std::optional<CameraBlock>& cameraBlockOf(const World& world, SceneId scene) {
   return world.state().scene(scene)->unit->file->document->file().camera;
 }
@@ -188,7 +200,8 @@ ExportOutline outlineForExport(const World& world, SceneId scene, GlbBuilder& gl
   return std::move(outliner.outline);
 }
 
-Value settingsForExport(const World& world, SceneId scene, ExportLosses& losses) {
+Value settingsForExport(const World& world, SceneId scene, const ExportOutline& outline,
+                        ExportLosses& losses) {
   const Environment& env = world.environment(scene);
   const Environment defaults;
   Value json;
@@ -206,6 +219,7 @@ Value settingsForExport(const World& world, SceneId scene, ExportLosses& losses)
   if (const auto& block = cameraBlockOf(world, scene)) {
     settings.set("camera", Value::Object{{"position", block->position}, {"target", block->target}});
   }
+  if (const std::optional<int> rank = rankOfView(world, outline)) settings.set("view", *rank);
   return settings;
 }
 

@@ -75,8 +75,10 @@ struct ExportOutline {
 /// Reads the world. Lights and cameras go into `glb` on the way.
 ExportOutline outlineForExport(const World& world, SceneId scene, GlbBuilder& glb, ExportLosses& losses);
 
-/// The scene's `env` and `camera` block for `extras.diorama`, as far as they differ from the defaults.
-Value settingsForExport(const World& world, SceneId scene, ExportLosses& losses);
+/// For `extras.diorama`: `env` as far as it differs from the defaults, the `camera` block, and as `view` the
+/// place among the camera nodes of the one that the scene is seen through.
+Value settingsForExport(const World& world, SceneId scene, const ExportOutline& outline,
+                        ExportLosses& losses);
 
 /// Marks the nodes whose skin or morph targets can be kept.
 void markRigged(ExportOutline& outline, ExportLosses& losses);

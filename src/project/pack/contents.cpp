@@ -89,7 +89,7 @@ class PackGatherer {
 
   void readPending() {
     for (; done_ < mentions_.size(); ++done_) {
-      const Mention mention = mentions_[done_];
+      Mention& mention = mentions_[done_];
       PackedAsset& asset = contents_.assets[done_];
       const Result<> read =
           asset.kind == AssetKind::Scene ? readScene(asset, mention.path) : readFile(asset, mention.path);
@@ -105,11 +105,13 @@ class PackGatherer {
     }
   }
 
-  Result<> readScene(PackedAsset& asset, const std::string& path) {
+  /// `path` becomes that of the scene text, which differs for a pack and a model.
+  Result<> readScene(PackedAsset& asset, std::string& path) {
     Result<SceneFile> file = assets_.scene(path);
     if (!file) return fail(file.error());
     opened_.insert(asset.path);
-    asset.path = absolutePath(file->path) + (file->form == SceneForm::Model ? ".scene.json" : "");
+    path = file->path + (file->form == SceneForm::Model ? ".scene.json" : "");
+    asset.path = absolutePath(path);
     opened_.insert(asset.path);
     const auto document = Document::parse(std::move(file->bytes), file->path);
     if (!document) return fail(document.error());
@@ -182,7 +184,7 @@ class PackGatherer {
     std::map<std::string, std::size_t> owners;
     for (std::size_t index = 0; index < contents_.assets.size(); ++index) {
       PackedAsset& asset = contents_.assets[index];
-      asset.guid = guids_.of(asset.path);
+      asset.guid = guids_.of(mentions_[index].path);
       const auto [owner, added] = owners.try_emplace(asset.guid, index);
       if (added) continue;
       errors_.push_back({Severity::Error,
@@ -196,7 +198,7 @@ class PackGatherer {
   Assets& assets_;
   ProjectGuids guids_;
   PackContents contents_;
-  std::vector<Mention> mentions_;
+  std::deque<Mention> mentions_;
   std::map<std::pair<std::string, bool>, std::size_t> indexOf_;
   std::map<std::pair<const PackedAsset*, std::size_t>, std::size_t> placeInRefs_;
   /// The paths that were read as scenes.

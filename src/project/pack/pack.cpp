@@ -56,7 +56,9 @@ Result<std::map<std::string, std::string>> entryNames(const std::vector<std::str
   });
   std::map<std::string, std::string> names;
   for (const std::string& path : paths) {
-    const std::string name = std::string(clashes ? "files/" : "") + pathFromFolder(top, path);
+    std::string name = std::string(clashes ? "files/" : "") + pathFromFolder(top, path);
+    // What came out of another pack is in a plain folder from now on.
+    for (std::string_view inner; !(inner = packRootOf(folderOf(name))).empty();) name[inner.size() - 1] = '_';
     if (!isSafeEntryName(name))
       return fail("bad-value", "an archive cannot hold a file of this name; rename it", {path});
     names[path] = name;

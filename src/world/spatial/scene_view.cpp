@@ -2,6 +2,17 @@
 
 namespace diorama {
 
+namespace {
+
+/// An export notes which of its cameras was the view. That counts only when the file is opened as a scene.
+bool isExportedView(const SceneState& scene, const Slot& slot, int rank) {
+  const Model* model = slot.instance ? slot.instance->source().model.get() : nullptr;
+  return scene.unit->file->form == SceneForm::Model && model != nullptr &&
+         model->settings["view"] == Value(rank);
+}
+
+}  // namespace
+
 std::optional<View> World::view(NodeId camera) const {
   const std::optional<Camera> lens = this->camera(camera);
   if (!lens) return std::nullopt;
@@ -12,9 +23,11 @@ std::optional<View> World::view(NodeId camera) const {
 View World::view(float aspect) const {
   state_->noteRead({}, Change::kSettings);
   if (const SceneState* first = state_->scene({})) {
+    int rank = 0;
     for (const NodeId node : withSource(Source::Camera)) {
       const Slot& slot = state_->slots[node.slot];
-      if (node.part == 0 && slot.scene == first->id && slot.origin != Origin::Generated) return *view(node);
+      if (slot.scene != first->id || slot.origin == Origin::Generated) continue;
+      if (node.part == 0 || isExportedView(*first, slot, rank++)) return *view(node);
     }
     if (const std::optional<CameraBlock>& block = first->unit->file->document->file().camera) {
       return {block->position, lookRotation(block->target - block->position)};
