@@ -3,6 +3,8 @@
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 #include <stb/stb_image.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <assimp/Importer.hpp>
@@ -16,6 +18,21 @@
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr unsigned kSteps = aiProcess_Triangulate | aiProcess_GenNormals;
+
+// Some valid files crash assimp 5.2, so each is tried in a process of its own first, and left out if it does.
+bool crashes(const fs::path& path) {
+  const pid_t child = fork();
+  if (child == 0) {
+    Assimp::Importer().ReadFile(path.string(), kSteps);
+    _exit(0);
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  if (status != 0) std::fprintf(stderr, "assimp crashes on %s\n", path.c_str());
+  return status != 0;
+}
 
 std::set<std::string> imagesOf(const aiScene& scene) {
   std::set<std::string> names;
@@ -55,6 +72,7 @@ int main(int argc, char** argv) {
     if (path.extension() == ".gltf" || path.extension() == ".glb") paths.push_back(path);
   }
   std::ranges::sort(paths);
+  std::erase_if(paths, crashes);
 
   const city::Report report{"assimp", "models"};
   int loaded = 0;
@@ -64,7 +82,7 @@ int main(int argc, char** argv) {
     report.time(withImages ? "load" : "load_without_images", 5, [&] {
       loaded = images = 0;
       for (const fs::path& path : paths) {
-        const aiScene* scene = importer.ReadFile(path.string(), aiProcess_Triangulate | aiProcess_GenNormals);
+        const aiScene* scene = importer.ReadFile(path.string(), kSteps);
         if (scene == nullptr) continue;
         ++loaded;
         if (!withImages) continue;

@@ -144,7 +144,7 @@ TEST_F(Exports, ShowRunTimeChangesAndRefuseAnOverflowingTransform) {
   must(world.load("main.scene.json"));
   world.setPosition(world.find("c1"), {50, 0, 0});
   EXPECT_EQ(namedNode(jsonIn(must(exportGlb(world))), "c1")["translation"], Value(Vec3(50, 0, 0)));
-  world.setScale(world.find("c1"), Vec3(3e38F));
+  world.setScale(world.find("c1"), {3e38F, 1, 1});
   EXPECT_EQ(codeOf(exportGlb(world)), "bad-value");
   EXPECT_EQ(codeOf(exportGlb(World())), "closed");
 }
