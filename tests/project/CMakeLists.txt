@@ -1,1 +1,1 @@
-diorama_tests(project diorama::project diorama_test_program)
+diorama_tests(project diorama::project diorama::render diorama_test_program)
