@@ -1,6 +1,5 @@
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 
 #include "core/descriptor.hpp"
 #include "core/disk.hpp"
+#include "core/pages.hpp"
 #include "core/paths.hpp"
 
 namespace diorama {
@@ -71,13 +71,7 @@ Failure missingFile(std::string_view path, std::string_view lookalike) {
 
 void reservePages(std::string& bytes, std::size_t size) {
   bytes.reserve(size + kReadPadding);
-  constexpr std::size_t kPage = 4096;
-  if (size < 64 * kPage) return;
-  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(bytes.data()) % kPage;
-  const std::size_t length = (size - skipped) / kPage * kPage;
-  // Both are hints: where the system refuses them, the pages come one by one.
-  madvise(bytes.data() + skipped, length, MADV_HUGEPAGE);
-  madvise(bytes.data() + skipped, length, MADV_POPULATE_WRITE);
+  prefault(bytes.data(), size);
 }
 
 Result<std::string> readFile(const std::string& path) {

@@ -5,6 +5,7 @@
 #include "compose/composer.hpp"
 #include "compose/overlay.hpp"
 #include "compose/rig.hpp"
+#include "core/pages.hpp"
 #include "world/hierarchy.hpp"
 
 namespace diorama {
@@ -151,7 +152,10 @@ void reserveSlots(WorldState& world, std::size_t more) {
   if (needed <= world.slots.capacity()) return;
   // The room to spare keeps the first nodes added after a load from moving every array.
   const std::size_t size = needed + needed / 2;
-  const auto reserve = [&](auto&... arrays) { (arrays.reserve(size), ...); };
+  const auto reserve = [&](auto&... arrays) {
+    (arrays.reserve(size), ...);
+    (prefault(arrays.data(), needed * sizeof arrays[0]), ...);
+  };
   reserve(world.slots, world.heads, world.locals, world.worlds, world.extents, world.bounds, world.moved);
 }
 
