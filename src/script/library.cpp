@@ -146,13 +146,14 @@ KeyOrder orderOfKey(lua_State* L, int index) {
 int orderedNext(lua_State* L) {
   luaL_checktype(L, 1, LUA_TTABLE);
   lua_settop(L, 2);
-  const std::optional<KeyOrder> after = lua_isnil(L, 2) ? std::nullopt : std::optional(orderOfKey(L, 2));
+  const KeyOrder beforeAll{-1, 0, 0, {}, {}, 0};
+  const KeyOrder after = lua_isnil(L, 2) ? beforeAll : orderOfKey(L, 2);
   std::optional<KeyOrder> least;
   for (lua_pushnil(L); lua_next(L, 1) != 0;) {
     lua_pop(L, 1);
     Sandbox::of(L).charge(L, 2);
     const KeyOrder key = orderOfKey(L, -1);
-    if ((after && key <= *after) || (least && key >= *least)) continue;
+    if (key <= after || (least && key >= *least)) continue;
     least = key;
     lua_copy(L, -1, 2);
   }
