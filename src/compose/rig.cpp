@@ -15,18 +15,18 @@ bool isNearlyIdentity(const Affine& matrix) {
   return true;
 }
 
-/// `partOf(node)` is the Part of a model node. In glTF the joints alone place a skinned mesh, so its node's
-/// own matrix is undone here.
-template <class PartOf>
+/// `matrixOf(node)` places a model node, or with -1 the model itself. In glTF the joints alone place a
+/// skinned mesh, so its node's own matrix is undone here.
+template <class MatrixOf>
 std::shared_ptr<const Mesh> meshInPose(const Model& model, int index, std::span<const float> weights,
-                                       const PartOf& partOf) {
+                                       const MatrixOf& matrixOf) {
   const ModelNode& node = model.nodes[index];
   std::vector<Affine> joints;
-  if (const auto toMesh = node.skin >= 0 ? inverse(partOf(index).matrix) : std::nullopt) {
+  if (const auto toMesh = node.skin >= 0 ? inverse(matrixOf(index)) : std::nullopt) {
     const Skin& skin = model.skins[node.skin];
     joints.resize(skin.joints.size());
     for (std::size_t i = 0; i < joints.size(); ++i) {
-      if (skin.joints[i] >= 0) joints[i] = *toMesh * partOf(skin.joints[i]).matrix * skin.inverseBinds[i];
+      joints[i] = *toMesh * matrixOf(skin.joints[i]) * skin.inverseBinds[i];
     }
     if (std::ranges::all_of(joints, isNearlyIdentity)) joints.clear();
   }
@@ -44,12 +44,12 @@ bool isDeformable(const ModelNode& node) { return node.mesh && (node.skin >= 0 |
 void takeRestPose(Template& result) {
   const Model& model = *result.model;
   if (std::ranges::none_of(model.nodes, isDeformable)) return;
-  const auto partOf = [&](int node) -> const Part& { return result.parts[node]; };
+  const auto matrixOf = [&](int node) { return node < 0 ? Affine{} : result.parts[node].matrix; };
   result.bounds = {};
   for (const PartIndex index : result.drawn) {
     Part& part = result.parts[index];
     const ModelNode& node = model.nodes[index];
-    if (isDeformable(node)) wear(part, frozen(*meshInPose(model, index, node.weights, partOf)));
+    if (isDeformable(node)) wear(part, frozen(*meshInPose(model, index, node.weights, matrixOf)));
     result.bounds.add(part.matrix * part.state.look->bounds());
   }
 }
@@ -84,15 +84,18 @@ void deformRig(Instance& instance, const Rig& rig, std::span<const PartIndex> mo
   const auto hasLeftTemplate = [&](PartIndex part) {
     return instance[part].matrix != source.parts[part].matrix;
   };
-  const auto partOf = [&](int node) -> const Part& { return instance[rig.parts[node]]; };
+  const auto matrixOf = [&](int node) {
+    const PartIndex part = node < 0 ? rig.owner : rig.parts[node];
+    return part == kInstanceItself ? Affine{} : instance[part].matrix;
+  };
   for (const int node : rig.deformable) {
     const std::span<const float> weights = weightsInForce(instance, rig, node);
-    const std::shared_ptr<const Mesh>& current = partOf(node).state.look->mesh;
+    const std::shared_ptr<const Mesh>& current = instance[rig.parts[node]].state.look->mesh;
     if (std::ranges::equal(weights, current->weights) && !anyBone(rig, node, hasMoved)) continue;
     // Back at rest it shares the template's mesh again, and so its batch.
     std::shared_ptr<const Mesh> mesh = source.parts[rig.parts[node]].state.look->mesh;
     if (!std::ranges::equal(weights, mesh->weights) || anyBone(rig, node, hasLeftTemplate)) {
-      mesh = meshInPose(*rig.model, node, weights, partOf);
+      mesh = meshInPose(*rig.model, node, weights, matrixOf);
     }
     if (mesh == current) continue;
     wear(instance.edit(rig.parts[node]), std::move(mesh));

@@ -1,5 +1,6 @@
 /// The aspects that every game has. docs/scripting.md gives their fields.
 #include <cmath>
+#include <diorama/animator.hpp>
 #include <glm/geometric.hpp>
 #include <glm/gtc/quaternion.hpp>
 
@@ -99,6 +100,13 @@ class FollowPath {
 }  // namespace
 
 void addBuiltIns(Game& game) {
+  game.addAspect<Animator>("Animator")
+      .field("clip", &Animator::clip)
+      .field("speed", &Animator::speed)
+      .field("loop", &Animator::loop)
+      .field("fade", &Animator::fade, {.min = 0})
+      .field("start", &Animator::start)
+      .field("time", &Animator::time, {.transient = true});
   game.addAspect<FollowPath>("FollowPath")
       .field("path", &FollowPath::path)
       .field("speed", &FollowPath::speed)

@@ -93,6 +93,15 @@ TEST_F(Posing, TheRestPoseNeedsNoClipAndIsShared) {
   EXPECT_FALSE(meshOf("a/skin")->primitives[0].geometry->rest);
 }
 
+TEST_F(Posing, JointsOutsideTheSceneStillPlaceTheSkin) {
+  std::string text = must(files->read("rig.gltf"));
+  text.replace(text.find("[0, 1, 3, 4]"), 12, "[0]");
+  text.replace(text.find(R"("hip",)"), 6, R"("hip", "translation": [0, 5, 0],)");
+  files->write("rig.gltf", text);
+  openRigs();
+  EXPECT_EQ(world.bounds(at("b")), (Bounds{{19, 5, 0}, {21, 7, 0}}));
+}
+
 TEST_F(Posing, BoundsPicksAndCullingSeeThePose) {
   openRigs();
   EXPECT_EQ(picked(ahead(0, 1.5F)), "a/skin");

@@ -23,6 +23,11 @@ Skin gltfSkin(const GltfFile& file, const Json& json, const NodeOrder& order) {
     for (std::size_t joint = 0; joint < skin.joints.size(); ++joint)
       skin.inverseBinds[joint] = toAffine(matrices[joint]);
   }
+  // A joint outside the scene is no part and never moves, so its place goes into its inverse bind matrix.
+  const std::vector<Json> joints = json["joints"].items();
+  for (std::size_t i = 0; i < joints.size(); ++i) {
+    if (skin.joints[i] < 0) skin.inverseBinds[i] = joints[i].in(order.placeOutside) * skin.inverseBinds[i];
+  }
   return skin;
 }
 

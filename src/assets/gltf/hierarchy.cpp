@@ -117,6 +117,23 @@ void readGltfPlacement(const Json& json, ModelNode& node) {
   node.local.rotation = unitRotation(rotation);
 }
 
+std::vector<Affine> placesOutside(const GltfFile& file, const GltfForest& forest, const NodeOrder& order) {
+  std::vector<Affine> places(file.nodes.size());
+  for (NodeList pending = forest.roots; !pending.empty();) {
+    const std::size_t index = pending.back();
+    pending.pop_back();
+    if (order.partOf[index] >= 0) continue;
+    ModelNode node;
+    readGltfPlacement(file.nodes[index], node);
+    places[index] = places[index] * node.matrix.value_or(toAffine(node.local));
+    for (const std::size_t child : forest.children[index]) {
+      places[child] = places[index];
+      pending.push_back(child);
+    }
+  }
+  return places;
+}
+
 Light gltfLight(const Json& json) {
   const auto* kind = std::ranges::find(kGltfLightKinds, json["type"].string());
   if (kind == kGltfLightKinds.end()) json["type"].refuse("is not directional, point or spot");
@@ -207,6 +224,7 @@ NodeOrder readGltfNodes(const GltfFile& file, Model& model) {
     if (json["camera"]) node.camera = gltfCamera(json["camera"].in(cameras));
     addSiblings(forest.children[next.node], order.partOf[next.node]);
   }
+  if (file.root["skins"]) order.placeOutside = placesOutside(file, forest, order);
   return order;
 }
 

@@ -15,6 +15,8 @@ struct NodeOrder {
   std::vector<int> partOf;
   /// For each of Model::nodes, its JSON.
   std::vector<Json> json;
+  /// For each node of a file with skins, where it stands if that is outside the default scene.
+  std::vector<Affine> placeOutside;
 };
 
 /// Fills `model.nodes` with their segments, parents, transforms, lights and cameras.
