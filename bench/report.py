@@ -17,6 +17,7 @@ AGAINST_PEERS = [
     ("flat: load, whole process", FLAT, "process_wall", "usd", "load_wall", 10, 20),
     ("models: load together", "models", "load_wall", "assimp", "load_wall", 1, 1),
     ("models: load one by one", "models", "load_singly_wall", "assimp", "load_wall", 1, 1),
+    ("100,000 Spin aspects: frame", "spin100000", "frame_wall", "entt", "frame_wall", 0.5, 0.5),
 ]
 
 # Title, workload, measure, and the most that it may be, as a share of the city's load time.

@@ -27,6 +27,7 @@ PEER_RUNS = {
     "models": [("assimp", BUILD.parent.parent / "shared/models")],
     "city": [("usd", SCENES, SIZES[1]), ("entt", SIZES[1]), ("embree", SIZES[1])],
     "flat": [("usd", SCENES, "flat")],
+    "spin": [("entt_spin",)],
 }
 
 

@@ -43,6 +43,20 @@ function(diorama_link_layers target)
   endforeach()
 endfunction()
 
+# diorama_host_plugins(TARGET): lets the plugins that a program loads call all of the layers up to `runtime`.
+function(diorama_host_plugins target)
+  set(layers diorama_core,diorama_document,diorama_assets,diorama_compose,diorama_world,diorama_edit,diorama_runtime)
+  set_target_properties(${target} PROPERTIES ENABLE_EXPORTS ON LINK_LIBRARY_OVERRIDE WHOLE_ARCHIVE,${layers})
+endfunction()
+
+# diorama_plugin(NAME sources…): libNAME.so. It links no layer: the program that loads it has them.
+function(diorama_plugin name)
+  add_library(${name} MODULE ${ARGN})
+  diorama_options(${name})
+  target_include_directories(${name} PRIVATE $<TARGET_PROPERTY:diorama::runtime,INTERFACE_INCLUDE_DIRECTORIES>)
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endfunction()
+
 # diorama_tests(NAME targets…): the sources of this folder, as the program NAME_tests.
 function(diorama_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)

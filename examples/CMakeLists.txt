@@ -3,3 +3,9 @@ add_executable(first_program first/main.cpp)
 diorama_options(first_program)
 target_link_libraries(first_program PRIVATE diorama::runtime)
 target_link_options(first_program PRIVATE LINKER:--no-as-needed)
+
+diorama_plugin(pulse plugin/plugin.cpp)
+
+add_executable(selectors_example selectors/main.cpp)
+diorama_options(selectors_example)
+target_link_libraries(selectors_example PRIVATE diorama::runtime)

@@ -14,5 +14,6 @@ diorama_options(diorama)
 target_include_directories(diorama PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(diorama PRIVATE DIORAMA_VERSION="${PROJECT_VERSION}")
 diorama_link_layers(diorama)
+diorama_host_plugins(diorama)
 # The parser comes last, so that the linker prefers the layers' optimised copies of standard templates.
 target_link_libraries(diorama PRIVATE diorama_cli_parser Threads::Threads fmt::fmt)

@@ -49,7 +49,7 @@ TEST_F(BuiltIn, FollowPathWithoutLoopStopsAtTheEnd) {
   EXPECT_TRUE(near(placeOf("car"), {2, 1, 0}));
   game.step(100);
   EXPECT_TRUE(near(placeOf("car"), {3, 1, 4}));
-  EXPECT_TRUE(near(front(), {0, 0, 1}));
+  EXPECT_EQ(world.transform(at("car")).rotation, Transform().rotation);
 }
 
 TEST_F(BuiltIn, FollowPathFollowsWaypointsThatMoveOrGo) {
