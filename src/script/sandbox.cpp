@@ -171,7 +171,8 @@ void Sandbox::Stack::run(Call& call, int arguments) {
   if (outer == nullptr) {
     box.spent_ = box.counts_ = 0;
     box.overrunLine_ = 0;
-    box.memoryRefused_ = false;
+    // Lua's string buffers fail without trying a collection, and a hoard may just have been let go.
+    if (std::exchange(box.memoryRefused_, false)) lua_gc(box.main_, LUA_GCCOLLECT);
   }
   box.limited_ = true;
   int results = 0;

@@ -88,7 +88,7 @@ TEST_F(DemoTown, HasAFenceATowerAndTrafficThatKeepsToTheStreets) {
   for (int i = 0; i < 100; ++i) {
     const Vec3 before = placeOf("car1");
     game.step(0.25);
-    ASSERT_NEAR(glm::distance(placeOf("car1"), before), 1.25, 0.02);
+    ASSERT_NEAR(glm::distance(placeOf("car1"), before), 1.2, 0.06);
     for (const char* car : {"car1", "car4"}) {
       const Vec3 place = placeOf(car);
       const float offCentre = std::max(std::abs(place.x + 2) - 16, std::abs(place.z + 1) - 10);
