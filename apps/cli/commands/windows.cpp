@@ -1,0 +1,93 @@
+// `edit` and `play`. Both hand over to diorama-editor, so that this program links no Qt and starts quickly.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "command.hpp"
+
+namespace diorama::cli {
+namespace {
+
+constexpr Parameter kScreenshotOption{"--screenshot OUT",
+                                      "Save the window as a PNG once the scene is drawn, and quit"};
+constexpr Parameter kWindowSizeOption{"--size WxH", "The window's size"};
+
+bool hasDisplay() {
+  for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}) {
+    if (const char* value = std::getenv(name); value != nullptr && *value != '\0') return true;
+  }
+  return false;
+}
+
+Result<> startWindow(const Arguments& arguments) {
+  if (!hasDisplay()) {
+    return fail("no-display",
+                "there is no display; run it on a desktop or under xvfb-run, or use `diorama render` or "
+                "`diorama serve`, which need none");
+  }
+  std::error_code unknown;
+  const auto program =
+      std::filesystem::read_symlink("/proc/self/exe", unknown).replace_filename("diorama-editor");
+  std::vector<std::string> words{program.string()};
+  if (arguments.command().name == "play") words.emplace_back("--play");
+  for (const char* flag : {"--edit", "--trust", "--json"}) {
+    if (arguments.has(flag)) words.emplace_back(flag);
+  }
+  for (const char* option : {"--screenshot", "--size", "--select", "--frames", "--project", "--plugin"}) {
+    for (const std::string& value : arguments.list(option))
+      words.push_back(fmt::format("{}={}", option, value));
+  }
+  if (arguments.has("SCENE")) words.insert(words.end(), {"--", arguments.text("SCENE")});
+
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  execvp(pointers[0], pointers.data());
+  return fail("no-editor",
+              fmt::format("the editor cannot be started ({}); `./dev build` makes it, with Qt 6",
+                          std::strerror(errno)),
+              {words[0]});
+}
+
+const Registration kEditWindowCommand({
+    .name = "edit",
+    .group = Group::Run,
+    .summary = "Open the editor",
+    .details =
+        "A scene that does not exist yet is made when you save it. With no scene, the editor starts on "
+        "a new one.",
+    .opens = Opens::ForEdit,
+    .arguments = {{"[SCENE]", kSceneArgument.help}},
+    .options = {kScreenshotOption,
+                kWindowSizeOption,
+                {"--select ADDRESS...", "Start with this node selected"}},
+    .examples = {{"edit town.scene.json", "Edit a scene"},
+                 {"edit town.scene.json --screenshot editor.png", "Save a picture of the editor's window"}},
+    .run = startWindow,
+    .endless = true,
+});
+
+const Registration kPlayWindowCommand({
+    .name = "play",
+    .group = Group::Run,
+    .summary = "Play a scene in a window",
+    .details =
+        "Scripts see the keyboard and the pointer, and files that change on disk are reloaded. F6 pauses, "
+        "F7 plays one frame, F11 fills the screen and Ctrl+Q quits.",
+    .opens = Opens::ForPlay,
+    .arguments = {kSceneArgument},
+    .options = {kScreenshotOption, kWindowSizeOption},
+    .examples = {{"play town.scene.json", "Play a scene"}},
+    .run = startWindow,
+    .endless = true,
+});
+
+}  // namespace
+}  // namespace diorama::cli

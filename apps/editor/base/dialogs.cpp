@@ -1,0 +1,81 @@
+#include "base/dialogs.hpp"
+
+#include <QDialog>
+#include <QFileDialog>
+#include <QFileInfo>
+#include <QHBoxLayout>
+#include <QInputDialog>
+#include <QLabel>
+#include <QLineEdit>
+#include <QObject>
+#include <QPushButton>
+#include <QVBoxLayout>
+#include <QWidget>
+
+#include "base/convert.hpp"
+
+namespace diorama::editor {
+
+int ask(QWidget* parent, const QString& question, const QString& detail, const QStringList& answers,
+        int suggested) {
+  QDialog dialog(parent);
+  dialog.setObjectName("question");
+  dialog.setWindowTitle("Diorama");
+  dialog.setMinimumWidth(440);
+  auto* layout = new QVBoxLayout(&dialog);
+  layout->setContentsMargins(20, 18, 20, 16);
+  layout->setSpacing(10);
+  const auto addText = [&](const QString& text, const char* role) {
+    auto* label = new QLabel(text);
+    label->setTextFormat(Qt::PlainText);
+    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    label->setWordWrap(true);
+    label->setProperty("role", role);
+    layout->addWidget(label);
+  };
+  addText(question, "heading");
+  addText(detail, "detail");
+
+  auto* buttons = new QHBoxLayout;
+  layout->addSpacing(6);
+  layout->addLayout(buttons);
+  buttons->addStretch();
+  int chosen = static_cast<int>(answers.size()) - 1;
+  for (int i = 0; i < answers.size(); ++i) {
+    auto* button = new QPushButton(answers[i]);
+    buttons->addWidget(button);
+    button->setDefault(i == suggested);
+    if (i == suggested) button->setFocus();
+    QObject::connect(button, &QPushButton::clicked, &dialog, [&, i] {
+      chosen = i;
+      dialog.accept();
+    });
+  }
+  dialog.exec();
+  return chosen;
+}
+
+void showError(QWidget* parent, const QString& summary, const Error& error) {
+  constexpr qsizetype kMostLines = 8;
+  QStringList lines = qt(error.text()).split('\n');
+  if (const qsizetype more = lines.size() - kMostLines; more > 0) {
+    lines = lines.mid(0, kMostLines) << QString("… and %1 more").arg(more);
+  }
+  ask(parent, summary, lines.join('\n'), {"OK"});
+}
+
+QString askText(QWidget* parent, const QString& title, const QString& label, const QString& initial) {
+  return QInputDialog::getText(parent, title, label, QLineEdit::Normal, initial).trimmed();
+}
+
+std::string askScenePath(QWidget* parent, const QString& title, const std::string& suggestion) {
+  QString path = QFileDialog::getSaveFileName(parent, title, qt(suggestion), "Scenes (*.json)");
+  if (path.isEmpty() || path.endsWith(".json")) return path.toStdString();
+  path += path.endsWith(".scene") ? ".json" : ".scene.json";
+  const bool replace =
+      !QFileInfo::exists(path) || ask(parent, QFileInfo(path).fileName() + " already exists.",
+                                      "Replacing it loses what it holds.", {"Replace", "Cancel"}) == 0;
+  return replace ? path.toStdString() : std::string();
+}
+
+}  // namespace diorama::editor

@@ -1,0 +1,207 @@
+#include "inspector/field_editor.hpp"
+
+#include <QChar>
+#include <QCheckBox>
+#include <QComboBox>
+#include <QFocusEvent>
+#include <QHBoxLayout>
+#include <QKeyEvent>
+#include <QSizePolicy>
+#include <QWheelEvent>
+#include <array>
+#include <string>
+
+#include "base/convert.hpp"
+#include "base/theme.hpp"
+#include "inspector/number_box.hpp"
+
+namespace diorama::editor {
+namespace {
+
+class NumberEditor : public FieldEditor {
+ public:
+  NumberEditor(Stage& stage, const Field& field, EditorCalls calls)
+      : FieldEditor(stage, std::move(calls)),
+        box_(new NumberBox(field.type == FieldType::Integer, field.options, field.step,
+                           {[this, optional = field.component.empty()](std::optional<double> number) {
+                              if (number || optional) set(number ? Value(*number) : Value());
+                            },
+                            calls_.begin, calls_.end})) {
+    row_->addWidget(box_);
+  }
+
+  void display(const Value& value, unsigned mixed) override { box_->display(value, mixed != 0); }
+
+ private:
+  NumberBox* box_;
+};
+
+/// Three numbers, or a plane's two.
+class VectorEditor : public FieldEditor {
+ public:
+  VectorEditor(Stage& stage, const Field& field, EditorCalls calls) : FieldEditor(stage, std::move(calls)) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto setAxis = [this, axis](std::optional<double> number) {
+        if (!number) return;
+        Value vector = value_;
+        vector.editItems().at(axis) = *number;
+        calls_.set(vector, axis);
+      };
+      boxes_.at(axis) = new NumberBox(false, field.options, field.step, {setAxis, calls_.begin, calls_.end});
+      boxes_.at(axis)->setObjectName(QChar("xyz"[axis]));
+      row_->addWidget(boxes_.at(axis), 1);
+    }
+  }
+
+  void display(const Value& value, unsigned mixed) override {
+    value_ = value.isArray() && value.size() >= 2 ? value : Value(Vec3(0));
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      boxes_.at(axis)->setHidden(axis >= value_.size());
+      boxes_.at(axis)->setMark(colors::kAxes.at(value_.size() == 2 && axis == 1 ? 2 : axis));
+      boxes_.at(axis)->display(value_[axis], (mixed >> axis & 1U) != 0);
+    }
+  }
+
+ private:
+  std::array<NumberBox*, 3> boxes_{};
+  Value value_;
+};
+
+class SwitchEditor : public FieldEditor {
+ public:
+  SwitchEditor(Stage& stage, EditorCalls calls) : FieldEditor(stage, std::move(calls)), box_(new QCheckBox) {
+    row_->addWidget(box_);
+    row_->addStretch();
+    connect(box_, &QCheckBox::clicked, this, [this] { set(box_->checkState() != Qt::Unchecked); });
+  }
+
+  void display(const Value& value, unsigned mixed) override {
+    box_->setCheckState(mixed != 0 ? Qt::PartiallyChecked : value.asBool() ? Qt::Checked : Qt::Unchecked);
+    box_->setTristate(mixed != 0);
+  }
+
+ private:
+  QCheckBox* box_;
+};
+
+/// Scrolling the inspector must not change what passes under the pointer.
+class ChoiceBox : public QComboBox {
+ protected:
+  void wheelEvent(QWheelEvent* event) override { event->ignore(); }
+};
+
+class ChoiceEditor : public FieldEditor {
+ public:
+  ChoiceEditor(Stage& stage, const Field& field, EditorCalls calls)
+      : FieldEditor(stage, std::move(calls)), box_(new ChoiceBox) {
+    for (const std::string& choice : field.options.choices) box_->addItem(qt(choice));
+    box_->setFocusPolicy(Qt::StrongFocus);
+    box_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    row_->addWidget(box_);
+    connect(box_, &QComboBox::activated, this, [this] {
+      if (box_->currentIndex() != shown_) set(box_->currentText().toStdString());
+    });
+  }
+
+  void display(const Value& value, unsigned mixed) override {
+    shown_ = mixed != 0 ? -1 : box_->findText(qt(value.asString()));
+    box_->setCurrentIndex(shown_);
+  }
+
+ private:
+  QComboBox* box_;
+  int shown_ = -1;
+};
+
+/// A string, or any value as JSON.
+class TextEditor : public FieldEditor {
+ public:
+  TextEditor(Stage& stage, const Field& field, EditorCalls calls)
+      : FieldEditor(stage, std::move(calls)),
+        json_(field.type != FieldType::String || field.array),
+        expression_(qt(field.expression)),
+        box_(new TextBox([this](const QString& text) {
+          const std::string typed = text.toStdString();
+          set(json_ ? Value::parse(typed).value_or(Value(typed)) : Value(typed));
+        })) {
+    box_->setReadOnly(field.readOnly);
+    box_->setProperty("locked", field.readOnly);
+    row_->addWidget(box_);
+  }
+
+  void display(const Value& value, unsigned mixed) override {
+    const QString text = qt(json_ ? stage_.world().addressed(value).text() : value.asString());
+    box_->display(expression_.isEmpty() ? text : "= " + expression_, mixed != 0);
+    if (!expression_.isEmpty()) box_->setToolTip(plainTip("Computed by $expr, in the file's text: " + text));
+  }
+
+ private:
+  bool json_;
+  QString expression_;
+  TextBox* box_;
+};
+
+}  // namespace
+
+FieldEditor::FieldEditor(Stage& stage, EditorCalls calls)
+    : stage_(stage), calls_(std::move(calls)), row_(new QHBoxLayout(this)) {
+  row_->setContentsMargins(0, 0, 0, 0);
+  row_->setSpacing(3);
+}
+
+FieldEditor* makeEditor(Stage& stage, const Field& field, EditorCalls calls) {
+  if (field.readOnly) return new TextEditor(stage, field, std::move(calls));
+  if (field.array) return makeArrayEditor(stage, field, std::move(calls));
+  if (!field.options.choices.empty()) return new ChoiceEditor(stage, field, std::move(calls));
+  if (!field.files.empty()) return makeFileEditor(stage, field, std::move(calls));
+  switch (field.type) {
+    case FieldType::Bool:
+      return new SwitchEditor(stage, std::move(calls));
+    case FieldType::Integer:
+    case FieldType::Number:
+      return new NumberEditor(stage, field, std::move(calls));
+    case FieldType::Vec3:
+      return new VectorEditor(stage, field, std::move(calls));
+    case FieldType::Color:
+      return makeColorEditor(stage, std::move(calls));
+    case FieldType::Ref:
+      return makeReferenceEditor(stage, std::move(calls));
+    case FieldType::Asset:
+      return makeFileEditor(stage, field, std::move(calls));
+    default:
+      return new TextEditor(stage, field, std::move(calls));
+  }
+}
+
+TextBox::TextBox(std::function<void(const QString&)> entered) : entered_(std::move(entered)) {
+  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+}
+
+void TextBox::display(const QString& text, bool mixed) {
+  shown_ = mixed ? "" : text;
+  setPlaceholderText(mixed ? "—" : "");
+  if (!isModified() && shown_ != this->text()) restore();
+}
+
+void TextBox::restore() {
+  setText(shown_);
+  setCursorPosition(0);
+}
+
+void TextBox::keyPressEvent(QKeyEvent* event) {
+  const int key = event->key();
+  if (key != Qt::Key_Escape && key != Qt::Key_Return && key != Qt::Key_Enter)
+    return QLineEdit::keyPressEvent(event);
+  if (key == Qt::Key_Escape) restore();
+  clearFocus();
+}
+
+void TextBox::focusOutEvent(QFocusEvent* event) {
+  QLineEdit::focusOutEvent(event);
+  if (!isModified() || event->reason() == Qt::PopupFocusReason) return;
+  setModified(false);
+  if (text() != shown_) entered_(text());
+  restore();
+}
+
+}  // namespace diorama::editor

@@ -1,0 +1,67 @@
+/// The widget that edits one field, chosen by the field's type.
+#pragma once
+
+#include <QLineEdit>
+#include <QString>
+#include <QWidget>
+#include <functional>
+#include <optional>
+
+#include "inspector/sections.hpp"
+
+class QHBoxLayout;
+
+namespace diorama::editor {
+
+struct EditorCalls {
+  /// With an axis, only that number of the vector was changed.
+  std::function<void(const Value& value, std::optional<int> axis)> set;
+  /// Around a run of changes that is one undo step.
+  std::function<void()> begin;
+  std::function<void(bool keep)> end;
+};
+
+class FieldEditor : public QWidget {
+ public:
+  /// See Field::mixed.
+  virtual void display(const Value& value, unsigned mixed) = 0;
+
+ protected:
+  FieldEditor(Stage& stage, EditorCalls calls);
+
+  void set(const Value& value) const { calls_.set(value, {}); }
+
+  Stage& stage_;
+  EditorCalls calls_;
+  QHBoxLayout* row_;
+};
+
+FieldEditor* makeEditor(Stage& stage, const Field& field, EditorCalls calls);
+
+// What makeEditor chooses among, beside its own plain ones.
+
+FieldEditor* makeColorEditor(Stage& stage, EditorCalls calls);
+FieldEditor* makeFileEditor(Stage& stage, const Field& field, EditorCalls calls);
+FieldEditor* makeReferenceEditor(Stage& stage, EditorCalls calls);
+FieldEditor* makeArrayEditor(Stage& stage, const Field& field, EditorCalls calls);
+
+/// A line of text that reports what was typed once it is entered or left. Escape takes the typing back.
+class TextBox : public QLineEdit {
+ public:
+  explicit TextBox(std::function<void(const QString&)> entered);
+
+  /// What the user is typing stays.
+  void display(const QString& text, bool mixed);
+
+ protected:
+  void keyPressEvent(QKeyEvent* event) override;
+  void focusOutEvent(QFocusEvent* event) override;
+
+ private:
+  void restore();
+
+  std::function<void(const QString&)> entered_;
+  QString shown_;
+};
+
+}  // namespace diorama::editor

@@ -1,0 +1,160 @@
+#include "inspector/field_row.hpp"
+
+#include <QAction>
+#include <QChar>
+#include <QContextMenuEvent>
+#include <QEvent>
+#include <QFontMetrics>
+#include <QHBoxLayout>
+#include <QHelpEvent>
+#include <QLabel>
+#include <QMenu>
+#include <QPushButton>
+#include <QString>
+#include <QStyle>
+#include <QToolButton>
+#include <QToolTip>
+#include <utility>
+
+#include "base/convert.hpp"
+#include "base/icons.hpp"
+#include "stage/node_edits.hpp"
+
+namespace diorama::editor {
+namespace {
+
+/// "castShadows" becomes "Cast shadows".
+QString captionOf(const std::string& name) {
+  QString caption;
+  for (const QChar letter : qt(name)) {
+    if (letter.isUpper() && !caption.isEmpty() && caption.back().isLower()) caption += ' ';
+    caption += caption.isEmpty() ? letter.toUpper() : letter == '_' ? QChar(' ') : letter.toLower();
+  }
+  return caption;
+}
+
+}  // namespace
+
+FieldRow::FieldRow(const Inspection& inspection, const Field& field)
+    : inspection_(inspection), field_(field) {
+  setObjectName(qt(field.component.empty() ? field.id : field.component + "/" + field.id));
+  auto* layout = new QHBoxLayout(this);
+  layout->setContentsMargins(6, 0, 0, 0);
+  layout->setSpacing(2);
+  if (field.kind == Widget::Kind::Label) {
+    label_ = plainLabel("", "detail");
+    label_->setWordWrap(true);
+    layout->addWidget(label_);
+  } else if (field.kind == Widget::Kind::Button) {
+    button_ = new QPushButton(plainCaption(qt(field.label)));
+    layout->addWidget(button_);
+    connect(button_, &QPushButton::clicked, this, [this] { write({}, {}); });
+  } else {
+    addEditor(*layout);
+  }
+}
+
+void FieldRow::addEditor(QHBoxLayout& layout) {
+  Stage& stage = *inspection_.stage;
+  const int width = fontMetrics().horizontalAdvance("Receive shadows") + 4;
+  label_ = plainLabel(fontMetrics().elidedText(captionOf(field_.label), Qt::ElideRight, width));
+  label_->setFixedSize(width, fontMetrics().height() + 8);
+  editor_ = makeEditor(stage, field_,
+                       {[this](const Value& value, std::optional<int> axis) { write(value, axis); },
+                        [this, &stage] { stage.beginGesture(stepLabel("Set")); },
+                        [&stage](bool keep) { stage.endGesture(keep); }});
+  editor_->setAccessibleName(captionOf(field_.label));
+  revert_ = iconButton(makeIcon(Icon::Undo, colors::kAmber), "revert", "Revert to the prefab's value");
+  revert_->setIconSize({12, 12});
+  revert_->hide();
+  connect(revert_, &QToolButton::clicked, this, [this] { reset(); });
+  // The button sits at the label's end, so that the editors stay in line.
+  auto* end = new QHBoxLayout(label_);
+  end->setContentsMargins(0, 0, 0, 0);
+  end->addWidget(revert_, 0, Qt::AlignRight);
+  layout.addWidget(label_, 0, Qt::AlignTop);
+  layout.addWidget(editor_, 1);
+}
+
+void FieldRow::display(const Field& field) {
+  const bool wasOverridden = std::exchange(field_, field).overridden;
+  if (field.kind == Widget::Kind::Label) label_->setText(qt(field.label));
+  if (!editor_) return;
+  editor_->display(field.value, field.mixed);
+  const QString role = field.overridden ? "overridden" : field.isSet ? "" : "detail";
+  if (label_->property("role") != role) {
+    label_->setProperty("role", role);
+    label_->style()->polish(label_);
+    label_->update();
+  }
+  if (field.overridden != wasOverridden) revert_->setVisible(field.overridden);
+}
+
+void FieldRow::checkRevert() {
+  if (revert_) revert_->setVisible(field_.overridden && setHere());
+}
+
+std::string FieldRow::stepLabel(const char* verb) const {
+  const std::string action = std::string(verb) + " " + field_.label;
+  return inspection_.nodes.empty() ? action
+                                   : labelFor(inspection_.stage->world(), action + " of", inspection_.nodes);
+}
+
+void FieldRow::write(const Value& value, std::optional<int> axis) {
+  Stage& stage = *inspection_.stage;
+  const Field field = field_;
+  stage.change(stepLabel("Set"), [&] { return writeField(stage, inspection_.nodes, field, value, axis); });
+  inspection_.refresh();
+}
+
+void FieldRow::reset() {
+  Stage& stage = *inspection_.stage;
+  const Field field = field_;
+  stage.change(stepLabel(field.overridden ? "Revert" : "Reset"),
+               [&] { return resetField(stage, inspection_.nodes, field); });
+}
+
+bool FieldRow::setHere() const {
+  const Stage& stage = *inspection_.stage;
+  if (inspection_.nodes.size() != 1) return field_.isSet;
+  const std::vector<Setting> places = stage.world().why(inspection_.nodes[0], field_.path);
+  return !places.empty() && places[0].where.file == stage.path();
+}
+
+QStringList FieldRow::sources() const {
+  QStringList lines;
+  if (inspection_.nodes.size() != 1 || field_.path.empty()) return lines;
+  const World& world = inspection_.stage->world();
+  for (const Setting& place : world.why(inspection_.nodes[0], field_.path)) {
+    const QString line = place.where.line > 0 ? ":" + QString::number(place.where.line) : "";
+    lines << (place.isOverride ? "Overridden in " : "Set in ") + fileName(place.where.file) + line + "   " +
+                 qt(world.addressed(place.value).text()).left(60);
+  }
+  return lines.isEmpty() ? QStringList("The default") : lines;
+}
+
+bool FieldRow::event(QEvent* event) {
+  if (event->type() != QEvent::ToolTip || field_.path.empty() || longWorkRunning())
+    return QWidget::event(event);
+  const QStringList lines = QStringList(qt(field_.path)) + sources();
+  QToolTip::showText(static_cast<QHelpEvent*>(event)->globalPos(), plainTip(lines.join('\n')), this);
+  return true;
+}
+
+void FieldRow::contextMenuEvent(QContextMenuEvent* event) {
+  if (field_.path.empty()) return;
+  auto* menu = new QMenu(this);
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  const bool here = setHere();
+  menu->addAction(field_.overridden ? "Revert Override" : "Reset to Default", this, [this] { reset(); })
+      ->setEnabled(here);
+  if (field_.overridden && here && inspection_.nodes.size() == 1) {
+    menu->addAction("Apply to Prefab", this,
+                    [this] { inspection_.applyToPrefab(inspection_.nodes[0], field_.path); });
+  }
+  menu->addSeparator();
+  for (const QString& line : sources()) menu->addAction(plainCaption(line))->setEnabled(false);
+  menu->popup(event->globalPos());
+}
+
+}  // namespace diorama::editor

@@ -1,0 +1,155 @@
+#include "inspector/number_box.hpp"
+
+#include <QEvent>
+#include <QFocusEvent>
+#include <QKeyEvent>
+#include <QMouseEvent>
+#include <QPaintEvent>
+#include <QPainter>
+#include <QSizePolicy>
+#include <QString>
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace diorama::editor {
+namespace {
+
+constexpr double kScrubStartPixels = 3;
+
+/// A power of ten, so that dragging gives round numbers.
+double stepForRange(double min, double max) {
+  return std::isfinite(max - min) && max > min ? std::pow(10, std::round(std::log10((max - min) / 300)))
+                                               : 0.01;
+}
+
+}  // namespace
+
+NumberBox::NumberBox(bool whole, const FieldOptions& range, double step, Calls calls)
+    : whole_(whole),
+      min_(range.min.value_or(-kInfinity)),
+      max_(range.max.value_or(kInfinity)),
+      step_(whole      ? 1
+            : step > 0 ? step
+                       : stepForRange(min_, max_)),
+      calls_(std::move(calls)) {
+  setFocusPolicy(Qt::TabFocus);
+  setCursor(Qt::SizeHorCursor);
+  setMinimumWidth(40);
+  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+  setTextMargins(2, 0, 0, 0);
+}
+
+double NumberBox::fit(double number) const {
+  return std::min(std::max(whole_ ? std::round(number) : number, min_), max_) + 0.0;
+}
+
+void NumberBox::display(const Value& value, bool mixed) {
+  number_ =
+      value.isNumber() && std::isfinite(value.asNumber()) ? std::optional(value.asNumber()) : std::nullopt;
+  mixed_ = mixed;
+  if (!isModified()) showNumber();
+}
+
+void NumberBox::showNumber() {
+  setPlaceholderText(mixed_ ? "—" : "none");
+  const QString text = number_ && !mixed_ ? QString::number(*number_ + 0.0, 'g', whole_ ? 16 : 7) : "";
+  if (text == this->text()) return setModified(false);
+  setText(text);
+  setCursorPosition(0);
+}
+
+void NumberBox::commitText() {
+  if (!isModified()) return;
+  setModified(false);
+  bool valid = false;
+  const double typed = text().replace(',', '.').toDouble(&valid);
+  if (text().trimmed().isEmpty()) {
+    if (number_ && !mixed_) calls_.set(std::nullopt);
+  } else if (valid && std::isfinite(typed)) {
+    calls_.set(fit(typed));
+  }
+  showNumber();
+}
+
+void NumberBox::mousePressEvent(QMouseEvent* event) {
+  if (hasFocus() || event->button() != Qt::LeftButton) return QLineEdit::mousePressEvent(event);
+  pressX_ = event->position().x();
+  pressNumber_ = number_.value_or(0);
+}
+
+void NumberBox::mouseMoveEvent(QMouseEvent* event) {
+  if (!pressX_) return QLineEdit::mouseMoveEvent(event);
+  const double pixels = event->position().x() - *pressX_;
+  if (!dragging_ && std::abs(pixels) < kScrubStartPixels) return;
+  if (!dragging_) {
+    // The focus brings Escape here, and makes another box commit its text first.
+    setFocus();
+    dragging_ = true;
+    calls_.begin();
+  }
+  // Whole steps are far apart, so each takes several pixels.
+  const double step = step_ * (event->modifiers().testFlag(Qt::ShiftModifier) ? 0.1 : 1);
+  const double steps = std::round(step_ >= 1 ? pixels / 6 : pixels);
+  const double number = fit(QString::number(pressNumber_ + steps * step, 'g', 12).toDouble());
+  if (number != number_) calls_.set(number);
+}
+
+void NumberBox::mouseReleaseEvent(QMouseEvent* event) {
+  if (!pressX_ || event->button() != Qt::LeftButton) return QLineEdit::mouseReleaseEvent(event);
+  if (dragging_) return endDrag(number_ != pressNumber_);
+  pressX_.reset();
+  setFocus();
+  selectAll();
+}
+
+void NumberBox::endDrag(bool keep) {
+  pressX_.reset();
+  if (!std::exchange(dragging_, false)) return;
+  calls_.end(keep);
+  clearFocus();
+}
+
+void NumberBox::keyPressEvent(QKeyEvent* event) {
+  const int key = event->key();
+  if (key == Qt::Key_Escape) {
+    endDrag(false);
+    showNumber();
+    clearFocus();
+  } else if (dragging_) {
+    event->ignore();
+  } else if (key == Qt::Key_Return || key == Qt::Key_Enter) {
+    clearFocus();
+  } else if (key == Qt::Key_Up || key == Qt::Key_Down) {
+    commitText();
+    const double step = (key == Qt::Key_Up ? 1 : -1) * (step_ >= 1 ? step_ : step_ * 10);
+    calls_.set(fit(QString::number(number_.value_or(0) + step, 'g', 12).toDouble()));
+  } else {
+    QLineEdit::keyPressEvent(event);
+  }
+}
+
+void NumberBox::focusInEvent(QFocusEvent* event) {
+  if (!pressX_) setCursor(Qt::IBeamCursor);
+  QLineEdit::focusInEvent(event);
+}
+
+void NumberBox::focusOutEvent(QFocusEvent* event) {
+  setCursor(Qt::SizeHorCursor);
+  QLineEdit::focusOutEvent(event);
+  if (dragging_) endDrag(false);
+  commitText();
+}
+
+bool NumberBox::event(QEvent* event) {
+  if (event->type() != QEvent::ShortcutOverride || !dragging_) return QLineEdit::event(event);
+  event->accept();
+  return true;
+}
+
+void NumberBox::paintEvent(QPaintEvent* event) {
+  QLineEdit::paintEvent(event);
+  if (mark_.isValid()) QPainter(this).fillRect(1, 5, 2, height() - 10, mark_);
+}
+
+}  // namespace diorama::editor

@@ -1,0 +1,237 @@
+// The editors of values that are chosen somewhere else: colours, files and nodes; and lists of any value.
+
+#include <QColor>
+#include <QColorDialog>
+#include <QDialog>
+#include <QDir>
+#include <QFileDialog>
+#include <QHBoxLayout>
+#include <QPainter>
+#include <QPen>
+#include <QPixmap>
+#include <QPointer>
+#include <QString>
+#include <QToolButton>
+#include <QVBoxLayout>
+#include <QWidget>
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/convert.hpp"
+#include "base/icons.hpp"
+#include "inspector/field_editor.hpp"
+
+namespace diorama::editor {
+namespace {
+
+class ColorEditor : public FieldEditor {
+ public:
+  ColorEditor(Stage& stage, EditorCalls calls)
+      : FieldEditor(stage, std::move(calls)),
+        swatch_(iconButton({}, "swatch", "Choose a colour")),
+        box_(new TextBox([this](const QString& text) {
+          const QColor typed = QColor(text).isValid() ? QColor(text) : QColor("#" + text);
+          set((typed.isValid() ? typed.name() : text).toStdString());
+        })) {
+    swatch_->setIconSize({36, 15});
+    row_->addWidget(swatch_);
+    row_->addWidget(box_, 1);
+    connect(swatch_, &QToolButton::clicked, this, [this] { choose(); });
+  }
+
+  void display(const Value& value, unsigned mixed) override {
+    const Vec3 rgb = glm::clamp(value.asColor().value_or(Vec3(1)), 0.F, 1.F);
+    const QColor color = QColor::fromRgbF(rgb.x, rgb.y, rgb.z);
+    box_->display(color.name(), mixed != 0);
+    if (std::exchange(color_, color) == color) return;
+    QPixmap chip(swatch_->iconSize() * 2);
+    chip.fill(Qt::transparent);
+    QPainter painter(&chip);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(QPen(colors::kFaint, 2));
+    painter.setBrush(color);
+    painter.drawRoundedRect(chip.rect().adjusted(1, 1, -1, -1), 6, 6);
+    painter.end();
+    swatch_->setIcon(chip);
+  }
+
+ private:
+  /// The scene follows the dialog as the colour changes.
+  void choose() {
+    QColorDialog dialog(color_, window());
+    dialog.setOption(QColorDialog::DontUseNativeDialog);
+    connect(&dialog, &QColorDialog::currentColorChanged, this,
+            [this](const QColor& color) { set(color.name().toStdString()); });
+    calls_.begin();
+    calls_.end(dialog.exec() == QDialog::Accepted);
+  }
+
+  QToolButton* swatch_;
+  TextBox* box_;
+  QColor color_;
+};
+
+/// A plain path, or an asset.
+class FileEditor : public FieldEditor {
+ public:
+  FileEditor(Stage& stage, const Field& field, EditorCalls calls)
+      : FieldEditor(stage, std::move(calls)),
+        isAsset_(field.type == FieldType::Asset),
+        box_(new TextBox([this](const QString& text) { setPath(text.toStdString()); })) {
+    auto* browse = iconButton(makeIcon(Icon::Folder), "browse", "Choose a file");
+    row_->addWidget(box_, 1);
+    row_->addWidget(browse);
+    const QString filter = field.files.empty() ? "" : "Files (" + qt(field.files) + ");;All files (*)";
+    connect(browse, &QToolButton::clicked, this, [this, filter] {
+      const QPointer<QWidget> alive(this);
+      const QString start = qt(stage_.resolve(box_->text().toStdString()));
+      const QString path = QFileDialog::getOpenFileName(window(), "Choose a File", start, filter);
+      if (alive && !path.isEmpty()) setPath(stage_.relative(path.toStdString()));
+    });
+  }
+
+  void display(const Value& value, unsigned mixed) override {
+    const std::string& path = isAsset_ ? value["$asset"].asString() : value.asString();
+    box_->display(qt(QDir::isAbsolutePath(qt(path)) ? stage_.relative(path) : path), mixed != 0);
+  }
+
+ private:
+  void setPath(const std::string& path) const {
+    set(!isAsset_ ? Value(path) : path.empty() ? Value() : Value(Value::Object{{"$asset", path}}));
+  }
+
+  bool isAsset_;
+  TextBox* box_;
+};
+
+class ReferenceEditor : public FieldEditor {
+ public:
+  ReferenceEditor(Stage& stage, EditorCalls calls)
+      : FieldEditor(stage, std::move(calls)),
+        box_(new TextBox([this](const QString& text) { setAddress(text); })) {
+    auto* pick = iconButton(makeIcon(Icon::Target), "pick", "Pick a node in the viewport or the outliner");
+    row_->addWidget(box_, 1);
+    row_->addWidget(pick);
+    connect(pick, &QToolButton::clicked, this, [this] {
+      stage_.awaitPick([this, alive = QPointer<QWidget>(this)](NodeId node) {
+        if (alive) set(node);
+      });
+    });
+  }
+
+  void display(const Value& value, unsigned mixed) override {
+    box_->display(value.isNode() ? qt(stage_.world().address(value.asNode())) : "", mixed != 0);
+    if (mixed == 0) box_->setPlaceholderText("none");
+  }
+
+ private:
+  void setAddress(const QString& address) const {
+    if (address.isEmpty()) return set(Value());
+    const auto node = stage_.world().require(address.toStdString());
+    if (stage_.report(node.map([](NodeId) {}))) set(*node);
+  }
+
+  TextBox* box_;
+};
+
+Value blankItem(const Field& field) {
+  if (!field.options.choices.empty()) return field.options.choices[0];
+  switch (field.type) {
+    case FieldType::Bool:
+      return false;
+    case FieldType::Integer:
+    case FieldType::Number:
+      return std::min(std::max(0.0, field.options.min.value_or(0)), field.options.max.value_or(kInfinity));
+    case FieldType::String:
+      return field.path == "tags" ? "tag" : "";
+    case FieldType::Vec3:
+      return Vec3(0);
+    case FieldType::Color:
+      return "#ffffff";
+    default:
+      return {};
+  }
+}
+
+class ArrayEditor : public FieldEditor {
+ public:
+  ArrayEditor(Stage& stage, Field field, EditorCalls calls)
+      : FieldEditor(stage, std::move(calls)), item_(std::move(field)), column_(new QVBoxLayout) {
+    item_.array = false;
+    auto* add = iconButton(makeIcon(Icon::Plus, colors::kDim), "addItem", "Add an item");
+    column_->setSpacing(3);
+    column_->addWidget(add, 0, Qt::AlignLeft);
+    row_->addLayout(column_);
+    connect(add, &QToolButton::clicked, this,
+            [this] { change([this](Value::Array& items) { items.push_back(blankItem(item_)); }); });
+  }
+
+  void display(const Value& value, unsigned mixed) override {
+    value_ = value;
+    const std::size_t shown = std::min(value.items().size(), kMostItems);
+    while (editors_.size() < shown) addRow();
+    for (std::size_t i = 0; i < editors_.size(); ++i) {
+      editors_[i]->parentWidget()->setHidden(i >= shown);
+      if (i < shown) editors_[i]->display(value[i], mixed);
+    }
+    setToolTip(shown < value.items().size() ? QString("The first %1 of %2 items").arg(shown).arg(value.size())
+                                            : "");
+  }
+
+ private:
+  static constexpr std::size_t kMostItems = 200;
+
+  void change(const std::function<void(Value::Array&)>& alter) const {
+    Value next = value_;
+    alter(next.editItems());
+    set(next);
+  }
+
+  void addRow() {
+    const std::size_t index = editors_.size();
+    const auto setItem = [this, index](const Value& item, std::optional<int>) {
+      if (index < value_.size()) change([&](Value::Array& items) { items[index] = item; });
+    };
+    editors_.push_back(makeEditor(stage_, item_, {setItem, calls_.begin, calls_.end}));
+    auto* remove = iconButton(makeIcon(Icon::Cross, colors::kDim), "removeItem", "Remove this item");
+    connect(remove, &QToolButton::clicked, this, [this, index] {
+      change([&](Value::Array& items) { items.erase(items.begin() + static_cast<std::ptrdiff_t>(index)); });
+    });
+    auto* line = new QWidget;
+    auto* layout = new QHBoxLayout(line);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->setSpacing(3);
+    layout->addWidget(editors_.back(), 1);
+    layout->addWidget(remove);
+    column_->insertWidget(static_cast<int>(index), line);
+  }
+
+  Field item_;
+  QVBoxLayout* column_;
+  std::vector<FieldEditor*> editors_;
+  Value value_;
+};
+
+}  // namespace
+
+FieldEditor* makeColorEditor(Stage& stage, EditorCalls calls) {
+  return new ColorEditor(stage, std::move(calls));
+}
+
+FieldEditor* makeFileEditor(Stage& stage, const Field& field, EditorCalls calls) {
+  return new FileEditor(stage, field, std::move(calls));
+}
+
+FieldEditor* makeReferenceEditor(Stage& stage, EditorCalls calls) {
+  return new ReferenceEditor(stage, std::move(calls));
+}
+
+FieldEditor* makeArrayEditor(Stage& stage, const Field& field, EditorCalls calls) {
+  return new ArrayEditor(stage, field, std::move(calls));
+}
+
+}  // namespace diorama::editor

@@ -1,0 +1,168 @@
+#include "inspector/sections.hpp"
+
+#include <QDir>
+#include <algorithm>
+#include <tuple>
+
+#include "base/convert.hpp"
+#include "inspector/built_in_sections.hpp"
+
+namespace diorama::editor {
+namespace {
+
+/// Beyond this many, a selection shows only the fields that every node has, and samples their values.
+constexpr std::size_t kMostInspected = 64;
+
+Section cardOf(Stage& stage, NodeId node, const std::string& type) {
+  Section section{.title = type, .component = type};
+  for (Widget& widget : stage.game().card(node, type).value_or(std::vector<Widget>())) {
+    const std::string path =
+        widget.kind == Widget::Kind::Field ? "components." + type + "." + widget.label : "";
+    section.fields.push_back({std::move(widget), path, type});
+  }
+  return section;
+}
+
+std::vector<Section> sectionsOfNode(Stage& stage, NodeId node, bool commonOnly) {
+  const Value definition = stage.world().definition(node);
+  std::vector<Section> sections{transformSection(stage.world(), node, definition)};
+  if (!commonOnly) {
+    for (Section& section : sourceSections(stage, node, definition)) sections.push_back(std::move(section));
+    for (const auto& [type, fields] : definition["components"].members()) {
+      if (!fields.isNull()) sections.push_back(cardOf(stage, node, type));
+    }
+  }
+  sections.push_back(switchesSection(stage.world(), node, definition));
+
+  for (const std::string& path : stage.world().overridden(node)) {
+    for (Section& section : sections) {
+      for (Field& field : section.fields) {
+        field.overridden = field.overridden || path == field.path || path.starts_with(field.path + ".");
+      }
+    }
+  }
+  return sections;
+}
+
+unsigned differences(const Field& field, const Value& other) {
+  if (field.type != FieldType::Vec3 || field.array) return field.value == other ? 0 : ~0U;
+  unsigned mask = 0;
+  for (std::size_t axis = 0; axis < 3; ++axis) mask |= field.value[axis] == other[axis] ? 0 : 1U << axis;
+  return mask;
+}
+
+void keepShared(std::vector<Section>& sections, const std::vector<Section>& others) {
+  std::erase_if(sections,
+                [&](const Section& s) { return std::ranges::count(others, s.title, &Section::title) == 0; });
+  for (Section& section : sections) {
+    const std::vector<Field>& theirs = std::ranges::find(others, section.title, &Section::title)->fields;
+    std::vector<Field> shared;
+    for (Field& field : section.fields) {
+      const auto other = std::ranges::find(theirs, field.id, &Field::id);
+      if (other == theirs.end() || other->type != field.type || field.kind != Widget::Kind::Field) continue;
+      field.mixed |= differences(field, other->value);
+      field.readOnly = field.readOnly || other->readOnly;
+      field.overridden = field.overridden || other->overridden;
+      field.isSet = field.isSet || other->isSet;
+      shared.push_back(std::move(field));
+    }
+    section.fields = std::move(shared);
+  }
+}
+
+/// The world joins an asset's path to its file's folder, and the file wants it back from there.
+Value withRelativeAssets(const Stage& stage, Value value) {
+  if (const Value* path = value.find("$asset"); path && QDir::isAbsolutePath(qt(path->asString()))) {
+    value.set("$asset", stage.relative(path->asString()));
+  } else if (value.isArray()) {
+    for (Value& item : value.editItems()) item = withRelativeAssets(stage, item);
+  }
+  return value;
+}
+
+Result<> applyEdit(Stage& stage, const Edit& edit) {
+  return stage.scene().edit(edit).map([](const Edited&) {});
+}
+
+/// The field as this one node has it.
+Field fieldOn(Stage& stage, NodeId node, const Field& field) {
+  const std::vector<Section> sections = field.component.empty()
+                                            ? sectionsOfNode(stage, node, false)
+                                            : std::vector{cardOf(stage, node, field.component)};
+  for (const Section& section : sections) {
+    const auto found = std::ranges::find(section.fields, field.id, &Field::id);
+    if (found != section.fields.end()) return *found;
+  }
+  return field;
+}
+
+Result<> writeOne(Stage& stage, NodeId node, const Field& field, const Value& value) {
+  if (!field.component.empty()) {
+    return stage.game().card(node, field.component, {field.id, value}).map([](const auto&) {});
+  }
+  const std::string address = node ? stage.world().address(node) : "/";
+  if (field.path == "env.fog") {
+    const Value fog = Value::Object{{"color", "#b8c4d0"}, {"near", 10}, {"far", 100}};
+    return applyEdit(stage,
+                     value.asBool() ? Edit::set(address, field.path, fog) : Edit::unset(address, field.path));
+  }
+  const bool cleared =
+      field.files.empty() ? value.isNull() && field.type == FieldType::Number : value.asString().empty();
+  if (cleared) return applyEdit(stage, Edit::unset(address, field.path));
+  return applyEdit(stage, node ? builtInEdit(stage.world(), node, field.path, value)
+                               : Edit::set(address, field.path, value));
+}
+
+}  // namespace
+
+bool Field::sameShape(const Field& other) const {
+  const auto shape = [](const Field& f) {
+    return std::tie(f.kind, f.id, f.type, f.array, f.readOnly, f.expression, f.options.choices, f.options.min,
+                    f.options.max);
+  };
+  return shape(*this) == shape(other);
+}
+
+bool Section::sameShape(const Section& other) const {
+  return title == other.title && std::ranges::equal(fields, other.fields, &Field::sameShape);
+}
+
+std::vector<Section> sectionsOf(Stage& stage, const std::vector<NodeId>& nodes) {
+  if (nodes.empty()) return {environmentSection(stage)};
+  const bool many = nodes.size() > kMostInspected;
+  std::vector<Section> sections = sectionsOfNode(stage, nodes.back(), many);
+  const std::size_t stride = nodes.size() / kMostInspected + 1;
+  for (std::size_t i = 0; i + 1 < nodes.size(); i += stride) {
+    keepShared(sections, sectionsOfNode(stage, nodes[i], many));
+  }
+  return sections;
+}
+
+Result<> writeField(Stage& stage, const std::vector<NodeId>& nodes, const Field& field, const Value& value,
+                    std::optional<int> axis) {
+  if (nodes.empty()) return writeOne(stage, {}, field, value);
+  for (const NodeId node : nodes) {
+    Value whole = withRelativeAssets(stage, value);
+    if (axis && nodes.size() > 1) {
+      whole = fieldOn(stage, node, field).value;
+      if (whole.size() != value.size()) continue;
+      whole.editItems().at(*axis) = value[static_cast<std::size_t>(*axis)];
+    }
+    if (auto written = writeOne(stage, node, field, whole); !written) return written;
+  }
+  return {};
+}
+
+Result<> resetField(Stage& stage, const std::vector<NodeId>& nodes, const Field& field) {
+  if (nodes.empty()) return applyEdit(stage, Edit::unset("/", field.path));
+  for (const NodeId node : nodes) {
+    const Field own = fieldOn(stage, node, field);
+    if (nodes.size() > 1 && !(stage.world().origin(node) == Origin::Part ? own.overridden : own.isSet))
+      continue;
+    if (auto reset = applyEdit(stage, Edit::unset(stage.world().address(node), own.path)); !reset)
+      return reset;
+  }
+  return {};
+}
+
+}  // namespace diorama::editor

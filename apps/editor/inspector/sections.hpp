@@ -1,0 +1,47 @@
+/// What the inspector shows for a selection, as plain data.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stage/stage.hpp"
+
+namespace diorama::editor {
+
+struct Field : Widget {
+  /// Dotted from the node; empty for a card's own labels, buttons and state.
+  std::string path{};
+  /// The type whose card this belongs to, if it does.
+  std::string component{};
+  /// For a string that is a path: the files that it may name, as "*.png *.jpg".
+  std::string files{};
+  /// What a drag of one pixel adds; 0 picks by the range.
+  double step = 0;
+  /// A bit for each number of a vector that differs among the selected nodes; all of them for another value.
+  unsigned mixed = 0;
+  bool overridden = false;
+
+  /// Fields of one shape differ only in what their editors show.
+  bool sameShape(const Field& other) const;
+};
+
+struct Section {
+  std::string title;
+  std::vector<Field> fields{};
+  /// Set for a component's card.
+  std::string component{};
+
+  bool sameShape(const Section& other) const;
+};
+
+/// What the nodes have in common, with the last one's values. With no node, the scene's `env`.
+std::vector<Section> sectionsOf(Stage& stage, const std::vector<NodeId>& nodes);
+
+/// Sets a field on each node, or only one number of a vector. With no node it is a field of the scene.
+Result<> writeField(Stage& stage, const std::vector<NodeId>& nodes, const Field& field, const Value& value,
+                    std::optional<int> axis = {});
+/// Drops it from the file, so that the prefab or the default decides again.
+Result<> resetField(Stage& stage, const std::vector<NodeId>& nodes, const Field& field);
+
+}  // namespace diorama::editor

@@ -1,0 +1,182 @@
+// diorama-editor: the windows behind `diorama edit` and `diorama play`.
+#include <QApplication>
+#include <QBuffer>
+#include <QCommandLineParser>
+#include <QDeadlineTimer>
+#include <QEventLoop>
+#include <QFileInfo>
+#include <QMessageLogContext>
+#include <QString>
+#include <QStringList>
+#include <QTimer>
+#include <QWidget>
+#include <QWindow>
+#include <algorithm>
+#include <chrono>
+#include <clocale>
+#include <cstdio>
+#include <cstdlib>
+#include <functional>
+#include <string>
+
+#include "base/convert.hpp"
+#include "base/dialogs.hpp"
+#include "base/theme.hpp"
+#include "window/main_window.hpp"
+#include "window/player.hpp"
+
+namespace diorama::editor {
+namespace {
+
+bool printsJson = false;
+bool sawError = false;
+
+void printDiagnostic(const Diagnostic& diagnostic) {
+  const bool isError = diagnostic.severity == Severity::Error;
+  sawError = sawError || isError;
+  const Value json = Value::Object{{"severity", isError ? "error" : "warning"},
+                                   {"code", diagnostic.code},
+                                   {"file", diagnostic.where.file},
+                                   {"line", diagnostic.where.line},
+                                   {"column", diagnostic.where.column},
+                                   {"message", diagnostic.message}};
+  std::fprintf(stderr, "%s\n", (printsJson ? json.text() : diagnostic.text()).c_str());
+}
+
+int failWith(const Error& error) {
+  for (const Diagnostic& diagnostic : error.diagnostics) printDiagnostic(diagnostic);
+  return 1;
+}
+
+/// Qt aborts when it cannot reach the display.
+void explainMissingDisplay(QtMsgType type, const QMessageLogContext&, const QString&) {
+  if (type != QtFatalMsg) return;
+  printDiagnostic({Severity::Error,
+                   "no-display",
+                   {},
+                   "no display can be opened; run it on a desktop or under "
+                   "xvfb-run, or use `diorama render`, which needs none"});
+  std::_Exit(1);
+}
+
+void describeOptions(QCommandLineParser& parser) {
+  parser.setApplicationDescription(
+      "The Diorama editor and player. `diorama edit` and `diorama play` start it.");
+  parser.addHelpOption();
+  parser.addPositionalArgument("SCENE", "The scene to open", "[SCENE]");
+  parser.addOptions({{"play", "Play the scene in a plain window"},
+                     {"screenshot", "Save the window once the scene is drawn, and quit", "OUT.png"},
+                     {"size", "The window's size", "WxH"},
+                     {"select", "Select a node; may be repeated", "ADDRESS"},
+                     {"frames", "First play this many frames", "N"},
+                     {"edit", "Stay in edit mode"},
+                     {"project", "The project's root", "DIR"},
+                     {"plugin", "Load a plugin; may be repeated", "LIB.so"},
+                     {"trust", "Load the project's plugins without asking"},
+                     {"json", "Print diagnostics as JSON lines"}});
+}
+
+Launch launchFrom(const QCommandLineParser& parser) {
+  Launch launch{.project = parser.value("project").toStdString(), .trust = parser.isSet("trust")};
+  for (const QString& plugin : parser.values("plugin"))
+    launch.plugins.push_back(absolutePath(plugin.toStdString()));
+  launch.mayAsk = !parser.isSet("screenshot");
+  return launch;
+}
+
+void playFrames(const QCommandLineParser& parser, Stage& stage) {
+  if (parser.isSet("edit") || !(parser.isSet("frames") || parser.isSet("play"))) return;
+  stage.setPlaying(true);
+  for (int frame = parser.value("frames").toInt(); frame > 0; --frame) stage.game().step();
+  stage.setPaused(!parser.isSet("play") || parser.isSet("screenshot"));
+}
+
+/// Lets the window draw until nothing that it shows is still on its way.
+Result<> saveScreenshot(QWidget& window, SceneView& view, const std::function<bool()>& busy,
+                        const QString& path) {
+  const QDeadlineTimer patience(std::chrono::seconds(60));
+  QTimer wake;
+  wake.start(20);
+  do {
+    QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    if (const auto failure = view.failure(); failure && window.windowHandle()->isExposed())
+      return fail(*failure);
+  } while ((view.framesDrawn() == 0 || busy()) && !patience.hasExpired());
+  QBuffer png;
+  window.grab().save(&png, "PNG");
+  return writeFile(path.toStdString(), {png.data().constData(), static_cast<std::size_t>(png.size())});
+}
+
+int showWindow(const QCommandLineParser& parser, QWidget& window, SceneView& view,
+               const std::function<bool()>& busy) {
+  if (const QStringList size = parser.value("size").split('x'); size.size() == 2) {
+    window.resize(size[0].toInt(), size[1].toInt());
+  }
+  window.show();
+  if (!parser.isSet("screenshot")) return QApplication::exec();
+  const auto saved = saveScreenshot(window, view, busy, parser.value("screenshot"));
+  return saved ? static_cast<int>(sawError) : failWith(saved.error());
+}
+
+int runPlayer(const QCommandLineParser& parser, const std::string& path) {
+  auto opened = openGame(nullptr, launchFrom(parser), path);
+  if (!opened) return failWith(opened.error());
+  Stage stage(std::move(*opened));
+  stage.game().settle();
+  playFrames(parser, stage);
+  Player player(stage, printDiagnostic);
+  return std::max(showWindow(parser, player, player, [] { return false; }), static_cast<int>(sawError));
+}
+
+int runEditor(const QCommandLineParser& parser, const std::string& path) {
+  MainWindow window(launchFrom(parser));
+  const bool attended = !parser.isSet("screenshot");
+  const QFileInfo file(qt(path));
+  const bool isNew =
+      path.empty() || (attended && !file.exists() && file.dir().exists() && path.ends_with(".json"));
+  if (const auto opened = isNew ? window.tabs().create(path) : window.tabs().open(path); !opened) {
+    failWith(opened.error());
+    if (attended) showError(nullptr, fileName(path) + " cannot be opened.", opened.error());
+    return 1;
+  }
+  Stage& stage = window.stage();
+  playFrames(parser, stage);
+  for (const QString& address : parser.values("select")) {
+    const auto node = stage.world().require(address.toStdString());
+    if (!node) return failWith(node.error());
+    stage.toggle(*node);
+  }
+  if (attended) {
+    QTimer::singleShot(0, &window, [&] { window.tabs().offerRecovery(); });
+  } else {
+    stage.game().settle();
+    stage.sync();
+    for (const Diagnostic& problem : stage.problems()) printDiagnostic(problem);
+  }
+  return showWindow(parser, window, window.viewport(), [&] { return window.assets().busy(); });
+}
+
+}  // namespace
+}  // namespace diorama::editor
+
+int main(int argc, char** argv) {
+  using namespace diorama::editor;
+  QCommandLineParser parser;
+  describeOptions(parser);
+  printsJson = parser.parse(QStringList(argv, argv + argc)) && parser.isSet("json");
+  prepareOpenGl();
+  qInstallMessageHandler(explainMissingDisplay);
+  // Qt would take words such as -style for its own.
+  int ownWords = 1;
+  const QApplication application(ownWords, argv);
+  qInstallMessageHandler(nullptr);
+  // Numbers in files and scripts never follow the user's locale.
+  std::setlocale(LC_NUMERIC, "C");
+  QApplication::setOrganizationName("diorama");
+  QApplication::setApplicationName("editor");
+  QApplication::setApplicationVersion(DIORAMA_VERSION);
+  parser.process(QStringList(argv, argv + argc));
+  applyTheme();
+  const std::string path = parser.positionalArguments().value(0).toStdString();
+  return parser.isSet("play") ? runPlayer(parser, path) : runEditor(parser, path);
+}

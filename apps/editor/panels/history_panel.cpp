@@ -1,0 +1,44 @@
+#include "panels/history_panel.hpp"
+
+#include <QSignalBlocker>
+#include <string>
+#include <vector>
+
+#include "base/convert.hpp"
+#include "base/theme.hpp"
+
+namespace diorama::editor {
+
+HistoryPanel::HistoryPanel() {
+  setObjectName("history");
+  setUniformItemSizes(true);
+  setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  connect(this, &QListWidget::currentRowChanged, this, [this](int row) {
+    if (row >= 0) stage().report(stage().workspace().goTo(static_cast<std::size_t>(row)));
+  });
+}
+
+void HistoryPanel::attach() {
+  follow(stage().changed, [this](const News& news) {
+    if (news.edited && !stage().inGesture()) refresh();
+  });
+  refresh();
+}
+
+void HistoryPanel::refresh() {
+  if (!isVisible() || !stageReady()) return;
+  const QSignalBlocker quiet(this);
+  std::vector<std::string> steps = stage().workspace().history();
+  steps.insert(steps.begin(), "Open " + fileName(stage().path()).toStdString());
+  const int size = static_cast<int>(steps.size());
+  const int position = static_cast<int>(stage().workspace().position());
+  while (count() > size) delete takeItem(count() - 1);
+  for (int row = 0; row < size; ++row) {
+    if (row == count()) addItem("");
+    item(row)->setText(qt(steps[row]));
+    item(row)->setForeground(row > position ? colors::kFaint : colors::kText);
+  }
+  setCurrentRow(position);
+}
+
+}  // namespace diorama::editor

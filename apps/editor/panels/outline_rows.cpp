@@ -1,0 +1,103 @@
+#include "panels/outline_rows.hpp"
+
+#include <QDeadlineTimer>
+#include <algorithm>
+#include <string>
+
+#include "base/convert.hpp"
+
+namespace diorama::editor {
+namespace {
+
+constexpr int kMostMatches = 10'000;
+constexpr int kSearchSliceMilliseconds = 15;
+
+}  // namespace
+
+int OutlineRows::find(NodeId node) const {
+  const auto found = std::ranges::find(rows_, node, &OutlineRow::node);
+  return found == rows_.end() ? -1 : static_cast<int>(found - rows_.begin());
+}
+
+void OutlineRows::append(NodeId parent, int depth, std::vector<OutlineRow>& rows) const {
+  const World& world = scene_.world();
+  for (const NodeId node : parent ? world.children(parent) : scene_.roots()) {
+    if (parent && world.origin(node) == Origin::Generated) continue;
+    rows.push_back({node, depth});
+    if (!expanded_.empty() && expanded_.contains(node)) append(node, depth + 1, rows);
+  }
+  const int removed = parent ? static_cast<int>(scene_.removedParts(parent).size()) : 0;
+  for (int i = 0; i < removed; ++i) rows.push_back({parent, depth, i});
+}
+
+void OutlineRows::reload() {
+  rows_.clear();
+  unsearched_.clear();
+  if (!searching()) return append({}, 0, rows_);
+  unsearched_ = scene_.roots();
+  std::ranges::reverse(unsearched_);
+}
+
+bool OutlineRows::expandable(int row) const {
+  const World& world = scene_.world();
+  const NodeId node = (*this)[row].node;
+  if (searching() || !(*this)[row].live()) return false;
+  // Generated children come last, so the first one tells.
+  if (world.hasChildren(node) && world.origin(world.children(node).front()) != Origin::Generated) return true;
+  return !scene_.removedParts(node).empty();
+}
+
+void OutlineRows::setExpanded(int row, bool expanded) {
+  if (expanded == this->expanded(row) || !expandable(row)) return;
+  const OutlineRow parent = (*this)[row];
+  const auto next = rows_.begin() + row + 1;
+  if (expanded) {
+    expanded_.insert(parent.node);
+    std::vector<OutlineRow> below;
+    append(parent.node, parent.depth + 1, below);
+    rows_.insert(next, below.begin(), below.end());
+  } else {
+    expanded_.erase(parent.node);
+    rows_.erase(
+        next, std::find_if(next, rows_.end(), [&](const OutlineRow& r) { return r.depth <= parent.depth; }));
+  }
+}
+
+int OutlineRows::reveal(NodeId node) {
+  if (const int row = find(node); row >= 0 || searching()) return row;
+  const World& world = scene_.world();
+  for (NodeId above = world.parent(node); above; above = world.parent(above)) {
+    if (const int row = find(above); row >= 0) {
+      setExpanded(row, true);
+      break;
+    }
+    expanded_.insert(above);
+  }
+  return find(node);
+}
+
+void OutlineRows::search(const QString& text) {
+  text_ = text.trimmed();
+  reload();
+}
+
+bool OutlineRows::searchFurther() {
+  const World& world = scene_.world();
+  const std::string tag = text_.toStdString();
+  const auto consider = [&](NodeId node) {
+    if (size() >= kMostMatches || world.origin(node) == Origin::Generated) return;
+    const std::string label = text_.contains('/') ? world.address(node) : world.name(node);
+    if (qt(label).contains(text_, Qt::CaseInsensitive) || std::ranges::count(world.tags(node), tag) > 0) {
+      rows_.push_back({node});
+    }
+  };
+  const QDeadlineTimer slice(kSearchSliceMilliseconds);
+  while (!unsearched_.empty() && !slice.hasExpired()) {
+    world.forEach(consider, unsearched_.back());
+    unsearched_.pop_back();
+    if (size() >= kMostMatches) unsearched_.clear();
+  }
+  return !unsearched_.empty();
+}
+
+}  // namespace diorama::editor

@@ -1,0 +1,55 @@
+/// The outliner's rows. A row is only an id and a depth: its text and marks are read when it is painted.
+#pragma once
+
+#include <QString>
+#include <diorama/scene.hpp>
+#include <unordered_set>
+#include <vector>
+
+namespace diorama::editor {
+
+struct OutlineRow {
+  /// For a removed part, its parent.
+  NodeId node;
+  int depth = 0;
+  /// Its place in Scene::removedParts, or -1 for a live node.
+  int removed = -1;
+
+  bool live() const { return removed < 0; }
+};
+
+class OutlineRows {
+ public:
+  explicit OutlineRows(Scene scene) : scene_(scene) { reload(); }
+
+  int size() const { return static_cast<int>(rows_.size()); }
+  const OutlineRow& operator[](int row) const { return rows_[static_cast<std::size_t>(row)]; }
+  /// -1 when it has no row.
+  int find(NodeId node) const;
+
+  /// Reads the hierarchy again, as far as it is expanded.
+  void reload();
+  bool expandable(int row) const;
+  bool expanded(int row) const { return expanded_.contains((*this)[row].node); }
+  void setExpanded(int row, bool expanded);
+  /// Expands a node's ancestors, and returns its row.
+  int reveal(NodeId node);
+
+  /// Lists the nodes whose name holds the text or that have it as a tag, in place of the tree.
+  void search(const QString& text);
+  bool searching() const { return !text_.isEmpty(); }
+  /// Looks on for a few milliseconds. False once it has seen everything, or found enough.
+  bool searchFurther();
+
+ private:
+  void append(NodeId parent, int depth, std::vector<OutlineRow>& rows) const;
+
+  Scene scene_;
+  std::vector<OutlineRow> rows_;
+  std::unordered_set<NodeId> expanded_;
+  QString text_;
+  /// The top-level nodes that the search has yet to enter, last first.
+  std::vector<NodeId> unsearched_;
+};
+
+}  // namespace diorama::editor

@@ -1,0 +1,311 @@
+#include "panels/outliner.hpp"
+
+#include <QAction>
+#include <QApplication>
+#include <QContextMenuEvent>
+#include <QEvent>
+#include <QFocusEvent>
+#include <QFrame>
+#include <QKeyEvent>
+#include <QLineEdit>
+#include <QMouseEvent>
+#include <QObject>
+#include <QPainter>
+#include <QResizeEvent>
+#include <QScrollBar>
+#include <algorithm>
+#include <array>
+#include <utility>
+#include <vector>
+
+#include "base/convert.hpp"
+#include "base/icons.hpp"
+#include "stage/node_edits.hpp"
+
+namespace diorama::editor {
+namespace {
+
+constexpr int kIndent = 14;
+constexpr int kSwitchWidth = 22;
+constexpr int kScrollMilliseconds = 50;
+
+}  // namespace
+
+Outliner::Outliner()
+    : search_(new QLineEdit(this)),
+      nameBox_(new QLineEdit(viewport())),
+      searchOn_(0,
+                [this] {
+                  if (rows_->searchFurther()) searchOn_.start();
+                  rowsChanged();
+                }),
+      scrollOn_(kScrollMilliseconds, [this] {
+        const int step = pointer_.y() < 0 ? -1 : pointer_.y() > viewport()->height() ? 1 : 0;
+        verticalScrollBar()->setValue(verticalScrollBar()->value() + step);
+        if (dragging_) scrollOn_.start();
+      }) {
+  setObjectName("outliner");
+  setAccessibleName("Outliner");
+  setFrameShape(QFrame::NoFrame);
+  setFocusPolicy(Qt::StrongFocus);
+  viewport()->setMouseTracking(true);
+
+  search_->setObjectName("outlinerSearch");
+  search_->setPlaceholderText("Search names and tags");
+  search_->setClearButtonEnabled(true);
+  search_->addAction(makeIcon(Icon::Search, colors::kDim), QLineEdit::LeadingPosition);
+  setViewportMargins(0, rowHeight() + 14, 0, 0);
+  connect(search_, &QLineEdit::textChanged, this, [this](const QString& text) {
+    rows_->search(text);
+    searchOn_.start();
+    showPrimary();
+  });
+  nameBox_->setObjectName("nameBox");
+  nameBox_->hide();
+  nameBox_->installEventFilter(this);
+}
+
+void Outliner::attach() {
+  endRename(false);
+  rows_ = &trees_.try_emplace(&stage(), stage().scene()).first->second;
+  search_->clear();
+  rows_->search("");
+  follow(stage().selectionChanged, [this] { showPrimary(); });
+  follow(stage().changed, [this](const News& news) {
+    if (news.hierarchy) {
+      rows_->reload();
+      if (rows_->searching()) searchOn_.start();
+    }
+    if (news.hierarchy && news.edited) showPrimary();
+    if (news.hierarchy || !news.frame) rowsChanged();
+  });
+  showPrimary();
+}
+
+void Outliner::rowsChanged() {
+  const int shown = std::max(1, viewport()->height() / rowHeight());
+  verticalScrollBar()->setPageStep(shown);
+  // One row more leaves room to drop a node at the top level.
+  verticalScrollBar()->setRange(0, std::max(0, (rows_ ? rows_->size() : 0) + 1 - shown));
+  viewport()->update();
+}
+
+void Outliner::showPrimary() {
+  const int row = stage().primary() ? rows_->reveal(stage().primary()) : -1;
+  rowsChanged();
+  QScrollBar& bar = *verticalScrollBar();
+  if (row >= 0) bar.setValue(std::clamp(bar.value(), row - bar.pageStep() + 1, row));
+}
+
+void Outliner::resizeEvent(QResizeEvent*) {
+  search_->setGeometry(6, 4, width() - 12, rowHeight() + 4);
+  rowsChanged();
+}
+
+void Outliner::scrollContentsBy(int, int) {
+  endRename(true);
+  viewport()->update();
+}
+
+QRect Outliner::rowRect(int row) const {
+  return {0, (row - verticalScrollBar()->value()) * rowHeight(), viewport()->width(), rowHeight()};
+}
+
+int Outliner::rowAt(QPoint point) const {
+  const int row = verticalScrollBar()->value() + std::max(point.y(), 0) / rowHeight();
+  return row < rows_->size() ? row : -1;
+}
+
+QRect Outliner::zoneRect(int row, Zone zone) const {
+  QRect box = rowRect(row);
+  const int start = 2 + (*rows_)[row].depth * kIndent;
+  const int end = box.width() - 2;
+  const std::array edges{start, start + 16, end - 2 * kSwitchWidth, end - kSwitchWidth, end};
+  box.setLeft(edges.at(static_cast<std::size_t>(zone)));
+  box.setRight(edges.at(static_cast<std::size_t>(zone) + 1) - 1);
+  return box;
+}
+
+bool Outliner::pressSwitch(int row, QPoint point) {
+  const OutlineRow at = (*rows_)[row];
+  const auto hits = [&](Zone zone) { return zoneRect(row, zone).contains(point); };
+  if (!at.live()) {
+    if (hits(Zone::Eye)) restorePart(stage(), stage().scene().removedParts(at.node).at(at.removed));
+  } else if (hits(Zone::Eye) || hits(Zone::Lock)) {
+    flipSwitch(stage(), {at.node}, hits(Zone::Eye) ? "visible" : "locked");
+  } else if (hits(Zone::Arrow) && rows_->expandable(row)) {
+    rows_->setExpanded(row, !rows_->expanded(row));
+    rowsChanged();
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void Outliner::selectRow(int row, Qt::KeyboardModifiers modifiers) {
+  const NodeId node = (*rows_)[row].node;
+  const int from = modifiers.testFlag(Qt::ShiftModifier) ? rows_->find(anchor_) : -1;
+  if (from < 0) {
+    anchor_ = node;
+    return modifiers.testFlag(Qt::ControlModifier) ? stage().toggle(node) : stage().select({node});
+  }
+  std::vector<NodeId> range;
+  const int step = row < from ? -1 : 1;
+  for (int at = from; at != row + step; at += step) {
+    if ((*rows_)[at].live()) range.push_back((*rows_)[at].node);
+  }
+  stage().select(range);
+}
+
+void Outliner::mousePressEvent(QMouseEvent* event) {
+  if (event->button() != Qt::LeftButton) return;
+  const int row = rowAt(event->pos());
+  if (row < 0) return stage().select({});
+  if (pressSwitch(row, event->pos()) || stage().deliverPick((*rows_)[row].node)) return;
+  const bool plain = event->modifiers() == Qt::NoModifier;
+  // A press on a selected row may start a drag of them all.
+  if (!plain || !stage().isSelected((*rows_)[row].node)) selectRow(row, event->modifiers());
+  if (plain) pressed_ = event->pos();
+}
+
+void Outliner::mouseDoubleClickEvent(QMouseEvent* event) {
+  const int row = rowAt(event->pos());
+  if (row < 0 || event->button() != Qt::LeftButton || pressSwitch(row, event->pos())) return;
+  selectRow(row, {});
+  frameWanted();
+}
+
+void Outliner::mouseMoveEvent(QMouseEvent* event) {
+  pointer_ = event->pos();
+  if (pressed_ && (pointer_ - *pressed_).manhattanLength() > QApplication::startDragDistance()) {
+    dragging_ = true;
+    scrollOn_.start();
+  }
+  if (std::exchange(hovered_, rowAt(pointer_)) != rowAt(pointer_) || dragging_) viewport()->update();
+}
+
+void Outliner::mouseReleaseEvent(QMouseEvent* event) {
+  if (event->button() != Qt::LeftButton || !std::exchange(pressed_, std::nullopt)) return;
+  if (std::exchange(dragging_, false)) {
+    if (const auto drop = dropAt(event->pos()))
+      moveNodes(stage(), stage().topmost(), drop->parent, drop->before);
+    viewport()->update();
+  } else if (const int row = rowAt(event->pos()); row >= 0) {
+    selectRow(row, {});
+  }
+}
+
+std::optional<Outliner::Drop> Outliner::dropAt(QPoint point) const {
+  if (rows_->searching() || point.x() < 0 || point.x() > viewport()->width()) return std::nullopt;
+  const World& world = stage().world();
+  const int row = rowAt(point);
+  if (row < 0) return Drop{{}, {}, QRect(4, rowRect(rows_->size()).top() - 1, viewport()->width() - 8, 2)};
+  const OutlineRow& at = (*rows_)[row];
+  if (!at.live()) return std::nullopt;
+
+  const QRect box = rowRect(row);
+  const int left = zoneRect(row, Zone::Name).left();
+  const int edge = box.height() / 4;
+  Drop drop{at.node, {}, box.adjusted(2, 0, -2, 0)};
+  if (point.y() < box.top() + edge) {
+    drop = {world.parent(at.node), at.node, QRect(left, box.top() - 1, box.width() - left - 4, 2)};
+  } else if (point.y() > box.bottom() - edge && !(rows_->expanded(row) && rows_->expandable(row))) {
+    int next = row + 1;
+    while (next < rows_->size() &&
+           ((*rows_)[next].depth > at.depth || stage().isSelected((*rows_)[next].node)))
+      ++next;
+    const bool sibling = next < rows_->size() && (*rows_)[next].depth == at.depth && (*rows_)[next].live();
+    drop = {world.parent(at.node), sibling ? (*rows_)[next].node : NodeId{},
+            QRect(left, box.bottom(), box.width() - left - 4, 2)};
+  }
+  for (NodeId above = at.node; above; above = world.parent(above)) {
+    if (stage().isSelected(above)) return std::nullopt;
+  }
+  return drop;
+}
+
+bool Outliner::event(QEvent* event) {
+  if (event->type() == QEvent::ShortcutOverride && dragging_) {
+    event->accept();
+    return true;
+  }
+  return QAbstractScrollArea::event(event);
+}
+
+void Outliner::stepSideways(int row, bool right) {
+  if (rows_->expandable(row) && rows_->expanded(row) != right) {
+    rows_->setExpanded(row, right);
+    rowsChanged();
+  } else if (const NodeId parent = stage().world().parent((*rows_)[row].node); parent && !right) {
+    stage().select({parent});
+  }
+}
+
+void Outliner::keyPressEvent(QKeyEvent* event) {
+  const int row = rows_->find(stage().primary());
+  const int page = verticalScrollBar()->pageStep();
+  const std::map<int, int> steps{{Qt::Key_Up, -1},        {Qt::Key_Down, 1},
+                                 {Qt::Key_PageUp, -page}, {Qt::Key_PageDown, page},
+                                 {Qt::Key_Home, -row},    {Qt::Key_End, rows_->size()}};
+  if (event->key() == Qt::Key_Escape) {
+    pressed_.reset();
+    dragging_ = false;
+    stage().awaitPick(nullptr);
+    viewport()->update();
+  } else if ((event->key() == Qt::Key_Left || event->key() == Qt::Key_Right) && row >= 0) {
+    stepSideways(row, event->key() == Qt::Key_Right);
+  } else if (steps.contains(event->key()) && rows_->size() > 0) {
+    const int step = steps.at(event->key());
+    int next = std::clamp(row + step, 0, rows_->size() - 1);
+    while (step > 0 && next + 1 < rows_->size() && !(*rows_)[next].live()) ++next;
+    while (!(*rows_)[next].live()) --next;
+    selectRow(next, event->modifiers() & Qt::ShiftModifier);
+  } else {
+    event->ignore();
+  }
+}
+
+void Outliner::contextMenuEvent(QContextMenuEvent* event) {
+  const int row = rowAt(event->pos());
+  if (event->reason() == QContextMenuEvent::Mouse) {
+    if (row >= 0 && !(*rows_)[row].live()) return;
+    if (row < 0) stage().select({});
+    if (row >= 0 && !stage().isSelected((*rows_)[row].node)) selectRow(row, {});
+  }
+  menuWanted(event->globalPos());
+}
+
+void Outliner::beginRename() {
+  showPrimary();
+  const int row = rows_->find(stage().primary());
+  if (row < 0) return;
+  renaming_ = stage().primary();
+  nameBox_->setGeometry(zoneRect(row, Zone::Name).adjusted(16, 0, 2 * kSwitchWidth, 0));
+  nameBox_->setText(qt(stage().world().name(renaming_)));
+  nameBox_->selectAll();
+  nameBox_->show();
+  nameBox_->setFocus();
+}
+
+void Outliner::endRename(bool keep) {
+  const NodeId node = std::exchange(renaming_, {});
+  if (!node) return;
+  if (nameBox_->hasFocus()) setFocus();
+  nameBox_->hide();
+  const std::string name = nameBox_->text().trimmed().toStdString();
+  if (keep && stage().world().alive(node) && name != stage().world().name(node)) renamed(node, name);
+}
+
+bool Outliner::eventFilter(QObject* watched, QEvent* event) {
+  if (watched != nameBox_) return QAbstractScrollArea::eventFilter(watched, event);
+  if (event->type() == QEvent::FocusOut &&
+      static_cast<QFocusEvent*>(event)->reason() != Qt::PopupFocusReason) {
+    endRename(true);
+  }
+  const int key = event->type() == QEvent::KeyPress ? static_cast<QKeyEvent*>(event)->key() : 0;
+  if (key != Qt::Key_Escape && key != Qt::Key_Return && key != Qt::Key_Enter) return false;
+  endRename(key != Qt::Key_Escape);
+  return true;
+}
+
+}  // namespace diorama::editor

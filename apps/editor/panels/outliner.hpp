@@ -1,0 +1,99 @@
+/// The tree of nodes. It paints the rows in view itself, so its costs do not grow with the scene as those of
+/// QTreeView do, which lays out every top-level row.
+#pragma once
+
+#include <QAbstractScrollArea>
+#include <QFontMetrics>
+#include <QPoint>
+#include <QRect>
+#include <QString>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "panels/outline_rows.hpp"
+#include "stage/panel.hpp"
+
+class QLineEdit;
+class QObject;
+class QPainter;
+
+namespace diorama::editor {
+
+class Outliner : public QAbstractScrollArea, public Panel {
+ public:
+  /// The parts of a row that take a click.
+  enum class Zone : std::uint8_t { Arrow, Name, Lock, Eye };
+
+  Outliner();
+
+  const OutlineRows& rows() const { return *rows_; }
+  /// In the coordinates of `viewport()`.
+  QRect zoneRect(int row, Zone zone) const;
+  /// "overridden", "added", "removed" or "".
+  QString markOf(int row) const;
+  void beginRename();
+  void forget(const Stage& closed) override { trees_.erase(&closed); }
+
+  Signal<NodeId, const std::string&> renamed;
+  Signal<> frameWanted;
+  /// At this place on the screen.
+  Signal<QPoint> menuWanted;
+
+ protected:
+  void attach() override;
+  void resizeEvent(QResizeEvent* event) override;
+  void scrollContentsBy(int, int) override;
+  bool event(QEvent* event) override;
+  bool eventFilter(QObject* watched, QEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseDoubleClickEvent(QMouseEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
+  void keyPressEvent(QKeyEvent* event) override;
+  void contextMenuEvent(QContextMenuEvent* event) override;
+
+  // In outliner_paint.cpp.
+  void paintEvent(QPaintEvent* event) override;
+  bool viewportEvent(QEvent* event) override;
+
+ private:
+  /// Where dragged rows would land, and the line or row that shows it.
+  struct Drop {
+    NodeId parent;
+    NodeId before;
+    QRect mark;
+  };
+
+  int rowHeight() const { return fontMetrics().height() + 8; }
+  QRect rowRect(int row) const;
+  /// -1 below the last.
+  int rowAt(QPoint point) const;
+  void rowsChanged();
+  void showPrimary();
+  bool pressSwitch(int row, QPoint point);
+  void selectRow(int row, Qt::KeyboardModifiers modifiers);
+  void stepSideways(int row, bool right);
+  std::optional<Drop> dropAt(QPoint point) const;
+  void endRename(bool keep);
+  void paintRow(QPainter& painter, int row) const;
+  void paintSwitches(QPainter& painter, int row) const;
+  QString tipOf(int row) const;
+
+  std::map<const Stage*, OutlineRows> trees_;
+  OutlineRows* rows_ = nullptr;
+  QLineEdit* search_;
+  QLineEdit* nameBox_;
+  NodeId renaming_;
+  Delay searchOn_;
+  Delay scrollOn_;
+  /// Where a range of rows starts.
+  NodeId anchor_;
+  int hovered_ = -1;
+  QPoint pointer_;
+  std::optional<QPoint> pressed_;
+  bool dragging_ = false;
+};
+
+}  // namespace diorama::editor

@@ -1,0 +1,99 @@
+#include "panels/thumbnails.hpp"
+
+#include <QCryptographicHash>
+#include <QDir>
+#include <QFileInfo>
+#include <QImage>
+#include <QMetaObject>
+#include <QStandardPaths>
+#include <diorama/game.hpp>
+#include <diorama/renderer.hpp>
+#include <diorama/script.hpp>
+#include <optional>
+
+#include "base/convert.hpp"
+
+namespace diorama::editor {
+namespace {
+
+/// A whole level is not worth loading a second time for its icon.
+constexpr qint64 kLargestPicturedScene = 256 << 10;
+
+QString cachedPicturePath(const QFileInfo& file) {
+  const QString folder = QStandardPaths::writableLocation(QStandardPaths::CacheLocation) + "/thumbnails";
+  QDir().mkpath(folder);
+  return folder + "/" + QCryptographicHash::hash(file.filePath().toUtf8(), QCryptographicHash::Sha1).toHex() +
+         ".png";
+}
+
+QImage drawAsset(const QFileInfo& file, std::optional<Result<Renderer>>& renderer) {
+  if (file.suffix() == "json" && file.size() > kLargestPicturedScene) return {};
+  Game game({.mode = Mode::Edit});
+  enableLua(game);
+  // As an instance, every asset is framed alike, on a ground against which dark and light things both show.
+  const Value node =
+      Value::Object{{file.suffix() == "json" ? "prefab" : "model", file.fileName().toStdString()}};
+  const Value scene = Value::Object{{"env", Value::Object{{"background", "#566070"}, {"ambient", "#909090"}}},
+                                    {"nodes", Value::Object{{"asset", node}}}};
+  if (!game.create(file.filePath().toStdString() + ".thumbnail.json", scene.text()) ||
+      game.world().bounds().empty())
+    return {};
+  if (!renderer) renderer = Renderer::headless();
+  if (!*renderer) return {};
+  const RenderOptions options{
+      .width = Thumbnails::kPixels, .height = Thumbnails::kPixels, .detail = Detail::Full, .shadows = false};
+  const auto picture =
+      (*renderer)->render(game.world(), game.world().view(1), options).and_then([&](const auto&) {
+        return (*renderer)->picture();
+      });
+  if (!picture) return {};
+  return QImage(picture->rgba.data(), picture->width, picture->height, QImage::Format_RGBA8888).copy();
+}
+
+QImage pictureOf(const QFileInfo& file, std::optional<Result<Renderer>>& renderer) {
+  // Mesa then draws nothing, and what it leaves in a picture must not reach the cache.
+  if (qEnvironmentVariableIsSet("GALLIUM_NOOP")) return {};
+  const QString cached = cachedPicturePath(file);
+  const QString stamp = fileStamp(file);
+  if (QImage kept(cached); kept.text("stamp") == stamp) return kept;
+  QImage picture = drawAsset(file, renderer);
+  picture.setText("stamp", stamp);
+  if (!picture.isNull()) picture.save(cached);
+  return picture;
+}
+
+}  // namespace
+
+Thumbnails::Thumbnails(std::function<void(const QString&, const QImage&)> ready)
+    : ready_(std::move(ready)), worker_([this] { work(); }) {}
+
+Thumbnails::~Thumbnails() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  wake_.notify_one();
+  worker_.join();
+}
+
+void Thumbnails::request(const QString& path) {
+  const std::lock_guard lock(mutex_);
+  waiting_ << path;
+  wake_.notify_one();
+}
+
+void Thumbnails::work() {
+  std::optional<Result<Renderer>> renderer;
+  std::unique_lock lock(mutex_);
+  for (;;) {
+    wake_.wait(lock, [this] { return stopping_ || !waiting_.isEmpty(); });
+    if (stopping_) return;
+    const QString path = waiting_.takeFirst();
+    lock.unlock();
+    QMetaObject::invokeMethod(
+        this, [this, path, picture = pictureOf(QFileInfo(path), renderer)] { ready_(path, picture); });
+    lock.lock();
+  }
+}
+
+}  // namespace diorama::editor

@@ -1,0 +1,40 @@
+/// What the command line asked for, and games that are set up accordingly.
+#pragma once
+
+#include <diorama/game.hpp>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+class QWidget;
+
+namespace diorama::editor {
+
+struct Launch {
+  /// Found from each scene when empty.
+  std::string project{};
+  /// Chosen by the user, so loaded without a question.
+  std::vector<std::string> plugins{};
+  /// The same goes for the project's own plugins.
+  bool trust = false;
+  /// Without it they stay unloaded, unless the user agreed before.
+  bool mayAsk = true;
+};
+
+struct OpenedGame {
+  std::unique_ptr<Game> game;
+  std::string project;
+  /// Why plugins did not load.
+  Diagnostics problems;
+};
+
+/// A game in edit mode with Lua, the plugins and one scene: the file at `path`, or `text` under that name. It
+/// asks before it loads a project's plugins, and shows progress over `window`.
+Result<OpenedGame> openGame(QWidget* window, const Launch& launch, const std::string& path,
+                            const std::optional<std::string>& text = {});
+
+/// A sun and a camera.
+std::string starterScene();
+
+}  // namespace diorama::editor

@@ -1,0 +1,256 @@
+#include "stage/node_edits.hpp"
+
+#include <QClipboard>
+#include <QDir>
+#include <QFileInfo>
+#include <QGuiApplication>
+#include <QString>
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <optional>
+#include <utility>
+
+#include "base/convert.hpp"
+
+namespace diorama::editor {
+namespace {
+
+double roundTo(double number, int decimals) {
+  const double scale = std::pow(10.0, decimals);
+  return std::round(number * scale) / scale + 0.0;  // The sum turns -0 into 0.
+}
+
+std::vector<NodeId> inDefinitionOrder(const World& world, std::vector<NodeId> nodes) {
+  std::ranges::sort(nodes, [&](NodeId a, NodeId b) { return world.precedes(a, b); });
+  return nodes;
+}
+
+std::string addressOrTop(const World& world, NodeId node) { return node ? world.address(node) : ""; }
+
+bool holdsLastCamera(const World& world, const std::vector<NodeId>& doomed) {
+  std::vector<NodeId> cameras = world.withSource(Source::Camera);
+  std::erase_if(cameras, [&](NodeId camera) { return world.origin(camera) != Origin::File; });
+  return !cameras.empty() && std::ranges::all_of(cameras, [&](NodeId camera) {
+    return std::ranges::any_of(doomed, [&](NodeId node) { return world.contains(node, camera); });
+  });
+}
+
+/// Where `before` stands among the siblings that the file defines, once `moved` is out of the way.
+std::optional<std::size_t> indexAhead(const World& world, NodeId parent, NodeId before, NodeId moved) {
+  if (!before) return std::nullopt;
+  std::size_t index = 0;
+  for (const NodeId sibling : parent ? world.children(parent) : world.roots()) {
+    if (sibling == before) return index;
+    if (sibling != moved && world.origin(sibling) == Origin::File) ++index;
+  }
+  return std::nullopt;
+}
+
+Result<> moveEach(Stage& stage, const std::vector<NodeId>& nodes, NodeId parent, NodeId before) {
+  const World& world = stage.world();
+  for (const NodeId node : nodes) {
+    const auto moved =
+        stage.scene().edit(Edit::move(world.address(node), addressOrTop(world, parent),
+                                      indexAhead(world, parent, before, node), world.parent(node) != parent));
+    if (!moved) return fail(moved.error());
+  }
+  return {};
+}
+
+/// A node can get another id when it changes parents; its address stays.
+void keepingSelection(Stage& stage, const std::function<void()>& work) {
+  std::vector<std::string> addresses;
+  for (const NodeId node : stage.selection()) addresses.push_back(stage.world().address(node));
+  work();
+  std::vector<NodeId> nodes;
+  nodes.reserve(addresses.size());
+  for (const std::string& address : addresses) nodes.push_back(stage.world().find(address));
+  stage.select(nodes);
+}
+
+std::string freeKey(const World& world, const std::string& stem) {
+  std::string key = stem;
+  for (int number = 2; world.find(key); ++number) key = stem + std::to_string(number);
+  return key;
+}
+
+}  // namespace
+
+Value tidy(Vec3 vector, int decimals) {
+  return Value::Array{roundTo(vector.x, decimals), roundTo(vector.y, decimals), roundTo(vector.z, decimals)};
+}
+
+Edit rotationEdit(const World& world, NodeId node, Quat rotation) {
+  if (!world.definition(node).find("rotation")) {
+    return Edit::set(world.address(node), "eulerAngles", tidy(toEuler(rotation), 2));
+  }
+  Value quaternion = tidy({rotation.x, rotation.y, rotation.z}, 6);
+  quaternion.push(roundTo(rotation.w, 6));
+  return Edit::set(world.address(node), "rotation", quaternion);
+}
+
+std::string labelFor(const World& world, std::string_view verb, const std::vector<NodeId>& nodes) {
+  return std::string(verb) + " " +
+         (nodes.size() == 1 ? world.address(nodes[0]) : std::to_string(nodes.size()) + " nodes");
+}
+
+NodeId addNode(Stage& stage, const std::string& key, Value definition, NodeId parent) {
+  const World& world = stage.world();
+  const auto added = stage.scene().edit(
+      Edit::add(key.empty() ? key : freeKey(world, key), std::move(definition), addressOrTop(world, parent)));
+  if (!stage.report(added.map([](const Edited&) {}))) return {};
+  stage.select(added->nodes);
+  return added->node();
+}
+
+void deleteSelection(Stage& stage) {
+  const World& world = stage.world();
+  const std::vector<NodeId> nodes = stage.topmost();
+  if (nodes.empty()) return;
+  if (holdsLastCamera(world, nodes)) {
+    return stage.notice("The last camera cannot be deleted: the scene plays through it. Add another first.");
+  }
+  std::vector<Edit> edits;
+  edits.reserve(nodes.size());
+  for (const NodeId node : nodes) edits.push_back(Edit::remove(world.address(node)));
+  stage.edit(labelFor(world, "Delete", nodes), edits);
+}
+
+void duplicateSelection(Stage& stage) {
+  const std::vector<NodeId> nodes = stage.topmost();
+  if (nodes.empty()) return;
+  std::vector<Edit> edits;
+  edits.reserve(nodes.size());
+  for (const NodeId node : nodes) edits.push_back(Edit::duplicate(stage.world().address(node)));
+  if (const auto copies = stage.edit(labelFor(stage.world(), "Duplicate", nodes), edits))
+    stage.select(*copies);
+}
+
+void groupSelection(Stage& stage) {
+  const World& world = stage.world();
+  const std::vector<NodeId> nodes = inDefinitionOrder(world, stage.topmost());
+  if (nodes.empty()) return;
+  const NodeId parent = world.parent(nodes[0]);
+  NodeId group;
+  const bool done = stage.change(labelFor(world, "Group", nodes), [&]() -> Result<> {
+    const Value place = Value::Object{{"position", tidy(world.transform(nodes[0]).position)}};
+    const auto added =
+        stage.scene().edit(Edit::add(freeKey(world, "group"), place, addressOrTop(world, parent),
+                                     indexAhead(world, parent, nodes[0], {})));
+    if (!added) return fail(added.error());
+    group = added->node();
+    return moveEach(stage, nodes, group, {});
+  });
+  if (done) stage.select({group});
+}
+
+bool copySelection(Stage& stage) {
+  if (stage.selection().empty()) return false;
+  const auto text = stage.scene().copy(inDefinitionOrder(stage.world(), stage.topmost()));
+  if (text) QGuiApplication::clipboard()->setText(qt(*text));
+  return stage.report(text.map([](const std::string&) {}));
+}
+
+void pasteClipboard(Stage& stage) {
+  const std::string text = QGuiApplication::clipboard()->text().toStdString();
+  if (!Value::parse(text).value_or(Value())["nodes"].isObject()) {
+    return stage.notice("The clipboard holds no scene text. Copy some nodes first.");
+  }
+  const std::string parent = addressOrTop(stage.world(), stage.world().parent(stage.primary()));
+  if (const auto pasted = stage.edit("Paste", {Edit::paste(text, parent)})) stage.select(*pasted);
+}
+
+void moveNodes(Stage& stage, std::vector<NodeId> nodes, NodeId parent, NodeId before) {
+  nodes = inDefinitionOrder(stage.world(), std::move(nodes));
+  keepingSelection(stage, [&] {
+    stage.change(labelFor(stage.world(), "Rearrange", nodes),
+                 [&] { return moveEach(stage, nodes, parent, before); });
+  });
+}
+
+void flipSwitch(Stage& stage, const std::vector<NodeId>& nodes, const std::string& field) {
+  if (nodes.empty()) return;
+  const World& world = stage.world();
+  const bool on = !world.get(nodes.back(), field).asBool();
+  const char* verb = field == "visible" ? (on ? "Show" : "Hide") : (on ? "Lock" : "Unlock");
+  stage.change(labelFor(world, verb, nodes), [&]() -> Result<> {
+    for (const NodeId node : nodes) {
+      // Flipping twice should leave the file as it was, so dropping the field is tried first.
+      const std::string address = world.address(node);
+      if (world.get(node, field).asBool() != on) (void)stage.scene().edit(Edit::unset(address, field));
+      if (world.get(node, field).asBool() == on) continue;
+      if (const auto set = stage.scene().edit(Edit::set(address, field, on)); !set) return fail(set.error());
+    }
+    return {};
+  });
+}
+
+void restorePart(Stage& stage, const RemovedPart& part) {
+  stage.edit("Restore " + part.address, {part.removedHere ? Edit::unset(part.address, "removed")
+                                                          : Edit::set(part.address, "removed", false)});
+}
+
+void attachScript(Stage& stage, NodeId node, const std::string& path) {
+  const Value scripts = stage.scene().settings()["scripts"];
+  std::string type;
+  for (const auto& [name, file] : scripts.members()) {
+    if (samePath(stage.resolve(file.asString()), path)) type = name;
+  }
+  std::vector<Edit> edits;
+  if (type.empty()) {
+    for (const QString& word : QFileInfo(qt(path)).baseName().replace('-', '_').split('_')) {
+      type += (word.left(1).toUpper() + word.mid(1)).toStdString();
+    }
+    while (scripts.find(type)) type += "2";
+    edits.push_back(Edit::set("/", "scripts." + type, stage.relative(path)));
+  }
+  if (!stage.world().definition(node)["components"].find(type)) {
+    edits.push_back(Edit::set(stage.world().address(node), "components." + type, Value::Object{}));
+  }
+  if (stage.edit("Add " + type + " to " + stage.world().address(node), edits)) stage.select({node});
+}
+
+std::string prefabOf(const Stage& stage, NodeId node) {
+  const World& world = stage.world();
+  while (node && world.source(node) != Source::Prefab) {
+    node = world.origin(node) == Origin::Part ? world.parent(node) : NodeId{};
+  }
+  if (!node) return "";
+  const bool isPart = world.origin(node) == Origin::Part;
+  const QDir folder = QFileInfo(qt(isPart ? world.location(node).file : stage.path())).dir();
+  const QString written = qt(world.definition(node)["prefab"].asString()).replace('\\', '/');
+  return absolutePath(folder.filePath(written).toStdString());
+}
+
+NodeId nodeAt(const World& world, const Location& where) {
+  if (where.line == 0) return {};
+  const auto startsBy = [&](const Location& start) {
+    return std::pair(start.line, start.column) <= std::pair(where.line, where.column);
+  };
+  std::vector<NodeId> roots = world.roots();
+  std::erase_if(roots, [&](NodeId root) { return world.origin(root) != Origin::File; });
+  if (samePath(where.file, world.path())) {
+    // Definition order is the order of the text, so only one top-level node can hold the place.
+    const auto after =
+        std::ranges::partition_point(roots, [&](NodeId root) { return startsBy(world.location(root)); });
+    if (after == roots.begin()) return {};
+    roots = {*(after - 1)};
+  }
+  NodeId best;
+  std::pair<int, int> bestStart;
+  for (auto root = roots.begin(); root != roots.end() && !best; ++root) {
+    world.forEach(
+        [&](NodeId node) {
+          const Location start = world.location(node);
+          if (start.file != where.file || !startsBy(start)) return;
+          if (std::pair(start.line, start.column) <= bestStart) return;
+          best = node;
+          bestStart = {start.line, start.column};
+        },
+        *root);
+  }
+  return best;
+}
+
+}  // namespace diorama::editor

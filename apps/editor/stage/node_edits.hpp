@@ -1,0 +1,41 @@
+/// What the menus, the outliner and the viewport do to nodes. Each call is one undo step.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "stage/stage.hpp"
+
+namespace diorama::editor {
+
+/// Rounded, so that the file holds 0.3 and not 0.30000001.
+Value tidy(Vec3 vector, int decimals = 3);
+/// Spelt the way that the node's file spells its rotation already.
+Edit rotationEdit(const World& world, NodeId node, Quat rotation);
+/// "Move lamp1" or "Move 3 nodes".
+std::string labelFor(const World& world, std::string_view verb, const std::vector<NodeId>& nodes);
+
+/// Adds a node and selects it. With an empty key, its source names it.
+NodeId addNode(Stage& stage, const std::string& key, Value definition, NodeId parent = {});
+/// It refuses to take the scene's last camera.
+void deleteSelection(Stage& stage);
+void duplicateSelection(Stage& stage);
+void groupSelection(Stage& stage);
+bool copySelection(Stage& stage);
+void pasteClipboard(Stage& stage);
+/// Makes the nodes children of `parent`, ahead of `before` or else last. They stay where they are in the
+/// world.
+void moveNodes(Stage& stage, std::vector<NodeId> nodes, NodeId parent, NodeId before = {});
+/// Flips `visible` or `locked` on the nodes, to the opposite of what the last one has.
+void flipSwitch(Stage& stage, const std::vector<NodeId>& nodes, const std::string& field);
+void restorePart(Stage& stage, const RemovedPart& part);
+/// A script that returns a component type, put on a node and listed in the scene's `scripts`.
+void attachScript(Stage& stage, NodeId node, const std::string& path);
+
+/// The file of the prefab that a node is an instance of, or else a part of; "" when there is none.
+std::string prefabOf(const Stage& stage, NodeId node);
+/// The node whose definition holds a place in a file: in a prefab, that of its first instance.
+NodeId nodeAt(const World& world, const Location& where);
+
+}  // namespace diorama::editor

@@ -1,0 +1,50 @@
+/// Copies of unsaved work, which outlive an editor that is killed.
+#pragma once
+
+#include <QDateTime>
+#include <QLockFile>
+#include <QString>
+#include <future>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "stage/stage.hpp"
+
+namespace diorama::editor {
+
+struct UnsavedWork {
+  /// The file that holds this copy.
+  QString record;
+  std::string scene;
+  QDateTime time;
+  /// Each file with unsaved edits, and its text.
+  std::vector<std::pair<std::string, std::string>> texts;
+};
+
+/// Keeps a copy of a stage's unsaved texts in the user's data folder, and deletes it when it is destroyed.
+class Recovery {
+ public:
+  explicit Recovery(Stage& stage);
+  ~Recovery();
+
+  /// Brings the copy up to date now. It happens by itself soon after an edit.
+  void flush();
+
+  /// What editors that no longer run have left.
+  static std::vector<UnsavedWork> abandoned();
+  static void discard(const UnsavedWork& work);
+
+ private:
+  void write();
+
+  Stage& stage_;
+  QString record_;
+  /// Tells other editors that this one is alive.
+  QLockFile lock_;
+  Delay writeSoon_;
+  std::future<void> writing_;
+  Subscription changed_;
+};
+
+}  // namespace diorama::editor

@@ -1,0 +1,207 @@
+#include "stage/stage.hpp"
+
+#include <QDir>
+#include <QFileInfo>
+#include <algorithm>
+
+#include "base/convert.hpp"
+
+namespace diorama::editor {
+namespace {
+
+constexpr int kFrameMilliseconds = 16;
+constexpr int kSettleMilliseconds = 200;
+
+QString versionOnDisk(const Diagnostic& problem) { return fileStamp(QFileInfo(qt(problem.where.file))); }
+
+}  // namespace
+
+Stage::Stage(OpenedGame opened)
+    : game_(std::move(opened.game)),
+      project_(std::move(opened.project)),
+      pluginProblems_(std::move(opened.problems)),
+      syncSoon_(0, [this] { sync(); }),
+      nextTick_(kFrameMilliseconds, [this] { tick(); }),
+      settleSoon_(kSettleMilliseconds, [this] {
+        if (!inGesture()) settled();
+      }) {
+  // An edit in another tab arrives this way.
+  workspace().onChange([this] { syncSoon_.post(); });
+  clock_.start();
+  announce({});
+}
+
+Stage::~Stage() { game_.reset(); }
+
+std::string Stage::relative(const std::string& path) const {
+  return QFileInfo(qt(this->path())).dir().relativeFilePath(qt(path)).toStdString();
+}
+
+std::string Stage::resolve(const std::string& path) const {
+  return QDir::cleanPath(QFileInfo(qt(this->path())).dir().filePath(qt(path))).toStdString();
+}
+
+NodeId Stage::hostOf(NodeId node) const {
+  while (world().alive(node) && world().origin(node) == Origin::Generated) node = world().parent(node);
+  return world().alive(node) ? node : NodeId{};
+}
+
+std::vector<NodeId> Stage::topmost() const {
+  std::vector<NodeId> nodes;
+  for (const NodeId node : selection_) {
+    NodeId above = world().parent(node);
+    while (above && !isSelected(above)) above = world().parent(above);
+    if (!above) nodes.push_back(node);
+  }
+  return nodes;
+}
+
+void Stage::select(const std::vector<NodeId>& nodes) {
+  std::vector<NodeId> next;
+  selected_ = {};
+  for (const NodeId node : nodes) {
+    if (const NodeId host = hostOf(node); host && selected_.insert(host).second) next.push_back(host);
+  }
+  if (next == selection_) return;
+  selection_ = std::move(next);
+  awaitPick(nullptr);
+  selectionChanged();
+}
+
+void Stage::toggle(NodeId node) {
+  std::vector<NodeId> next = selection_;
+  if (std::erase(next, hostOf(node)) == 0) next.push_back(node);
+  select(next);
+}
+
+void Stage::awaitPick(std::function<void(NodeId)> receiver) {
+  if (!receiver && !receiver_) return;
+  receiver_ = std::move(receiver);
+  modeChanged();
+}
+
+bool Stage::deliverPick(NodeId node) {
+  if (!receiver_) return false;
+  const auto receiver = receiver_;
+  awaitPick(nullptr);
+  if (const NodeId host = hostOf(node)) receiver(host);
+  return true;
+}
+
+bool Stage::change(const std::string& label, const std::function<Result<>()>& body) {
+  return report(workspace().transaction(label, body));
+}
+
+std::optional<std::vector<NodeId>> Stage::edit(const std::string& label, const std::vector<Edit>& edits) {
+  std::vector<NodeId> nodes;
+  const bool done = change(label, [&]() -> Result<> {
+    for (const Edit& edit : edits) {
+      const auto edited = scene().edit(edit);
+      if (!edited) return fail(edited.error());
+      nodes.insert(nodes.end(), edited->nodes.begin(), edited->nodes.end());
+    }
+    return {};
+  });
+  return done ? std::optional(nodes) : std::nullopt;
+}
+
+void Stage::beginGesture(const std::string& label) { workspace().begin(label); }
+
+void Stage::endGesture(bool keep) {
+  if (!inGesture()) return;
+  if (keep) {
+    workspace().commit();
+  } else {
+    workspace().cancel();
+  }
+  sync();
+  settleSoon_.restart();
+}
+
+bool Stage::report(const Result<>& outcome) {
+  sync();
+  if (!outcome) notice(qt(outcome.error().first().message));
+  return outcome.has_value();
+}
+
+void Stage::sync() {
+  syncSoon_.stop();
+  if (playing() && !game_->paused()) {
+    world().update();
+  } else {
+    game_->step();
+  }
+  announce({});
+}
+
+void Stage::tick() {
+  const double elapsed = static_cast<double>(clock_.restart()) / 1000;
+  game_->advance(elapsed);
+  announce({.frame = playing() && !game_->paused()});
+}
+
+void Stage::announce(News news) {
+  constexpr auto kShape = Change::kAdded | Change::kRemoved | Change::kHierarchy;
+  const Changes changes = world().changes(cursor_);
+  news.hierarchy = changes.everything ||
+                   std::ranges::any_of(changes.list, [](const Change& c) { return c.kinds & kShape; });
+  news.edited = std::exchange(version_, workspace().version()) != workspace().version();
+  const bool any = news.hierarchy || news.edited || !changes.list.empty();
+  const bool diagnosed =
+      std::exchange(diagnosticsVersion_, game_->diagnosticsVersion()) != game_->diagnosticsVersion();
+
+  if (game_->busy() || (playing() && !game_->paused())) nextTick_.start();
+  if (any && !news.frame) settleSoon_.restart();
+  if (diagnosed) settleSoon_.start();
+  if (news.hierarchy) select(std::vector(selection_));
+  if (any) changed(news);
+}
+
+void Stage::setPlaying(bool playing) {
+  if (playing == this->playing() || inGesture()) return;
+  game_->input().releaseAll();
+  game_->setMode(playing ? Mode::Play : Mode::Edit);
+  clock_.restart();
+  sync();
+  modeChanged();
+}
+
+void Stage::setPaused(bool paused) {
+  if (!playing()) return;
+  game_->setPaused(paused);
+  clock_.restart();
+  sync();
+  modeChanged();
+}
+
+void Stage::stepOnce() {
+  setPlaying(true);
+  setPaused(true);
+  game_->singleStep();
+  announce({});
+}
+
+void Stage::refresh() {
+  const Refreshed found = game_->refresh();
+  // A file that does not load is listed once, so its problems stand until it changes again.
+  std::erase_if(reloadProblems_, [](const auto& old) { return old.second != versionOnDisk(old.first); });
+  for (const Diagnostic& problem : found.diagnostics)
+    reloadProblems_.emplace_back(problem, versionOnDisk(problem));
+  sync();
+  settleSoon_.start();
+  if (!found.diagnostics.empty()) {
+    notice(fileName(found.diagnostics.front().where.file) +
+           " changed on disk but does not load, so its last good state is shown.");
+  }
+  for (const std::string& path : found.conflicts) conflict(path);
+}
+
+Diagnostics Stage::problems() const {
+  Diagnostics all = game_->diagnostics();
+  for (const auto& [problem, version] : reloadProblems_) all.push_back(problem);
+  all.insert(all.begin(), pluginProblems_.begin(), pluginProblems_.end());
+  std::ranges::stable_partition(all, [](const Diagnostic& d) { return d.severity == Severity::Error; });
+  return all;
+}
+
+}  // namespace diorama::editor

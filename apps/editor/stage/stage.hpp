@@ -1,0 +1,126 @@
+/// One open scene as the editor holds it: its game, its selection, and who hears of changes to them.
+#pragma once
+
+#include <QElapsedTimer>
+#include <QString>
+#include <cstdint>
+#include <diorama/game.hpp>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include "base/long_work.hpp"
+#include "base/signal.hpp"
+#include "stage/launch.hpp"
+
+namespace diorama::editor {
+
+/// All that changed since the listeners last heard.
+struct News {
+  /// Nodes came, went, were renamed or changed places.
+  bool hierarchy = false;
+  /// A text or the history changed.
+  bool edited = false;
+  /// It comes from a frame of play.
+  bool frame = false;
+};
+
+class Stage {
+ public:
+  explicit Stage(OpenedGame opened);
+  ~Stage();
+
+  Game& game() const { return *game_; }
+  World& world() const { return game_->world(); }
+  Workspace& workspace() const { return game_->workspace(); }
+  Scene scene() const { return workspace().scene(); }
+  std::string path() const { return scene().path(); }
+  const std::string& project() const { return project_; }
+  /// A path as the scene's file would spell it, and back.
+  std::string relative(const std::string& path) const;
+  std::string resolve(const std::string& path) const;
+
+  // The selection, oldest first. It holds no dead or generated node.
+
+  const std::vector<NodeId>& selection() const { return selection_; }
+  bool isSelected(NodeId node) const { return selected_.contains(node); }
+  /// The node selected last, or null.
+  NodeId primary() const { return selection_.empty() ? NodeId{} : selection_.back(); }
+  /// The selection without the nodes that have a selected ancestor.
+  std::vector<NodeId> topmost() const;
+  /// A generated node stands for its host.
+  void select(const std::vector<NodeId>& nodes);
+  void toggle(NodeId node);
+  NodeId hostOf(NodeId node) const;
+
+  /// Gives the next node that the user clicks to `receiver`, in place of selecting it. Null cancels.
+  void awaitPick(std::function<void(NodeId)> receiver);
+  bool picking() const { return static_cast<bool>(receiver_); }
+  /// False when nobody waits for one.
+  bool deliverPick(NodeId node);
+
+  // Edits. One that fails changes nothing, and is told to the user.
+
+  /// Whatever `body` edits is one undo step.
+  bool change(const std::string& label, const std::function<Result<>()>& body);
+  /// The same for a list. Returns the nodes that the edits made or changed; nothing on failure.
+  std::optional<std::vector<NodeId>> edit(const std::string& label, const std::vector<Edit>& edits);
+  /// The changes between these two are one undo step, or none.
+  void beginGesture(const std::string& label);
+  void endGesture(bool keep);
+  bool inGesture() const { return workspace().inTransaction(); }
+  /// Shows the outcome of a call that was made on the library directly.
+  bool report(const Result<>& outcome);
+  /// Runs generators and tells the listeners, if anything changed.
+  void sync();
+
+  // Play
+
+  bool playing() const { return game_->mode() == Mode::Play; }
+  void setPlaying(bool playing);
+  void setPaused(bool paused);
+  /// Pauses, and plays one frame.
+  void stepOnce();
+
+  /// Reloads what changed on disk.
+  void refresh();
+  /// Errors first. They include why a plugin or a changed file did not load.
+  Diagnostics problems() const;
+
+  Signal<const News&> changed;
+  Signal<> selectionChanged;
+  /// Play, pause or picking began or ended.
+  Signal<> modeChanged;
+  /// The problems or the list of files may differ. It follows a run of changes, once they pause.
+  Signal<> settled;
+  /// Something to tell the user.
+  Signal<const QString&> notice;
+  /// A file changed on disk while it has unsaved edits.
+  Signal<const std::string&> conflict;
+
+ private:
+  void announce(News news);
+  void tick();
+
+  std::unique_ptr<Game> game_;
+  std::string project_;
+  Diagnostics pluginProblems_;
+  /// Each with the stamp that its file had.
+  std::vector<std::pair<Diagnostic, QString>> reloadProblems_;
+  std::vector<NodeId> selection_;
+  std::unordered_set<NodeId> selected_;
+  std::function<void(NodeId)> receiver_;
+  ChangeCursor cursor_;
+  std::uint64_t version_ = 0;
+  std::uint64_t diagnosticsVersion_ = 0;
+  QElapsedTimer clock_;
+  Delay syncSoon_;
+  Delay nextTick_;
+  Delay settleSoon_;
+};
+
+}  // namespace diorama::editor

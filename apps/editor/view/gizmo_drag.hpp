@@ -1,0 +1,56 @@
+/// One drag of a gizmo, from the press to the release: it turns pointer positions into edits.
+#pragma once
+
+#include <QString>
+#include <optional>
+#include <vector>
+
+#include "stage/stage.hpp"
+#include "view/gizmo.hpp"
+
+class QPainter;
+
+namespace diorama::editor {
+
+/// The selected nodes that a gizmo acts on: the topmost ones that are not locked.
+std::vector<NodeId> gizmoTargets(const Stage& stage);
+/// The gizmo of the selection, in the middle of its targets; nothing when it has none.
+std::optional<Gizmo> gizmoFor(const Stage& stage, Tool tool, bool local, const View& view, Vec2 size);
+
+class GizmoDrag {
+ public:
+  GizmoDrag(Stage& stage, Gizmo gizmo, Handle handle, Vec2 from);
+  GizmoDrag(const GizmoDrag&) = delete;
+  GizmoDrag& operator=(const GizmoDrag&) = delete;
+  /// Takes the drag back, unless it was finished.
+  ~GizmoDrag();
+
+  void moveTo(Vec2 pixel, const Snap& snap);
+  /// Makes it one undo step, or none if it ended where it began.
+  void finish();
+
+  Handle handle() const { return handle_; }
+  /// Such as "X 1.5 m".
+  QString readout() const;
+  void paint(QPainter& painter) const { gizmo_.paintSweep(painter, handle_, from_, motion_); }
+
+ private:
+  struct Target {
+    NodeId node;
+    Transform start;
+    Vec3 worldStart;
+    Affine worldToParent;
+  };
+
+  void addEdits(const Target& target, std::vector<Edit>& edits) const;
+
+  Stage& stage_;
+  Gizmo gizmo_;
+  Handle handle_;
+  Vec2 from_;
+  Motion motion_;
+  std::vector<Target> targets_;
+  bool finished_ = false;
+};
+
+}  // namespace diorama::editor

@@ -1,0 +1,88 @@
+#include "view/orbit.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <glm/gtc/quaternion.hpp>
+
+namespace diorama::editor {
+namespace {
+
+constexpr float kDegreesPerPixel = 0.3F;
+constexpr float kNearestOrbit = 0.01F;
+constexpr float kFarthestOrbit = 1e6F;
+
+float halfHeightAtOneMetre(float fov) { return std::tan(glm::radians(fov) / 2); }
+
+}  // namespace
+
+View Orbit::view() const {
+  View view{pivot_ + rotation() * Vec3(0, 0, distance_), rotation(), {.fov = fov_}};
+  view.camera.near = std::clamp(distance_ / 200, 0.001F, 1.F);
+  if (orthographic_) {
+    view.camera.ortho = 2 * distance_ * halfHeightAtOneMetre(fov_);
+    // Zooming in must not cut into the scene.
+    view.position += rotation() * Vec3(0, 0, 4 * distance_ + 50);
+  }
+  return view;
+}
+
+void Orbit::adopt(const View& view, float distance) {
+  const Vec3 forward = view.rotation * Vec3(0, 0, -1);
+  distance_ = std::clamp(distance, kNearestOrbit, kFarthestOrbit);
+  pivot_ = view.position + forward * distance_;
+  fov_ = view.camera.fov;
+  orthographic_ = false;
+  lookFrom(-forward);
+}
+
+void Orbit::orbit(Vec2 pixels) {
+  yaw_ -= pixels.x * kDegreesPerPixel;
+  pitch_ = std::clamp(pitch_ - pixels.y * kDegreesPerPixel, -90.F, 90.F);
+}
+
+void Orbit::look(Vec2 pixels) {
+  const Vec3 eye = pivot_ + rotation() * Vec3(0, 0, distance_);
+  orbit(pixels * 0.6F);
+  pivot_ = eye - rotation() * Vec3(0, 0, distance_);
+}
+
+void Orbit::pan(Vec2 pixels, float viewHeight) {
+  fly(Vec3(-pixels.x, pixels.y, 0) * metresPerPixel(view(), pivot_, viewHeight));
+}
+
+void Orbit::zoom(float factor, Vec3 towards) {
+  factor = std::clamp(distance_ * factor, kNearestOrbit, kFarthestOrbit) / distance_;
+  pivot_ = towards + (pivot_ - towards) * factor;
+  distance_ *= factor;
+}
+
+void Orbit::fly(Vec3 offset) { pivot_ += rotation() * offset; }
+
+void Orbit::frame(const Bounds& bounds, float aspect) {
+  if (bounds.empty()) return;
+  const float radius = glm::length(bounds.size()) / 2;
+  const float halfAngle = std::atan(halfHeightAtOneMetre(fov_) * std::min(aspect, 1.F));
+  pivot_ = bounds.center();
+  distance_ = std::clamp(radius > 0 ? 1.1F * radius / std::sin(halfAngle) : 5, kNearestOrbit, kFarthestOrbit);
+}
+
+void Orbit::lookFrom(Vec3 direction) {
+  pitch_ = -glm::degrees(std::asin(std::clamp(direction.y, -1.F, 1.F)));
+  yaw_ = std::abs(direction.y) > 0.9999F ? 0 : glm::degrees(std::atan2(direction.x, direction.z));
+}
+
+float metresPerPixel(const View& view, Vec3 point, float viewHeight) {
+  if (view.camera.ortho > 0) return view.camera.ortho / viewHeight;
+  const float depth = glm::dot(point - view.position, view.rotation * Vec3(0, 0, -1));
+  return 2 * depth * halfHeightAtOneMetre(view.camera.fov) / viewHeight;
+}
+
+std::optional<Vec3> hitPlane(const Ray& ray, Vec3 point, Vec3 normal) {
+  const Vec3 direction = glm::normalize(ray.direction);
+  const float slope = glm::dot(direction, normal);
+  if (std::abs(slope) < 0.01F) return std::nullopt;
+  const float distance = glm::dot(point - ray.origin, normal) / slope;
+  return distance < 0 ? std::nullopt : std::optional(ray.origin + direction * distance);
+}
+
+}  // namespace diorama::editor

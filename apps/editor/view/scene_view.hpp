@@ -1,0 +1,62 @@
+/// A stage's picture. It is drawn only when something changed, and passes input to a game that plays.
+#pragma once
+
+#include <QOpenGLWidget>
+#include <algorithm>
+#include <cstdint>
+#include <diorama/renderer.hpp>
+#include <map>
+#include <optional>
+
+#include "stage/panel.hpp"
+
+class QLabel;
+class QWidget;
+
+namespace diorama::editor {
+
+struct FrameReport {
+  RenderStats stats;
+  double milliseconds = 0;
+};
+
+class SceneView : public QOpenGLWidget, public Panel {
+ public:
+  explicit SceneView(QWidget* parent = nullptr);
+  ~SceneView() override;
+
+  virtual View view() const;
+  /// In the units of pointer events, which on a dense screen are several pixels.
+  Vec2 viewSize() const { return {std::max(width(), 1), std::max(height(), 1)}; }
+  float aspect() const { return viewSize().x / viewSize().y; }
+  std::uint64_t framesDrawn() const { return framesDrawn_; }
+  /// Why there is no picture, if there is none.
+  std::optional<Error> failure() const;
+  void forget(const Stage& closed) override;
+
+  Signal<const FrameReport&> drawn;
+
+ protected:
+  virtual RenderOptions renderOptions() const { return {.detail = Detail::Streaming}; }
+  /// Whether keys and the pointer belong to the game's scripts.
+  virtual bool gameHasInput() const;
+  void attach() override;
+  void initializeGL() override;
+  void paintGL() override;
+  bool event(QEvent* event) override;
+
+ private:
+  bool passToGame(QEvent* event);
+  void releaseRenderers();
+  void showFailure();
+
+  std::map<const Stage*, Renderer> renderers_;
+  std::optional<Error> failure_;
+  QLabel* failureLabel_;
+  std::uint64_t framesDrawn_ = 0;
+};
+
+/// Asks for the OpenGL version that the renderer needs. Call it before the application is made.
+void prepareOpenGl();
+
+}  // namespace diorama::editor

@@ -1,0 +1,203 @@
+// What the pointer and the keys do in the viewport.
+#include <QFocusEvent>
+#include <QGuiApplication>
+#include <QKeyEvent>
+#include <QLabel>
+#include <QMouseEvent>
+#include <QObject>
+#include <QWheelEvent>
+#include <QWidget>
+#include <algorithm>
+#include <cmath>
+#include <glm/geometric.hpp>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "base/convert.hpp"
+#include "view/compass.hpp"
+#include "view/viewport.hpp"
+
+namespace diorama::editor {
+namespace {
+
+constexpr float kClickPixels = 4;
+
+Vec3 flyDirection(int key) {
+  switch (key) {
+    case Qt::Key_W:
+      return {0, 0, -1};
+    case Qt::Key_S:
+      return {0, 0, 1};
+    case Qt::Key_A:
+      return {-1, 0, 0};
+    case Qt::Key_D:
+      return {1, 0, 0};
+    case Qt::Key_Q:
+      return {0, -1, 0};
+    case Qt::Key_E:
+      return {0, 1, 0};
+    default:
+      return Vec3(0);
+  }
+}
+
+bool addsToSelection(Qt::KeyboardModifiers modifiers) {
+  return modifiers.testAnyFlags(Qt::ShiftModifier | Qt::ControlModifier);
+}
+
+}  // namespace
+
+Viewport::Gesture Viewport::gestureFor(const QMouseEvent& event) const {
+  if (event.button() == Qt::RightButton) return Gesture::Fly;
+  if (event.button() == Qt::MiddleButton || event.modifiers().testFlag(Qt::AltModifier)) {
+    return event.modifiers().testFlag(Qt::ShiftModifier) ? Gesture::Pan : Gesture::Orbit;
+  }
+  if (event.button() != Qt::LeftButton) return Gesture::None;
+  return hot_ ? Gesture::Gizmo : Gesture::Select;
+}
+
+void Viewport::mousePressEvent(QMouseEvent* event) {
+  if (gesture_ == Gesture::Gizmo && event->button() == Qt::RightButton) return cancelGesture();
+  if (gesture_ != Gesture::None) return;
+  pressed_ = pointer_ = toVec(event->position());
+  const auto knob = compassKnobAt(pressed_, view(), viewSize());
+  if (knob && event->button() == Qt::LeftButton) return lookFrom(*knob);
+  hover(pressed_);
+  gesture_ = gestureFor(*event);
+  button_ = event->button();
+  dragged_ = false;
+}
+
+void Viewport::mouseDoubleClickEvent(QMouseEvent* event) {
+  const NodeId node = nodeUnder(toVec(event->position()));
+  if (event->button() != Qt::LeftButton || event->modifiers() != Qt::NoModifier || !node) {
+    return mousePressEvent(event);
+  }
+  stage().select({node});
+}
+
+void Viewport::mouseMoveEvent(QMouseEvent* event) {
+  const Vec2 pixel = toVec(event->position());
+  if (gesture_ == Gesture::None) return hover(pixel);
+  dragged_ = dragged_ || glm::distance(pixel, pressed_) > kClickPixels;
+  if (!dragged_) return;
+  const Vec2 moved = pixel - std::exchange(pointer_, pixel);
+  if (gesture_ == Gesture::Orbit) steer().orbit(moved);
+  if (gesture_ == Gesture::Pan) steer().pan(moved, viewSize().y);
+  if (gesture_ == Gesture::Fly) steer().look(moved);
+  if (gesture_ == Gesture::Gizmo) {
+    const auto shown = gizmo();
+    if (!shown || !hot_) return cancelGesture();
+    if (!drag_) drag_ = std::make_unique<GizmoDrag>(stage(), *shown, *hot_, pressed_);
+    drag_->moveTo(pixel, snapFor(event->modifiers()));
+  }
+  overlay_->update();
+}
+
+void Viewport::mouseReleaseEvent(QMouseEvent* event) {
+  if (event->button() != button_) return;
+  const Gesture ended = gesture_;
+  if (drag_) drag_->finish();
+  cancelGesture();
+  if (ended == Gesture::Select && dragged_) boxSelect(event->modifiers());
+  if (ended == Gesture::None || dragged_) return;
+  if (button_ == Qt::LeftButton && ended != Gesture::Gizmo) clickSelect(pressed_, event->modifiers());
+  if (button_ == Qt::RightButton) {
+    const NodeId node = selectionFor(nodeUnder(pressed_), false);
+    if (node && !stage().isSelected(node)) stage().select({node});
+    menuWanted(event->position().toPoint());
+  }
+}
+
+void Viewport::cancelGesture() {
+  gesture_ = Gesture::None;
+  drag_.reset();
+  flyKeys_.clear();
+  overlay_->update();
+}
+
+void Viewport::hover(Vec2 pixel) {
+  const auto shown = gizmo();
+  const auto handle = shown ? shown->handleAt(pixel) : std::nullopt;
+  if (std::exchange(hot_, handle) != handle) overlay_->update();
+}
+
+void Viewport::wheelEvent(QWheelEvent* event) {
+  const float notches = static_cast<float>(event->angleDelta().y()) / 120;
+  if (gesture_ == Gesture::Fly) flySpeed_ = std::clamp(flySpeed_ * std::pow(1.25F, notches), 0.02F, 50.F);
+  if (gesture_ != Gesture::None) return;
+  Orbit& camera = steer();
+  const Ray ray = view().ray(toVec(event->position()), viewSize());
+  const auto hit = stage().world().pick(ray);
+  const Vec3 ahead = hitPlane(ray, camera.pivot(), view().rotation * Vec3(0, 0, 1)).value_or(camera.pivot());
+  camera.zoom(std::pow(0.85F, notches), hit ? hit->point : ahead);
+}
+
+void Viewport::keyPressEvent(QKeyEvent* event) {
+  if (event->key() == Qt::Key_Escape) {
+    cancelGesture();
+    return stage().awaitPick(nullptr);
+  }
+  if (gesture_ != Gesture::Fly || flyDirection(event->key()) == Vec3(0)) return event->ignore();
+  if (flyKeys_.empty()) flyClock_.start();
+  flyKeys_.insert(event->key());
+  dragged_ = true;
+  nextFlyStep_.start();
+}
+
+void Viewport::keyReleaseEvent(QKeyEvent* event) {
+  if (!event->isAutoRepeat()) flyKeys_.erase(event->key());
+}
+
+void Viewport::focusOutEvent(QFocusEvent*) { cancelGesture(); }
+
+void Viewport::flyStep() {
+  if (flyKeys_.empty()) return;
+  Vec3 direction(0);
+  for (const int key : flyKeys_) direction += flyDirection(key);
+  const float seconds = std::min(static_cast<float>(flyClock_.restart()) / 1000, 0.25F);
+  const float haste = QGuiApplication::keyboardModifiers().testFlag(Qt::ShiftModifier) ? 3 : 1;
+  steer().fly(direction * seconds * flySpeed_ * haste * std::max(orbit().distance() * 0.6F, 1.F));
+  nextFlyStep_.start();
+}
+
+NodeId Viewport::nodeUnder(Vec2 pixel) const {
+  const auto hit = stage().world().pick(view().ray(pixel, viewSize()), {.markers = renderOptions().markers});
+  return hit ? stage().hostOf(hit->node) : NodeId{};
+}
+
+NodeId Viewport::selectionFor(NodeId hit, bool exact) const {
+  // A click takes the whole instance, until one of its parts is selected.
+  const NodeId primary = stage().primary();
+  const bool inside = primary.part != 0 && primary.instance() == hit.instance();
+  return exact || inside ? hit : hit.instance();
+}
+
+void Viewport::clickSelect(Vec2 pixel, Qt::KeyboardModifiers modifiers) {
+  const NodeId node = selectionFor(nodeUnder(pixel), modifiers.testFlag(Qt::AltModifier));
+  if (stage().deliverPick(node)) return;
+  if (addsToSelection(modifiers)) {
+    stage().toggle(node);
+  } else {
+    stage().select({node});
+  }
+}
+
+void Viewport::boxSelect(Qt::KeyboardModifiers modifiers) {
+  std::vector<NodeId> nodes = addsToSelection(modifiers) ? stage().selection() : std::vector<NodeId>();
+  NodeId last;
+  for (const NodeId hit : stage().world().pickBox(view(), pressed_, pointer_, viewSize(),
+                                                  {.markers = renderOptions().markers})) {
+    if (hit.instance() == std::exchange(last, hit.instance())) continue;
+    nodes.push_back(stage().hostOf(hit.instance()).instance());
+  }
+  stage().select(nodes);
+}
+
+Snap Viewport::snapFor(Qt::KeyboardModifiers modifiers) const {
+  return settings_.snapping != modifiers.testFlag(Qt::ControlModifier) ? settings_.steps : Snap{};
+}
+
+}  // namespace diorama::editor

@@ -1,0 +1,120 @@
+// Putting new nodes on the surface under the pointer.
+#include <QDragEnterEvent>
+#include <QDragLeaveEvent>
+#include <QDragMoveEvent>
+#include <QDropEvent>
+#include <QLabel>
+#include <QList>
+#include <QMimeData>
+#include <QObject>
+#include <QUrl>
+#include <QWidget>
+#include <cmath>
+#include <glm/geometric.hpp>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "base/convert.hpp"
+#include "stage/asset_files.hpp"
+#include "stage/node_edits.hpp"
+#include "view/viewport.hpp"
+
+namespace diorama::editor {
+namespace {
+
+/// Lights and cameras are of no use on the ground.
+constexpr float kHoverMetres = 2;
+
+std::string draggedAsset(const QMimeData& data) {
+  const QList<QUrl> urls = data.urls();
+  const std::string path = urls.size() == 1 ? urls[0].toLocalFile().toStdString() : "";
+  return assetKind(path) ? path : "";
+}
+
+}  // namespace
+
+Vec3 Viewport::surfaceAt(Vec2 pixel, NodeId ignored, const Snap& snap) const {
+  const World& world = stage().world();
+  const Ray ray = view().ray(pixel, viewSize());
+  const PickOptions others{.filter = [&](NodeId node) { return !ignored || !world.contains(ignored, node); }};
+  const auto hit = world.pick(ray, others);
+  const Vec3 ahead = ray.origin + glm::normalize(ray.direction) * orbit().distance();
+  Vec3 point = hit ? hit->point : hitPlane(ray, Vec3(0), {0, 1, 0}).value_or(ahead);
+  if (snap.metres > 0) {
+    point.x = std::round(point.x / snap.metres) * snap.metres;
+    point.z = std::round(point.z / snap.metres) * snap.metres;
+    // The grid's point may be beside the surface that the pointer is on, as when tiles are laid.
+    if (hit) {
+      const Ray down{point + Vec3(0, snap.metres / 2, 0), {0, -1, 0}};
+      const auto below = world.pick(down, others);
+      point.y = below ? below->point.y : std::round(point.y / snap.metres) * snap.metres;
+    }
+  }
+  return point;
+}
+
+void Viewport::restOn(NodeId node, Vec3 point) {
+  const World& world = stage().world();
+  const Source source = world.source(node);
+  // A primitive is centred on its origin. Models and prefabs were made to stand on theirs.
+  if (source == Source::Mesh) point.y += world.bounds(node).size().y / 2;
+  if (source == Source::Light || source == Source::Camera) point.y += kHoverMetres;
+  const Value position = tidy(point);
+  if (position.asVec3() == world.transform(node).position) return;
+  stage().edit("Place", {Edit::set(world.address(node), "position", position)});
+}
+
+void Viewport::place(const std::string& key, Value definition, std::optional<Vec2> pixel) {
+  const Vec3 point = surfaceAt(pixel.value_or(viewSize() / 2.F), {}, snapFor({}));
+  stage().beginGesture("Add " + key);
+  const NodeId node = addNode(stage(), key, std::move(definition));
+  if (node) restOn(node, point);
+  stage().endGesture(static_cast<bool>(node));
+}
+
+void Viewport::placeAsset(const std::string& path) {
+  if (const auto definition = assetNode(stage(), path)) return place(assetKey(path), *definition);
+  if (stage().primary()) return attachScript(stage(), stage().primary(), path);
+  showNotice(fileName(path) + " is a component: drag it onto a node.");
+}
+
+void Viewport::dragEnterEvent(QDragEnterEvent* event) {
+  const std::string path = draggedAsset(*event->mimeData());
+  if (path.empty() || stage().inGesture()) return;
+  if (const auto definition = assetNode(stage(), path)) {
+    stage().beginGesture("Add " + assetKey(path));
+    incoming_ = addNode(stage(), assetKey(path), *definition);
+    if (!incoming_) return stage().endGesture(false);
+  }
+  dragMoveEvent(event);
+}
+
+void Viewport::dragMoveEvent(QDragMoveEvent* event) {
+  if (incoming_)
+    restOn(incoming_, surfaceAt(toVec(event->position()), incoming_, snapFor(event->modifiers())));
+  event->setDropAction(Qt::CopyAction);
+  event->accept();
+}
+
+void Viewport::dragLeaveEvent(QDragLeaveEvent*) {
+  if (std::exchange(incoming_, {})) stage().endGesture(false);
+}
+
+void Viewport::dropEvent(QDropEvent* event) {
+  const Vec2 pixel = toVec(event->position());
+  event->setDropAction(Qt::CopyAction);
+  event->accept();
+  if (const NodeId node = std::exchange(incoming_, {})) {
+    restOn(node, surfaceAt(pixel, node, snapFor(event->modifiers())));
+    stage().endGesture(true);
+  } else if (const NodeId target = selectionFor(nodeUnder(pixel), false)) {
+    attachScript(stage(), target, draggedAsset(*event->mimeData()));
+  } else {
+    showNotice("This script is a component: drop it on a node.");
+  }
+  setFocus();
+  update();
+}
+
+}  // namespace diorama::editor

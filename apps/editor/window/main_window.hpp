@@ -1,0 +1,101 @@
+/// The editor's window: the tabs, the viewport, the docked panels, and the menus that act on them.
+#pragma once
+
+#include <QAction>
+#include <QIcon>
+#include <QMainWindow>
+#include <QPoint>
+#include <QString>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "inspector/inspector.hpp"
+#include "panels/assets_panel.hpp"
+#include "panels/outliner.hpp"
+#include "view/viewport.hpp"
+#include "window/tabs.hpp"
+
+class QDockWidget;
+class QMenu;
+class QToolButton;
+class QWidget;
+
+namespace diorama::editor {
+
+class MainWindow : public QMainWindow {
+ public:
+  /// Open or create a scene through `tabs()` before showing it.
+  explicit MainWindow(const Launch& launch);
+  ~MainWindow() override;
+
+  Tabs& tabs() const { return *tabs_; }
+  Stage& stage() const { return tabs_->current(); }
+  Viewport& viewport() const { return *viewport_; }
+  Outliner& outliner() const { return *outliner_; }
+  Inspector& inspector() const { return *inspector_; }
+  AssetsPanel& assets() const { return *assets_; }
+
+ protected:
+  void closeEvent(QCloseEvent* event) override;
+
+ private:
+  QDockWidget* addDock(const QString& title, QWidget* widget, Qt::DockWidgetArea area);
+  void addDocks();
+  void addStatusBar();
+  void resetLayout();
+  void restoreSettings();
+  void storeSettings() const;
+  void turnTo(Stage& stage);
+  void showProblemCount(const Diagnostics& problems);
+
+  template <class... Arguments, class Listener>
+  void listen(Signal<Arguments...>& signal, Listener listener) {
+    subscriptions_.push_back(signal.listen(std::move(listener)));
+  }
+
+  // In menus.cpp.
+
+  /// What an action needs in order to be enabled, or shows as checked.
+  using Condition = std::function<bool()>;
+  struct Command {
+    const char* text;
+    const char* keys;
+    std::function<void()> run;
+    Condition enabled{};
+    Condition checked{};
+    QIcon icon{};
+  };
+  QAction* addCommand(QMenu* menu, Command command);
+  QAction* addViewSwitch(QMenu* menu, const char* text, const char* keys, bool ViewSettings::* member,
+                         const QIcon& icon = {});
+  QAction* action(const char* text) const;
+  void addMenus();
+  void addFileMenu();
+  void addEditMenu();
+  void addAddMenu();
+  void addNodeMenu();
+  void addViewMenu();
+  void addPlayMenu();
+  void addToolBar();
+  void updateActions();
+  /// New nodes go to `pixel` of the viewport, or else under the selected node.
+  void showNodeMenu(QPoint onScreen, std::optional<Vec2> pixel);
+  void fillAddMenu(QMenu& menu, const std::function<void(const std::string& key, const Value& node)>& add);
+
+  Tabs* tabs_;
+  Viewport* viewport_;
+  Outliner* outliner_;
+  Inspector* inspector_;
+  AssetsPanel* assets_;
+  std::vector<Panel*> panels_;
+  std::vector<QDockWidget*> docks_;
+  QToolButton* problemCount_ = nullptr;
+  std::vector<std::pair<QAction*, Command>> commands_;
+  std::vector<Subscription> subscriptions_;
+  std::vector<Subscription> stageSubscriptions_;
+};
+
+}  // namespace diorama::editor

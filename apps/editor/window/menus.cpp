@@ -1,0 +1,360 @@
+// Every command of the window, with its shortcut, and the menus and the tool bar that hold them.
+
+#include <QAction>
+#include <QDockWidget>
+#include <QFileDialog>
+#include <QFileInfo>
+#include <QFontMetrics>
+#include <QIcon>
+#include <QKeySequence>
+#include <QLineEdit>
+#include <QMainWindow>
+#include <QMenu>
+#include <QMenuBar>
+#include <QPoint>
+#include <QSizePolicy>
+#include <QStatusBar>
+#include <QString>
+#include <QToolBar>
+#include <QToolButton>
+#include <QWidget>
+#include <array>
+#include <functional>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "base/convert.hpp"
+#include "base/icons.hpp"
+#include "stage/node_edits.hpp"
+#include "window/main_window.hpp"
+
+namespace diorama::editor {
+namespace {
+
+struct Template {
+  const char* text;
+  const char* key;
+  Source source;
+  const char* node;
+};
+
+constexpr std::array<Template, 9> kTemplates{{
+    {"Box", "box", Source::Mesh, R"({"mesh": {"kind": "box"}})"},
+    {"Sphere", "sphere", Source::Mesh, R"({"mesh": {"kind": "sphere"}})"},
+    {"Cylinder", "cylinder", Source::Mesh, R"({"mesh": {"kind": "cylinder"}})"},
+    {"Plane", "plane", Source::Mesh, R"({"mesh": {"kind": "plane", "size": [10, 10]}})"},
+    {"Sun", "sun", Source::Light, R"({"light": {"kind": "sun"}, "eulerAngles": [-50, 30, 0]})"},
+    {"Point Light", "light", Source::Light, R"({"light": {"kind": "point"}})"},
+    {"Spot Light", "spot", Source::Light, R"({"light": {"kind": "spot"}, "eulerAngles": [-90, 0, 0]})"},
+    {"Camera", "camera", Source::Camera, R"({"camera": {}})"},
+    {"Empty Group", "group", Source::None, "{}"},
+}};
+
+QString commandName(const char* text) { return QString(text).remove('&').remove("…"); }
+
+/// A menu of steps for snapping, of which the one in force is checked.
+QToolButton* stepChooser(Viewport& viewport, float Snap::* member, const QString& unit,
+                         const std::vector<float>& steps, std::vector<Subscription>& subscriptions) {
+  auto* button = iconButton({}, "step" + unit.trimmed(), "The step that snapping keeps to");
+  auto* menu = new QMenu(button);
+  for (const float step : steps) {
+    menu->addAction(QString::number(step) + unit, button, [&viewport, member, step] {
+      ViewSettings settings = viewport.settings();
+      settings.steps.*member = step;
+      settings.snapping = true;
+      viewport.setSettings(settings);
+    });
+  }
+  button->setMenu(menu);
+  button->setMinimumWidth(button->fontMetrics().horizontalAdvance(QString::number(steps[0]) + unit) + 26);
+  button->setPopupMode(QToolButton::InstantPopup);
+  button->setToolButtonStyle(Qt::ToolButtonTextOnly);
+  subscriptions.push_back(viewport.settingsChanged.listen([&viewport, button, member, unit] {
+    button->setText(QString::number(viewport.settings().steps.*member) + unit);
+  }));
+  return button;
+}
+
+}  // namespace
+
+QAction* MainWindow::addCommand(QMenu* menu, Command command) {
+  auto* action = new QAction(command.icon, command.text, this);
+  action->setObjectName(commandName(command.text));
+  action->setShortcuts(QKeySequence::listFromString(command.keys));
+  action->setCheckable(static_cast<bool>(command.checked));
+  if (command.checked) action->setIconVisibleInMenu(false);
+  const QString keys = action->shortcut().toString(QKeySequence::NativeText);
+  action->setToolTip(action->objectName() + (keys.isEmpty() ? "" : " (" + keys + ")"));
+  connect(action, &QAction::triggered, this, [this, run = command.run] {
+    inspector_->commitTyping();
+    if (!stage().inGesture()) run();
+    updateActions();
+  });
+  menu->addAction(action);
+  commands_.emplace_back(action, std::move(command));
+  return action;
+}
+
+QAction* MainWindow::addViewSwitch(QMenu* menu, const char* text, const char* keys,
+                                   bool ViewSettings::* member, const QIcon& icon) {
+  const auto flip = [this, member] {
+    ViewSettings settings = viewport_->settings();
+    settings.*member = !(settings.*member);
+    viewport_->setSettings(settings);
+  };
+  return addCommand(menu,
+                    {text, keys, flip, {}, [this, member] { return viewport_->settings().*member; }, icon});
+}
+
+QAction* MainWindow::action(const char* text) const {
+  return findChild<QAction*>(text, Qt::FindDirectChildrenOnly);
+}
+
+void MainWindow::updateActions() {
+  for (const auto& [action, command] : commands_) {
+    if (command.enabled) action->setEnabled(command.enabled());
+    if (command.checked) action->setChecked(command.checked());
+  }
+}
+
+void MainWindow::addMenus() {
+  addFileMenu();
+  addEditMenu();
+  addAddMenu();
+  addNodeMenu();
+  addViewMenu();
+  addPlayMenu();
+  addToolBar();
+}
+
+void MainWindow::addFileMenu() {
+  QMenu* menu = menuBar()->addMenu("&File");
+  const auto open = [this] {
+    const QString path = QFileDialog::getOpenFileName(this, "Open", QFileInfo(qt(stage().path())).path(),
+                                                      "Scenes (*.json *.pack *.glb *.gltf);;All files (*)");
+    if (!path.isEmpty()) tabs_->openOrExplain(path.toStdString());
+  };
+  addCommand(menu, {"&New", "Ctrl+N", [this] { stage().report(tabs_->create()); }});
+  addCommand(menu, {.text = "&Open…", .keys = "Ctrl+O", .run = open, .icon = makeIcon(Icon::Folder)});
+  QMenu* recent = menu->addMenu("Open &Recent");
+  recent->setObjectName("recent");
+  connect(menu, &QMenu::aboutToShow, this, [this, recent] {
+    recent->clear();
+    for (const QString& path : Tabs::recentFiles()) {
+      if (!QFileInfo::exists(path)) continue;
+      recent->addAction(plainCaption(path), this, [this, path] { tabs_->openOrExplain(path.toStdString()); });
+    }
+    recent->setEnabled(!recent->isEmpty());
+  });
+  menu->addSeparator();
+  const auto save = [this] {
+    if (tabs_->save(tabs_->currentIndex())) statusBar()->showMessage("  Saved " + qt(stage().path()), 3000);
+  };
+  addCommand(menu, {.text = "&Save", .keys = "Ctrl+S", .run = save, .icon = makeIcon(Icon::Save)});
+  addCommand(menu, {"Save &As…", "Ctrl+Shift+S", [this] { tabs_->saveAs(tabs_->currentIndex()); }});
+  menu->addSeparator();
+  addCommand(menu, {"Next &Tab", "Ctrl+Tab",
+                    [this] { tabs_->setCurrentIndex((tabs_->currentIndex() + 1) % tabs_->count()); }});
+  addCommand(menu, {"&Close Tab", "Ctrl+W", [this] { tabs_->closeTab(tabs_->currentIndex()); }});
+  addCommand(menu, {"&Quit", "Ctrl+Q", [this] { close(); }});
+}
+
+void MainWindow::addEditMenu() {
+  QMenu* menu = menuBar()->addMenu("&Edit");
+  const Condition any = [this] { return !stage().selection().empty(); };
+  addCommand(menu, {"&Undo",
+                    "Ctrl+Z",
+                    [this] { stage().report(stage().workspace().undo()); },
+                    [this] { return stage().workspace().canUndo(); },
+                    {},
+                    makeIcon(Icon::Undo)});
+  addCommand(menu, {"&Redo",
+                    "Ctrl+Shift+Z; Ctrl+Y",
+                    [this] { stage().report(stage().workspace().redo()); },
+                    [this] { return stage().workspace().canRedo(); },
+                    {},
+                    makeIcon(Icon::Redo)});
+  menu->addSeparator();
+  const auto cut = [this] {
+    if (copySelection(stage())) deleteSelection(stage());
+  };
+  addCommand(menu, {"Cu&t", "Ctrl+X", cut, any});
+  addCommand(menu, {"&Copy", "Ctrl+C", [this] { copySelection(stage()); }, any});
+  addCommand(menu, {"&Paste", "Ctrl+V", [this] { pasteClipboard(stage()); }});
+  addCommand(menu, {"&Duplicate", "Ctrl+D", [this] { duplicateSelection(stage()); }, any});
+  addCommand(menu, {"De&lete", "Del", [this] { deleteSelection(stage()); }, any});
+  menu->addSeparator();
+  addCommand(menu, {"Select &All", "Ctrl+A", [this] { stage().select(stage().scene().roots()); }});
+  addCommand(menu, {"Select &None", "Ctrl+Shift+A", [this] { stage().select({}); }, any});
+  addCommand(menu, {"&Find", "Ctrl+F", [this] {
+                      outliner_->parentWidget()->show();
+                      outliner_->findChild<QLineEdit*>("outlinerSearch")->setFocus();
+                    }});
+}
+
+void MainWindow::fillAddMenu(QMenu& menu, const std::function<void(const std::string&, const Value&)>& add) {
+  Source last = kTemplates[0].source;
+  for (const Template& made : kTemplates) {
+    if (std::exchange(last, made.source) != made.source) menu.addSeparator();
+    QAction* action = menu.addAction(makeIcon(sourceIcon(made.source), sourceColor(made.source)), made.text,
+                                     this, [add, &made] { add(made.key, *Value::parse(made.node)); });
+    action->setObjectName(QString("Add ") + made.text);
+  }
+  const std::vector<std::string> factories =
+      tabs_->count() > 0 ? stage().game().factories() : std::vector<std::string>();
+  for (const std::string& factory : factories) {
+    menu.addAction(makeIcon(Icon::Script, sourceColor(Source::Make)), plainCaption(qt(factory)), this,
+                   [add, factory] { add(factory, Value::Object{{"make", Value::Object{{"fn", factory}}}}); });
+  }
+}
+
+void MainWindow::addAddMenu() {
+  QMenu* menu = menuBar()->addMenu("&Add");
+  menu->setObjectName("addMenu");
+  const auto fill = [this, menu] {
+    menu->clear();
+    fillAddMenu(*menu, [this](const std::string& key, const Value& node) { viewport_->place(key, node); });
+  };
+  connect(menu, &QMenu::aboutToShow, this, fill);
+  fill();
+}
+
+void MainWindow::addNodeMenu() {
+  QMenu* menu = menuBar()->addMenu("&Node");
+  const Condition any = [this] { return !stage().selection().empty(); };
+  const auto one = [this](const std::function<bool(const World&, NodeId)>& test) -> Condition {
+    return
+        [this, test] { return stage().selection().size() == 1 && test(stage().world(), stage().primary()); };
+  };
+  const auto rename = [this] {
+    outliner_->parentWidget()->show();
+    outliner_->beginRename();
+  };
+  addCommand(menu, {"&Rename", "F2", rename, any});
+  addCommand(menu, {"&Group", "Ctrl+G", [this] { groupSelection(stage()); }, any});
+  addCommand(menu,
+             {"&Hide or Show", "H", [this] { flipSwitch(stage(), stage().selection(), "visible"); }, any});
+  addCommand(menu,
+             {"&Lock or Unlock", "L", [this] { flipSwitch(stage(), stage().selection(), "locked"); }, any});
+  addCommand(menu,
+             {"Align with &View", "Ctrl+Shift+F", [this] { viewport_->alignSelectionWithView(); }, any});
+  menu->addSeparator();
+  addCommand(
+      menu, {"&Open Prefab", "Ctrl+E", [this] { tabs_->openOrExplain(prefabOf(stage(), stage().primary())); },
+             one([this](const World&, NodeId node) { return !prefabOf(stage(), node).empty(); })});
+}
+
+void MainWindow::addViewMenu() {
+  QMenu* menu = menuBar()->addMenu("&View");
+  for (const auto& [text, keys, tool, icon] : {std::tuple{"Select", "Q", Tool::Select, Icon::Select},
+                                               std::tuple{"Move", "W", Tool::Move, Icon::Move},
+                                               std::tuple{"Rotate", "E", Tool::Rotate, Icon::Rotate},
+                                               std::tuple{"Scale", "R", Tool::Scale, Icon::Scale}}) {
+    const auto choose = [this, tool = tool] {
+      ViewSettings settings = viewport_->settings();
+      settings.tool = tool;
+      viewport_->setSettings(settings);
+    };
+    addCommand(menu, {text,
+                      keys,
+                      choose,
+                      {},
+                      [this, tool = tool] { return viewport_->settings().tool == tool; },
+                      makeIcon(icon)});
+  }
+  addViewSwitch(menu, "Local Axes", "T", &ViewSettings::local, makeIcon(Icon::Mesh));
+  addViewSwitch(menu, "Snap", "Y", &ViewSettings::snapping, makeIcon(Icon::Magnet));
+  menu->addSeparator();
+  addCommand(menu, {"&Frame Selection", "F", [this] { viewport_->frameSelection(); }});
+  addCommand(menu, {"Front", "1", [this] { viewport_->lookFrom({0, 0, 1}); }});
+  addCommand(menu, {"Side", "3", [this] { viewport_->lookFrom({1, 0, 0}); }});
+  addCommand(menu, {"Top", "7", [this] { viewport_->lookFrom({0, 1, 0}); }});
+  addCommand(menu, {"Orthographic or Perspective", "5", [this] { viewport_->toggleOrthographic(); }});
+  addViewSwitch(menu, "Scene Camera", "0", &ViewSettings::throughCamera, makeIcon(Icon::Camera));
+  menu->addSeparator();
+  addViewSwitch(menu, "Grid", "G", &ViewSettings::grid, makeIcon(Icon::Grid));
+  addViewSwitch(menu, "Markers", "M", &ViewSettings::markers);
+  addViewSwitch(menu, "Shadows", "", &ViewSettings::shadows);
+  menu->addSeparator();
+  QMenu* panels = menu->addMenu("&Panels");
+  for (const QDockWidget* dock : docks_) panels->addAction(dock->toggleViewAction());
+  panels->addSeparator();
+  addCommand(panels, {"Reset Layout", "", [this] { resetLayout(); }});
+}
+
+void MainWindow::addPlayMenu() {
+  QMenu* menu = menuBar()->addMenu("&Play");
+  const Condition playing = [this] { return stage().playing(); };
+  const Condition paused = [this] { return stage().playing() && stage().game().paused(); };
+  const auto play = [this, paused] {
+    paused() ? stage().setPaused(false) : stage().setPlaying(!stage().playing());
+  };
+  addCommand(menu, {"&Play", "F5", play, {}, playing, makeIcon(Icon::Play, colors::kGreen)});
+  addCommand(menu, {"Pa&use", "F6", [this, paused] { stage().setPaused(!paused()); }, playing, paused,
+                    makeIcon(Icon::Pause)});
+  addCommand(menu, {"S&tep", "F7", [this] { stage().stepOnce(); }, {}, {}, makeIcon(Icon::Step)});
+  addCommand(menu, {"&Stop", "F8", [this] { stage().setPlaying(false); }, playing, {}, makeIcon(Icon::Stop)});
+}
+
+void MainWindow::addToolBar() {
+  QToolBar* bar = QMainWindow::addToolBar("Tools");
+  bar->setObjectName("tools");
+  bar->setMovable(false);
+  bar->setIconSize({18, 18});
+  bar->toggleViewAction()->setVisible(false);
+  const auto addAll = [&](std::initializer_list<const char*> names) {
+    for (const char* name : names) bar->addAction(action(name));
+  };
+  const auto addSpring = [&] {
+    auto* spring = new QWidget;
+    spring->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    bar->addWidget(spring);
+  };
+  addAll({"Save", "Undo", "Redo"});
+  bar->addSeparator();
+  auto* add = iconButton(makeIcon(Icon::Plus), "add", "Add a node");
+  add->setText("Add");
+  add->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  add->setMenu(findChild<QMenu*>("addMenu"));
+  add->setPopupMode(QToolButton::InstantPopup);
+  bar->addWidget(add);
+  bar->addSeparator();
+  addAll({"Select", "Move", "Rotate", "Scale"});
+  bar->addSeparator();
+  addAll({"Local Axes", "Snap"});
+  bar->addWidget(stepChooser(*viewport_, &Snap::metres, " m", {0.05F, 0.1F, 0.25F, 0.5F, 1, 2, 4, 5, 10},
+                             subscriptions_));
+  bar->addWidget(stepChooser(*viewport_, &Snap::degrees, "°", {1, 5, 10, 15, 30, 45, 90}, subscriptions_));
+  addSpring();
+  addAll({"Play", "Pause", "Step", "Stop"});
+  addSpring();
+  addSpring();
+  addAll({"Grid", "Scene Camera"});
+}
+
+void MainWindow::showNodeMenu(QPoint onScreen, std::optional<Vec2> pixel) {
+  auto* menu = new QMenu(this);
+  menu->setObjectName("nodeMenu");
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  const NodeId parent = stage().primary();
+  fillAddMenu(*menu->addMenu(pixel    ? "Add Here"
+                             : parent ? "Add Child"
+                                      : "Add"),
+              [this, pixel, parent](const std::string& key, const Value& node) {
+                pixel ? viewport_->place(key, node, pixel) : (void)addNode(stage(), key, node, parent);
+              });
+  for (const char* name : {"", "Cut", "Copy", "Paste", "Duplicate", "Delete", "", "Rename", "Group",
+                           "Frame Selection", "", "Open Prefab"}) {
+    if (*name == '\0') {
+      menu->addSeparator();
+    } else if (action(name)->isEnabled()) {
+      menu->addAction(action(name));
+    }
+  }
+  menu->popup(onScreen);
+}
+
+}  // namespace diorama::editor

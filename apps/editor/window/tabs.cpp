@@ -1,0 +1,270 @@
+#include "window/tabs.hpp"
+
+#include <QDateTime>
+#include <QDir>
+#include <QFileInfo>
+#include <QLocale>
+#include <QSettings>
+#include <QToolButton>
+#include <algorithm>
+
+#include "base/convert.hpp"
+#include "base/dialogs.hpp"
+#include "base/icons.hpp"
+
+namespace diorama::editor {
+namespace {
+
+constexpr qsizetype kMostRecentFiles = 10;
+
+void rememberFile(const std::string& path) {
+  QStringList files = Tabs::recentFiles();
+  files.removeAll(qt(path));
+  files.prepend(qt(path));
+  QSettings().setValue("recentFiles", QStringList(files.mid(0, kMostRecentFiles)));
+}
+
+}  // namespace
+
+Tabs::Tabs(Launch launch) : launch_(std::move(launch)) {
+  setObjectName("tabs");
+  setExpanding(false);
+  setFocusPolicy(Qt::NoFocus);
+  setElideMode(Qt::ElideMiddle);
+  connect(this, &QTabBar::currentChanged, this, [this] {
+    turned(current());
+    titleChanged();
+  });
+}
+
+Tabs::~Tabs() { blockSignals(true); }
+
+QStringList Tabs::recentFiles() { return QSettings().value("recentFiles").toStringList(); }
+
+int Tabs::indexOf(const std::string& path) const {
+  const auto found =
+      std::ranges::find_if(tabs_, [&](const auto& tab) { return samePath(tab->stage->path(), path); });
+  return found == tabs_.end() ? -1 : static_cast<int>(found - tabs_.begin());
+}
+
+Result<> Tabs::add(const std::string& path, const std::optional<std::string>& text, bool untitled) {
+  auto opened = openGame(window(), launch_, path, text);
+  if (!opened) return fail(opened.error());
+  if (!tabs_.empty()) opened->game->workspace().link(tabs_[0]->stage->workspace());
+  Tab& tab = *tabs_.emplace_back(std::make_unique<Tab>());
+  tab.stage = std::make_unique<Stage>(std::move(*opened));
+  Stage& stage = *tab.stage;
+  tab.watch = std::make_unique<DiskWatch>(stage);
+  tab.recovery = std::make_unique<Recovery>(stage);
+  tab.untitled = untitled;
+  tab.subscriptions.push_back(stage.changed.listen([this](const News& news) {
+    if (news.edited) showTitles();
+  }));
+  tab.subscriptions.push_back(
+      stage.conflict.listen([this, &stage](const std::string& file) { settleConflict(stage, file); }));
+
+  auto* close = iconButton(makeIcon(Icon::Cross, colors::kDim), "closeTab", "Close this scene");
+  connect(close, &QToolButton::clicked, this, [this, &stage] { closeTab(indexOf(stage.path())); });
+  const int index = addTab("");
+  setTabButton(index, RightSide, close);
+  setCurrentIndex(index);
+  showTitles();
+  stage.sync();
+  return {};
+}
+
+Result<> Tabs::open(const std::string& path) {
+  if (const int index = indexOf(path); index >= 0) {
+    setCurrentIndex(index);
+    return {};
+  }
+  const bool replacesBlank = count() == 1 && tabs_[0]->untitled && !hasUnsavedEdits(0);
+  return add(path, std::nullopt, false).map([&] {
+    rememberFile(current().path());
+    if (replacesBlank) discard(0);
+  });
+}
+
+void Tabs::openOrExplain(const std::string& path) {
+  if (const auto opened = open(path); !opened)
+    showError(this, fileName(path) + " cannot be opened.", opened.error());
+}
+
+Result<> Tabs::create(const std::string& path) {
+  if (!path.empty()) return add(path, starterScene(), false);
+  const std::string folder = !tabs_.empty()            ? current().project()
+                             : launch_.project.empty() ? QDir::currentPath().toStdString()
+                                                       : launch_.project;
+  std::string name = folder + "/untitled.scene.json";
+  for (int number = 2; indexOf(name) >= 0 || QFileInfo::exists(qt(name)); ++number) {
+    name = folder + "/untitled" + std::to_string(number) + ".scene.json";
+  }
+  return add(name, starterScene(), true);
+}
+
+QStringList Tabs::unsavedNames(int index) const {
+  const Stage& stage = *tabs_.at(index)->stage;
+  QStringList names;
+  for (const std::string& path : stage.workspace().unsaved()) {
+    // A prefab's edits belong to its own tab, and a new scene that nobody touched has none.
+    const int owner = indexOf(path);
+    if (owner >= 0 && owner != index) continue;
+    if (QFileInfo::exists(qt(path)) || stage.scene().text() != starterScene()) names << fileName(path);
+  }
+  return names;
+}
+
+QString Tabs::titleOf(int index) const {
+  return fileName(tabs_.at(index)->stage->path()) + (hasUnsavedEdits(index) ? " •" : "");
+}
+
+void Tabs::showTitles() {
+  for (int index = 0; index < count(); ++index) {
+    const QString text = plainCaption(titleOf(index));
+    if (text == tabText(index)) continue;
+    setTabText(index, text);
+    setTabToolTip(index, plainTip(qt(tabs_[index]->stage->path())));
+    titleChanged();
+  }
+}
+
+bool Tabs::save(int index) {
+  Tab& tab = *tabs_.at(index);
+  Stage& stage = *tab.stage;
+  // A model or a pack that was opened as a scene cannot be written back.
+  if (tab.untitled || !stage.path().ends_with(".json")) return saveAs(index);
+  Result<> saved;
+  const auto write = [&](bool overwrite) {
+    runLongWork(window(), "Saving " + fileName(stage.path()) + "…",
+                [&] { saved = stage.scene().save({.runTimeChanges = false, .overwrite = overwrite}); });
+  };
+  write(false);
+  if (!saved && saved.error().first().code == "changed-on-disk") {
+    if (ask(this, fileName(saved.error().first().where.file) + " has changed on disk.",
+            "Saving replaces what is there with your version.", {"Overwrite", "Cancel"}) != 0) {
+      return false;
+    }
+    write(true);
+  }
+  stage.sync();
+  tab.recovery->flush();
+  if (!saved) showError(this, fileName(stage.path()) + " was not saved.", saved.error());
+  if (saved) rememberFile(stage.path());
+  return saved.has_value();
+}
+
+bool Tabs::saveAs(int index) {
+  Tab& tab = *tabs_.at(index);
+  Stage& stage = *tab.stage;
+  const QFileInfo old(qt(stage.path()));
+  const std::string path =
+      askScenePath(this, "Save As", old.dir().filePath(old.baseName() + ".scene.json").toStdString());
+  if (path.empty()) return false;
+  if (samePath(path, stage.path())) {
+    tab.untitled = false;
+    return save(index);
+  }
+  Result<> saved = fail("write-failed", "it is open in another tab; close that one first", {path});
+  if (indexOf(path) < 0) {
+    runLongWork(window(), "Saving " + fileName(path) + "…",
+                [&] { saved = stage.scene().saveTo(path, {.runTimeChanges = false}); });
+  }
+  // The new file may belong to another project, with other plugins, so it gets a game of its own.
+  saved = saved.and_then([&] { return add(path, std::nullopt, false); });
+  if (!saved) {
+    showError(this, fileName(path) + " was not saved.", saved.error());
+    return false;
+  }
+  rememberFile(current().path());
+  savedAs(stage);
+  discard(index);
+  return true;
+}
+
+bool Tabs::mayClose(int index) {
+  if (!hasUnsavedEdits(index)) return true;
+  setCurrentIndex(index);
+
+  const int answer = ask(this, "Save your changes to " + unsavedNames(index).join(", ") + "?",
+                         "They are lost otherwise.", {"Save", "Discard", "Cancel"});
+  return answer == 1 || (answer == 0 && save(index));
+}
+
+bool Tabs::mayCloseAll() {
+  // From the last, since saving under a new name moves a tab to the end.
+  for (int index = count() - 1; index >= 0; --index) {
+    if (!mayClose(index)) return false;
+  }
+  return true;
+}
+
+bool Tabs::closeTab(int index) {
+  const Tab* tab = tabs_.at(index).get();
+  if (!mayClose(index)) return false;
+  if (tabs_.at(index).get() != tab) index = count() - 1;
+  if (count() == 1 && !create()) return false;
+  discard(index);
+  return true;
+}
+
+void Tabs::discard(int index) {
+  // The other tabs show its unsaved edits, which must go with it.
+  if (Stage& stage = *tabs_.at(index)->stage; hasUnsavedEdits(index))
+    (void)stage.workspace().reload(stage.path());
+  if (index == currentIndex()) setCurrentIndex(index == 0 ? 1 : index - 1);
+  const std::unique_ptr<Tab> tab = std::move(tabs_.at(index));
+  tabs_.erase(tabs_.begin() + index);
+  removeTab(index);
+  closing(*tab->stage);
+}
+
+void Tabs::settleConflict(Stage& stage, const std::string& path) {
+  const int answer = ask(this, fileName(path) + " changed on disk, and has unsaved edits here.",
+                         "Reload takes the version on disk, and Undo then brings yours back. If you keep "
+                         "yours, the next save replaces the other.",
+                         {"Reload", "Keep Mine"});
+  if (answer == 0) {
+    stage.report(stage.workspace().reload(path));
+  } else {
+    stage.workspace().keep(path);
+  }
+}
+
+Result<> Tabs::restore(const UnsavedWork& work) {
+  auto opened =
+      QFileInfo::exists(qt(work.scene)) || indexOf(work.scene) >= 0 ? open(work.scene) : create(work.scene);
+  if (!opened) return opened;
+  Workspace& workspace = current().workspace();
+  // The scene goes first: it may be what uses the others.
+  auto texts = work.texts;
+  std::ranges::stable_partition(texts, [&](const auto& entry) { return samePath(entry.first, work.scene); });
+  return workspace.transaction("Restore unsaved work", [&]() -> Result<> {
+    for (auto& [path, text] : texts) {
+      if (auto set = workspace.setText(path, std::move(text)); !set) return set;
+    }
+    return {};
+  });
+}
+
+void Tabs::offerRecovery() {
+  for (const UnsavedWork& work : Recovery::abandoned()) {
+    QString detail = "The editor ended before it was saved, on " +
+                     QLocale().toString(work.time, QLocale::ShortFormat) +
+                     ". Restoring it is a step that you can undo.\n\n" + qt(work.scene);
+    if (QFileInfo(qt(work.scene)).lastModified() > work.time) detail += "\nThat file has changed since.";
+    const int answer = ask(this, "Restore unsaved work on " + fileName(work.scene) + "?", detail,
+                           {"Restore", "Discard", "Later"});
+    if (answer == 0) {
+      const auto restored = restore(work);
+      current().sync();
+      if (!restored) {
+        showError(this, "The work could not be restored. It is kept in " + work.record, restored.error());
+        continue;
+      }
+      tabs_.at(currentIndex())->recovery->flush();
+    }
+    if (answer != 2) Recovery::discard(work);
+  }
+}
+
+}  // namespace diorama::editor

@@ -1,0 +1,75 @@
+/// The open scenes, one a tab, and all that keeps their edits from being lost. There is always one.
+#pragma once
+
+#include <QString>
+#include <QStringList>
+#include <QTabBar>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stage/disk_watch.hpp"
+#include "stage/recovery.hpp"
+#include "stage/stage.hpp"
+
+namespace diorama::editor {
+
+class Tabs : public QTabBar {
+ public:
+  explicit Tabs(Launch launch);
+  ~Tabs() override;
+
+  Stage& current() const { return *tabs_.at(currentIndex())->stage; }
+  /// The current scene's name, with a mark if it has unsaved edits.
+  QString title() const { return titleOf(currentIndex()); }
+
+  /// Turns to the scene if it is open already.
+  Result<> open(const std::string& path);
+  /// The same, but a failure is shown to the user.
+  void openOrExplain(const std::string& path);
+  /// A starter scene that is not on disk yet. With no path, saving it asks for one.
+  Result<> create(const std::string& path = {});
+  /// These are false when the user cancelled, or when it failed and the user was told.
+  bool save(int index);
+  bool saveAs(int index);
+  bool closeTab(int index);
+  /// Asks about each scene with unsaved edits.
+  bool mayCloseAll();
+  /// Offers what an editor that was killed had not saved.
+  void offerRecovery();
+
+  static QStringList recentFiles();
+
+  Signal<Stage&> turned;
+  Signal<const Stage&> closing;
+  /// The current stage takes the place of this one, which closes next.
+  Signal<const Stage&> savedAs;
+  Signal<> titleChanged;
+
+ private:
+  struct Tab {
+    std::unique_ptr<Stage> stage;
+    std::unique_ptr<DiskWatch> watch;
+    std::unique_ptr<Recovery> recovery;
+    std::vector<Subscription> subscriptions;
+    /// Its name is a stand-in.
+    bool untitled = false;
+  };
+
+  Result<> add(const std::string& path, const std::optional<std::string>& text, bool untitled);
+  void discard(int index);
+  int indexOf(const std::string& path) const;
+  QStringList unsavedNames(int index) const;
+  bool hasUnsavedEdits(int index) const { return !unsavedNames(index).isEmpty(); }
+  bool mayClose(int index);
+  QString titleOf(int index) const;
+  void showTitles();
+  void settleConflict(Stage& stage, const std::string& path);
+  Result<> restore(const UnsavedWork& work);
+
+  Launch launch_;
+  std::vector<std::unique_ptr<Tab>> tabs_;
+};
+
+}  // namespace diorama::editor

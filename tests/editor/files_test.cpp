@@ -1,0 +1,143 @@
+// Nothing is lost: saving, closing, changes on disk, kills, and changes that reach other files.
+
+#include <QApplication>
+#include <QDir>
+#include <QDockWidget>
+#include <QFile>
+#include <QFileInfo>
+#include <QLineEdit>
+#include <QObject>
+#include <QStandardPaths>
+#include <QThread>
+#include <QTimer>
+#include <atomic>
+#include <string>
+
+#include "editor_test.hpp"
+
+namespace diorama::editor {
+namespace {
+
+class EditorFilesTest : public EditorTest {
+ protected:
+  void deleteCrate() const {
+    clickRow("crate");
+    press("Del");
+  }
+  static std::string renamed(std::string text, const char* from, const char* to) {
+    return qt(text).replace(from, to).toStdString();
+  }
+};
+
+TEST_F(EditorFilesTest, AChangeOnDiskIsReloadedOrAskedAbout) {
+  open();
+  folder.write("lamp.scene.json", "{ half written");
+  ASSERT_TRUE(eventually([&] { return hasErrors(stage().problems()); }));
+  EXPECT_TRUE(world().find("lamp1/bulb"));
+  must(writeFile(folder.path("lamp.scene.json"), kLamp));
+  ASSERT_TRUE(eventually([&] { return !hasErrors(stage().problems()); }));
+  must(writeFile(folder.path("lamp.scene.json"), renamed(kLamp, "2.5", "6")));
+  ASSERT_TRUE(eventually([&] { return positionOf("lamp1/bulb").y == 6; }));
+
+  deleteCrate();
+  willAnswer("Keep Mine");
+  must(writeFile(stage().path(), renamed(kStreet, "lamp2", "theirs")));
+  ASSERT_TRUE(eventually([&] { return asked.size() == 1; }));
+  EXPECT_FALSE(world().find("theirs"));
+  willAnswer("Reload");
+  must(writeFile(stage().path(), renamed(kStreet, "lamp2", "again")));
+  ASSERT_TRUE(eventually([&] { return static_cast<bool>(world().find("again")); }));
+  press("Ctrl+Z");
+  EXPECT_FALSE(world().find("crate"));
+}
+
+TEST_F(EditorFilesTest, ClosingAsksAndTheLayoutIsRemembered) {
+  open();
+  deleteCrate();
+  window->findChild<QDockWidget*>("Inspector")->toggleViewAction()->trigger();
+  willAnswer("Cancel");
+  press("Ctrl+Q");
+  EXPECT_TRUE(window->isVisible());
+  willAnswer("Save");
+  press("Ctrl+Q");
+  EXPECT_FALSE(window->isVisible());
+  reopen();
+  EXPECT_FALSE(world().find("crate"));
+  EXPECT_FALSE(window->inspector().isVisible());
+  EXPECT_TRUE(window->outliner().isVisible());
+}
+
+TEST_F(EditorFilesTest, NewSaveAsAndOpen) {
+  open();
+  press("Ctrl+N");
+  command("Add Sphere");
+  willAnswer(qt(folder.path("park")));
+  press("Ctrl+S");
+  EXPECT_THAT(folder.read("park.scene.json"), HasSubstr("\"sphere\""));
+  EXPECT_EQ(window->windowTitle(), "park.scene.json — Diorama");
+  EXPECT_EQ(Tabs::recentFiles().value(0).toStdString(), folder.path("park.scene.json"));
+
+  willAnswer(qt(folder.write("bad.scene.json", "{\n  \"nodes\": oops }")));
+  willAnswer("OK");
+  press("Ctrl+O");
+  EXPECT_THAT(asked.back(), HasSubstr("bad.scene.json:2:"));
+  EXPECT_EQ(window->tabs().count(), 2);
+
+  // A scene may not be saved over a prefab that it uses.
+  press("Ctrl+Tab");
+  willAnswer(qt(folder.path("lamp")));
+  willAnswer("Replace");
+  willAnswer("OK");
+  press("Ctrl+Shift+S");
+  EXPECT_THAT(asked.back(), HasSubstr("prefab-cycle"));
+  EXPECT_EQ(folder.read("lamp.scene.json"), kLamp);
+}
+
+TEST_F(EditorFilesTest, WorkThatAKilledEditorLeftIsOffered) {
+  open();
+  deleteCrate();
+  const QDir records(QStandardPaths::writableLocation(QStandardPaths::AppDataLocation) + "/unsaved");
+  ASSERT_TRUE(eventually([&] { return !records.entryList({"*.json"}).isEmpty(); }));
+  EXPECT_TRUE(Recovery::abandoned().empty()) << "its editor still runs";
+  // A kill leaves the record, and no live process that holds it.
+  QFile::copy(records.filePath(records.entryList({"*.json"})[0]), records.filePath("left.json"));
+  reopen();
+  EXPECT_TRUE(world().find("crate"));
+  willAnswer("Restore");
+  window->tabs().offerRecovery();
+  EXPECT_FALSE(world().find("crate"));
+  EXPECT_EQ(folder.read("street.scene.json"), kStreet);
+  press("Ctrl+S");
+  EXPECT_TRUE(records.entryList({"*.json"}).isEmpty());
+}
+
+TEST_F(EditorFilesTest, PluginsLoadOnlyOnceTheUserAgrees) {
+  folder.write("diorama.project.json", R"({"plugins": ["first.so"]})");
+  willAnswer("Don't Load");
+  open();
+  EXPECT_TRUE(stage().problems().empty()) << "nothing tried to load it";
+  folder.write("diorama.project.json", R"({"plugins": ["second.so"]})");
+  willAnswer("Trust and Load");
+  reopen();
+  ASSERT_EQ(stage().problems().size(), 1);
+  EXPECT_THAT(stage().problems()[0].text(), HasSubstr("second.so"));
+  reopen();
+  EXPECT_EQ(asked.size(), 2);
+}
+
+TEST_F(EditorFilesTest, LongWorkShowsProgressAndLeavesTheWindowAlive) {
+  open();
+  std::atomic<bool> seen = false;
+  QTimer look;
+  QObject::connect(&look, &QTimer::timeout,
+                   [&] { seen = seen || QApplication::activeModalWidget() != nullptr; });
+  look.start(5);
+  runLongWork(window.get(), "Working", [&] {
+    for (int waited = 0; !seen && waited < 4000; ++waited) QThread::msleep(5);
+  });
+  EXPECT_TRUE(seen);
+  EXPECT_TRUE(window->updatesEnabled());
+}
+
+}  // namespace
+}  // namespace diorama::editor
