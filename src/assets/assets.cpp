@@ -19,7 +19,6 @@
 #include "document/keyed.hpp"
 
 namespace diorama {
-namespace {
 
 template <class T>
 struct CachedFile {
@@ -32,6 +31,8 @@ struct CachedFile {
 
 template <class T>
 using CachedFiles = std::unordered_map<std::string, CachedFile<T>>;
+
+namespace {
 
 /// Of the settings that an export noted, it takes those that are valid and name no file.
 std::string sceneAroundModel(const std::string& path, const Value& settings) {

@@ -92,7 +92,10 @@ Result<Image> decodeImage(std::string_view bytes) {
   if (type.empty()) return brokenImage("it is not a PNG, JPEG, WebP or Radiance HDR file");
   if (type == "image/webp") return decodeWebp(bytes);
   if (type == "image/vnd.radiance") return decodeRadiance(bytes);
-  Result<Image> image = type == "image/png" ? decodePng(bytes) : decodeJpeg(bytes);
+  std::optional<Image> plain = type == "image/png" ? decodePlainPng(bytes) : std::nullopt;
+  Result<Image> image = plain                 ? std::move(*plain)
+                        : type == "image/png" ? decodePng(bytes)
+                                              : decodeJpeg(bytes);
   if (image) image->encoded = bytes;
   return image;
 }

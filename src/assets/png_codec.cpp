@@ -77,7 +77,6 @@ class PngReader {
 Result<Image> decodePng(std::string_view bytes) {
   PngReader reader(bytes);
   if (!reader.readHeader()) return brokenImage(reader.cause());
-  constexpr std::size_t kBestDeflateRatio = 1032;
   const std::size_t mostPixels = bytes.size() * kBestDeflateRatio * 8 / reader.bitsPerPixel();
   if (auto size = checkImageSize(reader.width(), reader.height(), mostPixels); !size)
     return fail(size.error());

@@ -1,8 +1,10 @@
+#include <libdeflate.h>
 #include <turbojpeg.h>
 #include <webp/encode.h>
 
 #include <glm/geometric.hpp>
 #include <numbers>
+#include <random>
 
 #include "assets/assets.hpp"
 #include "assets/image_codecs.hpp"
@@ -47,6 +49,41 @@ std::string smallRadiance() {
   bytes.append("\x02\x02\x00\x08\x88\x80\x88\x40\x88\x00\x88\x81", 12);
   for (int pixel = 0; pixel < 8; ++pixel) bytes += "\x80\x80\x80\x82";
   return bytes;
+}
+
+std::string pngAround(const std::string& filteredRows, char width, char height, bool alpha) {
+  const auto number = [](std::size_t n) {
+    return std::string{static_cast<char>(n >> 24U), static_cast<char>(n >> 16U), static_cast<char>(n >> 8U),
+                       static_cast<char>(n)};
+  };
+  const auto chunk = [&](const std::string& body) {
+    return number(body.size() - 4) + body + number(libdeflate_crc32(0, body.data(), body.size()));
+  };
+  libdeflate_compressor* const deflater = libdeflate_alloc_compressor(1);
+  std::string deflated(filteredRows.size() + 256, '\0');
+  deflated.resize(libdeflate_zlib_compress(deflater, filteredRows.data(), filteredRows.size(),
+                                           deflated.data(), deflated.size()));
+  libdeflate_free_compressor(deflater);
+  return "\x89PNG\r\n\x1a\n" +
+         chunk("IHDR" + number(width) + number(height) + std::string{8, alpha ? '\6' : '\2', 0, 0, 0}) +
+         chunk("IDAT" + deflated.substr(0, 5)) + chunk("IDAT" + deflated.substr(5)) + chunk("IEND");
+}
+
+TEST(Images, ThePlainPngDecoderAgreesWithLibpngOnEveryFilter) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 200; ++round) {
+    const auto width = static_cast<char>(1 + random() % 20);
+    const auto height = static_cast<char>(1 + random() % 20);
+    const bool alpha = round % 2 == 0;
+    const std::size_t rowSize = 1 + width * (alpha ? 4 : 3);
+    std::string rows(rowSize * height, '\0');
+    for (std::size_t at = 0; at < rows.size(); ++at)
+      rows[at] = static_cast<char>(random() % (at % rowSize == 0 ? 5 : 256));
+    const std::string png = pngAround(rows, width, height, alpha);
+    ASSERT_EQ(decodePlainPng(png).value().rgba, must(decodePng(png)).rgba) << round;
+    rows[0] = 5;
+    ASSERT_EQ(codeOf(decodeImage(pngAround(rows, width, height, alpha))), "bad-asset");
+  }
 }
 
 TEST(Images, EachFormatDecodesTopRowFirst) {

@@ -1,4 +1,5 @@
 #include <cstring>
+#include <diorama/animation.hpp>
 #include <diorama/export.hpp>
 
 #include "assets/gltf_sample.hpp"
@@ -168,6 +169,19 @@ TEST_F(Exports, GiveEachInstanceItsSkinAndClipsButShareTheData) {
   const Channel& channel = after->clips[1].channels.at(3);
   EXPECT_EQ(channel.values, before->clips[1].channels[3].values);
   EXPECT_EQ(after->nodes[channel.node].segment, before->nodes[before->clips[1].channels[3].node].segment);
+}
+
+TEST_F(Exports, KeepThePoseOfTheMoment) {
+  SKIP_WITHOUT_SHARED();
+  for (const char* model : {"SimpleMorph/glTF/SimpleMorph.gltf", "Fox/glTF-Binary/Fox.glb"}) {
+    World world;
+    must(world.load(sharedPath(std::string("models/khronos-sample-assets/") + model)));
+    const Bounds rest = world.bounds();
+    must(showClip(world, world.find("model"), "", 1));
+    EXPECT_NE(world.bounds(), rest);
+    World back({files});
+    expectSameBounds(world, back, *files, false);
+  }
 }
 
 TEST_F(Exports, OfEverySharedModelLoadBackWithTheSameBounds) {

@@ -9,6 +9,7 @@
 
 #include "assets/gltf/codes.hpp"
 #include "assets/part_names.hpp"
+#include "compose/rig.hpp"
 #include "core/text.hpp"
 #include "world/state.hpp"
 
@@ -92,6 +93,8 @@ class Outliner {
     if (isNewRig) {
       outline.rigs.push_back({part.model, world_.address(state_.id({ref.slot, part.owner})),
                               std::vector(part.model->nodes.size(), kNoExportNode)});
+      const std::shared_ptr<Poses>& poses = state_.slots[ref.slot].instance->poses;
+      if (poses && poses->contains(part.owner)) outline.rigs.back().weights = poses->at(part.owner).weights;
     }
     outline.rigs[rig->second].nodes[part.modelNode - part.model->nodes.data()] = outline.nodes.size();
     node.moves = true;

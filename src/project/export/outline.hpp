@@ -49,6 +49,8 @@ struct ExportRig {
   std::string address;
   /// For each of Model::nodes, its place in the outline, or kNoExportNode when it was removed.
   std::vector<std::size_t> nodes;
+  /// By model node, the morph weights that a clip has put in place of the model's.
+  std::map<int, std::vector<float>> weights;
 };
 
 /// Counts the nodes that lose something, by what they lose.

@@ -119,7 +119,9 @@ void writeRigs(ExportOutline& outline, GlbBuilder& glb) {
   forEachRigMesh(outline, [&](const ExportRig& rig, const ModelNode& part, ExportNode& node) {
     if (!node.rigged) return;
     if (part.skin >= 0) node.members.set("skin", writeSkin(outline, rig, rig.model->skins[part.skin], glb));
-    if (!part.weights.empty()) node.members.set("weights", numberList(part.weights));
+    const auto posed = rig.weights.find(static_cast<int>(&part - rig.model->nodes.data()));
+    if (!part.weights.empty())
+      node.members.set("weights", numberList(posed != rig.weights.end() ? posed->second : part.weights));
   });
   ClipWriter clips(outline, glb);
   for (const ExportRig& rig : outline.rigs) {
