@@ -94,8 +94,8 @@ GeometryStore::Place GeometryStore::place(std::uint32_t id, const Shape& shape, 
     resident.rich = hasRichVertices(geometry);
     resident.vertices = resident.rich ? vertices_[1].add<RichVertex>(interleave(geometry, richVertex))
                                       : vertices_[0].add<PlainVertex>(interleave(geometry, plainVertex));
-    resident.indexSet =
-        indexSets_.acquire(ContentKey::of(geometry.unposed()), [](std::uint32_t) { return IndexSet{}; });
+    resident.indexSet = indexSets_.acquire({ContentKey::of(geometry.unposed()), shape.textured},
+                                           [](std::uint32_t) { return IndexSet{}; });
   }
   Range& indices = indexSets_[resident.indexSet][level];
   if (indices.count == 0) indices = indices_.add<std::uint32_t>(shape.indices(level));

@@ -56,7 +56,7 @@ class GeometryStore {
   std::array<GlObject, 2> layouts_;
   Pool indices_;
   std::vector<Resident> residents_;
-  Registry<ContentKey, IndexSet> indexSets_;
+  Registry<std::pair<ContentKey, bool>, IndexSet> indexSets_;
   std::uint64_t version_ = 1;
 };
 

@@ -26,7 +26,7 @@ void addLamp(std::vector<Lamp>& lamps, const PlacedLight& placed, Vec3 intensity
 
 Lights gatherLights(const SceneTables& tables, const Lens& lens, float exposure, bool shadows) {
   Lights lights;
-  if (tables.lights().empty()) lights.suns.push_back({glm::normalize(Vec3(0.12F, 0.8F, 0.6F)), Vec3(3)});
+  if (tables.lights().empty()) lights.suns.push_back({glm::normalize(Vec3(0.2F, 0.8F, 0.58F)), Vec3(3)});
   for (const auto& [slot, placedLights] : tables.lights()) {
     for (const PlacedLight& placed : placedLights) {
       const Vec3 power = srgbToLinear(placed.light.color) * placed.light.intensity;

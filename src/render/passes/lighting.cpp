@@ -23,7 +23,7 @@ Vec4 coneOf(const PlacedLight& placed) {
 /// most where the sky is dim; white stays as it is.
 Vec3 skyRadiance(Vec3 ambient) {
   const Vec3 color = srgbToLinear(ambient);
-  return color * (3 / (1 + 2 * std::min(1.F, std::max({color.x, color.y, color.z}))));
+  return color * (5 / (1 + 4 * std::min(1.F, std::max({color.x, color.y, color.z}))));
 }
 
 }  // namespace

@@ -1,18 +1,30 @@
 #include "render/scene/batch_table.hpp"
 
+#include <algorithm>
+
 namespace diorama::render {
+namespace {
+
+/// A job's id may have gone to another shape since it was made.
+bool isFor(const LevelJob& job, const Shape& shape) {
+  return job.geometry == shape.geometry && job.textured == shape.textured;
+}
+
+}  // namespace
 
 std::uint32_t BatchTable::acquire(const std::shared_ptr<const Geometry>& geometry, const Material& material) {
+  const bool textured =
+      std::ranges::any_of(mapsOf(material), [](const Texture* map) { return map->image != nullptr; });
   const auto makeShape = [&](std::uint32_t id) {
-    if (isWorthSimplifying(*geometry)) waiting_.push_back({id, geometry});
-    Shape shape{geometry, geometry->bounds};
+    if (isWorthSimplifying(*geometry)) waiting_.push_back({id, geometry, textured});
+    Shape shape{geometry, textured, geometry->bounds};
     if (shape.bounds.empty()) {
       for (const Vec3 position : geometry->positions) shape.bounds.add(position);
     }
     return shape;
   };
   const BatchIds ids{
-      shapes_.acquire(ContentKey::of(*geometry), makeShape),
+      shapes_.acquire({ContentKey::of(*geometry), textured}, makeShape),
       shadings_.acquire(ShadingKey::of(*geometry, material), [&](std::uint32_t) { return material; })};
   bool isNew = false;
   const std::uint32_t batch = batches_.acquire(ids, [&](std::uint32_t) {
@@ -35,7 +47,7 @@ DroppedIds BatchTable::collect() {
   shapes_.collect([&](std::uint32_t id) { dropped.shapes.push_back(id); });
   shadings_.collect([&](std::uint32_t id) { dropped.shadings.push_back(id); });
   if (!dropped.shapes.empty()) {
-    std::erase_if(waiting_, [&](const LevelJob& job) { return shapes_[job.shape].geometry != job.geometry; });
+    std::erase_if(waiting_, [&](const LevelJob& job) { return !isFor(job, shapes_[job.shape]); });
   }
   return dropped;
 }
@@ -49,7 +61,7 @@ bool BatchTable::makeLevels(bool wait) {
 
 void BatchTable::takeLevels() {
   for (LevelJob& job : worker_.take()) {
-    if (shapes_[job.shape].geometry != job.geometry || job.levels.indices.empty()) continue;
+    if (!isFor(job, shapes_[job.shape]) || job.levels.indices.empty()) continue;
     shapes_[job.shape].levels = std::move(job.levels);
     ++levelsVersion_;
   }

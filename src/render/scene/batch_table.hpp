@@ -13,6 +13,8 @@ namespace diorama::render {
 
 struct Shape {
   std::shared_ptr<const Geometry> geometry;
+  /// A geometry is two shapes when it is drawn both with maps and without, since their levels differ.
+  bool textured = false;
   Bounds bounds;
   /// Empty until they are made.
   Levels levels;
@@ -60,7 +62,7 @@ class BatchTable {
  private:
   void takeLevels();
 
-  Registry<ContentKey, Shape> shapes_;
+  Registry<std::pair<ContentKey, bool>, Shape> shapes_;
   Registry<ShadingKey, Material> shadings_;
   Registry<BatchIds, BatchIds> batches_;
 

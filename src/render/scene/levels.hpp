@@ -30,12 +30,13 @@ struct Levels {
 };
 
 bool isWorthSimplifying(const Geometry& geometry);
-/// The same geometry always gives the same levels.
-Levels simplify(const Geometry& geometry);
+/// The same geometry always gives the same levels. Where no map is drawn on it, they can be better.
+Levels simplify(const Geometry& geometry, bool textured);
 
 struct LevelJob {
   std::uint32_t shape = 0;
   std::shared_ptr<const Geometry> geometry;
+  bool textured = false;
   Levels levels{};
 };
 
