@@ -41,20 +41,28 @@ Result<std::vector<std::string>> chosenPlugins(const Arguments& arguments, const
 
 }  // namespace
 
+Result<std::unique_ptr<Game>> newGame(const Arguments& arguments, const std::string& project,
+                                      const GameOptions& options) {
+  const auto plugins = chosenPlugins(arguments, project);
+  if (!plugins) return fail(plugins.error());
+  auto game = std::make_unique<Game>(options);
+  enableLua(*game);
+  for (const std::string& plugin : *plugins) {
+    if (auto loaded = loadPlugin(*game, plugin); !loaded) return fail(loaded.error());
+  }
+  return game;
+}
+
 Result<std::unique_ptr<Game>> openGame(const Arguments& arguments, const std::string& path) {
   const std::string project = arguments.text("--project");
   if (std::error_code error; !project.empty() && !std::filesystem::is_directory(project, error)) {
     return fail("missing-file", "there is no such folder; --project takes the project's root", {project});
   }
-  const auto plugins = chosenPlugins(arguments, project.empty() ? findProject(path) : project);
-  if (!plugins) return fail(plugins.error());
-
   const Mode mode = chosenMode(arguments);
-  auto game = std::make_unique<Game>(GameOptions{.world = {.project = project}, .mode = mode});
-  enableLua(*game);
-  for (const std::string& plugin : *plugins) {
-    if (auto loaded = loadPlugin(*game, plugin); !loaded) return fail(loaded.error());
-  }
+  auto made = newGame(arguments, project.empty() ? findProject(path) : project,
+                      {.world = {.project = project}, .mode = mode});
+  if (!made) return made;
+  std::unique_ptr<Game> game = std::move(*made);
   if (auto scene = game->open(path); !scene) return fail(scene.error());
 
   const int frames = mode == Mode::Play ? arguments.number("--frames").value_or(0) : 0;

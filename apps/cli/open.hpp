@@ -9,7 +9,8 @@
 
 namespace diorama {
 class Game;
-}
+struct GameOptions;
+}  // namespace diorama
 
 namespace diorama::cli {
 
@@ -25,6 +26,10 @@ Result<OpenScene> openScene(const Arguments& arguments);
 
 /// The same for any file, with a game that the caller owns and whose diagnostics are not yet reported.
 Result<std::unique_ptr<Game>> openGame(const Arguments& arguments, const std::string& path);
+
+/// A game with Lua and the chosen plugins, and no scene. `project` is the folder of the project file.
+Result<std::unique_ptr<Game>> newGame(const Arguments& arguments, const std::string& project,
+                                      const GameOptions& options);
 
 /// Hands over a game to be kept until the program ends.
 OpenScene keepOpen(std::unique_ptr<Game> game);

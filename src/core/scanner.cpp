@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cctype>
 #include <charconv>
+#include <cstring>
 #include <limits>
 #include <tuple>
 #include <unordered_set>
@@ -45,6 +47,27 @@ bool isWordByte(char c) {
 std::string_view firstWord(std::string_view text) {
   text = text.substr(0, 40);
   return text.substr(0, static_cast<std::size_t>(std::ranges::find_if_not(text, isWordByte) - text.begin()));
+}
+
+/// Appends to `digits` those that start the next eight bytes, and gives their count. It has no branch that
+/// depends on that count, which differs from number to number.
+std::size_t gatherEight(const char* bytes, std::uint64_t& digits) {
+  static constexpr std::array<std::uint32_t, 9> kScales{1,       10,        100,        1000,       10'000,
+                                                        100'000, 1'000'000, 10'000'000, 100'000'000};
+  constexpr std::uint64_t kEachByte = 0x0101010101010101;
+  std::uint64_t word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  word ^= kEachByte * '0';
+  const std::uint64_t aboveNine = ((word + kEachByte * (0x80 - 10)) | word) & (kEachByte * 0x80);
+  const auto count = static_cast<std::size_t>(std::countr_zero(aboveNine)) / 8;
+  if (count == 0) return 0;
+  // With zeros in front, neighbours are joined into twos, then fours, then all eight.
+  word <<= 64 - 8 * count;
+  word = (word * 10 + (word >> 8U)) & 0x00FF00FF00FF00FF;
+  word = (word * 100 + (word >> 16U)) & 0x0000FFFF0000FFFF;
+  word = (word * 10'000 + (word >> 32U)) & 0xFFFFFFFF;
+  digits = digits * kScales[count] + word;
+  return count;
 }
 
 bool startsConflictMarker(std::string_view text) {
@@ -232,7 +255,11 @@ float Scanner::floatNumber() {
   std::size_t decimals = 0;
   if (last != end_ && *last == '.') {
     ++last;
-    decimals = gather();
+    if (std::endian::native == std::endian::little && end_ - last >= 8) {
+      decimals = gatherEight(last, digits);
+      last += decimals;
+    }
+    decimals += gather();
     plain = plain && decimals > 0 && decimals < kPowers.size();
   }
   if (!plain || digits > 1U << 24U || last == end_ || (*last != ',' && *last != ']' && isWordByte(*last))) {

@@ -59,7 +59,7 @@ class Scanner {
   void seek(std::size_t offset) { at_ = begin_ + offset; }
 
   /// Passes spaces and comments, and gives the first byte of the next token; 0 at the end.
-  char peek() {
+  [[gnu::always_inline]] char peek() {
     if (at_ != end_ && *at_ == ' ') ++at_;
     if (at_ != end_ && *at_ > ' ' && *at_ != '/') return *at_;
     return peekPastTrivia();
@@ -70,7 +70,7 @@ class Scanner {
     return offset();
   }
   /// Takes the next token if it is this punctuation.
-  bool take(char punctuation) {
+  [[gnu::always_inline]] bool take(char punctuation) {
     if (peek() != punctuation) return false;
     ++at_;
     return true;
@@ -78,7 +78,7 @@ class Scanner {
   static bool startsNumber(char c) { return c == '-' || isDigit(c); }
 
   /// At a quote. The result is a view of the text, or of `scratch` when the string has escapes.
-  std::string_view string(std::string& scratch) {
+  [[gnu::always_inline]] std::string_view string(std::string& scratch) {
     const char* const first = ++at_;
     const char* last = first;
     while (last != end_ && kPlain[static_cast<unsigned char>(*last)]) ++last;
@@ -87,14 +87,14 @@ class Scanner {
     return {first, static_cast<std::size_t>(last - first)};
   }
   /// A member's name and its colon.
-  std::string_view key(std::string& scratch) {
+  [[gnu::always_inline]] std::string_view key(std::string& scratch) {
     if (peek() != '"') unexpected("a key in double quotes, or \"}\"");
     const std::string_view name = string(scratch);
     if (!take(':')) unexpected("\":\" after the key");
     return name;
   }
   /// After a member or an item: takes the comma, or insists that `close` comes next.
-  void separator(char close) {
+  [[gnu::always_inline]] void separator(char close) {
     if (!take(',') && peek() != close) missingSeparator(close);
   }
   /// At a number: its spelling.

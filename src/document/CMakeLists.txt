@@ -1,1 +1,2 @@
-diorama_layer(document PUBLIC diorama::core)
+find_package(Threads REQUIRED)
+diorama_layer(document PUBLIC diorama::core PRIVATE Threads::Threads)

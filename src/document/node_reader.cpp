@@ -3,10 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
+#include <optional>
 #include <utility>
 
+#include "core/pages.hpp"
 #include "core/text.hpp"
 #include "document/outline.hpp"
+#include "document/read_ahead.hpp"
 
 namespace diorama {
 namespace {
@@ -47,30 +51,27 @@ constexpr std::array<std::string_view, 23> kNodeFieldNames{
 class FieldsPool {
  public:
   std::shared_ptr<Fields> take() {
-    if (used_ == size_) {
-      size_ = std::min<std::size_t>(size_ * 2 + 1, 255);
-      block_ = std::make_shared<std::vector<Fields>>(size_);
-      used_ = 0;
+    if (!block_ || block_->size() == block_->capacity()) {
+      const std::size_t size = block_ ? std::min<std::size_t>(block_->size() * 2, 2048) : 1;
+      block_ = std::make_shared<std::vector<Fields>>();
+      block_->reserve(size);
+      prefault(block_->data(), size * sizeof(Fields));
     }
-    return {block_, &(*block_)[used_++]};
+    return {block_, &block_->emplace_back()};
   }
 
  private:
   std::shared_ptr<std::vector<Fields>> block_;
-  std::size_t size_ = 0;
-  std::size_t used_ = 0;
 };
 
 class NodeReader {
  public:
-  NodeReader(std::string_view text, std::string_view path) : reader_(text, path), scanner_(reader_.scanner) {}
+  NodeReader(std::string_view text, std::string_view path)
+      : reader_(text, path), scanner_(reader_.scanner), path_(path) {}
 
   Reading file() && {
-    // Few nodes are shorter than this. What is reserved and never written costs no memory.
-    const std::size_t room = scanner_.text().size() / 48 + 4;
-    out_.definitions.reserve(room);
-    out_.entries.reserve(room);
-    out_.keyOffsets.reserve(room);
+    reserveFor(scanner_.text().size());
+    mayReadAhead_ = true;
     scanner_.attempt([&] { topLevel(); });
     return finish();
   }
@@ -83,6 +84,17 @@ class NodeReader {
       store(node, 0);
     });
     return finish();
+  }
+
+  Stretch stretch(std::size_t from, std::size_t until, std::int32_t holder, int depth) && {
+    reserveFor(until - from);
+    const DefId parent = add({}, 0, kNoDef, -1);
+    scanner_.seek(from);
+    const bool read = scanner_.attempt([&] {
+      for (; from < until && scanner_.peek() != '}'; from = scanner_.offset())
+        child(parent, holder, depth, from);
+    });
+    return {finish(), read ? from : 0};
   }
 
   Result<Fields> lonelyOverride(std::string_view file) && {
@@ -121,6 +133,14 @@ class NodeReader {
     Given by() const { return holder < 0 ? Given::ByNode : Given::ByOverride; }
   };
 
+  void reserveFor(std::size_t bytes) {
+    // Few nodes are shorter than this. What is reserved and never written costs no memory.
+    const std::size_t room = bytes / 48 + 4;
+    out_.definitions.reserve(room);
+    out_.entries.reserve(room);
+    out_.keyOffsets.reserve(room);
+  }
+
   Reading finish() {
     out_.problems = std::move(scanner_.problems());
     // The rest of a newer file may mean anything, so nothing else is said about it.
@@ -132,6 +152,7 @@ class NodeReader {
 
   DefId add(std::string_view key, std::size_t keyAt, DefId parent, std::int32_t holder) {
     const auto id = static_cast<DefId>(out_.definitions.size());
+    if (constexpr DefId kStride = 8192; id > 0 && id % kStride == 0) out_.prepareFor(kStride);
     Definition& definition = out_.definitions.emplace_back();
     definition.key = key;
     definition.parent = parent;
@@ -212,13 +233,35 @@ class NodeReader {
     scanner_.passRemark();
     const std::size_t begin = scanner_.offset();
     std::size_t lead = begin;
+    std::optional<ReadAhead> ahead;
     for (; !scanner_.take('}'); lead = scanner_.offset()) {
-      const Node node = keyAndValue(parent.id, holder, parent.depth + 1);
-      passTail(scanner_, '}');
-      store(node, lead);
+      if (mayReadAhead_ && ReadAhead::pays(lead - begin, scanner_.text().size() - lead)) {
+        mayReadAhead_ = false;
+        ahead.emplace().start(scanner_.text(), lead,
+                              [text = scanner_.text(), path = path_, holder, depth = parent.depth + 1](
+                                  std::size_t from, std::size_t until) {
+                                return NodeReader(text, path).stretch(from, until, holder, depth);
+                              });
+      }
+      if (!ahead || !takeStretch(*ahead, parent.id, lead)) child(parent.id, holder, parent.depth + 1, lead);
     }
     parent.cuts.push_back({brace, begin, lead, holder});
     parent.othersProblems += scanner_.problems().size() - problems;
+  }
+
+  bool takeStretch(ReadAhead& ahead, DefId parent, std::size_t lead) {
+    std::optional<Stretch> stretch = ahead.takeAt(lead);
+    if (!stretch) return false;
+    scanner_.seek(stretch->end);
+    std::ranges::move(stretch->reading.problems, std::back_inserter(scanner_.problems()));
+    appendStretch(out_, parent, std::move(*stretch));
+    return true;
+  }
+
+  void child(DefId parent, std::int32_t holder, int depth, std::size_t lead) {
+    const Node node = keyAndValue(parent, holder, depth);
+    passTail(scanner_, '}');
+    store(node, lead);
   }
 
   Node keyAndValue(DefId parent, std::int32_t holder, int depth) {
@@ -398,6 +441,9 @@ class NodeReader {
 
   FieldReader reader_;
   Scanner& scanner_;
+  std::string_view path_;
+  /// Only one map of a file is read ahead.
+  bool mayReadAhead_ = false;
   Reading out_;
   // Nodes own their overrides, so one block for both would own itself.
   FieldsPool nodePool_;
@@ -411,6 +457,14 @@ std::string_view sourceName(Source source) {
   static constexpr std::array<std::string_view, 7> kNames{"",      "mesh",   "model", "prefab",
                                                           "light", "camera", "make"};
   return kNames[static_cast<std::size_t>(source)];
+}
+
+void Reading::prepareFor(std::size_t count) {
+  const auto prepare = [&](auto& list) {
+    prefault(list.data() + list.size(), std::min(count, list.capacity() - list.size()) * sizeof(list[0]));
+  };
+  prepare(definitions);
+  prepare(entries);
 }
 
 bool Reading::failed() const { return std::ranges::count(problems, Severity::Error, &Problem::severity) > 0; }

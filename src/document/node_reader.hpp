@@ -29,6 +29,8 @@ struct Reading {
   /// Repeated keys of nodes are not looked for.
   std::vector<Problem> problems;
 
+  /// Maps the memory of the next nodes in one go.
+  void prepareFor(std::size_t count);
   bool failed() const;
   /// The errors, with no line or column: for a text that the user has not seen.
   Failure failure(std::string_view path = {}) const;

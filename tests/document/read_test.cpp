@@ -154,6 +154,41 @@ TEST(Read, NodesNest256DeepAndNoMore) {
   }
 }
 
+/// Long enough to be read on several threads. In `decoy` a line in the middle only looks like a node.
+std::string longScene(std::string_view lineEnd, std::string_view decoy) {
+  std::string text = R"({"nodes": {"root": {"children": {)";
+  for (int i = 0; i < 3000; ++i) {
+    text += fmt::format(
+        R"({0}"n{1}": {{"children": {{"c\u00e9{1}": {{"was": ["w{1}"]}}}}, "tags": ["{2:120}"]{3}}},)",
+        lineEnd, i, "", i == 2900 ? R"(, "typo": 1)" : decoy);
+  }
+  return text + "}}}}";
+}
+
+TEST(Read, ALongFileReadsTheSameOnAnyNumberOfThreads) {
+  for (const std::string& text :
+       {longScene("\r\n  ", ""), longScene("", ""), longScene("\n", " /*,\n\"x\": {} */"),
+        longScene("\n", ",\n\"camera\": {}")}) {
+    const auto document = must(Document::parse(text, "f"));
+    ASSERT_EQ(document->bytes(), text);
+    const DefId root = document->find("root");
+    DefId id = (*document)[root].lastChild;
+    for (int i = 2999; i >= 0; --i, id = (*document)[id].previous) {
+      ASSERT_EQ((*document)[id].key, fmt::format("n{}", i));
+      ASSERT_EQ((*document)[id].parent, root);
+      ASSERT_EQ(document->findFormer(fmt::format("w{}", i)), (*document)[id].firstChild);
+      ASSERT_EQ((*document)[document->find(fmt::format("cé{}", i))].parent, id);
+    }
+    EXPECT_EQ(id, kNoDef);
+    EXPECT_EQ(document->warnings().size(), 1);
+  }
+  std::string broken = longScene("\n", "");
+  broken.replace(broken.find("n2950"), 5, "n0001\"\"");
+  broken.replace(broken.find("n2940"), 5, "n17");
+  EXPECT_THAT(findingsIn(broken),
+              ElementsAre("2902:194 unknown-field", "2942:1 duplicate-key", "2952:8 syntax"));
+}
+
 TEST(Read, EveryTruncationIsASyntaxError) {
   for (std::size_t length = 0; length < kStreet.size(); ++length) {
     ASSERT_EQ(codeOf(Document::parse(std::string(kStreet.substr(0, length)), "f")), "syntax") << length;

@@ -1,0 +1,86 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <diorama/game.hpp>
+#include <diorama/starter.hpp>
+#include <filesystem>
+#include <sstream>
+
+#include "command.hpp"
+#include "console.hpp"
+#include "open.hpp"
+
+namespace diorama::cli {
+namespace {
+
+/// The bare name if that leads to this program, so that git follows an update; else its whole path.
+std::string programForGit() {
+  std::error_code error;
+  const std::filesystem::path self = std::filesystem::read_symlink("/proc/self/exe", error);
+  if (error) return "diorama";
+  const char* const path = std::getenv("PATH");
+  std::istringstream folders(path != nullptr ? path : "");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    const std::filesystem::path candidate = std::filesystem::path(folder) / "diorama";
+    if (!std::filesystem::exists(candidate, error)) continue;
+    return candidate.is_absolute() && std::filesystem::equivalent(candidate, self, error) ? "diorama"
+                                                                                          : self.string();
+  }
+  return self.string();
+}
+
+Result<> runInit(const Arguments& arguments) {
+  const std::string folder = arguments.has("DIR") ? arguments.text("DIR") : ".";
+  const auto game = newGame(arguments, folder, {.mode = Mode::Edit});
+  if (!game) return fail(game.error());
+  // A scene that only lists the project's scripts makes the game register their types.
+  if (const Value scripts = projectScripts(folder); scripts.size() > 0) {
+    const auto scene =
+        (*game)->create(folder + "/scripts.scene.json", Value(Value::Object{{"scripts", scripts}}).text());
+    for (const Diagnostic& problem : scene ? (*game)->diagnostics() : scene.error().diagnostics) {
+      note(fmt::format("note: the schema may lack a type: {}", problem.message));
+    }
+  }
+  const auto steps = initProject(folder, (*game)->components(),
+                                 {.program = programForGit(),
+                                  .git = !arguments.has("--no-git"),
+                                  .updateSchema = arguments.has("--update-schema")});
+  if (!steps) return fail(steps.error());
+  if (arguments.has("--json")) {
+    for (const InitStep& step : *steps)
+      printLine(Value(Value::Object{{"subject", step.subject}, {"outcome", step.outcome}}).text());
+    return {};
+  }
+  for (const InitStep& step : *steps) printLine(fmt::format("{:<22} {}", step.subject, step.outcome));
+  printLine("");
+  if (std::ranges::count(*steps, "main.scene.json", &InitStep::subject) > 0) {
+    const std::string scene = (std::filesystem::path(folder) / "main.scene.json").lexically_normal().string();
+    printLine(fmt::format("To see the scene: diorama render {0} -o main.png, or diorama edit {0}", scene));
+  }
+  printLine(
+      "Git does not copy its drivers: after cloning, a colleague runs `diorama init` once in the project.");
+  return {};
+}
+
+const Registration kInitCommand({
+    .name = "init",
+    .group = Group::Share,
+    .summary = "Start a project, or set a clone of one up",
+    .details = "Makes what is missing and overwrites nothing: a scene (unless there is one), the project "
+               "file, a JSON Schema "
+               "with the project's component types, settings for VS Code, and git's diff and merge drivers. "
+               "An existing "
+               ".gitattributes gains one line. Run it once after cloning, since git does not copy drivers.",
+    .arguments = {{"[DIR]", "The project's folder (default: this one)"}},
+    .options = {{"--update-schema", "Write the schema anew, after component types have changed"},
+                {"--no-git", "Leave git's settings alone, and make no repository"},
+                {"--plugin LIB...", "A shared library whose C++ types the schema should know"},
+                {"--trust", "Load the plugins that the project file lists"}},
+    .examples = {{"init town", "Start a project in a new folder"},
+                 {"init --update-schema --trust", "Bring the schema up to date"}},
+    .run = runInit,
+});
+
+}  // namespace
+}  // namespace diorama::cli

@@ -1,0 +1,69 @@
+#include "document/read_ahead.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <string>
+#include <thread>
+#include <utility>
+#include <vector>
+
+namespace diorama {
+
+void ReadAhead::start(std::string_view text, std::size_t lead, const Read& read) {
+  constexpr std::size_t kLeastShare = 200'000;
+  constexpr std::size_t kMostThreads = 8;
+  const std::size_t left = text.size() - lead;
+  const std::size_t shares =
+      std::min({std::size_t{std::thread::hardware_concurrency()}, kMostThreads, left / kLeastShare});
+  const std::size_t keyAt = text.find_first_not_of(" \t\r\n", lead);
+  if (keyAt == std::string_view::npos || text[keyAt] != '"') return;
+  // On one line, the end of the node before has to stand in for the indentation.
+  const std::string_view spaces = text.substr(lead, keyAt - lead);
+  const std::string before = spaces.find('\n') == std::string_view::npos ? "}," : ",";
+  const std::string boundary = before + std::string(spaces) + '"';
+  std::vector<std::size_t> starts;
+  for (std::size_t i = 1; i < shares; ++i) {
+    const std::size_t from = lead + left / shares * i;
+    const std::size_t found = text.substr(from, kLeastShare / 2).find(boundary);
+    if (found != std::string_view::npos) starts.push_back(from + found + before.size());
+  }
+  for (std::size_t i = 0; i < starts.size(); ++i) {
+    const std::size_t until = i + 1 < starts.size() ? starts[i + 1] : text.size();
+    stretches_.emplace_back(starts[i],
+                            std::async(std::launch::async | std::launch::deferred, read, starts[i], until));
+  }
+}
+
+std::optional<Stretch> ReadAhead::takeAt(std::size_t lead) {
+  while (!stretches_.empty() && stretches_.front().first < lead) stretches_.pop_front();
+  if (stretches_.empty() || stretches_.front().first != lead) return std::nullopt;
+  Stretch stretch = stretches_.front().second.get();
+  stretches_.pop_front();
+  if (stretch.end <= lead) return std::nullopt;
+  return stretch;
+}
+
+void appendStretch(Reading& reading, DefId parent, Stretch stretch) {
+  Reading& more = stretch.reading;
+  const auto shift = static_cast<DefId>(reading.definitions.size() - 1);
+  const auto idOf = [&](DefId id) { return id == kNoDef ? kNoDef : id == 0 ? parent : id + shift; };
+  for (Definition& node : more.definitions) {
+    for (DefId* link : {&node.parent, &node.firstChild, &node.lastChild, &node.previous, &node.next})
+      *link = idOf(*link);
+  }
+  const DefId previous = std::exchange(reading.definitions[parent].lastChild, more.definitions[0].lastChild);
+  reading.definitions[previous].next = more.definitions[0].firstChild;
+  more.definitions[1].previous = previous;
+  for (DefId& id : more.renamed) id = idOf(id);
+  const auto append = [](auto& to, auto& from, std::ptrdiff_t skip) {
+    to.insert(to.end(), std::make_move_iterator(from.begin() + skip), std::make_move_iterator(from.end()));
+  };
+  reading.prepareFor(more.definitions.size());
+  append(reading.definitions, more.definitions, 1);
+  append(reading.entries, more.entries, 1);
+  append(reading.keyOffsets, more.keyOffsets, 1);
+  append(reading.decodedKeys, more.decodedKeys, 0);
+  append(reading.renamed, more.renamed, 0);
+}
+
+}  // namespace diorama
