@@ -18,6 +18,7 @@ struct AddressUse {
 /// A quick test of an address as it is written.
 using AddressFilter = std::function<bool(std::string_view written)>;
 
+inline bool anyAddress(std::string_view /*written*/) { return true; }
 bool hasSegment(std::string_view address, std::string_view segment);
 std::vector<AddressUse> referencesOf(const Document& document, DefId def);
 /// In the order of the text, but a node's references come before its overrides.

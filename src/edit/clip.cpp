@@ -31,7 +31,7 @@ class Clipper {
       if (!def) return fail(def.error());
       clip_.roots.push_back(*def);
     }
-    return followRefs().and_then([&] { return keepScripts(); });
+    return followRefs().and_then([&] { return addNeededScripts(view_, *clip_.document); });
   }
 
  private:
@@ -130,37 +130,6 @@ class Clipper {
     return {};
   }
 
-  std::set<std::string> componentTypes() const {
-    std::set<std::string> types;
-    const auto note = [&](const Fields& fields) {
-      if (!fields.rare) return;
-      for (const auto& component : fields.rare->components.members()) types.insert(component.first);
-    };
-    const Document& clip = *clip_.document;
-    for (DefId def = clip.nextBelow(kFileDef); def != kNoDef; def = clip.nextBelow(def)) {
-      note(*clip[def].fields);
-      if (!clip[def].fields->instance) continue;
-      for (const Override& over : clip[def].fields->instance->overrides) note(*over.fields);
-    }
-    return types;
-  }
-
-  Result<> keepScripts() {
-    const std::set<std::string> types = componentTypes();
-    if (types.empty()) return {};
-    // A type may come from the file or from any prefab that it uses; the outermost decides.
-    Value scripts = Value::Object{};
-    const std::array root{&view_.file()};
-    for (const SourceFile* file : view_.library().reachable(root)) {
-      if (!file->document) continue;
-      for (const auto& [type, script] : file->document->file().scripts) {
-        if (!types.contains(type) || scripts.find(type) != nullptr) continue;
-        scripts.set(type, rebased(script, file->document->path(), view_.document().path()));
-      }
-    }
-    return scripts.size() > 0 ? clip_.document->set(kFileDef, {"scripts"}, scripts) : Result<>{};
-  }
-
   const FileView& view_;
   bool standsAlone_;
   Clipping& clip_;
@@ -168,14 +137,44 @@ class Clipper {
   std::list<UnfoldedRoot> unfolded_;
 };
 
+std::set<std::string> componentTypesIn(const Document& document) {
+  std::set<std::string> types;
+  const auto note = [&](const Fields& fields) {
+    if (!fields.rare) return;
+    for (const auto& component : fields.rare->components.members()) types.insert(component.first);
+  };
+  for (DefId def = document.nextBelow(kFileDef); def != kNoDef; def = document.nextBelow(def)) {
+    note(*document[def].fields);
+    if (!document[def].fields->instance) continue;
+    for (const Override& over : document[def].fields->instance->overrides) note(*over.fields);
+  }
+  return types;
+}
+
 }  // namespace
+
+Result<> addNeededScripts(const FileView& view, Document& to) {
+  const std::set<std::string> types = componentTypesIn(to);
+  if (types.empty()) return {};
+  // The outermost file that names a type decides it.
+  Value scripts = Value::Object{};
+  const std::array root{&view.file()};
+  for (const SourceFile* file : view.library().reachable(root)) {
+    if (!file->document) continue;
+    for (const auto& [type, script] : file->document->file().scripts) {
+      if (!types.contains(type) || scripts.find(type) != nullptr) continue;
+      scripts.set(type, rebased(script, file->document->path(), to.path()));
+    }
+  }
+  return scripts.size() > 0 ? to.set(kFileDef, {"scripts"}, scripts) : Result<>{};
+}
 
 Result<DefId> copyNode(const Document& from, DefId def, Document& to, const Place& place) {
   return to.insertText(place, from[def].key, from.remarkedText(def));
 }
 
 Result<Clipping> makeClip(const FileView& view, std::span<const Target> roots, bool standsAlone) {
-  auto empty = Document::parse("{\n  \"diorama\": 1,\n  \"nodes\": {}\n}\n", view.document().path());
+  auto empty = Document::parse(kEmptyScene, view.document().path());
   if (!empty) return fail(empty.error());
   Clipping clip{std::move(*empty), {}, {}};
   if (Result<> made = Clipper(view, standsAlone, clip).run(roots); !made) return fail(made.error());

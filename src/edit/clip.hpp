@@ -30,6 +30,9 @@ struct Clipping {
 /// is free in the clip and, unless `standsAlone`, in the source file. References inside become canonical.
 Result<Clipping> makeClip(const FileView& view, std::span<const Target> roots, bool standsAlone = false);
 
+/// Gives `to` the scripts, from the view's file or its prefabs, of the component types that its nodes have.
+Result<> addNeededScripts(const FileView& view, Document& to);
+
 /// The nodes in definition order, without the dead and those below another.
 std::vector<NodeId> outermost(const World& world, std::span<const NodeId> nodes);
 

@@ -14,6 +14,8 @@
 
 namespace diorama {
 
+inline constexpr const char* kEmptyScene = "{\n  \"diorama\": 1,\n  \"nodes\": {}\n}\n";
+
 /// A string that names something outside its node.
 enum class Mention : std::uint8_t { Ref, Prefab, Model, OtherFile };
 

@@ -51,6 +51,8 @@ Result<Targets> setField(const Editing& editing, const Edit& edit);
 Result<Targets> unsetField(const Editing& editing, const Edit& edit);
 /// The splices alone, unchecked, in the node's definition or in the part's override.
 Result<> writeField(const Editing& editing, Target target, const FieldPath& path, const Value& value);
+/// Lays an override over what the file says of the target, value by value.
+Result<> mergeFields(const Editing& editing, Target target, const Value& over);
 Result<> eraseField(const Editing& editing, Target target, const FieldPath& path);
 
 // node_edits.cpp

@@ -76,16 +76,16 @@ Result<> checkFieldFits(const FileView& view, Target target, const FieldPath& pa
     if (field != "removed") return {};
     return fail("bad-edit", R"(only a part of an instance can be "removed"; use remove for this node)");
   }
-  const bool inModel = view.home(target).def == kNoDef;
-  const bool changesSource =
-      field == "prefab" || field == "model" ||
-      (isSourceField(field) &&
-       (inModel ? field == "mesh" || field == "make" : field != sourceName(view.innerFields(target).source)));
-  if (!changesSource && field != "overrides" && field != "was") return {};
+  if (overrideTakesEffect(view, target, field)) return {};
   return fail("bad-value",
               fmt::format("an override cannot set {} of {}; change {}", quote(field),
                           quote(view.address(target)), view.home(target).file->path),
               view.locate(target));
+}
+
+Value withoutNulls(Value object) {
+  std::erase_if(object.editMembers(), [](const Value::Member& member) { return member.second.isNull(); });
+  return object;
 }
 
 /// An array that a path leads into.
@@ -227,6 +227,23 @@ Result<> writeField(const Editing& editing, Target target, const FieldPath& path
       return dropped;
   }
   return document.set(target.def, full, value);
+}
+
+Result<> mergeFields(const Editing& editing, Target target, const Value& over) {
+  Document& document = editing.document();
+  for (const auto& [key, value] : over.members()) {
+    const Value given = key == "components" ? withoutNulls(value) : value;
+    const FieldPath holder = holderFor(editing.view, target, document.value(target.def), key);
+    Result<> result;
+    if (key != "components" || given.size() > 0)
+      result = mergeInto(document, target.def, holder, Value::Object{{key, given}});
+    for (const auto& [type, fields] : value.members()) {
+      if (result && key == "components" && fields.isNull())
+        result = writeField(editing, target, {key, type}, {});
+    }
+    if (!result) return result;
+  }
+  return {};
 }
 
 Result<> eraseField(const Editing& editing, Target target, const FieldPath& path) {

@@ -10,6 +10,13 @@ Home homeOf(const Template& source, PartIndex index) {
   return homeOf(*source.entries[info.def].source, info.inner);
 }
 
+bool overrideTakesEffect(const FileView& view, Target part, std::string_view field) {
+  if (field == "prefab" || field == "model" || field == "overrides" || field == "children" || field == "was")
+    return false;
+  if (field == "mesh" && view.home(part).def == kNoDef) return false;
+  return !isSourceField(field) || field == sourceName(view.innerFields(part).source);
+}
+
 std::string holderOf(const Document& document, DefId def) {
   const Definition& node = document[def];
   if (node.holder < 0) return {};

@@ -64,6 +64,9 @@ class FileView {
   SourceFile* file_;
 };
 
+/// Whether an override of this part can set the node field. `overrides` and `children` are none.
+bool overrideTakesEffect(const FileView& view, Target part, std::string_view field);
+
 /// As Place::holder, for where the node stands now.
 std::string holderOf(const Document& document, DefId def);
 

@@ -179,24 +179,27 @@ Result<> Fold::writeMesh(SlotIndex slot) {
   });
 }
 
-/// A spawned definition speaks of its nodes by keys that they may not have got.
-Result<> Fold::followSpawnedRefs(SlotIndex slot) {
-  Document& document = editing_.document();
-  for (const AddressUse& use : referencesOf(document, defOf(slot))) {
-    const FieldPath field(use.at.begin(), use.at.end() - 1);
-    Value target = evaluateValue(live_, {slot}, Value::Object{{"$ref", use.address}});
-    addressNodes(target, live_.id({slot}), field);
-    if (Result<> set = document.set(use.def, field, target); !set) return set;
+Fold::SlotWrites Fold::gather(SlotIndex slot) const {
+  SlotWrites gathered{slot, writesOf(live_, slot), {}};
+  if (live_.slots[slot].origin != Origin::Spawned) return gathered;
+  for (const AddressUse& use : referencesOf(*live_.slots[slot].unit->file->document, live_.slots[slot].def)) {
+    gathered.references.emplace_back(FieldPath(use.at.begin(), use.at.end() - 1),
+                                     evaluateValue(live_, {slot}, Value::Object{{"$ref", use.address}}));
   }
-  return {};
+  return gathered;
 }
 
-Result<> Fold::writeSlot(SlotIndex slot) {
+Result<> Fold::writeSlot(SlotWrites& gathered) {
+  const SlotIndex slot = gathered.slot;
   if (defOf(slot) == kNoDef) return {};
-  if (Result<> followed = spawned_.contains(slot) ? followSpawnedRefs(slot) : Result<>{}; !followed)
-    return followed;
+  for (auto& [field, target] : gathered.references) {
+    // A transient field is not in the text.
+    if (valueAt(editing_.document().value(defOf(slot)), field) == nullptr) continue;
+    addressNodes(target, live_.id({slot}), field);
+    if (Result<> set = editing_.document().set(defOf(slot), field, target); !set) return set;
+  }
   const std::string& scenePath = editing_.view.document().path();
-  for (NodeWrites& writes : writesOf(live_, slot)) {
+  for (NodeWrites& writes : gathered.writes) {
     visitMentions(writes.fields, [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
       if (kind != Mention::Ref) text = pathFrom(scenePath, text);
     });
@@ -209,23 +212,46 @@ Result<> Fold::writeSlot(SlotIndex slot) {
 
 Result<> Fold::splice() {
   const std::vector<SlotIndex> slots = writtenSlots(live_, editing_.scene);
+  // The world reads its documents, so it is asked for everything before they change.
+  std::vector<SlotWrites> gathered;
+  gathered.reserve(slots.size());
+  for (const SlotIndex slot : slots) gathered.push_back(gather(slot));
   Result<> result = removeDropped(slots);
   // Every node has its place before any field is written, since a reference may lead forward.
   for (const SlotIndex slot : slots) {
     if (result) result = place(slot);
   }
-  for (const SlotIndex slot : slots) {
-    if (result) result = writeSlot(slot);
+  for (SlotWrites& writes : gathered) {
+    if (result) result = writeSlot(writes);
   }
   return result && !refusals_.diagnostics.empty() ? fail(refusals_) : result;
 }
 
+/// What is transient in a spawned definition has no place in the text, so it becomes run-time writes.
+void Fold::holdTransient(SlotIndex slot, std::vector<HeldField>& held) {
+  for (const ComponentLink& link : live_.extra(slot).components) {
+    const ComponentPool& pool = live_.components.pools[link.type];
+    const ComponentEntry& entry = pool.entries[link.entry];
+    const ComponentType& type = *pool.type;
+    if (type.transient) {
+      mergeValue(live_.extra(slot).writes[link.part],
+                 nestedIn(FieldPath{"components", type.name}, Value::Object{}));
+    }
+    for (const FieldInfo& field : type.fields) {
+      if (!type.transient && !field.options.transient) continue;
+      held.push_back({entry.node, "components." + type.name + "." + field.name, field.get(entry.data)});
+    }
+  }
+}
+
 void Fold::commit() {
-  for (const auto& [slot, def] : std::map(spawned_.begin(), spawned_.end()))
-    adoptNode(live_, live_.id({slot}), def);
+  std::vector<HeldField> held;
+  for (const auto& spawned : spawned_) holdTransient(spawned.first, held);
+  for (const auto& [slot, def] : spawned_) adoptNode(live_, live_.id({slot}), def);
   for (const NodeId node : withCodeMesh_) (void)editing_.world().setMesh(node, nullptr);
   for (auto& [node, path] : written_) editing_.changes.dropWrites(node, std::move(path));
   editing_.changes.commit({"Keep run-time changes"});
+  for (const HeldField& field : held) (void)editing_.world().set(field.node, field.name, field.value);
 }
 
 }  // namespace diorama

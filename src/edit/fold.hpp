@@ -1,9 +1,10 @@
 /// Writes what code has changed in a scene into its text.
 #pragma once
 
-#include <unordered_map>
+#include <map>
 
 #include "edit/editing.hpp"
+#include "world/sync.hpp"
 
 namespace diorama {
 
@@ -22,14 +23,27 @@ class Fold {
   void commit();
 
  private:
+  struct SlotWrites {
+    SlotIndex slot;
+    std::vector<NodeWrites> writes;
+    /// What those of a spawned definition lead to: it speaks of its nodes by keys that they may not have got.
+    std::vector<std::pair<FieldPath, Value>> references;
+  };
+  struct HeldField {
+    NodeId node;
+    std::string name;
+    Value value;
+  };
+
   DefId defOf(SlotIndex slot) const;
   Target targetIn(SlotIndex slot, PartId part) const;
   bool matters(NodeId node) const;
   Result<> removeDropped(std::span<const SlotIndex> slots);
   Result<> place(SlotIndex slot);
   Value spawnedDefinition(SlotIndex slot) const;
-  Result<> followSpawnedRefs(SlotIndex slot);
-  Result<> writeSlot(SlotIndex slot);
+  SlotWrites gather(SlotIndex slot) const;
+  Result<> writeSlot(SlotWrites& gathered);
+  void holdTransient(SlotIndex slot, std::vector<HeldField>& held);
   Result<> writeMembers(NodeId node, const Value& fields, FieldPath& path);
   Result<> writeMesh(SlotIndex slot);
   void addressNodes(Value& value, NodeId holder, const FieldPath& path);
@@ -37,7 +51,7 @@ class Fold {
   const Editing& editing_;
   WorldState& live_;
   const std::vector<NodeId>* roots_;
-  std::unordered_map<SlotIndex, DefId> spawned_;
+  std::map<SlotIndex, DefId> spawned_;
   std::vector<NodeId> withCodeMesh_;
   /// The run-time writes that the text now holds.
   std::vector<std::pair<NodeId, FieldPath>> written_;

@@ -1,13 +1,14 @@
 #include "edit/journal.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <cerrno>
 #include <filesystem>
-#include <ranges>
+#include <vector>
 
 #include "core/descriptor.hpp"
 #include "core/disk.hpp"
@@ -28,6 +29,8 @@ class ProjectLock {
     // A file system without locks is no reason to refuse the work.
     flock(folder_.get(), LOCK_EX);
   }
+
+  int folder() const { return folder_.get(); }
 
  private:
   Descriptor folder_;
@@ -101,7 +104,7 @@ void removeEmptyFolders(const std::string& root, const std::string& file) {
   }
 }
 
-Result<> perform(const FileOperation& operation) {
+Result<> perform(const FileOperation& operation, Durability durability = Durability::Sync) {
   const std::string& target = operation.movedTo.empty() ? operation.path : operation.movedTo;
   const bool deletes = operation.movedTo.empty() && !operation.after;
   std::error_code error;
@@ -112,8 +115,25 @@ Result<> perform(const FileOperation& operation) {
   }
   if (!error && !operation.movedTo.empty()) std::filesystem::rename(operation.path, target, error);
   if (error) return fail("write-failed", "cannot change this file: " + error.message(), {target});
-  return operation.movedTo.empty() && operation.after ? writeFileAtomically(target, *operation.after)
-                                                      : Result<>{};
+  return operation.movedTo.empty() && operation.after
+             ? writeFileAtomically(target, *operation.after, durability)
+             : Result<>{};
+}
+
+/// Waiting once for the file system is far quicker than waiting for each of many files.
+Result<> syncAll(const ProjectLock& project, std::span<const FileOperation> operations) {
+  constexpr std::size_t kFew = 32;
+  bool synced = operations.size() <= kFew || syncfs(project.folder()) == 0;
+  for (const FileOperation& operation : operations.first(operations.size() <= kFew ? operations.size() : 0)) {
+    const std::string path = absolutePath(operation.movedTo.empty() ? operation.path : operation.movedTo);
+    for (const std::string& each : {path, std::string(folderOf(path))}) {
+      const Descriptor file(open(each.c_str(), O_RDONLY | O_CLOEXEC));
+      synced = synced && (!file || fsync(file.get()) == 0 || errno == EINVAL);
+    }
+  }
+  if (synced) return {};
+  return fail("write-failed", "the disk did not take the files: " + std::generic_category().message(errno),
+              {operations[0].path});
 }
 
 /// Takes back those that were done. A file that someone has changed since is left alone.
@@ -121,8 +141,10 @@ Result<> takeBack(const std::string& root, std::span<const FileOperation> operat
   for (std::size_t i = operations.size(); i-- > 0;) {
     const FileOperation& operation = operations[i];
     const bool moves = !operation.movedTo.empty();
+    const std::optional<std::string> now = moves ? std::nullopt : bytesOnDisk(operation.path);
+    // A power cut may leave a file that was just replaced empty.
     const bool done = moves ? isOnDisk(operation.movedTo) && !isOnDisk(operation.path)
-                            : bytesOnDisk(operation.path) == operation.after;
+                            : now == operation.after || now == "";
     if (Result<> undone = done ? perform(operation.reversed()) : Result<>{}; !undone) return undone;
     if (moves || !operation.before) removeEmptyFolders(root, moves ? operation.movedTo : operation.path);
   }
@@ -163,8 +185,9 @@ Result<> changeFiles(const std::string& root, std::span<const FileOperation> ope
       recoverIn(folder).and_then([&] { return writeFileAtomically(journal, journalOf(folder, operations)); });
   if (!result) return result;
   for (const FileOperation& operation : operations) {
-    if (result) result = perform(operation);
+    if (result) result = perform(operation, Durability::NoSync);
   }
+  if (result) result = syncAll(lock, operations);
   if (result) result = perform({journal, "", {}, {}});
   // If even this fails the journal stays, and the next open tries again.
   if (!result) (void)takeBack(folder, operations);

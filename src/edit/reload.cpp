@@ -2,6 +2,8 @@
 #include <algorithm>
 
 #include "assets/content.hpp"
+#include "assets/gltf/gltf.hpp"
+#include "assets/image_codecs.hpp"
 #include "core/paths.hpp"
 #include "edit/workspace_state.hpp"
 #include "world/sync.hpp"
@@ -48,7 +50,7 @@ Result<> reloadScene(WorkspaceState& state, SourceFile& file) {
 
 /// Reads an image, a buffer or a material file on the side, so that a broken one replaces nothing.
 Result<> checkAsset(WorldState& world, const std::string& path) {
-  Assets& assets = world.library.assets();
+  const Assets& assets = world.library.assets();
   const Result<std::string> bytes = assets.files().read(path);
   if (!bytes) return fail(bytes.error());
   const auto nothing = [](const auto& /*value*/) {};
@@ -57,15 +59,16 @@ Result<> checkAsset(WorldState& world, const std::string& path) {
         .and_then([&](const Value& keys) { return parseOverride(Value::Object{{"material", keys}}, path); })
         .map(nothing);
   }
-  assets.forget(path);
-  const Result<> image = assets.image(path).map(nothing);
+  const Result<> image = decodeImage(*bytes).map(nothing);
   if (image) return image;
   // It may be no image, but a buffer.
   for (const SourceFile* user : filesInUse(world)) {
     if (!user->model || std::ranges::count(user->model->files, path) == 0) continue;
-    const Result<std::shared_ptr<const Model>> model = assets.model(user->path);
+    ContentPool pool;
+    std::vector<std::string> used;
+    const Result<Model> model = readGltf(user->path, assets.files(), pool, used);
     if (!model) return fail(model.error());
-    return hasErrors((*model)->diagnostics) && !hasErrors(user->model->diagnostics) ? image : Result<>{};
+    return hasErrors(model->diagnostics) && !hasErrors(user->model->diagnostics) ? image : Result<>{};
   }
   return image;
 }

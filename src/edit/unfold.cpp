@@ -1,7 +1,6 @@
 #include "edit/unfold.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "edit/definitions.hpp"
 
@@ -27,8 +26,7 @@ class LayerReader {
     for (const Layer& layer : layers) {
       const auto scope = scopes.find(layer.file);
       if (scope == scopes.end() && layer.file != &view_.file()) continue;
-      Value fields =
-          read(layer, source_.parts[index].state.fields->source, homeOf(source_, index).def == kNoDef);
+      Value fields = read(layer, index);
       if (scope != scopes.end()) translate(fields, *layer.file, scope->second);
       mergeOverride(merged, fields);
     }
@@ -50,27 +48,22 @@ class LayerReader {
     return stray;
   }
 
-  const std::vector<const SourceFile*>& filesRead() const { return filesRead_; }
-
  private:
   const Value& own(const SourceFile& file, DefId def) {
     const auto [entry, isNew] = values_.try_emplace({&file, def});
     if (isNew) entry->second = file.document->value(def);
-    if (isNew && std::ranges::count(filesRead_, &file) == 0) filesRead_.push_back(&file);
     return entry->second;
   }
 
   /// Without what has no effect there, or none outside its own file.
-  Value read(const Layer& layer, Source source, bool inModel) {
+  Value read(const Layer& layer, PartIndex index) {
     const Value& node = own(*layer.file, layer.def);
     const bool isOverride = layer.override >= 0;
     Value fields = isOverride ? *valueAt(node, writtenOverrides(node)[layer.override].at) : node;
     std::erase_if(fields.editMembers(), [&](const Value::Member& field) {
       const std::string& key = field.first;
-      if (key == "overrides" || key == "was") return true;
-      if (!isOverride) return key == "removed";
-      return key == "prefab" || key == "model" ||
-             (!inModel && isSourceField(key) && key != sourceName(source));
+      if (isOverride) return !overrideTakesEffect(view_, {def_, index}, key);
+      return key == "overrides" || key == "was" || key == "removed";
     });
     return fields;
   }
@@ -93,7 +86,6 @@ class LayerReader {
   DefId def_;
   const Template& source_;
   std::map<std::pair<const SourceFile*, DefId>, Value> values_;
-  std::vector<const SourceFile*> filesRead_;
 };
 
 void dropNullComponents(Value& fields) {
@@ -112,9 +104,8 @@ Value foldedFields(const FileView& view, Target part) {
 
 Unfolding::Unfolding(const FileView& view, Target root) : source_(*view.templateOf(root.def)) {
   LayerReader reader(view, root.def);
-  const PartIndex first = isPart(root) ? root.part : 0;
-  const PartIndex end = isPart(root) ? source_.info[root.part].end : source_.size();
-  for (PartIndex index = first; index < end; ++index) {
+  const PartIndex first = root.part;
+  for (PartIndex index = first; index < source_.info[first].end; ++index) {
     if (source_.info[index].owner >= first) {
       const UnfoldedPlace place = *placeOf(index);
       UnfoldedNode& holder = nodes_[place.node];
@@ -136,12 +127,6 @@ Unfolding::Unfolding(const FileView& view, Target root) : source_(*view.template
     nodeOf_.emplace(index, nodes_.size());
     nodes_.push_back({index, std::string(partName(source_, index)),
                       parent >= first ? placeOf(parent) : std::nullopt, std::move(fields)});
-  }
-  for (const SourceFile* file : reader.filesRead()) {
-    for (const auto& [type, script] : file->document->file().scripts) {
-      if (scripts_.find(type) == nullptr)
-        scripts_.set(type, rebased(script, file->document->path(), view.document().path()));
-    }
   }
 }
 

@@ -31,7 +31,7 @@ struct UnfoldedNode {
 
 class Unfolding {
  public:
-  /// A part and those below it, or for a node all its parts. It must not be inside a model. Removed parts
+  /// A part and those below it. It must not be inside a model. Removed parts
   /// are left out, and so are the nodes that the view's file adds.
   Unfolding(const FileView& view, Target root);
 
@@ -39,14 +39,11 @@ class Unfolding {
   const std::vector<UnfoldedNode>& nodes() const { return nodes_; }
   /// Nothing for a part that was not unfolded.
   std::optional<UnfoldedPlace> placeOf(PartIndex index) const;
-  /// The `scripts` of the files whose text was taken.
-  const Value& scripts() const { return scripts_; }
 
  private:
   const Template& source_;
   std::vector<UnfoldedNode> nodes_;
   std::map<PartIndex, std::size_t> nodeOf_;
-  Value scripts_ = Value::Object{};
 };
 
 }  // namespace diorama

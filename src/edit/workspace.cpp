@@ -5,6 +5,7 @@
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "edit/changeset.hpp"
+#include "edit/definitions.hpp"
 #include "edit/journal.hpp"
 #include "world/sync.hpp"
 
@@ -93,7 +94,7 @@ Result<Scene> Workspace::open(const std::string& path) {
 }
 
 Result<Scene> Workspace::create(const std::string& path, std::string text) {
-  if (text.empty()) text = "{\n  \"diorama\": 1,\n  \"nodes\": {}\n}\n";
+  if (text.empty()) text = kEmptyScene;
   return world().loadText(std::move(text), path).map([this](SceneId id) {
     SourceFile& file = *state_->fileOf(id);
     FileRecord& record = state_->record(file);

@@ -1,1 +1,1 @@
-diorama_layer(project PUBLIC diorama::world)
+diorama_layer(project PUBLIC diorama::edit)

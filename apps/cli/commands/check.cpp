@@ -5,6 +5,7 @@
 #include <diorama/game.hpp>
 #include <filesystem>
 
+#include "changing.hpp"
 #include "command.hpp"
 #include "console.hpp"
 #include "open.hpp"
@@ -58,8 +59,23 @@ Diagnostics diagnoseScene(const Arguments& arguments, const std::string& path) {
   return game ? (*game)->diagnostics() : game.error().diagnostics;
 }
 
+/// --fix and --prune.
+Result<> tidyScenes(const Arguments& arguments, const std::vector<std::string>& scenes) {
+  Result<> result;
+  for (const auto& [flag, tidy] :
+       {std::pair{"--fix", &repairAddresses}, std::pair{"--prune", &pruneFormerKeys}}) {
+    if (!result || !arguments.has(flag)) continue;
+    result =
+        refactorProject(arguments, [&, tidy = tidy](Workspace& workspace, const RefactorOptions& options) {
+          return tidy(workspace, scenes, options);
+        });
+  }
+  return result;
+}
+
 Result<> runCheck(const Arguments& arguments) {
   const std::vector<std::string> scenes = scenesToCheck(arguments.list("SCENE"));
+  if (Result<> tidied = tidyScenes(arguments, scenes); !tidied) report(tidied.error().diagnostics);
   std::size_t clean = 0;
   for (std::size_t i = 0; i < scenes.size(); ++i) {
     progress("Checking scenes", i, scenes.size());
@@ -84,7 +100,11 @@ const Registration kCheckCommand({
                "exit status is 1 if any is an error. No aspect runs, unless --frames is given.",
     .opens = Opens::ForEdit,
     .arguments = {{"SCENE...", "Scenes, or folders to search for NAME.scene.json"}},
-    .options = {{"--strict", "Fail on warnings too"}},
+    .options = {{"--strict", "Fail on warnings too"},
+                {"--fix",
+                 "First repair the overrides and references that use a former key or have one likely target"},
+                {"--prune", "First drop the \"was\" entries that nothing in the project needs"},
+                kDryRunOption},
     .examples = {{"check town.scene.json", "One scene, with its prefabs and models"},
                  {"check . --strict --json", "A whole project, in continuous integration"}},
     .run = runCheck,

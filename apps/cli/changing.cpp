@@ -1,0 +1,81 @@
+#include "changing.hpp"
+
+#include <diorama/game.hpp>
+
+#include "console.hpp"
+
+namespace diorama::cli {
+namespace {
+
+/// Its diagnostics wait until it has changed, since that may mend some and moves the others.
+Result<OpenScene> openToChange(const Arguments& arguments) {
+  progress("Opening the scene");
+  return openGame(arguments, arguments.text("SCENE")).map(keepOpen);
+}
+
+void reportChangedScene(Game& game) {
+  game.settle();
+  report(game.diagnostics());
+}
+
+void showRefactored(const Refactored& refactored, const RefactorOptions& options) {
+  report(refactored.notes);
+  if (options.dryRun) {
+    print(refactored.diff());
+    return;
+  }
+  for (const FileChange& file : refactored.files) {
+    note(!file.movedTo.empty() ? "moved " + file.path + " to " + file.movedTo
+                               : (file.before ? "changed " : "wrote ") + file.path);
+  }
+}
+
+}  // namespace
+
+std::optional<std::size_t> chosenIndex(const Arguments& arguments) { return arguments.number("--index"); }
+
+Result<OpenScene> changeScene(const Arguments& arguments,
+                              const std::function<Result<>(const Scene&)>& change) {
+  Result<OpenScene> opened = openToChange(arguments);
+  if (!opened) return opened;
+  progress("Editing");
+  if (Result<> changed = change(opened->scene); !changed) return fail(changed.error());
+  progress("Saving");
+  if (Result<> saved = opened->scene.save(); !saved) return fail(saved.error());
+  reportChangedScene(opened->game);
+  return opened;
+}
+
+Result<Edited> editScene(const Arguments& arguments, const Edit& edit) {
+  Edited edited;
+  const auto change = [&](const Scene& scene) {
+    return scene.edit(edit).map([&](const Edited& made) { edited = made; });
+  };
+  return changeScene(arguments, change).map([&](const OpenScene& /*opened*/) { return edited; });
+}
+
+Result<> refactorScene(const Arguments& arguments,
+                       const std::function<Result<Refactored>(Scene, const RefactorOptions&)>& refactor) {
+  const Result<OpenScene> opened = openToChange(arguments);
+  if (!opened) return fail(opened.error());
+  progress("Reading the project");
+  const RefactorOptions options{.dryRun = arguments.has("--dry-run")};
+  return refactor(opened->scene, options).map([&](const Refactored& refactored) {
+    showRefactored(refactored, options);
+    reportChangedScene(opened->game);
+  });
+}
+
+Result<> refactorProject(
+    const Arguments& arguments,
+    const std::function<Result<Refactored>(Workspace&, const RefactorOptions&)>& refactor) {
+  World world({.project = arguments.text("--project")});
+  Workspace workspace(world);
+  progress("Reading the project");
+  const RefactorOptions options{.dryRun = arguments.has("--dry-run")};
+  return refactor(workspace, options).map([&](const Refactored& refactored) {
+    showRefactored(refactored, options);
+  });
+}
+
+}  // namespace diorama::cli

@@ -1,0 +1,33 @@
+/// What the commands that edit and refactor share.
+#pragma once
+
+#include <diorama/refactor.hpp>
+#include <functional>
+
+#include "command.hpp"
+#include "open.hpp"
+
+namespace diorama::cli {
+
+inline constexpr Parameter kAddressArgument{"ADDRESS", "A node, or a part of an instance"};
+inline constexpr Parameter kParentOption{"--parent ADDRESS",
+                                         "The parent, which may be a part (default: none)"};
+inline constexpr Parameter kIndexOption{"--index N", "The place among its siblings, from 0 (default: last)"};
+inline constexpr Parameter kDryRunOption{"--dry-run", "Print the changes as a diff, and write nothing"};
+
+std::optional<std::size_t> chosenIndex(const Arguments& arguments);
+
+/// Opens SCENE, runs `change`, saves, and then reports what is wrong with the scene as it now stands.
+Result<OpenScene> changeScene(const Arguments& arguments,
+                              const std::function<Result<>(const Scene&)>& change);
+/// The same for one edit.
+Result<Edited> editScene(const Arguments& arguments, const Edit& edit);
+
+/// These two run a refactoring as --dry-run asks, and tell what it did.
+Result<> refactorScene(const Arguments& arguments,
+                       const std::function<Result<Refactored>(Scene, const RefactorOptions&)>& refactor);
+Result<> refactorProject(
+    const Arguments& arguments,
+    const std::function<Result<Refactored>(Workspace&, const RefactorOptions&)>& refactor);
+
+}  // namespace diorama::cli

@@ -1,0 +1,73 @@
+#include <iostream>
+#include <iterator>
+
+#include "changing.hpp"
+#include "query_lines.hpp"
+
+namespace diorama::cli {
+namespace {
+
+struct PatchOps {
+  std::vector<Edit> edits;
+  std::vector<int> lines;
+};
+
+Result<PatchOps> readPatchOps(const std::string& path) {
+  const Result<std::string> text = path == "-" || path == "/dev/stdin"
+                                       ? std::string(std::istreambuf_iterator<char>(std::cin), {})
+                                       : diskFiles()->read(path);
+  if (!text) return fail(text.error());
+  PatchOps ops;
+  Error error;
+  std::string_view rest = *text;
+  for (int number = 1; !rest.empty(); ++number) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    if (line.find_first_not_of(" \t\r") == std::string_view::npos) continue;
+    Result<Edit> edit = Value::parse(line).and_then(Edit::fromJson);
+    if (edit) {
+      ops.edits.push_back(std::move(*edit));
+      ops.lines.push_back(number);
+      continue;
+    }
+    Diagnostic& problem = error.diagnostics.emplace_back(edit.error().first());
+    problem.where = {path, number, std::max(problem.where.column, 1)};
+  }
+  if (!error.diagnostics.empty()) return fail(std::move(error));
+  return ops;
+}
+
+Result<> runPatch(const Arguments& arguments) {
+  const std::string path = arguments.text("OPS");
+  const Result<PatchOps> ops = readPatchOps(path);
+  if (!ops) return fail(ops.error());
+  const auto change = [&](const Scene& scene) {
+    std::size_t failed = 0;
+    Result<> patched = scene.patch(ops->edits, &failed);
+    if (patched) return patched;
+    // The scene's lines, as the ops before left them, are in no file.
+    for (Diagnostic& problem : patched.error().diagnostics) problem.where = {path, ops->lines[failed], 1};
+    return patched;
+  };
+  return changeScene(arguments, change).map([&](const OpenScene& opened) {
+    if (arguments.has("--query")) printQueryLines(opened.world);
+  });
+}
+
+const Registration kPatchCommand({
+    .name = "patch",
+    .group = Group::Change,
+    .summary = "Run many edits, all or none, and save",
+    .details =
+        R"(Each line is an op, such as {"op": "set", "address": "lamp1/arm", "field": "scale", "value": 2}. )"
+        "The ops are set, unset, add, remove, duplicate, move, rename, replace, paste, undo and redo. With "
+        R"("file", a path from the scene's folder, an op edits that prefab.)",
+    .opens = Opens::ForEdit,
+    .arguments = {kSceneArgument, {"OPS", "A .jsonl file with one op a line; - reads standard input"}},
+    .options = {{"--query", "Print the live world afterwards, as query does"}},
+    .examples = {{"patch town.scene.json ops.jsonl", "Make the edits; if one fails, no file changes"}},
+    .run = runPatch,
+});
+
+}  // namespace
+}  // namespace diorama::cli

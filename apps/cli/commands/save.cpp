@@ -1,0 +1,42 @@
+#include "command.hpp"
+#include "console.hpp"
+#include "open.hpp"
+
+namespace diorama::cli {
+namespace {
+
+Result<> runSave(const Arguments& arguments) {
+  const auto opened = openScene(arguments);
+  if (!opened) return fail(opened.error());
+  CollectOptions options{.keepWorld = arguments.has("--keep-world"), .keyed = arguments.has("--keyed")};
+  if (arguments.has("--root")) options.roots.emplace();
+  for (const std::string& address : arguments.list("--root")) {
+    const Result<NodeId> root = opened->world.require(address);
+    if (!root) return fail(root.error());
+    options.roots->push_back(*root);
+  }
+  progress("Saving");
+  return opened->scene.saveTo(arguments.text("--output"), options);
+}
+
+const Registration kSaveCommand({
+    .name = "save",
+    .group = Group::Share,
+    .summary = "Write the live world, or parts of it, as a scene",
+    .details =
+        "Instances stay instances, comments stay, and paths are rewritten to lead from OUT. With --frames "
+        "it holds what the aspects have moved and spawned. Generated nodes are never saved.",
+    .opens = Opens::ForEdit,
+    .arguments = {kSceneArgument},
+    .options = {{"-o, --output OUT", "The file to write", true},
+                {"--root ADDRESS...", "Keep only this subtree, which may be a part of a prefab"},
+                {"--keep-world", "Give the roots their world transforms, not their local ones"},
+                {"--keyed", "Write the keyed asset"}},
+    .examples = {{"save town.scene.json -o later.scene.json --frames 600",
+                  "The town after ten seconds of play"},
+                 {"save town.scene.json --root lamp1 -o bent.scene.json", "One lamp, with its overrides"}},
+    .run = runSave,
+});
+
+}  // namespace
+}  // namespace diorama::cli

@@ -1,0 +1,266 @@
+#include <fmt/core.h>
+
+#include <set>
+
+#include "core/paths.hpp"
+#include "core/text.hpp"
+#include "edit/clip.hpp"
+#include "project/refactor/relocation.hpp"
+
+namespace diorama {
+namespace {
+
+/// One value of an override: an array, a `$` form and an empty object count as one.
+struct OverrideValue {
+  FieldPath path;
+  Value value;
+};
+
+void listValues(const FieldPath& path, const Value& value, std::vector<OverrideValue>& into) {
+  if (!isMergeable(value) || value.size() == 0) {
+    into.push_back({path, value});
+    return;
+  }
+  for (const auto& [key, member] : value.members()) listValues(joined(path, {&key, 1}), member, into);
+}
+
+/// Applies the scene's override of one part. Each stage finds the part anew, since it changes the templates.
+class Applying {
+ public:
+  Applying(ProjectDraft& draft, const Editing& scene, std::string address, SourceFile& prefab)
+      : draft_(draft),
+        scene_(scene),
+        address_(std::move(address)),
+        prefab_(draft.editing(prefab)),
+        prefix_(seenFrom(scene.view, part(), prefab)->prefix) {}
+
+  /// How much had to stay, and how much moved.
+  Error refusals;
+  std::size_t applied = 0;
+
+  Result<> run(const FieldPath& field) {
+    Result<> result = field.empty() || field == FieldPath{"children"} ? moveChildren() : Result<>{};
+    std::vector<OverrideValue> values = valuesAt(field);
+    // Removing the part comes last: nothing can be said of it after that.
+    std::ranges::stable_partition(values,
+                                  [](const OverrideValue& each) { return each.path[0] != "removed"; });
+    for (const OverrideValue& value : values) {
+      if (result) result = moveValue(value);
+    }
+    return result;
+  }
+
+ private:
+  Target part() const { return scene_.view.resolve(address_); }
+  Target targetIn(const SourceFile& file) const { return seenFrom(scene_.view, part(), file)->target; }
+
+  std::vector<OverrideValue> valuesAt(FieldPath field) const {
+    const Target target = part();
+    const Value own = scene_.view.document().value(target.def);
+    Value merged = Value::Object{};
+    for (const WrittenOverride& over : writtenOverrides(own)) {
+      if (resolvePart(*scene_.view.templateOf(target.def), over.address) == target.part)
+        mergeOverride(merged, *valueAt(own, over.at));
+    }
+    std::erase_if(merged.editMembers(), [&](const Value::Member& each) {
+      return !overrideTakesEffect(scene_.view, target, each.first);
+    });
+    if (field.size() == 1 && merged.find(rivalOf(field[0])) != nullptr) field[0] = rivalOf(field[0]);
+    std::vector<OverrideValue> values;
+    if (merged.size() > 0) listValues({}, merged, values);
+    std::erase_if(values, [&](const OverrideValue& each) {
+      const auto shared = static_cast<std::ptrdiff_t>(std::min(field.size(), each.path.size()));
+      return !std::equal(field.begin(), field.begin() + shared, each.path.begin());
+    });
+    return values;
+  }
+
+  /// Rewrites mentions from the scene's terms to the prefab's. `leaving` receives a reference that has none.
+  MentionVisitor translating(std::string& leaving, const std::map<DefId, std::string>& moving) const {
+    return [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
+      if (kind != Mention::Ref) {
+        text = rebased(text, scene_.view.document().path(), prefab_.view.document().path());
+        return;
+      }
+      const Target target = scene_.view.resolve(text);
+      const std::optional<SeenFrom> seen = seenFrom(scene_.view, target, prefab_.view.file());
+      if (target && moving.contains(target.def)) {
+        text = addressWithKey(scene_.view, target, moving.at(target.def));
+      } else if (seen && seen->prefix == prefix_) {
+        text = prefab_.view.address(seen->target);
+      } else {
+        leaving = text;
+      }
+    };
+  }
+
+  void refuse(const std::string& what, const std::string& target) {
+    refusals.diagnostics.push_back(
+        {Severity::Error, "ref-out-of-closure", scene_.view.locate(part()),
+         fmt::format("{} of {} refers to {}, which is not in {}, so it stays an override", what,
+                     quote(address_), quote(target), fileNameOf(prefab_.view.file().path))});
+  }
+
+  Result<> moveChildren() {
+    const Document& text = scene_.view.document();
+    const std::vector<DefId> children = scene_.view.childrenOf(part());
+    if (children.empty()) return {};
+    const std::map<DefId, std::string> keys = keysFor(text, children, prefab_.view.document());
+    const std::unique_ptr<Document> copy = emptyScene(text.path());
+    Result<> result;
+    const auto nothing = [](DefId /*def*/) {};
+    for (const DefId child : children) {
+      if (result) result = copyNode(text, child, *copy, {}).map(nothing);
+    }
+    std::string leaving;
+    if (result) result = rewriteMentions(*copy, translating(leaving, keys));
+    if (!leaving.empty()) refuse("a child", leaving);
+    if (!result || !leaving.empty()) return result;
+
+    result = takeKeys(*copy, text, keys, prefab_.view.document()).and_then([&] {
+      return relocate(draft_, scene_.view.file(), [&](Target target) -> std::optional<std::string> {
+        if (!keys.contains(target.def)) return std::nullopt;
+        return prefix_ + addressWithKey(scene_.view, target, keys.at(target.def));
+      });
+    });
+    const Place place = prefab_.view.placeUnder(targetIn(prefab_.view.file()));
+    for (DefId def = (*copy)[kFileDef].firstChild; result && def != kNoDef; def = (*copy)[def].next) {
+      result = prefab_.check(copy->wholeValue(def)).and_then([&] {
+        return copyNode(*copy, def, prefab_.document(), place).map(nothing);
+      });
+    }
+    for (const DefId child : children) {
+      if (result) result = scene_.document().remove(child);
+    }
+    applied += children.size();
+    draft_.settle();
+    return result;
+  }
+
+  /// From the scene, or without it, down to the file that uses the prefab.
+  Result<> eraseAbovePrefab(const FieldPath& path, bool inScene) {
+    std::vector<SourceFile*> files;
+    if (inScene) files.push_back(&scene_.view.file());
+    const Template* source = scene_.view.templateOf(part().def);
+    for (PartIndex index = part().part; source->file != &prefab_.view.file();) {
+      files.push_back(source->file);
+      const PartInfo& info = source->info[index];
+      index = info.inner;
+      source = source->entries[info.def].source.get();
+    }
+    // Inner files go first: whether an empty component can go depends on what they then say.
+    for (auto file = files.rbegin(); file != files.rend(); ++file) {
+      draft_.settle();
+      if (Result<> erased = eraseField(draft_.editing(**file), targetIn(**file), path); !erased)
+        return erased;
+    }
+    draft_.settle();
+    return {};
+  }
+
+  Result<> moveValue(const OverrideValue& each) {
+    Value over = nestedIn(each.path, each.value);
+    std::string leaving;
+    const std::map<DefId, std::string> none;
+    visitMentions(over, translating(leaving, none));
+    if (!leaving.empty()) {
+      refuse(dotted(each.path), leaving);
+      return {};
+    }
+    ++applied;
+    Result<> result;
+    const Fields& inner = scene_.view.innerFields(part());
+    if (each.path[0] == "components" && each.path.size() > 1 &&
+        (!inner.rare || inner.rare->components[each.path[1]].isNull())) {
+      // The scene starts this component afresh, whatever a file in between has taken off.
+      const FieldPath component{each.path[0], each.path[1]};
+      result = eraseField(prefab_, targetIn(prefab_.view.file()), component).and_then([&] {
+        return eraseAbovePrefab(component, false);
+      });
+    }
+    const Target target = targetIn(prefab_.view.file());
+    const bool ofNode = each.path[0] == "removed" && !isPart(target);
+    if (result && !ofNode) result = mergeFields(prefab_, target, over);
+    // An empty object says nothing of the values below it, so those of the files in between stay.
+    const bool empty = each.value.isObject() && each.value.size() == 0;
+    if (result) result = empty ? eraseField(scene_, part(), each.path) : eraseAbovePrefab(each.path, true);
+    if (result && ofNode && each.value.asBool()) result = prefab_.document().remove(target.def);
+    draft_.settle();
+    return result;
+  }
+
+  ProjectDraft& draft_;
+  const Editing& scene_;
+  std::string address_;
+  Editing prefab_;
+  /// The address of the prefab's instance, with a last "/".
+  std::string prefix_;
+};
+
+/// The file that defines the part; for a model's, the file that has the model node. Null when that is the
+/// scene.
+SourceFile* prefabOfPart(const FileView& view, Target part) {
+  if (const Home home = view.home(part); home.def != kNoDef) return home.file;
+  const Target model{part.def, view.templateOf(part.def)->info[part.part].owner};
+  return isPart(model) ? view.home(model).file : nullptr;
+}
+
+/// The part itself, or those of an instance that the scene overrides.
+std::vector<std::string> partsToApply(const FileView& view, Target target) {
+  if (isPart(target)) return {view.address(target)};
+  std::vector<std::string> addresses;
+  const Template* source = view.templateOf(target.def);
+  if (source == nullptr) return addresses;
+  std::set<PartIndex> parts;
+  for (const Override& over : view.document()[target.def].fields->instance->overrides)
+    parts.insert(resolvePart(*source, over.address));
+  parts.erase(kNoPart);
+  // The deepest come first, so that removing a part leaves no override below it stranded.
+  for (auto part = parts.rbegin(); part != parts.rend(); ++part)
+    addresses.push_back(view.address({target.def, *part}));
+  return addresses;
+}
+
+}  // namespace
+
+Result<Refactored> applyOverride(Scene scene, const std::string& address, const std::string& field,
+                                 const RefactorOptions& options) {
+  const auto opened = ProjectDraft::open(scene);
+  if (!opened) return fail(opened.error());
+  ProjectDraft& draft = **opened;
+  const Result<Editing> editing = draft.editing(scene.path());
+  const Result<Target> target =
+      editing.and_then([&](const Editing& file) { return file.require(address, true); });
+  if (!target) return fail(target.error());
+  const Location where = editing->view.locate(*target);
+
+  Error refusals;
+  std::size_t applied = 0;
+  for (const std::string& part : partsToApply(editing->view, *target)) {
+    SourceFile* prefab = prefabOfPart(editing->view, editing->view.resolve(part));
+    if (prefab == nullptr) {
+      return fail("bad-edit",
+                  quote(part) + " is a part of a model, and no prefab holds that; extract its node first",
+                  where);
+    }
+    if (const Result<Editing> writable = draft.editing(prefab->path); !writable)
+      return fail(writable.error());
+    Applying applying(draft, *editing, part, *prefab);
+    if (Result<> done = applying.run(field.empty() ? FieldPath{} : split(field, '.')); !done)
+      return fail(done.error());
+    applied += applying.applied;
+    std::ranges::move(applying.refusals.diagnostics, std::back_inserter(refusals.diagnostics));
+  }
+  if (applied == 0 && !refusals.diagnostics.empty()) return fail(std::move(refusals));
+  if (applied == 0) {
+    return fail("bad-edit",
+                fmt::format("this scene has no override of {}{} to apply",
+                            field.empty() ? "" : field + " of ", quote(address)),
+                where);
+  }
+  for (Diagnostic& stays : refusals.diagnostics)
+    draft.warn(std::move(stays.code), std::move(stays.message), std::move(stays.where));
+  return draft.finish("Apply " + address + " to its prefab", options);
+}
+
+}  // namespace diorama

@@ -1,0 +1,171 @@
+#include "project/refactor/file_mentions.hpp"
+
+#include <fmt/core.h>
+
+#include <cctype>
+
+#include "assets/gltf/file.hpp"
+#include "assets/gltf/uri.hpp"
+#include "assets/guids.hpp"
+#include "core/paths.hpp"
+#include "core/scanner.hpp"
+#include "core/text.hpp"
+#include "core/utf8.hpp"
+#include "project/pack/lua_strings.hpp"
+
+namespace diorama {
+namespace {
+
+Location placeInText(const std::string& file, std::string_view text, std::size_t offset) {
+  TextPosition position;
+  position.advance(text.substr(0, offset));
+  return {file, position.line, position.column};
+}
+
+/// Finds the strings at the given key paths, in which an array adds no segment.
+class PathScan {
+ public:
+  PathScan(std::string_view json, std::vector<FieldPath> wanted)
+      : scanner_(json, json.starts_with("\xEF\xBB\xBF") ? 3 : 0), wanted_(std::move(wanted)) {}
+
+  std::vector<PathMention> run() {
+    if (!scanner_.attempt([&] { value(false); })) found_.clear();
+    return std::move(found_);
+  }
+
+ private:
+  void value(bool inArray) {
+    const bool onTheWay = std::ranges::any_of(wanted_, [&](const FieldPath& path) {
+      return path.size() >= at_.size() && std::equal(at_.begin(), at_.end(), path.begin());
+    });
+    const char first = onTheWay ? scanner_.peek() : '\0';
+    if (first == '{') {
+      scanner_.members([&](std::string_view key, std::size_t /*at*/) {
+        at_.emplace_back(key);
+        value(false);
+        at_.pop_back();
+      });
+    } else if (first == '[' && !inArray && !at_.empty()) {
+      scanner_.items([&] { value(true); });
+    } else if (first == '"' && std::ranges::count(wanted_, at_) > 0) {
+      std::string scratch;
+      const std::size_t begin = scanner_.offset();
+      std::string text(scanner_.string(scratch));
+      found_.push_back({begin, scanner_.offset(), std::move(text), {}});
+    } else {
+      scanner_.skip();
+    }
+  }
+
+  Scanner scanner_;
+  std::vector<FieldPath> wanted_;
+  FieldPath at_;
+  std::vector<PathMention> found_;
+};
+
+std::string_view jsonOfFile(const std::string& path, std::string_view bytes) {
+  if (!isModelName(path)) return bytes;
+  const Result<GltfChunks> chunks = splitGltf(bytes, path);
+  return chunks ? chunks->json : std::string_view();
+}
+
+std::vector<PathMention> mentionsIn(const ProjectDraft& draft, const std::string& path,
+                                    std::string_view json) {
+  if (fileNameOf(path) == kProjectFileName) return PathScan(json, {{"plugins"}}).run();
+  if (!isModelName(path)) {
+    // Any JSON file may have such keys; in a material they lead to files.
+    std::vector<PathMention> mentions = PathScan(json, {{"map"}, {"base"}}).run();
+    std::erase_if(mentions, [&](const PathMention& mention) {
+      return !draft.files().read(pathBeside(path, mention.path));
+    });
+    return mentions;
+  }
+  std::vector<PathMention> mentions =
+      PathScan(json, {FieldPath{"buffers", "uri"}, FieldPath{"images", "uri"}}).run();
+  std::erase_if(mentions, [](const PathMention& mention) { return !uriScheme(mention.path).empty(); });
+  for (PathMention& mention : mentions) mention.path = percentDecoded(mention.path);
+  return mentions;
+}
+
+std::string pathAsUri(std::string_view path) {
+  std::string uri;
+  for (const char c : path) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool plain = std::isalnum(byte) != 0 || std::string_view("-._~/").find(c) != std::string_view::npos;
+    uri += plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
+  }
+  return uri;
+}
+
+void putLength(std::string& bytes, std::size_t at, std::size_t length) {
+  for (std::size_t i = 0; i < 4; ++i) bytes[at + i] = static_cast<char>(length >> (8 * i));
+}
+
+/// A GLB with another JSON chunk.
+std::string withJsonChunk(const std::string& glb, std::size_t oldSize, std::string json) {
+  constexpr std::size_t kFileLengthAt = 8, kChunkLengthAt = 12, kJsonAt = 20;
+  const auto padded = [](std::size_t size) { return (size + 3) / 4 * 4; };
+  json.resize(padded(json.size()), ' ');
+  std::string bytes = glb;
+  bytes.replace(kJsonAt, padded(oldSize), json);
+  putLength(bytes, kFileLengthAt, bytes.size());
+  putLength(bytes, kChunkLengthAt, json.size());
+  return bytes;
+}
+
+}  // namespace
+
+std::vector<MentioningFile> mentioningFiles(const ProjectDraft& draft) {
+  std::vector<MentioningFile> files;
+  for (const std::string& path : draft.listing()) {
+    const bool other =
+        isModelName(path) || (hasExtension(path, ".json") && draft.library().find(path) == nullptr);
+    const Result<std::string> bytes = other ? draft.files().read(path) : std::string();
+    if (!other || !bytes) continue;
+    const std::string_view json = jsonOfFile(path, *bytes);
+    std::vector<PathMention> mentions = mentionsIn(draft, path, json);
+    for (PathMention& mention : mentions) {
+      mention.where = bytes->starts_with("glTF") ? Location{path} : placeInText(path, json, mention.begin);
+    }
+    if (!mentions.empty()) files.push_back({path, std::move(mentions)});
+  }
+  return files;
+}
+
+Result<std::string> withMentions(const ProjectDraft& draft, const MentioningFile& file,
+                                 std::span<const std::string> paths) {
+  return draft.files().read(file.path).map([&](const std::string& bytes) {
+    const std::string_view old = jsonOfFile(file.path, bytes);
+    std::string json(old);
+    for (std::size_t i = paths.size(); i-- > 0;) {
+      const PathMention& mention = file.mentions[i];
+      if (paths[i] == mention.path) continue;
+      json.replace(mention.begin, mention.end - mention.begin,
+                   quote(isModelName(file.path) ? pathAsUri(paths[i]) : paths[i]));
+    }
+    return bytes.starts_with("glTF") ? withJsonChunk(bytes, old.size(), std::move(json)) : json;
+  });
+}
+
+std::vector<ScriptString> scriptStrings(const ProjectDraft& draft) {
+  std::vector<ScriptString> strings;
+  for (const std::string& path : draft.listing()) {
+    const std::string source = hasExtension(path, ".lua") ? draft.files().read(path).value_or("") : "";
+    TextPosition position;
+    std::size_t counted = 0;
+    std::size_t from = 0;
+    for (std::string& text : luaStrings(source)) {
+      // One that is written with escapes is not found, and gets the place of the one before it.
+      const std::size_t at = std::min(source.find(text + '"', from), source.find(text + '\'', from));
+      if (at != std::string::npos) {
+        position.advance(std::string_view(source).substr(counted, at - counted));
+        counted = at;
+        from = at + text.size();
+      }
+      if (!text.empty()) strings.push_back({std::move(text), {path, position.line, position.column}});
+    }
+  }
+  return strings;
+}
+
+}  // namespace diorama

@@ -1,0 +1,84 @@
+/// A private copy of a project's scenes, in which a refactoring is worked out before anything is written.
+#pragma once
+
+#include <diorama/refactor.hpp>
+#include <map>
+#include <memory>
+
+#include "edit/addresses.hpp"
+#include "edit/editing.hpp"
+
+namespace diorama {
+
+class ProjectDraft {
+ public:
+  /// Reads every scene below `root`, those in `named`, those that the workspace has open, and all that they
+  /// use; unsaved edits count. Fails if one does not parse, unless `problems` is there to hear of it.
+  static Result<std::unique_ptr<ProjectDraft>> open(Workspace& workspace, const std::string& root,
+                                                    std::span<const std::string> named,
+                                                    Diagnostics* problems = nullptr);
+  /// For the project of an open scene.
+  static Result<std::unique_ptr<ProjectDraft>> open(Scene scene);
+  ProjectDraft(Workspace& workspace, std::string root);
+
+  const std::string& root() const { return root_; }
+  const FileSource& files() const { return library().assets().files(); }
+  /// Every file below the root.
+  const std::vector<std::string>& listing() const { return listing_; }
+  /// Each has a document.
+  const std::vector<SourceFile*>& scenes() const { return scenes_; }
+  /// The file itself, and the scenes that use it at any depth.
+  std::vector<SourceFile*> usersOf(SourceFile& file) const;
+  Library& library() const { return world_.state().library; }
+  /// One of the `named` files, or `read-only` for a pack or a model.
+  Result<Editing> editing(const std::string& path);
+  Editing editing(SourceFile& file) { return {changes_, {library(), file}, {}}; }
+  FileView view(SourceFile& file) const { return {library(), file}; }
+  Changeset& changes() { return changes_; }
+  /// Brings the templates up to date with the splices so far. Targets that name parts go stale.
+  void settle() { changes_.commit({}); }
+
+  void warn(std::string code, std::string message, Location where);
+  /// For a file that is not among `scenes`.
+  void write(const std::string& path, std::string bytes) { written_[path] = std::move(bytes); }
+  /// After all writes, which use the paths from before it.
+  void move(const std::string& from, const std::string& to) { moves_.push_back({from, to, {}, {}}); }
+
+  /// Lists what changed, and unless it is a dry run makes it so, on disk and in the workspace.
+  Result<Refactored> finish(std::string label, const RefactorOptions& options);
+
+ private:
+  Result<> load(std::span<const std::string> named, Diagnostics* problems);
+
+  Workspace& real_;
+  std::string root_;
+  World world_;
+  Workspace workspace_{world_};
+  Changeset changes_{workspace_.state()};
+  std::vector<std::string> listing_;
+  std::vector<SourceFile*> scenes_;
+  std::map<std::string, std::string> written_;
+  std::vector<FileChange> moves_;
+  Diagnostics notes_;
+};
+
+/// The project of any file. With nothing to mark one, a path that leads down from the working folder has
+/// that for its root.
+std::string projectOfFile(Workspace& workspace, const std::string& path);
+
+/// A change to one file, as the disk and as an open document take it.
+struct PlannedChange {
+  FileChange file;
+  /// For a scene that stays where it is.
+  std::optional<std::string> sceneText;
+};
+
+/// Changes the disk and the open documents, as one undo step.
+Result<> carryOut(Workspace& workspace, const std::string& root, std::span<const PlannedChange> plan,
+                  std::string label);
+
+/// Where a file is after `from`, which may be a folder, has gone to `to`; nothing when it stays.
+std::optional<std::string> pathAfterMove(const std::string& path, const std::string& from,
+                                         const std::string& to);
+
+}  // namespace diorama

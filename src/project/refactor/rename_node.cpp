@@ -1,0 +1,37 @@
+#include "core/text.hpp"
+#include "project/refactor/relocation.hpp"
+
+namespace diorama {
+
+Result<Refactored> renameNode(Scene scene, const std::string& address, const std::string& key,
+                              const RefactorOptions& options) {
+  const auto opened = ProjectDraft::open(scene);
+  if (!opened) return fail(opened.error());
+  ProjectDraft& draft = **opened;
+  const Result<Editing> from = draft.editing(scene.path());
+  const Result<Target> target =
+      from.and_then([&](const Editing& editing) { return editing.require(address, true); });
+  if (!target) return fail(target.error());
+  const Home home = from->view.home(*target);
+  if (home.def == kNoDef) {
+    return fail("bad-edit",
+                quote(address) + " is a part of a model; rename it in the program that made the model",
+                {home.file->path});
+  }
+  const Result<Editing> editing = draft.editing(home.file->path);
+  if (!editing) return fail(editing.error());
+
+  const std::string former((*home.file->document)[home.def].key);
+  const SourceFile* open = scene.workspace().state().library().find(home.file->path);
+  if (open != nullptr && open->record) editing->record().freshKeys = open->record->freshKeys;
+  if (Result<> renamed = renameNode(*editing, home.def, key, draft.usersOf(*home.file)); !renamed)
+    return fail(renamed.error());
+  if (key != former) {
+    warnOfScripts(draft, [&](const std::string& /*script*/, const std::string& text) {
+      return hasSegment(text, former);
+    });
+  }
+  return draft.finish(Edit::rename(former, key).label(), options);
+}
+
+}  // namespace diorama

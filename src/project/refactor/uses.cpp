@@ -1,0 +1,104 @@
+#include "assets/guids.hpp"
+#include "core/paths.hpp"
+#include "project/refactor/file_mentions.hpp"
+#include "project/refactor/relocation.hpp"
+
+namespace diorama {
+namespace {
+
+Use::Kind useKindOf(Mention mention) {
+  if (mention == Mention::Prefab) return Use::Kind::Prefab;
+  return mention == Mention::Model ? Use::Kind::Model : Use::Kind::File;
+}
+
+std::vector<Use> usesOfFile(const ProjectDraft& draft, const std::string& file) {
+  const std::string identity = draft.files().identity(file);
+  std::map<std::string, bool> known;
+  const auto names = [&](const std::string& holder, const std::string& written) {
+    const auto [entry, isNew] = known.try_emplace(pathBeside(holder, written));
+    if (isNew) entry->second = draft.files().identity(entry->first) == identity;
+    return entry->second;
+  };
+  std::vector<Use> uses;
+  for (const SourceFile* scene : draft.scenes()) {
+    Document& document = *scene->document;
+    for (DefId def = kFileDef; def != kNoDef; def = document.nextBelow(def)) {
+      (void)rewriteMentions(document, def, [&](Mention kind, const FieldPath& at, const std::string& text) {
+        if (kind == Mention::Ref || !names(scene->path, text)) return;
+        uses.push_back({useKindOf(kind), document.locate(def, at), std::string(document[def].key), text});
+      });
+    }
+  }
+  for (const MentioningFile& other : mentioningFiles(draft)) {
+    for (const PathMention& mention : other.mentions) {
+      if (names(other.path, mention.path)) uses.push_back({Use::Kind::File, mention.where, "", mention.path});
+    }
+  }
+  for (const ScriptString& literal : scriptStrings(draft)) {
+    if (names(literal.where.file, literal.text))
+      uses.push_back({Use::Kind::Script, literal.where, "", literal.text});
+  }
+  return uses;
+}
+
+/// Whether a start of the address leads to the node of `file`, or to the part of that model, named `key`.
+bool passesThrough(const FileView& view, const std::string& address, const SourceFile& file, DefId def,
+                   const std::string& key) {
+  std::string start;
+  for (const std::string& segment : split(address, '/')) {
+    const Target target = view.resolve(start += segment);
+    start += '/';
+    if (!target || view.home(target).file != &file || view.home(target).def != def) continue;
+    if (!file.isModel) return true;
+    const Target model{target.def, view.templateOf(target.def)->info[target.part].owner};
+    if (view.address(target) == view.address(model) + "/" + key) return true;
+  }
+  return false;
+}
+
+Result<std::vector<Use>> usesOfNode(ProjectDraft& draft, const std::string& path, const std::string& key) {
+  std::vector<Use> uses;
+  SourceFile* file = draft.library().find(path, isModelName(path));
+  if (file == nullptr) return uses;
+  if (file->failure) return fail(*file->failure);
+  Home home{file, kNoDef};
+  if (!file->isModel) {
+    const Editing editing = draft.editing(*file);
+    const Result<DefId> def = editing.requireOwn(key, "looked for");
+    if (!def) return fail(def.error());
+    home.def = *def;
+  }
+  for (SourceFile* user : draft.usersOf(*file)) {
+    const FileView view = draft.view(*user);
+    for (const AddressUse& use : addressUses(view.document(), anyAddress, user != file)) {
+      if (!passesThrough(view, use.address, *file, home.def, key)) continue;
+      uses.push_back({use.isOverride ? Use::Kind::Override : Use::Kind::Reference,
+                      view.document().locate(use.def, use.at), std::string(view.document()[use.def].key),
+                      use.isOverride ? use.at.back() : use.address});
+    }
+  }
+  for (const ScriptString& literal : scriptStrings(draft)) {
+    if (hasSegment(literal.text, key)) uses.push_back({Use::Kind::Script, literal.where, "", literal.text});
+  }
+  return uses;
+}
+
+}  // namespace
+
+Result<std::vector<Use>> findUses(Workspace& workspace, const std::string& file, const std::string& key,
+                                  Diagnostics* problems) {
+  const std::string path = normalPath(file);
+  const bool isScene = !key.empty() && !isModelName(path);
+  Diagnostics unheard;
+  const auto draft = ProjectDraft::open(workspace, projectOfFile(workspace, path), {&path, isScene ? 1U : 0U},
+                                        problems != nullptr ? problems : &unheard);
+  if (!draft) return fail(draft.error());
+  if (!key.empty()) return usesOfNode(**draft, path, key);
+  std::vector<Use> uses = usesOfFile(**draft, path);
+  // Those who name a file that is gone are worth listing; a slip of the name should not look unused.
+  const Result<std::string> bytes = uses.empty() ? (*draft)->files().read(path) : std::string();
+  if (!bytes && bytes.error().first().code == "missing-file") return fail(bytes.error());
+  return uses;
+}
+
+}  // namespace diorama

@@ -1,0 +1,105 @@
+#include "edit/edit_fixture.hpp"
+#include "support/program.hpp"
+
+namespace diorama::test {
+namespace {
+
+using testing::HasSubstr;
+
+class ChangeCommands : public ProgramTest {
+ protected:
+  ChangeCommands() {
+    folder.write("lamp.scene.json", kLampText);
+    folder.write("fox.gltf", triangleModel(1));
+    folder.write(street, kStreetText);
+  }
+
+  Value nodes() const { return json(folder.read(street))["nodes"]; }
+
+  const std::string street = "street.scene.json";
+};
+
+TEST_F(ChangeCommands, SetAndUnsetTouchOnlyTheirText) {
+  succeed({"set", street, "lamp2/arm", "position.1", "-6"});
+  EXPECT_EQ(folder.read(street), replaced(kStreetText, "[0, 5, 0]", "[0, -6, 0]"));
+  succeed({"set", street, "lamp1/bulb", "material.color", "#fc0"});
+  EXPECT_EQ(nodes()["lamp1"]["overrides"], json(R"({"bulb": {"material": {"color": "#fc0"}}})"));
+  succeed({"unset", street, "lamp1/bulb", "material.color"});
+  succeed({"set", street, "lamp2/arm", "position", "[0, 5, 0]"});
+  EXPECT_EQ(folder.read(street), kStreetText);
+}
+
+TEST_F(ChangeCommands, NodesAreAddedCopiedMovedAndRemoved) {
+  succeed({"add", street, "crate", R"({"position": [1, 0, 0]})", "--parent", "route", "--index", "0"});
+  EXPECT_EQ(nodes()["route"]["children"].members()[0].first, "crate");
+  EXPECT_EQ(succeed({"duplicate", street, "crate"}).out, "crate2\n");
+  succeed({"move", street, "crate2", "--keep-world"});
+  EXPECT_EQ(nodes()["crate2"]["position"].text(), "[1, 0, 10]");
+  succeed({"remove", street, "crate"});
+  succeed({"remove", street, "crate2"});
+  EXPECT_EQ(folder.read(street), kStreetText);
+}
+
+TEST_F(ChangeCommands, PatchEditsPrefabsTooAndPrintsTheLiveWorld) {
+  folder.write("ops.jsonl",
+               R"({"op": "set", "file": "lamp.scene.json", "address": "arm", "field": "scale", "value": 2}
+{"op": "remove", "address": "route"}
+
+{"op": "undo"}
+{"op": "rename", "key": "lamp1", "to": "first"}
+)");
+  const std::string live = succeed({"patch", street, "ops.jsonl", "--query"}).out;
+  EXPECT_THAT(live, HasSubstr("first/bulb"));
+  EXPECT_EQ(live, succeed({"query", street}).out);
+  EXPECT_THAT(folder.read("lamp.scene.json"), HasSubstr("\"scale\": 2"));
+}
+
+TEST_F(ChangeCommands, AFailedPatchNamesItsLineAndWritesNothing) {
+  folder.write("ops.jsonl", R"({"op": "remove", "file": "lamp.scene.json", "address": "arm"}
+{"op": "remove", "address": "lamp1/arm"})");
+  const Outcome outcome = run({"patch", street, "ops.jsonl"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("ops.jsonl:2:1: error[unknown-address]"));
+  EXPECT_EQ(folder.read("lamp.scene.json"), kLampText);
+}
+
+TEST_F(ChangeCommands, TwoProcessesSaveTheSameBytesAndAModelOnlyAddsLines) {
+  succeed({"save", street, "-o", "a.scene.json"});
+  succeed({"save", "a.scene.json", "-o", "b.scene.json"});
+  EXPECT_EQ(folder.read("b.scene.json"), kStreetText);
+  succeed({"add", "b.scene.json", "fox", R"({"model": "fox.gltf"})", "--index", "1"});
+  EXPECT_EQ(
+      folder.read("b.scene.json"),
+      replaced(kStreetText, "    \"lamp2\"", "    \"fox\": { \"model\": \"fox.gltf\" },\n    \"lamp2\""));
+}
+
+TEST_F(ChangeCommands, SaveKeepsWhatPlayedAndRefusesACycle) {
+  succeed({"set", street, "lamp1/arm", "components.Spin", "{}"});
+  succeed({"save", street, "-o", "played.scene.json", "--frames", "60"});
+  EXPECT_EQ(succeed({"query", "played.scene.json"}).out, succeed({"query", street, "--frames", "60"}).out);
+  const Outcome cycle = run({"save", street, "--root", "lamp1", "-o", "lamp.scene.json"});
+  EXPECT_EQ(cycle.status, 1);
+  EXPECT_THAT(cycle.err, HasSubstr("lamp.scene.json -> lamp.scene.json"));
+  EXPECT_EQ(folder.read("lamp.scene.json"), kLampText);
+}
+
+TEST_F(ChangeCommands, RefactoringsReachTheProjectFromTheWorkingFolder) {
+  EXPECT_THAT(succeed({"rename", "lamp.scene.json", "arm", "limb", "--dry-run"}).out,
+              HasSubstr("+++ street.scene.json"));
+  EXPECT_EQ(folder.read(street), kStreetText);
+  succeed({"rename", "lamp.scene.json", "arm", "limb"});
+  succeed({"check", ".", "--fix", "--prune"});
+  EXPECT_EQ(folder.read("lamp.scene.json"), replaced(kLampText, "\"arm\"", "\"limb\""));
+  succeed({"mv", "lamp.scene.json", "props/"});
+  EXPECT_EQ(
+      succeed({"uses", "props/lamp.scene.json", "limb", "--json"}).jsonLines().at(0)["written"].asString(),
+      "pole/limb");
+  succeed({"apply", street, "lamp2"});
+  succeed({"extract", street, "route", "-o", "props/route.scene.json"});
+  EXPECT_EQ(succeed({"query", street, "route/corner"}).json()["worldPosition"].text(), "[5, 0, 10]");
+  succeed({"unpack", street, "lamp1"});
+  EXPECT_EQ(succeed({"query", street, "limb"}).json()["worldPosition"].text(), "[2.5, 5, 0]");
+}
+
+}  // namespace
+}  // namespace diorama::test
