@@ -22,6 +22,7 @@ const std::map<std::string, std::string> kPublicHeaders{
     {"project", "export merge pack refactor starter"},
     {"script", "script"},
     {"render", "batches picture renderer"},
+    {"bridge", "bridge"},
 };
 
 /// Libraries that only one part of the project may include, by how their headers' names start.

@@ -1,0 +1,60 @@
+/// Serves a game's state and picture to browsers over a WebSocket. docs/bridge.md has the protocol.
+#pragma once
+
+#include <cstddef>
+#include <diorama/result.hpp>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace diorama {
+
+class Game;
+
+struct ServerOptions {
+  /// The address to listen on. The connection is not encrypted, so think before you leave loopback.
+  std::string host = "127.0.0.1";
+  /// 0 picks a free one.
+  int port = 0;
+  /// A folder to serve as web pages. Without one, `/` is a page that shows the picture.
+  std::string staticFolder{};
+  /// Pages from these origins, such as "http://localhost:5173", may connect too.
+  std::vector<std::string> origins{};
+  /// A client's edits can name no file outside this folder. When empty, it is the first scene's project.
+  std::string project{};
+};
+
+/// ```
+/// auto server = Server::start(game);
+/// std::puts(server->url().c_str());
+/// while (running) {
+///   server->poll();
+///   game.step();
+/// }
+/// ```
+/// The network has a thread of its own, and the game never waits for it. The game must outlive the server.
+class Server {
+ public:
+  /// Fails with `listen`, or with `missing-file` for the static folder.
+  static Result<Server> start(Game& game, ServerOptions options = {});
+  Server(Server&& other) noexcept;
+  Server& operator=(Server&& other) noexcept;
+  ~Server();
+
+  /// Such as `http://127.0.0.1:40123/?token=…`. Whoever has it can watch and edit the game.
+  std::string url() const;
+  int port() const;
+  std::size_t clients() const;
+
+  /// Carries out what clients have asked, and draws the pictures that they wait for. Call it between
+  /// frames, on the game's thread. Changes go out by themselves at the end of each frame.
+  void poll();
+
+ private:
+  struct State;
+  explicit Server(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace diorama

@@ -1,0 +1,32 @@
+/// Draws the game for the clients that want its picture.
+#pragma once
+
+#include <chrono>
+#include <diorama/renderer.hpp>
+#include <span>
+
+#include "bridge/session.hpp"
+
+namespace diorama::bridge {
+
+/// It draws only after a change, at most thirty times a second, and for at most half of the game's time.
+class Projector {
+ public:
+  explicit Projector(Game& game) : game_(game) {}
+
+  /// Draws one picture if one is due, for all the clients that wait for that size.
+  void show(std::span<Session> sessions);
+
+ private:
+  void noteChanges();
+  Result<std::string> draw(int width, int height);
+
+  Game& game_;
+  std::optional<Renderer> renderer_;
+  ChangeCursor cursor_;
+  View view_;
+  std::uint64_t state_ = 1;
+  std::chrono::steady_clock::time_point restUntil_;
+};
+
+}  // namespace diorama::bridge

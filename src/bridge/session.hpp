@@ -1,0 +1,59 @@
+/// One client: its subscriptions, and what it has been sent.
+#pragma once
+
+#include <set>
+
+#include "bridge/topics.hpp"
+#include "bridge/transport.hpp"
+
+namespace diorama::bridge {
+
+/// The picture that a client wants.
+struct PictureWish {
+  int width = 0;
+  int height = 0;
+  /// Which state of the scene it last got; 0 for none.
+  std::uint64_t shown = 0;
+};
+
+class Session {
+ public:
+  Session(std::shared_ptr<Channel> channel, Game& game, Topics& topics);
+
+  Channel& channel() const { return *channel_; }
+  PictureWish& picture() { return picture_; }
+
+  /// Carries out waiting messages, for a few milliseconds at most.
+  void receive(const std::string& project);
+  /// Sends what changed as one message, then the replies. While the client is behind it sends nothing,
+  /// and the next message covers all that it missed.
+  void flush();
+  /// A reply, or with a null id an error that answers no request.
+  void reply(const Value& id, const Result<Value>& result);
+  /// Lets go of the keys that the client holds down.
+  void releaseKeys();
+
+ private:
+  struct Watched {
+    std::shared_ptr<Topic> topic;
+    Reading sent;
+  };
+
+  Result<Value> handle(const Value& message, const std::string& project);
+  Result<Value> subscribe(const Value& message);
+  Result<Value> wishForPicture(const Value& message);
+  Result<> noteKeys(const Value& message);
+
+  std::shared_ptr<Channel> channel_;
+  Game* game_;
+  Topics* topics_;
+  std::map<std::int64_t, Watched> watched_;
+  /// The Topics::version that the client has been told of; unset when a snapshot is due.
+  std::optional<std::uint64_t> told_;
+  std::vector<std::string> replies_;
+  std::size_t replyBytes_ = 0;
+  PictureWish picture_;
+  std::set<std::string> keysDown_;
+};
+
+}  // namespace diorama::bridge

@@ -1,0 +1,149 @@
+#include "bridge/site.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <filesystem>
+#include <optional>
+
+#include "core/disk.hpp"
+#include "core/paths.hpp"
+
+namespace diorama::bridge {
+namespace {
+
+constexpr std::string_view kHtml = "text/html; charset=utf-8";
+
+constexpr std::string_view kViewerPage = R"(<!doctype html>
+<meta charset="utf-8"><title>Diorama</title>
+<body style="margin:0;height:100vh;display:grid;place-items:center;background:#20242b;color:#ccc;font:16px sans-serif">
+<img alt="Waiting for the picture" style="max-width:100vw;max-height:100vh">
+<script>
+const image = document.querySelector("img");
+const socket = new WebSocket(`ws://${location.host}/ws${location.search}`);
+const stop = (reason) => { image.removeAttribute("src"); image.alt = reason; };
+socket.onopen = () => socket.send(JSON.stringify({ type: "picture", width: 1280, height: 720 }));
+socket.onclose = () => stop("Not connected. Open the URL that the server printed, with its token.");
+socket.onmessage = ({ data }) => {
+  if (typeof data === "string") return JSON.parse(data).error && stop(JSON.parse(data).error.message);
+  URL.revokeObjectURL(image.src);
+  image.src = URL.createObjectURL(data);
+};
+</script>
+)";
+
+std::string_view mediaTypeOf(std::string_view path) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 13> kTypes{{
+      {".html", kHtml},
+      {".js", "text/javascript"},
+      {".mjs", "text/javascript"},
+      {".css", "text/css"},
+      {".json", "application/json"},
+      {".svg", "image/svg+xml"},
+      {".png", "image/png"},
+      {".jpg", "image/jpeg"},
+      {".jpeg", "image/jpeg"},
+      {".webp", "image/webp"},
+      {".woff2", "font/woff2"},
+      {".wasm", "application/wasm"},
+      {".txt", "text/plain; charset=utf-8"},
+  }};
+  const auto* found =
+      std::ranges::find_if(kTypes, [&](const auto& type) { return hasExtension(path, type.first); });
+  return found != kTypes.end() ? found->second : "application/octet-stream";
+}
+
+std::optional<std::string> percentDecoded(std::string_view text) {
+  std::string decoded;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    auto byte = static_cast<unsigned char>(text[i]);
+    if (byte == '%') {
+      const char* digits = text.data() + i + 1;
+      if (i + 2 >= text.size() || std::from_chars(digits, digits + 2, byte, 16).ptr != digits + 2)
+        return std::nullopt;
+      i += 2;
+    }
+    if (byte == 0) return std::nullopt;
+    decoded += static_cast<char>(byte);
+  }
+  return decoded;
+}
+
+bool isLoopbackName(std::string_view name) {
+  const bool numeric = name.find_first_not_of("0123456789.") == std::string_view::npos;
+  return name == "localhost" || name == "::1" || name == "[::1]" || (numeric && name.starts_with("127."));
+}
+
+std::string_view withoutPort(std::string_view host) {
+  return host.ends_with(']') ? host : host.substr(0, host.rfind(':'));
+}
+
+}  // namespace
+
+Result<Site> Site::make(const ServerOptions& options) {
+  Site site;
+  std::array<std::uint64_t, 2> secret{};
+  if (getentropy(secret.data(), sizeof secret) != 0) return fail("listen", "the system gave no random token");
+  site.token_ = fmt::format("{:016x}{:016x}", secret[0], secret[1]);
+  site.origins_ = options.origins;
+  site.loopback_ = isLoopbackName(options.host);
+  if (options.staticFolder.empty()) return site;
+  std::error_code error;
+  if (!std::filesystem::is_directory(options.staticFolder, error)) {
+    return fail("missing-file", "there is no such folder to serve", {options.staticFolder});
+  }
+  site.folder_ = std::filesystem::canonical(options.staticFolder, error) / "";
+  return site;
+}
+
+bool Site::hasToken(std::string_view query) const {
+  const std::string fields = "&" + std::string(query) + "&";
+  const std::string wanted = "&token=" + token_ + "&";
+  const std::size_t at = fields.find("&token=");
+  if (at == std::string::npos || fields.size() - at < wanted.size()) return false;
+  // Every character is compared, so that the time taken tells nothing.
+  int difference = 0;
+  for (std::size_t i = 0; i < wanted.size(); ++i) difference |= fields[at + i] ^ wanted[i];
+  return difference == 0;
+}
+
+Response Site::admit(const Request& request, std::string_view query) const {
+  if (!hasToken(query)) return {403, "The token is missing or wrong. Use the URL that the server printed.\n"};
+  const bool known = request.origin.empty() || request.origin == "http://" + std::string(request.host) ||
+                     std::ranges::find(origins_, request.origin) != origins_.end();
+  if (!known) return {403, "Pages from this origin may not connect. Name it with --origin.\n"};
+  return request.wantsSocket ? Response{101} : Response{426, "This address takes a WebSocket.\n"};
+}
+
+Response Site::file(std::string_view path) const {
+  if (folder_.empty() && path == "/") return {200, std::string(kViewerPage), kHtml};
+  const std::optional<std::string> name = percentDecoded(path);
+  // No segment may start with a dot, which keeps out `..` and hidden files alike.
+  if (!folder_.empty() && name && name->starts_with('/') && name->find("/.") == std::string::npos) {
+    std::error_code error;
+    std::filesystem::path found = folder_ + *name;
+    if (std::filesystem::is_directory(found, error)) found /= "index.html";
+    const std::string real = std::filesystem::canonical(found, error);
+    if (!error && real.starts_with(folder_)) {
+      if (Result<std::string> bytes = readFile(real))
+        return {200, std::move(*bytes), mediaTypeOf(found.native())};
+    }
+  }
+  return {404, "There is no such page.\n"};
+}
+
+Response Site::answer(const Request& request) const {
+  if (request.method != "GET") return {405, "Only GET is served.\n"};
+  // A page elsewhere can point a name of its own at this machine, but cannot make that name "localhost".
+  if (loopback_ && !isLoopbackName(withoutPort(request.host)))
+    return {403, "This server answers to localhost only.\n"};
+  const std::size_t mark = std::min(request.target.find('?'), request.target.size());
+  const std::string_view path = request.target.substr(0, mark);
+  if (path != "/ws") return file(path);
+  return admit(request, request.target.substr(std::min(mark + 1, request.target.size())));
+}
+
+}  // namespace diorama::bridge
