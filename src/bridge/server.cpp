@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <chrono>
 #include <diorama/bridge.hpp>
 #include <diorama/plugin.hpp>
 
@@ -12,8 +13,8 @@ struct Server::State {
   State(Game& served, ServerOptions given)
       : game(served), options(std::move(given)), topics(served), projector(served) {}
 
-  void flush() {
-    for (bridge::Session& session : sessions) session.flush();
+  void flush(bool withReplies) {
+    for (bridge::Session& session : sessions) session.flush(withReplies);
   }
 
   Game& game;
@@ -25,6 +26,7 @@ struct Server::State {
   std::vector<bridge::Session> sessions;
   Subscription frames;
   std::uint64_t frameAtLastPoll = 0;
+  std::chrono::steady_clock::time_point lastSeenRunning;
 };
 
 Server::Server(std::unique_ptr<State> state) : state_(std::move(state)) {}
@@ -40,7 +42,7 @@ Result<Server> Server::start(Game& game, ServerOptions options) {
   auto transport = bridge::Transport::listen(state->options.host, state->options.port, std::move(*site));
   if (!transport) return fail(transport.error());
   state->transport = std::move(*transport);
-  state->frames = game.onFrame([&held = *state](std::uint64_t) { held.flush(); });
+  state->frames = game.onFrame([&held = *state](std::uint64_t) { held.flush(true); });
   return Server(std::move(state));
 }
 
@@ -65,8 +67,13 @@ void Server::poll() {
     state.options.project = findProject(game.world().path());
   }
   state.topics.pollForeignWorlds();
-  // While the game runs no frames, foreign worlds and requests are still served.
-  if (std::exchange(state.frameAtLastPoll, game.frame()) == game.frame()) state.flush();
+  // Between frames, foreign worlds are still served. Replies wait for a frame, unless the game has stopped.
+  const auto now = std::chrono::steady_clock::now();
+  if (std::exchange(state.frameAtLastPoll, game.frame()) == game.frame()) {
+    state.flush(now - state.lastSeenRunning > std::chrono::milliseconds(250));
+  } else {
+    state.lastSeenRunning = now;
+  }
   state.projector.show(state.sessions);
   for (bridge::Session& session : state.sessions) session.receive(state.options.project);
   std::erase_if(state.sessions, [](bridge::Session& session) {

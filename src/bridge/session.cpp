@@ -115,7 +115,7 @@ void Session::reply(const Value& id, const Result<Value>& result) {
   replyBytes_ += replies_.emplace_back(message.text()).size();
 }
 
-void Session::flush() {
+void Session::flush(bool withReplies) {
   if ((told_ == topics_->version() && replies_.empty()) || channel_->congested()) return;
   told_ = topics_->version();
   std::string changes;
@@ -129,6 +129,7 @@ void Session::flush() {
     channel_->sendText(
         fmt::format(R"({{"type": "update", "frame": {}, "changes": [{}]}})", game_->frame(), changes));
   }
+  if (!withReplies) return;
   for (std::string& text : std::exchange(replies_, {})) channel_->sendText(std::move(text));
   replyBytes_ = 0;
 }

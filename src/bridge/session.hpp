@@ -25,9 +25,9 @@ class Session {
 
   /// Carries out waiting messages, for a few milliseconds at most.
   void receive(const std::string& project);
-  /// Sends what changed as one message, then the replies. While the client is behind it sends nothing,
-  /// and the next message covers all that it missed.
-  void flush();
+  /// Sends what changed as one message, then the replies if asked to. While the client is behind it sends
+  /// nothing, and the next message covers all that it missed.
+  void flush(bool withReplies);
   /// A reply, or with a null id an error that answers no request.
   void reply(const Value& id, const Result<Value>& result);
   /// Lets go of the keys that the client holds down.

@@ -1,0 +1,174 @@
+import { Connection, socketUrl } from "./connection.js";
+import { type Outcome, type Read, type Selection, TrackedSelection } from "./selection.js";
+import { LINGER_MS, type TopicChange, Topics } from "./topics.js";
+import type { BridgeError, ConnectionState, Edit, Equals, GameState, Hit, InputEvent, Json, PickQuery } from "./types.js";
+
+export interface ClientOptions {
+  /** For a runtime that has no global one. */
+  WebSocket?: typeof WebSocket;
+  /** Hears of the errors that no call can report. They go to the console by default. */
+  onError?: (error: unknown) => void;
+}
+
+function stateThrough(read: Read): GameState {
+  const get = <T>(to: string, name?: string): T => read(to, name) as T;
+  return {
+    node: (address) => get("node", address),
+    children: (address) => get("children", address),
+    queryByComponent: (type) => get("component", type),
+    queryByTag: (tag) => get("tag", tag),
+    stats: () => get("stats"),
+    status: () => get("status"),
+    time: () => get("time"),
+  };
+}
+
+/**
+ * A running game. It connects when it is first needed, and comes back by itself after a drop.
+ *
+ * ```ts
+ * const game = new GameClient(urlThatTheServerPrinted);
+ * const stop = game.watch((g) => g.stats().nodes, console.log);
+ * await game.edit({ op: "remove", address: "fox" });
+ * ```
+ */
+export class GameClient {
+  private readonly link: Connection;
+  private readonly topics: Topics;
+  private readonly onError: (error: unknown) => void;
+  private readonly stateListeners = new Set<() => void>();
+  private screen: { width: number; height: number; show: (jpeg: Blob) => void } | undefined;
+  private holds = 0;
+  private wasHeld = false;
+  private idleCheck: ReturnType<typeof setTimeout> | undefined;
+
+  /** `url` is the one that the server printed; by default, the page's own. */
+  constructor(url: string = location.href, options: ClientOptions = {}) {
+    this.onError = options.onError ?? console.error;
+    const events = {
+      state: (state: ConnectionState) => this.connectionChanged(state),
+      update: (changes: unknown) => this.topics.apply(changes as TopicChange[]),
+      picture: (jpeg: Blob) => this.screen?.show(jpeg),
+      error: (error: BridgeError) => this.onError(error),
+    };
+    this.link = new Connection(socketUrl(url), events, options.WebSocket ?? WebSocket);
+    this.topics = new Topics(this.link, () => this.closeIfIdle());
+  }
+
+  get connection(): ConnectionState {
+    return this.link.state;
+  }
+
+  /** Rises with each message that changes what the client holds, a first answer included. */
+  get version(): number {
+    return this.topics.version;
+  }
+
+  readonly onConnection = (listener: () => void): (() => void) => {
+    this.stateListeners.add(listener);
+    return () => this.stateListeners.delete(listener);
+  };
+
+  /** Keeps the connection open. Once every hold is let go and nothing is watched, it closes. */
+  hold(): () => void {
+    ++this.holds;
+    this.wasHeld = true;
+    this.link.open();
+    return () => {
+      --this.holds;
+      clearTimeout(this.idleCheck);
+      this.idleCheck = setTimeout(() => this.closeIfIdle(), LINGER_MS);
+    };
+  }
+
+  /** Ends every watch. */
+  close(): void {
+    clearTimeout(this.idleCheck);
+    this.link.close();
+    this.topics.clear();
+  }
+
+  /** Calls back with the selector's first value and with each one that differs, until the result is called. */
+  watch<T>(selector: (game: GameState) => T, callback: (value: T) => void, equals?: Equals<T>): () => void {
+    return this.follow(this.select(selector, equals), callback);
+  }
+
+  /** The same for a foreign world's snapshots. */
+  watchWorld<T, S = Json>(id: string, selector: (snapshot: S) => T, callback: (value: T) => void, equals?: Equals<T>): () => void {
+    return this.follow(this.selectWorld(id, selector, equals), callback);
+  }
+
+  /** What `watch` and the hooks are built on. */
+  select<T>(selector: (game: GameState) => T, equals: Equals<T> = Object.is, earlier?: Outcome<T>): Selection<T> {
+    return new TrackedSelection(this.topics, (read) => selector(stateThrough(read)), equals, earlier);
+  }
+
+  selectWorld<T, S = Json>(id: string, selector: (snapshot: S) => T, equals: Equals<T> = Object.is, earlier?: Outcome<T>): Selection<T> {
+    return new TrackedSelection(this.topics, (read) => selector(read("world", id) as S), equals, earlier);
+  }
+
+  /** Gives the addresses that it made or changed. Edits in a row with one `merge` text are one undo step. */
+  edit(edit: Edit, merge?: string): Promise<string[]> {
+    return this.link.request({ type: "edit", edit, merge }) as Promise<string[]>;
+  }
+
+  pick(query: PickQuery): Promise<Hit | null> {
+    return this.link.request({ type: "pick", ...query }) as Promise<Hit | null>;
+  }
+
+  input(event: InputEvent): void {
+    this.link.send({ type: "input", ...event });
+  }
+
+  readonly play = (): Promise<void> => this.order("play");
+  readonly pause = (): Promise<void> => this.order("pause");
+  readonly step = (): Promise<void> => this.order("step");
+  /** Returns to edit mode. */
+  readonly stop = (): Promise<void> => this.order("stop");
+  readonly save = (): Promise<void> => this.order("save");
+
+  /** Asks for a picture after each visible change, until the result is called. A client has one such stream. */
+  showPicture(width: number, height: number, show: (jpeg: Blob) => void): () => void {
+    const screen = (this.screen = { width, height, show });
+    this.link.open();
+    this.askForPicture();
+    return () => {
+      if (this.screen !== screen) return;
+      this.screen = undefined;
+      this.askForPicture();
+    };
+  }
+
+  private async order(type: string): Promise<void> {
+    await this.link.request({ type });
+  }
+
+  private follow<T>(selection: Selection<T>, callback: (value: T) => void): () => void {
+    const report = (): void => {
+      const outcome = selection.get();
+      try {
+        if (outcome.kind === "error") throw outcome.error;
+        if (outcome.kind === "value") callback(outcome.value);
+      } catch (error) {
+        this.onError(error);
+      }
+    };
+    const stop = selection.subscribe(report);
+    report();
+    return stop;
+  }
+
+  private askForPicture(): void {
+    this.link.send({ type: "picture", width: this.screen?.width ?? 0, height: this.screen?.height ?? 0 });
+  }
+
+  private connectionChanged(state: ConnectionState): void {
+    if (state === "open") this.topics.resubscribe();
+    if (state === "open" && this.screen) this.askForPicture();
+    for (const listener of [...this.stateListeners]) listener();
+  }
+
+  private closeIfIdle(): void {
+    if (this.wasHeld && this.holds === 0 && this.topics.size === 0 && !this.screen) this.link.close();
+  }
+}

@@ -1,0 +1,100 @@
+/** The values of the bridge's protocol. */
+
+export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json };
+export type Vec3 = readonly [number, number, number];
+export type Fields = Readonly<Record<string, Json>>;
+
+export interface NodeState {
+  readonly address: string;
+  readonly name: string;
+  readonly parent: string | null;
+  readonly source: "mesh" | "model" | "prefab" | "light" | "camera" | "make" | null;
+  /** A generated node cannot be edited. */
+  readonly generated: boolean;
+  readonly worldPosition: Vec3;
+  /** Ancestors count. */
+  readonly visible: boolean;
+  readonly position: Vec3;
+  readonly eulerAngles: Vec3;
+  readonly scale: Vec3;
+  readonly tags: readonly string[];
+  readonly material: Fields | null;
+  readonly components: Readonly<Record<string, Fields>>;
+}
+
+/** A component's fields, and the address of its node. */
+export type Row<T = Fields> = T & { readonly $address: string };
+
+export interface Stats {
+  readonly nodes: number;
+  readonly meshes: number;
+}
+
+export interface Status {
+  readonly mode: "play" | "edit";
+  readonly paused: boolean;
+  readonly canUndo: boolean;
+  readonly canRedo: boolean;
+}
+
+/** What a selector reads. Each call subscribes to just that, for as long as some selector makes it. */
+export interface GameState {
+  node(address: string): NodeState | null;
+  /** Addresses; of the top level when none is given. */
+  children(address?: string): readonly string[];
+  queryByComponent<T = Fields>(type: string): readonly Row<T>[];
+  queryByTag(tag: string): readonly string[];
+  stats(): Stats;
+  status(): Status;
+  /** Seconds played. It changes with every frame. */
+  time(): number;
+}
+
+export interface Hit {
+  readonly address: string;
+  readonly distance: number;
+  readonly point: Vec3;
+  readonly normal: Vec3;
+}
+
+/** A point of a picture, from its top left corner. */
+export interface Pixel {
+  readonly pixel: readonly [number, number];
+  readonly size: readonly [number, number];
+}
+
+export type PickQuery = (Pixel | { readonly origin: Vec3; readonly direction: Vec3 }) & { readonly tag?: string };
+
+export type InputEvent = Partial<Pixel> & {
+  readonly press?: string;
+  readonly release?: string;
+  readonly releaseAll?: boolean;
+};
+
+/** `file` names a prefab to edit in place of the scene. */
+export type Edit = { readonly file?: string } & (
+  | { op: "set"; address: string; field: string; value: Json }
+  | { op: "unset"; address: string; field: string }
+  | { op: "add"; key: string; node: Json; parent?: string; index?: number }
+  | { op: "remove"; address: string }
+  | { op: "duplicate"; address: string; key?: string }
+  | { op: "move"; address: string; parent?: string; index?: number; keepWorld?: boolean }
+  | { op: "rename"; key: string; to: string }
+  | { op: "replace"; address: string; node: Json }
+  | { op: "undo" | "redo" }
+);
+
+export type ConnectionState = "closed" | "connecting" | "open" | "reconnecting";
+
+export type Equals<T> = (a: T, b: T) => boolean;
+
+/** `code` is the server's, such as "unknown-address", or the client's own "disconnected". */
+export class BridgeError extends Error {
+  override readonly name = "BridgeError";
+  readonly code: string;
+
+  constructor(problem: { code: string; message: string }) {
+    super(problem.message);
+    this.code = problem.code;
+  }
+}

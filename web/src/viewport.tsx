@@ -1,0 +1,70 @@
+import { type CanvasHTMLAttributes, type MouseEvent, type ReactElement, useEffect, useRef, useState } from "react";
+import { useGame } from "./provider.js";
+import type { Hit, Pixel } from "./types.js";
+
+export interface ViewportProps extends CanvasHTMLAttributes<HTMLCanvasElement> {
+  /** Called after a click, with what is under the pointer. */
+  onPick?: (hit: Hit | null) => void;
+  /** The longer side of the picture that is asked for, at most. The canvas scales it to fit. */
+  maxSide?: number;
+}
+
+function pixelOf(event: MouseEvent<HTMLCanvasElement>): Pixel {
+  const box = event.currentTarget.getBoundingClientRect();
+  return { pixel: [event.clientX - box.left, event.clientY - box.top], size: [box.width, box.height] };
+}
+
+const BUTTONS = ["mouse1", "mouse3", "mouse2"];
+
+/** The game's picture, filling its parent. While it has the focus, keys and the pointer reach the game. */
+export function Viewport({ onPick, maxSide = 1600, style, ...rest }: ViewportProps): ReactElement {
+  const game = useGame();
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const [[width, height], setSize] = useState<[number, number]>([0, 0]);
+
+  useEffect(() => {
+    const observer = new ResizeObserver(([entry]) => {
+      const box = entry?.contentRect ?? { width: 0, height: 0 };
+      const scale = Math.min(devicePixelRatio, Math.min(maxSide, 2048) / Math.max(box.width, box.height));
+      setSize([Math.round(box.width * scale), Math.round(box.height * scale)]);
+    });
+    if (canvas.current) observer.observe(canvas.current);
+    return () => observer.disconnect();
+  }, [maxSide]);
+
+  useEffect(() => {
+    let received = 0;
+    let drawn = 0;
+    const draw = async (jpeg: Blob): Promise<void> => {
+      const number = ++received;
+      const bitmap = await createImageBitmap(jpeg);
+      if (canvas.current && number > drawn) {
+        drawn = number;
+        Object.assign(canvas.current, { width: bitmap.width, height: bitmap.height });
+        canvas.current.getContext("2d")?.drawImage(bitmap, 0, 0);
+      }
+      bitmap.close();
+    };
+    return game.showPicture(width, height, (jpeg) => void draw(jpeg));
+  }, [game, width, height]);
+
+  return (
+    <canvas
+      ref={canvas}
+      tabIndex={0}
+      // Containment keeps the picture's own size from changing the box that it is asked to fill.
+      style={{ display: "block", width: "100%", height: "100%", minHeight: 150, contain: "size", ...style }}
+      onClick={(event) => onPick && game.pick(pixelOf(event)).then(onPick, () => undefined)}
+      onKeyDown={(event) => event.repeat || game.input({ press: event.code })}
+      onKeyUp={(event) => game.input({ release: event.code })}
+      onBlur={() => game.input({ releaseAll: true })}
+      onPointerMove={(event) => game.input(pixelOf(event))}
+      onPointerDown={(event) => {
+        event.currentTarget.setPointerCapture(event.pointerId);
+        game.input({ ...pixelOf(event), press: BUTTONS[event.button] });
+      }}
+      onPointerUp={(event) => game.input({ release: BUTTONS[event.button] })}
+      {...rest}
+    />
+  );
+}
