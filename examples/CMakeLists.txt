@@ -9,3 +9,7 @@ diorama_plugin(pulse plugin/plugin.cpp)
 add_executable(selectors_example selectors/main.cpp)
 diorama_options(selectors_example)
 target_link_libraries(selectors_example PRIVATE diorama::runtime)
+
+add_executable(hud_server hud/server.cpp)
+diorama_options(hud_server)
+target_link_libraries(hud_server PRIVATE diorama::bridge diorama::script)
