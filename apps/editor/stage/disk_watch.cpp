@@ -6,6 +6,7 @@
 #include <QObject>
 #include <QSet>
 #include <QString>
+#include <QWindow>
 #include <string>
 #include <utility>
 
