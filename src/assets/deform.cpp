@@ -20,9 +20,11 @@ struct JointColumns {
   Float4 z;
   Float4 position;
 
-  JointColumns operator*(float by) const { return {x * by, y * by, z * by, position * by}; }
-  JointColumns operator+(const JointColumns& o) const {
-    return {x + o.x, y + o.y, z + o.z, position + o.position};
+  void add(const JointColumns& joint, float share) {
+    x += joint.x * share;
+    y += joint.y * share;
+    z += joint.z * share;
+    position += joint.position * share;
   }
   Float4 direction(const Vec3& v) const { return x * v.x + y * v.y + z * v.z; }
 };
@@ -43,19 +45,35 @@ bool keepsAngles(const Affine& m) {
 }
 
 /// Along the product with the inverse transpose, and defined even where there is no inverse.
-Float4 stretchedNormal(const JointColumns& m, const Vec3& normal) {
-  const Vec3 x = toVec3(m.x);
-  const Vec3 y = toVec3(m.y);
-  const Vec3 z = toVec3(m.z);
+Float4 stretchedNormal(Vec3 x, Vec3 y, Vec3 z, const Vec3& normal) {
   const Vec3 yz = glm::cross(y, z);
   const Vec3 result = yz * normal.x + glm::cross(z, x) * normal.y + glm::cross(x, y) * normal.z;
   return toFloat4(glm::dot(x, yz) < 0 ? -result : result);
 }
 
-inline Vec3 unitOrUp(Float4 v) {
-  const Float4 squares = v * v;
-  const float length = std::sqrt(squares[0] + squares[1] + squares[2]);
-  return length > 0 ? toVec3(v / length) : Vec3(0, 1, 0);
+/// Gives the X, Y and Z of each a length of one, unless they have none. A pass of its own can take four
+/// roots at once, and keeps their latency out of the loop that skins.
+template <class Vector>
+void makeUnit(std::span<Vector> vectors) {
+  const auto squared = [](const Vector& v) { return v.x * v.x + v.y * v.y + v.z * v.z; };
+  const auto scale = [](Vector& v, float by) {
+    v.x *= by;
+    v.y *= by;
+    v.z *= by;
+  };
+  constexpr float kLeastSquare = 1e-36F;
+  std::size_t i = 0;
+  for (; i + 4 <= vectors.size(); i += 4) {
+    Vector* four = &vectors[i];
+    const Float4 s =
+        Float4{squared(four[0]), squared(four[1]), squared(four[2]), squared(four[3])} + kLeastSquare;
+    const Float4 by = 1.F / Float4{std::sqrt(s[0]), std::sqrt(s[1]), std::sqrt(s[2]), std::sqrt(s[3])};
+    scale(four[0], by[0]);
+    scale(four[1], by[1]);
+    scale(four[2], by[2]);
+    scale(four[3], by[3]);
+  }
+  for (; i < vectors.size(); ++i) scale(vectors[i], 1 / std::sqrt(squared(vectors[i]) + kLeastSquare));
 }
 
 /// Deforms one geometry, a range of vertices at a time. Ranges may run side by side.
@@ -99,9 +117,14 @@ class Deformer {
   JointColumns blendedJoints(std::size_t vertex) const {
     const std::array<std::uint16_t, 4>& named = rest_.joints[vertex];
     const Vec4& share = rest_.weights[vertex];
-    const JointColumns two = joints_[named[0]] * share.x + joints_[named[1]] * share.y;
-    if (share.z == 0 && share.w == 0) return two;
-    return two + joints_[named[2]] * share.z + joints_[named[3]] * share.w;
+    const JointColumns& first = joints_[named[0]];
+    JointColumns sum{first.x * share.x, first.y * share.x, first.z * share.x, first.position * share.x};
+    sum.add(joints_[named[1]], share.y);
+    if (share.z + share.w > 0) {
+      sum.add(joints_[named[2]], share.z);
+      sum.add(joints_[named[3]], share.w);
+    }
+    return sum;
   }
 
   template <class MatrixOf>
@@ -112,17 +135,20 @@ class Deformer {
     Float4 low = splat(kInfinity);
     Float4 high = splat(-kInfinity);
     for (std::size_t i = first; i < end; ++i) {
-      const JointColumns matrix = matrixOf(i);
+      JointColumns matrix = matrixOf(i);
       const Float4 position = matrix.direction(positions[i]) + matrix.position;
       positions[i] = toVec3(position);
       low = least(low, position);
       high = greatest(high, position);
       if (!normals.empty()) {
-        normals[i] =
-            unitOrUp(stretches_ ? stretchedNormal(matrix, normals[i]) : matrix.direction(normals[i]));
+        normals[i] = toVec3(
+            stretches_ ? stretchedNormal(toVec3(matrix.x), toVec3(matrix.y), toVec3(matrix.z), normals[i])
+                       : matrix.direction(normals[i]));
       }
-      if (!tangents.empty()) tangents[i] = Vec4(unitOrUp(matrix.direction(Vec3(tangents[i]))), tangents[i].w);
+      if (!tangents.empty()) tangents[i] = Vec4(toVec3(matrix.direction(Vec3(tangents[i]))), tangents[i].w);
     }
+    if (!normals.empty()) makeUnit(normals.subspan(first, end - first));
+    if (!tangents.empty()) makeUnit(tangents.subspan(first, end - first));
     return {toVec3(low), toVec3(high)};
   }
 

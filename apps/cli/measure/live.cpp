@@ -45,8 +45,9 @@ void measurePicks(World& world) {
   std::vector<Ray> rays;
   rays.reserve(targets.size());
   for (const NodeId target : targets) {
-    const Bounds bounds = world.bounds(target);
-    rays.push_back(bounds.empty() ? first : aimAt(bounds.center()));
+    // The centre of a whole subtree is often in the air.
+    const Bounds bounds = world.hasChildren(target) ? Bounds{} : world.bounds(target);
+    rays.push_back(aimAt(bounds.empty() ? world.worldMatrix(target).position() : bounds.center()));
   }
   std::size_t hits = 0;
   measure("pick_100000_rays", 3, [&] {
