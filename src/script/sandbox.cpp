@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cstdlib>
 #include <ctime>
 #include <utility>
 
@@ -53,7 +52,7 @@ void* Sandbox::allocate(void* sandbox, void* block, std::size_t oldSize, std::si
   const std::size_t held = block != nullptr ? oldSize : 0;
   if (size == 0) {
     self.memoryUsed_ -= held;
-    std::free(block);
+    self.blocks_.release(block, held);
     return nullptr;
   }
   if (size > held && self.limited_) {
@@ -67,7 +66,7 @@ void* Sandbox::allocate(void* sandbox, void* block, std::size_t oldSize, std::si
     self.spent_ += growth / kBytesForInstruction;
     if (self.spent_ > self.budget_) return nullptr;
   }
-  void* moved = block != nullptr ? std::realloc(block, size) : std::malloc(size);
+  void* moved = self.blocks_.resize(block, held, size);
   if (moved != nullptr) self.memoryUsed_ += size - held;
   return moved;
 }

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "script/block_cache.hpp"
+
 namespace diorama::lua {
 
 /// What the running script may see and do.
@@ -78,6 +80,7 @@ class Sandbox {
   /// What Lua calls the file in its messages.
   std::string chunkName_;
   LuaLimits limits_;
+  BlockCache blocks_;
   lua_State* main_ = nullptr;
   /// One for each Stack that is open at once. A call runs as a coroutine, whose frames outlast an error.
   std::vector<Thread> threads_;

@@ -50,6 +50,23 @@ TEST_F(Plugin, OneThatIsMissingOrNoLibraryIsAnError) {
   EXPECT_THAT(run({"stats", "stairs.scene.json", "--trust"}).err, HasSubstr("must be a list of paths"));
 }
 
+using ScriptedScene = ProgramTest;
+
+TEST_F(ScriptedScene, PlaysTheSameInAnotherProcessAndFromItsPack) {
+  for (const char* example : {"examples/coins/coins.scene.json", "examples/town/town.scene.json"}) {
+    const std::string scene = std::filesystem::absolute(example);
+    succeed({"pack", scene, "-o", "game.pack"});
+    const std::string played = succeed({"query", scene, "--frames", "5"}).out;
+    EXPECT_THAT(played, HasSubstr("/__generated/"));
+    const auto places = [](const std::string& lines) {
+      std::string all;
+      for (const Value& node : parseJsonLines(lines)) all += node["address"].text() + node["worldMatrix"].text();
+      return all;
+    };
+    EXPECT_TRUE(places(succeed({"query", "game.pack", "--frames", "5"}).out) == places(played)) << example;
+  }
+}
+
 TEST(SelectorsExample, PrintsOnlyWhatChanged) {
   EXPECT_EQ(runProgram({SELECTORS_EXAMPLE}).out, "health 75\nframe 1\nmoved to 2\nframe 2\nrain\ndry\n");
 }
