@@ -16,12 +16,14 @@ struct Spin {
 
   void update(const Context& at, double dt) const {
     WorldState& world = at.world.state();
+    const float half = glm::radians(speed * static_cast<float>(dt)) / 2;
+    const float sine = std::sin(half) / glm::length(axis);
+    const float cosine = std::cos(half);
     const NodeRef node = world.find(at.node);
-    const float length = glm::length(axis);
-    if (!node || speed == 0 || length == 0) return;
+    if (!node || !std::isnormal(sine)) return;
     Quat& rotation = world.writeTransform(node, Fields::kRotation).rotation;
-    rotation = glm::normalize(rotation *
-                              glm::angleAxis(glm::radians(speed * static_cast<float>(dt)), axis / length));
+    const Quat turned = rotation * Quat(cosine, axis * sine);
+    rotation = turned * (1 / std::sqrt(glm::dot(turned, turned)));
   }
 };
 

@@ -60,7 +60,8 @@ TEST_F(ScriptedScene, PlaysTheSameInAnotherProcessAndFromItsPack) {
     EXPECT_THAT(played, HasSubstr("/__generated/"));
     const auto places = [](const std::string& lines) {
       std::string all;
-      for (const Value& node : parseJsonLines(lines)) all += node["address"].text() + node["worldMatrix"].text();
+      for (const Value& node : parseJsonLines(lines))
+        all += node["address"].text() + node["worldMatrix"].text();
       return all;
     };
     EXPECT_TRUE(places(succeed({"query", "game.pack", "--frames", "5"}).out) == places(played)) << example;
