@@ -125,6 +125,57 @@ TEST_F(EditorFilesTest, PluginsLoadOnlyOnceTheUserAgrees) {
   EXPECT_EQ(asked.size(), 2);
 }
 
+TEST_F(EditorFilesTest, RenamesAndMovesReachClosedFilesAsOneStep) {
+  const std::string closed =
+      R"({"nodes": {"a": {"prefab": "lamp.scene.json", "overrides": {"bulb": {"scale": 2}}}}})";
+  folder.write("closed.scene.json", closed);
+  open();
+  stage().select({node("lamp1/bulb")});
+  press("F2");
+  type("globe");
+  willAnswer("Write Files");
+  press("Return");
+  EXPECT_TRUE(world().find("lamp2/globe"));
+  EXPECT_EQ(folder.read("closed.scene.json"), renamed(closed, "bulb", "globe"));
+  press("Ctrl+Z");
+  EXPECT_EQ(folder.read("closed.scene.json"), closed);
+  EXPECT_EQ(folder.read("lamp.scene.json"), kLamp);
+
+  willAnswer("light.scene.json");
+  willAnswer("Write Files");
+  window->assets().moveWanted(folder.path("lamp.scene.json"));
+  EXPECT_EQ(written("lamp1")["prefab"].asString(), "light.scene.json");
+  EXPECT_EQ(folder.read("closed.scene.json"), renamed(closed, "lamp.", "light."));
+  press("Ctrl+Z");
+  EXPECT_EQ(folder.read("lamp.scene.json"), kLamp);
+  EXPECT_EQ(text(), kStreet);
+}
+
+TEST_F(EditorFilesTest, ApplyExtractAndUnpackAreOneStepEach) {
+  open();
+  stage().select({node("lamp1/bulb")});
+  enter(field<QLineEdit>("position", "y"), "5");
+  willAnswer("Write Files");
+  command("Apply to Prefab");
+  EXPECT_TRUE(near(positionOf("lamp2/bulb"), {3, 5, 0}));
+  EXPECT_FALSE(written("lamp1").find("overrides"));
+
+  clickRow("crate");
+  willAnswer(qt(folder.path("chest")));
+  willAnswer("Write Files");
+  command("Extract as Prefab");
+  EXPECT_EQ(written("crate")["prefab"].asString(), "chest.scene.json");
+  clickRow("lamp2");
+  command("Unpack Prefab");
+  EXPECT_EQ(written("lamp2")["children"].size(), 2);
+  EXPECT_EQ(steps(), 4);
+
+  for (int i = 0; i < 4; ++i) press("Ctrl+Z");
+  EXPECT_EQ(text(), kStreet);
+  EXPECT_EQ(folder.read("lamp.scene.json"), kLamp);
+  EXPECT_FALSE(QFileInfo::exists(qt(folder.path("chest.scene.json"))));
+}
+
 TEST_F(EditorFilesTest, LongWorkShowsProgressAndLeavesTheWindowAlive) {
   open();
   std::atomic<bool> seen = false;

@@ -24,6 +24,7 @@
 #include "panels/history_panel.hpp"
 #include "panels/problems_panel.hpp"
 #include "panels/stats_panel.hpp"
+#include "window/refactorings.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -81,10 +82,11 @@ MainWindow::MainWindow(const Launch& launch)
          [this](QPoint pixel) { showNodeMenu(viewport_->mapToGlobal(pixel), toVec(pixel)); });
   listen(outliner_->menuWanted, [this](QPoint onScreen) { showNodeMenu(onScreen, {}); });
   listen(outliner_->frameWanted, [this] { viewport_->frameSelection(); });
-  listen(outliner_->renamed, [this](NodeId node, const std::string& name) {
-    stage().edit("Rename", {Edit::rename(stage().world().address(node), name)});
-  });
+  listen(outliner_->renamed,
+         [this](NodeId node, const std::string& name) { renameNode(this, stage(), node, name); });
   listen(inspector_->openWanted, [this](const std::string& path) { tabs_->openOrExplain(path); });
+  listen(inspector_->applyWanted,
+         [this](NodeId node, const std::string& field) { applyOverrides(this, stage(), node, field); });
   viewport_->setFocus();
 }
 
@@ -130,6 +132,7 @@ void MainWindow::addDocks() {
 
   listen(assets_->placeWanted, [this](const std::string& path) { viewport_->placeAsset(path); });
   listen(assets_->openWanted, [this](const std::string& path) { tabs_->openOrExplain(path); });
+  listen(assets_->moveWanted, [this](const std::string& path) { moveAsset(this, stage(), path); });
   listen(problems->listed, [this](const Diagnostics& listed) { showProblemCount(listed); });
 }
 

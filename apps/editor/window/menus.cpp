@@ -30,6 +30,7 @@
 #include "base/icons.hpp"
 #include "stage/node_edits.hpp"
 #include "window/main_window.hpp"
+#include "window/refactorings.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -245,6 +246,16 @@ void MainWindow::addNodeMenu() {
   addCommand(
       menu, {"&Open Prefab", "Ctrl+E", [this] { tabs_->openOrExplain(prefabOf(stage(), stage().primary())); },
              one([this](const World&, NodeId node) { return !prefabOf(stage(), node).empty(); })});
+  addCommand(menu, {"&Apply to Prefab", "", [this] { applyOverrides(this, stage(), stage().primary(), ""); },
+                    one([](const World& world, NodeId node) {
+                      return world.source(node) == Source::Prefab || !world.overridden(node).empty();
+                    })});
+  addCommand(menu, {"&Extract as Prefab…", "", [this] { extractPrefab(this, stage(), stage().primary()); },
+                    one([](const World& world, NodeId node) { return world.origin(node) == Origin::File; })});
+  addCommand(menu, {"&Unpack Prefab", "", [this] { unpackPrefab(this, stage(), stage().primary()); },
+                    one([](const World& world, NodeId node) {
+                      return world.source(node) == Source::Prefab && world.origin(node) == Origin::File;
+                    })});
 }
 
 void MainWindow::addViewMenu() {
@@ -346,8 +357,9 @@ void MainWindow::showNodeMenu(QPoint onScreen, std::optional<Vec2> pixel) {
               [this, pixel, parent](const std::string& key, const Value& node) {
                 pixel ? viewport_->place(key, node, pixel) : (void)addNode(stage(), key, node, parent);
               });
-  for (const char* name : {"", "Cut", "Copy", "Paste", "Duplicate", "Delete", "", "Rename", "Group",
-                           "Frame Selection", "", "Open Prefab"}) {
+  for (const char* name :
+       {"", "Cut", "Copy", "Paste", "Duplicate", "Delete", "", "Rename", "Group", "Frame Selection", "",
+        "Open Prefab", "Apply to Prefab", "Extract as Prefab", "Unpack Prefab"}) {
     if (*name == '\0') {
       menu->addSeparator();
     } else if (action(name)->isEnabled()) {
