@@ -101,6 +101,19 @@ TEST_F(InspectorTest, ChoicesFilesAndListsEdit) {
   EXPECT_THAT(world().tags(node("crate")), ElementsAre("tag"));
 }
 
+TEST_F(InspectorTest, LightsCamerasAndQuaternionsKeepTheirSpelling) {
+  open(
+      R"({"nodes": {"lamp": {"light": {"kind": "point", "range": 4}, "rotation": [0, 0, 0, 1]}, "view": {"camera": {}}}})");
+  clickRow("lamp");
+  enter(field<QLineEdit>("rotation", "y"), "180");
+  enter(field<QLineEdit>("light.range"), "");
+  EXPECT_EQ(written("lamp").text(), R"({"light": {"kind": "point"}, "rotation": [0, 1, 0, 0]})");
+  clickRow("view");
+  EXPECT_EQ(field<QLineEdit>("camera.far")->text(), "");
+  enter(field<QLineEdit>("camera.ortho"), "8");
+  EXPECT_EQ(world().camera(node("view")).value().ortho, 8);
+}
+
 TEST_F(InspectorTest, ComponentsAreAddedGivenReferencesAndRemoved) {
   open();
   clickRow("crate");
@@ -166,6 +179,8 @@ TEST_F(InspectorTest, ScrubbingAClipPosesTheModelAndLeavesTheFile) {
   EXPECT_EQ(folder.read("street.scene.json"), scene);
   clickRow("other");
   EXPECT_TRUE(near(positionOf("lift/car"), {0, 0, 0}));
+  stage().select({node("lift/car")});
+  EXPECT_NO_THROW(find("material.color")) << "a model's part takes a material";
 }
 
 }  // namespace

@@ -23,12 +23,15 @@
 #include <QSplitter>
 #include <QStatusBar>
 #include <QStyleOption>
+#include <QStyleOptionComplex>
 #include <QTabBar>
 #include <QToolBar>
 #include <QToolButton>
 #include <QToolTip>
 #include <QWidget>
 #include <utility>
+
+#include "base/icons.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -108,10 +111,23 @@ QPalette darkPalette() {
   return palette;
 }
 
-/// Fusion's check boxes vanish on a dark palette.
+/// On a dark palette Fusion's check boxes vanish, and its choices glare.
 class DarkStyle : public QProxyStyle {
  public:
   DarkStyle() : QProxyStyle("Fusion") {}
+
+  void drawComplexControl(ComplexControl control, const QStyleOptionComplex* option, QPainter* painter,
+                          const QWidget* widget) const override {
+    if (control != CC_ComboBox) return QProxyStyle::drawComplexControl(control, option, painter, widget);
+    const QRectF box = QRectF(option->rect).adjusted(0.5, 0.5, -0.5, -0.5);
+    painter->save();
+    painter->setRenderHint(QPainter::Antialiasing);
+    painter->setPen(option->state.testFlag(State_HasFocus) ? colors::kAccent : colors::kRaised);
+    painter->setBrush(colors::kRaised);
+    painter->drawRoundedRect(box, 4, 4);
+    painter->restore();
+    paintIcon(*painter, Icon::Down, QRectF(box.right() - 19, box.top(), 14, box.height()), colors::kDim);
+  }
 
   void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
                      const QWidget* widget) const override {

@@ -115,20 +115,6 @@ void addMakeFields(SectionMaker& maker, const Value& make) {
   }
 }
 
-Section materialSection(const World& world, NodeId node, const Value& definition) {
-  SectionMaker maker("Material", definition, world, node);
-  maker.add("material.color", FieldType::Color);
-  maker.add("material.roughness", FieldType::Number, kZeroToOne);
-  maker.add("material.metalness", FieldType::Number, kZeroToOne);
-  maker.add("material.emissive", FieldType::Color);
-  maker.add("material.opacity", FieldType::Number, kZeroToOne);
-  maker.add("material.unlit", FieldType::Bool);
-  maker.add("material.doubleSided", FieldType::Bool);
-  maker.addFile("material.map", "*.png *.jpg *.jpeg *.webp");
-  maker.addFile("material.base", "*.json");
-  return maker.take();
-}
-
 }  // namespace
 
 Section transformSection(const World& world, NodeId node, const Value& definition) {
@@ -143,32 +129,40 @@ Section transformSection(const World& world, NodeId node, const Value& definitio
   return maker.take();
 }
 
-std::vector<Section> sourceSections(Stage& stage, NodeId node, const Value& definition) {
-  const World& world = stage.world();
+std::optional<Section> sourceSection(const World& world, NodeId node, const Value& definition) {
   const Source source = world.source(node);
   const std::string name(sourceName(source));
-  const bool isPart = world.origin(node) == Origin::Part;
-  std::vector<Section> sections;
   // A model's part has a source that no scene file wrote, and that none can change.
-  if (definition.find(name)) {
-    SectionMaker maker(qt(name).replace(0, 1, qt(name)[0].toUpper()).toStdString(), definition, world, node);
-    if (source == Source::Mesh) addMeshFields(maker, world.get(node, "mesh.kind").asString());
-    if (source == Source::Light) addLightFields(maker, world.light(node).value_or(Light{}).kind);
-    if (source == Source::Camera) addCameraFields(maker);
-    if (source == Source::Make) addMakeFields(maker, definition["make"]);
-    if (source == Source::Model || source == Source::Prefab) {
-      Field& file = maker.addFile(name, source == Source::Model ? "*.glb *.gltf" : "*.json");
-      file.label = "file";
-      file.readOnly = isPart;
-      file.isSet = false;
-    }
-    sections.push_back(maker.take());
+  if (source == Source::None || !definition.find(name)) return std::nullopt;
+  SectionMaker maker((qt(name).left(1).toUpper() + qt(name).mid(1)).toStdString(), definition, world, node);
+  if (source == Source::Mesh) addMeshFields(maker, world.get(node, "mesh.kind").asString());
+  if (source == Source::Light) addLightFields(maker, world.light(node).value_or(Light{}).kind);
+  if (source == Source::Camera) addCameraFields(maker);
+  if (source == Source::Make) addMakeFields(maker, definition["make"]);
+  if (source == Source::Model || source == Source::Prefab) {
+    Field& file = maker.addFile(name, source == Source::Model ? "*.glb *.gltf" : "*.json");
+    file.label = "file";
+    file.readOnly = world.origin(node) == Origin::Part;
   }
-  const bool inModel = isPart && world.location(node).line == 0;
-  if (source == Source::Mesh || source == Source::Model || inModel) {
-    sections.push_back(materialSection(world, node, definition));
-  }
-  return sections;
+  return maker.take();
+}
+
+std::optional<Section> materialSection(const World& world, NodeId node, const Value& definition) {
+  const Source source = world.source(node);
+  // A model's parts stand on no line.
+  const bool inModel = world.origin(node) == Origin::Part && world.location(node).line == 0;
+  if (source != Source::Mesh && source != Source::Model && !inModel) return std::nullopt;
+  SectionMaker maker("Material", definition, world, node);
+  maker.add("material.color", FieldType::Color);
+  maker.add("material.roughness", FieldType::Number, kZeroToOne);
+  maker.add("material.metalness", FieldType::Number, kZeroToOne);
+  maker.add("material.emissive", FieldType::Color);
+  maker.add("material.opacity", FieldType::Number, kZeroToOne);
+  maker.add("material.unlit", FieldType::Bool);
+  maker.add("material.doubleSided", FieldType::Bool);
+  maker.addFile("material.map", "*.png *.jpg *.jpeg *.webp");
+  maker.addFile("material.base", "*.json");
+  return maker.take();
 }
 
 Section switchesSection(const World& world, NodeId node, const Value& definition) {

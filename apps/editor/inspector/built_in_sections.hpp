@@ -1,8 +1,8 @@
 /// The fields that the scene format itself defines, described the way that a component's card is.
 #pragma once
 
+#include <optional>
 #include <string>
-#include <vector>
 
 #include "inspector/sections.hpp"
 
@@ -10,8 +10,10 @@ namespace diorama::editor {
 
 /// `definition` is the node's World::definition.
 Section transformSection(const World& world, NodeId node, const Value& definition);
-/// Its mesh, light, camera, file or factory, and its material.
-std::vector<Section> sourceSections(Stage& stage, NodeId node, const Value& definition);
+/// Its mesh, light, camera, file or factory.
+std::optional<Section> sourceSection(const World& world, NodeId node, const Value& definition);
+/// Nothing where a material has no effect.
+std::optional<Section> materialSection(const World& world, NodeId node, const Value& definition);
 Section switchesSection(const World& world, NodeId node, const Value& definition);
 Section environmentSection(const Stage& stage);
 

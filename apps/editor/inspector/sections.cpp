@@ -27,10 +27,12 @@ std::vector<Section> sectionsOfNode(Stage& stage, NodeId node, bool commonOnly) 
   const Value definition = stage.world().definition(node);
   std::vector<Section> sections{transformSection(stage.world(), node, definition)};
   if (!commonOnly) {
-    for (Section& section : sourceSections(stage, node, definition)) sections.push_back(std::move(section));
+    if (auto source = sourceSection(stage.world(), node, definition)) sections.push_back(std::move(*source));
     for (const auto& [type, fields] : definition["components"].members()) {
       if (!fields.isNull()) sections.push_back(cardOf(stage, node, type));
     }
+    if (auto material = materialSection(stage.world(), node, definition))
+      sections.push_back(std::move(*material));
   }
   sections.push_back(switchesSection(stage.world(), node, definition));
 

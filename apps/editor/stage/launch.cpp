@@ -71,7 +71,7 @@ Result<OpenedGame> openGame(QWidget* window, const Launch& launch, const std::st
 std::string starterScene() {
   return R"({
   "diorama": 1,
-  "env": { "background": "#8fa6bf", "ambient": "#8a8f99" },
+  "env": { "background": "#46505f", "ambient": "#8a8f99" },
   "nodes": {
     "sun": { "light": { "kind": "sun" }, "position": [-4, 4, 0], "eulerAngles": [-50, 30, 0] },
     "camera": { "camera": {}, "position": [0, 4, 10], "eulerAngles": [-20, 0, 0] }
