@@ -41,7 +41,8 @@ Result<OpenScene> changeScene(const Arguments& arguments,
   progress("Editing");
   if (Result<> changed = change(opened->scene); !changed) return fail(changed.error());
   progress("Saving");
-  if (Result<> saved = opened->scene.save(); !saved) return fail(saved.error());
+  // What aspects did during --frames is no part of the edit.
+  if (Result<> saved = opened->scene.save({.runTimeChanges = false}); !saved) return fail(saved.error());
   reportChangedScene(opened->game);
   return opened;
 }

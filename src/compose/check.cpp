@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "compose/address.hpp"
 #include "compose/values.hpp"
@@ -11,6 +12,11 @@
 
 namespace diorama {
 namespace {
+
+/// Adds the way out to a cause that suggests none.
+std::string advised(const std::string& cause, std::string_view advice) {
+  return cause.ends_with('?') ? cause : fmt::format("{}; {}", cause, advice);
+}
 
 class FileChecker {
  public:
@@ -97,7 +103,7 @@ class FileChecker {
       } else if (source != nullptr) {
         std::string& why = unresolved_[{source, override.address}];
         if (why.empty()) resolvePart(*source, override.address, &why);
-        warn("unresolved-override", why);
+        warn("unresolved-override", advised(why, "correct the address, or delete this override"));
       }
     }
   }
@@ -167,15 +173,29 @@ class FileChecker {
           resolveInFile(document_, [&](DefId def) { return templateOf(def); }, address->asString(), &why);
       if (target && target.part != kInstanceItself &&
           isRemoved(target.def, *templateOf(target.def), target.part)) {
-        warn("unresolved-ref", fmt::format("{} is removed by an override", quote(address->asString())));
-      } else if (!target) {
-        warn("unresolved-ref", why);
+        why = fmt::format("{} is removed by an override", quote(address->asString()));
+      } else if (target) {
+        return;
       }
+      warn("unresolved-ref", advised(why, "refer to another node, or write null"));
+    } else if (const Value* asset = form.find("$asset")) {
+      checkAsset(pathBeside(document_.path(), asset->asString()));
     } else if (const Value* source = form.find("$expr")) {
       const Result<Value>& value = library_.evaluate(source->asString());
-      if (!value) report(Severity::Error, "script", value.error().first().message);
+      if (!value) {
+        report(Severity::Error, "script",
+               fmt::format("the `$expr` on {} failed: {}", quote(document_[def_].key),
+                           value.error().first().message));
+      }
       if (!library_.hasEvaluator()) warn("unsupported", "this program runs no Lua, so the `$expr` is null");
     }
+  }
+
+  void checkAsset(const std::string& path) {
+    // An asset may be large, so it is read only when the disk does not have it.
+    if (std::error_code error; std::filesystem::is_regular_file(path, error)) return;
+    const Result<std::string> bytes = library_.assets().files().read(path);
+    if (!bytes) relay(bytes.error().diagnostics);
   }
 
   void checkComponent(const std::string& name, const Value& values) {

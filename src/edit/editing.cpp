@@ -16,7 +16,7 @@ Result<> checkComponent(const ComponentType& type, const Value& fields) {
     const FieldInfo* field = type.field(name);
     if (field == nullptr) continue;
     if (Result<> checked = field->check(value); !checked) {
-      return fail("bad-value", fmt::format("{}.{}: {}", type.name, name, checked.error().first().message));
+      return fail("bad-value", type.name + "." + checked.error().first().message);
     }
   }
   return {};

@@ -196,6 +196,27 @@ Result<Targets> changeField(const Editing& editing, const Edit& edit, const Valu
                                                                                 : Targets{*target};
 }
 
+/// Unsets a field in the overrides that an address spells out but that name no part. False if there are none.
+Result<bool> eraseUnresolved(const Editing& editing, const Edit& edit) {
+  const std::string_view address = edit.address;
+  const FieldPath path = split(edit.field, '.');
+  if (path.empty() || path[0] == "children" || editing.view.resolve(address)) return false;
+  Document& document = editing.document();
+  bool found = false;
+  for (auto slash = address.find('/'); slash != std::string_view::npos && !found;
+       slash = address.find('/', slash + 1)) {
+    const Target instance = editing.view.resolve(address.substr(0, slash));
+    if (!instance || isPart(instance)) continue;
+    for (const WrittenOverride& over : writtenOverrides(document.value(instance.def))) {
+      if (over.address != address.substr(slash + 1)) continue;
+      found = true;
+      if (Result<> erased = document.unset(instance.def, joined(over.at, path)); !erased)
+        return fail(erased.error());
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 Result<> writeField(const Editing& editing, Target target, const FieldPath& path, const Value& value) {
@@ -270,7 +291,9 @@ Result<Targets> setField(const Editing& editing, const Edit& edit) {
 }
 
 Result<Targets> unsetField(const Editing& editing, const Edit& edit) {
-  return changeField(editing, edit, nullptr);
+  return eraseUnresolved(editing, edit).and_then([&](bool erased) -> Result<Targets> {
+    return erased ? Targets{} : changeField(editing, edit, nullptr);
+  });
 }
 
 }  // namespace diorama

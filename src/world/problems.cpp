@@ -65,8 +65,8 @@ void appendBrokenReferences(const World& owner, Diagnostics& out) {
         };
         if (settings.empty() || std::ranges::any_of(out, isSame)) return;
         out.push_back({Severity::Warning, "unresolved-ref", settings[0].where,
-                       fmt::format("for {}, {} is removed by an override", quote(addressOf(world, node)),
-                                   quote(form["$ref"].asString()))});
+                       fmt::format("for {}, {} is removed by an override; override the reference too",
+                                   quote(addressOf(world, node)), quote(form["$ref"].asString()))});
       });
     }
   });

@@ -29,6 +29,28 @@ TEST_F(ChangeCommands, SetAndUnsetTouchOnlyTheirText) {
   EXPECT_EQ(folder.read(street), kStreetText);
 }
 
+TEST_F(ChangeCommands, FramesThatRanBeforeAnEditAreNotWritten) {
+  const std::string text = R"({"nodes": {"top": {"components": {"Spin": {}}}, "b": {"scale": 1}}})";
+  folder.write("top.scene.json", text);
+  succeed({"set", "top.scene.json", "b", "scale", "2", "--frames", "30"});
+  EXPECT_EQ(folder.read("top.scene.json"), replaced(text, "1", "2"));
+}
+
+TEST_F(ChangeCommands, UnsetReachesAnOverrideWhosePartIsGone) {
+  folder.write("old.scene.json", R"({"nodes": {"a": {"prefab": "lamp.scene.json",
+    "overrides": {"pole/gone": {"scale": 2, "visible": false}}}}})");
+  EXPECT_THAT(succeed({"unset", "old.scene.json", "a/pole/gone", "scale"}).err,
+              HasSubstr("or delete this override"));
+  EXPECT_EQ(run({"unset", "old.scene.json", "a/never", "visible"}).status, 1);
+  EXPECT_EQ(succeed({"unset", "old.scene.json", "a/pole/gone", "visible"}).err, "");
+  EXPECT_EQ(json(folder.read("old.scene.json"))["nodes"]["a"], json(R"({"prefab": "lamp.scene.json"})"));
+}
+
+TEST_F(ChangeCommands, AWrongComponentValueNamesItsFieldOnce) {
+  EXPECT_THAT(run({"set", street, "route", "components.Spin.speed", "fast"}).err,
+              HasSubstr(R"(Spin.speed must be a number, not "fast")"));
+}
+
 TEST_F(ChangeCommands, NodesAreAddedCopiedMovedAndRemoved) {
   succeed({"add", street, "crate", R"({"position": [1, 0, 0]})", "--parent", "route", "--index", "0"});
   EXPECT_EQ(nodes()["route"]["children"].members()[0].first, "crate");

@@ -21,6 +21,24 @@ TEST_F(Check, WarningFailsOnlyWhenStrict) {
   EXPECT_EQ(run({"check", "typo.scene.json", "--strict"}).status, 1);
 }
 
+TEST_F(Check, MissingAssetIsFoundBesideTheFileThatNamesIt) {
+  folder.write("kit/bell.scene.json", R"({"nodes": {"a": {"components": {"Bell": {
+"sounds": [{"$asset": "ding.ogg"}]}}}}})");
+  folder.write("ding.ogg", "in another folder");
+  const Outcome outcome = run({"check", "kit/bell.scene.json"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, testing::ContainsRegex("bell.scene.json:2:[0-9]+: error.missing-file.*ding.ogg"));
+  folder.write("kit/ding.ogg", "sound");
+  succeed({"check", "kit/bell.scene.json"});
+}
+
+TEST_F(Check, FailedExpressionNamesItsNode) {
+  folder.write("x.scene.json",
+               R"({"nodes": {"mill": {"components": {"Spin": {"speed": {"$expr": "1 +"}}}}}})");
+  EXPECT_THAT(run({"check", "x.scene.json"}).err,
+              HasSubstr(R"(error[script]: the `$expr` on "mill" failed)"));
+}
+
 TEST_F(Check, JsonLinesHaveEveryKey) {
   folder.write("bad.scene.json", "{\"nodes\": {\n  \"a\": ?}}");
   const Outcome outcome = run({"check", "--json", "bad.scene.json"});

@@ -33,6 +33,7 @@ class Components : public WorldTest {
 
 TEST_F(Components, EachInstanceHasItsOwnWithItsOwnReferences) {
   registerGuard();
+  files->write("kit/hey.ogg", "");
   prefab("kit/camp", R"("g": {"components": {"Guard": {"health": 5, "mood": "angry", "post": {"$ref": "gate"},
                         "voice": {"$asset": "hey.ogg"}}}}, "gate": {})");
   open(R"("a": {"prefab": "kit/camp"},
