@@ -43,6 +43,7 @@ void Recipes::run(bool wait) {
     }
     mayBeFreed = takeAnswers(wait);
   } while (mayBeFreed);
+  ordered_.clear();
   runs_.clear();
 }
 

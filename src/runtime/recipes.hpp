@@ -96,7 +96,8 @@ class Recipes {
   /// The recipes whose output holds the one that is running, outermost first, and their runs so far.
   std::vector<Id> makers_;
   std::size_t nestedRuns_ = 0;
-  /// How often each has run in this call of `run`.
+  /// In this call of `run`: those that have been put in order, and how often each has run.
+  std::set<Id> ordered_;
   std::map<Id, int> runs_;
 
   ReadIndex index_;

@@ -171,6 +171,8 @@ void Recipes::watch(Recipe& recipe, const RecipeInputs& inputs) {
 std::vector<Recipes::Id> Recipes::needsOf(Id id) {
   Recipe* recipe = find(id);
   if (recipe == nullptr) return {};
+  // What it needs is in order already. Without this a change would pass down a chain in quadratic time.
+  if (!ordered_.insert(id).second && !due_.contains(id)) return {};
   if (due_.contains(id)) {
     const std::optional<RecipeInputs> inputs = survey(*recipe);
     if (!inputs) return {};

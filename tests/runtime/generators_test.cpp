@@ -194,6 +194,19 @@ TEST_F(Generator, ThoseThatDependOnOthersRunAfterThemOnce) {
   EXPECT_THAT(ran(), IsEmpty());
 }
 
+TEST_F(Generator, AChangePassesDownALongChainOnceAndClosingItIsACycle) {
+  constexpr std::size_t kLength = 300;
+  std::string nodes = R"("g0": {})";
+  for (std::size_t i = 1; i <= kLength; ++i)
+    nodes += "," + postsTo(fmt::format("g{}", i), fmt::format("g{}", i - 1));
+  open(nodes, Mode::Edit);
+  ran();
+  EXPECT_EQ(runsAfter(Edit::set("g0", "position", Vec3(1))), kLength);
+  EXPECT_EQ(runsAfter(Edit::set("g1", "components.Posts.to", json(R"({"$ref": "g3"})"))), kLength - 3);
+  EXPECT_EQ(problems().size(), 3U);
+  EXPECT_EQ(runsAfterUndo(), kLength);
+}
+
 TEST_F(Generator, MayReferToWhatHoldsItsOwnOutput) {
   open(R"("yard": {"children": {)" + postsTo("fence", "yard") + "}}");
   frames(3);
