@@ -370,7 +370,10 @@ void Scanner::unexpected(std::string_view wanted) {
     shown += fmt::format(" (U+{:04X})", static_cast<unsigned>(code));
   }
   std::string_view hint;
-  if (found[0] == '\'' || (wanted == "a value" && std::isalpha(static_cast<unsigned char>(found[0])) != 0)) {
+  if (word == "NaN" || word == "Infinity") {
+    hint = "; JSON has only finite numbers";
+  } else if (found[0] == '\'' ||
+             (wanted == "a value" && std::isalpha(static_cast<unsigned char>(found[0])) != 0)) {
     hint = "; text goes in double quotes";
   } else if (wanted.starts_with("\",\"") && (found[0] == '"' || found[0] == '{' || startsNumber(found[0]))) {
     hint = "; add a comma before it";

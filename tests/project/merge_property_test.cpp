@@ -10,8 +10,10 @@
 #include <set>
 #include <sstream>
 
+#include "core/scanner.hpp"
 #include "document/document.hpp"
 #include "support/program.hpp"
+#include "support/untidy.hpp"
 
 namespace diorama::test {
 namespace {
@@ -28,6 +30,8 @@ struct BranchEdit {
   std::string key;
   FieldPath path;
   int number;
+  /// The part of the parent that takes the node, or "".
+  std::string part{};
 };
 
 class Branch {
@@ -43,6 +47,10 @@ class Branch {
   std::string tagOf(DefId id) const {
     return id == kFileDef || id == kNoDef ? "" : (*document)[id].fields->rare->tags[0];
   }
+  std::string partAbove(DefId id) const {
+    const Definition& node = (*document)[id];
+    return node.holder < 0 ? "" : document->overrideAddress(node.parent, node.holder);
+  }
   DefId tagged(const std::string& tag) const {
     for (const DefId id : nodes()) {
       if (tagOf(id) == tag) return id;
@@ -57,8 +65,9 @@ class Branch {
     const DefId other = tagged(edit.other);
     if (other == kNoDef || (id == kNoDef && edit.kind != Kind::Add)) return false;
     const DefId next = tagged(edit.next);
-    const Place place{
-        other, "", next != kNoDef && next != kFileDef && (*document)[next].parent == other ? next : kNoDef};
+    Place place{other, other == kFileDef ? "" : edit.part};
+    if (next != kNoDef && next != kFileDef && (*document)[next].parent == other)
+      place = {other, partAbove(next), next};
     switch (edit.kind) {
       case Kind::Set:
         return document->set(id, edit.path, edit.number).has_value();
@@ -78,12 +87,8 @@ class Branch {
       case Kind::Refer:
         return other != kFileDef && document->set(id, {"components", "Aim", "at"},
                                                   Value::Object{{"$ref", (*document)[other].key}});
-      case Kind::Comment: {
-        std::string text = document->bytes();
-        text.insert(text.find(fmt::format("\"{}\":", (*document)[id].key)),
-                    fmt::format("/* {} */ ", edit.key));
-        return document->assign(text).has_value();
-      }
+      case Kind::Comment:
+        return comment(id, edit);
     }
     return false;
   }
@@ -94,7 +99,7 @@ class Branch {
     for (const DefId id : nodes()) {
       Value fields = document->value(id);
       fields.erase("was");
-      fields.set("parent", tagOf((*document)[id].parent));
+      fields.set("parent", tagOf((*document)[id].parent) + partAbove(id));
       content[std::string((*document)[id].key)] = fields;
     }
     return content;
@@ -103,6 +108,20 @@ class Branch {
   std::unique_ptr<Document> document;
 
  private:
+  /// Above the node, before its value, or just inside that.
+  bool comment(DefId id, const BranchEdit& edit) {
+    std::string text = document->bytes();
+    const std::string key = Value((*document)[id].key).text();
+    std::size_t at = text.find(key);
+    while (Scanner(text, at + key.size()).peek() != ':') at = text.find(key, at + 1);
+    Scanner scanner(text, at + key.size());
+    if (edit.number % 3 > 0 && scanner.take(':') && (edit.number % 3 == 1 || scanner.take('{')))
+      at = scanner.offset();
+    text.insert(at, edit.number % 2 == 0 ? fmt::format("/* by {}. */ ", edit.key)
+                                         : fmt::format("// by {}.\n", edit.key));
+    return document->assign(text).has_value();
+  }
+
   bool rename(DefId id, const std::string& key) {
     const std::string old((*document)[id].key);
     if (!document->rename(id, key)) return false;
@@ -151,6 +170,7 @@ std::vector<BranchEdit> editAtRandom(Branch& branch, std::mt19937& random, const
     }
     edit.number =
         edit.path.back() == "opacity" ? static_cast<int>(random() % 2) : static_cast<int>(random() % 1000);
+    if (random() % 4 == 0) edit.part = random() % 2 == 0 ? "arm" : "bulb";
     // Now and then both sides think of the same key.
     if (side != "base" && edit.kind != Kind::Comment && random() % 10 == 0) edit.key = "same";
     if (branch.apply(edit)) edits.push_back(edit);
@@ -164,7 +184,8 @@ std::string keepSide(const std::string& marked, bool ours) {
   std::string text;
   bool keeping = true;
   for (std::string line; std::getline(lines, line);) {
-    const bool marker = line == "<<<<<<< ours" || line == "=======" || line == ">>>>>>> theirs";
+    const bool marker =
+        line.starts_with("<<<<<<<") || line.starts_with("=======") || line.starts_with(">>>>>>>");
     if (marker) keeping = line[0] == '>' || (line[0] == '<') == ours;
     if (!marker && keeping) text += line + "\n";
   }
@@ -178,7 +199,8 @@ class MergeTrial {
     Branch start("{}");
     editAtRandom(start, random, "base", 24);
     base = start.document->bytes();
-    if (seed % 2 == 0) base = must(Value::parse(base)).pretty();
+    if (seed % 3 == 1) base = must(Value::parse(base)).pretty();
+    if (seed % 3 == 2) base = UntidyWriter(random).write(must(Value::parse(base)));
     for (std::size_t side = 0; side < 2; ++side) {
       Branch branch(base);
       edits[side] = editAtRandom(branch, random, side == 0 ? "ours" : "theirs", 1 + random() % 5);
@@ -217,7 +239,8 @@ class MergeTrial {
       for (const DefId id : branch.nodes()) {
         for (DefId later = (*branch.document)[id].next; later != kNoDef;
              later = (*branch.document)[later].next)
-          pairs.emplace(branch.tagOf(id), branch.tagOf(later));
+          if (branch.partAbove(id) == branch.partAbove(later))
+            pairs.emplace(branch.tagOf(id), branch.tagOf(later));
       }
       return pairs;
     };
@@ -255,9 +278,9 @@ TEST(MergeProperty, ACleanMergeEqualsBothSetsOfEditsInTurn) {
       wrong += right ? 0 : 1;
       EXPECT_TRUE(right) << merged.bytes;
       for (const std::string& text : trial.texts) {
-        for (std::size_t at = text.find("/* "); at != std::string::npos; at = text.find("/* ", at + 1)) {
-          const std::string comment = text.substr(at, text.find("*/", at) - at);
-          EXPECT_TRUE(comment.starts_with("/* base") || merged.bytes.find(comment) != std::string::npos)
+        for (std::size_t at = text.find(" by "); at != std::string::npos; at = text.find(" by ", at + 1)) {
+          const std::string comment = text.substr(at, text.find('.', at) + 1 - at);
+          EXPECT_TRUE(comment.starts_with(" by base") || merged.bytes.find(comment) != std::string::npos)
               << comment << merged.bytes;
         }
       }

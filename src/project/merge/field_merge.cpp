@@ -66,6 +66,7 @@ class FieldMerger {
     if (!pieces[kGuest].present()) return;
     comments(pieces, Around::Above);
     comments(pieces, Around::After);
+    keepComments(pieces[kBase].keyText(), pieces[kGuest].keyText());
   }
 
   void value(const Pieces& pieces, Role role) {
@@ -81,9 +82,9 @@ class FieldMerger {
     if (path_ == FieldPath{"was"}) return formerKeys(values);
     if (guestWins(values)) {
       take(pieces);
-      keepComments(pieces[kBase], pieces[kHost]);
+      keepComments(pieces[kBase].text(), pieces[kHost].text());
     } else {
-      keepComments(pieces[kBase], pieces[kGuest]);
+      keepComments(pieces[kBase].text(), pieces[kGuest].text());
     }
   }
 
@@ -107,13 +108,13 @@ class FieldMerger {
     if (!guest.present()) return fields_.unset(path_, path_.size() - 1);
     check(guestAlike_ ? fields_.setText(path_, guest.text(), guest.margin())
                       : fields_.set(path_, *guest.value()));
-    if (!guestAlike_) keepComments(pieces[kBase], guest);
+    if (!guestAlike_) keepComments(pieces[kBase].text(), guest.text());
   }
 
-  /// New comments inside a value that is not taken as it stands go above the field.
-  void keepComments(const Piece& base, const Piece& side) {
-    const std::string old = commentLines(base.text());
-    const std::string now = commentLines(side.text());
+  /// New comments inside a text that is not taken as it stands go above the field.
+  void keepComments(std::string_view base, std::string_view side) {
+    const std::string old = commentLines(base);
+    const std::string now = commentLines(side);
     if (old == now) return;
     fields_.editTrivia(path_, Around::Above, [&](std::string_view current, const std::string& margin) {
       return mergeCommentLines({old, current, old + now}, margin, habits());

@@ -21,6 +21,8 @@ class Piece {
 
   bool present() const { return entry_ != nullptr; }
   const std::string& key() const { return span_.key; }
+  /// From the key up to the value.
+  std::string_view keyText() const { return slice(span_.keyAt, span_.valueAt); }
   /// Of the value.
   std::string_view text() const { return slice(span_.valueAt, span_.valueEnd); }
   std::optional<Value> value() const;
