@@ -2,6 +2,7 @@
 // call, and undoing its filters on whole pixels, is much faster than libpng's row-by-row way.
 #include <libdeflate.h>
 
+#include <bit>
 #include <cstring>
 #include <memory>
 
@@ -49,13 +50,24 @@ std::optional<PlainPng> plainPngChunks(std::string_view rest) {
   return std::nullopt;
 }
 
-using PixelBytes = std::uint8_t __attribute__((vector_size(4)));
-using PixelLanes = std::int16_t __attribute__((vector_size(8)));
+// A pixel fills only the first four lanes, but compilers take shorter vectors apart into scalars.
+using PixelBytes = std::uint8_t __attribute__((vector_size(16)));
+using PixelLanes = std::int16_t __attribute__((vector_size(16)));
+using PixelWords = std::uint32_t __attribute__((vector_size(16)));
 
 PixelLanes loadPixelLanes(const std::uint8_t* at) {
-  PixelBytes bytes;
-  std::memcpy(&bytes, at, sizeof bytes);
-  return __builtin_convertvector(bytes, PixelLanes);
+  std::uint32_t word = 0;
+  std::memcpy(&word, at, sizeof word);
+  const auto bytes = std::bit_cast<PixelBytes>(PixelWords{word});
+  return std::bit_cast<PixelLanes>(
+      __builtin_shufflevector(bytes, PixelBytes{}, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23));
+}
+
+void storePixelLanes(PixelLanes lanes, std::uint8_t* at) {
+  const auto wide = std::bit_cast<PixelBytes>(lanes);
+  const PixelBytes bytes =
+      __builtin_shufflevector(wide, PixelBytes{}, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+  std::memcpy(at, &bytes, 4);
 }
 
 PixelLanes paethPrediction(PixelLanes left, PixelLanes up, PixelLanes corner) {
@@ -78,8 +90,7 @@ void unfilterPngRow(const PlainPng& png, const std::uint8_t* in, const std::uint
     const PixelLanes up = loadPixelLanes(above);
     left = (loadPixelLanes(in) + predict(left, up, corner)) & 255;
     corner = up;
-    const PixelBytes bytes = __builtin_convertvector(left | opaque, PixelBytes);
-    std::memcpy(out, &bytes, sizeof bytes);
+    storePixelLanes(left | opaque, out);
   }
 }
 
