@@ -17,6 +17,17 @@ double withinClip(double time, const Clip& clip, bool loop) {
   return time - std::floor(time / clip.duration) * clip.duration;
 }
 
+/// A prefab that starts with a model stands for that model, as after `extract`.
+NodeId animatedNode(const World& world, NodeId holder) {
+  NodeId node = holder;
+  while (world.source(node) == Source::Prefab) {
+    const std::vector<NodeId> parts = world.children(node);
+    if (parts.empty()) break;
+    node = parts.front();
+  }
+  return world.source(node) == Source::Model ? node : holder;
+}
+
 }  // namespace
 
 void Animator::attach(const Context& at) {
@@ -26,13 +37,14 @@ void Animator::attach(const Context& at) {
 
 void Animator::update(const Context& at, double dt) {
   WorldState& world = at.world.state();
-  const NodeRef node = world.find(at.node);
+  const NodeId animated = animatedNode(at.world, at.node);
+  const NodeRef node = world.find(animated);
   const Model* model = modelOf(world, node);
   const Clip* current = model != nullptr ? findClip(*model, clip) : nullptr;
   if (current == nullptr) {
     // A file that did not load has its own message, and may yet be mended.
-    if (model == nullptr && at.world.source(at.node) == Source::Model) return;
-    const Diagnostic problem = requireClip(at.world, at.node, clip).error().first();
+    if (model == nullptr && at.world.source(animated) == Source::Model) return;
+    const Diagnostic problem = requireClip(at.world, animated, clip).error().first();
     throw ScriptError(problem.message, problem.where);
   }
 
@@ -67,7 +79,8 @@ void Animator::update(const Context& at, double dt) {
 void Animator::detach(const Context& at) {
   playing_.clear();
   time = 0;
-  poseModel(at.world.state(), at.world.state().find(at.node), {}, WrittenValues::Keep);
+  WorldState& world = at.world.state();
+  poseModel(world, world.find(animatedNode(at.world, at.node)), {}, WrittenValues::Keep);
 }
 
 }  // namespace diorama

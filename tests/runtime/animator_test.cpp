@@ -124,6 +124,17 @@ TEST_F(Animating, AWrongClipStopsThatAnimatorAlone) {
   EXPECT_EQ(flagOf("b"), 2);
 }
 
+TEST_F(Animating, OnAnInstanceItPlaysTheModelThatThePrefabStartsWith) {
+  folder.write("inner.scene.json", R"({"nodes": {"source": {"model": "rig.gltf"}}})");
+  open(R"("a": {"prefab": "inner.scene.json", "components": {"Animator": {"clip": "Slide"}}})");
+  game.step(1);
+  EXPECT_EQ(flagOf("a/source"), 2);
+  EXPECT_THAT(problems(), testing::IsEmpty());
+  world.erase<Animator>(at("a"));
+  game.step();
+  EXPECT_EQ(flagOf("a/source"), 0);
+}
+
 TEST_F(Animating, SaysSoWhenItsNodeIsNoModel) {
   open(R"("a": {"components": {"Animator": {}}})");
   EXPECT_THAT(problems(), isOneProblemWith("not a model node"));
