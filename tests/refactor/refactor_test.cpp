@@ -232,6 +232,38 @@ TEST_F(Refactoring, ApplyClearsWhatWouldHideItAndLeavesAReferenceThatLeadsOut) {
   EXPECT_EQ(applied.notes[0].code, "ref-out-of-closure");
 }
 
+TEST_F(Refactoring, AnUnquotedOverrideInAScriptIsListedAndKeepsItsFormerKey) {
+  folder.write("row.lua", R"(-- overrides = { bulb = 1 }
+return function(bulb)
+  return { { prefab = "lamp.scene.json", overrides = { bulb = { bulb = 1 } }, bulb = 2 } }
+end
+)");
+  const Refactored renamed = must(renameNode(scene, "lamp1/bulb", "globe"));
+  ASSERT_EQ(renamed.notes.size(), 1);
+  EXPECT_EQ(renamed.notes[0].code, "not-rewritten");
+  EXPECT_EQ(renamed.notes[0].where.line, 3);
+  const std::array lamp{folder.path("lamp.scene.json")};
+  must(pruneFormerKeys(workspace, lamp));
+  EXPECT_THAT(folder.read("lamp.scene.json"), HasSubstr("\"was\""));
+}
+
+TEST_F(Refactoring, ExtractAndUnpackListTheScriptsWhoseAddressesChange) {
+  folder.write("find.lua", R"(local unmoved = game.find("route")
+local extracted = game.find("corner")
+local unpacked = game.find("lamp2/bulb")
+)");
+  const auto lines = [](const Refactored& done) {
+    std::vector<int> found;
+    for (const Diagnostic& note : done.notes) {
+      if (note.code == "not-rewritten") found.push_back(note.where.line);
+    }
+    return found;
+  };
+  EXPECT_THAT(lines(must(extractPrefab(scene, "route", folder.path("route.scene.json")))), ElementsAre(2));
+  EXPECT_THAT(lines(must(unpackInstance(scene, "lamp1"))), IsEmpty());
+  EXPECT_THAT(lines(must(unpackInstance(scene, "lamp2"))), ElementsAre(3)) << "its bulb is bulb2 now";
+}
+
 TEST_F(Refactoring, ExtractKeepsTheNodeAndOverridesAReferenceThatLeaves) {
   apply(Edit::set("route", "mesh.kind", "box"));
   apply(Edit::set("corner", "components.Turret.allies",

@@ -10,4 +10,8 @@ namespace diorama {
 /// that stand for their own character are undone.
 std::vector<std::string> luaStrings(std::string_view source);
 
+/// The addresses that a script writes without quotes, as `bulb` in `overrides = { bulb = … }` and in
+/// `overrides.bulb`. They are views into the source.
+std::vector<std::string_view> luaOverrideNames(std::string_view source);
+
 }  // namespace diorama

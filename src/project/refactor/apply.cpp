@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "core/paths.hpp"
@@ -117,6 +118,7 @@ class Applying {
     if (!leaving.empty()) refuse("a child", leaving);
     if (!result || !leaving.empty()) return result;
 
+    warnOfScriptKeys(draft_, [&](const std::string& key) { return keys.contains(text.find(key)); });
     result = takeKeys(*copy, text, keys, prefab_.view.document()).and_then([&] {
       return relocate(draft_, scene_.view.file(), [&](Target target) -> std::optional<std::string> {
         if (!keys.contains(target.def)) return std::nullopt;

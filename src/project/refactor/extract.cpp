@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "assets/guids.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
@@ -27,6 +29,8 @@ class Extraction {
   }
 
   Result<> run() {
+    warnOfScripts(
+        draft_, [&](const std::string& /*script*/, const std::string& text) { return mayLeadInside(text); });
     return fillPrefab()
         .and_then([&] { return moveOuterOverrides(); })
         .and_then([&] {
@@ -38,6 +42,16 @@ class Extraction {
   }
 
  private:
+  /// Whether, as an address, it would name one of the node's descendants or parts.
+  bool mayLeadInside(const std::string& text) const {
+    const bool hasParts = text_[node_].fields->instance != nullptr;
+    if (hasParts && ("/" + text).find("/" + key_ + "/") != std::string::npos) return true;
+    return std::ranges::any_of(split(text, '/'), [&](const std::string& key) {
+      const DefId def = key.empty() ? kNoDef : text_.find(key);
+      return def != kNoDef && text_.isBelow(def, node_);
+    });
+  }
+
   bool goesWithSource(const std::string& field) const {
     return !source_.empty() && (field == source_ || field == "material" || field == "overrides");
   }
@@ -117,10 +131,6 @@ class Extraction {
             "the camera " + quote(key) + " is in a prefab now, so it no longer gives this scene its view",
             text_.locate(node_));
       }
-    }
-    if (source_ == "model" && text_.value(node_)["components"].find("Animator") != nullptr) {
-      draft_.warn("no-effect", "Animator needs a model; move it to " + quote(key_ + "/" + sourceKey_),
-                  text_.locate(node_, {"components"}));
     }
     return result.and_then([&] { return rewriteMentions(*prefab_, rebasing(text_.path(), prefab_->path())); })
         .and_then([&] { return addNeededScripts(scene_.view, *prefab_); });

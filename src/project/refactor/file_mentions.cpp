@@ -165,6 +165,10 @@ std::vector<ScriptString> scriptStrings(const ProjectDraft& draft) {
       }
       if (!text.empty()) strings.push_back({std::move(text), {path, position.line, position.column}});
     }
+    for (const std::string_view name : luaOverrideNames(source)) {
+      const auto offset = static_cast<std::size_t>(name.data() - source.data());
+      strings.push_back({std::string(name), placeInText(path, source, offset)});
+    }
   }
   return strings;
 }

@@ -33,7 +33,7 @@ struct ScriptString {
   Location where;
 };
 
-/// The string literals of the project's Lua files.
+/// The string literals of the project's Lua files, and the overrides' addresses that have no quotes.
 std::vector<ScriptString> scriptStrings(const ProjectDraft& draft);
 
 }  // namespace diorama

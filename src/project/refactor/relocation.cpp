@@ -1,5 +1,6 @@
 #include "project/refactor/relocation.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "core/paths.hpp"
@@ -106,6 +107,13 @@ void warnOfScripts(ProjectDraft& draft,
                "this script holds " + quote(literal.text) + ", which may have to follow; change it by hand",
                literal.where);
   }
+}
+
+void warnOfScriptKeys(ProjectDraft& draft, const std::function<bool(const std::string& key)>& moves) {
+  warnOfScripts(draft, [&](const std::string& /*script*/, const std::string& text) {
+    return std::ranges::any_of(split(text, '/'),
+                               [&](const std::string& key) { return !key.empty() && moves(key); });
+  });
 }
 
 }  // namespace diorama

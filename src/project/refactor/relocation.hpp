@@ -49,5 +49,7 @@ std::unique_ptr<Document> emptyScene(const std::string& path);
 /// Warns of each string in the project's Lua scripts that `names` accepts.
 void warnOfScripts(ProjectDraft& draft,
                    const std::function<bool(const std::string& script, const std::string& text)>& names);
+/// The same for the strings that would be addresses through a key that `moves` accepts.
+void warnOfScriptKeys(ProjectDraft& draft, const std::function<bool(const std::string& key)>& moves);
 
 }  // namespace diorama

@@ -1,6 +1,7 @@
 /// `check --fix` and `check --prune`.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "core/text.hpp"

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <set>
 
 #include "core/text.hpp"
@@ -24,6 +25,10 @@ class Unpacking {
   }
 
   Result<> run() {
+    warnOfScriptKeys(draft_, [&](const std::string& key) {
+      const DefId def = prefab_.document().find(key);
+      return keys_.contains(def) && (def == merged_ || keys_.at(def) != key);
+    });
     for (DefId child = text_[node_].firstChild; child != kNoDef; child = text_[child].next) {
       if (text_[child].holder >= 0) added_.emplace_back(child, *newAddress(scene_.view.parent({child})));
     }
