@@ -76,6 +76,8 @@ void measureSubmission(const Report& report, Drawn& drawn) {
 void measureDrawing(const Context& context) {
   // Mesa then does all but the drawing, which leaves the engine's own share and the driver's.
   setenv("GALLIUM_NOOP", "1", 1);
+  // With its own thread, Mesa 22's no-op driver can crash when a buffer is written again.
+  setenv("GALLIUM_THREAD", "0", 1);
   Renderer renderer = must(Renderer::headless());
   Drawn city(context.city(), renderer);
   const Report report{"city10000"};
