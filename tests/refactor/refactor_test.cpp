@@ -303,6 +303,13 @@ TEST_F(Refactoring, UnpackFoldsOverridesInAndFreesKeys) {
   EXPECT_EQ(codeOf(unpackInstance(scene, "route")), "bad-edit");
 }
 
+TEST_F(Refactoring, UnpackDoesNotGiveAKeyThatAStrayReferenceNames) {
+  apply(Edit::set("route", "components.Turret.target", json(R"({"$ref": "bulb"})")));
+  must(unpackInstance(scene, "lamp1"));
+  EXPECT_EQ(world.get<Turret>(scene.find("route"))->target, NodeId{});
+  EXPECT_TRUE(scene.find("bulb2"));
+}
+
 TEST_F(Refactoring, UsesListsFilesAndNodes) {
   const auto lines = [&](const std::string& file, const std::string& key) {
     std::vector<std::string> found;

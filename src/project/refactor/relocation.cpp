@@ -8,6 +8,25 @@
 #include "project/refactor/file_mentions.hpp"
 
 namespace diorama {
+namespace {
+
+std::string relocated(const FileView& view, const std::string& address, const SourceFile& file,
+                      const Relocation& relocation, DefId pivot) {
+  const Target target = view.resolve(address);
+  for (std::size_t end = address.size(); end != 0 && end != std::string::npos;
+       end = address.rfind('/', end - 1)) {
+    const std::optional<SeenFrom> seen = seenFrom(view, view.resolve(address.substr(0, end)), file);
+    const std::optional<std::string> moved = seen ? relocation(seen->target) : std::nullopt;
+    const bool whole = end == address.size();
+    // Of one that names nothing, the start that does follows, so that it can still be mended.
+    if (moved && (whole || !target)) return seen->prefix + *moved + address.substr(end);
+    // The target stays, but a segment that only helps the reader goes, or changes its meaning.
+    if (target && !whole && (moved || (seen && seen->target.def == pivot))) return view.address(target);
+  }
+  return address;
+}
+
+}  // namespace
 
 std::optional<SeenFrom> seenFrom(FileView view, Target target, const SourceFile& file) {
   std::string prefix;
@@ -36,18 +55,7 @@ Result<> relocate(ProjectDraft& draft, SourceFile& file, const Relocation& reloc
   for (SourceFile* user : draft.usersOf(file)) {
     const FileView view = draft.view(*user);
     const auto respell = [&](const std::string& address) {
-      const Target target = view.resolve(address);
-      const std::optional<SeenFrom> seen = seenFrom(view, target, file);
-      if (const auto moved = seen ? relocation(seen->target) : std::nullopt) return seen->prefix + *moved;
-      // The target stays, but a segment that only helps the reader may go.
-      for (std::size_t end = address.find('/'); target && end != std::string::npos;
-           end = address.find('/', end + 1)) {
-        const std::optional<SeenFrom> step = seenFrom(view, view.resolve(address.substr(0, end)), file);
-        if (step && (step->target.def == pivot || relocation(step->target))) {
-          return view.address(target);
-        }
-      }
-      return address;
+      return relocated(view, address, file, relocation, pivot);
     };
     findAddressChanges(view, anyAddress, respell, changes, user != &file);
   }
@@ -60,7 +68,10 @@ std::string addressWithKey(const FileView& view, Target target, const std::strin
 
 std::map<DefId, std::string> keysFor(const Document& from, std::span<const DefId> roots, const Document& to) {
   std::map<DefId, std::string> keys;
+  // A reference that names nothing must not come to name one of these.
   std::set<std::string> chosen;
+  for (const AddressUse& use : addressUses(to, anyAddress, false))
+    chosen.insert(use.address.substr(0, use.address.find('/')));
   for (const DefId root : roots) {
     for (DefId def = root; def != kNoDef; def = from.nextBelow(def, root)) {
       const auto taken = [&](const std::string& key) {
