@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <diorama/renderer.hpp>
 #include <diorama/world.hpp>
+#include <utility>
 
 #include "bench.hpp"
 
@@ -20,7 +21,7 @@ struct Drawn {
   }
 
   RenderStats frame() { return must(renderer.render(world, view, options)); }
-  /// Any move of the view makes every pass cull and list again.
+  /// Any move of the view makes every pass cull again.
   RenderStats frameFromElsewhere() {
     view.position.y += 0.01F;
     return frame();
@@ -66,6 +67,12 @@ void measureUploads(const Report& report, Drawn& drawn) {
 void measureSubmission(const Report& report, Drawn& drawn) {
   const double still = leastTime(5, [&] { drawn.frame(); });
   const double moving = report.time("cull_and_submit", 7, [&] { drawn.frameFromElsewhere(); });
+  // A cut to a far-away view lists every instance anew.
+  float zoom = 1.25F;
+  report.time("cull_and_submit_after_cut", 4, [&] {
+    drawn.view.position *= std::exchange(zoom, 1 / zoom);
+    drawn.frame();
+  });
   drawn.options.batching = false;
   const double singly = report.time("cull_and_submit_no_batch", 3, [&] { drawn.frameFromElsewhere(); });
   report.value("cull_and_submit_share", moving / singly, "ratio", {.atMost = 0.1});
@@ -76,8 +83,6 @@ void measureSubmission(const Report& report, Drawn& drawn) {
 void measureDrawing(const Context& context) {
   // Mesa then does all but the drawing, which leaves the engine's own share and the driver's.
   setenv("GALLIUM_NOOP", "1", 1);
-  // With its own thread, Mesa 22's no-op driver can crash when a buffer is written again.
-  setenv("GALLIUM_THREAD", "0", 1);
   Renderer renderer = must(Renderer::headless());
   Drawn city(context.city(), renderer);
   const Report report{"city10000"};

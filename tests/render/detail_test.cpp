@@ -36,6 +36,34 @@ TEST_F(LevelsOfDetail, FarThingsHaveFewerTrianglesAndStayInOneBatch) {
   EXPECT_EQ(stats.drawCalls, 1U);
 }
 
+TEST_F(LevelsOfDetail, AMovingViewOfALargeWorldDrawsWhatAFreshListWould) {
+  const auto row = [](int count, const std::function<std::string(int)>& node) {
+    std::string nodes;
+    for (int i = 0; i < count; ++i) nodes += fmt::format(R"("n{}": {{{}}},)", i, node(i));
+    return nodes;
+  };
+  files->write("tuft.scene.json", R"({"nodes": {)" + row(51, [](int i) {
+                                    return fmt::format(
+                                        R"("mesh": {{"kind": "plane"}}, "position": [{}, {}, {}])", i % 7,
+                                        i * 0.01, i / 7);
+                                  }) + "}}");
+  open(row(400, [](int i) {
+    return fmt::format(R"("prefab": "tuft.scene.json", "position": [{}, 0, {}])", i % 20 * 30, i / 20 * 30);
+  }));
+  options.shadows = false;
+  for (int step = 0; step < 8; ++step) {
+    const Vec3 target(250 + 9 * step, 0, 300);
+    view = viewFrom(target + Vec3(0, 140 - 3 * step, 10), target);
+    world->setVisible(node("n209"), step % 2 == 0);
+    draw();
+    RenderOptions fresh = options;
+    fresh.repeatable = true;
+    EXPECT_EQ(stats.drawn, must(sharedRenderer(1).render(*world, view, fresh)).drawn) << step;
+    EXPECT_EQ(differingPixels(picture, must(sharedRenderer(1).picture())), 0U) << step;
+    EXPECT_GT(stats.drawn, 500U);
+  }
+}
+
 TEST_F(LevelsOfDetail, ANearThingIsDrawnInFull) {
   open(R"("ball": {"mesh": {"kind": "sphere", "radius": 4}})");
   options.width = options.height = 256;

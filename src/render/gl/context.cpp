@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <cstdlib>
 #include <string_view>
 #include <vector>
 
@@ -121,6 +122,8 @@ Result<std::unique_ptr<GlContext>> GlContext::headless() {
   if (!canOpen("libEGL.so.1") || !hasGlLibrary()) {
     return fail("no-gl", fmt::format("there is no OpenGL library; {}", kInstallGl));
   }
+  // With a thread of its own, Mesa 22's no-op driver can crash when a buffer is written again.
+  if (std::getenv("GALLIUM_NOOP") != nullptr) setenv("GALLIUM_THREAD", "0", 0);
   const auto open =
       reinterpret_cast<PFNEGLGETPLATFORMDISPLAYEXTPROC>(eglGetProcAddress("eglGetPlatformDisplayEXT"));
   for (const Platform& platform : open != nullptr ? platformsToTry() : std::vector<Platform>{}) {

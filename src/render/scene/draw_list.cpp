@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <glm/geometric.hpp>
+#include <iterator>
 #include <numbers>
 #include <tuple>
 
@@ -12,6 +13,7 @@
 namespace diorama::render {
 namespace {
 
+constexpr std::size_t kManyMeshes = 20000;
 constexpr float kHalfPixel = 0.5F;
 /// A float's exponent and the top two bits of its mantissa count quarter octaves.
 constexpr unsigned kQuarterOctaveShift = 21;
@@ -26,33 +28,76 @@ float sizeClassLimit(std::uint32_t sizeClass) {
   return std::bit_cast<float>(std::bit_cast<std::uint32_t>(kHalfPixel) - (sizeClass << kQuarterOctaveShift));
 }
 
+/// The query with the view of another.
+ListQuery seenFrom(ListQuery query, const ListQuery& other) {
+  query.frustum = other.frustum;
+  query.eye = other.eye;
+  query.forward = other.forward;
+  return query;
+}
+
 }  // namespace
 
 bool DrawList::update(WorldState& world, const SceneTables& tables, const ListQuery& query, bool repeatable) {
   const std::uint64_t levels = query.pixels > 0 ? tables.items().batches().levelsVersion() : 0;
-  const bool sameQuery = version_ != 0 && query == query_ && levels == levelsVersion_;
-  if (sameQuery && version_ == tables.version() && !(repeatable && patched_)) return false;
-  const std::vector<SlotIndex>* changed = tables.changedSince(std::exchange(version_, tables.version()));
-  const bool untidy = buckets_.waste() + abandoned_ > 256 + opaque().entries.size() / 4;
-  const bool few = changed != nullptr && changed->size() <= 64 + world.slots.size() / 4;
-  patched_ = sameQuery && few && !untidy && !repeatable;
-  if (patched_) return patch(world, tables, *changed);
+  const bool sameButView = version_ != 0 && seenFrom(query, query_) == query_ && levels == levelsVersion_;
+  const bool sameQuery = sameButView && query == query_;
+  const bool sameWorld = version_ == tables.version();
+  if (sameQuery && sameWorld && !(repeatable && patched_)) return false;
+  const std::vector<SlotIndex> none;
+  const std::vector<SlotIndex>* changed = sameWorld ? &none : tables.changedSince(version_);
+  version_ = tables.version();
   query_ = query;
   levelsVersion_ = levels;
+
+  const std::size_t few = 64 + world.slots.size() / 4;
+  const bool untidy = buckets_.waste() + abandoned_ > 256 + opaque().entries.size() / 4;
+  patched_ = sameButView && changed != nullptr && changed->size() <= few && !untidy && !repeatable;
+  if (patched_ && sameQuery) {
+    if (!query_.only) culling_.recull(world, *changed);
+    return patch(world, tables, *changed);
+  }
+  if (!query_.only) culling_.cull(world, query_.frustum);
+  // A small world is listed whole, which costs next to nothing.
+  if (patched_ && !query_.only && tables.meshes() > kManyMeshes) {
+    std::vector<SlotIndex> slots;
+    std::ranges::set_union(slotsAffectedByView(world), *changed, std::back_inserter(slots));
+    drift_ += slots.size();
+    if (slots.size() <= few && drift_ <= 4 * few) {
+      patch(world, tables, slots);
+      return true;
+    }
+  }
+  patched_ = false;
   rebuild(world, tables);
   return true;
 }
 
-void DrawList::rebuild(WorldState& world, const SceneTables& tables) {
-  if (!query_.only) culling_.cull(world, query_.frustum);
+std::vector<SlotIndex> DrawList::slotsAffectedByView(const WorldState& world) const {
+  std::vector<SlotIndex> slots;
+  for (SlotIndex slot = 1; slot < world.slots.size(); ++slot) {
+    const std::size_t page = slot / kPageSlots;
+    const bool paged = page < pages_.size() && !pages_[page].slots.empty();
+    const NodeCounts listed = paged ? pages_[page].slots[slot % kPageSlots].counts : NodeCounts{};
+    const Coverage coverage = culling_.coverage(slot);
+    const bool stays =
+        coverage == Coverage::Outside
+            ? listed.drawn == 0
+            : coverage == Coverage::Inside && staysListed(listed, world.bounds[slot], query_.eye);
+    if (!stays) slots.push_back(slot);
+  }
+  return slots;
+}
+
+void DrawList::rebuild(const WorldState& world, const SceneTables& tables) {
   pages_.resize((world.slots.size() + kPageSlots - 1) / kPageSlots);
   const auto listOne = [&](std::size_t page) { listPage(world, tables, page); };
-  if (tables.meshes() > 20000 && !query_.only) {
+  if (tables.meshes() > kManyMeshes && !query_.only) {
     onAllCores(pages_.size(), listOne);
   } else {
     for (std::size_t page = 0; page < pages_.size(); ++page) listOne(page);
   }
-  abandoned_ = 0;
+  abandoned_ = drift_ = 0;
   chooseLeastRadius();
   fillQueues(world, tables);
 }
@@ -144,8 +189,8 @@ void DrawList::fillQueues(const WorldState& world, const SceneTables& tables) {
   sortBlended();
 }
 
-bool DrawList::patch(WorldState& world, const SceneTables& tables, const std::vector<SlotIndex>& slots) {
-  if (!query_.only) culling_.recull(world, slots);
+bool DrawList::patch(const WorldState& world, const SceneTables& tables,
+                     const std::vector<SlotIndex>& slots) {
   pages_.resize(std::max(pages_.size(), (world.slots.size() + kPageSlots - 1) / kPageSlots));
   const std::size_t dropped = std::erase_if(
       blended_, [&](const Blended& one) { return std::ranges::binary_search(slots, one.entry.slot); });

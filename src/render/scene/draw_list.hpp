@@ -10,8 +10,8 @@
 
 namespace diorama::render {
 
-/// While the query stays the same, only the slots that changed are looked at again, and every other
-/// instance keeps its place in the queue.
+/// Only the slots that changed, or that a move of the view affects, are listed again. Every other instance
+/// keeps its place in the queue.
 class DrawList {
  public:
   /// `tables` must be in step with the world. With `repeatable`, the order of the instances does not depend
@@ -49,7 +49,7 @@ class DrawList {
     Entry entry;
   };
 
-  void rebuild(WorldState& world, const SceneTables& tables);
+  void rebuild(const WorldState& world, const SceneTables& tables);
   void listPage(const WorldState& world, const SceneTables& tables, std::size_t number);
   SlotList list(const WorldState& world, const SceneTables& tables, SlotIndex slot,
                 std::vector<Listed>& listed) const;
@@ -59,7 +59,8 @@ class DrawList {
     return !(listed.radius < leastRadius_) && (listed.item & Listed::kSorted) == 0;
   }
 
-  bool patch(WorldState& world, const SceneTables& tables, const std::vector<SlotIndex>& slots);
+  std::vector<SlotIndex> slotsAffectedByView(const WorldState& world) const;
+  bool patch(const WorldState& world, const SceneTables& tables, const std::vector<SlotIndex>& slots);
   bool patchSlot(const WorldState& world, const SceneTables& tables, SlotIndex slot);
   void addIfBlended(const WorldState& world, const SceneTables& tables, SlotIndex slot, const Listed& listed);
   void sortBlended();
@@ -72,6 +73,8 @@ class DrawList {
   std::vector<Page> pages_;
   /// The records of `Page::listed` that no slot points to.
   std::size_t abandoned_ = 0;
+  /// The slots listed again for moves of the view since `leastRadius_` was chosen.
+  std::size_t drift_ = 0;
   std::vector<Listed> fresh_;
   /// In pixels.
   float leastRadius_ = 0;

@@ -1,6 +1,7 @@
 #include "render/scene/listing.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <glm/geometric.hpp>
 
 #include "render/lens.hpp"
@@ -10,6 +11,8 @@ namespace {
 
 /// How far from the full geometry a level may be on screen.
 constexpr float kErrorPixels = 0.3F;
+/// A far slot keeps its levels until its distance changes by this share.
+constexpr float kDistanceSlack = 0.05F;
 
 class SlotLister {
  public:
@@ -23,6 +26,7 @@ class SlotLister {
         refused_(Flags::kUnseen | (query.castersOnly ? Flags::kNoCast : 0)),
         mirrored_(determinant(matrix_) < 0),
         scale_(largestScale(matrix_)) {
+    counts.distance = kInfinity;
     if (query.pixels == 0) return;
     pixels_ = query.pixels * scale_;
     if (query.orthographic) return;
@@ -31,6 +35,7 @@ class SlotLister {
     const float distance = nearestIn(bounds, query.eye);
     near_ = !(distance > 8 * glm::length(bounds.size()));
     if (!near_) pixels_ /= distance;
+    counts.distance = near_ ? 0 : distance;
   }
 
   /// The items of one node.
@@ -40,6 +45,7 @@ class SlotLister {
     for (std::uint32_t item = items.first; item < items.end(); ++item) {
       const ItemInfo& info = items_[item];
       const std::uint16_t flags = Flags::combine(flags_, info.flags);
+      if (info.repeated || (info.blended && query_.sortBlended)) counts.distance = 0;
       if ((flags & refused_) != 0 || (info.repeated && !inFrustum(info))) continue;
       drawn = true;
       single = !query_.batching || (flags & Flags::kNoBatch) != 0;
@@ -101,7 +107,13 @@ NodeCounts listSlot(const WorldState& world, const SceneTables& tables, const Li
     parts = instance != nullptr ? instance->source().drawn : std::span<const PartIndex>{};
   }
   for (const PartIndex part : parts) lister.add(tables.itemsOf(slot, instance, part));
+  if (coverage != Coverage::Inside) lister.counts.distance = 0;
   return lister.counts;
+}
+
+bool staysListed(const NodeCounts& listed, const Bounds& bounds, Vec3 eye) {
+  return listed.distance == kInfinity ||
+         std::abs(nearestIn(bounds, eye) - listed.distance) < kDistanceSlack * listed.distance;
 }
 
 }  // namespace diorama::render

@@ -70,7 +70,13 @@ struct Listed {
 struct NodeCounts {
   std::uint32_t drawn = 0;
   std::uint32_t batched = 0;
+  /// The distance from the eye that the slot's levels were chosen for. It is infinite when the view played
+  /// no part, and 0 when any other view may list the slot differently.
+  float distance = 0;
 };
+
+/// Whether what was listed for a slot will do for another view, in which the slot is wholly inside.
+bool staysListed(const NodeCounts& listed, const Bounds& bounds, Vec3 eye);
 
 /// Appends the items of a slot that is Inside, or of those `parts` of one that is Partly.
 NodeCounts listSlot(const WorldState& world, const SceneTables& tables, const ListQuery& query,
