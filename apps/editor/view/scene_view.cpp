@@ -47,6 +47,9 @@ bool belongsToMenus(const QKeyEvent& event) {
 }  // namespace
 
 void prepareOpenGl() {
+  // Mesa 22's idle driver crashes in its own threading.
+  if (qEnvironmentVariableIsSet("GALLIUM_NOOP") && !qEnvironmentVariableIsSet("GALLIUM_THREAD"))
+    qputenv("GALLIUM_THREAD", "0");
   QSurfaceFormat format;
   format.setVersion(4, 5);
   format.setProfile(QSurfaceFormat::CoreProfile);
