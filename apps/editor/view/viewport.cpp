@@ -79,7 +79,7 @@ void Viewport::resizeGL(int width, int height) {
 }
 
 void Viewport::aimAtScene() {
-  if (std::exchange(aimed_, true) || stage().world().stats().meshes == 0) return;
+  if (std::exchange(aimed_, true) || stage().world().bounds().empty()) return;
   adoptSceneView();
   // From inside the camera's own marker, its lines would cross the picture.
   orbit().zoom(0.98F, orbit().pivot());
@@ -214,7 +214,7 @@ void Viewport::paintOverlay() {
                        : view().camera.ortho > 0 ? "Orthographic"
                                                  : "";
   if (!mode.isEmpty()) paintBadge(painter, {10, 10}, mode, colors::kAmber);
-  if (stage().world().stats().meshes == 0) {
+  if (stage().world().bounds().empty()) {
     painter.setPen(colors::kDim);
     painter.drawText(rect().adjusted(0, 0, 0, -16), Qt::AlignHCenter | Qt::AlignBottom,
                      "Drag a model here from Assets, or use Add.");
