@@ -40,6 +40,8 @@ class SceneView : public QOpenGLWidget, public Panel {
   virtual RenderOptions renderOptions() const { return {.detail = Detail::Streaming}; }
   /// Whether keys and the pointer belong to the game's scripts.
   virtual bool gameHasInput() const;
+  /// As of the last frame. Asking the world takes a pass over it.
+  std::size_t meshesShown() const { return meshesShown_; }
   void attach() override;
   void initializeGL() override;
   void paintGL() override;
@@ -54,6 +56,7 @@ class SceneView : public QOpenGLWidget, public Panel {
   std::optional<Error> failure_;
   QLabel* failureLabel_;
   std::uint64_t framesDrawn_ = 0;
+  std::size_t meshesShown_ = 0;
 };
 
 /// Asks for the OpenGL version that the renderer needs. Call it before the application is made.

@@ -79,7 +79,7 @@ void Viewport::resizeGL(int width, int height) {
 }
 
 void Viewport::aimAtScene() {
-  if (std::exchange(aimed_, true) || stage().world().bounds().empty()) return;
+  if (std::exchange(aimed_, true) || stage().world().stats().meshes == 0) return;
   adoptSceneView();
   // From inside the camera's own marker, its lines would cross the picture.
   orbit().zoom(0.98F, orbit().pivot());
@@ -89,9 +89,9 @@ void Viewport::adoptSceneView() {
   const World& world = stage().world();
   const View start = world.view(aspect());
   const auto hit = world.pick(start.ray(viewSize() / 2.F, viewSize()));
+  if (hit) return orbit().adopt(start, hit->distance);
   const Bounds bounds = world.bounds();
-  const float fallback = bounds.empty() ? 10 : glm::distance(start.position, bounds.center());
-  orbit().adopt(start, hit ? hit->distance : fallback);
+  orbit().adopt(start, bounds.empty() ? 10 : glm::distance(start.position, bounds.center()));
 }
 
 void Viewport::setSettings(const ViewSettings& settings) {
@@ -214,7 +214,7 @@ void Viewport::paintOverlay() {
                        : view().camera.ortho > 0 ? "Orthographic"
                                                  : "";
   if (!mode.isEmpty()) paintBadge(painter, {10, 10}, mode, colors::kAmber);
-  if (stage().world().bounds().empty()) {
+  if (meshesShown() == 0) {
     painter.setPen(colors::kDim);
     painter.drawText(rect().adjusted(0, 0, 0, -16), Qt::AlignHCenter | Qt::AlignBottom,
                      "Drag a model here from Assets, or use Add.");
