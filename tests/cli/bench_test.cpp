@@ -6,7 +6,7 @@
 namespace diorama::test {
 namespace {
 
-using Bench = StreetTest;
+using Bench = LampStreetTest;
 
 std::map<std::string, double> measuresOf(const Outcome& outcome) {
   std::map<std::string, double> measures;

@@ -6,7 +6,7 @@ namespace {
 using testing::HasSubstr;
 using testing::StartsWith;
 
-using Check = StreetTest;
+using Check = LampStreetTest;
 
 TEST_F(Check, CleanSceneIsSilent) {
   const Outcome outcome = succeed({"check", "street.scene.json", "--strict"});

@@ -8,11 +8,11 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::MatchesRegex;
 
-using Stats = StreetTest;
-using Tree = StreetTest;
-using Query = StreetTest;
-using Why = StreetTest;
-using Pick = StreetTest;
+using Stats = LampStreetTest;
+using Tree = LampStreetTest;
+using Query = LampStreetTest;
+using Why = LampStreetTest;
+using Pick = LampStreetTest;
 
 std::vector<std::string> columnOf(const Outcome& outcome, std::string_view key) {
   std::vector<std::string> column;

@@ -5,9 +5,9 @@
 namespace diorama::test {
 
 /// A folder with street.scene.json, whose two lamps are instances of lamp.scene.json.
-class StreetTest : public ProgramTest {
+class LampStreetTest : public ProgramTest {
  protected:
-  StreetTest() {
+  LampStreetTest() {
     folder.write("lamp.scene.json", R"({"nodes": {
   "pole": {"mesh": {"kind": "box", "size": [1, 4, 1]}, "position": [0, 2, 0], "children": {
     "arm": {"mesh": {"kind": "box"}, "position": [1, 1, 0],
