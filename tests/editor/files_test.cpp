@@ -24,6 +24,12 @@ class EditorFilesTest : public EditorTest {
     clickRow("crate");
     press("Del");
   }
+  /// Opens the lamp in a second tab, and deletes its bulb there.
+  void deleteBulbInPrefab() const {
+    must(window->tabs().open(folder.path("lamp.scene.json")));
+    stage().select({node("bulb")});
+    command("Delete");
+  }
   static std::string renamed(std::string text, const char* from, const char* to) {
     return qt(text).replace(from, to).toStdString();
   }
@@ -65,6 +71,33 @@ TEST_F(EditorFilesTest, ClosingAsksAndTheLayoutIsRemembered) {
   EXPECT_FALSE(world().find("crate"));
   EXPECT_FALSE(window->inspector().isVisible());
   EXPECT_TRUE(window->outliner().isVisible());
+}
+
+TEST_F(EditorFilesTest, SavingASceneOnQuitLeavesADiscardedPrefabAlone) {
+  open();
+  deleteCrate();
+  deleteBulbInPrefab();
+  willAnswer("Discard");
+  willAnswer("Cancel");
+  EXPECT_FALSE(window->close());
+  EXPECT_FALSE(world().find("lamp1/bulb")) << "cancelling drops nothing";
+  willAnswer("Discard");
+  willAnswer("Save");
+  EXPECT_TRUE(window->close());
+  EXPECT_EQ(folder.read("lamp.scene.json"), kLamp);
+  EXPECT_THAT(folder.read("street.scene.json"), Not(HasSubstr("crate")));
+}
+
+TEST_F(EditorFilesTest, AConflictInAPrefabThatTwoTabsShowIsAskedAboutOnce) {
+  open();
+  Stage& street = stage();
+  deleteBulbInPrefab();
+  must(writeFile(folder.path("lamp.scene.json"), renamed(kLamp, "bulb", "lantern")));
+  street.refresh();
+  EXPECT_TRUE(asked.empty());
+  willAnswer("Reload");
+  ASSERT_TRUE(eventually([&] { return static_cast<bool>(street.world().find("lamp1/lantern")); }));
+  EXPECT_EQ(asked.size(), 1);
 }
 
 TEST_F(EditorFilesTest, NewSaveAsAndOpen) {

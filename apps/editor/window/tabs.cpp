@@ -7,6 +7,7 @@
 #include <QSettings>
 #include <QToolButton>
 #include <algorithm>
+#include <numeric>
 
 #include "base/convert.hpp"
 #include "base/dialogs.hpp"
@@ -181,36 +182,48 @@ bool Tabs::saveAs(int index) {
   return true;
 }
 
-bool Tabs::mayClose(int index) {
-  if (!hasUnsavedEdits(index)) return true;
-  setCurrentIndex(index);
-
-  const int answer = ask(this, "Save your changes to " + unsavedNames(index).join(", ") + "?",
-                         "They are lost otherwise.", {"Save", "Discard", "Cancel"});
-  return answer == 1 || (answer == 0 && save(index));
+bool Tabs::mayClose(const std::vector<int>& indices) {
+  std::vector<int> toSave;
+  std::vector<int> toDrop;
+  for (const int index : indices) {
+    if (!hasUnsavedEdits(index)) continue;
+    setCurrentIndex(index);
+    const int answer = ask(this, "Save your changes to " + unsavedNames(index).join(", ") + "?",
+                           "They are lost otherwise.", {"Save", "Discard", "Cancel"});
+    if (answer == 2) return false;
+    (answer == 0 ? toSave : toDrop).push_back(index);
+  }
+  // Saving a scene writes its prefabs too, so the edits that are not wanted must be gone by then.
+  if (!toSave.empty()) {
+    for (const int index : toDrop) dropEdits(index);
+  }
+  return std::ranges::all_of(toSave, [this](int index) { return save(index); });
 }
 
 bool Tabs::mayCloseAll() {
   // From the last, since saving under a new name moves a tab to the end.
-  for (int index = count() - 1; index >= 0; --index) {
-    if (!mayClose(index)) return false;
-  }
-  return true;
+  std::vector<int> indices(tabs_.size());
+  std::iota(indices.rbegin(), indices.rend(), 0);
+  return mayClose(indices);
 }
 
 bool Tabs::closeTab(int index) {
   const Tab* tab = tabs_.at(index).get();
-  if (!mayClose(index)) return false;
+  if (!mayClose({index})) return false;
   if (tabs_.at(index).get() != tab) index = count() - 1;
   if (count() == 1 && !create()) return false;
   discard(index);
   return true;
 }
 
+void Tabs::dropEdits(int index) {
+  Stage& stage = *tabs_.at(index)->stage;
+  if (hasUnsavedEdits(index)) (void)stage.workspace().reload(stage.path());
+}
+
 void Tabs::discard(int index) {
   // The other tabs show its unsaved edits, which must go with it.
-  if (Stage& stage = *tabs_.at(index)->stage; hasUnsavedEdits(index))
-    (void)stage.workspace().reload(stage.path());
+  dropEdits(index);
   if (index == currentIndex()) setCurrentIndex(index == 0 ? 1 : index - 1);
   const std::unique_ptr<Tab> tab = std::move(tabs_.at(index));
   tabs_.erase(tabs_.begin() + index);
@@ -219,6 +232,8 @@ void Tabs::discard(int index) {
 }
 
 void Tabs::settleConflict(Stage& stage, const std::string& path) {
+  // Every scene that uses a prefab finds the conflict, and the prefab's own tab asks for them all.
+  if (const int owner = indexOf(path); owner >= 0 && tabs_[owner]->stage.get() != &stage) return;
   const int answer = ask(this, fileName(path) + " changed on disk, and has unsaved edits here.",
                          "Reload takes the version on disk, and Undo then brings yours back. If you keep "
                          "yours, the next save replaces the other.",

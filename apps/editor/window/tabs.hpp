@@ -58,11 +58,13 @@ class Tabs : public QTabBar {
   };
 
   Result<> add(const std::string& path, const std::optional<std::string>& text, bool untitled);
+  void dropEdits(int index);
   void discard(int index);
   int indexOf(const std::string& path) const;
   QStringList unsavedNames(int index) const;
   bool hasUnsavedEdits(int index) const { return !unsavedNames(index).isEmpty(); }
-  bool mayClose(int index);
+  /// Asks about them all before it saves any.
+  bool mayClose(const std::vector<int>& indices);
   QString titleOf(int index) const;
   void showTitles();
   void settleConflict(Stage& stage, const std::string& path);
