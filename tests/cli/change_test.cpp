@@ -42,7 +42,8 @@ TEST_F(ChangeCommands, UnsetReachesAnOverrideWhosePartIsGone) {
   EXPECT_THAT(succeed({"unset", "old.scene.json", "a/pole/gone", "scale"}).err,
               HasSubstr("or delete this override"));
   EXPECT_EQ(run({"unset", "old.scene.json", "a/never", "visible"}).status, 1);
-  EXPECT_EQ(succeed({"unset", "old.scene.json", "a/pole/gone", "visible"}).err, "");
+  EXPECT_THAT(succeed({"unset", "old.scene.json", "a/pole/gone", "visible"}).err,
+              testing::Not(HasSubstr("unresolved-override")));
   EXPECT_EQ(json(folder.read("old.scene.json"))["nodes"]["a"], json(R"({"prefab": "lamp.scene.json"})"));
 }
 

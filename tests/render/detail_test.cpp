@@ -51,7 +51,9 @@ TEST_F(LevelsOfDetail, AMovingViewOfALargeWorldDrawsWhatAFreshListWould) {
     return fmt::format(R"("prefab": "tuft.scene.json", "position": [{}, 0, {}])", i % 20 * 30, i / 20 * 30);
   }));
   options.shadows = false;
-  for (int step = 0; step < 8; ++step) {
+  for (int frame = 0; frame < 16; ++frame) {
+    const int step = frame % 8;
+    options.detail = frame < 8 ? Detail::Full : Detail::Reduced;
     const Vec3 target(250 + 9 * step, 0, 300);
     view = viewFrom(target + Vec3(0, 140 - 3 * step, 10), target);
     world->setVisible(node("n209"), step % 2 == 0);
@@ -59,7 +61,9 @@ TEST_F(LevelsOfDetail, AMovingViewOfALargeWorldDrawsWhatAFreshListWould) {
     RenderOptions fresh = options;
     fresh.repeatable = true;
     EXPECT_EQ(stats.drawn, must(sharedRenderer(1).render(*world, view, fresh)).drawn) << step;
-    EXPECT_EQ(differingPixels(picture, must(sharedRenderer(1).picture())), 0U) << step;
+    // Levels lag a little, and with them the choice of specks to skip.
+    const std::size_t allowed = frame < 8 ? 0 : 96 * 64 / 200;
+    EXPECT_LE(differingPixels(picture, must(sharedRenderer(1).picture())), allowed) << frame;
     EXPECT_GT(stats.drawn, 500U);
   }
 }

@@ -14,6 +14,14 @@ function pixelOf(event: MouseEvent<HTMLCanvasElement>): Pixel {
   return { pixel: [event.clientX - box.left, event.clientY - box.top], size: [box.width, box.height] };
 }
 
+/** The caller's own handler, then the viewport's. */
+function both<Event>(theirs: ((event: Event) => void) | undefined, ours: (event: Event) => unknown): (event: Event) => void {
+  return (event) => {
+    theirs?.(event);
+    ours(event);
+  };
+}
+
 const BUTTONS = ["mouse1", "mouse3", "mouse2"];
 
 /** The game's picture, filling its parent. While it has the focus, keys and the pointer reach the game. */
@@ -52,19 +60,19 @@ export function Viewport({ onPick, maxSide = 1600, style, ...rest }: ViewportPro
     <canvas
       ref={canvas}
       tabIndex={0}
+      {...rest}
       // Containment keeps the picture's own size from changing the box that it is asked to fill.
       style={{ display: "block", width: "100%", height: "100%", minHeight: 150, contain: "size", ...style }}
-      onClick={(event) => onPick && game.pick(pixelOf(event)).then(onPick, () => undefined)}
-      onKeyDown={(event) => event.repeat || game.input({ press: event.code })}
-      onKeyUp={(event) => game.input({ release: event.code })}
-      onBlur={() => game.input({ releaseAll: true })}
-      onPointerMove={(event) => game.input(pixelOf(event))}
-      onPointerDown={(event) => {
+      onClick={both(rest.onClick, (event) => onPick && game.pick(pixelOf(event)).then(onPick, () => undefined))}
+      onKeyDown={both(rest.onKeyDown, (event) => event.repeat || game.input({ press: event.code }))}
+      onKeyUp={both(rest.onKeyUp, (event) => game.input({ release: event.code }))}
+      onBlur={both(rest.onBlur, () => game.input({ releaseAll: true }))}
+      onPointerMove={both(rest.onPointerMove, (event) => game.input(pixelOf(event)))}
+      onPointerDown={both(rest.onPointerDown, (event) => {
         event.currentTarget.setPointerCapture(event.pointerId);
         game.input({ ...pixelOf(event), press: BUTTONS[event.button] });
-      }}
-      onPointerUp={(event) => game.input({ release: BUTTONS[event.button] })}
-      {...rest}
+      })}
+      onPointerUp={both(rest.onPointerUp, (event) => game.input({ release: BUTTONS[event.button] }))}
     />
   );
 }

@@ -139,7 +139,7 @@ Value::Array writeExportNodes(const std::vector<ExportNode>& nodes, GlbBuilder& 
 
 void writeExportMeshes(std::vector<ExportNode>& nodes, MeshWriter& meshes) {
   for (ExportNode& node : nodes) {
-    if (node.look != nullptr) node.mesh = meshes.write(*node.look, node.rigged);
+    if (node.look != nullptr) node.mesh = meshes.write(*node.look, node.rig);
     if (!node.mesh || node.look->mesh->instances.empty()) continue;
     node.member("extensions").set("EXT_mesh_gpu_instancing", meshes.instancing(node.look->mesh->instances));
   }

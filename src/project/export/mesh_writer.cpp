@@ -75,21 +75,21 @@ const Value& MeshWriter::primitive(const Geometry& geometry, bool rigged, std::s
   return json;
 }
 
-std::optional<std::size_t> MeshWriter::write(const Look& look, bool rigged) {
+std::optional<std::size_t> MeshWriter::write(const Look& look, const Mesh* rig) {
+  const bool rigged = rig != nullptr;
   const auto [entry, added] = looks_.try_emplace({&look, rigged});
   if (!added) return entry->second;
-  const Mesh& mesh = *look.mesh;
+  const Mesh& mesh = rigged ? *rig : *look.mesh;
   std::size_t targets = 0;
   for (const Primitive& each : mesh.primitives) {
-    if (rigged) targets = std::max(targets, each.geometry->unposed().targets.size());
+    if (rigged) targets = std::max(targets, each.geometry->targets.size());
   }
   Value::Array primitives;
   for (std::size_t index = 0; index < mesh.primitives.size(); ++index) {
     const Geometry& current = *mesh.primitives[index].geometry;
     if (current.unposed().indices.empty()) continue;
     const Material material = look.material(index);
-    primitives.push_back(
-        primitive(rigged ? current.unposed() : current, rigged, uvSetsNeededBy(material), targets));
+    primitives.push_back(primitive(current, rigged, uvSetsNeededBy(material), targets));
     primitives.back().set("material", materials_.write(material));
   }
   if (primitives.empty()) return std::nullopt;

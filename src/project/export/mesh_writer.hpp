@@ -17,8 +17,8 @@ class MeshWriter {
   explicit MeshWriter(GlbBuilder& glb) : glb_(glb), materials_(glb) {}
 
   /// The index of the look's mesh, without its `size` and its instances; nothing when it has no geometry.
-  /// `rigged` asks for the rest pose with its joints and morph targets, and not for the shape of the moment.
-  std::optional<std::size_t> write(const Look& look, bool rigged);
+  /// With `rig`, it writes that mesh, with its joints and morph targets, and not the shape of the moment.
+  std::optional<std::size_t> write(const Look& look, const Mesh* rig);
 
   /// The value of a node's EXT_mesh_gpu_instancing.
   Value instancing(std::span<const Affine> instances);

@@ -29,8 +29,8 @@ struct ExportNode {
   std::optional<std::size_t> mesh;
   /// More members of its JSON; null for most.
   Value members;
-  /// Its mesh is written at rest, with joints and morph targets.
-  bool rigged = false;
+  /// The model's own mesh, when the export keeps its skin or morph targets.
+  const Mesh* rig = nullptr;
   /// A clip or a skin may move it.
   bool moves = false;
   /// Its mesh became an instance, or all below it went that way.

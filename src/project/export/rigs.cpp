@@ -70,7 +70,7 @@ class ClipWriter {
       if (rig.nodes[channel.node] == kNoExportNode || !seen.emplace(channel.node, channel.target).second)
         continue;
       const ExportNode& node = outline_.nodes[rig.nodes[channel.node]];
-      if (channel.target == ChannelTarget::Weights && !node.rigged) continue;
+      if (channel.target == ChannelTarget::Weights && node.rig == nullptr) continue;
       const Value target = Value::Object{
           {"node", node.number}, {"path", kGltfChannelPaths[static_cast<std::size_t>(channel.target)]}};
       channels.emplace_back(Value::Object{{"sampler", samplers.size()}, {"target", target}});
@@ -109,15 +109,15 @@ void forEachRigMesh(ExportOutline& outline, Visit visit) {
 
 void markRigged(ExportOutline& outline, ExportLosses& losses) {
   forEachRigMesh(outline, [&](const ExportRig& rig, const ModelNode& part, ExportNode& node) {
-    node.rigged = part.skin >= 0 ? canKeepSkin(rig, part) : !part.weights.empty();
-    if (part.skin >= 0 && !node.rigged)
+    if (part.skin >= 0 ? canKeepSkin(rig, part) : !part.weights.empty()) node.rig = part.mesh.get();
+    if (part.skin >= 0 && node.rig == nullptr)
       losses.note("a skin that lacks joints, so its mesh keeps its present pose", node.id);
   });
 }
 
 void writeRigs(ExportOutline& outline, GlbBuilder& glb) {
   forEachRigMesh(outline, [&](const ExportRig& rig, const ModelNode& part, ExportNode& node) {
-    if (!node.rigged) return;
+    if (node.rig == nullptr) return;
     if (part.skin >= 0) node.members.set("skin", writeSkin(outline, rig, rig.model->skins[part.skin], glb));
     const auto posed = rig.weights.find(static_cast<int>(&part - rig.model->nodes.data()));
     if (!part.weights.empty())
