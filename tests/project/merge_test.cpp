@@ -215,6 +215,76 @@ TEST(Merge, ARemovalConflictsWithAnyInterestInTheNode) {
   }
 }
 
+std::string lampAndNode(std::string_view overrides, std::string_view target = "l",
+                        std::string_view source = "'prefab': 'lamp'") {
+  return sceneOfLines({fmt::format("'l': {{{}, 'overrides': {{{}}}}}", source, overrides),
+                       fmt::format("'c': {{'components': {{'A': {{'to': {{'$ref': '{}'}}}}}}}}", target)});
+}
+
+TEST(Merge, ARemovedPartConflictsWithAnyInterestAtOrBelowIt) {
+  const std::string removed = lampAndNode("'pole': {'removed': true}");
+  for (const auto& [kept, cause] : std::vector<std::pair<std::string, std::string>>{
+           {lampAndNode("", "l/pole"), R"(made "c" refer to it)"},
+           {lampAndNode("", "l/boom"), R"(made "c" refer to "arm")"},
+           {lampAndNode("'pole': {'scale': 2}"), "edited it"},
+           {lampAndNode("'bulb': {'scale': 2}"), R"(edited "bulb")"},
+           {lampAndNode("'pole': {'children': {'n': {}}}"), R"(gave it the child "n")"},
+           {lampAndNode("'arm': {'children': {'n': {}}}"), R"(gave "arm" the child "n")"}}) {
+    for (const bool oursRemoves : {true, false}) {
+      const ThreeVersions versions{lampAndNode(""), oursRemoves ? removed : kept,
+                                   oursRemoves ? kept : removed};
+      EXPECT_THAT(versions.causes(), ElementsAre(fmt::format("l/pole: {} removed this part, and {} {}",
+                                                             oursRemoves ? "ours" : "theirs",
+                                                             oursRemoves ? "theirs" : "ours", cause)));
+      EXPECT_THAT(versions.merge().bytes, HasSubstr("<<<<<<< ours"));
+      for (const OnConflict way : {OnConflict::TakeOurs, OnConflict::TakeTheirs}) {
+        const Value lamp = must(Value::parse(versions.merge(way).bytes))["nodes"]["l"];
+        EXPECT_EQ(lamp["overrides"]["pole"]["removed"].isNull(), oursRemoves != (way == OnConflict::TakeOurs))
+            << cause;
+      }
+    }
+  }
+}
+
+TEST(Merge, ARemovedPartTakesTheFilesNodesUnderItAlong) {
+  const std::string hung = "'arm': {'children': {'n': {}}}";
+  const auto causes = [&](const std::string& theirs) {
+    return ThreeVersions{lampAndNode(hung), lampAndNode(hung + ", 'pole': {'removed': true}"), theirs}
+        .causes();
+  };
+  EXPECT_THAT(causes(lampAndNode("'arm': {'children': {'n': {'scale': 2}}}")),
+              ElementsAre(HasSubstr(R"(edited "n")")));
+  EXPECT_THAT(causes(lampAndNode(hung, "n")), ElementsAre(HasSubstr(R"(made "c" refer to "n")")));
+  EXPECT_THAT(causes(lampAndNode(hung, "c")), ElementsAre());
+}
+
+TEST(Merge, ARemovedPartLeavesOtherPartsAndOldReferencesAlone) {
+  EXPECT_THAT((ThreeVersions{lampAndNode("", "l/arm"), lampAndNode("'arm': {'removed': true}", "l/arm"),
+                             lampAndNode("'pole': {'scale': 2}, 'bulb': {'scale': 2}", "l/pole/arm")}
+                   .causes()),
+              ElementsAre());
+}
+
+TEST(Merge, WithoutThePrefabAddressesSayWhatIsBelowARemovedPart) {
+  for (const char* source : {"'prefab': 'missing'", "'model': 'fox.glb'"}) {
+    const auto causes = [&](std::string_view target) {
+      return ThreeVersions{lampAndNode("", "l", source), lampAndNode("'a': {'removed': true}", "l", source),
+                           lampAndNode("", target, source)}
+          .causes();
+    };
+    EXPECT_THAT(causes("l/a/b"), ElementsAre(HasSubstr(R"(refer to "a/b")")));
+    EXPECT_THAT(causes("l/ab"), ElementsAre());
+  }
+}
+
+TEST(Diff, RefusesAKeyedAssetBesideSceneText) {
+  const SceneVersion keyed{R"({"kind": "scene", "entities": {"a": {}}})", "keyed"};
+  const SceneVersion text{sceneOfLines({"'a': {}"}), "text"};
+  EXPECT_EQ(codeOf(diffScenes(text, keyed)), "unsupported");
+  EXPECT_EQ(codeOf(mergeScenes(text, text, keyed)), "unsupported");
+  EXPECT_THAT(must(diffScenes(keyed, keyed)), testing::IsEmpty());
+}
+
 TEST(Merge, KeysAndPlacesConflict) {
   const std::string base = sceneOfLines({"'a': {}", "'b': {}"});
   const auto check = [&](const std::string& ours, const std::string& theirs, const std::string& cause) {

@@ -1,11 +1,13 @@
 #include "project/merge/addresses.hpp"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 #include <utility>
 #include <vector>
 
 #include "core/paths.hpp"
+#include "project/merge/versions.hpp"
 
 namespace diorama::merging {
 namespace {
@@ -147,6 +149,38 @@ std::optional<std::string> Addresses::canonicalPart(const Fields& instance, std:
     file = inner;
   }
   return std::nullopt;
+}
+
+std::string Addresses::parentPart(const Fields& instance, std::string_view part) {
+  std::string_view rest = part;
+  for (const Document* file = prefabOf(instance, options_.path); file != nullptr;) {
+    const std::string_view segment = firstSegment(rest);
+    const DefId id = file->find(segment);
+    if (id == kNoDef) break;
+    if (segment.size() == rest.size()) {
+      if ((*file)[id].parent == kFileDef) break;
+      const std::string crossed(part.substr(0, part.size() - rest.size()));
+      return canonicalPart(instance, crossed + parentAddress(*file, id))
+          .value_or(crossed + std::string((*file)[(*file)[id].parent].key));
+    }
+    rest.remove_prefix(segment.size() + 1);
+    file = prefabOf(*(*file)[id].fields, file->path());
+  }
+  // A part of a model, or one at the top of its prefab.
+  const std::size_t slash = part.rfind('/');
+  return std::string(part.substr(0, slash == std::string_view::npos ? 0 : slash));
+}
+
+bool Addresses::isAtOrBelow(const Fields& instance, std::string_view part, std::string_view top) {
+  const std::optional<std::string> from = canonicalPart(instance, part);
+  const std::optional<std::string> to = canonicalPart(instance, top);
+  if (!from || !to) return part.starts_with(top) && (part.size() == top.size() || part[top.size()] == '/');
+  // An override that names its own child leads in a circle.
+  std::set<std::string> seen;
+  for (std::string at = *from; !at.empty() && seen.insert(at).second; at = parentPart(instance, at)) {
+    if (at == *to) return true;
+  }
+  return false;
 }
 
 std::map<std::string, std::string> Addresses::spellingsByPart(const NodeIn& node) {

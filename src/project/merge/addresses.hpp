@@ -45,8 +45,12 @@ class Addresses {
   void alignOverrides(std::span<const NodeIn> versions);
   /// One key for each file crossed; nothing when the prefabs are not there to tell, or have no such part.
   std::optional<std::string> canonicalPart(const Fields& instance, std::string_view address);
+  /// Whether one part of an instance is another or lies below it. Without the prefabs, spelling decides.
+  bool isAtOrBelow(const Fields& instance, std::string_view part, std::string_view top);
 
  private:
+  /// Both addresses are canonical; "" is the instance itself.
+  std::string parentPart(const Fields& instance, std::string_view part);
   /// Null when the node is no prefab, or that cannot be read.
   const Document* prefabOf(const Fields& fields, std::string_view holder);
   /// For each override of the node, what identifies its part.

@@ -137,7 +137,6 @@ class FieldMerger {
 
   void object(const Pieces& pieces, Role role) {
     std::vector<Pieces> rows = pairMembers(pieces);
-    if (role == Role::Override) removalOfPart(rows);
     if (role == Role::Node || role == Role::Override) {
       alternatives(rows, kRotationFields, false);
       alternatives(rows, kSourceFields, wholeSources_);
@@ -185,36 +184,6 @@ class FieldMerger {
       }
     }
     path_.pop_back();
-  }
-
-  /// A part that one side removed and the other changed is a conflict, as it is for a node.
-  void removalOfPart(std::vector<Pieces>& rows) {
-    const auto flag = std::ranges::find(rows, "removed", keyOf);
-    if (flag == rows.end() || (*flag)[kBase].text() == "true" ||
-        ((*flag)[kHost].text() == "true") == ((*flag)[kGuest].text() == "true"))
-      return;
-    const Side remover = (*flag)[kHost].text() == "true" ? kHost : kGuest;
-    const Side keeper = opposite(remover);
-    const auto changed = [&](const Pieces& row) {
-      return row[keeper].present() && row[keeper].value() != row[kBase].value() &&
-             row[keeper].value() != row[remover].value();
-    };
-    if (std::ranges::none_of(rows, changed)) return;
-    Values values;
-    for (const Pieces& row : rows) {
-      for (const Side side : {kBase, kHost, kGuest}) {
-        if (row[side].present())
-          (values[side] ? *values[side] : values[side].emplace()).set(row[side].key(), *row[side].value());
-      }
-    }
-    merge_.conflict(
-        Conflict::Kind::Removed, nameField(address_, path_).address, "",
-        fmt::format("{} removed this part, and {} edited it", merge_.nameOf(remover), merge_.nameOf(keeper)),
-        values);
-    path_.emplace_back("removed");
-    if (merge_.winner == kGuest) take(*flag);
-    path_.pop_back();
-    rows.erase(flag);
   }
 
   void comments(const Pieces& pieces, Around where) {

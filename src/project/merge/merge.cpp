@@ -41,6 +41,7 @@ Result<> followRenames(const Merge& merge, const Plan& plan) {
 
 Result<std::string> runMerge(Merge& merge) {
   Plan plan = planMerge(merge);
+  if (Result<> weighed = weighRemovedParts(merge, plan); !weighed) return fail(std::move(weighed.error()));
   if (Result<> followed = followRenames(merge, plan); !followed) return fail(std::move(followed.error()));
   // The nodes whose text the guest changed, with the host's text before placing nodes alters it.
   std::vector<std::pair<const Lineage*, Entry>> changed;

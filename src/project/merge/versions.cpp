@@ -4,6 +4,7 @@
 #include <future>
 #include <iterator>
 
+#include "document/keyed.hpp"
 #include "document/ordering.hpp"
 
 namespace diorama::merging {
@@ -25,15 +26,33 @@ DefId renamedFrom(const Document& earlier, const Definition& node) {
   return kNoDef;
 }
 
+bool isBlankVersion(const SceneVersion& version) {
+  return version.bytes.find_first_not_of(" \t\r\n") == std::string::npos;
+}
+
+/// A keyed asset and scene text have no field in common, so every node would seem to be gone.
+Result<> checkOneForm(std::span<const SceneVersion> versions) {
+  const SceneVersion* keyed = nullptr;
+  const SceneVersion* text = nullptr;
+  for (const SceneVersion& version : versions) {
+    if (!isBlankVersion(version)) (isKeyedText(version.bytes) ? keyed : text) = &version;
+  }
+  if (keyed == nullptr || text == nullptr) return {};
+  return fail("unsupported",
+              "this is a keyed asset, and " + text->name +
+                  " is scene text; give them one form first, with `diorama save FILE -o OUT`",
+              {keyed->name});
+}
+
 }  // namespace
 
 Result<std::vector<std::unique_ptr<Document>>> parseVersions(std::span<SceneVersion> versions,
                                                              std::size_t mayBeEmpty) {
+  if (Result<> alike = checkOneForm(versions); !alike) return fail(std::move(alike.error()));
   constexpr std::size_t kWorthAThread = 200'000;
   std::vector<std::future<Result<std::unique_ptr<Document>>>> parses;
   for (SceneVersion& version : versions) {
-    if (parses.size() < mayBeEmpty && version.bytes.find_first_not_of(" \t\r\n") == std::string::npos)
-      version.bytes = "{}";
+    if (parses.size() < mayBeEmpty && isBlankVersion(version)) version.bytes = "{}";
     const std::launch launch = version.bytes.size() > kWorthAThread
                                    ? std::launch::async | std::launch::deferred
                                    : std::launch::deferred;

@@ -1,0 +1,217 @@
+// A part that one side removed and the other still wants is a conflict, as it is for a node.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "core/text.hpp"
+#include "document/entry.hpp"
+#include "project/merge/plan.hpp"
+#include "project/merge/versions.hpp"
+
+namespace diorama::merging {
+namespace {
+
+/// An override without those inside it, which are listed on their own.
+struct FlatOverride {
+  std::string part;
+  FieldPath at;
+  Value fields;
+
+  bool removes() const { return fields["removed"] == Value(true); }
+};
+
+void flattenOverrides(const Value& holder, const FlatOverride& outer, std::vector<FlatOverride>& all) {
+  for (const auto& [address, fields] : holder["overrides"].members()) {
+    FlatOverride flat{outer.at.empty() ? address : outer.part + "/" + address, outer.at, fields};
+    flat.at.insert(flat.at.end(), {"overrides", address});
+    flat.fields.erase("overrides");
+    all.push_back(flat);
+    flattenOverrides(fields, flat, all);
+  }
+}
+
+bool removesAnyPart(const Fields& node) {
+  return node.instance && std::ranges::any_of(node.instance->overrides, [](const Override& override) {
+           return (override.fields->on & Fields::kRemoved) != 0;
+         });
+}
+
+/// Weighs what one side, the keeper, did against the parts that the other removed.
+class PartWeigher {
+ public:
+  PartWeigher(Merge& merge, const Plan& plan, Side keeper)
+      : merge_(merge), plan_(plan), keeper_(keeper), remover_(opposite(keeper)) {}
+
+  Result<> weigh() {
+    for (const Lineage& node : plan_.nodes) {
+      if (!node.in(kBase) || !node.in(kHost) || !node.in(kGuest)) continue;
+      if (!removesAnyPart(fieldsIn(remover_, node)) || bodyIn(kBase, node) == bodyIn(remover_, node))
+        continue;
+      instance_ = &node;
+      for (const Side side : {kBase, kHost, kGuest}) {
+        overrides_[side].clear();
+        flattenOverrides(valueIn(side, node), {}, overrides_[side]);
+      }
+      for (const FlatOverride& override : overrides_[remover_]) {
+        if (Result<> weighed = override.removes() ? weighRemoval(override) : Result<>(); !weighed)
+          return weighed;
+      }
+    }
+    return {};
+  }
+
+ private:
+  /// A lineage and one of its parts; "" for the node itself.
+  using Referent = std::pair<const Lineage*, std::string>;
+
+  const Fields& fieldsIn(Side side, const Lineage& node) const {
+    return *merge_[side][node.ids[side]].fields;
+  }
+  std::string_view bodyIn(Side side, const Lineage& node) const {
+    return merge_[side].entry(node.ids[side]).body();
+  }
+  /// With references by the keys that the merge will have, so that a rename is no edit.
+  Value valueIn(Side side, const Lineage& node) const {
+    return merge_.addresses->renamedValue(merge_[side], node.ids[side],
+                                          [&](DefId id) { return plan_.of(side, id).key; });
+  }
+  bool within(std::string_view part, std::string_view top) const {
+    return merge_.addresses->isAtOrBelow(fieldsIn(remover_, *instance_), part, top);
+  }
+  std::optional<Value> overrideIn(Side side, std::string_view part) const {
+    std::optional<Value> found;
+    for (const FlatOverride& override : overrides_[side]) {
+      if (within(override.part, part) && within(part, override.part)) found = override.fields;
+    }
+    return found;
+  }
+
+  Result<> weighRemoval(const FlatOverride& removal) {
+    const Value before = overrideIn(kBase, removal.part).value_or(Value())["removed"];
+    const auto removesToo = [&](const FlatOverride& other) {
+      return other.removes() && within(removal.part, other.part);
+    };
+    if (before == Value(true) || std::ranges::any_of(overrides_[keeper_], removesToo)) return {};
+    const std::string interest = interestIn(removal.part);
+    if (interest.empty()) return {};
+    merge_.conflict(
+        Conflict::Kind::Removed, fmt::format("{}/{}", instance_->key, removal.part), "",
+        fmt::format("{} removed this part, and {} {}", merge_.nameOf(remover_), merge_.nameOf(keeper_),
+                    interest),
+        {overrideIn(kBase, removal.part), overrideIn(kHost, removal.part), overrideIn(kGuest, removal.part)});
+    if (merge_.winner == remover_) return {};
+    FieldPath flag = removal.at;
+    flag.emplace_back("removed");
+    const DefId id = instance_->ids[remover_];
+    return before.isNull() ? merge_[remover_].unset(id, flag) : merge_[remover_].set(id, flag, before);
+  }
+
+  /// What the keeper did at or below the part; "" when it did nothing.
+  std::string interestIn(const std::string& top) {
+    const auto nameOf = [&](const std::string& part) { return within(top, part) ? "it" : quote(part); };
+    for (const FlatOverride& override : overrides_[keeper_]) {
+      if (within(override.part, top) && edits(override)) return "edited " + nameOf(override.part);
+    }
+    const Document& document = merge_[keeper_];
+    for (DefId child = document[instance_->ids[keeper_]].firstChild; child != kNoDef;
+         child = document[child].next) {
+      const std::string holder = holderOf(document, child);
+      if (holder.empty() || !within(holder, top)) continue;
+      if (std::string interest = interestInNode(child, nameOf(holder)); !interest.empty()) return interest;
+    }
+    for (auto at = newReferences().lower_bound({instance_, ""});
+         at != newReferences().end() && at->first.first == instance_; ++at) {
+      if (within(at->first.second, top))
+        return fmt::format("made {} refer to {}", quote(at->second), nameOf(at->first.second));
+    }
+    return {};
+  }
+
+  bool edits(const FlatOverride& override) const {
+    const Value base = overrideIn(kBase, override.part).value_or(Value());
+    const Value other = overrideIn(remover_, override.part).value_or(Value());
+    const auto holds = [](const Value& fields, const Value::Member& field) {
+      const Value* value = fields.find(field.first);
+      return value != nullptr && *value == field.second;
+    };
+    return std::ranges::any_of(override.fields.members(), [&](const Value::Member& field) {
+      return field.first != "removed" && !holds(base, field) && !holds(other, field);
+    });
+  }
+
+  /// The same for a node of the file that hangs from the part, and those below it.
+  std::string interestInNode(DefId id, const std::string& parent) {
+    const Document& document = merge_[keeper_];
+    const Lineage& node = plan_.of(keeper_, id);
+    const std::string key = quote(document[id].key);
+    const auto stayed = [&](Side side) {
+      return node.in(kBase) && node.in(side) && samePlace(merge_, plan_, node, kBase, side);
+    };
+    // What the remover did to this very node is weighed elsewhere.
+    if (node.in(kBase) ? stayed(keeper_) && !stayed(remover_) : node.in(remover_)) return {};
+    if (!stayed(keeper_)) return fmt::format("gave {} the child {}", parent, key);
+    const Value fields = valueIn(keeper_, node);
+    if (fields != valueIn(kBase, node) && fields != valueIn(remover_, node)) return "edited " + key;
+    if (const auto at = newReferences().lower_bound({&node, ""});
+        at != newReferences().end() && at->first.first == &node) {
+      return fmt::format("made {} refer to {}", quote(at->second), key);
+    }
+    for (DefId child = document[id].firstChild; child != kNoDef; child = document[child].next) {
+      if (std::string interest = interestInNode(child, key); !interest.empty()) return interest;
+    }
+    return {};
+  }
+
+  std::set<Referent> referentsOf(Side side, const Lineage& node) const {
+    std::set<Referent> referents;
+    if (!node.in(side) || !mayRefer(fieldsIn(side, node))) return referents;
+    forEachReference(merge_[side].value(node.ids[side]), [&](const FieldPath&, const std::string& address) {
+      const Lineage* target = nullptr;
+      std::string_view part = address;
+      merge_.addresses->forEachOwnNode(merge_[side], address, [&](std::string_view segment, DefId id) {
+        target = &plan_.of(side, id);
+        part.remove_prefix(std::min(segment.size() + 1, part.size()));
+      });
+      if (target == nullptr) return;
+      referents.emplace(
+          target, merge_.addresses->canonicalPart(fieldsIn(side, *target), part).value_or(std::string(part)));
+    });
+    return referents;
+  }
+
+  /// For each thing that the keeper alone began to refer to, the key of a node that does.
+  const std::map<Referent, std::string>& newReferences() {
+    if (referrers_) return *referrers_;
+    std::map<Referent, std::string> referrers;
+    for (const Lineage& node : plan_.nodes) {
+      std::set<Referent> known = referentsOf(kBase, node);
+      known.merge(referentsOf(remover_, node));
+      for (const Referent& referent : referentsOf(keeper_, node)) {
+        if (!known.contains(referent)) referrers.emplace(referent, merge_[keeper_][node.ids[keeper_]].key);
+      }
+    }
+    return referrers_.emplace(std::move(referrers));
+  }
+
+  Merge& merge_;
+  const Plan& plan_;
+  Side keeper_;
+  Side remover_;
+  /// The node being weighed, and its overrides.
+  const Lineage* instance_ = nullptr;
+  BySide<std::vector<FlatOverride>> overrides_;
+  std::optional<std::map<Referent, std::string>> referrers_;
+};
+
+}  // namespace
+
+Result<> weighRemovedParts(Merge& merge, const Plan& plan) {
+  // The winner's removals come first, since weighing the loser's may take them back.
+  return PartWeigher(merge, plan, opposite(merge.winner)).weigh().and_then([&] {
+    return PartWeigher(merge, plan, merge.winner).weigh();
+  });
+}
+
+}  // namespace diorama::merging
