@@ -71,6 +71,12 @@ TEST_F(Teamwork, GitShowsAConflictAndOpeningTheFileSaysSo) {
                                  "\"position\": [2, 0.6, 0]\n>>>>>>> theirs\n"));
   EXPECT_THAT(run({"check", "my town/main.scene.json"}).err, HasSubstr("merge conflict marker"));
   EXPECT_EQ(git({"diff", "--cached"}).status, 0);
+
+  EXPECT_THAT(merge.err, HasSubstr("`git show :N:main.scene.json`"));
+  for (const std::string n : {"1", "2", "3"})
+    folder.write(n, git({"show", ":" + n + ":main.scene.json"}).out);
+  succeed({"merge", "1", "2", "3", "--theirs", "-o", "my town/main.scene.json"});
+  EXPECT_EQ(scene(), folder.read("3"));
 }
 
 TEST_F(Teamwork, GitMergesAFileAddedOnBothBranches) {
@@ -113,6 +119,8 @@ TEST_F(Teamwork, DiffAndMergeTellByTheirStatus) {
   EXPECT_EQ(run({"merge", base, ours, scaled("broken", "")}).status, 1);
   EXPECT_EQ(run({"merge", base, ours, scaled("theirs", "3"), "-o", "out"}).status, 1);
   EXPECT_EQ(readText(ours), before);
+  EXPECT_THAT(run({"merge", base, ours, "theirs"}).err, HasSubstr("put our version back and merge again"));
+  folder.write("ours", before);
   EXPECT_EQ(run({"merge", base, ours, "theirs", "--theirs"}).status, 0);
   EXPECT_EQ(readText(ours), folder.read("theirs"));
 }

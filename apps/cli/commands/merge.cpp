@@ -25,6 +25,14 @@ Result<MergedScene> mergeArguments(const Arguments& arguments, OnConflict onConf
   return mergeScenes(std::move(*base), std::move(*ours), std::move(*theirs), onConflict, {.path = path});
 }
 
+/// A file with markers does not parse, so another merge needs our version as it was.
+std::string howToMergeAgain(const Arguments& arguments, const std::string& output) {
+  if (output != arguments.text("OURS")) return "merge again";
+  if (!arguments.has("--path")) return "put our version back and merge again";
+  return fmt::format("save `git show :N:{}` for N = 1, 2 and 3 and merge those three files",
+                     arguments.text("--path"));
+}
+
 Result<> runMerge(const Arguments& arguments) {
   if (arguments.has("--ours") && arguments.has("--theirs"))
     return wrongUsage("give --ours or --theirs, not both");
@@ -45,11 +53,11 @@ Result<> runMerge(const Arguments& arguments) {
   if (onConflict != OnConflict::Mark) return {};
   flushOutput();
   const std::size_t count = merged->conflicts.size();
-  return fail(
-      "conflict",
-      fmt::format("{} marked in the file; keep one side of each, or merge again with --ours or --theirs",
-                  count == 1 ? "1 conflict is" : fmt::format("{} conflicts are", count)),
-      {arguments.has("--path") ? arguments.text("--path") : output});
+  return fail("conflict",
+              fmt::format("{} marked in the file; keep one side of each, or {} with --ours or --theirs",
+                          count == 1 ? "1 conflict is" : fmt::format("{} conflicts are", count),
+                          howToMergeAgain(arguments, output)),
+              {arguments.has("--path") ? arguments.text("--path") : output});
 }
 
 const Registration kMergeCommand({
