@@ -20,8 +20,14 @@ std::string advised(const std::string& cause, std::string_view advice) {
 
 class FileChecker {
  public:
-  FileChecker(Library& library, SourceFile& file, const ComponentRegistry& registry, Diagnostics& out)
-      : library_(library), file_(file), document_(*file.document), registry_(registry), out_(out) {}
+  FileChecker(Library& library, SourceFile& file, const ComponentRegistry& registry,
+              const std::set<std::string>& scripted, Diagnostics& out)
+      : library_(library),
+        file_(file),
+        document_(*file.document),
+        registry_(registry),
+        scripted_(scripted),
+        out_(out) {}
 
   void run() {
     if (const std::string& sky = document_.file().env.environment; !sky.empty()) {
@@ -202,6 +208,7 @@ class FileChecker {
     std::vector<std::string_view> names;
     const ComponentType* type = registry_.find(name);
     if (type == nullptr) {
+      if (scripted_.contains(name)) return;
       for (const auto& known : registry_.types()) names.push_back(known->name);
       const std::string hint = didYouMean(name, names);
       warn("unknown-component",
@@ -235,6 +242,7 @@ class FileChecker {
   SourceFile& file_;
   const Document& document_;
   const ComponentRegistry& registry_;
+  const std::set<std::string>& scripted_;
   Diagnostics& out_;
   DefId def_ = kFileDef;
   FieldPath path_;
@@ -246,10 +254,11 @@ class FileChecker {
 
 }  // namespace
 
-void checkFile(Library& library, SourceFile& file, const ComponentRegistry& registry, Diagnostics& out) {
+void checkFile(Library& library, SourceFile& file, const ComponentRegistry& registry,
+               const std::set<std::string>& scripted, Diagnostics& out) {
   if (!file.document) return;
   Diagnostics found = file.document->warnings();
-  FileChecker(library, file, registry, found).run();
+  FileChecker(library, file, registry, scripted, found).run();
   const auto order = [&](const Diagnostic& d) {
     return d.where.file == file.document->path() ? std::tuple(0, d.where.line, d.where.column)
                                                  : std::tuple(1, 0, 0);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "core/paths.hpp"
@@ -28,12 +29,23 @@ Result<std::string> Scripts::read(const std::string& path) const {
   return world_.state().library.assets().files().read(path);
 }
 
+/// Whether a prefab gained its first instance or lost its last, and so may have brought or taken a script.
+bool Scripts::prefabsCameOrWent() {
+  if (!prefabsDeclare_) return false;
+  std::vector<const void*> prefabs;
+  for (const auto& [file, slots] : world_.state().slotsUsing) {
+    if (!slots.empty() && !file->isModel) prefabs.push_back(file);
+  }
+  seenPrefabs_.swap(prefabs);
+  return prefabs != seenPrefabs_;
+}
+
 /// Listing the scripts visits every file in use, which an ordinary edit or spawn must not pay for.
 bool Scripts::listMayHaveChanged() {
   const WorldState& state = world_.state();
   const Changes changes = state.changes(cursor_);
   if (std::exchange(seenStructure_, state.structureVersion) == state.structureVersion) return false;
-  bool changed = changes.everything;
+  bool changed = prefabsCameOrWent() || changes.everything;
   for (const Change& change : changes.list) {
     changed |= (change.kinds & Change::kSettings) != 0;
     if (change.kinds == Change::kMoved || !state.find(change.node)) continue;
@@ -50,12 +62,15 @@ void Scripts::loadNew() {
   if (!host_ || !listMayHaveChanged()) return;
   std::set<std::string> inUse;
   for (const ScriptUse& use : scriptsInUse(world_.state())) {
+    prefabsDeclare_ |= std::ranges::none_of(
+        world_.scenes(), [&](SceneId scene) { return world_.path(scene) == use.where.file; });
     if (!inUse.insert(use.type).second) continue;
     const auto known = types_.find(use.type);
     if (known != types_.end() && known->second.path == use.path) continue;
     File& file = types_[use.type] = {use.path, read(use.path), {}, use.where};
     loadType(use.type, file);
   }
+  prefabsCameOrWent();
   std::erase_if(types_, [&](const auto& entry) {
     // A generator's output may be about to use it again, but a file that failed is worth forgetting.
     if (inUse.contains(entry.first) || (entry.second.goodText && world_.withComponent(entry.first).empty())) {

@@ -51,6 +51,7 @@ class Scripts {
   };
 
   Result<std::string> read(const std::string& path) const;
+  bool prefabsCameOrWent();
   bool listMayHaveChanged();
   void loadType(const std::string& type, File& file);
   void loadFactory(File& file);
@@ -66,6 +67,9 @@ class Scripts {
   ChangeCursor cursor_;
   std::uint64_t seenStructure_ = 0;
   std::map<const void*, std::weak_ptr<const void>> seenTemplates_;
+  /// The prefabs that have instances, followed only once one of them has declared a script.
+  std::vector<const void*> seenPrefabs_;
+  bool prefabsDeclare_ = false;
 };
 
 }  // namespace diorama

@@ -78,9 +78,14 @@ Diagnostics World::diagnostics() const {
   WorldState& world = *state_;
   Diagnostics all;
   const std::vector<SourceFile*> files = filesInUse(world);
+  std::set<std::string> scripted;
+  for (const SourceFile* file : files) {
+    if (!file->document || !world.library.hasEvaluator()) continue;
+    for (const auto& script : file->document->file().scripts) scripted.insert(script.first);
+  }
   for (SourceFile* file : files) {
     Diagnostics found;
-    checkFile(world.library, *file, world.registry, found);
+    checkFile(world.library, *file, world.registry, scripted, found);
     for (Diagnostic& diagnostic : found) {
       if (file->isScratch && diagnostic.where.file == file->path) {
         // Its lines are nobody's, and its references lead into the scene.

@@ -57,6 +57,27 @@ TEST_F(LuaScript, APrefabBringsItsScriptsEvenWhenItComesLater) {
   EXPECT_THAT(game.files(), testing::Contains(folder.path("parts/counter.lua")));
 }
 
+TEST_F(LuaScript, TheLastInstanceOfAPrefabTakesItsScriptsAlong) {
+  folder.write("maker.lua", "return { rebuild = function(self) return { { mesh = { kind = 'box' } } } end }");
+  folder.write("p.scene.json", R"({"scripts": {"Test": "maker.lua"}, "nodes": {"n": {}}})");
+  open(
+      R"("a": {"components": {"Test": {}}}, "x": {"prefab": "p.scene.json"}, "y": {"prefab": "p.scene.json"})",
+      Mode::Edit);
+  edit(Edit::remove("x"));
+  EXPECT_TRUE(world.hasChildren(at("a")));
+  edit(Edit::remove("y"));
+  EXPECT_FALSE(world.hasChildren(at("a")));
+  undo();
+  EXPECT_TRUE(world.hasChildren(at("a")));
+  edit(Edit::replace("y", json("{}")));
+  EXPECT_FALSE(world.hasChildren(at("a")));
+}
+
+TEST_F(LuaScript, AScriptThatDoesNotLoadIsOneProblem) {
+  openWith("return {");
+  EXPECT_THAT(problems(), isOneProblemWith("error[script]"));
+}
+
 TEST_F(LuaScript, ReadsAndWritesNodes) {
   openUpdating(R"(
     local b, c = game.find("b"), game.find("c")
