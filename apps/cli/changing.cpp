@@ -1,6 +1,7 @@
 #include "changing.hpp"
 
 #include <diorama/game.hpp>
+#include <glm/geometric.hpp>
 
 #include "console.hpp"
 
@@ -53,6 +54,19 @@ Result<Edited> editScene(const Arguments& arguments, const Edit& edit) {
     return scene.edit(edit).map([&](const Edited& made) { edited = made; });
   };
   return changeScene(arguments, change).map([&](const OpenScene& /*opened*/) { return edited; });
+}
+
+void warnOfLostShear(const World& world, NodeId node, const Affine& had, const Affine& kept) {
+  for (int i = 0; i < 3; ++i) {
+    if (glm::distance(had.axis(i), kept.axis(i)) <= 1e-4F * glm::length(had.axis(i))) continue;
+    report(Diagnostic{Severity::Warning,
+                      "unsupported",
+                      {world.path(world.scene(node))},
+                      Value(world.address(node)).text() +
+                          " keeps its position but changes shape, since a transform cannot hold shear; to "
+                          "avoid that, scale its parents equally along all axes"});
+    return;
+  }
 }
 
 Result<> refactorScene(const Arguments& arguments,

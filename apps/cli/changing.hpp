@@ -23,6 +23,9 @@ Result<OpenScene> changeScene(const Arguments& arguments,
 /// The same for one edit.
 Result<Edited> editScene(const Arguments& arguments, const Edit& edit);
 
+/// For --keep-world: warns if `kept` is not the world matrix that the node had.
+void warnOfLostShear(const World& world, NodeId node, const Affine& had, const Affine& kept);
+
 /// These two run a refactoring as --dry-run asks, and tell what it did.
 Result<> refactorScene(const Arguments& arguments,
                        const std::function<Result<Refactored>(Scene, const RefactorOptions&)>& refactor);

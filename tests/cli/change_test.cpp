@@ -63,6 +63,18 @@ TEST_F(ChangeCommands, NodesAreAddedCopiedMovedAndRemoved) {
   EXPECT_EQ(folder.read(street), kStreetText);
 }
 
+TEST_F(ChangeCommands, KeepWorldWarnsWhenShearIsLost) {
+  folder.write("wide.scene.json", R"({"nodes": {"wide": {"scale": [3, 1, 1], "children": {
+    "askew": {"eulerAngles": [0, 45, 0]}, "square": {"eulerAngles": [0, 90, 0]}}}}})");
+  for (const std::string node : {"askew", "square"}) {
+    const Outcome saved =
+        succeed({"save", "wide.scene.json", "--root", node, "--keep-world", "-o", "one.scene.json"});
+    const Outcome moved = succeed({"move", "wide.scene.json", node, "--keep-world"});
+    for (const std::string& said : {saved.err, moved.err})
+      EXPECT_EQ(said.find("cannot hold shear") != std::string::npos, node == "askew") << said;
+  }
+}
+
 TEST_F(ChangeCommands, PatchEditsPrefabsTooAndPrintsTheLiveWorld) {
   folder.write("ops.jsonl",
                R"({"op": "set", "file": "lamp.scene.json", "address": "arm", "field": "scale", "value": 2}

@@ -43,8 +43,17 @@ Result<> runDuplicate(const Arguments& arguments) {
 }
 
 Result<> runMove(const Arguments& arguments) {
-  return runOneEdit(arguments, Edit::move(arguments.text("ADDRESS"), arguments.text("--parent"),
-                                          chosenIndex(arguments), arguments.has("--keep-world")));
+  const Edit edit = Edit::move(arguments.text("ADDRESS"), arguments.text("--parent"), chosenIndex(arguments),
+                               arguments.has("--keep-world"));
+  const auto change = [&](const Scene& scene) {
+    const World& world = scene.world();
+    const NodeId node = scene.find(edit.address);
+    const Affine had = world.worldMatrix(node);
+    return scene.edit(edit).map([&](const Edited& /*edited*/) {
+      if (edit.keepWorld && world.alive(node)) warnOfLostShear(world, node, had, world.worldMatrix(node));
+    });
+  };
+  return changeScene(arguments, change).map([](const OpenScene& /*opened*/) {});
 }
 
 const Registration kSetCommand({

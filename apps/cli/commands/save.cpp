@@ -1,9 +1,19 @@
-#include "command.hpp"
+#include <algorithm>
+
+#include "changing.hpp"
 #include "console.hpp"
-#include "open.hpp"
 
 namespace diorama::cli {
 namespace {
+
+void warnOfShearedRoots(const World& world, const std::vector<NodeId>& roots) {
+  for (const NodeId root : roots) {
+    const auto holdsIt = [&](NodeId other) { return other != root && world.contains(other, root); };
+    if (std::ranges::any_of(roots, holdsIt)) continue;
+    const Affine matrix = world.worldMatrix(root);
+    warnOfLostShear(world, root, matrix, toAffine(decompose(matrix)));
+  }
+}
 
 Result<> runSave(const Arguments& arguments) {
   const auto opened = openScene(arguments);
@@ -15,6 +25,7 @@ Result<> runSave(const Arguments& arguments) {
     if (!root) return fail(root.error());
     options.roots->push_back(*root);
   }
+  if (options.keepWorld && options.roots) warnOfShearedRoots(opened->world, *options.roots);
   progress("Saving");
   return opened->scene.saveTo(arguments.text("--output"), options);
 }
