@@ -1,7 +1,7 @@
 """The targets, and the Markdown tables that hold measurements against them."""
 
 CITY, SMALL_CITY, FLAT = "city10000", "city1000", "flat"
-PEER_NAMES = {"usd": "OpenUSD", "entt": "EnTT", "embree": "Embree", "assimp": "assimp"}
+PEER_NAMES = {"usd": "OpenUSD", "entt": "EnTT", "embree": "Embree", "assimp": "assimp", "three": "three.js"}
 
 # Title, workload, measure, peer, the peer's measure, and the first and full targets for its time over ours.
 AGAINST_PEERS = [
@@ -17,6 +17,7 @@ AGAINST_PEERS = [
     ("flat: load, whole process", FLAT, "process_wall", "usd", "load_wall", 10, 20),
     ("models: load together", "models", "load_wall", "assimp", "load_wall", 1, 1),
     ("models: load one by one", "models", "load_singly_wall", "assimp", "load_wall", 1, 1),
+    ("small city: software frame, 720p", SMALL_CITY, "frame_720p_wall", "three", "frame_720p_wall", 1, 1),
     ("100,000 Spin aspects: frame", "spin100000", "frame_wall", "entt", "frame_wall", 0.5, 0.5),
 ]
 

@@ -27,6 +27,7 @@ PEER_RUNS = {
     "models": [("assimp", BUILD.parent.parent / "shared/models")],
     "city": [("usd", SCENES, SIZES[1]), ("entt", SIZES[1]), ("embree", SIZES[1])],
     "flat": [("usd", SCENES, "flat")],
+    "pictures": [],
     "spin": [("entt_spin",)],
 }
 
@@ -100,6 +101,8 @@ class Measurements:
         for name, *arguments in PEER_RUNS.get(group, []):
             if with_peers and (PEERS / "bin" / name).exists():
                 self.run([PEERS / "bin" / name, *arguments])
+        if with_peers and group == "pictures":
+            self.run(["xvfb-run", "-a", "node", Path(__file__).resolve().parent / "peers/three.js", SCENES, SIZES[0]])
 
 
 def parse_arguments(groups):

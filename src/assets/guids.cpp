@@ -64,7 +64,7 @@ void gatherWrittenPaths(const Value& value, std::set<std::string>& paths) {
 }  // namespace
 
 std::string findProjectRoot(const FileSource& files, const std::string& scene) {
-  const std::string own = pathBeside(scene, ".");
+  std::string own = pathBeside(scene, ".");
   for (std::string folder = own;; folder = pathIn(folder, "..")) {
     if (marksProjectRoot(files, folder)) return folder;
     if (absolutePath(folder) == absolutePath(pathIn(folder, ".."))) return own;

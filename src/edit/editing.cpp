@@ -128,6 +128,7 @@ Result<> Editing::toWritten(Value& value) const {
   return {};
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the visitors take a value that they may change.
 Result<> Editing::check(Value node, bool isFile) const {
   Result<> result = isFile ? Result<>{} : checkNodeTree(*this, node);
   const MentionVisitor checkFile = [&](Mention kind, const FieldPath& /*at*/, const std::string& written) {

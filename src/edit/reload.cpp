@@ -59,7 +59,7 @@ Result<> checkAsset(WorldState& world, const std::string& path) {
         .and_then([&](const Value& keys) { return parseOverride(Value::Object{{"material", keys}}, path); })
         .map(nothing);
   }
-  const Result<> image = decodeImage(*bytes).map(nothing);
+  Result<> image = decodeImage(*bytes).map(nothing);
   if (image) return image;
   // It may be no image, but a buffer.
   for (const SourceFile* user : filesInUse(world)) {

@@ -134,7 +134,7 @@ void ForeignWorlds::remove(std::string_view id) {
   std::unique_lock lock(state_->mutex);
   const auto found = state_->find(id);
   if (found == state_->worlds.end()) return;
-  const std::shared_ptr<ForeignWorldState> world = *found;
+  const std::shared_ptr<ForeignWorldState> world = std::move(*found);
   state_->worlds.erase(found);
   lock.unlock();
   world->close();

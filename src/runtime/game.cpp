@@ -72,7 +72,7 @@ Result<Scene> bringToLife(GameState& game, Result<Scene> scene) {
 /// For the calls whose answers a selector may use, though the record of changes knows nothing of them.
 const GameState& readOf(const GameState& game) {
   game.selectors->noteUnrecordedRead();
-  return game;
+  return game;  // NOLINT(bugprone-return-const-ref-from-parameter): no caller has a temporary.
 }
 
 }  // namespace

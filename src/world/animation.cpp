@@ -168,6 +168,7 @@ std::vector<ClipInfo> clipsOf(const World& world, NodeId model) {
   if (file == nullptr) return {};
   std::vector<ClipInfo> clips;
   std::unordered_set<std::string_view> taken{""};
+  clips.reserve(file->clips.size());
   for (const Clip& clip : file->clips) {
     clips.push_back(
         {taken.insert(clip.name).second ? clip.name : fmt::format("[{}]", clips.size()), clip.duration});

@@ -269,12 +269,11 @@ void matchComponents(WorldState& world, NodeRef node) {
   addWanted(world, node);
 }
 
-void rebindComponents(WorldState& world, bool all) {
-  const auto dangles = [&](NodeId target) { return all || !world.find(target); };
+void rebindComponents(WorldState& world) {
   for (ComponentPool& pool : world.components.pools) {
     if (!pool.holdsNodes) continue;
     for (ComponentEntry& entry : pool.entries) {
-      if (std::ranges::any_of(entry.targets, dangles)) refillComponent(world, pool, entry);
+      if (!entry.targets.empty()) refillComponent(world, pool, entry);
     }
   }
 }

@@ -93,8 +93,8 @@ void touchComponents(WorldState& world, std::uint32_t type);
 void flushComponents(WorldState& world);
 /// The same matching for one node, at once; the hooks wait for the next flush.
 void matchComponents(WorldState& world, NodeRef node);
-/// Looks references up again: all of them, or only those that lead nowhere.
-void rebindComponents(WorldState& world, bool all);
+/// Looks every reference up again.
+void rebindComponents(WorldState& world);
 /// Calls `removing` for the components at and below a node, or for its one of a type.
 void announceRemoval(WorldState& world, NodeId root, const ComponentType* only = nullptr);
 void retireComponents(WorldState& world, std::uint32_t slot);

@@ -36,7 +36,7 @@ void Placer::build(NodeRef parent, SlotIndex after, std::string_view generator) 
 }
 
 void Placer::refill(SlotIndex slot) {
-  addedNodes_ |= fillSlot(world_, slot);
+  changedAddresses_ |= fillSlot(world_, slot);
   refilled_.push_back(world_.id({slot}));
   if (world_.slots[slot].unit == unit_) appendAddedChildren(world_.slots[slot].def, alsoTouched_);
 }
@@ -58,6 +58,7 @@ void Placer::sync(std::vector<DefId> touched) {
   }
   touched.insert(touched.end(), alsoTouched_.begin(), alsoTouched_.end());
   for (const DefId def : touched) {
+    changedAddresses_ |= !document_[def].alive || slotOf(def) == 0;
     if (!document_[def].alive) continue;
     pending_.insert(def);
     const SlotIndex slot = slotOf(def);
@@ -70,7 +71,6 @@ void Placer::sync(std::vector<DefId> touched) {
     if (document_[def].alive) continue;
     scene_.dropped.erase(def);
     if (slotOf(def) != 0) destroySlot(world_, slotOf(def), false);
-    changedKeys_ = changedKeys_ || document_.findFormer(document_[def].key) != kNoDef;
   }
   for (const DefId def : touched) ensure(def);
   for (const NodeId node : refilled_) {
@@ -126,7 +126,6 @@ void Placer::place(DefId def) {
   } else if (parent && slot == 0) {
     create(def, parent, previousFor(def, parent));
     world_.record(parentIdOf(world_, slotOf(def)), Change::kHierarchy);
-    changedKeys_ = changedKeys_ || (!world_.muted && document_.findFormer(document_[def].key) != kNoDef);
   } else if (parent) {
     breakLoop(slot, parent);
     unlinkSlot(world_, slot);
@@ -142,13 +141,12 @@ void Placer::create(DefId def, NodeRef parent, SlotIndex after, std::string_view
   linkSlot(world_, slot, parent, after);
   fillSlot(world_, slot);
   fitSlot(world_, slot);
-  addedNodes_ = true;
   for (DefId child = document_[def].firstChild; child != kNoDef; child = document_[child].next) place(child);
 }
 
 void Placer::update(DefId def, SlotIndex slot) {
   const std::shared_ptr<const Fields> before = world_.slots[slot].state.fields;
-  addedNodes_ |= fillSlot(world_, slot);
+  changedAddresses_ |= fillSlot(world_, slot);
   refilled_.push_back(world_.id({slot}));
 
   const auto formerKeys = [](const Fields& fields) {
@@ -158,8 +156,8 @@ void Placer::update(DefId def, SlotIndex slot) {
   const bool renamed = std::exchange(world_.slots[slot].keyHash, keyHash) != keyHash;
   const Spot former = formerSpots_[def];
   const Spot spot{parentIdOf(world_, slot), world_.slots[slot].previous};
-  changedKeys_ = changedKeys_ || renamed || former.parent != spot.parent ||
-                 formerKeys(*before) != formerKeys(*document_[def].fields);
+  changedAddresses_ |=
+      renamed || former.parent != spot.parent || formerKeys(*before) != formerKeys(*document_[def].fields);
   if (renamed || former != spot) world_.record(world_.id({slot}), Change::kHierarchy);
   if (former != spot) world_.record(spot.parent, Change::kHierarchy);
   if (former.parent != spot.parent) {

@@ -24,10 +24,8 @@ class Placer {
   /// Makes these definitions' slots match them: creates, destroys, moves or refills each.
   void sync(std::vector<DefId> touched);
 
-  /// Whether a node came, so that a reference that led nowhere may lead somewhere now.
-  bool addedNodes() const { return addedNodes_; }
-  /// Whether a key changed, so that any reference may lead elsewhere.
-  bool changedKeys() const { return changedKeys_; }
+  /// Whether a key or a part came, went or moved. Any segment of any address may then lead elsewhere.
+  bool changedAddresses() const { return changedAddresses_; }
 
  private:
   struct Spot {
@@ -58,8 +56,7 @@ class Placer {
   /// Slots that were refilled, to be fitted once every slot is linked again.
   std::vector<NodeId> refilled_;
   std::vector<DefId> alsoTouched_;
-  bool addedNodes_ = false;
-  bool changedKeys_ = false;
+  bool changedAddresses_ = false;
 };
 
 }  // namespace diorama

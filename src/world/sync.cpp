@@ -39,17 +39,16 @@ void syncOnce(WorldState& world, std::span<SourceFile* const> changed, std::vect
     std::ranges::sort(touched[file] = file->document->takeTouched());
   }
   const std::vector<SourceFile*> files = world.library.invalidate(changed, sceneFiles(world));
-  bool rebindAll = false;
+  bool rebind = false;
   for (const SourceFile* file : files) {
     const auto users = world.slotsUsing.find(file);
     if (users == world.slotsUsing.end() || users->second.empty()) continue;
     restyle.insert(restyle.end(), users->second.begin(), users->second.end());
-    rebindAll = true;
+    rebind = true;
     const auto defs = touched.find(file);
     if (defs != touched.end() && std::ranges::binary_search(defs->second, kFileDef))
       world.record({}, Change::kSettings);
   }
-  bool rebind = rebindAll;
   for (SceneState& scene : world.scenes) {
     const std::vector<DefId>& defs = touched[scene.unit->file];
     Placer placer(world, scene);
@@ -60,10 +59,9 @@ void syncOnce(WorldState& world, std::span<SourceFile* const> changed, std::vect
     }
     std::erase_if(restyle, [&](SlotIndex index) { return world.slots[index].scene == scene.id; });
     placer.sync(defs);
-    rebind = rebind || placer.addedNodes();
-    rebindAll = rebindAll || placer.changedKeys();
+    rebind = rebind || placer.changedAddresses();
   }
-  if (rebind || rebindAll) rebindComponents(world, rebindAll);
+  if (rebind) rebindComponents(world);
   releaseUnused(world, files);
 }
 

@@ -15,11 +15,13 @@ inline std::string describeWorld(World& world, SceneId scene = {}) {
   world.update();
   std::string text;
   const auto describe = [&](NodeId node) {
-    text += world.address(node) + " < " + world.address(world.parent(node)) + " " +
-            world.addressed(world.definition(node)).text() + (world.visible(node) ? "" : " hidden");
+    const Value definition = world.addressed(world.definition(node));
+    text += world.address(node) + " < " + world.address(world.parent(node)) + " " + definition.text() +
+            (world.visible(node) ? "" : " hidden");
     for (const Vec4& row : world.worldMatrix(node).rows)
       text += Value(Quat(row.w, row.x, row.y, row.z)).text();
     for (const auto& type : world.components().types()) {
+      if (definition["components"][type->name].isNull()) continue;
       for (const FieldInfo& field : type->fields) {
         const Value value = world.get(node, "components." + type->name + "." + field.name);
         if (!value.isNull()) text += " " + field.name + "=" + world.addressed(value).text();
@@ -28,8 +30,10 @@ inline std::string describeWorld(World& world, SceneId scene = {}) {
     text += "\n";
   };
   for (const NodeId root : world.roots(scene)) world.forEach(describe, root);
+  // The last bits of the bounds depend on the order of the slots. The offset keeps round numbers off a step.
+  const auto coarse = [](Vec3 corner) { return Value(glm::floor(corner * 64.F + 0.318F)).text(); };
   const Bounds bounds = world.bounds();
-  return text + Value(bounds.min).text() + Value(bounds.max).text() + "\n";
+  return text + coarse(bounds.min) + coarse(bounds.max) + "\n";
 }
 
 struct Turret {

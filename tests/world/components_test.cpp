@@ -93,6 +93,20 @@ TEST_F(Components, FileChangeSetsOnlyTheFieldsThatItChanges) {
   EXPECT_EQ(live->post, at("gate"));
 }
 
+TEST_F(Components, ReferenceFollowsAChangeToAnySegmentOfItsAddress) {
+  registerGuard();
+  prefab("empty", "");
+  prefab("walled", R"("gate": {})");
+  const std::string watcher = R"("a": {"components": {"Guard": {"post": {"$ref": "hint/camp/gate"}}}}, )";
+  open(watcher + R"("hint": {}, "camp": {"prefab": "empty", "children": {"gate": {}}})");
+  EXPECT_EQ(guard("a").post, at("gate"));
+  const std::string walled = R"("camp": {"prefab": "walled", "children": {"gate": {}}})";
+  rewrite("main", watcher + R"("hint": {}, )" + walled);
+  EXPECT_EQ(world.address(guard("a").post), "camp/gate");
+  rewrite("main", watcher + walled);
+  EXPECT_FALSE(guard("a").post);
+}
+
 TEST_F(Components, TypeRegisteredLateOrAgainIsTakenUpWithItsValues) {
   open(R"("a": {"components": {"Guard": {"level": 3}}})");
   registerGuard();

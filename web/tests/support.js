@@ -20,15 +20,15 @@ export async function startServer(program, ...words) {
   return { url, stop: () => (child.kill(), ended) };
 }
 
-export function findChromium() {
+function findChromium() {
   const onPath = process.env.PATH.split(delimiter).flatMap((folder) => ["chromium", "google-chrome"].map((name) => join(folder, name)));
   const found = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
   if (!found) throw new Error("Chromium is not on PATH. Install it, or name it in CHROMIUM.");
   return found;
 }
 
-export function startBrowser() {
-  const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
+export function startBrowser(graphics = ["--disable-gpu"]) {
+  const args = [...graphics, "--disable-quic", "--disable-background-networking", "--disable-component-update"];
   return chromium.launch({ executablePath: findChromium(), args });
 }
 

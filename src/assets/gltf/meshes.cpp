@@ -32,6 +32,7 @@ class MeshReader {
   void decode(std::vector<std::string>& used, std::vector<GltfFault>& notes) {
     // Images take longest, so they start first.
     std::vector<std::pair<const std::size_t, ImageJob>*> images;
+    images.reserve(images_.size());
     for (auto& entry : images_) images.push_back(&entry);
     runGltfJobs(images.size() + geometries_.size(), [&](std::size_t job) {
       if (job < images.size()) return readImage(file_.images[images[job]->first], images[job]->second);

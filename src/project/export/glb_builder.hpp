@@ -35,8 +35,7 @@ class GlbBuilder {
   std::size_t accessor(std::string_view bytes, GltfScalar type, std::size_t width, AccessorUse use);
   /// `T` is float, or a struct of `width` floats.
   template <class T>
-  std::size_t floats(const std::vector<T>& values, AccessorUse use,
-                     std::size_t width = sizeof(T) / sizeof(float)) {
+  std::size_t floats(const std::vector<T>& values, AccessorUse use, std::size_t width = sizeof(T) / 4) {
     return accessor(bytesIn(values), GltfScalar::Float, width, use);
   }
   template <class T>

@@ -71,6 +71,7 @@ class FileMove {
   Result<> rewriteOthers() {
     for (const MentioningFile& file : mentioningFiles(draft_)) {
       std::vector<std::string> paths;
+      paths.reserve(file.mentions.size());
       for (const PathMention& mention : file.mentions) paths.push_back(respell(file.path, mention.path));
       if (std::ranges::equal(paths, file.mentions, {}, {}, &PathMention::path)) continue;
       Result<std::string> bytes = withMentions(draft_, file, paths);
