@@ -67,6 +67,7 @@ void measureProjectRename(const Context& context) {
                          i > 0 ? ",\n" : "", i, i, i == 0 ? R"(, "overrides": {"bulb": {"scale": 2}})" : "");
   }
   std::vector<std::string> scenes;
+  scenes.reserve(kScenes);
   for (int i = 0; i < kScenes; ++i) {
     scenes.push_back(
         context.write(fmt::format("street{}.scene.json", i), "{\n  \"nodes\": {\n" + nodes + "\n  }\n}\n"));

@@ -101,7 +101,7 @@ class EditSession {
     const auto context = [&] {
       std::string text = edit.toJson().text() + "\n";
       for (const auto& [path, bytes] : before)
-        text += path.ends_with(".json") ? path + ":\n" + bytes + "\n" : "";
+        if (path.ends_with(".json")) text.append(path).append(":\n").append(bytes).append("\n");
       return text;
     };
     EXPECT_TRUE(result || after == before) << context();

@@ -30,7 +30,7 @@ class EditorFilesTest : public EditorTest {
     stage().select({node("bulb")});
     command("Delete");
   }
-  static std::string renamed(std::string text, const char* from, const char* to) {
+  static std::string renamed(const std::string& text, const char* from, const char* to) {
     return qt(text).replace(from, to).toStdString();
   }
 };

@@ -174,6 +174,7 @@ TEST_F(Pick, TheFirstPickMayComeFromManyThreads) {
   std::array<NodeId, 4> found;
   {
     std::vector<std::jthread> threads;
+    threads.reserve(found.size());
     for (NodeId& node : found) threads.emplace_back([&] { node = world.pick(down(0)).value_or(Hit{}).node; });
   }
   EXPECT_THAT(found, testing::Each(at("ball/skin")));
