@@ -143,7 +143,9 @@ void DynamicBoxTree::applyQueued() {
   wear_ += queued_.size();
   // Insertions choose less well than a build. It waits for a commit that has touched many items anyway.
   const std::size_t many = std::max<std::size_t>(32, tree_.size_ / 4);
-  if (queued_.size() > many || (wear_ > tree_.size_ && moved_.size() > many)) {
+  // Endless small changes leave ever more nodes half empty, so in the end it waits no longer.
+  const bool wornOut = wear_ > 64 * (tree_.size_ + 32);
+  if (wornOut || queued_.size() > many || (wear_ > tree_.size_ && moved_.size() > many)) {
     rebuild();
     return;
   }
