@@ -180,3 +180,8 @@ int main(int argc, char** argv) {
   const std::string path = parser.positionalArguments().value(0).toStdString();
   return parser.isSet("play") ? runPlayer(parser, path) : runEditor(parser, path);
 }
+
+#ifdef DIORAMA_SANITIZE
+// Mesa leaks a few bytes, and LeakSanitizer can tell that they are Mesa's only while it is still loaded.
+extern "C" int dlclose(void* /*library*/) noexcept { return 0; }
+#endif
