@@ -23,38 +23,50 @@ function(diorama_options target)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()
 
+# What every component has: the name diorama::NAME, and the public headers.
+function(diorama_publish name)
+  add_library(diorama::${name} ALIAS diorama_${name})
+  set_target_properties(diorama_${name} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(diorama_${name} INTERFACE cxx_std_20)
+  target_include_directories(diorama_${name} INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+endfunction()
+
 # diorama_layer(NAME [PUBLIC targets…] [PRIVATE targets…]): the sources of this folder, as diorama::NAME.
 function(diorama_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(diorama_${name} STATIC ${sources})
-  add_library(diorama::${name} ALIAS diorama_${name})
+  diorama_publish(${name})
   diorama_options(diorama_${name})
-  target_include_directories(diorama_${name}
-    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-    PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(diorama_${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(diorama_${name} PUBLIC ${arg_PUBLIC} PRIVATE fmt::fmt ${arg_PRIVATE})
+  # Inside another project, only the layers that it links are compiled.
+  if(NOT PROJECT_IS_TOP_LEVEL AND NOT DIORAMA_INSTALL)
+    set_target_properties(diorama_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+endfunction()
+
+# diorama::plugin is the headers alone: the program that loads a plugin has the code.
+function(diorama_plugin_headers)
+  add_library(diorama_plugin INTERFACE)
+  diorama_publish(plugin)
+  target_link_libraries(diorama_plugin INTERFACE glm::glm tl::expected)
+endfunction()
+
+# diorama_plugin(NAME sources…): libNAME.so, beside the programs.
+function(diorama_plugin name)
+  add_library(${name} MODULE ${ARGN})
+  diorama_options(${name})
+  target_link_libraries(${name} PRIVATE diorama::plugin)
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endfunction()
 
 # diorama_link_layers(TARGET): links a program with the whole library.
 function(diorama_link_layers target)
   foreach(layer IN LISTS DIORAMA_LAYERS)
-    target_link_libraries(${target} PRIVATE $<TARGET_NAME_IF_EXISTS:diorama_${layer}>)
+    target_link_libraries(${target} PRIVATE diorama_${layer})
   endforeach()
-endfunction()
-
-# diorama_host_plugins(TARGET): lets the plugins that a program loads call all of the layers up to `runtime`.
-function(diorama_host_plugins target)
-  set(layers diorama_core,diorama_document,diorama_assets,diorama_compose,diorama_world,diorama_edit,diorama_runtime)
-  set_target_properties(${target} PROPERTIES ENABLE_EXPORTS ON LINK_LIBRARY_OVERRIDE WHOLE_ARCHIVE,${layers})
-endfunction()
-
-# diorama_plugin(NAME sources…): libNAME.so. It links no layer: the program that loads it has them.
-function(diorama_plugin name)
-  add_library(${name} MODULE ${ARGN})
-  diorama_options(${name})
-  target_include_directories(${name} PRIVATE $<TARGET_PROPERTY:diorama::runtime,INTERFACE_INCLUDE_DIRECTORIES>)
-  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endfunction()
 
 # diorama_tests(NAME targets…): the sources of this folder, as the program NAME_tests.
@@ -68,5 +80,3 @@ function(diorama_tests name)
   target_link_libraries(${name}_tests PRIVATE ${ARGN} diorama_test_support fmt::fmt GTest::gmock_main)
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
-
-find_package(fmt REQUIRED)

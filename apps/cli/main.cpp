@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <diorama/version.hpp>
 #include <exception>
 #include <new>
 #include <span>

@@ -17,7 +17,6 @@ target_compile_options(diorama_editor_ui PUBLIC $<$<CONFIG:Release>:-O1>)
 
 add_executable(diorama-editor main.cpp)
 diorama_options(diorama-editor)
-target_compile_definitions(diorama-editor PRIVATE DIORAMA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(diorama-editor PRIVATE diorama_editor_ui)
 diorama_link_layers(diorama-editor)
 diorama_host_plugins(diorama-editor)

@@ -16,6 +16,7 @@
 #include <clocale>
 #include <cstdio>
 #include <cstdlib>
+#include <diorama/version.hpp>
 #include <functional>
 #include <string>
 
@@ -73,7 +74,8 @@ void describeOptions(QCommandLineParser& parser) {
                      {"project", "The project's root", "DIR"},
                      {"plugin", "Load a plugin; may be repeated", "LIB.so"},
                      {"trust", "Load the project's plugins without asking"},
-                     {"json", "Print diagnostics as JSON lines"}});
+                     {"json", "Print diagnostics as JSON lines"},
+                     {"version", "Print the version"}});
 }
 
 Launch launchFrom(const QCommandLineParser& parser) {
@@ -163,7 +165,15 @@ int main(int argc, char** argv) {
   using namespace diorama::editor;
   QCommandLineParser parser;
   describeOptions(parser);
-  printsJson = parser.parse(QStringList(argv, argv + argc)) && parser.isSet("json");
+  const bool understood = parser.parse(QStringList(argv, argv + argc));
+  printsJson = understood && parser.isSet("json");
+  if (!understood || parser.isSet("help") || parser.isSet("version")) {
+    // These are answered without a display. `process` ends the program after the help or a wrong word.
+    const QCoreApplication console(argc, argv);
+    parser.process(console);
+    std::puts("diorama-editor " DIORAMA_VERSION);
+    return 0;
+  }
   prepareOpenGl();
   qInstallMessageHandler(explainMissingDisplay);
   // Qt would take words such as -style for its own.
@@ -175,7 +185,7 @@ int main(int argc, char** argv) {
   QApplication::setOrganizationName("diorama");
   QApplication::setApplicationName("editor");
   QApplication::setApplicationVersion(DIORAMA_VERSION);
-  parser.process(QStringList(argv, argv + argc));
+  QApplication::setDesktopFileName("diorama");
   applyTheme();
   const std::string path = parser.positionalArguments().value(0).toStdString();
   return parser.isSet("play") ? runPlayer(parser, path) : runEditor(parser, path);

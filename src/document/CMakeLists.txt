@@ -1,2 +1,1 @@
-find_package(Threads REQUIRED)
 diorama_layer(document PUBLIC diorama::core PRIVATE Threads::Threads)

@@ -1,4 +1,3 @@
-find_package(Threads REQUIRED)
 diorama_layer(runtime
   PUBLIC diorama::edit
   PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,5 +1,3 @@
-find_package(hwy REQUIRED)
-find_package(TBB REQUIRED)
 diorama_layer(world PUBLIC diorama::compose PRIVATE hwy::hwy TBB::tbb)
 
 # Highway compiles each of these files once for each instruction set, by including it in itself.

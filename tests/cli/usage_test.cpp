@@ -1,15 +1,20 @@
+#include <diorama/version.hpp>
+
 #include "support/program.hpp"
 
 namespace diorama::test {
 namespace {
 
 using testing::HasSubstr;
-using testing::MatchesRegex;
 
-TEST(Usage, VersionIsOneLine) {
+TEST(Usage, VersionIsTheSameEverywhere) {
+  const std::string version = std::to_string(DIORAMA_VERSION_MAJOR) + '.' +
+                              std::to_string(DIORAMA_VERSION_MINOR) + '.' +
+                              std::to_string(DIORAMA_VERSION_PATCH);
   const Outcome outcome = runDiorama({"--version"});
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_THAT(outcome.out, MatchesRegex("diorama [0-9]+\\.[0-9]+\\.[0-9]+\n"));
+  EXPECT_EQ(outcome.out, "diorama " + version + "\n");
+  EXPECT_EQ(must(Value::parse(readText("web/package.json")))["version"], Value(version));
 }
 
 TEST(Usage, NoCommandShowsTheHelpAndFails) {

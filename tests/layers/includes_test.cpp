@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 
 /// The layer that implements each public header.
 const std::map<std::string, std::string> kPublicHeaders{
-    {"core", "files ids math mesh result value world_types"},
+    {"core", "files ids math mesh result value version world_types"},
     {"document", "components"},
     {"world", "animation view world"},
     {"edit", "edit scene"},

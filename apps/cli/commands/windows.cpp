@@ -51,7 +51,7 @@ Result<> startWindow(const Arguments& arguments) {
   pointers.push_back(nullptr);
   execvp(pointers[0], pointers.data());
   return fail("no-editor",
-              fmt::format("the editor cannot be started ({}); `./dev build` makes it, with Qt 6",
+              fmt::format("the editor cannot be started ({}); it is built only where Qt 6 is found",
                           std::strerror(errno)),
               {words[0]});
 }
