@@ -20,7 +20,7 @@ void reportChangedScene(Game& game) {
 }
 
 void showRefactored(const Refactored& refactored, const RefactorOptions& options) {
-  report(refactored.notes);
+  report(refactored.warnings);
   if (options.dryRun) {
     print(refactored.diff());
     return;

@@ -90,7 +90,7 @@ std::map<std::string, double> timeActions(MainWindow& window) {
     step();
     QTest::mouseRelease(&viewport, Qt::LeftButton, {}, pointer);
   }
-  require(window.stage().workspace().position() == kActionRuns, "each drag is one step");
+  require(window.stage().workspace().historyPosition() == kActionRuns, "each drag is one step");
   times["undo"] = leastTime(kActionRuns, [&] {
     drawAgain(window, [&] { QTest::keyClick(&viewport, Qt::Key_Z, Qt::ControlModifier); });
   });

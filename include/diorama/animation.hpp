@@ -1,3 +1,4 @@
+/// @file
 /// The clips of glTF models, shown by hand: for an editor's timeline, or a player of your own. To have one
 /// played, give the node an Animator (animator.hpp).
 #pragma once
@@ -13,6 +14,7 @@ namespace diorama {
 
 class World;
 
+/// One clip of a model.
 struct ClipInfo {
   /// `[N]`, its place in the file, when it has no name or an earlier clip has the same.
   std::string name;
@@ -20,7 +22,7 @@ struct ClipInfo {
   float duration = 0;
 };
 
-/// Those of a `model` node, in the file's order; none for another node.
+/// The clips of a `model` node, in the file's order; none for another node.
 std::vector<ClipInfo> clipsOf(const World& world, NodeId model);
 
 /// A moment of a clip.
@@ -38,6 +40,7 @@ struct ClipLayer {
 /// a run-time write has set are left alone. Fails with `unknown-clip`, and then changes nothing.
 Result<> showClips(World& world, NodeId model, std::span<const ClipLayer> layers);
 
+/// showClips with one layer.
 inline Result<> showClip(World& world, NodeId model, std::string_view clip, float time) {
   const ClipLayer layer{clip, time};
   return showClips(world, model, {&layer, 1});

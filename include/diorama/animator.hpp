@@ -1,3 +1,4 @@
+/// @file
 /// The built-in aspect that plays a model's clips. Every Game has it; docs/animation.md is the guide.
 #pragma once
 
@@ -7,6 +8,7 @@
 
 namespace diorama {
 
+/// Plays the clips of the `model` node that has it.
 /// ```
 /// world.modify<Animator>(fox)->clip = "Run";  // Fades over from the clip that was playing.
 /// ```
@@ -19,6 +21,7 @@ class Animator {
   std::string clip;
   /// Below zero it plays backwards.
   float speed = 1;
+  /// Whether it starts again at the end; otherwise the last pose holds.
   bool loop = true;
   /// The seconds that a change of clip takes.
   float fade = 0.2F;
@@ -27,8 +30,11 @@ class Animator {
   /// Seconds into the clip. It is never saved; set it to jump.
   double time = 0;
 
+  /// A hook: the game calls it.
   void attach(const Context& at);
+  /// A hook: the game calls it.
   void update(const Context& at, double dt);
+  /// A hook: the game calls it.
   void detach(const Context& at);
 
  private:

@@ -1,3 +1,4 @@
+/// @file
 /// What to draw, for a host program that has a renderer of its own. It needs no GL.
 #pragma once
 
@@ -25,6 +26,7 @@ struct BatchInstance {
   bool receivesShadows = true;
 };
 
+/// What one instanced draw call can show.
 struct Batch {
   std::shared_ptr<const Geometry> geometry;
   /// The first instance's. The others differ from it only in what BatchInstance has.

@@ -1,3 +1,4 @@
+/// @file
 /// Serves a game's state and picture to browsers over a WebSocket. docs/bridge.md has the protocol.
 #pragma once
 
@@ -11,6 +12,7 @@ namespace diorama {
 
 class Game;
 
+/// For Server::start.
 struct ServerOptions {
   /// The address to listen on. The connection is not encrypted, so think before you leave loopback.
   std::string host = "127.0.0.1";
@@ -24,6 +26,7 @@ struct ServerOptions {
   std::string project{};
 };
 
+/// A running bridge. It stops when it is destroyed.
 /// ```
 /// auto server = Server::start(game);
 /// std::puts(server->url().c_str());
@@ -43,7 +46,9 @@ class Server {
 
   /// Such as `http://127.0.0.1:40123/?token=…`. Whoever has it can watch and edit the game.
   std::string url() const;
+  /// The port that it listens on.
   int port() const;
+  /// How many WebSockets are open.
   std::size_t clients() const;
 
   /// Carries out what clients have asked, and draws the pictures that they wait for. Call it between

@@ -1,3 +1,4 @@
+/// @file
 /// A component's card in an inspector, as a list of widgets that any toolkit can show.
 ///
 /// ```
@@ -14,6 +15,7 @@
 
 namespace diorama {
 
+/// One row of a card.
 struct Widget {
   /// A Field is bound to the file. Number, Toggle, Text and Choice are bound to the card's own state.
   enum class Kind : std::uint8_t { Label, Field, Button, Number, Toggle, Text, Choice };
@@ -26,9 +28,11 @@ struct Widget {
   std::string label{};
   /// A reference is a node or null.
   Value value{};
-  /// What the widget holds, with its range and choices.
+  /// What the widget holds.
   FieldType type = FieldType::Any;
+  /// Whether it holds a list of that type.
   bool array = false;
+  /// Its range and choices.
   FieldOptions options{};
   bool readOnly = false;
   /// The source of a field that is a `$expr`.
@@ -51,16 +55,19 @@ class CardUi {
  public:
   virtual ~CardUi() = default;
 
+  /// A line of text.
   virtual void label(std::string_view text) = 0;
-  /// Throws ScriptError when the type has no such field.
+  /// A field of the component, bound to the file. Throws ScriptError when the type has no such field.
   virtual void field(std::string_view name) = 0;
   /// True in the one call that follows a press.
   virtual bool button(std::string_view label) = 0;
-  /// These four are bound to a key of `state`, and return its value.
+  /// A number, bound to a key of `state`. Returns its value.
   virtual double number(std::string_view key, double initial = 0, const FieldOptions& range = {}) = 0;
+  /// A switch, bound to a key of `state`. Returns its value.
   virtual bool toggle(std::string_view key, bool initial = false) = 0;
+  /// A line to type in, bound to a key of `state`. Returns its value.
   virtual std::string text(std::string_view key, std::string_view initial = {}) = 0;
-  /// It starts at the first of the choices.
+  /// One of the choices, at first the first, bound to a key of `state`. Returns its value.
   virtual std::string choice(std::string_view key, const std::vector<std::string>& choices) = 0;
   /// An object that the game keeps by the node's address and the type, and never saves.
   virtual Value& state() = 0;

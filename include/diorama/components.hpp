@@ -1,3 +1,4 @@
+/// @file
 /// Reflection: one description of each component type, from which loading, saving, inspectors and
 /// schemas all derive.
 ///
@@ -10,6 +11,7 @@
 #include <diorama/result.hpp>
 #include <diorama/value.hpp>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <new>
 #include <optional>
@@ -23,17 +25,25 @@ namespace diorama {
 /// A colour field, in sRGB.
 struct Color {
   Vec3 srgb{1};
+
+  bool operator==(const Color&) const = default;
 };
 
 /// A field that holds `{"$asset": PATH}`. The path is joined to the folder of the file that wrote it.
 struct AssetPath {
   std::string path;
+
+  bool operator==(const AssetPath&) const = default;
 };
 
+/// What a field holds. Ref is a node, and Any is any JSON.
 enum class FieldType : std::uint8_t { Bool, Integer, Number, String, Vec3, Color, Ref, Asset, Any };
 
+/// What a field may say of itself beyond its type.
 struct FieldOptions {
+  /// The least that a number may be.
   std::optional<double> min{};
+  /// The most that a number may be.
   std::optional<double> max{};
   /// The strings that the field may hold. For an enum, the names of 0, 1, 2…
   std::vector<std::string> choices{};
@@ -43,15 +53,18 @@ struct FieldOptions {
   bool transient = false;
 };
 
+/// One field of a component type.
 /// In the values here a reference is a node or null, and an asset is `{"$asset": PATH}` or null.
 struct FieldInfo {
   std::string name;
   FieldType type = FieldType::Any;
+  /// Whether it holds a list of that type.
   bool array = false;
   Value defaultValue;
   FieldOptions options;
+  /// Reads the field from a component's storage.
   std::function<Value(const void* component)> get;
-  /// The value must pass `check`.
+  /// Writes it. The value must pass `check`.
   std::function<void(void* component, const Value& value)> set;
 
   /// `bad-value` with the cause, if the field cannot hold this. `$ref` and `$expr` pass as written.
@@ -66,6 +79,7 @@ struct DynamicComponent {
   std::shared_ptr<void> state;
 };
 
+/// The description of one type of component.
 struct ComponentType {
   /// Dense, and kept when the type is registered again.
   std::uint32_t id = 0;
@@ -73,10 +87,15 @@ struct ComponentType {
   std::vector<FieldInfo> fields;
   /// Never saved.
   bool transient = false;
+  /// The C++ type that holds a component.
   std::type_index storage = typeid(DynamicComponent);
+  /// @private
   std::size_t size = 0;
+  /// @private
   std::size_t alignment = 0;
+  /// @private
   std::function<void(void* memory)> construct;
+  /// @private
   void (*destroy)(void* component) = nullptr;
 
   /// By its name or a former one; null when there is none.
@@ -86,10 +105,12 @@ struct ComponentType {
 template <class T>
 class ComponentBuilder;
 
+/// The component types that a world knows.
 /// A world takes up new types at its next load or update. A name may be registered again: the
 /// components of that type then keep the values of the fields that remain.
 class ComponentRegistry {
  public:
+  /// Registers T under a name; chain ComponentBuilder::field for each member that scenes may set.
   /// Throws std::invalid_argument for an empty name or a built-in one, such as "Transform".
   template <class T>
   ComponentBuilder<T> add(std::string name);
@@ -97,7 +118,9 @@ class ComponentRegistry {
   Result<const ComponentType*> addDynamic(std::string name, std::vector<FieldInfo> fields,
                                           bool transient = false);
 
+  /// By its name; null when there is none.
   const ComponentType* find(std::string_view name) const;
+  /// By its C++ type, as in `find(typeid(Health))`; null when there is none.
   const ComponentType* find(std::type_index storage) const;
   /// Indexed by ComponentType::id.
   const std::vector<std::shared_ptr<const ComponentType>>& types() const { return types_; }
@@ -115,6 +138,7 @@ class ComponentRegistry {
   std::uint64_t version_ = 0;
 };
 
+/// @cond
 namespace detail {
 
 template <class T>
@@ -193,10 +217,13 @@ T fromValue(const Value& value, const Choices& choices) {
 }
 
 }  // namespace detail
+/// @endcond
 
+/// Describes a type that has just been registered.
 template <class T>
 class ComponentBuilder {
  public:
+  /// Adds a field.
   /// A member may be a bool, an integer, float, double, std::string, an enum (give `choices`), Vec3,
   /// Color, NodeId, AssetPath, Value, or a std::vector of one of these. Its default is that of `T{}`.
   template <class M>
@@ -219,8 +246,6 @@ class ComponentBuilder {
     registry_->markTransient(id_);
     return *this;
   }
-
-  std::uint32_t id() const { return id_; }
 
  private:
   friend class ComponentRegistry;

@@ -1,3 +1,4 @@
+/// @file
 /// A live scene as a glTF 2.0 file, for other programs.
 #pragma once
 
@@ -7,6 +8,7 @@
 
 namespace diorama {
 
+/// For exportGlb.
 struct ExportOptions {
   /// The first when null.
   SceneId scene{};
@@ -15,6 +17,7 @@ struct ExportOptions {
   bool instancing = false;
 };
 
+/// What exportGlb made.
 struct Export {
   /// A .glb file, with all its buffers and images inside.
   std::string bytes;

@@ -1,3 +1,4 @@
+/// @file
 /// Where a world's files come from.
 #pragma once
 
@@ -25,7 +26,7 @@ class FileSource {
 };
 
 /// The file system. It reads regular files only: a folder, a pipe or a device is refused.
-std::shared_ptr<FileSource> diskFiles();
+std::shared_ptr<const FileSource> diskFiles();
 
 /// Replaces or makes a file on disk in one step: after a crash or a failure (`write-failed`) the old file is
 /// whole. Its permissions stay, and so does a symbolic link to it. The folder must exist.
@@ -34,7 +35,9 @@ Result<> writeFile(const std::string& path, std::string_view bytes);
 /// Files that a program makes up. Do not change them while a world is reading.
 class MemoryFiles final : public FileSource {
  public:
+  /// Adds a file, or replaces it.
   void write(const std::string& path, std::string bytes);
+  /// Drops a file, if it is there.
   void erase(const std::string& path);
   Result<std::string> read(const std::string& path) const override;
   std::vector<std::string> list(const std::string& folder) const override;

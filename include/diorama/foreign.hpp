@@ -1,3 +1,4 @@
+/// @file
 /// Worlds that are not Diorama's, such as another simulation, which a UI watches beside the game.
 #pragma once
 
@@ -15,6 +16,7 @@
 
 namespace diorama {
 
+/// How a host lets its world be watched.
 struct WorldObserver {
   /// Called once, on registration. The world calls `notify` after each change, from any thread, while it
   /// holds no lock that `snapshot` takes. The subscription is ended when the world is removed.
@@ -23,11 +25,15 @@ struct WorldObserver {
   std::function<Value()> snapshot;
 };
 
+/// What a host registers with ForeignWorlds::add.
 struct ForeignWorld {
+  /// The name by which it is observed.
   std::string id;
-  /// What it is, such as "physics", and the name of the code that connects it.
+  /// What it is, such as "physics".
   std::string kind;
+  /// The name of the code that connects it.
   std::string adapter;
+  /// Without one the world is listed, but cannot be watched.
   std::optional<WorldObserver> observer{};
 };
 
@@ -36,13 +42,12 @@ struct ForeignWorldState;
 /// A view of one foreign world, for any thread. After the world is removed it keeps its last snapshot.
 class Observation {
  public:
+  /// The world's state at one version.
   struct Snapshot {
     std::uint64_t version = 0;
     /// Never null.
     std::shared_ptr<const Value> value;
   };
-
-  explicit Observation(std::shared_ptr<ForeignWorldState> world) : world_(std::move(world)) {}
 
   /// How often the world has notified. It owes nothing to the game's frames, and is cheap to poll.
   std::uint64_t version() const;
@@ -62,17 +67,18 @@ class Observation {
   }
 
  private:
+  friend class ForeignWorlds;
+  explicit Observation(std::shared_ptr<ForeignWorldState> world) : world_(std::move(world)) {}
+
   /// Calls `read` with the snapshot now, and with each later one.
   Subscription watch(std::function<void(const Value&)> read) const;
 
   std::shared_ptr<ForeignWorldState> world_;
 };
 
-/// Calls may come from any thread.
+/// The foreign worlds of a game; see Game::foreignWorlds. Calls may come from any thread.
 class ForeignWorlds {
  public:
-  /// `report` hears of worlds without an observer and of callbacks that throw, on any thread.
-  explicit ForeignWorlds(std::function<void(const Diagnostic&)> report = {});
   ForeignWorlds(const ForeignWorlds&) = delete;
   ForeignWorlds& operator=(const ForeignWorlds&) = delete;
   ~ForeignWorlds();
@@ -80,6 +86,7 @@ class ForeignWorlds {
   /// Fails with `bad-value` for an id that is empty or taken. A world without an observer is added, and
   /// reported with the warning `no-observer`.
   Result<> add(ForeignWorld world);
+  /// Ends the observer's subscription. An unknown id is ignored.
   void remove(std::string_view id);
   /// In the order of registration.
   std::vector<ForeignWorld> list() const;
@@ -87,6 +94,10 @@ class ForeignWorlds {
   Result<Observation> observe(std::string_view id) const;
 
  private:
+  friend struct GameState;
+  /// `report` hears of worlds without an observer and of callbacks that throw, on any thread.
+  explicit ForeignWorlds(std::function<void(const Diagnostic&)> report);
+
   struct State;
   std::unique_ptr<State> state_;
 };

@@ -1,3 +1,4 @@
+/// @file
 /// A world that runs: the frame loop, edit and play mode, and all that hangs on them.
 #pragma once
 
@@ -23,13 +24,15 @@ struct GameState;
 /// In edit mode aspects are plain data. Generators and factories run in both.
 enum class Mode : std::uint8_t { Edit, Play };
 
+/// How a Game starts.
 struct GameOptions {
   WorldOptions world{};
   Mode mode = Mode::Play;
-  /// Seconds.
+  /// The length of a fixed step, in seconds.
   double timeStep = 1.0 / 60;
 };
 
+/// A world, its workspace, and the code that runs in it.
 /// ```
 /// struct Bob {
 ///   float height = 1;
@@ -47,14 +50,18 @@ struct GameOptions {
 /// std::logic_error inside a hook or a callback, which is contained there like any other exception.
 class Game {
  public:
+  /// A game with the built-in aspects and no scene.
   explicit Game(const GameOptions& options = {});
   Game(const Game&) = delete;
   Game& operator=(const Game&) = delete;
   /// Detaches the aspects that are attached.
   ~Game();
 
+  /// The live nodes of all the open scenes.
   World& world();
+  /// The same, to read.
   const World& world() const;
+  /// The files, the edits and the undo history.
   Workspace& workspace();
 
   // Types and factories. Scripts and plugins register through these same calls, at any time.
@@ -74,7 +81,9 @@ class Game {
   const Hooks* hooks(std::string_view type) const;
   /// What a `make` node's `fn` may name. The nodes that use a name run again when it is registered again.
   void addFactory(const std::string& name, Factory factory);
+  /// The same for a factory that answers later, from any thread.
   void addAsyncFactory(const std::string& name, AsyncFactory factory);
+  /// The names that are registered.
   std::vector<std::string> factories() const;
 
   // Scenes
@@ -91,22 +100,26 @@ class Game {
 
   /// World::diagnostics, and the errors of scripts, hooks, factories and callbacks.
   Diagnostics diagnostics() const;
-  /// Rises when one of the latter comes or goes.
+  /// Rises when an error of a script, a hook, a factory or a callback comes or goes.
   std::uint64_t diagnosticsVersion() const;
-  /// Hears once of each of the latter, on the game's thread, by the end of the call or frame that met it.
+  /// Hears once of each such error, on the game's thread, by the end of the call or frame that met it.
   Subscription onDiagnostic(std::function<void(const Diagnostic&)> callback);
 
   // Modes
 
+  /// Edit or play.
   Mode mode() const;
   /// Entering play mode attaches the aspects. Leaving it detaches them and drops every run-time change.
   /// Either way the time starts again at 0, unpaused.
   void setMode(Mode mode);
+  /// Whether `step` leaves time standing.
   bool paused() const;
+  /// Pauses or resumes. Edits and generators work while paused.
   void setPaused(bool paused);
   /// In play mode, World::view: it follows the first camera node. In edit mode that only gives the start:
   /// the view is the first that was asked for, or the last that was set.
   View view(float aspect) const;
+  /// Sets what `view` gives in edit mode.
   void setEditView(const View& view);
 
   // Frames
@@ -114,8 +127,9 @@ class Game {
   /// Runs one frame: input, aspects, generators and factories, transforms, then selectors and subscribers.
   /// In edit mode and while paused, the first two are left out and time stands still.
   void step(double dt);
+  /// One frame of the fixed time step.
   void step() { step(timeStep()); }
-  /// The same, but it plays even while paused.
+  /// One frame of the fixed time step that plays even while paused.
   void singleStep();
   /// For a loop in real time: runs the fixed steps that fall due in `elapsed` seconds, at most eight, and
   /// returns their number. In edit mode and while paused it runs one.
@@ -126,16 +140,20 @@ class Game {
   /// Whether a factory has yet to finish. A later frame takes up its result.
   bool busy() const;
 
+  /// The length of a fixed step, in seconds.
   double timeStep() const;
   /// Seconds played, the frame in progress included.
   double time() const;
+  /// Where a host reports keys and the pointer.
   Input& input();
+  /// Where aspects read them.
   const Input& input() const;
 
   // Observers. They run when the world is still. One that throws is reported, once, and stays subscribed.
 
   /// The number of completed frames.
   std::uint64_t frame() const;
+  /// Hears of each completed frame, after the selectors.
   Subscription onFrame(std::function<void(std::uint64_t frame)> callback);
   /// Runs `selector(const World&)` now, and again after each frame that touched what it read of the world,
   /// then `callback(value)` if the value differs. One that reads this game's time, mode or input runs after
@@ -153,6 +171,7 @@ class Game {
   }
   /// What `select` is built on: `changed` is called when a run of `read`, after the first, returns true.
   Subscription watch(std::function<bool(const World&)> read, std::function<void()> changed);
+  /// The host's other worlds.
   ForeignWorlds& foreignWorlds();
 
   // Inspectors
@@ -163,7 +182,7 @@ class Game {
   Result<std::vector<Widget>> card(NodeId node, std::string_view type, const CardEvent& event = {},
                                    const EditOptions& options = {});
 
-  /// For Diorama's own layers.
+  /// @private
   GameState& state() const { return *state_; }
 
  private:

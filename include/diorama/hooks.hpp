@@ -1,3 +1,4 @@
+/// @file
 /// What gives a component type behaviour, and what builds `make` nodes. docs/scripting.md is the guide.
 #pragma once
 
@@ -31,6 +32,7 @@ struct ReadContext {
 /// Any exception from a hook or a factory becomes a `script` error. This one also says where it arose.
 class ScriptError : public std::runtime_error {
  public:
+  /// `place` is where in the script it arose.
   explicit ScriptError(const std::string& message, Location place = {})
       : std::runtime_error(message), where(std::move(place)) {}
 
@@ -41,9 +43,11 @@ class ScriptError : public std::runtime_error {
 struct Hooks {
   /// Lower updates first; ties go in definition order.
   int order = 0;
-  /// These three run in play mode only. One that throws stops that component, and no other.
+  /// In play mode, once all nodes exist. A hook that throws stops that component, and no other.
   std::function<void(const Context&, void* component)> attach{};
+  /// In each frame that plays; `dt` is in seconds.
   std::function<void(const Context&, void* component, double dt)> update{};
+  /// When the component or its node goes or becomes inactive, and when play ends.
   std::function<void(const Context&, void* component)> detach{};
   /// Returns a list of node definitions, each with an optional `name`, to replace its last output.
   std::function<Value(const ReadContext&, const void* component)> rebuild{};
@@ -99,14 +103,17 @@ struct PendingReply;
 /// may be used from any thread, even after the game is gone. Dropping them all unanswered is an error.
 class FactoryReply {
  public:
-  explicit FactoryReply(std::shared_ptr<PendingReply> pending) : pending_(std::move(pending)) {}
-
+  /// Answers with a list of node definitions.
   void finish(Value definitions) const;
+  /// Answers with a `script` error.
   void fail(std::string message) const;
   /// Whether the answer would be dropped: a newer call has overtaken it, or the node is gone.
   bool overtaken() const;
 
  private:
+  friend class Recipes;
+  explicit FactoryReply(std::shared_ptr<PendingReply> pending) : pending_(std::move(pending)) {}
+
   std::shared_ptr<PendingReply> pending_;
 };
 

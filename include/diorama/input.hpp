@@ -1,3 +1,4 @@
+/// @file
 /// Keys and the pointer, as aspects see them.
 #pragma once
 
@@ -18,6 +19,7 @@ class Input {
  public:
   /// Pressing a key that is down already, as key repeat does, is ignored.
   void press(std::string_view key);
+  /// Releasing a key that is up is ignored.
   void release(std::string_view key);
   /// For when the window loses the focus.
   void releaseAll();
@@ -30,12 +32,14 @@ class Input {
   bool pressed(std::string_view key) const;
   /// From (0, 0) at the top left corner of the picture to (1, 1).
   Vec2 pointer() const { return seen_.pointer; }
+  /// The size that came with the pointer's last move.
   Vec2 pictureSize() const { return seen_.size; }
 
-  /// Makes the events so far visible. Game::step calls it.
+ private:
+  friend struct GameState;
+  /// Makes the events so far visible.
   void beginFrame();
 
- private:
   struct Snapshot {
     std::set<std::string, std::less<>> down;
     std::set<std::string, std::less<>> pressed;

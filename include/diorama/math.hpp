@@ -1,3 +1,4 @@
+/// @file
 /// Vectors, transforms, boxes and rays. Space is glTF's: right-handed, Y up, metres.
 #pragma once
 
@@ -13,13 +14,18 @@
 
 namespace diorama {
 
+/// Two floats.
 using Vec2 = glm::vec2;
+/// Three floats.
 using Vec3 = glm::vec3;
+/// Four floats.
 using Vec4 = glm::vec4;
+/// A 4×4 matrix, stored by columns.
 using Mat4 = glm::mat4;
 /// The constructor takes (w, x, y, z); files spell a rotation [x, y, z, w].
 using Quat = glm::quat;
 
+/// No limit, as a range or a distance.
 inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
 /// A node's place relative to its parent. Its matrix is T·R·S.
@@ -35,18 +41,22 @@ struct Transform {
 struct Affine {
   std::array<Vec4, 3> rows{Vec4{1, 0, 0, 0}, Vec4{0, 1, 0, 0}, Vec4{0, 0, 1, 0}};
 
+  /// Where the origin goes.
   Vec3 position() const { return {rows[0].w, rows[1].w, rows[2].w}; }
   /// Where the local X (0), Y (1) or Z (2) axis points, scale included.
   Vec3 axis(int index) const { return {rows[0][index], rows[1][index], rows[2][index]}; }
+  /// Transforms a vector, without the translation.
   Vec3 direction(Vec3 v) const {
     const auto dot = [&](const Vec4& r) { return r.x * v.x + r.y * v.y + r.z * v.z; };
     return {dot(rows[0]), dot(rows[1]), dot(rows[2])};
   }
+  /// Transforms a point.
   Vec3 point(Vec3 p) const { return direction(p) + position(); }
 
   bool operator==(const Affine&) const = default;
 };
 
+/// The matrix that applies `b` first, then `a`.
 inline Affine operator*(const Affine& a, const Affine& b) {
   const auto row = [&](const Vec4& r) {
     return r.x * b.rows[0] + r.y * b.rows[1] + r.z * b.rows[2] + Vec4(0, 0, 0, r.w);
@@ -54,9 +64,11 @@ inline Affine operator*(const Affine& a, const Affine& b) {
   return {{row(a.rows[0]), row(a.rows[1]), row(a.rows[2])}};
 }
 
+/// The matrix T·R·S.
 Affine toAffine(const Transform& transform);
 /// Drops the last row.
 Affine toAffine(const Mat4& matrix);
+/// Adds the last row.
 Mat4 toMat4(const Affine& matrix);
 /// Negative when the matrix mirrors.
 float determinant(const Affine& matrix);
@@ -67,11 +79,14 @@ Transform decompose(const Affine& matrix);
 
 /// The rotation Ry·Rx·Rz of angles [x, y, z] in degrees.
 Quat fromEuler(Vec3 degrees);
+/// The reverse of fromEuler.
 Vec3 toEuler(Quat rotation);
 /// The rotation that turns -Z to `forward` and keeps Y as near to `up` as it can.
 Quat lookRotation(Vec3 forward, Vec3 up = {0, 1, 0});
 
+/// From a colour as files spell it to one that light can be computed with.
 Vec3 srgbToLinear(Vec3 color);
+/// The reverse of srgbToLinear.
 Vec3 linearToSrgb(Vec3 color);
 
 /// An axis-aligned box, empty until something is added.
@@ -79,10 +94,15 @@ struct Bounds {
   Vec3 min{kInfinity};
   Vec3 max{-kInfinity};
 
+  /// Whether it holds no point.
   bool empty() const { return !(min.x <= max.x); }
+  /// Of a box that is not empty.
   Vec3 center() const { return (min + max) * 0.5F; }
+  /// Of a box that is not empty.
   Vec3 size() const { return max - min; }
+  /// Grows to hold the point.
   void add(Vec3 point) { add(Bounds{point, point}); }
+  /// Grows to hold the other box.
   void add(const Bounds& other) {
     min = glm::min(min, other.min);
     max = glm::max(max, other.max);

@@ -1,3 +1,4 @@
+/// @file
 /// Comparing and merging scene files by what they mean. Link `diorama::project`.
 ///
 /// ```
@@ -32,7 +33,9 @@ struct CompareOptions {
   std::shared_ptr<const FileSource> files{};
 };
 
+/// One way in which two versions differ.
 struct Difference {
+  /// Moved is another parent, and Reordered another place under the same one.
   enum class Kind : std::uint8_t { Added, Removed, Moved, Reordered, Renamed, Changed };
 
   Kind kind = Kind::Changed;
@@ -43,13 +46,15 @@ struct Difference {
   /// The node's own fields, its parent's address (null at the top), its index among its siblings, its key or
   /// the field's value, by kind. Nothing where the node or field is absent.
   std::optional<Value> before;
+  /// The same in the newer version.
   std::optional<Value> after;
   /// Of an added or removed node; "" at the top.
   std::string parent{};
 
   /// One line, for people.
   std::string text() const;
-  Value json() const;
+  /// As `diorama diff --json` prints it.
+  Value toJson() const;
 };
 
 /// What changed, in the order of the newer file, with removals first. Layout, comments and the spelling of
@@ -57,7 +62,9 @@ struct Difference {
 Result<std::vector<Difference>> diffScenes(SceneVersion before, SceneVersion after,
                                            const CompareOptions& options = {});
 
+/// A place where the two sides of a merge cannot both have their way.
 struct Conflict {
+  /// What the sides disagree about.
   enum class Kind : std::uint8_t {
     /// One field, set two ways.
     Field,
@@ -75,19 +82,21 @@ struct Conflict {
   std::string field;
   /// What each side did, in words.
   std::string cause;
-  /// Nothing where the node or field is absent.
+  /// The value before either change. It, `ours` and `theirs` are nothing where the node or field is absent.
   std::optional<Value> base;
   std::optional<Value> ours;
   std::optional<Value> theirs;
 
   /// The address and the cause, then the three values on a line each.
   std::string text() const;
-  Value json() const;
+  /// As `diorama merge --json` prints it.
+  Value toJson() const;
 };
 
 /// What to write where the sides conflict.
 enum class OnConflict : std::uint8_t { Mark, TakeOurs, TakeTheirs };
 
+/// What mergeScenes made.
 struct MergedScene {
   /// A valid scene, unless it holds conflict markers.
   std::string bytes;

@@ -1,3 +1,4 @@
+/// @file
 /// Geometry, images and materials as plain CPU data. All of it is immutable once shared.
 #pragma once
 
@@ -34,6 +35,7 @@ struct Geometry {
   std::vector<Vec3> positions;
   /// Triangles always have them.
   std::vector<Vec3> normals;
+  /// W is the sign of the bitangent, as in glTF.
   std::vector<Vec4> tangents;
   std::array<std::vector<Vec2>, 2> uvs;
   /// Linear RGBA.
@@ -42,6 +44,7 @@ struct Geometry {
   std::vector<Vec4> weights;
   std::vector<MorphTarget> targets;
   Bounds bounds;
+  /// Set by `seal`, as `bounds` is.
   ContentHash hash{};
   /// Set when this is another geometry in one pose of its skin or morph targets. It then holds only
   /// positions, normals, tangents and bounds, has no hash, and is often replaced in the next frame.
@@ -50,8 +53,9 @@ struct Geometry {
   /// Where the indices and the attributes that no pose changes are.
   const Geometry& unposed() const { return rest ? *rest : *this; }
 
-  /// Built by the first pick that reaches this geometry.
+  /// @private Built by the first pick that reaches this geometry.
   mutable std::shared_ptr<const TriangleTree> tree;
+  /// @private
   mutable std::once_flag treeBuilt;
 };
 
@@ -63,13 +67,18 @@ struct Image {
   std::vector<float> linearRgb;
   /// The PNG or JPEG file that it was read from, which an export copies; empty for other kinds.
   std::string encoded;
+  /// Set by `seal`.
   ContentHash hash{};
 };
 
+/// What a texture shows past its edges.
 enum class Wrap : std::uint8_t { Repeat, Clamp, Mirror };
+/// How texels are blended.
 enum class Filter : std::uint8_t { Nearest, Linear };
+/// Whether smaller copies of an image are used, and blended.
 enum class Mipmaps : std::uint8_t { None, Nearest, Linear };
 
+/// How a texture is read.
 struct Sampler {
   Wrap wrapU = Wrap::Repeat;
   Wrap wrapV = Wrap::Repeat;
@@ -80,10 +89,12 @@ struct Sampler {
   auto operator<=>(const Sampler&) const = default;
 };
 
+/// One texture slot of a material.
 struct Texture {
   /// Null when the slot is unused.
   std::shared_ptr<const Image> image;
   Sampler sampler;
+  /// Which of Geometry::uvs it uses.
   std::uint8_t uvSet = 0;
   /// The rows of the 2×3 matrix that is applied to (u, v, 1).
   std::array<Vec3, 2> uvTransform{Vec3{1, 0, 0}, Vec3{0, 1, 0}};
@@ -91,6 +102,7 @@ struct Texture {
   bool operator==(const Texture&) const = default;
 };
 
+/// What alpha does: nothing, cut out below Material::alphaCutoff, or blend.
 enum class AlphaMode : std::uint8_t { Opaque, Mask, Blend };
 
 /// glTF's metal-roughness material, with the defaults of a scene file. Colours are linear.
@@ -115,11 +127,13 @@ struct Material {
   bool operator==(const Material&) const = default;
 };
 
+/// Geometry with one material.
 struct Primitive {
   std::shared_ptr<const Geometry> geometry;
   Material material;
 };
 
+/// All that one node draws.
 struct Mesh {
   std::string name;
   std::vector<Primitive> primitives;
@@ -130,5 +144,12 @@ struct Mesh {
   /// Around all primitives and all instances.
   Bounds bounds;
 };
+
+/// Fills in `bounds` and `hash`. Call it on geometry made in code, once the arrays are final.
+void seal(Geometry& geometry);
+/// Fills in `hash`. Call it on an image made in code, once the pixels are final.
+void seal(Image& image);
+/// Fills in `bounds`, from geometry that is sealed. World::setMesh then takes the mesh.
+void seal(Mesh& mesh);
 
 }  // namespace diorama

@@ -1,3 +1,4 @@
+/// @file
 /// One file that holds a scene and all that it uses. World::load opens it like a scene.
 #pragma once
 
@@ -8,14 +9,17 @@
 
 namespace diorama {
 
+/// For makePack.
 struct PackOptions {
   /// Where the files come from, and the project that gives them their GUIDs.
   WorldOptions source{};
   /// Files that no text names, such as those whose paths a script computes. Game::files lists them.
-  std::vector<std::string> also{};
+  std::vector<std::string> extraFiles{};
 };
 
+/// What makePack made.
 struct Pack {
+  /// The zip archive.
   std::string bytes;
   /// The absolute paths of all that went in, the scene first.
   std::vector<std::string> files;
@@ -23,11 +27,11 @@ struct Pack {
   Diagnostics warnings;
 };
 
+/// Packs the files as they are saved; the same files give the same bytes. It fails, with every cause, when
+/// a file that the scene uses is missing or broken.
 /// ```
 /// if (auto pack = makePack("town.scene.json")) writeFile("town.pack", pack->bytes);
 /// ```
-/// Packs the files as they are saved; the same files give the same bytes. It fails, with every cause, when
-/// a file that the scene uses is missing or broken.
 Result<Pack> makePack(const std::string& scene, const PackOptions& options = {});
 
 }  // namespace diorama

@@ -1,3 +1,4 @@
+/// @file
 /// What a renderer gives back, and the files that it can be written as.
 #pragma once
 

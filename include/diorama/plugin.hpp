@@ -1,3 +1,4 @@
+/// @file
 /// A user's C++ components, aspects and factories, loaded into a program that was built without them.
 #pragma once
 
@@ -7,7 +8,7 @@
 #include <vector>
 
 /// The one function that a plugin defines. The user's own program links it and calls it directly.
-extern "C" __attribute__((visibility("default"))) void dioramaRegister(diorama::Game& game);
+extern "C" [[gnu::visibility("default")]] void dioramaRegister(diorama::Game& game);
 
 namespace diorama {
 

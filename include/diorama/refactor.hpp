@@ -1,3 +1,4 @@
+/// @file
 /// Changes that reach every file of a project, open or closed, and leave its worlds as they were.
 ///
 /// Each writes the files that it changes at once, with any unsaved edits that they have: all of them or
@@ -18,24 +19,28 @@
 
 namespace diorama {
 
+/// For every refactoring.
 struct RefactorOptions {
   /// Works everything out and changes nothing.
   bool dryRun = false;
 };
 
+/// What becomes of one file.
 struct FileChange {
   std::string path;
   /// Where the file or folder goes; "" when it stays.
   std::string movedTo;
-  /// Nothing before for a new file; nothing in either for one that only moves.
+  /// The old text; nothing for a new file, or one that only moves.
   std::optional<std::string> before;
+  /// The new text; nothing for a file that only moves.
   std::optional<std::string> after;
 };
 
+/// What a refactoring did, or in a dry run would do.
 struct Refactored {
   std::vector<FileChange> files;
-  /// Warnings: what it could not rewrite, such as a path in a Lua script, and what else deserves a look.
-  Diagnostics notes;
+  /// What it could not rewrite, such as a path in a Lua script, and what else deserves a look.
+  Diagnostics warnings;
 
   /// A unified diff of all the files.
   std::string diff() const;
@@ -65,7 +70,7 @@ Result<Refactored> unpackInstance(Scene scene, const std::string& address,
                                   const RefactorOptions& options = {});
 
 /// Rewrites the overrides and references of these scene files that use a former key, or that name nothing
-/// and have exactly one likely target. The notes list each repair.
+/// and have exactly one likely target. The warnings list each repair.
 Result<Refactored> repairAddresses(Workspace& workspace, std::span<const std::string> scenes,
                                    const RefactorOptions& options = {});
 
@@ -73,6 +78,7 @@ Result<Refactored> repairAddresses(Workspace& workspace, std::span<const std::st
 Result<Refactored> pruneFormerKeys(Workspace& workspace, std::span<const std::string> scenes,
                                    const RefactorOptions& options = {});
 
+/// One place that names a file or a node.
 struct Use {
   /// Script is a string in a Lua file that looks like the path or the key.
   enum class Kind : std::uint8_t { Prefab, Model, File, Override, Reference, Script };
@@ -85,9 +91,15 @@ struct Use {
   std::string written;
 };
 
+/// What findUses found.
+struct Uses {
+  std::vector<Use> list;
+  /// Why some files were passed over.
+  Diagnostics unread;
+};
+
 /// The places in the project that name a file, or with a key that node of it (or that part of a model) and
-/// the parts of that node. Files that do not parse are passed over, and reported in `problems`.
-Result<std::vector<Use>> findUses(Workspace& workspace, const std::string& file, const std::string& key = {},
-                                  Diagnostics* problems = nullptr);
+/// the parts of that node. Files that do not parse are passed over.
+Result<Uses> findUses(Workspace& workspace, const std::string& file, const std::string& key = {});
 
 }  // namespace diorama

@@ -1,3 +1,4 @@
+/// @file
 /// Draws worlds with OpenGL 4.5: with no display, or into a host program's context.
 #pragma once
 
@@ -25,15 +26,16 @@ enum class Detail : std::uint8_t {
 
 /// Any of these may differ from one frame to the next.
 struct RenderOptions {
-  /// In pixels.
+  /// In pixels, as is the height.
   int width = 1280;
   int height = 720;
   /// A framebuffer object of the host's context, at least as large and not multisampled, that the frame
   /// is copied into: `QOpenGLWidget::defaultFramebufferObject()`, or 0 for a window's own.
   std::optional<unsigned> framebuffer{};
 
-  /// These two take effect only where the scene's `env` has not turned them off.
+  /// Draws equal meshes together, unless the scene's `env` has turned that off.
   bool batching = true;
+  /// Skips what is out of view, unless the scene's `env` has turned that off.
   bool culling = true;
   Detail detail = Detail::Reduced;
   bool shadows = true;
@@ -50,15 +52,19 @@ struct RenderOptions {
   std::vector<NodeId> selection{};
 };
 
+/// What one frame took.
 struct RenderStats {
-  /// The visible nodes that have a mesh, and those of them that culling left in view.
-  std::size_t meshes = 0;
+  /// The visible nodes that have a mesh. WorldStats::meshes counts the hidden ones too.
+  std::size_t visible = 0;
+  /// Those of them that culling left in view.
   std::size_t drawn = 0;
   /// The drawn nodes that are in a batch.
   std::size_t batched = 0;
-  /// These three are of the colour pass. One draw call can hold many batches.
+  /// Of the colour pass.
   std::size_t batches = 0;
+  /// Of the colour pass. One draw call can hold many batches.
   std::size_t drawCalls = 0;
+  /// Of the colour pass.
   std::size_t triangles = 0;
   /// Everything that this frame sent to the GPU.
   std::size_t uploadedBytes = 0;
@@ -68,6 +74,7 @@ struct RenderStats {
   bool streaming = false;
 };
 
+/// Draws a world.
 /// ```
 /// auto renderer = Renderer::headless();
 /// if (!renderer) std::puts(renderer.error().text().c_str());

@@ -1,3 +1,4 @@
+/// @file
 /// How Diorama reports problems. Bad input is returned, never thrown.
 #pragma once
 
@@ -9,6 +10,7 @@
 
 namespace diorama {
 
+/// A warning leaves the outcome as it would be; an error does not.
 enum class Severity : std::uint8_t { Warning, Error };
 
 /// A place in a file. Lines and columns (in characters) count from 1; 0 means the file as a whole.
@@ -20,6 +22,7 @@ struct Location {
   bool operator==(const Location&) const = default;
 };
 
+/// One problem, with its place and its cause.
 struct Diagnostic {
   Severity severity = Severity::Error;
   /// A stable name such as "missing-file"; docs/format.md lists them.
@@ -34,8 +37,10 @@ struct Diagnostic {
   bool operator==(const Diagnostic&) const = default;
 };
 
+/// In the order in which they are reported.
 using Diagnostics = std::vector<Diagnostic>;
 
+/// Whether any is more than a warning.
 bool hasErrors(const Diagnostics& diagnostics);
 
 /// Why a call failed: at least one error, and any warnings found on the way.
@@ -48,8 +53,10 @@ struct Error {
   std::string text() const;
 };
 
+/// A value, or why there is none. Test it before you take the value.
 template <class T = void>
 using Result = tl::expected<T, Error>;
+/// What `fail` gives.
 using Failure = tl::unexpected<Error>;
 
 /// A failure that converts to any Result: `return fail("bad-value", "…");`

@@ -1,11 +1,14 @@
+/// @file
 /// Editing, saving and reloading the scenes of a world.
 #pragma once
 
 #include <cstdint>
 #include <diorama/edit.hpp>
+#include <diorama/subscription.hpp>
 #include <diorama/world.hpp>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,6 +19,7 @@ namespace diorama {
 class Workspace;
 struct WorkspaceState;
 
+/// How an edit enters the undo history.
 struct EditOptions {
   /// Names the undo step; Edit::label when empty.
   std::string label{};
@@ -30,9 +34,11 @@ struct Edited {
   /// Empty after an edit to a prefab, whose nodes stand in every instance.
   std::vector<NodeId> nodes;
 
+  /// The first of `nodes`, or null.
   NodeId node() const { return nodes.empty() ? NodeId{} : nodes.front(); }
 };
 
+/// For Scene::save and Workspace::save.
 struct SaveOptions {
   /// Whether what code has written, spawned and removed goes into the text too, as one undo step.
   bool runTimeChanges = true;
@@ -42,6 +48,7 @@ struct SaveOptions {
   bool sync = true;
 };
 
+/// For Scene::collect and Scene::saveTo.
 struct CollectOptions {
   /// The subtrees to keep: the whole scene when unset, and an empty one for an empty list.
   std::optional<std::vector<NodeId>> roots{};
@@ -49,6 +56,7 @@ struct CollectOptions {
   bool keepWorld = false;
   /// The keyed asset in place of scene text.
   bool keyed = false;
+  /// Whether what code has written, spawned and removed is collected too.
   bool runTimeChanges = true;
 };
 
@@ -72,24 +80,34 @@ struct RemovedPart {
 /// ```
 class Scene {
  public:
+  /// A scene that is not open.
   Scene() = default;
-  Scene(Workspace& workspace, SceneId id) : workspace_(&workspace), id_(id) {}
 
   /// Whether it is open.
   explicit operator bool() const;
   bool operator==(const Scene&) const = default;
+  /// The scene, for World's calls.
   SceneId id() const { return id_; }
+  /// Not for a default Scene.
   Workspace& workspace() const { return *workspace_; }
+  /// Not for a default Scene.
   World& world() const;
+  /// Its file, as it was opened.
   std::string path() const;
 
   // The commonest reads and run-time writes; World has the rest.
 
+  /// As World::find.
   NodeId find(std::string_view address) const;
+  /// As World::roots.
   std::vector<NodeId> roots() const;
+  /// As World::setPosition.
   void setPosition(NodeId node, Vec3 position) const;
+  /// As World::setRotation.
   void setRotation(NodeId node, Quat rotation) const;
+  /// As World::setScale.
   void setScale(NodeId node, Vec3 scale) const;
+  /// As World::spawn.
   Result<NodeId> spawn(const Value& definition, NodeId parent = {}, std::string_view key = {}) const;
   /// Drops every run-time write, spawn and removal, as leaving play mode does. Edits stay.
   void dropRunTimeChanges() const;
@@ -108,8 +126,9 @@ class Scene {
   Value settings() const;
   /// The removed parts whose parent is this node.
   std::vector<RemovedPart> removedParts(NodeId parent) const;
-  /// The same as Workspace::text and Workspace::setText for the scene's own file.
+  /// As Workspace::text, for the scene's own file.
   std::string text() const;
+  /// As Workspace::setText, for the scene's own file.
   Result<> setText(std::string text) const;
 
   // Saving. A save that fails leaves every file whole.
@@ -120,10 +139,14 @@ class Scene {
   Result<std::string> collect(const std::string& path, const CollectOptions& options = {}) const;
   /// Writes what `collect` gives. A file that would come to hold itself is `prefab-cycle`.
   Result<> saveTo(const std::string& path, const CollectOptions& options = {}) const;
-  /// Saves to another file, closes this scene and opens that one. Node ids and the undo history are new.
+  /// Saves to another file, which takes this one's place. Go on with the scene that is returned, and find
+  /// its nodes again.
   Result<Scene> saveAs(const std::string& path) const;
 
  private:
+  friend class Workspace;
+  Scene(Workspace& workspace, SceneId id) : workspace_(&workspace), id_(id) {}
+
   Workspace* workspace_ = nullptr;
   SceneId id_;
 };
@@ -142,11 +165,13 @@ struct Refreshed {
 /// A world has at most one, and must outlive it.
 class Workspace {
  public:
+  /// Takes on the scenes that the world has open already, and those to come.
   explicit Workspace(World& world);
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
   ~Workspace();
 
+  /// The world that shows these files.
   World& world() const;
 
   /// As World::load.
@@ -160,31 +185,39 @@ class Workspace {
 
   // History
 
-  /// These fail with `nothing-to-undo` and `nothing-to-redo`, or inside a transaction.
+  /// Takes the last step back. Fails with `nothing-to-undo`, or inside a transaction.
   Result<> undo();
+  /// Makes an undone step again. Fails with `nothing-to-redo`, or inside a transaction.
   Result<> redo();
+  /// Whether there is a step to take back now.
   bool canUndo() const;
+  /// Whether there is a step to make again now.
   bool canRedo() const;
-  /// The label of each step, oldest first. Those from `position` on are undone.
+  /// The label of each step, oldest first. Those from `historyPosition` on are undone.
   std::vector<std::string> history() const;
-  std::size_t position() const;
+  /// How many steps are done.
+  std::size_t historyPosition() const;
   /// Undoes or redoes until `position` steps are done.
   Result<> goTo(std::size_t position);
 
-  /// The edits from `begin` to `commit` are one undo step, and each shows at once: use it for a drag.
-  /// `cancel` takes them back. Transactions nest.
+  /// The edits from here to `commit` are one undo step, and each shows at once: use it for a drag.
+  /// Transactions nest. `merge` is as in EditOptions.
   void begin(std::string label, std::string merge = {});
+  /// Ends the innermost transaction and keeps its edits.
   void commit();
+  /// Ends the innermost transaction and takes its edits back.
   void cancel();
+  /// Whether a `begin` has yet to be ended.
   bool inTransaction() const;
   /// Commits if `body` succeeds; cancels if it fails or throws.
   Result<> transaction(std::string label, const std::function<Result<>()>& body);
+  /// Makes the next edit a step of its own, whatever its EditOptions::merge.
   void endMerge();
 
   /// Rises with every change to a text, the history or the list of unsaved files.
   std::uint64_t version() const;
-  /// Hears of each such change, once the world shows it.
-  void onChange(std::function<void()> listener);
+  /// Hears of each such change, once the world shows it. The callback must not throw.
+  Subscription onChange(std::function<void()> callback);
 
   // Files: a scene's own, or a prefab's, by any path that leads to it
 
@@ -202,7 +235,7 @@ class Workspace {
   /// is an undo step when the history reaches that file. Inside a transaction it does nothing.
   Refreshed refresh();
   /// Makes `refresh` list another file, such as a script, when it changes. Loading it is up to the caller.
-  void watch(const std::string& path);
+  void watchFile(const std::string& path);
   /// Reads one file again, over its unsaved edits; undo brings them back.
   Result<> reload(const std::string& path);
   /// Lets the next save replace what is on disk now.
@@ -213,9 +246,10 @@ class Workspace {
   /// history. Link a new one to any one of a group, before or after it opens its scene.
   void link(Workspace& other);
 
-  /// An edit may then change or name only the files that `allowed` accepts, by absolute path with links
-  /// resolved; any other is `outside-project`. Null lifts the limit. Returns the former test.
+  /// Says whether a file may be used, by its absolute path with links resolved.
   using FileTest = std::function<bool(const std::string& path)>;
+  /// An edit may then change or name only the files that `allowed` accepts; any other is
+  /// `outside-project`. Null lifts the limit. Returns the former test.
   FileTest confine(FileTest allowed);
   /// A test that accepts what is in a folder, at any depth.
   static FileTest inside(const std::string& folder);
@@ -224,7 +258,7 @@ class Workspace {
   /// saved, as an instance of that model. Without one the save fails with `asset-unresolved`.
   void registerAsset(const std::shared_ptr<const Mesh>& mesh, std::string guid);
 
-  /// For Diorama's own layers.
+  /// @private
   WorkspaceState& state() const { return *state_; }
 
  private:

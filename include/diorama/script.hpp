@@ -1,3 +1,4 @@
+/// @file
 /// Lua 5.4 for a game. A program that does not call this links no Lua.
 #pragma once
 
@@ -8,6 +9,7 @@ namespace diorama {
 
 class Game;
 
+/// What a script may spend before it is stopped with a `script` error.
 struct LuaLimits {
   /// For one call of a hook, a factory or a `$expr`. Allocation and library calls count by their work.
   std::uint64_t instructions = 50'000'000;

@@ -1,4 +1,5 @@
-/// Setting a folder up as a project: a first scene, a JSON Schema, and git's drivers.
+/// @file
+/// Assignment a folder up as a project: a first scene, a JSON Schema, and git's drivers.
 #pragma once
 
 #include <diorama/components.hpp>
@@ -16,6 +17,7 @@ Value sceneSchema(const ComponentRegistry& types);
 /// Files that do not parse are passed over.
 Value projectScripts(const std::string& folder);
 
+/// For initProject.
 struct InitOptions {
   /// The program that git is to run.
   std::string program = "diorama";
@@ -25,6 +27,7 @@ struct InitOptions {
   bool updateSchema = false;
 };
 
+/// One thing that initProject saw to.
 struct InitStep {
   /// A file's path from the folder, or "git".
   std::string subject;

@@ -1,3 +1,4 @@
+/// @file
 /// Handles that keep a callback or a selector alive. docs/selectors.md is the guide.
 #pragma once
 
@@ -12,7 +13,9 @@ namespace diorama {
 /// and after the thing that it listens to is gone.
 class [[nodiscard]] Subscription {
  public:
+  /// One that holds nothing.
   Subscription() = default;
+  /// `end` is called once, when the subscription ends. A WorldObserver returns one made this way.
   explicit Subscription(std::function<void()> end) : end_(std::move(end)) {}
   Subscription(Subscription&& other) noexcept : end_(std::exchange(other.end_, nullptr)) {}
   Subscription& operator=(Subscription&& other) noexcept {
@@ -22,9 +25,11 @@ class [[nodiscard]] Subscription {
   }
   ~Subscription() { reset(); }
 
+  /// Ends it now.
   void reset() {
     if (const auto end = std::exchange(end_, nullptr)) end();
   }
+  /// Whether it has yet to be reset.
   explicit operator bool() const { return static_cast<bool>(end_); }
 
  private:
@@ -35,17 +40,21 @@ class [[nodiscard]] Subscription {
 template <class T>
 class [[nodiscard]] Selection : public Subscription {
  public:
+  /// One that holds nothing, and has no value to ask for.
   Selection() = default;
-  Selection(Subscription subscription, std::shared_ptr<const std::optional<T>> value)
-      : Subscription(std::move(subscription)), value_(std::move(value)) {}
 
   /// As of the last completed frame. Asking never runs the selector.
   const T& value() const { return **value_; }
 
  private:
+  friend class Game;
+  Selection(Subscription subscription, std::shared_ptr<const std::optional<T>> value)
+      : Subscription(std::move(subscription)), value_(std::move(value)) {}
+
   std::shared_ptr<const std::optional<T>> value_;
 };
 
+/// @cond
 namespace detail {
 
 /// Keeps `next` unless it equals the value held, and says whether it did.
@@ -57,5 +66,6 @@ bool keepIfDifferent(std::optional<T>& held, T next, Equals& equals) {
 }
 
 }  // namespace detail
+/// @endcond
 
 }  // namespace diorama

@@ -1,3 +1,4 @@
+/// @file
 /// A JSON value that keeps the order of keys and the spelling of numbers, and can hold a live node.
 #pragma once
 
@@ -15,6 +16,7 @@
 
 namespace diorama {
 
+/// Any JSON, or a node.
 /// ```
 /// Value lamp = Value::Object{{"prefab", "lamp.scene.json"}, {"position", Vec3(2, 0, 0)}};
 /// double x = lamp["position"][0].asNumber();
@@ -22,12 +24,17 @@ namespace diorama {
 /// Reading never fails: a missing member is null, and a value of another kind gives the fallback.
 class Value {
  public:
+  /// What a value holds.
   enum class Kind : std::uint8_t { Null, Bool, Number, String, Array, Object, Node };
+  /// The items of an array.
   using Array = std::vector<Value>;
+  /// A key and its value.
   using Member = std::pair<std::string, Value>;
+  /// The members of an object, in order.
   using Object = std::vector<Member>;
 
   // NOLINTBEGIN(google-explicit-constructor): a value is written as the literal that it holds.
+  /// Null. Each constructor below makes the kind that its argument suggests.
   Value();
   Value(std::nullptr_t);
   Value(bool value);
@@ -41,6 +48,7 @@ class Value {
   Value(std::string value);
   Value(Array value);
   Value(Object value);
+  /// [x, y, z].
   Value(Vec3 value);
   /// [x, y, z, w].
   Value(Quat value);
@@ -55,9 +63,8 @@ class Value {
 
   /// Reads JSON, with comments and trailing commas. `file` names the text in diagnostics.
   static Result<Value> parse(std::string_view text, std::string_view file = {});
-  /// A number that is written back as `spelling`, which must be its JSON text.
-  static Value spelt(double value, std::string_view spelling);
 
+  /// What it holds. Each `is…` call below tests for one kind.
   Kind kind() const { return static_cast<Kind>(data_.index()); }
   bool isNull() const { return kind() == Kind::Null; }
   bool isBool() const { return kind() == Kind::Bool; }
@@ -67,10 +74,15 @@ class Value {
   bool isObject() const { return kind() == Kind::Object; }
   bool isNode() const { return kind() == Kind::Node; }
 
+  /// The boolean, or the fallback.
   bool asBool(bool fallback = false) const;
+  /// The number, or the fallback.
   double asNumber(double fallback = 0) const;
+  /// The nearest float to the number, or the fallback.
   float asFloat(float fallback = 0) const;
+  /// The string, or "".
   const std::string& asString() const;
+  /// The node, or null.
   NodeId asNode() const;
   /// From three numbers.
   std::optional<Vec3> asVec3() const;
@@ -79,22 +91,30 @@ class Value {
   /// sRGB, from "#rgb", "#rrggbb" or three numbers.
   std::optional<Vec3> asColor() const;
 
+  /// An array's items; none for another kind.
   const Array& items() const;
+  /// An object's members; none for another kind.
   const Object& members() const;
-  /// The items or members, to change. A value of another kind first becomes an empty one.
+  /// The items, to change. A value of another kind first becomes an empty array.
   Array& editItems();
+  /// The members, to change. A value of another kind first becomes an empty object.
   Object& editMembers();
   /// How many items or members there are.
   std::size_t size() const;
 
+  /// A member, or null.
   const Value& operator[](std::string_view key) const;
+  /// An item, or null.
   const Value& operator[](std::size_t index) const;
   /// Null when the key is missing, which tells it from a member that is null.
   const Value* find(std::string_view key) const;
+  /// The same, to change.
   Value* find(std::string_view key);
   /// Replaces the member in its place, or appends it. Returns the stored value.
   Value& set(std::string_view key, Value value);
+  /// Drops a member, and says whether there was one.
   bool erase(std::string_view key);
+  /// Appends an item, as to `editItems`.
   void push(Value value);
 
   /// Strict JSON on one line, as `{"a": [1, 2]}`. A node, NaN or infinity is written as null.
@@ -110,7 +130,11 @@ class Value {
     double value = 0;
     std::string spelling;  // Empty when the shortest form will do.
   };
+  friend class Scanner;
   friend class ValueWriter;
+
+  /// A number that is written back as `spelling`, which must be its JSON text.
+  static Value spelt(double value, std::string_view spelling);
 
   std::variant<std::monostate, bool, Number, std::string, Array, Object, NodeId> data_;
 };

@@ -1,3 +1,4 @@
+/// @file
 /// A camera at a place, and what a ray through it finds.
 #pragma once
 
@@ -5,11 +6,12 @@
 #include <diorama/math.hpp>
 #include <diorama/world_types.hpp>
 #include <functional>
+#include <optional>
 #include <string>
 
 namespace diorama {
 
-/// It looks along its own -Z.
+/// Where a picture is taken from. It looks along its own -Z.
 struct View {
   Vec3 position{0, 0, 10};
   Quat rotation{1, 0, 0, 0};
@@ -27,15 +29,21 @@ struct View {
   bool operator==(const View&) const = default;
 };
 
+/// Where a ray meets a surface, in world space.
 struct Hit {
   NodeId node;
+  /// Metres from the ray's origin.
   float distance = 0;
   Vec3 point{0};
   /// Of the triangle, with unit length, on the side of the ray's origin.
   Vec3 normal{0};
+
+  bool operator==(const Hit&) const = default;
 };
 
+/// What a pick may find.
 struct PickOptions {
+  /// In metres.
   float maxDistance = kInfinity;
   /// When not empty, only nodes that have this tag, or are below one that has.
   std::string tag{};

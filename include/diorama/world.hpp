@@ -1,3 +1,4 @@
+/// @file
 /// The live nodes of one or more scenes.
 #pragma once
 
@@ -22,9 +23,10 @@ namespace diorama {
 struct Mesh;
 struct WorldState;
 
+/// Where a World finds its files.
 struct WorldOptions {
   /// The disk when null.
-  std::shared_ptr<FileSource> files{};
+  std::shared_ptr<const FileSource> files{};
   /// The project's root, among whose files GUIDs are found. When empty it is found from the scene.
   std::string project{};
 };
@@ -40,7 +42,10 @@ enum class Origin : std::uint8_t {
 /// One entry of the record of changes. It speaks for its node and for the parts below that node; any
 /// other node that is affected has an entry of its own.
 struct Change {
-  static constexpr std::uint16_t kAdded = 1, kRemoved = 2;
+  /// The node came.
+  static constexpr std::uint16_t kAdded = 1;
+  /// The node went.
+  static constexpr std::uint16_t kRemoved = 2;
   /// The world matrix, or the local transform.
   static constexpr std::uint16_t kMoved = 4;
   /// Any field but the transform and the components; an inherited one too.
@@ -51,9 +56,11 @@ struct Change {
   static constexpr std::uint16_t kHierarchy = 32;
   /// With a null node: `env`, `camera` or `scripts`.
   static constexpr std::uint16_t kSettings = 64;
+  /// For `component`: it may be of any type.
   static constexpr std::uint16_t kAnyComponent = 0xFFFF;
 
   NodeId node;
+  /// One or more of kAdded to kSettings, as bits.
   std::uint16_t kinds = 0;
   /// For kComponents, the ComponentType::id.
   std::uint16_t component = kAnyComponent;
@@ -61,9 +68,11 @@ struct Change {
 
 /// A reader's place in the record of changes. A default one has seen nothing.
 struct ChangeCursor {
+  /// @private
   std::uint64_t position = 0;
 };
 
+/// What World::changes gives.
 struct Changes {
   /// The reader must look at the whole world again: it is new, a scene came or went, or it fell far
   /// behind. The list is then empty.
@@ -73,19 +82,24 @@ struct Changes {
 };
 
 /// One place in the files that sets a field.
-struct Setting {
+struct Assignment {
   Location where;
   Value value;
+  /// Whether it stands in `overrides`.
   bool isOverride = false;
 };
 
+/// The size of a world.
 struct WorldStats {
   /// Parts and generated nodes included.
   std::size_t nodes = 0;
-  /// The nodes that have a mesh.
+  /// The nodes that have a mesh, visible or not.
   std::size_t meshes = 0;
+
+  bool operator==(const WorldStats&) const = default;
 };
 
+/// Holds the nodes, and answers questions about them.
 /// ```
 /// World world;
 /// if (auto scene = world.load("town.scene.json"); !scene) std::puts(scene.error().text().c_str());
@@ -99,12 +113,15 @@ struct WorldStats {
 /// change, `worldMatrix` and `pick` may be called from many.
 class World {
  public:
+  /// A world with no scene.
   explicit World(WorldOptions options = {});
   World(const World&) = delete;
   World& operator=(const World&) = delete;
   ~World();
 
+  /// The types of its components.
   ComponentRegistry& components();
+  /// The same, to read.
   const ComponentRegistry& components() const;
 
   // Scenes
@@ -113,19 +130,25 @@ class World {
   /// that file itself does not load; `diagnostics` has the problems of what did.
   Result<SceneId> load(const std::string& path);
   /// The same for a scene that is not on disk. `path` names it, and is the base of its paths.
-  Result<SceneId> loadText(std::string text, const std::string& path);
+  Result<SceneId> load(const std::string& path, std::string text);
+  /// Removes a scene with all its nodes.
   void unload(SceneId scene);
+  /// Those that are open, oldest first.
   std::vector<SceneId> scenes() const;
+  /// The scene's file, as it was opened.
   std::string path(SceneId scene = {}) const;
+  /// The scene's `env`, with defaults.
   const Environment& environment(SceneId scene = {}) const;
   /// All that is wrong now with the open scenes and the files that they use.
   Diagnostics diagnostics() const;
   /// The scenes, models, buffers, images and material files in use, each once.
   std::vector<std::string> files() const;
+  /// Counts the nodes of all the scenes.
   WorldStats stats() const;
 
   // Finding nodes
 
+  /// Whether the node exists now.
   bool alive(NodeId node) const;
   /// Null when the address names nothing.
   NodeId find(std::string_view address, SceneId scene = {}) const;
@@ -135,13 +158,17 @@ class World {
   std::string address(NodeId node) const;
   /// The last segment of the address.
   std::string name(NodeId node) const;
+  /// The scene that the node is in.
   SceneId scene(NodeId node) const;
+  /// Whether a file, a prefab, code or a generator made the node.
   Origin origin(NodeId node) const;
   /// Null at the top level.
   NodeId parent(NodeId node) const;
   /// In definition order: parts, then nodes of the file, spawned nodes and generated ones.
   std::vector<NodeId> children(NodeId node) const;
+  /// Quicker than asking for them.
   bool hasChildren(NodeId node) const;
+  /// A scene's top-level nodes, in definition order.
   std::vector<NodeId> roots(SceneId scene = {}) const;
   /// Whether `node` is `ancestor` or below it.
   bool contains(NodeId ancestor, NodeId node) const;
@@ -150,39 +177,53 @@ class World {
   /// Visits `root` and all below it, or with a null one every node, depth first in definition order.
   /// The visitor must not add, remove or reparent nodes.
   void forEach(const std::function<void(NodeId)>& visit, NodeId root = {}) const;
-  /// These three list nodes in definition order. A component's type need not be registered.
+  /// The nodes that have a tag, in definition order.
   std::vector<NodeId> withTag(std::string_view tag) const;
+  /// The nodes that have a component, in definition order. Its type need not be registered.
   std::vector<NodeId> withComponent(std::string_view type) const;
-  /// For Light, Camera and Make. It is slow for the others: it visits every node.
+  /// The nodes with a source, in definition order. For all but Light, Camera and Make it visits every node.
   std::vector<NodeId> withSource(Source source) const;
 
   // Transforms
 
+  /// Relative to the node's parent.
   Transform transform(NodeId node) const;
   /// Always current. It takes constant time after `update`, and climbs the ancestors before.
   Affine worldMatrix(NodeId node) const;
   /// Gives every node's world matrix, in runs and in no set order: much faster than asking for each.
   void forEachMatrix(
       const std::function<void(std::span<const NodeId>, std::span<const Affine>)>& visit) const;
+  /// Relative to the node's parent.
   void setPosition(NodeId node, Vec3 position);
+  /// Relative to the node's parent.
   void setRotation(NodeId node, Quat rotation);
+  /// Along the node's own axes.
   void setScale(NodeId node, Vec3 scale);
+  /// Position, rotation and scale at once.
   void setTransform(NodeId node, const Transform& transform);
 
   // Other fields
 
   /// A part of a model is Mesh, Light or Camera when it has one.
   Source source(NodeId node) const;
-  /// These two count the ancestors; an inactive node is not visible either.
+  /// Ancestors count, and an inactive node is not visible.
   bool visible(NodeId node) const;
+  /// Ancestors count.
   bool active(NodeId node) const;
+  /// Whether an editor's gizmo should leave the node alone.
   bool locked(NodeId node) const;
+  /// The node's own.
   std::vector<std::string> tags(NodeId node) const;
+  /// Nothing for a node that is no light.
   std::optional<Light> light(NodeId node) const;
+  /// Nothing for a node that is no camera.
   std::optional<Camera> camera(NodeId node) const;
+  /// False hides the node and all below it from drawing and picking.
   void setVisible(NodeId node, bool visible);
+  /// False also detaches their aspects.
   void setActive(NodeId node, bool active);
-  /// Draws a mesh made in code in place of the node's own; null undoes that. Not for parts.
+  /// Draws a mesh made in code in place of the node's own; null undoes that. Fails with `bad-value` for
+  /// a part, and for a mesh that is not sealed or whose arrays do not agree; see mesh.hpp.
   Result<> setMesh(NodeId node, std::shared_ptr<const Mesh> mesh);
 
   /// What the files and later writes set on the node, overrides applied, spelt as written and with no
@@ -194,7 +235,9 @@ class World {
   /// Writes a dotted field. Null for "components.TYPE" takes the component off.
   Result<> set(NodeId node, std::string_view field, const Value& value);
   /// Each place in the files that sets a dotted field, the winner first.
-  std::vector<Setting> why(NodeId node, std::string_view field) const;
+  std::vector<Assignment> why(NodeId node, std::string_view field) const;
+  /// The same for a field of a scene's file itself, such as "env.exposure". One place at most sets it.
+  std::vector<Assignment> why(std::string_view field, SceneId scene = {}) const;
   /// The node's fields that an override sets, dotted down to single values.
   std::vector<std::string> overridden(NodeId node) const;
   /// Where the node's key stands in the file that defines it; for a model's part, the model.
@@ -204,6 +247,7 @@ class World {
 
   // Typed components. A pointer lasts until the update after its component is removed.
 
+  /// The node's component of this type, or null.
   template <class T>
   const T* get(NodeId node) const {
     return static_cast<const T*>(component(node, components().find(typeid(T))));
@@ -218,17 +262,19 @@ class World {
   T* add(NodeId node) {
     return static_cast<T*>(modifyComponent(node, components().find(typeid(T)), true));
   }
+  /// Takes the component off the node.
   template <class T>
   void erase(NodeId node) {
     eraseComponent(node, components().find(typeid(T)));
   }
+  /// How many nodes have one.
   template <class T>
   std::size_t count() const {
     return countComponents(components().find(typeid(T)));
   }
   /// Calls `visit(NodeId, const T&)` for each, in an order that is the same on every run.
   template <class T, class Visit>
-  void each(Visit visit) const {
+  void forEach(Visit visit) const {
     eachComponent(components().find(typeid(T)),
                   [&](NodeId node, const void* data) { visit(node, *static_cast<const T*>(data)); });
   }
@@ -268,7 +314,7 @@ class World {
   std::vector<NodeId> pickBox(const View& view, Vec2 corner, Vec2 opposite, Vec2 size,
                               const PickOptions& options = {}) const;
 
-  /// The storage, for Diorama's own layers.
+  /// @private
   WorldState& state() const { return *state_; }
 
  private:

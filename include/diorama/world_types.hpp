@@ -1,3 +1,4 @@
+/// @file
 /// The plain values that a scene file describes. docs/format.md gives their meaning and defaults.
 #pragma once
 
@@ -15,15 +16,17 @@ enum class Source : std::uint8_t { None, Mesh, Model, Prefab, Light, Camera, Mak
 /// The field's name in a file, such as "mesh"; "" for None.
 std::string_view sourceName(Source source);
 
-enum class MeshKind : std::uint8_t { Box, Sphere, Cylinder, Plane };
+/// A sun and a spot shine along their node's -Z.
 enum class LightKind : std::uint8_t { Sun, Point, Spot };
 
+/// A node's `light`.
 struct Light {
   LightKind kind = LightKind::Point;
   /// sRGB.
   Vec3 color{1};
   /// Lux for a sun, else candela.
   float intensity = 10;
+  /// In metres.
   float range = kInfinity;
   /// Degrees from a spot's axis to its edge.
   float angle = 45;
@@ -33,10 +36,13 @@ struct Light {
   bool operator==(const Light&) const = default;
 };
 
+/// A node's `camera`.
 struct Camera {
   /// Vertical, in degrees.
   float fov = 50;
+  /// The least distance that is drawn, in metres.
   float near = 0.1F;
+  /// The greatest.
   float far = kInfinity;
   /// The height of an orthographic view; 0 for perspective.
   float ortho = 0;
@@ -44,6 +50,7 @@ struct Camera {
   bool operator==(const Camera&) const = default;
 };
 
+/// Things fade into `color` between the distances `near` and `far`.
 struct Fog {
   Vec3 color{1};
   float near = 10;
@@ -64,14 +71,6 @@ struct Environment {
   bool frustumCulling = true;
 
   bool operator==(const Environment&) const = default;
-};
-
-/// A scene's `camera` block.
-struct CameraBlock {
-  Vec3 position{0, 0, 10};
-  Vec3 target{0};
-
-  bool operator==(const CameraBlock&) const = default;
 };
 
 }  // namespace diorama

@@ -86,7 +86,8 @@ struct Assets::Cache {
   }
 };
 
-Assets::Assets(std::shared_ptr<FileSource> files, std::string project) : cache_(std::make_unique<Cache>()) {
+Assets::Assets(std::shared_ptr<const FileSource> files, std::string project)
+    : cache_(std::make_unique<Cache>()) {
   cache_->files = std::make_unique<MountedFiles>(files ? std::move(files) : diskFiles());
   cache_->project = std::move(project);
 }

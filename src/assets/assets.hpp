@@ -4,12 +4,12 @@
 #include <diorama/files.hpp>
 #include <diorama/mesh.hpp>
 #include <diorama/result.hpp>
-#include <diorama/world_types.hpp>
 #include <memory>
 #include <span>
 #include <string>
 
 #include "assets/model.hpp"
+#include "document/fields.hpp"
 
 namespace diorama {
 
@@ -28,7 +28,7 @@ struct SceneFile {
 class Assets {
  public:
   /// `project` is the folder in which GUIDs are looked for; "" finds it from the scene's path.
-  explicit Assets(std::shared_ptr<FileSource> files, std::string project = {});
+  explicit Assets(std::shared_ptr<const FileSource> files, std::string project = {});
   Assets(const Assets&) = delete;
   Assets& operator=(const Assets&) = delete;
   ~Assets();

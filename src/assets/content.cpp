@@ -64,7 +64,9 @@ void seal(Geometry& geometry) {
 
 void seal(Mesh& mesh) {
   Bounds single;
-  for (const Primitive& primitive : mesh.primitives) single.add(primitive.geometry->bounds);
+  for (const Primitive& primitive : mesh.primitives) {
+    if (primitive.geometry) single.add(primitive.geometry->bounds);
+  }
   mesh.bounds = mesh.instances.empty() ? single : Bounds{};
   for (const Affine& instance : mesh.instances) mesh.bounds.add(instance * single);
 }

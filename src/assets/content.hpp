@@ -12,12 +12,6 @@ namespace diorama {
 
 ContentHash hashOf(std::string_view bytes);
 
-/// Fills in `bounds` and `hash`, once the arrays are final.
-void seal(Geometry& geometry);
-/// Fills in `bounds` from the primitives and the instances.
-void seal(Mesh& mesh);
-void seal(Image& image);
-
 /// It keeps nothing alive. Calls may come from any thread.
 class ContentPool {
  public:

@@ -16,7 +16,7 @@ std::string mountPointOf(const std::string& path);
 /// A source in which the paths that lead into a pack are read from the archive, and from nowhere else.
 class MountedFiles final : public FileSource {
  public:
-  explicit MountedFiles(std::shared_ptr<FileSource> below) : below_(std::move(below)) {}
+  explicit MountedFiles(std::shared_ptr<const FileSource> below) : below_(std::move(below)) {}
 
   /// Opens the pack, in place of its earlier state unless that fails. Returns the path of its main scene.
   Result<std::string> mount(const std::string& path, std::string bytes) const;
@@ -29,7 +29,7 @@ class MountedFiles final : public FileSource {
  private:
   std::shared_ptr<const PackArchive> mountedAt(const std::string& point) const;
 
-  std::shared_ptr<FileSource> below_;
+  std::shared_ptr<const FileSource> below_;
   mutable std::mutex mutex_;
   /// By the identity of the mount point.
   mutable std::map<std::string, std::shared_ptr<const PackArchive>> packs_;

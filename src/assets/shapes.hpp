@@ -2,8 +2,9 @@
 #pragma once
 
 #include <diorama/mesh.hpp>
-#include <diorama/world_types.hpp>
 #include <memory>
+
+#include "document/fields.hpp"
 
 namespace diorama {
 

@@ -40,7 +40,7 @@ Failure tooDeep(Location where) {
 
 }  // namespace
 
-Library::Library(std::shared_ptr<FileSource> files, std::string project)
+Library::Library(std::shared_ptr<const FileSource> files, std::string project)
     : assets_(files ? std::move(files) : diskFiles(), std::move(project)) {}
 
 SourceFile& Library::file(const std::string& path, bool model) {

@@ -70,7 +70,7 @@ using Evaluator = std::function<Result<Value>(const std::string& source)>;
 
 class Library {
  public:
-  Library(std::shared_ptr<FileSource> files, std::string project);
+  Library(std::shared_ptr<const FileSource> files, std::string project);
 
   Assets& assets() { return assets_; }
   /// Reads a scene, unless it is open already, and all that it uses, and checks the limits.

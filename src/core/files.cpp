@@ -47,7 +47,7 @@ std::string FileSource::identity(const std::string& path) const { return normalP
 
 std::vector<std::string> FileSource::list(const std::string& /*folder*/) const { return {}; }
 
-std::shared_ptr<FileSource> diskFiles() {
+std::shared_ptr<const FileSource> diskFiles() {
   static const auto disk = std::make_shared<DiskFiles>();
   return disk;
 }

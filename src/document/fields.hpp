@@ -12,6 +12,16 @@
 
 namespace diorama {
 
+enum class MeshKind : std::uint8_t { Box, Sphere, Cylinder, Plane };
+
+/// A scene's `camera` block.
+struct CameraBlock {
+  Vec3 position{0, 0, 10};
+  Vec3 target{0};
+
+  bool operator==(const CameraBlock&) const = default;
+};
+
 /// Each struct here has a mask, `set`, of the keys that the text gives. The other members hold defaults.
 struct MeshFields {
   static constexpr std::uint8_t kKind = 1, kSize = 2, kRadius = 4, kHeight = 8, kSegments = 16;

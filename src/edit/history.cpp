@@ -101,7 +101,7 @@ Result<> Workspace::undo() { return travel(*state_, false); }
 Result<> Workspace::redo() { return travel(*state_, true); }
 bool Workspace::canUndo() const { return !inTransaction() && state_->position > 0; }
 bool Workspace::canRedo() const { return !inTransaction() && state_->position < state_->steps.size(); }
-std::size_t Workspace::position() const { return state_->position; }
+std::size_t Workspace::historyPosition() const { return state_->position; }
 
 std::vector<std::string> Workspace::history() const {
   std::vector<std::string> labels;

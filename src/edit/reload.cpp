@@ -139,7 +139,7 @@ Refreshed Workspace::refresh() {
   return report;
 }
 
-void Workspace::watch(const std::string& path) { state_->disk.add(path); }
+void Workspace::watchFile(const std::string& path) { state_->disk.add(path); }
 
 Result<> Workspace::reload(const std::string& path) {
   SourceFile* scene = state_->library().find(path);

@@ -69,8 +69,7 @@ void WorkspaceState::show(std::span<SourceFile* const> changed) {
 
 void WorkspaceState::notify() {
   ++version;
-  if (listeners.empty()) return;
-  for (const auto& listener : std::vector(listeners)) listener();
+  listeners.callUnguarded();
 }
 
 Workspace::Workspace(World& world) : state_(std::make_unique<WorkspaceState>(world)) {}
@@ -95,7 +94,7 @@ Result<Scene> Workspace::open(const std::string& path) {
 
 Result<Scene> Workspace::create(const std::string& path, std::string text) {
   if (text.empty()) text = kEmptyScene;
-  return world().loadText(std::move(text), path).map([this](SceneId id) {
+  return world().load(path, std::move(text)).map([this](SceneId id) {
     SourceFile& file = *state_->fileOf(id);
     FileRecord& record = state_->record(file);
     record.revision = newRevision();
@@ -123,7 +122,9 @@ Scene Workspace::scene(SceneId id) {
 
 std::uint64_t Workspace::version() const { return state_->version; }
 
-void Workspace::onChange(std::function<void()> listener) { state_->listeners.push_back(std::move(listener)); }
+Subscription Workspace::onChange(std::function<void()> callback) {
+  return state_->listeners.add(std::move(callback));
+}
 
 std::vector<std::string> Workspace::unsaved() const {
   std::vector<std::string> paths;

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "core/listeners.hpp"
 #include "edit/disk_stamp.hpp"
 #include "world/state.hpp"
 
@@ -73,7 +74,7 @@ struct WorkspaceState {
   std::vector<std::size_t> transactions;
 
   std::uint64_t version = 1;
-  std::vector<std::function<void()>> listeners;
+  Listeners<> listeners;
   /// The linked workspaces, this one among them; null when there are none.
   std::shared_ptr<std::vector<WorkspaceState*>> group;
   Workspace::FileTest allowed;

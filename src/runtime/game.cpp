@@ -48,7 +48,7 @@ void runFrame(GameState& game, double dt, bool plays) {
     throw std::invalid_argument("a time step must be finite and not negative");
   const RunningScope scope(game, "step");
   if (plays) {
-    game.input.beginFrame();
+    game.takeInput();
     game.scripts.loadNew();
     flushComponents(game.world.state());
     game.aspects.catchUp();

@@ -15,6 +15,8 @@ namespace diorama {
 struct GameState {
   GameState(Game& game, const GameOptions& options);
 
+  void takeInput() { input.beginFrame(); }
+
   World world;
   Workspace workspace;
   Reports reports;

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <string>
 
-#include "runtime/listeners.hpp"
+#include "core/listeners.hpp"
 
 namespace diorama {
 

@@ -178,7 +178,7 @@ std::size_t settingDepth(const Value& layer, std::span<const std::string> path) 
   return 0;
 }
 
-void appendSettings(WorldState& world, NodeRef node, FieldPath path, std::vector<Setting>& out) {
+void appendSettings(WorldState& world, NodeRef node, FieldPath path, std::vector<Assignment>& out) {
   const std::vector<Layer> layers = layersOf(world, node);
   std::for_each(layers.rbegin(), layers.rend(), [&](const Layer& layer) {
     FieldPath whole;
@@ -332,8 +332,8 @@ Value World::get(NodeId id, std::string_view field) const {
   return found != nullptr ? *found : Value();
 }
 
-std::vector<Setting> World::why(NodeId id, std::string_view field) const {
-  std::vector<Setting> settings;
+std::vector<Assignment> World::why(NodeId id, std::string_view field) const {
+  std::vector<Assignment> settings;
   const FieldPath path = splitField(field);
   // A model's parts take their material from those above them too.
   for (NodeRef node = state_->find(id); node; node = parentOf(*state_, node)) {
@@ -341,6 +341,17 @@ std::vector<Setting> World::why(NodeId id, std::string_view field) const {
     if (path[0] != "material" || state_->modelNodeOf(node) == nullptr) break;
   }
   return settings;
+}
+
+std::vector<Assignment> World::why(std::string_view field, SceneId scene) const {
+  const SceneState* open = state_->scene(scene);
+  if (open == nullptr) return {};
+  const Document& document = *open->unit->file->document;
+  const FieldPath path = splitField(field);
+  const Value settings = document.value(kFileDef);
+  const Value* value = valueAt(settings, path);
+  if (value == nullptr) return {};
+  return {{document.locate(kFileDef, path), *value}};
 }
 
 std::vector<std::string> World::overridden(NodeId id) const {

@@ -58,7 +58,7 @@ void appendBrokenReferences(const World& owner, Diagnostics& out) {
         std::string field;
         for (const std::string& step : path) field += (field.empty() ? "" : ".") + step;
         if (!seen.emplace(&fields, field).second) return;
-        const std::vector<Setting> settings = owner.why(world.id(node), field);
+        const std::vector<Assignment> settings = owner.why(world.id(node), field);
         const auto isSame = [&](const Diagnostic& d) {
           return d.code == "unresolved-ref" && d.where.file == settings[0].where.file &&
                  (d.where.line == settings[0].where.line || settings[0].value.isArray());

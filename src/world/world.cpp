@@ -64,7 +64,7 @@ Result<SceneId> World::load(const std::string& path) {
   return state_->library.open(path).and_then([&](SourceFile* file) { return addScene(*state_, file); });
 }
 
-Result<SceneId> World::loadText(std::string text, const std::string& path) {
+Result<SceneId> World::load(const std::string& path, std::string text) {
   return state_->library.openText(std::move(text), path).and_then([&](SourceFile* file) {
     return addScene(*state_, file);
   });

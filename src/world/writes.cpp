@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "assets/mesh_check.hpp"
 #include "compose/overlay.hpp"
 #include "compose/values.hpp"
 #include "core/text.hpp"
@@ -222,6 +223,7 @@ Result<> World::setMesh(NodeId node, std::shared_ptr<const Mesh> mesh) {
   if (!ref) return {};
   if (ref.isPart())
     return fail("bad-value", "a part keeps its prefab's mesh; hide it and spawn a child instead");
+  if (Result<> sound = mesh ? checkMesh(*mesh) : Result<>{}; !sound) return sound;
   state_->extra(ref.slot).mesh = std::move(mesh);
   refillSlot(*state_, ref.slot);
   return {};

@@ -155,6 +155,13 @@ TEST_F(Why, FieldThatNothingSetsNamesItsDefault) {
   EXPECT_EQ(outcome.err, "No file sets material.opacity on lamp2/arm; it is 1.\n");
 }
 
+TEST_F(Why, ASlashIsTheFileItself) {
+  folder.write("dusk.scene.json", "{\n\"env\": {\"exposure\": 0.50}}");
+  EXPECT_THAT(succeed({"why", "dusk.scene.json", "/", "env.exposure"}).out,
+              MatchesRegex("dusk.scene.json:2:[0-9]+: 0.50\n"));
+  EXPECT_EQ(succeed({"why", "dusk.scene.json", "/", "env.fog"}).err, "The scene does not set env.fog.\n");
+}
+
 TEST_F(Pick, RayGivesTheNearestSurface) {
   const Value hit = succeed({"pick", "street.scene.json", "--ray", "-3,3,0,2,0,0"}).json();
   EXPECT_EQ(hit["address"], Value("lamp1/pole"));

@@ -14,6 +14,7 @@ class RenderCommand : public ProgramTest {
       "side": {"camera": {}, "position": [50, 0, 0]},
       "wall": {"mesh": {"kind": "box", "size": [20, 4, 1]}, "position": [0, 2, 0]},
       "vane": {"mesh": {"kind": "box", "size": [3, 1, 1]}, "position": [0, -2, 0], "components": {"Spin": {"speed": 600}}},
+      "hidden": {"mesh": {"kind": "box"}, "visible": false},
       "behind": {"mesh": {"kind": "box"}, "position": [0, 0, 20]}}})");
   }
 
@@ -34,7 +35,9 @@ class RenderCommand : public ProgramTest {
 
 TEST_F(RenderCommand, StatisticsCountWhatWasDrawnAndTheSwitchesChangeNoPixel) {
   const Value batched = succeed(drawing({"-o", "a.png", "--stats"})).json();
-  EXPECT_EQ(batched["meshes"], Value(3));
+  EXPECT_EQ(batched["meshes"], Value(4));
+  EXPECT_EQ(succeed({"stats", "s.scene.json"}).json()["meshes"], Value(4));
+  EXPECT_EQ(batched["visible"], Value(3));
   EXPECT_EQ(batched["drawn"], Value(2));
   EXPECT_EQ(batched["batches"], Value(1));
   EXPECT_EQ(batched["drawCalls"], Value(1));

@@ -104,12 +104,14 @@ TEST_F(History, AFailedPatchRestoresTheTextAndTheHistory) {
 TEST_F(History, ReplacingTheTextIsOneStepAndKeepsIds) {
   const NodeId bulb = scene.find("lamp1/bulb");
   int heard = 0;
-  workspace.onChange([&] { ++heard; });
+  Subscription listening = workspace.onChange([&] { ++heard; });
   must(scene.setText(replaced(kStreetText, "2.50", "7")));
   EXPECT_EQ(world.worldMatrix(bulb).position(), Vec3(7, 2, 0));
   EXPECT_EQ(codeOf(scene.setText("{")), "syntax");
   must(workspace.undo());
   EXPECT_EQ(scene.text(), kStreetText);
+  listening.reset();
+  must(workspace.redo());
   EXPECT_EQ(heard, 2);
 }
 

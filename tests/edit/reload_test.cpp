@@ -123,7 +123,7 @@ TEST_F(Reload, AChangeUnderUnsavedEditsIsAConflictThatEitherSideCanWin) {
 }
 
 TEST_F(Reload, AWatchedFileIsListedWhenItChanges) {
-  workspace.watch(folder.write("spin.lua", "return 1"));
+  workspace.watchFile(folder.write("spin.lua", "return 1"));
   EXPECT_THAT(workspace.refresh().reloaded, IsEmpty());
   folder.write("spin.lua", "return 2");
   EXPECT_THAT(workspace.refresh().reloaded, ElementsAre(folder.path("spin.lua")));

@@ -66,7 +66,7 @@ class EditorTest : public testing::Test {
   std::string text() const { return stage().scene().text(); }
   /// A node as the text defines it now.
   Value written(const std::string& key) const { return must(Value::parse(text()))["nodes"][key]; }
-  std::size_t steps() const { return stage().workspace().position(); }
+  std::size_t steps() const { return stage().workspace().historyPosition(); }
   /// What the viewport is telling the user.
   std::string notice() const;
 

@@ -14,11 +14,12 @@ namespace fs = std::filesystem;
 
 /// The layer that implements each public header.
 const std::map<std::string, std::string> kPublicHeaders{
-    {"core", "files ids math mesh result value version world_types"},
+    {"core", "files ids math result subscription value version world_types"},
     {"document", "components"},
+    {"assets", "mesh"},
     {"world", "animation view world"},
     {"edit", "edit scene"},
-    {"runtime", "animator card foreign game hooks input plugin subscription"},
+    {"runtime", "animator card foreign game hooks input plugin"},
     {"project", "export merge pack refactor starter"},
     {"script", "script"},
     {"render", "batches picture renderer"},

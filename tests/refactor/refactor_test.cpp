@@ -75,7 +75,7 @@ TEST_F(Refactoring, AfterARenameByHandTheOverrideIsKeptReportedAndRepairable) {
   ASSERT_EQ(problemsOf("levels/town.scene.json").size(), 2);
   EXPECT_EQ(problemsOf("levels/town.scene.json")[0].code, "unresolved-override");
   const std::array town{folder.path("levels/town.scene.json")};
-  EXPECT_EQ(must(repairAddresses(workspace, town)).notes.size(), 2);
+  EXPECT_EQ(must(repairAddresses(workspace, town)).warnings.size(), 2);
   EXPECT_THAT(problemsOf("levels/town.scene.json"), IsEmpty());
   EXPECT_EQ(nodesOf("levels/town.scene.json")["guard"]["components"]["Turret"]["target"]["$ref"].asString(),
             "s/lamp2/bulbs");
@@ -174,8 +174,8 @@ TEST_F(Refactoring, MovingAFileRewritesPathsToItAndInItAndKeepsItsGuid) {
   EXPECT_EQ(json(folder.read("diorama.project.json"))["guids"]["levels/street.scene.json"].asString(),
             guidFromPath("street.scene.json"));
   EXPECT_EQ(where("s/lamp1/bulb"), Vec3(2.5, 2, 0));
-  ASSERT_EQ(moved.notes.size(), 1);
-  EXPECT_EQ(moved.notes[0].where.file, folder.path("spin.lua"));
+  ASSERT_EQ(moved.warnings.size(), 1);
+  EXPECT_EQ(moved.warnings[0].where.file, folder.path("spin.lua"));
   must(workspace.undo());
   EXPECT_EQ(snapshot(), before);
   EXPECT_EQ(where("s/lamp1/bulb"), Vec3(2.5, 2, 0));
@@ -228,8 +228,8 @@ TEST_F(Refactoring, ApplyClearsWhatWouldHideItAndLeavesAReferenceThatLeadsOut) {
   EXPECT_EQ(world.get<Turret>(scene.find("guard"))->barrel, scene.find("s/lamp2/pole2"));
   EXPECT_EQ(written("s")["overrides"]["lamp2/arm"],
             json(R"({"components": {"Turret": {"target": {"$ref": "s/lamp1/bulb"}}}})"));
-  ASSERT_EQ(applied.notes.size(), 1);
-  EXPECT_EQ(applied.notes[0].code, "ref-out-of-closure");
+  ASSERT_EQ(applied.warnings.size(), 1);
+  EXPECT_EQ(applied.warnings[0].code, "ref-out-of-closure");
 }
 
 TEST_F(Refactoring, AnUnquotedOverrideInAScriptIsListedAndKeepsItsFormerKey) {
@@ -239,9 +239,9 @@ return function(bulb)
 end
 )");
   const Refactored renamed = must(renameNode(scene, "lamp1/bulb", "globe"));
-  ASSERT_EQ(renamed.notes.size(), 1);
-  EXPECT_EQ(renamed.notes[0].code, "not-rewritten");
-  EXPECT_EQ(renamed.notes[0].where.line, 3);
+  ASSERT_EQ(renamed.warnings.size(), 1);
+  EXPECT_EQ(renamed.warnings[0].code, "not-rewritten");
+  EXPECT_EQ(renamed.warnings[0].where.line, 3);
   const std::array lamp{folder.path("lamp.scene.json")};
   must(pruneFormerKeys(workspace, lamp));
   EXPECT_THAT(folder.read("lamp.scene.json"), HasSubstr("\"was\""));
@@ -254,7 +254,7 @@ local unpacked = game.find("lamp2/bulb")
 )");
   const auto lines = [](const Refactored& done) {
     std::vector<int> found;
-    for (const Diagnostic& note : done.notes) {
+    for (const Diagnostic& note : done.warnings) {
       if (note.code == "not-rewritten") found.push_back(note.where.line);
     }
     return found;
@@ -313,7 +313,8 @@ TEST_F(Refactoring, UnpackDoesNotGiveAKeyThatAStrayReferenceNames) {
 TEST_F(Refactoring, UsesListsFilesAndNodes) {
   const auto lines = [&](const std::string& file, const std::string& key) {
     std::vector<std::string> found;
-    for (const Use& use : must(findUses(workspace, folder.path(file), key))) {
+    const Uses uses = must(findUses(workspace, folder.path(file), key));
+    for (const Use& use : uses.list) {
       found.push_back(use.where.file.substr(folder.root().size()) + ":" + std::to_string(use.where.line) +
                       " " + use.node + " " + use.written);
     }

@@ -38,7 +38,7 @@ TEST_F(Batching, ColourRoughnessAndSizeSplitNoBatch) {
           "c": {"mesh": {"kind": "cylinder"}, "position": [-3, 0, 0]})");
   options.detail = Detail::Full;
   draw();
-  EXPECT_EQ(stats.meshes, 3U);
+  EXPECT_EQ(stats.visible, 3U);
   EXPECT_EQ(stats.batched, 3U);
   EXPECT_EQ(stats.batches, 2U);
   EXPECT_EQ(stats.drawCalls, 1U);
@@ -85,11 +85,11 @@ TEST_F(Batching, EnvTurnsBatchingAndCullingOff) {
 TEST_F(Batching, EachPartIsCulledByItself) {
   open(R"("chair": {"prefab": "chair.scene.json", "overrides": {"knob": {"position": [100, 0, 0]}}})");
   draw();
-  EXPECT_EQ(stats.meshes, 3U);
+  EXPECT_EQ(stats.visible, 3U);
   EXPECT_EQ(stats.drawn, 2U);
   world->setVisible(node("chair/back"), false);
   draw();
-  EXPECT_EQ(stats.meshes, 2U);
+  EXPECT_EQ(stats.visible, 2U);
   EXPECT_EQ(stats.drawn, 1U);
 }
 
@@ -204,7 +204,7 @@ TEST_F(Batching, ManyRemovalsPackTheItems) {
     if (i % 10 != 9) world->remove(roots[i]);
   }
   EXPECT_EQ(draw(), drawPlainly());
-  EXPECT_EQ(stats.meshes, 500U);
+  EXPECT_EQ(stats.visible, 500U);
   EXPECT_LT(stats.residentBytes, before - 300000);
 }
 
@@ -269,7 +269,7 @@ TEST_F(RandomChanges, BatchedAndCulledPicturesEqualPlainOnes) {
       std::size_t meshes = 0;
       world->forEach(
           [&](NodeId one) { meshes += world->source(one) == Source::Mesh && world->visible(one); });
-      ASSERT_EQ(stats.meshes, meshes);
+      ASSERT_EQ(stats.visible, meshes);
       std::size_t inView = 0;
       for (const Batch& batch : collectBatches(*world, view, 1.5F)) inView += batch.instances.size();
       ASSERT_EQ(stats.drawn, inView);

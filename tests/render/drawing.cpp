@@ -67,7 +67,7 @@ Renderer& sharedRenderer(int number) {
 
 void DrawingTest::open(const std::string& nodes, const std::string& env) {
   world = std::make_unique<World>(WorldOptions{.files = files});
-  must(world->loadText("{\"env\": {" + env + "}, \"nodes\": {" + nodes + "}}", "main.scene.json"));
+  must(world->load("main.scene.json", "{\"env\": {" + env + "}, \"nodes\": {" + nodes + "}}"));
   if (const Diagnostics problems = world->diagnostics(); !problems.empty())
     throw std::runtime_error(problems[0].text());
 }

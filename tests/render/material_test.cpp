@@ -19,13 +19,15 @@ class Materials : public DrawingTest {
 
   static Texture rowOf(std::vector<std::uint8_t> rgba, Wrap wrap = Wrap::Repeat) {
     const int width = static_cast<int>(rgba.size() / 4);
-    return {std::make_shared<Image>(Image{width, 1, std::move(rgba)}),
-            {wrap, wrap, Filter::Nearest, Filter::Nearest, Mipmaps::None}};
+    const auto image = std::make_shared<Image>(Image{width, 1, std::move(rgba)});
+    seal(*image);
+    return {image, {wrap, wrap, Filter::Nearest, Filter::Nearest, Mipmaps::None}};
   }
 
   void show(const Material& material, std::vector<Affine> instances = {}) {
     auto mesh =
         std::make_shared<Mesh>(Mesh{.primitives = {{geometry, material}}, .instances = std::move(instances)});
+    seal(*geometry);
     seal(*mesh);
     must(world->setMesh(node("thing"), mesh));
     draw();

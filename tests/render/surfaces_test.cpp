@@ -61,7 +61,7 @@ TEST_F(Overlays, MarkersShowEmptyNodesAndAreNotCounted) {
   EXPECT_EQ(countPixels(draw(), marked), 0U);
   options.markers = true;
   const std::size_t both = countPixels(draw(), marked);
-  EXPECT_EQ(stats.meshes + stats.drawn + stats.drawCalls, 0U);
+  EXPECT_EQ(stats.visible + stats.drawn + stats.drawCalls, 0U);
   world->setVisible(node("lamp"), false);
   const std::size_t one = countPixels(draw(), marked);
   EXPECT_GT(one, 5U);

@@ -16,7 +16,7 @@ class SpaceTest : public testing::Test {
   /// `nodes` is the text between the braces of a file's `nodes`.
   static std::string sceneOf(const std::string& nodes) { return R"({"nodes": {)" + nodes + "}}"; }
   void prefab(const std::string& path, const std::string& nodes) { files->write(path, sceneOf(nodes)); }
-  void open(const std::string& nodes) { must(world.loadText(sceneOf(nodes), "main.scene.json")); }
+  void open(const std::string& nodes) { must(world.load("main.scene.json", sceneOf(nodes))); }
   NodeId at(const std::string& address) const { return must(world.require(address)); }
 
   /// The address of what a ray finds, or "".

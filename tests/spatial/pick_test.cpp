@@ -102,6 +102,31 @@ TEST_F(Pick, NonsenseRaysAndPlacesFindNothing) {
   EXPECT_EQ(picked(down(3)), "b");
 }
 
+TEST_F(Pick, AMeshMadeInCodeMustBeSealedAndSound) {
+  open(R"("sheet": {})");
+  const auto geometry = std::make_shared<Geometry>();
+  geometry->positions = {{-1, 2, -1}, {0, 2, 1}, {1, 2, -1}};
+  geometry->indices = {0, 1, 3};
+  const auto mesh = std::make_shared<Mesh>(Mesh{.primitives = {{geometry}}});
+  const auto refusal = [&] {
+    const Result<> set = world.setMesh(at("sheet"), mesh);
+    return set ? "" : set.error().first().message;
+  };
+  EXPECT_THAT(refusal(), testing::HasSubstr("geometry that is not sealed"));
+  seal(*geometry);
+  EXPECT_THAT(refusal(), testing::HasSubstr("without normals"));
+  geometry->normals = {{0, 1, 0}};
+  EXPECT_THAT(refusal(), testing::HasSubstr("one entry for each position"));
+  geometry->normals.resize(3, {0, 1, 0});
+  EXPECT_THAT(refusal(), testing::HasSubstr("index past"));
+  geometry->indices = {0, 1, 2};
+  seal(*geometry);
+  EXPECT_THAT(refusal(), testing::HasSubstr("the mesh is not sealed"));
+  seal(*mesh);
+  EXPECT_EQ(refusal(), "");
+  EXPECT_EQ(picked(down(0)), "sheet");
+}
+
 TEST_F(Pick, FindsEachRepeatOfAMesh) {
   const auto box = makeShape(MeshKind::Box, 0);
   seal(*box);

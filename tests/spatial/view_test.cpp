@@ -68,7 +68,7 @@ TEST_F(Viewing, TakesTheFirstCameraOfTheFileItself) {
 }
 
 TEST_F(Viewing, FallsBackOnTheCameraBlock) {
-  must(world.loadText(R"({"camera": {"position": [0, 9, 0], "target": [0, 0, 0]}})", "top.scene.json"));
+  must(world.load("top.scene.json", R"({"camera": {"position": [0, 9, 0], "target": [0, 0, 0]}})"));
   EXPECT_EQ(world.view(1.F).position, Vec3(0, 9, 0));
   EXPECT_TRUE(near(world.view(1.F).ray({1, 1}, {2, 2}).direction, {0, -1, 0}));
 }

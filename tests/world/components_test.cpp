@@ -122,7 +122,7 @@ TEST_F(Components, VisitorMayRemoveNodes) {
   open(
       R"("a": {"components": {"Guard": {}}}, "b": {"components": {"Guard": {}}}, "c": {"components": {"Guard": {}}})");
   std::vector<NodeId> seen;
-  world.each<Guard>([&](NodeId node, const Guard&) {
+  world.forEach<Guard>([&](NodeId node, const Guard&) {
     seen.push_back(node);
     world.remove(world.find("b"));
   });

@@ -66,7 +66,7 @@ TEST_F(Compose, OutermostAndLaterOverridesWinKeyByKey) {
   EXPECT_EQ(field("b/lamp/bulb", "rotation"), "null");
   EXPECT_TRUE(near(world.worldMatrix(at("b/lamp/bulb")).axis(0), {0, 0, -1}));
   std::vector<std::string> places;
-  for (const Setting& s : world.why(at("b/lamp/bulb"), "material.color")) {
+  for (const Assignment& s : world.why(at("b/lamp/bulb"), "material.color")) {
     places.push_back(fmt::format("{}:{} {}", s.where.file, s.where.line, s.value.asString()));
   }
   EXPECT_THAT(places, ElementsAre("main:3 #0f0", "main:2 #f00", "block:1 #00f", "lamp:3 #ff0"));

@@ -144,7 +144,7 @@ TEST_F(RunTime, QueriesListNodesInDefinitionOrder) {
 TEST_F(RunTime, ScenesHaveTheirOwnAddressesAndComeAndGo) {
   const SceneId first = open(R"("a": {"prefab": "lamp"})");
   const SceneId second =
-      must(world.loadText(R"({"nodes": {"a": {"prefab": "lamp", "position": [7, 0, 0]}}})", "other"));
+      must(world.load("other", R"({"nodes": {"a": {"prefab": "lamp", "position": [7, 0, 0]}}})"));
   const NodeId arm = world.find("a/arm", second);
   EXPECT_NE(arm, world.find("a/arm", first));
   EXPECT_EQ(codeOf(world.reparent(world.find("a", first), arm)), "bad-value");

@@ -17,7 +17,7 @@ Result<bool> printDiff(const Arguments& arguments, Result<SceneVersion> before, 
   if (!differences) return fail(differences.error());
   const bool json = arguments.has("--json");
   for (const Difference& difference : *differences)
-    printLine(json ? difference.json().text() : difference.text());
+    printLine(json ? difference.toJson().text() : difference.text());
   return !differences->empty();
 }
 

@@ -47,7 +47,7 @@ Result<> runMerge(const Arguments& arguments) {
 
   for (const Conflict& conflict : merged->conflicts) {
     printLine(arguments.has("--json")
-                  ? conflict.json().text()
+                  ? conflict.toJson().text()
                   : (onConflict == OnConflict::Mark ? "conflict: " : "settled: ") + conflict.text());
   }
   if (onConflict != OnConflict::Mark) return {};

@@ -20,7 +20,7 @@ Result<> runPack(const Arguments& arguments) {
 
   progress("Packing");
   Result<Pack> pack =
-      makePack(scene, {.source = {.project = arguments.text("--project")}, .also = opened.files()});
+      makePack(scene, {.source = {.project = arguments.text("--project")}, .extraFiles = opened.files()});
   if (!pack) return fail(pack.error());
   report(opened.diagnostics());
   report(pack->warnings);

@@ -68,8 +68,9 @@ RenderOptions renderOptionsOf(const Arguments& arguments) {
           .markers = arguments.has("--edit")};
 }
 
-void printRenderStats(const RenderStats& stats, const Renderer& renderer) {
-  printLine(Value(Value::Object{{"meshes", stats.meshes},
+void printRenderStats(const World& world, const RenderStats& stats, const Renderer& renderer) {
+  printLine(Value(Value::Object{{"meshes", world.stats().meshes},
+                                {"visible", stats.visible},
                                 {"drawn", stats.drawn},
                                 {"batches", stats.batches},
                                 {"drawCalls", stats.drawCalls},
@@ -92,7 +93,7 @@ Result<> renderOneFrame(const Arguments& arguments, Renderer& renderer, const Wo
   if (!stats) return fail(stats.error());
   auto done = renderer.picture().and_then(
       [&](const Picture& picture) { return writePicture(pathOf("--output"), picture); });
-  if (done && arguments.has("--stats")) printRenderStats(*stats, renderer);
+  if (done && arguments.has("--stats")) printRenderStats(world, *stats, renderer);
   if (!done || !(arguments.has("--ids") || arguments.has("--depth") || arguments.has("--normals")))
     return done;
 

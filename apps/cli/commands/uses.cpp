@@ -33,12 +33,11 @@ Result<> runUses(const Arguments& arguments) {
   World world({.project = arguments.text("--project")});
   Workspace workspace(world);
   progress("Reading the project");
-  Diagnostics problems;
-  const auto uses = findUses(workspace, arguments.text("FILE"), arguments.text("KEY"), &problems);
-  report(problems);
+  const auto uses = findUses(workspace, arguments.text("FILE"), arguments.text("KEY"));
   if (!uses) return fail(uses.error());
-  for (const Use& use : *uses) printUse(use, arguments.has("--json"));
-  if (uses->empty()) note("Nothing in the project uses it.");
+  report(uses->unread);
+  for (const Use& use : uses->list) printUse(use, arguments.has("--json"));
+  if (uses->list.empty()) note("Nothing in the project uses it.");
   return {};
 }
 

@@ -7,18 +7,18 @@
 namespace diorama::cli {
 namespace {
 
-std::string settingAsText(const Setting& setting) {
-  const auto& [file, line, column] = setting.where;
+std::string assignmentAsText(const Assignment& assignment) {
+  const auto& [file, line, column] = assignment.where;
   return fmt::format("{}: {}{}", line == 0 ? file : fmt::format("{}:{}:{}", file, line, column),
-                     setting.value.text(), setting.isOverride ? "  (override)" : "");
+                     assignment.value.text(), assignment.isOverride ? "  (override)" : "");
 }
 
-std::string settingAsJson(const Setting& setting) {
-  return Value(Value::Object{{"file", setting.where.file},
-                             {"line", setting.where.line},
-                             {"column", setting.where.column},
-                             {"value", setting.value},
-                             {"override", setting.isOverride}})
+std::string assignmentAsJson(const Assignment& assignment) {
+  return Value(Value::Object{{"file", assignment.where.file},
+                             {"line", assignment.where.line},
+                             {"column", assignment.where.column},
+                             {"value", assignment.value},
+                             {"override", assignment.isOverride}})
       .text();
 }
 
@@ -26,16 +26,19 @@ Result<> runWhy(const Arguments& arguments) {
   const auto opened = openScene(arguments);
   if (!opened) return fail(opened.error());
   const World& world = opened->world;
-  const auto node = world.require(arguments.text("ADDRESS"));
+  const bool ofFile = arguments.text("ADDRESS") == "/";
+  const Result<NodeId> node = ofFile ? NodeId{} : world.require(arguments.text("ADDRESS"));
   if (!node) return fail(node.error());
 
   const std::string field = arguments.text("FIELD");
-  std::vector<Setting> settings = world.why(*node, field);
-  for (Setting& setting : settings) {
-    setting.value = world.addressed(setting.value);
-    printLine(arguments.has("--json") ? settingAsJson(setting) : settingAsText(setting));
+  std::vector<Assignment> assignments = ofFile ? world.why(field) : world.why(*node, field);
+  for (Assignment& assignment : assignments) {
+    assignment.value = world.addressed(assignment.value);
+    printLine(arguments.has("--json") ? assignmentAsJson(assignment) : assignmentAsText(assignment));
   }
-  if (settings.empty()) {
+  if (assignments.empty() && ofFile) {
+    note(fmt::format("The scene does not set {}.", field));
+  } else if (assignments.empty()) {
     const Value value = world.addressed(world.get(*node, field));
     note(fmt::format("No file sets {} on {}{}.", field, world.address(*node),
                      value.isNull() ? ", and it has no default" : "; it is " + value.text()));
@@ -49,7 +52,7 @@ const Registration kWhyCommand({
     .summary = "List the files and lines that set a field, the winner first",
     .opens = Opens::ForPlay,
     .arguments = {kSceneArgument,
-                  {"ADDRESS", "The node"},
+                  {"ADDRESS", "The node, or / for the file's env, camera and scripts"},
                   {"FIELD", "Dotted, such as material.color or components.Spin.speed"}},
     .options = {{"--json",
                  "Print results (file, line, column, value, override) and diagnostics as JSON lines"}},

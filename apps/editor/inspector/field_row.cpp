@@ -117,7 +117,7 @@ void FieldRow::reset() {
 bool FieldRow::setHere() const {
   const Stage& stage = *inspection_.stage;
   if (inspection_.nodes.size() != 1) return field_.isSet;
-  const std::vector<Setting> places = stage.world().why(inspection_.nodes[0], field_.path);
+  const std::vector<Assignment> places = stage.world().why(inspection_.nodes[0], field_.path);
   return !places.empty() && places[0].where.file == stage.path();
 }
 
@@ -125,7 +125,7 @@ QStringList FieldRow::sources() const {
   QStringList lines;
   if (inspection_.nodes.size() != 1 || field_.path.empty()) return lines;
   const World& world = inspection_.stage->world();
-  for (const Setting& place : world.why(inspection_.nodes[0], field_.path)) {
+  for (const Assignment& place : world.why(inspection_.nodes[0], field_.path)) {
     const QString line = place.where.line > 0 ? ":" + QString::number(place.where.line) : "";
     lines << (place.isOverride ? "Overridden in " : "Set in ") + fileName(place.where.file) + line + "   " +
                  qt(world.addressed(place.value).text()).left(60);

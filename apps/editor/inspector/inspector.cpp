@@ -264,7 +264,7 @@ void Inspector::removeComponent(const std::string& type) {
   for (const NodeId node : inspection_.nodes) {
     // What a prefab gives has to be taken off by an override.
     const bool inherited = std::ranges::any_of(
-        world.why(node, field), [&](const Setting& place) { return place.where.file != stage().path(); });
+        world.why(node, field), [&](const Assignment& place) { return place.where.file != stage().path(); });
     edits.push_back(inherited ? Edit::set(world.address(node), field, nullptr)
                               : Edit::unset(world.address(node), field));
   }

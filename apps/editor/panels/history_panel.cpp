@@ -31,7 +31,7 @@ void HistoryPanel::refresh() {
   std::vector<std::string> steps = stage().workspace().history();
   steps.insert(steps.begin(), "Open " + fileName(stage().path()).toStdString());
   const int size = static_cast<int>(steps.size());
-  const int position = static_cast<int>(stage().workspace().position());
+  const int position = static_cast<int>(stage().workspace().historyPosition());
   while (count() > size) delete takeItem(count() - 1);
   for (int row = 0; row < size; ++row) {
     if (row == count()) addItem("");

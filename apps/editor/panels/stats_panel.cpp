@@ -14,7 +14,7 @@
 namespace diorama::editor {
 namespace {
 
-constexpr std::array kFigureNames{"Nodes",      "Meshes",    "Drawn",    "In batches", "Batches",
+constexpr std::array kFigureNames{"Nodes",      "Visible",   "Drawn",    "In batches", "Batches",
                                   "Draw calls", "Triangles", "Uploaded", "On the GPU", "Frame"};
 constexpr int kFiguresInColumn = 5;
 constexpr int kStatsMilliseconds = 100;
@@ -60,7 +60,7 @@ void StatsPanel::refresh() {
   const RenderStats& stats = last_.stats;
   const QLocale locale(QLocale::English);
   QStringList texts;
-  for (const std::size_t count : {stage().world().stats().nodes, stats.meshes, stats.drawn, stats.batched,
+  for (const std::size_t count : {stage().world().stats().nodes, stats.visible, stats.drawn, stats.batched,
                                   stats.batches, stats.drawCalls, stats.triangles}) {
     texts << locale.toString(static_cast<qulonglong>(count));
   }

@@ -26,7 +26,7 @@ Stage::Stage(OpenedGame opened)
         if (!inGesture()) settled();
       }) {
   // An edit in another tab arrives this way.
-  workspace().onChange([this] { syncSoon_.post(); });
+  edits_ = workspace().onChange([this] { syncSoon_.post(); });
   clock_.start();
   announce({});
 }

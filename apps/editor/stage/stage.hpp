@@ -121,6 +121,7 @@ class Stage {
   Delay syncSoon_;
   Delay nextTick_;
   Delay settleSoon_;
+  Subscription edits_;
 };
 
 }  // namespace diorama::editor

@@ -127,7 +127,7 @@ void SceneView::paintGL() {
   showFailure();
   if (!stats) return (void)renderers_.erase(&stage());
   ++framesDrawn_;
-  meshesShown_ = stats->meshes;
+  meshesShown_ = stats->visible;
   drawn({*stats, static_cast<double>(clock.nsecsElapsed()) / 1e6});
 }
 

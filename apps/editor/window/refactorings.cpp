@@ -35,7 +35,7 @@ bool agreesToWrite(QWidget* window, const Stage& stage, const QString& label, co
   }
   if (plan.files.size() > kMostListedFiles)
     detail += QString("\n… and %1 more").arg(plan.files.size() - kMostListedFiles);
-  for (const Diagnostic& note : plan.notes | std::views::take(kMostListedFiles))
+  for (const Diagnostic& note : plan.warnings | std::views::take(kMostListedFiles))
     detail += "\n\n" + qt(note.text());
   return ask(window, label + "?", detail, {"Write Files", "Cancel"}) == 0;
 }
@@ -54,7 +54,7 @@ void refactor(QWidget* window, Stage& stage, const std::string& label, const Ref
     } else {
       stage.report(stage.workspace().setText(first.path, std::move(*first.after), label));
     }
-    if (!plan->notes.empty()) stage.notice(qt(plan->notes[0].text()));
+    if (!plan->warnings.empty()) stage.notice(qt(plan->warnings[0].text()));
   } else if (agreesToWrite(window, stage, qt(label), *plan)) {
     attempt(window, qt(label), refactoring, false);
     stage.sync();

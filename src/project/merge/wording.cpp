@@ -49,7 +49,7 @@ std::string Difference::text() const {
                      subjectOf(address, field), detail);
 }
 
-Value Difference::json() const {
+Value Difference::toJson() const {
   Value object =
       Value::Object{{"change", kDifferenceNames[static_cast<std::size_t>(kind)]}, {"address", address}};
   if (kind == Kind::Changed) object.set("field", field);
@@ -65,7 +65,7 @@ std::string Conflict::text() const {
                      valueOrNone(base), valueOrNone(ours), valueOrNone(theirs));
 }
 
-Value Conflict::json() const {
+Value Conflict::toJson() const {
   constexpr std::array<std::string_view, 4> kNames{"field", "removed", "key", "place"};
   Value object = Value::Object{{"conflict", kNames[static_cast<std::size_t>(kind)]}, {"address", address}};
   if (kind == Kind::Field) object.set("field", field);

@@ -135,7 +135,7 @@ Diagnostics warnOfOutsiders(const std::vector<std::string>& paths, const std::st
 
 Result<Pack> makePack(const std::string& scene, const PackOptions& options) {
   Assets assets(options.source.files, options.source.project);
-  Result<PackContents> contents = gatherPackContents(assets, scene, options.also);
+  Result<PackContents> contents = gatherPackContents(assets, scene, options.extraFiles);
   if (!contents) return fail(contents.error());
   std::vector<std::string> paths = packedPaths(*contents);
   Result<std::string> bytes =

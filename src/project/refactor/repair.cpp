@@ -117,7 +117,7 @@ Result<Refactored> changeScenes(
         change(**draft, files).and_then([&] { return (*draft)->finish(label, options); });
     if (!done) return done;
     std::ranges::move(done->files, std::back_inserter(all.files));
-    std::ranges::move(done->notes, std::back_inserter(all.notes));
+    std::ranges::move(done->warnings, std::back_inserter(all.warnings));
   }
   return all;
 }

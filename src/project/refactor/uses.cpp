@@ -85,20 +85,23 @@ Result<std::vector<Use>> usesOfNode(ProjectDraft& draft, const std::string& path
 
 }  // namespace
 
-Result<std::vector<Use>> findUses(Workspace& workspace, const std::string& file, const std::string& key,
-                                  Diagnostics* problems) {
+Result<Uses> findUses(Workspace& workspace, const std::string& file, const std::string& key) {
   const std::string path = normalPath(file);
   const bool isScene = !key.empty() && !isModelName(path);
-  Diagnostics unheard;
-  const auto draft = ProjectDraft::open(workspace, projectOfFile(workspace, path), {&path, isScene ? 1U : 0U},
-                                        problems != nullptr ? problems : &unheard);
+  Diagnostics unread;
+  const auto draft =
+      ProjectDraft::open(workspace, projectOfFile(workspace, path), {&path, isScene ? 1U : 0U}, &unread);
   if (!draft) return fail(draft.error());
-  if (!key.empty()) return usesOfNode(**draft, path, key);
+  if (!key.empty()) {
+    return usesOfNode(**draft, path, key).map([&](std::vector<Use>&& uses) {
+      return Uses{std::move(uses), std::move(unread)};
+    });
+  }
   std::vector<Use> uses = usesOfFile(**draft, path);
   // Those who name a file that is gone are worth listing; a slip of the name should not look unused.
   const Result<std::string> bytes = uses.empty() ? (*draft)->files().read(path) : std::string();
   if (!bytes && bytes.error().first().code == "missing-file") return fail(bytes.error());
-  return uses;
+  return Uses{std::move(uses), std::move(unread)};
 }
 
 }  // namespace diorama

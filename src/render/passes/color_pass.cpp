@@ -34,7 +34,7 @@ RenderStats ColorPass::draw(Device& device, const Frame& frame) {
   outline_.draw(device, frame, *result_);
   if (options.framebuffer) result_->copyTo(*options.framebuffer);
 
-  RenderStats stats{.meshes = device.tables.meshes(), .drawn = list_.drawn(), .batched = list_.batched()};
+  RenderStats stats{.visible = device.tables.meshes(), .drawn = list_.drawn(), .batched = list_.batched()};
   opaque_.count(stats);
   blended_.count(stats);
   return stats;

@@ -29,18 +29,17 @@ class Listeners {
   /// callback's first exception.
   template <class Failed>
   void call(Failed failed, Args... args) const {
-    const std::shared_ptr<Shared> shared = shared_;
-    const std::lock_guard lock(shared->mutex);
-    std::vector<std::shared_ptr<Entry>> entries;
-    entries.reserve(shared->entries.size());
-    for (const auto& [id, entry] : shared->entries) entries.push_back(entry);
-    for (const auto& entry : entries) {
+    forEach([&](Entry& entry) {
       try {
-        if (!entry->ended) entry->callback(args...);
+        entry.callback(args...);
       } catch (...) {
-        if (!std::exchange(entry->failed, true)) failed();
+        if (!std::exchange(entry.failed, true)) failed();
       }
-    }
+    });
+  }
+  /// The same, but an exception is the caller's.
+  void callUnguarded(Args... args) const {
+    forEach([&](const Entry& entry) { entry.callback(args...); });
   }
 
   /// While the lock is held, no other thread is in `call`.
@@ -57,6 +56,18 @@ class Listeners {
     std::map<std::uint64_t, std::shared_ptr<Entry>> entries;
     std::uint64_t lastId = 0;
   };
+
+  template <class Visit>
+  void forEach(Visit visit) const {
+    const std::shared_ptr<Shared> shared = shared_;
+    const std::lock_guard lock(shared->mutex);
+    std::vector<std::shared_ptr<Entry>> entries;
+    entries.reserve(shared->entries.size());
+    for (const auto& [id, entry] : shared->entries) entries.push_back(entry);
+    for (const auto& entry : entries) {
+      if (!entry->ended) visit(*entry);
+    }
+  }
 
   std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();
 };
