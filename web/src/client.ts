@@ -64,12 +64,13 @@ export class GameClient {
     return this.topics.version;
   }
 
+  /** Calls back when `connection` changes, until the result is called. */
   readonly onConnection = (listener: () => void): (() => void) => {
     this.stateListeners.add(listener);
     return () => this.stateListeners.delete(listener);
   };
 
-  /** Keeps the connection open. Once every hold is let go and nothing is watched, it closes. */
+  /** @internal Keeps the connection open. Once every hold is let go and nothing is watched, it closes. */
   hold(): () => void {
     ++this.holds;
     this.wasHeld = true;
@@ -98,11 +99,12 @@ export class GameClient {
     return this.follow(this.selectWorld(id, selector, equals), callback);
   }
 
-  /** What `watch` and the hooks are built on. */
+  /** @internal What `watch` and the hooks are built on. */
   select<T>(selector: (game: GameState) => T, equals: Equals<T> = Object.is, earlier?: Outcome<T>): Selection<T> {
     return new TrackedSelection(this.topics, (read) => selector(stateThrough(read)), equals, earlier);
   }
 
+  /** @internal */
   selectWorld<T, S = Json>(id: string, selector: (snapshot: S) => T, equals: Equals<T> = Object.is, earlier?: Outcome<T>): Selection<T> {
     return new TrackedSelection(this.topics, (read) => selector(read("world", id) as S), equals, earlier);
   }

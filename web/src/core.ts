@@ -1,5 +1,4 @@
 /** The client without React. */
 export { type ClientOptions, GameClient } from "./client.js";
-export type { Outcome, Selection } from "./selection.js";
 export { shallow } from "./shallow.js";
 export * from "./types.js";

@@ -36,6 +36,7 @@ export function useWorldObservation<T, S = Json>(id: string, selector: (snapshot
   );
 }
 
+/** Whether the client is connected. The component renders again when that changes. */
 export function useConnection(): ConnectionState {
   const game = useGame();
   return useSyncExternalStore(game.onConnection, () => game.connection);

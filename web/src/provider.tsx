@@ -28,6 +28,7 @@ export interface GameProviderProps {
   children?: ReactNode;
 }
 
+/** Gives its children a game, and keeps the connection open while it is mounted. */
 export function GameProvider({ url = pageUrl, client, children }: GameProviderProps): ReactElement {
   const game = client ?? clientFor(url);
   useEffect(() => game.hold(), [game]);

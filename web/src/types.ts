@@ -81,6 +81,7 @@ export type Edit = { readonly file?: string } & (
   | { op: "move"; address: string; parent?: string; index?: number; keepWorld?: boolean }
   | { op: "rename"; key: string; to: string }
   | { op: "replace"; address: string; node: Json }
+  | { op: "paste"; text: string; parent?: string; index?: number }
   | { op: "undo" | "redo" }
 );
 
