@@ -77,11 +77,7 @@ class Splicer {
   Result<> followHolders(DefId id, const std::map<std::int32_t, std::int32_t>& holders, Reach reach);
   const Habits& habits() const { return text_.file->habits; }
 
-  // node_splices.cpp: the lists of nodes.
-  Result<> checkNode(DefId id) const;
-  Result<> checkNewKey(std::string_view key) const;
-  int depthOf(DefId id) const;
-  int heightOf(DefId id) const;
+  // node_lists.cpp: the lists of nodes.
   const Hole& holeOf(DefId parent, std::int32_t holder) const;
   Result<std::int32_t> holderFor(const Place& place);
   Slot slotAt(DefId parent, std::int32_t holder, DefId before) const;
@@ -94,6 +90,12 @@ class Splicer {
   Remarks detach(DefId id);
   void bury(DefId root);
   Result<> dropIfEmpty(DefId parent, std::int32_t holder);
+
+  // node_splices.cpp: adding, removing, moving and renaming.
+  Result<> checkNode(DefId id) const;
+  Result<> checkNewKey(std::string_view key) const;
+  int depthOf(DefId id) const;
+  int heightOf(DefId id) const;
   /// `body(neighbour, setting)` gives the text of the node's value.
   template <class Body>
   Result<DefId> insertWith(const Place& place, std::string_view key, const Remarks& remarks,

@@ -1,8 +1,6 @@
 #include "edit/definitions.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 
 #include "core/paths.hpp"
 
@@ -99,15 +97,6 @@ void takeChildrenOf(Value& holder, const std::string& address, std::vector<Child
   holder.erase("children");
 }
 
-void listOverrides(const Value& holder, const WrittenOverride& outer, std::vector<WrittenOverride>& into) {
-  for (const auto& [address, over] : holder["overrides"].members()) {
-    const WrittenOverride written{outer.at.empty() ? address : outer.address + "/" + address,
-                                  joined(outer.at, FieldPath{"overrides", address})};
-    into.push_back(written);
-    listOverrides(over, written, into);
-  }
-}
-
 }  // namespace
 
 void visitMentions(Value& node, const MentionVisitor& visit) { MentionWalk(visit).node(node); }
@@ -155,17 +144,6 @@ MentionVisitor rebasing(std::string from, std::string to) {
       };
 }
 
-std::string_view rivalOf(std::string_view field) {
-  if (field == "rotation") return "eulerAngles";
-  return field == "eulerAngles" ? "rotation" : "";
-}
-
-bool isSourceField(std::string_view field) {
-  static constexpr std::array<std::string_view, 6> kSources{"mesh",  "model",  "prefab",
-                                                            "light", "camera", "make"};
-  return std::ranges::count(kSources, field) > 0;
-}
-
 void mergeOverride(Value& base, const Value& over) {
   for (const auto& member : over.members()) {
     if (const std::string_view rival = rivalOf(member.first); !rival.empty()) base.erase(rival);
@@ -191,49 +169,6 @@ Result<> mergeInto(Document& document, DefId id, const FieldPath& holder, const 
     merge(joined(holder, {&key, 1}), value);
   }
   return result;
-}
-
-Value nestedIn(std::span<const std::string> path, Value value) {
-  for (std::size_t i = path.size(); i > 0; --i) {
-    Value outer = Value::Object{};
-    outer.set(path[i - 1], std::move(value));
-    value = std::move(outer);
-  }
-  return value;
-}
-
-FieldPath joined(FieldPath start, std::span<const std::string> rest) {
-  start.insert(start.end(), rest.begin(), rest.end());
-  return start;
-}
-
-std::string dotted(std::span<const std::string> path) {
-  std::string text;
-  for (const std::string& segment : path) text += (text.empty() ? "" : ".") + segment;
-  return text;
-}
-
-std::vector<std::string> split(std::string_view text, char separator) {
-  std::vector<std::string> segments;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find(separator, start), text.size());
-    segments.emplace_back(text.substr(start, end - start));
-    start = end + 1;
-  }
-  return segments;
-}
-
-std::optional<std::size_t> parseIndex(std::string_view segment) {
-  std::size_t index = 0;
-  const char* end = segment.data() + segment.size();
-  const auto [stop, error] = std::from_chars(segment.data(), end, index);
-  return error == std::errc{} && stop == end ? std::optional(index) : std::nullopt;
-}
-
-std::vector<WrittenOverride> writtenOverrides(const Value& node) {
-  std::vector<WrittenOverride> overrides;
-  listOverrides(node, {}, overrides);
-  return overrides;
 }
 
 std::vector<ChildDefinition> takeChildren(Value& node) {

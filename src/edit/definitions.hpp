@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "compose/values.hpp"
-#include "document/document.hpp"
+#include "document/field_path.hpp"
 #include "world/describe.hpp"
 
 namespace diorama {
@@ -39,31 +39,12 @@ std::string rebased(const std::string& written, const std::string& from, const s
 /// A visitor that does so to every path.
 MentionVisitor rebasing(std::string from, std::string to);
 
-/// "rotation" for "eulerAngles" and the reverse; "" for any other field.
-std::string_view rivalOf(std::string_view field);
-bool isSourceField(std::string_view field);
 /// Lays an override over a node or another override. A null component stays null.
 void mergeOverride(Value& base, const Value& over);
 
 /// The same by splices, for the node's own fields or for the override at `holder`. Only the values that
 /// `over` gives are touched.
 Result<> mergeInto(Document& document, DefId id, const FieldPath& holder, const Value& over);
-
-/// The objects that hold `value` at `path`.
-Value nestedIn(std::span<const std::string> path, Value value);
-FieldPath joined(FieldPath start, std::span<const std::string> rest);
-std::string dotted(std::span<const std::string> path);
-std::vector<std::string> split(std::string_view text, char separator);
-std::optional<std::size_t> parseIndex(std::string_view segment);
-
-/// An override in a node's text. One that is written inside another has their addresses joined.
-struct WrittenOverride {
-  std::string address;
-  FieldPath at;
-};
-
-/// In the order of InstanceFields::overrides.
-std::vector<WrittenOverride> writtenOverrides(const Value& node);
 
 struct ChildDefinition {
   /// As Place::holder.

@@ -17,15 +17,6 @@ bool overrideTakesEffect(const FileView& view, Target part, std::string_view fie
   return !isSourceField(field) || field == sourceName(view.innerFields(part).source);
 }
 
-std::string holderOf(const Document& document, DefId def) {
-  const Definition& node = document[def];
-  if (node.holder < 0) return {};
-  if (const auto& instance = document[node.parent].fields->instance) {
-    return instance->overrides[node.holder].address;
-  }
-  return writtenOverrides(document.value(node.parent))[node.holder].address;
-}
-
 const Template* FileView::templateOf(DefId def) const {
   if (def == kFileDef || !document()[def].fields->instance) return nullptr;
   return library_->templateOf(*file_, *document()[def].fields).get();

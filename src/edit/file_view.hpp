@@ -7,6 +7,7 @@
 
 #include "compose/address.hpp"
 #include "compose/library.hpp"
+#include "document/field_path.hpp"
 
 namespace diorama {
 
@@ -66,8 +67,5 @@ class FileView {
 
 /// Whether an override of this part can set the node field. `overrides` and `children` are none.
 bool overrideTakesEffect(const FileView& view, Target part, std::string_view field);
-
-/// As Place::holder, for where the node stands now.
-std::string holderOf(const Document& document, DefId def);
 
 }  // namespace diorama

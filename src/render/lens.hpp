@@ -19,8 +19,6 @@ struct Lens {
   bool orthographic() const { return view.camera.ortho > 0; }
   Vec3 eye() const { return view.position; }
   Vec3 forward() const { return -axes[2]; }
-  /// The pixels that a metre covers at a distance.
-  float pixelsAt(float distance) const { return orthographic() ? pixels : pixels / distance; }
   /// Half the width and height of what is seen at a depth.
   Vec2 halfSizeAt(float depth) const { return orthographic() ? halfSize : halfSize * depth; }
 

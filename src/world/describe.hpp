@@ -1,14 +1,11 @@
 /// What the files say of a node, as values.
 #pragma once
 
+#include "compose/address.hpp"
+#include "document/field_path.hpp"
 #include "world/state.hpp"
 
 namespace diorama {
-
-/// "material.color" as {"material", "color"}.
-FieldPath splitField(std::string_view dotted);
-/// Null when the path leads nowhere. A segment that meets an array is an index.
-const Value* valueAt(const Value& root, std::span<const std::string> path);
 
 /// The name and bit of each switch that a node may have.
 inline constexpr std::array<std::pair<std::string_view, std::uint16_t>, 6> kSwitchNames{{
@@ -19,6 +16,12 @@ inline constexpr std::array<std::pair<std::string_view, std::uint16_t>, 6> kSwit
     {"autoBatch", Fields::kAutoBatch},
     {"locked", Fields::kLocked},
 }};
+
+/// The fields that a layer holds. `path` receives the way to them from the layer's node.
+Value valueOfLayer(const Layer& layer, FieldPath* path = nullptr);
+
+/// A reference reads as null once its target is removed, and as a node again once that is back.
+void noteReferences(const WorldState& world, const Value& value);
 
 /// The node's layers merged, as written, with no run-time writes and no `children` or `overrides`.
 Value fileDefinition(WorldState& world, NodeRef node);

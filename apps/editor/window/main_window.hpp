@@ -56,7 +56,7 @@ class MainWindow : public QMainWindow {
     subscriptions_.push_back(signal.listen(std::move(listener)));
   }
 
-  // In menus.cpp.
+  // In menus.cpp, add_menus.cpp and tool_bar.cpp.
 
   /// What an action needs in order to be enabled, or shows as checked.
   using Condition = std::function<bool()>;

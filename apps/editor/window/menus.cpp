@@ -1,30 +1,21 @@
-// Every command of the window, with its shortcut, and the menus and the tool bar that hold them.
+// Every command of the window, with its shortcut, and the menus that hold them.
 
 #include <QAction>
 #include <QDockWidget>
 #include <QFileDialog>
 #include <QFileInfo>
-#include <QFontMetrics>
 #include <QIcon>
 #include <QKeySequence>
 #include <QLineEdit>
 #include <QMainWindow>
 #include <QMenu>
 #include <QMenuBar>
-#include <QPoint>
-#include <QSizePolicy>
 #include <QStatusBar>
 #include <QString>
-#include <QToolBar>
-#include <QToolButton>
-#include <QWidget>
-#include <array>
 #include <functional>
-#include <optional>
 #include <string>
 #include <tuple>
 #include <utility>
-#include <vector>
 
 #include "base/convert.hpp"
 #include "base/icons.hpp"
@@ -35,49 +26,7 @@
 namespace diorama::editor {
 namespace {
 
-struct Template {
-  const char* text;
-  const char* key;
-  Source source;
-  const char* node;
-};
-
-constexpr std::array<Template, 9> kTemplates{{
-    {"Box", "box", Source::Mesh, R"({"mesh": {"kind": "box"}})"},
-    {"Sphere", "sphere", Source::Mesh, R"({"mesh": {"kind": "sphere"}})"},
-    {"Cylinder", "cylinder", Source::Mesh, R"({"mesh": {"kind": "cylinder"}})"},
-    {"Plane", "plane", Source::Mesh, R"({"mesh": {"kind": "plane", "size": [10, 10]}})"},
-    {"Sun", "sun", Source::Light, R"({"light": {"kind": "sun"}, "eulerAngles": [-50, 30, 0]})"},
-    {"Point Light", "light", Source::Light, R"({"light": {"kind": "point"}})"},
-    {"Spot Light", "spot", Source::Light, R"({"light": {"kind": "spot"}, "eulerAngles": [-90, 0, 0]})"},
-    {"Camera", "camera", Source::Camera, R"({"camera": {}})"},
-    {"Empty Group", "group", Source::None, "{}"},
-}};
-
 QString commandName(const char* text) { return QString(text).remove('&').remove("…"); }
-
-/// A menu of steps for snapping, of which the one in force is checked.
-QToolButton* stepChooser(Viewport& viewport, float Snap::* member, const QString& unit,
-                         const std::vector<float>& steps, std::vector<Subscription>& subscriptions) {
-  auto* button = iconButton({}, "step" + unit.trimmed(), "The step that snapping keeps to");
-  auto* menu = new QMenu(button);
-  for (const float step : steps) {
-    menu->addAction(QString::number(step) + unit, button, [&viewport, member, step] {
-      ViewSettings settings = viewport.settings();
-      settings.steps.*member = step;
-      settings.snapping = true;
-      viewport.setSettings(settings);
-    });
-  }
-  button->setMenu(menu);
-  button->setMinimumWidth(button->fontMetrics().horizontalAdvance(QString::number(steps[0]) + unit) + 26);
-  button->setPopupMode(QToolButton::InstantPopup);
-  button->setToolButtonStyle(Qt::ToolButtonTextOnly);
-  subscriptions.push_back(viewport.settingsChanged.listen([&viewport, button, member, unit] {
-    button->setText(QString::number(viewport.settings().steps.*member) + unit);
-  }));
-  return button;
-}
 
 }  // namespace
 
@@ -196,33 +145,6 @@ void MainWindow::addEditMenu() {
                     }});
 }
 
-void MainWindow::fillAddMenu(QMenu& menu, const std::function<void(const std::string&, const Value&)>& add) {
-  Source last = kTemplates[0].source;
-  for (const Template& made : kTemplates) {
-    if (std::exchange(last, made.source) != made.source) menu.addSeparator();
-    QAction* action = menu.addAction(makeIcon(sourceIcon(made.source), sourceColor(made.source)), made.text,
-                                     this, [add, &made] { add(made.key, *Value::parse(made.node)); });
-    action->setObjectName(QString("Add ") + made.text);
-  }
-  const std::vector<std::string> factories =
-      tabs_->count() > 0 ? stage().game().factories() : std::vector<std::string>();
-  for (const std::string& factory : factories) {
-    menu.addAction(makeIcon(Icon::Script, sourceColor(Source::Make)), plainCaption(qt(factory)), this,
-                   [add, factory] { add(factory, Value::Object{{"make", Value::Object{{"fn", factory}}}}); });
-  }
-}
-
-void MainWindow::addAddMenu() {
-  QMenu* menu = menuBar()->addMenu("&Add");
-  menu->setObjectName("addMenu");
-  const auto fill = [this, menu] {
-    menu->clear();
-    fillAddMenu(*menu, [this](const std::string& key, const Value& node) { viewport_->place(key, node); });
-  };
-  connect(menu, &QMenu::aboutToShow, this, fill);
-  fill();
-}
-
 void MainWindow::addNodeMenu() {
   QMenu* menu = menuBar()->addMenu("&Node");
   const Condition any = [this] { return !stage().selection().empty(); };
@@ -308,65 +230,6 @@ void MainWindow::addPlayMenu() {
                     makeIcon(Icon::Pause)});
   addCommand(menu, {"S&tep", "F7", [this] { stage().stepOnce(); }, {}, {}, makeIcon(Icon::Step)});
   addCommand(menu, {"&Stop", "F8", [this] { stage().setPlaying(false); }, playing, {}, makeIcon(Icon::Stop)});
-}
-
-void MainWindow::addToolBar() {
-  QToolBar* bar = QMainWindow::addToolBar("Tools");
-  bar->setObjectName("tools");
-  bar->setMovable(false);
-  bar->setIconSize({18, 18});
-  bar->toggleViewAction()->setVisible(false);
-  const auto addAll = [&](std::initializer_list<const char*> names) {
-    for (const char* name : names) bar->addAction(action(name));
-  };
-  const auto addSpring = [&] {
-    auto* spring = new QWidget;
-    spring->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
-    bar->addWidget(spring);
-  };
-  addAll({"Save", "Undo", "Redo"});
-  bar->addSeparator();
-  auto* add = iconButton(makeIcon(Icon::Plus), "add", "Add a node");
-  add->setText("Add");
-  add->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-  add->setMenu(findChild<QMenu*>("addMenu"));
-  add->setPopupMode(QToolButton::InstantPopup);
-  bar->addWidget(add);
-  bar->addSeparator();
-  addAll({"Select", "Move", "Rotate", "Scale"});
-  bar->addSeparator();
-  addAll({"Local Axes", "Snap"});
-  bar->addWidget(stepChooser(*viewport_, &Snap::metres, " m", {0.05F, 0.1F, 0.25F, 0.5F, 1, 2, 4, 5, 10},
-                             subscriptions_));
-  bar->addWidget(stepChooser(*viewport_, &Snap::degrees, "°", {1, 5, 10, 15, 30, 45, 90}, subscriptions_));
-  addSpring();
-  addAll({"Play", "Pause", "Step", "Stop"});
-  addSpring();
-  addSpring();
-  addAll({"Grid", "Scene Camera"});
-}
-
-void MainWindow::showNodeMenu(QPoint onScreen, std::optional<Vec2> pixel) {
-  auto* menu = new QMenu(this);
-  menu->setObjectName("nodeMenu");
-  menu->setAttribute(Qt::WA_DeleteOnClose);
-  const NodeId parent = stage().primary();
-  fillAddMenu(*menu->addMenu(pixel    ? "Add Here"
-                             : parent ? "Add Child"
-                                      : "Add"),
-              [this, pixel, parent](const std::string& key, const Value& node) {
-                pixel ? viewport_->place(key, node, pixel) : (void)addNode(stage(), key, node, parent);
-              });
-  for (const char* name :
-       {"", "Cut", "Copy", "Paste", "Duplicate", "Delete", "", "Rename", "Group", "Frame Selection", "",
-        "Open Prefab", "Apply to Prefab", "Extract as Prefab", "Unpack Prefab"}) {
-    if (*name == '\0') {
-      menu->addSeparator();
-    } else if (action(name)->isEnabled()) {
-      menu->addAction(action(name));
-    }
-  }
-  menu->popup(onScreen);
 }
 
 }  // namespace diorama::editor

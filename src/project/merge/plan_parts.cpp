@@ -22,14 +22,13 @@ struct FlatOverride {
   bool removes() const { return fields["removed"] == Value(true); }
 };
 
-void flattenOverrides(const Value& holder, const FlatOverride& outer, std::vector<FlatOverride>& all) {
-  for (const auto& [address, fields] : holder["overrides"].members()) {
-    FlatOverride flat{outer.at.empty() ? address : outer.part + "/" + address, outer.at, fields};
-    flat.at.insert(flat.at.end(), {"overrides", address});
-    flat.fields.erase("overrides");
-    all.push_back(flat);
-    flattenOverrides(fields, flat, all);
+std::vector<FlatOverride> flatOverrides(const Value& node) {
+  std::vector<FlatOverride> all;
+  for (const WrittenOverride& written : writtenOverrides(node)) {
+    all.push_back({written.address, written.at, *written.fields});
+    all.back().fields.erase("overrides");
   }
+  return all;
 }
 
 bool removesAnyPart(const Fields& node) {
@@ -50,10 +49,7 @@ class PartWeigher {
       if (!removesAnyPart(fieldsIn(remover_, node)) || bodyIn(kBase, node) == bodyIn(remover_, node))
         continue;
       instance_ = &node;
-      for (const Side side : {kBase, kHost, kGuest}) {
-        overrides_[side].clear();
-        flattenOverrides(valueIn(side, node), {}, overrides_[side]);
-      }
+      for (const Side side : {kBase, kHost, kGuest}) overrides_[side] = flatOverrides(valueIn(side, node));
       for (const FlatOverride& override : overrides_[remover_]) {
         if (Result<> weighed = override.removes() ? weighRemoval(override) : Result<>(); !weighed)
           return weighed;

@@ -130,11 +130,6 @@ std::vector<bool> reorderedNodes(const Document& earlier, const Document& later,
   return reordered;
 }
 
-std::string holderOf(const Document& document, DefId id) {
-  const Definition& node = document[id];
-  return node.holder < 0 ? std::string() : document.overrideAddress(node.parent, node.holder);
-}
-
 std::string parentAddress(const Document& document, DefId id) {
   const std::string parent(document[document[id].parent].key);
   return document[id].holder < 0 ? parent : parent + "/" + holderOf(document, id);

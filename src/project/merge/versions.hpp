@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "document/document.hpp"
+#include "document/field_path.hpp"
 
 namespace diorama::merging {
 
@@ -24,8 +24,6 @@ std::vector<DefId> matchVersions(const Document& earlier, const Document& later)
 std::vector<bool> reorderedNodes(const Document& earlier, const Document& later,
                                  const std::vector<DefId>& match);
 
-/// The address of the parent's override that adds the node; "" for a child of its own.
-std::string holderOf(const Document& document, DefId id);
 /// The node or part that holds the node; "" at the top.
 std::string parentAddress(const Document& document, DefId id);
 /// The same as a value: null at the top.
