@@ -13,7 +13,7 @@ add_library(diorama_commands OBJECT ${sources})
 diorama_options(diorama_commands)
 target_include_directories(diorama_commands PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 diorama_link_layers(diorama_commands)
-target_link_libraries(diorama_commands PUBLIC Threads::Threads fmt::fmt)
+target_link_libraries(diorama_commands PUBLIC diorama::core Threads::Threads fmt::fmt)
 
 add_executable(diorama main.cpp)
 diorama_options(diorama)

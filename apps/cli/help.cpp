@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 namespace diorama::cli {
 namespace {
@@ -38,36 +37,38 @@ std::string helpSection(std::string_view title, const std::vector<Parameter>& ro
   return text;
 }
 
-std::string usageLine(const Command& command) {
-  std::string line = fmt::format("Usage: diorama {}", command.name);
-  for (const Parameter& argument : command.arguments) line += fmt::format(" {}", argument.spelling);
-  for (const Parameter& option : command.options) {
-    const std::string_view name = option.shortName().empty() ? option.name() : option.shortName();
-    if (option.required) line += fmt::format(" {} {}", name, option.valueName());
-  }
-  return line + " [OPTIONS]\n";
-}
-
 }  // namespace
 
-std::string programHelp() {
-  constexpr std::array<std::string_view, 4> kHeadings{"Look", "Change", "Save and share", "Run"};
-  std::array<std::vector<Parameter>, kHeadings.size()> groups;
-  for (const auto& [name, command] : commands()) {
-    groups.at(static_cast<std::size_t>(command.group)).push_back({name, command.summary});
+std::string synopsis(const Command& command) {
+  std::string line;
+  for (const Parameter& argument : command.arguments) line += fmt::format("{} ", argument.spelling);
+  for (const Parameter& option : command.options) {
+    const std::string_view name = option.shortName().empty() ? option.name() : option.shortName();
+    if (option.required) line += fmt::format("{} {} ", name, option.valueName());
   }
-  std::string text =
-      "Diorama opens, draws and edits 3D scenes made of nested prefabs.\n\n"
-      "Usage: diorama COMMAND [ARGUMENTS]\n";
-  for (std::size_t i = 0; i < groups.size(); ++i) text += helpSection(kHeadings[i], groups[i], 10);
-  return text +
-         "\n`diorama COMMAND --help` explains a command, and `diorama --version` prints the version.\n"
-         "The exit status is 0 for success, 1 after any error and 2 for wrong usage.\n";
+  return line + "[OPTIONS]";
+}
+
+std::vector<CommandGroup> commandGroups() {
+  std::vector<CommandGroup> groups{{"Look"}, {"Change"}, {"Save and share"}, {"Run"}};
+  for (const auto& [name, command] : commands()) {
+    groups.at(static_cast<std::size_t>(command.group)).commands.push_back({name, command.summary});
+  }
+  return groups;
+}
+
+std::string programHelp() {
+  std::string text = fmt::format("{}\n\nUsage: diorama COMMAND [ARGUMENTS]\n", kProgramPurpose);
+  for (const CommandGroup& group : commandGroups()) text += helpSection(group.heading, group.commands, 10);
+  return fmt::format(
+      "{}\n`diorama COMMAND --help` explains a command, and `diorama --version` prints the version.\n{}\n",
+      text, kExitStatusHelp);
 }
 
 std::string commandHelp(const Command& command) {
   constexpr std::size_t kNameWidth = 18;
-  std::string text = fmt::format("{}.\n\n{}", command.summary, usageLine(command));
+  std::string text =
+      fmt::format("{}.\n\nUsage: diorama {} {}\n", command.summary, command.name, synopsis(command));
   if (!command.details.empty()) text += fmt::format("\n{}\n", wrapHelp(command.details, 0));
   text += helpSection("Arguments", command.arguments, kNameWidth);
   text += helpSection("Options", command.options, kNameWidth);
