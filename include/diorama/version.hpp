@@ -1,3 +1,4 @@
+/// @file
 /// The version of these headers. The build, the programs and the packages all take theirs from here.
 #pragma once
 
