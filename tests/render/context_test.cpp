@@ -44,6 +44,12 @@ TEST_F(Context, DrawsIntoAHostsFramebufferWhateverStateTheHostLeft) {
   glEnable(GL_SCISSOR_TEST);
   glScissor(0, 0, 1, 1);
   glColorMask(GL_FALSE, GL_TRUE, GL_TRUE, GL_TRUE);
+  for (const GLenum feature : {GL_COLOR_LOGIC_OP, GL_SAMPLE_MASK, GL_SAMPLE_COVERAGE}) glEnable(feature);
+  glLogicOp(GL_INVERT);
+  glSampleMaski(0, 0);
+  glSampleCoverage(0, GL_FALSE);
+  glDepthRange(0, 0);
+  glPixelStorei(GL_PACK_SKIP_ROWS, 1);
   glEnable(0xBAD);
   options.framebuffer = target.name();
   must(renderer.render(*world, view, options));

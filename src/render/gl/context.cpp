@@ -58,6 +58,16 @@ std::vector<Platform> platformsToTry() {
   return platforms;
 }
 
+/// No surface is drawn to, so any will do; but leaving it out takes an extension.
+EGLConfig configFor(EGLDisplay display) {
+  EGLConfig config = EGL_NO_CONFIG_KHR;
+  if (listsExtension(eglQueryString(display, EGL_EXTENSIONS), "EGL_KHR_no_config_context")) return config;
+  const std::array<EGLint, 5> wanted{EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT, EGL_SURFACE_TYPE, 0, EGL_NONE};
+  EGLint count = 0;
+  eglChooseConfig(display, wanted.data(), &config, 1, &count);
+  return config;
+}
+
 EGLContext makeCoreContext(EGLDisplay display) {
   const EGLenum api = eglQueryAPI();
   EGLContext context = EGL_NO_CONTEXT;
@@ -74,7 +84,7 @@ EGLContext makeCoreContext(EGLDisplay display) {
         reset,
         EGL_NONE};
     if (context == EGL_NO_CONTEXT)
-      context = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes.data());
+      context = eglCreateContext(display, configFor(display), EGL_NO_CONTEXT, attributes.data());
   }
   if (api != EGL_NONE) eglBindAPI(api);
   return context;
@@ -82,12 +92,18 @@ EGLContext makeCoreContext(EGLDisplay display) {
 
 void restoreGlDefaults() {
   for (const GLenum feature :
-       {GL_BLEND, GL_CULL_FACE, GL_DEPTH_CLAMP, GL_DEPTH_TEST, GL_FRAMEBUFFER_SRGB, GL_POLYGON_OFFSET_FILL,
-        GL_PRIMITIVE_RESTART, GL_PROGRAM_POINT_SIZE, GL_RASTERIZER_DISCARD, GL_SAMPLE_ALPHA_TO_COVERAGE,
-        GL_SCISSOR_TEST, GL_STENCIL_TEST}) {
+       {GL_BLEND, GL_COLOR_LOGIC_OP, GL_CULL_FACE, GL_DEPTH_CLAMP, GL_DEPTH_TEST, GL_FRAMEBUFFER_SRGB,
+        GL_LINE_SMOOTH, GL_POLYGON_OFFSET_FILL, GL_POLYGON_SMOOTH, GL_PRIMITIVE_RESTART,
+        GL_PROGRAM_POINT_SIZE, GL_RASTERIZER_DISCARD, GL_SAMPLE_ALPHA_TO_COVERAGE, GL_SAMPLE_ALPHA_TO_ONE,
+        GL_SAMPLE_COVERAGE, GL_SAMPLE_MASK, GL_SAMPLE_SHADING, GL_SCISSOR_TEST, GL_STENCIL_TEST}) {
     glDisable(feature);
   }
+  for (int plane = glLimit(GL_MAX_CLIP_DISTANCES); plane-- > 0;) glDisable(GL_CLIP_DISTANCE0 + plane);
+  glEnable(GL_DITHER);
   glEnable(GL_MULTISAMPLE);
+  glClampColor(GL_CLAMP_READ_COLOR, GL_FIXED_ONLY);
+  glDepthRange(0, 1);
+  glLineWidth(1);
   glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
   glDepthMask(GL_TRUE);
   glDepthFunc(GL_LESS);
@@ -105,7 +121,12 @@ void restoreGlDefaults() {
   for (const GLenum target : {GL_DRAW_INDIRECT_BUFFER, GL_PIXEL_PACK_BUFFER, GL_PIXEL_UNPACK_BUFFER})
     glBindBuffer(target, 0);
   for (const GLenum name : {GL_PACK_ALIGNMENT, GL_UNPACK_ALIGNMENT}) glPixelStorei(name, 4);
-  for (const GLenum name : {GL_PACK_ROW_LENGTH, GL_UNPACK_ROW_LENGTH}) glPixelStorei(name, 0);
+  // A host's values would make the driver read and write outside our arrays.
+  for (const GLenum name :
+       {GL_PACK_ROW_LENGTH, GL_PACK_SKIP_PIXELS, GL_PACK_SKIP_ROWS, GL_PACK_SWAP_BYTES, GL_UNPACK_ROW_LENGTH,
+        GL_UNPACK_SKIP_PIXELS, GL_UNPACK_SKIP_ROWS, GL_UNPACK_SWAP_BYTES}) {
+    glPixelStorei(name, 0);
+  }
   glBindTextures(0, kTextureUnits, nullptr);
   glBindSamplers(0, kTextureUnits, nullptr);
 }
@@ -176,6 +197,8 @@ GlContext::Use::Use(const GlContext& context) : context_(context) {
   restoreGlDefaults();
   glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
   glDepthFunc(GL_GEQUAL);
+  // A driver may dither at any depth of colour, and colours must come out as written.
+  glDisable(GL_DITHER);
 }
 
 GlContext::Use::~Use() {

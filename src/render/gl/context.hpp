@@ -18,7 +18,7 @@ class GlContext {
   GlContext& operator=(const GlContext&) = delete;
   ~GlContext();
 
-  /// While one exists the context is current, in GL's default state but for reversed depth.
+  /// While one exists the context is current, in GL's default state but for reversed depth and no dithering.
   class Use {
    public:
     explicit Use(const GlContext& context);

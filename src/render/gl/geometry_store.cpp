@@ -131,8 +131,8 @@ void GeometryStore::dropAll() {
 void GeometryStore::bind(bool rich, GLuint entries) {
   const GLuint layout = layouts_[rich ? 1 : 0].name();
   const Pool& pool = vertices_[rich ? 1 : 0];
-  glVertexArrayVertexBuffer(layout, 0, pool.buffer.name(), 0, static_cast<GLsizei>(pool.stride));
-  glVertexArrayVertexBuffer(layout, 1, entries, 0, sizeof(Entry));
+  setVertexBuffer(layout, 0, pool.buffer.name(), pool.stride);
+  setVertexBuffer(layout, 1, entries, sizeof(Entry));
   glVertexArrayElementBuffer(layout, indices_.buffer.name());
   glBindVertexArray(layout);
 }

@@ -27,6 +27,12 @@ int glLimit(GLenum name) {
   return value;
 }
 
+void setVertexBuffer(GLuint vertexArray, GLuint binding, GLuint buffer, std::size_t stride) {
+  // A vertex array holds on to a deleted buffer, and Mesa takes a new one that got the same name for that.
+  glVertexArrayVertexBuffer(vertexArray, binding, 0, 0, static_cast<GLsizei>(stride));
+  glVertexArrayVertexBuffer(vertexArray, binding, buffer, 0, static_cast<GLsizei>(stride));
+}
+
 GlObject GlObject::buffer() {
   GlObject object([](GLuint name) { glDeleteBuffers(1, &name); });
   glCreateBuffers(1, &object.name_);

@@ -139,4 +139,6 @@ class GpuBuffer {
 
 int glLimit(GLenum name);
 
+void setVertexBuffer(GLuint vertexArray, GLuint binding, GLuint buffer, std::size_t stride);
+
 }  // namespace diorama::render

@@ -37,7 +37,7 @@ void MarkerLines::draw(const Device& device, const Frame& frame) {
     inputs_ = std::move(inputs);
     collect(frame);
   }
-  glVertexArrayVertexBuffer(layout_.name(), 0, buffer_.name(), 0, sizeof(Vertex));
+  setVertexBuffer(layout_.name(), 0, buffer_.name(), sizeof(Vertex));
   glBindVertexArray(layout_.name());
   glUseProgram(program_.name());
   glUniformMatrix4fv(0, 1, GL_FALSE, &frame.lens.clipFromEye[0][0]);
