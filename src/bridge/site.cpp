@@ -74,7 +74,8 @@ std::optional<std::string> percentDecoded(std::string_view text) {
 
 bool isLoopbackName(std::string_view name) {
   const bool numeric = name.find_first_not_of("0123456789.") == std::string_view::npos;
-  return name == "localhost" || name == "::1" || name == "[::1]" || (numeric && name.starts_with("127."));
+  return sameButForCase(name, "localhost") || name == "::1" || name == "[::1]" ||
+         (numeric && name.starts_with("127."));
 }
 
 std::string_view withoutPort(std::string_view host) {
@@ -112,10 +113,14 @@ bool Site::hasToken(std::string_view query) const {
 
 Response Site::admit(const Request& request, std::string_view query) const {
   if (!hasToken(query)) return {403, "The token is missing or wrong. Use the URL that the server printed.\n"};
-  const bool known = request.origin.empty() || request.origin == "http://" + std::string(request.host) ||
+  const bool known = request.origin.empty() ||
+                     sameButForCase(request.origin, "http://" + std::string(request.host)) ||
                      std::ranges::find(origins_, request.origin) != origins_.end();
   if (!known) return {403, "Pages from this origin may not connect. Name it with --origin.\n"};
-  return request.wantsSocket ? Response{101} : Response{426, "This address takes a WebSocket.\n"};
+  if (request.wantsSocket) return {101};
+  return {.status = 426,
+          .body = "This address takes a WebSocket.\n",
+          .headers = "Upgrade: websocket\r\nConnection: Upgrade\r\n"};
 }
 
 Response Site::file(std::string_view path) const {
@@ -136,7 +141,8 @@ Response Site::file(std::string_view path) const {
 }
 
 Response Site::answer(const Request& request) const {
-  if (request.method != "GET") return {405, "Only GET is served.\n"};
+  if (request.method != "GET" && request.method != "HEAD")
+    return {.status = 405, .body = "Only GET and HEAD are served.\n", .headers = "Allow: GET, HEAD\r\n"};
   // A page elsewhere can point a name of its own at this machine, but cannot make that name "localhost".
   if (loopback_ && !isLoopbackName(withoutPort(request.host)))
     return {403, "This server answers to localhost only.\n"};

@@ -21,6 +21,8 @@ struct Response {
   int status = 200;
   std::string body{};
   std::string_view mediaType = "text/plain; charset=utf-8";
+  /// Whole lines, each with its CRLF.
+  std::string_view headers{};
 };
 
 /// It never changes, so any thread may ask it.

@@ -61,6 +61,8 @@ class Connection final : public Channel, public std::enable_shared_from_this<Con
     beast::error_code ignored;
     (void)socket_.next_layer().set_option(Tcp::no_delay(true), ignored);
     (void)socket_.next_layer().set_option(Tcp::socket::send_buffer_size(kSendBufferBytes), ignored);
+    // A client that vanished without a word would hold its place for ever.
+    (void)socket_.next_layer().set_option(Tcp::socket::keep_alive(true), ignored);
     dropLater();
     http::async_read(socket_.next_layer(), buffer_, request_, then(&Connection::answer));
   }
@@ -131,10 +133,10 @@ class Connection final : public Channel, public std::enable_shared_from_this<Con
     page_ = fmt::format(
         "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nConnection: close\r\nCache-Control: "
         "no-cache\r\n"
-        "X-Content-Type-Options: nosniff\r\nReferrer-Policy: no-referrer\r\n\r\n",
+        "X-Content-Type-Options: nosniff\r\nReferrer-Policy: no-referrer\r\n{}\r\n",
         response.status, viewOf(http::obsolete_reason(http::int_to_status(response.status))),
-        response.mediaType, response.body.size());
-    page_ += response.body;
+        response.mediaType, response.body.size(), response.headers);
+    if (request_.method() != http::verb::head) page_ += response.body;
     asio::async_write(socket_.next_layer(), asio::buffer(page_), then(&Connection::drop));
   }
 
@@ -155,6 +157,7 @@ class Connection final : public Channel, public std::enable_shared_from_this<Con
 
   void heard() {
     if (buffer_.size() > kMaxMessageBytes) {
+      closeCode_ = beast::websocket::close_code::too_big;
       refuse("too-large", fmt::format("a message may have at most {} bytes", kMaxMessageBytes));
     } else if (open_ && socket_.is_message_done() && !keep(beast::buffers_to_string(buffer_.data()))) {
       refuse("too-frequent", fmt::format("a client may send {} messages a second", kMessageBurst / 2));
@@ -188,7 +191,7 @@ class Connection final : public Channel, public std::enable_shared_from_this<Con
   void write() {
     const Outgoing& next = outbox_.front();
     if (!next.bytes) {
-      socket_.async_close(beast::websocket::close_code::policy_error, finishing(&Connection::drop));
+      socket_.async_close(closeCode_, finishing(&Connection::drop));
       return;
     }
     socket_.binary(next.binary);
@@ -210,6 +213,7 @@ class Connection final : public Channel, public std::enable_shared_from_this<Con
   http::request<http::empty_body> request_;
   std::string page_;
   std::deque<Outgoing> outbox_;
+  beast::websocket::close_code closeCode_ = beast::websocket::close_code::policy_error;
   double allowance_ = kMessageBurst;
   Clock::time_point lastHeard_ = Clock::now();
 
@@ -249,7 +253,10 @@ class Listener final : public Transport {
       if (!error && lobby_.connections < kMaxConnections) {
         std::make_shared<Connection>(context_, std::move(socket), lobby_)->start();
       }
-      await();
+      if (!error) return await();
+      // With no descriptor to spare, the same client would be refused again at once.
+      pause_.expires_after(std::chrono::milliseconds(100));
+      pause_.async_wait(Finished([this](beast::error_code) { await(); }));
     });
   }
 
@@ -257,6 +264,7 @@ class Listener final : public Transport {
   Lobby lobby_;
   asio::io_context context_{1};
   Tcp::acceptor acceptor_;
+  asio::steady_timer pause_{context_};
   int port_ = 0;
   std::thread thread_;
 };

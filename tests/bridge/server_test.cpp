@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include <diorama/bridge.hpp>
 #include <filesystem>
@@ -172,6 +173,24 @@ TEST_F(Bridge, StaticFilesStayInsideTheirFolder) {
   EXPECT_THAT(WebClient(server->port()).get("/", "127.0.0.1.example"), StartsWith("HTTP/1.1 403"));
 }
 
+TEST_F(Bridge, APipeOrADeviceInTheFolderIsNotServed) {
+  ASSERT_EQ(mkfifo(folder.path("site/pipe").c_str(), 0600), 0);
+  std::filesystem::create_symlink("/dev/zero", folder.path("site/device"));
+  std::filesystem::create_directories(folder.path("site/folder/index.html"));
+  for (const char* target : {"/pipe", "/device", "/folder"})
+    EXPECT_THAT(WebClient(server->port()).get(target), StartsWith("HTTP/1.1 404")) << target;
+}
+
+TEST_F(Bridge, ResponsesHaveTheHeadersThatHttpAsksFor) {
+  const auto answer = [&](const char* method, const std::string& target) {
+    return WebClient(server->port()).get(target, "LocalHost", method);
+  };
+  EXPECT_THAT(answer("HEAD", "/"), testing::AllOf(HasSubstr("Content-Length: 7\r\n"), EndsWith("\r\n\r\n")));
+  EXPECT_THAT(answer("PUT", "/"), HasSubstr("Allow: GET, HEAD\r\n"));
+  EXPECT_THAT(answer("GET", "/ws" + server->url().substr(server->url().find('?'))),
+              HasSubstr("Upgrade: websocket\r\n"));
+}
+
 TEST_F(Bridge, EditCannotNameAFileOutsideTheProject) {
   const TempFolder elsewhere;
   const std::string outside = Value(elsewhere.write("p.scene.json", "{}")).text();
@@ -201,7 +220,9 @@ TEST_F(Bridge, ClientPastALimitIsClosedAndTheOthersGoOn) {
   const auto large = join();
   large->send('"' + std::string(1 << 20, 'x') + '"');
   EXPECT_THAT(next(*large).payload, HasSubstr("too-large"));
-  EXPECT_EQ(next(*large).opcode, WebClient::Frame::kClose);
+  const WebClient::Frame close = next(*large);
+  EXPECT_EQ(close.opcode, WebClient::Frame::kClose);
+  EXPECT_EQ(close.payload, "\x03\xF1") << "1009, too big";
   const auto hasty = join();
   for (int i = 0; i < 4200; ++i) hasty->send(R"({"type": "input"})");
   // With no poll meanwhile, the messages pass one limit or the other however slowly they are read.

@@ -35,8 +35,9 @@ class WebClient {
   ~WebClient() { close(socket_); }
 
   /// The whole response.
-  std::string get(const std::string& target, const std::string& host = {}) {
-    write("GET " + target + " HTTP/1.1\r\nHost: " + (host.empty() ? host_ : host) + "\r\n\r\n");
+  std::string get(const std::string& target, const std::string& host = {},
+                  const std::string& method = "GET") {
+    write(method + " " + target + " HTTP/1.1\r\nHost: " + (host.empty() ? host_ : host) + "\r\n\r\n");
     while (read(0)) {
     }
     return buffer_;
