@@ -186,5 +186,17 @@ TEST(SharedModels, DamagedBytesGiveASoundModelOrAnError) {
   }
 }
 
+TEST(GltfText, TheLaterOfTwoEqualKeysCounts) {
+  const GltfSample sample;
+  sample.files->write("m.gltf",
+                      R"({"asset": {"version": "2.0"}, "nodes": [{"name": "old", "name": "new"}]})");
+  EXPECT_EQ(must(Assets(sample.files).model("m.gltf"))->nodes.at(0).segment, "new");
+}
+
+TEST(GltfText, AUriLosesItsOuterSpacesAndItsLineBreaks) {
+  EXPECT_EQ(GltfSample().set("buffers/0/uri", R"(" m.\r\nbin\t ")").refusal(), "it loads");
+  EXPECT_EQ(dataUriContent("data:;BASE64,YW\r\nJj"), "abc");
+}
+
 }  // namespace
 }  // namespace diorama::test

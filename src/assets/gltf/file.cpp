@@ -39,7 +39,14 @@ Result<GltfChunks> splitGltf(std::string_view bytes, const std::string& path) {
     return fail("bad-asset", fmt::format("the model {}", cause), {path});
   };
   if (bytes.starts_with("version https://git-lfs")) return broken("is a Git LFS pointer; run `git lfs pull`");
-  if (!bytes.starts_with("glTF")) return GltfChunks{bytes};
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
+    return broken("is in UTF-16, which glTF does not allow; save it as UTF-8");
+  if (!bytes.starts_with("glTF")) {
+    const std::size_t first = bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
+    if (first == std::string_view::npos || bytes[first] == '{' || bytes[first] == '/')
+      return GltfChunks{bytes};
+    return broken("is not a glTF file; export it as glTF 2.0, to a .gltf or a .glb");
+  }
   constexpr std::size_t kHeader = 12;
   constexpr std::size_t kChunkHeader = 8;
   if (bytes.size() < kHeader + kChunkHeader) return broken("is cut short in its header; copy it again");
@@ -68,7 +75,7 @@ Result<GltfChunks> splitGltf(std::string_view bytes, const std::string& path) {
 }
 
 std::string pathOfUri(const Json& uri, const std::string& model) {
-  const std::string_view text = uri.string();
+  const std::string_view text = trimmedUri(uri.string());
   const std::string_view scheme = uriScheme(text);
   if (sameButForCase(scheme, "data")) return {};
   if (text.empty() || !scheme.empty()) {
@@ -76,7 +83,7 @@ std::string pathOfUri(const Json& uri, const std::string& model) {
         uri, fmt::format("is {}; only relative paths and data URIs are read", quote(text.substr(0, 200))),
         "missing-file"};
   }
-  return pathBeside(model, percentDecoded(text));
+  return pathBeside(model, pathInUri(text));
 }
 
 GltfFile::GltfFile(Json json, const GltfChunks& chunks, std::string filePath, const FileSource& files,
@@ -106,7 +113,7 @@ GltfFile::GltfFile(Json json, const GltfChunks& chunks, std::string filePath, co
 std::string GltfFile::fetch(const Json& uri) const {
   const std::string file = pathOfUri(uri, path);
   if (file.empty()) {
-    std::optional<std::string> content = dataUriContent(uri.string());
+    std::optional<std::string> content = dataUriContent(trimmedUri(uri.string()));
     if (!content) uri.refuse("is a damaged data URI");
     return std::move(*content);
   }

@@ -35,7 +35,14 @@ bool onlyChangesLooks(std::string_view extension) {
                              [&](std::string_view family) { return extension.starts_with(family); });
 }
 
-void checkGltfVersion(const Json& asset) {
+void checkGltfVersion(const Json& root) {
+  const Json asset = root["asset"];
+  if (!asset) {
+    const bool isScene = root["diorama"] || root["entities"] || root["nodes"].text().starts_with('{');
+    throw GltfFault{root, isScene
+                              ? "is a scene, not glTF; name it with `prefab` instead of `model`"
+                              : "is JSON, but not glTF: it has no \"asset\"; name a .gltf or a .glb file"};
+  }
   const auto refuse = [](const Json& version) {
     throw GltfFault{version, fmt::format("is {}; export the model as glTF 2.0", quote(version.string()))};
   };
@@ -111,7 +118,7 @@ Result<Model> readGltf(const std::string& path, const FileSource& files, Content
   if (!text) return fail(text.error());
   try {
     std::vector<GltfFault> notes;
-    checkGltfVersion(text->root()["asset"]);
+    checkGltfVersion(text->root());
     checkGltfExtensions(text->root(), notes);
     Model model = readGltfModel(GltfFile(text->root(), *chunks, path, files, used), pool, used, notes);
     model.diagnostics = describeGltfNotes(*text, notes, path);

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <diorama/value.hpp>
 #include <limits>
+#include <optional>
 
 namespace diorama {
 
@@ -83,12 +84,12 @@ void setLineAndColumn(Location& where, std::string_view before) {
 
 Json Json::operator[](std::string_view key) const {
   if (!present_) return *this;
-  JsonElement member;
-  if (JsonAccess::as<simdjson::dom::object>(*this, "an object").at_key(key).get(member) ==
-          simdjson::SUCCESS &&
-      !member.is_null()) {
-    return JsonAccess::wrap(member);
+  // Of two members with one key, glTF takes the later.
+  std::optional<JsonElement> found;
+  for (const auto member : JsonAccess::as<simdjson::dom::object>(*this, "an object")) {
+    if (member.key == key) found = member.value;
   }
+  if (found && !found->is_null()) return JsonAccess::wrap(*found);
   Json missing = *this;
   missing.present_ = false;
   missing.missingKey_ = key;
@@ -177,7 +178,10 @@ Result<JsonText> JsonText::parse(std::string_view text, const std::string& file,
   const Result<Value> careful = Value::parse(text, file);
   return fail("bad-asset",
               fmt::format("the model is not valid JSON: {}",
-                          careful ? simdjson::error_message(error) : careful.error().first().message),
+                          !careful ? careful.error().first().message
+                          : error == simdjson::TAPE_ERROR
+                              ? "glTF allows no comments and no trailing commas; take them out"
+                              : simdjson::error_message(error)),
               careful || !hasLines ? Location{file} : careful.error().first().where);
 }
 

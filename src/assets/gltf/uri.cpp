@@ -4,6 +4,8 @@
 #include <charconv>
 #include <cstdint>
 
+#include "core/paths.hpp"
+
 namespace diorama {
 namespace {
 
@@ -38,7 +40,23 @@ std::optional<std::string> base64Decoded(std::string_view text) {
   return bytes;
 }
 
+/// Tabs and line breaks are no part of a URI.
+std::string withoutBreaks(std::string_view text) {
+  std::string plain(text);
+  std::erase_if(plain, [](char c) { return c == '\t' || c == '\n' || c == '\r'; });
+  return plain;
+}
+
 }  // namespace
+
+std::string_view trimmedUri(std::string_view uri) {
+  const auto isBlank = [](unsigned char c) { return c <= ' '; };
+  while (!uri.empty() && isBlank(uri.front())) uri.remove_prefix(1);
+  while (!uri.empty() && isBlank(uri.back())) uri.remove_suffix(1);
+  return uri;
+}
+
+std::string pathInUri(std::string_view uri) { return percentDecoded(withoutBreaks(trimmedUri(uri))); }
 
 std::string_view uriScheme(std::string_view uri) {
   const std::size_t end = uri.find_first_of(":/\\");
@@ -65,9 +83,9 @@ std::optional<std::string> dataUriContent(std::string_view uri) {
   const std::size_t comma = uri.find(',');
   if (comma == std::string_view::npos) return std::nullopt;
   const std::string_view content = uri.substr(comma + 1);
-  if (!uri.substr(0, comma).ends_with(";base64")) return percentDecoded(content);
-  return content.find('%') == std::string_view::npos ? base64Decoded(content)
-                                                     : base64Decoded(percentDecoded(content));
+  if (!hasExtension(uri.substr(0, comma), ";base64")) return percentDecoded(withoutBreaks(content));
+  std::optional<std::string> bytes = base64Decoded(content);
+  return bytes ? std::move(bytes) : base64Decoded(percentDecoded(withoutBreaks(content)));
 }
 
 }  // namespace diorama

@@ -6,6 +6,10 @@
 
 namespace diorama {
 
+/// Without the spaces and control characters at its ends.
+std::string_view trimmedUri(std::string_view uri);
+/// The path that a URI with no scheme spells.
+std::string pathInUri(std::string_view uri);
 /// What stands before the colon, as in "data"; "" for a relative reference.
 std::string_view uriScheme(std::string_view uri);
 /// A `%` that starts no escape stands for itself.
