@@ -92,7 +92,7 @@ Script::Script(const std::string& path, const std::string& text, const LuaLimits
   Sandbox::Stack stack(sandbox);
   openNodes(stack.L);
   openGame(stack.L);
-  stack.compile(text);
+  stack.compileFile(text);
   Call call;
   stack.run(call, 0);
   result = luaL_ref(stack.L, LUA_REGISTRYINDEX);

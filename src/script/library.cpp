@@ -3,7 +3,9 @@
 #include <bit>
 #include <cstdio>
 #include <diorama/world.hpp>
+#include <numeric>
 #include <tuple>
+#include <vector>
 
 #include "script/pattern_cost.hpp"
 #include "script/sandbox.hpp"
@@ -63,10 +65,43 @@ int paidShift(lua_State* L) {
   return callOriginal(L);
 }
 
-int paidSort(lua_State* L) {
+/// Lua's own sort takes pivots from the clock, so equal items could come out in another order each time.
+int stableSort(lua_State* L) {
   const double length = plainLength(L);
   Sandbox::of(L).charge(L, length * std::bit_width(static_cast<std::uint64_t>(length)));
-  return callOriginal(L);
+  const bool hasOrder = !lua_isnoneornil(L, 2);
+  if (hasOrder) luaL_checktype(L, 2, LUA_TFUNCTION);
+  lua_settop(L, 2);
+  const auto count = static_cast<std::ptrdiff_t>(length);
+  lua_newtable(L);
+  for (lua_Integer item = 1; item <= count; ++item) {
+    lua_geti(L, 1, item);
+    lua_rawseti(L, 3, item);
+  }
+  const auto before = [&](lua_Integer a, lua_Integer b) {
+    lua_settop(L, 3);
+    lua_pushvalue(L, 2);
+    lua_rawgeti(L, 3, a);
+    lua_rawgeti(L, 3, b);
+    if (!hasOrder) return lua_compare(L, -2, -1, LUA_OPLT) != 0;
+    lua_call(L, 2, 1);
+    return lua_toboolean(L, -1) != 0;
+  };
+  std::vector<lua_Integer> order(count);
+  std::iota(order.begin(), order.end(), 1);
+  // Unlike std::stable_sort, plain merges stay in range when the script's order contradicts itself.
+  std::vector<lua_Integer> merged(count);
+  for (std::ptrdiff_t run = 1; run < count; run *= 2, order.swap(merged)) {
+    const auto at = [&](std::ptrdiff_t place) { return order.begin() + std::min(place, count); };
+    for (std::ptrdiff_t first = 0; first < count; first += 2 * run)
+      std::merge(at(first), at(first + run), at(first + run), at(first + 2 * run), merged.begin() + first,
+                 before);
+  }
+  for (lua_Integer place = 0; const lua_Integer item : order) {
+    lua_rawgeti(L, 3, item);
+    lua_seti(L, 1, ++place);
+  }
+  return 0;
 }
 
 int paidConcat(lua_State* L) {
@@ -278,7 +313,7 @@ void openLibrary(lua_State* L) {
                                           {"table", "insert", paidShift<3>},
                                           {"table", "move", paidMove},
                                           {"table", "remove", paidShift<2>},
-                                          {"table", "sort", paidSort}}) {
+                                          {"table", "sort", guarded<stableSort>}}) {
     lua_getglobal(L, replacement.library);
     if (replacement.function != nullptr) {
       lua_getfield(L, -1, replacement.name);

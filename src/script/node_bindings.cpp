@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
+#include <array>
 #include <glm/gtc/quaternion.hpp>
 
+#include "core/paths.hpp"
 #include "core/text.hpp"
 #include "script/bindings.hpp"
 #include "script/values.hpp"
@@ -31,12 +33,35 @@ int pushField(lua_State* L, NodeId node, std::string_view field) {
   return 1;
 }
 
+/// A script's paths start beside it, which also keeps those of a packed one inside its pack; the world's
+/// start in the working folder. A path that the script read from the node and writes back is left out.
+/// Returns false when that leaves nothing to write.
+bool rebasePaths(const World& world, NodeId node, std::string_view field, Value& value,
+                 const std::string& script) {
+  constexpr std::array<std::string_view, 3> kPathFields{"material.map", "material.base", "make.fn"};
+  for (const std::string_view dotted : kPathFields) {
+    const std::size_t dot = dotted.find('.');
+    const std::string_view key = dotted.substr(dot + 1);
+    Value* path = field == dotted ? &value : field == dotted.substr(0, dot) ? value.find(key) : nullptr;
+    if (path == nullptr || path->asString().empty()) continue;
+    if (key == "fn" && !hasExtension(path->asString(), ".lua")) continue;
+    if (*path != world.get(node, dotted)) {
+      *path = pathBeside(script, path->asString());
+    } else if (path == &value) {
+      return false;
+    } else {
+      value.erase(key);
+    }
+  }
+  return true;
+}
+
 int writeField(lua_State* L, NodeId node, std::string_view field, int index) {
   World& world = writableWorld(L);
   Sandbox::of(L).charge(L, kFieldCost);
   Value value = readValue(L, index);
   tidyField(field, value, Sandbox::of(L).path());
-  if (!world.alive(node)) return 0;
+  if (!world.alive(node) || !rebasePaths(world, node, field, value, Sandbox::of(L).path())) return 0;
   if (const Result<> written = world.set(node, field, value); !written) {
     throw ScriptError(written.error().first().message);
   }
@@ -99,7 +124,12 @@ std::string componentField(lua_State* L) {
   return fmt::format("components.{}.{}", typeName, name);
 }
 
-int indexComponent(lua_State* L) { return pushField(L, ownNode(L), componentField(L)); }
+int indexComponent(lua_State* L) {
+  pushField(L, ownNode(L), componentField(L));
+  Sandbox::of(L).noteCopy(L, checkText(L, 2));
+  return 1;
+}
+
 int assignComponent(lua_State* L) { return writeField(L, ownNode(L), componentField(L), 3); }
 
 /// Its upvalue is the table of methods.
@@ -131,6 +161,7 @@ int indexNode(lua_State* L) {
   } else {
     pushField(L, node, key);
   }
+  Sandbox::of(L).noteCopy(L, key);
   return 1;
 }
 

@@ -30,12 +30,32 @@ double cpuSeconds() {
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
 }
 
+locale_t plainLocaleIfNeeded() {
+  static const auto plain = newlocale(LC_ALL_MASK, "C", nullptr);
+  return std::string_view(std::setlocale(LC_ALL, nullptr)) != "C" ? plain : nullptr;
+}
+
+/// The thread's locale while it lives, unless that is null.
+class LocaleScope {
+ public:
+  explicit LocaleScope(locale_t locale) : outer_(locale != nullptr ? uselocale(locale) : nullptr) {}
+  LocaleScope(const LocaleScope&) = delete;
+  LocaleScope& operator=(const LocaleScope&) = delete;
+  ~LocaleScope() {
+    if (outer_ != nullptr) uselocale(outer_);
+  }
+
+ private:
+  locale_t outer_;
+};
+
 }  // namespace
 
 Sandbox::Sandbox(std::string path, const LuaLimits& limits)
     : path_(std::move(path)),
       chunkName_("=" + std::string(fileNameOf(path_).substr(0, LUA_IDSIZE - 2))),
       limits_(limits),
+      plainLocale_(plainLocaleIfNeeded()),
       budget_(limits.instructions) {
   main_ = lua_newstate(allocate, this);
   if (main_ == nullptr) throw std::bad_alloc();
@@ -157,10 +177,20 @@ Sandbox::Stack::~Stack() {
 }
 
 void Sandbox::Stack::compile(std::string_view text) const {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  const LocaleScope locale(sandbox_.plainLocale_);
   if (luaL_loadbufferx(L, text.data(), text.size(), sandbox_.chunkName_.c_str(), "t") != LUA_OK) {
     throw sandbox_.located(lua_tostring(L, -1), 0);
   }
+}
+
+void Sandbox::Stack::compileFile(std::string_view text) const {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    throw sandbox_.located("this file is in UTF-16; save it as UTF-8", 1);
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  // As the `lua` program does.
+  if (text.starts_with('#')) text.remove_prefix(std::min(text.find('\n'), text.size()));
+  compile(text);
+  sandbox_.lostWrites_.search(text);
 }
 
 void Sandbox::Stack::run(Call& call, int arguments) {
@@ -175,9 +205,19 @@ void Sandbox::Stack::run(Call& call, int arguments) {
   }
   box.limited_ = true;
   int results = 0;
+  const std::size_t watched = box.lostWrites_.watched();
+  const LocaleScope locale(box.plainLocale_);
   const int status = lua_resume(L, nullptr, arguments, &results);
   box.limited_ = false;
   box.call_ = outer;
+  if (box.lostWrites_.watched() > watched) {
+    if (const auto lost = box.lostWrites_.release(box.main_, watched); lost && status == LUA_OK) {
+      throw box.located(fmt::format("`{0}` gives a copy, so writing into it changes nothing; write "
+                                    "`local v = x.{0}`, change `v`, and then `x.{0} = v`",
+                                    lost->member),
+                        lost->line);
+    }
+  }
   if (status == LUA_OK && box.spent_ <= box.budget_) {
     if (results == 0) lua_pushnil(L);
     if (results > 1) lua_pop(L, results - 1);

@@ -1,6 +1,7 @@
 /// One Lua state, for one script file, that can reach nothing outside and cannot run or grow for ever.
 #pragma once
 
+#include <clocale>
 #include <diorama/hooks.hpp>
 #include <diorama/script.hpp>
 #include <lua.hpp>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "script/block_cache.hpp"
+#include "script/lost_writes.hpp"
 
 namespace diorama::lua {
 
@@ -40,6 +42,10 @@ class Sandbox {
   /// Counts work against the budget, and raises a Lua error when that is spent.
   void charge(lua_State* L, double instructions);
   std::uint64_t instructionsLeft() const { return spent_ < budget_ ? budget_ - spent_ : 0; }
+  /// The top of the stack is a copy of this member of a node or a component.
+  void noteCopy(lua_State* L, std::string_view member) {
+    if (lostWrites_.possible()) lostWrites_.watch(L, {lineIn(L), std::string(member)});
+  }
 
   /// A stack for the host to work on, emptied at the end. Outside `run` no limit applies and no script
   /// runs, so that raw Lua calls raise no errors there.
@@ -52,6 +58,8 @@ class Sandbox {
 
     /// Pushes the text, compiled. Throws ScriptError.
     void compile(std::string_view text) const;
+    /// The same for the text of the sandbox's own file.
+    void compileFile(std::string_view text) const;
     /// Calls the function below its arguments. The top is then its first result. Throws ScriptError.
     void run(Call& call, int arguments);
 
@@ -81,6 +89,9 @@ class Sandbox {
   std::string chunkName_;
   LuaLimits limits_;
   BlockCache blocks_;
+  LostWrites lostWrites_;
+  /// Null unless the program has set a locale, by which Lua would order strings and write numbers.
+  locale_t plainLocale_ = nullptr;
   lua_State* main_ = nullptr;
   /// One for each Stack that is open at once. A call runs as a coroutine, whose frames outlast an error.
   std::vector<Thread> threads_;

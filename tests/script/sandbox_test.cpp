@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <clocale>
+#include <cstdlib>
+
 #include "script/lua_test.hpp"
 #include "script/pattern_cost.hpp"
 
@@ -38,6 +41,9 @@ constexpr BadScript kBadUpdates[] = {
     {"IndexesNil", "self.x.y = 1", "field 'x'"},
     {"WritesNonsense", "self.node.position = 'up'", "list of 3 finite numbers"},
     {"WritesNotANumber", "self.node.position = { 0 / 0, 0, 0 }", "list of 3 finite numbers"},
+    {"WritesIntoAVector", "self.node.position[2] = self.node.position[2] + 5", "`position` gives a copy"},
+    {"WritesIntoAVectorByName", "self.node.scale.x = 2", "`scale` gives a copy"},
+    {"WritesIntoAList", "self.node.tags[#self.node.tags + 1] = 'new'", "`tags` gives a copy"},
     {"WritesABadField", "self.node.visible = 3", "visible"},
     {"SpawnsNonsense", "game.spawn({ mesh = { kind = 'teapot' } })", "game.spawn: "},
     {"SpawnsALoop", "local t = {}; t.children = { t }; game.spawn(t)", "holds itself"},
@@ -174,6 +180,66 @@ TEST(PatternCost, IsSmallForWhatMatchesAtOnceAndPastTheLimitForWhatBacktracks) {
   }
   for (const char* slow : {".*.*.*b", "[a-z]+[%l]+%a+%d", "(a*)(a*)%1%2b", "()a-a-a-%1"})
     EXPECT_GT(cost(slow), 1'000'000U) << slow;
+}
+
+TEST_F(LuaSandbox, SortKeepsEqualItemsInOrderAndSurvivesAnOrderThatContradictsItself) {
+  openUpdating(R"(local list, kept = {}, true
+    for i = 1, 1000 do list[i] = { key = i * 7 % 3, place = i } end
+    table.sort(list, function(a, b) return a.key < b.key end)
+    for i = 2, #list do
+      local a, b = list[i - 1], list[i]
+      kept = kept and (a.key < b.key or a.key == b.key and a.place < b.place)
+    end
+    table.sort(list, function() return true end)
+    local words = { "pear", "Plum", "apple" }
+    table.sort(words)
+    self.out = { kept, #list, words, (pcall(table.sort, { 1, "a" })) })");
+  EXPECT_EQ(out(), R"([true, 1000, ["Plum", "apple", "pear"], false])");
+}
+
+TEST_F(LuaSandbox, AWriteIntoACopyThatIsKeptIsNoError) {
+  openUpdating(R"(local p = self.node.position; p[2] = 5; self.node.position = p
+    local plan = { position = self.node.position }
+    plan.position[1] = self.node.position[2] + 1
+    self.out = { plan.position, self.node.position })");
+  EXPECT_EQ(out(), "[[6, 5, 0], [0, 5, 0]]");
+}
+
+TEST_F(LuaSandbox, TheProgramsLocaleChangesNothing) {
+  folder.write("source",
+               "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \"\"\ngrouping -1\nEND LC_NUMERIC\n");
+  // It fails for the categories that are left out, and writes the locale all the same.
+  EXPECT_NE(std::system(
+                fmt::format("cd '{}' && localedef -c -i source ./comma 2>/dev/null", folder.root()).c_str()),
+            -1);
+  setenv("LOCPATH", folder.root().c_str(), 1);
+  const bool set = std::setlocale(LC_NUMERIC, "comma") != nullptr;
+  unsetenv("LOCPATH");
+  if (!set) GTEST_SKIP() << "skipped: no locale can be made without the package `locales`";
+  openUpdating("self.out = 'x' .. 1.5");
+  EXPECT_STREQ(std::localeconv()->decimal_point, ",");
+  std::setlocale(LC_NUMERIC, "C");
+  EXPECT_EQ(out(), R"("x1.5")");
+}
+
+TEST_F(LuaSandbox, PassesOverAFirstLineForTheShell) {
+  openWith("#!/usr/bin/lua\nreturn { attach = function() error('here') end }");
+  EXPECT_THAT(problems(), isOneProblemWith("test.lua:2:1", "here"));
+}
+
+TEST_F(LuaSandbox, APathThatAScriptWritesStartsBesideItAndIsSavedFromTheScene) {
+  folder.write("lua/red.json", R"({"roughness": 0.25})");
+  folder.write("lua/test.lua", R"(return { attach = function(self)
+    self.node:set("material.base", "red.json")
+    local material = self.node.material
+    self.node.material = { base = material.base, metalness = 1 }
+  end })");
+  open(R"("a": {"mesh": {"kind": "box"}, "components": {"Test": {}}})", Mode::Play,
+       R"("scripts": {"Test": "lua/test.lua"}, )");
+  EXPECT_EQ(world.get(at("a"), "material.roughness"), Value(0.25));
+  must(scene.save());
+  EXPECT_EQ(json(folder.read("main.scene.json"))["nodes"]["a"]["material"].text(),
+            R"({"base": "lua/red.json", "metalness": 1})");
 }
 
 }  // namespace
