@@ -21,7 +21,6 @@
 #include <string>
 
 #include "base/convert.hpp"
-#include "base/dialogs.hpp"
 #include "base/theme.hpp"
 #include "window/main_window.hpp"
 #include "window/player.hpp"
@@ -138,8 +137,13 @@ int runEditor(const QCommandLineParser& parser, const std::string& path) {
       path.empty() || (attended && !file.exists() && file.dir().exists() && path.ends_with(".json"));
   if (const auto opened = isNew ? window.tabs().create(path) : window.tabs().open(path); !opened) {
     failWith(opened.error());
-    if (attended) showError(nullptr, fileName(path) + " cannot be opened.", opened.error());
-    return 1;
+    if (!attended || !window.tabs().standIn(path, opened.error())) return 1;
+    QTimer::singleShot(0, &window, [&] {
+      window.showProblems();
+      window.stage().notice(fileName(path) + " does not load. It opens as soon as it is mended.");
+      window.tabs().offerRecovery();
+    });
+    return showWindow(parser, window, window.viewport(), {});
   }
   Stage& stage = window.stage();
   playFrames(parser, stage);

@@ -6,6 +6,7 @@
 #include <QFile>
 #include <QFileInfo>
 #include <QLineEdit>
+#include <QListWidget>
 #include <QObject>
 #include <QStandardPaths>
 #include <QThread>
@@ -221,6 +222,22 @@ TEST_F(EditorFilesTest, LongWorkShowsProgressAndLeavesTheWindowAlive) {
   });
   EXPECT_TRUE(seen);
   EXPECT_TRUE(window->updatesEnabled());
+}
+
+TEST_F(EditorTest, AFirstSceneThatDoesNotLoadHasItsErrorsListedAndOpensOnceItIsMended) {
+  const std::string path = folder.write("street.scene.json", "{\n\"nodes\": oops}");
+  window = std::make_unique<MainWindow>(launch);
+  must(window->tabs().standIn(path, window->tabs().open(path).error()));
+  window->show();
+  window->showProblems();
+  const auto listed = [&] { return find<QListWidget>("problems")->item(0)->text(); };
+  EXPECT_THAT(listed().toStdString(), HasSubstr("street.scene.json:2"));
+  must(writeFile(path, "{\n\n\"nodes\": 3}"));
+  EXPECT_TRUE(eventually([&] { return listed().contains("street.scene.json:3"); }));
+  must(writeFile(path, kStreet));
+  ASSERT_TRUE(eventually([&] { return stage().path() == path; }));
+  EXPECT_EQ(window->tabs().count(), 1);
+  EXPECT_EQ(text(), kStreet);
 }
 
 }  // namespace

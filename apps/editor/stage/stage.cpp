@@ -196,6 +196,13 @@ void Stage::refresh() {
   for (const std::string& path : found.conflicts) conflict(path);
 }
 
+void Stage::listFailure(const Error& error) {
+  reloadProblems_.clear();
+  for (const Diagnostic& problem : error.diagnostics)
+    reloadProblems_.emplace_back(problem, versionOnDisk(problem));
+  settled();
+}
+
 Diagnostics Stage::problems() const {
   Diagnostics all = game_->diagnostics();
   for (const auto& [problem, version] : reloadProblems_) all.push_back(problem);

@@ -88,6 +88,8 @@ class Stage {
 
   /// Reloads what changed on disk.
   void refresh();
+  /// Lists why another file did not open, until that file changes.
+  void listFailure(const Error& error);
   /// Errors first. They include why a plugin or a changed file did not load.
   Diagnostics problems() const;
 

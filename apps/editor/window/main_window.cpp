@@ -161,10 +161,12 @@ void MainWindow::addStatusBar() {
   problemCount_ = iconButton({}, "problemCount", "Show the problems");
   problemCount_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   statusBar()->addPermanentWidget(problemCount_);
-  connect(problemCount_, &QToolButton::clicked, this, [this] {
-    docks_[kProblemsDock]->show();
-    docks_[kProblemsDock]->raise();
-  });
+  connect(problemCount_, &QToolButton::clicked, this, &MainWindow::showProblems);
+}
+
+void MainWindow::showProblems() {
+  docks_[kProblemsDock]->show();
+  docks_[kProblemsDock]->raise();
 }
 
 void MainWindow::showProblemCount(const Diagnostics& problems) {

@@ -37,6 +37,7 @@ class MainWindow : public QMainWindow {
   Outliner& outliner() const { return *outliner_; }
   Inspector& inspector() const { return *inspector_; }
   AssetsPanel& assets() const { return *assets_; }
+  void showProblems();
 
  protected:
   void closeEvent(QCloseEvent* event) override;

@@ -1,5 +1,6 @@
 #include "window/tabs.hpp"
 
+#include <QApplication>
 #include <QDateTime>
 #include <QDir>
 #include <QFileInfo>
@@ -8,6 +9,7 @@
 #include <QToolButton>
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "base/convert.hpp"
 #include "base/dialogs.hpp"
@@ -89,6 +91,29 @@ Result<> Tabs::open(const std::string& path) {
 void Tabs::openOrExplain(const std::string& path) {
   if (const auto opened = open(path); !opened)
     showError(this, fileName(path) + " cannot be opened.", opened.error());
+}
+
+Result<> Tabs::standIn(const std::string& path, const Error& error) {
+  return create().map([&] {
+    tabs_.back()->awaited = path;
+    tabs_.back()->stamp = fileStamp(QFileInfo(qt(path)));
+    current().listFailure(error);
+    retrySoon_.start();
+  });
+}
+
+void Tabs::retryAwaited() {
+  // Once the user has turned to other work, no scene should spring up.
+  Tab& tab = *tabs_.front();
+  if (count() > 1 || tab.awaited.empty() || hasUnsavedEdits(0)) return;
+  const std::string path = tab.awaited;
+  const QString stamp = fileStamp(QFileInfo(qt(path)));
+  if (QApplication::activeModalWidget() == nullptr && std::exchange(tab.stamp, stamp) != stamp) {
+    const Result<> opened = open(path);
+    if (opened) return;
+    current().listFailure(opened.error());
+  }
+  retrySoon_.start();
 }
 
 Result<> Tabs::create(const std::string& path) {

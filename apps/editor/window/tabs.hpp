@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "base/long_work.hpp"
 #include "stage/disk_watch.hpp"
 #include "stage/recovery.hpp"
 #include "stage/stage.hpp"
@@ -28,6 +29,9 @@ class Tabs : public QTabBar {
   Result<> open(const std::string& path);
   /// The same, but a failure is shown to the user.
   void openOrExplain(const std::string& path);
+  /// For a first scene that does not load: a blank one lists the errors, and gives way once the file is
+  /// mended.
+  Result<> standIn(const std::string& path, const Error& error);
   /// A starter scene that is not on disk yet. With no path, saving it asks for one.
   Result<> create(const std::string& path = {});
   /// These are false when the user cancelled, or when it failed and the user was told.
@@ -55,9 +59,13 @@ class Tabs : public QTabBar {
     std::vector<Subscription> subscriptions;
     /// Its name is a stand-in.
     bool untitled = false;
+    /// The scene that it stands in for, and that file's stamp when it was last tried.
+    std::string awaited;
+    QString stamp;
   };
 
   Result<> add(const std::string& path, const std::optional<std::string>& text, bool untitled);
+  void retryAwaited();
   void dropEdits(int index);
   void discard(int index);
   int indexOf(const std::string& path) const;
@@ -72,6 +80,7 @@ class Tabs : public QTabBar {
 
   Launch launch_;
   std::vector<std::unique_ptr<Tab>> tabs_;
+  Delay retrySoon_{500, [this] { retryAwaited(); }};
 };
 
 }  // namespace diorama::editor
