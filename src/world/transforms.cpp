@@ -1,9 +1,8 @@
 // World matrices: reading them at any moment, and bringing the stored ones up to date.
-#include <oneapi/tbb/parallel_for.h>
-
 #include <algorithm>
 #include <glm/ext/quaternion_geometric.hpp>
 
+#include "assets/parallel.hpp"
 #include "compose/rig.hpp"
 #include "world/hierarchy.hpp"
 #include "world/place.hpp"
@@ -42,8 +41,10 @@ void placeWave(WorldState& world, std::span<const SlotIndex> wave) {
     placeRange(world, wave);
     return;
   }
-  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, wave.size(), kParallelSlots / 8),
-                    [&](const auto& range) { placeRange(world, wave.subspan(range.begin(), range.size())); });
+  constexpr std::size_t kShare = kParallelSlots / 8;
+  onAllCores((wave.size() + kShare - 1) / kShare, [&](std::size_t job) {
+    placeRange(world, wave.subspan(job * kShare, std::min(kShare, wave.size() - job * kShare)));
+  });
 }
 
 void finishParts(WorldState& world, SlotIndex slot) {
