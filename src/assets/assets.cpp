@@ -97,7 +97,9 @@ Assets::~Assets() = default;
 const FileSource& Assets::files() const { return *cache_->files; }
 
 std::string Assets::projectRoot(const std::string& path) const {
-  return cache_->project.empty() ? findProjectRoot(files(), path) : cache_->project;
+  // A pack is a project of its own.
+  return cache_->project.empty() || !packRootOf(path).empty() ? findProjectRoot(files(), path)
+                                                              : cache_->project;
 }
 
 Result<SceneFile> Assets::scene(const std::string& path) {

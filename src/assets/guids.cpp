@@ -43,9 +43,8 @@ bool couldBeScene(std::string_view path) {
 }
 
 Result<Value> readJsonFile(const FileSource& files, const std::string& path) {
-  return files.read(path)
-      .and_then([&](std::string&& bytes) { return decodeText(std::move(bytes), path); })
-      .and_then([&](const DecodedText& decoded) { return Value::parse(decoded.text, path); });
+  return files.read(path).and_then(
+      [&](std::string&& bytes) { return parseJsonFile(std::move(bytes), path); });
 }
 
 /// Adds the strings that stand where the scene format has a path. It errs towards too many.

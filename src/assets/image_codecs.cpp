@@ -7,6 +7,8 @@
 #include <limits>
 #include <memory>
 
+#include "core/memory.hpp"
+
 namespace diorama {
 namespace {
 
@@ -76,7 +78,9 @@ Result<> checkImageSize(std::uint64_t width, std::uint64_t height, std::uint64_t
   if (width == 0 || height == 0) return brokenImage("it has no pixels");
   if (width * height > mostPixels)
     return brokenImage(fmt::format("it is too short for {}×{}", width, height));
-  return {};
+  // A few bytes can stand for a gibibyte. No decoder holds more than this for a pixel.
+  constexpr std::size_t kMostBytesForPixel = 12;
+  return checkMemory(width * height * kMostBytesForPixel, "decoding the image", "scale it down");
 }
 
 std::string_view imageMediaType(std::string_view bytes) {

@@ -27,9 +27,7 @@ Result<NamedFile> fileOfGuid(ProjectGuids& guids, const Value& guid, FileRole ro
 
 Result<std::string> KeyedScenes::text(std::string bytes, const std::string& path, const FileSource& files,
                                       const std::string& root) {
-  const Result<Value> keyed = decodeText(std::move(bytes), path).and_then([&](const DecodedText& decoded) {
-    return Value::parse(decoded.text, path);
-  });
+  const Result<Value> keyed = parseJsonFile(std::move(bytes), path);
   if (!keyed) return fail(keyed.error());
 
   const std::lock_guard lock(mutex_);

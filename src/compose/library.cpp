@@ -7,7 +7,9 @@
 #include "assets/content.hpp"
 #include "compose/composer.hpp"
 #include "compose/overlay.hpp"
+#include "core/memory.hpp"
 #include "core/paths.hpp"
+#include "document/encoding.hpp"
 
 namespace diorama {
 namespace {
@@ -36,6 +38,32 @@ Failure tooManyNodes(Location where) {
 Failure tooDeep(Location where) {
   return fail("limit", fmt::format("prefabs nest more than {} deep from here; unpack some", kMaxPrefabDepth),
               std::move(where));
+}
+
+/// The parts of the templates that the uses of a file still need. Each template holds those of all the
+/// files below it again, so a few nested files can ask for many times the nodes that they make.
+std::size_t partsToCompose(const SourceFile& user, std::unordered_set<const SourceFile*>& seen) {
+  std::size_t parts = 0;
+  for (const auto& uses : user.uses) {
+    for (const auto& entry : uses) {
+      const SourceFile& file = *entry.second.file;
+      if (!file.measured || file.excess || file.composed || !seen.insert(&file).second) continue;
+      parts += file.nodeCount + partsToCompose(file, seen);
+    }
+  }
+  return parts;
+}
+
+/// `ownParts` are for a template of the file itself.
+Result<> checkMemoryToCompose(const SourceFile& file, std::size_t ownParts = 0) {
+  constexpr std::size_t kBytesForPart = sizeof(Part) + sizeof(PartInfo) + 4 * sizeof(PartIndex);
+  constexpr std::size_t kFewParts = 100'000;
+  if (file.nodeCount * (file.depth + 1) < kFewParts) return {};
+  std::unordered_set<const SourceFile*> seen;
+  Result<> room = checkMemory((ownParts + partsToCompose(file, seen)) * kBytesForPart,
+                              "composing its prefabs", "use more instances of smaller prefabs");
+  if (!room) room.error().diagnostics.front().where = {file.path};
+  return room;
 }
 
 }  // namespace
@@ -91,7 +119,7 @@ Result<SourceFile*> Library::open(const std::string& path) {
   if (const Result<> result = reread(scene); !result) return fail(result.error());
   measure(scene);
   if (scene.excess) return fail(*scene.excess);
-  return &scene;
+  return checkMemoryToCompose(scene).map([&] { return &scene; });
 }
 
 Result<SourceFile*> Library::openText(std::string text, const std::string& path) {
@@ -114,7 +142,7 @@ Result<std::shared_ptr<SourceFile>> Library::scratch(std::string text, const std
   file->document = std::move(*document);
   measure(*file);
   if (file->excess) return fail(*file->excess);
-  return file;
+  return checkMemoryToCompose(*file).map([&] { return file; });
 }
 
 SourceFile::Use& Library::link(SourceFile& user, Source source, const std::string& written) {
@@ -188,8 +216,12 @@ std::shared_ptr<const Template> Library::templateOf(SourceFile& user, const Fiel
   const SourceFile::Use& inner = use(user, node);
   SourceFile& file = *inner.file;
   if (!inner.cycle.empty() || file.failure || file.excess || !file.measured) return nullptr;
-  if (!file.composed) file.composed = file.isModel ? composeModel(file) : composePrefab(*this, file);
-  return file.composed;
+  if (file.composed) return file.composed;
+  // Inner files go first: composed on the way, the depths of their nodes would add up on the stack.
+  if (file.depth > 1) {
+    for (const DefId def : instanceNodes(file).first) templateOf(file, *(*file.document)[def].fields);
+  }
+  return file.composed = file.isModel ? composeModel(file) : composePrefab(*this, file);
 }
 
 std::string Library::chainTo(SourceFile& from, const SourceFile& to,
@@ -217,7 +249,7 @@ Result<> Library::admit(SourceFile& user, Source source, const std::string& writ
   if (inner.excess) return fail(*inner.excess);
   if (!inner.isModel && inner.depth >= kMaxPrefabDepth) return tooDeep({user.path});
   if (user.nodeCount + inner.nodeCount > kMaxNodes) return tooManyNodes({user.path});
-  return {};
+  return checkMemoryToCompose(inner, inner.composed ? 0 : inner.nodeCount);
 }
 
 std::vector<SourceFile*> Library::reachable(std::span<SourceFile* const> roots) {
@@ -313,12 +345,12 @@ Result<Fields> Library::readMaterial(const std::string& path) {
       return fail("bad-asset", path + ": its `base` files lead in a circle, or more than 16 deep");
     }
     materialPaths_.insert(next);
-    Result<Fields> fields = assets_.files()
-                                .read(next)
-                                .and_then([&](const std::string& text) { return Value::parse(text, next); })
-                                .and_then([&](const Value& keys) {
-                                  return parseOverride(Value::Object{{"material", keys}}, next);
-                                });
+    Result<Fields> fields =
+        assets_.files()
+            .read(next)
+            .and_then([&](std::string&& bytes) { return parseJsonFile(std::move(bytes), next); })
+            .and_then(
+                [&](const Value& keys) { return parseOverride(Value::Object{{"material", keys}}, next); });
     if (!fields) return fields;
     chain.push_back(std::move(*fields));
   }

@@ -99,6 +99,9 @@ std::shared_ptr<const Fields> scopeFields(const std::shared_ptr<const Fields>& f
   if (const Value* fn = rare->make.find("fn")) {
     const std::string name = fn->asString();
     rare->make.set("$file", hasExtension(name, ".lua") ? pathBeside(file, name) : name);
+  } else {
+    // Written in an override, it would replace the real one with a path that may lead out of a pack.
+    rare->make.erase("$file");
   }
   auto scoped = std::make_shared<Fields>(*fields);
   scoped->rare = std::move(rare);

@@ -17,7 +17,7 @@ inline constexpr std::size_t kReadPadding = 128;
 /// Regular files only. Fails with `missing-file` or `limit`, and no location.
 Result<std::string> readFile(const std::string& path);
 
-/// The `missing-file` failure for `path`. `lookalike` is a file that differs only in letter case, or "".
+/// The `missing-file` failure for `path`. `lookalike` is a file whose name looks the same, or "".
 Failure missingFile(std::string_view path, std::string_view lookalike);
 
 /// Reserves room for `size` bytes and the padding, and maps large blocks in one go: several times quicker

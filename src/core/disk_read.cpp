@@ -11,18 +11,19 @@
 #include "core/disk.hpp"
 #include "core/pages.hpp"
 #include "core/paths.hpp"
+#include "core/text.hpp"
 
 namespace diorama {
 namespace {
 
-/// The entry of `folder` that is `name` in another letter case; the first by name if there are several.
+/// The entry of `folder` that looks like `name`; the first by name if there are several.
 std::string entryInOtherCase(const std::filesystem::path& folder, const std::string& name) {
   std::string best;
   std::error_code error;
   for (std::filesystem::directory_iterator entry(folder.empty() ? "." : folder, error), end;
        !error && entry != end; entry.increment(error)) {
     std::string found = entry->path().filename().string();
-    if (sameButForCase(found, name) && (best.empty() || found < best)) best = std::move(found);
+    if (lookAlike(found, name) && (best.empty() || found < best)) best = std::move(found);
   }
   return best;
 }
@@ -61,12 +62,20 @@ Result<> checkReadable(const std::string& path, const struct stat& status) {
 }  // namespace
 
 Failure missingFile(std::string_view path, std::string_view lookalike) {
-  if (lookalike.empty()) {
-    return fail("missing-file", fmt::format("there is no file \"{}\"; correct the path or restore it", path));
+  std::string advice = "; correct the path or restore it";
+  if (!lookalike.empty()) {
+    advice =
+        fmt::format(", but there is {}; {}", quote(lookalike),
+                    path.size() == lookalike.size()
+                        ? "match its letter case"
+                        : "the two encode their accents differently, so copy that name or rename the file");
+  } else if (path.find_first_of("\b\f\n\r\t") != std::string_view::npos) {
+    advice = "; in JSON a single backslash starts an escape, so write / between folders";
+  } else if (const std::size_t colon = path.find(":/");
+             colon == 1 || (colon != std::string_view::npos && colon > 1 && path[colon - 2] == '/')) {
+    advice = "; a drive letter means nothing here, so write the path from the file that holds it";
   }
-  return fail(
-      "missing-file",
-      fmt::format("there is no file \"{}\", but there is \"{}\"; match its letter case", path, lookalike));
+  return fail("missing-file", fmt::format("there is no file {}{}", quote(path), advice));
 }
 
 void reservePages(std::string& bytes, std::size_t size) {

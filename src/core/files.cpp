@@ -4,6 +4,7 @@
 
 #include "core/disk.hpp"
 #include "core/paths.hpp"
+#include "core/text.hpp"
 
 namespace diorama {
 namespace {
@@ -66,7 +67,7 @@ Result<std::string> MemoryFiles::read(const std::string& path) const {
   const std::string wanted = normalPath(path);
   if (const auto found = files_.find(wanted); found != files_.end()) return found->second;
   for (const auto& [name, bytes] : files_) {
-    if (sameButForCase(name, wanted)) return missingFile(path, name);
+    if (lookAlike(name, wanted)) return missingFile(path, name);
   }
   return missingFile(path, {});
 }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <charconv>
+#include <clocale>
+#include <cwctype>
 
 #include "core/utf8.hpp"
 
@@ -38,7 +40,46 @@ bool abbreviates(std::string_view part, std::string_view whole) {
   return part.size() >= 3 && std::ranges::equal(part, whole.substr(0, part.size()), sameLetter);
 }
 
+struct Letter {
+  char32_t code = 0;
+  bool accentsFollow = false;
+};
+
+Letter takeLetter(std::string_view& text) {
+  const Character first = firstCharacter(text);
+  Letter letter{first.length == 0 ? static_cast<unsigned char>(text[0]) : first.code};
+  text.remove_prefix(std::max<std::size_t>(first.length, 1));
+  while (!text.empty()) {
+    // The combining accents, and the voicing marks of kana.
+    const Character next = firstCharacter(text);
+    if (next.length == 0 ||
+        ((next.code < 0x300 || next.code > 0x36F) && next.code != 0x3099 && next.code != 0x309A))
+      break;
+    letter.accentsFollow = true;
+    text.remove_prefix(next.length);
+  }
+  return letter;
+}
+
+std::wint_t lowerCaseOf(char32_t code) {
+  static const auto unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  return unicode != nullptr ? towlower_l(code, unicode) : std::towlower(code);
+}
+
 }  // namespace
+
+bool lookAlike(std::string_view a, std::string_view b) {
+  while (!a.empty() && !b.empty()) {
+    Letter joined = takeLetter(a);
+    Letter other = takeLetter(b);
+    if (joined.accentsFollow) std::swap(joined, other);
+    const bool same = joined.accentsFollow == other.accentsFollow
+                          ? lowerCaseOf(joined.code) == lowerCaseOf(other.code)
+                          : joined.code >= 0xC0;
+    if (!same) return false;
+  }
+  return a.empty() && b.empty();
+}
 
 std::string quote(std::string_view text) {
   constexpr std::string_view kSpecial = "\"\\\b\f\n\r\t";
@@ -67,7 +108,7 @@ std::string_view nearestName(std::string_view name, std::span<const std::string_
   for (const std::string_view candidate : candidates) {
     if (candidate == name) continue;
     const std::size_t slips = slipCount(name, candidate, fewest - 1);
-    if (slips == 0) return candidate;
+    if (slips == 0 || lookAlike(name, candidate)) return candidate;
     if (slips < fewest) {
       best = candidate;
       fewest = slips;

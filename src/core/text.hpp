@@ -12,6 +12,10 @@ namespace diorama {
 /// The text as a JSON string, quotes included. A byte that is not UTF-8 becomes U+FFFD.
 std::string quote(std::string_view text);
 
+/// Whether two names differ at most in letter case, in any script, and in whether an accent is part of its
+/// letter or follows it, as in the names that macOS writes. Which accent it is, is not compared.
+bool lookAlike(std::string_view a, std::string_view b);
+
 /// The candidate that `name` is most likely a slip for, or "" when none is close.
 std::string_view nearestName(std::string_view name, std::span<const std::string_view> candidates);
 

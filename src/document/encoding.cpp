@@ -73,4 +73,10 @@ std::string encodeText(std::string text, Encoding encoding) {
   return bytes;
 }
 
+Result<Value> parseJsonFile(std::string bytes, const std::string& file) {
+  return decodeText(std::move(bytes), file).and_then([&](const DecodedText& decoded) {
+    return Value::parse(decoded.text, file);
+  });
+}
+
 }  // namespace diorama

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <diorama/result.hpp>
+#include <diorama/value.hpp>
 #include <string>
 #include <string_view>
 
@@ -19,5 +20,8 @@ struct DecodedText {
 /// Bytes that are taken for UTF-8 are not checked here: the scanner does that as it reads.
 Result<DecodedText> decodeText(std::string bytes, const std::string& file);
 std::string encodeText(std::string text, Encoding encoding);
+
+/// Decodes and parses a JSON file that is no scene, such as a material or the project file.
+Result<Value> parseJsonFile(std::string bytes, const std::string& file);
 
 }  // namespace diorama

@@ -46,9 +46,11 @@ Result<> Splicer::checkNode(DefId id) const {
   return checkAlive(id);
 }
 
-Result<> Splicer::checkNewKey(std::string_view key) const {
+Result<> Splicer::checkNewKey(std::string_view key) {
   if (std::string problem = keyProblem(key); !problem.empty()) return fail("bad-value", std::move(problem));
-  if (document_.find(key) == kNoDef) return checkWritable(key);
+  const DefId owner = document_.find(key);
+  if (owner == kNoDef) return checkWritable(key);
+  clash_ = owner;
   return fail("duplicate-key",
               fmt::format("the key {} is already used in this file; choose another", quote(key)));
 }

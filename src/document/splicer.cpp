@@ -57,7 +57,9 @@ void Splicer::abandon(Error& error, DefId id, const FieldPath& path) {
   definitions_.resize(idCount_);
   text_.entries.resize(idCount_);
   text_.file = file_;
-  for (Diagnostic& diagnostic : error.diagnostics) diagnostic.where = document_.locate(id, path);
+  const Location where =
+      clash_ < idCount_ && clash_ != kNoDef ? document_.locate(clash_) : document_.locate(id, path);
+  for (Diagnostic& diagnostic : error.diagnostics) diagnostic.where = where;
 }
 
 void Splicer::store(DefId id, Definition definition, Entry entry) {

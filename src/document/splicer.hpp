@@ -93,7 +93,7 @@ class Splicer {
 
   // node_splices.cpp: adding, removing, moving and renaming.
   Result<> checkNode(DefId id) const;
-  Result<> checkNewKey(std::string_view key) const;
+  Result<> checkNewKey(std::string_view key);
   int depthOf(DefId id) const;
   int heightOf(DefId id) const;
   /// `body(neighbour, setting)` gives the text of the node's value.
@@ -115,6 +115,8 @@ class Splicer {
   std::size_t touchedCount_;
   std::size_t idCount_;
   std::shared_ptr<const FileState> file_;
+  /// The node that has a key which the splice wanted.
+  DefId clash_ = kNoDef;
 };
 
 /// The same, with its own copy of the text.

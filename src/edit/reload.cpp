@@ -5,6 +5,7 @@
 #include "assets/gltf/gltf.hpp"
 #include "assets/image_codecs.hpp"
 #include "core/paths.hpp"
+#include "document/encoding.hpp"
 #include "edit/workspace_state.hpp"
 #include "world/sync.hpp"
 
@@ -55,7 +56,7 @@ Result<> checkAsset(WorldState& world, const std::string& path) {
   if (!bytes) return fail(bytes.error());
   const auto nothing = [](const auto& /*value*/) {};
   if (world.library.materialPaths().contains(path)) {
-    return Value::parse(*bytes, path)
+    return parseJsonFile(*bytes, path)
         .and_then([&](const Value& keys) { return parseOverride(Value::Object{{"material", keys}}, path); })
         .map(nothing);
   }

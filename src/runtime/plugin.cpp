@@ -6,6 +6,7 @@
 
 #include "assets/guids.hpp"
 #include "core/paths.hpp"
+#include "document/encoding.hpp"
 #include "runtime/reports.hpp"
 
 namespace diorama {
@@ -14,7 +15,11 @@ Result<> loadPlugin(Game& game, const std::string& path) {
   // dlopen would look for a bare name among the system's libraries.
   const std::string file = absolutePath(path);
   if (std::error_code error; !std::filesystem::is_regular_file(file, error)) {
-    return fail("missing-file", "there is no such plugin; build it, or mend the path", {path});
+    return fail("missing-file",
+                std::filesystem::exists(file, error)
+                    ? "this plugin is a folder, a pipe or a device; name a regular file"
+                    : "there is no such plugin; build it, or mend the path",
+                {path});
   }
   // It is never closed: its code lives on in types, hooks and their objects.
   void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
@@ -42,8 +47,8 @@ Result<std::vector<std::string>> projectPlugins(const std::string& projectFolder
   const std::string file = pathIn(projectFolder, "diorama.project.json");
   std::vector<std::string> paths;
   if (std::error_code error; !std::filesystem::exists(file, error)) return paths;
-  const Result<Value> project =
-      diskFiles()->read(file).and_then([&](const std::string& text) { return Value::parse(text, file); });
+  const Result<Value> project = diskFiles()->read(file).and_then(
+      [&](std::string&& bytes) { return parseJsonFile(std::move(bytes), file); });
   if (!project) return fail(project.error());
   const Value& plugins = (*project)["plugins"];
   const auto notAList = [&] {

@@ -1,5 +1,6 @@
+#include <algorithm>
+#include <array>
 #include <iostream>
-#include <iterator>
 
 #include "changing.hpp"
 #include "query_lines.hpp"
@@ -12,18 +13,40 @@ struct PatchOps {
   std::vector<int> lines;
 };
 
+Result<std::string> readStandardInput() {
+  std::string text;
+  std::array<char, 65536> piece{};
+  while (std::cin.read(piece.data(), piece.size()).gcount() > 0) {
+    const auto count = static_cast<std::size_t>(std::cin.gcount());
+    if (text.size() + count > std::size_t{1} << 30U)
+      return fail("limit", "standard input has more than 1 GiB; split the ops");
+    text.append(piece.data(), count);
+  }
+  return text;
+}
+
+/// Takes the first line off `rest`. LF, CRLF and a lone CR each end one.
+std::string_view takeOpsLine(std::string_view& rest) {
+  const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
+  rest.remove_prefix(line.size());
+  rest.remove_prefix(rest.starts_with("\r\n") ? 2 : std::min<std::size_t>(rest.size(), 1));
+  return line;
+}
+
 Result<PatchOps> readPatchOps(const std::string& path) {
-  const Result<std::string> text = path == "-" || path == "/dev/stdin"
-                                       ? std::string(std::istreambuf_iterator<char>(std::cin), {})
-                                       : diskFiles()->read(path);
+  const Result<std::string> text =
+      path == "-" || path == "/dev/stdin" ? readStandardInput() : diskFiles()->read(path);
   if (!text) return fail(text.error());
+  if (text->starts_with("\xFF\xFE") || text->starts_with("\xFE\xFF"))
+    return fail("syntax", "this file is in UTF-16; save it as UTF-8", {path, 1, 1});
   PatchOps ops;
   Error error;
   std::string_view rest = *text;
+  if (rest.starts_with("\xEF\xBB\xBF")) rest.remove_prefix(3);
   for (int number = 1; !rest.empty(); ++number) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
-    if (line.find_first_not_of(" \t\r") == std::string_view::npos) continue;
+    const std::string_view line = takeOpsLine(rest);
+    const std::string_view content = line.substr(std::min(line.find_first_not_of(" \t"), line.size()));
+    if (content.empty() || content.starts_with("//")) continue;
     Result<Edit> edit = Value::parse(line).and_then(Edit::fromJson);
     if (edit) {
       ops.edits.push_back(std::move(*edit));

@@ -150,9 +150,7 @@ class PackGatherer {
   }
 
   Result<> followMaterial(PackedAsset& asset, const std::string& path, const std::string& bytes) {
-    const Result<Value> material = decodeText(bytes, path).and_then([&](const DecodedText& decoded) {
-      return Value::parse(decoded.text, path);
-    });
+    const Result<Value> material = parseJsonFile(bytes, path);
     if (!material) return fail(material.error());
     if ((*material)["base"].isString())
       refer(asset, path, (*material)["base"].asString(), FileRole::Material);
@@ -175,7 +173,7 @@ class PackGatherer {
 
   static bool namesMaterialFiles(std::string_view path, std::string_view bytes) {
     if (!hasExtension(path, ".json") || hasExtension(path, ".scene.json")) return false;
-    const Value json = Value::parse(bytes).value_or(Value());
+    const Value json = parseJsonFile(std::string(bytes), {}).value_or(Value());
     return hasExtension(json["base"].asString(), ".json") ||
            json["map"].asString().find('.') != std::string::npos;
   }

@@ -12,6 +12,7 @@
 #include "core/scanner.hpp"
 #include "core/text.hpp"
 #include "core/utf8.hpp"
+#include "document/encoding.hpp"
 #include "project/pack/lua_strings.hpp"
 
 namespace diorama {
@@ -64,10 +65,11 @@ class PathScan {
   std::vector<PathMention> found_;
 };
 
-std::string_view jsonOfFile(const std::string& path, std::string_view bytes) {
-  if (!isModelName(path)) return bytes;
-  const Result<GltfChunks> chunks = splitGltf(bytes, path);
-  return chunks ? chunks->json : std::string_view();
+DecodedText jsonOfFile(const std::string& path, std::string_view bytes) {
+  const Result<GltfChunks> chunks = isModelName(path) ? splitGltf(bytes, path) : GltfChunks{bytes};
+  if (!chunks) return {};
+  if (chunks->isGlb) return {std::string(chunks->json)};
+  return decodeText(std::string(chunks->json), path).value_or(DecodedText{});
 }
 
 std::vector<PathMention> mentionsIn(const ProjectDraft& draft, const std::string& path,
@@ -84,7 +86,7 @@ std::vector<PathMention> mentionsIn(const ProjectDraft& draft, const std::string
   std::vector<PathMention> mentions =
       PathScan(json, {FieldPath{"buffers", "uri"}, FieldPath{"images", "uri"}}).run();
   std::erase_if(mentions, [](const PathMention& mention) { return !uriScheme(mention.path).empty(); });
-  for (PathMention& mention : mentions) mention.path = percentDecoded(mention.path);
+  for (PathMention& mention : mentions) mention.path = pathInUri(mention.path);
   return mentions;
 }
 
@@ -123,7 +125,7 @@ std::vector<MentioningFile> mentioningFiles(const ProjectDraft& draft) {
         isModelName(path) || (hasExtension(path, ".json") && draft.library().find(path) == nullptr);
     const Result<std::string> bytes = other ? draft.files().read(path) : std::string();
     if (!other || !bytes) continue;
-    const std::string_view json = jsonOfFile(path, *bytes);
+    const std::string json = jsonOfFile(path, *bytes).text;
     std::vector<PathMention> mentions = mentionsIn(draft, path, json);
     for (PathMention& mention : mentions) {
       mention.where = bytes->starts_with("glTF") ? Location{path} : placeInText(path, json, mention.begin);
@@ -136,15 +138,16 @@ std::vector<MentioningFile> mentioningFiles(const ProjectDraft& draft) {
 Result<std::string> withMentions(const ProjectDraft& draft, const MentioningFile& file,
                                  std::span<const std::string> paths) {
   return draft.files().read(file.path).map([&](const std::string& bytes) {
-    const std::string_view old = jsonOfFile(file.path, bytes);
-    std::string json(old);
+    const DecodedText old = jsonOfFile(file.path, bytes);
+    std::string json = old.text;
     for (std::size_t i = paths.size(); i-- > 0;) {
       const PathMention& mention = file.mentions[i];
       if (paths[i] == mention.path) continue;
       json.replace(mention.begin, mention.end - mention.begin,
                    quote(isModelName(file.path) ? pathAsUri(paths[i]) : paths[i]));
     }
-    return bytes.starts_with("glTF") ? withJsonChunk(bytes, old.size(), std::move(json)) : json;
+    return bytes.starts_with("glTF") ? withJsonChunk(bytes, old.text.size(), std::move(json))
+                                     : encodeText(std::move(json), old.encoding);
   });
 }
 

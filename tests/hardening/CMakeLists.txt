@@ -1,0 +1,1 @@
+diorama_tests(hardening diorama_test_program diorama::assets)
