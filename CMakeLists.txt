@@ -56,6 +56,8 @@ if(DIORAMA_TESTS)
   enable_testing()
   find_package(PkgConfig REQUIRED)
   add_subdirectory(bench)
+  # Nothing is measured under sanitizers, and clang-tidy reads the benchmarks without building them.
+  set_property(DIRECTORY bench PROPERTY EXCLUDE_FROM_ALL ${DIORAMA_SANITIZE})
   add_subdirectory(examples)
   add_subdirectory(tests)
 endif()

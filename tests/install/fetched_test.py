@@ -12,8 +12,7 @@ class Fetched(ProjectTest):
         git = ["git", f"--git-dir={repository}", f"--work-tree={SOURCE}", "-c", "user.name=Test", "-c", "user.email="]
         run(*git, "add", "--all", cwd=SOURCE)
         run(*git, "commit", "--quiet", "--no-gpg-sign", "--no-verify", "--message=Snapshot")
-        self.check_embed(f"-DDIORAMA_URL={repository.as_uri()}", "-DCMAKE_UNITY_BUILD=ON",
-                         "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0")
+        self.check_embed(f"-DDIORAMA_URL={repository.as_uri()}")
 
     def test_a_component_that_cannot_be_built_is_explained(self):
         outcome = attempt("cmake", "-S", SOURCE, "-B", self.work / "script", "-G", "Ninja",
