@@ -69,13 +69,16 @@ void measureSubmission(const Report& report, Drawn& drawn) {
   const double moving = report.time("cull_and_submit", 7, [&] { drawn.frameFromElsewhere(); });
   // A cut to a far-away view lists every instance anew.
   float zoom = 1.25F;
-  report.time("cull_and_submit_after_cut", 4, [&] {
+  const auto cut = [&] {
     drawn.view.position *= std::exchange(zoom, 1 / zoom);
     drawn.frame();
-  });
+  };
+  const double afterCut = report.time("cull_and_submit_after_cut", 8, cut);
   drawn.options.batching = false;
   const double singly = report.time("cull_and_submit_no_batch", 3, [&] { drawn.frameFromElsewhere(); });
   report.value("cull_and_submit_share", moving / singly, "ratio", {.atMost = 0.1});
+  const double singlyAfterCut = report.time("cull_and_submit_after_cut_no_batch", 4, cut);
+  report.value("cull_and_submit_after_cut_share", afterCut / singlyAfterCut, "ratio", {.atMost = 0.1});
   report.value("still_submit_share", still / leastTime(3, [&] { drawn.frame(); }), "ratio", {.atMost = 0.1});
   drawn.options.batching = true;
 }

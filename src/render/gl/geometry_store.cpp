@@ -65,7 +65,6 @@ GlObject makeVertexLayout(bool rich) {
   glEnableVertexArrayAttrib(layout.name(), kEntryLocation);
   glVertexArrayAttribIFormat(layout.name(), kEntryLocation, 2, GL_UNSIGNED_INT, 0);
   glVertexArrayAttribBinding(layout.name(), kEntryLocation, 1);
-  glVertexArrayBindingDivisor(layout.name(), 1, 1);
   return layout;
 }
 
@@ -128,11 +127,13 @@ void GeometryStore::dropAll() {
   ++version_;
 }
 
-void GeometryStore::bind(bool rich, GLuint entries) {
+void GeometryStore::bind(bool rich, GLuint entries, bool shared) {
+  constexpr GLuint kBeyondAnyCount = 1U << 27U;
   const GLuint layout = layouts_[rich ? 1 : 0].name();
   const Pool& pool = vertices_[rich ? 1 : 0];
   setVertexBuffer(layout, 0, pool.buffer.name(), pool.stride);
   setVertexBuffer(layout, 1, entries, sizeof(Entry));
+  glVertexArrayBindingDivisor(layout, 1, shared ? kBeyondAnyCount : 1);
   glVertexArrayElementBuffer(layout, indices_.buffer.name());
   glBindVertexArray(layout);
 }

@@ -29,8 +29,9 @@ class GeometryStore {
   /// Rises when the places given so far are no longer good.
   std::uint64_t version() const { return version_; }
 
-  /// Binds the vertices of one layout, with a buffer of Entry as the instances.
-  void bind(bool rich, GLuint entries);
+  /// Binds the vertices of one layout, with a buffer of Entry as the instances. With `shared`, all
+  /// instances of a command read its first entry.
+  void bind(bool rich, GLuint entries, bool shared);
 
  private:
   struct Pool {

@@ -8,15 +8,15 @@ namespace {
 
 /// Ids depend on what came and went before, so the order is that of the content.
 void sortByState(std::vector<const Run*>& runs, const BatchTable& batches) {
-  const auto rest = [&](Bucket bucket) {
-    return std::tuple(bucket.mirrored(), batches.shape(batches[bucket.batch()].shape).geometry->hash,
-                      bucket.level());
+  const auto rest = [&](const Run* run) {
+    const Bucket bucket = run->bucket;
+    return std::tuple(bucket.mirrored(), run->item != 0,
+                      batches.shape(batches[bucket.batch()].shape).geometry->hash, bucket.level());
   };
   std::ranges::stable_sort(runs, [&](const Run* a, const Run* b) {
     const std::uint32_t first = batches[a->bucket.batch()].shading;
     const std::uint32_t second = batches[b->bucket.batch()].shading;
-    return first != second ? batches.shading(first) < batches.shading(second)
-                           : rest(a->bucket) < rest(b->bucket);
+    return first != second ? batches.shading(first) < batches.shading(second) : rest(a) < rest(b);
   });
 }
 
@@ -42,31 +42,42 @@ void GpuQueue::plan(Device& device, const DrawQueue& queue) {
   const BatchTable& batches = device.tables.items().batches();
   std::vector<const Run*> runs;
   for (const Run& run : queue.runs) {
-    if (run.live > 0) runs.push_back(&run);
+    if (run.live > 0 && !run.bucket.isCohort()) runs.push_back(&run);
   }
+  for (const Run& run : queue.shared) runs.push_back(&run);
   if (!queue.ordered) sortByState(runs, batches);
   batches_ = countBatches(runs);
   drawCalls_ = triangles_ = 0;
   calls_.clear();
   std::vector<Command> commands;
+  std::vector<Entry> shared;
   for (const Run* run : runs) {
     const Bucket bucket = run->bucket;
     const auto [shape, shading] = batches[bucket.batch()];
     const auto [indices, baseVertex] = device.geometry.place(shape, batches.shape(shape), bucket.level());
     if (calls_.empty() || calls_.back().shading != shading || calls_.back().mirrored != bucket.mirrored() ||
-        calls_.back().single != bucket.single()) {
-      calls_.push_back(
-          {shading, bucket.mirrored(), bucket.single(), {static_cast<std::uint32_t>(commands.size()), 0}});
+        calls_.back().single != bucket.single() || calls_.back().shared != (run->item != 0)) {
+      calls_.push_back({shading,
+                        bucket.mirrored(),
+                        bucket.single(),
+                        run->item != 0,
+                        {static_cast<std::uint32_t>(commands.size()), 0}});
       drawCalls_ += bucket.single() ? 0 : 1;
     }
     ++calls_.back().commands.count;
     commands.push_back({indices.count, run->entries.count, indices.first, baseVertex, run->entries.first});
+    if (run->item != 0) {
+      commands.back().firstEntry = static_cast<std::uint32_t>(shared.size());
+      shared.push_back({run->entries.first, run->item | Listed::kShared});
+    }
     drawCalls_ += bucket.single() ? run->live : 0;
     if (batches.shading(shading).topology == Topology::Triangles)
       triangles_ += std::size_t{run->live} * (indices.count / 3);
   }
   commands_.exchange(commands);
   commandBuffer_.follow(commands_);
+  shared_.exchange(shared);
+  if (shared_.size() > 0) sharedBuffer_.follow(shared_);
 }
 
 void GpuQueue::draw(Device& device, DrawQueue& queue, const Pass& pass) {
@@ -77,6 +88,7 @@ void GpuQueue::draw(Device& device, DrawQueue& queue, const Pass& pass) {
     geometryVersion_ = device.geometry.version();
   }
   glBindBuffer(GL_DRAW_INDIRECT_BUFFER, commandBuffer_.name());
+  if (shared_.size() > 0) entries_.bindAsTexture(kMemberUnit, GL_RG32UI, sizeof(Entry));
   const BatchTable& batches = device.tables.items().batches();
   const Call* before = nullptr;
   for (const Call& call : calls_) {
@@ -84,10 +96,12 @@ void GpuQueue::draw(Device& device, DrawQueue& queue, const Pass& pass) {
     if (before == nullptr || before->shading != call.shading) {
       const Material& material = batches.material(call.shading);
       if (device.programs.use(pass, shading, material)) device.textures.bind(call.shading, material);
-      device.geometry.bind(shading.richVertices, entries_.name());
       // Both sides cast shadows, so that a plane does from below.
       (shading.doubleSided || pass.kind == PassKind::Shadow ? glDisable : glEnable)(GL_CULL_FACE);
     }
+    if (before == nullptr || before->shading != call.shading || before->shared != call.shared)
+      device.geometry.bind(shading.richVertices, (call.shared ? sharedBuffer_ : entries_).name(),
+                           call.shared);
     glFrontFace(call.mirrored ? GL_CW : GL_CCW);
     issue(call, glMode(shading.topology), queue);
     before = &call;

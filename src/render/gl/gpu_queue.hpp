@@ -11,7 +11,7 @@ namespace diorama::render {
 
 class GpuQueue {
  public:
-  explicit GpuQueue(Traffic& traffic) : entries_(traffic), commandBuffer_(traffic) {}
+  explicit GpuQueue(Traffic& traffic) : entries_(traffic), sharedBuffer_(traffic), commandBuffer_(traffic) {}
 
   /// Uploads what changed in the queue, which must be the same one each time, and draws it.
   void draw(Device& device, DrawQueue& queue, const Pass& pass);
@@ -32,6 +32,7 @@ class GpuQueue {
     std::uint32_t shading = 0;
     bool mirrored = false;
     bool single = false;
+    bool shared = false;
     Range commands;
   };
 
@@ -39,7 +40,10 @@ class GpuQueue {
   void issue(const Call& call, GLenum mode, const DrawQueue& queue) const;
 
   GpuBuffer entries_;
+  GpuBuffer sharedBuffer_;
   GpuBuffer commandBuffer_;
+  /// For each shared run: where its entries start, and its item.
+  Mirror<Entry> shared_;
   Mirror<Command> commands_;
   std::vector<Call> calls_;
   std::uint64_t queueVersion_ = 0;

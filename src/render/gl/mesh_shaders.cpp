@@ -7,7 +7,8 @@ constinit const std::string_view kMeshInterfaceShader = R"glsl(
 #define HAS_NORMAL (LIT == 1 || SURFACES_PASS == 1)
 #define HAS_MAPS (COLOR_MAP + METAL_ROUGHNESS_MAP + NORMAL_MAP + OCCLUSION_MAP + EMISSIVE_MAP > 0)
 const uint kNoReceive = 1u << 31;
-const uint kItemMask = (1u << 30) - 1u;
+const uint kShared = 1u << 29;
+const uint kItemMask = kShared - 1u;
 
 VARYING Fragment {
   vec3 position;
@@ -48,12 +49,14 @@ layout(location = 5) in vec4 color;
 #else
 const vec2 secondUv = vec2(0);
 #endif
-layout(location = 6) in uvec2 entry;
+// A slot and an item; or with kShared, where the slots that share the item start in `members`.
+layout(location = 6) in uvec2 instance;
 
 layout(location = 0) uniform mat4 clipFromOrigin;
 layout(location = 1) uniform vec3 origin;
 layout(binding = 5) uniform samplerBuffer slots;
 layout(binding = 6) uniform usamplerBuffer items;
+layout(binding = 12) uniform usamplerBuffer members;
 
 vec4 itemTexel(int at) { return uintBitsToFloat(texelFetch(items, at)); }
 
@@ -64,6 +67,11 @@ vec3 unit(vec3 direction) {
 }
 
 void main() {
+  uvec2 entry = instance;
+  if ((entry.y & kShared) != 0u) {
+    uvec2 member = texelFetch(members, int(entry.x) + gl_InstanceID).xy;
+    entry = uvec2(member.x, member.y == 0u ? 0u : entry.y);
+  }
   int slot = int(entry.x) * 3;
   int item = int(entry.y & kItemMask) * 5;
   // The columns of these are the rows of the matrices, so vectors stand on their left.

@@ -24,6 +24,7 @@ enum TextureUnit : std::uint8_t {
   kSunShadowUnit,
   kSpotShadowUnit,
   kPanoramaUnit,
+  kMemberUnit,
   kTextureUnits
 };
 

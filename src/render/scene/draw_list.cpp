@@ -97,6 +97,11 @@ void DrawList::rebuild(const WorldState& world, const SceneTables& tables) {
   } else {
     for (std::size_t page = 0; page < pages_.size(); ++page) listOne(page);
   }
+  cohorts_.clear();
+  for (Page& page : pages_) {
+    for (const auto& [slot, likeness] : page.joining)
+      join(world, tables, slot, likeness, page.slots[slot % kPageSlots], page.listed);
+  }
   abandoned_ = drift_ = 0;
   chooseLeastRadius();
   fillQueues(world, tables);
@@ -106,11 +111,14 @@ void DrawList::listPage(const WorldState& world, const SceneTables& tables, std:
   Page& page = pages_[number];
   page.slots.clear();
   page.listed.clear();
+  page.joining.clear();
   const auto first = static_cast<SlotIndex>(number * kPageSlots);
   const auto end = static_cast<SlotIndex>(std::min<std::size_t>(first + kPageSlots, world.slots.size()));
   const auto add = [&](SlotIndex slot) {
     page.slots.resize(kPageSlots);
-    page.slots[slot - first] = list(world, tables, slot, page.listed);
+    Likeness likeness;
+    page.slots[slot - first] = list(world, tables, slot, page.listed, likeness);
+    if (likeness.kin != 0) page.joining.emplace_back(slot, likeness);
   };
   if (query_.only) {
     for (auto at = query_.only->lower_bound(first); at != query_.only->end() && at->first < end; ++at)
@@ -122,16 +130,20 @@ void DrawList::listPage(const WorldState& world, const SceneTables& tables, std:
   }
   page.places.resize(page.listed.size());
   page.areas = {};
-  if (query_.skippedArea == 0) return;
-  for (const Listed& listed : page.listed) {
+  if (query_.skippedArea > 0) addAreas(page.areas, page.listed, 1);
+}
+
+void DrawList::addAreas(Areas& areas, std::span<const Listed> items, std::size_t times) {
+  const float factor = std::numbers::pi_v<float> * static_cast<float>(times);
+  for (const Listed& listed : items) {
     if (!(listed.radius < kHalfPixel)) continue;
     const std::uint32_t sizeClass = std::min<std::uint32_t>(sizeClassOf(listed.radius), kSizeClasses - 1);
-    page.areas[sizeClass] += std::numbers::pi_v<float> * listed.radius * listed.radius;
+    areas[sizeClass] += factor * listed.radius * listed.radius;
   }
 }
 
 DrawList::SlotList DrawList::list(const WorldState& world, const SceneTables& tables, SlotIndex slot,
-                                  std::vector<Listed>& listed) const {
+                                  std::vector<Listed>& listed, Likeness& likeness) const {
   Coverage coverage = Coverage::Outside;
   std::span<const PartIndex> parts;
   if (!query_.only) {
@@ -142,15 +154,27 @@ DrawList::SlotList DrawList::list(const WorldState& world, const SceneTables& ta
     parts = found->second;
   }
   const auto first = static_cast<std::uint32_t>(listed.size());
-  const NodeCounts counts = listSlot(world, tables, query_, slot, coverage, parts, listed);
-  return {{first, static_cast<std::uint32_t>(listed.size()) - first}, counts};
+  const SlotListing listing = listSlot(world, tables, query_, slot, coverage, parts, listed);
+  likeness = listing.likeness;
+  return {{first, static_cast<std::uint32_t>(listed.size()) - first}, listing.counts};
+}
+
+void DrawList::join(const WorldState& world, const SceneTables& tables, SlotIndex slot,
+                    const Likeness& likeness, SlotList& own, std::vector<Listed>& listed) {
+  const std::uint32_t number = cohorts_.join(world, tables, query_, slot, likeness);
+  listed[own.listed.first].bucket = Bucket::ofCohort(number);
+  own.counts.drawn += cohorts_.all()[number].counts.drawn;
+  own.counts.batched += cohorts_.all()[number].counts.batched;
 }
 
 void DrawList::chooseLeastRadius() {
   leastRadius_ = 0;
   if (query_.skippedArea == 0) return;
+  Areas shared{};
+  for (const Cohorts::Cohort& cohort : cohorts_.all()) addAreas(shared, cohort.listed, cohort.joined);
   double area = 0;
   for (std::uint32_t sizeClass = kSizeClasses; sizeClass-- > 0;) {
+    area += shared[sizeClass];
     for (const Page& page : pages_) area += page.areas[sizeClass];
     if (area > query_.skippedArea) return;
     leastRadius_ = sizeClassLimit(sizeClass);
@@ -158,12 +182,13 @@ void DrawList::chooseLeastRadius() {
 }
 
 void DrawList::fillQueues(const WorldState& world, const SceneTables& tables) {
-  buckets_.begin(tables.items().batches().limit());
+  buckets_.begin(tables.items().batches().limit(), cohorts_.all().size());
   for (const Page& page : pages_) {
     for (const Listed& listed : page.listed) {
       if (isOpaque(listed)) buckets_.expect(listed.bucket);
     }
   }
+  cohorts_.order(opaque().runs);
   buckets_.layOut();
   blended_.clear();
   drawn_ = batched_ = 0;
@@ -186,6 +211,7 @@ void DrawList::fillQueues(const WorldState& world, const SceneTables& tables) {
     }
   }
   buckets_.finish();
+  cohorts_.share(opaque(), leastRadius_);
   sortBlended();
 }
 
@@ -195,15 +221,19 @@ bool DrawList::patch(const WorldState& world, const SceneTables& tables,
   const std::size_t dropped = std::erase_if(
       blended_, [&](const Blended& one) { return std::ranges::binary_search(slots, one.entry.slot); });
   const std::size_t kept = blended_.size();
+  const std::uint64_t version = opaque().version;
   bool touched = false;
   for (const SlotIndex slot : slots) touched = patchSlot(world, tables, slot) || touched;
+  if (opaque().version != version) cohorts_.share(opaque(), leastRadius_);
   if (dropped > 0 || blended_.size() > kept) sortBlended();
   return touched;
 }
 
 bool DrawList::patchSlot(const WorldState& world, const SceneTables& tables, SlotIndex slot) {
   fresh_.clear();
-  const SlotList now = list(world, tables, slot, fresh_);
+  Likeness likeness;
+  SlotList now = list(world, tables, slot, fresh_, likeness);
+  if (likeness.kin != 0) join(world, tables, slot, likeness, now, fresh_);
   Page& page = pages_[slot / kPageSlots];
   page.slots.resize(kPageSlots);
   SlotList& own = page.slots[slot % kPageSlots];

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "render/scene/cohorts.hpp"
 #include "render/scene/draw_queue.hpp"
 #include "world/spatial/cull.hpp"
 
@@ -30,6 +31,9 @@ class DrawList {
   static constexpr int kSizeClasses = 40;
   static constexpr std::uint32_t kNowhere = ~0U;
 
+  /// In pixels, by size class.
+  using Areas = std::array<float, kSizeClasses>;
+
   struct SlotList {
     Range listed;
     NodeCounts counts;
@@ -41,7 +45,9 @@ class DrawList {
     std::vector<Listed> listed;
     /// For each of `listed`, its place in the opaque queue, or kNowhere.
     std::vector<std::uint32_t> places;
-    std::array<float, kSizeClasses> areas{};
+    Areas areas{};
+    /// While the list is being rebuilt, the slots that have still to join their cohorts.
+    std::vector<std::pair<SlotIndex, Likeness>> joining;
   };
   struct Blended {
     float depth = 0;
@@ -52,7 +58,10 @@ class DrawList {
   void rebuild(const WorldState& world, const SceneTables& tables);
   void listPage(const WorldState& world, const SceneTables& tables, std::size_t number);
   SlotList list(const WorldState& world, const SceneTables& tables, SlotIndex slot,
-                std::vector<Listed>& listed) const;
+                std::vector<Listed>& listed, Likeness& likeness) const;
+  void join(const WorldState& world, const SceneTables& tables, SlotIndex slot, const Likeness& likeness,
+            SlotList& own, std::vector<Listed>& listed);
+  static void addAreas(Areas& areas, std::span<const Listed> items, std::size_t times);
   void chooseLeastRadius();
   void fillQueues(const WorldState& world, const SceneTables& tables);
   bool isOpaque(const Listed& listed) const {
@@ -81,6 +90,7 @@ class DrawList {
   std::size_t drawn_ = 0;
   std::size_t batched_ = 0;
 
+  Cohorts cohorts_;
   BucketQueue buckets_;
   std::vector<Blended> blended_;
   DrawQueue sorted_{.ordered = true};

@@ -5,9 +5,9 @@
 
 namespace diorama::render {
 
-void BucketQueue::begin(std::uint32_t batchLimit) {
+void BucketQueue::begin(std::size_t batchLimit, std::size_t cohorts) {
   for (const Run& run : queue_.runs) byBucket_[run.bucket.id] = 0;
-  byBucket_.resize(std::size_t{batchLimit} * Bucket::kPerBatch);
+  byBucket_.resize(std::max(batchLimit * Bucket::kPerBatch, 2 * cohorts));
   queue_.runs.clear();
   gaps_.clear();
   gapCount_ = addedRuns_ = 0;

@@ -23,11 +23,16 @@ struct Run {
   /// The entries that there is room for, and those that are no gap.
   std::uint32_t capacity = 0;
   std::uint32_t live = 0;
+  /// In a shared run, what is drawn for each entry's slot.
+  std::uint32_t item = 0;
 };
 
 struct DrawQueue {
   Mirror<Entry> entries;
+  /// In the order of their entries. A cohort's is not drawn itself.
   std::vector<Run> runs;
+  /// Each draws one item over the entries of some cohorts.
+  std::vector<Run> shared;
   /// Whether the runs must be drawn in this order.
   bool ordered = false;
   /// Rises when the runs change.
@@ -38,7 +43,7 @@ struct DrawQueue {
 class BucketQueue {
  public:
   /// To fill it: `begin`, `expect` for each entry, `layOut`, `put` for each again, and `finish`.
-  void begin(std::uint32_t batchLimit);
+  void begin(std::size_t batchLimit, std::size_t cohorts);
   void expect(Bucket bucket) {
     if (byBucket_[bucket.id]++ == 0) queue_.runs.push_back({bucket});
   }

@@ -1,6 +1,7 @@
 #include "render/scene/listing.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <glm/geometric.hpp>
 
@@ -13,6 +14,15 @@ namespace {
 constexpr float kErrorPixels = 0.3F;
 /// A far slot keeps its levels until its distance changes by this share.
 constexpr float kDistanceSlack = 0.05F;
+/// With fewer instances than this, a cohort's commands would outnumber the entries that it saves.
+constexpr std::size_t kFewestKin = 64;
+
+/// The middle of the eighth of an octave that a size lies in. Zero and infinity stay.
+float coarsely(float size) {
+  constexpr std::uint32_t kEighth = 1U << 20U;
+  if (!std::isnormal(size)) return size;
+  return std::bit_cast<float>((std::bit_cast<std::uint32_t>(size) & ~(kEighth - 1)) | kEighth / 2);
+}
 
 class SlotLister {
  public:
@@ -22,20 +32,24 @@ class SlotLister {
         query_(query),
         matrix_(world.worlds[slot]),
         listed_(listed),
-        flags_(world.slots[slot].state.flags),
-        refused_(Flags::kUnseen | (query.castersOnly ? Flags::kNoCast : 0)),
-        mirrored_(determinant(matrix_) < 0),
-        scale_(largestScale(matrix_)) {
+        refused_(Flags::kUnseen | (query.castersOnly ? Flags::kNoCast : 0)) {
+    stance = {0, largestScale(matrix_), world.slots[slot].state.flags, determinant(matrix_) < 0};
     counts.distance = kInfinity;
     if (query.pixels == 0) return;
-    pixels_ = query.pixels * scale_;
+    stance.pixels = query.pixels * stance.scale;
     if (query.orthographic) return;
     // From far away all the slot's items are at about one distance.
     const Bounds& bounds = world.bounds[slot];
     const float distance = nearestIn(bounds, query.eye);
     near_ = !(distance > 8 * glm::length(bounds.size()));
-    if (!near_) pixels_ /= distance;
+    if (!near_) stance.pixels /= distance;
     counts.distance = near_ ? 0 : distance;
+  }
+
+  /// Whether the stance is all that decides how plain items are listed.
+  bool mayJoinCohort() const {
+    return !near_ && query_.batching && (stance.flags & Flags::kNoBatch) == 0 &&
+           std::isfinite(stance.pixels + stance.scale);
   }
 
   /// The items of one node.
@@ -44,21 +58,21 @@ class SlotLister {
     bool single = false;
     for (std::uint32_t item = items.first; item < items.end(); ++item) {
       const ItemInfo& info = items_[item];
-      const std::uint16_t flags = Flags::combine(flags_, info.flags);
+      const std::uint16_t flags = Flags::combine(stance.flags, info.flags);
       if (info.repeated || (info.blended && query_.sortBlended)) counts.distance = 0;
       if ((flags & refused_) != 0 || (info.repeated && !inFrustum(info))) continue;
       drawn = true;
       single = !query_.batching || (flags & Flags::kNoBatch) != 0;
-      if (info.radius * scale_ < query_.leastRadius) continue;
+      if (info.radius * stance.scale < query_.leastRadius) continue;
       Listed& listed = listed_.emplace_back();
       std::uint32_t level = 0;
       listed.radius = kInfinity;
-      if (pixels_ > 0 && info.scale != kInfinity) {
-        const float pixels = near_ ? pixels_ / distanceTo(info) : pixels_;
+      if (stance.pixels > 0 && info.scale != kInfinity) {
+        const float pixels = near_ ? stance.pixels / distanceTo(info) : stance.pixels;
         level = items_.batches().shape(info.shape).levels.within(kErrorPixels / (pixels * info.scale));
         listed.radius = pixels * info.radius;
       }
-      listed.bucket = Bucket::of(info.batch, level, info.mirrored != mirrored_, single);
+      listed.bucket = Bucket::of(info.batch, level, info.mirrored != stance.mirrored, single);
       listed.item = item | ((flags & Flags::kNoReceive) != 0 ? Listed::kNoReceive : 0) |
                     (info.blended && query_.sortBlended ? Listed::kSorted : 0);
     }
@@ -66,11 +80,13 @@ class SlotLister {
     counts.batched += drawn && !single ? 1 : 0;
   }
 
+  Stance stance;
   NodeCounts counts;
 
  private:
   float distanceTo(const ItemInfo& info) const {
-    return std::max(glm::distance(matrix_.point(info.center), query_.eye) - info.radius * scale_, 1e-9F);
+    return std::max(glm::distance(matrix_.point(info.center), query_.eye) - info.radius * stance.scale,
+                    1e-9F);
   }
 
   bool inFrustum(const ItemInfo& info) const {
@@ -82,32 +98,49 @@ class SlotLister {
   const ListQuery& query_;
   const Affine& matrix_;
   std::vector<Listed>& listed_;
-  std::uint16_t flags_;
   std::uint16_t refused_;
-  bool mirrored_;
-  float scale_;
-  /// For a unit of the slot's space; when `near_`, at a distance of one.
-  float pixels_ = 0;
+  /// The stance's pixels are then for a distance of one.
   bool near_ = false;
 };
 
 }  // namespace
 
-NodeCounts listSlot(const WorldState& world, const SceneTables& tables, const ListQuery& query,
-                    SlotIndex slot, Coverage coverage, std::span<const PartIndex> parts,
-                    std::vector<Listed>& listed) {
+SlotListing listSlot(const WorldState& world, const SceneTables& tables, const ListQuery& query,
+                     SlotIndex slot, Coverage coverage, std::span<const PartIndex> parts,
+                     std::vector<Listed>& listed) {
   if (coverage == Coverage::Outside || !world.isNode(slot) ||
       (world.slots[slot].state.flags & Flags::kUnseen) != 0) {
     return {};
   }
   SlotLister lister(world, tables, query, slot, listed);
   const Instance* instance = world.slots[slot].instance.get();
+  Likeness likeness;
   if (coverage == Coverage::Inside) {
+    const Kin* kin = tables.kinOf(slot);
+    if (kin != nullptr && kin->members >= kFewestKin && lister.mayJoinCohort()) {
+      likeness = {kin->number, lister.stance};
+      likeness.stance.pixels = coarsely(lister.stance.pixels);
+      likeness.stance.scale = query.leastRadius > 0 ? coarsely(lister.stance.scale) : 1;
+      listed.push_back({.item = Listed::kShared, .radius = kInfinity});
+      parts = kin->ownParts;
+    } else {
+      parts = instance != nullptr ? instance->source().drawn : std::span<const PartIndex>{};
+    }
     lister.add(tables.itemsOf(slot, instance, kInstanceItself));
-    parts = instance != nullptr ? instance->source().drawn : std::span<const PartIndex>{};
   }
   for (const PartIndex part : parts) lister.add(tables.itemsOf(slot, instance, part));
   if (coverage != Coverage::Inside) lister.counts.distance = 0;
+  return {lister.counts, likeness};
+}
+
+NodeCounts listSharedItems(const WorldState& world, const SceneTables& tables, const ListQuery& query,
+                           SlotIndex member, const Stance& stance, std::vector<Listed>& listed) {
+  SlotLister lister(world, tables, query, member, listed);
+  lister.stance = stance;
+  const Instance& instance = *world.slots[member].instance;
+  for (const PartIndex part : instance.source().drawn) {
+    if (instance.ownNumber(part) == 0) lister.add(tables.itemsOf(member, &instance, part));
+  }
   return lister.counts;
 }
 

@@ -12,18 +12,22 @@
 
 namespace diorama::render {
 
-/// The instances that can be drawn by one indirect command: a batch at one level, with one winding.
+/// The instances that can be drawn by one indirect command: a batch at one level, with one winding. Or, with
+/// an odd id, the members of a cohort.
 struct Bucket {
-  static constexpr std::uint32_t kPerBatch = kLevelCount * 4;
+  static constexpr std::uint32_t kPerBatch = kLevelCount * 8;
 
   static Bucket of(std::uint32_t batch, std::uint32_t level, bool mirrored, bool single) {
-    return {batch * kPerBatch + level * 4 + (mirrored ? 2 : 0) + (single ? 1 : 0)};
+    return {batch * kPerBatch + level * 8 + (mirrored ? 4 : 0) + (single ? 2 : 0)};
   }
+  static Bucket ofCohort(std::uint32_t number) { return {number * 2 + 1}; }
   std::uint32_t batch() const { return id / kPerBatch; }
-  std::uint32_t level() const { return id % kPerBatch / 4; }
-  bool mirrored() const { return (id & 2U) != 0; }
+  std::uint32_t level() const { return id % kPerBatch / 8; }
+  bool mirrored() const { return (id & 4U) != 0; }
   /// Each instance gets a draw call of its own.
-  bool single() const { return (id & 1U) != 0; }
+  bool single() const { return (id & 2U) != 0; }
+  bool isCohort() const { return (id & 1U) != 0; }
+  std::uint32_t cohort() const { return id / 2; }
   bool operator==(const Bucket&) const = default;
 
   std::uint32_t id = 0;
@@ -58,8 +62,9 @@ struct ListQuery {
 };
 
 struct Listed {
-  /// Bits of `item`. The shader reads the first.
-  static constexpr std::uint32_t kNoReceive = 1U << 31U, kSorted = 1U << 30U, kItemMask = kSorted - 1;
+  /// Bits of `item`. The shader reads kNoReceive and kShared.
+  static constexpr std::uint32_t kNoReceive = 1U << 31U, kSorted = 1U << 30U, kShared = 1U << 29U,
+                                 kItemMask = kShared - 1;
 
   Bucket bucket;
   std::uint32_t item = 0;
@@ -75,12 +80,42 @@ struct NodeCounts {
   float distance = 0;
 };
 
+/// All that the listing of a far slot's items takes from the slot.
+struct Stance {
+  /// That a unit of the slot's space covers.
+  float pixels = 0;
+  float scale = 0;
+  std::uint16_t flags = 0;
+  bool mirrored = false;
+
+  bool operator==(const Stance&) const = default;
+};
+
+/// The same for all members of a cohort; see cohorts.hpp.
+struct Likeness {
+  /// Kin::number, or 0 for a slot that joins no cohort.
+  std::uint64_t kin = 0;
+  Stance stance;
+
+  bool operator==(const Likeness&) const = default;
+};
+
+struct SlotListing {
+  NodeCounts counts;
+  Likeness likeness;
+};
+
 /// Whether what was listed for a slot will do for another view, in which the slot is wholly inside.
 bool staysListed(const NodeCounts& listed, const Bounds& bounds, Vec3 eye);
 
-/// Appends the items of a slot that is Inside, or of those `parts` of one that is Partly.
-NodeCounts listSlot(const WorldState& world, const SceneTables& tables, const ListQuery& query,
-                    SlotIndex slot, Coverage coverage, std::span<const PartIndex> parts,
-                    std::vector<Listed>& listed);
+/// Appends the items of a slot that is Inside, or of those `parts` of one that is Partly. For a slot that is
+/// to join a cohort, the first record stands for all of the template's items, and has no bucket and no counts
+/// yet.
+SlotListing listSlot(const WorldState& world, const SceneTables& tables, const ListQuery& query,
+                     SlotIndex slot, Coverage coverage, std::span<const PartIndex> parts,
+                     std::vector<Listed>& listed);
+/// Appends what that record stands for.
+NodeCounts listSharedItems(const WorldState& world, const SceneTables& tables, const ListQuery& query,
+                           SlotIndex member, const Stance& stance, std::vector<Listed>& listed);
 
 }  // namespace diorama::render

@@ -7,6 +7,8 @@
 namespace diorama::render {
 namespace {
 
+constexpr std::size_t kFewestSharedMeshes = 4;
+
 bool showsMesh(const NodeState& state) { return state.look && (state.flags & Flags::kUnseen) == 0; }
 
 void placeLight(std::vector<PlacedLight>& lights, const std::optional<Light>& light, const Affine& matrix,
@@ -86,6 +88,7 @@ void SceneTables::syncSlot(const WorldState& world, SlotIndex slot) {
   }
   syncTemplate(record, instance);
   const std::ptrdiff_t moreMeshes = syncParts(record, instance);
+  if (!record.kin && record.source != nullptr && record.source->hasKins) joinKin(record);
 
   meshes_ -= record.meshes;
   record.meshes = 0;
@@ -104,6 +107,7 @@ void SceneTables::syncTemplate(SlotRecord& record, const Instance* instance) {
   const Template* before = record.source != nullptr ? record.source->source.get() : nullptr;
   const Template* now = instance != nullptr ? &instance->source() : nullptr;
   if (before == now) return;
+  leaveKin(record);
   if (before != nullptr && --record.source->users == 0) idleTemplates_.push_back(before);
   record.source = now != nullptr ? &templates_[now] : nullptr;
   if (now == nullptr) return;
@@ -116,6 +120,14 @@ void SceneTables::syncTemplate(SlotRecord& record, const Instance* instance) {
     items_.write(shared.items[part], now->parts[part].state, now->parts[part].matrix, part);
     shared.meshes += showsMesh(now->parts[part].state) ? 1 : 0;
   }
+  const auto isPlain = [&](Range items) {
+    for (std::uint32_t item = items.first; item < items.end(); ++item) {
+      const ItemInfo& info = items_[item];
+      if (info.repeated || info.blended || (info.flags & Flags::kNoBatch) != 0) return false;
+    }
+    return true;
+  };
+  shared.hasKins = shared.meshes >= kFewestSharedMeshes && std::ranges::all_of(shared.items, isPlain);
   for (const PartIndex part : now->notable) {
     if (lightOf(now->parts[part].state, now->info[part].modelNode)) shared.lights.push_back(part);
   }
@@ -125,6 +137,7 @@ std::ptrdiff_t SceneTables::syncParts(SlotRecord& record, const Instance* instan
   const auto own = instance != nullptr ? instance->own() : std::span<const Instance::OwnPart>{};
   for (std::size_t gone = own.size(); gone < record.parts.size(); ++gone)
     items_.erase(record.parts[gone].items);
+  if (own.size() != record.parts.size()) leaveKin(record);
   record.parts.resize(own.size());
   std::ptrdiff_t moreMeshes = 0;
   for (std::size_t number = 0; number < own.size(); ++number) {
@@ -135,10 +148,28 @@ std::ptrdiff_t SceneTables::syncParts(SlotRecord& record, const Instance* instan
         known.matrix == part.matrix) {
       continue;
     }
+    if (known.index != index) leaveKin(record);
     known = {part.state.look, part.matrix, known.items, index, part.state.flags};
     items_.write(known.items, part.state, part.matrix, index);
   }
   return moreMeshes;
+}
+
+void SceneTables::joinKin(SlotRecord& record) {
+  ownParts_.clear();
+  for (const PartRecord& part : record.parts) {
+    if (record.source->source->parts[part.index].state.look) ownParts_.push_back(part.index);
+  }
+  std::ranges::sort(ownParts_);
+  const auto [entry, isNew] = record.source->kins.try_emplace(ownParts_);
+  if (isNew) entry->second = {entry->first, 0, ++lastKin_};
+  ++entry->second.members;
+  record.kin = entry;
+}
+
+void SceneTables::leaveKin(SlotRecord& record) {
+  if (record.kin && --(*record.kin)->second.members == 0) record.source->kins.erase(*record.kin);
+  record.kin.reset();
 }
 
 void SceneTables::syncLights(const WorldState& world, SlotIndex slot, bool alive) {

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -20,6 +21,15 @@ struct PlacedLight {
   bool visible = true;
 
   bool operator==(const PlacedLight&) const = default;
+};
+
+/// The instances of one template that have their own copies of the same drawn parts.
+struct Kin {
+  /// Ascending.
+  std::span<const PartIndex> ownParts;
+  std::size_t members = 0;
+  /// From 1, and never used again.
+  std::uint64_t number = 0;
 };
 
 class SceneTables {
@@ -41,6 +51,8 @@ class SceneTables {
     const std::uint32_t own = instance->ownNumber(part);
     return own == 0 ? record.source->items[part] : record.parts[own - 1].items;
   }
+  /// Null unless the slot's template has many items, all of which any view lists plainly.
+  const Kin* kinOf(SlotIndex slot) const { return slots_[slot].kin ? &(*slots_[slot].kin)->second : nullptr; }
   ItemTable& items() { return items_; }
   const ItemTable& items() const { return items_; }
   /// By SlotIndex; current for the slots that have items.
@@ -56,6 +68,8 @@ class SceneTables {
   std::uint64_t lightsVersion() const { return lightsVersion_; }
 
  private:
+  using Kins = std::map<std::vector<PartIndex>, Kin>;
+
   struct TemplateRecord {
     std::shared_ptr<const Template> source;
     /// By PartIndex.
@@ -63,6 +77,8 @@ class SceneTables {
     std::vector<PartIndex> lights;
     std::size_t meshes = 0;
     std::size_t users = 0;
+    bool hasKins = false;
+    Kins kins;
   };
   /// What the items of an Instance's own part were made from.
   struct PartRecord {
@@ -77,6 +93,7 @@ class SceneTables {
     Range items;
     TemplateRecord* source = nullptr;
     std::vector<PartRecord> parts;
+    std::optional<Kins::iterator> kin;
     std::size_t meshes = 0;
   };
 
@@ -87,6 +104,8 @@ class SceneTables {
   void syncTemplate(SlotRecord& record, const Instance* instance);
   /// Returns how many more meshes the instance's own parts show than the template's.
   std::ptrdiff_t syncParts(SlotRecord& record, const Instance* instance);
+  void joinKin(SlotRecord& record);
+  static void leaveKin(SlotRecord& record);
   void syncLights(const WorldState& world, SlotIndex slot, bool alive);
   void addBounds(const WorldState& world, SlotIndex slot);
   void dropUnusedTemplates();
@@ -102,6 +121,8 @@ class SceneTables {
   std::vector<SlotRecord> slots_;
   std::unordered_map<const Template*, TemplateRecord> templates_;
   std::vector<const Template*> idleTemplates_;
+  std::uint64_t lastKin_ = 0;
+  std::vector<PartIndex> ownParts_;
   std::size_t meshes_ = 0;
   Bounds bounds_;
   std::size_t changesSinceTight_ = 0;
