@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+import chart
 import report
 from workloads import as_diorama, as_usd
 
@@ -139,7 +140,9 @@ def main():
     results = SCENES.parent / "results.jsonl"
     results.write_text("".join(json.dumps(row) + "\n" for row in measured.rows.values()))
     print(report.tables(measured.rows))
-    say(f"every figure is in {results}")
+    picture = SCENES.parent / "benchmarks.svg"
+    picture.write_text(chart.svg(measured.rows), encoding="utf-8")
+    say(f"every figure is in {results}, and the chart in {picture}")
     for failure in measured.failures:
         say(f"failed: {failure}")
     return 1 if measured.failures else 0

@@ -112,7 +112,7 @@ struct Shape {
 constexpr std::array<Shape, 6> kShapes{{
     {"turned", turnedShape, 10'000'000, 100, ""},
     {"moving_parts", plainShape, 10'000'000, 100, "/p7"},
-    {"overridden", overriddenShape, 1'000'000, 100, "/p7"},
+    {"overridden", overriddenShape, 10'000'000, 100, "/p7"},
     {"many_prefabs", manyPrefabsShape, 1'000'000, 100, ""},
     {"chains", chainsShape, 1'024'000, kChainDepth, ""},
     {"wide", wideShape, 1'000'000, 1, ""},

@@ -1,0 +1,80 @@
+"""Draws the measurements as one SVG picture: the ratios to the peers, and the growth of each shape of scene."""
+import math
+from html import escape
+
+import report
+
+WIDTH, LABELS, RIGHT, ROW = 860, 270, 150, 24
+GOOD, BAD, INK, FAINT = "#2f7fb8", "#d9730d", "#222", "#ddd"
+
+
+class Panel:
+    """Horizontal bars on a logarithmic scale, each starting at 1×."""
+
+    def __init__(self, top, title, ticks):
+        self.ticks = ticks
+        self.top = top + 34
+        self.bottom = self.top
+        self.shapes = [text(16, top + 16, title, 'font-size="15" font-weight="bold"')]
+
+    def x(self, ratio):
+        least, most = self.ticks[0], self.ticks[-1]
+        share = math.log(min(max(ratio, least), most) / least) / math.log(most / least)
+        return LABELS + share * (WIDTH - LABELS - RIGHT)
+
+    def bar(self, label, ratio, target, met, note):
+        y = self.bottom
+        left, right = sorted((self.x(1), self.x(ratio)))
+        self.shapes += [
+            text(LABELS - 10, y + 16, label, 'text-anchor="end"'),
+            f'<rect x="{left:.1f}" y="{y + 5}" width="{max(right - left, 1):.1f}" height="14" fill="{GOOD if met else BAD}"/>',
+            line(self.x(target), y + 2, y + 22, INK, 2),
+            text(WIDTH - RIGHT + 12, y + 16, f"{report.number(ratio)}× {note}")]
+        self.bottom += ROW
+
+    def drawn(self):
+        grid = [line(self.x(tick), self.top, self.bottom, FAINT, 1) for tick in self.ticks]
+        labels = [text(self.x(tick), self.bottom + 16, f"{tick:,}×", 'text-anchor="middle"') for tick in self.ticks]
+        return grid + labels + self.shapes
+
+
+def text(x, y, words, more=""):
+    return f'<text x="{x:.1f}" y="{y}" {more}>{escape(words)}</text>'
+
+
+def line(x, top, bottom, colour, width):
+    return f'<path d="M{x:.1f} {top}V{bottom}" stroke="{colour}" stroke-width="{width}"/>'
+
+
+def peer_panel(rows, top):
+    panel = Panel(top, "The peer's time ÷ Diorama's: longer is better", (0.1, 1, 10, 100, 1000))
+    for title, workload, measure, peer, peer_measure, _, target in report.AGAINST_PEERS:
+        ours, theirs = rows.get(("diorama", workload, measure)), rows.get((peer, workload, peer_measure))
+        if ours and theirs:
+            ratio = report.quotient(theirs, ours)
+            panel.bar(title, ratio, target, ratio >= target, report.PEER_NAMES[peer])
+    return panel
+
+
+def growth_panel(rows, top):
+    panel = Panel(top, "The time for ten times the nodes: shorter is better", (1, 2, 5, 10, 20))
+    for measure in ("load", "frame", "edit"):
+        for (_, workload, name), row in rows.items():
+            if row.get("group") == "shapes" and name == f"{measure}_growth":
+                shape = workload.rstrip("0123456789").replace("_", " ")
+                panel.bar(f"{shape}: {measure}", row["value"], row["atMost"], row["value"] <= row["atMost"], "")
+    return panel
+
+
+def svg(rows):
+    """`rows` is as for report.tables."""
+    shapes, top = [], 10
+    for make in (peer_panel, growth_panel):
+        panel = make(rows, top)
+        if panel.bottom > panel.top:
+            shapes += panel.drawn()
+            top = panel.bottom + 36
+    shapes.append(text(16, top + 6, "A black mark is the target. An orange bar misses it."))
+    return "\n".join([
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{top + 20}" font-family="sans-serif" '
+        f'font-size="13" fill="{INK}">', '<rect width="100%" height="100%" fill="#fff"/>', *shapes, "</svg>\n"])
