@@ -1,5 +1,5 @@
-// A row of a matrix is four floats, so wider instruction sets would gain nothing.
-#define HWY_DISABLED_TARGETS (HWY_AVX3 | HWY_AVX3_DL | HWY_SSSE3)
+#include "world/instruction_set.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "world/place_simd.cpp"
 #include <hwy/foreach_target.h>  // It must come before highway.h.
@@ -120,15 +120,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace diorama {
 
-HWY_EXPORT(placeSlotsKernel);
-HWY_EXPORT(multiplyMatricesKernel);
-
 void placeSlots(std::span<const PlaceJob> jobs, const PlaceArrays& arrays) {
-  HWY_DYNAMIC_DISPATCH(placeSlotsKernel)(jobs, arrays);
+  DIORAMA_KERNEL(placeSlotsKernel)(jobs, arrays);
 }
 
 void multiplyMatrices(const Affine& left, std::span<const Affine* const> right, Affine* out) {
-  HWY_DYNAMIC_DISPATCH(multiplyMatricesKernel)(left, right, out);
+  DIORAMA_KERNEL(multiplyMatricesKernel)(left, right, out);
 }
 
 }  // namespace diorama

@@ -1,4 +1,3 @@
-find_package(hwy REQUIRED)
 find_package(TBB REQUIRED)
 
-diorama_tests(spatial diorama::world hwy::hwy TBB::tbb)
+diorama_tests(spatial diorama::world TBB::tbb)

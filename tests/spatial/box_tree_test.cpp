@@ -1,4 +1,3 @@
-#include <hwy/targets.h>
 #include <tbb/global_control.h>
 
 #include <algorithm>
@@ -6,6 +5,7 @@
 #include <map>
 
 #include "spatial/random.hpp"
+#include "support/instruction_sets.hpp"
 #include "support/support.hpp"
 #include "world/spatial/dynamic_box_tree.hpp"
 #include "world/spatial/traverse.hpp"
@@ -65,8 +65,7 @@ TEST(BoxTree, EveryInstructionSetAgreesWithScalarCode) {
   Dice dice(1);
   const Boxes boxes = scatteredBoxes(dice, 400, 15);
   const BoxTree tree(entriesOf(boxes));
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
+  test::onEachInstructionSet([&] {
     for (int round = 0; round < 15; ++round) {
       const Frustum frustum = dice.frustum(20);
       const BoxProbe probe(dice.rayTo(boxes.at(round).center(), 20));
@@ -80,14 +79,13 @@ TEST(BoxTree, EveryInstructionSetAgreesWithScalarCode) {
       CoveredItems actual = coveredItems(tree, frustum);
       std::ranges::sort(actual.inside);
       std::ranges::sort(actual.partly);
-      EXPECT_EQ(actual.inside, expected.inside) << hwy::TargetName(target);
-      EXPECT_EQ(actual.partly, expected.partly) << hwy::TargetName(target);
+      EXPECT_EQ(actual.inside, expected.inside);
+      EXPECT_EQ(actual.partly, expected.partly);
       std::vector<std::uint32_t> traced;
       trace(tree, probe, 30, [&](std::uint32_t item) { traced.push_back(item); });
-      EXPECT_THAT(traced, UnorderedElementsAreArray(reached)) << hwy::TargetName(target);
+      EXPECT_THAT(traced, UnorderedElementsAreArray(reached));
     }
-  }
-  hwy::SetSupportedTargetsForTest(0);
+  });
 }
 
 TEST(BoxTree, IsTheSameOnOneThread) {
