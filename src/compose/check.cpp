@@ -35,7 +35,8 @@ class FileChecker {
       relay(library_.assets().image(sky), "environment");
       path_.clear();
     }
-    for (def_ = document_.nextBelow(kFileDef); def_ != kNoDef; def_ = document_.nextBelow(def_)) {
+    for (const DefId def : document_.nodesWith(Traits::kAny)) {
+      def_ = def;
       const Fields& node = *document_[def_].fields;
       checkValues(node);
       if (node.instance) checkInstance(node);

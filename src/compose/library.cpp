@@ -16,16 +16,9 @@ namespace {
 
 constexpr std::size_t kMaxMaterialBases = 16;
 
-/// The live prefab and model nodes of a file, in the order of its text, and the count of all its nodes.
-std::pair<std::vector<DefId>, std::size_t> instanceNodes(const SourceFile& file) {
-  std::pair<std::vector<DefId>, std::size_t> result;
-  if (!file.document) return result;
-  const Document& document = *file.document;
-  for (DefId def = document.nextBelow(kFileDef); def != kNoDef; def = document.nextBelow(def)) {
-    ++result.second;
-    if (document[def].fields->instance) result.first.push_back(def);
-  }
-  return result;
+/// The live prefab and model nodes of a file, in the order of its text.
+std::vector<DefId> instanceNodes(const SourceFile& file) {
+  return file.document ? file.document->nodesWith(Traits::kInstance) : std::vector<DefId>{};
 }
 
 Failure tooManyNodes(Location where) {
@@ -138,7 +131,7 @@ Result<std::shared_ptr<SourceFile>> Library::scratch(std::string text, const std
   if (!document) return fail(document.error());
   auto file = std::make_shared<SourceFile>();
   file->path = path;
-  file->isScratch = true;
+  file->isScratch = hasMadeScratch_ = true;
   file->document = std::move(*document);
   measure(*file);
   if (file->excess) return fail(*file->excess);
@@ -187,7 +180,8 @@ void Library::measure(SourceFile& file) {
   if (!file.document && !file.model && !file.failure) {
     if (const Result<> result = read(file); !result) file.failure = result.error();
   }
-  const auto [nodes, count] = instanceNodes(file);
+  const std::vector<DefId> nodes = instanceNodes(file);
+  const std::size_t count = file.document ? file.document->liveNodes() : 0;
   file.nodeCount = file.model ? file.model->nodes.size() : count;
   file.depth = 0;
   file.excess.reset();
@@ -228,7 +222,7 @@ std::string Library::chainTo(SourceFile& from, const SourceFile& to,
                              std::unordered_set<const SourceFile*>& seen) {
   if (&from == &to) return to.path;
   if (!seen.insert(&from).second || from.isModel) return "";
-  for (const DefId def : instanceNodes(from).first) {
+  for (const DefId def : instanceNodes(from)) {
     const Fields& node = *(*from.document)[def].fields;
     const std::string rest = chainTo(*link(from, node.source, node.instance->path).file, to, seen);
     if (!rest.empty()) return from.path + " -> " + rest;
@@ -261,7 +255,7 @@ std::vector<SourceFile*> Library::reachable(std::span<SourceFile* const> roots) 
   std::ranges::for_each(roots, add);
   for (std::size_t i = 0; i < files.size(); ++i) {  // NOLINT(modernize-loop-convert): the list grows.
     SourceFile& user = *files[i];
-    for (const DefId def : instanceNodes(user).first) add(use(user, *(*user.document)[def].fields).file);
+    for (const DefId def : instanceNodes(user)) add(use(user, *(*user.document)[def].fields).file);
   }
   return files;
 }

@@ -97,6 +97,7 @@ class Library {
   std::vector<SourceFile*> invalidate(std::span<SourceFile* const> changed,
                                       std::span<SourceFile* const> scenes);
   bool hasCycles() const { return hasCycles_; }
+  bool hasMadeScratch() const { return hasMadeScratch_; }
   /// Lets go of the template and the assets of a file, if nothing holds them.
   void release(SourceFile& file);
   /// Forgets every file, edits included, that `roots` do not use.
@@ -127,6 +128,7 @@ class Library {
   /// The files being measured, outermost first.
   std::vector<SourceFile*> stack_;
   bool hasCycles_ = false;
+  bool hasMadeScratch_ = false;
   Evaluator evaluator_;
   std::unordered_map<std::string, Result<Value>> expressions_;
   std::unordered_map<std::string, Result<Fields>> materials_;

@@ -20,10 +20,6 @@ Result<std::string> readFile(const std::string& path);
 /// The `missing-file` failure for `path`. `lookalike` is a file whose name looks the same, or "".
 Failure missingFile(std::string_view path, std::string_view lookalike);
 
-/// Reserves room for `size` bytes and the padding, and maps large blocks in one go: several times quicker
-/// than faulting them in page by page.
-void reservePages(std::string& bytes, std::size_t size);
-
 /// Without Sync a power cut may lose the new bytes; a killed process still leaves one whole file.
 enum class Durability : std::uint8_t { Sync, NoSync };
 

@@ -78,11 +78,6 @@ Failure missingFile(std::string_view path, std::string_view lookalike) {
   return fail("missing-file", fmt::format("there is no file {}{}", quote(path), advice));
 }
 
-void reservePages(std::string& bytes, std::size_t size) {
-  bytes.reserve(size + kReadPadding);
-  prefault(bytes.data(), size);
-}
-
 Result<std::string> readFile(const std::string& path) {
   if (path.find('\0') != std::string::npos)
     return fail("missing-file", "a path may not hold a NUL character");
@@ -96,7 +91,8 @@ Result<std::string> readFile(const std::string& path) {
 
   const auto size = static_cast<std::size_t>(status.st_size);
   std::string bytes;
-  reservePages(bytes, size);
+  bytes.reserve(size + kReadPadding);
+  const std::future<void> pages = prefaultAhead({std::as_bytes(std::span(bytes.data(), size))});
   // A string zeroes what it grows by; in pieces, those zeroes never leave the processor's cache.
   constexpr std::size_t kPiece = std::size_t{256} << 10U;
   std::size_t done = 0;

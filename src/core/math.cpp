@@ -80,6 +80,8 @@ Transform decompose(const Affine& matrix) {
 }
 
 Quat fromEuler(Vec3 degrees) {
+  // The commonest turn, which needs no product. Adding zero turns -0 into 0.
+  if (degrees.x == 0 && degrees.z == 0) return Quat(turnAbout({0, 1, 0}, degrees.y) + glm::dquat(0, 0, 0, 0));
   return Quat(turnAbout({0, 1, 0}, degrees.y) * turnAbout({1, 0, 0}, degrees.x) *
               turnAbout({0, 0, 1}, degrees.z));
 }

@@ -2,11 +2,20 @@
 #pragma once
 
 #include <cstddef>
+#include <future>
+#include <span>
+#include <vector>
 
 namespace diorama {
+
+inline constexpr std::size_t kHugePage = std::size_t{2} << 20U;
 
 /// Makes a large block that is about to be filled resident in one call, on huge pages where it can. That
 /// is several times quicker than taking a fault for each page. A small block is left alone.
 void prefault(void* block, std::size_t bytes);
+
+/// The same for blocks that are filled side by side, each from its start. Where they are large, another
+/// thread goes ahead of the caller. It touches no byte, and the result's destructor waits for it.
+[[nodiscard]] std::future<void> prefaultAhead(std::vector<std::span<const std::byte>> blocks);
 
 }  // namespace diorama

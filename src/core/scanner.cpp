@@ -51,7 +51,7 @@ std::string_view firstWord(std::string_view text) {
 
 /// Appends to `digits` those that start the next eight bytes, and gives their count. It has no branch that
 /// depends on that count, which differs from number to number.
-std::size_t gatherEight(const char* bytes, std::uint64_t& digits) {
+[[gnu::always_inline]] inline std::size_t gatherEight(const char* bytes, std::uint64_t& digits) {
   static constexpr std::array<std::uint32_t, 9> kScales{1,       10,        100,        1000,       10'000,
                                                         100'000, 1'000'000, 10'000'000, 100'000'000};
   constexpr std::uint64_t kEachByte = 0x0101010101010101;
@@ -241,28 +241,22 @@ float Scanner::floatNumber() {
   // Digits below 2^24 and a power of ten up to 10^10 are exact floats, so one division rounds correctly.
   static constexpr std::array<float, 11> kPowers{1,    1e1F, 1e2F, 1e3F, 1e4F, 1e5F,
                                                  1e6F, 1e7F, 1e8F, 1e9F, 1e10F};
+  constexpr std::ptrdiff_t kLookahead = 24;
+  if (std::endian::native != std::endian::little || end_ - at_ < kLookahead) return toFloat(number());
   const bool negative = *at_ == '-';
   const char* const first = at_ + (negative ? 1 : 0);
-  const char* last = first;
   std::uint64_t digits = 0;
-  const auto gather = [&] {
-    const char* const start = last;
-    for (; last != end_ && isDigit(*last); ++last) digits = digits * 10 + static_cast<unsigned>(*last - '0');
-    return static_cast<std::size_t>(last - start);
-  };
-  const std::size_t whole = gather();
-  bool plain = whole == 1 || (whole > 1 && whole < 9 && *first != '0');
+  const std::size_t whole = gatherEight(first, digits);
+  const char* last = first + whole;
+  bool plain = whole == 1 || (whole > 1 && *first != '0');
   std::size_t decimals = 0;
-  if (last != end_ && *last == '.') {
-    ++last;
-    if (std::endian::native == std::endian::little && end_ - last >= 8) {
-      decimals = gatherEight(last, digits);
-      last += decimals;
-    }
-    decimals += gather();
-    plain = plain && decimals > 0 && decimals < kPowers.size();
+  if (*last == '.') {
+    decimals = gatherEight(++last, digits);
+    for (last += decimals; isDigit(*last) && decimals + 1 < kPowers.size(); ++decimals)
+      digits = digits * 10 + static_cast<unsigned>(*last++ - '0');
+    plain = plain && decimals > 0;
   }
-  if (!plain || digits > 1U << 24U || last == end_ || (*last != ',' && *last != ']' && isWordByte(*last))) {
+  if (!plain || digits > 1U << 24U || (*last != ',' && *last != ']' && isWordByte(*last))) {
     return toFloat(number());
   }
   at_ = last;

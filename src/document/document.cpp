@@ -71,6 +71,7 @@ Result<std::unique_ptr<Document>> Document::parse(std::string bytes, std::string
       FileState{std::move(reading.file), decoded->encoding, habitsOf(text.source)});
   text.decodedKeys = std::move(reading.decodedKeys);
   text.entries = std::move(reading.entries);
+  text.traits = std::move(reading.traits);
   document->definitions_ = std::move(reading.definitions);
   text.parsedIds = document->idLimit();
   return document;
@@ -107,6 +108,23 @@ DefId Document::nextBelow(DefId id, DefId root) const {
   }
   return kNoDef;
 }
+
+std::vector<DefId> Document::nodesWith(std::uint8_t traits) const {
+  const std::vector<std::uint8_t>& known = text_->traits;
+  std::vector<DefId> found;
+  for (DefId id = 1; id < known.size(); ++id) {
+    if ((known[id] & traits) != 0) found.push_back(id);
+  }
+  // Until the first splice, ids follow the text.
+  if (text_->version == 0 || found.size() < 2) return found;
+  auto next = found.begin();
+  for (DefId id = nextBelow(kFileDef); next != found.end(); id = nextBelow(id)) {
+    if ((known[id] & traits) != 0) *next++ = id;
+  }
+  return found;
+}
+
+std::size_t Document::liveNodes() const { return text_->keys.size(); }
 
 Value Document::value(DefId id) const {
   const Entry& entry = text_->entries[id];

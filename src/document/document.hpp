@@ -41,6 +41,8 @@ struct Definition {
   DefId next = kNoDef;
   /// False once it, or a node above it, is removed.
   bool alive = true;
+  /// Kept by the document.
+  std::uint32_t keyHash = 0;
 };
 
 /// The top level of a file, apart from `nodes`.
@@ -92,6 +94,9 @@ class Document {
   bool isBelow(DefId node, DefId ancestor) const;
   /// The live node after `id`, depth first in text order, staying below `root`; kNoDef at the end.
   DefId nextBelow(DefId id, DefId root = kFileDef) const;
+  /// The live nodes that have any of these Traits, in text order.
+  std::vector<DefId> nodesWith(std::uint8_t traits) const;
+  std::size_t liveNodes() const;
 
   /// The node's own fields as written, with no `children`, neither its own nor its overrides'.
   /// For kFileDef, the top level without `nodes`.

@@ -64,6 +64,8 @@ struct Document::Text {
 
   std::shared_ptr<const FileState> file;
   std::vector<Entry> entries;
+  /// Bits of Traits, by DefId; none for a node that is not alive.
+  std::vector<std::uint8_t> traits;
   KeyTable keys;
   std::multimap<std::string, DefId, std::less<>> formerKeys;
   /// How many live nodes have warnings.

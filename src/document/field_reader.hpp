@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <optional>
 #include <span>
@@ -129,7 +130,12 @@ class FieldReader {
 
  private:
   static bool sameName(std::string_view known, std::string_view key) {
-    return known.size() == key.size() && known[0] == key[0] && known == key;
+    const std::size_t size = known.size();
+    if (size != key.size()) return false;
+    if (size < 4 || size > 12) return known == key;
+    // A compare of a fixed size needs no call.
+    const auto sameAt = [&](std::size_t at) { return std::memcmp(&known[at], &key[at], 4) == 0; };
+    return sameAt(0) && sameAt(size - 4) && sameAt(size / 2 - 2);
   }
   void repeated(std::string_view key, std::size_t at);
 

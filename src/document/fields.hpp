@@ -118,6 +118,19 @@ struct Fields {
   std::shared_ptr<const RareFields> rare;
 };
 
+/// What sets a node apart from the plain ones, which most searches of a file can pass over.
+struct Traits {
+  /// It has Fields::instance; it or one of its overrides has Fields::rare.
+  static constexpr std::uint8_t kInstance = 1, kRare = 2, kAny = kInstance | kRare;
+};
+
+inline std::uint8_t traitsOf(const Fields& fields) {
+  bool rare = fields.rare != nullptr;
+  if (!fields.instance) return rare ? Traits::kRare : 0;
+  for (const Override& override : fields.instance->overrides) rare = rare || override.fields->rare;
+  return rare ? Traits::kAny : Traits::kInstance;
+}
+
 /// Whether the keyed asset uses this name for node fields, so that no user type may take it.
 bool isBuiltInComponent(std::string_view type);
 

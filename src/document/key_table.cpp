@@ -3,29 +3,25 @@
 #include <bit>
 #include <utility>
 
+#include "core/pages.hpp"
+
 namespace diorama {
-namespace {
-
-std::uint32_t hashOfKey(std::string_view key) {
-  return static_cast<std::uint32_t>(std::hash<std::string_view>{}(key));
-}
-
-}  // namespace
 
 void KeyTable::build(std::span<const Definition> definitions,
                      const std::function<void(DefId, DefId)>& repeated) {
-  slots_.assign(std::bit_ceil(definitions.size() * 2 + 2), Slot{});
+  const std::size_t size = std::bit_ceil(definitions.size() * 3 / 2 + 2);
+  slots_.reserve(size);
+  prefault(slots_.data(), size * sizeof(Slot));
+  slots_.assign(size, Slot{});
   count_ = 0;
-  // Hashing in a loop of its own lets the next one fetch slots before it needs them.
   constexpr std::size_t kAhead = 8;
-  std::vector<std::uint32_t> hashes(definitions.size() + kAhead);
-  for (DefId id = 1; id < definitions.size(); ++id) hashes[id] = hashOfKey(definitions[id].key);
   for (DefId id = 1; id < definitions.size(); ++id) {
-    __builtin_prefetch(&slots_[home(hashes[id + kAhead])]);
-    if (const DefId first = find(definitions[id].key, hashes[id], definitions); first != kNoDef) {
+    if (id + kAhead < definitions.size()) __builtin_prefetch(&slots_[home(definitions[id + kAhead].keyHash)]);
+    const std::uint32_t hash = definitions[id].keyHash;
+    if (const DefId first = find(definitions[id].key, hash, definitions); first != kNoDef) {
       repeated(first, id);
     } else {
-      place({hashes[id], id});
+      place({hash, id});
       ++count_;
     }
   }

@@ -11,6 +11,10 @@
 
 namespace diorama {
 
+inline std::uint32_t hashOfKey(std::string_view key) {
+  return static_cast<std::uint32_t>(std::hash<std::string_view>{}(key));
+}
+
 /// Open addressing. It stores ids and hashes alone: the keys stay in the definitions.
 class KeyTable {
  public:
@@ -20,6 +24,7 @@ class KeyTable {
   /// It does not ask whether the key is in use.
   void insert(std::string_view key, DefId id);
   void erase(std::string_view key, DefId id);
+  std::size_t size() const { return count_; }
 
  private:
   struct Slot {

@@ -8,61 +8,15 @@
 #include <utility>
 
 #include "core/pages.hpp"
+#include "core/shared_pool.hpp"
 #include "core/text.hpp"
+#include "document/key_table.hpp"
+#include "document/node_fields.hpp"
 #include "document/outline.hpp"
 #include "document/read_ahead.hpp"
 
 namespace diorama {
 namespace {
-
-/// The commonest come first, since they are tried in this order.
-enum class NodeField : std::uint8_t {
-  Position,
-  Mesh,
-  Material,
-  EulerAngles,
-  Prefab,
-  Overrides,
-  Children,
-  Scale,
-  Rotation,
-  Model,
-  Components,
-  Light,
-  Camera,
-  Make,
-  Tags,
-  Was,
-  // In the order of their bits in Fields.
-  Visible,
-  Active,
-  CastShadows,
-  ReceiveShadows,
-  AutoBatch,
-  Locked,
-  Removed
-};
-constexpr std::array<std::string_view, 23> kNodeFieldNames{
-    "position", "mesh",   "material",    "eulerAngles",    "prefab",    "overrides", "children", "scale",
-    "rotation", "model",  "components",  "light",          "camera",    "make",      "tags",     "was",
-    "visible",  "active", "castShadows", "receiveShadows", "autoBatch", "locked",    "removed"};
-
-/// Hands out Fields from ever larger blocks, so that a node costs no allocation of its own.
-class FieldsPool {
- public:
-  std::shared_ptr<Fields> take() {
-    if (!block_ || block_->size() == block_->capacity()) {
-      const std::size_t size = block_ ? std::min<std::size_t>(block_->size() * 2, 2048) : 1;
-      block_ = std::make_shared<std::vector<Fields>>();
-      block_->reserve(size);
-      prefault(block_->data(), size * sizeof(Fields));
-    }
-    return {block_, &block_->emplace_back()};
-  }
-
- private:
-  std::shared_ptr<std::vector<Fields>> block_;
-};
 
 class NodeReader {
  public:
@@ -139,6 +93,7 @@ class NodeReader {
     out_.definitions.reserve(room);
     out_.entries.reserve(room);
     out_.keyOffsets.reserve(room);
+    out_.traits.reserve(room);
   }
 
   Reading finish() {
@@ -155,6 +110,7 @@ class NodeReader {
     if (constexpr DefId kStride = 8192; id > 0 && id % kStride == 0) out_.prepareFor(kStride);
     Definition& definition = out_.definitions.emplace_back();
     definition.key = key;
+    definition.keyHash = hashOfKey(key);
     definition.parent = parent;
     definition.holder = holder;
     if (parent != kNoDef) {
@@ -163,6 +119,7 @@ class NodeReader {
       (definition.previous == kNoDef ? above.firstChild : out_.definitions[definition.previous].next) = id;
     }
     out_.entries.emplace_back();
+    out_.traits.push_back(0);
     out_.keyOffsets.push_back(static_cast<std::uint32_t>(keyAt));
     return id;
   }
@@ -276,149 +233,39 @@ class NodeReader {
     }
     if (std::string problem = keyProblem(key); !problem.empty()) reader_.error(keyAt, std::move(problem));
     Node node{add(key, keyAt, parent, holder), depth, 0, scanner_.problems().size()};
-    std::shared_ptr<Fields> fields = nodePool_.take();
+    std::shared_ptr<Fields> fields = nodePool_.make();
     reader_.name(key);
     nodeFields(*fields, node, {});
     if (fields->source == Source::Prefab || fields->source == Source::Model)
       fields->instance = std::move(node.instance);
     if ((fields->set & Fields::kWas) != 0) out_.renamed.push_back(node.id);
+    out_.traits[node.id] = traitsOf(*fields);
     out_.definitions[node.id].fields = std::move(fields);
     node.valueEnd = scanner_.offset();
     return node;
   }
 
   void nodeFields(Fields& fields, Node& node, const Scope& scope) {
-    RareSlot rare(fields);
-    const auto given = reader_.fields(kNodeFieldNames, [&](std::size_t field, std::size_t at) {
-      nodeField(static_cast<NodeField>(field), at, fields, rare, node, scope);
+    NodeFieldReader own(reader_, fields, scope.by());
+    const auto given = reader_.fields(kNodeFieldNames, [&](std::size_t index, std::size_t at) {
+      const auto field = static_cast<NodeField>(index);
+      if (field == NodeField::Children) {
+        children(node, scope.holder);
+      } else if (field == NodeField::Overrides) {
+        overrides(at, node, scope);
+      } else if (field == NodeField::Prefab || field == NodeField::Model) {
+        std::string path = own.instancePath(field, at);
+        if (scope.by() == Given::ByNode) instanceOf(node).path = std::move(path);
+      } else {
+        own.read(field, at);
+      }
     });
-    if (scope.by() == Given::ByOverride) return;
-    const Source source = fields.source;
-    const auto warn = [&](NodeField field, std::string_view message) {
-      const auto index = static_cast<std::size_t>(field);
-      if (given.has(index)) reader_.noEffect(given.at[index], std::string(message));
-    };
-    if (source != Source::Mesh && source != Source::Model) {
-      warn(NodeField::Material,
-           source == Source::Prefab
-               ? R"("material" has no effect on a prefab node; set it in the override of a part)"
-               : R"("material" has no effect here; put it on a node with a "mesh" or a "model")");
-    }
-    if (source != Source::Prefab && source != Source::Model) {
-      warn(NodeField::Overrides,
-           R"("overrides" has no effect here; put it on a node with a "prefab" or a "model")");
-    }
-  }
-
-  void nodeField(NodeField field, std::size_t at, Fields& fields, RareSlot& rare, Node& node,
-                 const Scope& scope) {
-    switch (field) {
-      case NodeField::Position:
-        fields.set |= Fields::kPosition;
-        fields.transform.position = reader_.vector();
-        return;
-      case NodeField::EulerAngles:
-      case NodeField::Rotation:
-        if ((fields.set & Fields::kRotation) != 0)
-          reader_.error(at, R"("eulerAngles" and "rotation" are both given; keep one)");
-        fields.set |= Fields::kRotation;
-        fields.transform.rotation =
-            field == NodeField::Rotation ? readQuaternion(reader_) : fromEuler(reader_.vector());
-        return;
-      case NodeField::Scale:
-        fields.set |= Fields::kScale;
-        fields.transform.scale = readScale(reader_);
-        return;
-      case NodeField::Material:
-        fields.set |= Fields::kMaterial;
-        fields.material = readMaterial(reader_, rare);
-        return;
-      case NodeField::Components:
-        fields.set |= Fields::kComponents;
-        rare->components = readComponents(reader_, scope.by());
-        return;
-      case NodeField::Tags:
-        fields.set |= Fields::kTags;
-        rare->tags = reader_.texts();
-        return;
-      case NodeField::Was:
-        return formerKeys(at, fields, rare, scope);
-      case NodeField::Mesh:
-        claim(fields, Source::Mesh, at);
-        fields.mesh = readMesh(reader_, scope.by());
-        return;
-      case NodeField::Light:
-        claim(fields, Source::Light, at);
-        rare->light = readLight(reader_, scope.by());
-        return;
-      case NodeField::Camera:
-        claim(fields, Source::Camera, at);
-        rare->camera = readCamera(reader_, scope.by());
-        return;
-      case NodeField::Make:
-        claim(fields, Source::Make, at);
-        rare->make = readMake(reader_, scope.by());
-        return;
-      case NodeField::Prefab:
-      case NodeField::Model:
-        return instancePath(field == NodeField::Prefab ? Source::Prefab : Source::Model, at, fields, node,
-                            scope);
-      case NodeField::Overrides:
-        return overrides(at, node, scope);
-      case NodeField::Children:
-        return children(node, scope.holder);
-      default:
-        return flag(field, at, fields, scope);
-    }
-  }
-
-  void flag(NodeField field, std::size_t at, Fields& fields, const Scope& scope) {
-    if (field == NodeField::Removed && scope.by() == Given::ByNode) {
-      scanner_.report(at, "unknown-field",
-                      R"("removed" is a field of overrides; to switch a node off, use "active": false)",
-                      Severity::Warning);
-      scanner_.value(FieldReader::kValueDepth);
-      return;
-    }
-    const unsigned bit = 1U << (static_cast<unsigned>(field) - static_cast<unsigned>(NodeField::Visible));
-    fields.set = static_cast<std::uint16_t>(fields.set | bit);
-    fields.on = static_cast<std::uint16_t>(reader_.boolean() ? fields.on | bit : fields.on & ~bit);
-  }
-
-  void formerKeys(std::size_t at, Fields& fields, RareSlot& rare, const Scope& scope) {
-    std::vector<std::string> keys = reader_.texts();
-    if (scope.by() == Given::ByOverride) {
-      return reader_.noEffect(at,
-                              R"("was" has no effect in an override; put it on the node that was renamed)");
-    }
-    fields.set |= Fields::kWas;
-    rare->was = std::move(keys);
-  }
-
-  void claim(Fields& fields, Source source, std::size_t at) {
-    if (fields.source == Source::None) {
-      fields.source = source;
-      return;
-    }
-    scanner_.report(at, "multiple-sources",
-                    fmt::format(R"(a node has one source, but this has "{}" and "{}"; move one to a child)",
-                                sourceName(fields.source), sourceName(source)));
+    own.warnOfIdle(given);
   }
 
   static InstanceFields& instanceOf(Node& node) {
     if (!node.instance) node.instance = std::make_shared<InstanceFields>();
     return *node.instance;
-  }
-
-  void instancePath(Source source, std::size_t at, Fields& fields, Node& node, const Scope& scope) {
-    std::string path = reader_.text("a file's path");
-    if (scope.by() == Given::ByOverride) {
-      return reader_.error(
-          at, fmt::format(R"(an override cannot set "{}"; remove the part and add a child in its place)",
-                          sourceName(source)));
-    }
-    claim(fields, source, at);
-    instanceOf(node).path = std::move(path);
   }
 
   void overrides(std::size_t at, Node& node, const Scope& outer) {
@@ -432,7 +279,7 @@ class NodeReader {
           outer.address.empty() ? std::string(key) : fmt::format("{}/{}", outer.address, key);
       std::vector<Override>& list = instanceOf(node).overrides;
       const std::size_t index = list.size();
-      std::shared_ptr<Fields> fields = overridePool_.take();
+      std::shared_ptr<Fields> fields = overridePool_.make();
       list.emplace_back();
       nodeFields(*fields, node, {static_cast<std::int32_t>(index), outer.nesting + 1, address});
       list[index] = {std::move(address), std::move(fields)};
@@ -446,18 +293,12 @@ class NodeReader {
   bool mayReadAhead_ = false;
   Reading out_;
   // Nodes own their overrides, so one block for both would own itself.
-  FieldsPool nodePool_;
-  FieldsPool overridePool_;
+  SharedPool<Fields> nodePool_;
+  SharedPool<Fields> overridePool_;
   std::string scratch_;
 };
 
 }  // namespace
-
-std::string_view sourceName(Source source) {
-  static constexpr std::array<std::string_view, 7> kNames{"",      "mesh",   "model", "prefab",
-                                                          "light", "camera", "make"};
-  return kNames[static_cast<std::size_t>(source)];
-}
 
 void Reading::prepareFor(std::size_t count) {
   const auto prepare = [&](auto& list) {

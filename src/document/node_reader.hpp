@@ -21,6 +21,8 @@ struct Reading {
   std::vector<Entry> entries;
   /// Where each key stands in the text.
   std::vector<std::uint32_t> keyOffsets;
+  /// Bits of Traits.
+  std::vector<std::uint8_t> traits;
   /// The keys that were written with escapes.
   std::vector<std::unique_ptr<std::string>> decodedKeys;
   /// The nodes that have `was`.

@@ -62,6 +62,7 @@ void appendStretch(Reading& reading, DefId parent, Stretch stretch) {
   append(reading.definitions, more.definitions, 1);
   append(reading.entries, more.entries, 1);
   append(reading.keyOffsets, more.keyOffsets, 1);
+  append(reading.traits, more.traits, 1);
   append(reading.decodedKeys, more.decodedKeys, 0);
   append(reading.renamed, more.renamed, 0);
 }

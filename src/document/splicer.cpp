@@ -78,6 +78,9 @@ void Splicer::store(DefId id, Definition definition, Entry entry) {
   }
   if (old.alive && text_.entries[id].warns) --text_.warners;
   if (definition.alive && entry.warns) ++text_.warners;
+  text_.traits.resize(std::max(text_.traits.size(), definitions_.size()));
+  text_.traits[id] = definition.alive ? traitsOf(*definition.fields) : 0;
+  definition.keyHash = hashOfKey(definition.key);
   old = std::move(definition);
   text_.entries[id] = std::move(entry);
 }

@@ -60,7 +60,7 @@ std::vector<AddressUse> referencesOf(const Document& document, DefId def) {
 std::vector<AddressUse> addressUses(const Document& document, const AddressFilter& filter,
                                     bool withOverrides) {
   std::vector<AddressUse> uses;
-  for (DefId def = document.nextBelow(kFileDef); def != kNoDef; def = document.nextBelow(def)) {
+  for (const DefId def : document.nodesWith(withOverrides ? Traits::kAny : Traits::kRare)) {
     const Fields& fields = *document[def].fields;
     for (AddressUse& use : referencesOf(document, def)) {
       if (filter(use.address)) uses.push_back(std::move(use));

@@ -96,7 +96,7 @@ Result<std::string> bytesFor(WorkspaceState& state, const Document& document, co
 std::string chainOfUse(Library& library, const Document& user, const SourceFile& target,
                        std::set<const SourceFile*>& seen) {
   std::set<std::string_view> paths;
-  for (DefId def = user.nextBelow(kFileDef); def != kNoDef; def = user.nextBelow(def)) {
+  for (const DefId def : user.nodesWith(Traits::kInstance)) {
     const Fields& node = *user[def].fields;
     if (node.source != Source::Prefab || !paths.insert(node.instance->path).second) continue;
     const SourceFile* used = library.find(pathBeside(user.path(), node.instance->path));

@@ -23,6 +23,7 @@ class MakeNodeFinder {
   void search(SlotIndex slot, std::vector<NodeId>& found) {
     if (!world_.isNode(slot)) return;
     const Slot& data = world_.slots[slot];
+    if (data.state.look && !data.instance && !data.extra) return;
     if (data.state.fields->source == Source::Make) found.push_back(world_.id({slot}));
     if (!data.instance) return;
     for (const PartIndex part : partsOf(data.instance->source())) {

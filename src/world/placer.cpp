@@ -7,13 +7,6 @@
 #include "world/slots.hpp"
 
 namespace diorama {
-namespace {
-
-std::uint32_t hashOfKey(std::string_view key) {
-  return static_cast<std::uint32_t>(std::hash<std::string_view>{}(key));
-}
-
-}  // namespace
 
 Placer::Placer(WorldState& world, SceneState& scene, std::shared_ptr<Unit> unit, Origin origin)
     : world_(world),
@@ -27,7 +20,8 @@ Placer::Placer(WorldState& world, SceneState& scene, std::shared_ptr<Unit> unit,
 }
 
 void Placer::build(NodeRef parent, SlotIndex after, std::string_view generator) {
-  reserveSlots(world_, document_.idLimit());
+  const std::future<void> pages = reserveSlots(world_, document_.idLimit());
+  if (document_.idLimit() >= kManyNodes) plainLooks_.emplace(world_.library);
   for (DefId def = document_[kFileDef].firstChild; def != kNoDef; def = document_[def].next) {
     create(def, parent, after, generator);
     after = slotOf(def);
@@ -137,10 +131,14 @@ void Placer::place(DefId def) {
 void Placer::create(DefId def, NodeRef parent, SlotIndex after, std::string_view generator) {
   const SlotIndex slot = allocateSlot(world_, unit_, def, scene_.id, origin_);
   if (!generator.empty()) world_.extra(slot).generator = generator;
-  world_.slots[slot].keyHash = hashOfKey(document_[def].key);
+  world_.slots[slot].keyHash = document_[def].keyHash;
   linkSlot(world_, slot, parent, after);
-  fillSlot(world_, slot);
-  fitSlot(world_, slot);
+  if (plainLooks_ && traitsOf(*document_[def].fields) == 0) {
+    fillPlainSlot(world_, slot, *plainLooks_);
+  } else {
+    fillSlot(world_, slot);
+    fitSlot(world_, slot);
+  }
   for (DefId child = document_[def].firstChild; child != kNoDef; child = document_[child].next) place(child);
 }
 
@@ -152,7 +150,7 @@ void Placer::update(DefId def, SlotIndex slot) {
   const auto formerKeys = [](const Fields& fields) {
     return fields.rare ? fields.rare->was : std::vector<std::string>{};
   };
-  const std::uint32_t keyHash = hashOfKey(document_[def].key);
+  const std::uint32_t keyHash = document_[def].keyHash;
   const bool renamed = std::exchange(world_.slots[slot].keyHash, keyHash) != keyHash;
   const Spot former = formerSpots_[def];
   const Spot spot{parentIdOf(world_, slot), world_.slots[slot].previous};

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "compose/overlay.hpp"
 #include "world/state.hpp"
 
 namespace diorama {
@@ -28,6 +29,9 @@ class Placer {
   bool changedAddresses() const { return changedAddresses_; }
 
  private:
+  /// From this many, a build takes the short way for plain nodes.
+  static constexpr DefId kManyNodes = 1024;
+
   struct Spot {
     NodeId parent;
     SlotIndex previous = 0;
@@ -56,6 +60,7 @@ class Placer {
   /// Slots that were refilled, to be fitted once every slot is linked again.
   std::vector<NodeId> refilled_;
   std::vector<DefId> alsoTouched_;
+  std::optional<PlainLooks> plainLooks_;
   bool changedAddresses_ = false;
 };
 

@@ -34,11 +34,9 @@ bool removesParts(const Fields& fields) {
 
 bool anyOverrideRemoves(std::span<SourceFile* const> files) {
   return std::ranges::any_of(files, [](const SourceFile* file) {
-    for (DefId def = 1; file->document && def < file->document->idLimit(); ++def) {
-      const Definition& node = (*file->document)[def];
-      if (node.alive && removesParts(*node.fields)) return true;
-    }
-    return false;
+    return file->document &&
+           std::ranges::any_of(file->document->nodesWith(Traits::kInstance),
+                               [&](DefId def) { return removesParts(*(*file->document)[def].fields); });
   });
 }
 
@@ -114,7 +112,7 @@ std::vector<std::string> World::files() const {
     if (!file->document) continue;
     const Document& document = *file->document;
     if (!document.file().env.environment.empty()) paths.push_back(document.file().env.environment);
-    for (DefId def = document.nextBelow(kFileDef); def != kNoDef; def = document.nextBelow(def)) {
+    for (const DefId def : document.nodesWith(Traits::kRare)) {
       appendPaintFiles(library, *document[def].fields, paths);
     }
   }

@@ -147,16 +147,17 @@ bool inheritFlags(WorldState& world, SlotIndex index) {
 
 }  // namespace
 
-void reserveSlots(WorldState& world, std::size_t more) {
+std::future<void> reserveSlots(WorldState& world, std::size_t more) {
   const std::size_t needed = world.slots.size() + more;
-  if (needed <= world.slots.capacity()) return;
+  if (needed <= world.slots.capacity()) return {};
   // The room to spare keeps the first nodes added after a load from moving every array.
   const std::size_t size = needed + needed / 2;
   const auto reserve = [&](auto&... arrays) {
     (arrays.reserve(size), ...);
-    (prefault(arrays.data(), needed * sizeof arrays[0]), ...);
+    return prefaultAhead({std::as_bytes(std::span(arrays.data(), needed))...});
   };
-  reserve(world.slots, world.heads, world.locals, world.worlds, world.extents, world.bounds, world.moved);
+  return reserve(world.slots, world.heads, world.locals, world.worlds, world.extents, world.bounds,
+                 world.moved);
 }
 
 SlotIndex allocateSlot(WorldState& world, std::shared_ptr<Unit> unit, DefId def, SceneId scene,
@@ -280,6 +281,17 @@ bool fillSlot(WorldState& world, SlotIndex index) {
                Change::kRestyled | (partsChanged ? Change::kHierarchy : 0) |
                    (hasComponents || old.fields->rare || oldInstance ? Change::kComponents : 0));
   return partsChanged;
+}
+
+void fillPlainSlot(WorldState& world, SlotIndex index, PlainLooks& looks) {
+  Slot& slot = world.slots[index];
+  slot.state = initialState((*slot.unit->file->document)[slot.def].fields);
+  slot.state.look = looks.of(*slot.state.fields);
+  inheritFlags(world, index);
+  world.locals[index] = slot.state.fields->transform;
+  measureSlot(world, index);
+  world.markMoved(index);
+  world.record(world.id({index}), Change::kAdded);
 }
 
 void measureSlot(WorldState& world, SlotIndex index) {

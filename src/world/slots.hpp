@@ -1,14 +1,19 @@
 /// Making, linking, filling and destroying slots.
 #pragma once
 
+#include <future>
+
 #include "world/state.hpp"
 
 namespace diorama {
 
+class PlainLooks;
+
 /// It has no parent and no fields yet. References to other slots do not survive this.
 SlotIndex allocateSlot(WorldState& world, std::shared_ptr<Unit> unit, DefId def, SceneId scene,
                        Origin origin);
-void reserveSlots(WorldState& world, std::size_t more);
+/// Keep the result while the slots are being made: see prefaultAhead.
+[[nodiscard]] std::future<void> reserveSlots(WorldState& world, std::size_t more);
 
 /// The slots below a node, empty if there are none.
 ChildList childSlots(const WorldState& world, NodeRef parent, bool generated);
@@ -35,6 +40,8 @@ void destroySlot(WorldState& world, SlotIndex slot, bool drop);
 /// Composes the slot from its definition, and lays its run-time writes over that. Returns whether its
 /// set of parts changed. `fitSlot` must follow, once it is linked.
 bool fillSlot(WorldState& world, SlotIndex slot);
+/// `fillSlot` and `fitSlot` together, for a new, linked slot whose definition has no Traits.
+void fillPlainSlot(WorldState& world, SlotIndex slot, PlainLooks& looks);
 /// Destroys the slots below parts that are gone, and passes flags down from the slot's parent.
 void fitSlot(WorldState& world, SlotIndex slot, bool drop = false);
 /// Recomputes WorldState::extents.

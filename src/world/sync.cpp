@@ -83,10 +83,8 @@ bool mayPaintWith(const Fields& fields, const std::string& path) {
 }
 
 bool fileMayPaintWith(const Document& document, const std::string& path) {
-  for (DefId def = document.nextBelow(kFileDef); def != kNoDef; def = document.nextBelow(def)) {
-    if (mayPaintWith(*document[def].fields, path)) return true;
-  }
-  return false;
+  return std::ranges::any_of(document.nodesWith(Traits::kRare),
+                             [&](DefId def) { return mayPaintWith(*document[def].fields, path); });
 }
 
 /// Returns whether the slot had any.
@@ -108,7 +106,7 @@ void syncFiles(WorldState& world, std::span<SourceFile* const> changed) { syncWi
 
 std::vector<SourceFile*> filesInUse(WorldState& world) {
   std::vector<SourceFile*> roots = sceneFiles(world);
-  for (SlotIndex index = 1; index < world.slots.size(); ++index) {
+  for (SlotIndex index = 1; world.library.hasMadeScratch() && index < world.slots.size(); ++index) {
     const Slot& slot = world.slots[index];
     if (slot.unit && slot.unit->scratch && roots.back() != slot.unit->file) roots.push_back(slot.unit->file);
   }

@@ -85,6 +85,10 @@ std::string describeDocument(const Document& document) {
                     node.fields->instance ? node.fields->instance->overrides.size() : 0, where.line,
                     where.column, document.value(id).text());
   }
+  for (const std::uint8_t traits : {Traits::kInstance, Traits::kRare}) {
+    for (const DefId id : document.nodesWith(traits)) text += fmt::format("{} ", document[id].key);
+  }
+  text += fmt::format("{} nodes\n", document.liveNodes());
   return text + Error{document.warnings()}.text();
 }
 

@@ -54,7 +54,9 @@ TEST(Scanner, QuickFloatsEqualTheCLibrarys) {
   std::mt19937 random(2);
   for (int i = 0; i < 20000; ++i) {
     const double number = (static_cast<double>(random() % 40000000) - 2e7) / std::pow(10, random() % 11);
-    const std::string text = fmt::format("{:.{}f}{}", number, random() % 12, i % 2 == 0 ? "," : "]/é1234567");
+    const std::string text =
+        fmt::format("{:.{}f}{}", number, random() % 12, i % 2 == 0 ? "," : "]/é1234567") +
+        std::string(i % 30, ' ');
     ASSERT_EQ(std::bit_cast<std::uint32_t>(Scanner(text).floatNumber()),
               std::bit_cast<std::uint32_t>(std::strtof(text.c_str(), nullptr)))
         << text;

@@ -1,2 +1,1 @@
-find_package(hwy REQUIRED)
-diorama_tests(world diorama::world hwy::hwy)
+diorama_tests(world diorama::world)

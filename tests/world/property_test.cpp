@@ -1,8 +1,8 @@
 #include <fmt/core.h>
-#include <hwy/targets.h>
 
 #include <random>
 
+#include "support/instruction_sets.hpp"
 #include "world/fixture.hpp"
 #include "world/naive_composer.hpp"
 #include "world/place.hpp"
@@ -216,10 +216,47 @@ TEST_F(Property, WorldStaysWholeUnderRunTimeChangesAndRevertsToItsFiles) {
   }
 }
 
+TEST_F(Property, ALargeFileOpensAsTheSameNodesAddedLater) {
+  lampPrefab();
+  const std::array kinds{
+      R"("mesh": {"kind": "box", "size": [1, 2, 3]}, "material": {"color": "#f80", "opacity": 0.5})",
+      R"("mesh": {"kind": "sphere", "segments": 5}, "visible": false, "scale": 2)",
+      R"("mesh": {"kind": "sphere", "segments": 6}, "castShadows": false)",
+      R"("mesh": {"kind": "plane"}, "tags": ["a"])",
+      R"("prefab": "lamp")",
+      R"("eulerAngles": [10, 20, 30])"};
+  std::mt19937 random(1);
+  std::string nodes;
+  for (int i = 0; i < 600; ++i) {
+    nodes += fmt::format(R"("a{0}": {{{1}, "position": [{0}, 1, 0], "children": {{"b{0}": {{{2}}}}}}},)", i,
+                         kinds[random() % kinds.size()], kinds[random() % kinds.size()]);
+  }
+  const auto describe = [&] {
+    world.update();
+    std::vector<std::string> lines;
+    world.forEach([&](NodeId node) {
+      const NodeRef ref = world.state().find(node);
+      const Look* look = world.state().stateOf(ref).look.get();
+      const Bounds& bounds = world.state().bounds[ref.slot];
+      lines.push_back(fmt::format("{} {} {} {}", world.address(node), world.state().flagsOf(ref),
+                                  Value(world.worldMatrix(node).point({1, 2, 3})).text(), bounds.max.y));
+      if (look == nullptr) return;
+      lines.push_back(fmt::format("{} {} {}", look->mesh->primitives[0].geometry->indices.size(),
+                                  look->material(0).color.g, look->material(0).color.a));
+    });
+    return lines;
+  };
+  open("");
+  rewrite("main", nodes);
+  const std::vector<std::string> added = describe();
+  world.unload({});
+  open(nodes);
+  EXPECT_EQ(describe(), added);
+}
+
 TEST(PlaceKernel, EveryInstructionSetGivesTheScalarValues) {
   RandomProject random(1);
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
+  test::onEachInstructionSet([&] {
     for (int i = 0; i < 50; ++i) {
       const Affine parent = toAffine({random.vector(), fromEuler(random.vector() * 33.F), random.vector()});
       const Transform local{random.vector(), fromEuler(random.vector() * 33.F), random.vector()};
@@ -231,8 +268,7 @@ TEST(PlaceKernel, EveryInstructionSetGivesTheScalarValues) {
       EXPECT_EQ(matrix, parent * toAffine(local));
       EXPECT_EQ(bounds, matrix * extent);
     }
-  }
-  hwy::SetSupportedTargetsForTest(0);
+  });
 }
 
 TEST_F(Property, LargeFrameOnManyThreadsGivesTheScalarValues) {
