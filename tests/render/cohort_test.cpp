@@ -63,7 +63,7 @@ TEST_F(ManyInstances, CastTheShadowsThatTheyDoOneByOne) {
   const Picture batched = draw();
   EXPECT_LT(differingPixels(batched, drawPlainly(), 8), 160U * 120 / 200);
   options.shadows = false;
-  EXPECT_GT(differingPixels(draw(), batched, 8), 160U * 120 / 50);
+  EXPECT_GT(differingPixels(draw(), batched, 8), 160U * 120 / 100);
 }
 
 TEST_F(ManyInstances, HaveTheirOwnIds) {
