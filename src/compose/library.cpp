@@ -213,7 +213,7 @@ std::shared_ptr<const Template> Library::templateOf(SourceFile& user, const Fiel
   if (file.composed) return file.composed;
   // Inner files go first: composed on the way, the depths of their nodes would add up on the stack.
   if (file.depth > 1) {
-    for (const DefId def : instanceNodes(file).first) templateOf(file, *(*file.document)[def].fields);
+    for (const DefId def : instanceNodes(file)) templateOf(file, *(*file.document)[def].fields);
   }
   return file.composed = file.isModel ? composeModel(file) : composePrefab(*this, file);
 }
