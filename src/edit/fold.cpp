@@ -64,7 +64,25 @@ bool Fold::matters(NodeId node) const {
          std::ranges::any_of(*roots_, [&](NodeId root) { return editing_.world().contains(root, node); });
 }
 
-/// First, so that their keys are free; the nodes that code took out from under them step aside.
+/// A reference to a node that code removed reads as null. Left in the text it would name nothing.
+Result<> Fold::clearDeadReferences(std::span<const SlotWrites> gathered) {
+  const auto removesPart = [](const SlotWrites& slot) {
+    return std::ranges::any_of(slot.writes, [](const NodeWrites& w) { return w.fields["removed"].asBool(); });
+  };
+  if (live_.scene(editing_.scene)->dropped.empty() && std::ranges::none_of(gathered, removesPart)) return {};
+  std::vector<AddressUse> dead = addressUses(editing_.view.document(), anyAddress, false);
+  std::erase_if(dead, [&](const AddressUse& use) {
+    const Target target = editing_.view.resolve(use.address);
+    return editing_.view.leftOut(target) || editing_.world().alive(editing_.nodeOf(target));
+  });
+  Result<> result;
+  for (const AddressUse& use : dead) {
+    if (result) result = editing_.document().set(use.def, {use.at.begin(), use.at.end() - 1}, nullptr);
+  }
+  return result;
+}
+
+/// Early, so that their keys are free; the nodes that code took out from under them step aside.
 Result<> Fold::removeDropped(std::span<const SlotIndex> slots) {
   const std::unordered_set<DefId>& dropped = live_.scene(editing_.scene)->dropped;
   if (dropped.empty()) return {};
@@ -216,7 +234,7 @@ Result<> Fold::splice() {
   std::vector<SlotWrites> gathered;
   gathered.reserve(slots.size());
   for (const SlotIndex slot : slots) gathered.push_back(gather(slot));
-  Result<> result = removeDropped(slots);
+  Result<> result = clearDeadReferences(gathered).and_then([&] { return removeDropped(slots); });
   // Every node has its place before any field is written, since a reference may lead forward.
   for (const SlotIndex slot : slots) {
     if (result) result = place(slot);

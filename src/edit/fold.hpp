@@ -38,6 +38,7 @@ class Fold {
   DefId defOf(SlotIndex slot) const;
   Target targetIn(SlotIndex slot, PartId part) const;
   bool matters(NodeId node) const;
+  Result<> clearDeadReferences(std::span<const SlotWrites> gathered);
   Result<> removeDropped(std::span<const SlotIndex> slots);
   Result<> place(SlotIndex slot);
   Value spawnedDefinition(SlotIndex slot) const;
