@@ -15,6 +15,7 @@
 #include "assets/parallel.hpp"
 #include "assets/shapes.hpp"
 #include "core/paths.hpp"
+#include "core/text.hpp"
 #include "document/document.hpp"
 #include "document/keyed.hpp"
 
@@ -131,9 +132,18 @@ Result<std::string> Assets::keyed(std::string text, const std::string& path, con
   const auto document = Document::parse(std::move(text), path);
   if (!document) return fail(document.error());
   std::map<std::string, Result<std::string>, std::less<>> known;
+  const auto guidOf = [&](std::string_view written) -> Result<std::string> {
+    const std::string file = pathBeside(path, written);
+    // A GUID cannot be turned back into a path, so that of a missing file would lose what the scene named.
+    const Result<std::string> bytes = unknownGuidIn(file).empty() ? files().read(file) : std::string();
+    if (bytes || bytes.error().first().code != "missing-file") return guids->claim(file);
+    return fail("asset-unresolved",
+                quote(written) + " is missing, so it has no GUID; restore the file, or mend the path",
+                {path});
+  };
   const auto identify = [&](std::string_view written, FileRole /*role*/) -> Result<Value> {
     auto found = known.find(written);
-    if (found == known.end()) found = known.emplace(written, guids->claim(pathBeside(path, written))).first;
+    if (found == known.end()) found = known.emplace(written, guidOf(written)).first;
     return found->second.map([](const std::string& guid) { return Value(guid); });
   };
   return toKeyed((*document)->wholeValue(kFileDef), identify).map([](const Value& keyed) {

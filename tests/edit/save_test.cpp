@@ -224,6 +224,29 @@ TEST_F(Saving, AReferenceThatLeavesTheClosureIsNamedAndNothingIsWritten) {
   EXPECT_EQ(scene.text(), kStreetText);
 }
 
+TEST_F(Saving, AReferenceToWhatCodeRemovedIsSavedAsNull) {
+  apply(Edit::set("start", "components.Turret.target", scene.find("corner")));
+  apply(Edit::set("start", "components.Notes.about",
+                  Value::Array{scene.find("lamp1/bulb"), scene.find("lamp2/bulb")}));
+  world.remove(scene.find("lamp1/bulb"));
+  const auto components = [&] { return written("route")["children"]["start"]["components"]; };
+  must(scene.save());
+  EXPECT_EQ(components()["Notes"]["about"], json(R"([null, {"$ref": "lamp2/bulb"}])"));
+  EXPECT_EQ(components()["Turret"]["target"], json(R"({"$ref": "corner"})"));
+  world.remove(scene.find("corner"));
+  must(scene.save());
+  EXPECT_EQ(components()["Turret"], json(R"({"target": null})"));
+}
+
+TEST_F(Saving, AKeyedAssetCannotNameAMissingFile) {
+  const Scene other =
+      must(workspace.create(folder.path("o.scene.json"), R"({"nodes": {"a": {"model": "no.glb"}}})"));
+  const Result<> saved = other.saveTo(folder.path("o.keyed.json"), {.keyed = true});
+  EXPECT_EQ(codeOf(saved), "asset-unresolved");
+  EXPECT_THAT(saved.error().text(), HasSubstr("no.glb"));
+  EXPECT_FALSE(std::filesystem::exists(folder.path("o.keyed.json")));
+}
+
 TEST_F(Saving, AMeshMadeInCodeNeedsARegisteredGuid) {
   const auto mesh = std::make_shared<const Mesh>();
   must(world.setMesh(scene.find("start"), mesh));
