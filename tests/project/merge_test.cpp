@@ -246,6 +246,32 @@ TEST(Merge, ARemovedPartConflictsWithAnyInterestAtOrBelowIt) {
   }
 }
 
+TEST(Merge, AnotherKindOfSourceConflictsWithAnyInterestInTheParts) {
+  const std::string old = "'pole': {'scale': 3}";
+  const std::string mesh =
+      sceneOfLines({"'l': {'mesh': {}}", "'c': {'components': {'A': {'to': {'$ref': 'l'}}}}"});
+  for (const auto& [kept, cause] : std::vector<std::pair<std::string, std::string>>{
+           {lampAndNode(old + ", 'bulb': {'scale': 2}"), R"(edited "bulb")"},
+           {lampAndNode("'pole': {'scale': 2}"), R"(edited "pole")"},
+           {lampAndNode(old + ", 'arm': {'children': {'n': {}}}"), R"(gave "arm" the child "n")"}}) {
+    for (const bool oursChanges : {true, false}) {
+      const ThreeVersions versions{lampAndNode(old), oursChanges ? mesh : kept, oursChanges ? kept : mesh};
+      EXPECT_THAT(versions.causes(),
+                  ElementsAre(testing::AllOf(HasSubstr("changed its source"), HasSubstr(cause))));
+      EXPECT_THAT(versions.merge().bytes, HasSubstr("<<<<<<< ours"));
+      EXPECT_EQ(must(Value::parse(versions.merge(OnConflict::TakeOurs).bytes)),
+                must(Value::parse(versions.ours)));
+      EXPECT_EQ(must(Value::parse(versions.merge(OnConflict::TakeTheirs).bytes)),
+                must(Value::parse(versions.theirs)));
+    }
+  }
+  EXPECT_THAT((ThreeVersions{lampAndNode(old), mesh, lampAndNode(old, "l/arm")}.causes()),
+              ElementsAre(HasSubstr(R"(made "c" refer to "arm")")));
+  EXPECT_THAT(
+      (ThreeVersions{lampAndNode(old), mesh, lampAndNode(old, "l", "'prefab': 'lamp', 'scale': 2")}.causes()),
+      ElementsAre());
+}
+
 TEST(Merge, ARemovedPartTakesTheFilesNodesUnderItAlong) {
   const std::string hung = "'arm': {'children': {'n': {}}}";
   const auto causes = [&](const std::string& theirs) {

@@ -65,7 +65,7 @@ Plan planMerge(Merge& merge);
 /// The part of planMerge that settles parents and order.
 void planPlaces(Merge& merge, Plan& plan);
 /// Lists the conflicts over parts that one side removed, and takes back each such removal that loses.
-Result<> weighRemovedParts(Merge& merge, const Plan& plan);
+Result<> weighRemovedParts(Merge& merge, Plan& plan);
 /// Adds, moves, renames and removes the host's nodes. The plan learns the ids of the added ones.
 Result<> applyPlan(const Merge& merge, Plan& plan);
 

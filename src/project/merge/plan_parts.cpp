@@ -1,4 +1,5 @@
-// A part that one side removed and the other still wants is a conflict, as it is for a node.
+// A part that one side removed and the other still wants is a conflict, as it is for a node. A side can
+// remove one part by an override, or all of them by giving the instance another kind of source.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 
 #include "core/text.hpp"
 #include "document/entry.hpp"
+#include "document/field_path.hpp"
 #include "project/merge/plan.hpp"
 #include "project/merge/versions.hpp"
 
@@ -40,16 +42,22 @@ bool removesAnyPart(const Fields& node) {
 /// Weighs what one side, the keeper, did against the parts that the other removed.
 class PartWeigher {
  public:
-  PartWeigher(Merge& merge, const Plan& plan, Side keeper)
+  PartWeigher(Merge& merge, Plan& plan, Side keeper)
       : merge_(merge), plan_(plan), keeper_(keeper), remover_(opposite(keeper)) {}
 
   Result<> weigh() {
     for (const Lineage& node : plan_.nodes) {
       if (!node.in(kBase) || !node.in(kHost) || !node.in(kGuest)) continue;
-      if (!removesAnyPart(fieldsIn(remover_, node)) || bodyIn(kBase, node) == bodyIn(remover_, node))
+      const bool all = losesAllParts(node);
+      if (!all &&
+          (!removesAnyPart(fieldsIn(remover_, node)) || bodyIn(kBase, node) == bodyIn(remover_, node)))
         continue;
       instance_ = &node;
       for (const Side side : {kBase, kHost, kGuest}) overrides_[side] = flatOverrides(valueIn(side, node));
+      if (all) {
+        if (Result<> weighed = weighNewSource(); !weighed) return weighed;
+        continue;
+      }
       for (const FlatOverride& override : overrides_[remover_]) {
         if (Result<> weighed = override.removes() ? weighRemoval(override) : Result<>(); !weighed)
           return weighed;
@@ -73,8 +81,16 @@ class PartWeigher {
     return merge_.addresses->renamedValue(merge_[side], node.ids[side],
                                           [&](DefId id) { return plan_.of(side, id).key; });
   }
+  bool losesAllParts(const Lineage& node) const {
+    const Source source = fieldsIn(kBase, node).source;
+    return (source == Source::Prefab || source == Source::Model) &&
+           fieldsIn(keeper_, node).source == source && fieldsIn(remover_, node).source != source;
+  }
+  /// A `top` of "" is above every part, and no part itself.
   bool within(std::string_view part, std::string_view top) const {
-    return merge_.addresses->isAtOrBelow(fieldsIn(remover_, *instance_), part, top);
+    if (part.empty() || top.empty()) return !part.empty();
+    const Side side = losesAllParts(*instance_) ? keeper_ : remover_;
+    return merge_.addresses->isAtOrBelow(fieldsIn(side, *instance_), part, top);
   }
   std::optional<Value> overrideIn(Side side, std::string_view part) const {
     std::optional<Value> found;
@@ -102,6 +118,62 @@ class PartWeigher {
     flag.emplace_back("removed");
     const DefId id = instance_->ids[remover_];
     return before.isNull() ? merge_[remover_].unset(id, flag) : merge_[remover_].set(id, flag, before);
+  }
+
+  Result<> weighNewSource() {
+    const std::string interest = interestIn("");
+    if (interest.empty()) return {};
+    merge_.conflict(Conflict::Kind::Removed, std::string(instance_->key), "",
+                    fmt::format("{} changed its source, which removes its parts, and {} {}",
+                                merge_.nameOf(remover_), merge_.nameOf(keeper_), interest),
+                    {valueIn(kBase, *instance_), valueIn(kHost, *instance_), valueIn(kGuest, *instance_)});
+    if (merge_.winner == remover_) dropNodesUnderParts();
+    return revertInstance(opposite(merge_.winner));
+  }
+
+  /// Those that the keeper added, unless a node that was there before now hangs from one.
+  void dropNodesUnderParts() {
+    const Document& document = merge_[keeper_];
+    for (DefId child = document[instance_->ids[keeper_]].firstChild; child != kNoDef;
+         child = document[child].next) {
+      if (document[child].holder < 0) continue;
+      std::vector<Lineage*> subtree;
+      for (DefId id = child; id != kNoDef; id = document.nextBelow(id, child))
+        subtree.push_back(&plan_.of(keeper_, id));
+      const auto known = [&](const Lineage* node) { return node->in(kBase) || node->in(remover_); };
+      if (std::ranges::any_of(subtree, known)) continue;
+      for (Lineage* node : subtree) node->exists = false;
+    }
+  }
+
+  /// Gives one side's node the base's source and overrides, so that the other side's stand.
+  Result<> revertInstance(Side side) {
+    Document& document = merge_[side];
+    const DefId id = instance_->ids[side];
+    const Value base = merge_[kBase].value(instance_->ids[kBase]);
+    const std::string old(sourceName(fieldsIn(kBase, *instance_).source));
+    const std::string now(sourceName(fieldsIn(side, *instance_).source));
+    Result<> result = now.empty() || now == old ? Result<>() : document.unset(id, {now});
+    if (result) result = document.set(id, {old}, base[old]);
+    const auto eachField = [&](Side of, const auto& change) {
+      for (const FlatOverride& override : overrides_[of]) {
+        for (const Value::Member& field : override.fields.members()) {
+          FieldPath path = override.at;
+          path.push_back(field.first);
+          if (result) result = change(path);
+        }
+      }
+    };
+    eachField(side, [&](const FieldPath& path) {
+      return valueAt(base, path) != nullptr ? Result<>() : document.unset(id, path);
+    });
+    eachField(kBase, [&](const FieldPath& path) {
+      const Value own = document.value(id);
+      const Value* value = valueAt(own, path);
+      const Value& wanted = *valueAt(base, path);
+      return value != nullptr && *value == wanted ? Result<>() : document.set(id, path, wanted);
+    });
+    return result;
   }
 
   /// What the keeper did at or below the part; "" when it did nothing.
@@ -192,7 +264,7 @@ class PartWeigher {
   }
 
   Merge& merge_;
-  const Plan& plan_;
+  Plan& plan_;
   Side keeper_;
   Side remover_;
   /// The node being weighed, and its overrides.
@@ -203,7 +275,7 @@ class PartWeigher {
 
 }  // namespace
 
-Result<> weighRemovedParts(Merge& merge, const Plan& plan) {
+Result<> weighRemovedParts(Merge& merge, Plan& plan) {
   // The winner's removals come first, since weighing the loser's may take them back.
   return PartWeigher(merge, plan, opposite(merge.winner)).weigh().and_then([&] {
     return PartWeigher(merge, plan, merge.winner).weigh();
