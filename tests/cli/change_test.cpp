@@ -80,7 +80,8 @@ TEST_F(ChangeCommands, PatchEditsPrefabsTooAndPrintsTheLiveWorld) {
                R"({"op": "set", "file": "lamp.scene.json", "address": "arm", "field": "scale", "value": 2}
 {"op": "remove", "address": "route"}
 
-{"op": "undo"}
+  // On second thoughts:
+{"op": "undo"} // The route is back.
 {"op": "rename", "key": "lamp1", "to": "first"}
 )");
   const std::string live = succeed({"patch", street, "ops.jsonl", "--query"}).out;
