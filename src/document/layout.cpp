@@ -205,12 +205,19 @@ std::string laidOutAnew(std::string_view text, std::string_view margin, const Js
     base = std::min(base, depth);
   }
   const std::size_t level = deeper - base;
+  // But an object that closes on the line of its last member has no line at its margin.
+  const auto memberAtBase = [&](std::string_view line) {
+    return line.find_first_not_of(" \t") == base && line[base] != '}' && line[base] != ']';
+  };
+  const bool hangs = text.starts_with('{') && base != 0 && base != kNowhere &&
+                     std::any_of(lines.begin() + 1, lines.end(), memberAtBase);
   std::string out(lines[0]);
   for (std::size_t i = 1; i < lines.size(); ++i) {
     out += style.lineEnd;
     std::string_view line = lines[i];
     if (trimmedLeft(line).empty()) continue;
     out += margin;
+    if (hangs) out += style.indent;
     line.remove_prefix(std::min(base, leadingBlanks(line).size()));
     for (; deeper != kNowhere && leadingBlanks(line).size() >= level; line.remove_prefix(level))
       out += style.indent;

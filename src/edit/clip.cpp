@@ -9,6 +9,8 @@
 #include <unordered_set>
 
 #include "core/text.hpp"
+#include "document/document_text.hpp"
+#include "document/layout.hpp"
 #include "edit/definitions.hpp"
 #include "edit/unfold.hpp"
 
@@ -173,10 +175,12 @@ Result<DefId> copyNode(const Document& from, DefId def, Document& to, const Plac
   return to.insertText(place, from[def].key, from.remarkedText(def));
 }
 
+std::unique_ptr<Document> emptySceneLike(const Document& model, const std::string& path) {
+  return Document::parse(laidOutAnew(kEmptyScene, "", model.state().habits.style), path).value();
+}
+
 Result<Clipping> makeClip(const FileView& view, std::span<const Target> roots, bool standsAlone) {
-  auto empty = Document::parse(kEmptyScene, view.document().path());
-  if (!empty) return fail(empty.error());
-  Clipping clip{std::move(*empty), {}, {}};
+  Clipping clip{emptySceneLike(view.document(), view.document().path()), {}, {}};
   if (Result<> made = Clipper(view, standsAlone, clip).run(roots); !made) return fail(made.error());
   return clip;
 }

@@ -39,4 +39,7 @@ std::vector<NodeId> outermost(const World& world, std::span<const NodeId> nodes)
 /// Copies a node with all below it, and its comments, from one document to another.
 Result<DefId> copyNode(const Document& from, DefId def, Document& to, const Place& place);
 
+/// A scene with no nodes, whose indentation and line ends are those of `model`.
+std::unique_ptr<Document> emptySceneLike(const Document& model, const std::string& path);
+
 }  // namespace diorama

@@ -130,6 +130,19 @@ TEST_F(Refactoring, ADryRunGivesTheDiffAndWritesNothing) {
       HasSubstr("\n-        \"corner\": { \"scale\": 2 }\n+        \"bend\": { \"scale\": 2 }\n       }\n"));
 }
 
+TEST_F(Refactoring, ExtractAndUnpackKeepTheIndentation) {
+  const std::string text =
+      "{\r\n\t\"nodes\": {\r\n\t\t\"yard\": {\r\n\t\t\t\"children\": {\r\n"
+      "\t\t\t\t\"shed\": { \"scale\": 2,\r\n\t\t\t\t\t\"tags\": [] }\r\n\t\t\t}\r\n\t\t}\r\n\t}\r\n}\r\n";
+  openInstead("yard.scene.json", text);
+  must(extractPrefab(scene, "yard", folder.path("shed.scene.json")));
+  EXPECT_EQ(folder.read("shed.scene.json"),
+            "{\r\n\t\"diorama\": 1,\r\n\t\"nodes\": {\r\n"
+            "\t\t\"shed\": { \"scale\": 2,\r\n\t\t\t\"tags\": [] }\r\n\t}\r\n}\r\n");
+  must(unpackInstance(scene, "yard"));
+  EXPECT_EQ(scene.text(), text);
+}
+
 TEST_F(Refactoring, AFileThatDoesNotParseStopsItAndIsNamed) {
   for (const char* name : {"levels/broken.scene.json", "diorama.project.json"}) {
     folder.write(name, "{ nope");

@@ -107,7 +107,7 @@ class Applying {
     const std::vector<DefId> children = scene_.view.childrenOf(part());
     if (children.empty()) return {};
     const std::map<DefId, std::string> keys = keysFor(text, children, prefab_.view.document());
-    const std::unique_ptr<Document> copy = emptyScene(text.path());
+    const std::unique_ptr<Document> copy = emptySceneLike(text, text.path());
     Result<> result;
     const auto nothing = [](DefId /*def*/) {};
     for (const DefId child : children) {

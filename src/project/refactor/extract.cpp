@@ -19,7 +19,7 @@ class Extraction {
         text_(scene.view.document()),
         node_(node),
         key_(text_[node].key),
-        prefab_(emptyScene(path)),
+        prefab_(emptySceneLike(text_, path)),
         source_(sourceName(text_[node].fields->source)) {
     if (source_.empty()) return;
     sourceKey_ = freeKey(kSourceKey, [&](const std::string& key) {
@@ -169,12 +169,13 @@ class Extraction {
       if (result)
         result = mergeInto(*over.file->document, over.def, {"overrides", over.address}, over.fields);
     }
-    while (result && document[node_].firstChild != kNoDef)
-      result = document.remove(document[node_].firstChild);
     for (const std::string& field : {std::string("overrides"), std::string("material"), source_}) {
       if (result && goesWithSource(field)) result = document.unset(node_, {field});
     }
     if (result) result = document.set(node_, {"prefab"}, pathFrom(text_.path(), prefab_->path()));
+    // Only now, since a node that is left empty for a moment loses its layout.
+    while (result && document[node_].firstChild != kNoDef)
+      result = document.remove(document[node_].firstChild);
     if (result && overrides_.size() > 0) result = document.set(node_, {"overrides"}, overrides_);
     return result;
   }

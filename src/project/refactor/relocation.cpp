@@ -106,10 +106,6 @@ std::string stillUnresolved(const std::string& address, const Document& from, co
   return captured ? std::string(fileNameOf(from.path())) + "/" + address : address;
 }
 
-std::unique_ptr<Document> emptyScene(const std::string& path) {
-  return Document::parse(kEmptyScene, path).value();
-}
-
 void warnOfScripts(ProjectDraft& draft,
                    const std::function<bool(const std::string& script, const std::string& text)>& names) {
   for (const ScriptString& literal : scriptStrings(draft)) {

@@ -44,8 +44,6 @@ Result<> takeKeys(Document& copy, const Document& original, const std::map<DefId
 /// The text for a reference that names nothing in `from`, so that it names nothing in `to` either.
 std::string stillUnresolved(const std::string& address, const Document& from, const Document& to);
 
-std::unique_ptr<Document> emptyScene(const std::string& path);
-
 /// Warns of each string in the project's Lua scripts that `names` accepts.
 void warnOfScripts(ProjectDraft& draft,
                    const std::function<bool(const std::string& script, const std::string& text)>& names);

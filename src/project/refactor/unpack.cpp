@@ -129,15 +129,16 @@ class Unpacking {
     for (const auto& child : added_) {
       if (result) result = document.move(child.first, {node_});
     }
-    for (const char* field : {"overrides", "prefab"}) {
-      if (result) result = document.unset(node_, {field});
-    }
+    if (result) result = document.unset(node_, {"overrides"});
+    if (result && merged_ != kNoDef) result = document.unset(node_, {"prefab"});
     for (DefId def = folded[kFileDef].firstChild; result && def != kNoDef; def = folded[def].next) {
       const bool merges = merged_ != kNoDef && folded[def].key == keys_.at(merged_);
       result = merges ? takeSource(folded, def)
                       : copyNode(folded, def, document, {node_, "", own.empty() ? kNoDef : own[0]})
                             .map([](DefId /*copy*/) {});
     }
+    // Only now, since a node that is left empty for a moment loses its layout.
+    if (result && merged_ == kNoDef) result = document.unset(node_, {"prefab"});
     for (DefId def = folded.nextBelow(kFileDef); def != kNoDef; def = folded.nextBelow(def)) {
       if (folded[def].fields->source != Source::Camera) continue;
       draft_.warn(
