@@ -80,6 +80,16 @@ SourceFile* Library::find(const std::string& path, bool model) const {
   return found == files.end() ? nullptr : found->second.get();
 }
 
+void Library::rename(SourceFile& file, const std::string& path) {
+  auto& scenes = files_[1];
+  auto entry =
+      scenes.extract(std::ranges::find(scenes, &file, [](const auto& known) { return known.second.get(); }));
+  file.path = normalPath(path);
+  file.document->setPath(file.path);
+  entry.key() = assets_.files().identity(file.path);
+  scenes.insert(std::move(entry));
+}
+
 Result<> Library::read(SourceFile& file) {
   if (file.isModel) {
     return assets_.model(file.path).map([&](std::shared_ptr<const Model> model) {

@@ -78,6 +78,8 @@ class Library {
   Result<SourceFile*> openText(std::string text, const std::string& path);
   /// The scene file or model that is open under this path, or null.
   SourceFile* find(const std::string& path, bool model = false) const;
+  /// Gives a scene that no file uses another name in its folder, one that `find` does not know.
+  void rename(SourceFile& file, const std::string& path);
   /// A document that no other file can name, such as a spawned definition.
   Result<std::shared_ptr<SourceFile>> scratch(std::string text, const std::string& path);
   /// `roots` and all that they use now, each once, users first.

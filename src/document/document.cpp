@@ -78,6 +78,7 @@ Result<std::unique_ptr<Document>> Document::parse(std::string bytes, std::string
 }
 
 const std::string& Document::path() const { return text_->path; }
+void Document::setPath(std::string path) { text_->path = std::move(path); }
 const FileFields& Document::file() const { return text_->file->fields; }
 const Entry& Document::entry(DefId id) const { return text_->entries[id]; }
 const FileState& Document::state() const { return *text_->file; }

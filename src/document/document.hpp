@@ -80,6 +80,7 @@ class Document {
   ~Document();
 
   const std::string& path() const;
+  void setPath(std::string path);
   const FileFields& file() const;
   /// One more than the highest id.
   DefId idLimit() const { return static_cast<DefId>(definitions_.size()); }

@@ -70,6 +70,15 @@ Result<> saveScene(WorkspaceState& state, SceneId scene, std::vector<SourceFile*
   return {};
 }
 
+/// Whether the scene's text and its history would mean the same under another name. A refactoring's step
+/// names the old file, and so does another scene that uses this one.
+bool canRename(const WorkspaceState& state, const SourceFile& file, const std::string& path) {
+  const auto reachesOutside = [](const Step& step) { return static_cast<bool>(step.outside); };
+  return file.form == SceneForm::Text && file.users.empty() && state.library().find(path) == nullptr &&
+         folderOf(absolutePath(path)) == folderOf(absolutePath(file.path)) &&
+         std::ranges::none_of(state.steps, reachesOutside);
+}
+
 }  // namespace
 
 Result<> checkDisk(WorkspaceState& state, const SourceFile& file) {
@@ -145,6 +154,11 @@ Result<Scene> Scene::saveAs(const std::string& path) const {
   for (const PendingSave& save : saves) {
     noteSaved(state, save);
     shareFiles(state, {&save.file, 1});
+  }
+  if (canRename(state, *own, path)) {
+    state.library().rename(*own, path);
+    own->digest = hashOf(bytesOnDisk(path).value_or(""));
+    return save().map([&] { return *this; });
   }
   workspace_->close(*this);
   if (state.library().find(path) != nullptr) written = workspace_->reload(path);

@@ -181,6 +181,23 @@ TEST_F(Saving, SaveAsRebasesPathsAndKeepsTheRest) {
   EXPECT_EQ(folder.read("street.scene.json"), kStreetText);
 }
 
+TEST_F(Saving, SaveAsInTheSameFolderKeepsIdsAndHistory) {
+  const NodeId corner = scene.find("corner");
+  apply(Edit::remove("lamp1"));
+  world.setScale(corner, Vec3(2));
+  EXPECT_EQ(must(scene.saveAs(folder.path("lane.scene.json"))), scene);
+  EXPECT_EQ(scene.path(), folder.path("lane.scene.json"));
+  EXPECT_EQ(world.location(corner).file, scene.path());
+  EXPECT_EQ(folder.read("lane.scene.json"), scene.text());
+  EXPECT_THAT(workspace.unsaved(), testing::IsEmpty());
+  EXPECT_THAT(workspace.refresh().reloaded, testing::IsEmpty());
+  must(workspace.goTo(0));
+  must(scene.save());
+  EXPECT_EQ(folder.read("lane.scene.json"), kStreetText);
+  EXPECT_EQ(folder.read("street.scene.json"), kStreetText);
+  EXPECT_NE(must(workspace.open(folder.path("street.scene.json"))), scene);
+}
+
 TEST_F(Saving, RootsKeepTheirLocalOrTheirWorldTransforms) {
   const std::string out = folder.path("out.scene.json");
   const auto nodes = [&](const CollectOptions& options) {
