@@ -1,7 +1,6 @@
 #include "document/field_path.hpp"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 
 namespace diorama {
@@ -73,11 +72,7 @@ std::string_view rivalOf(std::string_view field) {
   return field == "eulerAngles" ? "rotation" : "";
 }
 
-bool isSourceField(std::string_view field) {
-  static constexpr std::array<std::string_view, 6> kSources{"mesh",  "model",  "prefab",
-                                                            "light", "camera", "make"};
-  return std::ranges::count(kSources, field) > 0;
-}
+bool isSourceField(std::string_view field) { return std::ranges::count(kSourceFields, field) > 0; }
 
 std::vector<WrittenOverride> writtenOverrides(const Value& node) {
   std::vector<WrittenOverride> overrides;

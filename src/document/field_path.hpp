@@ -1,6 +1,7 @@
 /// Ways into a node's fields, held as a Value.
 #pragma once
 
+#include <array>
 #include <diorama/value.hpp>
 #include <optional>
 #include <span>
@@ -26,6 +27,8 @@ Value nestedIn(std::span<const std::string> path, Value value);
 
 /// "rotation" for "eulerAngles" and the reverse; "" for any other field.
 std::string_view rivalOf(std::string_view field);
+inline constexpr std::array<std::string_view, 6> kSourceFields{"mesh",  "model",  "prefab",
+                                                               "light", "camera", "make"};
 bool isSourceField(std::string_view field);
 
 /// An override in a node's text. One that is written inside another has their addresses joined.

@@ -20,7 +20,6 @@ using Values = BySide<std::optional<Value>>;
 
 /// Fields of which a node has one at most.
 constexpr std::array<std::string_view, 2> kRotationFields{"eulerAngles", "rotation"};
-constexpr std::array<std::string_view, 6> kSourceFields{"mesh", "model", "prefab", "light", "camera", "make"};
 constexpr std::array<std::string_view, 1> kEnvironmentField{"env"};
 
 const std::string& keyOf(const Pieces& pieces) {
