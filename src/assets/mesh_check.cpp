@@ -12,7 +12,11 @@ const char* geometryFault(const Geometry& geometry) {
   const std::size_t count = geometry.positions.size();
   const auto fit = [&](const auto&... arrays) { return ((arrays.empty() || arrays.size() == count) && ...); };
   const auto targetFits = [&](const MorphTarget& t) { return fit(t.positions, t.normals, t.tangents); };
-  if (geometry.rest) return "is posed; give its geometry at rest";
+  if (const Geometry* rest = geometry.rest.get()) {
+    const bool agrees = !rest->rest && rest->positions.size() == count &&
+                        rest->normals.size() == geometry.normals.size() && fit(geometry.tangents);
+    return agrees ? geometryFault(*rest) : "has a pose whose vertices are not those of its geometry at rest";
+  }
   if (geometry.hash == ContentHash{}) return "has geometry that is not sealed; call seal on it";
   if (!fit(geometry.normals, geometry.tangents, geometry.uvs[0], geometry.uvs[1], geometry.colors,
            geometry.joints, geometry.weights) ||

@@ -27,7 +27,7 @@ class Materials : public DrawingTest {
   void show(const Material& material, std::vector<Affine> instances = {}) {
     auto mesh =
         std::make_shared<Mesh>(Mesh{.primitives = {{geometry, material}}, .instances = std::move(instances)});
-    seal(*geometry);
+    if (!geometry->rest) seal(*geometry);
     seal(*mesh);
     must(world->setMesh(node("thing"), mesh));
     draw();
@@ -121,6 +121,7 @@ TEST_F(Materials, AMeshsOwnInstancesAreCulledOneByOne) {
 }
 
 TEST_F(Materials, ANewPoseEachFrameUploadsItsVerticesAndLeaksNothing) {
+  seal(*geometry);
   const std::shared_ptr<const Geometry> rest = geometry;
   const Material material{.unlit = true, .colorMap = rowOf(redThenBlue)};
   std::size_t resident = 0;
