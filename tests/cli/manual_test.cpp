@@ -1,4 +1,6 @@
 /// The README, the manual and the examples say what the program does.
+#include <cctype>
+#include <filesystem>
 #include <sstream>
 
 #include "support/program.hpp"
@@ -32,6 +34,47 @@ TEST(Manual, EveryCommandHasHelpAndIsInTheManualWithItsOptions) {
     for (const std::string& option : helpRows(help.out, "-")) {
       EXPECT_TRUE(manual.find(option) != std::string::npos)
           << "docs/commands.md lacks " << command << " " << option;
+    }
+  }
+}
+
+/// The anchor of each heading of a page.
+std::vector<std::string> anchorsOf(const std::string& page) {
+  std::vector<std::string> anchors;
+  std::istringstream lines(readText(page));
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with('#')) continue;
+    std::string& anchor = anchors.emplace_back();
+    for (const unsigned char c : line.substr(line.find(' ') + 1)) {
+      if (c == ' ' || c == '-') anchor += '-';
+      if (std::isalnum(c) != 0) anchor += static_cast<char>(std::tolower(c));
+    }
+  }
+  return anchors;
+}
+
+TEST(Manual, EveryLinkLeadsSomewhere) {
+  std::vector<std::filesystem::path> pages{"README.md"};
+  for (const auto& entry : std::filesystem::directory_iterator("docs")) {
+    if (entry.path().extension() == ".md") pages.push_back(entry.path());
+  }
+  for (const std::filesystem::path& page : pages) {
+    std::string prose;
+    std::istringstream lines(readText(page));
+    bool inCode = false;
+    for (std::string line; std::getline(lines, line);) {
+      if (line.starts_with("```")) inCode = !inCode;
+      if (!inCode) prose += line + "\n";
+    }
+    for (std::size_t at = prose.find("]("); at != std::string::npos; at = prose.find("](", at + 1)) {
+      const std::string link = prose.substr(at + 2, prose.find(')', at) - at - 2);
+      if (link.starts_with("http")) continue;
+      const std::size_t mark = link.find('#');
+      const std::filesystem::path target = mark == 0 ? page : page.parent_path() / link.substr(0, mark);
+      ASSERT_TRUE(std::filesystem::exists(target)) << page << " links to " << link;
+      if (mark != std::string::npos) {
+        EXPECT_THAT(anchorsOf(target), testing::Contains(link.substr(mark + 1))) << page;
+      }
     }
   }
 }
