@@ -24,13 +24,14 @@ void placeLight(std::vector<PlacedLight>& lights, const std::optional<Light>& li
 DroppedIds SceneTables::sync(WorldState& world) {
   if (!readChanges(world)) return {};
   ++version_;
-  const std::size_t count = std::max(slots_.size(), world.slots.size());
-  slots_.resize(count);
-  matrices_.resize(count);
+  matrices_.resize(slots_.size());
   if (everything_) {
     syncEverything(world);
   } else {
-    for (const SlotIndex slot : changed_) syncSlot(world, slot);
+    for (const SlotIndex slot : changed_) {
+      if (std::exchange(slots_[slot].reshaped, false)) syncItems(world, slot);
+      syncPlace(world, slot);
+    }
     changesSinceTight_ += changed_.size();
     if (changesSinceTight_ > slots_.size() / 64) tightenBounds(world);
   }
@@ -60,11 +61,12 @@ bool SceneTables::readChanges(WorldState& world) {
   if (!anotherWorld && !changes.everything && std::ranges::none_of(changes.list, matters)) return false;
   everything_ = anotherWorld || changes.everything;
   changed_.clear();
+  slots_.resize(std::max(slots_.size(), world.slots.size()));
   for (const Change& change : changes.list) {
-    const bool repeats = !changed_.empty() && changed_.back() == change.node.slot;
-    if (change.node && matters(change) && !repeats && change.node.slot < world.slots.size()) {
-      changed_.push_back(change.node.slot);
-    }
+    const SlotIndex slot = change.node.slot;
+    if (!change.node || !matters(change) || slot >= world.slots.size()) continue;
+    if (changed_.empty() || changed_.back() != slot) changed_.push_back(slot);
+    if (change.kinds != Change::kMoved || change.node.part != 0) slots_[slot].reshaped = true;
   }
   if (!std::ranges::is_sorted(changed_)) std::ranges::sort(changed_);
   changed_.erase(std::unique(changed_.begin(), changed_.end()), changed_.end());
@@ -72,11 +74,14 @@ bool SceneTables::readChanges(WorldState& world) {
 }
 
 void SceneTables::syncEverything(const WorldState& world) {
-  for (SlotIndex slot = 1; slot < slots_.size(); ++slot) syncSlot(world, slot);
+  for (SlotIndex slot = 1; slot < slots_.size(); ++slot) {
+    syncItems(world, slot);
+    syncPlace(world, slot);
+  }
   tightenBounds(world);
 }
 
-void SceneTables::syncSlot(const WorldState& world, SlotIndex slot) {
+void SceneTables::syncItems(const WorldState& world, SlotIndex slot) {
   static const NodeState kNothing;
   const bool alive = slot < world.slots.size() && world.isNode(slot);
   const NodeState& state = alive ? world.slots[slot].state : kNothing;
@@ -96,11 +101,14 @@ void SceneTables::syncSlot(const WorldState& world, SlotIndex slot) {
     record.meshes = (state.look ? 1 : 0) + (instance != nullptr ? record.source->meshes + moreMeshes : 0);
   }
   meshes_ += record.meshes;
-  if (record.meshes > 0) {
+}
+
+void SceneTables::syncPlace(const WorldState& world, SlotIndex slot) {
+  if (slots_[slot].meshes > 0) {
     matrices_.set(slot, world.worlds[slot]);
     addBounds(world, slot);
   }
-  syncLights(world, slot, alive);
+  syncLights(world, slot, slot < world.slots.size() && world.isNode(slot));
 }
 
 void SceneTables::syncTemplate(SlotRecord& record, const Instance* instance) {

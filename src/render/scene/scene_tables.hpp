@@ -95,12 +95,15 @@ class SceneTables {
     std::vector<PartRecord> parts;
     std::optional<Kins::iterator> kin;
     std::size_t meshes = 0;
+    /// Whether it has changed by more than a move of the whole.
+    bool reshaped = false;
   };
 
   /// Returns whether anything changed.
   bool readChanges(WorldState& world);
   void syncEverything(const WorldState& world);
-  void syncSlot(const WorldState& world, SlotIndex slot);
+  void syncItems(const WorldState& world, SlotIndex slot);
+  void syncPlace(const WorldState& world, SlotIndex slot);
   void syncTemplate(SlotRecord& record, const Instance* instance);
   /// Returns how many more meshes the instance's own parts show than the template's.
   std::ptrdiff_t syncParts(SlotRecord& record, const Instance* instance);
