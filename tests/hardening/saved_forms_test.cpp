@@ -163,5 +163,11 @@ TEST_F(SavedForms, AKeyThatIsTakenIsReportedWhereItStands) {
   }
 }
 
+TEST_F(SavedForms, GitsUserIsToldWhenAVersionThatIsNotReadLeavesTheFileUnmerged) {
+  folder.write("theirs", replaced(kSavedScene, "ù", "\xF9"));
+  EXPECT_THAT(refusal({"merge", "--path=s.json", scene("base", ""), scene("ours", ""), "theirs"}),
+              says("s.json (theirs):2:7", "Windows-1252", "none of their changes"));
+}
+
 }  // namespace
 }  // namespace diorama::test

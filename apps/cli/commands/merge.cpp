@@ -39,8 +39,14 @@ Result<> runMerge(const Arguments& arguments) {
   OnConflict onConflict = OnConflict::Mark;
   if (arguments.has("--ours")) onConflict = OnConflict::TakeOurs;
   if (arguments.has("--theirs")) onConflict = OnConflict::TakeTheirs;
-  const Result<MergedScene> merged = mergeArguments(arguments, onConflict);
-  if (!merged) return fail(merged.error());
+  Result<MergedScene> merged = mergeArguments(arguments, onConflict);
+  if (!merged) {
+    // Git calls this a conflict too, and a file without markers looks as if it were settled.
+    if (arguments.has("--path") && !arguments.has("--output"))
+      merged.error().diagnostics.back().message +=
+          "; nothing was merged, so the file has none of their changes";
+    return fail(merged.error());
+  }
   const std::string output = arguments.text(arguments.has("--output") ? "--output" : "OURS");
   if (Result<> written = writeFile(output, merged->bytes); !written || merged->conflicts.empty())
     return written;
