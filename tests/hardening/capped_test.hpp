@@ -20,9 +20,9 @@ inline constexpr bool kSanitized = false;
 class CappedTest : public testing::Test {
  protected:
   Outcome run(const std::vector<std::string>& words, const std::string& input = {}) const {
-    std::vector<std::string> line{"prlimit", "--cpu=60", "--core=0", "--stack=4194304"};
+    std::vector<std::string> line{"prlimit", "--cpu=60", "--core=0"};
     // AddressSanitizer reserves terabytes of addresses, so it has to watch the resident size itself.
-    if (!kSanitized) line.push_back(fmt::format("--as={}", mebibytes << 20U));
+    if (!kSanitized) line.insert(line.end(), {"--stack=4194304", fmt::format("--as={}", mebibytes << 20U)});
     line.push_back(programPath());
     line.insert(line.end(), words.begin(), words.end());
     return runProgram(line, {folder.root(),

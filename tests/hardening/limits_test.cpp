@@ -129,6 +129,8 @@ TEST_F(Limits, PrefabsThatMultiplyAreRefusedBeforeAnyIsBuilt) {
     scene(fmt::format("{}.json", level), row(2, fmt::format(R"("prefab": "{}.json")", level - 1)));
   EXPECT_THAT(refusal({"check", "63.json"}), says("error[limit]", "50 million"));
 
+  // Without the cap on addresses, a large machine would have the room.
+  if (kSanitized) return;
   // 2^25 - 2 nodes are within the limit, but each of these forty files would hold them all: some 250 GB.
   for (int level = 24; level <= 63; ++level)
     scene(fmt::format("{}.json", level), row(1, fmt::format(R"("prefab": "{}.json")", level - 1)));

@@ -219,7 +219,7 @@ TEST(ThreadSanitizerDeathTest, StillSeesARaceBetweenTwoJobs) {
       begun.fetch_add(1, std::memory_order_relaxed);
     });
   };
-  EXPECT_DEATH((withThreads(2, race), std::abort()), "data race");
+  EXPECT_DEATH((withThreads(2, race), std::abort()), "data race [^ ]*threads_test.cpp");
 }
 #endif
 
