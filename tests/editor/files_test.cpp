@@ -110,6 +110,10 @@ TEST_F(EditorFilesTest, NewSaveAsAndOpen) {
   EXPECT_THAT(folder.read("park.scene.json"), HasSubstr("\"sphere\""));
   EXPECT_EQ(window->windowTitle(), "park.scene.json — Diorama");
   EXPECT_EQ(Tabs::recentFiles().value(0).toStdString(), folder.path("park.scene.json"));
+  press("Ctrl+Z");
+  EXPECT_EQ(window->windowTitle(), "park.scene.json • — Diorama");
+  press("Ctrl+S");
+  EXPECT_THAT(folder.read("park.scene.json"), testing::Not(HasSubstr("\"sphere\"")));
 
   willAnswer(qt(folder.write("bad.scene.json", "{\n  \"nodes\": oops }")));
   willAnswer("OK");

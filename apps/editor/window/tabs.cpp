@@ -191,9 +191,22 @@ bool Tabs::saveAs(int index) {
     return save(index);
   }
   Result<> saved = fail("write-failed", "it is open in another tab; close that one first", {path});
+  const Scene scene = stage.scene();
+  // Within its folder the scene can go on under the new name, with its history.
+  const bool goesOn =
+      !stage.playing() && samePath(QFileInfo(qt(path)).path().toStdString(), old.path().toStdString());
   if (indexOf(path) < 0) {
-    runLongWork(window(), "Saving " + fileName(path) + "…",
-                [&] { saved = stage.scene().saveTo(path, {.runTimeChanges = false}); });
+    runLongWork(window(), "Saving " + fileName(path) + "…", [&] {
+      saved = goesOn ? scene.saveAs(path).map([](const Scene& /*now*/) {})
+                     : scene.saveTo(path, {.runTimeChanges = false});
+    });
+  }
+  if (saved && goesOn && scene) {
+    tab.untitled = false;
+    stage.sync();
+    tab.recovery->flush();
+    rememberFile(path);
+    return true;
   }
   // The new file may belong to another project, with other plugins, so it gets a game of its own.
   saved = saved.and_then([&] { return add(path, std::nullopt, false); });
