@@ -69,9 +69,11 @@ TEST_F(Guids, ABrokenProjectFileIsNamed) {
 TEST_F(Guids, AKeyedAssetReadsBackAndKeepsAGuidThatNoFileHas) {
   const std::string text = R"({"nodes": {"a": {"model": "../m/a.glb"}, "b": {"prefab": "b.scene.json"}}})";
   files->write("p/m/a.glb", "");
+  files->write("p/s/b.scene.json", "{}");
   Assets assets(files, "p");
   const std::string keyed = must(assets.keyed(text, "p/s/k.json", "p/s/k.json"));
   files->write("p/s/k.json", keyed);
+  files->erase("p/s/b.scene.json");
 
   const SceneFile partial = must(assets.scene("p/s/k.json"));
   EXPECT_EQ(partial.form, SceneForm::Keyed);
