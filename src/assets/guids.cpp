@@ -102,8 +102,6 @@ std::string ownGuidIn(std::string_view bytes) {
   return guid;
 }
 
-bool isModelName(std::string_view path) { return hasExtension(path, ".gltf") || hasExtension(path, ".glb"); }
-
 std::string unknownGuidPath(std::string_view guid, std::string_view extension) {
   std::string path;
   for (const unsigned char c : guid) {

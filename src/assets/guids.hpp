@@ -25,9 +25,6 @@ std::string guidFromPath(std::string_view pathFromRoot);
 /// The top-level `guid` of a scene or a keyed asset; "" when it has none or is neither.
 std::string ownGuidIn(std::string_view bytes);
 
-/// Whether a file is taken for a model where only its name tells.
-bool isModelName(std::string_view path);
-
 /// The path that stands in for a GUID which no file has. It keeps that GUID through a save.
 std::string unknownGuidPath(std::string_view guid, std::string_view extension);
 /// The GUID of such a path; "" for any other.

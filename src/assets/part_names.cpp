@@ -8,6 +8,8 @@ namespace diorama {
 namespace {
 
 std::string escapedPartName(std::string_view name) {
+  // In an address that segment leads to generated nodes.
+  if (name == "__generated") return "%5F_generated";
   std::string segment;
   for (const char c : name) {
     if (c == '%' || c == '/' || c == '[') {

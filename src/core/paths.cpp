@@ -99,4 +99,6 @@ bool hasExtension(std::string_view path, std::string_view ending) {
   return path.size() >= ending.size() && sameButForCase(path.substr(path.size() - ending.size()), ending);
 }
 
+bool isModelName(std::string_view path) { return hasExtension(path, ".gltf") || hasExtension(path, ".glb"); }
+
 }  // namespace diorama

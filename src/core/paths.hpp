@@ -31,5 +31,7 @@ std::string_view fileNameOf(std::string_view path);
 bool sameButForCase(std::string_view a, std::string_view b);
 /// Whether the name ends in `ending`, such as ".glb", in any letter case.
 bool hasExtension(std::string_view path, std::string_view ending);
+/// Whether a file is taken for a model where only its name tells.
+bool isModelName(std::string_view path);
 
 }  // namespace diorama

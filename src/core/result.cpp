@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <diorama/result.hpp>
 
+#include "core/text.hpp"
+
 namespace diorama {
 
 std::string Diagnostic::text() const {
@@ -10,7 +12,8 @@ std::string Diagnostic::text() const {
   if (where.line > 0) place += fmt::format(":{}", where.line);
   if (where.line > 0 && where.column > 0) place += fmt::format(":{}", where.column);
   if (!place.empty()) place += ": ";
-  return fmt::format("{}{}[{}]: {}", place, severity == Severity::Error ? "error" : "warning", code, message);
+  return printable(
+      fmt::format("{}{}[{}]: {}", place, severity == Severity::Error ? "error" : "warning", code, message));
 }
 
 bool hasErrors(const Diagnostics& diagnostics) {

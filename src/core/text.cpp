@@ -66,6 +66,24 @@ std::wint_t lowerCaseOf(char32_t code) {
   return unicode != nullptr ? towlower_l(code, unicode) : std::towlower(code);
 }
 
+void appendEscaped(std::string& out, std::string_view text, bool inQuotes) {
+  constexpr std::string_view kSpecial = "\"\\\b\f\n\r\t";
+  constexpr std::string_view kEscapes = "\"\\bfnrt";
+  while (!text.empty()) {
+    const Character character = firstCharacter(text);
+    if (character.length == 0) {
+      appendUtf8(out, 0xFFFD);
+    } else if (character.code >= ' ' && (!inQuotes || (character.code != '"' && character.code != '\\'))) {
+      out.append(text.data(), character.length);
+    } else if (const std::size_t i = kSpecial.find(text[0]); i != std::string_view::npos) {
+      out.append({'\\', kEscapes[i]});
+    } else {
+      out += fmt::format("\\u{:04x}", static_cast<unsigned>(character.code));
+    }
+    text.remove_prefix(std::max<std::size_t>(character.length, 1));
+  }
+}
+
 }  // namespace
 
 bool lookAlike(std::string_view a, std::string_view b) {
@@ -82,23 +100,15 @@ bool lookAlike(std::string_view a, std::string_view b) {
 }
 
 std::string quote(std::string_view text) {
-  constexpr std::string_view kSpecial = "\"\\\b\f\n\r\t";
-  constexpr std::string_view kEscapes = "\"\\bfnrt";
   std::string out = "\"";
-  while (!text.empty()) {
-    const Character character = firstCharacter(text);
-    if (character.length == 0) {
-      appendUtf8(out, 0xFFFD);
-    } else if (character.code >= ' ' && character.code != '"' && character.code != '\\') {
-      out.append(text.data(), character.length);
-    } else if (const std::size_t i = kSpecial.find(text[0]); i != std::string_view::npos) {
-      out.append({'\\', kEscapes[i]});
-    } else {
-      out += fmt::format("\\u{:04x}", static_cast<unsigned>(character.code));
-    }
-    text.remove_prefix(std::max<std::size_t>(character.length, 1));
-  }
+  appendEscaped(out, text, true);
   return out += '"';
+}
+
+std::string printable(std::string_view text) {
+  std::string out;
+  appendEscaped(out, text, false);
+  return out;
 }
 
 std::string_view nearestName(std::string_view name, std::span<const std::string_view> candidates) {

@@ -11,6 +11,8 @@ namespace diorama {
 
 /// The text as a JSON string, quotes included. A byte that is not UTF-8 becomes U+FFFD.
 std::string quote(std::string_view text);
+/// The same without quotes, and with `"` and `\` left alone: one line that cannot steer a terminal.
+std::string printable(std::string_view text);
 
 /// Whether two names differ at most in letter case, in any script, and in whether an accent is part of its
 /// letter or follows it, as in the names that macOS writes. Which accent it is, is not compared.

@@ -150,7 +150,10 @@ class KeyedReader {
       complain(R"(it and its "instance" must be objects)");
     if (const Value* const source = instance.find("source")) {
       const NamedFile file = named(*source, FileRole::Prefab);
-      node.set(file.role == FileRole::Model ? "model" : "prefab", file.path);
+      const Value* const as = instance.find("as");
+      if (as != nullptr && *as != "model" && *as != "prefab") complain(R"("as" must be "model" or "prefab")");
+      node.set((as != nullptr ? *as == "model" : file.role == FileRole::Model) ? "model" : "prefab",
+               file.path);
     }
     addFields(node, value, {"instance"});
     addOverrides(node, instance);

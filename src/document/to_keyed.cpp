@@ -121,10 +121,13 @@ class KeyedWriter {
       if (!parent.isNull())
         components.set("ChildOf", Value::Object{{"parent", parent.size() == 1 ? parent[0] : parent}});
       Value instance;
-      if (const Value* const path = node.find("prefab"))
-        instance.set("source", identity(*path, FileRole::Prefab));
-      if (const Value* const path = node.find("model"))
-        instance.set("source", identity(*path, FileRole::Model));
+      for (const bool isModel : {false, true}) {
+        const char* const field = isModel ? "model" : "prefab";
+        const Value* const path = node.find(field);
+        if (path == nullptr) continue;
+        instance.set("source", identity(*path, isModel ? FileRole::Model : FileRole::Prefab));
+        if (isModel != isModelName(path->asString())) instance.set("as", field);
+      }
       addOverrides(instance, node);
       if (!instance.isNull()) entity.set("instance", std::move(instance));
       entities.emplace_back(key, std::move(entity));

@@ -90,6 +90,10 @@ NodeRef findAnywhere(WorldState& world, std::string_view address, SceneId id, st
   const SceneState* scene = world.scene(id);
   if (scene == nullptr && why != nullptr) *why = "no such scene is open";
   if (scene == nullptr) return {};
+  if (address.ends_with('/')) {
+    if (why != nullptr) *why = "an address does not end in a slash";
+    return {};
+  }
   NodeRef node = findInScene(world, *scene, takeUntil(address, kGeneratedMark), why);
   while (node && !address.empty()) {
     const NodeRef host = std::exchange(node, findGenerated(world, node, takeUntil(address, kGeneratedMark)));

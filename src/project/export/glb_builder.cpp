@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <limits>
 
@@ -27,6 +28,15 @@ void setAccessorRange(Value& accessor, std::string_view bytes, std::size_t width
   }
   accessor.set("min", Value::Array(lowest.begin(), lowest.end()));
   accessor.set("max", Value::Array(highest.begin(), highest.end()));
+}
+
+bool allFloatsFinite(std::string_view bytes) {
+  for (std::size_t at = 0; at < bytes.size(); at += sizeof(float)) {
+    float value = 0;
+    std::memcpy(&value, bytes.data() + at, sizeof value);
+    if (!std::isfinite(value)) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -69,6 +79,7 @@ std::size_t GlbBuilder::accessor(std::string_view bytes, GltfScalar type, std::s
   const auto [entry, added] =
       accessors_.try_emplace({hash[0], hash[1], code, width, static_cast<std::uint64_t>(use)});
   if (!added) return entry->second;
+  finite_ = finite_ && (type != GltfScalar::Float || allFloatsFinite(bytes));
   Value json = Value::Object{{"bufferView", view(bytes, use)},
                              {"componentType", code},
                              {"count", bytes.size() / bytesOf(type) / width},
@@ -99,6 +110,10 @@ std::string GlbBuilder::json() const {
 }
 
 Result<std::string> GlbBuilder::finish() const {
+  if (!finite_) {
+    return fail("bad-value",
+                "a vertex or an instance is too large or too far away for glTF's numbers; scale it down");
+  }
   const std::string text = json();
   const std::size_t size = 20 + text.size() + (binary_.empty() ? 0 : 8 + binary_.size());
   if (size > std::numeric_limits<std::uint32_t>::max()) {

@@ -59,6 +59,7 @@ class GlbBuilder {
   std::set<std::string> required_;
   std::map<std::array<std::uint64_t, 5>, std::size_t> accessors_;
   std::string binary_;
+  bool finite_ = true;
 };
 
 }  // namespace diorama

@@ -11,9 +11,9 @@ namespace diorama {
 namespace merging {
 namespace {
 
-bool hasFields(const Value* value) {
+bool hasFields(const Value* value, Role role) {
   return value != nullptr && value->isObject() &&
-         !(value->size() == 1 && isFormTag(value->members()[0].first));
+         !(mayBeForm(role) && value->size() == 1 && isFormTag(value->members()[0].first));
 }
 
 std::optional<Value> copyOf(const Value* value) {
@@ -105,7 +105,7 @@ class Differ {
 
   void compare(const Value* old, const Value* now, Role role) {
     const auto opens = [&](const Value* value) {
-      return hasFields(value) || (value == nullptr && role != Role::Data);
+      return hasFields(value, role) || (value == nullptr && role != Role::Data);
     };
     // An override may add a component by naming it with no fields.
     const bool bare = role == Role::Settings && path_.size() > 1 && path_[path_.size() - 2] == "components" &&

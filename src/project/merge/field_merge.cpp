@@ -72,13 +72,14 @@ class FieldMerger {
     const bool holdsMap = std::ranges::any_of(pieces, &Piece::holdsMap);
     if (!holdsMap && guestAlike_ && pieces[kHost].text() == pieces[kBase].text()) return take(pieces);
     const auto opens = [&](Side side) {
-      return pieces[side].present() ? pieces[side].hasFields()
-                                    : side == kBase || role != Role::Data || holdsMap;
+      if (!pieces[side].present()) return side == kBase || role != Role::Data || holdsMap;
+      return mayBeForm(role) && !holdsMap ? pieces[side].hasFields() : pieces[side].text().starts_with('{');
     };
     const bool oneSided = !pieces[kBase].present() && !pieces[kHost].present() && !holdsMap;
     if (opens(kBase) && opens(kHost) && opens(kGuest) && !oneSided) return object(pieces, role);
     const Values values{pieces[kBase].value(), pieces[kHost].value(), pieces[kGuest].value()};
-    if (path_ == FieldPath{"was"}) return formerKeys(values);
+    const bool bothChanged = values[kHost] != values[kBase] && values[kGuest] != values[kBase];
+    if (bothChanged && address_ != "/" && path_ == FieldPath{"was"}) return formerKeys(values);
     if (guestWins(values)) {
       take(pieces);
       keepComments(pieces[kBase].text(), pieces[kHost].text());

@@ -44,6 +44,10 @@ enum class Role : std::uint8_t {
   Data
 };
 Role roleOfMember(Role holder, std::string_view key);
+/// Whether a member such as `$ref` makes the object one value. Elsewhere that is a key like any other.
+inline bool mayBeForm(Role role) {
+  return role != Role::File && role != Role::Node && role != Role::Override && role != Role::Overrides;
+}
 
 /// A field as the command line names it.
 struct FieldName {
