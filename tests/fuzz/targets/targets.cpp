@@ -1,0 +1,38 @@
+#include "fuzz/targets/targets.hpp"
+
+#include <algorithm>
+#include <array>
+#include <iterator>
+
+#include "fuzz/targets/inputs.hpp"
+
+namespace diorama::fuzz {
+
+std::span<const Target> targets() {
+  static const std::array<Target, 8> kTargets{{
+      {"scene", runScene, sceneSeeds, {"json", "scene"}},
+      {"address", runAddress, addressSeeds, {"address"}},
+      {"edit", runEdit, editSeeds, {"json", "scene", "edit"}, false},
+      {"keyed", runKeyed, keyedSeeds, {"json", "scene", "keyed"}, false},
+      {"pack", runPack, packSeeds, {"json", "keyed", "pack"}},
+      {"gltf", runGltf, gltfSeeds, {"json", "gltf"}},
+      {"merge", runMerge, mergeSeeds, {"json", "scene"}, false},
+      {"bridge", runBridge, bridgeSeeds, {"json", "scene", "edit", "bridge"}, false},
+  }};
+  return kTargets;
+}
+
+Inputs Target::seeds() const {
+  Inputs all = madeSeeds();
+  for (auto& [path, bytes] : filesBelow("tests/fuzz/seeds/" + std::string(name))) all.push_back(bytes);
+  return all;
+}
+
+Inputs Target::words() const {
+  Inputs all;
+  for (const std::string_view list : wordLists)
+    std::ranges::move(wordsOf(std::string(list)), std::back_inserter(all));
+  return all;
+}
+
+}  // namespace diorama::fuzz
