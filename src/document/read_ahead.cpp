@@ -10,7 +10,7 @@
 namespace diorama {
 
 void ReadAhead::start(std::string_view text, std::size_t lead, const Read& read) {
-  constexpr std::size_t kLeastShare = 200'000;
+  constexpr std::size_t kLeastShare = 200 * kKilobyte;
   constexpr std::size_t kMostThreads = 8;
   const std::size_t left = text.size() - lead;
   const std::size_t shares =

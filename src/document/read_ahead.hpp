@@ -27,9 +27,16 @@ class ReadAhead {
   /// `read(from, until)` reads nodes from a lead on, until one starts at or after `until`.
   using Read = std::function<Stretch(std::size_t from, std::size_t until)>;
 
+#ifdef DIORAMA_FUZZ
+  /// A fuzzer's inputs are short, and should get here too.
+  static constexpr std::size_t kKilobyte = 1;
+#else
+  static constexpr std::size_t kKilobyte = 1000;
+#endif
+
   /// Whether to start, when a map has come this far and so much text is left.
   static bool pays(std::size_t mapBytes, std::size_t bytesLeft) {
-    return mapBytes > 16'000 && bytesLeft > 400'000;
+    return mapBytes > 16 * kKilobyte && bytesLeft > 400 * kKilobyte;
   }
 
   /// `lead` is where the next node's starts.

@@ -55,6 +55,8 @@ bool runMerge(std::string_view input) {
     throw Broken("one side's changes are no conflict", oneSided.conflicts[0].text());
   const auto lost =
       required(diffScenes(theirs, {oneSided.bytes, "merged"}, options), "a merge can be compared");
+  for (const Difference& change : required(diffScenes(base, theirs, options), "versions can be compared"))
+    require(!change.text().empty() && change.toJson().isObject(), "a difference can be shown");
   if (!lost.empty()) throw Broken("one side's changes all arrive", lost[0].text());
   return true;
 }
