@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "assets/assets.hpp"
-#include "assets/guids.hpp"
 #include "bench.hpp"
+#include "core/paths.hpp"
 
 namespace diorama::bench {
 namespace {

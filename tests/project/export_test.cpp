@@ -3,7 +3,7 @@
 #include <diorama/export.hpp>
 
 #include "assets/gltf_sample.hpp"
-#include "assets/guids.hpp"
+#include "core/paths.hpp"
 #include "support/program.hpp"
 
 namespace diorama::test {
