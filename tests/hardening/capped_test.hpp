@@ -57,7 +57,7 @@ class CappedTest : public testing::Test {
 
 /// Matches a text that holds each of these parts.
 template <class... Parts>
-auto says(Parts... parts) {
+auto says(const Parts&... parts) {
   return testing::AllOf(testing::HasSubstr(parts)...);
 }
 

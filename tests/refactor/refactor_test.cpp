@@ -327,6 +327,7 @@ TEST_F(Refactoring, UsesListsFilesAndNodes) {
   const auto lines = [&](const std::string& file, const std::string& key) {
     std::vector<std::string> found;
     const Uses uses = must(findUses(workspace, folder.path(file), key));
+    found.reserve(uses.list.size());
     for (const Use& use : uses.list) {
       found.push_back(use.where.file.substr(folder.root().size()) + ":" + std::to_string(use.where.line) +
                       " " + use.node + " " + use.written);
