@@ -153,7 +153,7 @@ void addItems(BoxNode& node, const EntryRun& run) {
 
 /// Appends a node whose lanes are these runs. `subtreeOf(lane)` gives the node of a run that needs one.
 template <class SubtreeOf>
-std::uint32_t appendNode(std::vector<BoxNode>& nodes, const LaneRuns& lanes, const SubtreeOf& subtreeOf) {
+std::uint32_t appendNode(BoxNodes& nodes, const LaneRuns& lanes, const SubtreeOf& subtreeOf) {
   const auto index = static_cast<std::uint32_t>(nodes.size());
   nodes.emplace_back();
   std::size_t spare = BoxNode::kWidth - lanes.count;
@@ -170,7 +170,7 @@ std::uint32_t appendNode(std::vector<BoxNode>& nodes, const LaneRuns& lanes, con
   return index;
 }
 
-std::uint32_t appendSubtree(std::vector<BoxNode>& nodes, const EntryRun& run, int depth) {
+std::uint32_t appendSubtree(BoxNodes& nodes, const EntryRun& run, int depth) {
   if (run.entries.size() <= BoxNode::kWidth) {
     addItems(nodes.emplace_back(), run);
     return static_cast<std::uint32_t>(nodes.size() - 1);
@@ -183,9 +183,9 @@ std::uint32_t appendSubtree(std::vector<BoxNode>& nodes, const EntryRun& run, in
 std::size_t expectedNodes(const EntryRun& run) { return run.entries.size() / 4 + 1; }
 
 /// Gives the same tree as appendSubtree.
-void buildOnAllCores(std::vector<BoxNode>& nodes, const EntryRun& all) {
+void buildOnAllCores(BoxNodes& nodes, const EntryRun& all) {
   const LaneRuns lanes(all, 0);
-  std::array<std::vector<BoxNode>, BoxNode::kWidth> subtrees;
+  std::array<BoxNodes, BoxNode::kWidth> subtrees;
   forEachIsolated(lanes.count, [&](std::size_t lane) {
     subtrees[lane].reserve(expectedNodes(lanes.runs[lane]));
     appendSubtree(subtrees[lane], lanes.runs[lane], 1);

@@ -7,6 +7,8 @@
 #include <functional>
 #include <vector>
 
+#include "world/spatial/line_allocator.hpp"
+
 namespace diorama {
 
 /// Its boxes lie side by side, so that one vector instruction looks at all of them. The lanes from `count`
@@ -51,6 +53,8 @@ struct alignas(64) BoxNode {
   Bounds bounds() const;
 };
 
+using BoxNodes = std::vector<BoxNode, LineAllocator<BoxNode>>;
+
 struct BoxEntry {
   Bounds box;
   std::uint32_t item = 0;
@@ -77,7 +81,7 @@ class BoxTree {
   /// Splits by the surface area heuristic, on all cores when there are many. Empty boxes are left out.
   explicit BoxTree(std::vector<BoxEntry> entries);
 
-  const std::vector<BoxNode>& nodes() const { return nodes_; }
+  const BoxNodes& nodes() const { return nodes_; }
   std::uint32_t root() const { return root_; }
   std::size_t size() const { return size_; }
   Bounds bounds() const { return nodes_[root_].bounds(); }
@@ -110,7 +114,7 @@ class BoxTree {
     }
   }
 
-  std::vector<BoxNode> nodes_ = std::vector<BoxNode>(1);
+  BoxNodes nodes_ = BoxNodes(1);
   std::uint32_t root_ = 0;
   std::size_t size_ = 0;
 };
