@@ -62,10 +62,6 @@ Result<std::unique_ptr<Document>> Document::parse(std::string bytes, std::string
   if (reading.failed())
     return fail(Error{locateProblems(std::move(reading.problems), text.source, text.path)});
 
-  for (const DefId id : reading.renamed) {
-    for (const std::string& former : reading.definitions[id].fields->rare->was)
-      text.formerKeys.emplace(former, id);
-  }
   if (!reading.problems.empty()) text.warners = std::ranges::count(reading.entries, true, &Entry::warns);
   text.file = std::make_shared<const FileState>(
       FileState{std::move(reading.file), decoded->encoding, habitsOf(text.source)});
@@ -74,6 +70,9 @@ Result<std::unique_ptr<Document>> Document::parse(std::string bytes, std::string
   text.traits = std::move(reading.traits);
   document->definitions_ = std::move(reading.definitions);
   text.parsedIds = document->idLimit();
+  for (const DefId id : document->nodesWith(Traits::kRare)) {
+    for (const std::string& former : formerKeysOf((*document)[id])) text.formerKeys.emplace(former, id);
+  }
   return document;
 }
 

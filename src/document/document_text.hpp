@@ -19,6 +19,11 @@
 
 namespace diorama {
 
+inline std::span<const std::string> formerKeysOf(const Definition& definition) {
+  if (!definition.alive || !definition.fields->rare) return {};
+  return definition.fields->rare->was;
+}
+
 /// What belongs to the file as a whole.
 struct FileState {
   FileFields fields;

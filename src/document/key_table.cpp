@@ -45,17 +45,17 @@ void KeyTable::place(Slot slot) {
   slots_[i] = slot;
 }
 
-void KeyTable::insert(std::string_view key, DefId id) {
+void KeyTable::insert(std::uint32_t hash, DefId id) {
   if (++count_ * 4 > slots_.size() * 3) {
     for (const Slot slot : std::exchange(slots_, std::vector<Slot>(slots_.size() * 2))) {
       if (slot.id != kFileDef) place(slot);
     }
   }
-  place({hashOfKey(key), id});
+  place({hash, id});
 }
 
-void KeyTable::erase(std::string_view key, DefId id) {
-  std::size_t free = home(hashOfKey(key));
+void KeyTable::erase(std::uint32_t hash, DefId id) {
+  std::size_t free = home(hash);
   while (slots_[free].id != id) free = after(free);
   // Later slots of the run move back, unless that would put them before their home.
   const std::size_t mask = slots_.size() - 1;

@@ -22,8 +22,8 @@ class KeyTable {
   void build(std::span<const Definition> definitions, const std::function<void(DefId, DefId)>& repeated);
   DefId find(std::string_view key, std::span<const Definition> definitions) const;
   /// It does not ask whether the key is in use.
-  void insert(std::string_view key, DefId id);
-  void erase(std::string_view key, DefId id);
+  void insert(std::uint32_t hash, DefId id);
+  void erase(std::uint32_t hash, DefId id);
   std::size_t size() const { return count_; }
 
  private:

@@ -238,7 +238,6 @@ class NodeReader {
     nodeFields(*fields, node, {});
     if (fields->source == Source::Prefab || fields->source == Source::Model)
       fields->instance = std::move(node.instance);
-    if ((fields->set & Fields::kWas) != 0) out_.renamed.push_back(node.id);
     out_.traits[node.id] = traitsOf(*fields);
     out_.definitions[node.id].fields = std::move(fields);
     node.valueEnd = scanner_.offset();

@@ -25,8 +25,6 @@ struct Reading {
   std::vector<std::uint8_t> traits;
   /// The keys that were written with escapes.
   std::vector<std::unique_ptr<std::string>> decodedKeys;
-  /// The nodes that have `was`.
-  std::vector<DefId> renamed;
   FileFields file;
   /// Repeated keys of nodes are not looked for.
   std::vector<Problem> problems;

@@ -54,7 +54,6 @@ void appendStretch(Reading& reading, DefId parent, Stretch stretch) {
   const DefId previous = std::exchange(reading.definitions[parent].lastChild, more.definitions[0].lastChild);
   reading.definitions[previous].next = more.definitions[0].firstChild;
   more.definitions[1].previous = previous;
-  for (DefId& id : more.renamed) id = idOf(id);
   const auto append = [](auto& to, auto& from, std::ptrdiff_t skip) {
     to.insert(to.end(), std::make_move_iterator(from.begin() + skip), std::make_move_iterator(from.end()));
   };
@@ -64,7 +63,6 @@ void appendStretch(Reading& reading, DefId parent, Stretch stretch) {
   append(reading.keyOffsets, more.keyOffsets, 1);
   append(reading.traits, more.traits, 1);
   append(reading.decodedKeys, more.decodedKeys, 0);
-  append(reading.renamed, more.renamed, 0);
 }
 
 }  // namespace diorama

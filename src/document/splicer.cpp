@@ -10,11 +10,6 @@
 namespace diorama {
 namespace {
 
-std::span<const std::string> formerKeysOf(const Definition& definition) {
-  if (!definition.alive || !definition.fields->rare) return {};
-  return definition.fields->rare->was;
-}
-
 Result<> checkNames(const FieldPath& path) {
   for (const std::string& name : path) {
     if (!isUtf8(name)) return checkWritable(name);
@@ -64,9 +59,10 @@ void Splicer::abandon(Error& error, DefId id, const FieldPath& path) {
 
 void Splicer::store(DefId id, Definition definition, Entry entry) {
   Definition& old = definitions_[id];
+  definition.keyHash = hashOfKey(definition.key);
   if (old.alive != definition.alive || old.key != definition.key) {
-    if (old.alive) text_.keys.erase(old.key, id);
-    if (definition.alive) text_.keys.insert(definition.key, id);
+    if (old.alive) text_.keys.erase(old.keyHash, id);
+    if (definition.alive) text_.keys.insert(definition.keyHash, id);
   }
   if (old.alive != definition.alive || old.fields != definition.fields) {
     for (const std::string& former : formerKeysOf(old)) {
@@ -80,7 +76,6 @@ void Splicer::store(DefId id, Definition definition, Entry entry) {
   if (definition.alive && entry.warns) ++text_.warners;
   text_.traits.resize(std::max(text_.traits.size(), definitions_.size()));
   text_.traits[id] = definition.alive ? traitsOf(*definition.fields) : 0;
-  definition.keyHash = hashOfKey(definition.key);
   old = std::move(definition);
   text_.entries[id] = std::move(entry);
 }
