@@ -1,5 +1,5 @@
 /// @file
-/// Comparing and merging scene files by what they mean. Link `diorama::project`.
+/// Comparing and merging scene files by what they mean. Link `diorama::edit`.
 ///
 /// ```
 /// auto merged = mergeScenes({base, "base"}, {ours, "town.scene.json"}, {theirs, "theirs"});
@@ -18,19 +18,29 @@
 
 namespace diorama {
 
+class Workspace;
+
 /// One version of a scene file.
 struct SceneVersion {
   std::string bytes;
   /// Names it in diagnostics.
   std::string name;
+  /// Where the file stood in this version, if that is not CompareOptions::path. Its paths start there.
+  std::string path{};
+  /// The project's other files as they were in this version. Given these for all three versions, a merge
+  /// follows the files that one side moved and the parts that it renamed. By default, CompareOptions::files.
+  std::shared_ptr<const FileSource> files{};
 };
 
-/// Prefabs are read only to tell whether two addresses name one part. Without them, spelling decides.
+/// Prefabs are read to tell whether two addresses name one part, and where the nodes that one side extracted
+/// or unpacked have gone. Without them, spelling decides, and an edit to such a node is a conflict.
 struct CompareOptions {
   /// The file's real place, from which its prefabs are found. By default, the name of the second version.
   std::string path{};
   /// By default, the disk.
   std::shared_ptr<const FileSource> files{};
+  /// In a merge where the sides gave one key to different nodes: theirs gets a new key, and both stay.
+  bool keepBoth = false;
 };
 
 /// One way in which two versions differ.
@@ -102,11 +112,19 @@ struct MergedScene {
   std::string bytes;
   /// Listed even when they were settled.
   std::vector<Conflict> conflicts;
+  /// A `key-changed` for each node that CompareOptions::keepBoth gave a new key.
+  Diagnostics warnings{};
 };
 
 /// Three-way, by node and field, keeping the comments of both sides. `base` may be empty. It fails when a
 /// version does not parse.
 Result<MergedScene> mergeScenes(SceneVersion base, SceneVersion ours, SceneVersion theirs,
                                 OnConflict onConflict = OnConflict::Mark, const CompareOptions& options = {});
+
+/// Merges what changed on disk into the unsaved edits of an open file, so that the next save keeps both.
+/// "Ours" is the workspace's text. With OnConflict::Mark and any conflict, it changes nothing and lists them;
+/// call it again with a side. The disk's changes are no undo step, and undo keeps them.
+Result<std::vector<Conflict>> mergeWithDisk(Workspace& workspace, const std::string& path,
+                                            OnConflict onConflict = OnConflict::Mark);
 
 }  // namespace diorama

@@ -132,7 +132,8 @@ TEST_F(Teamwork, InitOverwritesNothingAndKnowsTheProjectsTypes) {
   folder.write(".gitattributes", "*.png binary");
   succeed({"init", "--no-git"});
   EXPECT_EQ(folder.read(".vscode/settings.json"), "{}");
-  EXPECT_EQ(folder.read(".gitattributes"), "*.png binary\n*.scene.json diff=diorama merge=diorama\n");
+  EXPECT_EQ(folder.read(".gitattributes"),
+            "*.png binary\n*.scene.json diff=diorama merge=diorama\ndiorama.project.json merge=diorama\n");
   EXPECT_FALSE(std::filesystem::exists(folder.path("main.scene.json")));
   const Value types = must(Value::parse(
       folder.read("diorama.schema.json")))["definitions"]["node"]["properties"]["components"]["properties"];

@@ -9,6 +9,7 @@
 #include "core/disk.hpp"
 #include "core/paths.hpp"
 #include "document/document.hpp"
+#include "project/starter/git_attributes.hpp"
 #include "project/starter/git_setup.hpp"
 
 namespace diorama {
@@ -44,8 +45,6 @@ constexpr std::string_view kEditorSettings = R"({
 }
 )";
 
-constexpr std::string_view kGitAttributes = "*.scene.json diff=diorama merge=diorama\n";
-
 std::vector<std::string> scenesBelow(const std::string& folder) {
   std::vector<std::string> files = diskFiles()->list(folder);
   std::erase_if(files, [](const std::string& file) { return !hasExtension(file, ".scene.json"); });
@@ -75,10 +74,10 @@ class StarterFiles {
 
   Result<> addAttributes() {
     const std::string name = ".gitattributes";
-    Result<std::string> old = readFile(pathOf(name));
-    if (!old || old->find("merge=diorama") != std::string::npos) return make(name, kGitAttributes);
-    if (!old->empty() && !old->ends_with('\n')) *old += '\n';
-    return write(name, old->append(kGitAttributes), "added a line");
+    const Result<std::string> old = readFile(pathOf(name));
+    const std::string wanted = withDriverAttributes(old.value_or(""));
+    if (!old || *old == wanted) return make(name, wanted);
+    return write(name, wanted, "extended");
   }
 
   std::vector<InitStep> steps;

@@ -9,8 +9,8 @@
 #include "core/text.hpp"
 #include "document/entry.hpp"
 #include "document/field_path.hpp"
-#include "project/merge/plan.hpp"
-#include "project/merge/versions.hpp"
+#include "edit/merge/plan.hpp"
+#include "edit/merge/versions.hpp"
 
 namespace diorama::merging {
 namespace {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "document/document.hpp"
-#include "project/merge/addresses.hpp"
+#include "edit/merge/addresses.hpp"
 
 namespace diorama::merging {
 

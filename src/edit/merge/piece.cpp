@@ -1,4 +1,4 @@
-#include "project/merge/piece.hpp"
+#include "edit/merge/piece.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "project/merge/comments.hpp"
+#include "edit/merge/comments.hpp"
 
 #include <algorithm>
 #include <vector>

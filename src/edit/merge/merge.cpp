@@ -5,10 +5,10 @@
 #include <tuple>
 
 #include "document/document_text.hpp"
-#include "project/merge/field_merge.hpp"
-#include "project/merge/markers.hpp"
-#include "project/merge/plan.hpp"
-#include "project/merge/versions.hpp"
+#include "edit/merge/field_merge.hpp"
+#include "edit/merge/markers.hpp"
+#include "edit/merge/plan.hpp"
+#include "edit/merge/versions.hpp"
 
 namespace diorama {
 namespace merging {

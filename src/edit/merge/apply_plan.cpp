@@ -5,8 +5,8 @@
 
 #include "document/entry.hpp"
 #include "document/layout.hpp"
-#include "project/merge/plan.hpp"
-#include "project/merge/versions.hpp"
+#include "edit/merge/plan.hpp"
+#include "edit/merge/versions.hpp"
 
 namespace diorama::merging {
 namespace {

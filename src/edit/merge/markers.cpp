@@ -1,4 +1,4 @@
-#include "project/merge/markers.hpp"
+#include "edit/merge/markers.hpp"
 
 #include <algorithm>
 #include <span>

@@ -1,4 +1,4 @@
-#include "project/merge/addresses.hpp"
+#include "edit/merge/addresses.hpp"
 
 #include <algorithm>
 #include <set>
@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/paths.hpp"
-#include "project/merge/versions.hpp"
+#include "edit/merge/versions.hpp"
 
 namespace diorama::merging {
 namespace {

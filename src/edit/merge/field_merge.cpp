@@ -1,4 +1,4 @@
-#include "project/merge/field_merge.hpp"
+#include "edit/merge/field_merge.hpp"
 
 #include <fmt/core.h>
 
@@ -8,9 +8,9 @@
 #include <unordered_map>
 
 #include "document/document_text.hpp"
-#include "project/merge/comments.hpp"
-#include "project/merge/piece.hpp"
-#include "project/merge/versions.hpp"
+#include "edit/merge/comments.hpp"
+#include "edit/merge/piece.hpp"
+#include "edit/merge/versions.hpp"
 
 namespace diorama::merging {
 namespace {

@@ -4,8 +4,8 @@
 #include <unordered_map>
 
 #include "document/entry.hpp"
-#include "project/merge/addresses.hpp"
-#include "project/merge/versions.hpp"
+#include "edit/merge/addresses.hpp"
+#include "edit/merge/versions.hpp"
 
 namespace diorama {
 namespace merging {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "document/entry.hpp"
-#include "project/merge/plan.hpp"
+#include "edit/merge/plan.hpp"
 
 namespace diorama::merging {
 

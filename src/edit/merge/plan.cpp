@@ -1,4 +1,4 @@
-#include "project/merge/plan.hpp"
+#include "edit/merge/plan.hpp"
 
 #include <fmt/core.h>
 
@@ -10,8 +10,8 @@
 
 #include "core/text.hpp"
 #include "document/entry.hpp"
-#include "project/merge/comments.hpp"
-#include "project/merge/versions.hpp"
+#include "edit/merge/comments.hpp"
+#include "edit/merge/versions.hpp"
 
 namespace diorama::merging {
 namespace {

@@ -1,4 +1,4 @@
-#include "project/merge/versions.hpp"
+#include "edit/merge/versions.hpp"
 
 #include <algorithm>
 #include <future>

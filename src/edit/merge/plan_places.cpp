@@ -2,8 +2,8 @@
 #include <fmt/core.h>
 
 #include "core/text.hpp"
-#include "project/merge/plan.hpp"
-#include "project/merge/versions.hpp"
+#include "edit/merge/plan.hpp"
+#include "edit/merge/versions.hpp"
 
 namespace diorama::merging {
 namespace {
