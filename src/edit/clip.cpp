@@ -19,8 +19,8 @@ namespace {
 
 class Clipper {
  public:
-  Clipper(const FileView& view, bool standsAlone, Clipping& clip)
-      : view_(view), standsAlone_(standsAlone), clip_(clip) {}
+  Clipper(const FileView& view, const ComponentRegistry& types, bool standsAlone, Clipping& clip)
+      : view_(view), types_(types), standsAlone_(standsAlone), clip_(clip) {}
 
   Result<> run(std::span<const Target> roots) {
     for (const Target root : roots) {
@@ -63,7 +63,8 @@ class Clipper {
                       quote(view_.address(root)), quote(view_.address(model))),
           view_.locate(root));
     }
-    UnfoldedRoot& unfolded = unfolded_.emplace_back(UnfoldedRoot{root.def, Unfolding(view_, root), {}, {}});
+    UnfoldedRoot& unfolded =
+        unfolded_.emplace_back(UnfoldedRoot{root.def, Unfolding(view_, root, types_), {}, {}});
     const Document& source = view_.document();
     for (DefId child = source[root.def].firstChild; child != kNoDef; child = source[child].next) {
       const Target parent = view_.parent({child});
@@ -133,6 +134,7 @@ class Clipper {
   }
 
   const FileView& view_;
+  const ComponentRegistry& types_;
   bool standsAlone_;
   Clipping& clip_;
   std::unordered_set<DefId> copied_;
@@ -179,9 +181,10 @@ std::unique_ptr<Document> emptySceneLike(const Document& model, const std::strin
   return Document::parse(laidOutAnew(kEmptyScene, "", model.state().habits.style), path).value();
 }
 
-Result<Clipping> makeClip(const FileView& view, std::span<const Target> roots, bool standsAlone) {
+Result<Clipping> makeClip(const FileView& view, std::span<const Target> roots, const ComponentRegistry& types,
+                          bool standsAlone) {
   Clipping clip{emptySceneLike(view.document(), view.document().path()), {}, {}};
-  if (Result<> made = Clipper(view, standsAlone, clip).run(roots); !made) return fail(made.error());
+  if (Result<> made = Clipper(view, types, standsAlone, clip).run(roots); !made) return fail(made.error());
   return clip;
 }
 

@@ -28,7 +28,13 @@ struct Clipping {
 
 /// No root may be below another. Nodes keep their keys; a part becomes a node, and keeps its key when that
 /// is free in the clip and, unless `standsAlone`, in the source file. References inside become canonical.
-Result<Clipping> makeClip(const FileView& view, std::span<const Target> roots, bool standsAlone = false);
+/// `types` gives the defaults for the fields of a component that was removed and added again.
+Result<Clipping> makeClip(const FileView& view, std::span<const Target> roots, const ComponentRegistry& types,
+                          bool standsAlone = false);
+inline Result<Clipping> makeClip(const FileView& view, std::span<const Target> roots,
+                                 bool standsAlone = false) {
+  return makeClip(view, roots, ComponentRegistry(), standsAlone);
+}
 
 /// Gives `to` the scripts, from the view's file or its prefabs, of the component types that its nodes have.
 Result<> addNeededScripts(const FileView& view, Document& to);

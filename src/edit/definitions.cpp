@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/paths.hpp"
+#include "document/field_splices.hpp"
 
 namespace diorama {
 namespace {
@@ -97,6 +98,23 @@ void takeChildrenOf(Value& holder, const std::string& address, std::vector<Child
   holder.erase("children");
 }
 
+/// Sets the members of the object `after`, at any depth, that `before` lacks or spells otherwise.
+Result<> spliceDifferences(FieldSplices& splices, const FieldPath& at, const Value& before,
+                           const Value& after) {
+  for (const auto& [key, value] : after.members()) {
+    const Value* old = before.find(key);
+    const FieldPath path = joined(at, {&key, 1});
+    Result<> result;
+    if (old != nullptr && isMergeable(*old) && isMergeable(value)) {
+      result = spliceDifferences(splices, path, *old, value);
+    } else if (old == nullptr || old->text() != value.text()) {
+      result = splices.set(path, value);
+    }
+    if (!result) return result;
+  }
+  return {};
+}
+
 }  // namespace
 
 void visitMentions(Value& node, const MentionVisitor& visit) { MentionWalk(visit).node(node); }
@@ -144,31 +162,19 @@ MentionVisitor rebasing(std::string from, std::string to) {
       };
 }
 
-void mergeOverride(Value& base, const Value& over) {
-  for (const auto& member : over.members()) {
-    if (const std::string_view rival = rivalOf(member.first); !rival.empty()) base.erase(rival);
-  }
-  mergeValue(base, over);
-}
-
 Result<> mergeInto(Document& document, DefId id, const FieldPath& holder, const Value& over) {
   const Value own = document.value(id);
-  Result<> result;
-  const std::function<void(const FieldPath&, const Value&)> merge = [&](const FieldPath& at,
-                                                                        const Value& value) {
-    const Value* under = valueAt(own, at);
-    if (under == nullptr || !isMergeable(*under) || !isMergeable(value)) {
-      if (result) result = document.set(id, at, value);
-      return;
+  const Value* written = valueAt(own, holder);
+  const Value before = written != nullptr ? *written : Value::Object{};
+  Value after = before;
+  mergeOverride(after, over);
+  // One splice, since a value may be valid only together with another, as a mesh's size is with its kind.
+  return document.editFields(id, [&](FieldSplices& splices) {
+    for (const auto& field : before.members()) {
+      if (after.find(field.first) == nullptr) splices.unset(joined(holder, {&field.first, 1}), holder.size());
     }
-    for (const auto& [key, member] : value.members()) merge(joined(at, {&key, 1}), member);
-  };
-  for (const auto& [key, value] : over.members()) {
-    const std::string rival(rivalOf(key));
-    if (result && !rival.empty()) result = document.unset(id, joined(holder, {&rival, 1}), holder.size());
-    merge(joined(holder, {&key, 1}), value);
-  }
-  return result;
+    return spliceDifferences(splices, holder, before, after);
+  });
 }
 
 std::vector<ChildDefinition> takeChildren(Value& node) {

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "compose/override_rule.hpp"
 #include "compose/values.hpp"
 #include "document/field_path.hpp"
 #include "world/describe.hpp"
@@ -39,11 +40,8 @@ std::string rebased(const std::string& written, const std::string& from, const s
 /// A visitor that does so to every path.
 MentionVisitor rebasing(std::string from, std::string to);
 
-/// Lays an override over a node or another override. A null component stays null.
-void mergeOverride(Value& base, const Value& over);
-
-/// The same by splices, for the node's own fields or for the override at `holder`. Only the values that
-/// `over` gives are touched.
+/// `mergeOverride` by splices, for the node's own fields or for the override at `holder`. Only the values
+/// that `over` gives are touched.
 Result<> mergeInto(Document& document, DefId id, const FieldPath& holder, const Value& over);
 
 struct ChildDefinition {

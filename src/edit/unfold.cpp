@@ -88,21 +88,22 @@ class LayerReader {
   std::map<std::pair<const SourceFile*, DefId>, Value> values_;
 };
 
-void dropNullComponents(Value& fields) {
-  Value* components = fields.find("components");
-  if (components == nullptr) return;
-  const auto dropped =
-      std::erase_if(components->editMembers(), [](const auto& type) { return type.second.isNull(); });
-  if (dropped > 0 && components->size() == 0) fields.erase("components");
-}
-
 }  // namespace
 
 Value foldedFields(const FileView& view, Target part) {
   return LayerReader(view, part.def).fold(part.part, part.part);
 }
 
-Unfolding::Unfolding(const FileView& view, Target root) : source_(*view.templateOf(root.def)) {
+Instance instanceOf(const FileView& view, DefId def) {
+  const Fields& node = *view.document()[def].fields;
+  Instance instance(view.library().templateOf(view.file(), node));
+  instance.applyOverrides(view.library(), view.file(), node);
+  return instance;
+}
+
+Unfolding::Unfolding(const FileView& view, Target root, const ComponentRegistry& types)
+    : source_(*view.templateOf(root.def)) {
+  const Instance composed = instanceOf(view, root.def);
   LayerReader reader(view, root.def);
   const PartIndex first = root.part;
   for (PartIndex index = first; index < source_.info[first].end; ++index) {
@@ -110,8 +111,12 @@ Unfolding::Unfolding(const FileView& view, Target root) : source_(*view.template
       const UnfoldedPlace place = *placeOf(index);
       UnfoldedNode& holder = nodes_[place.node];
       Value over = reader.fold(index, holder.index);
-      if (over.size() > 0)
-        mergeOverride(holder.fields, nestedIn(FieldPath{"overrides", place.part}, std::move(over)));
+      if (over.size() == 0) continue;
+      const Home home = homeOf(source_, holder.index);
+      const Template& inner = *FileView(view.library(), *home.file).templateOf(home.def);
+      const Fields& below = *inner.parts[resolvePart(inner, place.part)].state.fields;
+      hideLostFields(over, below, *composed[index].state.fields, types);
+      mergeOverride(holder.fields, nestedIn(FieldPath{"overrides", place.part}, std::move(over)));
       continue;
     }
     Value fields = reader.fold(index, index);
@@ -120,7 +125,7 @@ Unfolding::Unfolding(const FileView& view, Target root) : source_(*view.template
       continue;
     }
     fields.erase("removed");
-    dropNullComponents(fields);
+    if (dropRemovedComponents(fields) && fields["components"].size() == 0) fields.erase("components");
     if (Value stray = reader.strayOverrides(index); stray.size() > 0)
       fields.set("overrides", std::move(stray));
     const PartIndex parent = source_.info[index].parent;

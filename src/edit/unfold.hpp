@@ -1,6 +1,7 @@
 /// Turns parts of an instance into definitions of their own, with their overrides folded in.
 #pragma once
 
+#include <diorama/components.hpp>
 #include <map>
 #include <optional>
 
@@ -11,6 +12,9 @@ namespace diorama {
 /// What all the layers say of a part, without `overrides`. Here and below, paths and references are
 /// written from the view's file.
 Value foldedFields(const FileView& view, Target part);
+
+/// The parts of a prefab or model node that loaded, with the file's overrides laid over them.
+Instance instanceOf(const FileView& view, DefId def);
 
 /// A place among unfolded nodes: one of them, or a part of one.
 struct UnfoldedPlace {
@@ -32,8 +36,8 @@ struct UnfoldedNode {
 class Unfolding {
  public:
   /// A part and those below it. It must not be inside a model. Removed parts
-  /// are left out, and so are the nodes that the view's file adds.
-  Unfolding(const FileView& view, Target root);
+  /// are left out, and so are the nodes that the view's file adds. `types` is for `hideLostFields`.
+  Unfolding(const FileView& view, Target root, const ComponentRegistry& types);
 
   /// Parents first.
   const std::vector<UnfoldedNode>& nodes() const { return nodes_; }

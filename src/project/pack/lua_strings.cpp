@@ -34,57 +34,54 @@ std::string takeQuotedLua(std::string_view& rest) {
 
 bool isLuaWordByte(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
-/// The words and the single signs of a script, without its comments and strings.
-std::vector<std::string_view> luaTokens(std::string_view source) {
-  std::vector<std::string_view> tokens;
-  while (!source.empty()) {
-    if (source.starts_with("--")) {
-      source.remove_prefix(2);
-      if (!takeLongBrackets(source)) dropUpTo(source, source.find('\n'));
-    } else if (source[0] == '"' || source[0] == '\'') {
-      takeQuotedLua(source);
-    } else if (!takeLongBrackets(source)) {
-      const auto word = std::ranges::find_if_not(source, isLuaWordByte) - source.begin();
-      const std::string_view token = source.substr(0, std::max<std::size_t>(word, 1));
-      if (std::isspace(static_cast<unsigned char>(token[0])) == 0) tokens.push_back(token);
-      source.remove_prefix(token.size());
+}  // namespace
+
+std::vector<LuaToken> luaTokens(std::string_view source) {
+  std::vector<LuaToken> tokens;
+  for (std::string_view rest = source; !rest.empty();) {
+    const std::size_t offset = source.size() - rest.size();
+    if (rest.starts_with("--")) {
+      rest.remove_prefix(2);
+      if (!takeLongBrackets(rest)) dropUpTo(rest, rest.find('\n'));
+    } else if (rest[0] == '"' || rest[0] == '\'') {
+      tokens.push_back({LuaToken::Kind::String, takeQuotedLua(rest), offset});
+    } else if (const auto content = takeLongBrackets(rest)) {
+      tokens.push_back({LuaToken::Kind::String, std::string(*content), offset});
+    } else {
+      const auto word =
+          static_cast<std::size_t>(std::ranges::find_if_not(rest, isLuaWordByte) - rest.begin());
+      const std::string_view text =
+          rest.substr(0, rest.starts_with("..") ? 2 : std::max<std::size_t>(word, 1));
+      if (std::isspace(static_cast<unsigned char>(text[0])) == 0)
+        tokens.push_back({word > 0 ? LuaToken::Kind::Word : LuaToken::Kind::Sign, std::string(text), offset});
+      rest.remove_prefix(text.size());
     }
   }
   return tokens;
 }
 
-}  // namespace
-
 std::vector<std::string> luaStrings(std::string_view source) {
   std::vector<std::string> strings;
-  while (!source.empty()) {
-    if (source.starts_with("--")) {
-      source.remove_prefix(2);
-      if (!takeLongBrackets(source)) dropUpTo(source, source.find('\n'));
-    } else if (source[0] == '"' || source[0] == '\'') {
-      strings.push_back(takeQuotedLua(source));
-    } else if (const auto content = takeLongBrackets(source)) {
-      strings.emplace_back(*content);
-    } else {
-      source.remove_prefix(1);
-    }
+  for (LuaToken& token : luaTokens(source)) {
+    if (token.kind == LuaToken::Kind::String) strings.push_back(std::move(token.text));
   }
   return strings;
 }
 
 std::vector<std::string_view> luaOverrideNames(std::string_view source) {
-  const std::vector<std::string_view> tokens = luaTokens(source);
+  const std::vector<LuaToken> tokens = luaTokens(source);
   std::vector<std::string_view> names;
   // For each open table, whether it is a block of overrides.
   std::vector<bool> tables;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     const auto follows = [&](std::string_view sign) {
-      return i >= 2 && tokens[i - 2] == "overrides" && tokens[i - 1] == sign;
+      return i >= 2 && tokens[i - 2].is("overrides") && tokens[i - 1].is(sign);
     };
-    if (tokens[i] == "{") tables.push_back(follows("="));
-    if (tokens[i] == "}" && !tables.empty()) tables.pop_back();
-    const bool isKey = !tables.empty() && tables.back() && i + 1 < tokens.size() && tokens[i + 1] == "=";
-    if (isLuaWordByte(tokens[i][0]) && (isKey || follows("."))) names.push_back(tokens[i]);
+    if (tokens[i].is("{")) tables.push_back(follows("="));
+    if (tokens[i].is("}") && !tables.empty()) tables.pop_back();
+    const bool isKey = !tables.empty() && tables.back() && i + 1 < tokens.size() && tokens[i + 1].is("=");
+    if (tokens[i].kind == LuaToken::Kind::Word && (isKey || follows(".")))
+      names.push_back(source.substr(tokens[i].offset, tokens[i].text.size()));
   }
   return names;
 }

@@ -1,10 +1,27 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace diorama {
+
+struct LuaToken {
+  enum class Kind : std::uint8_t { Word, Sign, String };
+
+  Kind kind = Kind::Sign;
+  /// A name, a keyword or a run of digits; one sign, or `..`; or what a string literal holds.
+  std::string text;
+  /// In the source.
+  std::size_t offset = 0;
+
+  /// Whether it is this word or sign, and not a string that spells it.
+  bool is(std::string_view code) const { return kind != Kind::String && text == code; }
+};
+
+/// Without the comments.
+std::vector<LuaToken> luaTokens(std::string_view source);
 
 /// The string literals of a Lua script, in order, without those in comments. Of the escapes, only those
 /// that stand for their own character are undone.
