@@ -39,18 +39,21 @@ struct AssetPath {
 /// What a field holds. Ref is a node, and Any is any JSON.
 enum class FieldType : std::uint8_t { Bool, Integer, Number, String, Vec3, Color, Ref, Asset, Any };
 
-/// What a field may say of itself beyond its type.
+/// What a field may say of itself beyond its type. Code can put any value in a member, but a save fails
+/// with `bad-value` while one is outside `min`, `max` or `choices`, since it would not load.
 struct FieldOptions {
   /// The least that a number may be.
   std::optional<double> min{};
   /// The most that a number may be.
   std::optional<double> max{};
-  /// The strings that the field may hold. For an enum, the names of 0, 1, 2…
+  /// The strings that the field may hold. For an enum, the names of 0, 1, 2… or of `numbers`.
   std::vector<std::string> choices{};
   /// Former names, under which old files still load.
   std::vector<std::string> was{};
   /// Never saved.
   bool transient = false;
+  /// For an enum that does not count 0, 1, 2…: the number of each of `choices`, such as {1, 2, 4}.
+  std::vector<std::int64_t> numbers{};
 };
 
 /// One field of a component type.
@@ -66,6 +69,9 @@ struct FieldInfo {
   std::function<Value(const void* component)> get;
   /// Writes it. The value must pass `check`.
   std::function<void(void* component, const Value& value)> set;
+  /// @private
+  /// Set for a script's field, which may hold what no Value can: why `get` cannot read it, or "".
+  std::function<std::string(const void* component)> whyUnreadable{};
 
   /// `bad-value` with the cause, if the field cannot hold this. `$ref` and `$expr` pass as written.
   Result<> check(const Value& value) const;
@@ -159,18 +165,43 @@ constexpr FieldType fieldType() {
   return std::is_same_v<T, AssetPath> ? FieldType::Asset : FieldType::Any;
 }
 
+template <class T>
+constexpr bool holdsEnum() {
+  if constexpr (IsVector<T>::value) return holdsEnum<typename T::value_type>();
+  return std::is_enum_v<T>;
+}
+
 using Choices = std::vector<std::string>;
 std::size_t choiceIndex(const Choices& choices, const Value& value);
+/// The name of an enum's value, or the number itself when it has none; and the way back.
+Value enumName(const FieldOptions& options, const Value& number);
+Value enumNumber(const FieldOptions& options, const Value& name);
 
 template <class T>
-Value toValue(const T& field, const Choices& choices) {
+using EnumNumber =
+    std::conditional_t<std::is_signed_v<std::underlying_type_t<T>>, std::int64_t, std::uint64_t>;
+
+/// Assigns without freeing the lists that keep their size. Reading a component clears its references to
+/// removed nodes, and the caller may be in a loop over one of its lists.
+void assignInPlace(Value& target, const Value& source);
+template <class T>
+void assignInPlace(T& target, const T& source) {
+  if constexpr (std::is_same_v<T, std::vector<Value>>) {
+    target.resize(source.size());
+    for (std::size_t i = 0; i < source.size(); ++i) assignInPlace(target[i], source[i]);
+  } else {
+    target = source;
+  }
+}
+
+template <class T>
+Value toValue(const T& field, const FieldOptions& options) {
   if constexpr (IsVector<T>::value) {
     Value items = Value::Array{};
-    for (const typename T::value_type& item : field) items.push(toValue(item, choices));
+    for (const typename T::value_type& item : field) items.push(toValue(item, options));
     return items;
   } else if constexpr (std::is_enum_v<T>) {
-    const auto index = static_cast<std::size_t>(field);
-    return index < choices.size() ? Value(choices[index]) : Value();
+    return enumName(options, static_cast<EnumNumber<T>>(field));
   } else if constexpr (std::is_same_v<T, Color>) {
     return field.srgb;
   } else if constexpr (std::is_same_v<T, AssetPath>) {
@@ -181,18 +212,19 @@ Value toValue(const T& field, const Choices& choices) {
 }
 
 template <class T>
-T fromValue(const Value& value, const Choices& choices) {
+T fromValue(const Value& value, const FieldOptions& options) {
   if constexpr (IsVector<T>::value) {
     T items;
-    for (const Value& item : value.items()) items.push_back(fromValue<typename T::value_type>(item, choices));
+    for (const Value& item : value.items()) items.push_back(fromValue<typename T::value_type>(item, options));
     return items;
   } else if constexpr (std::is_enum_v<T>) {
-    return static_cast<T>(choiceIndex(choices, value));
+    return static_cast<T>(fromValue<EnumNumber<T>>(enumNumber(options, value), options));
   } else if constexpr (std::is_same_v<T, bool>) {
     return value.asBool();
   } else if constexpr (std::is_same_v<T, float>) {
     return value.asFloat();
   } else if constexpr (std::is_integral_v<T>) {
+    if (const std::optional<T> exact = value.asInteger<T>()) return *exact;
     using Limits = std::numeric_limits<T>;
     const double number = value.asNumber();
     if (number >= static_cast<double>(Limits::max())) return Limits::max();
@@ -224,16 +256,19 @@ template <class T>
 class ComponentBuilder {
  public:
   /// Adds a field.
-  /// A member may be a bool, an integer, float, double, std::string, an enum (give `choices`), Vec3,
-  /// Color, NodeId, AssetPath, Value, or a std::vector of one of these. Its default is that of `T{}`.
+  /// A member may be a bool, an integer, float, double, std::string, an enum, Vec3, Color, NodeId,
+  /// AssetPath, Value, or a std::vector of one of these. Its default is that of `T{}`. An enum is saved by
+  /// name if it has `choices`, and otherwise as an integer.
+  /// Throws std::invalid_argument when `numbers` does not give each of `choices` a number.
   template <class M>
   ComponentBuilder& field(std::string name, M T::* member, FieldOptions options = {}) {
     FieldInfo info{std::move(name), detail::fieldType<M>(), detail::IsVector<M>::value, {}, options, {}, {}};
-    info.get = [member, choices = options.choices](const void* component) {
-      return detail::toValue(static_cast<const T*>(component)->*member, choices);
+    if (detail::holdsEnum<M>() && options.choices.empty()) info.type = FieldType::Integer;
+    info.get = [member, options](const void* component) {
+      return detail::toValue(static_cast<const T*>(component)->*member, options);
     };
-    info.set = [member, choices = std::move(options.choices)](void* component, const Value& value) {
-      static_cast<T*>(component)->*member = detail::fromValue<M>(value, choices);
+    info.set = [member, options = std::move(options)](void* component, const Value& value) {
+      detail::assignInPlace(static_cast<T*>(component)->*member, detail::fromValue<M>(value, options));
     };
     const T defaults{};
     info.defaultValue = info.get(&defaults);

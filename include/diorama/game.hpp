@@ -116,8 +116,8 @@ class Game {
   bool paused() const;
   /// Pauses or resumes. Edits and generators work while paused.
   void setPaused(bool paused);
-  /// In play mode, World::view: it follows the first camera node. In edit mode that only gives the start:
-  /// the view is the first that was asked for, or the last that was set.
+  /// In play mode, World::view: it follows the first active camera node. In edit mode that only gives the
+  /// start: the view is the first that was asked for, or the last that was set.
   View view(float aspect) const;
   /// Sets what `view` gives in edit mode.
   void setEditView(const View& view);

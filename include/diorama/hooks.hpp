@@ -2,6 +2,7 @@
 /// What gives a component type behaviour, and what builds `make` nodes. docs/scripting.md is the guide.
 #pragma once
 
+#include <concepts>
 #include <diorama/ids.hpp>
 #include <diorama/result.hpp>
 #include <diorama/value.hpp>
@@ -9,6 +10,7 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 
 namespace diorama {
 
@@ -59,7 +61,80 @@ struct Hooks {
   Location where{};
 };
 
-/// The hooks that T has as members, of these:
+/// @cond
+namespace detail {
+
+// Each of these can be called with an object and some arguments exactly when the object's member can.
+struct CallAttach {
+  template <class T, class... Arguments>
+  auto operator()(T& self, Arguments&&... with) const -> decltype(void(self.attach(with...)));
+};
+struct CallUpdate {
+  template <class T, class... Arguments>
+  auto operator()(T& self, Arguments&&... with) const -> decltype(void(self.update(with...)));
+};
+struct CallDetach {
+  template <class T, class... Arguments>
+  auto operator()(T& self, Arguments&&... with) const -> decltype(void(self.detach(with...)));
+};
+struct CallRebuild {
+  template <class T, class... Arguments>
+  auto operator()(T& self, Arguments&&... with) const -> decltype(void(self.rebuild(with...)));
+};
+struct CallInspector {
+  template <class T, class... Arguments>
+  auto operator()(T& self, Arguments&&... with) const -> decltype(void(self.inspector(with...)));
+};
+
+template <class Call, class T, class At>
+concept TakesAsContext = std::invocable<Call, T&, At&> || std::invocable<Call, T&, At&, double> ||
+                         std::invocable<Call, T&, At&, float> || std::invocable<Call, T&, double, At&> ||
+                         std::invocable<Call, T&, At&, CardUi&>;
+
+/// Whether an overload or a template of that name is meant as a hook: it takes the right arguments, or takes
+/// a context in some other way.
+template <class Call, class T, class... Right>
+concept MeantAsHook =
+    std::invocable<Call, T&, Right...> || TakesAsContext<Call, std::remove_const_t<T>, Context> ||
+    TakesAsContext<Call, std::remove_const_t<T>, ReadContext>;
+
+// A lone member of a hook's name counts whatever it takes, so that a wrong signature fails to compile.
+template <class T>
+concept HasAttach = requires { &T::attach; } || MeantAsHook<CallAttach, T, const Context&>;
+template <class T>
+concept HasUpdate = requires { &T::update; } || MeantAsHook<CallUpdate, T, const Context&, double>;
+template <class T>
+concept HasDetach = requires { &T::detach; } || MeantAsHook<CallDetach, T, const Context&>;
+template <class T>
+concept HasRebuild = requires { &T::rebuild; } || MeantAsHook<CallRebuild, const T, const ReadContext&>;
+template <class T>
+concept HasInspector =
+    requires { &T::inspector; } || MeantAsHook<CallInspector, T, const ReadContext&, CardUi&>;
+template <class T>
+concept HasAnyHook = HasAttach<T> || HasUpdate<T> || HasDetach<T> || HasRebuild<T> || HasInspector<T>;
+
+struct HookNames {
+  int attach, update, detach, rebuild, inspector;
+};
+/// A name is ambiguous here when T has a member of that name, even a private one.
+template <class T>
+struct WithHookNames : T, HookNames {};
+
+template <class T>
+concept LacksHookNames = !std::is_class_v<T> || std::is_final_v<T> || requires(WithHookNames<T>& both) {
+  both.attach;
+  both.update;
+  both.detach;
+  both.rebuild;
+  both.inspector;
+};
+template <class T>
+concept HooksAreCallable = HasAnyHook<T> || LacksHookNames<T>;
+
+}  // namespace detail
+/// @endcond
+
+/// The hooks that T has as public members, of these:
 /// ```
 /// static constexpr int kOrder = 0;
 /// static constexpr bool kEditOnly = false;
@@ -69,27 +144,30 @@ struct Hooks {
 /// Value rebuild(const ReadContext&) const;
 /// void inspector(const ReadContext&, CardUi&);
 /// ```
+/// A hook may be overloaded or a template. One that takes a context but cannot be called as above does not
+/// compile, and nor does a type whose only members of these names are private or take other things.
 template <class T>
 Hooks hooksOf() {
   Hooks hooks;
   if constexpr (requires { T::kOrder; }) hooks.order = T::kOrder;
   if constexpr (requires { T::kEditOnly; }) hooks.editOnly = T::kEditOnly;
-  // They are found by name alone, so that a wrong signature fails to compile.
-  if constexpr (requires { &T::attach; }) {
+  static_assert(detail::HooksAreCallable<T>,
+                "this type's hooks cannot be called: make them public, with the signatures above hooksOf");
+  if constexpr (detail::HasAttach<T>) {
     hooks.attach = [](const Context& at, void* self) { static_cast<T*>(self)->attach(at); };
   }
-  if constexpr (requires { &T::update; }) {
+  if constexpr (detail::HasUpdate<T>) {
     hooks.update = [](const Context& at, void* self, double dt) { static_cast<T*>(self)->update(at, dt); };
   }
-  if constexpr (requires { &T::detach; }) {
+  if constexpr (detail::HasDetach<T>) {
     hooks.detach = [](const Context& at, void* self) { static_cast<T*>(self)->detach(at); };
   }
-  if constexpr (requires { &T::rebuild; }) {
+  if constexpr (detail::HasRebuild<T>) {
     hooks.rebuild = [](const ReadContext& at, const void* self) -> Value {
       return static_cast<const T*>(self)->rebuild(at);
     };
   }
-  if constexpr (requires { &T::inspector; }) {
+  if constexpr (detail::HasInspector<T>) {
     hooks.inspector = [](const ReadContext& at, void* self, CardUi& ui) {
       static_cast<T*>(self)->inspector(at, ui);
     };

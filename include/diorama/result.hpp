@@ -1,6 +1,19 @@
 /// @file
 /// How Diorama reports problems. Bad input is returned, never thrown.
+///
+/// Compile with `-DDIORAMA_NODISCARD` to get a warning for each Result that is ignored. It changes no type,
+/// so the library need not be built with it. Include Diorama's headers before `<tl/expected.hpp>`.
 #pragma once
+
+#if defined(DIORAMA_NODISCARD) && !defined(TL_EXPECTED_HPP)
+/// @cond
+// Result is an alias, which cannot have the attribute, so it goes on the class before that is defined.
+namespace tl {
+template <class T, class E>
+class [[nodiscard]] expected;  // NOLINT(readability-identifier-naming)
+}
+/// @endcond
+#endif
 
 #include <cstdint>
 #include <string>

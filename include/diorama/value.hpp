@@ -7,9 +7,11 @@
 #include <diorama/ids.hpp>
 #include <diorama/math.hpp>
 #include <diorama/result.hpp>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -41,8 +43,13 @@ class Value {
   Value(double value);
   /// Spelt as the shortest text that reads back to the same float.
   Value(float value);
+  /// A 64-bit integer keeps all its digits; see `asInteger`.
   template <std::integral T>
-  Value(T value) : Value(static_cast<double>(value)) {}
+  Value(T value) : Value(static_cast<double>(value)) {
+    if constexpr (sizeof(T) == sizeof(std::uint64_t)) {
+      spellInteger(static_cast<std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>>(value));
+    }
+  }
   Value(const char* value);
   Value(std::string_view value);
   Value(std::string value);
@@ -80,6 +87,19 @@ class Value {
   double asNumber(double fallback = 0) const;
   /// The nearest float to the number, or the fallback.
   float asFloat(float fallback = 0) const;
+  /// The number, exact to 64 bits; nothing unless it is a whole number that T can hold.
+  template <std::integral T>
+  std::optional<T> asInteger() const {
+    using Limits = std::numeric_limits<T>;
+    if constexpr (std::is_signed_v<T>) {
+      const std::optional<std::int64_t> whole = asSigned();
+      if (whole && *whole >= Limits::min() && *whole <= Limits::max()) return static_cast<T>(*whole);
+    } else {
+      const std::optional<std::uint64_t> whole = asUnsigned();
+      if (whole && *whole <= Limits::max()) return static_cast<T>(*whole);
+    }
+    return std::nullopt;
+  }
   /// The string, or "".
   const std::string& asString() const;
   /// The node, or null.
@@ -135,6 +155,11 @@ class Value {
 
   /// A number that is written back as `spelling`, which must be its JSON text.
   static Value spelt(double value, std::string_view spelling);
+  /// Notes the digits of the number that this holds, if a double would round them.
+  void spellInteger(std::int64_t exact);
+  void spellInteger(std::uint64_t exact);
+  std::optional<std::int64_t> asSigned() const;
+  std::optional<std::uint64_t> asUnsigned() const;
 
   std::variant<std::monostate, bool, Number, std::string, Array, Object, NodeId> data_;
 };

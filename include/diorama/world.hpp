@@ -77,7 +77,8 @@ struct Changes {
   /// The reader must look at the whole world again: it is new, a scene came or went, or it fell far
   /// behind. The list is then empty.
   bool everything = false;
-  /// Oldest first; a node may be listed more than once. Valid until the world next changes.
+  /// Oldest first; a node may be listed more than once. Valid until the world next changes, whatever
+  /// `const` calls come between.
   std::span<const Change> list;
 };
 
@@ -193,7 +194,7 @@ class World {
   /// Gives every node's world matrix, in runs and in no set order: much faster than asking for each.
   void forEachMatrix(
       const std::function<void(std::span<const NodeId>, std::span<const Affine>)>& visit) const;
-  /// Relative to the node's parent.
+  /// Relative to the node's parent. These setters ignore a value that is not finite; `set` refuses one.
   void setPosition(NodeId node, Vec3 position);
   /// Relative to the node's parent.
   void setRotation(NodeId node, Quat rotation);
@@ -304,7 +305,7 @@ class World {
 
   /// Around the visible meshes at and below `root`, or with a null one of the whole world.
   Bounds bounds(NodeId root = {}) const;
-  /// The first scene's first camera node, else its `camera` block, else one that frames everything.
+  /// The first scene's first active camera node, else its `camera` block, else one that frames everything.
   View view(float aspect) const;
   /// Through a camera node; nothing for another node.
   std::optional<View> view(NodeId camera) const;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <diorama/value.hpp>
 #include <unordered_map>
@@ -45,6 +46,23 @@ bool sameMembers(const Value::Object& a, const Value::Object& b) {
 
 bool isLongInteger(const std::string& spelling) {
   return spelling.size() > 15 && spelling.find_first_of(".eE") == std::string::npos;
+}
+
+/// From here on, a double cannot hold every integer.
+constexpr double kFirstRoundedInteger = 0x1p53;
+
+template <class Integer>
+std::optional<Integer> exactInteger(double number, const std::string& spelling) {
+  using Limits = std::numeric_limits<Integer>;
+  if (isLongInteger(spelling)) {
+    Integer exact = 0;
+    const auto read = std::from_chars(spelling.data(), spelling.data() + spelling.size(), exact);
+    return read.ec == std::errc() ? std::optional(exact) : std::nullopt;
+  }
+  // As a double, the maximum rounds up to the first number that does not fit.
+  const bool fits =
+      number >= static_cast<double>(Limits::min()) && number < static_cast<double>(Limits::max());
+  return fits && number == std::floor(number) ? std::optional(static_cast<Integer>(number)) : std::nullopt;
 }
 
 }  // namespace
@@ -100,6 +118,26 @@ Value Value::spelt(double value, std::string_view spelling) {
   Value number;
   number.data_ = Number{value, std::string(spelling)};
   return number;
+}
+
+void Value::spellInteger(std::int64_t exact) {
+  auto& number = std::get<Number>(data_);
+  if (std::abs(number.value) >= kFirstRoundedInteger) number.spelling = std::to_string(exact);
+}
+
+void Value::spellInteger(std::uint64_t exact) {
+  auto& number = std::get<Number>(data_);
+  if (number.value >= kFirstRoundedInteger) number.spelling = std::to_string(exact);
+}
+
+std::optional<std::int64_t> Value::asSigned() const {
+  const auto* number = std::get_if<Number>(&data_);
+  return number != nullptr ? exactInteger<std::int64_t>(number->value, number->spelling) : std::nullopt;
+}
+
+std::optional<std::uint64_t> Value::asUnsigned() const {
+  const auto* number = std::get_if<Number>(&data_);
+  return number != nullptr ? exactInteger<std::uint64_t>(number->value, number->spelling) : std::nullopt;
 }
 
 bool Value::asBool(bool fallback) const { return isBool() ? std::get<bool>(data_) : fallback; }
@@ -196,6 +234,9 @@ bool Value::operator==(const Value& other) const {
       const auto& b = std::get<Number>(other.data_);
       // Two 64-bit ids can be the same double.
       if (isLongInteger(a.spelling) && isLongInteger(b.spelling)) return a.spelling == b.spelling;
+      if (isLongInteger(a.spelling) || isLongInteger(b.spelling)) {
+        if (asSigned() != other.asSigned() || asUnsigned() != other.asUnsigned()) return false;
+      }
       return a.value == b.value || (std::isnan(a.value) && std::isnan(b.value));
     }
     case Kind::String:

@@ -32,8 +32,14 @@ std::string neededInstead(const FieldInfo& field, const Value& value) {
       const double number = value.asNumber();
       if (!value.isNumber() || !std::isfinite(number)) return "a number";
       if (field.type == FieldType::Integer && number != std::floor(number)) return "a whole number";
-      if (options.min && number < *options.min) return "at least " + Value(*options.min).text();
-      return options.max && number > *options.max ? "at most " + Value(*options.max).text() : "";
+      // A float member that code has clamped to a bound holds the nearest float, which may lie just past it.
+      const auto isAt = [&](double bound) {
+        return field.type == FieldType::Number && value == Value(static_cast<float>(bound));
+      };
+      if (options.min && number < *options.min && !isAt(*options.min))
+        return "at least " + Value(*options.min).text();
+      const bool above = options.max && number > *options.max && !isAt(*options.max);
+      return above ? "at most " + Value(*options.max).text() : "";
     }
     case FieldType::String:
       if (options.choices.empty()) return value.isString() ? "" : "a string";
@@ -60,9 +66,42 @@ std::size_t detail::choiceIndex(const Choices& choices, const Value& value) {
   return static_cast<std::size_t>(std::ranges::find(choices, value.asString()) - choices.begin());
 }
 
+Value detail::enumName(const FieldOptions& options, const Value& number) {
+  std::size_t index = number.asInteger<std::size_t>().value_or(options.choices.size());
+  if (!options.numbers.empty()) {
+    const auto found =
+        std::ranges::find(options.numbers, number, [](std::int64_t each) { return Value(each); });
+    index = static_cast<std::size_t>(found - options.numbers.begin());
+  }
+  if (index >= options.choices.size()) return number;
+  const Value name = options.choices[index];
+  // A name that is listed twice reads back as the first of its numbers.
+  return choiceIndex(options.choices, name) == index ? name : number;
+}
+
+Value detail::enumNumber(const FieldOptions& options, const Value& name) {
+  if (name.isNumber()) return name;
+  const std::size_t index = choiceIndex(options.choices, name);
+  return index < options.numbers.size() ? Value(options.numbers[index]) : Value(index);
+}
+
+void detail::assignInPlace(Value& target, const Value& source) {
+  const auto sameKey = [](const Value::Member& a, const Value::Member& b) { return a.first == b.first; };
+  if (target.isArray() && source.isArray() && target.size() == source.size()) {
+    for (std::size_t i = 0; i < source.size(); ++i) assignInPlace(target.editItems()[i], source[i]);
+  } else if (target.isObject() && source.isObject() &&
+             std::ranges::equal(target.members(), source.members(), sameKey)) {
+    for (std::size_t i = 0; i < source.size(); ++i)
+      assignInPlace(target.editMembers()[i].second, source.members()[i].second);
+  } else if (!target.isString() || target != source) {
+    target = source;
+  }
+}
+
 Result<> FieldInfo::check(const Value& value) const {
   const auto refuse = [&](const std::string& subject, const std::string& need, const Value& found) {
     std::string text = found.isNode() ? "a node" : found.text();
+    if (found.isNumber() && text == "null") text = std::isnan(found.asNumber()) ? "NaN" : "an infinite one";
     if (text.size() > 60) text = found.isString() ? "a long string" : "that";
     return fail("bad-value", fmt::format("{} must be {}, not {}", subject, need, text));
   };
@@ -97,7 +136,7 @@ Result<const ComponentType*> ComponentRegistry::addDynamic(std::string name, std
     if (fields[i].get) continue;
     fields[i].get = [i](const void* data) { return static_cast<const DynamicComponent*>(data)->values[i]; };
     fields[i].set = [i](void* data, const Value& value) {
-      static_cast<DynamicComponent*>(data)->values[i] = value;
+      detail::assignInPlace(static_cast<DynamicComponent*>(data)->values[i], Value(value));
     };
   }
   const std::uint32_t id = install(
@@ -133,6 +172,12 @@ std::uint32_t ComponentRegistry::install(ComponentType type) {
 // A world may hold the old description, so these two register a changed copy.
 
 void ComponentRegistry::addField(std::uint32_t id, FieldInfo field) {
+  const FieldOptions& options = field.options;
+  if (!options.numbers.empty() && options.numbers.size() != options.choices.size()) {
+    throw std::invalid_argument(
+        fmt::format("{}.{} has {} choices and {} numbers; give one number for each choice", types_[id]->name,
+                    field.name, options.choices.size(), options.numbers.size()));
+  }
   ComponentType type = *types_[id];
   type.fields.push_back(std::move(field));
   install(std::move(type));

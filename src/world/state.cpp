@@ -27,7 +27,14 @@ SlotExtra& WorldState::extra(SlotIndex slot) {
 
 void WorldState::record(NodeId node, std::uint16_t kinds, std::uint16_t component) {
   if ((kinds & ~(Change::kMoved | Change::kComponents)) != 0) ++structureVersion;
-  if (!muted) journal.push_back({node, kinds, component});
+  if (!muted) append({node, kinds, component});
+}
+
+void WorldState::growJournal() {
+  std::vector<Change> larger;
+  larger.reserve(std::max<std::size_t>(2 * journal.size(), 64));
+  larger.assign(journal.begin(), journal.end());
+  outgrownJournals.push_back(std::exchange(journal, std::move(larger)));
 }
 
 Changes WorldState::changes(ChangeCursor& cursor) const {

@@ -155,6 +155,9 @@ struct WorldState {
   /// The newest part of the record of changes, and the position of its first entry.
   std::vector<Change> journal;
   std::uint64_t journalStart = 1;
+  /// The buffers that the record has outgrown since the last update. A reader may still hold a span of one,
+  /// and even a const call adds to the record when it settles.
+  std::vector<std::vector<Change>> outgrownJournals;
   /// Set while a scene comes or goes: readers are then told to look at everything.
   bool muted = false;
   /// Rises with every change but a move and a change to a component's fields.
@@ -172,6 +175,8 @@ struct WorldState {
   std::once_flag spatialMade;
   /// Called at the end of each settle that has something to do, once set.
   std::function<void()> afterSettle;
+  /// Hears of each spawned node that a save of a whole scene writes.
+  std::function<void(NodeId)> savingSpawned;
   /// The ends of the record at the last settle and at the last update.
   std::uint64_t settledAt = 0;
   std::uint64_t updatedAt = 0;
@@ -216,6 +221,12 @@ struct WorldState {
   SlotExtra& extra(SlotIndex slot);
 
   void record(NodeId node, std::uint16_t kinds, std::uint16_t component = Change::kAnyComponent);
+  /// Adds to the record, and leaves valid the spans that `changes` has given out.
+  void append(const Change& change) {
+    if (journal.size() == journal.capacity()) growJournal();
+    journal.push_back(change);
+  }
+  void growJournal();
   void noteRead(NodeId node, std::uint16_t kinds, std::uint16_t component = Change::kAnyComponent) const {
     if (reads != nullptr) {
       reads->reads.push_back(

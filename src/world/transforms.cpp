@@ -83,8 +83,7 @@ void settleRigs(WorldState& world, std::span<const SlotIndex> rigged) {
   if (world.muted) return;
   // A pose changes the answer to no query, so structureVersion stays.
   for (std::size_t i = 0; i < rigged.size(); ++i) {
-    for (const PartIndex part : restyled[i])
-      world.journal.push_back({world.id({rigged[i], part}), Change::kRestyled});
+    for (const PartIndex part : restyled[i]) world.append({world.id({rigged[i], part}), Change::kRestyled});
   }
 }
 
@@ -119,7 +118,7 @@ Affine currentSlotMatrix(const WorldState& world, SlotIndex slot) {
   return matrix;
 }
 
-bool isFinite(Vec3 v) { return std::isfinite(v.x + v.y + v.z); }
+bool isFinite(Vec3 v) { return std::isfinite(v.x * 0 + v.y * 0 + v.z * 0); }
 
 /// Gathers matrices into runs for World::forEachMatrix.
 class MatrixRuns {
@@ -205,7 +204,7 @@ void WorldState::settle() {
   for (const SlotIndex slot : moved) heads[slot].queued = heads[slot].stale = heads[slot].partsStale = false;
   moved.clear();
   if (!muted) {
-    for (const SlotIndex slot : wave) journal.push_back({{slot, heads[slot].generation, 0}, Change::kMoved});
+    for (const SlotIndex slot : wave) append({{slot, heads[slot].generation, 0}, Change::kMoved});
   }
   settledAt = journalStart + journal.size();
   if (afterSettle) afterSettle();

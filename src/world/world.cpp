@@ -190,6 +190,7 @@ void World::update() {
   flushComponents(world);
   freeRetiredComponents(world);
   world.settle();
+  world.outgrownJournals.clear();
   // The record keeps at least the last frame, and as many entries as reading everything would cost.
   const std::size_t fresh =
       world.journalStart + world.journal.size() - std::max(world.updatedAt, world.journalStart);

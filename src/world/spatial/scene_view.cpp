@@ -27,7 +27,7 @@ View World::view(float aspect) const {
     for (const NodeId node : withSource(Source::Camera)) {
       const Slot& slot = state_->slots[node.slot];
       if (slot.scene != first->id || slot.origin == Origin::Generated) continue;
-      if (node.part == 0 || isExportedView(*first, slot, rank++)) return *view(node);
+      if ((node.part == 0 || isExportedView(*first, slot, rank++)) && active(node)) return *view(node);
     }
     if (const std::optional<CameraBlock>& block = first->unit->file->document->file().camera) {
       return {block->position, lookRotation(block->target - block->position)};
