@@ -17,10 +17,11 @@ double withinClip(double time, const Clip& clip, bool loop) {
   return time - std::floor(time / clip.duration) * clip.duration;
 }
 
-/// A prefab that starts with a model stands for that model, as after `extract`.
+/// A group or an instance whose first child is a model stands for that model, as after `extract` and
+/// `unpack`.
 NodeId animatedNode(const World& world, NodeId holder) {
   NodeId node = holder;
-  while (world.source(node) == Source::Prefab) {
+  while (world.source(node) == Source::Prefab || world.source(node) == Source::None) {
     const std::vector<NodeId> parts = world.children(node);
     if (parts.empty()) break;
     node = parts.front();

@@ -98,6 +98,7 @@ GameState::GameState(Game& game, const GameOptions& options)
     recipes.noteComponent(type, node);
     aspects.removing(data);
   };
+  store.hasHooks = [&game](const std::string& type) { return game.hooks(type) != nullptr; };
   recipes.setPlaying(mode == Mode::Play);
   if (mode == Mode::Play) aspects.start();
 }
@@ -111,6 +112,7 @@ Game::~Game() {
   state_->aspects.stop();
   ComponentStore& store = state_->world.state().components;
   store.added = store.removing = nullptr;
+  store.hasHooks = nullptr;
 }
 
 World& Game::world() { return state_->world; }

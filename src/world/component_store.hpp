@@ -67,6 +67,9 @@ class ComponentStore {
   /// again, its old objects are removed and new ones added.
   std::function<void(std::uint32_t type, NodeId node, void* data)> removing;
 
+  /// Whether a type has hooks that a game calls. Empty in a world that no game runs.
+  std::function<bool(const std::string& type)> hasHooks;
+
   struct Event {
     std::shared_ptr<const ComponentType> type;
     NodeId node;
@@ -99,6 +102,8 @@ void rebindComponents(WorldState& world);
 void announceRemoval(WorldState& world, NodeId root, const ComponentType* only = nullptr);
 void retireComponents(WorldState& world, std::uint32_t slot);
 void freeRetiredComponents(WorldState& world);
+/// A default object of a C++ type, on which to try what its members make of a value; null for a dynamic type.
+std::shared_ptr<void> probeOf(const ComponentType& type);
 /// The fields whose values code has changed, as an object.
 Value changedFields(WorldState& world, const ComponentPool& pool, ComponentEntry& entry, bool withTransient);
 /// Gives a field, or with "" every field, the value that the files give it.

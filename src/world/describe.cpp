@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compose/values.hpp"
+#include "compose/override_rule.hpp"
 #include "world/addresses.hpp"
 #include "world/sync.hpp"
 
@@ -22,15 +22,15 @@ struct DefinitionCache {
 
 namespace {
 
-void mergeLayer(Value& fields, const Value& layer, Source source) {
-  for (const auto& [key, value] : layer.members()) {
-    const bool isSource = key == "mesh" || key == "light" || key == "camera" || key == "make";
-    if (key == "removed" || key == "overrides" || (isSource && key != sourceName(source))) continue;
-    if (const std::string_view rival = rivalOf(key); !rival.empty()) fields.erase(rival);
-    Value* old = fields.find(key);
-    if (old == nullptr) old = &fields.set(key, Value());
-    key == "components" ? mergeComponents(*old, value) : mergeValue(*old, value);
-  }
+/// Lays what takes effect of an override, or of run-time writes, over a node's fields.
+void mergeLayer(Value& fields, Value layer, const WorldState& world, NodeRef node) {
+  if (!layer.isObject()) return;
+  std::erase_if(layer.editMembers(), [&](const Value::Member& field) {
+    return field.first == "removed" ||
+           !overrideCanSet(*world.stateOf(node).fields, world.modelNodeOf(node) != nullptr, field.first);
+  });
+  mergeOverride(fields, layer);
+  dropRemovedComponents(fields);
 }
 
 DefinitionCache& definitionCache(WorldState& world) {
@@ -84,19 +84,23 @@ void noteReferences(const WorldState& world, const Value& value) {
 Value fileDefinition(WorldState& world, NodeRef node) {
   const Slot& slot = world.slots[node.slot];
   if (!node.isPart()) return valueOfLayer({slot.unit->file, slot.def});
-  const Source source = world.stateOf(node).fields->source;
   DefinitionCache& cache = definitionCache(world);
   const auto [entry, isNew] = cache.parts.try_emplace({&slot.instance->source(), node.part}, Value::Object{});
   if (isNew) {
     for (const Layer& layer : layersOf(slot.instance->source(), node.part)) {
-      mergeLayer(entry->second, valueOfLayer(layer), source);
+      if (layer.override < 0) {
+        entry->second = valueOfLayer(layer);
+      } else {
+        mergeLayer(entry->second, valueOfLayer(layer), world, node);
+      }
     }
+    entry->second.erase("removed");
   }
   Value fields = entry->second;
   if (slot.instance->ownNumber(node.part) == 0) return fields;
   if (std::exchange(cache.slot, node.slot) != node.slot) cacheOverrides(cache, slot);
   for (auto [at, end] = cache.overrides.equal_range(node.part); at != end; ++at)
-    mergeLayer(fields, at->second, source);
+    mergeLayer(fields, at->second, world, node);
   return fields;
 }
 
@@ -121,7 +125,7 @@ Value World::definition(NodeId id) const {
   Value fields = fileDefinition(world, node);
   if (state.written != 0) putLiveFields(fields, transform(id), state.on, state.written);
   if (const SlotExtra* extra = world.slots[node.slot].extra.get(); extra && extra->writes.contains(id.part)) {
-    mergeLayer(fields, extra->writes.at(id.part), state.fields->source);
+    mergeLayer(fields, extra->writes.at(id.part), world, node);
   }
   const RareFields* rare = state.fields->rare.get();
   if (rare == nullptr) return fields;

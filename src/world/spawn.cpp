@@ -9,6 +9,7 @@
 #include "world/definition_list.hpp"
 #include "world/generate.hpp"
 #include "world/hierarchy.hpp"
+#include "world/kept_transform.hpp"
 #include "world/placer.hpp"
 #include "world/slots.hpp"
 #include "world/sync.hpp"
@@ -179,7 +180,8 @@ Result<> World::reparent(NodeId id, NodeId parentId, bool keepWorld) {
   if (keepWorld) {
     const std::optional<Affine> toParent = inverse(worldMatrix(parentId));
     if (!toParent) return refuse("the parent has a zero scale, so no transform keeps its place");
-    setTransform(id, decompose(*toParent * worldMatrix(id)));
+    setTransform(id, keptTransform(*toParent * worldMatrix(this->parent(id)), transform(id),
+                                   *world.stateOf(node).fields));
   }
   world.record(parentIdOf(world, node.slot), Change::kHierarchy);
   unlinkSlot(world, node.slot);
