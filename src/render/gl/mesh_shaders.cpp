@@ -47,7 +47,7 @@ layout(location = 3) in vec2 secondUv;
 layout(location = 4) in vec4 tangent;
 layout(location = 5) in vec4 color;
 #else
-const vec2 secondUv = vec2(0);
+const vec2 secondUv = vec2(0.0);
 #endif
 // A slot and an item; or with kShared, where the slots that share the item start in `members`.
 layout(location = 6) in uvec2 instance;
@@ -78,13 +78,13 @@ void main() {
   mat3x4 outer = mat3x4(texelFetch(slots, slot), texelFetch(slots, slot + 1), texelFetch(slots, slot + 2));
   mat3x4 inner = mat3x4(itemTexel(item), itemTexel(item + 1), itemTexel(item + 2));
   vec3 offset = vec3(outer[0].w, outer[1].w, outer[2].w) - origin;
-  v.position = (vec4(position, 1) * inner) * mat3(outer) + offset;
-  gl_Position = item == 0 ? vec4(2, 2, 2, 1) : clipFromOrigin * vec4(v.position, 1);
+  v.position = (vec4(position, 1.0) * inner) * mat3(outer) + offset;
+  gl_Position = item == 0 ? vec4(2.0, 2.0, 2.0, 1.0) : clipFromOrigin * vec4(v.position, 1.0);
 
 #if HAS_NORMAL
   mat3 axes = transpose(mat3(inner) * mat3(outer));
   mat3 cofactors = mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
-  float handedness = dot(axes[0], cofactors[0]) < 0 ? -1 : 1;
+  float handedness = dot(axes[0], cofactors[0]) < 0.0 ? -1.0 : 1.0;
   v.normal = unit(cofactors * normal) * handedness;
 #if NORMAL_MAP && RICH
   v.tangent = vec4(unit(axes * tangent.xyz), tangent.w * handedness);
@@ -102,7 +102,7 @@ void main() {
 #if LIT
   uvec4 finish = texelFetch(items, item + 4);
   v.emissive = uintBitsToFloat(finish.xyz);
-  v.finish = vec3(unpackUnorm2x16(finish.w), (entry.y & kNoReceive) == 0u ? 1 : 0);
+  v.finish = vec3(unpackUnorm2x16(finish.w), (entry.y & kNoReceive) == 0u ? 1.0 : 0.0);
 #endif
 #if SURFACES_PASS
   v.entry = uvec2(entry.x, entry.y & kItemMask);
@@ -135,7 +135,7 @@ layout(binding = 4) uniform sampler2D emissiveMap;
 
 #if HAS_MAPS
 vec2 uvOf(vec4 rows[2]) {
-  vec3 uv = vec3(rows[0].w == 0 ? v.uvs.xy : v.uvs.zw, 1);
+  vec3 uv = vec3(rows[0].w == 0.0 ? v.uvs.xy : v.uvs.zw, 1.0);
   return vec2(dot(rows[0].xyz, uv), dot(rows[1].xyz, uv));
 }
 #endif
@@ -144,7 +144,7 @@ vec2 uvOf(vec4 rows[2]) {
 vec4 baseColor() {
   vec4 color = v.color;
 #if RICH
-  color *= max(v.vertexColor, 0);
+  color *= max(v.vertexColor, 0.0);
 #endif
 #if COLOR_MAP
   color *= texture(colorMap, uvOf(colorUv));
@@ -158,7 +158,7 @@ vec3 safeUnit(vec3 direction) { return direction * inversesqrt(max(dot(direction
 
 // On the front side. A mesh made in code may have none.
 vec3 vertexNormal() {
-  vec3 flatNormal = cross(safeUnit(dFdx(v.position)), safeUnit(dFdy(v.position))) * (gl_FrontFacing ? 1 : -1);
+  vec3 flatNormal = cross(safeUnit(dFdx(v.position)), safeUnit(dFdy(v.position))) * (gl_FrontFacing ? 1.0 : -1.0);
   return safeUnit(dot(v.normal, v.normal) > 1e-12 ? v.normal : flatNormal);
 }
 
@@ -168,17 +168,17 @@ vec3 mappedNormal(vec3 normal) {
   // Without tangents they follow from how the coordinates run over the surface. glTF's v runs down.
   vec2 across = dFdx(uv);
   vec2 up = dFdy(uv);
-  float turn = across.x * up.y - across.y * up.x < 0 ? -1 : 1;
+  float turn = across.x * up.y - across.y * up.x < 0.0 ? -1.0 : 1.0;
   vec3 tangent = safeUnit(dFdx(v.position) * up.y - dFdy(v.position) * across.y) * turn;
   float side = gl_FrontFacing ? -turn : turn;
 #if RICH
-  if (v.tangent.w != 0) {
+  if (v.tangent.w != 0.0) {
     tangent = v.tangent.xyz;
     side = sign(v.tangent.w);
   }
 #endif
   tangent = safeUnit(tangent - normal * dot(normal, tangent));
-  vec3 bent = (texture(normalMap, uv).xyz * 2 - 1) * vec3(normalScale, normalScale, 1);
+  vec3 bent = (texture(normalMap, uv).xyz * 2.0 - 1.0) * vec3(normalScale, normalScale, 1.0);
   return safeUnit(mat3(tangent, cross(normal, tangent) * side, normal) * bent);
 #else
   return normal;
@@ -188,9 +188,9 @@ vec3 mappedNormal(vec3 normal) {
 
 #if LIT
 vec3 litColor(vec3 color) {
-  float facing = gl_FrontFacing ? 1 : -1;
+  float facing = gl_FrontFacing ? 1.0 : -1.0;
   vec3 normal = vertexNormal();
-  Surface surface = Surface(v.position, mappedNormal(normal) * facing, normal * facing, color, v.finish.x, v.finish.y, 1, v.finish.z);
+  Surface surface = Surface(v.position, mappedNormal(normal) * facing, normal * facing, color, v.finish.x, v.finish.y, 1.0, v.finish.z);
   vec3 emissive = v.emissive;
 #if METAL_ROUGHNESS_MAP
   vec4 factors = texture(metalRoughnessMap, uvOf(metalRoughnessUv));
@@ -198,7 +198,7 @@ vec3 litColor(vec3 color) {
   surface.metalness *= factors.b;
 #endif
 #if OCCLUSION_MAP
-  surface.occlusion = mix(1, texture(occlusionMap, uvOf(occlusionUv)).r, occlusionStrength);
+  surface.occlusion = mix(1.0, texture(occlusionMap, uvOf(occlusionUv)).r, occlusionStrength);
 #endif
 #if EMISSIVE_MAP
   emissive *= texture(emissiveMap, uvOf(emissiveUv)).rgb;
@@ -218,12 +218,12 @@ void main() {
 #if FOG
   color.rgb = fogged(color.rgb, v.position);
 #endif
-  outColor = vec4(toSrgb(color.rgb), ALPHA_BLEND == 1 ? color.a : 1);
+  outColor = vec4(toSrgb(color.rgb), ALPHA_BLEND == 1 ? color.a : 1.0);
 #elif SURFACES_PASS
   outEntry = v.entry;
-  outSurface = vec4(mappedNormal(vertexNormal()) * (gl_FrontFacing ? 1 : -1), dot(v.position, frame.forward));
+  outSurface = vec4(mappedNormal(vertexNormal()) * (gl_FrontFacing ? 1.0 : -1.0), dot(v.position, frame.forward));
 #elif MASK_PASS
-  outColor = vec4(1);
+  outColor = vec4(1.0);
 #endif
 #if ALPHA_MASK
   if (color.a < alphaCutoff) discard;

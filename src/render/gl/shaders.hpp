@@ -1,6 +1,13 @@
-/// GLSL sources. Bindings are those of TextureUnit.
+/// The pieces of GLSL that ProgramSource joins. Bindings are those of TextureUnit.
+///
+/// Write `1.0`, never `1`, where a float is meant. Desktop GLSL would convert it, but NVIDIA's compiler
+/// refuses calls such as `clamp(color, 0, 1e6)` as ambiguous. A test compiles every shader as GLSL ES, which
+/// has no implicit conversions.
 #pragma once
 
+#include <array>
+#include <cstddef>
+#include <cstdint>
 #include <string_view>
 
 namespace diorama::render {
@@ -15,6 +22,21 @@ extern const std::string_view kMeshVertexShader;
 extern const std::string_view kMeshFragmentShader;
 /// FrameData, and the steps from light to a pixel's colour.
 extern const std::string_view kFrameShader;
+/// `Surface` and `reflectedLight`. It sees the macros of the lights, and none of the material's.
 extern const std::string_view kLightingShader;
+
+/// The programs that draw an editor's helpers. Each has one form.
+enum class HelperProgram : std::uint8_t { Grid, Markers, Outline };
+inline constexpr std::size_t kHelperProgramCount = 3;
+
+struct HelperShaders {
+  /// What both stages start with.
+  std::string_view common;
+  std::string_view vertex;
+  std::string_view fragment;
+};
+
+/// In the order of HelperProgram.
+extern const std::array<HelperShaders, kHelperProgramCount> kHelperShaders;
 
 }  // namespace diorama::render

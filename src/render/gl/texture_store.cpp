@@ -98,7 +98,9 @@ GLuint TextureStore::samplerFor(const Sampler& sampler) {
   glSamplerParameteri(object.name(), GL_TEXTURE_WRAP_T, glWrap(sampler.wrapV));
   glSamplerParameteri(object.name(), GL_TEXTURE_MAG_FILTER, glFilter(sampler.magnify, Mipmaps::None));
   glSamplerParameteri(object.name(), GL_TEXTURE_MIN_FILTER, glFilter(sampler.minify, sampler.mipmaps));
-  if (anisotropy_ > 1 && sampler.magnify == Filter::Linear && sampler.mipmaps == Mipmaps::Linear) {
+  // With anisotropy, a driver may smooth a texture whose filters ask for hard edges.
+  if (anisotropy_ > 1 && sampler.magnify == Filter::Linear && sampler.minify == Filter::Linear &&
+      sampler.mipmaps == Mipmaps::Linear) {
     glSamplerParameterf(object.name(), GL_TEXTURE_MAX_ANISOTROPY, anisotropy_);
   }
   return object.name();

@@ -6,53 +6,10 @@
 #include "render/gl/programs.hpp"
 
 namespace diorama::render {
-namespace {
-
-constexpr std::string_view kGridUniforms = R"glsl(
-layout(location = 0) uniform mat4 clipFromEye;
-layout(location = 1) uniform vec3 center;
-// Of the centre: its place in the world, and in the pattern of lines.
-layout(location = 2) uniform vec4 offsets;
-// The reach, the finest spacing, and how far that has faded.
-layout(location = 3) uniform vec3 sizes;
-)glsl";
-
-constexpr std::string_view kGridVertexShader = R"glsl(
-out vec2 place;
-void main() {
-  place = (vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2 - 1) * sizes.x;
-  gl_Position = clipFromEye * vec4(center + vec3(place.x, 0, place.y), 1);
-}
-)glsl";
-
-constexpr std::string_view kGridFragmentShader = R"glsl(
-in vec2 place;
-out vec4 color;
-
-// Lines fade where they would crowd.
-float lines(float spacing, vec2 pixel) {
-  vec2 away = abs(fract((place + offsets.zw) / spacing - 0.5) - 0.5) * spacing / pixel;
-  vec2 shown = max(1 - away, 0) * smoothstep(3, 12, spacing / pixel);
-  return max(shown.x, shown.y);
-}
-
-void main() {
-  vec2 pixel = max(fwidth(place), 1e-12);
-  float fine = lines(sizes.y, pixel) * (1 - sizes.z) * 0.22;
-  float middle = lines(sizes.y * 10, pixel) * mix(0.42, 0.22, sizes.z);
-  color = vec4(vec3(0.6), max(fine, max(middle, lines(sizes.y * 100, pixel) * 0.42)));
-  vec2 axes = clamp(1.3 - abs(place + offsets.xy) / pixel, 0, 1);
-  color = mix(color, vec4(0.3, 0.5, 0.95, 0.8), axes.x);
-  color = mix(color, vec4(0.92, 0.32, 0.35, 0.8), axes.y);
-  color.a *= 1 - smoothstep(0.2, 1, length(place) / sizes.x);
-}
-)glsl";
-
-}  // namespace
 
 void Grid::draw(const Lens& lens) {
   if (!program_) {
-    program_ = linkProgram({kGridUniforms, kGridVertexShader}, {kGridUniforms, kGridFragmentShader});
+    program_ = linkProgram(ProgramSource::helper(HelperProgram::Grid));
     noVertices_ = GlObject::vertexArray();
   }
   const Vec3 eye = lens.eye();

@@ -8,27 +8,6 @@
 #include "world/spatial/markers.hpp"
 
 namespace diorama::render {
-namespace {
-
-constexpr std::string_view kMarkerVertexShader = R"glsl(
-layout(location = 0) in vec3 position;
-layout(location = 1) in vec3 color;
-layout(location = 0) uniform mat4 clipFromEye;
-flat out vec3 lineColor;
-void main() {
-  lineColor = color;
-  gl_Position = clipFromEye * vec4(position * 0.998, 1);
-}
-)glsl";
-
-constexpr std::string_view kMarkerFragmentShader = R"glsl(
-layout(location = 1) uniform float opacity;
-flat in vec3 lineColor;
-out vec4 color;
-void main() { color = vec4(lineColor, opacity); }
-)glsl";
-
-}  // namespace
 
 void MarkerLines::draw(const Device& device, const Frame& frame) {
   if (!program_) create();
@@ -49,7 +28,7 @@ void MarkerLines::draw(const Device& device, const Frame& frame) {
 }
 
 void MarkerLines::create() {
-  program_ = linkProgram({kMarkerVertexShader}, {kMarkerFragmentShader});
+  program_ = linkProgram(ProgramSource::helper(HelperProgram::Markers));
   layout_ = GlObject::vertexArray();
   for (const GLuint location : {0U, 1U}) {
     glEnableVertexArrayAttrib(layout_.name(), location);

@@ -4,31 +4,6 @@
 #include <cmath>
 
 namespace diorama::render {
-namespace {
-
-constexpr std::string_view kOutlineVertexShader = R"glsl(
-void main() { gl_Position = vec4(vec2(gl_VertexID & 1, gl_VertexID >> 1) * 4 - 1, 0, 1); }
-)glsl";
-
-constexpr std::string_view kOutlineFragmentShader = R"glsl(
-layout(binding = 0) uniform sampler2D mask;
-layout(location = 0) uniform vec3 lineColor;
-layout(location = 1) uniform int width;
-out vec4 color;
-
-float maskAt(int x, int y) {
-  return texelFetch(mask, clamp(ivec2(gl_FragCoord.xy) + ivec2(x, y), ivec2(0), textureSize(mask, 0) - 1), 0).r;
-}
-
-void main() {
-  int slant = (width + 1) / 2;
-  float around = maskAt(width, 0) + maskAt(-width, 0) + maskAt(0, width) + maskAt(0, -width) +
-                 maskAt(slant, slant) + maskAt(-slant, slant) + maskAt(slant, -slant) + maskAt(-slant, -slant);
-  color = vec4(lineColor, min(around * 0.6, 1) * (1 - maskAt(0, 0)));
-}
-)glsl";
-
-}  // namespace
 
 void Outline::draw(Device& device, const Frame& frame, const Target& picture) {
   if (frame.options.selection.empty()) return;
@@ -46,7 +21,7 @@ void Outline::draw(Device& device, const Frame& frame, const Target& picture) {
   meshes_.draw(device, frame.pass(PassKind::Mask));
 
   if (!program_) {
-    program_ = linkProgram({kOutlineVertexShader}, {kOutlineFragmentShader});
+    program_ = linkProgram(ProgramSource::helper(HelperProgram::Outline));
     noVertices_ = GlObject::vertexArray();
   }
   glBindFramebuffer(GL_DRAW_FRAMEBUFFER, picture.name());

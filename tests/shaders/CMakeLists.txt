@@ -1,0 +1,1 @@
+diorama_tests(shaders diorama::render diorama_test_program)
