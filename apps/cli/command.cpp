@@ -45,6 +45,8 @@ std::optional<Size> readPictureSize(std::string_view text) {
 /// What a value should have been; empty when it fits its name.
 std::string expectationMissed(std::string_view valueName, std::string_view value) {
   if (valueName == "N" && !readWholeNumber(value)) return "a whole number from 0 to 2147483647";
+  if (valueName == "N|software" && value != "software" && !readWholeNumber(value))
+    return "a GPU's number or `software`, as `diorama devices` lists them";
   if (valueName == "WxH" && !readPictureSize(value)) return "a width and a height, such as 1280x720";
   const std::size_t count = std::ranges::count(valueName, ',') + 1;
   if (count > 1 && splitNumbers<float>(value, ',').size() != count) {

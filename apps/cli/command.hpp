@@ -35,9 +35,9 @@ enum class Opens : std::uint8_t { Nothing, ForPlay, ForEdit };
 /// An argument or an option, spelt as the help shows it.
 ///
 /// Arguments are `SCENE`, `[KEY]`, `SCENE...` or `[ADDRESS...]`. Options are `--strict`, `--depth N`,
-/// `-o, --output OUT`, or `--root ADDRESS...` for one that may be repeated. Three names of values are
-/// checked before the command runs: `N` is a whole number from 0, `WxH` a size, and a list such as `X,Y,Z`
-/// that many finite numbers.
+/// `-o, --output OUT`, or `--root ADDRESS...` for one that may be repeated. Four names of values are
+/// checked before the command runs: `N` is a whole number from 0, `N|software` that or the word, `WxH` a
+/// size, and a list such as `X,Y,Z` that many finite numbers.
 struct Parameter {
   std::string_view spelling;
   std::string_view help;

@@ -46,7 +46,7 @@ void measureAnimation(const Context& context) {
 
   // The driver then does no work, which leaves the engine's own share of a frame.
   setenv("GALLIUM_NOOP", "1", 1);
-  Renderer renderer = must(Renderer::headless());
+  Renderer renderer = must(Renderer::headless("software"));
   const View view = world.view(16.F / 9);
   report.time("animated_frame_and_submit", 10, [&] {
     game.step();

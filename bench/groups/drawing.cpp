@@ -86,7 +86,7 @@ void measureSubmission(const Report& report, Drawn& drawn) {
 void measureDrawing(const Context& context) {
   // Mesa then does all but the drawing, which leaves the engine's own share and the driver's.
   setenv("GALLIUM_NOOP", "1", 1);
-  Renderer renderer = must(Renderer::headless());
+  Renderer renderer = must(Renderer::headless("software"));
   Drawn city(context.city(), renderer);
   const Report report{"city10000"};
   measureUploads(report, city);
@@ -95,7 +95,7 @@ void measureDrawing(const Context& context) {
   city.options.detail = Detail::Full;
   report.value("triangle_share", shareOf(reduced, city.frame().triangles), "ratio", {.atMost = 0.1});
 
-  Renderer another = must(Renderer::headless());
+  Renderer another = must(Renderer::headless("software"));
   Drawn flat(context.flat(), another);
   measureUploads({"flat"}, flat);
 }

@@ -11,6 +11,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace diorama {
@@ -74,6 +75,16 @@ struct RenderStats {
   bool streaming = false;
 };
 
+/// A GPU, or the software rasteriser, as `Renderer::devices` lists it.
+struct RenderDevice {
+  /// What `Renderer::headless` takes to choose it: "0", "1" and so on for the GPUs, or "software".
+  std::string id;
+  /// Such as "NVIDIA GeForce RTX 3060/PCIe/SSE2". Empty when there is a `problem`.
+  std::string name;
+  /// Why it cannot draw. Empty when it can.
+  std::string problem;
+};
+
 /// Draws a world.
 /// ```
 /// auto renderer = Renderer::headless();
@@ -85,13 +96,19 @@ struct RenderStats {
 /// call. It can draw one world after another, but keeps only the last on the GPU: give each world that is
 /// shown all the time a renderer of its own. Use it from one thread at a time.
 ///
-/// Errors are `no-gl`, `gl-lost` (make another renderer), `gl-memory`, and `limit` for a size that the
-/// device cannot draw.
+/// Errors are `no-gl`, `no-device`, `gl-lost` (make another renderer), `gl-memory`, `gl-error`, and `limit`
+/// for a size that the device cannot draw.
 class Renderer {
  public:
-  /// With a context of its own: on a GPU if there is one, else on the software rasteriser. Each call puts
-  /// back the context that was current before it.
+  /// With a context of its own: on the first GPU that offers OpenGL 4.5, else on the software rasteriser.
+  /// Each call puts back the context that was current before it.
   static Result<Renderer> headless();
+  /// The same on one device and no other: a GPU's number, such as "0", or "software". An empty `device`
+  /// leaves the choice to Diorama. Fails with `no-device`, listing those that there are, if it names none.
+  static Result<Renderer> headless(std::string_view device);
+  /// The GPUs in the order of their numbers, then the software rasteriser. It starts the driver of each, and
+  /// fails with `no-gl` if there is no device at all.
+  static Result<std::vector<RenderDevice>> devices();
   /// In the OpenGL 4.5 core context that is current now. It must be current for every later call, the
   /// destructor too. A call leaves GL's defaults in force, apart from the viewport, and the framebuffer
   /// that was bound.
@@ -111,6 +128,8 @@ class Renderer {
 
   /// Such as "llvmpipe (LLVM 15.0.6, 256 bits)".
   std::string device() const;
+  /// A warning `gpu-skipped` for each GPU that `headless` passed over because its driver failed.
+  Diagnostics warnings() const;
 
  private:
   struct State;

@@ -15,8 +15,8 @@ namespace {
 enum class Offer : std::uint8_t { Nothing, Files, Folders };
 
 Offer offerFor(std::string_view valueName) {
-  constexpr std::array<std::string_view, 11> kNoPaths{"ADDRESS", "A:B", "FIELD", "IP",    "JSON", "KEY",
-                                                      "N",       "TAG", "URL",   "VALUE", "WxH"};
+  constexpr std::array<std::string_view, 12> kNoPaths{
+      "ADDRESS", "A:B", "FIELD", "IP", "JSON", "KEY", "N", "N|software", "TAG", "URL", "VALUE", "WxH"};
   if (valueName == "DIR") return Offer::Folders;
   const bool numbers = valueName.find(',') != std::string_view::npos;
   return numbers || std::ranges::count(kNoPaths, valueName) > 0 ? Offer::Nothing : Offer::Files;

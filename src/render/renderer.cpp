@@ -10,6 +10,7 @@
 #include <type_traits>
 
 #include "render/gl/context.hpp"
+#include "render/gl/device_choice.hpp"
 #include "render/passes/color_pass.hpp"
 #include "render/passes/surface_pass.hpp"
 
@@ -65,10 +66,11 @@ struct GpuSide {
 }  // namespace
 
 struct Renderer::State {
-  static Result<Renderer> open(Result<std::unique_ptr<render::GlContext>> context) {
-    if (!context) return fail(context.error());
+  static Result<Renderer> open(render::OpenedDevice opened) {
     auto state = std::make_unique<State>();
-    state->context = std::move(*context);
+    state->context = std::move(opened.context);
+    state->wayRound = std::move(opened.wayRound);
+    state->warnings = std::move(opened.warnings);
     const auto described = state->run([&](GpuSide&) {
       state->device = reinterpret_cast<const char*>(glGetString(GL_RENDERER));
       return state->largestSide =
@@ -107,6 +109,7 @@ struct Renderer::State {
       error = render::outOfGpuMemory().value();
     }
     gpu.reset();
+    if (error.first().code.starts_with("gl-")) error.diagnostics.back().message += wayRound;
     if (error.first().code == "gl-lost") lost = error;
     return fail(error);
   }
@@ -119,6 +122,8 @@ struct Renderer::State {
   std::unique_ptr<GpuSide> gpu;
   std::optional<Error> lost;
   std::string device;
+  std::string wayRound;
+  Diagnostics warnings;
   int largestSide = 0;
 };
 
@@ -127,8 +132,19 @@ Renderer::Renderer(Renderer&& other) noexcept = default;
 Renderer& Renderer::operator=(Renderer&& other) noexcept = default;
 Renderer::~Renderer() = default;
 
-Result<Renderer> Renderer::headless() { return State::open(render::GlContext::headless()); }
-Result<Renderer> Renderer::inCurrentContext() { return State::open(render::GlContext::current()); }
+Result<Renderer> Renderer::headless() { return headless({}); }
+
+Result<Renderer> Renderer::headless(std::string_view device) {
+  return render::openDevice(device).and_then(State::open);
+}
+
+Result<std::vector<RenderDevice>> Renderer::devices() { return render::describeDevices(); }
+
+Result<Renderer> Renderer::inCurrentContext() {
+  auto context = render::GlContext::current();
+  if (!context) return fail(context.error());
+  return State::open({.context = std::move(*context)});
+}
 
 Result<RenderStats> Renderer::render(const World& world, const View& view, const RenderOptions& options) {
   if (auto valid = state_->check(view, options); !valid) return fail(valid.error());
@@ -164,5 +180,6 @@ Result<Surfaces> Renderer::surfaces(const World& world, const View& view, const 
 }
 
 std::string Renderer::device() const { return state_->device; }
+Diagnostics Renderer::warnings() const { return state_->warnings; }
 
 }  // namespace diorama

@@ -96,6 +96,21 @@ TEST_F(RenderCommand, TheRestIsDrawnWhenAModelAndTheEnvironmentAreMissing) {
   EXPECT_EQ(outcome.json()["drawn"], Value(1));
 }
 
+TEST_F(RenderCommand, DrawsOnTheDeviceThatIsChosenFromTheList) {
+  const Value software = succeed({"devices"}).jsonLines().back();
+  EXPECT_EQ(software["id"], Value("software"));
+  EXPECT_EQ(succeed(drawing({"-o", "a.png", "--stats", "--device", "software"})).json()["device"],
+            software["name"]);
+
+  const Outcome absent = run(drawing({"-o", "b.png", "--device", "99"}));
+  EXPECT_EQ(absent.status, 1);
+  EXPECT_THAT(absent.err, testing::AllOf(testing::HasSubstr("error[no-device]"),
+                                         testing::HasSubstr("`software` (" + software["name"].asString())));
+  for (const char* wrong : {"gpu", "-1", ""})
+    EXPECT_EQ(run(drawing({"-o", "b.png", "--device", wrong})).status, 2) << wrong;
+  EXPECT_FALSE(std::filesystem::exists(folder.path("b.png")));
+}
+
 TEST_F(RenderCommand, WithNoDriverItNamesThePackage) {
   const Outcome outcome =
       runDiorama(drawing({"-o", "a.png"}),

@@ -4,27 +4,15 @@
 #include <epoxy/gl.h>
 
 #include <cmath>
+#include <map>
 
 #include "drawing.hpp"
+#include "render/gl/device_choice.hpp"
 #include "render/gl/target.hpp"
+#include "stand_in.hpp"
 
 namespace diorama::test {
 namespace {
-
-/// Every GL call goes through a pointer of the loader's, so a test can stand in for the driver.
-template <class Call>
-class StandIn {
- public:
-  StandIn(Call& pointer, std::type_identity_t<Call> other)
-      : pointer_(pointer), real_(std::exchange(pointer, other)) {}
-  StandIn(const StandIn&) = delete;
-  StandIn& operator=(const StandIn&) = delete;
-  ~StandIn() { pointer_ = real_; }
-
- private:
-  Call& pointer_;
-  Call real_;
-};
 
 class Context : public DrawingTest {
  protected:
@@ -36,7 +24,7 @@ class Context : public DrawingTest {
 
 TEST_F(Context, DrawsIntoAHostsFramebufferWhateverStateTheHostLeft) {
   const Picture expected = draw();
-  const auto host = must(render::GlContext::headless());
+  const auto host = must(render::openDevice({})).context;
   const render::GlContext::Use use(*host);
   render::Target target;
   target.begin({96, 64, {GL_RGBA8}});
@@ -61,6 +49,21 @@ TEST_F(Context, DrawsIntoAHostsFramebufferWhateverStateTheHostLeft) {
   options.framebuffer.reset();
   draw();
   EXPECT_EQ(eglGetCurrentContext(), current);
+}
+
+/// Drawing without one is undefined, even if the shader reads nothing of the block.
+TEST_F(Context, EveryUniformBlockOfADrawHasABuffer) {
+  static std::map<std::string, int> drawsSeen;
+  draw();
+  const StandIn spy(epoxy_glMultiDrawElementsIndirect, [](GLenum, GLenum, const void*, GLsizei, GLsizei) {
+    GLint blocks = 0;
+    glGetProgramiv(render::glLimit(GL_CURRENT_PROGRAM), GL_ACTIVE_UNIFORM_BLOCKS, &blocks);
+    GLint buffer = 0;
+    glGetIntegeri_v(GL_UNIFORM_BUFFER_BINDING, 0, &buffer);
+    ++drawsSeen[blocks == 0 ? "no block" : buffer != 0 ? "a buffer" : "no buffer"];
+  });
+  must(must(Renderer::headless()).render(*world, view, options));
+  EXPECT_THAT(drawsSeen, testing::ElementsAre(testing::Key("a buffer"), testing::Key("no block")));
 }
 
 TEST_F(Context, WithNoneCurrentAHostIsToldSo) { EXPECT_EQ(codeOf(Renderer::inCurrentContext()), "no-gl"); }

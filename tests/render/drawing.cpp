@@ -61,7 +61,11 @@ View viewFromAbove(float height) {
 
 Renderer& sharedRenderer(int number) {
   std::optional<Renderer>& renderer = kSharedRenderers->renderers.at(number);
-  if (!renderer) renderer = must(Renderer::headless());
+  // Mesa falls back to another driver in silence when the one that was asked for does not load.
+  const char* driver = std::getenv("DIORAMA_TEST_DRIVER");
+  if (!renderer) renderer = must(Renderer::headless(driver != nullptr ? "software" : ""));
+  if (driver != nullptr && !renderer->device().starts_with(driver))
+    throw std::runtime_error(renderer->device() + " draws, and not " + driver);
   return *renderer;
 }
 

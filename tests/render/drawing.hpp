@@ -34,7 +34,8 @@ View viewFrom(Vec3 position, Vec3 target, Camera camera = {});
 /// Straight down on the origin, with X to the right and Z down the picture.
 View viewFromAbove(float height);
 
-/// One of two renderers that all tests share, since compiling shaders takes most of a test's time.
+/// One of two renderers that all tests share, since compiling shaders takes most of a test's time. It
+/// throws if the environment variable DIORAMA_TEST_DRIVER names a software driver and another one draws.
 Renderer& sharedRenderer(int number = 0);
 
 class DrawingTest : public testing::Test {

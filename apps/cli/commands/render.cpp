@@ -111,8 +111,9 @@ Result<> runRender(const Arguments& arguments) {
   if (auto usage = checkRenderOutputs(arguments); !usage) return usage;
   const auto opened = openScene(arguments);
   if (!opened) return fail(opened.error());
-  auto renderer = Renderer::headless();
+  auto renderer = Renderer::headless(arguments.text("--device"));
   if (!renderer) return fail(renderer.error());
+  report(renderer->warnings());
 
   for (int frame = 0; frame <= range->last; ++frame) {
     if (frame > 0) {
@@ -147,6 +148,7 @@ const Registration kRenderCommand({
     .options = {{"-o, --output OUT", "The picture: a PNG, or a JPEG when it ends in .jpg", true},
                 kSizeOption,
                 kCameraOption,
+                kDeviceOption,
                 {"--stats", "Print JSON: meshes, drawn, batches, drawCalls, triangles and more"},
                 {"--no-batch", "Give each mesh a draw call of its own"},
                 {"--no-cull", "Draw what is out of view too"},

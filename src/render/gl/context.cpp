@@ -1,62 +1,16 @@
 #include "render/gl/context.hpp"
 
-#include <dlfcn.h>
 #include <epoxy/egl.h>
 #include <epoxy/gl.h>
 #include <fmt/core.h>
 
 #include <array>
-#include <cstdlib>
-#include <string_view>
-#include <vector>
 
+#include "render/gl/drivers.hpp"
 #include "render/gl/objects.hpp"
 
 namespace diorama::render {
 namespace {
-
-constexpr std::string_view kInstallGl =
-    "install Mesa's, which needs no GPU (sudo apt install libegl1 libegl-mesa0 libgl1-mesa-dri libopengl0), "
-    "or "
-    "your GPU's own driver";
-
-/// The loader ends the process when it cannot open a library, so they are tried first.
-bool canOpen(const char* library) { return dlopen(library, RTLD_LAZY | RTLD_LOCAL) != nullptr; }
-bool hasGlLibrary() { return canOpen("libOpenGL.so.0") || canOpen("libGL.so.1"); }
-
-bool listsExtension(const char* list, const char* name) {
-  return list != nullptr && epoxy_extension_in_string(list, name);
-}
-
-struct Platform {
-  EGLenum kind;
-  void* device;
-};
-
-/// GPUs, then whatever Mesa picks, then software devices.
-std::vector<Platform> platformsToTry() {
-  const char* extensions = eglQueryString(EGL_NO_DISPLAY, EGL_EXTENSIONS);
-  std::vector<Platform> platforms;
-  std::vector<Platform> software;
-  const auto list = reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
-  const auto describe =
-      reinterpret_cast<PFNEGLQUERYDEVICESTRINGEXTPROC>(eglGetProcAddress("eglQueryDeviceStringEXT"));
-  std::array<EGLDeviceEXT, 32> devices{};
-  EGLint count = 0;
-  if (listsExtension(extensions, "EGL_EXT_platform_device") && list != nullptr && describe != nullptr) {
-    list(static_cast<EGLint>(devices.size()), devices.data(), &count);
-  }
-  for (EGLint number = 0; number < count; ++number) {
-    const bool isSoftware =
-        listsExtension(describe(devices[number], EGL_EXTENSIONS), "EGL_MESA_device_software");
-    (isSoftware ? software : platforms).push_back({EGL_PLATFORM_DEVICE_EXT, devices[number]});
-  }
-  if (listsExtension(extensions, "EGL_MESA_platform_surfaceless")) {
-    platforms.push_back({EGL_PLATFORM_SURFACELESS_MESA, nullptr});
-  }
-  platforms.insert(platforms.end(), software.begin(), software.end());
-  return platforms;
-}
 
 /// No surface is drawn to, so any will do; but leaving it out takes an extension.
 EGLConfig configFor(EGLDisplay display) {
@@ -139,24 +93,18 @@ Failure lostContext() {
 
 }  // namespace
 
-Result<std::unique_ptr<GlContext>> GlContext::headless() {
-  if (!canOpen("libEGL.so.1") || !hasGlLibrary()) {
-    return fail("no-gl", fmt::format("there is no OpenGL library; {}", kInstallGl));
-  }
-  // With a thread of its own, Mesa 22's no-op driver can crash when a buffer is written again.
-  if (std::getenv("GALLIUM_NOOP") != nullptr) setenv("GALLIUM_THREAD", "0", 0);
+Result<std::unique_ptr<GlContext>> GlContext::headless(void* eglDevice) {
   const auto open =
       reinterpret_cast<PFNEGLGETPLATFORMDISPLAYEXTPROC>(eglGetProcAddress("eglGetPlatformDisplayEXT"));
-  for (const Platform& platform : open != nullptr ? platformsToTry() : std::vector<Platform>{}) {
-    // A display is shared by the whole process, so it is never terminated.
-    EGLDisplay display = open(platform.kind, platform.device, nullptr);
-    if (display == EGL_NO_DISPLAY || eglInitialize(display, nullptr, nullptr) == EGL_FALSE) continue;
-    auto context = std::make_unique<GlContext>();
-    context->display_ = display;
-    context->context_ = makeCoreContext(display);
-    if (context->context_ != EGL_NO_CONTEXT) return context;
-  }
-  return fail("no-gl", fmt::format("no driver offers OpenGL 4.5 through EGL; {}", kInstallGl));
+  // A display is shared by the whole process, so it is never terminated.
+  EGLDisplay display = open(EGL_PLATFORM_DEVICE_EXT, eglDevice, nullptr);
+  if (display == EGL_NO_DISPLAY || eglInitialize(display, nullptr, nullptr) == EGL_FALSE)
+    return fail("no-gl", fmt::format("its driver does not start (EGL error {:#x})", eglGetError()));
+  auto context = std::make_unique<GlContext>();
+  context->display_ = display;
+  context->context_ = makeCoreContext(display);
+  if (context->context_ == EGL_NO_CONTEXT) return fail("no-gl", "its driver offers no OpenGL 4.5");
+  return context;
 }
 
 Result<std::unique_ptr<GlContext>> GlContext::current() {

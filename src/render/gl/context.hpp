@@ -8,8 +8,8 @@ namespace diorama::render {
 
 class GlContext {
  public:
-  /// A context of its own, with no window. It is not left current.
-  static Result<std::unique_ptr<GlContext>> headless();
+  /// A context of its own on one of `EglDevice::handles`, with no window. It is not left current.
+  static Result<std::unique_ptr<GlContext>> headless(void* eglDevice);
   /// Stands for the one that the host has made current.
   static Result<std::unique_ptr<GlContext>> current();
 
