@@ -3,7 +3,7 @@
 #pragma once
 
 #include <diorama/math.hpp>
-#include <set>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -11,14 +11,19 @@ namespace diorama {
 
 /// A host reports events as they come, and aspects see them from the start of the next frame that plays.
 ///
-/// A key is named by its character ("w", "1") or as "space", "enter", "escape", "tab", "backspace",
-/// "shift", "control", "alt", "left", "right", "up", "down", "f1"… The pointer's buttons are "mouse1"
-/// (the main one), "mouse2" and "mouse3". Letter case makes no difference, and the names that browsers
-/// and Qt use ("ArrowLeft", "KeyW", "Return") mean the same keys.
+/// A key is named by its position on the keyboard, whatever the layout, as a browser's `KeyboardEvent.code`
+/// names it: "KeyW", "Digit1", "ArrowLeft", "Space", "ShiftLeft", "Numpad1", "F1" and so on. Letter case
+/// makes no difference, and the short names "w", "1" and "left" mean the same keys, as do Qt's ("Return",
+/// "Del") and the punctuation of a US keyboard ("-", "["). "shift", "control", "alt" and "meta" mean either
+/// key of the pair. The pointer's buttons are "mouse1" (the main one), "mouse2" and "mouse3".
 class Input {
  public:
   /// Pressing a key that is down already, as key repeat does, is ignored.
   void press(std::string_view key);
+  /// The same, with what the key means in the user's layout, as `KeyboardEvent.key` gives it: "+", "é" or
+  /// "Enter". Until `key` is released, it also answers to that name. The letters "a" to "z" are left out,
+  /// because they always name positions.
+  void press(std::string_view key, std::string_view meaning);
   /// Releasing a key that is up is ignored.
   void release(std::string_view key);
   /// For when the window loses the focus.
@@ -41,8 +46,9 @@ class Input {
   void beginFrame();
 
   struct Snapshot {
-    std::set<std::string, std::less<>> down;
-    std::set<std::string, std::less<>> pressed;
+    /// From a key's position to its meaning, which may be empty.
+    std::map<std::string, std::string> down;
+    std::map<std::string, std::string> pressed;
     Vec2 pointer{0.5F};
     Vec2 size{1280, 720};
   };

@@ -3,7 +3,6 @@
 #include <QElapsedTimer>
 #include <QEvent>
 #include <QKeyEvent>
-#include <QKeySequence>
 #include <QLabel>
 #include <QMouseEvent>
 #include <QOpenGLContext>
@@ -12,31 +11,18 @@
 #include <QVBoxLayout>
 #include <QWidget>
 #include <string>
+#include <utility>
 
 #include "base/convert.hpp"
 #include "base/theme.hpp"
+#include "view/key_names.hpp"
 
 namespace diorama::editor {
 namespace {
 
-std::string keyName(const QKeyEvent& event) {
-  switch (event.key()) {
-    case Qt::Key_Shift:
-      return "shift";
-    case Qt::Key_Control:
-      return "control";
-    case Qt::Key_Alt:
-      return "alt";
-    case Qt::Key_Escape:
-      return "escape";
-    default:
-      return QKeySequence(event.key()).toString().toLower().toStdString();
-  }
-}
-
-std::string buttonName(Qt::MouseButton button) {
-  return button == Qt::LeftButton ? "mouse1" : button == Qt::RightButton ? "mouse2" : "mouse3";
-}
+constexpr const char* kSoftwareHint =
+    "To draw without the GPU, start the program with LIBGL_ALWAYS_SOFTWARE=1 __GLX_VENDOR_LIBRARY_NAME=mesa "
+    "QT_QPA_PLATFORM=xcb in its environment";
 
 /// Function keys and chords stay with the menus, so that play can always be stopped.
 bool belongsToMenus(const QKeyEvent& event) {
@@ -51,6 +37,8 @@ void prepareOpenGl() {
   if (qEnvironmentVariableIsSet("GALLIUM_NOOP") && !qEnvironmentVariableIsSet("GALLIUM_THREAD"))
     qputenv("GALLIUM_THREAD", "0");
   QSurfaceFormat format;
+  // Left to choose, Qt asks for OpenGL ES on NVIDIA's EGL driver, as under Wayland, and gets no 4.5 context.
+  format.setRenderableType(QSurfaceFormat::OpenGL);
   format.setVersion(4, 5);
   format.setProfile(QSurfaceFormat::CoreProfile);
   QSurfaceFormat::setDefaultFormat(format);
@@ -78,11 +66,17 @@ View SceneView::view() const { return stage().game().view(aspect()); }
 bool SceneView::gameHasInput() const { return stage().playing(); }
 
 std::optional<Error> SceneView::failure() const {
-  if (isValid()) return failure_;
-  return fail("no-gl", "this display offers no OpenGL 4.5; install Mesa or a driver for your GPU").value();
+  std::optional<Error> error = failure_;
+  if (!isValid())
+    error = fail("no-gl", "this display offers no OpenGL 4.5; install Mesa or a driver for your GPU").value();
+  if (error && (error->first().code == "no-gl" || error->first().code.starts_with("gl-")))
+    error->diagnostics.back().message += std::string(". ") + kSoftwareHint;
+  return error;
 }
 
 void SceneView::attach() {
+  // The releases of the keys that are down would go to the new stage.
+  if (Stage* former = std::exchange(attached_, &stage())) former->game().input().releaseAll();
   follow(stage().changed, [this](const News&) { update(); });
   follow(stage().modeChanged, [this] { update(); });
   update();
@@ -138,10 +132,32 @@ void SceneView::showFailure() {
 }
 
 bool SceneView::event(QEvent* event) {
-  if (stageReady() && gameHasInput() && passToGame(event)) return true;
+  if (stageReady() && stage().playing()) {
+    passReleaseToGame(*event);
+    if (gameHasInput() && passToGame(event)) return true;
+  }
   const bool handled = QOpenGLWidget::event(event);
   if (event->type() == QEvent::Show) showFailure();
   return handled;
+}
+
+void SceneView::passReleaseToGame(const QEvent& event) {
+  switch (event.type()) {
+    case QEvent::KeyRelease:
+      if (const auto& key = dynamic_cast<const QKeyEvent&>(event); !key.isAutoRepeat())
+        stage().game().input().release(keyPosition(key));
+      break;
+    case QEvent::MouseButtonRelease:
+      stage().game().input().release(buttonName(dynamic_cast<const QMouseEvent&>(event).button()));
+      break;
+    // The focus can also leave while another thread works on the stage, when no event gets here.
+    case QEvent::FocusIn:
+    case QEvent::FocusOut:
+      stage().game().input().releaseAll();
+      break;
+    default:
+      break;
+  }
 }
 
 bool SceneView::passToGame(QEvent* event) {
@@ -154,24 +170,17 @@ bool SceneView::passToGame(QEvent* event) {
       event->setAccepted(!belongsToMenus(*key));
       return true;
     case QEvent::KeyPress:
-      input.press(keyName(*key));
-      return true;
-    case QEvent::KeyRelease:
-      if (!key->isAutoRepeat()) input.release(keyName(*key));
+      input.press(keyPosition(*key), keyMeaning(*key));
       return true;
     case QEvent::MouseButtonPress:
     case QEvent::MouseButtonDblClick:
       input.press(buttonName(mouse->button()));
       return true;
+    case QEvent::KeyRelease:
     case QEvent::MouseButtonRelease:
-      input.release(buttonName(mouse->button()));
-      return true;
     case QEvent::MouseMove:
     case QEvent::Wheel:
       return true;
-    case QEvent::FocusOut:
-      input.releaseAll();
-      return false;
     default:
       return false;
   }

@@ -48,10 +48,13 @@ class SceneView : public QOpenGLWidget, public Panel {
   bool event(QEvent* event) override;
 
  private:
+  /// A game hears of releases even while it is paused, or a key let go then would stay down.
+  void passReleaseToGame(const QEvent& event);
   bool passToGame(QEvent* event);
   void releaseRenderers();
   void showFailure();
 
+  Stage* attached_ = nullptr;
   std::map<const Stage*, Renderer> renderers_;
   std::optional<Error> failure_;
   QLabel* failureLabel_;
