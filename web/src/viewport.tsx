@@ -1,17 +1,13 @@
-import { type CanvasHTMLAttributes, type MouseEvent, type ReactElement, useEffect, useRef, useState } from "react";
+import { type CanvasHTMLAttributes, type ReactElement, useEffect, useMemo, useRef, useState } from "react";
 import { useGame } from "./provider.js";
-import type { Hit, Pixel } from "./types.js";
+import type { Hit } from "./types.js";
+import { pixelOf, ViewportInput } from "./viewport-input.js";
 
 export interface ViewportProps extends CanvasHTMLAttributes<HTMLCanvasElement> {
   /** Called after a click, with what is under the pointer. */
   onPick?: (hit: Hit | null) => void;
   /** The longer side of the picture that is asked for, at most. The canvas scales it to fit. */
   maxSide?: number;
-}
-
-function pixelOf(event: MouseEvent<HTMLCanvasElement>): Pixel {
-  const box = event.currentTarget.getBoundingClientRect();
-  return { pixel: [event.clientX - box.left, event.clientY - box.top], size: [box.width, box.height] };
 }
 
 /** The caller's own handler, then the viewport's. */
@@ -22,13 +18,15 @@ function both<Event>(theirs: ((event: Event) => void) | undefined, ours: (event:
   };
 }
 
-const BUTTONS = ["mouse1", "mouse3", "mouse2"];
-
 /** The game's picture, filling its parent. While it has the focus, keys and the pointer reach the game. */
 export function Viewport({ onPick, maxSide = 1600, style, ...rest }: ViewportProps): ReactElement {
   const game = useGame();
   const canvas = useRef<HTMLCanvasElement>(null);
   const [[width, height], setSize] = useState<[number, number]>([0, 0]);
+  const input = useMemo(() => new ViewportInput((event) => game.input(event)), [game]);
+
+  // A canvas that leaves the page gets no blur event.
+  useEffect(() => input.releaseAll, [input]);
 
   useEffect(() => {
     const observer = new ResizeObserver(([entry]) => {
@@ -64,15 +62,15 @@ export function Viewport({ onPick, maxSide = 1600, style, ...rest }: ViewportPro
       // Containment keeps the picture's own size from changing the box that it is asked to fill.
       style={{ display: "block", width: "100%", height: "100%", minHeight: 150, contain: "size", ...style }}
       onClick={both(rest.onClick, (event) => onPick && game.pick(pixelOf(event)).then(onPick, () => undefined))}
-      onKeyDown={both(rest.onKeyDown, (event) => event.repeat || game.input({ press: event.code }))}
-      onKeyUp={both(rest.onKeyUp, (event) => game.input({ release: event.code }))}
-      onBlur={both(rest.onBlur, () => game.input({ releaseAll: true }))}
-      onPointerMove={both(rest.onPointerMove, (event) => game.input(pixelOf(event)))}
-      onPointerDown={both(rest.onPointerDown, (event) => {
-        event.currentTarget.setPointerCapture(event.pointerId);
-        game.input({ ...pixelOf(event), press: BUTTONS[event.button] });
-      })}
-      onPointerUp={both(rest.onPointerUp, (event) => game.input({ release: BUTTONS[event.button] }))}
+      onKeyDown={both(rest.onKeyDown, input.keyDown)}
+      onKeyUp={both(rest.onKeyUp, input.keyUp)}
+      onBlur={both(rest.onBlur, input.releaseAll)}
+      onPointerDown={both(rest.onPointerDown, input.pointerDown)}
+      onPointerMove={both(rest.onPointerMove, input.pointerChanged)}
+      onPointerUp={both(rest.onPointerUp, input.pointerChanged)}
+      onLostPointerCapture={both(rest.onLostPointerCapture, input.pointerLost)}
+      // The secondary button is the game's. A menu would also take the release of every button that is down.
+      onContextMenu={both(rest.onContextMenu, (event) => event.preventDefault())}
     />
   );
 }
