@@ -11,18 +11,18 @@ GOOD, BAD, INK, FAINT = "#2f7fb8", "#d9730d", "#222", "#ddd"
 class Panel:
     """Horizontal bars on a logarithmic scale, each starting at 1×."""
 
-    def __init__(self, top, title, ticks):
+    def __init__(self, top: int, title: str, ticks: tuple[float, ...]) -> None:
         self.ticks = ticks
         self.top = top + 34
         self.bottom = self.top
         self.shapes = [text(16, top + 16, title, 'font-size="15" font-weight="bold"')]
 
-    def x(self, ratio):
+    def x(self, ratio: float) -> float:
         least, most = self.ticks[0], self.ticks[-1]
         share = math.log(min(max(ratio, least), most) / least) / math.log(most / least)
         return LABELS + share * (WIDTH - LABELS - RIGHT)
 
-    def bar(self, label, ratio, target, met, note):
+    def bar(self, label: str, ratio: float, target: float, met: bool, note: str) -> None:
         y = self.bottom
         left, right = sorted((self.x(1), self.x(ratio)))
         self.shapes += [
@@ -32,21 +32,21 @@ class Panel:
             text(WIDTH - RIGHT + 12, y + 16, f"{report.number(ratio)}× {note}")]
         self.bottom += ROW
 
-    def drawn(self):
+    def drawn(self) -> list[str]:
         grid = [line(self.x(tick), self.top, self.bottom, FAINT, 1) for tick in self.ticks]
         labels = [text(self.x(tick), self.bottom + 16, f"{tick:,}×", 'text-anchor="middle"') for tick in self.ticks]
         return grid + labels + self.shapes
 
 
-def text(x, y, words, more=""):
+def text(x: float, y: int, words: str, more: str = "") -> str:
     return f'<text x="{x:.1f}" y="{y}" {more}>{escape(words)}</text>'
 
 
-def line(x, top, bottom, colour, width):
+def line(x: float, top: int, bottom: int, colour: str, width: int) -> str:
     return f'<path d="M{x:.1f} {top}V{bottom}" stroke="{colour}" stroke-width="{width}"/>'
 
 
-def peer_panel(rows, top):
+def peer_panel(rows: report.Rows, top: int) -> Panel:
     panel = Panel(top, "The peer's time ÷ Diorama's: longer is better", (0.1, 1, 10, 100, 1000))
     for title, workload, measure, peer, peer_measure, _, target in report.AGAINST_PEERS:
         ours, theirs = rows.get(("diorama", workload, measure)), rows.get((peer, workload, peer_measure))
@@ -56,7 +56,7 @@ def peer_panel(rows, top):
     return panel
 
 
-def growth_panel(rows, top):
+def growth_panel(rows: report.Rows, top: int) -> Panel:
     panel = Panel(top, "The time for ten times the nodes: shorter is better", (1, 2, 5, 10, 20))
     for measure in ("load", "frame", "edit"):
         for (_, workload, name), row in rows.items():
@@ -66,8 +66,7 @@ def growth_panel(rows, top):
     return panel
 
 
-def svg(rows):
-    """`rows` is as for report.tables."""
+def svg(rows: report.Rows) -> str:
     shapes, top = [], 10
     for make in (peer_panel, growth_panel):
         panel = make(rows, top)

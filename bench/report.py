@@ -1,4 +1,23 @@
 """The targets, and the Markdown tables that hold measurements against them."""
+from collections.abc import Iterable, Iterator
+from typing import TypedDict
+
+
+class Row(TypedDict, total=False):
+    """The JSON line of one measurement. Only those of a group have `group`, and may have a bound."""
+    peer: str
+    workload: str
+    measure: str
+    value: float
+    unit: str
+    group: str
+    atMost: float
+    atLeast: float
+
+
+# By peer, workload and measure.
+Rows = dict[tuple[str, str, str], Row]
+Lines = Iterator[list[str]]
 
 CITY, SMALL_CITY, FLAT = "city10000", "city1000", "flat"
 PEER_NAMES = {"usd": "OpenUSD", "entt": "EnTT", "embree": "Embree", "assimp": "assimp", "three": "three.js"}
@@ -45,25 +64,25 @@ GROWTH = [
 ]
 
 
-def number(value):
+def number(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
-def figure(row):
+def figure(row: Row) -> str:
     if row["unit"] == "ms" and row["value"] < 0.1:
         return f"{number(row['value'] * 1000)} µs"
     return number(row["value"]) + ("" if row["unit"] in ("count", "ratio") else " " + row["unit"])
 
 
-def verdict(target, met):
+def verdict(target: str, met: bool) -> str:
     return f"{target} {'met' if met else 'MISSED'}"
 
 
-def quotient(above, below):
+def quotient(above: Row, below: Row) -> float:
     return above["value"] / below["value"] if below["value"] else float("inf")
 
 
-def peer_lines(rows):
+def peer_lines(rows: Rows) -> Lines:
     for title, workload, measure, peer, peer_measure, *targets in AGAINST_PEERS:
         ours, theirs = rows.get(("diorama", workload, measure)), rows.get((peer, workload, peer_measure))
         if ours and theirs:
@@ -79,7 +98,7 @@ def peer_lines(rows):
                *(verdict(f"{limit} B", ours["value"] <= limit) for limit in BYTES_A_NODE)]
 
 
-def load_lines(rows):
+def load_lines(rows: Rows) -> Lines:
     load = rows.get(("diorama", CITY, "load_wall"))
     for title, workload, measure, limit in AGAINST_LOAD:
         ours = rows.get(("diorama", workload, measure))
@@ -88,7 +107,7 @@ def load_lines(rows):
             yield [title, figure(ours), f"{share:.2%}", verdict(f"≤ {limit:.0%}", share <= limit)]
 
 
-def growth_lines(rows):
+def growth_lines(rows: Rows) -> Lines:
     for title, measure, limit in GROWTH:
         small, large = (rows.get(("diorama", workload, measure)) for workload in (SMALL_CITY, CITY))
         if small and large:
@@ -96,7 +115,7 @@ def growth_lines(rows):
             yield [title, figure(small), figure(large), f"{number(growth)}×", verdict(f"≤ {limit}×", growth <= limit)]
 
 
-def group_lines(rows):
+def group_lines(rows: Rows) -> Lines:
     for row in rows.values():
         if "group" in row:
             verdicts = []
@@ -107,8 +126,8 @@ def group_lines(rows):
             yield [row["group"], row["workload"], row["measure"], figure(row), ", ".join(verdicts)]
 
 
-def table(header, lines):
-    lines = [header, *lines]
+def table(header: list[str], body: Iterable[list[str]]) -> str:
+    lines = [header, *body]
     if len(lines) == 1:
         return ""
     widths = [max(map(len, column)) for column in zip(*lines)]
@@ -116,8 +135,7 @@ def table(header, lines):
     return "".join(f"| {' | '.join(map(str.ljust, line, widths))} |\n" for line in lines)
 
 
-def tables(rows):
-    """`rows` maps (peer, workload, measure) to the JSON line that was printed for it."""
+def tables(rows: Rows) -> str:
     return "\n".join(filter(None, [
         table(["measure", "Diorama", "peer", "peer ÷ Diorama", "first target", "full target"], peer_lines(rows)),
         table(["measure", "Diorama", "share of the city's load", "target"], load_lines(rows)),

@@ -5,7 +5,9 @@ import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 import chart
 import report
@@ -24,7 +26,7 @@ SCENE_GROUPS = {
     "flat": "100,000 boxes with no prefabs, beside OpenUSD",
 }
 # The harnesses of peers/ that run beside a group, with their arguments.
-PEER_RUNS = {
+PEER_RUNS: dict[str, list[tuple[str | int | Path, ...]]] = {
     "models": [("assimp", BUILD.parent.parent / "shared/models")],
     "city": [("usd", SCENES, SIZES[1]), ("entt", SIZES[1]), ("embree", SIZES[1])],
     "flat": [("usd", SCENES, "flat")],
@@ -33,18 +35,18 @@ PEER_RUNS = {
 }
 
 
-def say(text):
+def say(text: str) -> None:
     print(f"bench: {text}", file=sys.stderr, flush=True)
 
 
-def all_groups():
+def all_groups() -> dict[str, str]:
     listed = ""
     if GROUP_PROGRAM.exists():
         listed = subprocess.run([GROUP_PROGRAM, "--list"], check=True, capture_output=True, text=True).stdout
     return {**SCENE_GROUPS, **dict(line.split("\t") for line in listed.splitlines())}
 
 
-def build_peers():
+def build_peers() -> None:
     if not (PEERS / "env/include/pxr").exists():
         if shutil.which("micromamba"):
             say(f"installing {' and '.join(PEER_PACKAGES)} from conda-forge into {PEERS / 'env'}")
@@ -60,38 +62,37 @@ def build_peers():
 class Measurements:
     """The least value of each measure, and the commands that failed."""
 
-    def __init__(self):
-        self.rows = {}
-        self.failures = []
+    def __init__(self) -> None:
+        self.rows: report.Rows = {}
+        self.failures: list[str] = []
 
-    def add(self, row):
+    def add(self, row: report.Row) -> None:
         key = row["peer"], row["workload"], row["measure"]
         if key not in self.rows or row["value"] < self.rows[key]["value"]:
             self.rows[key] = row
 
-    def output_of(self, command):
+    def output_of(self, command: Sequence[object]) -> str:
         words = [str(word) for word in command]
         done = subprocess.run(words, stdout=subprocess.PIPE, text=True, check=False)
         if done.returncode != 0:
             self.failures.append(f"{' '.join(words)} (status {done.returncode})")
         return done.stdout
 
-    def run(self, command, **labels):
+    def run(self, command: Sequence[object], **labels: str) -> None:
         for line in self.output_of(command).splitlines():
-            self.add({**labels, **json.loads(line)})
+            self.add(cast(report.Row, {**labels, **json.loads(line)}))
 
-    def run_scene(self, workload, address):
+    def run_scene(self, workload: str, address: str) -> None:
         """`diorama bench`, and the time of a whole process that opens the scene and prints one node."""
         scene = SCENES / f"{workload}.scene.json"
-        labels = {"peer": "diorama", "workload": workload}
-        self.run([DIORAMA, "bench", scene], **labels)
+        self.run([DIORAMA, "bench", scene], peer="diorama", workload=workload)
         for _ in range(3):
             start = time.perf_counter()
             if self.output_of([DIORAMA, "query", scene, address]):
                 elapsed = (time.perf_counter() - start) * 1000
-                self.add({**labels, "measure": "process_wall", "value": elapsed, "unit": "ms"})
+                self.add(report.Row(peer="diorama", workload=workload, measure="process_wall", value=elapsed, unit="ms"))
 
-    def run_group(self, group, with_peers):
+    def run_group(self, group: str, with_peers: bool) -> None:
         if group == "city":
             for size in SIZES:
                 self.run_scene(f"city{size}", f"block{size - 1}/lamp3/cap")
@@ -100,13 +101,14 @@ class Measurements:
         else:
             self.run([GROUP_PROGRAM, SCENES, group], group=group)
         for name, *arguments in PEER_RUNS.get(group, []):
-            if with_peers and (PEERS / "bin" / name).exists():
-                self.run([PEERS / "bin" / name, *arguments])
+            program = PEERS / "bin" / str(name)
+            if with_peers and program.exists():
+                self.run([program, *arguments])
         if with_peers and group == "pictures":
             self.run(["xvfb-run", "-a", "node", Path(__file__).resolve().parent / "peers/three.js", SCENES, SIZES[0]])
 
 
-def parse_arguments(groups):
+def parse_arguments(groups: dict[str, str]) -> argparse.Namespace:
     listing = "\n".join(f"  {name:12} {summary}" for name, summary in groups.items())
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__, epilog=f"groups:\n{listing}",
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -119,7 +121,7 @@ def parse_arguments(groups):
     return arguments
 
 
-def main():
+def main() -> int:
     groups = all_groups()
     arguments = parse_arguments(groups)
     chosen = arguments.groups or list(groups)
