@@ -3,7 +3,8 @@
 ///
 /// Each writes the files that it changes at once, with any unsaved edits that they have: all of them or
 /// none, even if the process is killed. It is one undo step of the workspace, and undoing it writes them
-/// back. A scene of the project that does not parse stops it before anything is written.
+/// back. A file of the project that cannot be read or does not parse stops it before anything is written,
+/// with an error for each such file, and last one with the code `not-searched`.
 /// ```
 /// auto plan = renameNode(scene, "bulb", "globe", {.dryRun = true});
 /// if (plan) std::cout << plan->diff();
@@ -23,6 +24,9 @@ namespace diorama {
 struct RefactorOptions {
   /// Works everything out and changes nothing.
   bool dryRun = false;
+  /// Goes on when files or folders of the project cannot be read, with a `not-searched` warning for each.
+  /// They stay as they are, so the paths and addresses in them may go out of date.
+  bool skipUnreadable = false;
 };
 
 /// What becomes of one file.
@@ -51,7 +55,8 @@ struct Refactored {
 Result<Refactored> renameNode(Scene scene, const std::string& address, const std::string& key,
                               const RefactorOptions& options = {});
 
-/// Moves a file or a folder, and records the GUIDs that its files had. When `to` is a folder, it goes inside.
+/// Moves a file or a folder, and records its old path and the GUIDs that its files had in the project file.
+/// When `to` is a folder, it goes inside.
 /// A file that is open as a scene must be closed first.
 Result<Refactored> moveFile(Workspace& workspace, const std::string& from, const std::string& to,
                             const RefactorOptions& options = {});
@@ -69,14 +74,29 @@ Result<Refactored> extractPrefab(Scene scene, const std::string& address, const 
 Result<Refactored> unpackInstance(Scene scene, const std::string& address,
                                   const RefactorOptions& options = {});
 
-/// Rewrites the overrides and references of these scene files that use a former key, or that name nothing
-/// and have exactly one likely target. The warnings list each repair.
+/// Rewrites the overrides and references of these scene files that use a former key, and the paths that a
+/// move has made out of date. An address that names nothing, or that could mean two nodes, is left alone.
+/// The warnings list each repair.
 Result<Refactored> repairAddresses(Workspace& workspace, std::span<const std::string> scenes,
                                    const RefactorOptions& options = {});
 
-/// Drops the `was` entries of these scene files that nothing in the project needs.
+/// Drops the `was` entries of these scene files, and the `moved` entries of the project file, that nothing in
+/// the project needs. The warnings list the addresses whose `reused-key` or `shadowed-key` warning this
+/// settles.
 Result<Refactored> pruneFormerKeys(Workspace& workspace, std::span<const std::string> scenes,
                                    const RefactorOptions& options = {});
+
+/// What findScenes found.
+struct FoundScenes {
+  /// In a fixed order.
+  std::vector<std::string> paths;
+  /// Why some files and folders were passed over.
+  Diagnostics unread;
+};
+
+/// The scenes at any depth below a folder on disk: `NAME.scene.json` files, keyed assets, and other `.json`
+/// files that look like scenes. It follows symbolic links, and leaves out hidden folders and `node_modules`.
+FoundScenes findScenes(const std::string& folder);
 
 /// One place that names a file or a node.
 struct Use {
@@ -94,12 +114,12 @@ struct Use {
 /// What findUses found.
 struct Uses {
   std::vector<Use> list;
-  /// Why some files were passed over.
+  /// Why some files and folders were passed over.
   Diagnostics unread;
 };
 
 /// The places in the project that name a file, or with a key that node of it (or that part of a model) and
-/// the parts of that node. Files that do not parse are passed over.
+/// the parts of that node. Files that cannot be read or do not parse are passed over.
 Result<Uses> findUses(Workspace& workspace, const std::string& file, const std::string& key = {});
 
 }  // namespace diorama

@@ -12,6 +12,7 @@
 #include "assets/guids.hpp"
 #include "assets/keyed_scenes.hpp"
 #include "assets/mounted_files.hpp"
+#include "assets/moved_files.hpp"
 #include "assets/parallel.hpp"
 #include "assets/shapes.hpp"
 #include "core/paths.hpp"
@@ -49,7 +50,12 @@ std::string sceneAroundModel(const std::string& path, const Value& settings) {
 }  // namespace
 
 struct Assets::Cache {
-  std::unique_ptr<MountedFiles> files;
+  Cache(std::shared_ptr<const FileSource> source, std::string root)
+      : mounted(std::move(source)), project(std::move(root)) {}
+
+  MountedFiles mounted;
+  MovedFiles files{mounted};
+  FollowedFiles followed{files};
   std::string project;
   ContentPool pool;
   KeyedScenes keyed;
@@ -81,21 +87,28 @@ struct Assets::Cache {
     std::vector<std::string> sources;
     Result<std::shared_ptr<const T>> result = read(sources);
     sources.push_back(path);
-    for (std::string& source : sources) source = files->identity(source);
+    for (std::size_t i = sources.size(); i-- > 0;) {
+      if (std::string found = files.lastLocated(sources[i]); found != sources[i])
+        sources.push_back(std::move(found));
+    }
+    for (std::string& source : sources) source = files.identity(source);
     const std::lock_guard lock(mutex);
     return table.emplace(key, CachedFile<T>{std::move(result), std::move(sources)}).first->second.result;
   }
 };
 
 Assets::Assets(std::shared_ptr<const FileSource> files, std::string project)
-    : cache_(std::make_unique<Cache>()) {
-  cache_->files = std::make_unique<MountedFiles>(files ? std::move(files) : diskFiles());
-  cache_->project = std::move(project);
-}
+    : cache_(std::make_unique<Cache>(files ? std::move(files) : diskFiles(), std::move(project))) {}
 
 Assets::~Assets() = default;
 
-const FileSource& Assets::files() const { return *cache_->files; }
+const FileSource& Assets::files() const { return cache_->files; }
+
+const FileSource& Assets::followedFiles() const { return cache_->followed; }
+
+std::string Assets::locate(const std::string& path) const { return cache_->files.locateCached(path); }
+
+const MovedFiles& Assets::moves() const { return cache_->files; }
 
 std::string Assets::projectRoot(const std::string& path) const {
   // A pack is a project of its own.
@@ -104,6 +117,7 @@ std::string Assets::projectRoot(const std::string& path) const {
 }
 
 Result<SceneFile> Assets::scene(const std::string& path) {
+  moves().forgetAnswers();
   Result<std::string> bytes = files().read(path);
   if (!bytes) return fail(bytes.error());
   if (isModelName(path)) {
@@ -111,7 +125,7 @@ Result<SceneFile> Assets::scene(const std::string& path) {
     return SceneFile{sceneAroundModel(path, loaded ? (*loaded)->settings : Value()), path, SceneForm::Model};
   }
   if (hasExtension(path, ".pack") || bytes->starts_with("PK\x03\x04")) {
-    const Result<std::string> main = cache_->files->mount(path, std::move(*bytes));
+    const Result<std::string> main = cache_->mounted.mount(path, std::move(*bytes));
     if (!main) return fail(main.error());
     // What came from an earlier state of this pack is stale.
     const std::string inside = files().identity(mountPointOf(path)) + "/";
@@ -133,7 +147,7 @@ Result<std::string> Assets::keyed(std::string text, const std::string& path, con
   if (!document) return fail(document.error());
   std::map<std::string, Result<std::string>, std::less<>> known;
   const auto guidOf = [&](std::string_view written) -> Result<std::string> {
-    const std::string file = pathBeside(path, written);
+    const std::string file = moves().locate(pathBeside(path, written));
     // A GUID cannot be turned back into a path, so that of a missing file would lose what the scene named.
     const Result<std::string> bytes = unknownGuidIn(file).empty() ? files().read(file) : std::string();
     if (bytes || bytes.error().first().code != "missing-file") return guids->claim(file);
@@ -159,7 +173,10 @@ Result<std::string> Assets::pathOfGuid(std::string_view guid, const std::string&
 
 Result<std::shared_ptr<const Model>> Assets::model(const std::string& path) {
   return cache_->cached(cache_->models, path, [&](std::vector<std::string>& used) {
-    return readGltf(path, files(), cache_->pool, used).map([](Model&& model) {
+    // Only the model's own paths are followed. Those start from where it is, so it must be named rightly.
+    const Result<std::string> bytes = files().read(path);
+    if (!bytes) return Result<std::shared_ptr<const Model>>(fail(bytes.error()));
+    return decodeGltf(*bytes, path, followedFiles(), cache_->pool, used).map([](Model&& model) {
       return std::make_shared<const Model>(std::move(model));
     });
   });
@@ -173,7 +190,7 @@ void Assets::preload(std::span<const std::string> models) {
 
 Result<std::shared_ptr<const Image>> Assets::image(const std::string& path) {
   return cache_->cached(cache_->images, path, [&](std::vector<std::string>& /*used*/) {
-    return files().read(path).and_then([&](const std::string& bytes) {
+    return followedFiles().read(path).and_then([&](const std::string& bytes) {
       auto image = cache_->pool.image(bytes);
       if (!image) image.error().diagnostics.front().where.file = path;
       return image;
@@ -207,6 +224,7 @@ void Assets::forget(const std::string& path) {
   const std::string identity = files().identity(path);
   cache_->drop([&](const std::string& source) { return source == key || source == identity; });
   cache_->keyed.forget();
+  moves().forget();
 }
 
 void Assets::collect() {

@@ -13,6 +13,8 @@
 
 namespace diorama {
 
+class MovedFiles;
+
 enum class SceneForm : std::uint8_t { Text, Keyed, Pack, Model };
 
 /// Anything that opens as a scene, turned into scene text.
@@ -35,6 +37,12 @@ class Assets {
 
   /// The given source, with the packs opened so far laid over it.
   const FileSource& files() const;
+  /// The same for a path that a file holds: it follows one that a move has made out of date.
+  const FileSource& followedFiles() const;
+  /// The file that such a path means, which is nearly always `path` itself; see assets/moved_files.hpp.
+  /// The answer is kept until the next `forget` or `scene`.
+  std::string locate(const std::string& path) const;
+  const MovedFiles& moves() const;
   /// The given project folder, else the one that the scene at `path` belongs to.
   std::string projectRoot(const std::string& path) const;
 

@@ -3,13 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <diorama/value.hpp>
 #include <filesystem>
 
 #include "assets/digest.hpp"
 #include "assets/gltf/uri.hpp"
+#include "assets/written_paths.hpp"
+#include "core/folder_survey.hpp"
 #include "core/paths.hpp"
 #include "core/scanner.hpp"
 #include "core/text.hpp"
@@ -27,19 +28,8 @@ std::string lowerCaseGuid(std::string_view guid) {
   return lower;
 }
 
-bool marksProjectRoot(const FileSource& files, const std::string& folder) {
-  if (files.read(pathIn(folder, kProjectFileName))) return true;
-  // A source cannot be asked about a folder, so `.git` counts only where its files have a place on disk.
-  const std::filesystem::path git = files.identity(pathIn(folder, ".git"));
-  std::error_code ignored;
-  return git.is_absolute() && std::filesystem::exists(git, ignored);
-}
-
 bool couldBeScene(std::string_view path) {
-  static constexpr std::array<std::string_view, 7> kOthers{".png", ".jpg", ".jpeg", ".webp",
-                                                           ".hdr", ".lua", ".bin"};
-  return !isModelName(path) &&
-         std::ranges::none_of(kOthers, [&](auto other) { return hasExtension(path, other); });
+  return mayHoldPaths(path) && !isModelName(path) && !hasExtension(path, ".lua");
 }
 
 Result<Value> readJsonFile(const FileSource& files, const std::string& path) {
@@ -47,20 +37,23 @@ Result<Value> readJsonFile(const FileSource& files, const std::string& path) {
       [&](std::string&& bytes) { return parseJsonFile(std::move(bytes), path); });
 }
 
-/// Adds the strings that stand where the scene format has a path. It errs towards too many.
-void gatherWrittenPaths(const Value& value, std::set<std::string>& paths) {
-  static constexpr std::array<std::string_view, 7> kKeys{"prefab",      "model", "map",   "base",
-                                                         "environment", "fn",    "$asset"};
-  for (const Value& item : value.items()) gatherWrittenPaths(item, paths);
-  for (const auto& [key, member] : value.members()) {
-    if (member.isString() && (member.asString().ends_with(".lua") || std::ranges::count(kKeys, key) > 0)) {
-      paths.insert(member.asString());
-    }
-    gatherWrittenPaths(member, paths);
-  }
+}  // namespace
+
+bool hasProjectFile(const FileSource& files, const std::string& folder) {
+  const std::string path = pathIn(folder, kProjectFileName);
+  // One that cannot be read counts too, or the root would silently be another folder.
+  if (std::error_code ignored; isDiskBacked(files) && std::filesystem::is_regular_file(path, ignored))
+    return true;
+  return files.read(path).has_value();
 }
 
-}  // namespace
+bool marksProjectRoot(const FileSource& files, const std::string& folder) {
+  if (hasProjectFile(files, folder)) return true;
+  // A source cannot be asked about a folder, so `.git` counts only where its files have a place on disk.
+  const std::filesystem::path git = files.identity(pathIn(folder, ".git"));
+  std::error_code ignored;
+  return git.is_absolute() && std::filesystem::exists(git, ignored);
+}
 
 std::string findProjectRoot(const FileSource& files, const std::string& scene) {
   std::string own = pathBeside(scene, ".");
@@ -128,9 +121,10 @@ Result<ProjectGuids> ProjectGuids::open(const FileSource& files, std::string roo
   ProjectGuids guids(files, std::move(root));
   const std::string path = pathIn(guids.root_, kProjectFileName);
   const Result<Value> project = readJsonFile(files, path);
-  if (!project)
-    return project.error().first().code == "missing-file" ? Result<ProjectGuids>(guids)
-                                                          : fail(project.error());
+  if (!project) {
+    const bool absent = project.error().first().code == "missing-file" && !hasProjectFile(files, guids.root_);
+    return absent ? Result<ProjectGuids>(guids) : fail(project.error());
+  }
   const Value& entries = (*project)["guids"];
   const auto isGuid = [](const Value::Member& entry) { return !entry.second.asString().empty(); };
   if (!project->isObject() || !(entries.isNull() || entries.isObject()) ||
@@ -202,9 +196,7 @@ void ProjectGuids::indexUsed() {
     const std::string holder = std::move(jsonFiles_.back());
     jsonFiles_.pop_back();
     if (!opened.insert(files_->identity(holder)).second) continue;
-    std::set<std::string> written;
-    gatherWrittenPaths(readJsonFile(*files_, holder).value_or(Value()), written);
-    for (const std::string& each : written) {
+    for (const std::string& each : pathsWrittenIn(holder, files_->read(holder).value_or(""))) {
       std::string path = pathBeside(holder, each);
       if (!seen.insert(path).second) continue;
       index(path, true);

@@ -15,6 +15,10 @@ namespace diorama {
 
 inline constexpr std::string_view kProjectFileName = "diorama.project.json";
 
+bool hasProjectFile(const FileSource& files, const std::string& folder);
+/// Whether the folder has a project file or `.git`.
+bool marksProjectRoot(const FileSource& files, const std::string& folder);
+
 /// The nearest folder at or above the scene's that has a project file or `.git`, else the scene's own.
 /// It is relative when `scene` is.
 std::string findProjectRoot(const FileSource& files, const std::string& scene);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "assets/guids.hpp"
+#include "core/lfs.hpp"
 #include "core/paths.hpp"
 
 namespace diorama {
@@ -45,6 +46,10 @@ std::shared_ptr<const PackArchive> MountedFiles::mountedAt(const std::string& po
 }
 
 Result<std::string> MountedFiles::read(const std::string& path) const {
+  return refuseLfsPointer(readBytes(path), path);
+}
+
+Result<std::string> MountedFiles::readBytes(const std::string& path) const {
   if (const std::string guid = unknownGuidIn(path); !guid.empty()) return unknownGuid(guid);
   if (path.find(kPackMark) == std::string::npos) return below_->read(path);
   const std::string normal = normalPath(path);

@@ -27,6 +27,7 @@ class MountedFiles final : public FileSource {
   std::vector<std::string> list(const std::string& folder) const override;
 
  private:
+  Result<std::string> readBytes(const std::string& path) const;
   std::shared_ptr<const PackArchive> mountedAt(const std::string& point) const;
 
   std::shared_ptr<const FileSource> below_;

@@ -5,10 +5,12 @@
 #include <algorithm>
 
 #include "assets/content.hpp"
+#include "assets/moved_files.hpp"
 #include "compose/composer.hpp"
 #include "compose/overlay.hpp"
 #include "core/memory.hpp"
 #include "core/paths.hpp"
+#include "core/text.hpp"
 #include "document/encoding.hpp"
 
 namespace diorama {
@@ -119,7 +121,12 @@ Result<> Library::reread(SourceFile& file) {
 
 Result<SourceFile*> Library::open(const std::string& path) {
   SourceFile& scene = file(normalPath(path), false);
-  if (const Result<> result = reread(scene); !result) return fail(result.error());
+  if (const Result<> result = reread(scene); !result) {
+    const std::string found = isMissing(result) ? assets_.moves().locate(scene.path) : scene.path;
+    if (found == scene.path) return fail(result.error());
+    return fail("missing-file",
+                fmt::format("there is no file {}; it was moved to {}", quote(path), quote(found)));
+  }
   measure(scene);
   if (scene.excess) return fail(*scene.excess);
   return checkMemoryToCompose(scene).map([&] { return &scene; });
@@ -160,7 +167,43 @@ SourceFile::Use& Library::link(SourceFile& user, Source source, const std::strin
 
 const SourceFile::Use& Library::use(SourceFile& user, const Fields& node) {
   SourceFile::Use& use = link(user, node.source, node.instance->path);
-  if (!use.cycle.empty() || use.file->measured) return use;
+  measureUse(user, use);
+  if (use.file->failure && !std::exchange(use.sought, true)) {
+    use.file = &movedFile(*use.file);
+    if (!user.isScratch) use.file->users.insert(&user);
+    measureUse(user, use);
+  }
+  return use;
+}
+
+/// The file that a failed one was moved to, or else that one itself.
+SourceFile& Library::movedFile(SourceFile& missing) {
+  const std::string found = assets_.moves().locate(missing.path);
+  return found == missing.path ? missing : file(found, missing.isModel);
+}
+
+std::vector<SourceFile*> Library::followMove(const std::string& path) {
+  std::vector<SourceFile*> gone;
+  for (const bool model : {false, true}) {
+    SourceFile* old = find(path, model);
+    if (old == nullptr) continue;
+    for (SourceFile* user : old->users) {
+      for (auto& [written, use] : user->uses[model ? 0 : 1]) {
+        if (use.file != old) continue;
+        use.file = &file(assets_.moves().locate(pathBeside(user->document->path(), written)), model);
+        if (use.file == old) continue;
+        use.file->users.insert(user);
+        // After a move back, this is the file that was missing before.
+        if (use.file->failure && reread(*use.file)) use.file->measured = false;
+        if (std::ranges::count(gone, old) == 0) gone.push_back(old);
+      }
+    }
+  }
+  return gone;
+}
+
+void Library::measureUse(SourceFile& user, SourceFile::Use& use) {
+  if (!use.cycle.empty() || use.file->measured) return;
   const bool outermost = stack_.empty();
   if (outermost) stack_.push_back(&user);
   if (const auto start = std::ranges::find(stack_, use.file); start != stack_.end()) {
@@ -171,7 +214,6 @@ const SourceFile::Use& Library::use(SourceFile& user, const Fields& node) {
     measure(*use.file);
   }
   if (outermost) stack_.pop_back();
-  return use;
 }
 
 void Library::preloadModels(SourceFile& file, std::span<const DefId> nodes) {
@@ -241,8 +283,10 @@ std::string Library::chainTo(SourceFile& from, const SourceFile& to,
 }
 
 Result<> Library::admit(SourceFile& user, Source source, const std::string& written) {
-  SourceFile& inner = file(pathBeside(user.document->path(), written), source == Source::Model);
-  if (inner.failure && inner.users.empty() && reread(inner)) inner.measured = false;
+  SourceFile& named = file(pathBeside(user.document->path(), written), source == Source::Model);
+  if (named.failure && named.users.empty() && reread(named)) named.measured = false;
+  measure(named);
+  SourceFile& inner = named.failure ? movedFile(named) : named;
   measure(inner);
   std::unordered_set<const SourceFile*> seen;
   if (const std::string chain = chainTo(inner, user, seen); !chain.empty()) {
@@ -348,10 +392,11 @@ Result<Fields> Library::readMaterial(const std::string& path) {
     if (chain.size() == kMaxMaterialBases) {
       return fail("bad-asset", path + ": its `base` files lead in a circle, or more than 16 deep");
     }
+    Result<std::string> text = assets_.files().read(next);
+    if (isMissing(text)) text = assets_.files().read(next = assets_.moves().locate(next));
     materialPaths_.insert(next);
     Result<Fields> fields =
-        assets_.files()
-            .read(next)
+        std::move(text)
             .and_then([&](std::string&& bytes) { return parseJsonFile(std::move(bytes), next); })
             .and_then(
                 [&](const Value& keys) { return parseOverride(Value::Object{{"material", keys}}, next); });

@@ -25,6 +25,8 @@ struct SourceFile {
     SourceFile* file = nullptr;
     /// The whole chain, when this use would close a cycle.
     std::string cycle;
+    /// Whether the file was missing, and the records of moves have been asked about it.
+    bool sought = false;
   };
   /// Gives each part the same id in every template of this file.
   struct PartIds {
@@ -78,6 +80,8 @@ class Library {
   Result<SourceFile*> openText(std::string text, const std::string& path);
   /// The scene file or model that is open under this path, or null.
   SourceFile* find(const std::string& path, bool model = false) const;
+  /// Decides which of a scene file's names its paths start from, unless it is known by one already.
+  void reserve(const std::string& path) { file(path, false); }
   /// Gives a scene that no file uses another name in its folder, one that `find` does not know.
   void rename(SourceFile& file, const std::string& path);
   /// A document that no other file can name, such as a spawned definition.
@@ -95,6 +99,9 @@ class Library {
 
   /// Reads a model, or a scene file that did not load, again. A failure leaves a good one standing.
   Result<> reread(SourceFile& file);
+  /// For a prefab or model that has gone from `path` while in use: if it was moved, its users take the file
+  /// at the new path. Returns the files to show again.
+  std::vector<SourceFile*> followMove(const std::string& path);
   /// Drops what was composed from these files, and lists them with all their users, each once.
   std::vector<SourceFile*> invalidate(std::span<SourceFile* const> changed,
                                       std::span<SourceFile* const> scenes);
@@ -121,6 +128,8 @@ class Library {
   Result<> read(SourceFile& file);
   void measure(SourceFile& file);
   SourceFile::Use& link(SourceFile& user, Source source, const std::string& written);
+  void measureUse(SourceFile& user, SourceFile::Use& use);
+  SourceFile& movedFile(SourceFile& missing);
   void preloadModels(SourceFile& file, std::span<const DefId> nodes);
   std::string chainTo(SourceFile& from, const SourceFile& to, std::unordered_set<const SourceFile*>& seen);
   Result<Fields> readMaterial(const std::string& path);

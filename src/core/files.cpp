@@ -3,19 +3,19 @@
 #include <filesystem>
 
 #include "core/disk.hpp"
+#include "core/folder_survey.hpp"
+#include "core/lfs.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
 
 namespace diorama {
 namespace {
 
-bool isUnlisted(const std::filesystem::path& name) {
-  return name.native().starts_with('.') || name == "node_modules";
-}
-
 class DiskFiles final : public FileSource {
  public:
-  Result<std::string> read(const std::string& path) const override { return readFile(path); }
+  Result<std::string> read(const std::string& path) const override {
+    return refuseLfsPointer(readFile(path), path);
+  }
 
   std::string identity(const std::string& path) const override {
     std::error_code error;
@@ -31,7 +31,7 @@ class DiskFiles final : public FileSource {
                                            fs::directory_options::skip_permission_denied, error);
     for (; !error && entry != fs::end(entry); entry.increment(error)) {
       std::error_code dangling;
-      if (isUnlisted(entry->path().filename())) {
+      if (isUnlisted(entry->path().filename().native())) {
         entry.disable_recursion_pending();
       } else if (entry->is_regular_file(dangling)) {
         paths.push_back(normalPath(entry->path().native()));
@@ -77,7 +77,9 @@ std::vector<std::string> MemoryFiles::list(const std::string& folder) const {
   for (const auto& [name, bytes] : files_) {
     // A file outside the folder starts with "..", which counts as hidden.
     const std::filesystem::path below = pathFromFolder(folder, name);
-    if (std::none_of(below.begin(), below.end(), isUnlisted)) paths.push_back(name);
+    if (std::none_of(below.begin(), below.end(),
+                     [](const auto& segment) { return isUnlisted(segment.native()); }))
+      paths.push_back(name);
   }
   return paths;
 }

@@ -3,8 +3,8 @@
 #include "assets/digest.hpp"
 #include "assets/gltf_sample.hpp"
 #include "assets/guids.hpp"
+#include "assets/lua_strings.hpp"
 #include "assets/zip.hpp"
-#include "project/pack/lua_strings.hpp"
 
 namespace diorama::test {
 namespace {

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <diorama/game.hpp>
 #include <filesystem>
 
@@ -13,30 +12,6 @@
 namespace diorama::cli {
 namespace {
 
-/// In a fixed order. Hidden folders and node_modules are left out, and links to folders are not followed.
-void findScenesIn(const std::filesystem::path& folder, std::vector<std::string>& scenes) {
-  std::error_code error;
-  std::vector<std::filesystem::directory_entry> entries;
-  for (std::filesystem::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
-    entries.push_back(*entry);
-  }
-  if (error) {
-    report({.code = "missing-file",
-            .where = {folder},
-            .message = "cannot list this folder: " + error.message()});
-  }
-  std::sort(entries.begin(), entries.end());
-  for (const auto& entry : entries) {
-    const std::string name = entry.path().filename();
-    if (name.starts_with('.') || name == "node_modules") continue;
-    if (!entry.is_directory(error)) {
-      if (name.ends_with(".scene.json")) scenes.push_back(entry.path().lexically_normal());
-    } else if (!entry.is_symlink(error)) {
-      findScenesIn(entry.path(), scenes);
-    }
-  }
-}
-
 std::vector<std::string> scenesToCheck(const std::vector<std::string>& paths) {
   std::vector<std::string> scenes;
   for (const std::string& path : paths) {
@@ -44,9 +19,10 @@ std::vector<std::string> scenesToCheck(const std::vector<std::string>& paths) {
       scenes.push_back(path);
       continue;
     }
-    const std::size_t before = scenes.size();
-    findScenesIn(path, scenes);
-    if (scenes.size() == before) {
+    const FoundScenes found = findScenes(path);
+    report(found.unread);
+    scenes.insert(scenes.end(), found.paths.begin(), found.paths.end());
+    if (found.paths.empty()) {
       report(
           {.code = "missing-file", .where = {path}, .message = "this folder holds no NAME.scene.json file"});
     }
@@ -99,11 +75,10 @@ const Registration kCheckCommand({
     .details = "Each problem is one line on standard error: FILE:LINE:COLUMN: error[CODE]: what to do. The "
                "exit status is 1 if any is an error. No aspect runs, unless --frames is given.",
     .opens = Opens::ForEdit,
-    .arguments = {{"SCENE...", "Scenes, or folders to search for NAME.scene.json"}},
+    .arguments = {{"SCENE...", "Scenes, or folders to search for scenes"}},
     .options = {{"--strict", "Fail on warnings too"},
-                {"--fix",
-                 "First repair the overrides and references that use a former key or have one likely target"},
-                {"--prune", "First drop the \"was\" entries that nothing in the project needs"},
+                {"--fix", "First rewrite the addresses that use a former key, and the paths to moved files"},
+                {"--prune", "First drop the \"was\" and \"moved\" entries that nothing in the project needs"},
                 kDryRunOption},
     .examples = {{"check town.scene.json", "One scene, with its prefabs and models"},
                  {"check . --strict --json", "A whole project, in continuous integration"}},

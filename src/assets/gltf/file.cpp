@@ -38,7 +38,6 @@ Result<GltfChunks> splitGltf(std::string_view bytes, const std::string& path) {
   const auto broken = [&](std::string_view cause) {
     return fail("bad-asset", fmt::format("the model {}", cause), {path});
   };
-  if (bytes.starts_with("version https://git-lfs")) return broken("is a Git LFS pointer; run `git lfs pull`");
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
     return broken("is in UTF-16, which glTF does not allow; save it as UTF-8");
   if (!bytes.starts_with("glTF")) {

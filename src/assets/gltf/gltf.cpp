@@ -112,7 +112,12 @@ Result<Model> readGltf(const std::string& path, const FileSource& files, Content
                        std::vector<std::string>& used) {
   const Result<std::string> bytes = files.read(path);
   if (!bytes) return fail(bytes.error());
-  const Result<GltfChunks> chunks = splitGltf(*bytes, path);
+  return decodeGltf(*bytes, path, files, pool, used);
+}
+
+Result<Model> decodeGltf(std::string_view bytes, const std::string& path, const FileSource& files,
+                         ContentPool& pool, std::vector<std::string>& used) {
+  const Result<GltfChunks> chunks = splitGltf(bytes, path);
   if (!chunks) return fail(chunks.error());
   const Result<JsonText> text = JsonText::parse(chunks->json, path, !chunks->isGlb);
   if (!text) return fail(text.error());

@@ -15,5 +15,8 @@ namespace diorama {
 /// it fails. A file that cannot be read at all fails with no location.
 Result<Model> readGltf(const std::string& path, const FileSource& files, ContentPool& pool,
                        std::vector<std::string>& used);
+/// The same for a file whose bytes are at hand.
+Result<Model> decodeGltf(std::string_view bytes, const std::string& path, const FileSource& files,
+                         ContentPool& pool, std::vector<std::string>& used);
 
 }  // namespace diorama

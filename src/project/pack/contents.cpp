@@ -7,13 +7,14 @@
 
 #include "assets/guids.hpp"
 #include "assets/image_codecs.hpp"
+#include "assets/lua_strings.hpp"
+#include "assets/moved_files.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "core/utf8.hpp"
 #include "document/document.hpp"
 #include "document/encoding.hpp"
 #include "document/keyed.hpp"
-#include "project/pack/lua_strings.hpp"
 
 namespace diorama {
 namespace {
@@ -55,6 +56,8 @@ class PackGatherer {
     }
     if (errors_.empty()) identifyAll();
     if (!errors_.empty()) return fail(Error{std::move(errors_)});
+    for (const auto& [named, found] : assets_.moves().redirects())
+      contents_.moved[absolutePath(named)] = absolutePath(found);
     return std::move(contents_);
   }
 
@@ -80,7 +83,7 @@ class PackGatherer {
 
   /// Returns the place of the named file among the refs of `user`.
   std::size_t refer(PackedAsset& user, const std::string& holder, std::string_view written, FileRole role) {
-    const std::string path = pathBeside(holder, written);
+    const std::string path = assets_.moves().locate(pathBeside(holder, written));
     const std::size_t used = add(path, assetKindOf(path, role), {{}, holder, std::string(written)});
     const auto [entry, added] = placeInRefs_.try_emplace({&user, used}, user.refs.size());
     if (added) user.refs.push_back(used);
@@ -144,7 +147,7 @@ class PackGatherer {
     if (!model) return fail(model.error());
     if (hasErrors((*model)->diagnostics)) return fail(Error{(*model)->diagnostics});
     for (const std::string& file : (*model)->files) {
-      if (auto added = addArtifact(asset, file); !added) return added;
+      if (auto added = addArtifact(asset, assets_.moves().locate(file)); !added) return added;
     }
     return {};
   }
@@ -165,7 +168,7 @@ class PackGatherer {
       const bool plausible =
           dot != std::string_view::npos && dot > 0 && !normalPath(literal).starts_with('/');
       if (!plausible) continue;
-      const Result<std::string> bytes = assets_.files().read(pathBeside(path, literal));
+      const Result<std::string> bytes = assets_.followedFiles().read(pathBeside(path, literal));
       if (!bytes) continue;
       refer(asset, path, literal, namesMaterialFiles(literal, *bytes) ? FileRole::Material : FileRole::Asset);
     }

@@ -32,6 +32,9 @@ struct PackContents {
   std::deque<PackedAsset> assets;
   /// The bytes of every artifact.
   std::map<std::string, std::string> files;
+  /// The out-of-date paths that were followed, and the files that they led to. Models, material files and
+  /// scripts are packed as they are, so the pack has to follow those paths too.
+  std::map<std::string, std::string> moved;
 };
 
 Result<PackContents> gatherPackContents(Assets& assets, const std::string& scene,

@@ -8,6 +8,7 @@
 #include "assets/digest.hpp"
 #include "assets/guids.hpp"
 #include "assets/image_codecs.hpp"
+#include "assets/move_records.hpp"
 #include "assets/pack_archive.hpp"
 #include "core/disk.hpp"
 #include "core/paths.hpp"
@@ -77,7 +78,11 @@ Value artifactEntry(const ZipEntry& entry) {
 Result<std::string> packArchiveOf(PackContents& contents, const std::map<std::string, std::string>& names) {
   Value::Object guids;
   for (const PackedAsset& asset : contents.assets) guids.emplace_back(names.at(asset.path), asset.guid);
-  const std::string layout = Value(Value::Object{{"guids", std::move(guids)}}).pretty() + "\n";
+  Value project = Value::Object{{"guids", std::move(guids)}};
+  Value::Object moved;
+  for (const auto& [named, found] : contents.moved) moved.emplace_back(names.at(named), names.at(found));
+  if (!moved.empty()) project.set(kMovedKey, std::move(moved));
+  const std::string layout = project.pretty() + "\n";
 
   std::vector<ZipEntry> entries{{std::string(kPackManifestName)}, {std::string(kProjectFileName), layout}};
   std::map<std::string_view, Value> artifacts;
@@ -138,8 +143,10 @@ Result<Pack> makePack(const std::string& scene, const PackOptions& options) {
   Result<PackContents> contents = gatherPackContents(assets, scene, options.extraFiles);
   if (!contents) return fail(contents.error());
   std::vector<std::string> paths = packedPaths(*contents);
+  std::vector<std::string> named = paths;
+  for (const auto& [path, found] : contents->moved) named.insert(named.end(), {path, found});
   Result<std::string> bytes =
-      entryNames(paths).and_then([&](const auto& names) { return packArchiveOf(*contents, names); });
+      entryNames(named).and_then([&](const auto& names) { return packArchiveOf(*contents, names); });
   if (!bytes) return fail(bytes.error());
 
   // A link inside the project can lead out of it, so it is the real places that are compared.

@@ -4,16 +4,19 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 
 #include "assets/gltf/file.hpp"
 #include "assets/gltf/uri.hpp"
 #include "assets/guids.hpp"
+#include "assets/lua_strings.hpp"
+#include "assets/moved_files.hpp"
 #include "core/paths.hpp"
 #include "core/scanner.hpp"
 #include "core/text.hpp"
 #include "core/utf8.hpp"
 #include "document/encoding.hpp"
-#include "project/pack/lua_strings.hpp"
+#include "edit/journal.hpp"
 
 namespace diorama {
 namespace {
@@ -30,8 +33,9 @@ class PathScan {
   PathScan(std::string_view json, std::vector<FieldPath> wanted)
       : scanner_(json, json.starts_with("\xEF\xBB\xBF") ? 3 : 0), wanted_(std::move(wanted)) {}
 
-  std::vector<PathMention> run() {
-    if (!scanner_.attempt([&] { value(false); })) found_.clear();
+  /// Nothing when the text does not parse.
+  std::optional<std::vector<PathMention>> run() {
+    if (!scanner_.attempt([&] { value(false); })) return std::nullopt;
     return std::move(found_);
   }
 
@@ -65,29 +69,75 @@ class PathScan {
   std::vector<PathMention> found_;
 };
 
-DecodedText jsonOfFile(const std::string& path, std::string_view bytes) {
+Result<DecodedText> jsonOfFile(const std::string& path, std::string_view bytes) {
   const Result<GltfChunks> chunks = isModelName(path) ? splitGltf(bytes, path) : GltfChunks{bytes};
-  if (!chunks) return {};
-  if (chunks->isGlb) return {std::string(chunks->json)};
-  return decodeText(std::string(chunks->json), path).value_or(DecodedText{});
+  if (!chunks) return fail(chunks.error());
+  if (chunks->isGlb) return DecodedText{std::string(chunks->json)};
+  return decodeText(std::string(chunks->json), path);
 }
 
-std::vector<PathMention> mentionsIn(const ProjectDraft& draft, const std::string& path,
-                                    std::string_view json) {
+std::optional<std::vector<PathMention>> mentionsIn(const std::string& path, std::string_view json) {
   if (fileNameOf(path) == kProjectFileName) return PathScan(json, {{"plugins"}}).run();
-  if (!isModelName(path)) {
-    // Any JSON file may have such keys; in a material they lead to files.
-    std::vector<PathMention> mentions = PathScan(json, {{"map"}, {"base"}}).run();
-    std::erase_if(mentions, [&](const PathMention& mention) {
-      return !draft.files().read(pathBeside(path, mention.path));
-    });
-    return mentions;
-  }
-  std::vector<PathMention> mentions =
-      PathScan(json, {FieldPath{"buffers", "uri"}, FieldPath{"images", "uri"}}).run();
-  std::erase_if(mentions, [](const PathMention& mention) { return !uriScheme(mention.path).empty(); });
-  for (PathMention& mention : mentions) mention.path = pathInUri(mention.path);
+  if (!isModelName(path)) return PathScan(json, {{"map"}, {"base"}}).run();
+  auto mentions = PathScan(json, {FieldPath{"buffers", "uri"}, FieldPath{"images", "uri"}}).run();
+  if (!mentions) return mentions;
+  std::erase_if(*mentions, [](const PathMention& mention) { return !uriScheme(mention.path).empty(); });
+  for (PathMention& mention : *mentions) mention.path = pathInUri(mention.path);
   return mentions;
+}
+
+/// `certain` says that it is a model, a material file or a project file, and not just any JSON.
+MentioningFile readMentions(const ProjectDraft& draft, const std::string& path, bool certain) {
+  const Result<std::string> bytes = draft.files().read(path);
+  const Result<DecodedText> json =
+      bytes.and_then([&](const std::string& read) { return jsonOfFile(path, read); });
+  auto mentions = json ? mentionsIn(path, json->text) : std::nullopt;
+  if (!mentions) {
+    if (!certain || (!bytes && !isOnDisk(path))) return {path, {}, {}};
+    const Result<Value> parsed =
+        json.and_then([&](const DecodedText& text) { return parseJsonFile(text.text, path); });
+    return {path, {}, parsed ? Diagnostics{} : placedIn(path, parsed.error())};
+  }
+  // Any JSON file may have such keys; in a material they lead to files.
+  std::erase_if(*mentions, [&](const PathMention& mention) {
+    return mention.path.empty() ||
+           (!certain &&
+            isMissing(draft.library().assets().followedFiles().read(pathBeside(path, mention.path))));
+  });
+  for (PathMention& mention : *mentions)
+    mention.where =
+        bytes->starts_with("glTF") ? Location{path} : placeInText(path, json->text, mention.begin);
+  return {path, std::move(*mentions), {}};
+}
+
+/// The models and material files that the scenes name, by their identities.
+std::map<std::string, std::string> modelsAndMaterials(const ProjectDraft& draft,
+                                                      std::span<SourceFile* const> scenes) {
+  std::set<std::string> paths;
+  std::set<std::string> bases;
+  const auto takeBase = [&](const Fields& fields) {
+    if (fields.rare && !fields.rare->base.empty()) bases.insert(fields.rare->base);
+  };
+  for (const SourceFile* scene : scenes) {
+    for (const auto& entry : scene->uses[0]) paths.insert(entry.second.file->path);
+    for (const DefId def : scene->document->nodesWith(Traits::kRare)) {
+      const Fields& node = *(*scene->document)[def].fields;
+      takeBase(node);
+      if (!node.instance) continue;
+      for (const Override& override : node.instance->overrides) takeBase(*override.fields);
+    }
+  }
+  for (std::string next : bases) {
+    while (!next.empty() && paths.insert(next = draft.locate(next)).second) {
+      const Value keys = parseJsonFile(draft.files().read(next).value_or(""), next).value_or(Value());
+      next = keys["base"].asString().empty() ? "" : pathBeside(next, keys["base"].asString());
+    }
+  }
+  std::map<std::string, std::string> files;
+  for (const std::string& path : paths) {
+    if (packRootOf(path).empty()) files.emplace(draft.files().identity(path), path);
+  }
+  return files;
 }
 
 std::string pathAsUri(std::string_view path) {
@@ -119,26 +169,36 @@ std::string withJsonChunk(const std::string& glb, std::size_t oldSize, std::stri
 }  // namespace
 
 std::vector<MentioningFile> mentioningFiles(const ProjectDraft& draft) {
+  std::map<std::string, std::string> named = modelsAndMaterials(draft, draft.scenes());
   std::vector<MentioningFile> files;
   for (const std::string& path : draft.listing()) {
-    const bool other =
-        isModelName(path) || (hasExtension(path, ".json") && draft.library().find(path) == nullptr);
-    const Result<std::string> bytes = other ? draft.files().read(path) : std::string();
-    if (!other || !bytes) continue;
-    const std::string json = jsonOfFile(path, *bytes).text;
-    std::vector<PathMention> mentions = mentionsIn(draft, path, json);
-    for (PathMention& mention : mentions) {
-      mention.where = bytes->starts_with("glTF") ? Location{path} : placeInText(path, json, mention.begin);
-    }
-    if (!mentions.empty()) files.push_back({path, std::move(mentions)});
+    if (!isModelName(path) && (!hasExtension(path, ".json") || draft.library().find(path) != nullptr))
+      continue;
+    const bool isNamed = named.erase(draft.files().identity(path)) > 0;
+    files.push_back(
+        readMentions(draft, path, isNamed || isModelName(path) || fileNameOf(path) == kProjectFileName));
   }
+  for (const auto& [identity, path] : named) files.push_back(readMentions(draft, path, true));
   return files;
+}
+
+std::vector<MentioningFile> mentioningFilesOf(const ProjectDraft& draft,
+                                              std::span<SourceFile* const> scenes) {
+  std::vector<MentioningFile> files;
+  for (const auto& [identity, path] : modelsAndMaterials(draft, scenes))
+    files.push_back(readMentions(draft, path, true));
+  return files;
+}
+
+bool mayName(const MentioningFile& file, const std::string& target) {
+  if (isModelName(target) || hasExtension(target, ".lua") || hasExtension(target, ".pack")) return false;
+  return !hasExtension(target, isModelName(file.path) ? ".json" : ".scene.json");
 }
 
 Result<std::string> withMentions(const ProjectDraft& draft, const MentioningFile& file,
                                  std::span<const std::string> paths) {
   return draft.files().read(file.path).map([&](const std::string& bytes) {
-    const DecodedText old = jsonOfFile(file.path, bytes);
+    const DecodedText old = jsonOfFile(file.path, bytes).value_or(DecodedText{});
     std::string json = old.text;
     for (std::size_t i = paths.size(); i-- > 0;) {
       const PathMention& mention = file.mentions[i];

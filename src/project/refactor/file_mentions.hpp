@@ -21,9 +21,17 @@ struct PathMention {
 struct MentioningFile {
   std::string path;
   std::vector<PathMention> mentions;
+  /// Why a model or a material file could not be read; it has no mentions then.
+  Diagnostics unread;
 };
 
+/// Those of the search, and those elsewhere that its scenes name.
 std::vector<MentioningFile> mentioningFiles(const ProjectDraft& draft);
+/// Only the models and material files that these scenes name.
+std::vector<MentioningFile> mentioningFilesOf(const ProjectDraft& draft, std::span<SourceFile* const> scenes);
+/// Whether a file that could not be read might name `target`. A model names only images and buffers, and a
+/// material file only images and other material files.
+bool mayName(const MentioningFile& file, const std::string& target);
 /// The file's bytes with these paths, one for each mention.
 Result<std::string> withMentions(const ProjectDraft& draft, const MentioningFile& file,
                                  std::span<const std::string> paths);

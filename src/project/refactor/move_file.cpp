@@ -1,10 +1,15 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "assets/guids.hpp"
 #include "core/paths.hpp"
+#include "core/text.hpp"
 #include "edit/journal.hpp"
 #include "project/refactor/file_mentions.hpp"
+#include "project/refactor/record_move.hpp"
 #include "project/refactor/relocation.hpp"
 
 namespace diorama {
@@ -15,24 +20,36 @@ bool isFolder(const std::string& path) {
   return std::filesystem::is_directory(path, error);
 }
 
+bool isSymbolicLink(const std::string& path) {
+  std::error_code error;
+  return std::filesystem::is_symlink(path, error);
+}
+
 class FileMove {
  public:
   FileMove(ProjectDraft& draft, std::string from, std::string to)
-      : draft_(draft), from_(std::move(from)), to_(std::move(to)), realFrom_(throughLinks(from_)) {}
+      : draft_(draft),
+        from_(std::move(from)),
+        to_(std::move(to)),
+        realFrom_(throughLinks(from_)),
+        movesLink_(isSymbolicLink(from_)) {}
 
   Result<> run() {
     Result<> result =
-        rewriteScenes().and_then([&] { return rewriteOthers(); }).and_then([&] { return recordGuids(); });
+        checkLinks().and_then([&] { return rewriteScenes(); }).and_then([&] { return rewriteOthers(); });
+    for (const std::string& root : projectsHolding(draft_, from_)) {
+      if (result) result = recordMove(draft_, root, from_, to_);
+    }
     warnOfScripts(draft_, [&](const std::string& script, const std::string& text) {
       return text.find('.') != std::string::npos && !isFolder(pathBeside(script, text)) &&
-             isOnDisk(pathBeside(script, text)) && respell(script, text) != text;
+             leadsToFile(script, text) && respellFrom(script, text) != text;
     });
     draft_.move(from_, to_);
     return result;
   }
 
  private:
-  /// Links to folders on the way are followed; a link that the path names is itself what moves.
+  /// throughFolderLinks, with one look at the disk for each folder.
   std::string throughLinks(const std::string& path) {
     const std::string absolute = absolutePath(path);
     const auto [entry, isNew] = realFolders_.try_emplace(std::string(folderOf(absolute)));
@@ -41,73 +58,116 @@ class FileMove {
   }
 
   std::optional<std::string> after(const std::string& path) {
-    return pathAfterMove(throughLinks(path), realFrom_, to_);
+    if (!movesLink_) return pathAfterMove(throughLinks(path), realFrom_, to_);
+    const std::string absolute = absolutePath(path);
+    for (std::string start = absolute; start.size() > 1; start = std::string(folderOf(start))) {
+      if (throughLinks(start) == realFrom_) return to_ + absolute.substr(start.size());
+    }
+    return std::nullopt;
   }
 
-  std::string respell(const std::string& holder, const std::string& written) {
-    const std::string target = pathBeside(holder, written);
+  /// A refactoring can take back changes to files, but not to links, so it breaks none.
+  Result<> checkLinks() {
+    Error error;
+    std::set<std::string> links(draft_.search().links().begin(), draft_.search().links().end());
+    if (movesLink_) links.insert(from_);
+    for (const std::string& link : links) {
+      std::error_code unreadable;
+      const std::string text = std::filesystem::read_symlink(link, unreadable);
+      if (unreadable || !isOnDisk(link)) continue;
+      const std::string target = pathBeside(throughLinks(link), text);
+      const std::string newLink = throughLinks(after(link).value_or(link));
+      const std::string newTarget = throughLinks(after(target).value_or(target));
+      if (throughLinks(pathBeside(newLink, text)) == newTarget) continue;
+      const std::string advice =
+          after(target)
+              ? "delete the link, run this again, and then link to " + quote(pathFrom(newLink, newTarget))
+              : "make it a link to the absolute path " + quote(target) + ", and run this again";
+      error.diagnostics.push_back({Severity::Error,
+                                   "bad-edit",
+                                   {link},
+                                   "this symbolic link would lead nowhere after the move; " + advice});
+    }
+    return error.diagnostics.empty() ? Result<>{} : fail(std::move(error));
+  }
+
+  bool leadsToFile(const std::string& holder, const std::string& written) const {
+    return isOnDisk(draft_.locate(pathBeside(holder, written)));
+  }
+
+  std::string respellFrom(const std::string& holder, const std::string& written) {
+    const std::string target = draft_.locate(pathBeside(holder, written));
     const std::optional<std::string> newTarget = after(target);
     const std::optional<std::string> newHolder = after(holder);
     if (isAbsolute(written)) return newTarget ? absolutePath(*newTarget) : written;
-    if (!newTarget && !newHolder) return written;
+    // An out-of-date path is rewritten too if what moves would take that path, and with it this use.
+    const bool taken =
+        target != pathBeside(holder, written) && pathAfterMove(pathBeside(holder, written), to_, "");
+    if (!newTarget && !newHolder && !taken) return written;
     const std::string from = absolutePath(newHolder.value_or(holder));
     const std::string wanted = absolutePath(newTarget.value_or(target));
     return pathBeside(from, written) == wanted ? written : pathFrom(from, wanted);
+  }
+
+  /// `names` are those of one file. The first from which the path leads to a file decides.
+  std::string respell(std::span<const std::string> names, const std::string& written) {
+    if (names.size() == 1) return respellFrom(names[0], written);
+    std::optional<std::string> chosen;
+    for (const std::string& name : names) {
+      if (!leadsToFile(name, written)) continue;
+      if (!chosen) chosen = respellFrom(name, written);
+      const std::string target = draft_.locate(pathBeside(name, written));
+      const std::string reached = pathBeside(after(name).value_or(name), *chosen);
+      if (throughLinks(reached) == throughLinks(after(target).value_or(target))) continue;
+      draft_.warn(
+          "not-rewritten",
+          fmt::format("this is another name of {}, and from here {} no longer leads to the same file; "
+                      "give each folder a copy of its own",
+                      quote(names[0]), quote(*chosen)),
+          {name});
+    }
+    return chosen ? *chosen : respellFrom(names[0], written);
   }
 
   Result<> rewriteScenes() {
     for (SourceFile* scene : draft_.scenes()) {
       // A keyed asset names its files by their GUIDs, which stay.
       if (scene->form == SceneForm::Keyed) continue;
-      Result<> rewritten = rewriteMentions(draft_.changes().change(*scene),
-                                           [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
-                                             if (kind != Mention::Ref) text = respell(scene->path, text);
-                                           });
-      if (!rewritten) return rewritten;
+      const std::vector<std::string> names = draft_.search().namesOf(scene->path);
+      std::map<std::string, std::string> spellings;
+      const auto rewrite = [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
+        if (kind == Mention::Ref) return;
+        const auto [entry, isNew] = spellings.try_emplace(text);
+        if (isNew) entry->second = respell(names, text);
+        text = entry->second;
+      };
+      if (Result<> rewritten = rewriteMentions(draft_.changes().change(*scene), rewrite); !rewritten)
+        return rewritten;
     }
     return {};
+  }
+
+  /// Whether the move may concern a model or a material file that could not be read.
+  bool mayConcern(const MentioningFile& file) {
+    if (const auto moved = after(file.path))
+      return folderOf(absolutePath(*moved)) != folderOf(absolutePath(file.path));
+    if (moving_.empty()) moving_ = isFolder(from_) ? draft_.files().list(from_) : std::vector{from_};
+    return std::ranges::any_of(moving_, [&](const std::string& path) { return mayName(file, path); });
   }
 
   Result<> rewriteOthers() {
     for (const MentioningFile& file : mentioningFiles(draft_)) {
+      if (!file.unread.empty() && mayConcern(file)) draft_.noteUnread(file.unread);
+      if (file.mentions.empty()) continue;
+      const std::vector<std::string> names = draft_.search().namesOf(file.path);
       std::vector<std::string> paths;
       paths.reserve(file.mentions.size());
-      for (const PathMention& mention : file.mentions) paths.push_back(respell(file.path, mention.path));
+      for (const PathMention& mention : file.mentions) paths.push_back(respell(names, mention.path));
       if (std::ranges::equal(paths, file.mentions, {}, {}, &PathMention::path)) continue;
       Result<std::string> bytes = withMentions(draft_, file, paths);
       if (!bytes) return fail(bytes.error());
-      if (absolutePath(file.path) == absolutePath(projectFile())) {
-        projectText_ = std::move(*bytes);
-      } else {
-        draft_.write(file.path, std::move(*bytes));
-      }
+      draft_.write(file.path, std::move(*bytes));
     }
-    return {};
-  }
-
-  std::string projectFile() const { return pathIn(draft_.root(), kProjectFileName); }
-
-  Result<> recordGuids() {
-    const std::string path = projectFile();
-    const std::optional<std::string> before = bytesOnDisk(path);
-    const Result<ProjectGuids> guids = ProjectGuids::open(draft_.files(), draft_.root());
-    if (!guids) return fail(guids.error());
-    // To a document its members are fields of the file, and it splices them like any others.
-    const auto project = Document::parse(projectText_.value_or(before.value_or("{\n}\n")), path);
-    if (!project) return fail(project.error());
-    const std::uint64_t untouched = (*project)->version();
-    for (const std::string& file : isFolder(from_) ? draft_.files().list(from_) : std::vector{from_}) {
-      const std::string guid = guids->of(file);
-      const std::string newPath = pathFromFolder(draft_.root(), after(file).value_or(file));
-      const bool implied =
-          guid == guidFromPath(newPath) ||
-          (hasExtension(file, ".json") && !ownGuidIn(draft_.files().read(file).value_or("")).empty());
-      Result<> result = implied ? (*project)->unset(kFileDef, {"guids", newPath})
-                                : (*project)->set(kFileDef, {"guids", newPath}, guid);
-      if (result) result = (*project)->unset(kFileDef, {"guids", pathFromFolder(draft_.root(), file)});
-      if (!result) return result;
-    }
-    if (projectText_ || (*project)->version() != untouched) draft_.write(path, (*project)->bytes());
     return {};
   }
 
@@ -116,13 +176,15 @@ class FileMove {
   std::string from_;
   std::string to_;
   std::string realFrom_;
-  std::optional<std::string> projectText_;
+  bool movesLink_;
+  /// The files that move, listed at the first need.
+  std::vector<std::string> moving_;
 };
 
 Result<> checkMove(Workspace& workspace, const std::string& root, const std::string& from,
                    const std::string& to) {
   if (!isOnDisk(from)) return fail("missing-file", "there is no such file or folder to move", {from});
-  if (isOnDisk(to))
+  if (isOnDisk(to) || isSymbolicLink(to))
     return fail("file-exists", "there is a file here already; remove it, or choose another name", {to});
   if (pathAfterMove(to, from, to)) return fail("bad-edit", "a folder cannot move into itself", {from});
   if (pathAfterMove(pathIn(root, kProjectFileName), from, to)) {

@@ -1,13 +1,13 @@
 #include "project/refactor/project_draft.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
 
 #include "assets/guids.hpp"
 #include "core/paths.hpp"
-#include "core/scanner.hpp"
-#include "document/keyed.hpp"
 #include "edit/journal.hpp"
+#include "project/refactor/repair_paths.hpp"
 #include "world/sync.hpp"
 
 namespace diorama {
@@ -40,27 +40,17 @@ class UnsavedFiles final : public FileSource {
   std::map<std::string, std::string> texts_;
 };
 
-/// Under another name than the usual one, a scene shows itself by its version or by its map of nodes.
-bool looksLikeScene(const FileSource& files, const std::string& path) {
-  if (hasExtension(path, ".scene.json")) return true;
-  if (!hasExtension(path, ".json") || fileNameOf(path) == kProjectFileName) return false;
-  const Result<std::string> bytes = files.read(path);
-  if (!bytes) return false;
-  bool scene = isKeyedText(*bytes);
-  Scanner scanner(*bytes, bytes->starts_with("\xEF\xBB\xBF") ? 3 : 0);
-  scanner.attempt([&] {
-    if (scene || scanner.peek() != '{') return;
-    scanner.members([&](std::string_view key, std::size_t /*at*/) {
-      scene = scene || (key == "diorama" && Scanner::startsNumber(scanner.peek()));
-      const bool mayHoldNodes = key == "nodes" && scanner.peek() == '{';
-      if (!mayHoldNodes) return scanner.skip();
-      const Value nodes = scanner.value();
-      scene = scene || std::ranges::any_of(nodes.members(), [](const Value::Member& node) {
-                return std::ranges::any_of(node.second.members(), isSourceField, &Value::Member::first);
-              });
-    });
-  });
-  return scene;
+/// "" lets each keyed asset find its own root, as it does when it is opened: the draft may span several.
+std::string rootForGuids(const Assets& assets, const std::string& root, const std::string& scope) {
+  const bool given = assets.projectRoot(pathIn(root, "../scene")) == root;
+  return !marksProjectRoot(assets.files(), root) || (given && scope == root) ? root : "";
+}
+
+/// A prefab that is not there holds nothing that could be missed; one that may not be read does.
+bool isAbsent(const SourceFile& file) {
+  std::error_code error;
+  const bool regular = std::filesystem::is_regular_file(file.path, error);
+  return file.failure->first().code == "missing-file" && !regular && error != std::errc::permission_denied;
 }
 
 bool isWritableScene(const SourceFile& file) {
@@ -89,14 +79,16 @@ std::optional<std::string> pathAfterMove(const std::string& path, const std::str
 ProjectDraft::ProjectDraft(Workspace& workspace, std::string root)
     : real_(workspace),
       root_(std::move(root)),
-      world_({std::make_shared<UnsavedFiles>(workspace.state()), root_}) {}
+      scope_(enclosingProject(workspace.state().library().assets().files(), root_)),
+      world_({std::make_shared<UnsavedFiles>(workspace.state()),
+              rootForGuids(workspace.state().library().assets(), root_, scope_)}),
+      search_(files(), scope_) {}
 
 Result<std::unique_ptr<ProjectDraft>> ProjectDraft::open(Workspace& workspace, const std::string& root,
-                                                         std::span<const std::string> named,
-                                                         Diagnostics* problems) {
+                                                         std::span<const std::string> named) {
   if (Result<> whole = recoverFiles(root); !whole) return fail(whole.error());
   auto draft = std::make_unique<ProjectDraft>(workspace, root);
-  return draft->load(named, problems).map([&] { return std::move(draft); });
+  return draft->load(named).map([&] { return std::move(draft); });
 }
 
 Result<std::unique_ptr<ProjectDraft>> ProjectDraft::open(Scene scene) {
@@ -105,35 +97,88 @@ Result<std::unique_ptr<ProjectDraft>> ProjectDraft::open(Scene scene) {
   return open(scene.workspace(), scene.workspace().state().library().assets().projectRoot(named[0]), named);
 }
 
-Result<> ProjectDraft::load(std::span<const std::string> named, Diagnostics* problems) {
-  listing_ = files().list(root_);
+Result<> ProjectDraft::load(std::span<const std::string> named) {
+  noteUnread(search_.problems());
   std::vector<std::string> paths(named.begin(), named.end());
-  std::ranges::copy_if(listing_, std::back_inserter(paths),
-                       [&](const std::string& path) { return looksLikeScene(files(), path); });
+  std::ranges::copy(search_.scenes(), std::back_inserter(paths));
   for (const SceneId scene : real_.world().scenes()) paths.push_back(real_.world().path(scene));
+  // A scene that is first reached through a link must not take its paths from the link's folder.
+  if (!search_.links().empty()) {
+    for (const std::string& path : search_.scenes()) library().reserve(path);
+  }
 
   std::vector<SourceFile*> roots;
   for (const std::string& path : paths) {
     (void)library().open(path);
     roots.push_back(library().find(path));
   }
-  Error error;
   for (SourceFile* file : library().reachable(roots)) {
     if (isWritableScene(*file)) scenes_.push_back(file);
     if (file->isModel || !file->failure) continue;
-    // A prefab that is not there holds nothing that could be missed.
-    if (file->failure->first().code == "missing-file" && std::ranges::count(named, file->path) == 0) continue;
-    for (Diagnostic problem : file->failure->diagnostics) {
-      if (problem.where.file.empty()) problem.where.file = file->path;
-      error.diagnostics.push_back(std::move(problem));
+    const Diagnostics problems = placedIn(file->path, *file->failure);
+    if (!isAbsent(*file)) {
+      noteUnread(problems);
+    } else if (std::ranges::count(named, file->path) > 0) {
+      return fail(Error{problems});
     }
   }
-  if (const auto guids = ProjectGuids::open(files(), root_); !guids) {
-    std::ranges::copy(guids.error().diagnostics, std::back_inserter(error.diagnostics));
+  if (const auto guids = ProjectGuids::open(files(), root_); !guids)
+    noteUnread(placedIn(pathIn(root_, kProjectFileName), guids.error()));
+  return {};
+}
+
+void ProjectDraft::noteUnread(const Diagnostics& problems) {
+  unread_.insert(unread_.end(), problems.begin(), problems.end());
+}
+
+/// Fails if something could not be read, unless the options say to go on; then it warns of each file.
+Result<> ProjectDraft::acceptUnread(const RefactorOptions& options) {
+  if (hasErrors(unread_) && !options.skipUnreadable) {
+    Error error{unread_};
+    error.diagnostics.push_back(
+        {Severity::Error,
+         "not-searched",
+         {},
+         "nothing was changed, because what cannot be read may hold paths or addresses "
+         "that have to follow; mend that, or pass over it with --skip-unreadable"});
+    return fail(std::move(error));
   }
-  if (problems != nullptr)
-    std::ranges::move(std::exchange(error.diagnostics, {}), std::back_inserter(*problems));
-  return error.diagnostics.empty() ? Result<>{} : fail(std::move(error));
+  std::set<std::string> told;
+  for (const Diagnostic& problem : unread_) {
+    if (problem.code == "not-searched") {
+      notes_.push_back(problem);
+    } else if (problem.severity == Severity::Error && told.insert(problem.where.file).second) {
+      warn("not-searched", "this was passed over, so what it names may be out of date: " + problem.message,
+           problem.where);
+    }
+  }
+  return {};
+}
+
+/// A path that is read from its file's former folder would lose its meaning in the file that `extract`,
+/// `unpack` or `apply` takes it to, so the scenes that are written anyway have theirs brought up to date.
+Result<> ProjectDraft::repairPathsOfChanged() {
+  for (SourceFile* scene : scenes_) {
+    if (!scene->record || !scene->record->unsaved()) continue;
+    if (Result<> repaired = repairPaths(*this, changes_.change(*scene)); !repaired) return repaired;
+  }
+  settle();
+  for (auto& entry : written_) {
+    auto& [path, bytes] = entry.second;
+    if (isOnDisk(path)) continue;
+    const auto prefab = Document::parse(bytes, path);
+    if (prefab && repairPaths(*this, **prefab)) bytes = (*prefab)->bytes();
+  }
+  return {};
+}
+
+std::optional<std::string> ProjectDraft::bytesToBe(const std::string& path) const {
+  const auto found = written_.find(absolutePath(path));
+  return found != written_.end() ? found->second.second : bytesOnDisk(path);
+}
+
+void ProjectDraft::write(const std::string& path, std::string bytes) {
+  written_[absolutePath(path)] = {path, std::move(bytes)};
 }
 
 std::vector<SourceFile*> ProjectDraft::usersOf(SourceFile& file) const {
@@ -153,6 +198,7 @@ std::vector<SourceFile*> ProjectDraft::usersOf(SourceFile& file) const {
 Result<Editing> ProjectDraft::editing(const std::string& path) {
   SourceFile* file = library().find(path);
   if (file != nullptr && isWritableScene(*file)) return editing(*file);
+  if (file != nullptr && file->failure) return fail(Error{placedIn(path, *file->failure)});
   return fail("read-only", "only a scene can be refactored; save this as one (`diorama save -o`)", {path});
 }
 
@@ -161,7 +207,10 @@ void ProjectDraft::warn(std::string code, std::string message, Location where) {
 }
 
 Result<Refactored> ProjectDraft::finish(std::string label, const RefactorOptions& options) {
+  if (Result<> whole = acceptUnread(options); !whole) return fail(whole.error());
   settle();
+  if (Result<> repaired = moves_.empty() ? repairPathsOfChanged() : Result<>{}; !repaired)
+    return fail(repaired.error());
   const auto moves = [&](const std::string& path) {
     return std::ranges::any_of(moves_, [&](const FileChange& move) {
       return pathAfterMove(path, move.path, move.movedTo).has_value();
@@ -183,11 +232,21 @@ Result<Refactored> ProjectDraft::finish(std::string label, const RefactorOptions
     plan.push_back(
         {{scene->path, "", before, *after}, moves(scene->path) ? std::nullopt : std::optional(text)});
   }
-  for (const auto& [path, bytes] : written_) plan.push_back({{path, "", bytesOnDisk(path), bytes}, {}});
+  for (const auto& entry : written_) {
+    const auto& [path, bytes] = entry.second;
+    plan.push_back({{path, "", bytesOnDisk(path), bytes}, {}});
+  }
+  for (const PlannedChange& change : plan) {
+    if (std::error_code error; std::filesystem::hard_link_count(change.file.path, error) < 2 || error)
+      continue;
+    warn("hard-link",
+         "this file has other names by hard links, and they no longer share its text; use symbolic links",
+         {change.file.path});
+  }
   for (const FileChange& move : moves_) plan.push_back({move, {}});
 
   if (!options.dryRun && !plan.empty()) {
-    if (Result<> done = carryOut(real_, root_, plan, std::move(label)); !done) return fail(done.error());
+    if (Result<> done = carryOut(real_, scope_, plan, std::move(label)); !done) return fail(done.error());
   }
   Refactored refactored{{}, std::move(notes_)};
   for (PlannedChange& change : plan) refactored.files.push_back(std::move(change.file));

@@ -7,24 +7,29 @@
 
 #include "edit/addresses.hpp"
 #include "edit/editing.hpp"
+#include "project/refactor/project_search.hpp"
 
 namespace diorama {
 
 class ProjectDraft {
  public:
-  /// Reads every scene below `root`, those in `named`, those that the workspace has open, and all that they
-  /// use; unsaved edits count. Fails if one does not parse, unless `problems` is there to hear of it.
+  /// Reads every scene of the project at `root` and of those around it, those in `named`, those that the
+  /// workspace has open, and all that they use; unsaved edits count. What cannot be read stops `finish`.
   static Result<std::unique_ptr<ProjectDraft>> open(Workspace& workspace, const std::string& root,
-                                                    std::span<const std::string> named,
-                                                    Diagnostics* problems = nullptr);
+                                                    std::span<const std::string> named);
   /// For the project of an open scene.
   static Result<std::unique_ptr<ProjectDraft>> open(Scene scene);
   ProjectDraft(Workspace& workspace, std::string root);
 
   const std::string& root() const { return root_; }
   const FileSource& files() const { return library().assets().files(); }
-  /// Every file below the root.
-  const std::vector<std::string>& listing() const { return listing_; }
+  /// The folder that is searched: the root, or that of a project around it.
+  const std::string& scope() const { return scope_; }
+  const ProjectSearch& search() const { return search_; }
+  /// Every file of the search, once.
+  const std::vector<std::string>& listing() const { return search_.files(); }
+  /// The file that a written path, joined to its folder, means: a move may have made it out of date.
+  std::string locate(const std::string& path) const { return library().assets().locate(path); }
   /// Each has a document.
   const std::vector<SourceFile*>& scenes() const { return scenes_; }
   /// The file itself, and the scenes that use it at any depth.
@@ -39,8 +44,13 @@ class ProjectDraft {
   void settle() { changes_.commit({}); }
 
   void warn(std::string code, std::string message, Location where);
+  /// Why files that the refactoring has to see could not be read.
+  const Diagnostics& unread() const { return unread_; }
+  void noteUnread(const Diagnostics& problems);
+  /// What `write` was given for this file, or else what the disk holds.
+  std::optional<std::string> bytesToBe(const std::string& path) const;
   /// For a file that is not among `scenes`.
-  void write(const std::string& path, std::string bytes) { written_[path] = std::move(bytes); }
+  void write(const std::string& path, std::string bytes);
   /// After all writes, which use the paths from before it.
   void move(const std::string& from, const std::string& to) { moves_.push_back({from, to, {}, {}}); }
 
@@ -48,18 +58,23 @@ class ProjectDraft {
   Result<Refactored> finish(std::string label, const RefactorOptions& options);
 
  private:
-  Result<> load(std::span<const std::string> named, Diagnostics* problems);
+  Result<> load(std::span<const std::string> named);
+  Result<> acceptUnread(const RefactorOptions& options);
+  Result<> repairPathsOfChanged();
 
   Workspace& real_;
   std::string root_;
+  std::string scope_;
   World world_;
   Workspace workspace_{world_};
   Changeset changes_{workspace_.state()};
-  std::vector<std::string> listing_;
+  ProjectSearch search_;
   std::vector<SourceFile*> scenes_;
-  std::map<std::string, std::string> written_;
+  /// By absolute path: the path as it was given, and the bytes.
+  std::map<std::string, std::pair<std::string, std::string>> written_;
   std::vector<FileChange> moves_;
   Diagnostics notes_;
+  Diagnostics unread_;
 };
 
 /// The project of any file. With nothing to mark one, a path that leads down from the working folder has

@@ -11,12 +11,17 @@ Use::Kind useKindOf(Mention mention) {
   return mention == Mention::Model ? Use::Kind::Model : Use::Kind::File;
 }
 
-std::vector<Use> usesOfFile(const ProjectDraft& draft, const std::string& file) {
+std::vector<Use> usesOfFile(ProjectDraft& draft, const std::string& file) {
   const std::string identity = draft.files().identity(file);
-  std::map<std::string, bool> known;
+  std::map<std::pair<std::string, std::string>, bool> known;
   const auto names = [&](const std::string& holder, const std::string& written) {
-    const auto [entry, isNew] = known.try_emplace(pathBeside(holder, written));
-    if (isNew) entry->second = draft.files().identity(entry->first) == identity;
+    const auto [entry, isNew] = known.try_emplace({holder, written});
+    if (!isNew) return entry->second;
+    for (const std::string& name : draft.search().namesOf(holder)) {
+      const std::string path = pathBeside(name, written);
+      entry->second |=
+          draft.files().identity(path) == identity || draft.files().identity(draft.locate(path)) == identity;
+    }
     return entry->second;
   };
   std::vector<Use> uses;
@@ -30,6 +35,7 @@ std::vector<Use> usesOfFile(const ProjectDraft& draft, const std::string& file) 
     }
   }
   for (const MentioningFile& other : mentioningFiles(draft)) {
+    if (mayName(other, file)) draft.noteUnread(other.unread);
     for (const PathMention& mention : other.mentions) {
       if (names(other.path, mention.path)) uses.push_back({Use::Kind::File, mention.where, "", mention.path});
     }
@@ -88,20 +94,19 @@ Result<std::vector<Use>> usesOfNode(ProjectDraft& draft, const std::string& path
 Result<Uses> findUses(Workspace& workspace, const std::string& file, const std::string& key) {
   const std::string path = normalPath(file);
   const bool isScene = !key.empty() && !isModelName(path);
-  Diagnostics unread;
   const auto draft =
-      ProjectDraft::open(workspace, projectOfFile(workspace, path), {&path, isScene ? 1U : 0U}, &unread);
+      ProjectDraft::open(workspace, projectOfFile(workspace, path), {&path, isScene ? 1U : 0U});
   if (!draft) return fail(draft.error());
   if (!key.empty()) {
     return usesOfNode(**draft, path, key).map([&](std::vector<Use>&& uses) {
-      return Uses{std::move(uses), std::move(unread)};
+      return Uses{std::move(uses), (*draft)->unread()};
     });
   }
   std::vector<Use> uses = usesOfFile(**draft, path);
   // Those who name a file that is gone are worth listing; a slip of the name should not look unused.
   const Result<std::string> bytes = uses.empty() ? (*draft)->files().read(path) : std::string();
   if (!bytes && bytes.error().first().code == "missing-file") return fail(bytes.error());
-  return Uses{std::move(uses), std::move(unread)};
+  return Uses{std::move(uses), (*draft)->unread()};
 }
 
 }  // namespace diorama

@@ -1,4 +1,4 @@
-#include "project/pack/lua_strings.hpp"
+#include "assets/lua_strings.hpp"
 
 #include <algorithm>
 #include <cctype>

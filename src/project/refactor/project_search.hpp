@@ -1,0 +1,46 @@
+/// Which files a refactoring has to look at, and which of them are scenes.
+#pragma once
+
+#include <diorama/files.hpp>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace diorama {
+
+/// The outermost folder whose files may name those of the project at `root`: a folder above it that has a
+/// project file, or a repository that has it in a submodule. GUIDs still start from `root`.
+std::string enclosingProject(const FileSource& files, const std::string& root);
+
+class ProjectSearch {
+ public:
+  /// `files` must outlive it.
+  ProjectSearch(const FileSource& files, const std::string& folder);
+
+  /// Each file once, by the name that suits the paths in it best.
+  const std::vector<std::string>& files() const { return listing_; }
+  const std::vector<std::string>& scenes() const { return scenes_; }
+  const std::vector<std::string>& links() const { return links_; }
+  /// The folders, scripts and JSON files that could not be read. An error is one that may hide something.
+  const Diagnostics& problems() const { return problems_; }
+  /// `path`, and then the names in other folders that symbolic links give to the same file. A path inside
+  /// the file can mean something else under each.
+  std::vector<std::string> namesOf(const std::string& path) const;
+
+ private:
+  void keepOneNameEach();
+  std::size_t pathsThatWork(const std::string& name) const;
+
+  const FileSource& files_;
+  std::vector<std::string> listing_;
+  std::vector<std::string> scenes_;
+  std::vector<std::string> links_;
+  /// By the identity of the file or folder that they lead to.
+  std::multimap<std::string, std::string> linksTo_;
+  Diagnostics problems_;
+};
+
+/// The diagnostics of a failed read, placed in that file unless they have a place.
+Diagnostics placedIn(const std::string& path, const Error& error);
+
+}  // namespace diorama

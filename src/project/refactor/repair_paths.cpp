@@ -1,0 +1,103 @@
+#include "project/refactor/repair_paths.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "assets/guids.hpp"
+#include "assets/moved_files.hpp"
+#include "core/paths.hpp"
+#include "core/text.hpp"
+#include "project/refactor/file_mentions.hpp"
+
+namespace diorama {
+namespace {
+
+/// How `holder` should write a path; as it is, unless it is out of date.
+std::string currentSpelling(const ProjectDraft& draft, const std::string& holder,
+                            const std::string& written) {
+  const std::string named = pathBeside(holder, written);
+  const std::string found = draft.locate(named);
+  if (found == named) return written;
+  return isAbsolute(written) ? absolutePath(found) : pathFrom(holder, found);
+}
+
+void noteRepairedPath(ProjectDraft& draft, const std::string& before, const std::string& after,
+                      Location where) {
+  if (before != after)
+    draft.warn("repaired", fmt::format("{} is now {}", quote(before), quote(after)), std::move(where));
+}
+
+void forEachPathOf(Document& document, const std::function<void(const std::string& written)>& visit) {
+  (void)rewriteMentions(document, [&](Mention kind, const FieldPath& /*at*/, const std::string& text) {
+    if (kind != Mention::Ref) visit(text);
+  });
+}
+
+}  // namespace
+
+Result<> repairPaths(ProjectDraft& draft, Document& document) {
+  if (!draft.library().assets().moves().concerns(document.path())) return {};
+  Result<> result;
+  for (DefId def = kFileDef; result && def != kNoDef; def = document.nextBelow(def)) {
+    result = rewriteMentions(document, def, [&](Mention kind, const FieldPath& at, std::string& text) {
+      if (kind == Mention::Ref) return;
+      const std::string before = std::exchange(text, currentSpelling(draft, document.path(), text));
+      if (text != before) noteRepairedPath(draft, before, text, document.locate(def, at));
+    });
+  }
+  return result;
+}
+
+Result<> repairPaths(ProjectDraft& draft, std::span<SourceFile* const> files) {
+  const MovedFiles& moves = draft.library().assets().moves();
+  if (std::ranges::none_of(files, [&](const SourceFile* file) { return moves.concerns(file->path); }))
+    return {};
+  for (const MentioningFile& file : mentioningFilesOf(draft, files)) {
+    std::vector<std::string> paths;
+    for (const PathMention& mention : file.mentions) {
+      paths.push_back(currentSpelling(draft, file.path, mention.path));
+      noteRepairedPath(draft, mention.path, paths.back(), mention.where);
+    }
+    if (std::ranges::equal(paths, file.mentions, {}, {}, &PathMention::path)) continue;
+    Result<std::string> bytes = withMentions(draft, file, paths);
+    if (!bytes) return fail(bytes.error());
+    draft.write(file.path, std::move(*bytes));
+  }
+  for (SourceFile* file : files) {
+    if (Result<> done = repairPaths(draft, draft.changes().change(*file)); !done) return done;
+  }
+  return {};
+}
+
+Result<> pruneMoveRecords(ProjectDraft& draft) {
+  const std::string path = pathIn(draft.root(), kProjectFileName);
+  const auto project = Document::parse(draft.files().read(path).value_or("{}"), path);
+  if (!project) return fail(project.error());
+  const Value records = (*project)->value(kFileDef)[kMovedKey];
+  if (records.members().empty()) return {};
+
+  for (SourceFile* scene : draft.scenes()) {
+    forEachPathOf(*scene->document,
+                  [&](const std::string& written) { draft.locate(pathBeside(scene->path, written)); });
+  }
+  for (const MentioningFile& file : mentioningFiles(draft)) {
+    draft.noteUnread(file.unread);
+    for (const PathMention& mention : file.mentions) draft.locate(pathBeside(file.path, mention.path));
+  }
+  for (const ScriptString& literal : scriptStrings(draft))
+    draft.locate(pathBeside(literal.where.file, literal.text));
+
+  const auto used = draft.library().assets().moves().usedRecords();
+  const std::string root = draft.files().identity(draft.root());
+  bool changed = false;
+  for (const auto& [key, target] : records.members()) {
+    if (!target.isString() || used.contains({root, key})) continue;
+    if (Result<> dropped = (*project)->unset(kFileDef, {kMovedKey, key}); !dropped) return dropped;
+    changed = true;
+  }
+  if (changed) draft.write(path, (*project)->bytes());
+  return {};
+}
+
+}  // namespace diorama

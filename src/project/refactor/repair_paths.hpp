@@ -1,0 +1,19 @@
+/// What `check --fix` and `check --prune` do about moved files.
+#pragma once
+
+#include <span>
+
+#include "project/refactor/project_draft.hpp"
+
+namespace diorama {
+
+/// Rewrites the paths that a move has made out of date, in these scene files and in the material files and
+/// models that they name, with a `repaired` warning for each.
+Result<> repairPaths(ProjectDraft& draft, std::span<SourceFile* const> files);
+/// The same for one document.
+Result<> repairPaths(ProjectDraft& draft, Document& document);
+
+/// Drops the project file's `moved` entries that no path and no script's string relies on.
+Result<> pruneMoveRecords(ProjectDraft& draft);
+
+}  // namespace diorama
