@@ -60,6 +60,8 @@ void EditorTest::answerDialog() {
     return dialog->reject();
   }
   const QString answer = answers_.takeFirst();
+  if (meanwhile_.front()) meanwhile_.front()();
+  meanwhile_.pop_front();
   for (QPushButton* button : dialog->findChildren<QPushButton*>()) {
     if (button->text() == answer) return QTest::mouseClick(button, Qt::LeftButton);
   }

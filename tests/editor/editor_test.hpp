@@ -8,10 +8,12 @@
 #include <QTest>
 #include <QTimer>
 #include <QWidget>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/convert.hpp"
@@ -113,7 +115,11 @@ class EditorTest : public testing::Test {
 
   /// Answers the next dialog: by pressing this button, or else by typing this and Enter. A dialog that no
   /// answer waits for fails the test.
-  void willAnswer(const QString& answer) { answers_ << answer; }
+  /// `meanwhile` happens while that dialog is open.
+  void willAnswer(const QString& answer, std::function<void()> meanwhile = {}) {
+    answers_ << answer;
+    meanwhile_.push_back(std::move(meanwhile));
+  }
   static bool eventually(const std::function<bool()>& condition);
 
   test::TempFolder folder;
@@ -126,6 +132,7 @@ class EditorTest : public testing::Test {
   void answerDialog();
 
   QStringList answers_;
+  std::deque<std::function<void()>> meanwhile_;
   QTimer dialogWatch_;
 };
 

@@ -55,13 +55,18 @@ int ask(QWidget* parent, const QString& question, const QString& detail, const Q
   return chosen;
 }
 
-void showError(QWidget* parent, const QString& summary, const Error& error) {
+QString describe(const Diagnostics& problems) {
   constexpr qsizetype kMostLines = 8;
-  QStringList lines = qt(error.text()).split('\n');
+  QStringList lines;
+  for (const Diagnostic& problem : problems) lines << qt(problem.text()).split('\n');
   if (const qsizetype more = lines.size() - kMostLines; more > 0) {
     lines = lines.mid(0, kMostLines) << QString("… and %1 more").arg(more);
   }
-  ask(parent, summary, lines.join('\n'), {"OK"});
+  return lines.join('\n');
+}
+
+void showError(QWidget* parent, const QString& summary, const Error& error) {
+  ask(parent, summary, describe(error.diagnostics), {"OK"});
 }
 
 QString askText(QWidget* parent, const QString& title, const QString& label, const QString& initial) {

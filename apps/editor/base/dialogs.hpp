@@ -13,6 +13,8 @@ namespace diorama::editor {
 /// The index of the answer chosen. Enter chooses the `suggested` one, and Escape the last.
 int ask(QWidget* parent, const QString& question, const QString& detail, const QStringList& answers,
         int suggested = 0);
+/// The first few, one a line, each with its place.
+QString describe(const Diagnostics& problems);
 void showError(QWidget* parent, const QString& summary, const Error& error);
 /// Empty when the user cancels.
 QString askText(QWidget* parent, const QString& title, const QString& label, const QString& initial = {});

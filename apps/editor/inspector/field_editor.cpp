@@ -9,6 +9,7 @@
 #include <QSizePolicy>
 #include <QWheelEvent>
 #include <array>
+#include <functional>
 #include <string>
 
 #include "base/convert.hpp"
@@ -18,15 +19,38 @@
 namespace diorama::editor {
 namespace {
 
+std::function<void(const QString&)> noticeOn(Stage& stage) {
+  return [&stage](const QString& text) { stage.notice(text); };
+}
+
+/// `own`, with the members and items that differ between `before` and `after` set as `after` has them.
+Value withDifferences(const Value& own, const Value& before, const Value& after) {
+  if (before == after) return own;
+  Value result = own;
+  if (own.isObject() && before.isObject() && after.isObject()) {
+    for (const auto& [key, old] : before.members()) {
+      if (!after.find(key)) result.erase(key);
+    }
+    for (const auto& [key, member] : after.members()) {
+      const Value* old = before.find(key);
+      if (!old || *old != member) result.set(key, old ? withDifferences(own[key], *old, member) : member);
+    }
+    return result;
+  }
+  const auto alike = [&](const Value& other) { return other.isArray() && other.size() == own.size(); };
+  if (!own.isArray() || !alike(before) || !alike(after)) return after;
+  for (std::size_t i = 0; i < own.size(); ++i)
+    result.editItems()[i] = withDifferences(own[i], before[i], after[i]);
+  return result;
+}
+
 class NumberEditor : public FieldEditor {
  public:
   NumberEditor(Stage& stage, const Field& field, EditorCalls calls)
       : FieldEditor(stage, std::move(calls)),
         box_(new NumberBox(field.type == FieldType::Integer, field.options, field.step,
-                           {[this, optional = field.component.empty()](std::optional<double> number) {
-                              if (number || optional) set(number ? Value(*number) : Value());
-                            },
-                            calls_.begin, calls_.end})) {
+                           {calls_.change, calls_.begin, calls_.end, noticeOn(stage)})) {
+    box_->setClearable(field.component.empty());
     row_->addWidget(box_);
   }
 
@@ -41,30 +65,33 @@ class VectorEditor : public FieldEditor {
  public:
   VectorEditor(Stage& stage, const Field& field, EditorCalls calls) : FieldEditor(stage, std::move(calls)) {
     for (int axis = 0; axis < 3; ++axis) {
-      const auto setAxis = [this, axis](std::optional<double> number) {
-        if (!number) return;
-        Value vector = value_;
-        vector.editItems().at(axis) = *number;
-        calls_.set(vector, axis);
+      const auto changeAxis = [this, axis = static_cast<std::size_t>(axis)](const FieldChange& change) {
+        calls_.change([&](const Value& own) {
+          Value vector = own.isArray() && own.size() > axis ? own : Value(Vec3(0));
+          return change(vector[axis]).map([&](const Value& number) {
+            vector.editItems()[axis] = number;
+            return vector;
+          });
+        });
       };
-      boxes_.at(axis) = new NumberBox(false, field.options, field.step, {setAxis, calls_.begin, calls_.end});
+      boxes_.at(axis) = new NumberBox(false, field.options, field.step,
+                                      {changeAxis, calls_.begin, calls_.end, noticeOn(stage)});
       boxes_.at(axis)->setObjectName(QChar("xyz"[axis]));
       row_->addWidget(boxes_.at(axis), 1);
     }
   }
 
   void display(const Value& value, unsigned mixed) override {
-    value_ = value.isArray() && value.size() >= 2 ? value : Value(Vec3(0));
+    const Value vector = value.isArray() && value.size() >= 2 ? value : Value(Vec3(0));
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      boxes_.at(axis)->setHidden(axis >= value_.size());
-      boxes_.at(axis)->setMark(colors::kAxes.at(value_.size() == 2 && axis == 1 ? 2 : axis));
-      boxes_.at(axis)->display(value_[axis], (mixed >> axis & 1U) != 0);
+      boxes_.at(axis)->setHidden(axis >= vector.size());
+      boxes_.at(axis)->setMark(colors::kAxes.at(vector.size() == 2 && axis == 1 ? 2 : axis));
+      boxes_.at(axis)->display(vector[axis], (mixed >> axis & 1U) != 0);
     }
   }
 
  private:
   std::array<NumberBox*, 3> boxes_{};
-  Value value_;
 };
 
 class SwitchEditor : public FieldEditor {
@@ -120,10 +147,7 @@ class TextEditor : public FieldEditor {
       : FieldEditor(stage, std::move(calls)),
         json_(field.type != FieldType::String || field.array),
         expression_(qt(field.expression)),
-        box_(new TextBox([this](const QString& text) {
-          const std::string typed = text.toStdString();
-          set(json_ ? Value::parse(typed).value_or(Value(typed)) : Value(typed));
-        })) {
+        box_(new TextBox([this](const QString& text) { enter(text.toStdString()); })) {
     box_->setReadOnly(field.readOnly);
     box_->setProperty("locked", field.readOnly);
     row_->addWidget(box_);
@@ -136,6 +160,14 @@ class TextEditor : public FieldEditor {
   }
 
  private:
+  void enter(const std::string& typed) const {
+    const Result<Value> after = Value::parse(typed);
+    if (!json_ || !after) return set(typed);
+    const Result<Value> before = Value::parse(box_->original().toStdString());
+    if (!before) return set(*after);
+    calls_.change([&](const Value& own) { return withDifferences(own, *before, *after); });
+  }
+
   bool json_;
   QString expression_;
   TextBox* box_;
@@ -184,6 +216,7 @@ void TextBox::display(const QString& text, bool mixed) {
 }
 
 void TextBox::restore() {
+  original_ = shown_;
   setText(shown_);
   setCursorPosition(0);
 }
@@ -200,7 +233,7 @@ void TextBox::focusOutEvent(QFocusEvent* event) {
   QLineEdit::focusOutEvent(event);
   if (!isModified() || event->reason() == Qt::PopupFocusReason) return;
   setModified(false);
-  if (text() != shown_) entered_(text());
+  if (text() != original_) entered_(text());
   restore();
 }
 

@@ -5,18 +5,16 @@
 #include <QString>
 #include <QWidget>
 #include <functional>
-#include <optional>
 
-#include "inspector/sections.hpp"
+#include "inspector/field_writer.hpp"
 
 class QHBoxLayout;
 
 namespace diorama::editor {
 
 struct EditorCalls {
-  /// With an axis, only that number of the vector was changed.
-  std::function<void(const Value& value, std::optional<int> axis)> set;
-  /// Around a run of changes that is one undo step.
+  std::function<void(const FieldChange& change)> change;
+  /// Around a run of changes that is one undo step. Each of them starts from the values before the first.
   std::function<void()> begin;
   std::function<void(bool keep)> end;
 };
@@ -29,7 +27,10 @@ class FieldEditor : public QWidget {
  protected:
   FieldEditor(Stage& stage, EditorCalls calls);
 
-  void set(const Value& value) const { calls_.set(value, {}); }
+  /// Gives every node this value.
+  void set(const Value& value) const {
+    calls_.change([value](const Value& /*own*/) { return value; });
+  }
 
   Stage& stage_;
   EditorCalls calls_;
@@ -52,6 +53,8 @@ class TextBox : public QLineEdit {
 
   /// What the user is typing stays.
   void display(const QString& text, bool mixed);
+  /// What the box showed when the typing began.
+  const QString& original() const { return original_; }
 
  protected:
   void keyPressEvent(QKeyEvent* event) override;
@@ -62,6 +65,7 @@ class TextBox : public QLineEdit {
 
   std::function<void(const QString&)> entered_;
   QString shown_;
+  QString original_;
 };
 
 }  // namespace diorama::editor

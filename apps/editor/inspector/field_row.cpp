@@ -48,7 +48,8 @@ FieldRow::FieldRow(const Inspection& inspection, const Field& field)
   } else if (field.kind == Widget::Kind::Button) {
     button_ = new QPushButton(plainCaption(qt(field.label)));
     layout->addWidget(button_);
-    connect(button_, &QPushButton::clicked, this, [this] { write({}, {}); });
+    connect(button_, &QPushButton::clicked, this,
+            [this] { write([](const Value& /*own*/) { return Value(); }); });
   } else {
     addEditor(*layout);
   }
@@ -60,9 +61,8 @@ void FieldRow::addEditor(QHBoxLayout& layout) {
   label_ = plainLabel(fontMetrics().elidedText(captionOf(field_.label), Qt::ElideRight, width));
   label_->setFixedSize(width, fontMetrics().height() + 8);
   editor_ = makeEditor(stage, field_,
-                       {[this](const Value& value, std::optional<int> axis) { write(value, axis); },
-                        [this, &stage] { stage.beginGesture(stepLabel("Set")); },
-                        [&stage](bool keep) { stage.endGesture(keep); }});
+                       {[this](const FieldChange& change) { write(change); }, [this] { beginDrag(); },
+                        [this](bool keep) { endDrag(keep); }});
   editor_->setAccessibleName(captionOf(field_.label));
   revert_ = iconButton(makeIcon(Icon::Undo, colors::kAmber), "revert", "Revert to the prefab's value");
   revert_->setIconSize({12, 12});
@@ -100,11 +100,23 @@ std::string FieldRow::stepLabel(const char* verb) const {
                                    : labelFor(inspection_.stage->world(), action + " of", inspection_.nodes);
 }
 
-void FieldRow::write(const Value& value, std::optional<int> axis) {
+void FieldRow::write(const FieldChange& change) {
   Stage& stage = *inspection_.stage;
-  const Field field = field_;
-  stage.change(stepLabel("Set"), [&] { return writeField(stage, inspection_.nodes, field, value, axis); });
+  stage.change(stepLabel("Set"), [&] {
+    return drag_ ? drag_->write(change) : FieldWriter(stage, inspection_.nodes, field_).write(change);
+  });
   inspection_.refresh();
+}
+
+void FieldRow::beginDrag() {
+  drag_.emplace(*inspection_.stage, inspection_.nodes, field_);
+  inspection_.stage->beginGesture(stepLabel("Set"));
+}
+
+void FieldRow::endDrag(bool keep) {
+  if (drag_ && !keep) drag_->restorePlayValues();
+  drag_.reset();
+  inspection_.stage->endGesture(keep);
 }
 
 void FieldRow::reset() {

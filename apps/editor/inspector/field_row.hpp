@@ -44,7 +44,9 @@ class FieldRow : public QWidget {
  private:
   void addEditor(QHBoxLayout& layout);
   std::string stepLabel(const char* verb) const;
-  void write(const Value& value, std::optional<int> axis);
+  void write(const FieldChange& change);
+  void beginDrag();
+  void endDrag(bool keep);
   void reset();
   /// Whether the scene's own file sets the field, so that dropping it there would change something.
   bool setHere() const;
@@ -53,6 +55,8 @@ class FieldRow : public QWidget {
 
   const Inspection& inspection_;
   Field field_;
+  /// Holds the values from before a drag, while it lasts.
+  std::optional<FieldWriter> drag_;
   QLabel* label_ = nullptr;
   QPushButton* button_ = nullptr;
   FieldEditor* editor_ = nullptr;

@@ -59,23 +59,38 @@ void NumberBox::showNumber() {
   setCursorPosition(0);
 }
 
-void NumberBox::commitText() {
-  if (!isModified()) return;
+bool NumberBox::commitText() {
+  if (!isModified()) return true;
   setModified(false);
+  const QString typed = text().trimmed();
   bool valid = false;
-  const double typed = text().replace(',', '.').toDouble(&valid);
-  if (text().trimmed().isEmpty()) {
-    if (number_ && !mixed_) calls_.set(std::nullopt);
-  } else if (valid && std::isfinite(typed)) {
-    calls_.set(fit(typed));
+  const double number = QString(typed).replace(',', '.').toDouble(&valid);
+  valid = valid && std::isfinite(number);
+  if (valid) {
+    calls_.change([&](const Value& /*own*/) { return Value(fit(number)); });
+  } else if (!typed.isEmpty()) {
+    calls_.refuse("“" + typed + "” is not a number, so the field keeps its value.");
+  } else if (clearable_ && number_ && !mixed_) {
+    calls_.change([](const Value& /*own*/) { return Value(); });
   }
   showNumber();
+  return valid || typed.isEmpty();
+}
+
+void NumberBox::add(double amount) {
+  calls_.change([&, mixed = mixed_](const Value& own) -> Value {
+    // Among several nodes, one with no number keeps none, such as a light of unlimited range.
+    const bool hasNumber = own.isNumber() && std::isfinite(own.asNumber());
+    if (!hasNumber && (mixed || amount == 0)) return {};
+    if (amount == 0) return own;
+    return fit(QString::number((hasNumber ? own.asNumber() : 0) + amount, 'g', 12).toDouble());
+  });
 }
 
 void NumberBox::mousePressEvent(QMouseEvent* event) {
   if (hasFocus() || event->button() != Qt::LeftButton) return QLineEdit::mousePressEvent(event);
   pressX_ = event->position().x();
-  pressNumber_ = number_.value_or(0);
+  dragged_ = 0;
 }
 
 void NumberBox::mouseMoveEvent(QMouseEvent* event) {
@@ -91,13 +106,12 @@ void NumberBox::mouseMoveEvent(QMouseEvent* event) {
   // Whole steps are far apart, so each takes several pixels.
   const double step = step_ * (event->modifiers().testFlag(Qt::ShiftModifier) ? 0.1 : 1);
   const double steps = std::round(step_ >= 1 ? pixels / 6 : pixels);
-  const double number = fit(QString::number(pressNumber_ + steps * step, 'g', 12).toDouble());
-  if (number != number_) calls_.set(number);
+  if (std::exchange(dragged_, steps * step) != steps * step) add(dragged_);
 }
 
 void NumberBox::mouseReleaseEvent(QMouseEvent* event) {
   if (!pressX_ || event->button() != Qt::LeftButton) return QLineEdit::mouseReleaseEvent(event);
-  if (dragging_) return endDrag(number_ != pressNumber_);
+  if (dragging_) return endDrag(dragged_ != 0);
   pressX_.reset();
   setFocus();
   selectAll();
@@ -121,9 +135,7 @@ void NumberBox::keyPressEvent(QKeyEvent* event) {
   } else if (key == Qt::Key_Return || key == Qt::Key_Enter) {
     clearFocus();
   } else if (key == Qt::Key_Up || key == Qt::Key_Down) {
-    commitText();
-    const double step = (key == Qt::Key_Up ? 1 : -1) * (step_ >= 1 ? step_ : step_ * 10);
-    calls_.set(fit(QString::number(number_.value_or(0) + step, 'g', 12).toDouble()));
+    if (commitText()) add((key == Qt::Key_Up ? 1 : -1) * (step_ >= 1 ? step_ : step_ * 10));
   } else {
     QLineEdit::keyPressEvent(event);
   }

@@ -7,16 +7,20 @@
 #include <functional>
 #include <optional>
 
+#include "inspector/field_writer.hpp"
+
 namespace diorama::editor {
 
 class NumberBox : public QLineEdit {
  public:
   struct Calls {
-    /// Nothing when the text was cleared.
-    std::function<void(std::optional<double>)> set;
-    /// Around the calls of `set` that one drag makes. Escape ends it without keeping them.
+    /// Typing gives every node the same number. A drag or an arrow key adds the same amount to each.
+    std::function<void(const FieldChange&)> change;
+    /// Around the changes that one drag makes. Escape ends it without keeping them.
     std::function<void()> begin;
     std::function<void(bool keep)> end;
+    /// Tells the user why what was typed was not taken.
+    std::function<void(const QString&)> refuse;
   };
 
   /// `step` is what one pixel adds; 0 picks by the range.
@@ -24,6 +28,8 @@ class NumberBox : public QLineEdit {
 
   /// What the user is typing stays.
   void display(const Value& value, bool mixed);
+  /// Whether emptying the box makes the value null, as for a field that may be absent.
+  void setClearable(bool clearable) { clearable_ = clearable; }
   /// A stripe at its left edge.
   void setMark(const QColor& color) { mark_ = color; }
 
@@ -40,7 +46,9 @@ class NumberBox : public QLineEdit {
  private:
   double fit(double number) const;
   void showNumber();
-  void commitText();
+  /// False when the text is no number.
+  bool commitText();
+  void add(double amount);
   void endDrag(bool keep);
 
   bool whole_;
@@ -51,9 +59,10 @@ class NumberBox : public QLineEdit {
   QColor mark_;
   std::optional<double> number_;
   bool mixed_ = false;
-  /// Where a press began that may become a drag, and the number then.
+  bool clearable_ = false;
+  /// Where a press began that may become a drag, and what the drag has added so far.
   std::optional<double> pressX_;
-  double pressNumber_ = 0;
+  double dragged_ = 0;
   bool dragging_ = false;
 };
 

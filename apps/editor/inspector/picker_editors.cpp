@@ -1,11 +1,13 @@
 // The editors of values that are chosen somewhere else: colours, files and nodes; and lists of any value.
 
+#include <QBrush>
 #include <QColor>
 #include <QColorDialog>
 #include <QDialog>
 #include <QDir>
 #include <QFileDialog>
 #include <QHBoxLayout>
+#include <QLabel>
 #include <QPainter>
 #include <QPen>
 #include <QPixmap>
@@ -16,13 +18,13 @@
 #include <QWidget>
 #include <algorithm>
 #include <functional>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "base/convert.hpp"
 #include "base/icons.hpp"
+#include "base/theme.hpp"
 #include "inspector/field_editor.hpp"
 
 namespace diorama::editor {
@@ -47,13 +49,14 @@ class ColorEditor : public FieldEditor {
     const Vec3 rgb = glm::clamp(value.asColor().value_or(Vec3(1)), 0.F, 1.F);
     const QColor color = QColor::fromRgbF(rgb.x, rgb.y, rgb.z);
     box_->display(color.name(), mixed != 0);
-    if (std::exchange(color_, color) == color) return;
+    const bool wasMixed = std::exchange(mixed_, mixed != 0);
+    if (std::exchange(color_, color) == color && wasMixed == mixed_) return;
     QPixmap chip(swatch_->iconSize() * 2);
     chip.fill(Qt::transparent);
     QPainter painter(&chip);
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(QPen(colors::kFaint, 2));
-    painter.setBrush(color);
+    painter.setBrush(mixed_ ? QBrush(colors::kDim, Qt::BDiagPattern) : QBrush(color));
     painter.drawRoundedRect(chip.rect().adjusted(1, 1, -1, -1), 6, 6);
     painter.end();
     swatch_->setIcon(chip);
@@ -73,6 +76,7 @@ class ColorEditor : public FieldEditor {
   QToolButton* swatch_;
   TextBox* box_;
   QColor color_;
+  bool mixed_ = false;
 };
 
 /// A plain path, or an asset.
@@ -160,23 +164,36 @@ Value blankItem(const Field& field) {
 class ArrayEditor : public FieldEditor {
  public:
   ArrayEditor(Stage& stage, Field field, EditorCalls calls)
-      : FieldEditor(stage, std::move(calls)), item_(std::move(field)), column_(new QVBoxLayout) {
+      : FieldEditor(stage, std::move(calls)),
+        item_(std::move(field)),
+        column_(new QVBoxLayout),
+        others_(plainLabel("and items that differ", "detail")) {
     item_.array = false;
     auto* add = iconButton(makeIcon(Icon::Plus, colors::kDim), "addItem", "Add an item");
     column_->setSpacing(3);
+    others_->setObjectName("otherItems");
+    column_->addWidget(others_);
     column_->addWidget(add, 0, Qt::AlignLeft);
     row_->addLayout(column_);
-    connect(add, &QToolButton::clicked, this,
-            [this] { change([this](Value::Array& items) { items.push_back(blankItem(item_)); }); });
+    connect(add, &QToolButton::clicked, this, [this] {
+      calls_.change([this](Value list) {
+        list.push(blankItem(item_));
+        return list;
+      });
+    });
   }
 
   void display(const Value& value, unsigned mixed) override {
-    value_ = value;
+    if (!dragging_) {
+      value_ = value;
+      mixed_ = mixed != 0;
+    }
+    others_->setVisible(mixed != 0);
     const std::size_t shown = std::min(value.items().size(), kMostItems);
     while (editors_.size() < shown) addRow();
     for (std::size_t i = 0; i < editors_.size(); ++i) {
       editors_[i]->parentWidget()->setHidden(i >= shown);
-      if (i < shown) editors_[i]->display(value[i], mixed);
+      if (i < shown) editors_[i]->display(value[i], 0);
     }
     setToolTip(shown < value.items().size() ? QString("The first %1 of %2 items").arg(shown).arg(value.size())
                                             : "");
@@ -185,22 +202,53 @@ class ArrayEditor : public FieldEditor {
  private:
   static constexpr std::size_t kMostItems = 200;
 
-  void change(const std::function<void(Value::Array&)>& alter) const {
-    Value next = value_;
-    alter(next.editItems());
-    set(next);
+  /// Where a node's own list has the item that is shown in a row. The rows may be only the items that several
+  /// nodes share, or a list that play has added to.
+  static Result<std::size_t> indexIn(const Value& own, const Value& shown, bool mixed, std::size_t row) {
+    if (!mixed && own.size() == shown.size() && row < own.size()) return row;
+    const Value::Array& items = shown.items();
+    auto earlier = std::count(
+        items.begin(), items.begin() + static_cast<std::ptrdiff_t>(std::min(row, items.size())), shown[row]);
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      if (own[i] == shown[row] && earlier-- == 0) return i;
+    }
+    return fail("bad-edit",
+                mixed ? "Not every selected node has that item."
+                      : "That item was made in play, so it is not in the file. Stop to edit the list.");
+  }
+
+  /// Changes the item of a row in each node's list, or with a null `change` removes it.
+  void changeItem(std::size_t row, const FieldChange& change) const {
+    calls_.change([&, shown = value_, mixed = mixed_](Value list) -> Result<Value> {
+      const Result<std::size_t> index = indexIn(list, shown, mixed, row);
+      if (!index) return fail(index.error());
+      Value::Array& items = list.editItems();
+      if (!change) {
+        items.erase(items.begin() + static_cast<std::ptrdiff_t>(*index));
+        return list;
+      }
+      return change(items[*index]).map([&](const Value& item) {
+        items[*index] = item;
+        return list;
+      });
+    });
   }
 
   void addRow() {
     const std::size_t index = editors_.size();
-    const auto setItem = [this, index](const Value& item, std::optional<int>) {
-      if (index < value_.size()) change([&](Value::Array& items) { items[index] = item; });
+    const auto begin = [this] {
+      dragging_ = true;
+      calls_.begin();
     };
-    editors_.push_back(makeEditor(stage_, item_, {setItem, calls_.begin, calls_.end}));
+    const auto end = [this](bool keep) {
+      dragging_ = false;
+      calls_.end(keep);
+    };
+    editors_.push_back(
+        makeEditor(stage_, item_,
+                   {[this, index](const FieldChange& change) { changeItem(index, change); }, begin, end}));
     auto* remove = iconButton(makeIcon(Icon::Cross, colors::kDim), "removeItem", "Remove this item");
-    connect(remove, &QToolButton::clicked, this, [this, index] {
-      change([&](Value::Array& items) { items.erase(items.begin() + static_cast<std::ptrdiff_t>(index)); });
-    });
+    connect(remove, &QToolButton::clicked, this, [this, index] { changeItem(index, nullptr); });
     auto* line = new QWidget;
     auto* layout = new QHBoxLayout(line);
     layout->setContentsMargins(0, 0, 0, 0);
@@ -212,8 +260,12 @@ class ArrayEditor : public FieldEditor {
 
   Field item_;
   QVBoxLayout* column_;
+  QLabel* others_;
   std::vector<FieldEditor*> editors_;
+  /// The items on show; during a drag, as they were when it began.
   Value value_;
+  bool mixed_ = false;
+  bool dragging_ = false;
 };
 
 }  // namespace

@@ -1,10 +1,8 @@
 #include "inspector/sections.hpp"
 
-#include <QDir>
 #include <algorithm>
 #include <tuple>
 
-#include "base/convert.hpp"
 #include "inspector/built_in_sections.hpp"
 
 namespace diorama::editor {
@@ -53,6 +51,16 @@ unsigned differences(const Field& field, const Value& other) {
   return mask;
 }
 
+/// Keeps the items that the other list has too, each as often as both have it.
+void keepSharedItems(Value& list, Value::Array others) {
+  std::erase_if(list.editItems(), [&](const Value& item) {
+    const auto match = std::ranges::find(others, item);
+    if (match == others.end()) return true;
+    others.erase(match);
+    return false;
+  });
+}
+
 void keepShared(std::vector<Section>& sections, const std::vector<Section>& others) {
   std::erase_if(sections,
                 [&](const Section& s) { return std::ranges::count(others, s.title, &Section::title) == 0; });
@@ -62,7 +70,11 @@ void keepShared(std::vector<Section>& sections, const std::vector<Section>& othe
     for (Field& field : section.fields) {
       const auto other = std::ranges::find(theirs, field.id, &Field::id);
       if (other == theirs.end() || other->type != field.type || field.kind != Widget::Kind::Field) continue;
+      // A plane's size has two numbers, and a box's three.
+      if (field.type == FieldType::Vec3 && !field.array && field.value.size() != other->value.size())
+        continue;
       field.mixed |= differences(field, other->value);
+      if (field.array && field.mixed != 0) keepSharedItems(field.value, other->value.items());
       field.readOnly = field.readOnly || other->readOnly;
       field.overridden = field.overridden || other->overridden;
       field.isSet = field.isSet || other->isSet;
@@ -70,49 +82,6 @@ void keepShared(std::vector<Section>& sections, const std::vector<Section>& othe
     }
     section.fields = std::move(shared);
   }
-}
-
-/// The world joins an asset's path to its file's folder, and the file wants it back from there.
-Value withRelativeAssets(const Stage& stage, Value value) {
-  if (const Value* path = value.find("$asset"); path && QDir::isAbsolutePath(qt(path->asString()))) {
-    value.set("$asset", stage.relative(path->asString()));
-  } else if (value.isArray()) {
-    for (Value& item : value.editItems()) item = withRelativeAssets(stage, item);
-  }
-  return value;
-}
-
-Result<> applyEdit(Stage& stage, const Edit& edit) {
-  return stage.scene().edit(edit).map([](const Edited&) {});
-}
-
-/// The field as this one node has it.
-Field fieldOn(Stage& stage, NodeId node, const Field& field) {
-  const std::vector<Section> sections = field.component.empty()
-                                            ? sectionsOfNode(stage, node, false)
-                                            : std::vector{cardOf(stage, node, field.component)};
-  for (const Section& section : sections) {
-    const auto found = std::ranges::find(section.fields, field.id, &Field::id);
-    if (found != section.fields.end()) return *found;
-  }
-  return field;
-}
-
-Result<> writeOne(Stage& stage, NodeId node, const Field& field, const Value& value) {
-  if (!field.component.empty()) {
-    return stage.game().card(node, field.component, {field.id, value}).map([](const auto&) {});
-  }
-  const std::string address = node ? stage.world().address(node) : "/";
-  if (field.path == "env.fog") {
-    const Value fog = Value::Object{{"color", "#b8c4d0"}, {"near", 10}, {"far", 100}};
-    return applyEdit(stage,
-                     value.asBool() ? Edit::set(address, field.path, fog) : Edit::unset(address, field.path));
-  }
-  const bool cleared =
-      field.files.empty() ? value.isNull() && field.type == FieldType::Number : value.asString().empty();
-  if (cleared) return applyEdit(stage, Edit::unset(address, field.path));
-  return applyEdit(stage, node ? builtInEdit(stage.world(), node, field.path, value)
-                               : Edit::set(address, field.path, value));
 }
 
 }  // namespace
@@ -140,31 +109,15 @@ std::vector<Section> sectionsOf(Stage& stage, const std::vector<NodeId>& nodes) 
   return sections;
 }
 
-Result<> writeField(Stage& stage, const std::vector<NodeId>& nodes, const Field& field, const Value& value,
-                    std::optional<int> axis) {
-  if (nodes.empty()) return writeOne(stage, {}, field, value);
-  for (const NodeId node : nodes) {
-    Value whole = withRelativeAssets(stage, value);
-    if (axis && nodes.size() > 1) {
-      whole = fieldOn(stage, node, field).value;
-      if (whole.size() != value.size()) continue;
-      whole.editItems().at(*axis) = value[static_cast<std::size_t>(*axis)];
-    }
-    if (auto written = writeOne(stage, node, field, whole); !written) return written;
+Field fieldOn(Stage& stage, NodeId node, const Field& field) {
+  const std::vector<Section> sections = field.component.empty()
+                                            ? sectionsOfNode(stage, node, false)
+                                            : std::vector{cardOf(stage, node, field.component)};
+  for (const Section& section : sections) {
+    const auto found = std::ranges::find(section.fields, field.id, &Field::id);
+    if (found != section.fields.end()) return *found;
   }
-  return {};
-}
-
-Result<> resetField(Stage& stage, const std::vector<NodeId>& nodes, const Field& field) {
-  if (nodes.empty()) return applyEdit(stage, Edit::unset("/", field.path));
-  for (const NodeId node : nodes) {
-    const Field own = fieldOn(stage, node, field);
-    if (nodes.size() > 1 && !(stage.world().origin(node) == Origin::Part ? own.overridden : own.isSet))
-      continue;
-    if (auto reset = applyEdit(stage, Edit::unset(stage.world().address(node), own.path)); !reset)
-      return reset;
-  }
-  return {};
+  return field;
 }
 
 }  // namespace diorama::editor

@@ -1,7 +1,6 @@
 /// What the inspector shows for a selection, as plain data.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -35,13 +34,11 @@ struct Section {
   bool sameShape(const Section& other) const;
 };
 
-/// What the nodes have in common, with the last one's values. With no node, the scene's `env`.
+/// What the nodes have in common, with the last one's values; of lists that differ, the items that all have.
+/// With no node, the scene's `env`.
 std::vector<Section> sectionsOf(Stage& stage, const std::vector<NodeId>& nodes);
 
-/// Sets a field on each node, or only one number of a vector. With no node it is a field of the scene.
-Result<> writeField(Stage& stage, const std::vector<NodeId>& nodes, const Field& field, const Value& value,
-                    std::optional<int> axis = {});
-/// Drops it from the file, so that the prefab or the default decides again.
-Result<> resetField(Stage& stage, const std::vector<NodeId>& nodes, const Field& field);
+/// The field as this one node has it.
+Field fieldOn(Stage& stage, NodeId node, const Field& field);
 
 }  // namespace diorama::editor

@@ -256,8 +256,11 @@ void AssetsPanel::showListing(const AssetListing& listing) {
   model_->setFiles(listing.folders.first(), listing.files);
   empty_->setText("Scenes, glTF models and Lua scripts in " + listing.folders.first() + " appear here.");
   empty_->setVisible(listing.files.isEmpty());
-  if (!watcher_.directories().isEmpty()) watcher_.removePaths(watcher_.directories());
+  const QStringList before = watcher_.directories();
+  if (!before.isEmpty()) watcher_.removePaths(before);
   watcher_.addPaths(listing.folders.mid(0, kMostWatchedFolders));
+  // Files may have come to a new folder between its listing and its watch.
+  if (!before.isEmpty() && watcher_.directories().size() > before.size()) scanSoon_.start();
 }
 
 void AssetsPanel::showMenu(QPoint point) {

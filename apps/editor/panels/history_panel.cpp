@@ -5,16 +5,31 @@
 #include <vector>
 
 #include "base/convert.hpp"
+#include "base/dialogs.hpp"
 #include "base/theme.hpp"
 
 namespace diorama::editor {
+
+void goToStep(QWidget* window, Stage& stage, std::size_t position) {
+  Workspace& workspace = stage.workspace();
+  const bool forward = position > workspace.historyPosition();
+  const Result<> moved = workspace.goTo(position);
+  stage.sync();
+  if (moved) return;
+  const std::vector<std::string> steps = workspace.history();
+  const std::size_t refused = workspace.historyPosition() - (forward ? 0 : 1);
+  const QString step = refused < steps.size() ? "“" + qt(steps[refused]) + "”" : QString("That");
+  showError(window, step + (forward ? " cannot be redone." : " cannot be undone."), moved.error());
+}
 
 HistoryPanel::HistoryPanel() {
   setObjectName("history");
   setUniformItemSizes(true);
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   connect(this, &QListWidget::currentRowChanged, this, [this](int row) {
-    if (row >= 0) stage().report(stage().workspace().goTo(static_cast<std::size_t>(row)));
+    if (row < 0) return;
+    goToStep(window(), stage(), static_cast<std::size_t>(row));
+    refresh();
   });
 }
 

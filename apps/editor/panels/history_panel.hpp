@@ -7,6 +7,9 @@
 
 namespace diorama::editor {
 
+/// Undoes or redoes until `position` steps are done. If a step is refused, it stops there and says why.
+void goToStep(QWidget* window, Stage& stage, std::size_t position);
+
 class HistoryPanel : public QListWidget, public Panel {
  public:
   HistoryPanel();

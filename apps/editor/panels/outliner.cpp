@@ -15,6 +15,7 @@
 #include <QScrollBar>
 #include <algorithm>
 #include <array>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -60,6 +61,7 @@ Outliner::Outliner()
     searchOn_.start();
     showPrimary();
   });
+  connect(search_, &QLineEdit::returnPressed, this, [this] { setFocus(); });
   nameBox_->setObjectName("nameBox");
   nameBox_->hide();
   nameBox_->installEventFilter(this);
@@ -275,7 +277,29 @@ void Outliner::contextMenuEvent(QContextMenuEvent* event) {
   menuWanted(event->globalPos());
 }
 
+std::vector<NodeId> Outliner::matches() {
+  while (rows_->searchFurther()) {
+  }
+  rowsChanged();
+  std::vector<NodeId> nodes;
+  nodes.reserve(static_cast<std::size_t>(rows_->size()));
+  for (int row = 0; row < rows_->size(); ++row) nodes.push_back((*rows_)[row].node);
+  return nodes;
+}
+
+void Outliner::selectMatches() { stage().select(matches()); }
+
+NodeId Outliner::hiddenSelected() {
+  if (!rows_->searching()) return {};
+  const std::vector<NodeId> listed = matches();
+  const std::unordered_set<NodeId> shown(listed.begin(), listed.end());
+  const auto hidden =
+      std::ranges::find_if(stage().selection(), [&](NodeId node) { return !shown.contains(node); });
+  return hidden == stage().selection().end() ? NodeId{} : *hidden;
+}
+
 void Outliner::beginRename() {
+  if (rows_->find(stage().primary()) < 0) search_->clear();
   showPrimary();
   const int row = rows_->find(stage().primary());
   if (row < 0) return;

@@ -11,6 +11,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "panels/outline_rows.hpp"
 #include "stage/panel.hpp"
@@ -33,7 +34,14 @@ class Outliner : public QAbstractScrollArea, public Panel {
   QRect zoneRect(int row, Zone zone) const;
   /// "overridden", "added", "removed" or "".
   QString markOf(int row) const;
+  /// Opens a box over the row of the primary node. A search that hides that row is cleared.
   void beginRename();
+  /// Renames the node to what is being typed.
+  void commitTyping() { endRename(true); }
+  /// Selects every row that the search lists.
+  void selectMatches();
+  /// A selected node that the search does not list, or null.
+  NodeId hiddenSelected();
   void forget(const Stage& closed) override { trees_.erase(&closed); }
 
   Signal<NodeId, const std::string&> renamed;
@@ -72,6 +80,8 @@ class Outliner : public QAbstractScrollArea, public Panel {
   int rowAt(QPoint point) const;
   void rowsChanged();
   void showPrimary();
+  /// The nodes that the search lists, once it has run to its end.
+  std::vector<NodeId> matches();
   bool pressSwitch(int row, QPoint point);
   void selectRow(int row, Qt::KeyboardModifiers modifiers);
   void stepSideways(int row, bool right);

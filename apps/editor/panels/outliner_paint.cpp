@@ -25,6 +25,7 @@
 #include "base/convert.hpp"
 #include "base/icons.hpp"
 #include "panels/outliner.hpp"
+#include "stage/locks.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -124,6 +125,11 @@ void Outliner::paintSwitches(QPainter& painter, int row) const {
   const bool visible = stage().world().get(at.node, "visible").asBool(true);
   const bool locked = stage().world().locked(at.node);
   draw(Zone::Eye, visible ? Icon::Eye : Icon::EyeShut, !visible);
+  if (!locked && lockOver(stage().world(), at.node)) {
+    // A faint lock says that an ancestor's covers this node.
+    return paintIcon(painter, Icon::Lock, iconBox(QRectF(zoneRect(row, Zone::Lock)).center(), 14),
+                     colors::kFaint);
+  }
   draw(Zone::Lock, locked ? Icon::Lock : Icon::Unlock, locked);
 }
 
@@ -132,7 +138,8 @@ QString Outliner::tipOf(int row) const {
   const OutlineRow& at = (*rows_)[row];
   if (!at.live()) return "Removed by an override. The arrow brings it back.";
   if (zoneRect(row, Zone::Eye).contains(pointer_)) return "Show or hide";
-  if (zoneRect(row, Zone::Lock).contains(pointer_)) return "Lock or unlock: a locked node takes no gizmo";
+  if (zoneRect(row, Zone::Lock).contains(pointer_))
+    return "Lock or unlock: the viewport passes over a locked node and all below it";
   QStringList lines{qt(world.address(at.node))};
   if (world.origin(at.node) == Origin::Part) lines << "A part of " + fileName(world.location(at.node).file);
   if (markOf(row) == "added") lines << "Added to the instance by this scene";

@@ -1,5 +1,7 @@
 #include "stage/disk_watch.hpp"
 
+#include <sys/stat.h>
+
 #include <QApplication>
 #include <QFileInfo>
 #include <QGuiApplication>
@@ -18,17 +20,20 @@ namespace {
 /// Long enough for most programs to finish writing.
 constexpr int kWriteMilliseconds = 80;
 
+/// 0 when there is nothing at the path.
+std::uint64_t inodeOf(const QString& path) {
+  struct stat status{};
+  return stat(path.toStdString().c_str(), &status) == 0 ? status.st_ino : 0;
+}
+
 }  // namespace
 
 DiskWatch::DiskWatch(Stage& stage)
     : stage_(stage),
-      refreshSoon_(kWriteMilliseconds,
-                   [this] {
-                     if (stage_.inGesture()) return refreshSoon_.restart();
-                     followFiles();
-                     stage_.refresh();
-                   }),
-      settled_(stage.settled.listen([this] { followFiles(); })) {
+      refreshSoon_(kWriteMilliseconds, [this] { refresh(); }),
+      settled_(stage.settled.listen([this] {
+        if (followFiles()) refreshSoon_.start();
+      })) {
   const auto soon = [this] { refreshSoon_.start(); };
   QObject::connect(&watcher_, &QFileSystemWatcher::fileChanged, &watcher_, soon);
   QObject::connect(&watcher_, &QFileSystemWatcher::directoryChanged, &watcher_, soon);
@@ -37,16 +42,43 @@ DiskWatch::DiskWatch(Stage& stage)
   followFiles();
 }
 
-void DiskWatch::followFiles() {
-  // A file's watch ends when it is replaced, and a missing file has none: its folder's covers both.
+void DiskWatch::refresh() {
+  // The scene must not change under a drag, nor under a dialog that asks about it.
+  if (stage_.inGesture() || QApplication::activeModalWidget()) return refreshSoon_.restart();
+  dropStaleWatches();
+  // More may have appeared in a new folder before its watch began, so that calls for another look.
+  if (followFiles()) refreshSoon_.start();
+  stage_.refresh();
+}
+
+void DiskWatch::dropStaleWatches() {
+  for (const QString& path : watcher_.files() + watcher_.directories()) {
+    if (inodeOf(path) != inodes_.value(path)) watcher_.removePath(path);
+  }
+}
+
+bool DiskWatch::followFiles() {
+  // A missing file or folder can have no watch, but the folder above it tells when it comes back.
+  const QString project = qt(stage_.project()) + "/";
   QSet<QString> wanted;
-  for (const std::string& path : stage_.game().files()) {
-    wanted << qt(path) << QFileInfo(qt(path)).path();
+  for (const std::string& file : stage_.watchedFiles()) {
+    QString path = qt(absolutePath(file));
+    wanted << path;
+    do {
+      path = QFileInfo(path).path();
+      if (wanted.contains(path)) break;
+      wanted << path;
+    } while (path.startsWith(project) || !QFileInfo::exists(path));
   }
   for (const QString& watched : watcher_.files() + watcher_.directories()) wanted.remove(watched);
+  bool added = false;
   for (const QString& path : std::as_const(wanted)) {
-    if (QFileInfo::exists(path)) watcher_.addPath(path);
+    const std::uint64_t inode = inodeOf(path);
+    if (inode == 0 || !watcher_.addPath(path)) continue;
+    inodes_[path] = inode;
+    added = true;
   }
+  return added;
 }
 
 }  // namespace diorama::editor

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <QFileSystemWatcher>
+#include <QHash>
+#include <QString>
+#include <cstdint>
 
 #include "stage/stage.hpp"
 
@@ -12,10 +15,16 @@ class DiskWatch {
   explicit DiskWatch(Stage& stage);
 
  private:
-  void followFiles();
+  void refresh();
+  /// Watches each file in use and the folders that lead to it. Returns whether that added a watch.
+  bool followFiles();
+  /// A watch stays with a file or a folder that is moved away, and says nothing of what takes its place.
+  void dropStaleWatches();
 
   Stage& stage_;
   QFileSystemWatcher watcher_;
+  /// What each watched path led to when its watch began.
+  QHash<QString, std::uint64_t> inodes_;
   Delay refreshSoon_;
   Subscription settled_;
 };

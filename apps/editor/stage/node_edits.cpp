@@ -12,6 +12,8 @@
 #include <utility>
 
 #include "base/convert.hpp"
+#include "stage/locks.hpp"
+#include "stage/play_values.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -69,12 +71,6 @@ void keepingSelection(Stage& stage, const std::function<void()>& work) {
   stage.select(nodes);
 }
 
-std::string freeKey(const World& world, const std::string& stem) {
-  std::string key = stem;
-  for (int number = 2; world.find(key); ++number) key = stem + std::to_string(number);
-  return key;
-}
-
 }  // namespace
 
 Value tidy(Vec3 vector, int decimals) {
@@ -95,31 +91,50 @@ std::string labelFor(const World& world, std::string_view verb, const std::vecto
          (nodes.size() == 1 ? world.address(nodes[0]) : std::to_string(nodes.size()) + " nodes");
 }
 
-NodeId addNode(Stage& stage, const std::string& key, Value definition, NodeId parent) {
+NodeId addNode(Stage& stage, Value definition, NodeId parent) {
   const World& world = stage.world();
-  const auto added = stage.scene().edit(
-      Edit::add(key.empty() ? key : freeKey(world, key), std::move(definition), addressOrTop(world, parent)));
+  if (!agreesDespiteLock(world, lockOver(world, parent), "Add")) return {};
+  const auto added = stage.scene().edit(Edit::add("", std::move(definition), addressOrTop(world, parent)));
   if (!stage.report(added.map([](const Edited&) {}))) return {};
   stage.select(added->nodes);
   return added->node();
 }
 
-void deleteSelection(Stage& stage) {
+void selectAll(Stage& stage) {
+  const World& world = stage.world();
+  std::vector<NodeId> nodes = stage.scene().roots();
+  const std::size_t passedOver =
+      std::erase_if(nodes, [&](NodeId node) { return world.locked(node) || !world.visible(node); });
+  stage.select(nodes);
+  if (passedOver > 0) {
+    stage.notice(passedOver == 1 ? QString("One locked or hidden node was left out.")
+                                 : QString("%1 locked or hidden nodes were left out.").arg(passedOver));
+  }
+}
+
+void deleteSelection(Stage& stage, bool cut) {
   const World& world = stage.world();
   const std::vector<NodeId> nodes = stage.topmost();
   if (nodes.empty()) return;
   if (holdsLastCamera(world, nodes)) {
     return stage.notice("The last camera cannot be deleted: the scene plays through it. Add another first.");
   }
+  const char* verb = cut ? "Cut" : "Delete";
+  if (!agreesDespiteLock(world, lockAround(world, nodes), verb) || (cut && !copySelection(stage))) return;
   std::vector<Edit> edits;
   edits.reserve(nodes.size());
   for (const NodeId node : nodes) edits.push_back(Edit::remove(world.address(node)));
-  stage.edit(labelFor(world, "Delete", nodes), edits);
+  stage.edit(labelFor(world, verb, nodes), edits);
 }
 
 void duplicateSelection(Stage& stage) {
   const std::vector<NodeId> nodes = stage.topmost();
   if (nodes.empty()) return;
+  // A copy leaves its original alone, but adds a child to the original's parent.
+  std::vector<NodeId> parents;
+  parents.reserve(nodes.size());
+  for (const NodeId node : nodes) parents.push_back(stage.world().parent(node));
+  if (!agreesDespiteLock(stage.world(), lockOverAny(stage.world(), parents), "Duplicate")) return;
   std::vector<Edit> edits;
   edits.reserve(nodes.size());
   for (const NodeId node : nodes) edits.push_back(Edit::duplicate(stage.world().address(node)));
@@ -130,14 +145,14 @@ void duplicateSelection(Stage& stage) {
 void groupSelection(Stage& stage) {
   const World& world = stage.world();
   const std::vector<NodeId> nodes = inDefinitionOrder(world, stage.topmost());
-  if (nodes.empty()) return;
+  if (nodes.empty() || !agreesDespiteLock(world, lockOverAny(world, nodes), "Group")) return;
   const NodeId parent = world.parent(nodes[0]);
   NodeId group;
   const bool done = stage.change(labelFor(world, "Group", nodes), [&]() -> Result<> {
+    const RestingPlaces resting(stage, nodes);
     const Value place = Value::Object{{"position", tidy(world.transform(nodes[0]).position)}};
-    const auto added =
-        stage.scene().edit(Edit::add(freeKey(world, "group"), place, addressOrTop(world, parent),
-                                     indexAhead(world, parent, nodes[0], {})));
+    const auto added = stage.scene().edit(
+        Edit::add("", place, addressOrTop(world, parent), indexAhead(world, parent, nodes[0], {})));
     if (!added) return fail(added.error());
     group = added->node();
     return moveEach(stage, nodes, group, {});
@@ -147,7 +162,7 @@ void groupSelection(Stage& stage) {
 
 bool copySelection(Stage& stage) {
   if (stage.selection().empty()) return false;
-  const auto text = stage.scene().copy(inDefinitionOrder(stage.world(), stage.topmost()));
+  const auto text = copyWithoutPlay(stage, inDefinitionOrder(stage.world(), stage.topmost()));
   if (text) QGuiApplication::clipboard()->setText(qt(*text));
   return stage.report(text.map([](const std::string&) {}));
 }
@@ -157,15 +172,23 @@ void pasteClipboard(Stage& stage) {
   if (!Value::parse(text).value_or(Value())["nodes"].isObject()) {
     return stage.notice("The clipboard holds no scene text. Copy some nodes first.");
   }
-  const std::string parent = addressOrTop(stage.world(), stage.world().parent(stage.primary()));
-  if (const auto pasted = stage.edit("Paste", {Edit::paste(text, parent)})) stage.select(*pasted);
+  const World& world = stage.world();
+  const NodeId parent = world.parent(stage.primary());
+  if (!agreesDespiteLock(world, lockOver(world, parent), "Paste")) return;
+  if (const auto pasted = stage.edit("Paste", {Edit::paste(text, addressOrTop(world, parent))}))
+    stage.select(*pasted);
 }
 
 void moveNodes(Stage& stage, std::vector<NodeId> nodes, NodeId parent, NodeId before) {
   nodes = inDefinitionOrder(stage.world(), std::move(nodes));
+  std::vector<NodeId> involved = nodes;
+  if (parent) involved.insert(involved.begin(), parent);
+  if (!agreesDespiteLock(stage.world(), lockOverAny(stage.world(), involved), "Move")) return;
   keepingSelection(stage, [&] {
-    stage.change(labelFor(stage.world(), "Rearrange", nodes),
-                 [&] { return moveEach(stage, nodes, parent, before); });
+    stage.change(labelFor(stage.world(), "Rearrange", nodes), [&] {
+      const RestingPlaces resting(stage, involved);
+      return moveEach(stage, nodes, parent, before);
+    });
   });
 }
 
@@ -224,7 +247,8 @@ std::string prefabOf(const Stage& stage, NodeId node) {
 }
 
 NodeId nodeAt(const World& world, const Location& where) {
-  if (where.line == 0) return {};
+  const auto holdsPlace = [&](const std::string& path) { return samePath(path, where.file); };
+  if (where.line == 0 || std::ranges::none_of(world.files(), holdsPlace)) return {};
   const auto startsBy = [&](const Location& start) {
     return std::pair(start.line, start.column) <= std::pair(where.line, where.column);
   };

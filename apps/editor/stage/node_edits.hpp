@@ -1,4 +1,5 @@
-/// What the menus, the outliner and the viewport do to nodes. Each call is one undo step.
+/// What the menus, the outliner and the viewport do to nodes. Each call is one undo step, and asks first
+/// where a lock is in its way.
 #pragma once
 
 #include <string>
@@ -16,10 +17,12 @@ Edit rotationEdit(const World& world, NodeId node, Quat rotation);
 /// "Move lamp1" or "Move 3 nodes".
 std::string labelFor(const World& world, std::string_view verb, const std::vector<NodeId>& nodes);
 
-/// Adds a node and selects it. With an empty key, its source names it.
-NodeId addNode(Stage& stage, const std::string& key, Value definition, NodeId parent = {});
-/// It refuses to take the scene's last camera.
-void deleteSelection(Stage& stage);
+/// Adds a node and selects it. Its source names it.
+NodeId addNode(Stage& stage, Value definition, NodeId parent = {});
+/// Selects the top-level nodes that are neither locked nor hidden.
+void selectAll(Stage& stage);
+/// With `cut`, the nodes go to the clipboard first. It refuses to take the scene's last camera.
+void deleteSelection(Stage& stage, bool cut = false);
 void duplicateSelection(Stage& stage);
 void groupSelection(Stage& stage);
 bool copySelection(Stage& stage);

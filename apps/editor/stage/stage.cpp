@@ -150,6 +150,12 @@ void Stage::announce(News news) {
   const bool diagnosed =
       std::exchange(diagnosticsVersion_, game_->diagnosticsVersion()) != game_->diagnosticsVersion();
 
+  if (news.edited) {
+    std::erase_if(refactoringProblems_, [this](const auto& old) {
+      const std::string& file = old.first.where.file;
+      return old.first.severity == Severity::Error && (file.empty() || samePath(file, path()));
+    });
+  }
   if (game_->busy() || (playing() && !game_->paused())) nextTick_.start();
   if (any && !news.frame) settleSoon_.restart();
   if (diagnosed) settleSoon_.start();
@@ -184,7 +190,9 @@ void Stage::stepOnce() {
 void Stage::refresh() {
   const Refreshed found = game_->refresh();
   // A file that does not load is listed once, so its problems stand until it changes again.
-  std::erase_if(reloadProblems_, [](const auto& old) { return old.second != versionOnDisk(old.first); });
+  const auto outdated = [](const auto& old) { return old.second != versionOnDisk(old.first); };
+  std::erase_if(reloadProblems_, outdated);
+  std::erase_if(refactoringProblems_, outdated);
   for (const Diagnostic& problem : found.diagnostics)
     reloadProblems_.emplace_back(problem, versionOnDisk(problem));
   sync();
@@ -203,9 +211,32 @@ void Stage::listFailure(const Error& error) {
   settled();
 }
 
+void Stage::listRefactoring(const Diagnostics& problems) {
+  refactoringProblems_.clear();
+  for (const Diagnostic& problem : problems)
+    refactoringProblems_.emplace_back(problem, versionOnDisk(problem));
+  settled();
+}
+
+std::vector<std::string> Stage::watchedFiles() const {
+  std::vector<std::string> files = game_->files();
+  for (const auto& [problem, version] : refactoringProblems_) {
+    if (!problem.where.file.empty()) files.push_back(problem.where.file);
+  }
+  return files;
+}
+
 Diagnostics Stage::problems() const {
   Diagnostics all = game_->diagnostics();
   for (const auto& [problem, version] : reloadProblems_) all.push_back(problem);
+  // A refactoring also meets the problems of the files that are open.
+  std::unordered_set<std::string> known;
+  if (!refactoringProblems_.empty()) {
+    for (const Diagnostic& problem : all) known.insert(problem.text());
+  }
+  for (const auto& [problem, version] : refactoringProblems_) {
+    if (known.insert(problem.text()).second) all.push_back(problem);
+  }
   all.insert(all.begin(), pluginProblems_.begin(), pluginProblems_.end());
   std::ranges::stable_partition(all, [](const Diagnostic& d) { return d.severity == Severity::Error; });
   return all;

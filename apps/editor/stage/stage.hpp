@@ -90,8 +90,13 @@ class Stage {
   void refresh();
   /// Lists why another file did not open, until that file changes.
   void listFailure(const Error& error);
+  /// Lists the errors or the warnings of a refactoring, in place of the last one's. Each stands until its
+  /// file changes on disk; an error in the scene's own file also goes with the next edit.
+  void listRefactoring(const Diagnostics& problems);
   /// Errors first. They include why a plugin or a changed file did not load.
   Diagnostics problems() const;
+  /// The files whose changes on disk matter: those in use, and those that a refactoring found fault with.
+  std::vector<std::string> watchedFiles() const;
 
   Signal<const News&> changed;
   Signal<> selectionChanged;
@@ -101,6 +106,8 @@ class Stage {
   Signal<> settled;
   /// Something to tell the user.
   Signal<const QString&> notice;
+  /// The user has asked to see the list of problems.
+  Signal<> problemsWanted;
   /// A file changed on disk while it has unsaved edits.
   Signal<const std::string&> conflict;
 
@@ -113,6 +120,7 @@ class Stage {
   Diagnostics pluginProblems_;
   /// Each with the stamp that its file had.
   std::vector<std::pair<Diagnostic, QString>> reloadProblems_;
+  std::vector<std::pair<Diagnostic, QString>> refactoringProblems_;
   std::vector<NodeId> selection_;
   std::unordered_set<NodeId> selected_;
   std::function<void(NodeId)> receiver_;

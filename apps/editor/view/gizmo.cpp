@@ -13,6 +13,7 @@
 #include "base/convert.hpp"
 #include "base/theme.hpp"
 #include "view/orbit.hpp"
+#include "view/snapping.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -33,8 +34,6 @@ float distanceToLine(const QPolygonF& line, Vec2 pixel) {
   }
   return nearest;
 }
-
-float snapTo(float value, float step) { return step > 0 ? std::round(value / step) * step : value; }
 
 Vec3 anyAcross(Vec3 normal) {
   return glm::normalize(glm::cross(normal, std::abs(normal.y) < 0.9F ? Vec3(0, 1, 0) : Vec3(1, 0, 0)));
@@ -147,9 +146,9 @@ std::optional<Vec2> Gizmo::grip(Handle handle) const {
   return std::nullopt;
 }
 
-std::optional<Motion> Gizmo::drag(Handle handle, Vec2 from, Vec2 to, const Snap& snap,
+std::optional<Motion> Gizmo::drag(Handle handle, Vec2 from, Vec2 to, const Snap& snap, Vec3 anchor,
                                   const Motion& last) const {
-  if (tool_ == Tool::Move) return move(handle, from, to, snap.metres);
+  if (tool_ == Tool::Move) return move(handle, from, to, snap.metres, anchor);
   if (tool_ == Tool::Rotate) return rotate(handle, from, to, snap.degrees, last.degrees);
   return scale(handle, from, to, snap.factor);
 }
@@ -163,15 +162,15 @@ std::optional<Vec3> Gizmo::onHandle(Handle handle, Vec2 pixel) const {
   return point ? std::optional(origin_ + axis * glm::dot(*point - origin_, axis)) : std::nullopt;
 }
 
-std::optional<Motion> Gizmo::move(Handle handle, Vec2 from, Vec2 to, float step) const {
+std::optional<Motion> Gizmo::move(Handle handle, Vec2 from, Vec2 to, float step, Vec3 anchor) const {
   const auto start = onHandle(handle, from);
   const auto end = onHandle(handle, to);
   if (!start || !end) return std::nullopt;
   Motion motion;
   for (int axis = 0; axis < 3; ++axis) {
     if (handle.kind == (axis == handle.axis ? Handle::Kind::Plane : Handle::Kind::Axis)) continue;
-    // Along the world's axes the node lands on the grid; along its own it moves by whole steps.
-    const float base = alongWorld_ ? origin_[axis] : 0;
+    // Along the world's axes the anchor lands on the grid; along a node's own it moves by whole steps.
+    const float base = alongWorld_ ? anchor[axis] : 0;
     motion.offset += axes_[axis] * (snapTo(base + glm::dot(*end - *start, axes_[axis]), step) - base);
   }
   return motion;

@@ -52,8 +52,10 @@ class Gizmo {
   /// A pixel at which a handle can be taken; nothing when it is seen end on.
   std::optional<Vec2> grip(Handle handle) const;
   /// Nothing when the pointer has left the handle's plane, as over the horizon. An angle is taken to be the
-  /// nearest to `last`, so that a drag can go round and round.
-  std::optional<Motion> drag(Handle handle, Vec2 from, Vec2 to, const Snap& snap, const Motion& last) const;
+  /// nearest to `last`, so that a drag can go round and round. `anchor` is the point that a snapped move
+  /// puts on the grid.
+  std::optional<Motion> drag(Handle handle, Vec2 from, Vec2 to, const Snap& snap, Vec3 anchor,
+                             const Motion& last) const;
 
   /// While a handle is `held`, it alone is drawn.
   void paint(QPainter& painter, std::optional<Handle> hot, bool held) const;
@@ -76,7 +78,7 @@ class Gizmo {
   void addRings();
   void paintTip(QPainter& painter, const Shape& shape) const;
   std::optional<Vec3> onHandle(Handle handle, Vec2 pixel) const;
-  std::optional<Motion> move(Handle handle, Vec2 from, Vec2 to, float step) const;
+  std::optional<Motion> move(Handle handle, Vec2 from, Vec2 to, float step, Vec3 anchor) const;
   Motion rotate(Handle handle, Vec2 from, Vec2 to, float step, float last) const;
   Motion scale(Handle handle, Vec2 from, Vec2 to, float step) const;
 

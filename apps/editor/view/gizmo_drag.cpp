@@ -8,7 +8,10 @@
 #include <glm/gtc/quaternion.hpp>
 #include <string>
 
+#include "stage/locks.hpp"
 #include "stage/node_edits.hpp"
+#include "stage/play_values.hpp"
+#include "view/snapping.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -18,8 +21,8 @@ bool sameMotion(const Motion& a, const Motion& b) {
 }
 
 /// Only the numbers that changed are rounded, so the others keep their spelling.
-Value changedVector(const Value& written, Vec3 start, Vec3 next) {
-  Value vector = tidy(next);
+Value changedVector(const Value& written, Vec3 start, Vec3 next, int decimals = 3) {
+  Value vector = tidy(next, decimals);
   for (int axis = 0; axis < 3; ++axis) {
     if (std::abs(next[axis] - start[axis]) > 1e-5F) continue;
     const Value& old = written[static_cast<std::size_t>(axis)];
@@ -28,11 +31,22 @@ Value changedVector(const Value& written, Vec3 start, Vec3 next) {
   return vector;
 }
 
+/// How many decimals a position needs so that rounding it does not show in the world. A parent's scale
+/// magnifies the error, and a snapped node has to stay on the grid.
+int decimalsFor(Vec3 position, const Affine& parentToWorld, bool snapped) {
+  constexpr int kMostDecimals = 7;
+  const float tolerance = snapped ? 1e-4F : 1e-3F;
+  int decimals = 3;
+  const auto error = [&] { return *tidy(position, decimals).asVec3() - position; };
+  while (decimals < kMostDecimals && glm::length(parentToWorld.direction(error())) > tolerance) ++decimals;
+  return decimals;
+}
+
 }  // namespace
 
 std::vector<NodeId> gizmoTargets(const Stage& stage) {
   std::vector<NodeId> nodes = stage.topmost();
-  std::erase_if(nodes, [&](NodeId node) { return stage.world().locked(node); });
+  std::erase_if(nodes, [&](NodeId node) { return static_cast<bool>(lockOver(stage.world(), node)); });
   return nodes;
 }
 
@@ -52,7 +66,11 @@ GizmoDrag::GizmoDrag(Stage& stage, Gizmo gizmo, Handle handle, Vec2 from)
   for (const NodeId node : nodes) {
     const NodeId parent = world.parent(node);
     if (const auto toParent = inverse(parent ? world.worldMatrix(parent) : Affine{})) {
-      targets_.push_back({node, world.transform(node), world.worldMatrix(node).position(), *toParent});
+      const Transform shown = world.transform(node);
+      worldStarts_.push_back(world.worldMatrix(node).position());
+      dropPlayTransform(stage, node);
+      targets_.push_back({node, world.transform(node), shown, *toParent});
+      showPlayTransform(stage, node, shown);
     }
   }
   constexpr std::array kVerbs{"", "Move", "Rotate", "Scale"};
@@ -60,50 +78,82 @@ GizmoDrag::GizmoDrag(Stage& stage, Gizmo gizmo, Handle handle, Vec2 from)
 }
 
 GizmoDrag::~GizmoDrag() {
-  if (!finished_) stage_.endGesture(false);
+  if (finished_) return;
+  for (const Target& target : targets_) dropPlayTransform(stage_, target.node);
+  stage_.endGesture(false);
+  for (const Target& target : targets_) showPlayTransform(stage_, target.node, target.shownStart);
+  stage_.sync();
 }
 
 void GizmoDrag::finish() {
-  finished_ = true;
-  stage_.endGesture(!sameMotion(motion_, {}));
+  finished_ = !sameMotion(motion_, {});
+  if (finished_) stage_.endGesture(true);
 }
 
 void GizmoDrag::moveTo(Vec2 pixel, const Snap& snap) {
-  const auto motion = gizmo_.drag(handle_, from_, pixel, snap, motion_);
+  const auto motion =
+      gizmo_.drag(handle_, from_, pixel, snap, gridAnchor(worldStarts_, snap.metres), motion_);
   if (!motion || sameMotion(*motion, motion_)) return;
   motion_ = *motion;
-  std::vector<Edit> edits;
-  for (const Target& target : targets_) addEdits(target, edits);
-  stage_.edit("Drag", edits);
+  const std::vector<Vec3> positions = sweptPositions(snap);
+  stage_.change("Drag", [&]() -> Result<> {
+    for (std::size_t i = 0; i < targets_.size(); ++i) {
+      const Target& target = targets_[i];
+      const Vec3 offset = positions[i] - worldStarts_[i] + motion_.offset;
+      // The file gets the motion alone, and what play did is then laid over the result again.
+      dropPlayTransform(stage_, target.node);
+      Result<> written = write(target, offset, snap.metres > 0);
+      showPlayTransform(stage_, target.node, moved(target, target.shownStart, written ? offset : Vec3(0)));
+      if (!written) return written;
+    }
+    return {};
+  });
 }
 
-void GizmoDrag::addEdits(const Target& target, std::vector<Edit>& edits) const {
-  const World& world = stage_.world();
-  const std::string address = world.address(target.node);
-  const Transform& start = target.start;
-  const float angle = glm::radians(motion_.degrees);
-
+std::vector<Vec3> GizmoDrag::sweptPositions(const Snap& snap) const {
   // Several nodes turn and grow about the gizmo, as one thing would.
-  Vec3 arm = target.worldStart - gizmo_.origin();
-  const Vec3 before = arm;
-  if (gizmo_.tool() == Tool::Rotate) arm = glm::angleAxis(angle, motion_.axis) * arm;
-  if (handle_.kind == Handle::Kind::Centre) arm *= motion_.scale;
-  const Vec3 position = start.position + target.worldToParent.direction(arm - before + motion_.offset);
-  if (glm::distance(position, world.transform(target.node).position) > 1e-5F) {
-    edits.push_back(Edit::set(address, "position",
-                              changedVector(world.get(target.node, "position"), start.position, position)));
+  const Quat turn = glm::angleAxis(glm::radians(motion_.degrees), motion_.axis);
+  const Vec3 growth = handle_.kind == Handle::Kind::Centre ? motion_.scale : Vec3(1);
+  std::vector<Vec3> positions = worldStarts_;
+  for (Vec3& position : positions) {
+    const Vec3 arm = position - gizmo_.origin();
+    position += turn * arm * growth - arm;
   }
-  if (gizmo_.tool() == Tool::Rotate) {
-    const Vec3 axis = glm::normalize(target.worldToParent.direction(motion_.axis));
-    const Quat turn = glm::angleAxis(determinant(target.worldToParent) < 0 ? -angle : angle, axis);
-    edits.push_back(rotationEdit(world, target.node, glm::normalize(turn * start.rotation)));
+  const Vec3 shift = shiftOntoGrid(worldStarts_, positions, snap.metres);
+  for (Vec3& position : positions) position += shift;
+  return positions;
+}
+
+Transform GizmoDrag::moved(const Target& target, const Transform& start, Vec3 offset) const {
+  const float angle = glm::radians(motion_.degrees);
+  const Vec3 axis = glm::normalize(target.worldToParent.direction(motion_.axis));
+  const Quat turn = glm::angleAxis(determinant(target.worldToParent) < 0 ? -angle : angle, axis);
+  return {start.position + target.worldToParent.direction(offset), glm::normalize(turn * start.rotation),
+          start.scale * motion_.scale};
+}
+
+Result<> GizmoDrag::write(const Target& target, Vec3 offset, bool snapped) const {
+  const World& world = stage_.world();
+  const NodeId node = target.node;
+  const std::string address = world.address(node);
+  const Transform next = moved(target, target.start, offset);
+  std::vector<Edit> edits;
+  if (glm::distance(next.position, world.transform(node).position) > 1e-5F) {
+    const int decimals = decimalsFor(next.position, world.worldMatrix(world.parent(node)), snapped);
+    edits.push_back(Edit::set(
+        address, "position",
+        changedVector(world.get(node, "position"), target.start.position, next.position, decimals)));
   }
+  if (gizmo_.tool() == Tool::Rotate) edits.push_back(rotationEdit(world, node, next.rotation));
   if (gizmo_.tool() == Tool::Scale) {
-    const Value scale =
-        changedVector(world.get(target.node, "scale"), start.scale, start.scale * motion_.scale);
+    const Value scale = changedVector(world.get(node, "scale"), target.start.scale, next.scale);
     const Value::Array& axes = scale.items();
     edits.push_back(Edit::set(address, "scale", axes[0] == axes[1] && axes[1] == axes[2] ? axes[0] : scale));
   }
+  for (const Edit& edit : edits) {
+    if (const auto edited = stage_.scene().edit(edit); !edited) return fail(edited.error());
+  }
+  return {};
 }
 
 QString GizmoDrag::readout() const {

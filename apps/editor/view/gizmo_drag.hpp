@@ -12,7 +12,7 @@ class QPainter;
 
 namespace diorama::editor {
 
-/// The selected nodes that a gizmo acts on: the topmost ones that are not locked.
+/// The selected nodes that a gizmo acts on: the topmost ones that no lock covers.
 std::vector<NodeId> gizmoTargets(const Stage& stage);
 /// The gizmo of the selection, in the middle of its targets; nothing when it has none.
 std::optional<Gizmo> gizmoFor(const Stage& stage, Tool tool, bool local, const View& view, Vec2 size);
@@ -26,7 +26,7 @@ class GizmoDrag {
   ~GizmoDrag();
 
   void moveTo(Vec2 pixel, const Snap& snap);
-  /// Makes it one undo step, or none if it ended where it began.
+  /// Makes it one undo step. One that ended where it began is left to be taken back.
   void finish();
 
   Handle handle() const { return handle_; }
@@ -37,12 +37,17 @@ class GizmoDrag {
  private:
   struct Target {
     NodeId node;
+    /// As the files have it, and as it is shown. They differ by what play has done.
     Transform start;
-    Vec3 worldStart;
+    Transform shownStart;
     Affine worldToParent;
   };
 
-  void addEdits(const Target& target, std::vector<Edit>& edits) const;
+  /// Where turning or growing about the gizmo takes each target, in the world.
+  std::vector<Vec3> sweptPositions(const Snap& snap) const;
+  /// `start` after the motion, which moves this target by `offset` in the world.
+  Transform moved(const Target& target, const Transform& start, Vec3 offset) const;
+  Result<> write(const Target& target, Vec3 offset, bool snapped) const;
 
   Stage& stage_;
   Gizmo gizmo_;
@@ -50,6 +55,8 @@ class GizmoDrag {
   Vec2 from_;
   Motion motion_;
   std::vector<Target> targets_;
+  /// Where each target was shown in the world when the drag began.
+  std::vector<Vec3> worldStarts_;
   bool finished_ = false;
 };
 

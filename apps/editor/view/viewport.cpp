@@ -19,6 +19,7 @@
 #include "base/convert.hpp"
 #include "base/theme.hpp"
 #include "stage/node_edits.hpp"
+#include "stage/play_values.hpp"
 #include "view/compass.hpp"
 
 namespace diorama::editor {
@@ -58,14 +59,31 @@ Viewport::Viewport()
 void Viewport::attach() {
   SceneView::attach();
   aimed_ = orbits_.contains(&stage());
-  follow(stage().selectionChanged, [this] { update(); });
+  follow(stage().selectionChanged, [this] { redraw(); });
+  follow(stage().changed, [this](const News& news) {
+    if (!news.frame) redraw();
+  });
   follow(stage().notice, [this](const QString& text) { showNotice(text); });
   follow(stage().modeChanged, [this] {
     setCursor(stage().picking() ? Qt::CrossCursor : Qt::ArrowCursor);
     if (gameHasInput() || stage().picking()) setFocus();
+    redraw();
   });
   notice_->hide();
   if (isVisible()) aimAtScene();
+  redraw();
+}
+
+void Viewport::redraw() {
+  // The handle that was under the pointer may have moved away. The next pointer event finds it again.
+  if (gesture_ == Gesture::None) hot_.reset();
+  update();
+  overlay_->update();
+}
+
+void Viewport::keepCameraOf(const Stage& other) {
+  orbit() = orbits_[&other];
+  redraw();
 }
 
 void Viewport::forget(const Stage& closed) {
@@ -96,7 +114,7 @@ void Viewport::adoptSceneView() {
 
 void Viewport::setSettings(const ViewSettings& settings) {
   settings_ = settings;
-  update();
+  redraw();
   settingsChanged();
 }
 
@@ -114,7 +132,7 @@ Orbit& Viewport::steer() {
     settings_.throughCamera = false;
     settingsChanged();
   }
-  update();
+  redraw();
   return orbit();
 }
 
@@ -160,9 +178,12 @@ void Viewport::alignSelectionWithView() {
     const Transform local =
         decompose(inverse(world.worldMatrix(world.parent(node))).value_or(Affine{}) * eye);
     edits.push_back(Edit::set(world.address(node), "position", tidy(local.position)));
+    // How the rotation is spelt must come from the file, and not from a script's write.
+    dropPlayValue(stage(), node, "rotation");
     edits.push_back(rotationEdit(world, node, local.rotation));
   }
-  if (!edits.empty()) stage().edit(labelFor(world, "Align", nodes), edits);
+  if (edits.empty()) return showNotice("The selection is locked, so it stays where it is.");
+  stage().edit(labelFor(world, "Align", nodes), edits);
 }
 
 void Viewport::showNotice(const QString& text) {

@@ -49,12 +49,12 @@ class Viewport : public SceneView {
   void frameSelection();
   void lookFrom(Vec3 direction);
   void toggleOrthographic();
-  void keepCameraOf(const Stage& other) { orbit() = orbits_[&other]; }
+  void keepCameraOf(const Stage& other);
   /// Gives the selected nodes the view's place and direction.
   void alignSelectionWithView();
 
-  /// Adds a node on the surface at a pixel, or in the middle of the view.
-  void place(const std::string& key, Value definition, std::optional<Vec2> pixel = {});
+  /// Adds a node on the surface at a pixel, or in the middle of the view. `name` is for the undo step.
+  void place(const std::string& name, Value definition, std::optional<Vec2> pixel = {});
   /// The same for a scene, a model or a script. A component script goes on the selected node.
   void placeAsset(const std::string& path);
   /// Shows a message for a few seconds.
@@ -98,12 +98,16 @@ class Viewport : public SceneView {
   void aimAtScene();
   void adoptSceneView();
   bool showsHelpers() const { return !gameHasInput(); }
+  /// Repaints the scene and the overlay. Qt leaves the overlay as it is when only the scene is updated.
+  void redraw();
   void paintOverlay();
 
   Gesture gestureFor(const QMouseEvent& event) const;
   void cancelGesture();
   void hover(Vec2 pixel);
   void flyStep();
+  /// What the pointer can take: no locked node, unless a reference is being picked.
+  PickOptions selectable() const;
   NodeId nodeUnder(Vec2 pixel) const;
   NodeId selectionFor(NodeId hit, bool exact) const;
   void clickSelect(Vec2 pixel, Qt::KeyboardModifiers modifiers);

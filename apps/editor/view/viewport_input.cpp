@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "base/convert.hpp"
+#include "stage/locks.hpp"
 #include "view/compass.hpp"
 #include "view/viewport.hpp"
 
@@ -163,8 +164,13 @@ void Viewport::flyStep() {
   nextFlyStep_.start();
 }
 
+PickOptions Viewport::selectable() const {
+  return {.filter = [this](NodeId node) { return stage().picking() || !lockOver(stage().world(), node); },
+          .markers = renderOptions().markers};
+}
+
 NodeId Viewport::nodeUnder(Vec2 pixel) const {
-  const auto hit = stage().world().pick(view().ray(pixel, viewSize()), {.markers = renderOptions().markers});
+  const auto hit = stage().world().pick(view().ray(pixel, viewSize()), selectable());
   return hit ? stage().hostOf(hit->node) : NodeId{};
 }
 
@@ -188,8 +194,7 @@ void Viewport::clickSelect(Vec2 pixel, Qt::KeyboardModifiers modifiers) {
 void Viewport::boxSelect(Qt::KeyboardModifiers modifiers) {
   std::vector<NodeId> nodes = addsToSelection(modifiers) ? stage().selection() : std::vector<NodeId>();
   NodeId last;
-  for (const NodeId hit : stage().world().pickBox(view(), pressed_, pointer_, viewSize(),
-                                                  {.markers = renderOptions().markers})) {
+  for (const NodeId hit : stage().world().pickBox(view(), pressed_, pointer_, viewSize(), selectable())) {
     if (hit.instance() == std::exchange(last, hit.instance())) continue;
     nodes.push_back(stage().hostOf(hit.instance()).instance());
   }

@@ -65,10 +65,10 @@ void Viewport::restOn(NodeId node, Vec3 point) {
   stage().edit("Place", {Edit::set(world.address(node), "position", position)});
 }
 
-void Viewport::place(const std::string& key, Value definition, std::optional<Vec2> pixel) {
+void Viewport::place(const std::string& name, Value definition, std::optional<Vec2> pixel) {
   const Vec3 point = surfaceAt(pixel.value_or(viewSize() / 2.F), {}, snapFor({}));
-  stage().beginGesture("Add " + key);
-  const NodeId node = addNode(stage(), key, std::move(definition));
+  stage().beginGesture("Add " + name);
+  const NodeId node = addNode(stage(), std::move(definition));
   if (node) restOn(node, point);
   stage().endGesture(static_cast<bool>(node));
 }
@@ -84,7 +84,7 @@ void Viewport::dragEnterEvent(QDragEnterEvent* event) {
   if (path.empty() || stage().inGesture()) return;
   if (const auto definition = assetNode(stage(), path)) {
     stage().beginGesture("Add " + assetKey(path));
-    incoming_ = addNode(stage(), assetKey(path), *definition);
+    incoming_ = addNode(stage(), *definition);
     if (!incoming_) return stage().endGesture(false);
   }
   dragMoveEvent(event);
@@ -114,7 +114,7 @@ void Viewport::dropEvent(QDropEvent* event) {
     showNotice("This script is a component: drop it on a node.");
   }
   setFocus();
-  update();
+  redraw();
 }
 
 }  // namespace diorama::editor

@@ -76,7 +76,7 @@ void MainWindow::showNodeMenu(QPoint onScreen, std::optional<Vec2> pixel) {
                              : parent ? "Add Child"
                                       : "Add"),
               [this, pixel, parent](const std::string& key, const Value& node) {
-                pixel ? viewport_->place(key, node, pixel) : (void)addNode(stage(), key, node, parent);
+                pixel ? viewport_->place(key, node, pixel) : (void)addNode(stage(), node, parent);
               });
   for (const char* name :
        {"", "Cut", "Copy", "Paste", "Duplicate", "Delete", "", "Rename", "Group", "Frame Selection", "",

@@ -132,7 +132,12 @@ void MainWindow::addDocks() {
 
   listen(assets_->placeWanted, [this](const std::string& path) { viewport_->placeAsset(path); });
   listen(assets_->openWanted, [this](const std::string& path) { tabs_->openOrExplain(path); });
-  listen(assets_->moveWanted, [this](const std::string& path) { moveAsset(this, stage(), path); });
+  listen(assets_->moveWanted, [this](const std::string& path) {
+    // That tab would go on under the old name, and its next save would put the file back there.
+    if (tabs_->isOpen(path))
+      return stage().notice(fileName(path) + " is open. Close its tab, and then move it.");
+    moveAsset(this, stage(), path);
+  });
   listen(problems->listed, [this](const Diagnostics& listed) { showProblemCount(listed); });
 }
 
@@ -210,6 +215,7 @@ void MainWindow::turnTo(Stage& stage) {
   for (Panel* panel : panels_) panel->setStage(stage);
   stageSubscriptions_.clear();
   stageSubscriptions_.push_back(stage.selectionChanged.listen([this] { updateActions(); }));
+  stageSubscriptions_.push_back(stage.problemsWanted.listen([this] { showProblems(); }));
   stageSubscriptions_.push_back(stage.modeChanged.listen([this] { updateActions(); }));
   stageSubscriptions_.push_back(stage.changed.listen([this](const News& news) {
     if (news.edited) updateActions();
@@ -217,8 +223,13 @@ void MainWindow::turnTo(Stage& stage) {
   updateActions();
 }
 
-void MainWindow::closeEvent(QCloseEvent* event) {
+void MainWindow::commitTyping() {
   inspector_->commitTyping();
+  outliner_->commitTyping();
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+  commitTyping();
   event->setAccepted(!longWorkRunning() && !stage().inGesture() && tabs_->mayCloseAll());
   if (event->isAccepted()) storeSettings();
 }

@@ -50,6 +50,8 @@ class MainWindow : public QMainWindow {
   void restoreSettings();
   void storeSettings() const;
   void turnTo(Stage& stage);
+  /// Sends what is being typed in any panel to the scene.
+  void commitTyping();
   void showProblemCount(const Diagnostics& problems);
 
   template <class... Arguments, class Listener>
@@ -76,6 +78,8 @@ class MainWindow : public QMainWindow {
   void addMenus();
   void addFileMenu();
   void addEditMenu();
+  /// Delete, or Cut.
+  void removeSelection(bool cut);
   void addAddMenu();
   void addNodeMenu();
   void addViewMenu();

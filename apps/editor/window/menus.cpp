@@ -18,7 +18,9 @@
 #include <utility>
 
 #include "base/convert.hpp"
+#include "base/dialogs.hpp"
 #include "base/icons.hpp"
+#include "panels/history_panel.hpp"
 #include "stage/node_edits.hpp"
 #include "window/main_window.hpp"
 #include "window/refactorings.hpp"
@@ -39,7 +41,7 @@ QAction* MainWindow::addCommand(QMenu* menu, Command command) {
   const QString keys = action->shortcut().toString(QKeySequence::NativeText);
   action->setToolTip(action->objectName() + (keys.isEmpty() ? "" : " (" + keys + ")"));
   connect(action, &QAction::triggered, this, [this, run = command.run] {
-    inspector_->commitTyping();
+    commitTyping();
     if (!stage().inGesture()) run();
     updateActions();
   });
@@ -112,32 +114,42 @@ void MainWindow::addFileMenu() {
   addCommand(menu, {"&Quit", "Ctrl+Q", [this] { close(); }});
 }
 
+void MainWindow::removeSelection(bool cut) {
+  // Someone who works in the outliner takes its rows for the whole selection.
+  const NodeId hidden = outliner_->hasFocus() ? outliner_->hiddenSelected() : NodeId{};
+  if (hidden && ask(this, qt(stage().world().address(hidden)) + " is selected, but the search hides it.",
+                    "Every selected node would go, listed or not.",
+                    {cut ? "Cut Anyway" : "Delete Anyway", "Cancel"}, 1) != 0) {
+    return;
+  }
+  deleteSelection(stage(), cut);
+}
+
 void MainWindow::addEditMenu() {
   QMenu* menu = menuBar()->addMenu("&Edit");
   const Condition any = [this] { return !stage().selection().empty(); };
   addCommand(menu, {"&Undo",
                     "Ctrl+Z",
-                    [this] { stage().report(stage().workspace().undo()); },
+                    [this] { goToStep(this, stage(), stage().workspace().historyPosition() - 1); },
                     [this] { return stage().workspace().canUndo(); },
                     {},
                     makeIcon(Icon::Undo)});
   addCommand(menu, {"&Redo",
                     "Ctrl+Shift+Z; Ctrl+Y",
-                    [this] { stage().report(stage().workspace().redo()); },
+                    [this] { goToStep(this, stage(), stage().workspace().historyPosition() + 1); },
                     [this] { return stage().workspace().canRedo(); },
                     {},
                     makeIcon(Icon::Redo)});
   menu->addSeparator();
-  const auto cut = [this] {
-    if (copySelection(stage())) deleteSelection(stage());
-  };
-  addCommand(menu, {"Cu&t", "Ctrl+X", cut, any});
+  addCommand(menu, {"Cu&t", "Ctrl+X", [this] { removeSelection(true); }, any});
   addCommand(menu, {"&Copy", "Ctrl+C", [this] { copySelection(stage()); }, any});
   addCommand(menu, {"&Paste", "Ctrl+V", [this] { pasteClipboard(stage()); }});
   addCommand(menu, {"&Duplicate", "Ctrl+D", [this] { duplicateSelection(stage()); }, any});
-  addCommand(menu, {"De&lete", "Del", [this] { deleteSelection(stage()); }, any});
+  addCommand(menu, {"De&lete", "Del", [this] { removeSelection(false); }, any});
   menu->addSeparator();
-  addCommand(menu, {"Select &All", "Ctrl+A", [this] { stage().select(stage().scene().roots()); }});
+  addCommand(menu, {"Select &All", "Ctrl+A", [this] {
+                      outliner_->rows().searching() ? outliner_->selectMatches() : selectAll(stage());
+                    }});
   addCommand(menu, {"Select &None", "Ctrl+Shift+A", [this] { stage().select({}); }, any});
   addCommand(menu, {"&Find", "Ctrl+F", [this] {
                       outliner_->parentWidget()->show();
@@ -154,6 +166,7 @@ void MainWindow::addNodeMenu() {
   };
   const auto rename = [this] {
     outliner_->parentWidget()->show();
+    outliner_->parentWidget()->raise();
     outliner_->beginRename();
   };
   addCommand(menu, {"&Rename", "F2", rename, any});

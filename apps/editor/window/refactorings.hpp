@@ -1,4 +1,5 @@
-/// Changes that reach other files of the project. Each is one undo step, and explains its own failure.
+/// Changes that reach other files of the project. Each is one undo step. Its warnings, or the reasons
+/// for refusing it, are listed among the problems.
 #pragma once
 
 #include <string>

@@ -25,6 +25,7 @@ class Tabs : public QTabBar {
   /// The current scene's name, with a mark if it has unsaved edits.
   QString title() const { return titleOf(currentIndex()); }
 
+  bool isOpen(const std::string& path) const { return indexOf(path) >= 0; }
   /// Turns to the scene if it is open already.
   Result<> open(const std::string& path);
   /// The same, but a failure is shown to the user.

@@ -1,0 +1,103 @@
+#include "inspector/field_writer.hpp"
+
+#include <QDir>
+#include <string>
+#include <utility>
+
+#include "base/convert.hpp"
+#include "inspector/built_in_sections.hpp"
+#include "stage/play_values.hpp"
+
+namespace diorama::editor {
+namespace {
+
+/// The world joins an asset's path to its file's folder, and the file wants it back from there.
+Value withRelativeAssets(const Stage& stage, Value value) {
+  if (const Value* path = value.find("$asset"); path && QDir::isAbsolutePath(qt(path->asString()))) {
+    value.set("$asset", stage.relative(path->asString()));
+  } else if (value.isArray()) {
+    for (Value& item : value.editItems()) item = withRelativeAssets(stage, item);
+  }
+  return value;
+}
+
+Result<> applyEdit(Stage& stage, const Edit& edit) {
+  return stage.scene().edit(edit).map([](const Edited&) {});
+}
+
+Result<> writeOne(Stage& stage, NodeId node, const Field& field, const Value& value) {
+  if (!field.component.empty()) {
+    return stage.game().card(node, field.component, {field.id, value}).map([](const auto&) {});
+  }
+  const std::string address = node ? stage.world().address(node) : "/";
+  if (field.path == "env.fog") {
+    const Value fog = Value::Object{{"color", "#b8c4d0"}, {"near", 10}, {"far", 100}};
+    return applyEdit(stage,
+                     value.asBool() ? Edit::set(address, field.path, fog) : Edit::unset(address, field.path));
+  }
+  const bool cleared =
+      field.files.empty() ? value.isNull() && field.type == FieldType::Number : value.asString().empty();
+  if (cleared) return applyEdit(stage, Edit::unset(address, field.path));
+  return applyEdit(stage, node ? builtInEdit(stage.world(), node, field.path, value)
+                               : Edit::set(address, field.path, value));
+}
+
+}  // namespace
+
+FieldWriter::FieldWriter(Stage& stage, const std::vector<NodeId>& nodes, const Field& field) : stage_(stage) {
+  if (nodes.empty()) targets_.push_back({{}, field, field.value});
+  for (const NodeId node : nodes) {
+    Field own = fieldOn(stage, node, field);
+    Value shown = own.value;
+    if (stage.playing()) {
+      dropPlayValue(stage, node, own.path);
+      own = fieldOn(stage, node, field);
+    }
+    targets_.push_back({node, std::move(own), std::move(shown)});
+    showPlayValue(targets_.back(), targets_.back().shown);
+  }
+}
+
+Result<> FieldWriter::write(const FieldChange& change) {
+  for (Target& target : targets_) {
+    const Result<Value> next = change(target.field.value);
+    if (!next) return fail(next.error());
+    if (target.node) dropPlayValue(stage_, target.node, target.field.path);
+    // Of several nodes, one that has the value already needs no override, and keeps the size of its mesh.
+    target.written = target.written || targets_.size() == 1 || *next != target.field.value;
+    if (target.written) {
+      Result<> written = writeOne(stage_, target.node, target.field, withRelativeAssets(stage_, *next));
+      if (!written) return written;
+    }
+    if (target.shown == target.field.value) continue;
+    if (const Result<Value> shown = change(target.shown); shown && *shown != *next)
+      showPlayValue(target, *shown);
+  }
+  return {};
+}
+
+void FieldWriter::restorePlayValues() const {
+  for (const Target& target : targets_) showPlayValue(target, target.shown);
+}
+
+void FieldWriter::showPlayValue(const Target& target, const Value& value) const {
+  if (target.shown == target.field.value) return;
+  // The inspector shows a rotation as angles, however the file spells it. If the world refuses the write, it
+  // goes on showing the file's value.
+  (void)stage_.world().set(target.node, target.field.path == "rotation" ? "eulerAngles" : target.field.path,
+                           value);
+}
+
+Result<> resetField(Stage& stage, const std::vector<NodeId>& nodes, const Field& field) {
+  if (nodes.empty()) return applyEdit(stage, Edit::unset("/", field.path));
+  for (const NodeId node : nodes) {
+    const Field own = fieldOn(stage, node, field);
+    if (nodes.size() > 1 && !(stage.world().origin(node) == Origin::Part ? own.overridden : own.isSet))
+      continue;
+    if (auto reset = applyEdit(stage, Edit::unset(stage.world().address(node), own.path)); !reset)
+      return reset;
+  }
+  return {};
+}
+
+}  // namespace diorama::editor
