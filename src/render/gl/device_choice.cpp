@@ -69,6 +69,7 @@ Result<OpenedDevice> openFirstThatWorks(const std::vector<EglDevice>& devices) {
       continue;
     }
     Diagnostics warnings;
+    warnings.reserve(failures.size());
     for (const std::string& failure : failures) {
       warnings.push_back({Severity::Warning,
                           "gpu-skipped",

@@ -121,11 +121,13 @@ ProgramSource ProgramSource::helper(HelperProgram program) {
 }
 
 std::vector<ProgramSource> ProgramSource::variants() {
+  const std::set<MeshFeatures> meshes = allMeshFeatures();
   std::vector<ProgramSource> sources;
+  sources.reserve(kHelperShaders.size() + meshes.size());
   for (std::size_t number = 0; number < kHelperShaders.size(); ++number)
     sources.push_back(helper(static_cast<HelperProgram>(number)));
   std::vector<MeshFeatures> lit;
-  for (const MeshFeatures& features : allMeshFeatures()) {
+  for (const MeshFeatures& features : meshes) {
     if (features.lit) {
       lit.push_back(features);
     } else {

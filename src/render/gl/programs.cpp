@@ -1,7 +1,5 @@
 #include "render/gl/programs.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <string>
 
@@ -39,11 +37,11 @@ GlObject linkProgram(const ProgramSource& source) {
   glGetProgramiv(program.name(), GL_LINK_STATUS, &linked);
   if (linked == GL_TRUE) return program;
   requireGl();
+  std::string log = logOf(first, glGetShaderInfoLog) + logOf(second, glGetShaderInfoLog) +
+                    logOf(program, glGetProgramInfoLog);
+  log.erase(log.find_last_not_of(" .\n") + 1);
   throw GlFailure{
-      fail("gl-error", fmt::format("the OpenGL driver refused a shader; try a newer driver. It said: {}{}{}",
-                                   logOf(first, glGetShaderInfoLog), logOf(second, glGetShaderInfoLog),
-                                   logOf(program, glGetProgramInfoLog)))
-          .value()};
+      fail("gl-error", "the OpenGL driver refused a shader; try a newer driver. It said: " + log).value()};
 }
 
 bool Programs::use(const Pass& pass, const ShadingKey& shading, const Material& material) {
