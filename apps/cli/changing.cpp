@@ -1,6 +1,7 @@
 #include "changing.hpp"
 
 #include <diorama/game.hpp>
+#include <diorama/write_lock.hpp>
 #include <glm/geometric.hpp>
 
 #include "console.hpp"
@@ -8,10 +9,19 @@
 namespace diorama::cli {
 namespace {
 
-/// Its diagnostics wait until it has changed, since that may mend some and moves the others.
-Result<OpenScene> openToChange(const Arguments& arguments) {
+/// Opens SCENE and runs `change` on it. Other writers wait from before the read until after the write, so
+/// commands that are started together take turns and none is refused. The scene's diagnostics are left for
+/// later, since the change may mend some and moves the others.
+Result<OpenScene> openAndChange(const Arguments& arguments,
+                                const std::function<Result<>(const Scene&)>& change) {
+  const std::string path = arguments.text("SCENE");
+  progress("Waiting for another program that writes the project");
+  const Result<WriteLock> lock = WriteLock::acquire({path}, std::chrono::minutes(2));
+  if (!lock) return fail(lock.error());
   progress("Opening the scene");
-  return openGame(arguments, arguments.text("SCENE")).map(keepOpen);
+  return openGame(arguments, path).map(keepOpen).and_then([&](const OpenScene& opened) {
+    return change(opened.scene).map([&] { return opened; });
+  });
 }
 
 void reportChangedScene(Game& game) {
@@ -37,14 +47,15 @@ std::optional<std::size_t> chosenIndex(const Arguments& arguments) { return argu
 
 Result<OpenScene> changeScene(const Arguments& arguments,
                               const std::function<Result<>(const Scene&)>& change) {
-  Result<OpenScene> opened = openToChange(arguments);
-  if (!opened) return opened;
-  progress("Editing");
-  if (Result<> changed = change(opened->scene); !changed) return fail(changed.error());
-  progress("Saving");
-  // What aspects did during --frames is no part of the edit.
-  if (Result<> saved = opened->scene.save({.runTimeChanges = false}); !saved) return fail(saved.error());
-  reportChangedScene(opened->game);
+  Result<OpenScene> opened = openAndChange(arguments, [&](const Scene& scene) {
+    progress("Editing");
+    return change(scene).and_then([&] {
+      progress("Saving");
+      // What aspects did during --frames is no part of the edit.
+      return scene.save({.runTimeChanges = false});
+    });
+  });
+  if (opened) reportChangedScene(opened->game);
   return opened;
 }
 
@@ -71,13 +82,15 @@ void warnOfLostShear(const World& world, NodeId node, const Affine& had, const A
 
 Result<> refactorScene(const Arguments& arguments,
                        const std::function<Result<Refactored>(Scene, const RefactorOptions&)>& refactor) {
-  const Result<OpenScene> opened = openToChange(arguments);
-  if (!opened) return fail(opened.error());
-  progress("Reading the project");
   const RefactorOptions options{.dryRun = arguments.has("--dry-run")};
-  return refactor(opened->scene, options).map([&](const Refactored& refactored) {
+  Refactored refactored;
+  const auto change = [&](const Scene& scene) {
+    progress("Reading the project");
+    return refactor(scene, options).map([&](Refactored&& done) { refactored = std::move(done); });
+  };
+  return openAndChange(arguments, change).map([&](const OpenScene& opened) {
     showRefactored(refactored, options);
-    reportChangedScene(opened->game);
+    reportChangedScene(opened.game);
   });
 }
 

@@ -9,7 +9,9 @@
 #include <string_view>
 #include <vector>
 
+#include "command.hpp"
 #include "console.hpp"
+#include "output.hpp"
 
 namespace diorama::cli {
 namespace {
@@ -44,7 +46,7 @@ std::string pfmFile(const Surfaces& size, int channels, std::string_view data) {
 }
 
 Result<> writeEncoded(const std::string& path, const Result<std::string>& bytes) {
-  return bytes ? writeFile(path, *bytes) : fail(bytes.error());
+  return bytes ? writeOutput(path, *bytes) : fail(bytes.error());
 }
 
 }  // namespace
@@ -68,27 +70,29 @@ Result<> writePicture(const std::string& path, const Picture& picture) {
 }
 
 Result<> writeIds(const std::string& path, const Surfaces& surfaces, const World& world) {
+  if (isStandardOutput(path))
+    return wrongUsage("--ids writes a picture and a table beside it, so it needs a file's name");
   Value::Object table;
   for (const NodeId node : surfaces.nodes)
     table.emplace_back(std::to_string(table.size() + 1), world.address(node));
   const auto written = pictureExtension(path) == ".npy"
-                           ? writeFile(path, numpyFile(surfaces, "u4", 1, rawBytes(surfaces.ids)))
+                           ? writeOutput(path, numpyFile(surfaces, "u4", 1, rawBytes(surfaces.ids)))
                            : writeEncoded(path, encodePng(idPicture(surfaces)));
-  return written ? writeFile(path + ".json", Value(std::move(table)).pretty() + "\n") : written;
+  return written ? writeOutput(path + ".json", Value(std::move(table)).pretty() + "\n") : written;
 }
 
 Result<> writeDepths(const std::string& path, const Surfaces& surfaces) {
   const std::string extension = pictureExtension(path);
-  if (extension == ".npy") return writeFile(path, numpyFile(surfaces, "f4", 1, rawBytes(surfaces.depths)));
+  if (extension == ".npy") return writeOutput(path, numpyFile(surfaces, "f4", 1, rawBytes(surfaces.depths)));
   if (extension != ".pfm")
     note(fmt::format("note: {} is a PFM file of floats; name it .pfm, or .npy for NumPy's format", path));
-  return writeFile(path, pfmFile(surfaces, 1, rawBytes(surfaces.depths)));
+  return writeOutput(path, pfmFile(surfaces, 1, rawBytes(surfaces.depths)));
 }
 
 Result<> writeNormals(const std::string& path, const Surfaces& surfaces) {
   const std::string extension = pictureExtension(path);
-  if (extension == ".npy") return writeFile(path, numpyFile(surfaces, "f4", 3, rawBytes(surfaces.normals)));
-  if (extension == ".pfm") return writeFile(path, pfmFile(surfaces, 3, rawBytes(surfaces.normals)));
+  if (extension == ".npy") return writeOutput(path, numpyFile(surfaces, "f4", 3, rawBytes(surfaces.normals)));
+  if (extension == ".pfm") return writeOutput(path, pfmFile(surfaces, 3, rawBytes(surfaces.normals)));
   return writeEncoded(path, encodePng(normalPicture(surfaces)));
 }
 

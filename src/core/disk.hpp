@@ -23,9 +23,14 @@ Failure missingFile(std::string_view path, std::string_view lookalike);
 /// Without Sync a power cut may lose the new bytes; a killed process still leaves one whole file.
 enum class Durability : std::uint8_t { Sync, NoSync };
 
-/// Fails with `write-failed`, leaving the old file and nothing else. Permissions and links are kept.
+/// Fails with `write-failed`, leaving the old file and nothing else. Permissions, extended attributes and
+/// symbolic links are kept.
 Result<> writeFileAtomically(const std::string& path, std::string_view bytes,
                              Durability durability = Durability::Sync);
+
+/// The temporary file that a write of `path` leaves if its process is killed at the last moment. Delete it
+/// only under a WriteLock, since a write that is under way has the same one.
+std::string leftoverOf(const std::string& path);
 
 enum class WriteStep : std::uint8_t { Create, Write, Permissions, Sync, Link, Close, Rename };
 

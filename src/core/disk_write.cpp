@@ -1,10 +1,12 @@
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <linux/limits.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 
-#include <atomic>
 #include <cerrno>
 #include <cstdio>
+#include <cstring>
 #include <filesystem>
 #include <optional>
 #include <system_error>
@@ -34,6 +36,33 @@ std::filesystem::path endOfLinks(std::filesystem::path path) {
     path = path.parent_path() / next;
   }
   return path;
+}
+
+/// The name that a replacement for `target` has just before it takes the target's place. It follows from the
+/// target's name, so that what a killed process left can be found again.
+std::string temporaryName(const std::filesystem::path& target, unsigned attempt) {
+  const std::size_t hash = std::hash<std::string>{}(target.filename().string());
+  return target.parent_path() / fmt::format(".diorama-{:016x}-{}.tmp", hash, attempt);
+}
+
+/// Gives an open file the extended attributes of the file at `from`, its access list among them. False with
+/// errno set.
+bool copyAttributes(const char* from, int to) {
+  constexpr const char* kAccessList = "system.posix_acl_access";
+  // The new file may have inherited one from its folder.
+  fremovexattr(to, kAccessList);
+  std::string names(XATTR_LIST_MAX, '\0');
+  const ssize_t length = listxattr(from, names.data(), names.size());
+  if (length <= 0) return length == 0 || errno == ENOTSUP;
+  std::string value(XATTR_SIZE_MAX, '\0');
+  for (const char* name = names.data(); name < names.data() + length; name += std::strlen(name) + 1) {
+    const ssize_t size = getxattr(from, name, value.data(), value.size());
+    if (size >= 0 && fsetxattr(to, name, value.data(), static_cast<std::size_t>(size), 0) == 0) continue;
+    // The other kinds, such as security labels, belong to the system, which may forbid setting them.
+    const std::string_view failed = name;
+    if (failed.starts_with("user.") || failed == kAccessList) return false;
+  }
+  return true;
 }
 
 /// The new content on its way to the target. It has no name for as long as the file system allows, so
@@ -75,7 +104,7 @@ class Replacement {
       std::ignore = fchown(file_.get(), static_cast<uid_t>(-1), old.st_gid);
     }
     // Some file systems have no permissions to set.
-    return stepAllowed(WriteStep::Permissions) &&
+    return stepAllowed(WriteStep::Permissions) && copyAttributes(target_.c_str(), file_.get()) &&
            (fchmod(file_.get(), old.st_mode & ALLPERMS) == 0 || errno == EPERM || errno == ENOTSUP);
   }
 
@@ -100,9 +129,8 @@ class Replacement {
   }
 
   bool takeName(const std::function<bool(const char*)>& claim) {
-    static std::atomic<unsigned> serial;
-    while (true) {
-      std::string name = fmt::format("{}/.diorama-{}-{}.tmp", folder_, getpid(), serial++);
+    for (unsigned attempt = 0;; ++attempt) {
+      std::string name = temporaryName(target_, attempt);
       if (claim(name.c_str())) {
         name_ = std::move(name);
         return true;
@@ -132,6 +160,8 @@ WriteFaults::WriteFaults(std::function<int(WriteStep)> hook)
     : hook_(std::move(hook)), outer_(std::exchange(writeFaultHook, &hook_)) {}
 
 WriteFaults::~WriteFaults() { writeFaultHook = outer_; }
+
+std::string leftoverOf(const std::string& path) { return temporaryName(endOfLinks(path), 0); }
 
 Result<> writeFileAtomically(const std::string& path, std::string_view bytes, Durability durability) {
   if (path.empty() || path.find('\0') != std::string::npos) return notWritten(path, "that is no file name");

@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "edit/clip.hpp"
 #include "edit/fold.hpp"
+#include "edit/journal.hpp"
 #include "edit/saving.hpp"
 
 namespace diorama {
@@ -146,13 +147,15 @@ Result<> Scene::saveTo(const std::string& path, const CollectOptions& options) c
       options.keyed == (own->form == SceneForm::Keyed)) {
     return save({.runTimeChanges = options.runTimeChanges});
   }
+  const Result<WriteLock> lock = lockForWriting({path});
+  if (!lock) return fail(lock.error());
   const auto checkedBytes = [&](const Document& document) {
     return checkTarget(state, document, path).and_then([&] {
       return bytesFor(state, document, path, options.keyed);
     });
   };
   return withCollected(state, id_, options, checkedBytes).and_then([&](const std::string& bytes) {
-    return writeFileAtomically(path, bytes);
+    return replaceFile(path, bytes);
   });
 }
 

@@ -1,13 +1,16 @@
 #include "edit/journal.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <diorama/write_lock.hpp>
 #include <filesystem>
+#include <set>
 #include <vector>
 
 #include "core/descriptor.hpp"
@@ -19,22 +22,17 @@
 namespace diorama {
 namespace {
 
-constexpr std::string_view kJournalHeading = "diorama journal 1\n";
+/// Version 2 has one more field at its start: the identity of the project's folder.
+constexpr std::string_view kFirstJournalHeading = "diorama journal 1\n";
+constexpr std::string_view kJournalHeading = "diorama journal 2\n";
 
-/// Keeps other processes from changing or recovering a project at the same time.
-class ProjectLock {
- public:
-  explicit ProjectLock(const std::string& root)
-      : folder_(open(root.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
-    // A file system without locks is no reason to refuse the work.
-    flock(folder_.get(), LOCK_EX);
-  }
-
-  int folder() const { return folder_.get(); }
-
- private:
-  Descriptor folder_;
-};
+/// Differs for each copy of a project, and cannot be known by whoever sent the project.
+std::string folderIdentity(const std::string& folder) {
+  struct statx status{};
+  statx(AT_FDCWD, folder.c_str(), 0, STATX_INO | STATX_BTIME, &status);
+  return fmt::format("{} {}.{}", std::uint64_t{status.stx_ino}, std::int64_t{status.stx_btime.tv_sec},
+                     std::uint32_t{status.stx_btime.tv_nsec});
+}
 
 /// Each field is its length, or "-" for nothing, on a line, and then its bytes.
 void appendField(std::string& journal, const std::optional<std::string>& field) {
@@ -57,6 +55,7 @@ bool readField(std::string_view& journal, std::optional<std::string>& field) {
 
 std::string journalOf(const std::string& root, std::span<const FileOperation> operations) {
   std::string journal(kJournalHeading);
+  appendField(journal, folderIdentity(root));
   for (const FileOperation& operation : operations) {
     appendField(journal, pathFromFolder(root, absolutePath(operation.path)));
     appendField(journal,
@@ -67,8 +66,8 @@ std::string journalOf(const std::string& root, std::span<const FileOperation> op
   return journal;
 }
 
-/// A journal may come with a stranger's project, so it is trusted with no more than a refactoring needs:
-/// the project's visible files, and elsewhere a JSON file whose present bytes it knows.
+/// A journal that was written in another copy of the project may be a stranger's, so it is trusted only with
+/// the project's visible files, and elsewhere with a JSON file whose present bytes it knows.
 bool mayRestore(const std::string& root, const FileOperation& operation) {
   const auto isVisibleInside = [&](const std::string& path) {
     const std::string fromRoot = pathFromFolder(realPath(root), realPath(path));
@@ -81,8 +80,12 @@ bool mayRestore(const std::string& root, const FileOperation& operation) {
 }
 
 std::optional<std::vector<FileOperation>> readJournal(const std::string& root, std::string_view journal) {
-  if (!journal.starts_with(kJournalHeading)) return std::nullopt;
+  const bool hasIdentity = journal.starts_with(kJournalHeading);
+  if (!hasIdentity && !journal.starts_with(kFirstJournalHeading)) return std::nullopt;
   journal.remove_prefix(kJournalHeading.size());
+  std::optional<std::string> identity;
+  if (hasIdentity && !readField(journal, identity)) return std::nullopt;
+  const bool writtenHere = identity == folderIdentity(root);
   std::vector<FileOperation> operations;
   while (!journal.empty()) {
     std::array<std::optional<std::string>, 4> fields;
@@ -91,7 +94,7 @@ std::optional<std::vector<FileOperation>> readJournal(const std::string& root, s
     const std::string movedTo = fields[1].value_or("");
     operations.push_back({pathIn(root, fields[0].value_or("")), movedTo.empty() ? "" : pathIn(root, movedTo),
                           std::move(fields[2]), std::move(fields[3])});
-    if (!mayRestore(root, operations.back())) return std::nullopt;
+    if (!writtenHere && !mayRestore(root, operations.back())) return std::nullopt;
   }
   return operations;
 }
@@ -115,15 +118,15 @@ Result<> perform(const FileOperation& operation, Durability durability = Durabil
   }
   if (!error && !operation.movedTo.empty()) std::filesystem::rename(operation.path, target, error);
   if (error) return fail("write-failed", "cannot change this file: " + error.message(), {target});
-  return operation.movedTo.empty() && operation.after
-             ? writeFileAtomically(target, *operation.after, durability)
-             : Result<>{};
+  return operation.movedTo.empty() && operation.after ? replaceFile(target, *operation.after, durability)
+                                                      : Result<>{};
 }
 
 /// Waiting once for the file system is far quicker than waiting for each of many files.
-Result<> syncAll(const ProjectLock& project, std::span<const FileOperation> operations) {
+Result<> syncAll(const std::string& root, std::span<const FileOperation> operations) {
   constexpr std::size_t kFew = 32;
-  bool synced = operations.size() <= kFew || syncfs(project.folder()) == 0;
+  bool synced =
+      operations.size() <= kFew || syncfs(Descriptor(open(root.c_str(), O_RDONLY | O_CLOEXEC)).get()) == 0;
   for (const FileOperation& operation : operations.first(operations.size() <= kFew ? operations.size() : 0)) {
     const std::string path = absolutePath(operation.movedTo.empty() ? operation.path : operation.movedTo);
     for (const std::string& each : {path, std::string(folderOf(path))}) {
@@ -141,6 +144,7 @@ Result<> takeBack(const std::string& root, std::span<const FileOperation> operat
   for (std::size_t i = operations.size(); i-- > 0;) {
     const FileOperation& operation = operations[i];
     const bool moves = !operation.movedTo.empty();
+    unlink(leftoverOf(operation.path).c_str());
     const std::optional<std::string> now = moves ? std::nullopt : bytesOnDisk(operation.path);
     // A power cut may leave a file that was just replaced empty.
     const bool done = moves ? isOnDisk(operation.movedTo) && !isOnDisk(operation.path)
@@ -154,6 +158,7 @@ Result<> takeBack(const std::string& root, std::span<const FileOperation> operat
 /// The caller holds the lock.
 Result<> recoverIn(const std::string& root) {
   const std::string path = pathIn(root, kJournalName);
+  unlink(leftoverOf(path).c_str());
   const std::optional<std::string> journal = bytesOnDisk(path);
   if (!journal) return {};
   if (const auto operations = readJournal(root, *journal)) return takeBack(root, *operations);
@@ -176,18 +181,24 @@ std::optional<std::string> bytesOnDisk(const std::string& path) {
   return bytes ? std::optional(std::move(*bytes)) : std::nullopt;
 }
 
+Result<> replaceFile(const std::string& path, std::string_view bytes, Durability durability) {
+  unlink(leftoverOf(path).c_str());
+  return writeFileAtomically(path, bytes, durability);
+}
+
 Result<> changeFiles(const std::string& root, std::span<const FileOperation> operations) {
   if (operations.size() < 2) return operations.empty() ? Result<>{} : perform(operations[0]);
   const std::string folder = absolutePath(root.empty() ? "." : root);
   const std::string journal = pathIn(folder, kJournalName);
-  const ProjectLock lock(folder);
+  const Result<WriteLock> lock = WriteLock::acquire({journal});
+  if (!lock) return fail(lock.error());
   Result<> result =
       recoverIn(folder).and_then([&] { return writeFileAtomically(journal, journalOf(folder, operations)); });
   if (!result) return result;
   for (const FileOperation& operation : operations) {
     if (result) result = perform(operation, Durability::NoSync);
   }
-  if (result) result = syncAll(lock, operations);
+  if (result) result = syncAll(folder, operations);
   if (result) result = perform({journal, "", {}, {}});
   // If even this fails the journal stays, and the next open tries again.
   if (!result) (void)takeBack(folder, operations);
@@ -196,12 +207,34 @@ Result<> changeFiles(const std::string& root, std::span<const FileOperation> ope
 
 Result<> recoverFiles(const std::string& folder) {
   for (std::string at = absolutePath(folder.empty() ? "." : folder);; at = std::string(folderOf(at))) {
-    if (isOnDisk(pathIn(at, kJournalName))) {
-      const ProjectLock lock(at);
-      return recoverIn(at);
+    const std::string journal = pathIn(at, kJournalName);
+    if (isOnDisk(journal) || isOnDisk(leftoverOf(journal))) {
+      // If its writer is still at work, the journal is gone by the time that the lock is ours.
+      Result<> recovered =
+          WriteLock::acquire({journal}).and_then([&](const WriteLock& /*lock*/) { return recoverIn(at); });
+      if (!recovered) return recovered;
     }
     if (at.size() <= 1) return {};
   }
+}
+
+Result<> recoverFile(const std::string& path) {
+  if (const std::string leftover = leftoverOf(path); isOnDisk(leftover)) {
+    if (const auto lock = WriteLock::acquire({path}, {})) unlink(leftover.c_str());
+  }
+  const std::string named(folderOf(absolutePath(path)));
+  const std::string real(folderOf(realPath(path)));
+  return recoverFiles(named).and_then([&] { return real == named ? Result<>{} : recoverFiles(real); });
+}
+
+Result<WriteLock> lockForWriting(const std::vector<std::string>& paths) {
+  Result<WriteLock> lock = WriteLock::acquire(paths);
+  std::set<std::string> folders;
+  for (const std::string& path : paths) {
+    if (!lock || !folders.emplace(folderOf(path)).second) continue;
+    if (Result<> whole = recoverFile(path); !whole) return fail(whole.error());
+  }
+  return lock;
 }
 
 }  // namespace diorama

@@ -5,9 +5,13 @@
 #pragma once
 
 #include <diorama/result.hpp>
+#include <diorama/write_lock.hpp>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
+
+#include "core/disk.hpp"
 
 namespace diorama {
 
@@ -27,9 +31,19 @@ struct FileOperation {
 bool isOnDisk(const std::string& path);
 std::optional<std::string> bytesOnDisk(const std::string& path);
 
-/// In order; it makes the folders on the way. Fails with `write-failed`, and then nothing has changed.
+/// Locks the files' projects, and takes back what a killed writer left there. Hold the lock from the check
+/// that the files are as expected until they are written.
+Result<WriteLock> lockForWriting(const std::vector<std::string>& paths);
+/// Writes one file, for a caller that holds its lock.
+Result<> replaceFile(const std::string& path, std::string_view bytes,
+                     Durability durability = Durability::Sync);
+/// For a caller that holds the lock. It works in order, and makes the folders on the way. Fails with
+/// `write-failed`, and then nothing has changed.
 Result<> changeFiles(const std::string& root, std::span<const FileOperation> operations);
 /// Takes back what a killed changeFiles left, if there is a journal in this folder or one above it.
 Result<> recoverFiles(const std::string& folder);
+/// The same for the project of a file, by its name and by where its links lead. It also deletes the temporary
+/// file that a killed save of this one left.
+Result<> recoverFile(const std::string& path);
 
 }  // namespace diorama

@@ -14,12 +14,18 @@ namespace {
 
 Result<> writeAll(WorkspaceState& state, std::span<const PendingSave> saves, Durability durability) {
   if (saves.empty()) return {};
-  if (saves.size() == 1) return writeFileAtomically(saves[0].file->path, saves[0].bytes, durability);
+  if (saves.size() == 1) return replaceFile(saves[0].file->path, saves[0].bytes, durability);
   std::vector<FileOperation> operations;
   for (const PendingSave& save : saves) {
     operations.push_back({save.file->path, "", bytesOnDisk(save.file->path), save.bytes});
   }
   return changeFiles(state.library().assets().projectRoot(saves.back().file->path), operations);
+}
+
+Result<WriteLock> lockFiles(std::span<SourceFile* const> files, const std::string& another) {
+  std::vector<std::string> paths{another};
+  for (const SourceFile* file : files) paths.push_back(file->path);
+  return lockForWriting(paths);
 }
 
 /// The unsaved files, but for those that only other scenes than these use.
@@ -42,6 +48,8 @@ std::vector<SourceFile*> unsavedOf(WorkspaceState& state, std::span<SourceFile* 
 Result<> saveScene(WorkspaceState& state, SceneId scene, std::vector<SourceFile*> others,
                    const SaveOptions& options) {
   SourceFile& own = *state.fileOf(scene);
+  std::optional<Result<WriteLock>> lock = lockFiles(others, own.path);
+  if (!*lock) return fail(lock->error());
   Changeset changes(state);
   const Editing editing{changes, {state.library(), own}, scene};
   Fold fold(editing);
@@ -64,6 +72,7 @@ Result<> saveScene(WorkspaceState& state, SceneId scene, std::vector<SourceFile*
 
   fold.commit();
   for (const PendingSave& save : saves) noteSaved(state, save);
+  lock.reset();
   state.mayMerge = false;
   shareFiles(state, others);
   state.notify();
@@ -142,9 +151,12 @@ Result<Scene> Scene::saveAs(const std::string& path) const {
   if (state.library().find(path) == own) return save({.overwrite = true}).map([&] { return *this; });
 
   // The new scene will use the same prefabs, whose edits would go when this one closes.
+  std::vector<SourceFile*> prefabs = unsavedOf(state, {&own, 1});
+  std::erase(prefabs, own);
+  const Result<WriteLock> lock = lockFiles(prefabs, path);
+  if (!lock) return fail(lock.error());
   std::vector<PendingSave> saves;
-  for (SourceFile* file : unsavedOf(state, {&own, 1})) {
-    if (file == own) continue;
+  for (SourceFile* file : prefabs) {
     Result<PendingSave> save = prepareSave(state, *file);
     if (!save) return fail(save.error());
     saves.push_back(std::move(*save));

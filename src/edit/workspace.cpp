@@ -84,7 +84,7 @@ Workspace::~Workspace() {
 World& Workspace::world() const { return state_->world; }
 
 Result<Scene> Workspace::open(const std::string& path) {
-  if (Result<> whole = recoverFiles(std::string(folderOf(path))); !whole) return fail(whole.error());
+  if (Result<> whole = recoverFile(path); !whole) return fail(whole.error());
   return world().load(path).map([this](SceneId id) {
     state_->disk.start(*state_);
     fetchSharedFiles(*state_);

@@ -1,1 +1,1 @@
-diorama_tests(cli diorama_test_program)
+diorama_tests(cli diorama_test_program diorama::edit)

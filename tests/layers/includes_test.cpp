@@ -18,7 +18,7 @@ const std::map<std::string, std::string> kPublicHeaders{
     {"document", "components"},
     {"assets", "mesh"},
     {"world", "animation view world"},
-    {"edit", "edit merge scene"},
+    {"edit", "edit merge scene write_lock"},
     {"runtime", "animator card foreign game hooks input plugin"},
     {"project", "export pack refactor starter"},
     {"script", "script"},

@@ -37,7 +37,7 @@ const Registration kExportCommand({
         "each kind of thing that glTF cannot hold.",
     .opens = Opens::ForPlay,
     .arguments = {kSceneArgument},
-    .options = {{"-o, --output OUT.glb", "The file to write", true},
+    .options = {{"-o, --output OUT.glb", "The file to write; - is standard output", true},
                 {"--instancing",
                  "Gather the nodes that draw one mesh with EXT_mesh_gpu_instancing; they lose their names"}},
     .examples = {{"export town.scene.json -o town.glb", "For Blender or a web viewer"},

@@ -43,7 +43,7 @@ const Registration kPackCommand({
         "opens; with --frames, also by what it spawns in those frames.",
     .opens = Opens::ForEdit,
     .arguments = {kSceneArgument},
-    .options = {{"-o, --output OUT.pack", "The pack to write", true}},
+    .options = {{"-o, --output OUT.pack", "The pack to write; - is standard output", true}},
     .examples = {{"pack town.scene.json -o town.pack", "Make one file to hand on"}},
     .run = runPack,
 });

@@ -2,6 +2,7 @@
 
 #include "changing.hpp"
 #include "console.hpp"
+#include "output.hpp"
 
 namespace diorama::cli {
 namespace {
@@ -27,7 +28,10 @@ Result<> runSave(const Arguments& arguments) {
   }
   if (options.keepWorld && options.roots) warnOfShearedRoots(opened->world, *options.roots);
   progress("Saving");
-  return opened->scene.saveTo(arguments.text("--output"), options);
+  const std::string output = arguments.text("--output");
+  if (!isStandardOutput(output)) return opened->scene.saveTo(output, options);
+  // The text is given the paths that a file in the working folder would have.
+  return opened->scene.collect("-", options).map(print);
 }
 
 const Registration kSaveCommand({
@@ -39,7 +43,7 @@ const Registration kSaveCommand({
         "it holds what the aspects have moved and spawned. Generated nodes are never saved.",
     .opens = Opens::ForEdit,
     .arguments = {kSceneArgument},
-    .options = {{"-o, --output OUT", "The file to write", true},
+    .options = {{"-o, --output OUT", "The file to write; - is standard output", true},
                 {"--root ADDRESS...", "Keep only this subtree, which may be a part of a prefab"},
                 {"--keep-world", "Give the roots their world transforms, not their local ones"},
                 {"--keyed", "Write the keyed asset"}},

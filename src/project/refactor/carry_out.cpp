@@ -66,6 +66,10 @@ Result<> fitToDisk(WorkspaceState& state, std::vector<FileOperation>& operations
 }
 
 Result<> travelOnDisk(WorkspaceState& state, const std::string& root, Travel& travel) {
+  std::vector<std::string> paths;
+  for (const FileOperation& operation : travel.operations) paths.push_back(operation.path);
+  const Result<WriteLock> lock = lockForWriting(paths);
+  if (!lock) return fail(lock.error());
   Result<> done =
       fitToDisk(state, travel.operations).and_then([&] { return changeFiles(root, travel.operations); });
   if (!done) return done;
