@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "compose/address.hpp"
+#include "compose/ambiguity.hpp"
 #include "compose/values.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
@@ -97,22 +97,32 @@ class FileChecker {
       if (source != nullptr) relay(source->model->diagnostics);
     }
     for (const Override& override : node.instance->overrides) {
-      const PartIndex index = source != nullptr ? resolvePart(*source, override.address) : kNoPart;
+      trace_.clear();
+      const PartIndex index = source != nullptr ? tracePart(*source, override.address, trace_) : kNoPart;
+      const std::optional<Ambiguity> doubt = doubtAbout(override.address, index != kNoPart);
       const Fields& fields = *override.fields;
-      if (index != kNoPart && !fields.rare && fields.source == Source::None && fields.material.set == 0)
+      if (index != kNoPart && !doubt && !fields.rare && fields.source == Source::None &&
+          fields.material.set == 0)
         continue;
       const Step overrides(path_, "overrides");
       const Step entry(path_, override.address);
+      if (doubt) warn(doubt->code, doubt->message);
       if (index != kNoPart) {
         if (isRemoved(def_, *source, index)) continue;
         checkEffect(fields, *source, index);
         checkValues(fields);
-      } else if (source != nullptr) {
+      } else if (source != nullptr && !doubt) {
         std::string& why = unresolved_[{source, override.address}];
         if (why.empty()) resolvePart(*source, override.address, &why);
         warn("unresolved-override", advised(why, "correct the address, or delete this override"));
       }
     }
+  }
+
+  /// For the address that was traced last. Of one that names nothing, only a former address says more than
+  /// that.
+  std::optional<Ambiguity> doubtAbout(std::string_view address, bool found) const {
+    return found || trace_.formerAddress ? ambiguityOf(address, trace_) : std::nullopt;
   }
 
   /// Whether this file leaves the part out, by its own override or an inner file's.
@@ -173,18 +183,27 @@ class FileChecker {
     if (base && !base->rare->map.empty()) relay(library_.assets().image(base->rare->map), "base");
   }
 
+  void checkReference(const std::string& address) {
+    const TemplateOf templates = [&](DefId def) { return templateOf(def); };
+    trace_.clear();
+    const Target target = traceInFile(document_, templates, address, trace_);
+    const std::optional<Ambiguity> doubt = doubtAbout(address, static_cast<bool>(target));
+    if (doubt) warn(doubt->code, doubt->message);
+    std::string why;
+    if (!target && !doubt) {
+      resolveInFile(document_, templates, address, &why);
+    } else if (target.part != kInstanceItself &&
+               isRemoved(target.def, *templateOf(target.def), target.part)) {
+      why = fmt::format("{} is removed by an override", quote(address));
+    } else {
+      return;
+    }
+    warn("unresolved-ref", advised(why, "refer to another node, or write null"));
+  }
+
   void checkForm(const Value& form) {
     if (const Value* address = form.find("$ref")) {
-      std::string why;
-      const Target target =
-          resolveInFile(document_, [&](DefId def) { return templateOf(def); }, address->asString(), &why);
-      if (target && target.part != kInstanceItself &&
-          isRemoved(target.def, *templateOf(target.def), target.part)) {
-        why = fmt::format("{} is removed by an override", quote(address->asString()));
-      } else if (target) {
-        return;
-      }
-      warn("unresolved-ref", advised(why, "refer to another node, or write null"));
+      checkReference(address->asString());
     } else if (const Value* asset = form.find("$asset")) {
       checkAsset(pathBeside(document_.path(), asset->asString()));
     } else if (const Value* source = form.find("$expr")) {
@@ -247,6 +266,7 @@ class FileChecker {
   Diagnostics& out_;
   DefId def_ = kFileDef;
   FieldPath path_;
+  AddressTrace trace_;
   std::unordered_set<const Template*> seenModels_;
   std::map<std::pair<const Template*, std::string>, std::string> unresolved_;
   DefId composedDef_ = kNoDef;

@@ -94,6 +94,26 @@ DefId Document::findFormer(std::string_view key) const {
   return best;
 }
 
+std::vector<DefId> Document::formerHolders(std::string_view entry) const {
+  std::vector<DefId> holders;
+  const auto [first, last] = text_->formerKeys.equal_range(entry);
+  for (auto at = first; at != last; ++at) holders.push_back(at->second);
+  std::ranges::sort(holders, {}, [&](DefId id) { return definitions_[id].key; });
+  return holders;
+}
+
+bool Document::hasFormerKeys() const { return !text_->formerKeys.empty(); }
+
+std::vector<DefId> Document::nodesNaming(std::string_view segment) const {
+  if (!text_->segments) {
+    text_->segments = std::make_unique<SegmentIndex>();
+    for (DefId id = 1; id < text_->traits.size(); ++id) {
+      if (text_->traits[id] != 0) text_->segments->update(id, nullptr, definitions_[id].fields.get());
+    }
+  }
+  return text_->segments->find(segment);
+}
+
 bool Document::isBelow(DefId node, DefId ancestor) const {
   for (DefId id = definitions_[node].parent; id != kNoDef; id = definitions_[id].parent) {
     if (id == ancestor) return true;

@@ -89,6 +89,12 @@ class Document {
   DefId find(std::string_view key) const;
   /// The live node that lists `key` in `was`, or kNoDef.
   DefId findFormer(std::string_view key) const;
+  /// All the live nodes that list this in `was`, ordered by their keys.
+  std::vector<DefId> formerHolders(std::string_view entry) const;
+  bool hasFormerKeys() const;
+  /// The live nodes whose references or overrides have this segment in their address, by ascending id. The
+  /// first call builds an index, which splices then keep current.
+  std::vector<DefId> nodesNaming(std::string_view segment) const;
   /// The address of the override that a Definition::holder names, whether or not the node is an instance.
   std::string overrideAddress(DefId id, std::int32_t holder) const;
   /// Whether `node` is below `ancestor` in the text.

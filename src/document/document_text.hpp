@@ -16,6 +16,7 @@
 #include "document/habits.hpp"
 #include "document/key_table.hpp"
 #include "document/outline.hpp"
+#include "document/segment_index.hpp"
 
 namespace diorama {
 
@@ -73,6 +74,8 @@ struct Document::Text {
   std::vector<std::uint8_t> traits;
   KeyTable keys;
   std::multimap<std::string, DefId, std::less<>> formerKeys;
+  /// Null until Document::nodesNaming is first called.
+  std::unique_ptr<SegmentIndex> segments;
   /// How many live nodes have warnings.
   std::size_t warners = 0;
 

@@ -71,6 +71,10 @@ void Splicer::store(DefId id, Definition definition, Entry entry) {
       text_.formerKeys.erase(at);
     }
     for (const std::string& former : formerKeysOf(definition)) text_.formerKeys.emplace(former, id);
+    if (text_.segments) {
+      text_.segments->update(id, old.alive ? old.fields.get() : nullptr,
+                             definition.alive ? definition.fields.get() : nullptr);
+    }
   }
   if (old.alive && text_.entries[id].warns) --text_.warners;
   if (definition.alive && entry.warns) ++text_.warners;

@@ -57,41 +57,60 @@ std::vector<AddressUse> referencesOf(const Document& document, DefId def) {
   return uses;
 }
 
+std::vector<AddressUse> addressUsesOf(const Document& document, DefId def, const AddressFilter& filter,
+                                      bool withOverrides) {
+  std::vector<AddressUse> uses = referencesOf(document, def);
+  std::erase_if(uses, [&](const AddressUse& use) { return !filter(use.address); });
+  const Fields& fields = *document[def].fields;
+  if (!withOverrides || !fields.instance ||
+      std::ranges::none_of(fields.instance->overrides, filter, &Override::address)) {
+    return uses;
+  }
+  for (WrittenOverride& over : writtenOverrides(document.value(def))) {
+    if (!filter(over.address)) continue;
+    uses.push_back({def, std::move(over.at), std::string(document[def].key) + "/" + over.address, true});
+  }
+  return uses;
+}
+
 std::vector<AddressUse> addressUses(const Document& document, const AddressFilter& filter,
                                     bool withOverrides) {
   std::vector<AddressUse> uses;
   for (const DefId def : document.nodesWith(withOverrides ? Traits::kAny : Traits::kRare)) {
-    const Fields& fields = *document[def].fields;
-    for (AddressUse& use : referencesOf(document, def)) {
-      if (filter(use.address)) uses.push_back(std::move(use));
-    }
-    if (!withOverrides || !fields.instance ||
-        std::ranges::none_of(fields.instance->overrides, filter, &Override::address)) {
-      continue;
-    }
-    for (WrittenOverride& over : writtenOverrides(document.value(def))) {
-      if (!filter(over.address)) continue;
-      uses.push_back({def, std::move(over.at), std::string(document[def].key) + "/" + over.address, true});
-    }
+    std::ranges::move(addressUsesOf(document, def, filter, withOverrides), std::back_inserter(uses));
   }
   return uses;
+}
+
+void addAddressChange(const FileView& view, AddressUse use, const Respelling& respell,
+                      std::vector<AddressChange>& changes) {
+  const FileView reader = viewFor(view, use);
+  std::string address = respell(reader, use.address);
+  if (address == use.address) return;
+  if (use.isOverride) {
+    // What leads up to it is the node's key, and the address of any override that it is written in.
+    const std::string outer = use.address.substr(0, use.address.size() - use.at.back().size() - 1);
+    const std::string start = (use.at.size() > 2 ? respell(reader, outer) : outer) + "/";
+    if (!address.starts_with(start) || address.substr(start.size()) == use.at.back()) return;
+    address.erase(0, start.size());
+  }
+  changes.push_back({&view.file(), std::move(use), std::move(address)});
+}
+
+void findAddressChanges(const FileView& view, const AddressFilter& filter, const Respelling& respell,
+                        std::vector<AddressChange>& changes, bool withOverrides) {
+  for (AddressUse& use : addressUses(view.document(), filter, withOverrides)) {
+    addAddressChange(view, std::move(use), respell, changes);
+  }
 }
 
 void findAddressChanges(const FileView& view, const AddressFilter& filter,
                         const std::function<std::string(const std::string&)>& respell,
                         std::vector<AddressChange>& changes, bool withOverrides) {
-  for (AddressUse& use : addressUses(view.document(), filter, withOverrides)) {
-    std::string address = respell(use.address);
-    if (address == use.address) continue;
-    if (use.isOverride) {
-      // What leads up to it is the node's key, and the address of any override that it is written in.
-      const std::string outer = use.address.substr(0, use.address.size() - use.at.back().size() - 1);
-      const std::string start = (use.at.size() > 2 ? respell(outer) : outer) + "/";
-      if (!address.starts_with(start) || address.substr(start.size()) == use.at.back()) continue;
-      address.erase(0, start.size());
-    }
-    changes.push_back({&view.file(), std::move(use), std::move(address)});
-  }
+  const Respelling plain = [&](const FileView& /*view*/, const std::string& address) {
+    return respell(address);
+  };
+  findAddressChanges(view, filter, plain, changes, withOverrides);
 }
 
 Result<> applyAddressChanges(Changeset& changeset, std::span<const AddressChange> changes) {

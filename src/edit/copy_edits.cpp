@@ -2,8 +2,10 @@
 #include <map>
 
 #include "core/paths.hpp"
+#include "document/former_keys.hpp"
 #include "edit/clip.hpp"
 #include "edit/editing.hpp"
+#include "edit/key_claims.hpp"
 
 namespace diorama {
 namespace {
@@ -15,23 +17,61 @@ std::string withNewKeys(const std::string& address, const Document& clip, const 
   std::string result;
   bool inFile = true;
   for (const std::string& segment : split(address, '/')) {
-    const DefId def = inFile ? clip.find(segment) : kNoDef;
-    const auto renamed = def != kNoDef ? keys.find(segment) : keys.end();
+    const DefId def = inFile ? findKeyOrFormer(clip, segment) : kNoDef;
+    const auto renamed = def != kNoDef ? keys.find(clip[def].key) : keys.end();
     result += (result.empty() ? "" : "/") + (renamed != keys.end() ? renamed->second : segment);
     inFile = def != kNoDef && !clip[def].fields->instance;
   }
   return result;
 }
 
-/// `rootKey`, when given, is for the first node.
-NewKeys chooseKeys(const Editing& editing, const Document& clip, const std::string& rootKey) {
+/// Recognises the nodes of a clip that were cut from this very file. Pasting one is a move, so it takes its
+/// key back, and with it the addresses that still name it.
+class CutNodes {
+ public:
+  explicit CutNodes(const Document& document) : document_(document) {}
+
+  bool contains(const Document& clip, DefId def) {
+    if (!removed_) {
+      removed_.emplace();
+      for (DefId id = 1; id < document_.idLimit(); ++id) {
+        if (!document_[id].alive) removed_->emplace(document_[id].key, id);
+      }
+    }
+    const auto [first, last] = removed_->equal_range(clip[def].key);
+    return std::any_of(first, last, [&](const auto& removed) {
+      return withoutAddresses(document_.value(removed.second)) == withoutAddresses(clip.value(def));
+    });
+  }
+
+ private:
+  /// A copy may spell its references and paths in another way.
+  static Value withoutAddresses(Value node) {
+    visitMentions(node, [](Mention kind, const FieldPath& /*at*/, std::string& text) {
+      text = kind == Mention::Ref ? "-" : std::string(fileNameOf(normalPath(text)));
+    });
+    return node;
+  }
+
+  const Document& document_;
+  std::optional<std::multimap<std::string_view, DefId>> removed_;
+};
+
+/// `rootKey`, when given, is for the first node. `cut` is null unless the clip is pasted.
+NewKeys chooseKeys(const Editing& editing, const Document& clip, DefId parent, const std::string& rootKey,
+                   CutNodes* cut) {
   NewKeys keys;
   std::set<std::string> chosen{rootKey};
   for (DefId def = clip.nextBelow(kFileDef); def != kNoDef; def = clip.nextBelow(def)) {
     const std::string key(clip[def].key);
     const auto taken = [&](const std::string& wanted) {
-      return editing.keyTaken(wanted) || chosen.contains(wanted) ||
-             (wanted != key && clip.find(wanted) != kNoDef);
+      if (chosen.contains(wanted)) return true;
+      if (wanted != key) {
+        return editing.keyTaken(wanted, parent) || clip.find(wanted) != kNoDef ||
+               !clip.nodesNaming(wanted).empty();
+      }
+      if (isKeyKnown(editing.view.document(), key) || !editing.checkNotSpawned(key)) return true;
+      return isKeyClaimed(editing, key, parent) && (cut == nullptr || !cut->contains(clip, def));
     };
     const std::string fresh = keys.empty() && !rootKey.empty() ? rootKey : freeKey(key, taken);
     chosen.insert(fresh);
@@ -41,8 +81,8 @@ NewKeys chooseKeys(const Editing& editing, const Document& clip, const std::stri
 }
 
 Result<Targets> insertClip(const Editing& editing, Document& clip, const Place& place,
-                           const std::string& rootKey) {
-  const NewKeys keys = chooseKeys(editing, clip, rootKey);
+                           const std::string& rootKey, CutNodes* cut = nullptr) {
+  const NewKeys keys = chooseKeys(editing, clip, place.parent, rootKey, cut);
   Result<> result = rewriteMentions(clip, [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
     if (kind == Mention::Ref) text = withNewKeys(text, clip, keys);
   });
@@ -97,9 +137,13 @@ Result<Targets> duplicateNode(const Editing& editing, const Edit& edit) {
   const Result<Target> original = editing.require(edit.address);
   if (!original) return fail(original.error());
   if (Result<> free = editing.checkNotSpawned(edit.key); !free) return fail(free.error());
+  const Place place = placeAfter(editing.view, *original);
+  if (Result<> made = edit.key.empty() ? Result<>{} : makeWayForKey(editing, edit.key, place.parent); !made) {
+    return fail(made.error());
+  }
   const Result<Clipping> clip = makeClip(editing.view, {&*original, 1});
   if (!clip) return fail(clip.error());
-  return insertClip(editing, *clip->document, placeAfter(editing.view, *original), edit.key);
+  return insertClip(editing, *clip->document, place, edit.key);
 }
 
 Result<Targets> pasteNodes(const Editing& editing, const Edit& edit) {
@@ -119,7 +163,8 @@ Result<Targets> pasteNodes(const Editing& editing, const Edit& edit) {
     result = editing.check(clip.value(def));
   }
   return result.and_then([&] { return pasteScripts(editing, clip); }).and_then([&] {
-    return insertClip(editing, clip, placeAt(editing.view, *parent, edit.index), "");
+    CutNodes cut(editing.view.document());
+    return insertClip(editing, clip, placeAt(editing.view, *parent, edit.index), "", &cut);
   });
 }
 

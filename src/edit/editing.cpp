@@ -6,6 +6,8 @@
 
 #include "core/paths.hpp"
 #include "core/text.hpp"
+#include "document/former_keys.hpp"
+#include "edit/key_claims.hpp"
 #include "world/sync.hpp"
 
 namespace diorama {
@@ -93,9 +95,8 @@ NodeId Editing::nodeOf(Target target) const {
   return world().state().slots[node.slot].instance ? world().state().id({node.slot, target.part}) : NodeId{};
 }
 
-bool Editing::keyTaken(const std::string& key) const {
-  return view.document().find(key) != kNoDef || view.document().findFormer(key) != kNoDef ||
-         !checkNotSpawned(key);
+bool Editing::keyTaken(const std::string& key, DefId parent) const {
+  return isKeyKnown(view.document(), key) || !checkNotSpawned(key) || isKeyClaimed(*this, key, parent);
 }
 
 Result<> Editing::checkNotSpawned(const std::string& key) const {

@@ -15,6 +15,8 @@ struct Editing {
   FileView view;
   /// The scene whose own file it is; null for a prefab.
   SceneId scene;
+  /// Receives what deserves a look although the edit succeeds; may be null.
+  Diagnostics* warnings = nullptr;
 
   World& world() const { return changes.workspace().world; }
   Document& document() const { return changes.change(view.file()); }
@@ -28,8 +30,9 @@ struct Editing {
   Result<Target> requireParent(const std::string& address) const;
   /// Null in a prefab. The id of a removed part is given too.
   NodeId nodeOf(Target target) const;
-  /// By a node, by a former key of one, or by a node that code spawned.
-  bool keyTaken(const std::string& key) const;
+  /// Whether Diorama must not hand this key to a new node below `parent`: a node has it or had it, code
+  /// spawned one with it, or an address somewhere in the project looks for it here.
+  bool keyTaken(const std::string& key, DefId parent = kFileDef) const;
   Result<> checkNotSpawned(const std::string& key) const;
 
   /// Turns the live nodes in a value into references, and refuses what JSON cannot hold.

@@ -22,8 +22,36 @@ const Template* FileView::templateOf(DefId def) const {
   return library_->templateOf(*file_, *document()[def].fields).get();
 }
 
+template <class FindPart>
+Target FileView::resolveOverride(std::string_view address, FindPart findPart) const {
+  const std::size_t slash = address.find('/');
+  const DefId def = document().find(address.substr(0, slash));
+  if (def == kNoDef || slash == std::string_view::npos) return {def};
+  const Template* source = templateOf(def);
+  const PartIndex part = source != nullptr ? findPart(*source, address.substr(slash + 1)) : kNoPart;
+  return part != kNoPart ? Target{def, part} : Target{};
+}
+
 Target FileView::resolve(std::string_view address, std::string* why) const {
-  return resolveInFile(document(), [this](DefId def) { return templateOf(def); }, address, why);
+  if (!readsOverrides_) {
+    return resolveInFile(document(), [this](DefId def) { return templateOf(def); }, address, why);
+  }
+  return resolveOverride(
+      address, [&](const Template& source, std::string_view part) { return resolvePart(source, part, why); });
+}
+
+Target FileView::trace(std::string_view address, AddressTrace& trace) const {
+  if (!readsOverrides_) {
+    return traceInFile(document(), [this](DefId def) { return templateOf(def); }, address, trace);
+  }
+  return resolveOverride(
+      address, [&](const Template& source, std::string_view part) { return tracePart(source, part, trace); });
+}
+
+FileView FileView::forOverrides() const {
+  FileView view = *this;
+  view.readsOverrides_ = true;
+  return view;
 }
 
 std::string FileView::address(Target target) const {

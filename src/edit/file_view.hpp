@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "compose/address.hpp"
+#include "compose/address_trace.hpp"
 #include "compose/library.hpp"
 #include "document/field_path.hpp"
 
@@ -35,6 +35,11 @@ class FileView {
   const Template* templateOf(DefId def) const;
   /// Finds removed parts too.
   Target resolve(std::string_view address, std::string* why = nullptr) const;
+  /// The same, and appends the way to `trace`. For an override, that begins inside the prefab.
+  Target trace(std::string_view address, AddressTrace& trace) const;
+  /// A view that reads an address as an override's: the key of an instance, and then one of its parts, but
+  /// never a node that this file puts below it.
+  FileView forOverrides() const;
   /// The canonical address.
   std::string address(Target target) const;
   /// With `def` kFileDef at the top level, and null under an override that names nothing.
@@ -61,8 +66,13 @@ class FileView {
   Location locate(Target target) const;
 
  private:
+  /// Splits an override's address into its instance and the rest, for `findPart`.
+  template <class FindPart>
+  Target resolveOverride(std::string_view address, FindPart findPart) const;
+
   Library* library_;
   SourceFile* file_;
+  bool readsOverrides_ = false;
 };
 
 /// Whether an override of this part can set the node field. `overrides` and `children` are none.

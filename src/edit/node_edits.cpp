@@ -7,7 +7,9 @@
 
 #include "core/paths.hpp"
 #include "core/text.hpp"
+#include "document/former_keys.hpp"
 #include "edit/editing.hpp"
+#include "edit/key_claims.hpp"
 
 namespace diorama {
 namespace {
@@ -32,6 +34,19 @@ bool namesKey(const Value& node, const std::string& key) {
   const auto below = [&](const Value::Member& member) { return namesKey(member.second, key); };
   return node["children"].find(key) != nullptr || std::ranges::any_of(node["children"].members(), below) ||
          std::ranges::any_of(node["overrides"].members(), below);
+}
+
+/// Calls makeWayForKey for the nodes that a definition holds at any depth.
+Result<> makeWayForChildren(const Editing& editing, const Value& node, DefId parent) {
+  Result<> result;
+  for (const auto& [key, child] : node["children"].members()) {
+    if (result) result = makeWayForKey(editing, key, parent);
+    if (result) result = makeWayForChildren(editing, child, parent);
+  }
+  for (const auto& over : node["overrides"].members()) {
+    if (result) result = makeWayForChildren(editing, over.second, parent);
+  }
+  return result;
 }
 
 Result<Value> nodeArgument(const Editing& editing, const Edit& edit) {
@@ -185,10 +200,14 @@ Result<Targets> addNode(const Editing& editing, const Edit& edit) {
   if (!parent) return fail(parent.error());
   const Result<Value> node = nodeArgument(editing, edit);
   if (!node) return fail(node.error());
-  const auto taken = [&](const std::string& key) { return editing.keyTaken(key) || namesKey(*node, key); };
+  const auto taken = [&](const std::string& key) {
+    return editing.keyTaken(key, parent->def) || namesKey(*node, key);
+  };
   const std::string key = edit.key.empty() ? freeKey(keyFromSource(*node), taken) : edit.key;
   const Place place = placeAt(editing.view, *parent, edit.index);
   return editing.checkNotSpawned(key)
+      .and_then([&] { return makeWayForKey(editing, key, parent->def); })
+      .and_then([&] { return makeWayForChildren(editing, *node, parent->def); })
       .and_then([&] {
         Document& document = editing.document();
         return edit.text.empty() ? document.insert(place, key, *node)
@@ -209,7 +228,7 @@ Result<Targets> removeNode(const Editing& editing, const Edit& edit) {
   for (DefId id = target->def; id != kNoDef; id = document.nextBelow(id, target->def)) {
     editing.record().keyWent(document[id].key);
   }
-  return document.remove(target->def).map(nothing);
+  return removeKeepingKeysApart(document, target->def).map(nothing);
 }
 
 Result<Targets> moveNode(const Editing& editing, const Edit& edit) {
@@ -242,7 +261,11 @@ Result<Targets> replaceNode(const Editing& editing, const Edit& edit) {
   const Result<DefId> def = editing.requireOwn(edit.address, "replaced");
   if (!def) return fail(def.error());
   return nodeArgument(editing, edit)
-      .and_then([&](Value&& node) { return replaceDefinition(editing, *def, std::move(node)); })
+      .and_then([&](Value&& node) {
+        return makeWayForChildren(editing, node, *def).and_then([&] {
+          return replaceDefinition(editing, *def, std::move(node));
+        });
+      })
       .map([&] { return Targets{{*def}}; });
 }
 

@@ -1,8 +1,10 @@
 /// Gives a node another key, and keeps every address leading where it led.
 #include <algorithm>
 
+#include "document/former_keys.hpp"
 #include "edit/addresses.hpp"
 #include "edit/editing.hpp"
+#include "edit/key_claims.hpp"
 
 namespace diorama {
 namespace {
@@ -18,55 +20,42 @@ class Renaming {
 
   /// How an address from the view's file is written after the rename.
   std::string respell(const FileView& view, const std::string& address) const {
-    std::vector<std::string> segments = split(address, '/');
     // Where the new key is in play already, only the canonical address is sure to keep its meaning.
-    const bool clashes = std::ranges::count(segments, to_) > 0 || hiddenByPart(view, segments);
-    if (const Target target = clashes ? view.resolve(address) : Target{})
-      segments = split(view.address(target), '/');
-    std::string before;
-    std::string after;
-    for (const std::string& segment : segments) {
-      before += (before.empty() ? "" : "/") + segment;
-      after += (after.empty() ? "" : "/") + (segment == from_ && leadsHome(view, before) ? to_ : segment);
-    }
-    return after;
+    const bool clashes = hasSegment(address, to_) || hiddenByPart(view, address);
+    const Target target = clashes ? view.resolve(address) : Target{};
+    std::string text = target ? view.address(target) : address;
+    const std::vector<std::size_t> offsets = mentionsIn(view, text);
+    std::for_each(offsets.rbegin(), offsets.rend(),
+                  [&](std::size_t at) { text.replace(at, from_.size(), to_); });
+    return text;
   }
 
  private:
-  bool leadsHome(const FileView& view, const std::string& address) const {
-    const Target target = view.resolve(address);
-    return target && view.home(target) == home_;
+  /// Where the segments stand that name the node by its old key, in ascending order.
+  std::vector<std::size_t> mentionsIn(const FileView& view, const std::string& address) const {
+    AddressTrace trace;
+    view.trace(address, trace);
+    std::vector<std::size_t> offsets;
+    for (const AddressTrace::Step& step : trace.steps) {
+      if (step.document != home_.file->document.get() || step.def != home_.def || step.segment != from_)
+        continue;
+      offsets.push_back(step.segment.data() - address.data());
+    }
+    return offsets;
   }
 
   /// Whether the old key follows an instance that has a part with the new one.
-  bool hiddenByPart(const FileView& view, const std::vector<std::string>& segments) const {
-    std::string start;
-    for (const std::string& segment : segments) {
-      if (segment == from_ && !start.empty() && leadsHome(view, start + segment)) {
-        const Target rival = view.resolve(start + to_);
-        if (rival && view.home(rival).file != home_.file) return true;
-      }
-      start += segment + "/";
-    }
-    return false;
+  bool hiddenByPart(const FileView& view, const std::string& address) const {
+    return std::ranges::any_of(mentionsIn(view, address), [&](std::size_t at) {
+      const Target rival = at > 0 ? view.resolve(address.substr(0, at) + to_) : Target{};
+      return rival && view.home(rival).file != home_.file;
+    });
   }
 
   Home home_;
   std::string from_;
   std::string to_;
 };
-
-/// Changes a node's `was`: `gone` leaves it, and `added` joins it unless it is "".
-Result<> changeFormerKeys(Document& document, DefId def, const std::string& gone, const std::string& added) {
-  const auto& rare = document[def].fields->rare;
-  const std::vector<std::string> before = rare ? rare->was : std::vector<std::string>{};
-  std::vector<std::string> keys = before;
-  std::erase(keys, gone);
-  if (!added.empty() && std::ranges::count(keys, added) == 0) keys.push_back(added);
-  if (keys == before) return {};
-  if (keys.empty()) return document.unset(def, {"was"});
-  return document.set(def, {"was"}, Value::Array(keys.begin(), keys.end()));
-}
 
 }  // namespace
 
@@ -77,6 +66,8 @@ Result<> renameNode(const Editing& editing, DefId def, const std::string& key,
   if (key == former) return {};
   if (Result<> free = editing.checkNotSpawned(key); !free) return free;
 
+  if (document.findFormer(key) != def) warnOfKeyClaims(editing, key, document[def].parent);
+
   const Renaming renaming({&editing.view.file(), def}, key);
   std::vector<AddressChange> rewrites;
   for (SourceFile* user : users) {
@@ -84,8 +75,8 @@ Result<> renameNode(const Editing& editing, DefId def, const std::string& key,
     // A file's overrides reach only into other files.
     findAddressChanges(
         view, [&](std::string_view address) { return renaming.mayReach(address); },
-        [&](const std::string& address) { return renaming.respell(view, address); }, rewrites,
-        user != &editing.view.file());
+        [&](const FileView& reader, const std::string& address) { return renaming.respell(reader, address); },
+        rewrites, user != &editing.view.file());
   }
   if (Result<> renamed = document.rename(def, key); !renamed) return renamed;
   if (Result<> followed = applyAddressChanges(editing.changes, rewrites); !followed) return followed;
@@ -94,12 +85,7 @@ Result<> renameNode(const Editing& editing, DefId def, const std::string& key,
   const bool remember = !record.freshKeys.contains(former);
   record.keyWent(former);
   record.keyCame(key);
-  // A former key leads to one node: the last that had it.
-  for (DefId other = document.findFormer(former); remember && other != kNoDef && other != def;
-       other = document.findFormer(former)) {
-    if (Result<> dropped = changeFormerKeys(document, other, former, ""); !dropped) return dropped;
-  }
-  return changeFormerKeys(document, def, key, remember ? former : "");
+  return recordRename(document, def, remember ? former : "");
 }
 
 }  // namespace diorama

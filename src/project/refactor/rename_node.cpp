@@ -18,14 +18,17 @@ Result<Refactored> renameNode(Scene scene, const std::string& address, const std
                 quote(address) + " is a part of a model; rename it in the program that made the model",
                 {home.file->path});
   }
-  const Result<Editing> editing = draft.editing(home.file->path);
+  Result<Editing> editing = draft.editing(home.file->path);
   if (!editing) return fail(editing.error());
 
   const std::string former((*home.file->document)[home.def].key);
   const SourceFile* open = scene.workspace().state().library().find(home.file->path);
   if (open != nullptr && open->record) editing->record().freshKeys = open->record->freshKeys;
+  Diagnostics captured;
+  editing->warnings = &captured;
   if (Result<> renamed = renameNode(*editing, home.def, key, draft.usersOf(*home.file)); !renamed)
     return fail(renamed.error());
+  for (const Diagnostic& note : captured) draft.warn(note.code, note.message, note.where);
   if (key != former) {
     warnOfScripts(draft, [&](const std::string& /*script*/, const std::string& text) {
       return hasSegment(text, former);

@@ -4,87 +4,42 @@
 #include <algorithm>
 #include <set>
 
+#include "compose/ambiguity.hpp"
 #include "core/text.hpp"
+#include "document/former_keys.hpp"
 #include "project/refactor/file_mentions.hpp"
 #include "project/refactor/relocation.hpp"
 
 namespace diorama {
 namespace {
 
-std::string_view nameOfTarget(const FileView& view, Target target) {
-  return isPart(target) ? partName(*view.templateOf(target.def), target.part)
-                        : view.document()[target.def].key;
+bool usesFormerKey(const AddressTrace::Step& step) { return (*step.document)[step.def].key != step.segment; }
+
+/// Whether the address leads to a node, and the files show another that it could mean.
+bool isAmbiguous(const FileView& view, const std::string& address) {
+  AddressTrace trace;
+  return view.trace(address, trace) && ambiguityOf(address, trace);
 }
 
-/// Calls `visit(home, segment)` for each segment that finds its node by a former key.
-template <class Visit>
-void forEachFormerKey(const FileView& view, const std::string& address, Visit visit) {
-  std::string start;
-  for (const std::string& segment : split(address, '/')) {
-    const Target target = view.resolve(start += segment);
-    if (target && nameOfTarget(view, target) != segment) visit(view.home(target), segment);
-    start += '/';
-  }
-}
-
-/// What a segment after `scope` could mean: the parts of that instance, or with none the file's nodes.
-std::vector<Target> candidatesAfter(const FileView& view, Target scope) {
-  std::vector<Target> targets;
-  const Template* source = scope ? view.templateOf(scope.def) : nullptr;
-  if (source == nullptr) {
-    if (scope && view.document()[scope.def].fields->instance) return targets;
-    for (DefId def = view.document().nextBelow(kFileDef); def != kNoDef; def = view.document().nextBelow(def))
-      targets.push_back({def});
-    return targets;
-  }
-  const bool isInstance = !isPart(scope) || view.innerFields(scope).instance;
-  const PartIndex owner = isInstance ? scope.part : source->info[scope.part].owner;
-  const PartIndex end = owner == kInstanceItself ? source->size() : source->info[owner].end;
-  for (PartIndex part = owner + 1; part < end; ++part) targets.push_back({scope.def, part});
-  return targets;
-}
-
-/// The only candidate with this name, or with `slips` the only one whose name is near it.
-Target onlyMatch(const FileView& view, std::span<const Target> candidates, const std::string& segment,
-                 bool slips) {
-  std::vector<std::string_view> names;
-  for (const Target target : candidates) names.push_back(nameOfTarget(view, target));
-  std::string_view name = segment;
-  if (slips && std::ranges::count(names, name) == 0) {
-    name = nearestName(segment, names);
-    std::vector<std::string_view> others = names;
-    std::erase(others, name);
-    if (!nearestName(segment, others).empty()) return {};
-  }
-  if (std::ranges::count(names, name) != 1) return {};
-  return candidates[std::ranges::find(names, name) - names.begin()];
-}
-
-/// Null unless exactly one node is likely.
-Target likelyTarget(const FileView& view, const std::string& address) {
-  const std::vector<std::string> segments = split(address, '/');
-  Target reached;
-  for (const std::string& segment : segments) {
-    if (const Target next = view.resolve(reached ? view.address(reached) + "/" + segment : segment)) {
-      reached = next;
-      continue;
-    }
-    const std::vector<Target> candidates = candidatesAfter(view, reached);
-    reached = onlyMatch(view, candidates, segment, true);
-    // The segment may only have helped the reader.
-    if (!reached) return onlyMatch(view, candidates, segments.back(), false);
-  }
-  return reached;
-}
-
+/// The canonical address, where `was` says for certain which node is meant. Anything else would be a guess: a
+/// node with a like name, or with the same name elsewhere in a model, may be the sibling of one that is gone.
 std::string repaired(const FileView& view, const std::string& address) {
-  if (const Target target = view.resolve(address)) {
-    bool former = false;
-    forEachFormerKey(view, address, [&](Home /*home*/, const std::string& /*key*/) { former = true; });
-    return former ? view.address(target) : address;
+  AddressTrace trace;
+  const Target target = view.trace(address, trace);
+  if (const auto& former = trace.formerAddress) {
+    std::string followed = address;
+    followed.replace(former->segments.data() - address.data(), former->segments.size(),
+                     (*former->document)[former->def].key);
+    // Each round shortens the address, since a former address has several segments.
+    followed = repaired(view, followed);
+    const Target found = view.resolve(followed);
+    return found && !isAmbiguous(view, followed) ? view.address(found) : followed;
   }
-  const Target likely = likelyTarget(view, address);
-  return likely ? view.address(likely) : address;
+  if (!target || std::ranges::none_of(trace.steps, usesFormerKey) || ambiguityOf(address, trace))
+    return address;
+  // While the present key is in doubt, the former one is the only way to be clear.
+  std::string canonical = view.address(target);
+  return isAmbiguous(view, canonical) ? address : canonical;
 }
 
 /// Runs `change` on each of the scenes that can be written; they may be of several projects.
@@ -125,9 +80,7 @@ Result<Refactored> changeScenes(
 Result<> repairFiles(ProjectDraft& draft, std::span<SourceFile* const> files) {
   std::vector<AddressChange> changes;
   for (SourceFile* file : files) {
-    const FileView view = draft.view(*file);
-    findAddressChanges(
-        view, anyAddress, [&](const std::string& address) { return repaired(view, address); }, changes);
+    findAddressChanges(draft.view(*file), anyAddress, repaired, changes);
   }
   for (const AddressChange& change : changes) {
     const AddressUse& use = change.use;
@@ -139,15 +92,50 @@ Result<> repairFiles(ProjectDraft& draft, std::span<SourceFile* const> files) {
   return applyAddressChanges(draft.changes(), changes);
 }
 
-Result<> pruneFiles(ProjectDraft& draft, std::span<SourceFile* const> files) {
-  std::set<std::tuple<const SourceFile*, DefId, std::string>> needed;
+/// What pruning must know of the project's addresses.
+struct AddressSurvey {
+  /// The entries of `was` through which an address finds its node.
+  std::set<std::tuple<const Document*, DefId, std::string>> needed;
+  std::vector<std::pair<SourceFile*, AddressUse>> ambiguous;
+};
+
+AddressSurvey surveyAddresses(ProjectDraft& draft) {
+  AddressSurvey survey;
+  AddressTrace trace;
   for (SourceFile* scene : draft.scenes()) {
     const FileView view = draft.view(*scene);
     for (const AddressUse& use : addressUses(view.document(), anyAddress)) {
-      forEachFormerKey(view, use.address,
-                       [&](Home home, const std::string& key) { needed.emplace(home.file, home.def, key); });
+      trace.clear();
+      const Target target = viewFor(view, use).trace(use.address, trace);
+      for (const AddressTrace::Step& step : trace.steps) {
+        if (usesFormerKey(step)) survey.needed.emplace(step.document, step.def, step.segment);
+      }
+      if (const auto& former = trace.formerAddress) {
+        survey.needed.emplace(former->document, former->def, former->entry);
+      }
+      if (target && ambiguityOf(use.address, trace)) survey.ambiguous.emplace_back(scene, use);
     }
   }
+  return survey;
+}
+
+/// Pruning silences the warnings that rest on the entries which it drops, so it says what each address kept.
+void listSettled(ProjectDraft& draft, const AddressSurvey& before) {
+  if (before.ambiguous.empty()) return;
+  draft.settle();
+  for (const auto& [scene, use] : before.ambiguous) {
+    const FileView view = viewFor(draft.view(*scene), use);
+    const Target target = view.resolve(use.address);
+    if (!target || isAmbiguous(view, use.address)) continue;
+    draft.warn("settled",
+               fmt::format("{} could mean two nodes, and stays with the present {}",
+                           quote(use.isOverride ? use.at.back() : use.address), quote(view.address(target))),
+               view.document().locate(use.def, use.at));
+  }
+}
+
+Result<> pruneFiles(ProjectDraft& draft, std::span<SourceFile* const> files) {
+  const AddressSurvey survey = surveyAddresses(draft);
   std::set<std::string> inScripts;
   for (const ScriptString& literal : scriptStrings(draft)) {
     for (std::string& segment : split(literal.text, '/')) inScripts.insert(std::move(segment));
@@ -158,12 +146,16 @@ Result<> pruneFiles(ProjectDraft& draft, std::span<SourceFile* const> files) {
       if ((document[def].fields->set & Fields::kWas) == 0) continue;
       Value kept = Value::Array{};
       for (const std::string& key : document[def].fields->rare->was) {
-        if (needed.contains({file, def, key}) || inScripts.contains(key)) kept.push(key);
+        const bool scriptNeedsIt =
+            inScripts.contains(key) && document.find(key) == kNoDef && document.findFormer(key) == def;
+        if (scriptNeedsIt || survey.needed.contains({&document, def, key})) kept.push(key);
       }
+      if (kept.size() > 0 && kept.size() == document[def].fields->rare->was.size()) continue;
       Result<> pruned = kept.size() > 0 ? document.set(def, {"was"}, kept) : document.unset(def, {"was"});
       if (!pruned) return pruned;
     }
   }
+  listSettled(draft, survey);
   return {};
 }
 

@@ -1,0 +1,25 @@
+/// Finds a document's nodes by the segments of the addresses that they hold.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "document/document.hpp"
+
+namespace diorama {
+
+class SegmentIndex {
+ public:
+  /// Follows a change to a node's fields. Null stands for a node that is not alive.
+  void update(DefId id, const Fields* before, const Fields* after);
+  /// In ascending order.
+  std::vector<DefId> find(std::string_view segment) const;
+
+ private:
+  std::unordered_map<std::string, std::unordered_set<DefId>> nodes_;
+};
+
+}  // namespace diorama

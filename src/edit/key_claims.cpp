@@ -1,0 +1,150 @@
+#include "edit/key_claims.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/paths.hpp"
+#include "core/text.hpp"
+#include "edit/closed_users.hpp"
+
+namespace diorama {
+namespace {
+
+/// The file itself, and the open scene files that use it at any depth, by path.
+std::vector<SourceFile*> openUsersOf(SourceFile& file) {
+  std::vector<SourceFile*> users{&file};
+  std::set<const SourceFile*> seen{&file};
+  for (std::size_t i = 0; i < users.size(); ++i) {  // NOLINT(modernize-loop-convert): the list grows.
+    for (SourceFile* user : users[i]->users) {
+      if (user->document && seen.insert(user).second) users.push_back(user);
+    }
+  }
+  std::ranges::sort(users, {}, &SourceFile::path);
+  return users;
+}
+
+void addOpenClaims(const FileView& view, std::span<SourceFile* const> users, const std::string& key,
+                   std::vector<KeyClaim>& claims) {
+  const AddressFilter namesKey = [&](std::string_view address) { return hasSegment(address, key); };
+  for (SourceFile* file : users) {
+    const FileView user(view.library(), *file);
+    for (const DefId def : user.document().nodesNaming(key)) {
+      // A file's overrides reach only into other files.
+      for (const AddressUse& use : addressUsesOf(user.document(), def, namesKey, file != &view.file())) {
+        forEachKeyClaim(user, use, view.document(), [&](std::string_view sought, KeyClaim claim) {
+          if (sought == key) claims.push_back(std::move(claim));
+        });
+      }
+    }
+  }
+}
+
+/// Those in the files of linked workspaces, such as an editor's other tabs, with their unsaved edits.
+void addLinkedClaims(const Editing& editing, const std::string& key, std::vector<KeyClaim>& claims) {
+  const WorkspaceState& state = editing.changes.workspace();
+  if (!state.group) return;
+  for (const WorkspaceState* member : *state.group) {
+    SourceFile* twin = member != &state ? member->library().find(editing.view.file().path) : nullptr;
+    if (twin == nullptr || !twin->document) continue;
+    std::vector<SourceFile*> users = openUsersOf(*twin);
+    std::erase_if(users, [&](const SourceFile* user) { return state.library().find(user->path) != nullptr; });
+    const std::size_t first = claims.size();
+    addOpenClaims({member->library(), *twin}, users, key, claims);
+    for (KeyClaim& claim : std::span(claims).subspan(first)) {
+      claim.where = std::exchange(claim.holder, nullptr)->document->locate(claim.use.def, claim.use.at);
+    }
+  }
+}
+
+std::vector<KeyClaim> claimsOnKey(const Editing& editing, const std::string& key, DefId parent) {
+  const Document& document = editing.view.document();
+  std::vector<KeyClaim> claims;
+  if (document.find(key) != kNoDef) return claims;
+  const std::vector<SourceFile*> users = openUsersOf(editing.view.file());
+  addOpenClaims(editing.view, users, key, claims);
+  addLinkedClaims(editing, key, claims);
+  std::ranges::copy(ClosedUsers::of(editing, users).claimsOn(key), std::back_inserter(claims));
+  std::erase_if(claims, [&](const KeyClaim& claim) {
+    const DefId instance = claim.below.empty() ? kFileDef : document.find(claim.below);
+    return instance != parent && (instance == kNoDef || !document.isBelow(parent, instance));
+  });
+  return claims;
+}
+
+/// Whether the edit can keep the address leading where it leads.
+bool canKeepClaim(const Editing& editing, const KeyClaim& claim) {
+  if (claim.holder == nullptr) return false;
+  const bool mayChange =
+      claim.holder == &editing.view.file() || checkAllowed(editing.changes.workspace(), claim.holder->path);
+  return mayChange && viewFor({editing.view.library(), *claim.holder}, claim.use).resolve(claim.use.address);
+}
+
+/// Whether the address is on a node that was added since the last save, and waits for a key that no node has
+/// had: one of several edits that build a scene, in whatever order.
+bool isForwardReference(const Editing& editing, const KeyClaim& claim, const std::string& key) {
+  const FileRecord& record = editing.record();
+  return claim.holder != nullptr && claim.holder->record &&
+         claim.holder->record->freshKeys.contains((*claim.holder->document)[claim.use.def].key) &&
+         !record.freshKeys.contains(key) && !record.retiredKeys.contains(key);
+}
+
+void warnOfLostClaims(const Editing& editing, const std::string& key, std::span<const KeyClaim> claims) {
+  if (editing.warnings == nullptr) return;
+  std::set<std::tuple<std::string, int, int>> told;
+  for (const KeyClaim& claim : claims) {
+    if (claim.partFound || canKeepClaim(editing, claim) || isForwardReference(editing, claim, key)) continue;
+    const Location where =
+        claim.holder != nullptr ? claim.holder->document->locate(claim.use.def, claim.use.at) : claim.where;
+    if (!told.emplace(where.file, where.line, where.column).second) continue;
+    editing.warnings->push_back(
+        {Severity::Warning, "reused-key", where,
+         fmt::format(
+             "this {} named {} before a node of {} took that key, and means that node from now on; if "
+             "it was written for another, correct it or delete it",
+             claim.use.isOverride ? "override" : "reference", quote(key),
+             fileNameOf(editing.view.file().path))});
+  }
+}
+
+}  // namespace
+
+void forEachKeyClaim(const FileView& user, const AddressUse& use, const Document& document,
+                     const std::function<void(std::string_view, KeyClaim)>& visit) {
+  AddressTrace trace;
+  viewFor(user, use).trace(use.address, trace);
+  for (const AddressTrace::Lookup& lookup : trace.lookups) {
+    if (lookup.document != &document) continue;
+    const std::string below(lookup.below == kFileDef ? "" : document[lookup.below].key);
+    visit(lookup.key, {&user.file(), use, {}, below, lookup.partFound});
+  }
+}
+
+bool isKeyClaimed(const Editing& editing, const std::string& key, DefId parent) {
+  return !claimsOnKey(editing, key, parent).empty();
+}
+
+void warnOfKeyClaims(const Editing& editing, const std::string& key, DefId parent) {
+  warnOfLostClaims(editing, key, claimsOnKey(editing, key, parent));
+}
+
+Result<> makeWayForKey(const Editing& editing, const std::string& key, DefId parent) {
+  const std::vector<KeyClaim> claims = claimsOnKey(editing, key, parent);
+  warnOfLostClaims(editing, key, claims);
+  const Respelling canonical = [&](const FileView& view, const std::string& address) {
+    const Target target = hasSegment(address, key) ? view.resolve(address) : Target{};
+    return target ? view.address(target) : address;
+  };
+  std::set<std::tuple<const SourceFile*, DefId, FieldPath>> seen;
+  std::vector<AddressChange> changes;
+  for (const KeyClaim& claim : claims) {
+    if (!canKeepClaim(editing, claim) || !seen.emplace(claim.holder, claim.use.def, claim.use.at).second) {
+      continue;
+    }
+    addAddressChange({editing.view.library(), *claim.holder}, claim.use, canonical, changes);
+  }
+  return applyAddressChanges(editing.changes, changes);
+}
+
+}  // namespace diorama
