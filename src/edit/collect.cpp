@@ -7,6 +7,7 @@
 #include "edit/fold.hpp"
 #include "edit/journal.hpp"
 #include "edit/saving.hpp"
+#include "world/kept_transform.hpp"
 
 namespace diorama {
 namespace {
@@ -46,14 +47,17 @@ Result<> checkClosure(const FileView& view, const Clipping& clip) {
 Result<DocumentPtr> collectRoots(const Editing& editing, const Fold& fold, std::span<const NodeId> roots,
                                  bool keepWorld) {
   Result<Clipping> clip = rootTargets(editing, fold, roots).and_then([&](const std::vector<Target>& targets) {
-    return makeClip(editing.view, targets, true);
+    return makeClip(editing.view, targets, editing.world().components(), true);
   });
   if (!clip) return fail(clip.error());
   Result<> result = checkClosure(editing.view, *clip);
   const Value env = editing.view.document().value(kFileDef)["env"];
   if (result && !roots.empty() && !env.isNull()) result = clip->document->set(kFileDef, {"env"}, env);
   for (std::size_t i = 0; result && keepWorld && i < roots.size(); ++i) {
-    result = writeTransform(*clip->document, clip->roots[i], editing.world().worldMatrix(roots[i]));
+    const World& world = editing.world();
+    const Transform kept = keptTransform(world.worldMatrix(world.parent(roots[i])), world.transform(roots[i]),
+                                         *(*clip->document)[clip->roots[i]].fields);
+    result = writeTransform(*clip->document, clip->roots[i], kept);
   }
   return result.map([&] { return std::move(clip->document); });
 }
@@ -166,10 +170,11 @@ Result<std::string> Scene::copy(std::span<const NodeId> nodes) const {
   Changeset changes(state);
   const Editing editing{changes, {state.library(), *state.fileOf(id_)}, id_};
   Fold fold(editing, &roots);
-  const Result<Clipping> clip =
-      fold.splice()
-          .and_then([&] { return rootTargets(editing, fold, roots); })
-          .and_then([&](const std::vector<Target>& targets) { return makeClip(editing.view, targets); });
+  const Result<Clipping> clip = fold.splice()
+                                    .and_then([&] { return rootTargets(editing, fold, roots); })
+                                    .and_then([&](const std::vector<Target>& targets) {
+                                      return makeClip(editing.view, targets, world().components());
+                                    });
   if (!clip) return fail(clip.error());
   return withPaths(*clip->document, [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
     if (kind != Mention::Ref) text = absolutePath(pathBeside(clip->document->path(), text));

@@ -141,7 +141,7 @@ Result<Targets> duplicateNode(const Editing& editing, const Edit& edit) {
   if (Result<> made = edit.key.empty() ? Result<>{} : makeWayForKey(editing, edit.key, place.parent); !made) {
     return fail(made.error());
   }
-  const Result<Clipping> clip = makeClip(editing.view, {&*original, 1});
+  const Result<Clipping> clip = makeClip(editing.view, {&*original, 1}, editing.world().components());
   if (!clip) return fail(clip.error());
   return insertClip(editing, *clip->document, place, edit.key);
 }

@@ -68,8 +68,8 @@ Result<Targets> replaceNode(const Editing& editing, const Edit& edit);
 Place placeAt(const FileView& view, Target parent, std::optional<std::size_t> index, DefId moving = kNoDef);
 /// Notes the keys at and below a node that was just inserted.
 void noteNewKeys(const Editing& editing, DefId root);
-/// Writes those of a node's position, rotation and scale that differ from the matrix.
-Result<> writeTransform(Document& document, DefId def, const Affine& local);
+/// Writes those of a node's position, rotation and scale that differ from `local`.
+Result<> writeTransform(Document& document, DefId def, const Transform& local);
 
 // copy_edits.cpp
 

@@ -11,10 +11,7 @@ Home homeOf(const Template& source, PartIndex index) {
 }
 
 bool overrideTakesEffect(const FileView& view, Target part, std::string_view field) {
-  if (field == "prefab" || field == "model" || field == "overrides" || field == "children" || field == "was")
-    return false;
-  if (field == "mesh" && view.home(part).def == kNoDef) return false;
-  return !isSourceField(field) || field == sourceName(view.innerFields(part).source);
+  return overrideCanSet(view.innerFields(part), view.home(part).def == kNoDef, field);
 }
 
 const Template* FileView::templateOf(DefId def) const {

@@ -4,12 +4,14 @@
 #include <algorithm>
 #include <cmath>
 #include <glm/geometric.hpp>
+#include <glm/vector_relational.hpp>
 
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "document/former_keys.hpp"
 #include "edit/editing.hpp"
 #include "edit/key_claims.hpp"
+#include "world/kept_transform.hpp"
 
 namespace diorama {
 namespace {
@@ -95,14 +97,18 @@ Result<> writeRotation(Document& document, DefId def, Quat rotation) {
                            : document.set(def, {"eulerAngles"}, angles);
 }
 
-/// The node's matrix as seen from its new parent: by the live world where it has both, else by the file.
-Result<Affine> matrixUnder(const Editing& editing, DefId def, Target parent) {
+/// The transform that keeps the node in place under a new parent: by the live world where it has both, else
+/// by the file.
+Result<Transform> transformUnder(const Editing& editing, DefId def, Target parent) {
   const World& world = editing.world();
+  const FileView& view = editing.view;
+  const Fields& fields = *view.document()[def].fields;
   const NodeId node = editing.nodeOf({def});
   const bool live = world.alive(node);
-  const std::optional<Affine> toParent =
-      inverse(live ? world.worldMatrix(editing.nodeOf(parent)) : editing.view.matrix(parent));
-  if (toParent) return *toParent * (live ? world.worldMatrix(node) : editing.view.matrix({def}));
+  if (const auto toParent = inverse(live ? world.worldMatrix(editing.nodeOf(parent)) : view.matrix(parent))) {
+    const Affine fromParent = live ? world.worldMatrix(world.parent(node)) : view.matrix(view.parent({def}));
+    return keptTransform(*toParent * fromParent, live ? world.transform(node) : fields.transform, fields);
+  }
   return fail(
       "bad-value",
       quote(editing.view.address(parent)) + " has a scale of 0, so nothing under it can keep its place",
@@ -178,19 +184,18 @@ void noteNewKeys(const Editing& editing, DefId root) {
     editing.record().keyCame(document[id].key);
 }
 
-Result<> writeTransform(Document& document, DefId def, const Affine& local) {
+Result<> writeTransform(Document& document, DefId def, const Transform& local) {
   const Transform old = document[def].fields->transform;
-  const Vec3 position = tidyVector(local.position(), noiseOf(local.position()));
+  const Vec3 position = tidyVector(local.position, noiseOf(local.position));
   Result<> result;
   if (glm::distance(position, old.position) > noiseOf(position))
     result = document.set(def, {"position"}, position);
-  if (!result || sameAxes(toAffine(old), local, 2e-6F)) return result;
-
-  const Transform parts = decompose(local);
-  if (!sameRotation(parts.rotation, old.rotation)) result = writeRotation(document, def, parts.rotation);
-  Vec3 scale = parts.scale;
+  if (result && !sameRotation(local.rotation, old.rotation))
+    result = writeRotation(document, def, local.rotation);
+  Vec3 scale = local.scale;
   for (int i = 0; i < 3; ++i) scale[i] = scale[i] == 0 ? 0 : tidyNumber(scale[i], 1e-6F * std::abs(scale[i]));
-  if (!result || scale == old.scale) return result;
+  const bool sameScale = glm::all(glm::lessThanEqual(glm::abs(scale - old.scale), 2e-6F * glm::abs(scale)));
+  if (!result || sameScale) return result;
   if (scale == Vec3(1)) return document.unset(def, {"scale"});
   return document.set(def, {"scale"}, scale == Vec3(scale.x) ? Value(scale.x) : Value(scale));
 }
@@ -245,7 +250,7 @@ Result<Targets> moveNode(const Editing& editing, const Edit& edit) {
                             quote(edit.address), quote(edit.parent)),
                 document.locate(*def));
   }
-  const Result<Affine> local = edit.keepWorld ? matrixUnder(editing, *def, *parent) : Affine{};
+  const Result<Transform> local = edit.keepWorld ? transformUnder(editing, *def, *parent) : Transform{};
   if (!local) return fail(local.error());
 
   Result<> result = document.move(*def, placeAt(editing.view, *parent, edit.index, *def));
