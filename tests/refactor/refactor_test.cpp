@@ -70,11 +70,13 @@ TEST_F(Refactoring, AnOverrideInAClosedSceneFollowsARename) {
   EXPECT_THAT(workspace.unsaved(), IsEmpty());
 }
 
-TEST_F(Refactoring, AfterARenameByHandTheOverrideIsKeptReportedAndRepairable) {
+TEST_F(Refactoring, AfterARenameByHandTheOverrideIsKeptAndReportedAndWasMakesItRepairable) {
   folder.write("lamp.scene.json", replaced(kLampText, "\"bulb\"", "\"bulbs\""));
   ASSERT_EQ(problemsOf("levels/town.scene.json").size(), 2);
   EXPECT_EQ(problemsOf("levels/town.scene.json")[0].code, "unresolved-override");
   const std::array town{folder.path("levels/town.scene.json")};
+  EXPECT_THAT(must(repairAddresses(workspace, town)).files, IsEmpty());
+  folder.write("lamp.scene.json", replaced(kLampText, R"("bulb": {)", R"("bulbs": { "was": ["bulb"],)"));
   EXPECT_EQ(must(repairAddresses(workspace, town)).warnings.size(), 2);
   EXPECT_THAT(problemsOf("levels/town.scene.json"), IsEmpty());
   EXPECT_EQ(nodesOf("levels/town.scene.json")["guard"]["components"]["Turret"]["target"]["$ref"].asString(),
