@@ -33,6 +33,8 @@ struct Edited {
   std::vector<std::string> addresses;
   /// Empty after an edit to a prefab, whose nodes stand in every instance.
   std::vector<NodeId> nodes;
+  /// The addresses that named nothing, or another node, and that lead to a node of this edit from now on.
+  Diagnostics warnings{};
 
   /// The first of `nodes`, or null.
   NodeId node() const { return nodes.empty() ? NodeId{} : nodes.front(); }

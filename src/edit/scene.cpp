@@ -100,10 +100,10 @@ Result<Edited> Scene::edit(const Edit& edit, const EditOptions& options) const {
   if (!file) return fail(file.error());
 
   Changeset changes(state);
-  const Editing editing{changes, {state.library(), **file}, *file == own ? id_ : SceneId{}};
+  Edited edited;
+  const Editing editing{changes, {state.library(), **file}, *file == own ? id_ : SceneId{}, &edited.warnings};
   const Result<Targets> targets = splice(editing, edit);
   if (!targets) return fail(targets.error());
-  Edited edited;
   for (const Target target : *targets) edited.addresses.push_back(editing.view.address(target));
   changes.commit({options.label.empty() ? edit.label() : options.label, options.merge});
   for (const std::string& address : edited.addresses) {

@@ -28,6 +28,8 @@ struct FileRecord {
   /// The keys that came since the last save and were not in it, and those of that save which went.
   std::set<std::string, std::less<>> freshKeys;
   std::set<std::string, std::less<>> retiredKeys;
+  /// What the project's closed scenes name in this file. Null until an edit gives out a key.
+  std::shared_ptr<class ClosedUsers> closedUsers;
 
   bool unsaved() const { return revision != saved; }
   void keyCame(std::string_view key);
