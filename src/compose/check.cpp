@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "compose/ambiguity.hpp"
+#include "compose/path_check.hpp"
 #include "compose/values.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
@@ -218,10 +218,7 @@ class FileChecker {
   }
 
   void checkAsset(const std::string& path) {
-    // An asset may be large, so it is read only when the disk does not have it.
-    if (std::error_code error; std::filesystem::is_regular_file(path, error)) return;
-    const Result<std::string> bytes = library_.assets().files().read(path);
-    if (!bytes) relay(bytes.error().diagnostics);
+    if (const Result<> usable = checkAssetFile(library_, path); !usable) relay(usable.error().diagnostics);
   }
 
   void checkComponent(const std::string& name, const Value& values) {
@@ -280,6 +277,7 @@ void checkFile(Library& library, SourceFile& file, const ComponentRegistry& regi
   if (!file.document) return;
   Diagnostics found = file.document->warnings();
   FileChecker(library, file, registry, scripted, found).run();
+  checkMovedPaths(library, file, found);
   const auto order = [&](const Diagnostic& d) {
     return d.where.file == file.document->path() ? std::tuple(0, d.where.line, d.where.column)
                                                  : std::tuple(1, 0, 0);

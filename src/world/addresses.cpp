@@ -129,7 +129,9 @@ Value evaluateValue(WorldState& world, NodeRef node, const Value& scoped, std::v
     if (form.isNode()) return world.find(form.asNode()) ? form : Value();
     if (const Value* source = form.find("$expr"))
       return world.library.evaluate(source->asString()).value_or(Value());
-    if (form.find("$asset") != nullptr) return Value::Object{{"$asset", form["$file"]}};
+    if (form.find("$asset") != nullptr) {
+      return Value::Object{{"$asset", world.library.assets().locate(form["$file"].asString())}};
+    }
     const NodeId target = resolveReference(world, node, form);
     if (targets != nullptr) targets->push_back(target);
     return target;

@@ -52,7 +52,7 @@ class KeyTrial {
         return d.code == "reused-key" && d.where.file == folder_.path(kFiles[user]);
       });
       Ownership now = ownership(user);
-      expectKept(known_[user], now, kind, told);
+      expectKept(known_[user], now, kind, told, !said.empty());
       known_[user] = std::move(now);
     }
     // Pruning is the user's word that no other branch is open.
@@ -193,8 +193,9 @@ class KeyTrial {
     return found;
   }
 
-  /// `told`: the change itself warned of an address in this file.
-  void expectKept(const Ownership& before, const Ownership& now, std::size_t kind, bool told) {
+  /// `told`: the change itself warned of an address in this file. `toldAnywhere`: or in any.
+  void expectKept(const Ownership& before, const Ownership& now, std::size_t kind, bool told,
+                  bool toldAnywhere) {
     const bool keepsAll = kind > kRemove;
     for (const auto& [held, owner] : before.owners) {
       const auto found = now.owners.find(held);
@@ -213,8 +214,13 @@ class KeyTrial {
       const std::string holder = held.substr(held.find('/'));
       if (before.owners.contains(held) || !before.nodes.contains(holder)) continue;
       // It named nothing before. Only a key that the user chose may change that, and not in silence.
+      // A node under an override that named nothing comes back with it, and the warning is at that override.
+      const bool isNew =
+          kind <= kAdd && (owner + "/").find("/" + std::to_string(count_) + "/") != std::string::npos;
+      const bool cameBack = !isNew && !before.nodes.contains(owner);
       ++changed;
-      EXPECT_TRUE(kind <= kRename && told) << held << " found " << owner << "\n" << files();
+      EXPECT_TRUE(kind <= kRename && (cameBack ? toldAnywhere : told)) << held << " found " << owner << "\n"
+                                                                       << files();
     }
   }
 

@@ -9,6 +9,7 @@
 #include "document/former_keys.hpp"
 #include "project/refactor/file_mentions.hpp"
 #include "project/refactor/relocation.hpp"
+#include "project/refactor/repair_paths.hpp"
 
 namespace diorama {
 namespace {
@@ -89,7 +90,7 @@ Result<> repairFiles(ProjectDraft& draft, std::span<SourceFile* const> files) {
                            quote(change.written)),
                change.file->document->locate(use.def, use.at));
   }
-  return applyAddressChanges(draft.changes(), changes);
+  return applyAddressChanges(draft.changes(), changes).and_then([&] { return repairPaths(draft, files); });
 }
 
 /// What pruning must know of the project's addresses.
@@ -156,7 +157,7 @@ Result<> pruneFiles(ProjectDraft& draft, std::span<SourceFile* const> files) {
     }
   }
   listSettled(draft, survey);
-  return {};
+  return pruneMoveRecords(draft);
 }
 
 }  // namespace
