@@ -59,16 +59,18 @@ bool MovedFiles::exists(const std::string& path) const {
 
 std::shared_ptr<MovedFiles::Project> MovedFiles::projectAt(const std::string& folder) const {
   const std::string path = pathIn(folder, kProjectFileName);
-  const auto stamp = onDisk_ ? projectFileStamp(path) : std::array<std::int64_t, 4>{};
+  const bool plain = onDisk_ && packRootOf(path).empty();
+  const auto stamp = plain ? projectFileStamp(path) : std::array<std::int64_t, 4>{forgotten_};
   std::shared_ptr<Project>& project = projects_[folder];
   if (project && project->stamp == stamp) return project;
-  // With other records, other files count as moved.
-  if (project) unindexed_ = holders_;
+  const bool wasKnown = project != nullptr;
   project = std::make_shared<Project>(Project{folder, stamp, {}, {}});
-  if (onDisk_ && stamp == decltype(stamp){} && packRootOf(path).empty()) return project;
+  if (plain && stamp == decltype(stamp){}) return project;
   const Result<Value> json =
       below_.read(path).and_then([&](std::string&& bytes) { return parseJsonFile(std::move(bytes), path); });
   if (json) project->records.emplace(*json);
+  // With other records, other files count as moved.
+  if (json && wasKnown) unindexed_ = holders_;
   return project;
 }
 
@@ -168,7 +170,10 @@ std::string MovedFiles::locate(const std::string& path) const {
   const std::lock_guard lock(mutex_);
   std::optional<Trail> trail = follow(below_.identity(path));
   if (!trail) trail = fromFormerFolder(path);
-  if (!trail || exists(path)) return path;
+  if (!trail || exists(path)) {
+    redirects_.erase(path);
+    return path;
+  }
   usedRecords_.insert(trail->records.begin(), trail->records.end());
   return redirects_[path] = spelledLike(path, trail->file);
 }
@@ -228,9 +233,7 @@ void MovedFiles::forgetAnswers() const {
 void MovedFiles::forget() const {
   forgetAnswers();
   const std::lock_guard lock(mutex_);
-  // On the disk a stamp tells when a project file has changed. Elsewhere this one fits none.
-  if (onDisk_) return;
-  for (const auto& entry : projects_) entry.second->stamp = {-1};
+  ++forgotten_;
 }
 
 Result<std::string> FollowedFiles::read(const std::string& path) const {

@@ -6,6 +6,7 @@
 /// 3. Otherwise, if a file that was itself moved holds the path, it starts from that file's former folder.
 #pragma once
 
+#include <cstdint>
 #include <diorama/files.hpp>
 #include <map>
 #include <memory>
@@ -89,6 +90,8 @@ class MovedFiles final : public FileSource {
   mutable std::mutex mutex_;
   /// By the identity of the folder. One that has no project file has no records.
   mutable std::unordered_map<std::string, std::shared_ptr<Project>> projects_;
+  /// Counts the calls of `forget`, which is the only sign of change for a project file that is not on disk.
+  mutable std::int64_t forgotten_ = 0;
   /// The files read so far that can hold paths, and those of them that `written_` does not cover yet.
   mutable std::set<std::string> holders_;
   mutable std::set<std::string> unindexed_;

@@ -33,8 +33,7 @@ class MovedPathChecker {
       const Fields& node = *document_[def].fields;
       checkValues(node);
       if (!node.instance) continue;
-      checkField(joinedPath(node.instance->path), {std::string(sourceName(node.source))});
-      checkModel(*library_.use(file_, node).file);
+      checkSource(node);
       for (const Override& override : node.instance->overrides) {
         if (!override.fields->rare) continue;
         at_ = {"overrides", override.address};
@@ -90,6 +89,16 @@ class MovedPathChecker {
     });
   }
 
+  void checkSource(const Fields& node) {
+    const SourceFile::Use& use = library_.use(file_, node);
+    // Most instances repeat a path, and a path that is in order needs no second look.
+    if (soundUses_.contains(&use)) return;
+    const std::size_t before = out_.size();
+    checkField(joinedPath(node.instance->path), {std::string(sourceName(node.source))});
+    if (out_.size() == before) soundUses_.insert(&use);
+    checkModel(*use.file);
+  }
+
   void checkValues(const Fields& fields) {
     if (!fields.rare) return;
     const RareFields& rare = *fields.rare;
@@ -141,6 +150,7 @@ class MovedPathChecker {
   FieldPath at_;
   std::unordered_map<std::string, Finding> findings_;
   std::unordered_set<std::string> opened_;
+  std::unordered_set<const SourceFile::Use*> soundUses_;
 };
 
 }  // namespace

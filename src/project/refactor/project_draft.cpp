@@ -76,18 +76,23 @@ std::optional<std::string> pathAfterMove(const std::string& path, const std::str
   return to + absolute.substr(start.size());
 }
 
-ProjectDraft::ProjectDraft(Workspace& workspace, std::string root)
-    : real_(workspace),
+ProjectDraft::ProjectDraft(Workspace& workspace, std::string root, std::string scope, WriteLock lock)
+    : lock_(std::move(lock)),
+      real_(workspace),
       root_(std::move(root)),
-      scope_(enclosingProject(workspace.state().library().assets().files(), root_)),
+      scope_(std::move(scope)),
       world_({std::make_shared<UnsavedFiles>(workspace.state()),
               rootForGuids(workspace.state().library().assets(), root_, scope_)}),
       search_(files(), scope_) {}
 
 Result<std::unique_ptr<ProjectDraft>> ProjectDraft::open(Workspace& workspace, const std::string& root,
                                                          std::span<const std::string> named) {
+  std::string scope = enclosingProject(workspace.state().library().assets().files(), root);
+  Result<WriteLock> lock =
+      WriteLock::acquire({pathIn(scope, kProjectFileName), pathIn(root, kProjectFileName)});
+  if (!lock) return fail(lock.error());
   if (Result<> whole = recoverFiles(root); !whole) return fail(whole.error());
-  auto draft = std::make_unique<ProjectDraft>(workspace, root);
+  auto draft = std::make_unique<ProjectDraft>(workspace, root, std::move(scope), std::move(*lock));
   return draft->load(named).map([&] { return std::move(draft); });
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <diorama/refactor.hpp>
+#include <diorama/write_lock.hpp>
 #include <map>
 #include <memory>
 
@@ -19,7 +20,7 @@ class ProjectDraft {
                                                     std::span<const std::string> named);
   /// For the project of an open scene.
   static Result<std::unique_ptr<ProjectDraft>> open(Scene scene);
-  ProjectDraft(Workspace& workspace, std::string root);
+  ProjectDraft(Workspace& workspace, std::string root, std::string scope, WriteLock lock);
 
   const std::string& root() const { return root_; }
   const FileSource& files() const { return library().assets().files(); }
@@ -62,6 +63,8 @@ class ProjectDraft {
   Result<> acceptUnread(const RefactorOptions& options);
   Result<> repairPathsOfChanged();
 
+  /// Held from before the first read, so that no other writer adds a use that the draft would miss.
+  WriteLock lock_;
   Workspace& real_;
   std::string root_;
   std::string scope_;
