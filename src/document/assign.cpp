@@ -1,6 +1,8 @@
 // A whole new text, applied as changes to the nodes that differ.
+#include <unordered_set>
 #include <utility>
 
+#include "document/former_keys.hpp"
 #include "document/ordering.hpp"
 #include "document/splicer.hpp"
 
@@ -24,6 +26,22 @@ std::vector<DefId> Splicer::matchNodes(const Document& other) {
     taken[ours] = true;
   };
   claim(kFileDef, kFileDef);
+  // A key that is newly listed in `was` tells of a rename, even if another node has taken that key since.
+  // Going backwards meets the first of two holders of a key first.
+  std::vector<std::pair<DefId, DefId>> renames;
+  std::unordered_set<DefId> renamed;
+  for (auto entry = other.text_->formerKeys.rbegin(); entry != other.text_->formerKeys.rend(); ++entry) {
+    const DefId ours = document_.find(keyOfFormerEntry(entry->first));
+    if (ours == kNoDef || document_.findFormer(entry->first) != kNoDef) continue;
+    if (document_[ours].key == other[entry->second].key) continue;
+    renames.emplace_back(entry->second, ours);
+    renamed.insert(ours);
+  }
+  for (const auto& [theirs, ours] : renames) {
+    // A node that had its key before only gained an entry, unless the earlier holder was renamed too.
+    const DefId namesake = document_.find(other[theirs].key);
+    if (namesake == kNoDef || renamed.contains(namesake)) claim(theirs, ours);
+  }
   for (DefId id = 1; id < other.idLimit(); ++id) claim(id, document_.find(other[id].key));
   for (const auto& [former, id] : other.text_->formerKeys) claim(id, document_.find(former));
   // A rename that was taken back.

@@ -12,12 +12,15 @@ namespace {
 
 using NewKeys = std::map<std::string, std::string, std::less<>>;
 
-/// The leading segments of an address are keys of the clip, up to the first instance.
-std::string withNewKeys(const std::string& address, const Document& clip, const NewKeys& keys) {
+/// The leading segments of an address are keys of the clip, up to the first instance. A former key in the
+/// clip counts too, unless it means a node of `file`, to which a copied reference may well have led.
+std::string withNewKeys(const std::string& address, const Document& clip, const Document& file,
+                        const NewKeys& keys) {
   std::string result;
   bool inFile = true;
   for (const std::string& segment : split(address, '/')) {
-    const DefId def = inFile ? findKeyOrFormer(clip, segment) : kNoDef;
+    DefId def = inFile ? clip.find(segment) : kNoDef;
+    if (inFile && def == kNoDef && findKeyOrFormer(file, segment) == kNoDef) def = clip.findFormer(segment);
     const auto renamed = def != kNoDef ? keys.find(clip[def].key) : keys.end();
     result += (result.empty() ? "" : "/") + (renamed != keys.end() ? renamed->second : segment);
     inFile = def != kNoDef && !clip[def].fields->instance;
@@ -84,7 +87,7 @@ Result<Targets> insertClip(const Editing& editing, Document& clip, const Place& 
                            const std::string& rootKey, CutNodes* cut = nullptr) {
   const NewKeys keys = chooseKeys(editing, clip, place.parent, rootKey, cut);
   Result<> result = rewriteMentions(clip, [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
-    if (kind == Mention::Ref) text = withNewKeys(text, clip, keys);
+    if (kind == Mention::Ref) text = withNewKeys(text, clip, editing.view.document(), keys);
   });
   std::vector<std::pair<DefId, std::string>> roots;
   for (DefId def = clip.nextBelow(kFileDef); result && def != kNoDef; def = clip.nextBelow(def)) {

@@ -25,50 +25,65 @@ std::vector<SourceFile*> openUsersOf(SourceFile& file) {
   return users;
 }
 
-void addOpenClaims(const FileView& view, std::span<SourceFile* const> users, const std::string& key,
-                   std::vector<KeyClaim>& claims) {
+/// Returns whether the search is over. So do the functions that take one.
+using ClaimVisitor = std::function<bool(KeyClaim)>;
+
+bool searchOpenClaims(const FileView& view, std::span<SourceFile* const> users, const std::string& key,
+                      const ClaimVisitor& visit) {
   const AddressFilter namesKey = [&](std::string_view address) { return hasSegment(address, key); };
   for (SourceFile* file : users) {
     const FileView user(view.library(), *file);
     for (const DefId def : user.document().nodesNaming(key)) {
       // A file's overrides reach only into other files.
       for (const AddressUse& use : addressUsesOf(user.document(), def, namesKey, file != &view.file())) {
+        bool over = false;
         forEachKeyClaim(user, use, view.document(), [&](std::string_view sought, KeyClaim claim) {
-          if (sought == key) claims.push_back(std::move(claim));
+          over = over || (sought == key && visit(std::move(claim)));
         });
+        if (over) return true;
       }
     }
   }
+  return false;
 }
 
-/// Those in the files of linked workspaces, such as an editor's other tabs, with their unsaved edits.
-void addLinkedClaims(const Editing& editing, const std::string& key, std::vector<KeyClaim>& claims) {
+/// In the files of linked workspaces, such as an editor's other tabs, with their unsaved edits.
+bool searchLinkedClaims(const Editing& editing, const std::string& key, const ClaimVisitor& visit) {
   const WorkspaceState& state = editing.changes.workspace();
-  if (!state.group) return;
-  for (const WorkspaceState* member : *state.group) {
+  if (!state.group) return false;
+  return std::ranges::any_of(*state.group, [&](const WorkspaceState* member) {
     SourceFile* twin = member != &state ? member->library().find(editing.view.file().path) : nullptr;
-    if (twin == nullptr || !twin->document) continue;
+    if (twin == nullptr || !twin->document) return false;
     std::vector<SourceFile*> users = openUsersOf(*twin);
     std::erase_if(users, [&](const SourceFile* user) { return state.library().find(user->path) != nullptr; });
-    const std::size_t first = claims.size();
-    addOpenClaims({member->library(), *twin}, users, key, claims);
-    for (KeyClaim& claim : std::span(claims).subspan(first)) {
+    return searchOpenClaims({member->library(), *twin}, users, key, [&](KeyClaim claim) {
       claim.where = std::exchange(claim.holder, nullptr)->document->locate(claim.use.def, claim.use.at);
-    }
-  }
+      return visit(std::move(claim));
+    });
+  });
+}
+
+/// For a node that comes to stand below `parent` with this key. If a node has the key, it is the one that
+/// moves.
+bool searchClaims(const Editing& editing, const std::string& key, DefId parent, const ClaimVisitor& visit) {
+  const Document& document = editing.view.document();
+  const DefId moving = document.find(key);
+  const ClaimVisitor visitIfMet = [&](KeyClaim claim) {
+    const DefId scope = claim.below.empty() ? kFileDef : document.find(claim.below);
+    if (scope == kNoDef || (moving != kNoDef && document.isBelow(moving, scope))) return false;
+    return (scope == parent || document.isBelow(parent, scope)) && visit(std::move(claim));
+  };
+  const std::vector<SourceFile*> users = openUsersOf(editing.view.file());
+  return searchOpenClaims(editing.view, users, key, visitIfMet) ||
+         searchLinkedClaims(editing, key, visitIfMet) ||
+         std::ranges::any_of(ClosedUsers::of(editing, users).claimsOn(key), visitIfMet);
 }
 
 std::vector<KeyClaim> claimsOnKey(const Editing& editing, const std::string& key, DefId parent) {
-  const Document& document = editing.view.document();
   std::vector<KeyClaim> claims;
-  if (document.find(key) != kNoDef) return claims;
-  const std::vector<SourceFile*> users = openUsersOf(editing.view.file());
-  addOpenClaims(editing.view, users, key, claims);
-  addLinkedClaims(editing, key, claims);
-  std::ranges::copy(ClosedUsers::of(editing, users).claimsOn(key), std::back_inserter(claims));
-  std::erase_if(claims, [&](const KeyClaim& claim) {
-    const DefId instance = claim.below.empty() ? kFileDef : document.find(claim.below);
-    return instance != parent && (instance == kNoDef || !document.isBelow(parent, instance));
+  searchClaims(editing, key, parent, [&](KeyClaim claim) {
+    claims.push_back(std::move(claim));
+    return false;
   });
   return claims;
 }
@@ -100,11 +115,10 @@ void warnOfLostClaims(const Editing& editing, const std::string& key, std::span<
     if (!told.emplace(where.file, where.line, where.column).second) continue;
     editing.warnings->push_back(
         {Severity::Warning, "reused-key", where,
-         fmt::format(
-             "this {} named {} before a node of {} took that key, and means that node from now on; if "
-             "it was written for another, correct it or delete it",
-             claim.use.isOverride ? "override" : "reference", quote(key),
-             fileNameOf(editing.view.file().path))});
+         fmt::format("this {} did not lead to the node that is now {} in {}, but does from now on; if it was "
+                     "written for another node, correct it or delete it",
+                     claim.use.isOverride ? "override" : "reference", quote(key),
+                     fileNameOf(editing.view.file().path))});
   }
 }
 
@@ -122,7 +136,16 @@ void forEachKeyClaim(const FileView& user, const AddressUse& use, const Document
 }
 
 bool isKeyClaimed(const Editing& editing, const std::string& key, DefId parent) {
-  return !claimsOnKey(editing, key, parent).empty();
+  return searchClaims(editing, key, parent, [](const KeyClaim& /*claim*/) { return true; });
+}
+
+std::string keyForSaving(const Editing& editing, const std::string& key, DefId parent) {
+  if (!key.starts_with("entity-") && !key.starts_with("instance-")) return key;
+  // The scene's own file may refer to the spawned node itself, and its other addresses were avoided by the
+  // spawn.
+  const auto isOutside = [&](const KeyClaim& claim) { return claim.holder != &editing.view.file(); };
+  if (!searchClaims(editing, key, parent, isOutside)) return key;
+  return freeKey(key, [&](const std::string& wanted) { return editing.keyTaken(wanted, parent); });
 }
 
 void warnOfKeyClaims(const Editing& editing, const std::string& key, DefId parent) {
@@ -145,6 +168,19 @@ Result<> makeWayForKey(const Editing& editing, const std::string& key, DefId par
     addAddressChange({editing.view.library(), *claim.holder}, claim.use, canonical, changes);
   }
   return applyAddressChanges(editing.changes, changes);
+}
+
+Result<> makeWayForMove(const Editing& editing, DefId root, DefId parent) {
+  const Document& document = editing.view.document();
+  bool entersInstance = false;
+  for (DefId above = parent; above != kFileDef; above = document[above].parent) {
+    entersInstance = entersInstance || (document[above].fields->instance && !document.isBelow(root, above));
+  }
+  Result<> result;
+  for (DefId def = root; entersInstance && result && def != kNoDef; def = document.nextBelow(def, root)) {
+    result = makeWayForKey(editing, std::string(document[def].key), parent);
+  }
+  return result;
 }
 
 }  // namespace diorama

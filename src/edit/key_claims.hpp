@@ -31,12 +31,19 @@ void forEachKeyClaim(const FileView& user, const AddressUse& use, const Document
 /// key at some depth below `parent`.
 bool isKeyClaimed(const Editing& editing, const std::string& key, DefId parent);
 
-/// Warns of the addresses that such a node will take over: those that name nothing now, and those in files
+/// The key under which a spawned node is saved: its own, unless Diorama numbered it and a scene that uses
+/// this file still names that key.
+std::string keyForSaving(const Editing& editing, const std::string& key, DefId parent);
+
+/// Warns of the addresses that a new node will take over: those that name nothing now, and those in files
 /// that this edit cannot rewrite.
 void warnOfKeyClaims(const Editing& editing, const std::string& key, DefId parent);
 
 /// Call it before a new node takes a key that the user chose. The addresses in open files that the node would
 /// take from another node become canonical, and the rest bring a warning.
 Result<> makeWayForKey(const Editing& editing, const std::string& key, DefId parent);
+/// The same before a node moves to `parent`, since an address can name it after any instance that it is
+/// below.
+Result<> makeWayForMove(const Editing& editing, DefId root, DefId parent);
 
 }  // namespace diorama

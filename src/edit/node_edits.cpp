@@ -253,7 +253,8 @@ Result<Targets> moveNode(const Editing& editing, const Edit& edit) {
   const Result<Transform> local = edit.keepWorld ? transformUnder(editing, *def, *parent) : Transform{};
   if (!local) return fail(local.error());
 
-  Result<> result = document.move(*def, placeAt(editing.view, *parent, edit.index, *def));
+  Result<> result = makeWayForMove(editing, *def, parent->def);
+  if (result) result = document.move(*def, placeAt(editing.view, *parent, edit.index, *def));
   if (result && edit.keepWorld) result = writeTransform(document, *def, *local);
   editing.changes.dropWrites(node, {"parent"});
   for (const char* field : {"position", "rotation", "scale"}) {

@@ -44,11 +44,15 @@ class Renaming {
     return offsets;
   }
 
-  /// Whether the old key follows an instance that has a part with the new one.
+  /// Whether the old key follows an instance that has a part with the new one, or had one until it was
+  /// unpacked.
   bool hiddenByPart(const FileView& view, const std::string& address) const {
     return std::ranges::any_of(mentionsIn(view, address), [&](std::size_t at) {
-      const Target rival = at > 0 ? view.resolve(address.substr(0, at) + to_) : Target{};
-      return rival && view.home(rival).file != home_.file;
+      if (at == 0) return false;
+      const std::string respelled = address.substr(0, at) + to_;
+      AddressTrace trace;
+      const Target rival = view.trace(respelled, trace);
+      return trace.formerAddress || (rival && view.home(rival).file != home_.file);
     });
   }
 

@@ -250,6 +250,34 @@ TEST_F(AddressOwners, AKeyThatAnOpenPrefabGainsLeavesAnOuterOverrideWithTheChild
   EXPECT_THAT(problems(), IsEmpty());
 }
 
+TEST_F(AddressOwners, ANodeThatMovesUnderAnInstanceTakesNoAddressUnseen) {
+  write("cart", "'bulb': {'was': ['light']}");
+  write("main", "'a': {'prefab': 'cart.scene.json'}, 'light': {}, 'seat': {}, 'link': " + linkTo("a/light") +
+                    ", 'stray': " + linkTo("a/seat"));
+  EXPECT_THAT(edit("main", Edit::move("light", "a")).warnings, IsEmpty());
+  EXPECT_EQ(target(), "a/bulb");
+  EXPECT_THAT(codes(edit("main", Edit::move("seat", "a")).warnings), ElementsAre("reused-key"));
+  EXPECT_THAT(edit("main", Edit::move("seat", "light")).warnings, IsEmpty());
+}
+
+TEST_F(AddressOwners, ACopyDoesNotTakeAReferenceToTheNodeThatHasItsFormerKey) {
+  write("main",
+        "'door': {}, 'gate': {'was': ['door'], 'components': {'Turret': {'target': {'$ref': 'door'}}}}");
+  edit("main", Edit::duplicate("gate", "link"));
+  EXPECT_EQ(target(), "door");
+}
+
+TEST_F(AddressOwners, LiveNodesFollowASwapAndAReuseOfKeysOnDisk) {
+  write("main", "'wheel': {}, 'seat': {}, 'door': {}");
+  inScene("main", [&](Scene scene) {
+    const std::array nodes{scene.find("wheel"), scene.find("seat"), scene.find("door")};
+    write("main",
+          "'seat': {'was': ['wheel']}, 'wheel': {'was': ['seat']}, 'door': {}, 'gate': {'was': ['door']}");
+    must(scene.setText(readText(path("main"))));
+    EXPECT_THAT(nodes, ElementsAre(scene.find("seat"), scene.find("wheel"), scene.find("gate")));
+  });
+}
+
 TEST_F(AddressOwners, AnOverrideByAFormerKeyIsNotMistakenForAChildWithThatKey) {
   write("cart", "'bulb': {'was': ['light']}");
   write(
