@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "script/bindings.hpp"
+#include "script/field_values.hpp"
 #include "script/values.hpp"
 
 namespace diorama::lua {
@@ -24,38 +25,51 @@ struct Self {
 
 Self* selfOf(const DynamicComponent& component) { return static_cast<Self*>(component.state.get()); }
 
-/// What a script has made unfit for the field counts as not written.
-Value currentField(const DynamicComponent& component, const FieldInfo& field, std::size_t index) {
+/// Pushes what the `self` of a component that has played holds under a name.
+void pushOwnField(lua_State* L, const Self& self, std::string_view name) {
+  lua_rawgeti(L, LUA_REGISTRYINDEX, self.table);
+  pushMember(L, -1, name);
+}
+
+/// What the script has in the field, whether or not that fits its declaration. Throws ScriptError when it is
+/// something that no Value can hold.
+Value currentField(const DynamicComponent& component, std::string_view name, std::size_t index) {
   const Self* self = selfOf(component);
   if (self == nullptr) return component.values[index];
   const Sandbox::Stack stack(self->script->sandbox);
-  lua_rawgeti(stack.L, LUA_REGISTRYINDEX, self->table);
-  pushMember(stack.L, -1, field.name);
-  try {
-    Value value = readValue(stack.L, -1);
-    const bool stillEmpty =
-        value == Value(Value::Array{}) && component.values[index] == Value(Value::Object{});
-    return field.check(value) && !stillEmpty ? value : component.values[index];
-  } catch (const ScriptError&) {
-    return component.values[index];
-  }
+  pushOwnField(stack.L, *self, name);
+  return readChanged(stack.L, -1, component.values[index]);
 }
 
 void bindToSelf(FieldInfo& field, std::size_t index) {
-  auto set = [name = field.name, index](void* data, const Value& value) {
+  field.set = [name = field.name, index](void* data, const Value& value) {
     auto& component = *static_cast<DynamicComponent*>(data);
     component.values[index] = value;
     const Self* self = selfOf(component);
     if (self == nullptr) return;
     const Sandbox::Stack stack(self->script->sandbox);
-    lua_rawgeti(stack.L, LUA_REGISTRYINDEX, self->table);
+    pushOwnField(stack.L, *self, name);
+    if (updateInPlace(stack.L, -1, value)) return;
     pushValue(stack.L, value);
-    setMember(stack.L, -2, name);
+    setMember(stack.L, 1, name);
   };
-  field.get = [plain = field, index](const void* data) {
-    return currentField(*static_cast<const DynamicComponent*>(data), plain, index);
+  field.get = [name = field.name, index](const void* data) {
+    const auto& component = *static_cast<const DynamicComponent*>(data);
+    try {
+      return currentField(component, name, index);
+    } catch (const ScriptError&) {
+      // `whyUnreadable` has the cause, and stops a save.
+      return component.values[index];
+    }
   };
-  field.set = std::move(set);
+  field.whyUnreadable = [name = field.name, index](const void* data) -> std::string {
+    try {
+      currentField(*static_cast<const DynamicComponent*>(data), name, index);
+      return "";
+    } catch (const ScriptError& error) {
+      return std::string(error.what()) + "; keep that in a member of self that is no field";
+    }
+  };
 }
 
 struct ScriptedType {

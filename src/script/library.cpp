@@ -4,35 +4,16 @@
 #include <cstdio>
 #include <diorama/world.hpp>
 #include <numeric>
-#include <tuple>
 #include <vector>
 
+#include "script/coroutines.hpp"
+#include "script/key_order.hpp"
 #include "script/pattern_cost.hpp"
 #include "script/sandbox.hpp"
 #include "script/values.hpp"
 
 namespace diorama::lua {
 namespace {
-
-/// Lua turns its hook off while it runs the handler of an error that the hook raised, and while it closes
-/// a coroutine that died of one. These two do without either.
-constexpr std::string_view kPrelude = R"(
-local pcall, error, create, resume = pcall, error, coroutine.create, coroutine.resume
-local function handle(handler, ok, ...)
-  if ok then return true, ... end
-  local _, result = pcall(handler, (...))
-  return false, result
-end
-function xpcall(body, handler, ...) return handle(handler, pcall(body, ...)) end
-local function pass(ok, ...)
-  if ok then return ... end
-  error((...), 0)
-end
-function coroutine.wrap(body)
-  local thread = create(body)
-  return function(...) return pass(resume(thread, ...)) end
-end
-)";
 
 int callOriginal(lua_State* L) { return lua_tocfunction(L, lua_upvalueindex(1))(L); }
 
@@ -51,23 +32,43 @@ int paidMove(lua_State* L) {
   return callOriginal(L);
 }
 
-/// `__len` could give the original another length than the one that was paid for.
-double plainLength(lua_State* L) {
+// The originals of these two ask `__len` again, which could answer with more than was paid for.
+
+int paidInsert(lua_State* L) {
   luaL_checktype(L, 1, LUA_TTABLE);
-  luaL_argcheck(L, luaL_getmetafield(L, 1, "__len") == LUA_TNIL, 1, "a table with __len is not allowed here");
-  return static_cast<double>(lua_rawlen(L, 1));
+  const auto end = static_cast<lua_Integer>(static_cast<lua_Unsigned>(luaL_len(L, 1)) + 1);
+  if (lua_gettop(L) != 2 && lua_gettop(L) != 3) return luaL_error(L, "wrong number of arguments to 'insert'");
+  const lua_Integer place = lua_gettop(L) == 3 ? luaL_checkinteger(L, 2) : end;
+  luaL_argcheck(L, place == end || (place >= 1 && place < end), 2, "position out of bounds");
+  Sandbox::of(L).charge(L, static_cast<double>(end - place));
+  for (lua_Integer i = end; i > place; --i) {
+    lua_geti(L, 1, i - 1);
+    lua_seti(L, 1, i);
+  }
+  lua_seti(L, 1, place);
+  return 0;
 }
 
-template <int ArgumentsWithPlace>
-int paidShift(lua_State* L) {
-  const double length = plainLength(L);
-  if (lua_gettop(L) == ArgumentsWithPlace) Sandbox::of(L).charge(L, length - lua_tonumber(L, 2));
-  return callOriginal(L);
+int paidRemove(lua_State* L) {
+  luaL_checktype(L, 1, LUA_TTABLE);
+  const lua_Integer length = luaL_len(L, 1);
+  lua_Integer place = luaL_optinteger(L, 2, length);
+  luaL_argcheck(L, place == length || (place >= 1 && place - 1 <= length), 2, "position out of bounds");
+  Sandbox::of(L).charge(L, static_cast<double>(length - place));
+  lua_geti(L, 1, place);
+  for (; place < length; ++place) {
+    lua_geti(L, 1, place + 1);
+    lua_seti(L, 1, place);
+  }
+  lua_pushnil(L);
+  lua_seti(L, 1, place);
+  return 1;
 }
 
 /// Lua's own sort takes pivots from the clock, so equal items could come out in another order each time.
 int stableSort(lua_State* L) {
-  const double length = plainLength(L);
+  luaL_checktype(L, 1, LUA_TTABLE);
+  const auto length = static_cast<double>(std::max<lua_Integer>(luaL_len(L, 1), 0));
   Sandbox::of(L).charge(L, length * std::bit_width(static_cast<std::uint64_t>(length)));
   const bool hasOrder = !lua_isnoneornil(L, 2);
   if (hasOrder) luaL_checktype(L, 2, LUA_TFUNCTION);
@@ -105,8 +106,13 @@ int stableSort(lua_State* L) {
 }
 
 int paidConcat(lua_State* L) {
-  const double first = luaL_optnumber(L, 3, 1);
-  Sandbox::of(L).charge(L, luaL_optnumber(L, 4, plainLength(L)) - first);
+  luaL_checktype(L, 1, LUA_TTABLE);
+  lua_settop(L, 4);
+  if (lua_isnil(L, 4)) {
+    lua_pushinteger(L, luaL_len(L, 1));
+    lua_replace(L, 4);
+  }
+  Sandbox::of(L).charge(L, luaL_checknumber(L, 4) - luaL_optnumber(L, 3, 1));
   return callOriginal(L);
 }
 
@@ -123,17 +129,58 @@ int paidSearch(lua_State* L) {
   Sandbox& sandbox = Sandbox::of(L);
   const bool plain = MayBePlain && (lua_toboolean(L, 4) != 0 ||
                                     pattern.find_first_of("^$*+?.([%-") == std::string_view::npos);
-  sandbox.charge(
-      L, plain ? static_cast<double>(size - start) * static_cast<double>(pattern.size()) / 256
-               : static_cast<double>(patternCost(text, start, pattern, Kind, sandbox.instructionsLeft())));
-  return callOriginal(L);
+  if (!plain) {
+    sandbox.charge(L,
+                   static_cast<double>(patternCost(text, start, pattern, Kind, sandbox.instructionsLeft())));
+    return callOriginal(L);
+  }
+  const auto costUpTo = [&](lua_Integer end) {
+    return static_cast<double>(end - start) * static_cast<double>(pattern.size()) / 256;
+  };
+  // It must be able to afford the whole text, but pays only as far as the match.
+  if (costUpTo(size) > static_cast<double>(sandbox.instructionsLeft())) sandbox.charge(L, costUpTo(size));
+  const int results = callOriginal(L);
+  sandbox.charge(L, costUpTo(results == 2 ? lua_tointeger(L, -1) : size));
+  return results;
+}
+
+/// Its upvalue is the function that gives `load` its text, piece by piece.
+int paidPiece(lua_State* L) {
+  lua_pushvalue(L, lua_upvalueindex(1));
+  lua_call(L, 0, 1);
+  Sandbox::of(L).charge(L, 10 + static_cast<double>(lua_rawlen(L, -1)));
+  return 1;
 }
 
 int loadText(lua_State* L) {
-  Sandbox::of(L).charge(L, static_cast<double>(checkText(L, 1).size()));
+  if (lua_isfunction(L, 1)) {
+    lua_pushvalue(L, 1);
+    lua_pushcclosure(L, paidPiece, 1);
+    lua_replace(L, 1);
+  } else {
+    Sandbox::of(L).charge(L, static_cast<double>(checkText(L, 1).size()));
+  }
   lua_settop(L, std::max(lua_gettop(L), 3));
   lua_pushliteral(L, "t");
   lua_replace(L, 3);
+  return callOriginal(L);
+}
+
+/// Its upvalue is the handler given to `xpcall`. The error for a spent budget is raised inside Lua's hook,
+/// which stays off while a handler runs, so that error must not reach the script's.
+int handleWithinBudget(lua_State* L) {
+  if (Sandbox::of(L).instructionsLeft() == 0) return 1;
+  lua_pushvalue(L, lua_upvalueindex(1));
+  lua_insert(L, 1);
+  lua_call(L, lua_gettop(L) - 1, 1);
+  return 1;
+}
+
+int callWithHandler(lua_State* L) {
+  luaL_checktype(L, 2, LUA_TFUNCTION);
+  lua_pushvalue(L, 2);
+  lua_pushcclosure(L, handleWithinBudget, 1);
+  lua_replace(L, 2);
   return callOriginal(L);
 }
 
@@ -160,91 +207,18 @@ int printLine(lua_State* L) {
   return 0;
 }
 
-// Lua's own order of keys changes from run to run.
-
-using KeyOrder = std::tuple<int, lua_Number, lua_Integer, std::string_view, NodeId, std::uintptr_t>;
-
-KeyOrder orderOfKey(lua_State* L, int index) {
-  switch (lua_type(L, index)) {
-    case LUA_TNUMBER:
-      return {0, lua_tonumber(L, index), lua_tointeger(L, index), {}, {}, 0};
-    case LUA_TSTRING:
-      return {1, 0, 0, checkText(L, index), {}, 0};
-    case LUA_TBOOLEAN:
-      return {2, 0, lua_toboolean(L, index), {}, {}, 0};
-    default:
-      if (const NodeId* node = testNode(L, index)) return {3, 0, 0, {}, *node, 0};
-      return {4, 0, 0, {}, {}, reinterpret_cast<std::uintptr_t>(lua_topointer(L, index))};
-  }
+/// The FNV-1a hash of the address and the purpose.
+std::uint64_t seedOfCall(const Call& call) {
+  const std::string text =
+      (call.world != nullptr ? call.world->address(call.node) : "") + "#" + std::string(call.purpose);
+  std::uint64_t hash = 0xCBF29CE484222325ULL;
+  for (const unsigned char c : text) hash = (hash ^ c) * 0x100000001B3ULL;
+  return hash;
 }
 
-int orderedNext(lua_State* L) {
-  luaL_checktype(L, 1, LUA_TTABLE);
-  lua_settop(L, 2);
-  const KeyOrder beforeAll{-1, 0, 0, {}, {}, 0};
-  const KeyOrder after = lua_isnil(L, 2) ? beforeAll : orderOfKey(L, 2);
-  std::optional<KeyOrder> least;
-  for (lua_pushnil(L); lua_next(L, 1) != 0;) {
-    lua_pop(L, 1);
-    Sandbox::of(L).charge(L, 2);
-    const KeyOrder key = orderOfKey(L, -1);
-    if (key <= after || (least && key >= *least)) continue;
-    least = key;
-    lua_copy(L, -1, 2);
-  }
-  if (!least) return lua_pushnil(L), 1;
-  lua_pushvalue(L, 2);
-  lua_rawget(L, 1);
-  return 2;
-}
-
-/// Its upvalues are the table, its keys in order, and how many are done.
-int nextListedKey(lua_State* L) {
-  lua_Integer done = lua_tointeger(L, lua_upvalueindex(3));
-  while (lua_rawgeti(L, lua_upvalueindex(2), ++done) != LUA_TNIL) {
-    lua_pushvalue(L, -1);
-    if (lua_rawget(L, lua_upvalueindex(1)) != LUA_TNIL) {
-      lua_pushinteger(L, done);
-      lua_replace(L, lua_upvalueindex(3));
-      return 2;
-    }
-    lua_pop(L, 2);
-  }
-  return 1;
-}
-
-int orderedPairs(lua_State* L) {
-  if (luaL_getmetafield(L, 1, "__pairs") != LUA_TNIL) return lua_pop(L, 1), callOriginal(L);
-  luaL_checktype(L, 1, LUA_TTABLE);
-  lua_settop(L, 1);
-  lua_newtable(L);
-  std::vector<std::pair<KeyOrder, lua_Integer>> keys;
-  for (lua_pushnil(L); lua_next(L, 1) != 0;) {
-    Sandbox::of(L).charge(L, 10);
-    keys.emplace_back(orderOfKey(L, -2), keys.size() + 1);
-    lua_copy(L, -2, -1);
-    lua_rawseti(L, 2, keys.back().second);
-  }
-  std::sort(keys.begin(), keys.end());
-  lua_createtable(L, static_cast<int>(keys.size()), 0);
-  for (std::size_t i = 0; i < keys.size(); ++i) {
-    lua_rawgeti(L, 2, keys[i].second);
-    lua_rawseti(L, 3, static_cast<lua_Integer>(i) + 1);
-  }
-  lua_remove(L, 2);
-  lua_pushinteger(L, 0);
-  lua_pushcclosure(L, nextListedKey, 3);
-  return 1;
-}
-
-/// SplitMix64, seeded with the FNV-1a hash of the address.
+/// SplitMix64.
 std::uint64_t nextRandom(Call& call) {
-  if (!call.random) {
-    const std::string seed =
-        (call.world != nullptr ? call.world->address(call.node) : "") + "#" + std::string(call.purpose);
-    call.random = 0xCBF29CE484222325ULL;
-    for (const unsigned char c : seed) *call.random = (*call.random ^ c) * 0x100000001B3ULL;
-  }
+  if (!call.random) call.random = seedOfCall(call);
   std::uint64_t bits = *call.random += 0x9E3779B97F4A7C15ULL;
   bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9ULL;
   bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBULL;
@@ -255,6 +229,7 @@ int seededRandom(lua_State* L) {
   const std::uint64_t bits = nextRandom(Sandbox::of(L).call());
   const int count = lua_gettop(L);
   if (count == 0) return lua_pushnumber(L, static_cast<double>(bits >> 11U) * 0x1p-53), 1;
+  if (count > 2) return luaL_error(L, "wrong number of arguments");
   const lua_Integer low = count > 1 ? luaL_checkinteger(L, 1) : 1;
   const lua_Integer high = luaL_checkinteger(L, count > 1 ? 2 : 1);
   const bool anyInteger = count == 1 && high == 0;
@@ -265,11 +240,20 @@ int seededRandom(lua_State* L) {
   return 1;
 }
 
+/// Returns two seeds that give the same numbers again.
 int seedRandom(lua_State* L) {
-  std::optional<std::uint64_t>& state = Sandbox::of(L).call().random;
-  state.reset();
-  if (!lua_isnoneornil(L, 1)) state = std::bit_cast<std::uint64_t>(luaL_checknumber(L, 1));
-  return 0;
+  Call& call = Sandbox::of(L).call();
+  if (lua_isnoneornil(L, 1)) {
+    call.random = seedOfCall(call);
+    lua_pushinteger(L, 0);
+    lua_pushinteger(L, static_cast<lua_Integer>(*call.random));
+    return 2;
+  }
+  const lua_Integer second = luaL_optinteger(L, 2, 0);
+  call.random = std::bit_cast<std::uint64_t>(luaL_checknumber(L, 1)) ^ static_cast<std::uint64_t>(second);
+  lua_settop(L, 1);
+  lua_pushinteger(L, second);
+  return 2;
 }
 
 struct Replacement {
@@ -296,13 +280,17 @@ void openLibrary(lua_State* L) {
                                           {"_G", "loadfile", nullptr},
                                           {"_G", "warn", nullptr},
                                           {"_G", "load", loadText},
-                                          {"_G", "next", orderedNext},
+                                          {"_G", "next", guarded<orderedNext>},
                                           {"_G", "pairs", guarded<orderedPairs>},
                                           {"_G", "print", guarded<printLine>},
                                           {"_G", "setmetatable", setMetatable},
-                                          {"coroutine", "close", nullptr},
+                                          {"_G", "xpcall", callWithHandler},
+                                          {"coroutine", "close", guarded<closeCoroutine>},
+                                          {"coroutine", "isyieldable", isYieldable},
+                                          {"coroutine", "running", runningCoroutine},
+                                          {"coroutine", "wrap", wrapCoroutine},
                                           {"math", "random", guarded<seededRandom>},
-                                          {"math", "randomseed", seedRandom},
+                                          {"math", "randomseed", guarded<seedRandom>},
                                           {"string", "dump", nullptr},
                                           {"string", "find", guarded<paidSearch<Search::First, true>>},
                                           {"string", "gmatch", guarded<paidSearch<Search::EachUnanchored>>},
@@ -310,9 +298,9 @@ void openLibrary(lua_State* L) {
                                           {"string", "match", guarded<paidSearch<Search::First>>},
                                           {"string", "rep", paidRep},
                                           {"table", "concat", paidConcat},
-                                          {"table", "insert", paidShift<3>},
+                                          {"table", "insert", paidInsert},
                                           {"table", "move", paidMove},
-                                          {"table", "remove", paidShift<2>},
+                                          {"table", "remove", paidRemove},
                                           {"table", "sort", guarded<stableSort>}}) {
     lua_getglobal(L, replacement.library);
     if (replacement.function != nullptr) {
@@ -324,8 +312,6 @@ void openLibrary(lua_State* L) {
     lua_setfield(L, -2, replacement.name);
     lua_settop(L, 0);
   }
-  luaL_loadbufferx(L, kPrelude.data(), kPrelude.size(), "=library", "t");
-  lua_call(L, 0, 0);
 }
 
 }  // namespace diorama::lua

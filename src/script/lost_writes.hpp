@@ -1,17 +1,18 @@
 /// Finds `node.position[2] = 5`, which changes a copy that nobody keeps.
 ///
 /// Lua has no hook for a write to an item that a table already has, and a proxy would slow every read. So the
-/// text is searched for lines that assign into a member, and only the copies read on those lines are watched.
+/// text is searched for lines that write into a member, and only the copies read on those lines are watched.
 #pragma once
 
 #include <diorama/value.hpp>
 #include <lua.hpp>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
+
+#include "script/suspect_reads.hpp"
 
 namespace diorama::lua {
 
@@ -20,15 +21,13 @@ class LostWrites {
   struct Place {
     int line = 0;
     std::string member;
-
-    auto operator<=>(const Place&) const = default;
   };
 
-  void search(std::string_view script);
-  /// False for nearly every script, and then nothing else need be called.
-  bool possible() const { return !suspects_.empty(); }
+  void search(std::string_view script) { suspects_ = suspectReads(script); }
+  /// False for nearly every read, and then nothing else need be called.
+  bool suspects(std::string_view member) const { return suspects_.contains(member); }
 
-  /// The top of the stack is a copy that was just read there.
+  /// The top of the stack is a table that was just read there, from a member that it `suspects`.
   void watch(lua_State* L, Place place);
   std::size_t watched() const { return copies_.size(); }
   /// Forgets all but so many copies, and gives the place of the first of those others that has been changed.
@@ -41,7 +40,9 @@ class LostWrites {
     int reference = LUA_NOREF;
   };
 
-  std::set<Place> suspects_;
+  static bool isChanged(lua_State* L, const Copy& copy);
+
+  SuspectReads suspects_;
   std::vector<Copy> copies_;
 };
 

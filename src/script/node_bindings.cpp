@@ -59,7 +59,7 @@ bool rebasePaths(const World& world, NodeId node, std::string_view field, Value&
 int writeField(lua_State* L, NodeId node, std::string_view field, int index) {
   World& world = writableWorld(L);
   Sandbox::of(L).charge(L, kFieldCost);
-  Value value = readValue(L, index);
+  Value value = field.starts_with("components.") ? readFieldValue(L, index) : readValue(L, index);
   tidyField(field, value, Sandbox::of(L).path());
   if (!world.alive(node) || !rebasePaths(world, node, field, value, Sandbox::of(L).path())) return 0;
   if (const Result<> written = world.set(node, field, value); !written) {
@@ -68,7 +68,12 @@ int writeField(lua_State* L, NodeId node, std::string_view field, int index) {
   return 0;
 }
 
-int getField(lua_State* L) { return pushField(L, checkNode(L, 1), checkText(L, 2)); }
+int getField(lua_State* L) {
+  pushField(L, checkNode(L, 1), checkText(L, 2));
+  Sandbox::of(L).noteCopy(L, checkText(L, 2));
+  return 1;
+}
+
 int setField(lua_State* L) { return writeField(L, checkNode(L, 1), checkText(L, 2), 3); }
 
 std::optional<Affine> toParentSpace(const World& world, NodeId node) {
@@ -179,8 +184,10 @@ int assignNode(lua_State* L) {
   } else if (key == "scale" && lua_istable(L, 3)) {
     world.setScale(node, checkVector(L, 3));
   } else if (key == "worldPosition") {
-    if (const auto toParent = toParentSpace(world, node))
-      world.setPosition(node, toParent->point(checkVector(L, 3)));
+    const std::optional<Affine> toParent = toParentSpace(world, node);
+    if (!toParent)
+      throw ScriptError("the node's parent has a zero scale, so worldPosition cannot be set; set position");
+    world.setPosition(node, toParent->point(checkVector(L, 3)));
   } else if (key == "parent") {
     const Result<> moved = world.reparent(node, lua_isnil(L, 3) ? NodeId() : checkNode(L, 3));
     if (!moved) throw ScriptError(moved.error().first().message);

@@ -22,6 +22,8 @@ constexpr std::uint64_t kShortBudget = 50'000;
 /// A few instructions, such as comparing huge strings, take far longer than they count.
 constexpr double kMaxSecondsForInstruction = 200e-9;
 constexpr std::uint64_t kFewestTimedInstructions = 2'500'000;
+/// Lua 5.4.4 leaves the closing of a coroutine out of its count of nested C calls.
+constexpr int kMaxNestedCloses = 10;
 constexpr std::size_t kMaxMessage = 1000;
 
 double cpuSeconds() {
@@ -115,6 +117,20 @@ void Sandbox::charge(lua_State* L, double instructions) {
   lua_sethook(L, onCount, LUA_MASKCOUNT, 1);
   lua_pushboolean(L, 0);
   lua_error(L);
+}
+
+bool Sandbox::isHostThread(const lua_State* thread) const {
+  return std::ranges::find(threads_, thread, &Thread::state) != threads_.end();
+}
+
+int Sandbox::closeThread(lua_State* thread) {
+  // `charge` has marked it. If it died inside the hook, Lua left that off, and a handler could run for ever.
+  if (lua_gethookcount(thread) == 1) return lua_status(thread);
+  if (closing_ == kMaxNestedCloses) throw ScriptError("coroutines close each other too deeply");
+  ++closing_;
+  const int status = lua_resetthread(thread);
+  --closing_;
+  return status;
 }
 
 Sandbox::Thread Sandbox::newThread() {
@@ -213,7 +229,7 @@ void Sandbox::Stack::run(Call& call, int arguments) {
   if (box.lostWrites_.watched() > watched) {
     if (const auto lost = box.lostWrites_.release(box.main_, watched); lost && status == LUA_OK) {
       throw box.located(fmt::format("`{0}` gives a copy, so writing into it changes nothing; write "
-                                    "`local v = x.{0}`, change `v`, and then `x.{0} = v`",
+                                    "`local v = x.{0}`, change `v`, and then assign it back with `x.{0} = v`",
                                     lost->member),
                         lost->line);
     }
@@ -224,6 +240,14 @@ void Sandbox::Stack::run(Call& call, int arguments) {
     return;
   }
   const ScriptError failure = box.failureOf(L, status);
+  if (box.spent_ <= box.budget_ && box.closing_ < kMaxNestedCloses) {
+    box.call_ = &call;
+    box.limited_ = true;
+    box.closeThread(L);
+    box.limited_ = false;
+    box.call_ = outer;
+    box.lostWrites_.release(box.main_, watched);
+  }
   Thread& thread = box.threads_[box.openStacks_ - 1];
   luaL_unref(box.main_, LUA_REGISTRYINDEX, thread.anchor);
   thread = box.newThread();

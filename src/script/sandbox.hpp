@@ -42,9 +42,16 @@ class Sandbox {
   /// Counts work against the budget, and raises a Lua error when that is spent.
   void charge(lua_State* L, double instructions);
   std::uint64_t instructionsLeft() const { return spent_ < budget_ ? budget_ - spent_ : 0; }
+  bool halfSpent() const { return spent_ > budget_ / 2; }
+  /// Whether the host runs hooks on this thread. To a script, that is the main thread and no coroutine.
+  bool isHostThread(const lua_State* thread) const;
+  /// Runs the pending `<close>` handlers of a thread that is suspended or has failed, unless it overran its
+  /// budget. Returns its status; after an error, that is on the top of its stack.
+  int closeThread(lua_State* thread);
   /// The top of the stack is a copy of this member of a node or a component.
   void noteCopy(lua_State* L, std::string_view member) {
-    if (lostWrites_.possible()) lostWrites_.watch(L, {lineIn(L), std::string(member)});
+    if (lostWrites_.suspects(member) && lua_istable(L, -1))
+      lostWrites_.watch(L, {lineIn(L), std::string(member)});
   }
 
   /// A stack for the host to work on, emptied at the end. Outside `run` no limit applies and no script
@@ -97,6 +104,8 @@ class Sandbox {
   std::vector<Thread> threads_;
   std::size_t openStacks_ = 0;
   Call* call_ = nullptr;
+  /// How many threads are being closed, each from a `<close>` handler of the last.
+  int closing_ = 0;
 
   bool limited_ = false;
   std::size_t memoryUsed_ = 0;

@@ -13,10 +13,11 @@ namespace {
 /// A table may hold itself, or another one many times over.
 constexpr int kMaxValueDepth = 520;
 constexpr std::size_t kMaxValueBytes = std::size_t{256} << 20U;
+constexpr lua_Integer kMostGaps = 4096;
 
 class ValueReader {
  public:
-  explicit ValueReader(lua_State* state) : L(state) {}
+  ValueReader(lua_State* state, bool isField) : L(state), isField_(isField) {}
 
   Value read(int index, int depth) {
     use(sizeof(Value));
@@ -27,7 +28,8 @@ class ValueReader {
       case LUA_TBOOLEAN:
         return lua_toboolean(L, index) != 0;
       case LUA_TNUMBER:
-        if (!std::isfinite(lua_tonumber(L, index)))
+        if (lua_isinteger(L, index) != 0) return lua_tointeger(L, index);
+        if (!isField_ && !std::isfinite(lua_tonumber(L, index)))
           throw ScriptError("a number in it is infinite or not a number");
         return lua_tonumber(L, index);
       case LUA_TSTRING:
@@ -57,24 +59,30 @@ class ValueReader {
     }
     Value::Object members;
     lua_Integer others = 0;
+    lua_Integer highest = 0;
     for (lua_pushnil(L); lua_next(L, index) != 0; lua_pop(L, 1)) {
       if (lua_type(L, -2) != LUA_TSTRING) {
+        if (lua_isinteger(L, -2) == 0 || lua_tointeger(L, -2) < 1)
+          throw ScriptError("a table has a key that is neither a string nor a list's index, from 1");
         ++others;
+        highest = std::max(highest, lua_tointeger(L, -2));
         continue;
       }
       std::string key = text(-2);
       members.emplace_back(std::move(key), read(-1, depth));
     }
-    if (members.empty()) return list(index, others, depth);
+    // Gaps come from nulls and from removed nodes. A table with far more is a map, and no list.
+    const bool fillsGaps = isField_ && highest <= 2 * others + kMostGaps;
+    if (members.empty()) return list(index, fillsGaps ? highest : others, depth, fillsGaps);
     if (others > 0) throw ScriptError("a table mixes named keys with a list's items");
     std::sort(members.begin(), members.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
     return members;
   }
 
-  Value list(int index, lua_Integer size, int depth) {
+  Value list(int index, lua_Integer size, int depth, bool fillsGaps) {
     Value::Array items;
     for (lua_Integer i = 1; i <= size; ++i) {
-      if (lua_rawgeti(L, index, i) == LUA_TNIL)
+      if (lua_rawgeti(L, index, i) == LUA_TNIL && !fillsGaps)
         throw ScriptError(fmt::format("a list has a gap at item {}", i));
       items.push_back(read(-1, depth));
       lua_pop(L, 1);
@@ -83,6 +91,7 @@ class ValueReader {
   }
 
   lua_State* L;
+  bool isField_;
   std::size_t bytes_ = 0;
 };
 
@@ -145,6 +154,15 @@ const NodeId* testNode(lua_State* L, int index) {
   return static_cast<const NodeId*>(luaL_testudata(L, index, kNodeType));
 }
 
+std::optional<lua_Integer> integerInLua(const Value& number) {
+  const double real = number.asNumber();
+  if (real == 0 && std::signbit(real)) return std::nullopt;
+  // Every large number is whole, so there it takes the spelling to tell 1e18 from a 64-bit id.
+  if (std::abs(real) >= 0x1p53 && number.text().find_first_of(".eE") != std::string::npos)
+    return std::nullopt;
+  return number.asInteger<lua_Integer>();
+}
+
 void pushValue(lua_State* L, const Value& value) {
   if (lua_checkstack(L, 8) == 0) throw ScriptError("a value is nested too deep");
   switch (value.kind()) {
@@ -154,9 +172,8 @@ void pushValue(lua_State* L, const Value& value) {
     case Value::Kind::Bool:
       return lua_pushboolean(L, static_cast<int>(value.asBool()));
     case Value::Kind::Number: {
-      const double number = value.asNumber();
-      const bool whole = std::abs(number) < 0x1p53 && number == std::floor(number);
-      return whole ? lua_pushinteger(L, static_cast<lua_Integer>(number)) : lua_pushnumber(L, number);
+      const std::optional<lua_Integer> whole = integerInLua(value);
+      return whole ? lua_pushinteger(L, *whole) : lua_pushnumber(L, value.asNumber());
     }
     case Value::Kind::String:
       lua_pushlstring(L, value.asString().data(), value.asString().size());
@@ -175,7 +192,8 @@ void pushValue(lua_State* L, const Value& value) {
   }
 }
 
-Value readValue(lua_State* L, int index) { return ValueReader(L).read(index, 0); }
+Value readValue(lua_State* L, int index) { return ValueReader(L, false).read(index, 0); }
+Value readFieldValue(lua_State* L, int index) { return ValueReader(L, true).read(index, 0); }
 
 int pushMember(lua_State* L, int table, std::string_view key) {
   table = lua_absindex(L, table);

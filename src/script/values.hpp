@@ -2,6 +2,7 @@
 #pragma once
 
 #include <diorama/value.hpp>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -23,10 +24,15 @@ void pushNode(lua_State* L, NodeId node);
 /// Null when the value is no node.
 const NodeId* testNode(lua_State* L, int index);
 
+/// The integer that a number is in Lua; nothing for one that is a float there.
+std::optional<lua_Integer> integerInLua(const Value& number);
 /// Whole numbers become integers.
 void pushValue(lua_State* L, const Value& value);
 /// An empty table is an empty list, and keys are sorted. Throws ScriptError for what JSON cannot hold.
 Value readValue(lua_State* L, int index);
+/// The same for a component's field, whose list may have gaps, which are nulls, and whose numbers need not
+/// be finite.
+Value readFieldValue(lua_State* L, int index);
 /// Pushes `table[key]` and returns its type.
 int pushMember(lua_State* L, int table, std::string_view key);
 /// Pops a value into `table[key]`.

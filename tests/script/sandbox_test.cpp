@@ -63,7 +63,7 @@ constexpr BadScript kBadUpdates[] = {
     {"LoopsInAMove", "table.move({}, 1, 1 << 50, 2)", "budget"},
     {"RepeatsNothing", "string.rep('', 1 << 50)", "budget"},
     {"LiesAboutItsLength", "table.insert(setmetatable({}, { __len = function() return 1 << 50 end }), 1, 1)",
-     "__len"},
+     "budget"},
     {"ComparesHugeStrings", "local x, y = ('x'):rep(2e6), ('x'):rep(2e6); while x == y do end", "budget"},
     {"Recurses", "local function f() return 1 + f() end; f()", ""},
     {"HoardsMemory", "for i = 1, 1e9 do self[i] = ('x'):rep(1e5) .. i end", "8 MiB of memory"},

@@ -1,0 +1,12 @@
+/// `next` and `pairs` in sorted order, since Lua's own order of keys changes from run to run.
+#pragma once
+
+#include <lua.hpp>
+
+namespace diorama::lua {
+
+int orderedNext(lua_State* L);
+/// Its upvalue is the original `pairs`.
+int orderedPairs(lua_State* L);
+
+}  // namespace diorama::lua
