@@ -1,9 +1,14 @@
 -- Deals the coins, and shows a lamp for each: lit once it is collected.
 return {
-  fields = { total = { type = "integer", default = 10, min = 1, max = 100 }, collected = { type = "integer" } },
+  fields = {
+    total = { type = "integer", default = 10, min = 1, max = 100 },
+    collected = { type = "integer" },
+    dealt = false,
+  },
 
+  -- A saved game has its coins already, and `dealt` is saved with them.
   attach = function(self)
-    self:deal()
+    if not self.dealt then self:deal() end
   end,
 
   update = function(self)
@@ -11,7 +16,7 @@ return {
   end,
 
   deal = function(self)
-    self.collected = 0
+    self.dealt, self.collected = true, 0
     for i = 1, self.total do
       local angle = 2 * math.pi * (i + math.random() / 2) / self.total
       game.spawn({

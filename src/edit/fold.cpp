@@ -3,12 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
+#include <unordered_map>
 
 #include "core/paths.hpp"
 #include "core/text.hpp"
+#include "document/former_keys.hpp"
 #include "edit/addresses.hpp"
 #include "world/addresses.hpp"
 #include "world/sync.hpp"
+#include "world/unsavable.hpp"
 
 namespace diorama {
 namespace {
@@ -34,6 +38,24 @@ void dropTransient(const ComponentRegistry& registry, Value& node) {
     });
   }
   if (dropped && components->size() == 0) node.erase("components");
+}
+
+/// An override merges into an inherited object, so the keys that `value` has dropped would come back. This
+/// gives them null in `value`, and returns the first of them.
+std::optional<std::string> nullDroppedKeys(Value& value, const Value& inherited) {
+  if (!isMergeable(value) || !isMergeable(inherited)) return std::nullopt;
+  Value::Object& members = value.editMembers();
+  std::unordered_map<std::string, std::size_t> places;
+  for (std::size_t i = 0; i < members.size(); ++i) places.emplace(members[i].first, i);
+  std::optional<std::string> first;
+  for (const auto& [key, old] : inherited.members()) {
+    const auto place = places.find(key);
+    if (place == places.end()) members.emplace_back(key, Value());
+    std::optional<std::string> dropped =
+        place == places.end() ? std::optional(key) : nullDroppedKeys(members[place->second].second, old);
+    if (!first) first = std::move(dropped);
+  }
+  return first;
 }
 
 }  // namespace
@@ -93,7 +115,7 @@ Result<> Fold::removeDropped(std::span<const SlotIndex> slots) {
       result = document.move(defOf(slot), {});
   }
   for (const DefId def : std::set(dropped.begin(), dropped.end())) {
-    if (result && document[def].alive) result = document.remove(def);
+    if (result && document[def].alive) result = removeKeepingKeysApart(document, def);
   }
   return result;
 }
@@ -146,20 +168,47 @@ void Fold::addressNodes(Value& value, NodeId holder, const FieldPath& path) {
   }
 }
 
+Result<> Fold::writeTypedField(NodeId node, const ComponentType& type, const FieldPath& path, Value value) {
+  const Target target = targetOf(node);
+  const FieldInfo* field = type.field(path[2]);
+  if (const RareFields* inner = isPart(target) ? editing_.view.innerFields(target).rare.get() : nullptr) {
+    const std::optional<std::string> dropped = nullDroppedKeys(value, inner->components[type.name][path[2]]);
+    // To a script a null member is no member, so its field does read back the same.
+    if (dropped && (field == nullptr || !field->whyUnreadable)) {
+      return fail("bad-value",
+                  fmt::format("an override cannot take the key {} out of the prefab's object; set it to null",
+                              quote(*dropped)),
+                  {editing_.view.file().path});
+    }
+  }
+  Result<> result = writeField(editing_, target, path, value);
+  if (field == nullptr || field->name != path[2]) return result;
+  // A former name that stands later in the text would win over this one.
+  for (const std::string& former : field->options.was) {
+    if (result && former != field->name && type.field(former) == field)
+      result = eraseField(editing_, target, {path[0], path[1], former});
+  }
+  return result;
+}
+
 Result<> Fold::writeMembers(NodeId node, const Value& fields, FieldPath& path) {
-  const bool typed = path.size() == 2 && path[0] == "components" && live_.registry.find(path[1]) != nullptr;
+  const ComponentType* type =
+      path.size() == 2 && path[0] == "components" ? live_.registry.find(path[1]) : nullptr;
   for (const auto& [key, value] : fields.members()) {
     path.push_back(key);
     Result<> result;
-    if (!typed && value.isObject() && value.size() > 0 && !isDollarForm(value)) {
+    const bool descends = type == nullptr && isMergeable(value) && value.size() > 0;
+    if (descends) {
       result = writeMembers(node, value, path);
     } else {
       Value written = value;
       addressNodes(written, node, path);
-      result = writeField(editing_, targetOf(node), path, written);
+      result = type != nullptr ? writeTypedField(node, *type, path, std::move(written))
+                               : writeField(editing_, targetOf(node), path, written);
       written_.emplace_back(node, path);
     }
-    if (!result) {
+    if (!result && descends) return result;
+    if (!result && matters(node)) {
       Diagnostic& cause = result.error().diagnostics.front();
       cause.message = fmt::format("{} of {}, as code wrote it: {}", dotted(path),
                                   quote(editing_.view.address(targetOf(node))), cause.message);
@@ -228,8 +277,22 @@ Result<> Fold::writeSlot(SlotWrites& gathered) {
   return extra && extra->mesh && matters(live_.id({slot})) ? writeMesh(slot) : Result<>{};
 }
 
+Result<> Fold::checkValues(std::span<const SlotIndex> slots) const {
+  Error error;
+  std::set<const FieldInfo*> listed;
+  for (const SlotIndex slot : slots) {
+    for (UnsavableField& found : unsavableFields(live_, slot)) {
+      if (!matters(found.node) || !listed.insert(found.field).second) continue;
+      error.diagnostics.push_back(
+          {Severity::Error, "bad-value", editing_.world().location(found.node), std::move(found.message)});
+    }
+  }
+  return error.diagnostics.empty() ? Result<>{} : fail(std::move(error));
+}
+
 Result<> Fold::splice() {
   const std::vector<SlotIndex> slots = writtenSlots(live_, editing_.scene);
+  if (Result<> fit = checkValues(slots); !fit) return fit;
   // The world reads its documents, so it is asked for everything before they change.
   std::vector<SlotWrites> gathered;
   gathered.reserve(slots.size());
@@ -242,7 +305,11 @@ Result<> Fold::splice() {
   for (SlotWrites& writes : gathered) {
     if (result) result = writeSlot(writes);
   }
-  return result && !refusals_.diagnostics.empty() ? fail(refusals_) : result;
+  if (!result) return result;
+  if (!refusals_.diagnostics.empty()) return fail(refusals_);
+  if (roots_ != nullptr || !live_.savingSpawned) return {};
+  for (const auto& spawned : spawned_) live_.savingSpawned(live_.id({spawned.first}));
+  return {};
 }
 
 /// What is transient in a spawned definition has no place in the text, so it becomes run-time writes.

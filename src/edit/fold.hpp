@@ -14,8 +14,8 @@ class Fold {
   explicit Fold(const Editing& editing, const std::vector<NodeId>* roots = nullptr)
       : editing_(editing), live_(editing.world().state()), roots_(roots) {}
 
-  /// Makes the splices, and leaves the world alone. Fails with every `ref-out-of-closure` and
-  /// `asset-unresolved` that it finds.
+  /// Makes the splices, and leaves the world alone. Fails with a `bad-value` for each field of a type
+  /// that would not load as it is, or else with every `ref-out-of-closure` and `asset-unresolved`.
   Result<> splice();
   /// Where the text now has a node of the scene; null for a generated one.
   Target targetOf(NodeId node) const;
@@ -43,9 +43,11 @@ class Fold {
   Result<> place(SlotIndex slot);
   Value spawnedDefinition(SlotIndex slot) const;
   SlotWrites gather(SlotIndex slot) const;
+  Result<> checkValues(std::span<const SlotIndex> slots) const;
   Result<> writeSlot(SlotWrites& gathered);
   void holdTransient(SlotIndex slot, std::vector<HeldField>& held);
   Result<> writeMembers(NodeId node, const Value& fields, FieldPath& path);
+  Result<> writeTypedField(NodeId node, const ComponentType& type, const FieldPath& path, Value value);
   Result<> writeMesh(SlotIndex slot);
   void addressNodes(Value& value, NodeId holder, const FieldPath& path);
 

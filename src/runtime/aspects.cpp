@@ -26,11 +26,14 @@ std::size_t writtenPlace(const WorldState& world, NodeId node, std::string_view 
 void Aspects::start() {
   playing_ = true;
   seenBehaviors_.reset();
+  state_.savingSpawned = [this](NodeId node) { attachSpawns_.noteSave(node); };
   reports_.clearAll(Reports::Topic::Aspect);
 }
 
 void Aspects::stop() {
   playing_ = false;
+  state_.savingSpawned = nullptr;
+  attachSpawns_.clear();
   touch(running_);
   for (auto aspect = running_.rbegin(); aspect != running_.rend(); ++aspect) detach(**aspect, Status::Gone);
   byData_.clear();
@@ -84,7 +87,11 @@ void Aspects::halt(Aspect& aspect, std::string_view what, const ScriptError& fai
 
 void Aspects::attach(Aspect& aspect) {
   aspect.status = Status::Attached;
-  if (const auto& hook = aspect.behavior->hooks.attach) call(aspect, "stopped in attach", std::cref(hook));
+  const auto& hook = aspect.behavior->hooks.attach;
+  if (!hook) return;
+  const ChangeCursor before{state_.journalStart + state_.journal.size()};
+  call(aspect, "stopped in attach", std::cref(hook));
+  attachSpawns_.noteAttach(aspect.node, aspect.behavior, before);
 }
 
 void Aspects::detach(Aspect& aspect, Status next) {

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "runtime/attach_spawns.hpp"
 #include "runtime/behaviors.hpp"
 #include "runtime/reports.hpp"
 #include "world/state.hpp"
@@ -14,7 +15,12 @@ namespace diorama {
 class Aspects {
  public:
   Aspects(Game& game, World& world, const Behaviors& behaviors, Reports& reports)
-      : game_(game), world_(world), state_(world.state()), behaviors_(behaviors), reports_(reports) {}
+      : game_(game),
+        world_(world),
+        state_(world.state()),
+        behaviors_(behaviors),
+        reports_(reports),
+        attachSpawns_(world, reports) {}
 
   /// From now on it follows the world's components; the next `catchUp` attaches them.
   void start();
@@ -72,6 +78,7 @@ class Aspects {
   WorldState& state_;
   const Behaviors& behaviors_;
   Reports& reports_;
+  AttachSpawns attachSpawns_;
 
   std::deque<Aspect> storage_;
   List spare_;

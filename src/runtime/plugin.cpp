@@ -24,6 +24,9 @@ Result<> loadPlugin(Game& game, const std::string& path) {
   // It is never closed: its code lives on in types, hooks and their objects.
   void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) {
+    // Reading it finds out a Git LFS pointer that stands in for the library.
+    if (const auto bytes = diskFiles()->read(path); !bytes && bytes.error().first().code == "bad-asset")
+      return fail("plugin", bytes.error().first().message, {path});
     return fail("plugin",
                 fmt::format("it does not load ({}); build it against this version of Diorama", dlerror()),
                 {path});

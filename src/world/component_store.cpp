@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compose/values.hpp"
+#include "core/value_identity.hpp"
 #include "world/addresses.hpp"
 #include "world/hierarchy.hpp"
 #include "world/state.hpp"
@@ -84,7 +85,7 @@ void refillComponent(WorldState& world, const ComponentPool& pool, ComponentEntr
     const Value value = fieldValue(world, node, field, now, &entry.targets);
     const std::span<const NodeId> ledTo = oldRest.first(oldRest.empty() ? 0 : countReferences(before));
     oldRest = oldRest.subspan(ledTo.size());
-    const bool same = before != nullptr && now != nullptr && *before == *now;
+    const bool same = before != nullptr && now != nullptr && identical(*before, *now);
     if (same && std::ranges::equal(ledTo, std::span(entry.targets).subspan(start))) continue;
     field.set(entry.data, value);
     changed = true;
@@ -318,6 +319,17 @@ void freeRetiredComponents(WorldState& world) {
   }
 }
 
+std::shared_ptr<void> probeOf(const ComponentType& type) {
+  if (type.storage == typeid(DynamicComponent)) return nullptr;
+  const std::align_val_t alignment{type.alignment};
+  void* memory = ::operator new(type.size, alignment);
+  type.construct(memory);
+  return {memory, [destroy = type.destroy, alignment](void* data) {
+            destroy(data);
+            ::operator delete(data, alignment);
+          }};
+}
+
 Value changedFields(WorldState& world, const ComponentPool& pool, ComponentEntry& entry, bool withTransient) {
   Value changed = Value::Object{};
   const NodeRef node = world.find(entry.node);
@@ -325,16 +337,7 @@ Value changedFields(WorldState& world, const ComponentPool& pool, ComponentEntry
   scrubComponent(world, pool, entry);
   const ComponentType& type = *pool.type;
   // A C++ member rounds what it is given, so the files' value goes through one before it is compared.
-  std::shared_ptr<void> probe;
-  if (type.storage != typeid(DynamicComponent)) {
-    const std::align_val_t alignment{type.alignment};
-    void* memory = ::operator new(type.size, alignment);
-    type.construct(memory);
-    probe.reset(memory, [&type, alignment](void* data) {
-      type.destroy(data);
-      ::operator delete(data, alignment);
-    });
-  }
+  const std::shared_ptr<void> probe = probeOf(type);
   for (const FieldInfo& field : type.fields) {
     if (field.options.transient && !withTransient) continue;
     Value base = fieldValue(world, node, field, writtenField(entry.source.get(), type, field));
@@ -342,7 +345,7 @@ Value changedFields(WorldState& world, const ComponentPool& pool, ComponentEntry
       field.set(probe.get(), base);
       base = field.get(probe.get());
     }
-    if (Value now = field.get(entry.data); now != base) changed.set(field.name, std::move(now));
+    if (Value now = field.get(entry.data); !identical(now, base)) changed.set(field.name, std::move(now));
   }
   return changed;
 }

@@ -10,6 +10,7 @@
 #include "world/addresses.hpp"
 #include "world/hierarchy.hpp"
 #include "world/sync.hpp"
+#include "world/unsavable.hpp"
 
 namespace diorama {
 namespace {
@@ -98,6 +99,7 @@ Diagnostics World::diagnostics() const {
     if (!opened) all.push_back(opened.error().first());
   }
   if (anyOverrideRemoves(files)) appendBrokenReferences(*this, all);
+  warnOfUnsavableFields(*this, all);
   std::set<std::string> seen;
   std::erase_if(all, [&](const Diagnostic& diagnostic) { return !seen.insert(diagnostic.text()).second; });
   return all;
@@ -117,6 +119,7 @@ std::vector<std::string> World::files() const {
     }
   }
   paths.insert(paths.end(), library.materialPaths().begin(), library.materialPaths().end());
+  for (std::string& path : paths) path = library.assets().locate(path);
   std::set<std::string> seen;
   std::erase_if(paths, [&](const std::string& path) { return !seen.insert(path).second; });
   return paths;

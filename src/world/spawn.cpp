@@ -5,6 +5,8 @@
 
 #include "core/paths.hpp"
 #include "core/text.hpp"
+#include "document/field_splices.hpp"
+#include "document/former_keys.hpp"
 #include "world/addresses.hpp"
 #include "world/definition_list.hpp"
 #include "world/generate.hpp"
@@ -13,6 +15,7 @@
 #include "world/placer.hpp"
 #include "world/slots.hpp"
 #include "world/sync.hpp"
+#include "world/writes.hpp"
 
 namespace diorama {
 namespace {
@@ -29,9 +32,10 @@ Result<NodeRef> placeToSpawn(WorldState& world, NodeId parent, SceneId id) {
 
 SceneState& sceneAt(WorldState& world, NodeRef node) { return *world.scene(world.slots[node.slot].scene); }
 
+/// The references in `nodes` are `$ref`s.
 Result<std::shared_ptr<Unit>> scratchUnit(WorldState& world, const Value& nodes,
                                           const std::string& basePath) {
-  auto file = world.library.scratch(R"({"nodes": )" + addressedValue(world, nodes).text() + "}", basePath);
+  auto file = world.library.scratch(R"({"nodes": )" + nodes.text() + "}", basePath);
   if (!file) {
     // The lines of a text that nobody wrote would only mislead.
     for (Diagnostic& diagnostic : file.error().diagnostics) diagnostic.where = {basePath};
@@ -56,7 +60,7 @@ Result<> checkSourcesLoaded(const Unit& unit) {
 
 bool isKeyTaken(const SceneState& scene, const std::string& key) {
   const Document& document = *scene.unit->file->document;
-  return scene.spawned.contains(key) || document.find(key) != kNoDef || document.findFormer(key) != kNoDef;
+  return scene.spawned.contains(key) || isKeyKnown(document, key);
 }
 
 void nameSpawned(WorldState& world, SceneState& scene, SlotIndex slot, const std::string& wanted) {
@@ -64,7 +68,11 @@ void nameSpawned(WorldState& world, SceneState& scene, SlotIndex slot, const std
   const bool isInstance = world.slots[slot].state.fields->instance != nullptr;
   const std::string stem = usable ? wanted : isInstance ? "instance" : "entity";
   std::string key = wanted;
-  for (bool taken = !usable || isKeyTaken(scene, key); taken; taken = isKeyTaken(scene, key)) {
+  // A number that a dangling reference names is passed over, or a save would give it this node.
+  const auto isNumberTaken = [&] {
+    return isKeyTaken(scene, key) || !scene.unit->file->document->nodesNaming(key).empty();
+  };
+  for (bool taken = !usable || isKeyTaken(scene, key); taken; taken = isNumberTaken()) {
     key = stem + "-" + std::to_string(++scene.lastNumber[isInstance ? 1 : 0]);
   }
   scene.spawned.emplace(key, slot);
@@ -87,11 +95,45 @@ void finishSlots(WorldState& world, const Unit& unit, const DefinitionList& list
   }
 }
 
+/// Whether the value holds a node that no `$ref` in the scene can name: a generated one, or another scene's.
+bool holdsUnaddressable(const WorldState& world, SceneId scene, const Value& value) {
+  if (const NodeRef node = world.find(value.asNode()))
+    return world.slots[node.slot].origin == Origin::Generated || world.slots[node.slot].scene != scene;
+  const auto holds = [&](const Value& inner) { return holdsUnaddressable(world, scene, inner); };
+  return std::ranges::any_of(value.items(), holds) ||
+         std::ranges::any_of(value.members(), holds, &Value::Member::second);
+}
+
+/// A spawned definition passes through text, which loses such nodes. This writes them again, in the node's
+/// components and in those of its parts and children.
+void restoreUnaddressable(WorldState& world, const Unit& unit, NodeRef node, const Value& definition) {
+  const SceneId scene = world.slots[node.slot].scene;
+  for (const auto& [type, fields] : definition["components"].members()) {
+    for (const auto& [name, value] : fields.members()) {
+      // A field that is unknown or does not fit is reported from the text.
+      if (holdsUnaddressable(world, scene, value))
+        (void)writeComponent(world, node, type, Value::Object{{name, value}});
+    }
+  }
+  for (const auto& [address, fields] : definition["overrides"].members()) {
+    const Instance* instance = world.slots[node.slot].instance.get();
+    const PartIndex part =
+        instance != nullptr ? resolvePartFrom(instance->source(), node.part, address) : kNoPart;
+    if (part != kNoPart) restoreUnaddressable(world, unit, {node.slot, part}, fields);
+  }
+  for (const auto& [key, child] : definition["children"].members()) {
+    const SlotIndex slot = unit.slotOf[unit.file->document->find(key)];
+    if (slot != 0) restoreUnaddressable(world, unit, {slot}, child);
+  }
+}
+
 Result<NodeId> spawnNamed(WorldState& world, const Value& nodes, NodeRef parent,
                           const std::string& basePath) {
   DefinitionList list;
-  const auto unit =
-      list.convert(nodes).and_then([&](const Value& all) { return scratchUnit(world, all, basePath); });
+  const Result<Value> live = list.convert(nodes);
+  if (!live) return fail(live.error());
+  const Value written = addressedValue(world, *live);
+  const auto unit = checkWritable(written).and_then([&] { return scratchUnit(world, written, basePath); });
   if (!unit) return fail(unit.error());
   if (const Result<> fits = checkSourcesLoaded(**unit).and_then([&] { return checkRoom(world, **unit); });
       !fits) {
@@ -104,6 +146,8 @@ Result<NodeId> spawnNamed(WorldState& world, const Value& nodes, NodeRef parent,
   });
   const NodeId id = world.id({childSlots(world, parent, false).last});
   flushComponents(world);
+  if (world.find(id) && holdsUnaddressable(world, world.slots[id.slot].scene, *live))
+    restoreUnaddressable(world, **unit, {id.slot}, live->members().front().second);
   return id;
 }
 
@@ -208,8 +252,9 @@ void clearGenerated(WorldState& world, NodeId host, std::string_view type) {
 Result<std::vector<NodeId>> setGenerated(WorldState& world, NodeId host, std::string_view type,
                                          const Value& definitions, const std::string& basePath) {
   DefinitionList list;
-  const auto unit =
-      list.convert(definitions).and_then([&](const Value& all) { return scratchUnit(world, all, basePath); });
+  const auto unit = list.convert(definitions).and_then([&](const Value& all) {
+    return scratchUnit(world, addressedValue(world, all), basePath);
+  });
   if (!unit) return fail(unit.error());
   if (const Result<> fits = checkRoom(world, **unit); !fits) return fail(fits.error());
   clearGenerated(world, host, type);
@@ -232,7 +277,8 @@ Value makeCall(WorldState& world, NodeId id) {
   const Fields* fields = node ? world.stateOf(node).fields.get() : nullptr;
   if (fields == nullptr || fields->source != Source::Make || !fields->rare) return {};
   const Value& args = fields->rare->make["args"];
-  return Value::Object{{"fn", fields->rare->make["$file"]},
+  const std::string& name = fields->rare->make["$file"].asString();
+  return Value::Object{{"fn", hasExtension(name, ".lua") ? world.library.assets().locate(name) : name},
                        {"args", args.isNull() ? Value::Object{} : evaluateValue(world, node, args)}};
 }
 
@@ -242,8 +288,8 @@ std::vector<ScriptUse> scriptsInUse(WorldState& world) {
     if (!file->document) continue;
     const Document& document = *file->document;
     for (const auto& [type, path] : document.file().scripts) {
-      scripts.push_back(
-          {type, pathBeside(document.path(), path), document.locate(kFileDef, {"scripts", type})});
+      scripts.push_back({type, world.library.assets().locate(pathBeside(document.path(), path)),
+                         document.locate(kFileDef, {"scripts", type})});
     }
   }
   return scripts;

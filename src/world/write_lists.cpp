@@ -3,6 +3,7 @@
 
 #include "compose/overlay.hpp"
 #include "compose/values.hpp"
+#include "core/value_identity.hpp"
 #include "world/addresses.hpp"
 #include "world/describe.hpp"
 #include "world/hierarchy.hpp"
@@ -17,7 +18,7 @@ void dropWhatIsSaid(Value& write, const Value& files) {
   std::erase_if(write.editMembers(), [&](Value::Member& member) {
     const Value* said = files.find(member.first);
     if (said == nullptr) return false;
-    if (!isMergeable(member.second) || !isMergeable(*said)) return member.second == *said;
+    if (!isMergeable(member.second) || !isMergeable(*said)) return identical(member.second, *said);
     dropWhatIsSaid(member.second, *said);
     return member.second.size() == 0;
   });
@@ -34,8 +35,12 @@ Value componentWrites(WorldState& world, NodeRef node, Value written, const Valu
   for (ComponentPool& pool : world.components.pools) {
     ComponentEntry* entry = pool.type->transient ? nullptr : findComponent(world, id, pool.type->id);
     if (entry == nullptr) continue;
-    Value changed = changedFields(world, pool, *entry, false);
-    if (changed.size() > 0) written.set(pool.type->name, std::move(changed));
+    const Value changed = changedFields(world, pool, *entry, false);
+    if (changed.size() == 0) continue;
+    // It holds fields already if code wrote them before the type was registered.
+    Value* fields = written.find(pool.type->name);
+    if (fields == nullptr) fields = &written.set(pool.type->name, {});
+    for (const auto& [name, value] : changed.members()) fields->set(name, value);
   }
   return written;
 }

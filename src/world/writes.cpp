@@ -1,7 +1,10 @@
 // Run-time writes to a node's fields: making them and forgetting them.
+#include "world/writes.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "assets/mesh_check.hpp"
 #include "compose/overlay.hpp"
@@ -69,37 +72,34 @@ Result<> writeFields(WorldState& world, NodeRef node, const Value& write) {
   return {};
 }
 
-Result<> writeComponent(WorldState& world, NodeRef node, const std::string& name, const Value& values) {
-  const auto write = [&](const Value& value) {
-    return writeFields(world, node, nestedIn(std::array<std::string, 2>{"components", name}, value));
-  };
-  const NodeId id = world.id(node);
-  const ComponentType* type = world.registry.find(name);
-  if (type != nullptr && values.isNull()) {
-    announceRemoval(world, id, type);
-    node = world.find(id);
-    if (!node) return {};
-  }
-  if (type == nullptr || !isMergeable(values)) return write(values);
-  for (const auto& [key, value] : values.members()) {
-    const FieldInfo* field = type->field(key);
-    if (field == nullptr) return fail("unknown-field", fmt::format("{} has no field {}", name, quote(key)));
-    if (const Result<> fits = field->check(value); !fits)
-      return fail("bad-value", name + "." + fits.error().first().message);
-  }
-  const std::uint32_t typeId = type->id;
-  if (findComponent(world, id, typeId) == nullptr) {
-    if (Result<> added = write(Value::Object{}); !added) return added;
-  }
-  ComponentEntry* entry = findComponent(world, id, typeId);
-  if (entry == nullptr) return {};
-  for (const auto& [key, value] : values.members()) {
-    if (const FieldInfo* field = world.components.pools[typeId].type->field(key))
-      field->set(entry->data, value);
-  }
-  entry->modified = true;
-  world.record(id, Change::kComponents, typeId);
-  return {};
+/// A member of a C++ type clamps an integer that it cannot hold, and makes a huge number infinite.
+Result<> checkMemberHolds(const ComponentType& type, const FieldInfo& field, const Value& value) {
+  const auto isHuge = [](const Value& item) { return !std::isfinite(static_cast<double>(item.asFloat())); };
+  const bool isInteger = field.type == FieldType::Integer;
+  if (!isInteger &&
+      (field.type == FieldType::Any || !(isHuge(value) || std::ranges::any_of(value.items(), isHuge))))
+    return {};
+  const std::shared_ptr<void> probe = probeOf(type);
+  if (!probe) return {};
+  field.set(probe.get(), value);
+  if (field.get(probe.get()) == value) return {};
+  return fail("bad-value", fmt::format("{} cannot hold {}, which is out of the range of its C++ type",
+                                       field.name, value.text()));
+}
+
+/// The value with each `$expr` computed, if the field can hold that.
+Result<Value> valueForField(WorldState& world, const ComponentType& type, const FieldInfo& field,
+                            const Value& given) {
+  Result<> result;
+  Value value = replaceForms(given, [&](const Value& form) {
+    if (!form["$expr"].isString()) return form;
+    Result<Value> computed = world.library.evaluate(form["$expr"].asString());
+    if (!computed) result = fail("script", field.name + ": " + computed.error().first().message);
+    return computed.value_or(Value());
+  });
+  if (result) result = field.check(value).and_then([&] { return checkMemberHolds(type, field, value); });
+  if (result) return value;
+  return fail(result.error().first().code, type.name + "." + result.error().first().message);
 }
 
 std::uint16_t bitsOfField(const FieldPath& field) {
@@ -122,6 +122,41 @@ bool eraseWrite(Value& write, std::span<const std::string> path) {
 }
 
 }  // namespace
+
+Result<> writeComponent(WorldState& world, NodeRef node, const std::string& name, const Value& values) {
+  const auto write = [&](const Value& value) {
+    return writeFields(world, node, nestedIn(std::array<std::string, 2>{"components", name}, value));
+  };
+  const NodeId id = world.id(node);
+  const ComponentType* type = world.registry.find(name);
+  if (type != nullptr && values.isNull()) {
+    announceRemoval(world, id, type);
+    node = world.find(id);
+    if (!node) return {};
+  }
+  if (type == nullptr || !isMergeable(values)) return write(values);
+  Value::Object accepted;
+  for (const auto& [key, value] : values.members()) {
+    const FieldInfo* field = type->field(key);
+    if (field == nullptr) return fail("unknown-field", fmt::format("{} has no field {}", name, quote(key)));
+    Result<Value> fitting = valueForField(world, *type, *field, value);
+    if (!fitting) return fail(fitting.error());
+    accepted.emplace_back(key, std::move(*fitting));
+  }
+  const std::uint32_t typeId = type->id;
+  if (findComponent(world, id, typeId) == nullptr) {
+    if (Result<> added = write(Value::Object{}); !added) return added;
+  }
+  ComponentEntry* entry = findComponent(world, id, typeId);
+  if (entry == nullptr) return {};
+  for (const auto& [key, value] : accepted) {
+    if (const FieldInfo* field = world.components.pools[typeId].type->field(key))
+      field->set(entry->data, value);
+  }
+  entry->modified = true;
+  world.record(id, Change::kComponents, typeId);
+  return {};
+}
 
 void World::setVisible(NodeId node, bool visible) {
   if (const NodeRef ref = state_->find(node))

@@ -42,6 +42,15 @@ TEST_F(ScriptingGuide, TheTowerAndTheFenceAreBuilt) {
             "8.00 a metre");
 }
 
+TEST_F(ScriptingGuide, TheNestLaysOneEggHoweverOftenItIsSavedAndPlayed) {
+  edit(Edit::set("/", "scripts.Nest", "nest.lua"));
+  edit(Edit::add("nest", json(R"({"components": {"Nest": {}}})")));
+  must(scene.save());
+  game.setMode(Mode::Edit);
+  game.setMode(Mode::Play);
+  EXPECT_EQ(world.children(at("nest")).size(), 1U);
+}
+
 class CoinGame : public LuaTest {
  protected:
   CoinGame() { scene = must(game.open("examples/coins/coins.scene.json")); }

@@ -11,6 +11,7 @@
 #include "assets/part_names.hpp"
 #include "compose/rig.hpp"
 #include "core/text.hpp"
+#include "core/utf8.hpp"
 #include "world/state.hpp"
 
 namespace diorama {
@@ -126,12 +127,37 @@ class Outliner {
     }
   }
 
+  /// Many readers of glTF refuse a whole file for one number that neither a double nor 64 bits can hold.
+  void fitForGltf(Value& value, NodeId node) {
+    const auto checkText = [&](std::string_view text) {
+      if (!isUtf8(text)) losses_.note("text that is not UTF-8, so its stray bytes become U+FFFD", node);
+    };
+    if (value.isArray()) {
+      for (Value& item : value.editItems()) fitForGltf(item, node);
+    } else if (value.isObject()) {
+      for (auto& [key, member] : value.editMembers()) {
+        checkText(key);
+        fitForGltf(member, node);
+      }
+    } else if (!value.isNumber()) {
+      checkText(value.asString());
+    } else if (!std::isfinite(value.asNumber())) {
+      losses_.note("a number that is infinite or NaN, so it becomes null", node);
+      value = Value();
+    } else if (std::abs(value.asNumber()) >= 0x1p63 && !value.asInteger<std::int64_t>() &&
+               !value.asInteger<std::uint64_t>() && value.text().find_first_of(".eE") == std::string::npos) {
+      losses_.note("an integer of more than 64 bits, so it is rounded", node);
+      value = value.asNumber();
+    }
+  }
+
   void addExtras(ExportNode& node, NodeRef ref) {
     const NodeState& state = state_.stateOf(ref);
     if (!state.fields->rare && !state_.slots[ref.slot].extra && state.set == 0) return;
     const Value definition = world_.definition(node.id);
     for (const char* key : {"components", "tags", "make"}) {
-      if (definition[key].size() > 0) node.member("extras").set(key, world_.addressed(definition[key]));
+      if (definition[key].size() > 0)
+        fitForGltf(node.member("extras").set(key, world_.addressed(definition[key])), node.id);
     }
     for (const char* key : {"visible", "active", "castShadows", "receiveShadows"}) {
       if (!definition[key].asBool(true)) node.member("extras").set(key, false);

@@ -1,0 +1,89 @@
+#include "world/unsavable.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "core/text.hpp"
+#include "document/field_splices.hpp"
+#include "world/addresses.hpp"
+
+namespace diorama {
+namespace {
+
+/// The first key in the value that would load as something other than data; "" when there is none. A live
+/// asset is `{"$asset": PATH}`, and a `$ref` in a field for nodes can only be meant as one.
+std::string_view misleadingKey(const FieldInfo& field, const Value& value) {
+  for (const auto& [key, member] : value.members()) {
+    const bool wellFormed = value.size() == 1 && member.isString();
+    const bool meant = key == "$asset" || (key == "$ref" && field.type == FieldType::Ref);
+    if (isFormTag(key) && !(wellFormed && meant)) return key;
+    if (const std::string_view inner = misleadingKey(field, member); !inner.empty()) return inner;
+  }
+  for (const Value& item : value.items()) {
+    if (const std::string_view inner = misleadingKey(field, item); !inner.empty()) return inner;
+  }
+  return {};
+}
+
+/// "" when the field's present value would load as it is.
+std::string whyUnsavable(const WorldState& world, const FieldInfo& field, const void* component) {
+  if (std::string why = field.whyUnreadable ? field.whyUnreadable(component) : ""; !why.empty()) return why;
+  const Value value = field.get(component);
+  if (const Result<> fits = field.check(value); !fits) {
+    const bool unnamedEnum = !field.whyUnreadable && field.type == FieldType::String && value.isNumber();
+    return fits.error().first().message +
+           (unnamedEnum ? "; an enum that does not count 0, 1, 2 needs `numbers` beside its `choices`"
+                        : "; keep it within its declaration, or change that");
+  }
+  if (const std::string_view key = misleadingKey(field, value); !key.empty())
+    return fmt::format("the key {} has a meaning of its own in a file; use another key", quote(key));
+  const bool mayHoldNodes = field.type == FieldType::Ref || field.type == FieldType::Any;
+  const Result<> writable = mayHoldNodes ? checkWritable(addressedValue(world, value)) : checkWritable(value);
+  return writable ? "" : writable.error().first().message;
+}
+
+void appendUnsavable(WorldState& world, const ComponentPool& pool, ComponentEntry& entry,
+                     std::vector<UnsavableField>& out) {
+  const NodeRef node = world.find(entry.node);
+  if (pool.type->transient || (!entry.modified && !pool.allModified) || !node) return;
+  if (world.slots[node.slot].origin == Origin::Generated) return;
+  for (const FieldInfo& field : pool.type->fields) {
+    if (field.options.transient) continue;
+    const std::string why = whyUnsavable(world, field, entry.data);
+    if (why.empty()) continue;
+    // A default such as infinity is never written, so it needs no place in a file.
+    const bool unreadable = field.whyUnreadable && !field.whyUnreadable(entry.data).empty();
+    if (!unreadable && changedFields(world, pool, entry, false).find(field.name) == nullptr) continue;
+    out.push_back({entry.node, &field,
+                   fmt::format("{}.{} of {} cannot be saved as code left it: {}", pool.type->name, field.name,
+                               quote(addressOf(world, node)), why)});
+  }
+}
+
+}  // namespace
+
+std::vector<UnsavableField> unsavableFields(WorldState& world, SlotIndex slot) {
+  std::vector<UnsavableField> found;
+  if (!world.slots[slot].extra) return found;
+  for (const ComponentLink& link : world.slots[slot].extra->components) {
+    ComponentPool& pool = world.components.pools[link.type];
+    appendUnsavable(world, pool, pool.entries[link.entry], found);
+  }
+  return found;
+}
+
+void warnOfUnsavableFields(const World& world, Diagnostics& out) {
+  WorldState& state = world.state();
+  std::vector<UnsavableField> found;
+  for (ComponentPool& pool : state.components.pools) {
+    for (ComponentEntry& entry : pool.entries) appendUnsavable(state, pool, entry, found);
+  }
+  std::set<const FieldInfo*> listed;
+  for (UnsavableField& each : found) {
+    if (listed.insert(each.field).second)
+      out.push_back({Severity::Warning, "bad-value", world.location(each.node), std::move(each.message)});
+  }
+}
+
+}  // namespace diorama
