@@ -19,6 +19,7 @@
 #include <diorama/version.hpp>
 #include <functional>
 #include <string>
+#include <string_view>
 
 #include "base/convert.hpp"
 #include "base/theme.hpp"
@@ -64,17 +65,18 @@ void describeOptions(QCommandLineParser& parser) {
       "The Diorama editor and player. `diorama edit` and `diorama play` start it.");
   parser.addHelpOption();
   parser.addPositionalArgument("SCENE", "The scene to open", "[SCENE]");
-  parser.addOptions({{"play", "Play the scene in a plain window"},
-                     {"screenshot", "Save the window once the scene is drawn, and quit", "OUT.png"},
-                     {"size", "The window's size", "WxH"},
-                     {"select", "Select a node; may be repeated", "ADDRESS"},
-                     {"frames", "First play this many frames", "N"},
-                     {"edit", "Stay in edit mode"},
-                     {"project", "The project's root", "DIR"},
-                     {"plugin", "Load a plugin; may be repeated", "LIB.so"},
-                     {"trust", "Load the project's plugins without asking"},
-                     {"json", "Print diagnostics as JSON lines"},
-                     {"version", "Print the version"}});
+  parser.addOptions(
+      {{"play", "Play the scene in a plain window"},
+       {"screenshot", "Save the window once the scene is drawn, and quit; - prints it", "OUT.png"},
+       {"size", "The window's size", "WxH"},
+       {"select", "Select a node; may be repeated", "ADDRESS"},
+       {"frames", "First play this many frames", "N"},
+       {"edit", "Stay in edit mode"},
+       {"project", "The project's root", "DIR"},
+       {"plugin", "Load a plugin; may be repeated", "LIB.so"},
+       {"trust", "Load the project's plugins without asking"},
+       {"json", "Print diagnostics as JSON lines"},
+       {"version", "Print the version"}});
 }
 
 Launch launchFrom(const QCommandLineParser& parser) {
@@ -105,7 +107,11 @@ Result<> saveScreenshot(QWidget& window, SceneView& view, const std::function<bo
   } while ((view.framesDrawn() == 0 || busy()) && !patience.hasExpired());
   QBuffer png;
   window.grab().save(&png, "PNG");
-  return writeFile(path.toStdString(), {png.data().constData(), static_cast<std::size_t>(png.size())});
+  const std::string_view bytes(png.data().constData(), static_cast<std::size_t>(png.size()));
+  if (path != "-") return writeFile(path.toStdString(), bytes);
+  if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) == bytes.size() && std::fflush(stdout) == 0)
+    return {};
+  return fail("write-failed", "the screenshot cannot be written to standard output; name a file instead");
 }
 
 int showWindow(const QCommandLineParser& parser, QWidget& window, SceneView& view,

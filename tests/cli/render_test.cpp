@@ -111,6 +111,14 @@ TEST_F(RenderCommand, DrawsOnTheDeviceThatIsChosenFromTheList) {
   EXPECT_FALSE(std::filesystem::exists(folder.path("b.png")));
 }
 
+TEST_F(RenderCommand, StandardOutputTakesOneThingOnly) {
+  for (const Outcome& outcome :
+       {run(drawing({"-o", "-", "--stats"})), run(drawing({"-o", "-", "--depth", "/dev/stdout"}))}) {
+    EXPECT_EQ(outcome.status, 2) << outcome;
+    EXPECT_EQ(outcome.out, "");
+  }
+}
+
 TEST_F(RenderCommand, WithNoDriverItNamesThePackage) {
   const Outcome outcome =
       runDiorama(drawing({"-o", "a.png"}),

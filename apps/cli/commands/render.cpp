@@ -11,6 +11,7 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "open.hpp"
+#include "output.hpp"
 #include "picture_files.hpp"
 #include "viewing.hpp"
 
@@ -47,10 +48,13 @@ Result<> checkRenderOutputs(const Arguments& arguments) {
       return wrongUsage(
           fmt::format("with --range, {} needs a place for the frame's number, as in frame%04d.png", option));
     }
+    if (isStandardOutput(path) && arguments.has("--stats")) {
+      return wrongUsage(fmt::format("--stats prints to standard output, so {} needs a file's name", option));
+    }
     if (std::error_code error; std::filesystem::equivalent(path, arguments.text("SCENE"), error)) {
       return wrongUsage(fmt::format("{} would overwrite the scene; give it another name", option));
     }
-    if (!paths.insert(path).second)
+    if (!paths.insert(isStandardOutput(path) ? "-" : path).second)
       return wrongUsage(fmt::format("{} names the same file as another output", option));
   }
   return {};

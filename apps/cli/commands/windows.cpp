@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "command.hpp"
+#include "output.hpp"
 
 namespace diorama::cli {
 namespace {
@@ -39,10 +40,12 @@ Result<> startWindow(const Arguments& arguments) {
   for (const char* flag : {"--edit", "--trust", "--json"}) {
     if (arguments.has(flag)) words.emplace_back(flag);
   }
-  for (const char* option : {"--screenshot", "--size", "--select", "--frames", "--project", "--plugin"}) {
+  for (const char* option : {"--size", "--select", "--frames", "--project", "--plugin"}) {
     for (const std::string& value : arguments.list(option))
       words.push_back(fmt::format("{}={}", option, value));
   }
+  if (const std::string path = arguments.text("--screenshot"); arguments.has("--screenshot"))
+    words.push_back("--screenshot=" + (isStandardOutput(path) ? "-" : path));
   if (arguments.has("SCENE")) words.insert(words.end(), {"--", arguments.text("SCENE")});
 
   std::vector<char*> pointers;
