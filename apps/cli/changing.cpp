@@ -29,6 +29,10 @@ void reportChangedScene(Game& game) {
   report(game.diagnostics());
 }
 
+RefactorOptions chosenRefactorOptions(const Arguments& arguments) {
+  return {.dryRun = arguments.has("--dry-run"), .skipUnreadable = arguments.has("--skip-unreadable")};
+}
+
 void showRefactored(const Refactored& refactored, const RefactorOptions& options) {
   report(refactored.warnings);
   if (options.dryRun) {
@@ -62,7 +66,10 @@ Result<OpenScene> changeScene(const Arguments& arguments,
 Result<Edited> editScene(const Arguments& arguments, const Edit& edit) {
   Edited edited;
   const auto change = [&](const Scene& scene) {
-    return scene.edit(edit).map([&](const Edited& made) { edited = made; });
+    return scene.edit(edit).map([&](const Edited& made) {
+      edited = made;
+      report(made.warnings);
+    });
   };
   return changeScene(arguments, change).map([&](const OpenScene& /*opened*/) { return edited; });
 }
@@ -82,7 +89,7 @@ void warnOfLostShear(const World& world, NodeId node, const Affine& had, const A
 
 Result<> refactorScene(const Arguments& arguments,
                        const std::function<Result<Refactored>(Scene, const RefactorOptions&)>& refactor) {
-  const RefactorOptions options{.dryRun = arguments.has("--dry-run")};
+  const RefactorOptions options = chosenRefactorOptions(arguments);
   Refactored refactored;
   const auto change = [&](const Scene& scene) {
     progress("Reading the project");
@@ -100,7 +107,7 @@ Result<> refactorProject(
   World world({.project = arguments.text("--project")});
   Workspace workspace(world);
   progress("Reading the project");
-  const RefactorOptions options{.dryRun = arguments.has("--dry-run")};
+  const RefactorOptions options = chosenRefactorOptions(arguments);
   return refactor(workspace, options).map([&](const Refactored& refactored) {
     showRefactored(refactored, options);
   });

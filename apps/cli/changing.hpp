@@ -14,6 +14,8 @@ inline constexpr Parameter kParentOption{"--parent ADDRESS",
                                          "The parent, which may be a part (default: none)"};
 inline constexpr Parameter kIndexOption{"--index N", "The place among its siblings, from 0 (default: last)"};
 inline constexpr Parameter kDryRunOption{"--dry-run", "Print the changes as a diff, and write nothing"};
+inline constexpr Parameter kSkipUnreadableOption{
+    "--skip-unreadable", "Go on without the project's files that cannot be read, with a warning for each"};
 
 std::optional<std::size_t> chosenIndex(const Arguments& arguments);
 

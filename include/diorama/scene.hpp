@@ -157,7 +157,7 @@ class Scene {
 struct Refreshed {
   std::vector<std::string> reloaded;
   /// Changed on disk while they have unsaved edits, and left as they are. Each change is listed once.
-  /// Settle it with Workspace::reload, or with Workspace::keep.
+  /// Settle it with mergeWithDisk, Workspace::reload or Workspace::keep.
   std::vector<std::string> conflicts;
   /// Why other files that changed did not load. The world keeps their last good state.
   Diagnostics diagnostics;
@@ -187,9 +187,11 @@ class Workspace {
 
   // History
 
-  /// Takes the last step back. Fails with `nothing-to-undo`, or inside a transaction.
+  /// Takes the last step back, and keeps what a linked workspace or the disk has changed since. Where both
+  /// cannot be had it fails with `later-work` or `changed-on-disk`, and changes nothing. It also fails with
+  /// `nothing-to-undo`, or inside a transaction.
   Result<> undo();
-  /// Makes an undone step again. Fails with `nothing-to-redo`, or inside a transaction.
+  /// Makes an undone step again, by the same rules. With none, it fails with `nothing-to-redo`.
   Result<> redo();
   /// Whether there is a step to take back now.
   bool canUndo() const;
@@ -227,6 +229,9 @@ class Workspace {
   std::vector<std::string> unsaved() const;
   /// What a save would write, without run-time changes; for a keyed asset, its scene text.
   Result<std::string> text(const std::string& path) const;
+  /// The text that the file's unsaved edits started from, which is the base for merging them: what was last
+  /// read from the disk or written there. It is "" for a file that was never on disk.
+  Result<std::string> savedText(const std::string& path) const;
   /// Replaces a file's text as one undo step, keeping the ids of the nodes that stay.
   Result<> setText(const std::string& path, std::string text, std::string label = {});
   /// Saves every scene.
@@ -234,18 +239,19 @@ class Workspace {
 
   /// Reloads the scenes, prefabs, models, images and material files that changed on disk. It asks the
   /// disk about each file in use, so call it a few times a second, or when a file watcher fires. A reload
-  /// is an undo step when the history reaches that file. Inside a transaction it does nothing.
+  /// is no undo step, and undo keeps it. Inside a transaction it does nothing.
   Refreshed refresh();
   /// Makes `refresh` list another file, such as a script, when it changes. Loading it is up to the caller.
   void watchFile(const std::string& path);
-  /// Reads one file again, over its unsaved edits; undo brings them back.
+  /// Reads one file again, over its unsaved edits. Undo brings them back, and their conflict with the disk
+  /// too.
   Result<> reload(const std::string& path);
   /// Lets the next save replace what is on disk now.
   void keep(const std::string& path);
 
   /// From now on the two show each other's edits, saved or not, to the files that both have open. To edit
-  /// a prefab in a window of its own, open it in a second world and link the workspaces; each keeps its
-  /// history. Link a new one to any one of a group, before or after it opens its scene.
+  /// a prefab in a window of its own, open it in a second world and link the workspaces; each undoes only its
+  /// own edits. Link a new one to any one of a group, before or after it opens its scene.
   void link(Workspace& other);
 
   /// Says whether a file may be used, by its absolute path with links resolved.

@@ -30,10 +30,9 @@ void Changeset::dropWrites(NodeId node, FieldPath field) {
 void Changeset::commit(Step step) {
   std::vector<SourceFile*> changed;
   for (SourceFile* file : std::exchange(files_, {})) {
-    std::shared_ptr<DocumentUndo> splices = file->document->takeUndo();
-    if (!splices) continue;
-    const Revision before = std::exchange(state_.record(*file).revision, newRevision());
-    step.files.push_back({file->record, std::move(splices), before});
+    std::optional<FileStep> back = logSplices(state_, *file, newRevision());
+    if (!back) continue;
+    step.files.push_back(std::move(*back));
     changed.push_back(file);
   }
   const bool isStep = !changed.empty() || step.outside;

@@ -94,7 +94,10 @@ Result<std::string> bytesFor(WorkspaceState& state, const Document& document, co
                              bool keyed) {
   if (keyed) return state.library().assets().keyed(document.bytes(), document.path(), document.path());
   if (folderOf(absolutePath(path)) == folderOf(absolutePath(document.path()))) return document.bytes();
-  return withPaths(document, rebasing(document.path(), path));
+  return withPaths(document, [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
+    if (kind == Mention::Ref || isAbsolute(text)) return;
+    text = pathFrom(path, state.library().assets().locate(pathBeside(document.path(), text)));
+  });
 }
 
 /// The files from `user` down to `target`, or "" when it does not use that one.
@@ -104,7 +107,8 @@ std::string chainOfUse(Library& library, const Document& user, const SourceFile&
   for (const DefId def : user.nodesWith(Traits::kInstance)) {
     const Fields& node = *user[def].fields;
     if (node.source != Source::Prefab || !paths.insert(node.instance->path).second) continue;
-    const SourceFile* used = library.find(pathBeside(user.path(), node.instance->path));
+    const SourceFile* used =
+        library.find(library.assets().locate(pathBeside(user.path(), node.instance->path)));
     if (used == &target) return target.path;
     if (used == nullptr || !used->document || !seen.insert(used).second) continue;
     const std::string rest = chainOfUse(library, *used->document, target, seen);
@@ -177,7 +181,8 @@ Result<std::string> Scene::copy(std::span<const NodeId> nodes) const {
                                     });
   if (!clip) return fail(clip.error());
   return withPaths(*clip->document, [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
-    if (kind != Mention::Ref) text = absolutePath(pathBeside(clip->document->path(), text));
+    if (kind != Mention::Ref)
+      text = absolutePath(state.library().assets().locate(pathBeside(clip->document->path(), text)));
   });
 }
 

@@ -2,27 +2,12 @@
 #include <iterator>
 #include <utility>
 
+#include "edit/replay.hpp"
 #include "edit/workspace_state.hpp"
+#include "world/sync.hpp"
 
 namespace diorama {
 namespace {
-
-/// Plays the steps from the last to `first`, and leaves their reverse in their place.
-std::vector<SourceFile*> playBack(std::vector<FileStep>& steps, std::size_t first = 0) {
-  std::vector<SourceFile*> changed;
-  const auto begin = steps.begin() + static_cast<std::ptrdiff_t>(first);
-  std::reverse(begin, steps.end());
-  for (FileStep& step : std::span(begin, steps.end())) {
-    const std::shared_ptr<FileRecord> record = step.record.lock();
-    if (!record) continue;
-    Document& document = *record->file->document;
-    if (step.splices) document.undo(*step.splices);
-    step.splices = document.takeUndo();
-    std::swap(step.revision, record->revision);
-    if (std::ranges::count(changed, record->file) == 0) changed.push_back(record->file);
-  }
-  return changed;
-}
 
 void countSteps(std::span<const FileStep> steps, bool entering) {
   for (const FileStep& step : steps) {
@@ -49,6 +34,16 @@ void pushStep(WorkspaceState& state, Step step) {
 
 }  // namespace
 
+std::optional<FileStep> logSplices(WorkspaceState& state, SourceFile& file, Revision revision) {
+  std::shared_ptr<DocumentUndo> splices = file.document->takeUndo();
+  if (!splices) return std::nullopt;
+  FileRecord& record = state.record(file);
+  const TextLog::State before = record.log.state();
+  record.log.add(splices);
+  return FileStep{file.record, std::move(splices), std::exchange(record.revision, revision),
+                  record.log.state(), before};
+}
+
 void addStep(WorkspaceState& state, Step step) {
   countSteps(step.files, true);
   if (state.transactions.empty()) {
@@ -74,16 +69,19 @@ Result<> travel(WorkspaceState& state, bool forward) {
     return fail("nothing-to-" + verb, "there is nothing to " + verb);
   }
   Step& step = state.steps[forward ? state.position : state.position - 1];
-  const std::vector<SourceFile*> changed = playBack(step.files);
-  Result<> result = step.outside ? step.outside(forward) : Result<>{};
-  if (result) {
-    state.position = forward ? state.position + 1 : state.position - 1;
-    state.mayMerge = false;
-  } else {
-    playBack(step.files);
-  }
-  state.show(changed);
-  return result;
+  Result<Replay> replay = Replay::plan(state, step.files);
+  if (!replay) return fail(replay.error());
+  const Result<std::function<void()>> finish = step.outside ? step.outside(forward) : std::function<void()>();
+  if (!finish) return fail(finish.error());
+
+  const std::vector<SourceFile*> changed = replay->play();
+  state.position = forward ? state.position + 1 : state.position - 1;
+  state.mayMerge = false;
+  syncFiles(state.world.state(), changed);
+  if (*finish) (*finish)();
+  shareFiles(state, changed);
+  state.notify();
+  return {};
 }
 
 void pruneHistory(WorkspaceState& state) {
@@ -135,7 +133,8 @@ void Workspace::cancel() {
   const std::size_t first = state_->transactions.back();
   state_->transactions.pop_back();
   std::vector<FileStep>& done = state_->pending.files;
-  const std::vector<SourceFile*> changed = playBack(done, first);
+  Result<Replay> replay = Replay::plan(*state_, std::span(done).subspan(first), true);
+  const std::vector<SourceFile*> changed = replay ? replay->play() : std::vector<SourceFile*>{};
   countSteps(std::span(done).subspan(first), false);
   done.resize(first);
   if (!changed.empty()) state_->show(changed);

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/paths.hpp"
 #include "edit/workspace_state.hpp"
 #include "world/sync.hpp"
 
@@ -14,11 +13,12 @@ void follow(WorkspaceState& follower, const SourceFile& leader) {
   if (file == nullptr || !file->document || !leader.record) return;
   FileRecord& record = follower.record(*file);
   const FileRecord& theirs = *leader.record;
-  if (record.revision != theirs.revision) {
-    Step step{"Edit " + std::string(fileNameOf(file->path)) + " elsewhere", "linked:" + file->path};
-    if (!receiveText(follower, *file, leader.document->bytes(), theirs.revision, std::move(step))) return;
-  }
+  if (record.revision != theirs.revision &&
+      !receiveText(follower, *file, leader.document->bytes(), theirs.revision))
+    return;
+  if (!theirs.unsaved()) record.markSaved();
   record.saved = theirs.saved;
+  record.savedText = theirs.savedText;
   record.freshKeys = theirs.freshKeys;
   record.retiredKeys = theirs.retiredKeys;
   file->digest = leader.digest;
@@ -27,16 +27,9 @@ void follow(WorkspaceState& follower, const SourceFile& leader) {
 
 }  // namespace
 
-Result<> receiveText(WorkspaceState& state, SourceFile& file, std::string text, Revision revision, Step step,
-                     bool keepOld) {
+Result<> receiveText(WorkspaceState& state, SourceFile& file, std::string text, Revision revision) {
   if (Result<> assigned = file.document->assign(std::move(text)); !assigned) return assigned;
-  FileRecord& record = state.record(file);
-  const Revision before = std::exchange(record.revision, revision);
-  std::shared_ptr<DocumentUndo> splices = file.document->takeUndo();
-  if (splices && (keepOld || record.steps > 0)) {
-    step.files.push_back({file.record, std::move(splices), before});
-    addStep(state, std::move(step));
-  }
+  if (!logSplices(state, file, revision)) state.record(file).revision = revision;
   const std::array changed{&file};
   syncFiles(state.world.state(), changed);
   return {};

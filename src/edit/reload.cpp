@@ -6,6 +6,8 @@
 #include "assets/image_codecs.hpp"
 #include "core/paths.hpp"
 #include "document/encoding.hpp"
+#include "edit/journal.hpp"
+#include "edit/reload_moved.hpp"
 #include "edit/workspace_state.hpp"
 #include "world/sync.hpp"
 
@@ -26,12 +28,26 @@ Result<> rereadFile(WorkspaceState& state, SourceFile& file) {
   return {};
 }
 
-Result<> takeDiskText(WorkspaceState& state, SourceFile& file, SceneFile read) {
+/// Replaces unsaved edits by the disk's text, as a step whose undo brings them back.
+Result<> discardEdits(WorkspaceState& state, SourceFile& file, std::string text) {
+  auto disk = std::make_shared<DiskVersion>(diskVersionOf(state, file));
+  if (Result<> assigned = file.document->assign(std::move(text)); !assigned) return assigned;
+  if (std::optional<FileStep> back = logSplices(state, file, newRevision())) {
+    back->disk = std::move(disk);
+    addStep(state, {"Reload " + std::string(fileNameOf(file.path)), {}, {std::move(*back)}});
+  }
+  const std::array changed{&file};
+  syncFiles(state.world.state(), changed);
+  return {};
+}
+
+Result<> takeDiskText(WorkspaceState& state, SourceFile& file, SceneFile read, bool asStep = false) {
   const ContentHash digest = hashOf(read.bytes);
   FileRecord& record = state.record(file);
-  const Step step{"Reload " + std::string(fileNameOf(file.path))};
   if (read.bytes != file.document->bytes()) {
-    Result<> taken = receiveText(state, file, std::move(read.bytes), newRevision(), step, record.unsaved());
+    Result<> taken = asStep && record.unsaved()
+                         ? discardEdits(state, file, std::move(read.bytes))
+                         : receiveText(state, file, std::move(read.bytes), newRevision());
     if (!taken) return taken;
   }
   record.markSaved();
@@ -43,10 +59,10 @@ Result<> takeDiskText(WorkspaceState& state, SourceFile& file, SceneFile read) {
   return {};
 }
 
-Result<> reloadScene(WorkspaceState& state, SourceFile& file) {
+Result<> reloadScene(WorkspaceState& state, SourceFile& file, bool asStep) {
   if (!file.document) return rereadFile(state, file);
   return state.library().assets().scene(file.path).and_then(
-      [&](SceneFile&& read) { return takeDiskText(state, file, std::move(read)); });
+      [&](SceneFile&& read) { return takeDiskText(state, file, std::move(read), asStep); });
 }
 
 /// Reads an image, a buffer or a material file on the side, so that a broken one replaces nothing.
@@ -63,11 +79,12 @@ Result<> checkAsset(WorldState& world, const std::string& path) {
   Result<> image = decodeImage(*bytes).map(nothing);
   if (image) return image;
   // It may be no image, but a buffer.
+  const auto located = [&](const std::string& named) { return assets.locate(named); };
   for (const SourceFile* user : filesInUse(world)) {
-    if (!user->model || std::ranges::count(user->model->files, path) == 0) continue;
+    if (!user->model || std::ranges::count(user->model->files, path, located) == 0) continue;
     ContentPool pool;
     std::vector<std::string> used;
-    const Result<Model> model = readGltf(user->path, assets.files(), pool, used);
+    const Result<Model> model = readGltf(user->path, assets.followedFiles(), pool, used);
     if (!model) return fail(model.error());
     return hasErrors(model->diagnostics) && !hasErrors(user->model->diagnostics) ? image : Result<>{};
   }
@@ -78,7 +95,7 @@ Result<> checkAsset(WorldState& world, const std::string& path) {
 Result<> reloadAsset(WorkspaceState& state, const std::string& path) {
   if (SourceFile* model = state.library().find(path, true)) return rereadFile(state, *model);
   if (Result<> sound = checkAsset(state.world.state(), path); !sound) return sound;
-  syncAsset(state.world.state(), path);
+  syncAssetByAllPaths(state, path);
   state.notify();
   return {};
 }
@@ -91,7 +108,7 @@ void reloadInside(WorkspaceState& state, std::string_view pack, const SourceFile
     if (scene == nullptr) {
       (void)reloadAsset(state, path);
     } else if (scene != &main) {
-      (void)reloadScene(state, *scene);
+      (void)reloadScene(state, *scene, true);
     }
   }
 }
@@ -99,6 +116,7 @@ void reloadInside(WorkspaceState& state, std::string_view pack, const SourceFile
 /// Whether anything was reloaded.
 Result<bool> refreshFile(WorkspaceState& state, const std::string& path,
                          std::vector<std::string>& conflicts) {
+  if (reloadMovedFile(state, path)) return true;
   const auto reloaded = [] { return true; };
   SourceFile* file = state.library().find(path);
   if (file == nullptr || (file->document && file->form == SceneForm::Model)) {
@@ -121,12 +139,26 @@ Result<bool> refreshFile(WorkspaceState& state, const std::string& path,
   return takeDiskText(state, *file, std::move(*read)).map(reloaded);
 }
 
+Result<> reloadFile(WorkspaceState& state, const std::string& path, bool asStep) {
+  SourceFile* scene = state.library().find(path);
+  Result<> result =
+      scene == nullptr || scene->form == SceneForm::Model ? reloadAsset(state, path) : Result<>{};
+  if (result && scene != nullptr) result = reloadScene(state, *scene, asStep);
+  return result ? result : fail(withFile(result.error(), path));
+}
+
 }  // namespace
+
+Result<> followDisk(WorkspaceState& state, const std::string& path) { return reloadFile(state, path, false); }
 
 Refreshed Workspace::refresh() {
   Refreshed report;
   if (inTransaction()) return report;
-  for (const std::string& path : state_->disk.changed(*state_)) {
+  const std::vector<std::string> changed = state_->disk.changed(*state_);
+  // Another program may be in the middle of changing several files, or have been killed there.
+  if (Result<> whole = changed.empty() ? Result<>{} : recoverFile(changed.front()); !whole)
+    report.diagnostics = whole.error().diagnostics;
+  for (const std::string& path : changed) {
     const Result<bool> reloaded = state_->disk.added(path) && state_->library().find(path) == nullptr
                                       ? true
                                       : refreshFile(*state_, path, report.conflicts);
@@ -142,25 +174,6 @@ Refreshed Workspace::refresh() {
 
 void Workspace::watchFile(const std::string& path) { state_->disk.add(path); }
 
-Result<> Workspace::reload(const std::string& path) {
-  SourceFile* scene = state_->library().find(path);
-  Result<> result =
-      scene == nullptr || scene->form == SceneForm::Model ? reloadAsset(*state_, path) : Result<>{};
-  if (result && scene != nullptr) result = reloadScene(*state_, *scene);
-  return result ? result : fail(withFile(result.error(), path));
-}
-
-void Workspace::keep(const std::string& path) {
-  const Result<SourceFile*> file = state_->openFile(path);
-  if (!file) return;
-  const Result<SceneFile> read = state_->library().assets().scene((*file)->path);
-  if (!read || hashOf(read->bytes) == (*file)->digest) return;
-  (*file)->digest = hashOf(read->bytes);
-  // No revision in the history is what the disk holds now.
-  state_->record(**file).saved = newRevision();
-  const std::array changed{*file};
-  shareFiles(*state_, changed);
-  state_->notify();
-}
+Result<> Workspace::reload(const std::string& path) { return reloadFile(*state_, path, true); }
 
 }  // namespace diorama

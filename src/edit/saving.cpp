@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "assets/content.hpp"
+#include "assets/moved_files.hpp"
 #include "core/paths.hpp"
+#include "core/text.hpp"
 #include "edit/fold.hpp"
 #include "edit/journal.hpp"
 
@@ -91,7 +93,15 @@ bool canRename(const WorkspaceState& state, const SourceFile& file, const std::s
 }  // namespace
 
 Result<> checkDisk(WorkspaceState& state, const SourceFile& file) {
-  if (!isOnDisk(file.path)) return {};
+  if (!isOnDisk(file.path)) {
+    const std::string moved = file.digest ? state.library().assets().moves().locate(file.path) : file.path;
+    if (moved == file.path) return {};
+    return fail("changed-on-disk",
+                fmt::format("this file was moved to {} after it was read; open it there, or save it under "
+                            "another name",
+                            quote(moved)),
+                {file.path});
+  }
   const Result<std::string> now = file.form == SceneForm::Text
                                       ? readFile(file.path)
                                       : state.library().assets().scene(file.path).map(&SceneFile::bytes);
@@ -125,8 +135,9 @@ void noteSaved(WorkspaceState& state, const PendingSave& saved) {
   state.record(file).markSaved();
   if (file.form == SceneForm::Text) {
     file.digest = hashOf(saved.bytes);
-  } else if (const Result<SceneFile> read = state.library().assets().scene(file.path)) {
+  } else if (Result<SceneFile> read = state.library().assets().scene(file.path)) {
     file.digest = hashOf(read->bytes);
+    file.record->savedText = std::make_shared<const std::string>(std::move(read->bytes));
   }
 }
 
@@ -169,7 +180,7 @@ Result<Scene> Scene::saveAs(const std::string& path) const {
   }
   if (canRename(state, *own, path)) {
     state.library().rename(*own, path);
-    own->digest = hashOf(bytesOnDisk(path).value_or(""));
+    noteDiskText(state, *own, bytesOnDisk(path).value_or(""));
     return save().map([&] { return *this; });
   }
   workspace_->close(*this);

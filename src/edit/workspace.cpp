@@ -26,6 +26,9 @@ void FileRecord::keyWent(std::string_view key) {
 
 void FileRecord::markSaved() {
   saved = revision;
+  if (steps == 0) log.clear();
+  savedState = log.state();
+  savedText = nullptr;
   freshKeys.clear();
   retiredKeys.clear();
 }
@@ -61,6 +64,19 @@ std::vector<SourceFile*> WorkspaceState::unsavedFiles() const {
   return files;
 }
 
+std::vector<WorkspaceState*> WorkspaceState::members() {
+  std::vector<WorkspaceState*> all{this};
+  if (group) std::ranges::remove_copy(*group, std::back_inserter(all), this);
+  return all;
+}
+
+bool WorkspaceState::isUnsavedAnywhere(const std::string& path) {
+  return std::ranges::any_of(members(), [&](const WorkspaceState* member) {
+    const SourceFile* file = member->library().find(path);
+    return file != nullptr && file->record && file->record->unsaved();
+  });
+}
+
 void WorkspaceState::show(std::span<SourceFile* const> changed) {
   syncFiles(world.state(), changed);
   shareFiles(*this, changed);
@@ -72,7 +88,7 @@ void WorkspaceState::notify() {
   listeners.callUnguarded();
 }
 
-Workspace::Workspace(World& world) : state_(std::make_unique<WorkspaceState>(world)) {}
+Workspace::Workspace(World& world) : state_(std::make_unique<WorkspaceState>(*this, world)) {}
 
 Workspace::~Workspace() {
   leaveGroup(*state_);

@@ -10,6 +10,7 @@
 
 #include "core/listeners.hpp"
 #include "edit/disk_stamp.hpp"
+#include "edit/text_log.hpp"
 #include "world/state.hpp"
 
 namespace diorama {
@@ -23,6 +24,10 @@ struct FileRecord {
   SourceFile* file = nullptr;
   Revision revision = 0;
   Revision saved = 0;
+  TextLog log;
+  /// The text on disk is the log's at this state, or else `savedText`. See diskVersionOf.
+  TextLog::State savedState = 0;
+  std::shared_ptr<const std::string> savedText;
   /// How many FileSteps of the history name it.
   std::size_t steps = 0;
   /// The keys that came since the last save and were not in it, and those of that save which went.
@@ -37,16 +42,31 @@ struct FileRecord {
   void markSaved();
 };
 
-/// Takes one file to another revision.
-struct FileStep {
-  std::weak_ptr<FileRecord> record;
-  std::shared_ptr<DocumentUndo> splices;
-  Revision revision = 0;
+/// The version of a file that a workspace last read from the disk or wrote there.
+struct DiskVersion {
+  /// Nothing for a file that was never on disk, which has no text either.
+  std::optional<ContentHash> digest;
+  std::shared_ptr<const std::string> text;
 };
 
-/// A change that reaches beyond the open documents, such as a refactoring. It is called with false to
-/// take that back and with true to make it again, after the documents have changed and before the world has.
-using OutsideChange = std::function<Result<>(bool forward)>;
+/// Takes one file from one state to another.
+struct FileStep {
+  std::weak_ptr<FileRecord> record;
+  /// Null once the step has been merged over someone else's change; the log's texts serve from then on.
+  std::shared_ptr<DocumentUndo> splices;
+  /// The revision of `to`.
+  Revision revision = 0;
+  TextLog::State from = 0;
+  TextLog::State to = 0;
+  /// For a reload over unsaved edits: the version that those edits started from. It comes back with them, so
+  /// that a save cannot replace the newer file unasked.
+  std::shared_ptr<DiskVersion> disk;
+};
+
+/// A change that reaches beyond the open documents, such as a refactoring. It is called with false to take
+/// that back and with true to make it again, before the documents change. What it returns is called after
+/// they and the world have.
+using OutsideChange = std::function<Result<std::function<void()>>(bool forward)>;
 
 struct Step {
   std::string label;
@@ -62,8 +82,9 @@ struct RegisteredAsset {
 };
 
 struct WorkspaceState {
-  explicit WorkspaceState(World& owner) : world(owner) {}
+  WorkspaceState(Workspace& owner, World& shown) : workspace(&owner), world(shown) {}
 
+  Workspace* workspace;
   World& world;
   std::vector<std::weak_ptr<FileRecord>> records;
 
@@ -90,6 +111,10 @@ struct WorkspaceState {
   Result<SourceFile*> openFile(const std::string& path) const;
   FileRecord& record(SourceFile& file);
   std::vector<SourceFile*> unsavedFiles() const;
+  /// This workspace, and then those linked to it.
+  std::vector<WorkspaceState*> members();
+  /// Whether any of the members has unsaved edits to this file.
+  bool isUnsavedAnywhere(const std::string& path);
 
   /// Brings the world and the linked workspaces up to date with these files, and tells the listeners.
   void show(std::span<SourceFile* const> changed);
@@ -100,6 +125,9 @@ Failure closedScene();
 
 // history.cpp
 
+/// Logs the splices that a document has just had, and gives the file this revision. Returns the way back, or
+/// nothing if there were none.
+std::optional<FileStep> logSplices(WorkspaceState& state, SourceFile& file, Revision revision);
 /// Adds a step that was just made, to the open transaction if there is one.
 void addStep(WorkspaceState& state, Step step);
 /// Undoes or redoes one step.
@@ -109,12 +137,21 @@ std::vector<Step> cutSteps(WorkspaceState& state, std::size_t first);
 /// Drops what the history holds of files that the world has forgotten.
 void pruneHistory(WorkspaceState& state);
 
+// disk_version.cpp
+
+DiskVersion diskVersionOf(WorkspaceState& state, const SourceFile& file);
+/// Notes that the disk holds this scene text. The file is unsaved unless its document has the same.
+void noteDiskText(WorkspaceState& state, SourceFile& file, std::string text);
+
+// reload.cpp
+
+/// Reads one file again, as someone else's change: any unsaved edits that it has go, and it is no undo step.
+Result<> followDisk(WorkspaceState& state, const std::string& path);
+
 // links.cpp
 
-/// Takes on a text that came from outside, as the given revision. It is an undo step if the history
-/// reaches the file, or if `keepOld` asks for one.
-Result<> receiveText(WorkspaceState& state, SourceFile& file, std::string text, Revision revision, Step step,
-                     bool keepOld = false);
+/// Takes on a text that came from outside, as the given revision. It is no undo step, and undo keeps it.
+Result<> receiveText(WorkspaceState& state, SourceFile& file, std::string text, Revision revision);
 /// Gives linked workspaces the text and the saved state of these files.
 void shareFiles(WorkspaceState& state, std::span<SourceFile* const> changed);
 /// Takes from linked workspaces their edits to the files that this one has only just read.

@@ -29,7 +29,8 @@ TEST(Manual, EveryCommandHasHelpAndIsInTheManualWithItsOptions) {
     const Outcome help = runDiorama({command, "--help"});
     EXPECT_EQ(help.status, 0);
     EXPECT_THAT(help.out, HasSubstr("\n  diorama " + command)) << "its help has no example";
-    EXPECT_TRUE(manual.find("`" + command + " ") != std::string::npos)
+    EXPECT_TRUE(manual.find("`" + command + " ") != std::string::npos ||
+                manual.find("| `" + command + "` |") != std::string::npos)
         << "docs/commands.md lacks " << command;
     for (const std::string& option : helpRows(help.out, "-")) {
       EXPECT_TRUE(manual.find(option) != std::string::npos)

@@ -114,7 +114,6 @@ TEST_F(Reload, AChangeUnderUnsavedEditsIsAConflictThatEitherSideCanWin) {
   must(workspace.undo());
   EXPECT_EQ(scene.text(), ours);
 
-  folder.write("street.scene.json", kStreetText);
   EXPECT_EQ(codeOf(scene.save()), "changed-on-disk");
   workspace.keep(scene.path());
   must(scene.save());

@@ -101,14 +101,16 @@ TEST_F(Refactoring, PruneKeepsAFormerKeyUntilNothingNeedsIt) {
   EXPECT_THAT(problemsOf("levels/town.scene.json"), IsEmpty());
 }
 
-TEST_F(Refactoring, UnsavedEditsAreWrittenWithItAndUnsavedAgainAfterUndo) {
+TEST_F(Refactoring, UnsavedEditsAreWrittenWithItAndStayOnDiskAfterUndo) {
   apply(Edit::set("start", "scale", 3));
   const std::string edited = scene.text();
   must(renameNode(scene, "corner", "bend"));
   EXPECT_EQ(folder.read("street.scene.json"), scene.text());
   must(workspace.undo());
   EXPECT_EQ(scene.text(), edited);
-  EXPECT_EQ(folder.read("street.scene.json"), kStreetText);
+  EXPECT_EQ(folder.read("street.scene.json"), edited);
+  EXPECT_THAT(workspace.unsaved(), IsEmpty());
+  must(workspace.undo());
   EXPECT_THAT(workspace.unsaved(), ElementsAre(scene.path()));
   must(scene.save());
 }

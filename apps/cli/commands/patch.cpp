@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "changing.hpp"
+#include "console.hpp"
 #include "query_lines.hpp"
 
 namespace diorama::cli {
@@ -64,13 +65,21 @@ Result<> runPatch(const Arguments& arguments) {
   const std::string path = arguments.text("OPS");
   const Result<PatchOps> ops = readPatchOps(path);
   if (!ops) return fail(ops.error());
-  const auto change = [&](const Scene& scene) {
-    std::size_t failed = 0;
-    Result<> patched = scene.patch(ops->edits, &failed);
-    if (patched) return patched;
-    // The scene's lines, as the ops before left them, are in no file.
-    for (Diagnostic& problem : patched.error().diagnostics) problem.where = {path, ops->lines[failed], 1};
-    return patched;
+  // A failure is not saved, which makes the patch all or none.
+  const auto change = [&](const Scene& scene) -> Result<> {
+    Diagnostics warnings;
+    for (std::size_t i = 0; i < ops->edits.size(); ++i) {
+      Result<Edited> edited = scene.edit(ops->edits[i]);
+      Diagnostics& problems = edited ? edited->warnings : edited.error().diagnostics;
+      // The scene's lines, as the ops before left them, are in no file.
+      for (Diagnostic& problem : problems) {
+        if (!edited || problem.where.file == scene.path()) problem.where = {path, ops->lines[i], 1};
+      }
+      if (!edited) return fail(edited.error());
+      warnings.insert(warnings.end(), problems.begin(), problems.end());
+    }
+    report(warnings);
+    return {};
   };
   return changeScene(arguments, change).map([&](const OpenScene& opened) {
     if (arguments.has("--query")) printQueryLines(opened.world);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <diorama/game.hpp>
 
 #include "changing.hpp"
 #include "console.hpp"
@@ -29,9 +30,12 @@ Result<> runSave(const Arguments& arguments) {
   if (options.keepWorld && options.roots) warnOfShearedRoots(opened->world, *options.roots);
   progress("Saving");
   const std::string output = arguments.text("--output");
-  if (!isStandardOutput(output)) return opened->scene.saveTo(output, options);
-  // The text is given the paths that a file in the working folder would have.
-  return opened->scene.collect("-", options).map(print);
+  // On standard output the text has the paths that a file in the working folder would.
+  Result<> saved = isStandardOutput(output) ? opened->scene.collect("-", options).map(print)
+                                            : opened->scene.saveTo(output, options);
+  // Saving what was played can show a problem of its own, such as nodes that a script will spawn again.
+  if (saved && opened->game.mode() == Mode::Play) report(opened->game.diagnostics());
+  return saved;
 }
 
 const Registration kSaveCommand({
