@@ -1,5 +1,5 @@
 /// @file
-/// Assignment a folder up as a project: a first scene, a JSON Schema, and git's drivers.
+/// Sets a folder up as a project: a first scene, a JSON Schema, and git's drivers.
 #pragma once
 
 #include <diorama/components.hpp>
@@ -36,7 +36,7 @@ struct InitStep {
 };
 
 /// Makes what is missing and replaces nothing, so it is also what a colleague runs after cloning.
-/// A folder that has scenes gets no new one. An existing `.gitattributes` gains a line at most.
+/// A folder that has scenes gets no new one. An existing `.gitattributes` gains the lines that it lacks.
 Result<std::vector<InitStep>> initProject(const std::string& folder, const ComponentRegistry& types,
                                           const InitOptions& options = {});
 

@@ -1,7 +1,7 @@
 // `init`, `diff` and `merge`, alone and as git runs them.
 #include <filesystem>
 
-#include "support/program.hpp"
+#include "support/git_test.hpp"
 
 namespace diorama::test {
 namespace {
@@ -9,38 +9,13 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-class Teamwork : public ProgramTest {
+class Teamwork : public GitTest {
  protected:
-  /// The user's own settings must not matter.
-  RunOptions inFolder(const std::string& name) const {
-    return {
-        folder.path(name),
-        "",
-        {"GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + folder.root()}};
-  }
-  Outcome git(std::vector<std::string> words, const std::string& in = "my town") const {
-    words.insert(words.begin(), {"git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid"});
-    return runProgram(words, inFolder(in));
-  }
-  void mustGit(const std::vector<std::string>& words, const std::string& in = "my town") const {
-    const Outcome outcome = git(words, in);
-    if (outcome.status != 0) throw std::runtime_error(outcome.out + outcome.err);
-  }
-  void startProject() const {
-    ASSERT_EQ(runDiorama({"init", "my town"}, inFolder("")).status, 0);
-    mustGit({"checkout", "-b", "ours"});
-    commit();
-    mustGit({"branch", "theirs"});
-  }
-  void commit() const {
-    mustGit({"add", "-A"});
-    mustGit({"commit", "-m", "Change"});
-  }
-  std::string scene() const { return folder.read("my town/main.scene.json"); }
+  std::string scene() const { return read("main.scene.json"); }
   void change(const std::string& branch, const std::string& from, const std::string& to) const {
     mustGit({"checkout", branch});
     std::string text = scene();
-    folder.write("my town/main.scene.json", text.replace(text.find(from), from.size(), to));
+    write("main.scene.json", text.replace(text.find(from), from.size(), to));
     commit();
   }
 };
@@ -72,11 +47,10 @@ TEST_F(Teamwork, GitShowsAConflictAndOpeningTheFileSaysSo) {
   EXPECT_THAT(run({"check", "my town/main.scene.json"}).err, HasSubstr("merge conflict marker"));
   EXPECT_EQ(git({"diff", "--cached"}).status, 0);
 
-  EXPECT_THAT(merge.err, HasSubstr("`git show :N:main.scene.json`"));
-  for (const std::string n : {"1", "2", "3"})
-    folder.write(n, git({"show", ":" + n + ":main.scene.json"}).out);
-  succeed({"merge", "1", "2", "3", "--theirs", "-o", "my town/main.scene.json"});
-  EXPECT_EQ(scene(), folder.read("3"));
+  EXPECT_THAT(merge.err, HasSubstr("`diorama settle main.scene.json`"));
+  mustDiorama({"settle", "main.scene.json", "--theirs"});
+  EXPECT_EQ(scene(), git({"show", "theirs:main.scene.json"}).out);
+  EXPECT_EQ(git({"status", "--porcelain"}).out, "M  main.scene.json\n");
 }
 
 TEST_F(Teamwork, GitMergesAFileAddedOnBothBranches) {
@@ -98,8 +72,8 @@ TEST_F(Teamwork, GitDiffShowsMeaning) {
   mustGit({"mv", "main.scene.json", "town.scene.json"});
   const Outcome diff = git({"diff", "theirs"});
   EXPECT_EQ(diff.status, 0);
-  EXPECT_EQ(diff.out,
-            "diff --diorama a/main.scene.json b/town.scene.json\nchanged   ball mesh.radius: 0.6 -> 1\n");
+  EXPECT_THAT(diff.out, testing::StartsWith("# town.scene.json\n# changed   ball mesh.radius: 0.6 -> 1\n"
+                                            "diff --git a/main.scene.json b/town.scene.json\n"));
 }
 
 TEST_F(Teamwork, DiffAndMergeTellByTheirStatus) {
@@ -121,6 +95,9 @@ TEST_F(Teamwork, DiffAndMergeTellByTheirStatus) {
   EXPECT_EQ(readText(ours), before);
   EXPECT_THAT(run({"merge", base, ours, "theirs"}).err, HasSubstr("put our version back and merge again"));
   folder.write("ours", before);
+  const Outcome piped = run({"merge", base, ours, "theirs", "--theirs", "-o", "-"});
+  EXPECT_EQ(piped.out, folder.read("theirs"));
+  EXPECT_THAT(piped.err, HasSubstr("settled: a scale"));
   EXPECT_EQ(run({"merge", base, ours, "theirs", "--theirs"}).status, 0);
   EXPECT_EQ(readText(ours), folder.read("theirs"));
 }

@@ -20,7 +20,7 @@ const std::map<std::string, std::string> kPublicHeaders{
     {"world", "animation view world"},
     {"edit", "edit merge scene write_lock"},
     {"runtime", "animator card foreign game hooks input plugin"},
-    {"project", "export pack refactor starter"},
+    {"project", "export git pack refactor starter"},
     {"script", "script"},
     {"render", "batches picture renderer"},
     {"bridge", "bridge"},

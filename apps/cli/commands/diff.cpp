@@ -1,6 +1,9 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <diorama/git.hpp>
 #include <diorama/merge.hpp>
+#include <sstream>
 
 #include "command.hpp"
 #include "console.hpp"
@@ -9,33 +12,50 @@
 namespace diorama::cli {
 namespace {
 
-/// Gives whether they differ.
-Result<bool> printDiff(const Arguments& arguments, Result<SceneVersion> before, Result<SceneVersion> after,
-                       const std::string& path) {
+Result<std::vector<Difference>> compare(Result<SceneVersion> before, Result<SceneVersion> after,
+                                        const std::string& path) {
   if (!before || !after) return fail(before ? after.error() : before.error());
-  const auto differences = diffScenes(std::move(*before), std::move(*after), {.path = path});
-  if (!differences) return fail(differences.error());
-  const bool json = arguments.has("--json");
-  for (const Difference& difference : *differences)
-    printLine(json ? difference.toJson().text() : difference.text());
-  return !differences->empty();
+  return diffScenes(std::move(*before), std::move(*after), {.path = path});
+}
+
+/// `git apply` passes over what stands before a file's header, as long as no line looks like part of a patch.
+void printRemark(const std::string& text) {
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) printLine("# " + line);
+}
+
+/// As it is, unless it would break the line.
+std::string onOneLine(const std::string& path) {
+  return std::ranges::any_of(path, [](unsigned char c) { return c < ' '; }) ? Value(path).text() : path;
 }
 
 /// Git gives the path; then the file, hash and mode of each version; then, for a rename, the new path and a
 /// note. It stops at any status but 0, so a version that does not parse is only described.
 Result<> diffForGit(const Arguments& arguments, const std::vector<std::string>& words) {
   if (words.size() == 1) {
-    printLine(fmt::format("* Unmerged path {}", words[0]));
+    printLine(fmt::format("* Unmerged path {}", onOneLine(words[0])));
     return {};
   }
   if (words.size() < 7) return wrongUsage("--git takes the seven arguments that git gives an external diff");
-  const std::string& path = words.size() > 7 ? words[7] : words[0];
-  printLine(fmt::format("diff --diorama a/{} b/{}", words[0], path));
-  const Result<bool> differ =
-      printDiff(arguments, readVersion(words[1], "a/" + words[0]), readVersion(words[4], "b/" + path), path);
-  if (!differ) printLine(differ.error().text() + "\n(git diff --no-ext-diff shows the text)");
-  if (differ && !*differ)
-    printLine("(the same scene; git diff --no-ext-diff shows changes to comments and layout)");
+  const detail::GitDiffSide before{words[0], words[1], words[2], words[3]};
+  const detail::GitDiffSide after{words.size() > 7 ? words[7] : words[0], words[4], words[5], words[6]};
+  const auto differences = compare(readVersion(before.file, "a/" + before.path),
+                                   readVersion(after.file, "b/" + after.path), after.path);
+  if (arguments.has("--json") && differences) {
+    for (const Difference& difference : *differences) printLine(difference.toJson().text());
+    return {};
+  }
+  const Result<std::string> patch = detail::gitPatch(before, after, words.size() > 8 ? words[8] : "");
+  if (!patch || patch->empty()) return patch.map([](const std::string& /*nothing*/) {});
+  printRemark(onOneLine(after.path));
+  if (!differences) {
+    printRemark(differences.error().text());
+  } else if (differences->empty()) {
+    printRemark("no node or field changed");
+  } else {
+    for (const Difference& difference : *differences) printRemark(difference.text());
+  }
+  print(*patch);
   return {};
 }
 
@@ -44,11 +64,13 @@ Result<> runDiff(const Arguments& arguments) {
   words.insert(words.begin(), arguments.text("A"));
   if (arguments.has("--git") || words.size() == 7 || words.size() == 9) return diffForGit(arguments, words);
   if (words.size() != 2) return wrongUsage("diff takes two files: the older and the newer");
-  return printDiff(arguments, readVersion(words[0], words[0]), readVersion(words[1], words[1]),
-                   arguments.text("--path"))
-      .map([](bool differ) {
-        if (differ) markFailed();
-      });
+  const auto differences =
+      compare(readVersion(words[0], words[0]), readVersion(words[1], words[1]), arguments.text("--path"));
+  if (!differences) return fail(differences.error());
+  for (const Difference& difference : *differences)
+    printLine(arguments.has("--json") ? difference.toJson().text() : difference.text());
+  if (!differences->empty()) markFailed();
+  return {};
 }
 
 const Registration kDiffCommand({
@@ -62,7 +84,9 @@ const Registration kDiffCommand({
                "change, address, field, before and after. The exit status is 1 when the scenes differ.",
     .arguments = {{"A", "The older scene file"}, {"[B...]", "The newer one"}},
     .options = {{"--path P", "The file's real place, from which its prefabs are found (default: B)"},
-                {"--git", "Take the arguments that git gives an external diff, and always exit with 0"}},
+                {"--git",
+                 "Take the arguments that git gives an external diff, print a patch after the changes, and "
+                 "exit with 0"}},
     .examples = {{"diff old.scene.json town.scene.json", "List the changes"}},
     .run = runDiff,
 });

@@ -71,7 +71,8 @@ const Registration kInitCommand({
                "file, a JSON Schema "
                "with the project's component types, settings for VS Code, and git's diff and merge drivers. "
                "An existing "
-               ".gitattributes gains one line. Run it once after cloning, since git does not copy drivers.",
+               ".gitattributes gains the lines that it lacks. Run it once after cloning, since git does not "
+               "copy drivers.",
     .arguments = {{"[DIR]", "The project's folder (default: this one)"}},
     .options = {{"--update-schema", "Write the schema anew, after component types have changed"},
                 {"--no-git", "Leave git's settings alone, and make no repository"},

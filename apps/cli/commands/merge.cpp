@@ -1,9 +1,13 @@
 #include <fmt/core.h>
 
+#include <diorama/git.hpp>
 #include <diorama/merge.hpp>
+#include <diorama/write_lock.hpp>
 
 #include "command.hpp"
+#include "conflicts.hpp"
 #include "console.hpp"
+#include "output.hpp"
 #include "versions.hpp"
 
 namespace diorama::cli {
@@ -11,35 +15,40 @@ namespace {
 
 Result<MergedScene> mergeArguments(const Arguments& arguments, OnConflict onConflict) {
   const std::string path = arguments.text("--path");
-  // Git's temporary files have names that tell the user nothing.
-  const auto read = [&](std::string_view argument, std::string_view side) {
-    const std::string file = arguments.text(argument);
-    return readVersion(file, path.empty() ? file : fmt::format("{} ({})", path, side));
-  };
-  Result<SceneVersion> base = read("BASE", "base");
-  Result<SceneVersion> ours = read("OURS", "ours");
-  Result<SceneVersion> theirs = read("THEIRS", "theirs");
-  for (const Result<SceneVersion>* version : {&base, &ours, &theirs}) {
-    if (!*version) return fail(version->error());
+  const std::vector<std::string> files{arguments.text("BASE"), arguments.text("OURS"),
+                                       arguments.text("THEIRS")};
+  std::vector<SceneVersion> versions;
+  for (const char* side : {"base", "ours", "theirs"}) {
+    const std::string& file = files[versions.size()];
+    // Git's temporary files have names that tell the user nothing.
+    Result<SceneVersion> version =
+        readVersion(file, path.empty() ? file : fmt::format("{} ({})", path, side));
+    if (!version) return fail(std::move(version.error()));
+    versions.push_back(std::move(*version));
   }
-  return mergeScenes(std::move(*base), std::move(*ours), std::move(*theirs), onConflict, {.path = path});
+  const CompareOptions options{.path = path, .keepBoth = arguments.has("--both")};
+  if (!path.empty()) return detail::mergeForGit(std::move(versions), files, onConflict, options);
+  return mergeScenes(std::move(versions[0]), std::move(versions[1]), std::move(versions[2]), onConflict,
+                     options);
 }
 
 /// A file with markers does not parse, so another merge needs our version as it was.
 std::string howToMergeAgain(const Arguments& arguments, const std::string& output) {
   if (output != arguments.text("OURS")) return "merge again";
-  if (!arguments.has("--path")) return "put our version back and merge again";
-  return fmt::format("save `git show :N:{}` for N = 1, 2 and 3 and merge those three files",
-                     arguments.text("--path"));
+  if (!arguments.has("--path") || arguments.text("--path") == output)
+    return "put our version back and merge again";
+  return fmt::format("run `{}`", settleCommand(arguments.text("--path")));
 }
 
 Result<> runMerge(const Arguments& arguments) {
-  if (arguments.has("--ours") && arguments.has("--theirs"))
-    return wrongUsage("give --ours or --theirs, not both");
-  OnConflict onConflict = OnConflict::Mark;
-  if (arguments.has("--ours")) onConflict = OnConflict::TakeOurs;
-  if (arguments.has("--theirs")) onConflict = OnConflict::TakeTheirs;
-  Result<MergedScene> merged = mergeArguments(arguments, onConflict);
+  const Result<OnConflict> onConflict = chosenSide(arguments);
+  if (!onConflict) return fail(onConflict.error());
+  const std::string output = arguments.text(arguments.has("--output") ? "--output" : "OURS");
+  const bool toStandardOutput = isStandardOutput(output);
+  const Result<WriteLock> lock =
+      WriteLock::acquire(toStandardOutput ? std::vector<std::string>{} : std::vector{output});
+  if (!lock) return fail(lock.error());
+  Result<MergedScene> merged = mergeArguments(arguments, *onConflict);
   if (!merged) {
     // Git calls this a conflict too, and a file without markers looks as if it were settled.
     if (arguments.has("--path") && !arguments.has("--output"))
@@ -47,23 +56,12 @@ Result<> runMerge(const Arguments& arguments) {
           "; nothing was merged, so the file has none of their changes";
     return fail(merged.error());
   }
-  const std::string output = arguments.text(arguments.has("--output") ? "--output" : "OURS");
-  if (Result<> written = writeFile(output, merged->bytes); !written || merged->conflicts.empty())
-    return written;
-
-  for (const Conflict& conflict : merged->conflicts) {
-    printLine(arguments.has("--json")
-                  ? conflict.toJson().text()
-                  : (onConflict == OnConflict::Mark ? "conflict: " : "settled: ") + conflict.text());
-  }
-  if (onConflict != OnConflict::Mark) return {};
-  flushOutput();
-  const std::size_t count = merged->conflicts.size();
-  return fail("conflict",
-              fmt::format("{} marked in the file; keep one side of each, or {} with --ours or --theirs",
-                          count == 1 ? "1 conflict is" : fmt::format("{} conflicts are", count),
-                          howToMergeAgain(arguments, output)),
-              {arguments.has("--path") ? arguments.text("--path") : output});
+  if (Result<> written = writeOutput(output, merged->bytes); !written) return written;
+  report(merged->warnings);
+  listConflicts(arguments, merged->conflicts, *onConflict, toStandardOutput);
+  if (merged->conflicts.empty() || *onConflict != OnConflict::Mark) return {};
+  return conflictsLeft(merged->conflicts, howToMergeAgain(arguments, output),
+                       arguments.has("--path") ? arguments.text("--path") : output);
 }
 
 const Registration kMergeCommand({
@@ -78,10 +76,11 @@ const Registration kMergeCommand({
     .arguments = {{"BASE", "The version that both sides started from; it may be empty"},
                   {"OURS", "Our version, which the result replaces"},
                   {"THEIRS", "Their version"}},
-    .options = {{"-o, --output OUT", "Write the result here instead"},
+    .options = {{"-o, --output OUT", "Write the result here instead; - is standard output"},
                 {"--path P", "The file's real place (git's %P), for messages and to find its prefabs"},
-                {"--ours", "Settle each conflict our way"},
-                {"--theirs", "Settle each conflict their way"}},
+                kOursOption,
+                kTheirsOption,
+                kBothOption},
     .examples = {{"merge base.json ours.json theirs.json -o town.scene.json", "Merge into a new file"}},
     .run = runMerge,
 });

@@ -37,11 +37,6 @@ void visitFields(const Value& fields, FieldPath& path, const VisitReference& vis
   }
 }
 
-DefId nodeNamed(const Document& document, std::string_view key) {
-  const DefId id = document.find(key);
-  return id != kNoDef ? id : document.findFormer(key);
-}
-
 std::string_view firstSegment(std::string_view address) { return address.substr(0, address.find('/')); }
 
 bool sameOverrideAddresses(const Fields& a, const Fields& b) {
@@ -53,6 +48,12 @@ const Fields& fieldsOf(const NodeIn& node) { return *(*node.document)[node.id].f
 
 }  // namespace
 
+bool sameSource(const Fields& a, const Fields& b) {
+  if (a.source != b.source) return false;
+  return !a.instance || a.instance->path == b.instance->path ||
+         normalPath(a.instance->path) == normalPath(b.instance->path);
+}
+
 bool mayRefer(const Fields& fields) {
   const auto refers = [](const Override& override) { return override.fields->rare != nullptr; };
   return fields.rare || (fields.instance && std::ranges::any_of(fields.instance->overrides, refers));
@@ -63,38 +64,57 @@ void forEachReference(const Value& fields, const VisitReference& visit) {
   visitFields(fields, path, visit);
 }
 
-Addresses::Addresses(CompareOptions options) : options_(std::move(options)) {
-  if (!options_.files) options_.files = diskFiles();
+Addresses::Addresses(std::string path, ReadPrefab read) : path_(std::move(path)), read_(std::move(read)) {}
+
+Addresses::Addresses(const CompareOptions& options)
+    : Addresses(options.path, [files = options.files ? options.files : diskFiles()](const std::string& path) {
+        auto document = files->read(path).and_then(
+            [&](std::string bytes) { return Document::parse(std::move(bytes), path); });
+        return document ? std::move(*document) : nullptr;
+      }) {}
+
+const Document* Addresses::prefabAt(const std::string& path) {
+  const auto [known, added] = prefabs_.try_emplace(path);
+  if (added) known->second = read_(path);
+  return known->second.get();
 }
 
 const Document* Addresses::prefabOf(const Fields& fields, std::string_view holder) {
   if (fields.source != Source::Prefab) return nullptr;
-  const auto [known, added] = prefabs_.try_emplace(pathBeside(holder, fields.instance->path));
-  const std::string& path = known->first;
-  if (added) {
-    auto document = options_.files->read(path).and_then(
-        [&](std::string bytes) { return Document::parse(std::move(bytes), path); });
-    if (document) known->second = std::move(*document);
-  }
-  return known->second.get();
+  return prefabAt(pathBeside(holder.empty() ? path_ : holder, fields.instance->path));
+}
+
+bool Addresses::entersPrefab(const Document& file, DefId id, std::string_view key, std::string_view holder) {
+  const Document* const prefab = prefabOf(*file[id].fields, holder);
+  return prefab != nullptr && findKeyOrFormer(*prefab, key) != kNoDef &&
+         !childComesFirst(file, id, *prefab, key);
 }
 
 void Addresses::forEachOwnNode(const Document& document, std::string_view address,
                                const std::function<void(std::string_view, DefId)>& visit) {
   for (DefId previous = kFileDef;;) {
     const std::string_view segment = firstSegment(address);
-    const DefId id = nodeNamed(document, segment);
+    const DefId id = findKeyOrFormer(document, segment);
     if (id == kNoDef) return;
-    if (const Fields& above = *document[previous].fields; above.instance) {
-      const Document* const prefab = prefabOf(above, options_.path);
-      if (!document.isBelow(id, previous) || (prefab != nullptr && nodeNamed(*prefab, segment) != kNoDef))
-        return;
-    }
+    if (document[previous].fields->instance &&
+        (!document.isBelow(id, previous) || entersPrefab(document, previous, segment, path_)))
+      return;
     visit(segment, id);
     if (segment.size() == address.size()) return;
     address.remove_prefix(segment.size() + 1);
     previous = id;
   }
+}
+
+std::pair<DefId, std::string_view> Addresses::splitAtPart(const Document& document,
+                                                          std::string_view address) {
+  DefId last = kNoDef;
+  std::string_view rest = address;
+  forEachOwnNode(document, address, [&](std::string_view segment, DefId id) {
+    last = id;
+    rest.remove_prefix(std::min(segment.size() + 1, rest.size()));
+  });
+  return {last, rest};
 }
 
 std::string Addresses::renamed(const Document& document, std::string_view address, const NewKey& newKey) {
@@ -132,28 +152,28 @@ Result<> Addresses::followRenames(Document& document, const NewKey& newKey) {
   return outcome;
 }
 
-std::optional<std::string> Addresses::canonicalPart(const Fields& instance, std::string_view address) {
+std::optional<std::string> Addresses::canonicalPart(const Fields& instance, std::string_view address,
+                                                    std::string_view holder) {
   if (instance.source == Source::Model) return std::string(address);
   std::string crossed;
-  for (const Document* file = prefabOf(instance, options_.path); file != nullptr;) {
+  for (const Document* file = prefabOf(instance, holder); file != nullptr;) {
     const std::string_view segment = firstSegment(address);
-    const DefId id = nodeNamed(*file, segment);
+    const DefId id = findKeyOrFormer(*file, segment);
     if (id == kNoDef) break;
     const Definition& node = (*file)[id];
     if (segment.size() == address.size()) return crossed.append(node.key);
     address.remove_prefix(segment.size() + 1);
     if (node.fields->source == Source::Model) return crossed.append(node.key).append("/").append(address);
-    const Document* const inner = prefabOf(*node.fields, file->path());
-    if (inner == nullptr || nodeNamed(*inner, firstSegment(address)) == kNoDef) continue;
+    if (!entersPrefab(*file, id, firstSegment(address), file->path())) continue;
     crossed.append(node.key).append("/");
-    file = inner;
+    file = prefabOf(*node.fields, file->path());
   }
   return std::nullopt;
 }
 
 std::string Addresses::parentPart(const Fields& instance, std::string_view part) {
   std::string_view rest = part;
-  for (const Document* file = prefabOf(instance, options_.path); file != nullptr;) {
+  for (const Document* file = prefabOf(instance); file != nullptr;) {
     const std::string_view segment = firstSegment(rest);
     const DefId id = file->find(segment);
     if (id == kNoDef) break;
@@ -212,7 +232,7 @@ void Addresses::pairRetargeted(const NodeIn& old, const std::map<std::string, st
   parts[gone[0]] = unknown[0];
 }
 
-void Addresses::alignOverrides(std::span<const NodeIn> versions) {
+void Addresses::alignOverrides(std::span<const NodeIn> versions, bool guessRenames) {
   if (!std::ranges::all_of(versions,
                            [](const NodeIn& node) { return fieldsOf(node).source == Source::Prefab; }))
     return;
@@ -225,7 +245,7 @@ void Addresses::alignOverrides(std::span<const NodeIn> versions) {
   // A spelling that a later version chose wins over the oldest, and the first such over the second.
   std::map<std::string, std::string> chosen;
   for (std::size_t i = 1; i < versions.size(); ++i) {
-    if (versions.size() > 2) pairRetargeted(versions[0], parts[0], versions[i], parts[i]);
+    if (guessRenames) pairRetargeted(versions[0], parts[0], versions[i], parts[i]);
     for (const auto& [part, spelling] : parts[i]) {
       if (const auto old = parts[0].find(part); old == parts[0].end() || old->second != spelling)
         chosen.emplace(part, spelling);

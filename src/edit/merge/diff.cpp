@@ -5,6 +5,8 @@
 
 #include "document/entry.hpp"
 #include "edit/merge/addresses.hpp"
+#include "edit/merge/identity.hpp"
+#include "edit/merge/keyed_versions.hpp"
 #include "edit/merge/versions.hpp"
 
 namespace diorama {
@@ -38,13 +40,12 @@ class Differ {
         after_(after),
         addresses_(addresses),
         match_(matchVersions(before, after)),
-        heirs_(before.idLimit(), kNoDef) {
+        heirs_(heirsOf(before, match_)) {
     for (DefId id = kFileDef; id < after.idLimit(); ++id) {
       if (match_[id] == kNoDef) continue;
-      heirs_[match_[id]] = id;
       anyRenamed_ = anyRenamed_ || !newKey(id).empty();
       if (after[id].fields->instance)
-        addresses.alignOverrides(std::array<NodeIn, 2>{{{&before, match_[id]}, {&after, id}}});
+        addresses.alignOverrides(std::array<NodeIn, 2>{{{&before, match_[id]}, {&after, id}}}, false);
     }
   }
 
@@ -152,8 +153,16 @@ class Differ {
 
 Result<std::vector<Difference>> diffScenes(SceneVersion before, SceneVersion after,
                                            const CompareOptions& options) {
-  merging::Addresses addresses({options.path.empty() ? after.name : options.path, options.files});
+  merging::Addresses addresses(
+      CompareOptions{options.path.empty() ? after.name : options.path, options.files});
   std::array versions{std::move(before), std::move(after)};
+  const Result<bool> keyed = merging::areKeyed(versions);
+  if (!keyed) return fail(keyed.error());
+  for (std::size_t i = 0; *keyed && i < versions.size(); ++i) {
+    Result<SceneVersion> scene = merging::sceneOfKeyed(versions[i]);
+    if (!scene) return fail(std::move(scene.error()));
+    versions[i] = std::move(*scene);
+  }
   const auto documents = merging::parseVersions(versions, 2);
   if (!documents) return fail(documents.error());
   return merging::Differ(*(*documents)[0], *(*documents)[1], addresses).differences();

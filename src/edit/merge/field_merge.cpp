@@ -79,7 +79,7 @@ class FieldMerger {
     if (opens(kBase) && opens(kHost) && opens(kGuest) && !oneSided) return object(pieces, role);
     const Values values{pieces[kBase].value(), pieces[kHost].value(), pieces[kGuest].value()};
     const bool bothChanged = values[kHost] != values[kBase] && values[kGuest] != values[kBase];
-    if (bothChanged && address_ != "/" && path_ == FieldPath{"was"}) return formerKeys(values);
+    if (bothChanged && isSet(values)) return mergeSet(values);
     if (guestWins(values)) {
       take(pieces);
       keepComments(pieces[kBase].text(), pieces[kHost].text());
@@ -121,7 +121,13 @@ class FieldMerger {
     });
   }
 
-  void formerKeys(const Values& values) {
+  /// Whether it is a node's `was` or the project file's `plugins`, whose items each stand alone.
+  bool isSet(const Values& values) const {
+    return path_ == FieldPath{address_ == "/" ? "plugins" : "was"} &&
+           std::ranges::all_of(values, [](const auto& list) { return !list || list->isArray(); });
+  }
+
+  void mergeSet(const Values& values) {
     const BySide<Value> lists{values[kBase].value_or(Value()), values[kHost].value_or(Value()),
                               values[kGuest].value_or(Value())};
     const auto listed = [&](Side side, const Value& key) {

@@ -20,7 +20,7 @@ struct Hunk {
   bool same = false;
 };
 
-std::string_view joined(Chunks chunks) {
+std::string_view textOfChunks(Chunks chunks) {
   if (chunks.empty()) return {};
   return {chunks.front().data(),
           static_cast<std::size_t>(chunks.back().data() - chunks.front().data()) + chunks.back().size()};
@@ -133,11 +133,11 @@ class MarkerWriter {
     const std::vector<std::string_view> theirLines = splitLines(theirs);
     for (const Hunk& hunk : hunksOf(ourLines, theirLines)) {
       if (hunk.same) {
-        out_ += joined(hunk.ours);
+        out_ += textOfChunks(hunk.ours);
       } else if (std::ranges::equal(hunk.ours, hunk.theirs, startAlike)) {
         for (std::size_t i = 0; i < hunk.ours.size(); ++i) line(hunk.ours[i], hunk.theirs[i]);
       } else {
-        conflict(joined(hunk.ours), joined(hunk.theirs), "");
+        conflict(textOfChunks(hunk.ours), textOfChunks(hunk.theirs), "");
       }
     }
     return std::move(out_);
@@ -157,9 +157,9 @@ class MarkerWriter {
     std::string margin;
     for (const Hunk& hunk : hunksOf(ourMembers, theirMembers)) {
       if (hunk.same) {
-        out_.append(out_.ends_with('\n') ? margin : "").append(joined(hunk.ours));
+        out_.append(out_.ends_with('\n') ? margin : "").append(textOfChunks(hunk.ours));
       } else {
-        conflict(joined(hunk.ours), joined(hunk.theirs), margin);
+        conflict(textOfChunks(hunk.ours), textOfChunks(hunk.theirs), margin);
       }
       margin = std::string(own) + (own.starts_with('\t') ? "\t" : "  ");
     }

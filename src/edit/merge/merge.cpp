@@ -6,8 +6,11 @@
 
 #include "document/document_text.hpp"
 #include "edit/merge/field_merge.hpp"
+#include "edit/merge/keep_both.hpp"
+#include "edit/merge/keyed_versions.hpp"
 #include "edit/merge/markers.hpp"
 #include "edit/merge/plan.hpp"
+#include "edit/merge/refactorings.hpp"
 #include "edit/merge/versions.hpp"
 
 namespace diorama {
@@ -40,8 +43,9 @@ Result<> followRenames(const Merge& merge, const Plan& plan) {
 }
 
 Result<std::string> runMerge(Merge& merge) {
-  Plan plan = planMerge(merge);
-  if (Result<> weighed = weighRemovedParts(merge, plan); !weighed) return fail(std::move(weighed.error()));
+  Result<Plan> planned = planMerge(merge);
+  if (!planned) return fail(std::move(planned.error()));
+  Plan& plan = *planned;
   if (Result<> followed = followRenames(merge, plan); !followed) return fail(std::move(followed.error()));
   // The nodes whose text the guest changed, with the host's text before placing nodes alters it.
   std::vector<std::pair<const Lineage*, Entry>> changed;
@@ -63,17 +67,146 @@ Result<std::string> runMerge(Merge& merge) {
   return merge[kHost].bytes();
 }
 
-/// Both results as one text with markers, in the host's encoding.
-Result<std::string> markConflicts(const Merge& first, std::string oursBytes) {
-  Merge second{first.documents, first.ours, opposite(first.winner), first.addresses};
-  for (Document* document : first.documents) document->revert();
-  Result<std::string> theirsBytes = runMerge(second);
-  if (!theirsBytes) return theirsBytes;
-  const FileState& state = first[kHost].state();
-  const Result<DecodedText> ours = decodeText(std::move(oursBytes), first[kHost].path());
-  const Result<DecodedText> theirs = decodeText(std::move(*theirsBytes), first[kHost].path());
+/// Both results as one text with markers, in the encoding of ours.
+Result<std::string> markConflicts(std::string oursBytes, std::string theirsBytes, const std::string& name) {
+  const Result<DecodedText> ours = decodeText(std::move(oursBytes), name);
+  const Result<DecodedText> theirs = decodeText(std::move(theirsBytes), name);
   if (!ours || !theirs) return fail(ours ? theirs.error() : ours.error());
-  return encodeText(withMarkers(ours->text, theirs->text, state.habits.style.lineEnd), state.encoding);
+  const std::size_t lineEnd = ours->text.find('\n');
+  const bool crlf = lineEnd != std::string::npos && lineEnd > 0 && ours->text[lineEnd - 1] == '\r';
+  return encodeText(withMarkers(ours->text, theirs->text, crlf ? "\r\n" : "\n"), ours->encoding);
+}
+
+/// Three versions of scene text, which can be merged with either side as the winner.
+class TextMerge {
+ public:
+  TextMerge(const BySide<SceneVersion>& versions, const CompareOptions& options)
+      : branches_(versions, options),
+        addresses_(options.path, [this](const std::string& path) { return branches_.eitherPrefab(path); }),
+        keepBoth_(options.keepBoth) {}
+
+  /// Parses the versions, and rewrites them until they have the same paths, keys of parts and sources.
+  Result<> prepare(BySide<SceneVersion> versions) {
+    takesTheirs_ = versions[kHost].bytes == versions[kBase].bytes && !branches_.separate();
+    auto parsed = parseVersions(versions, 1);
+    if (!parsed) return fail(std::move(parsed.error()));
+    std::ranges::move(*parsed, documents_.begin());
+    if (takesTheirs_) return {};
+    Result<> result = rewrite([&] {
+      Result<> followed;
+      for (const Side side : kSides) {
+        if (followed) followed = branches_.followMoves(side, *documents_[side]);
+        if (followed) followed = followPartRenames(branches_, side, *documents_[side]);
+      }
+      return followed;
+    });
+    // Edits that cannot follow are left to conflict.
+    if (result) std::ignore = rewrite([&] { return followRefactorings(branches_, documents()); });
+    if (!result || !keepBoth_) return result;
+    return rewrite([&] {
+      return giveFreeKeys(documents(), addresses_, branches_.path()).map([&](Diagnostics warnings) {
+        warnings_ = std::move(warnings);
+      });
+    });
+  }
+
+  /// `way` is not Mark.
+  Result<MergedScene> settle(OnConflict way) {
+    if (takesTheirs_) return MergedScene{documents_[kGuest]->bytes(), {}};
+    for (const auto& document : documents_) {
+      if (used_) document->revert();
+    }
+    used_ = true;
+    Merge merge{documents(), kHost, kHost, &addresses_, branches_.separate()};
+    // A side that gave the whole file a new layout or encoding has made a change worth keeping.
+    const auto restyled = [&](Side side) {
+      return !laidOutAlike(merge[kBase], merge[side]) ||
+             merge[kBase].state().encoding != merge[side].state().encoding;
+    };
+    if (restyled(kGuest) && !restyled(kHost) && merge[kBase].idLimit() > 1) {
+      std::swap(merge.documents[kHost], merge.documents[kGuest]);
+      merge.ours = kGuest;
+    }
+    merge.winner = way == OnConflict::TakeTheirs ? opposite(merge.ours) : merge.ours;
+    return runMerge(merge).map([&](std::string bytes) {
+      return MergedScene{std::move(bytes), std::move(merge.conflicts), warnings_};
+    });
+  }
+
+ private:
+  BySide<Document*> documents() const {
+    return {documents_[kBase].get(), documents_[kHost].get(), documents_[kGuest].get()};
+  }
+
+  /// Takes a change back if it fails. Otherwise it parses the changed versions again, since planning needs
+  /// their nodes numbered in the order of the text.
+  template <class Change>
+  Result<> rewrite(const Change& change) {
+    BySide<std::uint64_t> before{};
+    for (const Side side : kSides) before[side] = documents_[side]->version();
+    Result<> result = change();
+    for (const Side side : kSides) {
+      std::unique_ptr<Document>& document = documents_[side];
+      if (document->version() == before[side]) continue;
+      if (!result) {
+        document->revert();
+        continue;
+      }
+      auto parsed = Document::parse(document->bytes(), document->path());
+      if (!parsed) return fail(std::move(parsed.error()));
+      document = std::move(*parsed);
+    }
+    return result;
+  }
+
+  Branches branches_;
+  Addresses addresses_;
+  bool keepBoth_;
+  bool takesTheirs_ = false;
+  bool used_ = false;
+  BySide<std::unique_ptr<Document>> documents_;
+  Diagnostics warnings_;
+};
+
+template <class Settle>
+Result<MergedScene> settleOrMark(OnConflict onConflict, const std::string& name, const Settle& settle) {
+  Result<MergedScene> merged = settle(onConflict == OnConflict::Mark ? OnConflict::TakeOurs : onConflict);
+  if (!merged || merged->conflicts.empty() || onConflict != OnConflict::Mark) return merged;
+  Result<std::string> marked = settle(OnConflict::TakeTheirs).and_then([&](MergedScene theirs) {
+    return markConflicts(std::move(merged->bytes), std::move(theirs.bytes), name);
+  });
+  if (!marked) return fail(std::move(marked.error()));
+  merged->bytes = std::move(*marked);
+  return merged;
+}
+
+Result<MergedScene> mergeKeyed(const BySide<SceneVersion>& versions, OnConflict onConflict,
+                               const CompareOptions& options) {
+  BySide<SceneVersion> scenes;
+  for (const Side side : kSides) {
+    Result<SceneVersion> scene = sceneOfKeyed(versions[side]);
+    if (!scene) return fail(std::move(scene.error()));
+    scenes[side] = std::move(*scene);
+  }
+  const CompareOptions alone{options.path, std::make_shared<MemoryFiles>(), options.keepBoth};
+  TextMerge byNode(scenes, alone);
+  TextMerge byMember(scenes, alone);
+  if (Result<> prepared = byNode.prepare(scenes).and_then([&] { return byMember.prepare(versions); });
+      !prepared)
+    return fail(std::move(prepared.error()));
+  return settleOrMark(onConflict, options.path, [&](OnConflict way) -> Result<MergedScene> {
+    Result<MergedScene> merged = byNode.settle(way);
+    if (!merged) return merged;
+    Result<std::string> keyed = keyedOfScene(std::move(merged->bytes), options.path);
+    if (!keyed) return fail(std::move(keyed.error()));
+    merged->bytes = std::move(*keyed);
+    // Merging the assets as plain JSON keeps their comments and layout, so that text is used if it agrees.
+    if (Result<MergedScene> plain = byMember.settle(way)) {
+      const auto differences = diffScenes({plain->bytes, ""}, {merged->bytes, ""}, alone);
+      if (differences && differences->empty()) merged->bytes = std::move(plain->bytes);
+    }
+    return merged;
+  });
 }
 
 }  // namespace
@@ -82,29 +215,16 @@ Result<std::string> markConflicts(const Merge& first, std::string oursBytes) {
 Result<MergedScene> mergeScenes(SceneVersion base, SceneVersion ours, SceneVersion theirs,
                                 OnConflict onConflict, const CompareOptions& options) {
   using namespace merging;
-  Addresses addresses({options.path.empty() ? ours.name : options.path, options.files});
-  const bool oursUnchanged = ours.bytes == base.bytes;
-  std::array versions{std::move(base), std::move(ours), std::move(theirs)};
-  const auto documents = parseVersions(versions, 1);
-  if (!documents) return fail(documents.error());
-  Merge merge{
-      {(*documents)[0].get(), (*documents)[1].get(), (*documents)[2].get()}, kHost, kHost, &addresses};
-  if (oursUnchanged) return MergedScene{merge[kGuest].bytes(), {}};
-  // A side that gave the whole file a new layout or encoding has made a change worth keeping.
-  const auto restyled = [&](Side side) {
-    return !laidOutAlike(merge[kBase], merge[side]) ||
-           merge[kBase].state().encoding != merge[side].state().encoding;
-  };
-  if (restyled(kGuest) && !restyled(kHost) && merge[kBase].idLimit() > 1) {
-    std::swap(merge.documents[kHost], merge.documents[kGuest]);
-    merge.ours = kGuest;
-  }
-  merge.winner = onConflict == OnConflict::TakeTheirs ? opposite(merge.ours) : merge.ours;
-  Result<std::string> bytes = runMerge(merge);
-  if (bytes && !merge.conflicts.empty() && onConflict == OnConflict::Mark)
-    bytes = markConflicts(merge, std::move(*bytes));
-  if (!bytes) return fail(std::move(bytes.error()));
-  return MergedScene{std::move(*bytes), std::move(merge.conflicts)};
+  CompareOptions placed = options;
+  if (placed.path.empty()) placed.path = ours.name;
+  BySide<SceneVersion> versions{std::move(base), std::move(ours), std::move(theirs)};
+  const Result<bool> keyed = areKeyed(versions);
+  if (!keyed) return fail(keyed.error());
+  if (*keyed) return mergeKeyed(versions, onConflict, placed);
+  TextMerge merge(versions, placed);
+  return merge.prepare(std::move(versions)).and_then([&] {
+    return settleOrMark(onConflict, placed.path, [&](OnConflict way) { return merge.settle(way); });
+  });
 }
 
 }  // namespace diorama

@@ -11,6 +11,7 @@
 #include "core/text.hpp"
 #include "document/entry.hpp"
 #include "edit/merge/comments.hpp"
+#include "edit/merge/identity.hpp"
 #include "edit/merge/versions.hpp"
 
 namespace diorama::merging {
@@ -20,12 +21,19 @@ class Planner {
  public:
   explicit Planner(Merge& merge) : merge_(merge) {}
 
-  Plan plan() && {
+  Result<Plan> plan() && {
     plan_.nodes.resize(merge_[kBase].idLimit());
     plan_.indexes[kBase].resize(plan_.nodes.size());
     std::iota(plan_.indexes[kBase].begin(), plan_.indexes[kBase].end(), 0);
     for (DefId id = kFileDef; id < plan_.nodes.size(); ++id) plan_.nodes[id].ids[kBase] = id;
-    const BySide<std::vector<DefId>> matches{{{}, trace(kHost), trace(kGuest)}};
+    BySide<std::vector<DefId>> matches;
+    for (const Side side : {kHost, kGuest}) {
+      matches[side] = matchVersions(merge_[kBase], merge_[side]);
+      unmatchReplaced(merge_[kBase], merge_[side], matches[side]);
+    }
+    trace(kHost, matches[kHost], {});
+    trace(kGuest, matches[kGuest],
+          findTwins({merge_[kHost], matches[kHost]}, {merge_[kGuest], matches[kGuest]}));
     alignOverrides();
     for (const Side side : {kHost, kGuest}) markPlaced(side, matches[side]);
     for (Lineage& node : plan_.nodes) {
@@ -33,6 +41,8 @@ class Planner {
       chooseKey(node);
     }
     for (const Side side : {kHost, kGuest}) weighRemovals(side);
+    if (Result<> weighed = weighRemovedParts(merge_, plan_); !weighed)
+      return fail(std::move(weighed.error()));
     do {
       dropOrphans();
     } while (settleSharedKeys());
@@ -44,33 +54,18 @@ class Planner {
   std::string_view keyIn(Side side, const Lineage& node) const { return merge_[side][node.ids[side]].key; }
   const Entry& entryIn(Side side, const Lineage& node) const { return merge_[side].entry(node.ids[side]); }
 
-  /// Enters the nodes of one side, and gives their ids in the base.
-  std::vector<DefId> trace(Side side) {
-    std::vector<DefId> match = matchVersions(merge_[kBase], merge_[side]);
+  /// Enters the nodes of one side. `twins` are the host's nodes that are the same additions as the guest's.
+  void trace(Side side, const std::vector<DefId>& match, const std::vector<DefId>& twins) {
     plan_.indexes[side] = match;
     for (DefId id = kFileDef; id < match.size(); ++id) {
       std::uint32_t& index = plan_.indexes[side][id];
-      if (index == kNoDef && side == kGuest) index = twinOf(id);
+      if (side == kGuest && twins[id] != kNoDef) index = plan_.indexes[kHost][twins[id]];
       if (index == kNoDef) {
         index = static_cast<std::uint32_t>(plan_.nodes.size());
         plan_.nodes.emplace_back();
       }
       plan_.nodes[index].ids[side] = id;
     }
-    return match;
-  }
-
-  /// The lineage of a node that the host added just as the guest added this one, or kNoDef.
-  std::uint32_t twinOf(DefId id) const {
-    const Definition& node = merge_[kGuest][id];
-    const DefId twin = merge_[kHost].find(node.key);
-    if (twin == kNoDef || plan_.of(kHost, twin).in(kBase)) return kNoDef;
-    const Lineage& hostParent = plan_.of(kHost, merge_[kHost][twin].parent);
-    const Lineage& guestParent = plan_.of(kGuest, node.parent);
-    if (&hostParent != &guestParent && !hostParent.in(kBase) && !guestParent.in(kBase)) return kNoDef;
-    const bool same = merge_[kHost].sourceText(twin) == merge_[kGuest].sourceText(id) ||
-                      merge_[kHost].wholeValue(twin) == merge_[kGuest].wholeValue(id);
-    return same ? plan_.indexes[kHost][twin] : kNoDef;
   }
 
   void alignOverrides() {
@@ -81,7 +76,7 @@ class Planner {
       BySide<NodeIn> versions;
       for (const Side side : {kBase, kHost, kGuest})
         versions[side] = {merge_.documents[side], node.ids[side]};
-      merge_.addresses->alignOverrides(versions);
+      merge_.addresses->alignOverrides(versions, !merge_.partsRespelt);
     }
   }
 
@@ -166,6 +161,16 @@ class Planner {
     return {};
   }
 
+  std::string_view howRemoved(Side remover, const Lineage& node) const {
+    const DefId namesake = merge_[remover].find(keyIn(kBase, node));
+    if (namesake != kNoDef && !plan_.of(remover, namesake).in(kBase)) return "replaced it with another node";
+    const Definition& parent = merge_[kBase][merge_[kBase][node.ids[kBase]].parent];
+    const DefId heir = plan_.of(kBase, merge_[kBase][node.ids[kBase]].parent).ids[remover];
+    const bool extracted = heir != kNoDef && merge_[remover][heir].fields->source == Source::Prefab &&
+                           !sameSource(*parent.fields, *merge_[remover][heir].fields);
+    return extracted ? "extracted it to a prefab" : "removed it";
+  }
+
   /// Looks at each subtree that `keeper` has and the other side removed.
   void weighRemovals(Side keeper) {
     const Document& document = merge_[keeper];
@@ -196,10 +201,11 @@ class Planner {
       BySide<std::optional<Value>> values{merge_[kBase].wholeValue(top.ids[kBase])};
       values[keeper] = document.wholeValue(root);
       merge_.conflict(Conflict::Kind::Removed, std::string(keyIn(kBase, top)), "",
-                      fmt::format("{} removed it, and {} {}", merge_.nameOf(opposite(keeper)),
-                                  merge_.nameOf(keeper), interest),
+                      fmt::format("{} {}, and {} {}", merge_.nameOf(opposite(keeper)),
+                                  howRemoved(opposite(keeper), top), merge_.nameOf(keeper), interest),
                       std::move(values));
       for (const DefId id : members) plan_.of(keeper, id).exists = keeper == merge_.winner;
+      plan_.of(keeper, document[root].parent).childDisputed = true;
     }
   }
 
@@ -232,10 +238,10 @@ class Planner {
       values[winner] = merge_[winner].wholeValue(rival);
       values[loser] = merge_[loser].wholeValue(id);
       const bool added = !node.in(kBase) && !plan_.of(winner, rival).in(kBase);
-      merge_.conflict(
-          Conflict::Kind::Key, std::string(node.key), "",
-          added ? "added on both sides with different content" : "the sides gave this key to different nodes",
-          std::move(values));
+      const char* const how = values[winner] == values[loser] ? "added on both sides, as two copies"
+                                                              : "added on both sides with different content";
+      merge_.conflict(Conflict::Kind::Key, std::string(node.key), "",
+                      added ? how : "the sides gave this key to different nodes", std::move(values));
       node.exists = node.in(winner);
       if (node.exists) node.key = keyIn(winner, node);
       found = true;
@@ -264,6 +270,6 @@ bool samePlace(const Merge& merge, const Plan& plan, const Lineage& node, Side a
          holderOf(merge[a], node.ids[a]) == holderOf(merge[b], node.ids[b]);
 }
 
-Plan planMerge(Merge& merge) { return Planner(merge).plan(); }
+Result<Plan> planMerge(Merge& merge) { return Planner(merge).plan(); }
 
 }  // namespace diorama::merging

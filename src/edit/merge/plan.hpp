@@ -15,6 +15,7 @@ namespace diorama::merging {
 
 /// The merge is made in the host's document, and takes changes from the guest's.
 enum Side : std::uint8_t { kBase, kHost, kGuest };
+inline constexpr std::array kSides{kBase, kHost, kGuest};
 inline Side opposite(Side side) { return side == kHost ? kGuest : kHost; }
 
 template <class T>
@@ -26,6 +27,8 @@ struct Merge {
   Side ours = kHost;
   Side winner = kHost;
   Addresses* addresses = nullptr;
+  /// Whether the addresses of renamed parts were respelt by each side's own prefabs.
+  bool partsRespelt = false;
   std::vector<Conflict> conflicts{};
 
   Document& operator[](Side side) const { return *documents[side]; }
@@ -45,6 +48,8 @@ struct Lineage {
   Side placedBy = kHost;
   /// The parent that this side gave it is gone, so it goes to the end of the next one above.
   bool orphan = false;
+  /// One side removed a child of it that the other still wants.
+  bool childDisputed = false;
 
   bool in(Side side) const { return ids[side] != kNoDef; }
 };
@@ -61,10 +66,11 @@ struct Plan {
   const Lineage& of(Side side, DefId id) const { return nodes[indexes[side][id]]; }
 };
 
-Plan planMerge(Merge& merge);
+Result<Plan> planMerge(Merge& merge);
 /// The part of planMerge that settles parents and order.
 void planPlaces(Merge& merge, Plan& plan);
-/// Lists the conflicts over parts that one side removed, and takes back each such removal that loses.
+/// The part that lists the conflicts over parts that one side removed or replaced, and takes back each such
+/// change that loses.
 Result<> weighRemovedParts(Merge& merge, Plan& plan);
 /// Adds, moves, renames and removes the host's nodes. The plan learns the ids of the added ones.
 Result<> applyPlan(const Merge& merge, Plan& plan);

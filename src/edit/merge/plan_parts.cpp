@@ -1,5 +1,6 @@
 // A part that one side removed and the other still wants is a conflict, as it is for a node. A side can
-// remove one part by an override, or all of them by giving the instance another kind of source.
+// remove one part by an override, or all that a node holds by giving it another source, as `extract` and
+// `unpack` do.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include "core/text.hpp"
 #include "document/entry.hpp"
 #include "document/field_path.hpp"
+#include "edit/merge/new_source.hpp"
 #include "edit/merge/plan.hpp"
 #include "edit/merge/versions.hpp"
 
@@ -48,13 +50,13 @@ class PartWeigher {
   Result<> weigh() {
     for (const Lineage& node : plan_.nodes) {
       if (!node.in(kBase) || !node.in(kHost) || !node.in(kGuest)) continue;
-      const bool all = losesAllParts(node);
-      if (!all &&
+      newSource_ = replacesContent(merge_, node, remover_);
+      if (!newSource_ &&
           (!removesAnyPart(fieldsIn(remover_, node)) || bodyIn(kBase, node) == bodyIn(remover_, node)))
         continue;
       instance_ = &node;
       for (const Side side : {kBase, kHost, kGuest}) overrides_[side] = flatOverrides(valueIn(side, node));
-      if (all) {
+      if (newSource_) {
         if (Result<> weighed = weighNewSource(); !weighed) return weighed;
         continue;
       }
@@ -81,15 +83,10 @@ class PartWeigher {
     return merge_.addresses->renamedValue(merge_[side], node.ids[side],
                                           [&](DefId id) { return plan_.of(side, id).key; });
   }
-  bool losesAllParts(const Lineage& node) const {
-    const Source source = fieldsIn(kBase, node).source;
-    return (source == Source::Prefab || source == Source::Model) &&
-           fieldsIn(keeper_, node).source == source && fieldsIn(remover_, node).source != source;
-  }
   /// A `top` of "" is above every part, and no part itself.
   bool within(std::string_view part, std::string_view top) const {
     if (part.empty() || top.empty()) return !part.empty();
-    const Side side = losesAllParts(*instance_) ? keeper_ : remover_;
+    const Side side = newSource_ ? keeper_ : remover_;
     return merge_.addresses->isAtOrBelow(fieldsIn(side, *instance_), part, top);
   }
   std::optional<Value> overrideIn(Side side, std::string_view part) const {
@@ -121,59 +118,19 @@ class PartWeigher {
   }
 
   Result<> weighNewSource() {
-    const std::string interest = interestIn("");
-    if (interest.empty()) return {};
-    merge_.conflict(Conflict::Kind::Removed, std::string(instance_->key), "",
-                    fmt::format("{} changed its source, which removes its parts, and {} {}",
-                                merge_.nameOf(remover_), merge_.nameOf(keeper_), interest),
-                    {valueIn(kBase, *instance_), valueIn(kHost, *instance_), valueIn(kGuest, *instance_)});
-    if (merge_.winner == remover_) dropNodesUnderParts();
-    return revertInstance(opposite(merge_.winner));
-  }
-
-  /// Those that the keeper added, unless a node that was there before now hangs from one.
-  void dropNodesUnderParts() {
-    const Document& document = merge_[keeper_];
-    for (DefId child = document[instance_->ids[keeper_]].firstChild; child != kNoDef;
-         child = document[child].next) {
-      if (document[child].holder < 0) continue;
-      std::vector<Lineage*> subtree;
-      for (DefId id = child; id != kNoDef; id = document.nextBelow(id, child))
-        subtree.push_back(&plan_.of(keeper_, id));
-      const auto known = [&](const Lineage* node) { return node->in(kBase) || node->in(remover_); };
-      if (std::ranges::any_of(subtree, known)) continue;
-      for (Lineage* node : subtree) node->exists = false;
+    std::string interest = fieldsIn(kBase, *instance_).instance ? interestIn("") : "";
+    const BySide<Value> values{valueIn(kBase, *instance_), valueIn(kHost, *instance_),
+                               valueIn(kGuest, *instance_)};
+    if (interest.empty()) interest = interestInContent(merge_, plan_, *instance_, keeper_, values);
+    if (!interest.empty()) {
+      merge_.conflict(Conflict::Kind::Removed, std::string(instance_->key), "",
+                      fmt::format("{} changed its source, which replaces what it held, and {} {}",
+                                  merge_.nameOf(remover_), merge_.nameOf(keeper_), interest),
+                      {values[kBase], values[kHost], values[kGuest]});
+    } else if (!instance_->childDisputed || fieldsIn(remover_, *instance_).source != Source::Prefab) {
+      return {};
     }
-  }
-
-  /// Gives one side's node the base's source and overrides, so that the other side's stand.
-  Result<> revertInstance(Side side) {
-    Document& document = merge_[side];
-    const DefId id = instance_->ids[side];
-    const Value base = merge_[kBase].value(instance_->ids[kBase]);
-    const std::string old(sourceName(fieldsIn(kBase, *instance_).source));
-    const std::string now(sourceName(fieldsIn(side, *instance_).source));
-    Result<> result = now.empty() || now == old ? Result<>() : document.unset(id, {now});
-    if (result) result = document.set(id, {old}, base[old]);
-    const auto eachField = [&](Side of, const auto& change) {
-      for (const FlatOverride& override : overrides_[of]) {
-        for (const Value::Member& field : override.fields.members()) {
-          FieldPath path = override.at;
-          path.push_back(field.first);
-          if (result) result = change(path);
-        }
-      }
-    };
-    eachField(side, [&](const FieldPath& path) {
-      return valueAt(base, path) != nullptr ? Result<>() : document.unset(id, path);
-    });
-    eachField(kBase, [&](const FieldPath& path) {
-      const Value own = document.value(id);
-      const Value* value = valueAt(own, path);
-      const Value& wanted = *valueAt(base, path);
-      return value != nullptr && *value == wanted ? Result<>() : document.set(id, path, wanted);
-    });
-    return result;
+    return settleNewSource(merge_, plan_, *instance_, remover_);
   }
 
   /// What the keeper did at or below the part; "" when it did nothing.
@@ -236,15 +193,11 @@ class PartWeigher {
     std::set<Referent> referents;
     if (!node.in(side) || !mayRefer(fieldsIn(side, node))) return referents;
     forEachReference(merge_[side].value(node.ids[side]), [&](const FieldPath&, const std::string& address) {
-      const Lineage* target = nullptr;
-      std::string_view part = address;
-      merge_.addresses->forEachOwnNode(merge_[side], address, [&](std::string_view segment, DefId id) {
-        target = &plan_.of(side, id);
-        part.remove_prefix(std::min(segment.size() + 1, part.size()));
-      });
-      if (target == nullptr) return;
+      const auto [id, part] = merge_.addresses->splitAtPart(merge_[side], address);
+      if (id == kNoDef) return;
+      const Lineage& target = plan_.of(side, id);
       referents.emplace(
-          target, merge_.addresses->canonicalPart(fieldsIn(side, *target), part).value_or(std::string(part)));
+          &target, merge_.addresses->canonicalPart(fieldsIn(side, target), part).value_or(std::string(part)));
     });
     return referents;
   }
@@ -269,6 +222,7 @@ class PartWeigher {
   Side remover_;
   /// The node being weighed, and its overrides.
   const Lineage* instance_ = nullptr;
+  bool newSource_ = false;
   BySide<std::vector<FlatOverride>> overrides_;
   std::optional<std::map<Referent, std::string>> referrers_;
 };

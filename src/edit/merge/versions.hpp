@@ -12,15 +12,14 @@
 
 namespace diorama::merging {
 
+bool isBlank(const SceneVersion& version);
+
 /// Fails with the errors of them all. The first `mayBeEmpty` of them may be blank.
 Result<std::vector<std::unique_ptr<Document>>> parseVersions(std::span<SceneVersion> versions,
                                                              std::size_t mayBeEmpty);
 
-/// For each node of `later`, its id in `earlier`, by `was` or by key; kNoDef for a new one. Like all here,
-/// it needs documents in which no node has been added, moved or removed.
-std::vector<DefId> matchVersions(const Document& earlier, const Document& later);
-
 /// The nodes of `later` that have the same parent as in `earlier`, but another place among its children.
+/// `match` comes from matchVersions.
 std::vector<bool> reorderedNodes(const Document& earlier, const Document& later,
                                  const std::vector<DefId>& match);
 

@@ -1,39 +1,13 @@
 #include "project/starter/git_setup.hpp"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <array>
-#include <cerrno>
 #include <string_view>
 #include <utility>
-#include <vector>
+
+#include "project/git/run_git.hpp"
 
 namespace diorama {
 namespace {
-
-/// Whether git ran and succeeded. It is given no shell, and prints nothing.
-bool runGit(const std::string& folder, std::vector<std::string> words) {
-  words.insert(words.begin(), {"git", "-C", folder});
-  std::vector<char*> arguments;
-  arguments.reserve(words.size() + 1);
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  for (const int stream : {STDOUT_FILENO, STDERR_FILENO})
-    posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_WRONLY, 0);
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, "git", &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) return false;
-  int status = -1;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  return status == 0;
-}
 
 std::string withEach(std::string_view text, char c, std::string_view replacement) {
   std::string out;
@@ -65,7 +39,7 @@ std::string setUpGit(const std::string& folder, const std::string& program) {
   bool changed = false;
   for (const auto& [name, value] : settings) {
     if (!working || runGit(folder, {"config", "--get", name})) continue;
-    working = runGit(folder, {"config", "--local", name, value});
+    working = runGit(folder, {"config", "--local", name, value}).has_value();
     changed = true;
   }
   if (!working) return "not set up, because git failed here; `git status` will say why";

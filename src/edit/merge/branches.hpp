@@ -1,0 +1,67 @@
+/// The project around a merged file, as the base and each side have it. Here the host is always ours.
+#pragma once
+
+#include <diorama/merge.hpp>
+#include <map>
+#include <string>
+
+#include "edit/merge/addresses.hpp"
+#include "edit/merge/new_moves.hpp"
+#include "edit/merge/plan.hpp"
+
+namespace diorama::merging {
+
+class Branches {
+ public:
+  /// `options.path` must be given.
+  Branches(const BySide<SceneVersion>& versions, const CompareOptions& options);
+  Branches(const Branches&) = delete;
+  Branches& operator=(const Branches&) = delete;
+  ~Branches() = default;
+
+  /// The merged file's place.
+  const std::string& path() const { return path_; }
+  /// Whether each version came with its own files. Otherwise all three see the same ones.
+  bool separate() const { return separate_; }
+  /// Resolves addresses by one version's prefabs. It takes paths as they are after the merge.
+  Addresses& addresses(Side side) { return *addresses_[side]; }
+  /// Our version of the prefab that is at `path` after the merge, or else theirs; null when neither parses.
+  std::unique_ptr<Document> eitherPrefab(const std::string& path);
+
+  /// Rewrites the paths in one version of the merged file for where files are after the merge.
+  Result<> followMoves(Side side, Document& document);
+  /// The key after the merge of a node in one version of a prefab.
+  std::string_view mergedKey(Side side, const Document& prefab, DefId id);
+  /// Whether mergedKey has met a prefab in which a side renamed a node.
+  bool metRenames() const { return metRenames_; }
+
+ private:
+  /// By version and id.
+  using Keys = BySide<std::map<DefId, std::string>>;
+
+  /// One spelling for all the paths that lead to a file.
+  std::string spelling(const std::string& path) const;
+  const std::string& pathAfterMerge(Side side, const std::string& path);
+  Result<> followMoves(Side side, Document& document, const std::string& from, const std::string& to);
+  std::unique_ptr<Document> readPrefab(Side side, const std::string& path);
+  Keys findChangedKeys(const std::string& path);
+
+  std::string path_;
+  std::string root_;
+  bool separate_ = true;
+  bool metRenames_ = false;
+  BySide<std::string> paths_;
+  BySide<std::shared_ptr<const FileSource>> files_;
+  BySide<NewMoves> moves_;
+  BySide<std::unique_ptr<Addresses>> addresses_;
+  BySide<std::map<std::string, std::string>> pathsAfterMerge_;
+  /// For the path after the merge of each file that moved, its path in the base.
+  std::map<std::string, std::string> origins_;
+  /// By the prefab's path: the nodes whose key after the merge is another.
+  std::map<std::string, Keys> changedKeys_;
+};
+
+/// Respells the addresses of parts in one version of the merged file with their keys after the merge.
+Result<> followPartRenames(Branches& branches, Side side, Document& document);
+
+}  // namespace diorama::merging

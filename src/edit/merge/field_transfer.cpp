@@ -1,0 +1,115 @@
+#include "edit/merge/field_transfer.hpp"
+
+#include <algorithm>
+
+#include "edit/definitions.hpp"
+
+namespace diorama::merging {
+namespace {
+
+bool sameOrBothAbsent(const Value* a, const Value* b) {
+  return a == nullptr || b == nullptr ? a == b : *a == *b;
+}
+
+/// Finds the changes from `before` to `after` that `current` lacks; false where it has a third value.
+bool findChanges(const Value* before, const Value* after, const Value* current, FieldPath& path,
+                 std::vector<FieldChange>& changes) {
+  if (sameOrBothAbsent(before, after) || sameOrBothAbsent(current, after)) return true;
+  const auto opens = [](const Value* value) { return value != nullptr && isMergeable(*value); };
+  if (!opens(after) || !opens(current) || (before != nullptr && !opens(before))) {
+    changes.push_back({path, after != nullptr ? std::optional(*after) : std::nullopt});
+    return sameOrBothAbsent(before, current);
+  }
+  const auto member = [&](const std::string& key) {
+    path.push_back(key);
+    const bool found = findChanges(before != nullptr ? before->find(key) : nullptr, after->find(key),
+                                   current->find(key), path, changes);
+    path.pop_back();
+    return found;
+  };
+  const auto dropped = [&](const Value::Member& field) {
+    return after->find(field.first) != nullptr || member(field.first);
+  };
+  return (before == nullptr || std::ranges::all_of(before->members(), dropped)) &&
+         std::ranges::all_of(after->members(), member, &Value::Member::first);
+}
+
+}  // namespace
+
+WrittenFields::WrittenFields(Addresses& addresses, const Document& document, DefId id)
+    : WrittenFields(addresses, document, id, addresses.path()) {}
+
+WrittenFields::WrittenFields(Addresses& addresses, const Document& document, DefId id, std::string holder)
+    : addresses_(addresses),
+      fields_(*document[id].fields),
+      holder_(std::move(holder)),
+      own_(document.value(id)) {}
+
+std::string WrittenFields::canonical(const std::string& address) const {
+  return addresses_.canonicalPart(fields_, address, holder_).value_or(address);
+}
+
+std::set<std::string> WrittenFields::overriddenParts() const {
+  std::set<std::string> parts;
+  for (const WrittenOverride& override : writtenOverrides(own_)) parts.insert(canonical(override.address));
+  return parts;
+}
+
+Value WrittenFields::inPrefab(const std::string& part) const {
+  const std::size_t slash = part.find('/');
+  const Document* const prefab = addresses_.prefabOf(fields_, holder_);
+  const DefId id = prefab != nullptr ? prefab->find(part.substr(0, slash)) : kNoDef;
+  if (id == kNoDef) return Value::Object{};
+  Value fields = WrittenFields(addresses_, *prefab, id, prefab->path())
+                     .at(slash == std::string::npos ? "" : part.substr(slash + 1));
+  fields.erase("was");
+  visitMentions(fields, [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
+    text = kind == Mention::Ref ? "/" + text : rebased(text, prefab->path(), holder_);
+  });
+  return fields;
+}
+
+Value WrittenFields::at(const std::string& part) const {
+  Value fields = part.empty() ? own_ : inPrefab(part);
+  for (const WrittenOverride& override : writtenOverrides(own_)) {
+    if (!part.empty() && canonical(override.address) == part) mergeOverride(fields, *override.fields);
+  }
+  fields.erase("overrides");
+  Value components = fields["components"];
+  std::erase_if(components.editMembers(), [](const Value::Member& type) { return type.second.isNull(); });
+  fields.set("components", std::move(components));
+  return fields;
+}
+
+std::optional<std::vector<FieldChange>> WrittenFields::changesFor(const std::string& part,
+                                                                  const Value& before,
+                                                                  const Value& after) const {
+  const Value current = at(part);
+  std::vector<FieldChange> changes;
+  FieldPath path;
+  if (!findChanges(&before, &after, &current, path, changes)) return std::nullopt;
+  if (part.empty()) {
+    // Taking a part out would be to remove the node, with all that its side has done below it.
+    const auto removes = [](const FieldChange& change) { return change.path[0] == "removed"; };
+    return std::ranges::any_of(changes, removes) ? std::nullopt : std::optional(std::move(changes));
+  }
+  FieldPath holder{"overrides", part};
+  for (const WrittenOverride& override : writtenOverrides(own_)) {
+    if (canonical(override.address) == part) holder = override.at;
+  }
+  const Value beneath = inPrefab(part);
+  for (FieldChange& change : changes) {
+    const std::string& field = change.path[0];
+    if (field == "was" || field == "prefab" || field == "model") return std::nullopt;
+    const bool replacedByRival = !rivalOf(field).empty() && after.find(rivalOf(field)) != nullptr;
+    if (!change.value && !replacedByRival && valueAt(beneath, change.path) != nullptr) {
+      // Of all that a prefab gives, an override can take away only a whole component.
+      if (field != "components" || change.path.size() != 2) return std::nullopt;
+      change.value = Value();
+    }
+    change.path = joined(holder, change.path);
+  }
+  return changes;
+}
+
+}  // namespace diorama::merging

@@ -1,0 +1,216 @@
+#include "edit/merge/identity.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "document/entry.hpp"
+#include "document/field_path.hpp"
+#include "document/former_keys.hpp"
+#include "edit/merge/addresses.hpp"
+
+namespace diorama::merging {
+namespace {
+
+bool listsFormerKey(const Definition& node, std::string_view key) {
+  return std::ranges::count(formerKeysOf(node), key, keyOfFormerEntry) > 0;
+}
+
+/// The node of `earlier` whose key this one has newly listed in `was`. The keys before that one in the list
+/// are those that the node had lost already, and other nodes may have them by now.
+DefId renamedFrom(const Document& earlier, const Definition& node) {
+  const std::span<const std::string> formers = formerKeysOf(node);
+  if (formers.empty()) return kNoDef;
+  const DefId namesake = earlier.find(node.key);
+  DefId found = kNoDef;
+  for (std::size_t i = 0; i < formers.size(); ++i) {
+    const std::string_view former = keyOfFormerEntry(formers[i]);
+    const DefId id = earlier.find(former);
+    if (id == kNoDef || id == namesake || (namesake != kNoDef && listsFormerKey(earlier[namesake], former)))
+      continue;
+    const auto lostAlready = [&](const std::string& entry) {
+      return listsFormerKey(earlier[id], keyOfFormerEntry(entry));
+    };
+    if (found == kNoDef || std::ranges::all_of(formers.first(i), lostAlready)) found = id;
+  }
+  return found;
+}
+
+bool keepsField(const Value& node, const Value::Member& field) {
+  const Value* const value = node.find(field.first);
+  return value != nullptr && *value == field.second;
+}
+
+class Matcher {
+ public:
+  Matcher(const Document& earlier, const Document& later)
+      : earlier_(earlier), later_(later), match_(later.idLimit(), kNoDef), taken_(earlier.idLimit()) {}
+
+  std::vector<DefId> match() && {
+    claim(kFileDef, kFileDef);
+    matchRenamed();
+    matchReusedKeysGivenBack();
+    // Most nodes follow the one that they followed before, which spares a lookup.
+    DefId guess = 1;
+    for (DefId id = 1; id < later_.idLimit(); ++id) {
+      const bool guessed = guess < earlier_.idLimit() && earlier_[guess].key == later_[id].key;
+      claim(id, guessed ? guess : earlier_.find(later_[id].key));
+      if (match_[id] != kNoDef) guess = match_[id] + 1;
+    }
+    // A rename that was taken back.
+    for (DefId id = 1; id < later_.idLimit(); ++id) {
+      if (match_[id] == kNoDef) claim(id, earlier_.findFormer(later_[id].key));
+    }
+    return std::move(match_);
+  }
+
+ private:
+  void claim(DefId id, DefId old) {
+    if (old == kNoDef || taken_[old] || match_[id] != kNoDef) return;
+    match_[id] = old;
+    taken_[old] = true;
+  }
+
+  /// How many of the earlier node's fields the later one has unchanged. It decides where keys do not.
+  std::ptrdiff_t likeness(DefId old, DefId id) const {
+    const Value before = earlier_.value(old);
+    const Value after = later_.value(id);
+    return std::ranges::count_if(before.members(), [&](const Value::Member& field) {
+      return field.first != "was" && keepsField(after, field);
+    });
+  }
+
+  void matchRenamed() {
+    std::map<DefId, DefId> claimants;
+    for (DefId id = 1; id < later_.idLimit(); ++id) {
+      const DefId old = renamedFrom(earlier_, later_[id]);
+      if (old == kNoDef) continue;
+      if (const DefId heir = later_.find(earlier_[old].key);
+          heir != kNoDef && renamedFrom(earlier_, later_[heir]) == kNoDef) {
+        // A merge that kept both sides' nodes leaves the key in the `was` of one that never was this one.
+        if (likeness(old, heir) > likeness(old, id)) continue;
+        // Two nodes that both kept their keys were not renamed, whatever `was` says.
+        const DefId namesake = earlier_.find(later_[id].key);
+        if (namesake != kNoDef && likeness(namesake, id) >= likeness(old, id)) continue;
+      }
+      const auto [rival, added] = claimants.try_emplace(old, id);
+      // Of two nodes that had the key in turn, only the last lists it unmarked.
+      const auto rank = [&](DefId node) {
+        const bool last = std::ranges::count(formerKeysOf(later_[node]), earlier_[old].key) > 0;
+        return std::pair(!last, likeness(old, node));
+      };
+      if (!added && rank(id) > rank(rival->second)) rival->second = id;
+    }
+    for (const auto& [old, id] : claimants) claim(id, old);
+  }
+
+  /// Taking back a rename leaves no trace in `was`. Where another node had the key meanwhile, the later node
+  /// with that key can be either.
+  void matchReusedKeysGivenBack() {
+    for (DefId old = 1; old < earlier_.idLimit(); ++old) {
+      for (const std::string& entry : formerKeysOf(earlier_[old])) {
+        const std::string_view key = keyOfFormerEntry(entry);
+        const DefId namesake = earlier_.find(key);
+        const DefId id = later_.find(key);
+        if (namesake == kNoDef || id == kNoDef || taken_[old] || likeness(old, id) <= likeness(namesake, id))
+          continue;
+        const DefId heir = later_.find(earlier_[old].key);
+        if (heir == kNoDef || match_[heir] != kNoDef || likeness(old, heir) < likeness(old, id))
+          claim(id, old);
+      }
+    }
+  }
+
+  const Document& earlier_;
+  const Document& later_;
+  std::vector<DefId> match_;
+  std::vector<bool> taken_;
+};
+
+bool keepsNothing(const Document& earlier, DefId old, const Document& later, DefId id) {
+  const Value before = earlier.value(old);
+  const Value after = later.value(id);
+  int changed = 0;
+  int dropped = 0;
+  for (const Value::Member& field : before.members()) {
+    if (isSourceField(field.first)) continue;
+    if (keepsField(after, field)) return false;
+    // `extract`, `unpack` and `check --prune` take these from a node that stays.
+    if (field.first == "material" || field.first == "overrides" || field.first == "was") continue;
+    ++(after.find(field.first) != nullptr ? changed : dropped);
+  }
+  const Fields& was = *earlier[old].fields;
+  const Fields& is = *later[id].fields;
+  if (was.source != is.source) return changed + dropped > 0;
+  if (!sameSource(was, is) || was.mesh.kind != is.mesh.kind) return dropped > 0 || changed > 1;
+  return dropped > 0 && changed + dropped > 1;
+}
+
+}  // namespace
+
+std::span<const std::string> formerKeysOf(const Definition& node) {
+  return node.fields->rare ? std::span(node.fields->rare->was) : std::span<const std::string>();
+}
+
+std::string_view stemOf(std::string_view key) {
+  return key.substr(0, key.find_last_not_of("0123456789") + 1);
+}
+
+std::vector<DefId> matchVersions(const Document& earlier, const Document& later) {
+  return Matcher(earlier, later).match();
+}
+
+std::vector<DefId> heirsOf(const Document& earlier, const std::vector<DefId>& match) {
+  std::vector<DefId> heirs(earlier.idLimit(), kNoDef);
+  for (DefId id = kFileDef; id < match.size(); ++id) {
+    if (match[id] != kNoDef) heirs[match[id]] = id;
+  }
+  return heirs;
+}
+
+void unmatchReplaced(const Document& earlier, const Document& later, std::vector<DefId>& match) {
+  const auto keepsAChild = [&](DefId id) {
+    for (DefId child = later[id].firstChild; child != kNoDef; child = later[child].next) {
+      if (match[child] != kNoDef && earlier[match[child]].parent == match[id]) return true;
+    }
+    return false;
+  };
+  for (DefId id = 1; id < later.idLimit(); ++id) {
+    const DefId old = match[id];
+    if (old == kNoDef || earlier.entry(old).body() == later.entry(id).body() ||
+        listsFormerKey(later[id], earlier[old].key))
+      continue;
+    if (!keepsAChild(id) && keepsNothing(earlier, old, later, id)) match[id] = kNoDef;
+  }
+}
+
+std::vector<DefId> findTwins(MatchedSide first, MatchedSide second) {
+  const Document& document = second.document;
+  std::vector<DefId> twins(document.idLimit(), kNoDef);
+  std::vector<bool> copies(document.idLimit());
+  for (DefId id = 1; id < document.idLimit(); ++id) {
+    if (second.match[id] != kNoDef) continue;
+    const Definition& node = document[id];
+    const DefId twin = first.document.find(node.key);
+    if (twin == kNoDef || first.match[twin] != kNoDef) continue;
+    const DefId parent = first.document[twin].parent;
+    const bool sameParent = second.match[node.parent] != kNoDef
+                                ? second.match[node.parent] == first.match[parent]
+                                : twins[node.parent] == parent;
+    if (!sameParent || holderOf(first.document, twin) != holderOf(document, id)) continue;
+    if (first.document.sourceText(twin) != document.sourceText(id) &&
+        first.document.wholeValue(twin) != document.wholeValue(id))
+      continue;
+    // `duplicate` puts a copy right after its original, or after a later copy of that.
+    if (const DefId previous = node.previous;
+        previous != kNoDef && (second.match[previous] != kNoDef || copies[previous]) &&
+        stemOf(node.key) != node.key && stemOf(node.key) == stemOf(document[previous].key)) {
+      Value original = document.value(previous);
+      original.erase("was");
+      copies[id] = original == document.value(id);
+    }
+    if (!copies[id]) twins[id] = twin;
+  }
+  return twins;
+}
+
+}  // namespace diorama::merging

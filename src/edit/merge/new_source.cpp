@@ -1,0 +1,135 @@
+#include "edit/merge/new_source.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/paths.hpp"
+#include "core/text.hpp"
+#include "document/field_path.hpp"
+#include "edit/merge/identity.hpp"
+
+namespace diorama::merging {
+namespace {
+
+const Fields& fieldsOfVersion(const Merge& merge, Side side, const Lineage& node) {
+  return *merge[side][node.ids[side]].fields;
+}
+
+/// Whether the keeper's overrides mean the same in the new prefab: it is the old one moved, or one like it.
+bool takesOverrides(Addresses& addresses, const Fields& kept, const Fields& replaced) {
+  const Document* const prefab = addresses.prefabOf(replaced);
+  if (prefab == nullptr) return fileNameOf(kept.instance->path) == fileNameOf(replaced.instance->path);
+  const std::string old = pathBeside(addresses.path(), kept.instance->path);
+  for (DefId id = (*prefab)[kFileDef].firstChild; id != kNoDef; id = (*prefab)[id].next) {
+    const Fields& top = *(*prefab)[id].fields;
+    if (top.instance && pathBeside(prefab->path(), top.instance->path) == old) return false;
+  }
+  return std::ranges::all_of(kept.instance->overrides, [&](const Override& override) {
+    return addresses.canonicalPart(replaced, override.address).has_value();
+  });
+}
+
+/// The base's nodes below this one that the side no longer has.
+std::vector<DefId> nodesGoneBelow(const Merge& merge, const Plan& plan, const Lineage& node, Side side) {
+  const Document& base = merge[kBase];
+  const DefId root = node.ids[kBase];
+  std::vector<DefId> gone;
+  for (DefId id = base.nextBelow(root, root); id != kNoDef; id = base.nextBelow(id, root)) {
+    if (!plan.of(kBase, id).in(side)) gone.push_back(id);
+  }
+  return gone;
+}
+
+/// Drops the nodes that the loser added under the node's parts, or made of them by unpacking.
+void dropNewContent(const Merge& merge, Plan& plan, const Lineage& node, Side loser, bool unpacked) {
+  const Document& document = merge[loser];
+  const Document* const prefab = merge.addresses->prefabOf(fieldsOfVersion(merge, kBase, node));
+  std::set<std::string_view> stems;
+  for (DefId id = 1; unpacked && prefab != nullptr && id < prefab->idLimit(); ++id)
+    stems.insert(stemOf((*prefab)[id].key));
+  for (DefId id = document[node.ids[loser]].firstChild; id != kNoDef; id = document[id].next) {
+    Lineage& child = plan.of(loser, id);
+    const bool wasPart = unpacked && (prefab == nullptr || stems.contains(stemOf(document[id].key)));
+    if (!child.in(kBase) && !child.in(opposite(loser)) && (document[id].holder >= 0 || wasPart))
+      child.exists = false;
+  }
+}
+
+/// Gives one side's node the base's source and overrides, so that the other side's stand.
+Result<> revertSource(const Merge& merge, const Lineage& node, Side side, bool withMaterial) {
+  Document& document = merge[side];
+  const DefId id = node.ids[side];
+  const Value base = merge[kBase].value(node.ids[kBase]);
+  const Value own = document.value(id);
+  Result<> result;
+  const auto revert = [&](const FieldPath& path) {
+    const Value* const wanted = valueAt(base, path);
+    const Value* const present = valueAt(own, path);
+    if (!result || (wanted != nullptr && present != nullptr && *wanted == *present)) return;
+    result = wanted != nullptr ? document.set(id, path, *wanted) : document.unset(id, path);
+  };
+  for (const Side version : {side, kBase}) {
+    const std::string source(sourceName(fieldsOfVersion(merge, version, node).source));
+    if (!source.empty()) revert({source});
+  }
+  if (withMaterial) revert({"material"});
+  for (const Value* version : {&own, &base}) {
+    for (const WrittenOverride& override : writtenOverrides(*version)) {
+      for (const Value::Member& field : override.fields->members()) {
+        if (field.first != "overrides") revert(joined(override.at, {&field.first, 1}));
+      }
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+bool replacesContent(const Merge& merge, const Lineage& node, Side side) {
+  const Fields& base = fieldsOfVersion(merge, kBase, node);
+  const Fields& replaced = fieldsOfVersion(merge, side, node);
+  const Fields& kept = fieldsOfVersion(merge, opposite(side), node);
+  if (kept.source != base.source || sameSource(base, replaced)) return false;
+  if (base.source != replaced.source) return base.instance || replaced.source == Source::Prefab;
+  return base.source == Source::Prefab && sameSource(base, kept) &&
+         !takesOverrides(*merge.addresses, kept, replaced);
+}
+
+std::string interestInContent(const Merge& merge, const Plan& plan, const Lineage& node, Side keeper,
+                              const BySide<Value>& values) {
+  const Side replacer = opposite(keeper);
+  const Source source = fieldsOfVersion(merge, kBase, node).source;
+  const Fields& replaced = fieldsOfVersion(merge, replacer, node);
+  const auto changed = [&](std::string_view field) {
+    return values[keeper][field] != values[kBase][field] && values[keeper][field] != values[replacer][field];
+  };
+  if (changed("overrides")) return "changed its overrides";
+  if (replaced.source != Source::Prefab) return "";
+  if (source != Source::None && changed(sourceName(source)))
+    return "changed its " + std::string(sourceName(source));
+  if (source != Source::None && source != Source::Prefab && changed("material"))
+    return "changed its material";
+  const Document* const prefab = merge.addresses->prefabOf(replaced);
+  for (const DefId id : nodesGoneBelow(merge, plan, node, replacer)) {
+    const Lineage& below = plan.of(kBase, id);
+    const std::string_view key = merge[kBase][id].key;
+    if (prefab != nullptr && findKeyOrFormer(*prefab, key) == kNoDef) continue;
+    if (!below.in(keeper)) return "removed " + quote(key);
+    if (plan.placed[keeper][below.ids[keeper]]) return "moved " + quote(key);
+  }
+  return "";
+}
+
+Result<> settleNewSource(Merge& merge, Plan& plan, const Lineage& node, Side replacer) {
+  const Side loser = opposite(merge.winner);
+  const Source old = fieldsOfVersion(merge, kBase, node).source;
+  const Source now = fieldsOfVersion(merge, replacer, node).source;
+  dropNewContent(merge, plan, node, loser, loser == replacer && old == Source::Prefab);
+  if (loser == replacer && now == Source::Prefab) {
+    for (const DefId id : nodesGoneBelow(merge, plan, node, replacer))
+      plan.of(kBase, id).exists = plan.of(kBase, id).in(merge.winner);
+  }
+  return revertSource(merge, node, loser, old == Source::Prefab || now == Source::Prefab);
+}
+
+}  // namespace diorama::merging
