@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "document/former_keys.hpp"
 #include "edit/addresses.hpp"
+#include "edit/key_claims.hpp"
 #include "world/addresses.hpp"
 #include "world/sync.hpp"
 #include "world/unsavable.hpp"
@@ -146,7 +147,8 @@ Result<> Fold::place(SlotIndex slot) {
     return editing_.document().move(defOf(slot), under);
   }
   return editing_.document()
-      .insert(under, editing_.world().name(node), spawnedDefinition(slot))
+      .insert(under, keyForSaving(editing_, editing_.world().name(node), under.parent),
+              spawnedDefinition(slot))
       .map([&](DefId def) { spawned_.emplace(slot, def); });
 }
 

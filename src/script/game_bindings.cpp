@@ -30,7 +30,7 @@ int spawnNode(lua_State* L) {
   luaL_checktype(L, 1, LUA_TTABLE);
   const NodeId parent = lua_isnoneornil(L, 2) ? NodeId() : checkNode(L, 2);
   sandbox.charge(L, kSpawnCost);
-  Value definition = readValue(L, 1);
+  Value definition = readDefinitions(L, 1);
   tidyDefinition(definition, sandbox.path());
   const Result<NodeId> node = spawnFrom(world.state(), definition, parent, callersScene(L), sandbox.path());
   if (!node) throw ScriptError("game.spawn: " + node.error().first().message);

@@ -105,7 +105,7 @@ Value Script::build(Sandbox::Stack& stack, Call call, int arguments) const {
                       (lua_isnil(stack.L, -1) ? "nothing; {} is an empty one"
                                               : std::string("a ") + luaL_typename(stack.L, -1)));
   }
-  Value definitions = readValue(stack.L, -1);
+  Value definitions = readDefinitions(stack.L, -1);
   tidyField("children", definitions, sandbox.path());
   return definitions;
 }

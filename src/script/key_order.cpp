@@ -100,12 +100,7 @@ class KeyList {
  public:
   /// Finds the table's list, if it has one.
   explicit KeyList(lua_State* state) : L(state) {
-    if (luaL_getsubtable(L, LUA_REGISTRYINDEX, "keys") == 0) {
-      lua_createtable(L, 0, 1);
-      lua_pushliteral(L, "k");
-      lua_setfield(L, -2, "__mode");
-      lua_setmetatable(L, -2);
-    }
+    pushWeakTable(L, "keys", "k");
     lua_pushvalue(L, 1);
     if (lua_rawget(L, kAllLists) != LUA_TNIL) open();
   }

@@ -15,9 +15,14 @@ constexpr int kMaxValueDepth = 520;
 constexpr std::size_t kMaxValueBytes = std::size_t{256} << 20U;
 constexpr lua_Integer kMostGaps = 4096;
 
+/// The name of the set of tables that `pushValue` has made for assets.
+constexpr const char* kGivenAssets = "assets";
+
+enum class ReadAs : std::uint8_t { Plain, Field, Definitions };
+
 class ValueReader {
  public:
-  ValueReader(lua_State* state, bool isField) : L(state), isField_(isField) {}
+  ValueReader(lua_State* state, ReadAs purpose) : L(state), purpose_(purpose) {}
 
   Value read(int index, int depth) {
     use(sizeof(Value));
@@ -29,7 +34,7 @@ class ValueReader {
         return lua_toboolean(L, index) != 0;
       case LUA_TNUMBER:
         if (lua_isinteger(L, index) != 0) return lua_tointeger(L, index);
-        if (!isField_ && !std::isfinite(lua_tonumber(L, index)))
+        if (purpose_ != ReadAs::Field && !std::isfinite(lua_tonumber(L, index)))
           throw ScriptError("a number in it is infinite or not a number");
         return lua_tonumber(L, index);
       case LUA_TSTRING:
@@ -69,14 +74,27 @@ class ValueReader {
         continue;
       }
       std::string key = text(-2);
+      const bool outer = inData_;
+      inData_ |= purpose_ == ReadAs::Definitions && (key == "components" || key == "make");
       members.emplace_back(std::move(key), read(-1, depth));
+      inData_ = outer;
     }
     // Gaps come from nulls and from removed nodes. A table with far more is a map, and no list.
-    const bool fillsGaps = isField_ && highest <= 2 * others + kMostGaps;
+    const bool fillsGaps = purpose_ == ReadAs::Field && highest <= 2 * others + kMostGaps;
     if (members.empty()) return list(index, fillsGaps ? highest : others, depth, fillsGaps);
     if (others > 0) throw ScriptError("a table mixes named keys with a list's items");
+    if (auto& [key, path] = members.front(); inData_ && key == "$asset" && isGivenAsset(index))
+      path = pathFrom(Sandbox::of(L).path(), path.asString());
     std::sort(members.begin(), members.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
     return members;
+  }
+
+  bool isGivenAsset(int index) {
+    pushWeakTable(L, kGivenAssets, "k");
+    lua_pushvalue(L, index);
+    const bool given = lua_rawget(L, -2) != LUA_TNIL;
+    lua_pop(L, 2);
+    return given;
   }
 
   Value list(int index, lua_Integer size, int depth, bool fillsGaps) {
@@ -91,7 +109,9 @@ class ValueReader {
   }
 
   lua_State* L;
-  bool isField_;
+  ReadAs purpose_;
+  /// Whether it is inside the `components` or the `make` of a definition.
+  bool inData_ = false;
   std::size_t bytes_ = 0;
 };
 
@@ -131,14 +151,17 @@ void pushVector(lua_State* L, Vec3 vector) {
   }
 }
 
+void pushWeakTable(lua_State* L, const char* name, const char* mode) {
+  if (luaL_getsubtable(L, LUA_REGISTRYINDEX, name) != 0) return;
+  lua_createtable(L, 0, 1);
+  lua_pushstring(L, mode);
+  lua_setfield(L, -2, "__mode");
+  lua_setmetatable(L, -2);
+}
+
 void pushNode(lua_State* L, NodeId node) {
   if (!node) return lua_pushnil(L);
-  if (luaL_getsubtable(L, LUA_REGISTRYINDEX, "nodes") == 0) {
-    lua_createtable(L, 0, 1);
-    lua_pushliteral(L, "v");
-    lua_setfield(L, -2, "__mode");
-    lua_setmetatable(L, -2);
-  }
+  pushWeakTable(L, "nodes", "v");
   const std::string_view key(reinterpret_cast<const char*>(&node), sizeof node);
   if (pushMember(L, -1, key) == LUA_TNIL) {
     lua_pop(L, 1);
@@ -189,11 +212,19 @@ void pushValue(lua_State* L, const Value& value) {
         pushValue(L, member);
         setMember(L, -2, key);
       }
+      if (value.size() == 1 && value.find("$asset") != nullptr) {
+        pushWeakTable(L, kGivenAssets, "k");
+        lua_pushvalue(L, -2);
+        lua_pushboolean(L, 1);
+        lua_rawset(L, -3);
+        lua_pop(L, 1);
+      }
   }
 }
 
-Value readValue(lua_State* L, int index) { return ValueReader(L, false).read(index, 0); }
-Value readFieldValue(lua_State* L, int index) { return ValueReader(L, true).read(index, 0); }
+Value readValue(lua_State* L, int index) { return ValueReader(L, ReadAs::Plain).read(index, 0); }
+Value readFieldValue(lua_State* L, int index) { return ValueReader(L, ReadAs::Field).read(index, 0); }
+Value readDefinitions(lua_State* L, int index) { return ValueReader(L, ReadAs::Definitions).read(index, 0); }
 
 int pushMember(lua_State* L, int table, std::string_view key) {
   table = lua_absindex(L, table);

@@ -19,6 +19,9 @@ std::string_view checkText(lua_State* L, int index);
 Vec4 checkVector(lua_State* L, int index, int size = 3);
 void pushVector(lua_State* L, Vec3 vector);
 
+/// Pushes the registry's table of this name, which is made on first use with this `__mode`.
+void pushWeakTable(lua_State* L, const char* name, const char* mode);
+
 /// Nil for a null id. A node is always the same Lua value, so it can be compared and be a key.
 void pushNode(lua_State* L, NodeId node);
 /// Null when the value is no node.
@@ -33,6 +36,9 @@ Value readValue(lua_State* L, int index);
 /// The same for a component's field, whose list may have gaps, which are nulls, and whose numbers need not
 /// be finite.
 Value readFieldValue(lua_State* L, int index);
+/// The same for node definitions. Their paths start beside the script, so an asset that the script was given
+/// and passes on to a component or a factory gets its path from there.
+Value readDefinitions(lua_State* L, int index);
 /// Pushes `table[key]` and returns its type.
 int pushMember(lua_State* L, int table, std::string_view key);
 /// Pops a value into `table[key]`.

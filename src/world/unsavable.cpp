@@ -50,7 +50,11 @@ void appendUnsavable(WorldState& world, const ComponentPool& pool, ComponentEntr
   if (world.slots[node.slot].origin == Origin::Generated) return;
   for (const FieldInfo& field : pool.type->fields) {
     if (field.options.transient) continue;
-    const std::string why = whyUnsavable(world, field, entry.data);
+    // A script's fields are the keys of a table, so only a C++ type can repeat a name.
+    const FieldInfo* namesake = field.whyUnreadable ? &field : pool.type->field(field.name);
+    const bool clashes = namesake != &field && namesake->get(entry.data) != field.get(entry.data);
+    const std::string why = clashes ? "two members are registered under this name; rename one"
+                                    : whyUnsavable(world, field, entry.data);
     if (why.empty()) continue;
     // A default such as infinity is never written, so it needs no place in a file.
     const bool unreadable = field.whyUnreadable && !field.whyUnreadable(entry.data).empty();

@@ -102,6 +102,22 @@ Result<Value> valueForField(WorldState& world, const ComponentType& type, const 
   return fail(result.error().first().code, type.name + "." + result.error().first().message);
 }
 
+/// Merges `patch`, which nests its value in the keys of `path`, into `whole`. A key that meets a list is the
+/// index of one of its items, as in World::get.
+Result<> writeInside(Value& whole, std::span<const std::string> path, const Value& patch) {
+  if (!path.empty() && whole.size() > 0 && whole.isArray()) {
+    const std::size_t index = parseIndex(path[0]).value_or(whole.size());
+    if (index >= whole.size())
+      return fail("bad-value", fmt::format("the list has the items 0 to {}, and no item {}", whole.size() - 1,
+                                           quote(path[0])));
+    return writeInside(whole.editItems()[index], path.subspan(1), patch[path[0]]);
+  }
+  if (Value* inner = path.empty() || !isMergeable(whole) ? nullptr : whole.find(path[0]))
+    return writeInside(*inner, path.subspan(1), patch[path[0]]);
+  mergeValue(whole, patch);
+  return {};
+}
+
 std::uint16_t bitsOfField(const FieldPath& field) {
   if (field.empty()) return Fields::kTransform | Fields::kSwitches;
   const std::string& key = field[0];
@@ -199,7 +215,8 @@ Result<> World::set(NodeId id, std::string_view field, const Value& value) {
     Value values = write["components"][path[1]];
     if (path.size() > 3) {
       Value whole = get(id, fmt::format("components.{}.{}", path[1], path[2]));
-      mergeValue(whole, values[path[2]]);
+      if (const Result<> inside = writeInside(whole, std::span(path).subspan(3), values[path[2]]); !inside)
+        return fail("bad-value", fmt::format("{}: {}", quote(field), inside.error().first().message));
       values.set(path[2], std::move(whole));
     }
     return writeComponent(world, node, path[1], values);

@@ -255,6 +255,33 @@ TEST_F(SavedValues, AScriptsOtherNameForAListOutlastsASaveAndARemovedNode) {
   EXPECT_EQ(out(), R"([null, {"$ref": "a"}, {"$ref": "a"}, {"$ref": "a"}])");
 }
 
+TEST_F(SavedValues, AnAssetThatAScriptPassesToASpawnedNodeIsTheSameFile) {
+  folder.write("hit.ogg", "");
+  folder.write("lua/own.ogg", "");
+  folder.write("lua/test.lua", R"(return { fields = { out = { type = "asset" } }, attach = function(self)
+    game.spawn({ name = "b", components = { Cargo = { notes = { self.out, { ["$asset"] = "own.ogg" } } } } })
+  end })");
+  open(R"("a": {"components": {"Test": {"out": {"$asset": "hit.ogg"}}}})", Mode::Play,
+       R"("scripts": {"Test": "lua/test.lua"}, )");
+  const Value& notes = reloadedCargo("b").notes;
+  EXPECT_EQ(notes.items().at(0)["$asset"].asString(), folder.path("hit.ogg"));
+  EXPECT_EQ(notes.items().at(1)["$asset"].asString(), folder.path("lua/own.ogg"));
+}
+
+TEST_F(SavedValues, AWriteToOneItemOfAListLeavesItAList) {
+  openCargo(R"("notes": {"list": [1, {"a": 2}]})");
+  must(world.set(at("a"), "components.Cargo.notes.list.1.b", 3));
+  EXPECT_EQ(codeOf(world.set(at("a"), "components.Cargo.notes.list.2", 4)), "bad-value");
+  EXPECT_EQ(cargo().notes, json(R"({"list": [1, {"a": 2, "b": 3}]})"));
+}
+
+TEST_F(SavedValues, TwoMembersUnderOneNameFailTheSave) {
+  world.components().add<Cargo>("Cargo").field("x", &Cargo::small).field("x", &Cargo::balance);
+  openCargo();
+  cargo().small = 1;
+  EXPECT_THAT(refusal(), HasSubstr("two members are registered under this name"));
+}
+
 TEST_F(SavedValues, ASaveWarnsOfNodesThatAttachWillSpawnAgain) {
   openWith("return { attach = function(self) game.spawn({}); game.spawn({}) end }");
   EXPECT_THAT(problems(), IsEmpty());
