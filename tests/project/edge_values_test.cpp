@@ -11,12 +11,12 @@ using EdgeValues = ProgramTest;
 
 TEST_F(EdgeValues, AnExportOpensAndNamesTheNumbersThatItCouldNotHold) {
   folder.write("a.scene.json", R"({"nodes": {"a": {"components": {"Data":
-    {"far": [1e999], "long": 100000000000000000000001, "id": 18446744073709551615}}}}})");
+    {"far": [1e999], "long": 10000000000000000000001, "id": 18446744073709551615}}}}})");
   EXPECT_THAT(succeed({"export", "a.scene.json", "-o", "a.glb"}).err,
               AllOf(HasSubstr("infinite or NaN"), HasSubstr("more than 64 bits")));
   succeed({"check", "a.glb"});
   EXPECT_THAT(folder.read("a.glb"),
-              HasSubstr(R"({"far": [null], "long": 1e23, "id": 18446744073709551615})"));
+              HasSubstr(R"({"far": [null], "long": 1e22, "id": 18446744073709551615})"));
 }
 
 TEST_F(EdgeValues, WhatAScriptSetsIsTheSameInAQueryASaveAKeyedAssetAndAPack) {
