@@ -104,15 +104,6 @@ void findAddressChanges(const FileView& view, const AddressFilter& filter, const
   }
 }
 
-void findAddressChanges(const FileView& view, const AddressFilter& filter,
-                        const std::function<std::string(const std::string&)>& respell,
-                        std::vector<AddressChange>& changes, bool withOverrides) {
-  const Respelling plain = [&](const FileView& /*view*/, const std::string& address) {
-    return respell(address);
-  };
-  findAddressChanges(view, filter, plain, changes, withOverrides);
-}
-
 Result<> applyAddressChanges(Changeset& changeset, std::span<const AddressChange> changes) {
   std::vector<const AddressChange*> waiting;
   for (const AddressChange& change : changes) {

@@ -50,9 +50,6 @@ void addAddressChange(const FileView& view, AddressUse use, const Respelling& re
 /// The same for all the file's addresses that pass the filter.
 void findAddressChanges(const FileView& view, const AddressFilter& filter, const Respelling& respell,
                         std::vector<AddressChange>& changes, bool withOverrides = true);
-void findAddressChanges(const FileView& view, const AddressFilter& filter,
-                        const std::function<std::string(const std::string&)>& respell,
-                        std::vector<AddressChange>& changes, bool withOverrides = true);
 /// Two overrides that come to have one address become one.
 Result<> applyAddressChanges(Changeset& changeset, std::span<const AddressChange> changes);
 

@@ -8,6 +8,7 @@
 #include <set>
 #include <unordered_set>
 
+#include "core/paths.hpp"
 #include "core/text.hpp"
 #include "document/document_text.hpp"
 #include "document/layout.hpp"
@@ -141,13 +142,15 @@ class Clipper {
   std::list<UnfoldedRoot> unfolded_;
 };
 
+}  // namespace
+
 std::set<std::string> componentTypesIn(const Document& document) {
   std::set<std::string> types;
   const auto note = [&](const Fields& fields) {
     if (!fields.rare) return;
     for (const auto& component : fields.rare->components.members()) types.insert(component.first);
   };
-  for (DefId def = document.nextBelow(kFileDef); def != kNoDef; def = document.nextBelow(def)) {
+  for (const DefId def : document.nodesWith(Traits::kRare)) {
     note(*document[def].fields);
     if (!document[def].fields->instance) continue;
     for (const Override& over : document[def].fields->instance->overrides) note(*over.fields);
@@ -155,20 +158,30 @@ std::set<std::string> componentTypesIn(const Document& document) {
   return types;
 }
 
-}  // namespace
+std::string DeclaredScript::path() const { return pathBeside(file, written); }
+
+std::string DeclaredScript::writtenIn(const std::string& other) const {
+  return rebased(written, file, other);
+}
+
+ScriptsByType scriptsInForce(const FileView& view) {
+  // The outermost file that names a type decides it.
+  ScriptsByType scripts;
+  const std::array root{&view.file()};
+  for (const SourceFile* file : view.library().reachable(root)) {
+    if (!file->document) continue;
+    for (const auto& [type, script] : file->document->file().scripts)
+      scripts.try_emplace(type, DeclaredScript{file->document->path(), script});
+  }
+  return scripts;
+}
 
 Result<> addNeededScripts(const FileView& view, Document& to) {
   const std::set<std::string> types = componentTypesIn(to);
   if (types.empty()) return {};
-  // The outermost file that names a type decides it.
   Value scripts = Value::Object{};
-  const std::array root{&view.file()};
-  for (const SourceFile* file : view.library().reachable(root)) {
-    if (!file->document) continue;
-    for (const auto& [type, script] : file->document->file().scripts) {
-      if (!types.contains(type) || scripts.find(type) != nullptr) continue;
-      scripts.set(type, rebased(script, file->document->path(), to.path()));
-    }
+  for (const auto& [type, script] : scriptsInForce(view)) {
+    if (types.contains(type)) scripts.set(type, script.writtenIn(to.path()));
   }
   return scripts.size() > 0 ? to.set(kFileDef, {"scripts"}, scripts) : Result<>{};
 }

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <diorama/world.hpp>
+#include <map>
 #include <memory>
+#include <set>
 #include <span>
 
 #include "edit/file_view.hpp"
@@ -36,6 +38,22 @@ inline Result<Clipping> makeClip(const FileView& view, std::span<const Target> r
   return makeClip(view, roots, ComponentRegistry(), standsAlone);
 }
 
+/// The types that the nodes and overrides of a file name.
+std::set<std::string> componentTypesIn(const Document& document);
+/// An entry of a file's `scripts`.
+struct DeclaredScript {
+  /// The path of that file, and the script's as it is written there.
+  std::string file;
+  std::string written;
+
+  std::string path() const;
+  /// How another file writes it.
+  std::string writtenIn(const std::string& other) const;
+};
+using ScriptsByType = std::map<std::string, DeclaredScript>;
+
+/// The script that each Lua component type has when the view's file is opened as a scene.
+ScriptsByType scriptsInForce(const FileView& view);
 /// Gives `to` the scripts, from the view's file or its prefabs, of the component types that its nodes have.
 Result<> addNeededScripts(const FileView& view, Document& to);
 

@@ -167,6 +167,12 @@ Result<> mergeInto(Document& document, DefId id, const FieldPath& holder, const 
   const Value* written = valueAt(own, holder);
   const Value before = written != nullptr ? *written : Value::Object{};
   Value after = before;
+  // A node or an override can speak of one source only. If `over` has effect, any other had none.
+  if (std::ranges::any_of(over.members(), isSourceField, &Value::Member::first)) {
+    std::erase_if(after.editMembers(), [&](const Value::Member& field) {
+      return isSourceField(field.first) && over.find(field.first) == nullptr;
+    });
+  }
   mergeOverride(after, over);
   // One splice, since a value may be valid only together with another, as a mesh's size is with its kind.
   return document.editFields(id, [&](FieldSplices& splices) {

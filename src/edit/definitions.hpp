@@ -17,6 +17,9 @@ namespace diorama {
 
 inline constexpr const char* kEmptyScene = "{\n  \"diorama\": 1,\n  \"nodes\": {}\n}\n";
 
+/// The key that `extract` gives the prefab's node for the source.
+inline constexpr std::string_view kSourceKey = "source";
+
 /// A string that names something outside its node.
 enum class Mention : std::uint8_t { Ref, Prefab, Model, OtherFile };
 

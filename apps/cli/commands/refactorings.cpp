@@ -1,5 +1,6 @@
 // The commands that reach every file of a project: rename, mv, apply, extract and unpack.
 #include "changing.hpp"
+#include "output.hpp"
 
 namespace diorama::cli {
 namespace {
@@ -23,6 +24,8 @@ Result<> runApply(const Arguments& arguments) {
 }
 
 Result<> runExtract(const Arguments& arguments) {
+  if (isStandardOutput(arguments.text("--output")))
+    return fail("usage", "a prefab needs a file; give -o NAME.scene.json, with --dry-run to see it first");
   return refactorScene(arguments, [&](Scene scene, const RefactorOptions& options) {
     return extractPrefab(scene, arguments.text("ADDRESS"), arguments.text("--output"), options);
   });
@@ -44,7 +47,7 @@ const Registration kRenameCommand({
     .arguments = {kSceneArgument,
                   {"KEY", "A node of this file, or the address of a part of a prefab"},
                   {"NEW", "Its new key"}},
-    .options = {kDryRunOption},
+    .options = {kDryRunOption, kSkipUnreadableOption},
     .examples = {{"rename lamp.scene.json bulb globe", "Every scene that uses the lamp follows"}},
     .run = runRename,
 });
@@ -55,9 +58,10 @@ const Registration kMvCommand({
     .summary = "Move a file or a folder, and every path that names it",
     .details =
         "Paths in scenes, material files, models and the project file follow, and so do those inside what "
-        "moves. Paths in Lua scripts are listed. The project file records the GUIDs that the files had.",
+        "moves. Paths in Lua scripts are listed. The project file records the old path, and the GUIDs that "
+        "the files had.",
     .arguments = {{"PATH", "The file or folder"}, {"NEW", "Its new path, or the folder that takes it"}},
-    .options = {kProjectOption, kDryRunOption},
+    .options = {kProjectOption, kDryRunOption, kSkipUnreadableOption},
     .examples = {{"mv lamp.scene.json props/", "Tidy a prefab away"}},
     .run = runMv,
 });
@@ -71,7 +75,7 @@ const Registration kApplyCommand({
     .arguments = {kSceneArgument,
                   {"ADDRESS", "A part, or an instance for all its overrides"},
                   {"[FIELD]", "One dotted field (default: the whole override)"}},
-    .options = {kDryRunOption},
+    .options = {kDryRunOption, kSkipUnreadableOption},
     .examples = {{"apply town.scene.json lamp1/arm eulerAngles", "Bend every lamp as this one is bent"}},
     .run = runApply,
 });
@@ -83,10 +87,10 @@ const Registration kExtractCommand({
     .details =
         R"(The node keeps its key, transform and components. Its children go to the prefab, after a node )"
         R"(called "source" for its own mesh, model or other source. A reference that leaves the prefab )"
-        "becomes an override.",
+        "becomes an override. What will play differently is reported as play-changed.",
     .opens = Opens::ForEdit,
     .arguments = {kSceneArgument, {"ADDRESS", "A node of this file"}},
-    .options = {{"-o, --output PREFAB", "The new file", true}, kDryRunOption},
+    .options = {{"-o, --output PREFAB", "The new file", true}, kDryRunOption, kSkipUnreadableOption},
     .examples = {{"extract town.scene.json well -o props/well.scene.json", "Ready to be used again"}},
     .run = runExtract,
 });
@@ -100,7 +104,7 @@ const Registration kUnpackCommand({
         "gets a number.",
     .opens = Opens::ForEdit,
     .arguments = {kSceneArgument, {"ADDRESS", "A prefab node of this file"}},
-    .options = {kDryRunOption},
+    .options = {kDryRunOption, kSkipUnreadableOption},
     .examples = {{"unpack town.scene.json lamp1", "This lamp no longer follows its prefab"}},
     .run = runUnpack,
 });

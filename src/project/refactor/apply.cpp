@@ -5,8 +5,12 @@
 
 #include "core/paths.hpp"
 #include "core/text.hpp"
+#include "document/former_keys.hpp"
 #include "edit/clip.hpp"
+#include "edit/merged_overrides.hpp"
+#include "project/refactor/play_check.hpp"
 #include "project/refactor/relocation.hpp"
+#include "project/refactor/script_types.hpp"
 
 namespace diorama {
 namespace {
@@ -25,12 +29,22 @@ void listValues(const FieldPath& path, const Value& value, std::vector<OverrideV
   for (const auto& [key, member] : value.members()) listValues(joined(path, {&key, 1}), member, into);
 }
 
+/// What the parts of one `apply` share. It is made before any of them changes the draft.
+struct ApplyContext {
+  const ComponentRegistry& types;
+  ScriptTypes scripts;
+  /// Only when the scene adds nodes under the instance's parts.
+  std::optional<PlayCheck> play;
+};
+
 /// Applies the scene's override of one part. Each stage finds the part anew, since it changes the templates.
 class Applying {
  public:
-  Applying(ProjectDraft& draft, const Editing& scene, std::string address, SourceFile& prefab)
+  Applying(ProjectDraft& draft, const Editing& scene, ApplyContext& context, std::string address,
+           SourceFile& prefab)
       : draft_(draft),
         scene_(scene),
+        context_(context),
         address_(std::move(address)),
         prefab_(draft.editing(prefab)),
         prefix_(seenFrom(scene.view, part(), prefab)->prefix) {}
@@ -56,16 +70,7 @@ class Applying {
   Target targetIn(const SourceFile& file) const { return seenFrom(scene_.view, part(), file)->target; }
 
   std::vector<OverrideValue> valuesAt(FieldPath field) const {
-    const Target target = part();
-    const Value own = scene_.view.document().value(target.def);
-    Value merged = Value::Object{};
-    for (const WrittenOverride& over : writtenOverrides(own)) {
-      if (resolvePart(*scene_.view.templateOf(target.def), over.address) == target.part)
-        mergeOverride(merged, *valueAt(own, over.at));
-    }
-    std::erase_if(merged.editMembers(), [&](const Value::Member& each) {
-      return !overrideTakesEffect(scene_.view, target, each.first);
-    });
+    const Value merged = mergedOverride(scene_.view, part());
     if (field.size() == 1 && merged.find(rivalOf(field[0])) != nullptr) field[0] = rivalOf(field[0]);
     std::vector<OverrideValue> values;
     if (merged.size() > 0) listValues({}, merged, values);
@@ -102,11 +107,50 @@ class Applying {
                      quote(address_), quote(target), fileNameOf(prefab_.view.file().path))});
   }
 
+  /// The prefab's other users need the scripts of the types that it gains.
+  Result<> declareScripts(std::set<std::string> types) {
+    const ScriptsByType known = scriptsInForce(prefab_.view);
+    std::erase_if(types, [&](const std::string& type) { return known.contains(type); });
+    return context_.scripts.declare(prefab_.view.file(), types);
+  }
+
+  /// `keys` has the nodes that go to the prefab.
+  void warnOfMovingNodes(const std::map<DefId, std::string>& keys) {
+    const Document& text = scene_.view.document();
+    warnOfScriptKeys(draft_, [&](const std::string& key) { return keys.contains(text.find(key)); });
+    const auto moves = [&](Target target) { return keys.contains(target.def); };
+    const auto becomesPart = [&](Target target) { return moves(target) && !isPart(target); };
+    context_.play->warnOfNewAddresses(moves, [&](Target target) {
+      return becomesPart(target) && keys.at(target.def) != text[target.def].key;
+    });
+    context_.play->warnOfNewParts(becomesPart);
+    for (const auto& moving : keys) warnOfCameraInPrefab(draft_, text, moving.first);
+
+    // Nodes that the files in between add come after the prefab's own.
+    const Target parent = part();
+    const Template& source = *scene_.view.templateOf(parent.def);
+    for (PartIndex child = parent.part + 1; child < source.info[parent.part].end;
+         child = source.info[child].end) {
+      const std::optional<SeenFrom> seen = seenFrom(scene_.view, {parent.def, child}, prefab_.view.file());
+      if (seen && seen->prefix == prefix_) continue;
+      draft_.warn(
+          "play-changed",
+          fmt::format("the nodes added here will come before {}, which {} adds, so waypoints and aspects "
+                      "change their order; to keep it, apply the override of that file first",
+                      quote(scene_.view.address({parent.def, child})),
+                      fileNameOf(homeOf(source, child).file->path)),
+          scene_.view.locate(parent));
+      break;
+    }
+  }
+
   Result<> moveChildren() {
     const Document& text = scene_.view.document();
     const std::vector<DefId> children = scene_.view.childrenOf(part());
     if (children.empty()) return {};
-    const std::map<DefId, std::string> keys = keysFor(text, children, prefab_.view.document());
+    const DefId parent = targetIn(prefab_.view.file()).def;
+    const KeyTest taken = [&](const std::string& key) { return prefab_.keyTaken(key, parent); };
+    const std::map<DefId, std::string> keys = keysFor(text, children, taken);
     const std::unique_ptr<Document> copy = emptySceneLike(text, text.path());
     Result<> result;
     const auto nothing = [](DefId /*def*/) {};
@@ -118,12 +162,14 @@ class Applying {
     if (!leaving.empty()) refuse("a child", leaving);
     if (!result || !leaving.empty()) return result;
 
-    warnOfScriptKeys(draft_, [&](const std::string& key) { return keys.contains(text.find(key)); });
-    result = takeKeys(*copy, text, keys, prefab_.view.document()).and_then([&] {
-      return relocate(draft_, scene_.view.file(), [&](Target target) -> std::optional<std::string> {
-        if (!keys.contains(target.def)) return std::nullopt;
-        return prefix_ + addressWithKey(scene_.view, target, keys.at(target.def));
-      });
+    warnOfMovingNodes(keys);
+    result = takeKeys(*copy, text, keys, taken).and_then([&] {
+      return relocate(draft_, scene_.view.file(),
+                      [&](Target target) -> std::optional<std::string> {
+                        if (!keys.contains(target.def)) return std::nullopt;
+                        return prefix_ + addressWithKey(scene_.view, target, keys.at(target.def));
+                      },
+                      {kNoDef, context_.types});
     });
     const Place place = prefab_.view.placeUnder(targetIn(prefab_.view.file()));
     for (DefId def = (*copy)[kFileDef].firstChild; result && def != kNoDef; def = (*copy)[def].next) {
@@ -132,8 +178,9 @@ class Applying {
       });
     }
     for (const DefId child : children) {
-      if (result) result = scene_.document().remove(child);
+      if (result) result = removeKeepingKeysApart(scene_.document(), child);
     }
+    if (result) result = declareScripts(componentTypesIn(*copy));
     applied += children.size();
     draft_.settle();
     return result;
@@ -160,6 +207,33 @@ class Applying {
     return {};
   }
 
+  /// A layer that has null or a number where the scene has an object, such as one that removes a component,
+  /// discards what the layers before it put there. It would hide the applied value too, so that path is
+  /// erased in it and in all of those.
+  Result<> eraseReplacedObject(const FieldPath& path) {
+    const Target target = part();
+    const Template& source = *scene_.view.templateOf(target.def);
+    std::vector<Layer> layers = layersOf(source, target.part);
+    addOverrideLayers(layers, scene_.view.file(), target.def, source, target.part);
+    std::vector<FieldPath> holders(layers.size());
+    std::size_t discarded = 0;
+    for (std::size_t i = 0; i < layers.size(); ++i) {
+      const Value fields = valueOfLayer(layers[i], &holders[i]);
+      const Value* value = valueAt(fields, path);
+      if (value != nullptr && !isMergeable(*value) && layers[i].override >= 0) discarded = i + 1;
+    }
+    // The component or the factory that holds the object stays, even if that leaves it empty.
+    const std::size_t owner = path[0] == "make" ? 1 : 2;
+    for (std::size_t i = 0; i < discarded; ++i) {
+      Document& document = draft_.changes().change(*draft_.library().find(layers[i].file->path));
+      Result<> erased = document.unset(layers[i].def, joined(holders[i], path),
+                                       path.size() > owner ? holders[i].size() + owner : 0);
+      if (!erased) return erased;
+    }
+    if (discarded > 0) draft_.settle();
+    return {};
+  }
+
   Result<> moveValue(const OverrideValue& each) {
     Value over = nestedIn(each.path, each.value);
     std::string leaving;
@@ -170,29 +244,34 @@ class Applying {
       return {};
     }
     ++applied;
-    Result<> result;
-    const Fields& inner = scene_.view.innerFields(part());
-    if (each.path[0] == "components" && each.path.size() > 1 &&
-        (!inner.rare || inner.rare->components[each.path[1]].isNull())) {
-      // The scene starts this component afresh, whatever a file in between has taken off.
-      const FieldPath component{each.path[0], each.path[1]};
-      result = eraseField(prefab_, targetIn(prefab_.view.file()), component).and_then([&] {
-        return eraseAbovePrefab(component, false);
-      });
-    }
-    const Target target = targetIn(prefab_.view.file());
-    const bool ofNode = each.path[0] == "removed" && !isPart(target);
-    if (result && !ofNode) result = mergeFields(prefab_, target, over);
     // An empty object says nothing of the values below it, so those of the files in between stay.
     const bool empty = each.value.isObject() && each.value.size() == 0;
+    Result<> result;
+    const bool isData = each.path[0] == "components" || each.path[0] == "make";
+    for (std::size_t depth = 2; result && isData && depth < each.path.size() + (empty ? 1 : 0); ++depth)
+      result = eraseReplacedObject(
+          FieldPath(each.path.begin(), each.path.begin() + static_cast<std::ptrdiff_t>(depth)));
+    if (result && each.path[0] == "components" && each.path.size() > 1 &&
+        !(each.path.size() == 2 && each.value.isNull()))
+      result = declareScripts({each.path[1]});
+    const Target target = targetIn(prefab_.view.file());
+    const bool ofNode = each.path[0] == "removed" && !isPart(target);
+    if (ofNode && each.value.asBool()) {
+      const Target gone = part();
+      warnOfRestoredParts(draft_, scene_.view.file(),
+                          [&](Target other) { return other.def == gone.def && other.part == gone.part; });
+    }
+    if (result && !ofNode) result = mergeFields(prefab_, target, over);
     if (result) result = empty ? eraseField(scene_, part(), each.path) : eraseAbovePrefab(each.path, true);
-    if (result && ofNode && each.value.asBool()) result = prefab_.document().remove(target.def);
+    if (result && ofNode && each.value.asBool())
+      result = removeKeepingKeysApart(prefab_.document(), target.def);
     draft_.settle();
     return result;
   }
 
   ProjectDraft& draft_;
   const Editing& scene_;
+  ApplyContext& context_;
   std::string address_;
   Editing prefab_;
   /// The address of the prefab's instance, with a last "/".
@@ -236,6 +315,9 @@ Result<Refactored> applyOverride(Scene scene, const std::string& address, const 
   if (!target) return fail(target.error());
   const Location where = editing->view.locate(*target);
 
+  ApplyContext context{scene.world().components(), {draft, editing->view.file()}, {}};
+  if (editing->view.document()[target->def].firstChild != kNoDef)
+    context.play.emplace(draft, editing->view.file(), target->def, scene.world());
   Error refusals;
   std::size_t applied = 0;
   for (const std::string& part : partsToApply(editing->view, *target)) {
@@ -247,7 +329,7 @@ Result<Refactored> applyOverride(Scene scene, const std::string& address, const 
     }
     if (const Result<Editing> writable = draft.editing(prefab->path); !writable)
       return fail(writable.error());
-    Applying applying(draft, *editing, part, *prefab);
+    Applying applying(draft, *editing, context, part, *prefab);
     if (Result<> done = applying.run(field.empty() ? FieldPath{} : split(field, '.')); !done)
       return fail(done.error());
     applied += applying.applied;
@@ -262,6 +344,7 @@ Result<Refactored> applyOverride(Scene scene, const std::string& address, const 
   }
   for (Diagnostic& stays : refusals.diagnostics)
     draft.warn(std::move(stays.code), std::move(stays.message), std::move(stays.where));
+  context.scripts.warnOfChanges();
   return draft.finish("Apply " + address + " to its prefab", options);
 }
 

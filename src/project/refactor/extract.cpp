@@ -1,59 +1,117 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "assets/guids.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
+#include "document/former_keys.hpp"
 #include "edit/clip.hpp"
 #include "edit/journal.hpp"
 #include "edit/unfold.hpp"
+#include "project/refactor/play_check.hpp"
 #include "project/refactor/relocation.hpp"
+#include "project/refactor/script_types.hpp"
 
 namespace diorama {
 namespace {
 
 class Extraction {
  public:
-  Extraction(ProjectDraft& draft, const Editing& scene, DefId node, const std::string& path)
+  Extraction(ProjectDraft& draft, const Editing& scene, DefId node, const std::string& path,
+             const World& game)
       : draft_(draft),
         scene_(scene),
         text_(scene.view.document()),
         node_(node),
         key_(text_[node].key),
         prefab_(emptySceneLike(text_, path)),
-        source_(sourceName(text_[node].fields->source)) {
+        source_(sourceName(text_[node].fields->source)),
+        types_(game.components()),
+        play_(draft, scene.view.file(), node, game),
+        scripts_(draft, scene.view.file()) {
     if (source_.empty()) return;
+    const std::set<std::string> dangling = danglingKeys(
+        draft, scene.view.file(), [&](Target last) { return last.def == node_ || isInside(last.def); });
     sourceKey_ = freeKey(kSourceKey, [&](const std::string& key) {
-      const auto inside = [&](DefId def) { return def != kNoDef && text_.isBelow(def, node_); };
-      return inside(text_.find(key)) || inside(text_.findFormer(key));
+      return isInside(text_.find(key)) || isInside(text_.findFormer(key)) || dangling.contains(key);
     });
+    isRoute_ = play_.isRoute();
+    sourceComponents_ = play_.sourceComponents({node_}, text_[node].fields->source);
   }
 
   Result<> run() {
-    warnOfScripts(
-        draft_, [&](const std::string& /*script*/, const std::string& text) { return mayLeadInside(text); });
+    warnOfEffects();
+    const RelocateOptions options{node_, types_, [&](const AddressUse& use, Target target) {
+                                    return followsRoute(use, target) ? std::optional(key_ + "/" + sourceKey_)
+                                                                     : std::nullopt;
+                                  }};
     return fillPrefab()
-        .and_then([&] { return moveOuterOverrides(); })
         .and_then([&] {
           return relocate(
-              draft_, scene_.view.file(), [&](Target target) { return newAddress(target); }, node_);
+              draft_, scene_.view.file(), [&](Target target) { return newAddress(target); }, options);
         })
+        .and_then([&] { return moveOuterOverrides(); })
         .and_then([&] { return makeInstance(); })
-        .map([&] { draft_.write(prefab_->path(), prefab_->bytes()); });
+        .and_then([&] { return scripts_.declare(scene_.view.file(), scripts_.contested()); })
+        .map([&] {
+          scripts_.warnOfChanges();
+          draft_.write(prefab_->path(), prefab_->bytes());
+        });
   }
 
  private:
+  bool isInside(DefId def) const { return def != kNoDef && text_.isBelow(def, node_); }
+
+  void warnOfEffects() {
+    warnOfScripts(
+        draft_, [&](const std::string& /*script*/, const std::string& text) { return mayLeadInside(text); });
+    play_.warnOfNewAddresses([&](Target target) { return addressInPrefab(target).has_value(); });
+    play_.warnOfNewParts([&](Target target) { return isInside(target.def) && !isPart(target); });
+    if (!source_.empty()) play_.warnOfSourceLeaving(sourceKey_);
+
+    // The new prefab is searched first, so its nodes take addresses from the parts that were there.
+    const Template* parts = scene_.view.templateOf(node_);
+    for (DefId def = text_.nextBelow(node_, node_); parts != nullptr && def != kNoDef;
+         def = text_.nextBelow(def, node_)) {
+      const std::string address = key_ + "/" + std::string(text_[def].key);
+      const Target owner = scene_.view.forOverrides().resolve(address);
+      if (!owner) continue;
+      draft_.warn(
+          "reused-key",
+          fmt::format(
+              "{} will be the address of this node, and the part that has it becomes {}; the project "
+              "follows, but files on other branches will mean this node; if there are any, rename it first",
+              quote(address), quote(*newAddress(owner))),
+          text_.locate(def));
+    }
+  }
+
+  /// A route keeps its waypoints under the node for its source, which would otherwise be one of them.
+  bool followsRoute(const AddressUse& use, Target target) const {
+    return isRoute_ && target.def == node_ && !isPart(target) && isRouteReference(use);
+  }
+
   /// Whether, as an address, it would name one of the node's descendants or parts.
   bool mayLeadInside(const std::string& text) const {
     const bool hasParts = text_[node_].fields->instance != nullptr;
     if (hasParts && ("/" + text).find("/" + key_ + "/") != std::string::npos) return true;
-    return std::ranges::any_of(split(text, '/'), [&](const std::string& key) {
-      const DefId def = key.empty() ? kNoDef : text_.find(key);
-      return def != kNoDef && text_.isBelow(def, node_);
-    });
+    return std::ranges::any_of(
+        split(text, '/'), [&](const std::string& key) { return !key.empty() && isInside(text_.find(key)); });
   }
 
-  bool goesWithSource(const std::string& field) const {
-    return !source_.empty() && (field == source_ || field == "material" || field == "overrides");
+  /// Those of the fields, of the node or of an override of it, that go to the prefab's node for the source.
+  std::vector<FieldPath> fieldsForSource(const Value& fields) const {
+    std::vector<FieldPath> paths;
+    if (source_.empty()) return paths;
+    for (const auto& [field, value] : fields.members()) {
+      if (field == source_ || field == "material" || field == "overrides") paths.push_back({field});
+      if (field != "components") continue;
+      for (const auto& component : value.members()) {
+        if (sourceComponents_.contains(component.first)) paths.push_back({field, component.first});
+      }
+    }
+    return paths;
   }
 
   std::optional<std::string> addressInPrefab(Target target) const {
@@ -69,9 +127,10 @@ class Extraction {
   Result<> copyNodes() {
     Result<DefId> holder = kNoDef;
     if (!source_.empty()) {
-      Value fields = text_.value(node_);
-      std::erase_if(fields.editMembers(),
-                    [&](const Value::Member& field) { return !goesWithSource(field.first); });
+      const Value own = text_.value(node_);
+      Value fields = Value::Object{};
+      for (const FieldPath& path : fieldsForSource(own))
+        mergeValue(fields, nestedIn(path, *valueAt(own, path)));
       holder = prefab_->insert({}, sourceKey_, fields);
     }
     Result<DefId> copied = holder;
@@ -81,7 +140,8 @@ class Extraction {
         return fail("no-effect", R"(the "overrides" of this node add nodes to no part; move those out first)",
                     text_.locate(child));
       }
-      copied = copyNode(text_, child, *prefab_, added ? Place{*holder, holderOf(text_, child)} : Place{});
+      copied = copyNode(text_, child, *prefab_,
+                        added || isRoute_ ? Place{*holder, holderOf(text_, child)} : Place{});
     }
     return copied.map([](DefId /*last*/) {});
   }
@@ -116,7 +176,8 @@ class Extraction {
       const std::string_view key = (*prefab_)[def].key;
       for (const AddressUse& use : referencesOf(*prefab_, def)) {
         const Target target = scene_.view.resolve(use.address);
-        const std::optional<std::string> inside = target ? addressInPrefab(target) : std::nullopt;
+        std::optional<std::string> inside = target ? addressInPrefab(target) : std::nullopt;
+        if (followsRoute(use, target)) inside = sourceKey_;
         if (!result) break;
         if (inside || !target) {
           result = prefab_->set(def, use.at, inside ? *inside : unresolvedInPrefab(use.address));
@@ -125,39 +186,63 @@ class Extraction {
         overrideReference(key == sourceKey_ ? node_ : text_.find(key), use.at);
         result = prefab_->set(def, {use.at.begin(), use.at.end() - 1}, nullptr);
       }
-      if ((*prefab_)[def].fields->source == Source::Camera) {
-        draft_.warn(
-            "no-effect",
-            "the camera " + quote(key) + " is in a prefab now, so it no longer gives this scene its view",
-            text_.locate(node_));
-      }
+      warnOfCameraInPrefab(draft_, text_, key == sourceKey_ ? node_ : text_.find(key));
     }
     return result.and_then([&] { return rewriteMentions(*prefab_, rebasing(text_.path(), prefab_->path())); })
         .and_then([&] { return addNeededScripts(scene_.view, *prefab_); });
   }
 
   std::string unresolvedInPrefab(const std::string& address) const {
-    const bool stillInside = text_.find(address.substr(0, address.find('/'))) != kNoDef;
+    const std::vector<std::string> segments = split(address, '/');
+    const bool mayFindSource = std::ranges::count(segments, sourceKey_) > 0;
+    const bool stillInside = text_.find(segments.front()) != kNoDef && !mayFindSource;
     return stillInside ? address : stillUnresolved(address, text_, *prefab_);
   }
 
-  /// What other files override of the node's source and material now belongs to the source's own node.
+  /// An override of the node in another file, and the address there of the prefab's node for the source.
+  struct OuterOverride {
+    SourceFile* file;
+    DefId def;
+    std::string address;
+    std::string sourceAddress;
+  };
+
+  /// Hands the fields that go with the source, and a route's added waypoints, to the source's own node.
+  Result<> moveOverride(const OuterOverride& outer) {
+    Document& document = draft_.changes().change(*outer.file);
+    const Value own = document.value(outer.def);
+    const std::vector<WrittenOverride> overrides = writtenOverrides(own);
+    const auto over = std::ranges::find(overrides, outer.address, &WrittenOverride::address);
+    Result<> result;
+    for (const FieldPath& path : fieldsForSource(*over->fields)) {
+      if (!result || path[0] == "overrides") continue;
+      result = mergeInto(document, outer.def, {"overrides", outer.sourceAddress},
+                         nestedIn(path, *valueAt(*over->fields, path)))
+                   .and_then([&] { return document.unset(outer.def, joined(over->at, path)); });
+    }
+    std::vector<DefId> waypoints;
+    for (DefId child = document[outer.def].firstChild; isRoute_ && child != kNoDef;
+         child = document[child].next) {
+      if (holderOf(document, child) == outer.address) waypoints.push_back(child);
+    }
+    for (const DefId child : waypoints) {
+      if (result) result = document.move(child, {outer.def, outer.sourceAddress});
+    }
+    return result;
+  }
+
   Result<> moveOuterOverrides() {
-    std::vector<std::tuple<SourceFile*, AddressUse, std::string>> found;
-    forEachUseInto(
-        draft_, scene_.view.file(), [&](const FileView& user, const AddressUse& use, const SeenFrom& seen) {
-          if (!use.isOverride || seen.target.def != node_ || isPart(seen.target)) return;
-          found.emplace_back(&user.file(), use,
-                             seen.prefix.substr(seen.prefix.find('/') + 1) + key_ + "/" + sourceKey_);
-        });
-    for (const auto& [file, use, address] : found) {
-      const Value own = file->document->value(use.def);
-      for (const auto& [field, value] : valueAt(own, use.at)->members()) {
-        if (field == "overrides" || !goesWithSource(field)) continue;
-        Document& document = draft_.changes().change(*file);
-        outer_.push_back({file, use.def, address, Value::Object{{field, value}}});
-        if (Result<> dropped = document.unset(use.def, joined(use.at, {&field, 1})); !dropped) return dropped;
-      }
+    if (source_.empty()) return {};
+    std::vector<OuterOverride> found;
+    forEachUseInto(draft_, scene_.view.file(),
+                   [&](const FileView& user, const AddressUse& use, const SeenFrom& seen) {
+                     if (!use.isOverride || seen.target.def != node_ || isPart(seen.target)) return;
+                     const std::size_t start = seen.prefix.find('/') + 1;
+                     found.push_back({&user.file(), use.def, use.address.substr(start),
+                                      seen.prefix.substr(start) + key_ + "/" + sourceKey_});
+                   });
+    for (const OuterOverride& outer : found) {
+      if (Result<> moved = moveOverride(outer); !moved) return moved;
     }
     return {};
   }
@@ -165,27 +250,24 @@ class Extraction {
   Result<> makeInstance() {
     Document& document = scene_.document();
     Result<> result;
-    for (const OuterOverride& over : outer_) {
-      if (result)
-        result = mergeInto(*over.file->document, over.def, {"overrides", over.address}, over.fields);
+    std::vector<FieldPath> leaving = fieldsForSource(text_.value(node_));
+    // The source goes last, since the other fields are valid only with it.
+    std::ranges::stable_partition(leaving, [&](const FieldPath& path) { return path[0] != source_; });
+    // Unsetting the overrides would take the nodes that they add, with no care for former keys.
+    for (DefId child = document[node_].firstChild; result && child != kNoDef;) {
+      const DefId current = std::exchange(child, document[child].next);
+      if (document[current].holder >= 0) result = removeKeepingKeysApart(document, current);
     }
-    for (const std::string& field : {std::string("overrides"), std::string("material"), source_}) {
-      if (result && goesWithSource(field)) result = document.unset(node_, {field});
+    for (const FieldPath& path : leaving) {
+      if (result) result = document.unset(node_, path);
     }
     if (result) result = document.set(node_, {"prefab"}, pathFrom(text_.path(), prefab_->path()));
     // Only now, since a node that is left empty for a moment loses its layout.
     while (result && document[node_].firstChild != kNoDef)
-      result = document.remove(document[node_].firstChild);
+      result = removeKeepingKeysApart(document, document[node_].firstChild);
     if (result && overrides_.size() > 0) result = document.set(node_, {"overrides"}, overrides_);
     return result;
   }
-
-  struct OuterOverride {
-    SourceFile* file;
-    DefId def;
-    std::string address;
-    Value fields;
-  };
 
   ProjectDraft& draft_;
   const Editing& scene_;
@@ -196,8 +278,13 @@ class Extraction {
   /// The node's source field, and the key of the prefab's node for it; "" for a group.
   std::string source_;
   std::string sourceKey_;
+  const ComponentRegistry& types_;
+  PlayCheck play_;
+  ScriptTypes scripts_;
+  /// These two are only for a node with a source.
+  bool isRoute_ = false;
+  std::set<std::string> sourceComponents_;
   Value overrides_ = Value::Object{};
-  std::vector<OuterOverride> outer_;
 };
 
 }  // namespace
@@ -223,7 +310,7 @@ Result<Refactored> extractPrefab(Scene scene, const std::string& address, const 
                 "a scene of the project names this file already, and would change; choose another name",
                 {path});
   }
-  return Extraction(draft, *editing, *node, path).run().and_then([&] {
+  return Extraction(draft, *editing, *node, path, scene.world()).run().and_then([&] {
     return draft.finish("Extract " + address + " to " + std::string(fileNameOf(path)), options);
   });
 }

@@ -1,29 +1,86 @@
 #include "project/refactor/relocation.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
 #include "core/paths.hpp"
 #include "core/text.hpp"
+#include "document/former_keys.hpp"
+#include "edit/merged_overrides.hpp"
 #include "project/refactor/file_mentions.hpp"
 
 namespace diorama {
 namespace {
 
+/// The last node that an address reaches, as `file` sees it, and the rest of the address with its first "/".
+struct DeadEnd {
+  SeenFrom last;
+  std::string rest;
+
+  std::string missingKey() const { return split(rest.substr(1), '/').front(); }
+};
+
+std::optional<DeadEnd> deadEndOf(const FileView& view, const std::string& address, const SourceFile& file) {
+  for (std::size_t end = address.rfind('/'); end != 0 && end != std::string::npos;
+       end = address.rfind('/', end - 1)) {
+    const Target last = view.resolve(address.substr(0, end));
+    if (!last) continue;
+    const std::optional<SeenFrom> seen = seenFrom(view, last, file);
+    return seen ? std::optional(DeadEnd{*seen, address.substr(end)}) : std::nullopt;
+  }
+  return std::nullopt;
+}
+
+/// Of an address that names nothing, the start that does follows, so that it can still be mended.
+std::string relocatedDangling(const FileView& view, const std::string& address, const SourceFile& file,
+                              const Relocation& relocation, DefId pivot) {
+  const std::optional<DeadEnd> end = deadEndOf(view, address, file);
+  if (!end) return address;
+  const Target last = end->last.target;
+  const std::optional<std::string> moved = relocation(last);
+  std::string start =
+      moved ? end->last.prefix + *moved : address.substr(0, address.size() - end->rest.size());
+  // The missing key was sought in the pivot's prefab. Sought in the file, it might find a stranger.
+  const Fields* instance = last.def == pivot ? (*file.document)[pivot].fields.get() : nullptr;
+  if (instance != nullptr && instance->instance && isKeyKnown(*file.document, end->missingKey()))
+    start.append("/").append(fileNameOf(instance->instance->path));
+  return start + end->rest;
+}
+
 std::string relocated(const FileView& view, const std::string& address, const SourceFile& file,
                       const Relocation& relocation, DefId pivot) {
   const Target target = view.resolve(address);
+  if (!target) return relocatedDangling(view, address, file, relocation, pivot);
   for (std::size_t end = address.size(); end != 0 && end != std::string::npos;
        end = address.rfind('/', end - 1)) {
     const std::optional<SeenFrom> seen = seenFrom(view, view.resolve(address.substr(0, end)), file);
     const std::optional<std::string> moved = seen ? relocation(seen->target) : std::nullopt;
     const bool whole = end == address.size();
-    // Of one that names nothing, the start that does follows, so that it can still be mended.
-    if (moved && (whole || !target)) return seen->prefix + *moved + address.substr(end);
+    if (moved && whole) return seen->prefix + *moved;
     // The target stays, but a segment that only helps the reader goes, or changes its meaning.
-    if (target && !whole && (moved || (seen && seen->target.def == pivot))) return view.address(target);
+    if (!whole && (moved || (seen && seen->target.def == pivot))) return view.address(target);
   }
   return address;
+}
+
+std::vector<AddressChange> relocatedAddresses(ProjectDraft& draft, SourceFile& file,
+                                              const Relocation& relocation, const RelocateOptions& options) {
+  std::vector<AddressChange> changes;
+  for (SourceFile* user : draft.usersOf(file)) {
+    for (const AddressUse& use : addressUses(*user->document, anyAddress, user != &file)) {
+      const auto respell = [&](const FileView& view, const std::string& address) {
+        const bool mayRedirect = options.redirect && !use.isOverride;
+        const auto seen = mayRedirect ? seenFrom(view, view.resolve(address), file) : std::nullopt;
+        const auto redirected = seen ? options.redirect(use, seen->target) : std::nullopt;
+        return redirected ? seen->prefix + *redirected
+                          : relocated(view, address, file, relocation, options.pivot);
+      };
+      addAddressChange(draft.view(*user), use, respell, changes);
+    }
+  }
+  return changes;
 }
 
 }  // namespace
@@ -45,65 +102,123 @@ void forEachUseInto(ProjectDraft& draft, SourceFile& file,
   for (SourceFile* user : draft.usersOf(file)) {
     const FileView view = draft.view(*user);
     for (const AddressUse& use : addressUses(view.document(), anyAddress, user != &file)) {
-      if (const auto seen = seenFrom(view, view.resolve(use.address), file)) visit(view, use, *seen);
+      if (const auto seen = seenFrom(view, viewFor(view, use).resolve(use.address), file))
+        visit(view, use, *seen);
     }
   }
 }
 
-Result<> relocate(ProjectDraft& draft, SourceFile& file, const Relocation& relocation, DefId pivot) {
-  std::vector<AddressChange> changes;
-  for (SourceFile* user : draft.usersOf(file)) {
-    const FileView view = draft.view(*user);
-    const auto respell = [&](const std::string& address) {
-      return relocated(view, address, file, relocation, pivot);
-    };
-    findAddressChanges(view, anyAddress, respell, changes, user != &file);
+Result<> relocate(ProjectDraft& draft, SourceFile& file, const Relocation& relocation,
+                  const RelocateOptions& options) {
+  std::vector<AddressChange> changes = relocatedAddresses(draft, file, relocation, options);
+  std::set<std::pair<SourceFile*, DefId>> holders;
+  bool grew = false;
+  for (const AddressChange& change : changes) {
+    if (!change.use.isOverride || !holders.emplace(change.file, change.use.def).second) continue;
+    const Editing user = draft.editing(*change.file);
+    for (const auto& [index, wanted] : partsWithUnmergeableOverrides(user.view, change.use.def)) {
+      const Target part{change.use.def, index};
+      Result<> hidden = overrideLostFields(user, part, user.view.innerFields(part), *wanted, options.types);
+      if (!hidden) return hidden;
+      grew = true;
+    }
   }
+  if (grew) changes = relocatedAddresses(draft, file, relocation, options);
   return applyAddressChanges(draft.changes(), changes);
+}
+
+std::set<std::string> danglingKeys(ProjectDraft& draft, SourceFile& file,
+                                   const std::function<bool(Target)>& after) {
+  std::set<std::string> keys;
+  for (SourceFile* user : draft.usersOf(file)) {
+    for (const AddressUse& use : addressUses(*user->document, anyAddress, user != &file)) {
+      const FileView view = viewFor(draft.view(*user), use);
+      const auto end = view.resolve(use.address) ? std::nullopt : deadEndOf(view, use.address, file);
+      if (end && after(end->last.target)) keys.insert(end->missingKey());
+    }
+  }
+  return keys;
+}
+
+void warnOfRestoredParts(ProjectDraft& draft, SourceFile& file, const std::function<bool(Target)>& goes) {
+  forEachUseInto(draft, file, [&](const FileView& user, const AddressUse& use, const SeenFrom& seen) {
+    if (!use.isOverride || !goes(seen.target)) return;
+    if ((*valueAt(user.document().value(use.def), use.at))["removed"].asBool(true)) return;
+    draft.warn(
+        "unresolved-override",
+        fmt::format("this brings back {}, which {} removes and which will be gone for good; to keep it in "
+                    "this scene, duplicate it here first",
+                    quote(use.address), fileNameOf(file.path)),
+        user.document().locate(use.def, use.at));
+  });
 }
 
 std::string addressWithKey(const FileView& view, Target target, const std::string& key) {
   return key + view.address(target).substr(view.document()[target.def].key.size());
 }
 
-std::map<DefId, std::string> keysFor(const Document& from, std::span<const DefId> roots, const Document& to) {
+std::map<DefId, std::string> keysFor(const Document& from, std::span<const DefId> roots,
+                                     const KeyTest& taken) {
   std::map<DefId, std::string> keys;
-  // A reference that names nothing must not come to name one of these.
   std::set<std::string> chosen;
-  for (const AddressUse& use : addressUses(to, anyAddress, false))
-    chosen.insert(use.address.substr(0, use.address.find('/')));
   for (const DefId root : roots) {
     for (DefId def = root; def != kNoDef; def = from.nextBelow(def, root)) {
-      const auto taken = [&](const std::string& key) {
-        return to.find(key) != kNoDef || to.findFormer(key) != kNoDef || chosen.contains(key) ||
-               (key != from[def].key && from.find(key) != kNoDef);
+      const auto unavailable = [&](const std::string& key) {
+        return chosen.contains(key) || (key != from[def].key && isKeyKnown(from, key)) || taken(key);
       };
-      keys[def] = *chosen.insert(freeKey(from[def].key, taken)).first;
+      keys[def] = *chosen.insert(freeKey(from[def].key, unavailable)).first;
     }
   }
   return keys;
 }
 
 Result<> takeKeys(Document& copy, const Document& original, const std::map<DefId, std::string>& keys,
-                  const Document& to) {
+                  const KeyTest& taken, const std::string& instance) {
   for (const auto& [def, key] : keys) {
-    const DefId twin = copy.find(original[def].key);
+    const std::string old(original[def].key);
+    const DefId twin = copy.find(old);
     if (twin == kNoDef) continue;
     const Value former = copy.value(twin)["was"];
-    const bool clashes = std::ranges::any_of(former.items(), [&](const Value& was) {
-      return to.find(was.asString()) != kNoDef || to.findFormer(was.asString()) != kNoDef;
-    });
-    Result<> result =
-        copy.rename(twin, key).and_then([&] { return clashes ? copy.unset(twin, {"was"}) : Result<>{}; });
+    Value kept = Value::Array{};
+    const auto lose = [&, def = def](const std::string& lost) {
+      if (!instance.empty() && findKeyOrFormer(original, lost) == def && lost.find('/') == std::string::npos)
+        kept.push(instance + "/" + lost);
+    };
+    for (const Value& entry : former.items()) {
+      if (taken(split(entry.asString(), '/').front())) {
+        lose(entry.asString());
+      } else {
+        kept.push(entry);
+      }
+    }
+    if (key != old) lose(old);
+    Result<> result = copy.rename(twin, key);
+    if (result && kept.items() != former.items())
+      result = kept.size() > 0 ? copy.set(twin, {"was"}, kept) : copy.unset(twin, {"was"});
     if (!result) return result;
   }
   return {};
 }
 
+bool isRouteReference(const AddressUse& use) {
+  static const FieldPath kEnding{"components", "FollowPath", "path", "$ref"};
+  return use.at.size() >= kEnding.size() && std::equal(kEnding.rbegin(), kEnding.rend(), use.at.rbegin());
+}
+
 std::string stillUnresolved(const std::string& address, const Document& from, const Document& to) {
-  const std::string first = address.substr(0, address.find('/'));
-  const bool captured = to.find(first) != kNoDef || to.findFormer(first) != kNoDef;
+  const bool captured =
+      std::ranges::any_of(split(address, '/'), [&](const std::string& key) { return isKeyKnown(to, key); });
   return captured ? std::string(fileNameOf(from.path())) + "/" + address : address;
+}
+
+void warnOfCameraInPrefab(ProjectDraft& draft, const Document& scene, DefId def) {
+  if (scene[def].fields->source != Source::Camera) return;
+  draft.warn(
+      "no-effect",
+      fmt::format("the camera {} goes into a prefab, where it cannot give this scene its view; to keep the "
+                  "view, leave the camera in the scene",
+                  quote(scene[def].key)),
+      scene.locate(def));
 }
 
 void warnOfScripts(ProjectDraft& draft,

@@ -2,13 +2,11 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "project/refactor/project_draft.hpp"
 
 namespace diorama {
-
-/// The key that `extract` gives the prefab's node for the source.
-inline constexpr std::string_view kSourceKey = "source";
 
 /// A node as a file that its address passes through sees it.
 struct SeenFrom {
@@ -27,23 +25,48 @@ void forEachUseInto(ProjectDraft& draft, SourceFile& file,
 
 /// The new address, from its file, of a node or part; nothing for one that keeps its own.
 using Relocation = std::function<std::optional<std::string>(Target)>;
-/// Rewrites those addresses. It must come before the nodes move. `pivot` is a node that becomes an instance
-/// or stops being one, which changes the meaning of the segments after it.
-Result<> relocate(ProjectDraft& draft, SourceFile& file, const Relocation& relocation, DefId pivot = kNoDef);
+struct RelocateOptions {
+  /// A node that becomes an instance or stops being one, which changes the meaning of the segments after it.
+  DefId pivot = kNoDef;
+  /// For `hideLostFields`, when two overrides come to have one address.
+  const ComponentRegistry& types;
+  /// The references for which this gives an address get that one, from the file, whatever the relocation
+  /// says.
+  std::function<std::optional<std::string>(const AddressUse&, Target)> redirect{};
+};
+/// Rewrites those addresses. It must come before the nodes move.
+Result<> relocate(ProjectDraft& draft, SourceFile& file, const Relocation& relocation,
+                  const RelocateOptions& options);
+
+/// The keys that the project's addresses look for in vain, right after a node of `file` that `after` accepts.
+std::set<std::string> danglingKeys(ProjectDraft& draft, SourceFile& file,
+                                   const std::function<bool(Target)>& after);
+
+/// Warns of each override, in the scenes that use `file`, that brings back a part which `goes` accepts.
+void warnOfRestoredParts(ProjectDraft& draft, SourceFile& file, const std::function<bool(Target)>& goes);
 
 /// The canonical address of a target, with another key for its node.
 std::string addressWithKey(const FileView& view, Target target, const std::string& key);
 
+/// Whether a key is not to be had in the file that receives some nodes.
+using KeyTest = std::function<bool(const std::string& key)>;
 /// For nodes of one document, keys that are free in another: their own where they can be.
-std::map<DefId, std::string> keysFor(const Document& from, std::span<const DefId> roots, const Document& to);
+std::map<DefId, std::string> keysFor(const Document& from, std::span<const DefId> roots,
+                                     const KeyTest& taken);
 /// Gives the nodes of `copy` the keys chosen for their namesakes in `original`, and drops the former keys
-/// that mean another node in `to`.
+/// that are taken. With `instance`, the key of the node whose parts they were, a node lists in `was` the
+/// addresses that have ceased to find it: "lamp1/bulb".
 Result<> takeKeys(Document& copy, const Document& original, const std::map<DefId, std::string>& keys,
-                  const Document& to);
+                  const KeyTest& taken, const std::string& instance = {});
+
+/// Whether it is the `path` of a FollowPath.
+bool isRouteReference(const AddressUse& use);
 
 /// The text for a reference that names nothing in `from`, so that it names nothing in `to` either.
 std::string stillUnresolved(const std::string& address, const Document& from, const Document& to);
 
+/// For a node that goes into a prefab: warns if it is a camera.
+void warnOfCameraInPrefab(ProjectDraft& draft, const Document& scene, DefId def);
 /// Warns of each string in the project's Lua scripts that `names` accepts.
 void warnOfScripts(ProjectDraft& draft,
                    const std::function<bool(const std::string& script, const std::string& text)>& names);

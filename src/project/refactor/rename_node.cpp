@@ -1,4 +1,5 @@
 #include "core/text.hpp"
+#include "project/refactor/play_check.hpp"
 #include "project/refactor/relocation.hpp"
 
 namespace diorama {
@@ -24,6 +25,7 @@ Result<Refactored> renameNode(Scene scene, const std::string& address, const std
   const std::string former((*home.file->document)[home.def].key);
   const SourceFile* open = scene.workspace().state().library().find(home.file->path);
   if (open != nullptr && open->record) editing->record().freshKeys = open->record->freshKeys;
+  if (key != former) warnOfRenameInPlay(draft, home, scene.world());
   Diagnostics captured;
   editing->warnings = &captured;
   if (Result<> renamed = renameNode(*editing, home.def, key, draft.usersOf(*home.file)); !renamed)

@@ -7,6 +7,7 @@
 #include "compose/ambiguity.hpp"
 #include "core/text.hpp"
 #include "document/former_keys.hpp"
+#include "edit/merged_overrides.hpp"
 #include "project/refactor/file_mentions.hpp"
 #include "project/refactor/relocation.hpp"
 #include "project/refactor/repair_paths.hpp"
@@ -78,11 +79,30 @@ Result<Refactored> changeScenes(
   return all;
 }
 
+/// Two overrides of one part become one when their addresses do, which not all can.
+void leaveUnmergeableOverrides(ProjectDraft& draft, std::vector<AddressChange>& changes) {
+  std::map<std::pair<SourceFile*, DefId>, std::map<PartIndex, std::shared_ptr<const Fields>>> byNode;
+  std::erase_if(changes, [&](const AddressChange& change) {
+    const AddressUse& use = change.use;
+    if (!use.isOverride) return false;
+    const FileView view = viewFor(draft.view(*change.file), use);
+    const auto [parts, isNew] = byNode.try_emplace({change.file, use.def});
+    if (isNew) parts->second = partsWithUnmergeableOverrides(view, use.def);
+    if (!parts->second.contains(view.resolve(use.address).part)) return false;
+    draft.warn("not-rewritten",
+               "one override of this part removes a component or replaces an object, and a later one sets it "
+               "again; merged, they would bring back the prefab's fields, so write them as one by hand",
+               view.document().locate(use.def, use.at));
+    return true;
+  });
+}
+
 Result<> repairFiles(ProjectDraft& draft, std::span<SourceFile* const> files) {
   std::vector<AddressChange> changes;
   for (SourceFile* file : files) {
     findAddressChanges(draft.view(*file), anyAddress, repaired, changes);
   }
+  leaveUnmergeableOverrides(draft, changes);
   for (const AddressChange& change : changes) {
     const AddressUse& use = change.use;
     draft.warn("repaired",

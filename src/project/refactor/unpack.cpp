@@ -2,22 +2,32 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "document/former_keys.hpp"
 #include "edit/clip.hpp"
+#include "edit/merged_overrides.hpp"
+#include "edit/unfold.hpp"
+#include "project/refactor/play_check.hpp"
 #include "project/refactor/relocation.hpp"
+#include "project/refactor/script_types.hpp"
 
 namespace diorama {
 namespace {
 
 class Unpacking {
  public:
-  Unpacking(ProjectDraft& draft, const Editing& scene, DefId node)
+  Unpacking(ProjectDraft& draft, const Editing& scene, DefId node, const World& game)
       : draft_(draft),
         scene_(scene),
         text_(scene.view.document()),
         node_(node),
         source_(*scene.view.templateOf(node)),
-        prefab_(draft.view(*source_.file)) {
-    keys_ = keysFor(prefab_.document(), prefab_.childrenOf({kFileDef}), text_);
+        prefab_(draft.view(*source_.file)),
+        types_(game.components()),
+        play_(draft, scene.view.file(), node, game),
+        scripts_(draft, scene.view.file()),
+        dangling_(keysSoughtInVain()) {
+    keys_ = keysFor(prefab_.document(), prefab_.childrenOf({kFileDef}),
+                    [&](const std::string& key) { return taken(key); });
     if (const DefId first = prefab_.document()[kFileDef].firstChild;
         first != kNoDef && standsForSource(first)) {
       merged_ = first;
@@ -25,15 +35,12 @@ class Unpacking {
   }
 
   Result<> run() {
-    warnOfScriptKeys(draft_, [&](const std::string& key) {
-      const DefId def = prefab_.document().find(key);
-      return keys_.contains(def) && (def == merged_ || keys_.at(def) != key);
-    });
+    warnOfEffects();
     for (DefId child = text_[node_].firstChild; child != kNoDef; child = text_[child].next) {
       if (text_[child].holder >= 0) added_.emplace_back(child, *newAddress(scene_.view.parent({child})));
     }
-    return relocate(
-               draft_, scene_.view.file(), [&](Target target) { return newAddress(target); }, node_)
+    return relocate(draft_, scene_.view.file(), [&](Target target) { return newAddress(target); },
+                    {node_, types_})
         .and_then([&] { return foldedPrefab(); })
         .and_then(
             [&](const std::shared_ptr<SourceFile>& folded) { return replaceInstance(*folded->document); })
@@ -42,6 +49,42 @@ class Unpacking {
   }
 
  private:
+  /// What dangling addresses look for in the instance and in its prefab. No node may get such a key.
+  std::set<std::string> keysSoughtInVain() const {
+    std::set<std::string> keys =
+        danglingKeys(draft_, scene_.view.file(), [&](Target last) { return last.def == node_; });
+    for (const AddressUse& use : addressUses(prefab_.document(), anyAddress, false)) {
+      if (prefab_.resolve(use.address)) continue;
+      for (std::string& key : split(use.address, '/')) {
+        if (!isKeyKnown(prefab_.document(), key)) keys.insert(std::move(key));
+      }
+    }
+    return keys;
+  }
+
+  bool taken(const std::string& key) const {
+    return scene_.keyTaken(key, text_[node_].parent) || dangling_.contains(key) ||
+           play_.actors().anyScriptSeeks(key);
+  }
+
+  Target partFor(DefId def) const { return {node_, source_.entries[def].index}; }
+
+  void warnOfEffects() {
+    const auto getsNewKey = [&](DefId def) {
+      return keys_.contains(def) && (def == merged_ || keys_.at(def) != prefab_.document()[def].key);
+    };
+    warnOfScriptKeys(draft_,
+                     [&](const std::string& key) { return getsNewKey(prefab_.document().find(key)); });
+    const auto isUnpacked = [&](Target target) { return target.def == node_ && isPart(target); };
+    const auto isPrefabNode = [&](Target target) { return isUnpacked(target) && !isPart(inPrefab(target)); };
+    play_.warnOfNewAddresses(
+        isUnpacked, [&](Target target) { return isPrefabNode(target) && getsNewKey(inPrefab(target).def); });
+    if (merged_ != kNoDef) play_.warnOfSourceReturning(partFor(merged_));
+    warnOfRestoredParts(draft_, scene_.view.file(), [&](Target target) {
+      return isPrefabNode(target) && scene_.view.removedHere(target).value_or(false);
+    });
+  }
+
   Target inPrefab(Target part) const { return {source_.info[part.part].def, source_.info[part.part].inner}; }
 
   std::string addressInScene(Target inner) const {
@@ -59,23 +102,51 @@ class Unpacking {
   bool standsForSource(DefId def) const {
     const Document& prefab = prefab_.document();
     const std::string_view key = prefab[def].key;
-    const std::string source(sourceName(prefab[def].fields->source));
+    const Source kind = prefab[def].fields->source;
+    if (key.substr(0, key.find_first_of("0123456789")) != kSourceKey || kind == Source::None) return false;
+    const Target part = partFor(def);
+    const std::set<std::string> components = play_.sourceComponents(part, kind);
+    const auto isOfSource = [&](const Value::Member& field) {
+      return field.first == sourceName(kind) || field.first == "material";
+    };
     const auto onlySource = [&](const Value& fields) {
       return std::ranges::all_of(fields.members(), [&](const Value::Member& field) {
-        return field.first == source || field.first == "material" || field.first == "overrides";
+        if (field.first != "components") return isOfSource(field) || field.first == "overrides";
+        return std::ranges::all_of(field.second.members(), [&](const Value::Member& type) {
+          return components.contains(type.first);
+        });
       });
     };
-    bool plain = key.substr(0, key.find_first_of("0123456789")) == kSourceKey && !source.empty() &&
-                 onlySource(prefab.value(def)) && prefab_.childrenOf({def}).empty();
-    if (!plain) return false;
-    forEachUseInto(draft_, prefab_.file(),
-                   [&](const FileView& user, const AddressUse& use, const SeenFrom& seen) {
-                     if (seen.target.def != def || isPart(seen.target)) return;
-                     const Value own = user.document().value(use.def);
-                     plain = plain && use.isOverride && onlySource(*valueAt(own, use.at)) &&
-                             user.childrenOf(user.resolve(use.address)).empty();
-                   });
-    return plain;
+    bool plain = onlySource(prefab.value(def)) && onlySource(mergedOverride(scene_.view, part)) &&
+                 play_.mayDropSourceNode(part) &&
+                 std::ranges::none_of(components, [&](const std::string& type) {
+                   return text_.value(node_)["components"].find(type) != nullptr;
+                 });
+    // Its children are a route's waypoints, which no other node may join.
+    bool hasChildren = !prefab_.childrenOf({def}).empty() || !scene_.view.childrenOf(part).empty();
+    bool isRoute = false;
+    bool hasSiblings = prefab[def].next != kNoDef || !scene_.view.childrenOf({node_}).empty();
+    const auto noteReference = [&](const AddressUse& use) {
+      isRoute = true;
+      plain = plain && isRouteReference(use);
+    };
+    for (const AddressUse& use : addressUses(prefab, anyAddress, false)) {
+      if (const Target target = prefab_.resolve(use.address); target.def == def && !isPart(target))
+        noteReference(use);
+    }
+    forEachUseInto(
+        draft_, scene_.view.file(), [&](const FileView& user, const AddressUse& use, const SeenFrom& seen) {
+          const bool ofPart = seen.target.part == part.part;
+          if (seen.target.def != node_ || (isPart(seen.target) && !ofPart)) return;
+          if (!use.isOverride && ofPart) noteReference(use);
+          if (!use.isOverride) return;
+          const Value fields = *valueAt(user.document().value(use.def), use.at);
+          // What an override says of the instance's source has no effect, and must not come to have one.
+          plain = plain && (ofPart ? onlySource(fields) : std::ranges::none_of(fields.members(), isOfSource));
+          bool& adds = ofPart ? hasChildren : hasSiblings;
+          adds = adds || !user.childrenOf(viewFor(user, use).resolve(use.address)).empty();
+        });
+    return plain && (isRoute ? !hasSiblings : !hasChildren);
   }
 
   /// A copy of the prefab that speaks from the scene, with the instance's overrides in it.
@@ -93,7 +164,10 @@ class Unpacking {
     if (!folded) return folded;
     Changeset changes(draft_.changes().workspace());
     Result<> result = foldOverrides({changes, draft_.view(**folded), {}});
-    if (result) result = takeKeys(*(*folded)->document, prefab, keys_, text_);
+    if (result)
+      result = takeKeys(
+          *(*folded)->document, prefab, keys_, [&](const std::string& key) { return taken(key); },
+          std::string(text_[node_].key));
     (void)(*folded)->document->takeUndo();
     return result.map([&] { return *folded; });
   }
@@ -101,6 +175,8 @@ class Unpacking {
   Result<> foldOverrides(const Editing& folded) const {
     const Value own = text_.value(node_);
     std::map<DefId, bool> removed;
+    // The overridden parts of inner instances, by the instance and with their places in `source_`.
+    std::map<DefId, std::map<PartIndex, PartIndex>> innerParts;
     for (const WrittenOverride& over : writtenOverrides(own)) {
       const Target part{node_, resolvePart(source_, over.address)};
       Target target = inPrefab(part);
@@ -113,6 +189,16 @@ class Unpacking {
                (field.first == "removed" && !isPart(target));
       });
       if (Result<> merged = mergeFields(folded, target, fields); !merged) return merged;
+      if (isPart(target)) innerParts[target.def].emplace(target.part, part.part);
+    }
+    const Instance wanted = instanceOf(scene_.view, node_);
+    for (const auto& [def, parts] : innerParts) {
+      const Instance shown = instanceOf(folded.view, def);
+      for (const auto& [inner, outer] : parts) {
+        Result<> hidden = overrideLostFields(folded, {def, inner}, *shown[inner].state.fields,
+                                             *wanted[outer].state.fields, types_);
+        if (!hidden) return hidden;
+      }
     }
     for (const auto& [def, gone] : removed) {
       if (!gone || !folded.view.document()[def].alive) continue;
@@ -154,7 +240,15 @@ class Unpacking {
     Result<> result = document.unset(node_, {"material"});
     const Value fields = folded.value(def);
     for (const auto& [field, value] : fields.members()) {
-      if (result) result = document.set(node_, {field}, value);
+      if (!result || field == "was") continue;
+      result = field == "components" ? mergeInto(document, node_, {}, Value::Object{{field, value}})
+                                     : document.set(node_, {field}, value);
+    }
+    // The part's address must not pass for that of a stranger with its key.
+    if (const std::string key(prefab_.document()[merged_].key); result && isKeyKnown(document, key)) {
+      Value former = document.value(node_)["was"];
+      former.push(std::string(document[node_].key) + "/" + key);
+      result = document.set(node_, {"was"}, former);
     }
     for (DefId child = folded[def].firstChild; result && child != kNoDef; child = folded[child].next) {
       result = copyNode(folded, child, document, {node_, holderOf(folded, child)}).map([](DefId /*copy*/) {});
@@ -170,21 +264,17 @@ class Unpacking {
         draft_.warn("no-effect", quote(document[child].key) + " stood under a removed part, and went with it",
                     document.locate(node_));
       }
-      Result<> placed =
-          parent ? document.move(child, scene_.view.placeUnder(parent)) : document.remove(child);
+      Result<> placed = parent ? document.move(child, scene_.view.placeUnder(parent))
+                               : removeKeepingKeysApart(document, child);
       if (!placed) return placed;
     }
     return {};
   }
 
   Result<> takeScripts() {
-    for (const auto& [type, script] : prefab_.document().file().scripts) {
-      if (text_.value(kFileDef)["scripts"].find(type) != nullptr) continue;
-      Result<> set = scene_.document().set(kFileDef, {"scripts", type},
-                                           rebased(script, prefab_.document().path(), text_.path()));
-      if (!set) return set;
-    }
-    return {};
+    std::set<std::string> types = scripts_.contested();
+    for (const auto& script : prefab_.document().file().scripts) types.insert(script.first);
+    return scripts_.declare(scene_.view.file(), types).map([&] { scripts_.warnOfChanges(); });
   }
 
   ProjectDraft& draft_;
@@ -193,6 +283,10 @@ class Unpacking {
   DefId node_;
   const Template& source_;
   FileView prefab_;
+  const ComponentRegistry& types_;
+  PlayCheck play_;
+  ScriptTypes scripts_;
+  std::set<std::string> dangling_;
   /// By the prefab's nodes.
   std::map<DefId, std::string> keys_;
   DefId merged_ = kNoDef;
@@ -230,7 +324,7 @@ Result<Refactored> unpackInstance(Scene scene, const std::string& address, const
       editing.and_then([&](const Editing& file) { return file.requireOwn(address, "unpacked"); });
   if (!node) return fail(node.error());
   return checkUnpackable(editing->view, *node)
-      .and_then([&] { return Unpacking(draft, *editing, *node).run(); })
+      .and_then([&] { return Unpacking(draft, *editing, *node, scene.world()).run(); })
       .and_then([&] { return draft.finish("Unpack " + address, options); });
 }
 
