@@ -1,1 +1,1 @@
-diorama_tests(refactor diorama::project)
+diorama_tests(refactor diorama::project diorama::script)
