@@ -39,21 +39,16 @@ TEST_F(RefusalsTest, AFaultInAnUnusedSceneIsListedUntilItIsMended) {
   EXPECT_TRUE(eventually([&] { return list->item(0)->text() == "No problems."; }));
 }
 
-TEST_F(RefusalsTest, ARenameCanGoOnInTheOpenFilesAlone) {
+TEST_F(RefusalsTest, ARefactoringCanSkipWhatCannotBeReadAndSaysSo) {
   breakUnusedScene();
-  const std::string closed =
-      folder.write("closed.scene.json",
-                   R"({"nodes": {"a": {"prefab": "lamp.scene.json", "overrides": {"bulb": {"scale": 2}}}}})");
   open();
-  willAnswer("Rename in Open Files");
+  willAnswer("Skip Unreadable");
   rename("crate", "chest");
-  willAnswer("Rename in Open Files");
-  rename("lamp1/bulb", "globe");
-  press("Ctrl+S");
-  EXPECT_THAT(folder.read("street.scene.json"), HasSubstr(R"("chest": {)"));
-  World other;
-  must(other.load(closed));
-  EXPECT_EQ(other.transform(other.find("a/globe")).scale, Vec3(2));
+  EXPECT_TRUE(world().find("chest"));
+  EXPECT_THAT(asked.at(0), Not(HasSubstr("--skip")));
+  ASSERT_EQ(stage().problems().size(), 1);
+  EXPECT_THAT(stage().problems()[0].text(),
+              testing::ContainsRegex("unused.scene.json:2:.*warning.not-searched"));
 }
 
 TEST_F(RefusalsTest, ARefactoringIsTriedAgainOnceTheFaultIsMended) {

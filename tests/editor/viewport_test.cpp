@@ -1,5 +1,6 @@
 #include <QApplication>
 #include <QColor>
+#include <QKeyEvent>
 #include <QLineEdit>
 #include <QPoint>
 #include <QTest>
@@ -145,6 +146,17 @@ TEST_F(ViewportTest, TheCameraMovesWithoutTouchingTheScene) {
   press("0");
   EXPECT_TRUE(near(viewport().view().position, {0, 1, 10}));
   EXPECT_EQ(text(), kStreet);
+}
+
+TEST_F(ViewportTest, TheFlyKeysGoByPosition) {
+  open();
+  const float z = viewport().view().position.z;
+  mouse(QTest::MousePress, &viewport(), {30, 200}, Qt::RightButton);
+  // On a Russian layout, the key in the place of W has the scan code 25 and means Ц.
+  QKeyEvent forward(QEvent::KeyPress, 0x426, {}, 25, 0, 0);
+  QApplication::sendEvent(&viewport(), &forward);
+  EXPECT_TRUE(eventually([&] { return viewport().view().position.z < z - 0.05F; }));
+  mouse(QTest::MouseRelease, &viewport(), {30, 200}, Qt::RightButton);
 }
 
 TEST_F(ViewportTest, ItShowsTheSceneAndDrawsNothingWhenIdle) {

@@ -132,7 +132,7 @@ class Viewport : public SceneView {
   bool dragged_ = false;
   std::optional<Handle> hot_;
   std::unique_ptr<GizmoDrag> drag_;
-  std::set<int> flyKeys_;
+  std::set<std::string> flyKeys_;
   float flySpeed_ = 1;
   QElapsedTimer flyClock_;
   Delay nextFlyStep_;

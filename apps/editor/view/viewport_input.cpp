@@ -12,12 +12,14 @@
 #include <glm/geometric.hpp>
 #include <memory>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "base/convert.hpp"
 #include "stage/locks.hpp"
 #include "view/compass.hpp"
+#include "view/key_names.hpp"
 #include "view/viewport.hpp"
 
 namespace diorama::editor {
@@ -25,23 +27,15 @@ namespace {
 
 constexpr float kClickPixels = 4;
 
-Vec3 flyDirection(int key) {
-  switch (key) {
-    case Qt::Key_W:
-      return {0, 0, -1};
-    case Qt::Key_S:
-      return {0, 0, 1};
-    case Qt::Key_A:
-      return {-1, 0, 0};
-    case Qt::Key_D:
-      return {1, 0, 0};
-    case Qt::Key_Q:
-      return {0, -1, 0};
-    case Qt::Key_E:
-      return {0, 1, 0};
-    default:
-      return Vec3(0);
-  }
+/// By the key's position, so that the keys lie alike in every layout.
+Vec3 flyDirection(const std::string& key) {
+  if (key == "KeyW") return {0, 0, -1};
+  if (key == "KeyS") return {0, 0, 1};
+  if (key == "KeyA") return {-1, 0, 0};
+  if (key == "KeyD") return {1, 0, 0};
+  if (key == "KeyQ") return {0, -1, 0};
+  if (key == "KeyE") return {0, 1, 0};
+  return Vec3(0);
 }
 
 bool addsToSelection(Qt::KeyboardModifiers modifiers) {
@@ -141,15 +135,15 @@ void Viewport::keyPressEvent(QKeyEvent* event) {
     cancelGesture();
     return stage().awaitPick(nullptr);
   }
-  if (gesture_ != Gesture::Fly || flyDirection(event->key()) == Vec3(0)) return event->ignore();
+  if (gesture_ != Gesture::Fly || flyDirection(keyPosition(*event)) == Vec3(0)) return event->ignore();
   if (flyKeys_.empty()) flyClock_.start();
-  flyKeys_.insert(event->key());
+  flyKeys_.insert(keyPosition(*event));
   dragged_ = true;
   nextFlyStep_.start();
 }
 
 void Viewport::keyReleaseEvent(QKeyEvent* event) {
-  if (!event->isAutoRepeat()) flyKeys_.erase(event->key());
+  if (!event->isAutoRepeat()) flyKeys_.erase(keyPosition(*event));
 }
 
 void Viewport::focusOutEvent(QFocusEvent*) { cancelGesture(); }
@@ -157,7 +151,7 @@ void Viewport::focusOutEvent(QFocusEvent*) { cancelGesture(); }
 void Viewport::flyStep() {
   if (flyKeys_.empty()) return;
   Vec3 direction(0);
-  for (const int key : flyKeys_) direction += flyDirection(key);
+  for (const std::string& key : flyKeys_) direction += flyDirection(key);
   const float seconds = std::min(static_cast<float>(flyClock_.restart()) / 1000, 0.25F);
   const float haste = QGuiApplication::keyboardModifiers().testFlag(Qt::ShiftModifier) ? 3 : 1;
   steer().fly(direction * seconds * flySpeed_ * haste * std::max(orbit().distance() * 0.6F, 1.F));

@@ -5,7 +5,6 @@
 #include <QString>
 #include <QStringList>
 #include <QWidget>
-#include <algorithm>
 #include <diorama/refactor.hpp>
 #include <functional>
 #include <optional>
@@ -25,14 +24,16 @@ constexpr std::size_t kMostListedFiles = 12;
 struct Request {
   std::string label;
   Refactoring run;
-  /// The edit that does the same to the open files alone. Only a rename has one: the old key stays in `was`,
-  /// so the closed files keep working.
-  std::optional<Edit> inOpenFiles{};
+  /// The same as an edit, for when only the scene's own file changes. It is cheaper than replacing the text.
+  std::optional<Edit> inPlace{};
+  bool skipUnreadable = false;
+};
 };
 
 Result<Refactored> attempt(QWidget* window, const Request& request, bool dryRun) {
   Result<Refactored> done;
-  runLongWork(window, qt(request.label) + "…", [&] { done = request.run({.dryRun = dryRun}); });
+  runLongWork(window, qt(request.label) + "…",
+              [&] { done = request.run({.dryRun = dryRun, .skipUnreadable = request.skipUnreadable}); });
   return done;
 }
 
@@ -69,10 +70,9 @@ Result<> planAndRun(QWidget* window, Stage& stage, const Request& request) {
     stage.notice(qt(request.label) + ": there is nothing to change.");
   } else if (done->files.size() == 1 && staysInScene(done->files[0])) {
     FileChange& file = done->files[0];
-    // The edit is cheaper than replacing the whole text.
     Result<> edited =
-        request.inOpenFiles && request.inOpenFiles->file.empty()
-            ? stage.scene().edit(*request.inOpenFiles, {.label = request.label}).map([](const Edited&) {})
+        request.inPlace
+            ? stage.scene().edit(*request.inPlace, {.label = request.label}).map([](const Edited&) {})
             : stage.workspace().setText(file.path, std::move(*file.after), request.label);
     if (!edited) return edited;
   } else {
@@ -87,32 +87,31 @@ Result<> planAndRun(QWidget* window, Stage& stage, const Request& request) {
 }
 
 /// Lists why a refactoring was refused, and offers the ways to go on. True when it is to be tried again.
-bool explainRefusal(QWidget* window, Stage& stage, const Request& request, const Error& error) {
+bool explainRefusal(QWidget* window, Stage& stage, Request& request, const Error& error) {
+  Diagnostics problems = error.diagnostics;
+  // This last error only says that the files before it could be passed over, in the command line's words.
+  const bool skippable = problems.size() > 1 && problems.back().code == "not-searched";
+  if (skippable) problems.pop_back();
   stage.sync();
-  stage.listRefactoring(error.diagnostics);
-  // A fault in another file can be mended while the dialog waits. Any other needs another request.
-  const bool mendable = std::ranges::any_of(error.diagnostics, [&](const Diagnostic& problem) {
-    const bool elsewhere = !problem.where.file.empty() && !samePath(problem.where.file, stage.path());
-    return problem.code == "changed-on-disk" || (elsewhere && problem.code != "duplicate-key");
-  });
-  QString detail = describe(error.diagnostics);
-  QStringList answers;
-  if (mendable) {
-    detail += "\n\nThis reaches every file of the project. Mend what is listed and try again.";
-    answers << "Try Again";
+  stage.listRefactoring(problems);
+
+  QString detail = describe(problems);
+  QStringList answers{"Show Problems", "Close"};
+  if (skippable) {
+    detail +=
+        "\n\nWhat cannot be read may hold paths or addresses that have to follow. Mend it and try again, or "
+        "skip it and leave it as it is.";
+    answers = QStringList{"Try Again", "Skip Unreadable"} + answers;
+  } else if (error.first().code == "changed-on-disk") {
+    answers.prepend("Try Again");
   }
-  if (mendable && request.inOpenFiles) {
-    detail += " Or rename it in the open files only: the others still find it by its old name.";
-    answers << "Rename in Open Files";
-  }
-  answers << "Show Problems" << "Close";
   const QString answer = answers[ask(window, qt(request.label) + ": nothing was changed.", detail, answers)];
-  if (answer == "Rename in Open Files") stage.edit(request.label, {*request.inOpenFiles});
   if (answer == "Show Problems") stage.problemsWanted();
-  return answer == "Try Again";
+  if (answer == "Skip Unreadable") request.skipUnreadable = true;
+  return answer == "Try Again" || answer == "Skip Unreadable";
 }
 
-void refactor(QWidget* window, Stage& stage, const Request& request) {
+void refactor(QWidget* window, Stage& stage, Request request) {
   Result<> done = planAndRun(window, stage, request);
   while (!done && explainRefusal(window, stage, request, done.error())) {
     stage.refresh();
@@ -127,19 +126,14 @@ void renameNode(QWidget* window, Stage& stage, NodeId node, const std::string& n
   const std::string address = world.address(node);
   const std::string label = "Rename " + address + " to " + name;
   const bool own = world.origin(node) != Origin::Part;
-  std::optional<Edit> edit;
-  if (own) {
-    edit = Edit::rename(address, name);
-  } else if (const Location defined = world.location(node); defined.line > 0) {
-    edit = Edit::rename(world.name(node), name).in(stage.relative(defined.file));
-  }
+  const Edit edit = Edit::rename(address, name);
   if (own && !QFileInfo::exists(qt(stage.path()))) {
-    stage.edit(label, {*edit});
+    stage.edit(label, {edit});
   } else {
     const auto run = [&](const RefactorOptions& options) {
       return diorama::renameNode(stage.scene(), address, name, options);
     };
-    refactor(window, stage, {label, run, edit});
+    refactor(window, stage, {label, run, own ? std::optional(edit) : std::nullopt});
   }
   const NodeId renamed = world.find(address.substr(0, address.rfind('/') + 1) + name);
   if (stage.selection().empty() && renamed) stage.select({renamed});
