@@ -22,7 +22,7 @@ Value withRelativeAssets(const Stage& stage, Value value) {
 }
 
 Result<> applyEdit(Stage& stage, const Edit& edit) {
-  return stage.scene().edit(edit).map([](const Edited&) {});
+  return stage.apply(edit).map([](const Edited&) {});
 }
 
 Result<> writeOne(Stage& stage, NodeId node, const Field& field, const Value& value) {

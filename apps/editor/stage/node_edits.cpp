@@ -53,8 +53,8 @@ Result<> moveEach(Stage& stage, const std::vector<NodeId>& nodes, NodeId parent,
   const World& world = stage.world();
   for (const NodeId node : nodes) {
     const auto moved =
-        stage.scene().edit(Edit::move(world.address(node), addressOrTop(world, parent),
-                                      indexAhead(world, parent, before, node), world.parent(node) != parent));
+        stage.apply(Edit::move(world.address(node), addressOrTop(world, parent),
+                               indexAhead(world, parent, before, node), world.parent(node) != parent));
     if (!moved) return fail(moved.error());
   }
   return {};
@@ -94,7 +94,7 @@ std::string labelFor(const World& world, std::string_view verb, const std::vecto
 NodeId addNode(Stage& stage, Value definition, NodeId parent) {
   const World& world = stage.world();
   if (!agreesDespiteLock(world, lockOver(world, parent), "Add")) return {};
-  const auto added = stage.scene().edit(Edit::add("", std::move(definition), addressOrTop(world, parent)));
+  const auto added = stage.apply(Edit::add("", std::move(definition), addressOrTop(world, parent)));
   if (!stage.report(added.map([](const Edited&) {}))) return {};
   stage.select(added->nodes);
   return added->node();

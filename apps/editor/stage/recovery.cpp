@@ -27,8 +27,10 @@ std::optional<UnsavedWork> readRecord(const QFileInfo& file) {
   });
   if (!record || (*record)["texts"].members().empty()) return std::nullopt;
   UnsavedWork work{file.filePath(), (*record)["scene"].asString(), file.lastModified(), {}};
-  for (const auto& [path, text] : (*record)["texts"].members())
-    work.texts.emplace_back(path, text.asString());
+  for (const auto& [path, text] : (*record)["texts"].members()) {
+    const Value* base = (*record)["bases"].find(path);
+    work.texts.push_back({path, text.asString(), base ? std::optional(base->asString()) : std::nullopt});
+  }
   return work;
 }
 
@@ -51,13 +53,16 @@ Recovery::~Recovery() {
 void Recovery::write() {
   if (writing_.valid()) writing_.wait();
   Value texts = Value::Object{};
+  Value bases = Value::Object{};
   for (const std::string& path : stage_.workspace().unsaved()) {
     if (auto text = stage_.workspace().text(path)) texts.set(absolutePath(path), std::move(*text));
+    if (auto base = stage_.workspace().savedText(path)) bases.set(absolutePath(path), std::move(*base));
   }
   if (texts.members().empty()) return (void)QFile::remove(record_);
   if (!lock_.isLocked()) lock_.tryLock();
   Value record = Value::Object{{"scene", stage_.path()}};
   record.set("texts", std::move(texts));
+  record.set("bases", std::move(bases));
   writing_ = std::async(std::launch::async, [this, record = std::move(record)] {
     const auto written = writeFile(record_.toStdString(), record.text());
     if (!written) qWarning("%s", written.error().text().c_str());

@@ -5,21 +5,28 @@
 #include <QLockFile>
 #include <QString>
 #include <future>
+#include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "stage/stage.hpp"
 
 namespace diorama::editor {
 
+struct UnsavedText {
+  std::string path;
+  std::string text;
+  /// The text that the edits started from. The records of older editors lack it.
+  std::optional<std::string> base;
+};
+
 struct UnsavedWork {
   /// The file that holds this copy.
   QString record;
   std::string scene;
   QDateTime time;
-  /// Each file with unsaved edits, and its text.
-  std::vector<std::pair<std::string, std::string>> texts;
+  /// One for each file with unsaved edits.
+  std::vector<UnsavedText> texts;
 };
 
 /// Keeps a copy of a stage's unsaved texts in the user's data folder, and deletes it when it is destroyed.

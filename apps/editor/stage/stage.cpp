@@ -88,6 +88,12 @@ bool Stage::deliverPick(NodeId node) {
   return true;
 }
 
+Result<Edited> Stage::apply(const Edit& edit) {
+  Result<Edited> edited = scene().edit(edit);
+  if (edited && !edited->warnings.empty()) notice(qt(edited->warnings.front().message));
+  return edited;
+}
+
 bool Stage::change(const std::string& label, const std::function<Result<>()>& body) {
   return report(workspace().transaction(label, body));
 }
@@ -96,7 +102,7 @@ std::optional<std::vector<NodeId>> Stage::edit(const std::string& label, const s
   std::vector<NodeId> nodes;
   const bool done = change(label, [&]() -> Result<> {
     for (const Edit& edit : edits) {
-      const auto edited = scene().edit(edit);
+      const auto edited = apply(edit);
       if (!edited) return fail(edited.error());
       nodes.insert(nodes.end(), edited->nodes.begin(), edited->nodes.end());
     }

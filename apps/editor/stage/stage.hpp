@@ -65,6 +65,8 @@ class Stage {
 
   // Edits. One that fails changes nothing, and is told to the user.
 
+  /// As Scene::edit, for the body of a `change`. It tells the user of the edit's warnings.
+  Result<Edited> apply(const Edit& edit);
   /// Whatever `body` edits is one undo step.
   bool change(const std::string& label, const std::function<Result<>()>& body);
   /// The same for a list. Returns the nodes that the edits made or changed; nothing on failure.

@@ -28,7 +28,6 @@ struct Request {
   std::optional<Edit> inPlace{};
   bool skipUnreadable = false;
 };
-};
 
 Result<Refactored> attempt(QWidget* window, const Request& request, bool dryRun) {
   Result<Refactored> done;

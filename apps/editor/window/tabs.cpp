@@ -14,6 +14,7 @@
 #include "base/convert.hpp"
 #include "base/dialogs.hpp"
 #include "base/icons.hpp"
+#include "window/other_writers.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -63,8 +64,11 @@ Result<> Tabs::add(const std::string& path, const std::optional<std::string>& te
   tab.subscriptions.push_back(stage.changed.listen([this](const News& news) {
     if (news.edited) showTitles();
   }));
-  tab.subscriptions.push_back(
-      stage.conflict.listen([this, &stage](const std::string& file) { settleConflict(stage, file); }));
+  tab.subscriptions.push_back(stage.conflict.listen([this, &stage](const std::string& file) {
+    // Every scene that uses a prefab finds the conflict, and the prefab's own tab asks for them all.
+    const int owner = indexOf(file);
+    if (owner < 0 || tabs_[owner]->stage.get() == &stage) settleConflict(this, stage, file);
+  }));
 
   auto* close = iconButton(makeIcon(Icon::Cross, colors::kDim), "closeTab", "Close this scene");
   connect(close, &QToolButton::clicked, this, [this, &stage] { closeTab(indexOf(stage.path())); });
@@ -160,17 +164,12 @@ bool Tabs::save(int index) {
   // A model or a pack that was opened as a scene cannot be written back.
   if (tab.untitled || !stage.path().ends_with(".json")) return saveAs(index);
   Result<> saved;
-  const auto write = [&](bool overwrite) {
+  for (;;) {
     runLongWork(window(), "Saving " + fileName(stage.path()) + "…",
-                [&] { saved = stage.scene().save({.runTimeChanges = false, .overwrite = overwrite}); });
-  };
-  write(false);
-  if (!saved && saved.error().first().code == "changed-on-disk") {
-    if (ask(this, fileName(saved.error().first().where.file) + " has changed on disk.",
-            "Saving replaces what is there with your version.", {"Overwrite", "Cancel"}) != 0) {
-      return false;
-    }
-    write(true);
+                [&] { saved = stage.scene().save({.runTimeChanges = false}); });
+    if (saved || saved.error().first().code != "changed-on-disk") break;
+    // Each file is settled by itself, and the next try checks them all again.
+    if (!settleConflict(this, stage, saved.error().first().where.file)) return false;
   }
   stage.sync();
   tab.recovery->flush();
@@ -269,34 +268,21 @@ void Tabs::discard(int index) {
   closing(*tab->stage);
 }
 
-void Tabs::settleConflict(Stage& stage, const std::string& path) {
-  // Every scene that uses a prefab finds the conflict, and the prefab's own tab asks for them all.
-  if (const int owner = indexOf(path); owner >= 0 && tabs_[owner]->stage.get() != &stage) return;
-  const int answer = ask(this, fileName(path) + " changed on disk, and has unsaved edits here.",
-                         "Reload takes the version on disk, and Undo then brings yours back. If you keep "
-                         "yours, the next save replaces the other.",
-                         {"Reload", "Keep Mine"});
-  if (answer == 0) {
-    stage.report(stage.workspace().reload(path));
-  } else {
-    stage.workspace().keep(path);
-  }
-}
-
-Result<> Tabs::restore(const UnsavedWork& work) {
-  auto opened =
-      QFileInfo::exists(qt(work.scene)) || indexOf(work.scene) >= 0 ? open(work.scene) : create(work.scene);
-  if (!opened) return opened;
-  Workspace& workspace = current().workspace();
-  // The scene goes first: it may be what uses the others.
-  auto texts = work.texts;
-  std::ranges::stable_partition(texts, [&](const auto& entry) { return samePath(entry.first, work.scene); });
-  return workspace.transaction("Restore unsaved work", [&]() -> Result<> {
-    for (auto& [path, text] : texts) {
-      if (auto set = workspace.setText(path, std::move(text)); !set) return set;
+Result<bool> Tabs::restore(const UnsavedWork& work) {
+  const int index = indexOf(work.scene);
+  const bool onDisk = QFileInfo::exists(qt(work.scene));
+  if (!onDisk && index >= 0 && hasUnsavedEdits(index)) {
+    // Two editors gave their new scenes the same name, so this one gets a tab and a name of its own.
+    if (const Result<> made = create(); !made) return fail(made.error());
+    UnsavedWork renamed = work;
+    renamed.scene = current().path();
+    for (UnsavedText& text : renamed.texts) {
+      if (samePath(text.path, work.scene)) text.path = renamed.scene;
     }
-    return {};
-  });
+    return restoreWork(this, current(), renamed);
+  }
+  const Result<> opened = onDisk || index >= 0 ? open(work.scene) : create(work.scene);
+  return opened.and_then([&] { return restoreWork(this, current(), work); });
 }
 
 void Tabs::offerRecovery() {
@@ -304,7 +290,10 @@ void Tabs::offerRecovery() {
     QString detail = "The editor ended before it was saved, on " +
                      QLocale().toString(work.time, QLocale::ShortFormat) +
                      ". Restoring it is a step that you can undo.\n\n" + qt(work.scene);
-    if (QFileInfo(qt(work.scene)).lastModified() > work.time) detail += "\nThat file has changed since.";
+    if (QFileInfo(qt(work.scene)).lastModified() > work.time) {
+      detail += work.texts.front().base ? "\nThat file has changed since; both changes are kept."
+                                        : "\nThat file has changed since, and this would replace it.";
+    }
     const int answer = ask(this, "Restore unsaved work on " + fileName(work.scene) + "?", detail,
                            {"Restore", "Discard", "Later"});
     if (answer == 0) {
@@ -314,6 +303,7 @@ void Tabs::offerRecovery() {
         showError(this, "The work could not be restored. It is kept in " + work.record, restored.error());
         continue;
       }
+      if (!*restored) continue;
       tabs_.at(currentIndex())->recovery->flush();
     }
     if (answer != 2) Recovery::discard(work);

@@ -76,8 +76,8 @@ class Tabs : public QTabBar {
   bool mayClose(const std::vector<int>& indices);
   QString titleOf(int index) const;
   void showTitles();
-  void settleConflict(Stage& stage, const std::string& path);
-  Result<> restore(const UnsavedWork& work);
+  /// False when the user cancels.
+  Result<bool> restore(const UnsavedWork& work);
 
   Launch launch_;
   std::vector<std::unique_ptr<Tab>> tabs_;

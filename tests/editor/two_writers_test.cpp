@@ -1,0 +1,184 @@
+// A command or a second editor writes a file that the editor has open.
+
+#include <QApplication>
+#include <QDir>
+#include <QFile>
+#include <QStandardPaths>
+#include <QString>
+#include <memory>
+#include <string>
+
+#include "editor_test.hpp"
+#include "support/program.hpp"
+
+namespace diorama::editor {
+namespace {
+
+class TwoWritersTest : public EditorTest {
+ protected:
+  void moveHere(const std::string& address, float z) const {
+    ASSERT_TRUE(stage().edit("Move", {Edit::set(address, "position.2", z)}));
+  }
+  void moveByCommand(const std::string& address, const std::string& z) const {
+    const test::Outcome outcome =
+        test::runDiorama({"set", folder.path("street.scene.json"), address, "position.2", z});
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+  }
+  /// The Z of lamp1, lamp2 and the crate in the file.
+  Vec3 onDisk() const {
+    const Value nodes = must(Value::parse(folder.read("street.scene.json")))["nodes"];
+    const auto z = [&](const char* key) { return nodes[key]["position"].items().at(2).asFloat(); };
+    return {z("lamp1"), z("lamp2"), z("crate")};
+  }
+  bool isAsked(std::size_t times) const {
+    return eventually([&] { return asked.size() == times && QApplication::activeModalWidget() == nullptr; });
+  }
+  /// Ends the editor as a kill would: its recovery file stays, under this name, and no process holds it.
+  void killLeaving(const QString& name) {
+    const QDir records(QStandardPaths::writableLocation(QStandardPaths::AppDataLocation) + "/unsaved");
+    const auto own = [&] { return records.entryList({QString(32, '?') + ".json"}); };
+    ASSERT_TRUE(eventually([&] { return !own().isEmpty(); }));
+    QFile::copy(records.filePath(own()[0]), records.filePath(name + ".json"));
+    window.reset();
+  }
+};
+
+TEST_F(TwoWritersTest, ACommandsChangeIsTakenOnAndOutlastsUndo) {
+  open();
+  moveHere("crate", 1);
+  press("Ctrl+S");
+  moveByCommand("lamp1", "2");
+  ASSERT_TRUE(eventually([&] { return positionOf("lamp1").z == 2; }));
+  press("Ctrl+Z");
+  press("Ctrl+S");
+  EXPECT_EQ(onDisk(), Vec3(2, 0, 0));
+}
+
+TEST_F(TwoWritersTest, UnsavedEditsAreMergedWithACommandsChange) {
+  open();
+  moveHere("crate", 1);
+  willAnswer("Merge");
+  moveByCommand("lamp1", "2");
+  ASSERT_TRUE(isAsked(1));
+  EXPECT_EQ(window->tabs().title(), "street.scene.json •");
+  press("Ctrl+S");
+  EXPECT_EQ(onDisk(), Vec3(2, 0, 1));
+}
+
+TEST_F(TwoWritersTest, WhereBothSetOneFieldTheUserChooses) {
+  open();
+  moveHere("crate", 1);
+  moveHere("lamp2", 5);
+  willAnswer("Merge");
+  willAnswer("Use Theirs");
+  moveByCommand("crate", "2");
+  ASSERT_TRUE(isAsked(2));
+  EXPECT_THAT(asked[1], HasSubstr("crate, position"));
+  press("Ctrl+S");
+  EXPECT_EQ(onDisk(), Vec3(0, 5, 2));
+}
+
+TEST_F(TwoWritersTest, AnAnswerDoesNotCoverAChangeThatCameWhileTheDialogWasOpen) {
+  open();
+  moveHere("crate", 1);
+  willAnswer("Later");
+  moveByCommand("lamp1", "2");
+  ASSERT_TRUE(isAsked(1));
+  willAnswer("Keep Mine", [&] { moveByCommand("lamp2", "3"); });
+  willAnswer("Later");
+  press("Ctrl+S");
+  EXPECT_THAT(asked.back(), HasSubstr("changed on disk again"));
+  EXPECT_EQ(onDisk(), Vec3(2, 3, 0));
+  willAnswer("Merge");
+  press("Ctrl+S");
+  EXPECT_EQ(onDisk(), Vec3(2, 3, 1));
+}
+
+TEST_F(TwoWritersTest, SavingOnQuitMergesAChangeThatCameDuringTheQuestion) {
+  open();
+  moveHere("crate", 1);
+  willAnswer("Save", [&] { moveByCommand("lamp1", "2"); });
+  willAnswer("Merge");
+  EXPECT_TRUE(window->close());
+  EXPECT_EQ(onDisk(), Vec3(2, 0, 1));
+}
+
+TEST_F(TwoWritersTest, ARefactoringKeepsAChangeThatCameDuringItsQuestion) {
+  open();
+  clickRow("crate");
+  willAnswer(qt(folder.path("chest")));
+  willAnswer("Write Files", [&] { moveByCommand("lamp1", "2"); });
+  willAnswer("Try Again");
+  willAnswer("Write Files");
+  command("Extract as Prefab");
+  EXPECT_EQ(onDisk(), Vec3(2, 0, 0));
+  EXPECT_THAT(folder.read("street.scene.json"), HasSubstr("chest.scene.json"));
+}
+
+TEST_F(TwoWritersTest, TwoEditorsBothKeepTheirEdits) {
+  open();
+  MainWindow second(launch);
+  must(second.tabs().open(folder.path("street.scene.json")));
+  second.stage().edit("Move", {Edit::set("lamp2", "position.2", 3)});
+  moveHere("crate", 1);
+  ASSERT_TRUE(second.tabs().save(0));
+  willAnswer("Merge");
+  ASSERT_TRUE(window->tabs().save(0));
+  EXPECT_EQ(onDisk(), Vec3(0, 3, 1));
+  const World& other = second.stage().world();
+  EXPECT_TRUE(eventually([&] { return other.transform(other.find("crate")).position.z == 1; }));
+}
+
+TEST_F(TwoWritersTest, TheWorkOfTwoKilledEditorsIsMergedWithWhatCameLater) {
+  open();
+  moveHere("crate", 1);
+  killLeaving("first");
+  reopen();
+  moveHere("lamp2", 3);
+  killLeaving("second");
+  moveByCommand("lamp1", "2");
+  reopen();
+  willAnswer("Restore");
+  willAnswer("Restore");
+  window->tabs().offerRecovery();
+  press("Ctrl+S");
+  EXPECT_EQ(onDisk(), Vec3(2, 3, 1));
+  EXPECT_TRUE(Recovery::abandoned().empty());
+}
+
+TEST_F(TwoWritersTest, RecoveredWorkThatConflictsIsKeptUntilASideIsChosen) {
+  open();
+  moveHere("crate", 1);
+  killLeaving("first");
+  moveByCommand("crate", "2");
+  reopen();
+  willAnswer("Restore");
+  willAnswer("Cancel");
+  window->tabs().offerRecovery();
+  EXPECT_EQ(positionOf("crate").z, 2);
+  willAnswer("Restore");
+  willAnswer("Use Mine");
+  window->tabs().offerRecovery();
+  EXPECT_EQ(positionOf("crate").z, 1);
+}
+
+TEST_F(TwoWritersTest, TwoRecoveredNewScenesOfOneNameGetATabEach) {
+  for (const char* shape : {"Box", "Sphere"}) {
+    open();
+    press("Ctrl+N");
+    command(QString("Add ") + shape);
+    killLeaving(shape);
+  }
+  reopen();
+  willAnswer("Restore");
+  willAnswer("Restore");
+  window->tabs().offerRecovery();
+  ASSERT_EQ(window->tabs().count(), 3);
+  const bool boxIsLast = static_cast<bool>(world().find("box"));
+  EXPECT_NE(static_cast<bool>(world().find("sphere")), boxIsLast);
+  window->tabs().setCurrentIndex(1);
+  EXPECT_TRUE(world().find(boxIsLast ? "sphere" : "box"));
+}
+
+}  // namespace
+}  // namespace diorama::editor
