@@ -74,6 +74,25 @@ TEST_F(EditorFilesTest, ClosingAsksAndTheLayoutIsRemembered) {
   EXPECT_TRUE(window->outliner().isVisible());
 }
 
+TEST_F(EditorFilesTest, ClosingATabByItsButtonAsksAboutWhatIsBeingTyped) {
+  open();
+  clickRow("crate");
+  click(field<QLineEdit>("position", "z"));
+  type("4");
+  willAnswer("Save");
+  click(find("closeTab"));
+  EXPECT_THAT(folder.read("street.scene.json"), HasSubstr("[0, 0.50, 4]"));
+}
+
+TEST_F(EditorFilesTest, SaveAsAsksAgainWhenTheFileChangesDuringItsQuestion) {
+  open();
+  willAnswer(qt(folder.write("park.scene.json", "{}")));
+  willAnswer("Replace", [&] { folder.write("park.scene.json", kLamp); });
+  willAnswer("Cancel");
+  press("Ctrl+Shift+S");
+  EXPECT_EQ(folder.read("park.scene.json"), kLamp);
+}
+
 TEST_F(EditorFilesTest, SavingASceneOnQuitLeavesADiscardedPrefabAlone) {
   open();
   deleteCrate();

@@ -129,6 +129,15 @@ TEST_F(InspectorTest, ComponentsAreAddedGivenReferencesAndRemoved) {
   EXPECT_EQ(text(), kStreet);
 }
 
+TEST_F(InspectorTest, EditingAListKeepsAReferenceWhoseNodeIsMissing) {
+  folder.write("tour.lua", R"(return { fields = { stops = { type = "ref", array = true } } })");
+  open(R"({"scripts": {"Tour": "tour.lua"}, "nodes": {"inn": {}, "mill": {},
+    "bus": {"components": {"Tour": {"stops": [{"$ref": "gone"}, {"$ref": "inn"}]}}}}})");
+  clickRow("bus");
+  enter(find("Tour/field:stops")->findChildren<QLineEdit*>().at(1), "mill");
+  EXPECT_EQ(written("bus")["components"]["Tour"]["stops"].text(), R"([{"$ref": "gone"}, {"$ref": "mill"}])");
+}
+
 TEST_F(InspectorTest, ACustomCardKeepsItsStateOutOfTheFile) {
   folder.write("bell.lua", R"(return { fields = { pitch = 1 }, inspector = function(self, ui)
     if ui.button("Ring") then ui.state.rung = (ui.state.rung or 0) + 1 end

@@ -68,6 +68,8 @@ TEST_F(PlayEditsTest, ADraggedNumberAddsItsAmountToTheFilesValue) {
   EXPECT_EQ(written("car")["position"].text(), "[1.5, 0, 0]");
   EXPECT_TRUE(near(positionOf("car"), {3.5, 0, -2}));
   EXPECT_EQ(steps(), 1);
+  press("Ctrl+Z");
+  EXPECT_TRUE(near(positionOf("car"), {1, 0, 0})) << "play's value does not hide the undo";
 }
 
 TEST_F(PlayEditsTest, AGizmoWritesItsMotionAlone) {

@@ -74,13 +74,20 @@ QString askText(QWidget* parent, const QString& title, const QString& label, con
 }
 
 std::string askScenePath(QWidget* parent, const QString& title, const std::string& suggestion) {
-  QString path = QFileDialog::getSaveFileName(parent, title, qt(suggestion), "Scenes (*.json)");
-  if (path.isEmpty() || path.endsWith(".json")) return path.toStdString();
-  path += path.endsWith(".scene") ? ".json" : ".scene.json";
-  const bool replace =
-      !QFileInfo::exists(path) || ask(parent, QFileInfo(path).fileName() + " already exists.",
-                                      "Replacing it loses what it holds.", {"Replace", "Cancel"}) == 0;
-  return replace ? path.toStdString() : std::string();
+  QString path = QFileDialog::getSaveFileName(parent, title, qt(suggestion), "Scenes (*.json)", nullptr,
+                                              QFileDialog::DontConfirmOverwrite);
+  if (path.isEmpty()) return {};
+  if (!path.endsWith(".json")) path += path.endsWith(".scene") ? ".json" : ".scene.json";
+  // The user agrees to lose the file as it was when the question came, and not what was written to it since.
+  for (QString agreed; QFileInfo::exists(path) && fileStamp(QFileInfo(path)) != agreed;) {
+    const QString news = agreed.isEmpty() ? " already exists." : " has changed in the meantime.";
+    agreed = fileStamp(QFileInfo(path));
+    if (ask(parent, QFileInfo(path).fileName() + news, "Replacing it loses what it holds.",
+            {"Replace", "Cancel"}, 1) != 0) {
+      return {};
+    }
+  }
+  return path.toStdString();
 }
 
 }  // namespace diorama::editor

@@ -1,6 +1,7 @@
 #include "inspector/field_writer.hpp"
 
 #include <QDir>
+#include <algorithm>
 #include <string>
 #include <utility>
 
@@ -21,12 +22,42 @@ Value withRelativeAssets(const Stage& stage, Value value) {
   return value;
 }
 
+bool holdsNull(const Value& value) {
+  return value.isNull() || std::ranges::any_of(value.items(), holdsNull) ||
+         std::ranges::any_of(value.members(), holdsNull, &Value::Member::second);
+}
+
+/// Puts back into `value` the references of `written` that lead nowhere, which the world gives as null.
+void restoreDanglingRefs(Value& value, const Value& written) {
+  if (value.isNull() && written.find("$ref")) {
+    value = written;
+  } else if (value.isArray() && value.size() == written.size()) {
+    for (std::size_t i = 0; i < value.size(); ++i) restoreDanglingRefs(value.editItems()[i], written[i]);
+  } else if (value.isObject()) {
+    for (auto& [key, member] : value.editMembers()) restoreDanglingRefs(member, written[key]);
+  }
+}
+
+/// The field as one node has it. A list keeps the address in each of its references, so that editing one item
+/// does not erase another whose node is missing for the moment.
+Field writableField(Stage& stage, NodeId node, const Field& field) {
+  Field own = fieldOn(stage, node, field);
+  if (own.path.empty() || own.value.isNull() || !holdsNull(own.value)) return own;
+  const std::vector<Assignment> places = stage.world().why(node, own.path);
+  if (!places.empty() && places[0].where.file == stage.path())
+    restoreDanglingRefs(own.value, places[0].value);
+  return own;
+}
+
 Result<> applyEdit(Stage& stage, const Edit& edit) {
   return stage.apply(edit).map([](const Edited&) {});
 }
 
 Result<> writeOne(Stage& stage, NodeId node, const Field& field, const Value& value) {
-  if (!field.component.empty()) {
+  // A card takes references as live nodes only.
+  const bool hasAddress =
+      std::ranges::any_of(value.items(), [](const Value& item) { return item.find("$ref") != nullptr; });
+  if (!field.component.empty() && !hasAddress) {
     return stage.game().card(node, field.component, {field.id, value}).map([](const auto&) {});
   }
   const std::string address = node ? stage.world().address(node) : "/";
@@ -47,11 +78,11 @@ Result<> writeOne(Stage& stage, NodeId node, const Field& field, const Value& va
 FieldWriter::FieldWriter(Stage& stage, const std::vector<NodeId>& nodes, const Field& field) : stage_(stage) {
   if (nodes.empty()) targets_.push_back({{}, field, field.value});
   for (const NodeId node : nodes) {
-    Field own = fieldOn(stage, node, field);
+    Field own = writableField(stage, node, field);
     Value shown = own.value;
     if (stage.playing()) {
       dropPlayValue(stage, node, own.path);
-      own = fieldOn(stage, node, field);
+      own = writableField(stage, node, field);
     }
     targets_.push_back({node, std::move(own), std::move(shown)});
     showPlayValue(targets_.back(), targets_.back().shown);
@@ -82,6 +113,7 @@ void FieldWriter::restorePlayValues() const {
 
 void FieldWriter::showPlayValue(const Target& target, const Value& value) const {
   if (target.shown == target.field.value) return;
+  stage_.notePlayValue(target.node, target.field.path);
   // The inspector shows a rotation as angles, however the file spells it. If the world refuses the write, it
   // goes on showing the file's value.
   (void)stage_.world().set(target.node, target.field.path == "rotation" ? "eulerAngles" : target.field.path,

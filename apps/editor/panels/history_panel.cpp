@@ -7,12 +7,15 @@
 #include "base/convert.hpp"
 #include "base/dialogs.hpp"
 #include "base/theme.hpp"
+#include "stage/play_values.hpp"
 
 namespace diorama::editor {
 
 void goToStep(QWidget* window, Stage& stage, std::size_t position) {
   Workspace& workspace = stage.workspace();
   const bool forward = position > workspace.historyPosition();
+  // Fields that were edited during play show the files' values from here on, so that the step can be seen.
+  for (const auto& [node, field] : stage.takePlayValues()) dropPlayValue(stage, node, field);
   const Result<> moved = workspace.goTo(position);
   stage.sync();
   if (moved) return;

@@ -27,11 +27,18 @@ void showPlayTransform(Stage& stage, NodeId node, const Transform& transform) {
   constexpr float kSameRotation = 0.9999999F;
   World& world = stage.world();
   const Transform now = world.transform(node);
-  if (glm::distance(now.position, transform.position) > kSameVector)
+  if (glm::distance(now.position, transform.position) > kSameVector) {
     world.setPosition(node, transform.position);
-  if (std::abs(glm::dot(now.rotation, transform.rotation)) < kSameRotation)
+    stage.notePlayValue(node, "position");
+  }
+  if (std::abs(glm::dot(now.rotation, transform.rotation)) < kSameRotation) {
     world.setRotation(node, transform.rotation);
-  if (glm::distance(now.scale, transform.scale) > kSameVector) world.setScale(node, transform.scale);
+    stage.notePlayValue(node, "rotation");
+  }
+  if (glm::distance(now.scale, transform.scale) > kSameVector) {
+    world.setScale(node, transform.scale);
+    stage.notePlayValue(node, "scale");
+  }
 }
 
 RestingPlaces::RestingPlaces(Stage& stage, const std::vector<NodeId>& nodes) : stage_(stage) {

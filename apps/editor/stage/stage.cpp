@@ -172,6 +172,7 @@ void Stage::announce(News news) {
 void Stage::setPlaying(bool playing) {
   if (playing == this->playing() || inGesture()) return;
   game_->input().releaseAll();
+  playValues_.clear();
   game_->setMode(playing ? Mode::Play : Mode::Edit);
   clock_.restart();
   sync();

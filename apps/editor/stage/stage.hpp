@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_set>
 #include <utility>
@@ -87,6 +88,10 @@ class Stage {
   void setPaused(bool paused);
   /// Pauses, and plays one frame.
   void stepOnce();
+  /// Notes that the editor has laid play's value of a field back over an edit, where it would hide an undo.
+  void notePlayValue(NodeId node, const std::string& field) { playValues_.emplace(node, field); }
+  /// The fields that were noted since play began or this was last called.
+  std::set<std::pair<NodeId, std::string>> takePlayValues() { return std::exchange(playValues_, {}); }
 
   /// Reloads what changed on disk.
   void refresh();
@@ -126,6 +131,7 @@ class Stage {
   std::vector<NodeId> selection_;
   std::unordered_set<NodeId> selected_;
   std::function<void(NodeId)> receiver_;
+  std::set<std::pair<NodeId, std::string>> playValues_;
   ChangeCursor cursor_;
   std::uint64_t version_ = 0;
   std::uint64_t diagnosticsVersion_ = 0;

@@ -74,6 +74,7 @@ MainWindow::MainWindow(const Launch& launch)
   listen(tabs_->turned, [this](Stage& stage) { turnTo(stage); });
   listen(tabs_->titleChanged, [this] { setWindowTitle(tabs_->title() + " — Diorama"); });
   listen(tabs_->savedAs, [this](const Stage& former) { viewport_->keepCameraOf(former); });
+  listen(tabs_->closeWanted, [this] { commitTyping(); });
   listen(tabs_->closing, [this](const Stage& stage) {
     for (Panel* panel : panels_) panel->forget(stage);
   });

@@ -245,6 +245,7 @@ bool Tabs::mayCloseAll() {
 }
 
 bool Tabs::closeTab(int index) {
+  closeWanted();
   const Tab* tab = tabs_.at(index).get();
   if (!mayClose({index})) return false;
   if (tabs_.at(index).get() != tab) index = count() - 1;

@@ -47,6 +47,8 @@ class Tabs : public QTabBar {
   static QStringList recentFiles();
 
   Signal<Stage&> turned;
+  /// A tab is about to be checked for unsaved edits, so whatever is being typed must reach its scene.
+  Signal<> closeWanted;
   Signal<const Stage&> closing;
   /// The current stage takes the place of this one, which closes next.
   Signal<const Stage&> savedAs;
