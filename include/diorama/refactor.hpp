@@ -61,6 +61,10 @@ Result<Refactored> renameNode(Scene scene, const std::string& address, const std
 Result<Refactored> moveFile(Workspace& workspace, const std::string& from, const std::string& to,
                             const RefactorOptions& options = {});
 
+/// Where the file is that a scene names by `path`, joined to the scene's folder. That is `path` itself,
+/// unless a move has made it out of date.
+std::string locateFile(Workspace& workspace, const std::string& path);
+
 /// Moves the scene's override of a part, or one dotted field of it, into the prefab that defines the part.
 /// For an instance it does so for every part.
 Result<Refactored> applyOverride(Scene scene, const std::string& address, const std::string& field = {},
@@ -80,11 +84,15 @@ Result<Refactored> unpackInstance(Scene scene, const std::string& address,
 Result<Refactored> repairAddresses(Workspace& workspace, std::span<const std::string> scenes,
                                    const RefactorOptions& options = {});
 
-/// Drops the `was` entries of these scene files, and the `moved` entries of the project file, that nothing in
-/// the project needs. The warnings list the addresses whose `reused-key` or `shadowed-key` warning this
-/// settles.
+/// Drops the `was` entries of these scene files that nothing in the project needs. The warnings list the
+/// addresses whose `reused-key` or `shadowed-key` warning this settles.
 Result<Refactored> pruneFormerKeys(Workspace& workspace, std::span<const std::string> scenes,
                                    const RefactorOptions& options = {});
+
+/// Drops the `moved` entries that no path needs from the project files of these scenes, which also ends their
+/// `reused-path` warnings.
+Result<Refactored> pruneFormerPaths(Workspace& workspace, std::span<const std::string> scenes,
+                                    const RefactorOptions& options = {});
 
 /// What findScenes found.
 struct FoundScenes {

@@ -208,11 +208,14 @@ std::string MovedFiles::formerOwner(const std::string& path) const {
 }
 
 bool MovedFiles::concerns(const std::string& holder) const {
-  const std::string identity = below_.identity(holder);
   const std::lock_guard lock(mutex_);
-  return !redirects_.empty() || std::ranges::any_of(projectsAbove(identity), [](const auto& project) {
-    return project->records->any();
-  });
+  if (!redirects_.empty()) return true;
+  const auto [entry, isNew] = hasRecordsAbove_.try_emplace(std::string(folderOf(holder)));
+  if (isNew) {
+    entry->second = std::ranges::any_of(projectsAbove(below_.identity(holder)),
+                                        [](const auto& project) { return project->records->any(); });
+  }
+  return entry->second;
 }
 
 std::map<std::string, std::string> MovedFiles::redirects() const {
@@ -228,6 +231,7 @@ std::set<std::pair<std::string, std::string>> MovedFiles::usedRecords() const {
 void MovedFiles::forgetAnswers() const {
   const std::lock_guard lock(mutex_);
   if (!located_.empty()) located_.clear();
+  hasRecordsAbove_.clear();
 }
 
 void MovedFiles::forget() const {

@@ -57,7 +57,7 @@ class MovedFiles final : public FileSource {
   std::map<std::string, std::string> redirects() const;
   /// The entries of `moved` that `locate` has relied on: the identity of the project's root, and the key.
   std::set<std::pair<std::string, std::string>> usedRecords() const;
-  /// Empties the memory of `locateCached`.
+  /// Empties the memory of `locateCached` and `concerns`.
   void forgetAnswers() const;
   /// For when any file, a project file too, may have changed.
   void forget() const;
@@ -98,6 +98,8 @@ class MovedFiles final : public FileSource {
   /// The paths in moved files, by the absolute path that each spells from where its file is.
   mutable std::unordered_map<std::string, std::set<WrittenPath>> written_;
   mutable std::unordered_map<std::string, std::string> located_;
+  /// By folder, for `concerns`.
+  mutable std::map<std::string, bool> hasRecordsAbove_;
   mutable std::map<std::string, std::string> redirects_;
   mutable std::set<std::pair<std::string, std::string>> usedRecords_;
 };

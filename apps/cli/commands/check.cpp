@@ -39,7 +39,8 @@ Diagnostics diagnoseScene(const Arguments& arguments, const std::string& path) {
 Result<> tidyScenes(const Arguments& arguments, const std::vector<std::string>& scenes) {
   Result<> result;
   for (const auto& [flag, tidy] :
-       {std::pair{"--fix", &repairAddresses}, std::pair{"--prune", &pruneFormerKeys}}) {
+       {std::pair{"--fix", &repairAddresses}, std::pair{"--prune", &pruneFormerKeys},
+        std::pair{"--prune", &pruneFormerPaths}}) {
     if (!result || !arguments.has(flag)) continue;
     result =
         refactorProject(arguments, [&, tidy = tidy](Workspace& workspace, const RefactorOptions& options) {
@@ -79,6 +80,7 @@ const Registration kCheckCommand({
     .options = {{"--strict", "Fail on warnings too"},
                 {"--fix", "First rewrite the addresses that use a former key, and the paths to moved files"},
                 {"--prune", "First drop the \"was\" and \"moved\" entries that nothing in the project needs"},
+                kSkipUnreadableOption,
                 kDryRunOption},
     .examples = {{"check town.scene.json", "One scene, with its prefabs and models"},
                  {"check . --strict --json", "A whole project, in continuous integration"}},

@@ -5,6 +5,8 @@
 #include <set>
 
 #include "assets/guids.hpp"
+#include "assets/moved_files.hpp"
+#include "core/folder_survey.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "edit/journal.hpp"
@@ -44,6 +46,8 @@ class FileMove {
       return text.find('.') != std::string::npos && !isFolder(pathBeside(script, text)) &&
              leadsToFile(script, text) && respellFrom(script, text) != text;
     });
+    warnOfSubmodules();
+    warnOfKeyedAssets();
     draft_.move(from_, to_);
     return result;
   }
@@ -89,6 +93,39 @@ class FileMove {
                                    "this symbolic link would lead nowhere after the move; " + advice});
     }
     return error.diagnostics.empty() ? Result<>{} : fail(std::move(error));
+  }
+
+  /// Git keeps a submodule's path in places of its own.
+  void warnOfSubmodules() {
+    for (std::string folder = pathBeside(from_, "."); pathAfterMove(folder, draft_.scope(), "");
+         folder = pathIn(folder, "..")) {
+      for (const std::string& submodule : submodulesOf(folder)) {
+        const std::optional<std::string> moved = after(submodule);
+        if (!moved) continue;
+        draft_.warn("not-rewritten",
+                    fmt::format("git does not know that this submodule moved; put it back at {} by hand, and "
+                                "bring it here again with `git mv`",
+                                quote(submodule)),
+                    {*moved});
+      }
+      if (absolutePath(folder) == "/") break;
+    }
+  }
+
+  /// The GUIDs in a keyed asset are those of the project that it lies in.
+  void warnOfKeyedAssets() {
+    const Assets& assets = draft_.library().assets();
+    for (const SourceFile* scene : draft_.scenes()) {
+      const auto moved = scene->form == SceneForm::Keyed ? after(scene->path) : std::nullopt;
+      if (!moved) continue;
+      const std::string root = assets.projectRoot(scene->path);
+      if (after(root) || absolutePath(root) == absolutePath(assets.projectRoot(*moved))) continue;
+      draft_.warn("not-rewritten",
+                  fmt::format("this keyed asset holds GUIDs of the project at {}, which it has left; save it "
+                              "as a scene, with `diorama save -o` and that folder for --project",
+                              quote(root)),
+                  {*moved});
+    }
   }
 
   bool leadsToFile(const std::string& holder, const std::string& written) const {
@@ -181,6 +218,10 @@ class FileMove {
   std::vector<std::string> moving_;
 };
 
+bool liesBelow(const std::string& path, const std::string& folder) {
+  return pathAfterMove(throughFolderLinks(path), realPath(folder), "").has_value();
+}
+
 Result<> checkMove(Workspace& workspace, const std::string& root, const std::string& from,
                    const std::string& to) {
   if (!isOnDisk(from)) return fail("missing-file", "there is no such file or folder to move", {from});
@@ -192,7 +233,7 @@ Result<> checkMove(Workspace& workspace, const std::string& root, const std::str
                 "this marks the project's root, and cannot move inside it; move the whole project by hand",
                 {from});
   }
-  if (!pathAfterMove(realPath(std::string(folderOf(absolutePath(to)))), realPath(root), to)) {
+  if (!liesBelow(to, root)) {
     return fail(
         "outside-project",
         "this is outside the project at " + absolutePath(root) + "; give --project a folder that holds both",
@@ -208,13 +249,19 @@ Result<> checkMove(Workspace& workspace, const std::string& root, const std::str
 
 }  // namespace
 
+std::string locateFile(Workspace& workspace, const std::string& path) {
+  return workspace.state().library().assets().moves().locate(normalPath(path));
+}
+
 Result<Refactored> moveFile(Workspace& workspace, const std::string& from, const std::string& to,
                             const RefactorOptions& options) {
   const std::string source = normalPath(from);
-  const std::string root = projectOfFile(workspace, source);
+  std::string root = projectOfFile(workspace, source);
   if (Result<> whole = recoverFiles(root); !whole) return fail(whole.error());
   const std::string target =
       isFolder(to) || to.ends_with('/') ? pathIn(to, fileNameOf(source)) : normalPath(to);
+  // A file may leave a submodule for the project around it.
+  if (!liesBelow(target, root)) root = enclosingProject(workspace.state().library().assets().files(), root);
   if (Result<> fits = checkMove(workspace, root, source, target); !fits) return fail(fits.error());
   return ProjectDraft::open(workspace, root, {}).and_then([&](const std::unique_ptr<ProjectDraft>& draft) {
     return FileMove(*draft, source, target).run().and_then([&] {

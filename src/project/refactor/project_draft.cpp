@@ -165,7 +165,7 @@ Result<> ProjectDraft::acceptUnread(const RefactorOptions& options) {
 Result<> ProjectDraft::repairPathsOfChanged() {
   for (SourceFile* scene : scenes_) {
     if (!scene->record || !scene->record->unsaved()) continue;
-    if (Result<> repaired = repairPaths(*this, changes_.change(*scene)); !repaired) return repaired;
+    if (Result<> repaired = repairOwnPaths(*this, *scene); !repaired) return repaired;
   }
   settle();
   for (auto& entry : written_) {

@@ -146,6 +146,7 @@ std::vector<std::string> projectsHolding(const ProjectDraft& draft, const std::s
         (hasProjectFile(draft.files(), folder) || std::ranges::any_of(draft.scenes(), belongs))) {
       roots.push_back(folder);
     }
+    if (absolutePath(folder) == "/") break;
   }
   return roots;
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "assets/moved_files.hpp"
 #include "compose/ambiguity.hpp"
 #include "core/text.hpp"
 #include "document/former_keys.hpp"
@@ -177,7 +178,7 @@ Result<> pruneFiles(ProjectDraft& draft, std::span<SourceFile* const> files) {
     }
   }
   listSettled(draft, survey);
-  return pruneMoveRecords(draft);
+  return {};
 }
 
 }  // namespace
@@ -190,6 +191,17 @@ Result<Refactored> repairAddresses(Workspace& workspace, std::span<const std::st
 Result<Refactored> pruneFormerKeys(Workspace& workspace, std::span<const std::string> scenes,
                                    const RefactorOptions& options) {
   return changeScenes(workspace, scenes, "Drop former keys", options, pruneFiles);
+}
+
+Result<Refactored> pruneFormerPaths(Workspace& workspace, std::span<const std::string> scenes,
+                                    const RefactorOptions& options) {
+  const MovedFiles& moves = workspace.state().library().assets().moves();
+  moves.forgetAnswers();
+  if (std::ranges::none_of(scenes, [&](const std::string& path) { return moves.concerns(path); }))
+    return Refactored{};
+  return changeScenes(
+      workspace, scenes, "Drop former paths", options,
+      [](ProjectDraft& draft, std::span<SourceFile* const> /*files*/) { return pruneMoveRecords(draft); });
 }
 
 }  // namespace diorama

@@ -6,6 +6,7 @@
 
 #include "assets/guids.hpp"
 #include "assets/moved_files.hpp"
+#include "compose/path_check.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "project/refactor/file_mentions.hpp"
@@ -28,10 +29,20 @@ void noteRepairedPath(ProjectDraft& draft, const std::string& before, const std:
     draft.warn("repaired", fmt::format("{} is now {}", quote(before), quote(after)), std::move(where));
 }
 
-void forEachPathOf(Document& document, const std::function<void(const std::string& written)>& visit) {
-  (void)rewriteMentions(document, [&](Mention kind, const FieldPath& /*at*/, const std::string& text) {
-    if (kind != Mention::Ref) visit(text);
-  });
+/// Afterwards MovedFiles::usedRecords has all that the project needs.
+void locateEveryPath(ProjectDraft& draft) {
+  for (SourceFile* scene : draft.scenes()) {
+    (void)rewriteMentions(*scene->document,
+                          [&](Mention kind, const FieldPath& /*at*/, const std::string& text) {
+                            if (kind != Mention::Ref) draft.locate(pathBeside(scene->path, text));
+                          });
+  }
+  for (const MentioningFile& file : mentioningFiles(draft)) {
+    draft.noteUnread(file.unread);
+    for (const PathMention& mention : file.mentions) draft.locate(pathBeside(file.path, mention.path));
+  }
+  for (const ScriptString& literal : scriptStrings(draft))
+    draft.locate(pathBeside(literal.where.file, literal.text));
 }
 
 }  // namespace
@@ -47,6 +58,13 @@ Result<> repairPaths(ProjectDraft& draft, Document& document) {
     });
   }
   return result;
+}
+
+Result<> repairOwnPaths(ProjectDraft& draft, SourceFile& file) {
+  // The check reads no text, so it is much quicker than the repair.
+  Diagnostics found;
+  checkMovedPaths(draft.library(), file, found);
+  return found.empty() ? Result<>{} : repairPaths(draft, draft.changes().change(file));
 }
 
 Result<> repairPaths(ProjectDraft& draft, std::span<SourceFile* const> files) {
@@ -65,38 +83,35 @@ Result<> repairPaths(ProjectDraft& draft, std::span<SourceFile* const> files) {
     draft.write(file.path, std::move(*bytes));
   }
   for (SourceFile* file : files) {
-    if (Result<> done = repairPaths(draft, draft.changes().change(*file)); !done) return done;
+    if (Result<> done = repairOwnPaths(draft, *file); !done) return done;
   }
   return {};
 }
 
 Result<> pruneMoveRecords(ProjectDraft& draft) {
-  const std::string path = pathIn(draft.root(), kProjectFileName);
-  const auto project = Document::parse(draft.files().read(path).value_or("{}"), path);
-  if (!project) return fail(project.error());
-  const Value records = (*project)->value(kFileDef)[kMovedKey];
-  if (records.members().empty()) return {};
-
-  for (SourceFile* scene : draft.scenes()) {
-    forEachPathOf(*scene->document,
-                  [&](const std::string& written) { draft.locate(pathBeside(scene->path, written)); });
+  std::vector<std::unique_ptr<Document>> projects;
+  for (const std::string& path : draft.listing()) {
+    if (fileNameOf(path) != kProjectFileName) continue;
+    const std::string root = pathBeside(path, ".");
+    if (!pathAfterMove(root, draft.root(), "") && !pathAfterMove(draft.root(), root, "")) continue;
+    auto project = Document::parse(draft.files().read(path).value_or("{}"), path);
+    if (project && !(*project)->value(kFileDef)[kMovedKey].members().empty())
+      projects.push_back(std::move(*project));
   }
-  for (const MentioningFile& file : mentioningFiles(draft)) {
-    draft.noteUnread(file.unread);
-    for (const PathMention& mention : file.mentions) draft.locate(pathBeside(file.path, mention.path));
-  }
-  for (const ScriptString& literal : scriptStrings(draft))
-    draft.locate(pathBeside(literal.where.file, literal.text));
+  if (projects.empty()) return {};
 
+  locateEveryPath(draft);
   const auto used = draft.library().assets().moves().usedRecords();
-  const std::string root = draft.files().identity(draft.root());
-  bool changed = false;
-  for (const auto& [key, target] : records.members()) {
-    if (!target.isString() || used.contains({root, key})) continue;
-    if (Result<> dropped = (*project)->unset(kFileDef, {kMovedKey, key}); !dropped) return dropped;
-    changed = true;
+  for (const std::unique_ptr<Document>& project : projects) {
+    const std::string root = draft.files().identity(pathBeside(project->path(), "."));
+    const std::uint64_t untouched = project->version();
+    const Value records = project->value(kFileDef)[kMovedKey];
+    for (const auto& [key, target] : records.members()) {
+      if (!target.isString() || used.contains({root, key})) continue;
+      if (Result<> dropped = project->unset(kFileDef, {kMovedKey, key}); !dropped) return dropped;
+    }
+    if (project->version() != untouched) draft.write(project->path(), project->bytes());
   }
-  if (changed) draft.write(path, (*project)->bytes());
   return {};
 }
 

@@ -77,7 +77,7 @@ Result<std::vector<Use>> usesOfNode(ProjectDraft& draft, const std::string& path
   for (SourceFile* user : draft.usersOf(*file)) {
     const FileView view = draft.view(*user);
     for (const AddressUse& use : addressUses(view.document(), anyAddress, user != file)) {
-      if (!passesThrough(view, use.address, *file, home.def, key)) continue;
+      if (!passesThrough(viewFor(view, use), use.address, *file, home.def, key)) continue;
       uses.push_back({use.isOverride ? Use::Kind::Override : Use::Kind::Reference,
                       view.document().locate(use.def, use.at), std::string(view.document()[use.def].key),
                       use.isOverride ? use.at.back() : use.address});
