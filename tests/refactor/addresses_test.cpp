@@ -210,6 +210,17 @@ TEST_F(AddressOwners, KeysThatAreHandedOutPassOverThoseInAnotherTabsUnsavedEdits
   });
 }
 
+TEST_F(AddressOwners, ASpawnedNodeIsSavedUnderAKeyThatNoAddressNames) {
+  write("cart", "'link': " + linkTo("entity-1"));
+  scalePart("entity-2");
+  inScene("cart", [](Scene scene) {
+    const NodeId node = must(scene.spawn(json("{}")));
+    must(scene.save());
+    EXPECT_EQ(scene.world().address(node), "entity-3");
+  });
+  EXPECT_THAT(scaled(), IsEmpty());
+}
+
 TEST_F(AddressOwners, ANodeThatIsCutAndPastedGetsItsKeyAndItsReferencesBack) {
   write("main", "'door': {'position': [1, 0, 0]}, 'link': " + linkTo("door"));
   inScene("main", [](Scene scene) {
@@ -285,6 +296,9 @@ TEST_F(AddressOwners, AnOverrideByAFormerKeyIsNotMistakenForAChildWithThatKey) {
       "'a': {'prefab': 'cart.scene.json', 'overrides': {'light': {'scale': 2}}, 'children': {'light': {}}}");
   EXPECT_THAT(problems(), IsEmpty());
   EXPECT_THAT(tidy(pruneFormerKeys, "cart").files, IsEmpty());
+  inScene("main", [&](Scene scene) {
+    EXPECT_EQ(must(findUses(scene.workspace(), path("cart"), "bulb")).list.size(), 1);
+  });
   rename("main", "light", "glow");
   EXPECT_THAT(scaled(), ElementsAre("a/bulb"));
   rename("main", "glow", "light");
