@@ -51,6 +51,8 @@ class Weather {
 
 volatile std::sig_atomic_t stopped = 0;
 
+void print(const diorama::Diagnostic& problem) { std::fprintf(stderr, "%s\n", problem.text().c_str()); }
+
 int complain(const diorama::Error& error) {
   std::fprintf(stderr, "%s\n", error.text().c_str());
   return 1;
@@ -68,16 +70,21 @@ int main(int argc, char** argv) {
   diorama::enableLua(game);
   if (auto scene = game.open(argv[1]); !scene) return complain(scene.error());
   if (auto added = game.foreignWorlds().add(weather.asForeignWorld()); !added) return complain(added.error());
-  auto server = diorama::Server::start(game, {.staticFolder = argv[2]});
+  auto server =
+      diorama::Server::start(game, {.staticFolder = argv[2], .followDisk = true, .onProblem = print});
   if (!server) return complain(server.error());
   std::puts(server->url().c_str());
   std::fflush(stdout);
+  const diorama::Subscription scriptErrors = game.onDiagnostic(print);
 
-  for (const int number : {SIGINT, SIGTERM}) std::signal(number, [](int) { stopped = 1; });
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) std::signal(number, [](int) { stopped = 1; });
   for (Clock::time_point last = Clock::now(); stopped == 0;) {
     std::this_thread::sleep_until(last + std::chrono::duration<double>(game.timeStep()));
     const Clock::time_point now = Clock::now();
     server->poll();
     game.advance(std::chrono::duration<double>(now - std::exchange(last, now)).count());
   }
+  const diorama::Diagnostics copies = server->writeUnsavedCopies();
+  for (const diorama::Diagnostic& copy : copies) print(copy);
+  return diorama::hasErrors(copies) ? 1 : 0;
 }

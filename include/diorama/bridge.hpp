@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <diorama/result.hpp>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -24,6 +25,15 @@ struct ServerOptions {
   std::vector<std::string> origins{};
   /// A client's edits can name no file outside this folder. When empty, it is the first scene's project.
   std::string project{};
+  /// Whether `poll` calls Game::refresh twice a second, and tells clients of the files that do not load. Do
+  /// not call Game::refresh yourself then: it reports each change only once.
+  bool followDisk = false;
+  /// Hears, during `poll`, of files that do not load, pictures that cannot be drawn, and clients that are
+  /// turned away.
+  std::function<void(const Diagnostic&)> onProblem{};
+  /// What draws the pictures, as for Renderer::headless: a GPU's number or "software". When empty, the first
+  /// that works.
+  std::string device{};
 };
 
 /// A running bridge. It stops when it is destroyed.
@@ -38,7 +48,7 @@ struct ServerOptions {
 /// The network has a thread of its own, and the game never waits for it. The game must outlive the server.
 class Server {
  public:
-  /// Fails with `listen`, or with `missing-file` for the static folder.
+  /// Fails with `listen`, with `missing-file` for the static folder, or as Renderer::headless for a `device`.
   static Result<Server> start(Game& game, ServerOptions options = {});
   Server(Server&& other) noexcept;
   Server& operator=(Server&& other) noexcept;
@@ -54,6 +64,11 @@ class Server {
   /// Carries out what clients have asked, and draws the pictures that they wait for. Call it between
   /// frames, on the game's thread. Changes go out by themselves at the end of each frame.
   void poll();
+
+  /// For a program that is about to end: writes each file that has unsaved edits to `FILE.unsaved`, after
+  /// merging in any change on disk that does not conflict. It replaces no file. Returns a warning that names
+  /// each copy, or an error.
+  Diagnostics writeUnsavedCopies();
 
  private:
   struct State;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "bridge/saving.hpp"
 #include "core/text.hpp"
 
 namespace diorama::bridge {
@@ -20,18 +21,6 @@ class Confinement {
   Workspace& workspace_;
   Workspace::FileTest former_;
 };
-
-Result<Value> editCommand(Game& game, const std::string& project, const Value& message) {
-  const Result<Edit> edit = Edit::fromJson(message["edit"]);
-  if (!edit) return fail(edit.error());
-  const Confinement confinement(game.workspace(), project);
-  return game.workspace()
-      .scene()
-      .edit(*edit, {.merge = message["merge"].asString()})
-      .map([](const Edited& edited) {
-        return Value(Value::Array(edited.addresses.begin(), edited.addresses.end()));
-      });
-}
 
 /// From `pixel` and `size`, each two numbers.
 Result<std::pair<Vec2, Vec2>> pixelOf(const Value& message) {
@@ -58,6 +47,21 @@ Result<Ray> rayOf(Game& game, const Value& message) {
   return fail("bad-message", "a pick needs `pixel` and `size`, or `origin` and `direction`");
 }
 
+/// The instances and generators' hosts that a node is a piece of, outermost first.
+Value::Array ownersOf(const World& world, NodeId node) {
+  const auto isPiece = [&](NodeId piece) {
+    return world.origin(piece) == Origin::Part || world.origin(piece) == Origin::Generated;
+  };
+  Value::Array owners;
+  while (isPiece(node) && world.parent(node)) {
+    node = world.parent(node);
+    const Source source = world.source(node);
+    if (!isPiece(node) || source == Source::Prefab || source == Source::Model)
+      owners.emplace(owners.begin(), world.address(node));
+  }
+  return owners;
+}
+
 Result<Value> pickCommand(Game& game, const Value& message) {
   return rayOf(game, message).map([&](const Ray& ray) -> Value {
     const std::optional<Hit> hit = game.world().pick(ray, {.tag = message["tag"].asString()});
@@ -65,7 +69,8 @@ Result<Value> pickCommand(Game& game, const Value& message) {
     return Value::Object{{"address", game.world().address(hit->node)},
                          {"distance", hit->distance},
                          {"point", hit->point},
-                         {"normal", hit->normal}};
+                         {"normal", hit->normal},
+                         {"owners", ownersOf(game.world(), hit->node)}};
   });
 }
 
@@ -75,19 +80,47 @@ Result<Value> inputCommand(Game& game, const Value& message) {
     if (!at) return fail(at.error());
     game.input().movePointer(at->first, at->second);
   }
-  if (message["press"].isString()) game.input().press(message["press"].asString());
+  if (message["press"].isString())
+    game.input().press(message["press"].asString(), message["meaning"].asString());
   if (message["release"].isString()) game.input().release(message["release"].asString());
   return {};
 }
 
 }  // namespace
 
-Result<Value> runCommand(Game& game, const std::string& project, const Value& message) {
+Result<Value> editCommand(Game& game, const std::string& project, Gesture& gesture, const Value& message,
+                          ReplyDetails& details) {
+  const Result<Edit> edit = Edit::fromJson(message["edit"]);
+  if (!edit) return fail(edit.error());
+  Workspace& workspace = game.workspace();
+  const Confinement confinement(workspace, project);
+  return workspace.scene()
+      .edit(*edit, {.merge = gesture.keyFor(message["merge"].asString(), Gesture::Clock::now())})
+      .map([&](const Edited& edited) {
+        details.warnings = edited.warnings;
+        return Value(Value::Array(edited.addresses.begin(), edited.addresses.end()));
+      });
+}
+
+Result<Value> saveCommand(Shared& shared, const Value& message, ReplyDetails& details) {
+  ConflictChoice choice;
+  if (message.find("keep") != nullptr || message.find("conflict") != nullptr) {
+    const std::string& keep = message["keep"].asString();
+    if ((keep != "ours" && keep != "theirs") || !message["conflict"].isString()) {
+      return fail("bad-message", R"(to settle a conflict, give `keep` as "ours" or "theirs", and as )"
+                                 "`conflict` the `id` that came with the refused save");
+    }
+    choice = {message["conflict"].asString(), keep == "ours" ? OnConflict::TakeOurs : OnConflict::TakeTheirs};
+  }
+  const Result<> saved = saveMerged(shared.game.workspace(), choice, details.conflict);
+  shared.disk.recheck();
+  return saved.map([] { return Value(); });
+}
+
+Result<Value> runCommand(Game& game, const Value& message) {
   const std::string& type = message["type"].asString();
-  if (type == "edit") return editCommand(game, project, message);
   if (type == "pick") return pickCommand(game, message);
   if (type == "input") return inputCommand(game, message);
-  if (type == "save") return game.workspace().save({.runTimeChanges = false}).map([] { return Value(); });
   if (type != "play" && type != "pause" && type != "step" && type != "stop") {
     return fail("bad-message", quote(type) + " is no type of message; docs/bridge.md lists them");
   }

@@ -1,11 +1,25 @@
-/// The messages that act on the game: edits, picks, input, and the player's controls.
+/// The messages that act on the game: edits, saves, picks, input, and the player's controls.
 #pragma once
 
-#include <diorama/game.hpp>
+#include "bridge/gesture.hpp"
+#include "bridge/shared.hpp"
 
 namespace diorama::bridge {
 
-/// The `result` of the reply. `project` is the folder that edits are held to.
-Result<Value> runCommand(Game& game, const std::string& project, const Value& message);
+/// What a reply carries besides its result or its error.
+struct ReplyDetails {
+  /// Of a refused save, as saveMerged gives it.
+  Value conflict;
+  Diagnostics warnings;
+};
+
+// Each gives the `result` of the reply.
+
+/// `project` is the folder that edits are held to, and `gesture` is the sender's.
+Result<Value> editCommand(Game& game, const std::string& project, Gesture& gesture, const Value& message,
+                          ReplyDetails& details);
+Result<Value> saveCommand(Shared& shared, const Value& message, ReplyDetails& details);
+/// Any other message.
+Result<Value> runCommand(Game& game, const Value& message);
 
 }  // namespace diorama::bridge

@@ -13,12 +13,17 @@ void Projector::noteChanges() {
     ++state_;
 }
 
+Result<> Projector::open() {
+  if (renderer_) return {};
+  Result<Renderer> made = Renderer::headless(device_);
+  if (!made) return fail(made.error());
+  for (const Diagnostic& warning : made->warnings()) problems_.push_back(warning);
+  renderer_ = std::move(*made);
+  return {};
+}
+
 Result<std::string> Projector::draw(int width, int height) {
-  if (!renderer_) {
-    Result<Renderer> made = Renderer::headless();
-    if (!made) return fail(made.error());
-    renderer_ = std::move(*made);
-  }
+  if (Result<> opened = open(); !opened) return fail(opened.error());
   const View view = game_.view(static_cast<float>(width) / static_cast<float>(height));
   return renderer_
       ->render(game_.world(), view, {.width = width, .height = height, .detail = Detail::Streaming})
@@ -40,7 +45,12 @@ void Projector::show(std::span<Session> sessions) {
   const PictureWish wish = oldest.picture();
   Result<std::string> jpeg = draw(wish.width, wish.height);
   const auto bytes = jpeg ? std::make_shared<const std::string>(std::move(*jpeg)) : nullptr;
-  if (!jpeg) renderer_.reset();
+  if (!jpeg) {
+    renderer_.reset();
+    Diagnostic& failure = problems_.emplace_back(jpeg.error().first());
+    // The server goes on without pictures.
+    failure.severity = Severity::Warning;
+  }
   for (Session& session : sessions) {
     if (age(session) == 0 || session.picture().width != wish.width || session.picture().height != wish.height)
       continue;

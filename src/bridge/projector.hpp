@@ -4,6 +4,7 @@
 #include <chrono>
 #include <diorama/renderer.hpp>
 #include <span>
+#include <utility>
 
 #include "bridge/session.hpp"
 
@@ -12,8 +13,13 @@ namespace diorama::bridge {
 /// It draws only after a change, at most thirty times a second, and for at most half of the game's time.
 class Projector {
  public:
-  explicit Projector(Game& game) : game_(game) {}
+  /// `device` is as for Renderer::headless.
+  Projector(Game& game, std::string device) : game_(game), device_(std::move(device)) {}
 
+  /// Makes the renderer, if there is none yet.
+  Result<> open();
+  /// The renderer's warnings and failures since the last call.
+  Diagnostics takeProblems() { return std::exchange(problems_, {}); }
   /// Draws one picture if one is due, for all the clients that wait for that size.
   void show(std::span<Session> sessions);
 
@@ -22,6 +28,8 @@ class Projector {
   Result<std::string> draw(int width, int height);
 
   Game& game_;
+  std::string device_;
+  Diagnostics problems_;
   std::optional<Renderer> renderer_;
   ChangeCursor cursor_;
   View view_;

@@ -5,28 +5,40 @@
 #include <diorama/plugin.hpp>
 
 #include "bridge/projector.hpp"
+#include "bridge/saving.hpp"
 #include "bridge/session.hpp"
 
 namespace diorama {
 
 struct Server::State {
   State(Game& served, ServerOptions given)
-      : game(served), options(std::move(given)), topics(served), projector(served) {}
+      : shared(served), options(std::move(given)), projector(served, options.device) {}
+
+  void report(const Diagnostic& problem) const {
+    if (options.onProblem) options.onProblem(problem);
+  }
+
+  /// Reloads what changed on disk, if that is due.
+  void followDisk(std::chrono::steady_clock::time_point now) {
+    if (!options.followDisk || now < nextRefresh) return;
+    nextRefresh = now + std::chrono::milliseconds(500);
+    for (const Diagnostic& problem : shared.disk.refresh()) report(problem);
+  }
 
   void flush(bool withReplies) {
     for (bridge::Session& session : sessions) session.flush(withReplies);
   }
 
-  Game& game;
+  bridge::Shared shared;
   ServerOptions options;
   std::string token;
   std::unique_ptr<bridge::Transport> transport;
-  bridge::Topics topics;
   bridge::Projector projector;
   std::vector<bridge::Session> sessions;
   Subscription frames;
   std::uint64_t frameAtLastPoll = 0;
   std::chrono::steady_clock::time_point lastSeenRunning;
+  std::chrono::steady_clock::time_point nextRefresh;
 };
 
 Server::Server(std::unique_ptr<State> state) : state_(std::move(state)) {}
@@ -39,6 +51,9 @@ Result<Server> Server::start(Game& game, ServerOptions options) {
   if (!site) return fail(site.error());
   auto state = std::make_unique<State>(game, std::move(options));
   state->token = site->token();
+  // A wrong choice of device stops the start, and not the first picture.
+  if (Result<> opened = state->options.device.empty() ? Result<>{} : state->projector.open(); !opened)
+    return fail(opened.error());
   auto transport = bridge::Transport::listen(state->options.host, state->options.port, std::move(*site));
   if (!transport) return fail(transport.error());
   state->transport = std::move(*transport);
@@ -59,28 +74,36 @@ std::size_t Server::clients() const { return state_->sessions.size(); }
 
 void Server::poll() {
   State& state = *state_;
-  Game& game = state.game;
+  Game& game = state.shared.game;
+  const auto now = std::chrono::steady_clock::now();
+  state.followDisk(now);
+  for (const Diagnostic& refusal : state.transport->refusals()) state.report(refusal);
   for (auto& channel : state.transport->accept())
-    state.sessions.emplace_back(std::move(channel), game, state.topics);
+    state.sessions.emplace_back(std::move(channel), state.shared);
   if (state.sessions.empty()) return;
   if (state.options.project.empty() && !game.world().scenes().empty()) {
     state.options.project = findProject(game.world().path());
   }
-  state.topics.pollForeignWorlds();
+  state.shared.topics.pollForeignWorlds();
   // Between frames, foreign worlds are still served. Replies wait for a frame, unless the game has stopped.
-  const auto now = std::chrono::steady_clock::now();
   if (std::exchange(state.frameAtLastPoll, game.frame()) == game.frame()) {
     state.flush(now - state.lastSeenRunning > std::chrono::milliseconds(250));
   } else {
     state.lastSeenRunning = now;
   }
   state.projector.show(state.sessions);
-  for (bridge::Session& session : state.sessions) session.receive(state.options.project);
-  std::erase_if(state.sessions, [](bridge::Session& session) {
-    if (session.channel().open()) return false;
+  for (const Diagnostic& problem : state.projector.takeProblems()) state.report(problem);
+  std::erase_if(state.sessions, [&](bridge::Session& session) {
+    // What a client sent before it left, such as a last edit and a save, is still carried out.
+    const bool left = !session.channel().open();
+    if (!session.receive(state.options.project) || !left) return false;
     session.releaseKeys();
     return true;
   });
+}
+
+Diagnostics Server::writeUnsavedCopies() {
+  return bridge::writeUnsavedCopies(state_->shared.game.workspace());
 }
 
 }  // namespace diorama

@@ -4,8 +4,8 @@
 
 #include <chrono>
 #include <cmath>
+#include <span>
 
-#include "bridge/commands.hpp"
 #include "bridge/limits.hpp"
 
 namespace diorama::bridge {
@@ -23,29 +23,33 @@ std::optional<std::int64_t> wholeNumber(const Value& value) {
 
 }  // namespace
 
-Session::Session(std::shared_ptr<Channel> channel, Game& game, Topics& topics)
-    : channel_(std::move(channel)), game_(&game), topics_(&topics) {
+Session::Session(std::shared_ptr<Channel> channel, Shared& shared)
+    : channel_(std::move(channel)), shared_(&shared) {
   channel_->sendText(fmt::format(R"({{"type": "hello", "protocol": {}}})", kProtocolVersion));
 }
 
-void Session::receive(const std::string& project) {
+bool Session::receive(const std::string& project) {
   const auto end = std::chrono::steady_clock::now() + kTurn;
   while (const std::optional<std::string> text = channel_->receive()) {
     const Result<Value> message = Value::parse(*text);
+    ReplyDetails details;
     if (!message || !(*message)["type"].isString()) {
       reply({}, fail("bad-message", "a message must be a JSON object with a `type`"));
-    } else if (const Result<Value> result = handle(*message, project);
+    } else if (const Result<Value> result = handle(*message, project, details);
                !result || message->find("request") != nullptr) {
       const std::optional<std::int64_t> request = wholeNumber((*message)["request"]);
-      reply(request ? Value(*request) : Value(), result);
+      reply(request ? Value(*request) : Value(), result, details);
     }
-    if (std::chrono::steady_clock::now() > end) return;
+    if (std::chrono::steady_clock::now() > end) return false;
   }
+  return true;
 }
 
-Result<Value> Session::handle(const Value& message, const std::string& project) {
+Result<Value> Session::handle(const Value& message, const std::string& project, ReplyDetails& details) {
   const std::string& type = message["type"].asString();
   if (type == "subscribe") return subscribe(message);
+  if (type == "edit") return editCommand(shared_->game, project, gesture_, message, details);
+  if (type == "save") return saveCommand(*shared_, message, details);
   if (type == "picture") return wishForPicture(message);
   if (type == "unsubscribe") {
     watched_.erase(wholeNumber(message["id"]).value_or(-1));
@@ -54,7 +58,7 @@ Result<Value> Session::handle(const Value& message, const std::string& project) 
   if (type == "input") {
     if (const Result<> noted = noteKeys(message); !noted) return fail(noted.error());
   }
-  return runCommand(*game_, project, message);
+  return runCommand(shared_->game, message);
 }
 
 Result<Value> Session::subscribe(const Value& message) {
@@ -68,7 +72,7 @@ Result<Value> Session::subscribe(const Value& message) {
     return fail("limit",
                 fmt::format("a client may have {} subscriptions; end some first", kMaxSubscriptions));
   }
-  return topics_->get(message["to"].asString(), name).map([&](std::shared_ptr<Topic> topic) {
+  return shared_->topics.get(message["to"].asString(), name).map([&](std::shared_ptr<Topic> topic) {
     watched_[*id] = {std::move(topic), nullptr};
     told_.reset();
     return Value();
@@ -101,25 +105,29 @@ Result<> Session::noteKeys(const Value& message) {
 }
 
 void Session::releaseKeys() {
-  for (const std::string& key : std::exchange(keysDown_, {})) game_->input().release(key);
+  for (const std::string& key : std::exchange(keysDown_, {})) shared_->game.input().release(key);
 }
 
-void Session::reply(const Value& id, const Result<Value>& result) {
+void Session::reply(const Value& id, const Result<Value>& result, const ReplyDetails& details) {
   if (replies_.size() >= kMaxWaitingMessages || replyBytes_ > kMaxWaitingBytes) {
     channel_->refuse("too-frequent", "the client keeps sending requests, and does not take the replies");
     return;
   }
   Value message = Value::Object{{"type", id.isNull() && !result ? "error" : "reply"}};
   if (!id.isNull()) message.set("request", id);
-  result ? message.set("result", *result) : message.set("error", errorValue(result.error()));
+  result ? message.set("result", *result) : message.set("error", problemValue(result.error().first()));
+  if (!details.conflict.isNull()) message.find("error")->set("conflict", details.conflict);
+  Value::Array warnings;
+  for (const Diagnostic& warning : details.warnings) warnings.push_back(problemValue(warning));
+  if (!warnings.empty()) message.set("warnings", std::move(warnings));
   replyBytes_ += replies_.emplace_back(message.text()).size();
 }
 
-void Session::flush(bool withReplies) {
-  if ((told_ == topics_->version() && replies_.empty()) || channel_->congested()) return;
-  told_ = topics_->version();
+bool Session::sendChanges() {
   std::string changes;
-  for (auto& [id, watched] : watched_) {
+  auto next = watched_.lower_bound(resumeAt_.value_or(0));
+  for (; next != watched_.end() && changes.size() < kMaxWaitingBytes; ++next) {
+    auto& [id, watched] = *next;
     if (watched.sent == watched.topic->reading()) continue;
     changes += fmt::format(R"({}{{"id": {}, {}}})", changes.empty() ? "" : ", ", id,
                            watched.topic->changeFrom(watched.sent));
@@ -127,11 +135,25 @@ void Session::flush(bool withReplies) {
   }
   if (!changes.empty()) {
     channel_->sendText(
-        fmt::format(R"({{"type": "update", "frame": {}, "changes": [{}]}})", game_->frame(), changes));
+        fmt::format(R"({{"type": "update", "frame": {}, "changes": [{}]}})", shared_->game.frame(), changes));
   }
-  if (!withReplies) return;
-  for (std::string& text : std::exchange(replies_, {})) channel_->sendText(std::move(text));
-  replyBytes_ = 0;
+  resumeAt_ = next == watched_.end() ? std::nullopt : std::optional(next->first);
+  return !resumeAt_;
+}
+
+void Session::flush(bool withReplies) {
+  const std::uint64_t version = shared_->topics.version();
+  if ((told_ == version && !resumeAt_ && replies_.empty()) || channel_->congested()) return;
+  if (!resumeAt_) {
+    told_ = version;
+    repliesDue_ = withReplies ? replies_.size() : 0;
+  }
+  if (!sendChanges()) return;
+  for (std::string& text : std::span(replies_).first(repliesDue_)) {
+    replyBytes_ -= text.size();
+    channel_->sendText(std::move(text));
+  }
+  replies_.erase(replies_.begin(), replies_.begin() + static_cast<std::ptrdiff_t>(repliesDue_));
 }
 
 }  // namespace diorama::bridge

@@ -9,8 +9,8 @@
 #include <filesystem>
 #include <optional>
 
-#include "core/disk.hpp"
 #include "core/paths.hpp"
+#include "core/text.hpp"
 
 namespace diorama::bridge {
 namespace {
@@ -26,7 +26,9 @@ const image = document.querySelector("img");
 const socket = new WebSocket(`ws://${location.host}/ws${location.search}`);
 const stop = (reason) => { image.removeAttribute("src"); image.alt = reason; };
 socket.onopen = () => socket.send(JSON.stringify({ type: "picture", width: 1280, height: 720 }));
-socket.onclose = () => stop("Not connected. Open the URL that the server printed, with its token.");
+socket.onclose = () => fetch(`/ws${location.search}`).then(
+  async (answer) => stop(answer.status === 403 ? await answer.text() : "The connection was lost. Reload the page."),
+  () => stop("The server has stopped. Start it again, and open the new URL that it prints."));
 socket.onmessage = ({ data }) => {
   if (typeof data === "string") return JSON.parse(data).error && stop(JSON.parse(data).error.message);
   URL.revokeObjectURL(image.src);
@@ -82,6 +84,31 @@ std::string_view withoutPort(std::string_view host) {
   return host.ends_with(']') ? host : host.substr(0, host.rfind(':'));
 }
 
+/// As a browser spells the origin of the page at this URL: without a path, or the scheme's default port.
+std::string originOf(std::string_view url) {
+  const std::size_t schemeEnd = url.find("://");
+  if (schemeEnd == std::string_view::npos) return std::string(url);
+  std::string_view origin = url.substr(0, url.find_first_of("/?#", schemeEnd + 3));
+  const std::string_view defaultPort = sameButForCase(url.substr(0, schemeEnd), "https") ? ":443" : ":80";
+  if (origin.ends_with(defaultPort)) origin.remove_suffix(defaultPort.size());
+  return std::string(origin);
+}
+
+/// A browser hides from a page why its WebSocket failed. So the page asks again with `fetch`, and these
+/// headers let it read the answer from any origin.
+constexpr std::string_view kReadableAnywhere =
+    "Access-Control-Allow-Origin: *\r\nAccess-Control-Expose-Headers: Diorama-Refusal\r\n";
+
+Response refusal(std::string_view code, const std::string& why) {
+  return {.status = 403,
+          .body = why + "\n",
+          .headers = fmt::format("{}Diorama-Refusal: {}\r\n", kReadableAnywhere, code),
+          .refusal = true};
+}
+
+/// A header's value, made fit for a message.
+std::string shownHeader(std::string_view value) { return printable(value.substr(0, 200)); }
+
 }  // namespace
 
 Result<Site> Site::make(const ServerOptions& options) {
@@ -89,7 +116,7 @@ Result<Site> Site::make(const ServerOptions& options) {
   std::array<std::uint64_t, 2> secret{};
   if (getentropy(secret.data(), sizeof secret) != 0) return fail("listen", "the system gave no random token");
   site.token_ = fmt::format("{:016x}{:016x}", secret[0], secret[1]);
-  site.origins_ = options.origins;
+  for (const std::string& url : options.origins) site.origins_.push_back(originOf(url));
   site.loopback_ = isLoopbackName(options.host);
   if (options.staticFolder.empty()) return site;
   std::error_code error;
@@ -112,15 +139,23 @@ bool Site::hasToken(std::string_view query) const {
 }
 
 Response Site::admit(const Request& request, std::string_view query) const {
-  if (!hasToken(query)) return {403, "The token is missing or wrong. Use the URL that the server printed.\n"};
-  const bool known = request.origin.empty() ||
-                     sameButForCase(request.origin, "http://" + std::string(request.host)) ||
-                     std::ranges::find(origins_, request.origin) != origins_.end();
-  if (!known) return {403, "Pages from this origin may not connect. Name it with --origin.\n"};
+  if (!hasToken(query)) {
+    return refusal("wrong-token",
+                   "The token is missing or wrong. Use the URL that the server printed: its token is new "
+                   "each time that it starts.");
+  }
+  const auto isTheirs = [&](const std::string& origin) { return sameButForCase(request.origin, origin); };
+  if (!request.origin.empty() && !isTheirs("http://" + std::string(request.host)) &&
+      std::ranges::none_of(origins_, isTheirs)) {
+    return refusal(
+        "wrong-origin",
+        fmt::format("Pages from {0} may not connect. To let them, start the server with --origin {0}",
+                    shownHeader(request.origin)));
+  }
   if (request.wantsSocket) return {101};
   return {.status = 426,
           .body = "This address takes a WebSocket.\n",
-          .headers = "Upgrade: websocket\r\nConnection: Upgrade\r\n"};
+          .headers = fmt::format("{}Upgrade: websocket\r\nConnection: Upgrade\r\n", kReadableAnywhere)};
 }
 
 Response Site::file(std::string_view path) const {
@@ -133,8 +168,11 @@ Response Site::file(std::string_view path) const {
     if (std::filesystem::is_directory(found, error)) found /= "index.html";
     const std::string real = std::filesystem::canonical(found, error);
     if (!error && real.starts_with(folder_)) {
-      if (Result<std::string> bytes = readFile(real))
-        return {200, std::move(*bytes), mediaTypeOf(found.native())};
+      // Only a regular file has a size, so this also keeps a pipe or a device from being opened.
+      const std::uintmax_t bytes = std::filesystem::file_size(real, error);
+      auto stream = error ? nullptr : std::make_unique<std::ifstream>(real, std::ios::binary);
+      if (stream && stream->is_open())
+        return {.mediaType = mediaTypeOf(found.native()), .file = std::move(stream), .fileBytes = bytes};
     }
   }
   return {404, "There is no such page.\n"};
@@ -145,7 +183,9 @@ Response Site::answer(const Request& request) const {
     return {.status = 405, .body = "Only GET and HEAD are served.\n", .headers = "Allow: GET, HEAD\r\n"};
   // A page elsewhere can point a name of its own at this machine, but cannot make that name "localhost".
   if (loopback_ && !isLoopbackName(withoutPort(request.host)))
-    return {403, "This server answers to localhost only.\n"};
+    return refusal("wrong-host", fmt::format("This server answers to localhost only, not to {}. Use the URL "
+                                             "that it printed, or start it with --host.",
+                                             shownHeader(request.host)));
   const std::size_t mark = std::min(request.target.find('?'), request.target.size());
   const std::string_view path = request.target.substr(0, mark);
   if (path != "/ws") return file(path);

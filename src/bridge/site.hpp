@@ -1,7 +1,10 @@
 /// Who may connect, and what each HTTP request gets. It knows nothing of sockets.
 #pragma once
 
+#include <cstdint>
 #include <diorama/bridge.hpp>
+#include <fstream>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -22,7 +25,12 @@ struct Response {
   std::string body{};
   std::string_view mediaType = "text/plain; charset=utf-8";
   /// Whole lines, each with its CRLF.
-  std::string_view headers{};
+  std::string headers{};
+  /// An open file and its size, to send in place of `body`.
+  std::unique_ptr<std::ifstream> file{};
+  std::uintmax_t fileBytes = 0;
+  /// Whether a client is turned away. `body` then says why, for the server's log too.
+  bool refusal = false;
 };
 
 /// It never changes, so any thread may ask it.

@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "bridge/disk_follower.hpp"
 #include "bridge/limits.hpp"
 #include "bridge/patch.hpp"
 #include "core/text.hpp"
+#include "edit/workspace_state.hpp"
 
 namespace diorama::bridge {
 namespace {
@@ -67,10 +69,15 @@ Result<Value> readStats(Game& game, const std::string& /*name*/) {
 }
 
 Result<Value> readStatus(Game& game, const std::string& /*name*/) {
+  const Workspace& workspace = game.workspace();
+  const std::vector<Step>& steps = workspace.state().steps;
+  const std::size_t done = workspace.historyPosition();
   return Value::Object{{"mode", game.mode() == Mode::Play ? "play" : "edit"},
                        {"paused", game.paused()},
-                       {"canUndo", game.workspace().canUndo()},
-                       {"canRedo", game.workspace().canRedo()}};
+                       {"canUndo", workspace.canUndo()},
+                       {"canRedo", workspace.canRedo()},
+                       {"undoLabel", workspace.canUndo() ? Value(steps[done - 1].label) : Value()},
+                       {"redoLabel", workspace.canRedo() ? Value(steps[done].label) : Value()}};
 }
 
 Result<Value> readTime(Game& game, const std::string& /*name*/) { return Value(game.time()); }
@@ -88,8 +95,11 @@ Reader readerOf(std::string_view kind) {
 
 }  // namespace
 
-Value errorValue(const Error& error) {
-  return Value::Object{{"code", error.first().code}, {"message", error.first().message}};
+Value problemValue(const Diagnostic& problem) {
+  Value value = Value::Object{{"code", problem.code}, {"message", problem.message}};
+  if (!problem.where.file.empty()) value.set("file", problem.where.file);
+  if (problem.where.line > 0) value.set("line", problem.where.line);
+  return value;
 }
 
 bool Topic::take(Result<Value> next) {
@@ -107,7 +117,7 @@ const std::string& Topic::changeFrom(const Reading& sent) {
   changeStart_ = sent;
   const Result<Value>& now = *reading_;
   if (!now) {
-    change_ = R"("error": )" + errorValue(now.error()).text();
+    change_ = R"("error": )" + problemValue(now.error().first()).text();
   } else if (sent && *sent) {
     change_ = R"("patch": )" + patchBetween(**sent, *now).text();
   } else {
@@ -119,10 +129,10 @@ const std::string& Topic::changeFrom(const Reading& sent) {
 
 Result<std::shared_ptr<Topic>> Topics::get(const std::string& kind, const std::string& name) {
   const Reader reader = readerOf(kind);
-  if (reader == nullptr && kind != "world") {
+  if (reader == nullptr && kind != "world" && kind != "files") {
     return fail("bad-message",
                 fmt::format("{} is nothing to subscribe to; use node, children, component, tag, "
-                            "stats, status, time or world",
+                            "stats, status, files, time or world",
                             quote(kind)));
   }
   if (topics_.size() >= sweepAt_) {
@@ -133,7 +143,16 @@ Result<std::shared_ptr<Topic>> Topics::get(const std::string& kind, const std::s
   if (std::shared_ptr<Topic> known = entry.lock()) return known;
   auto topic = std::make_shared<Topic>();
   entry = topic;
-  if (reader == nullptr) {
+  if (kind == "files") {
+    topic->watch_ = game_.watch(
+        [this, &held = *topic](const World&) {
+          // Reading the frame's number makes this run after every frame, since no change to the world tells
+          // of it.
+          (void)game_.frame();
+          return held.take(disk_.state());
+        },
+        [this] { ++version_; });
+  } else if (reader == nullptr) {
     topic->world_ = name;
     foreign_.push_back(topic);
     readForeign(*topic);

@@ -13,8 +13,10 @@ namespace diorama::bridge {
 /// One state of a topic: a value or an error.
 using Reading = std::shared_ptr<const Result<Value>>;
 
-/// `{"code": …, "message": …}`.
-Value errorValue(const Error& error);
+class DiskFollower;
+
+/// `code` and `message`, with `file` and `line` where they are known.
+Value problemValue(const Diagnostic& problem);
 
 class Topic {
  public:
@@ -40,7 +42,7 @@ class Topic {
 
 class Topics {
  public:
-  explicit Topics(Game& game) : game_(game) {}
+  Topics(Game& game, DiskFollower& disk) : game_(game), disk_(disk) {}
 
   /// It lives while somebody holds it. Fails with `bad-message` for an unknown kind.
   Result<std::shared_ptr<Topic>> get(const std::string& kind, const std::string& name);
@@ -53,6 +55,7 @@ class Topics {
   void readForeign(Topic& topic);
 
   Game& game_;
+  DiskFollower& disk_;
   std::map<std::pair<std::string, std::string>, std::weak_ptr<Topic>> topics_;
   std::vector<std::weak_ptr<Topic>> foreign_;
   std::size_t sweepAt_ = 64;

@@ -14,6 +14,7 @@
 #include <boost/beast/websocket.hpp>
 #include <deque>
 #include <mutex>
+#include <set>
 #include <thread>
 
 #include "bridge/limits.hpp"
@@ -35,6 +36,8 @@ constexpr std::chrono::seconds kPatience{20};
 constexpr int kCongestion = 3;
 /// Small, so that a slow client's changes are merged here and do not grow stale in the system's buffer.
 constexpr int kSendBufferBytes = 128 * 1024;
+/// How much of a file a download holds in memory.
+constexpr std::size_t kFilePieceBytes = std::size_t{64} << 10U;
 
 /// What the listener shares with its connections.
 struct Lobby {
@@ -42,6 +45,17 @@ struct Lobby {
   std::atomic<std::size_t> connections = 0;
   std::mutex mutex;
   std::vector<std::shared_ptr<Channel>> arrivals;
+  /// Every reason for a refusal that has been noted, and those that the game's thread has yet to take.
+  std::set<std::string> reasons;
+  Diagnostics refusals;
+
+  void noteRefusal(std::string_view reason) {
+    if (reason.ends_with('\n')) reason.remove_suffix(1);
+    const std::lock_guard lock(mutex);
+    if (reasons.size() >= kMaxLoggedRefusals || !reasons.emplace(reason).second) return;
+    refusals.push_back(
+        {Severity::Warning, "client-refused", {}, fmt::format("turned a client away: {}", reason)});
+  }
 };
 
 std::string_view viewOf(beast::string_view text) { return {text.data(), text.size()}; }
@@ -64,11 +78,15 @@ class Connection final : public Channel, public std::enable_shared_from_this<Con
     // A client that vanished without a word would hold its place for ever.
     (void)socket_.next_layer().set_option(Tcp::socket::keep_alive(true), ignored);
     dropLater();
-    http::async_read(socket_.next_layer(), buffer_, request_, then(&Connection::answer));
+    parser_.header_limit(kMaxHeaderBytes);
+    http::async_read_header(socket_.next_layer(), buffer_, parser_,
+                            Done([self = shared_from_this()](beast::error_code error, std::size_t) {
+                              error ? self->answerUnreadable(error) : self->answer();
+                            }));
   }
 
   bool open() const override { return open_; }
-  bool congested() const override { return unsent_ >= kCongestion; }
+  bool congested() const override { return unsent_ >= kCongestion || unsentBytes_ >= kMaxWaitingBytes; }
 
   std::optional<std::string> receive() override {
     const std::lock_guard lock(mutex_);
@@ -84,6 +102,7 @@ class Connection final : public Channel, public std::enable_shared_from_this<Con
 
   void refuse(std::string_view code, std::string_view message) override {
     if (!open_.exchange(false)) return;
+    lobby_.noteRefusal(message);
     sendText(fmt::format(R"({{"type": "error", "error": {{"code": {}, "message": {}}}}})", quote(code),
                          quote(message)));
     send({});
@@ -121,23 +140,62 @@ class Connection final : public Channel, public std::enable_shared_from_this<Con
   }
 
   void answer() {
+    const auto& request = parser_.get();
     Response response = lobby_.site.answer(
-        {viewOf(request_.method_string()), viewOf(request_.target()), viewOf(request_[http::field::host]),
-         viewOf(request_[http::field::origin]), beast::websocket::is_upgrade(request_)});
-    if (response.status == 101) {
-      socket_.read_message_max(0);
-      socket_.auto_fragment(false);
-      socket_.async_accept(request_, finishing(&Connection::join));
-      return;
-    }
+        {viewOf(request.method_string()), viewOf(request.target()), viewOf(request[http::field::host]),
+         viewOf(request[http::field::origin]), beast::websocket::is_upgrade(request)});
+    if (response.status != 101) return respond(std::move(response), request.method() != http::verb::head);
+    socket_.read_message_max(0);
+    socket_.auto_fragment(false);
+    socket_.async_accept(request, finishing(&Connection::join));
+  }
+
+  void answerUnreadable(beast::error_code error) {
+    if (error != http::error::header_limit) return respond({400, "This is no HTTP request.\n"}, true);
+    respond({.status = 431,
+             .body = fmt::format("A request's headers may have {} bytes. Clear this site's cookies.\n",
+                                 kMaxHeaderBytes),
+             .refusal = true},
+            true);
+  }
+
+  void respond(Response response, bool withBody) {
+    if (response.refusal) lobby_.noteRefusal(response.body);
     page_ = fmt::format(
         "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nConnection: close\r\nCache-Control: "
         "no-cache\r\n"
         "X-Content-Type-Options: nosniff\r\nReferrer-Policy: no-referrer\r\n{}\r\n",
         response.status, viewOf(http::obsolete_reason(http::int_to_status(response.status))),
-        response.mediaType, response.body.size(), response.headers);
-    if (request_.method() != http::verb::head) page_ += response.body;
-    asio::async_write(socket_.next_layer(), asio::buffer(page_), then(&Connection::drop));
+        response.mediaType, response.body.size() + response.fileBytes, response.headers);
+    if (withBody) {
+      page_ += response.body;
+      response_ = std::move(response);
+    }
+    writePiece();
+  }
+
+  void writePiece() {
+    asio::async_write(socket_.next_layer(), asio::buffer(page_), then(&Connection::nextPiece));
+  }
+
+  void nextPiece() {
+    // A download may take any time, as long as it moves.
+    dropLater();
+    if (response_.fileBytes == 0) {
+      response_ = {};
+      beast::error_code ignored;
+      (void)socket_.next_layer().shutdown(Tcp::socket::shutdown_send, ignored);
+      return awaitClose();
+    }
+    page_.resize(std::min<std::uintmax_t>(response_.fileBytes, kFilePieceBytes));
+    if (!response_.file->read(page_.data(), std::ssize(page_))) return drop();
+    response_.fileBytes -= page_.size();
+    writePiece();
+  }
+
+  /// Closing a socket that has unread bytes resets it, and the client would lose the response.
+  void awaitClose() {
+    socket_.next_layer().async_read_some(buffer_.prepare(kFilePieceBytes), then(&Connection::awaitClose));
   }
 
   void join() {
@@ -181,6 +239,7 @@ class Connection final : public Channel, public std::enable_shared_from_this<Con
 
   void send(Outgoing message) {
     ++unsent_;
+    if (message.bytes) unsentBytes_ += message.bytes->size();
     asio::post(context_, [self = shared_from_this(), message = std::move(message)] {
       if (!message.bytes) self->dropLater();
       self->outbox_.push_back(message);
@@ -199,6 +258,7 @@ class Connection final : public Channel, public std::enable_shared_from_this<Con
   }
 
   void written() {
+    unsentBytes_ -= outbox_.front().bytes->size();
     outbox_.pop_front();
     --unsent_;
     if (!outbox_.empty()) write();
@@ -210,7 +270,10 @@ class Connection final : public Channel, public std::enable_shared_from_this<Con
   asio::steady_timer deadline_;
   Lobby& lobby_;
   beast::flat_buffer buffer_;
-  http::request<http::empty_body> request_;
+  http::request_parser<http::empty_body> parser_;
+  /// Its `fileBytes` counts down to what is left to send.
+  Response response_;
+  /// The piece of the response that is being written.
   std::string page_;
   std::deque<Outgoing> outbox_;
   beast::websocket::close_code closeCode_ = beast::websocket::close_code::policy_error;
@@ -219,6 +282,7 @@ class Connection final : public Channel, public std::enable_shared_from_this<Con
 
   std::atomic<bool> open_ = false;
   std::atomic<int> unsent_ = 0;
+  std::atomic<std::size_t> unsentBytes_ = 0;
   std::mutex mutex_;
   std::deque<std::string> inbox_;
   std::size_t inboxBytes_ = 0;
@@ -246,12 +310,18 @@ class Listener final : public Transport {
     const std::lock_guard lock(lobby_.mutex);
     return std::exchange(lobby_.arrivals, {});
   }
+  Diagnostics refusals() override {
+    const std::lock_guard lock(lobby_.mutex);
+    return std::exchange(lobby_.refusals, {});
+  }
 
  private:
   void await() {
     acceptor_.async_accept([this](beast::error_code error, Tcp::socket socket) {
       if (!error && lobby_.connections < kMaxConnections) {
         std::make_shared<Connection>(context_, std::move(socket), lobby_)->start();
+      } else if (!error) {
+        lobby_.noteRefusal(fmt::format("the server takes {} connections at a time", kMaxConnections));
       }
       if (!error) return await();
       // With no descriptor to spare, the same client would be refused again at once.

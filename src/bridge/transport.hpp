@@ -18,7 +18,7 @@ class Channel {
   virtual bool open() const = 0;
   /// The oldest message not yet taken.
   virtual std::optional<std::string> receive() = 0;
-  /// Whether the client is behind: the system has yet to take several earlier messages.
+  /// Whether the client is behind: the system has yet to take several earlier messages, or a large one.
   virtual bool congested() const = 0;
   virtual void sendText(std::string text) = 0;
   virtual void sendBinary(std::shared_ptr<const std::string> bytes) = 0;
@@ -35,6 +35,8 @@ class Transport {
   virtual int port() const = 0;
   /// The clients that have connected since the last call.
   virtual std::vector<std::shared_ptr<Channel>> accept() = 0;
+  /// A warning for each client turned away since the last call, unless an earlier one had the same reason.
+  virtual Diagnostics refusals() = 0;
 };
 
 }  // namespace diorama::bridge

@@ -1,13 +1,11 @@
-#include <fmt/core.h>
 #include <sys/stat.h>
 
-#include <diorama/bridge.hpp>
 #include <filesystem>
+#include <fstream>
 #include <thread>
 
+#include "bridge/bridge_test.hpp"
 #include "bridge/patch.hpp"
-#include "support/game_test.hpp"
-#include "support/web_client.hpp"
 
 namespace diorama::test {
 namespace {
@@ -17,61 +15,6 @@ using testing::EndsWith;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::StartsWith;
-
-class Bridge : public GameTest {
- protected:
-  void SetUp() override {
-    open(
-        R"("a": {"mesh": {"kind": "box"}, "components": {"Health": {"hp": 5}}}, "b": {"position": [9, 0, 0]})");
-    folder.write("site/index.html", "<p>page");
-    server = must(
-        Server::start(game, {.staticFolder = folder.path("site"), .origins = {"http://localhost:5173"}}));
-    client = join();
-  }
-
-  std::unique_ptr<WebClient> join() {
-    auto joined = std::make_unique<WebClient>(server->port());
-    EXPECT_EQ(joined->upgrade(server->url()), 101);
-    EXPECT_EQ(next(*joined).payload, R"({"type": "hello", "protocol": 1})");
-    return joined;
-  }
-
-  /// Runs frames until the client has a message.
-  WebClient::Frame next(WebClient& from) {
-    for (int frame = 0; frame < 30000; ++frame) {
-      if (auto message = from.receive()) return *message;
-      server->poll();
-      game.step();
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    }
-    throw std::runtime_error("no message came");
-  }
-
-  /// Sends a request and gives its reply. The changes that came before that are left in `changes`.
-  Value ask(const std::string& members) {
-    client->send(R"({"request": 1, )" + members + "}");
-    changes.clear();
-    Value message = json(next(*client).payload);
-    for (; message["type"].asString() == "update"; message = json(next(*client).payload)) {
-      changes.push_back(message["changes"].text());
-    }
-    return message;
-  }
-  std::string errorOf(const std::string& members) { return ask(members)["error"]["code"].asString(); }
-  void subscribe(int id, std::string_view to, std::string_view name = {}) {
-    EXPECT_EQ(
-        errorOf(fmt::format(R"("type": "subscribe", "id": {}, "to": "{}", "name": "{}")", id, to, name)), "");
-  }
-  /// The updates that the client gets for what has happened so far, one text for each.
-  std::vector<std::string> updates() {
-    ask(R"("type": "input")");
-    return changes;
-  }
-
-  std::optional<Server> server;
-  std::unique_ptr<WebClient> client;
-  std::vector<std::string> changes;
-};
 
 TEST_F(Bridge, SnapshotComesFirstThenOneMessageWithOnlyWhatChanged) {
   subscribe(1, "component", "Health");
@@ -244,6 +187,93 @@ TEST_F(Bridge, SlowClientHasItsChangesMerged) {
   const std::vector<std::string> got = updates();
   EXPECT_LT(got.size(), kFrames / 2);
   EXPECT_TRUE(got.back().find("\"150!") != std::string::npos);
+}
+
+TEST_F(Bridge, DeviceThatIsNotThereStopsTheStart) {
+  EXPECT_EQ(codeOf(Server::start(game, {.device = "99"})), "no-device");
+}
+
+TEST_F(Bridge, ReplyCarriesTheWarningsOfAnEdit) {
+  const Value plain = ask(
+      R"("type": "edit", "edit": {"op": "set", "address": "a", "field": "components.Link.to", "value": {"$ref": "b"}})");
+  EXPECT_EQ(plain.text(), R"({"type": "reply", "request": 1, "result": ["a"]})");
+  ask(R"("type": "edit", "edit": {"op": "rename", "key": "b", "to": "c"})");
+  ask(R"("type": "edit", "edit": {"op": "remove", "address": "c"})");
+  EXPECT_THAT(ask(R"("type": "edit", "edit": {"op": "add", "key": "c", "node": {}})")["warnings"].items(),
+              testing::SizeIs(1));
+}
+
+TEST_F(Bridge, OriginMayBeGivenAsAPagesWholeUrl) {
+  EXPECT_EQ(WebClient(server->port()).upgrade(server->url(), "https://tools.example"), 101);
+  EXPECT_EQ(WebClient(server->port()).upgrade(server->url(), "http://tools.example"), 403);
+}
+
+TEST_F(Bridge, RefusalIsExplainedToThePageAndLoggedOnce) {
+  for (int i = 0; i < 2; ++i) {
+    EXPECT_THAT(WebClient(server->port()).get("/ws?token=1"),
+                testing::AllOf(HasSubstr("Diorama-Refusal: wrong-token\r\n"), HasSubstr("Allow-Origin: *")));
+    EXPECT_EQ(WebClient(server->port()).upgrade(server->url(), "http://localhost:1"), 403);
+  }
+  server->poll();
+  EXPECT_THAT(logged,
+              ElementsAre(HasSubstr("token is missing or wrong"), EndsWith("--origin http://localhost:1")));
+}
+
+TEST_F(Bridge, RefusalsCannotFillTheLog) {
+  for (int i = 0; i < 120; ++i)
+    WebClient(server->port()).upgrade(server->url(), "http://localhost:" + std::to_string(i));
+  server->poll();
+  EXPECT_EQ(logged.size(), 100U);
+}
+
+TEST_F(Bridge, LargeCookiesAreTakenAndLargerOnesGetAnAnswer) {
+  const auto withCookie = [&](std::size_t bytes) {
+    return WebClient(server->port()).get("/", "localhost\r\nCookie: a=" + std::string(bytes, 'x'));
+  };
+  EXPECT_THAT(withCookie(60000), EndsWith("<p>page"));
+  EXPECT_THAT(withCookie(65600), StartsWith("HTTP/1.1 431"));
+  EXPECT_THAT(withCookie(400000), testing::AllOf(StartsWith("HTTP/1.1 431"), HasSubstr("cookies")));
+  EXPECT_THAT(WebClient(server->port()).get("no such target"), StartsWith("HTTP/1.1 400"));
+}
+
+TEST_F(Bridge, LargeFileArrivesWhole) {
+  std::string bytes;
+  for (int i = 0; i < 50000; ++i) bytes += std::to_string(i) + ' ';
+  folder.write("site/long.txt", bytes);
+  EXPECT_TRUE(WebClient(server->port()).get("/long.txt").ends_with("\r\n\r\n" + bytes));
+}
+
+TEST_F(Bridge, FileIsReadOnlyAsFastAsTheClientTakesIt) {
+  constexpr std::size_t kBytes = std::size_t{32} << 20U;
+  const std::string path = folder.write("site/big.bin", "");
+  std::filesystem::resize_file(path, kBytes);
+  WebClient slow(server->port());
+  slow.beginGet("/big.bin");
+  // Had the server read it all for the first bytes, it would not see this.
+  std::fstream(path).seekp(kBytes - 3) << "end";
+  EXPECT_TRUE(slow.finishGet().ends_with("end"));
+}
+
+TEST_F(Bridge, UpdateTooLargeToHoldComesInPartsBeforeTheReply) {
+  for (int id = 0; id < 12; ++id) subscribe(id, "component", "Health");
+  must(world.set(at("a"), "components.Health.hp", std::string(std::size_t{1} << 20U, '!')));
+  std::vector<std::size_t> parts;
+  for (const std::string& update : updates()) parts.push_back(update.size() >> 20U);
+  EXPECT_THAT(parts, ElementsAre(8, 4)) << "in MiB";
+}
+
+TEST_F(Bridge, PickNamesTheInstancesAroundAPart) {
+  folder.write("door.scene.json",
+               R"({"nodes": {"frame": {"children": {"knob": {"mesh": {"kind": "box"}}}}}})");
+  folder.write("house.scene.json", R"({"nodes": {"door": {"prefab": "door.scene.json"}}})");
+  ask(R"("type": "edit", "edit": {"op": "add", "key": "home", "parent": "b", "node": {"prefab": "house.scene.json"}})");
+  const auto ownersAt = [&](int x) {
+    return ask(fmt::format(R"("type": "pick", "origin": [{}, 5, 0], "direction": [0, -1, 0])",
+                           x))["result"]["owners"]
+        .text();
+  };
+  EXPECT_EQ(ownersAt(9), R"(["home", "home/door"])");
+  EXPECT_EQ(ownersAt(0), "[]");
 }
 
 TEST(BridgePatch, NamesOnlyWhatDiffers) {

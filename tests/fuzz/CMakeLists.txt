@@ -14,7 +14,7 @@ endforeach()
 
 if(DIORAMA_FUZZ)
   # The bridge without its sockets and pictures, which take minutes to compile and are not reached.
-  set(session commands.cpp patch.cpp session.cpp topics.cpp)
+  set(session commands.cpp disk_follower.cpp gesture.cpp patch.cpp saving.cpp session.cpp topics.cpp)
   list(TRANSFORM session PREPEND ${PROJECT_SOURCE_DIR}/src/bridge/)
   add_executable(diorama_fuzz ${session})
   diorama_options(diorama_fuzz)

@@ -38,6 +38,15 @@ class WebClient {
   std::string get(const std::string& target, const std::string& host = {},
                   const std::string& method = "GET") {
     write(method + " " + target + " HTTP/1.1\r\nHost: " + (host.empty() ? host_ : host) + "\r\n\r\n");
+    return finishGet();
+  }
+
+  /// Waits for the first bytes of the response, and leaves the rest unread.
+  void beginGet(const std::string& target) {
+    write("GET " + target + " HTTP/1.1\r\nHost: " + host_ + "\r\n\r\n");
+    read(0);
+  }
+  std::string finishGet() {
     while (read(0)) {
     }
     return buffer_;

@@ -79,7 +79,7 @@ class MirrorClient final : public bridge::Channel {
 };
 
 struct Connection {
-  explicit Connection(Game& game) : topics(game), session(client, game, topics) {}
+  explicit Connection(Game& game) : shared(game), session(client, shared) {}
 
   void send(std::string_view message, const std::string& project) {
     client->outgoing = message;
@@ -87,7 +87,7 @@ struct Connection {
   }
 
   std::shared_ptr<MirrorClient> client = std::make_shared<MirrorClient>();
-  bridge::Topics topics;
+  bridge::Shared shared;
   bridge::Session session;
 };
 
@@ -115,7 +115,8 @@ bool runBridge(std::string_view input) {
     requests += message.find("request") != nullptr ? 1 : 0;
     const double id = message["id"].asNumber(-1);
     if (message["type"].asString() == "unsubscribe") subscriptions.erase(id);
-    if (message["type"].asString() == "subscribe" && connection.topics.get(message["to"].asString(), "") &&
+    if (message["type"].asString() == "subscribe" &&
+        connection.shared.topics.get(message["to"].asString(), "") &&
         message["name"].asString().size() < 4096) {
       subscriptions[id] = line;
     }
