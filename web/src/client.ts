@@ -1,13 +1,15 @@
 import { Connection, socketUrl } from "./connection.js";
 import { type Outcome, type Read, type Selection, TrackedSelection } from "./selection.js";
 import { LINGER_MS, type TopicChange, Topics } from "./topics.js";
-import type { BridgeError, ConnectionState, Edit, Equals, GameState, Hit, InputEvent, Json, PickQuery } from "./types.js";
+import type { BridgeError, ConnectionState, Edit, Equals, GameState, Hit, InputEvent, Json, PickQuery, Problem, SaveConflict } from "./types.js";
 
 export interface ClientOptions {
   /** For a runtime that has no global one. */
   WebSocket?: typeof WebSocket;
   /** Hears of the errors that no call can report. They go to the console by default. */
   onError?: (error: unknown) => void;
+  /** Hears of the warnings of this client's edits, such as a key that gave an old address a new meaning. They go to the console by default. */
+  onWarning?: (warning: Problem) => void;
 }
 
 function stateThrough(read: Read): GameState {
@@ -19,6 +21,7 @@ function stateThrough(read: Read): GameState {
     queryByTag: (tag) => get("tag", tag),
     stats: () => get("stats"),
     status: () => get("status"),
+    files: () => get("files"),
     time: () => get("time"),
   };
 }
@@ -43,15 +46,20 @@ export class GameClient {
   private idleCheck: ReturnType<typeof setTimeout> | undefined;
 
   /** `url` is the one that the server printed; by default, the page's own. */
-  constructor(url: string = location.href, options: ClientOptions = {}) {
+  constructor(url: string | undefined = globalThis.location?.href, options: ClientOptions = {}) {
     this.onError = options.onError ?? console.error;
     const events = {
       state: (state: ConnectionState) => this.connectionChanged(state),
+      problem: (problem: BridgeError) => {
+        this.onError(problem);
+        this.tellConnectionListeners();
+      },
       update: (changes: unknown) => this.topics.apply(changes as TopicChange[]),
       picture: (jpeg: Blob) => this.screen?.show(jpeg),
       error: (error: BridgeError) => this.onError(error),
+      warning: options.onWarning ?? console.warn,
     };
-    this.link = new Connection(socketUrl(url), events, options.WebSocket ?? WebSocket);
+    this.link = new Connection(url === undefined ? undefined : socketUrl(url), events, options.WebSocket);
     this.topics = new Topics(this.link, () => this.closeIfIdle());
   }
 
@@ -59,12 +67,20 @@ export class GameClient {
     return this.link.state;
   }
 
+  /**
+   * Why the client cannot connect, in words for the user. Its `code` is "unreachable", "wrong-token",
+   * "wrong-origin", "wrong-host", "disconnected" or "protocol".
+   */
+  get connectionProblem(): BridgeError | undefined {
+    return this.link.problem;
+  }
+
   /** Rises with each message that changes what the client holds, a first answer included. */
   get version(): number {
     return this.topics.version;
   }
 
-  /** Calls back when `connection` changes, until the result is called. */
+  /** Calls back when `connection` or `connectionProblem` changes, until the result is called. */
   readonly onConnection = (listener: () => void): (() => void) => {
     this.stateListeners.add(listener);
     return () => this.stateListeners.delete(listener);
@@ -109,7 +125,10 @@ export class GameClient {
     return new TrackedSelection(this.topics, (read) => selector(read("world", id) as S), equals, earlier);
   }
 
-  /** Gives the addresses that it made or changed. Edits in a row with one `merge` text are one undo step. */
+  /**
+   * Gives the addresses that it made or changed. This client's edits in a row with one `merge` text are one
+   * undo step, unless they pause for ten seconds. Give each drag, or each visit to a field, a text of its own.
+   */
   edit(edit: Edit, merge?: string): Promise<string[]> {
     return this.link.request({ type: "edit", edit, merge }) as Promise<string[]>;
   }
@@ -127,7 +146,16 @@ export class GameClient {
   readonly step = (): Promise<void> => this.order("step");
   /** Returns to edit mode. */
   readonly stop = (): Promise<void> => this.order("stop");
+  /** Merges in what has changed on disk. Where the two conflict, it fails with an error that has `conflict`. */
   readonly save = (): Promise<void> => this.order("save");
+
+  /**
+   * Saves, with the edits ("ours") or the disk ("theirs") winning where they conflict. If either has changed
+   * since `conflict` was reported, it fails as `save` does, with the new conflict.
+   */
+  async saveKeeping(keep: "ours" | "theirs", conflict: SaveConflict): Promise<void> {
+    await this.link.request({ type: "save", keep, conflict: conflict.id });
+  }
 
   /** Asks for a picture after each visible change, until the result is called. A client has one such stream. */
   showPicture(width: number, height: number, show: (jpeg: Blob) => void): () => void {
@@ -167,6 +195,10 @@ export class GameClient {
   private connectionChanged(state: ConnectionState): void {
     if (state === "open") this.topics.resubscribe();
     if (state === "open" && this.screen) this.askForPicture();
+    this.tellConnectionListeners();
+  }
+
+  private tellConnectionListeners(): void {
     for (const listener of [...this.stateListeners]) listener();
   }
 

@@ -1,12 +1,17 @@
 import { useEffect, useMemo, useRef, useSyncExternalStore } from "react";
 import { useGame } from "./provider.js";
 import type { Outcome, Selection } from "./selection.js";
-import type { ConnectionState, Equals, GameState, Json } from "./types.js";
+import type { BridgeError, ConnectionState, Equals, GameState, Json } from "./types.js";
+
+/** React answers this by rendering the nearest Suspense fallback on the server, and the component in the browser. */
+function readOnServer(): never {
+  throw new Error("A game's state cannot be read on a server. Put this component inside <GameSuspense>.");
+}
 
 function useSelected<T>(select: (earlier?: Outcome<T>) => Selection<T>): T {
   const shown = useRef<Outcome<T>>(undefined);
   const selection = useMemo(() => select(shown.current), [select]);
-  const outcome = useSyncExternalStore(selection.subscribe, selection.get);
+  const outcome = useSyncExternalStore(selection.subscribe, selection.get, readOnServer);
   useEffect(() => {
     shown.current = outcome;
   }, [outcome]);
@@ -39,5 +44,11 @@ export function useWorldObservation<T, S = Json>(id: string, selector: (snapshot
 /** Whether the client is connected. The component renders again when that changes. */
 export function useConnection(): ConnectionState {
   const game = useGame();
-  return useSyncExternalStore(game.onConnection, () => game.connection);
+  return useSyncExternalStore(game.onConnection, () => game.connection, (): ConnectionState => "closed");
+}
+
+/** Why the client cannot connect, with a `message` that tells the user what to do. */
+export function useConnectionProblem(): BridgeError | undefined {
+  const game = useGame();
+  return useSyncExternalStore(game.onConnection, () => game.connectionProblem, () => undefined);
 }

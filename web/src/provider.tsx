@@ -10,9 +10,9 @@ const context: GameContext = contexts.get(createContext) ?? createContext<GameCl
 contexts.set(createContext, context);
 
 // Outside React, because a provider whose child suspends may be rendered many times before it mounts.
-const clients = new Map<string, GameClient>();
+const clients = new Map<string | undefined, GameClient>();
 
-function clientFor(url: string): GameClient {
+function clientFor(url: string | undefined): GameClient {
   const client = clients.get(url) ?? new GameClient(url);
   clients.set(url, client);
   return client;

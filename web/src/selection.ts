@@ -1,10 +1,11 @@
 /** Runs a selector, learns which topics it reads, and runs it again only when one of those changes. */
+import { standIn } from "./stand-ins.js";
 import type { Topic, Topics } from "./topics.js";
 import type { Equals, Json } from "./types.js";
 
 export type Outcome<T> =
   | { readonly kind: "value"; readonly value: T }
-  | { readonly kind: "pending"; readonly arrival: Promise<void> }
+  | { readonly kind: "pending"; readonly arrival: Promise<unknown> }
   | { readonly kind: "error"; readonly error: unknown };
 
 export type Read = (to: string, name?: string) => Json;
@@ -16,6 +17,8 @@ export interface Selection<T> {
 }
 
 const NOT_ARRIVED = new Error("The game has not answered yet; the selector will run again when it has.");
+/** Reads that follow a stand-in are guesses. They stop at this many topics, short of the server's limit of 1,000. */
+const MOST_TOPICS_FOR_GUESSES = 900;
 
 export class TrackedSelection<T> implements Selection<T> {
   private outcome: Outcome<T> | undefined;
@@ -24,7 +27,7 @@ export class TrackedSelection<T> implements Selection<T> {
   private readonly subscribers = new Set<() => void>();
   private announced: Outcome<T> | undefined;
 
-  /** `earlier` is kept, as the same object, if the first value equals it. */
+  /** `earlier` is kept, as the same object, if the first value equals it, and stands until that value arrives. */
   constructor(
     private readonly topics: Topics,
     private readonly run: (read: Read) => T,
@@ -35,11 +38,11 @@ export class TrackedSelection<T> implements Selection<T> {
   readonly get = (): Outcome<T> => {
     if (this.outcome && [...this.reads].every(([topic, revision]) => topic.revision === revision)) return this.outcome;
     const next = this.evaluate();
-    const last = this.outcome?.kind === "pending" ? this.earlier : (this.outcome ?? this.earlier);
-    const same = last?.kind === "value" && next.kind === "value" && this.equals(last.value, next.value);
+    const last = this.outcome ?? this.earlier;
+    if (last?.kind !== "value") return (this.outcome = next);
     // A selector that has a value keeps it while a topic that it has just begun to read is on its way.
-    if (next.kind === "pending" && this.outcome?.kind === "value") return this.outcome;
-    return (this.outcome = same ? last : next);
+    const stands = next.kind === "pending" || (next.kind === "value" && this.equals(last.value, next.value));
+    return (this.outcome = stands ? last : next);
   };
 
   readonly subscribe = (onChange: () => void): (() => void) => {
@@ -62,25 +65,36 @@ export class TrackedSelection<T> implements Selection<T> {
   private evaluate(): Outcome<T> {
     const before = this.reads;
     const reads = (this.reads = new Map<Topic, number>());
-    const missing: Topic[] = [];
-    let outcome: Outcome<T>;
-    try {
-      const value = this.run((to, name = "") => {
-        const topic = this.topics.get(to, name);
-        reads.set(topic, topic.revision);
-        if (topic.error) throw topic.error;
-        if (topic.value !== undefined) return topic.value;
-        missing.push(topic);
-        throw NOT_ARRIVED;
-      });
-      outcome = { kind: "value", value };
-    } catch (error) {
-      outcome = { kind: "error", error };
-    }
+    const outcome = this.runOnce(false);
+    const missing = (): Topic[] => [...reads.keys()].filter((topic) => topic.value === undefined);
+    if (outcome.kind === "error" && missing().length > 0) this.runOnce(true);
     if (this.subscribers.size > 0) {
       for (const topic of reads.keys()) this.topics.listen(topic, this.notify);
       for (const topic of before.keys()) if (!reads.has(topic)) this.topics.unlisten(topic, this.notify);
     }
-    return missing[0] ? { kind: "pending", arrival: missing[0].arrival } : outcome;
+    const arrivals = missing().map((topic) => topic.arrival);
+    return arrivals.length > 0 ? { kind: "pending", arrival: Promise.all(arrivals) } : outcome;
+  }
+
+  /** The outcome means nothing if the selector was given a stand-in. */
+  private runOnce(nodesExist: boolean): Outcome<T> {
+    let guesses = 0;
+    try {
+      const value = this.run((to, name = "") => {
+        // Counting the guesses too ends a loop that a stand-in would never end.
+        if (guesses > 0 && Math.max(guesses, this.topics.size) >= MOST_TOPICS_FOR_GUESSES) throw NOT_ARRIVED;
+        const topic = this.topics.get(to, name);
+        this.reads.set(topic, topic.revision);
+        if (topic.error) throw topic.error;
+        if (topic.value !== undefined) return topic.value;
+        // Nothing can stand in for a foreign world's snapshot, whose shape is unknown.
+        if (to === "world") throw NOT_ARRIVED;
+        ++guesses;
+        return standIn(to, name, nodesExist);
+      });
+      return { kind: "value", value };
+    } catch (error) {
+      return { kind: "error", error };
+    }
   }
 }

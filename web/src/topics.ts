@@ -1,7 +1,7 @@
 /** The client's copy of what it subscribes to. A topic lives while some selector reads it. */
-import type { Connection, Problem } from "./connection.js";
+import type { Connection } from "./connection.js";
 import { applyPatch, type Step } from "./patch.js";
-import { BridgeError, type Json } from "./types.js";
+import { BridgeError, type Json, type Problem } from "./types.js";
 
 /** Long enough for a suspended component to mount, and for a render to swap one selector for another. */
 export const LINGER_MS = 2000;
@@ -55,6 +55,9 @@ export class Topics {
       this.byId.set(topic.id, topic);
       this.connection.open();
       this.subscribe(topic);
+    } else if (topic.revision > 0) {
+      // A suspended component is no listener yet, and still needs what has arrived while it waits for more.
+      this.expireIfUnread(topic);
     }
     return topic;
   }

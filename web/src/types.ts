@@ -35,6 +35,48 @@ export interface Status {
   readonly paused: boolean;
   readonly canUndo: boolean;
   readonly canRedo: boolean;
+  /** Names the step that an undo would take back. All clients share one history. */
+  readonly undoLabel: string | null;
+  readonly redoLabel: string | null;
+}
+
+/** What went wrong, and where if a file is to blame. */
+export interface Problem {
+  readonly code: string;
+  readonly message: string;
+  readonly file?: string;
+  readonly line?: number;
+}
+
+/** The scene's files, by their paths on the server. */
+export interface Files {
+  /** Those whose edits are not on disk. */
+  readonly unsaved: readonly string[];
+  /** Those of `unsaved` that someone else has written meanwhile. A save merges the two. */
+  readonly changedOnDisk: readonly string[];
+  /** The files that do not load, and the errors of the scene and its scripts. */
+  readonly problems: readonly Problem[];
+}
+
+/** One place where the edits ("ours") and the file on disk ("theirs") disagree. */
+export interface ConflictPlace {
+  /** "file" when the two cannot be merged at all, so that one must replace the other. */
+  readonly conflict: "field" | "removed" | "key" | "place" | "file";
+  readonly file: string;
+  readonly address: string;
+  readonly field?: string;
+  readonly cause: string;
+  readonly base?: Json;
+  readonly ours?: Json;
+  readonly theirs?: Json;
+}
+
+/** Why a save was refused. Pass it to `saveKeeping` to settle it. */
+export interface SaveConflict {
+  readonly id: string;
+  /** How many places there are; `places` lists the first hundred. */
+  readonly count: number;
+  readonly places: readonly ConflictPlace[];
 }
 
 /** What a selector reads. Each call subscribes to just that, for as long as some selector makes it. */
@@ -46,6 +88,7 @@ export interface GameState {
   queryByTag(tag: string): readonly string[];
   stats(): Stats;
   status(): Status;
+  files(): Files;
   /** Seconds played. It changes with every frame. */
   time(): number;
 }
@@ -55,6 +98,8 @@ export interface Hit {
   readonly distance: number;
   readonly point: Vec3;
   readonly normal: Vec3;
+  /** The instances and generators' hosts that the node is a piece of, outermost first. */
+  readonly owners: readonly string[];
 }
 
 /** A point of a picture, from its top left corner. */
@@ -67,6 +112,8 @@ export type PickQuery = (Pixel | { readonly origin: Vec3; readonly direction: Ve
 
 export type InputEvent = Partial<Pixel> & {
   readonly press?: string;
+  /** With `press`: what the key means in the user's layout, as `KeyboardEvent.key` gives it. */
+  readonly meaning?: string;
   readonly release?: string;
   readonly releaseAll?: boolean;
 };
@@ -93,9 +140,16 @@ export type Equals<T> = (a: T, b: T) => boolean;
 export class BridgeError extends Error {
   override readonly name = "BridgeError";
   readonly code: string;
+  readonly file?: string;
+  readonly line?: number;
+  /** Set when a save needs a choice between the edits and the file on disk. */
+  readonly conflict?: SaveConflict;
 
-  constructor(problem: { code: string; message: string }) {
+  constructor(problem: Problem & { conflict?: SaveConflict }) {
     super(problem.message);
     this.code = problem.code;
+    this.file = problem.file;
+    this.line = problem.line;
+    this.conflict = problem.conflict;
   }
 }

@@ -5,12 +5,18 @@ import { GameProvider } from "../dist/index.js";
 import { shallow, useConnection, useGame, useGameState, useWorldObservation } from "../src/index.ts";
 
 const counts = (window.counts = { runs: 0, renders: 0 });
+window.fallbacks = 0;
+
+function Waiting() {
+  ++window.fallbacks;
+  return "waiting";
+}
 
 class Boundary extends Component {
   state = {};
   static getDerivedStateFromError = (error) => ({ error });
   render() {
-    return <p id={this.props.id}>{this.state.error?.message ?? <Suspense fallback="waiting">{this.props.children}</Suspense>}</p>;
+    return <p id={this.props.id}>{this.state.error?.message ?? <Suspense fallback={<Waiting />}>{this.props.children}</Suspense>}</p>;
   }
 }
 

@@ -66,9 +66,11 @@ test("a selector runs once for a frame that touches its topic, and renders only 
   assert.deepEqual(await page.evaluate("counts"), { runs: 2, renders: 2 });
 });
 
-test("a changed selector takes effect, and the topic that it left is dropped", async () => {
+test("a changed selector takes effect with no fallback between, and the topic that it left is dropped", async () => {
+  await page.evaluate("fallbacks = 0");
   await page.getByRole("button").click();
   await shows("height", /^2$/);
+  assert.equal(await page.evaluate("fallbacks"), 0);
   const dropped = () => sent.filter(({ type }) => type === "unsubscribe").map(({ id }) => id);
   const { id } = subscriptions().find(({ name }) => name === "a");
   for (let tries = 0; tries < 200 && !dropped().includes(id); ++tries) await sleep(100);

@@ -1,11 +1,14 @@
 import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { editFromElsewhere, startBrowser, startServer } from "./support.js";
+import { editFromElsewhere, scratchFolder, startBrowser, startServer } from "./support.js";
 
+const folder = scratchFolder("examples/town");
 let server, browser, page;
 
 before(async () => {
-  server = await startServer("hud_server", "examples/town/town.scene.json", "examples/hud/dist");
+  server = await startServer("hud_server", join(folder, "town.scene.json"), "examples/hud/dist");
   browser = await startBrowser();
   page = await browser.newPage({ viewport: { width: 1100, height: 620 } });
   page.setDefaultTimeout(60000);
@@ -17,6 +20,7 @@ before(async () => {
 after(async () => {
   await browser?.close();
   await server?.stop();
+  rmSync(folder, { recursive: true });
 });
 
 const rendersOf = async (panel) => Number((await page.textContent(`#${panel} small`)).match(/\d+/)[0]);

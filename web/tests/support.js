@@ -1,7 +1,8 @@
 // Starts the real programs and the system's Chromium. DIORAMA_BUILD and CHROMIUM name others.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
@@ -9,15 +10,24 @@ import { chromium } from "playwright-core";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 
-/** Runs a server until `stop`, and gives the URL that it printed. */
+/** Runs a server until `stop`, and gives the URL that it printed. `log` gives its standard error so far. */
 export async function startServer(program, ...words) {
   const path = resolve(root, process.env.DIORAMA_BUILD ?? "build/release", program);
-  const child = spawn(path, words, { cwd: root, stdio: ["ignore", "pipe", "inherit"] });
-  const ended = once(child, "exit");
-  const failed = ended.then(([status]) => [new Error(`${program} ended with status ${status}`)]);
+  const child = spawn(path, words, { cwd: root, stdio: ["ignore", "pipe", "pipe"] });
+  let log = "";
+  child.stderr.on("data", (text) => (log += text));
+  const ended = once(child, "close");
+  const failed = ended.then(([status]) => [new Error(`${program} ended with status ${status}: ${log}`)]);
   const [url] = await Promise.race([once(createInterface(child.stdout), "line"), failed]);
   if (url instanceof Error) throw url;
-  return { url, stop: () => (child.kill(), ended) };
+  return { url, log: () => log, stop: () => (child.kill("SIGINT"), ended) };
+}
+
+/** A new temporary folder, empty or with a copy of one of the project's. */
+export function scratchFolder(copyOf) {
+  const folder = mkdtempSync(join(tmpdir(), "diorama-"));
+  if (copyOf) cpSync(join(root, copyOf), folder, { recursive: true });
+  return folder;
 }
 
 function findChromium() {
