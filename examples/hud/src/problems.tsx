@@ -64,8 +64,8 @@ export function ConnectionNotice(): ReactNode {
 export function FileNotices(): ReactNode {
   const { unsaved, problems, changedOnDisk } = useGameState((g) => g.files());
   if (useConnectionProblem()) {
-    const copies = unsaved.map((path) => `${fileName(path)}.unsaved`).join(", ");
-    return copies && <section className="panel">If the server was stopped with Ctrl-C, it wrote your unsaved edits to {copies}.</section>;
+    const names = unsaved.map(fileName).join(", ");
+    return names && <section className="panel">If the server was stopped with Ctrl-C, it left a copy of {names} with your edits. Its log says where.</section>;
   }
   return (
     <>
