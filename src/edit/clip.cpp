@@ -27,6 +27,7 @@ class Clipper {
     for (const Target root : roots) {
       if (Result<> planned = plan(root); !planned) return planned;
     }
+    if (!unfolded_.empty()) noteDanglingKeys();
     auto unfolded = unfolded_.begin();
     for (const Target root : roots) {
       const Result<DefId> def =
@@ -77,9 +78,24 @@ class Clipper {
     return {};
   }
 
+  /// A part must not become a node with a key that a dangling reference in the clip starts with.
+  void noteDanglingKeys() {
+    const auto note = [&](Value fields) {
+      visitMentions(fields, [&](Mention kind, const FieldPath& /*at*/, const std::string& text) {
+        if (kind == Mention::Ref && !view_.resolve(text)) dangling_.insert(text.substr(0, text.find('/')));
+      });
+    };
+    for (const UnfoldedRoot& root : unfolded_) {
+      for (const UnfoldedNode& node : root.parts.nodes()) note(node.fields);
+    }
+    for (const DefId def : copied_) {
+      if (mayHoldRefs(*view_.document()[def].fields)) note(view_.document().value(def));
+    }
+  }
+
   bool taken(const std::string& key) const {
     const DefId inSource = view_.document().find(key);
-    return clip_.document->find(key) != kNoDef ||
+    return clip_.document->find(key) != kNoDef || dangling_.contains(key) ||
            (inSource != kNoDef && (!standsAlone_ || copied_.contains(inSource)));
   }
 
@@ -139,6 +155,7 @@ class Clipper {
   bool standsAlone_;
   Clipping& clip_;
   std::unordered_set<DefId> copied_;
+  std::set<std::string> dangling_;
   std::list<UnfoldedRoot> unfolded_;
 };
 

@@ -118,6 +118,26 @@ TEST_F(Folding, AnOverrideOfASourceThatThePartLacksGivesWayToOneThatHasEffect) {
   EXPECT_EQ(field("lamp/bulb", "light.range"), 3);
 }
 
+TEST_F(Folding, ApplyClearsAFieldThatAFileInBetweenSetsByAFormerName) {
+  write("tower", R"("gun": {})");
+  write(
+      "fort",
+      R"("t": {"prefab": "tower.scene.json", "overrides": {"gun": {"components": {"Turret": {"reach": 3}}}}})");
+  must(applyOverride(
+      open(
+          R"("f": {"prefab": "fort.scene.json", "overrides": {"t/gun": {"components": {"Turret": {"range": 1}}}}})"),
+      "f"));
+  EXPECT_EQ(field("f/t/gun", "components.Turret.range"), 1);
+}
+
+TEST_F(Folding, ADanglingReferenceInADuplicatedPartDoesNotFindTheCopy) {
+  write("tower", R"("gun": {})");
+  const Scene scene = open(
+      R"("t": {"prefab": "tower.scene.json", "overrides": {"gun": {"components": {"Turret": {"target": {"$ref": "gun"}}}}}})");
+  must(scene.edit(Edit::duplicate("t/gun", "twin")));
+  EXPECT_EQ(editor->world.get<Turret>(scene.find("twin"))->target, NodeId{});
+}
+
 TEST_F(Folding, ADefinitionShowsOnlyTheOverridesThatTakeEffect) {
   write("knob", "");
   write("door", R"("knob": {"prefab": "knob.scene.json"})");

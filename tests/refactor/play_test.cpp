@@ -225,6 +225,18 @@ TEST_F(RefactoringInPlay, ApplyBringsAComponentsScriptToThePrefab) {
   EXPECT_EQ(playedField("bulb", "position", "parts/lamp"), Value(Vec3(0, 1, 0)));
 }
 
+TEST_F(RefactoringInPlay, ApplyAndUnpackWarnOfAspectsThatWillRunInTheOtherOrder) {
+  script("Level", "self.node.eulerAngles = { 0, 0, 0 }");
+  write("fan", R"("blade": {"components": {"Level": {}}})");
+  write(
+      "room",
+      R"("fan": {"prefab": "fan.scene.json", "overrides": {"blade": {"components": {"Level": null, "Spin": {}}}}})");
+  open(R"("r": {"prefab": "room.scene.json", "overrides": {"fan/blade": {"components": {"Level": {}}}}})");
+  const auto isTheWarning = ElementsAre(HasSubstr(R"(Level on "r/fan/blade" will run before Spin)"));
+  EXPECT_THAT(said(applyOverride(editor->scene, "r", "", {.dryRun = true})), isTheWarning);
+  EXPECT_THAT(unpack("r"), isTheWarning);
+}
+
 TEST_F(RefactoringInPlay, ApplyWarnsOfACameraAndOfWaypointsThatChangeTheirOrder) {
   write("road", R"("route": {})");
   write("street",

@@ -8,6 +8,7 @@
 #include "document/former_keys.hpp"
 #include "edit/clip.hpp"
 #include "edit/merged_overrides.hpp"
+#include "edit/unfold.hpp"
 #include "project/refactor/play_check.hpp"
 #include "project/refactor/relocation.hpp"
 #include "project/refactor/script_types.hpp"
@@ -31,7 +32,8 @@ void listValues(const FieldPath& path, const Value& value, std::vector<OverrideV
 
 /// What the parts of one `apply` share. It is made before any of them changes the draft.
 struct ApplyContext {
-  const ComponentRegistry& types;
+  /// The world that the refactoring was asked of, which knows the component types.
+  const World& game;
   ScriptTypes scripts;
   /// Only when the scene adds nodes under the instance's parts.
   std::optional<PlayCheck> play;
@@ -59,9 +61,15 @@ class Applying {
     // Removing the part comes last: nothing can be said of it after that.
     std::ranges::stable_partition(values,
                                   [](const OverrideValue& each) { return each.path[0] != "removed"; });
+    const auto composed = [&] { return instanceOf(scene_.view, part().def)[part().part].state.fields; };
+    const bool hasComponents =
+        std::ranges::any_of(values, [](const OverrideValue& each) { return each.path[0] == "components"; });
+    const std::shared_ptr<const Fields> before = hasComponents ? composed() : nullptr;
     for (const OverrideValue& value : values) {
       if (result) result = moveValue(value);
     }
+    if (result && before && part())
+      warnOfComponentOrder(draft_, scene_.view, part(), *before, *composed(), context_.game);
     return result;
   }
 
@@ -169,7 +177,7 @@ class Applying {
                         if (!keys.contains(target.def)) return std::nullopt;
                         return prefix_ + addressWithKey(scene_.view, target, keys.at(target.def));
                       },
-                      {kNoDef, context_.types});
+                      {kNoDef, context_.game.components()});
     });
     const Place place = prefab_.view.placeUnder(targetIn(prefab_.view.file()));
     for (DefId def = (*copy)[kFileDef].firstChild; result && def != kNoDef; def = (*copy)[def].next) {
@@ -234,6 +242,25 @@ class Applying {
     return {};
   }
 
+  /// A field that the prefab, or a file in between, writes under another of its names would hide the value.
+  Result<> eraseOtherNames(const FieldPath& path) {
+    const ComponentType* type =
+        path[0] == "components" && path.size() == 3 ? context_.game.components().find(path[1]) : nullptr;
+    const FieldInfo* field = type != nullptr ? type->field(path[2]) : nullptr;
+    if (field == nullptr) return {};
+    std::vector<std::string> names = field->options.was;
+    names.push_back(field->name);
+    Result<> result;
+    for (const std::string& name : names) {
+      if (!result || name == path[2]) continue;
+      const FieldPath other{path[0], path[1], name};
+      result = eraseField(prefab_, targetIn(prefab_.view.file()), other).and_then([&] {
+        return eraseAbovePrefab(other, false);
+      });
+    }
+    return result;
+  }
+
   Result<> moveValue(const OverrideValue& each) {
     Value over = nestedIn(each.path, each.value);
     std::string leaving;
@@ -254,6 +281,7 @@ class Applying {
     if (result && each.path[0] == "components" && each.path.size() > 1 &&
         !(each.path.size() == 2 && each.value.isNull()))
       result = declareScripts({each.path[1]});
+    if (result) result = eraseOtherNames(each.path);
     const Target target = targetIn(prefab_.view.file());
     const bool ofNode = each.path[0] == "removed" && !isPart(target);
     if (ofNode && each.value.asBool()) {
@@ -315,7 +343,7 @@ Result<Refactored> applyOverride(Scene scene, const std::string& address, const 
   if (!target) return fail(target.error());
   const Location where = editing->view.locate(*target);
 
-  ApplyContext context{scene.world().components(), {draft, editing->view.file()}, {}};
+  ApplyContext context{scene.world(), {draft, editing->view.file()}, {}};
   if (editing->view.document()[target->def].firstChild != kNoDef)
     context.play.emplace(draft, editing->view.file(), target->def, scene.world());
   Error refusals;

@@ -234,6 +234,28 @@ void PlayCheck::warnOfSourceReturning(Target part) {
       "front; if the model should go backwards, put it in a child of the node");
 }
 
+void warnOfComponentOrder(ProjectDraft& draft, const FileView& view, Target part, const Fields& before,
+                          const Fields& after, const World& game) {
+  const auto& hasHooks = game.state().components.hasHooks;
+  if (!hasHooks || !before.rare || !after.rare) return;
+  const auto running = [&](const Fields& fields) {
+    std::vector<std::string> types;
+    for (const auto& component : fields.rare->components.members()) {
+      if (hasHooks(component.first)) types.push_back(component.first);
+    }
+    return types;
+  };
+  const std::vector<std::string> old = running(before);
+  const std::vector<std::string> now = running(after);
+  const auto [wasFirst, isFirst] = std::ranges::mismatch(old, now);
+  if (wasFirst == old.end() || isFirst == now.end()) return;
+  draft.warn("play-changed",
+             fmt::format("{} on {} will run before {}, and not after it; if both change the same thing, give "
+                         "one of their scripts an `order`",
+                         *isFirst, quote(view.address(part)), *wasFirst),
+             view.locate(part));
+}
+
 void warnOfRenameInPlay(ProjectDraft& draft, Home node, const World& game) {
   PlayCheck(draft, *node.file, node.def, game)
       .warnOfNewAddresses([&](Target target) { return target.def == node.def; },

@@ -52,6 +52,11 @@ class PlayCheck {
   Actors actors_;
 };
 
+/// A node's components run in the order in which its files first name them. Warns if two that have hooks
+/// change places between the fields `before` and `after` of a part.
+void warnOfComponentOrder(ProjectDraft& draft, const FileView& view, Target part, const Fields& before,
+                          const Fields& after, const World& game);
+
 /// For a node that is about to get another key.
 void warnOfRenameInPlay(ProjectDraft& draft, Home node, const World& game);
 

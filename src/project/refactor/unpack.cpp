@@ -22,7 +22,7 @@ class Unpacking {
         node_(node),
         source_(*scene.view.templateOf(node)),
         prefab_(draft.view(*source_.file)),
-        types_(game.components()),
+        game_(game),
         play_(draft, scene.view.file(), node, game),
         scripts_(draft, scene.view.file()),
         dangling_(keysSoughtInVain()) {
@@ -40,7 +40,7 @@ class Unpacking {
       if (text_[child].holder >= 0) added_.emplace_back(child, *newAddress(scene_.view.parent({child})));
     }
     return relocate(draft_, scene_.view.file(), [&](Target target) { return newAddress(target); },
-                    {node_, types_})
+                    {node_, game_.components()})
         .and_then([&] { return foldedPrefab(); })
         .and_then(
             [&](const std::shared_ptr<SourceFile>& folded) { return replaceInstance(*folded->document); })
@@ -196,8 +196,10 @@ class Unpacking {
       const Instance shown = instanceOf(folded.view, def);
       for (const auto& [inner, outer] : parts) {
         Result<> hidden = overrideLostFields(folded, {def, inner}, *shown[inner].state.fields,
-                                             *wanted[outer].state.fields, types_);
+                                             *wanted[outer].state.fields, game_.components());
         if (!hidden) return hidden;
+        warnOfComponentOrder(draft_, scene_.view, {node_, outer}, *wanted[outer].state.fields,
+                             *shown[inner].state.fields, game_);
       }
     }
     for (const auto& [def, gone] : removed) {
@@ -283,7 +285,7 @@ class Unpacking {
   DefId node_;
   const Template& source_;
   FileView prefab_;
-  const ComponentRegistry& types_;
+  const World& game_;
   PlayCheck play_;
   ScriptTypes scripts_;
   std::set<std::string> dangling_;
