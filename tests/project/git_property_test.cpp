@@ -87,11 +87,15 @@ struct TownView {
 /// Makes random changes to the files on disk. Each writes a text that is found nowhere else: its mark.
 class TownBranch {
  public:
-  TownBranch(std::string root, unsigned seed, int firstNumber)
-      : root_(std::move(root)), random_(seed), number_(firstNumber) {}
+  /// Both sides of a trial prefer one file, and one top-level node of it, so that their changes often meet.
+  TownBranch(std::string root, unsigned seed, unsigned side)
+      : root_(std::move(root)),
+        random_(2 * seed + side),
+        favourite_(std::mt19937(seed)()),
+        number_(7100 + 100 * side) {}
 
   void change() {
-    for (std::size_t count = 1 + random_() % 4; count > 0; --count) changeOnce();
+    for (std::size_t count = 1 + random_() % 3; count > 0; --count) changeOnce();
     for (const auto& file : kTownFiles) views[file.first] = TownView(findSceneNamed(root_, file.first));
   }
 
@@ -99,11 +103,12 @@ class TownBranch {
   std::map<std::string, std::vector<std::string>> marks;
   std::map<std::string, std::vector<std::string>> removed;
   std::map<std::string, TownView> views;
+  std::set<std::string> changedFiles;
   std::string log;
 
  private:
   void changeOnce() {
-    file_ = kTownFiles[random_() % 5 / 2].first;
+    file_ = kTownFiles[(random_() % 4 == 0 ? random_() : favourite_) % 5 / 2].first;
     const std::string path = findSceneNamed(root_, file_);
     World world;
     Workspace workspace(world);
@@ -116,8 +121,11 @@ class TownBranch {
     const Scene scene = must(workspace.open(path));
     std::vector<NodeId> all;
     std::vector<NodeId> own;
+    const std::vector<NodeId> roots = world.roots();
+    const NodeId focus =
+        roots.empty() || random_() % 4 == 0 ? NodeId{} : roots[favourite_ / 5 % roots.size()];
     world.forEach([&](NodeId node) {
-      if (world.tags(node).empty()) return;
+      if (world.tags(node).empty() || (focus && node != focus && !world.contains(focus, node))) return;
       all.push_back(node);
       if (world.origin(node) == Origin::File) own.push_back(node);
     });
@@ -202,13 +210,16 @@ class TownBranch {
   /// A change that is refused is simply not made.
   template <class T>
   bool done(const std::string& what, const Result<T>& result) {
-    if (result) log += fmt::format("  {}: {}\n", file_, what);
-    return result.has_value();
+    if (!result) return false;
+    log += fmt::format("  {}: {}\n", file_, what);
+    changedFiles.insert(file_);
+    return true;
   }
 
   std::string root_;
   std::mt19937 random_;
-  int number_;
+  std::size_t favourite_;
+  unsigned number_;
   std::string file_;
 };
 
@@ -239,8 +250,8 @@ class GitProperty : public GitTest {
   std::string root() const { return folder.path("my town"); }
 
   /// Of one side's changes in one file.
-  static void expectChangesArrive(const std::string& file, TownBranch& side, TownBranch& other,
-                                  const TownView& base, TownView& merged) {
+  void expectChangesArrive(const std::string& file, TownBranch& side, TownBranch& other, const TownView& base,
+                           TownView& merged) {
     // What the other side took out of a prefab is gone for good reason. In the same file it is a conflict.
     const auto goneWithPrefab = [&](const std::string& holder) {
       const auto under = [&](const std::string& node) {
@@ -251,19 +262,23 @@ class GitProperty : public GitTest {
                return under(node) && !other.views[file].nodes.contains(node);
              });
     };
+    // A warning is enough only for what the other side did to a prefab: the merge of one file has no excuse.
+    const bool prefabChanged = std::ranges::any_of(other.changedFiles, [&](const std::string& changed) {
+      return changed != file && changed != kTownFiles[0].first && file != kTownFiles[2].first;
+    });
+    const auto reported = [&](const std::string& mark) { return prefabChanged && warnsOfMark(merged, mark); };
     for (const std::string& mark : side.marks[file]) {
       const std::set<std::string>& meant = side.views[file].holders[mark];
-      if (meant.empty() || std::ranges::any_of(meant, goneWithPrefab) || warnsOfMark(merged, mark)) continue;
+      if (meant.empty() || std::ranges::any_of(meant, goneWithPrefab) || reported(mark)) continue;
+      ++marksFound_;
       EXPECT_EQ(merged.holders[mark], meant) << mark << " in " << file;
     }
     for (const std::string& node : side.removed[file]) {
-      EXPECT_TRUE(!merged.nodes.contains(node) || warnsOfMark(merged, "removed"))
-          << node << " is back in " << file;
+      EXPECT_TRUE(!merged.nodes.contains(node) || reported("removed")) << node << " is back in " << file;
     }
     for (const std::string& node : side.views[file].nodes) {
       if (!other.views[file].nodes.contains(node) || !base.nodes.contains(node)) continue;
-      EXPECT_TRUE(merged.nodes.contains(node) || warnsOfMark(merged, "removed"))
-          << node << " is lost in " << file;
+      EXPECT_TRUE(merged.nodes.contains(node) || reported("removed")) << node << " is lost in " << file;
     }
   }
 
@@ -276,8 +291,8 @@ class GitProperty : public GitTest {
   }
 
   /// Gives whether the merge was clean.
-  bool runTrial(unsigned seed, const std::map<std::string, TownView>& base) const {
-    std::array sides{TownBranch(root(), 2 * seed, 7100), TownBranch(root(), 2 * seed + 1, 7200)};
+  bool runTrial(unsigned seed, const std::map<std::string, TownView>& base) {
+    std::array sides{TownBranch(root(), seed, 0), TownBranch(root(), seed, 1)};
     for (const std::size_t side : {1, 0}) {
       mustGit({"checkout", "--force", "-B", side == 0 ? "ours" : "theirs", "start"});
       sides[side].change();
@@ -309,6 +324,8 @@ class GitProperty : public GitTest {
     if (rebases && merge.status != 0) mustGit({"rebase", "--abort"});
     return merge.status == 0;
   }
+
+  unsigned marksFound_ = 0;
 };
 
 TEST_F(GitProperty, ChangesReachTheirNodesOrAreReported) {
@@ -325,8 +342,9 @@ TEST_F(GitProperty, ChangesReachTheirNodesOrAreReported) {
   for (const auto& file : kTownFiles) base[file.first] = TownView(pathOf(file.first));
   unsigned clean = 0;
   for (unsigned seed = first; seed < first + trials; ++seed) clean += runTrial(seed, base) ? 1 : 0;
-  fmt::print("Of {} pairs of branches, {} merged cleanly.\n", trials, clean);
-  EXPECT_GE(clean, trials / 2);
+  fmt::print("Of {} pairs of branches, {} merged cleanly, with {} changes traced.\n", trials, clean,
+             marksFound_);
+  EXPECT_GE(marksFound_, trials / 4);
 }
 
 }  // namespace

@@ -88,6 +88,13 @@ TEST_F(MergeOfNodes, EditsFollowAnExtraction) {
               "'l': {'prefab': 'wrapped', 'overrides': {'source/bulb': {'scale': 2}}}");
 }
 
+TEST_F(MergeOfNodes, ANewPointOfARouteJoinsTheExtractedOnes) {
+  prefab("route", "'source': {'mesh': {}, 'children': {'w1': {}}}");
+  base = "'r': {'mesh': {}, 'children': {'w1': {}}}";
+  expectClean("'r': {'prefab': 'route'}", "'r': {'mesh': {}, 'children': {'w1': {}, 'w2': {}}}",
+              "'r': {'prefab': 'route', 'overrides': {'source': {'children': {'w2': {}}}}}");
+}
+
 TEST_F(MergeOfNodes, WhatNoOverrideCanSayConflictsWithAnExtraction) {
   const auto crate = [](const std::string& lid) { return "'c': {'mesh': {}, 'children': {" + lid + "}}"; };
   base = crate("'lid': {'mesh': {}, 'scale': 2, 'locked': true}");
@@ -156,6 +163,12 @@ TEST_F(MergeOfNodes, AnEditConflictsWithANewNodeUnderTheSameKey) {
   expectConflict(replaced, "'a': {'mesh': {}, 'position': [1, 0, 0], 'scale': 2}",
                  "replaced it with another node");
   expectClean(replaced, base + ", 'b': {}", replaced + ", 'b': {}");
+
+  const std::string first = "'lamp1': {'prefab': 'lamp', 'position': [1, 0, 0]}, ";
+  base = first + "'lamp2': {'prefab': 'lamp', 'position': [2, 0, 0]}";
+  expectConflict(first + "'lamp2': {'prefab': 'lamp', 'position': [1, 0, 0]}",
+                 first + "'lamp2': {'prefab': 'lamp', 'position': [2, 0, 0], 'scale': 2}",
+                 "replaced it with another node");
 }
 
 TEST_F(MergeOfNodes, TwoCopiesWithOneKeyConflictAndBothCanStay) {

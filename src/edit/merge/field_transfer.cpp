@@ -43,15 +43,17 @@ WrittenFields::WrittenFields(Addresses& addresses, const Document& document, Def
     : addresses_(addresses),
       fields_(*document[id].fields),
       holder_(std::move(holder)),
-      own_(document.value(id)) {}
-
-std::string WrittenFields::canonical(const std::string& address) const {
-  return addresses_.canonicalPart(fields_, address, holder_).value_or(address);
+      own_(document.value(id)) {
+  for (WrittenOverride& override : writtenOverrides(own_)) {
+    const std::string part =
+        addresses_.canonicalPart(fields_, override.address, holder_).value_or(override.address);
+    overrides_[part].push_back(std::move(override));
+  }
 }
 
 std::set<std::string> WrittenFields::overriddenParts() const {
   std::set<std::string> parts;
-  for (const WrittenOverride& override : writtenOverrides(own_)) parts.insert(canonical(override.address));
+  for (const auto& overrides : overrides_) parts.insert(overrides.first);
   return parts;
 }
 
@@ -71,8 +73,8 @@ Value WrittenFields::inPrefab(const std::string& part) const {
 
 Value WrittenFields::at(const std::string& part) const {
   Value fields = part.empty() ? own_ : inPrefab(part);
-  for (const WrittenOverride& override : writtenOverrides(own_)) {
-    if (!part.empty() && canonical(override.address) == part) mergeOverride(fields, *override.fields);
+  if (const auto found = overrides_.find(part); found != overrides_.end()) {
+    for (const WrittenOverride& override : found->second) mergeOverride(fields, *override.fields);
   }
   fields.erase("overrides");
   Value components = fields["components"];
@@ -93,10 +95,9 @@ std::optional<std::vector<FieldChange>> WrittenFields::changesFor(const std::str
     const auto removes = [](const FieldChange& change) { return change.path[0] == "removed"; };
     return std::ranges::any_of(changes, removes) ? std::nullopt : std::optional(std::move(changes));
   }
-  FieldPath holder{"overrides", part};
-  for (const WrittenOverride& override : writtenOverrides(own_)) {
-    if (canonical(override.address) == part) holder = override.at;
-  }
+  const auto written = overrides_.find(part);
+  const FieldPath holder =
+      written != overrides_.end() ? written->second.back().at : FieldPath{"overrides", part};
   const Value beneath = inPrefab(part);
   for (FieldChange& change : changes) {
     const std::string& field = change.path[0];

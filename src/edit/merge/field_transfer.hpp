@@ -2,11 +2,13 @@
 /// a node where the first was an override, or the reverse.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "document/field_path.hpp"
 #include "edit/merge/addresses.hpp"
 
 namespace diorama::merging {
@@ -21,6 +23,9 @@ struct FieldChange {
 class WrittenFields {
  public:
   WrittenFields(Addresses& addresses, const Document& document, DefId id);
+  WrittenFields(const WrittenFields&) = delete;
+  WrittenFields& operator=(const WrittenFields&) = delete;
+  ~WrittenFields() = default;
 
   /// Canonical addresses.
   std::set<std::string> overriddenParts() const;
@@ -34,7 +39,6 @@ class WrittenFields {
 
  private:
   WrittenFields(Addresses& addresses, const Document& document, DefId id, std::string holder);
-  std::string canonical(const std::string& address) const;
   /// What the prefab alone gives the part.
   Value inPrefab(const std::string& part) const;
 
@@ -43,6 +47,8 @@ class WrittenFields {
   /// The path of the file that holds the node.
   std::string holder_;
   Value own_;
+  /// By canonical address. They point into `own_`.
+  std::map<std::string, std::vector<WrittenOverride>> overrides_;
 };
 
 }  // namespace diorama::merging

@@ -172,6 +172,7 @@ class RefactoringFollower {
     std::set<std::string> parts = before.overriddenParts();
     parts.merge(after.overriddenParts());
     if (id != refactoring.inBase || refactoring.extracted.contains(id)) parts.insert("");
+    std::map<DefId, WrittenFields> targets;
     for (const std::string& part : parts) {
       Value old = before.at(part);
       Value now = after.at(part);
@@ -186,7 +187,10 @@ class RefactoringFollower {
       transfer.needed = true;
       const std::optional<NodeOrPart> place = refactoring.destination({id, part});
       if (!place) return false;
-      const WrittenFields target(branches_.addresses(refactoring.side), in(refactoring.side), place->node);
+      const WrittenFields& target = targets
+                                        .try_emplace(place->node, branches_.addresses(refactoring.side),
+                                                     in(refactoring.side), place->node)
+                                        .first->second;
       std::optional<std::vector<FieldChange>> changes = target.changesFor(place->part, old, now);
       if (!changes) return false;
       for (FieldChange& change : *changes) {
@@ -200,9 +204,10 @@ class RefactoringFollower {
   bool planChildren(Transfer& transfer, DefId id, DefId edited) {
     const Side editor = transfer.editor();
     const Document& document = in(editor);
+    const bool keepsOwnChildren =
+        id == transfer.refactoring.inBase && !transfer.refactoring.childrenUnderSource;
     for (DefId child = document[edited].firstChild; child != kNoDef; child = document[child].next) {
-      if (stayed(editor, child) || (id == transfer.refactoring.inBase && document[child].holder < 0))
-        continue;
+      if (stayed(editor, child) || (keepsOwnChildren && document[child].holder < 0)) continue;
       for (DefId below = child; below != kNoDef; below = document.nextBelow(below, child)) {
         Value fields = document.value(below);
         if (match_[editor][below] != kNoDef ||

@@ -126,6 +126,18 @@ class Matcher {
   std::vector<bool> taken_;
 };
 
+/// Whether the node is as `duplicate` leaves it: right after its original, with that one's fields and a
+/// numbered key. A later copy of the same original may stand between them.
+bool isFreshCopy(const Document& document, DefId id) {
+  const Definition& node = document[id];
+  if (node.previous == kNoDef || stemOf(node.key) == node.key ||
+      stemOf(node.key) != stemOf(document[node.previous].key))
+    return false;
+  Value original = document.value(node.previous);
+  original.erase("was");
+  return original == document.value(id);
+}
+
 bool keepsNothing(const Document& earlier, DefId old, const Document& later, DefId id) {
   const Value before = earlier.value(old);
   const Value after = later.value(id);
@@ -179,7 +191,14 @@ void unmatchReplaced(const Document& earlier, const Document& later, std::vector
     if (old == kNoDef || earlier.entry(old).body() == later.entry(id).body() ||
         listsFormerKey(later[id], earlier[old].key))
       continue;
-    if (!keepsAChild(id) && keepsNothing(earlier, old, later, id)) match[id] = kNoDef;
+    // A copy gets the number of a removed node. An edit can make a node look like a copy too, but hardly
+    // one that moves it onto an unchanged sibling.
+    const DefId previous = later[id].previous;
+    const bool copy = previous != kNoDef && match[previous] != kNoDef &&
+                      earlier.entry(match[previous]).body() == later.entry(previous).body() &&
+                      isFreshCopy(later, id) &&
+                      earlier[old].fields->transform.position != later[id].fields->transform.position;
+    if (copy || (!keepsAChild(id) && keepsNothing(earlier, old, later, id))) match[id] = kNoDef;
   }
 }
 
@@ -200,14 +219,8 @@ std::vector<DefId> findTwins(MatchedSide first, MatchedSide second) {
     if (first.document.sourceText(twin) != document.sourceText(id) &&
         first.document.wholeValue(twin) != document.wholeValue(id))
       continue;
-    // `duplicate` puts a copy right after its original, or after a later copy of that.
-    if (const DefId previous = node.previous;
-        previous != kNoDef && (second.match[previous] != kNoDef || copies[previous]) &&
-        stemOf(node.key) != node.key && stemOf(node.key) == stemOf(document[previous].key)) {
-      Value original = document.value(previous);
-      original.erase("was");
-      copies[id] = original == document.value(id);
-    }
+    copies[id] =
+        isFreshCopy(document, id) && (second.match[node.previous] != kNoDef || copies[node.previous]);
     if (!copies[id]) twins[id] = twin;
   }
   return twins;

@@ -17,7 +17,8 @@ std::vector<DefId> matchVersions(const Document& earlier, const Document& later)
 std::vector<DefId> heirsOf(const Document& earlier, const std::vector<DefId>& match);
 
 /// Takes out of `match` the nodes that only share a key with an earlier one. Nothing in a file records that a
-/// key was removed and added again, so this goes by a node that has kept nothing of the earlier one.
+/// key was removed and added again, so this goes by a node that has kept nothing of the earlier one, or
+/// is a fresh copy of another.
 void unmatchReplaced(const Document& earlier, const Document& later, std::vector<DefId>& match);
 
 /// One side of a merge, and the ids of its nodes in the base.

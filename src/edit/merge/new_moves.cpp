@@ -1,5 +1,7 @@
 #include "edit/merge/new_moves.hpp"
 
+#include <map>
+
 #include "assets/guids.hpp"
 #include "core/paths.hpp"
 #include "document/encoding.hpp"
@@ -13,12 +15,14 @@ NewMoves::NewMoves(std::string root, const FileSource& base, const FileSource& s
     return parseJsonFile(files.read(path).value_or("{}"), path).value_or(Value());
   };
   const Value old = projectIn(base);
+  std::map<std::string_view, std::string> recorded;
+  for (const auto& [from, to] : old[kMovedKey].members()) recorded.emplace(from, to.asString());
   const Value now = projectIn(side);
   const MoveRecords all(now);
   Value::Object added;
   for (const auto& [from, to] : now[kMovedKey].members()) {
     // An old entry also changes when its file moves on, and says nothing then of a new file at its path.
-    const std::string& before = old[kMovedKey][from].asString();
+    const std::string& before = recorded[from];
     const std::optional<MoveRecords::Step> onward = before.empty() ? std::nullopt : all.next(before);
     if (before == to.asString() || (onward && normalPath(onward->path) == normalPath(to.asString())))
       continue;

@@ -11,8 +11,6 @@
 namespace diorama::merging {
 namespace {
 
-constexpr std::string_view kSourceKey = "source";
-
 /// Whether two nodes, each in the file at its path, have the same kind of source, and the same file for it.
 bool haveOneSource(const Fields& a, std::string_view pathOfA, const Fields& b, std::string_view pathOfB) {
   return a.source == b.source &&
@@ -38,7 +36,6 @@ class Recogniser {
   std::optional<Refactoring> run() && {
     found_.isExtraction = findExtracted();
     if (found_.isExtraction) return std::move(found_);
-    found_.extracted.clear();
     const Document* const prefab = branches_.addresses(kBase).prefabOf(*base_[found_.inBase].fields);
     if (prefab != nullptr) findUnpacked(*prefab, kFileDef, found_.inSide);
     return found_.unpacked.empty() ? std::nullopt : std::optional(std::move(found_));
@@ -59,8 +56,9 @@ class Recogniser {
     const Document* const prefab = branches_.addresses(found_.side).prefabOf(*side_[found_.inSide].fields);
     if (prefab == nullptr) return false;
     const DefId root = found_.inBase;
+    DefId holder = kNoDef;
     if (const Fields& source = *base_[root].fields; source.source != Source::None) {
-      const DefId holder = sourceNodeIn(*prefab, source);
+      holder = sourceNodeIn(*prefab, source);
       if (holder == kNoDef) return false;
       found_.extracted[root] = (*prefab)[holder].key;
     }
@@ -73,6 +71,8 @@ class Recogniser {
       const Definition& node = (*prefab)[part];
       if (haveOneSource(*node.fields, prefab->path(), *base_[id].fields, branches_.path()))
         found_.extracted[id] = node.key;
+      if (base_[id].parent == root && base_[id].holder < 0 && node.parent == holder)
+        found_.childrenUnderSource = true;
     }
     return !found_.extracted.empty();
   }

@@ -27,6 +27,8 @@ struct Refactoring {
   /// For an extraction: the base's nodes that went into the prefab, and their keys there. `inBase` itself is
   /// listed if its source went.
   std::map<DefId, std::string> extracted{};
+  /// Whether the node's own children went under its source, as the points of a route do.
+  bool childrenUnderSource = false;
   /// For an unpacking: the keys of the prefab's nodes, and the side's nodes that were made of them.
   std::map<std::string, DefId, std::less<>> unpacked{};
 

@@ -78,6 +78,7 @@ class Settlement {
   }
 
   SettledFile outcome(std::string path, MergedScene merged) const {
+    for (Diagnostic& warning : merged.warnings) warning.where.file = path;
     const bool settled = merged.conflicts.empty() || onConflict_ != OnConflict::Mark;
     return {std::move(path), settled, std::move(merged.conflicts), std::move(merged.warnings)};
   }
