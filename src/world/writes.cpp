@@ -8,6 +8,7 @@
 
 #include "assets/mesh_check.hpp"
 #include "compose/overlay.hpp"
+#include "compose/rig.hpp"
 #include "compose/values.hpp"
 #include "core/text.hpp"
 #include "world/addresses.hpp"
@@ -20,9 +21,24 @@
 namespace diorama {
 namespace {
 
+/// Filling a slot makes its instance anew, so the poses that clips gave its models are carried over.
 void refillSlot(WorldState& world, SlotIndex slot) {
+  const Instance* old = world.slots[slot].instance.get();
+  const std::shared_ptr<Poses> poses = old != nullptr ? old->poses : nullptr;
+  std::vector<std::pair<PartIndex, Transform>> posed;
+  if (poses) {
+    for (const auto& [owner, pose] : *poses) {
+      const Rig& rig = *rigOf(old->source(), owner);
+      for (const Pose::Track& track : pose.tracks)
+        posed.emplace_back(rig.parts[track.node], (*old)[rig.parts[track.node]].local);
+    }
+  }
   fillSlot(world, slot);
   fitSlot(world, slot, true);
+  if (Instance* fresh = world.slots[slot].instance.get(); fresh != nullptr && poses) {
+    fresh->poses = poses;
+    for (const auto& [part, local] : posed) world.writePartTransform({slot, part}, 0) = local;
+  }
   flushComponents(world);
 }
 

@@ -202,6 +202,14 @@ TEST_F(RefactoringInPlay, AnAnimatorOnAnInstanceKeepsPlayingAfterUnpack) {
   EXPECT_TRUE(near(world.worldMatrix(world.find("body/flag")).position(), {1, 0, -10}));
 }
 
+TEST_F(RefactoringInPlay, AModelThatAScriptPaintsIsAnimatedBeforeExtractAsAfterIt) {
+  script("Glow", R"(self.node:set("material.roughness", game.time))");
+  open(R"("fox": {"model": "rig.gltf", "components": {"Animator": {"clip": "Slide"}, "Glow": {}}})");
+  EXPECT_TRUE(near(*playedField("fox/flag", "position").asVec3(), {1, 0, -10}));
+  EXPECT_THAT(extract("fox"), IsEmpty());
+  EXPECT_TRUE(near(*playedField("fox/source/flag", "position").asVec3(), {1, 0, -10}));
+}
+
 TEST_F(RefactoringInPlay, UnpackKeepsTheScriptThatATypeHadInTheScene) {
   folder.write("up.lua", "return { update = function(self) self.node.position = { 0, 1, 0 } end }");
   folder.write("down.lua", "return { update = function(self) self.node.position = { 0, -1, 0 } end }");
