@@ -138,6 +138,16 @@ TEST_F(Folding, ADanglingReferenceInADuplicatedPartDoesNotFindTheCopy) {
   EXPECT_EQ(editor->world.get<Turret>(scene.find("twin"))->target, NodeId{});
 }
 
+TEST_F(Folding, AnAddressOutlivesAHelpingKeyThatApplyRemovesOrMoves) {
+  write("lamp", R"("pole": {}, "bulb": {}, "nest": {})");
+  const Scene scene = open(R"("bird": {}, "l": {"prefab": "lamp.scene.json",
+    "overrides": {"pole": {"removed": true}, "bulb": {"children": {"nest": {}}}}},
+    "guard": {"components": {"Turret": {"target": {"$ref": "l/pole/bulb"}, "barrel": {"$ref": "l/nest/bird"}}}})");
+  must(applyOverride(scene, "l"));
+  EXPECT_EQ(nodesOf("main")["guard"]["components"]["Turret"],
+            json(R"({"target": {"$ref": "l/bulb"}, "barrel": {"$ref": "bird"}})"));
+}
+
 TEST_F(Folding, ADefinitionShowsOnlyTheOverridesThatTakeEffect) {
   write("knob", "");
   write("door", R"("knob": {"prefab": "knob.scene.json"})");

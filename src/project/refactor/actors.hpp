@@ -17,7 +17,7 @@ inline constexpr std::string_view kFactoryType = "make";
 struct Actor {
   std::string type;
   /// Its node's address, and the scene that this starts from.
-  std::string address;
+  std::string address{};
   const SourceFile* scene = nullptr;
   /// Null for FollowPath and for a type in C++.
   const LuaUsage* script = nullptr;

@@ -261,6 +261,16 @@ class Applying {
     return result;
   }
 
+  /// Addresses that only pass through the node, or through one below it, must lose that segment first.
+  Result<> removeFromPrefab(DefId def) {
+    const auto stayInPlace = [&](Target target) -> std::optional<std::string> {
+      const bool goes = target.def == def || prefab_.view.document().isBelow(target.def, def);
+      return goes ? std::optional(prefab_.view.address(target)) : std::nullopt;
+    };
+    return relocate(draft_, prefab_.view.file(), stayInPlace, {kNoDef, context_.game.components()})
+        .and_then([&] { return removeKeepingKeysApart(prefab_.document(), def); });
+  }
+
   Result<> moveValue(const OverrideValue& each) {
     Value over = nestedIn(each.path, each.value);
     std::string leaving;
@@ -291,8 +301,7 @@ class Applying {
     }
     if (result && !ofNode) result = mergeFields(prefab_, target, over);
     if (result) result = empty ? eraseField(scene_, part(), each.path) : eraseAbovePrefab(each.path, true);
-    if (result && ofNode && each.value.asBool())
-      result = removeKeepingKeysApart(prefab_.document(), target.def);
+    if (result && ofNode && each.value.asBool()) result = removeFromPrefab(target.def);
     draft_.settle();
     return result;
   }

@@ -51,18 +51,18 @@ std::string relocatedDangling(const FileView& view, const std::string& address, 
 
 std::string relocated(const FileView& view, const std::string& address, const SourceFile& file,
                       const Relocation& relocation, DefId pivot) {
-  const Target target = view.resolve(address);
+  AddressTrace trace;
+  const Target target = view.trace(address, trace);
   if (!target) return relocatedDangling(view, address, file, relocation, pivot);
-  for (std::size_t end = address.size(); end != 0 && end != std::string::npos;
-       end = address.rfind('/', end - 1)) {
-    const std::optional<SeenFrom> seen = seenFrom(view, view.resolve(address.substr(0, end)), file);
-    const std::optional<std::string> moved = seen ? relocation(seen->target) : std::nullopt;
-    const bool whole = end == address.size();
-    if (moved && whole) return seen->prefix + *moved;
-    // The target stays, but a segment that only helps the reader goes, or changes its meaning.
-    if (!whole && (moved || (seen && seen->target.def == pivot))) return view.address(target);
-  }
-  return address;
+  const std::optional<SeenFrom> seen = seenFrom(view, target, file);
+  if (const std::optional<std::string> moved = seen ? relocation(seen->target) : std::nullopt)
+    return seen->prefix + *moved;
+  // The target stays, but a segment that only helps the reader goes, or changes its meaning.
+  const bool losesHelper = std::ranges::any_of(trace.steps, [&](const AddressTrace::Step& step) {
+    if (step.document != file.document.get()) return false;
+    return step.def == pivot ? &step != &trace.steps.back() : relocation({step.def}).has_value();
+  });
+  return losesHelper ? view.address(target) : address;
 }
 
 std::vector<AddressChange> relocatedAddresses(ProjectDraft& draft, SourceFile& file,
