@@ -108,8 +108,6 @@ TEST_F(TwoWritersTest, ARefactoringKeepsAChangeThatCameDuringItsQuestion) {
   clickRow("crate");
   willAnswer(qt(folder.path("chest")));
   willAnswer("Write Files", [&] { moveByCommand("lamp1", "2"); });
-  willAnswer("Try Again");
-  willAnswer("Write Files");
   command("Extract as Prefab");
   EXPECT_EQ(onDisk(), Vec3(2, 0, 0));
   EXPECT_THAT(folder.read("street.scene.json"), HasSubstr("chest.scene.json"));

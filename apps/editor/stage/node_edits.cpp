@@ -7,6 +7,7 @@
 #include <QString>
 #include <algorithm>
 #include <cmath>
+#include <diorama/refactor.hpp>
 #include <functional>
 #include <optional>
 #include <utility>
@@ -243,7 +244,7 @@ std::string prefabOf(const Stage& stage, NodeId node) {
   const bool isPart = world.origin(node) == Origin::Part;
   const QDir folder = QFileInfo(qt(isPart ? world.location(node).file : stage.path())).dir();
   const QString written = qt(world.definition(node)["prefab"].asString()).replace('\\', '/');
-  return absolutePath(folder.filePath(written).toStdString());
+  return locateFile(stage.workspace(), absolutePath(folder.filePath(written).toStdString()));
 }
 
 NodeId nodeAt(const World& world, const Location& where) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
+#include <initializer_list>
 
 namespace diorama::editor {
 namespace {
@@ -36,22 +36,19 @@ Vec3 shiftOntoGrid(std::span<const Vec3> before, std::span<const Vec3> after, fl
     return std::ranges::all_of(std::initializer_list<int>{0, 1, 2},
                                [&](int axis) { return !moved[axis] || isOnGrid(point[axis], step); });
   };
-  std::optional<Vec3> shift;
-  bool shared = false;
+  Vec3 shift(0);
+  int onGrid = 0;
   for (std::size_t i = 0; i < before.size(); ++i) {
     if (!fits(before[i])) continue;
-    if (shift) {
-      if (!fits(after[i] + *shift)) return Vec3(0);
-      shared = true;
-      continue;
+    // The first node that was on the grid decides the shift, which must then suit the others.
+    for (int axis = 0; axis < 3 && onGrid == 0; ++axis) {
+      if (moved[axis]) shift[axis] = snapTo(after[i][axis], step) - after[i][axis];
     }
-    shift = Vec3(0);
-    for (int axis = 0; axis < 3; ++axis) {
-      if (moved[axis]) (*shift)[axis] = snapTo(after[i][axis], step) - after[i][axis];
-    }
+    if (!fits(after[i] + shift)) return Vec3(0);
+    ++onGrid;
   }
   // One node alone could be put on the grid after any turn, which would make the others jump about.
-  return shared ? *shift : Vec3(0);
+  return onGrid > 1 ? shift : Vec3(0);
 }
 
 }  // namespace diorama::editor

@@ -77,6 +77,7 @@ Result<> planAndRun(QWidget* window, Stage& stage, const Request& request) {
   } else {
     if (!agreesToWrite(window, stage, qt(request.label), *done)) return {};
     // It is planned again, from the files as they are after the dialog.
+    stage.refresh();
     done = attempt(window, request, false);
     if (!done) return fail(done.error());
   }

@@ -67,7 +67,8 @@ Result<> Tabs::add(const std::string& path, const std::optional<std::string>& te
   tab.subscriptions.push_back(stage.conflict.listen([this, &stage](const std::string& file) {
     // Every scene that uses a prefab finds the conflict, and the prefab's own tab asks for them all.
     const int owner = indexOf(file);
-    if (owner < 0 || tabs_[owner]->stage.get() == &stage) settleConflict(this, stage, file);
+    if (owner >= 0 && tabs_[owner]->stage.get() != &stage) return;
+    if (postponed_[file] != fileStamp(QFileInfo(qt(file)))) settle(stage, file);
   }));
 
   auto* close = iconButton(makeIcon(Icon::Cross, colors::kDim), "closeTab", "Close this scene");
@@ -169,7 +170,7 @@ bool Tabs::save(int index) {
                 [&] { saved = stage.scene().save({.runTimeChanges = false}); });
     if (saved || saved.error().first().code != "changed-on-disk") break;
     // Each file is settled by itself, and the next try checks them all again.
-    if (!settleConflict(this, stage, saved.error().first().where.file)) return false;
+    if (!settle(stage, saved.error().first().where.file)) return false;
   }
   stage.sync();
   tab.recovery->flush();
@@ -267,6 +268,12 @@ void Tabs::discard(int index) {
   tabs_.erase(tabs_.begin() + index);
   removeTab(index);
   closing(*tab->stage);
+}
+
+bool Tabs::settle(Stage& stage, const std::string& path) {
+  const bool settled = settleConflict(this, stage, path);
+  postponed_[path] = settled ? QString() : fileStamp(QFileInfo(qt(path)));
+  return settled;
 }
 
 Result<bool> Tabs::restore(const UnsavedWork& work) {

@@ -4,6 +4,7 @@
 #include <QString>
 #include <QStringList>
 #include <QTabBar>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -78,11 +79,15 @@ class Tabs : public QTabBar {
   bool mayClose(const std::vector<int>& indices);
   QString titleOf(int index) const;
   void showTitles();
+  /// As settleConflict.
+  bool settle(Stage& stage, const std::string& path);
   /// False when the user cancels.
   Result<bool> restore(const UnsavedWork& work);
 
   Launch launch_;
   std::vector<std::unique_ptr<Tab>> tabs_;
+  /// The stamp of each file whose conflict the user left for later. Only a save or a newer change asks again.
+  std::map<std::string, QString> postponed_;
   Delay retrySoon_{500, [this] { retryAwaited(); }};
 };
 
