@@ -139,6 +139,16 @@ TEST_F(MergeOfNodes, OverridesFollowAnUnpackingToTheNumberedKey) {
   expectConflict(unpacked, lamp("'pole': {'scale': 5}, 'bulb': {'removed': true}"), "changed its overrides");
 }
 
+TEST_F(MergeOfNodes, AnEditDoesNotGoToTheUnpackedNodeThatGotAnExtractedOnesKey) {
+  prefab("house", "'bulb': {'mesh': {}}");
+  base = "'h': {'children': {'bulb': {'mesh': {}}}}, 'l': {'prefab': 'lamp'}";
+  const std::string unpacked =
+      "'l': {'children': {'pole': {'mesh': {}, 'scale': 4, 'children': {'bulb': {'mesh': {}}}}}}";
+  expectClean("'h': {'prefab': 'house'}, " + unpacked,
+              "'h': {'children': {'bulb': {'mesh': {}, 'scale': 2}}}, 'l': {'prefab': 'lamp'}",
+              "'h': {'prefab': 'house', 'overrides': {'bulb': {'scale': 2}}}, " + unpacked);
+}
+
 TEST_F(MergeOfNodes, ARenameIsFollowedThoughTheKeyHasNamedOtherNodes) {
   base = "'b': {'was': ['a']}, 'a': {}";
   expectClean("'c': {'was': ['a', 'b']}, 'a': {}", "'b': {'was': ['a'], 'scale': 2}, 'a': {'scale': 3}",

@@ -60,10 +60,44 @@ class Matcher {
     for (DefId id = 1; id < later_.idLimit(); ++id) {
       if (match_[id] == kNoDef) claim(id, earlier_.findFormer(later_[id].key));
     }
+    unmatchRefactored();
     return std::move(match_);
   }
 
  private:
+  /// `extract` frees keys, and `unpack` gives keys out. So a namesake that seems to have moved out of an
+  /// extracted node, or into an unpacked one, is another node unless it has kept a field beside its source.
+  void unmatchRefactored() {
+    const std::vector<DefId> heirs = heirsOf(earlier_, match_);
+    const auto refactored = [&](DefId old, DefId id, const Fields& instance) {
+      return instance.source == Source::Prefab && !sameSource(*earlier_[old].fields, *later_[id].fields);
+    };
+    for (DefId id = 1; id < later_.idLimit(); ++id) {
+      const DefId old = match_[id];
+      if (old == kNoDef || match_[later_[id].parent] == earlier_[old].parent ||
+          earlier_[old].key != later_[id].key)
+        continue;
+      bool crossed = false;
+      for (DefId above = later_[id].parent; above != kFileDef && !crossed; above = later_[above].parent) {
+        const DefId was = match_[above];
+        crossed =
+            was != kNoDef && refactored(was, above, *earlier_[was].fields) && !earlier_.isBelow(old, was);
+      }
+      for (DefId was = earlier_[old].parent; was != kFileDef && !crossed; was = earlier_[was].parent) {
+        const DefId above = heirs[was];
+        crossed =
+            above != kNoDef && refactored(was, above, *later_[above].fields) && !later_.isBelow(id, above);
+      }
+      if (!crossed) continue;
+      const Value before = earlier_.value(old);
+      const Value after = later_.value(id);
+      const auto kept = [&](const Value::Member& field) {
+        return !isSourceField(field.first) && keepsField(after, field);
+      };
+      if (std::ranges::none_of(before.members(), kept)) match_[id] = kNoDef;
+    }
+  }
+
   void claim(DefId id, DefId old) {
     if (old == kNoDef || taken_[old] || match_[id] != kNoDef) return;
     match_[id] = old;
