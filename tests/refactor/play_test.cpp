@@ -225,6 +225,18 @@ TEST_F(RefactoringInPlay, UnpackKeepsTheScriptThatATypeHadInTheScene) {
   EXPECT_EQ(playedField("lead", "position"), Value(Vec3(0, -1, 0)));
 }
 
+TEST_F(RefactoringInPlay, ATypeOutlivesTheRemovedInstanceThatBroughtItsScript) {
+  folder.write("up.lua", "return { update = function(self) self.node.position = { 0, 1, 0 } end }");
+  folder.write("up.scene.json", R"({"scripts": {"Go": "up.lua"}})");
+  for (const bool applies : {false, true}) {
+    write("room", R"("lift": {"prefab": "up.scene.json"})");
+    open(
+        R"("r": {"prefab": "room.scene.json", "overrides": {"lift": {"removed": true}}}, "balloon": {"components": {"Go": {}}})");
+    EXPECT_THAT(applies ? said(applyOverride(editor->scene, "r")) : unpack("r"), IsEmpty());
+    EXPECT_EQ(playedField("balloon", "position"), Value(Vec3(0, 1, 0)));
+  }
+}
+
 TEST_F(RefactoringInPlay, ApplyBringsAComponentsScriptToThePrefab) {
   write("parts/lamp", R"("bulb": {})");
   script("Rise", "self.node.position = { 0, 1, 0 }");

@@ -268,7 +268,11 @@ class Applying {
       return goes ? std::optional(prefab_.view.address(target)) : std::nullopt;
     };
     return relocate(draft_, prefab_.view.file(), stayInPlace, {kNoDef, context_.game.components()})
-        .and_then([&] { return removeKeepingKeysApart(prefab_.document(), def); });
+        .and_then([&] {
+          return removeKeepingKeysApart(prefab_.document(), def).and_then([&] {
+            return context_.scripts.declareLost(prefab_.view.file());
+          });
+        });
   }
 
   Result<> moveValue(const OverrideValue& each) {

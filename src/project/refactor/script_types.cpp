@@ -24,6 +24,7 @@ std::set<std::string> typesWithSeveralScripts(ProjectDraft& draft, std::span<Sou
 
 ScriptTypes::ScriptTypes(ProjectDraft& draft, SourceFile& scene)
     : draft_(draft),
+      scene_(scene),
       inScene_(scriptsInForce(draft.view(scene))),
       contested_(typesWithSeveralScripts(draft, std::array{&scene})) {
   const std::vector<SourceFile*> users = draft.usersOf(scene);
@@ -41,6 +42,17 @@ Result<> ScriptTypes::declare(SourceFile& file, const std::set<std::string>& typ
     if (!set) return set;
   }
   return {};
+}
+
+Result<> ScriptTypes::declareLost(SourceFile& file) const {
+  if (inScene_.empty()) return {};
+  draft_.settle();
+  const ScriptsByType left = scriptsInForce(draft_.view(scene_));
+  if (left.size() == inScene_.size()) return {};
+  std::set<std::string> lost;
+  for (const SourceFile* user : draft_.scenes()) lost.merge(componentTypesIn(*user->document));
+  std::erase_if(lost, [&](const std::string& type) { return left.contains(type); });
+  return declare(file, lost);
 }
 
 void ScriptTypes::warnOfChanges() const {

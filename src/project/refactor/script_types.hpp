@@ -16,6 +16,9 @@ class ScriptTypes {
 
   /// Declares these types in a file, with the scripts that the scene has for them, unless the file does.
   Result<> declare(SourceFile& file, const std::set<std::string>& types) const;
+  /// After the change: declares in `file` the types that the project still uses, but that went from the scene
+  /// with the last instance of a prefab.
+  Result<> declareLost(SourceFile& file) const;
   /// The types for which the scene's prefabs give more than one script.
   const std::set<std::string>& contested() const { return contested_; }
   /// After the change: warns of each scene, of those that use this one, in which a type got another script.
@@ -23,6 +26,7 @@ class ScriptTypes {
 
  private:
   ProjectDraft& draft_;
+  SourceFile& scene_;
   ScriptsByType inScene_;
   std::set<std::string> contested_;
   /// Empty unless some type has several scripts.

@@ -276,7 +276,9 @@ class Unpacking {
   Result<> takeScripts() {
     std::set<std::string> types = scripts_.contested();
     for (const auto& script : prefab_.document().file().scripts) types.insert(script.first);
-    return scripts_.declare(scene_.view.file(), types).map([&] { scripts_.warnOfChanges(); });
+    return scripts_.declare(scene_.view.file(), types)
+        .and_then([&] { return scripts_.declareLost(scene_.view.file()); })
+        .map([&] { scripts_.warnOfChanges(); });
   }
 
   ProjectDraft& draft_;
