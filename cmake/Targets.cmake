@@ -22,7 +22,6 @@ function(diorama_options target)
   # An ignored Result is a warning. Tests often ignore one on purpose.
   if(NOT target MATCHES "test")
     target_compile_definitions(${target} PRIVATE DIORAMA_NODISCARD)
-    target_compile_options(${target} PRIVATE -Wno-error=unused-result)
   endif()
   target_compile_features(${target} PUBLIC cxx_std_20)
   # Without contraction, scalar and vector code give the same bits on every processor.

@@ -13,8 +13,8 @@ namespace diorama {
 
 /// One change to a file. Make it with the functions below, and give it to Scene::edit.
 /// ```
-/// scene.edit(Edit::set("lamp1/arm", "position", Vec3(0, 3, 0)));
-/// scene.edit(Edit::set("bulb", "material.color", "#fc0").in("lamp.scene.json"));
+/// auto raised = scene.edit(Edit::set("lamp1/arm", "position", Vec3(0, 3, 0)));
+/// auto painted = scene.edit(Edit::set("bulb", "material.color", "#fc0").in("lamp.scene.json"));
 /// ```
 /// Addresses and paths start from the file that is edited. A value may hold live nodes, which are written
 /// as references. A parent of "" is the top level; an index counts the siblings that the same file defines

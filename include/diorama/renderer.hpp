@@ -88,9 +88,9 @@ struct RenderDevice {
 /// Draws a world.
 /// ```
 /// auto renderer = Renderer::headless();
-/// if (!renderer) std::puts(renderer.error().text().c_str());
-/// auto stats = renderer->render(world, world.view(16.F / 9));
-/// writeFile("town.png", *encodePng(*renderer->picture()));
+/// if (!renderer) return fail(renderer.error());
+/// if (auto stats = renderer->render(world, world.view(16.F / 9)); !stats) return fail(stats.error());
+/// return writeFile("town.png", *encodePng(*renderer->picture()));
 /// ```
 /// It follows the world's record of changes, so a frame costs what changed and nothing needs a rebuild
 /// call. It can draw one world after another, but keeps only the last on the GPU: give each world that is

@@ -77,8 +77,8 @@ struct RemovedPart {
 /// Workspace workspace(world);
 /// auto scene = workspace.open("town.scene.json");
 /// scene->setPosition(scene->find("block7/lamp3/arm"), {0, 3, 0});  // a run-time write
-/// scene->edit(Edit::remove("fox"));                                 // an edit, with undo
-/// scene->save();                                                    // both reach the file
+/// auto removed = scene->edit(Edit::remove("fox"));                  // an edit, with undo
+/// auto saved = scene->save();                                       // both reach the file
 /// ```
 class Scene {
  public:
