@@ -13,6 +13,10 @@ void follow(WorkspaceState& follower, const SourceFile& leader) {
   if (file == nullptr || !file->document || !leader.record) return;
   FileRecord& record = follower.record(*file);
   const FileRecord& theirs = *leader.record;
+  // Edits from before the link are not in the leader's text. The two stay apart as two programs would: the
+  // second save is `changed-on-disk`, and mergeWithDisk joins them.
+  if (record.unsaved() && record.lineage != theirs.lineage) return;
+  record.lineage = theirs.lineage;
   if (record.revision != theirs.revision &&
       !receiveText(follower, *file, leader.document->bytes(), theirs.revision))
     return;
@@ -50,7 +54,9 @@ void fetchSharedFiles(WorkspaceState& state) {
     for (const WorkspaceState* other : std::vector(*state.group)) {
       for (const SourceFile* theirs : other->unsavedFiles()) {
         const SourceFile* ours = state.library().find(theirs->path);
-        if (ours == nullptr || !ours->document || ours->record) continue;
+        if (ours == nullptr || !ours->document) continue;
+        if (ours->record && (ours->record->unsaved() || ours->record->lineage == theirs->record->lineage))
+          continue;
         follow(state, *theirs);
         fetched = true;
       }

@@ -94,6 +94,13 @@ bool canRename(const WorkspaceState& state, const SourceFile& file, const std::s
 
 Result<> checkDisk(WorkspaceState& state, const SourceFile& file) {
   if (!isOnDisk(file.path)) {
+    if (file.digest && !isAbsolute(file.path) && absolutePath(".") != state.workingFolder) {
+      return fail("write-failed",
+                  fmt::format("this path leads from {}, which is no longer the working folder; go back there "
+                              "to save, or open scenes by absolute paths",
+                              quote(state.workingFolder)),
+                  {file.path});
+    }
     const std::string moved = file.digest ? state.library().assets().moves().locate(file.path) : file.path;
     if (moved == file.path) return {};
     return fail("changed-on-disk",
@@ -159,7 +166,8 @@ Result<Scene> Scene::saveAs(const std::string& path) const {
   if (!*this) return closedScene();
   WorkspaceState& state = workspace_->state();
   SourceFile* own = state.fileOf(id_);
-  if (state.library().find(path) == own) return save({.overwrite = true}).map([&] { return *this; });
+  // A new scene replaces what is at its path, as at any other. One that was read keeps others' changes.
+  if (state.library().find(path) == own) return save({.overwrite = !own->digest}).map([&] { return *this; });
 
   // The new scene will use the same prefabs, whose edits would go when this one closes.
   std::vector<SourceFile*> prefabs = unsavedOf(state, {&own, 1});

@@ -88,7 +88,9 @@ void WorkspaceState::notify() {
   listeners.callUnguarded();
 }
 
-Workspace::Workspace(World& world) : state_(std::make_unique<WorkspaceState>(*this, world)) {}
+Workspace::Workspace(World& world) : state_(std::make_unique<WorkspaceState>(*this, world)) {
+  state_->workingFolder = absolutePath(".");
+}
 
 Workspace::~Workspace() {
   leaveGroup(*state_);
@@ -102,6 +104,7 @@ World& Workspace::world() const { return state_->world; }
 Result<Scene> Workspace::open(const std::string& path) {
   if (Result<> whole = recoverFile(path); !whole) return fail(whole.error());
   return world().load(path).map([this](SceneId id) {
+    state_->workingFolder = absolutePath(".");
     state_->disk.start(*state_);
     fetchSharedFiles(*state_);
     return Scene(*this, id);
@@ -111,6 +114,7 @@ Result<Scene> Workspace::open(const std::string& path) {
 Result<Scene> Workspace::create(const std::string& path, std::string text) {
   if (text.empty()) text = kEmptyScene;
   return world().load(path, std::move(text)).map([this](SceneId id) {
+    state_->workingFolder = absolutePath(".");
     SourceFile& file = *state_->fileOf(id);
     FileRecord& record = state_->record(file);
     record.revision = newRevision();

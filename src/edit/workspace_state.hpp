@@ -24,6 +24,8 @@ struct FileRecord {
   SourceFile* file = nullptr;
   Revision revision = 0;
   Revision saved = 0;
+  /// The same in the linked workspaces that show each other's edits to this file.
+  Revision lineage = newRevision();
   TextLog log;
   /// The text on disk is the log's at this state, or else `savedText`. See diskVersionOf.
   TextLog::State savedState = 0;
@@ -103,6 +105,8 @@ struct WorkspaceState {
   Workspace::FileTest allowed;
   std::vector<RegisteredAsset> assets;
   DiskWatch disk;
+  /// The process's working folder when a scene was last opened, from which its relative paths lead.
+  std::string workingFolder;
 
   Library& library() const { return world.state().library; }
   /// Null for a scene that is closed.
@@ -154,7 +158,7 @@ Result<> followDisk(WorkspaceState& state, const std::string& path);
 Result<> receiveText(WorkspaceState& state, SourceFile& file, std::string text, Revision revision);
 /// Gives linked workspaces the text and the saved state of these files.
 void shareFiles(WorkspaceState& state, std::span<SourceFile* const> changed);
-/// Takes from linked workspaces their edits to the files that this one has only just read.
+/// Takes from linked workspaces their edits to the files that this one does not share with them yet.
 void fetchSharedFiles(WorkspaceState& state);
 void leaveGroup(WorkspaceState& state);
 
