@@ -27,7 +27,7 @@ void Changeset::dropWrites(NodeId node, FieldPath field) {
   if (node) overruled_.emplace_back(node, std::move(field));
 }
 
-void Changeset::commit(Step step) {
+void Changeset::commit(Step step, bool undoable) {
   std::vector<SourceFile*> changed;
   for (SourceFile* file : std::exchange(files_, {})) {
     std::optional<FileStep> back = logSplices(state_, *file, newRevision());
@@ -36,7 +36,7 @@ void Changeset::commit(Step step) {
     changed.push_back(file);
   }
   const bool isStep = !changed.empty() || step.outside;
-  if (isStep) addStep(state_, std::move(step));
+  if (isStep && undoable) addStep(state_, std::move(step));
 
   WorldState& world = state_.world.state();
   if (!changed.empty()) syncFiles(world, changed);

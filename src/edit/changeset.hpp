@@ -24,7 +24,8 @@ class Changeset {
   void dropWrites(NodeId node, FieldPath field);
 
   /// `step` gives the label and the rest; its `files` are filled in. It adds no step if nothing changed.
-  void commit(Step step);
+  /// Without `undoable` the change stays out of the history, as if another program had made it.
+  void commit(Step step, bool undoable = true);
 
  private:
   WorkspaceState& state_;

@@ -337,7 +337,8 @@ void Fold::commit() {
   for (const auto& [slot, def] : spawned_) adoptNode(live_, live_.id({slot}), def);
   for (const NodeId node : withCodeMesh_) (void)editing_.world().setMesh(node, nullptr);
   for (auto& [node, path] : written_) editing_.changes.dropWrites(node, std::move(path));
-  editing_.changes.commit({"Keep run-time changes"});
+  // They are no part of an open transaction, whose `cancel` would take them out of the world and the text.
+  editing_.changes.commit({"Keep run-time changes"}, editing_.changes.workspace().transactions.empty());
   for (const HeldField& field : held) (void)editing_.world().set(field.node, field.name, field.value);
 }
 

@@ -140,12 +140,14 @@ bool isKeyClaimed(const Editing& editing, const std::string& key, DefId parent) 
 }
 
 std::string keyForSaving(const Editing& editing, const std::string& key, DefId parent) {
+  const auto isTaken = [&](const std::string& wanted) { return editing.keyTaken(wanted, parent); };
+  if (editing.view.document().find(key) != kNoDef) return freeKey(key, isTaken);
   if (!key.starts_with("entity-") && !key.starts_with("instance-")) return key;
   // The scene's own file may refer to the spawned node itself, and its other addresses were avoided by the
   // spawn.
   const auto isOutside = [&](const KeyClaim& claim) { return claim.holder != &editing.view.file(); };
   if (!searchClaims(editing, key, parent, isOutside)) return key;
-  return freeKey(key, [&](const std::string& wanted) { return editing.keyTaken(wanted, parent); });
+  return freeKey(key, isTaken);
 }
 
 void warnOfKeyClaims(const Editing& editing, const std::string& key, DefId parent) {

@@ -31,8 +31,8 @@ void forEachKeyClaim(const FileView& user, const AddressUse& use, const Document
 /// key at some depth below `parent`.
 bool isKeyClaimed(const Editing& editing, const std::string& key, DefId parent);
 
-/// The key under which a spawned node is saved: its own, unless Diorama numbered it and a scene that uses
-/// this file still names that key.
+/// The key under which a spawned node is saved: its own, unless another writer has given that key to a node
+/// since, or Diorama numbered it and a scene that uses this file still names it.
 std::string keyForSaving(const Editing& editing, const std::string& key, DefId parent);
 
 /// Warns of the addresses that a new node will take over: those that name nothing now, and those in files
