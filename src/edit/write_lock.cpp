@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <diorama/write_lock.hpp>
 #include <filesystem>
@@ -61,7 +62,9 @@ Result<std::shared_ptr<Descriptor>> lockFolder(const std::string& folder,
 
 Result<WriteLock> WriteLock::acquire(const std::vector<std::string>& files,
                                      std::chrono::milliseconds patience) {
-  const auto deadline = std::chrono::steady_clock::now() + patience;
+  // The clock counts nanoseconds, in which `milliseconds::max()` would overflow.
+  constexpr std::chrono::milliseconds kLongest = std::chrono::years(100);
+  const auto deadline = std::chrono::steady_clock::now() + std::min(patience, kLongest);
   std::set<std::filesystem::path> parents;
   for (const std::string& file : files) parents.insert(std::filesystem::path(realPath(file)).parent_path());
   // Everyone locks in the same order, so no two writers wait for each other.
