@@ -11,6 +11,7 @@
 #include "world/hierarchy.hpp"
 #include "world/sync.hpp"
 #include "world/unsavable.hpp"
+#include "world/writes.hpp"
 
 namespace diorama {
 namespace {
@@ -71,6 +72,26 @@ void appendBrokenReferences(const World& owner, Diagnostics& out) {
   });
 }
 
+/// The numbers in the files that a component's C++ members are too small for.
+void appendClampedNumbers(const World& owner, const ComponentType& type, const ComponentEntry& entry,
+                          Diagnostics& out) {
+  WorldState& world = owner.state();
+  const NodeRef node = world.find(entry.node);
+  if (!node || !entry.source || !entry.source->rare) return;
+  for (const auto& [key, written] : entry.source->rare->components[type.name].members()) {
+    const FieldInfo* field = type.field(key);
+    if (field == nullptr || (field->type != FieldType::Integer && field->type != FieldType::Number)) continue;
+    if (field->get(entry.data) == written) continue;
+    const Value value = evaluateValue(world, node, written);
+    const Result<> holds = field->check(value) ? checkMemberHolds(type, *field, value) : Result<>{};
+    if (holds) continue;
+    const std::vector<Assignment> settings = owner.why(entry.node, "components." + type.name + "." + key);
+    out.push_back({Severity::Warning, "bad-value",
+                   settings.empty() ? owner.location(entry.node) : settings[0].where,
+                   fmt::format("{}.{}; give a number that fits", type.name, holds.error().first().message)});
+  }
+}
+
 }  // namespace
 
 Diagnostics World::diagnostics() const {
@@ -99,6 +120,10 @@ Diagnostics World::diagnostics() const {
     if (!opened) all.push_back(opened.error().first());
   }
   if (anyOverrideRemoves(files)) appendBrokenReferences(*this, all);
+  for (const ComponentPool& pool : world.components.pools) {
+    if (pool.type->storage == typeid(DynamicComponent)) continue;
+    for (const ComponentEntry& entry : pool.entries) appendClampedNumbers(*this, *pool.type, entry, all);
+  }
   warnOfUnsavableFields(*this, all);
   std::set<std::string> seen;
   std::erase_if(all, [&](const Diagnostic& diagnostic) { return !seen.insert(diagnostic.text()).second; });

@@ -88,21 +88,6 @@ Result<> writeFields(WorldState& world, NodeRef node, const Value& write) {
   return {};
 }
 
-/// A member of a C++ type clamps an integer that it cannot hold, and makes a huge number infinite.
-Result<> checkMemberHolds(const ComponentType& type, const FieldInfo& field, const Value& value) {
-  const auto isHuge = [](const Value& item) { return !std::isfinite(static_cast<double>(item.asFloat())); };
-  const bool isInteger = field.type == FieldType::Integer;
-  if (!isInteger &&
-      (field.type == FieldType::Any || !(isHuge(value) || std::ranges::any_of(value.items(), isHuge))))
-    return {};
-  const std::shared_ptr<void> probe = probeOf(type);
-  if (!probe) return {};
-  field.set(probe.get(), value);
-  if (field.get(probe.get()) == value) return {};
-  return fail("bad-value", fmt::format("{} cannot hold {}, which is out of the range of its C++ type",
-                                       field.name, value.text()));
-}
-
 /// The value with each `$expr` computed, if the field can hold that.
 Result<Value> valueForField(WorldState& world, const ComponentType& type, const FieldInfo& field,
                             const Value& given) {
@@ -154,6 +139,20 @@ bool eraseWrite(Value& write, std::span<const std::string> path) {
 }
 
 }  // namespace
+
+Result<> checkMemberHolds(const ComponentType& type, const FieldInfo& field, const Value& value) {
+  const auto isHuge = [](const Value& item) { return !std::isfinite(static_cast<double>(item.asFloat())); };
+  const bool isInteger = field.type == FieldType::Integer;
+  if (!isInteger &&
+      (field.type == FieldType::Any || !(isHuge(value) || std::ranges::any_of(value.items(), isHuge))))
+    return {};
+  const std::shared_ptr<void> probe = probeOf(type);
+  if (!probe) return {};
+  field.set(probe.get(), value);
+  if (field.get(probe.get()) == value) return {};
+  return fail("bad-value", fmt::format("{} cannot hold {}, which is out of the range of its C++ type",
+                                       field.name, value.text()));
+}
 
 Result<> writeComponent(WorldState& world, NodeRef node, const std::string& name, const Value& values) {
   const auto write = [&](const Value& value) {

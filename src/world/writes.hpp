@@ -8,4 +8,8 @@ namespace diorama {
 /// Sets some fields of a component, and adds it if the node lacks it. Null takes it off.
 Result<> writeComponent(WorldState& world, NodeRef node, const std::string& name, const Value& values);
 
+/// `bad-value` for a value that passes FieldInfo::check but not the C++ member, which clamps an integer that
+/// it cannot hold and makes a huge number infinite.
+Result<> checkMemberHolds(const ComponentType& type, const FieldInfo& field, const Value& value);
+
 }  // namespace diorama
