@@ -1,13 +1,17 @@
 /// Puts a refactoring on disk and into the open documents, and takes it back on undo.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <diorama/merge.hpp>
 
 #include "core/paths.hpp"
+#include "core/text.hpp"
 #include "edit/journal.hpp"
 #include "edit/replay.hpp"
 #include "edit/saving.hpp"
 #include "project/refactor/later_uses.hpp"
 #include "project/refactor/project_draft.hpp"
+#include "world/sync.hpp"
 
 namespace diorama {
 namespace {
@@ -266,15 +270,66 @@ class CarriedOut {
   bool prefabKept_ = false;
 };
 
+/// A node that code has written to, spawned, reparented or removed since the last save.
+struct UnsavedNode {
+  SceneId scene;
+  std::string address;
+  NodeId node;
+  /// In place of `node`, for a node of the file that code removed.
+  DefId dropped = kNoDef;
+};
+
+std::vector<UnsavedNode> unsavedNodes(World& world) {
+  WorldState& live = world.state();
+  std::vector<UnsavedNode> nodes;
+  for (const SceneState& scene : live.scenes) {
+    const auto add = [&](NodeId node) {
+      // A removed part has no address, so its instance stands for it.
+      nodes.push_back({scene.id, world.address(world.alive(node) ? node : node.instance()), node, kNoDef});
+    };
+    for (const SlotIndex slot : writtenSlots(live, scene.id)) {
+      const bool placed = live.slots[slot].origin == Origin::Spawned || live.slots[slot].reparented;
+      if (placed) add(live.id({slot}));
+      for (const NodeWrites& writes : writesOf(live, slot)) {
+        if (!placed || writes.node.part != 0) add(writes.node);
+      }
+    }
+    for (const DefId def : scene.dropped)
+      nodes.push_back({scene.id, std::string((*scene.unit->file->document)[def].key), {}, def});
+  }
+  return nodes;
+}
+
+/// A node that a refactoring makes anew starts from its files. This warns of those among `before`.
+Diagnostics warnOfRemadeNodes(World& world, std::vector<UnsavedNode> before) {
+  WorldState& live = world.state();
+  std::erase_if(before, [&](const UnsavedNode& each) {
+    const SceneState* scene = live.scene(each.scene);
+    if (scene == nullptr) return true;
+    if (each.dropped != kNoDef) return scene->dropped.contains(each.dropped);
+    return live.find(each.node.instance()) && live.partIndex(each.node.slot, each.node.part) != kNoPart;
+  });
+  if (before.empty()) return {};
+  return {
+      {Severity::Warning,
+       "run-time-changes",
+       {world.path(before[0].scene)},
+       fmt::format("{}{} lost the changes that code had made since the last save, because the refactoring "
+                   "made nodes anew; save before a refactoring to keep such changes",
+                   quote(before[0].address),
+                   before.size() > 1 ? fmt::format(" and {} more", before.size() - 1) : "")}};
+}
+
 }  // namespace
 
-Result<> carryOut(Workspace& workspace, const std::string& root, std::span<const PlannedChange> plan,
-                  std::string label) {
+Result<Diagnostics> carryOut(Workspace& workspace, const std::string& root,
+                             std::span<const PlannedChange> plan, std::string label) {
   if (workspace.inTransaction())
     return fail("bad-edit", "a refactoring writes files, so it cannot be part of a transaction");
   WorkspaceState& state = workspace.state();
   const auto step = std::make_shared<CarriedOut>(workspace, root, plan);
-  if (Result<> done = step->begin(); !done) return done;
+  std::vector<UnsavedNode> unsaved = unsavedNodes(state.world);
+  if (Result<> done = step->begin(); !done) return fail(done.error());
 
   Changeset changes(state);
   for (const auto& [file, sceneText] : plan) {
@@ -284,7 +339,7 @@ Result<> carryOut(Workspace& workspace, const std::string& root, std::span<const
   changes.commit({std::move(label), {}, {}, [step](bool forward) { return step->travel(forward); }});
   step->updateOpenScenes(true);
   state.notify();
-  return {};
+  return warnOfRemadeNodes(state.world, std::move(unsaved));
 }
 
 }  // namespace diorama

@@ -251,7 +251,9 @@ Result<Refactored> ProjectDraft::finish(std::string label, const RefactorOptions
   for (const FileChange& move : moves_) plan.push_back({move, {}});
 
   if (!options.dryRun && !plan.empty()) {
-    if (Result<> done = carryOut(real_, scope_, plan, std::move(label)); !done) return fail(done.error());
+    const Result<Diagnostics> done = carryOut(real_, scope_, plan, std::move(label));
+    if (!done) return fail(done.error());
+    notes_.insert(notes_.end(), done->begin(), done->end());
   }
   Refactored refactored{{}, std::move(notes_)};
   for (PlannedChange& change : plan) refactored.files.push_back(std::move(change.file));

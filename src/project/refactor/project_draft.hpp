@@ -91,9 +91,10 @@ struct PlannedChange {
   std::optional<std::string> sceneText;
 };
 
-/// Changes the disk and the open documents, as one undo step.
-Result<> carryOut(Workspace& workspace, const std::string& root, std::span<const PlannedChange> plan,
-                  std::string label);
+/// Changes the disk and the open documents, as one undo step. Returns a warning if that drops run-time
+/// changes.
+Result<Diagnostics> carryOut(Workspace& workspace, const std::string& root,
+                             std::span<const PlannedChange> plan, std::string label);
 
 /// Where a file is after `from`, which may be a folder, has gone to `to`; nothing when it stays.
 std::optional<std::string> pathAfterMove(const std::string& path, const std::string& from,
