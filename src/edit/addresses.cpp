@@ -20,16 +20,7 @@ Result<> joinOverrides(Document& document, DefId def, const FieldPath& from, con
                 document.locate(def, from));
   }
   Value merged = *valueAt(own, std::min(source, target)->at);
-  const Value& later = *valueAt(own, std::max(source, target)->at);
-  for (const auto& [type, fields] : merged["components"].members()) {
-    if (!fields.isNull() || later["components"][type].isNull()) continue;
-    return fail("bad-edit",
-                "this would join two overrides of one part, of which the first removes " + type +
-                    " and the second adds it again, and its old fields would come back; write the two as one "
-                    "override that gives every field",
-                document.locate(def, from));
-  }
-  mergeOverride(merged, later);
+  mergeOverride(merged, *valueAt(own, std::max(source, target)->at));
   Result<> result = mergeInto(document, def, into, merged);
 
   std::vector<DefId> added;

@@ -1,10 +1,13 @@
 /// Gives a node another key, and keeps every address leading where it led.
 #include <algorithm>
+#include <set>
+#include <tuple>
 
 #include "document/former_keys.hpp"
 #include "edit/addresses.hpp"
 #include "edit/editing.hpp"
 #include "edit/key_claims.hpp"
+#include "edit/merged_overrides.hpp"
 
 namespace diorama {
 namespace {
@@ -61,6 +64,28 @@ class Renaming {
   std::string to_;
 };
 
+/// Two overrides of one part become one when their addresses do, which not all can.
+Result<> checkJoinable(Library& library, std::span<const AddressChange> rewrites) {
+  std::set<std::tuple<const SourceFile*, DefId, std::string_view>> written;
+  for (const AddressChange& change : rewrites) {
+    const AddressUse& use = change.use;
+    if (!use.isOverride) continue;
+    const FileView view = viewFor({library, *change.file}, use);
+    const std::vector<Override>& overrides = view.document()[use.def].fields->instance->overrides;
+    const bool joins = !written.emplace(change.file, use.def, change.written).second ||
+                       std::ranges::count(overrides, change.written, &Override::address) > 0;
+    if (!joins || !partsWithUnmergeableOverrides(view, use.def).contains(view.resolve(use.address).part))
+      continue;
+    return fail(
+        "bad-edit",
+        "the rename would merge two overrides of this part, of which one removes a component or replaces an "
+        "object and a later one sets it again; that would bring back the prefab's fields, so write them as "
+        "one by hand first",
+        view.document().locate(use.def, use.at));
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<> renameNode(const Editing& editing, DefId def, const std::string& key,
@@ -82,6 +107,7 @@ Result<> renameNode(const Editing& editing, DefId def, const std::string& key,
         [&](const FileView& reader, const std::string& address) { return renaming.respell(reader, address); },
         rewrites, user != &editing.view.file());
   }
+  if (Result<> joinable = checkJoinable(editing.view.library(), rewrites); !joinable) return joinable;
   if (Result<> renamed = document.rename(def, key); !renamed) return renamed;
   if (Result<> followed = applyAddressChanges(editing.changes, rewrites); !followed) return followed;
 

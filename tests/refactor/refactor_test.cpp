@@ -124,13 +124,12 @@ TEST_F(Refactoring, UndoDoesNotOverwriteAClosedFileThatChangedSince) {
   EXPECT_TRUE(scene.find("bend"));
 }
 
-TEST_F(Refactoring, OverridesThatRemoveAndAddAComponentAreNotJoined) {
+TEST_F(Refactoring, ARenameDoesNotJoinOverridesThatRemoveAndAddAComponent) {
   folder.write("lamp.scene.json", replaced(kLampText, R"("bulb": {)", R"("bulb": { "was": ["light"],)"));
-  const std::array paths{
-      folder.write("two.scene.json", R"({"nodes": {"l": {"prefab": "lamp.scene.json", "overrides": {
-      "light": {"components": {"Flicker": null}}, "bulb": {"components": {"Flicker": {}}}}}}})")};
+  folder.write("two.scene.json", R"({"nodes": {"l": {"prefab": "lamp.scene.json", "overrides": {
+      "light": {"components": {"Flicker": null}}, "bulb": {"components": {"Flicker": {}}}}}}})");
   const auto before = snapshot();
-  EXPECT_EQ(codeOf(repairAddresses(workspace, paths)), "bad-edit");
+  EXPECT_EQ(codeOf(renameNode(scene, "lamp1/bulb", "light")), "bad-edit");
   EXPECT_EQ(snapshot(), before);
 }
 
