@@ -1,4 +1,6 @@
 /// Several programs that write one project at the same time, and programs that are killed while they write.
+#include <fmt/core.h>
+
 #include <diorama/scene.hpp>
 #include <diorama/write_lock.hpp>
 #include <filesystem>
@@ -42,9 +44,9 @@ TEST_F(Writers, CommandsThatStartTogetherTakeTurnsAndAllTheirChangesStay) {
   for (int round = 0; round < kRounds; ++round) {
     const std::string number = std::to_string(round);
     const std::string ops =
-        folder.write("ops.jsonl", R"({"op": "add", "key": "a)" + number + R"(", "node": {}})" + "\n" +
-                                      R"({"op": "add", "file": "../lamp.scene.json", "key": "b)" + number +
-                                      R"(", "node": {}})");
+        folder.write("ops.jsonl", fmt::format(R"({{"op": "add", "key": "a{0}", "node": {{}}}}
+{{"op": "add", "file": "../lamp.scene.json", "key": "b{0}", "node": {{}}}})",
+                                              round));
     std::vector<std::vector<std::string>> commands{
         {"patch", "levels/town.scene.json", ops},
         {"add", "levels/current.json", "c" + number, "{}"},
@@ -92,8 +94,11 @@ TEST_F(Writers, ASaveThatRacesWithCommandsIsOnDiskOrRefused) {
 TEST_F(Writers, TheLockCoversTheOutermostProjectAndItsOwnThreadMayTakeItAgain) {
   folder.write("kit/diorama.project.json", "{}\n");
   const auto elsewhere = [&](const std::string& file) {
-    return std::async(std::launch::async,
-                      [&] { return WriteLock::acquire({folder.path(file)}, {}).map([](auto) {}); })
+    return std::async(
+               std::launch::async,
+               [&] {
+                 return WriteLock::acquire({folder.path(file)}, {}).map([](const WriteLock& /*lock*/) {});
+               })
         .get();
   };
   {

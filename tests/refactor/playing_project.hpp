@@ -2,6 +2,8 @@
 /// model.
 #pragma once
 
+#include <fmt/core.h>
+
 #include <map>
 #include <random>
 #include <set>
@@ -109,7 +111,9 @@ class PlayingProject {
   }
 
   Value::Member component() {
-    const auto oneOf = [&](Value::Member a, Value::Member b) { return Value::Object{oneIn(2) ? a : b}; };
+    const auto oneOf = [&](const Value::Member& a, const Value::Member& b) {
+      return Value::Object{oneIn(2) ? a : b};
+    };
     switch (below(16)) {
       case 0:
       case 1:
@@ -223,9 +227,10 @@ class PlayingProject {
       for (std::size_t count = parts.empty() ? 0 : below(5); count > 0; --count) {
         std::string part = anyOf(parts);
         if (name == "z" && !inner_.empty() && !oneIn(3)) part = anyOf(inner_);
-        overridden_.push_back(name + "/" + part);
+        overridden_.push_back(fmt::format("{}/{}", name, part));
         // A helping key gives one part a second override; where it leads nowhere, the override dangles.
-        if (oneIn(12)) part = oneIn(4) ? part + "/" + key() : parts.front() + "/" + part;
+        if (oneIn(12))
+          part = oneIn(4) ? fmt::format("{}/{}", part, key()) : fmt::format("{}/{}", parts.front(), part);
         mergeOverride(node, nestedIn(FieldPath{"overrides", part}, Value::Object{}));
         Value& over = *node.find("overrides")->find(part);
         for (std::size_t fields = 1 + below(2); fields > 0; --fields) addField(over, field(true));

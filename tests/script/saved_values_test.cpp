@@ -158,7 +158,7 @@ TEST_F(SavedValues, WhatAFileCannotHoldFailsTheSaveWithItsCause) {
   openCargo();
   const auto refusalAfter = [&](auto member, auto value) {
     cargo() = {};
-    cargo().*member = value;
+    cargo().*member = std::move(value);
     return refusal();
   };
   EXPECT_THAT(refusalAfter(&Cargo::weight, std::nan("")), HasSubstr("weight must be a number, not NaN"));

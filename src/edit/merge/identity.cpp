@@ -193,10 +193,6 @@ bool keepsNothing(const Document& earlier, DefId old, const Document& later, Def
 
 }  // namespace
 
-std::span<const std::string> formerKeysOf(const Definition& node) {
-  return node.fields->rare ? std::span(node.fields->rare->was) : std::span<const std::string>();
-}
-
 std::string_view stemOf(std::string_view key) {
   return key.substr(0, key.find_last_not_of("0123456789") + 1);
 }

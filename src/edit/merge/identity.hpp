@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "document/document.hpp"
+#include "document/document_text.hpp"
 
 namespace diorama::merging {
 
@@ -31,7 +32,6 @@ struct MatchedSide {
 /// one node are two additions, though they got one key.
 std::vector<DefId> findTwins(MatchedSide first, MatchedSide second);
 
-std::span<const std::string> formerKeysOf(const Definition& node);
 /// The key without the number at its end, which `duplicate` and `unpack` change to find a free one.
 std::string_view stemOf(std::string_view key);
 

@@ -182,7 +182,7 @@ Result<> takeKeys(Document& copy, const Document& original, const std::map<DefId
     Value kept = Value::Array{};
     const auto lose = [&, def = def](const std::string& lost) {
       if (!instance.empty() && findKeyOrFormer(original, lost) == def && lost.find('/') == std::string::npos)
-        kept.push(instance + "/" + lost);
+        kept.push(fmt::format("{}/{}", instance, lost));
     };
     for (const Value& entry : former.items()) {
       if (taken(split(entry.asString(), '/').front())) {
