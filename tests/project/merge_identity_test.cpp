@@ -124,6 +124,13 @@ TEST_F(MergeOfNodes, OverridesStayOnAnInstanceOfASimilarPrefab) {
               "'l': {'prefab': 'lantern', 'overrides': {'bulb': {'scale': 2}}}");
 }
 
+TEST_F(MergeOfNodes, RevertingAnOverrideConflictsWithANewSourceThatMayHoldItsValue) {
+  prefab("bright", "'bulb': {'mesh': {}, 'scale': 2}");
+  base = "'l': {'prefab': 'lamp', 'overrides': {'bulb': {'scale': 2}}}";
+  expectConflict("'l': {'prefab': 'bright'}", "'l': {'prefab': 'lamp'}", "changed its overrides");
+  expectConflict("'l': {'prefab': 'lamp'}", "'l': {'prefab': 'bright'}", "changed its overrides");
+}
+
 TEST_F(MergeOfNodes, OverridesFollowAnUnpackingToTheNumberedKey) {
   const auto lamp = [](const std::string& overrides) {
     return "'bulb': {}, 'l': {'prefab': 'lamp', 'overrides': {" + overrides + "}}";

@@ -29,6 +29,19 @@ bool takesOverrides(Addresses& addresses, const Fields& kept, const Fields& repl
   });
 }
 
+/// Whether the keeper changed or reverted an override that the replacer no longer writes. That looks like one
+/// change made twice when both dropped it, but the replacer may have worked its value into the new source.
+bool changesFoldedOverride(const Value& base, const Value& kept, const Value& replaced) {
+  for (const WrittenOverride& override : writtenOverrides(base)) {
+    for (const Value::Member& field : override.fields->members()) {
+      const FieldPath path = joined(override.at, {&field.first, 1});
+      const Value* const now = valueAt(kept, path);
+      if (valueAt(replaced, path) == nullptr && (now == nullptr || *now != field.second)) return true;
+    }
+  }
+  return false;
+}
+
 /// The base's nodes below this one that the side no longer has.
 std::vector<DefId> nodesGoneBelow(const Merge& merge, const Plan& plan, const Lineage& node, Side side) {
   const Document& base = merge[kBase];
@@ -91,8 +104,10 @@ bool replacesContent(const Merge& merge, const Lineage& node, Side side) {
   const Fields& kept = fieldsOfVersion(merge, opposite(side), node);
   if (kept.source != base.source || sameSource(base, replaced)) return false;
   if (base.source != replaced.source) return base.instance || replaced.source == Source::Prefab;
-  return base.source == Source::Prefab && sameSource(base, kept) &&
-         !takesOverrides(*merge.addresses, kept, replaced);
+  if (base.source != Source::Prefab || !sameSource(base, kept)) return false;
+  const auto valueIn = [&](Side version) { return merge[version].value(node.ids[version]); };
+  return !takesOverrides(*merge.addresses, kept, replaced) ||
+         changesFoldedOverride(valueIn(kBase), valueIn(opposite(side)), valueIn(side));
 }
 
 std::string interestInContent(const Merge& merge, const Plan& plan, const Lineage& node, Side keeper,
@@ -103,7 +118,8 @@ std::string interestInContent(const Merge& merge, const Plan& plan, const Lineag
   const auto changed = [&](std::string_view field) {
     return values[keeper][field] != values[kBase][field] && values[keeper][field] != values[replacer][field];
   };
-  if (changed("overrides")) return "changed its overrides";
+  if (changed("overrides") || changesFoldedOverride(values[kBase], values[keeper], values[replacer]))
+    return "changed its overrides";
   if (replaced.source != Source::Prefab) return "";
   if (source != Source::None && changed(sourceName(source)))
     return "changed its " + std::string(sourceName(source));
