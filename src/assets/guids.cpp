@@ -211,9 +211,16 @@ Result<std::string> ProjectGuids::find(std::string_view guid) {
   if (!known_.contains(key) && !std::exchange(usedIndexed_, true)) indexUsed();
   const auto found = known_.find(key);
   if (found == known_.end()) return unknownGuid(guid);
-  const auto& [claim, path] = *found->second.begin();
+  const Claim claim = found->second.begin()->first;
+  std::string path = found->second.begin()->second;
   for (const auto& [otherClaim, other] : found->second) {
     if (otherClaim != claim || files_->identity(other) == files_->identity(path)) continue;
+    // When two branches moved one file to two places, the project file lists both, though only one is there.
+    if (!files_->read(other)) continue;
+    if (!files_->read(path)) {
+      path = other;
+      continue;
+    }
     return fail("bad-asset", fmt::format("both \"{}\" and \"{}\" have the GUID {}; give one of them another",
                                          path, other, quote(guid)));
   }

@@ -151,6 +151,44 @@ TEST_F(GitMerge, EditsDoNotGoToANewFileAtAMovedOnesPath) {
   EXPECT_EQ(nodesOf("wagon.scene.json")["seat"]["scale"], Value(3));
 }
 
+TEST_F(GitMerge, TwoNewPrefabsAtOnePathAreJoinedOnlyOnRequest) {
+  const std::string made = "made.scene.json";
+  write(kMain, R"({"nodes": {
+  "sign": {"mesh": {"kind": "box"}, "children": {"bolt": {}}},
+  "crate": {"mesh": {"kind": "box"}, "children": {"lid": {}}}
+}}
+)");
+  branches({{"extract", kMain, "sign", "-o", made}}, {{"extract", kMain, "crate", "-o", made}});
+  const std::string source = R"({"source": {"mesh": {"kind": "box"}}, )";
+  for (const auto& [option, rest] :
+       {std::pair("--ours", R"("bolt": {}})"), std::pair("--theirs", R"("lid": {}})"),
+        std::pair("--both", R"("bolt": {}, "lid": {}})")}) {
+    mustGit({"reset", "--hard"});
+    const Outcome merged = merge();
+    EXPECT_EQ(merged.status, 1);
+    EXPECT_THAT(merged.err, HasSubstr("the sides put different scenes at this path"));
+    EXPECT_EQ(diorama({"settle", made}).status, 1);
+    mustDiorama({"settle", made, option});
+    EXPECT_EQ(nodesOf(made), json(source + rest)) << option;
+  }
+}
+
+TEST_F(GitMerge, SettleChoosesBetweenTwoMovesOfAFileThatBothSidesEdited) {
+  const std::string left = "a/cart.scene.json";
+  const std::string right = "b/cart.scene.json";
+  mustDiorama({"save", kMain, "--keyed", "-o", "keyed.json"});
+  branches({{"mv", kCart, left}, {"set", left, "seat", "scale", "2"}},
+           {{"mv", kCart, right}, {"set", right, "seat", "scale", "3"}});
+  EXPECT_THAT(merge().out, HasSubstr("rename/rename"));
+  EXPECT_THAT(diorama({"settle", "."}).err, HasSubstr("this is a folder"));
+  mustDiorama({"settle", left, right, kCart, kMain, "diorama.project.json", "--theirs"});
+  EXPECT_FALSE(std::filesystem::exists(pathOf(left)));
+  EXPECT_EQ(nodesOf(right)["seat"]["scale"], Value(3));
+  // The project file has a GUID for each of the two places, and the keyed asset must find the one that is
+  // left.
+  mustDiorama({"check", "keyed.json", "--strict"});
+}
+
 TEST_F(GitMerge, SettleAsksWhetherADeletedFileStays) {
   branches({{"set", kMain, "lid", "scale", "3"}}, {});
   onBranch("theirs", [&] { mustGit({"rm", kMain}); });

@@ -7,6 +7,7 @@
 #include "document/field_path.hpp"
 #include "project/git/commits.hpp"
 #include "project/git/run_git.hpp"
+#include "project/git/unrelated_files.hpp"
 
 namespace diorama::detail {
 
@@ -23,6 +24,9 @@ Result<MergedScene> mergeForGit(std::vector<SceneVersion> versions, const std::v
     findVersionsInGit(top, options.path, {versions[0].bytes.empty() ? "" : hashes[0], hashes[1], hashes[2]},
                       versions);
   }
+  const bool inGit = versions[1].files != nullptr;
+  if (inGit && onConflict == OnConflict::Mark && !options.keepBoth && areUnrelatedFiles(versions))
+    return unrelatedFiles(name);
   // Git pairs files by path first, so it takes a new file at a moved one's old path for the same file.
   for (const std::size_t side : {1, 2}) {
     const std::string destination = movedElsewhere(versions[0], versions[side], options.path);

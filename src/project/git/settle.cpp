@@ -1,6 +1,7 @@
 // Settles a file that git left unmerged, from the three versions in its index.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <diorama/git.hpp>
 #include <diorama/write_lock.hpp>
 #include <filesystem>
@@ -9,11 +10,33 @@
 #include "document/field_path.hpp"
 #include "project/git/commits.hpp"
 #include "project/git/run_git.hpp"
+#include "project/git/unrelated_files.hpp"
 
 namespace diorama::detail {
 namespace {
 
 constexpr std::array<const char*, 3> kStageNames{"base", "ours", "theirs"};
+
+/// The text without the merge driver's conflict markers, and with only the lines of `side` between them.
+std::string keepMarkedSide(std::string_view text, std::string_view side) {
+  std::string kept;
+  std::string_view owner;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+    text.remove_prefix(line.size());
+    const std::string_view bare = line.substr(0, line.find_first_of("\r\n"));
+    if (bare == "<<<<<<< ours") {
+      owner = "ours";
+    } else if (bare == "=======" && owner == "ours") {
+      owner = "theirs";
+    } else if (bare == ">>>>>>> theirs" && owner == "theirs") {
+      owner = {};
+    } else if (owner.empty() || owner == side) {
+      kept += line;
+    }
+  }
+  return kept;
+}
 
 class Settlement {
  public:
@@ -29,6 +52,8 @@ class Settlement {
   }
 
   Result<SettledFile> run() {
+    if (std::error_code ignored; std::filesystem::is_directory(path_, ignored))
+      return fail("git", "this is a folder; name the files that `git status` lists as unmerged", {name_});
     if (top_.empty()) return fail("git", "this file is in no git repository", {name_});
     blobs_ = unmergedBlobs(path_);
     if (blobs_ == Blobs{})
@@ -41,6 +66,10 @@ class Settlement {
       const std::string destination = movedElsewhere(versions_[0], versions_[side], path_);
       if (!destination.empty() && !blobs_[3 - side].empty() && versions_[side].path == versions_[0].path)
         return carryChanges(side, destination);
+    }
+    if (!keepBoth_ && areUnrelatedFiles(versions_)) {
+      if (onConflict_ == OnConflict::Mark) return unrelatedFiles(name_);
+      return chooseOrDelete();
     }
     return blobs_[1].empty() || blobs_[2].empty() ? chooseOrDelete() : mergeInPlace();
   }
@@ -118,12 +147,12 @@ class Settlement {
     }
     const std::size_t side = onConflict_ == OnConflict::TakeOurs ? 1 : 2;
     // Git can put conflict markers into the index, when the sides moved one file to two places.
-    if (const auto parsed = diffScenes({}, versions_[side]); !parsed) return fail(parsed.error());
+    const std::string bytes = keepMarkedSide(versions_[side].bytes, kStageNames[side]);
+    if (const auto parsed = diffScenes({}, {bytes, versions_[side].name}); !parsed)
+      return fail(parsed.error());
     const Result<WriteLock> lock = WriteLock::acquire({path_});
     if (!lock) return fail(lock.error());
-    return takeSide(side, versions_[side].bytes).map([&] {
-      return SettledFile{blobs_[side].empty() ? "" : name_, true};
-    });
+    return takeSide(side, bytes).map([&] { return SettledFile{blobs_[side].empty() ? "" : name_, true}; });
   }
 
   /// For a move that git did not see, because it rewrote too many lines or a new file took the old path.
