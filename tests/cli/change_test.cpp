@@ -99,6 +99,15 @@ TEST_F(ChangeCommands, AFailedPatchNamesItsLineAndWritesNothing) {
   EXPECT_EQ(folder.read("lamp.scene.json"), kLampText);
 }
 
+TEST_F(ChangeCommands, APatchThatIsOneJsonArrayGetsOneErrorThatSaysSo) {
+  folder.write("ops.json", "[\n  {\"op\": \"undo\"}\n]\n");
+  const Outcome outcome = run({"patch", street, "ops.json"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_EQ(outcome.err,
+            "ops.json:1:1: error[syntax]: this is a JSON array; write one op on each line, as `jq -c '.[]'` "
+            "does\n");
+}
+
 TEST_F(ChangeCommands, TwoProcessesSaveTheSameBytesAndAModelOnlyAddsLines) {
   succeed({"save", street, "-o", "a.scene.json"});
   succeed({"save", "a.scene.json", "-o", "b.scene.json"});

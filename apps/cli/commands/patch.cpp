@@ -48,6 +48,10 @@ Result<PatchOps> readPatchOps(const std::string& path) {
     const std::string_view line = takeOpsLine(rest);
     const std::string_view content = line.substr(std::min(line.find_first_not_of(" \t"), line.size()));
     if (content.empty() || content.starts_with("//")) continue;
+    if (content.starts_with('[') && ops.edits.empty() && error.diagnostics.empty()) {
+      return fail("syntax", "this is a JSON array; write one op on each line, as `jq -c '.[]'` does",
+                  {path, number, 1});
+    }
     Result<Edit> edit = Value::parse(line).and_then(Edit::fromJson);
     if (edit) {
       ops.edits.push_back(std::move(*edit));
