@@ -18,6 +18,16 @@ struct Outcomes {
   std::size_t needlessWarnings = 0;
 };
 
+/// A follower that is a child of its own path is one of its waypoints, so it can come to stand on another.
+/// The way from one to the other is then only rounding error, and no heading to compare.
+void keepHeadingsOfOwnWaypoints(World& world) {
+  for (const NodeId node : world.withComponent("FollowPath")) {
+    const Value path = world.get(node, "components.FollowPath.path");
+    if (path.isNode() && path.asNode() == world.parent(node))
+      must(world.set(node, "components.FollowPath.face", false));
+  }
+}
+
 class PlayTrial {
  public:
   PlayTrial(unsigned seed, bool reusesPrefabs, Outcomes& outcomes)
@@ -47,6 +57,7 @@ class PlayTrial {
       // The guide that FollowPath draws in edit mode is compared too.
       fresh.game.step();
       all.emplace_back(fresh.world);
+      keepHeadingsOfOwnWaypoints(fresh.world);
       fresh.play();
       all.emplace_back(fresh.world);
     }
