@@ -1,10 +1,14 @@
 /// Takes on the files that changed on disk.
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "assets/content.hpp"
 #include "assets/gltf/gltf.hpp"
 #include "assets/image_codecs.hpp"
+#include "assets/moved_files.hpp"
 #include "core/paths.hpp"
+#include "core/text.hpp"
 #include "document/encoding.hpp"
 #include "edit/journal.hpp"
 #include "edit/reload_moved.hpp"
@@ -59,8 +63,28 @@ Result<> takeDiskText(WorkspaceState& state, SourceFile& file, SceneFile read, b
   return {};
 }
 
+/// Where a file that was read from the disk has been moved to since, or "".
+std::string movedPlaceOf(WorkspaceState& state, const SourceFile& file) {
+  if (!file.digest || isOnDisk(file.path)) return {};
+  std::string place = state.library().assets().moves().locate(file.path);
+  return place == file.path ? std::string() : place;
+}
+
+/// A moved file cannot be read again or saved, so its edits would hold up every later save. It goes back to
+/// the text that was last read, and the scenes that use it then take it from its new place.
+Result<> discardEditsOfMoved(WorkspaceState& state, SourceFile& file, std::string lastRead) {
+  const std::string path = file.path;
+  return takeDiskText(state, file, {std::move(lastRead), path, file.form}, true).map([&] {
+    for (WorkspaceState* member : state.members()) reloadMovedFile(*member, path);
+  });
+}
+
 Result<> reloadScene(WorkspaceState& state, SourceFile& file, bool asStep) {
   if (!file.document) return rereadFile(state, file);
+  if (asStep && state.record(file).unsaved() && !movedPlaceOf(state, file).empty()) {
+    if (const auto lastRead = diskVersionOf(state, file).text)
+      return discardEditsOfMoved(state, file, *lastRead);
+  }
   return state.library().assets().scene(file.path).and_then(
       [&](SceneFile&& read) { return takeDiskText(state, file, std::move(read), asStep); });
 }
@@ -129,6 +153,8 @@ Result<bool> refreshFile(WorkspaceState& state, const std::string& path,
     return !read && read.error().diagnostics == before ? false : read.map(reloaded);
   }
   Result<SceneFile> read = state.library().assets().scene(path);
+  if (const std::string place = read ? std::string() : movedPlaceOf(state, *file); !place.empty())
+    return fail("missing-file", fmt::format("this file was moved to {}", quote(place)));
   if (!read) return file->digest ? Result<bool>(fail(read.error())) : false;
   if (read->form == SceneForm::Pack) reloadInside(state, packRootOf(read->path), *file);
   if (hashOf(read->bytes) == file->digest) return read->form == SceneForm::Pack;

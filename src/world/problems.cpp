@@ -133,8 +133,11 @@ Diagnostics World::diagnostics() const {
 std::vector<std::string> World::files() const {
   Library& library = state_->library;
   std::vector<std::string> paths;
+  // A file that was read stays open under its path after a move, until a refresh finds it gone from there.
+  std::set<std::string_view> opened;
   for (const SourceFile* file : filesInUse(*state_)) {
     if (!file->isScratch) paths.push_back(file->path);
+    if (file->document) opened.insert(file->path);
     if (file->model) paths.insert(paths.end(), file->model->files.begin(), file->model->files.end());
     if (!file->document) continue;
     const Document& document = *file->document;
@@ -144,7 +147,9 @@ std::vector<std::string> World::files() const {
     }
   }
   paths.insert(paths.end(), library.materialPaths().begin(), library.materialPaths().end());
-  for (std::string& path : paths) path = library.assets().locate(path);
+  for (std::string& path : paths) {
+    if (!opened.contains(path)) path = library.assets().locate(path);
+  }
   std::set<std::string> seen;
   std::erase_if(paths, [&](const std::string& path) { return !seen.insert(path).second; });
   return paths;
