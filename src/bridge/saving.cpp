@@ -5,8 +5,10 @@
 #include <diorama/write_lock.hpp>
 
 #include "assets/content.hpp"
+#include "assets/moved_files.hpp"
 #include "bridge/limits.hpp"
 #include "edit/journal.hpp"
+#include "edit/workspace_state.hpp"
 
 namespace diorama::bridge {
 namespace {
@@ -77,6 +79,11 @@ std::string summaryOf(const Value& first, std::size_t count) {
                      first["cause"].asString(), count > 1 ? fmt::format(", and {} more", count - 1) : "");
 }
 
+/// `path` itself, unless its project records that the file was moved from there.
+std::string presentPlaceOf(Workspace& workspace, const std::string& path) {
+  return workspace.state().library().assets().moves().locate(path);
+}
+
 std::string freeCopyName(const std::string& path) {
   std::string name = path + ".unsaved";
   for (int number = 2; isOnDisk(name); ++number) name = fmt::format("{}.unsaved{}", path, number);
@@ -94,11 +101,17 @@ Diagnostic writeUnsavedCopy(Workspace& workspace, const std::string& path) {
             {path},
             "its unsaved edits are lost, since no copy could be written: " + written.error().first().message};
   }
-  const std::string advice = disputed ? fmt::format(
-                                            "the copy lacks what changed on disk meanwhile, which conflicts "
-                                            "({}), so compare the two with `diorama diff`",
-                                            summaryOf(disputed->places.front(), disputed->places.size()))
-                                      : "to keep them, rename the copy over this file";
+  std::string advice = "to keep them, rename the copy over this file";
+  if (disputed) {
+    advice = fmt::format(
+        "the copy lacks what changed on disk meanwhile, which conflicts ({}), so compare the two with "
+        "`diorama diff`",
+        summaryOf(disputed->places.front(), disputed->places.size()));
+  } else if (const std::string place = presentPlaceOf(workspace, path); place != path) {
+    advice = fmt::format(
+        "this file was moved to {}, which may have changed since, so compare the two with `diorama diff`",
+        place);
+  }
   return {Severity::Warning,
           "unsaved-edits",
           {path},
@@ -113,6 +126,15 @@ Result<> saveMerged(Workspace& workspace, const ConflictChoice& choice, Value& c
   for (int tries = 1;; ++tries) {
     Result<> saved = workspace.save({.runTimeChanges = false});
     if (saved || saved.error().first().code != "changed-on-disk" || tries == kSaveTries) return saved;
+
+    const std::string& refused = saved.error().first().where.file;
+    if (const std::string place = presentPlaceOf(workspace, refused); place != refused) {
+      return fail("changed-on-disk",
+                  fmt::format("this file was moved to {}, so nothing was saved; move it back with `diorama "
+                              "mv` and save again",
+                              place),
+                  {refused});
+    }
 
     std::vector<DisputedFile> disputed;
     for (const std::string& path : workspace.unsaved()) {

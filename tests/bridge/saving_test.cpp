@@ -1,4 +1,6 @@
 /// Saves, changes on disk, and undo steps, as clients see them.
+#include <filesystem>
+
 #include "bridge/bridge_test.hpp"
 #include "bridge/gesture.hpp"
 
@@ -199,6 +201,19 @@ TEST_F(BridgeSaving, UnsavedCopyOfAConflictHoldsTheEditsAndSaysWhatItLacks) {
   EXPECT_THAT(server->writeUnsavedCopies().at(0).message, HasSubstr("conflicts (a scale"));
   EXPECT_EQ(folder.read("main.scene.json.unsaved"), sceneWithScales(2, 1));
   EXPECT_EQ(onDisk(), sceneWithScales(5, 1));
+}
+
+TEST_F(BridgeSaving, MovedSceneIsListedAndItsEditsAreSavedOnceItIsBack) {
+  setScale("a", 2);
+  folder.write("diorama.project.json", R"({"moved": {"main.scene.json": "city.scene.json"}})");
+  std::filesystem::rename(folder.path("main.scene.json"), folder.path("city.scene.json"));
+  EXPECT_THAT(awaitFiles("problems", 1)[std::size_t{0}]["message"].asString(), HasSubstr("city.scene.json"));
+  EXPECT_THAT(save()["message"].asString(), HasSubstr("move it back"));
+  EXPECT_THAT(server->writeUnsavedCopies().at(0).message, HasSubstr("city.scene.json"));
+  std::filesystem::rename(folder.path("city.scene.json"), folder.path("main.scene.json"));
+  EXPECT_EQ(save(), Value());
+  EXPECT_EQ(onDisk(), sceneWithScales(2, 1));
+  awaitFiles("problems", 0);
 }
 
 TEST_F(BridgeSaving, EditsJoinInOneUndoStepOnlyWithinOneClient) {
