@@ -81,5 +81,11 @@ TEST_F(RefusalsTest, AFileThatATabShowsIsNotMovedFromUnderIt) {
   EXPECT_THAT(notice(), HasSubstr("Close its tab"));
 }
 
+TEST_F(RefusalsTest, AnEditThatTakesOverADanglingReferenceSaysSo) {
+  open(R"({"nodes": {"crate": {}, "car": {"components": {"FollowPath": {"path": {"$ref": "road"}}}}}})");
+  ASSERT_TRUE(stage().edit("Rename", {Edit::rename("crate", "road")}));
+  EXPECT_THAT(notice(), HasSubstr(R"(did not lead to the node that is now "road")"));
+}
+
 }  // namespace
 }  // namespace diorama::editor

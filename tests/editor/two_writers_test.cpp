@@ -5,8 +5,10 @@
 #include <QFile>
 #include <QStandardPaths>
 #include <QString>
+#include <algorithm>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "editor_test.hpp"
 #include "support/program.hpp"
@@ -158,6 +160,167 @@ TEST_F(TwoWritersTest, RecoveredWorkThatConflictsIsKeptUntilASideIsChosen) {
   willAnswer("Use Mine");
   window->tabs().offerRecovery();
   EXPECT_EQ(positionOf("crate").z, 1);
+}
+
+TEST_F(TwoWritersTest, WorkThatOneEditorIsOfferingIsNotOfferedByAnother) {
+  open();
+  moveHere("crate", 1);
+  killLeaving("first");
+  reopen();
+  willAnswer("Later", [] { EXPECT_TRUE(Recovery::abandoned().empty()); });
+  window->tabs().offerRecovery();
+  willAnswer("Discard");
+  window->tabs().offerRecovery();
+  EXPECT_EQ(asked.size(), 2U);
+}
+
+/// The street with its crate at Z = 1 in the first tab, and the lamp with its bulb at Y = 7 in the current
+/// one.
+class TwoEditedTabsTest : public TwoWritersTest {
+ protected:
+  void editBoth() {
+    folder.write("diorama.project.json", "{}");
+    open();
+    moveHere("crate", 1);
+    must(window->tabs().open(folder.path("lamp.scene.json")));
+    ASSERT_TRUE(stage().edit("Raise", {Edit::set("bulb", "position.1", 7)}));
+  }
+  void run(const std::vector<std::string>& words) const {
+    const test::Outcome outcome = test::runDiorama(words);
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+  }
+  void moveFileTo(const std::string& from, const std::string& to) const {
+    run({"mv", folder.path(from), folder.path(to)});
+  }
+  /// Moves the lamp to parts/light.scene.json, and merges what that does to the street.
+  void moveLamp() {
+    willAnswer("Merge");
+    moveFileTo("lamp.scene.json", "parts/light.scene.json");
+    ASSERT_TRUE(isAsked(1));
+  }
+  Value nodesIn(const std::string& file) const { return must(Value::parse(folder.read(file)))["nodes"]; }
+  float bulbHeightIn(const std::string& file) const {
+    return nodesIn(file)["bulb"]["position"].items().at(1).asFloat();
+  }
+  bool exists(const std::string& file) const { return QFile::exists(qt(folder.path(file))); }
+  /// As killLeaving, but only the street's recovery file stays, once that holds the lamp's edit too.
+  void killLeavingStreet() {
+    const QDir records(QStandardPaths::writableLocation(QStandardPaths::AppDataLocation) + "/unsaved");
+    ASSERT_TRUE(eventually([&] {
+      return std::ranges::any_of(records.entryInfoList({"*.json"}), [&](const QFileInfo& file) {
+        const std::string record = diskFiles()->read(file.filePath().toStdString()).value_or("");
+        return record.find("crate") != std::string::npos && record.find("[0, 7, 0]") != std::string::npos &&
+               writeFile(records.filePath("street.json").toStdString(), record).has_value();
+      });
+    }));
+    window.reset();
+  }
+};
+
+TEST_F(TwoEditedTabsTest, SavingAPrefabUnderAnotherNameLeavesTheOriginalAsItWas) {
+  editBoth();
+  willAnswer(qt(folder.path("tall")));
+  press("Ctrl+Shift+S");
+  EXPECT_EQ(window->tabs().title(), "tall.scene.json");
+  ASSERT_TRUE(window->tabs().save(0));
+  EXPECT_EQ(bulbHeightIn("tall.scene.json"), 7);
+  EXPECT_EQ(folder.read("lamp.scene.json"), kLamp);
+  EXPECT_EQ(onDisk(), Vec3(0, 0, 1));
+}
+
+TEST_F(TwoEditedTabsTest, SavingFollowsAMovedFileAndKeepsWhatChangedThere) {
+  editBoth();
+  moveLamp();
+  EXPECT_TRUE(
+      eventually([&] { return notice().find("was moved to parts/light.scene.json") != std::string::npos; }));
+  run({"set", folder.path("parts/light.scene.json"), "pole", "scale", "2"});
+  willAnswer("Cancel");
+  EXPECT_FALSE(window->tabs().save(1));
+  willAnswer("Save There");
+  press("Ctrl+S");
+  EXPECT_EQ(window->tabs().count(), 2);
+  EXPECT_EQ(window->tabs().title(), "light.scene.json");
+  EXPECT_EQ(bulbHeightIn("parts/light.scene.json"), 7);
+  EXPECT_EQ(nodesIn("parts/light.scene.json")["pole"]["scale"], Value(2));
+  ASSERT_TRUE(window->tabs().save(0));
+  EXPECT_EQ(onDisk(), Vec3(0, 0, 1));
+  EXPECT_FALSE(exists("lamp.scene.json"));
+}
+
+TEST_F(TwoEditedTabsTest, SavingASceneTakesTheEditsOfItsMovedPrefabAlong) {
+  editBoth();
+  moveLamp();
+  window->tabs().setCurrentIndex(0);
+  willAnswer("Save There");
+  press("Ctrl+S");
+  EXPECT_EQ(window->tabs().title(), "street.scene.json");
+  EXPECT_EQ(positionOf("lamp1/bulb").y, 7);
+  EXPECT_EQ(bulbHeightIn("parts/light.scene.json"), 7);
+  EXPECT_EQ(onDisk(), Vec3(0, 0, 1));
+}
+
+TEST_F(TwoEditedTabsTest, DiscardedEditsOfAMovedPrefabDoNotHoldUpTheScene) {
+  editBoth();
+  moveLamp();
+  willAnswer("Discard");
+  willAnswer("Save");
+  EXPECT_TRUE(window->close());
+  EXPECT_EQ(bulbHeightIn("parts/light.scene.json"), 2.5);
+  EXPECT_EQ(onDisk(), Vec3(0, 0, 1));
+}
+
+TEST_F(TwoEditedTabsTest, ClosingAMovedSceneSavesItWithPathsFromItsNewFolder) {
+  editBoth();
+  window->tabs().setCurrentIndex(0);
+  ASSERT_TRUE(stage().edit("Copy", {Edit::duplicate("lamp2")}));
+  moveFileTo("street.scene.json", "levels/road.scene.json");
+  willAnswer("Save");
+  willAnswer("Save There");
+  EXPECT_TRUE(window->tabs().closeTab(0));
+  EXPECT_EQ(window->tabs().count(), 1);
+  EXPECT_EQ(window->tabs().title(), "lamp.scene.json");
+  EXPECT_EQ(nodesIn("levels/road.scene.json")["lamp3"]["prefab"].asString(), "../lamp.scene.json");
+  EXPECT_FALSE(exists("street.scene.json"));
+}
+
+TEST_F(TwoEditedTabsTest, RecoveredWorkFollowsTheFilesThatWereMoved) {
+  editBoth();
+  killLeavingStreet();
+  moveFileTo("lamp.scene.json", "parts/light.scene.json");
+  reopen();
+  moveFileTo("street.scene.json", "road.scene.json");
+  willAnswer("Restore");
+  window->tabs().offerRecovery();
+  press("Ctrl+S");
+  EXPECT_EQ(window->tabs().title(), "road.scene.json");
+  EXPECT_EQ(nodesIn("road.scene.json")["crate"]["position"].items().at(2), Value(1));
+  EXPECT_EQ(bulbHeightIn("parts/light.scene.json"), 7);
+  EXPECT_FALSE(exists("street.scene.json") || exists("lamp.scene.json"));
+}
+
+TEST_F(TwoEditedTabsTest, RecoveredWorkOnAPrefabThatTheSceneNoLongerUsesGetsATab) {
+  editBoth();
+  killLeavingStreet();
+  for (const char* lamp : {"lamp1", "lamp2"}) run({"remove", folder.path("street.scene.json"), lamp});
+  reopen();
+  willAnswer("Restore");
+  window->tabs().offerRecovery();
+  EXPECT_EQ(window->tabs().title(), "lamp.scene.json •");
+  EXPECT_EQ(positionOf("bulb").y, 7);
+  window->tabs().setCurrentIndex(0);
+  EXPECT_EQ(positionOf("crate").z, 1);
+}
+
+TEST_F(TwoWritersTest, OpenPrefabFollowsAPathThatAMoveMadeOutOfDate) {
+  folder.write("diorama.project.json", "{}");
+  folder.write("lamp.scene.json", kLamp);
+  ASSERT_EQ(test::runDiorama({"mv", folder.path("lamp.scene.json"), folder.path("light.scene.json")}).status,
+            0);
+  folder.write("street.scene.json", kStreet);
+  reopen();
+  clickRow("lamp1");
+  press("Ctrl+E");
+  EXPECT_EQ(window->tabs().title(), "light.scene.json");
 }
 
 TEST_F(TwoWritersTest, TwoRecoveredNewScenesOfOneNameGetATabEach) {

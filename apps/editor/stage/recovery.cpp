@@ -77,10 +77,13 @@ void Recovery::flush() {
 std::vector<UnsavedWork> Recovery::abandoned() {
   std::vector<UnsavedWork> found;
   for (const QFileInfo& file : recoveryFolder().entryInfoList({"*.json"}, QDir::Files, QDir::Time)) {
-    QLockFile lock(file.filePath() + ".lock");
-    lock.setStaleLockTime(0);
-    if (!lock.tryLock()) continue;
-    if (auto work = readRecord(file)) found.push_back(std::move(*work));
+    auto claim = std::make_shared<QLockFile>(file.filePath() + ".lock");
+    claim->setStaleLockTime(0);
+    if (!claim->tryLock()) continue;
+    std::optional<UnsavedWork> work = readRecord(file);
+    if (!work) continue;
+    work->claim = std::move(claim);
+    found.push_back(std::move(*work));
   }
   return found;
 }

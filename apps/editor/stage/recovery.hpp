@@ -5,6 +5,7 @@
 #include <QLockFile>
 #include <QString>
 #include <future>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +19,8 @@ struct UnsavedText {
   std::string text;
   /// The text that the edits started from. The records of older editors lack it.
   std::optional<std::string> base;
+  /// If the file has been moved to `path` since: where it was, which is where the paths in both texts start.
+  std::string formerPath{};
 };
 
 struct UnsavedWork {
@@ -27,6 +30,8 @@ struct UnsavedWork {
   QDateTime time;
   /// One for each file with unsaved edits.
   std::vector<UnsavedText> texts;
+  /// Keeps other editors from offering the same copy meanwhile.
+  std::shared_ptr<QLockFile> claim{};
 };
 
 /// Keeps a copy of a stage's unsaved texts in the user's data folder, and deletes it when it is destroyed.

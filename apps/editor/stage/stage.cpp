@@ -3,6 +3,7 @@
 #include <QDir>
 #include <QFileInfo>
 #include <algorithm>
+#include <diorama/refactor.hpp>
 
 #include "base/convert.hpp"
 
@@ -39,6 +40,13 @@ std::string Stage::relative(const std::string& path) const {
 
 std::string Stage::resolve(const std::string& path) const {
   return QDir::cleanPath(QFileInfo(qt(this->path())).dir().filePath(qt(path))).toStdString();
+}
+
+std::string Stage::placeOf(const std::string& path) const {
+  if (path.empty() || QFileInfo::exists(qt(path))) return path;
+  std::string place = absolutePath(locateFile(workspace(), path));
+  if (!QFileInfo::exists(qt(place))) return path;
+  return place;
 }
 
 NodeId Stage::hostOf(NodeId node) const {
@@ -205,8 +213,11 @@ void Stage::refresh() {
   sync();
   settleSoon_.start();
   if (!found.diagnostics.empty()) {
-    notice(fileName(found.diagnostics.front().where.file) +
-           " changed on disk but does not load, so its last good state is shown.");
+    const std::string& file = found.diagnostics.front().where.file;
+    const std::string place = placeOf(file);
+    notice(fileName(file) +
+           (place == file ? QString(" changed on disk but does not load, so its last good state is shown.")
+                          : " was moved to " + qt(relative(place)) + ". Saving follows it there."));
   }
   for (const std::string& path : found.conflicts) conflict(path);
 }

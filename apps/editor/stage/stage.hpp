@@ -44,6 +44,8 @@ class Stage {
   /// A path as the scene's file would spell it, and back.
   std::string relative(const std::string& path) const;
   std::string resolve(const std::string& path) const;
+  /// Where a file is now. That is `path` itself, unless its project records that it was moved from there.
+  std::string placeOf(const std::string& path) const;
 
   // The selection, oldest first. It holds no dead or generated node.
 

@@ -64,13 +64,17 @@ Result<MergedScene> mergeRecovered(const Workspace& workspace, const UnsavedText
   // A scene that is not on disk was opened as the starter, which is nobody's work.
   const bool untouched = !recovered.base || *present == *recovered.base || *present == recovered.text ||
                          (*present == starterScene() && !QFileInfo::exists(qt(recovered.path)));
-  if (untouched) return MergedScene{recovered.text, {}};
-  return mergeScenes({*recovered.base, recovered.path}, {recovered.text, recovered.path},
+  // After a move the merge has work to do in any case: it spells the paths from the new folder.
+  if (!recovered.base || (untouched && recovered.formerPath.empty())) return MergedScene{recovered.text, {}};
+  return mergeScenes({*recovered.base, recovered.path, recovered.formerPath},
+                     {recovered.text, recovered.path, recovered.formerPath},
                      {std::move(*present), recovered.path}, side);
 }
 
 /// With OnConflict::Mark and any conflict, it changes nothing and lists them.
-Result<Conflicts> putRecovered(Workspace& workspace, const UnsavedWork& work, OnConflict side) {
+Result<Conflicts> putRecovered(Workspace& workspace, const UnsavedWork& work, OnConflict side,
+                               std::vector<UnsavedText>& unused) {
+  unused.clear();
   // The scene goes first: it may be what uses the others.
   std::vector<UnsavedText> texts = work.texts;
   std::ranges::stable_partition(texts,
@@ -78,6 +82,10 @@ Result<Conflicts> putRecovered(Workspace& workspace, const UnsavedWork& work, On
   Conflicts unsettled;
   const Result<> put = workspace.transaction("Restore unsaved work", [&]() -> Result<> {
     for (const UnsavedText& recovered : texts) {
+      if (!samePath(recovered.path, work.scene) && !workspace.text(recovered.path)) {
+        unused.push_back(recovered);
+        continue;
+      }
       // Markers would not load, so a side is taken for the time being in order to go on to the next file.
       auto merged =
           mergeRecovered(workspace, recovered, side == OnConflict::Mark ? OnConflict::TakeOurs : side);
@@ -131,14 +139,29 @@ bool settleConflict(QWidget* window, Stage& stage, const std::string& path) {
   }
 }
 
-Result<bool> restoreWork(QWidget* window, Stage& stage, const UnsavedWork& work) {
-  Result<Conflicts> conflicts = putRecovered(stage.workspace(), work, OnConflict::Mark);
+UnsavedWork followMoves(const Stage& stage, UnsavedWork work) {
+  for (UnsavedText& text : work.texts) {
+    // A new scene is not the file that once had its name.
+    if (text.base && text.base->empty()) continue;
+    if (std::string place = stage.placeOf(text.path); place != text.path)
+      text.formerPath = std::exchange(text.path, std::move(place));
+  }
+  const bool stays = std::ranges::any_of(
+      work.texts, [&](const UnsavedText& text) { return samePath(text.path, work.scene); });
+  if (!stays) work.scene = stage.placeOf(work.scene);
+  return work;
+}
+
+Result<Restored> restoreWork(QWidget* window, Stage& stage, const UnsavedWork& work) {
+  Restored restored;
+  Result<Conflicts> conflicts = putRecovered(stage.workspace(), work, OnConflict::Mark, restored.unused);
   if (conflicts && !conflicts->empty()) {
     const std::optional<OnConflict> side = askWhoWins(window, *conflicts, "in the file now");
-    if (!side) return false;
-    conflicts = putRecovered(stage.workspace(), work, *side);
+    if (!side) return Restored{.cancelled = true};
+    conflicts = putRecovered(stage.workspace(), work, *side, restored.unused);
   }
-  return conflicts.map([](const Conflicts& /*none*/) { return true; });
+  if (!conflicts) return fail(conflicts.error());
+  return restored;
 }
 
 }  // namespace diorama::editor

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "stage/recovery.hpp"
 #include "stage/stage.hpp"
@@ -15,8 +16,17 @@ namespace diorama::editor {
 /// False when the user leaves it for later, or when it failed and the user was told.
 bool settleConflict(QWidget* window, Stage& stage, const std::string& path);
 
+/// The same work, meant for the places that its files have been moved to since it was done.
+UnsavedWork followMoves(const Stage& stage, UnsavedWork work);
+
+struct Restored {
+  bool cancelled = false;
+  /// The texts that were left out, because the scene no longer uses their files.
+  std::vector<UnsavedText> unused{};
+};
+
 /// Puts recovered work into the stage as one undo step, merged with whatever has changed in its files since.
-/// It asks which side wins where they conflict, and gives false if the user cancels.
-Result<bool> restoreWork(QWidget* window, Stage& stage, const UnsavedWork& work);
+/// It asks which side wins where they conflict.
+Result<Restored> restoreWork(QWidget* window, Stage& stage, const UnsavedWork& work);
 
 }  // namespace diorama::editor

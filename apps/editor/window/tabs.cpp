@@ -28,6 +28,11 @@ void rememberFile(const std::string& path) {
   QSettings().setValue("recentFiles", QStringList(files.mid(0, kMostRecentFiles)));
 }
 
+bool hasEditsOf(const Workspace& workspace, const std::string& path) {
+  return std::ranges::any_of(workspace.unsaved(),
+                             [&](const std::string& each) { return samePath(each, path); });
+}
+
 }  // namespace
 
 Tabs::Tabs(Launch launch) : launch_(std::move(launch)) {
@@ -170,13 +175,53 @@ bool Tabs::save(int index) {
                 [&] { saved = stage.scene().save({.runTimeChanges = false}); });
     if (saved || saved.error().first().code != "changed-on-disk") break;
     // Each file is settled by itself, and the next try checks them all again.
-    if (!settle(stage, saved.error().first().where.file)) return false;
+    const std::string file = saved.error().first().where.file;
+    if (stage.placeOf(file) != file) return saveAfterMove(index, file);
+    if (!settle(stage, file)) return false;
   }
   stage.sync();
   tab.recovery->flush();
   if (!saved) showError(this, fileName(stage.path()) + " was not saved.", saved.error());
   if (saved) rememberFile(stage.path());
   return saved.has_value();
+}
+
+bool Tabs::saveAfterMove(int index, const std::string& path) {
+  Stage& stage = *tabs_.at(index)->stage;
+  const std::string own = stage.path();
+  const std::string place = stage.placeOf(path);
+  if (ask(this, fileName(path) + " was moved to " + qt(stage.relative(place)) + ".",
+          "Your edits can be merged into the file there, which then opens in a tab.",
+          {"Save There", "Cancel"}) != 0)
+    return false;
+  Workspace& workspace = stage.workspace();
+  const Result<bool> carried = workspace.text(path).and_then([&](const std::string& text) {
+    return restore({{}, place, {}, {{place, text, workspace.savedText(path).value_or(""), path}}});
+  });
+  if (carried && !*carried) return false;
+  // The edits are safe in the new tab, so those under the old path can go.
+  const Result<> dropped = carried.and_then(
+      [&](bool /*done*/) { return hasEditsOf(workspace, path) ? workspace.reload(path) : Result<>{}; });
+  if (!dropped) {
+    showError(this, fileName(path) + " was not saved.", dropped.error());
+    return false;
+  }
+  if (const int former = indexOf(path); former >= 0) {
+    savedAs(*tabs_[former]->stage);
+    discard(former);
+  }
+  if (!save(indexOf(place))) return false;
+  const int rest = indexOf(own);
+  if (rest < 0) return true;
+  setCurrentIndex(rest);
+  return save(rest);
+}
+
+bool Tabs::sharesEdits(int index) const {
+  const Stage& stage = *tabs_.at(index)->stage;
+  return std::ranges::any_of(tabs_, [&](const auto& other) {
+    return other->stage.get() != &stage && hasEditsOf(other->stage->workspace(), stage.path());
+  });
 }
 
 bool Tabs::saveAs(int index) {
@@ -192,9 +237,11 @@ bool Tabs::saveAs(int index) {
   }
   Result<> saved = fail("write-failed", "it is open in another tab; close that one first", {path});
   const Scene scene = stage.scene();
-  // Within its folder the scene can go on under the new name, with its history.
-  const bool goesOn =
-      !stage.playing() && samePath(QFileInfo(qt(path)).path().toStdString(), old.path().toStdString());
+  // Within its folder the scene can go on under the new name, with its history. But edits that other
+  // tabs show must be taken from them, by closing this tab, or their next save would write them to the old
+  // file.
+  const bool goesOn = !stage.playing() && !sharesEdits(index) &&
+                      samePath(QFileInfo(qt(path)).path().toStdString(), old.path().toStdString());
   if (indexOf(path) < 0) {
     runLongWork(window(), "Saving " + fileName(path) + "…", [&] {
       saved = goesOn ? scene.saveAs(path).map([](const Scene& /*now*/) {})
@@ -221,7 +268,8 @@ bool Tabs::saveAs(int index) {
 }
 
 bool Tabs::mayClose(const std::vector<int>& indices) {
-  std::vector<int> toSave;
+  // A save may close tabs and open others, so these are remembered by their paths.
+  std::vector<std::string> toSave;
   std::vector<int> toDrop;
   for (const int index : indices) {
     if (!hasUnsavedEdits(index)) continue;
@@ -229,17 +277,21 @@ bool Tabs::mayClose(const std::vector<int>& indices) {
     const int answer = ask(this, "Save your changes to " + unsavedNames(index).join(", ") + "?",
                            "They are lost otherwise.", {"Save", "Discard", "Cancel"});
     if (answer == 2) return false;
-    (answer == 0 ? toSave : toDrop).push_back(index);
+    if (answer == 0) toSave.push_back(current().path());
+    if (answer == 1) toDrop.push_back(index);
   }
   // Saving a scene writes its prefabs too, so the edits that are not wanted must be gone by then.
   if (!toSave.empty()) {
     for (const int index : toDrop) dropEdits(index);
   }
-  return std::ranges::all_of(toSave, [this](int index) { return save(index); });
+  return std::ranges::all_of(toSave, [this](const std::string& path) {
+    const int index = indexOf(path);
+    return index < 0 || save(index);
+  });
 }
 
 bool Tabs::mayCloseAll() {
-  // From the last, since saving under a new name moves a tab to the end.
+  // From the last, since a prefab is mostly opened after the scenes that use it.
   std::vector<int> indices(tabs_.size());
   std::iota(indices.rbegin(), indices.rend(), 0);
   return mayClose(indices);
@@ -247,9 +299,10 @@ bool Tabs::mayCloseAll() {
 
 bool Tabs::closeTab(int index) {
   closeWanted();
-  const Tab* tab = tabs_.at(index).get();
+  const std::string path = tabs_.at(index)->stage->path();
   if (!mayClose({index})) return false;
-  if (tabs_.at(index).get() != tab) index = count() - 1;
+  // If it was saved under another name, its successor is the current tab.
+  index = isOpen(path) ? indexOf(path) : currentIndex();
   if (count() == 1 && !create()) return false;
   discard(index);
   return true;
@@ -276,21 +329,34 @@ bool Tabs::settle(Stage& stage, const std::string& path) {
   return settled;
 }
 
-Result<bool> Tabs::restore(const UnsavedWork& work) {
+Result<> Tabs::openFor(UnsavedWork& work) {
   const int index = indexOf(work.scene);
-  const bool onDisk = QFileInfo::exists(qt(work.scene));
-  if (!onDisk && index >= 0 && hasUnsavedEdits(index)) {
-    // Two editors gave their new scenes the same name, so this one gets a tab and a name of its own.
-    if (const Result<> made = create(); !made) return fail(made.error());
-    UnsavedWork renamed = work;
-    renamed.scene = current().path();
-    for (UnsavedText& text : renamed.texts) {
-      if (samePath(text.path, work.scene)) text.path = renamed.scene;
+  if (QFileInfo::exists(qt(work.scene)) || (index >= 0 && !hasUnsavedEdits(index))) return open(work.scene);
+  if (index < 0) return create(work.scene);
+  // Two editors gave their new scenes the same name, so this one gets a tab and a name of its own.
+  return create().map([&] {
+    for (UnsavedText& text : work.texts) {
+      if (samePath(text.path, work.scene)) text.path = current().path();
     }
-    return restoreWork(this, current(), renamed);
+    work.scene = current().path();
+  });
+}
+
+Result<bool> Tabs::restore(const UnsavedWork& work) {
+  std::vector<UnsavedWork> pending{work};
+  while (!pending.empty()) {
+    UnsavedWork next = std::move(pending.back());
+    pending.pop_back();
+    const Result<Restored> restored =
+        openFor(next).and_then([&] { return restoreWork(this, current(), next); });
+    if (!restored) return fail(restored.error());
+    if (restored->cancelled) return false;
+    current().sync();
+    tabs_.at(currentIndex())->recovery->flush();
+    for (const UnsavedText& text : restored->unused)
+      pending.push_back({work.record, text.path, work.time, {text}});
   }
-  const Result<> opened = onDisk || index >= 0 ? open(work.scene) : create(work.scene);
-  return opened.and_then([&] { return restoreWork(this, current(), work); });
+  return true;
 }
 
 void Tabs::offerRecovery() {
@@ -305,14 +371,14 @@ void Tabs::offerRecovery() {
     const int answer = ask(this, "Restore unsaved work on " + fileName(work.scene) + "?", detail,
                            {"Restore", "Discard", "Later"});
     if (answer == 0) {
-      const auto restored = restore(work);
+      const auto restored = restore(followMoves(current(), work));
       current().sync();
       if (!restored) {
-        showError(this, "The work could not be restored. It is kept in " + work.record, restored.error());
+        showError(this, "The work could not be restored. The next start offers it again, from " + work.record,
+                  restored.error());
         continue;
       }
       if (!*restored) continue;
-      tabs_.at(currentIndex())->recovery->flush();
     }
     if (answer != 2) Recovery::discard(work);
   }

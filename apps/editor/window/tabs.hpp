@@ -81,8 +81,16 @@ class Tabs : public QTabBar {
   void showTitles();
   /// As settleConflict.
   bool settle(Stage& stage, const std::string& path);
-  /// False when the user cancels.
+  /// Goes on with a save that met a file which was moved: the tab's own, or a prefab. The edits are merged
+  /// into the file at its new place, whose tab takes over from any that the old path has.
+  bool saveAfterMove(int index, const std::string& path);
+  /// Whether another tab shows the unsaved edits of this tab's file, as a scene does those of its prefabs.
+  bool sharesEdits(int index) const;
+  /// Opens the work's scene, and a tab for each other file of the work that the scene no longer uses. False
+  /// when the user cancels.
   Result<bool> restore(const UnsavedWork& work);
+  /// Turns to a tab for the work's scene, and renames the work if that tab needs another name.
+  Result<> openFor(UnsavedWork& work);
 
   Launch launch_;
   std::vector<std::unique_ptr<Tab>> tabs_;
