@@ -131,6 +131,13 @@ TEST_F(MergeOfNodes, RevertingAnOverrideConflictsWithANewSourceThatMayHoldItsVal
   expectConflict("'l': {'prefab': 'lamp'}", "'l': {'prefab': 'bright'}", "changed its overrides");
 }
 
+TEST_F(MergeOfNodes, ANewCommentInAnOverrideConflictsWithAnUnpacking) {
+  base = "'l': {'prefab': 'lamp', 'overrides': {'pole': {'scale': 5}}}";
+  expectConflict("'l': {'children': {'pole': {'mesh': {}, 'scale': 5, 'children': {'bulb': {'mesh': {}}}}}}",
+                 "'l': {'prefab': 'lamp', 'overrides': {'pole': {'scale': 5 /* to clear the arch */}}}",
+                 "commented on its overrides");
+}
+
 TEST_F(MergeOfNodes, OverridesFollowAnUnpackingToTheNumberedKey) {
   const auto lamp = [](const std::string& overrides) {
     return "'bulb': {}, 'l': {'prefab': 'lamp', 'overrides': {" + overrides + "}}";

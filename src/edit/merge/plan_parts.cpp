@@ -10,7 +10,9 @@
 #include "core/text.hpp"
 #include "document/entry.hpp"
 #include "document/field_path.hpp"
+#include "edit/merge/comments.hpp"
 #include "edit/merge/new_source.hpp"
+#include "edit/merge/piece.hpp"
 #include "edit/merge/plan.hpp"
 #include "edit/merge/versions.hpp"
 
@@ -122,6 +124,7 @@ class PartWeigher {
     const BySide<Value> values{valueIn(kBase, *instance_), valueIn(kHost, *instance_),
                                valueIn(kGuest, *instance_)};
     if (interest.empty()) interest = interestInContent(merge_, plan_, *instance_, keeper_, values);
+    if (interest.empty() && commentsOnOverrides()) interest = "commented on its overrides";
     if (!interest.empty()) {
       merge_.conflict(Conflict::Kind::Removed, std::string(instance_->key), "",
                       fmt::format("{} changed its source, which replaces what it held, and {} {}",
@@ -131,6 +134,21 @@ class PartWeigher {
       return {};
     }
     return settleNewSource(merge_, plan_, *instance_, remover_);
+  }
+
+  /// Whether the keeper wrote a comment among the overrides, which go with the old source.
+  bool commentsOnOverrides() const {
+    const auto commentsIn = [&](Side side) {
+      for (const Piece& member : Piece(merge_[side].entry(instance_->ids[side])).members()) {
+        if (member.key() == "overrides") return commentLines(member.text());
+      }
+      return std::string();
+    };
+    const std::string comments = commentsIn(keeper_);
+    if (comments.empty() || comments == commentsIn(kBase)) return false;
+    CommentSet known = allComments(merge_[kBase]);
+    known.merge(allComments(merge_[remover_]));
+    return hasCommentBeyond(comments, known);
   }
 
   /// What the keeper did at or below the part; "" when it did nothing.
