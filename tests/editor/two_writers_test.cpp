@@ -269,6 +269,15 @@ TEST_F(TwoEditedTabsTest, DiscardedEditsOfAMovedPrefabDoNotHoldUpTheScene) {
   EXPECT_EQ(onDisk(), Vec3(0, 0, 1));
 }
 
+TEST_F(TwoEditedTabsTest, DiscardedEditsOfADeletedPrefabDoNotComeBackWithTheScenesSave) {
+  editBoth();
+  ASSERT_TRUE(QFile::remove(qt(folder.path("lamp.scene.json"))));
+  willAnswer("Discard");
+  willAnswer("Save");
+  EXPECT_TRUE(window->close());
+  EXPECT_EQ(bulbHeightIn("lamp.scene.json"), 2.5);
+}
+
 TEST_F(TwoEditedTabsTest, ClosingAMovedSceneSavesItWithPathsFromItsNewFolder) {
   editBoth();
   window->tabs().setCurrentIndex(0);

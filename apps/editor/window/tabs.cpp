@@ -310,7 +310,11 @@ bool Tabs::closeTab(int index) {
 
 void Tabs::dropEdits(int index) {
   Stage& stage = *tabs_.at(index)->stage;
-  if (hasUnsavedEdits(index)) (void)stage.workspace().reload(stage.path());
+  Workspace& workspace = stage.workspace();
+  if (!hasUnsavedEdits(index) || workspace.reload(stage.path())) return;
+  // The file is gone or does not load, so the other tabs go back to the text that was last read.
+  const Result<std::string> lastRead = workspace.savedText(stage.path());
+  if (lastRead && !lastRead->empty()) (void)workspace.setText(stage.path(), *lastRead);
 }
 
 void Tabs::discard(int index) {
