@@ -52,7 +52,7 @@ EditorTest::~EditorTest() {
 
 void EditorTest::answerDialog() {
   auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget());
-  if (!dialog || dialog->objectName() == "progress") return;
+  if (!dialog || dialog->objectName() == "progress" || dialog->property("answered").toBool()) return;
   std::string& said = asked.emplace_back();
   for (const QLabel* label : dialog->findChildren<QLabel*>()) said += label->text().toStdString() + "\n";
   if (answers_.isEmpty()) {
@@ -63,7 +63,10 @@ void EditorTest::answerDialog() {
   if (meanwhile_.front()) meanwhile_.front()();
   meanwhile_.pop_front();
   for (QPushButton* button : dialog->findChildren<QPushButton*>()) {
-    if (button->text() == answer) return QTest::mouseClick(button, Qt::LeftButton);
+    if (button->text() != answer) continue;
+    // The timer may notice a dialog again while it closes, and must not give it the next answer too.
+    dialog->setProperty("answered", true);
+    return button->click();
   }
   auto* box = dialog->findChild<QLineEdit*>(qobject_cast<QFileDialog*>(dialog) ? "fileNameEdit" : QString());
   ASSERT_TRUE(box) << said << "offers no " << answer.toStdString();
@@ -92,7 +95,13 @@ std::vector<std::string> EditorTest::selection() const {
   return addresses;
 }
 
-std::string EditorTest::notice() const { return find<QLabel>("notice")->text().toStdString(); }
+std::string EditorTest::notice() const {
+  QCoreApplication::processEvents();
+  for (const QLabel* label : window->findChildren<QLabel*>("notice")) {
+    if (label->isVisible()) return label->text().toStdString();
+  }
+  return "";
+}
 
 bool EditorTest::eventually(const std::function<bool()>& condition) {
   return QTest::qWaitFor(condition, 20'000);

@@ -69,7 +69,7 @@ class EditorTest : public testing::Test {
   /// A node as the text defines it now.
   Value written(const std::string& key) const { return must(Value::parse(text()))["nodes"][key]; }
   std::size_t steps() const { return stage().workspace().historyPosition(); }
-  /// What the viewport is telling the user.
+  /// What the viewport is telling the user; "" when it shows no notice.
   std::string notice() const;
 
   /// The visible widget of this name.
