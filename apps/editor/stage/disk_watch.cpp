@@ -3,12 +3,14 @@
 #include <sys/stat.h>
 
 #include <QApplication>
+#include <QDialog>
 #include <QFileInfo>
 #include <QGuiApplication>
 #include <QObject>
 #include <QSet>
 #include <QString>
 #include <QWindow>
+#include <algorithm>
 #include <string>
 #include <utility>
 
@@ -24,6 +26,13 @@ constexpr int kWriteMilliseconds = 80;
 std::uint64_t inodeOf(const QString& path) {
   struct stat status{};
   return stat(path.toStdString().c_str(), &status) == 0 ? status.st_ino : 0;
+}
+
+/// A dialog stops being the modal widget as it closes, but timers still fire until its caller has the answer
+/// and destroys it. A refresh in that gap would ask the same question again.
+bool isAwaitingAnswer() {
+  return std::ranges::any_of(QApplication::topLevelWidgets(),
+                             [](QWidget* window) { return qobject_cast<QDialog*>(window) != nullptr; });
 }
 
 }  // namespace
@@ -44,7 +53,7 @@ DiskWatch::DiskWatch(Stage& stage)
 
 void DiskWatch::refresh() {
   // The scene must not change under a drag, nor under a dialog that asks about it.
-  if (stage_.inGesture() || QApplication::activeModalWidget()) return refreshSoon_.restart();
+  if (stage_.inGesture() || isAwaitingAnswer()) return refreshSoon_.restart();
   dropStaleWatches();
   // More may have appeared in a new folder before its watch began, so that calls for another look.
   if (followFiles()) refreshSoon_.start();
