@@ -33,10 +33,6 @@ struct Clipping {
 /// `types` gives the defaults for the fields of a component that was removed and added again.
 Result<Clipping> makeClip(const FileView& view, std::span<const Target> roots, const ComponentRegistry& types,
                           bool standsAlone = false);
-inline Result<Clipping> makeClip(const FileView& view, std::span<const Target> roots,
-                                 bool standsAlone = false) {
-  return makeClip(view, roots, ComponentRegistry(), standsAlone);
-}
 
 /// The types that the nodes and overrides of a file name.
 std::set<std::string> componentTypesIn(const Document& document);

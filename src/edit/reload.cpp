@@ -6,12 +6,12 @@
 #include "assets/content.hpp"
 #include "assets/gltf/gltf.hpp"
 #include "assets/image_codecs.hpp"
-#include "assets/moved_files.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "document/encoding.hpp"
 #include "edit/journal.hpp"
 #include "edit/reload_moved.hpp"
+#include "edit/saving.hpp"
 #include "edit/workspace_state.hpp"
 #include "world/sync.hpp"
 
@@ -61,13 +61,6 @@ Result<> takeDiskText(WorkspaceState& state, SourceFile& file, SceneFile read, b
   shareFiles(state, changed);
   state.notify();
   return {};
-}
-
-/// Where a file that was read from the disk has been moved to since, or "".
-std::string movedPlaceOf(WorkspaceState& state, const SourceFile& file) {
-  if (!file.digest || isOnDisk(file.path)) return {};
-  std::string place = state.library().assets().moves().locate(file.path);
-  return place == file.path ? std::string() : place;
 }
 
 /// A moved file cannot be read again or saved, so its edits would hold up every later save. It goes back to

@@ -92,6 +92,12 @@ bool canRename(const WorkspaceState& state, const SourceFile& file, const std::s
 
 }  // namespace
 
+std::string movedPlaceOf(WorkspaceState& state, const SourceFile& file) {
+  if (!file.digest || isOnDisk(file.path)) return {};
+  std::string place = state.library().assets().moves().locate(file.path);
+  return place == file.path ? std::string() : place;
+}
+
 Result<> checkDisk(WorkspaceState& state, const SourceFile& file) {
   if (!isOnDisk(file.path)) {
     if (file.digest && !isAbsolute(file.path) && absolutePath(".") != state.workingFolder) {
@@ -101,8 +107,8 @@ Result<> checkDisk(WorkspaceState& state, const SourceFile& file) {
                               quote(state.workingFolder)),
                   {file.path});
     }
-    const std::string moved = file.digest ? state.library().assets().moves().locate(file.path) : file.path;
-    if (moved == file.path) return {};
+    const std::string moved = movedPlaceOf(state, file);
+    if (moved.empty()) return {};
     return fail("changed-on-disk",
                 fmt::format("this file was moved to {} after it was read; open it there, or save it under "
                             "another name",

@@ -25,7 +25,7 @@ Result<> runApply(const Arguments& arguments) {
 
 Result<> runExtract(const Arguments& arguments) {
   if (isStandardOutput(arguments.text("--output")))
-    return fail("usage", "a prefab needs a file; give -o NAME.scene.json, with --dry-run to see it first");
+    return wrongUsage("a prefab needs a file; give -o NAME.scene.json, with --dry-run to see it first");
   return refactorScene(arguments, [&](Scene scene, const RefactorOptions& options) {
     return extractPrefab(scene, arguments.text("ADDRESS"), arguments.text("--output"), options);
   });
