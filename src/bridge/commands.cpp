@@ -122,7 +122,7 @@ Result<Value> runCommand(Game& game, const Value& message) {
   if (type == "pick") return pickCommand(game, message);
   if (type == "input") return inputCommand(game, message);
   if (type != "play" && type != "pause" && type != "step" && type != "stop") {
-    return fail("bad-message", quote(type) + " is no type of message; docs/bridge.md lists them");
+    return fail("bad-message", quote(type) + " is no type of message; docs/reference/bridge.md lists them");
   }
   const Mode mode = type == "stop" ? Mode::Edit : Mode::Play;
   if (type != "pause" && game.mode() != mode) game.setMode(mode);

@@ -1,4 +1,4 @@
-/// The aspects that every game has. docs/scripting.md gives their fields.
+/// The aspects that every game has. docs/guides/scripting.md gives their fields.
 #include <cmath>
 #include <diorama/animator.hpp>
 #include <glm/geometric.hpp>

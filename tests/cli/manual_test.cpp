@@ -22,7 +22,7 @@ std::vector<std::string> helpRows(const std::string& help, const std::string& pr
 }
 
 TEST(Manual, EveryCommandHasHelpAndIsInTheManualWithItsOptions) {
-  const std::string manual = readText("docs/commands.md");
+  const std::string manual = readText("docs/reference/commands.md");
   const std::vector<std::string> commands = helpRows(runDiorama({"--help"}).out);
   EXPECT_THAT(commands, testing::IsSupersetOf({"check", "query"}));
   for (const std::string& command : commands) {
@@ -31,10 +31,10 @@ TEST(Manual, EveryCommandHasHelpAndIsInTheManualWithItsOptions) {
     EXPECT_THAT(help.out, HasSubstr("\n  diorama " + command)) << "its help has no example";
     EXPECT_TRUE(manual.find("`" + command + " ") != std::string::npos ||
                 manual.find("| `" + command + "` |") != std::string::npos)
-        << "docs/commands.md lacks " << command;
+        << "docs/reference/commands.md lacks " << command;
     for (const std::string& option : helpRows(help.out, "-")) {
       EXPECT_TRUE(manual.find(option) != std::string::npos)
-          << "docs/commands.md lacks " << command << " " << option;
+          << "docs/reference/commands.md lacks " << command << " " << option;
     }
   }
 }
@@ -56,7 +56,7 @@ std::vector<std::string> anchorsOf(const std::string& page) {
 
 TEST(Manual, EveryLinkLeadsSomewhere) {
   std::vector<std::filesystem::path> pages{"README.md"};
-  for (const auto& entry : std::filesystem::directory_iterator("docs")) {
+  for (const auto& entry : std::filesystem::recursive_directory_iterator("docs")) {
     if (entry.path().extension() == ".md") pages.push_back(entry.path());
   }
   for (const std::filesystem::path& page : pages) {

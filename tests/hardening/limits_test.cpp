@@ -1,4 +1,4 @@
-// Each limit of docs/format.md, at its value and one past it.
+// Each limit of docs/reference/format.md, at its value and one past it.
 #include <filesystem>
 #include <fstream>
 

@@ -78,8 +78,9 @@ std::string withoutSpace(std::string text) {
 }
 
 TEST(Guides, TakeTheirCppFromTheExamples) {
-  for (const auto& [guide, example] : {std::pair("docs/scripting.md", "examples/plugin/plugin.cpp"),
-                                       std::pair("docs/selectors.md", "examples/selectors/main.cpp")}) {
+  for (const auto& [guide, example] :
+       {std::pair("docs/guides/scripting.md", "examples/plugin/plugin.cpp"),
+        std::pair("docs/guides/selectors.md", "examples/selectors/main.cpp")}) {
     std::istringstream page(readText(guide));
     int blocks = 0;
     for (std::string line; std::getline(page, line);) {

@@ -1,4 +1,4 @@
-/// Runs the examples of docs/scripting.md, the coin game and the town.
+/// Runs the examples of docs/guides/scripting.md, the coin game and the town.
 #include <glm/geometric.hpp>
 #include <sstream>
 
@@ -13,7 +13,7 @@ class ScriptingGuide : public LuaTest {
  protected:
   /// Each block of Lua or JSON starts with a comment that names its file.
   ScriptingGuide() {
-    std::istringstream page(readText("docs/scripting.md"));
+    std::istringstream page(readText("docs/guides/scripting.md"));
     for (std::string line; std::getline(page, line);) {
       if (!line.starts_with("```lua") && !line.starts_with("```json")) continue;
       std::string text;

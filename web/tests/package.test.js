@@ -49,14 +49,14 @@ async function openPage(markup, contents, url) {
 
 function openManualsExample(pageOrigin) {
   const { host, search } = new URL(server.url);
-  writeFileSync(join(folder, "App.tsx"), exampleIn("docs/react.md").replace("127.0.0.1:8080", host));
+  writeFileSync(join(folder, "App.tsx"), exampleIn("docs/guides/react.md").replace("127.0.0.1:8080", host));
   const main = `import { createRoot } from "react-dom/client"; import App from "./App.tsx";
     createRoot(document.getElementById("root")).render(<App />);`;
   return openPage("", main, `${pageOrigin}/${search}`);
 }
 
 test("the examples of the manual and the README pass the type checker", () => {
-  writeFileSync(join(folder, "manual.tsx"), exampleIn("docs/react.md"));
+  writeFileSync(join(folder, "manual.tsx"), exampleIn("docs/guides/react.md"));
   writeFileSync(join(folder, "readme.tsx"), exampleIn("web/README.md"));
   const options = "--noEmit --strict --skipLibCheck --jsx react-jsx --target ES2022 --module preserve --types react".split(" ");
   execFileSync(join(root, "node_modules/.bin/tsc"), [...options, "manual.tsx", "readme.tsx"], { cwd: folder, stdio: "inherit" });
