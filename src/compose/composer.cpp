@@ -71,7 +71,7 @@ class PrefabComposer {
     state.look = primitiveLook(library_, *fields);
     const PartInfo info{.id = stableId(file_.ids.nodes[def].own), .parent = parent, .def = def};
     Template::Entry& entry = result_.entries[def];
-    entry.index = appendPart(result_, info, fields->transform, std::move(state));
+    entry.index = appendPart(result_, info, document_.transform(def), std::move(state));
     if (fields->instance) entry.source = library_.templateOf(file_, *fields);
     if (entry.source) addParts(def, entry);
     addChildren(def, entry.index);

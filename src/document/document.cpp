@@ -157,6 +157,16 @@ Value Document::value(DefId id) const {
   return fields;
 }
 
+const Value& Document::styleValue(DefId id) const {
+  const std::lock_guard lock(text_->positionsMutex);
+  const auto [known, added] = text_->styleValues.try_emplace(fields(id));
+  if (added) {
+    known->second = value(id);
+    for (const char* name : {"position", "eulerAngles", "rotation", "scale"}) known->second.erase(name);
+  }
+  return known->second;
+}
+
 Value Document::wholeValue(DefId id) const { return Scanner(sourceText(id)).value(Scanner::kMaxDepth * 2); }
 
 std::string Document::sourceText(DefId id) const {

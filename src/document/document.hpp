@@ -85,6 +85,10 @@ class Document {
   /// One more than the highest id.
   DefId idLimit() const { return static_cast<DefId>(definitions_.size()); }
   const Definition& operator[](DefId id) const { return definitions_[id]; }
+  /// All that the node says but its transform. Nodes that write this alike may share one object.
+  const std::shared_ptr<const Fields>& fields(DefId id) const { return definitions_[id].fields; }
+  /// As written, with defaults for the rest. Fields::set tells which parts are written.
+  Transform transform(DefId id) const { return definitions_[id].fields->transform; }
   /// kNoDef when no live node has this key.
   DefId find(std::string_view key) const;
   /// The live node that lists `key` in `was`, or kNoDef.
@@ -108,6 +112,9 @@ class Document {
   /// The node's own fields as written, with no `children`, neither its own nor its overrides'.
   /// For kFileDef, the top level without `nodes`.
   Value value(DefId id) const;
+  /// The same without the transform. It is made once for all the nodes that share their `fields`, and stays
+  /// valid until the node is next spliced.
+  const Value& styleValue(DefId id) const;
   /// The node as written with all below it; for kFileDef, the whole file.
   Value wholeValue(DefId id) const;
   /// The node's value as text, with its comments and all below it.

@@ -86,6 +86,7 @@ struct Document::Text {
 
   std::mutex positionsMutex;
   std::unique_ptr<PositionCache> positions;
+  std::unordered_map<std::shared_ptr<const Fields>, Value> styleValues;
 
   /// Calls `emit(piece, node, holes passed)` for each piece of the entry of `id` and of those below it.
   template <class Emit>

@@ -95,8 +95,8 @@ struct ArrayEdit {
 };
 
 Value arrayDefault(const World& world, const FileView& view, Target target, const FieldPath& path) {
-  const Transform& local = isPart(target) ? view.templateOf(target.def)->parts[target.part].local
-                                          : view.innerFields(target).transform;
+  const Transform local = isPart(target) ? view.templateOf(target.def)->parts[target.part].local
+                                         : view.document().transform(target.def);
   if (path == FieldPath{"position"}) return local.position;
   if (path == FieldPath{"scale"}) return local.scale;
   const ComponentType* type =

@@ -132,7 +132,7 @@ Affine FileView::matrix(Target target) const {
       instance.applyOverrides(*library_, *file_, fields);
       product = instance[target.part].matrix * product;
     }
-    product = toAffine(fields.transform) * product;
+    product = toAffine(document().transform(target.def)) * product;
     target = parent({target.def});
   }
   return product;

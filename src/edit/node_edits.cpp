@@ -107,7 +107,8 @@ Result<Transform> transformUnder(const Editing& editing, DefId def, Target paren
   const bool live = world.alive(node);
   if (const auto toParent = inverse(live ? world.worldMatrix(editing.nodeOf(parent)) : view.matrix(parent))) {
     const Affine fromParent = live ? world.worldMatrix(world.parent(node)) : view.matrix(view.parent({def}));
-    return keptTransform(*toParent * fromParent, live ? world.transform(node) : fields.transform, fields);
+    return keptTransform(*toParent * fromParent,
+                         live ? world.transform(node) : view.document().transform(def), fields);
   }
   return fail(
       "bad-value",
@@ -185,7 +186,7 @@ void noteNewKeys(const Editing& editing, DefId root) {
 }
 
 Result<> writeTransform(Document& document, DefId def, const Transform& local) {
-  const Transform old = document[def].fields->transform;
+  const Transform old = document.transform(def);
   const Vec3 position = tidyVector(local.position, noiseOf(local.position));
   Result<> result;
   if (glm::distance(position, old.position) > noiseOf(position))

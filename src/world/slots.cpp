@@ -249,7 +249,7 @@ bool fillSlot(WorldState& world, SlotIndex index) {
   const PartId oldBase = slot.partBase;
   if (oldInstance) world.nodeBudgetUsed -= oldInstance->source().parts.size();
 
-  Transform local = fields->transform;
+  Transform local = document.transform(slot.def);
   overlayTransform(local, world.locals[index], old.written);
   overlaySwitches(slot.state, old.on, old.written);
   slot.state.written = old.written;
@@ -288,7 +288,7 @@ void fillPlainSlot(WorldState& world, SlotIndex index, PlainLooks& looks) {
   slot.state = initialState((*slot.unit->file->document)[slot.def].fields);
   slot.state.look = looks.of(*slot.state.fields);
   inheritFlags(world, index);
-  world.locals[index] = slot.state.fields->transform;
+  world.locals[index] = slot.unit->file->document->transform(slot.def);
   measureSlot(world, index);
   world.markMoved(index);
   world.record(world.id({index}), Change::kAdded);

@@ -106,7 +106,7 @@ std::vector<NodeWrites> writesOf(WorldState& world, SlotIndex index) {
   };
   const Slot& slot = world.slots[index];
   const std::shared_ptr<const Fields>& fields = (*slot.unit->file->document)[slot.def].fields;
-  add({index}, Part{{}, fields->transform, initialState(fields)});
+  add({index}, Part{{}, slot.unit->file->document->transform(slot.def), initialState(fields)});
   const std::vector<PartIndex> parts = slot.instance ? writtenParts(world, index) : std::vector<PartIndex>{};
   if (parts.empty()) return writes;
   Instance plain(slot.instance->sharedSource());

@@ -81,7 +81,7 @@ std::string describeDocument(const Document& document) {
     text +=
         fmt::format("{} {} {} {} {} {} {} {} {} {}:{} {}\n", keyOf(document.find(node.key)),
                     keyOf(node.parent), node.holder, keyOf(node.previous), keyOf(node.lastChild),
-                    keyOf(document.findFormer(node.key)), node.fields->set, node.fields->transform.scale.x,
+                    keyOf(document.findFormer(node.key)), node.fields->set, document.transform(id).scale.x,
                     node.fields->instance ? node.fields->instance->overrides.size() : 0, where.line,
                     where.column, document.value(id).text());
   }

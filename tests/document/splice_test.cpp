@@ -47,7 +47,7 @@ class Splice : public testing::Test {
 TEST_F(Splice, SetChangesOnlyTheNumberThatDiffers) {
   must(document->set(id("lawn"), {"position"}, Vec3(0, 1.5, 0.1)));
   EXPECT_EQ(document->bytes(), yardWith({{"1.50, 0]", "1.50, 0.1]"}}));
-  EXPECT_EQ((*document)[id("lawn")].fields->transform.position, Vec3(0, 1.5, 0.1));
+  EXPECT_EQ(document->transform(id("lawn")).position, Vec3(0, 1.5, 0.1));
   EXPECT_THAT(document->takeTouched(), ElementsAre(id("lawn")));
   must(document->set(id("lawn"), {"position", "0"}, -0.0));
   EXPECT_THAT(document->bytes(), HasSubstr("[-0.0, 1.50"));

@@ -227,7 +227,7 @@ void unmatchReplaced(const Document& earlier, const Document& later, std::vector
     const bool copy = previous != kNoDef && match[previous] != kNoDef &&
                       earlier.entry(match[previous]).body() == later.entry(previous).body() &&
                       isFreshCopy(later, id) &&
-                      earlier[old].fields->transform.position != later[id].fields->transform.position;
+                      earlier.transform(old).position != later.transform(id).position;
     if (copy || (!keepsAChild(id) && keepsNothing(earlier, old, later, id))) match[id] = kNoDef;
   }
 }

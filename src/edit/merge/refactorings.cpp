@@ -100,7 +100,7 @@ class Recogniser {
       for (std::size_t i = 0; parts.size() == nodes.size() && i < parts.size(); ++i) {
         // Among several, the order is trusted only for nodes that stand where their parts did.
         const bool sure = parts.size() == 1 || side_[nodes[i]].key == prefab[parts[i]].key ||
-                          side_[nodes[i]].fields->transform == prefab[parts[i]].fields->transform;
+                          side_.transform(nodes[i]) == prefab.transform(parts[i]);
         if (sure) pair(prefab, parts[i], nodes[i]);
       }
     }
