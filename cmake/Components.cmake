@@ -8,9 +8,9 @@ set(DIORAMA_ALL_COMPONENTS plugin ${DIORAMA_LAYERS})
 # modules, which become PkgConfig::diorama_NAME.
 function(diorama_needs_of component)
   set(plugin PACKAGES glm tl-expected)
-  set(core PACKAGES glm tl-expected fmt)
-  set(document USES core PACKAGES Threads)
-  set(assets USES document PACKAGES PNG TBB draco meshoptimizer simdjson
+  set(core PACKAGES glm tl-expected fmt TBB Threads)
+  set(document USES core)
+  set(assets USES document PACKAGES PNG draco meshoptimizer simdjson
     MODULES libcrypto libdeflate libturbojpeg libwebp libxxhash libzip)
   set(compose USES assets)
   set(world USES compose PACKAGES hwy)

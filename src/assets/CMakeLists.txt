@@ -1,3 +1,3 @@
 diorama_layer(assets
   PUBLIC diorama::core diorama::document
-  PRIVATE PkgConfig::diorama_assets PNG::PNG TBB::tbb draco::draco meshoptimizer::meshoptimizer simdjson::simdjson)
+  PRIVATE PkgConfig::diorama_assets PNG::PNG draco::draco meshoptimizer::meshoptimizer simdjson::simdjson)

@@ -13,8 +13,8 @@
 #include "assets/keyed_scenes.hpp"
 #include "assets/mounted_files.hpp"
 #include "assets/moved_files.hpp"
-#include "assets/parallel.hpp"
 #include "assets/shapes.hpp"
+#include "core/jobs.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "document/document.hpp"
@@ -185,7 +185,7 @@ Result<std::shared_ptr<const Model>> Assets::model(const std::string& path) {
 void Assets::preload(std::span<const std::string> models) {
   const std::set<std::string> distinct(models.begin(), models.end());
   const std::vector<std::string> paths(distinct.begin(), distinct.end());
-  onAllCores(paths.size(), [&](std::size_t index) { (void)model(paths[index]); });
+  parallelForUneven(paths.size(), [&](std::size_t index) { (void)model(paths[index]); });
 }
 
 Result<std::shared_ptr<const Image>> Assets::image(const std::string& path) {

@@ -5,8 +5,8 @@
 #include <glm/geometric.hpp>
 
 #include "assets/content.hpp"
-#include "assets/parallel.hpp"
 #include "core/float4.hpp"
+#include "core/jobs.hpp"
 
 namespace diorama {
 namespace {
@@ -178,7 +178,7 @@ std::shared_ptr<const Geometry> deformedGeometry(const std::shared_ptr<const Geo
   const Deformer deformer(*rest, joints, weights, *posed);
   const std::size_t count = rest->positions.size();
   std::vector<Bounds> boxes((count + kVerticesPerJob - 1) / kVerticesPerJob);
-  onAllCores(boxes.size(), [&](std::size_t job) {
+  parallelFor(boxes.size(), [&](std::size_t job) {
     boxes[job] = deformer.run(job * kVerticesPerJob, std::min(count, (job + 1) * kVerticesPerJob));
   });
   for (const Bounds& box : boxes) posed->bounds.add(box);

@@ -1,1 +1,1 @@
-diorama_layer(core PUBLIC glm::glm tl::expected)
+diorama_layer(core PUBLIC glm::glm tl::expected PRIVATE TBB::tbb Threads::Threads)

@@ -9,6 +9,7 @@
 
 #include "core/descriptor.hpp"
 #include "core/disk.hpp"
+#include "core/jobs.hpp"
 #include "core/pages.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
@@ -92,8 +93,7 @@ Result<std::string> readFile(const std::string& path) {
   const auto size = static_cast<std::size_t>(status.st_size);
   std::string bytes;
   bytes.reserve(size + kReadPadding);
-  [[maybe_unused]] const std::future<void> pages =
-      prefaultAhead({std::as_bytes(std::span(bytes.data(), size))});
+  [[maybe_unused]] const Task<void> pages = prefaultAhead({std::as_bytes(std::span(bytes.data(), size))});
   // A string zeroes what it grows by; in pieces, those zeroes never leave the processor's cache.
   constexpr std::size_t kPiece = std::size_t{256} << 10U;
   std::size_t done = 0;

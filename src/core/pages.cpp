@@ -38,7 +38,7 @@ void prefault(void* block, std::size_t bytes) {
   advise(static_cast<std::byte*>(block), bytes, MADV_POPULATE_WRITE);
 }
 
-std::future<void> prefaultAhead(std::vector<std::span<const std::byte>> blocks) {
+Task<void> prefaultAhead(std::vector<std::span<const std::byte>> blocks) {
   std::erase_if(blocks, [](auto block) { return block.size() < kFewestBytes; });
   std::size_t bytes = 0;
   for (const std::span<const std::byte> block : blocks) {
@@ -46,9 +46,9 @@ std::future<void> prefaultAhead(std::vector<std::span<const std::byte>> blocks) 
     bytes += block.size();
   }
   const std::size_t steps = bytes < 4 * kHugePage ? 1 : bytes / kHugePage;
-  std::future<void> rest;
+  Task<void> rest;
   if (steps > 1) {
-    rest = std::async(std::launch::async | std::launch::deferred, [blocks, steps] {
+    rest = Task<void>([blocks, steps] {
       for (std::size_t step = 1; step < steps; ++step) populateShare(blocks, step, steps);
     });
   }

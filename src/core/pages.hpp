@@ -2,9 +2,10 @@
 #pragma once
 
 #include <cstddef>
-#include <future>
 #include <span>
 #include <vector>
+
+#include "core/jobs.hpp"
 
 namespace diorama {
 
@@ -16,6 +17,6 @@ void prefault(void* block, std::size_t bytes);
 
 /// The same for blocks that are filled side by side, each from its start. Where they are large, another
 /// thread goes ahead of the caller. It touches no byte, and the result's destructor waits for it.
-[[nodiscard]] std::future<void> prefaultAhead(std::vector<std::span<const std::byte>> blocks);
+[[nodiscard]] Task<void> prefaultAhead(std::vector<std::span<const std::byte>> blocks);
 
 }  // namespace diorama

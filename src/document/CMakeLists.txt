@@ -1,1 +1,1 @@
-diorama_layer(document PUBLIC diorama::core PRIVATE Threads::Threads)
+diorama_layer(document PUBLIC diorama::core)

@@ -1,9 +1,9 @@
 #include "document/read_ahead.hpp"
 
 #include <algorithm>
+#include <diorama/threads.hpp>
 #include <iterator>
 #include <string>
-#include <thread>
 #include <utility>
 #include <vector>
 
@@ -13,8 +13,7 @@ void ReadAhead::start(std::string_view text, std::size_t lead, const Read& read)
   constexpr std::size_t kLeastShare = 200 * kKilobyte;
   constexpr std::size_t kMostThreads = 8;
   const std::size_t left = text.size() - lead;
-  const std::size_t shares =
-      std::min({std::size_t{std::thread::hardware_concurrency()}, kMostThreads, left / kLeastShare});
+  const std::size_t shares = std::min({threadBudget(), kMostThreads, left / kLeastShare});
   const std::size_t keyAt = text.find_first_not_of(" \t\r\n", lead);
   if (keyAt == std::string_view::npos || text[keyAt] != '"') return;
   // On one line, the end of the node before has to stand in for the indentation.
@@ -30,7 +29,7 @@ void ReadAhead::start(std::string_view text, std::size_t lead, const Read& read)
   for (std::size_t i = 0; i < starts.size(); ++i) {
     const std::size_t until = i + 1 < starts.size() ? starts[i + 1] : text.size();
     stretches_.emplace_back(starts[i],
-                            std::async(std::launch::async | std::launch::deferred, read, starts[i], until));
+                            Task<Stretch>([read, from = starts[i], until] { return read(from, until); }));
   }
 }
 

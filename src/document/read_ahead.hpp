@@ -4,11 +4,11 @@
 #include <cstddef>
 #include <deque>
 #include <functional>
-#include <future>
 #include <optional>
 #include <string_view>
 #include <utility>
 
+#include "core/jobs.hpp"
 #include "document/node_reader.hpp"
 
 namespace diorama {
@@ -45,7 +45,7 @@ class ReadAhead {
   std::optional<Stretch> takeAt(std::size_t lead);
 
  private:
-  std::deque<std::pair<std::size_t, std::future<Stretch>>> stretches_;
+  std::deque<std::pair<std::size_t, Task<Stretch>>> stretches_;
 };
 
 /// Appends the stretch's nodes to the children of `parent`.

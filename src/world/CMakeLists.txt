@@ -1,4 +1,4 @@
-diorama_layer(world PUBLIC diorama::compose PRIVATE hwy::hwy TBB::tbb)
+diorama_layer(world PUBLIC diorama::compose PRIVATE hwy::hwy)
 
 # Highway compiles each of these files once for each instruction set, by including it in itself.
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *_simd.cpp)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compose/address.hpp"
+#include "core/jobs.hpp"
 #include "world/hierarchy.hpp"
 #include "world/slots.hpp"
 
@@ -20,7 +21,7 @@ Placer::Placer(WorldState& world, SceneState& scene, std::shared_ptr<Unit> unit,
 }
 
 void Placer::build(NodeRef parent, SlotIndex after, std::string_view generator) {
-  [[maybe_unused]] const std::future<void> pages = reserveSlots(world_, document_.idLimit());
+  [[maybe_unused]] const Task<void> pages = reserveSlots(world_, document_.idLimit());
   if (document_.idLimit() >= kManyNodes) plainLooks_.emplace(world_.library);
   for (DefId def = document_[kFileDef].firstChild; def != kNoDef; def = document_[def].next) {
     create(def, parent, after, generator);

@@ -5,6 +5,7 @@
 #include "compose/composer.hpp"
 #include "compose/overlay.hpp"
 #include "compose/rig.hpp"
+#include "core/jobs.hpp"
 #include "core/pages.hpp"
 #include "world/hierarchy.hpp"
 
@@ -147,7 +148,7 @@ bool inheritFlags(WorldState& world, SlotIndex index) {
 
 }  // namespace
 
-std::future<void> reserveSlots(WorldState& world, std::size_t more) {
+Task<void> reserveSlots(WorldState& world, std::size_t more) {
   const std::size_t needed = world.slots.size() + more;
   if (needed <= world.slots.capacity()) return {};
   // The room to spare keeps the first nodes added after a load from moving every array.

@@ -1,8 +1,7 @@
 /// Making, linking, filling and destroying slots.
 #pragma once
 
-#include <future>
-
+#include "core/jobs.hpp"
 #include "world/state.hpp"
 
 namespace diorama {
@@ -13,7 +12,7 @@ class PlainLooks;
 SlotIndex allocateSlot(WorldState& world, std::shared_ptr<Unit> unit, DefId def, SceneId scene,
                        Origin origin);
 /// Keep the result while the slots are being made: see prefaultAhead.
-[[nodiscard]] std::future<void> reserveSlots(WorldState& world, std::size_t more);
+[[nodiscard]] Task<void> reserveSlots(WorldState& world, std::size_t more);
 
 /// The slots below a node, empty if there are none.
 ChildList childSlots(const WorldState& world, NodeRef parent, bool generated);

@@ -2,12 +2,11 @@
 #include <algorithm>
 #include <glm/ext/quaternion_geometric.hpp>
 
-#include "assets/parallel.hpp"
 #include "compose/rig.hpp"
+#include "core/jobs.hpp"
 #include "world/hierarchy.hpp"
 #include "world/place.hpp"
 #include "world/slots.hpp"
-#include "world/spatial/parallel.hpp"
 
 namespace diorama {
 namespace {
@@ -42,7 +41,7 @@ void placeWave(WorldState& world, std::span<const SlotIndex> wave) {
     return;
   }
   constexpr std::size_t kShare = kParallelSlots / 8;
-  onAllCores((wave.size() + kShare - 1) / kShare, [&](std::size_t job) {
+  parallelFor((wave.size() + kShare - 1) / kShare, [&](std::size_t job) {
     placeRange(world, wave.subspan(job * kShare, std::min(kShare, wave.size() - job * kShare)));
   });
 }
@@ -75,7 +74,7 @@ void settleParts(WorldState& world, SlotIndex slot, std::vector<SlotIndex>& rigg
 
 void settleRigs(WorldState& world, std::span<const SlotIndex> rigged) {
   std::vector<std::vector<PartIndex>> restyled(rigged.size());
-  forEachIsolated(rigged.size(), [&](std::size_t i) {
+  parallelFor(rigged.size(), [&](std::size_t i) {
     const Slot& slot = world.slots[rigged[i]];
     restyled[i] = deformParts(*slot.instance, slot.extra->movedParts);
     finishParts(world, rigged[i]);

@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 
 /// The layer that implements each public header.
 const std::map<std::string, std::string> kPublicHeaders{
-    {"core", "files ids math result subscription value version world_types"},
+    {"core", "files ids math result subscription threads value version world_types"},
     {"document", "components"},
     {"assets", "mesh"},
     {"world", "animation view world"},
@@ -30,7 +30,7 @@ const std::map<std::string, std::string> kPublicHeaders{
 const std::map<std::string, std::string> kConfinedLibraries{
     {"epoxy/", "src/render/"}, {"EGL/", "src/render/"},         {"GL/", "src/render/"},
     {"lua", "src/script/"},    {"lauxlib", "src/script/"},      {"Q", "apps/editor/"},
-    {"boost/", "src/bridge/"}, {"CLI/", "apps/cli/parser.cpp"},
+    {"boost/", "src/bridge/"}, {"CLI/", "apps/cli/parser.cpp"}, {"tbb/", "src/core/jobs.cpp"},
 };
 
 std::vector<std::string> wordsOf(const std::string& text) {

@@ -14,7 +14,7 @@
 
 #include "assets/content.hpp"
 #include "assets/gltf_sample.hpp"
-#include "assets/parallel.hpp"
+#include "core/jobs.hpp"
 #include "render/scene/levels.hpp"
 #include "support/rig.hpp"
 
@@ -198,7 +198,7 @@ TEST(Threads, LevelsOfDetailAreMadeInTheBackgroundAndCanBeAbandoned) {
     jobs.push_back({0, assets.shape(MeshKind::Sphere, segments)->primitives[0].geometry});
   render::LevelWorker().start(jobs, true);
   render::LevelWorker worker;
-  worker.start(jobs, true);
+  worker.start(jobs);
   const std::vector<render::LevelJob> done = worker.take();
   ASSERT_EQ(done.size(), jobs.size());
   for (const render::LevelJob& job : done)
@@ -211,7 +211,7 @@ TEST(ThreadSanitizerDeathTest, StillSeesARaceBetweenTwoJobs) {
   const auto race = [] {
     std::atomic<int> begun = 0;
     int unguarded = 0;
-    onAllCores(2, [&](std::size_t /*job*/) {
+    parallelFor(2, [&](std::size_t /*job*/) {
       // Relaxed, so that waiting for each other puts the two in no order.
       const int turn = begun.fetch_add(1, std::memory_order_relaxed);
       while (begun.load(std::memory_order_relaxed) < 2 + turn) std::this_thread::yield();

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <cstring>
-#include <exception>
+#include <functional>
 
 #include "assets/gltf/compression.hpp"
 #include "assets/gltf/uri.hpp"
-#include "assets/parallel.hpp"
+#include "core/jobs.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
 
@@ -170,21 +170,7 @@ void GltfFile::readViews(const std::vector<std::string_view>& buffers) {
       view->bytes = *store;
     });
   }
-  runGltfJobs(unpacking.size(), [&](std::size_t index) { unpacking[index](); });
-}
-
-void runGltfJobs(std::size_t count, const std::function<void(std::size_t)>& job) {
-  std::vector<std::exception_ptr> thrown(count);
-  onAllCores(count, [&](std::size_t index) {
-    try {
-      job(index);
-    } catch (...) {
-      thrown[index] = std::current_exception();
-    }
-  });
-  for (const std::exception_ptr& exception : thrown) {
-    if (exception) std::rethrow_exception(exception);
-  }
+  parallelFor(unpacking.size(), [&](std::size_t index) { unpacking[index](); });
 }
 
 }  // namespace diorama

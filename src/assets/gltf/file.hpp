@@ -4,7 +4,6 @@
 #include <atomic>
 #include <deque>
 #include <diorama/files.hpp>
-#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -58,8 +57,5 @@ class GltfFile {
   std::size_t allowance_ = 0;
   mutable std::atomic<std::size_t> spent_ = 0;
 };
-
-/// Runs the jobs on all cores. If some throw, the exception of the first in order is thrown on.
-void runGltfJobs(std::size_t count, const std::function<void(std::size_t)>& job);
 
 }  // namespace diorama

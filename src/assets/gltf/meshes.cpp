@@ -10,6 +10,7 @@
 #include "assets/gltf/compression.hpp"
 #include "assets/gltf/material.hpp"
 #include "assets/gltf/primitive.hpp"
+#include "core/jobs.hpp"
 
 namespace diorama {
 namespace {
@@ -34,7 +35,7 @@ class MeshReader {
     std::vector<std::pair<const std::size_t, ImageJob>*> images;
     images.reserve(images_.size());
     for (auto& entry : images_) images.push_back(&entry);
-    runGltfJobs(images.size() + geometries_.size(), [&](std::size_t job) {
+    parallelFor(images.size() + geometries_.size(), [&](std::size_t job) {
       if (job < images.size()) return readImage(file_.images[images[job]->first], images[job]->second);
       GeometryJob& work = geometries_[job - images.size()];
       if (const auto geometry = readGltfGeometry(file_, work.primitive, work.normalMapUvs)) {

@@ -1,9 +1,9 @@
 #include "edit/merge/versions.hpp"
 
 #include <algorithm>
-#include <future>
 #include <iterator>
 
+#include "core/jobs.hpp"
 #include "document/ordering.hpp"
 
 namespace diorama::merging {
@@ -15,19 +15,21 @@ bool isBlank(const SceneVersion& version) {
 Result<std::vector<std::unique_ptr<Document>>> parseVersions(std::span<SceneVersion> versions,
                                                              std::size_t mayBeEmpty) {
   constexpr std::size_t kWorthAThread = 200'000;
-  std::vector<std::future<Result<std::unique_ptr<Document>>>> parses;
-  for (SceneVersion& version : versions) {
-    if (parses.size() < mayBeEmpty && isBlank(version)) version.bytes = "{}";
-    const std::launch launch = version.bytes.size() > kWorthAThread
-                                   ? std::launch::async | std::launch::deferred
-                                   : std::launch::deferred;
-    parses.push_back(
-        std::async(launch, [&version] { return Document::parse(std::move(version.bytes), version.name); }));
+  std::vector<Result<std::unique_ptr<Document>>> parses(versions.size());
+  const auto parse = [&](std::size_t index) {
+    SceneVersion& version = versions[index];
+    if (index < mayBeEmpty && isBlank(version)) version.bytes = "{}";
+    parses[index] = Document::parse(std::move(version.bytes), version.name);
+  };
+  if (std::ranges::any_of(versions,
+                          [](const SceneVersion& each) { return each.bytes.size() > kWorthAThread; })) {
+    parallelFor(versions.size(), parse);
+  } else {
+    for (std::size_t index = 0; index < versions.size(); ++index) parse(index);
   }
   std::vector<std::unique_ptr<Document>> documents;
   Error error;
-  for (auto& parse : parses) {
-    Result<std::unique_ptr<Document>> document = parse.get();
+  for (Result<std::unique_ptr<Document>>& document : parses) {
     if (document) {
       documents.push_back(std::move(*document));
     } else {

@@ -5,7 +5,7 @@
 #include <glm/geometric.hpp>
 #include <numbers>
 
-#include "assets/parallel.hpp"
+#include "core/jobs.hpp"
 
 namespace diorama::render {
 namespace {
@@ -98,7 +98,7 @@ std::vector<LobeSample> sampleLobe(float roughness, int count, const std::vector
 RadianceMap blurred(int level, const std::vector<RadianceMap>& pyramid) {
   const auto samples = sampleLobe(static_cast<float>(level) / (Panorama::kLevels - 1), 16 << level, pyramid);
   RadianceMap map = pyramid[level];
-  onAllCores(map.height, [&](std::size_t row) {
+  parallelFor(map.height, [&](std::size_t row) {
     for (int column = 0; column < map.width; ++column) {
       const Vec3 normal = directionOfTexel(map, column, static_cast<int>(row));
       const Vec3 east = glm::normalize(glm::cross(Vec3(0, 1, 0), normal));

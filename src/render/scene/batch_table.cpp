@@ -54,7 +54,7 @@ DroppedIds BatchTable::collect() {
 
 bool BatchTable::makeLevels(bool wait) {
   if (wait || worker_.finished()) takeLevels();
-  if (!worker_.busy() && !waiting_.empty()) worker_.start(std::exchange(waiting_, {}), !wait);
+  if (!worker_.busy() && !waiting_.empty()) worker_.start(std::exchange(waiting_, {}));
   if (wait) takeLevels();
   return worker_.busy();
 }

@@ -8,7 +8,7 @@
 #include <numbers>
 #include <tuple>
 
-#include "assets/parallel.hpp"
+#include "core/jobs.hpp"
 
 namespace diorama::render {
 namespace {
@@ -93,7 +93,7 @@ void DrawList::rebuild(const WorldState& world, const SceneTables& tables) {
   pages_.resize((world.slots.size() + kPageSlots - 1) / kPageSlots);
   const auto listOne = [&](std::size_t page) { listPage(world, tables, page); };
   if (tables.meshes() > kManyMeshes && !query_.only) {
-    onAllCores(pages_.size(), listOne);
+    parallelFor(pages_.size(), listOne);
   } else {
     for (std::size_t page = 0; page < pages_.size(); ++page) listOne(page);
   }

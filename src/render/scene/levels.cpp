@@ -9,7 +9,7 @@
 #include <numbers>
 #include <unordered_map>
 
-#include "assets/parallel.hpp"
+#include "core/jobs.hpp"
 
 namespace diorama::render {
 namespace {
@@ -192,19 +192,13 @@ Levels simplify(const Geometry& geometry, bool textured) {
   return simplifier.take();
 }
 
-void LevelWorker::start(std::vector<LevelJob> jobs, bool background) {
-  result_ = std::async(background ? std::launch::async : std::launch::deferred,
-                       [this, jobs = std::move(jobs)]() mutable {
-                         onAllCores(jobs.size(), [&](std::size_t job) {
-                           if (!cancelled_)
-                             jobs[job].levels = simplify(*jobs[job].geometry, jobs[job].textured);
-                         });
-                         return std::move(jobs);
-                       });
-}
-
-bool LevelWorker::finished() const {
-  return busy() && result_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+void LevelWorker::start(std::vector<LevelJob> jobs) {
+  result_ = Task<std::vector<LevelJob>>([this, jobs = std::move(jobs)]() mutable {
+    parallelFor(jobs.size(), [&](std::size_t job) {
+      if (!cancelled_) jobs[job].levels = simplify(*jobs[job].geometry, jobs[job].textured);
+    });
+    return std::move(jobs);
+  });
 }
 
 std::vector<LevelJob> LevelWorker::take() { return busy() ? result_.get() : std::vector<LevelJob>{}; }

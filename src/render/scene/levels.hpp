@@ -5,9 +5,10 @@
 #include <atomic>
 #include <cstdint>
 #include <diorama/mesh.hpp>
-#include <future>
 #include <memory>
 #include <vector>
+
+#include "core/jobs.hpp"
 
 namespace diorama::render {
 
@@ -49,16 +50,15 @@ class LevelWorker {
   /// Waits only for the jobs that have begun.
   ~LevelWorker() { cancelled_ = true; }
 
-  /// Without `background`, the work is done in `take`.
-  void start(std::vector<LevelJob> jobs, bool background);
+  void start(std::vector<LevelJob> jobs);
   bool busy() const { return result_.valid(); }
-  bool finished() const;
+  bool finished() const { return result_.ready(); }
   /// Waits for the jobs, if there are any.
   std::vector<LevelJob> take();
 
  private:
   std::atomic<bool> cancelled_ = false;
-  std::future<std::vector<LevelJob>> result_;
+  Task<std::vector<LevelJob>> result_;
 };
 
 }  // namespace diorama::render

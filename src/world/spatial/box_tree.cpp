@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "core/float4.hpp"
-#include "world/spatial/parallel.hpp"
+#include "core/jobs.hpp"
 
 namespace diorama {
 namespace {
@@ -186,7 +186,7 @@ std::size_t expectedNodes(const EntryRun& run) { return run.entries.size() / 4 +
 void buildOnAllCores(BoxNodes& nodes, const EntryRun& all) {
   const LaneRuns lanes(all, 0);
   std::array<BoxNodes, BoxNode::kWidth> subtrees;
-  forEachIsolated(lanes.count, [&](std::size_t lane) {
+  parallelFor(lanes.count, [&](std::size_t lane) {
     subtrees[lane].reserve(expectedNodes(lanes.runs[lane]));
     appendSubtree(subtrees[lane], lanes.runs[lane], 1);
   });

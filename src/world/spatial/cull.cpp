@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/jobs.hpp"
 #include "world/spatial/index.hpp"
-#include "world/spatial/parallel.hpp"
 #include "world/spatial/traverse.hpp"
 #include "world/spatial/trees.hpp"
 
@@ -73,7 +73,7 @@ void Culling::cull(WorldState& world, const Frustum& frustum) {
   start(world, frustum);
   const std::size_t jobs = index.slots().size() >= kParallelCullFrom ? BoxNode::kWidth : 1;
   std::array<std::vector<SlotIndex>, BoxNode::kWidth> straddlersOfJob;
-  forEachIsolated(jobs, [&](std::size_t job) {
+  parallelFor(jobs, [&](std::size_t job) {
     const CoveredItems found = coveredItems(index.slots(), frustum, jobs == 1 ? ~0U : 1U << job);
     for (const SlotIndex slot : found.inside) coverage_[slot] = Coverage::Inside;
     for (const SlotIndex slot : found.partly) {
@@ -84,7 +84,7 @@ void Culling::cull(WorldState& world, const Frustum& frustum) {
   std::vector<SlotIndex> straddlers;
   for (const auto& some : straddlersOfJob) straddlers.insert(straddlers.end(), some.begin(), some.end());
   std::vector<std::vector<PartIndex>> lists(straddlers.size());
-  forEachIsolated((lists.size() + kStraddlersPerJob - 1) / kStraddlersPerJob, [&](std::size_t job) {
+  parallelFor((lists.size() + kStraddlersPerJob - 1) / kStraddlersPerJob, [&](std::size_t job) {
     for (std::size_t i = job * kStraddlersPerJob; i < std::min(lists.size(), (job + 1) * kStraddlersPerJob);
          ++i) {
       lists[i] = survivingParts(world, index, straddlers[i], frustum);
