@@ -35,7 +35,7 @@ struct Context {
   std::string write(const std::string& name, std::string_view bytes) const;
 };
 
-/// The range that a measure should be in. `./dev bench` says whether it is.
+/// The range that a measure should be in. `./dev bench --targets` says whether it is.
 struct Target {
   std::optional<double> atMost{};
   std::optional<double> atLeast{};

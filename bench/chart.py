@@ -5,7 +5,7 @@ from html import escape
 import report
 
 WIDTH, LABELS, RIGHT, ROW = 860, 270, 150, 24
-GOOD, BAD, INK, FAINT = "#2f7fb8", "#d9730d", "#222", "#ddd"
+BAR, INK, FAINT = "#2f7fb8", "#222", "#ddd"
 
 
 class Panel:
@@ -22,13 +22,12 @@ class Panel:
         share = math.log(min(max(ratio, least), most) / least) / math.log(most / least)
         return LABELS + share * (WIDTH - LABELS - RIGHT)
 
-    def bar(self, label: str, ratio: float, target: float, met: bool, note: str) -> None:
+    def bar(self, label: str, ratio: float, note: str) -> None:
         y = self.bottom
         left, right = sorted((self.x(1), self.x(ratio)))
         self.shapes += [
             text(LABELS - 10, y + 16, label, 'text-anchor="end"'),
-            f'<rect x="{left:.1f}" y="{y + 5}" width="{max(right - left, 1):.1f}" height="14" fill="{GOOD if met else BAD}"/>',
-            line(self.x(target), y + 2, y + 22, INK, 2),
+            f'<rect x="{left:.1f}" y="{y + 5}" width="{max(right - left, 1):.1f}" height="14" fill="{BAR}"/>',
             text(WIDTH - RIGHT + 12, y + 16, f"{report.number(ratio)}× {note}")]
         self.bottom += ROW
 
@@ -47,12 +46,11 @@ def line(x: float, top: int, bottom: int, colour: str, width: int) -> str:
 
 
 def peer_panel(rows: report.Rows, top: int) -> Panel:
-    panel = Panel(top, "The peer's time ÷ Diorama's: longer is better", (0.1, 1, 10, 100, 1000))
-    for title, workload, measure, peer, peer_measure, _, target in report.AGAINST_PEERS:
+    panel = Panel(top, "The peer ÷ Diorama: longer is better", (0.1, 1, 10, 100, 1000))
+    for title, workload, measure, peer, peer_measure in report.AGAINST_PEERS:
         ours, theirs = rows.get(("diorama", workload, measure)), rows.get((peer, workload, peer_measure))
         if ours and theirs:
-            ratio = report.quotient(theirs, ours)
-            panel.bar(title, ratio, target, ratio >= target, report.PEER_NAMES[peer])
+            panel.bar(title, report.quotient(theirs, ours), report.PEER_NAMES[peer])
     return panel
 
 
@@ -62,7 +60,7 @@ def growth_panel(rows: report.Rows, top: int) -> Panel:
         for (_, workload, name), row in rows.items():
             if row.get("group") == "shapes" and name == f"{measure}_growth":
                 shape = workload.rstrip("0123456789").replace("_", " ")
-                panel.bar(f"{shape}: {measure}", row["value"], row["atMost"], row["value"] <= row["atMost"], "")
+                panel.bar(f"{shape}: {measure}", row["value"], "")
     return panel
 
 
@@ -73,7 +71,6 @@ def svg(rows: report.Rows) -> str:
         if panel.bottom > panel.top:
             shapes += panel.drawn()
             top = panel.bottom + 36
-    shapes.append(text(16, top + 6, "A black mark is the target. An orange bar misses it."))
     return "\n".join([
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{top + 20}" font-family="sans-serif" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{top}" font-family="sans-serif" '
         f'font-size="13" fill="{INK}">', '<rect width="100%" height="100%" fill="#fff"/>', *shapes, "</svg>\n"])

@@ -1,6 +1,8 @@
-"""The targets, and the Markdown tables that hold measurements against them."""
+"""Turns measurements into Markdown tables, to print or to put into the manual."""
+import re
 from collections.abc import Iterable, Iterator
-from typing import TypedDict
+from pathlib import Path
+from typing import NamedTuple, TypedDict
 
 
 class Row(TypedDict, total=False):
@@ -15,130 +17,253 @@ class Row(TypedDict, total=False):
     atLeast: float
 
 
-# By peer, workload and measure.
-Rows = dict[tuple[str, str, str], Row]
+# Peer, workload and measure.
+Key = tuple[str, str, str]
+Rows = dict[Key, Row]
 Lines = Iterator[list[str]]
 
-CITY, SMALL_CITY, FLAT = "city10000", "city1000", "flat"
+CITY, SMALL_CITY, FLAT, PLAIN, VARIED = "city10000", "city1000", "flat", "plain", "varied"
 PEER_NAMES = {"usd": "OpenUSD", "entt": "EnTT", "embree": "Embree", "assimp": "assimp", "three": "three.js"}
+ENTT_FRAME: Key = ("entt", CITY, "frame_100pct_wall")
+NO_FIGURE = "–"
 
-# Title, workload, measure, peer, the peer's measure, and the first and full targets for its time over ours.
+# Title, workload, measure, peer, and the peer's measure.
 AGAINST_PEERS = [
-    ("city: load", CITY, "load_wall", "usd", "load_wall", 20, 50),
-    ("city: load, whole process", CITY, "process_wall", "usd", "load_wall", 20, 50),
-    ("city: frame, 1% moved", CITY, "frame_1pct_wall", "entt", "frame_1pct_wall", 3, 10),
-    ("city: frame, all moved", CITY, "frame_100pct_wall", "entt", "frame_100pct_wall", 1, 2),
-    ("city: read every matrix", CITY, "read_all_wall", "entt", "frame_100pct_wall", 1, 1),
-    ("city: prefab edit", CITY, "prefab_edit_wall", "usd", "prefab_edit_wall", 60, 200),
-    ("city: save", CITY, "save_wall", "usd", "save_wall", 10, 30),
-    ("city: 100,000 rays", CITY, "pick_100000_rays_wall", "embree", "pick_100000_rays_wall", 0.2, 0.5),
-    ("flat: load", FLAT, "load_wall", "usd", "load_wall", 10, 20),
-    ("flat: load, whole process", FLAT, "process_wall", "usd", "load_wall", 10, 20),
-    ("models: load together", "models", "load_wall", "assimp", "load_wall", 1, 1),
-    ("models: load one by one", "models", "load_singly_wall", "assimp", "load_wall", 1, 1),
-    ("small city: software frame, 720p", SMALL_CITY, "frame_720p_wall", "three", "frame_720p_wall", 1, 1),
-    ("100,000 Spin aspects: frame", "spin100000", "frame_wall", "entt", "frame_wall", 0.5, 0.5),
+    ("city: load", CITY, "load_wall", "usd", "load_wall"),
+    ("city: load, whole process", CITY, "process_wall", "usd", "load_wall"),
+    ("city: bytes a node", CITY, "rss_per_node", "usd", "rss_per_node"),
+    ("city: frame, 1% moved", CITY, "frame_1pct_wall", "entt", "frame_1pct_wall"),
+    ("city: frame, all moved", CITY, "frame_100pct_wall", "entt", "frame_100pct_wall"),
+    ("city: read every matrix", CITY, "read_all_wall", "entt", "frame_100pct_wall"),
+    ("city: prefab edit", CITY, "prefab_edit_wall", "usd", "prefab_edit_wall"),
+    ("city: save", CITY, "save_wall", "usd", "save_wall"),
+    ("city: 100,000 rays", CITY, "pick_100000_rays_wall", "embree", "pick_100000_rays_wall"),
+    ("flat: load", FLAT, "load_wall", "usd", "load_wall"),
+    ("flat: load, whole process", FLAT, "process_wall", "usd", "load_wall"),
+    ("models: load together", "models", "load_wall", "assimp", "load_wall"),
+    ("models: load one by one", "models", "load_singly_wall", "assimp", "load_wall"),
+    ("small city: software frame, 720p", SMALL_CITY, "frame_720p_wall", "three", "frame_720p_wall"),
+    ("100,000 Spin aspects: frame", "spin100000", "frame_wall", "entt", "frame_wall"),
 ]
 
-# Title, workload, measure, and the most that it may be, as a share of the city's load time.
-AGAINST_LOAD = [
-    ("city: first pick", CITY, "first_pick_wall", 1),
-    ("city: one edit", CITY, "edit_wall", 0.01),
-    ("city: one undo", CITY, "undo_wall", 0.01),
-    ("flat: one edit", FLAT, "edit_wall", 0.01),
-    ("flat: one undo", FLAT, "undo_wall", 0.01),
+# Title, Diorama's measure, EnTT's and Godot's.
+WRITTEN_OUT = [
+    ("load", "load_wall", "create_wall", "load_wall"),
+    ("bytes a node, text included", "rss_per_node", "rss_per_node", "rss_per_node"),
+    ("the same after picks and frames", "rss_per_node_running", "", ""),
+    ("first pick", "first_pick_wall", "", ""),
+    ("frame, 1% moved", "frame_1pct_wall", "frame_1pct_wall", "frame_1pct_wall"),
+    ("frame, all moved", "frame_100pct_wall", "frame_100pct_wall", "frame_100pct_wall"),
+    ("the same, then read every matrix", "frame_100pct_and_read_wall", "", ""),
 ]
 
-BYTES_A_NODE = (96, 64)
-
-# Title, measure, and the most that it may grow from the small city to the one ten times its size.
-GROWTH = [
-    ("load", "load_wall", 12),
-    ("bytes a node", "rss_per_node", 1.2),
-    ("frame, none moved", "frame_0pct_wall", 2),
-    ("edit", "edit_wall", 2),
-    ("spawn", "spawn_wall", 2),
-    ("removal", "remove_wall", 2),
-    ("100,000 rays", "pick_100000_rays_wall", 2),
-    ("address lookup", "find_wall", 2),
+# Title, workload and measure.
+RUN_TIME = [
+    ("open and close a scene of 100 nodes beside the plain city", PLAIN, "small_scene_beside_wall"),
+    ("move 100,000 nodes", FLAT, "move_100000_wall"),
+    ("recolour 100,000 nodes", FLAT, "recolour_100000_wall"),
+    ("read 100,000 colours", FLAT, "read_colour_100000_wall"),
+    ("add a component to 100,000 nodes", FLAT, "add_component_100000_wall"),
+    ("a frame of 100,000 aspects that move their node", FLAT, "aspects_100000_wall"),
+    ("spawn 100,000 boxes", FLAT, "spawn_100000_wall"),
 ]
+EDITS = [
+    ("city: first pick", CITY, "first_pick_wall"),
+    ("city: one edit", CITY, "edit_wall"),
+    ("city: one undo", CITY, "undo_wall"),
+    ("flat: one edit", FLAT, "edit_wall"),
+    ("flat: one undo", FLAT, "undo_wall"),
+]
+
+# Title and measure, for the small city and the one ten times its size.
+CITY_GROWTH = [
+    ("load", "load_wall"),
+    ("bytes a node", "rss_per_node"),
+    ("frame, none moved", "frame_0pct_wall"),
+    ("edit", "edit_wall"),
+    ("spawn", "spawn_wall"),
+    ("removal", "remove_wall"),
+    ("100,000 rays", "pick_100000_rays_wall"),
+    ("address lookup", "find_wall"),
+]
+
+SHAPES = {
+    "turned10000000": "every node turned and scaled, 10 million",
+    "moving_parts10000000": "a part moves in every instance, 10 million",
+    "overridden10000000": "an override on every part, 10 million",
+    "many_prefabs1000000": "10,000 different prefabs, 1 million",
+    "chains1024000": "chains 256 deep, 1 million",
+    "wide1000000": "one parent, 1 million",
+}
+SHAPE_MEASURES = {"load": "load", "bytes_a_node": "bytes a node", "frame": "frame", "edit": "edit",
+                  "spawn_and_remove": "spawn and removal", "pick": "pick", "find": "lookup"}
+
+# Title, workload, and the measures that the title lists. A measure is a pattern, and its largest match counts.
+FEATURES = [
+    ("city: batches", CITY, "batches"),
+    ("flat: batches", FLAT, "batches"),
+    ("a still frame; its upload", CITY, "draw_0pct_wall upload_0pct"),
+    ("a frame with 1% moved; its upload", CITY, "draw_1pct_wall upload_1pct"),
+    ("a frame with all moved", CITY, "draw_100pct_wall"),
+    ("cull and submit with a creeping camera; with `--no-batch`", CITY,
+     "cull_and_submit_wall cull_and_submit_no_batch_wall"),
+    ("the same after a cut, which lists every instance again", CITY,
+     "cull_and_submit_after_cut_wall cull_and_submit_after_cut_no_batch_wall"),
+    ("share of the triangles drawn", CITY, "triangle_share"),
+    ("share of the pixels that levels of detail change, small city", SMALL_CITY, "pixels_changed_by_detail"),
+    ("a software frame with 1,024 point lights", "lamps1024", "frame_720p_wall"),
+    ("1,000 foxes: a frame; with submission", "foxes1000", "animated_frame_wall animated_frame_and_submit_wall"),
+    ("add, duplicate, move or replace: the slowest", CITY, "(add|duplicate|move|replace)_wall"),
+    ("city: rename", CITY, "rename_wall"),
+    ("flat: rename", FLAT, "rename_wall"),
+    ("10,000 Lua aspects ÷ a bare Lua loop", "spin10000", "lua_over_bare"),
+    ("a game's frame with 1% moved; with 1,000 idle selectors", CITY,
+     "game_frame_1pct_wall game_frame_1pct_1000_selectors_wall"),
+    ("a frame with 0; 1; 100 clients, each watching ten moving nodes", CITY,
+     "frame_1pct_0_clients_wall frame_1pct_1_clients_wall frame_1pct_100_clients_wall"),
+    ("a frame's bytes for ten moving nodes; for a still frame", CITY, "bytes_watching_10 bytes_still_frame"),
+    ("opening the city, first frame included, ÷ the load", CITY, "editor_open_over_load"),
+    ("select, expand, drag and undo ÷ the same in a hundredth of the city: the worst", CITY, "editor_.*_over_hundredth"),
+    ("diff; merge of the flat scene ÷ its load", FLAT, "diff_over_load merge_over_load"),
+    ("the same merge with conflicts ÷ the load", FLAT, "merge_conflicts_over_load"),
+    ("growth of diff; merge for ten times the file", FLAT, "diff_growth merge_growth"),
+    ("a rename that rewrites 1,000 scenes ÷ `check`", "project1000", "rename_to_check"),
+    ("ten million spawns and removals ÷ the first million: time; memory", "churn", "ten_million_growth memory_growth"),
+]
+
+# The README's rows: title, peer, workload, and the measure of opening the city.
+HEADLINES = [
+    ("Diorama, from two prefabs", "diorama", CITY, "load_wall"),
+    ("Diorama, every node written out", "diorama", PLAIN, "load_wall"),
+    ("the same, no two transforms alike", "diorama", VARIED, "load_wall"),
+    ("EnTT, built in memory", "entt", CITY, "create_wall"),
+    ("OpenUSD, from two prefabs", "usd", CITY, "load_wall"),
+    ("Godot 4, from two prefabs", "godot", CITY, "load_wall"),
+]
+
+
+class Table(NamedTuple):
+    """Only the lines that were measured. In a page, the table follows the line `<!-- bench: NAME -->`."""
+    name: str
+    header: list[str]
+    lines: list[list[str]]
 
 
 def number(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
-def figure(row: Row) -> str:
+def figure(row: Row | None) -> str:
+    if not row:
+        return NO_FIGURE
     if row["unit"] == "ms" and row["value"] < 0.1:
         return f"{number(row['value'] * 1000)} µs"
-    return number(row["value"]) + ("" if row["unit"] in ("count", "ratio") else " " + row["unit"])
-
-
-def verdict(target: str, met: bool) -> str:
-    return f"{target} {'met' if met else 'MISSED'}"
+    return number(row["value"]) + {"count": "", "ratio": "×"}.get(row["unit"], " " + row["unit"])
 
 
 def quotient(above: Row, below: Row) -> float:
     return above["value"] / below["value"] if below["value"] else float("inf")
 
 
+def ratio(above: Row | None, below: Row | None) -> str:
+    return f"{number(quotient(above, below))}×" if above and below else NO_FIGURE
+
+
+def headline_lines(rows: Rows) -> Lines:
+    for title, peer, workload, opening in HEADLINES:
+        if (peer, workload, opening) in rows:
+            measures = (opening, "rss_per_node", "frame_100pct_wall", "frame_100pct_and_read_wall")
+            yield [title, *(figure(rows.get((peer, workload, measure))) for measure in measures)]
+
+
 def peer_lines(rows: Rows) -> Lines:
-    for title, workload, measure, peer, peer_measure, *targets in AGAINST_PEERS:
+    for title, workload, measure, peer, peer_measure in AGAINST_PEERS:
         ours, theirs = rows.get(("diorama", workload, measure)), rows.get((peer, workload, peer_measure))
-        if ours and theirs:
-            ratio = quotient(theirs, ours)
-            yield [title, figure(ours), f"{PEER_NAMES[peer]} {figure(theirs)}", f"{number(ratio)}×",
-                   *(verdict(f"{target}×", ratio >= target) for target in targets)]
-        elif ours:
-            yield [title, figure(ours), "not run", "", "", ""]
-    ours, theirs = (rows.get((peer, CITY, "rss_per_node")) for peer in ("diorama", "usd"))
-    if ours:
-        beside = [f"OpenUSD {figure(theirs)}", f"{number(quotient(theirs, ours))}×"] if theirs else ["not run", ""]
-        yield ["city: bytes a node", figure(ours), *beside,
-               *(verdict(f"{limit} B", ours["value"] <= limit) for limit in BYTES_A_NODE)]
+        if ours:
+            yield [title, figure(ours), f"{PEER_NAMES[peer]} {figure(theirs)}", ratio(theirs, ours)]
 
 
-def load_lines(rows: Rows) -> Lines:
-    load = rows.get(("diorama", CITY, "load_wall"))
-    for title, workload, measure, limit in AGAINST_LOAD:
-        ours = rows.get(("diorama", workload, measure))
-        if ours and load:
-            share = quotient(ours, load)
-            yield [title, figure(ours), f"{share:.2%}", verdict(f"≤ {limit:.0%}", share <= limit)]
+def written_out_lines(rows: Rows) -> Lines:
+    for title, measure, entt_measure, godot_measure in WRITTEN_OUT:
+        plain, varied = (rows.get(("diorama", workload, measure)) for workload in (PLAIN, VARIED))
+        entt, godot = rows.get(("entt", CITY, entt_measure)), rows.get(("godot", CITY, godot_measure))
+        if plain:
+            yield [title, *map(figure, (plain, varied, entt, godot)), ratio(entt, plain), ratio(godot, plain)]
 
 
-def growth_lines(rows: Rows) -> Lines:
-    for title, measure, limit in GROWTH:
+def run_time_lines(rows: Rows) -> Lines:
+    for title, workload, measure in RUN_TIME:
+        if ours := rows.get(("diorama", workload, measure)):
+            yield [title, figure(ours), ratio(ours, rows.get(ENTT_FRAME))]
+
+
+def edit_lines(rows: Rows) -> Lines:
+    for title, workload, measure in EDITS:
+        if ours := rows.get(("diorama", workload, measure)):
+            yield [title, figure(ours)]
+
+
+def city_growth_lines(rows: Rows) -> Lines:
+    for title, measure in CITY_GROWTH:
         small, large = (rows.get(("diorama", workload, measure)) for workload in (SMALL_CITY, CITY))
         if small and large:
-            growth = quotient(large, small)
-            yield [title, figure(small), figure(large), f"{number(growth)}×", verdict(f"≤ {limit}×", growth <= limit)]
+            yield [title, figure(small), ratio(large, small)]
 
 
-def group_lines(rows: Rows) -> Lines:
-    for row in rows.values():
-        if "group" in row:
-            verdicts = []
-            if "atMost" in row:
-                verdicts.append(verdict(f"≤ {number(row['atMost'])}", row["value"] <= row["atMost"]))
-            if "atLeast" in row:
-                verdicts.append(verdict(f"≥ {number(row['atLeast'])}", row["value"] >= row["atLeast"]))
-            yield [row["group"], row["workload"], row["measure"], figure(row), ", ".join(verdicts)]
+def shape_lines(rows: Rows) -> Lines:
+    for workload, title in SHAPES.items():
+        if ("diorama", workload, "load") in rows:
+            yield [title, *(f"{figure(rows['diorama', workload, measure])} "
+                            f"({figure(rows['diorama', workload, measure + '_growth'])})" for measure in SHAPE_MEASURES)]
 
 
-def table(header: list[str], body: Iterable[list[str]]) -> str:
-    lines = [header, *body]
-    if len(lines) == 1:
-        return ""
+def feature_lines(rows: Rows) -> Lines:
+    for title, workload, patterns in FEATURES:
+        candidates = [row for row in rows.values() if "group" in row and row["workload"] == workload]
+        matches = [[row for row in candidates if re.fullmatch(pattern, row["measure"])] for pattern in patterns.split()]
+        if all(matches):
+            largest = [max(match, key=lambda row: row["value"]) for match in matches]
+            yield [title, largest[0]["group"], "; ".join(map(figure, largest))]
+
+
+def tables(rows: Rows) -> list[Table]:
+    """The tables of the README and the manual."""
+    return [Table(name, header, list(lines(rows))) for name, header, lines in [
+        ("headlines", ["", "open", "memory a node", "move every block", "the same, then read every matrix"],
+         headline_lines),
+        ("peers", ["measure", "Diorama", "peer", "peer ÷ Diorama"], peer_lines),
+        ("written-out", ["measure", "plain", "varied", "EnTT", "Godot", "EnTT ÷ plain", "Godot ÷ plain"],
+         written_out_lines),
+        ("run-time", ["measure", "Diorama", "÷ EnTT's frame with all moved"], run_time_lines),
+        ("edits", ["measure", "Diorama"], edit_lines),
+        ("city-growth", ["measure", "small city", "city ÷ small city"], city_growth_lines),
+        ("shapes", ["shape, nodes", *SHAPE_MEASURES.values()], shape_lines),
+        ("features", ["measure", "group", "value"], feature_lines),
+    ]]
+
+
+def group_table(rows: Rows) -> Table:
+    """Every measure of the groups, by its own name."""
+    return Table("groups", ["group", "workload", "measure", "value"],
+                 [[row["group"], row["workload"], row["measure"], figure(row)] for row in rows.values() if "group" in row])
+
+
+def markdown(table: Table) -> str:
+    """With its columns lined up, for a terminal."""
+    lines = [table.header, *table.lines]
     widths = [max(map(len, column)) for column in zip(*lines)]
     lines.insert(1, ["-" * width for width in widths])
     return "".join(f"| {' | '.join(map(str.ljust, line, widths))} |\n" for line in lines)
 
 
-def tables(rows: Rows) -> str:
-    return "\n".join(filter(None, [
-        table(["measure", "Diorama", "peer", "peer ÷ Diorama", "first target", "full target"], peer_lines(rows)),
-        table(["measure", "Diorama", "share of the city's load", "target"], load_lines(rows)),
-        table(["growth", "101,000 nodes", "1,010,000 nodes", "ratio", "target"], growth_lines(rows)),
-        table(["group", "workload", "measure", "value", "target"], group_lines(rows)),
-    ]))
+def update_page(page: Path, measured: Iterable[Table]) -> None:
+    """Replaces each line of the page's tables by the measured one with the same title, and adds those that are new."""
+    text = page.read_text(encoding="utf-8")
+    for table in measured:
+        found = re.search(rf"<!-- bench: {table.name} -->\n\|.*\n\|.*\n((?:\|.*\n)*)", text)
+        if not found:
+            continue
+        by_title = {line.split("|")[1].strip(): line for line in found[1].splitlines(keepends=True)}
+        by_title.update({cells[0]: f"| {' | '.join(cells)} |\n" for cells in table.lines})
+        text = text[:found.start(1)] + "".join(by_title.values()) + text[found.end(1):]
+    page.write_text(text, encoding="utf-8")

@@ -1,4 +1,4 @@
-"""Measures Diorama beside OpenUSD, EnTT and Embree in one run, and prints the ratios against their targets."""
+"""Measures Diorama beside its peers in one run, and prints the figures as Markdown tables."""
 import argparse
 import json
 import shutil
@@ -11,13 +11,17 @@ from typing import cast
 
 import chart
 import report
-from workloads import as_diorama, as_usd
+import targets
+from workloads import as_diorama, as_godot, as_usd
 
-BUILD = Path(__file__).resolve().parent.parent / "build"
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build"
+PAGES = (ROOT / "README.md", ROOT / "docs/reference/benchmarks.md")
 DIORAMA = BUILD / "release/diorama"
 GROUP_PROGRAM = BUILD / "release/diorama_bench"
 SCENES = BUILD / "bench/scenes"
 PEERS = BUILD / "peers"
+GODOT = PEERS / "godot/godot"
 SIZES = (1000, 10000)
 PEER_PACKAGES = ("openusd=25.11", "entt=3.16")
 
@@ -25,12 +29,15 @@ SCENE_GROUPS = {
     "city": "the city at two sizes, beside OpenUSD, EnTT and Embree",
     "flat": "100,000 boxes with no prefabs, beside OpenUSD",
 }
+# The groups that run several times, in turns with their peers.
+REPEATED_GROUPS = (*SCENE_GROUPS, "running")
 # The harnesses of peers/ that run beside a group, with their arguments.
 PEER_RUNS: dict[str, list[tuple[str | int | Path, ...]]] = {
-    "models": [("assimp", BUILD.parent.parent / "shared/models")],
+    "models": [("assimp", ROOT.parent / "shared/models")],
     "city": [("usd", SCENES, SIZES[1]), ("entt", SIZES[1]), ("embree", SIZES[1])],
     "flat": [("usd", SCENES, "flat")],
     "pictures": [],
+    "running": [("entt", SIZES[1])],
     "spin": [("entt_spin",)],
 }
 
@@ -54,9 +61,19 @@ def build_peers() -> None:
                             "-c", "conda-forge", *PEER_PACKAGES], check=True, stdout=sys.stderr)
         else:
             say("OpenUSD and EnTT are left out: put micromamba on PATH, and they are installed under build/")
-    source = Path(__file__).resolve().parent / "peers"
+    source = ROOT / "bench/peers"
     subprocess.run(["cmake", "-S", source, "-B", PEERS / "bin", "-G", "Ninja"], check=True, stdout=subprocess.DEVNULL)
     subprocess.run(["cmake", "--build", PEERS / "bin"], check=True, stdout=sys.stderr)
+
+
+def unpack_godot() -> bool:
+    """Whether Godot is there afterwards."""
+    if not GODOT.exists():
+        say(f"unpacking Godot 4 from Debian unstable into {GODOT.parent}")
+        subprocess.run([ROOT / "bench/peers/godot/unpack.sh", GODOT.parent], check=False, stdout=sys.stderr)
+    if not GODOT.exists():
+        say("Godot is left out: it could not be unpacked")
+    return GODOT.exists()
 
 
 class Measurements:
@@ -86,11 +103,20 @@ class Measurements:
         """`diorama bench`, and the time of a whole process that opens the scene and prints one node."""
         scene = SCENES / f"{workload}.scene.json"
         self.run([DIORAMA, "bench", scene], peer="diorama", workload=workload)
+        frame, read = (self.rows.get(("diorama", workload, name)) for name in ("frame_100pct_wall", "read_all_wall"))
+        if frame and read:
+            self.add(report.Row(peer="diorama", workload=workload, measure="frame_100pct_and_read_wall",
+                                value=frame["value"] + read["value"], unit="ms"))
         for _ in range(3):
             start = time.perf_counter()
             if self.output_of([DIORAMA, "query", scene, address]):
                 elapsed = (time.perf_counter() - start) * 1000
                 self.add(report.Row(peer="diorama", workload=workload, measure="process_wall", value=elapsed, unit="ms"))
+
+    def run_godot(self, blocks: int) -> None:
+        as_godot.write(SCENES / "godot", blocks)
+        self.run([GODOT, "--headless", "--no-header", "--path", SCENES / "godot",
+                  "-s", ROOT / "bench/peers/godot/bench.gd", "--", blocks])
 
     def run_group(self, group: str, with_peers: bool) -> None:
         if group == "city":
@@ -105,7 +131,7 @@ class Measurements:
             if with_peers and program.exists():
                 self.run([program, *arguments])
         if with_peers and group == "pictures":
-            self.run(["xvfb-run", "-a", "node", Path(__file__).resolve().parent / "peers/three.js", SCENES, SIZES[0]])
+            self.run(["xvfb-run", "-a", "node", ROOT / "bench/peers/three.js", SCENES, SIZES[0]])
 
 
 def parse_arguments(groups: dict[str, str]) -> argparse.Namespace:
@@ -113,8 +139,12 @@ def parse_arguments(groups: dict[str, str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__, epilog=f"groups:\n{listing}",
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help="what to measure (default: all)")
-    parser.add_argument("--runs", type=int, default=3, help="fresh processes for city and flat (default: 3)")
-    parser.add_argument("--no-peers", action="store_true", help="measure Diorama alone")
+    parser.add_argument("--runs", type=int, default=3, help="fresh processes for city, flat and running (default: 3)")
+    alone_or_kept = parser.add_mutually_exclusive_group()
+    alone_or_kept.add_argument("--no-peers", action="store_true", help="measure Diorama alone")
+    alone_or_kept.add_argument("--write-docs", action="store_true",
+                               help="put the figures into the tables of the README and the manual")
+    parser.add_argument("--targets", action="store_true", help="also compare the figures with the project's targets")
     arguments = parser.parse_args()
     for group in set(arguments.groups) - set(groups):
         parser.error(f"there is no group {group}; choose from {', '.join(groups)}")
@@ -128,20 +158,31 @@ def main() -> int:
     with_peers = not arguments.no_peers and any(group in PEER_RUNS for group in chosen)
     SCENES.mkdir(parents=True, exist_ok=True)
     as_diorama.write(SCENES, SIZES)
-    if with_peers:
+    if "running" in chosen:
+        as_diorama.write_without_prefabs(SCENES, SIZES[1])
+    if with_peers and any(group in SCENE_GROUPS for group in chosen):
         as_usd.write(SCENES, SIZES)
+    if with_peers:
         build_peers()
 
     measured = Measurements()
     for group in chosen:
         # Diorama and its peers take turns, so that a busy moment on the machine does not fall on one alone.
-        for run in range(arguments.runs if group in SCENE_GROUPS else 1):
+        for run in range(arguments.runs if group in REPEATED_GROUPS else 1):
             say(f"{group}, run {run + 1}")
             measured.run_group(group, with_peers)
+        if group == "running" and with_peers and unpack_godot():
+            say("Godot")
+            measured.run_godot(SIZES[1])
 
     results = SCENES.parent / "results.jsonl"
     results.write_text("".join(json.dumps(row) + "\n" for row in measured.rows.values()))
-    print(report.tables(measured.rows))
+    tables = report.tables(measured.rows)
+    printed = [report.group_table(measured.rows), *tables, *([targets.table(measured.rows)] if arguments.targets else [])]
+    print("\n".join(report.markdown(table) for table in printed if table.lines))
+    if arguments.write_docs:
+        for page in PAGES:
+            report.update_page(page, tables)
     picture = SCENES.parent / "benchmarks.svg"
     picture.write_text(chart.svg(measured.rows), encoding="utf-8")
     say(f"every figure is in {results}, and the chart in {picture}")

@@ -1,14 +1,12 @@
 // Scenes of shapes that the city does not flatter, each at two sizes ten times apart.
 #include <fmt/core.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <array>
 #include <diorama/scene.hpp>
 #include <random>
 
 #include "bench.hpp"
+#include "fresh_process.hpp"
 
 namespace diorama::bench {
 namespace {
@@ -182,23 +180,6 @@ ShapeFigures measureShape(const Shape& shape, const std::string& path, int nodes
     world.update();
   });
   return {load, bytes, frame, edit, spawn, pick, find};
-}
-
-/// In a process of its own, whose heap holds nothing that an earlier scene gave back.
-template <class T>
-T inFreshProcess(const std::function<T()>& work) {
-  void* shared = mmap(nullptr, sizeof(T), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  require(shared != MAP_FAILED, "shared memory");
-  const pid_t child = fork();
-  if (child == 0) {
-    new (shared) T(work());
-    std::_Exit(0);
-  }
-  int status = -1;
-  require(child > 0 && waitpid(child, &status, 0) == child && status == 0, "the measuring process");
-  const T result = *static_cast<T*>(shared);
-  munmap(shared, sizeof(T));
-  return result;
 }
 
 void writeOneBox(const Context& context) {
