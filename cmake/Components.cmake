@@ -4,14 +4,15 @@
 set(DIORAMA_LAYERS core document assets compose world edit runtime project script render bridge)
 set(DIORAMA_ALL_COMPONENTS plugin ${DIORAMA_LAYERS})
 
-# Sets `uses` to the components that one links, `packages` to its CMake packages, and `modules` to its pkg-config
-# modules, which become PkgConfig::diorama_NAME.
+# Sets `uses` to the components that one links, `packages` to its CMake packages, `modules` to its pkg-config
+# modules, which become PkgConfig::diorama_NAME, and `headers` to a file of each header-only library that has neither.
+# What is marked BUILD_ is needed to build Diorama, and not to link an installed one.
 function(diorama_needs_of component)
   set(plugin PACKAGES glm tl-expected)
-  set(core PACKAGES glm tl-expected fmt TBB Threads)
+  set(core PACKAGES glm tl-expected fmt TBB Threads BUILD_HEADERS utf8cpp/utf8.h)
   set(document USES core)
   set(assets USES document PACKAGES PNG draco meshoptimizer simdjson
-    MODULES libcrypto libdeflate libturbojpeg libwebp libxxhash libzip)
+    MODULES libcrypto libturbojpeg libwebp libxxhash libzip)
   set(compose USES assets)
   set(world USES compose PACKAGES hwy)
   set(edit USES world)
@@ -23,13 +24,16 @@ function(diorama_needs_of component)
   # Boost is only headers, which a program that links the installed layer does not need.
   set(bridge USES runtime render BUILD_PACKAGES Boost)
 
-  cmake_parse_arguments(arg "" "" "USES;PACKAGES;BUILD_PACKAGES;MODULES" ${${component}})
-  if(NOT diorama_imported)
+  cmake_parse_arguments(arg "" "" "USES;PACKAGES;BUILD_PACKAGES;BUILD_HEADERS;MODULES" ${${component}})
+  if(diorama_imported)
+    set(arg_BUILD_HEADERS "")
+  else()
     list(APPEND arg_PACKAGES ${arg_BUILD_PACKAGES})
   endif()
   set(uses "${arg_USES}" PARENT_SCOPE)
   set(packages "${arg_PACKAGES}" PARENT_SCOPE)
   set(modules "${arg_MODULES}" PARENT_SCOPE)
+  set(headers "${arg_BUILD_HEADERS}" PARENT_SCOPE)
 endfunction()
 
 # Imports one component's libraries, and sets `missing` to those that are not there.
@@ -38,6 +42,14 @@ function(diorama_find_libraries component)
   set(missing "")
   foreach(package IN LISTS packages)
     diorama_find_package(${package})
+  endforeach()
+  foreach(header IN LISTS headers)
+    # The folder that holds utf8cpp/utf8.h becomes DIORAMA_INCLUDE_utf8cpp.
+    cmake_path(GET header PARENT_PATH library)
+    find_path(DIORAMA_INCLUDE_${library} ${header})
+    if(NOT DIORAMA_INCLUDE_${library})
+      list(APPEND missing ${library})
+    endif()
   endforeach()
   if(modules)
     find_package(PkgConfig QUIET)

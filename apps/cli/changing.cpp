@@ -4,6 +4,7 @@
 #include <diorama/write_lock.hpp>
 #include <glm/geometric.hpp>
 
+#include "budgets.hpp"
 #include "console.hpp"
 
 namespace diorama::cli {
@@ -104,7 +105,7 @@ Result<> refactorScene(const Arguments& arguments,
 Result<> refactorProject(
     const Arguments& arguments,
     const std::function<Result<Refactored>(Workspace&, const RefactorOptions&)>& refactor) {
-  World world({.project = arguments.text("--project")});
+  World world(worldOptions(arguments.text("--project")));
   Workspace workspace(world);
   progress("Reading the project");
   const RefactorOptions options = chosenRefactorOptions(arguments);

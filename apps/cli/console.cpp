@@ -1,17 +1,16 @@
 #include "console.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <cerrno>
 #include <chrono>
 #include <condition_variable>
-#include <cstring>
 #include <diorama/value.hpp>
 #include <mutex>
 #include <thread>
 #include <unordered_set>
 #include <utility>
+
+#include "platform.hpp"
 
 namespace diorama::cli {
 namespace {
@@ -20,7 +19,7 @@ constexpr std::size_t kOutputBufferBytes = 1 << 16;
 
 struct Console {
   std::string output;
-  int outputErrno = 0;
+  std::error_code outputError;
   bool json = false;
   std::thread ticker;
 
@@ -39,22 +38,9 @@ Console& console() {
   return instance;
 }
 
-/// Returns 0, or the cause of the failure.
-int writeFully(int stream, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(stream, bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes.remove_prefix(written);
-    } else if (errno != EINTR) {
-      return errno;
-    }
-  }
-  return 0;
-}
-
 /// Takes the progress line away first. The caller holds the mutex.
-int writeOverProgress(int stream, std::string_view bytes) {
-  if (std::exchange(console().progressShown, false)) writeFully(STDERR_FILENO, "\r\x1b[K");
+std::error_code writeOverProgress(Stream stream, std::string_view bytes) {
+  if (std::exchange(console().progressShown, false)) writeFully(Stream::Errors, "\r\x1b[K");
   return writeFully(stream, bytes);
 }
 
@@ -67,7 +53,7 @@ void showProgressUntilFinished() {
        pause = 200ms) {
     const auto seconds = (std::chrono::steady_clock::now() - start) / 1s;
     // Line wrapping is off meanwhile, so that a long activity can be erased too.
-    writeOverProgress(STDERR_FILENO, fmt::format("\x1b[?7l[{} s] {}\x1b[?7h", seconds, state.activity));
+    writeOverProgress(Stream::Errors, fmt::format("\x1b[?7l[{} s] {}\x1b[?7h", seconds, state.activity));
     state.progressShown = true;
   }
 }
@@ -95,7 +81,7 @@ void printLine(std::string_view text) {
 void flushOutput() {
   Console& state = console();
   const std::lock_guard lock(state.mutex);
-  if (state.outputErrno == 0) state.outputErrno = writeOverProgress(STDOUT_FILENO, state.output);
+  if (!state.outputError) state.outputError = writeOverProgress(Stream::Output, state.output);
   state.output.clear();
 }
 
@@ -104,7 +90,7 @@ void report(const Diagnostic& diagnostic) {
   const std::string line = (state.json ? diagnosticJson(diagnostic) : diagnostic.text()) + '\n';
   const std::lock_guard lock(state.mutex);
   state.failed |= diagnostic.severity == Severity::Error;
-  if (state.reported.insert(line).second) writeOverProgress(STDERR_FILENO, line);
+  if (state.reported.insert(line).second) writeOverProgress(Stream::Errors, line);
 }
 
 void report(const Diagnostics& diagnostics) {
@@ -118,7 +104,7 @@ void markFailed() {
 
 void note(std::string_view text) {
   const std::lock_guard lock(console().mutex);
-  if (!console().json) writeOverProgress(STDERR_FILENO, fmt::format("{}\n", text));
+  if (!console().json) writeOverProgress(Stream::Errors, fmt::format("{}\n", text));
 }
 
 void progress(std::string_view activity, std::size_t done, std::size_t total) {
@@ -131,7 +117,7 @@ void progress(std::string_view activity, std::size_t done, std::size_t total) {
 void reportAsJson() { console().json = true; }
 
 void startProgress() {
-  if (isatty(STDERR_FILENO) != 0) console().ticker = std::thread(showProgressUntilFinished);
+  if (errorsGoToATerminal()) console().ticker = std::thread(showProgressUntilFinished);
 }
 
 bool finishConsole() {
@@ -143,9 +129,9 @@ bool finishConsole() {
   state.wake.notify_one();
   if (state.ticker.joinable()) state.ticker.join();
   flushOutput();
-  if (state.outputErrno != 0) {
+  if (state.outputError) {
     report({.code = "write-failed",
-            .message = fmt::format("cannot write the results: {}", std::strerror(state.outputErrno))});
+            .message = fmt::format("cannot write the results: {}", state.outputError.message())});
   }
   return !state.failed;
 }

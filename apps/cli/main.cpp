@@ -8,6 +8,7 @@
 #include <new>
 #include <span>
 
+#include "budgets.hpp"
 #include "command.hpp"
 #include "console.hpp"
 #include "help.hpp"
@@ -28,6 +29,7 @@ bool mentionsFlag(CommandWords words, std::string_view flag) {
 Result<> runCommand(const Command& command, CommandWords words) {
   const auto arguments = parseArguments(command, words);
   if (!arguments) return fail(arguments.error());
+  if (Result<> budgets = readBudgets(); !budgets) return budgets;
   if (!command.endless) startProgress();
   try {
     return command.run(*arguments);

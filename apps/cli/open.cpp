@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <set>
 
+#include "budgets.hpp"
 #include "console.hpp"
 
 namespace diorama::cli {
@@ -60,7 +61,7 @@ Result<std::unique_ptr<Game>> openGame(const Arguments& arguments, const std::st
   }
   const Mode mode = chosenMode(arguments);
   auto made = newGame(arguments, project.empty() ? findProject(path) : project,
-                      {.world = {.project = project}, .mode = mode});
+                      {.world = worldOptions(project), .mode = mode});
   if (!made) return made;
   std::unique_ptr<Game> game = std::move(*made);
   if (auto scene = game->open(path); !scene) return fail(scene.error());

@@ -16,6 +16,7 @@
 #include <clocale>
 #include <cstdio>
 #include <cstdlib>
+#include <diorama/threads.hpp>
 #include <diorama/version.hpp>
 #include <functional>
 #include <string>
@@ -184,6 +185,7 @@ int main(int argc, char** argv) {
     std::puts("diorama-editor " DIORAMA_VERSION);
     return 0;
   }
+  diorama::setThreadBudget(std::max(0, qEnvironmentVariableIntValue("DIORAMA_THREADS")));
   prepareOpenGl();
   qInstallMessageHandler(explainMissingDisplay);
   // Qt would take words such as -style for its own.

@@ -23,12 +23,16 @@ namespace diorama {
 struct Mesh;
 struct WorldState;
 
-/// Where a World finds its files.
+/// Where a World finds its files, and how much memory they may ask for.
 struct WorldOptions {
   /// The disk when null.
   std::shared_ptr<const FileSource> files{};
   /// The project's root, among whose files GUIDs are found. When empty it is found from the scene.
   std::string project{};
+  /// The most bytes that one step may take where a small file can ask for many: composing a scene's prefabs,
+  /// or decoding an image. A step that needs more fails with `limit` before it allocates. It is no cap on the
+  /// world's total. Threads have a budget too: see `setThreadBudget`.
+  std::size_t memoryBudget = std::size_t{4} << 30U;
 };
 
 /// How a node came to be.

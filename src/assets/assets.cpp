@@ -50,8 +50,8 @@ std::string sceneAroundModel(const std::string& path, const Value& settings) {
 }  // namespace
 
 struct Assets::Cache {
-  Cache(std::shared_ptr<const FileSource> source, std::string root)
-      : mounted(std::move(source)), project(std::move(root)) {}
+  Cache(std::shared_ptr<const FileSource> source, std::string root, std::size_t memoryBudget)
+      : mounted(std::move(source)), project(std::move(root)), pool(memoryBudget) {}
 
   MountedFiles mounted;
   MovedFiles files{mounted};
@@ -97,8 +97,10 @@ struct Assets::Cache {
   }
 };
 
-Assets::Assets(std::shared_ptr<const FileSource> files, std::string project)
-    : cache_(std::make_unique<Cache>(files ? std::move(files) : diskFiles(), std::move(project))) {}
+Assets::Assets(std::shared_ptr<const FileSource> files, std::string project, std::size_t memoryBudget)
+    : memoryBudget_(memoryBudget),
+      cache_(std::make_unique<Cache>(files ? std::move(files) : diskFiles(), std::move(project),
+                                     memoryBudget)) {}
 
 Assets::~Assets() = default;
 

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "assets/model.hpp"
+#include "core/memory.hpp"
 #include "document/fields.hpp"
 
 namespace diorama {
@@ -30,11 +31,14 @@ struct SceneFile {
 class Assets {
  public:
   /// `project` is the folder in which GUIDs are looked for; "" finds it from the scene's path.
-  explicit Assets(std::shared_ptr<const FileSource> files, std::string project = {});
+  explicit Assets(std::shared_ptr<const FileSource> files, std::string project = {},
+                  std::size_t memoryBudget = kNoMemoryBudget);
   Assets(const Assets&) = delete;
   Assets& operator=(const Assets&) = delete;
   ~Assets();
 
+  /// See WorldOptions::memoryBudget.
+  std::size_t memoryBudget() const { return memoryBudget_; }
   /// The given source, with the packs opened so far laid over it.
   const FileSource& files() const;
   /// The same for a path that a file holds: it follows one that a move has made out of date.
@@ -66,6 +70,7 @@ class Assets {
 
  private:
   struct Cache;
+  std::size_t memoryBudget_;
   std::unique_ptr<Cache> cache_;
 };
 

@@ -96,7 +96,7 @@ Result<std::shared_ptr<const Image>> ContentPool::image(std::string_view bytes) 
   }
   const std::lock_guard decoding(decoded->mutex);
   if (auto known = decoded->image.lock()) return known;
-  Result<Image> pixels = decodeImage(bytes);
+  Result<Image> pixels = decodeImage(bytes, memoryBudget_);
   if (!pixels) return fail(pixels.error());
   const auto fresh = std::make_shared<Image>(std::move(*pixels));
   seal(*fresh);

@@ -8,6 +8,8 @@
 #include <mutex>
 #include <string_view>
 
+#include "core/memory.hpp"
+
 namespace diorama {
 
 ContentHash hashOf(std::string_view bytes);
@@ -15,6 +17,9 @@ ContentHash hashOf(std::string_view bytes);
 /// It keeps nothing alive. Calls may come from any thread.
 class ContentPool {
  public:
+  /// `memoryBudget` bounds the bytes that decoding one image may take.
+  explicit ContentPool(std::size_t memoryBudget = kNoMemoryBudget) : memoryBudget_(memoryBudget) {}
+
   /// Seals the geometry, and returns it or an equal one that is still in use.
   std::shared_ptr<const Geometry> share(const std::shared_ptr<Geometry>& geometry);
   /// Decodes an image file, unless the same bytes were decoded before. A failure has no location.
@@ -29,6 +34,7 @@ class ContentPool {
     std::weak_ptr<const Image> image;
   };
 
+  std::size_t memoryBudget_;
   std::mutex mutex_;
   std::map<ContentHash, std::weak_ptr<const Geometry>> geometries_;
   std::map<ContentHash, std::weak_ptr<const Image>> images_;

@@ -8,10 +8,10 @@
 #include <filesystem>
 
 #include "assets/digest.hpp"
-#include "assets/gltf/uri.hpp"
 #include "assets/written_paths.hpp"
 #include "core/folder_survey.hpp"
 #include "core/paths.hpp"
+#include "core/percent_encoding.hpp"
 #include "core/scanner.hpp"
 #include "core/text.hpp"
 #include "document/encoding.hpp"

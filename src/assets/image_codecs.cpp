@@ -18,7 +18,7 @@ Image blankImage(int width, int height) {
   return image;
 }
 
-Result<Image> decodeJpeg(std::string_view bytes) {
+Result<Image> decodeJpeg(std::string_view bytes, std::size_t memoryBudget) {
   const std::unique_ptr<void, int (*)(tjhandle)> decoder(tjInitDecompress(), tjDestroy);
   const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
   int width = 0;
@@ -30,7 +30,8 @@ Result<Image> decodeJpeg(std::string_view bytes) {
     return brokenImage(tjGetErrorStr2(decoder.get()));
   }
   // Each block of 8×8 pixels takes at least a bit.
-  if (auto size = checkImageSize(width, height, bytes.size() * 8 * 64); !size) return fail(size.error());
+  if (auto size = checkImageSize(width, height, bytes.size() * 8 * 64, memoryBudget); !size)
+    return fail(size.error());
   Image image = blankImage(width, height);
   if (tjDecompress2(decoder.get(), data, bytes.size(), image.rgba.data(), width, 0, height, TJPF_RGBA,
                     TJFLAG_LIMITSCANS) != 0) {
@@ -45,13 +46,14 @@ Result<Image> decodeJpeg(std::string_view bytes) {
   return image;
 }
 
-Result<Image> decodeWebp(std::string_view bytes) {
+Result<Image> decodeWebp(std::string_view bytes, std::size_t memoryBudget) {
   const auto* data = reinterpret_cast<const std::uint8_t*>(bytes.data());
   int width = 0;
   int height = 0;
   if (WebPGetInfo(data, bytes.size(), &width, &height) == 0) return brokenImage("its WebP header is damaged");
   // A plain colour takes a few bytes at any size.
-  if (auto size = checkImageSize(width, height, std::numeric_limits<std::uint64_t>::max()); !size) {
+  if (auto size = checkImageSize(width, height, std::numeric_limits<std::uint64_t>::max(), memoryBudget);
+      !size) {
     return fail(size.error());
   }
   // The decoder's own buffer is touched only as rows arrive, so a false header costs no memory.
@@ -69,7 +71,8 @@ Failure brokenImage(std::string_view cause) {
   return fail("bad-asset", fmt::format("the image cannot be read: {}; export it again", cause));
 }
 
-Result<> checkImageSize(std::uint64_t width, std::uint64_t height, std::uint64_t mostPixels) {
+Result<> checkImageSize(std::uint64_t width, std::uint64_t height, std::uint64_t mostPixels,
+                        std::size_t memoryBudget) {
   constexpr std::uint64_t kMaxSide = 16384;
   if (width > kMaxSide || height > kMaxSide) {
     return fail("limit", fmt::format("the image is {}×{} pixels, and a side may be {}; scale it down", width,
@@ -80,7 +83,8 @@ Result<> checkImageSize(std::uint64_t width, std::uint64_t height, std::uint64_t
     return brokenImage(fmt::format("it is too short for {}×{}", width, height));
   // A few bytes can stand for a gibibyte. No decoder holds more than this for a pixel.
   constexpr std::size_t kMostBytesForPixel = 12;
-  return checkMemory(width * height * kMostBytesForPixel, "decoding the image", "scale it down");
+  return checkMemory(width * height * kMostBytesForPixel, memoryBudget, "decoding the image",
+                     "scale it down");
 }
 
 std::string_view imageMediaType(std::string_view bytes) {
@@ -91,15 +95,13 @@ std::string_view imageMediaType(std::string_view bytes) {
   return {};
 }
 
-Result<Image> decodeImage(std::string_view bytes) {
+Result<Image> decodeImage(std::string_view bytes, std::size_t memoryBudget) {
   const std::string_view type = imageMediaType(bytes);
   if (type.empty()) return brokenImage("it is not a PNG, JPEG, WebP or Radiance HDR file");
-  if (type == "image/webp") return decodeWebp(bytes);
-  if (type == "image/vnd.radiance") return decodeRadiance(bytes);
-  std::optional<Image> plain = type == "image/png" ? decodePlainPng(bytes) : std::nullopt;
-  Result<Image> image = plain                 ? std::move(*plain)
-                        : type == "image/png" ? decodePng(bytes)
-                                              : decodeJpeg(bytes);
+  if (type == "image/webp") return decodeWebp(bytes, memoryBudget);
+  if (type == "image/vnd.radiance") return decodeRadiance(bytes, memoryBudget);
+  Result<Image> image =
+      type == "image/png" ? decodePng(bytes, memoryBudget) : decodeJpeg(bytes, memoryBudget);
   if (image) image->encoded = bytes;
   return image;
 }

@@ -4,31 +4,30 @@
 #include <cstdint>
 #include <diorama/mesh.hpp>
 #include <diorama/result.hpp>
-#include <optional>
 #include <string>
 #include <string_view>
+
+#include "core/memory.hpp"
 
 namespace diorama {
 
 /// "image/png", "image/jpeg", "image/webp" or "image/vnd.radiance", from the first bytes; else "".
 std::string_view imageMediaType(std::string_view bytes);
 
-/// Any of those four. Gamma and colour profiles are ignored, as glTF asks. The hash is left unset.
-Result<Image> decodeImage(std::string_view bytes);
+/// Decodes any of those four formats, unless that would take more than `memoryBudget` bytes. Gamma and colour
+/// profiles are ignored, as glTF asks. `Image::hash` is left unset.
+Result<Image> decodeImage(std::string_view bytes, std::size_t memoryBudget = kNoMemoryBudget);
 
-/// The quick way for the commonest kinds of PNG. It gives nothing for any other, and for one with any flaw.
-std::optional<Image> decodePlainPng(std::string_view bytes);
-Result<Image> decodePng(std::string_view bytes);
-Result<Image> decodeRadiance(std::string_view bytes);
+Result<Image> decodePng(std::string_view bytes, std::size_t memoryBudget);
+Result<Image> decodeRadiance(std::string_view bytes, std::size_t memoryBudget);
 
-/// Of `rgba`.
+/// Encodes `image.rgba`; an HDR image has none, and fails.
 Result<std::string> encodePng(const Image& image);
 
-inline constexpr std::size_t kBestDeflateRatio = 1032;
-
-/// What a decoder asks before it allocates: the sides are within the limit, and the file is long enough for
-/// so many pixels, given the most that its format can pack into a byte.
-Result<> checkImageSize(std::uint64_t width, std::uint64_t height, std::uint64_t mostPixels);
+/// A decoder calls this before it allocates. It checks the sides against their limit, the memory against the
+/// budget, and the pixels against `mostPixels`, the most that a file of this length and format can hold.
+Result<> checkImageSize(std::uint64_t width, std::uint64_t height, std::uint64_t mostPixels,
+                        std::size_t memoryBudget);
 
 Failure brokenImage(std::string_view cause);
 

@@ -1,34 +1,20 @@
 #include "assets/moved_files.hpp"
 
-#include <sys/stat.h>
-
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <cstdint>
+#include <filesystem>
 
 #include "assets/guids.hpp"
 #include "assets/written_paths.hpp"
 #include "core/folder_survey.hpp"
 #include "core/paths.hpp"
+#include "core/platform/file_system.hpp"
 #include "document/encoding.hpp"
 
 namespace diorama {
-namespace {
-
-/// Changes whenever the file does; zeroes when there is none.
-std::array<std::int64_t, 4> projectFileStamp(const std::string& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0) return {};
-  return {status.st_ctim.tv_sec, status.st_ctim.tv_nsec, status.st_size,
-          static_cast<std::int64_t>(status.st_ino)};
-}
-
-}  // namespace
 
 struct MovedFiles::Project {
   std::string root;
-  std::array<std::int64_t, 4> stamp{};
+  FileStamp stamp;
   std::optional<MoveRecords> records;
   /// From the root; listed at the first need.
   std::vector<std::string> folders;
@@ -51,8 +37,9 @@ Result<std::string> MovedFiles::read(const std::string& path) const {
 /// A file that is there but cannot be read exists: its own error is the one to report.
 bool MovedFiles::exists(const std::string& path) const {
   if (onDisk_ && packRootOf(path).empty()) {
-    struct stat status{};
-    return stat(path.c_str(), &status) == 0 ? !S_ISDIR(status.st_mode) : errno == EACCES;
+    std::error_code error;
+    const std::filesystem::file_status status = std::filesystem::status(path, error);
+    return error ? error == std::errc::permission_denied : !std::filesystem::is_directory(status);
   }
   return !isMissing(below_.read(path));
 }
@@ -60,12 +47,12 @@ bool MovedFiles::exists(const std::string& path) const {
 std::shared_ptr<MovedFiles::Project> MovedFiles::projectAt(const std::string& folder) const {
   const std::string path = pathIn(folder, kProjectFileName);
   const bool plain = onDisk_ && packRootOf(path).empty();
-  const auto stamp = plain ? projectFileStamp(path) : std::array<std::int64_t, 4>{forgotten_};
+  const FileStamp stamp = plain ? stampOfFile(path) : FileStamp{.changed = forgotten_};
   std::shared_ptr<Project>& project = projects_[folder];
   if (project && project->stamp == stamp) return project;
   const bool wasKnown = project != nullptr;
   project = std::make_shared<Project>(Project{folder, stamp, {}, {}});
-  if (plain && stamp == decltype(stamp){}) return project;
+  if (plain && stamp == FileStamp{}) return project;
   const Result<Value> json =
       below_.read(path).and_then([&](std::string&& bytes) { return parseJsonFile(std::move(bytes), path); });
   if (json) project->records.emplace(*json);

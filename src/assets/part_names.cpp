@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "assets/gltf/uri.hpp"
+#include "core/percent_encoding.hpp"
 
 namespace diorama {
 namespace {

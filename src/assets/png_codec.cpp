@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "assets/image_codecs.hpp"
+#include "core/pages.hpp"
 
 namespace diorama {
 namespace {
@@ -74,14 +75,18 @@ class PngReader {
 
 }  // namespace
 
-Result<Image> decodePng(std::string_view bytes) {
+Result<Image> decodePng(std::string_view bytes, std::size_t memoryBudget) {
   PngReader reader(bytes);
   if (!reader.readHeader()) return brokenImage(reader.cause());
+  constexpr std::size_t kBestDeflateRatio = 1032;
   const std::size_t mostPixels = bytes.size() * kBestDeflateRatio * 8 / reader.bitsPerPixel();
-  if (auto size = checkImageSize(reader.width(), reader.height(), mostPixels); !size)
-    return fail(size.error());
+  if (auto allowed = checkImageSize(reader.width(), reader.height(), mostPixels, memoryBudget); !allowed)
+    return fail(allowed.error());
   Image image{static_cast<int>(reader.width()), static_cast<int>(reader.height())};
-  image.rgba.resize(reader.width() * reader.height() * 4);
+  const std::size_t size = reader.width() * reader.height() * 4;
+  image.rgba.reserve(size);
+  prefault(image.rgba.data(), size);
+  image.rgba.resize(size);
   if (!reader.readPixels(image.rgba.data())) return brokenImage(reader.cause());
   return image;
 }

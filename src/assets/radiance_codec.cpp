@@ -57,7 +57,7 @@ bool takeRadianceRow(std::string_view& rest, std::span<Rgbe> row) {
 
 }  // namespace
 
-Result<Image> decodeRadiance(std::string_view bytes) {
+Result<Image> decodeRadiance(std::string_view bytes, std::size_t memoryBudget) {
   const std::size_t blankLine = bytes.find("\n\n");
   if (blankLine == std::string_view::npos) return brokenImage("its HDR header has no end");
   if (bytes.substr(0, blankLine).find("FORMAT=32-bit_rle_xyze") != std::string_view::npos) {
@@ -71,7 +71,8 @@ Result<Image> decodeRadiance(std::string_view bytes) {
     return brokenImage("its size is not given as \"-Y height +X width\"");
   }
   // A run of 127 pixels takes two bytes in each of four channels.
-  if (auto size = checkImageSize(width, height, rest.size() * 16); !size) return fail(size.error());
+  if (auto size = checkImageSize(width, height, rest.size() * 16, memoryBudget); !size)
+    return fail(size.error());
 
   std::array<float, 256> scales{};
   for (int exponent = 1; exponent < 256; ++exponent) scales[exponent] = std::ldexp(1.F, exponent - 136);

@@ -1,7 +1,6 @@
 #include "assets/zip.hpp"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 #include <zip.h>
 
 #include <algorithm>
@@ -46,7 +45,7 @@ bool addZipEntry(zip_t* archive, const ZipEntry& entry) {
   const auto index = static_cast<zip_uint64_t>(added);
   constexpr zip_uint16_t kFirstOfJanuary1980 = (1U << 5U) | 1U;
   constexpr zip_uint32_t kLevel = 6;
-  constexpr zip_uint32_t kPlainFile = (S_IFREG | 0644U) << 16U;
+  constexpr zip_uint32_t kPlainFile = 0100644U << 16U;  // A regular file, rw-r--r--.
   return zip_file_set_dostime(archive, index, 0, kFirstOfJanuary1980, 0) == 0 &&
          zip_file_set_external_attributes(archive, index, 0, ZIP_OPSYS_UNIX, kPlainFile) == 0 &&
          zip_set_file_compression(archive, index, entry.compress ? ZIP_CM_DEFLATE : ZIP_CM_STORE, kLevel) ==

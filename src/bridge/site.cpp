@@ -1,15 +1,15 @@
 #include "bridge/site.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <filesystem>
 #include <optional>
 
 #include "core/paths.hpp"
+#include "core/percent_encoding.hpp"
+#include "core/platform/process.hpp"
 #include "core/text.hpp"
 
 namespace diorama::bridge {
@@ -58,22 +58,6 @@ std::string_view mediaTypeOf(std::string_view path) {
   return found != kTypes.end() ? found->second : "application/octet-stream";
 }
 
-std::optional<std::string> percentDecoded(std::string_view text) {
-  std::string decoded;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    auto byte = static_cast<unsigned char>(text[i]);
-    if (byte == '%') {
-      const char* digits = text.data() + i + 1;
-      if (i + 2 >= text.size() || std::from_chars(digits, digits + 2, byte, 16).ptr != digits + 2)
-        return std::nullopt;
-      i += 2;
-    }
-    if (byte == 0) return std::nullopt;
-    decoded += static_cast<char>(byte);
-  }
-  return decoded;
-}
-
 bool isLoopbackName(std::string_view name) {
   const bool numeric = name.find_first_not_of("0123456789.") == std::string_view::npos;
   return sameButForCase(name, "localhost") || name == "::1" || name == "[::1]" ||
@@ -114,7 +98,8 @@ std::string shownHeader(std::string_view value) { return printable(value.substr(
 Result<Site> Site::make(const ServerOptions& options) {
   Site site;
   std::array<std::uint64_t, 2> secret{};
-  if (getentropy(secret.data(), sizeof secret) != 0) return fail("listen", "the system gave no random token");
+  if (!fillWithSecureRandom(std::as_writable_bytes(std::span(secret))))
+    return fail("listen", "the system gave no random token");
   site.token_ = fmt::format("{:016x}{:016x}", secret[0], secret[1]);
   for (const std::string& url : options.origins) site.origins_.push_back(originOf(url));
   site.loopback_ = isLoopbackName(options.host);
@@ -160,11 +145,12 @@ Response Site::admit(const Request& request, std::string_view query) const {
 
 Response Site::file(std::string_view path) const {
   if (folder_.empty() && path == "/") return {200, std::string(kViewerPage), kHtml};
-  const std::optional<std::string> name = percentDecoded(path);
+  const std::string name = percentDecoded(path);
   // No segment may start with a dot, which keeps out `..` and hidden files alike.
-  if (!folder_.empty() && name && name->starts_with('/') && name->find("/.") == std::string::npos) {
+  if (!folder_.empty() && name.starts_with('/') && name.find("/.") == std::string::npos &&
+      name.find('\0') == std::string::npos) {
     std::error_code error;
-    std::filesystem::path found = folder_ + *name;
+    std::filesystem::path found = folder_ + name;
     if (std::filesystem::is_directory(found, error)) found /= "index.html";
     const std::string real = std::filesystem::canonical(found, error);
     if (!error && real.starts_with(folder_)) {

@@ -50,12 +50,12 @@ std::size_t partsToCompose(const SourceFile& user, std::unordered_set<const Sour
 }
 
 /// `ownParts` are for a template of the file itself.
-Result<> checkMemoryToCompose(const SourceFile& file, std::size_t ownParts = 0) {
+Result<> checkMemoryToCompose(const SourceFile& file, std::size_t budget, std::size_t ownParts = 0) {
   constexpr std::size_t kBytesForPart = sizeof(Part) + sizeof(PartInfo) + 4 * sizeof(PartIndex);
-  constexpr std::size_t kFewParts = 100'000;
-  if (file.nodeCount * (file.depth + 1) < kFewParts) return {};
+  // Each level of nesting holds the nodes at most once, so most files need no exact count.
+  if (file.nodeCount * (file.depth + 1) <= budget / kBytesForPart) return {};
   std::unordered_set<const SourceFile*> seen;
-  Result<> room = checkMemory((ownParts + partsToCompose(file, seen)) * kBytesForPart,
+  Result<> room = checkMemory((ownParts + partsToCompose(file, seen)) * kBytesForPart, budget,
                               "composing its prefabs", "use more instances of smaller prefabs");
   if (!room) room.error().diagnostics.front().where = {file.path};
   return room;
@@ -63,8 +63,8 @@ Result<> checkMemoryToCompose(const SourceFile& file, std::size_t ownParts = 0) 
 
 }  // namespace
 
-Library::Library(std::shared_ptr<const FileSource> files, std::string project)
-    : assets_(files ? std::move(files) : diskFiles(), std::move(project)) {}
+Library::Library(std::shared_ptr<const FileSource> files, std::string project, std::size_t memoryBudget)
+    : assets_(files ? std::move(files) : diskFiles(), std::move(project), memoryBudget) {}
 
 SourceFile& Library::file(const std::string& path, bool model) {
   std::unique_ptr<SourceFile>& entry = files_[model ? 0 : 1][assets_.files().identity(path)];
@@ -129,7 +129,7 @@ Result<SourceFile*> Library::open(const std::string& path) {
   }
   measure(scene);
   if (scene.excess) return fail(*scene.excess);
-  return checkMemoryToCompose(scene).map([&] { return &scene; });
+  return checkMemoryToCompose(scene, assets_.memoryBudget()).map([&] { return &scene; });
 }
 
 Result<SourceFile*> Library::openText(std::string text, const std::string& path) {
@@ -152,7 +152,7 @@ Result<std::shared_ptr<SourceFile>> Library::scratch(std::string text, const std
   file->document = std::move(*document);
   measure(*file);
   if (file->excess) return fail(*file->excess);
-  return checkMemoryToCompose(*file).map([&] { return file; });
+  return checkMemoryToCompose(*file, assets_.memoryBudget()).map([&] { return file; });
 }
 
 SourceFile::Use& Library::link(SourceFile& user, Source source, const std::string& written) {
@@ -297,7 +297,7 @@ Result<> Library::admit(SourceFile& user, Source source, const std::string& writ
   if (inner.excess) return fail(*inner.excess);
   if (!inner.isModel && inner.depth >= kMaxPrefabDepth) return tooDeep({user.path});
   if (user.nodeCount + inner.nodeCount > kMaxNodes) return tooManyNodes({user.path});
-  return checkMemoryToCompose(inner, inner.composed ? 0 : inner.nodeCount);
+  return checkMemoryToCompose(inner, assets_.memoryBudget(), inner.composed ? 0 : inner.nodeCount);
 }
 
 std::vector<SourceFile*> Library::reachable(std::span<SourceFile* const> roots) {

@@ -72,7 +72,7 @@ using Evaluator = std::function<Result<Value>(const std::string& source)>;
 
 class Library {
  public:
-  Library(std::shared_ptr<const FileSource> files, std::string project);
+  Library(std::shared_ptr<const FileSource> files, std::string project, std::size_t memoryBudget);
 
   Assets& assets() { return assets_; }
   /// Reads a scene, unless it is open already, and all that it uses, and checks the limits.

@@ -28,11 +28,13 @@ enum class Durability : std::uint8_t { Sync, NoSync };
 Result<> writeFileAtomically(const std::string& path, std::string_view bytes,
                              Durability durability = Durability::Sync);
 
-/// The temporary file that a write of `path` leaves if its process is killed at the last moment. Delete it
-/// only under a WriteLock, since a write that is under way has the same one.
+/// The temporary file that a write of `path` leaves if its process is killed. The next write of `path`
+/// deletes it.
 std::string leftoverOf(const std::string& path);
+/// Deletes that file, unless a write that is under way is using it.
+void removeLeftoverOf(const std::string& path);
 
-enum class WriteStep : std::uint8_t { Create, Write, Permissions, Sync, Link, Close, Rename };
+enum class WriteStep : std::uint8_t { Create, Write, Permissions, Sync, Close, Rename };
 
 /// While it lives, each step of this thread's writes first asks `hook` for an errno to fail with, or 0.
 class WriteFaults {

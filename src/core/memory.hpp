@@ -1,15 +1,18 @@
-/// How much memory is left. Linux grants nearly any request and kills the process later, so work whose size
-/// a file dictates asks first.
+/// The memory budget. Linux grants nearly any request and kills the process later, so a step whose size a
+/// file dictates compares that size with `WorldOptions::memoryBudget` before it allocates.
 #pragma once
 
 #include <cstddef>
 #include <diorama/result.hpp>
+#include <limits>
 #include <string_view>
 
 namespace diorama {
 
-/// Fails with `limit`, and no location, when the machine, the process's control group or its `ulimit -v` has
-/// no room for so many more bytes. The message starts with `what` and ends with `advice`.
-Result<> checkMemory(std::size_t bytes, std::string_view what, std::string_view advice);
+inline constexpr std::size_t kNoMemoryBudget = std::numeric_limits<std::size_t>::max();
+
+/// Fails with `limit`, and no location, when `bytes` is over `budget`. The message names the `step` that
+/// would need them, and gives the `advice`.
+Result<> checkMemory(std::size_t bytes, std::size_t budget, std::string_view step, std::string_view advice);
 
 }  // namespace diorama

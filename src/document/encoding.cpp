@@ -1,6 +1,8 @@
 #include "document/encoding.hpp"
 
-#include <algorithm>
+#include <utf8cpp/utf8.h>
+
+#include <iterator>
 
 #include "core/utf8.hpp"
 
@@ -9,27 +11,26 @@ namespace {
 
 Result<DecodedText> decodeUtf16(std::string_view bytes, Encoding encoding, const std::string& file) {
   const std::size_t high = encoding == Encoding::Utf16Big ? 0 : 1;
-  const auto unitAt = [&](std::size_t i) -> char32_t {
-    if (i + 1 >= bytes.size()) return 0;
-    return static_cast<unsigned char>(bytes[i + high]) * 256U +
-           static_cast<unsigned char>(bytes[i + 1 - high]);
-  };
-  std::string text;
-  text.reserve(bytes.size() / 2);
-  for (std::size_t i = 2; i < bytes.size(); i += 2) {
-    char32_t code = unitAt(i);
-    if (code >> 10U == 0x36 && unitAt(i + 2) >> 10U == 0x37) {
-      i += 2;
-      code = 0x10000 + ((code & 0x3FFU) << 10U) + (unitAt(i) & 0x3FFU);
-    } else if (code >> 11U == 0x1B || i + 1 == bytes.size()) {
-      TextPosition position;
-      position.advance(text);
-      return fail("syntax", "this UTF-16 character is cut in half; retype it, or restore the file",
-                  {file, position.line, position.column});
-    }
-    appendUtf8(text, code);
+  std::u16string units;
+  units.reserve(bytes.size() / 2);
+  for (std::size_t i = 2; i + 1 < bytes.size(); i += 2) {
+    units += static_cast<char16_t>(static_cast<unsigned char>(bytes[i + high]) << 8U |
+                                   static_cast<unsigned char>(bytes[i + 1 - high]));
   }
-  return DecodedText{std::move(text), encoding};
+  std::string text;
+  text.reserve(units.size());
+  bool whole = bytes.size() % 2 == 0;
+  try {
+    utf8::utf16to8(units.begin(), units.end(), std::back_inserter(text));
+  } catch (const utf8::exception&) {
+    whole = false;
+  }
+  if (whole) return DecodedText{std::move(text), encoding};
+  // `text` holds all that came before the broken character.
+  TextPosition position;
+  position.advance(text);
+  return fail("syntax", "this UTF-16 character is cut in half; retype it, or restore the file",
+              {file, position.line, position.column});
 }
 
 }  // namespace
@@ -56,19 +57,13 @@ Result<DecodedText> decodeText(std::string bytes, const std::string& file) {
 std::string encodeText(std::string text, Encoding encoding) {
   if (encoding == Encoding::Utf8WithMark) text.insert(0, kUtf8Mark);
   if (encoding == Encoding::Utf8 || encoding == Encoding::Utf8WithMark) return text;
+  const std::u16string units = u'\uFEFF' + utf8::utf8to16(utf8::replace_invalid(text));
+  const bool big = encoding == Encoding::Utf16Big;
   std::string bytes;
-  bytes.reserve(text.size() * 2 + 2);
-  const auto put = [&](char32_t unit) {
-    const bool big = encoding == Encoding::Utf16Big;
+  bytes.reserve(units.size() * 2);
+  for (const char16_t unit : units) {
     bytes += static_cast<char>(big ? unit >> 8U : unit);
     bytes += static_cast<char>(big ? unit : unit >> 8U);
-  };
-  put(0xFEFF);
-  for (std::string_view rest = text; !rest.empty();) {
-    const Character character = firstCharacter(rest);
-    if (character.code >= 0x10000) put(0xD800 + ((character.code - 0x10000) >> 10U));
-    put(character.code >= 0x10000 ? 0xDC00 + (character.code & 0x3FFU) : character.code);
-    rest.remove_prefix(std::max<std::size_t>(character.length, 1));
   }
   return bytes;
 }

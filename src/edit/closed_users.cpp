@@ -1,6 +1,7 @@
 #include "edit/closed_users.hpp"
 
 #include <algorithm>
+#include <diorama/world.hpp>
 #include <filesystem>
 
 #include "assets/guids.hpp"
@@ -99,7 +100,8 @@ std::span<const KeyClaim> ClosedUsers::claimsOn(const std::string& key) {
 void ClosedUsers::traceAddresses() {
   claims_.emplace();
   // A library of its own, since the workspace would count these files as open.
-  Library library(std::shared_ptr<const FileSource>(std::shared_ptr<void>(), &files_), root_);
+  Library library(std::shared_ptr<const FileSource>(std::shared_ptr<void>(), &files_), root_,
+                  WorldOptions().memoryBudget);
   const Result<SourceFile*> file = library.open(path_);
   if (!file) return;
   for (const std::string& path : users_) {

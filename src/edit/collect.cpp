@@ -1,6 +1,7 @@
 /// A live world, or some of it, as the text of another file.
 #include <fmt/core.h>
 
+#include "core/disk.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "edit/clip.hpp"
@@ -163,7 +164,7 @@ Result<> Scene::saveTo(const std::string& path, const CollectOptions& options) c
     });
   };
   return withCollected(state, id_, options, checkedBytes).and_then([&](const std::string& bytes) {
-    return replaceFile(path, bytes);
+    return writeFileAtomically(path, bytes);
   });
 }
 

@@ -1,28 +1,18 @@
 #include "edit/disk_stamp.hpp"
 
-#include <sys/stat.h>
-
 #include <algorithm>
-#include <ctime>
 #include <filesystem>
 
 #include "assets/content.hpp"
 #include "core/disk.hpp"
 #include "core/paths.hpp"
+#include "core/platform/file_system.hpp"
 #include "edit/workspace_state.hpp"
 
 namespace diorama {
 namespace {
 
 constexpr std::int64_t kSecond = 1'000'000'000;
-
-std::int64_t nanoseconds(const timespec& time) { return (time.tv_sec * kSecond) + time.tv_nsec; }
-
-std::int64_t fileClock() {
-  timespec now{};
-  clock_gettime(CLOCK_REALTIME_COARSE, &now);
-  return nanoseconds(now);
-}
 
 ContentHash contentOf(const std::string& path) {
   const Result<std::string> bytes = readFile(path);
@@ -39,9 +29,8 @@ std::string realPath(const std::string& path) {
 }
 
 DiskWatch::Stamp DiskWatch::stampOf(const std::string& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0) return {};
-  return {nanoseconds(status.st_ctim), status.st_size, status.st_ino, std::nullopt};
+  const FileStamp file = stampOfFile(path);
+  return {file.changed, file.size, file.inode, std::nullopt};
 }
 
 void DiskWatch::hashIfRecent(Stamp& stamp, const std::string& path) {

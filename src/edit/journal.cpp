@@ -1,21 +1,15 @@
 #include "edit/journal.hpp"
 
-#include <fcntl.h>
-#include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <diorama/write_lock.hpp>
 #include <filesystem>
 #include <set>
 #include <vector>
 
-#include "core/descriptor.hpp"
 #include "core/disk.hpp"
 #include "core/paths.hpp"
+#include "core/platform/file_system.hpp"
 #include "edit/definitions.hpp"
 #include "edit/disk_stamp.hpp"
 
@@ -25,14 +19,6 @@ namespace {
 /// Version 2 has one more field at its start: the identity of the project's folder.
 constexpr std::string_view kFirstJournalHeading = "diorama journal 1\n";
 constexpr std::string_view kJournalHeading = "diorama journal 2\n";
-
-/// Differs for each copy of a project, and cannot be known by whoever sent the project.
-std::string folderIdentity(const std::string& folder) {
-  struct statx status{};
-  statx(AT_FDCWD, folder.c_str(), 0, STATX_INO | STATX_BTIME, &status);
-  return fmt::format("{} {}.{}", std::uint64_t{status.stx_ino}, std::int64_t{status.stx_btime.tv_sec},
-                     std::uint32_t{status.stx_btime.tv_nsec});
-}
 
 /// Each field is its length, or "-" for nothing, on a line, and then its bytes.
 void appendField(std::string& journal, const std::optional<std::string>& field) {
@@ -102,7 +88,7 @@ std::optional<std::vector<FileOperation>> readJournal(const std::string& root, s
 /// Up to the first that holds something, and never the root.
 void removeEmptyFolders(const std::string& root, const std::string& file) {
   for (std::string folder(folderOf(absolutePath(file)));
-       folder.starts_with(root + "/") && rmdir(folder.c_str()) == 0;) {
+       folder.starts_with(root + "/") && removeEmptyFolder(folder);) {
     folder = std::string(folderOf(folder));
   }
 }
@@ -118,25 +104,26 @@ Result<> perform(const FileOperation& operation, Durability durability = Durabil
   }
   if (!error && !operation.movedTo.empty()) std::filesystem::rename(operation.path, target, error);
   if (error) return fail("write-failed", "cannot change this file: " + error.message(), {target});
-  return operation.movedTo.empty() && operation.after ? replaceFile(target, *operation.after, durability)
-                                                      : Result<>{};
+  return operation.movedTo.empty() && operation.after
+             ? writeFileAtomically(target, *operation.after, durability)
+             : Result<>{};
 }
 
 /// Waiting once for the file system is far quicker than waiting for each of many files.
 Result<> syncAll(const std::string& root, std::span<const FileOperation> operations) {
   constexpr std::size_t kFew = 32;
-  bool synced =
-      operations.size() <= kFew || syncfs(Descriptor(open(root.c_str(), O_RDONLY | O_CLOEXEC)).get()) == 0;
-  for (const FileOperation& operation : operations.first(operations.size() <= kFew ? operations.size() : 0)) {
-    const std::string path = absolutePath(operation.movedTo.empty() ? operation.path : operation.movedTo);
-    for (const std::string& each : {path, std::string(folderOf(path))}) {
-      const Descriptor file(open(each.c_str(), O_RDONLY | O_CLOEXEC));
-      synced = synced && (!file || fsync(file.get()) == 0 || errno == EINVAL);
+  std::error_code error;
+  if (operations.size() > kFew) {
+    error = syncFileSystem(root);
+  } else {
+    for (const FileOperation& operation : operations) {
+      const std::string path = absolutePath(operation.movedTo.empty() ? operation.path : operation.movedTo);
+      if (!error) error = syncFile(path);
+      if (!error) error = syncFile(std::string(folderOf(path)));
     }
   }
-  if (synced) return {};
-  return fail("write-failed", "the disk did not take the files: " + std::generic_category().message(errno),
-              {operations[0].path});
+  if (!error) return {};
+  return fail("write-failed", "the disk did not take the files: " + error.message(), {operations[0].path});
 }
 
 /// Takes back those that were done. A file that someone has changed since is left alone.
@@ -144,7 +131,7 @@ Result<> takeBack(const std::string& root, std::span<const FileOperation> operat
   for (std::size_t i = operations.size(); i-- > 0;) {
     const FileOperation& operation = operations[i];
     const bool moves = !operation.movedTo.empty();
-    unlink(leftoverOf(operation.path).c_str());
+    removeLeftoverOf(operation.path);
     const std::optional<std::string> now = moves ? std::nullopt : bytesOnDisk(operation.path);
     // A power cut may leave a file that was just replaced empty.
     const bool done = moves ? isOnDisk(operation.movedTo) && !isOnDisk(operation.path)
@@ -158,7 +145,7 @@ Result<> takeBack(const std::string& root, std::span<const FileOperation> operat
 /// The caller holds the lock.
 Result<> recoverIn(const std::string& root) {
   const std::string path = pathIn(root, kJournalName);
-  unlink(leftoverOf(path).c_str());
+  removeLeftoverOf(path);
   const std::optional<std::string> journal = bytesOnDisk(path);
   if (!journal) return {};
   if (const auto operations = readJournal(root, *journal)) return takeBack(root, *operations);
@@ -174,16 +161,14 @@ FileOperation FileOperation::reversed() const {
   return movedTo.empty() ? FileOperation{path, "", after, before} : FileOperation{movedTo, path, {}, {}};
 }
 
-bool isOnDisk(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
+bool isOnDisk(const std::string& path) {
+  std::error_code unreachable;
+  return std::filesystem::exists(path, unreachable);
+}
 
 std::optional<std::string> bytesOnDisk(const std::string& path) {
   Result<std::string> bytes = readFile(path);
   return bytes ? std::optional(std::move(*bytes)) : std::nullopt;
-}
-
-Result<> replaceFile(const std::string& path, std::string_view bytes, Durability durability) {
-  unlink(leftoverOf(path).c_str());
-  return writeFileAtomically(path, bytes, durability);
 }
 
 Result<> changeFiles(const std::string& root, std::span<const FileOperation> operations) {
@@ -219,9 +204,7 @@ Result<> recoverFiles(const std::string& folder) {
 }
 
 Result<> recoverFile(const std::string& path) {
-  if (const std::string leftover = leftoverOf(path); isOnDisk(leftover)) {
-    if (const auto lock = WriteLock::acquire({path}, {})) unlink(leftover.c_str());
-  }
+  removeLeftoverOf(path);
   const std::string named(folderOf(absolutePath(path)));
   const std::string real(folderOf(realPath(path)));
   return recoverFiles(named).and_then([&] { return real == named ? Result<>{} : recoverFiles(real); });

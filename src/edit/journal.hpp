@@ -34,9 +34,6 @@ std::optional<std::string> bytesOnDisk(const std::string& path);
 /// Locks the files' projects, and takes back what a killed writer left there. Hold the lock from the check
 /// that the files are as expected until they are written.
 Result<WriteLock> lockForWriting(const std::vector<std::string>& paths);
-/// Writes one file, for a caller that holds its lock.
-Result<> replaceFile(const std::string& path, std::string_view bytes,
-                     Durability durability = Durability::Sync);
 /// For a caller that holds the lock. It works in order, and makes the folders on the way. Fails with
 /// `write-failed`, and then nothing has changed.
 Result<> changeFiles(const std::string& root, std::span<const FileOperation> operations);

@@ -93,13 +93,13 @@ Result<> checkAsset(WorldState& world, const std::string& path) {
         .and_then([&](const Value& keys) { return parseOverride(Value::Object{{"material", keys}}, path); })
         .map(nothing);
   }
-  Result<> image = decodeImage(*bytes).map(nothing);
+  Result<> image = decodeImage(*bytes, assets.memoryBudget()).map(nothing);
   if (image) return image;
   // It may be no image, but a buffer.
   const auto located = [&](const std::string& named) { return assets.locate(named); };
   for (const SourceFile* user : filesInUse(world)) {
     if (!user->model || std::ranges::count(user->model->files, path, located) == 0) continue;
-    ContentPool pool;
+    ContentPool pool(assets.memoryBudget());
     std::vector<std::string> used;
     const Result<Model> model = readGltf(user->path, assets.followedFiles(), pool, used);
     if (!model) return fail(model.error());

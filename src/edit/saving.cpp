@@ -6,6 +6,7 @@
 
 #include "assets/content.hpp"
 #include "assets/moved_files.hpp"
+#include "core/disk.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "edit/fold.hpp"
@@ -16,7 +17,7 @@ namespace {
 
 Result<> writeAll(WorkspaceState& state, std::span<const PendingSave> saves, Durability durability) {
   if (saves.empty()) return {};
-  if (saves.size() == 1) return replaceFile(saves[0].file->path, saves[0].bytes, durability);
+  if (saves.size() == 1) return writeFileAtomically(saves[0].file->path, saves[0].bytes, durability);
   std::vector<FileOperation> operations;
   for (const PendingSave& save : saves) {
     operations.push_back({save.file->path, "", bytesOnDisk(save.file->path), save.bytes});

@@ -1,9 +1,4 @@
-/// The lock is `flock` on a folder, so it leaves no file behind and a killed process cannot keep it.
-#include <fcntl.h>
-#include <sys/file.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <diorama/write_lock.hpp>
 #include <filesystem>
 #include <map>
@@ -11,7 +6,7 @@
 #include <thread>
 
 #include "assets/guids.hpp"
-#include "core/descriptor.hpp"
+#include "core/platform/file_system.hpp"
 #include "edit/disk_stamp.hpp"
 
 namespace diorama {
@@ -30,21 +25,19 @@ std::string lockFolderOf(const std::filesystem::path& folder) {
   }
 }
 
-Result<std::shared_ptr<Descriptor>> lockFolder(const std::string& folder,
+Result<std::shared_ptr<FolderLock>> lockFolder(const std::string& folder,
                                                std::chrono::steady_clock::time_point deadline) {
   using namespace std::chrono_literals;
-  thread_local std::map<std::string, std::weak_ptr<Descriptor>> held;
+  thread_local std::map<std::string, std::weak_ptr<FolderLock>> held;
   std::erase_if(held, [](const auto& entry) { return entry.second.expired(); });
   if (auto mine = held[folder].lock()) return mine;
 
-  auto opened = std::make_shared<Descriptor>(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (!*opened && errno != EACCES) {
-    return fail("write-failed", "cannot lock this folder: " + std::generic_category().message(errno),
-                {folder});
-  }
-  // Any other failure means that this folder cannot be locked by anyone, which is no reason to refuse.
-  for (auto pause = 1ms; flock(opened->get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-       pause = std::min(pause * 2, 16ms)) {
+  std::error_code error;
+  auto opened = std::make_shared<FolderLock>(folder, error);
+  // A folder that may not be read cannot be locked, which is no reason to refuse to write in it.
+  if (error && error != std::errc::permission_denied)
+    return fail("write-failed", "cannot lock this folder: " + error.message(), {folder});
+  for (auto pause = 1ms; !opened->tryLock(); pause = std::min(pause * 2, 16ms)) {
     if (std::chrono::steady_clock::now() >= deadline) {
       return fail(
           "locked",
@@ -72,7 +65,7 @@ Result<WriteLock> WriteLock::acquire(const std::vector<std::string>& files,
   for (const std::filesystem::path& parent : parents) folders.insert(lockFolderOf(parent));
   WriteLock lock;
   for (const std::string& folder : folders) {
-    Result<std::shared_ptr<Descriptor>> locked = lockFolder(folder, deadline);
+    Result<std::shared_ptr<FolderLock>> locked = lockFolder(folder, deadline);
     if (!locked) return fail(locked.error());
     lock.folders_.push_back(std::move(*locked));
   }

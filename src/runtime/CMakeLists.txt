@@ -1,3 +1,3 @@
 diorama_layer(runtime
   PUBLIC diorama::edit
-  PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE Threads::Threads)

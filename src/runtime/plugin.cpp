@@ -1,4 +1,3 @@
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <diorama/plugin.hpp>
@@ -6,13 +5,14 @@
 
 #include "assets/guids.hpp"
 #include "core/paths.hpp"
+#include "core/platform/process.hpp"
 #include "document/encoding.hpp"
 #include "runtime/reports.hpp"
 
 namespace diorama {
 
 Result<> loadPlugin(Game& game, const std::string& path) {
-  // dlopen would look for a bare name among the system's libraries.
+  // A bare name would be looked for among the system's libraries.
   const std::string file = absolutePath(path);
   if (std::error_code error; !std::filesystem::is_regular_file(file, error)) {
     return fail("missing-file",
@@ -21,17 +21,18 @@ Result<> loadPlugin(Game& game, const std::string& path) {
                     : "there is no such plugin; build it, or mend the path",
                 {path});
   }
-  // It is never closed: its code lives on in types, hooks and their objects.
-  void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+  // A plugin is never unloaded, since the types and hooks that it registers go on using its code.
+  void* library = loadSharedLibrary(file);
   if (library == nullptr) {
     // Reading it finds out a Git LFS pointer that stands in for the library.
     if (const auto bytes = diskFiles()->read(path); !bytes && bytes.error().first().code == "bad-asset")
       return fail("plugin", bytes.error().first().message, {path});
-    return fail("plugin",
-                fmt::format("it does not load ({}); build it against this version of Diorama", dlerror()),
-                {path});
+    return fail(
+        "plugin",
+        fmt::format("it does not load ({}); build it against this version of Diorama", sharedLibraryError()),
+        {path});
   }
-  const auto entry = reinterpret_cast<decltype(&dioramaRegister)>(dlsym(library, "dioramaRegister"));
+  const auto entry = reinterpret_cast<decltype(&dioramaRegister)>(findSymbol(library, "dioramaRegister"));
   if (entry == nullptr) {
     return fail("plugin", "it has no dioramaRegister; include <diorama/plugin.hpp> and define that function",
                 {path});

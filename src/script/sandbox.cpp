@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <charconv>
-#include <ctime>
 #include <utility>
 
 #include "core/paths.hpp"
+#include "core/platform/process.hpp"
 
 namespace diorama::lua {
 namespace {
@@ -26,38 +26,13 @@ constexpr std::uint64_t kFewestTimedInstructions = 2'500'000;
 constexpr int kMaxNestedCloses = 10;
 constexpr std::size_t kMaxMessage = 1000;
 
-double cpuSeconds() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
-}
-
-locale_t plainLocaleIfNeeded() {
-  static const auto plain = newlocale(LC_ALL_MASK, "C", nullptr);
-  return std::string_view(std::setlocale(LC_ALL, nullptr)) != "C" ? plain : nullptr;
-}
-
-/// The thread's locale while it lives, unless that is null.
-class LocaleScope {
- public:
-  explicit LocaleScope(locale_t locale) : outer_(locale != nullptr ? uselocale(locale) : nullptr) {}
-  LocaleScope(const LocaleScope&) = delete;
-  LocaleScope& operator=(const LocaleScope&) = delete;
-  ~LocaleScope() {
-    if (outer_ != nullptr) uselocale(outer_);
-  }
-
- private:
-  locale_t outer_;
-};
-
 }  // namespace
 
 Sandbox::Sandbox(std::string path, const LuaLimits& limits)
     : path_(std::move(path)),
       chunkName_("=" + std::string(fileNameOf(path_).substr(0, LUA_IDSIZE - 2))),
       limits_(limits),
-      plainLocale_(plainLocaleIfNeeded()),
+      needsCLocale_(programHasLocale()),
       budget_(limits.instructions) {
   main_ = lua_newstate(allocate, this);
   if (main_ == nullptr) throw std::bad_alloc();
@@ -101,9 +76,9 @@ void Sandbox::onCount(lua_State* L, lua_Debug* /*where*/) {
 bool Sandbox::overtime() {
   // Most calls end before a second count, and never ask for the time.
   if (++counts_ < 2) return false;
-  if (counts_ == 2) cpuStart_ = cpuSeconds();
+  if (counts_ == 2) cpuStart_ = threadCpuSeconds();
   const auto allowed = static_cast<double>(std::max(budget_, kFewestTimedInstructions));
-  return cpuSeconds() - cpuStart_ > allowed * kMaxSecondsForInstruction;
+  return threadCpuSeconds() - cpuStart_ > allowed * kMaxSecondsForInstruction;
 }
 
 void Sandbox::charge(lua_State* L, double instructions) {
@@ -193,7 +168,7 @@ Sandbox::Stack::~Stack() {
 }
 
 void Sandbox::Stack::compile(std::string_view text) const {
-  const LocaleScope locale(sandbox_.plainLocale_);
+  const CLocaleScope locale(sandbox_.needsCLocale_);
   if (luaL_loadbufferx(L, text.data(), text.size(), sandbox_.chunkName_.c_str(), "t") != LUA_OK) {
     throw sandbox_.located(lua_tostring(L, -1), 0);
   }
@@ -222,7 +197,7 @@ void Sandbox::Stack::run(Call& call, int arguments) {
   box.limited_ = true;
   int results = 0;
   const std::size_t watched = box.lostWrites_.watched();
-  const LocaleScope locale(box.plainLocale_);
+  const CLocaleScope locale(box.needsCLocale_);
   const int status = lua_resume(L, nullptr, arguments, &results);
   box.limited_ = false;
   box.call_ = outer;

@@ -1,7 +1,6 @@
 /// One Lua state, for one script file, that can reach nothing outside and cannot run or grow for ever.
 #pragma once
 
-#include <clocale>
 #include <diorama/hooks.hpp>
 #include <diorama/script.hpp>
 #include <lua.hpp>
@@ -97,8 +96,8 @@ class Sandbox {
   LuaLimits limits_;
   BlockCache blocks_;
   LostWrites lostWrites_;
-  /// Null unless the program has set a locale, by which Lua would order strings and write numbers.
-  locale_t plainLocale_ = nullptr;
+  /// Whether the program has set a locale, by which Lua would order strings and write numbers.
+  bool needsCLocale_ = false;
   lua_State* main_ = nullptr;
   /// One for each Stack that is open at once. A call runs as a coroutine, whose frames outlast an error.
   std::vector<Thread> threads_;

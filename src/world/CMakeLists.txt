@@ -3,3 +3,5 @@ diorama_layer(world PUBLIC diorama::compose PRIVATE hwy::hwy)
 # Highway compiles each of these files once for each instruction set, by including it in itself.
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *_simd.cpp)
 set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
+# The kernels' rows are too short for AVX-512, and SSSE3 adds nothing to them.
+set_source_files_properties(${kernels} PROPERTIES COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_AVX3|HWY_AVX3_DL|HWY_SSSE3)")

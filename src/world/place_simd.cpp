@@ -1,5 +1,3 @@
-#include "world/instruction_set.hpp"
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "world/place_simd.cpp"
 #include <hwy/foreach_target.h>  // It must come before highway.h.
@@ -120,12 +118,15 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace diorama {
 
+HWY_EXPORT(placeSlotsKernel);
+HWY_EXPORT(multiplyMatricesKernel);
+
 void placeSlots(std::span<const PlaceJob> jobs, const PlaceArrays& arrays) {
-  DIORAMA_KERNEL(placeSlotsKernel)(jobs, arrays);
+  HWY_DYNAMIC_DISPATCH(placeSlotsKernel)(jobs, arrays);
 }
 
 void multiplyMatrices(const Affine& left, std::span<const Affine* const> right, Affine* out) {
-  DIORAMA_KERNEL(multiplyMatricesKernel)(left, right, out);
+  HWY_DYNAMIC_DISPATCH(multiplyMatricesKernel)(left, right, out);
 }
 
 }  // namespace diorama

@@ -5,7 +5,7 @@
 namespace diorama {
 
 WorldState::WorldState(WorldOptions options)
-    : library(std::move(options.files), std::move(options.project)),
+    : library(std::move(options.files), std::move(options.project), options.memoryBudget),
       slots(1),
       heads(1),
       locals(1),

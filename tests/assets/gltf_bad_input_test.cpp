@@ -7,6 +7,7 @@
 #include "assets/gltf_sample.hpp"
 #include "assets/surface.hpp"
 #include "core/paths.hpp"
+#include "core/percent_encoding.hpp"
 
 namespace diorama::test {
 namespace {
@@ -105,6 +106,9 @@ TEST(GltfUris, DecodeBase64OfEveryLengthAndPercentEscapes) {
   EXPECT_EQ(dataUriContent("data:a/b;base64,YWI%3D"), "ab");
   EXPECT_EQ(dataUriContent("data:;base64,YWJj+/8"), "abc\xfb\xff");
   EXPECT_EQ(dataUriContent("data:,a%20b"), "a b");
+  EXPECT_EQ(dataUriContent("data:;base64,"), "");
+  for (const std::string bad : {"Y", "YQ==YQ==", "    YWJj", "YWJj----", "YWJj Q", "YW\xffj"})
+    EXPECT_EQ(dataUriContent("data:;base64," + bad), std::nullopt) << bad;
   EXPECT_EQ(percentDecoded("100%.png%2"), "100%.png%2");
 }
 

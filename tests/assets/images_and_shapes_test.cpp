@@ -1,4 +1,3 @@
-#include <libdeflate.h>
 #include <turbojpeg.h>
 #include <webp/encode.h>
 
@@ -51,39 +50,15 @@ std::string smallRadiance() {
   return bytes;
 }
 
-std::string pngAround(const std::string& filteredRows, char width, char height, bool alpha) {
-  const auto number = [](std::size_t n) {
-    return std::string{static_cast<char>(n >> 24U), static_cast<char>(n >> 16U), static_cast<char>(n >> 8U),
-                       static_cast<char>(n)};
-  };
-  const auto chunk = [&](const std::string& body) {
-    return number(body.size() - 4) + body + number(libdeflate_crc32(0, body.data(), body.size()));
-  };
-  libdeflate_compressor* const deflater = libdeflate_alloc_compressor(1);
-  std::string deflated(filteredRows.size() + 256, '\0');
-  deflated.resize(libdeflate_zlib_compress(deflater, filteredRows.data(), filteredRows.size(),
-                                           deflated.data(), deflated.size()));
-  libdeflate_free_compressor(deflater);
-  return "\x89PNG\r\n\x1a\n" +
-         chunk("IHDR" + number(width) + number(height) + std::string{8, alpha ? '\6' : '\2', 0, 0, 0}) +
-         chunk("IDAT" + deflated.substr(0, 5)) + chunk("IDAT" + deflated.substr(5)) + chunk("IEND");
-}
-
-TEST(Images, ThePlainPngDecoderAgreesWithLibpngOnEveryFilter) {
-  std::mt19937 random(1);
-  for (int round = 0; round < 200; ++round) {
-    const auto width = static_cast<char>(1 + random() % 20);
-    const auto height = static_cast<char>(1 + random() % 20);
-    const bool alpha = round % 2 == 0;
-    const std::size_t rowSize = 1 + width * (alpha ? 4 : 3);
-    std::string rows(rowSize * height, '\0');
-    for (std::size_t at = 0; at < rows.size(); ++at)
-      rows[at] = static_cast<char>(random() % (at % rowSize == 0 ? 5 : 256));
-    const std::string png = pngAround(rows, width, height, alpha);
-    ASSERT_EQ(decodePlainPng(png).value().rgba, must(decodePng(png)).rgba) << round;
-    rows[0] = 5;
-    ASSERT_EQ(codeOf(decodeImage(pngAround(rows, width, height, alpha))), "bad-asset");
+TEST(Images, DecodingKeepsToTheMemoryBudget) {
+  // Each pixel counts as twelve bytes.
+  const std::size_t needed = std::size_t{12} * twoBands().width * twoBands().height;
+  for (const std::string& bytes : {must(encodePng(twoBands())), bandsAsWebp(), bandsAsJpeg()}) {
+    EXPECT_TRUE(decodeImage(bytes, needed));
+    EXPECT_EQ(codeOf(decodeImage(bytes, needed - 1)), "limit");
   }
+  EXPECT_TRUE(decodeImage(smallRadiance(), 12 * 16));
+  EXPECT_EQ(codeOf(decodeImage(smallRadiance(), 12 * 16 - 1)), "limit");
 }
 
 TEST(Images, EachFormatDecodesTopRowFirst) {

@@ -6,6 +6,7 @@
 #include <diorama/files.hpp>
 #include <filesystem>
 #include <iterator>
+#include <utility>
 
 #include "core/disk.hpp"
 #include "core/paths.hpp"
@@ -120,7 +121,7 @@ TEST(WriteFile, AFaultAtAnyStepLeavesTheOldFileAndNoLitter) {
   }
 }
 
-TEST(WriteFile, AKillAtAnyStepLeavesTheOldFile) {
+TEST(WriteFile, AKillAtAnyStepLeavesTheOldFileAndTheNextWriteTidiesUp) {
   const TempFolder folder;
   const std::string path = folder.write("scene", "old");
   for (int step = 0; step <= static_cast<int>(WriteStep::Rename); ++step) {
@@ -136,6 +137,26 @@ TEST(WriteFile, AKillAtAnyStepLeavesTheOldFile) {
     waitpid(child, &status, 0);
     EXPECT_EQ(WEXITSTATUS(status), 7);
     EXPECT_EQ(folder.read("scene"), "old");
+    EXPECT_EQ(entriesIn(folder), step == 0 ? 1 : 2);
+    must(writeFile(path, "old"));
+    EXPECT_EQ(entriesIn(folder), 1);
+  }
+}
+
+TEST(WriteFile, LeavesTheTemporaryFileOfALivingWriterAlone) {
+  const TempFolder folder;
+  const std::string path = folder.write("scene", "old");
+  for (const WriteStep pause : {WriteStep::Write, WriteStep::Rename}) {
+    bool interrupted = false;
+    const WriteFaults faults([&](WriteStep now) {
+      if (now != pause || std::exchange(interrupted, true)) return 0;
+      removeLeftoverOf(path);
+      must(writeFile(path, "second"));
+      return 0;
+    });
+    must(writeFile(path, "first"));
+    EXPECT_EQ(folder.read("scene"), "first");
+    EXPECT_EQ(entriesIn(folder), 1);
   }
 }
 

@@ -27,7 +27,7 @@ class CappedTest : public testing::Test {
     line.insert(line.end(), words.begin(), words.end());
     return runProgram(line, {folder.root(),
                              input,
-                             {"MALLOC_ARENA_MAX=1",
+                             {"MALLOC_ARENA_MAX=1", fmt::format("DIORAMA_MEMORY_MIB={}", mebibytes),
                               fmt::format("ASAN_OPTIONS=exitcode=99:hard_rss_limit_mb={}", 2 * mebibytes)}});
   }
 

@@ -129,8 +129,6 @@ TEST_F(Limits, PrefabsThatMultiplyAreRefusedBeforeAnyIsBuilt) {
     scene(fmt::format("{}.json", level), row(2, fmt::format(R"("prefab": "{}.json")", level - 1)));
   EXPECT_THAT(refusal({"check", "63.json"}), says("error[limit]", "50 million"));
 
-  // Without the cap on addresses, a large machine would have the room.
-  if (kSanitized) return;
   // 2^25 - 2 nodes are within the limit, but each of these forty files would hold them all: some 250 GB.
   for (int level = 24; level <= 63; ++level)
     scene(fmt::format("{}.json", level), row(1, fmt::format(R"("prefab": "{}.json")", level - 1)));
@@ -158,12 +156,23 @@ TEST_F(Limits, AnImageHas16384PixelsASide) {
   }
 }
 
-TEST_F(Limits, AnImageThatMemoryCannotHoldIsRefusedUnread) {
-  if (kSanitized) GTEST_SKIP() << "skipped: the cap on addresses cannot be used with AddressSanitizer";
+TEST_F(Limits, AnImageOverTheMemoryBudgetIsRefusedUnread) {
   // The header of a lossless WebP: its signature, then fourteen set bits each for 16384 by 16384.
   folder.write("image", std::string("RIFF\x16\0\0\0WEBPVP8L\x0a\0\0\0\x2f\xff\xff\xff\x0f\0\0\0\0\0", 30));
   scene("s.json", R"("a": {"mesh": {"kind": "box"}, "material": {"map": "image"}})");
   EXPECT_THAT(refusal({"check", "s.json"}), says("error[limit]", "decoding the image", "MiB of memory"));
+}
+
+TEST_F(Limits, ABudgetInTheEnvironmentMustBeAWholeNumber) {
+  scene("s.json", "");
+  const auto checkWith = [&](const std::string& setting) {
+    return runProgram({programPath(), "check", "s.json"}, {folder.root(), "", {setting}});
+  };
+  for (const std::string name : {"DIORAMA_THREADS=", "DIORAMA_MEMORY_MIB="}) {
+    for (const char* good : {"", "1", "64"}) EXPECT_EQ(checkWith(name + good).status, 0) << name << good;
+    for (const char* bad : {"0", "-1", "2G", "99999999999"})
+      EXPECT_EQ(checkWith(name + bad).status, 2) << name << bad;
+  }
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 /// Holds every #include in the project to the order of the layers.
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <iterator>
 #include <map>
@@ -32,6 +33,25 @@ const std::map<std::string, std::string> kConfinedLibraries{
     {"lua", "src/script/"},    {"lauxlib", "src/script/"},      {"Q", "apps/editor/"},
     {"boost/", "src/bridge/"}, {"CLI/", "apps/cli/parser.cpp"}, {"tbb/", "src/core/jobs.cpp"},
 };
+
+/// Libraries whose headers look like the system's, as `<png.h>` does, by how their names start.
+constexpr std::array<std::string_view, 13> kPortableCLibraries{
+    "draco/",   "fmt/",      "hwy/",     "meshoptimizer", "openssl/", "png", "sanitizer/",
+    "simdjson", "turbojpeg", "utf8cpp/", "webp/",         "xxhash",   "zip"};
+
+/// Whether `name` is a header of the operating system: any `.h` that belongs to no known library.
+bool isSystemHeader(const std::string& name) {
+  const auto belongsTo = [&](std::string_view prefix) { return name.starts_with(prefix); };
+  return name.ends_with(".h") && std::ranges::none_of(kPortableCLibraries, belongsTo) &&
+         std::ranges::none_of(kConfinedLibraries, [&](const auto& entry) { return belongsTo(entry.first); });
+}
+
+/// The only places that may include such headers. Programs cannot reach the library's private folder, so each
+/// has a place of its own.
+bool isPlatformFile(const std::string& file) {
+  return file.starts_with("src/core/platform/") || file == "apps/cli/platform.cpp" ||
+         file == "apps/editor/base/platform.cpp" || file == "apps/editor/view/key_names.cpp";
+}
 
 std::vector<std::string> wordsOf(const std::string& text) {
   std::istringstream stream(text);
@@ -71,6 +91,8 @@ std::string objection(const std::string& file, const std::string& name) {
   const bool isPublic = file.starts_with("include/");
   const bool isClient = file.starts_with("apps/") || file.starts_with("examples/");
   if (const fs::path target = includedFile(file, name); !target.empty()) {
+    if (target == "src/core/platform/descriptor.hpp" && !isPlatformFile(file))
+      return "it includes the system's headers";
     if ((isPublic || isClient) && *target.begin() == "src") return "it is not a public header";
     return !isClient && rankOfFile(target) > rankOfFile(file) ? "it belongs to a later layer" : "";
   }
@@ -78,6 +100,8 @@ std::string objection(const std::string& file, const std::string& name) {
   for (const auto& [prefix, owner] : kConfinedLibraries) {
     if (name.starts_with(prefix) && !file.starts_with(owner)) return "that library is confined to " + owner;
   }
+  if (isSystemHeader(name) && !isPlatformFile(file))
+    return "system calls belong in src/core/platform, and a new library in kPortableCLibraries";
   const bool allowedInPublic =
       name.find_first_of("./") == std::string::npos || name.starts_with("glm/") || name == "tl/expected.hpp";
   return isPublic && !allowedInPublic ? "a public header may use only the standard library, glm and expected"
@@ -132,6 +156,10 @@ TEST(Layers, WrongIncludesAreCaught) {
   EXPECT_NE(objection("src/document/x.cpp", "../world/state.hpp"), "");
   EXPECT_NE(objection("src/world/x.cpp", "epoxy/gl.h"), "");
   EXPECT_NE(objection("src/runtime/x.cpp", "lua.h"), "");
+  EXPECT_NE(objection("src/core/x.cpp", "unistd.h"), "");
+  EXPECT_NE(objection("apps/cli/x.cpp", "sys/stat.h"), "");
+  EXPECT_NE(objection("src/edit/x.cpp", "core/platform/descriptor.hpp"), "");
+  EXPECT_EQ(objection("src/core/platform/x.cpp", "unistd.h"), "");
   EXPECT_NE(objection("src/bridge/x.cpp", "QString"), "");
   EXPECT_NE(objection("apps/cli/x.cpp", "core/text.hpp"), "");
   EXPECT_NE(objection("include/diorama/world.hpp", "diorama/game.hpp"), "");

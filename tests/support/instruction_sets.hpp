@@ -1,19 +1,21 @@
 #pragma once
 
 #include <gtest/gtest.h>
+#include <hwy/targets.h>
 
-#include "world/instruction_set.hpp"
+#include <cstdint>
 
 namespace diorama::test {
 
-/// Runs `check` with the kernels of each instruction set that this processor has, the best one last.
+/// Runs `check` with the kernels of each instruction set that this processor has.
 template <class Check>
 void onEachInstructionSet(const Check& check) {
-  for (int set = 0; set <= static_cast<int>(bestInstructionSet()); ++set) {
-    SCOPED_TRACE(testing::Message() << "instruction set " << set);
-    chosenInstructionSet = static_cast<InstructionSet>(set);
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    SCOPED_TRACE(hwy::TargetName(target));
+    hwy::SetSupportedTargetsForTest(target);
     check();
   }
+  hwy::SetSupportedTargetsForTest(0);
 }
 
 }  // namespace diorama::test

@@ -1,27 +1,18 @@
-#include <unistd.h>
-
 #include <algorithm>
 #include <diorama/game.hpp>
-#include <fstream>
 
 #include "command.hpp"
 #include "console.hpp"
 #include "measure/measure.hpp"
 #include "open.hpp"
+#include "platform.hpp"
 
 namespace diorama::cli {
 namespace {
 
-double residentBytes() {
-  double size = 0;
-  double resident = 0;
-  std::ifstream("/proc/self/statm") >> size >> resident;
-  return resident * static_cast<double>(sysconf(_SC_PAGESIZE));
-}
-
 /// Once only: a second load would find the first one's memory ready for it.
 Result<std::unique_ptr<Game>> measureLoad(const Arguments& arguments) {
-  const double before = residentBytes();
+  const auto before = static_cast<double>(residentBytes());
   Result<std::unique_ptr<Game>> game;
   Stopwatch watch;
   watch.time([&] {
@@ -29,7 +20,7 @@ Result<std::unique_ptr<Game>> measureLoad(const Arguments& arguments) {
     if (game) (*game)->world().update();
   });
   if (!game) return game;
-  const double added = std::max(residentBytes() - before, 0.0);
+  const double added = std::max(static_cast<double>(residentBytes()) - before, 0.0);
   const auto nodes = static_cast<double>((*game)->world().stats().nodes);
   watch.print("load");
   printMeasure("nodes", nodes, "count");

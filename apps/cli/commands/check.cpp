@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <diorama/game.hpp>
 #include <filesystem>
@@ -8,6 +7,7 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "open.hpp"
+#include "platform.hpp"
 
 namespace diorama::cli {
 namespace {
@@ -64,8 +64,7 @@ Result<> runCheck(const Arguments& arguments) {
       markFailed();
     }
   }
-  if (isatty(STDERR_FILENO) != 0)
-    note(fmt::format("Scenes with no problem: {} of {}.", clean, scenes.size()));
+  if (errorsGoToATerminal()) note(fmt::format("Scenes with no problem: {} of {}.", clean, scenes.size()));
   return {};
 }
 

@@ -10,15 +10,16 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "open.hpp"
+#include "platform.hpp"
 
 namespace diorama::cli {
 namespace {
 
 /// The bare name if that leads to this program, so that git follows an update; else its whole path.
 std::string programForGit() {
+  const std::filesystem::path self = thisProgram();
+  if (self.empty()) return "diorama";
   std::error_code error;
-  const std::filesystem::path self = std::filesystem::read_symlink("/proc/self/exe", error);
-  if (error) return "diorama";
   const char* const path = std::getenv("PATH");
   std::istringstream folders(path != nullptr ? path : "");
   for (std::string folder; std::getline(folders, folder, ':');) {

@@ -3,6 +3,7 @@
 #include <diorama/game.hpp>
 #include <diorama/pack.hpp>
 
+#include "budgets.hpp"
 #include "command.hpp"
 #include "console.hpp"
 #include "open.hpp"
@@ -20,7 +21,7 @@ Result<> runPack(const Arguments& arguments) {
 
   progress("Packing");
   Result<Pack> pack =
-      makePack(scene, {.source = {.project = arguments.text("--project")}, .extraFiles = opened.files()});
+      makePack(scene, {.source = worldOptions(arguments.text("--project")), .extraFiles = opened.files()});
   if (!pack) return fail(pack.error());
   report(opened.diagnostics());
   report(pack->warnings);

@@ -3,6 +3,7 @@
 #include <array>
 #include <diorama/refactor.hpp>
 
+#include "budgets.hpp"
 #include "command.hpp"
 #include "console.hpp"
 
@@ -30,7 +31,7 @@ void printUse(const Use& use, bool asJson) {
 }
 
 Result<> runUses(const Arguments& arguments) {
-  World world({.project = arguments.text("--project")});
+  World world(worldOptions(arguments.text("--project")));
   Workspace workspace(world);
   progress("Reading the project");
   const auto uses = findUses(workspace, arguments.text("FILE"), arguments.text("KEY"));

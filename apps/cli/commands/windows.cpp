@@ -1,16 +1,14 @@
 // `edit` and `play`. Both hand over to diorama-editor, so that this program links no Qt and starts quickly.
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <cerrno>
 #include <cstdlib>
-#include <cstring>
-#include <filesystem>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "command.hpp"
 #include "output.hpp"
+#include "platform.hpp"
 
 namespace diorama::cli {
 namespace {
@@ -32,10 +30,8 @@ Result<> startWindow(const Arguments& arguments) {
                 "there is no display; run it on a desktop or under xvfb-run, or use `diorama render` or "
                 "`diorama serve`, which need none");
   }
-  std::error_code unknown;
-  const auto program =
-      std::filesystem::read_symlink("/proc/self/exe", unknown).replace_filename("diorama-editor");
-  std::vector<std::string> words{program.string()};
+  const std::string editor = thisProgram().replace_filename("diorama-editor");
+  std::vector<std::string> words{editor};
   if (arguments.command().name == "play") words.emplace_back("--play");
   for (const char* flag : {"--edit", "--trust", "--json"}) {
     if (arguments.has(flag)) words.emplace_back(flag);
@@ -48,15 +44,11 @@ Result<> startWindow(const Arguments& arguments) {
     words.push_back("--screenshot=" + (isStandardOutput(path) ? "-" : path));
   if (arguments.has("SCENE")) words.insert(words.end(), {"--", arguments.text("SCENE")});
 
-  std::vector<char*> pointers;
-  pointers.reserve(words.size() + 1);
-  for (std::string& word : words) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
-  execvp(pointers[0], pointers.data());
-  return fail("no-editor",
-              fmt::format("the editor cannot be started ({}); it is built only where Qt 6 is found",
-                          std::strerror(errno)),
-              {words[0]});
+  const std::error_code error = becomeProgram(std::move(words));
+  return fail(
+      "no-editor",
+      fmt::format("the editor cannot be started ({}); it is built only where Qt 6 is found", error.message()),
+      {editor});
 }
 
 const Registration kEditWindowCommand({

@@ -51,8 +51,6 @@ QImage drawAsset(const QFileInfo& file, std::optional<Result<Renderer>>& rendere
 }
 
 QImage pictureOf(const QFileInfo& file, std::optional<Result<Renderer>>& renderer) {
-  // Mesa then draws nothing, and what it leaves in a picture must not reach the cache.
-  if (qEnvironmentVariableIsSet("GALLIUM_NOOP")) return {};
   const QString cached = cachedPicturePath(file);
   const QString stamp = fileStamp(file);
   if (QImage kept(cached); kept.text("stamp") == stamp) return kept;

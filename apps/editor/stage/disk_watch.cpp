@@ -1,7 +1,5 @@
 #include "stage/disk_watch.hpp"
 
-#include <sys/stat.h>
-
 #include <QApplication>
 #include <QDialog>
 #include <QFileInfo>
@@ -15,18 +13,13 @@
 #include <utility>
 
 #include "base/convert.hpp"
+#include "base/platform.hpp"
 
 namespace diorama::editor {
 namespace {
 
 /// Long enough for most programs to finish writing.
 constexpr int kWriteMilliseconds = 80;
-
-/// 0 when there is nothing at the path.
-std::uint64_t inodeOf(const QString& path) {
-  struct stat status{};
-  return stat(path.toStdString().c_str(), &status) == 0 ? status.st_ino : 0;
-}
 
 /// A dialog stops being the modal widget as it closes, but timers still fire until its caller has the answer
 /// and destroys it. A refresh in that gap would ask the same question again.

@@ -4,6 +4,7 @@
 #include <QString>
 #include <QStringList>
 #include <QWidget>
+#include <QtGlobal>
 #include <diorama/plugin.hpp>
 #include <diorama/script.hpp>
 
@@ -57,7 +58,10 @@ Result<OpenedGame> openGame(QWidget* window, const Launch& launch, const std::st
                             const std::optional<std::string>& text) {
   OpenedGame opened{
       nullptr, absolutePath(launch.project.empty() ? findProject(absolutePath(path)) : launch.project), {}};
-  opened.game = std::make_unique<Game>(GameOptions{.world = {.project = opened.project}, .mode = Mode::Edit});
+  GameOptions options{.world = {.project = opened.project}, .mode = Mode::Edit};
+  if (const int mebibytes = qEnvironmentVariableIntValue("DIORAMA_MEMORY_MIB"); mebibytes > 0)
+    options.world.memoryBudget = static_cast<std::size_t>(mebibytes) << 20U;
+  opened.game = std::make_unique<Game>(options);
   enableLua(*opened.game);
   loadPlugins(window, launch, opened);
   Result<Scene> scene;

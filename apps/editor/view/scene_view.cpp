@@ -33,9 +33,6 @@ bool belongsToMenus(const QKeyEvent& event) {
 }  // namespace
 
 void prepareOpenGl() {
-  // Mesa 22's idle driver crashes in its own threading.
-  if (qEnvironmentVariableIsSet("GALLIUM_NOOP") && !qEnvironmentVariableIsSet("GALLIUM_THREAD"))
-    qputenv("GALLIUM_THREAD", "0");
   QSurfaceFormat format;
   // Left to choose, Qt asks for OpenGL ES on NVIDIA's EGL driver, as under Wayland, and gets no 4.5 context.
   format.setRenderableType(QSurfaceFormat::OpenGL);

@@ -12,9 +12,7 @@ std::string_view trimmedUri(std::string_view uri);
 std::string pathInUri(std::string_view uri);
 /// What stands before the colon, as in "data"; "" for a relative reference.
 std::string_view uriScheme(std::string_view uri);
-/// A `%` that starts no escape stands for itself.
-std::string percentDecoded(std::string_view text);
-/// Nothing when it is malformed.
+/// The bytes that a `data:` URI holds, or nothing when it is malformed.
 std::optional<std::string> dataUriContent(std::string_view uri);
 
 }  // namespace diorama

@@ -1,7 +1,5 @@
 #include "project/git/commits.hpp"
 
-#include <unistd.h>
-
 #include <map>
 #include <mutex>
 #include <optional>

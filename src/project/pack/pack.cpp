@@ -139,7 +139,7 @@ Diagnostics warnOfOutsiders(const std::vector<std::string>& paths, const std::st
 }  // namespace
 
 Result<Pack> makePack(const std::string& scene, const PackOptions& options) {
-  Assets assets(options.source.files, options.source.project);
+  Assets assets(options.source.files, options.source.project, options.source.memoryBudget);
   Result<PackContents> contents = gatherPackContents(assets, scene, options.extraFiles);
   if (!contents) return fail(contents.error());
   std::vector<std::string> paths = packedPaths(*contents);

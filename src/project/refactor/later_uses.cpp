@@ -1,6 +1,7 @@
 #include "project/refactor/later_uses.hpp"
 
 #include <algorithm>
+#include <diorama/world.hpp>
 #include <filesystem>
 
 #include "compose/check.hpp"
@@ -69,7 +70,7 @@ Result<> checkLaterUses(Workspace& workspace, const std::string& root,
   const Result<std::unique_ptr<ProjectDraft>> draft = ProjectDraft::open(workspace, root, {});
   if (!draft) return fail(draft.error());
   const FileSource& files = (*draft)->files();
-  Library after(std::make_shared<FilesAfter>(files, operations), root);
+  Library after(std::make_shared<FilesAfter>(files, operations), root, WorldOptions().memoryBudget);
   std::map<std::string, const FileOperation*> writes;
   std::vector<const FileOperation*> moves;
   for (const FileOperation& operation : operations) {

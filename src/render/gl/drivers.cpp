@@ -1,16 +1,17 @@
 #include "render/gl/drivers.hpp"
 
-#include <dlfcn.h>
 #include <epoxy/egl.h>
 #include <fmt/core.h>
 
 #include <cstdlib>
 #include <map>
 
+#include "core/platform/process.hpp"
+
 namespace diorama::render {
 namespace {
 
-bool canOpenLibrary(const char* library) { return dlopen(library, RTLD_LAZY | RTLD_LOCAL) != nullptr; }
+bool canOpenLibrary(const char* library) { return loadSharedLibrary(library) != nullptr; }
 
 std::vector<EGLDeviceEXT> eglDeviceHandles() {
   if (!listsExtension(eglQueryString(EGL_NO_DISPLAY, EGL_EXTENSIONS), "EGL_EXT_platform_device")) return {};
@@ -40,7 +41,7 @@ Result<std::vector<EglDevice>> listEglDevices() {
   if (!canOpenLibrary("libEGL.so.1") || !hasGlLibrary())
     return fail("no-gl", fmt::format("there is no OpenGL library; {}", kInstallGl));
   // With a thread of its own, Mesa 22's no-op driver can crash when a buffer is written again.
-  if (std::getenv("GALLIUM_NOOP") != nullptr) setenv("GALLIUM_THREAD", "0", 0);
+  if (std::getenv("GALLIUM_NOOP") != nullptr) setEnvironmentDefault("GALLIUM_THREAD", "0");
 
   std::vector<EglDevice> devices;
   EglDevice software{std::string(kSoftwareDevice), {}};

@@ -58,7 +58,7 @@ Surfaces drawSurfaces(Device& device, const Frame& frame) {
   const auto entries = target.read<Entry>(0, GL_RG_INTEGER, GL_UNSIGNED_INT);
   const auto geometry = target.read<Vec4>(1, GL_RGBA, GL_FLOAT);
   requireGl();
-  // A driver that does no work, as under GALLIUM_NOOP, leaves anything in the images.
+  // The images may hold anything if the driver skipped the drawing.
   const auto outOfRange = [&](const Entry& entry) {
     return entry.item != 0 &&
            (entry.slot >= frame.world.slots.size() || entry.item >= device.tables.items().data().size());

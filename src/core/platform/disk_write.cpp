@@ -1,19 +1,20 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <linux/limits.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
-#include <optional>
 #include <system_error>
 #include <tuple>
 
-#include "core/descriptor.hpp"
 #include "core/disk.hpp"
+#include "core/platform/descriptor.hpp"
 
 namespace diorama {
 namespace {
@@ -38,11 +39,24 @@ std::filesystem::path endOfLinks(std::filesystem::path path) {
   return path;
 }
 
-/// The name that a replacement for `target` has just before it takes the target's place. It follows from the
-/// target's name, so that what a killed process left can be found again.
+/// The name of the temporary file that will replace `target`. It follows from the target's name, so that what
+/// a killed process left can be found again. Writers of one target at one time count `attempt` up.
 std::string temporaryName(const std::filesystem::path& target, unsigned attempt) {
   const std::size_t hash = std::hash<std::string>{}(target.filename().string());
   return target.parent_path() / fmt::format(".diorama-{:016x}-{}.tmp", hash, attempt);
+}
+
+bool isStillNamed(const Descriptor& file, const std::string& name) {
+  struct stat opened{};
+  struct stat named{};
+  return fstat(file.get(), &opened) == 0 && lstat(name.c_str(), &named) == 0 && opened.st_ino == named.st_ino;
+}
+
+/// Deletes a temporary file whose writer has died. A living writer holds a lock on its file, and only the
+/// holder of that lock ever renames or deletes it.
+void removeIfAbandoned(const std::string& name) {
+  const Descriptor file(open(name.c_str(), O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+  if (file && flock(file.get(), LOCK_EX | LOCK_NB) == 0 && isStillNamed(file, name)) unlink(name.c_str());
 }
 
 /// Gives an open file the extended attributes of the file at `from`, its access list among them. False with
@@ -65,8 +79,8 @@ bool copyAttributes(const char* from, int to) {
   return true;
 }
 
-/// The new content on its way to the target. It has no name for as long as the file system allows, so
-/// that a killed process leaves nothing behind. Each step returns false with errno set.
+/// A temporary file beside the target, which takes the new content and then the target's place. A step that
+/// fails returns false with errno set.
 class Replacement {
  public:
   explicit Replacement(const std::filesystem::path& target)
@@ -79,13 +93,18 @@ class Replacement {
 
   bool create(mode_t mode) {
     if (!stepAllowed(WriteStep::Create)) return false;
-    if (access("/proc/self/fd", X_OK) == 0) {
-      file_ = Descriptor(open(folder_.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
+    for (unsigned attempt = 0;; ++attempt) {
+      std::string name = temporaryName(target_, attempt);
+      removeIfAbandoned(name);
+      file_ = Descriptor(open(name.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode));
+      if (!file_ && errno != EEXIST) return false;
+      // Until it is locked, another writer can take the new file for an abandoned one.
+      if (!file_ || (flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)) continue;
+      if (!isStillNamed(file_, name)) continue;
+      name_ = std::move(name);
+      lock_ = Descriptor(fcntl(file_.get(), F_DUPFD_CLOEXEC, 0));
+      return static_cast<bool>(lock_);
     }
-    return file_ || takeName([&](const char* name) {
-             file_ = Descriptor(open(name, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode));
-             return static_cast<bool>(file_);
-           });
   }
 
   bool fill(std::string_view bytes) {
@@ -111,7 +130,6 @@ class Replacement {
   bool commit(Durability durability) {
     const bool sync = durability == Durability::Sync;
     if (sync && !(stepAllowed(WriteStep::Sync) && fsync(file_.get()) == 0)) return false;
-    if (!stepAllowed(WriteStep::Link) || (name_.empty() && !link())) return false;
     if (!stepAllowed(WriteStep::Close) || !file_.close()) return false;
     if (!stepAllowed(WriteStep::Rename) || std::rename(name_.c_str(), target_.c_str()) != 0) return false;
     name_.clear();
@@ -121,28 +139,12 @@ class Replacement {
   }
 
  private:
-  bool link() {
-    const std::string open = fmt::format("/proc/self/fd/{}", file_.get());
-    return takeName([&](const char* name) {
-      return linkat(AT_FDCWD, open.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
-    });
-  }
-
-  bool takeName(const std::function<bool(const char*)>& claim) {
-    for (unsigned attempt = 0;; ++attempt) {
-      std::string name = temporaryName(target_, attempt);
-      if (claim(name.c_str())) {
-        name_ = std::move(name);
-        return true;
-      }
-      if (errno != EEXIST) return false;
-    }
-  }
-
   std::filesystem::path target_;
   std::string folder_;
   std::string name_;
   Descriptor file_;
+  /// A duplicate that keeps the lock after `file_` is closed, which is when late write errors show.
+  Descriptor lock_;
 };
 
 Failure notWritten(const std::string& path, std::string_view cause) {
@@ -162,6 +164,8 @@ WriteFaults::WriteFaults(std::function<int(WriteStep)> hook)
 WriteFaults::~WriteFaults() { writeFaultHook = outer_; }
 
 std::string leftoverOf(const std::string& path) { return temporaryName(endOfLinks(path), 0); }
+
+void removeLeftoverOf(const std::string& path) { removeIfAbandoned(leftoverOf(path)); }
 
 Result<> writeFileAtomically(const std::string& path, std::string_view bytes, Durability durability) {
   if (path.empty() || path.find('\0') != std::string::npos) return notWritten(path, "that is no file name");

@@ -7,11 +7,11 @@
 #include <filesystem>
 #include <system_error>
 
-#include "core/descriptor.hpp"
 #include "core/disk.hpp"
 #include "core/jobs.hpp"
 #include "core/pages.hpp"
 #include "core/paths.hpp"
+#include "core/platform/descriptor.hpp"
 #include "core/text.hpp"
 
 namespace diorama {

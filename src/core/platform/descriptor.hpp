@@ -1,4 +1,4 @@
-/// An open file of the operating system.
+/// Owns a file descriptor. Only the files of this folder use it.
 #pragma once
 
 #include <unistd.h>
