@@ -26,8 +26,8 @@ struct LineSwap {
 };
 
 /// After a difference it picks up at the nearest pair of equal lines. That is not always the shortest
-/// diff, but it takes little more than linear time however much has changed. dtl is no
-/// substitute: it takes quadratic time when every node changes, and Clang 19 rejects its version 1.20.
+/// diff, but it takes little more than linear time however much has changed. (The diff library dtl is not
+/// used because its version 1.20 does not compile with Clang 19.)
 std::vector<LineSwap> lineSwaps(const DiffLines& before, const DiffLines& after) {
   std::unordered_map<std::string_view, std::vector<std::size_t>> places;
   for (std::size_t j = 0; j < after.size(); ++j) places[after[j]].push_back(j);
