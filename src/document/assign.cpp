@@ -1,15 +1,18 @@
 // A whole new text, applied as changes to the nodes that differ.
+#include <memory>
+#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
 #include "document/former_keys.hpp"
 #include "document/ordering.hpp"
 #include "document/splicer.hpp"
+#include "document/style_table.hpp"
 
 namespace diorama {
 namespace {
 
-bool sameLinks(const Definition& a, const Definition& b) {
+bool sameLinks(const NodeHeader& a, const NodeHeader& b) {
   return a.firstChild == b.firstChild && a.lastChild == b.lastChild && a.previous == b.previous &&
          a.next == b.next;
 }
@@ -19,7 +22,7 @@ bool sameLinks(const Definition& a, const Definition& b) {
 /// For each node of `other`, the id that it has or gets here.
 std::vector<DefId> Splicer::matchNodes(const Document& other) {
   std::vector<DefId> ids(other.idLimit(), kNoDef);
-  std::vector<bool> taken(definitions_.size());
+  std::vector<bool> taken(nodes_.size());
   const auto claim = [&](DefId theirs, DefId ours) {
     if (ids[theirs] != kNoDef || ours >= taken.size() || taken[ours]) return;
     ids[theirs] = ours;
@@ -56,7 +59,7 @@ std::vector<DefId> Splicer::matchNodes(const Document& other) {
 
 /// The nodes of `other` that keep their parent but not their place among its children.
 std::vector<bool> Splicer::findReordered(const Document& other, const std::vector<DefId>& ids) const {
-  std::vector<std::uint32_t> oldRanks(definitions_.size());
+  std::vector<std::uint32_t> oldRanks(nodes_.size());
   std::uint32_t rank = 0;
   for (DefId id = kFileDef; id != kNoDef; id = document_.nextBelow(id)) oldRanks[id] = rank++;
   std::vector<bool> reordered(other.idLimit());
@@ -64,7 +67,7 @@ std::vector<bool> Splicer::findReordered(const Document& other, const std::vecto
     std::vector<DefId> stayed;
     std::vector<std::uint32_t> ranks;
     for (DefId child = other[parent].firstChild; child != kNoDef; child = other[child].next) {
-      const Definition& old = definitions_[ids[child]];
+      const Definition old = nodes_[ids[child]];
       if (old.parent != ids[parent] || old.holder != other[child].holder) continue;
       stayed.push_back(child);
       ranks.push_back(oldRanks[ids[child]]);
@@ -78,30 +81,39 @@ std::vector<bool> Splicer::findReordered(const Document& other, const std::vecto
 void Splicer::assign(const Document& other) {
   const std::vector<DefId> ids = matchNodes(other);
   const std::vector<bool> reordered = findReordered(other, ids);
-  std::vector<bool> stays(definitions_.size());
+  std::vector<bool> stays(nodes_.size());
+  // Copies let go of the block that the other document's styles share.
+  std::unordered_map<const Fields*, std::shared_ptr<const Fields>> styleCopies;
+  const auto copyOfStyle = [&](const Fields& theirs) {
+    std::shared_ptr<const Fields>& copy = styleCopies[&theirs];
+    if (!copy) copy = std::make_shared<const Style>(Fields(theirs));
+    return copy;
+  };
   for (DefId theirs = kFileDef; theirs < other.idLimit(); ++theirs) {
     const DefId id = ids[theirs];
     stays[id] = true;
-    const Definition& old = definitions_[id];
-    const Entry& entry = other.text_->entries[theirs];
-    const bool sameText = old.alive && entry.text == text_.entries[id].text;
+    const Definition old = nodes_[id];
+    const Entry oldEntry = nodes_.entry(id);
+    const Entry entry = other.nodes_.entry(theirs);
+    const bool sameText = old.alive && entry.text == oldEntry.text;
     const bool sameFields =
         sameText || (old.alive && other.value(theirs).text() == document_.value(id).text());
-    Definition node = other[theirs];
+    NodeHeader node = other[theirs];
     renumber(node, ids);
     node.key = node.key == old.key ? old.key : keep(node.key);
     const bool touches = !sameFields || node.key != old.key || node.parent != old.parent ||
                          node.holder != old.holder || reordered[theirs];
     if (!touches && sameText && sameLinks(node, old)) continue;
-    // A copy lets go of the block that the other document's fields share.
-    node.fields = sameFields ? old.fields : std::make_shared<const Fields>(*node.fields);
-    write(id, std::move(node), sameText ? text_.entries[id] : heldCopy(entry), touches);
+    write(id,
+          {node, sameFields ? old.fields : copyOfStyle(*other.fields(theirs)), other.transform(theirs),
+           sameText ? oldEntry : heldCopy(entry)},
+          touches);
   }
   for (DefId id = 1; id < stays.size(); ++id) {
-    if (stays[id] || !definitions_[id].alive) continue;
-    Definition node = definitions_[id];
+    if (stays[id] || !nodes_[id].alive) continue;
+    UnpackedNode node = nodes_.copy(id);
     node.alive = false;
-    write(id, std::move(node), text_.entries[id], true);
+    write(id, std::move(node), true);
   }
   if (text_.journal.records.size() > recordCount_ || text_.file->encoding != other.text_->file->encoding) {
     text_.file = other.text_->file;

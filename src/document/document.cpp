@@ -8,7 +8,9 @@
 #include "core/text.hpp"
 #include "document/document_text.hpp"
 #include "document/layout.hpp"
+#include "document/node_fields.hpp"
 #include "document/node_reader.hpp"
+#include "document/style_table.hpp"
 
 namespace diorama {
 namespace {
@@ -16,7 +18,7 @@ namespace {
 void reportRepeatedKeys(Reading& reading, const std::vector<std::pair<DefId, DefId>>& repeats,
                         std::string_view text) {
   std::map<std::size_t, int> lines;
-  for (const auto& [first, later] : repeats) lines[reading.keyOffsets[first]] = 0;
+  for (const auto& [first, later] : repeats) lines[reading.nodes.keyOffset(first)] = 0;
   TextPosition position;
   std::size_t counted = 0;
   for (auto& [offset, line] : lines) {
@@ -26,10 +28,10 @@ void reportRepeatedKeys(Reading& reading, const std::vector<std::pair<DefId, Def
   }
   for (const auto& [first, later] : repeats) {
     reading.problems.push_back(
-        {reading.keyOffsets[later], "duplicate-key",
+        {reading.nodes.keyOffset(later), "duplicate-key",
          fmt::format(
              "the key {} is already used on line {}; keys are unique in a file at any depth, so rename one",
-             quote(reading.definitions[later].key), lines[reading.keyOffsets[first]])});
+             quote(reading.nodes[later].key), lines[reading.nodes.keyOffset(first)])});
   }
 }
 
@@ -38,6 +40,21 @@ void dropChildMaps(Value& fields) {
   Value* const overrides = fields.find("overrides");
   if (overrides == nullptr) return;
   for (Value::Member& member : overrides->editMembers()) dropChildMaps(member.second);
+}
+
+/// The members of a valid entry's value, without the nodes below it.
+Value ownValue(const Entry& entry, bool isFile, bool withTransform) {
+  Value fields;
+  Value::Object& members = fields.editMembers();
+  members.reserve(withTransform ? 4 : 2);
+  Scanner scanner(entry.text, entry.valueAt());
+  scanner.members([&](std::string_view name, std::size_t) {
+    if (name == (isFile ? "nodes" : "children") || (!withTransform && !isFile && isTransformField(name)))
+      return scanner.skip();
+    members.emplace_back(name, scanner.value());
+  });
+  if (!isFile && !entry.holes().empty()) dropChildMaps(fields);
+  return fields;
 }
 
 }  // namespace
@@ -54,22 +71,21 @@ Result<std::unique_ptr<Document>> Document::parse(std::string bytes, std::string
   text.source = std::move(decoded->text);
 
   Reading reading = readFile(text.source, text.path);
-  std::vector<std::pair<DefId, DefId>> repeats;
-  text.keys.build(reading.definitions, [&](DefId first, DefId later) { repeats.emplace_back(first, later); });
+  const auto repeats = text.keys.build(reading.nodes, reading.keyHashes);
   if (reading.problems.empty() || reading.problems[0].code != "newer-format") {
     reportRepeatedKeys(reading, repeats, text.source);
   }
   if (reading.failed())
     return fail(Error{locateProblems(std::move(reading.problems), text.source, text.path)});
 
-  if (!reading.problems.empty()) text.warners = std::ranges::count(reading.entries, true, &Entry::warns);
+  for (DefId id = kFileDef; !reading.problems.empty() && id < reading.nodes.size(); ++id) {
+    if (reading.nodes.warns(id)) ++text.warners;
+  }
   text.file = std::make_shared<const FileState>(
       FileState{std::move(reading.file), decoded->encoding, habitsOf(text.source)});
   text.decodedKeys = std::move(reading.decodedKeys);
-  text.entries = std::move(reading.entries);
   text.traits = std::move(reading.traits);
-  document->definitions_ = std::move(reading.definitions);
-  text.parsedIds = document->idLimit();
+  document->nodes_ = std::move(reading.nodes);
   for (const DefId id : document->nodesWith(Traits::kRare)) {
     for (const std::string& former : formerKeysOf((*document)[id])) text.formerKeys.emplace(former, id);
   }
@@ -79,17 +95,24 @@ Result<std::unique_ptr<Document>> Document::parse(std::string bytes, std::string
 const std::string& Document::path() const { return text_->path; }
 void Document::setPath(std::string path) { text_->path = std::move(path); }
 const FileFields& Document::file() const { return text_->file->fields; }
-const Entry& Document::entry(DefId id) const { return text_->entries[id]; }
 const FileState& Document::state() const { return *text_->file; }
 std::uint64_t Document::version() const { return text_->version; }
-DefId Document::find(std::string_view key) const { return text_->keys.find(key, definitions_); }
+DefId Document::find(std::string_view key) const { return text_->keys.find(key, nodes_); }
+
+Entry Document::entry(DefId id) const {
+  if (!nodes_.copiesEntry(id)) return nodes_.entry(id);
+  const std::lock_guard lock(text_->cacheMutex);
+  const auto [known, added] = text_->parentEntries.try_emplace(id);
+  if (added) known->second = nodes_.entry(id);
+  return known->second;
+}
 
 DefId Document::findFormer(std::string_view key) const {
   // Of several, the least key wins: ids would make the answer depend on the order of past edits.
   DefId best = kNoDef;
   const auto [first, last] = text_->formerKeys.equal_range(key);
   for (auto at = first; at != last; ++at) {
-    if (best == kNoDef || definitions_[at->second].key < definitions_[best].key) best = at->second;
+    if (best == kNoDef || nodes_[at->second].key < nodes_[best].key) best = at->second;
   }
   return best;
 }
@@ -98,7 +121,7 @@ std::vector<DefId> Document::formerHolders(std::string_view entry) const {
   std::vector<DefId> holders;
   const auto [first, last] = text_->formerKeys.equal_range(entry);
   for (auto at = first; at != last; ++at) holders.push_back(at->second);
-  std::ranges::sort(holders, {}, [&](DefId id) { return definitions_[id].key; });
+  std::ranges::sort(holders, {}, [&](DefId id) { return nodes_[id].key; });
   return holders;
 }
 
@@ -108,23 +131,23 @@ std::vector<DefId> Document::nodesNaming(std::string_view segment) const {
   if (!text_->segments) {
     text_->segments = std::make_unique<SegmentIndex>();
     for (DefId id = 1; id < text_->traits.size(); ++id) {
-      if (text_->traits[id] != 0) text_->segments->update(id, nullptr, definitions_[id].fields.get());
+      if (text_->traits[id] != 0) text_->segments->update(id, nullptr, nodes_[id].fields.get());
     }
   }
   return text_->segments->find(segment);
 }
 
 bool Document::isBelow(DefId node, DefId ancestor) const {
-  for (DefId id = definitions_[node].parent; id != kNoDef; id = definitions_[id].parent) {
+  for (DefId id = nodes_[node].parent; id != kNoDef; id = nodes_[id].parent) {
     if (id == ancestor) return true;
   }
   return false;
 }
 
 DefId Document::nextBelow(DefId id, DefId root) const {
-  if (definitions_[id].firstChild != kNoDef) return definitions_[id].firstChild;
-  for (; id != root && id != kNoDef; id = definitions_[id].parent) {
-    if (definitions_[id].next != kNoDef) return definitions_[id].next;
+  if (nodes_[id].firstChild != kNoDef) return nodes_[id].firstChild;
+  for (; id != root && id != kNoDef; id = nodes_[id].parent) {
+    if (nodes_[id].next != kNoDef) return nodes_[id].next;
   }
   return kNoDef;
 }
@@ -146,40 +169,27 @@ std::vector<DefId> Document::nodesWith(std::uint8_t traits) const {
 
 std::size_t Document::liveNodes() const { return text_->keys.size(); }
 
-Value Document::value(DefId id) const {
-  const Entry& entry = text_->entries[id];
-  Value fields = Scanner(entry.text, entry.valueAt()).value();
-  if (id == kFileDef) {
-    fields.erase("nodes");
-  } else if (!entry.holes().empty()) {
-    dropChildMaps(fields);
-  }
-  return fields;
-}
+Value Document::value(DefId id) const { return ownValue(nodes_.entry(id), id == kFileDef, true); }
 
 const Value& Document::styleValue(DefId id) const {
-  const std::lock_guard lock(text_->positionsMutex);
-  const auto [known, added] = text_->styleValues.try_emplace(fields(id));
-  if (added) {
-    known->second = value(id);
-    for (const char* name : {"position", "eulerAngles", "rotation", "scale"}) known->second.erase(name);
-  }
-  return known->second;
+  return static_cast<const Style&>(*fields(id)).written([&] {
+    return ownValue(nodes_.entry(id), id == kFileDef, false);
+  });
 }
 
 Value Document::wholeValue(DefId id) const { return Scanner(sourceText(id)).value(Scanner::kMaxDepth * 2); }
 
 std::string Document::sourceText(DefId id) const {
-  const Entry& entry = text_->entries[id];
+  const Entry entry = nodes_.entry(id);
   std::string text;
-  text_->walk(*this, id, [&](std::string_view piece, DefId, std::size_t) { text += piece; });
+  Text::walk(nodes_, id, [&](std::string_view piece, DefId, std::size_t) { text += piece; });
   text.resize(text.size() - entry.tail().size());
   text.erase(0, entry.valueAt());
   return text;
 }
 
 std::string Document::remarkedText(DefId id) const {
-  const Entry& entry = text_->entries[id];
+  const Entry entry = nodes_.entry(id);
   const Remarks remarks = remarksOf(entry.lead(), entry.tail());
   return remarks.above + sourceText(id) + remarks.after;
 }
@@ -189,7 +199,7 @@ std::string Document::bytes() const {
   text.reserve(text_->source.size() + text_->source.size() / 16 + 256);
   // Neighbours that are still views of the source are copied as one run.
   std::string_view run;
-  text_->walk(*this, kFileDef, [&](std::string_view piece, DefId, std::size_t) {
+  Text::walk(nodes_, kFileDef, [&](std::string_view piece, DefId, std::size_t) {
     if (piece.data() == run.data() + run.size()) {
       run = {run.data(), run.size() + piece.size()};
     } else {

@@ -13,37 +13,12 @@
 #include <vector>
 
 #include "document/fields.hpp"
+#include "document/node_table.hpp"
 
 namespace diorama {
 
-/// A node of one document. It survives edits, moves, renames, undo and `assign`, and ids are dense.
-using DefId = std::uint32_t;
-/// The file itself: the parent of the top-level nodes, whose own fields are `env`, `camera` and so on.
-inline constexpr DefId kFileDef = 0;
-inline constexpr DefId kNoDef = ~DefId{0};
-
 /// Object keys, leading down from a node: {"overrides", "lamp3/arm", "position"}.
 using FieldPath = std::vector<std::string>;
-
-/// A node as one file defines it.
-struct Definition {
-  std::string_view key;
-  /// Never null. A splice that changes the node's own text makes a new one.
-  std::shared_ptr<const Fields> fields;
-  DefId parent = kNoDef;
-  /// -1 for one of the parent's `children`; else the index of the parent's override that adds it.
-  /// A parent that is no instance may still have `overrides`, and the nodes that they add have no effect.
-  std::int32_t holder = -1;
-  /// One list, in the order of the text, holds a node's children whatever their holder.
-  DefId firstChild = kNoDef;
-  DefId lastChild = kNoDef;
-  DefId previous = kNoDef;
-  DefId next = kNoDef;
-  /// False once it, or a node above it, is removed.
-  bool alive = true;
-  /// Kept by the document.
-  std::uint32_t keyHash = 0;
-};
 
 /// The top level of a file, apart from `nodes`.
 struct FileFields {
@@ -65,7 +40,6 @@ struct Place {
 
 /// Enough to take splices back, byte for byte.
 struct DocumentUndo;
-struct Entry;
 struct FileState;
 class FieldSplices;
 
@@ -82,13 +56,14 @@ class Document {
   const std::string& path() const;
   void setPath(std::string path);
   const FileFields& file() const;
-  /// One more than the highest id.
-  DefId idLimit() const { return static_cast<DefId>(definitions_.size()); }
-  const Definition& operator[](DefId id) const { return definitions_[id]; }
-  /// All that the node says but its transform. Nodes that write this alike may share one object.
-  const std::shared_ptr<const Fields>& fields(DefId id) const { return definitions_[id].fields; }
+  /// One more than the highest id. Until the first splice, ids follow the text, depth first.
+  DefId idLimit() const { return nodes_.size(); }
+  Definition operator[](DefId id) const { return nodes_[id]; }
+  /// All that the node says but its transform; never null. The nodes that were parsed together and write
+  /// these fields alike share one object. A splice that changes the node's own text gives it a new one.
+  const std::shared_ptr<const Fields>& fields(DefId id) const { return nodes_.fields(id); }
   /// As written, with defaults for the rest. Fields::set tells which parts are written.
-  Transform transform(DefId id) const { return definitions_[id].fields->transform; }
+  Transform transform(DefId id) const { return nodes_.transform(id); }
   /// kNoDef when no live node has this key.
   DefId find(std::string_view key) const;
   /// The live node that lists `key` in `was`, or kNoDef.
@@ -112,8 +87,8 @@ class Document {
   /// The node's own fields as written, with no `children`, neither its own nor its overrides'.
   /// For kFileDef, the top level without `nodes`.
   Value value(DefId id) const;
-  /// The same without the transform. It is made once for all the nodes that share their `fields`, and stays
-  /// valid until the node is next spliced.
+  /// The same without the transform. It is made once for all the nodes that share their `fields`, and lives
+  /// as long as those do.
   const Value& styleValue(DefId id) const;
   /// The node as written with all below it; for kFileDef, the whole file.
   Value wholeValue(DefId id) const;
@@ -129,8 +104,9 @@ class Document {
 
   /// The file's bytes, in its own encoding.
   std::string bytes() const;
-  /// The node's own piece of the text, and how the file is written: for tools that compare texts.
-  const Entry& entry(DefId id) const;
+  /// The node's own piece of the text, and how the file is written: for tools that compare texts. Views
+  /// of the entry stay valid until the node is next spliced.
+  Entry entry(DefId id) const;
   const FileState& state() const;
 
   // A splice that would make the file invalid fails and changes nothing.
@@ -174,7 +150,7 @@ class Document {
   friend class Splicer;
   Document();
 
-  std::vector<Definition> definitions_;
+  NodeTable nodes_;
   std::unique_ptr<Text> text_;
 };
 

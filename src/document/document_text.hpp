@@ -36,8 +36,7 @@ struct DocumentUndo {
   /// A node as it was before one change to it.
   struct Record {
     DefId id = kNoDef;
-    Definition definition;
-    Entry entry;
+    UnpackedNode node;
     /// Whether takeTouched lists the change.
     bool touches = false;
   };
@@ -54,8 +53,9 @@ struct PositionCache {
   /// Where it goes on after each of its holes.
   std::unordered_map<DefId, std::vector<TextPosition>> resumes;
 
-  /// For the node that was asked about last: positions along its text, and its objects.
+  /// For the node that was asked about last: its text, positions along that, and its objects.
   DefId node = kNoDef;
+  Entry entry;
   std::map<std::size_t, TextPosition> marks;
   std::unordered_map<std::size_t, Outline> outlines;
 };
@@ -69,7 +69,6 @@ struct Document::Text {
   std::set<std::string, std::less<>> laterKeys;
 
   std::shared_ptr<const FileState> file;
-  std::vector<Entry> entries;
   /// Bits of Traits, by DefId; none for a node that is not alive.
   std::vector<std::uint8_t> traits;
   KeyTable keys;
@@ -79,34 +78,45 @@ struct Document::Text {
   /// How many live nodes have warnings.
   std::size_t warners = 0;
 
-  DefId parsedIds = 0;
   DocumentUndo journal;
   std::vector<DefId> touched;
   std::uint64_t version = 0;
 
-  std::mutex positionsMutex;
+  /// Guards the two caches that `const` calls fill.
+  std::mutex cacheMutex;
   std::unique_ptr<PositionCache> positions;
-  std::unordered_map<std::shared_ptr<const Fields>, Value> styleValues;
+  /// The copies of text that Document::entry has given out for packed nodes with children.
+  std::unordered_map<DefId, Entry> parentEntries;
 
   /// Calls `emit(piece, node, holes passed)` for each piece of the entry of `id` and of those below it.
   template <class Emit>
-  void walk(const Document& document, DefId id, const Emit& emit) const {
-    const Entry& entry = entries[id];
-    DefId child = document[id].firstChild;
+  static void walk(const NodeTable& nodes, DefId id, const Emit& emit) {
+    DefId child = nodes[id].firstChild;
+    const auto walkChildren = [&](std::int32_t holder) {
+      for (; child != kNoDef && nodes[child].holder == holder; child = nodes[child].next)
+        walk(nodes, child, emit);
+    };
+    const UnpackedNode* const unpacked = nodes.unpacked(id);
+    if (unpacked == nullptr) {
+      const auto [before, after] = nodes.textAroundChildren(id);
+      emit(before, id, 0);
+      if (child == kNoDef) return;
+      walkChildren(-1);
+      return emit(after, id, 1);
+    }
+    const Entry& entry = unpacked->entry;
     std::size_t from = 0;
     std::size_t passed = 0;
     for (const Hole& hole : entry.holes()) {
       emit(entry.text.substr(from, hole.filler - from), id, passed++);
-      for (; child != kNoDef && document[child].holder == hole.holder; child = document[child].next) {
-        walk(document, child, emit);
-      }
+      walkChildren(hole.holder);
       from = hole.filler + 1;
     }
     emit(entry.text.substr(from), id, passed);
   }
 
   /// The cache, turned to this node. The caller holds the mutex.
-  PositionCache& positionsIn(const Document& document, DefId id);
+  PositionCache& positionsIn(const NodeTable& nodes, DefId id);
   /// `offset` is in the entry that the cache is turned to.
   Location locationAt(std::size_t offset) const;
 };

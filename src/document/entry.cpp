@@ -1,5 +1,7 @@
 #include "document/entry.hpp"
 
+#include <utility>
+
 #include "core/scanner.hpp"
 
 namespace diorama {
@@ -16,6 +18,28 @@ std::size_t valueAfterKey(std::string_view text, std::size_t keyAt) {
 
 std::size_t Entry::valueAt() const { return valueAfterKey(text, keyAt); }
 std::size_t Draft::valueAt() const { return valueAfterKey(text, keyAt); }
+
+Entry entryOf(std::string_view source, const EntryRange& range, std::span<const Cut> cuts) {
+  Entry entry{.text = source.substr(range.begin, range.end - range.begin),
+              .keyAt = range.keyAt - range.begin};
+  if (!cuts.empty()) {
+    auto held = std::make_shared<HeldText>();
+    std::size_t from = range.begin;
+    held->text.reserve(cuts.front().begin - from + 1 + range.end - cuts.back().end);
+    for (const Cut& cut : cuts) {
+      held->text += source.substr(from, cut.begin - from);
+      const auto filler = static_cast<std::uint32_t>(held->text.size());
+      held->holes.push_back(
+          {static_cast<std::uint32_t>(filler - (cut.begin - cut.brace)), filler, cut.holder});
+      held->text += Hole::kFiller;
+      from = cut.end;
+    }
+    entry.text = held->text += source.substr(from, range.end - from);
+    entry.held = std::move(held);
+  }
+  entry.valueEnd = static_cast<std::uint32_t>(entry.text.size() - (range.end - range.valueEnd));
+  return entry;
+}
 
 Draft::Draft(const Entry& entry)
     : text(entry.text),

@@ -1,6 +1,7 @@
 /// The piece of a file's text that one node owns.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -18,7 +19,7 @@ struct Hole {
   /// The map's opening brace.
   std::uint32_t brace = 0;
   std::uint32_t filler = 0;
-  /// As Definition::holder.
+  /// As NodeHeader::holder.
   std::int32_t holder = -1;
 };
 
@@ -44,6 +45,25 @@ struct Entry {
   std::span<const Hole> holes() const { return held ? std::span(held->holes) : std::span<const Hole>(); }
   std::size_t valueAt() const;
 };
+
+/// Where an entry stands in the text that was parsed.
+struct EntryRange {
+  std::uint32_t begin = 0;
+  std::uint32_t keyAt = 0;
+  std::uint32_t valueEnd = 0;
+  std::uint32_t end = 0;
+};
+
+/// Where the nodes of one map stand in the text that was parsed: what a Hole leaves out.
+struct Cut {
+  std::size_t brace = 0;
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  std::int32_t holder = -1;
+};
+
+/// A view of `source` if there are no cuts; else a copy of the range with a hole for each.
+Entry entryOf(std::string_view source, const EntryRange& range, std::span<const Cut> cuts);
 
 /// An entry while it is being changed.
 struct Draft {

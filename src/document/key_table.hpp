@@ -1,13 +1,16 @@
 /// Finds a document's nodes by key.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include "document/document.hpp"
+#include "document/hash_index.hpp"
+#include "document/node_table.hpp"
 
 namespace diorama {
 
@@ -15,30 +18,21 @@ inline std::uint32_t hashOfKey(std::string_view key) {
   return static_cast<std::uint32_t>(std::hash<std::string_view>{}(key));
 }
 
-/// Open addressing. It stores ids and hashes alone: the keys stay in the definitions.
+/// Holds the ids of the live nodes. The keys stay in the NodeTable, which every call is given.
 class KeyTable {
  public:
-  /// Holds all but the first definition. `repeated(first, later)` hears of each key that comes again.
-  void build(std::span<const Definition> definitions, const std::function<void(DefId, DefId)>& repeated);
-  DefId find(std::string_view key, std::span<const Definition> definitions) const;
-  /// It does not ask whether the key is in use.
-  void insert(std::uint32_t hash, DefId id);
-  void erase(std::uint32_t hash, DefId id);
+  /// Holds all the nodes but the first. For each key that comes again, gives its first node and the later
+  /// one.
+  std::vector<std::pair<DefId, DefId>> build(const NodeTable& nodes, std::span<const std::uint32_t> hashes);
+  DefId find(std::string_view key, const NodeTable& nodes) const;
+  /// After the node has its key and is alive. It does not ask whether the key is in use.
+  void insert(DefId id, const NodeTable& nodes);
+  /// While the node still has its key.
+  void erase(DefId id, const NodeTable& nodes);
   std::size_t size() const { return count_; }
 
  private:
-  struct Slot {
-    std::uint32_t hash = 0;
-    /// The file has no key, so its id marks a free slot.
-    DefId id = kFileDef;
-  };
-
-  std::size_t home(std::uint32_t hash) const { return hash & (slots_.size() - 1); }
-  std::size_t after(std::size_t slot) const { return (slot + 1) & (slots_.size() - 1); }
-  DefId find(std::string_view key, std::uint32_t hash, std::span<const Definition> definitions) const;
-  void place(Slot slot);
-
-  std::vector<Slot> slots_;
+  HashIndex index_;
   std::size_t count_ = 0;
 };
 

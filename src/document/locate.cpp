@@ -7,12 +7,12 @@
 
 namespace diorama {
 
-PositionCache& Document::Text::positionsIn(const Document& document, DefId id) {
+PositionCache& Document::Text::positionsIn(const NodeTable& nodes, DefId id) {
   if (!positions) {
     positions = std::make_unique<PositionCache>();
-    positions->starts.resize(entries.size());
+    positions->starts.resize(nodes.size());
     TextPosition position;
-    walk(document, kFileDef, [&](std::string_view piece, DefId node, std::size_t holesPassed) {
+    walk(nodes, kFileDef, [&](std::string_view piece, DefId node, std::size_t holesPassed) {
       (holesPassed == 0 ? positions->starts[node] : positions->resumes[node].emplace_back()) = position;
       position.advance(piece);
     });
@@ -20,9 +20,10 @@ PositionCache& Document::Text::positionsIn(const Document& document, DefId id) {
   PositionCache& cache = *positions;
   if (cache.node != id) {
     cache.node = id;
+    cache.entry = nodes.entry(id);
     cache.outlines.clear();
     cache.marks = {{0, cache.starts[id]}};
-    const std::span<const Hole> holes = entries[id].holes();
+    const std::span<const Hole> holes = cache.entry.holes();
     for (std::size_t i = 0; i < holes.size(); ++i) cache.marks[holes[i].filler + 1] = cache.resumes[id][i];
   }
   return cache;
@@ -30,16 +31,16 @@ PositionCache& Document::Text::positionsIn(const Document& document, DefId id) {
 
 Location Document::Text::locationAt(std::size_t offset) const {
   auto [from, position] = *std::prev(positions->marks.upper_bound(offset));
-  position.advance(entries[positions->node].text.substr(from, offset - from));
+  position.advance(positions->entry.text.substr(from, offset - from));
   positions->marks[offset] = position;
   return {path, position.line, position.column};
 }
 
 Location Document::locate(DefId id, const FieldPath& path) const {
-  if (id >= idLimit() || !definitions_[id].alive) return {text_->path};
-  const std::lock_guard lock(text_->positionsMutex);
-  PositionCache& cache = text_->positionsIn(*this, id);
-  const Entry& entry = text_->entries[id];
+  if (id >= idLimit() || !nodes_[id].alive) return {text_->path};
+  const std::lock_guard lock(text_->cacheMutex);
+  PositionCache& cache = text_->positionsIn(nodes_, id);
+  const Entry& entry = cache.entry;
   std::size_t keyAt = entry.keyAt;
   std::size_t valueAt = entry.valueAt();
   for (const std::string& segment : path) {
@@ -61,12 +62,11 @@ Location Document::locate(DefId id, const FieldPath& path) const {
 Diagnostics Document::warnings() const {
   Diagnostics found;
   if (text_->warners == 0) return found;
-  const std::lock_guard lock(text_->positionsMutex);
+  const std::lock_guard lock(text_->cacheMutex);
   for (DefId id = kFileDef; id != kNoDef; id = nextBelow(id)) {
-    const Entry& entry = text_->entries[id];
-    if (!entry.warns) continue;
+    if (!nodes_.warns(id)) continue;
+    const Entry& entry = text_->positionsIn(nodes_, id).entry;
     Reading reading = id == kFileDef ? readFile(entry.text, path()) : readEntry(entry.text, path(), 1);
-    text_->positionsIn(*this, id);
     for (Problem& problem : reading.problems) {
       found.push_back({Severity::Warning, std::string(problem.code), text_->locationAt(problem.offset),
                        std::move(problem.message)});

@@ -41,6 +41,14 @@ inline constexpr std::array<std::string_view, 23> kNodeFieldNames{
     "rotation", "model",  "components",  "light",          "camera",    "make",      "tags",     "was",
     "visible",  "active", "castShadows", "receiveShadows", "autoBatch", "locked",    "removed"};
 
+constexpr bool isTransformField(NodeField field) {
+  return field == NodeField::Position || field == NodeField::EulerAngles || field == NodeField::Rotation ||
+         field == NodeField::Scale;
+}
+inline bool isTransformField(std::string_view name) {
+  return name == "position" || name == "eulerAngles" || name == "rotation" || name == "scale";
+}
+
 class NodeFieldReader {
  public:
   NodeFieldReader(FieldReader& reader, Fields& fields, Given by)

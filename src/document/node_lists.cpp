@@ -7,7 +7,7 @@
 namespace diorama {
 
 const Hole& Splicer::holeOf(DefId parent, std::int32_t holder) const {
-  const std::span<const Hole> holes = text_.entries[parent].holes();
+  const std::span<const Hole> holes = document_.entry(parent).holes();
   return *std::ranges::find(holes, holder, &Hole::holder);
 }
 
@@ -15,13 +15,13 @@ const Hole& Splicer::holeOf(DefId parent, std::int32_t holder) const {
 Result<std::int32_t> Splicer::holderFor(const Place& place) {
   if (Result<> checked = checkAlive(place.parent); !checked) return fail(std::move(checked.error()));
   if (place.before != kNoDef) {
-    if (checkAlive(place.before) && definitions_[place.before].parent == place.parent) {
-      const std::int32_t holder = definitions_[place.before].holder;
+    if (checkAlive(place.before) && nodes_[place.before].parent == place.parent) {
+      const std::int32_t holder = nodes_[place.before].holder;
       if ((holder < 0) == place.holder.empty()) return holder;
     }
     return fail("bad-value", "the node to come next is not among those siblings; choose one that is");
   }
-  for (const Hole& hole : text_.entries[place.parent].holes()) {
+  for (const Hole& hole : document_.entry(place.parent).holes()) {
     if (place.holder == (hole.holder < 0 ? "" : document_.overrideAddress(place.parent, hole.holder)))
       return hole.holder;
   }
@@ -30,7 +30,7 @@ Result<std::int32_t> Splicer::holderFor(const Place& place) {
     if (place.parent == kFileDef) return fail("bad-value", "the file itself has no parts; name an instance");
     path.insert(path.begin(), {"overrides", place.holder});
   }
-  Draft draft(text_.entries[place.parent]);
+  Draft draft(nodes_.entry(place.parent));
   const Result<> made =
       checkField(place.parent, path)
           .and_then([&] { return fieldsOf(place.parent, draft).set(path, Value::Object{}); })
@@ -38,31 +38,32 @@ Result<std::int32_t> Splicer::holderFor(const Place& place) {
             return rewrite(place.parent, draft, place.holder.empty() ? Reach::Layout : Reach::Fields);
           });
   if (!made) return fail(made.error());
-  Draft written(text_.entries[place.parent]);
+  Draft written(nodes_.entry(place.parent));
   return std::ranges::find(written.holes, fieldsOf(place.parent, written).find(path), &Hole::brace)->holder;
 }
 
 Splicer::Slot Splicer::slotAt(DefId parent, std::int32_t holder, DefId before) const {
-  if (before != kNoDef) return {parent, holder, definitions_[before].previous, before};
-  Slot slot{parent, holder, definitions_[parent].lastChild, kNoDef};
+  if (before != kNoDef) return {parent, holder, nodes_[before].previous, before};
+  Slot slot{parent, holder, nodes_[parent].lastChild, kNoDef};
   const std::uint32_t brace = holeOf(parent, holder).brace;
-  while (slot.previous != kNoDef && holeOf(parent, definitions_[slot.previous].holder).brace > brace) {
-    slot.next = std::exchange(slot.previous, definitions_[slot.previous].previous);
+  while (slot.previous != kNoDef && holeOf(parent, nodes_[slot.previous].holder).brace > brace) {
+    slot.next = std::exchange(slot.previous, nodes_[slot.previous].previous);
   }
   return slot;
 }
 
 Gap Splicer::gapAt(const Slot& slot) const {
   const Hole& hole = holeOf(slot.parent, slot.holder);
-  const std::string_view outer = text_.entries[slot.parent].text;
+  const std::string_view outer = document_.entry(slot.parent).text;
   Gap gap;
-  gap.first = slot.previous == kNoDef || definitions_[slot.previous].holder != slot.holder;
-  gap.last = slot.next == kNoDef || definitions_[slot.next].holder != slot.holder;
+  gap.first = slot.previous == kNoDef || nodes_[slot.previous].holder != slot.holder;
+  gap.last = slot.next == kNoDef || nodes_[slot.next].holder != slot.holder;
   gap.left = gap.first ? outer.substr(hole.brace + 1, hole.filler - hole.brace - 1)
-                       : text_.entries[slot.previous].tail();
-  if (!gap.first) gap.previousLead = text_.entries[slot.previous].lead();
+                       : document_.entry(slot.previous).tail();
+  if (!gap.first) gap.previousLead = document_.entry(slot.previous).lead();
   const std::string_view closing = outer.substr(hole.filler + 1);
-  gap.right = gap.last ? closing.substr(0, Scanner(closing).tokenOffset()) : text_.entries[slot.next].lead();
+  gap.right =
+      gap.last ? closing.substr(0, Scanner(closing).tokenOffset()) : document_.entry(slot.next).lead();
   gap.outerMargin = marginAt(slot.parent, hole.brace);
   gap.prefersLines = habits().lines;
   return gap;
@@ -73,28 +74,28 @@ void Splicer::setGap(const Slot& slot, const Gap& gap) {
   if (gap.right != old.right) {
     const DefId id = gap.last ? slot.parent : slot.next;
     const std::size_t closing = holeOf(slot.parent, slot.holder).filler + 1;
-    Draft draft(text_.entries[id]);
+    Draft draft(nodes_.entry(id));
     gap.last ? draft.replace(closing, closing + old.right.size(), gap.right) : draft.setLead(gap.right);
     retext(id, std::move(draft));
   }
   if (gap.left != old.left) {
     const DefId id = gap.first ? slot.parent : slot.previous;
     const Hole hole = holeOf(slot.parent, slot.holder);
-    Draft draft(text_.entries[id]);
+    Draft draft(nodes_.entry(id));
     gap.first ? draft.replace(hole.brace + 1, hole.filler, gap.left) : draft.setTail(gap.left);
     retext(id, std::move(draft));
   }
 }
 
 void Splicer::guardComments(DefId id) {
-  const Definition& node = definitions_[id];
+  const Definition node = nodes_[id];
   std::vector<Slot> slots;
   if (id != kFileDef) slots.push_back({node.parent, node.holder, id, node.next});
   DefId child = node.firstChild;
-  for (const Hole& hole : text_.entries[id].holes()) {
+  for (const Hole& hole : document_.entry(id).holes()) {
     slots.push_back({id, hole.holder, kNoDef, child});
-    if (&hole == &text_.entries[id].holes().back()) break;
-    while (child != kNoDef && definitions_[child].holder == hole.holder) child = definitions_[child].next;
+    if (&hole == &document_.entry(id).holes().back()) break;
+    while (child != kNoDef && nodes_[child].holder == hole.holder) child = nodes_[child].next;
   }
   for (const Slot& slot : slots) {
     Gap gap = gapAt(slot);
@@ -104,31 +105,31 @@ void Splicer::guardComments(DefId id) {
 }
 
 void Splicer::attach(DefId id, const Slot& slot) {
-  Definition node = definitions_[id];
+  UnpackedNode node = nodes_.copy(id);
   node.parent = slot.parent;
   node.holder = slot.holder;
   node.previous = slot.previous;
   node.next = slot.next;
-  write(id, std::move(node), text_.entries[id], true);
-  slot.previous == kNoDef ? link(slot.parent, &Definition::firstChild, id)
-                          : link(slot.previous, &Definition::next, id);
-  slot.next == kNoDef ? link(slot.parent, &Definition::lastChild, id)
-                      : link(slot.next, &Definition::previous, id);
+  write(id, std::move(node), true);
+  slot.previous == kNoDef ? link(slot.parent, &NodeHeader::firstChild, id)
+                          : link(slot.previous, &NodeHeader::next, id);
+  slot.next == kNoDef ? link(slot.parent, &NodeHeader::lastChild, id)
+                      : link(slot.next, &NodeHeader::previous, id);
 }
 
 void Splicer::unlink(DefId id) {
-  const Definition node = definitions_[id];
-  node.previous == kNoDef ? link(node.parent, &Definition::firstChild, node.next)
-                          : link(node.previous, &Definition::next, node.next);
-  node.next == kNoDef ? link(node.parent, &Definition::lastChild, node.previous)
-                      : link(node.next, &Definition::previous, node.previous);
+  const Definition node = nodes_[id];
+  node.previous == kNoDef ? link(node.parent, &NodeHeader::firstChild, node.next)
+                          : link(node.previous, &NodeHeader::next, node.next);
+  node.next == kNoDef ? link(node.parent, &NodeHeader::lastChild, node.previous)
+                      : link(node.next, &NodeHeader::previous, node.previous);
 }
 
 Remarks Splicer::detach(DefId id) {
-  const Definition& node = definitions_[id];
+  const Definition node = nodes_[id];
   const Slot slot{node.parent, node.holder, node.previous, node.next};
   Gap gap = gapAt(slot);
-  Remarks remarks = closeGap(gap, text_.entries[id].lead(), text_.entries[id].tail(), habits());
+  Remarks remarks = closeGap(gap, document_.entry(id).lead(), document_.entry(id).tail(), habits());
   unlink(id);
   setGap(slot, gap);
   return remarks;
@@ -136,17 +137,17 @@ Remarks Splicer::detach(DefId id) {
 
 void Splicer::bury(DefId root) {
   for (DefId id = root; id != kNoDef; id = document_.nextBelow(id, root)) {
-    Definition node = definitions_[id];
+    UnpackedNode node = nodes_.copy(id);
     node.alive = false;
-    write(id, std::move(node), text_.entries[id], true);
+    write(id, std::move(node), true);
   }
 }
 
 Result<> Splicer::dropIfEmpty(DefId parent, std::int32_t holder) {
   if (parent == kFileDef) return {};
   const DefId last = slotAt(parent, holder, kNoDef).previous;
-  if (last != kNoDef && definitions_[last].holder == holder) return {};
-  Draft draft(text_.entries[parent]);
+  if (last != kNoDef && nodes_[last].holder == holder) return {};
+  Draft draft(nodes_.entry(parent));
   FieldSplices fields = fieldsOf(parent, draft);
   fields.unset(fields.pathTo(holeOf(parent, holder).brace), 0);
   return rewrite(parent, std::move(draft), holder < 0 ? Reach::Layout : Reach::Fields);

@@ -7,10 +7,8 @@
 #include <optional>
 #include <utility>
 
-#include "core/pages.hpp"
 #include "core/shared_pool.hpp"
 #include "core/text.hpp"
-#include "document/key_table.hpp"
 #include "document/node_fields.hpp"
 #include "document/outline.hpp"
 #include "document/read_ahead.hpp"
@@ -21,10 +19,10 @@ namespace {
 class NodeReader {
  public:
   NodeReader(std::string_view text, std::string_view path)
-      : reader_(text, path), scanner_(reader_.scanner), path_(path) {}
+      : reader_(text, path), scanner_(reader_.scanner), path_(path), packer_(text) {}
 
   Reading file() && {
-    reserveFor(scanner_.text().size());
+    packer_.reserveFor(scanner_.text().size());
     mayReadAhead_ = true;
     scanner_.attempt([&] { topLevel(); });
     return finish();
@@ -32,50 +30,41 @@ class NodeReader {
 
   Reading entry(int depth) && {
     scanner_.attempt([&] {
-      Node node = keyAndValue(kNoDef, -1, depth);
-      scanner_.take(',');
-      scanner_.finish();
-      store(node, 0);
+      node(nullptr, -1, depth, 0, [&] {
+        scanner_.take(',');
+        scanner_.finish();
+      });
     });
     return finish();
   }
 
   Stretch stretch(std::size_t from, std::size_t until, std::int32_t holder, int depth) && {
-    reserveFor(until - from);
-    const DefId parent = add({}, 0, kNoDef, -1);
+    packer_.reserveFor(until - from);
+    Node parent{keyless(0), depth - 1};
     scanner_.seek(from);
     const bool read = scanner_.attempt([&] {
-      for (; from < until && scanner_.peek() != '}'; from = scanner_.offset())
-        child(parent, holder, depth, from);
+      for (; from < until && scanner_.peek() != '}'; from = scanner_.offset()) child(parent, holder, from);
     });
-    return {finish(), read ? from : 0};
+    return {std::move(packer_), parent, std::move(scanner_.problems()), read ? from : 0};
   }
 
   Result<Fields> lonelyOverride(std::string_view file) && {
     Fields fields;
-    Node node{add({}, 0, kNoDef, -1), 0};
+    Node node{keyless(0)};
     reader_.name("the override");
     scanner_.attempt([&] { nodeFields(fields, node, {0, 1, ""}); });
-    if (!node.cuts.empty() || node.instance)
+    if (packer_.hasCuts(node) || node.instance)
       reader_.error(0, R"("children" and "overrides" cannot be set here)");
     if (const Reading reading = finish(); reading.failed()) return reading.failure(file);
     return fields;
   }
 
  private:
-  /// The children of one map, in the text.
-  struct Cut {
-    std::size_t brace, begin, end;
-    std::int32_t holder;
-  };
   /// A node while it is being read.
-  struct Node {
-    DefId id;
-    int depth;
-    std::size_t valueEnd = 0;
+  struct Node : NodePacker::Open {
+    int depth = 0;
     /// How many problems were found before it, or below it.
     std::size_t othersProblems = 0;
-    std::vector<Cut> cuts = {};
     std::shared_ptr<InstanceFields> instance = {};
   };
   /// Whose fields are being read: the node's own, or those of one of its overrides.
@@ -87,87 +76,45 @@ class NodeReader {
     Given by() const { return holder < 0 ? Given::ByNode : Given::ByOverride; }
   };
 
-  void reserveFor(std::size_t bytes) {
-    // Few nodes are shorter than this. What is reserved and never written costs no memory.
-    const std::size_t room = bytes / 48 + 4;
-    out_.definitions.reserve(room);
-    out_.entries.reserve(room);
-    out_.keyOffsets.reserve(room);
-    out_.traits.reserve(room);
-  }
-
   Reading finish() {
-    out_.problems = std::move(scanner_.problems());
+    std::vector<Problem> problems = std::move(scanner_.problems());
     // The rest of a newer file may mean anything, so nothing else is said about it.
-    if (std::ranges::count(out_.problems, "newer-format", &Problem::code) > 0) {
-      std::erase_if(out_.problems, [](const Problem& problem) { return problem.code != "newer-format"; });
+    if (std::ranges::count(problems, "newer-format", &Problem::code) > 0) {
+      std::erase_if(problems, [](const Problem& problem) { return problem.code != "newer-format"; });
     }
-    return std::move(out_);
+    return {std::move(packer_).finish(), std::move(file_), std::move(problems)};
   }
 
-  DefId add(std::string_view key, std::size_t keyAt, DefId parent, std::int32_t holder) {
-    const auto id = static_cast<DefId>(out_.definitions.size());
-    if (constexpr DefId kStride = 8192; id > 0 && id % kStride == 0) out_.prepareFor(kStride);
-    Definition& definition = out_.definitions.emplace_back();
-    definition.key = key;
-    definition.keyHash = hashOfKey(key);
-    definition.parent = parent;
-    definition.holder = holder;
-    if (parent != kNoDef) {
-      Definition& above = out_.definitions[parent];
-      definition.previous = std::exchange(above.lastChild, id);
-      (definition.previous == kNoDef ? above.firstChild : out_.definitions[definition.previous].next) = id;
-    }
-    out_.entries.emplace_back();
-    out_.traits.push_back(0);
-    out_.keyOffsets.push_back(static_cast<std::uint32_t>(keyAt));
-    return id;
-  }
+  /// Opens a first node that stands for the file, or for a parent outside the text that is read.
+  NodePacker::Open keyless(std::size_t valueAt) { return packer_.open(nullptr, -1, {}, 0, valueAt); }
 
-  /// The node's entry reaches from `lead` to where the scanner is.
-  void store(const Node& node, std::size_t lead) {
-    Entry& entry = out_.entries[node.id];
-    entry.text = scanner_.text().substr(lead, scanner_.offset() - lead);
-    entry.keyAt = static_cast<std::uint32_t>(out_.keyOffsets[node.id] - lead);
-    entry.warns = scanner_.problems().size() > node.othersProblems;
-    if (!node.cuts.empty()) {
-      auto held = std::make_shared<HeldText>();
-      std::size_t from = lead;
-      for (const Cut& cut : node.cuts) {
-        held->text += scanner_.text().substr(from, cut.begin - from);
-        const auto filler = static_cast<std::uint32_t>(held->text.size());
-        held->holes.push_back(
-            {static_cast<std::uint32_t>(filler - (cut.begin - cut.brace)), filler, cut.holder});
-        held->text += Hole::kFiller;
-        from = cut.end;
-      }
-      entry.text = held->text += scanner_.text().substr(from, scanner_.offset() - from);
-      entry.held = std::move(held);
-    }
-    entry.valueEnd = static_cast<std::uint32_t>(entry.text.size() - (scanner_.offset() - node.valueEnd));
+  /// Just after the node's value. `passTail()` takes the scanner to the end of its entry.
+  template <class PassTail>
+  void close(Node& node, Fields& fields, const PassTail& passTail) {
+    node.range.valueEnd = static_cast<std::uint32_t>(scanner_.offset());
+    passTail();
+    node.range.end = static_cast<std::uint32_t>(scanner_.offset());
+    packer_.close(node, fields, scanner_.problems().size() > node.othersProblems);
   }
 
   void topLevel() {
     static constexpr std::array<std::string_view, 7> kNames{"nodes",   "diorama", "env",    "camera",
                                                             "scripts", "guid",    "$schema"};
-    Node node{add({}, 0, kNoDef, -1), 0};
-    out_.definitions[0].fields = std::make_shared<const Fields>();
-    out_.keyOffsets[0] = static_cast<std::uint32_t>(scanner_.tokenOffset());
+    Node node{keyless(scanner_.tokenOffset())};
     if (scanner_.offset() == scanner_.text().size()) {
       scanner_.stop(0, "syntax", R"(this file is empty; the smallest scene is {"nodes": {}})");
     }
     reader_.fields(kNames, [&](std::size_t field, std::size_t) {
       if (field == 0) children(node, -1);
       if (field == 1) version();
-      if (field == 2) out_.file.env = readEnvironment(reader_);
-      if (field == 3) out_.file.camera = readCameraBlock(reader_);
-      if (field == 4) out_.file.scripts = readScripts(reader_);
-      if (field == 5) out_.file.guid = reader_.text("a GUID in quotes");
+      if (field == 2) file_.env = readEnvironment(reader_);
+      if (field == 3) file_.camera = readCameraBlock(reader_);
+      if (field == 4) file_.scripts = readScripts(reader_);
+      if (field == 5) file_.guid = reader_.text("a GUID in quotes");
       if (field == 6) reader_.text("the path or URL of a JSON Schema");
     });
-    node.valueEnd = scanner_.offset();
-    scanner_.finish();
-    store(node, 0);
+    Fields none;
+    close(node, none, [&] { scanner_.finish(); });
   }
 
   void version() {
@@ -200,52 +147,48 @@ class NodeReader {
                                 return NodeReader(text, path).stretch(from, until, holder, depth);
                               });
       }
-      if (!ahead || !takeStretch(*ahead, parent.id, lead)) child(parent.id, holder, parent.depth + 1, lead);
+      if (!ahead || !takeStretch(*ahead, parent, lead)) child(parent, holder, lead);
     }
-    parent.cuts.push_back({brace, begin, lead, holder});
+    packer_.addCut({brace, begin, lead, holder});
     parent.othersProblems += scanner_.problems().size() - problems;
   }
 
-  bool takeStretch(ReadAhead& ahead, DefId parent, std::size_t lead) {
+  bool takeStretch(ReadAhead& ahead, Node& parent, std::size_t lead) {
     std::optional<Stretch> stretch = ahead.takeAt(lead);
     if (!stretch) return false;
     scanner_.seek(stretch->end);
-    std::ranges::move(stretch->reading.problems, std::back_inserter(scanner_.problems()));
-    appendStretch(out_, parent, std::move(*stretch));
+    std::ranges::move(stretch->problems, std::back_inserter(scanner_.problems()));
+    packer_.append(parent, std::move(stretch->nodes), stretch->parent);
     return true;
   }
 
-  void child(DefId parent, std::int32_t holder, int depth, std::size_t lead) {
-    const Node node = keyAndValue(parent, holder, depth);
-    passTail(scanner_, '}');
-    store(node, lead);
+  void child(Node& parent, std::int32_t holder, std::size_t lead) {
+    node(&parent, holder, parent.depth + 1, lead, [&] { passTail(scanner_, '}'); });
   }
 
-  Node keyAndValue(DefId parent, std::int32_t holder, int depth) {
+  /// Reads an entry that starts at `lead`.
+  template <class PassTail>
+  void node(Node* parent, std::int32_t holder, int depth, std::size_t lead, const PassTail& passTail) {
     const std::size_t keyAt = scanner_.tokenOffset();
-    std::string_view key = scanner_.key(scratch_);
-    if (key.data() == scratch_.data())
-      key = *out_.decodedKeys.emplace_back(std::make_unique<std::string>(key));
+    const std::string_view key = scanner_.key(scratch_);
     if (depth > kMaxNodeDepth) {
       scanner_.stop(
           keyAt, "limit",
           fmt::format("nodes are nested more than {} deep here; move some into a prefab", kMaxNodeDepth));
     }
     if (std::string problem = keyProblem(key); !problem.empty()) reader_.error(keyAt, std::move(problem));
-    Node node{add(key, keyAt, parent, holder), depth, 0, scanner_.problems().size()};
-    std::shared_ptr<Fields> fields = nodePool_.make();
-    reader_.name(key);
-    nodeFields(*fields, node, {});
-    if (fields->source == Source::Prefab || fields->source == Source::Model)
-      fields->instance = std::move(node.instance);
-    out_.traits[node.id] = traitsOf(*fields);
-    out_.definitions[node.id].fields = std::move(fields);
-    node.valueEnd = scanner_.offset();
-    return node;
+    Node node{packer_.open(parent, holder, key, lead, keyAt), depth, scanner_.problems().size()};
+    Fields fields;
+    reader_.name(node.key);
+    nodeFields(fields, node, {});
+    if (fields.source == Source::Prefab || fields.source == Source::Model)
+      fields.instance = std::move(node.instance);
+    close(node, fields, passTail);
   }
 
   void nodeFields(Fields& fields, Node& node, const Scope& scope) {
     NodeFieldReader own(reader_, fields, scope.by());
+    bool inStyle = false;
     const auto given = reader_.fields(kNodeFieldNames, [&](std::size_t index, std::size_t at) {
       const auto field = static_cast<NodeField>(index);
       if (field == NodeField::Children) {
@@ -258,6 +201,10 @@ class NodeReader {
       } else {
         own.read(field, at);
       }
+      const bool isStyle =
+          scope.by() == Given::ByNode && field != NodeField::Children && !isTransformField(field);
+      if (isStyle) packer_.addStyleMember(at, scanner_.offset(), inStyle);
+      inStyle = isStyle;
     });
     own.warnOfIdle(given);
   }
@@ -290,22 +237,13 @@ class NodeReader {
   std::string_view path_;
   /// Only one map of a file is read ahead.
   bool mayReadAhead_ = false;
-  Reading out_;
-  // Nodes own their overrides, so one block for both would own itself.
-  SharedPool<Fields> nodePool_;
+  NodePacker packer_;
+  FileFields file_;
   SharedPool<Fields> overridePool_;
   std::string scratch_;
 };
 
 }  // namespace
-
-void Reading::prepareFor(std::size_t count) {
-  const auto prepare = [&](auto& list) {
-    prefault(list.data() + list.size(), std::min(count, list.capacity() - list.size()) * sizeof(list[0]));
-  };
-  prepare(definitions);
-  prepare(entries);
-}
 
 bool Reading::failed() const { return std::ranges::count(problems, Severity::Error, &Problem::severity) > 0; }
 

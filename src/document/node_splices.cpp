@@ -57,20 +57,21 @@ Result<> Splicer::checkNewKey(std::string_view key) {
 
 int Splicer::depthOf(DefId id) const {
   int depth = 0;
-  for (; id != kFileDef; id = definitions_[id].parent) ++depth;
+  for (; id != kFileDef; id = nodes_[id].parent) ++depth;
   return depth;
 }
 
 Result<DefId> Splicer::adopt(const Reading& reading) {
   std::vector<DefId> ids;
-  ids.reserve(reading.definitions.size());
-  for (const Definition& node : reading.definitions) ids.push_back(allocate(node));
-  for (std::size_t i = 0; i < ids.size(); ++i) {
-    Definition node = reading.definitions[i];
+  ids.reserve(reading.nodes.size());
+  for (DefId i = 0; i < reading.nodes.size(); ++i) ids.push_back(allocate(reading.nodes[i]));
+  for (DefId i = 0; i < reading.nodes.size(); ++i) {
+    UnpackedNode node = reading.nodes.copy(i);
     if (Result<> checked = checkNewKey(node.key); !checked) return fail(std::move(checked.error()));
-    node.key = definitions_[ids[i]].key;
+    node.key = nodes_[ids[i]].key;
+    node.entry = heldCopy(node.entry);
     renumber(node, ids);
-    write(ids[i], std::move(node), heldCopy(reading.entries[i]), true);
+    write(ids[i], std::move(node), true);
   }
   return ids[0];
 }
@@ -101,7 +102,8 @@ Result<DefId> Splicer::insert(const Place& place, std::string_view key, const Va
     style.width = 100;
     std::string text;
     if (setting.ownLine) {
-      writeNode(text, node, neighbour == kNoDef ? NodeLayout::Fitted : layoutBeside(text_.entries[neighbour]),
+      writeNode(text, node,
+                neighbour == kNoDef ? NodeLayout::Fitted : layoutBeside(document_.entry(neighbour)),
                 setting.margin, style);
     } else {
       ValueWriter(text, style).line(node);
@@ -135,15 +137,15 @@ Result<> Splicer::remove(DefId id) {
   if (Result<> checked = checkNode(id); !checked) return checked;
   detach(id);
   bury(id);
-  return dropIfEmpty(definitions_[id].parent, definitions_[id].holder);
+  return dropIfEmpty(nodes_[id].parent, nodes_[id].holder);
 }
 
 void Splicer::indentBelow(DefId root, std::string_view from, std::string_view to) {
   for (DefId id = document_.nextBelow(root, root); id != kNoDef; id = document_.nextBelow(id, root)) {
-    Draft draft(text_.entries[id]);
+    Draft draft(nodes_.entry(id));
     draft.indentBody(from, to);
-    draft.setLead(reindented(text_.entries[id].lead(), from, to));
-    draft.setTail(reindented(text_.entries[id].tail(), from, to));
+    draft.setLead(reindented(document_.entry(id).lead(), from, to));
+    draft.setTail(reindented(document_.entry(id).tail(), from, to));
     retext(id, std::move(draft));
   }
 }
@@ -151,7 +153,7 @@ void Splicer::indentBelow(DefId root, std::string_view from, std::string_view to
 Result<> Splicer::move(DefId id, const Place& place) {
   const Result<std::int32_t> holder = checkNode(id).and_then([&] { return holderFor(place); });
   if (!holder) return fail(holder.error());
-  const Definition node = definitions_[id];
+  const Definition node = nodes_[id];
   if (place.parent == id || document_.isBelow(place.parent, id)) {
     return fail("bad-value",
                 fmt::format("{} cannot go under itself; choose a parent outside it", quote(node.key)));
@@ -167,7 +169,7 @@ Result<> Splicer::move(DefId id, const Place& place) {
   const Slot slot = slotAt(place.parent, *holder, place.before);
   Gap gap = gapAt(slot);
   const Surroundings setting = openGap(gap, remarks, habits());
-  Draft draft(text_.entries[id]);
+  Draft draft(nodes_.entry(id));
   if (setting.margin != remarks.margin) {
     draft.indentBody(remarks.margin, setting.margin);
     indentBelow(id, remarks.margin, setting.margin);
@@ -182,23 +184,24 @@ Result<> Splicer::move(DefId id, const Place& place) {
 
 int Splicer::heightOf(DefId id) const {
   int height = 0;
-  for (DefId child = definitions_[id].firstChild; child != kNoDef; child = definitions_[child].next) {
+  for (DefId child = nodes_[id].firstChild; child != kNoDef; child = nodes_[child].next) {
     height = std::max(height, heightOf(child) + 1);
   }
   return height;
 }
 
 Result<> Splicer::rename(DefId id, std::string_view key) {
-  if (Result<> checked = checkNode(id); !checked || definitions_[id].key == key) return checked;
+  if (Result<> checked = checkNode(id); !checked || nodes_[id].key == key) return checked;
   if (Result<> checked = checkNewKey(key); !checked) return checked;
-  Draft draft(text_.entries[id]);
+  Draft draft(nodes_.entry(id));
   Scanner scanner(draft.text, draft.keyAt);
   std::string scratch;
   scanner.string(scratch);
   draft.replace(draft.keyAt, scanner.offset(), quote(key));
-  Definition node = definitions_[id];
+  UnpackedNode node = nodes_.copy(id);
   node.key = keep(key);
-  write(id, std::move(node), std::move(draft).finish(), true);
+  node.entry = std::move(draft).finish();
+  write(id, std::move(node), true);
   return {};
 }
 

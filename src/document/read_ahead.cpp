@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <diorama/threads.hpp>
-#include <iterator>
 #include <string>
 #include <utility>
 #include <vector>
@@ -40,28 +39,6 @@ std::optional<Stretch> ReadAhead::takeAt(std::size_t lead) {
   stretches_.pop_front();
   if (stretch.end <= lead) return std::nullopt;
   return stretch;
-}
-
-void appendStretch(Reading& reading, DefId parent, Stretch stretch) {
-  Reading& more = stretch.reading;
-  const auto shift = static_cast<DefId>(reading.definitions.size() - 1);
-  const auto idOf = [&](DefId id) { return id == kNoDef ? kNoDef : id == 0 ? parent : id + shift; };
-  for (Definition& node : more.definitions) {
-    for (DefId* link : {&node.parent, &node.firstChild, &node.lastChild, &node.previous, &node.next})
-      *link = idOf(*link);
-  }
-  const DefId previous = std::exchange(reading.definitions[parent].lastChild, more.definitions[0].lastChild);
-  reading.definitions[previous].next = more.definitions[0].firstChild;
-  more.definitions[1].previous = previous;
-  const auto append = [](auto& to, auto& from, std::ptrdiff_t skip) {
-    to.insert(to.end(), std::make_move_iterator(from.begin() + skip), std::make_move_iterator(from.end()));
-  };
-  reading.prepareFor(more.definitions.size());
-  append(reading.definitions, more.definitions, 1);
-  append(reading.entries, more.entries, 1);
-  append(reading.keyOffsets, more.keyOffsets, 1);
-  append(reading.traits, more.traits, 1);
-  append(reading.decodedKeys, more.decodedKeys, 0);
 }
 
 }  // namespace diorama

@@ -7,15 +7,19 @@
 #include <optional>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "core/jobs.hpp"
-#include "document/node_reader.hpp"
+#include "core/scanner.hpp"
+#include "document/node_packer.hpp"
 
 namespace diorama {
 
-/// Consecutive nodes of one map, as the children of a first definition that stands for their parent.
+/// Consecutive nodes of one map, as the children of a first node that stands for their parent.
 struct Stretch {
-  Reading reading;
+  NodePacker nodes;
+  NodePacker::Open parent;
+  std::vector<Problem> problems;
   /// Where the last one's tail ends; 0 when the text there made no sense.
   std::size_t end = 0;
 };
@@ -47,8 +51,5 @@ class ReadAhead {
  private:
   std::deque<std::pair<std::size_t, Task<Stretch>>> stretches_;
 };
-
-/// Appends the stretch's nodes to the children of `parent`.
-void appendStretch(Reading& reading, DefId parent, Stretch stretch);
 
 }  // namespace diorama

@@ -21,20 +21,19 @@ Result<> checkNames(const FieldPath& path) {
 
 Entry heldCopy(const Entry& entry) { return entry.held ? entry : Draft(entry).finish(); }
 
-void renumber(Definition& definition, const std::vector<DefId>& ids) {
-  for (DefId* id : {&definition.parent, &definition.firstChild, &definition.lastChild, &definition.previous,
-                    &definition.next}) {
+void renumber(NodeHeader& node, const std::vector<DefId>& ids) {
+  for (DefId* id : {&node.parent, &node.firstChild, &node.lastChild, &node.previous, &node.next}) {
     if (*id != kNoDef) *id = ids[*id];
   }
 }
 
 Splicer::Splicer(Document& document)
     : document_(document),
-      definitions_(document.definitions_),
+      nodes_(document.nodes_),
       text_(*document.text_),
       recordCount_(text_.journal.records.size()),
       touchedCount_(text_.touched.size()),
-      idCount_(definitions_.size()),
+      idCount_(nodes_.size()),
       file_(text_.file) {}
 
 void Splicer::commit() {
@@ -46,62 +45,62 @@ void Splicer::commit() {
 
 void Splicer::abandon(Error& error, DefId id, const FieldPath& path) {
   for (auto& records = text_.journal.records; records.size() > recordCount_; records.pop_back()) {
-    store(records.back().id, std::move(records.back().definition), std::move(records.back().entry));
+    store(records.back().id, std::move(records.back().node));
   }
   text_.touched.resize(touchedCount_);
-  definitions_.resize(idCount_);
-  text_.entries.resize(idCount_);
+  nodes_.truncate(idCount_);
   text_.file = file_;
   const Location where =
       clash_ < idCount_ && clash_ != kNoDef ? document_.locate(clash_) : document_.locate(id, path);
   for (Diagnostic& diagnostic : error.diagnostics) diagnostic.where = where;
 }
 
-void Splicer::store(DefId id, Definition definition, Entry entry) {
-  Definition& old = definitions_[id];
-  definition.keyHash = hashOfKey(definition.key);
-  if (old.alive != definition.alive || old.key != definition.key) {
-    if (old.alive) text_.keys.erase(old.keyHash, id);
-    if (definition.alive) text_.keys.insert(definition.keyHash, id);
-  }
-  if (old.alive != definition.alive || old.fields != definition.fields) {
+void Splicer::store(DefId id, UnpackedNode node) {
+  const Definition old = nodes_[id];
+  const Definition now{node, node.fields};
+  if (old.alive != now.alive || old.fields != now.fields) {
     for (const std::string& former : formerKeysOf(old)) {
       auto at = text_.formerKeys.lower_bound(former);
       while (at->second != id) ++at;
       text_.formerKeys.erase(at);
     }
-    for (const std::string& former : formerKeysOf(definition)) text_.formerKeys.emplace(former, id);
+    for (const std::string& former : formerKeysOf(now)) text_.formerKeys.emplace(former, id);
     if (text_.segments) {
       text_.segments->update(id, old.alive ? old.fields.get() : nullptr,
-                             definition.alive ? definition.fields.get() : nullptr);
+                             now.alive ? now.fields.get() : nullptr);
     }
   }
-  if (old.alive && text_.entries[id].warns) --text_.warners;
-  if (definition.alive && entry.warns) ++text_.warners;
-  text_.traits.resize(std::max(text_.traits.size(), definitions_.size()));
-  text_.traits[id] = definition.alive ? traitsOf(*definition.fields) : 0;
-  old = std::move(definition);
-  text_.entries[id] = std::move(entry);
+  if (old.alive && nodes_.warns(id)) --text_.warners;
+  if (now.alive && node.entry.warns) ++text_.warners;
+  text_.traits.resize(std::max<std::size_t>(text_.traits.size(), nodes_.size()));
+  text_.traits[id] = now.alive ? traitsOf(*now.fields) : 0;
+  const bool keyChanges = old.alive != now.alive || old.key != now.key;
+  if (keyChanges && old.alive) text_.keys.erase(id, nodes_);
+  nodes_.replace(id, std::move(node));
+  if (keyChanges && now.alive) text_.keys.insert(id, nodes_);
 }
 
-void Splicer::write(DefId id, Definition definition, Entry entry, bool touches) {
-  text_.journal.records.push_back({id, definitions_[id], text_.entries[id], touches});
+void Splicer::write(DefId id, UnpackedNode node, bool touches) {
+  text_.journal.records.push_back({id, nodes_.copy(id), touches});
   if (touches) text_.touched.push_back(id);
-  store(id, std::move(definition), std::move(entry));
+  store(id, std::move(node));
 }
 
-void Splicer::link(DefId id, DefId Definition::* field, DefId value) {
-  Definition definition = definitions_[id];
-  definition.*field = value;
-  write(id, std::move(definition), text_.entries[id], false);
+void Splicer::link(DefId id, DefId NodeHeader::* field, DefId value) {
+  UnpackedNode node = nodes_.copy(id);
+  node.*field = value;
+  write(id, std::move(node), false);
 }
 
-void Splicer::retext(DefId id, Draft draft) { write(id, definitions_[id], std::move(draft).finish(), false); }
+void Splicer::retext(DefId id, Draft draft) {
+  UnpackedNode node = nodes_.copy(id);
+  node.entry = std::move(draft).finish();
+  write(id, std::move(node), false);
+}
 
 DefId Splicer::allocate(const Definition& model) {
-  definitions_.push_back({.key = keep(model.key), .fields = model.fields, .alive = false});
-  text_.entries.push_back({.text = "{}", .valueEnd = 2});
-  return document_.idLimit() - 1;
+  return nodes_.add(
+      {{.key = keep(model.key), .alive = false}, model.fields, {}, {.text = "{}", .valueEnd = 2}});
 }
 
 std::string_view Splicer::keep(std::string_view key) { return *text_.laterKeys.emplace(key).first; }
@@ -109,13 +108,13 @@ std::string_view Splicer::keep(std::string_view key) { return *text_.laterKeys.e
 void Splicer::undo(const DocumentUndo& step) {
   for (std::size_t i = step.records.size(); i-- > 0;) {
     const DocumentUndo::Record& record = step.records[i];
-    write(record.id, record.definition, record.entry, record.touches);
+    write(record.id, record.node, record.touches);
   }
   if (step.file) text_.file = step.file;
 }
 
 Result<> Splicer::checkAlive(DefId id) const {
-  if (id < definitions_.size() && definitions_[id].alive) return {};
+  if (id < nodes_.size() && nodes_[id].alive) return {};
   return fail("bad-value", "this node is no longer in the file");
 }
 
@@ -125,10 +124,10 @@ Result<> Splicer::checkField(DefId id, const FieldPath& path) const {
 }
 
 std::string Splicer::marginAt(DefId id, std::size_t offset) const {
-  const std::string_view before = text_.entries[id].text.substr(0, offset);
+  const std::string_view before = document_.entry(id).text.substr(0, offset);
   if (hasLineBreak(before)) return std::string(lastMargin(before));
   if (id == kFileDef) return {};
-  const Definition& node = definitions_[id];
+  const Definition node = nodes_[id];
   return marginAt(node.parent, holeOf(node.parent, node.holder).brace);
 }
 
@@ -139,14 +138,14 @@ FieldSplices Splicer::fieldsOf(DefId id, Draft& draft) const {
 Result<> Splicer::set(DefId id, const FieldPath& path, const Value& value) {
   if (Result<> checked = checkField(id, path).and_then([&] { return checkWritable(value); }); !checked)
     return checked;
-  Draft draft(text_.entries[id]);
+  Draft draft(nodes_.entry(id));
   if (Result<> spliced = fieldsOf(id, draft).set(path, value); !spliced) return spliced;
   return rewrite(id, std::move(draft), Reach::Fields);
 }
 
 Result<> Splicer::unset(DefId id, const FieldPath& path, std::size_t keep) {
   if (Result<> checked = checkField(id, path); !checked) return checked;
-  Draft draft(text_.entries[id]);
+  Draft draft(nodes_.entry(id));
   fieldsOf(id, draft).unset(path, keep);
   return rewrite(id, std::move(draft), Reach::Nodes);
 }
@@ -154,14 +153,14 @@ Result<> Splicer::unset(DefId id, const FieldPath& path, std::size_t keep) {
 Result<> Splicer::renameField(DefId id, const FieldPath& path, std::string_view name) {
   if (Result<> checked = checkField(id, path).and_then([&] { return checkWritable(name); }); !checked)
     return checked;
-  Draft draft(text_.entries[id]);
+  Draft draft(nodes_.entry(id));
   if (Result<> spliced = fieldsOf(id, draft).rename(path, name); !spliced) return spliced;
   return rewrite(id, std::move(draft), Reach::Fields);
 }
 
 Result<> Splicer::editFields(DefId id, const std::function<Result<>(FieldSplices&)>& edit) {
   if (Result<> checked = checkAlive(id); !checked) return checked;
-  Draft draft(text_.entries[id]);
+  Draft draft(nodes_.entry(id));
   FieldSplices fields = fieldsOf(id, draft);
   return edit(fields).and_then([&] { return rewrite(id, std::move(draft), Reach::Fields); }).map([&] {
     guardComments(id);
@@ -169,16 +168,17 @@ Result<> Splicer::editFields(DefId id, const std::function<Result<>(FieldSplices
 }
 
 Result<> Splicer::rewrite(DefId id, Draft draft, Reach reach) {
-  if (draft.text == text_.entries[id].text) return {};
+  if (draft.text == document_.entry(id).text) return {};
   Reading reading = id == kFileDef ? readFile(draft.text, text_.path) : readEntry(draft.text, text_.path, 1);
   if (reading.failed()) return reading.failure();
   const auto notAField = [] {
     return fail("bad-value", "nodes are not fields; add, move and remove them as nodes");
   };
-  if (reading.definitions.size() > 1) return notAField();
+  if (reading.nodes.size() > 1) return notAField();
 
   // The reader cut its own holes, each with one more filler. The draft's tell where the old ones went.
-  const std::span<const Hole> found = reading.entries[0].holes();
+  const UnpackedNode read = reading.nodes.copy(0);
+  const std::span<const Hole> found = read.entry.holes();
   std::map<std::int32_t, std::int32_t> holders;
   for (std::size_t i = found.size(); i-- > 0;) {
     const auto shift = static_cast<std::uint32_t>(i);
@@ -194,24 +194,27 @@ Result<> Splicer::rewrite(DefId id, Draft draft, Reach reach) {
   if (draft.holes.size() != found.size()) return notAField();
   if (Result<> followed = followHolders(id, holders, reach); !followed) return followed;
 
-  Definition definition = definitions_[id];
-  if (reach != Reach::Layout) definition.fields = reading.definitions[0].fields;
+  UnpackedNode node = nodes_.copy(id);
+  if (reach != Reach::Layout) {
+    node.fields = read.fields;
+    node.transform = read.transform;
+  }
   if (id == kFileDef)
     text_.file =
         std::make_shared<const FileState>(FileState{std::move(reading.file), text_.file->encoding, habits()});
   draft.warns = !reading.problems.empty();
-  write(id, std::move(definition), std::move(draft).finish(), reach != Reach::Layout);
+  node.entry = std::move(draft).finish();
+  write(id, std::move(node), reach != Reach::Layout);
   return {};
 }
 
 /// `holders` leads from each old holder whose map is still there to its new number.
 Result<> Splicer::followHolders(DefId id, const std::map<std::int32_t, std::int32_t>& holders, Reach reach) {
   const auto unchanged = [](const auto& pair) { return pair.first == pair.second; };
-  if (holders.size() == text_.entries[id].holes().size() && std::ranges::all_of(holders, unchanged))
+  if (holders.size() == document_.entry(id).holes().size() && std::ranges::all_of(holders, unchanged))
     return {};
-  for (DefId child = definitions_[id].firstChild; child != kNoDef;) {
-    Definition definition = definitions_[child];
-    const DefId next = definition.next;
+  for (DefId child = nodes_[id].firstChild; child != kNoDef;) {
+    const Definition definition = nodes_[child];
     const auto holder = holders.find(definition.holder);
     if (holder == holders.end()) {
       if (reach != Reach::Nodes) {
@@ -222,10 +225,11 @@ Result<> Splicer::followHolders(DefId id, const std::map<std::int32_t, std::int3
       unlink(child);
       bury(child);
     } else if (!unchanged(*holder)) {
-      definition.holder = holder->second;
-      write(child, std::move(definition), text_.entries[child], true);
+      UnpackedNode node = nodes_.copy(child);
+      node.holder = holder->second;
+      write(child, std::move(node), true);
     }
-    child = next;
+    child = definition.next;
   }
   return {};
 }
@@ -265,12 +269,11 @@ void Document::revert() {
   if (const std::shared_ptr<DocumentUndo> step = takeUndo()) undo(*step);
   text_->journal = {};
   text_->touched.clear();
-  text_->entries.resize(text_->parsedIds);
-  definitions_.resize(text_->parsedIds);
+  nodes_.truncate(nodes_.parsedSize());
 }
 
 std::string Document::overrideAddress(DefId id, std::int32_t holder) const {
-  if (const auto& instance = definitions_[id].fields->instance) return instance->overrides[holder].address;
+  if (const auto& instance = nodes_[id].fields->instance) return instance->overrides[holder].address;
   Draft draft(entry(id));
   const FieldPath path = FieldSplices(draft, state().habits, "")
                              .pathTo(std::ranges::find(draft.holes, holder, &Hole::holder)->brace);

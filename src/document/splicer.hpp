@@ -61,9 +61,9 @@ class Splicer {
 
   // splicer.cpp: the journal, and a node's own text.
   void abandon(Error& error, DefId id, const FieldPath& path);
-  void store(DefId id, Definition definition, Entry entry);
-  void write(DefId id, Definition definition, Entry entry, bool touches);
-  void link(DefId id, DefId Definition::* field, DefId value);
+  void store(DefId id, UnpackedNode node);
+  void write(DefId id, UnpackedNode node, bool touches);
+  void link(DefId id, DefId NodeHeader::* field, DefId value);
   void retext(DefId id, Draft draft);
   /// An id that is dead until it is written.
   DefId allocate(const Definition& model);
@@ -108,12 +108,12 @@ class Splicer {
   std::vector<bool> findReordered(const Document& other, const std::vector<DefId>& ids) const;
 
   Document& document_;
-  std::vector<Definition>& definitions_;
+  NodeTable& nodes_;
   Document::Text& text_;
   /// As they were when the change began.
   std::size_t recordCount_;
   std::size_t touchedCount_;
-  std::size_t idCount_;
+  DefId idCount_;
   std::shared_ptr<const FileState> file_;
   /// The node that has a key which the splice wanted.
   DefId clash_ = kNoDef;
@@ -121,7 +121,7 @@ class Splicer {
 
 /// The same, with its own copy of the text.
 Entry heldCopy(const Entry& entry);
-/// Moves the links of a definition from one numbering of the nodes to another.
-void renumber(Definition& definition, const std::vector<DefId>& ids);
+/// Moves the links of a node from one numbering of the nodes to another.
+void renumber(NodeHeader& node, const std::vector<DefId>& ids);
 
 }  // namespace diorama

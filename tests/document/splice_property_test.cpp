@@ -83,7 +83,7 @@ std::string describeDocument(const Document& document) {
                     keyOf(node.parent), node.holder, keyOf(node.previous), keyOf(node.lastChild),
                     keyOf(document.findFormer(node.key)), node.fields->set, document.transform(id).scale.x,
                     node.fields->instance ? node.fields->instance->overrides.size() : 0, where.line,
-                    where.column, document.value(id).text());
+                    where.column, document.value(id).text() + document.styleValue(id).text());
   }
   for (const std::uint8_t traits : {Traits::kInstance, Traits::kRare}) {
     for (const DefId id : document.nodesWith(traits)) text += fmt::format("{} ", document[id].key);

@@ -130,7 +130,7 @@ class PlanApplier {
     if (rival != kNoDef && host_[rival].parent == place.parent && holderOf(host_, rival) == place.holder)
       place.before = rival;
     const DefId source = node.ids[kGuest];
-    const Entry& entry = guest_.entry(source);
+    const Entry entry = guest_.entry(source);
     const bool whole = comesWhole(source);
     const std::string value = whole ? guest_.sourceText(source) : textWithoutChildren(entry);
     const Result<DefId> id = host_.insertText(

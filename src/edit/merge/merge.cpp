@@ -49,19 +49,19 @@ Result<std::string> runMerge(Merge& merge) {
   if (Result<> followed = followRenames(merge, plan); !followed) return fail(std::move(followed.error()));
   // The nodes whose text the guest changed, with the host's text before placing nodes alters it.
   std::vector<std::pair<const Lineage*, Entry>> changed;
-  const auto entryIn = [&](Side side, const Lineage& node) {
-    return node.in(side) ? &merge[side].entry(node.ids[side]) : nullptr;
-  };
+  const auto entryIn = [&](Side side, const Lineage& node) { return merge[side].entry(node.ids[side]); };
   for (const Lineage& node : plan.nodes) {
     if (!node.exists || !node.in(kHost) || !node.in(kGuest)) continue;
-    if (entryIn(node.in(kBase) ? kBase : kHost, node)->text != entryIn(kGuest, node)->text)
-      changed.emplace_back(&node, *entryIn(kHost, node));
+    if (entryIn(node.in(kBase) ? kBase : kHost, node).text != entryIn(kGuest, node).text)
+      changed.emplace_back(&node, entryIn(kHost, node));
   }
   if (Result<> applied = applyPlan(merge, plan); !applied) return fail(std::move(applied.error()));
   const bool guestAlike = laidOutAlike(merge[kHost], merge[kGuest]);
   for (const auto& [node, entry] : changed) {
-    Result<> merged = mergeFields(merge, node->ids[kHost],
-                                  {entryIn(kBase, *node), &entry, entryIn(kGuest, *node)}, guestAlike);
+    const Entry base = node->in(kBase) ? entryIn(kBase, *node) : Entry();
+    const Entry guest = entryIn(kGuest, *node);
+    Result<> merged =
+        mergeFields(merge, node->ids[kHost], {node->in(kBase) ? &base : nullptr, &entry, &guest}, guestAlike);
     if (!merged) return fail(std::move(merged.error()));
   }
   return merge[kHost].bytes();

@@ -16,8 +16,9 @@ namespace diorama::merging {
 class Piece {
  public:
   Piece() = default;
-  /// The node itself.
+  /// The node itself. The entry must outlive the piece.
   explicit Piece(const Entry& entry);
+  explicit Piece(Entry&&) = delete;
 
   bool present() const { return entry_ != nullptr; }
   const std::string& key() const { return span_.key; }

@@ -52,7 +52,7 @@ class Planner {
 
  private:
   std::string_view keyIn(Side side, const Lineage& node) const { return merge_[side][node.ids[side]].key; }
-  const Entry& entryIn(Side side, const Lineage& node) const { return merge_[side].entry(node.ids[side]); }
+  Entry entryIn(Side side, const Lineage& node) const { return merge_[side].entry(node.ids[side]); }
 
   /// Enters the nodes of one side. `twins` are the host's nodes that are the same additions as the guest's.
   void trace(Side side, const std::vector<DefId>& match, const std::vector<DefId>& twins) {

@@ -139,7 +139,8 @@ class PartWeigher {
   /// Whether the keeper wrote a comment among the overrides, which go with the old source.
   bool commentsOnOverrides() const {
     const auto commentsIn = [&](Side side) {
-      for (const Piece& member : Piece(merge_[side].entry(instance_->ids[side])).members()) {
+      const Entry entry = merge_[side].entry(instance_->ids[side]);
+      for (const Piece& member : Piece(entry).members()) {
         if (member.key() == "overrides") return commentLines(member.text());
       }
       return std::string();
