@@ -1,9 +1,10 @@
 /// Reads JSON with comments and trailing commas token by token, and knows where each token stands.
 #pragma once
 
-#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <diorama/result.hpp>
 #include <diorama/value.hpp>
 #include <exception>
@@ -80,8 +81,7 @@ class Scanner {
   /// At a quote. The result is a view of the text, or of `scratch` when the string has escapes.
   [[gnu::always_inline]] std::string_view string(std::string& scratch) {
     const char* const first = ++at_;
-    const char* last = first;
-    while (last != end_ && kPlain[static_cast<unsigned char>(*last)]) ++last;
+    const char* const last = endOfPlainText(first);
     if (last == end_ || *last != '"') return unusualString(scratch);
     at_ = last + 1;
     return {first, static_cast<std::size_t>(last - first)};
@@ -139,12 +139,22 @@ class Scanner {
 
  private:
   struct Stopped : std::exception {};
-  /// The bytes that stand for themselves in a string.
-  static constexpr std::array<bool, 256> kPlain = [] {
-    std::array<bool, 256> plain{};
-    for (std::size_t c = ' '; c < 0x80; ++c) plain[c] = c != '"' && c != '\\';
-    return plain;
-  }();
+
+  /// The first byte from `at` on that does not stand for itself in a string. Within eight bytes of the text's
+  /// end, it may give an earlier one.
+  [[gnu::always_inline]] const char* endOfPlainText(const char* at) const {
+    constexpr std::uint64_t kEachByte = 0x0101010101010101;
+    for (std::uint64_t word = 0; std::endian::native == std::endian::little && end_ - at >= 8; at += 8) {
+      std::memcpy(&word, at, sizeof word);
+      // Flipping bit 1 puts the quote just above the control characters. A byte that is too small borrows,
+      // which sets its top bit; what the borrow does to later bytes does not matter.
+      const std::uint64_t quoteOrControl = (word ^ kEachByte * 2) - kEachByte * 0x21;
+      const std::uint64_t backslash = (word ^ kEachByte * '\\') - kEachByte;
+      const std::uint64_t special = (quoteOrControl | backslash | word) & kEachByte * 0x80;
+      if (special != 0) return at + std::countr_zero(special) / 8;
+    }
+    return at;
+  }
 
   static bool isDigit(char c) { return c >= '0' && c <= '9'; }
   std::string_view rest() const { return {at_, static_cast<std::size_t>(end_ - at_)}; }

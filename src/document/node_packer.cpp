@@ -45,8 +45,7 @@ NodePacker::Open NodePacker::open(Open* parent, std::int32_t holder, std::string
             .range = {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(keyAt)},
             .holder = holder,
             .key = key,
-            .firstCut = cuts_.size(),
-            .firstRun = runs_.size()};
+            .firstCut = cuts_.size()};
   if (constexpr DefId kStride = 8192; node.id > 0 && node.id % kStride == 0) prefaultFor(kStride);
   PackedNode& packed = packed_.nodes.emplace_back();
   packed.begin = node.range.begin;
@@ -71,41 +70,40 @@ NodePacker::Open NodePacker::open(Open* parent, std::int32_t holder, std::string
   return node;
 }
 
-void NodePacker::packTransform(PackedNode& node, const Fields& fields) {
+void NodePacker::setTransform(const Open& open, const Fields& fields) {
+  PackedNode& node = packed_.nodes[open.id];
   std::vector<float>& numbers = packed_.transforms;
   node.transformAt = static_cast<std::uint32_t>(numbers.size());
-  const auto pack = [&](std::uint8_t flag, std::initializer_list<float> parts) {
-    node.flags |= flag;
-    for (const float part : parts) numbers.push_back(part);
-  };
   const auto& [position, rotation, scale] = fields.transform;
-  if ((fields.set & Fields::kPosition) != 0)
-    pack(PackedNode::kPosition, {position.x, position.y, position.z});
-  if ((fields.set & Fields::kRotation) != 0)
-    pack(PackedNode::kRotation, {rotation.w, rotation.x, rotation.y, rotation.z});
-  if ((fields.set & Fields::kScale) != 0) pack(PackedNode::kScale, {scale.x, scale.y, scale.z});
+  if ((fields.set & Fields::kPosition) != 0) {
+    node.flags |= PackedNode::kPosition;
+    for (const float part : {position.x, position.y, position.z}) numbers.push_back(part);
+  }
+  if ((fields.set & Fields::kRotation) != 0) {
+    node.flags |= PackedNode::kRotation;
+    for (const float part : {rotation.w, rotation.x, rotation.y, rotation.z}) numbers.push_back(part);
+  }
+  if ((fields.set & Fields::kScale) != 0) {
+    node.flags |= PackedNode::kScale;
+    for (const float part : {scale.x, scale.y, scale.z}) numbers.push_back(part);
+  }
 }
 
-void NodePacker::close(Open& node, Fields& fields, bool warns) {
+void NodePacker::close(Open& node, std::uint32_t style, bool warns) {
   PackedNode& packed = packed_.nodes[node.id];
   const std::span<const Cut> cuts = std::span(cuts_).subspan(node.firstCut);
   packed.end = node.range.end;
-  packTransform(packed, fields);
-  out_.traits[node.id] = traitsOf(fields);
+  packed.style = style;
+  out_.traits[node.id] = styles_.traits(style);
   if (node.lastChild != kNoDef) {
     packed.flags |= PackedNode::kHasChildren;
     packed_.nodes[node.id + 1].previous = node.lastChild;
   }
 
-  // The runs leave out unknown fields, which warn, and take in the nodes that overrides add.
-  const bool overridesAddNodes = std::ranges::any_of(cuts, [](const Cut& cut) { return cut.holder >= 0; });
-  const bool unique = warns || overridesAddNodes || node.key.empty();
-  packed.style =
-      unique ? styles_.addUnique(fields) : styles_.intern(std::span(runs_).subspan(node.firstRun), fields);
-
-  const bool plainCuts = cuts.empty() || (node.lastChild != kNoDef && cuts[0].begin == cuts[0].brace + 1);
+  const bool plainCuts = cuts.empty() || (cuts.size() == 1 && cuts[0].holder < 0 &&
+                                          node.lastChild != kNoDef && cuts[0].begin == cuts[0].brace + 1);
   const std::size_t tail = node.range.end - node.range.valueEnd;
-  if (node.misfit < 0 && !unique && plainCuts && tail <= kLongestPacked) {
+  if (node.misfit < 0 && !warns && plainCuts && tail <= kLongestPacked) {
     packed.tailLength = static_cast<std::uint8_t>(tail);
   } else {
     markMisfit(node);
@@ -113,7 +111,6 @@ void NodePacker::close(Open& node, Fields& fields, bool warns) {
     entry.warns = warns;
   }
   cuts_.resize(node.firstCut);
-  runs_.resize(node.firstRun);
 }
 
 void NodePacker::append(Open& parent, NodePacker other, const Open& theirs) {

@@ -35,9 +35,8 @@ class NodePacker {
     EntryRange range;
     std::int32_t holder = -1;
     std::string_view key;
-    /// Where its own start in the packer's stacks of cuts and of runs.
+    /// Where its cuts start in the packer's stack.
     std::size_t firstCut = 0;
-    std::size_t firstRun = 0;
     /// Its index among the nodes that cannot be packed; -1 if it is not known to be one.
     std::int32_t misfit = -1;
   };
@@ -51,15 +50,12 @@ class NodePacker {
   Open open(Open* parent, std::int32_t holder, std::string_view key, std::size_t begin, std::size_t keyAt);
   /// Notes one of the innermost open node's maps of nodes.
   void addCut(const Cut& cut) { cuts_.push_back(cut); }
-  bool hasCuts(const Open& node) const { return cuts_.size() > node.firstCut; }
-  /// Notes a member that spells the style of the innermost open node. With `follows`, so did the one before
-  /// it.
-  void addStyleMember(std::size_t begin, std::size_t end, bool follows) {
-    if (!follows) runs_.push_back({.begin = static_cast<std::uint32_t>(begin)});
-    runs_.back().end = static_cast<std::uint32_t>(end);
-  }
-  /// Ends the innermost open node, whose range must be complete. It may move from `fields`.
-  void close(Open& node, Fields& fields, bool warns);
+  std::size_t cutCount(const Open& node) const { return cuts_.size() - node.firstCut; }
+  StyleTable& styles() { return styles_; }
+  /// The parts that Fields::set names.
+  void setTransform(const Open& node, const Fields& fields);
+  /// Ends the innermost open node, whose range must be complete. `style` is an index of `styles()`.
+  void close(Open& node, std::uint32_t style, bool warns);
 
   /// Takes the children of the first node of `other`, which is still open as `theirs`, as the next children
   /// of `parent`.
@@ -77,7 +73,6 @@ class NodePacker {
   };
 
   void markMisfit(Open& node);
-  void packTransform(PackedNode& node, const Fields& fields);
   void prefaultFor(std::size_t count);
 
   std::string_view text_;
@@ -85,9 +80,8 @@ class NodePacker {
   ParsedNodes out_;
   StyleTable styles_;
   std::vector<Misfit> misfits_;
-  /// Stacks, with those of the innermost open node on top.
+  /// A stack, with those of the innermost open node on top.
   std::vector<Cut> cuts_;
-  std::vector<StyleTable::Run> runs_;
 };
 
 }  // namespace diorama

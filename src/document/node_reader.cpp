@@ -52,8 +52,8 @@ class NodeReader {
     Fields fields;
     Node node{keyless(0)};
     reader_.name("the override");
-    scanner_.attempt([&] { nodeFields(fields, node, {0, 1, ""}); });
-    if (packer_.hasCuts(node) || node.instance)
+    scanner_.attempt([&] { overrideFields(fields, node, {0, 1, ""}); });
+    if (packer_.cutCount(node) > 0 || node.instance)
       reader_.error(0, R"("children" and "overrides" cannot be set here)");
     if (const Reading reading = finish(); reading.failed()) return reading.failure(file);
     return fields;
@@ -90,12 +90,14 @@ class NodeReader {
 
   /// Just after the node's value. `passTail()` takes the scanner to the end of its entry.
   template <class PassTail>
-  void close(Node& node, Fields& fields, const PassTail& passTail) {
+  void close(Node& node, std::uint32_t style, const PassTail& passTail) {
     node.range.valueEnd = static_cast<std::uint32_t>(scanner_.offset());
     passTail();
     node.range.end = static_cast<std::uint32_t>(scanner_.offset());
-    packer_.close(node, fields, scanner_.problems().size() > node.othersProblems);
+    packer_.close(node, style, hasProblems(node));
   }
+
+  bool hasProblems(const Node& node) { return scanner_.problems().size() > node.othersProblems; }
 
   void topLevel() {
     static constexpr std::array<std::string_view, 7> kNames{"nodes",   "diorama", "env",    "camera",
@@ -114,7 +116,7 @@ class NodeReader {
       if (field == 6) reader_.text("the path or URL of a JSON Schema");
     });
     Fields none;
-    close(node, none, [&] { scanner_.finish(); });
+    close(node, packer_.styles().add(StyleTable::kUnshared, none), [&] { scanner_.finish(); });
   }
 
   void version() {
@@ -178,35 +180,76 @@ class NodeReader {
     }
     if (std::string problem = keyProblem(key); !problem.empty()) reader_.error(keyAt, std::move(problem));
     Node node{packer_.open(parent, holder, key, lead, keyAt), depth, scanner_.problems().size()};
-    Fields fields;
     reader_.name(node.key);
-    nodeFields(fields, node, {});
-    if (fields.source == Source::Prefab || fields.source == Source::Model)
-      fields.instance = std::move(node.instance);
-    close(node, fields, passTail);
+    close(node, ownFields(node), passTail);
   }
 
-  void nodeFields(Fields& fields, Node& node, const Scope& scope) {
-    NodeFieldReader own(reader_, fields, scope.by());
-    bool inStyle = false;
+  /// Reads a node's value, and gives the index of its style. Members that repeat the text of an earlier
+  /// node's are passed over, and are read only if the style turns out to be new.
+  std::uint32_t ownFields(Node& node) {
+    StyleTable& styles = packer_.styles();
+    StyleTable::Spelling spelling = StyleTable::kNoMembers;
+    bool skipping = stylesRepeat_;
+    Fields fields;
+    NodeFieldReader own(reader_, fields, Given::ByNode);
+    const auto stopSkipping = [&] {
+      if (!std::exchange(skipping, false)) return;
+      styles.forEachMember(spelling, [&](std::size_t at) { rereadMember(own, node, at); });
+    };
     const auto given = reader_.fields(kNodeFieldNames, [&](std::size_t index, std::size_t at) {
       const auto field = static_cast<NodeField>(index);
-      if (field == NodeField::Children) {
-        children(node, scope.holder);
-      } else if (field == NodeField::Overrides) {
-        overrides(at, node, scope);
-      } else if (field == NodeField::Prefab || field == NodeField::Model) {
-        std::string path = own.instancePath(field, at);
-        if (scope.by() == Given::ByNode) instanceOf(node).path = std::move(path);
-      } else {
-        own.read(field, at);
+      if (field == NodeField::Children || isTransformField(field)) return member(own, node, {}, field, at);
+      if (skipping) {
+        if (const auto end = styles.recognise(spelling, at, scanner_.tokenOffset()))
+          return scanner_.seek(*end);
+        stopSkipping();
+        reader_.name(kNodeFieldNames[index]);
       }
-      const bool isStyle =
-          scope.by() == Given::ByNode && field != NodeField::Children && !isTransformField(field);
-      if (isStyle) packer_.addStyleMember(at, scanner_.offset(), inStyle);
-      inStyle = isStyle;
+      const std::size_t cuts = packer_.cutCount(node);
+      member(own, node, {}, field, at);
+      const bool shared = !hasProblems(node) && packer_.cutCount(node) == cuts;
+      spelling = shared ? styles.extend(spelling, at, scanner_.offset()) : StyleTable::kUnshared;
     });
+    packer_.setTransform(node, fields);
+    const std::uint16_t transformSet = StyleTable::transformSetOf(fields);
+    const std::uint32_t known =
+        hasProblems(node) ? StyleTable::kNoStyle : styles.find(spelling, transformSet);
+    stylesRepeat_ = known != StyleTable::kNoStyle;
+    if (stylesRepeat_) return known;
+    stopSkipping();
     own.warnOfIdle(given);
+    if (fields.source == Source::Prefab || fields.source == Source::Model)
+      fields.instance = std::move(node.instance);
+    return styles.add(hasProblems(node) ? StyleTable::kUnshared : spelling, fields);
+  }
+
+  /// Reads the valid member whose key stands at `at`, and comes back.
+  void rereadMember(NodeFieldReader& own, Node& node, std::size_t at) {
+    const std::size_t back = scanner_.offset();
+    scanner_.seek(at);
+    const auto field = std::ranges::find(kNodeFieldNames, scanner_.key(scratch_)) - kNodeFieldNames.begin();
+    member(own, node, {}, static_cast<NodeField>(field), at);
+    scanner_.seek(back);
+  }
+
+  void overrideFields(Fields& fields, Node& node, const Scope& scope) {
+    NodeFieldReader own(reader_, fields, Given::ByOverride);
+    reader_.fields(kNodeFieldNames, [&](std::size_t index, std::size_t at) {
+      member(own, node, scope, static_cast<NodeField>(index), at);
+    });
+  }
+
+  void member(NodeFieldReader& own, Node& node, const Scope& scope, NodeField field, std::size_t at) {
+    if (field == NodeField::Children) {
+      children(node, scope.holder);
+    } else if (field == NodeField::Overrides) {
+      overrides(at, node, scope);
+    } else if (field == NodeField::Prefab || field == NodeField::Model) {
+      std::string path = own.instancePath(field, at);
+      if (scope.by() == Given::ByNode) instanceOf(node).path = std::move(path);
+    } else {
+      own.read(field, at);
+    }
   }
 
   static InstanceFields& instanceOf(Node& node) {
@@ -227,7 +270,7 @@ class NodeReader {
       const std::size_t index = list.size();
       std::shared_ptr<Fields> fields = overridePool_.make();
       list.emplace_back();
-      nodeFields(*fields, node, {static_cast<std::int32_t>(index), outer.nesting + 1, address});
+      overrideFields(*fields, node, {static_cast<std::int32_t>(index), outer.nesting + 1, address});
       list[index] = {std::move(address), std::move(fields)};
     });
   }
@@ -237,6 +280,9 @@ class NodeReader {
   std::string_view path_;
   /// Only one map of a file is read ahead.
   bool mayReadAhead_ = false;
+  /// Whether the last node had a known style. Where none has, passing over members first would only cost
+  /// time.
+  bool stylesRepeat_ = false;
   NodePacker packer_;
   FileFields file_;
   SharedPool<Fields> overridePool_;

@@ -1,6 +1,7 @@
 // How a document keeps its nodes: shared styles, packed nodes, and the table of keys.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <future>
 #include <map>
 #include <random>
@@ -66,6 +67,65 @@ TEST(Storage, AStyleValueIsSpeltAsWrittenAndHasNoTransformOrNodes) {
   EXPECT_EQ(textOf("typo"), R"({"mesh": {}, "material": {"color": "#f00"}, "size": 1.50})");
   EXPECT_EQ(textOf("lamp"), R"({"prefab": "p", "overrides": {"arm": {"scale": 3}}})");
   EXPECT_EQ(textOf("x"), "{}");
+}
+
+/// The fields of the last node, with the messages about it.
+std::string lastNodeOf(const std::string& earlier, const std::string& last) {
+  const auto parsed = Document::parse("{\"nodes\": {" + earlier + "\n\"last\": " + last + "}}", "f");
+  std::string text;
+  for (const Diagnostic& d : parsed ? (*parsed)->warnings() : parsed.error().diagnostics) {
+    if (d.where.line > 1) text += fmt::format("{} {}\n", d.where.column, d.message);
+  }
+  if (!parsed) return text;
+  const DefId id = (*parsed)->find("last");
+  const Fields& fields = *(*parsed)->fields(id);
+  return text +
+         fmt::format(
+             "{} {} {} {} {} {} {} {}", fields.set, fields.on, fields.mesh.radius, fields.material.color.x,
+             fields.rare ? fields.rare->components.text() + std::to_string(fields.rare->tags.size()) : "",
+             fields.instance ? fields.instance->path + std::to_string(fields.instance->overrides.size()) : "",
+             (*parsed)->styleValue(id).text(), (*parsed)->transform(id).scale.x);
+}
+
+TEST(Storage, ANodeReadsTheSameAfterOthersThatShareSomeOfItsText) {
+  const std::vector<std::string> valid{R"("mesh": {"kind": "sphere", "radius": 2})",
+                                       R"("material": {"color": "#800"})",
+                                       R"("prefab": "p")",
+                                       R"("prefab": "p\"q")",
+                                       R"("overrides": {"a": {"scale": 2}, "b": {}})",
+                                       R"("visible": false)",
+                                       R"("tags": ["]", "["])",
+                                       R"("components": {"A": {"x": "}"}, "B": {/* { */}})",
+                                       R"("components": {"A": {}, "B": {"y": {}}})",
+                                       R"("scale": 3)",
+                                       R"("typo": 1)"};
+  std::vector<std::string> any = valid;
+  any.insert(any.end(), {R"("visible": falsey)", R"("material": 1)", R"("prefab": "p)"});
+  const auto clash = [](const std::string& a, const std::string& b) {
+    const auto isSource = [](const std::string& member) {
+      return member.starts_with("\"me") || member[1] == 'p';
+    };
+    return a.substr(0, 4) == b.substr(0, 4) || (isSource(a) && isSource(b));
+  };
+  std::mt19937 random(2);
+  for (int round = 0; round < 400; ++round) {
+    std::vector<std::string> members;
+    std::string earlier;
+    std::string last;
+    for (unsigned i = random() % 4; i > 0; --i) {
+      const std::string& member = valid[random() % valid.size()];
+      if (std::ranges::any_of(members, [&](const std::string& other) { return clash(member, other); }))
+        continue;
+      last += members.emplace_back(member) + ", ";
+      if (random() % 3 != 0) earlier += fmt::format("\"n{}\": {{{}}}, ", i, last);
+    }
+    earlier +=
+        fmt::format("\"n\": {{{}{}}},", last, last.find("visible") == std::string::npos ? valid[5] : "");
+    // Members are passed over only after a node whose style was known.
+    earlier += R"("same": {}, "again": {},)";
+    last = "{" + last + (random() % 2 == 0 ? any[random() % any.size()] : "") + "}";
+    ASSERT_EQ(lastNodeOf(earlier, last), lastNodeOf("", last)) << earlier << "\n" << last;
+  }
 }
 
 TEST(Storage, ThreadsThatAskForAStyleValueGetOneObject) {

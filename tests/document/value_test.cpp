@@ -63,6 +63,20 @@ TEST(Scanner, QuickFloatsEqualTheCLibrarys) {
   }
 }
 
+TEST(Value, EveryByteOfAStringIsCheckedWhereverItStands) {
+  for (int byte = 0; byte < 256; ++byte) {
+    const bool plain = byte >= ' ' && byte < 0x80 && byte != '"' && byte != '\\';
+    for (const std::size_t before : {0, 1, 7, 8, 15}) {
+      for (const std::size_t after : {1, 12}) {
+        const std::string text = std::string(before, '!') + static_cast<char>(byte) + std::string(after, '#');
+        const Result<Value> parsed = Value::parse('"' + text + '"');
+        ASSERT_EQ(parsed.has_value(), plain) << byte;
+        ASSERT_TRUE(!plain || parsed->asString() == text) << byte;
+      }
+    }
+  }
+}
+
 TEST(Value, StringsStayText) {
   const std::string text = std::string("\"\\\n\t*/ é😀") + '\0';
   EXPECT_EQ(Value(text).text(), R"("\"\\\n\t*/ é😀\u0000")");
