@@ -10,6 +10,14 @@ add_executable(selectors_example selectors/main.cpp)
 diorama_options(selectors_example)
 target_link_libraries(selectors_example PRIVATE diorama::runtime)
 
+add_executable(bounce_example bounce/main.cpp)
+diorama_options(bounce_example)
+target_link_libraries(bounce_example PRIVATE diorama::runtime diorama::render)
+
+add_executable(world_example world/main.cpp)
+diorama_options(world_example)
+target_link_libraries(world_example PRIVATE diorama::runtime)
+
 add_executable(hud_server hud/server.cpp)
 diorama_options(hud_server)
 target_link_libraries(hud_server PRIVATE diorama::bridge diorama::script)

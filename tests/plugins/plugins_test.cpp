@@ -80,6 +80,7 @@ std::string withoutSpace(std::string text) {
 TEST(Guides, TakeTheirCppFromTheExamples) {
   for (const auto& [guide, example] :
        {std::pair("docs/guides/scripting.md", "examples/plugin/plugin.cpp"),
+        std::pair("docs/guides/world.md", "examples/world/main.cpp"),
         std::pair("docs/guides/selectors.md", "examples/selectors/main.cpp")}) {
     std::istringstream page(readText(guide));
     int blocks = 0;
