@@ -11,6 +11,7 @@
 #include "assets/gltf/gltf.hpp"
 #include "assets/guids.hpp"
 #include "assets/keyed_scenes.hpp"
+#include "assets/material_files.hpp"
 #include "assets/mounted_files.hpp"
 #include "assets/moved_files.hpp"
 #include "assets/shapes.hpp"
@@ -42,7 +43,11 @@ std::string sceneAroundModel(const std::string& path, const Value& settings) {
   const Value bare = Value::Object{{"diorama", 1}, {"nodes", Value::Object{{"model", node}}}};
   Value scene = bare;
   for (const char* key : {"env", "camera"}) {
-    if (settings[key].isObject()) scene.set(key, settings[key]).erase("environment");
+    if (!settings[key].isObject()) continue;
+    Value& object = scene.set(key, settings[key]);
+    for (const FieldSpec& field : fileFieldTable().find(key)->members) {
+      if (field.file) object.erase(field.name.key);
+    }
   }
   return (scene == bare || Document::parse(scene.text(), path) ? scene : bare).pretty() + "\n";
 }
@@ -162,7 +167,10 @@ Result<std::string> Assets::keyed(std::string text, const std::string& path, con
     if (found == known.end()) found = known.emplace(written, guidOf(written)).first;
     return found->second.map([](const std::string& guid) { return Value(guid); });
   };
-  return toKeyed((*document)->wholeValue(kFileDef), identify).map([](const Value& keyed) {
+  const auto materialVersion = [&](std::string_view written) {
+    return versionNeededByMaterial(moves(), pathBeside(path, written));
+  };
+  return toKeyed((*document)->wholeValue(kFileDef), identify, materialVersion).map([](const Value& keyed) {
     return keyed.pretty() + "\n";
   });
 }

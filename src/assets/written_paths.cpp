@@ -9,17 +9,25 @@
 #include "assets/lua_strings.hpp"
 #include "core/paths.hpp"
 #include "document/encoding.hpp"
+#include "document/field_table.hpp"
 
 namespace diorama {
 namespace {
 
-/// Adds the strings that stand where the scene format has a path.
+/// Whether a field with this key, at any depth of these rows, names a file.
+bool isKeyOfPath(std::string_view key, FieldList rows) {
+  return std::any_of(rows.begin(), rows.end(), [&](const FieldSpec& field) {
+    return field.name.key == key ? field.file && field.file != FileRole::Schema
+                                 : isKeyOfPath(key, field.members);
+  });
+}
+
+/// Adds the strings that have the key of a path, wherever they stand: the file may be no valid scene.
 void gatherWrittenPaths(const Value& value, std::set<std::string>& paths) {
-  static constexpr std::array<std::string_view, 7> kKeys{"prefab",      "model", "map",   "base",
-                                                         "environment", "fn",    "$asset"};
   for (const Value& item : value.items()) gatherWrittenPaths(item, paths);
   for (const auto& [key, member] : value.members()) {
-    if (member.isString() && (member.asString().ends_with(".lua") || std::ranges::count(kKeys, key) > 0)) {
+    if (member.isString() && (member.asString().ends_with(".lua") || key == "$asset" ||
+                              isKeyOfPath(key, nodeFieldTable()) || isKeyOfPath(key, fileFieldTable()))) {
       paths.insert(member.asString());
     }
     gatherWrittenPaths(member, paths);

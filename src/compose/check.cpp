@@ -3,12 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "compose/ambiguity.hpp"
+#include "compose/override_rule.hpp"
 #include "compose/path_check.hpp"
 #include "compose/values.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
+#include "document/field_path.hpp"
 
 namespace diorama {
 namespace {
@@ -30,11 +33,16 @@ class FileChecker {
         out_(out) {}
 
   void run() {
-    if (const std::string& sky = document_.file().env.environment; !sky.empty()) {
-      path_ = {"env"};
-      relay(library_.assets().image(sky), "environment");
-      path_.clear();
-    }
+    Value settings = document_.value(kFileDef);
+    visitLinks(
+        settings, fileFieldTable(), document_.file().version, [&](const Link& link, const Value& written) {
+          // The runtime reports scripts.
+          if (link.field == nullptr || link.field->syntax != Syntax::Path) return;
+          path_ = link.at;
+          checkNamedFile(
+              {link.field, pathBeside(document_.path(), written.asString()), document_.file().version});
+        });
+    path_.clear();
     for (const DefId def : document_.nodesWith(Traits::kAny)) {
       def_ = def;
       const Fields& node = *document_[def_].fields;
@@ -76,8 +84,7 @@ class FileChecker {
     }
   }
   template <class T>
-  void relay(const Result<T>& result, const char* key) {
-    const Step step(path_, key);
+  void relay(const Result<T>& result) {
     if (!result) relay(result.error().diagnostics);
   }
 
@@ -141,10 +148,8 @@ class FileChecker {
   void checkEffect(const Fields& patch, const Template& source, PartIndex index) {
     const Fields& part = *source.parts[index].state.fields;
     const ModelNode* modelNode = source.info[index].modelNode;
-    const bool fits = modelNode != nullptr ? (patch.source == Source::Light && modelNode->light) ||
-                                                 (patch.source == Source::Camera && modelNode->camera)
-                                           : patch.source == part.source;
-    if (patch.source != Source::None && !fits) {
+    if (patch.source != Source::None &&
+        !overrideCanSet(part, modelNode != nullptr, sourceName(patch.source))) {
       const Step step(path_, std::string(sourceName(patch.source)));
       warn("no-effect", fmt::format("the part has no `{}` whose values this could change, and an override "
                                     "cannot give it another source; remove the part and add a node instead",
@@ -160,16 +165,12 @@ class FileChecker {
   void checkValues(const Fields& fields) {
     if (!fields.rare) return;
     const RareFields& rare = *fields.rare;
-    if (!rare.map.empty() || !rare.base.empty()) {
-      const Step step(path_, "material");
-      if (!rare.map.empty()) relay(library_.assets().image(rare.map), "map");
-      if (!rare.base.empty()) checkMaterialFile(rare.base);
+    for (const FileField& file : rare.files) {
+      const FieldPath outer = std::exchange(path_, joined(path_, splitField(file.field->name.whole)));
+      checkNamedFile(file);
+      path_ = outer;
     }
-    for (const auto& [key, value] :
-         {std::pair{"make", &rare.make}, std::pair{"components", &rare.components}}) {
-      const Step step(path_, key);
-      visitForms(*value, path_, [&](const Value& form) { checkForm(form); });
-    }
+    walkFormsOf(fields, &path_, [&](const Value& form) { checkForm(form); });
     const Step components(path_, "components");
     for (const auto& [type, values] : rare.components.members()) {
       const Step step(path_, type);
@@ -177,10 +178,12 @@ class FileChecker {
     }
   }
 
-  void checkMaterialFile(const std::string& path) {
-    const Result<Fields>& base = library_.materialFile(path);
-    relay(base, "base");
-    if (base && !base->rare->map.empty()) relay(library_.assets().image(base->rare->map), "base");
+  void checkNamedFile(const FileField& file) {
+    if (file.field->file == FileRole::Image) return relay(library_.assets().image(file.path));
+    if (file.field->file != FileRole::Material) return relay(checkAssetFile(library_, file.path));
+    const Result<Fields>& material = library_.materialFile(file);
+    if (!material) return relay(material);
+    for (const FileField& inner : filesOf(*material)) checkNamedFile(inner);
   }
 
   void checkReference(const std::string& address) {
@@ -205,7 +208,7 @@ class FileChecker {
     if (const Value* address = form.find("$ref")) {
       checkReference(address->asString());
     } else if (const Value* asset = form.find("$asset")) {
-      checkAsset(pathBeside(document_.path(), asset->asString()));
+      relay(checkAssetFile(library_, pathBeside(document_.path(), asset->asString())));
     } else if (const Value* source = form.find("$expr")) {
       const Result<Value>& value = library_.evaluate(source->asString());
       if (!value) {
@@ -215,10 +218,6 @@ class FileChecker {
       }
       if (!library_.hasEvaluator()) warn("unsupported", "this program runs no Lua, so the `$expr` is null");
     }
-  }
-
-  void checkAsset(const std::string& path) {
-    if (const Result<> usable = checkAssetFile(library_, path); !usable) relay(usable.error().diagnostics);
   }
 
   void checkComponent(const std::string& name, const Value& values) {

@@ -380,15 +380,15 @@ const Result<Value>& Library::evaluate(const std::string& source) {
   return entry->second;
 }
 
-const Result<Fields>& Library::materialFile(const std::string& path) {
-  const auto [entry, isNew] = materials_.try_emplace(path);
-  if (isNew) entry->second = readMaterial(path);
+const Result<Fields>& Library::materialFile(const FileField& base) {
+  const auto [entry, isNew] = materials_.try_emplace({base.path, base.version});
+  if (isNew) entry->second = readMaterial(base.path, base.version);
   return entry->second;
 }
 
-Result<Fields> Library::readMaterial(const std::string& path) {
+Result<Fields> Library::readMaterial(const std::string& path, int version) {
   std::vector<Fields> chain;
-  for (std::string next = path; !next.empty(); next = chain.back().rare ? chain.back().rare->base : "") {
+  for (std::string next = path; !next.empty();) {
     if (chain.size() == kMaxMaterialBases) {
       return fail("bad-asset", path + ": its `base` files lead in a circle, or more than 16 deep");
     }
@@ -398,14 +398,17 @@ Result<Fields> Library::readMaterial(const std::string& path) {
     Result<Fields> fields =
         std::move(text)
             .and_then([&](std::string&& bytes) { return parseJsonFile(std::move(bytes), next); })
-            .and_then(
-                [&](const Value& keys) { return parseOverride(Value::Object{{"material", keys}}, next); });
+            .and_then([&](const Value& keys) {
+              return parseOverride(Value::Object{{"material", keys}}, next, version);
+            });
     if (!fields) return fields;
-    chain.push_back(std::move(*fields));
+    const FileField* base = materialFileOf(chain.emplace_back(std::move(*fields)));
+    next = base != nullptr ? base->path : "";
   }
   Paint paint;
   std::for_each(chain.rbegin(), chain.rend(), [&](const Fields& fields) { paint.layOwn(fields); });
-  return Fields{.material = paint.values, .rare = std::make_shared<RareFields>(RareFields{.map = paint.map})};
+  return Fields{.material = paint.values.material,
+                .rare = std::make_shared<RareFields>(RareFields{.files = paint.maps})};
 }
 
 void Library::forgetAsset(const std::string& path) {

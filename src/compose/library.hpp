@@ -8,6 +8,7 @@
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "assets/assets.hpp"
@@ -116,7 +117,7 @@ class Library {
   void setEvaluator(Evaluator evaluator) { evaluator_ = std::move(evaluator); }
   const Result<Value>& evaluate(const std::string& source);
   /// The keys of a `material.base` file, with those of its own base laid under them.
-  const Result<Fields>& materialFile(const std::string& path);
+  const Result<Fields>& materialFile(const FileField& base);
   /// Every material file read so far.
   const std::set<std::string>& materialPaths() const { return materialPaths_; }
   bool hasEvaluator() const { return static_cast<bool>(evaluator_); }
@@ -132,7 +133,7 @@ class Library {
   SourceFile& movedFile(SourceFile& missing);
   void preloadModels(SourceFile& file, std::span<const DefId> nodes);
   std::string chainTo(SourceFile& from, const SourceFile& to, std::unordered_set<const SourceFile*>& seen);
-  Result<Fields> readMaterial(const std::string& path);
+  Result<Fields> readMaterial(const std::string& path, int version);
 
   Assets assets_;
   std::array<std::unordered_map<std::string, std::unique_ptr<SourceFile>>, 2> files_;
@@ -142,7 +143,8 @@ class Library {
   bool hasMadeScratch_ = false;
   Evaluator evaluator_;
   std::unordered_map<std::string, Result<Value>> expressions_;
-  std::unordered_map<std::string, Result<Fields>> materials_;
+  /// By path, and by the version of the format that it was read in.
+  std::map<std::pair<std::string, int>, Result<Fields>> materials_;
   std::set<std::string> materialPaths_;
 };
 

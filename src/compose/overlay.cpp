@@ -1,77 +1,17 @@
 #include "compose/overlay.hpp"
 
 #include "compose/library.hpp"
+#include "compose/override_rule.hpp"
 #include "compose/values.hpp"
 #include "core/paths.hpp"
 
 namespace diorama {
 namespace {
 
-/// Copies the members of `patch` that it sets.
-template <class Keys>
-struct KeyCopier {
-  Keys& base;
-  const Keys& patch;
-
-  template <class Member>
-  const KeyCopier& operator()(unsigned bit, Member member) const {
-    if ((patch.set & bit) != 0) {
-      std::invoke(member, base) = std::invoke(member, patch);
-      base.set |= bit;
-    }
-    return *this;
-  }
-};
-
-void overlayMesh(MeshFields& base, const MeshFields& patch) {
-  using F = MeshFields;
-  const KeyCopier<F> copy{base, patch};
-  copy(F::kKind, &F::kind)(F::kSize, &F::size)(F::kRadius, &F::radius);
-  copy(F::kHeight, &F::height)(F::kSegments, &F::segments);
-}
-
-void overlayMaterial(MaterialFields& base, const MaterialFields& patch) {
-  using F = MaterialFields;
-  const KeyCopier<F> copy{base, patch};
-  copy(F::kColor, &F::color)(F::kRoughness, &F::roughness)(F::kMetalness, &F::metalness);
-  copy(F::kEmissive, &F::emissive)(F::kOpacity, &F::opacity)(F::kUnlit, &F::unlit);
-  copy(F::kDoubleSided, &F::doubleSided);
-  base.set |= patch.set;
-}
-
-void overlayLight(LightFields& base, const LightFields& patch) {
-  using F = LightFields;
-  const KeyCopier<F> copy{base, patch};
-  copy(F::kKind, [](auto& f) -> auto& { return f.value.kind; });
-  copy(F::kColor, [](auto& f) -> auto& { return f.value.color; });
-  copy(F::kIntensity, [](auto& f) -> auto& { return f.value.intensity; });
-  copy(F::kRange, [](auto& f) -> auto& { return f.value.range; });
-  copy(F::kAngle, [](auto& f) -> auto& { return f.value.angle; });
-}
-
-void overlayCamera(CameraFields& base, const CameraFields& patch) {
-  using F = CameraFields;
-  const KeyCopier<F> copy{base, patch};
-  copy(F::kFov, [](auto& f) -> auto& { return f.value.fov; });
-  copy(F::kNear, [](auto& f) -> auto& { return f.value.near; });
-  copy(F::kFar, [](auto& f) -> auto& { return f.value.far; });
-  copy(F::kOrtho, [](auto& f) -> auto& { return f.value.ortho; });
-}
-
-std::shared_ptr<const RareFields> overlayRare(const Fields& base, const Fields& patch) {
-  static const RareFields kNone;
-  if (!patch.rare && (patch.set & Fields::kTags) == 0) return base.rare;
-  const RareFields& from = patch.rare ? *patch.rare : kNone;
-  auto rare = std::make_shared<RareFields>(base.rare ? *base.rare : kNone);
-  if ((patch.set & Fields::kTags) != 0) rare->tags = from.tags;
-  if ((patch.material.set & MaterialFields::kMap) != 0) rare->map = from.map;
-  if ((patch.material.set & MaterialFields::kBase) != 0) rare->base = from.base;
-  mergeComponents(rare->components, from.components);
-  // A model's part can hold a light or a camera beside its mesh.
-  if (base.source == Source::Light || rare->light.set != 0) overlayLight(rare->light, from.light);
-  if (base.source == Source::Camera || rare->camera.set != 0) overlayCamera(rare->camera, from.camera);
-  if (base.source == Source::Make && from.make.isObject()) mergeValue(rare->make, from.make);
-  return rare;
+Texture& textureIn(Material& material, TextureSlot slot) {
+  const std::array textures{&material.colorMap, &material.metalRoughnessMap, &material.normalMap,
+                            &material.occlusionMap, &material.emissiveMap};
+  return *textures[static_cast<std::size_t>(slot)];
 }
 
 Vec3 primitiveSize(const MeshFields& mesh) {
@@ -130,32 +70,35 @@ void overlaySwitches(NodeState& state, std::uint16_t on, std::uint16_t bits) {
 
 void overlayState(NodeState& state, const Fields& patch) {
   overlaySwitches(state, patch.on, patch.set);
-  constexpr std::uint16_t kKeptApart = Fields::kTransform | Fields::kSwitches;
-  if ((patch.set & ~kKeptApart) == 0 && patch.source == Source::None) return;
+  if ((patch.set & ~(Fields::kTransform | Fields::kSwitches)) == 0 && patch.source == Source::None) return;
   auto fields = std::make_shared<Fields>(*state.fields);
-  fields->set |= patch.set & ~kKeptApart;
-  overlayMesh(fields->mesh, patch.mesh);
-  overlayMaterial(fields->material, patch.material);
-  fields->rare = overlayRare(*state.fields, patch);
+  overlayFields(*fields, patch);
   state.fields = std::move(fields);
 }
 
 void Paint::layOwn(const Fields& fields) {
-  overlayMaterial(values, fields.material);
-  if ((fields.material.set & MaterialFields::kMap) != 0) map = fields.rare ? fields.rare->map : "";
+  static const FieldSpec& material = *findField("material");
+  FieldWriter out(values);
+  overlayStoredMembers(out, material, fields);
+  for (const FileField& file : filesOf(fields)) {
+    if (file.field->texture) overlayFile(maps, file);
+  }
 }
 
 void Paint::lay(Library& library, const Fields& fields) {
-  if (fields.rare && !fields.rare->base.empty()) {
-    if (const Result<Fields>& base = library.materialFile(fields.rare->base)) layOwn(*base);
+  if (const FileField* file = materialFileOf(fields)) {
+    if (const Result<Fields>& base = library.materialFile(*file)) layOwn(*base);
   }
   layOwn(fields);
 }
 
 std::shared_ptr<const Look> makeLook(Library& library, std::shared_ptr<const Mesh> mesh, Vec3 size,
                                      const Paint& paint) {
-  auto look = std::make_shared<Look>(Look{std::move(mesh), size, paint.values, nullptr});
-  if (!paint.map.empty()) look->map = library.assets().image(paint.map).value_or(nullptr);
+  auto look = std::make_shared<Look>(Look{std::move(mesh), size, paint.values.material, {}});
+  for (const FileField& map : paint.maps) {
+    if (auto image = library.assets().image(map.path))
+      look->maps.push_back({*map.field->texture, std::move(*image)});
+  }
   return look;
 }
 
@@ -189,7 +132,7 @@ Material Look::material(std::size_t primitive) const {
     material.color.a = paint.opacity;
     if (paint.opacity < 1) material.alphaMode = AlphaMode::Blend;
   }
-  if (map) material.colorMap = Texture{map};
+  for (const TextureImage& map : maps) textureIn(material, map.slot) = Texture{map.image};
   return material;
 }
 

@@ -3,7 +3,9 @@
 
 #include <array>
 #include <memory>
-#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "compose/part.hpp"
 #include "core/shared_pool.hpp"
@@ -30,8 +32,10 @@ inline bool changesLook(const Fields& patch) {
 
 /// The keys of a material, gathered from one or more nodes.
 struct Paint {
-  MaterialFields values;
-  std::string map;
+  /// Only its `material` is used.
+  Fields values;
+  /// The keys that name textures.
+  std::vector<FileField> maps;
 
   /// Lays a node's `material`, over its `base`, over this.
   void lay(Library& library, const Fields& fields);

@@ -44,16 +44,62 @@ void spellDefaults(Value& hidden, const Value& below, const Value& given, const 
   }
 }
 
+bool canOverride(const Fields& node, const FieldSpec& field) {
+  if (field.merging == Merging::NodeOnly) return false;
+  // A model's part can hold a light or a camera beside its mesh.
+  return field.source == Source::None || field.source == node.source || givenMembers(field, node) != 0;
+}
+
+void copyField(FieldWriter& base, const FieldSpec& field, const Fields& patch) {
+  const bool isRare = field.storage.root == FieldStorage::Root::Rare;
+  field.storage.copy(base.root(field.storage), isRare ? static_cast<const void*>(patch.rare.get()) : &patch);
+}
+
+void overlayField(FieldWriter& base, const FieldSpec& field, const Fields& patch) {
+  if (field.syntax == Syntax::Components) {
+    mergeComponents(base.member<Value>(field), storedValue<Value>(field.storage, patch));
+  } else if (field.storage.type == FieldStorage::Type::Value) {
+    mergeValue(base.member<Value>(field), storedValue<Value>(field.storage, patch));
+  } else if (field.syntax == Syntax::Object) {
+    overlayStoredMembers(base, field, patch);
+  } else {
+    copyField(base, field, patch);
+  }
+}
+
 }  // namespace
 
 bool overrideCanSet(const Fields& node, bool inModel, std::string_view field) {
-  if (field == "prefab" || field == "model" || field == "overrides" || field == "children" || field == "was")
-    return false;
-  if (field == "mesh" && inModel) return false;
-  // A model's part can hold a light or a camera beside its mesh.
-  if (field == "light" && node.rare && node.rare->light.set != 0) return true;
-  if (field == "camera" && node.rare && node.rare->camera.set != 0) return true;
-  return !isSourceField(field) || field == sourceName(node.source);
+  const FieldSpec* const row = nodeFieldTable().find(field);
+  // A model's meshes are its own geometry, and have no `mesh` fields.
+  return row == nullptr || (canOverride(node, *row) && !(inModel && row->source == Source::Mesh));
+}
+
+void overlayFields(Fields& base, const Fields& patch) {
+  FieldWriter out(base);
+  const unsigned given = patch.set & ~(Fields::kTransform | Fields::kSwitches);
+  for (const FieldSpec& field : nodeFieldTable()) {
+    const bool isGiven =
+        field.source != Source::None ? field.source == patch.source : (given & field.bit) != 0;
+    if (!isGiven || !canOverride(base, field)) continue;
+    base.set |= field.bit;
+    overlayField(out, field, patch);
+  }
+  for (const FileField& file : filesOf(patch)) overlayFile(out.rare().files, file);
+}
+
+void overlayStoredMembers(FieldWriter& base, const FieldSpec& object, const Fields& patch) {
+  const unsigned given = givenMembers(object, patch);
+  if (given == 0) return;
+  addGivenMembers(object, base.address(object.storage), given);
+  for (const FieldSpec& member : object.members) {
+    if ((given & member.bit) != 0) copyField(base, member, patch);
+  }
+}
+
+void overlayFile(std::vector<FileField>& base, const FileField& patch) {
+  const auto old = std::ranges::find(base, patch.field, &FileField::field);
+  (old != base.end() ? *old : base.emplace_back()) = patch;
 }
 
 void mergeOverride(Value& base, const Value& over) {

@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <diorama/mesh.hpp>
 #include <memory>
+#include <vector>
 
+#include "document/field_table.hpp"
 #include "document/fields.hpp"
 
 namespace diorama {
@@ -24,6 +26,14 @@ struct Flags {
   }
 };
 
+/// An image that takes the place of one of a material's textures.
+struct TextureImage {
+  TextureSlot slot = TextureSlot::Color;
+  std::shared_ptr<const Image> image;
+
+  bool operator==(const TextureImage&) const = default;
+};
+
 /// What a node draws: each primitive of the mesh, with `paint` laid over its material, under the
 /// node's world matrix times `size`. It never changes: a restyled node gets another.
 struct Look {
@@ -31,7 +41,7 @@ struct Look {
   /// A primitive's dimensions; ones for a model's mesh.
   Vec3 size{1};
   MaterialFields paint;
-  std::shared_ptr<const Image> map;
+  std::vector<TextureImage> maps;
 
   /// In the node's space.
   Bounds bounds() const {

@@ -4,13 +4,13 @@
 
 #include <filesystem>
 
+#include "assets/material_files.hpp"
 #include "assets/moved_files.hpp"
-#include "compose/values.hpp"
 #include "core/lfs.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
-#include "core/utf8.hpp"
-#include "document/encoding.hpp"
+#include "document/field_path.hpp"
+#include "document/links.hpp"
 
 namespace diorama {
 namespace {
@@ -25,9 +25,12 @@ class MovedPathChecker {
         out_(out) {}
 
   void run() {
-    checkField(document_.file().env.environment, {"env", "environment"});
-    for (const auto& [type, script] : document_.file().scripts)
-      checkField(joinedPath(script), {"scripts", type});
+    Value settings = document_.value(kFileDef);
+    visitLinks(settings, fileFieldTable(), document_.file().version,
+               [&](const Link& link, const Value& written) {
+                 if (link.file && link.file != FileRole::Schema)
+                   checkField(joinedPath(written.asString()), link.at);
+               });
     for (const DefId def : document_.nodesWith(Traits::kAny)) {
       def_ = def;
       const Fields& node = *document_[def].fields;
@@ -101,37 +104,29 @@ class MovedPathChecker {
 
   void checkValues(const Fields& fields) {
     if (!fields.rare) return;
-    const RareFields& rare = *fields.rare;
-    checkField(rare.map, {"material", "map"});
-    checkField(rare.base, {"material", "base"});
-    checkMaterialFile(rare.base);
-    if (const std::string& name = rare.make["fn"].asString(); hasExtension(name, ".lua"))
-      checkField(joinedPath(name), {"make", "fn"});
-    for (const auto& [key, value] :
-         {std::pair{"make", &rare.make}, std::pair{"components", &rare.components}}) {
-      FieldPath field{key};
-      visitForms(*value, field, [&](const Value& form) {
-        if (const Value* asset = form.find("$asset")) checkField(joinedPath(asset->asString()), field);
-      });
+    for (const FileField& file : fields.rare->files) {
+      checkField(file.path, splitField(file.field->name.whole));
+      if (file.field->file == FileRole::Material) checkMaterialFile(file);
     }
+    if (const std::string& name = fields.rare->make["fn"].asString(); findField("make.fn")->namesFile(name))
+      checkField(joinedPath(name), {"make", "fn"});
+    FieldPath field;
+    walkFormsOf(fields, &field, [&](const Value& form) {
+      if (const Value* asset = form.find("$asset")) checkField(joinedPath(asset->asString()), field);
+    });
   }
 
-  void checkMaterialFile(std::string next) {
-    while (!next.empty() && opened_.insert(next).second) {
-      const std::string path = moves_.locate(next);
-      const std::string text = moves_.read(path).value_or("");
-      const Value keys = parseJsonFile(text, path).value_or(Value());
-      for (const char* key : {"map", "base"}) {
-        next = keys[key].asString().empty() ? "" : pathBeside(path, keys[key].asString());
-        check(path, next, [&] {
-          const std::size_t offset = text.find(quote(key));
-          TextPosition position;
-          position.advance(std::string_view(text).substr(0, offset));
-          return offset == std::string::npos ? Location{path}
-                                             : Location{path, position.line, position.column};
-        });
-      }
+  void checkMaterialFile(const FileField& base) {
+    if (opened_.contains(base.path)) return;
+    for (MaterialFile& file : materialFileChain(moves_, base.path)) {
+      if (!opened_.insert(file.path).second) break;
+      visitLinks(file.keys, materialFieldTable(), base.version, [&](const Link& link, const Value& written) {
+        if (written.asString().empty()) return;
+        check(file.path, pathBeside(file.path, written.asString()),
+              [&] { return file.locate(link.at.back()); });
+      });
     }
+    opened_.insert(base.path);
   }
 
   void checkModel(const SourceFile& model) {

@@ -1,13 +1,8 @@
 #include "compose/values.hpp"
 
 #include "core/paths.hpp"
-#include "document/fields.hpp"
 
 namespace diorama {
-
-bool isDollarForm(const Value& value) {
-  return value.isObject() && value.size() > 0 && isFormTag(value.members().front().first);
-}
 
 void mergeValue(Value& base, const Value& patch) {
   if (!isMergeable(base) || !isMergeable(patch)) {
@@ -30,45 +25,25 @@ void mergeComponents(Value& base, const Value& patch) {
 }
 
 void scopeValue(Value& value, std::string_view file, int up) {
-  if (value.isArray()) {
-    for (Value& item : value.editItems()) scopeValue(item, file, up);
-  } else if (isMergeable(value)) {
-    for (auto& member : value.editMembers()) scopeValue(member.second, file, up);
-  } else if (const Value* asset = value.find("$asset")) {
-    value.set("$file", pathBeside(file, asset->asString()));
-  } else if (up != 1 && value.find("$ref") != nullptr) {
-    value.set("$up", up);
-  }
+  walkForms(value, nullptr, [&](Value& form) {
+    if (const Value* asset = form.find("$asset")) {
+      form.set("$file", pathBeside(file, asset->asString()));
+    } else if (up != 1 && form.find("$ref") != nullptr) {
+      form.set("$up", up);
+    }
+  });
 }
 
-Value replaceForms(const Value& value, const std::function<Value(const Value& form)>& replace) {
-  if (value.isNode() || isDollarForm(value)) return replace(value);
-  if (value.isArray()) {
-    Value::Array items;
-    items.reserve(value.size());
-    for (const Value& item : value.items()) items.push_back(replaceForms(item, replace));
-    return items;
-  }
-  if (!value.isObject()) return value;
-  Value::Object members;
-  members.reserve(value.size());
-  for (const auto& [key, member] : value.members()) members.emplace_back(key, replaceForms(member, replace));
-  return members;
+Value replaceForms(Value value, const std::function<Value(const Value& form)>& replace) {
+  walkForms(value, nullptr, [&](Value& form) { form = replace(form); });
+  return value;
 }
 
 void visitForms(const Value& value, std::vector<std::string>& path,
                 const std::function<void(const Value& form)>& visit) {
-  if (isDollarForm(value)) {
-    visit(value);
-    return;
-  }
-  const auto descend = [&](std::string key, const Value& inner) {
-    path.push_back(std::move(key));
-    visitForms(inner, path, visit);
-    path.pop_back();
-  };
-  for (std::size_t i = 0; i < value.items().size(); ++i) descend(std::to_string(i), value[i]);
-  for (const auto& [key, member] : value.members()) descend(key, member);
+  walkForms(value, &path, [&](const Value& form) {
+    if (!form.isNode()) visit(form);
+  });
 }
 
 }  // namespace diorama

@@ -9,10 +9,10 @@
 #include <functional>
 #include <string_view>
 
+#include "document/links.hpp"
+
 namespace diorama {
 
-/// Whether it is a `$ref`, an `$asset` or an `$expr`.
-bool isDollarForm(const Value& value);
 /// Whether it is an object that an override merges into, key by key.
 inline bool isMergeable(const Value& value) { return value.isObject() && !isDollarForm(value); }
 
@@ -24,7 +24,7 @@ void mergeComponents(Value& base, const Value& patch);
 void scopeValue(Value& value, std::string_view file, int up);
 
 /// A copy in which each `$` form and each node is replaced by what `replace` gives for it.
-Value replaceForms(const Value& value, const std::function<Value(const Value& form)>& replace);
+Value replaceForms(Value value, const std::function<Value(const Value& form)>& replace);
 
 /// Calls `visit` for each `$` form, with the keys and indices that lead to it appended to `path`.
 void visitForms(const Value& value, std::vector<std::string>& path,

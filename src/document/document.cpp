@@ -11,6 +11,7 @@
 #include "document/node_fields.hpp"
 #include "document/node_reader.hpp"
 #include "document/style_table.hpp"
+#include "document/field_table.hpp"
 
 namespace diorama {
 namespace {

@@ -22,6 +22,8 @@ using FieldPath = std::vector<std::string>;
 
 /// The top level of a file, apart from `nodes`.
 struct FileFields {
+  /// Of the format. A file that gives none has version 1.
+  int version = 1;
   Environment env;
   std::optional<CameraBlock> camera;
   /// Component type and Lua file, as written.

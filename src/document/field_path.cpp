@@ -67,13 +67,6 @@ const Value* valueAt(const Value& root, std::span<const std::string> path) {
   return value;
 }
 
-std::string_view rivalOf(std::string_view field) {
-  if (field == "rotation") return "eulerAngles";
-  return field == "eulerAngles" ? "rotation" : "";
-}
-
-bool isSourceField(std::string_view field) { return std::ranges::count(kSourceFields, field) > 0; }
-
 std::vector<WrittenOverride> writtenOverrides(const Value& node) {
   std::vector<WrittenOverride> overrides;
   listOverrides(node, {}, overrides);

@@ -1,7 +1,6 @@
 /// Ways into a node's fields, held as a Value.
 #pragma once
 
-#include <array>
 #include <diorama/value.hpp>
 #include <optional>
 #include <span>
@@ -10,6 +9,7 @@
 #include <vector>
 
 #include "document/document.hpp"
+#include "document/field_table.hpp"
 
 namespace diorama {
 
@@ -24,12 +24,6 @@ std::optional<std::size_t> parseIndex(std::string_view segment);
 const Value* valueAt(const Value& root, std::span<const std::string> path);
 /// The objects that hold `value` at `path`.
 Value nestedIn(std::span<const std::string> path, Value value);
-
-/// "rotation" for "eulerAngles" and the reverse; "" for any other field.
-std::string_view rivalOf(std::string_view field);
-inline constexpr std::array<std::string_view, 6> kSourceFields{"mesh",  "model",  "prefab",
-                                                               "light", "camera", "make"};
-bool isSourceField(std::string_view field);
 
 /// An override in a node's text. One that is written inside another has their addresses joined.
 struct WrittenOverride {

@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <glm/gtc/quaternion.hpp>
+#include <limits>
 
 #include "core/paths.hpp"
 #include "core/text.hpp"
@@ -18,70 +21,23 @@ std::string shownValue(std::string_view text) {
   return text[0] == '[' ? "this array" : "this value";
 }
 
-}  // namespace
-
-void FieldReader::reject(std::size_t offset, std::string_view wanted) {
+/// The text of the value at `offset`. The scanner is left after it.
+std::string spellingAt(Scanner& scanner, std::size_t offset) {
   scanner.seek(offset);
-  skip();
-  const std::string found = shownValue(scanner.text().substr(offset, scanner.offset() - offset));
-  error(offset,
-        fmt::format("{} must be {}, not {}", name_.empty() ? "a scene" : quote(name_), wanted, found));
+  scanner.skip(FieldReader::kValueDepth);
+  return shownValue(scanner.text().substr(offset, scanner.offset() - offset));
+}
+std::string spellingAt(ValueScanner& scanner, std::size_t /*offset*/) {
+  return shownValue(scanner.current().text());
 }
 
-void FieldReader::error(std::size_t offset, std::string message) {
-  scanner.report(offset, "bad-value", std::move(message));
-}
+double scanDouble(Scanner& scanner) { return toDouble(scanner.number()); }
+double scanDouble(ValueScanner& scanner) { return scanner.current().asNumber(); }
 
-void FieldReader::noEffect(std::size_t offset, std::string message) {
-  scanner.report(offset, "no-effect", std::move(message), Severity::Warning);
-}
+Value rescanValue(Scanner& scanner, std::size_t offset) { return Scanner(scanner.text(), offset).value(); }
+Value rescanValue(ValueScanner& scanner, std::size_t /*offset*/) { return scanner.value(); }
 
-void FieldReader::unknown(std::string_view key, std::size_t at, std::string_view holder,
-                          std::span<const std::string_view> names) {
-  std::string advice = didYouMean(key, names);
-  if (advice.empty()) advice = "; it is kept, but nothing reads it";
-  scanner.report(at, "unknown-field",
-                 fmt::format("unknown field {} in {}{}", quote(key),
-                             holder.empty() ? "the scene" : quote(holder), advice),
-                 Severity::Warning);
-  scanner.value(kValueDepth);
-}
-
-void FieldReader::repeated(std::string_view key, std::size_t at) {
-  scanner.reportRepeat(key, at);
-  scanner.skip();
-}
-
-bool FieldReader::boolean() {
-  const char first = scanner.peek();
-  if (first == 't' || first == 'f') {
-    skip();
-  } else {
-    reject(scanner.offset(), "true or false");
-  }
-  return first == 't';
-}
-
-float FieldReader::number(const NumberRange& range) {
-  const std::size_t at = scanner.tokenOffset();
-  if (Scanner::startsNumber(scanner.peek())) {
-    if (const float number = scanner.floatNumber(); range.holds(number)) return number;
-  }
-  reject(at, range.wanted);
-  return std::numeric_limits<float>::quiet_NaN();
-}
-
-int FieldReader::wholeNumber(int least, int most) {
-  const std::size_t at = scanner.tokenOffset();
-  if (Scanner::startsNumber(scanner.peek())) {
-    const double number = toDouble(scanner.number());
-    if (number >= least && number <= most && number == std::floor(number)) return static_cast<int>(number);
-  }
-  reject(at, fmt::format("a whole number from {} to {}", least, most));
-  return least;
-}
-
-std::size_t FieldReader::numbers(std::span<float> out, const NumberRange& range) {
+std::size_t scanNumbers(Scanner& scanner, std::span<float> out, const NumberRange& range) {
   if (!scanner.take('[')) return 0;
   std::size_t count = 0;
   for (; !scanner.take(']'); scanner.separator(']')) {
@@ -91,15 +47,148 @@ std::size_t FieldReader::numbers(std::span<float> out, const NumberRange& range)
   }
   return count;
 }
+std::size_t scanNumbers(ValueScanner& scanner, std::span<float> out, const NumberRange& range) {
+  std::size_t count = 0;
+  for (const Value& item : scanner.current().items()) {
+    if (count == out.size() || !item.isNumber()) return 0;
+    out[count] = item.asFloat();
+    if (!range.holds(out[count++])) return 0;
+  }
+  return count;
+}
 
-Vec3 FieldReader::vector() {
+}  // namespace
+
+template <class Input>
+void BasicFieldReader<Input>::reject(std::size_t offset, std::string_view wanted) {
+  const std::string found = spellingAt(scanner, offset);
+  error(offset,
+        fmt::format("{} must be {}, not {}", name_.empty() ? "a scene" : quote(name_), wanted, found));
+}
+
+template <class Input>
+void BasicFieldReader<Input>::error(std::size_t offset, std::string message) {
+  scanner.report(offset, "bad-value", std::move(message));
+}
+
+template <class Input>
+void BasicFieldReader<Input>::noEffect(std::size_t offset, std::string message) {
+  scanner.report(offset, "no-effect", std::move(message), Severity::Warning);
+}
+
+template <class Input>
+void BasicFieldReader<Input>::unknown(std::string_view key, std::size_t at, std::string_view holder,
+                                      FieldList rows) {
+  std::vector<std::string_view> names;
+  for (const FieldSpec& row : rows) {
+    if (row.version <= version) names.push_back(row.name.key);
+  }
+  std::string advice = didYouMean(key, names);
+  if (const FieldSpec* const newer = rows.find(key)) {
+    advice = fmt::format(
+        "; it needs format version {0}, so upgrade the file: write \"diorama\": {0}, or run `diorama "
+        "upgrade` "
+        "before adding the field",
+        newer->version);
+  }
+  if (advice.empty()) advice = "; it is kept, but nothing reads it";
+  scanner.report(at, "unknown-field",
+                 fmt::format("unknown field {} in {}{}", quote(key),
+                             holder.empty() ? "the scene" : quote(holder), advice),
+                 Severity::Warning);
+  scanner.value(kValueDepth);
+}
+
+template <class Input>
+void BasicFieldReader<Input>::repeated(std::string_view key, std::size_t at) {
+  scanner.reportRepeat(key, at);
+  scanner.skip();
+}
+
+template <class Input>
+bool BasicFieldReader<Input>::boolean() {
+  const char first = scanner.peek();
+  if (first == 't' || first == 'f') {
+    skip();
+  } else {
+    reject(scanner.offset(), "true or false");
+  }
+  return first == 't';
+}
+
+template <class Input>
+float BasicFieldReader<Input>::number(const NumberRange& range) {
+  const std::size_t at = scanner.tokenOffset();
+  if (Scanner::startsNumber(scanner.peek())) {
+    if (const float number = scanner.floatNumber(); range.holds(number)) return number;
+  }
+  reject(at, range.wanted);
+  return std::numeric_limits<float>::quiet_NaN();
+}
+
+template <class Input>
+int BasicFieldReader<Input>::wholeNumber(const NumberRange& range) {
+  const std::size_t at = scanner.tokenOffset();
+  if (Scanner::startsNumber(scanner.peek())) {
+    const double number = scanDouble(scanner);
+    if (number >= range.least && number <= range.most && number == std::floor(number))
+      return static_cast<int>(number);
+  }
+  reject(at, range.wanted);
+  return static_cast<int>(range.least);
+}
+
+template <class Input>
+std::size_t BasicFieldReader<Input>::numbers(std::span<float> out, const NumberRange& range) {
+  return scanNumbers(scanner, out, range);
+}
+
+template <class Input>
+Vec3 BasicFieldReader<Input>::vector() {
   const std::size_t at = scanner.tokenOffset();
   std::array<float, 3> xyz{};
   if (numbers(xyz, kAnyNumber) != 3) reject(at, "three finite numbers, such as [0, 1.5, 0]");
   return {xyz[0], xyz[1], xyz[2]};
 }
 
-Vec3 FieldReader::color() {
+template <class Input>
+Vec3 BasicFieldReader<Input>::scale() {
+  if (Scanner::startsNumber(scanner.peek())) return Vec3(number(kAnyNumber));
+  const std::size_t at = scanner.offset();
+  std::array<float, 3> xyz{};
+  if (numbers(xyz, kAnyNumber) != 3) reject(at, "one finite number or three");
+  return {xyz[0], xyz[1], xyz[2]};
+}
+
+template <class Input>
+Vec3 BasicFieldReader<Input>::size(const NumberRange& range, std::size_t& count) {
+  count = 1;
+  if (Scanner::startsNumber(scanner.peek())) return Vec3(number(range));
+  const std::size_t at = scanner.offset();
+  std::array<float, 3> sides{};
+  count = numbers(sides, range);
+  if (count < 2) reject(at, "one number, three for a box or two for a plane, and not negative");
+  return count == 2 ? Vec3(sides[0], 1, sides[1]) : Vec3(sides[0], sides[1], sides[2]);
+}
+
+template <class Input>
+Quat BasicFieldReader<Input>::quaternion() {
+  const std::size_t at = scanner.tokenOffset();
+  std::array<float, 4> xyzw{};
+  const std::size_t count = numbers(xyzw, kAnyNumber);
+  const glm::dquat exact(xyzw[3], xyzw[0], xyzw[1], xyzw[2]);
+  const double length = glm::length(exact);
+  if (count != 4 || length == 0) {
+    reject(at, "a quaternion [x, y, z, w] that is not all zeros");
+    if (count == 3) scanner.problems().back().message += R"(; for degrees, use "eulerAngles")";
+    return {1, 0, 0, 0};
+  }
+  // One that has unit length as far as floats can tell keeps its bits, so that saving it changes nothing.
+  return Quat(std::abs(length - 1) < 2e-7 ? exact : exact / length);
+}
+
+template <class Input>
+Vec3 BasicFieldReader<Input>::color() {
   const std::size_t at = scanner.tokenOffset();
   std::array<float, 3> rgb{};
   if (scanner.peek() == '"') {
@@ -112,7 +201,8 @@ Vec3 FieldReader::color() {
   return Vec3(0);
 }
 
-std::string FieldReader::text(std::string_view wanted) {
+template <class Input>
+std::string BasicFieldReader<Input>::text(std::string_view wanted) {
   const std::size_t at = scanner.tokenOffset();
   std::string scratch;
   const std::string_view text = scanner.peek() == '"' ? scanner.string(scratch) : "";
@@ -120,7 +210,8 @@ std::string FieldReader::text(std::string_view wanted) {
   return std::string(text);
 }
 
-std::vector<std::string> FieldReader::texts() {
+template <class Input>
+std::vector<std::string> BasicFieldReader<Input>::texts() {
   const std::size_t at = scanner.tokenOffset();
   std::vector<std::string> list;
   bool valid = scanner.peek() == '[';
@@ -136,9 +227,13 @@ std::vector<std::string> FieldReader::texts() {
   return list;
 }
 
-std::string FieldReader::joinedPath() { return pathBeside(path_, text("a file's path")); }
+template <class Input>
+std::string BasicFieldReader<Input>::joinedPath() {
+  return pathBeside(path_, text("a file's path"));
+}
 
-std::optional<std::size_t> FieldReader::choice(std::span<const std::string_view> choices) {
+template <class Input>
+std::optional<std::size_t> BasicFieldReader<Input>::choice(std::span<const std::string_view> choices) {
   const std::size_t at = scanner.tokenOffset();
   std::string scratch;
   const std::string_view given = scanner.peek() == '"' ? scanner.string(scratch) : "";
@@ -153,7 +248,8 @@ std::optional<std::size_t> FieldReader::choice(std::span<const std::string_view>
   return std::nullopt;
 }
 
-Value FieldReader::data() {
+template <class Input>
+Value BasicFieldReader<Input>::data() {
   return scanner.value(kValueDepth, [this](const Value& object, std::size_t offset) {
     for (const auto& [key, member] : object.members()) {
       if (!isFormTag(key)) continue;
@@ -166,5 +262,13 @@ Value FieldReader::data() {
     }
   });
 }
+
+template <class Input>
+Value BasicFieldReader<Input>::valueAt(std::size_t offset) {
+  return rescanValue(scanner, offset);
+}
+
+template class BasicFieldReader<Scanner>;
+template class BasicFieldReader<ValueScanner>;
 
 }  // namespace diorama

@@ -1,81 +1,61 @@
-/// Typed values, straight from the text. A wrong one is reported and passed over, and reading goes on.
+/// Typed values, straight from a text or a Value. A wrong one is reported and passed over, and reading goes
+/// on.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <cstring>
-#include <limits>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "core/scanner.hpp"
+#include "document/field_table.hpp"
+#include "document/value_scanner.hpp"
 
 namespace diorama {
 
-struct NumberRange {
-  static constexpr float kLargest = std::numeric_limits<float>::max();
-  static constexpr float kSmallest = std::numeric_limits<float>::min();
-
-  float least;
-  float most;
-  std::string_view wanted;
-
-  bool holds(float number) const { return number >= least && number <= most; }
-};
-
-inline constexpr NumberRange kAnyNumber{-NumberRange::kLargest, NumberRange::kLargest, "a number"};
-inline constexpr NumberRange kNotNegative{0, NumberRange::kLargest, "a number, 0 or more"};
-inline constexpr NumberRange kAboveZero{NumberRange::kSmallest, NumberRange::kLargest, "a number above 0"};
-inline constexpr NumberRange kZeroToOne{0, 1, "a number from 0 to 1"};
-
-/// The fields that an object gave, by their index among its known names.
-template <std::size_t N>
-struct GivenFields {
-  std::uint32_t mask = 0;
-  /// Where each key stands.
-  std::array<std::uint32_t, N> at{};
-
-  bool has(std::size_t field) const { return (mask >> field & 1U) != 0; }
-};
-
-class FieldReader {
+/// `Input` is Scanner for text, or ValueScanner for a Value.
+template <class Input>
+class BasicFieldReader {
  public:
   /// How deep the value of one field may be.
   static constexpr int kValueDepth = 512;
 
-  FieldReader(std::string_view text, std::string_view path) : scanner(text), path_(path) {}
+  /// `path` is the file whose folder relative paths start in.
+  BasicFieldReader(Input input, std::string_view path, int formatVersion)
+      : scanner(std::move(input)), version(formatVersion), path_(path) {}
 
-  /// Reads an object whose known fields are `names`: `visit(index, offset of the key)` reads each value.
-  template <std::size_t N, class Visit>
-  GivenFields<N> fields(const std::array<std::string_view, N>& names, const Visit& visit) {
-    GivenFields<N> given;
-    if (!expect('{', "an object")) return given;
+  /// Reads an object whose known fields are `given.rows`: `visit(row, offset of the key)` reads each value.
+  /// The scanner must be at its brace.
+  template <class Visit>
+  void fields(GivenFields& given, const Visit& visit) {
+    const FieldList rows = given.rows;
     const std::string_view holder = name_;
-    std::optional<std::unordered_set<std::string>> strangers;
+    std::optional<std::unordered_set<std::string>> unknownKeys;
     scanner.members([&](std::string_view key, std::size_t at) {
-      std::size_t field = 0;
-      while (field < N && !sameName(names[field], key)) ++field;
-      if (field == N) {
-        if (!strangers) strangers.emplace();
-        if (strangers->emplace(key).second) {
-          unknown(key, at, holder, names);
+      const FieldSpec* row = rows.begin();
+      std::size_t index = 0;
+      for (; row != rows.end() && !sameName(row->name.key, key); ++row) ++index;
+      if (row == rows.end() || row->version > version) {
+        if (!unknownKeys) unknownKeys.emplace();
+        if (unknownKeys->emplace(key).second) {
+          unknown(key, at, holder, rows);
         } else {
           repeated(key, at);
         }
-      } else if (given.has(field)) {
+      } else if ((given.mask >> index & 1U) != 0) {
         repeated(key, at);
       } else {
-        given.mask |= 1U << field;
-        given.at[field] = static_cast<std::uint32_t>(at);
-        name_ = names[field];
-        visit(field, at);
+        given.mask |= 1U << index;
+        given.offsets[index] = static_cast<std::uint32_t>(at);
+        name_ = row->name.key;
+        visit(*row, at);
       }
     });
-    return given;
   }
 
   /// Reads an object whose keys are the author's: `visit(key, offset of the key)` reads each value.
@@ -104,17 +84,19 @@ class FieldReader {
   void reject(std::size_t offset, std::string_view wanted);
   void error(std::size_t offset, std::string message);
   void noEffect(std::size_t offset, std::string message);
-  void unknown(std::string_view key, std::size_t at, std::string_view holder,
-               std::span<const std::string_view> names);
   void skip() { scanner.skip(kValueDepth); }
 
   bool boolean();
   float number(const NumberRange& range);
-  int wholeNumber(int least, int most);
+  int wholeNumber(const NumberRange& range);
   /// Reads an array of at most `out.size()` numbers and gives their count. When the value is anything else
   /// it gives 0, reports nothing, and leaves the scanner anywhere.
   std::size_t numbers(std::span<float> out, const NumberRange& range);
   Vec3 vector();
+  Vec3 scale();
+  /// `count` receives how many numbers were written.
+  Vec3 size(const NumberRange& range, std::size_t& count);
+  Quat quaternion();
   Vec3 color();
   /// Not empty.
   std::string text(std::string_view wanted);
@@ -125,8 +107,12 @@ class FieldReader {
   std::optional<std::size_t> choice(std::span<const std::string_view> choices);
   /// Any JSON, with its `$ref`, `$asset` and `$expr` forms checked.
   Value data();
+  /// The value that was just read, which started at `offset`, as it is written.
+  Value valueAt(std::size_t offset);
 
-  Scanner scanner;
+  Input scanner;
+  /// Fields that a later version of the format brought are unknown.
+  int version;
 
  private:
   static bool sameName(std::string_view known, std::string_view key) {
@@ -137,10 +123,15 @@ class FieldReader {
     const auto sameAt = [&](std::size_t at) { return std::memcmp(&known[at], &key[at], 4) == 0; };
     return sameAt(0) && sameAt(size - 4) && sameAt(size / 2 - 2);
   }
+  void unknown(std::string_view key, std::size_t at, std::string_view holder, FieldList rows);
   void repeated(std::string_view key, std::size_t at);
 
   std::string_view path_;
   std::string_view name_;
 };
+
+extern template class BasicFieldReader<Scanner>;
+extern template class BasicFieldReader<ValueScanner>;
+using FieldReader = BasicFieldReader<Scanner>;
 
 }  // namespace diorama

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <diorama/format.hpp>
 #include <diorama/math.hpp>
 #include <diorama/value.hpp>
 #include <diorama/world_types.hpp>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,10 +38,10 @@ struct MeshFields {
   bool operator==(const MeshFields&) const = default;
 };
 
-/// Colours are sRGB, as written. `map` and `base` are in RareFields.
+/// Colours are sRGB, as written. The keys that name files are in RareFields::files.
 struct MaterialFields {
   static constexpr std::uint16_t kColor = 1, kRoughness = 2, kMetalness = 4, kEmissive = 8, kOpacity = 16,
-                                 kUnlit = 32, kDoubleSided = 64, kMap = 128, kBase = 256;
+                                 kUnlit = 32, kDoubleSided = 64;
   std::uint16_t set = 0;
   bool unlit = false;
   bool doubleSided = false;
@@ -65,13 +67,24 @@ struct CameraFields {
   Camera value;
 };
 
+struct FieldSpec;
+
+/// A built-in field that names a file, such as `material.map`.
+struct FileField {
+  const FieldSpec* field = nullptr;
+  /// Already joined to the folder of the file that wrote it.
+  std::string path;
+  /// The format version of the file that wrote it. A material file is read in that version.
+  int version = 1;
+
+  bool operator==(const FileField&) const = default;
+};
+
 /// The fields that most nodes lack, kept apart so that a plain node stays small.
 struct RareFields {
   LightFields light;
   CameraFields camera;
-  /// `material.map` and `material.base`, already joined to the folder of the file that wrote them.
-  std::string map;
-  std::string base;
+  std::vector<FileField> files;
   std::vector<std::string> tags;
   std::vector<std::string> was;
   /// As written; null when absent. In an override a component may be null.
@@ -131,6 +144,12 @@ inline std::uint8_t traitsOf(const Fields& fields) {
   return rare ? Traits::kAny : Traits::kInstance;
 }
 
+inline std::span<const FileField> filesOf(const Fields& fields) {
+  return fields.rare ? std::span(fields.rare->files) : std::span<const FileField>();
+}
+/// Its `material.base`, or null.
+const FileField* materialFileOf(const Fields& fields);
+
 /// Whether the keyed asset uses this name for node fields, so that no user type may take it.
 bool isBuiltInComponent(std::string_view type);
 
@@ -138,6 +157,9 @@ bool isBuiltInComponent(std::string_view type);
 inline bool isFormTag(std::string_view key) { return key == "$ref" || key == "$asset" || key == "$expr"; }
 
 /// Reads one override (any node field, none required, but no `children`) as if `file` held it.
-Result<Fields> parseOverride(const Value& value, std::string_view file);
+/// No text is printed or parsed, and live nodes in components and `make` are kept.
+Result<Fields> parseOverride(const Value& value, std::string_view file, int version = kFormatVersion);
+/// The same for an override that gives this one field, without building the objects around the value.
+Result<Fields> parseField(const FieldSpec& field, const Value& value, std::string_view file);
 
 }  // namespace diorama

@@ -41,16 +41,7 @@ Value* findOverride(Value& fields, std::string_view address) {
 
 class KeyedReader {
  public:
-  KeyedReader(const NameFile& name, std::string_view file) : name_(name), file_(file) {
-    links_.field = [this](Value& value, FileRole role, bool mayBeFactory) {
-      if (mayBeFactory && value.isString() && !looksLikeGuid(value.asString())) return;
-      value = named(value.isObject() ? value["$asset"] : value, role).path;
-    };
-    links_.asset = [this](Value& identity) { identity = named(identity, FileRole::Asset).path; };
-    links_.reference = [](Value& address) {
-      if (std::optional<std::string> text = joinedAddress(address)) address = std::move(*text);
-    };
-  }
+  KeyedReader(const NameFile& name, std::string_view file) : name_(name), file_(file) {}
 
   Result<Value> read(const Value& keyed) {
     if (!keyed["entities"].isObject() ||
@@ -58,6 +49,7 @@ class KeyedReader {
       return fail("bad-value", R"(a keyed asset needs "kind": "scene" and an object of "entities")",
                   {std::string(file_)});
     }
+    version_ = formatVersionOf(keyed);
     Value scene = Value::Object{};
     for (const auto& [key, value] : keyed.members()) {
       if (key == "entities") {
@@ -65,7 +57,7 @@ class KeyedReader {
       } else if (key == kKeyedExtras) {
         for (const Value::Member& extra : value.members()) scene.editMembers().push_back(extra);
       } else if (key != "kind") {
-        links_.topLevel(key, scene.editMembers().emplace_back(key, value).second);
+        visitKeyedLinks(key, scene.editMembers().emplace_back(key, value).second, version_, toWritten_);
       }
     }
     if (!error_.diagnostics.empty()) return fail(std::move(error_));
@@ -94,6 +86,17 @@ class KeyedReader {
     for (Diagnostic& diagnostic : found.error().diagnostics)
       error_.diagnostics.push_back(std::move(diagnostic));
     return {};
+  }
+
+  /// Turns an identity into a path, and a list of segments into an address.
+  void writeLink(const Link& link, Value& value) {
+    if (!link.file) {
+      if (std::optional<std::string> text = joinedAddress(value)) value = std::move(*text);
+      return;
+    }
+    const bool mayBeFactory = link.field != nullptr && link.field->syntax == Syntax::Factory;
+    if (mayBeFactory && value.isString() && !looksLikeGuid(value.asString())) return;
+    value = named(link.field != nullptr && value.isObject() ? value["$asset"] : value, *link.file).path;
   }
 
   Value nodesFrom(const Value::Object& members) {
@@ -175,18 +178,17 @@ class KeyedReader {
     }
     Value components = holder["components"];
     if (!components.isObject() && !components.isNull()) complain(R"("components" must be an object)");
-    links_.components(components);
+    visitKeyedLinks(components, version_, toWritten_);
     for (Value::Member& component : components.editMembers()) {
       const std::string& type = component.first;
-      const auto* const whole =
-          std::ranges::find_if(kWholeComponents, [&](const auto& pair) { return pair.second == type; });
-      if (whole != kWholeComponents.end()) {
-        fields.editMembers().emplace_back(whole->first, std::move(component.second));
-      } else if (type == "Transform" || type == "Node") {
+      if (type == "ChildOf") continue;
+      if (const FieldSpec* const whole = fieldOfKeyedComponent(type)) {
+        fields.editMembers().emplace_back(whole->name.key, std::move(component.second));
+      } else if (isBuiltInComponent(type)) {
         if (!component.second.isObject()) complain(fmt::format("{} must be an object", quote(type)));
         for (Value::Member& field : component.second.editMembers())
           fields.editMembers().push_back(std::move(field));
-      } else if (type != "ChildOf") {
+      } else {
         memberMade(fields, "components").editMembers().push_back(std::move(component));
       }
     }
@@ -209,7 +211,8 @@ class KeyedReader {
 
   const NameFile& name_;
   std::string_view file_;
-  LinkVisitor links_;
+  const LinkVisitor toWritten_ = [this](const Link& link, Value& value) { writeLink(link, value); };
+  int version_ = 1;
   /// The one that is being read.
   std::string_view entity_;
   Error error_;

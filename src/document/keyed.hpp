@@ -1,28 +1,15 @@
 /// The keyed asset: a scene's content, flat and free of paths.
 #pragma once
 
-#include <cstdint>
 #include <diorama/result.hpp>
 #include <diorama/value.hpp>
 #include <functional>
 #include <string>
 #include <string_view>
 
-namespace diorama {
+#include "document/field_table.hpp"
 
-/// What a file is to the scene that names it.
-enum class FileRole : std::uint8_t {
-  Prefab,
-  Model,
-  /// `material.map` and `env.environment`.
-  Image,
-  /// `material.base`.
-  Material,
-  /// In `scripts`, or a `make.fn` that ends in ".lua".
-  Script,
-  /// An `$asset`.
-  Asset
-};
+namespace diorama {
 
 /// A file's identity from its path as written: a GUID, or a pack's index into `refs`. It is called in the
 /// order in which the keyed asset shows them.
@@ -38,8 +25,14 @@ struct NamedFile {
 /// The `fn` of a C++ factory is not asked for.
 using NameFile = std::function<Result<NamedFile>(const Value& identity, FileRole role)>;
 
+/// The least version of the format that the keys of a material file need, from its path as written.
+using MaterialVersion = std::function<int(std::string_view path)>;
+
 /// `scene` is the whole value of a valid scene file. Fails with all the failures of `identify`.
-Result<Value> toKeyed(const Value& scene, const IdentifyFile& identify);
+/// With `materialVersion`, the asset says the least version that its content needs, so that older programs
+/// can read it; without, it says the scene's.
+Result<Value> toKeyed(const Value& scene, const IdentifyFile& identify,
+                      const MaterialVersion& materialVersion = {});
 /// The value of a scene file, to be checked by Document::parse. `file` names the asset in diagnostics.
 Result<Value> fromKeyed(const Value& keyed, const NameFile& name, std::string_view file = {});
 

@@ -7,36 +7,29 @@
 
 namespace diorama {
 
-void LinkVisitor::components(Value& components) const {
+const FieldSpec* fieldOfKeyedComponent(std::string_view type) {
+  for (const FieldSpec& field : nodeFieldTable()) {
+    if (field.syntax == Syntax::Object && field.keyed == type) return &field;
+  }
+  return nullptr;
+}
+
+void visitKeyedLinks(Value& components, int version, const LinkVisitor& visit) {
   if (!components.isObject()) return;
   for (auto& [type, fields] : components.editMembers()) {
-    if (!fields.isObject()) continue;
-    for (auto& [name, value] : fields.editMembers()) {
-      if (type == "Material" && name == "map") field(value, FileRole::Image, false);
-      if (type == "Material" && name == "base") field(value, FileRole::Material, false);
-      if (type == "Make" && name == "fn") field(value, FileRole::Script, true);
-      if ((type == "Make" && name == "args") || !isBuiltInComponent(type)) data(value);
+    if (const FieldSpec* const field = fieldOfKeyedComponent(type)) {
+      visitLinks(fields, *field, version, visit);
+    } else if (type == kKeyedNode) {
+      visitLinks(fields, nodeFieldTable(), version, visit);
+    } else if (!isBuiltInComponent(type)) {
+      visitDataLinks(fields, visit);
     }
   }
 }
 
-void LinkVisitor::topLevel(std::string_view key, Value& value) const {
-  if (Value* const image = value.find("environment"); key == "env" && image != nullptr)
-    field(*image, FileRole::Image, false);
-  if (key != "scripts" || !value.isObject()) return;
-  for (Value::Member& script : value.editMembers()) field(script.second, FileRole::Script, false);
-}
-
-void LinkVisitor::data(Value& value) const {
-  if (value.isArray()) {
-    for (Value& item : value.editItems()) data(item);
-  } else if (Value* const address = value.find("$ref")) {
-    reference(*address);
-  } else if (Value* const file = value.find("$asset")) {
-    asset(*file);
-  } else if (value.isObject()) {
-    for (Value::Member& member : value.editMembers()) data(member.second);
-  }
+void visitKeyedLinks(std::string_view key, Value& value, int version, const LinkVisitor& visit) {
+  const FieldSpec* const field = fileFieldTable().find(key);
+  if (field != nullptr && field->file != FileRole::Schema) visitLinks(value, *field, version, visit);
 }
 
 bool isKeyedText(std::string_view bytes) {

@@ -66,7 +66,8 @@ Diagnostics Document::warnings() const {
   for (DefId id = kFileDef; id != kNoDef; id = nextBelow(id)) {
     if (!nodes_.warns(id)) continue;
     const Entry& entry = text_->positionsIn(nodes_, id).entry;
-    Reading reading = id == kFileDef ? readFile(entry.text, path()) : readEntry(entry.text, path(), 1);
+    Reading reading =
+        id == kFileDef ? readFile(entry.text, path()) : readEntry(entry.text, path(), 1, file().version);
     for (Problem& problem : reading.problems) {
       found.push_back({Severity::Warning, std::string(problem.code), text_->locationAt(problem.offset),
                        std::move(problem.message)});

@@ -1,75 +1,60 @@
-/// The fields of a node or an override that hold no other node.
+/// Reads the fields of a node, an override or a file's top level, as the table of fields describes them.
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <string_view>
+#include <cstddef>
+#include <string>
 
-#include "document/settings_reader.hpp"
+#include "document/field_reader.hpp"
+#include "document/field_storage.hpp"
+#include "document/field_table.hpp"
 
 namespace diorama {
 
-/// The commonest come first, since they are tried in this order.
-enum class NodeField : std::uint8_t {
-  Position,
-  Mesh,
-  Material,
-  EulerAngles,
-  Prefab,
-  Overrides,
-  Children,
-  Scale,
-  Rotation,
-  Model,
-  Components,
-  Light,
-  Camera,
-  Make,
-  Tags,
-  Was,
-  // In the order of their bits in Fields.
-  Visible,
-  Active,
-  CastShadows,
-  ReceiveShadows,
-  AutoBatch,
-  Locked,
-  Removed
-};
-inline constexpr std::array<std::string_view, 23> kNodeFieldNames{
-    "position", "mesh",   "material",    "eulerAngles",    "prefab",    "overrides", "children", "scale",
-    "rotation", "model",  "components",  "light",          "camera",    "make",      "tags",     "was",
-    "visible",  "active", "castShadows", "receiveShadows", "autoBatch", "locked",    "removed"};
-
-constexpr bool isTransformField(NodeField field) {
-  return field == NodeField::Position || field == NodeField::EulerAngles || field == NodeField::Rotation ||
-         field == NodeField::Scale;
-}
-inline bool isTransformField(std::string_view name) {
-  return name == "position" || name == "eulerAngles" || name == "rotation" || name == "scale";
-}
-
-class NodeFieldReader {
+template <class Input>
+class BasicNodeFieldReader {
  public:
-  NodeFieldReader(FieldReader& reader, Fields& fields, Given by)
-      : reader_(reader), fields_(fields), rare_(fields), by_(by) {}
+  BasicNodeFieldReader(BasicFieldReader<Input>& reader, Fields& fields, Given by)
+      : reader_(reader), out_(fields), rows_(nodeFieldTable()), by_(by) {}
+  BasicNodeFieldReader(BasicFieldReader<Input>& reader, FileFields& fields)
+      : reader_(reader), out_(fields), rows_(fileFieldTable()), by_(Given::ByNode) {}
 
-  /// Any field but `children`, `overrides`, `prefab` and `model`. Its key stands at `at`.
-  void read(NodeField field, std::size_t at);
-  /// `prefab` or `model`.
-  std::string instancePath(NodeField field, std::size_t at);
-  /// After the last field: warns of those that the node's source has no use for.
-  void warnOfIdle(const GivenFields<kNodeFieldNames.size()>& given);
+  /// Reads the object that comes next. `visit(row, offset of the key)` must read each known field's value,
+  /// which readField does for all but the structure.
+  template <class Visit>
+  GivenFields read(const Visit& visit) {
+    GivenFields given{rows_};
+    if (reader_.expect('{', "an object")) reader_.fields(given, visit);
+    return given;
+  }
+  /// After a node's last field: warns of those that its source has no use for.
+  void warnOfIdle(const GivenFields& given);
+
+  /// Reads the value of one top-level field that holds no structure. Its key stands at `at`.
+  void readField(const FieldSpec& field, std::size_t at);
+  /// Reads `prefab` or `model`, and gives the path as it is written.
+  std::string instancePath(const FieldSpec& field, std::size_t at);
 
  private:
-  void flag(NodeField field, std::size_t at);
-  void formerKeys(std::size_t at);
-  void claim(Source source, std::size_t at);
+  void readValue(const FieldSpec& field, ObjectReading* holder);
+  void readObject(const FieldSpec& object);
+  void readPath(const FieldSpec& field);
+  Value readComponents();
+  void readScripts();
+  void checkTypeName(std::string_view type, std::size_t at);
+  /// Whether the field may stand here. If not, it is reported and passed over.
+  bool admits(const FieldSpec& field, std::size_t at);
+  void claimSource(Source source, std::size_t at);
+  void warnOfIdleMembers(const FieldSpec& object, const GivenFields& given, std::size_t kind);
+  
 
-  FieldReader& reader_;
-  Fields& fields_;
-  RareSlot rare_;
+  BasicFieldReader<Input>& reader_;
+  FieldWriter out_;
+  FieldList rows_;
   Given by_;
 };
+
+extern template class BasicNodeFieldReader<Scanner>;
+extern template class BasicNodeFieldReader<ValueScanner>;
+using NodeFieldReader = BasicNodeFieldReader<Scanner>;
 
 }  // namespace diorama

@@ -18,13 +18,14 @@ namespace {
 
 class NodeReader {
  public:
-  NodeReader(std::string_view text, std::string_view path)
-      : reader_(text, path), scanner_(reader_.scanner), path_(path), packer_(text) {}
+  NodeReader(std::string_view text, std::string_view path, int version)
+      : reader_(Scanner(text), path, version), scanner_(reader_.scanner), path_(path), packer_(text) {}
 
   Reading file() && {
     packer_.reserveFor(scanner_.text().size());
     mayReadAhead_ = true;
     scanner_.attempt([&] { topLevel(); });
+    if (versionCameLate_) return NodeReader(scanner_.text(), path_, reader_.version).file();
     return finish();
   }
 
@@ -46,17 +47,6 @@ class NodeReader {
       for (; from < until && scanner_.peek() != '}'; from = scanner_.offset()) child(parent, holder, from);
     });
     return {std::move(packer_), parent, std::move(scanner_.problems()), read ? from : 0};
-  }
-
-  Result<Fields> lonelyOverride(std::string_view file) && {
-    Fields fields;
-    Node node{keyless(0)};
-    reader_.name("the override");
-    scanner_.attempt([&] { overrideFields(fields, node, {0, 1, ""}); });
-    if (packer_.cutCount(node) > 0 || node.instance)
-      reader_.error(0, R"("children" and "overrides" cannot be set here)");
-    if (const Reading reading = finish(); reading.failed()) return reading.failure(file);
-    return fields;
   }
 
  private:
@@ -100,21 +90,16 @@ class NodeReader {
   bool hasProblems(const Node& node) { return scanner_.problems().size() > node.othersProblems; }
 
   void topLevel() {
-    static constexpr std::array<std::string_view, 7> kNames{"nodes",   "diorama", "env",    "camera",
-                                                            "scripts", "guid",    "$schema"};
     Node node{keyless(scanner_.tokenOffset())};
     if (scanner_.offset() == scanner_.text().size()) {
       scanner_.stop(0, "syntax", R"(this file is empty; the smallest scene is {"nodes": {}})");
     }
-    reader_.fields(kNames, [&](std::size_t field, std::size_t) {
-      if (field == 0) children(node, -1);
-      if (field == 1) version();
-      if (field == 2) file_.env = readEnvironment(reader_);
-      if (field == 3) file_.camera = readCameraBlock(reader_);
-      if (field == 4) file_.scripts = readScripts(reader_);
-      if (field == 5) file_.guid = reader_.text("a GUID in quotes");
-      if (field == 6) reader_.text("the path or URL of a JSON Schema");
+    NodeFieldReader own(reader_, file_);
+    own.read([&](const FieldSpec& field, std::size_t at) {
+      if (!field.isStructure()) return own.readField(field, at);
+      field.syntax == Syntax::Nodes ? children(node, -1) : version();
     });
+    file_.version = reader_.version;
     Fields none;
     close(node, packer_.styles().add(StyleTable::kUnshared, none), [&] { scanner_.finish(); });
   }
@@ -122,13 +107,18 @@ class NodeReader {
   void version() {
     const std::size_t at = scanner_.tokenOffset();
     const Value number = scanner_.value(FieldReader::kValueDepth);
-    if (number.asNumber() > 1) {
+    if (number.asNumber() > kFormatVersion) {
       scanner_.stop(
           at, "newer-format",
-          fmt::format("this file has format version {}, and this Diorama reads version 1; update Diorama",
-                      number.text()));
+          fmt::format(
+              "this file has format version {}, and this Diorama reads up to version {}; update Diorama",
+              number.text(), kFormatVersion));
     }
-    if (number.asNumber() != 1) reader_.reject(at, "the format's version, 1");
+    const int version = number.asInteger<int>().value_or(0);
+    if (version < 1)
+      return reader_.reject(at, fmt::format("the format's version, from 1 to {}", kFormatVersion));
+    versionCameLate_ = version != reader_.version && !scanner_.problems().empty();
+    reader_.version = version;
   }
 
   void children(Node& parent, std::int32_t holder) {
@@ -144,9 +134,9 @@ class NodeReader {
       if (mayReadAhead_ && ReadAhead::pays(lead - begin, scanner_.text().size() - lead)) {
         mayReadAhead_ = false;
         ahead.emplace().start(scanner_.text(), lead,
-                              [text = scanner_.text(), path = path_, holder, depth = parent.depth + 1](
-                                  std::size_t from, std::size_t until) {
-                                return NodeReader(text, path).stretch(from, until, holder, depth);
+                              [text = scanner_.text(), path = path_, version = reader_.version, holder,
+                               depth = parent.depth + 1](std::size_t from, std::size_t until) {
+                                return NodeReader(text, path, version).stretch(from, until, holder, depth);
                               });
       }
       if (!ahead || !takeStretch(*ahead, parent, lead)) child(parent, holder, lead);
@@ -196,14 +186,13 @@ class NodeReader {
       if (!std::exchange(skipping, false)) return;
       styles.forEachMember(spelling, [&](std::size_t at) { rereadMember(own, node, at); });
     };
-    const auto given = reader_.fields(kNodeFieldNames, [&](std::size_t index, std::size_t at) {
-      const auto field = static_cast<NodeField>(index);
-      if (field == NodeField::Children || isTransformField(field)) return member(own, node, {}, field, at);
+    const GivenFields given = own.read([&](const FieldSpec& field, std::size_t at) {
+      if (field.syntax == Syntax::Nodes || field.isTransform()) return member(own, node, {}, field, at);
       if (skipping) {
         if (const auto end = styles.recognise(spelling, at, scanner_.tokenOffset()))
           return scanner_.seek(*end);
         stopSkipping();
-        reader_.name(kNodeFieldNames[index]);
+        reader_.name(field.name.key);
       }
       const std::size_t cuts = packer_.cutCount(node);
       member(own, node, {}, field, at);
@@ -227,28 +216,24 @@ class NodeReader {
   void rereadMember(NodeFieldReader& own, Node& node, std::size_t at) {
     const std::size_t back = scanner_.offset();
     scanner_.seek(at);
-    const auto field = std::ranges::find(kNodeFieldNames, scanner_.key(scratch_)) - kNodeFieldNames.begin();
-    member(own, node, {}, static_cast<NodeField>(field), at);
+    member(own, node, {}, *nodeFieldTable().find(scanner_.key(scratch_)), at);
     scanner_.seek(back);
   }
 
   void overrideFields(Fields& fields, Node& node, const Scope& scope) {
     NodeFieldReader own(reader_, fields, Given::ByOverride);
-    reader_.fields(kNodeFieldNames, [&](std::size_t index, std::size_t at) {
-      member(own, node, scope, static_cast<NodeField>(index), at);
-    });
+    own.read([&](const FieldSpec& field, std::size_t at) { member(own, node, scope, field, at); });
   }
 
-  void member(NodeFieldReader& own, Node& node, const Scope& scope, NodeField field, std::size_t at) {
-    if (field == NodeField::Children) {
+  void member(NodeFieldReader& own, Node& node, const Scope& scope, const FieldSpec& field, std::size_t at) {
+    if (!field.isStructure()) {
+      own.readField(field, at);
+    } else if (field.syntax == Syntax::Nodes) {
       children(node, scope.holder);
-    } else if (field == NodeField::Overrides) {
+    } else if (field.syntax == Syntax::Overrides) {
       overrides(at, node, scope);
-    } else if (field == NodeField::Prefab || field == NodeField::Model) {
-      std::string path = own.instancePath(field, at);
-      if (scope.by() == Given::ByNode) instanceOf(node).path = std::move(path);
-    } else {
-      own.read(field, at);
+    } else if (std::string path = own.instancePath(field, at); scope.by() == Given::ByNode) {
+      instanceOf(node).path = std::move(path);
     }
   }
 
@@ -283,6 +268,8 @@ class NodeReader {
   /// Whether the last node had a known style. Where none has, passing over members first would only cost
   /// time.
   bool stylesRepeat_ = false;
+  /// Fields that stand before `diorama` were read as version 1, and may have been taken for unknown.
+  bool versionCameLate_ = false;
   NodePacker packer_;
   FileFields file_;
   SharedPool<Fields> overridePool_;
@@ -303,10 +290,10 @@ Failure Reading::failure(std::string_view path) const {
   return fail(std::move(error));
 }
 
-Reading readFile(std::string_view text, std::string_view path) { return NodeReader(text, path).file(); }
+Reading readFile(std::string_view text, std::string_view path) { return NodeReader(text, path, 1).file(); }
 
-Reading readEntry(std::string_view text, std::string_view path, int depth) {
-  return NodeReader(text, path).entry(depth);
+Reading readEntry(std::string_view text, std::string_view path, int depth, int version) {
+  return NodeReader(text, path, version).entry(depth);
 }
 
 std::string keyProblem(std::string_view key) {
@@ -316,18 +303,6 @@ std::string keyProblem(std::string_view key) {
   if (std::ranges::find(key, '/') == key.end()) return {};
   return fmt::format(R"(the key {} has a "/", which separates the keys of an address; rename it)",
                      quote(key));
-}
-
-Result<Fields> parseOverride(const Value& value, std::string_view file) {
-  const std::string text = value.text();
-  Result<Fields> fields = NodeReader(text, file).lonelyOverride(file);
-  if (!fields || !fields->rare) return fields;
-  // Text cannot hold a live node, so these two are taken as they were given.
-  auto rare = std::make_shared<RareFields>(*fields->rare);
-  rare->components = value["components"];
-  rare->make = value["make"];
-  fields->rare = std::move(rare);
-  return fields;
 }
 
 }  // namespace diorama

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "core/scanner.hpp"
 #include "document/document.hpp"
 #include "document/node_packer.hpp"
-#include "document/settings_reader.hpp"
 
 namespace diorama {
 
@@ -26,8 +26,9 @@ struct Reading : ParsedNodes {
 };
 
 Reading readFile(std::string_view text, std::string_view path);
-/// `text` is an entry: `"key": {…}` with its lead and tail. A top-level node's `depth` is 1.
-Reading readEntry(std::string_view text, std::string_view path, int depth);
+/// `text` is an entry: `"key": {…}` with its lead and tail. A top-level node's `depth` is 1. `version` is
+/// that of the format in the file that holds it.
+Reading readEntry(std::string_view text, std::string_view path, int depth, int version);
 
 /// What is wrong with this as a node's key; "" when nothing is.
 std::string keyProblem(std::string_view key);

@@ -87,7 +87,7 @@ Result<DefId> Splicer::insertWith(const Place& place, std::string_view key, cons
   const DefId neighbour = !gap.first ? slot.previous : !gap.last ? slot.next : kNoDef;
   const std::string text = fmt::format("{}{}{}{}{}", setting.lead, quote(key), habits().style.colon,
                                        body(neighbour, setting), setting.tail);
-  const Reading reading = readEntry(text, text_.path, depthOf(place.parent) + 1);
+  const Reading reading = readEntry(text, text_.path, depthOf(place.parent) + 1, document_.file().version);
   if (reading.failed()) return reading.failure();
   setGap(slot, gap);
   Result<DefId> id = adopt(reading);

@@ -3,25 +3,17 @@
 #include <algorithm>
 
 #include "document/field_path.hpp"
+#include "document/links.hpp"
 
 namespace diorama {
 namespace {
 
-void appendReferences(const Value& value, std::vector<std::string_view>& addresses) {
-  for (const Value& item : value.items()) appendReferences(item, addresses);
-  for (const auto& [key, member] : value.members()) {
-    if (key == "$ref") addresses.push_back(member.asString());
-    appendReferences(member, addresses);
-  }
-}
-
 /// Those of the references and the overrides, and of the references in those overrides.
 void appendHeldAddresses(const Fields* fields, std::vector<std::string_view>& addresses) {
   if (fields == nullptr) return;
-  if (fields->rare) {
-    appendReferences(fields->rare->components, addresses);
-    appendReferences(fields->rare->make, addresses);
-  }
+  walkFormsOf(*fields, nullptr, [&](const Value& form) {
+    if (const Value* address = form.find("$ref")) addresses.push_back(address->asString());
+  });
   if (!fields->instance) return;
   for (const Override& override : fields->instance->overrides) {
     addresses.push_back(override.address);

@@ -169,7 +169,8 @@ Result<> Splicer::editFields(DefId id, const std::function<Result<>(FieldSplices
 
 Result<> Splicer::rewrite(DefId id, Draft draft, Reach reach) {
   if (draft.text == document_.entry(id).text) return {};
-  Reading reading = id == kFileDef ? readFile(draft.text, text_.path) : readEntry(draft.text, text_.path, 1);
+  Reading reading = id == kFileDef ? readFile(draft.text, text_.path)
+                                   : readEntry(draft.text, text_.path, 1, document_.file().version);
   if (reading.failed()) return reading.failure();
   const auto notAField = [] {
     return fail("bad-value", "nodes are not fields; add, move and remove them as nodes");

@@ -20,22 +20,19 @@ void addToComponent(Value& components, std::string_view type, const Value::Membe
   (known != nullptr ? *known : components.set(type, {})).editMembers().push_back(field);
 }
 
+/// Whether the keyed form has a place of its own for the field: `instance`, `removed` or other entities.
+bool standsBesideComponents(const FieldSpec& field, const Value& value, bool inOverride) {
+  if (field.syntax == Syntax::Nodes) return value.size() > 0;
+  return field.isStructure() || (inOverride && field.merging == Merging::OverrideOnly);
+}
+
 class KeyedWriter {
  public:
-  explicit KeyedWriter(const IdentifyFile& identify) : identify_(identify) {
-    links_.field = [this](Value& path, FileRole role, bool mayBeFactory) {
-      if (!mayBeFactory || hasExtension(path.asString(), ".lua"))
-        path = Value::Object{{"$asset", identity(path, role)}};
-    };
-    links_.asset = [this](Value& path) { path = identity(path, FileRole::Asset); };
-    links_.reference = [this](Value& address) {
-      Value segments;
-      appendSegments(segments, address.asString());
-      if (segments.size() > 1 && keys_.contains(segments[0].asString())) address = std::move(segments);
-    };
-  }
+  KeyedWriter(const IdentifyFile& identify, const MaterialVersion& materialVersion)
+      : identify_(identify), materialVersion_(materialVersion) {}
 
   Result<Value> write(const Value& scene) {
+    version_ = formatVersionOf(scene);
     collectKeys(scene["nodes"]);
     Value keyed = Value::Object{{"kind", "scene"}};
     for (const Value::Member& field : scene.members()) {
@@ -45,15 +42,34 @@ class KeyedWriter {
       } else if (key == "kind" || key == "entities" || key == kKeyedExtras) {
         addToComponent(keyed, kKeyedExtras, field);
       } else {
-        links_.topLevel(key, keyed.set(key, value));
+        visitKeyedLinks(key, keyed.set(key, value), version_, toKeyed_);
       }
     }
     if (keyed.find("entities") == nullptr) keyed.set("entities", Value::Object{});
     if (!error_.diagnostics.empty()) return fail(std::move(error_));
+    if (materialVersion_ && version_ > 1) {
+      const int needed = std::max(versionNeededBy(scene, fileFieldTable()), neededByMaterials_);
+      if (needed < version_) keyed.set("diorama", needed);
+    }
     return keyed;
   }
 
  private:
+  /// Turns a path into an identity, and an address into a list of segments.
+  void keyLink(const Link& link, Value& value) {
+    if (!link.file) {
+      Value segments;
+      appendSegments(segments, value.asString());
+      if (segments.size() > 1 && keys_.contains(segments[0].asString())) value = std::move(segments);
+    } else if (link.field == nullptr) {
+      value = identity(value, *link.file);
+    } else if (link.field->namesFile(value.asString())) {
+      if (link.file == FileRole::Material && materialVersion_ && version_ > neededByMaterials_)
+        neededByMaterials_ = std::max(neededByMaterials_, materialVersion_(value.asString()));
+      value = Value::Object{{"$asset", identity(value, *link.file)}};
+    }
+  }
+
   Value identity(const Value& path, FileRole role) {
     Result<Value> found = identify_(path.asString(), role);
     if (found) return std::move(*found);
@@ -80,22 +96,19 @@ class KeyedWriter {
     Value components = Value::Object{};
     for (const Value::Member& field : fields.members()) {
       const auto& [name, value] = field;
-      const auto* const whole =
-          std::ranges::find_if(kWholeComponents, [&](const auto& pair) { return pair.first == field.first; });
-      if (whole != kWholeComponents.end()) {
-        components.set(whole->second, value);
-      } else if (name == "position" || name == "eulerAngles" || name == "rotation" || name == "scale") {
-        addToComponent(components, "Transform", field);
-      } else if ((name == "components" || name == "children") && value.size() > 0) {
-        if (name == "components")
-          components.editMembers().insert(components.members().end(), value.members().begin(),
-                                          value.members().end());
-      } else if (name != "prefab" && name != "model" && name != "overrides" &&
-                 !(inOverride && name == "removed")) {
-        addToComponent(components, "Node", field);
+      const FieldSpec* const row = nodeFieldTable().find(name, version_);
+      if (row == nullptr) {
+        addToComponent(components, kKeyedNode, field);
+      } else if (row->syntax == Syntax::Object) {
+        components.set(row->keyed, value);
+      } else if (row->syntax == Syntax::Components && value.size() > 0) {
+        components.editMembers().insert(components.members().end(), value.members().begin(),
+                                        value.members().end());
+      } else if (!standsBesideComponents(*row, value, inOverride)) {
+        addToComponent(components, row->keyed.empty() ? kKeyedNode : row->keyed, field);
       }
     }
-    links_.components(components);
+    visitKeyedLinks(components, version_, toKeyed_);
     return components;
   }
 
@@ -145,7 +158,10 @@ class KeyedWriter {
   }
 
   const IdentifyFile& identify_;
-  LinkVisitor links_;
+  const MaterialVersion& materialVersion_;
+  const LinkVisitor toKeyed_ = [this](const Link& link, Value& value) { keyLink(link, value); };
+  int version_ = 1;
+  int neededByMaterials_ = 1;
   std::unordered_set<std::string_view> keys_;
   Error error_;
   std::unordered_set<std::string> said_;
@@ -153,8 +169,9 @@ class KeyedWriter {
 
 }  // namespace
 
-Result<Value> toKeyed(const Value& scene, const IdentifyFile& identify) {
-  return KeyedWriter(identify).write(scene);
+Result<Value> toKeyed(const Value& scene, const IdentifyFile& identify,
+                      const MaterialVersion& materialVersion) {
+  return KeyedWriter(identify, materialVersion).write(scene);
 }
 
 }  // namespace diorama

@@ -8,87 +8,17 @@
 namespace diorama {
 namespace {
 
-class MentionWalk {
- public:
-  explicit MentionWalk(const MentionVisitor& visit) : visit_(visit) {}
-
-  void node(Value& value) {
-    members(value, [&](const std::string& key, Value& field) {
-      if (key == "prefab") text(Mention::Prefab, field);
-      if (key == "model") text(Mention::Model, field);
-      if (key == "components") data(field);
-      if (key == "material") paths(field, [](const std::string& k) { return k == "map" || k == "base"; });
-      if (key == "make") make(field);
-      if (key == "overrides" || key == "children") {
-        members(field, [&](const std::string& /*key*/, Value& inner) { node(inner); });
-      }
-    });
-  }
-
-  void file(Value& value) {
-    members(value, [&](const std::string& key, Value& field) {
-      if (key == "env") paths(field, [](const std::string& k) { return k == "environment"; });
-      if (key == "scripts") paths(field, [](const std::string& /*type*/) { return true; });
-      if (key == "$schema" && field.asString().find("://") == std::string::npos)
-        text(Mention::OtherFile, field);
-    });
-  }
-
- private:
-  template <class Visit>
-  void members(Value& value, Visit visit) {
-    if (!value.isObject()) return;
-    for (auto& [key, member] : value.editMembers()) {
-      at_.push_back(key);
-      visit(key, member);
-      at_.pop_back();
-    }
-  }
-
-  template <class IsPath>
-  void paths(Value& value, IsPath isPath) {
-    members(value, [&](const std::string& key, Value& member) {
-      if (isPath(key)) text(Mention::OtherFile, member);
-    });
-  }
-
-  void make(Value& value) {
-    members(value, [&](const std::string& key, Value& member) {
-      if (key == "fn" && hasExtension(member.asString(), ".lua")) text(Mention::OtherFile, member);
-      if (key == "args") data(member);
-    });
-  }
-
-  void data(Value& value) {
-    members(value, [&](const std::string& key, Value& member) {
-      if (key == "$ref") text(Mention::Ref, member);
-      if (key == "$asset") text(Mention::OtherFile, member);
-      data(member);
-    });
-    for (std::size_t i = 0; value.isArray() && i < value.size(); ++i) {
-      if (!value[i].isArray() && !value[i].isObject()) continue;
-      at_.push_back(std::to_string(i));
-      data(value.editItems()[i]);
-      at_.pop_back();
-    }
-  }
-
-  void text(Mention kind, Value& value) {
-    if (value.asString().empty()) return;
-    std::string changed = value.asString();
-    visit_(kind, at_, changed);
-    if (changed != value.asString()) value = std::move(changed);
-  }
-
-  const MentionVisitor& visit_;
-  FieldPath at_;
-};
-
-bool holdsRefTag(const Value& value) {
-  return std::ranges::any_of(value.items(), holdsRefTag) ||
-         std::ranges::any_of(value.members(), [](const Value::Member& member) {
-           return member.first == "$ref" || holdsRefTag(member.second);
-         });
+void visitMentionsIn(Value& object, FieldList rows, int version, const MentionVisitor& visit) {
+  visitLinks(object, rows, version, [&](const Link& link, Value& value) {
+    std::string text = value.asString();
+    if (text.empty() || (link.field != nullptr && !link.field->namesFile(text))) return;
+    const Mention kind = !link.file                      ? Mention::Ref
+                         : link.file == FileRole::Prefab ? Mention::Prefab
+                         : link.file == FileRole::Model  ? Mention::Model
+                                                         : Mention::OtherFile;
+    visit(kind, link.at, text);
+    if (text != value.asString()) value = std::move(text);
+  });
 }
 
 void takeChildrenOf(Value& holder, const std::string& address, std::vector<ChildDefinition>& into) {
@@ -117,9 +47,13 @@ Result<> spliceDifferences(FieldSplices& splices, const FieldPath& at, const Val
 
 }  // namespace
 
-void visitMentions(Value& node, const MentionVisitor& visit) { MentionWalk(visit).node(node); }
+void visitMentions(Value& node, const MentionVisitor& visit, int version) {
+  visitMentionsIn(node, nodeFieldTable(), version, visit);
+}
 
-void visitFileMentions(Value& settings, const MentionVisitor& visit) { MentionWalk(visit).file(settings); }
+void visitFileMentions(Value& settings, const MentionVisitor& visit, int version) {
+  visitMentionsIn(settings, fileFieldTable(), version, visit);
+}
 
 Result<> rewriteMentions(Document& document, DefId id, const MentionVisitor& visit) {
   if (id != kFileDef && !document[id].fields->rare && !document[id].fields->instance) return {};
@@ -130,7 +64,7 @@ Result<> rewriteMentions(Document& document, DefId id, const MentionVisitor& vis
     if (result && text != before) result = document.set(id, at, text);
   };
   Value own = document.value(id);
-  (id == kFileDef ? visitFileMentions : visitMentions)(own, splicing);
+  (id == kFileDef ? visitFileMentions : visitMentions)(own, splicing, document.file().version);
   return result;
 }
 
@@ -142,7 +76,9 @@ Result<> rewriteMentions(Document& document, const MentionVisitor& visit) {
 }
 
 bool mayHoldRefs(const Fields& fields) {
-  if (fields.rare && (holdsRefTag(fields.rare->components) || holdsRefTag(fields.rare->make))) return true;
+  bool found = false;
+  walkFormsOf(fields, nullptr, [&](const Value& form) { found = found || form.find("$ref") != nullptr; });
+  if (found) return true;
   return fields.instance && std::ranges::any_of(fields.instance->overrides, [](const Override& over) {
            return mayHoldRefs(*over.fields);
          });

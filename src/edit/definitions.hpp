@@ -26,10 +26,11 @@ enum class Mention : std::uint8_t { Ref, Prefab, Model, OtherFile };
 /// May change `text`. `at` leads to the string, through arrays by their indices.
 using MentionVisitor = std::function<void(Mention kind, const FieldPath& at, std::string& text)>;
 
-/// Those of a node or an override, with its overrides and children.
-void visitMentions(Value& node, const MentionVisitor& visit);
+/// Those of a node or an override, with its overrides and children. `version` is that of the format in the
+/// file that wrote it: a field that came later names nothing.
+void visitMentions(Value& node, const MentionVisitor& visit, int version = kFormatVersion);
 /// Those of a file's top level, without its nodes.
-void visitFileMentions(Value& settings, const MentionVisitor& visit);
+void visitFileMentions(Value& settings, const MentionVisitor& visit, int version = kFormatVersion);
 /// Those in the own text of one node, or of kFileDef. Each that the visitor changes is spliced in.
 Result<> rewriteMentions(Document& document, DefId id, const MentionVisitor& visit);
 /// The same for the whole file.

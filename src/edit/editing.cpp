@@ -139,7 +139,7 @@ Result<> Editing::check(Value node, bool isFile) const {
     result =
         view.library().admit(view.file(), kind == Mention::Model ? Source::Model : Source::Prefab, written);
   };
-  (isFile ? visitFileMentions : visitMentions)(node, checkFile);
+  (isFile ? visitFileMentions : visitMentions)(node, checkFile, view.document().file().version);
   return result;
 }
 

@@ -16,20 +16,16 @@
 namespace diorama {
 namespace {
 
+/// The name of the source's file or factory, else its kind, else the source's own name.
 std::string keyFromSource(const Value& node) {
-  for (const std::string& path :
-       {node["prefab"].asString(), node["model"].asString(), node["make"]["fn"].asString()}) {
-    const std::string normal = normalPath(path);
-    std::string_view name = fileNameOf(normal);
-    name.remove_prefix(std::min(name.find_first_not_of("_."), name.size()));
-    if (!path.empty() && !name.empty()) return std::string(name.substr(0, name.find('.')));
-  }
-  for (const char* source : {"mesh", "light"}) {
-    if (node[source]["kind"].isString()) return node[source]["kind"].asString();
-  }
-  const auto source =
-      std::ranges::find_if(node.members(), [](const auto& field) { return isSourceField(field.first); });
-  return source != node.members().end() ? source->first : "group";
+  const auto source = std::ranges::find_if(node.members(), isSourceField, &Value::Member::first);
+  if (source == node.members().end()) return "group";
+  const Value& value = source->second;
+  const std::string path = normalPath((value.isObject() ? value["fn"] : value).asString());
+  std::string_view name = fileNameOf(path);
+  name.remove_prefix(std::min(name.find_first_not_of("_."), name.size()));
+  if (!name.empty()) return std::string(name.substr(0, name.find('.')));
+  return value["kind"].isString() ? value["kind"].asString() : source->first;
 }
 
 bool namesKey(const Value& node, const std::string& key) {

@@ -5,6 +5,7 @@
 
 #include "core/paths.hpp"
 #include "core/text.hpp"
+#include "document/field_table.hpp"
 #include "script/bindings.hpp"
 #include "script/values.hpp"
 
@@ -38,20 +39,16 @@ int pushField(lua_State* L, NodeId node, std::string_view field) {
 /// Returns false when that leaves nothing to write.
 bool rebasePaths(const World& world, NodeId node, std::string_view field, Value& value,
                  const std::string& script) {
-  constexpr std::array<std::string_view, 3> kPathFields{"material.map", "material.base", "make.fn"};
-  for (const std::string_view dotted : kPathFields) {
-    const std::size_t dot = dotted.find('.');
-    const std::string_view key = dotted.substr(dot + 1);
-    Value* path = field == dotted ? &value : field == dotted.substr(0, dot) ? value.find(key) : nullptr;
-    if (path == nullptr || path->asString().empty()) continue;
-    if (key == "fn" && !hasExtension(path->asString(), ".lua")) continue;
-    if (*path != world.get(node, dotted)) {
-      *path = pathBeside(script, path->asString());
-    } else if (path == &value) {
-      return false;
-    } else {
-      value.erase(key);
-    }
+  const FieldSpec* row = findField(field);
+  if (row == nullptr || row->isStructure()) return true;
+  if (row->namesFile(value.asString())) {
+    if (value == world.get(node, field)) return false;
+    value = pathBeside(script, value.asString());
+  }
+  for (const FieldSpec& member : row->members) {
+    Value* path = member.file ? value.find(member.name.key) : nullptr;
+    if (path != nullptr && !rebasePaths(world, node, member.name.whole, *path, script))
+      value.erase(member.name.key);
   }
   return true;
 }

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/paths.hpp"
+#include "document/field_table.hpp"
 
 namespace diorama::lua {
 namespace {
@@ -240,7 +241,8 @@ void setMember(lua_State* L, int table, std::string_view key) {
 }
 
 void tidyField(std::string_view field, Value& value, const std::string& script) {
-  if (field == "model" || field == "prefab") {
+  const FieldSpec* row = nodeFieldTable().find(field);
+  if (row != nullptr && row->syntax == Syntax::Instance) {
     if (const Value* asset = value.find("$asset")) value = pathFrom(script, asset->asString());
   } else if (field == "children" && value.isArray()) {
     for (Value& child : value.editItems()) tidyDefinition(child, script);
@@ -250,7 +252,7 @@ void tidyField(std::string_view field, Value& value, const std::string& script) 
     for (auto& [key, member] : value.editMembers()) {
       field == "children" || field == "overrides" ? tidyDefinition(member, script) : emptyAsObject(member);
     }
-  } else if (field == "mesh" || field == "light" || field == "camera" || field == "material" ||
+  } else if ((row != nullptr && row->syntax == Syntax::Object) ||
              (field.starts_with("components.") && std::ranges::count(field, '.') == 1)) {
     emptyAsObject(value);
   }

@@ -111,8 +111,9 @@ void putLiveFields(Value& fields, const Transform& local, std::uint16_t on, std:
     fields.set("rotation", local.rotation);
   }
   if ((bits & Fields::kScale) != 0) fields.set("scale", local.scale);
-  for (const auto& [name, bit] : kSwitchNames) {
-    if ((bits & bit) != 0) fields.set(name, (on & bit) != 0);
+  for (const FieldSpec& field : nodeFieldTable()) {
+    if (field.syntax == Syntax::Switch && field.merging == Merging::Overridable && (bits & field.bit) != 0)
+      fields.set(field.name.key, (on & field.bit) != 0);
   }
 }
 

@@ -7,16 +7,6 @@
 
 namespace diorama {
 
-/// The name and bit of each switch that a node may have.
-inline constexpr std::array<std::pair<std::string_view, std::uint16_t>, 6> kSwitchNames{{
-    {"visible", Fields::kVisible},
-    {"active", Fields::kActive},
-    {"castShadows", Fields::kCastShadows},
-    {"receiveShadows", Fields::kReceiveShadows},
-    {"autoBatch", Fields::kAutoBatch},
-    {"locked", Fields::kLocked},
-}};
-
 /// The fields that a layer holds. `path` receives the way to them from the layer's node.
 Value valueOfLayer(const Layer& layer, FieldPath* path = nullptr);
 

@@ -1,6 +1,6 @@
 // The value that a field has now, with defaults filled in.
-#include <algorithm>
-#include <cmath>
+#include <memory>
+#include <utility>
 
 #include "compose/values.hpp"
 #include "world/addresses.hpp"
@@ -9,48 +9,30 @@
 namespace diorama {
 namespace {
 
-Value colorValue(Vec3 linear) { return linearToSrgb(linear); }
-
-Value materialInForce(const NodeState& state) {
+/// The node's `material` as its first primitive is drawn.
+Value materialInForce(const FieldSpec& field, const NodeState& state) {
   const Material m =
       state.look && !state.look->mesh->primitives.empty() ? state.look->material(0) : Material{};
-  return Value::Object{{"color", colorValue(m.color)}, {"roughness", m.roughness},
-                       {"metalness", m.metalness},     {"emissive", colorValue(m.emissive)},
-                       {"opacity", m.color.a},         {"unlit", m.unlit},
-                       {"doubleSided", m.doubleSided}};
+  return fieldValue(field, {.material = {.unlit = m.unlit,
+                                         .doubleSided = m.doubleSided,
+                                         .color = linearToSrgb(m.color),
+                                         .emissive = linearToSrgb(m.emissive),
+                                         .roughness = m.roughness,
+                                         .metalness = m.metalness,
+                                         .opacity = m.color.a}});
 }
 
-Value meshInForce(const MeshFields& mesh) {
-  switch (mesh.kind) {
-    case MeshKind::Box:
-      return Value::Object{{"kind", "box"}, {"size", mesh.size}};
-    case MeshKind::Plane:
-      return Value::Object{{"kind", "plane"}, {"size", Value::Array{mesh.size.x, mesh.size.z}}};
-    case MeshKind::Sphere:
-      return Value::Object{{"kind", "sphere"}, {"radius", mesh.radius}, {"segments", mesh.segments}};
-    case MeshKind::Cylinder:
-      break;
+/// With only the members that its kind of shape has.
+Value meshInForce(const FieldSpec& field, const Fields& fields) {
+  Value mesh = fieldValue(field, fields);
+  for (const FieldSpec& member : field.members) {
+    if ((member.kinds >> static_cast<unsigned>(fields.mesh.kind) & 1U) == 0) mesh.erase(member.name.key);
   }
-  return Value::Object{
-      {"kind", "cylinder"}, {"radius", mesh.radius}, {"height", mesh.height}, {"segments", mesh.segments}};
+  return mesh;
 }
 
-Value finiteOrNull(float number) { return std::isfinite(number) ? Value(number) : Value(); }
-
-Value lightInForce(const Light& light) {
-  constexpr std::array kKinds{"sun", "point", "spot"};
-  return Value::Object{{"kind", kKinds[static_cast<std::size_t>(light.kind)]},
-                       {"color", light.color},
-                       {"intensity", light.intensity},
-                       {"range", finiteOrNull(light.range)},
-                       {"angle", light.angle}};
-}
-
-Value cameraInForce(const Camera& camera) {
-  return Value::Object{{"fov", camera.fov},
-                       {"near", camera.near},
-                       {"far", finiteOrNull(camera.far)},
-                       {"ortho", camera.ortho > 0 ? Value(camera.ortho) : Value()}};
+Value lightInForce(const FieldSpec& field, const Light& light) {
+  return fieldValue(field, {.rare = std::make_shared<RareFields>(RareFields{.light = {0, light}})});
 }
 
 /// The node's components with defaults and live values: all of them, or the one named.
@@ -81,7 +63,7 @@ Value World::get(NodeId id, std::string_view field) const {
   const FieldPath path = splitField(field);
   const std::string& key = path[0];
   const NodeState& state = world.stateOf(node);
-  const auto isSwitch = [&](const auto& entry) { return entry.first == key; };
+  const FieldSpec* const row = nodeFieldTable().find(key);
   Value value;
   if (key == "position" || key == "rotation" || key == "scale") {
     const Transform local = transform(id);
@@ -97,20 +79,20 @@ Value World::get(NodeId id, std::string_view field) const {
     world.noteRead(id, Change::kComponents, type != nullptr ? type->id : Change::kAnyComponent);
     value = componentsInForce(world, node, path.size() > 1 ? &path[1] : nullptr);
     noteReferences(world, value);
-  } else if (const auto* entry = std::ranges::find_if(kSwitchNames, isSwitch); entry != kSwitchNames.end()) {
+  } else if (row != nullptr && row->syntax == Syntax::Switch && row->merging == Merging::Overridable) {
     world.noteRead(id, Change::kRestyled);
-    const bool inherited = (entry->second & Flags::kNearest) != 0;
-    value = inherited ? (world.flagsOf(node) & entry->second) == 0 : (state.on & entry->second) != 0;
+    const bool inherited = (row->bit & Flags::kNearest) != 0;
+    value = inherited ? (world.flagsOf(node) & row->bit) == 0 : (state.on & row->bit) != 0;
   } else {
     const Source source = state.fields->source;
     if (key == "tags") value = Value::Array{};
     if (key == "material" && (state.look || source == Source::Model || world.modelNodeOf(node) != nullptr)) {
-      value = materialInForce(state);
+      value = materialInForce(*row, state);
     }
     if (key == "mesh" && source == Source::Mesh && !world.modelNodeOf(node))
-      value = meshInForce(state.fields->mesh);
-    if (const auto found = light(id); found && key == "light") value = lightInForce(*found);
-    if (const auto found = camera(id); found && key == "camera") value = cameraInForce(*found);
+      value = meshInForce(*row, *state.fields);
+    if (const auto found = light(id); found && key == "light") value = lightInForce(*row, *found);
+    if (camera(id) && key == "camera") value = fieldValue(*row, *state.fields);
     ReadSet* reads = std::exchange(world.reads, nullptr);
     const Value fields = definition(id);
     world.reads = reads;

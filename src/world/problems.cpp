@@ -17,11 +17,9 @@ namespace diorama {
 namespace {
 
 void appendPaintFiles(Library& library, const Fields& fields, std::vector<std::string>& out) {
-  if (fields.rare && !fields.rare->map.empty()) out.push_back(fields.rare->map);
-  if (fields.rare && !fields.rare->base.empty()) {
-    out.push_back(fields.rare->base);
-    if (const Result<Fields>& base = library.materialFile(fields.rare->base))
-      appendPaintFiles(library, *base, out);
+  for (const FileField& file : filesOf(fields)) out.push_back(file.path);
+  if (const FileField* file = materialFileOf(fields)) {
+    if (const Result<Fields>& base = library.materialFile(*file)) appendPaintFiles(library, *base, out);
   }
   if (!fields.instance) return;
   for (const Override& override : fields.instance->overrides)

@@ -35,7 +35,8 @@ SceneState& sceneAt(WorldState& world, NodeRef node) { return *world.scene(world
 /// The references in `nodes` are `$ref`s.
 Result<std::shared_ptr<Unit>> scratchUnit(WorldState& world, const Value& nodes,
                                           const std::string& basePath) {
-  auto file = world.library.scratch(R"({"nodes": )" + nodes.text() + "}", basePath);
+  auto file = world.library.scratch(
+      fmt::format(R"({{"diorama": {}, "nodes": {}}})", kFormatVersion, nodes.text()), basePath);
   if (!file) {
     // The lines of a text that nobody wrote would only mislead.
     for (Diagnostic& diagnostic : file.error().diagnostics) diagnostic.where = {basePath};

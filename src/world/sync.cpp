@@ -76,7 +76,8 @@ void syncWith(WorldState& world, std::span<SourceFile* const> changed, std::vect
 
 /// Whether a node or one of its overrides names this image, or any material file.
 bool mayPaintWith(const Fields& fields, const std::string& path) {
-  if (fields.rare && (fields.rare->map == path || !fields.rare->base.empty())) return true;
+  if (materialFileOf(fields) != nullptr || std::ranges::count(filesOf(fields), path, &FileField::path) > 0)
+    return true;
   return fields.instance && std::ranges::any_of(fields.instance->overrides, [&](const Override& override) {
            return mayPaintWith(*override.fields, path);
          });

@@ -35,9 +35,8 @@ void appendSettings(WorldState& world, NodeRef node, FieldPath path, std::vector
   std::for_each(layers.rbegin(), layers.rend(), [&](const Layer& layer) {
     FieldPath whole;
     const Value fields = valueOfLayer(layer, &whole);
-    if (path[0] == "rotation" || path[0] == "eulerAngles") {
-      path[0] = fields.find("rotation") != nullptr ? "rotation" : "eulerAngles";
-    }
+    if (const std::string_view rival = rivalOf(path[0]); !rival.empty() && fields.find(rival) != nullptr)
+      path[0] = rival;
     const std::span<const std::string> found = std::span(path).first(settingDepth(fields, path));
     if (found.empty()) return;
     whole.insert(whole.end(), found.begin(), found.end());

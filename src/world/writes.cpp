@@ -121,13 +121,8 @@ Result<> writeInside(Value& whole, std::span<const std::string> path, const Valu
 
 std::uint16_t bitsOfField(const FieldPath& field) {
   if (field.empty()) return Fields::kTransform | Fields::kSwitches;
-  const std::string& key = field[0];
-  if (key == "position") return Fields::kPosition;
-  if (key == "rotation" || key == "eulerAngles") return Fields::kRotation;
-  if (key == "scale") return Fields::kScale;
-  if (key == "removed") return Fields::kRemoved;
-  const auto* found = std::ranges::find(kSwitchNames, key, [](const auto& entry) { return entry.first; });
-  return found == kSwitchNames.end() ? 0 : found->second;
+  const FieldSpec* row = nodeFieldTable().find(field[0]);
+  return row != nullptr ? row->bit & (Fields::kTransform | Fields::kSwitches) : 0;
 }
 
 /// Returns whether there was anything at the path.

@@ -2,6 +2,7 @@
 
 #include "document/document.hpp"
 #include "document/encoding.hpp"
+#include "document/field_table.hpp"
 #include "support/support.hpp"
 
 namespace diorama::test {
@@ -59,8 +60,7 @@ TEST(Read, TypesTheFields) {
   const Fields& ground = *(*document)[document->find("ground")].fields;
   EXPECT_EQ(ground.mesh.kind, MeshKind::Plane);
   EXPECT_EQ(ground.mesh.size, Vec3(40, 1, 30));
-  EXPECT_EQ(ground.material.set, MaterialFields::kMap);
-  EXPECT_EQ(ground.rare->map, "grass.png");
+  EXPECT_THAT(ground.rare->files, ElementsAre(FileField{findField("material.map"), "grass.png", 1}));
   EXPECT_EQ(document->file().env.fog->far, 50);
   EXPECT_EQ(document->file().camera->target, Vec3(0, 1, 0));
   const std::vector<Override>& overrides = (*document)[document->find("lamp")].fields->instance->overrides;
@@ -116,7 +116,7 @@ TEST(Read, ReportsAllThatOneRunCanFind) {
 "c/d": {"scale": 1, "scale": 2} "e")"),
               ElementsAre("2:19 bad-value", "2:39 multiple-sources", "3:20 duplicate-key",
                           "3:26 unknown-field", "4:1 bad-value", "4:21 duplicate-key", "4:33 syntax"));
-  EXPECT_THAT(findingsIn(R"({"nodes": 1, "diorama": 2})"), ElementsAre("1:25 newer-format"));
+  EXPECT_THAT(findingsIn(R"({"nodes": 1, "diorama": 3})"), ElementsAre("1:25 newer-format"));
 }
 
 TEST(Read, RefusesWrongValues) {

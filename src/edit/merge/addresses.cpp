@@ -7,35 +7,11 @@
 #include <vector>
 
 #include "core/paths.hpp"
+#include "document/links.hpp"
 #include "edit/merge/versions.hpp"
 
 namespace diorama::merging {
 namespace {
-
-using VisitReference = std::function<void(const FieldPath&, const std::string&)>;
-
-void visitData(const Value& value, FieldPath& path, const VisitReference& visit) {
-  for (std::size_t i = 0; i < value.size(); ++i) {
-    const Value& part = value.isObject() ? value.members()[i].second : value[i];
-    path.push_back(value.isObject() ? value.members()[i].first : std::to_string(i));
-    if (path.back() == "$ref") visit(path, part.asString());
-    visitData(part, path, visit);
-    path.pop_back();
-  }
-}
-
-void visitFields(const Value& fields, FieldPath& path, const VisitReference& visit) {
-  for (const char* field : {"components", "make"}) {
-    path.emplace_back(field);
-    visitData(fields[field], path, visit);
-    path.pop_back();
-  }
-  for (const auto& [address, override] : fields["overrides"].members()) {
-    path.insert(path.end(), {"overrides", address});
-    visitFields(override, path, visit);
-    path.resize(path.size() - 2);
-  }
-}
 
 std::string_view firstSegment(std::string_view address) { return address.substr(0, address.find('/')); }
 
@@ -59,9 +35,10 @@ bool mayRefer(const Fields& fields) {
   return fields.rare || (fields.instance && std::ranges::any_of(fields.instance->overrides, refers));
 }
 
-void forEachReference(const Value& fields, const VisitReference& visit) {
-  FieldPath path;
-  visitFields(fields, path, visit);
+void forEachReference(Value fields, const std::function<void(const FieldPath&, const std::string&)>& visit) {
+  visitLinks(fields, nodeFieldTable(), kFormatVersion, [&](const Link& link, const Value& address) {
+    if (!link.file) visit(link.at, address.asString());
+  });
 }
 
 Addresses::Addresses(std::string path, ReadPrefab read) : path_(std::move(path)), read_(std::move(read)) {}
@@ -131,11 +108,8 @@ std::string Addresses::renamed(const Document& document, std::string_view addres
 Value Addresses::renamedValue(const Document& document, DefId id, const NewKey& newKey) {
   Value fields = document.value(id);
   if (!mayRefer(*document[id].fields)) return fields;
-  forEachReference(fields, [&](const FieldPath& path, const std::string& address) {
-    Value* at = &fields;
-    for (const std::string& name : path)
-      at = at->isArray() ? &at->editItems()[std::stoul(name)] : at->find(name);
-    *at = renamed(document, address, newKey);
+  visitLinks(fields, nodeFieldTable(), document.file().version, [&](const Link& link, Value& address) {
+    if (!link.file) address = renamed(document, address.asString(), newKey);
   });
   return fields;
 }

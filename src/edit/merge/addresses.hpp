@@ -29,8 +29,7 @@ bool sameSource(const Fields& a, const Fields& b);
 /// Whether the node's fields could hold a `$ref`.
 bool mayRefer(const Fields& fields);
 /// Calls `visit(path of the address, address)` for each `$ref` in a node's own fields.
-void forEachReference(const Value& fields,
-                      const std::function<void(const FieldPath&, const std::string&)>& visit);
+void forEachReference(Value fields, const std::function<void(const FieldPath&, const std::string&)>& visit);
 
 class Addresses {
  public:

@@ -145,7 +145,7 @@ class FieldMerger {
     std::vector<Pieces> rows = pairMembers(pieces);
     if (role == Role::Node || role == Role::Override) {
       alternatives(rows, kRotationFields, false);
-      alternatives(rows, kSourceFields, wholeSources_);
+      alternatives(rows, sourceFieldNames(), wholeSources_);
     }
     if (role == Role::File) alternatives(rows, kEnvironmentField, wholeSources_);
     for (const Pieces& row : rows) {

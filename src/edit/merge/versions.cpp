@@ -87,8 +87,11 @@ Role roleOfMember(Role holder, std::string_view key) {
   if (holder != Role::Node && holder != Role::Override) return Role::Data;
   if (key == "overrides") return Role::Overrides;
   if (key == "components") return holder == Role::Node ? Role::Components : Role::OverriddenComponents;
-  const bool source = key == "mesh" || key == "light" || key == "camera" || key == "make";
-  return key == "material" || (source && holder == Role::Override) ? Role::Settings : Role::Data;
+  // In a node, an object that gives the source means something even when it is empty.
+  const FieldSpec* const field = nodeFieldTable().find(key);
+  const bool isObject = field != nullptr && field->syntax == Syntax::Object;
+  return isObject && (field->source == Source::None || holder == Role::Override) ? Role::Settings
+                                                                                 : Role::Data;
 }
 
 FieldName nameField(std::string_view address, const FieldPath& path) {

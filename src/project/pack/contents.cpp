@@ -8,6 +8,7 @@
 #include "assets/guids.hpp"
 #include "assets/image_codecs.hpp"
 #include "assets/lua_strings.hpp"
+#include "assets/material_files.hpp"
 #include "assets/moved_files.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
@@ -15,6 +16,7 @@
 #include "document/document.hpp"
 #include "document/encoding.hpp"
 #include "document/keyed.hpp"
+#include "document/links.hpp"
 
 namespace diorama {
 namespace {
@@ -118,10 +120,14 @@ class PackGatherer {
     opened_.insert(asset.path);
     const auto document = Document::parse(std::move(file->bytes), file->path);
     if (!document) return fail(document.error());
+    newestScene_ = std::max(newestScene_, (*document)->file().version);
     const auto identify = [&](std::string_view written, FileRole role) -> Result<Value> {
       return Value(refer(asset, file->path, written, role));
     };
-    return toKeyed((*document)->wholeValue(kFileDef), identify).map([&](Value&& keyed) {
+    const auto materialVersion = [&](std::string_view written) {
+      return versionNeededByMaterial(assets_.moves(), pathBeside(file->path, written));
+    };
+    return toKeyed((*document)->wholeValue(kFileDef), identify, materialVersion).map([&](Value&& keyed) {
       asset.payload = std::move(keyed);
     });
   }
@@ -153,11 +159,19 @@ class PackGatherer {
   }
 
   Result<> followMaterial(PackedAsset& asset, const std::string& path, const std::string& bytes) {
-    const Result<Value> material = parseJsonFile(bytes, path);
+    Result<Value> material = parseJsonFile(bytes, path);
     if (!material) return fail(material.error());
-    if ((*material)["base"].isString())
-      refer(asset, path, (*material)["base"].asString(), FileRole::Material);
-    if ((*material)["map"].isString()) refer(asset, path, (*material)["map"].asString(), FileRole::Image);
+    // Its base goes first, which fixes the order of a pack's assets.
+    for (const bool bases : {true, false}) {
+      visitLinks(*material, materialFieldTable(), kFormatVersion,
+                 [&](const Link& link, const Value& written) {
+                   if (!written.isString() || (link.file == FileRole::Material) != bases) return;
+                   // To an older scene a newer key is unknown, and may hold any text.
+                   if (link.field->version <= newestScene_ ||
+                       assets_.followedFiles().read(pathBeside(path, written.asString())))
+                     refer(asset, path, written.asString(), *link.file);
+                 });
+    }
     return {};
   }
 
@@ -176,9 +190,14 @@ class PackGatherer {
 
   static bool namesMaterialFiles(std::string_view path, std::string_view bytes) {
     if (!hasExtension(path, ".json") || hasExtension(path, ".scene.json")) return false;
-    const Value json = parseJsonFile(std::string(bytes), {}).value_or(Value());
-    return hasExtension(json["base"].asString(), ".json") ||
-           json["map"].asString().find('.') != std::string::npos;
+    Value json = parseJsonFile(std::string(bytes), {}).value_or(Value());
+    bool names = false;
+    visitLinks(json, materialFieldTable(), kFormatVersion, [&](const Link& link, const Value& written) {
+      const std::string& text = written.asString();
+      names |=
+          link.file == FileRole::Material ? hasExtension(text, ".json") : text.find('.') != std::string::npos;
+    });
+    return names;
   }
 
   void identifyAll() {
@@ -205,6 +224,8 @@ class PackGatherer {
   /// The paths that were read as scenes.
   std::set<std::string> opened_;
   std::size_t done_ = 0;
+  /// The highest version of the format among the scenes read so far.
+  int newestScene_ = 1;
   Diagnostics errors_;
 };
 

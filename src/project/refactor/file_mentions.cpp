@@ -16,6 +16,7 @@
 #include "core/text.hpp"
 #include "core/utf8.hpp"
 #include "document/encoding.hpp"
+#include "document/field_table.hpp"
 #include "edit/journal.hpp"
 
 namespace diorama {
@@ -76,9 +77,17 @@ Result<DecodedText> jsonOfFile(const std::string& path, std::string_view bytes) 
   return decodeText(std::string(chunks->json), path);
 }
 
+std::vector<FieldPath> pathKeysOfMaterial() {
+  std::vector<FieldPath> keys;
+  for (const FieldSpec& field : materialFieldTable()) {
+    if (field.file) keys.push_back({std::string(field.name.key)});
+  }
+  return keys;
+}
+
 std::optional<std::vector<PathMention>> mentionsIn(const std::string& path, std::string_view json) {
   if (fileNameOf(path) == kProjectFileName) return PathScan(json, {{"plugins"}}).run();
-  if (!isModelName(path)) return PathScan(json, {{"map"}, {"base"}}).run();
+  if (!isModelName(path)) return PathScan(json, pathKeysOfMaterial()).run();
   auto mentions = PathScan(json, {FieldPath{"buffers", "uri"}, FieldPath{"images", "uri"}}).run();
   if (!mentions) return mentions;
   std::erase_if(*mentions, [](const PathMention& mention) { return !uriScheme(mention.path).empty(); });
@@ -116,7 +125,7 @@ std::map<std::string, std::string> modelsAndMaterials(const ProjectDraft& draft,
   std::set<std::string> paths;
   std::set<std::string> bases;
   const auto takeBase = [&](const Fields& fields) {
-    if (fields.rare && !fields.rare->base.empty()) bases.insert(fields.rare->base);
+    if (const FileField* base = materialFileOf(fields)) bases.insert(base->path);
   };
   for (const SourceFile* scene : scenes) {
     for (const auto& entry : scene->uses[0]) paths.insert(entry.second.file->path);

@@ -1,89 +1,23 @@
+#include <fmt/core.h>
+
 #include <diorama/starter.hpp>
+#include <string>
+#include <utility>
+
+#include "document/field_table.hpp"
 
 namespace diorama {
 namespace {
 
-/// All but the component types, and what `node` and `override` share with `fields`.
+/// What the table of fields and the component types are added to.
 constexpr std::string_view kSchemaText = R"json({
   "$schema": "http://json-schema.org/draft-07/schema#",
   "title": "Diorama scene",
   "type": "object",
   "additionalProperties": false,
-  "properties": {
-    "$schema": {"type": "string"},
-    "diorama": {"const": 1, "description": "The format's version."},
-    "guid": {"type": "string", "description": "The scene's identity."},
-    "nodes": {"$ref": "#/definitions/nodes"},
-    "scripts": {"type": "object", "additionalProperties": {"type": "string"}, "description": "Component types and their Lua files."},
-    "camera": {"type": "object", "additionalProperties": false, "description": "The view when there is no camera node.",
-      "properties": {"position": {"$ref": "#/definitions/vector"}, "target": {"$ref": "#/definitions/vector"}}},
-    "env": {"type": "object", "additionalProperties": false, "properties": {
-      "background": {"$ref": "#/definitions/color"},
-      "ambient": {"$ref": "#/definitions/color"},
-      "exposure": {"type": "number", "minimum": 0, "default": 1},
-      "environment": {"type": "string", "description": "An .hdr image."},
-      "fog": {"type": "object", "additionalProperties": false, "properties": {
-        "color": {"$ref": "#/definitions/color"}, "near": {"type": "number", "minimum": 0}, "far": {"type": "number", "minimum": 0}}},
-      "autoBatch": {"type": "boolean", "default": true},
-      "frustumCulling": {"type": "boolean", "default": true}}}
-  },
+  "properties": {},
   "definitions": {
     "nodes": {"type": "object", "propertyNames": {"pattern": "^(?!__)[^/]+$"}, "additionalProperties": {"$ref": "#/definitions/node"}},
-    "node": {"type": "object", "additionalProperties": false, "properties": {
-      "prefab": {"type": "string", "description": "A scene, whose top-level nodes become this node's parts."},
-      "model": {"type": "string", "description": "A .gltf or .glb file."},
-      "was": {"type": "array", "items": {"type": "string"}, "description": "The node's former keys."},
-      "components": {"type": "object", "additionalProperties": {"type": "object"}, "properties": {}}}},
-    "override": {"type": "object", "additionalProperties": false, "properties": {
-      "removed": {"type": "boolean", "description": "Leaves out the part and all below it."},
-      "components": {"type": "object", "additionalProperties": {"type": ["object", "null"]}, "properties": {}}}},
-    "fields": {
-      "position": {"$ref": "#/definitions/vector"},
-      "eulerAngles": {"$ref": "#/definitions/vector"},
-      "rotation": {"type": "array", "items": {"type": "number"}, "minItems": 4, "maxItems": 4, "description": "A quaternion [x, y, z, w]."},
-      "scale": {"anyOf": [{"type": "number"}, {"$ref": "#/definitions/vector"}]},
-      "visible": {"type": "boolean", "description": "False hides the subtree."},
-      "active": {"type": "boolean", "description": "False hides the subtree and stops its aspects."},
-      "castShadows": {"type": "boolean"},
-      "receiveShadows": {"type": "boolean"},
-      "autoBatch": {"type": "boolean"},
-      "locked": {"type": "boolean", "description": "The editor's gizmo leaves it alone."},
-      "tags": {"type": "array", "items": {"type": "string"}},
-      "mesh": {"$ref": "#/definitions/mesh"},
-      "material": {"$ref": "#/definitions/material"},
-      "light": {"$ref": "#/definitions/light"},
-      "camera": {"$ref": "#/definitions/camera"},
-      "make": {"type": "object", "additionalProperties": false, "properties": {
-        "fn": {"type": "string", "description": "A Lua file or the name of a C++ factory."}, "args": {}}},
-      "overrides": {"type": "object", "additionalProperties": {"$ref": "#/definitions/override"}, "description": "Changes to parts, by address."},
-      "children": {"$ref": "#/definitions/nodes"}},
-    "mesh": {"type": "object", "additionalProperties": false, "properties": {
-      "kind": {"enum": ["box", "sphere", "cylinder", "plane"]},
-      "size": {"type": ["number", "array"], "minimum": 0, "items": {"type": "number", "minimum": 0}, "minItems": 2, "maxItems": 3},
-      "radius": {"type": "number", "minimum": 0, "default": 0.5},
-      "height": {"type": "number", "minimum": 0, "default": 1},
-      "segments": {"type": "integer", "minimum": 3, "maximum": 1024, "default": 32}}},
-    "material": {"type": "object", "additionalProperties": false, "properties": {
-      "color": {"$ref": "#/definitions/color"},
-      "emissive": {"$ref": "#/definitions/color"},
-      "roughness": {"type": "number", "minimum": 0, "maximum": 1, "default": 0.8},
-      "metalness": {"type": "number", "minimum": 0, "maximum": 1, "default": 0},
-      "opacity": {"type": "number", "minimum": 0, "maximum": 1, "default": 1},
-      "unlit": {"type": "boolean"},
-      "doubleSided": {"type": "boolean"},
-      "map": {"type": "string", "description": "An image."},
-      "base": {"type": "string", "description": "A JSON file of these keys, laid under this material."}}},
-    "light": {"type": "object", "additionalProperties": false, "properties": {
-      "kind": {"enum": ["sun", "point", "spot"]},
-      "color": {"$ref": "#/definitions/color"},
-      "intensity": {"type": "number", "minimum": 0, "description": "Lux for a sun, else candela."},
-      "range": {"type": "number", "exclusiveMinimum": 0},
-      "angle": {"type": "number", "exclusiveMinimum": 0, "maximum": 90, "default": 45, "description": "Degrees from a spot's axis to its edge."}}},
-    "camera": {"type": "object", "additionalProperties": false, "properties": {
-      "fov": {"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 180, "default": 50, "description": "Vertical, in degrees."},
-      "near": {"type": "number", "minimum": 0, "default": 0.1},
-      "far": {"type": "number", "exclusiveMinimum": 0},
-      "ortho": {"type": "number", "exclusiveMinimum": 0, "description": "The height of an orthographic view."}}},
     "vector": {"type": "array", "items": {"type": "number"}, "minItems": 3, "maxItems": 3},
     "color": {"type": ["string", "array"], "pattern": "^#([0-9a-fA-F]{3}){1,2}$", "description": "sRGB.",
       "items": {"type": "number", "minimum": 0, "maximum": 1}, "minItems": 3, "maxItems": 3},
@@ -148,37 +82,131 @@ Value schemaOfComponent(const ComponentType& type) {
       {"type", "object"}, {"additionalProperties", false}, {"properties", std::move(properties)}};
 }
 
-/// A node has one of these at most.
-void forbidTogether(Value& schema, std::initializer_list<std::string_view> names) {
-  Value& rules =
-      schema.find("dependencies") != nullptr ? *schema.find("dependencies") : schema.set("dependencies", {});
-  for (const std::string_view name : names) {
-    Value others;
-    for (const std::string_view other : names) {
-      if (other != name) others.set(other, false);
-    }
-    rules.set(name, Value::Object{{"properties", std::move(others)}});
+Value closedObject(Value properties) {
+  return Value::Object{
+      {"type", "object"}, {"additionalProperties", false}, {"properties", std::move(properties)}};
+}
+
+Value mapOf(Value entry) {
+  return Value::Object{{"type", "object"}, {"additionalProperties", std::move(entry)}};
+}
+
+Value numberIn(const NumberRange& range, const char* type = "number") {
+  Value schema = schemaOfType(type);
+  if (range.least == NumberRange::kSmallest) {
+    schema.set("exclusiveMinimum", 0);
+  } else if (range.least > kAnyNumber.least) {
+    schema.set("minimum", range.least);
   }
+  if (range.most < kAnyNumber.most) schema.set("maximum", range.most);
+  return schema;
+}
+
+Value numbersIn(const NumberRange& range, int fewest, int most) {
+  return Value::Object{
+      {"type", "array"}, {"items", numberIn(range)}, {"minItems", fewest}, {"maxItems", most}};
+}
+
+Value schemaOfRows(FieldList rows);
+
+Value schemaOfSyntax(const FieldSpec& field) {
+  switch (field.syntax) {
+    case Syntax::Switch:
+    case Syntax::Bool:
+      return schemaOfType("boolean");
+    case Syntax::Number:
+      return numberIn(field.range);
+    case Syntax::WholeNumber:
+      return numberIn(field.range, "integer");
+    case Syntax::Version:
+      return numberIn({1, kFormatVersion, ""}, "integer");
+    case Syntax::Choice:
+      return Value::Object{{"enum", Value::Array(field.choices.begin(), field.choices.end())}};
+    case Syntax::Color:
+      return schemaLink("color");
+    case Syntax::Vector:
+    case Syntax::EulerAngles:
+      return schemaLink("vector");
+    case Syntax::Scale:
+    case Syntax::Size: {
+      const Value several = numbersIn(field.range, field.syntax == Syntax::Size ? 2 : 3, 3);
+      return Value::Object{{"anyOf", Value::Array{numberIn(field.range), several}}};
+    }
+    case Syntax::Quaternion:
+      return numbersIn(field.range, 4, 4);
+    case Syntax::Text:
+    case Syntax::Path:
+    case Syntax::Factory:
+    case Syntax::Instance:
+      return schemaOfType("string");
+    case Syntax::TextList:
+      return Value::Object{{"type", "array"}, {"items", schemaOfType("string")}};
+    case Syntax::Object:
+      return closedObject(schemaOfRows(field.members));
+    case Syntax::Components:
+      return mapOf(schemaOfType("object"));
+    case Syntax::Scripts:
+      return mapOf(schemaOfType("string"));
+    case Syntax::Overrides:
+      return mapOf(schemaLink("override"));
+    case Syntax::Nodes:
+      return schemaLink("nodes");
+    case Syntax::Data:
+      break;
+  }
+  return Value::Object{};
+}
+
+Value schemaOfRows(FieldList rows) {
+  Value properties = Value::Object{};
+  for (const FieldSpec& field : rows) {
+    Value& schema = properties.set(field.name.key, schemaOfSyntax(field));
+    if (Value initial = defaultValue(field); !initial.isNull()) schema.set("default", std::move(initial));
+    const std::string since =
+        field.version > 1 ? fmt::format(" It needs format version {}.", field.version) : "";
+    schema.set("description", std::string(field.doc) + since);
+  }
+  return properties;
+}
+
+/// The schema of a node, or of an override. The objects that both have are added to `definitions`.
+Value schemaOfNode(Given by, const ComponentRegistry& types, Value& definitions) {
+  Value properties = schemaOfRows(nodeFieldTable());
+  Value exclusions;
+  for (const FieldSpec& field : nodeFieldTable()) {
+    const std::string key(field.name.key);
+    const bool holdsNodes = field.syntax == Syntax::Nodes || field.syntax == Syntax::Overrides;
+    if (!holdsNodes && field.merging == (by == Given::ByNode ? Merging::OverrideOnly : Merging::NodeOnly))
+      properties.erase(key);
+    if (field.syntax == Syntax::Object)
+      definitions.set(key, std::exchange(*properties.find(key), schemaLink(key)));
+    Value excluded;
+    if (!field.rival.empty()) excluded.set(field.rival, false);
+    for (const std::string_view source : sourceFieldNames()) {
+      if (field.source != Source::None && source != key) excluded.set(source, false);
+    }
+    if (!excluded.isNull()) exclusions.set(key, Value::Object{{"properties", std::move(excluded)}});
+  }
+  // An override takes a component off with null.
+  const Value componentType = by == Given::ByNode ? Value("object") : Value(Value::Array{"object", "null"});
+  Value& components = *properties.find("components");
+  components.find("additionalProperties")->set("type", componentType);
+  Value& known = components.set("properties", Value::Object{});
+  for (const auto& type : types.types())
+    known.set(type->name, schemaOfComponent(*type)).set("type", componentType);
+  Value schema = closedObject(std::move(properties));
+  schema.set("dependencies", std::move(exclusions));
+  return schema;
 }
 
 }  // namespace
 
 Value sceneSchema(const ComponentRegistry& types) {
   Value schema = Value::parse(kSchemaText).value();
+  schema.set("properties", schemaOfRows(fileFieldTable()));
   Value& definitions = *schema.find("definitions");
-  for (const bool override : {false, true}) {
-    Value& holder = *definitions.find(override ? "override" : "node");
-    forbidTogether(holder, {"mesh", "model", "prefab", "light", "camera", "make"});
-    forbidTogether(holder, {"eulerAngles", "rotation"});
-    Value& properties = *holder.find("properties");
-    for (const auto& [name, field] : definitions["fields"].members()) properties.set(name, field);
-    for (const auto& type : types.types()) {
-      Value& component =
-          properties.find("components")->find("properties")->set(type->name, schemaOfComponent(*type));
-      if (override) component.set("type", Value::Array{"object", "null"});
-    }
-  }
-  definitions.erase("fields");
+  definitions.set("node", schemaOfNode(Given::ByNode, types, definitions));
+  definitions.set("override", schemaOfNode(Given::ByOverride, types, definitions));
   return schema;
 }
 
