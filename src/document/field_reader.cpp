@@ -77,6 +77,29 @@ void BasicFieldReader<Input>::noEffect(std::size_t offset, std::string message) 
 }
 
 template <class Input>
+const FieldSpec* BasicFieldReader<Input>::takeAnyKey(ObjectKeys& keys)
+  requires std::is_same_v<Input, Scanner>
+{
+  const std::size_t at = scanner.offset();
+  std::string scratch;
+  return rowOf(scanner.key(scratch), at, keys);
+}
+
+template <class Input>
+const FieldSpec* BasicFieldReader<Input>::rowOf(std::string_view key, std::size_t at, ObjectKeys& keys) {
+  const FieldList rows = keys.given.rows;
+  const FieldSpec* const row = rows.find(key, version);
+  if (row != nullptr && (keys.given.mask >> (row - rows.begin()) & 1U) == 0) return row;
+  if (!keys.unknown) keys.unknown = std::make_unique<std::unordered_set<std::string>>();
+  if (row == nullptr && keys.unknown->emplace(key).second) {
+    unknown(key, at, keys.holder, rows);
+  } else {
+    repeated(key, at);
+  }
+  return nullptr;
+}
+
+template <class Input>
 void BasicFieldReader<Input>::unknown(std::string_view key, std::size_t at, std::string_view holder,
                                       FieldList rows) {
   std::vector<std::string_view> names;

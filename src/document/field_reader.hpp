@@ -4,10 +4,12 @@
 
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <unordered_set>
 #include <utility>
 #include <vector>
@@ -33,29 +35,24 @@ class BasicFieldReader {
   /// The scanner must be at its brace.
   template <class Visit>
   void fields(GivenFields& given, const Visit& visit) {
-    const FieldList rows = given.rows;
-    const std::string_view holder = name_;
-    std::optional<std::unordered_set<std::string>> unknownKeys;
-    scanner.members([&](std::string_view key, std::size_t at) {
-      const FieldSpec* row = rows.begin();
-      std::size_t index = 0;
-      for (; row != rows.end() && !sameName(row->name.key, key); ++row) ++index;
-      if (row == rows.end() || row->version > version) {
-        if (!unknownKeys) unknownKeys.emplace();
-        if (unknownKeys->emplace(key).second) {
-          unknown(key, at, holder, rows);
-        } else {
-          repeated(key, at);
-        }
-      } else if ((given.mask >> index & 1U) != 0) {
-        repeated(key, at);
-      } else {
-        given.mask |= 1U << index;
-        given.offsets[index] = static_cast<std::uint32_t>(at);
-        name_ = row->name.key;
-        visit(*row, at);
+    ObjectKeys keys{given, name_, nullptr};
+    const auto read = [&](const FieldSpec* row, std::size_t at) {
+      if (row == nullptr) return;
+      const auto index = static_cast<std::size_t>(row - given.rows.begin());
+      given.mask |= 1U << index;
+      given.offsets[index] = static_cast<std::uint32_t>(at);
+      name_ = row->name.key;
+      visit(*row, at);
+    };
+    if constexpr (std::is_same_v<Input, Scanner>) {
+      for (scanner.take('{'); !scanner.take('}'); scanner.separator('}')) {
+        const std::size_t at = scanner.offset();
+        const FieldSpec* const row = takeUsualKey(given);
+        read(row != nullptr ? row : takeAnyKey(keys), at);
       }
-    });
+    } else {
+      scanner.members([&](std::string_view key, std::size_t at) { read(rowOf(key, at, keys), at); });
+    }
   }
 
   /// Reads an object whose keys are the author's: `visit(key, offset of the key)` reads each value.
@@ -115,14 +112,34 @@ class BasicFieldReader {
   int version;
 
  private:
-  static bool sameName(std::string_view known, std::string_view key) {
-    const std::size_t size = known.size();
-    if (size != key.size()) return false;
-    if (size < 4 || size > 12) return known == key;
-    // A compare of a fixed size needs no call.
-    const auto sameAt = [&](std::size_t at) { return std::memcmp(&known[at], &key[at], 4) == 0; };
-    return sameAt(0) && sameAt(size - 4) && sameAt(size / 2 - 2);
+  struct ObjectKeys {
+    const GivenFields& given;
+    /// The object's name in messages.
+    std::string_view holder;
+    std::unique_ptr<std::unordered_set<std::string>> unknown;
+  };
+
+  /// The quick way through most keys: takes one that is known, new to the object, and written with no escape
+  /// and no space before its colon. For any other it takes nothing and gives null.
+  [[gnu::always_inline]] const FieldSpec* takeUsualKey(const GivenFields& given)
+    requires std::is_same_v<Input, Scanner>
+  {
+    const std::size_t at = scanner.offset();
+    TextChunk text;
+    if (scanner.text().size() - at < sizeof(text)) return nullptr;
+    std::memcpy(text.data(), scanner.text().data() + at, sizeof(text));
+    for (const FieldSpec& row : given.rows) {
+      if (!row.name.starts(text)) continue;
+      if (row.version > version || (given.mask >> (&row - given.rows.begin()) & 1U) != 0) break;
+      scanner.seek(at + row.name.key.size() + 3);
+      return &row;
+    }
+    return nullptr;
   }
+  const FieldSpec* takeAnyKey(ObjectKeys& keys)
+    requires std::is_same_v<Input, Scanner>;
+  /// Null for a key that is unknown or repeated. That is reported, and its value is passed over.
+  const FieldSpec* rowOf(std::string_view key, std::size_t at, ObjectKeys& keys);
   void unknown(std::string_view key, std::size_t at, std::string_view holder, FieldList rows);
   void repeated(std::string_view key, std::size_t at);
 

@@ -1,7 +1,9 @@
 /// The table of built-in fields: the one description of the format that readers, writers and tools follow.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <diorama/format.hpp>
@@ -102,13 +104,32 @@ inline constexpr NumberRange kNotNegative{0, NumberRange::kLargest, "a number, 0
 inline constexpr NumberRange kAboveZero{NumberRange::kSmallest, NumberRange::kLargest, "a number above 0"};
 inline constexpr NumberRange kZeroToOne{0, 1, "a number from 0 to 1"};
 
+/// Sixteen bytes of a text, to compare at once.
+using TextChunk = std::array<std::uint64_t, 2>;
+
 /// A dotted name, such as "material.color", with its last key.
 struct DottedName {
   std::string_view whole;
   std::string_view key;
+  /// The bytes of `"key":`, and a mask of them. For a longer key they match no text.
+  TextChunk spelling{1, 0};
+  TextChunk mask{};
 
   // NOLINTNEXTLINE(google-explicit-constructor): a row gives its name as a literal.
-  constexpr DottedName(const char* name) : whole(name), key(whole.substr(whole.rfind('.') + 1)) {}
+  constexpr DottedName(const char* name) : whole(name), key(whole.substr(whole.rfind('.') + 1)) {
+    std::array<char, sizeof(TextChunk)> bytes{'"'};
+    if (key.size() + 3 > bytes.size()) return;
+    std::copy(key.begin(), key.end(), bytes.begin() + 1);
+    bytes[key.size() + 1] = '"';
+    bytes[key.size() + 2] = ':';
+    spelling = std::bit_cast<TextChunk>(bytes);
+    std::fill_n(bytes.begin(), key.size() + 3, '\xff');
+    mask = std::bit_cast<TextChunk>(bytes);
+  }
+  /// Whether the text starts with the key as it is usually written, up to the colon.
+  bool starts(const TextChunk& text) const {
+    return (text[0] & mask[0]) == spelling[0] && (text[1] & mask[1]) == spelling[1];
+  }
   /// The name of the object that holds it; "" at the top.
   std::string_view holder() const { return key == whole ? "" : whole.substr(0, whole.rfind('.')); }
 };
@@ -171,11 +192,13 @@ enum class Given : std::uint8_t { ByNode, ByOverride };
 
 /// The keys that one object of a text gave.
 struct GivenFields {
+  explicit GivenFields(FieldList known) : rows(known) {}
+
   FieldList rows;
   /// A bit for each row, by its index.
   std::uint32_t mask = 0;
-  /// Where each key stands.
-  std::array<std::uint32_t, FieldList::kMaxRows> offsets{};
+  /// Where each key stands. Only those in `mask` are set: clearing the rest would slow a load.
+  std::array<std::uint32_t, FieldList::kMaxRows> offsets;
 
   /// Where the key stands; nothing when it was not given.
   std::optional<std::size_t> find(std::string_view key) const;
