@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "compose/address_trace.hpp"
+#include "compose/address_resolver.hpp"
 #include "compose/library.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
@@ -15,43 +15,6 @@ namespace {
 
 /// Suggestions look at no more names than this, so that many bad addresses in a large file stay cheap.
 constexpr std::size_t kMaxSuggestions = 2000;
-
-/// An address that is being read from the left.
-class Segments {
- public:
-  explicit Segments(std::string_view address) : rest_(address) {}
-
-  bool done() const { return done_; }
-  std::string_view rest() const { return rest_; }
-  std::string_view peek() const { return rest_.substr(0, rest_.find('/')); }
-  std::string_view take() {
-    taken_ = peek();
-    done_ = taken_.size() == rest_.size();
-    rest_.remove_prefix(done_ ? rest_.size() : taken_.size() + 1);
-    return taken_;
-  }
-  /// What `take` returned last.
-  std::string_view taken() const { return taken_; }
-
- private:
-  std::string_view rest_;
-  std::string_view taken_;
-  bool done_ = false;
-};
-
-std::string noSuchKey(const Document& document, std::string_view key) {
-  const std::string message = fmt::format("{} has no node {}", fileNameOf(document.path()), quote(key));
-  if (const DefId earlier = otherHolderOf(document, key, kNoDef); earlier != kNoDef) {
-    return fmt::format("{}; did you mean {}, which once had that key?", message,
-                       quote(document[earlier].key));
-  }
-  std::vector<std::string_view> keys;
-  for (DefId def = document.nextBelow(kFileDef); def != kNoDef && keys.size() < kMaxSuggestions;
-       def = document.nextBelow(def)) {
-    keys.push_back(document[def].key);
-  }
-  return message + didYouMean(key, keys);
-}
 
 std::string noSuchModelPart(const Template& source, PartIndex parent, std::string_view segment) {
   std::string message =
@@ -70,184 +33,97 @@ std::string noSuchModelPart(const Template& source, PartIndex parent, std::strin
   return message + didYouMean(segment, siblings);
 }
 
-PartIndex resolveModelPart(const Template& source, Segments segments, std::string* why) {
-  PartIndex index = kInstanceItself;
-  while (!segments.done()) {
-    const std::string_view segment = segments.take();
-    const auto found = source.modelParts.find(fmt::format("{}/{}", index, segment));
-    if (found == source.modelParts.end()) {
-      if (why != nullptr) *why = noSuchModelPart(source, index, segment);
-      return kNoPart;
-    }
-    index = found->second;
+/// The files as composition has loaded them.
+struct TemplateTree {
+  using Source = Template;
+  static constexpr bool kGuessesParts = false;
+
+  static const Template* templateOf(const Template* source) { return source; }
+  static const Document* documentOf(const Template& source) {
+    return source.model ? nullptr : source.file->document.get();
   }
-  return index;
-}
+  static const Template* sourceOf(const Template& source, DefId def) {
+    return def < source.entries.size() ? source.entries[def].source.get() : nullptr;
+  }
 
-class Resolver {
- public:
-  /// With `throughParts`, the parts that lead to a node added by an override may be written before it.
-  Resolver(std::string* why, bool throughParts, AddressTrace* trace = nullptr)
-      : why_(why), throughParts_(throughParts), trace_(trace) {}
-
-  /// `def` is the node that earlier segments have led to, if there were any.
-  Target inFile(const Document& document, const TemplateOf& templateOf, Segments segments,
-                DefId def = kNoDef) const {
-    const std::string_view whole = segments.rest();
+  static PartIndex modelPart(const Template& source, AddressSegments segments, std::string* why) {
+    PartIndex index = kInstanceItself;
     while (!segments.done()) {
-      if (def == kNoDef || !document[def].fields->instance) {
-        const std::string_view key = segments.take();
-        def = findKeyOrFormer(document, key);
-        if (def == kNoDef && why_ != nullptr) *why_ = noSuchKey(document, key);
-        if (trace_ != nullptr) traceKey(document, whole, key, def);
-      } else {
-        const Target next = trace_ != nullptr ? traceInstance(document, templateOf, def, whole, segments)
-                                              : afterInstance(document, def, templateOf(def), segments);
-        if (next.part != kInstanceItself) return next;
-        def = next.def;
+      const std::string_view segment = segments.take();
+      const auto found = source.modelParts.find(fmt::format("{}/{}", index, segment));
+      if (found == source.modelParts.end()) {
+        if (why != nullptr) *why = noSuchModelPart(source, index, segment);
+        return kNoPart;
       }
-      if (def == kNoDef) return {};
+      index = found->second;
     }
-    return {def};
+    return index;
   }
 
-  PartIndex inTemplate(const Template& source, Segments segments) const {
-    if (source.model) return resolveModelPart(source, segments, why_);
-    const auto entry = [&](DefId def) {
-      return def < source.entries.size() ? &source.entries[def] : nullptr;
-    };
-    const TemplateOf templateOf = [&](DefId def) { return entry(def) ? entry(def)->source.get() : nullptr; };
-    const Target target = inFile(*source.file->document, templateOf, segments);
-    if (!target || entry(target.def) == nullptr) return kNoPart;
-    const Template::Entry& found = *entry(target.def);
-    if (found.index == kNoPart && why_ != nullptr) *why_ = "it is added by an override whose target is gone";
+  static PartIndex partAt(const Template& source, Target target, std::string* why) {
+    if (target.def >= source.entries.size()) return kNoPart;
+    const Template::Entry& found = source.entries[target.def];
+    if (found.index == kNoPart && why != nullptr) *why = "it is added by an override whose target is gone";
     return target.part == kInstanceItself ? found.index : found.indices[target.part];
   }
-
- private:
-  /// A part, which ends the address, or else a node below the instance, whose segments are taken.
-  Target afterInstance(const Document& document, DefId def, const Template* source,
-                       Segments& segments) const {
-    if (source == nullptr) {
-      if (why_ != nullptr)
-        *why_ = fmt::format("{} did not load, so it has no parts", quote(document[def].key));
-    } else if (source->model || !childComesFirst(document, def, *source->file->document, segments.peek())) {
-      if (const PartIndex part = inTemplate(*source, segments); part != kNoPart) return {def, part};
-    }
-    return {descendant(document, def, source, segments)};
-  }
-
-  DefId descendant(const Document& document, DefId def, const Template* source, Segments& segments) const {
-    const std::string_view whole = segments.rest();
-    do {
-      const std::size_t skipped = whole.size() - segments.rest().size();
-      const DefId found = findKeyOrFormer(document, segments.take());
-      if (found == kNoDef || !document.isBelow(found, def)) continue;
-      const bool leadsThere =
-          skipped == 0 ||
-          Resolver(nullptr, false).inTemplate(*source, Segments(whole.substr(0, skipped - 1))) != kNoPart;
-      return leadsThere ? found : kNoDef;
-    } while (throughParts_ && source != nullptr && !segments.done());
-    return kNoDef;
-  }
-
-  /// `whole` is the address from where it entered this file, and `key` one of its segments.
-  void traceKey(const Document& document, std::string_view whole, std::string_view key, DefId found) const {
-    trace_->lookups.push_back({&document, key});
-    if (found != kNoDef) trace_->steps.push_back({&document, key, found});
-    traceFormerAddress(document, whole, key, found);
-  }
-
-  void traceFormerAddress(const Document& document, std::string_view whole, std::string_view key,
-                          DefId found) const {
-    if (trace_->formerAddress || !document.hasFormerKeys()) return;
-    const std::string_view upToKey = whole.substr(0, key.data() + key.size() - whole.data());
-    for (Segments earlier(whole); earlier.rest().data() != key.data();) {
-      const std::string_view written = earlier.take();
-      const DefId holder = findKeyOrFormer(document, written);
-      if (holder == kNoDef) continue;
-      // The unpacked node may have been renamed since the address was written, or since the entry was.
-      std::vector<std::string_view> names{written, document[holder].key};
-      if (const auto& rare = document[holder].fields->rare) {
-        names.insert(names.end(), rare->was.begin(), rare->was.end());
-      }
-      for (const std::string_view name : names) {
-        std::string entry = fmt::format("{}/{}", name, key);
-        const DefId def = keyOfFormerEntry(entry) == entry ? document.findFormer(entry) : kNoDef;
-        if (def == kNoDef || def == found) continue;
-        trace_->formerAddress = {&document, upToKey, def, std::move(entry)};
-        return;
-      }
-    }
-  }
-
-  /// As afterInstance. It also tries the way that was not taken, to find a fork.
-  Target traceInstance(const Document& document, const TemplateOf& templateOf, DefId def,
-                       std::string_view whole, Segments& segments) const {
-    const Template* source = templateOf(def);
-    const Segments start = segments;
-    const std::size_t steps = trace_->steps.size();
-    const std::size_t forks = trace_->forks.size();
-    const Target next = afterInstance(document, def, source, segments);
-    const bool partFound = next.part != kInstanceItself;
-    for (Segments rest = start; !rest.done();) {
-      trace_->lookups.push_back({&document, rest.take(), def, partFound});
-    }
-    if (!next) {
-      traceFormerAddress(document, whole, start.peek(), kNoDef);
-      return next;
-    }
-
-    const Resolver untraced(nullptr, throughParts_);
-    if (partFound) {
-      if (document[def].firstChild == kNoDef) return next;
-      Segments rest = start;
-      const DefId child = descendant(document, def, source, rest);
-      if (child != kNoDef && untraced.inFile(document, templateOf, rest, child)) {
-        trace_->forks.push_back({&document, def, source, next.part, child, rest.taken(), true});
-      }
-      return next;
-    }
-
-    // Of the way through the prefab only the lookups count, since a key that it gains could open that way.
-    const bool skippedPrefab = source != nullptr && !source->model &&
-                               childComesFirst(document, def, *source->file->document, start.peek());
-    const PartIndex part = skippedPrefab ? inTemplate(*source, start) : kNoPart;
-    trace_->steps.resize(steps);
-    trace_->forks.resize(forks);
-    const std::string_view key = segments.taken();
-    if (const std::size_t skipped = key.data() - start.rest().data(); skipped > 0) {
-      Resolver(nullptr, false, trace_).inTemplate(*source, Segments(start.rest().substr(0, skipped - 1)));
-      trace_->forks.resize(forks);
-    }
-    trace_->steps.push_back({&document, key, next.def});
-    if (part != kNoPart) trace_->forks.push_back({&document, def, source, part, next.def, key, false});
-    return next;
-  }
-
-  std::string* why_;
-  bool throughParts_;
-  AddressTrace* trace_;
 };
 
 }  // namespace
 
+std::string noSuchKey(const Document& document, std::string_view key) {
+  const std::string message = fmt::format("{} has no node {}", fileNameOf(document.path()), quote(key));
+  if (const DefId earlier = otherHolderOf(document, key, kNoDef); earlier != kNoDef) {
+    return fmt::format("{}; did you mean {}, which once had that key?", message,
+                       quote(document[earlier].key));
+  }
+  std::vector<std::string_view> keys;
+  for (DefId def = document.nextBelow(kFileDef); def != kNoDef && keys.size() < kMaxSuggestions;
+       def = document.nextBelow(def)) {
+    keys.push_back(document[def].key);
+  }
+  return message + didYouMean(key, keys);
+}
+
+void traceFormerAddress(AddressTrace& trace, const Document& document, std::string_view whole,
+                        std::string_view key, DefId found) {
+  if (trace.formerAddress || !document.hasFormerKeys()) return;
+  const std::string_view upToKey = whole.substr(0, key.data() + key.size() - whole.data());
+  for (AddressSegments earlier(whole); earlier.rest().data() != key.data();) {
+    const std::string_view written = earlier.take();
+    const DefId holder = findKeyOrFormer(document, written);
+    if (holder == kNoDef) continue;
+    // The unpacked node may have been renamed since the address was written, or since the entry was.
+    std::vector<std::string_view> names{written, document[holder].key};
+    if (const auto& rare = document[holder].fields->rare) {
+      names.insert(names.end(), rare->was.begin(), rare->was.end());
+    }
+    for (const std::string_view name : names) {
+      std::string entry = fmt::format("{}/{}", name, key);
+      const DefId def = keyOfFormerEntry(entry) == entry ? document.findFormer(entry) : kNoDef;
+      if (def == kNoDef || def == found) continue;
+      trace.formerAddress = {&document, upToKey, def, std::move(entry)};
+      return;
+    }
+  }
+}
+
 Target resolveInFile(const Document& document, const TemplateOf& templateOf, std::string_view address,
                      std::string* why) {
-  return Resolver(why, true).inFile(document, templateOf, Segments(address));
+  return AddressResolver(TemplateTree{}, why).inFile(document, templateOf, AddressSegments(address));
 }
 
 PartIndex resolvePart(const Template& source, std::string_view address, std::string* why) {
-  return Resolver(why, true).inTemplate(source, Segments(address));
+  return AddressResolver(TemplateTree{}, why).inSource(source, AddressSegments(address));
 }
 
 Target traceInFile(const Document& document, const TemplateOf& templateOf, std::string_view address,
                    AddressTrace& trace) {
-  return Resolver(nullptr, true, &trace).inFile(document, templateOf, Segments(address));
+  return AddressResolver(TemplateTree{}, nullptr, &trace)
+      .inFile(document, templateOf, AddressSegments(address));
 }
 
 PartIndex tracePart(const Template& source, std::string_view address, AddressTrace& trace) {
-  return Resolver(nullptr, true, &trace).inTemplate(source, Segments(address));
+  return AddressResolver(TemplateTree{}, nullptr, &trace).inSource(source, AddressSegments(address));
 }
 
 PartIndex resolvePartFrom(const Template& source, PartIndex scope, std::string_view address) {

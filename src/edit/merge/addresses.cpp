@@ -6,12 +6,37 @@
 #include <utility>
 #include <vector>
 
+#include "compose/address_resolver.hpp"
 #include "core/paths.hpp"
 #include "document/links.hpp"
 #include "edit/merge/versions.hpp"
 
 namespace diorama::merging {
 namespace {
+
+/// The prefabs that are at hand, for the resolver. Models are not read, and parts have no numbers.
+struct PrefabTree {
+  using Source = Document;
+  static constexpr bool kGuessesParts = true;
+
+  Addresses* addresses;
+
+  static const Template* templateOf(const Document* /*prefab*/) { return nullptr; }
+  static const Document* documentOf(const Document& prefab) { return &prefab; }
+  const Document* sourceOf(const Document& prefab, DefId def) const {
+    return addresses->prefabOf(*prefab[def].fields, prefab.path());
+  }
+  static PartIndex modelPart(const Document& /*prefab*/, AddressSegments /*segments*/, std::string* /*why*/) {
+    return 0;
+  }
+  static PartIndex partAt(const Document& /*prefab*/, Target /*target*/, std::string* /*why*/) { return 0; }
+};
+
+/// What follows one of the address's own segments, without the slash.
+std::string_view restAfter(std::string_view address, std::string_view segment) {
+  return address.substr(
+      std::min<std::size_t>(segment.data() + segment.size() + 1 - address.data(), address.size()));
+}
 
 std::string_view firstSegment(std::string_view address) { return address.substr(0, address.find('/')); }
 
@@ -61,25 +86,20 @@ const Document* Addresses::prefabOf(const Fields& fields, std::string_view holde
   return prefabAt(pathBeside(holder.empty() ? path_ : holder, fields.instance->path));
 }
 
-bool Addresses::entersPrefab(const Document& file, DefId id, std::string_view key, std::string_view holder) {
-  const Document* const prefab = prefabOf(*file[id].fields, holder);
-  return prefab != nullptr && findKeyOrFormer(*prefab, key) != kNoDef &&
-         !childComesFirst(file, id, *prefab, key);
+std::vector<AddressTrace::Step> Addresses::stepsInPrefabs(const Fields& instance, std::string_view address) {
+  AddressTrace trace;
+  if (const Document* prefab = prefabOf(instance))
+    AddressResolver(PrefabTree{this}, nullptr, &trace).inSource(*prefab, AddressSegments(address));
+  return std::move(trace.steps);
 }
 
 void Addresses::forEachOwnNode(const Document& document, std::string_view address,
                                const std::function<void(std::string_view, DefId)>& visit) {
-  for (DefId previous = kFileDef;;) {
-    const std::string_view segment = firstSegment(address);
-    const DefId id = findKeyOrFormer(document, segment);
-    if (id == kNoDef) return;
-    if (document[previous].fields->instance &&
-        (!document.isBelow(id, previous) || entersPrefab(document, previous, segment, path_)))
-      return;
-    visit(segment, id);
-    if (segment.size() == address.size()) return;
-    address.remove_prefix(segment.size() + 1);
-    previous = id;
+  AddressTrace trace;
+  AddressResolver(PrefabTree{this}, nullptr, &trace)
+      .inFile(document, [&](DefId def) { return prefabOf(*document[def].fields); }, AddressSegments(address));
+  for (const AddressTrace::Step& step : trace.steps) {
+    if (step.document == &document) visit(step.segment, step.def);
   }
 }
 
@@ -89,7 +109,7 @@ std::pair<DefId, std::string_view> Addresses::splitAtPart(const Document& docume
   std::string_view rest = address;
   forEachOwnNode(document, address, [&](std::string_view segment, DefId id) {
     last = id;
-    rest.remove_prefix(std::min(segment.size() + 1, rest.size()));
+    rest = restAfter(address, segment);
   });
   return {last, rest};
 }
@@ -129,20 +149,25 @@ Result<> Addresses::followRenames(Document& document, const NewKey& newKey) {
 std::optional<std::string> Addresses::canonicalPart(const Fields& instance, std::string_view address,
                                                     std::string_view holder) {
   if (instance.source == Source::Model) return std::string(address);
-  std::string crossed;
-  for (const Document* file = prefabOf(instance, holder); file != nullptr;) {
-    const std::string_view segment = firstSegment(address);
-    const DefId id = findKeyOrFormer(*file, segment);
-    if (id == kNoDef) break;
-    const Definition& node = (*file)[id];
-    if (segment.size() == address.size()) return crossed.append(node.key);
-    address.remove_prefix(segment.size() + 1);
-    if (node.fields->source == Source::Model) return crossed.append(node.key).append("/").append(address);
-    if (!entersPrefab(*file, id, firstSegment(address), file->path())) continue;
-    crossed.append(node.key).append("/");
-    file = prefabOf(*node.fields, file->path());
+  const Document* const prefab = prefabOf(instance, holder);
+  AddressTrace trace;
+  if (prefab == nullptr ||
+      AddressResolver(PrefabTree{this}, nullptr, &trace).inSource(*prefab, AddressSegments(address)) ==
+          kNoPart)
+    return std::nullopt;
+  // A step takes the place of an earlier one in its file, and of those that lay between.
+  std::vector<AddressTrace::Step> crossed;
+  for (const AddressTrace::Step& step : trace.steps) {
+    crossed.erase(std::ranges::find(crossed, step.document, &AddressTrace::Step::document), crossed.end());
+    crossed.push_back(step);
   }
-  return std::nullopt;
+  std::string canonical;
+  for (const AddressTrace::Step& step : crossed) canonical.append((*step.document)[step.def].key).append("/");
+  const AddressTrace::Step& last = crossed.back();
+  const std::string_view rest = restAfter(address, last.segment);
+  if (rest.empty()) return canonical.substr(0, canonical.size() - 1);
+  if ((*last.document)[last.def].fields->source != Source::Model) return std::nullopt;
+  return canonical.append(rest);
 }
 
 std::string Addresses::parentPart(const Fields& instance, std::string_view part) {

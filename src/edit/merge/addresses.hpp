@@ -9,7 +9,9 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "compose/address_trace.hpp"
 #include "document/document.hpp"
 #include "document/former_keys.hpp"
 
@@ -44,8 +46,8 @@ class Addresses {
   const Document* prefabAt(const std::string& path);
   /// Null when the node is no prefab, or that cannot be read. `holder` is the node's file, if not this one.
   const Document* prefabOf(const Fields& fields, std::string_view holder = {});
-  /// Whether this key, after the node `id` of a prefab, names a part of that node.
-  bool entersPrefab(const Document& file, DefId id, std::string_view key, std::string_view holder);
+  /// The segments of an override's address that name nodes of prefabs, as far as it can be followed.
+  std::vector<AddressTrace::Step> stepsInPrefabs(const Fields& instance, std::string_view address);
 
   /// Calls `visit(segment, node)` for each segment of `address` that names a node of the file itself.
   void forEachOwnNode(const Document& document, std::string_view address,

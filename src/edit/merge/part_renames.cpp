@@ -32,16 +32,10 @@ class PartRespeller {
   /// The segments of a part's address, with the keys that they will have.
   std::vector<std::string> part(const Fields& instance, std::string_view address) {
     std::vector<std::string> segments = split(address, '/');
-    const Document* file = addresses_.prefabOf(instance);
-    for (std::size_t i = 0; i < segments.size() && file != nullptr; ++i) {
-      const DefId id = findKeyOrFormer(*file, segments[i]);
-      if (id == kNoDef) break;
-      const Definition& node = (*file)[id];
-      if (const std::string_view key = branches_.mergedKey(side_, *file, id); key != node.key)
-        segments[i] = key;
-      if (node.fields->source == Source::Model || i + 1 == segments.size()) break;
-      if (addresses_.entersPrefab(*file, id, segments[i + 1], file->path()))
-        file = addresses_.prefabOf(*node.fields, file->path());
+    for (const AddressTrace::Step& step : addresses_.stepsInPrefabs(instance, address)) {
+      const std::string_view key = branches_.mergedKey(side_, *step.document, step.def);
+      if (key != (*step.document)[step.def].key)
+        segments[std::count(address.data(), step.segment.data(), '/')] = key;
     }
     return segments;
   }
