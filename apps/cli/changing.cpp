@@ -2,6 +2,7 @@
 
 #include <diorama/game.hpp>
 #include <diorama/write_lock.hpp>
+#include <filesystem>
 #include <glm/geometric.hpp>
 
 #include "budgets.hpp"
@@ -34,6 +35,26 @@ RefactorOptions chosenRefactorOptions(const Arguments& arguments) {
   return {.dryRun = arguments.has("--dry-run"), .skipUnreadable = arguments.has("--skip-unreadable")};
 }
 
+}  // namespace
+
+std::vector<std::string> scenesAt(const std::vector<std::string>& paths) {
+  std::vector<std::string> scenes;
+  for (const std::string& path : paths) {
+    if (std::error_code error; !std::filesystem::is_directory(path, error)) {
+      scenes.push_back(path);
+      continue;
+    }
+    const FoundScenes found = findScenes(path);
+    report(found.unread);
+    scenes.insert(scenes.end(), found.paths.begin(), found.paths.end());
+    if (found.paths.empty()) {
+      report(
+          {.code = "missing-file", .where = {path}, .message = "this folder holds no NAME.scene.json file"});
+    }
+  }
+  return scenes;
+}
+
 void showRefactored(const Refactored& refactored, const RefactorOptions& options) {
   report(refactored.warnings);
   if (options.dryRun) {
@@ -45,8 +66,6 @@ void showRefactored(const Refactored& refactored, const RefactorOptions& options
                                : (file.before ? "changed " : "wrote ") + file.path);
   }
 }
-
-}  // namespace
 
 std::optional<std::size_t> chosenIndex(const Arguments& arguments) { return arguments.number("--index"); }
 

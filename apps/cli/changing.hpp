@@ -3,6 +3,8 @@
 
 #include <diorama/refactor.hpp>
 #include <functional>
+#include <string>
+#include <vector>
 
 #include "command.hpp"
 #include "open.hpp"
@@ -28,6 +30,11 @@ Result<Edited> editScene(const Arguments& arguments, const Edit& edit);
 /// For --keep-world: warns if `kept` is not the world matrix that the node had.
 void warnOfLostShear(const World& world, NodeId node, const Affine& had, const Affine& kept);
 
+/// The paths, with each folder replaced by the scenes in it. It reports a folder that has none.
+std::vector<std::string> scenesAt(const std::vector<std::string>& paths);
+
+/// Prints the diff of a dry run, or else tells which files changed.
+void showRefactored(const Refactored& refactored, const RefactorOptions& options);
 /// These two run a refactoring as --dry-run asks, and tell what it did.
 Result<> refactorScene(const Arguments& arguments,
                        const std::function<Result<Refactored>(Scene, const RefactorOptions&)>& refactor);

@@ -34,6 +34,8 @@ struct BuiltInField {
   bool minIsExclusive = false;
   /// The values of its object's `kind` with which it has an effect; empty for all.
   std::vector<std::string> kinds;
+  /// Whether both a node's definition and an override may give it. `was` and `removed` are for one alone.
+  bool overridable = true;
   /// For a path, the usual names of such files, as "*.png *.jpg"; else "".
   std::string files;
   /// The version of the format that brought it. An older file cannot use it.

@@ -94,6 +94,11 @@ Result<Refactored> pruneFormerKeys(Workspace& workspace, std::span<const std::st
 Result<Refactored> pruneFormerPaths(Workspace& workspace, std::span<const std::string> scenes,
                                     const RefactorOptions& options = {});
 
+/// Raises these scene files or keyed assets on disk to the newest version of the format, and changes no other
+/// byte. It writes none of them if one does not parse, or holds an unknown field that would gain a meaning
+/// (`changes-meaning`). It needs no workspace and is no undo step; a workspace that has one open reloads it.
+Result<Refactored> upgradeScenes(std::span<const std::string> scenes, const RefactorOptions& options = {});
+
 /// What findScenes found.
 struct FoundScenes {
   /// In a fixed order.

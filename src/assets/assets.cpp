@@ -147,7 +147,8 @@ Result<SceneFile> Assets::scene(const std::string& path) {
   return SceneFile{std::move(*bytes), path, SceneForm::Text};
 }
 
-Result<std::string> Assets::keyed(std::string text, const std::string& path, const std::string& scene) const {
+Result<std::string> Assets::keyed(std::string text, const std::string& path, const std::string& scene,
+                                  bool inPlace) const {
   const Result<ProjectGuids> guids = ProjectGuids::open(files(), projectRoot(scene));
   if (!guids) return fail(guids.error());
   const auto document = Document::parse(std::move(text), path);
@@ -167,12 +168,11 @@ Result<std::string> Assets::keyed(std::string text, const std::string& path, con
     if (found == known.end()) found = known.emplace(written, guidOf(written)).first;
     return found->second.map([](const std::string& guid) { return Value(guid); });
   };
-  const auto materialVersion = [&](std::string_view written) {
+  const MaterialVersion materialVersion = [&](std::string_view written) {
     return versionNeededByMaterial(moves(), pathBeside(path, written));
   };
-  return toKeyed((*document)->wholeValue(kFileDef), identify, materialVersion).map([](const Value& keyed) {
-    return keyed.pretty() + "\n";
-  });
+  return toKeyed((*document)->wholeValue(kFileDef), identify, inPlace ? nullptr : materialVersion)
+      .map([](const Value& keyed) { return keyed.pretty() + "\n"; });
 }
 
 Result<std::string> Assets::pathOfGuid(std::string_view guid, const std::string& scene) const {

@@ -52,8 +52,10 @@ class Assets {
 
   /// Reads a scene, a keyed asset, a pack or a glTF file. It is not cached.
   Result<SceneFile> scene(const std::string& path);
-  /// The keyed asset of the scene text that `path` holds, with the GUIDs of the project of `scene`.
-  Result<std::string> keyed(std::string text, const std::string& path, const std::string& scene) const;
+  /// The keyed asset of the scene text that `path` holds, with the GUIDs of the project of `scene`. It
+  /// says the least version of the format that it needs, unless it is saved `inPlace` of a keyed file.
+  Result<std::string> keyed(std::string text, const std::string& path, const std::string& scene,
+                            bool inPlace = false) const;
   /// The file with this GUID in the project of `scene`. It searches the project anew.
   Result<std::string> pathOfGuid(std::string_view guid, const std::string& scene) const;
   Result<std::shared_ptr<const Model>> model(const std::string& path);

@@ -95,6 +95,7 @@ std::vector<BuiltInField> publicFieldsOf(FieldList rows) {
     for (std::size_t i = 0; kind != nullptr && row.kinds != ~0U && i < kind->choices.size(); ++i) {
       if ((row.kinds >> i & 1U) != 0) field.kinds.emplace_back(kind->choices[i]);
     }
+    field.overridable = row.merging == Merging::Overridable;
     field.files = row.patterns;
     field.version = row.version;
     field.doc = row.doc;

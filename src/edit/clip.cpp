@@ -13,6 +13,7 @@
 #include "document/document_text.hpp"
 #include "document/layout.hpp"
 #include "edit/definitions.hpp"
+#include "edit/format_versions.hpp"
 #include "edit/unfold.hpp"
 
 namespace diorama {
@@ -27,6 +28,7 @@ class Clipper {
     for (const Target root : roots) {
       if (Result<> planned = plan(root); !planned) return planned;
     }
+    if (Result<> fits = fitVersion(); !fits) return fits;
     if (!unfolded_.empty()) noteDanglingKeys();
     auto unfolded = unfolded_.begin();
     for (const Target root : roots) {
@@ -67,6 +69,7 @@ class Clipper {
     }
     UnfoldedRoot& unfolded =
         unfolded_.emplace_back(UnfoldedRoot{root.def, Unfolding(view_, root, types_), {}, {}});
+    noteLayersOfOtherVersions(root);
     const Document& source = view_.document();
     for (DefId child = source[root.def].firstChild; child != kNoDef; child = source[child].next) {
       const Target parent = view_.parent({child});
@@ -74,6 +77,50 @@ class Clipper {
       if (!place) continue;
       unfolded.added.emplace_back(child, *place);
       willCopy(child);
+    }
+    return {};
+  }
+
+  void noteLayersOfOtherVersions(Target root) {
+    const Template& source = *view_.templateOf(root.def);
+    // The prefabs that hold the part are unfolded; those inside it stay prefabs.
+    std::set<const SourceFile*> files;
+    for (PartIndex at = root.part; at != kInstanceItself; at = source.info[at].owner) {
+      const SourceFile* file = homeOf(source, at).file;
+      if (file->document->file().version != view_.document().file().version) files.insert(file);
+    }
+    for (PartIndex index = root.part; !files.empty() && index < source.info[root.part].end; ++index) {
+      for (const Layer& layer : layersOf(source, index)) {
+        if (files.contains(layer.file)) otherVersions_.push_back(layer);
+      }
+    }
+  }
+
+  /// Raises the clip's version if the text of a newer prefab needs that, and refuses if a field that is
+  /// unknown in an older file would gain a meaning in the clip.
+  Result<> fitVersion() {
+    const Document& own = view_.document();
+    const auto changeOf = [&](const Document& from) {
+      return versionChange(from, *clip_.document, view_.library().assets().moves());
+    };
+    const auto checkLayer = [&](const Layer& layer) {
+      FieldPath holder;
+      const Value fields = valueOfLayer(layer, &holder);
+      return changeOf(*layer.file->document).check(fields, layer.def, holder);
+    };
+    for (const Layer& layer : otherVersions_) {
+      const int version = layer.file->document->file().version;
+      if (version > clip_.document->file().version && !checkLayer(layer))
+        clip_.document = emptySceneLike(own, own.path(), version);
+    }
+    for (const Layer& layer : otherVersions_) {
+      if (Result<> same = checkLayer(layer); !same) return same;
+    }
+    if (clip_.document->file().version == own.file().version) return {};
+    std::set<DefId> ownNodes(copied_.begin(), copied_.end());
+    for (const UnfoldedRoot& root : unfolded_) ownNodes.insert(root.instance);
+    for (const DefId def : ownNodes) {
+      if (Result<> same = changeOf(own).check(own.value(def), def); !same) return same;
     }
     return {};
   }
@@ -157,6 +204,8 @@ class Clipper {
   std::unordered_set<DefId> copied_;
   std::set<std::string> dangling_;
   std::list<UnfoldedRoot> unfolded_;
+  /// What prefabs of another format version say of the unfolded parts.
+  std::vector<Layer> otherVersions_;
 };
 
 }  // namespace
@@ -207,8 +256,9 @@ Result<DefId> copyNode(const Document& from, DefId def, Document& to, const Plac
   return to.insertText(place, from[def].key, from.remarkedText(def));
 }
 
-std::unique_ptr<Document> emptySceneLike(const Document& model, const std::string& path) {
-  return Document::parse(laidOutAnew(kEmptyScene, "", model.state().habits.style), path).value();
+std::unique_ptr<Document> emptySceneLike(const Document& model, const std::string& path, int leastVersion) {
+  const std::string text = emptyScene(std::max(model.file().version, leastVersion));
+  return Document::parse(laidOutAnew(text, "", model.state().habits.style), path).value();
 }
 
 Result<Clipping> makeClip(const FileView& view, std::span<const Target> roots, const ComponentRegistry& types,

@@ -60,6 +60,7 @@ std::vector<NodeId> outermost(const World& world, std::span<const NodeId> nodes)
 Result<DefId> copyNode(const Document& from, DefId def, Document& to, const Place& place);
 
 /// A scene with no nodes, whose indentation and line ends are those of `model`.
-std::unique_ptr<Document> emptySceneLike(const Document& model, const std::string& path);
+std::unique_ptr<Document> emptySceneLike(const Document& model, const std::string& path,
+                                         int leastVersion = 1);
 
 }  // namespace diorama

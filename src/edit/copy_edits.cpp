@@ -5,6 +5,7 @@
 #include "document/former_keys.hpp"
 #include "edit/clip.hpp"
 #include "edit/editing.hpp"
+#include "edit/format_versions.hpp"
 #include "edit/key_claims.hpp"
 
 namespace diorama {
@@ -146,7 +147,9 @@ Result<Targets> duplicateNode(const Editing& editing, const Edit& edit) {
   }
   const Result<Clipping> clip = makeClip(editing.view, {&*original, 1}, editing.world().components());
   if (!clip) return fail(clip.error());
-  return insertClip(editing, *clip->document, place, edit.key);
+  return versionChange(*clip->document, editing.view.document(), editing.view.library().assets().moves())
+      .checkAll(false)
+      .and_then([&] { return insertClip(editing, *clip->document, place, edit.key); });
 }
 
 Result<Targets> pasteNodes(const Editing& editing, const Edit& edit) {
@@ -163,7 +166,7 @@ Result<Targets> pasteNodes(const Editing& editing, const Edit& edit) {
     if (kind != Mention::Ref && isAbsolute(text)) text = pathFrom(editing.view.document().path(), text);
   });
   for (DefId def = clip.nextBelow(kFileDef); result && def != kNoDef; def = clip.nextBelow(def)) {
-    result = editing.check(clip.value(def));
+    result = editing.check(clip.value(def), false, clip.file().version);
   }
   return result.and_then([&] { return pasteScripts(editing, clip); }).and_then([&] {
     CutNodes cut(editing.view.document());

@@ -15,7 +15,9 @@
 
 namespace diorama {
 
-inline constexpr const char* kEmptyScene = "{\n  \"diorama\": 1,\n  \"nodes\": {}\n}\n";
+inline std::string emptyScene(int version) {
+  return "{\n  \"diorama\": " + std::to_string(version) + ",\n  \"nodes\": {}\n}\n";
+}
 
 /// The key that `extract` gives the prefab's node for the source.
 inline constexpr std::string_view kSourceKey = "source";

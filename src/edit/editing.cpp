@@ -7,6 +7,7 @@
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "document/former_keys.hpp"
+#include "edit/format_versions.hpp"
 #include "edit/key_claims.hpp"
 #include "world/sync.hpp"
 
@@ -130,8 +131,10 @@ Result<> Editing::toWritten(Value& value) const {
 }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the visitors take a value that they may change.
-Result<> Editing::check(Value node, bool isFile) const {
+Result<> Editing::check(Value node, bool isFile, int writtenIn) const {
   Result<> result = isFile ? Result<>{} : checkNodeTree(*this, node);
+  if (result && writtenIn > view.document().file().version)
+    result = checkVersionAllows(view.document(), node, isFile ? fileFieldTable() : nodeFieldTable());
   const MentionVisitor checkFile = [&](Mention kind, const FieldPath& /*at*/, const std::string& written) {
     if (!result || kind == Mention::Ref) return;
     result = checkAllowed(changes.workspace(), pathBeside(view.document().path(), written));

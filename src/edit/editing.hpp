@@ -38,8 +38,9 @@ struct Editing {
   /// Turns the live nodes in a value into references, and refuses what JSON cannot hold.
   Result<> toWritten(Value& value) const;
   /// Checks what the document cannot about a node, or about the file's top level: the fields of
-  /// registered components, the files that it names, and the keys of spawned nodes.
-  Result<> check(Value node, bool isFile = false) const;
+  /// registered components, the files that it names, and the keys of spawned nodes. Also that the
+  /// file's version allows its fields, unless it is text from a file whose version, `writtenIn`, is no newer.
+  Result<> check(Value node, bool isFile = false, int writtenIn = kFormatVersion) const;
 };
 
 /// `outside-project` when the workspace is confined and does not allow the file.

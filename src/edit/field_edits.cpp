@@ -176,6 +176,11 @@ Result<Targets> changeField(const Editing& editing, const Edit& edit, const Valu
   if (!target) return fail(target.error());
   Result<FieldPath> path = fieldPathOf(editing.view, *target, edit.field);
   if (!path) return fail(path.error());
+  if (target->def == kFileDef && path->front() == "diorama" &&
+      (value != nullptr ? *value : Value(1)) != Value(editing.view.document().file().version)) {
+    return fail("bad-edit", "an edit cannot change the format's version; to raise it, run `diorama upgrade`",
+                editing.view.document().locate(kFileDef, *path));
+  }
   Result<> result = value != nullptr ? checkFieldFits(editing.view, *target, *path) : Result<>{};
   if (!result) return fail(result.error());
 

@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "document/former_keys.hpp"
 #include "edit/addresses.hpp"
+#include "edit/format_versions.hpp"
 #include "edit/key_claims.hpp"
 #include "world/addresses.hpp"
 #include "world/sync.hpp"
@@ -146,9 +147,11 @@ Result<> Fold::place(SlotIndex slot) {
     written_.emplace_back(node, FieldPath{"parent"});
     return editing_.document().move(defOf(slot), under);
   }
+  const Value definition = spawnedDefinition(slot);
+  if (Result<> allowed = checkVersionAllows(editing_.view.document(), definition); !allowed && matters(node))
+    return allowed;
   return editing_.document()
-      .insert(under, keyForSaving(editing_, editing_.world().name(node), under.parent),
-              spawnedDefinition(slot))
+      .insert(under, keyForSaving(editing_, editing_.world().name(node), under.parent), definition)
       .map([&](DefId def) { spawned_.emplace(slot, def); });
 }
 
@@ -269,6 +272,9 @@ Result<> Fold::writeSlot(SlotWrites& gathered) {
   }
   const std::string& scenePath = editing_.view.document().path();
   for (NodeWrites& writes : gathered.writes) {
+    if (Result<> allowed = checkVersionAllows(editing_.view.document(), writes.fields);
+        !allowed && matters(writes.node))
+      return allowed;
     visitMentions(writes.fields, [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
       if (kind != Mention::Ref) text = pathFrom(scenePath, text);
     });

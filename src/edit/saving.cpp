@@ -140,7 +140,7 @@ Result<PendingSave> prepareSave(WorkspaceState& state, SourceFile& file, bool ov
   if (file.form == SceneForm::Text) return PendingSave{&file, file.document->bytes()};
   return state.library()
       .assets()
-      .keyed(file.document->bytes(), file.path, file.path)
+      .keyed(file.document->bytes(), file.path, file.path, true)
       .map([&](std::string&& bytes) { return PendingSave{&file, std::move(bytes)}; });
 }
 

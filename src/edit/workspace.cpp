@@ -112,7 +112,7 @@ Result<Scene> Workspace::open(const std::string& path) {
 }
 
 Result<Scene> Workspace::create(const std::string& path, std::string text) {
-  if (text.empty()) text = kEmptyScene;
+  if (text.empty()) text = emptyScene(kFormatVersion);
   return world().load(path, std::move(text)).map([this](SceneId id) {
     state_->workingFolder = absolutePath(".");
     SourceFile& file = *state_->fileOf(id);

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <diorama/game.hpp>
-#include <filesystem>
 
 #include "changing.hpp"
 #include "command.hpp"
@@ -11,24 +10,6 @@
 
 namespace diorama::cli {
 namespace {
-
-std::vector<std::string> scenesToCheck(const std::vector<std::string>& paths) {
-  std::vector<std::string> scenes;
-  for (const std::string& path : paths) {
-    if (std::error_code error; !std::filesystem::is_directory(path, error)) {
-      scenes.push_back(path);
-      continue;
-    }
-    const FoundScenes found = findScenes(path);
-    report(found.unread);
-    scenes.insert(scenes.end(), found.paths.begin(), found.paths.end());
-    if (found.paths.empty()) {
-      report(
-          {.code = "missing-file", .where = {path}, .message = "this folder holds no NAME.scene.json file"});
-    }
-  }
-  return scenes;
-}
 
 Diagnostics diagnoseScene(const Arguments& arguments, const std::string& path) {
   const auto game = openGame(arguments, path);
@@ -51,7 +32,7 @@ Result<> tidyScenes(const Arguments& arguments, const std::vector<std::string>& 
 }
 
 Result<> runCheck(const Arguments& arguments) {
-  const std::vector<std::string> scenes = scenesToCheck(arguments.list("SCENE"));
+  const std::vector<std::string> scenes = scenesAt(arguments.list("SCENE"));
   if (Result<> tidied = tidyScenes(arguments, scenes); !tidied) report(tidied.error().diagnostics);
   std::size_t clean = 0;
   for (std::size_t i = 0; i < scenes.size(); ++i) {

@@ -1,6 +1,9 @@
 #include "inspector/built_in_sections.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
+#include <diorama/format.hpp>
 #include <functional>
 #include <string_view>
 
@@ -10,9 +13,27 @@
 namespace diorama::editor {
 namespace {
 
-const FieldOptions kNotNegative{.min = 0};
-const FieldOptions kAboveZero{.min = 0.001};
-const FieldOptions kZeroToOne{.min = 0, .max = 1};
+/// What a number box stops at for a field that must be above zero.
+constexpr double kLeastAboveZero = 0.001;
+
+/// The fields whose key makes a poor label, or whose range suggests a poor step.
+struct Presentation {
+  std::string_view field;
+  std::string_view label;
+  double step = 0;
+};
+constexpr auto kPresentations = std::to_array<Presentation>({{"light.intensity", "", 0.1},
+                                                             {"light.range", "", 0.1},
+                                                             {"camera.fov", "field of view"},
+                                                             {"camera.far", "", 1},
+                                                             {"camera.ortho", "ortho height"},
+                                                             {"make.fn", "factory"},
+                                                             {"prefab", "file"},
+                                                             {"model", "file"},
+                                                             {"env.environment", "sky image"},
+                                                             {"env.fog.color", "fog color"},
+                                                             {"env.fog.near", "fog near"},
+                                                             {"env.fog.far", "fog far"}});
 
 const Value* findDotted(const Value& object, std::string_view path) {
   const std::size_t dot = path.find('.');
@@ -41,11 +62,42 @@ class SectionMaker {
     return field;
   }
 
-  Field& addFile(const std::string& path, const char* files) {
-    Field& field = add(path, FieldType::String);
-    field.files = files;
-    if (const Value* written = findDotted(written_, path)) field.value = *written;
+  Field& add(const BuiltInField& builtIn) {
+    Field& field = add(builtIn.name, builtIn.type, builtIn.options);
+    field.array = builtIn.array;
+    field.files = builtIn.files;
+    if (builtIn.minIsExclusive) field.options.min = kLeastAboveZero;
+    // A path is shown as it is written.
+    if (const Value* written = findDotted(written_, builtIn.name); written && !field.files.empty())
+      field.value = *written;
+    const auto* shown = std::ranges::find(kPresentations, builtIn.name, &Presentation::field);
+    if (shown == kPresentations.end()) return field;
+    if (!shown->label.empty()) field.label = shown->label;
+    field.step = shown->step;
     return field;
+  }
+
+  /// The members of an object that have an effect with its kind. An object inside is a switch, which its
+  /// own members follow while it is on.
+  void addMembers(const BuiltInField& object) {
+    const bool hasKinds =
+        std::ranges::any_of(object.members, [](const auto& each) { return !each.kinds.empty(); });
+    const std::string kind = hasKinds ? inForce_(object.name + ".kind").asString() : "";
+    for (const BuiltInField& member : object.members) {
+      if (!member.kinds.empty() && std::ranges::count(member.kinds, kind) == 0) continue;
+      if (member.members.empty()) {
+        if (member.type != FieldType::Any) add(member);
+        continue;
+      }
+      Field& toggle = add(member.name, FieldType::Bool);
+      toggle.value = toggle.isSet;
+      if (toggle.isSet) addMembers(member);
+    }
+  }
+
+  Field* find(std::string_view path) {
+    const auto found = std::ranges::find(section_.fields, path, &Field::path);
+    return found != section_.fields.end() ? &*found : nullptr;
   }
 
   Section take() { return std::move(section_); }
@@ -61,35 +113,13 @@ void spreadNumber(Field& field) {
   if (field.value.isNumber()) field.value = Value::Array(3, field.value);
 }
 
-void addMeshFields(SectionMaker& maker, const std::string& kind) {
-  maker.add("mesh.kind", FieldType::String, {.choices = {"box", "sphere", "cylinder", "plane"}});
-  if (kind == "box" || kind == "plane") {
-    Field& size = maker.add("mesh.size", FieldType::Vec3, kAboveZero);
-    spreadNumber(size);
-    if (kind == "plane" && size.value.size() == 3)
-      size.value = Value::Array{size.value.items()[0], size.value.items()[2]};
-    if (kind == "box" && size.value.size() == 2)
-      size.value = Value::Array{size.value.items()[0], 1, size.value.items()[1]};
-    return;
-  }
-  maker.add("mesh.radius", FieldType::Number, kAboveZero);
-  if (kind == "cylinder") maker.add("mesh.height", FieldType::Number, kAboveZero);
-  maker.add("mesh.segments", FieldType::Integer, {.min = 3, .max = 256});
-}
-
-void addLightFields(SectionMaker& maker, LightKind kind) {
-  maker.add("light.kind", FieldType::String, {.choices = {"sun", "point", "spot"}});
-  maker.add("light.color", FieldType::Color);
-  maker.add("light.intensity", FieldType::Number, kNotNegative).step = 0.1;
-  if (kind != LightKind::Sun) maker.add("light.range", FieldType::Number, kAboveZero).step = 0.1;
-  if (kind == LightKind::Spot) maker.add("light.angle", FieldType::Number, {.min = 1, .max = 90});
-}
-
-void addCameraFields(SectionMaker& maker) {
-  maker.add("camera.fov", FieldType::Number, {.min = 1, .max = 179}).label = "field of view";
-  maker.add("camera.near", FieldType::Number, kAboveZero);
-  maker.add("camera.far", FieldType::Number, kAboveZero).step = 1;
-  maker.add("camera.ortho", FieldType::Number, kAboveZero).label = "ortho height";
+/// A box shows three numbers and a plane two, however its size is written.
+void fitSize(Field& size, const std::string& kind) {
+  spreadNumber(size);
+  if (kind == "plane" && size.value.size() == 3)
+    size.value = Value::Array{size.value.items()[0], size.value.items()[2]};
+  if (kind == "box" && size.value.size() == 2)
+    size.value = Value::Array{size.value.items()[0], 1, size.value.items()[1]};
 }
 
 FieldType typeOfArgument(const Value& value) {
@@ -102,8 +132,7 @@ FieldType typeOfArgument(const Value& value) {
   return value.find("$asset") ? FieldType::Asset : FieldType::Any;
 }
 
-void addMakeFields(SectionMaker& maker, const Value& make) {
-  maker.addFile("make.fn", "*.lua").label = "factory";
+void addArguments(SectionMaker& maker, const Value& make) {
   for (const auto& [name, written] : make["args"].members()) {
     Field& field = maker.add("make.args." + name, typeOfArgument(written));
     field.label = name;
@@ -135,15 +164,12 @@ std::optional<Section> sourceSection(const World& world, NodeId node, const Valu
   // A model's part has a source that no scene file wrote, and that none can change.
   if (source == Source::None || !definition.find(name)) return std::nullopt;
   SectionMaker maker((qt(name).left(1).toUpper() + qt(name).mid(1)).toStdString(), definition, world, node);
-  if (source == Source::Mesh) addMeshFields(maker, world.get(node, "mesh.kind").asString());
-  if (source == Source::Light) addLightFields(maker, world.light(node).value_or(Light{}).kind);
-  if (source == Source::Camera) addCameraFields(maker);
-  if (source == Source::Make) addMakeFields(maker, definition["make"]);
-  if (source == Source::Model || source == Source::Prefab) {
-    Field& file = maker.addFile(name, source == Source::Model ? "*.glb *.gltf" : "*.json");
-    file.label = "file";
-    file.readOnly = world.origin(node) == Origin::Part;
-  }
+  const BuiltInField& builtIn = *findBuiltInField(name);
+  if (builtIn.members.empty())
+    maker.add(builtIn).readOnly = !builtIn.overridable && world.origin(node) == Origin::Part;
+  maker.addMembers(builtIn);
+  if (Field* size = maker.find("mesh.size")) fitSize(*size, world.get(node, "mesh.kind").asString());
+  if (source == Source::Make) addArguments(maker, definition["make"]);
   return maker.take();
 }
 
@@ -153,53 +179,28 @@ std::optional<Section> materialSection(const World& world, NodeId node, const Va
   const bool inModel = world.origin(node) == Origin::Part && world.location(node).line == 0;
   if (source != Source::Mesh && source != Source::Model && !inModel) return std::nullopt;
   SectionMaker maker("Material", definition, world, node);
-  maker.add("material.color", FieldType::Color);
-  maker.add("material.roughness", FieldType::Number, kZeroToOne);
-  maker.add("material.metalness", FieldType::Number, kZeroToOne);
-  maker.add("material.emissive", FieldType::Color);
-  maker.add("material.opacity", FieldType::Number, kZeroToOne);
-  maker.add("material.unlit", FieldType::Bool);
-  maker.add("material.doubleSided", FieldType::Bool);
-  maker.addFile("material.map", "*.png *.jpg *.jpeg *.webp");
-  maker.addFile("material.base", "*.json");
+  maker.addMembers(*findBuiltInField("material"));
   return maker.take();
 }
 
 Section switchesSection(const World& world, NodeId node, const Value& definition) {
   SectionMaker maker("Node", definition, world, node);
-  for (const char* name : {"visible", "active", "locked", "castShadows", "receiveShadows", "autoBatch"}) {
-    maker.add(name, FieldType::Bool);
+  for (const FieldType type : {FieldType::Bool, FieldType::String}) {
+    for (const BuiltInField& builtIn : builtInNodeFields()) {
+      if (builtIn.type == type && builtIn.overridable) maker.add(builtIn);
+    }
   }
-  maker.add("tags", FieldType::String).array = true;
   return maker.take();
 }
 
 Section environmentSection(const Stage& stage) {
-  const Environment& env = stage.world().environment();
-  const Fog fog = env.fog.value_or(Fog{});
-  const Value inForce = Value::Object{{"env.background", env.background},
-                                      {"env.ambient", env.ambient},
-                                      {"env.exposure", env.exposure},
-                                      {"env.fog", env.fog.has_value()},
-                                      {"env.fog.color", fog.color},
-                                      {"env.fog.near", fog.near},
-                                      {"env.fog.far", fog.far},
-                                      {"env.autoBatch", env.autoBatch},
-                                      {"env.frustumCulling", env.frustumCulling}};
   const Value written = stage.scene().settings();
-  SectionMaker maker("Environment", written, [&](const std::string& path) { return inForce[path]; });
-  maker.add("env.background", FieldType::Color);
-  maker.add("env.ambient", FieldType::Color);
-  maker.add("env.exposure", FieldType::Number, kNotNegative);
-  maker.addFile("env.environment", "*.hdr").label = "sky image";
-  maker.add("env.fog", FieldType::Bool);
-  if (env.fog) {
-    maker.add("env.fog.color", FieldType::Color).label = "fog color";
-    maker.add("env.fog.near", FieldType::Number, kNotNegative).label = "fog near";
-    maker.add("env.fog.far", FieldType::Number, kNotNegative).label = "fog far";
-  }
-  maker.add("env.autoBatch", FieldType::Bool);
-  maker.add("env.frustumCulling", FieldType::Bool);
+  SectionMaker maker("Environment", written, [&](const std::string& path) {
+    if (const Value* value = findDotted(written, path)) return *value;
+    const BuiltInField* builtIn = findBuiltInField(path, builtInSceneFields());
+    return builtIn != nullptr ? builtIn->defaultValue : Value();
+  });
+  maker.addMembers(*findBuiltInField("env", builtInSceneFields()));
   return maker.take();
 }
 

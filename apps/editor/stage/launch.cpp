@@ -74,7 +74,7 @@ Result<OpenedGame> openGame(QWidget* window, const Launch& launch, const std::st
 
 std::string starterScene() {
   return R"({
-  "diorama": 1,
+  "diorama": 2,
   "env": { "background": "#46505f", "ambient": "#8a8f99" },
   "nodes": {
     "sun": { "light": { "kind": "sun" }, "position": [-4, 4, 0], "eulerAngles": [-50, 30, 0] },

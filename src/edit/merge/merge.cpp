@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "document/document_text.hpp"
+#include "edit/format_versions.hpp"
 #include "edit/merge/field_merge.hpp"
 #include "edit/merge/keep_both.hpp"
 #include "edit/merge/keyed_versions.hpp"
@@ -77,6 +78,29 @@ Result<std::string> markConflicts(std::string oursBytes, std::string theirsBytes
   return encodeText(withMarkers(ours->text, theirs->text, crlf ? "\r\n" : "\n"), ours->encoding);
 }
 
+/// The result has the version of the side that changed it. What the other side has written since the base
+/// must mean the same in that version.
+Result<> checkFormatVersions(const BySide<Document*>& documents, const std::string& path) {
+  const auto versionOf = [&](Side side) { return documents[side]->file().version; };
+  if (versionOf(kHost) == versionOf(kGuest)) return {};
+  const Side decides = versionOf(kHost) == versionOf(kBase) ? kGuest : kHost;
+  const Document& other = *documents[opposite(decides)];
+  const Document& base = *documents[kBase];
+  const int older = std::min(versionOf(kHost), versionOf(kGuest));
+  for (DefId def = kFileDef; def != kNoDef; def = other.nextBelow(def)) {
+    const Value fields = other.value(def);
+    for (const NewerField& newer : findNewerFields(fields, fieldTableOf(def), older)) {
+      const DefId old = def == kFileDef ? kFileDef : base.find(other[def].key);
+      const Value before = old != kNoDef ? base.value(old) : Value();
+      const Value& written = *valueAt(fields, newer.at);
+      if (const Value* was = valueAt(before, newer.at); was != nullptr && *was == written) continue;
+      Result<> same = VersionChange{other, path, versionOf(decides)}.check(nestedIn(newer.at, written), def);
+      if (!same) return same;
+    }
+  }
+  return {};
+}
+
 /// Three versions of scene text, which can be merged with either side as the winner.
 class TextMerge {
  public:
@@ -92,6 +116,7 @@ class TextMerge {
     if (!parsed) return fail(std::move(parsed.error()));
     std::ranges::move(*parsed, documents_.begin());
     if (takesTheirs_) return {};
+    if (Result<> same = checkFormatVersions(documents(), branches_.path()); !same) return same;
     Result<> result = rewrite([&] {
       Result<> followed;
       for (const Side side : kSides) {

@@ -229,7 +229,8 @@ Result<Refactored> ProjectDraft::finish(std::string label, const RefactorOptions
     if (!carriesEdits && !(scene->record && scene->record->unsaved())) continue;
     const std::string text = scene->document->bytes();
     const bool keyed = scene->form == SceneForm::Keyed || (open != nullptr && open->form == SceneForm::Keyed);
-    const Result<std::string> after = keyed ? library().assets().keyed(text, scene->path, scene->path) : text;
+    const Result<std::string> after =
+        keyed ? library().assets().keyed(text, scene->path, scene->path, true) : text;
     if (!after) return fail(after.error());
     const std::optional<std::string> before =
         keyed ? bytesOnDisk(scene->path) : files().read(scene->path).value_or("");

@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include "document/former_keys.hpp"
 #include "edit/clip.hpp"
+#include "edit/format_versions.hpp"
 #include "edit/merged_overrides.hpp"
 #include "edit/unfold.hpp"
 #include "project/refactor/play_check.hpp"
@@ -314,7 +315,7 @@ Result<> checkUnpackable(const FileView& view, DefId def) {
                 "this override names no part, and would be lost; mend it or unset it first",
                 document.locate(def, over.at));
   }
-  return {};
+  return versionChange(*source->file->document, document, view.library().assets().moves()).checkAll(false);
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::string_view kStarterScene = R"({
   "$schema": "diorama.schema.json",
-  "diorama": 1,
+  "diorama": 2,
   "env": { "background": "#a9c4e0", "ambient": "#7c8796" },
   "nodes": {
     "sun": { "light": { "kind": "sun" }, "eulerAngles": [-50, 35, 0] },

@@ -1,0 +1,101 @@
+// Raising the version of scene files.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <diorama/format.hpp>
+#include <diorama/refactor.hpp>
+#include <diorama/write_lock.hpp>
+#include <iterator>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "assets/assets.hpp"
+#include "core/disk.hpp"
+#include "core/paths.hpp"
+#include "core/scanner.hpp"
+#include "document/encoding.hpp"
+#include "edit/format_versions.hpp"
+#include "edit/journal.hpp"
+#include "project/refactor/project_search.hpp"
+
+namespace diorama {
+namespace {
+
+/// The text of a scene or a keyed asset, with the number after "diorama" replaced, or with that field put
+/// first.
+std::string withNewestVersion(std::string text) {
+  Scanner scanner(text);
+  const std::size_t brace = scanner.tokenOffset();
+  std::optional<std::pair<std::size_t, std::size_t>> number;
+  std::optional<std::size_t> firstKey;
+  scanner.members([&](std::string_view key, std::size_t at) {
+    if (!firstKey) firstKey = at;
+    const std::size_t start = scanner.tokenOffset();
+    scanner.skip();
+    if (key == "diorama") number = {start, scanner.offset() - start};
+  });
+  if (number) return text.replace(number->first, number->second, std::to_string(kFormatVersion));
+
+  const std::string field = fmt::format(R"("diorama": {})", kFormatVersion);
+  if (!firstKey) return text.insert(brace + 1, field);
+  const std::size_t margin = text.find_last_not_of(" \t", *firstKey - 1) + 1;
+  if (text[margin - 1] != '\n') return text.insert(*firstKey, field + ", ");
+  // On a line of its own, above any comment that belongs to the first key.
+  scanner.seek(brace + 1);
+  scanner.passRemark();
+  const char* const lineEnd = text[margin - 2] == '\r' ? "\r\n" : "\n";
+  return text.insert(scanner.offset(), lineEnd + text.substr(margin, *firstKey - margin) + field + ",");
+}
+
+/// Nothing for a file that has the newest version already.
+Result<std::optional<FileChange>> planUpgrade(Assets& assets, const std::string& path) {
+  Result<SceneFile> file = recoverFile(path).and_then([&] { return assets.scene(path); });
+  if (!file) return fail(Error{placedIn(path, file.error())});
+  if (file->form != SceneForm::Text && file->form != SceneForm::Keyed)
+    return fail("read-only", "only a scene or a keyed asset has a version to raise; name one of those",
+                {path});
+  const auto parsed = Document::parse(std::move(file->bytes), path);
+  if (!parsed) return fail(parsed.error());
+  const Document& document = **parsed;
+  if (document.file().version == kFormatVersion) return std::nullopt;
+  if (!hasExtension(path, ".scene.json") && document.entry(kFileDef).holes().empty() &&
+      document.value(kFileDef).find("diorama") == nullptr) {
+    return fail("bad-value", R"(this file has no "nodes", so it is no scene; leave it out)", {path});
+  }
+  if (Result<> same = VersionChange{document, path, kFormatVersion, &assets.moves()}.checkAll(true); !same)
+    return fail(std::move(same.error()));
+  return readFile(path).and_then([&](const std::string& bytes) {
+    return decodeText(bytes, path).map([&](DecodedText&& decoded) {
+      return std::optional(FileChange{
+          path, "", bytes, encodeText(withNewestVersion(std::move(decoded.text)), decoded.encoding)});
+    });
+  });
+}
+
+}  // namespace
+
+Result<Refactored> upgradeScenes(std::span<const std::string> scenes, const RefactorOptions& options) {
+  const Result<WriteLock> lock = WriteLock::acquire({scenes.begin(), scenes.end()}, std::chrono::minutes(2));
+  if (!lock) return fail(lock.error());
+  Assets assets(diskFiles(), "");
+  Refactored upgraded;
+  Error error;
+  std::set<std::string> seen;
+  for (const std::string& path : scenes) {
+    if (!seen.insert(assets.files().identity(path)).second) continue;
+    Result<std::optional<FileChange>> change = planUpgrade(assets, path);
+    if (!change) std::ranges::move(change.error().diagnostics, std::back_inserter(error.diagnostics));
+    if (change && *change) upgraded.files.push_back(std::move(**change));
+  }
+  if (!error.diagnostics.empty()) return fail(std::move(error));
+  for (const FileChange& change : upgraded.files) {
+    if (Result<> written = options.dryRun ? Result<>{} : replaceFile(change.path, *change.after); !written)
+      return fail(std::move(written.error()));
+  }
+  return upgraded;
+}
+
+}  // namespace diorama
