@@ -120,6 +120,11 @@ class Scene {
   Result<Edited> edit(const Edit& edit, const EditOptions& options = {}) const;
   /// All or none; each is an undo step of its own. On failure `failed` receives the index of the cause.
   Result<> patch(std::span<const Edit> edits, std::size_t* failed = nullptr) const;
+  /// All or none, as one undo step, with a result for each edit; `undo` and `redo` fail here. Prefer it to a
+  /// loop over `edit` for the parts of one instance or the nodes of one prefab: a run of `set` and `unset`
+  /// rewrites and composes the instance once, and so does a run of edits to the prefab.
+  Result<std::vector<Edited>> editAll(std::span<const Edit> edits, const EditOptions& options = {},
+                                      std::size_t* failed = nullptr) const;
   /// These subtrees as scene text, comments included and paths absolute, for Edit::paste. It may hold
   /// references to nodes that it leaves behind.
   Result<std::string> copy(std::span<const NodeId> nodes) const;

@@ -6,6 +6,7 @@
 
 #include "compose/address_resolver.hpp"
 #include "compose/library.hpp"
+#include "compose/override_index.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "document/former_keys.hpp"
@@ -170,13 +171,9 @@ std::vector<Layer> layersOf(const Template& source, PartIndex index) {
 
 void addOverrideLayers(std::vector<Layer>& layers, const SourceFile& file, DefId def, const Template& source,
                        PartIndex index) {
-  const Fields& node = *(*file.document)[def].fields;
-  if (!node.instance) return;
-  const std::vector<Override>& overrides = node.instance->overrides;
-  for (std::size_t i = 0; i < overrides.size(); ++i) {
-    if (resolvePart(source, overrides[i].address) == index)
-      layers.push_back({&file, def, static_cast<int>(i)});
-  }
+  if (!file.document->fields(def)->instance) return;
+  for (const std::size_t place : overridesOfPart(file, def, source, index))
+    layers.push_back({&file, def, static_cast<int>(place)});
 }
 
 }  // namespace diorama

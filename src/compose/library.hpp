@@ -54,6 +54,8 @@ struct SourceFile {
   std::optional<ContentHash> digest;
   /// What a Workspace knows of its edits.
   std::shared_ptr<struct FileRecord> record;
+  /// The cache of compose/override_index.hpp.
+  mutable std::shared_ptr<struct OverrideIndex> overrideIndex;
 
   // The rest is the Library's own.
   std::shared_ptr<const Template> composed;

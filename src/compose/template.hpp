@@ -60,6 +60,8 @@ struct Rig {
   std::vector<int> deformable;
 };
 
+std::uint64_t newTemplateSerial();
+
 /// Immutable. Parts are depth first, so a subtree is a range. Removed parts stay, flagged, since an
 /// outer file may bring them back.
 struct Template {
@@ -73,6 +75,8 @@ struct Template {
   };
 
   SourceFile* file = nullptr;
+  /// Never 0, and never that of another template, even of one that is gone.
+  std::uint64_t serial = newTemplateSerial();
   std::vector<PartInfo> info;
   std::vector<Part> parts;
   /// By PartId; kNoPart for one that is gone.

@@ -73,6 +73,12 @@ std::vector<WrittenOverride> writtenOverrides(const Value& node) {
   return overrides;
 }
 
+std::string addressOfOverride(const FieldPath& at) {
+  std::string address = at[1];
+  for (std::size_t i = 3; i < at.size(); i += 2) address += "/" + at[i];
+  return address;
+}
+
 std::string holderOf(const Document& document, DefId def) {
   const Definition& node = document[def];
   return node.holder < 0 ? std::string() : document.overrideAddress(node.parent, node.holder);

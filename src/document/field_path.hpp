@@ -35,6 +35,8 @@ struct WrittenOverride {
 
 /// In the order of InstanceFields::overrides, where those nested in an override follow it.
 std::vector<WrittenOverride> writtenOverrides(const Value& node);
+/// The address of the override at a path such as {"overrides", "a", "overrides", "b"}: "a/b".
+std::string addressOfOverride(const FieldPath& at);
 /// The address of the parent's override that adds the node, as Place::holder; "" for a child of its own.
 std::string holderOf(const Document& document, DefId def);
 

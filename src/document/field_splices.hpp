@@ -3,14 +3,15 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "document/document.hpp"
 #include "document/entry.hpp"
 #include "document/layout.hpp"
-#include "document/outline.hpp"
+#include "document/text_tree.hpp"
 
 namespace diorama {
 
@@ -20,12 +21,14 @@ Result<> checkWritable(const Value& value);
 /// Where spaces and comments stand round a member: its lead, its tail, and just inside its brackets.
 enum class Around : std::uint8_t { Above, After, Opening, Closing };
 
+/// Any number of changes cost one scan of the node's text, plus the size of each change.
 class FieldSplices {
  public:
-  /// `margin` is the indentation of the line on which the draft starts.
-  FieldSplices(Draft& draft, const Habits& habits, std::string margin)
-      : draft_(draft), habits_(habits), margin_(std::move(margin)) {}
+  /// `margin` is the indentation of the line on which the entry starts.
+  FieldSplices(const Entry& entry, const Habits& habits, std::string margin)
+      : tree_(entry, std::move(margin)), habits_(habits) {}
 
+  /// As the calls of Document with these names. A call that fails changes nothing.
   Result<> set(const FieldPath& path, const Value& value);
   void unset(const FieldPath& path, std::size_t keep);
   Result<> rename(const FieldPath& path, std::string_view name);
@@ -36,40 +39,32 @@ class FieldSplices {
   /// `change(trivia, indentation for comments in it)` gives the new trivia. A missing member is skipped.
   void editTrivia(const FieldPath& path, Around where,
                   const std::function<std::string(std::string_view, const std::string&)>& change);
-  bool isEmptyObject(const FieldPath& path) const;
 
-  /// Where the value at `path` starts; npos when there is none.
-  std::size_t find(const FieldPath& path) const;
-  /// The path of the object that opens at `brace`.
-  FieldPath pathTo(std::size_t brace) const;
+  bool has(const FieldPath& path) { return find(path) != nullptr; }
+  /// Whether the first of two members of one object stands before the second. Both must exist.
+  bool precedes(const FieldPath& first, const FieldPath& second) {
+    return find(first)->order < find(second)->order;
+  }
+  bool isEmptyObject(const FieldPath& path);
+  /// The text of a value, in which a map of nodes is empty; "" when there is no such value.
+  std::string text(const FieldPath& path);
+  std::optional<Value> value(const FieldPath& path);
+
+  /// The node's text with the changes so far.
+  Draft draft() const { return tree_.join(); }
 
  private:
-  /// An object or array on the way, and the index of the next member in it: its size when that is missing.
-  struct Step {
-    Outline outline;
-    std::size_t index = 0;
+  TextMember* find(const FieldPath& path);
+  Gap gapBetween(TextMember& container, const TextMember* previous, const TextMember* next);
+  void add(TextMember& container, const std::string& key, const Value& value);
+  void overwrite(TextMember& member, const Value& value);
+  bool overwriteMembers(TextMember& container, const Value& value);
 
-    bool found() const { return index < outline.members.size(); }
-    const MemberSpan& member() const { return outline.members[index]; }
-  };
-  /// The gap before the member `from` and after `to - 1`, and the range that it covers with them.
-  struct Opening {
-    Gap gap;
-    std::size_t begin = 0;
-    std::size_t end = 0;
-  };
-
-  std::vector<Step> follow(const FieldPath& path) const;
-  Opening opening(const Outline& outline, std::size_t from, std::size_t to) const;
-  std::string marginAt(std::size_t offset) const;
-  bool isHole(std::size_t offset) const;
-  void add(const Outline& outline, std::string_view key, const Value& value);
-  void overwrite(std::size_t begin, std::size_t end, const Value& value);
-  bool overwriteMembers(std::size_t begin, const Value& value);
-
-  Draft& draft_;
-  const Habits& habits_;
-  std::string margin_;
+  TextTree tree_;
+  Habits habits_;
 };
+
+/// The path of the map of nodes that opens at `brace` in an entry's text.
+FieldPath pathOfHole(const Entry& entry, std::size_t brace);
 
 }  // namespace diorama

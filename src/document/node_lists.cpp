@@ -30,16 +30,15 @@ Result<std::int32_t> Splicer::holderFor(const Place& place) {
     if (place.parent == kFileDef) return fail("bad-value", "the file itself has no parts; name an instance");
     path.insert(path.begin(), {"overrides", place.holder});
   }
-  Draft draft(nodes_.entry(place.parent));
-  const Result<> made =
-      checkField(place.parent, path)
-          .and_then([&] { return fieldsOf(place.parent, draft).set(path, Value::Object{}); })
-          .and_then([&] {
-            return rewrite(place.parent, draft, place.holder.empty() ? Reach::Layout : Reach::Fields);
-          });
+  FieldSplices fields = fieldsOf(place.parent);
+  const Result<> made = fields.set(path, Value::Object{}).and_then([&] {
+    return rewrite(place.parent, fields.draft(), place.holder.empty() ? Reach::Layout : Reach::Fields);
+  });
   if (!made) return fail(made.error());
-  Draft written(nodes_.entry(place.parent));
-  return std::ranges::find(written.holes, fieldsOf(place.parent, written).find(path), &Hole::brace)->holder;
+  const Entry written = document_.entry(place.parent);
+  std::size_t brace = written.valueAt();
+  for (const std::string& key : path) brace = outlineOf(written.text, brace).find(key)->valueAt;
+  return std::ranges::find(written.holes(), brace, &Hole::brace)->holder;
 }
 
 Splicer::Slot Splicer::slotAt(DefId parent, std::int32_t holder, DefId before) const {
@@ -147,10 +146,9 @@ Result<> Splicer::dropIfEmpty(DefId parent, std::int32_t holder) {
   if (parent == kFileDef) return {};
   const DefId last = slotAt(parent, holder, kNoDef).previous;
   if (last != kNoDef && nodes_[last].holder == holder) return {};
-  Draft draft(nodes_.entry(parent));
-  FieldSplices fields = fieldsOf(parent, draft);
-  fields.unset(fields.pathTo(holeOf(parent, holder).brace), 0);
-  return rewrite(parent, std::move(draft), holder < 0 ? Reach::Layout : Reach::Fields);
+  FieldSplices fields = fieldsOf(parent);
+  fields.unset(pathOfHole(document_.entry(parent), holeOf(parent, holder).brace), 0);
+  return rewrite(parent, fields.draft(), holder < 0 ? Reach::Layout : Reach::Fields);
 }
 
 }  // namespace diorama

@@ -6,15 +6,16 @@
 #include <utility>
 
 #include "core/text.hpp"
+#include "document/field_path.hpp"
 
 namespace diorama {
 namespace {
 
-Result<> checkNames(const FieldPath& path) {
-  for (const std::string& name : path) {
-    if (!isUtf8(name)) return checkWritable(name);
-  }
-  return {};
+Failure notAField() { return fail("bad-value", "nodes are not fields; add, move and remove them as nodes"); }
+
+Result<> checkLoneNode(const Reading& reading) {
+  if (reading.failed()) return reading.failure();
+  return reading.definitions.size() > 1 ? notAField() : Result<>{};
 }
 
 }  // namespace
@@ -120,7 +121,7 @@ Result<> Splicer::checkAlive(DefId id) const {
 
 Result<> Splicer::checkField(DefId id, const FieldPath& path) const {
   if (path.empty()) return fail("bad-value", "name a field, such as position or material.color");
-  return checkAlive(id).and_then([&] { return checkNames(path); });
+  return checkAlive(id);
 }
 
 std::string Splicer::marginAt(DefId id, std::size_t offset) const {
@@ -131,51 +132,51 @@ std::string Splicer::marginAt(DefId id, std::size_t offset) const {
   return marginAt(node.parent, holeOf(node.parent, node.holder).brace);
 }
 
-FieldSplices Splicer::fieldsOf(DefId id, Draft& draft) const {
-  return {draft, habits(), marginAt(id, draft.keyAt)};
+FieldSplices Splicer::fieldsOf(DefId id) const {
+  const Entry& entry = document_.entry(id);
+  return {entry, habits(), marginAt(id, entry.keyAt)};
 }
 
 Result<> Splicer::set(DefId id, const FieldPath& path, const Value& value) {
-  if (Result<> checked = checkField(id, path).and_then([&] { return checkWritable(value); }); !checked)
-    return checked;
-  Draft draft(nodes_.entry(id));
-  if (Result<> spliced = fieldsOf(id, draft).set(path, value); !spliced) return spliced;
-  return rewrite(id, std::move(draft), Reach::Fields);
+  if (Result<> checked = checkField(id, path); !checked) return checked;
+  FieldSplices fields = fieldsOf(id);
+  return fields.set(path, value).and_then([&] { return rewrite(id, fields.draft(), Reach::Fields); });
 }
 
 Result<> Splicer::unset(DefId id, const FieldPath& path, std::size_t keep) {
   if (Result<> checked = checkField(id, path); !checked) return checked;
-  Draft draft(nodes_.entry(id));
-  fieldsOf(id, draft).unset(path, keep);
-  return rewrite(id, std::move(draft), Reach::Nodes);
+  FieldSplices fields = fieldsOf(id);
+  fields.unset(path, keep);
+  return rewrite(id, fields.draft(), Reach::Nodes);
 }
 
 Result<> Splicer::renameField(DefId id, const FieldPath& path, std::string_view name) {
-  if (Result<> checked = checkField(id, path).and_then([&] { return checkWritable(name); }); !checked)
-    return checked;
-  Draft draft(nodes_.entry(id));
-  if (Result<> spliced = fieldsOf(id, draft).rename(path, name); !spliced) return spliced;
-  return rewrite(id, std::move(draft), Reach::Fields);
+  if (Result<> checked = checkField(id, path); !checked) return checked;
+  FieldSplices fields = fieldsOf(id);
+  return fields.rename(path, name).and_then([&] { return rewrite(id, fields.draft(), Reach::Fields); });
 }
 
 Result<> Splicer::editFields(DefId id, const std::function<Result<>(FieldSplices&)>& edit) {
   if (Result<> checked = checkAlive(id); !checked) return checked;
-  Draft draft(nodes_.entry(id));
-  FieldSplices fields = fieldsOf(id, draft);
-  return edit(fields).and_then([&] { return rewrite(id, std::move(draft), Reach::Fields); }).map([&] {
+  FieldSplices fields = fieldsOf(id);
+  return edit(fields).and_then([&] { return rewrite(id, fields.draft(), Reach::Fields); }).map([&] {
     guardComments(id);
   });
+}
+
+Result<> Splicer::takeFields(DefId id, const FieldSplices& fields) {
+  return checkAlive(id).and_then([&] { return rewrite(id, fields.draft(), Reach::Nodes); });
+}
+
+Result<> Splicer::checkFields(std::string_view text) const {
+  return checkLoneNode(readEntry(text, text_.path, 1));
 }
 
 Result<> Splicer::rewrite(DefId id, Draft draft, Reach reach) {
   if (draft.text == document_.entry(id).text) return {};
   Reading reading = id == kFileDef ? readFile(draft.text, text_.path)
                                    : readEntry(draft.text, text_.path, 1, document_.file().version);
-  if (reading.failed()) return reading.failure();
-  const auto notAField = [] {
-    return fail("bad-value", "nodes are not fields; add, move and remove them as nodes");
-  };
-  if (reading.nodes.size() > 1) return notAField();
+  if (Result<> valid = checkLoneNode(reading); !valid) return valid;
 
   // The reader cut its own holes, each with one more filler. The draft's tell where the old ones went.
   const UnpackedNode read = reading.nodes.copy(0);
@@ -275,12 +276,8 @@ void Document::revert() {
 
 std::string Document::overrideAddress(DefId id, std::int32_t holder) const {
   if (const auto& instance = nodes_[id].fields->instance) return instance->overrides[holder].address;
-  Draft draft(entry(id));
-  const FieldPath path = FieldSplices(draft, state().habits, "")
-                             .pathTo(std::ranges::find(draft.holes, holder, &Hole::holder)->brace);
-  std::string address = path[1];
-  for (std::size_t i = 3; i < path.size(); i += 2) address += "/" + path[i];
-  return address;
+  const Entry own = entry(id);
+  return addressOfOverride(pathOfHole(own, std::ranges::find(own.holes(), holder, &Hole::holder)->brace));
 }
 
 std::vector<DefId> Document::takeTouched() {

@@ -30,6 +30,12 @@ class Splicer {
   Result<> unset(DefId id, const FieldPath& path, std::size_t keep);
   Result<> renameField(DefId id, const FieldPath& path, std::string_view name);
   Result<> editFields(DefId id, const std::function<Result<>(FieldSplices&)>& edit);
+  /// Stores changes to a node's own text. Nothing else may have changed the node since they began.
+  Result<> takeFields(DefId id, const FieldSplices& fields);
+  /// Whether an entry's text is a valid node of this file, with no nodes below it.
+  Result<> checkFields(std::string_view text) const;
+  /// The indentation of the line at an offset in a node's own text.
+  std::string marginAt(DefId id, std::size_t offset) const;
 
   Result<DefId> insert(const Place& place, std::string_view key, const Value& node);
   Result<DefId> insertText(const Place& place, std::string_view key, std::string_view node);
@@ -70,8 +76,7 @@ class Splicer {
   std::string_view keep(std::string_view key);
   Result<> checkField(DefId id, const FieldPath& path) const;
   Result<> checkAlive(DefId id) const;
-  std::string marginAt(DefId id, std::size_t offset) const;
-  FieldSplices fieldsOf(DefId id, Draft& draft) const;
+  FieldSplices fieldsOf(DefId id) const;
   /// Reads the changed text again, and stores it if it is valid.
   Result<> rewrite(DefId id, Draft draft, Reach reach);
   Result<> followHolders(DefId id, const std::map<std::int32_t, std::int32_t>& holders, Reach reach);

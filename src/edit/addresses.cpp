@@ -1,6 +1,7 @@
 #include "edit/addresses.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "edit/definitions.hpp"
 
@@ -9,31 +10,72 @@ namespace diorama {
 namespace {
 
 /// Moves all that the override at `from` says into the one at `into`; the later of the two wins.
-Result<> joinOverrides(Document& document, DefId def, const FieldPath& from, const FieldPath& into) {
-  const Value own = document.value(def);
-  const std::vector<WrittenOverride> overrides = writtenOverrides(own);
-  const auto source = std::ranges::find(overrides, from, &WrittenOverride::at);
-  const auto target = std::ranges::find(overrides, into, &WrittenOverride::at);
-  if (source == overrides.end() || target == overrides.end()) {
+Result<> joinOverrides(Document& document, FieldBatch& batch, const AddressUse& from, const FieldPath& into) {
+  const DefId def = from.def;
+  FieldSplices& fields = batch.of(def);
+  if (!fields.has(from.at) || !fields.has(into)) {
     return fail("bad-edit",
                 "this override cannot follow; write the overrides of this node side by side, not nested",
-                document.locate(def, from));
+                document.locate(def, from.at));
   }
-  Value merged = *valueAt(own, std::min(source, target)->at);
-  mergeOverride(merged, *valueAt(own, std::max(source, target)->at));
-  Result<> result = mergeInto(document, def, into, merged);
+  const bool comesFirst = fields.precedes(from.at, into);
+  Value merged = *fields.value(comesFirst ? from.at : into);
+  Value later = *fields.value(comesFirst ? into : from.at);
+  takeChildren(merged);
+  takeChildren(later);
+  mergeOverride(merged, later);
+  Result<> result = mergeInto(fields, into, merged);
+  if (!fields.has(joined(from.at, FieldPath{"children"}))) {
+    fields.unset(from.at, 0);
+    return result;
+  }
 
+  if (result) result = batch.finish();
+  const std::string source = addressOfOverride(from.at);
+  const std::string target = addressOfOverride(into);
   std::vector<DefId> added;
   DefId before = kNoDef;
   for (DefId child = document[def].firstChild; child != kNoDef; child = document[child].next) {
     const std::string holder = holderOf(document, child);
-    if (holder == source->address) added.push_back(child);
-    if (holder == target->address && source < target && before == kNoDef) before = child;
+    if (holder == source) added.push_back(child);
+    if (holder == target && comesFirst && before == kNoDef) before = child;
   }
   for (const DefId child : added) {
-    if (result) result = document.move(child, {def, target->address, before});
+    if (result) result = document.move(child, {def, target, before});
   }
-  return result.and_then([&] { return document.unset(def, from); });
+  return result.and_then([&] { return document.unset(def, from.at); });
+}
+
+/// The changes are all to one document.
+Result<> applyToDocument(Document& document, std::span<const AddressChange* const> changes) {
+  FieldBatch batch(document);
+  std::vector<const AddressChange*> waiting;
+  for (const AddressChange* change : changes) {
+    if (change->use.isOverride) {
+      waiting.push_back(change);
+    } else if (Result<> set = batch.of(change->use.def).set(change->use.at, change->written); !set) {
+      return set;
+    }
+  }
+  const auto destination = [](const AddressChange& change) {
+    FieldPath path = change.use.at;
+    path.back() = change.written;
+    return path;
+  };
+  // Inner overrides go first, while the way to them stands.
+  std::ranges::reverse(waiting);
+  // An address that is taken may come free when another override leaves it.
+  const auto renamed = [&](const AddressChange* change) {
+    FieldSplices& fields = batch.of(change->use.def);
+    return !fields.has(destination(*change)) && fields.rename(change->use.at, change->written);
+  };
+  while (std::erase_if(waiting, renamed) > 0) {
+  }
+  for (const AddressChange* change : waiting) {
+    if (Result<> merged = joinOverrides(document, batch, change->use, destination(*change)); !merged)
+      return merged;
+  }
+  return batch.finish();
 }
 
 }  // namespace
@@ -105,31 +147,14 @@ void findAddressChanges(const FileView& view, const AddressFilter& filter, const
 }
 
 Result<> applyAddressChanges(Changeset& changeset, std::span<const AddressChange> changes) {
-  std::vector<const AddressChange*> waiting;
+  std::vector<SourceFile*> files;
+  std::unordered_map<SourceFile*, std::vector<const AddressChange*>> byFile;
   for (const AddressChange& change : changes) {
-    if (change.use.isOverride) {
-      waiting.push_back(&change);
-    } else if (Result<> set =
-                   changeset.change(*change.file).set(change.use.def, change.use.at, change.written);
-               !set) {
-      return fail(set.error());
-    }
+    if (byFile[change.file].empty()) files.push_back(change.file);
+    byFile[change.file].push_back(&change);
   }
-  // Inner overrides go first, while the way to them stands.
-  std::ranges::reverse(waiting);
-  // An address that is taken may come free when another override leaves it.
-  const auto renamed = [&](const AddressChange* change) {
-    return changeset.change(*change->file)
-        .renameField(change->use.def, change->use.at, change->written)
-        .has_value();
-  };
-  while (std::erase_if(waiting, renamed) > 0) {
-  }
-  for (const AddressChange* change : waiting) {
-    FieldPath other = change->use.at;
-    other.back() = change->written;
-    Result<> merged = joinOverrides(changeset.change(*change->file), change->use.def, change->use.at, other);
-    if (!merged) return merged;
+  for (SourceFile* file : files) {
+    if (Result<> applied = applyToDocument(changeset.change(*file), byFile[file]); !applied) return applied;
   }
   return {};
 }

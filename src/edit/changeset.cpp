@@ -1,10 +1,18 @@
 #include "edit/changeset.hpp"
 
-#include <algorithm>
+#include <stdexcept>
 
 #include "world/sync.hpp"
 
 namespace diorama {
+namespace {
+
+/// Each waiting change was checked when it was made, so a failure to splice them is a bug in Diorama.
+void mustSplice(const Result<>& result) {
+  if (!result) throw std::logic_error(result.error().first().text());
+}
+
+}  // namespace
 
 Changeset::~Changeset() {
   bool spliced = false;
@@ -18,9 +26,28 @@ Changeset::~Changeset() {
   if (spliced) syncFiles(state_.world.state(), files_);
 }
 
+Changeset::Waiting& Changeset::waiting(SourceFile& file) {
+  const auto [entry, isNew] = waiting_.try_emplace(&file, *file.document);
+  if (isNew) files_.push_back(&file);
+  return entry->second;
+}
+
 Document& Changeset::change(SourceFile& file) {
-  if (std::ranges::count(files_, &file) == 0) files_.push_back(&file);
+  Waiting& changes = waiting(file);
+  mustSplice(changes.batch.finish());
+  changes.holders.clear();
   return *file.document;
+}
+
+Document& Changeset::changeNode(SourceFile& file, DefId def) {
+  Waiting& changes = waiting(file);
+  mustSplice(changes.batch.finish(def));
+  changes.holders.erase(changes.holders.lower_bound({def, 0}), changes.holders.lower_bound({def + 1, 0}));
+  return *file.document;
+}
+
+void Changeset::flush() {
+  for (SourceFile* file : files_) change(*file);
 }
 
 void Changeset::dropWrites(NodeId node, FieldPath field) {
@@ -28,6 +55,8 @@ void Changeset::dropWrites(NodeId node, FieldPath field) {
 }
 
 void Changeset::commit(Step step, bool undoable) {
+  flush();
+  waiting_.clear();
   std::vector<SourceFile*> changed;
   for (SourceFile* file : std::exchange(files_, {})) {
     std::optional<FileStep> back = logSplices(state_, *file, newRevision());
@@ -40,7 +69,7 @@ void Changeset::commit(Step step, bool undoable) {
 
   WorldState& world = state_.world.state();
   if (!changed.empty()) syncFiles(world, changed);
-  for (const auto& [node, field] : std::exchange(overruled_, {})) diorama::dropWrites(world, node, field);
+  diorama::dropWrites(world, std::exchange(overruled_, {}));
   if (!isStep) return;
   shareFiles(state_, changed);
   state_.notify();

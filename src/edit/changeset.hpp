@@ -1,9 +1,11 @@
 /// Splices to any number of open documents, which become one undo step or are all taken back.
 #pragma once
 
+#include <map>
 #include <utility>
 #include <vector>
 
+#include "document/field_batch.hpp"
 #include "edit/workspace_state.hpp"
 
 namespace diorama {
@@ -17,9 +19,24 @@ class Changeset {
   ~Changeset();
 
   WorkspaceState& workspace() const { return state_; }
-  /// The document, to splice. The world and the templates do not follow until `commit`.
+  /// The document, to splice, with all the changes that were waiting in it. The world and the templates do
+  /// not follow until `commit`.
   Document& change(SourceFile& file);
-  const std::vector<SourceFile*>& files() const { return files_; }
+  /// The same for a change to the fields of one node. The changes to other nodes go on waiting.
+  Document& changeNode(SourceFile& file, DefId def);
+
+  /// The changes to a file's overrides that are checked but not spliced yet. See TargetText.
+  struct Waiting {
+    explicit Waiting(Document& document) : batch(document) {}
+
+    FieldBatch batch;
+    /// Where the overrides of each changed part stand, by its instance and its index.
+    std::map<std::pair<DefId, PartIndex>, std::vector<FieldPath>> holders;
+  };
+  Waiting& waiting(SourceFile& file);
+  /// Splices all the changes that are waiting.
+  void flush();
+
   /// At the commit, the run-time writes to this field give way to the files.
   void dropWrites(NodeId node, FieldPath field);
 
@@ -29,7 +46,9 @@ class Changeset {
 
  private:
   WorkspaceState& state_;
+  /// In the order of their first change.
   std::vector<SourceFile*> files_;
+  std::map<SourceFile*, Waiting> waiting_;
   std::vector<std::pair<NodeId, FieldPath>> overruled_;
 };
 

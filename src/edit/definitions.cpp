@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/paths.hpp"
-#include "document/field_splices.hpp"
+#include "document/field_batch.hpp"
 
 namespace diorama {
 namespace {
@@ -26,6 +26,16 @@ void takeChildrenOf(Value& holder, const std::string& address, std::vector<Child
   if (children == nullptr || !children->isObject()) return;
   for (auto& [key, child] : children->editMembers()) into.push_back({address, key, std::move(child)});
   holder.erase("children");
+}
+
+/// Those of the overrides in `holder`, whose own address with a last "/" is `prefix`.
+void takeAddedChildren(Value& holder, const std::string& prefix, std::vector<ChildDefinition>& into) {
+  Value* overrides = holder.find("overrides");
+  if (overrides == nullptr || !overrides->isObject()) return;
+  for (auto& [address, fields] : overrides->editMembers()) {
+    takeChildrenOf(fields, prefix + address, into);
+    takeAddedChildren(fields, prefix + address + "/", into);
+  }
 }
 
 /// Sets the members of the object `after`, at any depth, that `before` lacks or spells otherwise.
@@ -57,15 +67,16 @@ void visitFileMentions(Value& settings, const MentionVisitor& visit, int version
 
 Result<> rewriteMentions(Document& document, DefId id, const MentionVisitor& visit) {
   if (id != kFileDef && !document[id].fields->rare && !document[id].fields->instance) return {};
+  FieldBatch batch(document);
   Result<> result;
   const MentionVisitor splicing = [&](Mention kind, const FieldPath& at, std::string& text) {
     const std::string before = text;
     visit(kind, at, text);
-    if (result && text != before) result = document.set(id, at, text);
+    if (result && text != before) result = batch.of(id).set(at, text);
   };
   Value own = document.value(id);
   (id == kFileDef ? visitFileMentions : visitMentions)(own, splicing, document.file().version);
-  return result;
+  return result.and_then([&] { return batch.finish(); });
 }
 
 Result<> rewriteMentions(Document& document, const MentionVisitor& visit) {
@@ -99,9 +110,12 @@ MentionVisitor rebasing(std::string from, std::string to) {
 }
 
 Result<> mergeInto(Document& document, DefId id, const FieldPath& holder, const Value& over) {
-  const Value own = document.value(id);
-  const Value* written = valueAt(own, holder);
-  const Value before = written != nullptr ? *written : Value::Object{};
+  // One splice, since a value may be valid only together with another, as a mesh's size is with its kind.
+  return document.editFields(id, [&](FieldSplices& splices) { return mergeInto(splices, holder, over); });
+}
+
+Result<> mergeInto(FieldSplices& splices, const FieldPath& holder, const Value& over) {
+  const Value before = splices.value(holder).value_or(Value::Object{});
   Value after = before;
   // A node or an override can speak of one source only. If `over` has effect, any other had none.
   if (std::ranges::any_of(over.members(), isSourceField, &Value::Member::first)) {
@@ -110,22 +124,15 @@ Result<> mergeInto(Document& document, DefId id, const FieldPath& holder, const 
     });
   }
   mergeOverride(after, over);
-  // One splice, since a value may be valid only together with another, as a mesh's size is with its kind.
-  return document.editFields(id, [&](FieldSplices& splices) {
-    for (const auto& field : before.members()) {
-      if (after.find(field.first) == nullptr) splices.unset(joined(holder, {&field.first, 1}), holder.size());
-    }
-    return spliceDifferences(splices, holder, before, after);
-  });
+  for (const auto& field : before.members()) {
+    if (after.find(field.first) == nullptr) splices.unset(joined(holder, {&field.first, 1}), holder.size());
+  }
+  return spliceDifferences(splices, holder, before, after);
 }
 
 std::vector<ChildDefinition> takeChildren(Value& node) {
   std::vector<ChildDefinition> children;
-  for (const WrittenOverride& over : writtenOverrides(node)) {
-    Value* holder = &node;
-    for (const std::string& segment : over.at) holder = holder->find(segment);
-    takeChildrenOf(*holder, over.address, children);
-  }
+  takeAddedChildren(node, "", children);
   takeChildrenOf(node, "", children);
   return children;
 }

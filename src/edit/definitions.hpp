@@ -49,6 +49,7 @@ MentionVisitor rebasing(std::string from, std::string to);
 /// `mergeOverride` by splices, for the node's own fields or for the override at `holder`. Only the values
 /// that `over` gives are touched.
 Result<> mergeInto(Document& document, DefId id, const FieldPath& holder, const Value& over);
+Result<> mergeInto(FieldSplices& splices, const FieldPath& holder, const Value& over);
 
 struct ChildDefinition {
   /// As Place::holder.

@@ -9,6 +9,7 @@
 #include "document/former_keys.hpp"
 #include "edit/format_versions.hpp"
 #include "edit/key_claims.hpp"
+#include "edit/target_text.hpp"
 #include "world/sync.hpp"
 
 namespace diorama {
@@ -52,7 +53,13 @@ Result<Target> Editing::require(const std::string& address, bool evenRemoved) co
   const Location where{view.file().path};
   std::string why;
   const Target target = view.resolve(address, &why);
-  if (target && isPart(target) && !evenRemoved && view.leftOut(target)) {
+  const auto removedSoFar = [&](Target part) {
+    if (!changes.waiting(view.file()).batch.holds(part.def)) return view.removedHere(part);
+    const TargetText text(changes, view, part);
+    const Value removed = text.fieldsAt(text.holderFor("removed"))["removed"];
+    return removed.isBool() ? std::optional(removed.asBool()) : std::nullopt;
+  };
+  if (target && isPart(target) && !evenRemoved && view.leftOut(target, removedSoFar)) {
     return fail("unknown-address", quote(address) + R"( is removed; unset "removed" to bring it back)",
                 where);
   }

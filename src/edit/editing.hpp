@@ -53,7 +53,8 @@ using Targets = std::vector<Target>;
 
 Result<Targets> setField(const Editing& editing, const Edit& edit);
 Result<Targets> unsetField(const Editing& editing, const Edit& edit);
-/// The splices alone, unchecked, in the node's definition or in the part's override.
+/// The splices alone, with no check of components or files, in the node's definition or in the part's
+/// override. The document shows a change to an override only after Changeset::flush, here and below.
 Result<> writeField(const Editing& editing, Target target, const FieldPath& path, const Value& value);
 /// Lays an override over what the file says of the target, value by value.
 Result<> mergeFields(const Editing& editing, Target target, const Value& over);

@@ -5,6 +5,7 @@
 
 #include "core/text.hpp"
 #include "edit/editing.hpp"
+#include "edit/target_text.hpp"
 #include "edit/unfold.hpp"
 
 namespace diorama {
@@ -20,34 +21,17 @@ bool inheritsComponent(const FileView& view, Target target, const std::string& t
   return inner.rare && !inner.rare->components[type].isNull();
 }
 
-/// Where the file writes the target's fields: nowhere special for a node, in its overrides for a part.
-std::vector<FieldPath> holdersOf(const FileView& view, Target target, const Value& own) {
-  if (!isPart(target)) return {FieldPath{}};
-  const Template& source = *view.templateOf(target.def);
-  std::vector<FieldPath> holders;
-  for (WrittenOverride& over : writtenOverrides(own)) {
-    if (resolvePart(source, over.address) == target.part) holders.push_back(std::move(over.at));
-  }
-  return holders;
-}
-
-/// Of several overrides for one part, the last that speaks of the field decides it.
-FieldPath holderFor(const FileView& view, Target target, const Value& own, const std::string& field) {
-  std::vector<FieldPath> holders = holdersOf(view, target, own);
-  for (auto holder = holders.rbegin(); holders.size() > 1 && holder != holders.rend(); ++holder) {
-    const Value* over = valueAt(own, *holder);
-    if (over->find(field) != nullptr || over->find(rivalOf(field)) != nullptr) return *holder;
-  }
-  return holders.empty() ? FieldPath{"overrides", view.overrideFor(target)} : std::move(holders.back());
-}
-
 /// The fields in force, as this file would write them.
-Value fieldsInForce(const FileView& view, Target target) {
-  return isPart(target) ? foldedFields(view, target) : view.document().value(target.def);
+Value fieldsInForce(const Editing& editing, Target target) {
+  const TargetText text(editing.changes, editing.view, target);
+  if (!isPart(target)) return text.fieldsAt({});
+  std::vector<Value> overrides;
+  for (const FieldPath& holder : text.holders()) overrides.push_back(text.fieldsAt(holder));
+  return foldedFields(editing.view, target, std::move(overrides));
 }
 
 /// A key that holds dots, such as the address of a model's part, is found when it is there already.
-Result<FieldPath> fieldPathOf(const FileView& view, Target target, const std::string& field) {
+Result<FieldPath> fieldPathOf(const Editing& editing, Target target, const std::string& field) {
   FieldPath path = split(field, '.');
   if (std::ranges::count(path, "") > 0) {
     return fail("bad-edit", quote(field) + R"( is not a field; write one such as "material.color")");
@@ -56,7 +40,7 @@ Result<FieldPath> fieldPathOf(const FileView& view, Target target, const std::st
     return fail("bad-edit", quote(path[0]) + " is no field; use add, remove and move for nodes");
   }
   if (path.size() < 3) return path;
-  const Value fields = fieldsInForce(view, target);
+  const Value fields = fieldsInForce(editing, target);
   const Value* at = &fields;
   for (std::size_t i = 0; at != nullptr && i < path.size(); at = at->find(path[i++])) {
     for (std::size_t end = i + 2; at->find(path[i]) == nullptr && end <= path.size(); ++end) {
@@ -107,7 +91,7 @@ Value arrayDefault(const World& world, const FileView& view, Target target, cons
 
 std::optional<ArrayEdit> arrayOnPath(const Editing& editing, Target target, const FieldPath& path) {
   if (std::none_of(path.begin() + 1, path.end(), parseIndex)) return std::nullopt;
-  Value fields = fieldsInForce(editing.view, target);
+  Value fields = fieldsInForce(editing, target);
   if (const Value& scale = fields["scale"]; scale.isNumber()) fields.set("scale", Value::Array(3, scale));
   if (fields.find("eulerAngles") == nullptr) {
     const std::optional<Quat> written = fields["rotation"].asQuat();
@@ -174,7 +158,7 @@ Result<Targets> changeField(const Editing& editing, const Edit& edit, const Valu
       edit.address == "/" ? Target{kFileDef}
                           : editing.require(edit.address, value == nullptr || edit.field == "removed");
   if (!target) return fail(target.error());
-  Result<FieldPath> path = fieldPathOf(editing.view, *target, edit.field);
+  Result<FieldPath> path = fieldPathOf(editing, *target, edit.field);
   if (!path) return fail(path.error());
   if (target->def == kFileDef && path->front() == "diorama" &&
       (value != nullptr ? *value : Value(1)) != Value(editing.view.document().file().version)) {
@@ -229,40 +213,34 @@ Result<> writeField(const Editing& editing, Target target, const FieldPath& path
       !inheritsComponent(editing.view, target, path[1])) {
     return eraseField(editing, target, path);
   }
-  Document& document = editing.document();
-  const Value own = document.value(target.def);
-  const FieldPath holder = holderFor(editing.view, target, own, path[0]);
-  const FieldPath full = joined(holder, path);
-  for (std::size_t depth = holder.size() + 1; depth < full.size(); ++depth) {
-    const PathSpan start = PathSpan(full).first(depth);
-    const Value* on = valueAt(own, start);
+  const TargetText text(editing.changes, editing.view, target);
+  const FieldPath holder = text.holderFor(path[0]);
+  const Value written = path.size() > 1 ? text.fieldsAt(holder) : Value();
+  for (std::size_t depth = 1; depth < path.size(); ++depth) {
+    const PathSpan start = PathSpan(path).first(depth);
+    const Value* on = valueAt(written, start);
     if (on == nullptr) break;
-    if (on->isNull()) {
-      return document.set(target.def, {start.begin(), start.end()},
-                          nestedIn(PathSpan(full).subspan(depth), value));
-    }
-    if (!on->isObject() || (isDollarForm(*on) && on->find(full[depth]) == nullptr)) {
+    if (on->isNull()) return text.set(joined(holder, start), nestedIn(PathSpan(path).subspan(depth), value));
+    if (!on->isObject() || (isDollarForm(*on) && on->find(path[depth]) == nullptr)) {
       return fail("bad-value",
-                  fmt::format("{} is {}, which has no {}; set it whole", dotted(start.subspan(holder.size())),
-                              on->text().substr(0, 60), quote(full[depth])),
-                  document.locate(target.def, {start.begin(), start.end()}));
+                  fmt::format("{} is {}, which has no {}; set it whole", dotted(start),
+                              on->text().substr(0, 60), quote(path[depth])),
+                  editing.document().locate(target.def, joined(holder, start)));
     }
   }
   if (const std::string rival(rivalOf(path[0])); !rival.empty() && target.def != kFileDef) {
-    if (Result<> dropped = document.unset(target.def, joined(holder, {&rival, 1}), holder.size()); !dropped)
-      return dropped;
+    if (Result<> dropped = text.unset(joined(holder, {&rival, 1}), holder.size()); !dropped) return dropped;
   }
-  return document.set(target.def, full, value);
+  return text.set(joined(holder, path), value);
 }
 
 Result<> mergeFields(const Editing& editing, Target target, const Value& over) {
-  Document& document = editing.document();
+  const TargetText text(editing.changes, editing.view, target);
   for (const auto& [key, value] : over.members()) {
     const Value given = key == "components" ? withoutNulls(value) : value;
-    const FieldPath holder = holderFor(editing.view, target, document.value(target.def), key);
     Result<> result;
     if (key != "components" || given.size() > 0)
-      result = mergeInto(document, target.def, holder, Value::Object{{key, given}});
+      result = text.merge(text.holderFor(key), Value::Object{{key, given}});
     for (const auto& [type, fields] : value.members()) {
       if (result && key == "components" && fields.isNull())
         result = writeField(editing, target, {key, type}, {});
@@ -280,10 +258,10 @@ Result<> eraseField(const Editing& editing, Target target, const FieldPath& path
   std::vector<FieldPath> paths{path};
   if (path.size() == 1 && !rivalOf(path[0]).empty()) paths.push_back({std::string(rivalOf(path[0]))});
 
-  Document& document = editing.document();
-  for (const FieldPath& holder : holdersOf(editing.view, target, document.value(target.def))) {
+  const TargetText text(editing.changes, editing.view, target);
+  for (const FieldPath& holder : text.holders()) {
     for (const FieldPath& each : paths) {
-      Result<> erased = document.unset(target.def, joined(holder, each), keep > 0 ? holder.size() + keep : 0);
+      Result<> erased = text.unset(joined(holder, each), keep > 0 ? holder.size() + keep : 0);
       if (!erased) return erased;
     }
   }

@@ -1,5 +1,6 @@
 #include "edit/file_view.hpp"
 
+#include "compose/override_index.hpp"
 #include "edit/definitions.hpp"
 
 namespace diorama {
@@ -76,10 +77,9 @@ const Fields& FileView::innerFields(Target target) const {
 
 std::vector<std::string> FileView::overridesOf(Target part) const {
   std::vector<std::string> addresses;
-  const Template& source = *templateOf(part.def);
-  for (const Override& over : document()[part.def].fields->instance->overrides) {
-    if (resolvePart(source, over.address) == part.part) addresses.push_back(over.address);
-  }
+  const std::vector<Override>& overrides = document().fields(part.def)->instance->overrides;
+  for (const std::size_t index : overridesOfPart(*file_, part.def, *templateOf(part.def), part.part))
+    addresses.push_back(overrides[index].address);
   return addresses;
 }
 
@@ -90,20 +90,19 @@ std::string FileView::overrideFor(Target part) const {
 
 std::optional<bool> FileView::removedHere(Target part) const {
   std::optional<bool> removed;
-  const Template& source = *templateOf(part.def);
-  for (const Override& over : document()[part.def].fields->instance->overrides) {
-    if ((over.fields->set & Fields::kRemoved) != 0 && resolvePart(source, over.address) == part.part) {
-      removed = (over.fields->on & Fields::kRemoved) != 0;
-    }
+  const std::vector<Override>& overrides = document().fields(part.def)->instance->overrides;
+  for (const std::size_t index : overridesOfPart(*file_, part.def, *templateOf(part.def), part.part)) {
+    const Fields& fields = *overrides[index].fields;
+    if ((fields.set & Fields::kRemoved) != 0) removed = (fields.on & Fields::kRemoved) != 0;
   }
   return removed;
 }
 
-bool FileView::leftOut(Target target) const {
+bool FileView::leftOut(Target target, const RemovedTest& removed) const {
   for (; target && target.def != kFileDef; target = parent(target)) {
     if (!isPart(target)) continue;
     const bool inside = (templateOf(target.def)->parts[target.part].state.on & Fields::kRemoved) != 0;
-    if (removedHere(target).value_or(inside)) return true;
+    if ((removed ? removed(target) : removedHere(target)).value_or(inside)) return true;
   }
   return !target;
 }

@@ -1,6 +1,8 @@
 /// One scene file as its own addresses see it, whether or not it is open as a scene.
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -54,8 +56,10 @@ class FileView {
   std::string overrideFor(Target part) const;
   /// What this file's overrides say of `removed` for the part, if anything.
   std::optional<bool> removedHere(Target part) const;
-  /// Whether it is a removed part, or below one, or below an override that names nothing.
-  bool leftOut(Target target) const;
+  /// Whether it is a removed part, or below one, or below an override that names nothing. `removed`, if
+  /// given, answers in place of `removedHere`.
+  using RemovedTest = std::function<std::optional<bool>(Target part)>;
+  bool leftOut(Target target, const RemovedTest& removed = {}) const;
   /// The nodes that this file defines directly under a node or a part, up to `limit` of them.
   std::vector<DefId> childrenOf(Target parent, std::size_t limit = ~std::size_t{0}) const;
   /// The place of a new last child; with `before`, a child of `parent`, the place before that one.

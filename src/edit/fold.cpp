@@ -99,11 +99,12 @@ Result<> Fold::clearDeadReferences(std::span<const SlotWrites> gathered) {
     const Target target = editing_.view.resolve(use.address);
     return editing_.view.leftOut(target) || editing_.world().alive(editing_.nodeOf(target));
   });
+  FieldBatch batch(editing_.document());
   Result<> result;
   for (const AddressUse& use : dead) {
-    if (result) result = editing_.document().set(use.def, {use.at.begin(), use.at.end() - 1}, nullptr);
+    if (result) result = batch.of(use.def).set({use.at.begin(), use.at.end() - 1}, nullptr);
   }
-  return result;
+  return result.and_then([&] { return batch.finish(); });
 }
 
 /// Early, so that their keys are free; the nodes that code took out from under them step aside.
@@ -264,12 +265,14 @@ Fold::SlotWrites Fold::gather(SlotIndex slot) const {
 Result<> Fold::writeSlot(SlotWrites& gathered) {
   const SlotIndex slot = gathered.slot;
   if (defOf(slot) == kNoDef) return {};
+  FieldBatch references(editing_.changes.changeNode(editing_.view.file(), defOf(slot)));
   for (auto& [field, target] : gathered.references) {
     // A transient field is not in the text.
-    if (valueAt(editing_.document().value(defOf(slot)), field) == nullptr) continue;
+    if (!references.of(defOf(slot)).has(field)) continue;
     addressNodes(target, live_.id({slot}), field);
-    if (Result<> set = editing_.document().set(defOf(slot), field, target); !set) return set;
+    if (Result<> set = references.of(defOf(slot)).set(field, target); !set) return set;
   }
+  if (Result<> set = references.finish(); !set) return set;
   const std::string& scenePath = editing_.view.document().path();
   for (NodeWrites& writes : gathered.writes) {
     if (Result<> allowed = checkVersionAllows(editing_.view.document(), writes.fields);
@@ -312,6 +315,7 @@ Result<> Fold::splice() {
   }
   for (SlotWrites& writes : gathered) {
     if (result) result = writeSlot(writes);
+    editing_.changes.flush();
   }
   if (!result) return result;
   if (!refusals_.diagnostics.empty()) return fail(refusals_);

@@ -165,13 +165,7 @@ Result<> Scene::patch(std::span<const Edit> edits, std::size_t* failed) const {
     if (!result && failed != nullptr) *failed = index;
     return result;
   };
-  if (workspace_->inTransaction()) {
-    return workspace_->transaction({}, [&] {
-      Result<> result;
-      for (std::size_t i = 0; result && i < edits.size(); ++i) result = run(i);
-      return result;
-    });
-  }
+  if (workspace_->inTransaction()) return editAll(edits, {}, failed).map([](const auto& /*edited*/) {});
 
   // The way back through each op: where the history stood, and the undone steps that an edit cut off.
   struct Mark {

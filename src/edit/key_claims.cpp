@@ -12,19 +12,6 @@
 namespace diorama {
 namespace {
 
-/// The file itself, and the open scene files that use it at any depth, by path.
-std::vector<SourceFile*> openUsersOf(SourceFile& file) {
-  std::vector<SourceFile*> users{&file};
-  std::set<const SourceFile*> seen{&file};
-  for (std::size_t i = 0; i < users.size(); ++i) {  // NOLINT(modernize-loop-convert): the list grows.
-    for (SourceFile* user : users[i]->users) {
-      if (user->document && seen.insert(user).second) users.push_back(user);
-    }
-  }
-  std::ranges::sort(users, {}, &SourceFile::path);
-  return users;
-}
-
 /// Returns whether the search is over. So do the functions that take one.
 using ClaimVisitor = std::function<bool(KeyClaim)>;
 
@@ -123,6 +110,18 @@ void warnOfLostClaims(const Editing& editing, const std::string& key, std::span<
 }
 
 }  // namespace
+
+std::vector<SourceFile*> openUsersOf(SourceFile& file) {
+  std::vector<SourceFile*> users{&file};
+  std::set<const SourceFile*> seen{&file};
+  for (std::size_t i = 0; i < users.size(); ++i) {  // NOLINT(modernize-loop-convert): the list grows.
+    for (SourceFile* user : users[i]->users) {
+      if (user->document && seen.insert(user).second) users.push_back(user);
+    }
+  }
+  std::ranges::sort(users, {}, &SourceFile::path);
+  return users;
+}
 
 void forEachKeyClaim(const FileView& user, const AddressUse& use, const Document& document,
                      const std::function<void(std::string_view, KeyClaim)>& visit) {

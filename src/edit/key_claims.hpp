@@ -23,6 +23,9 @@ struct KeyClaim {
   bool partFound = false;
 };
 
+/// The file itself, and the open scene files that use it at any depth, by path.
+std::vector<SourceFile*> openUsersOf(SourceFile& file);
+
 /// Calls `visit(key, claim)` for each key that an address of `user` looks for in `document`.
 void forEachKeyClaim(const FileView& user, const AddressUse& use, const Document& document,
                      const std::function<void(std::string_view, KeyClaim)>& visit);

@@ -2,17 +2,16 @@
 
 #include <set>
 
+#include "compose/override_index.hpp"
 #include "edit/unfold.hpp"
 
 namespace diorama {
 
 Value mergedOverride(const FileView& view, Target part) {
-  const Value own = view.document().value(part.def);
   Value merged = Value::Object{};
-  for (const WrittenOverride& over : writtenOverrides(own)) {
-    if (resolvePart(*view.templateOf(part.def), over.address) == part.part)
-      mergeOverride(merged, *over.fields);
-  }
+  for (const std::size_t index :
+       overridesOfPart(view.file(), part.def, *view.templateOf(part.def), part.part))
+    mergeOverride(merged, overrideText(view.file(), part.def, index).fields);
   std::erase_if(merged.editMembers(),
                 [&](const Value::Member& field) { return !overrideTakesEffect(view, part, field.first); });
   return merged;
@@ -20,7 +19,6 @@ Value mergedOverride(const FileView& view, Target part) {
 
 Result<> overrideLostFields(const Editing& editing, Target part, const Fields& shown, const Fields& wanted,
                             const ComponentRegistry& types) {
-  // Reading the overrides costs the node's whole text, so first see whether anything is lost.
   Value lost = Value::Object{};
   hideLostFields(lost, shown, wanted, types);
   if (lost.size() == 0) return {};

@@ -1,5 +1,6 @@
 /// Gives a node another key, and keeps every address leading where it led.
 #include <algorithm>
+#include <iterator>
 #include <set>
 #include <tuple>
 
@@ -19,6 +20,13 @@ class Renaming {
 
   bool mayReach(std::string_view address) const {
     return hasSegment(address, from_) || hasSegment(address, to_);
+  }
+
+  /// The nodes whose text may hold such an address, by ascending id.
+  std::vector<DefId> nodesToVisit(const Document& document) const {
+    std::vector<DefId> nodes;
+    std::ranges::set_union(document.nodesNaming(from_), document.nodesNaming(to_), std::back_inserter(nodes));
+    return nodes;
   }
 
   /// How an address from the view's file is written after the rename.
@@ -98,14 +106,18 @@ Result<> renameNode(const Editing& editing, DefId def, const std::string& key,
   if (document.findFormer(key) != def) warnOfKeyClaims(editing, key, document[def].parent);
 
   const Renaming renaming({&editing.view.file(), def}, key);
+  const AddressFilter mayReach = [&](std::string_view address) { return renaming.mayReach(address); };
+  const Respelling respell = [&](const FileView& view, const std::string& address) {
+    return renaming.respell(view, address);
+  };
   std::vector<AddressChange> rewrites;
   for (SourceFile* user : users) {
     const FileView view(editing.view.library(), *user);
-    // A file's overrides reach only into other files.
-    findAddressChanges(
-        view, [&](std::string_view address) { return renaming.mayReach(address); },
-        [&](const FileView& reader, const std::string& address) { return renaming.respell(reader, address); },
-        rewrites, user != &editing.view.file());
+    for (const DefId holder : renaming.nodesToVisit(view.document())) {
+      // A file's overrides reach only into other files.
+      for (AddressUse& use : addressUsesOf(view.document(), holder, mayReach, user != &editing.view.file()))
+        addAddressChange(view, std::move(use), respell, rewrites);
+    }
   }
   if (Result<> joinable = checkJoinable(editing.view.library(), rewrites); !joinable) return joinable;
   if (Result<> renamed = document.rename(def, key); !renamed) return renamed;

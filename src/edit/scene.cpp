@@ -1,26 +1,41 @@
+#include <algorithm>
 #include <diorama/scene.hpp>
 
 #include "core/paths.hpp"
 #include "edit/clip.hpp"
 #include "edit/editing.hpp"
+#include "edit/key_claims.hpp"
 #include "world/sync.hpp"
 
 namespace diorama {
 namespace {
 
-Result<Targets> renameEverywhere(const Editing& editing, const Edit& edit) {
-  const Result<DefId> def = editing.requireOwn(edit.key, "renamed");
-  if (!def) return fail(def.error());
+/// The scene files that are in use or unsaved, and that may change.
+std::vector<SourceFile*> filesToRewrite(const Editing& editing) {
   const WorkspaceState& state = editing.changes.workspace();
   std::vector<SourceFile*> open = filesInUse(state.world.state());
   for (SourceFile* file : state.unsavedFiles()) open.push_back(file);
   open.push_back(&editing.view.file());
-  std::vector<SourceFile*> users = state.library().reachable(open);
+  std::vector<SourceFile*> files = state.library().reachable(open);
   // A file that may not change keeps the old key, which `was` still answers.
-  std::erase_if(users, [&](const SourceFile* file) {
+  std::erase_if(files, [&](const SourceFile* file) {
     return !file->document || file->isScratch ||
            (file != &editing.view.file() && !checkAllowed(state, file->path));
   });
+  return files;
+}
+
+Result<Targets> renameEverywhere(const Editing& editing, const Edit& edit) {
+  const Result<DefId> def = editing.requireOwn(edit.key, "renamed");
+  if (!def) return fail(def.error());
+  SourceFile& file = editing.view.file();
+  const auto namesEitherKey = [&](const SourceFile* user) {
+    return user != &file && (!user->document->nodesNaming(editing.view.document()[*def].key).empty() ||
+                             !user->document->nodesNaming(edit.to).empty());
+  };
+  // Listing the files in use costs as much as they have nodes, so it is done only if one of them may matter.
+  const std::vector<SourceFile*> users =
+      std::ranges::any_of(openUsersOf(file), namesEitherKey) ? filesToRewrite(editing) : std::vector{&file};
   return renameNode(editing, *def, edit.to, users).map([&] { return Targets{{*def}}; });
 }
 
@@ -60,6 +75,84 @@ Result<SourceFile*> prefabToEdit(WorkspaceState& state, const SourceFile& scene,
   return file;
 }
 
+/// Whether an edit leaves every node and every address as it was, so that later edits can do
+/// without a world that is up to date.
+bool changesOnlyValues(const FileView& view, const Edit& edit) {
+  if (edit.op == Edit::Op::Remove) return isPart(view.resolve(edit.address));
+  if (edit.op != Edit::Op::Set && edit.op != Edit::Op::Unset) return false;
+  const std::string_view field = std::string_view(edit.field).substr(0, edit.field.find('.'));
+  return field != "prefab" && field != "model" && field != "overrides" && field != "was";
+}
+
+/// Makes a list of edits. It brings the world up to date only where the next edit may look at it, so a run of
+/// edits to one instance or one prefab composes that once.
+class EditRun {
+ public:
+  /// `step` has the label and the merge key of each undo step that it adds.
+  EditRun(const Scene& scene, WorkspaceState& state, Step step = {})
+      : scene_(scene), state_(state), step_(std::move(step)), changes_(state) {}
+
+  Result<> make(const Edit& edit) {
+    if (edit.op == Edit::Op::Undo || edit.op == Edit::Op::Redo)
+      return travel(state_, edit.op == Edit::Op::Redo).map([&] { results_.emplace_back(); });
+    if (file_ == nullptr || edit.file != fileName_) {
+      commit();
+      SourceFile* own = state_.fileOf(scene_.id());
+      if (own == nullptr) return closedScene();
+      const Result<SourceFile*> file = edit.file.empty() ? own : prefabToEdit(state_, *own, edit.file);
+      if (!file) return fail(file.error());
+      file_ = *file;
+      fileName_ = edit.file;
+      isPrefab_ = file_ != own;
+    }
+    const FileView view(state_.library(), *file_);
+    const bool onlyValues = changesOnlyValues(view, edit);
+    if (!onlyValues) isPrefab_ ? changes_.flush() : commit();
+    Edited& edited = results_.emplace_back();
+    const Result<Targets> targets =
+        splice({changes_, view, isPrefab_ ? SceneId{} : scene_.id(), &edited.warnings}, edit);
+    if (!targets) return fail(targets.error());
+    for (const Target target : *targets) edited.addresses.push_back(view.address(target));
+    if (onlyValues) return {};
+    // An edit to a prefab looks at no world, only at the templates of the files that use it.
+    changes_.flush();
+    if (isPrefab_ && !state_.library().hasCycles()) {
+      state_.library().invalidate({&file_, 1}, {});
+    } else {
+      commit();
+    }
+    return {};
+  }
+
+  std::vector<Edited> finish() {
+    commit();
+    return std::move(results_);
+  }
+
+ private:
+  void commit() {
+    changes_.commit(step_);
+    for (; shown_ < results_.size(); ++shown_) {
+      for (const std::string& address : results_[shown_].addresses) {
+        if (const NodeId node = isPrefab_ ? NodeId{} : scene_.find(address))
+          results_[shown_].nodes.push_back(node);
+      }
+    }
+  }
+
+  const Scene& scene_;
+  WorkspaceState& state_;
+  Step step_;
+  Changeset changes_;
+  /// The file of the last edit, and how that edit named it.
+  SourceFile* file_ = nullptr;
+  std::string fileName_;
+  bool isPrefab_ = false;
+  std::vector<Edited> results_;
+  /// How many of `results_` the world shows.
+  std::size_t shown_ = 0;
+};
+
 }  // namespace
 
 Scene::operator bool() const { return workspace_ != nullptr && workspace_->state().fileOf(id_) != nullptr; }
@@ -91,25 +184,34 @@ void Scene::dropRunTimeChanges() const {
 
 Result<Edited> Scene::edit(const Edit& edit, const EditOptions& options) const {
   if (!*this) return closedScene();
-  WorkspaceState& state = workspace_->state();
-  if (edit.op == Edit::Op::Undo || edit.op == Edit::Op::Redo) {
-    return travel(state, edit.op == Edit::Op::Redo).map([] { return Edited{}; });
-  }
-  SourceFile* own = state.fileOf(id_);
-  const Result<SourceFile*> file = edit.file.empty() ? own : prefabToEdit(state, *own, edit.file);
-  if (!file) return fail(file.error());
+  EditRun run(*this, workspace_->state(),
+              {options.label.empty() ? edit.label() : options.label, options.merge});
+  return run.make(edit).map([&] { return std::move(run.finish().front()); });
+}
 
-  Changeset changes(state);
-  Edited edited;
-  const Editing editing{changes, {state.library(), **file}, *file == own ? id_ : SceneId{}, &edited.warnings};
-  const Result<Targets> targets = splice(editing, edit);
-  if (!targets) return fail(targets.error());
-  for (const Target target : *targets) edited.addresses.push_back(editing.view.address(target));
-  changes.commit({options.label.empty() ? edit.label() : options.label, options.merge});
-  for (const std::string& address : edited.addresses) {
-    if (const NodeId node = editing.scene ? find(address) : NodeId{}) edited.nodes.push_back(node);
-  }
-  return edited;
+Result<std::vector<Edited>> Scene::editAll(std::span<const Edit> edits, const EditOptions& options,
+                                           std::size_t* failed) const {
+  if (!*this) return closedScene();
+  std::vector<Edited> results;
+  const auto makeAll = [&]() -> Result<> {
+    EditRun run(*this, workspace_->state());
+    for (std::size_t i = 0; i < edits.size(); ++i) {
+      Result<> made = run.make(edits[i]);
+      if (!made && failed != nullptr) *failed = i;
+      if (!made) return made;
+    }
+    results = run.finish();
+    return {};
+  };
+  const bool outermost = !workspace_->inTransaction();
+  const std::string label = options.label.empty() && !edits.empty() ? edits[0].label() : options.label;
+  return workspace_
+      ->transaction(label,
+                    [&] {
+                      if (outermost) workspace_->state().pending.merge = options.merge;
+                      return makeAll();
+                    })
+      .map([&] { return std::move(results); });
 }
 
 Value Scene::settings() const {

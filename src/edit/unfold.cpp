@@ -13,14 +13,14 @@ class LayerReader {
   LayerReader(const FileView& view, DefId def) : view_(view), def_(def), source_(*view.templateOf(def)) {}
 
   /// Merges the layers of a part that come from the file of `from`, which is the part or one of its
-  /// owners, and from the files around that.
-  Value fold(PartIndex index, PartIndex from) {
+  /// owners, and from the files around that, up to the view's own unless `withOwn` is false.
+  Value fold(PartIndex index, PartIndex from, bool withOwn = true) {
     std::map<const SourceFile*, PartIndex> scopes;
     for (PartIndex at = from; at != kInstanceItself; at = source_.info[at].owner) {
       scopes.emplace(homeOf(source_, at).file, source_.info[at].owner);
     }
     std::vector<Layer> layers = layersOf(source_, index);
-    addOverrideLayers(layers, view_.file(), def_, source_, index);
+    if (withOwn) addOverrideLayers(layers, view_.file(), def_, source_, index);
 
     Value merged = Value::Object{};
     for (const Layer& layer : layers) {
@@ -38,10 +38,10 @@ class LayerReader {
     const Home home = homeOf(source_, index);
     const Template* inner = FileView(view_.library(), *home.file).templateOf(home.def);
     Value stray = Value::Object{};
-    const Value& node = own(*home.file, home.def);
+    const Value node = home.file->document->value(home.def);
     for (const WrittenOverride& over : writtenOverrides(node)) {
       if (inner != nullptr && resolvePart(*inner, over.address) != kNoPart) continue;
-      Value& fields = stray.set(over.address, *valueAt(node, over.at));
+      Value& fields = stray.set(over.address, *over.fields);
       fields.erase("overrides");
       translate(fields, *home.file, source_.info[index].owner);
     }
@@ -49,21 +49,14 @@ class LayerReader {
   }
 
  private:
-  const Value& own(const SourceFile& file, DefId def) {
-    const auto [entry, isNew] = values_.try_emplace({&file, def});
-    if (isNew) entry->second = file.document->value(def);
-    return entry->second;
-  }
-
   /// Without what has no effect there, or none outside its own file.
   Value read(const Layer& layer, PartIndex index) {
-    const Value& node = own(*layer.file, layer.def);
     const bool isOverride = layer.override >= 0;
-    Value fields = isOverride ? *valueAt(node, writtenOverrides(node)[layer.override].at) : node;
+    Value fields = valueOfLayer(layer);
     std::erase_if(fields.editMembers(), [&](const Value::Member& field) {
       const std::string& key = field.first;
       if (isOverride) return !overrideTakesEffect(view_, {def_, index}, key);
-      return key == "overrides" || key == "was" || key == "removed";
+      return key == "was" || key == "removed";
     });
     return fields;
   }
@@ -85,13 +78,22 @@ class LayerReader {
   const FileView& view_;
   DefId def_;
   const Template& source_;
-  std::map<std::pair<const SourceFile*, DefId>, Value> values_;
 };
 
 }  // namespace
 
 Value foldedFields(const FileView& view, Target part) {
   return LayerReader(view, part.def).fold(part.part, part.part);
+}
+
+Value foldedFields(const FileView& view, Target part, std::vector<Value> overrides) {
+  Value merged = LayerReader(view, part.def).fold(part.part, part.part, false);
+  for (Value& fields : overrides) {
+    std::erase_if(fields.editMembers(),
+                  [&](const Value::Member& field) { return !overrideTakesEffect(view, part, field.first); });
+    mergeOverride(merged, fields);
+  }
+  return merged;
 }
 
 Instance instanceOf(const FileView& view, DefId def) {
@@ -116,7 +118,10 @@ Unfolding::Unfolding(const FileView& view, Target root, const ComponentRegistry&
       const Template& inner = *FileView(view.library(), *home.file).templateOf(home.def);
       const Fields& below = *inner.parts[resolvePart(inner, place.part)].state.fields;
       hideLostFields(over, below, *composed[index].state.fields, types);
-      mergeOverride(holder.fields, nestedIn(FieldPath{"overrides", place.part}, std::move(over)));
+      // Each part comes once, and no stray override has the address of one.
+      Value* overrides = holder.fields.find("overrides");
+      if (overrides == nullptr) overrides = &holder.fields.set("overrides", {});
+      overrides->editMembers().emplace_back(place.part, std::move(over));
       continue;
     }
     Value fields = reader.fold(index, index);

@@ -12,6 +12,8 @@ namespace diorama {
 /// What all the layers say of a part, without `overrides`. Here and below, paths and references are
 /// written from the view's file.
 Value foldedFields(const FileView& view, Target part);
+/// The same with these in place of the overrides that the view's own file has for the part.
+Value foldedFields(const FileView& view, Target part, std::vector<Value> overrides);
 
 /// The parts of a prefab or model node that loaded, with the file's overrides laid over them.
 Instance instanceOf(const FileView& view, DefId def);

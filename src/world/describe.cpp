@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compose/override_index.hpp"
 #include "compose/override_rule.hpp"
 #include "world/addresses.hpp"
 #include "world/sync.hpp"
@@ -63,14 +64,11 @@ std::vector<Layer> layersOf(WorldState& world, NodeRef node) {
 }
 
 Value valueOfLayer(const Layer& layer, FieldPath* path) {
-  Value fields = layer.file->document->value(layer.def);
-  if (layer.override >= 0) {
-    const WrittenOverride written = writtenOverrides(fields)[layer.override];
-    if (path != nullptr) *path = written.at;
-    fields = Value(*written.fields);
-  }
-  fields.erase("overrides");
-  return fields;
+  OverrideText text = layer.override >= 0 ? overrideText(*layer.file, layer.def, layer.override)
+                                          : OverrideText{{}, layer.file->document->value(layer.def)};
+  if (path != nullptr) *path = std::move(text.at);
+  text.fields.erase("overrides");
+  return std::move(text.fields);
 }
 
 void noteReferences(const WorldState& world, const Value& value) {

@@ -37,9 +37,10 @@ std::vector<NodeWrites> writesOf(WorldState& world, SlotIndex slot);
 /// order. Generated ones are left out. SceneState::dropped has the nodes that were removed.
 std::vector<SlotIndex> writtenSlots(WorldState& world, SceneId scene);
 
-/// Forgets the writes to a field, or with an empty path to all fields, so that the files decide again.
-/// The path {"parent"} forgets a reparenting. The node may be a removed part.
-void dropWrites(WorldState& world, NodeId node, const FieldPath& field);
+/// Forgets the writes to each field, or with an empty path to all the node's fields, so that the files decide
+/// again. The path {"parent"} forgets a reparenting. A node may be a removed part. Each instance is composed
+/// again only once, however many of its parts are listed.
+void dropWrites(WorldState& world, const std::vector<std::pair<NodeId, FieldPath>>& fields);
 /// Makes a spawned node the one that a new definition in its scene's file stands for, keeping its id.
 /// Call it between the splice and syncFiles.
 void adoptNode(WorldState& world, NodeId node, DefId def);

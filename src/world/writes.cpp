@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "assets/mesh_check.hpp"
 #include "compose/overlay.hpp"
@@ -273,16 +274,19 @@ void World::remove(NodeId id) {
   flushComponents(world);
 }
 
-void dropWrites(WorldState& world, NodeId id, const FieldPath& field) {
-  if (!world.find(id.instance())) return;
+namespace {
+
+/// Returns whether the slot must be composed again.
+bool forgetWrite(WorldState& world, NodeId id, const FieldPath& field) {
+  if (!world.find(id.instance())) return false;
   const NodeRef node{id.slot, world.partIndex(id.slot, id.part)};
-  if (node.part == kNoPart) return;
+  if (node.part == kNoPart) return false;
   Slot& slot = world.slots[id.slot];
   if (field == FieldPath{"parent"}) {
-    if (node.isPart() || !std::exchange(slot.reparented, false) || slot.origin != Origin::File) return;
+    if (node.isPart() || !std::exchange(slot.reparented, false) || slot.origin != Origin::File) return false;
     Placer(world, *world.scene(slot.scene)).sync({slot.def});
     flushComponents(world);
-    return;
+    return false;
   }
   const std::uint16_t bits = bitsOfField(field) & world.stateOf(node).written;
   if (bits != 0) (node.isPart() ? slot.instance->edit(node.part).state : slot.state).written &= ~bits;
@@ -298,11 +302,23 @@ void dropWrites(WorldState& world, NodeId id, const FieldPath& field) {
     if (entry == nullptr || (!entry->modified && !pool.allModified)) continue;
     resetComponent(world, pool, *entry, field.size() > 2 ? field[2] : "");
   }
-  if (!dropped) return;
-  Placer placer(world, *world.scene(slot.scene));
-  placer.refill(id.slot);
-  placer.sync({});
-  flushComponents(world);
+  return dropped;
+}
+
+}  // namespace
+
+void dropWrites(WorldState& world, const std::vector<std::pair<NodeId, FieldPath>>& fields) {
+  std::set<NodeId> stale;
+  for (const auto& [node, field] : fields) {
+    if (forgetWrite(world, node, field)) stale.insert(node.instance());
+  }
+  for (const NodeId node : stale) {
+    if (!world.find(node)) continue;
+    Placer placer(world, *world.scene(world.slots[node.slot].scene));
+    placer.refill(node.slot);
+    placer.sync({});
+    flushComponents(world);
+  }
 }
 
 }  // namespace diorama

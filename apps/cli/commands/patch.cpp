@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <iostream>
+#include <span>
 
 #include "changing.hpp"
 #include "console.hpp"
@@ -65,26 +66,44 @@ Result<PatchOps> readPatchOps(const std::string& path) {
   return ops;
 }
 
+/// `path` is that of the ops.
+Result<> makeEdits(const Scene& scene, const PatchOps& ops, const std::string& path) {
+  Diagnostics warnings;
+  const auto note = [&](const Edited& edited, std::size_t index) {
+    for (const Diagnostic& warning : edited.warnings) {
+      // The scene's lines, as the ops before left them, are in no file.
+      Location& where = warnings.emplace_back(warning).where;
+      if (where.file == scene.path()) where = {path, ops.lines[index], 1};
+    }
+  };
+  const auto failure = [&](Error error, std::size_t index) {
+    for (Diagnostic& problem : error.diagnostics) problem.where = {path, ops.lines[index], 1};
+    return fail(std::move(error));
+  };
+  // Up to the last `undo` or `redo`, each op must be an undo step of its own.
+  const auto travels = [](const Edit& edit) {
+    return edit.op == Edit::Op::Undo || edit.op == Edit::Op::Redo;
+  };
+  const std::size_t single = ops.edits.rend() - std::find_if(ops.edits.rbegin(), ops.edits.rend(), travels);
+  for (std::size_t i = 0; i < single; ++i) {
+    const Result<Edited> edited = scene.edit(ops.edits[i]);
+    if (!edited) return failure(edited.error(), i);
+    note(*edited, i);
+  }
+  std::size_t failed = 0;
+  const auto rest = scene.editAll(std::span(ops.edits).subspan(single), {}, &failed);
+  if (!rest) return failure(rest.error(), single + failed);
+  for (std::size_t i = 0; i < rest->size(); ++i) note((*rest)[i], single + i);
+  report(warnings);
+  return {};
+}
+
 Result<> runPatch(const Arguments& arguments) {
   const std::string path = arguments.text("OPS");
   const Result<PatchOps> ops = readPatchOps(path);
   if (!ops) return fail(ops.error());
   // A failure is not saved, which makes the patch all or none.
-  const auto change = [&](const Scene& scene) -> Result<> {
-    Diagnostics warnings;
-    for (std::size_t i = 0; i < ops->edits.size(); ++i) {
-      Result<Edited> edited = scene.edit(ops->edits[i]);
-      Diagnostics& problems = edited ? edited->warnings : edited.error().diagnostics;
-      // The scene's lines, as the ops before left them, are in no file.
-      for (Diagnostic& problem : problems) {
-        if (!edited || problem.where.file == scene.path()) problem.where = {path, ops->lines[i], 1};
-      }
-      if (!edited) return fail(edited.error());
-      warnings.insert(warnings.end(), problems.begin(), problems.end());
-    }
-    report(warnings);
-    return {};
-  };
+  const auto change = [&](const Scene& scene) { return makeEdits(scene, *ops, path); };
   return changeScene(arguments, change).map([&](const OpenScene& opened) {
     if (arguments.has("--query")) printQueryLines(opened.world);
   });

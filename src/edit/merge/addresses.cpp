@@ -8,6 +8,7 @@
 
 #include "compose/address_resolver.hpp"
 #include "core/paths.hpp"
+#include "document/field_batch.hpp"
 #include "document/links.hpp"
 #include "edit/merge/versions.hpp"
 
@@ -135,15 +136,16 @@ Value Addresses::renamedValue(const Document& document, DefId id, const NewKey& 
 }
 
 Result<> Addresses::followRenames(Document& document, const NewKey& newKey) {
+  FieldBatch batch(document);
   Result<> outcome;
   for (DefId id = document.nextBelow(kFileDef); id != kNoDef && outcome; id = document.nextBelow(id)) {
     if (!mayRefer(*document[id].fields)) continue;
     forEachReference(document.value(id), [&](const FieldPath& path, const std::string& address) {
       const std::string now = renamed(document, address, newKey);
-      if (now != address && outcome) outcome = document.set(id, path, now);
+      if (now != address && outcome) outcome = batch.of(id).set(path, now);
     });
   }
-  return outcome;
+  return outcome.and_then([&] { return batch.finish(); });
 }
 
 std::optional<std::string> Addresses::canonicalPart(const Fields& instance, std::string_view address,
@@ -251,13 +253,16 @@ void Addresses::alignOverrides(std::span<const NodeIn> versions, bool guessRenam
     }
   }
   for (std::size_t i = 0; i < versions.size(); ++i) {
+    FieldBatch batch(*versions[i].document);
     for (const auto& [part, spelling] : parts[i]) {
       const auto choice = chosen.find(part);
       if (choice == chosen.end() || choice->second == spelling) continue;
-      // This fails where the spelling is taken. The two then stay apart, which loses nothing.
-      std::ignore =
-          versions[i].document->renameField(versions[i].id, {"overrides", spelling}, choice->second);
+      // Where the spelling is taken, or the override is nested, the two stay apart, which loses nothing.
+      FieldSplices& fields = batch.of(versions[i].id);
+      if (!fields.has({"overrides", choice->second}))
+        std::ignore = fields.rename({"overrides", spelling}, choice->second);
     }
+    std::ignore = batch.finish();
   }
 }
 

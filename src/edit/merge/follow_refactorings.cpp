@@ -5,6 +5,7 @@
 #include <set>
 
 #include "document/entry.hpp"
+#include "document/field_batch.hpp"
 #include "edit/clip.hpp"
 #include "edit/definitions.hpp"
 #include "edit/merge/comments.hpp"
@@ -305,15 +306,19 @@ class RefactoringFollower {
         }
       }
     }
-    for (const auto& [side, id, path, address] : respelt) check(in(side).set(id, path, address));
+    BySide<FieldBatch> batches{FieldBatch(in(kBase)), FieldBatch(in(kHost)), FieldBatch(in(kGuest))};
+    for (const auto& [side, id, path, address] : respelt) check(batches[side].of(id).set(path, address));
+    for (FieldBatch& batch : batches) check(batch.finish());
   }
 
   void carryOut(const Transfer& transfer) {
     Document& target = in(transfer.refactorer());
     Document& editor = in(transfer.editor());
+    FieldBatch batch(target);
     for (const auto& [id, change] : transfer.changes) {
-      check(change.value ? target.set(id, change.path, *change.value) : target.unset(id, change.path));
+      change.value ? check(batch.of(id).set(change.path, *change.value)) : batch.of(id).unset(change.path, 0);
     }
+    check(batch.finish());
     for (const auto& [id, parent] : transfer.additions) {
       check(copyNode(editor, id, target, {parent.node, parent.part}).map([](DefId /*copy*/) {}));
       check(editor.remove(id));

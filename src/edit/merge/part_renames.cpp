@@ -2,8 +2,8 @@
 // the old keys, so all three versions are respelt before they are compared.
 #include <algorithm>
 
+#include "document/field_batch.hpp"
 #include "document/field_path.hpp"
-#include "document/field_splices.hpp"
 #include "edit/merge/branches.hpp"
 
 namespace diorama::merging {
@@ -18,10 +18,12 @@ class PartRespeller {
     Result<> result;
     for (const DefId id : document_.nodesWith(Traits::kAny)) {
       if (mayRefer(*document_[id].fields)) {
+        FieldBatch batch(document_);
         forEachReference(document_.value(id), [&](const FieldPath& path, const std::string& address) {
           const std::string now = reference(address);
-          if (result && now != address) result = document_.set(id, path, now);
+          if (result && now != address) result = batch.of(id).set(path, now);
         });
+        if (result) result = batch.finish();
       }
       if (result) respellOverrides(id);
     }

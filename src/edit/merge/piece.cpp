@@ -43,14 +43,14 @@ std::vector<Piece> Piece::members() const {
 }
 
 bool Piece::isMap() const {
-  return present() && std::ranges::count(entry_->holes(), span_.valueAt, &Hole::brace) > 0;
+  return present() && std::ranges::binary_search(entry_->holes(), span_.valueAt, {}, &Hole::brace);
 }
 
 bool Piece::holdsMap() const {
-  const auto inside = [&](const Hole& hole) {
-    return hole.brace >= span_.valueAt && hole.brace < span_.valueEnd;
-  };
-  return present() && std::ranges::any_of(entry_->holes(), inside);
+  if (!present()) return false;
+  const std::span<const Hole> holes = entry_->holes();
+  const auto first = std::ranges::lower_bound(holes, span_.valueAt, {}, &Hole::brace);
+  return first != holes.end() && first->brace < span_.valueEnd;
 }
 
 }  // namespace diorama::merging

@@ -1,10 +1,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <optional>
 #include <set>
 
 #include "core/paths.hpp"
 #include "core/text.hpp"
+#include "document/field_batch.hpp"
 #include "document/former_keys.hpp"
 #include "edit/clip.hpp"
 #include "edit/merged_overrides.hpp"
@@ -30,117 +33,121 @@ void listValues(const FieldPath& path, const Value& value, std::vector<OverrideV
   for (const auto& [key, member] : value.members()) listValues(joined(path, {&key, 1}), member, into);
 }
 
-/// What the parts of one `apply` share. It is made before any of them changes the draft.
-struct ApplyContext {
-  /// The world that the refactoring was asked of, which knows the component types.
-  const World& game;
-  ScriptTypes scripts;
-  /// Only when the scene adds nodes under the instance's parts.
-  std::optional<PlayCheck> play;
+/// A part of the scene, and the prefab that is to take over what the scene says of it.
+struct OverriddenPart {
+  std::string address;
+  SourceFile* prefab = nullptr;
+  /// The address of the prefab's instance, with a last "/".
+  std::string prefix;
+  /// Those that move, with their paths and references as the prefab writes them.
+  std::vector<OverrideValue> values;
+  /// The composed fields from before the values move, if any of those is a component's.
+  std::shared_ptr<const Fields> before;
 };
 
-/// Applies the scene's override of one part. Each stage finds the part anew, since it changes the templates.
+/// Applies the scene's overrides of some parts of one instance. Each stage is made for all the parts before
+/// the next begins, so the templates are composed again once a stage and not once a part. That makes targets
+/// stale, so each stage finds the parts anew.
 class Applying {
  public:
-  Applying(ProjectDraft& draft, const Editing& scene, ApplyContext& context, std::string address,
-           SourceFile& prefab)
-      : draft_(draft),
-        scene_(scene),
-        context_(context),
-        address_(std::move(address)),
-        prefab_(draft.editing(prefab)),
-        prefix_(seenFrom(scene.view, part(), prefab)->prefix) {}
+  /// `game` is the world that the refactoring was asked of, which knows the component types.
+  Applying(ProjectDraft& draft, const Editing& scene, DefId instance, const World& game)
+      : draft_(draft), scene_(scene), instance_(instance), game_(game), scripts_(draft, scene.view.file()) {
+    if (scene.view.document()[instance].firstChild != kNoDef)
+      play_.emplace(draft, scene.view.file(), instance, game);
+  }
 
   /// How much had to stay, and how much moved.
   Error refusals;
   std::size_t applied = 0;
 
-  Result<> run(const FieldPath& field) {
-    Result<> result = field.empty() || field == FieldPath{"children"} ? moveChildren() : Result<>{};
-    std::vector<OverrideValue> values = valuesAt(field);
-    // Removing the part comes last: nothing can be said of it after that.
-    std::ranges::stable_partition(values,
-                                  [](const OverrideValue& each) { return each.path[0] != "removed"; });
-    const auto composed = [&] { return instanceOf(scene_.view, part().def)[part().part].state.fields; };
-    const bool hasComponents =
-        std::ranges::any_of(values, [](const OverrideValue& each) { return each.path[0] == "components"; });
-    const std::shared_ptr<const Fields> before = hasComponents ? composed() : nullptr;
-    for (const OverrideValue& value : values) {
-      if (result) result = moveValue(value);
-    }
-    if (result && before && part())
-      warnOfComponentOrder(draft_, scene_.view, part(), *before, *composed(), context_.game);
-    return result;
+  void add(Target part, SourceFile& prefab) {
+    parts_.push_back({scene_.view.address(part), &prefab, seenFrom(scene_.view, part, prefab)->prefix});
   }
 
- private:
-  Target part() const { return scene_.view.resolve(address_); }
-  Target targetIn(const SourceFile& file) const { return seenFrom(scene_.view, part(), file)->target; }
+  Result<> run(const FieldPath& field) {
+    Result<> result = field.empty() || field == FieldPath{"children"} ? moveAllChildren() : Result<>{};
+    if (!result) return result;
+    chooseValues(field);
+    return eraseReplacedObjects()
+        .and_then([&] { return writeToPrefabs(); })
+        .and_then([&] { return eraseAbovePrefabs(); })
+        .map([&] { warnOfNewComponentOrder(); })
+        // Removing a part comes last: nothing can be said of it after that.
+        .and_then([&] { return removeFromPrefabs(); });
+  }
 
-  std::vector<OverrideValue> valuesAt(FieldPath field) const {
-    const Value merged = mergedOverride(scene_.view, part());
-    if (field.size() == 1 && merged.find(rivalOf(field[0])) != nullptr) field[0] = rivalOf(field[0]);
-    std::vector<OverrideValue> values;
-    if (merged.size() > 0) listValues({}, merged, values);
-    std::erase_if(values, [&](const OverrideValue& each) {
-      const auto shared = static_cast<std::ptrdiff_t>(std::min(field.size(), each.path.size()));
-      return !std::equal(field.begin(), field.begin() + shared, each.path.begin());
-    });
-    return values;
+  void warnOfChangedScripts() const { scripts_.warnOfChanges(); }
+
+ private:
+  Target targetOf(const OverriddenPart& part) const {
+    return scene_.view.forOverrides().resolve(part.address);
+  }
+  Target targetIn(const OverriddenPart& part, const SourceFile& file) const {
+    return seenFrom(scene_.view, targetOf(part), file)->target;
+  }
+  /// Whether the value is a `removed` for a node that the prefab itself defines, which has no such field.
+  bool removesOwnNode(const OverriddenPart& part, const OverrideValue& each) const {
+    return each.path[0] == "removed" && !isPart(targetIn(part, *part.prefab));
+  }
+  static bool isEmptyObject(const OverrideValue& each) {
+    return each.value.isObject() && each.value.size() == 0;
   }
 
   /// Rewrites mentions from the scene's terms to the prefab's. `leaving` receives a reference that has none.
-  MentionVisitor translating(std::string& leaving, const std::map<DefId, std::string>& moving) const {
+  MentionVisitor translating(const OverriddenPart& part, std::string& leaving,
+                             const std::map<DefId, std::string>& moving) const {
     return [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
       if (kind != Mention::Ref) {
-        text = rebased(text, scene_.view.document().path(), prefab_.view.document().path());
+        text = rebased(text, scene_.view.document().path(), part.prefab->document->path());
         return;
       }
       const Target target = scene_.view.resolve(text);
-      const std::optional<SeenFrom> seen = seenFrom(scene_.view, target, prefab_.view.file());
+      const std::optional<SeenFrom> seen = seenFrom(scene_.view, target, *part.prefab);
       if (target && moving.contains(target.def)) {
         text = addressWithKey(scene_.view, target, moving.at(target.def));
-      } else if (seen && seen->prefix == prefix_) {
-        text = prefab_.view.address(seen->target);
+      } else if (seen && seen->prefix == part.prefix) {
+        text = draft_.view(*part.prefab).address(seen->target);
       } else {
         leaving = text;
       }
     };
   }
 
-  void refuse(const std::string& what, const std::string& target) {
+  void refuse(const OverriddenPart& part, const std::string& what, const std::string& target) {
     refusals.diagnostics.push_back(
-        {Severity::Error, "ref-out-of-closure", scene_.view.locate(part()),
+        {Severity::Error, "ref-out-of-closure", scene_.view.locate(targetOf(part)),
          fmt::format("{} of {} refers to {}, which is not in {}, so it stays an override", what,
-                     quote(address_), quote(target), fileNameOf(prefab_.view.file().path))});
+                     quote(part.address), quote(target), fileNameOf(part.prefab->path))});
   }
 
   /// The prefab's other users need the scripts of the types that it gains.
-  Result<> declareScripts(std::set<std::string> types) {
-    const ScriptsByType known = scriptsInForce(prefab_.view);
+  Result<> declareScripts(SourceFile& prefab, std::set<std::string> types) {
+    if (types.empty()) return {};
+    const ScriptsByType known = scriptsInForce(draft_.view(prefab));
     std::erase_if(types, [&](const std::string& type) { return known.contains(type); });
-    return context_.scripts.declare(prefab_.view.file(), types);
+    return scripts_.declare(prefab, types);
   }
 
   /// `keys` has the nodes that go to the prefab.
-  void warnOfMovingNodes(const std::map<DefId, std::string>& keys) {
+  void warnOfMovingNodes(const OverriddenPart& part, const std::map<DefId, std::string>& keys) {
     const Document& text = scene_.view.document();
     warnOfScriptKeys(draft_, [&](const std::string& key) { return keys.contains(text.find(key)); });
     const auto moves = [&](Target target) { return keys.contains(target.def); };
     const auto becomesPart = [&](Target target) { return moves(target) && !isPart(target); };
-    context_.play->warnOfNewAddresses(moves, [&](Target target) {
+    play_->warnOfNewAddresses(moves, [&](Target target) {
       return becomesPart(target) && keys.at(target.def) != text[target.def].key;
     });
-    context_.play->warnOfNewParts(becomesPart);
+    play_->warnOfNewParts(becomesPart);
     for (const auto& moving : keys) warnOfCameraInPrefab(draft_, text, moving.first);
 
     // Nodes that the files in between add come after the prefab's own.
-    const Target parent = part();
+    const Target parent = targetOf(part);
     const Template& source = *scene_.view.templateOf(parent.def);
     for (PartIndex child = parent.part + 1; child < source.info[parent.part].end;
          child = source.info[child].end) {
-      const std::optional<SeenFrom> seen = seenFrom(scene_.view, {parent.def, child}, prefab_.view.file());
-      if (seen && seen->prefix == prefix_) continue;
+      const std::optional<SeenFrom> seen = seenFrom(scene_.view, {parent.def, child}, *part.prefab);
+      if (seen && seen->prefix == part.prefix) continue;
       draft_.warn(
           "play-changed",
           fmt::format("the nodes added here will come before {}, which {} adds, so waypoints and aspects "
@@ -152,12 +159,27 @@ class Applying {
     }
   }
 
-  Result<> moveChildren() {
+  Result<> moveAllChildren() {
     const Document& text = scene_.view.document();
-    const std::vector<DefId> children = scene_.view.childrenOf(part());
-    if (children.empty()) return {};
-    const DefId parent = targetIn(prefab_.view.file()).def;
-    const KeyTest taken = [&](const std::string& key) { return prefab_.keyTaken(key, parent); };
+    std::map<std::string, std::vector<DefId>> added;
+    for (DefId child = text[instance_].firstChild; child != kNoDef; child = text[child].next) {
+      const Target parent = scene_.view.parent({child});
+      if (parent && isPart(parent)) added[scene_.view.address(parent)].push_back(child);
+    }
+    for (const OverriddenPart& part : parts_) {
+      const auto children = added.find(part.address);
+      if (Result<> moved = children != added.end() ? moveChildren(part, children->second) : Result<>{};
+          !moved)
+        return moved;
+    }
+    return {};
+  }
+
+  Result<> moveChildren(const OverriddenPart& part, const std::vector<DefId>& children) {
+    const Document& text = scene_.view.document();
+    const Editing prefab = draft_.editing(*part.prefab);
+    const DefId parent = targetIn(part, *part.prefab).def;
+    const KeyTest taken = [&](const std::string& key) { return prefab.keyTaken(key, parent); };
     const std::map<DefId, std::string> keys = keysFor(text, children, taken);
     const std::unique_ptr<Document> copy = emptySceneLike(text, text.path());
     Result<> result;
@@ -166,60 +188,76 @@ class Applying {
       if (result) result = copyNode(text, child, *copy, {}).map(nothing);
     }
     std::string leaving;
-    if (result) result = rewriteMentions(*copy, translating(leaving, keys));
-    if (!leaving.empty()) refuse("a child", leaving);
+    if (result) result = rewriteMentions(*copy, translating(part, leaving, keys));
+    if (!leaving.empty()) refuse(part, "a child", leaving);
     if (!result || !leaving.empty()) return result;
 
-    warnOfMovingNodes(keys);
+    warnOfMovingNodes(part, keys);
     result = takeKeys(*copy, text, keys, taken).and_then([&] {
       return relocate(draft_, scene_.view.file(),
                       [&](Target target) -> std::optional<std::string> {
                         if (!keys.contains(target.def)) return std::nullopt;
-                        return prefix_ + addressWithKey(scene_.view, target, keys.at(target.def));
+                        return part.prefix + addressWithKey(scene_.view, target, keys.at(target.def));
                       },
-                      {kNoDef, context_.game.components()});
+                      {kNoDef, game_.components()});
     });
-    const Place place = prefab_.view.placeUnder(targetIn(prefab_.view.file()));
+    const Place place = prefab.view.placeUnder(targetIn(part, *part.prefab));
     for (DefId def = (*copy)[kFileDef].firstChild; result && def != kNoDef; def = (*copy)[def].next) {
-      result = prefab_.check(copy->wholeValue(def)).and_then([&] {
-        return copyNode(*copy, def, prefab_.document(), place).map(nothing);
+      result = prefab.check(copy->wholeValue(def)).and_then([&] {
+        return copyNode(*copy, def, prefab.document(), place).map(nothing);
       });
     }
     for (const DefId child : children) {
       if (result) result = removeKeepingKeysApart(scene_.document(), child);
     }
-    if (result) result = declareScripts(componentTypesIn(*copy));
+    if (result) result = declareScripts(*part.prefab, componentTypesIn(*copy));
     applied += children.size();
     draft_.settle();
     return result;
   }
 
-  /// From the scene, or without it, down to the file that uses the prefab.
-  Result<> eraseAbovePrefab(const FieldPath& path, bool inScene) {
-    std::vector<SourceFile*> files;
-    if (inScene) files.push_back(&scene_.view.file());
-    const Template* source = scene_.view.templateOf(part().def);
-    for (PartIndex index = part().part; source->file != &prefab_.view.file();) {
-      files.push_back(source->file);
-      const PartInfo& info = source->info[index];
-      index = info.inner;
-      source = source->entries[info.def].source.get();
+  std::vector<OverrideValue> valuesAt(Target part, FieldPath field) const {
+    const Value merged = mergedOverride(scene_.view, part);
+    if (field.size() == 1 && merged.find(rivalOf(field[0])) != nullptr) field[0] = rivalOf(field[0]);
+    std::vector<OverrideValue> values;
+    if (merged.size() > 0) listValues({}, merged, values);
+    std::erase_if(values, [&](const OverrideValue& each) {
+      const auto shared = static_cast<std::ptrdiff_t>(std::min(field.size(), each.path.size()));
+      return !std::equal(field.begin(), field.begin() + shared, each.path.begin());
+    });
+    std::ranges::stable_partition(values,
+                                  [](const OverrideValue& each) { return each.path[0] != "removed"; });
+    return values;
+  }
+
+  /// Fills in `values` and `before`, and refuses the values that refer to something outside the prefab.
+  void chooseValues(const FieldPath& field) {
+    std::optional<Instance> composed;
+    const std::map<DefId, std::string> none;
+    for (OverriddenPart& part : parts_) {
+      const Target target = targetOf(part);
+      for (OverrideValue& each : valuesAt(target, field)) {
+        Value over = nestedIn(each.path, std::move(each.value));
+        std::string leaving;
+        visitMentions(over, translating(part, leaving, none));
+        if (!leaving.empty()) {
+          refuse(part, dotted(each.path), leaving);
+          continue;
+        }
+        part.values.push_back({each.path, *valueAt(over, each.path)});
+        if (each.path[0] != "components") continue;
+        if (!composed) composed = instanceOf(scene_.view, instance_);
+        part.before = (*composed)[target.part].state.fields;
+      }
+      applied += part.values.size();
     }
-    // Inner files go first: whether an empty component can go depends on what they then say.
-    for (auto file = files.rbegin(); file != files.rend(); ++file) {
-      draft_.settle();
-      if (Result<> erased = eraseField(draft_.editing(**file), targetIn(**file), path); !erased)
-        return erased;
-    }
-    draft_.settle();
-    return {};
   }
 
   /// A layer that has null or a number where the scene has an object, such as one that removes a component,
   /// discards what the layers before it put there. It would hide the applied value too, so that path is
   /// erased in it and in all of those.
-  Result<> eraseReplacedObject(const FieldPath& path) {
-    const Target target = part();
+  void eraseReplacedObject(Target target, const FieldPath& path,
+                           std::map<const SourceFile*, FieldBatch>& batches) {
     const Template& source = *scene_.view.templateOf(target.def);
     std::vector<Layer> layers = layersOf(source, target.part);
     addOverrideLayers(layers, scene_.view.file(), target.def, source, target.part);
@@ -234,89 +272,175 @@ class Applying {
     const std::size_t owner = path[0] == "make" ? 1 : 2;
     for (std::size_t i = 0; i < discarded; ++i) {
       Document& document = draft_.changes().change(*draft_.library().find(layers[i].file->path));
-      Result<> erased = document.unset(layers[i].def, joined(holders[i], path),
-                                       path.size() > owner ? holders[i].size() + owner : 0);
-      if (!erased) return erased;
+      batches.try_emplace(layers[i].file, document)
+          .first->second.of(layers[i].def)
+          .unset(joined(holders[i], path), path.size() > owner ? holders[i].size() + owner : 0);
     }
-    if (discarded > 0) draft_.settle();
+  }
+
+  Result<> eraseReplacedObjects() {
+    std::map<const SourceFile*, FieldBatch> batches;
+    for (const OverriddenPart& part : parts_) {
+      // The objects on the way to the values. An empty object is on the way to whatever others put in it.
+      std::set<FieldPath> objects;
+      for (const OverrideValue& each : part.values) {
+        if (each.path[0] != "components" && each.path[0] != "make") continue;
+        for (std::size_t depth = 2; depth < each.path.size() + (isEmptyObject(each) ? 1 : 0); ++depth)
+          objects.emplace(each.path.begin(), each.path.begin() + static_cast<std::ptrdiff_t>(depth));
+      }
+      for (const FieldPath& path : objects) eraseReplacedObject(targetOf(part), path, batches);
+    }
+    for (auto& [file, batch] : batches) {
+      if (Result<> erased = batch.finish(); !erased) return erased;
+    }
+    draft_.settle();
     return {};
   }
 
-  /// A field that the prefab, or a file in between, writes under another of its names would hide the value.
-  Result<> eraseOtherNames(const FieldPath& path) {
+  /// The paths of a component's field under its other names. A file that writes one would hide the value.
+  std::vector<FieldPath> otherNamesOf(const FieldPath& path) const {
     const ComponentType* type =
-        path[0] == "components" && path.size() == 3 ? context_.game.components().find(path[1]) : nullptr;
+        path[0] == "components" && path.size() == 3 ? game_.components().find(path[1]) : nullptr;
     const FieldInfo* field = type != nullptr ? type->field(path[2]) : nullptr;
     if (field == nullptr) return {};
     std::vector<std::string> names = field->options.was;
     names.push_back(field->name);
-    Result<> result;
+    std::vector<FieldPath> paths;
     for (const std::string& name : names) {
-      if (!result || name == path[2]) continue;
-      const FieldPath other{path[0], path[1], name};
-      result = eraseField(prefab_, targetIn(prefab_.view.file()), other).and_then([&] {
-        return eraseAbovePrefab(other, false);
-      });
+      if (name != path[2]) paths.push_back({path[0], path[1], name});
     }
-    return result;
+    return paths;
   }
 
-  /// Addresses that only pass through the node, or through one below it, must lose that segment first.
-  Result<> removeFromPrefab(DefId def) {
-    const auto stayInPlace = [&](Target target) -> std::optional<std::string> {
-      const bool goes = target.def == def || prefab_.view.document().isBelow(target.def, def);
-      return goes ? std::optional(prefab_.view.address(target)) : std::nullopt;
-    };
-    return relocate(draft_, prefab_.view.file(), stayInPlace, {kNoDef, context_.game.components()})
-        .and_then([&] {
-          return removeKeepingKeysApart(prefab_.document(), def).and_then([&] {
-            return context_.scripts.declareLost(prefab_.view.file());
-          });
-        });
-  }
-
-  Result<> moveValue(const OverrideValue& each) {
-    Value over = nestedIn(each.path, each.value);
-    std::string leaving;
-    const std::map<DefId, std::string> none;
-    visitMentions(over, translating(leaving, none));
-    if (!leaving.empty()) {
-      refuse(dotted(each.path), leaving);
-      return {};
+  Result<> writeToPrefabs() {
+    std::map<SourceFile*, std::set<std::string>> types;
+    for (const OverriddenPart& part : parts_) {
+      for (const auto& [path, value] : part.values) {
+        const bool givesComponent =
+            path[0] == "components" && path.size() > 1 && !(path.size() == 2 && value.isNull());
+        if (givesComponent) types[part.prefab].insert(path[1]);
+      }
     }
-    ++applied;
-    // An empty object says nothing of the values below it, so those of the files in between stay.
-    const bool empty = each.value.isObject() && each.value.size() == 0;
     Result<> result;
-    const bool isData = each.path[0] == "components" || each.path[0] == "make";
-    for (std::size_t depth = 2; result && isData && depth < each.path.size() + (empty ? 1 : 0); ++depth)
-      result = eraseReplacedObject(
-          FieldPath(each.path.begin(), each.path.begin() + static_cast<std::ptrdiff_t>(depth)));
-    if (result && each.path[0] == "components" && each.path.size() > 1 &&
-        !(each.path.size() == 2 && each.value.isNull()))
-      result = declareScripts({each.path[1]});
-    if (result) result = eraseOtherNames(each.path);
-    const Target target = targetIn(prefab_.view.file());
-    const bool ofNode = each.path[0] == "removed" && !isPart(target);
-    if (ofNode && each.value.asBool()) {
-      const Target gone = part();
-      warnOfRestoredParts(draft_, scene_.view.file(),
-                          [&](Target other) { return other.def == gone.def && other.part == gone.part; });
+    for (const OverriddenPart& part : parts_) {
+      if (result) result = declareScripts(*part.prefab, std::exchange(types[part.prefab], {}));
+      const Editing prefab = draft_.editing(*part.prefab);
+      const Target target = targetIn(part, *part.prefab);
+      for (const OverrideValue& each : part.values) {
+        for (const FieldPath& other : otherNamesOf(each.path)) {
+          if (result) result = eraseField(prefab, target, other);
+        }
+        if (!removesOwnNode(part, each)) {
+          if (result) result = mergeFields(prefab, target, nestedIn(each.path, each.value));
+        } else if (each.value.asBool()) {
+          removed_.push_back(&part);
+        }
+      }
     }
-    if (result && !ofNode) result = mergeFields(prefab_, target, over);
-    if (result) result = empty ? eraseField(scene_, part(), each.path) : eraseAbovePrefab(each.path, true);
-    if (result && ofNode && each.value.asBool()) result = removeFromPrefab(target.def);
-    draft_.settle();
+    if (removed_.empty()) return result;
+    std::set<PartIndex> gone;
+    for (const OverriddenPart* part : removed_) gone.insert(targetOf(*part).part);
+    warnOfRestoredParts(draft_, scene_.view.file(),
+                        [&](Target other) { return other.def == instance_ && gone.contains(other.part); });
     return result;
+  }
+
+  /// The files that lay overrides over the prefab's node, from the one that uses the prefab up to the scene.
+  std::vector<SourceFile*> filesAbovePrefab(const OverriddenPart& part) const {
+    std::vector<SourceFile*> files{&scene_.view.file()};
+    const Template* source = scene_.view.templateOf(instance_);
+    for (PartIndex index = targetOf(part).part; source->file != part.prefab;) {
+      files.push_back(source->file);
+      const PartInfo& info = source->info[index];
+      index = info.inner;
+      source = source->entries[info.def].source.get();
+    }
+    std::ranges::reverse(files);
+    return files;
+  }
+
+  Result<> eraseValuesIn(SourceFile& file, const OverriddenPart& part) {
+    const Editing editing = draft_.editing(file);
+    const Target target = targetIn(part, file);
+    const bool inScene = &file == &scene_.view.file();
+    Result<> result;
+    for (const OverrideValue& each : part.values) {
+      for (const FieldPath& other : otherNamesOf(each.path)) {
+        if (result && !inScene) result = eraseField(editing, target, other);
+      }
+      // An empty object says nothing of the values below it, so those of the files in between stay.
+      if (result && (inScene || !isEmptyObject(each))) result = eraseField(editing, target, each.path);
+    }
+    return result;
+  }
+
+  /// Inner files go first: whether an empty component can go depends on what they then say.
+  Result<> eraseAbovePrefabs() {
+    for (std::size_t level = 0, more = 1; more > 0; ++level) {
+      draft_.settle();
+      more = 0;
+      for (const OverriddenPart& part : parts_) {
+        const std::vector<SourceFile*> files = filesAbovePrefab(part);
+        if (level >= files.size()) continue;
+        if (Result<> erased = eraseValuesIn(*files[level], part); !erased) return erased;
+        ++more;
+      }
+    }
+    return {};
+  }
+
+  void warnOfNewComponentOrder() {
+    std::optional<Instance> composed;
+    for (const OverriddenPart& part : parts_) {
+      if (!part.before) continue;
+      if (!composed) composed = instanceOf(scene_.view, instance_);
+      const Target target = targetOf(part);
+      warnOfComponentOrder(draft_, scene_.view, target, *part.before, *(*composed)[target.part].state.fields,
+                           game_);
+    }
+  }
+
+  Result<> removeFromPrefabs() {
+    std::vector<SourceFile*> prefabs;
+    std::map<SourceFile*, std::set<DefId>> nodes;
+    for (const OverriddenPart* part : removed_) {
+      if (nodes[part->prefab].empty()) prefabs.push_back(part->prefab);
+      nodes[part->prefab].insert(targetIn(*part, *part->prefab).def);
+    }
+    for (SourceFile* prefab : prefabs) {
+      if (Result<> removed = removeFromPrefab(draft_.editing(*prefab), nodes[prefab]); !removed)
+        return removed;
+      draft_.settle();
+    }
+    return {};
+  }
+
+  /// Addresses that only pass through one of the nodes, or through one below it, must lose that segment
+  /// first.
+  Result<> removeFromPrefab(const Editing& prefab, const std::set<DefId>& nodes) {
+    const Document& text = prefab.view.document();
+    const auto stayInPlace = [&](Target target) -> std::optional<std::string> {
+      DefId above = target.def;
+      while (above != kNoDef && !nodes.contains(above)) above = text[above].parent;
+      return above != kNoDef ? std::optional(prefab.view.address(target)) : std::nullopt;
+    };
+    Result<> result = relocate(draft_, prefab.view.file(), stayInPlace, {kNoDef, game_.components()});
+    for (auto def = nodes.rbegin(); result && def != nodes.rend(); ++def) {
+      if (text[*def].alive) result = removeKeepingKeysApart(prefab.document(), *def);
+    }
+    return result.and_then([&] { return scripts_.declareLost(prefab.view.file()); });
   }
 
   ProjectDraft& draft_;
   const Editing& scene_;
-  ApplyContext& context_;
-  std::string address_;
-  Editing prefab_;
-  /// The address of the prefab's instance, with a last "/".
-  std::string prefix_;
+  DefId instance_;
+  const World& game_;
+  /// These two are made before the draft changes; `play_` only if the instance has children.
+  ScriptTypes scripts_;
+  std::optional<PlayCheck> play_;
+  std::vector<OverriddenPart> parts_;
+  /// Those of `parts_` whose nodes leave their prefab.
+  std::vector<const OverriddenPart*> removed_;
 };
 
 /// The file that defines the part; for a model's, the file that has the model node. Null when that is the
@@ -328,19 +452,18 @@ SourceFile* prefabOfPart(const FileView& view, Target part) {
 }
 
 /// The part itself, or those of an instance that the scene overrides.
-std::vector<std::string> partsToApply(const FileView& view, Target target) {
-  if (isPart(target)) return {view.address(target)};
-  std::vector<std::string> addresses;
+std::vector<Target> partsToApply(const FileView& view, Target target) {
+  if (isPart(target)) return {target};
+  std::vector<Target> targets;
   const Template* source = view.templateOf(target.def);
-  if (source == nullptr) return addresses;
+  if (source == nullptr) return targets;
   std::set<PartIndex> parts;
-  for (const Override& over : view.document()[target.def].fields->instance->overrides)
+  for (const Override& over : view.document().fields(target.def)->instance->overrides)
     parts.insert(resolvePart(*source, over.address));
   parts.erase(kNoPart);
-  // The deepest come first, so that removing a part leaves no override below it stranded.
-  for (auto part = parts.rbegin(); part != parts.rend(); ++part)
-    addresses.push_back(view.address({target.def, *part}));
-  return addresses;
+  // The deepest come first, so that a node added to a part may refer to one that was added below it.
+  for (auto part = parts.rbegin(); part != parts.rend(); ++part) targets.push_back({target.def, *part});
+  return targets;
 }
 
 }  // namespace
@@ -356,28 +479,26 @@ Result<Refactored> applyOverride(Scene scene, const std::string& address, const 
   if (!target) return fail(target.error());
   const Location where = editing->view.locate(*target);
 
-  ApplyContext context{scene.world(), {draft, editing->view.file()}, {}};
-  if (editing->view.document()[target->def].firstChild != kNoDef)
-    context.play.emplace(draft, editing->view.file(), target->def, scene.world());
-  Error refusals;
-  std::size_t applied = 0;
-  for (const std::string& part : partsToApply(editing->view, *target)) {
-    SourceFile* prefab = prefabOfPart(editing->view, editing->view.resolve(part));
+  Applying applying(draft, *editing, target->def, scene.world());
+  std::set<const SourceFile*> writable;
+  for (const Target part : partsToApply(editing->view, *target)) {
+    SourceFile* prefab = prefabOfPart(editing->view, part);
     if (prefab == nullptr) {
       return fail("bad-edit",
-                  quote(part) + " is a part of a model, and no prefab holds that; extract its node first",
+                  quote(editing->view.address(part)) +
+                      " is a part of a model, and no prefab holds that; extract its node first",
                   where);
     }
-    if (const Result<Editing> writable = draft.editing(prefab->path); !writable)
-      return fail(writable.error());
-    Applying applying(draft, *editing, context, part, *prefab);
-    if (Result<> done = applying.run(field.empty() ? FieldPath{} : split(field, '.')); !done)
-      return fail(done.error());
-    applied += applying.applied;
-    std::ranges::move(applying.refusals.diagnostics, std::back_inserter(refusals.diagnostics));
+    if (writable.insert(prefab).second) {
+      if (const Result<Editing> checked = draft.editing(prefab->path); !checked) return fail(checked.error());
+    }
+    applying.add(part, *prefab);
   }
-  if (applied == 0 && !refusals.diagnostics.empty()) return fail(std::move(refusals));
-  if (applied == 0) {
+  if (Result<> done = applying.run(field.empty() ? FieldPath{} : split(field, '.')); !done)
+    return fail(done.error());
+  Error& refusals = applying.refusals;
+  if (applying.applied == 0 && !refusals.diagnostics.empty()) return fail(std::move(refusals));
+  if (applying.applied == 0) {
     return fail("bad-edit",
                 fmt::format("this scene has no override of {}{} to apply",
                             field.empty() ? "" : field + " of ", quote(address)),
@@ -385,7 +506,7 @@ Result<Refactored> applyOverride(Scene scene, const std::string& address, const 
   }
   for (Diagnostic& stays : refusals.diagnostics)
     draft.warn(std::move(stays.code), std::move(stays.message), std::move(stays.where));
-  context.scripts.warnOfChanges();
+  applying.warnOfChangedScripts();
   return draft.finish("Apply " + address + " to its prefab", options);
 }
 

@@ -1,10 +1,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "assets/guids.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
+#include "document/field_batch.hpp"
 #include "document/former_keys.hpp"
 #include "edit/clip.hpp"
 #include "edit/journal.hpp"
@@ -148,6 +151,11 @@ class Extraction {
 
   /// The prefab holds null for a reference that leaves it, and the instance overrides that.
   void overrideReference(DefId original, std::span<const std::string> at) {
+    // All the references in one array are overridden together.
+    const auto inArray =
+        std::ranges::find_if(at, [](const std::string& key) { return parseIndex(key).has_value(); });
+    if (overridden_.contains({original, {at.begin(), inArray}})) return;
+    const std::span<const std::string> whole = at;
     std::string address(text_[original].key);
     for (; at.front() == "overrides"; at = at.subspan(2)) address += "/" + at[1];
     const Target holder = scene_.view.resolve(address);
@@ -161,17 +169,22 @@ class Extraction {
       path.push_back(at[path.size()]);
     }
     if (value == nullptr) return;
+    overridden_.emplace(original, joined({whole.begin(), whole.end() - std::ssize(at)}, path));
     Value over = nestedIn(path, *value);
     visitMentions(over, [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
       const Target target = kind == Mention::Ref ? scene_.view.resolve(text) : Target{};
       if (target) text = newAddress(target).value_or(scene_.view.address(target));
     });
-    mergeValue(overrides_,
-               nestedIn(FieldPath{addressInPrefab(holder).value_or(sourceKey_)}, std::move(over)));
+    Value::Object& overrides = overrides_.editMembers();
+    const auto [place, isNew] =
+        overridePlaces_.try_emplace(addressInPrefab(holder).value_or(sourceKey_), overrides.size());
+    if (isNew) overrides.emplace_back(place->first, Value::Object{});
+    mergeValue(overrides[place->second].second, over);
   }
 
   Result<> fillPrefab() {
     Result<> result = copyNodes();
+    FieldBatch batch(*prefab_);
     for (DefId def = prefab_->nextBelow(kFileDef); result && def != kNoDef; def = prefab_->nextBelow(def)) {
       const std::string_view key = (*prefab_)[def].key;
       for (const AddressUse& use : referencesOf(*prefab_, def)) {
@@ -180,15 +193,16 @@ class Extraction {
         if (followsRoute(use, target)) inside = sourceKey_;
         if (!result) break;
         if (inside || !target) {
-          result = prefab_->set(def, use.at, inside ? *inside : unresolvedInPrefab(use.address));
+          result = batch.of(def).set(use.at, inside ? *inside : unresolvedInPrefab(use.address));
           continue;
         }
         overrideReference(key == sourceKey_ ? node_ : text_.find(key), use.at);
-        result = prefab_->set(def, {use.at.begin(), use.at.end() - 1}, nullptr);
+        result = batch.of(def).set({use.at.begin(), use.at.end() - 1}, nullptr);
       }
       warnOfCameraInPrefab(draft_, text_, key == sourceKey_ ? node_ : text_.find(key));
     }
-    return result.and_then([&] { return rewriteMentions(*prefab_, rebasing(text_.path(), prefab_->path())); })
+    return result.and_then([&] { return batch.finish(); })
+        .and_then([&] { return rewriteMentions(*prefab_, rebasing(text_.path(), prefab_->path())); })
         .and_then([&] { return addNeededScripts(scene_.view, *prefab_); });
   }
 
@@ -203,26 +217,28 @@ class Extraction {
   struct OuterOverride {
     SourceFile* file;
     DefId def;
+    FieldPath at;
     std::string address;
     std::string sourceAddress;
   };
 
   /// Hands the fields that go with the source, and a route's added waypoints, to the source's own node.
   Result<> moveOverride(const OuterOverride& outer) {
-    Document& document = draft_.changes().change(*outer.file);
-    const Value own = document.value(outer.def);
-    const std::vector<WrittenOverride> overrides = writtenOverrides(own);
-    const auto over = std::ranges::find(overrides, outer.address, &WrittenOverride::address);
+    FieldBatch& batch = draft_.changes().waiting(*outer.file).batch;
+    FieldSplices& fields = batch.of(outer.def);
+    const Value over = *fields.value(outer.at);
     Result<> result;
-    for (const FieldPath& path : fieldsForSource(*over->fields)) {
+    for (const FieldPath& path : fieldsForSource(over)) {
       if (!result || path[0] == "overrides") continue;
-      result = mergeInto(document, outer.def, {"overrides", outer.sourceAddress},
-                         nestedIn(path, *valueAt(*over->fields, path)))
-                   .and_then([&] { return document.unset(outer.def, joined(over->at, path)); });
+      result = batch.editOverride(outer.def, {"overrides", outer.sourceAddress}, [&](FieldSplices& splices) {
+        return mergeInto(splices, {"overrides", outer.sourceAddress}, nestedIn(path, *valueAt(over, path)));
+      });
+      fields.unset(joined(outer.at, path), 0);
     }
+    if (!isRoute_ || !fields.has(joined(outer.at, FieldPath{"children"}))) return result;
+    Document& document = draft_.changes().change(*outer.file);
     std::vector<DefId> waypoints;
-    for (DefId child = document[outer.def].firstChild; isRoute_ && child != kNoDef;
-         child = document[child].next) {
+    for (DefId child = document[outer.def].firstChild; child != kNoDef; child = document[child].next) {
       if (holderOf(document, child) == outer.address) waypoints.push_back(child);
     }
     for (const DefId child : waypoints) {
@@ -238,12 +254,13 @@ class Extraction {
                    [&](const FileView& user, const AddressUse& use, const SeenFrom& seen) {
                      if (!use.isOverride || seen.target.def != node_ || isPart(seen.target)) return;
                      const std::size_t start = seen.prefix.find('/') + 1;
-                     found.push_back({&user.file(), use.def, use.address.substr(start),
+                     found.push_back({&user.file(), use.def, use.at, use.address.substr(start),
                                       seen.prefix.substr(start) + key_ + "/" + sourceKey_});
                    });
     for (const OuterOverride& outer : found) {
       if (Result<> moved = moveOverride(outer); !moved) return moved;
     }
+    draft_.changes().flush();
     return {};
   }
 
@@ -284,7 +301,11 @@ class Extraction {
   /// These two are only for a node with a source.
   bool isRoute_ = false;
   std::set<std::string> sourceComponents_;
+  /// Those of the new instance, and where each address stands among them.
   Value overrides_ = Value::Object{};
+  std::map<std::string, std::size_t> overridePlaces_;
+  /// The values that they hold already: the node that had each, and the path to it.
+  std::set<std::pair<DefId, FieldPath>> overridden_;
 };
 
 }  // namespace

@@ -123,6 +123,7 @@ Result<> relocate(ProjectDraft& draft, SourceFile& file, const Relocation& reloc
       grew = true;
     }
   }
+  draft.changes().flush();
   if (grew) changes = relocatedAddresses(draft, file, relocation, options);
   return applyAddressChanges(draft.changes(), changes);
 }
@@ -143,6 +144,7 @@ std::set<std::string> danglingKeys(ProjectDraft& draft, SourceFile& file,
 void warnOfRestoredParts(ProjectDraft& draft, SourceFile& file, const std::function<bool(Target)>& goes) {
   forEachUseInto(draft, file, [&](const FileView& user, const AddressUse& use, const SeenFrom& seen) {
     if (!use.isOverride || !goes(seen.target)) return;
+    if (user.removedHere(viewFor(user, use).resolve(use.address)).value_or(true)) return;
     if ((*valueAt(user.document().value(use.def), use.at))["removed"].asBool(true)) return;
     draft.warn(
         "unresolved-override",

@@ -66,10 +66,10 @@ Result<Refactored> changeScenes(
     const auto draft = ProjectDraft::open(workspace, root, paths);
     if (!draft) return fail(draft.error());
     std::vector<SourceFile*> files;
+    std::set<const SourceFile*> listed;
     for (const std::string& path : paths) {
       const Result<Editing> editing = (*draft)->editing(path);
-      if (editing && std::ranges::count(files, &editing->view.file()) == 0)
-        files.push_back(&editing->view.file());
+      if (editing && listed.insert(&editing->view.file()).second) files.push_back(&editing->view.file());
     }
     Result<Refactored> done =
         change(**draft, files).and_then([&] { return (*draft)->finish(label, options); });

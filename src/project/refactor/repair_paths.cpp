@@ -9,6 +9,7 @@
 #include "compose/path_check.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
+#include "document/field_splices.hpp"
 #include "project/refactor/file_mentions.hpp"
 
 namespace diorama {
@@ -49,15 +50,16 @@ void locateEveryPath(ProjectDraft& draft) {
 
 Result<> repairPaths(ProjectDraft& draft, Document& document) {
   if (!draft.library().assets().moves().concerns(document.path())) return {};
-  Result<> result;
-  for (DefId def = kFileDef; result && def != kNoDef; def = document.nextBelow(def)) {
-    result = rewriteMentions(document, def, [&](Mention kind, const FieldPath& at, std::string& text) {
-      if (kind == Mention::Ref) return;
-      const std::string before = std::exchange(text, currentSpelling(draft, document.path(), text));
-      if (text != before) noteRepairedPath(draft, before, text, document.locate(def, at));
+  // Each splice makes the next `locate` count the file's lines again, so all the places are noted first.
+  for (DefId def = kFileDef; def != kNoDef; def = document.nextBelow(def)) {
+    (void)rewriteMentions(document, def, [&](Mention kind, const FieldPath& at, const std::string& text) {
+      const std::string current = kind != Mention::Ref ? currentSpelling(draft, document.path(), text) : text;
+      if (current != text) noteRepairedPath(draft, text, current, document.locate(def, at));
     });
   }
-  return result;
+  return rewriteMentions(document, [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
+    if (kind != Mention::Ref) text = currentSpelling(draft, document.path(), text);
+  });
 }
 
 Result<> repairOwnPaths(ProjectDraft& draft, SourceFile& file) {
@@ -106,10 +108,13 @@ Result<> pruneMoveRecords(ProjectDraft& draft) {
     const std::string root = draft.files().identity(pathBeside(project->path(), "."));
     const std::uint64_t untouched = project->version();
     const Value records = project->value(kFileDef)[kMovedKey];
-    for (const auto& [key, target] : records.members()) {
-      if (!target.isString() || used.contains({root, key})) continue;
-      if (Result<> dropped = project->unset(kFileDef, {kMovedKey, key}); !dropped) return dropped;
-    }
+    Result<> dropped = project->editFields(kFileDef, [&](FieldSplices& fields) {
+      for (const auto& [key, target] : records.members()) {
+        if (target.isString() && !used.contains({root, key})) fields.unset({kMovedKey, key}, 0);
+      }
+      return Result<>{};
+    });
+    if (!dropped) return dropped;
     if (project->version() != untouched) draft.write(project->path(), project->bytes());
   }
   return {};

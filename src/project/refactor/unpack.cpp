@@ -182,7 +182,7 @@ class Unpacking {
       const Target part{node_, resolvePart(source_, over.address)};
       Target target = inPrefab(part);
       target.def = folded.view.document().find(prefab_.document()[target.def].key);
-      Value fields = *valueAt(own, over.at);
+      Value fields = *over.fields;
       if (!isPart(target) && fields.find("removed") != nullptr)
         removed[target.def] = fields["removed"].asBool();
       std::erase_if(fields.editMembers(), [&](const Value::Member& field) {
@@ -192,6 +192,7 @@ class Unpacking {
       if (Result<> merged = mergeFields(folded, target, fields); !merged) return merged;
       if (isPart(target)) innerParts[target.def].emplace(target.part, part.part);
     }
+    folded.changes.flush();
     const Instance wanted = instanceOf(scene_.view, node_);
     for (const auto& [def, parts] : innerParts) {
       const Instance shown = instanceOf(folded.view, def);
@@ -203,6 +204,7 @@ class Unpacking {
                              *shown[inner].state.fields, game_);
       }
     }
+    folded.changes.flush();
     for (const auto& [def, gone] : removed) {
       if (!gone || !folded.view.document()[def].alive) continue;
       if (Result<> dropped = folded.document().remove(def); !dropped) return dropped;
