@@ -59,6 +59,10 @@ struct Hooks {
   bool editOnly = false;
   /// Where the code stands. Paths in its output start beside this file; with none, beside the scene.
   Location where{};
+  /// For a generator whose output is the same in world space whichever node it is on, such as a guide line.
+  /// Of the components that give the same text here, only the first eight run `rebuild`; the others would
+  /// draw over them, and have no output.
+  std::function<std::string(const void* component)> outputKey{};
 };
 
 /// @cond

@@ -144,6 +144,8 @@ class Document {
   /// The nodes, each once, whose key, fields, place or life changed since the last call, by splice or
   /// undo. Of a subtree that came or went, all are listed; mere neighbours of a change are not.
   std::vector<DefId> takeTouched();
+  /// The present and former keys that nodes may have lost since the last call, by splice or undo.
+  std::vector<std::string> takeLostKeys();
   /// Rises with each splice and undo.
   std::uint64_t version() const;
 

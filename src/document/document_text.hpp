@@ -80,6 +80,7 @@ struct Document::Text {
 
   DocumentUndo journal;
   std::vector<DefId> touched;
+  std::vector<std::string> lostKeys;
   std::uint64_t version = 0;
 
   /// Guards the two caches that `const` calls fill.

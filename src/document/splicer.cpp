@@ -15,7 +15,7 @@ Failure notAField() { return fail("bad-value", "nodes are not fields; add, move 
 
 Result<> checkLoneNode(const Reading& reading) {
   if (reading.failed()) return reading.failure();
-  return reading.definitions.size() > 1 ? notAField() : Result<>{};
+  return reading.nodes.size() > 1 ? notAField() : Result<>{};
 }
 
 }  // namespace
@@ -64,6 +64,7 @@ void Splicer::store(DefId id, UnpackedNode node) {
       auto at = text_.formerKeys.lower_bound(former);
       while (at->second != id) ++at;
       text_.formerKeys.erase(at);
+      text_.lostKeys.push_back(former);
     }
     for (const std::string& former : formerKeysOf(now)) text_.formerKeys.emplace(former, id);
     if (text_.segments) {
@@ -76,7 +77,10 @@ void Splicer::store(DefId id, UnpackedNode node) {
   text_.traits.resize(std::max<std::size_t>(text_.traits.size(), nodes_.size()));
   text_.traits[id] = now.alive ? traitsOf(*now.fields) : 0;
   const bool keyChanges = old.alive != now.alive || old.key != now.key;
-  if (keyChanges && old.alive) text_.keys.erase(id, nodes_);
+  if (keyChanges && old.alive) {
+    text_.lostKeys.emplace_back(old.key);
+    text_.keys.erase(id, nodes_);
+  }
   nodes_.replace(id, std::move(node));
   if (keyChanges && now.alive) text_.keys.insert(id, nodes_);
 }
@@ -169,7 +173,7 @@ Result<> Splicer::takeFields(DefId id, const FieldSplices& fields) {
 }
 
 Result<> Splicer::checkFields(std::string_view text) const {
-  return checkLoneNode(readEntry(text, text_.path, 1));
+  return checkLoneNode(readEntry(text, text_.path, 1, document_.file().version));
 }
 
 Result<> Splicer::rewrite(DefId id, Draft draft, Reach reach) {
@@ -271,6 +275,7 @@ void Document::revert() {
   if (const std::shared_ptr<DocumentUndo> step = takeUndo()) undo(*step);
   text_->journal = {};
   text_->touched.clear();
+  text_->lostKeys.clear();
   nodes_.truncate(nodes_.parsedSize());
 }
 
@@ -279,6 +284,8 @@ std::string Document::overrideAddress(DefId id, std::int32_t holder) const {
   const Entry own = entry(id);
   return addressOfOverride(pathOfHole(own, std::ranges::find(own.holes(), holder, &Hole::holder)->brace));
 }
+
+std::vector<std::string> Document::takeLostKeys() { return std::exchange(text_->lostKeys, {}); }
 
 std::vector<DefId> Document::takeTouched() {
   std::vector<DefId> touched = std::exchange(text_->touched, {});

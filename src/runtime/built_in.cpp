@@ -1,8 +1,13 @@
 /// The aspects that every game has. docs/guides/scripting.md gives their fields.
+#include <fmt/core.h>
+
 #include <cmath>
 #include <diorama/animator.hpp>
 #include <glm/geometric.hpp>
 #include <glm/gtc/quaternion.hpp>
+#include <map>
+#include <memory>
+#include <tuple>
 
 #include "runtime/game_state.hpp"
 #include "runtime/route.hpp"
@@ -27,6 +32,34 @@ struct Spin {
   }
 };
 
+/// The route through the children of a node.
+struct LiveRoute {
+  std::vector<Vec3> waypoints;
+  Route route;
+  /// Rises each time that the waypoints are read.
+  std::uint64_t readings = 0;
+};
+
+/// The routes of one game that some FollowPath is on, by the path, `loop` and `smooth`.
+class LiveRoutes {
+ public:
+  using Key = std::tuple<NodeId, bool, bool>;
+
+  std::shared_ptr<LiveRoute> at(const Key& key) {
+    if (routes_.size() >= sweepAt_) {
+      std::erase_if(routes_, [](const auto& entry) { return entry.second.expired(); });
+      sweepAt_ = 2 * (routes_.size() + 1);
+    }
+    std::shared_ptr<LiveRoute> route = routes_[key].lock();
+    if (!route) routes_[key] = route = std::make_shared<LiveRoute>();
+    return route;
+  }
+
+ private:
+  std::map<Key, std::weak_ptr<LiveRoute>> routes_;
+  std::size_t sweepAt_ = 0;
+};
+
 class FollowPath {
  public:
   static constexpr bool kEditOnly = true;
@@ -38,18 +71,12 @@ class FollowPath {
   bool smooth = false;
   float offset = 0;
 
-  void attach(const Context& at) { update(at, 0); }
-
-  void update(const Context& at, double dt) {
+  void advance(const Context& at, double dt, LiveRoutes& routes) {
     World& world = at.world;
-    Shape shape{waypoints(world), loop, smooth};
-    if (shape.waypoints.empty()) return;
-    if (shape != shape_) {
-      route_ = Route(shape.waypoints, loop, smooth);
-      shape_ = std::move(shape);
-    }
+    readRoute(world, routes);
+    if (live_->waypoints.empty()) return;
     travelled_ += speed * dt;
-    const Route::Place place = route_.at(offset + travelled_);
+    const Route::Place place = live_->route.at(offset + travelled_);
     const std::optional<Affine> toParent = inverse(world.worldMatrix(world.parent(at.node)));
     if (!toParent) return;
     world.setPosition(at.node, toParent->point(place.position));
@@ -73,13 +100,24 @@ class FollowPath {
   }
 
  private:
-  struct Shape {
-    std::vector<Vec3> waypoints;
-    bool closed = false;
-    bool smooth = false;
+  /// A route with more waypoints than this is read once a frame for all its followers, not once for each.
+  static constexpr std::size_t kFewWaypoints = 16;
 
-    bool operator==(const Shape&) const = default;
-  };
+  void readRoute(const World& world, LiveRoutes& routes) {
+    if (const LiveRoutes::Key key{path, loop, smooth}; !live_ || key != key_) {
+      live_ = routes.at(key_ = key);
+      seenReading_ = 0;
+    }
+    // A follower that has used the last reading already is the first of a new frame.
+    if (seenReading_ == live_->readings || live_->waypoints.size() <= kFewWaypoints) {
+      if (std::vector<Vec3> now = waypoints(world); now != live_->waypoints) {
+        live_->route = Route(now, loop, smooth);
+        live_->waypoints = std::move(now);
+      }
+      ++live_->readings;
+    }
+    seenReading_ = live_->readings;
+  }
 
   std::vector<Vec3> waypoints(const World& world) const {
     std::vector<Vec3> points;
@@ -95,9 +133,24 @@ class FollowPath {
   }
 
   double travelled_ = 0;
-  Shape shape_;
-  Route route_;
+  LiveRoutes::Key key_;
+  std::shared_ptr<LiveRoute> live_;
+  std::uint64_t seenReading_ = 0;
 };
+
+Hooks followPathHooks() {
+  Hooks hooks = hooksOf<FollowPath>();
+  hooks.update = [routes = std::make_shared<LiveRoutes>()](const Context& at, void* self, double dt) {
+    static_cast<FollowPath*>(self)->advance(at, dt, *routes);
+  };
+  hooks.attach = [update = hooks.update](const Context& at, void* self) { update(at, self, 0); };
+  hooks.outputKey = [](const void* component) {
+    const auto& self = *static_cast<const FollowPath*>(component);
+    return fmt::format("{} {} {} {} {}", self.path.slot, self.path.generation, self.path.part, self.loop,
+                       self.smooth);
+  };
+  return hooks;
+}
 
 }  // namespace
 
@@ -116,6 +169,7 @@ void addBuiltIns(Game& game) {
       .field("face", &FollowPath::face)
       .field("smooth", &FollowPath::smooth)
       .field("offset", &FollowPath::offset);
+  game.setHooks("FollowPath", followPathHooks());
   game.addAspect<Spin>("Spin").field("axis", &Spin::axis).field("speed", &Spin::speed);
 }
 

@@ -21,6 +21,8 @@ struct RecipeInputs {
   std::vector<Affine> matrices;
   /// A digest of all else that there is to know of `nodes`.
   std::size_t content = 0;
+  /// Whether other generators make its output already; see Hooks::outputKey. It then watches no nodes.
+  bool redundant = false;
 
   bool operator==(const RecipeInputs&) const = default;
 };

@@ -94,6 +94,7 @@ bool Recipes::isHeldUp(Id id) const {
 void Recipes::call(Recipe& recipe) {
   const auto behavior = std::static_pointer_cast<const Behavior>(recipe.inputs->code);
   recipe.where = behavior->hooks.where;
+  if (recipe.inputs->redundant) return clearGenerated(state_, recipe.host, recipe.name);
   show(recipe,
        behavior->hooks.rebuild({world_, recipe.host}, findComponent(state_, recipe.host, recipe.type)->data));
 }

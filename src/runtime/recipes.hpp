@@ -51,6 +51,8 @@ class Recipes {
     std::vector<Id> needs{};
     std::shared_ptr<FactoryAnswer> answer{};
     Location where{};
+    /// Its entry in `byOutput_`; "" when it has none.
+    std::string outputKey{};
   };
 
   // recipes_watch.cpp: which recipes there are, and which may be out of date.
@@ -59,7 +61,8 @@ class Recipes {
   void findDue();
   void findGenerators();
   void findFactories(const Changes& changes);
-  std::optional<RecipeInputs> survey(const Recipe& recipe);
+  std::optional<RecipeInputs> survey(Recipe& recipe);
+  void setOutputKey(Recipe& recipe, std::string key);
   void watch(Recipe& recipe, const RecipeInputs& inputs);
   std::vector<Id> needsOf(Id id);
 
@@ -88,6 +91,8 @@ class Recipes {
 
   std::map<Id, Recipe> recipes_;
   std::map<std::pair<NodeId, std::uint32_t>, Id> byHost_;
+  /// The generators that make the same output, by their type and their Hooks::outputKey.
+  std::map<std::string, std::set<Id>> byOutput_;
   Id lastId_ = 0;
   /// To be looked at; held up by a cycle or by a recipe that is waiting; waiting for a factory's answer.
   std::set<Id> due_;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <iterator>
 
 #include "runtime/recipes.hpp"
 #include "runtime/scripts.hpp"
@@ -9,6 +10,15 @@ namespace {
 
 constexpr std::uint16_t kAnyNodeChange =
     Change::kMoved | Change::kRestyled | Change::kComponents | Change::kHierarchy;
+
+/// As Hooks::outputKey says. It is more than one so that hiding a node seldom hides the shared output.
+constexpr std::size_t kCopiesOfOneOutput = 8;
+
+/// The member at an index of a set; null past its end.
+template <class Id>
+const Id* memberAt(const std::set<Id>& ids, std::size_t index) {
+  return index < ids.size() ? &*std::next(ids.begin(), static_cast<std::ptrdiff_t>(index)) : nullptr;
+}
 
 bool holdsNull(const Value& value) {
   return value.isNull() || std::ranges::any_of(value.items(), holdsNull) ||
@@ -76,6 +86,7 @@ void Recipes::drop(Recipe& recipe) {
   if (world_.alive(recipe.host)) clearGenerated(state_, recipe.host, recipe.name);
   reports_.clear({Reports::Topic::Recipe, recipe.name, recipe.host});
   index_.set(state_, id, {});
+  setOutputKey(recipe, "");
   byHost_.erase({recipe.host, recipe.type});
   due_.erase(id);
   stalled_.erase(id);
@@ -125,8 +136,26 @@ void Recipes::findFactories(const Changes& changes) {
   }
 }
 
+/// A generator that joins or leaves the first few with one key changes what the one at their edge must do.
+void Recipes::setOutputKey(Recipe& recipe, std::string key) {
+  if (key == recipe.outputKey) return;
+  const auto wake = [&](const Id* edge) {
+    if (edge != nullptr && *edge > recipe.id) due_.insert(*edge);
+  };
+  if (const auto old = byOutput_.find(recipe.outputKey); old != byOutput_.end()) {
+    old->second.erase(recipe.id);
+    wake(memberAt(old->second, kCopiesOfOneOutput - 1));
+    if (old->second.empty()) byOutput_.erase(old);
+  }
+  recipe.outputKey = std::move(key);
+  if (recipe.outputKey.empty()) return;
+  std::set<Id>& ids = byOutput_[recipe.outputKey];
+  ids.insert(recipe.id);
+  wake(memberAt(ids, kCopiesOfOneOutput));
+}
+
 /// The inputs as they are now, but for matrices and content; nothing when the recipe is no more.
-std::optional<RecipeInputs> Recipes::survey(const Recipe& recipe) {
+std::optional<RecipeInputs> Recipes::survey(Recipe& recipe) {
   if (!world_.alive(recipe.host)) return std::nullopt;
   RecipeInputs inputs;
   if (recipe.type == kFactory) {
@@ -143,6 +172,11 @@ std::optional<RecipeInputs> Recipes::survey(const Recipe& recipe) {
       if (!field.options.transient) inputs.fields.set(field.name, field.get(entry->data));
     }
     inputs.code = behavior;
+    const auto& keyOf = behavior->hooks.outputKey;
+    setOutputKey(recipe, keyOf ? recipe.name + "/" + keyOf(entry->data) : "");
+    const Id* last = keyOf ? memberAt(byOutput_[recipe.outputKey], kCopiesOfOneOutput - 1) : nullptr;
+    inputs.redundant = last != nullptr && recipe.id > *last;
+    if (inputs.redundant) return inputs;
   }
   inputs.nodes = watchedNodes(world_, recipe.host, recipe.name, inputs.fields);
   return inputs;

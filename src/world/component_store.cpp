@@ -67,6 +67,11 @@ std::size_t countReferences(const Value* value) {
   return count;
 }
 
+void listReferrer(ReferrerIndex& index, const ComponentPool& pool, const ComponentEntry& entry) {
+  if (!entry.targets.empty())
+    index.add({entry.node, pool.type->id}, entry.source->rare->components[pool.type->name]);
+}
+
 /// Sets the fields for which the node's fields, or their references, say something new. The others keep
 /// what code has put there.
 void refillComponent(WorldState& world, const ComponentPool& pool, ComponentEntry& entry) {
@@ -91,6 +96,10 @@ void refillComponent(WorldState& world, const ComponentPool& pool, ComponentEntr
     changed = true;
   }
   if (changed || !old) world.record(entry.node, Change::kComponents, pool.type->id);
+  if (ComponentStore& store = world.components; store.referrers && old != entry.source) {
+    listReferrer(*store.referrers, pool, entry);
+    if (store.referrers->size() > store.referrersLimit) store.referrers.reset();
+  }
 }
 
 void createComponent(WorldState& world, ComponentPool& pool, NodeId node) {
@@ -276,6 +285,28 @@ void rebindComponents(WorldState& world) {
     for (ComponentEntry& entry : pool.entries) {
       if (!entry.targets.empty()) refillComponent(world, pool, entry);
     }
+  }
+}
+
+std::size_t countReferrers(const WorldState& world) {
+  std::size_t count = 0;
+  for (const ComponentPool& pool : world.components.pools) count += pool.holdsNodes ? pool.entries.size() : 0;
+  return count;
+}
+
+void rebindComponents(WorldState& world, std::span<const std::string_view> keys) {
+  ComponentStore& store = world.components;
+  if (!store.referrers) {
+    store.referrers.emplace();
+    for (const ComponentPool& pool : store.pools) {
+      if (!pool.holdsNodes) continue;
+      for (const ComponentEntry& entry : pool.entries) listReferrer(*store.referrers, pool, entry);
+    }
+    store.referrersLimit = 2 * (store.referrers->size() + countReferrers(world));
+  }
+  for (const auto& [node, type] : store.referrers->find(keys)) {
+    const ComponentLink* link = linkOf(world, node, type);
+    if (link != nullptr) refillComponent(world, store.pools[type], store.pools[type].entries[link->entry]);
   }
 }
 

@@ -4,9 +4,13 @@
 #include <diorama/components.hpp>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
 #include <vector>
 
 #include "document/fields.hpp"
+#include "world/referrer_index.hpp"
 
 namespace diorama {
 
@@ -81,6 +85,10 @@ class ComponentStore {
   std::vector<Event> toAnnounceRemoved;
   std::vector<Event> retired;
   std::uint64_t registryVersion = 0;
+  /// Built by the first edit that changes a key, and dropped when it has grown past `referrersLimit`, since
+  /// by then most of it is out of date.
+  std::optional<ReferrerIndex> referrers;
+  std::size_t referrersLimit = 0;
 };
 
 /// Null when the node lacks one. References to removed nodes are made null first.
@@ -98,6 +106,10 @@ void flushComponents(WorldState& world);
 void matchComponents(WorldState& world, NodeRef node);
 /// Looks every reference up again.
 void rebindComponents(WorldState& world);
+/// The same for those that have one of these keys in their address.
+void rebindComponents(WorldState& world, std::span<const std::string_view> keys);
+/// How many components may hold a reference.
+std::size_t countReferrers(const WorldState& world);
 /// Calls `removing` for the components at and below a node, or for its one of a type.
 void announceRemoval(WorldState& world, NodeId root, const ComponentType* only = nullptr);
 void retireComponents(WorldState& world, std::uint32_t slot);

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "compose/check.hpp"
@@ -45,6 +46,10 @@ bool anyOverrideRemoves(std::span<SourceFile* const> files) {
 void appendBrokenReferences(const World& owner, Diagnostics& out) {
   WorldState& world = owner.state();
   std::set<std::pair<const Fields*, std::string>> seen;
+  std::map<std::string, std::set<int>> reported;
+  for (const Diagnostic& diagnostic : out) {
+    if (diagnostic.code == "unresolved-ref") reported[diagnostic.where.file].insert(diagnostic.where.line);
+  }
   walkNodes(world, {}, Walk::Notable, [&](NodeRef node) {
     const Fields& fields = *world.stateOf(node).fields;
     if (!fields.rare || world.slots[node.slot].origin != Origin::File) return;
@@ -57,11 +62,11 @@ void appendBrokenReferences(const World& owner, Diagnostics& out) {
         for (const std::string& step : path) field += (field.empty() ? "" : ".") + step;
         if (!seen.emplace(&fields, field).second) return;
         const std::vector<Assignment> settings = owner.why(world.id(node), field);
-        const auto isSame = [&](const Diagnostic& d) {
-          return d.code == "unresolved-ref" && d.where.file == settings[0].where.file &&
-                 (d.where.line == settings[0].where.line || settings[0].value.isArray());
-        };
-        if (settings.empty() || std::ranges::any_of(out, isSame)) return;
+        if (settings.empty()) return;
+        // The files' checks report a reference in an array at its own line, which `why` does not give.
+        std::set<int>& lines = reported[settings[0].where.file];
+        if (settings[0].value.isArray() && !lines.empty()) return;
+        if (!lines.insert(settings[0].where.line).second) return;
         out.push_back({Severity::Warning, "unresolved-ref", settings[0].where,
                        fmt::format("for {}, {} is removed by an override; override the reference too",
                                    quote(addressOf(world, node)), quote(form["$ref"].asString()))});

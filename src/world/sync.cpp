@@ -1,6 +1,7 @@
 #include "world/sync.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "world/hierarchy.hpp"
 #include "world/placer.hpp"
@@ -31,11 +32,31 @@ void releaseUnused(WorldState& world, std::span<SourceFile* const> recomposed) {
   if (!candidates.empty()) world.library.assets().collect();
 }
 
+/// Appends the keys that may name another node, or one in another place, after these nodes were touched: the
+/// present and former keys at and below them. It gives up, and returns false, past `limit` keys.
+bool appendKeysAtAndBelow(const Document& document, std::span<const DefId> touched, std::size_t limit,
+                          std::vector<std::string_view>& keys) {
+  for (const DefId root : touched) {
+    if (root == kFileDef || !document[root].alive) continue;
+    const DefId parent = document[root].parent;
+    if (parent != kFileDef && std::ranges::binary_search(touched, parent)) continue;
+    for (DefId def = root; def != kNoDef; def = document.nextBelow(def, root)) {
+      if (keys.size() > limit) return false;
+      keys.push_back(document[def].key);
+      if (const auto& rare = document.fields(def)->rare)
+        keys.insert(keys.end(), rare->was.begin(), rare->was.end());
+    }
+  }
+  return true;
+}
+
 /// One pass of syncFiles. `restyle` lists more slots to compose again.
 void syncOnce(WorldState& world, std::span<SourceFile* const> changed, std::vector<SlotIndex> restyle) {
   std::unordered_map<const SourceFile*, std::vector<DefId>> touched;
+  std::vector<std::string> lostKeys;
   for (SourceFile* file : changed) {
     if (!file->document || touched.contains(file)) continue;
+    std::ranges::move(file->document->takeLostKeys(), std::back_inserter(lostKeys));
     std::ranges::sort(touched[file] = file->document->takeTouched());
   }
   const std::vector<SourceFile*> files = world.library.invalidate(changed, sceneFiles(world));
@@ -49,6 +70,9 @@ void syncOnce(WorldState& world, std::span<SourceFile* const> changed, std::vect
     if (defs != touched.end() && std::ranges::binary_search(defs->second, kFileDef))
       world.record({}, Change::kSettings);
   }
+  std::vector<std::string_view> keys(lostKeys.begin(), lostKeys.end());
+  bool keysChanged = false;
+  const bool restyles = !restyle.empty();
   for (SceneState& scene : world.scenes) {
     const std::vector<DefId>& defs = touched[scene.unit->file];
     Placer placer(world, scene);
@@ -59,9 +83,17 @@ void syncOnce(WorldState& world, std::span<SourceFile* const> changed, std::vect
     }
     std::erase_if(restyle, [&](SlotIndex index) { return world.slots[index].scene == scene.id; });
     placer.sync(defs);
-    rebind = rebind || placer.changedAddresses();
+    if (!placer.changedAddresses()) continue;
+    keysChanged = true;
+    // With more keys than references it is quicker to look at every reference.
+    rebind = rebind || restyles ||
+             !appendKeysAtAndBelow(*scene.unit->file->document, defs, countReferrers(world), keys);
   }
-  if (rebind) rebindComponents(world);
+  if (rebind) {
+    rebindComponents(world);
+  } else if (keysChanged) {
+    rebindComponents(world, keys);
+  }
   releaseUnused(world, files);
 }
 
