@@ -17,12 +17,13 @@ namespace {
 /// Suggestions look at no more names than this, so that many bad addresses in a large file stay cheap.
 constexpr std::size_t kMaxSuggestions = 2000;
 
-std::string noSuchModelPart(const Template& source, PartIndex parent, std::string_view segment) {
+std::string noSuchModelPart(const Template& source, PartIndex parent, std::string_view segment, bool suggests) {
+  const std::size_t mostNames = suggests ? kMaxSuggestions : 0;
   std::string message =
       fmt::format("{} has no part {} {}", fileNameOf(source.file->path), quote(segment),
                   parent < 0 ? "at its root" : "under " + quote(partAddress(source, parent)));
   std::vector<std::string_view> siblings;
-  for (PartIndex i = 0; i < source.size() && siblings.size() < kMaxSuggestions; ++i) {
+  for (PartIndex i = 0; i < source.size() && siblings.size() < mostNames; ++i) {
     const std::string_view name = source.info[i].modelNode->segment;
     // A name gains an index when a sibling comes to share it, and loses the index when it is alone again.
     const bool gainedIndex = name.starts_with(segment) && name.substr(segment.size()) == "[0]";
@@ -47,13 +48,13 @@ struct TemplateTree {
     return def < source.entries.size() ? source.entries[def].source.get() : nullptr;
   }
 
-  static PartIndex modelPart(const Template& source, AddressSegments segments, std::string* why) {
+  static PartIndex modelPart(const Template& source, AddressSegments segments, std::string* why, bool suggests) {
     PartIndex index = kInstanceItself;
     while (!segments.done()) {
       const std::string_view segment = segments.take();
       const auto found = source.modelParts.find(fmt::format("{}/{}", index, segment));
       if (found == source.modelParts.end()) {
-        if (why != nullptr) *why = noSuchModelPart(source, index, segment);
+        if (why != nullptr) *why = noSuchModelPart(source, index, segment, suggests);
         return kNoPart;
       }
       index = found->second;
@@ -71,14 +72,14 @@ struct TemplateTree {
 
 }  // namespace
 
-std::string noSuchKey(const Document& document, std::string_view key) {
+std::string noSuchKey(const Document& document, std::string_view key, bool suggests) {
   const std::string message = fmt::format("{} has no node {}", fileNameOf(document.path()), quote(key));
   if (const DefId earlier = otherHolderOf(document, key, kNoDef); earlier != kNoDef) {
     return fmt::format("{}; did you mean {}, which once had that key?", message,
                        quote(document[earlier].key));
   }
   std::vector<std::string_view> keys;
-  for (DefId def = document.nextBelow(kFileDef); def != kNoDef && keys.size() < kMaxSuggestions;
+  for (DefId def = document.nextBelow(kFileDef); suggests && def != kNoDef && keys.size() < kMaxSuggestions;
        def = document.nextBelow(def)) {
     keys.push_back(document[def].key);
   }
@@ -108,13 +109,12 @@ void traceFormerAddress(AddressTrace& trace, const Document& document, std::stri
   }
 }
 
-Target resolveInFile(const Document& document, const TemplateOf& templateOf, std::string_view address,
-                     std::string* why) {
-  return AddressResolver(TemplateTree{}, why).inFile(document, templateOf, AddressSegments(address));
+Target resolveInFile(const Document& document, const TemplateOf& templateOf, std::string_view address, std::string* why, bool suggests) {
+  return AddressResolver(TemplateTree{}, why, nullptr, suggests).inFile(document, templateOf, AddressSegments(address));
 }
 
-PartIndex resolvePart(const Template& source, std::string_view address, std::string* why) {
-  return AddressResolver(TemplateTree{}, why).inSource(source, AddressSegments(address));
+PartIndex resolvePart(const Template& source, std::string_view address, std::string* why, bool suggests) {
+  return AddressResolver(TemplateTree{}, why, nullptr, suggests).inSource(source, AddressSegments(address));
 }
 
 Target traceInFile(const Document& document, const TemplateOf& templateOf, std::string_view address,

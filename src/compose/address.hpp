@@ -20,11 +20,13 @@ struct Target {
 /// The template of a prefab or model node; null when it has none.
 using TemplateOf = std::function<const Template*(DefId)>;
 
-/// These find removed parts too. Where nothing is found, `why`, if given, receives the cause.
+/// These find removed parts too. Where nothing is found, `why`, if given, receives the cause. With
+/// `suggests`, that may end in a similar name, which takes a search through the file's keys.
 Target resolveInFile(const Document& document, const TemplateOf& templateOf, std::string_view address,
-                     std::string* why = nullptr);
+                     std::string* why = nullptr, bool suggests = true);
 /// An address as an override writes it: from the prefab's file or the model's root. kNoPart if none.
-PartIndex resolvePart(const Template& source, std::string_view address, std::string* why = nullptr);
+PartIndex resolvePart(const Template& source, std::string_view address, std::string* why = nullptr,
+                      bool suggests = true);
 /// An address from the file of the prefab node at `scope`, for that instance of it.
 PartIndex resolvePartFrom(const Template& source, PartIndex scope, std::string_view address);
 

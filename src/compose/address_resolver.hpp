@@ -4,7 +4,7 @@
 /// - `Source`, what a prefab or model node is an instance of. A null one did not load;
 /// - `documentOf(source)`, which is null for a model, and `sourceOf(source, def)` for a node of that
 /// document;
-/// - `modelPart(source, segments, why)` and `partAt(source, target, why)`, which number the parts;
+/// - `modelPart(source, segments, why, suggests)` and `partAt(source, target, why)`, which number the parts;
 /// - `templateOf(source)`, for a trace's forks, which may be null;
 /// - `kGuessesParts`: whether any address that fits no node may name a part of a source that did not load.
 #pragma once
@@ -45,7 +45,7 @@ class AddressSegments {
 };
 
 /// Why a key names nothing in the file, with a suggestion.
-std::string noSuchKey(const Document& document, std::string_view key);
+std::string noSuchKey(const Document& document, std::string_view key, bool suggests);
 /// Notes in the trace if the address up to `key` was that of a node before it was unpacked. `whole` is the
 /// address from where it entered this file, `key` is one of its segments, and `found` is what that named.
 void traceFormerAddress(AddressTrace& trace, const Document& document, std::string_view whole,
@@ -56,9 +56,9 @@ class AddressResolver {
  public:
   using Source = typename Tree::Source;
 
-  /// Where nothing is found, `why`, unless null, receives the cause.
-  explicit AddressResolver(Tree tree, std::string* why = nullptr, AddressTrace* trace = nullptr)
-      : tree_(tree), why_(why), trace_(trace) {}
+  /// Where nothing is found, `why`, unless null, receives the cause; with `suggests`, a similar name too.
+  explicit AddressResolver(Tree tree, std::string* why = nullptr, AddressTrace* trace = nullptr, bool suggests = false)
+      : tree_(tree), why_(why), trace_(trace), suggests_(suggests) {}
 
   /// `sourceOf(def)` gives the source of a prefab or model node. `def` is the node that earlier segments have
   /// led to, if there were any.
@@ -70,7 +70,7 @@ class AddressResolver {
       if (def == kNoDef || !document[def].fields->instance) {
         const std::string_view key = segments.take();
         def = findKeyOrFormer(document, key);
-        if (def == kNoDef && why_ != nullptr) *why_ = noSuchKey(document, key);
+        if (def == kNoDef && why_ != nullptr) *why_ = noSuchKey(document, key, suggests_);
         if (trace_ != nullptr) traceKey(document, whole, key, def);
       } else {
         const Target next = trace_ != nullptr ? traceInstance(document, sourceOf, def, whole, segments)
@@ -86,7 +86,7 @@ class AddressResolver {
   /// The part that an override's address names.
   PartIndex inSource(const Source& source, AddressSegments segments) const {
     const Document* document = tree_.documentOf(source);
-    if (document == nullptr) return tree_.modelPart(source, segments, why_);
+    if (document == nullptr) return tree_.modelPart(source, segments, why_, suggests_);
     const Target target = inFile(*document, [&](DefId def) { return tree_.sourceOf(source, def); }, segments);
     return target ? tree_.partAt(source, target, why_) : kNoPart;
   }
@@ -195,6 +195,7 @@ class AddressResolver {
   Tree tree_;
   std::string* why_;
   AddressTrace* trace_;
+  bool suggests_;
   /// Whether the parts that lead to a node added by an override may be written before it.
   bool throughParts_ = true;
 };

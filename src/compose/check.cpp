@@ -16,6 +16,8 @@
 namespace diorama {
 namespace {
 
+constexpr std::size_t kSuggestionsForAFile = 50;
+
 /// Adds the way out to a cause that suggests none.
 std::string advised(const std::string& cause, std::string_view advice) {
   return cause.ends_with('?') ? cause : fmt::format("{}; {}", cause, advice);
@@ -120,11 +122,14 @@ class FileChecker {
         checkValues(fields);
       } else if (source != nullptr && !doubt) {
         std::string& why = unresolved_[{source, override.address}];
-        if (why.empty()) resolvePart(*source, override.address, &why);
+        if (why.empty()) resolvePart(*source, override.address, &why, maySuggest());
         warn("unresolved-override", advised(why, "correct the address, or delete this override"));
       }
     }
   }
+
+  /// Each search for a similar name goes through the file's keys, so only the first mistakes get one.
+  bool maySuggest() { return suggestions_++ < kSuggestionsForAFile; }
 
   /// For the address that was traced last. Of one that names nothing, only a former address says more than
   /// that.
@@ -135,14 +140,16 @@ class FileChecker {
   /// Whether this file leaves the part out, by its own override or an inner file's.
   bool isRemoved(DefId def, const Template& source, PartIndex index) {
     const Fields& node = *document_[def].fields;
+    const auto [entry, isNew] = removedParts_.try_emplace(def);
     const auto removes = [](const Override& o) { return (o.fields->set & Fields::kRemoved) != 0; };
-    if (def != composedDef_) {
-      composedDef_ = def;
-      composed_.emplace(library_.templateOf(file_, node));
-      if (std::ranges::any_of(node.instance->overrides, removes))
-        composed_->applyOverrides(library_, file_, node);
+    if (isNew && std::ranges::any_of(node.instance->overrides, removes)) {
+      Instance composed(library_.templateOf(file_, node));
+      composed.applyOverrides(library_, file_, node);
+      for (const Instance::OwnPart& own : composed.own())
+        entry->second.emplace(own.index, (own.part.state.flags & Flags::kRemoved) != 0);
     }
-    return index < source.size() && ((*composed_)[index].state.flags & Flags::kRemoved) != 0;
+    if (const auto own = entry->second.find(index); own != entry->second.end()) return own->second;
+    return index < source.size() && (source.parts[index].state.flags & Flags::kRemoved) != 0;
   }
 
   void checkEffect(const Fields& patch, const Template& source, PartIndex index) {
@@ -194,7 +201,7 @@ class FileChecker {
     if (doubt) warn(doubt->code, doubt->message);
     std::string why;
     if (!target && !doubt) {
-      resolveInFile(document_, templates, address, &why);
+      resolveInFile(document_, templates, address, &why, maySuggest());
     } else if (target.part != kInstanceItself &&
                isRemoved(target.def, *templateOf(target.def), target.part)) {
       why = fmt::format("{} is removed by an override", quote(address));
@@ -265,8 +272,9 @@ class FileChecker {
   AddressTrace trace_;
   std::unordered_set<const Template*> seenModels_;
   std::map<std::pair<const Template*, std::string>, std::string> unresolved_;
-  DefId composedDef_ = kNoDef;
-  std::optional<Instance> composed_;
+  std::size_t suggestions_ = 0;
+  /// By instance: whether each part that its overrides reach is removed. Empty if no override says `removed`.
+  std::unordered_map<DefId, std::map<PartIndex, bool>> removedParts_;
 };
 
 }  // namespace

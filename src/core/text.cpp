@@ -99,6 +99,17 @@ bool lookAlike(std::string_view a, std::string_view b) {
   return a.empty() && b.empty();
 }
 
+std::string lookalikeKey(std::string_view name) {
+  std::string key;
+  while (!name.empty()) {
+    const Letter letter = takeLetter(name);
+    const std::wint_t lower = lowerCaseOf(letter.code);
+    // A letter with an accent after it looks like any letter that may include one.
+    key += letter.accentsFollow || lower >= 0xC0 ? '?' : static_cast<char>(lower);
+  }
+  return key;
+}
+
 std::string quote(std::string_view text) {
   std::string out = "\"";
   appendEscaped(out, text, true);

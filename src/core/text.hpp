@@ -17,6 +17,8 @@ std::string printable(std::string_view text);
 /// Whether two names differ at most in letter case, in any script, and in whether an accent is part of its
 /// letter or follows it, as in the names that macOS writes. Which accent it is, is not compared.
 bool lookAlike(std::string_view a, std::string_view b);
+/// A text that is the same for names that look alike, and differs for most others: a key to index them by.
+std::string lookalikeKey(std::string_view name);
 
 /// The candidate that `name` is most likely a slip for, or "" when none is close.
 std::string_view nearestName(std::string_view name, std::span<const std::string_view> candidates);

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <filesystem>
 #include <system_error>
 
 #include "core/disk.hpp"
 #include "core/jobs.hpp"
+#include "core/lookalike_path.hpp"
 #include "core/pages.hpp"
 #include "core/paths.hpp"
 #include "core/platform/descriptor.hpp"
@@ -17,33 +17,8 @@
 namespace diorama {
 namespace {
 
-/// The entry of `folder` that looks like `name`; the first by name if there are several.
-std::string entryInOtherCase(const std::filesystem::path& folder, const std::string& name) {
-  std::string best;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry(folder.empty() ? "." : folder, error), end;
-       !error && entry != end; entry.increment(error)) {
-    std::string found = entry->path().filename().string();
-    if (lookAlike(found, name) && (best.empty() || found < best)) best = std::move(found);
-  }
-  return best;
-}
-
-std::string pathInOtherCase(const std::string& path) {
-  std::filesystem::path reached;
-  for (const std::filesystem::path& segment : std::filesystem::path(path)) {
-    std::error_code ignored;
-    const std::string name = std::filesystem::exists(reached / segment, ignored)
-                                 ? segment.string()
-                                 : entryInOtherCase(reached, segment.string());
-    if (name.empty()) return {};
-    reached /= name;
-  }
-  return reached.string();
-}
-
 Failure unreadable(const std::string& path, int error) {
-  if (error == ENOENT) return missingFile(path, pathInOtherCase(path));
+  if (error == ENOENT) return missingFile(path, lookalikePath(path));
   return fail("missing-file",
               fmt::format("cannot read \"{}\": {}", path, std::generic_category().message(error)));
 }
