@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import cast
 
 import chart
+import growth
 import report
 import targets
 from workloads import as_diorama, as_godot, as_usd
@@ -50,7 +51,7 @@ def all_groups() -> dict[str, str]:
     listed = ""
     if GROUP_PROGRAM.exists():
         listed = subprocess.run([GROUP_PROGRAM, "--list"], check=True, capture_output=True, text=True).stdout
-    return {**SCENE_GROUPS, **dict(line.split("\t") for line in listed.splitlines())}
+    return {**SCENE_GROUPS, "growth": growth.SUMMARY, **dict(line.split("\t") for line in listed.splitlines())}
 
 
 def build_peers() -> None:
@@ -124,6 +125,9 @@ class Measurements:
                 self.run_scene(f"city{size}", f"block{size - 1}/lamp3/cap")
         elif group == "flat":
             self.run_scene("flat", "box99999")
+        elif group == "growth":
+            for row in growth.run(DIORAMA, growth.cases(), self.failures):
+                self.add(row)
         else:
             self.run([GROUP_PROGRAM, SCENES, group], group=group)
         for name, *arguments in PEER_RUNS.get(group, []):

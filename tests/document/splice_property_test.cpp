@@ -6,6 +6,7 @@
 #include <set>
 
 #include "document/document.hpp"
+#include "document/field_batch.hpp"
 #include "support/support.hpp"
 #include "support/untidy.hpp"
 
@@ -249,6 +250,43 @@ TEST(SpliceProperty, TheLiveDocumentEqualsAFreshParseAndAPlainTree) {
     ASSERT_EQ(describeDocument(live), describeDocument(*must(Document::parse(live.bytes(), "f"))));
     live.undo(*live.takeUndo());
     ASSERT_EQ(live.bytes(), last);
+  }
+}
+
+TEST(SpliceProperty, ABatchGivesTheBytesOfSingleSplices) {
+  for (unsigned seed = 0; seed < 150; ++seed) {
+    RandomSplices run(seed);
+    for (int i = 0; i < 6; ++i) run.splice();
+    Document& single = *run.document;
+    const std::string before = single.bytes();
+    const auto batched = must(Document::parse(before, "f"));
+    const DefId id = single.nextBelow(kFileDef);
+    if (id == kNoDef) continue;
+    FieldBatch batch(*batched);
+    FieldSplices& fields = batch.of(batched->nextBelow(kFileDef));
+    std::mt19937 random(seed);
+    for (int i = 0; i < 30; ++i) {
+      const std::string part = fmt::format("p{}", random() % 5);
+      const std::vector<FieldPath> paths{
+          {"scale"}, {"overrides", part, "scale"}, {"overrides", part, "components", "A", "b"}};
+      const FieldPath& path = paths[random() % paths.size()];
+      const unsigned choice = random() % 8;
+      if (choice < 4) {
+        const Value value = choice < 2 ? Value(random() % 9) : Value(Vec3(random() % 9, 1, 2));
+        must(single.set(id, path, value));
+        must(fields.set(path, value));
+      } else if (choice < 7) {
+        const FieldPath gone = choice == 4 ? FieldPath{"overrides", part} : path;
+        must(single.unset(id, gone));
+        fields.unset(gone, 0);
+      } else if (single.renameField(id, {"overrides", part}, "p0")) {
+        must(fields.rename({"overrides", part}, "p0"));
+      }
+    }
+    must(batch.finish());
+    EXPECT_LE(batched->version(), 1U);
+    ASSERT_EQ(batched->bytes(), single.bytes()) << before;
+    ASSERT_EQ(describeDocument(*batched), describeDocument(single)) << before;
   }
 }
 

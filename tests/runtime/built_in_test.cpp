@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <glm/geometric.hpp>
 
 #include "runtime/route.hpp"
@@ -72,6 +74,46 @@ TEST_F(BuiltIn, FollowPathDrawsItsRouteInEditModeOnly) {
   EXPECT_FALSE(world.hasChildren(at("car")));
   game.setMode(Mode::Edit);
   EXPECT_TRUE(world.hasChildren(at("car")));
+}
+
+/// Ten cars, `car0` to `car9`, on a straight road of twenty waypoints a metre apart.
+std::string busyRoad() {
+  std::string nodes = R"("road": {"children": {"w0": {})";
+  for (int i = 1; i < 20; ++i) nodes += fmt::format(R"(, "w{0}": {{"position": [{0}, 0, 0]}})", i);
+  nodes += "}}";
+  for (int i = 0; i < 10; ++i)
+    nodes += fmt::format(
+        R"(, "car{0}": {{"components": {{"FollowPath": {{"path": {{"$ref": "road"}}, "offset": {0}}}}}}})",
+        i);
+  return nodes;
+}
+
+TEST_F(BuiltIn, AllTheFollowersOfALongRouteSeeItMove) {
+  open(busyRoad());
+  frames(60);
+  world.setPosition(at("road"), {0, 5, 0});
+  frames(1);
+  for (int i = 0; i < 10; ++i)
+    EXPECT_TRUE(near(placeOf(fmt::format("car{}", i)), {i + 61 / 60.F, 5, 0}, 1e-3F));
+}
+
+TEST_F(BuiltIn, EightFollowersDrawASharedRouteAndAnotherTakesOverFromOneThatLeaves) {
+  open(busyRoad(), Mode::Edit);
+  const auto drawing = [&] {
+    game.settle();
+    std::string cars;
+    for (char digit = '0'; digit <= '9'; ++digit) {
+      if (world.find(fmt::format("car{}/__generated/FollowPath/route", digit))) cars += digit;
+    }
+    return cars;
+  };
+  EXPECT_EQ(drawing(), "01234567");
+  world.remove(at("car2"));
+  EXPECT_EQ(drawing(), "01345678");
+  must(world.set(at("car0"), "components.FollowPath.loop", false));
+  EXPECT_EQ(drawing(), "013456789");
+  must(world.set(at("car0"), "components.FollowPath.loop", true));
+  EXPECT_EQ(drawing(), "01345678");
 }
 
 TEST(SmoothRoute, PassesThroughItsWaypointsAtAnEvenSpeedWithoutKinks) {

@@ -1,0 +1,1 @@
+diorama_tests(growth diorama::project diorama::script)
