@@ -4,6 +4,12 @@ diorama_options(first_program)
 target_link_libraries(first_program PRIVATE diorama::runtime)
 target_link_options(first_program PRIVATE LINKER:--no-as-needed)
 
+# A renderer of your own needs no GL either.
+add_executable(batches_example batches/main.cpp)
+diorama_options(batches_example)
+target_link_libraries(batches_example PRIVATE diorama::world)
+target_link_options(batches_example PRIVATE LINKER:--no-as-needed)
+
 diorama_plugin(pulse plugin/plugin.cpp)
 
 add_executable(selectors_example selectors/main.cpp)

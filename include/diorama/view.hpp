@@ -2,6 +2,7 @@
 /// A camera at a place, and what a ray through it finds.
 #pragma once
 
+#include <cstdint>
 #include <diorama/ids.hpp>
 #include <diorama/math.hpp>
 #include <diorama/world_types.hpp>
@@ -10,6 +11,16 @@
 #include <string>
 
 namespace diorama {
+
+/// The depths, after the division by w, that a projection gives to the near plane and to the far one.
+enum class DepthRange : std::uint8_t {
+  /// OpenGL's default.
+  MinusOneToOne,
+  /// That of Vulkan, Direct3D, Metal and WebGPU.
+  ZeroToOne,
+  /// Reversed depth, which is the most precise in a floating-point buffer. Diorama's renderer uses it.
+  OneToZero,
+};
 
 /// Where a picture is taken from. It looks along its own -Z.
 struct View {
@@ -25,6 +36,13 @@ struct View {
   Ray ray(Vec2 pixel, Vec2 size) const;
   /// Where a point appears in a picture; nothing when it is behind the view.
   std::optional<Vec2> project(Vec3 point, Vec2 size) const;
+
+  /// From world space to the view's own, in which X is right, Y is up and the view looks along -Z.
+  Mat4 viewMatrix() const;
+  /// From the view's space to clip space, in which X is right and Y is up. `aspect` is width over height.
+  /// Where Camera::far is infinite, a perspective has no far plane. An orthographic projection needs one,
+  /// and has it 10 km past the near plane.
+  Mat4 projectionMatrix(float aspect, DepthRange depth = DepthRange::MinusOneToOne) const;
 
   bool operator==(const View&) const = default;
 };

@@ -7,9 +7,8 @@
 
 namespace diorama::render {
 
-/// Every matrix here gives reversed depth: 1 at the near plane, and 0 at the far one or at infinity.
-Mat4 reversedPerspective(float tanHalfHeight, float aspect, float near, float far);
-Mat4 reversedOrthographic(Vec2 halfSize, float near, float far);
+/// From the world's axes, with the eye as the origin, to clip space with reversed depth.
+Mat4 clipFromEyeOf(Quat rotation, const Camera& camera, float aspect);
 
 /// Shaders work in the world's axes with the eye as the origin, which keeps precision far from zero.
 struct Lens {

@@ -1,4 +1,4 @@
-/// The README's program, which loads, edits and saves.
+/// The programs that must link no GL: the README's, which loads, edits and saves, and one that reads batches.
 #include <filesystem>
 
 #include "support/program.hpp"
@@ -30,6 +30,16 @@ TEST(FirstProgram, SavesOneOverrideAndKeepsTheRest) {
   EXPECT_EQ(must(Value::parse(saved))["nodes"]["lamp1"]["overrides"].text(),
             R"({"bulb": {"position": [0, 3.5, 0]}})");
   EXPECT_EQ(folder.read("lamp.scene.json"), readText("examples/first/lamp.scene.json"));
+}
+
+TEST(BatchesExample, CollectsBatchesAndLinksNoGl) {
+  EXPECT_THAT(runProgram({"ldd", BATCHES_EXAMPLE}).out,
+              AllOf(HasSubstr("libstdc++"), Not(ContainsRegex("lib(epoxy|E?GL|OpenGL)"))));
+  const TempFolder folder;
+  const std::string scene = folder.write("shapes.scene.json", R"({"nodes": {
+    "a": {"mesh": {"kind": "box"}}, "b": {"mesh": {"kind": "box", "size": 2}}, "c": {"mesh": {"kind": "sphere"}}}})");
+  EXPECT_EQ(runProgram({BATCHES_EXAMPLE, scene}).out,
+            "frame 1: instances 3, uploads 2, pipelines 1\nframe 2: instances 3, uploads 0, pipelines 1\n");
 }
 
 }  // namespace

@@ -18,12 +18,12 @@ const std::map<std::string, std::string> kPublicHeaders{
     {"core", "files ids math result subscription threads value version world_types"},
     {"document", "components format"},
     {"assets", "mesh"},
-    {"world", "animation view world"},
+    {"world", "animation batches view world"},
     {"edit", "edit merge scene write_lock"},
     {"runtime", "animator card foreign game hooks input plugin"},
     {"project", "export git pack refactor starter"},
     {"script", "script"},
-    {"render", "batches picture renderer"},
+    {"render", "picture renderer"},
     {"bridge", "bridge"},
 };
 

@@ -279,23 +279,5 @@ TEST_F(RandomChanges, BatchedAndCulledPicturesEqualPlainOnes) {
   }
 }
 
-TEST_F(Batching, AHostCanReadBatchesWithoutGl) {
-  open(R"("a": {"prefab": "chair.scene.json", "position": [5, 0, 0], "castShadows": false},
-          "b": {"mesh": {"kind": "box", "size": 2}, "material": {"color": "#f00"}},
-          "c": {"mesh": {"kind": "box"}, "scale": [1, -1, 1]}, "d": {"mesh": {"kind": "box"}, "autoBatch": false},
-          "e": {"mesh": {"kind": "box"}, "visible": false})");
-  const std::vector<Batch> batches = collectBatches(*world);
-  ASSERT_EQ(batches.size(), 4U);
-  const std::vector<BatchInstance>& boxes = batches[0].instances;
-  ASSERT_EQ(boxes.size(), 3U);
-  EXPECT_EQ(boxes[1].node, node("a/back"));
-  EXPECT_TRUE(near(boxes[1].matrix.point({0.5F, 0.5F, 0}), {4.73F, 1.05F, 0}));
-  EXPECT_FALSE(boxes[1].castsShadows);
-  EXPECT_EQ(boxes[2].color, Vec4(1, 0, 0, 1));
-  EXPECT_TRUE(batches[2].mirrored);
-  EXPECT_EQ(batches[3].instances.at(0).node, node("d"));
-  EXPECT_EQ(collectBatches(*world, node("a/knob")).size(), 1U);
-}
-
 }  // namespace
 }  // namespace diorama::test

@@ -1,7 +1,10 @@
 #include <cmath>
 #include <glm/ext/matrix_clip_space.hpp>
+#include <glm/geometric.hpp>
+#include <glm/matrix.hpp>
 
 #include "spatial/fixture.hpp"
+#include "spatial/random.hpp"
 #include "world/spatial/frustum.hpp"
 
 namespace diorama::test {
@@ -21,6 +24,58 @@ TEST(ViewRays, PassThroughTheirPixels) {
   EXPECT_TRUE(near(view.ray({200, 0}, size).origin, {1, 7, -7}));
   EXPECT_TRUE(near(view.ray({200, 0}, size).direction, {-1, 0, 0}));
   EXPECT_TRUE(near(Vec3(*view.project({-50, 7, -7}, size), 0), {200, 0, 0}));
+}
+
+Vec3 projected(const Mat4& matrix, Vec3 point) {
+  const Vec4 clip = matrix * Vec4(point, 1);
+  return Vec3(clip) / clip.w;
+}
+
+TEST(ViewMatrices, TheViewMatrixTakesTheWorldToTheEye) {
+  // The view looks along the world's -X, so its right is the world's -Z.
+  const Mat4 matrix = View{{1, 2, 3}, fromEuler({0, 90, 0})}.viewMatrix();
+  EXPECT_TRUE(near(toAffine(matrix), Affine{{Vec4(0, 0, -1, 3), Vec4(0, 1, 0, -2), Vec4(1, 0, 0, -1)}}));
+  EXPECT_EQ(glm::transpose(matrix)[3], Vec4(0, 0, 0, 1));
+}
+
+TEST(ViewMatrices, APerspectiveHasEachRangeOfDepth) {
+  View view{.camera = {.fov = 90, .near = 1, .far = 5}};
+  const auto depthRow = [&](DepthRange depth) { return glm::transpose(view.projectionMatrix(2, depth))[2]; };
+  EXPECT_TRUE(near(projected(view.projectionMatrix(2), {2, 1, -1}), {1, 1, -1}));
+  EXPECT_TRUE(near(projected(view.projectionMatrix(2), {-10, 0, -5}), {-1, 0, 1}));
+  EXPECT_EQ(depthRow(DepthRange::MinusOneToOne), Vec4(0, 0, -1.5F, -2.5F));
+  EXPECT_EQ(depthRow(DepthRange::ZeroToOne), Vec4(0, 0, -1.25F, -1.25F));
+  EXPECT_EQ(depthRow(DepthRange::OneToZero), Vec4(0, 0, 0.25F, 1.25F));
+  view.camera.far = kInfinity;
+  EXPECT_EQ(depthRow(DepthRange::MinusOneToOne), Vec4(0, 0, -1, -2));
+  EXPECT_EQ(depthRow(DepthRange::ZeroToOne), Vec4(0, 0, -1, -1));
+  EXPECT_EQ(depthRow(DepthRange::OneToZero), Vec4(0, 0, 0, 1));
+}
+
+TEST(ViewMatrices, AnOrthographicProjectionAlwaysHasAFarPlane) {
+  View view{.camera = {.near = 1, .far = 5, .ortho = 8}};
+  EXPECT_EQ(glm::transpose(view.projectionMatrix(2)),
+            Mat4(Vec4(0.125F, 0, 0, 0), Vec4(0, 0.25F, 0, 0), Vec4(0, 0, -0.5F, -1.5F), Vec4(0, 0, 0, 1)));
+  EXPECT_EQ(projected(view.projectionMatrix(2, DepthRange::ZeroToOne), {8, -4, -2}), Vec3(1, -1, 0.25F));
+  EXPECT_EQ(projected(view.projectionMatrix(2, DepthRange::OneToZero), {8, -4, -2}), Vec3(1, -1, 0.75F));
+  view.camera.far = kInfinity;
+  EXPECT_TRUE(near(projected(view.projectionMatrix(2), {0, 0, -10'001}), {0, 0, 1}));
+}
+
+TEST_F(Viewing, WhatAPixelPicksIsProjectedOntoThatPixel) {
+  open(R"("room": {"mesh": {"kind": "box", "size": 60}, "material": {"doubleSided": true}})");
+  Dice dice(1);
+  const Vec2 size{320, 200};
+  for (int i = 0; i < 200; ++i) {
+    const Camera camera{.fov = dice.between(20, 110), .far = 200, .ortho = i % 2 == 0 ? 0.F : 8.F};
+    const View view{dice.point(5), fromEuler(dice.point(180)), camera};
+    const Vec2 pixel{dice.between(0, size.x), dice.between(0, size.y)};
+    const std::optional<Hit> hit = world.pick(view.ray(pixel, size));
+    ASSERT_TRUE(hit) << i;
+    const Vec3 seen = projected(view.projectionMatrix(size.x / size.y) * view.viewMatrix(), hit->point);
+    EXPECT_LT(glm::distance(Vec2(1 + seen.x, 1 - seen.y) * size / 2.F, pixel), 0.01F) << i;
+    EXPECT_LT(std::abs(seen.z), 1) << i;
+  }
 }
 
 TEST(ViewFraming, FillsThePictureWithABoxOfAnySize) {

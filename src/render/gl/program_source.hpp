@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "assets/batch_key.hpp"
 #include "render/gl/shaders.hpp"
-#include "render/scene/batch_key.hpp"
 
 namespace diorama::render {
 

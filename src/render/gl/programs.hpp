@@ -3,9 +3,9 @@
 
 #include <map>
 
+#include "assets/batch_key.hpp"
 #include "render/gl/objects.hpp"
 #include "render/gl/program_source.hpp"
-#include "render/scene/batch_key.hpp"
 
 namespace diorama::render {
 

@@ -77,7 +77,7 @@ std::vector<float> cascadeEnds(float nearest, float farthest) {
 ShadowView viewOfCube(const Cube& cube, const glm::mat3& axes) {
   const float half = cube.halfSize;
   ShadowView view{axes * cube.center,
-                  reversedOrthographic(Vec2(half), -half, half) * Mat4(glm::transpose(axes)),
+                  clipFromEyeOf(glm::quat_cast(axes), {.near = -half, .far = half, .ortho = 2 * half}, 1),
                   {},
                   half};
   // It is open towards the sun: the pass flattens what is nearer onto the cube's face.
@@ -122,9 +122,7 @@ ShadowView fitSpot(const Lamp& spot) {
                   glm::quat_cast(axes),
                   {2 * halfAngle, std::min(0.05F, spot.reach / 100), spot.reach}};
   const float spread = std::tan(glm::radians(halfAngle));
-  return {view.position,
-          reversedPerspective(spread, 1, view.camera.near, view.camera.far) * Mat4(glm::transpose(axes)),
-          Frustum::of(view, 1), spread};
+  return {view.position, clipFromEyeOf(view.rotation, view.camera, 1), Frustum::of(view, 1), spread};
 }
 
 }  // namespace diorama::render

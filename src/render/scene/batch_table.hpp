@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "render/scene/batch_key.hpp"
+#include "assets/batch_key.hpp"
 #include "render/scene/levels.hpp"
 #include "render/scene/registry.hpp"
 

@@ -5,6 +5,8 @@
 #include <glm/geometric.hpp>
 #include <glm/packing.hpp>
 
+#include "compose/look_items.hpp"
+
 namespace diorama::render {
 namespace {
 

@@ -3,6 +3,7 @@
 #include <diorama/view.hpp>
 #include <glm/geometric.hpp>
 #include <glm/gtc/quaternion.hpp>
+#include <glm/matrix.hpp>
 
 namespace diorama {
 namespace {
@@ -10,6 +11,30 @@ namespace {
 /// The height of the picture: in metres for an orthographic camera, else at one metre's distance.
 float filmHeight(const Camera& camera) {
   return camera.ortho > 0 ? camera.ortho : 2 * std::tan(glm::radians(camera.fov) / 2);
+}
+
+/// Metres from the near plane to the far one, for an orthographic camera that sets no `far`.
+constexpr float kDefaultOrthographicDepth = 10'000;
+
+/// The projection whose depth is 1 at the near plane, and 0 at the far one or at infinity.
+Mat4 reversedProjection(const Camera& camera, float aspect) {
+  const float halfHeight = filmHeight(camera) / 2;
+  const float near = camera.near;
+  Mat4 matrix(0);
+  matrix[0][0] = 1 / (halfHeight * aspect);
+  matrix[1][1] = 1 / halfHeight;
+  if (camera.ortho > 0) {
+    const float far = std::isfinite(camera.far) ? camera.far : near + kDefaultOrthographicDepth;
+    matrix[2][2] = 1 / (far - near);
+    matrix[3][2] = far / (far - near);
+    matrix[3][3] = 1;
+  } else {
+    const float slope = std::isfinite(camera.far) ? near / (camera.far - near) : 0;
+    matrix[2][2] = slope;
+    matrix[2][3] = -1;
+    matrix[3][2] = near * (1 + slope);
+  }
+  return matrix;
 }
 
 }  // namespace
@@ -49,6 +74,22 @@ std::optional<Vec2> View::project(Vec3 point, Vec2 size) const {
   if (!(seen.z < 0)) return std::nullopt;
   const Vec2 film = Vec2(seen) / (camera.ortho > 0 ? 1 : -seen.z);
   return size / 2.F + film * Vec2(1, -1) * (size.y / filmHeight(camera));
+}
+
+Mat4 View::viewMatrix() const {
+  const glm::mat3 turn = glm::transpose(glm::mat3_cast(glm::normalize(rotation)));
+  Mat4 matrix(turn);
+  matrix[3] = Vec4(turn * -position, 1);
+  return matrix;
+}
+
+Mat4 View::projectionMatrix(float aspect, DepthRange depth) const {
+  Mat4 matrix = reversedProjection(camera, aspect);
+  if (depth == DepthRange::OneToZero) return matrix;
+  // The other depths are 1 - d and 1 - 2d of the reversed depth d. Before the division, 1 is w.
+  const float span = depth == DepthRange::ZeroToOne ? 1 : 2;
+  for (int column = 2; column < 4; ++column) matrix[column][2] = matrix[column][3] - span * matrix[column][2];
+  return matrix;
 }
 
 }  // namespace diorama

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <diorama/mesh.hpp>
 
-namespace diorama::render {
+namespace diorama {
 
 /// Geometry or an image by value; by address when it has no hash, as one that was posed or made in code.
 struct ContentKey {
@@ -40,6 +40,8 @@ struct ShadingKey {
 
   static ShadingKey of(const Geometry& geometry, const Material& material);
   auto operator<=>(const ShadingKey&) const = default;
+  /// Equal for equal keys, in any process. Every image must be sealed.
+  ContentHash digest(bool mirrored) const;
 
   AlphaMode alphaMode = AlphaMode::Opaque;
   Topology topology = Topology::Triangles;
@@ -52,4 +54,4 @@ struct ShadingKey {
   std::array<Map, kMapCount> maps{};
 };
 
-}  // namespace diorama::render
+}  // namespace diorama

@@ -2,8 +2,8 @@
 #include <map>
 #include <tuple>
 
-#include "render/scene/batch_key.hpp"
-#include "render/scene/item_table.hpp"
+#include "assets/batch_key.hpp"
+#include "compose/look_items.hpp"
 #include "world/spatial/cull.hpp"
 
 namespace diorama {
@@ -22,10 +22,15 @@ class BatchCollector {
     if (!look || (flags & Flags::kUnseen) != 0) return;
     Affine matrix = world_.worlds[node.slot];
     if (node.isPart()) matrix = matrix * (*world_.slots[node.slot].instance)[node.part].matrix;
-    render::forEachItemOf(*look, matrix, [&](std::size_t primitive, const Affine& placed) {
+    std::uint32_t item = 0;
+    forEachItemOf(*look, matrix, [&](std::size_t primitive, const Affine& placed) {
       const Material material = look->material(primitive);
-      Batch& batch = batchFor(look->mesh->primitives[primitive].geometry, material, determinant(placed) < 0,
-                              !batching_ || (flags & Flags::kNoBatch) != 0);
+      const std::shared_ptr<const Geometry>& geometry = look->mesh->primitives[primitive].geometry;
+      // A pose has no hash and changes with each frame, so only its node can name it.
+      const bool alone = !batching_ || (flags & Flags::kNoBatch) != 0 || geometry->rest;
+      Batch& batch = batchFor(geometry, material, determinant(placed) < 0, alone ? world_.id(node) : NodeId{},
+                              alone ? item : 0);
+      ++item;
       batch.instances.push_back({world_.id(node), placed, material.color, material.emissive,
                                  material.roughness, material.metalness, (flags & Flags::kNoCast) == 0,
                                  (flags & Flags::kNoReceive) == 0});
@@ -36,19 +41,19 @@ class BatchCollector {
 
  private:
   Batch& batchFor(const std::shared_ptr<const Geometry>& geometry, const Material& material, bool mirrored,
-                  bool single) {
-    if (!single) {
-      const auto [known, isNew] = numbers_.try_emplace(
-          {render::ContentKey::of(*geometry), render::ShadingKey::of(*geometry, material), mirrored},
-          batches_.size());
+                  NodeId owner, std::uint32_t item) {
+    const ShadingKey shading = ShadingKey::of(*geometry, material);
+    if (!owner) {
+      const auto [known, isNew] = numbers_.try_emplace({geometry->hash, shading, mirrored}, batches_.size());
       if (!isNew) return batches_[known->second];
     }
-    return batches_.emplace_back(Batch{geometry, material, mirrored});
+    const BatchKey key{geometry->unposed().hash, shading.digest(mirrored), owner, item};
+    return batches_.emplace_back(Batch{geometry, material, mirrored, {}, key});
   }
 
   const WorldState& world_;
   bool batching_;
-  std::map<std::tuple<render::ContentKey, render::ShadingKey, bool>, std::size_t> numbers_;
+  std::map<std::tuple<ContentHash, ShadingKey, bool>, std::size_t> numbers_;
   std::vector<Batch> batches_;
 };
 

@@ -1,8 +1,12 @@
-#include "render/scene/batch_key.hpp"
+#include "assets/batch_key.hpp"
 
 #include <bit>
+#include <string>
+#include <type_traits>
 
-namespace diorama::render {
+#include "assets/content.hpp"
+
+namespace diorama {
 
 std::array<const Texture*, kMapCount> mapsOf(const Material& material) {
   return {&material.colorMap, &material.metalRoughnessMap, &material.normalMap, &material.occlusionMap,
@@ -37,4 +41,18 @@ ShadingKey ShadingKey::of(const Geometry& geometry, const Material& material) {
   return key;
 }
 
-}  // namespace diorama::render
+ContentHash ShadingKey::digest(bool mirrored) const {
+  std::string bytes;
+  const auto append = [&]<class... T>(const T&... values) {
+    static_assert((std::has_unique_object_representations_v<T> && ...), "padding has no fixed value");
+    (bytes.append(reinterpret_cast<const char*>(&values), sizeof(values)), ...);
+  };
+  // With structured bindings, a member that is added to the key but not here fails to compile.
+  const auto& [alpha, shape, isUnlit, isDoubleSided, isRich, numbers, textures] = *this;
+  append(mirrored, alpha, shape, isUnlit, isDoubleSided, isRich, numbers);
+  for (const auto& [image, sampler, uvSet, transform] : textures)
+    append(image.hash, sampler, uvSet, transform);
+  return hashOf(bytes);
+}
+
+}  // namespace diorama
