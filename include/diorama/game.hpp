@@ -21,8 +21,19 @@ namespace diorama {
 
 struct GameState;
 
-/// In edit mode aspects are plain data. Generators and factories run in both.
+/// In edit mode aspects are plain data, and systems do not run. Generators and factories run in both.
 enum class Mode : std::uint8_t { Edit, Play };
+
+/// The points of a frame at which systems run, in the order that they come; see Game::addSystem.
+enum class FramePhase : std::uint8_t {
+  /// Input has been taken, time has advanced, and new aspects are attached. For controls.
+  BeforeAspects,
+  /// Every aspect has updated, and generators and factories have yet to run. For physics.
+  AfterAspects,
+  /// Generated nodes, world matrices and picks are those of this frame. For a camera that follows. What a
+  /// system changes here is also shown before the frame ends.
+  AfterTransforms,
+};
 
 /// How a Game starts.
 struct GameOptions {
@@ -64,7 +75,7 @@ class Game {
   /// The files, the edits and the undo history.
   Workspace& workspace();
 
-  // Types and factories. Scripts and plugins register through these same calls, at any time.
+  // Types, factories and systems. Scripts and plugins register through these same calls, at any time.
 
   /// Lists every type with its fields and defaults, and takes those that are plain data.
   ComponentRegistry& components();
@@ -85,6 +96,16 @@ class Game {
   void addAsyncFactory(const std::string& name, AsyncFactory factory);
   /// The names that are registered.
   std::vector<std::string> factories() const;
+  /// Calls `system(game, dt)` once in each frame that plays, for as long as the subscription lasts. Within a
+  /// phase a lower `order` runs first, and ties run in the order in which they were added.
+  /// ```
+  /// auto wind = game.addSystem("wind", FramePhase::AfterAspects, [](Game& g, double dt) { blow(g, dt); });
+  /// ```
+  /// One that is added during a frame first runs in the next, and one that is removed never runs again. One
+  /// that throws is reported as a `script` error under its name, and stops until play mode is entered again.
+  /// Throws std::invalid_argument for an empty function.
+  Subscription addSystem(std::string name, FramePhase phase, std::function<void(Game&, double dt)> system,
+                         int order = 0);
 
   // Scenes
 
@@ -98,7 +119,7 @@ class Game {
   /// World::files, and the scripts in use.
   std::vector<std::string> files() const;
 
-  /// World::diagnostics, and the errors of scripts, hooks, factories and callbacks.
+  /// World::diagnostics, and the errors of scripts, hooks, systems, factories and callbacks.
   Diagnostics diagnostics() const;
   /// Rises when an error of a script, a hook, a factory or a callback comes or goes.
   std::uint64_t diagnosticsVersion() const;
@@ -125,7 +146,8 @@ class Game {
   // Frames
 
   /// Runs one frame: input, aspects, generators and factories, transforms, then selectors and subscribers.
-  /// In edit mode and while paused, the first two are left out and time stands still.
+  /// Systems run in between; see FramePhase. In edit mode and while paused, input, aspects and systems are
+  /// left out and time stands still.
   void step(double dt);
   /// One frame of the fixed time step.
   void step() { step(timeStep()); }

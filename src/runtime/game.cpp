@@ -48,14 +48,18 @@ void runFrame(GameState& game, double dt, bool plays) {
     throw std::invalid_argument("a time step must be finite and not negative");
   const RunningScope scope(game, "step");
   if (plays) {
+    game.systems->beginFrame();
     game.takeInput();
     game.scripts.loadNew();
     flushComponents(game.world.state());
     game.aspects.catchUp();
     game.time += dt;
+    if (game.systems->run(FramePhase::BeforeAspects, dt)) game.aspects.catchUp();
     game.aspects.update(dt);
+    game.systems->run(FramePhase::AfterAspects, dt);
   }
   showChanges(game, false);
+  if (plays && game.systems->run(FramePhase::AfterTransforms, dt)) showChanges(game, false);
   ++game.frame;
   game.selectors->endFrame();
   game.frameListeners.call([&] { game.reports.add(callbackProblem("a subscriber to frames")); }, game.frame);
@@ -83,6 +87,7 @@ GameState::GameState(Game& game, const GameOptions& options)
       scripts(world, behaviors, reports),
       recipes(world, behaviors, scripts, reports),
       aspects(game, world, behaviors, reports),
+      systems(std::make_shared<Systems>(game, reports)),
       selectors(std::make_shared<Selectors>(world, reports)),
       foreignWorlds([this](const Diagnostic& diagnostic) { reports.add(diagnostic); }),
       mode(options.mode),
@@ -152,6 +157,12 @@ void Game::addAsyncFactory(const std::string& name, AsyncFactory factory) {
   ++state_->behaviors.version;
 }
 
+Subscription Game::addSystem(std::string name, FramePhase phase, std::function<void(Game&, double)> system,
+                             int order) {
+  if (!system) throw std::invalid_argument("a system needs a function");
+  return state_->systems->add(std::move(name), phase, order, std::move(system));
+}
+
 std::vector<std::string> Game::factories() const {
   std::vector<std::string> names;
   names.reserve(state_->behaviors.factories.size());
@@ -211,6 +222,7 @@ void Game::setMode(Mode mode) {
   game.recipes.setPlaying(mode == Mode::Play);
   if (mode == Mode::Play) {
     game.aspects.start();
+    game.systems->restart();
   } else {
     for (const SceneId scene : game.world.scenes()) game.workspace.scene(scene).dropRunTimeChanges();
     game.scripts.restart();

@@ -9,6 +9,7 @@
 #include "runtime/recipes.hpp"
 #include "runtime/scripts.hpp"
 #include "runtime/selectors.hpp"
+#include "runtime/systems.hpp"
 
 namespace diorama {
 
@@ -24,6 +25,7 @@ struct GameState {
   Scripts scripts;
   Recipes recipes;
   Aspects aspects;
+  std::shared_ptr<Systems> systems;
   std::shared_ptr<Selectors> selectors;
   Listeners<std::uint64_t> frameListeners;
   ForeignWorlds foreignWorlds;

@@ -22,7 +22,7 @@ Diagnostic callbackProblem(std::string_view who);
 /// Calls may come from any thread, but for `announce`.
 class Reports {
  public:
-  enum class Topic : std::uint8_t { Aspect, Recipe, Card, Script, Other };
+  enum class Topic : std::uint8_t { Aspect, System, Recipe, Card, Script, Other };
   /// What a report is about. There is at most one for each.
   struct Subject {
     Topic topic = Topic::Other;
