@@ -24,7 +24,7 @@ struct Widget {
   /// Unique in the card, and the same from one call to the next: "field:NAME", "button:LABEL",
   /// "state:KEY" or "label:N", with "#2", "#3"… after repeats.
   std::string id{};
-  /// For a Field, its name.
+  /// For a Field, its name, which for an inner field of a struct is dotted, as "spare.radius".
   std::string label{};
   /// A reference is a node or null.
   Value value{};
@@ -39,6 +39,9 @@ struct Widget {
   std::string expression{};
   /// Whether the node sets this field; if not, `value` is the default.
   bool isSet = false;
+  /// The inner fields of a Struct. A single struct is followed in its card by a Field for each of them, and
+  /// can be shown as their heading. A list of structs is one widget.
+  std::vector<FieldInfo> fields{};
 };
 
 /// What the user did to a widget. With no `widget`, nothing.
@@ -57,7 +60,8 @@ class CardUi {
 
   /// A line of text.
   virtual void label(std::string_view text) = 0;
-  /// A field of the component, bound to the file. Throws ScriptError when the type has no such field.
+  /// A field of the component, or an inner field by its dotted name, bound to the file. Throws ScriptError
+  /// when the type has no such field.
   virtual void field(std::string_view name) = 0;
   /// True in the one call that follows a press.
   virtual bool button(std::string_view label) = 0;

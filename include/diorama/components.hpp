@@ -8,6 +8,8 @@
 /// ```
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <diorama/result.hpp>
 #include <diorama/value.hpp>
 #include <functional>
@@ -18,6 +20,7 @@
 #include <string>
 #include <type_traits>
 #include <typeindex>
+#include <utility>
 #include <vector>
 
 namespace diorama {
@@ -36,8 +39,23 @@ struct AssetPath {
   bool operator==(const AssetPath&) const = default;
 };
 
-/// What a field holds. Ref is a node, and Any is any JSON.
-enum class FieldType : std::uint8_t { Bool, Integer, Number, String, Vec3, Color, Ref, Asset, Any };
+/// What a field holds. Ref is a node, and Any is any JSON. A Quat is spelt [x, y, z, w] and kept as it is
+/// given, without normalizing. A Struct is an object, which FieldInfo::fields describes.
+enum class FieldType : std::uint8_t {
+  Bool,
+  Integer,
+  Number,
+  String,
+  Vec3,
+  Color,
+  Ref,
+  Asset,
+  Any,
+  Vec2,
+  Vec4,
+  Quat,
+  Struct
+};
 
 /// What a field may say of itself beyond its type. Code can put any value in a member, but a save fails
 /// with `bad-value` while one is outside `min`, `max` or `choices`, since it would not load.
@@ -50,13 +68,13 @@ struct FieldOptions {
   std::vector<std::string> choices{};
   /// Former names, under which old files still load.
   std::vector<std::string> was{};
-  /// Never saved.
+  /// Never saved. An inner field of a struct cannot be transient.
   bool transient = false;
   /// For an enum that does not count 0, 1, 2…: the number of each of `choices`, such as {1, 2, 4}.
   std::vector<std::int64_t> numbers{};
 };
 
-/// One field of a component type.
+/// One field of a component type, or of a struct in one.
 /// In the values here a reference is a node or null, and an asset is `{"$asset": PATH}` or null.
 struct FieldInfo {
   std::string name;
@@ -65,15 +83,19 @@ struct FieldInfo {
   bool array = false;
   Value defaultValue;
   FieldOptions options;
-  /// Reads the field from a component's storage.
+  /// Reads the field from a component's storage, or an inner field from its C++ struct.
   std::function<Value(const void* component)> get;
-  /// Writes it. The value must pass `check`.
+  /// Writes it. The value must pass `check`, and a struct in it must have every inner field, as from `get`.
   std::function<void(void* component, const Value& value)> set;
   /// @private
   /// Set for a script's field, which may hold what no Value can: why `get` cannot read it, or "".
   std::function<std::string(const void* component)> whyUnreadable{};
+  /// The inner fields of a Struct. Their defaults fill what an item of a list leaves out; what a single
+  /// struct leaves out comes from this field's own `defaultValue`.
+  std::vector<FieldInfo> fields{};
 
-  /// `bad-value` with the cause, if the field cannot hold this. `$ref` and `$expr` pass as written.
+  /// `bad-value` with the cause, if the field cannot hold this. `$ref` and `$expr` pass as written. So does
+  /// a struct that leaves inner fields out, or has unknown ones, for which a file gets a warning.
   Result<> check(const Value& value) const;
 };
 
@@ -110,6 +132,8 @@ struct ComponentType {
 
 template <class T>
 class ComponentBuilder;
+template <class T>
+class StructBuilder;
 
 /// The component types that a world knows.
 /// A world takes up new types at its next load or update. A name may be registered again: the
@@ -121,6 +145,7 @@ class ComponentRegistry {
   template <class T>
   ComponentBuilder<T> add(std::string name);
   /// A type stored as a DynamicComponent. A field with no `get` and `set` is given ones that use `values`.
+  /// The inner fields of a Struct need neither, and its default may leave any of them out.
   Result<const ComponentType*> addDynamic(std::string name, std::vector<FieldInfo> fields,
                                           bool transient = false);
 
@@ -159,7 +184,10 @@ constexpr FieldType fieldType() {
   if (std::is_integral_v<T>) return FieldType::Integer;
   if (std::is_floating_point_v<T>) return FieldType::Number;
   if (std::is_enum_v<T> || std::is_same_v<T, std::string>) return FieldType::String;
+  if (std::is_same_v<T, Vec2>) return FieldType::Vec2;
   if (std::is_same_v<T, Vec3>) return FieldType::Vec3;
+  if (std::is_same_v<T, Vec4>) return FieldType::Vec4;
+  if (std::is_same_v<T, Quat>) return FieldType::Quat;
   if (std::is_same_v<T, Color>) return FieldType::Color;
   if (std::is_same_v<T, NodeId>) return FieldType::Ref;
   return std::is_same_v<T, AssetPath> ? FieldType::Asset : FieldType::Any;
@@ -202,6 +230,10 @@ Value toValue(const T& field, const FieldOptions& options) {
     return items;
   } else if constexpr (std::is_enum_v<T>) {
     return enumName(options, static_cast<EnumNumber<T>>(field));
+  } else if constexpr (std::is_same_v<T, Vec2>) {
+    return Value::Array{field.x, field.y};
+  } else if constexpr (std::is_same_v<T, Vec4>) {
+    return Value::Array{field.x, field.y, field.z, field.w};
   } else if constexpr (std::is_same_v<T, Color>) {
     return field.srgb;
   } else if constexpr (std::is_same_v<T, AssetPath>) {
@@ -235,6 +267,13 @@ T fromValue(const Value& value, const FieldOptions& options) {
     return value.asString();
   } else if constexpr (std::is_same_v<T, Vec3>) {
     return value.asVec3().value_or(Vec3(0));
+  } else if constexpr (std::is_same_v<T, Vec2> || std::is_same_v<T, Vec4>) {
+    T vector(0);
+    for (int axis = 0; axis < T::length(); ++axis)
+      vector[axis] = value[static_cast<std::size_t>(axis)].asFloat();
+    return vector;
+  } else if constexpr (std::is_same_v<T, Quat>) {
+    return value.asQuat().value_or(Quat(1, 0, 0, 0));
   } else if constexpr (std::is_same_v<T, Color>) {
     return Color{value.asColor().value_or(Vec3(1))};
   } else if constexpr (std::is_same_v<T, NodeId>) {
@@ -248,31 +287,116 @@ T fromValue(const Value& value, const FieldOptions& options) {
   }
 }
 
+Value structToValue(const std::vector<FieldInfo>& fields, const void* object);
+void structFromValue(const std::vector<FieldInfo>& fields, void* object, const Value& value);
+
+template <class T, class M>
+FieldInfo describeMember(std::string name, M T::* member, FieldOptions options) {
+  FieldInfo info{std::move(name), fieldType<M>(), IsVector<M>::value, {}, options, {}, {}};
+  if (holdsEnum<M>() && options.choices.empty()) info.type = FieldType::Integer;
+  info.get = [member, options](const void* owner) {
+    return toValue(static_cast<const T*>(owner)->*member, options);
+  };
+  info.set = [member, options = std::move(options)](void* owner, const Value& value) {
+    detail::assignInPlace(static_cast<T*>(owner)->*member, fromValue<M>(value, options));
+  };
+  const T defaults{};
+  info.defaultValue = info.get(&defaults);
+  return info;
+}
+
+template <class T, class M, class S>
+FieldInfo describeStruct(std::string name, M T::* member, const StructBuilder<S>& inner,
+                         FieldOptions options) {
+  static_assert(std::is_same_v<M, S> || std::is_same_v<M, std::vector<S>>,
+                "the member must be the struct that the StructBuilder describes, or a std::vector of it");
+  FieldInfo info{std::move(name), FieldType::Struct, IsVector<M>::value, {}, std::move(options), {}, {}};
+  info.fields = inner.fields();
+  const auto fields = std::make_shared<const std::vector<FieldInfo>>(info.fields);
+  info.get = [member, fields](const void* owner) {
+    const M& held = static_cast<const T*>(owner)->*member;
+    if constexpr (IsVector<M>::value) {
+      Value items = Value::Array{};
+      for (const S& item : held) items.push(structToValue(*fields, &item));
+      return items;
+    } else {
+      return structToValue(*fields, &held);
+    }
+  };
+  info.set = [member, fields](void* owner, const Value& value) {
+    M& held = static_cast<T*>(owner)->*member;
+    if constexpr (IsVector<M>::value) {
+      // A list that keeps its size keeps its items, for the reason given at assignInPlace.
+      if (held.size() != value.items().size()) held = M(value.items().size());
+      for (std::size_t i = 0; i < held.size(); ++i) structFromValue(*fields, &held[i], value[i]);
+    } else {
+      structFromValue(*fields, &held, value);
+    }
+  };
+  const T defaults{};
+  info.defaultValue = info.get(&defaults);
+  return info;
+}
+
 }  // namespace detail
 /// @endcond
+
+/// Describes a struct that is a field of a component, or of another struct, alone or in a std::vector.
+/// ```
+/// struct Wheel { float radius = 0.3F; NodeId hub; };
+/// struct Car { Wheel spare{0.25F}; std::vector<Wheel> wheels; };
+/// const auto wheel = StructBuilder<Wheel>().field("radius", &Wheel::radius).field("hub", &Wheel::hub);
+/// registry.add<Car>("Car").field("spare", &Car::spare, wheel).field("wheels", &Car::wheels, wheel);
+/// ```
+/// An inner field has a dotted name, such as "components.Car.spare.radius", and is overridden and saved by
+/// itself. A list is overridden and saved as one value. A field copies the description that it is given.
+template <class T>
+class StructBuilder {
+ public:
+  /// Adds an inner field, of any type that ComponentBuilder::field takes. Members that are not added are
+  /// never saved. In a list they start anew when a write changes its length.
+  template <class M>
+  StructBuilder& field(std::string name, M T::* member, FieldOptions options = {}) {
+    fields_.push_back(detail::describeMember(std::move(name), member, std::move(options)));
+    return *this;
+  }
+  /// Adds an inner field that is a struct, or a std::vector of structs.
+  template <class M, class S>
+  StructBuilder& field(std::string name, M T::* member, const StructBuilder<S>& inner,
+                       FieldOptions options = {}) {
+    fields_.push_back(detail::describeStruct(std::move(name), member, inner, std::move(options)));
+    return *this;
+  }
+
+  /// The inner fields, in the order in which they were added.
+  const std::vector<FieldInfo>& fields() const { return fields_; }
+
+ private:
+  std::vector<FieldInfo> fields_;
+};
 
 /// Describes a type that has just been registered.
 template <class T>
 class ComponentBuilder {
  public:
   /// Adds a field.
-  /// A member may be a bool, an integer, float, double, std::string, an enum, Vec3, Color, NodeId,
-  /// AssetPath, Value, or a std::vector of one of these. Its default is that of `T{}`. An enum is saved by
-  /// name if it has `choices`, and otherwise as an integer.
+  /// A member may be a bool, an integer, float, double, std::string, an enum, Vec2, Vec3, Vec4, Quat, Color,
+  /// NodeId, AssetPath, Value, or a std::vector of one of these. Its default is that of `T{}`. An enum is
+  /// saved by name if it has `choices`, and otherwise as an integer.
   /// Throws std::invalid_argument when `numbers` does not give each of `choices` a number.
   template <class M>
   ComponentBuilder& field(std::string name, M T::* member, FieldOptions options = {}) {
-    FieldInfo info{std::move(name), detail::fieldType<M>(), detail::IsVector<M>::value, {}, options, {}, {}};
-    if (detail::holdsEnum<M>() && options.choices.empty()) info.type = FieldType::Integer;
-    info.get = [member, options](const void* component) {
-      return detail::toValue(static_cast<const T*>(component)->*member, options);
-    };
-    info.set = [member, options = std::move(options)](void* component, const Value& value) {
-      detail::assignInPlace(static_cast<T*>(component)->*member, detail::fromValue<M>(value, options));
-    };
-    const T defaults{};
-    info.defaultValue = info.get(&defaults);
-    registry_->addField(id_, std::move(info));
+    registry_->addField(id_, detail::describeMember(std::move(name), member, std::move(options)));
+    return *this;
+  }
+  /// Adds a field that is a struct, or a std::vector of structs. An inner field that a file leaves out has
+  /// the value that `T{}` gives it, or in an item of a list the value that `S{}` does. Throws
+  /// std::invalid_argument as the call above does, and for an inner field that is transient, repeats a name,
+  /// or has one that is empty, holds a dot or starts with `$`.
+  template <class M, class S>
+  ComponentBuilder& field(std::string name, M T::* member, const StructBuilder<S>& inner,
+                          FieldOptions options = {}) {
+    registry_->addField(id_, detail::describeStruct(std::move(name), member, inner, std::move(options)));
     return *this;
   }
 

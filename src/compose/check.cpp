@@ -11,6 +11,7 @@
 #include "compose/values.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
+#include "document/component_values.hpp"
 #include "document/field_path.hpp"
 
 namespace diorama {
@@ -246,8 +247,14 @@ class FileChecker {
         names.clear();
         for (const FieldInfo& known : type->fields) names.push_back(known.name);
         warn("unknown-field", fmt::format("{} has no field {}{}", name, quote(key), didYouMean(key, names)));
-      } else if (const Result<> fits = field->check(computed(written)); !fits) {
-        report(Severity::Error, "bad-value", name + "." + fits.error().first().message);
+        continue;
+      }
+      for (const FieldProblem& problem : problemsOf(*field, computed(written))) {
+        // The inner fields of what a `$expr` gives have no place of their own.
+        FieldPath inner = problem.path;
+        while (valueAt(written, inner) == nullptr) inner.pop_back();
+        out_.push_back({problem.code == "bad-value" ? Severity::Error : Severity::Warning, problem.code,
+                        document_.locate(def_, joined(path_, inner)), name + "." + problem.message});
       }
     }
   }

@@ -1,8 +1,10 @@
 #include "compose/override_rule.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "compose/values.hpp"
+#include "document/component_values.hpp"
 #include "document/field_path.hpp"
 
 namespace diorama {
@@ -29,15 +31,26 @@ Value nullsForLostMembers(const Value& below, const Value& wanted) {
   return nulls;
 }
 
-/// Replaces the nulls for a typed component's fields by values that those fields can hold.
-void spellDefaults(Value& hidden, const Value& below, const Value& given, const ComponentType& type) {
+/// Replaces the nulls for the fields of a typed component, or of a struct, by values that they can hold.
+/// `defaults` is the struct's default, or null for a component.
+void spellDefaults(Value& hidden, const Value& below, const Value& given, std::span<const FieldInfo> fields,
+                   const Value* defaults = nullptr) {
   for (auto& [name, value] : hidden.editMembers()) {
-    const FieldInfo* field = value.isNull() ? type.field(name) : nullptr;
+    const FieldInfo* field = findField(fields, name);
     if (field == nullptr) continue;
+    const Value& fallback = defaults != nullptr ? (*defaults)[field->name] : field->defaultValue;
     // The override may give the field under another of its names.
-    const auto alias = std::ranges::find_if(
-        given.members(), [&](const Value::Member& member) { return type.field(member.first) == field; });
-    value = replaceForms(alias != given.members().end() ? alias->second : field->defaultValue,
+    const auto alias = std::ranges::find_if(given.members(), [&](const Value::Member& member) {
+      return findField(fields, member.first) == field;
+    });
+    const bool isGiven = alias != given.members().end();
+    if (isSingleStruct(*field) && isMergeable(below[name]) && (!isGiven || isMergeable(alias->second))) {
+      if (value.isNull()) value = nullsForLostMembers(below[name], Value::Object{});
+      spellDefaults(value, below[name], isGiven ? alias->second : Value(), field->fields, &fallback);
+      continue;
+    }
+    if (!value.isNull()) continue;
+    value = replaceForms(isGiven ? alias->second : withoutItemDefaults(*field, fallback),
                          [](const Value& form) { return form.isNode() ? Value() : form; });
     if (const Value inner = nullsForLostMembers(below[name], value); inner.size() > 0)
       mergeValue(value, inner);
@@ -122,7 +135,7 @@ void hideLostFields(Value& over, const Fields& below, const Fields& wanted, cons
     Value hidden = nullsForLostMembers(fields, wanted.rare->components[name]);
     if (hidden.size() == 0) continue;
     if (const ComponentType* type = types.find(name))
-      spellDefaults(hidden, fields, over["components"][name], *type);
+      spellDefaults(hidden, fields, over["components"][name], type->fields);
     mergeValue(over, nestedIn(FieldPath{"components", name}, std::move(hidden)));
   }
   if (Value args = nullsForLostMembers(below.rare->make["args"], wanted.rare->make["args"]); args.size() > 0)

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <diorama/components.hpp>
 #include <stdexcept>
 
 #include "core/text.hpp"
+#include "document/component_values.hpp"
 #include "document/fields.hpp"
 
 namespace diorama {
@@ -18,46 +18,38 @@ Result<> checkTypeName(const std::string& name) {
               fmt::format("{} is a built-in component; give the type another name", quote(name)));
 }
 
-bool hasFormKey(const Value& value, std::string_view key) { return value.find(key) != nullptr; }
-
-/// What the field needs in place of the value; "" when the value will do.
-std::string neededInstead(const FieldInfo& field, const Value& value) {
+/// `owner` names the type, or the struct field, that has this field.
+Result<> checkEnumNumbers(const std::string& owner, const FieldInfo& field) {
   const FieldOptions& options = field.options;
-  if (hasFormKey(value, "$expr")) return "";
-  switch (field.type) {
-    case FieldType::Bool:
-      return value.isBool() ? "" : "true or false";
-    case FieldType::Integer:
-    case FieldType::Number: {
-      const double number = value.asNumber();
-      if (!value.isNumber() || !std::isfinite(number)) return "a number";
-      if (field.type == FieldType::Integer && number != std::floor(number)) return "a whole number";
-      // A float member that code has clamped to a bound holds the nearest float, which may lie just past it.
-      const auto isAt = [&](double bound) {
-        return field.type == FieldType::Number && value == Value(static_cast<float>(bound));
-      };
-      if (options.min && number < *options.min && !isAt(*options.min))
-        return "at least " + Value(*options.min).text();
-      const bool above = options.max && number > *options.max && !isAt(*options.max);
-      return above ? "at most " + Value(*options.max).text() : "";
-    }
-    case FieldType::String:
-      if (options.choices.empty()) return value.isString() ? "" : "a string";
-      if (value.isString() && detail::choiceIndex(options.choices, value) < options.choices.size()) return "";
-      return "one of " + Value(Value::Array(options.choices.begin(), options.choices.end())).text();
-    case FieldType::Vec3:
-      return value.asVec3() ? "" : "three numbers";
-    case FieldType::Color:
-      return value.asColor() ? "" : R"(a colour: "#rrggbb" or three numbers)";
-    case FieldType::Ref:
-      return value.isNull() || value.isNode() || hasFormKey(value, "$ref") ? ""
-                                                                           : R"({"$ref": ADDRESS} or null)";
-    case FieldType::Asset:
-      return value.isNull() || hasFormKey(value, "$asset") ? "" : R"({"$asset": PATH} or null)";
-    case FieldType::Any:
-      break;
+  if (options.numbers.empty() || options.numbers.size() == options.choices.size()) return {};
+  return fail("bad-value", fmt::format("{}.{} has {} choices and {} numbers; give one number for each choice",
+                                       owner, field.name, options.choices.size(), options.numbers.size()));
+}
+
+Result<> checkInnerFields(const std::string& owner, const FieldInfo& field) {
+  const std::string subject = owner + "." + field.name;
+  for (const FieldInfo& inner : field.fields) {
+    const auto refuse = [&](std::string_view fault) {
+      return fail("bad-value", fmt::format("the field {} of {} {}", quote(inner.name), subject, fault));
+    };
+    if (inner.name.empty() || inner.name.starts_with('$') || inner.name.find('.') != std::string::npos)
+      return refuse("needs a name that holds no dot and does not start with `$`");
+    if (findField(field.fields, inner.name) != &inner) return refuse("is registered twice; rename one");
+    if (inner.options.transient)
+      return refuse("cannot be transient; leave it out, or make the whole field transient");
+    Result<> result =
+        checkEnumNumbers(subject, inner).and_then([&] { return checkInnerFields(subject, inner); });
+    if (!result) return result;
   }
-  return "";
+  return {};
+}
+
+/// Fills in the inner fields that the default of a struct, or of a list of them, leaves out.
+void completeDefaults(FieldInfo& field) {
+  if (field.type != FieldType::Struct) return;
+  for (FieldInfo& inner : field.fields) completeDefaults(inner);
+  const Value plain = field.array ? Value(Value::Array{}) : defaultItem(field);
+  field.defaultValue = field.defaultValue.isNull() ? plain : completed(field, field.defaultValue, plain);
 }
 
 }  // namespace
@@ -98,33 +90,28 @@ void detail::assignInPlace(Value& target, const Value& source) {
   }
 }
 
-Result<> FieldInfo::check(const Value& value) const {
-  const auto refuse = [&](const std::string& subject, const std::string& need, const Value& found) {
-    std::string text = found.isNode() ? "a node" : found.text();
-    if (found.isNumber() && text == "null") text = std::isnan(found.asNumber()) ? "NaN" : "an infinite one";
-    if (text.size() > 60) text = found.isString() ? "a long string" : "that";
-    return fail("bad-value", fmt::format("{} must be {}, not {}", subject, need, text));
-  };
-  if (!array || hasFormKey(value, "$expr")) {
-    const std::string need = neededInstead(*this, value);
-    return need.empty() ? Result<>() : refuse(name, need, value);
+Value detail::structToValue(const std::vector<FieldInfo>& fields, const void* object) {
+  Value::Object members;
+  members.reserve(fields.size());
+  for (const FieldInfo& field : fields) members.emplace_back(field.name, field.get(object));
+  return members;
+}
+
+void detail::structFromValue(const std::vector<FieldInfo>& fields, void* object, const Value& value) {
+  for (const FieldInfo& field : fields) {
+    if (const Value* member = value.find(field.name)) field.set(object, *member);
   }
-  if (!value.isArray()) return refuse(name, "an array", value);
-  for (std::size_t i = 0; i < value.size(); ++i) {
-    const std::string need = neededInstead(*this, value[i]);
-    if (!need.empty()) return refuse(fmt::format("{}[{}]", name, i), need, value[i]);
+}
+
+Result<> FieldInfo::check(const Value& value) const {
+  for (FieldProblem& problem : problemsOf(*this, value)) {
+    if (problem.code == "bad-value") return fail("bad-value", std::move(problem.message));
   }
   return {};
 }
 
 const FieldInfo* ComponentType::field(std::string_view fieldName) const {
-  auto found = std::ranges::find(fields, fieldName, &FieldInfo::name);
-  if (found == fields.end()) {
-    found = std::ranges::find_if(fields, [&](const FieldInfo& candidate) {
-      return std::ranges::find(candidate.options.was, fieldName) != candidate.options.was.end();
-    });
-  }
-  return found == fields.end() ? nullptr : &*found;
+  return findField(fields, fieldName);
 }
 
 Result<const ComponentType*> ComponentRegistry::addDynamic(std::string name, std::vector<FieldInfo> fields,
@@ -132,6 +119,8 @@ Result<const ComponentType*> ComponentRegistry::addDynamic(std::string name, std
   if (const Result<> named = checkTypeName(name); !named) return fail(named.error());
   DynamicComponent defaults;
   for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (const Result<> sound = checkInnerFields(name, fields[i]); !sound) return fail(sound.error());
+    completeDefaults(fields[i]);
     defaults.values.push_back(fields[i].defaultValue);
     if (fields[i].get) continue;
     fields[i].get = [i](const void* data) { return static_cast<const DynamicComponent*>(data)->values[i]; };
@@ -172,12 +161,10 @@ std::uint32_t ComponentRegistry::install(ComponentType type) {
 // A world may hold the old description, so these two register a changed copy.
 
 void ComponentRegistry::addField(std::uint32_t id, FieldInfo field) {
-  const FieldOptions& options = field.options;
-  if (!options.numbers.empty() && options.numbers.size() != options.choices.size()) {
-    throw std::invalid_argument(
-        fmt::format("{}.{} has {} choices and {} numbers; give one number for each choice", types_[id]->name,
-                    field.name, options.choices.size(), options.numbers.size()));
-  }
+  const std::string& owner = types_[id]->name;
+  const Result<> sound =
+      checkEnumNumbers(owner, field).and_then([&] { return checkInnerFields(owner, field); });
+  if (!sound) throw std::invalid_argument(sound.error().first().message);
   ComponentType type = *types_[id];
   type.fields.push_back(std::move(field));
   install(std::move(type));

@@ -59,6 +59,11 @@ Result<> writeField(const Editing& editing, Target target, const FieldPath& path
 /// Lays an override over what the file says of the target, value by value.
 Result<> mergeFields(const Editing& editing, Target target, const Value& over);
 Result<> eraseField(const Editing& editing, Target target, const FieldPath& path);
+/// Erases a component's field wherever the file spells it with a former name, which would win over the
+/// present one if it stood later in the text.
+Result<> eraseFormerNames(const Editing& editing, Target target, const FieldPath& path);
+/// The fields in force, as this file would write them.
+Value fieldsInForce(const FileView& view, Target target);
 
 // node_edits.cpp
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "document/component_values.hpp"
 #include "edit/editing.hpp"
 #include "edit/target_text.hpp"
 #include "edit/unfold.hpp"
@@ -21,13 +22,6 @@ bool inheritsComponent(const FileView& view, Target target, const std::string& t
   return inner.rare && !inner.rare->components[type].isNull();
 }
 
-/// The fields in force, as this file would write them.
-Value fieldsInForce(const Editing& editing, Target target) {
-  const TargetText text(editing.changes, editing.view, target);
-  if (!isPart(target)) return text.fieldsAt({});
-  std::vector<Value> overrides;
-  for (const FieldPath& holder : text.holders()) overrides.push_back(text.fieldsAt(holder));
-  return foldedFields(editing.view, target, std::move(overrides));
 }
 
 /// A key that holds dots, such as the address of a model's part, is found when it is there already.
@@ -83,10 +77,8 @@ Value arrayDefault(const World& world, const FileView& view, Target target, cons
                                          : view.document().transform(target.def);
   if (path == FieldPath{"position"}) return local.position;
   if (path == FieldPath{"scale"}) return local.scale;
-  const ComponentType* type =
-      namesComponent(path) && path.size() == 3 ? world.components().find(path[1]) : nullptr;
-  const FieldInfo* field = type != nullptr ? type->field(path[2]) : nullptr;
-  return field != nullptr ? field->defaultValue : Value();
+  const FieldInfo* field = componentFieldAt(world.components(), path);
+  return field != nullptr ? withoutItemDefaults(*field, defaultAt(world.components(), path)) : Value();
 }
 
 std::optional<ArrayEdit> arrayOnPath(const Editing& editing, Target target, const FieldPath& path) {
@@ -101,6 +93,9 @@ std::optional<ArrayEdit> arrayOnPath(const Editing& editing, Target target, cons
   }
   for (FieldPath start{path[0]}; start.size() < path.size(); start.push_back(path[start.size()])) {
     const Value* written = valueAt(fields, start);
+    for (const FieldPath& other : otherPathsTo(editing.world().components(), start)) {
+      if (written == nullptr) written = valueAt(fields, other);
+    }
     Value value = written != nullptr ? *written : arrayDefault(editing.world(), editing.view, target, start);
     if (value.isArray()) return ArrayEdit{start.size(), std::move(value)};
   }
@@ -134,16 +129,29 @@ Result<> changeInside(Value& root, PathSpan path, const Value* value) {
   return {};
 }
 
-/// A field that is written under a former name gives way to the present one.
-Result<> eraseFormerNames(const Editing& editing, Target target, const FieldPath& path) {
-  const ComponentType* type =
-      namesComponent(path) && path.size() == 3 ? editing.world().components().find(path[1]) : nullptr;
-  const FieldInfo* field = type != nullptr ? type->field(path[2]) : nullptr;
-  if (field == nullptr || field->name != path[2]) return {};
-  for (const std::string& former : field->options.was) {
-    if (Result<> erased = eraseField(editing, target, {path[0], path[1], former}); !erased) return erased;
+/// Changes what `path` names inside the array. An item that is a struct may leave out a list or a vector that
+/// the path passes through, or spell the field with a former name.
+Result<> changeInArray(const ComponentRegistry& types, ArrayEdit& edit, const FieldPath& path,
+                       const Value* value) {
+  const auto inArray = [&](PathSpan whole) { return whole.subspan(edit.depth); };
+  for (std::size_t depth = edit.depth + 2; depth <= path.size(); ++depth) {
+    const PathSpan start = PathSpan(path).first(depth);
+    const FieldInfo* field = componentFieldAt(types, start);
+    if (field == nullptr) continue;
+    const Value* present = valueAt(edit.array, inArray(start));
+    std::optional<Value> held = present != nullptr ? std::optional(*present) : std::nullopt;
+    for (const FieldPath& other : otherPathsTo(types, start)) {
+      const Value* written = valueAt(edit.array, inArray(other));
+      if (written == nullptr || !std::ranges::equal(PathSpan(other).first(depth - 1), start.first(depth - 1)))
+        continue;
+      if (!held) held = *written;
+      (void)changeInside(edit.array, inArray(other), nullptr);
+    }
+    if (const Value fallback = defaultAt(types, start); !held && depth < path.size() && fallback.isArray())
+      held = withoutItemDefaults(*field, fallback);
+    if (Result<> put = held ? changeInside(edit.array, inArray(start), &*held) : Result<>{}; !put) return put;
   }
-  return {};
+  return changeInside(edit.array, inArray(path), value);
 }
 
 Result<> setChecked(const Editing& editing, Target target, const FieldPath& path, const Value& value) {
@@ -169,7 +177,7 @@ Result<Targets> changeField(const Editing& editing, const Edit& edit, const Valu
   if (!result) return fail(result.error());
 
   if (std::optional<ArrayEdit> inside = arrayOnPath(editing, *target, *path)) {
-    result = changeInside(inside->array, PathSpan(*path).subspan(inside->depth), value);
+    result = changeInArray(editing.world().components(), *inside, *path, value);
     path->resize(inside->depth);
     if (result) result = setChecked(editing, *target, *path, inside->array);
   } else if (value != nullptr) {
@@ -266,6 +274,23 @@ Result<> eraseField(const Editing& editing, Target target, const FieldPath& path
     }
   }
   return {};
+}
+
+Result<> eraseFormerNames(const Editing& editing, Target target, const FieldPath& path) {
+  const ComponentRegistry& types = editing.world().components();
+  if (!usesPresentNames(types, path)) return {};
+  for (const FieldPath& other : otherPathsTo(types, path)) {
+    if (Result<> erased = eraseField(editing, target, other); !erased) return erased;
+  }
+  return {};
+}
+
+Value fieldsInForce(const Editing& editing, Target target) {
+  const TargetText text(editing.changes, editing.view, target);
+  if (!isPart(target)) return text.fieldsAt({});
+  std::vector<Value> overrides;
+  for (const FieldPath& holder : text.holders()) overrides.push_back(text.fieldsAt(holder));
+  return foldedFields(editing.view, target, std::move(overrides));
 }
 
 Result<Targets> setField(const Editing& editing, const Edit& edit) {

@@ -8,6 +8,7 @@
 
 #include "core/paths.hpp"
 #include "core/text.hpp"
+#include "document/component_values.hpp"
 #include "document/former_keys.hpp"
 #include "edit/addresses.hpp"
 #include "edit/format_versions.hpp"
@@ -174,11 +175,26 @@ void Fold::addressNodes(Value& value, NodeId holder, const FieldPath& path) {
   }
 }
 
-Result<> Fold::writeTypedField(NodeId node, const ComponentType& type, const FieldPath& path, Value value) {
+/// Whether a change to a struct can be written inner field by inner field. It cannot where the text has a
+/// `$expr` or a wrong value in the struct's place, and then the change holds all of the struct.
+bool Fold::writesInside(NodeId node, const FieldInfo& field, const FieldPath& path,
+                        const Value& change) const {
+  if (!isSingleStruct(field)) return false;
+  if (change.size() < field.fields.size()) return true;
+  const Value fields = fieldsInForce(editing_.view, targetOf(node));
+  const auto takesThem = [&](const FieldPath& each) {
+    const Value* written = valueAt(fields, each);
+    return written == nullptr || takesInnerFields(*written);
+  };
+  return takesThem(path) && std::ranges::all_of(otherPathsTo(live_.registry, path), takesThem);
+}
+
+Result<> Fold::writeTypedField(NodeId node, const FieldInfo* field, const FieldPath& path, Value value) {
   const Target target = targetOf(node);
-  const FieldInfo* field = type.field(path[2]);
   if (const RareFields* inner = isPart(target) ? editing_.view.innerFields(target).rare.get() : nullptr) {
-    const std::optional<std::string> dropped = nullDroppedKeys(value, inner->components[type.name][path[2]]);
+    const Value* inherited = valueAt(inner->components, std::span(path).subspan(1));
+    const std::optional<std::string> dropped =
+        inherited != nullptr ? nullDroppedKeys(value, *inherited) : std::nullopt;
     // To a script a null member is no member, so its field does read back the same.
     if (dropped && (field == nullptr || !field->whyUnreadable)) {
       return fail("bad-value",
@@ -187,30 +203,26 @@ Result<> Fold::writeTypedField(NodeId node, const ComponentType& type, const Fie
                   {editing_.view.file().path});
     }
   }
-  Result<> result = writeField(editing_, target, path, value);
-  if (field == nullptr || field->name != path[2]) return result;
-  // A former name that stands later in the text would win over this one.
-  for (const std::string& former : field->options.was) {
-    if (result && former != field->name && type.field(former) == field)
-      result = eraseField(editing_, target, {path[0], path[1], former});
-  }
-  return result;
+  return writeField(editing_, target, path, value).and_then([&] {
+    return eraseFormerNames(editing_, target, path);
+  });
 }
 
 Result<> Fold::writeMembers(NodeId node, const Value& fields, FieldPath& path) {
-  const ComponentType* type =
-      path.size() == 2 && path[0] == "components" ? live_.registry.find(path[1]) : nullptr;
+  const bool typed = path.size() >= 2 && path[0] == "components" && live_.registry.find(path[1]) != nullptr;
   for (const auto& [key, value] : fields.members()) {
     path.push_back(key);
     Result<> result;
-    const bool descends = type == nullptr && isMergeable(value) && value.size() > 0;
+    const FieldInfo* field = typed ? componentFieldAt(live_.registry, path) : nullptr;
+    const bool descends = isMergeable(value) && value.size() > 0 &&
+                          (!typed || (field != nullptr && writesInside(node, *field, path, value)));
     if (descends) {
       result = writeMembers(node, value, path);
     } else {
       Value written = value;
       addressNodes(written, node, path);
-      result = type != nullptr ? writeTypedField(node, *type, path, std::move(written))
-                               : writeField(editing_, targetOf(node), path, written);
+      result = typed ? writeTypedField(node, field, path, std::move(written))
+                     : writeField(editing_, targetOf(node), path, written);
       written_.emplace_back(node, path);
     }
     if (!result && descends) return result;

@@ -47,7 +47,8 @@ class Fold {
   Result<> writeSlot(SlotWrites& gathered);
   void holdTransient(SlotIndex slot, std::vector<HeldField>& held);
   Result<> writeMembers(NodeId node, const Value& fields, FieldPath& path);
-  Result<> writeTypedField(NodeId node, const ComponentType& type, const FieldPath& path, Value value);
+  bool writesInside(NodeId node, const FieldInfo& field, const FieldPath& path, const Value& change) const;
+  Result<> writeTypedField(NodeId node, const FieldInfo* field, const FieldPath& path, Value value);
   Result<> writeMesh(SlotIndex slot);
   void addressNodes(Value& value, NodeId holder, const FieldPath& path);
 

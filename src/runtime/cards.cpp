@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "core/text.hpp"
+#include "document/component_values.hpp"
+#include "document/field_path.hpp"
 #include "runtime/game_state.hpp"
 
 namespace diorama {
@@ -34,24 +37,52 @@ struct CardSubject {
   /// The fields that the files and later writes set.
   Value written;
 
-  /// The name under which the files have a field; its own when they lack it.
-  std::string writtenName(const FieldInfo& field) const {
-    if (written.find(field.name) != nullptr) return field.name;
-    const auto former =
-        std::ranges::find_if(field.options.was, [&](const auto& was) { return written.find(was); });
-    return former != field.options.was.end() ? *former : field.name;
+  /// From the node to a field, by its dotted name.
+  FieldPath pathOf(std::string_view name) const {
+    const bool isPlain = !type || type->field(name) != nullptr;
+    return joined({"components", typeName}, isPlain ? FieldPath{std::string(name)} : splitField(name));
+  }
+  /// A field or an inner field, by its dotted name; null when there is none.
+  const FieldInfo* fieldNamed(std::string_view name) const {
+    return componentFieldAt(world.components(), pathOf(name));
+  }
+  const Value* writtenAt(std::span<const std::string> path) const {
+    return valueAt(written, path.subspan(2));
   }
 
-  Widget widget(const FieldInfo& field, Value value) const {
-    Widget widget{Widget::Kind::Field, {},          field.name,   std::move(value),
-                  field.type,          field.array, field.options};
-    const Value* set = written.find(writtenName(field));
-    const Value* expression = set != nullptr ? findExpression(*set) : nullptr;
+  /// The path under which the files have a field; its own when they lack it.
+  FieldPath writtenPath(std::string_view name) const {
+    FieldPath path = pathOf(name);
+    if (writtenAt(path) != nullptr) return path;
+    for (FieldPath& other : otherPathsTo(world.components(), path)) {
+      if (writtenAt(other) != nullptr) return std::move(other);
+    }
+    return path;
+  }
+
+  /// Appends a field's widget, and after that of a single struct those of its inner fields. `outer` is the
+  /// widget of the struct that holds it, if any does.
+  void appendWidgets(const FieldInfo& field, const Value& value, std::vector<Widget>& out,
+                     const Widget* outer = nullptr) const {
+    const std::string label = outer != nullptr ? outer->label + "." + field.name : field.name;
+    Widget widget{
+        Widget::Kind::Field, std::string(kFieldWidget) + label, label, value, field.type, field.array,
+        field.options};
+    widget.fields = field.fields;
+    const Value* set = writtenAt(writtenPath(label));
+    const Value* expression = nullptr;
+    if (set != nullptr) expression = isSingleStruct(field) ? set->find("$expr") : findExpression(*set);
     widget.isSet = set != nullptr;
     if (expression != nullptr) widget.expression = expression->asString();
     widget.readOnly = expression != nullptr || field.options.transient || (type && type->transient) ||
                       world.origin(node) == Origin::Generated;
-    return widget;
+    if (outer != nullptr && outer->readOnly) {
+      widget.readOnly = true;
+      widget.expression = outer->expression;
+    }
+    out.push_back(widget);
+    if (!isSingleStruct(field)) return;
+    for (const FieldInfo& inner : field.fields) appendWidgets(inner, value[inner.name], out, &widget);
   }
 };
 
@@ -86,13 +117,12 @@ std::vector<Widget> inferredCard(const CardSubject& subject) {
   std::vector<Widget> widgets;
   if (subject.type) {
     for (const FieldInfo& field : subject.type->fields)
-      widgets.push_back(subject.widget(field, field.get(subject.data)));
+      subject.appendWidgets(field, field.get(subject.data), widgets);
   } else {
     for (const auto& [name, value] : subject.written.members()) {
-      widgets.push_back(subject.widget({name, inferredType(value)}, value));
+      subject.appendWidgets({name, inferredType(value)}, value, widgets);
     }
   }
-  for (Widget& widget : widgets) widget.id = std::string(kFieldWidget) + widget.label;
   return widgets;
 }
 
@@ -123,15 +153,24 @@ class CardBuilder final : public CardUi {
   }
 
   void field(std::string_view name) override {
-    const FieldInfo* info = subject_.type->field(name);
-    if (info == nullptr) {
+    const FieldPath path = subject_.pathOf(name);
+    std::vector<Widget> widgets;
+    if (const FieldInfo* outermost = subject_.type->field(path[2]))
+      subject_.appendWidgets(*outermost, outermost->get(subject_.data), widgets);
+    const FieldInfo* wanted = subject_.fieldNamed(name);
+    const auto first = std::ranges::find_if(
+        widgets, [&](const Widget& widget) { return subject_.fieldNamed(widget.label) == wanted; });
+    if (first == widgets.end()) {
+      const std::vector<Widget> all = inferredCard(subject_);
       std::vector<std::string_view> names;
-      names.reserve(subject_.type->fields.size());
-      for (const FieldInfo& other : subject_.type->fields) names.emplace_back(other.name);
+      names.reserve(all.size());
+      for (const Widget& other : all) names.emplace_back(other.label);
       throw ScriptError(
           fmt::format("{} has no field {}{}", subject_.typeName, quote(name), didYouMean(name, names)));
     }
-    add(std::string(kFieldWidget) + info->name, subject_.widget(*info, info->get(subject_.data)));
+    for (const Widget& widget : widgets) {
+      if (&widget == &*first || widget.label.starts_with(first->label + ".")) add(widget.id, widget);
+    }
   }
 
   bool button(std::string_view label) override {
@@ -216,19 +255,21 @@ Result<> editField(Workspace& workspace, const CardSubject& subject, const CardE
                             widget->expression.empty() ? "is not kept in a file, so it cannot be edited"
                                                        : "is computed; change its $expr in the file"));
   }
-  const FieldInfo* info = subject.type ? subject.type->field(widget->label) : nullptr;
+  const FieldInfo* info = subject.fieldNamed(widget->label);
+  const Value value = info != nullptr ? withoutItemDefaults(*info, event.value) : event.value;
   if (info != nullptr && !event.unset) {
-    if (Result<> fits = info->check(event.value); !fits) return fits;
+    if (Result<> fits = info->check(value); !fits) return fits;
   }
   World& world = subject.world;
-  const std::string path = fmt::format("components.{}.{}", subject.typeName,
-                                       info != nullptr ? subject.writtenName(*info) : widget->label);
+  const FieldPath written = subject.writtenPath(widget->label);
+  const std::string path = dotted(written);
   if (world.origin(subject.node.instance()) == Origin::Spawned) {
-    return world.set(subject.node, path, event.unset && info != nullptr ? info->defaultValue : event.value);
+    return world.set(subject.node, path,
+                     event.unset && info != nullptr ? defaultAt(world.components(), written) : value);
   }
   const std::string address = world.address(subject.node);
   return workspace.scene(world.scene(subject.node))
-      .edit(event.unset ? Edit::unset(address, path) : Edit::set(address, path, event.value), options)
+      .edit(event.unset ? Edit::unset(address, path) : Edit::set(address, path, value), options)
       .map([](const Edited&) {});
 }
 

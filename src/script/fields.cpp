@@ -12,9 +12,9 @@
 namespace diorama::lua {
 namespace {
 
-/// In the order of FieldType.
-constexpr std::array<std::string_view, 9> kTypeNames{"bool",  "integer", "number", "string", "vec3",
-                                                     "color", "ref",     "asset",  "any"};
+/// In the order of FieldType. A script declares no struct, since a field of type `any` holds any table.
+constexpr std::array<std::string_view, 12> kTypeNames{"bool", "integer", "number", "string", "vec3", "color",
+                                                      "ref",  "asset",   "any",    "vec2",   "vec4", "quat"};
 constexpr std::array<std::string_view, 8> kDeclarationKeys{"type",    "default", "min",   "max",
                                                            "choices", "was",     "array", "transient"};
 
@@ -29,7 +29,8 @@ FieldType typeNamed(const Value& name) {
   const auto found = std::ranges::find(kTypeNames, name.asString() == "boolean" ? "bool" : name.asString());
   if (found != kTypeNames.end()) return static_cast<FieldType>(found - kTypeNames.begin());
   throw ScriptError(fmt::format(
-      "{} is no type; use bool, integer, number, string, vec3, color, ref, asset or any", name.text()));
+      "{} is no type; use bool, integer, number, string, vec2, vec3, vec4, quat, color, ref, asset or any",
+      name.text()));
 }
 
 Value plainDefault(const FieldInfo& field) {
@@ -45,6 +46,12 @@ Value plainDefault(const FieldInfo& field) {
       return options.choices.empty() ? "" : options.choices.front();
     case FieldType::Vec3:
       return Vec3(0);
+    case FieldType::Vec2:
+      return Value::Array(2, 0);
+    case FieldType::Vec4:
+      return Value::Array(4, 0);
+    case FieldType::Quat:
+      return Quat(1, 0, 0, 0);
     case FieldType::Color:
       return "#ffffff";
     default:

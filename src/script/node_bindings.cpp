@@ -5,6 +5,8 @@
 
 #include "core/paths.hpp"
 #include "core/text.hpp"
+#include "document/component_values.hpp"
+#include "document/field_path.hpp"
 #include "document/field_table.hpp"
 #include "script/bindings.hpp"
 #include "script/values.hpp"
@@ -58,6 +60,12 @@ int writeField(lua_State* L, NodeId node, std::string_view field, int index) {
   Sandbox::of(L).charge(L, kFieldCost);
   Value value = field.starts_with("components.") ? readFieldValue(L, index) : readValue(L, index);
   tidyField(field, value, Sandbox::of(L).path());
+  // A table has no nil members, so one that is assigned to a struct replaces it, where World::set would
+  // merge.
+  const FieldPath path = splitField(field);
+  if (const FieldInfo* info = componentFieldAt(world.components(), path);
+      info != nullptr && isSingleStruct(*info))
+    value = completed(*info, value, defaultAt(world.components(), path));
   if (!world.alive(node) || !rebasePaths(world, node, field, value, Sandbox::of(L).path())) return 0;
   if (const Result<> written = world.set(node, field, value); !written) {
     throw ScriptError(written.error().first().message);

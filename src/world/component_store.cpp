@@ -4,6 +4,7 @@
 
 #include "compose/values.hpp"
 #include "core/value_identity.hpp"
+#include "document/component_values.hpp"
 #include "world/addresses.hpp"
 #include "world/hierarchy.hpp"
 #include "world/state.hpp"
@@ -42,12 +43,17 @@ void* constructComponent(ComponentPool& pool) {
   return data;
 }
 
-/// What the node's fields say of one field of a component, under its name or a former one.
-const Value* writtenField(const Fields* fields, const ComponentType& type, const FieldInfo& field) {
+/// What the node's fields say of one field of a component, under its name or a former one. A struct that
+/// they spell in several ways is merged in `merged`.
+const Value* writtenField(const Fields* fields, const ComponentType& type, const FieldInfo& field,
+                          Value& merged) {
   if (fields == nullptr || !fields->rare) return nullptr;
   const Value* found = nullptr;
   for (const auto& [key, value] : fields->rare->components[type.name].members()) {
-    if (key == field.name || (!field.options.was.empty() && type.field(key) == &field)) found = &value;
+    if (key != field.name && (field.options.was.empty() || type.field(key) != &field)) continue;
+    const bool merges = found != nullptr && isSingleStruct(field);
+    if (merges) mergeValue(merged = Value(*found), value);
+    found = merges ? &merged : &value;
   }
   return found;
 }
@@ -55,8 +61,18 @@ const Value* writtenField(const Fields* fields, const ComponentType& type, const
 Value fieldValue(WorldState& world, NodeRef node, const FieldInfo& field, const Value* written,
                  std::vector<NodeId>* targets = nullptr) {
   if (written == nullptr) return field.defaultValue;
-  Value value = evaluateValue(world, node, *written, targets);
-  return field.check(value) ? value : field.defaultValue;
+  return loadedValue(field, evaluateValue(world, node, *written, targets), field.defaultValue);
+}
+
+/// The value that a field got from `written`, when its references led to `ledTo`.
+Value earlierValue(WorldState& world, NodeRef node, const FieldInfo& field, const Value* written,
+                   std::span<const NodeId> ledTo) {
+  if (written == nullptr) return field.defaultValue;
+  std::size_t next = 0;
+  const Value bound = replaceForms(*written, [&](const Value& form) {
+    return form.find("$ref") != nullptr && next < ledTo.size() ? Value(ledTo[next++]) : form;
+  });
+  return fieldValue(world, node, field, &bound);
 }
 
 std::size_t countReferences(const Value* value) {
@@ -83,15 +99,22 @@ void refillComponent(WorldState& world, const ComponentPool& pool, ComponentEntr
   std::span<const NodeId> oldRest = oldTargets;
   bool changed = false;
   for (const FieldInfo& field : pool.type->fields) {
-    const Value* before = writtenField(old.get(), *pool.type, field);
-    const Value* now = writtenField(entry.source.get(), *pool.type, field);
+    Value mergedBefore;
+    Value mergedNow;
+    const Value* before = writtenField(old.get(), *pool.type, field, mergedBefore);
+    const Value* now = writtenField(entry.source.get(), *pool.type, field, mergedNow);
     if (before == nullptr && now == nullptr) continue;
     const std::size_t start = entry.targets.size();
-    const Value value = fieldValue(world, node, field, now, &entry.targets);
+    Value value = fieldValue(world, node, field, now, &entry.targets);
     const std::span<const NodeId> ledTo = oldRest.first(oldRest.empty() ? 0 : countReferences(before));
     oldRest = oldRest.subspan(ledTo.size());
     const bool same = before != nullptr && now != nullptr && identical(*before, *now);
     if (same && std::ranges::equal(ledTo, std::span(entry.targets).subspan(start))) continue;
+    if (old && isSingleStruct(field)) {
+      const Value earlier = earlierValue(world, node, field, before, ledTo);
+      value =
+          completed(field, changeOf(field, earlier, value).value_or(Value::Object{}), field.get(entry.data));
+    }
     field.set(entry.data, value);
     changed = true;
   }
@@ -186,15 +209,15 @@ void retypePool(WorldState& world, ComponentPool& pool, const std::shared_ptr<co
   if (pool.type && (pool.type->size != type->size || pool.type->alignment != type->alignment))
     pool.spare.clear();
   pool.type = type;
-  pool.holdsNodes = std::ranges::any_of(
-      type->fields, [](const FieldInfo& f) { return f.type == FieldType::Ref || f.type == FieldType::Any; });
+  pool.holdsNodes = std::ranges::any_of(type->fields, mayHoldNodes);
   for (const auto& [node, values] : carried) {
     if (!world.find(node)) continue;
     createComponent(world, pool, node);
     pool.entries.back().modified = values.size() > 0;
     for (const auto& [name, value] : values.members()) {
       const FieldInfo* field = type->field(name);
-      if (field != nullptr && field->check(value)) field->set(pool.entries.back().data, value);
+      void* data = pool.entries.back().data;
+      if (field != nullptr) field->set(data, loadedValue(*field, value, field->get(data)));
     }
   }
 }
@@ -246,7 +269,7 @@ void scrubComponent(WorldState& world, const ComponentPool& pool, ComponentEntry
   if (!pool.holdsNodes || entry.scrubbedAt == world.components.removals) return;
   entry.scrubbedAt = world.components.removals;
   for (const FieldInfo& field : pool.type->fields) {
-    if (field.type != FieldType::Ref && field.type != FieldType::Any) continue;
+    if (!mayHoldNodes(field)) continue;
     bool dead = false;
     const Value value = replaceForms(field.get(entry.data), [&](const Value& form) {
       if (!form.isNode() || world.find(form.asNode())) return form;
@@ -371,26 +394,31 @@ Value changedFields(WorldState& world, const ComponentPool& pool, ComponentEntry
   const std::shared_ptr<void> probe = probeOf(type);
   for (const FieldInfo& field : type.fields) {
     if (field.options.transient && !withTransient) continue;
-    Value base = fieldValue(world, node, field, writtenField(entry.source.get(), type, field));
+    Value merged;
+    const Value* written = writtenField(entry.source.get(), type, field, merged);
+    Value base = fieldValue(world, node, field, written);
     if (probe) {
       field.set(probe.get(), base);
       base = field.get(probe.get());
     }
-    if (Value now = field.get(entry.data); !identical(now, base)) changed.set(field.name, std::move(now));
+    if (std::optional<Value> change = changeOf(field, base, field.get(entry.data), written))
+      changed.set(field.name, std::move(*change));
   }
   return changed;
 }
 
 void resetComponent(WorldState& world, const ComponentPool& pool, ComponentEntry& entry,
-                    std::string_view name) {
+                    std::span<const std::string> path) {
   const NodeRef node = world.find(entry.node);
   if (!node) return;
   for (const FieldInfo& field : pool.type->fields) {
     // A save resets what it has written, and that leaves out what is transient.
-    if (name.empty() ? field.options.transient || pool.type->transient : pool.type->field(name) != &field)
+    if (path.empty() ? field.options.transient || pool.type->transient : pool.type->field(path[0]) != &field)
       continue;
-    field.set(entry.data,
-              fieldValue(world, node, field, writtenField(entry.source.get(), *pool.type, field)));
+    Value merged;
+    Value value = fieldValue(world, node, field, writtenField(entry.source.get(), *pool.type, field, merged));
+    if (path.size() > 1) value = withInnerField(field, field.get(entry.data), path.subspan(1), value);
+    field.set(entry.data, value);
   }
   world.record(entry.node, Change::kComponents, pool.type->id);
 }

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -116,10 +117,10 @@ void retireComponents(WorldState& world, std::uint32_t slot);
 void freeRetiredComponents(WorldState& world);
 /// A default object of a C++ type, on which to try what its members make of a value; null for a dynamic type.
 std::shared_ptr<void> probeOf(const ComponentType& type);
-/// The fields whose values code has changed, as an object.
+/// The fields whose values code has changed, as an object. Of a struct it holds what `changeOf` gives.
 Value changedFields(WorldState& world, const ComponentPool& pool, ComponentEntry& entry, bool withTransient);
-/// Gives a field, or with "" every field, the value that the files give it.
+/// Gives a field or an inner field, or with an empty path every field, the value that the files give it.
 void resetComponent(WorldState& world, const ComponentPool& pool, ComponentEntry& entry,
-                    std::string_view field);
+                    std::span<const std::string> path);
 
 }  // namespace diorama

@@ -4,6 +4,7 @@
 
 #include "compose/override_index.hpp"
 #include "compose/override_rule.hpp"
+#include "document/component_values.hpp"
 #include "world/addresses.hpp"
 #include "world/sync.hpp"
 
@@ -135,8 +136,8 @@ Value World::definition(NodeId id) const {
     const ComponentType* type = world.registry.find(name);
     ComponentEntry* entry = type != nullptr ? findComponent(world, id, type->id) : nullptr;
     if (entry == nullptr) continue;
-    const Value changed = changedFields(world, world.components.pools[type->id], *entry, false);
-    for (const auto& [key, value] : changed.members()) values.set(key, value);
+    const ComponentPool& pool = world.components.pools[type->id];
+    layChanges(pool.type->fields, values, changedFields(world, pool, *entry, false));
   }
   noteReferences(world, components);
   return fields;

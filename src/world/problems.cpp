@@ -3,11 +3,14 @@
 
 #include <algorithm>
 #include <map>
+#include <array>
 #include <set>
 
 #include "compose/check.hpp"
 #include "compose/values.hpp"
 #include "core/text.hpp"
+#include "document/component_values.hpp"
+#include "document/field_path.hpp"
 #include "world/addresses.hpp"
 #include "world/hierarchy.hpp"
 #include "world/sync.hpp"
@@ -83,12 +86,16 @@ void appendClampedNumbers(const World& owner, const ComponentType& type, const C
   if (!node || !entry.source || !entry.source->rare) return;
   for (const auto& [key, written] : entry.source->rare->components[type.name].members()) {
     const FieldInfo* field = type.field(key);
-    if (field == nullptr || (field->type != FieldType::Integer && field->type != FieldType::Number)) continue;
+    constexpr std::array kWithNumbers{FieldType::Integer, FieldType::Number, FieldType::Struct};
+    if (field == nullptr || std::ranges::count(kWithNumbers, field->type) == 0) continue;
     if (field->get(entry.data) == written) continue;
-    const Value value = evaluateValue(world, node, written);
-    const Result<> holds = field->check(value) ? checkMemberHolds(type, *field, value) : Result<>{};
+    const Value value = loadedValue(*field, evaluateValue(world, node, written), field->defaultValue);
+    FieldPath at;
+    const Result<> holds = checkMemberHolds(type, *field, value, &at);
     if (holds) continue;
-    const std::vector<Assignment> settings = owner.why(entry.node, "components." + type.name + "." + key);
+    at[0] = key;
+    const std::vector<Assignment> settings =
+        owner.why(entry.node, "components." + type.name + "." + dotted(at));
     out.push_back({Severity::Warning, "bad-value",
                    settings.empty() ? owner.location(entry.node) : settings[0].where,
                    fmt::format("{}.{}; give a number that fits", type.name, holds.error().first().message)});

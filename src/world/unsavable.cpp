@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "document/component_values.hpp"
 #include "document/field_splices.hpp"
 #include "world/addresses.hpp"
 
@@ -26,10 +27,8 @@ std::string_view misleadingKey(const FieldInfo& field, const Value& value) {
   return {};
 }
 
-/// "" when the field's present value would load as it is.
-std::string whyUnsavable(const WorldState& world, const FieldInfo& field, const void* component) {
-  if (std::string why = field.whyUnreadable ? field.whyUnreadable(component) : ""; !why.empty()) return why;
-  const Value value = field.get(component);
+/// "" when the value would load into the field as it is.
+std::string whyUnsavable(const WorldState& world, const FieldInfo& field, const Value& value) {
   if (const Result<> fits = field.check(value); !fits) {
     const bool unnamedEnum = !field.whyUnreadable && field.type == FieldType::String && value.isNumber();
     return fits.error().first().message +
@@ -38,8 +37,8 @@ std::string whyUnsavable(const WorldState& world, const FieldInfo& field, const 
   }
   if (const std::string_view key = misleadingKey(field, value); !key.empty())
     return fmt::format("the key {} has a meaning of its own in a file; use another key", quote(key));
-  const bool mayHoldNodes = field.type == FieldType::Ref || field.type == FieldType::Any;
-  const Result<> writable = mayHoldNodes ? checkWritable(addressedValue(world, value)) : checkWritable(value);
+  const Result<> writable =
+      mayHoldNodes(field) ? checkWritable(addressedValue(world, value)) : checkWritable(value);
   return writable ? "" : writable.error().first().message;
 }
 
@@ -53,12 +52,16 @@ void appendUnsavable(WorldState& world, const ComponentPool& pool, ComponentEntr
     // A script's fields are the keys of a table, so only a C++ type can repeat a name.
     const FieldInfo* namesake = field.whyUnreadable ? &field : pool.type->field(field.name);
     const bool clashes = namesake != &field && namesake->get(entry.data) != field.get(entry.data);
-    const std::string why = clashes ? "two members are registered under this name; rename one"
-                                    : whyUnsavable(world, field, entry.data);
-    if (why.empty()) continue;
-    // A default such as infinity is never written, so it needs no place in a file.
-    const bool unreadable = field.whyUnreadable && !field.whyUnreadable(entry.data).empty();
-    if (!unreadable && changedFields(world, pool, entry, false).find(field.name) == nullptr) continue;
+    std::string why = field.whyUnreadable ? field.whyUnreadable(entry.data) : "";
+    if (why.empty()) {
+      if (!clashes && whyUnsavable(world, field, field.get(entry.data)).empty()) continue;
+      // A default such as infinity is never written, so it needs no place in a file.
+      const Value changed = changedFields(world, pool, entry, false);
+      if (changed.find(field.name) == nullptr) continue;
+      why = clashes ? "two members are registered under this name; rename one"
+                    : whyUnsavable(world, field, changed[field.name]);
+      if (why.empty()) continue;
+    }
     out.push_back({entry.node, &field,
                    fmt::format("{}.{} of {} cannot be saved as code left it: {}", pool.type->name, field.name,
                                quote(addressOf(world, node)), why)});

@@ -4,6 +4,7 @@
 #include "compose/overlay.hpp"
 #include "compose/values.hpp"
 #include "core/value_identity.hpp"
+#include "document/component_values.hpp"
 #include "world/addresses.hpp"
 #include "world/describe.hpp"
 #include "world/hierarchy.hpp"
@@ -40,7 +41,7 @@ Value componentWrites(WorldState& world, NodeRef node, Value written, const Valu
     // It holds fields already if code wrote them before the type was registered.
     Value* fields = written.find(pool.type->name);
     if (fields == nullptr) fields = &written.set(pool.type->name, {});
-    for (const auto& [name, value] : changed.members()) fields->set(name, value);
+    layChanges(pool.type->fields, *fields, changed);
   }
   return written;
 }

@@ -6,12 +6,15 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <optional>
 
 #include "assets/mesh_check.hpp"
 #include "compose/overlay.hpp"
 #include "compose/rig.hpp"
 #include "compose/values.hpp"
 #include "core/text.hpp"
+#include "core/value_identity.hpp"
+#include "document/component_values.hpp"
 #include "world/addresses.hpp"
 #include "world/describe.hpp"
 #include "world/hierarchy.hpp"
@@ -89,9 +92,10 @@ Result<> writeFields(WorldState& world, NodeRef node, const Value& write) {
   return {};
 }
 
-/// The value with each `$expr` computed, if the field can hold that.
+/// The value with each `$expr` computed, if the field can hold that. A struct is merged into `present`, which
+/// is what the field holds now.
 Result<Value> valueForField(WorldState& world, const ComponentType& type, const FieldInfo& field,
-                            const Value& given) {
+                            const Value& given, const Value& present) {
   Result<> result;
   Value value = replaceForms(given, [&](const Value& form) {
     if (!form["$expr"].isString()) return form;
@@ -99,7 +103,14 @@ Result<Value> valueForField(WorldState& world, const ComponentType& type, const 
     if (!computed) result = fail("script", field.name + ": " + computed.error().first().message);
     return computed.value_or(Value());
   });
-  if (result) result = field.check(value).and_then([&] { return checkMemberHolds(type, field, value); });
+  for (const FieldProblem& problem : problemsOf(field, value)) {
+    // What code has put in one inner field is no reason to refuse a write to another.
+    const Value* held = problem.path.empty() ? nullptr : valueAt(present, problem.path);
+    if (result && (held == nullptr || !identical(*held, *valueAt(value, problem.path))))
+      result = fail(problem.code, problem.message);
+  }
+  value = completed(field, value, present);
+  if (result) result = checkMemberHolds(type, field, value);
   if (result) return value;
   return fail(result.error().first().code, type.name + "." + result.error().first().message);
 }
@@ -136,18 +147,29 @@ bool eraseWrite(Value& write, std::span<const std::string> path) {
 
 }  // namespace
 
-Result<> checkMemberHolds(const ComponentType& type, const FieldInfo& field, const Value& value) {
-  const auto isHuge = [](const Value& item) { return !std::isfinite(static_cast<double>(item.asFloat())); };
-  const bool isInteger = field.type == FieldType::Integer;
-  if (!isInteger &&
-      (field.type == FieldType::Any || !(isHuge(value) || std::ranges::any_of(value.items(), isHuge))))
-    return {};
-  const std::shared_ptr<void> probe = probeOf(type);
-  if (!probe) return {};
-  field.set(probe.get(), value);
-  if (field.get(probe.get()) == value) return {};
-  return fail("bad-value", fmt::format("{} cannot hold {}, which is out of the range of its C++ type",
-                                       field.name, value.text()));
+Result<> checkMemberHolds(const ComponentType& type, const FieldInfo& field, const Value& value,
+                          FieldPath* at) {
+  const auto isHuge = [](const Value& item) { return std::isinf(item.asFloat()); };
+  Result<> result;
+  std::optional<Value> held;
+  FieldPath path{field.name};
+  forEachLeaf(field, value, path, [&](const FieldInfo& leaf, const Value& given) {
+    const bool mayClamp =
+        leaf.type == FieldType::Integer ||
+        (leaf.type != FieldType::Any && (isHuge(given) || std::ranges::any_of(given.items(), isHuge)));
+    if (!result || !mayClamp || type.storage == typeid(DynamicComponent)) return;
+    if (!held) {
+      const std::shared_ptr<void> probe = probeOf(type);
+      field.set(probe.get(), value);
+      held = field.get(probe.get());
+    }
+    const Value* kept = valueAt(*held, std::span(path).subspan(1));
+    if (kept == nullptr || *kept == given) return;
+    result = fail("bad-value", fmt::format("{} cannot hold {}, which is out of the range of its C++ type",
+                                           dotted(path), given.text()));
+    if (at != nullptr) *at = path;
+  });
+  return result;
 }
 
 Result<> writeComponent(WorldState& world, NodeRef node, const std::string& name, const Value& values) {
@@ -166,7 +188,11 @@ Result<> writeComponent(WorldState& world, NodeRef node, const std::string& name
   for (const auto& [key, value] : values.members()) {
     const FieldInfo* field = type->field(key);
     if (field == nullptr) return fail("unknown-field", fmt::format("{} has no field {}", name, quote(key)));
-    Result<Value> fitting = valueForField(world, *type, *field, value);
+    const ComponentEntry* held =
+        field->type == FieldType::Struct ? findComponent(world, id, type->id) : nullptr;
+    const bool isCurrent = held != nullptr && world.components.pools[type->id].type.get() == type;
+    Result<Value> fitting =
+        valueForField(world, *type, *field, value, isCurrent ? field->get(held->data) : field->defaultValue);
     if (!fitting) return fail(fitting.error());
     accepted.emplace_back(key, std::move(*fitting));
   }
@@ -300,7 +326,7 @@ bool forgetWrite(WorldState& world, NodeId id, const FieldPath& field) {
         field.empty() || (field[0] == "components" && (field.size() < 2 || field[1] == pool.type->name));
     ComponentEntry* entry = named ? findComponent(world, id, pool.type->id) : nullptr;
     if (entry == nullptr || (!entry->modified && !pool.allModified)) continue;
-    resetComponent(world, pool, *entry, field.size() > 2 ? field[2] : "");
+    resetComponent(world, pool, *entry, std::span(field).subspan(std::min<std::size_t>(2, field.size())));
   }
   return dropped;
 }

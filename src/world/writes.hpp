@@ -9,7 +9,8 @@ namespace diorama {
 Result<> writeComponent(WorldState& world, NodeRef node, const std::string& name, const Value& values);
 
 /// `bad-value` for a value that passes FieldInfo::check but not the C++ member, which clamps an integer that
-/// it cannot hold and makes a huge number infinite.
-Result<> checkMemberHolds(const ComponentType& type, const FieldInfo& field, const Value& value);
+/// it cannot hold and makes a huge number infinite. `at` receives the path from the component to that member.
+Result<> checkMemberHolds(const ComponentType& type, const FieldInfo& field, const Value& value,
+                          FieldPath* at = nullptr);
 
 }  // namespace diorama

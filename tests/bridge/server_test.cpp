@@ -6,6 +6,7 @@
 
 #include "bridge/bridge_test.hpp"
 #include "bridge/patch.hpp"
+#include "support/car.hpp"
 
 namespace diorama::test {
 namespace {
@@ -175,6 +176,18 @@ TEST_F(Bridge, ClientPastALimitIsClosedAndTheOthersGoOn) {
   EXPECT_THAT(refusal.value().payload, HasSubstr("too-frequent"));
   subscribe(1, "stats");
   EXPECT_THAT(changes, ElementsAre(R"([{"id": 1, "value": {"nodes": 2, "meshes": 1}}])"));
+}
+
+TEST_F(Bridge, AnInnerFieldIsEditedAndPatchedByItself) {
+  registerCar(world.components());
+  edit(Edit::set("b", "components.Car.wheels", json(R"([{"hub": {"$ref": "a"}}])")));
+  subscribe(1, "component", "Car");
+  EXPECT_THAT(changes, ElementsAre(HasSubstr(R"("hub": {"$ref": "a"}, "tyre": {"tread": "road")")));
+  const std::string set =
+      R"("type": "edit", "edit": {"op": "set", "address": "b", "field": "components.Car.)";
+  EXPECT_EQ(errorOf(set + R"(spare.radius", "value": -1})"), "bad-value");
+  ask(set + R"(spare.tyre.wear", "value": 3})");
+  EXPECT_THAT(changes, ElementsAre(R"([{"id": 1, "patch": [[[0, "spare", "tyre", "wear"], 3]]}])"));
 }
 
 TEST_F(Bridge, SlowClientHasItsChangesMerged) {

@@ -17,6 +17,7 @@
 #include <string>
 
 #include "editor_test.hpp"
+#include "support/car.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -100,6 +101,38 @@ TEST_F(InspectorTest, ChoicesFilesAndListsEdit) {
   EXPECT_THAT(world().tags(node("crate")), ElementsAre("loot", "tag"));
   click(field<QToolButton>("tags", "removeItem"));
   EXPECT_THAT(world().tags(node("crate")), ElementsAre("tag"));
+}
+
+TEST_F(InspectorTest, VectorsQuaternionsStructsAndTheirListsEdit) {
+  folder.write("car.scene.json", R"({"nodes": {"body": {"components": {"Car": {"spare": {"radius": 1}}}}}})");
+  open(R"({"nodes": {"car": {"prefab": "car.scene.json"}, "axle": {}}})");
+  test::registerCar(stage().game().components());
+  stage().select({node("car/body")});
+  const auto overridden = [&] { return written("car")["overrides"]["body"]["components"]["Car"]; };
+  enter(field<QLineEdit>("Car/field:size", "y"), "6");
+  enter(field<QLineEdit>("Car/field:tint", "w"), "0.5");
+  enter(field<QLineEdit>("Car/field:aim", "y"), "90");
+  EXPECT_EQ(overridden()["size"].text(), "[2, 6]");
+  EXPECT_EQ(overridden()["tint"].text(), "[1, 1, 1, 0.5]");
+  EXPECT_TRUE(near(overridden()["aim"].asQuat().value() * Vec3(1, 0, 0), {0, 0, -1}));
+  EXPECT_EQ(field<QLineEdit>("Car/field:aim", "y")->text(), "90");
+
+  enter(field<QLineEdit>("Car/field:spare.tyre.wear"), "7");
+  EXPECT_EQ(overridden()["spare"].text(), R"({"tyre": {"wear": 7}})");
+  EXPECT_EQ(field<QLabel>("Car/field:spare.tyre.wear")->property("role"), "overridden");
+  EXPECT_NE(field<QLabel>("Car/field:spare.radius")->property("role"), "overridden");
+
+  const auto reveal = [&](QWidget* widget) {
+    window->inspector().ensureWidgetVisible(widget);
+    return widget;
+  };
+  click(reveal(field<QToolButton>("Car/field:wheels", "addItem")));
+  enter(reveal(find<QLineEdit>({}, field<QWidget>("Car/field:wheels", "hub"))), "axle");
+  enter(reveal(find<QLineEdit>({}, field<QWidget>("Car/field:wheels", "wear"))), "3");
+  EXPECT_EQ(overridden()["wheels"].text(), R"([{"hub": {"$ref": "axle"}, "tyre": {"wear": 3}}])");
+  window->grab().save("/tmp/api_shot.png");  // SHOT
+  click(reveal(field<QToolButton>("Car/field:spare.tyre.wear", "revert")));
+  EXPECT_EQ(overridden().find("spare"), nullptr);
 }
 
 TEST_F(InspectorTest, LightsCamerasAndQuaternionsKeepTheirSpelling) {

@@ -7,6 +7,7 @@
 
 #include "core/value_identity.hpp"
 #include "script/lua_test.hpp"
+#include "support/car.hpp"
 #include "world/state.hpp"
 
 namespace diorama::test {
@@ -39,6 +40,7 @@ struct Cargo {
 };
 
 void registerCargo(World& world) {
+  registerCar(world.components());
   world.components()
       .add<Cargo>("Cargo")
       .field("hp", &Cargo::hp, {.min = 0, .was = {"health"}})
@@ -318,6 +320,17 @@ class RandomValues {
     return std::isfinite(number) ? number : 1;
   }
   Vec3 vector() { return {real<float>(), real<float>(), real<float>()}; }
+  Quat rotation() { return {1, real<float>(), real<float>(), real<float>()}; }
+  /// Draws about half of its members again, so that a save meets changed and unchanged ones side by side.
+  void change(Wheel& wheel, NodeId node, const std::string& file) {
+    if (below(2) == 0) wheel.radius = std::abs(real<float>());
+    if (below(2) == 0) wheel.maxLoad = real<float>();
+    if (below(2) == 0) wheel.offset = Vec2(vector());
+    if (below(2) == 0) wheel.hub = below(2) == 0 ? node : NodeId();
+    if (below(2) == 0) wheel.tyre.tread = static_cast<Tread>(below(2));
+    if (below(2) == 0) wheel.tyre.wear = static_cast<std::uint8_t>(below(256));
+    if (below(2) == 0) wheel.tyre.sound.path = below(2) == 0 ? file : "";
+  }
   std::string text() {
     using namespace std::string_view_literals;
     constexpr std::array kPieces{"a"sv, "\0"sv,         "\""sv, "\\"sv, "\r\n"sv,
@@ -371,7 +384,9 @@ class RandomValues {
 TEST_F(SavedValues, RandomValuesComeBackTheSameOrTheSaveIsRefused) {
   folder.write("diorama.project.json", "{}");
   folder.write("test.lua", R"(return { fields = { out = { type = "any" } }, update = function() end })");
-  const std::string node = R"({"mesh": {"kind": "box"}, "components": {"Cargo": {"hp": 3}, "Test": {}}})";
+  const std::string sound = folder.write("hum.ogg", "");
+  const std::string node = R"({"mesh": {"kind": "box"}, "components": {"Cargo": {"hp": 3}, "Test": {},
+    "Car": {"reserve": {"r": 2, "tyre": {"wear": 9}}, "wheels": [{"offset": [1, 2]}]}}})";
   folder.write("p.scene.json", R"({"nodes": {"n": )" + node + "}}");
   open(R"("a": )" + node + R"(, "b": {"light": {"kind": "spot"}}, "i": {"prefab": "p.scene.json"})",
        Mode::Play, R"("scripts": {"Test": "test.lua"}, )");
@@ -397,6 +412,14 @@ TEST_F(SavedValues, RandomValuesComeBackTheSameOrTheSaveIsRefused) {
     live.crew = {at("i/n"), NodeId(), at("s")};
     live.ids.assign(random.below(3), random.integer());
     live.notes = random.data(at("b"));
+    Car& car = *world.modify<Car>(id);
+    car.aim = random.rotation();
+    car.size = Vec2(random.vector());
+    car.tint = Vec4(random.vector(), random.real<float>());
+    car.poses.assign(random.below(3), random.rotation());
+    random.change(car.spare, at("b"), sound);
+    car.wheels.resize(random.below(4));
+    for (Wheel& wheel : car.wheels) random.change(wheel, at("i/n"), sound);
     // Not through World::set, which would follow a `$ref`.
     const ComponentType& scripted = *world.components().find("Test");
     scripted.fields[0].set(findComponent(world.state(), id, scripted.id)->data, random.data(at("i/n")));
@@ -414,6 +437,14 @@ TEST_F(SavedValues, RandomValuesComeBackTheSameOrTheSaveIsRefused) {
       live.notes = {};
       must(world.set(id, "components.Test.out", {}));
       ++refused;
+    }
+    // Later changes are then saved over earlier ones.
+    if (seed % 7 == 6) {
+      const Car before = car;
+      live.notes = {};
+      must(world.set(id, "components.Test.out", {}));
+      must(scene.save());
+      ASSERT_EQ(*world.get<Car>(id), before);
     }
     const World& loaded = reload(seed % 2 == 1);
     ASSERT_THAT(later.diagnostics(), IsEmpty());

@@ -91,6 +91,7 @@ QLabel[role=detail] { color: $dim; }
 QLabel[role=overridden] { color: $amber; }
 QLabel#notice { background: $raised; border: 1px solid $amber; border-radius: 6px; padding: 8px 14px; }
 QPushButton#fold { border: none; text-align: left; font-weight: bold; padding: 4px; background: none; }
+QFrame#structItem { border: none; border-left: 2px solid $raised; }
 QFrame#sectionHeader { background: $raised; border-radius: 4px; }
 )";
 

@@ -8,9 +8,11 @@
 #include <QKeyEvent>
 #include <QSizePolicy>
 #include <QWheelEvent>
-#include <array>
 #include <functional>
+#include <glm/gtc/quaternion.hpp>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "base/convert.hpp"
 #include "base/theme.hpp"
@@ -60,38 +62,76 @@ class NumberEditor : public FieldEditor {
   NumberBox* box_;
 };
 
-/// Three numbers, or a plane's two.
+/// Two, three or four numbers. A Vec3 that holds two is a plane's size, along X and Z.
 class VectorEditor : public FieldEditor {
  public:
-  VectorEditor(Stage& stage, const Field& field, EditorCalls calls) : FieldEditor(stage, std::move(calls)) {
-    for (int axis = 0; axis < 3; ++axis) {
-      const auto changeAxis = [this, axis = static_cast<std::size_t>(axis)](const FieldChange& change) {
+  VectorEditor(Stage& stage, const FieldOptions& range, double step, std::size_t size, EditorCalls calls)
+      : FieldEditor(stage, std::move(calls)) {
+    for (std::size_t axis = 0; axis < size; ++axis) {
+      const auto changeAxis = [this, axis](const FieldChange& change) {
         calls_.change([&](const Value& own) {
-          Value vector = own.isArray() && own.size() > axis ? own : Value(Vec3(0));
+          Value vector = own.isArray() && own.size() > axis ? own : zero();
           return change(vector[axis]).map([&](const Value& number) {
             vector.editItems()[axis] = number;
             return vector;
           });
         });
       };
-      boxes_.at(axis) = new NumberBox(false, field.options, field.step,
-                                      {changeAxis, calls_.begin, calls_.end, noticeOn(stage)});
-      boxes_.at(axis)->setObjectName(QChar("xyz"[axis]));
-      row_->addWidget(boxes_.at(axis), 1);
+      boxes_.push_back(
+          new NumberBox(false, range, step, {changeAxis, calls_.begin, calls_.end, noticeOn(stage)}));
+      boxes_.back()->setObjectName(QChar("xyzw"[axis]));
+      row_->addWidget(boxes_.back(), 1);
     }
   }
 
   void display(const Value& value, unsigned mixed) override {
-    const Value vector = value.isArray() && value.size() >= 2 ? value : Value(Vec3(0));
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      boxes_.at(axis)->setHidden(axis >= vector.size());
-      boxes_.at(axis)->setMark(colors::kAxes.at(vector.size() == 2 && axis == 1 ? 2 : axis));
-      boxes_.at(axis)->display(vector[axis], (mixed >> axis & 1U) != 0);
+    const Value vector = value.isArray() && value.size() >= 2 ? value : zero();
+    const bool isPlane = boxes_.size() == 3 && vector.size() == 2;
+    for (std::size_t axis = 0; axis < boxes_.size(); ++axis) {
+      boxes_[axis]->setHidden(axis >= vector.size());
+      boxes_[axis]->setMark(axis == 3 ? colors::kDim : colors::kAxes.at(isPlane && axis == 1 ? 2 : axis));
+      boxes_[axis]->display(vector[axis], (mixed >> axis & 1U) != 0);
     }
   }
 
  private:
-  std::array<NumberBox*, 3> boxes_{};
+  Value zero() const { return Value::Array(boxes_.size(), 0); }
+
+  std::vector<NumberBox*> boxes_;
+};
+
+/// A quaternion, as angles in degrees.
+class RotationEditor : public VectorEditor {
+ public:
+  RotationEditor(Stage& stage, EditorCalls calls)
+      : VectorEditor(stage, {}, 0.5, 3, onAngles(std::move(calls))) {}
+
+  void display(const Value& value, unsigned mixed) override { VectorEditor::display(anglesOf(value), mixed); }
+
+ private:
+  /// Rounded to a thousandth of a degree, so that an angle reads back as it was typed.
+  static Value anglesOf(const Value& value) {
+    const Vec3 degrees = toEuler(glm::normalize(value.asQuat().value_or(Quat(1, 0, 0, 0))));
+    return glm::round(degrees * 1000.F) / 1000.F + Vec3(0);
+  }
+  static EditorCalls onAngles(EditorCalls calls) {
+    calls.change = [write = std::move(calls.change)](const FieldChange& change) {
+      write([&](const Value& own) {
+        return change(anglesOf(own)).map([](const Value& angles) {
+          return Value(fromEuler(angles.asVec3().value_or(Vec3(0))));
+        });
+      });
+    };
+    return calls;
+  }
+};
+
+/// The inner fields of a single struct have rows of their own, so its own row shows only its name.
+class HeadingEditor : public FieldEditor {
+ public:
+  HeadingEditor(Stage& stage, EditorCalls calls) : FieldEditor(stage, std::move(calls)) {}
+
+  void display(const Value& /*value*/, unsigned /*mixed*/) override {}
 };
 
 class SwitchEditor : public FieldEditor {
@@ -181,7 +221,17 @@ FieldEditor::FieldEditor(Stage& stage, EditorCalls calls)
   row_->setSpacing(3);
 }
 
+QString captionOf(const std::string& name) {
+  QString caption;
+  for (const QChar letter : qt(name)) {
+    if (letter.isUpper() && !caption.isEmpty() && caption.back().isLower()) caption += ' ';
+    caption += caption.isEmpty() ? letter.toUpper() : letter == '_' ? QChar(' ') : letter.toLower();
+  }
+  return caption;
+}
+
 FieldEditor* makeEditor(Stage& stage, const Field& field, EditorCalls calls) {
+  if (field.isHeading()) return new HeadingEditor(stage, std::move(calls));
   if (field.readOnly) return new TextEditor(stage, field, std::move(calls));
   if (field.array) return makeArrayEditor(stage, field, std::move(calls));
   if (!field.options.choices.empty()) return new ChoiceEditor(stage, field, std::move(calls));
@@ -193,7 +243,13 @@ FieldEditor* makeEditor(Stage& stage, const Field& field, EditorCalls calls) {
     case FieldType::Number:
       return new NumberEditor(stage, field, std::move(calls));
     case FieldType::Vec3:
-      return new VectorEditor(stage, field, std::move(calls));
+      return new VectorEditor(stage, field.options, field.step, 3, std::move(calls));
+    case FieldType::Vec2:
+      return new VectorEditor(stage, field.options, field.step, 2, std::move(calls));
+    case FieldType::Vec4:
+      return new VectorEditor(stage, field.options, field.step, 4, std::move(calls));
+    case FieldType::Quat:
+      return new RotationEditor(stage, std::move(calls));
     case FieldType::Color:
       return makeColorEditor(stage, std::move(calls));
     case FieldType::Ref:

@@ -5,6 +5,7 @@
 #include <QString>
 #include <QWidget>
 #include <functional>
+#include <string>
 
 #include "inspector/field_writer.hpp"
 
@@ -37,6 +38,9 @@ class FieldEditor : public QWidget {
   QHBoxLayout* row_;
 };
 
+/// "castShadows" becomes "Cast shadows".
+QString captionOf(const std::string& name);
+
 FieldEditor* makeEditor(Stage& stage, const Field& field, EditorCalls calls);
 
 // What makeEditor chooses among, beside its own plain ones.
@@ -45,6 +49,8 @@ FieldEditor* makeColorEditor(Stage& stage, EditorCalls calls);
 FieldEditor* makeFileEditor(Stage& stage, const Field& field, EditorCalls calls);
 FieldEditor* makeReferenceEditor(Stage& stage, EditorCalls calls);
 FieldEditor* makeArrayEditor(Stage& stage, const Field& field, EditorCalls calls);
+/// For an item of a list: a line for each inner field.
+FieldEditor* makeStructEditor(Stage& stage, const Field& field, EditorCalls calls);
 
 /// A line of text that reports what was typed once it is entered or left. Escape takes the typing back.
 class TextBox : public QLineEdit {

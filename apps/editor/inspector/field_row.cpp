@@ -1,7 +1,6 @@
 #include "inspector/field_row.hpp"
 
 #include <QAction>
-#include <QChar>
 #include <QContextMenuEvent>
 #include <QEvent>
 #include <QFontMetrics>
@@ -14,6 +13,8 @@
 #include <QStyle>
 #include <QToolButton>
 #include <QToolTip>
+#include <QVBoxLayout>
+#include <algorithm>
 #include <utility>
 
 #include "base/convert.hpp"
@@ -21,19 +22,6 @@
 #include "stage/node_edits.hpp"
 
 namespace diorama::editor {
-namespace {
-
-/// "castShadows" becomes "Cast shadows".
-QString captionOf(const std::string& name) {
-  QString caption;
-  for (const QChar letter : qt(name)) {
-    if (letter.isUpper() && !caption.isEmpty() && caption.back().isLower()) caption += ' ';
-    caption += caption.isEmpty() ? letter.toUpper() : letter == '_' ? QChar(' ') : letter.toLower();
-  }
-  return caption;
-}
-
-}  // namespace
 
 FieldRow::FieldRow(const Inspection& inspection, const Field& field)
     : inspection_(inspection), field_(field) {
@@ -58,7 +46,10 @@ FieldRow::FieldRow(const Inspection& inspection, const Field& field)
 void FieldRow::addEditor(QHBoxLayout& layout) {
   Stage& stage = *inspection_.stage;
   const int width = fontMetrics().horizontalAdvance("Receive shadows") + 4;
-  label_ = plainLabel(fontMetrics().elidedText(captionOf(field_.label), Qt::ElideRight, width));
+  const int indent = std::min(field_.depth, 4) * 10;
+  const std::string name = field_.depth > 0 ? field_.label.substr(field_.label.rfind('.') + 1) : field_.label;
+  label_ = plainLabel(fontMetrics().elidedText(captionOf(name), Qt::ElideRight, width - indent));
+  label_->setIndent(indent);
   label_->setFixedSize(width, fontMetrics().height() + 8);
   editor_ = makeEditor(stage, field_,
                        {[this](const FieldChange& change) { write(change); }, [this] { beginDrag(); },
@@ -72,6 +63,15 @@ void FieldRow::addEditor(QHBoxLayout& layout) {
   auto* end = new QHBoxLayout(label_);
   end->setContentsMargins(0, 0, 0, 0);
   end->addWidget(revert_, 0, Qt::AlignRight);
+  if (field_.type == FieldType::Struct && field_.array && !field_.readOnly) {
+    // Its items have labels of their own, so they get the whole width.
+    auto* column = new QVBoxLayout;
+    column->addWidget(label_);
+    column->addWidget(editor_);
+    editor_->setContentsMargins(indent + 4, 0, 0, 0);
+    layout.addLayout(column);
+    return;
+  }
   layout.addWidget(label_, 0, Qt::AlignTop);
   layout.addWidget(editor_, 1);
 }

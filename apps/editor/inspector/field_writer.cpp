@@ -18,6 +18,8 @@ Value withRelativeAssets(const Stage& stage, Value value) {
     value.set("$asset", stage.relative(path->asString()));
   } else if (value.isArray()) {
     for (Value& item : value.editItems()) item = withRelativeAssets(stage, item);
+  } else if (value.isObject()) {
+    for (auto& [key, member] : value.editMembers()) member = withRelativeAssets(stage, member);
   }
   return value;
 }

@@ -154,6 +154,14 @@ Value blankItem(const Field& field) {
       return field.path == "tags" ? "tag" : "";
     case FieldType::Vec3:
       return Vec3(0);
+    case FieldType::Vec2:
+      return Value::Array(2, 0);
+    case FieldType::Vec4:
+      return Value::Array(4, 0);
+    case FieldType::Quat:
+      return Quat(1, 0, 0, 0);
+    case FieldType::Struct:
+      return Value::Object{};
     case FieldType::Color:
       return "#ffffff";
     default:
@@ -244,9 +252,10 @@ class ArrayEditor : public FieldEditor {
       dragging_ = false;
       calls_.end(keep);
     };
+    const auto make = item_.type == FieldType::Struct ? makeStructEditor : makeEditor;
     editors_.push_back(
-        makeEditor(stage_, item_,
-                   {[this, index](const FieldChange& change) { changeItem(index, change); }, begin, end}));
+        make(stage_, item_,
+             {[this, index](const FieldChange& change) { changeItem(index, change); }, begin, end}));
     auto* remove = iconButton(makeIcon(Icon::Cross, colors::kDim), "removeItem", "Remove this item");
     connect(remove, &QToolButton::clicked, this, [this, index] { changeItem(index, nullptr); });
     auto* line = new QWidget;
@@ -254,7 +263,7 @@ class ArrayEditor : public FieldEditor {
     layout->setContentsMargins(0, 0, 0, 0);
     layout->setSpacing(3);
     layout->addWidget(editors_.back(), 1);
-    layout->addWidget(remove);
+    layout->addWidget(remove, 0, Qt::AlignTop);
     column_->insertWidget(static_cast<int>(index), line);
   }
 

@@ -16,7 +16,11 @@ Section cardOf(Stage& stage, NodeId node, const std::string& type) {
   for (Widget& widget : stage.game().card(node, type).value_or(std::vector<Widget>())) {
     const std::string path =
         widget.kind == Widget::Kind::Field ? "components." + type + "." + widget.label : "";
-    section.fields.push_back({std::move(widget), path, type});
+    Field field{std::move(widget), path, type};
+    for (const Field& above : section.fields) {
+      if (above.isHeading() && path.starts_with(above.path + ".")) field.depth = above.depth + 1;
+    }
+    section.fields.push_back(std::move(field));
   }
   return section;
 }
@@ -44,10 +48,19 @@ std::vector<Section> sectionsOfNode(Stage& stage, NodeId node, bool commonOnly) 
   return sections;
 }
 
+bool sameInnerField(const FieldInfo& a, const FieldInfo& b) {
+  const auto shape = [](const FieldInfo& f) {
+    return std::tie(f.name, f.type, f.array, f.defaultValue, f.options.choices, f.options.min, f.options.max);
+  };
+  return shape(a) == shape(b) && std::ranges::equal(a.fields, b.fields, sameInnerField);
+}
+
 unsigned differences(const Field& field, const Value& other) {
-  if (field.type != FieldType::Vec3 || field.array) return field.value == other ? 0 : ~0U;
+  const bool isVector =
+      field.type == FieldType::Vec2 || field.type == FieldType::Vec3 || field.type == FieldType::Vec4;
+  if (!isVector || field.array) return field.value == other ? 0 : ~0U;
   unsigned mask = 0;
-  for (std::size_t axis = 0; axis < 3; ++axis) mask |= field.value[axis] == other[axis] ? 0 : 1U << axis;
+  for (std::size_t axis = 0; axis < 4; ++axis) mask |= field.value[axis] == other[axis] ? 0 : 1U << axis;
   return mask;
 }
 
@@ -89,9 +102,9 @@ void keepShared(std::vector<Section>& sections, const std::vector<Section>& othe
 bool Field::sameShape(const Field& other) const {
   const auto shape = [](const Field& f) {
     return std::tie(f.kind, f.id, f.type, f.array, f.readOnly, f.expression, f.options.choices, f.options.min,
-                    f.options.max);
+                    f.options.max, f.depth);
   };
-  return shape(*this) == shape(other);
+  return shape(*this) == shape(other) && std::ranges::equal(fields, other.fields, sameInnerField);
 }
 
 bool Section::sameShape(const Section& other) const {

@@ -20,7 +20,11 @@ struct Field : Widget {
   /// A bit for each number of a vector that differs among the selected nodes; all of them for another value.
   unsigned mixed = 0;
   bool overridden = false;
+  /// How many of the structs that hold it have their headings above it.
+  int depth = 0;
 
+  /// A single struct has no editor: it is the heading of its inner fields.
+  bool isHeading() const { return type == FieldType::Struct && !array; }
   /// Fields of one shape differ only in what their editors show.
   bool sameShape(const Field& other) const;
 };

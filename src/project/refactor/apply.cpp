@@ -7,6 +7,7 @@
 
 #include "core/paths.hpp"
 #include "core/text.hpp"
+#include "document/component_values.hpp"
 #include "document/field_batch.hpp"
 #include "document/former_keys.hpp"
 #include "edit/clip.hpp"
@@ -299,17 +300,7 @@ class Applying {
 
   /// The paths of a component's field under its other names. A file that writes one would hide the value.
   std::vector<FieldPath> otherNamesOf(const FieldPath& path) const {
-    const ComponentType* type =
-        path[0] == "components" && path.size() == 3 ? game_.components().find(path[1]) : nullptr;
-    const FieldInfo* field = type != nullptr ? type->field(path[2]) : nullptr;
-    if (field == nullptr) return {};
-    std::vector<std::string> names = field->options.was;
-    names.push_back(field->name);
-    std::vector<FieldPath> paths;
-    for (const std::string& name : names) {
-      if (name != path[2]) paths.push_back({path[0], path[1], name});
-    }
-    return paths;
+    return otherPathsTo(game_.components(), path);
   }
 
   Result<> writeToPrefabs() {

@@ -30,7 +30,15 @@ constexpr std::string_view kSchemaText = R"json({
 Value schemaLink(const std::string& name) { return Value::Object{{"$ref", "#/definitions/" + name}}; }
 Value schemaOfType(const char* type) { return Value::Object{{"type", type}}; }
 
-Value schemaOfItem(const FieldInfo& field) {
+Value schemaOfNumbers(int count) {
+  return Value::Object{
+      {"type", "array"}, {"items", schemaOfType("number")}, {"minItems", count}, {"maxItems", count}};
+}
+
+/// `defaults` is an object of the values that the fields have when they are left out, or null for their own.
+Value schemaOfFields(std::span<const FieldInfo> fields, const Value* defaults = nullptr);
+
+Value schemaOfItem(const FieldInfo& field, const Value& fallback) {
   switch (field.type) {
     case FieldType::Bool:
       return schemaOfType("boolean");
@@ -45,6 +53,18 @@ Value schemaOfItem(const FieldInfo& field) {
       if (field.options.choices.empty()) return schemaOfType("string");
       return Value::Object{
           {"enum", Value::Array(field.options.choices.begin(), field.options.choices.end())}};
+    case FieldType::Struct:
+      return schemaOfFields(field.fields, field.array ? nullptr : &fallback);
+    case FieldType::Vec2:
+      return schemaOfNumbers(2);
+    case FieldType::Vec4:
+      return schemaOfNumbers(4);
+    case FieldType::Quat: {
+      Value schema = schemaOfNumbers(4);
+      schema.set("not", Value::Object{{"const", Value::Array(4, 0)}});
+      schema.set("description", "A quaternion [x, y, z, w].");
+      return schema;
+    }
     case FieldType::Vec3:
       return schemaLink("vector");
     case FieldType::Color:
@@ -63,19 +83,21 @@ Value orExpression(Value schema) {
   return Value::Object{{"anyOf", Value::Array{std::move(schema), schemaLink("expression")}}};
 }
 
-Value schemaOfField(const FieldInfo& field) {
-  Value schema = orExpression(schemaOfItem(field));
+Value schemaOfField(const FieldInfo& field, const Value& fallback) {
+  Value schema = orExpression(schemaOfItem(field, fallback));
   if (field.array) schema = orExpression(Value::Object{{"type", "array"}, {"items", std::move(schema)}});
-  if (!field.defaultValue.isNull()) schema.set("default", field.defaultValue);
+  if (!fallback.isNull()) schema.set("default", fallback);
   return schema;
 }
 
-Value schemaOfComponent(const ComponentType& type) {
+Value schemaOfFields(std::span<const FieldInfo> fields, const Value* defaults) {
   Value properties = Value::Object{};
-  for (const FieldInfo& field : type.fields) {
-    properties.set(field.name, schemaOfField(field));
+  for (const FieldInfo& field : fields) {
+    const Value schema =
+        schemaOfField(field, defaults != nullptr ? (*defaults)[field.name] : field.defaultValue);
+    properties.set(field.name, schema);
     for (const std::string& former : field.options.was) {
-      properties.set(former, schemaOfField(field)).set("description", "A former name of " + field.name + ".");
+      properties.set(former, schema).set("description", "A former name of " + field.name + ".");
     }
   }
   return Value::Object{
@@ -193,7 +215,7 @@ Value schemaOfNode(Given by, const ComponentRegistry& types, Value& definitions)
   components.find("additionalProperties")->set("type", componentType);
   Value& known = components.set("properties", Value::Object{});
   for (const auto& type : types.types())
-    known.set(type->name, schemaOfComponent(*type)).set("type", componentType);
+    known.set(type->name, schemaOfFields(type->fields)).set("type", componentType);
   Value schema = closedObject(std::move(properties));
   schema.set("dependencies", std::move(exclusions));
   return schema;
