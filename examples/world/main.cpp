@@ -1,6 +1,8 @@
 // The code of docs/guides/world.md. Run it in this folder.
 #include <diorama/game.hpp>
 #include <iostream>
+#include <string>
+#include <vector>
 
 using namespace diorama;
 
@@ -10,6 +12,16 @@ struct Health {
   float hp = 100;
   Team team = Team::Red;
   NodeId healer;
+};
+
+struct Item {
+  std::string name;
+  int count = 1;
+};
+
+struct Bag {
+  Item held;
+  std::vector<Item> items;
 };
 
 struct Poison {
@@ -93,6 +105,24 @@ void useComponents(World& world) {
   std::cout << total << '\n';  // 55
 }
 
+Result<> useStructs(World& world) {
+  const NodeId hero = world.find("hero");
+  const Result<> written = world.set(hero, "components.Bag.held.name", "torch");
+  if (!written) return fail(written.error());
+  std::cout << world.get<Bag>(hero)->held.count << '\n';  // 1, the default
+  return {};
+}
+
+void heal(Game& game) {
+  const NodeId hero = game.world().find("hero");
+  const Subscription healing =
+      game.addSystem("healing", FramePhase::AfterAspects, [hero](Game& g, double dt) {
+        if (auto* health = g.world().modify<Health>(hero)) health->hp += 4 * static_cast<float>(dt);
+      });
+  game.step(0.5);
+  std::cout << game.world().get<Health>(hero)->hp << '\n';  // 52
+}
+
 Result<> run() {
   Game game;
   game.components()
@@ -100,6 +130,8 @@ Result<> run() {
       .field("hp", &Health::hp, {.max = 100})
       .field("team", &Health::team, {.choices = {"red", "blue"}})
       .field("healer", &Health::healer);
+  const auto item = StructBuilder<Item>().field("name", &Item::name).field("count", &Item::count, {.min = 0});
+  game.components().add<Bag>("Bag").field("held", &Bag::held, item).field("items", &Bag::items, item);
   game.addAspect<Poison>("Poison").field("perSecond", &Poison::perSecond);
 
   const Result<Scene> scene = game.open("yard.scene.json");
@@ -113,11 +145,13 @@ Result<> run() {
   if (Result<> done = spawn(world); !done) return done;
   pick(world);
   useComponents(world);
+  if (Result<> done = useStructs(world); !done) return done;
 
   world.add<Poison>(world.find("lamp1"));
   for (int frame = 0; frame < 60; ++frame) game.step();
   std::cout << world.count<Health>() << '\n';  // 1: only the hero is left
 
+  heal(game);
   followChanges(world);
   return {};
 }
