@@ -130,7 +130,6 @@ TEST_F(InspectorTest, VectorsQuaternionsStructsAndTheirListsEdit) {
   enter(reveal(find<QLineEdit>({}, field<QWidget>("Car/field:wheels", "hub"))), "axle");
   enter(reveal(find<QLineEdit>({}, field<QWidget>("Car/field:wheels", "wear"))), "3");
   EXPECT_EQ(overridden()["wheels"].text(), R"([{"hub": {"$ref": "axle"}, "tyre": {"wear": 3}}])");
-  window->grab().save("/tmp/api_shot.png");  // SHOT
   click(reveal(field<QToolButton>("Car/field:spare.tyre.wear", "revert")));
   EXPECT_EQ(overridden().find("spare"), nullptr);
 }

@@ -8,6 +8,7 @@
 #include <QFileDialog>
 #include <QHBoxLayout>
 #include <QLabel>
+#include <QLayout>
 #include <QPainter>
 #include <QPen>
 #include <QPixmap>
@@ -198,10 +199,15 @@ class ArrayEditor : public FieldEditor {
     }
     others_->setVisible(mixed != 0);
     const std::size_t shown = std::min(value.items().size(), kMostItems);
+    const bool grows = editors_.size() < shown;
     while (editors_.size() < shown) addRow();
     for (std::size_t i = 0; i < editors_.size(); ++i) {
       editors_[i]->parentWidget()->setHidden(i >= shown);
       if (i < shown) editors_[i]->display(value[i], 0);
+    }
+    // Qt passes a new size up by one widget for each turn of the event loop, and would paint tall items flat.
+    for (QWidget* widget = this; grows && widget != nullptr; widget = widget->parentWidget()) {
+      if (widget->layout() != nullptr) widget->layout()->activate();
     }
     setToolTip(shown < value.items().size() ? QString("The first %1 of %2 items").arg(shown).arg(value.size())
                                             : "");
