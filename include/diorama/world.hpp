@@ -74,12 +74,15 @@ struct Change {
 struct ChangeCursor {
   /// @private
   std::uint64_t position = 0;
+  /// With true, a scene that comes or goes beside a larger world is listed node by node, with a kSettings
+  /// entry. With false, any scene that comes or goes sets Changes::everything.
+  bool listScenes = false;
 };
 
 /// What World::changes gives.
 struct Changes {
-  /// The reader must look at the whole world again: it is new, a scene came or went, or it fell far
-  /// behind. The list is then empty.
+  /// The reader must look at the whole world again: it is new, it fell far behind, or a scene came or
+  /// went; see ChangeCursor::listScenes. The list is then empty.
   bool everything = false;
   /// Oldest first; a node may be listed more than once. Valid until the world next changes, whatever
   /// `const` calls come between.

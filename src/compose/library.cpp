@@ -23,6 +23,20 @@ std::vector<DefId> instanceNodes(const SourceFile& file) {
   return file.document ? file.document->nodesWith(Traits::kInstance) : std::vector<DefId>{};
 }
 
+/// The first of those nodes for each path. The list is kept, so that asking does not cost the size of the
+/// file.
+const std::vector<DefId>& distinctUsesOf(SourceFile& file) {
+  if (!file.document || file.distinctUsesAt == file.document->version()) return file.distinctUses;
+  std::set<std::pair<Source, std::string_view>> seen;
+  file.distinctUsesAt = file.document->version();
+  file.distinctUses.clear();
+  for (const DefId def : instanceNodes(file)) {
+    const Fields& node = *file.document->fields(def);
+    if (seen.emplace(node.source, node.instance->path).second) file.distinctUses.push_back(def);
+  }
+  return file.distinctUses;
+}
+
 Failure tooManyNodes(Location where) {
   return fail("limit",
               fmt::format("this makes more than {} million nodes, the limit for a world; use fewer instances",
@@ -148,7 +162,7 @@ Result<std::shared_ptr<SourceFile>> Library::scratch(std::string text, const std
   if (!document) return fail(document.error());
   auto file = std::make_shared<SourceFile>();
   file->path = path;
-  file->isScratch = hasMadeScratch_ = true;
+  file->isScratch = true;
   file->document = std::move(*document);
   measure(*file);
   if (file->excess) return fail(*file->excess);
@@ -309,7 +323,7 @@ std::vector<SourceFile*> Library::reachable(std::span<SourceFile* const> roots) 
   std::ranges::for_each(roots, add);
   for (std::size_t i = 0; i < files.size(); ++i) {  // NOLINT(modernize-loop-convert): the list grows.
     SourceFile& user = *files[i];
-    for (const DefId def : instanceNodes(user)) add(use(user, *(*user.document)[def].fields).file);
+    for (const DefId def : distinctUsesOf(user)) add(use(user, *user.document->fields(def)).file);
   }
   return files;
 }

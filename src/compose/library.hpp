@@ -63,6 +63,9 @@ struct SourceFile {
   /// By the path as written; models first, then prefabs.
   std::array<std::map<std::string, Use, std::less<>>, 2> uses;
   std::unordered_set<SourceFile*> users;
+  /// One node for each different path among its prefab and model nodes, as of this Document::version.
+  std::vector<DefId> distinctUses;
+  std::optional<std::uint64_t> distinctUsesAt;
   bool measured = false;
   std::size_t nodeCount = 0;
   int depth = 0;
@@ -109,7 +112,6 @@ class Library {
   std::vector<SourceFile*> invalidate(std::span<SourceFile* const> changed,
                                       std::span<SourceFile* const> scenes);
   bool hasCycles() const { return hasCycles_; }
-  bool hasMadeScratch() const { return hasMadeScratch_; }
   /// Lets go of the template and the assets of a file, if nothing holds them.
   void release(SourceFile& file);
   /// Forgets every file, edits included, that `roots` do not use.
@@ -142,7 +144,6 @@ class Library {
   /// The files being measured, outermost first.
   std::vector<SourceFile*> stack_;
   bool hasCycles_ = false;
-  bool hasMadeScratch_ = false;
   Evaluator evaluator_;
   std::unordered_map<std::string, Result<Value>> expressions_;
   /// By path, and by the version of the format that it was read in.

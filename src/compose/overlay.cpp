@@ -110,14 +110,6 @@ std::shared_ptr<const Look> primitiveLook(Library& library, const Fields& fields
                   primitiveSize(fields.mesh), paint);
 }
 
-std::shared_ptr<const Look> PlainLooks::of(const Fields& fields) {
-  if (fields.source != Source::Mesh) return nullptr;
-  auto& [segments, shape] = lastShapes_[static_cast<std::size_t>(fields.mesh.kind)];
-  if (std::exchange(segments, fields.mesh.segments) != fields.mesh.segments || !shape)
-    shape = library_.assets().shape(fields.mesh.kind, segments);
-  return pool_.make(shape, primitiveSize(fields.mesh), fields.material);
-}
-
 Material Look::material(std::size_t primitive) const {
   using F = MaterialFields;
   Material material = mesh->primitives[primitive].material;

@@ -1,14 +1,12 @@
 /// How one node's fields are laid over another's, and what the result draws.
 #pragma once
 
-#include <array>
 #include <memory>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "compose/part.hpp"
-#include "core/shared_pool.hpp"
 
 namespace diorama {
 
@@ -47,19 +45,5 @@ std::shared_ptr<const Look> makeLook(Library& library, std::shared_ptr<const Mes
                                      const Paint& paint);
 /// Null unless the source is a mesh.
 std::shared_ptr<const Look> primitiveLook(Library& library, const Fields& fields);
-
-/// `primitiveLook` for many nodes that have no rare fields.
-class PlainLooks {
- public:
-  explicit PlainLooks(Library& library) : library_(library) {}
-
-  std::shared_ptr<const Look> of(const Fields& fields);
-
- private:
-  Library& library_;
-  SharedPool<Look> pool_;
-  /// By MeshKind, with their segments.
-  std::array<std::pair<int, std::shared_ptr<const Mesh>>, 4> lastShapes_;
-};
 
 }  // namespace diorama

@@ -20,6 +20,11 @@ struct Flags {
   /// The nearest node that sets one of these decides; the same bits, moved up by 8, say that one has.
   static constexpr std::uint16_t kNearest = kNoCast | kNoReceive | kNoBatch;
 
+  /// The flags that a node alone contributes, from its switches as Fields::set and Fields::on have them.
+  static constexpr std::uint16_t own(unsigned set, unsigned on) {
+    return static_cast<std::uint16_t>((~on & (kHidden | kInactive | kNearest)) | (on & kRemoved) |
+                                      ((set & kNearest) << 8U));
+  }
   /// The flags of a node with the flags `inner`, seen from above an ancestor with the flags `outer`.
   static constexpr std::uint16_t combine(std::uint16_t outer, std::uint16_t inner) {
     return static_cast<std::uint16_t>((outer & ~((inner >> 8U) & kNearest)) | inner);
@@ -66,10 +71,7 @@ struct NodeState {
   std::uint16_t written = 0;
 
   /// The Flags that this node alone contributes.
-  std::uint16_t ownFlags() const {
-    const unsigned off = ~unsigned{on} & (Flags::kHidden | Flags::kInactive | Flags::kNearest);
-    return static_cast<std::uint16_t>(off | (on & Flags::kRemoved) | ((set & Flags::kNearest) << 8U));
-  }
+  std::uint16_t ownFlags() const { return Flags::own(set, on); }
 };
 
 static_assert(Flags::kHidden == Fields::kVisible && Flags::kInactive == Fields::kActive &&

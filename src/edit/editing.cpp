@@ -100,7 +100,8 @@ NodeId Editing::nodeOf(Target target) const {
   if (!scene || target.def == kFileDef) return {};
   const NodeId node = diorama::nodeOf(world().state(), scene, target.def);
   if (!node || !isPart(target)) return node;
-  return world().state().slots[node.slot].instance ? world().state().id({node.slot, target.part}) : NodeId{};
+  return world().state().instanceOf(node.slot) != nullptr ? world().state().id({node.slot, target.part})
+                                                          : NodeId{};
 }
 
 bool Editing::keyTaken(const std::string& key, DefId parent) const {
@@ -108,7 +109,7 @@ bool Editing::keyTaken(const std::string& key, DefId parent) const {
 }
 
 Result<> Editing::checkNotSpawned(const std::string& key) const {
-  if (!scene || !world().state().scene(scene)->spawned.contains(key)) return {};
+  if (!scene || !isSpawnedKey(world().state(), scene, key)) return {};
   return fail("duplicate-key", "a node that code spawned has the key " + quote(key) + "; choose another");
 }
 

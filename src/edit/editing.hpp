@@ -63,7 +63,7 @@ Result<> eraseField(const Editing& editing, Target target, const FieldPath& path
 /// present one if it stood later in the text.
 Result<> eraseFormerNames(const Editing& editing, Target target, const FieldPath& path);
 /// The fields in force, as this file would write them.
-Value fieldsInForce(const FileView& view, Target target);
+Value fieldsInForce(const Editing& editing, Target target);
 
 // node_edits.cpp
 

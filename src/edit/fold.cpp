@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 #include <unordered_map>
 
@@ -72,9 +73,10 @@ Diagnostic refLeaves(const std::string& node, std::span<const std::string> path,
 }
 
 DefId Fold::defOf(SlotIndex slot) const {
-  if (live_.slots[slot].scene != editing_.scene) return kNoDef;
+  const SlotOrigin from = originOf(live_, slot);
+  if (from.scene != editing_.scene) return kNoDef;
   if (const auto found = spawned_.find(slot); found != spawned_.end()) return found->second;
-  return live_.slots[slot].unit->file == &editing_.view.file() ? live_.slots[slot].def : kNoDef;
+  return from.file == &editing_.view.file() ? from.def : kNoDef;
 }
 
 Target Fold::targetIn(SlotIndex slot, PartId part) const {
@@ -94,7 +96,7 @@ Result<> Fold::clearDeadReferences(std::span<const SlotWrites> gathered) {
   const auto removesPart = [](const SlotWrites& slot) {
     return std::ranges::any_of(slot.writes, [](const NodeWrites& w) { return w.fields["removed"].asBool(); });
   };
-  if (live_.scene(editing_.scene)->dropped.empty() && std::ranges::none_of(gathered, removesPart)) return {};
+  if (droppedNodes(live_, editing_.scene).empty() && std::ranges::none_of(gathered, removesPart)) return {};
   std::vector<AddressUse> dead = addressUses(editing_.view.document(), anyAddress, false);
   std::erase_if(dead, [&](const AddressUse& use) {
     const Target target = editing_.view.resolve(use.address);
@@ -110,12 +112,12 @@ Result<> Fold::clearDeadReferences(std::span<const SlotWrites> gathered) {
 
 /// Early, so that their keys are free; the nodes that code took out from under them step aside.
 Result<> Fold::removeDropped(std::span<const SlotIndex> slots) {
-  const std::unordered_set<DefId>& dropped = live_.scene(editing_.scene)->dropped;
+  const std::unordered_set<DefId>& dropped = droppedNodes(live_, editing_.scene);
   if (dropped.empty()) return {};
   Document& document = editing_.document();
   Result<> result;
   for (const SlotIndex slot : slots) {
-    if (result && live_.slots[slot].reparented && defOf(slot) != kNoDef)
+    if (result && originOf(live_, slot).reparented && defOf(slot) != kNoDef)
       result = document.move(defOf(slot), {});
   }
   for (const DefId def : std::set(dropped.begin(), dropped.end())) {
@@ -125,17 +127,19 @@ Result<> Fold::removeDropped(std::span<const SlotIndex> slots) {
 }
 
 Value Fold::spawnedDefinition(SlotIndex slot) const {
-  const Document& scratch = *live_.slots[slot].unit->file->document;
-  Value node = scratch.value(live_.slots[slot].def);
+  const SlotOrigin from = originOf(live_, slot);
+  const Document& scratch = *from.file->document;
+  Value node = scratch.value(from.def);
   visitMentions(node, rebasing(scratch.path(), editing_.view.document().path()));
   dropTransient(live_.registry, node);
   return node;
 }
 
 Result<> Fold::place(SlotIndex slot) {
-  const bool spawned = live_.slots[slot].origin == Origin::Spawned;
-  if (!spawned && !live_.slots[slot].reparented) return {};
-  const Target parent = targetIn(live_.heads[slot].parent, live_.heads[slot].parentPart);
+  const SlotOrigin from = originOf(live_, slot);
+  const bool spawned = from.origin == Origin::Spawned;
+  if (!spawned && !from.reparented) return {};
+  const Target parent = targetIn(from.parent, from.parentPart);
   const NodeId node = live_.id({slot});
   if (!parent) {
     if (spawned || !matters(node)) return {};
@@ -181,7 +185,7 @@ bool Fold::writesInside(NodeId node, const FieldInfo& field, const FieldPath& pa
                         const Value& change) const {
   if (!isSingleStruct(field)) return false;
   if (change.size() < field.fields.size()) return true;
-  const Value fields = fieldsInForce(editing_.view, targetOf(node));
+  const Value fields = fieldsInForce(editing_, targetOf(node));
   const auto takesThem = [&](const FieldPath& each) {
     const Value* written = valueAt(fields, each);
     return written == nullptr || takesInnerFields(*written);
@@ -242,7 +246,7 @@ Result<> Fold::writeMesh(SlotIndex slot) {
   const NodeId node = live_.id({slot});
   const std::string& scenePath = editing_.view.document().path();
   const std::vector<RegisteredAsset>& assets = editing_.changes.workspace().assets;
-  const auto known = std::ranges::find(assets, live_.slots[slot].extra->mesh,
+  const auto known = std::ranges::find(assets, originOf(live_, slot).mesh,
                                        [](const auto& asset) { return asset.mesh.lock(); });
   Result<std::string> model =
       fail("asset-unresolved", "it has no GUID; give it one with Workspace::registerAsset");
@@ -266,8 +270,9 @@ Result<> Fold::writeMesh(SlotIndex slot) {
 
 Fold::SlotWrites Fold::gather(SlotIndex slot) const {
   SlotWrites gathered{slot, writesOf(live_, slot), {}};
-  if (live_.slots[slot].origin != Origin::Spawned) return gathered;
-  for (const AddressUse& use : referencesOf(*live_.slots[slot].unit->file->document, live_.slots[slot].def)) {
+  const SlotOrigin from = originOf(live_, slot);
+  if (from.origin != Origin::Spawned) return gathered;
+  for (const AddressUse& use : referencesOf(*from.file->document, from.def)) {
     gathered.references.emplace_back(FieldPath(use.at.begin(), use.at.end() - 1),
                                      evaluateValue(live_, {slot}, Value::Object{{"$ref", use.address}}));
   }
@@ -296,8 +301,7 @@ Result<> Fold::writeSlot(SlotWrites& gathered) {
     FieldPath path;
     if (Result<> result = writeMembers(writes.node, writes.fields, path); !result) return result;
   }
-  const std::unique_ptr<SlotExtra>& extra = live_.slots[slot].extra;
-  return extra && extra->mesh && matters(live_.id({slot})) ? writeMesh(slot) : Result<>{};
+  return originOf(live_, slot).mesh && matters(live_.id({slot})) ? writeMesh(slot) : Result<>{};
 }
 
 Result<> Fold::checkValues(std::span<const SlotIndex> slots) const {
@@ -331,31 +335,17 @@ Result<> Fold::splice() {
   }
   if (!result) return result;
   if (!refusals_.diagnostics.empty()) return fail(refusals_);
-  if (roots_ != nullptr || !live_.savingSpawned) return {};
-  for (const auto& spawned : spawned_) live_.savingSpawned(live_.id({spawned.first}));
-  return {};
-}
-
-/// What is transient in a spawned definition has no place in the text, so it becomes run-time writes.
-void Fold::holdTransient(SlotIndex slot, std::vector<HeldField>& held) {
-  for (const ComponentLink& link : live_.extra(slot).components) {
-    const ComponentPool& pool = live_.components.pools[link.type];
-    const ComponentEntry& entry = pool.entries[link.entry];
-    const ComponentType& type = *pool.type;
-    if (type.transient) {
-      mergeValue(live_.extra(slot).writes[link.part],
-                 nestedIn(FieldPath{"components", type.name}, Value::Object{}));
-    }
-    for (const FieldInfo& field : type.fields) {
-      if (!type.transient && !field.options.transient) continue;
-      held.push_back({entry.node, "components." + type.name + "." + field.name, field.get(entry.data)});
-    }
+  if (roots_ != nullptr) return {};
+  for (WorldListener* listener : live_.listeners) {
+    for (const auto& spawned : spawned_) listener->savingSpawned(live_.id({spawned.first}));
   }
+  return {};
 }
 
 void Fold::commit() {
   std::vector<HeldField> held;
-  for (const auto& spawned : spawned_) holdTransient(spawned.first, held);
+  for (const auto& spawned : spawned_)
+    std::ranges::move(holdTransientFields(live_, spawned.first), std::back_inserter(held));
   for (const auto& [slot, def] : spawned_) adoptNode(live_, live_.id({slot}), def);
   for (const NodeId node : withCodeMesh_) (void)editing_.world().setMesh(node, nullptr);
   for (auto& [node, path] : written_) editing_.changes.dropWrites(node, std::move(path));

@@ -29,11 +29,6 @@ class Fold {
     /// What those of a spawned definition lead to: it speaks of its nodes by keys that they may not have got.
     std::vector<std::pair<FieldPath, Value>> references;
   };
-  struct HeldField {
-    NodeId node;
-    std::string name;
-    Value value;
-  };
 
   DefId defOf(SlotIndex slot) const;
   Target targetIn(SlotIndex slot, PartId part) const;
@@ -45,7 +40,6 @@ class Fold {
   SlotWrites gather(SlotIndex slot) const;
   Result<> checkValues(std::span<const SlotIndex> slots) const;
   Result<> writeSlot(SlotWrites& gathered);
-  void holdTransient(SlotIndex slot, std::vector<HeldField>& held);
   Result<> writeMembers(NodeId node, const Value& fields, FieldPath& path);
   bool writesInside(NodeId node, const FieldInfo& field, const FieldPath& path, const Value& change) const;
   Result<> writeTypedField(NodeId node, const FieldInfo* field, const FieldPath& path, Value value);

@@ -35,8 +35,8 @@ Result<WriteLock> lockFiles(std::span<SourceFile* const> files, const std::strin
 std::vector<SourceFile*> unsavedOf(WorkspaceState& state, std::span<SourceFile* const> own) {
   std::vector<SourceFile*> files = state.unsavedFiles();
   std::vector<SourceFile*> others;
-  for (const SceneState& scene : state.world.state().scenes) {
-    if (std::ranges::count(own, scene.unit->file) == 0) others.push_back(scene.unit->file);
+  for (const SceneId scene : state.world.scenes()) {
+    if (std::ranges::count(own, state.fileOf(scene)) == 0) others.push_back(state.fileOf(scene));
   }
   if (others.empty()) return files;
   const std::vector<SourceFile*> ours = state.library().reachable(own);

@@ -223,13 +223,14 @@ std::vector<RemovedPart> Scene::removedParts(NodeId parent) const {
   if (!*this) return removed;
   WorldState& live = world().state();
   const NodeRef ref = live.find(parent);
-  if (!ref || !live.slots[ref.slot].instance || live.slots[ref.slot].origin != Origin::File) return removed;
-  const Slot& slot = live.slots[ref.slot];
-  const FileView view(live.library, *slot.unit->file);
-  const Template& source = slot.instance->source();
+  const Instance* instance = live.instanceOf(ref.slot);
+  const SlotOrigin slot = originOf(live, ref.slot);
+  if (instance == nullptr || slot.origin != Origin::File) return removed;
+  const FileView view(live.library, *slot.file);
+  const Template& source = instance->source();
   const PartIndex end = ref.isPart() ? source.info[ref.part].end : source.size();
   for (PartIndex part = ref.part + 1; part < end; part = source.info[part].end) {
-    if (((*slot.instance)[part].state.on & Fields::kRemoved) == 0) continue;
+    if (((*instance)[part].state.on & Fields::kRemoved) == 0) continue;
     const bool inPrefab = (source.parts[part].state.on & Fields::kRemoved) != 0;
     removed.push_back({view.address({slot.def, part}), std::string(partName(source, part)), !inPrefab});
   }

@@ -36,8 +36,7 @@ void FileRecord::markSaved() {
 Failure closedScene() { return fail("closed", "the scene is not open"); }
 
 SourceFile* WorkspaceState::fileOf(SceneId scene) const {
-  const SceneState* open = scene ? world.state().scene(scene) : nullptr;
-  return open != nullptr ? open->unit->file : nullptr;
+  return scene ? world.state().fileOf(scene) : nullptr;
 }
 
 Result<SourceFile*> WorkspaceState::openFile(const std::string& path) const {
@@ -136,8 +135,8 @@ void Workspace::close(Scene scene) {
 }
 
 Scene Workspace::scene(SceneId id) {
-  const SceneState* open = world().state().scene(id);
-  return {*this, open != nullptr ? open->id : SceneId{}};
+  if (world().state().fileOf(id) == nullptr) return {*this, SceneId{}};
+  return {*this, id ? id : world().scenes().front()};
 }
 
 std::uint64_t Workspace::version() const { return state_->version; }

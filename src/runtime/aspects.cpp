@@ -26,52 +26,57 @@ std::size_t writtenPlace(const WorldState& world, NodeId node, std::string_view 
 void Aspects::start() {
   playing_ = true;
   seenBehaviors_.reset();
-  state_.savingSpawned = [this](NodeId node) { attachSpawns_.noteSave(node); };
   reports_.clearAll(Reports::Topic::Aspect);
 }
 
 void Aspects::stop() {
   playing_ = false;
-  state_.savingSpawned = nullptr;
   attachSpawns_.clear();
   touch(running_);
   for (auto aspect = running_.rbegin(); aspect != running_.rend(); ++aspect) detach(**aspect, Status::Gone);
-  byData_.clear();
+  byComponent_.clear();
   for (List* list : {&running_, &pending_, &spare_}) list->clear();
   updatedTypes_.clear();
   storage_.clear();
 }
 
-void Aspects::added(std::uint32_t type, NodeId node, void* data) {
+Aspects::Aspect*& Aspects::aspectOf(const ComponentRef& component) {
+  if (component.type >= byComponent_.size()) byComponent_.resize(component.type + 1);
+  List& ofType = byComponent_[component.type];
+  if (component.number >= ofType.size())
+    ofType.resize(std::max<std::size_t>(2 * ofType.size(), component.number + 1));
+  return ofType[component.number];
+}
+
+void Aspects::added(const ComponentRef& component) {
   if (!playing_) return;
-  const ComponentPool& pool = state_.components.pools[type];
-  auto behavior = behaviors_.of(pool.type.get());
-  if (!behavior || !behavior->isAspect() || byData_.contains(data)) return;
+  auto behavior = behaviors_.of(&componentTypeOf(state_, component.type));
+  if (!behavior || !behavior->isAspect() || aspectOf(component) != nullptr) return;
   if (spare_.empty()) spare_.push_back(&storage_.emplace_back());
   Aspect* aspect = spare_.back();
   spare_.pop_back();
-  *aspect = {node, Status::New, pool.holdsNodes, data, std::move(behavior)};
+  *aspect = {component, Status::New, mayHoldNodes(state_, component.type), std::move(behavior)};
   if (current_ != nullptr) inherit(*aspect, *current_);
-  byData_[data] = aspect;
+  aspectOf(component) = aspect;
   pending_.push_back(aspect);
 }
 
-void Aspects::removing(void* data) {
-  const auto taken = byData_.extract(data);
-  if (!taken) return;
+void Aspects::removing(const ComponentRef& component) {
+  Aspect* aspect = std::exchange(aspectOf(component), nullptr);
+  if (aspect == nullptr) return;
   someGone_ = true;
-  detach(*taken.mapped(), Status::Gone);
+  detach(*aspect, Status::Gone);
 }
 
 template <class Call>
 void Aspects::call(Aspect& aspect, std::string_view failure, Call hook) {
-  if (aspect.holdsNodes && aspect.scrubbedAt != state_.components.removals) {
-    aspect.scrubbedAt = state_.components.removals;
-    findComponent(state_, aspect.node, aspect.behavior->type);
+  if (aspect.holdsNodes && aspect.scrubbedAt != removals_) {
+    aspect.scrubbedAt = removals_;
+    componentData(state_, aspect.component.node, aspect.behavior->type);
   }
   Aspect* const outer = std::exchange(current_, &aspect);
   try {
-    hook(Context{game_, world_, aspect.node}, aspect.data);
+    hook(Context{game_, world_, aspect.component.node}, aspect.component.data);
   } catch (...) {
     halt(aspect, failure, currentFailure());
   }
@@ -81,17 +86,18 @@ void Aspects::call(Aspect& aspect, std::string_view failure, Call hook) {
 void Aspects::halt(Aspect& aspect, std::string_view what, const ScriptError& failure) {
   if (aspect.status != Status::Gone) aspect.status = Status::Stopped;
   const Behavior& behavior = *aspect.behavior;
-  reports_.set({Reports::Topic::Aspect, behavior.name, aspect.node},
-               scriptProblem(world_, aspect.node, behavior.name, what, failure, behavior.hooks.where));
+  reports_.set(
+      {Reports::Topic::Aspect, behavior.name, aspect.component.node},
+      scriptProblem(world_, aspect.component.node, behavior.name, what, failure, behavior.hooks.where));
 }
 
 void Aspects::attach(Aspect& aspect) {
   aspect.status = Status::Attached;
   const auto& hook = aspect.behavior->hooks.attach;
   if (!hook) return;
-  const ChangeCursor before{state_.journalStart + state_.journal.size()};
+  const ChangeCursor before = state_.log.cursorAtEnd();
   call(aspect, "stopped in attach", std::cref(hook));
-  attachSpawns_.noteAttach(aspect.node, aspect.behavior, before);
+  attachSpawns_.noteAttach(aspect.component.node, aspect.behavior, before);
 }
 
 void Aspects::detach(Aspect& aspect, Status next) {
@@ -140,37 +146,35 @@ void Aspects::catchUp() {
 void Aspects::adoptNewHooks() {
   seenBehaviors_ = behaviors_.version;
   flushComponents(state_);
-  const auto& pools = state_.components.pools;
+
   for (const List& list : {running_, pending_}) {
     for (const Aspect* aspect : list) {
       if (aspect->status == Status::Gone) continue;
-      if (behaviors_.of(pools[aspect->behavior->type].type.get()) != aspect->behavior) removing(aspect->data);
+      if (behaviors_.of(&componentTypeOf(state_, aspect->behavior->type)) != aspect->behavior)
+        removing(aspect->component);
     }
   }
-  for (std::uint32_t type = 0; type < pools.size(); ++type) {
-    if (!behaviors_.of(pools[type].type.get())) continue;
-    for (const ComponentEntry& entry : pools[type].entries) added(type, entry.node, entry.data);
+  for (std::uint32_t type = 0; type < componentTypeCount(state_); ++type) {
+    if (!behaviors_.of(&componentTypeOf(state_, type))) continue;
+    for (const ComponentRef& component : componentsOfType(state_, type)) added(component);
   }
 }
 
 void Aspects::followActivity() {
-  const Changes changes = state_.changes(cursor_);
+  const ChangeRuns changes = state_.log.read(cursor_);
   if (std::exchange(seenStructure_, state_.structureVersion) == state_.structureVersion) return;
   if (running_.empty()) return;
   List affected = changes.everything ? running_ : List();
   orderInDoubt_ |= changes.everything;
-  for (const Change& change : changes.list) {
+  const std::function<void(const ComponentRef&)> note = [&](const ComponentRef& component) {
+    if (Aspect* aspect = aspectOf(component)) affected.push_back(aspect);
+  };
+  changes.forEach(Change::kRestyled | Change::kHierarchy, [&](const Change& change) {
     orderInDoubt_ |= (change.kinds & Change::kHierarchy) != 0;
-    if ((change.kinds & (Change::kRestyled | Change::kHierarchy)) == 0 || !state_.find(change.node)) continue;
-    const SlotExtra* extra = state_.slots[change.node.slot].extra.get();
-    if (extra == nullptr) continue;
-    for (const ComponentLink& link : extra->components) {
-      const auto found = byData_.find(state_.components.pools[link.type].entries[link.entry].data);
-      if (found != byData_.end()) affected.push_back(found->second);
-    }
-  }
+    if (state_.find(change.node)) forEachComponentIn(state_, change.node.slot, note);
+  });
   const auto outOfStep = [&](const Aspect* aspect) {
-    return aspect->status == (world_.active(aspect->node) ? Status::Inactive : Status::Attached);
+    return aspect->status == (world_.active(aspect->component.node) ? Status::Inactive : Status::Attached);
   };
   std::erase_if(affected, std::not_fn(outOfStep));
   sort(affected);
@@ -192,7 +196,7 @@ void Aspects::attachPending(int depth, List& admitted) {
     aspect->status = Status::Inactive;
     if (runsAway(*aspect, depth)) {
       aspect->status = Status::Stopped;
-    } else if (world_.active(aspect->node)) {
+    } else if (world_.active(aspect->component.node)) {
       attach(*aspect);
     }
     if (!pending_.empty()) attachPending(depth + 1, admitted);
@@ -235,9 +239,9 @@ bool Aspects::before(const Aspect& a, const Aspect& b) const {
   const Behavior& first = *a.behavior;
   const Behavior& second = *b.behavior;
   if (first.hooks.order != second.hooks.order) return first.hooks.order < second.hooks.order;
-  if (a.node != b.node) return world_.precedes(a.node, b.node);
-  return std::pair(writtenPlace(state_, a.node, first.name), first.type) <
-         std::pair(writtenPlace(state_, b.node, second.name), second.type);
+  if (a.component.node != b.component.node) return world_.precedes(a.component.node, b.component.node);
+  return std::pair(writtenPlace(state_, a.component.node, first.name), first.type) <
+         std::pair(writtenPlace(state_, b.component.node, second.name), second.type);
 }
 
 void Aspects::sort(List& list) const {
@@ -250,7 +254,7 @@ void Aspects::sort(List& list) const {
 
 /// Hooks write to their components unseen, so the world is told beforehand.
 void Aspects::touch(const List& list) {
-  std::vector<bool> touched(state_.components.pools.size());
+  std::vector<bool> touched(componentTypeCount(state_));
   for (const Aspect* aspect : list) {
     const std::uint32_t type = aspect->behavior->type;
     if (!touched[type]) touchComponents(state_, type);

@@ -2,13 +2,12 @@
 #pragma once
 
 #include <deque>
-#include <unordered_map>
 #include <vector>
 
 #include "runtime/attach_spawns.hpp"
 #include "runtime/behaviors.hpp"
 #include "runtime/reports.hpp"
-#include "world/state.hpp"
+#include "world/components.hpp"
 
 namespace diorama {
 
@@ -18,6 +17,7 @@ class Aspects {
       : game_(game),
         world_(world),
         state_(world.state()),
+        removals_(removalCount(state_)),
         behaviors_(behaviors),
         reports_(reports),
         attachSpawns_(world, reports) {}
@@ -27,8 +27,9 @@ class Aspects {
   /// Detaches all, last first.
   void stop();
 
-  void added(std::uint32_t type, NodeId node, void* data);
-  void removing(void* data);
+  void added(const ComponentRef& component);
+  void removing(const ComponentRef& component);
+  void savingSpawned(NodeId node) { attachSpawns_.noteSave(node); }
   /// Attaches what is new or has become active, and detaches what has become inactive. Not inside a hook.
   void catchUp();
   void update(double dt);
@@ -47,10 +48,9 @@ class Aspects {
     std::shared_ptr<Family> family;
   };
   struct Aspect {
-    NodeId node;
+    ComponentRef component;
     Status status = Status::New;
     bool holdsNodes = false;
-    void* data = nullptr;
     std::shared_ptr<const Behavior> behavior;
     std::uint64_t scrubbedAt = 0;
     std::unique_ptr<Descent> descent;
@@ -59,6 +59,7 @@ class Aspects {
 
   template <class Call>
   void call(Aspect& aspect, std::string_view failure, Call hook);
+  Aspect*& aspectOf(const ComponentRef& component);
   void attach(Aspect& aspect);
   void detach(Aspect& aspect, Status next);
   void halt(Aspect& aspect, std::string_view what, const ScriptError& failure);
@@ -76,13 +77,15 @@ class Aspects {
   Game& game_;
   World& world_;
   WorldState& state_;
+  const std::uint64_t& removals_;
   const Behaviors& behaviors_;
   Reports& reports_;
   AttachSpawns attachSpawns_;
 
   std::deque<Aspect> storage_;
   List spare_;
-  std::unordered_map<const void*, Aspect*> byData_;
+  /// By the type and the ComponentRef::number of the component; null for one that has no aspect.
+  std::vector<List> byComponent_;
   /// Each aspect is in one of these two. `running_` is in the order of updates.
   List pending_;
   List running_;
@@ -93,7 +96,7 @@ class Aspects {
   bool playing_ = false;
   bool someGone_ = false;
   bool orderInDoubt_ = false;
-  ChangeCursor cursor_;
+  ChangeCursor cursor_{.listScenes = true};
   std::uint64_t seenStructure_ = 0;
   std::optional<std::uint64_t> seenBehaviors_;
 };

@@ -2,30 +2,27 @@
 
 #include <algorithm>
 
+#include "world/components.hpp"
+
 namespace diorama {
 
 void AttachSpawns::noteAttach(NodeId host, const std::shared_ptr<const Behavior>& behavior,
                               ChangeCursor before) {
   WorldState& state = world_.state();
-  const auto isSpawn = [&](const Change& change) {
-    return (change.kinds & Change::kAdded) != 0 && world_.origin(change.node) == Origin::Spawned;
-  };
-  const std::span<const Change> changes = state.changes(before).list;
-  if (std::ranges::none_of(changes, isSpawn)) return;
-  ComponentEntry* entry = findComponent(state, host, behavior->type);
-  if (entry == nullptr) return;
-  const ComponentPool& pool = state.components.pools[behavior->type];
-  if (changedFields(state, pool, *entry, false).size() > 0) return;
-  for (const Change& change : changes) {
-    if (isSpawn(change)) spawners_[change.node.slot] = {change.node, host, behavior};
-  }
+  std::vector<NodeId> spawns;
+  state.log.read(before).forEach(Change::kAdded, [&](const Change& change) {
+    if (world_.origin(change.node) == Origin::Spawned) spawns.push_back(change.node);
+  });
+  if (spawns.empty() || componentData(state, host, behavior->type) == nullptr) return;
+  if (hasChangedFields(state, host, behavior->type)) return;
+  for (const NodeId node : spawns) spawners_[node.slot] = {node, host, behavior};
 }
 
 void AttachSpawns::noteSave(NodeId spawned) {
   const auto found = spawners_.find(spawned.slot);
   if (found == spawners_.end() || found->second.node != spawned) return;
   const auto& [node, host, behavior] = found->second;
-  if (findComponent(world_.state(), host, behavior->type) == nullptr) return;
+  if (componentData(world_.state(), host, behavior->type) == nullptr) return;
   Diagnostic warning = scriptProblem(
       world_, host, behavior->name, "spawned nodes in attach, and the save keeps them",
       ScriptError("attach runs again when the saved scene is played, so set a field there and spawn only "

@@ -20,15 +20,12 @@ struct Spin {
   float speed = 90;
 
   void update(const Context& at, double dt) const {
-    WorldState& world = at.world.state();
     const float half = glm::radians(speed * static_cast<float>(dt)) / 2;
     const float sine = std::sin(half) / glm::length(axis);
     const float cosine = std::cos(half);
-    const NodeRef node = world.find(at.node);
-    if (!node || !std::isnormal(sine)) return;
-    Quat& rotation = world.writeTransform(node, Fields::kRotation).rotation;
-    const Quat turned = rotation * Quat(cosine, axis * sine);
-    rotation = turned * (1 / std::sqrt(glm::dot(turned, turned)));
+    if (!std::isnormal(sine)) return;
+    const Quat turned = at.world.transform(at.node).rotation * Quat(cosine, axis * sine);
+    at.world.setRotation(at.node, turned * (1 / std::sqrt(glm::dot(turned, turned))));
   }
 };
 

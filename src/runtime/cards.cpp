@@ -8,6 +8,7 @@
 #include "document/component_values.hpp"
 #include "document/field_path.hpp"
 #include "runtime/game_state.hpp"
+#include "world/components.hpp"
 
 namespace diorama {
 namespace {
@@ -93,8 +94,7 @@ Result<CardSubject> cardSubject(World& world, NodeId node, std::string_view type
                       {},    nullptr, world.definition(node)["components"][typeName]};
   if (const ComponentType* type = world.components().find(typeName)) {
     subject.type = world.components().types()[type->id];
-    if (const ComponentEntry* entry = findComponent(world.state(), node, type->id))
-      subject.data = entry->data;
+    subject.data = componentData(world.state(), node, type->id);
   }
   if (subject.type ? subject.data == nullptr : subject.written.isNull()) {
     return fail("bad-value",

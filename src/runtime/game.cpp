@@ -94,18 +94,23 @@ GameState::GameState(Game& game, const GameOptions& options)
       timeStep(options.timeStep) {
   if (!std::isfinite(timeStep) || timeStep <= 0)
     throw std::invalid_argument("the time step must be positive");
-  ComponentStore& store = world.state().components;
-  store.added = [this](std::uint32_t type, NodeId node, void* data) {
-    recipes.noteComponent(type, node);
-    aspects.added(type, node, data);
-  };
-  store.removing = [this](std::uint32_t type, NodeId node, void* data) {
-    recipes.noteComponent(type, node);
-    aspects.removing(data);
-  };
-  store.hasHooks = [&game](const std::string& type) { return game.hooks(type) != nullptr; };
+  world.state().listeners.push_back(this);
   recipes.setPlaying(mode == Mode::Play);
   if (mode == Mode::Play) aspects.start();
+}
+
+void GameState::componentAdded(const ComponentRef& component) {
+  recipes.noteComponent(component.type, component.node);
+  aspects.added(component);
+}
+
+void GameState::componentRemoving(const ComponentRef& component) {
+  recipes.noteComponent(component.type, component.node);
+  aspects.removing(component);
+}
+
+bool GameState::hasHooks(const std::string& type) const {
+  return behaviors.of(world.components().find(type)) != nullptr;
 }
 
 Game::Game(const GameOptions& options) : state_(std::make_unique<GameState>(*this, options)) {
@@ -115,9 +120,7 @@ Game::Game(const GameOptions& options) : state_(std::make_unique<GameState>(*thi
 Game::~Game() {
   state_->running = true;
   state_->aspects.stop();
-  ComponentStore& store = state_->world.state().components;
-  store.added = store.removing = nullptr;
-  store.hasHooks = nullptr;
+  std::erase(state_->world.state().listeners, state_.get());
 }
 
 World& Game::world() { return state_->world; }

@@ -13,8 +13,13 @@
 
 namespace diorama {
 
-struct GameState {
+struct GameState final : WorldListener {
   GameState(Game& game, const GameOptions& options);
+
+  void componentAdded(const ComponentRef& component) override;
+  void componentRemoving(const ComponentRef& component) override;
+  void savingSpawned(NodeId node) override { aspects.savingSpawned(node); }
+  bool hasHooks(const std::string& type) const override;
 
   void takeInput() { input.beginFrame(); }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "world/components.hpp"
+
 namespace diorama {
 namespace {
 
@@ -11,7 +13,7 @@ constexpr std::uint16_t kComesOrGoes = Change::kAdded | Change::kRemoved;
 bool speaksFor(const WorldState& world, SlotIndex slot, PartId changed, PartId read) {
   if (changed == 0 || changed == read) return true;
   if (read == 0) return false;
-  const Instance* instance = world.slots[slot].instance.get();
+  const Instance* instance = world.instanceOf(slot);
   if (instance == nullptr) return true;
   const Template& source = instance->source();
   const PartIndex outer = world.partIndex(slot, changed);
@@ -39,18 +41,16 @@ std::vector<ReadIndex::Read> ReadIndex::expand(const WorldState& world, std::spa
       continue;
     }
     const NodeId node = read.node;
-    if (node.slot >= world.heads.size() || world.heads[node.slot].generation != node.generation) {
+    if (!world.find(node.instance())) {
       // Undo may bring the node back.
       all.push_back({0, 0, Change::kAdded});
       continue;
     }
     all.push_back(
         {node.slot, node.part, static_cast<std::uint16_t>(read.kinds | kComesOrGoes), read.component});
-    const SlotExtra* extra = world.slots[node.slot].extra.get();
-    if ((read.kinds & Change::kComponents) == 0 || extra == nullptr) continue;
-    auto link = std::ranges::lower_bound(extra->components, node.part, {}, &ComponentLink::part);
-    for (; link != extra->components.end() && link->part == node.part; ++link) {
-      if (read.component == Change::kAnyComponent || read.component == link->type) addType(link->type);
+    if ((read.kinds & Change::kComponents) == 0) continue;
+    for (const std::uint32_t type : componentTypesOf(world, node)) {
+      if (read.component == Change::kAnyComponent || read.component == type) addType(type);
     }
   }
   std::sort(all.begin(), all.end());
@@ -81,16 +81,17 @@ void ReadIndex::set(const WorldState& world, Reader reader, std::span<const Chan
   if (held.empty()) readsOf_.erase(reader);
 }
 
-void ReadIndex::match(const WorldState& world, std::span<const Change> changes,
+void ReadIndex::match(const WorldState& world, std::span<const ChangeRun> changes,
                       const Affected& affected) const {
   if (kindsRead_.empty()) return;
   const std::span<const std::uint8_t> kindsRead = kindsRead_;
   unsigned allKinds = 0;
-  for (const Change& change : changes) {
-    allKinds |= change.kinds;
-    const SlotIndex slot = change.node.slot;
-    if (slot < kindsRead.size() && (kindsRead[slot] & change.kinds) != 0 && slot != 0) {
-      matchNode(world, change, affected);
+  for (const ChangeRun& run : changes) {
+    allKinds |= run.kinds;
+    const SlotIndex first = run.node.slot;
+    for (SlotIndex slot = first;
+         slot != 0 && slot < std::min<std::size_t>(first + run.count, kindsRead.size()); ++slot) {
+      if ((kindsRead[slot] & run.kinds) != 0) matchNode(world, run[slot - first], affected);
     }
   }
   if ((kindsRead[0] & allKinds) != 0) matchBroadly(changes, affected);
@@ -104,7 +105,7 @@ void ReadIndex::matchNode(const WorldState& world, const Change& change, const A
   }
 }
 
-void ReadIndex::matchBroadly(std::span<const Change> changes, const Affected& affected) const {
+void ReadIndex::matchBroadly(std::span<const ChangeRun> changes, const Affected& affected) const {
   for (const auto& [read, readers] : bySlot_.at(0)) {
     const auto meets = [&read = read](const Change& change) {
       return !(read.wholeType && change.node) && kindsMeet(read.kinds, read.component, change);

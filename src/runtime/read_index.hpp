@@ -20,7 +20,7 @@ class ReadIndex {
   /// Replaces what a reader has read; see ReadSet for the meaning. An empty list forgets the reader.
   void set(const WorldState& world, Reader reader, std::span<const Change> reads);
   /// `affected` must change neither the index nor the world.
-  void match(const WorldState& world, std::span<const Change> changes, const Affected& affected) const;
+  void match(const WorldState& world, std::span<const ChangeRun> changes, const Affected& affected) const;
 
  private:
   /// With slot 0 it stands for any node, or, if `wholeType`, for the changes that name a type and no node.
@@ -37,7 +37,7 @@ class ReadIndex {
 
   static std::vector<Read> expand(const WorldState& world, std::span<const Change> reads);
   void matchNode(const WorldState& world, const Change& change, const Affected& affected) const;
-  void matchBroadly(std::span<const Change> changes, const Affected& affected) const;
+  void matchBroadly(std::span<const ChangeRun> changes, const Affected& affected) const;
 
   std::unordered_map<Reader, std::vector<Read>> readsOf_;
   std::unordered_map<SlotIndex, Readers> bySlot_;

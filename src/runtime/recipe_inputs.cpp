@@ -2,7 +2,7 @@
 
 #include <unordered_set>
 
-#include "world/state.hpp"
+#include "world/generate.hpp"
 
 namespace diorama {
 namespace {
@@ -14,8 +14,7 @@ void collectTargets(const Value& value, std::vector<NodeId>& targets) {
 }
 
 bool isOutputOf(const WorldState& world, NodeId node, std::string_view type) {
-  const SlotExtra* extra = world.slots[node.slot].extra.get();
-  return node.part == 0 && extra != nullptr && extra->generator == type;
+  return node.part == 0 && generatorOf(world, node.slot) == type;
 }
 
 void mixDigest(std::size_t& digest, std::size_t value) {

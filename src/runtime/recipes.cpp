@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "runtime/dependency_order.hpp"
 #include "runtime/scripts.hpp"
+#include "world/components.hpp"
 #include "world/generate.hpp"
 
 namespace diorama {
@@ -96,7 +97,7 @@ void Recipes::call(Recipe& recipe) {
   recipe.where = behavior->hooks.where;
   if (recipe.inputs->redundant) return clearGenerated(state_, recipe.host, recipe.name);
   show(recipe,
-       behavior->hooks.rebuild({world_, recipe.host}, findComponent(state_, recipe.host, recipe.type)->data));
+       behavior->hooks.rebuild({world_, recipe.host}, componentData(state_, recipe.host, recipe.type)));
 }
 
 void Recipes::callFactory(Recipe& recipe) {

@@ -60,7 +60,7 @@ class Recipes {
   void drop(Recipe& recipe);
   void findDue();
   void findGenerators();
-  void findFactories(const Changes& changes);
+  void findFactories(const ChangeRuns& changes);
   std::optional<RecipeInputs> survey(Recipe& recipe);
   void setOutputKey(Recipe& recipe, std::string key);
   void watch(Recipe& recipe, const RecipeInputs& inputs);
@@ -106,7 +106,7 @@ class Recipes {
   std::map<Id, int> runs_;
 
   ReadIndex index_;
-  ChangeCursor cursor_;
+  ChangeCursor cursor_{.listScenes = true};
   std::uint64_t seenStructure_ = 0;
   std::uint64_t seenBehaviors_ = 0;
   bool playing_ = false;

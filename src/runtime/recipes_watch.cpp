@@ -3,6 +3,7 @@
 
 #include "runtime/recipes.hpp"
 #include "runtime/scripts.hpp"
+#include "world/components.hpp"
 #include "world/generate.hpp"
 
 namespace diorama {
@@ -32,11 +33,10 @@ class MakeNodeFinder {
 
   void search(SlotIndex slot, std::vector<NodeId>& found) {
     if (!world_.isNode(slot)) return;
-    const Slot& data = world_.slots[slot];
-    if (data.state.look && !data.instance && !data.extra) return;
-    if (data.state.fields->source == Source::Make) found.push_back(world_.id({slot}));
-    if (!data.instance) return;
-    for (const PartIndex part : partsOf(data.instance->source())) {
+    const Instance* instance = world_.instanceOf(slot);
+    if (world_.stateOf({slot}).fields->source == Source::Make) found.push_back(world_.id({slot}));
+    if (instance == nullptr) return;
+    for (const PartIndex part : partsOf(instance->source())) {
       if (const NodeId node = world_.id({slot, part}); world_.find(node)) found.push_back(node);
     }
   }
@@ -96,8 +96,8 @@ void Recipes::drop(Recipe& recipe) {
 void Recipes::findDue() {
   scripts_.loadNew();
   flushComponents(state_);
-  state_.settle();
-  const Changes changes = state_.changes(cursor_);
+  state_.updateTransforms();
+  const ChangeRuns changes = state_.log.read(cursor_);
   const auto doubt = [&](Id id, std::uint16_t kinds) {
     recipes_.at(id).contentInDoubt |= kinds != Change::kMoved;
     due_.insert(id);
@@ -113,24 +113,21 @@ void Recipes::findDue() {
 }
 
 void Recipes::findGenerators() {
-  for (const ComponentPool& pool : state_.components.pools) {
-    const auto behavior = behaviors_.of(pool.type.get());
+  for (std::uint32_t type = 0; type < componentTypeCount(state_); ++type) {
+    const auto behavior = behaviors_.of(&componentTypeOf(state_, type));
     if (!behavior || !behavior->hooks.rebuild) continue;
-    for (const ComponentEntry& entry : pool.entries) enlist(entry.node, behavior->type);
+    for (const ComponentRef& component : componentsOfType(state_, type)) enlist(component.node, type);
   }
 }
 
-void Recipes::findFactories(const Changes& changes) {
+void Recipes::findFactories(const ChangeRuns& changes) {
   MakeNodeFinder finder(state_);
   std::vector<NodeId> found;
   if (changes.everything) {
-    for (SlotIndex slot = 1; slot < state_.heads.size(); ++slot) finder.search(slot, found);
+    for (SlotIndex slot = 1; slot < state_.slotLimit(); ++slot) finder.search(slot, found);
   }
-  for (const Change& change : changes.list) {
-    if (change.node && (change.kinds & (Change::kAdded | Change::kRestyled)) != 0) {
-      finder.search(change.node.slot, found);
-    }
-  }
+  changes.forEach(Change::kAdded | Change::kRestyled,
+                  [&](const Change& change) { finder.search(change.node.slot, found); });
   for (const NodeId node : found) {
     if (!byHost_.contains({node, kFactory})) enlist(node, kFactory);
   }
@@ -163,13 +160,13 @@ std::optional<RecipeInputs> Recipes::survey(Recipe& recipe) {
     if (inputs.fields.isNull()) return std::nullopt;
     inputs.code = scripts_.factory(inputs.fields["fn"].asString());
   } else {
-    const ComponentEntry* entry = findComponent(state_, recipe.host, recipe.type);
-    const ComponentType& type = *state_.components.pools[recipe.type].type;
+    const void* data = componentData(state_, recipe.host, recipe.type);
+    const ComponentType& type = componentTypeOf(state_, recipe.type);
     const auto behavior = behaviors_.of(&type);
-    if (entry == nullptr || !behavior || !behavior->hooks.rebuild) return std::nullopt;
+    if (data == nullptr || !behavior || !behavior->hooks.rebuild) return std::nullopt;
     if (behavior->hooks.editOnly && playing_) return std::nullopt;
     for (const FieldInfo& field : type.fields) {
-      if (!field.options.transient) inputs.fields.set(field.name, field.get(entry->data));
+      if (!field.options.transient) inputs.fields.set(field.name, field.get(data));
     }
     inputs.code = behavior;
     const auto& keyOf = behavior->hooks.outputKey;

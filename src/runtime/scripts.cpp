@@ -8,6 +8,7 @@
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "world/generate.hpp"
+#include "world/sync.hpp"
 
 namespace diorama {
 namespace {
@@ -33,8 +34,8 @@ Result<std::string> Scripts::read(const std::string& path) const {
 bool Scripts::prefabsCameOrWent() {
   if (!prefabsDeclare_) return false;
   std::vector<const void*> prefabs;
-  for (const auto& [file, slots] : world_.state().slotsUsing) {
-    if (!slots.empty() && !file->isModel) prefabs.push_back(file);
+  for (const SourceFile* file : instancedFiles(world_.state())) {
+    if (!file->isModel) prefabs.push_back(file);
   }
   seenPrefabs_.swap(prefabs);
   return prefabs != seenPrefabs_;
@@ -42,18 +43,17 @@ bool Scripts::prefabsCameOrWent() {
 
 /// Listing the scripts visits every file in use, which an ordinary edit or spawn must not pay for.
 bool Scripts::listMayHaveChanged() {
-  const WorldState& state = world_.state();
-  const Changes changes = state.changes(cursor_);
+  WorldState& state = world_.state();
+  const ChangeRuns changes = state.log.read(cursor_);
   if (std::exchange(seenStructure_, state.structureVersion) == state.structureVersion) return false;
   bool changed = prefabsCameOrWent() || changes.everything;
-  for (const Change& change : changes.list) {
+  changes.forEach(static_cast<std::uint16_t>(~Change::kMoved), [&](const Change& change) {
     changed |= (change.kinds & Change::kSettings) != 0;
-    if (change.kinds == Change::kMoved || !state.find(change.node)) continue;
-    const Instance* instance = state.slots[change.node.slot].instance.get();
-    if (instance == nullptr || !seenTemplates_[&instance->source()].expired()) continue;
+    const Instance* instance = state.find(change.node) ? state.instanceOf(change.node.slot) : nullptr;
+    if (instance == nullptr || !seenTemplates_[&instance->source()].expired()) return;
     seenTemplates_[&instance->source()] = instance->sharedSource();
     changed = true;
-  }
+  });
   if (changed) std::erase_if(seenTemplates_, [](const auto& entry) { return entry.second.expired(); });
   return changed;
 }

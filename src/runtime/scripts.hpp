@@ -64,7 +64,7 @@ class Scripts {
   /// By the type's name, and by path.
   std::map<std::string, File> types_;
   std::map<std::string, File> factories_;
-  ChangeCursor cursor_;
+  ChangeCursor cursor_{.listScenes = true};
   std::uint64_t seenStructure_ = 0;
   std::map<const void*, std::weak_ptr<const void>> seenTemplates_;
   /// The prefabs that have instances, followed only once one of them has declared a script.

@@ -6,7 +6,7 @@ namespace diorama {
 
 Subscription Selectors::add(std::function<bool(const World&)> read, std::function<void()> changed) {
   // What has happened so far is in the new selector's first value, and must not make it due.
-  world_.state().settle();
+  world_.state().updateTransforms();
   findDue();
   const Id id = ++lastId_;
   const auto selector = std::make_shared<Selector>(Selector{id, std::move(read), std::move(changed)});
@@ -27,7 +27,7 @@ void Selectors::remove(Id id) {
 }
 
 void Selectors::findDue() {
-  const Changes changes = world_.state().changes(cursor_);
+  const ChangeRuns changes = world_.state().log.read(cursor_);
   if (changes.everything) {
     for (const auto& [id, selector] : selectors_) due_.insert(id);
   }

@@ -7,8 +7,7 @@
 #include "compose/address.hpp"
 #include "compose/values.hpp"
 #include "core/text.hpp"
-#include "world/hierarchy.hpp"
-#include "world/slots.hpp"
+#include "world/store/hierarchy.hpp"
 
 namespace diorama {
 namespace {
@@ -27,10 +26,10 @@ NodeRef presentOrNull(const WorldState& world, NodeRef node) {
   return node && node.part != kNoPart ? world.find(world.id(node)) : NodeRef{};
 }
 
-NodeRef findInUnit(WorldState& world, const Unit& unit, std::string_view address, std::string* why) {
+NodeRef findInUnit(WorldState& world, const PlacedFile& unit, std::string_view address, std::string* why) {
   const auto slotOf = [&](DefId def) { return def < unit.slotOf.size() ? unit.slotOf[def] : 0; };
   const auto templateOf = [&](DefId def) -> const Template* {
-    const Instance* instance = world.slots[slotOf(def)].instance.get();
+    const Instance* instance = world.slots.instance(slotOf(def));
     return instance != nullptr ? &instance->source() : nullptr;
   };
   const Target target = resolveInFile(*unit.file->document, templateOf, address, why);
@@ -41,7 +40,7 @@ NodeRef findInUnit(WorldState& world, const Unit& unit, std::string_view address
 }
 
 NodeRef partOfSlot(const WorldState& world, SlotIndex slot, std::string_view address) {
-  const Instance* instance = world.slots[slot].instance.get();
+  const Instance* instance = world.slots.instance(slot);
   return instance != nullptr ? presentOrNull(world, {slot, resolvePart(instance->source(), address)})
                              : NodeRef{};
 }
@@ -72,12 +71,12 @@ NodeRef findInScene(WorldState& world, const SceneState& scene, std::string_view
 NodeRef findGenerated(const WorldState& world, NodeRef host, std::string_view path) {
   const std::string_view type = takeUntil(path, "/");
   SlotIndex slot = 0;
-  for (ChildList list = childSlots(world, host, true); !path.empty(); list = world.slots[slot].children) {
+  for (ChildList list = world.slots.children(host, true); !path.empty(); list = world.slots[slot].children) {
     const std::string_view whole = path;
     const std::string_view segment = takeUntil(path, "/");
     SlotIndex child = list.first;
     for (; child != 0; child = world.slots[child].next) {
-      const SlotExtra* extra = world.slots[child].extra.get();
+      const SlotExtra* extra = world.slots.extra(child);
       if (extra != nullptr && extra->key == segment && (slot != 0 || extra->generator == type)) break;
     }
     if (child == 0) return partOfSlot(world, slot, whole);
@@ -87,7 +86,7 @@ NodeRef findGenerated(const WorldState& world, NodeRef host, std::string_view pa
 }
 
 NodeRef findAnywhere(WorldState& world, std::string_view address, SceneId id, std::string* why) {
-  const SceneState* scene = world.scene(id);
+  const SceneState* scene = world.store->scene(id);
   if (scene == nullptr && why != nullptr) *why = "no such scene is open";
   if (scene == nullptr) return {};
   if (address.ends_with('/')) {
@@ -103,23 +102,24 @@ NodeRef findAnywhere(WorldState& world, std::string_view address, SceneId id, st
   return node;
 }
 
-std::string_view keyOfSlot(const Slot& slot) {
-  return slot.origin == Origin::File ? (*slot.unit->file->document)[slot.def].key : slot.extra->key;
+std::string_view keyOfSlot(const SlotTable& slots, SlotIndex slot) {
+  const PlacedFile& unit = slots.unit(slot);
+  return unit.origin == Origin::File ? (*unit.file->document)[slots[slot].def].key : slots.extra(slot)->key;
 }
 
 }  // namespace
 
 NodeId resolveReference(WorldState& world, NodeRef node, const Value& form) {
   const std::string& address = form["$ref"].asString();
-  const Slot& slot = world.slots[node.slot];
+  const SlotContent& slot = world.slots.content(node.slot);
   auto up = static_cast<int>(form["$up"].asNumber(1));
   for (; up > 0 && node.isPart(); --up) node.part = slot.instance->source().info[node.part].owner;
   NodeRef target;
   if (up == 0) {
     target = presentOrNull(world, {node.slot, resolvePartFrom(slot.instance->source(), node.part, address)});
   } else {
-    if (slot.origin == Origin::Spawned) target = findInUnit(world, *slot.unit, address, nullptr);
-    if (!target) target = findInScene(world, *world.scene(slot.scene), address, nullptr);
+    if (slot.unit->origin == Origin::Spawned) target = findInUnit(world, *slot.unit, address, nullptr);
+    if (!target) target = findInScene(world, *world.store->scene(slot.unit->scene), address, nullptr);
   }
   return target ? world.id(target) : NodeId{};
 }
@@ -148,11 +148,13 @@ Value writtenValue(WorldState& world, NodeRef node, const Value& scoped) {
 std::string addressOf(const WorldState& world, NodeRef node) {
   std::string address;
   while (true) {
-    const Slot& slot = world.slots[node.slot];
+    const SlotContent& slot = world.slots.content(node.slot);
     if (node.isPart()) address.insert(0, "/" + partAddress(slot.instance->source(), node.part));
-    address.insert(0, keyOfSlot(slot));
-    if (slot.origin != Origin::Generated) return address;
-    address.insert(0, isOutputTop(slot) ? fmt::format("{}{}/", kGeneratedMark, slot.extra->generator) : "/");
+    address.insert(0, keyOfSlot(world.slots, node.slot));
+    if (slot.unit->origin != Origin::Generated) return address;
+    address.insert(0, world.slots.isOutputTop(node.slot)
+                          ? fmt::format("{}{}/", kGeneratedMark, world.slots.extra(node.slot)->generator)
+                          : "/");
     node = parentOf(world, {node.slot});
   }
 }
@@ -186,8 +188,9 @@ std::string World::address(NodeId node) const {
 std::string World::name(NodeId node) const {
   if (!alive(node)) return "";
   const NodeRef ref = state_->find(node);
-  const Slot& slot = state_->slots[ref.slot];
-  return std::string(ref.isPart() ? partName(slot.instance->source(), ref.part) : keyOfSlot(slot));
+  const SlotContent& slot = state_->slots.content(ref.slot);
+  return std::string(ref.isPart() ? partName(slot.instance->source(), ref.part)
+                                  : keyOfSlot(state_->slots, ref.slot));
 }
 
 Value World::addressed(const Value& value) const { return addressedValue(*state_, value); }

@@ -8,6 +8,7 @@
 #include "assets/keyframes.hpp"
 #include "compose/rig.hpp"
 #include "core/text.hpp"
+#include "world/store/slot_table.hpp"
 
 namespace diorama {
 namespace {
@@ -21,7 +22,7 @@ std::uint16_t fieldBitOf(ChannelTarget target) {
 class Puppet {
  public:
   Puppet(WorldState& world, SlotIndex slot, const Rig& rig, Pose& pose)
-      : world_(world), slot_(slot), instance_(*world.slots[slot].instance), rig_(rig), pose_(pose) {}
+      : world_(world), slot_(slot), instance_(*world.slots.instance(slot)), rig_(rig), pose_(pose) {}
 
   void show(std::span<const ClipMoment> layers, WrittenValues written) {
     if (!std::ranges::equal(pose_.clips, layers, {}, {}, &ClipMoment::clip)) {
@@ -102,7 +103,7 @@ class Puppet {
       if (track.target == ChannelTarget::Rotation) local.rotation = {v[3], v[0], v[1], v[2]};
       if (track.target == ChannelTarget::Scale) local.scale = {v[0], v[1], v[2]};
       const bool morphs = track.target == ChannelTarget::Weights && changeWeights(track.node, v);
-      if (morphs || local != part.local) world_.writePartTransform(node, 0) = local;
+      if (morphs || local != part.local) world_.slots.writeTransform(node, 0) = local;
     }
   }
 
@@ -141,7 +142,7 @@ std::string whyNoClip(const World& world, NodeId node, std::string_view name) {
 }  // namespace
 
 const Model* modelOf(const WorldState& world, NodeRef node) {
-  const Instance* instance = node ? world.slots[node.slot].instance.get() : nullptr;
+  const Instance* instance = node ? world.slots.instance(node.slot) : nullptr;
   if (instance == nullptr) return nullptr;
   const std::vector<PartInfo>& info = instance->source().info;
   const auto first = static_cast<std::size_t>(node.part) + 1;
@@ -155,7 +156,7 @@ Result<const Clip*> requireClip(const World& world, NodeId model, std::string_vi
 }
 
 void poseModel(WorldState& world, NodeRef model, std::span<const ClipMoment> layers, WrittenValues written) {
-  Instance* instance = model ? world.slots[model.slot].instance.get() : nullptr;
+  Instance* instance = model ? world.slots.instance(model.slot) : nullptr;
   const Rig* rig = instance != nullptr ? rigOf(instance->source(), model.part) : nullptr;
   if (rig == nullptr || (layers.empty() && !instance->poses)) return;
   if (!instance->poses) instance->poses = std::make_shared<Poses>();

@@ -13,15 +13,15 @@ class BatchCollector {
  public:
   explicit BatchCollector(const World& world)
       : world_(world.state()), batching_(world.environment().autoBatch) {
-    world.state().settle();
+    world.state().updateTransforms();
   }
 
   void add(NodeRef node) {
     const std::shared_ptr<const Look>& look = world_.stateOf(node).look;
     const std::uint16_t flags = world_.flagsOf(node);
     if (!look || (flags & Flags::kUnseen) != 0) return;
-    Affine matrix = world_.worlds[node.slot];
-    if (node.isPart()) matrix = matrix * (*world_.slots[node.slot].instance)[node.part].matrix;
+    Affine matrix = world_.view(node.slot).matrix;
+    if (node.isPart()) matrix = matrix * (*world_.instanceOf(node.slot))[node.part].matrix;
     std::uint32_t item = 0;
     forEachItemOf(*look, matrix, [&](std::size_t primitive, const Affine& placed) {
       const Material material = look->material(primitive);
@@ -75,7 +75,7 @@ std::vector<Batch> collectBatches(const World& world, const View& view, float as
     std::span<const PartIndex> parts = culling.parts(slot);
     if (culling.coverage(slot) == Coverage::Inside) {
       collector.add({slot});
-      if (const auto& instance = state.slots[slot].instance) parts = instance->source().drawn;
+      if (const Instance* instance = state.instanceOf(slot)) parts = instance->source().drawn;
     }
     for (const PartIndex part : parts) collector.add({slot, part});
   }

@@ -13,6 +13,9 @@ Result<std::vector<NodeId>> setGenerated(WorldState& world, NodeId host, std::st
                                          const Value& definitions, const std::string& basePath);
 void clearGenerated(WorldState& world, NodeId host, std::string_view type);
 
+/// For the top of a generator's output, its type; else "".
+std::string_view generatorOf(const WorldState& world, SlotIndex slot);
+
 /// World::spawn with paths that start beside `basePath`; `children` may be lists, and `name` is a key
 /// that is made unique.
 Result<NodeId> spawnFrom(WorldState& world, const Value& definition, NodeId parent, SceneId scene,

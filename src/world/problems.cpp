@@ -12,10 +12,10 @@
 #include "document/component_values.hpp"
 #include "document/field_path.hpp"
 #include "world/addresses.hpp"
-#include "world/hierarchy.hpp"
+#include "world/fields/writes.hpp"
+#include "world/store/hierarchy.hpp"
 #include "world/sync.hpp"
 #include "world/unsavable.hpp"
-#include "world/writes.hpp"
 
 namespace diorama {
 namespace {
@@ -55,7 +55,7 @@ void appendBrokenReferences(const World& owner, Diagnostics& out) {
   }
   walkNodes(world, {}, Walk::Notable, [&](NodeRef node) {
     const Fields& fields = *world.stateOf(node).fields;
-    if (!fields.rare || world.slots[node.slot].origin != Origin::File) return;
+    if (!fields.rare || world.slots.unit(node.slot).origin != Origin::File) return;
     for (const auto& [key, value] :
          {std::pair{"make", &fields.rare->make}, std::pair{"components", &fields.rare->components}}) {
       FieldPath path{key};
@@ -125,7 +125,7 @@ Diagnostics World::diagnostics() const {
       all.push_back(std::move(diagnostic));
     }
   }
-  for (const SceneState& scene : world.scenes) {
+  for (const SceneState& scene : world.store->scenes) {
     const auto opened = world.library.open(scene.unit->file->path);
     if (!opened) all.push_back(opened.error().first());
   }

@@ -1,61 +1,51 @@
 #include "world/state.hpp"
 
-#include <algorithm>
+#include "world/frame/place.hpp"
+#include "world/store/store.hpp"
 
 namespace diorama {
 
+Bounds SlotView::bounds() const { return placedBounds(matrix, extent); }
+
 WorldState::WorldState(WorldOptions options)
     : library(std::move(options.files), std::move(options.project), options.memoryBudget),
-      slots(1),
-      heads(1),
-      locals(1),
-      worlds(1),
-      extents(1),
-      bounds(1) {}
+      store(std::make_unique<WorldStore>()),
+      slots(store->slots),
+      components(store->components) {}
 
 WorldState::~WorldState() = default;
 
-SceneState* WorldState::scene(SceneId id) {
-  const auto found = id ? std::ranges::find(scenes, id, &SceneState::id) : scenes.begin();
-  return found == scenes.end() ? nullptr : &*found;
+NodeRef WorldState::find(NodeId node) const { return slots.find(node); }
+NodeId WorldState::id(NodeRef ref) const { return slots.id(ref); }
+PartIndex WorldState::partIndex(SlotIndex slot, PartId part) const { return slots.partIndex(slot, part); }
+NodeView WorldState::stateOf(NodeRef ref) const { return slots.stateOf(ref); }
+
+std::uint16_t WorldState::flagsOf(NodeRef ref) const {
+  return Flags::combine(slots.heads[ref.slot].flags, ref.isPart() ? slots.part(ref).state.flags : 0);
 }
 
-SlotExtra& WorldState::extra(SlotIndex slot) {
-  if (!slots[slot].extra) slots[slot].extra = std::make_unique<SlotExtra>();
-  return *slots[slot].extra;
+const ModelNode* WorldState::modelNodeOf(NodeRef ref) const {
+  return ref.isPart() ? slots.instance(ref.slot)->source().info[ref.part].modelNode : nullptr;
 }
 
-void WorldState::record(NodeId node, std::uint16_t kinds, std::uint16_t component) {
-  if ((kinds & ~(Change::kMoved | Change::kComponents)) != 0) ++structureVersion;
-  if (!muted) append({node, kinds, component});
+SlotIndex WorldState::slotLimit() const { return slots.size(); }
+bool WorldState::isNode(SlotIndex slot) const { return slots.heads[slot].isNode; }
+
+SlotView WorldState::view(SlotIndex slot) const {
+  const SlotContent& content = slots.content(slot);
+  return {slots.worlds[slot], content.extent, content.look, content.instance.get(), slots.heads[slot].flags};
 }
 
-void WorldState::growJournal() {
-  std::vector<Change> larger;
-  larger.reserve(std::max<std::size_t>(2 * journal.size(), 64));
-  larger.assign(journal.begin(), journal.end());
-  outgrownJournals.push_back(std::exchange(journal, std::move(larger)));
+const Instance* WorldState::instanceOf(SlotIndex slot) const { return slots.instance(slot); }
+
+Bounds WorldState::boundsOf(SlotIndex slot) const { return view(slot).bounds(); }
+
+SourceFile* WorldState::fileOf(SceneId scene) const {
+  const SceneState* open = store->scene(scene);
+  return open != nullptr ? open->unit->file : nullptr;
 }
 
-Changes WorldState::changes(ChangeCursor& cursor) const {
-  const std::uint64_t from = std::exchange(cursor.position, journalStart + journal.size());
-  if (from < journalStart || from > cursor.position) return {true, {}};
-  return {false, std::span(journal).subspan(from - journalStart)};
-}
-
-Transform& WorldState::writePartTransform(NodeRef ref, std::uint16_t bits) {
-  SlotHead& head = heads[ref.slot];
-  if (!head.queued) moved.push_back(ref.slot);
-  head.queued = head.partsStale = slots[ref.slot].partsWritten = true;
-  std::vector<PartIndex>& movedParts = extra(ref.slot).movedParts;
-  if (movedParts.empty() || movedParts.back() != ref.part) movedParts.push_back(ref.part);
-  Part& part = slots[ref.slot].instance->edit(ref.part);
-  part.state.written |= bits;
-  return part.local;
-}
-
-std::optional<Light> lightOf(const NodeState& state, const ModelNode* model) {
-  const Fields& fields = *state.fields;
+std::optional<Light> lightOf(const Fields& fields, const ModelNode* model) {
   if (fields.source != Source::Light && (model == nullptr || !model->light)) return std::nullopt;
   LightFields light = fields.rare ? fields.rare->light : LightFields{};
   if ((light.set & LightFields::kIntensity) == 0)

@@ -3,24 +3,26 @@
 #include <algorithm>
 #include <iterator>
 
-#include "world/hierarchy.hpp"
-#include "world/placer.hpp"
-#include "world/slots.hpp"
+#include "compose/values.hpp"
+#include "document/field_path.hpp"
+#include "world/store/hierarchy.hpp"
+#include "world/store/placer.hpp"
+#include "world/store/slots.hpp"
 
 namespace diorama {
 namespace {
 
 std::vector<SourceFile*> sceneFiles(const WorldState& world) {
   std::vector<SourceFile*> files;
-  files.reserve(world.scenes.size());
-  for (const SceneState& scene : world.scenes) files.push_back(scene.unit->file);
+  files.reserve(world.store->scenes.size());
+  for (const SceneState& scene : world.store->scenes) files.push_back(scene.unit->file);
   return files;
 }
 
 /// Gives back the memory of the prefabs and models that the last change left unused.
 void releaseUnused(WorldState& world, std::span<SourceFile* const> recomposed) {
-  std::vector<SourceFile*> candidates(world.abandoned.begin(), world.abandoned.end());
-  world.abandoned.clear();
+  std::vector<SourceFile*> candidates(world.store->abandoned.begin(), world.store->abandoned.end());
+  world.store->abandoned.clear();
   for (const SourceFile* file : recomposed) {
     if (!file->composed) continue;
     for (const auto& uses : file->uses) {
@@ -62,8 +64,8 @@ void syncOnce(WorldState& world, std::span<SourceFile* const> changed, std::vect
   const std::vector<SourceFile*> files = world.library.invalidate(changed, sceneFiles(world));
   bool rebind = false;
   for (const SourceFile* file : files) {
-    const auto users = world.slotsUsing.find(file);
-    if (users == world.slotsUsing.end() || users->second.empty()) continue;
+    const auto users = world.store->slotsUsing.find(file);
+    if (users == world.store->slotsUsing.end() || users->second.empty()) continue;
     restyle.insert(restyle.end(), users->second.begin(), users->second.end());
     rebind = true;
     const auto defs = touched.find(file);
@@ -73,15 +75,16 @@ void syncOnce(WorldState& world, std::span<SourceFile* const> changed, std::vect
   std::vector<std::string_view> keys(lostKeys.begin(), lostKeys.end());
   bool keysChanged = false;
   const bool restyles = !restyle.empty();
-  for (SceneState& scene : world.scenes) {
+  for (SceneState& scene : world.store->scenes) {
     const std::vector<DefId>& defs = touched[scene.unit->file];
     Placer placer(world, scene);
     for (const SlotIndex index : restyle) {
-      const Slot& slot = world.slots[index];
-      if (slot.scene != scene.id) continue;
-      if (slot.origin != Origin::File || !std::ranges::binary_search(defs, slot.def)) placer.refill(index);
+      const PlacedFile& unit = world.slots.unit(index);
+      if (unit.scene != scene.id) continue;
+      if (unit.origin != Origin::File || !std::ranges::binary_search(defs, world.slots[index].def))
+        placer.refill(index);
     }
-    std::erase_if(restyle, [&](SlotIndex index) { return world.slots[index].scene == scene.id; });
+    std::erase_if(restyle, [&](SlotIndex index) { return world.slots.unit(index).scene == scene.id; });
     placer.sync(defs);
     if (!placer.changedAddresses()) continue;
     keysChanged = true;
@@ -122,13 +125,20 @@ bool fileMayPaintWith(const Document& document, const std::string& path) {
 
 /// Returns whether the slot had any.
 bool forgetAllWrites(WorldState& world, SlotIndex index) {
-  Slot& slot = world.slots[index];
-  bool had = std::exchange(slot.state.written, 0) != 0;
-  had |= std::exchange(slot.partsWritten, false);
-  if (!slot.extra) return had;
-  had |= !std::exchange(slot.extra->writes, {}).empty();
-  if (slot.origin == Origin::File) had |= std::exchange(slot.extra->mesh, nullptr) != nullptr;
-  if (!slot.extra->components.empty()) world.components.stale.push_back(world.id({index}));
+  SlotTable& slots = world.slots;
+  bool had = std::exchange(slots.heads[index].written, 0) != 0;
+  if (slots.content(index).partsWritten || hasRunTimeWrites(world, index)) {
+    had = true;
+    slots.ownContent(index).partsWritten = false;
+    storeRunTimeWrites(world, index, 0, {});
+  }
+  SlotExtra* extra = slots.extra(index);
+  if (extra != nullptr) {
+    extra->partWrites.clear();
+    if (slots.unit(index).origin == Origin::File) had |= std::exchange(extra->mesh, nullptr) != nullptr;
+  }
+  if (slots.heads[index].hasComponents || (extra != nullptr && !extra->partComponents.empty()))
+    world.components.stale.push_back(world.id({index}));
   retireComponents(world, index);
   return had;
 }
@@ -139,9 +149,8 @@ void syncFiles(WorldState& world, std::span<SourceFile* const> changed) { syncWi
 
 std::vector<SourceFile*> filesInUse(WorldState& world) {
   std::vector<SourceFile*> roots = sceneFiles(world);
-  for (SlotIndex index = 1; world.library.hasMadeScratch() && index < world.slots.size(); ++index) {
-    const Slot& slot = world.slots[index];
-    if (slot.unit && slot.unit->scratch && roots.back() != slot.unit->file) roots.push_back(slot.unit->file);
+  for (const std::weak_ptr<PlacedFile>& scratch : world.store->scratchUnits) {
+    if (const auto unit = scratch.lock(); unit && unit->liveSlots > 0) roots.push_back(unit->file);
   }
   return world.library.reachable(roots);
 }
@@ -160,39 +169,81 @@ void syncAsset(WorldState& world, const std::string& path) {
   std::vector<SlotIndex> restyle;
   for (SlotIndex index = 1; index < world.slots.size(); ++index) {
     if (!world.isNode(index)) continue;
-    const Slot& slot = world.slots[index];
-    if (mayPaintWith(*slot.state.fields, path) || (slot.extra && !slot.extra->writes.empty()))
+    if (mayPaintWith(*world.slots.content(index).fields, path) || hasRunTimeWrites(world, index))
       restyle.push_back(index);
   }
   world.record({}, Change::kSettings);
   syncWith(world, changed, std::move(restyle));
 }
 
+std::vector<const SourceFile*> instancedFiles(const WorldState& world) {
+  std::vector<const SourceFile*> files;
+  for (const auto& [file, slots] : world.store->slotsUsing) {
+    if (!slots.empty()) files.push_back(file);
+  }
+  return files;
+}
+
+SlotOrigin originOf(WorldState& world, SlotIndex slot) {
+  const SlotTable& slots = world.slots;
+  const PlacedFile& unit = slots.unit(slot);
+  return {.scene = unit.scene,
+          .origin = unit.origin,
+          .file = unit.file,
+          .def = slots[slot].def,
+          .parent = slots.heads[slot].parent,
+          .parentPart = slots.parentPart(slot),
+          .reparented = slots.heads[slot].reparented,
+          .mesh = slots.extra(slot) != nullptr ? slots.extra(slot)->mesh : nullptr};
+}
+
+const std::unordered_set<DefId>& droppedNodes(const WorldState& world, SceneId scene) {
+  return world.store->scene(scene)->dropped;
+}
+
+bool isSpawnedKey(const WorldState& world, SceneId scene, const std::string& key) {
+  return world.store->scene(scene)->spawned.contains(key);
+}
+
 NodeId nodeOf(WorldState& world, SceneId id, DefId def) {
-  const SceneState* scene = world.scene(id);
+  const SceneState* scene = world.store->scene(id);
   if (scene == nullptr || def == kFileDef || def >= scene->unit->slotOf.size()) return {};
   const SlotIndex slot = scene->unit->slotOf[def];
   return slot != 0 ? world.id({slot}) : NodeId{};
 }
 
+std::vector<HeldField> holdTransientFields(WorldState& world, SlotIndex slot) {
+  std::vector<HeldField> held;
+  forEachLink(world, slot, [&](const ComponentLink& link) {
+    const ComponentPool& pool = world.components.pools[link.type];
+    const ComponentEntry& entry = pool.entries[link.entry];
+    const ComponentType& type = *pool.type;
+    if (type.transient) {
+      Value writes = runTimeWrites(world, slot, link.part);
+      mergeValue(writes, nestedIn(FieldPath{"components", type.name}, Value::Object{}));
+      storeRunTimeWrites(world, slot, link.part, std::move(writes));
+    }
+    for (const FieldInfo& field : type.fields) {
+      if (!type.transient && !field.options.transient) continue;
+      held.push_back({entry.node, "components." + type.name + "." + field.name, field.get(entry.data)});
+    }
+  });
+  return held;
+}
+
 void adoptNode(WorldState& world, NodeId node, DefId def) {
-  Slot& slot = world.slots[node.slot];
-  SceneState& scene = *world.scene(slot.scene);
-  scene.spawned.erase(slot.extra->key);
-  if (slot.unit->slotOf[slot.def] == node.slot) slot.unit->slotOf[slot.def] = 0;
-  slot.unit = scene.unit;
-  slot.def = def;
-  slot.origin = Origin::File;
-  slot.reparented = false;
-  if (def >= scene.unit->slotOf.size()) scene.unit->slotOf.resize(def + 1);
-  scene.unit->slotOf[def] = node.slot;
+  SlotTable& slots = world.slots;
+  SceneState& scene = world.store->sceneOf(node.slot);
+  scene.spawned.erase(slots.extra(node.slot)->key);
+  slots.redefine(node.slot, scene.unit, def);
+  slots.heads[node.slot].reparented = false;
 }
 
 void revertScene(WorldState& world, SceneId id) {
-  if (world.scene(id) == nullptr) return;
-  id = world.scene(id)->id;
-  announceRemoval(world, world.id({world.scene(id)->root}));
-  SceneState& scene = *world.scene(id);
+  if (world.store->scene(id) == nullptr) return;
+  id = world.store->scene(id)->id;
+  announceRemoval(world, world.id({world.store->scene(id)->root}));
+  SceneState& scene = *world.store->scene(id);
   Placer placer(world, scene);
   std::vector<DefId> touched(scene.dropped.begin(), scene.dropped.end());
   std::ranges::sort(touched);
@@ -200,14 +251,15 @@ void revertScene(WorldState& world, SceneId id) {
   std::vector<NodeId> spawned;
   std::vector<NodeId> written;
   for (SlotIndex index = 1; index < world.slots.size(); ++index) {
-    Slot& slot = world.slots[index];
-    if (!world.isNode(index) || slot.scene != id) continue;
-    if (slot.origin == Origin::Spawned) {
+    SlotHead& head = world.slots.heads[index];
+    if (!head.isNode || world.slots.unit(index).scene != id) continue;
+    if (world.slots.unit(index).origin == Origin::Spawned) {
       spawned.push_back(world.id({index}));
       continue;
     }
     if (forgetAllWrites(world, index)) written.push_back(world.id({index}));
-    if (std::exchange(slot.reparented, false)) touched.push_back(slot.def);
+    if (head.reparented) touched.push_back(world.slots[index].def);
+    head.reparented = false;
   }
   for (const NodeId node : written) placer.refill(node.slot);
   placer.sync(std::move(touched));
@@ -215,7 +267,7 @@ void revertScene(WorldState& world, SceneId id) {
     if (world.find(node)) destroySlot(world, node.slot, false);
   }
   scene.lastNumber = {};
-  if (world.scenes.size() == 1) {
+  if (world.store->scenes.size() == 1) {
     for (ComponentPool& pool : world.components.pools) pool.allModified = false;
   }
   flushComponents(world);

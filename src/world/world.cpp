@@ -4,52 +4,51 @@
 #include <algorithm>
 #include <diorama/world.hpp>
 
-#include "world/placer.hpp"
-#include "world/slots.hpp"
+#include "world/store/placer.hpp"
+#include "world/store/slots.hpp"
 #include "world/sync.hpp"
 
 namespace diorama {
 namespace {
 
-/// Makes a change too large to list: every reader of the record is told to look at everything.
+/// Adds or removes the slots of a scene. If they are most of the world, reading the whole world costs a
+/// reader no more than a list of them would, so none is made.
 template <class Work>
-void changeUnlisted(WorldState& world, Work work) {
-  world.settle();
-  world.muted = true;
+void changeScenes(WorldState& world, bool mostOfTheWorld, Work work) {
+  world.updateTransforms();
+  if (mostOfTheWorld) world.log.mute();
   work();
-  world.journalStart += world.journal.size() + 1;
-  world.journal.clear();
-  ++world.structureVersion;
-  world.settle();
-  world.muted = false;
+  world.record({}, Change::kSettings | Change::kHierarchy);
+  world.updateTransforms();
+  if (mostOfTheWorld) world.log.restart();
+  world.log.noteSceneChange();
 }
 
 Result<SceneId> addScene(WorldState& world, SourceFile* file) {
-  if (world.nodeBudgetUsed + file->nodeCount > kMaxNodes + world.scenes.size()) {
+  if (!world.store->hasRoomFor(file->nodeCount)) {
     return fail("limit",
                 fmt::format("with this scene the world would pass {} million nodes", kMaxNodes / 1'000'000),
                 {file->path});
   }
   flushComponents(world);
-  const SceneId id{++world.lastScene};
-  changeUnlisted(world, [&] {
-    SceneState& scene =
-        world.scenes.emplace_back(SceneState{id, std::make_shared<Unit>(Unit{file, nullptr, {}})});
+  const SceneId id{++world.store->lastScene};
+  changeScenes(world, file->document->liveNodes() >= world.slots.liveCount(), [&] {
+    SceneState& scene = world.store->scenes.emplace_back(
+        SceneState{id, std::make_shared<PlacedFile>(PlacedFile{id, Origin::File, file})});
     Placer placer(world, scene);
-    scene.root = allocateSlot(world, scene.unit, kFileDef, id, Origin::File);
-    world.worlds[scene.root] = {};
+    scene.root = allocateSlot(world, world.slots.newContent(scene.unit), kFileDef);
+    world.slots.worlds[scene.root] = {};
     placer.build({scene.root}, 0);
   });
   flushComponents(world);
   return id;
 }
 
-/// The node's state, for a read of its fields; null when it is not alive.
-const NodeState* readState(const WorldState& world, NodeId node) {
-  const NodeRef ref = world.find(node);
-  if (!ref) return nullptr;
-  world.noteRead(node, Change::kRestyled);
-  return &world.stateOf(ref);
+/// Finds a node for a read of its fields.
+NodeRef findToRead(const WorldState& world, NodeId node) {
+  const NodeRef ref = world.slots.find(node);
+  if (ref) world.noteRead(node, Change::kRestyled);
+  return ref;
 }
 
 }  // namespace
@@ -72,82 +71,86 @@ Result<SceneId> World::load(const std::string& path, std::string text) {
 
 void World::unload(SceneId id) {
   WorldState& world = *state_;
-  if (world.scene(id) == nullptr) return;
-  id = world.scene(id)->id;
-  announceRemoval(world, world.id({world.scene(id)->root}));
-  if (world.scene(id) == nullptr) return;
-  changeUnlisted(world, [&] {
-    destroySlot(world, world.scene(id)->root, false);
-    std::erase_if(world.scenes, [&](const SceneState& scene) { return scene.id == id; });
+  if (world.store->scene(id) == nullptr) return;
+  id = world.store->scene(id)->id;
+  announceRemoval(world, world.id({world.store->scene(id)->root}));
+  if (world.store->scene(id) == nullptr) return;
+  changeScenes(world, 2 * world.store->scene(id)->unit->liveSlots >= world.slots.liveCount(), [&] {
+    destroySlot(world, world.store->scene(id)->root, false);
+    std::erase_if(world.store->scenes, [&](const SceneState& scene) { return scene.id == id; });
   });
-  for (SceneState& scene : world.scenes) scene.prefabUnits.clear();
-  world.abandoned.clear();
-  std::erase_if(world.slotsUsing, [](const auto& entry) { return entry.second.empty(); });
-  world.library.keepOnly(world.scenes.empty() ? std::vector<SourceFile*>{} : filesInUse(world));
+  for (SceneState& scene : world.store->scenes) scene.prefabUnits.clear();
+  world.store->abandoned.clear();
+  std::erase_if(world.store->slotsUsing, [](const auto& entry) { return entry.second.empty(); });
+  world.library.keepOnly(world.store->scenes.empty() ? std::vector<SourceFile*>{} : filesInUse(world));
   flushComponents(world);
 }
 
 std::vector<SceneId> World::scenes() const {
   std::vector<SceneId> ids;
-  ids.reserve(state_->scenes.size());
-  for (const SceneState& scene : state_->scenes) ids.push_back(scene.id);
+  ids.reserve(state_->store->scenes.size());
+  for (const SceneState& scene : state_->store->scenes) ids.push_back(scene.id);
   return ids;
 }
 
 std::string World::path(SceneId id) const {
-  const SceneState* scene = state_->scene(id);
+  const SceneState* scene = state_->store->scene(id);
   return scene != nullptr ? scene->unit->file->path : "";
 }
 
 const Environment& World::environment(SceneId id) const {
   static const Environment kDefault;
   state_->noteRead({}, Change::kSettings);
-  const SceneState* scene = state_->scene(id);
+  const SceneState* scene = state_->store->scene(id);
   return scene != nullptr ? scene->unit->file->document->file().env : kDefault;
 }
 
-SceneId World::scene(NodeId node) const { return state_->slots[state_->find(node).slot].scene; }
+SceneId World::scene(NodeId node) const { return state_->slots.unit(state_->find(node).slot).scene; }
 
 Origin World::origin(NodeId node) const {
   const NodeRef ref = state_->find(node);
-  const Origin origin = state_->slots[ref.slot].origin;
+  const Origin origin = state_->slots.unit(ref.slot).origin;
   return ref.isPart() && origin != Origin::Generated ? Origin::Part : origin;
 }
 
 Source World::source(NodeId node) const {
-  const NodeState* state = readState(*state_, node);
-  return state != nullptr ? state->fields->source : Source::None;
+  const NodeRef ref = findToRead(*state_, node);
+  return ref ? state_->stateOf(ref).fields->source : Source::None;
 }
 
 bool World::visible(NodeId node) const {
-  return readState(*state_, node) != nullptr && (state_->flagsOf(state_->find(node)) & Flags::kUnseen) == 0;
+  const NodeRef ref = findToRead(*state_, node);
+  return ref && (state_->flagsOf(ref) & Flags::kUnseen) == 0;
 }
 
 bool World::active(NodeId node) const {
-  return readState(*state_, node) != nullptr && (state_->flagsOf(state_->find(node)) & Flags::kInactive) == 0;
+  const NodeRef ref = findToRead(*state_, node);
+  return ref && (state_->flagsOf(ref) & Flags::kInactive) == 0;
 }
 
 bool World::locked(NodeId node) const {
-  const NodeState* state = readState(*state_, node);
-  return state != nullptr && (state->on & Fields::kLocked) != 0;
+  const NodeRef ref = findToRead(*state_, node);
+  return ref && (state_->stateOf(ref).on & Fields::kLocked) != 0;
 }
 
 std::vector<std::string> World::tags(NodeId node) const {
-  const NodeState* state = readState(*state_, node);
-  return state != nullptr && state->fields->rare ? state->fields->rare->tags : std::vector<std::string>{};
+  const NodeRef ref = findToRead(*state_, node);
+  const RareFields* rare = ref ? state_->stateOf(ref).fields->rare.get() : nullptr;
+  return rare != nullptr ? rare->tags : std::vector<std::string>{};
 }
 
 std::optional<Light> World::light(NodeId node) const {
-  const NodeState* state = readState(*state_, node);
-  return state != nullptr ? lightOf(*state, state_->modelNodeOf(state_->find(node))) : std::nullopt;
+  const NodeRef ref = findToRead(*state_, node);
+  return ref ? lightOf(*state_->stateOf(ref).fields, state_->modelNodeOf(ref)) : std::nullopt;
 }
 
 std::optional<Camera> World::camera(NodeId node) const {
-  const NodeState* state = readState(*state_, node);
-  if (state == nullptr) return std::nullopt;
-  const ModelNode* model = state_->modelNodeOf(state_->find(node));
-  if (state->fields->source != Source::Camera && (model == nullptr || !model->camera)) return std::nullopt;
-  return state->fields->rare ? state->fields->rare->camera.value : Camera{};
+  const NodeRef ref = findToRead(*state_, node);
+  if (!ref) return std::nullopt;
+  const Fields& fields = *state_->stateOf(ref).fields;
+  const ModelNode* model = state_->modelNodeOf(ref);
+  if (fields.source != Source::Camera && (model == nullptr || !model->camera)) return std::nullopt;
+  return fields.rare ? fields.rare->camera.value : Camera{};
 }
 
 const void* World::component(NodeId node, const ComponentType* type) const {
@@ -189,20 +192,10 @@ void World::update() {
   WorldState& world = *state_;
   flushComponents(world);
   freeRetiredComponents(world);
-  world.settle();
-  world.outgrownJournals.clear();
-  // The record keeps at least the last frame, and as many entries as reading everything would cost.
-  const std::size_t fresh =
-      world.journalStart + world.journal.size() - std::max(world.updatedAt, world.journalStart);
-  const std::size_t keep = std::max({std::size_t{4096}, 2 * world.slots.size(), fresh});
-  if (world.journal.size() > 3 * keep) {
-    const std::size_t drop = world.journal.size() - keep;
-    world.journal.erase(world.journal.begin(), world.journal.begin() + static_cast<std::ptrdiff_t>(drop));
-    world.journalStart += drop;
-  }
-  world.updatedAt = world.journalStart + world.journal.size();
+  world.updateTransforms();
+  world.log.endFrame(world.slots.size());
 }
 
-Changes World::changes(ChangeCursor& cursor) const { return state_->changes(cursor); }
+Changes World::changes(ChangeCursor& cursor) const { return state_->log.readEach(cursor); }
 
 }  // namespace diorama

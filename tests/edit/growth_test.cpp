@@ -18,8 +18,8 @@ std::ptrdiff_t stillHeld(const std::vector<std::weak_ptr<const void>>& things) {
 TEST_F(Growth, AThousandReplacementsLeaveOnlyWhatTheLastOneNeeds) {
   WorldState& state = world.state();
   const NodeId node = apply(Edit::add("thing", json("{}"))).node();
-  const std::size_t slots = state.slots.size();
-  const DefId definitions = state.scenes[0].unit->file->document->idLimit();
+  const std::size_t slots = state.slotLimit();
+  const DefId definitions = state.fileOf({})->document->idLimit();
 
   std::vector<std::weak_ptr<const void>> shapes;
   for (int i = 0; i < 500; ++i) {
@@ -40,13 +40,13 @@ TEST_F(Growth, AThousandReplacementsLeaveOnlyWhatTheLastOneNeeds) {
     apply(Edit::replace("thing", Value::Object{{"model", name}}));
     world.update();
     models.emplace_back(must(state.library.assets().model(path)));
-    templates.emplace_back(state.slots[node.slot].instance->sharedSource());
+    templates.emplace_back(state.instanceOf(node.slot)->sharedSource());
   }
   EXPECT_EQ(stillHeld(shapes), 0);
   EXPECT_EQ(stillHeld(models), 1);
   EXPECT_EQ(stillHeld(templates), 1);
-  EXPECT_EQ(state.slots.size(), slots);
-  EXPECT_EQ(state.scenes[0].unit->file->document->idLimit(), definitions);
+  EXPECT_EQ(state.slotLimit(), slots);
+  EXPECT_EQ(state.fileOf({})->document->idLimit(), definitions);
 }
 
 }  // namespace

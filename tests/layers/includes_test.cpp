@@ -86,6 +86,15 @@ fs::path includedFile(const fs::path& from, const std::string& name) {
   return {};
 }
 
+/// Whether a header shows how a world stores its nodes. The world's interface to other layers is the headers
+/// directly in its folder, and three that answer questions about space.
+bool showsWorldStorage(const fs::path& header) {
+  const std::string path = header.generic_string();
+  return path.starts_with("src/world/") && header.parent_path() != "src/world" &&
+         path != "src/world/spatial/cull.hpp" && path != "src/world/spatial/frustum.hpp" &&
+         path != "src/world/spatial/markers.hpp";
+}
+
 /// Why `file` may not include `name`; empty when it may.
 std::string objection(const std::string& file, const std::string& name) {
   const bool isPublic = file.starts_with("include/");
@@ -94,6 +103,9 @@ std::string objection(const std::string& file, const std::string& name) {
     if (target == "src/core/platform/descriptor.hpp" && !isPlatformFile(file))
       return "it includes the system's headers";
     if ((isPublic || isClient) && *target.begin() == "src") return "it is not a public header";
+    const bool isInsideWorld =
+        file.starts_with("src/world/") && (file.ends_with(".cpp") || showsWorldStorage(file));
+    if (showsWorldStorage(target) && !isInsideWorld) return "it shows the world's storage";
     return !isClient && rankOfFile(target) > rankOfFile(file) ? "it belongs to a later layer" : "";
   }
   if (file.starts_with("examples/")) return "";
@@ -164,6 +176,9 @@ TEST(Layers, WrongIncludesAreCaught) {
   EXPECT_NE(objection("apps/cli/x.cpp", "core/text.hpp"), "");
   EXPECT_NE(objection("include/diorama/world.hpp", "diorama/game.hpp"), "");
   EXPECT_NE(objection("include/diorama/world.hpp", "fmt/core.h"), "");
+  EXPECT_NE(objection("src/render/x.cpp", "world/store/slot_table.hpp"), "");
+  EXPECT_NE(objection("src/world/sync.hpp", "world/store/slot_table.hpp"), "");
+  EXPECT_EQ(objection("src/render/x.cpp", "world/state.hpp"), "");
   EXPECT_EQ(objection("src/world/x.cpp", "core/text.hpp"), "");
 }
 

@@ -8,7 +8,7 @@
 #include "core/value_identity.hpp"
 #include "script/lua_test.hpp"
 #include "support/car.hpp"
-#include "world/state.hpp"
+#include "world/components.hpp"
 
 namespace diorama::test {
 namespace {
@@ -422,7 +422,7 @@ TEST_F(SavedValues, RandomValuesComeBackTheSameOrTheSaveIsRefused) {
     for (Wheel& wheel : car.wheels) random.change(wheel, at("i/n"), sound);
     // Not through World::set, which would follow a `$ref`.
     const ComponentType& scripted = *world.components().find("Test");
-    scripted.fields[0].set(findComponent(world.state(), id, scripted.id)->data, random.data(at("i/n")));
+    scripted.fields[0].set(componentData(world.state(), id, scripted.id), random.data(at("i/n")));
     // Adding 0 makes -0 into 0, which is no change to a transform.
     world.setPosition(id, random.vector() + Vec3(0));
     world.setScale(id, random.vector() + Vec3(0));

@@ -4,8 +4,9 @@
 
 #include "support/instruction_sets.hpp"
 #include "world/fixture.hpp"
+#include "world/frame/place.hpp"
 #include "world/naive_composer.hpp"
-#include "world/place.hpp"
+#include "world/store/slot_table.hpp"
 
 namespace diorama::test {
 namespace {
@@ -237,7 +238,7 @@ TEST_F(Property, ALargeFileOpensAsTheSameNodesAddedLater) {
     world.forEach([&](NodeId node) {
       const NodeRef ref = world.state().find(node);
       const Look* look = world.state().stateOf(ref).look.get();
-      const Bounds& bounds = world.state().bounds[ref.slot];
+      const Bounds bounds = world.state().boundsOf(ref.slot);
       lines.push_back(fmt::format("{} {} {} {}", world.address(node), world.state().flagsOf(ref),
                                   Value(world.worldMatrix(node).point({1, 2, 3})).text(), bounds.max.y));
       if (look == nullptr) return;
@@ -262,11 +263,12 @@ TEST(PlaceKernel, EveryInstructionSetGivesTheScalarValues) {
       const Transform local{random.vector(), fromEuler(random.vector() * 33.F), random.vector()};
       Bounds extent;
       for (int corner = 0; corner < i % 3; ++corner) extent.add(random.vector());
-      Affine matrix;
-      Bounds bounds;
-      placeSlots(std::array{PlaceJob{&parent, 0}}, {&local, &extent, &matrix, &bounds});
-      EXPECT_EQ(matrix, parent * toAffine(local));
-      EXPECT_EQ(bounds, matrix * extent);
+      std::array<SlotHead, 2> heads{};
+      const std::array locals{Transform{}, local};
+      std::array worlds{parent, Affine{}};
+      placeSlots(std::array{SlotRange{1, 1}}, heads.data(), locals.data(), worlds.data());
+      EXPECT_EQ(worlds[1], parent * toAffine(local));
+      EXPECT_EQ(placedBounds(worlds[1], extent), worlds[1] * extent);
     }
   });
 }

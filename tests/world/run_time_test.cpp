@@ -127,7 +127,7 @@ TEST_F(RunTime, ReaderThatFallsFarBehindIsToldToLookAtEverything) {
     world.setPosition(node, Vec3(frame));
     world.update();
   }
-  EXPECT_LT(world.state().journal.size(), 15000);
+  EXPECT_LT(world.state().log.size(), 15000);
   EXPECT_TRUE(world.changes(cursor).everything);
 }
 

@@ -27,7 +27,7 @@ struct PrefabTree {
   const Document* sourceOf(const Document& prefab, DefId def) const {
     return addresses->prefabOf(*prefab[def].fields, prefab.path());
   }
-  static PartIndex modelPart(const Document& /*prefab*/, AddressSegments /*segments*/, std::string* /*why*/) {
+  static PartIndex modelPart(const Document& /*prefab*/, AddressSegments /*segments*/, std::string* /*why*/, bool /*suggests*/) {
     return 0;
   }
   static PartIndex partAt(const Document& /*prefab*/, Target /*target*/, std::string* /*why*/) { return 0; }

@@ -69,7 +69,7 @@ class Outliner {
     node.moves = node.parent != kNoExportNode && outline.nodes[node.parent].moves;
     const NodeRef ref = state_.find(id);
     const PartInfo* const part =
-        ref.isPart() ? &state_.slots[ref.slot].instance->source().info[ref.part] : nullptr;
+        ref.isPart() ? &state_.instanceOf(ref.slot)->source().info[ref.part] : nullptr;
     if (part != nullptr && part->modelNode != nullptr) {
       addModelPart(node, ref, *part);
     } else if (part == nullptr && world_.origin(id) == Origin::Generated) {
@@ -94,7 +94,7 @@ class Outliner {
     if (isNewRig) {
       outline.rigs.push_back({part.model, world_.address(state_.id({ref.slot, part.owner})),
                               std::vector(part.model->nodes.size(), kNoExportNode)});
-      const std::shared_ptr<Poses>& poses = state_.slots[ref.slot].instance->poses;
+      const std::shared_ptr<Poses>& poses = state_.instanceOf(ref.slot)->poses;
       if (poses && poses->contains(part.owner)) outline.rigs.back().weights = poses->at(part.owner).weights;
     }
     outline.rigs[rig->second].nodes[part.modelNode - part.model->nodes.data()] = outline.nodes.size();
@@ -102,7 +102,7 @@ class Outliner {
   }
 
   void addContent(ExportNode& node, NodeRef ref, const ModelNode* modelNode) {
-    const NodeState& state = state_.stateOf(ref);
+    const NodeView state = state_.stateOf(ref);
     const bool mayShineOrSee = modelNode != nullptr ? modelNode->light || modelNode->camera
                                                     : state.fields->source == Source::Light ||
                                                           state.fields->source == Source::Camera;
@@ -152,8 +152,8 @@ class Outliner {
   }
 
   void addExtras(ExportNode& node, NodeRef ref) {
-    const NodeState& state = state_.stateOf(ref);
-    if (!state.fields->rare && !state_.slots[ref.slot].extra && state.set == 0) return;
+    const NodeView state = state_.stateOf(ref);
+    if (!state.fields->rare && state.set == 0) return;
     const Value definition = world_.definition(node.id);
     for (const char* key : {"components", "tags", "make"}) {
       if (definition[key].size() > 0)
@@ -190,7 +190,7 @@ std::optional<int> rankOfView(const World& world, const ExportOutline& outline) 
 }
 
 const std::optional<CameraBlock>& cameraBlockOf(const World& world, SceneId scene) {
-  return world.state().scene(scene)->unit->file->document->file().camera;
+  return world.state().fileOf(scene)->document->file().camera;
 }
 
 }  // namespace

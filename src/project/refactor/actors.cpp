@@ -6,6 +6,7 @@
 #include "core/paths.hpp"
 #include "edit/clip.hpp"
 #include "project/refactor/relocation.hpp"
+#include "world/components.hpp"
 
 namespace diorama {
 
@@ -46,8 +47,8 @@ class ActorSearch {
 
   bool hasCppHooks(const std::string& type) const {
     const ComponentType* known = game_.components().find(type);
-    const auto& hasHooks = game_.state().components.hasHooks;
-    return known != nullptr && known->storage != typeid(DynamicComponent) && hasHooks && hasHooks(type);
+
+    return known != nullptr && known->storage != typeid(DynamicComponent) && hasHooks(game_.state(), type);
   }
 
   /// Gathers the types to look for. Without any, and without factories, no scene needs to be loaded.

@@ -282,20 +282,21 @@ struct UnsavedNode {
 std::vector<UnsavedNode> unsavedNodes(World& world) {
   WorldState& live = world.state();
   std::vector<UnsavedNode> nodes;
-  for (const SceneState& scene : live.scenes) {
+  for (const SceneId scene : world.scenes()) {
     const auto add = [&](NodeId node) {
       // A removed part has no address, so its instance stands for it.
-      nodes.push_back({scene.id, world.address(world.alive(node) ? node : node.instance()), node, kNoDef});
+      nodes.push_back({scene, world.address(world.alive(node) ? node : node.instance()), node, kNoDef});
     };
-    for (const SlotIndex slot : writtenSlots(live, scene.id)) {
-      const bool placed = live.slots[slot].origin == Origin::Spawned || live.slots[slot].reparented;
+    for (const SlotIndex slot : writtenSlots(live, scene)) {
+      const SlotOrigin from = originOf(live, slot);
+      const bool placed = from.origin == Origin::Spawned || from.reparented;
       if (placed) add(live.id({slot}));
       for (const NodeWrites& writes : writesOf(live, slot)) {
         if (!placed || writes.node.part != 0) add(writes.node);
       }
     }
-    for (const DefId def : scene.dropped)
-      nodes.push_back({scene.id, std::string((*scene.unit->file->document)[def].key), {}, def});
+    for (const DefId def : droppedNodes(live, scene))
+      nodes.push_back({scene, std::string((*live.fileOf(scene)->document)[def].key), {}, def});
   }
   return nodes;
 }
@@ -304,9 +305,8 @@ std::vector<UnsavedNode> unsavedNodes(World& world) {
 Diagnostics warnOfRemadeNodes(World& world, std::vector<UnsavedNode> before) {
   WorldState& live = world.state();
   std::erase_if(before, [&](const UnsavedNode& each) {
-    const SceneState* scene = live.scene(each.scene);
-    if (scene == nullptr) return true;
-    if (each.dropped != kNoDef) return scene->dropped.contains(each.dropped);
+    if (live.fileOf(each.scene) == nullptr) return true;
+    if (each.dropped != kNoDef) return droppedNodes(live, each.scene).contains(each.dropped);
     return live.find(each.node.instance()) && live.partIndex(each.node.slot, each.node.part) != kNoPart;
   });
   if (before.empty()) return {};

@@ -6,6 +6,7 @@
 
 #include "core/paths.hpp"
 #include "core/text.hpp"
+#include "world/components.hpp"
 
 namespace diorama {
 namespace {
@@ -236,12 +237,11 @@ void PlayCheck::warnOfSourceReturning(Target part) {
 
 void warnOfComponentOrder(ProjectDraft& draft, const FileView& view, Target part, const Fields& before,
                           const Fields& after, const World& game) {
-  const auto& hasHooks = game.state().components.hasHooks;
-  if (!hasHooks || !before.rare || !after.rare) return;
+  if (!before.rare || !after.rare) return;
   const auto running = [&](const Fields& fields) {
     std::vector<std::string> types;
     for (const auto& component : fields.rare->components.members()) {
-      if (hasHooks(component.first)) types.push_back(component.first);
+      if (hasHooks(game.state(), component.first)) types.push_back(component.first);
     }
     return types;
   };

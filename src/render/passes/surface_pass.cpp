@@ -61,7 +61,7 @@ Surfaces drawSurfaces(Device& device, const Frame& frame) {
   // The images may hold anything if the driver skipped the drawing.
   const auto outOfRange = [&](const Entry& entry) {
     return entry.item != 0 &&
-           (entry.slot >= frame.world.slots.size() || entry.item >= device.tables.items().data().size());
+           (entry.slot >= frame.world.slotLimit() || entry.item >= device.tables.items().data().size());
   };
   if (std::ranges::any_of(entries, outOfRange)) {
     throw GlFailure{

@@ -50,7 +50,7 @@ bool DrawList::update(WorldState& world, const SceneTables& tables, const ListQu
   query_ = query;
   levelsVersion_ = levels;
 
-  const std::size_t few = 64 + world.slots.size() / 4;
+  const std::size_t few = 64 + world.slotLimit() / 4;
   const bool untidy = buckets_.waste() + abandoned_ > 256 + opaque().entries.size() / 4;
   patched_ = sameButView && changed != nullptr && changed->size() <= few && !untidy && !repeatable;
   if (patched_ && sameQuery) {
@@ -75,7 +75,7 @@ bool DrawList::update(WorldState& world, const SceneTables& tables, const ListQu
 
 std::vector<SlotIndex> DrawList::slotsAffectedByView(const WorldState& world) const {
   std::vector<SlotIndex> slots;
-  for (SlotIndex slot = 1; slot < world.slots.size(); ++slot) {
+  for (SlotIndex slot = 1; slot < world.slotLimit(); ++slot) {
     const std::size_t page = slot / kPageSlots;
     const bool paged = page < pages_.size() && !pages_[page].slots.empty();
     const NodeCounts listed = paged ? pages_[page].slots[slot % kPageSlots].counts : NodeCounts{};
@@ -83,14 +83,14 @@ std::vector<SlotIndex> DrawList::slotsAffectedByView(const WorldState& world) co
     const bool stays =
         coverage == Coverage::Outside
             ? listed.drawn == 0
-            : coverage == Coverage::Inside && staysListed(listed, world.bounds[slot], query_.eye);
+            : coverage == Coverage::Inside && staysListed(listed, world.boundsOf(slot), query_.eye);
     if (!stays) slots.push_back(slot);
   }
   return slots;
 }
 
 void DrawList::rebuild(const WorldState& world, const SceneTables& tables) {
-  pages_.resize((world.slots.size() + kPageSlots - 1) / kPageSlots);
+  pages_.resize((world.slotLimit() + kPageSlots - 1) / kPageSlots);
   const auto listOne = [&](std::size_t page) { listPage(world, tables, page); };
   if (tables.meshes() > kManyMeshes && !query_.only) {
     parallelFor(pages_.size(), listOne);
@@ -113,7 +113,7 @@ void DrawList::listPage(const WorldState& world, const SceneTables& tables, std:
   page.listed.clear();
   page.joining.clear();
   const auto first = static_cast<SlotIndex>(number * kPageSlots);
-  const auto end = static_cast<SlotIndex>(std::min<std::size_t>(first + kPageSlots, world.slots.size()));
+  const auto end = static_cast<SlotIndex>(std::min<std::size_t>(first + kPageSlots, world.slotLimit()));
   const auto add = [&](SlotIndex slot) {
     page.slots.resize(kPageSlots);
     Likeness likeness;
@@ -217,7 +217,7 @@ void DrawList::fillQueues(const WorldState& world, const SceneTables& tables) {
 
 bool DrawList::patch(const WorldState& world, const SceneTables& tables,
                      const std::vector<SlotIndex>& slots) {
-  pages_.resize(std::max(pages_.size(), (world.slots.size() + kPageSlots - 1) / kPageSlots));
+  pages_.resize(std::max<std::size_t>(pages_.size(), (world.slotLimit() + kPageSlots - 1) / kPageSlots));
   const std::size_t dropped = std::erase_if(
       blended_, [&](const Blended& one) { return std::ranges::binary_search(slots, one.entry.slot); });
   const std::size_t kept = blended_.size();
@@ -275,7 +275,7 @@ bool DrawList::patchSlot(const WorldState& world, const SceneTables& tables, Slo
 void DrawList::addIfBlended(const WorldState& world, const SceneTables& tables, SlotIndex slot,
                             const Listed& listed) {
   if ((listed.item & Listed::kSorted) == 0 || listed.radius < leastRadius_) return;
-  const Vec3 center = world.worlds[slot].point(tables.items()[listed.item & Listed::kItemMask].center);
+  const Vec3 center = world.view(slot).matrix.point(tables.items()[listed.item & Listed::kItemMask].center);
   const float depth = glm::dot(center - query_.eye, query_.forward);
   blended_.push_back({std::isnan(depth) ? 0 : depth, listed.bucket, {slot, listed.item}});
 }

@@ -30,9 +30,10 @@ float largestScale(const Affine& matrix) {
   return std::sqrt(std::max({squares.x, squares.y, squares.z}));
 }
 
-void ItemTable::write(Range& items, const NodeState& state, const Affine& matrix, PartIndex part) {
-  if (!state.look || !state.look->mesh) return erase(items);
-  const Look& look = *state.look;
+void ItemTable::write(Range& items, const std::shared_ptr<const Look>& drawn, std::uint16_t flags,
+                      const Affine& matrix, PartIndex part) {
+  if (!drawn || !drawn->mesh) return erase(items);
+  const Look& look = *drawn;
   std::uint32_t count = 0;
   forEachItemOf(look, matrix, [&](std::size_t, const Affine&) { ++count; });
   if (count == items.count) {
@@ -51,7 +52,7 @@ void ItemTable::write(Range& items, const NodeState& state, const Affine& matrix
     fill(item, look.mesh->primitives[primitive], material, placed);
     ItemInfo& info = info_[item++];
     info.part = part;
-    info.flags |= part == kInstanceItself ? 0 : state.flags;
+    info.flags |= flags;
     info.repeated = !look.mesh->instances.empty();
   });
 }

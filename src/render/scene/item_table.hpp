@@ -47,8 +47,10 @@ class ItemTable {
  public:
   ItemTable() { clear(); }
 
-  /// Makes `items` those of a node with this state at `matrix` in its slot, in the same place if they fit.
-  void write(Range& items, const NodeState& state, const Affine& matrix, PartIndex part);
+  /// Makes `items` those of a look at `matrix` in its slot, in the same place if they fit. `flags` are a
+  /// part's.
+  void write(Range& items, const std::shared_ptr<const Look>& drawn, std::uint16_t flags,
+             const Affine& matrix, PartIndex part);
   void erase(Range& items);
   /// Forgets every item.
   void clear();

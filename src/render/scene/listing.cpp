@@ -26,20 +26,20 @@ float coarsely(float size) {
 
 class SlotLister {
  public:
-  SlotLister(const WorldState& world, const SceneTables& tables, const ListQuery& query, SlotIndex slot,
+  SlotLister(const SlotView& slot, const SceneTables& tables, const ListQuery& query,
              std::vector<Listed>& listed)
       : items_(tables.items()),
         query_(query),
-        matrix_(world.worlds[slot]),
+        matrix_(slot.matrix),
         listed_(listed),
         refused_(Flags::kUnseen | (query.castersOnly ? Flags::kNoCast : 0)) {
-    stance = {0, largestScale(matrix_), world.slots[slot].state.flags, determinant(matrix_) < 0};
+    stance = {0, largestScale(matrix_), slot.flags, determinant(matrix_) < 0};
     counts.distance = kInfinity;
     if (query.pixels == 0) return;
     stance.pixels = query.pixels * stance.scale;
     if (query.orthographic) return;
     // From far away all the slot's items are at about one distance.
-    const Bounds& bounds = world.bounds[slot];
+    const Bounds bounds = slot.bounds();
     const float distance = nearestIn(bounds, query.eye);
     near_ = !(distance > 8 * glm::length(bounds.size()));
     if (!near_) stance.pixels /= distance;
@@ -108,12 +108,11 @@ class SlotLister {
 SlotListing listSlot(const WorldState& world, const SceneTables& tables, const ListQuery& query,
                      SlotIndex slot, Coverage coverage, std::span<const PartIndex> parts,
                      std::vector<Listed>& listed) {
-  if (coverage == Coverage::Outside || !world.isNode(slot) ||
-      (world.slots[slot].state.flags & Flags::kUnseen) != 0) {
-    return {};
-  }
-  SlotLister lister(world, tables, query, slot, listed);
-  const Instance* instance = world.slots[slot].instance.get();
+  if (coverage == Coverage::Outside || !world.isNode(slot)) return {};
+  const SlotView view = world.view(slot);
+  if ((view.flags & Flags::kUnseen) != 0) return {};
+  SlotLister lister(view, tables, query, listed);
+  const Instance* instance = view.instance;
   Likeness likeness;
   if (coverage == Coverage::Inside) {
     const Kin* kin = tables.kinOf(slot);
@@ -135,9 +134,9 @@ SlotListing listSlot(const WorldState& world, const SceneTables& tables, const L
 
 NodeCounts listSharedItems(const WorldState& world, const SceneTables& tables, const ListQuery& query,
                            SlotIndex member, const Stance& stance, std::vector<Listed>& listed) {
-  SlotLister lister(world, tables, query, member, listed);
+  SlotLister lister(world.view(member), tables, query, listed);
   lister.stance = stance;
-  const Instance& instance = *world.slots[member].instance;
+  const Instance& instance = *world.instanceOf(member);
   for (const PartIndex part : instance.source().drawn) {
     if (instance.ownNumber(part) == 0) lister.add(tables.itemsOf(member, &instance, part));
   }

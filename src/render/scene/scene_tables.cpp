@@ -36,8 +36,8 @@ DroppedIds SceneTables::sync(WorldState& world) {
     if (changesSinceTight_ > slots_.size() / 64) tightenBounds(world);
   }
   dropUnusedTemplates();
-  slots_.resize(world.slots.size());
-  matrices_.resize(world.slots.size());
+  slots_.resize(world.slotLimit());
+  matrices_.resize(world.slotLimit());
   if (items_.sparse()) {
     items_.clear();
     templates_.clear();
@@ -50,24 +50,24 @@ DroppedIds SceneTables::sync(WorldState& world) {
 }
 
 bool SceneTables::readChanges(WorldState& world) {
-  world.settle();
+  world.updateTransforms();
   const bool anotherWorld = world_.lock() != world.identity;
   if (anotherWorld) {
     world_ = world.identity;
-    cursor_ = {};
+    cursor_ = {.listScenes = true};
   }
-  const Changes changes = world.changes(cursor_);
+  const ChangeRuns changes = world.log.read(cursor_);
   const auto matters = [](const Change& change) { return change.kinds != Change::kComponents; };
   if (!anotherWorld && !changes.everything && std::ranges::none_of(changes.list, matters)) return false;
   everything_ = anotherWorld || changes.everything;
   changed_.clear();
-  slots_.resize(std::max(slots_.size(), world.slots.size()));
-  for (const Change& change : changes.list) {
+  slots_.resize(std::max<std::size_t>(slots_.size(), world.slotLimit()));
+  changes.forEach(static_cast<std::uint16_t>(~Change::kComponents), [&](const Change& change) {
     const SlotIndex slot = change.node.slot;
-    if (!change.node || !matters(change) || slot >= world.slots.size()) continue;
+    if (!change.node) return;
     if (changed_.empty() || changed_.back() != slot) changed_.push_back(slot);
     if (change.kinds != Change::kMoved || change.node.part != 0) slots_[slot].reshaped = true;
-  }
+  });
   if (!std::ranges::is_sorted(changed_)) std::ranges::sort(changed_);
   changed_.erase(std::unique(changed_.begin(), changed_.end()), changed_.end());
   return true;
@@ -82,14 +82,14 @@ void SceneTables::syncEverything(const WorldState& world) {
 }
 
 void SceneTables::syncItems(const WorldState& world, SlotIndex slot) {
-  static const NodeState kNothing;
-  const bool alive = slot < world.slots.size() && world.isNode(slot);
-  const NodeState& state = alive ? world.slots[slot].state : kNothing;
-  const Instance* instance = alive ? world.slots[slot].instance.get() : nullptr;
+  // After a larger world, the tables have more slots than this one. Slot 0 is always free.
+  const SlotIndex shown = slot < world.slotLimit() ? slot : 0;
+  const SlotView state = world.view(shown);
+  const Instance* instance = state.instance;
   SlotRecord& record = slots_[slot];
   if (record.look != state.look) {
     record.look = state.look;
-    items_.write(record.items, state, {}, kInstanceItself);
+    items_.write(record.items, state.look, 0, {}, kInstanceItself);
   }
   syncTemplate(record, instance);
   const std::ptrdiff_t moreMeshes = syncParts(record, instance);
@@ -101,14 +101,17 @@ void SceneTables::syncItems(const WorldState& world, SlotIndex slot) {
     record.meshes = (state.look ? 1 : 0) + (instance != nullptr ? record.source->meshes + moreMeshes : 0);
   }
   meshes_ += record.meshes;
+  const bool shines = (world.isNode(shown) && world.stateOf({shown}).fields->source == Source::Light) ||
+                      (instance != nullptr && !record.source->lights.empty());
+  if (std::exchange(record.shines, shines) && !shines && lights_.erase(slot) > 0) ++lightsVersion_;
 }
 
 void SceneTables::syncPlace(const WorldState& world, SlotIndex slot) {
   if (slots_[slot].meshes > 0) {
-    matrices_.set(slot, world.worlds[slot]);
+    matrices_.set(slot, world.view(slot).matrix);
     addBounds(world, slot);
   }
-  syncLights(world, slot, slot < world.slots.size() && world.isNode(slot));
+  if (slots_[slot].shines) syncLights(world, slot);
 }
 
 void SceneTables::syncTemplate(SlotRecord& record, const Instance* instance) {
@@ -125,7 +128,8 @@ void SceneTables::syncTemplate(SlotRecord& record, const Instance* instance) {
   shared.source = instance->sharedSource();
   shared.items.resize(now->parts.size());
   for (const PartIndex part : now->drawn) {
-    items_.write(shared.items[part], now->parts[part].state, now->parts[part].matrix, part);
+    items_.write(shared.items[part], now->parts[part].state.look, now->parts[part].state.flags,
+                 now->parts[part].matrix, part);
     shared.meshes += showsMesh(now->parts[part].state) ? 1 : 0;
   }
   const auto isPlain = [&](Range items) {
@@ -137,7 +141,7 @@ void SceneTables::syncTemplate(SlotRecord& record, const Instance* instance) {
   };
   shared.hasKins = shared.meshes >= kFewestSharedMeshes && std::ranges::all_of(shared.items, isPlain);
   for (const PartIndex part : now->notable) {
-    if (lightOf(now->parts[part].state, now->info[part].modelNode)) shared.lights.push_back(part);
+    if (lightOf(*now->parts[part].state.fields, now->info[part].modelNode)) shared.lights.push_back(part);
   }
 }
 
@@ -158,7 +162,7 @@ std::ptrdiff_t SceneTables::syncParts(SlotRecord& record, const Instance* instan
     }
     if (known.index != index) leaveKin(record);
     known = {part.state.look, part.matrix, known.items, index, part.state.flags};
-    items_.write(known.items, part.state, part.matrix, index);
+    items_.write(known.items, part.state.look, part.state.flags, part.matrix, index);
   }
   return moreMeshes;
 }
@@ -180,17 +184,15 @@ void SceneTables::leaveKin(SlotRecord& record) {
   record.kin.reset();
 }
 
-void SceneTables::syncLights(const WorldState& world, SlotIndex slot, bool alive) {
+void SceneTables::syncLights(const WorldState& world, SlotIndex slot) {
   std::vector<PlacedLight> lights;
-  if (alive) {
-    const Slot& node = world.slots[slot];
-    placeLight(lights, lightOf(node.state, nullptr), world.worlds[slot], node.state.flags);
-    if (node.instance) {
-      for (const PartIndex index : slots_[slot].source->lights) {
-        const Part& part = (*node.instance)[index];
-        placeLight(lights, lightOf(part.state, node.instance->source().info[index].modelNode),
-                   world.worlds[slot] * part.matrix, world.flagsOf({slot, index}));
-      }
+  const SlotView node = world.view(slot);
+  placeLight(lights, lightOf(*world.stateOf({slot}).fields, nullptr), node.matrix, node.flags);
+  if (node.instance != nullptr) {
+    for (const PartIndex index : slots_[slot].source->lights) {
+      const Part& part = (*node.instance)[index];
+      placeLight(lights, lightOf(*part.state.fields, node.instance->source().info[index].modelNode),
+                 node.matrix * part.matrix, world.flagsOf({slot, index}));
     }
   }
   const auto known = lights_.find(slot);
@@ -204,8 +206,9 @@ void SceneTables::syncLights(const WorldState& world, SlotIndex slot, bool alive
 }
 
 void SceneTables::addBounds(const WorldState& world, SlotIndex slot) {
-  const Vec3 size = world.bounds[slot].size();
-  if (std::isfinite(glm::dot(size, size))) bounds_.add(world.bounds[slot]);
+  const Bounds box = world.boundsOf(slot);
+  const Vec3 size = box.size();
+  if (std::isfinite(glm::dot(size, size))) bounds_.add(box);
 }
 
 void SceneTables::tightenBounds(const WorldState& world) {

@@ -95,6 +95,8 @@ class SceneTables {
     std::vector<PartRecord> parts;
     std::optional<Kins::iterator> kin;
     std::size_t meshes = 0;
+    /// Whether it or a part of it is a light.
+    bool shines = false;
     /// Whether it has changed by more than a move of the whole.
     bool reshaped = false;
   };
@@ -109,7 +111,7 @@ class SceneTables {
   std::ptrdiff_t syncParts(SlotRecord& record, const Instance* instance);
   void joinKin(SlotRecord& record);
   static void leaveKin(SlotRecord& record);
-  void syncLights(const WorldState& world, SlotIndex slot, bool alive);
+  void syncLights(const WorldState& world, SlotIndex slot);
   void addBounds(const WorldState& world, SlotIndex slot);
   void dropUnusedTemplates();
 

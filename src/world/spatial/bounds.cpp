@@ -3,7 +3,7 @@
 
 #include "core/float4.hpp"
 #include "world/spatial/trees.hpp"
-#include "world/state.hpp"
+#include "world/store/slot_table.hpp"
 
 namespace diorama {
 namespace {
@@ -40,7 +40,7 @@ class TightBounds {
     std::array<SlotIndex, 6> outermost{};
     Bounds all;
     for (const SlotIndex slot : slots) {
-      const Bounds& box = world_.bounds[slot];
+      const Bounds box = world_.boundsOf(slot);
       for (int axis = 0; axis < 3; ++axis) {
         if (box.min[axis] < all.min[axis]) outermost[axis] = slot;
         if (box.max[axis] > all.max[axis]) outermost[axis + 3] = slot;
@@ -53,7 +53,7 @@ class TightBounds {
 
   void addPart(SlotIndex slot, const Part& part) {
     if (!part.state.look || (part.state.flags & Flags::kUnseen) != 0) return;
-    addLook(*part.state.look, world_.worlds[slot] * part.matrix);
+    addLook(*part.state.look, world_.slots.worlds[slot] * part.matrix);
   }
 
  private:
@@ -63,10 +63,10 @@ class TightBounds {
   }
 
   void addSlot(SlotIndex index) {
-    if (index == 0 || !mayGrow(world_.bounds[index])) return;
-    const Slot& slot = world_.slots[index];
-    const Affine& matrix = world_.worlds[index];
-    if (slot.state.look) addLook(*slot.state.look, matrix);
+    if (index == 0 || !mayGrow(world_.boundsOf(index))) return;
+    const SlotContent& slot = world_.slots.content(index);
+    const Affine& matrix = world_.slots.worlds[index];
+    if (slot.look) addLook(*slot.look, matrix);
     if (!slot.instance) return;
     const Instance& instance = *slot.instance;
     for (const Instance::OwnPart& own : instance.own()) addPart(index, own.part);
@@ -100,7 +100,7 @@ class TightBounds {
 };
 
 bool isSlotSeen(const WorldState& world, SlotIndex slot) {
-  return (world.slots[slot].state.flags & Flags::kUnseen) == 0;
+  return (world.slots.heads[slot].flags & Flags::kUnseen) == 0;
 }
 
 /// Appends the visible slots whose parent is this node, or one of the parts below it.
@@ -110,12 +110,12 @@ void appendChildSlots(const WorldState& world, NodeRef node, std::vector<SlotInd
       if (isSlotSeen(world, child)) slots.push_back(child);
     }
   };
-  const Slot& slot = world.slots[node.slot];
-  if (!node.isPart()) append(slot.children);
-  if (!slot.extra) return;
-  for (const auto& [key, list] : slot.extra->attached) {
+  if (!node.isPart()) append(world.slots[node.slot].children);
+  const SlotExtra* extra = world.slots.extra(node.slot);
+  if (extra == nullptr) return;
+  for (const auto& [key, list] : extra->attached) {
     if (node.isPart()) {
-      const Template& source = slot.instance->source();
+      const Template& source = world.slots.instance(node.slot)->source();
       const PartIndex parent = world.partIndex(node.slot, key.first);
       if (parent < node.part || parent >= source.info[node.part].end) continue;
     }
@@ -129,18 +129,18 @@ Bounds World::bounds(NodeId root) const {
   WorldState& world = *state_;
   world.noteRead({},
                  Change::kAdded | Change::kRemoved | Change::kMoved | Change::kRestyled | Change::kHierarchy);
-  world.settle();
+  world.updateTransforms();
   TightBounds tight(world);
   std::vector<SlotIndex> slots;
   if (!root) {
-    for (SlotIndex slot = 1; slot < world.heads.size(); ++slot) {
-      if (world.heads[slot].generation != 0 && isSlotSeen(world, slot)) slots.push_back(slot);
+    for (SlotIndex slot = 1; slot < world.slots.heads.size(); ++slot) {
+      if (world.slots.heads[slot].generation != 0 && isSlotSeen(world, slot)) slots.push_back(slot);
     }
   } else if (const NodeRef top = world.find(root); top && (world.flagsOf(top) & Flags::kUnseen) == 0) {
     appendChildSlots(world, top, slots);
     for (std::size_t next = 0; next < slots.size(); ++next) appendChildSlots(world, {slots[next]}, slots);
     if (top.isPart()) {
-      const Instance& instance = *world.slots[top.slot].instance;
+      const Instance& instance = *world.slots.instance(top.slot);
       for (PartIndex part = top.part; part < instance.source().info[top.part].end; ++part) {
         tight.addPart(top.slot, instance[part]);
       }

@@ -4,8 +4,8 @@
 #include <span>
 #include <tuple>
 
-#include "core/float4.hpp"
 #include "core/jobs.hpp"
+#include "world/frame/place.hpp"
 
 namespace diorama {
 namespace {
@@ -14,22 +14,6 @@ constexpr std::size_t kSplitBins = 8;
 /// Below this depth runs are halved, which bounds the depth whatever the boxes are.
 constexpr int kLastHeuristicDepth = 20;
 constexpr std::size_t kParallelBuildFrom = 20'000;
-
-/// A box that vector instructions can grow. The fourth lanes mean nothing.
-struct PackedBox {
-  Float4 low = splat(kInfinity);
-  Float4 high = splat(-kInfinity);
-
-  void add(const PackedBox& other) {
-    low = least(low, other.low);
-    high = greatest(high, other.high);
-  }
-  Bounds bounds() const { return {toVec3(low), toVec3(high)}; }
-  float halfArea() const {
-    const Float4 size = high - low;
-    return size[0] * size[1] + (size[0] + size[1]) * size[2];
-  }
-};
 
 /// Two overlapping loads take the six numbers.
 inline PackedBox packed(const BoxEntry& entry) {

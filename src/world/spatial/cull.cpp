@@ -19,22 +19,21 @@ bool mayShow(const Frustum& frustum, const Bounds& box) {
 }
 
 Coverage slotCoverage(const WorldState& world, SlotIndex slot, const Frustum& frustum) {
-  if (world.heads[slot].generation == 0) return Coverage::Outside;
-  const Coverage coverage = frustum.covers(storable(world.bounds[slot]));
-  return coverage == Coverage::Partly && !world.slots[slot].instance ? Coverage::Inside : coverage;
+  const Coverage coverage = frustum.covers(storable(world.boundsOf(slot)));
+  return coverage == Coverage::Partly && world.slots.instance(slot) == nullptr ? Coverage::Inside : coverage;
 }
 
 /// The start of a straddling slot's list. `inner` is the frustum in its space.
-std::vector<PartIndex> ownLookIfShown(const Slot& slot, const Frustum& inner) {
-  if (slot.state.look && mayShow(inner, slot.state.look->bounds())) return {kInstanceItself};
+std::vector<PartIndex> ownLookIfShown(const SlotContent& slot, const Frustum& inner) {
+  if (slot.look && mayShow(inner, slot.look->bounds())) return {kInstanceItself};
   return {};
 }
 
 std::vector<PartIndex> survivingParts(const WorldState& world, SpatialIndex& index, SlotIndex slot,
                                       const Frustum& frustum) {
-  const Instance& instance = *world.slots[slot].instance;
-  const Frustum inner = frustum.seenFrom(world.worlds[slot]);
-  std::vector<PartIndex> parts = ownLookIfShown(world.slots[slot], inner);
+  const Instance& instance = *world.slots.instance(slot);
+  const Frustum inner = frustum.seenFrom(world.slots.worlds[slot]);
+  std::vector<PartIndex> parts = ownLookIfShown(world.slots.content(slot), inner);
   const auto takeFrom = [&](const BoxTree& tree, bool own) {
     const CoveredItems found = coveredItems(tree, inner);
     for (const auto* items : {&found.inside, &found.partly}) {
@@ -59,7 +58,7 @@ std::vector<PartIndex> survivingParts(const WorldState& world, SpatialIndex& ind
 
 void Culling::start(const WorldState& world, const Frustum& frustum) {
   frustum_ = frustum;
-  coverage_.assign(world.heads.size(), Coverage::Outside);
+  coverage_.assign(world.slots.heads.size(), Coverage::Outside);
   parts_.clear();
 }
 
@@ -71,14 +70,18 @@ void Culling::keep(SlotIndex slot, std::vector<PartIndex> parts) {
 void Culling::cull(WorldState& world, const Frustum& frustum) {
   SpatialIndex& index = SpatialIndex::of(world);
   start(world, frustum);
-  const std::size_t jobs = index.slots().size() >= kParallelCullFrom ? BoxNode::kWidth : 1;
+  const SlotClusters& clusters = index.clusters();
+  const std::size_t jobs = world.slots.size() >= kParallelCullFrom ? BoxNode::kWidth : 1;
   std::array<std::vector<SlotIndex>, BoxNode::kWidth> straddlersOfJob;
   parallelFor(jobs, [&](std::size_t job) {
-    const CoveredItems found = coveredItems(index.slots(), frustum, jobs == 1 ? ~0U : 1U << job);
-    for (const SlotIndex slot : found.inside) coverage_[slot] = Coverage::Inside;
-    for (const SlotIndex slot : found.partly) {
-      coverage_[slot] = Coverage::Inside;
-      if (world.slots[slot].instance) straddlersOfJob[job].push_back(slot);
+    const CoveredItems found = coveredItems(clusters.tree(), frustum, jobs == 1 ? ~0U : 1U << job);
+    for (const SlotIndex cluster : found.inside)
+      clusters.forEachSlot(cluster, [&](SlotIndex slot) { coverage_[slot] = Coverage::Inside; });
+    for (const SlotIndex cluster : found.partly) {
+      clusters.forEachSlot(cluster, [&](SlotIndex slot) {
+        coverage_[slot] = slotCoverage(world, slot, frustum);
+        if (coverage_[slot] == Coverage::Partly) straddlersOfJob[job].push_back(slot);
+      });
     }
   });
   std::vector<SlotIndex> straddlers;
@@ -94,14 +97,14 @@ void Culling::cull(WorldState& world, const Frustum& frustum) {
 }
 
 void Culling::cullPlainly(WorldState& world, const Frustum& frustum) {
-  world.settle();
+  world.updateTransforms();
   start(world, frustum);
   for (SlotIndex slot = 1; slot < coverage_.size(); ++slot) {
     coverage_[slot] = slotCoverage(world, slot, frustum);
     if (coverage_[slot] != Coverage::Partly) continue;
-    const Instance& instance = *world.slots[slot].instance;
-    const Frustum inner = frustum.seenFrom(world.worlds[slot]);
-    std::vector<PartIndex> parts = ownLookIfShown(world.slots[slot], inner);
+    const Instance& instance = *world.slots.instance(slot);
+    const Frustum inner = frustum.seenFrom(world.slots.worlds[slot]);
+    std::vector<PartIndex> parts = ownLookIfShown(world.slots.content(slot), inner);
     for (PartIndex part = 0; part < instance.source().size(); ++part) {
       if (mayShow(inner, lookBounds(instance[part]))) parts.push_back(part);
     }
@@ -111,7 +114,7 @@ void Culling::cullPlainly(WorldState& world, const Frustum& frustum) {
 
 std::vector<SlotIndex> Culling::recull(WorldState& world, std::span<const SlotIndex> slots) {
   SpatialIndex& index = SpatialIndex::of(world);
-  coverage_.resize(world.heads.size(), Coverage::Outside);
+  coverage_.resize(world.slots.heads.size(), Coverage::Outside);
   std::vector<SlotIndex> different(slots.begin(), slots.end());
   std::ranges::sort(different);
   different.erase(std::ranges::unique(different).begin(), different.end());

@@ -12,7 +12,7 @@ namespace diorama {
 
 /// The answer for one frustum; keep one for each pass. It is geometry alone: hidden, inactive and removed
 /// parts are answered like the rest, and the caller applies their Flags. It is the same on any number of
-/// threads. Each call that takes the world settles it first.
+/// threads. Each call that takes the world first brings its transforms up to date.
 class Culling {
  public:
   /// Starts again, going down the hierarchy of bounds.

@@ -5,6 +5,7 @@
 
 #include "world/spatial/marker_kind.hpp"
 #include "world/spatial/trees.hpp"
+#include "world/store/store.hpp"
 
 namespace diorama {
 namespace {
@@ -13,54 +14,34 @@ constexpr std::size_t kFewOwnParts = 32;
 constexpr std::uint16_t kSpatialChanges =
     Change::kAdded | Change::kRemoved | Change::kMoved | Change::kRestyled | Change::kHierarchy;
 
-template <class BoxOf>
-DynamicBoxTree treeOverSlots(const WorldState& world, const BoxOf& boxOf) {
-  std::vector<BoxEntry> entries;
-  entries.reserve(world.heads.size());
-  for (SlotIndex slot = 1; slot < world.heads.size(); ++slot) entries.push_back({boxOf(slot), slot});
-  return DynamicBoxTree(std::move(entries));
-}
-
 }  // namespace
 
 SpatialIndex& SpatialIndex::of(WorldState& world) {
-  world.settle();
-  std::call_once(world.spatialMade, [&] {
-    world.spatial = std::make_shared<SpatialIndex>(world);
-    world.afterSettle = [index = world.spatial.get()] { index->catchUp(); };
-  });
-  return *world.spatial;
-}
-
-SpatialIndex::SpatialIndex(const WorldState& world) : world_(world) {
-  world.changes(cursor_);
-  rebuild();
-}
-
-void SpatialIndex::rebuild() {
-  slots_ = treeOverSlots(world_, [&](SlotIndex slot) { return slotBounds(slot); });
-  markers_.reset();
-  ownParts_.clear();
-  std::erase_if(repeats_, [](const auto& entry) { return entry.second.mesh.expired(); });
+  world.updateTransforms();
+  WorldStore& store = *world.store;
+  std::call_once(store.spatialMade, [&] { store.spatial = std::make_shared<SpatialIndex>(world); });
+  if (store.spatial->caughtUpAt_.load(std::memory_order_acquire) != world.log.end()) store.spatial->catchUp();
+  return *store.spatial;
 }
 
 void SpatialIndex::catchUp() {
-  const Changes changes = world_.changes(cursor_);
+  const std::scoped_lock lock(mutex_);
+  const ChangeRuns changes = world_.log.read(cursor_);
   if (changes.everything) {
-    rebuild();
-    return;
+    clusters_.rebuild();
+    ownParts_.clear();
+    std::erase_if(repeats_, [](const auto& entry) { return entry.second.mesh.expired(); });
   }
-  SlotIndex previous = 0;
-  for (const Change& change : changes.list) {
-    if (!change.node || (change.kinds & kSpatialChanges) == 0) continue;
-    if (!ownParts_.empty()) noteOwnParts(change);
-    const SlotIndex slot = change.node.slot;
-    if (slot == std::exchange(previous, slot)) continue;
-    slots_.put(slot, slotBounds(slot));
-    if (markers_) markers_->put(slot, markerBounds(world_, slot));
+  for (const ChangeRun& run : changes.list) {
+    if (!run.node || (run.kinds & kSpatialChanges) == 0) continue;
+    clusters_.touch(run.node.slot, run.count);
+    // When an instance only moves, its parts stay where they are in its space.
+    if (ownParts_.empty() || (run.node.part == 0 && (run.kinds & kSpatialChanges) == Change::kMoved))
+      continue;
+    for (std::uint32_t i = 0; i < run.count; ++i) noteOwnParts(run[i]);
   }
-  slots_.commit();
-  if (markers_) markers_->commit();
+  clusters_.refit();
+  caughtUpAt_.store(world_.log.end(), std::memory_order_release);
 }
 
 void SpatialIndex::noteOwnParts(const Change& change) {
@@ -68,8 +49,7 @@ void SpatialIndex::noteOwnParts(const Change& change) {
   if (found == ownParts_.end()) return;
   OwnParts& parts = found->second;
   if (change.node.part == 0) {
-    // When the instance itself only moves, its parts stay where they are in its space.
-    if ((change.kinds & ~(Change::kMoved | Change::kComponents)) != 0) ownParts_.erase(found);
+    ownParts_.erase(found);
   } else if (parts.changed.size() < parts.tree.tree().size()) {
     parts.changed.push_back(change.node.part);
   } else {
@@ -79,15 +59,25 @@ void SpatialIndex::noteOwnParts(const Change& change) {
 
 const BoxTree& SpatialIndex::markers() {
   const std::scoped_lock lock(mutex_);
-  if (!markers_) {
-    markers_ = std::make_unique<DynamicBoxTree>(
-        treeOverSlots(world_, [&](SlotIndex slot) { return markerBounds(world_, slot); }));
+  const ChangeRuns changes = world_.log.read(markerCursor_);
+  if (changes.everything) {
+    std::vector<BoxEntry> entries;
+    for (SlotIndex slot = 1; slot < world_.slots.size(); ++slot) {
+      if (const Bounds box = markerBounds(world_, slot); !box.empty()) entries.push_back({box, slot});
+    }
+    markers_ = DynamicBoxTree(std::move(entries));
   }
-  return markers_->tree();
+  SlotIndex previous = 0;
+  changes.forEach(kSpatialChanges, [&](const Change& change) {
+    const SlotIndex slot = change.node.slot;
+    if (slot != 0 && slot != std::exchange(previous, slot)) markers_.put(slot, markerBounds(world_, slot));
+  });
+  if (previous != 0) markers_.commit();
+  return markers_.tree();
 }
 
 const BoxTree* SpatialIndex::ownParts(SlotIndex slot) {
-  if (world_.slots[slot].instance->own().size() <= kFewOwnParts) return nullptr;
+  if (world_.slots.instance(slot)->own().size() <= kFewOwnParts) return nullptr;
   const std::scoped_lock lock(mutex_);
   OwnParts& parts = ownParts_[slot];
   refresh(parts, slot);
@@ -95,7 +85,7 @@ const BoxTree* SpatialIndex::ownParts(SlotIndex slot) {
 }
 
 void SpatialIndex::refresh(OwnParts& parts, SlotIndex slot) const {
-  const Instance& instance = *world_.slots[slot].instance;
+  const Instance& instance = *world_.slots.instance(slot);
   if (parts.changed.empty() && !parts.allChanged && parts.known == instance.own().size()) return;
   const Template& source = instance.source();
   std::vector<std::pair<PartIndex, PartIndex>> ranges;

@@ -1,24 +1,25 @@
 /// The hierarchies of bounds that belong to one world.
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <unordered_map>
 
 #include "world/spatial/dynamic_box_tree.hpp"
-#include "world/state.hpp"
+#include "world/spatial/slot_clusters.hpp"
 
 namespace diorama {
 
-/// It follows the record of changes whenever the world settles. Between changes its calls may come from
-/// many threads.
+/// It catches up with the change log when it is asked, so a frame without picks or drawing pays nothing for
+/// it. Between changes to the world its calls may come from many threads.
 class SpatialIndex {
  public:
-  /// Settles the world, and makes its index if it has none.
+  /// The world's index, made if need be and up to date, as the world's transforms then are.
   static SpatialIndex& of(WorldState& world);
-  explicit SpatialIndex(const WorldState& world);
+  explicit SpatialIndex(WorldState& world) : world_(world), clusters_(world.slots) {}
 
-  /// The items of these two are slots.
-  const BoxTree& slots() const { return slots_.tree(); }
+  const SlotClusters& clusters() const { return clusters_; }
+  /// Its items are slots.
   const BoxTree& markers();
   /// The looks of the parts that a slot's instance has its own copies of, by PartIndex and in the
   /// instance's space. Null when they are so few that a loop over them is quicker.
@@ -41,20 +42,20 @@ class SpatialIndex {
   };
 
   void catchUp();
-  void rebuild();
+
   void noteOwnParts(const Change& change);
   void refresh(OwnParts& parts, SlotIndex slot) const;
-  Bounds slotBounds(SlotIndex slot) const {
-    return world_.heads[slot].generation != 0 ? world_.bounds[slot] : Bounds{};
-  }
 
-  const WorldState& world_;
-  ChangeCursor cursor_;
-  DynamicBoxTree slots_;
+  WorldState& world_;
+  /// The end of the log when it last caught up.
+  std::atomic<std::uint64_t> caughtUpAt_ = 0;
 
-  /// Guards the rest, which is made at need.
+  /// Guards changes to the rest.
   std::mutex mutex_;
-  std::unique_ptr<DynamicBoxTree> markers_;
+  ChangeCursor cursor_{.listScenes = true};
+  SlotClusters clusters_;
+  ChangeCursor markerCursor_{.listScenes = true};
+  DynamicBoxTree markers_;
   std::unordered_map<SlotIndex, OwnParts> ownParts_;
   std::unordered_map<const Mesh*, Repeats> repeats_;
 };

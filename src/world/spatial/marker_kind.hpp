@@ -7,7 +7,6 @@ namespace diorama {
 
 /// `state` is the part's, in the template or in one instance.
 std::optional<MarkerKind> partMarkerKind(const Template& source, PartIndex index, const NodeState& state);
-std::optional<MarkerKind> slotMarkerKind(const Slot& slot);
 
 /// Around the markers of a slot and its parts, in the world.
 Bounds markerBounds(const WorldState& world, SlotIndex slot);

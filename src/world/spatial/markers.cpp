@@ -11,13 +11,21 @@ constexpr Vec3 kEmptyMarkerColor{0.85F, 0.85F, 0.88F};
 constexpr Vec3 kCameraMarkerColor{0.45F, 0.78F, 1};
 constexpr Vec3 kLightMarkerTint{1, 0.9F, 0.55F};
 
-std::optional<MarkerKind> sourceMarkerKind(const NodeState& state, const ModelNode* model) {
-  if (state.fields->source == Source::Camera || (model != nullptr && model->camera))
-    return MarkerKind::Camera;
-  const std::optional<Light> light = lightOf(state, model);
+std::optional<MarkerKind> sourceMarkerKind(const Fields& fields, const ModelNode* model) {
+  if (fields.source == Source::Camera || (model != nullptr && model->camera)) return MarkerKind::Camera;
+  const std::optional<Light> light = lightOf(fields, model);
   if (!light) return std::nullopt;
   if (light->kind == LightKind::Sun) return MarkerKind::Sun;
   return light->kind == LightKind::Spot ? MarkerKind::SpotLight : MarkerKind::PointLight;
+}
+
+std::optional<MarkerKind> slotMarkerKind(const SlotTable& slots, SlotIndex slot) {
+  const SlotContent& content = slots.content(slot);
+  if (const auto kind = sourceMarkerKind(*content.fields, nullptr)) return kind;
+  const bool hasChildren =
+      slots[slot].children.first != 0 || (content.instance && content.instance->source().size() > 0);
+  if (content.look || hasChildren || content.unit->origin == Origin::Generated) return std::nullopt;
+  return MarkerKind::Empty;
 }
 
 Bounds withinReach(const Bounds& points) {
@@ -28,31 +36,24 @@ Bounds withinReach(const Bounds& points) {
 
 std::optional<MarkerKind> partMarkerKind(const Template& source, PartIndex index, const NodeState& state) {
   const PartInfo& info = source.info[index];
-  if (const auto kind = sourceMarkerKind(state, info.modelNode)) return kind;
+  if (const auto kind = sourceMarkerKind(*state.fields, info.modelNode)) return kind;
   if (state.look || info.modelNode != nullptr || info.end != index + 1) return std::nullopt;
-  return MarkerKind::Empty;
-}
-
-std::optional<MarkerKind> slotMarkerKind(const Slot& slot) {
-  if (const auto kind = sourceMarkerKind(slot.state, nullptr)) return kind;
-  const bool hasChildren = slot.children.first != 0 || (slot.instance && slot.instance->source().size() > 0);
-  if (slot.state.look || hasChildren || slot.origin == Origin::Generated) return std::nullopt;
   return MarkerKind::Empty;
 }
 
 std::optional<Marker> markerOf(const WorldState& world, NodeRef node) {
   if (!node || (world.flagsOf(node) & Flags::kUnseen) != 0) return std::nullopt;
-  const Slot& slot = world.slots[node.slot];
-  const NodeState& state = world.stateOf(node);
-  const auto kind =
-      node.isPart() ? partMarkerKind(slot.instance->source(), node.part, state) : slotMarkerKind(slot);
-  if (!kind || (kind == MarkerKind::Empty && slot.origin == Origin::Generated)) return std::nullopt;
-  Affine matrix = world.worlds[node.slot];
+  const SlotContent& slot = world.slots.content(node.slot);
+  const auto kind = node.isPart()
+                        ? partMarkerKind(slot.instance->source(), node.part, world.slots.part(node).state)
+                        : slotMarkerKind(world.slots, node.slot);
+  if (!kind || (kind == MarkerKind::Empty && slot.unit->origin == Origin::Generated)) return std::nullopt;
+  Affine matrix = world.slots.worlds[node.slot];
   if (node.isPart()) matrix = matrix * (*slot.instance)[node.part].matrix;
   Marker marker{world.id(node), *kind,
                 toAffine(Transform{matrix.position(), lookRotation(-matrix.axis(2), matrix.axis(1))}),
                 kind == MarkerKind::Camera ? kCameraMarkerColor : kEmptyMarkerColor};
-  if (const auto light = lightOf(state, world.modelNodeOf(node)))
+  if (const auto light = lightOf(*world.stateOf(node).fields, world.modelNodeOf(node)))
     marker.color = (light->color + kLightMarkerTint) / 2.F;
   return marker;
 }
@@ -60,14 +61,14 @@ std::optional<Marker> markerOf(const WorldState& world, NodeRef node) {
 Bounds markerBounds(const WorldState& world, SlotIndex slot) {
   if (!world.isNode(slot)) return {};
   Bounds points;
-  if (const Instance* instance = world.slots[slot].instance.get()) {
+  if (const Instance* instance = world.slots.instance(slot)) {
     points = PartTree::of(instance->source()).markers.bounds();
     for (const auto& [part, index] : instance->own()) {
       if (partMarkerKind(instance->source(), index, part.state)) points.add(part.matrix.position());
     }
   }
-  if (slotMarkerKind(world.slots[slot])) points.add(Vec3(0));
-  return withinReach(world.worlds[slot] * points);
+  if (slotMarkerKind(world.slots, slot)) points.add(Vec3(0));
+  return withinReach(world.slots.worlds[slot] * points);
 }
 
 void forEachMarker(const WorldState& world, SlotIndex slot, const std::function<bool(const Bounds&)>& enter,
@@ -77,13 +78,14 @@ void forEachMarker(const WorldState& world, SlotIndex slot, const std::function<
     if (marker && enter(withinReach({marker->matrix.position(), marker->matrix.position()}))) visit(*marker);
   };
   offer(kInstanceItself);
-  const Instance* instance = world.slots[slot].instance.get();
+  const Instance* instance = world.slots.instance(slot);
   if (instance == nullptr) return;
   PartTree::of(instance->source())
-      .markers.walk([&](const Bounds& points) { return enter(withinReach(world.worlds[slot] * points)); },
-                    [&](PartIndex part) {
-                      if (instance->ownNumber(part) == 0) offer(part);
-                    });
+      .markers.walk(
+          [&](const Bounds& points) { return enter(withinReach(world.slots.worlds[slot] * points)); },
+          [&](PartIndex part) {
+            if (instance->ownNumber(part) == 0) offer(part);
+          });
   for (const Instance::OwnPart& own : instance->own()) offer(own.index);
 }
 

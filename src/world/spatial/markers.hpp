@@ -29,9 +29,9 @@ struct Marker {
 std::span<const Vec3> markerLines(MarkerKind kind);
 
 /// Cameras and lights have one. So has a node with no mesh and no children, unless it is generated or a
-/// part of a model. A node that is not visible has none. The world must be settled.
+/// part of a model. A node that is not visible has none. The world's transforms must be up to date.
 std::optional<Marker> markerOf(const WorldState& world, NodeRef node);
-/// The markers that a frustum may show, by ascending id. It settles the world, and costs what it finds.
+/// The markers that a frustum may show, by ascending id. It costs what it finds.
 std::vector<Marker> markersIn(WorldState& world, const Frustum& frustum);
 
 }  // namespace diorama

@@ -1,13 +1,14 @@
 #include <algorithm>
 #include <limits>
 
-#include "world/hierarchy.hpp"
+#include "world/frame/place.hpp"
 #include "world/spatial/cull.hpp"
 #include "world/spatial/index.hpp"
 #include "world/spatial/marker_kind.hpp"
 #include "world/spatial/ray.hpp"
 #include "world/spatial/traverse.hpp"
 #include "world/spatial/trees.hpp"
+#include "world/store/hierarchy.hpp"
 
 namespace diorama {
 namespace {
@@ -37,7 +38,7 @@ class RayPick {
         limit_(std::min(options.maxDistance, std::numeric_limits<float>::max())) {}
 
   std::optional<Hit> run() {
-    trace(index_.slots(), probe_, limit_, [&](SlotIndex slot) { testSlot(slot); });
+    trace(index_.clusters().tree(), probe_, limit_, [&](SlotIndex cluster) { testCluster(cluster); });
     if (options_.markers) testMarkers();
     if (!nearest_) return std::nullopt;
     glm::dvec3 normal = glm::cross(glm::dvec3(edges_[0]), glm::dvec3(edges_[1]));
@@ -65,11 +66,19 @@ class RayPick {
     }
   }
 
+  void testCluster(SlotIndex cluster) {
+    if (index_.clusters().isSingle(cluster)) return testSlot(cluster);
+    index_.clusters().forEachSlot(cluster, [&](SlotIndex slot) {
+      const PackedBox box = placedBox(world_.slots.worlds[slot], world_.slots.content(slot).extent);
+      if (probe_.reaches(box.bounds(), limit_)) testSlot(slot);
+    });
+  }
+
   void testSlot(SlotIndex index) {
-    const Slot& slot = world_.slots[index];
-    if ((slot.state.flags & Flags::kUnseen) != 0) return;
-    const Affine& matrix = world_.worlds[index];
-    if (slot.state.look) testLook({index}, *slot.state.look, matrix);
+    if ((world_.slots.heads[index].flags & Flags::kUnseen) != 0) return;
+    const SlotContent& slot = world_.slots.content(index);
+    const Affine& matrix = world_.slots.worlds[index];
+    if (slot.look) testLook({index}, *slot.look, matrix);
     if (!slot.instance) return;
     const Instance& instance = *slot.instance;
     const Space space = spaceOf(matrix);
@@ -178,14 +187,14 @@ void forEachMeshCenter(WorldState& world, const Frustum& frustum, const Visit& v
   culling.cull(world, frustum);
   for (SlotIndex slot = 1; slot < culling.coverages().size(); ++slot) {
     if (culling.coverage(slot) == Coverage::Outside) continue;
-    const Instance* instance = world.slots[slot].instance.get();
+    const Instance* instance = world.slots.instance(slot);
     for (PartIndex part = kInstanceItself; part < (instance != nullptr ? instance->source().size() : 0);
          ++part) {
       const NodeRef node{slot, part};
       const Look* look = world.stateOf(node).look.get();
       if (look == nullptr || (world.flagsOf(node) & Flags::kUnseen) != 0) continue;
       const Bounds box = node.isPart() ? lookBounds((*instance)[part]) : look->bounds();
-      if (!box.empty()) visit(node, world.worlds[slot].point(box.center()));
+      if (!box.empty()) visit(node, world.slots.worlds[slot].point(box.center()));
     }
   }
 }

@@ -1,11 +1,11 @@
-#include "world/state.hpp"
+#include "world/store/store.hpp"
 
 namespace diorama {
 
 namespace {
 
 /// An export notes which of its cameras was the view. That counts only when the file is opened as a scene.
-bool isExportedView(const SceneState& scene, const Slot& slot, int rank) {
+bool isExportedView(const SceneState& scene, const SlotContent& slot, int rank) {
   const Model* model = slot.instance ? slot.instance->source().model.get() : nullptr;
   return scene.unit->file->form == SceneForm::Model && model != nullptr &&
          model->settings["view"] == Value(rank);
@@ -22,11 +22,11 @@ std::optional<View> World::view(NodeId camera) const {
 
 View World::view(float aspect) const {
   state_->noteRead({}, Change::kSettings);
-  if (const SceneState* first = state_->scene({})) {
+  if (const SceneState* first = state_->store->scene({})) {
     int rank = 0;
     for (const NodeId node : withSource(Source::Camera)) {
-      const Slot& slot = state_->slots[node.slot];
-      if (slot.scene != first->id || slot.origin == Origin::Generated) continue;
+      const SlotContent& slot = state_->slots.content(node.slot);
+      if (slot.unit->scene != first->id || slot.unit->origin == Origin::Generated) continue;
       if ((node.part == 0 || isExportedView(*first, slot, rank++)) && active(node)) return *view(node);
     }
     if (const std::optional<CameraBlock>& block = first->unit->file->document->file().camera) {

@@ -1,4 +1,4 @@
-#include "world/definition_list.hpp"
+#include "world/spawn/definition_list.hpp"
 
 #include <fmt/core.h>
 

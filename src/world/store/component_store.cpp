@@ -1,13 +1,13 @@
-#include "world/component_store.hpp"
+#include "world/store/component_store.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "compose/values.hpp"
 #include "core/value_identity.hpp"
 #include "document/component_values.hpp"
 #include "world/addresses.hpp"
-#include "world/hierarchy.hpp"
-#include "world/state.hpp"
+#include "world/store/hierarchy.hpp"
 
 namespace diorama {
 namespace {
@@ -21,26 +21,48 @@ Links::iterator linkAt(Links& links, std::uint32_t part, std::uint32_t type) {
                                   [](const ComponentLink& link) { return std::pair(link.part, link.type); });
 }
 
-ComponentLink* linkOf(WorldState& world, NodeId node, std::uint32_t type) {
-  if (!world.find(node.instance()) || !world.slots[node.slot].extra) return nullptr;
-  Links& links = world.slots[node.slot].extra->components;
-  const auto link = linkAt(links, node.part, type);
-  return link != links.end() && link->part == node.part && link->type == type ? &*link : nullptr;
+/// The place of the node's object in its pool's entries, or EntryIndex::kNone.
+std::uint32_t entryOf(const WorldState& world, NodeId node, std::uint32_t type) {
+  if (!world.slots.find(node.instance()) || type >= world.components.pools.size()) return EntryIndex::kNone;
+  if (node.part == 0) return world.components.pools[type].entryOfSlot.find(node.slot);
+  SlotExtra* extra = world.slots.extra(node.slot);
+  if (extra == nullptr) return EntryIndex::kNone;
+  const auto link = linkAt(extra->partComponents, node.part, type);
+  const bool found = link != extra->partComponents.end() && link->part == node.part && link->type == type;
+  return found ? link->entry : EntryIndex::kNone;
 }
 
-void* constructComponent(ComponentPool& pool) {
-  const ComponentType& type = *pool.type;
-  if (pool.spare.empty()) {
-    const std::size_t count = std::max<std::size_t>(1, kComponentChunkBytes / type.size);
-    const std::align_val_t alignment{type.alignment};
-    auto* chunk = static_cast<char*>(::operator new(count * type.size, alignment));
-    pool.chunks.emplace_back(chunk, [alignment](void* memory) { ::operator delete(memory, alignment); });
-    for (std::size_t i = count; i > 0; --i) pool.spare.push_back(chunk + (i - 1) * type.size);
+/// Notes where the node's object is, or with EntryIndex::kNone that it is gone.
+void setEntryOf(WorldState& world, NodeId node, std::uint32_t type, std::uint32_t entry) {
+  if (node.part == 0) {
+    world.components.pools[type].entryOfSlot.set(node.slot, entry);
+    world.slots.heads[node.slot].hasComponents = true;
+    return;
   }
-  void* data = pool.spare.back();
-  type.construct(data);
-  pool.spare.pop_back();
-  return data;
+  Links& links = world.slots.makeExtra(node.slot).partComponents;
+  const auto link = linkAt(links, node.part, type);
+  if (link == links.end() || link->part != node.part || link->type != type) {
+    links.insert(link, {node.part, type, entry});
+  } else if (entry == EntryIndex::kNone) {
+    links.erase(link);
+  } else {
+    link->entry = entry;
+  }
+}
+
+ComponentRef refTo(const ComponentEntry& entry, std::uint32_t type) {
+  return {entry.node, type, entry.number, entry.data};
+}
+
+void addChunk(ComponentPool& pool) {
+  const ComponentType& type = *pool.type;
+  const auto count = static_cast<std::uint32_t>(std::max<std::size_t>(1, kComponentChunkBytes / type.size));
+  const std::align_val_t alignment{type.alignment};
+  auto* chunk = static_cast<char*>(::operator new(count * type.size, alignment));
+  pool.chunks.emplace_back(chunk, [alignment](void* memory) { ::operator delete(memory, alignment); });
+  for (std::uint32_t i = count; i-- > 0;)
+    pool.spare.emplace_back(chunk + i * type.size, pool.numbersUsed + i);
+  pool.numbersUsed += count;
 }
 
 /// What the node's fields say of one field of a component, under its name or a former one. A struct that
@@ -125,47 +147,40 @@ void refillComponent(WorldState& world, const ComponentPool& pool, ComponentEntr
   }
 }
 
-void createComponent(WorldState& world, ComponentPool& pool, NodeId node) {
-  Links& links = world.extra(node.slot).components;
-  const std::uint32_t type = pool.type->id;
-  void* data = constructComponent(pool);
-  links.insert(linkAt(links, node.part, type),
-               {node.part, type, static_cast<std::uint32_t>(pool.entries.size())});
-  pool.entries.push_back({.node = node, .data = data, .scrubbedAt = world.components.removals});
-  refillComponent(world, pool, pool.entries.back());
-  world.components.toAnnounceAdded.push_back({pool.type, node, data});
-}
-
-/// Takes a component out of its pool. The caller erases the link.
-void retireComponent(WorldState& world, const ComponentLink& link) {
+/// Takes a node's object out of its pool.
+void retireComponent(WorldState& world, NodeId node, std::uint32_t type) {
   ComponentStore& store = world.components;
-  ComponentPool& pool = store.pools[link.type];
-  ComponentEntry& entry = pool.entries[link.entry];
-  const ComponentStore::Event event{pool.type, entry.node, entry.data};
-  if (entry.attached) store.toAnnounceRemoved.push_back(event);
-  store.retired.push_back(event);
-  world.record(entry.node, Change::kComponents, link.type);
+  ComponentPool& pool = store.pools[type];
+  const std::uint32_t place = entryOf(world, node, type);
+  ComponentEntry& entry = pool.entries[place];
+  if (entry.attached) store.toAnnounceRemoved.push_back(refTo(entry, type));
+  store.retired.push_back({pool.type, refTo(entry, type)});
+  world.record(node, Change::kComponents, type);
   if (&entry != &pool.entries.back()) {
     entry = std::move(pool.entries.back());
-    linkOf(world, entry.node, link.type)->entry = link.entry;
+    setEntryOf(world, entry.node, type, place);
   }
   pool.entries.pop_back();
+  setEntryOf(world, node, type, EntryIndex::kNone);
 }
 
-/// Retires those of the slot's links, from `first` to `last`, whose node or component is gone.
-void retireUnwanted(WorldState& world, SlotIndex slot, Links::iterator first, Links::iterator last) {
-  constexpr std::uint32_t kGone = ~std::uint32_t{0};
-  for (auto link = first; link != last; ++link) {
-    const NodeRef node = world.find({slot, world.heads[slot].generation, link->part});
-    const RareFields* rare = node ? world.stateOf(node).fields->rare.get() : nullptr;
-    if (rare != nullptr && !rare->components[world.components.pools[link->type].type->name].isNull())
-      continue;
-    retireComponent(world, *link);
-    link->entry = kGone;
-  }
-  const auto kept =
-      std::remove_if(first, last, [](const ComponentLink& link) { return link.entry == kGone; });
-  world.slots[slot].extra->components.erase(kept, last);
+/// Whether the node is there, and its fields ask for the component.
+bool isWanted(const WorldState& world, NodeId id, std::uint32_t type) {
+  const NodeRef node = world.slots.find(id);
+  const RareFields* rare = node ? world.slots.stateOf(node).fields->rare.get() : nullptr;
+  return rare != nullptr && !rare->components[world.components.pools[type].type->name].isNull();
+}
+
+/// Retires the objects of a slot and its parts for which `goes(node, type)` holds.
+template <class Goes>
+void retireWhere(WorldState& world, SlotIndex slot, Goes goes) {
+  std::vector<std::pair<NodeId, std::uint32_t>> going;
+  forEachLink(world, slot, [&](const ComponentLink& link) {
+    const NodeId node{slot, world.slots.heads[slot].generation, link.part};
+    if (goes(node, link.type)) going.emplace_back(node, link.type);
+  });
+  // From the back, erasing a part's link moves few others.
+  for (const auto& [node, type] : going | std::views::reverse) retireComponent(world, node, type);
 }
 
 void addWanted(WorldState& world, NodeRef node) {
@@ -177,21 +192,19 @@ void addWanted(WorldState& world, NodeRef node) {
     const auto pool =
         std::ranges::find_if(pools, [&](const ComponentPool& p) { return p.type->name == name; });
     if (pool == pools.end() || values.isNull()) continue;
-    if (const ComponentLink* link = linkOf(world, id, pool->type->id)) {
-      refillComponent(world, *pool, pool->entries[link->entry]);
-    } else {
-      createComponent(world, *pool, id);
-    }
+    const std::uint32_t entry = entryOf(world, id, pool->type->id);
+    refillComponent(world, *pool,
+                    entry != EntryIndex::kNone ? pool->entries[entry] : createComponent(world, *pool, id));
   }
 }
 
 void matchSlot(WorldState& world, SlotIndex index) {
-  const Slot& slot = world.slots[index];
-  if (slot.extra) retireUnwanted(world, index, slot.extra->components.begin(), slot.extra->components.end());
+  retireWhere(world, index, [&](NodeId node, std::uint32_t type) { return !isWanted(world, node, type); });
   addWanted(world, {index});
-  if (!slot.instance) return;
-  for (const PartIndex part : slot.instance->source().notable) addWanted(world, {index, part});
-  for (const Instance::OwnPart& own : slot.instance->own()) addWanted(world, {index, own.index});
+  const Instance* instance = world.slots.instance(index);
+  if (instance == nullptr) return;
+  for (const PartIndex part : instance->source().notable) addWanted(world, {index, part});
+  for (const Instance::OwnPart& own : instance->own()) addWanted(world, {index, own.index});
 }
 
 /// Makes a pool's objects anew for a changed type, carrying over what code had changed.
@@ -200,19 +213,14 @@ void retypePool(WorldState& world, ComponentPool& pool, const std::shared_ptr<co
   carried.reserve(pool.entries.size());
   for (ComponentEntry& entry : pool.entries)
     carried.emplace_back(entry.node, changedFields(world, pool, entry, true));
-  std::for_each(carried.rbegin(), carried.rend(), [&](const auto& item) {
-    Links& links = world.extra(item.first.slot).components;
-    const auto link = linkAt(links, item.first.part, type->id);
-    retireComponent(world, *link);
-    links.erase(link);
-  });
+  for (const auto& item : carried | std::views::reverse) retireComponent(world, item.first, type->id);
   if (pool.type && (pool.type->size != type->size || pool.type->alignment != type->alignment))
     pool.spare.clear();
   pool.type = type;
-  pool.holdsNodes = std::ranges::any_of(type->fields, mayHoldNodes);
+  pool.holdsNodes = std::ranges::any_of(type->fields, [](const FieldInfo& field) { return mayHoldNodes(field); });
   for (const auto& [node, values] : carried) {
     if (!world.find(node)) continue;
-    createComponent(world, pool, node);
+    refillComponent(world, pool, createComponent(world, pool, node));
     pool.entries.back().modified = values.size() > 0;
     for (const auto& [name, value] : values.members()) {
       const FieldInfo* field = type->field(name);
@@ -232,37 +240,58 @@ void takeUpTypes(WorldState& world) {
     if (store.pools[id].type != types[id]) retypePool(world, store.pools[id], types[id]);
   }
   for (SlotIndex slot = 1; hasNewTypes && slot < world.slots.size(); ++slot) {
-    if (world.isNode(slot) && world.slots[slot].state.fields) store.stale.push_back(world.id({slot}));
+    const SlotContent& content = world.slots.content(slot);
+    if (content.instance || (content.fields && content.fields->rare)) store.stale.push_back(world.id({slot}));
   }
 }
 
-void callComponentHooks(WorldState& world) {
+void tellOfRemoval(const WorldState& world, const ComponentRef& component) {
+  for (WorldListener* listener : world.listeners) listener->componentRemoving(component);
+}
+
+/// A listener may change the world, and so come here again.
+void tellListeners(WorldState& world) {
   ComponentStore& store = world.components;
-  for (const ComponentStore::Event& event : std::exchange(store.toAnnounceRemoved, {})) {
-    if (store.removing) store.removing(event.type->id, event.node, event.data);
+  for (const ComponentRef& component : std::exchange(store.toAnnounceRemoved, {}))
+    tellOfRemoval(world, component);
+  std::vector<ComponentRef> added = std::exchange(store.toAnnounceAdded, {});
+  for (const ComponentRef& component : added) {
+    ComponentEntry* entry = findComponent(world, component.node, component.type);
+    if (entry == nullptr || entry->data != component.data || std::exchange(entry->attached, true)) continue;
+    for (WorldListener* listener : world.listeners) listener->componentAdded(component);
   }
-  for (const ComponentStore::Event& event : std::exchange(store.toAnnounceAdded, {})) {
-    ComponentEntry* entry = findComponent(world, event.node, event.type->id);
-    if (entry == nullptr || entry->data != event.data || std::exchange(entry->attached, true)) continue;
-    if (store.added) store.added(event.type->id, event.node, event.data);
-  }
+  // Keeping the memory spares each `add` an allocation.
+  added.clear();
+  if (store.toAnnounceAdded.empty()) store.toAnnounceAdded = std::move(added);
 }
 
 }  // namespace
 
 ComponentStore::~ComponentStore() {
-  for (const Event& event : retired) event.type->destroy(event.data);
+  for (const auto& [type, component] : retired) type->destroy(component.data);
   for (const ComponentPool& pool : pools) {
     for (const ComponentEntry& entry : pool.entries) pool.type->destroy(entry.data);
   }
 }
 
 ComponentEntry* findComponent(WorldState& world, NodeId node, std::uint32_t type) {
-  const ComponentLink* link = linkOf(world, node, type);
-  if (link == nullptr) return nullptr;
+  const std::uint32_t entry = entryOf(world, node, type);
+  if (entry == EntryIndex::kNone) return nullptr;
   ComponentPool& pool = world.components.pools[type];
-  scrubComponent(world, pool, pool.entries[link->entry]);
-  return &pool.entries[link->entry];
+  if (pool.holdsNodes) scrubComponent(world, pool, pool.entries[entry]);
+  return &pool.entries[entry];
+}
+
+ComponentEntry& createComponent(WorldState& world, ComponentPool& pool, NodeId node) {
+  if (pool.spare.empty()) addChunk(pool);
+  const auto [data, number] = pool.spare.back();
+  pool.type->construct(data);
+  pool.spare.pop_back();
+  setEntryOf(world, node, pool.type->id, static_cast<std::uint32_t>(pool.entries.size()));
+  pool.entries.push_back(
+      {.node = node, .data = data, .scrubbedAt = world.components.removals, .number = number});
+  world.components.toAnnounceAdded.push_back(refTo(pool.entries.back(), pool.type->id));
+  return pool.entries.back();
 }
 
 void scrubComponent(WorldState& world, const ComponentPool& pool, ComponentEntry& entry) {
@@ -280,11 +309,6 @@ void scrubComponent(WorldState& world, const ComponentPool& pool, ComponentEntry
   }
 }
 
-void touchComponents(WorldState& world, std::uint32_t type) {
-  world.components.pools[type].allModified = true;
-  world.record({}, Change::kComponents, type);
-}
-
 void flushComponents(WorldState& world) {
   ComponentStore& store = world.components;
   if (store.registryVersion != world.registry.version()) takeUpTypes(world);
@@ -292,14 +316,31 @@ void flushComponents(WorldState& world) {
     if (!store.pools.empty() && world.find(node)) matchSlot(world, node.slot);
   }
   store.stale.clear();
-  callComponentHooks(world);
+  if (!store.toAnnounceAdded.empty() || !store.toAnnounceRemoved.empty()) tellListeners(world);
 }
 
 void matchComponents(WorldState& world, NodeRef node) {
-  Links& links = world.extra(node.slot).components;
-  const std::uint32_t part = world.id(node).part;
-  retireUnwanted(world, node.slot, linkAt(links, part, 0), linkAt(links, part + 1, 0));
+  const NodeId id = world.id(node);
+  for (const std::uint32_t type : componentTypesOf(world, id)) {
+    if (!isWanted(world, id, type)) retireComponent(world, id, type);
+  }
   addWanted(world, node);
+}
+
+std::vector<std::uint32_t> componentTypesOf(const WorldState& world, NodeId node) {
+  std::vector<std::uint32_t> types;
+  if (!world.slots.find(node.instance())) return types;
+  if (node.part == 0) {
+    for (std::uint32_t type = 0;
+         world.slots.heads[node.slot].hasComponents && type < world.components.pools.size(); ++type) {
+      if (entryOf(world, node, type) != EntryIndex::kNone) types.push_back(type);
+    }
+  } else if (SlotExtra* extra = world.slots.extra(node.slot)) {
+    Links& links = extra->partComponents;
+    for (auto link = linkAt(links, node.part, 0); link != links.end() && link->part == node.part; ++link)
+      types.push_back(link->type);
+  }
+  return types;
 }
 
 void rebindComponents(WorldState& world) {
@@ -328,48 +369,40 @@ void rebindComponents(WorldState& world, std::span<const std::string_view> keys)
     store.referrersLimit = 2 * (store.referrers->size() + countReferrers(world));
   }
   for (const auto& [node, type] : store.referrers->find(keys)) {
-    const ComponentLink* link = linkOf(world, node, type);
-    if (link != nullptr) refillComponent(world, store.pools[type], store.pools[type].entries[link->entry]);
+    const std::uint32_t entry = entryOf(world, node, type);
+    if (entry != EntryIndex::kNone) refillComponent(world, store.pools[type], store.pools[type].entries[entry]);
   }
 }
 
 void announceRemoval(WorldState& world, NodeId root, const ComponentType* only) {
-  ComponentStore& store = world.components;
   const NodeRef start = world.find(root);
-  if (!store.removing || !start) return;
+  if (world.listeners.empty() || !start) return;
   std::vector<std::pair<NodeId, std::uint32_t>> going;
   if (only != nullptr) {
     going.emplace_back(root, only->id);
   } else {
     walkNodes(world, start, Walk::Notable, [&](NodeRef node) {
-      if (!world.slots[node.slot].extra) return;
-      Links& links = world.slots[node.slot].extra->components;
-      const NodeId id = world.id(node);
-      for (auto link = linkAt(links, id.part, 0); link != links.end() && link->part == id.part; ++link) {
-        going.emplace_back(id, link->type);
-      }
+      const NodeId id = world.slots.id(node);
+      for (const std::uint32_t type : componentTypesOf(world, id)) going.emplace_back(id, type);
     });
   }
   for (const auto& [node, type] : going) {
     ComponentEntry* entry = findComponent(world, node, type);
-    if (entry != nullptr && std::exchange(entry->attached, false)) store.removing(type, node, entry->data);
+    if (entry != nullptr && std::exchange(entry->attached, false)) tellOfRemoval(world, refTo(*entry, type));
   }
 }
 
-void retireComponents(WorldState& world, std::uint32_t slot) {
-  if (!world.slots[slot].extra) return;
-  for (Links& links = world.slots[slot].extra->components; !links.empty(); links.pop_back()) {
-    retireComponent(world, links.back());
-  }
+void retireComponents(WorldState& world, SlotIndex slot) {
+  retireWhere(world, slot, [](NodeId, std::uint32_t) { return true; });
+  world.slots.heads[slot].hasComponents = false;
 }
 
 void freeRetiredComponents(WorldState& world) {
-  for (const ComponentStore::Event& event : std::exchange(world.components.retired, {})) {
-    event.type->destroy(event.data);
-    ComponentPool& pool = world.components.pools[event.type->id];
-    if (pool.type->size == event.type->size && pool.type->alignment == event.type->alignment) {
-      pool.spare.push_back(event.data);
-    }
+  for (const auto& [type, component] : std::exchange(world.components.retired, {})) {
+    type->destroy(component.data);
+    ComponentPool& pool = world.components.pools[type->id];
+    if (pool.type->size == type->size && pool.type->alignment == type->alignment)
+      pool.spare.emplace_back(component.data, component.number);
   }
 }
 

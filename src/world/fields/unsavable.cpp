@@ -8,6 +8,7 @@
 #include "document/component_values.hpp"
 #include "document/field_splices.hpp"
 #include "world/addresses.hpp"
+#include "world/store/store.hpp"
 
 namespace diorama {
 namespace {
@@ -46,7 +47,7 @@ void appendUnsavable(WorldState& world, const ComponentPool& pool, ComponentEntr
                      std::vector<UnsavableField>& out) {
   const NodeRef node = world.find(entry.node);
   if (pool.type->transient || (!entry.modified && !pool.allModified) || !node) return;
-  if (world.slots[node.slot].origin == Origin::Generated) return;
+  if (world.slots.unit(node.slot).origin == Origin::Generated) return;
   for (const FieldInfo& field : pool.type->fields) {
     if (field.options.transient) continue;
     // A script's fields are the keys of a table, so only a C++ type can repeat a name.
@@ -72,11 +73,10 @@ void appendUnsavable(WorldState& world, const ComponentPool& pool, ComponentEntr
 
 std::vector<UnsavableField> unsavableFields(WorldState& world, SlotIndex slot) {
   std::vector<UnsavableField> found;
-  if (!world.slots[slot].extra) return found;
-  for (const ComponentLink& link : world.slots[slot].extra->components) {
+  forEachLink(world, slot, [&](const ComponentLink& link) {
     ComponentPool& pool = world.components.pools[link.type];
     appendUnsavable(world, pool, pool.entries[link.entry], found);
-  }
+  });
   return found;
 }
 

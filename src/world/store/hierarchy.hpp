@@ -4,23 +4,24 @@
 #include <functional>
 #include <vector>
 
-#include "world/state.hpp"
+#include "world/store/store.hpp"
 
 namespace diorama {
 
 /// A top-level node's parent is its scene's root, whose own is null.
 inline NodeRef parentOf(const WorldState& world, NodeRef node) {
-  if (node.isPart()) return {node.slot, world.slots[node.slot].instance->source().info[node.part].parent};
-  const SlotHead& head = world.heads[node.slot];
+  const SlotTable& slots = world.slots;
+  if (node.isPart()) return {node.slot, slots.instance(node.slot)->source().info[node.part].parent};
+  const SlotIndex parent = slots.heads[node.slot].parent;
   // Between two steps of a sync the part may be gone.
-  return {head.parent, std::max(world.partIndex(head.parent, head.parentPart), kInstanceItself)};
+  return {parent, std::max(slots.partIndex(parent, slots.parentPart(node.slot)), kInstanceItself)};
 }
 
 /// The id of a slot's parent, alive or not; null at the top level.
 inline NodeId parentIdOf(const WorldState& world, SlotIndex slot) {
-  const SlotHead& head = world.heads[slot];
-  return world.isNode(head.parent) ? NodeId{head.parent, world.heads[head.parent].generation, head.parentPart}
-                                   : NodeId{};
+  const SlotIndex parent = world.slots.heads[slot].parent;
+  const SlotHead& head = world.slots.heads[parent];
+  return head.isNode ? NodeId{parent, head.generation, world.slots.parentPart(slot)} : NodeId{};
 }
 
 void appendChildren(const WorldState& world, NodeRef node, std::vector<NodeRef>& out);

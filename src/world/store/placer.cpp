@@ -1,31 +1,32 @@
-#include "world/placer.hpp"
+#include "world/store/placer.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "compose/address.hpp"
 #include "core/jobs.hpp"
-#include "world/hierarchy.hpp"
-#include "world/slots.hpp"
+#include "core/pages.hpp"
+#include "world/store/hierarchy.hpp"
+#include "world/store/slots.hpp"
 
 namespace diorama {
 
-Placer::Placer(WorldState& world, SceneState& scene, std::shared_ptr<Unit> unit, Origin origin)
-    : world_(world),
-      scene_(scene),
-      unit_(std::move(unit)),
-      document_(*unit_->file->document),
-      origin_(origin) {
+Placer::Placer(WorldState& world, SceneState& scene, std::shared_ptr<PlacedFile> unit)
+    : world_(world), scene_(scene), unit_(std::move(unit)), document_(*unit_->file->document) {
   std::vector<SlotIndex>& slotOf = unit_->slotOf;
   if (slotOf.empty()) slotOf.reserve(document_.idLimit() + document_.idLimit() / 2);
   slotOf.resize(std::max<std::size_t>(slotOf.size(), document_.idLimit()));
 }
 
 void Placer::build(NodeRef parent, SlotIndex after, std::string_view generator) {
-  [[maybe_unused]] const Task<void> pages = reserveSlots(world_, document_.idLimit());
-  if (document_.idLimit() >= kManyNodes) plainLooks_.emplace(world_.library);
+  constexpr DefId kMostRemembered = 1U << 15U;
+  [[maybe_unused]] const Task<void> pages = prefaultAhead(world_.slots.reserve(document_.idLimit()));
+  if (document_.idLimit() > 2)
+    filled_.resize(std::bit_ceil(std::min(4 * document_.idLimit(), kMostRemembered)));
   for (DefId def = document_[kFileDef].firstChild; def != kNoDef; def = document_[def].next) {
     create(def, parent, after, generator);
     after = slotOf(def);
+    world_.slots.markMoved(after);
   }
   world_.record(world_.isNode(parent.slot) ? world_.id(parent) : NodeId{}, Change::kHierarchy);
 }
@@ -33,7 +34,7 @@ void Placer::build(NodeRef parent, SlotIndex after, std::string_view generator) 
 void Placer::refill(SlotIndex slot) {
   changedAddresses_ |= fillSlot(world_, slot);
   refilled_.push_back(world_.id({slot}));
-  if (world_.slots[slot].unit == unit_) appendAddedChildren(world_.slots[slot].def, alsoTouched_);
+  if (&world_.slots.unit(slot) == unit_.get()) appendAddedChildren(world_.slots[slot].def, alsoTouched_);
 }
 
 /// The nodes that overrides add stand together in the text, before the node's own children or after them.
@@ -60,7 +61,7 @@ void Placer::sync(std::vector<DefId> touched) {
     if (slot != 0) formerSpots_[def] = {parentIdOf(world_, slot), world_.slots[slot].previous};
   }
   for (const auto& entry : formerSpots_) {
-    if (!world_.slots[slotOf(entry.first)].reparented) unlinkSlot(world_, slotOf(entry.first));
+    if (!world_.slots.heads[slotOf(entry.first)].reparented) world_.slots.unlink(slotOf(entry.first));
   }
   for (const DefId def : touched) {
     if (document_[def].alive) continue;
@@ -77,7 +78,7 @@ NodeRef Placer::parentFor(DefId def) const {
   const Definition& node = document_[def];
   const SlotIndex parent = slotOf(node.parent);
   if (node.holder < 0 || parent == 0) return {parent};
-  const Instance* instance = world_.slots[parent].instance.get();
+  const Instance* instance = world_.slots.instance(parent);
   if (instance == nullptr) return {};
   const Override& holder = document_[node.parent].fields->instance->overrides[node.holder];
   const PartIndex part = resolvePart(instance->source(), holder.address);
@@ -85,12 +86,12 @@ NodeRef Placer::parentFor(DefId def) const {
 }
 
 SlotIndex Placer::previousFor(DefId def, NodeRef parent) const {
-  if (childSlots(world_, parent, false).first == 0) return 0;
+  if (world_.slots.children(parent, false).first == 0) return 0;
   const PartId part = world_.id(parent).part;
   for (DefId before = document_[def].previous; before != kNoDef; before = document_[before].previous) {
     const SlotIndex slot = slotOf(before);
-    const SlotHead& head = world_.heads[slot];
-    if (head.parent == parent.slot && head.parentPart == part && !world_.slots[slot].reparented) return slot;
+    const SlotHead& head = world_.slots.heads[slot];
+    if (head.parent == parent.slot && world_.slots.parentPart(slot) == part && !head.reparented) return slot;
   }
   return 0;
 }
@@ -108,9 +109,9 @@ void Placer::ensure(DefId def) {
 
 void Placer::place(DefId def) {
   if (!pending_.empty()) pending_.erase(def);
-  if (origin_ == Origin::File && !scene_.dropped.empty() && scene_.dropped.contains(def)) return;
+  if (unit_->origin == Origin::File && !scene_.dropped.empty() && scene_.dropped.contains(def)) return;
   const SlotIndex slot = slotOf(def);
-  if (slot != 0 && world_.slots[slot].reparented) {
+  if (slot != 0 && world_.slots.heads[slot].reparented) {
     update(def, slot);
     return;
   }
@@ -123,28 +124,51 @@ void Placer::place(DefId def) {
     world_.record(parentIdOf(world_, slotOf(def)), Change::kHierarchy);
   } else if (parent) {
     breakLoop(slot, parent);
-    unlinkSlot(world_, slot);
-    linkSlot(world_, slot, parent, previousFor(def, parent));
+    world_.slots.unlink(slot);
+    world_.slots.link(slot, parent, previousFor(def, parent));
     update(def, slot);
   }
 }
 
+/// Null unless slots made from these fields may share their content.
+Placer::Filled* Placer::filledFrom(const Fields& fields) {
+  if (filled_.empty() || fields.instance) return nullptr;
+  const std::size_t hash = (reinterpret_cast<std::uintptr_t>(&fields) * 0x9E3779B97F4A7C15ULL) >> 40U;
+  Filled& first = filled_[hash & (filled_.size() - 1)];
+  Filled& second = filled_[(hash & (filled_.size() - 1)) ^ 1U];
+  if (second.fields == &fields) return &second;
+  if (first.fields != &fields) second = std::exchange(first, {&fields, 0});
+  return &first;
+}
+
 void Placer::create(DefId def, NodeRef parent, SlotIndex after, std::string_view generator) {
-  const SlotIndex slot = allocateSlot(world_, unit_, def, scene_.id, origin_);
-  if (!generator.empty()) world_.extra(slot).generator = generator;
-  world_.slots[slot].keyHash = document_[def].keyHash;
-  linkSlot(world_, slot, parent, after);
-  if (plainLooks_ && traitsOf(*document_[def].fields) == 0) {
-    fillPlainSlot(world_, slot, *plainLooks_);
+  SlotTable& slots = world_.slots;
+  Filled* filled = filledFrom(*document_.fields(def));
+  const bool shares = filled != nullptr && filled->slot != 0;
+  const SlotIndex slot = allocateSlot(
+      world_, shares ? slots.holdContent(slots.contentIndex(filled->slot)) : slots.newContent(unit_), def);
+  if (!generator.empty()) slots.makeExtra(slot).generator = generator;
+  slots[slot].keyHash = document_[def].keyHash;
+  slots.link(slot, parent, after);
+  if (shares) {
+    fillSharingSlot(world_, slot, document_.transform(def));
   } else {
     fillSlot(world_, slot);
     fitSlot(world_, slot);
+    if (filled != nullptr) filled->slot = slot;
   }
-  for (DefId child = document_[def].firstChild; child != kNoDef; child = document_[child].next) place(child);
+  for (DefId child = document_[def].firstChild; child != kNoDef; child = document_[child].next) {
+    if (filled_.empty() || document_[child].holder >= 0) {
+      place(child);
+    } else {
+      create(child, {slot}, slots[slot].children.last);
+    }
+  }
+  slots.measurePacking(slot);
 }
 
 void Placer::update(DefId def, SlotIndex slot) {
-  const std::shared_ptr<const Fields> before = world_.slots[slot].state.fields;
+  const std::shared_ptr<const Fields> before = world_.slots.content(slot).fields;
   changedAddresses_ |= fillSlot(world_, slot);
   refilled_.push_back(world_.id({slot}));
 
@@ -161,7 +185,7 @@ void Placer::update(DefId def, SlotIndex slot) {
   if (former != spot) world_.record(spot.parent, Change::kHierarchy);
   if (former.parent != spot.parent) {
     world_.record(former.parent, Change::kHierarchy);
-    world_.markMoved(slot);
+    world_.slots.markMoved(slot);
   }
 }
 
@@ -169,14 +193,15 @@ void Placer::update(DefId def, SlotIndex slot) {
 void Placer::breakLoop(SlotIndex slot, NodeRef parent) {
   while (isAtOrBelow(world_, parent, {slot})) {
     SlotIndex stray = parent.slot;
-    while (stray != slot && !(world_.slots[stray].reparented && world_.slots[stray].origin == Origin::File)) {
-      stray = world_.heads[stray].parent;
+    while (stray != slot &&
+           !(world_.slots.heads[stray].reparented && world_.slots.unit(stray).origin == Origin::File)) {
+      stray = world_.slots.heads[stray].parent;
     }
     if (stray == slot) return;
     const DefId def = world_.slots[stray].def;
     formerSpots_[def] = {parentIdOf(world_, stray), 0};
-    world_.slots[stray].reparented = false;
-    unlinkSlot(world_, stray);
+    world_.slots.heads[stray].reparented = false;
+    world_.slots.unlink(stray);
     pending_.insert(def);
     ensure(def);
   }

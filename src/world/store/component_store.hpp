@@ -1,8 +1,8 @@
 /// The objects of registered component types, one pool for each type.
 #pragma once
 
+#include <array>
 #include <diorama/components.hpp>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -10,20 +10,11 @@
 #include <string_view>
 #include <vector>
 
-#include "document/fields.hpp"
-#include "world/referrer_index.hpp"
+#include "world/components.hpp"
+#include "world/store/referrer_index.hpp"
+#include "world/store/slot_table.hpp"
 
 namespace diorama {
-
-struct WorldState;
-struct NodeRef;
-
-/// A slot's note of one component of itself or of a part.
-struct ComponentLink {
-  std::uint32_t part = 0;
-  std::uint32_t type = 0;
-  std::uint32_t entry = 0;
-};
 
 struct ComponentEntry {
   NodeId node;
@@ -34,22 +25,52 @@ struct ComponentEntry {
   std::vector<NodeId> targets;
   /// The ComponentStore::removals at which it last held no reference to a removed node.
   std::uint64_t scrubbedAt = 0;
+  /// As ComponentRef::number.
+  std::uint32_t number = 0;
   /// Whether code may have changed it.
   bool modified = false;
-  /// True from the call of `added` to that of `removing`.
+  /// True from the call of WorldListener::componentAdded to that of componentRemoving.
   bool attached = false;
+};
+
+/// For each slot that has one, a place in ComponentPool::entries. Pages are made as they are needed.
+class EntryIndex {
+ public:
+  static constexpr std::uint32_t kNone = ~std::uint32_t{0};
+
+  std::uint32_t find(SlotIndex slot) const {
+    return slot / kPageSize < pages_.size() && pages_[slot / kPageSize]
+               ? (*pages_[slot / kPageSize])[slot % kPageSize]
+               : kNone;
+  }
+  void set(SlotIndex slot, std::uint32_t entry) {
+    if (slot / kPageSize >= pages_.size()) pages_.resize(slot / kPageSize + 1);
+    std::unique_ptr<Page>& page = pages_[slot / kPageSize];
+    if (!page) (page = std::make_unique<Page>())->fill(kNone);
+    (*page)[slot % kPageSize] = entry;
+  }
+
+ private:
+  static constexpr std::uint32_t kPageSize = 256;
+  using Page = std::array<std::uint32_t, kPageSize>;
+
+  std::vector<std::unique_ptr<Page>> pages_;
 };
 
 struct ComponentPool {
   std::shared_ptr<const ComponentType> type;
   /// Dense: a removal moves the last entry into the gap.
   std::vector<ComponentEntry> entries;
+  /// Finds the entries of slots. Those of parts are in SlotExtra::partComponents.
+  EntryIndex entryOfSlot;
   bool holdsNodes = false;
   /// Whether code may have changed any entry.
   bool allModified = false;
 
   std::vector<std::shared_ptr<void>> chunks;
-  std::vector<void*> spare;
+  /// Memory for an object, and the ComponentRef::number that goes with it.
+  std::vector<std::pair<void*, std::uint32_t>> spare;
+  std::uint32_t numbersUsed = 0;
 };
 
 class ComponentStore {
@@ -64,27 +85,15 @@ class ComponentStore {
   /// Rises whenever a node is removed.
   std::uint64_t removals = 0;
 
-  /// Hears of each new object, once the call that made it has left the world whole and its references
-  /// are resolved. Both hooks may change the world.
-  std::function<void(std::uint32_t type, NodeId node, void* data)> added;
-  /// Hears once of each object that goes. After World::remove, unload and World::erase it is called
-  /// first, with the node still there; after an edit the node may be gone. When a type is registered
-  /// again, its old objects are removed and new ones added.
-  std::function<void(std::uint32_t type, NodeId node, void* data)> removing;
-
-  /// Whether a type has hooks that a game calls. Empty in a world that no game runs.
-  std::function<bool(const std::string& type)> hasHooks;
-
-  struct Event {
+  struct Retired {
     std::shared_ptr<const ComponentType> type;
-    NodeId node;
-    void* data = nullptr;
+    ComponentRef component;
   };
   /// The slots whose components must be made to match their fields.
   std::vector<NodeId> stale;
-  std::vector<Event> toAnnounceAdded;
-  std::vector<Event> toAnnounceRemoved;
-  std::vector<Event> retired;
+  std::vector<ComponentRef> toAnnounceAdded;
+  std::vector<ComponentRef> toAnnounceRemoved;
+  std::vector<Retired> retired;
   std::uint64_t registryVersion = 0;
   /// Built by the first edit that changes a key, and dropped when it has grown past `referrersLimit`, since
   /// by then most of it is out of date.
@@ -96,14 +105,24 @@ class ComponentStore {
 ComponentEntry* findComponent(WorldState& world, NodeId node, std::uint32_t type);
 /// Makes the component's references to removed nodes null. It costs nothing if no node was removed.
 void scrubComponent(WorldState& world, const ComponentPool& pool, ComponentEntry& entry);
-/// Notes that code may have changed every component of a type, as an aspect's update does.
-void touchComponents(WorldState& world, std::uint32_t type);
 
-// For the world's own use.
+/// Calls `visit(ComponentLink)` for each object of a slot and then of its parts, by part and type.
+template <class Visit>
+void forEachLink(const WorldState& world, SlotIndex slot, Visit visit) {
+  const std::vector<ComponentPool>& pools = world.components.pools;
+  for (std::uint32_t type = 0; world.slots.heads[slot].hasComponents && type < pools.size(); ++type) {
+    const std::uint32_t entry = pools[type].entryOfSlot.find(slot);
+    if (entry != EntryIndex::kNone) visit(ComponentLink{0, type, entry});
+  }
+  if (const SlotExtra* extra = world.slots.extra(slot)) {
+    for (const ComponentLink& link : extra->partComponents) visit(link);
+  }
+}
 
-/// Takes up new types, matches the components of stale slots to their fields, and calls the hooks.
-void flushComponents(WorldState& world);
-/// The same matching for one node, at once; the hooks wait for the next flush.
+/// Makes an object with default fields for a node that has none of the type. Listeners hear of it at the next
+/// flush.
+ComponentEntry& createComponent(WorldState& world, ComponentPool& pool, NodeId node);
+/// Gives one part the objects that its fields ask for, at once. Listeners hear of it at the next flush.
 void matchComponents(WorldState& world, NodeRef node);
 /// Looks every reference up again.
 void rebindComponents(WorldState& world);
@@ -111,7 +130,8 @@ void rebindComponents(WorldState& world);
 void rebindComponents(WorldState& world, std::span<const std::string_view> keys);
 /// How many components may hold a reference.
 std::size_t countReferrers(const WorldState& world);
-/// Calls `removing` for the components at and below a node, or for its one of a type.
+
+/// Tells the listeners of the removal of the components at and below a node, or for its one of a type.
 void announceRemoval(WorldState& world, NodeId root, const ComponentType* only = nullptr);
 void retireComponents(WorldState& world, std::uint32_t slot);
 void freeRetiredComponents(WorldState& world);

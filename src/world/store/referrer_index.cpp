@@ -1,4 +1,4 @@
-#include "world/referrer_index.hpp"
+#include "world/store/referrer_index.hpp"
 
 #include <algorithm>
 #include <functional>

@@ -7,8 +7,8 @@
 #include "document/component_values.hpp"
 #include "world/addresses.hpp"
 #include "world/describe.hpp"
-#include "world/hierarchy.hpp"
-#include "world/slots.hpp"
+#include "world/store/hierarchy.hpp"
+#include "world/store/slots.hpp"
 #include "world/sync.hpp"
 
 namespace diorama {
@@ -47,7 +47,7 @@ Value componentWrites(WorldState& world, NodeRef node, Value written, const Valu
 }
 
 /// The written bits whose values differ from those of the node as its files make it.
-std::uint16_t differingBits(const NodeState& state, const Transform& local, const NodeState& plain,
+std::uint16_t differingBits(const NodeView& state, const Transform& local, const NodeState& plain,
                             const Transform& plainLocal) {
   unsigned bits = ((state.on ^ plain.on) | (~plain.set & Flags::kNearest)) & Fields::kSwitches;
   if (local.position != plainLocal.position) bits |= Fields::kPosition;
@@ -57,19 +57,17 @@ std::uint16_t differingBits(const NodeState& state, const Transform& local, cons
 }
 
 Value writesOfNode(WorldState& world, NodeRef node, const Part& plain) {
-  const Slot& slot = world.slots[node.slot];
-  const NodeState& state = world.stateOf(node);
-  const Transform& local = node.isPart() ? (*slot.instance)[node.part].local : world.locals[node.slot];
+  const NodeView state = world.stateOf(node);
+  const Transform& local = world.slots.local(node);
   const std::uint16_t bits = differingBits(state, local, plain.state, plain.local);
   if ((bits & Fields::kRemoved) != 0) return Value::Object{{"removed", true}};
   Value fields = Value::Object{};
   const NodeId id = world.id(node);
   if (!world.find(id)) return fields;
   putLiveFields(fields, local, state.on, bits);
-  if (!slot.extra || (slot.extra->writes.empty() && slot.extra->components.empty())) return fields;
-  const auto found = slot.extra->writes.find(id.part);
-  Value write =
-      found != slot.extra->writes.end() ? writtenValue(world, node, found->second) : Value::Object{};
+  const Value stored = runTimeWrites(world, node.slot, id.part);
+  if (stored.isNull() && componentTypesOf(world, id).empty()) return fields;
+  Value write = stored.isNull() ? Value::Object{} : writtenValue(world, node, stored);
   const Value files = write.size() > 0 ? fileDefinition(world, node) : Value();
   Value components = componentWrites(world, node, write["components"], files["components"]);
   write.erase("components");
@@ -81,20 +79,32 @@ Value writesOfNode(WorldState& world, NodeRef node, const Part& plain) {
 
 /// The parts that run-time writes may have reached, ascending.
 std::vector<PartIndex> writtenParts(const WorldState& world, SlotIndex index) {
-  const Slot& slot = world.slots[index];
   std::vector<PartIndex> parts;
-  for (const Instance::OwnPart& own : slot.instance->own()) {
+  for (const Instance::OwnPart& own : world.slots.instance(index)->own()) {
     if (own.part.state.written != 0) parts.push_back(own.index);
   }
-  if (slot.extra) {
-    for (const auto& write : slot.extra->writes) parts.push_back(world.partIndex(index, write.first));
-    for (const ComponentLink& link : slot.extra->components)
+  if (const SlotExtra* extra = world.slots.extra(index)) {
+    for (const auto& write : extra->partWrites) parts.push_back(world.partIndex(index, write.first));
+    for (const ComponentLink& link : extra->partComponents)
       parts.push_back(world.partIndex(index, link.part));
   }
   std::erase_if(parts, [](PartIndex part) { return part < 0; });
   std::ranges::sort(parts);
   parts.erase(std::unique(parts.begin(), parts.end()), parts.end());
   return parts;
+}
+
+bool mayDifferFromFile(const WorldState& world, SlotIndex slot) {
+  const SlotHead& head = world.slots.heads[slot];
+  const SlotContent& content = world.slots.content(slot);
+  const SlotExtra* extra = world.slots.extra(slot);
+  bool differs = content.unit->origin == Origin::Spawned || head.reparented || head.written != 0 ||
+                 content.partsWritten || hasRunTimeWrites(world, slot) || (extra != nullptr && extra->mesh);
+  forEachLink(world, slot, [&](const ComponentLink& link) {
+    const ComponentPool& pool = world.components.pools[link.type];
+    differs = differs || pool.allModified || pool.entries[link.entry].modified;
+  });
+  return differs;
 }
 
 }  // namespace
@@ -105,39 +115,32 @@ std::vector<NodeWrites> writesOf(WorldState& world, SlotIndex index) {
     Value fields = writesOfNode(world, node, plain);
     if (fields.size() > 0) writes.push_back({world.id(node), std::move(fields)});
   };
-  const Slot& slot = world.slots[index];
-  const std::shared_ptr<const Fields>& fields = (*slot.unit->file->document)[slot.def].fields;
-  add({index}, Part{{}, slot.unit->file->document->transform(slot.def), initialState(fields)});
-  const std::vector<PartIndex> parts = slot.instance ? writtenParts(world, index) : std::vector<PartIndex>{};
+  const SourceFile& file = *world.slots.unit(index).file;
+  const DefId def = world.slots[index].def;
+  const std::shared_ptr<const Fields>& fields = file.document->fields(def);
+  add({index}, Part{{}, file.document->transform(def), initialState(fields)});
+  const Instance* instance = world.slots.instance(index);
+  const std::vector<PartIndex> parts =
+      instance != nullptr ? writtenParts(world, index) : std::vector<PartIndex>{};
   if (parts.empty()) return writes;
-  Instance plain(slot.instance->sharedSource());
-  plain.applyOverrides(world.library, *slot.unit->file, *fields);
+  Instance plain(instance->sharedSource());
+  plain.applyOverrides(world.library, file, *fields);
   for (const PartIndex part : parts) add({index, part}, plain[part]);
   return writes;
 }
 
 std::vector<SlotIndex> writtenSlots(WorldState& world, SceneId id) {
   std::vector<SlotIndex> written;
-  const SceneState* scene = world.scene(id);
+  const SceneState* scene = world.store->scene(id);
   if (scene == nullptr) return written;
-  const auto modified = [&](const ComponentLink& link) {
-    const ComponentPool& pool = world.components.pools[link.type];
-    return pool.allModified || pool.entries[link.entry].modified;
-  };
   std::vector<SlotIndex> pending{scene->root};
   while (!pending.empty()) {
     const SlotIndex index = pending.back();
     pending.pop_back();
-    const Slot& slot = world.slots[index];
-    if (slot.origin == Origin::Generated) continue;
-    const SlotExtra* extra = slot.extra.get();
-    if (slot.origin == Origin::Spawned || slot.reparented || slot.partsWritten || slot.state.written != 0 ||
-        (extra != nullptr &&
-         (extra->mesh || !extra->writes.empty() || std::ranges::any_of(extra->components, modified)))) {
-      written.push_back(index);
-    }
+    if (world.slots.unit(index).origin == Origin::Generated) continue;
+    if (mayDifferFromFile(world, index)) written.push_back(index);
     const auto mark = std::ssize(pending);
-    forEachChildSlot(world, index, [&](SlotIndex child) { pending.push_back(child); });
+    world.slots.forEachChild(index, [&](SlotIndex child) { pending.push_back(child); });
     std::reverse(pending.begin() + mark, pending.end());
   }
   return written;

@@ -5,12 +5,13 @@
 #include "compose/values.hpp"
 #include "world/addresses.hpp"
 #include "world/describe.hpp"
+#include "world/store/store.hpp"
 
 namespace diorama {
 namespace {
 
 /// The node's `material` as its first primitive is drawn.
-Value materialInForce(const FieldSpec& field, const NodeState& state) {
+Value materialInForce(const FieldSpec& field, const NodeView& state) {
   const Material m =
       state.look && !state.look->mesh->primitives.empty() ? state.look->material(0) : Material{};
   return fieldValue(field, {.material = {.unlit = m.unlit,
@@ -62,7 +63,7 @@ Value World::get(NodeId id, std::string_view field) const {
   if (!node) return {};
   const FieldPath path = splitField(field);
   const std::string& key = path[0];
-  const NodeState& state = world.stateOf(node);
+  const NodeView state = world.stateOf(node);
   const FieldSpec* const row = nodeFieldTable().find(key);
   Value value;
   if (key == "position" || key == "rotation" || key == "scale") {

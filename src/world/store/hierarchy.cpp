@@ -1,8 +1,6 @@
-#include "world/hierarchy.hpp"
+#include "world/store/hierarchy.hpp"
 
 #include <algorithm>
-
-#include "world/slots.hpp"
 
 namespace diorama {
 namespace {
@@ -13,14 +11,14 @@ bool isPresent(const Instance& instance, PartIndex index) {
 
 void appendChildSlots(const WorldState& world, NodeRef node, std::vector<NodeRef>& out) {
   for (const bool generated : {false, true}) {
-    for (SlotIndex at = childSlots(world, node, generated).first; at != 0; at = world.slots[at].next) {
+    for (SlotIndex at = world.slots.children(node, generated).first; at != 0; at = world.slots[at].next) {
       out.push_back({at});
     }
   }
 }
 
-bool hasSlotsUnderParts(const Slot& slot) {
-  return slot.extra && !slot.extra->attached.empty() && slot.extra->attached.rbegin()->first.first != 0;
+bool hasSlotsUnderParts(const SlotExtra* extra) {
+  return extra != nullptr && !extra->attached.empty() && extra->attached.rbegin()->first.first != 0;
 }
 
 void walkParts(const Instance& instance, SlotIndex slot, Walk walk,
@@ -41,8 +39,9 @@ void walkParts(const Instance& instance, SlotIndex slot, Walk walk,
 /// Sorts siblings: parts, then the slots that are not generated, then those that are.
 std::pair<int, std::int64_t> siblingRank(const WorldState& world, NodeRef node) {
   if (node.isPart()) return {0, node.part};
-  const Slot& slot = world.slots[node.slot];
-  return {isOutputTop(slot) ? 2 : 1, slot.def == kFileDef ? slot.scene.value : slot.order};
+  const SlotTable& slots = world.slots;
+  if (!slots.heads[node.slot].isNode) return {1, slots.unit(node.slot).scene.value};
+  return {slots.isOutputTop(node.slot) ? 2 : 1, slots[node.slot].order};
 }
 
 std::vector<NodeId> idsOf(const WorldState& world, std::span<const NodeRef> nodes) {
@@ -55,9 +54,9 @@ std::vector<NodeId> idsOf(const WorldState& world, std::span<const NodeRef> node
 /// The nodes that pass a test of their fields. The answer is kept until the world's structure changes.
 std::vector<NodeId> queryNodes(WorldState& world, const std::string& key, Walk walk,
                                const std::function<bool(NodeRef, const Fields&)>& test) {
-  if (std::exchange(world.queriedVersion, world.structureVersion) != world.structureVersion)
-    world.queries.clear();
-  const auto [entry, isNew] = world.queries.try_emplace(key);
+  if (std::exchange(world.store->queriedVersion, world.structureVersion) != world.structureVersion)
+    world.store->queries.clear();
+  const auto [entry, isNew] = world.store->queries.try_emplace(key);
   std::vector<NodeId>& nodes = entry->second;
   if (!isNew) return nodes;
   walkNodes(world, {}, walk, [&](NodeRef node) {
@@ -71,7 +70,7 @@ constexpr std::uint16_t kAnyStructure = Change::kAdded | Change::kRemoved | Chan
 }  // namespace
 
 void appendChildren(const WorldState& world, NodeRef node, std::vector<NodeRef>& out) {
-  if (const Instance* instance = world.slots[node.slot].instance.get()) {
+  if (const Instance* instance = world.slots.instance(node.slot)) {
     const Template& source = instance->source();
     const PartIndex end = node.isPart() ? source.info[node.part].end : source.size();
     for (PartIndex at = node.part + 1; at < end; at = source.info[at].end) {
@@ -85,7 +84,7 @@ bool isAtOrBelow(const WorldState& world, NodeRef node, NodeRef ancestor) {
   while (node && node.slot != ancestor.slot) node = parentOf(world, {node.slot});
   if (!node || !ancestor.isPart()) return static_cast<bool>(node);
   return node.part >= ancestor.part &&
-         node.part < world.slots[node.slot].instance->source().info[ancestor.part].end;
+         node.part < world.slots.instance(node.slot)->source().info[ancestor.part].end;
 }
 
 void walkNodes(const WorldState& world, NodeRef root, Walk walk, const std::function<void(NodeRef)>& visit) {
@@ -93,17 +92,17 @@ void walkNodes(const WorldState& world, NodeRef root, Walk walk, const std::func
   if (root) {
     pending.push_back(root);
   } else {
-    std::for_each(world.scenes.rbegin(), world.scenes.rend(),
+    std::for_each(world.store->scenes.rbegin(), world.store->scenes.rend(),
                   [&](const SceneState& s) { pending.push_back({s.root}); });
   }
   while (!pending.empty()) {
     const NodeRef node = pending.back();
     pending.pop_back();
-    const Slot& slot = world.slots[node.slot];
-    if (slot.def != kFileDef) visit(node);
+    if (world.slots.heads[node.slot].isNode) visit(node);
+    const Instance* instance = world.slots.instance(node.slot);
     const auto mark = std::ssize(pending);
-    if (slot.instance && !node.isPart() && !hasSlotsUnderParts(slot)) {
-      walkParts(*slot.instance, node.slot, walk, visit);
+    if (instance != nullptr && !node.isPart() && !hasSlotsUnderParts(world.slots.extra(node.slot))) {
+      walkParts(*instance, node.slot, walk, visit);
       appendChildSlots(world, node, pending);
     } else {
       appendChildren(world, node, pending);
@@ -132,13 +131,13 @@ std::vector<NodeId> World::children(NodeId node) const {
 bool World::hasChildren(NodeId node) const {
   if (!alive(node)) return false;
   const NodeRef ref = state_->find(node);
-  return childSlots(*state_, ref, false).first != 0 || !children(node).empty();
+  return state_->slots.children(ref, false).first != 0 || !children(node).empty();
 }
 
 std::vector<NodeId> World::roots(SceneId scene) const {
   state_->noteRead({}, kAnyStructure);
   std::vector<NodeRef> roots;
-  if (const SceneState* found = state_->scene(scene)) appendChildren(*state_, {found->root}, roots);
+  if (const SceneState* found = state_->store->scene(scene)) appendChildren(*state_, {found->root}, roots);
   return idsOf(*state_, roots);
 }
 
@@ -151,9 +150,11 @@ bool World::contains(NodeId ancestor, NodeId node) const {
 bool World::precedes(NodeId a, NodeId b) const {
   const WorldState& world = *state_;
   world.noteRead({}, kAnyStructure);
-  std::array nodes{world.find(a), world.find(b)};
+  std::array nodes{world.slots.find(a), world.slots.find(b)};
   if (!nodes[0] || !nodes[1]) return nodes[0] && !nodes[1];
   if (a.slot == b.slot) return nodes[0].part < nodes[1].part;
+  if (parentOf(world, nodes[0]) == parentOf(world, nodes[1]))
+    return siblingRank(world, nodes[0]) < siblingRank(world, nodes[1]);
   std::array<int, 2> depths{};
   for (std::size_t i = 0; i < 2; ++i) {
     for (NodeRef at = nodes[i]; at; at = parentOf(world, at)) ++depths[i];
@@ -212,13 +213,14 @@ WorldStats World::stats() const {
   };
   for (SlotIndex index = 1; index < state_->slots.size(); ++index) {
     if (!state_->isNode(index)) continue;
-    const Slot& slot = state_->slots[index];
-    count(slot.state, 1);
-    if (!slot.instance) continue;
-    const Template& source = slot.instance->source();
+    const SlotContent& content = state_->slots.content(index);
+    ++stats.nodes;
+    if (content.look) ++stats.meshes;
+    if (!content.instance) continue;
+    const Template& source = content.instance->source();
     stats.nodes += source.presentNodes;
     stats.meshes += source.presentMeshes;
-    for (const Instance::OwnPart& own : slot.instance->own()) {
+    for (const Instance::OwnPart& own : content.instance->own()) {
       count(source.parts[own.index].state, -1);
       count(own.part.state, 1);
     }

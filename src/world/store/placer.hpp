@@ -4,8 +4,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "compose/overlay.hpp"
-#include "world/state.hpp"
+#include "world/store/store.hpp"
 
 namespace diorama {
 
@@ -13,9 +12,9 @@ namespace diorama {
 class Placer {
  public:
   /// For a scene's own file.
-  Placer(WorldState& world, SceneState& scene) : Placer(world, scene, scene.unit, Origin::File) {}
+  Placer(WorldState& world, SceneState& scene) : Placer(world, scene, scene.unit) {}
   /// For a spawned or generated definition.
-  Placer(WorldState& world, SceneState& scene, std::shared_ptr<Unit> unit, Origin origin);
+  Placer(WorldState& world, SceneState& scene, std::shared_ptr<PlacedFile> unit);
 
   /// Builds the whole document, which has no slots yet, below `parent` and after the sibling `after`.
   /// A generator's output names its type.
@@ -29,8 +28,11 @@ class Placer {
   bool changedAddresses() const { return changedAddresses_; }
 
  private:
-  /// From this many, a build takes the short way for plain nodes.
-  static constexpr DefId kManyNodes = 1024;
+  /// A slot that a build has filled from these fields, and whose content the next such slot can share.
+  struct Filled {
+    const Fields* fields = nullptr;
+    SlotIndex slot = 0;
+  };
 
   struct Spot {
     NodeId parent;
@@ -46,21 +48,22 @@ class Placer {
   void ensure(DefId def);
   void place(DefId def);
   void create(DefId def, NodeRef parent, SlotIndex after, std::string_view generator = {});
+  Filled* filledFrom(const Fields& fields);
   void update(DefId def, SlotIndex slot);
   void breakLoop(SlotIndex slot, NodeRef parent);
 
   WorldState& world_;
   SceneState& scene_;
-  std::shared_ptr<Unit> unit_;
+  std::shared_ptr<PlacedFile> unit_;
   const Document& document_;
-  Origin origin_;
   /// The definitions that a sync has still to place. Their slots are unlinked meanwhile.
   std::unordered_set<DefId> pending_;
   std::unordered_map<DefId, Spot> formerSpots_;
   /// Slots that were refilled, to be fitted once every slot is linked again.
   std::vector<NodeId> refilled_;
   std::vector<DefId> alsoTouched_;
-  std::optional<PlainLooks> plainLooks_;
+  /// During a build, a hash table that forgets what it has no room for.
+  std::vector<Filled> filled_;
   bool changedAddresses_ = false;
 };
 

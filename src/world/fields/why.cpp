@@ -3,7 +3,7 @@
 
 #include "compose/values.hpp"
 #include "world/describe.hpp"
-#include "world/hierarchy.hpp"
+#include "world/store/hierarchy.hpp"
 #include "world/sync.hpp"
 
 namespace diorama {
@@ -59,7 +59,7 @@ std::vector<Assignment> World::why(NodeId id, std::string_view field) const {
 }
 
 std::vector<Assignment> World::why(std::string_view field, SceneId scene) const {
-  const SceneState* open = state_->scene(scene);
+  const SceneState* open = state_->store->scene(scene);
   if (open == nullptr) return {};
   const Document& document = *open->unit->file->document;
   const FieldPath path = splitField(field);
@@ -73,7 +73,7 @@ std::vector<std::string> World::overridden(NodeId id) const {
   std::vector<std::string> fields;
   const NodeRef node = state_->find(id);
   if (!node || !node.isPart()) return fields;
-  const Instance& instance = *state_->slots[node.slot].instance;
+  const Instance& instance = *state_->slots.instance(node.slot);
   if (instance.ownNumber(node.part) == 0 && !instance.source().info[node.part].overridden) return fields;
   for (const Layer& layer : layersOf(*state_, node)) {
     if (layer.override >= 0) appendLeaves(valueOfLayer(layer), "", fields);
@@ -84,7 +84,7 @@ std::vector<std::string> World::overridden(NodeId id) const {
 Location World::location(NodeId id) const {
   NodeRef node = state_->find(id);
   if (!node) return {};
-  const Instance* instance = state_->slots[node.slot].instance.get();
+  const Instance* instance = state_->slots.instance(node.slot);
   if (state_->modelNodeOf(node) != nullptr) {
     const Template* source = &instance->source();
     for (PartIndex part = node.part; !source->model;) {

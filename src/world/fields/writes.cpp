@@ -1,5 +1,5 @@
 // Run-time writes to a node's fields: making them and forgetting them.
-#include "world/writes.hpp"
+#include "world/fields/writes.hpp"
 
 #include <fmt/core.h>
 
@@ -17,9 +17,9 @@
 #include "document/component_values.hpp"
 #include "world/addresses.hpp"
 #include "world/describe.hpp"
-#include "world/hierarchy.hpp"
-#include "world/placer.hpp"
-#include "world/slots.hpp"
+#include "world/store/hierarchy.hpp"
+#include "world/store/placer.hpp"
+#include "world/store/slots.hpp"
 #include "world/sync.hpp"
 
 namespace diorama {
@@ -27,7 +27,7 @@ namespace {
 
 /// Filling a slot makes its instance anew, so the poses that clips gave its models are carried over.
 void refillSlot(WorldState& world, SlotIndex slot) {
-  const Instance* old = world.slots[slot].instance.get();
+  const Instance* old = world.slots.instance(slot);
   const std::shared_ptr<Poses> poses = old != nullptr ? old->poses : nullptr;
   std::vector<std::pair<PartIndex, Transform>> posed;
   if (poses) {
@@ -39,26 +39,31 @@ void refillSlot(WorldState& world, SlotIndex slot) {
   }
   fillSlot(world, slot);
   fitSlot(world, slot, true);
-  if (Instance* fresh = world.slots[slot].instance.get(); fresh != nullptr && poses) {
+  if (Instance* fresh = world.slots.instance(slot); fresh != nullptr && poses) {
     fresh->poses = poses;
-    for (const auto& [part, local] : posed) world.writePartTransform({slot, part}, 0) = local;
+    for (const auto& [part, local] : posed) world.slots.writeTransform({slot, part}, 0) = local;
   }
   flushComponents(world);
 }
 
 void writeSwitches(WorldState& world, NodeRef node, std::uint16_t on, std::uint16_t bits) {
-  Slot& slot = world.slots[node.slot];
-  const NodeState& before = world.stateOf(node);
+  const NodeView before = world.stateOf(node);
   // Writing a value that is in force changes nothing, unless it stops the node from inheriting one.
   if (((before.on ^ on) & bits) == 0 && (~before.set & bits & Flags::kNearest) == 0) return;
-  NodeState& state = node.isPart() ? slot.instance->edit(node.part).state : slot.state;
-  overlaySwitches(state, on, bits);
-  state.written |= bits;
-  world.record(world.id(node), Change::kRestyled);
   if (node.isPart()) {
-    slot.partsWritten = true;
-    slot.instance->spread(node.part);
+    SlotContent& content = world.slots.ownContent(node.slot);
+    NodeState& state = content.instance->edit(node.part).state;
+    overlaySwitches(state, on, bits);
+    state.written |= bits;
+    content.partsWritten = true;
+    content.instance->spread(node.part);
+  } else {
+    SlotHead& head = world.slots.heads[node.slot];
+    head.set |= bits;
+    head.on = static_cast<std::uint8_t>((head.on & ~bits) | (on & bits));
+    head.written |= bits;
   }
+  world.record(world.id(node), Change::kRestyled);
   fitSlot(world, node.slot, true);
 }
 
@@ -71,20 +76,21 @@ Result<> writeFields(WorldState& world, NodeRef node, const Value& write) {
                                          quote(addressOf(world, node)), sourceName(fields->source)));
   }
   const NodeId id = world.id(node);
-  Value& writes = world.extra(node.slot).writes[id.part];
+  Value writes = runTimeWrites(world, node.slot, id.part);
   const bool tookOff =
       std::ranges::any_of(writes["components"].members(), [](const auto& c) { return c.second.isNull(); });
   mergeValue(writes, write);
+  storeRunTimeWrites(world, node.slot, id.part, std::move(writes));
   if (!node.isPart() || tookOff) {
     refillSlot(world, node.slot);
     return {};
   }
-  Slot& slot = world.slots[node.slot];
-  slot.instance->overlay(node.part, *fields);
-  if (changesLook(*fields)) slot.instance->repaint(world.library, node.part, *slot.state.fields);
+  SlotContent& content = world.slots.ownContent(node.slot);
+  content.instance->overlay(node.part, *fields);
+  if (changesLook(*fields)) content.instance->repaint(world.library, node.part, *content.fields);
   if (fields->source == Source::Mesh) {
-    measureSlot(world, node.slot);
-    world.markMoved(node.slot);
+    measureContent(content);
+    world.slots.markMoved(node.slot);
   }
   world.record(id, Change::kRestyled | (write.find("components") != nullptr ? Change::kComponents : 0));
   matchComponents(world, node);
@@ -227,7 +233,7 @@ Result<> World::setMesh(NodeId node, std::shared_ptr<const Mesh> mesh) {
   if (ref.isPart())
     return fail("bad-value", "a part keeps its prefab's mesh; hide it and spawn a child instead");
   if (Result<> sound = mesh ? checkMesh(*mesh) : Result<>{}; !sound) return sound;
-  state_->extra(ref.slot).mesh = std::move(mesh);
+  state_->slots.makeExtra(ref.slot).mesh = std::move(mesh);
   refillSlot(*state_, ref.slot);
   return {};
 }
@@ -245,7 +251,7 @@ Result<> World::set(NodeId id, std::string_view field, const Value& value) {
     if (!fields) return fail("bad-value", fields.error().first().message);
     if ((bits & Fields::kSwitches) != 0) writeSwitches(world, node, fields->on, bits);
     if ((bits & Fields::kTransform) != 0)
-      overlayTransform(world.writeTransform(node, bits), fields->transform, bits);
+      overlayTransform(world.slots.writeTransform(node, bits), fields->transform, bits);
     return {};
   }
   if (path[0] == "components" && path.size() > 1) {
@@ -307,19 +313,23 @@ bool forgetWrite(WorldState& world, NodeId id, const FieldPath& field) {
   if (!world.find(id.instance())) return false;
   const NodeRef node{id.slot, world.partIndex(id.slot, id.part)};
   if (node.part == kNoPart) return false;
-  Slot& slot = world.slots[id.slot];
+  SlotHead& head = world.slots.heads[id.slot];
   if (field == FieldPath{"parent"}) {
-    if (node.isPart() || !std::exchange(slot.reparented, false) || slot.origin != Origin::File) return false;
-    Placer(world, *world.scene(slot.scene)).sync({slot.def});
+    if (node.isPart() || !head.reparented) return false;
+    head.reparented = false;
+    if (world.slots.unit(id.slot).origin != Origin::File) return false;
+    Placer(world, world.store->sceneOf(id.slot)).sync({world.slots[id.slot].def});
     flushComponents(world);
     return false;
   }
   const std::uint16_t bits = bitsOfField(field) & world.stateOf(node).written;
-  if (bits != 0) (node.isPart() ? slot.instance->edit(node.part).state : slot.state).written &= ~bits;
+  if (bits != 0)
+    (node.isPart() ? world.slots.instance(id.slot)->edit(node.part).state.written : head.written) &= ~bits;
   bool dropped = bits != 0;
-  if (slot.extra && slot.extra->writes.contains(id.part)) {
-    dropped |= field.empty() ? slot.extra->writes.erase(id.part) > 0
-                             : eraseWrite(slot.extra->writes[id.part], field);
+  if (Value writes = runTimeWrites(world, id.slot, id.part);
+      !writes.isNull() && (field.empty() || eraseWrite(writes, field))) {
+    storeRunTimeWrites(world, id.slot, id.part, field.empty() ? Value() : std::move(writes));
+    dropped = true;
   }
   for (ComponentPool& pool : world.components.pools) {
     const bool named =
@@ -340,7 +350,7 @@ void dropWrites(WorldState& world, const std::vector<std::pair<NodeId, FieldPath
   }
   for (const NodeId node : stale) {
     if (!world.find(node)) continue;
-    Placer placer(world, *world.scene(world.slots[node.slot].scene));
+    Placer placer(world, world.store->sceneOf(node.slot));
     placer.refill(node.slot);
     placer.sync({});
     flushComponents(world);

@@ -6,6 +6,7 @@
 #include "compose/override_rule.hpp"
 #include "document/component_values.hpp"
 #include "world/addresses.hpp"
+#include "world/store/slots.hpp"
 #include "world/sync.hpp"
 
 namespace diorama {
@@ -36,31 +37,34 @@ void mergeLayer(Value& fields, Value layer, const WorldState& world, NodeRef nod
 }
 
 DefinitionCache& definitionCache(WorldState& world) {
-  if (!world.definitions || world.definitions->version != world.structureVersion ||
-      world.definitions->parts.size() > DefinitionCache::kMaxParts) {
-    world.definitions = std::make_shared<DefinitionCache>(DefinitionCache{.version = world.structureVersion});
+  if (!world.store->definitions || world.store->definitions->version != world.structureVersion ||
+      world.store->definitions->parts.size() > DefinitionCache::kMaxParts) {
+    world.store->definitions =
+        std::make_shared<DefinitionCache>(DefinitionCache{.version = world.structureVersion});
   }
-  return *world.definitions;
+  return *world.store->definitions;
 }
 
-void cacheOverrides(DefinitionCache& cache, const Slot& slot) {
+void cacheOverrides(DefinitionCache& cache, const SlotTable& slots, SlotIndex slot) {
   cache.overrides.clear();
-  if (slot.state.fields->instance->overrides.empty()) return;
-  const Value node = slot.unit->file->document->value(slot.def);
-  const std::vector<WrittenOverride> written = writtenOverrides(node);
-  for (std::size_t i = 0; i < written.size(); ++i) {
-    const std::string& address = slot.state.fields->instance->overrides[i].address;
-    cache.overrides.emplace(resolvePart(slot.instance->source(), address), *written[i].fields);
-  }
+  const SlotContent& content = slots.content(slot);
+  const std::vector<Override>& overrides = content.fields->instance->overrides;
+  if (overrides.empty()) return;
+  const std::vector<WrittenOverride> written =
+      writtenOverrides(content.unit->file->document->styleValue(slots[slot].def));
+  for (std::size_t i = 0; i < written.size(); ++i)
+    cache.overrides.emplace(resolvePart(content.instance->source(), overrides[i].address),
+                            *written[i].fields);
 }
 
 }  // namespace
 
 std::vector<Layer> layersOf(WorldState& world, NodeRef node) {
-  const Slot& slot = world.slots[node.slot];
-  if (!node.isPart()) return {Layer{slot.unit->file, slot.def}};
+  const SlotContent& slot = world.slots.content(node.slot);
+  const DefId def = world.slots[node.slot].def;
+  if (!node.isPart()) return {Layer{slot.unit->file, def}};
   std::vector<Layer> layers = layersOf(slot.instance->source(), node.part);
-  addOverrideLayers(layers, *slot.unit->file, slot.def, slot.instance->source(), node.part);
+  addOverrideLayers(layers, *slot.unit->file, def, slot.instance->source(), node.part);
   return layers;
 }
 
@@ -81,8 +85,9 @@ void noteReferences(const WorldState& world, const Value& value) {
 }
 
 Value fileDefinition(WorldState& world, NodeRef node) {
-  const Slot& slot = world.slots[node.slot];
-  if (!node.isPart()) return valueOfLayer({slot.unit->file, slot.def});
+  const SlotContent& slot = world.slots.content(node.slot);
+  const DefId def = world.slots[node.slot].def;
+  if (!node.isPart()) return valueOfLayer({slot.unit->file, def});
   DefinitionCache& cache = definitionCache(world);
   const auto [entry, isNew] = cache.parts.try_emplace({&slot.instance->source(), node.part}, Value::Object{});
   if (isNew) {
@@ -97,7 +102,7 @@ Value fileDefinition(WorldState& world, NodeRef node) {
   }
   Value fields = entry->second;
   if (slot.instance->ownNumber(node.part) == 0) return fields;
-  if (std::exchange(cache.slot, node.slot) != node.slot) cacheOverrides(cache, slot);
+  if (std::exchange(cache.slot, node.slot) != node.slot) cacheOverrides(cache, world.slots, node.slot);
   for (auto [at, end] = cache.overrides.equal_range(node.part); at != end; ++at)
     mergeLayer(fields, at->second, world, node);
   return fields;
@@ -121,12 +126,10 @@ Value World::definition(NodeId id) const {
   const NodeRef node = world.find(id);
   if (!node) return {};
   world.noteRead(id, Change::kMoved | Change::kRestyled | Change::kComponents);
-  const NodeState& state = world.stateOf(node);
+  const NodeView state = world.stateOf(node);
   Value fields = fileDefinition(world, node);
   if (state.written != 0) putLiveFields(fields, transform(id), state.on, state.written);
-  if (const SlotExtra* extra = world.slots[node.slot].extra.get(); extra && extra->writes.contains(id.part)) {
-    mergeLayer(fields, extra->writes.at(id.part), world, node);
-  }
+  mergeLayer(fields, runTimeWrites(world, node.slot, id.part), world, node);
   const RareFields* rare = state.fields->rare.get();
   if (rare == nullptr) return fields;
   if (!rare->make.isNull()) fields.set("make", writtenValue(world, node, rare->make)).erase("$file");

@@ -8,14 +8,14 @@
 #include "document/field_splices.hpp"
 #include "document/former_keys.hpp"
 #include "world/addresses.hpp"
-#include "world/definition_list.hpp"
+#include "world/fields/writes.hpp"
 #include "world/generate.hpp"
-#include "world/hierarchy.hpp"
 #include "world/kept_transform.hpp"
-#include "world/placer.hpp"
-#include "world/slots.hpp"
+#include "world/spawn/definition_list.hpp"
+#include "world/store/hierarchy.hpp"
+#include "world/store/placer.hpp"
+#include "world/store/slots.hpp"
 #include "world/sync.hpp"
-#include "world/writes.hpp"
 
 namespace diorama {
 namespace {
@@ -26,15 +26,15 @@ Result<NodeRef> placeToSpawn(WorldState& world, NodeId parent, SceneId id) {
     if (const NodeRef node = world.find(parent)) return node;
     return fail("unknown-address", "the parent has been removed");
   }
-  if (const SceneState* scene = world.scene(id)) return NodeRef{scene->root};
+  if (const SceneState* scene = world.store->scene(id)) return NodeRef{scene->root};
   return fail("unknown-address", "no such scene is open; load one first");
 }
 
-SceneState& sceneAt(WorldState& world, NodeRef node) { return *world.scene(world.slots[node.slot].scene); }
+SceneState& sceneAt(WorldState& world, NodeRef node) { return world.store->sceneOf(node.slot); }
 
 /// The references in `nodes` are `$ref`s.
-Result<std::shared_ptr<Unit>> scratchUnit(WorldState& world, const Value& nodes,
-                                          const std::string& basePath) {
+Result<std::shared_ptr<PlacedFile>> scratchUnit(WorldState& world, const Value& nodes,
+                                                const std::string& basePath, SceneId scene, Origin origin) {
   auto file = world.library.scratch(
       fmt::format(R"({{"diorama": {}, "nodes": {}}})", kFormatVersion, nodes.text()), basePath);
   if (!file) {
@@ -42,15 +42,22 @@ Result<std::shared_ptr<Unit>> scratchUnit(WorldState& world, const Value& nodes,
     for (Diagnostic& diagnostic : file.error().diagnostics) diagnostic.where = {basePath};
     return fail(file.error());
   }
-  return std::make_shared<Unit>(Unit{file->get(), *file, {}});
+  auto unit = std::make_shared<PlacedFile>(PlacedFile{scene, origin, file->get(), *file});
+  std::vector<std::weak_ptr<PlacedFile>>& all = world.store->scratchUnits;
+  if (all.size() == all.capacity()) {
+    std::erase_if(all, [](const auto& each) { return each.expired(); });
+    all.reserve(2 * all.size());
+  }
+  all.push_back(unit);
+  return unit;
 }
 
-Result<> checkRoom(const WorldState& world, const Unit& unit) {
-  if (world.nodeBudgetUsed + unit.file->nodeCount <= kMaxNodes + world.scenes.size()) return {};
+Result<> checkRoom(const WorldState& world, const PlacedFile& unit) {
+  if (world.store->hasRoomFor(unit.file->nodeCount)) return {};
   return fail("limit", fmt::format("a world holds at most {} million nodes", kMaxNodes / 1'000'000));
 }
 
-Result<> checkSourcesLoaded(const Unit& unit) {
+Result<> checkSourcesLoaded(const PlacedFile& unit) {
   for (const auto& uses : unit.file->uses) {
     for (const auto& entry : uses) {
       if (entry.second.file->failure) return fail(*entry.second.file->failure);
@@ -66,7 +73,7 @@ bool isKeyTaken(const SceneState& scene, const std::string& key) {
 
 void nameSpawned(WorldState& world, SceneState& scene, SlotIndex slot, const std::string& wanted) {
   const bool usable = !wanted.empty() && wanted.find('/') == std::string::npos && !wanted.starts_with("__");
-  const bool isInstance = world.slots[slot].state.fields->instance != nullptr;
+  const bool isInstance = world.slots.content(slot).fields->instance != nullptr;
   const std::string stem = usable ? wanted : isInstance ? "instance" : "entity";
   std::string key = wanted;
   // A number that a dangling reference names is passed over, or a save would give it this node.
@@ -77,12 +84,12 @@ void nameSpawned(WorldState& world, SceneState& scene, SlotIndex slot, const std
     key = stem + "-" + std::to_string(++scene.lastNumber[isInstance ? 1 : 0]);
   }
   scene.spawned.emplace(key, slot);
-  world.extra(slot).key = std::move(key);
+  world.slots.makeExtra(slot).key = std::move(key);
 }
 
 /// Calls `visit` with each slot that a definition made, and the note on it; gives `lines` their meshes.
 template <class Visit>
-void finishSlots(WorldState& world, const Unit& unit, const DefinitionList& list, Visit visit) {
+void finishSlots(WorldState& world, const PlacedFile& unit, const DefinitionList& list, Visit visit) {
   const Document& document = *unit.file->document;
   for (DefId def = document.nextBelow(kFileDef); def != kNoDef; def = document.nextBelow(def)) {
     const SlotIndex slot = unit.slotOf[def];
@@ -91,7 +98,7 @@ void finishSlots(WorldState& world, const Unit& unit, const DefinitionList& list
     if (note.segment.empty()) note.name = note.segment = document[def].key;
     visit(slot, note);
     if (!note.mesh) continue;
-    world.extra(slot).mesh = note.mesh;
+    world.slots.makeExtra(slot).mesh = note.mesh;
     fillSlot(world, slot);
   }
 }
@@ -99,7 +106,8 @@ void finishSlots(WorldState& world, const Unit& unit, const DefinitionList& list
 /// Whether the value holds a node that no `$ref` in the scene can name: a generated one, or another scene's.
 bool holdsUnaddressable(const WorldState& world, SceneId scene, const Value& value) {
   if (const NodeRef node = world.find(value.asNode()))
-    return world.slots[node.slot].origin == Origin::Generated || world.slots[node.slot].scene != scene;
+    return world.slots.unit(node.slot).origin == Origin::Generated ||
+           world.slots.unit(node.slot).scene != scene;
   const auto holds = [&](const Value& inner) { return holdsUnaddressable(world, scene, inner); };
   return std::ranges::any_of(value.items(), holds) ||
          std::ranges::any_of(value.members(), holds, &Value::Member::second);
@@ -107,8 +115,8 @@ bool holdsUnaddressable(const WorldState& world, SceneId scene, const Value& val
 
 /// A spawned definition passes through text, which loses such nodes. This writes them again, in the node's
 /// components and in those of its parts and children.
-void restoreUnaddressable(WorldState& world, const Unit& unit, NodeRef node, const Value& definition) {
-  const SceneId scene = world.slots[node.slot].scene;
+void restoreUnaddressable(WorldState& world, const PlacedFile& unit, NodeRef node, const Value& definition) {
+  const SceneId scene = world.slots.unit(node.slot).scene;
   for (const auto& [type, fields] : definition["components"].members()) {
     for (const auto& [name, value] : fields.members()) {
       // A field that is unknown or does not fit is reported from the text.
@@ -117,7 +125,7 @@ void restoreUnaddressable(WorldState& world, const Unit& unit, NodeRef node, con
     }
   }
   for (const auto& [address, fields] : definition["overrides"].members()) {
-    const Instance* instance = world.slots[node.slot].instance.get();
+    const Instance* instance = world.slots.instance(node.slot);
     const PartIndex part =
         instance != nullptr ? resolvePartFrom(instance->source(), node.part, address) : kNoPart;
     if (part != kNoPart) restoreUnaddressable(world, unit, {node.slot, part}, fields);
@@ -134,37 +142,39 @@ Result<NodeId> spawnNamed(WorldState& world, const Value& nodes, NodeRef parent,
   const Result<Value> live = list.convert(nodes);
   if (!live) return fail(live.error());
   const Value written = addressedValue(world, *live);
-  const auto unit = checkWritable(written).and_then([&] { return scratchUnit(world, written, basePath); });
+  SceneState& scene = sceneAt(world, parent);
+  const auto unit = checkWritable(written).and_then(
+      [&] { return scratchUnit(world, written, basePath, scene.id, Origin::Spawned); });
   if (!unit) return fail(unit.error());
   if (const Result<> fits = checkSourcesLoaded(**unit).and_then([&] { return checkRoom(world, **unit); });
       !fits) {
     return fail(fits.error());
   }
-  SceneState& scene = sceneAt(world, parent);
-  Placer(world, scene, *unit, Origin::Spawned).build(parent, childSlots(world, parent, false).last);
+  Placer(world, scene, *unit).build(parent, world.slots.children(parent, false).last);
   finishSlots(world, **unit, list, [&](SlotIndex slot, const DefinitionList::Note& note) {
     nameSpawned(world, scene, slot, note.name);
   });
-  const NodeId id = world.id({childSlots(world, parent, false).last});
+  const NodeId id = world.id({world.slots.children(parent, false).last});
   flushComponents(world);
-  if (world.find(id) && holdsUnaddressable(world, world.slots[id.slot].scene, *live))
+  if (world.find(id) && holdsUnaddressable(world, world.slots.unit(id.slot).scene, *live))
     restoreUnaddressable(world, **unit, {id.slot}, live->members().front().second);
   return id;
 }
 
-Result<std::shared_ptr<Unit>> prefabUnit(WorldState& world, SceneState& scene, const std::string& path) {
+Result<std::shared_ptr<PlacedFile>> prefabUnit(WorldState& world, SceneState& scene,
+                                               const std::string& path) {
   if (const auto found = scene.prefabUnits.find(path); found != scene.prefabUnits.end()) return found->second;
   const char* source = hasExtension(path, ".glb") || hasExtension(path, ".gltf") ? "model" : "prefab";
   const Value nodes = Value::Object{{"#0", Value::Object{{source, path}}}};
-  auto unit = scratchUnit(world, nodes, scene.unit->file->document->path());
+  auto unit = scratchUnit(world, nodes, scene.unit->file->document->path(), scene.id, Origin::Spawned);
   if (!unit) return unit;
   return checkSourcesLoaded(**unit).map([&] { return scene.prefabUnits[path] = *unit; });
 }
 
 std::vector<NodeId> outputOf(const WorldState& world, NodeRef host, std::string_view type) {
   std::vector<NodeId> nodes;
-  for (SlotIndex at = childSlots(world, host, true).first; at != 0; at = world.slots[at].next) {
-    if (world.slots[at].extra->generator == type) nodes.push_back(world.id({at}));
+  for (SlotIndex at = world.slots.children(host, true).first; at != 0; at = world.slots[at].next) {
+    if (world.slots.extra(at)->generator == type) nodes.push_back(world.id({at}));
   }
   return nodes;
 }
@@ -200,8 +210,8 @@ Result<NodeId> World::spawnPrefab(const std::string& path, const Transform& tran
   const auto unit = prefabUnit(world, scene, path);
   if (!unit) return fail(unit.error());
   if (const Result<> fits = checkRoom(world, **unit); !fits) return fail(fits.error());
-  Placer(world, scene, *unit, Origin::Spawned).build(*place, childSlots(world, *place, false).last);
-  const NodeId id = world.id({childSlots(world, *place, false).last});
+  Placer(world, scene, *unit).build(*place, world.slots.children(*place, false).last);
+  const NodeId id = world.id({world.slots.children(*place, false).last});
   nameSpawned(world, scene, id.slot, "");
   setTransform(id, transform);
   flushComponents(world);
@@ -219,8 +229,8 @@ Result<> World::reparent(NodeId id, NodeId parentId, bool keepWorld) {
   if (origin(id) == Origin::Generated) return refuse("it is generated, and its generator decides its parent");
   const Result<NodeRef> parent = placeToSpawn(world, parentId, scene(id));
   if (!parent) return fail(parent.error());
-  if (world.slots[parent->slot].scene != scene(id)) return refuse("the parent is in another scene");
-  if (world.slots[parent->slot].origin == Origin::Generated) return refuse("the parent is generated");
+  if (world.slots.unit(parent->slot).scene != scene(id)) return refuse("the parent is in another scene");
+  if (world.slots.unit(parent->slot).origin == Origin::Generated) return refuse("the parent is generated");
   if (isAtOrBelow(world, *parent, node)) return refuse("it would be below itself");
   if (keepWorld) {
     const std::optional<Affine> toParent = inverse(worldMatrix(parentId));
@@ -229,14 +239,19 @@ Result<> World::reparent(NodeId id, NodeId parentId, bool keepWorld) {
                                    *world.stateOf(node).fields));
   }
   world.record(parentIdOf(world, node.slot), Change::kHierarchy);
-  unlinkSlot(world, node.slot);
-  linkSlot(world, node.slot, *parent, childSlots(world, *parent, false).last);
-  world.slots[node.slot].reparented = true;
+  world.slots.unlink(node.slot);
+  world.slots.link(node.slot, *parent, world.slots.children(*parent, false).last);
+  world.slots.heads[node.slot].reparented = true;
   world.record(parentId, Change::kHierarchy);
   world.record(id, Change::kHierarchy | Change::kRestyled);
-  world.markMoved(node.slot);
+  world.slots.markMoved(node.slot);
   fitSlot(world, node.slot);
   return {};
+}
+
+std::string_view generatorOf(const WorldState& world, SlotIndex slot) {
+  const SlotExtra* extra = world.slots.extra(slot);
+  return extra != nullptr ? extra->generator : std::string_view();
 }
 
 void clearGenerated(WorldState& world, NodeId host, std::string_view type) {
@@ -254,7 +269,8 @@ Result<std::vector<NodeId>> setGenerated(WorldState& world, NodeId host, std::st
                                          const Value& definitions, const std::string& basePath) {
   DefinitionList list;
   const auto unit = list.convert(definitions).and_then([&](const Value& all) {
-    return scratchUnit(world, addressedValue(world, all), basePath);
+    const SceneId scene = world.slots.unit(world.find(host).slot).scene;
+    return scratchUnit(world, addressedValue(world, all), basePath, scene, Origin::Generated);
   });
   if (!unit) return fail(unit.error());
   if (const Result<> fits = checkRoom(world, **unit); !fits) return fail(fits.error());
@@ -262,11 +278,11 @@ Result<std::vector<NodeId>> setGenerated(WorldState& world, NodeId host, std::st
   const NodeRef parent = world.find(host);
   if (!parent) return std::vector<NodeId>{};
   // Outputs stand in the order of their types, whichever was made last.
-  SlotIndex after = childSlots(world, parent, true).last;
-  while (after != 0 && world.slots[after].extra->generator > type) after = world.slots[after].previous;
-  Placer(world, sceneAt(world, parent), *unit, Origin::Generated).build(parent, after, type);
+  SlotIndex after = world.slots.children(parent, true).last;
+  while (after != 0 && world.slots.extra(after)->generator > type) after = world.slots[after].previous;
+  Placer(world, sceneAt(world, parent), *unit).build(parent, after, type);
   finishSlots(world, **unit, list, [&](SlotIndex slot, const DefinitionList::Note& note) {
-    world.extra(slot).key = note.segment;
+    world.slots.makeExtra(slot).key = note.segment;
   });
   std::vector<NodeId> output = outputOf(world, parent, type);
   flushComponents(world);

@@ -1,0 +1,321 @@
+/// The arrays that hold a world's slots. A plain node takes 140 bytes in them, and shares the rest.
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "world/state.hpp"
+
+namespace diorama {
+
+/// A document whose nodes have slots: a scene's file, or a spawned or generated definition.
+struct PlacedFile {
+  SceneId scene;
+  /// Never Part.
+  Origin origin = Origin::File;
+  SourceFile* file = nullptr;
+  /// Owns `file` when that is a scratch document.
+  std::shared_ptr<SourceFile> scratch;
+  /// By DefId; 0 for a node that is not in the world.
+  std::vector<SlotIndex> slotOf;
+  /// How many slots are made from it.
+  std::size_t liveSlots = 0;
+};
+
+/// What a slot holds apart from its place. Slots that are written alike share one, and a slot gets a copy of
+/// its own before it changes; see SlotTable::ownContent.
+struct SlotContent {
+  /// Around the look and those of the instance's parts, seen or not, in the slot's space.
+  Bounds extent;
+  /// Null unless it is a prefab or model node that loaded.
+  std::unique_ptr<Instance> instance;
+  /// Null when the node draws nothing.
+  std::shared_ptr<const Look> look;
+  /// With run-time writes. Their transform and switches are not the slot's. Null until the slot is filled.
+  std::shared_ptr<const Fields> fields;
+  std::shared_ptr<PlacedFile> unit;
+  /// The run-time writes to the slot itself as an override, apart from its transform, its switches and its
+  /// components; null when there are none.
+  std::unique_ptr<Value> writes;
+  /// Their `components`: those that code added or took off, and the fields of types that are not registered.
+  std::shared_ptr<const Value> componentWrites;
+
+  // The rest is set only in a content that is not shared.
+  /// The file that its prefab or model path leads to, and its place among that file's slots.
+  SourceFile* uses = nullptr;
+  std::uint32_t userIndex = 0;
+  /// Added to the template's ids. It rises when the node takes another file, so that old ids stay stale.
+  PartId partBase = 0;
+  /// Whether any of its parts has NodeState::written bits.
+  bool partsWritten = false;
+
+  /// How many slots and caches hold it.
+  std::uint32_t users = 0;
+};
+
+/// Content 0 is that of a free slot.
+using ContentIndex = std::uint32_t;
+
+/// What every frame reads of a slot.
+struct SlotHead {
+  /// The most that `packed` can count.
+  static constexpr std::uint32_t kMaxPacked = 255;
+
+  /// 0 for a free slot.
+  std::uint32_t generation = 0;
+  /// 0 for a scene's root, which is no node.
+  SlotIndex parent = 0;
+  /// These four are as in NodeState.
+  std::uint16_t flags = 0;
+  std::uint16_t written = 0;
+  std::uint8_t set = 0;
+  std::uint8_t on = 0;
+  /// The size of the slot's subtree if that is one range of slots and of generations, parents first, with
+  /// nothing below a part; else 0. A frame goes through such a range without following links.
+  std::uint8_t packed = 0;
+  /// False for a free slot and for a scene's root.
+  bool isNode : 1 = false;
+  /// Its parent is a part; SlotExtra::parentPart says which.
+  bool underPart : 1 = false;
+  /// It was given another parent at run time.
+  bool reparented : 1 = false;
+  /// The slot itself, as opposed to its parts, may have an object of a registered type.
+  bool hasComponents : 1 = false;
+  /// It is in SlotTable::moved.
+  bool queued : 1 = false;
+  /// Its world matrix is out of date, and so are those below it.
+  bool stale : 1 = false;
+  /// It has parts in SlotExtra::movedParts.
+  bool partsStale : 1 = false;
+  /// During an update of the transforms: neither it nor any slot above it is stale.
+  bool current : 1 = false;
+};
+
+struct ChildList {
+  SlotIndex first = 0;
+  SlotIndex last = 0;
+};
+
+/// A slot's place among its siblings and in its document.
+struct Slot {
+  SlotIndex previous = 0;
+  SlotIndex next = 0;
+  ChildList children;
+  /// Rises along a list of siblings.
+  std::uint32_t order = 0;
+  DefId def = kNoDef;
+  /// Tells a sync that the key changed.
+  std::uint32_t keyHash = 0;
+  /// Its SlotExtra, or 0.
+  std::uint32_t extra = 0;
+};
+
+static_assert(sizeof(SlotHead) == 16 && sizeof(Slot) == 32 && Fields::kSwitches <= 0xFF);
+
+/// Where the object of one component of a slot or a part is.
+struct ComponentLink {
+  PartId part = 0;
+  std::uint32_t type = 0;
+  /// Its place in ComponentPool::entries.
+  std::uint32_t entry = 0;
+};
+
+/// What few slots need.
+struct SlotExtra {
+  /// The slots below its parts, and the generated ones; by the part and whether they are generated.
+  std::map<std::pair<PartId, bool>, ChildList> attached;
+  /// The run-time writes to its parts, as overrides, apart from transforms, switches and the fields of typed
+  /// components.
+  std::map<PartId, Value> partWrites;
+  /// Those of its parts, sorted.
+  std::vector<ComponentLink> partComponents;
+  /// The parts whose local transform changed since the last update of the transforms.
+  std::vector<PartIndex> movedParts;
+  /// A spawned node's key; a generated node's segment.
+  std::string key;
+  /// For the top of a generator's output, its type.
+  std::string generator;
+  /// A mesh made in code.
+  std::shared_ptr<const Mesh> mesh;
+  /// The part of the parent slot that it stands under.
+  PartId parentPart = 0;
+};
+
+/// Objects that never move, by index. Index 0 always exists, and is never given out.
+template <class T>
+class StableTable {
+ public:
+  StableTable() { take(); }
+
+  T& operator[](std::uint32_t index) const { return (*pages_[index / kPageSize])[index % kPageSize]; }
+  /// The index of a default object.
+  std::uint32_t take() {
+    if (free_.empty()) {
+      if (size_ % kPageSize == 0) pages_.push_back(std::make_unique<Page>());
+      return size_++;
+    }
+    const std::uint32_t index = free_.back();
+    free_.pop_back();
+    return index;
+  }
+  void giveBack(std::uint32_t index) {
+    (*this)[index] = {};
+    free_.push_back(index);
+  }
+
+ private:
+  static constexpr std::uint32_t kPageSize = 64;
+  using Page = std::array<T, kPageSize>;
+
+  std::vector<std::unique_ptr<Page>> pages_;
+  std::vector<std::uint32_t> free_;
+  std::uint32_t size_ = 0;
+};
+
+class SlotTable {
+ public:
+  SlotTable();
+
+  /// By SlotIndex. A reference into these, or to a Slot, does not survive `allocate`.
+  std::vector<SlotHead> heads;
+  std::vector<Transform> locals;
+  /// Current after WorldState::updateTransforms.
+  std::vector<Affine> worlds;
+  /// The slots that moved, or whose parts did, since then.
+  std::vector<SlotIndex> moved;
+
+  SlotIndex size() const { return static_cast<SlotIndex>(heads.size()); }
+  std::size_t liveCount() const { return heads.size() - 1 - free_.size(); }
+  Slot& operator[](SlotIndex slot) { return slots_[slot]; }
+  const Slot& operator[](SlotIndex slot) const { return slots_[slot]; }
+
+  // Making and ending slots
+
+  /// Makes room for more slots. Returns the memory that they will fill, or nothing if there was room.
+  std::vector<std::span<const std::byte>> reserve(std::size_t more);
+  /// A slot with no parent, which takes over one hold on `content`.
+  SlotIndex allocate(ContentIndex content, DefId def);
+  /// Frees slots that nothing else links to. They are given out again lowest first, so that a scene which
+  /// takes the place of another is packed too.
+  void release(std::span<const SlotIndex> slots);
+
+  /// Makes the slot stand for another definition, from which it must then be filled.
+  void redefine(SlotIndex slot, std::shared_ptr<PlacedFile> unit, DefId def);
+
+  // Contents
+
+  const SlotContent& content(SlotIndex slot) const { return contents_[contentOf_[slot]]; }
+  ContentIndex contentIndex(SlotIndex slot) const { return contentOf_[slot]; }
+  /// The slot's content, to change; it is copied first if it is shared. The reference stays valid.
+  SlotContent& ownContent(SlotIndex slot);
+  /// An unfilled content, with one hold on it.
+  ContentIndex newContent(std::shared_ptr<PlacedFile> unit);
+  /// Only a content with no instance may be held more than once.
+  ContentIndex holdContent(ContentIndex content) {
+    ++contents_[content].users;
+    return content;
+  }
+  void dropContent(ContentIndex content);
+  void shareContent(SlotIndex slot, ContentIndex content) {
+    dropContent(std::exchange(contentOf_[slot], holdContent(content)));
+  }
+  Instance* instance(SlotIndex slot) const { return content(slot).instance.get(); }
+  PlacedFile& unit(SlotIndex slot) const { return *content(slot).unit; }
+
+  /// Null when the slot has none.
+  SlotExtra* extra(SlotIndex slot) const {
+    return slots_[slot].extra != 0 ? &extras_[slots_[slot].extra] : nullptr;
+  }
+  SlotExtra& makeExtra(SlotIndex slot) {
+    if (slots_[slot].extra == 0) slots_[slot].extra = extras_.take();
+    return extras_[slots_[slot].extra];
+  }
+
+  // Nodes. WorldState has the same calls for other layers, and describes them.
+
+  NodeRef find(NodeId node) const {
+    if (node.slot >= heads.size() || heads[node.slot].generation != node.generation || !node) return {};
+    return node.part == 0 ? NodeRef{node.slot} : findPart(node);
+  }
+  PartIndex partIndex(SlotIndex slot, PartId part) const {
+    if (part == 0) return kInstanceItself;
+    const SlotContent& held = content(slot);
+    return held.instance ? held.instance->source().indexOf(part - held.partBase) : kNoPart;
+  }
+  NodeId id(NodeRef ref) const {
+    if (!ref.isPart()) return {ref.slot, heads[ref.slot].generation, 0};
+    const SlotContent& held = content(ref.slot);
+    return {ref.slot, heads[ref.slot].generation, held.instance->source().info[ref.part].id + held.partBase};
+  }
+  const Part& part(NodeRef ref) const { return (*instance(ref.slot))[ref.part]; }
+  NodeView stateOf(NodeRef ref) const {
+    if (ref.isPart()) return NodeView::of(part(ref).state);
+    const SlotHead& head = heads[ref.slot];
+    const SlotContent& held = content(ref.slot);
+    return {held.fields, held.look, head.set, head.on, head.flags, head.written};
+  }
+  const Transform& local(NodeRef ref) const { return ref.isPart() ? part(ref).local : locals[ref.slot]; }
+
+  // Links between slots
+
+  /// The part of its parent slot that a slot stands under; 0 for the parent itself.
+  PartId parentPart(SlotIndex slot) const { return heads[slot].underPart ? extra(slot)->parentPart : 0; }
+  /// Whether it is the top of a generator's output.
+  bool isOutputTop(SlotIndex slot) const {
+    return slots_[slot].extra != 0 && !extra(slot)->generator.empty();
+  }
+  /// The slots below a node, empty if there are none.
+  ChildList children(NodeRef parent, bool generated) const;
+  /// Calls `visit` for each slot directly below this one or below one of its parts.
+  template <class Visit>
+  void forEachChild(SlotIndex slot, Visit visit) const {
+    const auto visitList = [&](ChildList list) {
+      for (SlotIndex child = list.first; child != 0; child = slots_[child].next) visit(child);
+    };
+    visitList(slots_[slot].children);
+    if (slots_[slot].extra == 0) return;
+    for (const auto& entry : extra(slot)->attached) visitList(entry.second);
+  }
+  /// Puts a slot after a sibling, or with 0 first.
+  void link(SlotIndex slot, NodeRef parent, SlotIndex after);
+  void unlink(SlotIndex slot);
+  /// Sets SlotHead::packed from the slot's children. Linking and unlinking only ever clear it.
+  void measurePacking(SlotIndex slot);
+
+  // Moves
+
+  /// Marks these bits of Fields::kTransform as written and the node as moved, and gives its transform to
+  /// change.
+  Transform& writeTransform(NodeRef ref, std::uint16_t bits) {
+    if (ref.isPart()) return writePartTransform(ref, bits);
+    heads[ref.slot].written |= bits;
+    markMoved(ref.slot);
+    return locals[ref.slot];
+  }
+  void markMoved(SlotIndex slot) {
+    SlotHead& head = heads[slot];
+    if (!head.queued) moved.push_back(slot);
+    head.queued = true;
+    head.stale = true;
+  }
+
+ private:
+  void leaveUnit(SlotIndex slot);
+  NodeRef findPart(NodeId node) const;
+  Transform& writePartTransform(NodeRef ref, std::uint16_t bits);
+  ChildList& listOf(SlotIndex slot);
+  void number(SlotIndex slot);
+  void unpack(SlotIndex slot);
+
+  std::vector<Slot> slots_;
+  std::vector<ContentIndex> contentOf_;
+  StableTable<SlotContent> contents_;
+  StableTable<SlotExtra> extras_;
+  std::vector<SlotIndex> free_;
+  std::uint32_t lastGeneration_ = 0;
+};
+
+}  // namespace diorama

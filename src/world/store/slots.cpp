@@ -1,0 +1,294 @@
+#include "world/store/slots.hpp"
+
+#include <algorithm>
+
+#include "compose/composer.hpp"
+#include "compose/overlay.hpp"
+#include "compose/rig.hpp"
+#include "compose/values.hpp"
+#include "world/store/hierarchy.hpp"
+
+namespace diorama {
+namespace {
+
+void setUsedFile(WorldState& world, SlotIndex index, SourceFile* file) {
+  if (world.slots.content(index).uses == file) return;
+  SlotContent& content = world.slots.ownContent(index);
+  if (content.uses != nullptr) {
+    std::vector<SlotIndex>& users = world.store->slotsUsing[content.uses];
+    world.slots.ownContent(users.back()).userIndex = content.userIndex;
+    users[content.userIndex] = users.back();
+    users.pop_back();
+    if (users.empty()) world.store->abandoned.insert(content.uses);
+    content.partBase += content.uses->ids.next;
+  }
+  content.uses = file;
+  if (file == nullptr) return;
+  std::vector<SlotIndex>& users = world.store->slotsUsing[file];
+  content.userIndex = static_cast<std::uint32_t>(users.size());
+  users.push_back(index);
+}
+
+/// Takes a slot that is about to be freed out of all that knows of it.
+void forgetSlot(WorldState& world, SceneState& scene, SlotIndex index, bool drop) {
+  const SlotTable& slots = world.slots;
+  if (slots.heads[index].isNode) world.record(slots.id({index}), Change::kRemoved);
+  retireComponents(world, index);
+  setUsedFile(world, index, nullptr);
+  const SlotContent& content = slots.content(index);
+  // Only a run-time write put a reparented node here, so the file cannot account for its going.
+  if (content.unit->origin == Origin::File && (drop || slots.heads[index].reparented))
+    scene.dropped.insert(slots[index].def);
+  if (content.unit->origin == Origin::Spawned && slots.extra(index) != nullptr)
+    scene.spawned.erase(slots.extra(index)->key);
+  world.store->nodeBudgetUsed -= 1 + (content.instance ? content.instance->source().parts.size() : 0);
+}
+
+std::unique_ptr<Instance> instantiate(WorldState& world, SlotIndex index) {
+  const SlotContent& content = world.slots.content(index);
+  const Fields& node = *content.fields;
+  setUsedFile(world, index, node.instance ? world.library.use(*content.unit->file, node).file : nullptr);
+  if (!node.instance) return nullptr;
+  std::shared_ptr<const Template> source = world.library.templateOf(*content.unit->file, node);
+  if (!source || !world.store->hasRoomFor(source->parts.size())) return nullptr;
+  world.store->nodeBudgetUsed += source->parts.size();
+  auto instance = std::make_unique<Instance>(std::move(source));
+  instance->applyOverrides(world.library, *content.unit->file, node);
+  return instance;
+}
+
+/// Lays the run-time writes to the parts of `old`, whose ids start at `oldBase`, over the slot's instance.
+void rewriteParts(WorldState& world, SlotIndex index, const Instance* old, PartId oldBase) {
+  const SlotContent& content = world.slots.content(index);
+  Instance& instance = *content.instance;
+  std::vector<PartIndex> toSpread;
+  if (old != nullptr && content.partsWritten) {
+    for (const Instance::OwnPart& own : old->own()) {
+      const PartIndex at = world.partIndex(index, old->source().info[own.index].id + oldBase);
+      const std::uint16_t written = own.part.state.written;
+      if (written == 0 || at == kNoPart) continue;
+      Part& part = instance.edit(at);
+      overlayTransform(part.local, own.part.local, written);
+      overlaySwitches(part.state, own.part.state.on, written);
+      part.state.written = written;
+      toSpread.push_back(at);
+    }
+    instance.spread(toSpread);
+    deformParts(instance, toSpread);
+  }
+  const SlotExtra* extra = world.slots.extra(index);
+  if (extra == nullptr) return;
+  for (const auto& [part, write] : extra->partWrites) {
+    const PartIndex at = world.partIndex(index, part);
+    if (at < 0) continue;
+    const Fields fields = fieldsOfWrite(write).value();
+    instance.overlay(at, fields);
+    if (changesLook(fields)) instance.repaint(world.library, at, *content.fields);
+  }
+}
+
+bool haveSameParts(const Instance* a, const Instance* b) {
+  if (a == nullptr || b == nullptr || &a->source() != &b->source()) return a == b;
+  const auto agreesWith = [](const Instance& other) {
+    return [&other](const Instance::OwnPart& own) {
+      return ((own.part.state.flags ^ other[own.index].state.flags) & Flags::kRemoved) == 0;
+    };
+  };
+  return std::ranges::all_of(a->own(), agreesWith(*b)) && std::ranges::all_of(b->own(), agreesWith(*a));
+}
+
+bool mayHaveComponents(const SlotTable& slots, SlotIndex index) {
+  const SlotContent& content = slots.content(index);
+  const SlotExtra* extra = slots.extra(index);
+  if (content.fields->rare || slots.heads[index].hasComponents) return true;
+  if (extra != nullptr && !extra->partComponents.empty()) return true;
+  if (!content.instance) return false;
+  return !content.instance->source().notable.empty() ||
+         std::ranges::any_of(content.instance->own(),
+                             [](const auto& own) { return own.part.state.fields->rare != nullptr; });
+}
+
+std::shared_ptr<const Look> lookOf(WorldState& world, SlotIndex index) {
+  const Fields& fields = *world.slots.content(index).fields;
+  const SlotExtra* extra = world.slots.extra(index);
+  if (extra == nullptr || !extra->mesh) return primitiveLook(world.library, fields);
+  Paint paint;
+  paint.lay(world.library, fields);
+  return makeLook(world.library, extra->mesh, Vec3(1), paint);
+}
+
+/// Gives the slot the switches of its definition, but for those that code has written.
+void takeSwitches(SlotHead& head, const Fields& defined) {
+  const unsigned written = head.written & Fields::kSwitches;
+  head.set = static_cast<std::uint8_t>((defined.set & Fields::kSwitches) | written);
+  head.on = static_cast<std::uint8_t>((defined.on & Fields::kSwitches & ~written) | (head.on & written));
+}
+
+/// Returns whether the slot's flags changed.
+bool inheritFlags(WorldState& world, SlotIndex index) {
+  SlotHead& head = world.slots.heads[index];
+  const std::uint16_t above =
+      head.underPart ? world.flagsOf(parentOf(world, {index})) : world.slots.heads[head.parent].flags;
+  const std::uint16_t flags = Flags::combine(above, Flags::own(head.set, head.on));
+  return std::exchange(head.flags, flags) != flags;
+}
+
+/// Whether composing the content again would give the same. Only a content that is shared is asked, so that
+/// it stays shared.
+bool isStillComposed(const SlotTable& slots, SlotIndex index, const std::shared_ptr<const Fields>& defined) {
+  const SlotContent& content = slots.content(index);
+  const SlotExtra* extra = slots.extra(index);
+  return content.users > 1 && content.fields == defined && traitsOf(*defined) == 0 && !content.writes &&
+         !content.componentWrites && (extra == nullptr || !extra->mesh);
+}
+
+/// Returns the instance that the slot had.
+std::unique_ptr<Instance> composeContent(WorldState& world, SlotIndex index, const Document& document) {
+  SlotContent& content = world.slots.ownContent(index);
+  std::unique_ptr<Instance> old = std::move(content.instance);
+  const PartId oldBase = content.partBase;
+  if (old) world.store->nodeBudgetUsed -= old->source().parts.size();
+  content.fields = scopeFields(document.fields(world.slots[index].def), document.path(), 1);
+  if (const Value writes = runTimeWrites(world, index, 0); !writes.isNull()) {
+    NodeState state = initialState(std::move(content.fields));
+    overlayState(state, fieldsOfWrite(writes).value());
+    content.fields = std::move(state.fields);
+  }
+  content.look = lookOf(world, index);
+  content.instance = instantiate(world, index);
+  if (content.instance) rewriteParts(world, index, old.get(), oldBase);
+  measureContent(content);
+  return old;
+}
+
+}  // namespace
+
+void destroySlot(WorldState& world, SlotIndex slot, bool drop) {
+  SlotTable& slots = world.slots;
+  if (slots.heads[slot].parent != 0) world.record(parentIdOf(world, slot), Change::kHierarchy);
+  slots.unlink(slot);
+  ++world.components.removals;
+  SceneState& scene = world.store->sceneOf(slot);
+  std::vector<SlotIndex> going;
+  for (std::vector<SlotIndex> pending{slot}; !pending.empty();) {
+    going.push_back(pending.back());
+    pending.pop_back();
+    slots.forEachChild(going.back(), [&](SlotIndex child) { pending.push_back(child); });
+    forgetSlot(world, scene, going.back(), drop);
+  }
+  slots.release(going);
+}
+
+Value runTimeWrites(const WorldState& world, SlotIndex slot, PartId part) {
+  if (part != 0) {
+    const SlotExtra* extra = world.slots.extra(slot);
+    return extra != nullptr && extra->partWrites.contains(part) ? extra->partWrites.at(part) : Value();
+  }
+  const SlotContent& content = world.slots.content(slot);
+  Value writes = content.writes ? *content.writes : Value();
+  if (content.componentWrites) writes.set("components", *content.componentWrites);
+  return writes;
+}
+
+void storeRunTimeWrites(WorldState& world, SlotIndex slot, PartId part, Value writes) {
+  if (part != 0) {
+    std::map<PartId, Value>& partWrites = world.slots.makeExtra(slot).partWrites;
+    partWrites[part] = std::move(writes);
+    if (partWrites[part].isNull()) partWrites.erase(part);
+    return;
+  }
+  SlotContent& content = world.slots.ownContent(slot);
+  Value* components = writes.find("components");
+  content.componentWrites = components != nullptr ? std::make_shared<Value>(std::move(*components)) : nullptr;
+  writes.erase("components");
+  content.writes = writes.size() > 0 ? std::make_unique<Value>(std::move(writes)) : nullptr;
+}
+
+bool hasRunTimeWrites(const WorldState& world, SlotIndex slot) {
+  const SlotContent& content = world.slots.content(slot);
+  const SlotExtra* extra = world.slots.extra(slot);
+  return content.writes || content.componentWrites || (extra != nullptr && !extra->partWrites.empty());
+}
+
+Result<Fields> fieldsOfWrite(const Value& write) {
+  return parseOverride(write, "").map([&](Fields fields) {
+    if (write.find("components") == nullptr && write.find("make") == nullptr) return fields;
+    auto rare = std::make_shared<RareFields>(fields.rare ? *fields.rare : RareFields{});
+    rare->components = write["components"];
+    rare->make = write["make"];
+    fields.rare = std::move(rare);
+    return *scopeFields(std::make_shared<Fields>(std::move(fields)), "", 1);
+  });
+}
+
+bool fillSlot(WorldState& world, SlotIndex index) {
+  SlotTable& slots = world.slots;
+  const Document& document = *slots.unit(index).file->document;
+  const DefId def = slots[index].def;
+  const bool isNew = !slots.content(index).fields;
+  const bool hadRare = !isNew && slots.content(index).fields->rare;
+  SlotHead& head = slots.heads[index];
+  takeSwitches(head, *document.fields(def));
+  if (SlotExtra* extra = slots.extra(index)) extra->movedParts.clear();
+  const std::unique_ptr<Instance> oldInstance =
+      isStillComposed(slots, index, document.fields(def)) ? nullptr : composeContent(world, index, document);
+
+  Transform local = document.transform(def);
+  overlayTransform(local, slots.locals[index], head.written);
+  const bool moved = std::exchange(slots.locals[index], local) != local;
+  if (isNew || moved || oldInstance || slots.instance(index) != nullptr) slots.markMoved(index);
+  const bool hasComponents = mayHaveComponents(slots, index);
+  if (hasComponents) world.components.stale.push_back(slots.id({index}));
+  if (isNew) {
+    world.record(slots.id({index}), Change::kAdded);
+    return true;
+  }
+  const bool partsChanged = !haveSameParts(oldInstance.get(), slots.instance(index));
+  if (partsChanged) ++world.components.removals;
+  world.record(slots.id({index}), Change::kRestyled | (partsChanged ? Change::kHierarchy : 0) |
+                                      (hasComponents || hadRare || oldInstance ? Change::kComponents : 0));
+  return partsChanged;
+}
+
+void fillSharingSlot(WorldState& world, SlotIndex index, const Transform& local) {
+  SlotTable& slots = world.slots;
+  const Fields& fields = *slots.content(index).fields;
+  takeSwitches(slots.heads[index], fields);
+  inheritFlags(world, index);
+  slots.locals[index] = local;
+  if (fields.rare) world.components.stale.push_back(slots.id({index}));
+  world.record(slots.id({index}), Change::kAdded);
+}
+
+void measureContent(SlotContent& content) {
+  content.extent = content.instance ? content.instance->bounds() : Bounds{};
+  if (content.look) content.extent.add(content.look->bounds());
+}
+
+void fitSlot(WorldState& world, SlotIndex index, bool drop) {
+  const SlotTable& slots = world.slots;
+  std::vector<SlotIndex> pending;
+  const auto addChildren = [&](SlotIndex slot) {
+    slots.forEachChild(slot, [&](SlotIndex child) { pending.push_back(child); });
+  };
+  if (inheritFlags(world, index)) {
+    addChildren(index);
+  } else if (const SlotExtra* extra = slots.extra(index)) {
+    for (const auto& [holder, list] : extra->attached) {
+      if (holder.first == 0) continue;
+      for (SlotIndex child = list.first; child != 0; child = slots[child].next) pending.push_back(child);
+    }
+  }
+  while (!pending.empty()) {
+    const SlotIndex slot = pending.back();
+    pending.pop_back();
+    if (slots.heads[slot].underPart && !slots.find(parentIdOf(world, slot))) {
+      destroySlot(world, slot, drop);
+    } else if (inheritFlags(world, slot)) {
+      world.record(slots.id({slot}), Change::kRestyled);
+      addChildren(slot);
+    }
+  }
+}
+
+}  // namespace diorama

@@ -1,0 +1,37 @@
+/// Filling slots from their definitions, and destroying them.
+#pragma once
+
+#include "world/store/store.hpp"
+
+namespace diorama {
+
+/// SlotTable::allocate, counted against the world's limit.
+inline SlotIndex allocateSlot(WorldState& world, ContentIndex content, DefId def) {
+  ++world.store->nodeBudgetUsed;
+  return world.slots.allocate(content, def);
+}
+/// Destroys a slot and all below it. With `drop`, a file's nodes among them stay out at later syncs.
+void destroySlot(WorldState& world, SlotIndex slot, bool drop);
+
+/// Composes the slot from its definition, and lays its run-time writes over that. Returns whether its
+/// set of parts changed. The slot's flags and the slots below it are left for `fitSlot`, since a sync fills
+/// slots while they are unlinked.
+bool fillSlot(WorldState& world, SlotIndex slot);
+/// Destroys the slots below parts that are gone, and passes flags down from the slot's parent.
+void fitSlot(WorldState& world, SlotIndex slot, bool drop = false);
+/// `fillSlot` and `fitSlot` for a new, linked slot that shares the content of one with the same definition.
+/// The caller marks it, or a slot above it, as moved.
+void fillSharingSlot(WorldState& world, SlotIndex slot, const Transform& local);
+/// Recomputes SlotContent::extent.
+void measureContent(SlotContent& content);
+
+/// The run-time writes to a slot (part 0) or one of its parts, as an override; null when there are none.
+Value runTimeWrites(const WorldState& world, SlotIndex slot, PartId part);
+/// Replaces them. They take effect when the slot is next filled.
+void storeRunTimeWrites(WorldState& world, SlotIndex slot, PartId part, Value writes);
+/// Whether the slot or any of its parts has some.
+bool hasRunTimeWrites(const WorldState& world, SlotIndex slot);
+/// A run-time write as fields. Unlike a file's, its components and `make` may hold nodes.
+Result<Fields> fieldsOfWrite(const Value& write);
+
+}  // namespace diorama
