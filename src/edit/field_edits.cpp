@@ -22,8 +22,6 @@ bool inheritsComponent(const FileView& view, Target target, const std::string& t
   return inner.rare && !inner.rare->components[type].isNull();
 }
 
-}
-
 /// A key that holds dots, such as the address of a model's part, is found when it is there already.
 Result<FieldPath> fieldPathOf(const Editing& editing, Target target, const std::string& field) {
   FieldPath path = split(field, '.');

@@ -170,7 +170,7 @@ std::optional<RecipeInputs> Recipes::survey(Recipe& recipe) {
     }
     inputs.code = behavior;
     const auto& keyOf = behavior->hooks.outputKey;
-    setOutputKey(recipe, keyOf ? recipe.name + "/" + keyOf(entry->data) : "");
+    setOutputKey(recipe, keyOf ? recipe.name + "/" + keyOf(data) : "");
     const Id* last = keyOf ? memberAt(byOutput_[recipe.outputKey], kCopiesOfOneOutput - 1) : nullptr;
     inputs.redundant = last != nullptr && recipe.id > *last;
     if (inputs.redundant) return inputs;

@@ -196,7 +196,7 @@ TEST(Threads, LevelsOfDetailAreMadeInTheBackgroundAndCanBeAbandoned) {
   std::vector<render::LevelJob> jobs;
   for (int segments = 12; segments < 20; ++segments)
     jobs.push_back({0, assets.shape(MeshKind::Sphere, segments)->primitives[0].geometry});
-  render::LevelWorker().start(jobs, true);
+  render::LevelWorker().start(jobs);
   render::LevelWorker worker;
   worker.start(jobs);
   const std::vector<render::LevelJob> done = worker.take();

@@ -92,7 +92,7 @@ Result<Refactored> upgradeScenes(std::span<const std::string> scenes, const Refa
   }
   if (!error.diagnostics.empty()) return fail(std::move(error));
   for (const FileChange& change : upgraded.files) {
-    if (Result<> written = options.dryRun ? Result<>{} : replaceFile(change.path, *change.after); !written)
+    if (Result<> written = options.dryRun ? Result<>{} : writeFileAtomically(change.path, *change.after); !written)
       return fail(std::move(written.error()));
   }
   return upgraded;

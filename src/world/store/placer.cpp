@@ -8,6 +8,7 @@
 #include "core/pages.hpp"
 #include "world/store/hierarchy.hpp"
 #include "world/store/slots.hpp"
+#include "document/key_table.hpp"
 
 namespace diorama {
 
@@ -148,7 +149,7 @@ void Placer::create(DefId def, NodeRef parent, SlotIndex after, std::string_view
   const SlotIndex slot = allocateSlot(
       world_, shares ? slots.holdContent(slots.contentIndex(filled->slot)) : slots.newContent(unit_), def);
   if (!generator.empty()) slots.makeExtra(slot).generator = generator;
-  slots[slot].keyHash = document_[def].keyHash;
+  slots[slot].keyHash = hashOfKey(document_[def].key);
   slots.link(slot, parent, after);
   if (shares) {
     fillSharingSlot(world_, slot, document_.transform(def));
@@ -175,7 +176,7 @@ void Placer::update(DefId def, SlotIndex slot) {
   const auto formerKeys = [](const Fields& fields) {
     return fields.rare ? fields.rare->was : std::vector<std::string>{};
   };
-  const std::uint32_t keyHash = document_[def].keyHash;
+  const std::uint32_t keyHash = hashOfKey(document_[def].key);
   const bool renamed = std::exchange(world_.slots[slot].keyHash, keyHash) != keyHash;
   const Spot former = formerSpots_[def];
   const Spot spot{parentIdOf(world_, slot), world_.slots[slot].previous};
