@@ -257,8 +257,10 @@ TEST(SpliceProperty, ABatchGivesTheBytesOfSingleSplices) {
   for (unsigned seed = 0; seed < 150; ++seed) {
     RandomSplices run(seed);
     for (int i = 0; i < 6; ++i) run.splice();
-    Document& single = *run.document;
-    const std::string before = single.bytes();
+    const std::string before = run.document->bytes();
+    // Both are parsed anew, since a document takes its layout from the text that it was parsed from.
+    const auto singly = must(Document::parse(before, "f"));
+    Document& single = *singly;
     const auto batched = must(Document::parse(before, "f"));
     const DefId id = single.nextBelow(kFileDef);
     if (id == kNoDef) continue;

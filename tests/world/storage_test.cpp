@@ -30,7 +30,7 @@ class Storage : public WorldTest {
           "lamp{0}-{1}": {{{2}}}}}}},)",
             s, h, h % 9 == 0 ? R"("prefab": "lamp")" : R"("mesh": {"kind": "sphere"})");
       }
-      nodes += fmt::format(R"("street{0}": {{"position": [0, 0, {0}00], "children": {{{1}}}}},)", s, street);
+      nodes += fmt::format(R"("street{0}": {{"position": [0, 0, {0}e2], "children": {{{1}}}}},)", s, street);
     }
     open(nodes);
   }
