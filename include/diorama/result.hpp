@@ -38,7 +38,7 @@ struct Location {
 /// One problem, with its place and its cause.
 struct Diagnostic {
   Severity severity = Severity::Error;
-  /// A stable name such as "missing-file"; docs/format.md lists them.
+  /// A stable name such as "missing-file"; docs/reference/diagnostics.md lists them.
   std::string code;
   Location where;
   /// What is wrong, and what to do.

@@ -1,5 +1,5 @@
 /// @file
-/// The plain values that a scene file describes. docs/format.md gives their meaning and defaults.
+/// The plain values that a scene file describes. docs/reference/format.md gives their meaning and defaults.
 #pragma once
 
 #include <cstdint>

@@ -7,19 +7,19 @@
 #include <unordered_map>
 #include <vector>
 
-#include "assets/content.hpp"
+#include "assets/content_pool.hpp"
+#include "assets/geometry/shapes.hpp"
 #include "assets/gltf/gltf.hpp"
-#include "assets/guids.hpp"
-#include "assets/keyed_scenes.hpp"
 #include "assets/material_files.hpp"
-#include "assets/mounted_files.hpp"
-#include "assets/moved_files.hpp"
-#include "assets/shapes.hpp"
+#include "assets/pack/mounted_files.hpp"
+#include "assets/project/guids.hpp"
+#include "assets/project/keyed_scenes.hpp"
+#include "assets/project/moved_files.hpp"
 #include "core/jobs.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "document/document.hpp"
-#include "document/keyed.hpp"
+#include "document/keyed/keyed.hpp"
 
 namespace diorama {
 

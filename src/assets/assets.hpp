@@ -10,7 +10,7 @@
 
 #include "assets/model.hpp"
 #include "core/memory.hpp"
-#include "document/fields.hpp"
+#include "document/format/fields.hpp"
 
 namespace diorama {
 
@@ -43,8 +43,8 @@ class Assets {
   const FileSource& files() const;
   /// The same for a path that a file holds: it follows one that a move has made out of date.
   const FileSource& followedFiles() const;
-  /// The file that such a path means, which is nearly always `path` itself; see assets/moved_files.hpp.
-  /// The answer is kept until the next `forget` or `scene`.
+  /// The file that such a path means, which is nearly always `path` itself; see
+  /// assets/project/moved_files.hpp. The answer is kept until the next `forget` or `scene`.
   std::string locate(const std::string& path) const;
   const MovedFiles& moves() const;
   /// The given project folder, else the one that the scene at `path` belongs to.

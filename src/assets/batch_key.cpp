@@ -4,7 +4,7 @@
 #include <string>
 #include <type_traits>
 
-#include "assets/content.hpp"
+#include "assets/content_pool.hpp"
 
 namespace diorama {
 

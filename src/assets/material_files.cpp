@@ -7,7 +7,7 @@
 #include "core/text.hpp"
 #include "core/utf8.hpp"
 #include "document/encoding.hpp"
-#include "document/links.hpp"
+#include "document/format/links.hpp"
 
 namespace diorama {
 

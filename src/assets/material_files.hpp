@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "assets/moved_files.hpp"
+#include "assets/project/moved_files.hpp"
 
 namespace diorama {
 

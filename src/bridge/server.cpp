@@ -4,9 +4,9 @@
 #include <diorama/bridge.hpp>
 #include <diorama/plugin.hpp>
 
-#include "bridge/projector.hpp"
-#include "bridge/saving.hpp"
+#include "bridge/commands/merged_save.hpp"
 #include "bridge/session.hpp"
+#include "bridge/subscriptions/picture_streamer.hpp"
 
 namespace diorama {
 

@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "bridge/commands.hpp"
-#include "bridge/transport.hpp"
+#include "bridge/commands/commands.hpp"
+#include "bridge/network/transport.hpp"
 
 namespace diorama::bridge {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "compose/address.hpp"
-#include "compose/overlay.hpp"
+#include "compose/address/address.hpp"
+#include "compose/overrides/overlay.hpp"
 #include "compose/rig.hpp"
 
 namespace diorama {

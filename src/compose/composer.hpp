@@ -1,7 +1,7 @@
 /// Builds templates. Library::templateOf is the caller: it caches them and rules out cycles.
 #pragma once
 
-#include "compose/library.hpp"
+#include "compose/prefab_library.hpp"
 
 namespace diorama {
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "compose/address.hpp"
-#include "compose/library.hpp"
-#include "compose/overlay.hpp"
+#include "compose/address/address.hpp"
+#include "compose/overrides/overlay.hpp"
+#include "compose/prefab_library.hpp"
 #include "compose/rig.hpp"
 #include "compose/template.hpp"
 

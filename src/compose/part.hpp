@@ -6,8 +6,8 @@
 #include <memory>
 #include <vector>
 
-#include "document/field_table.hpp"
-#include "document/fields.hpp"
+#include "document/format/field_table.hpp"
+#include "document/format/fields.hpp"
 
 namespace diorama {
 

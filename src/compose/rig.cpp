@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <glm/vector_relational.hpp>
 
-#include "assets/deform.hpp"
+#include "assets/animation/deform.hpp"
 
 namespace diorama {
 namespace {

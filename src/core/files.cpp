@@ -2,10 +2,10 @@
 #include <diorama/files.hpp>
 #include <filesystem>
 
-#include "core/disk.hpp"
 #include "core/folder_survey.hpp"
 #include "core/lfs.hpp"
 #include "core/paths.hpp"
+#include "core/platform/disk.hpp"
 #include "core/text.hpp"
 
 namespace diorama {

@@ -5,8 +5,8 @@
 #include <set>
 #include <sstream>
 
-#include "core/disk.hpp"
 #include "core/paths.hpp"
+#include "core/platform/disk.hpp"
 
 namespace diorama {
 namespace {

@@ -6,12 +6,12 @@
 #include <utility>
 
 #include "core/text.hpp"
-#include "document/document_text.hpp"
-#include "document/layout.hpp"
-#include "document/node_fields.hpp"
-#include "document/node_reader.hpp"
-#include "document/style_table.hpp"
-#include "document/field_table.hpp"
+#include "document/format/field_table.hpp"
+#include "document/read/node_fields.hpp"
+#include "document/read/node_reader.hpp"
+#include "document/read/style_table.hpp"
+#include "document/splice/layout.hpp"
+#include "document/storage/document_text.hpp"
 
 namespace diorama {
 namespace {

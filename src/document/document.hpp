@@ -12,8 +12,8 @@
 #include <string_view>
 #include <vector>
 
-#include "document/fields.hpp"
-#include "document/node_table.hpp"
+#include "document/format/fields.hpp"
+#include "document/storage/node_table.hpp"
 
 namespace diorama {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/paths.hpp"
-#include "document/field_batch.hpp"
+#include "document/splice/field_batch.hpp"
 
 namespace diorama {
 namespace {

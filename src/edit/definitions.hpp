@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "compose/override_rule.hpp"
-#include "compose/values.hpp"
-#include "document/field_path.hpp"
+#include "compose/overrides/composed_values.hpp"
+#include "compose/overrides/override_rule.hpp"
+#include "document/format/field_path.hpp"
 #include "world/describe.hpp"
 
 namespace diorama {

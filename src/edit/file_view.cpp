@@ -1,6 +1,6 @@
 #include "edit/file_view.hpp"
 
-#include "compose/override_index.hpp"
+#include "compose/overrides/override_index.hpp"
 #include "edit/definitions.hpp"
 
 namespace diorama {

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "compose/address_trace.hpp"
-#include "compose/library.hpp"
-#include "document/field_path.hpp"
+#include "compose/address/address_trace.hpp"
+#include "compose/prefab_library.hpp"
+#include "document/format/field_path.hpp"
 
 namespace diorama {
 

@@ -2,9 +2,9 @@
 #include <diorama/scene.hpp>
 
 #include "core/paths.hpp"
-#include "edit/clip.hpp"
-#include "edit/editing.hpp"
-#include "edit/key_claims.hpp"
+#include "edit/addresses/key_claims.hpp"
+#include "edit/edits/clipboard.hpp"
+#include "edit/edits/editing.hpp"
 #include "world/sync.hpp"
 
 namespace diorama {

@@ -4,9 +4,9 @@
 
 #include "core/paths.hpp"
 #include "core/text.hpp"
-#include "edit/changeset.hpp"
 #include "edit/definitions.hpp"
-#include "edit/journal.hpp"
+#include "edit/save/file_transaction.hpp"
+#include "edit/undo/changeset.hpp"
 #include "world/sync.hpp"
 
 namespace diorama {

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "core/listeners.hpp"
-#include "edit/disk_stamp.hpp"
-#include "edit/text_log.hpp"
+#include "edit/reload/disk_stamp.hpp"
+#include "edit/undo/text_log.hpp"
 #include "world/state.hpp"
 
 namespace diorama {

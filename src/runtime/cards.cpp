@@ -5,8 +5,8 @@
 #include <span>
 
 #include "core/text.hpp"
-#include "document/component_values.hpp"
-#include "document/field_path.hpp"
+#include "document/format/component_values.hpp"
+#include "document/format/field_path.hpp"
 #include "runtime/game_state.hpp"
 #include "world/components.hpp"
 

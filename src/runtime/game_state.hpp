@@ -5,11 +5,11 @@
 #include <map>
 #include <tuple>
 
-#include "runtime/aspects.hpp"
-#include "runtime/recipes.hpp"
+#include "runtime/aspects/aspects.hpp"
+#include "runtime/aspects/systems.hpp"
+#include "runtime/generators/recipes.hpp"
 #include "runtime/scripts.hpp"
-#include "runtime/selectors.hpp"
-#include "runtime/systems.hpp"
+#include "runtime/selectors/selectors.hpp"
 
 namespace diorama {
 

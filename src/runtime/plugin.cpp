@@ -3,7 +3,7 @@
 #include <diorama/plugin.hpp>
 #include <filesystem>
 
-#include "assets/guids.hpp"
+#include "assets/project/guids.hpp"
 #include "core/paths.hpp"
 #include "core/platform/process.hpp"
 #include "document/encoding.hpp"

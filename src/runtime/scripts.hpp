@@ -5,7 +5,7 @@
 #include <map>
 #include <memory>
 
-#include "runtime/behaviors.hpp"
+#include "runtime/aspects/behaviors.hpp"
 #include "runtime/reports.hpp"
 
 namespace diorama {

@@ -2,8 +2,8 @@
 #include <diorama/script.hpp>
 
 #include "runtime/game_state.hpp"
-#include "script/bindings.hpp"
-#include "script/values.hpp"
+#include "script/bindings/bindings.hpp"
+#include "script/bindings/lua_values.hpp"
 
 namespace diorama {
 namespace lua {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "compose/address.hpp"
-#include "compose/values.hpp"
+#include "compose/address/address.hpp"
+#include "compose/overrides/composed_values.hpp"
 #include "core/text.hpp"
 #include "world/store/hierarchy.hpp"
 

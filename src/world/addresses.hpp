@@ -1,4 +1,4 @@
-/// From addresses and scoped values (see compose/values.hpp) to live nodes.
+/// From addresses and scoped values (see compose/overrides/composed_values.hpp) to live nodes.
 #pragma once
 
 #include "world/state.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "assets/keyframes.hpp"
+#include "assets/animation/keyframes.hpp"
 #include "compose/rig.hpp"
 #include "core/text.hpp"
 #include "world/store/slot_table.hpp"

@@ -1,8 +1,8 @@
 /// What the files say of a node, as values.
 #pragma once
 
-#include "compose/address.hpp"
-#include "document/field_path.hpp"
+#include "compose/address/address.hpp"
+#include "document/format/field_path.hpp"
 #include "world/state.hpp"
 
 namespace diorama {

@@ -3,7 +3,7 @@
 
 #include <diorama/math.hpp>
 
-#include "document/fields.hpp"
+#include "document/format/fields.hpp"
 
 namespace diorama {
 

@@ -2,15 +2,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <array>
+#include <map>
 #include <set>
 
-#include "compose/check.hpp"
-#include "compose/values.hpp"
+#include "compose/check/check.hpp"
+#include "compose/overrides/composed_values.hpp"
 #include "core/text.hpp"
-#include "document/component_values.hpp"
-#include "document/field_path.hpp"
+#include "document/format/component_values.hpp"
+#include "document/format/field_path.hpp"
 #include "world/addresses.hpp"
 #include "world/fields/writes.hpp"
 #include "world/store/hierarchy.hpp"

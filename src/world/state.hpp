@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "compose/library.hpp"
+#include "compose/prefab_library.hpp"
 #include "world/change_log.hpp"
 
 namespace diorama {

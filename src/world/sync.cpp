@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
-#include "compose/values.hpp"
-#include "document/field_path.hpp"
+#include "compose/overrides/composed_values.hpp"
+#include "document/format/field_path.hpp"
 #include "world/store/hierarchy.hpp"
 #include "world/store/placer.hpp"
 #include "world/store/slots.hpp"

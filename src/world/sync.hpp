@@ -4,7 +4,7 @@
 #include <span>
 #include <unordered_set>
 
-#include "compose/address.hpp"
+#include "compose/address/address.hpp"
 #include "world/state.hpp"
 
 namespace diorama {

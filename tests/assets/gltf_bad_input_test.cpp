@@ -3,9 +3,9 @@
 #include <glm/geometric.hpp>
 #include <random>
 
+#include "assets/geometry/normals.hpp"
 #include "assets/gltf/uri.hpp"
 #include "assets/gltf_sample.hpp"
-#include "assets/surface.hpp"
 #include "core/paths.hpp"
 #include "core/percent_encoding.hpp"
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "assets/assets.hpp"
-#include "assets/image_codecs.hpp"
+#include "assets/image/image_codecs.hpp"
 #include "support/support.hpp"
 
 namespace diorama::test {

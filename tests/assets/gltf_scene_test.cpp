@@ -1,5 +1,5 @@
+#include "assets/gltf/part_names.hpp"
 #include "assets/gltf_sample.hpp"
-#include "assets/part_names.hpp"
 
 namespace diorama::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "assets/guids.hpp"
+#include "assets/project/guids.hpp"
 
 #include <diorama/value.hpp>
 #include <filesystem>

@@ -6,7 +6,7 @@
 #include <random>
 
 #include "assets/assets.hpp"
-#include "assets/image_codecs.hpp"
+#include "assets/image/image_codecs.hpp"
 #include "support/support.hpp"
 
 namespace diorama::test {

@@ -2,7 +2,7 @@
 #include <filesystem>
 
 #include "bridge/bridge_test.hpp"
-#include "bridge/gesture.hpp"
+#include "bridge/commands/gesture.hpp"
 
 namespace diorama::test {
 namespace {

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "bridge/bridge_test.hpp"
-#include "bridge/patch.hpp"
+#include "bridge/subscriptions/value_patch.hpp"
 #include "support/car.hpp"
 
 namespace diorama::test {

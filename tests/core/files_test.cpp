@@ -8,8 +8,8 @@
 #include <iterator>
 #include <utility>
 
-#include "core/disk.hpp"
 #include "core/paths.hpp"
+#include "core/platform/disk.hpp"
 #include "support/support.hpp"
 
 namespace diorama::test {

@@ -1,4 +1,4 @@
-#include "document/field_table.hpp"
+#include "document/format/field_table.hpp"
 
 #include <algorithm>
 #include <diorama/format.hpp>
@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "document/document.hpp"
-#include "document/field_path.hpp"
-#include "document/links.hpp"
+#include "document/format/field_path.hpp"
+#include "document/format/links.hpp"
 #include "support/support.hpp"
 
 namespace diorama::test {

@@ -1,4 +1,4 @@
-#include "document/keyed.hpp"
+#include "document/keyed/keyed.hpp"
 
 #include <fmt/core.h>
 

@@ -2,7 +2,7 @@
 
 #include "document/document.hpp"
 #include "document/encoding.hpp"
-#include "document/field_table.hpp"
+#include "document/format/field_table.hpp"
 #include "support/support.hpp"
 
 namespace diorama::test {

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "document/document.hpp"
-#include "document/field_batch.hpp"
+#include "document/splice/field_batch.hpp"
 #include "support/support.hpp"
 #include "support/untidy.hpp"
 

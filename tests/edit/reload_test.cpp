@@ -1,6 +1,6 @@
 #include <filesystem>
 
-#include "assets/image_codecs.hpp"
+#include "assets/image/image_codecs.hpp"
 #include "edit/edit_fixture.hpp"
 #include "world/state.hpp"
 
@@ -94,7 +94,7 @@ TEST_F(Reload, ImagesAndMaterialFilesFollowUnlessTheyAreBroken) {
   folder.write("brick.json", R"({"map": )");
   EXPECT_EQ(workspace.refresh().diagnostics.size(), 2);
   apply(Edit::set("wall", "scale", 2));
-  
+
   EXPECT_EQ(look().maps.at(0).image->rgba[0], 2);
   EXPECT_EQ(look().paint.roughness, 0.5F);
 }

@@ -5,10 +5,10 @@
 #include <diorama/mesh.hpp>
 #include <filesystem>
 
-#include "assets/guids.hpp"
-#include "core/disk.hpp"
+#include "assets/project/guids.hpp"
+#include "core/platform/disk.hpp"
 #include "edit/edit_fixture.hpp"
-#include "edit/journal.hpp"
+#include "edit/save/file_transaction.hpp"
 
 namespace diorama::test {
 namespace {

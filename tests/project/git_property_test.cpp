@@ -12,7 +12,7 @@
 #include <set>
 
 #include "core/scanner.hpp"
-#include "document/field_path.hpp"
+#include "document/format/field_path.hpp"
 #include "support/git_test.hpp"
 
 namespace diorama::test {

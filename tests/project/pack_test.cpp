@@ -2,9 +2,9 @@
 
 #include "assets/digest.hpp"
 #include "assets/gltf_sample.hpp"
-#include "assets/guids.hpp"
-#include "assets/lua_strings.hpp"
-#include "assets/zip.hpp"
+#include "assets/pack/zip.hpp"
+#include "assets/project/guids.hpp"
+#include "assets/project/lua_strings.hpp"
 
 namespace diorama::test {
 namespace {

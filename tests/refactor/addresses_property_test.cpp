@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <set>
 
-#include "edit/addresses.hpp"
+#include "edit/addresses/address_rewrite.hpp"
 #include "edit/random_project.hpp"
 
 namespace diorama::test {

@@ -5,9 +5,9 @@
 #include <diorama/refactor.hpp>
 #include <filesystem>
 
-#include "core/disk.hpp"
+#include "core/platform/disk.hpp"
 #include "edit/edit_fixture.hpp"
-#include "edit/journal.hpp"
+#include "edit/save/file_transaction.hpp"
 
 namespace diorama::test {
 namespace {

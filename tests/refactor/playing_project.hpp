@@ -8,8 +8,8 @@
 #include <random>
 #include <set>
 
-#include "compose/override_rule.hpp"
-#include "document/field_path.hpp"
+#include "compose/overrides/override_rule.hpp"
+#include "document/format/field_path.hpp"
 #include "edit/edit_fixture.hpp"
 #include "support/rig.hpp"
 

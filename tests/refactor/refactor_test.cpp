@@ -2,8 +2,8 @@
 #include <diorama/refactor.hpp>
 #include <filesystem>
 
-#include "assets/guids.hpp"
-#include "core/disk.hpp"
+#include "assets/project/guids.hpp"
+#include "core/platform/disk.hpp"
 #include "edit/edit_fixture.hpp"
 
 namespace diorama::test {

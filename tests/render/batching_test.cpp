@@ -3,7 +3,7 @@
 #include <diorama/batches.hpp>
 #include <random>
 
-#include "assets/image_codecs.hpp"
+#include "assets/image/image_codecs.hpp"
 #include "drawing.hpp"
 
 namespace diorama::test {

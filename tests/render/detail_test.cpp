@@ -3,7 +3,7 @@
 #include <chrono>
 #include <thread>
 
-#include "assets/shapes.hpp"
+#include "assets/geometry/shapes.hpp"
 #include "drawing.hpp"
 #include "render/scene/levels.hpp"
 

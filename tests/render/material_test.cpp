@@ -1,7 +1,7 @@
 #include <diorama/mesh.hpp>
 
-#include "assets/content.hpp"
-#include "assets/shapes.hpp"
+#include "assets/content_pool.hpp"
+#include "assets/geometry/shapes.hpp"
 #include "drawing.hpp"
 
 namespace diorama::test {

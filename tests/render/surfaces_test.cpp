@@ -1,6 +1,6 @@
 #include <glm/geometric.hpp>
 
-#include "assets/image_codecs.hpp"
+#include "assets/image/image_codecs.hpp"
 #include "drawing.hpp"
 
 namespace diorama::test {

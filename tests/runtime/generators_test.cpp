@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "runtime/dependency_order.hpp"
+#include "runtime/generators/dependency_order.hpp"
 #include "support/game_test.hpp"
 
 namespace diorama::test {

@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "script/lua_test.hpp"
-#include "script/pattern_cost.hpp"
+#include "script/sandbox/pattern_cost.hpp"
 
 namespace diorama::test {
 namespace {

@@ -2,8 +2,8 @@
 #include <diorama/mesh.hpp>
 #include <thread>
 
-#include "assets/content.hpp"
-#include "assets/shapes.hpp"
+#include "assets/content_pool.hpp"
+#include "assets/geometry/shapes.hpp"
 #include "spatial/fixture.hpp"
 
 namespace diorama::test {

@@ -2,8 +2,8 @@
 #include <diorama/animation.hpp>
 #include <glm/matrix.hpp>
 
-#include "assets/deform.hpp"
-#include "assets/keyframes.hpp"
+#include "assets/animation/deform.hpp"
+#include "assets/animation/keyframes.hpp"
 #include "spatial/fixture.hpp"
 #include "spatial/random.hpp"
 #include "support/rig.hpp"

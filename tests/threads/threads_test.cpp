@@ -12,7 +12,7 @@
 #include <future>
 #include <thread>
 
-#include "assets/content.hpp"
+#include "assets/content_pool.hpp"
 #include "assets/gltf_sample.hpp"
 #include "core/jobs.hpp"
 #include "render/scene/levels.hpp"

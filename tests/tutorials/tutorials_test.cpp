@@ -85,7 +85,7 @@ TEST(WorldGuide, PrintsWhatItsCommentsSay) {
             "0\n"                                     // spawn
             "lamp2/bulb\n"                            // pick
             "80\n55\n1\n"                             // components and aspects
-            "1\n52\n"  // systems
+            "1\n52\n"                                 // systems
             "lamp2\n");                               // changes
 }
 

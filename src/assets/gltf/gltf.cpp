@@ -9,8 +9,8 @@
 
 #include "assets/gltf/compression.hpp"
 #include "assets/gltf/file.hpp"
-#include "assets/gltf/hierarchy.hpp"
 #include "assets/gltf/meshes.hpp"
+#include "assets/gltf/nodes.hpp"
 #include "core/text.hpp"
 
 namespace diorama {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "assets/content.hpp"
+#include "assets/content_pool.hpp"
 #include "assets/model.hpp"
 
 namespace diorama {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "assets/content.hpp"
+#include "assets/content_pool.hpp"
 #include "assets/gltf/file.hpp"
 
 namespace diorama {

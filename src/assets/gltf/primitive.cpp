@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "assets/geometry/normals.hpp"
 #include "assets/gltf/accessor.hpp"
 #include "assets/gltf/compression.hpp"
-#include "assets/surface.hpp"
 
 namespace diorama {
 namespace {

@@ -6,12 +6,12 @@
 #include <cerrno>
 #include <system_error>
 
-#include "core/disk.hpp"
 #include "core/jobs.hpp"
 #include "core/lookalike_path.hpp"
-#include "core/pages.hpp"
 #include "core/paths.hpp"
 #include "core/platform/descriptor.hpp"
+#include "core/platform/disk.hpp"
+#include "core/platform/pages.hpp"
 #include "core/text.hpp"
 
 namespace diorama {

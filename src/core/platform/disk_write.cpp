@@ -13,8 +13,8 @@
 #include <system_error>
 #include <tuple>
 
-#include "core/disk.hpp"
 #include "core/platform/descriptor.hpp"
+#include "core/platform/disk.hpp"
 
 namespace diorama {
 namespace {

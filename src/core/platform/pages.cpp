@@ -1,4 +1,4 @@
-#include "core/pages.hpp"
+#include "core/platform/pages.hpp"
 
 #include <sys/mman.h>
 

@@ -3,8 +3,8 @@
 
 #include <unordered_map>
 
-#include "document/entry.hpp"
-#include "document/layout.hpp"
+#include "document/splice/layout.hpp"
+#include "document/storage/entry.hpp"
 #include "edit/merge/plan.hpp"
 #include "edit/merge/versions.hpp"
 

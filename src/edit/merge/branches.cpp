@@ -1,6 +1,6 @@
 #include "edit/merge/branches.hpp"
 
-#include "assets/guids.hpp"
+#include "assets/project/guids.hpp"
 #include "core/paths.hpp"
 #include "edit/definitions.hpp"
 #include "edit/merge/identity.hpp"

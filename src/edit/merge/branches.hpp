@@ -5,9 +5,9 @@
 #include <map>
 #include <string>
 
-#include "edit/merge/addresses.hpp"
 #include "edit/merge/new_moves.hpp"
 #include "edit/merge/plan.hpp"
+#include "edit/merge/version_addresses.hpp"
 
 namespace diorama::merging {
 

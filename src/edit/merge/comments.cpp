@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "core/scanner.hpp"
-#include "document/entry.hpp"
-#include "document/layout.hpp"
+#include "document/splice/layout.hpp"
+#include "document/storage/entry.hpp"
 
 namespace diorama::merging {
 namespace {

@@ -6,7 +6,7 @@
 #include <unordered_set>
 
 #include "document/document.hpp"
-#include "document/habits.hpp"
+#include "document/splice/text_style.hpp"
 
 namespace diorama::merging {
 

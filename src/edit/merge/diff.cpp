@@ -3,10 +3,10 @@
 #include <diorama/merge.hpp>
 #include <unordered_map>
 
-#include "document/entry.hpp"
-#include "edit/merge/addresses.hpp"
+#include "document/storage/entry.hpp"
 #include "edit/merge/identity.hpp"
 #include "edit/merge/keyed_versions.hpp"
+#include "edit/merge/version_addresses.hpp"
 #include "edit/merge/versions.hpp"
 
 namespace diorama {

@@ -7,10 +7,10 @@
 #include <span>
 #include <unordered_map>
 
-#include "document/document_text.hpp"
+#include "document/storage/document_text.hpp"
 #include "edit/merge/comments.hpp"
-#include "edit/merge/piece.hpp"
 #include "edit/merge/versions.hpp"
+#include "edit/merge/written_member.hpp"
 
 namespace diorama::merging {
 namespace {

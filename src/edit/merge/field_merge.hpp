@@ -1,7 +1,7 @@
 /// Merges one node's own text: its fields and its comments.
 #pragma once
 
-#include "document/entry.hpp"
+#include "document/storage/entry.hpp"
 #include "edit/merge/plan.hpp"
 
 namespace diorama::merging {

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "document/field_path.hpp"
-#include "edit/merge/addresses.hpp"
+#include "document/format/field_path.hpp"
+#include "edit/merge/version_addresses.hpp"
 
 namespace diorama::merging {
 

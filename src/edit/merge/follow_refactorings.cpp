@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <set>
 
-#include "document/entry.hpp"
-#include "document/field_batch.hpp"
-#include "edit/clip.hpp"
+#include "document/splice/field_batch.hpp"
+#include "document/storage/entry.hpp"
 #include "edit/definitions.hpp"
+#include "edit/edits/clipboard.hpp"
 #include "edit/merge/comments.hpp"
 #include "edit/merge/field_transfer.hpp"
 #include "edit/merge/identity.hpp"

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
-#include "document/entry.hpp"
-#include "document/field_path.hpp"
-#include "document/former_keys.hpp"
-#include "edit/merge/addresses.hpp"
+#include "document/format/field_path.hpp"
+#include "document/storage/entry.hpp"
+#include "document/storage/former_keys.hpp"
+#include "edit/merge/version_addresses.hpp"
 
 namespace diorama::merging {
 namespace {

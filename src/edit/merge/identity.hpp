@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "document/document.hpp"
-#include "document/document_text.hpp"
+#include "document/storage/document_text.hpp"
 
 namespace diorama::merging {
 

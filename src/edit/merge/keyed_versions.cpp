@@ -2,10 +2,10 @@
 
 #include <set>
 
-#include "assets/guids.hpp"
+#include "assets/project/guids.hpp"
 #include "document/document.hpp"
 #include "document/encoding.hpp"
-#include "document/keyed.hpp"
+#include "document/keyed/keyed.hpp"
 #include "edit/merge/versions.hpp"
 
 namespace diorama::merging {

@@ -4,12 +4,12 @@
 #include <diorama/merge.hpp>
 #include <tuple>
 
-#include "document/document_text.hpp"
-#include "edit/format_versions.hpp"
+#include "document/storage/document_text.hpp"
+#include "edit/edits/format_versions.hpp"
+#include "edit/merge/conflict_markers.hpp"
 #include "edit/merge/field_merge.hpp"
 #include "edit/merge/keep_both.hpp"
 #include "edit/merge/keyed_versions.hpp"
-#include "edit/merge/markers.hpp"
 #include "edit/merge/plan.hpp"
 #include "edit/merge/refactorings.hpp"
 #include "edit/merge/versions.hpp"

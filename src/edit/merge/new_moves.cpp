@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "assets/guids.hpp"
+#include "assets/project/guids.hpp"
 #include "core/paths.hpp"
 #include "document/encoding.hpp"
 

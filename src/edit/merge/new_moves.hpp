@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "assets/move_records.hpp"
+#include "assets/project/move_records.hpp"
 
 namespace diorama::merging {
 

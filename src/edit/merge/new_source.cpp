@@ -5,7 +5,7 @@
 
 #include "core/paths.hpp"
 #include "core/text.hpp"
-#include "document/field_path.hpp"
+#include "document/format/field_path.hpp"
 #include "edit/merge/identity.hpp"
 
 namespace diorama::merging {

@@ -2,8 +2,8 @@
 // the old keys, so all three versions are respelt before they are compared.
 #include <algorithm>
 
-#include "document/field_batch.hpp"
-#include "document/field_path.hpp"
+#include "document/format/field_path.hpp"
+#include "document/splice/field_batch.hpp"
 #include "edit/merge/branches.hpp"
 
 namespace diorama::merging {

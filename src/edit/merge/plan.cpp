@@ -9,7 +9,7 @@
 #include <unordered_map>
 
 #include "core/text.hpp"
-#include "document/entry.hpp"
+#include "document/storage/entry.hpp"
 #include "edit/merge/comments.hpp"
 #include "edit/merge/identity.hpp"
 #include "edit/merge/versions.hpp"

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "document/document.hpp"
-#include "edit/merge/addresses.hpp"
+#include "edit/merge/version_addresses.hpp"
 
 namespace diorama::merging {
 

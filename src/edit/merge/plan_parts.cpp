@@ -8,13 +8,13 @@
 #include <set>
 
 #include "core/text.hpp"
-#include "document/entry.hpp"
-#include "document/field_path.hpp"
+#include "document/format/field_path.hpp"
+#include "document/storage/entry.hpp"
 #include "edit/merge/comments.hpp"
 #include "edit/merge/new_source.hpp"
-#include "edit/merge/piece.hpp"
 #include "edit/merge/plan.hpp"
 #include "edit/merge/versions.hpp"
+#include "edit/merge/written_member.hpp"
 
 namespace diorama::merging {
 namespace {

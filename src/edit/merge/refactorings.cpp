@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/paths.hpp"
-#include "document/former_keys.hpp"
+#include "document/storage/former_keys.hpp"
 #include "edit/definitions.hpp"
 #include "edit/merge/identity.hpp"
 

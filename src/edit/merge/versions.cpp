@@ -4,7 +4,7 @@
 #include <iterator>
 
 #include "core/jobs.hpp"
-#include "document/ordering.hpp"
+#include "document/splice/ordering.hpp"
 
 namespace diorama::merging {
 

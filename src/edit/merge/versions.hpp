@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "document/field_path.hpp"
+#include "document/format/field_path.hpp"
 
 namespace diorama::merging {
 

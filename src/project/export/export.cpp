@@ -8,8 +8,8 @@
 #include <iterator>
 
 #include "core/text.hpp"
+#include "project/export/export_outline.hpp"
 #include "project/export/mesh_writer.hpp"
-#include "project/export/outline.hpp"
 
 namespace diorama {
 namespace {

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <limits>
 
-#include "assets/content.hpp"
+#include "assets/content_pool.hpp"
 
 namespace diorama {
 namespace {

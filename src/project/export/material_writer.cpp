@@ -5,7 +5,7 @@
 #include <glm/gtc/type_ptr.hpp>
 
 #include "assets/gltf/codes.hpp"
-#include "assets/image_codecs.hpp"
+#include "assets/image/image_codecs.hpp"
 
 namespace diorama {
 namespace {

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "assets/gltf/codes.hpp"
-#include "project/export/outline.hpp"
+#include "project/export/export_outline.hpp"
 
 namespace diorama {
 namespace {

@@ -4,10 +4,10 @@
 #include <mutex>
 #include <optional>
 
-#include "assets/guids.hpp"
-#include "core/disk.hpp"
+#include "assets/project/guids.hpp"
 #include "core/paths.hpp"
-#include "document/field_path.hpp"
+#include "core/platform/disk.hpp"
+#include "document/format/field_path.hpp"
 #include "edit/merge/new_moves.hpp"
 #include "project/git/run_git.hpp"
 

@@ -2,9 +2,9 @@
 
 #include <diorama/git.hpp>
 
-#include "assets/guids.hpp"
+#include "assets/project/guids.hpp"
 #include "core/paths.hpp"
-#include "document/field_path.hpp"
+#include "document/format/field_path.hpp"
 #include "project/git/commits.hpp"
 #include "project/git/run_git.hpp"
 #include "project/git/unrelated_files.hpp"

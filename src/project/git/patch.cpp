@@ -6,7 +6,7 @@
 #include <diorama/git.hpp>
 
 #include "core/paths.hpp"
-#include "document/field_path.hpp"
+#include "document/format/field_path.hpp"
 #include "project/git/run_git.hpp"
 
 namespace diorama::detail {

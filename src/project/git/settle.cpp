@@ -7,7 +7,7 @@
 #include <filesystem>
 
 #include "core/paths.hpp"
-#include "document/field_path.hpp"
+#include "document/format/field_path.hpp"
 #include "project/git/commits.hpp"
 #include "project/git/run_git.hpp"
 #include "project/git/unrelated_files.hpp"

@@ -5,18 +5,18 @@
 #include <algorithm>
 #include <set>
 
-#include "assets/guids.hpp"
-#include "assets/image_codecs.hpp"
-#include "assets/lua_strings.hpp"
+#include "assets/image/image_codecs.hpp"
 #include "assets/material_files.hpp"
-#include "assets/moved_files.hpp"
+#include "assets/project/guids.hpp"
+#include "assets/project/lua_strings.hpp"
+#include "assets/project/moved_files.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "core/utf8.hpp"
 #include "document/document.hpp"
 #include "document/encoding.hpp"
-#include "document/keyed.hpp"
-#include "document/links.hpp"
+#include "document/format/links.hpp"
+#include "document/keyed/keyed.hpp"
 
 namespace diorama {
 namespace {

@@ -6,12 +6,12 @@
 #include <set>
 
 #include "assets/digest.hpp"
-#include "assets/guids.hpp"
-#include "assets/image_codecs.hpp"
-#include "assets/move_records.hpp"
-#include "assets/pack_archive.hpp"
-#include "core/disk.hpp"
+#include "assets/image/image_codecs.hpp"
+#include "assets/pack/pack_archive.hpp"
+#include "assets/project/guids.hpp"
+#include "assets/project/move_records.hpp"
 #include "core/paths.hpp"
+#include "core/platform/disk.hpp"
 #include "core/text.hpp"
 #include "project/pack/contents.hpp"
 

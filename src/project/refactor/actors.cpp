@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/paths.hpp"
-#include "edit/clip.hpp"
+#include "edit/edits/clipboard.hpp"
 #include "project/refactor/relocation.hpp"
 #include "world/components.hpp"
 

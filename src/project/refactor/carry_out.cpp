@@ -6,9 +6,9 @@
 
 #include "core/paths.hpp"
 #include "core/text.hpp"
-#include "edit/journal.hpp"
-#include "edit/replay.hpp"
-#include "edit/saving.hpp"
+#include "edit/save/file_transaction.hpp"
+#include "edit/save/saving.hpp"
+#include "edit/undo/replay.hpp"
 #include "project/refactor/later_uses.hpp"
 #include "project/refactor/project_draft.hpp"
 #include "world/sync.hpp"

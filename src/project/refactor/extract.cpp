@@ -4,14 +4,14 @@
 #include <map>
 #include <set>
 
-#include "assets/guids.hpp"
+#include "assets/project/guids.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
-#include "document/field_batch.hpp"
-#include "document/former_keys.hpp"
-#include "edit/clip.hpp"
-#include "edit/journal.hpp"
-#include "edit/unfold.hpp"
+#include "document/splice/field_batch.hpp"
+#include "document/storage/former_keys.hpp"
+#include "edit/edits/clipboard.hpp"
+#include "edit/edits/unfold.hpp"
+#include "edit/save/file_transaction.hpp"
 #include "project/refactor/play_check.hpp"
 #include "project/refactor/relocation.hpp"
 #include "project/refactor/script_types.hpp"

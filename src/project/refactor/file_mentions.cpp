@@ -8,16 +8,16 @@
 
 #include "assets/gltf/file.hpp"
 #include "assets/gltf/uri.hpp"
-#include "assets/guids.hpp"
-#include "assets/lua_strings.hpp"
-#include "assets/moved_files.hpp"
+#include "assets/project/guids.hpp"
+#include "assets/project/lua_strings.hpp"
+#include "assets/project/moved_files.hpp"
 #include "core/paths.hpp"
 #include "core/scanner.hpp"
 #include "core/text.hpp"
 #include "core/utf8.hpp"
 #include "document/encoding.hpp"
-#include "document/field_table.hpp"
-#include "edit/journal.hpp"
+#include "document/format/field_table.hpp"
+#include "edit/save/file_transaction.hpp"
 
 namespace diorama {
 namespace {

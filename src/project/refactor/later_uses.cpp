@@ -4,9 +4,9 @@
 #include <diorama/world.hpp>
 #include <filesystem>
 
-#include "compose/check.hpp"
+#include "compose/check/check.hpp"
 #include "core/paths.hpp"
-#include "edit/replay.hpp"
+#include "edit/undo/replay.hpp"
 #include "project/refactor/project_draft.hpp"
 
 namespace diorama {

@@ -5,7 +5,7 @@
 #include <diorama/scene.hpp>
 #include <span>
 
-#include "edit/journal.hpp"
+#include "edit/save/file_transaction.hpp"
 
 namespace diorama {
 

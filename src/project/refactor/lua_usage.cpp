@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "assets/lua_strings.hpp"
+#include "assets/project/lua_strings.hpp"
 #include "core/utf8.hpp"
-#include "document/field_path.hpp"
+#include "document/format/field_path.hpp"
 
 namespace diorama {
 namespace {

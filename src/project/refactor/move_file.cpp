@@ -4,12 +4,12 @@
 #include <filesystem>
 #include <set>
 
-#include "assets/guids.hpp"
-#include "assets/moved_files.hpp"
+#include "assets/project/guids.hpp"
+#include "assets/project/moved_files.hpp"
 #include "core/folder_survey.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
-#include "edit/journal.hpp"
+#include "edit/save/file_transaction.hpp"
 #include "project/refactor/file_mentions.hpp"
 #include "project/refactor/record_move.hpp"
 #include "project/refactor/relocation.hpp"

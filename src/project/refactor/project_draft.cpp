@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <set>
 
-#include "assets/guids.hpp"
+#include "assets/project/guids.hpp"
 #include "core/paths.hpp"
-#include "edit/journal.hpp"
+#include "edit/save/file_transaction.hpp"
 #include "project/refactor/repair_paths.hpp"
 #include "world/sync.hpp"
 

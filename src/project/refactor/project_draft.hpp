@@ -6,8 +6,8 @@
 #include <map>
 #include <memory>
 
-#include "edit/addresses.hpp"
-#include "edit/editing.hpp"
+#include "edit/addresses/address_rewrite.hpp"
+#include "edit/edits/editing.hpp"
 #include "project/refactor/project_search.hpp"
 
 namespace diorama {

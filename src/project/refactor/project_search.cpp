@@ -4,14 +4,14 @@
 #include <diorama/refactor.hpp>
 #include <set>
 
-#include "assets/guids.hpp"
-#include "assets/written_paths.hpp"
+#include "assets/project/guids.hpp"
+#include "assets/project/written_paths.hpp"
 #include "core/folder_survey.hpp"
 #include "core/paths.hpp"
 #include "core/scanner.hpp"
 #include "document/encoding.hpp"
-#include "document/keyed.hpp"
-#include "edit/journal.hpp"
+#include "document/keyed/keyed.hpp"
+#include "edit/save/file_transaction.hpp"
 #include "project/refactor/project_draft.hpp"
 
 namespace diorama {

@@ -6,12 +6,12 @@
 #include <filesystem>
 #include <set>
 
-#include "assets/guids.hpp"
-#include "assets/move_records.hpp"
+#include "assets/project/guids.hpp"
+#include "assets/project/move_records.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
-#include "edit/disk_stamp.hpp"
-#include "edit/journal.hpp"
+#include "edit/reload/disk_stamp.hpp"
+#include "edit/save/file_transaction.hpp"
 #include "project/starter/git_attributes.hpp"
 
 namespace diorama {

@@ -7,8 +7,8 @@
 
 #include "core/paths.hpp"
 #include "core/text.hpp"
-#include "document/former_keys.hpp"
-#include "edit/merged_overrides.hpp"
+#include "document/storage/former_keys.hpp"
+#include "edit/edits/merged_overrides.hpp"
 #include "project/refactor/file_mentions.hpp"
 
 namespace diorama {

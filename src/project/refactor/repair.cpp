@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <set>
 
-#include "assets/moved_files.hpp"
-#include "compose/ambiguity.hpp"
+#include "assets/project/moved_files.hpp"
+#include "compose/address/ambiguity.hpp"
 #include "core/text.hpp"
-#include "document/former_keys.hpp"
-#include "edit/merged_overrides.hpp"
+#include "document/storage/former_keys.hpp"
+#include "edit/edits/merged_overrides.hpp"
 #include "project/refactor/file_mentions.hpp"
 #include "project/refactor/relocation.hpp"
 #include "project/refactor/repair_paths.hpp"

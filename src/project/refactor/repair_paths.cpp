@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "assets/guids.hpp"
-#include "assets/moved_files.hpp"
-#include "compose/path_check.hpp"
+#include "assets/project/guids.hpp"
+#include "assets/project/moved_files.hpp"
+#include "compose/check/path_check.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
-#include "document/field_splices.hpp"
+#include "document/splice/field_splices.hpp"
 #include "project/refactor/file_mentions.hpp"
 
 namespace diorama {

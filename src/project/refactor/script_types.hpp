@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "edit/clip.hpp"
+#include "edit/edits/clipboard.hpp"
 #include "project/refactor/project_draft.hpp"
 
 namespace diorama {

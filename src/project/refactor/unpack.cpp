@@ -2,11 +2,11 @@
 #include <set>
 
 #include "core/text.hpp"
-#include "document/former_keys.hpp"
-#include "edit/clip.hpp"
-#include "edit/format_versions.hpp"
-#include "edit/merged_overrides.hpp"
-#include "edit/unfold.hpp"
+#include "document/storage/former_keys.hpp"
+#include "edit/edits/clipboard.hpp"
+#include "edit/edits/format_versions.hpp"
+#include "edit/edits/merged_overrides.hpp"
+#include "edit/edits/unfold.hpp"
 #include "project/refactor/play_check.hpp"
 #include "project/refactor/relocation.hpp"
 #include "project/refactor/script_types.hpp"

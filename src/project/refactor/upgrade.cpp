@@ -13,12 +13,12 @@
 #include <utility>
 
 #include "assets/assets.hpp"
-#include "core/disk.hpp"
 #include "core/paths.hpp"
+#include "core/platform/disk.hpp"
 #include "core/scanner.hpp"
 #include "document/encoding.hpp"
-#include "edit/format_versions.hpp"
-#include "edit/journal.hpp"
+#include "edit/edits/format_versions.hpp"
+#include "edit/save/file_transaction.hpp"
 #include "project/refactor/project_search.hpp"
 
 namespace diorama {
@@ -92,7 +92,8 @@ Result<Refactored> upgradeScenes(std::span<const std::string> scenes, const Refa
   }
   if (!error.diagnostics.empty()) return fail(std::move(error));
   for (const FileChange& change : upgraded.files) {
-    if (Result<> written = options.dryRun ? Result<>{} : writeFileAtomically(change.path, *change.after); !written)
+    if (Result<> written = options.dryRun ? Result<>{} : writeFileAtomically(change.path, *change.after);
+        !written)
       return fail(std::move(written.error()));
   }
   return upgraded;

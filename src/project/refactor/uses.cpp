@@ -1,4 +1,4 @@
-#include "assets/guids.hpp"
+#include "assets/project/guids.hpp"
 #include "core/paths.hpp"
 #include "project/refactor/file_mentions.hpp"
 #include "project/refactor/relocation.hpp"

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "assets/guids.hpp"
+#include "assets/project/guids.hpp"
 
 namespace diorama {
 namespace {

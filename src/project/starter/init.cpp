@@ -5,9 +5,9 @@
 #include <diorama/starter.hpp>
 #include <filesystem>
 
-#include "assets/guids.hpp"
-#include "core/disk.hpp"
+#include "assets/project/guids.hpp"
 #include "core/paths.hpp"
+#include "core/platform/disk.hpp"
 #include "document/document.hpp"
 #include "project/starter/git_attributes.hpp"
 #include "project/starter/git_setup.hpp"

@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "document/field_table.hpp"
+#include "document/format/field_table.hpp"
 
 namespace diorama {
 namespace {

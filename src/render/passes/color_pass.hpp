@@ -5,7 +5,7 @@
 #include "render/passes/grid.hpp"
 #include "render/passes/lighting.hpp"
 #include "render/passes/marker_lines.hpp"
-#include "render/passes/outline.hpp"
+#include "render/passes/selection_outline.hpp"
 
 namespace diorama::render {
 

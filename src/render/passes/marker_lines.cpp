@@ -4,7 +4,7 @@
 #include <glm/geometric.hpp>
 #include <unordered_set>
 
-#include "render/passes/outline.hpp"
+#include "render/passes/selection_outline.hpp"
 #include "world/spatial/markers.hpp"
 
 namespace diorama::render {

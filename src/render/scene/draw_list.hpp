@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "render/scene/cohorts.hpp"
 #include "render/scene/draw_queue.hpp"
+#include "render/scene/instance_groups.hpp"
 #include "world/spatial/cull.hpp"
 
 namespace diorama::render {

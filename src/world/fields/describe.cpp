@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "compose/override_index.hpp"
-#include "compose/override_rule.hpp"
-#include "document/component_values.hpp"
+#include "compose/overrides/override_index.hpp"
+#include "compose/overrides/override_rule.hpp"
+#include "document/format/component_values.hpp"
 #include "world/addresses.hpp"
 #include "world/store/slots.hpp"
 #include "world/sync.hpp"

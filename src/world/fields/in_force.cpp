@@ -2,7 +2,7 @@
 #include <memory>
 #include <utility>
 
-#include "compose/values.hpp"
+#include "compose/overrides/composed_values.hpp"
 #include "world/addresses.hpp"
 #include "world/describe.hpp"
 #include "world/store/store.hpp"

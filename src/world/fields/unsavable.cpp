@@ -5,8 +5,8 @@
 #include <set>
 
 #include "core/text.hpp"
-#include "document/component_values.hpp"
-#include "document/field_splices.hpp"
+#include "document/format/component_values.hpp"
+#include "document/splice/field_splices.hpp"
 #include "world/addresses.hpp"
 #include "world/store/store.hpp"
 

@@ -1,7 +1,7 @@
 // The places in the files that a node and its values come from.
 #include <algorithm>
 
-#include "compose/values.hpp"
+#include "compose/overrides/composed_values.hpp"
 #include "world/describe.hpp"
 #include "world/store/hierarchy.hpp"
 #include "world/sync.hpp"

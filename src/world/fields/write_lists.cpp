@@ -1,10 +1,10 @@
 // How run-time writes have made a scene differ from its files, for a save.
 #include <algorithm>
 
-#include "compose/overlay.hpp"
-#include "compose/values.hpp"
+#include "compose/overrides/composed_values.hpp"
+#include "compose/overrides/overlay.hpp"
 #include "core/value_identity.hpp"
-#include "document/component_values.hpp"
+#include "document/format/component_values.hpp"
 #include "world/addresses.hpp"
 #include "world/describe.hpp"
 #include "world/store/hierarchy.hpp"

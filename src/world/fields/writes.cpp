@@ -5,16 +5,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <optional>
+#include <set>
 
-#include "assets/mesh_check.hpp"
-#include "compose/overlay.hpp"
+#include "assets/geometry/mesh_check.hpp"
+#include "compose/overrides/composed_values.hpp"
+#include "compose/overrides/overlay.hpp"
 #include "compose/rig.hpp"
-#include "compose/values.hpp"
 #include "core/text.hpp"
 #include "core/value_identity.hpp"
-#include "document/component_values.hpp"
+#include "document/format/component_values.hpp"
 #include "world/addresses.hpp"
 #include "world/describe.hpp"
 #include "world/store/hierarchy.hpp"

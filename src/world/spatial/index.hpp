@@ -5,7 +5,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "world/spatial/dynamic_box_tree.hpp"
+#include "world/spatial/dynamic_bvh.hpp"
 #include "world/spatial/slot_clusters.hpp"
 
 namespace diorama {

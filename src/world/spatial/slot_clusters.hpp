@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "world/spatial/dynamic_box_tree.hpp"
+#include "world/spatial/dynamic_bvh.hpp"
 #include "world/store/slot_table.hpp"
 
 namespace diorama {

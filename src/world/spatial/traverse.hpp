@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "world/spatial/box_tree.hpp"
+#include "world/spatial/bvh.hpp"
 #include "world/spatial/frustum.hpp"
 
 namespace diorama {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compose/template.hpp"
-#include "world/spatial/box_tree.hpp"
+#include "world/spatial/bvh.hpp"
 
 namespace diorama {
 

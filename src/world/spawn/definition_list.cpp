@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "assets/content.hpp"
-#include "assets/part_names.hpp"
+#include "assets/content_pool.hpp"
+#include "assets/gltf/part_names.hpp"
 
 namespace diorama {
 namespace {

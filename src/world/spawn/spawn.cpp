@@ -5,8 +5,8 @@
 
 #include "core/paths.hpp"
 #include "core/text.hpp"
-#include "document/field_splices.hpp"
-#include "document/former_keys.hpp"
+#include "document/splice/field_splices.hpp"
+#include "document/storage/former_keys.hpp"
 #include "world/addresses.hpp"
 #include "world/fields/writes.hpp"
 #include "world/generate.hpp"

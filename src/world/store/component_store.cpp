@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <ranges>
 
-#include "compose/values.hpp"
+#include "compose/overrides/composed_values.hpp"
 #include "core/value_identity.hpp"
-#include "document/component_values.hpp"
+#include "document/format/component_values.hpp"
 #include "world/addresses.hpp"
 #include "world/store/hierarchy.hpp"
 
@@ -217,7 +217,8 @@ void retypePool(WorldState& world, ComponentPool& pool, const std::shared_ptr<co
   if (pool.type && (pool.type->size != type->size || pool.type->alignment != type->alignment))
     pool.spare.clear();
   pool.type = type;
-  pool.holdsNodes = std::ranges::any_of(type->fields, [](const FieldInfo& field) { return mayHoldNodes(field); });
+  pool.holdsNodes =
+      std::ranges::any_of(type->fields, [](const FieldInfo& field) { return mayHoldNodes(field); });
   for (const auto& [node, values] : carried) {
     if (!world.find(node)) continue;
     refillComponent(world, pool, createComponent(world, pool, node));
@@ -370,7 +371,8 @@ void rebindComponents(WorldState& world, std::span<const std::string_view> keys)
   }
   for (const auto& [node, type] : store.referrers->find(keys)) {
     const std::uint32_t entry = entryOf(world, node, type);
-    if (entry != EntryIndex::kNone) refillComponent(world, store.pools[type], store.pools[type].entries[entry]);
+    if (entry != EntryIndex::kNone)
+      refillComponent(world, store.pools[type], store.pools[type].entries[entry]);
   }
 }
 

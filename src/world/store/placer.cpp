@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <bit>
 
-#include "compose/address.hpp"
+#include "compose/address/address.hpp"
 #include "core/jobs.hpp"
-#include "core/pages.hpp"
+#include "core/platform/pages.hpp"
+#include "document/storage/key_table.hpp"
 #include "world/store/hierarchy.hpp"
 #include "world/store/slots.hpp"
-#include "document/key_table.hpp"
 
 namespace diorama {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <unordered_set>
 
-#include "document/field_path.hpp"
+#include "document/format/field_path.hpp"
 
 namespace diorama {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "compose/composer.hpp"
-#include "compose/overlay.hpp"
+#include "compose/overrides/composed_values.hpp"
+#include "compose/overrides/overlay.hpp"
 #include "compose/rig.hpp"
-#include "compose/values.hpp"
 #include "world/store/hierarchy.hpp"
 
 namespace diorama {

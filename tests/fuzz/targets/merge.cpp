@@ -3,7 +3,7 @@
 #include <diorama/scene.hpp>
 
 #include "document/document.hpp"
-#include "document/keyed.hpp"
+#include "document/keyed/keyed.hpp"
 #include "fuzz/targets/inputs.hpp"
 #include "fuzz/targets/promises.hpp"
 

@@ -3,7 +3,7 @@
 #include <diorama/pack.hpp>
 
 #include "assets/digest.hpp"
-#include "assets/zip.hpp"
+#include "assets/pack/zip.hpp"
 #include "fuzz/targets/inputs.hpp"
 #include "fuzz/targets/promises.hpp"
 

@@ -1,0 +1,15 @@
+/// The geometry of `mesh` nodes.
+#pragma once
+
+#include <diorama/mesh.hpp>
+#include <memory>
+
+#include "document/format/fields.hpp"
+
+namespace diorama {
+
+/// It fills the unit cube around the origin, and is not yet sealed. Seen from outside, a map stands upright;
+/// on a face that looks up, its top is towards -Z. Round shapes have their seam at -Z.
+std::shared_ptr<Geometry> makeShape(MeshKind kind, int segments);
+
+}  // namespace diorama

@@ -1,0 +1,204 @@
+/// The one algorithm that resolves an address, over any tree of files.
+///
+/// Composition runs it over templates, and a merge over the documents that it has at hand. A `Tree` gives:
+/// - `Source`, what a prefab or model node is an instance of. A null one did not load;
+/// - `documentOf(source)`, which is null for a model, and `sourceOf(source, def)` for a node of that
+/// document;
+/// - `modelPart(source, segments, why, suggests)` and `partAt(source, target, why)`, which number the parts;
+/// - `templateOf(source)`, for a trace's forks, which may be null;
+/// - `kGuessesParts`: whether any address that fits no node may name a part of a source that did not load.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <string>
+#include <string_view>
+
+#include "compose/address/address_trace.hpp"
+#include "core/text.hpp"
+#include "document/format/field_path.hpp"
+#include "document/storage/former_keys.hpp"
+
+namespace diorama {
+
+/// An address that is being read from the left.
+class AddressSegments {
+ public:
+  explicit AddressSegments(std::string_view address) : rest_(address) {}
+
+  bool done() const { return done_; }
+  std::string_view rest() const { return rest_; }
+  std::string_view peek() const { return rest_.substr(0, rest_.find('/')); }
+  std::string_view take() {
+    taken_ = peek();
+    done_ = taken_.size() == rest_.size();
+    rest_.remove_prefix(done_ ? rest_.size() : taken_.size() + 1);
+    return taken_;
+  }
+  /// What `take` returned last.
+  std::string_view taken() const { return taken_; }
+
+ private:
+  std::string_view rest_;
+  std::string_view taken_;
+  bool done_ = false;
+};
+
+/// Why a key names nothing in the file, with a suggestion.
+std::string noSuchKey(const Document& document, std::string_view key, bool suggests);
+/// Notes in the trace if the address up to `key` was that of a node before it was unpacked. `whole` is the
+/// address from where it entered this file, `key` is one of its segments, and `found` is what that named.
+void traceFormerAddress(AddressTrace& trace, const Document& document, std::string_view whole,
+                        std::string_view key, DefId found);
+
+template <class Tree>
+class AddressResolver {
+ public:
+  using Source = typename Tree::Source;
+
+  /// Where nothing is found, `why`, unless null, receives the cause; with `suggests`, a similar name too.
+  explicit AddressResolver(Tree tree, std::string* why = nullptr, AddressTrace* trace = nullptr,
+                           bool suggests = false)
+      : tree_(tree), why_(why), trace_(trace), suggests_(suggests) {}
+
+  /// `sourceOf(def)` gives the source of a prefab or model node. `def` is the node that earlier segments have
+  /// led to, if there were any.
+  template <class SourceOf>
+  Target inFile(const Document& document, const SourceOf& sourceOf, AddressSegments segments,
+                DefId def = kNoDef) const {
+    const std::string_view whole = segments.rest();
+    while (!segments.done()) {
+      if (def == kNoDef || !document[def].fields->instance) {
+        const std::string_view key = segments.take();
+        def = findKeyOrFormer(document, key);
+        if (def == kNoDef && why_ != nullptr) *why_ = noSuchKey(document, key, suggests_);
+        if (trace_ != nullptr) traceKey(document, whole, key, def);
+      } else {
+        const Target next = trace_ != nullptr ? traceInstance(document, sourceOf, def, whole, segments)
+                                              : afterInstance(document, def, sourceOf(def), segments);
+        if (next.part != kInstanceItself) return next;
+        def = next.def;
+      }
+      if (def == kNoDef) return {};
+    }
+    return {def};
+  }
+
+  /// The part that an override's address names.
+  PartIndex inSource(const Source& source, AddressSegments segments) const {
+    const Document* document = tree_.documentOf(source);
+    if (document == nullptr) return tree_.modelPart(source, segments, why_, suggests_);
+    const Target target = inFile(*document, [&](DefId def) { return tree_.sourceOf(source, def); }, segments);
+    return target ? tree_.partAt(source, target, why_) : kNoPart;
+  }
+
+ private:
+  /// A part, which ends the address, or else a node below the instance, whose segments are taken.
+  Target afterInstance(const Document& document, DefId def, const Source* source,
+                       AddressSegments& segments) const {
+    if (source == nullptr && Tree::kGuessesParts) {
+      const DefId child = descendant(document, def, source, segments);
+      return child != kNoDef ? Target{child} : Target{def, 0};
+    }
+    if (source == nullptr) {
+      if (why_ != nullptr)
+        *why_ = fmt::format("{} did not load, so it has no parts", quote(document[def].key));
+    } else if (!skipsPrefab(document, def, *source, segments.peek())) {
+      if (const PartIndex part = inSource(*source, segments); part != kNoPart) return {def, part};
+    }
+    return {descendant(document, def, source, segments)};
+  }
+
+  bool skipsPrefab(const Document& document, DefId def, const Source& source, std::string_view key) const {
+    const Document* prefab = tree_.documentOf(source);
+    return prefab != nullptr && childComesFirst(document, def, *prefab, key);
+  }
+
+  /// A node that the instance's own file puts below it. The parts that lead to it may be written first.
+  DefId descendant(const Document& document, DefId def, const Source* source,
+                   AddressSegments& segments) const {
+    const std::string_view whole = segments.rest();
+    do {
+      const std::size_t skipped = whole.size() - segments.rest().size();
+      const DefId found = findKeyOrFormer(document, segments.take());
+      if (found == kNoDef || !document.isBelow(found, def)) continue;
+      if (skipped == 0) return found;
+      const std::string_view parts = whole.substr(0, skipped - 1);
+      // With no source to ask, only the address of the override that adds the node is known to be a part's.
+      const bool leadsThere = source != nullptr
+                                  ? ofPartsAlone(nullptr).inSource(*source, AddressSegments(parts)) != kNoPart
+                                  : document[found].parent == def && holderOf(document, found) == parts;
+      return leadsThere ? found : kNoDef;
+    } while (throughParts_ && (source != nullptr || Tree::kGuessesParts) && !segments.done());
+    return kNoDef;
+  }
+
+  /// A resolver for the segments before such a node, which may skip no parts themselves.
+  AddressResolver ofPartsAlone(AddressTrace* trace) const {
+    AddressResolver resolver(tree_, nullptr, trace);
+    resolver.throughParts_ = false;
+    return resolver;
+  }
+
+  void traceKey(const Document& document, std::string_view whole, std::string_view key, DefId found) const {
+    trace_->lookups.push_back({&document, key});
+    if (found != kNoDef) trace_->steps.push_back({&document, key, found});
+    traceFormerAddress(*trace_, document, whole, key, found);
+  }
+
+  /// As afterInstance. It also tries the way that was not taken, to find a fork.
+  template <class SourceOf>
+  Target traceInstance(const Document& document, const SourceOf& sourceOf, DefId def, std::string_view whole,
+                       AddressSegments& segments) const {
+    const Source* source = sourceOf(def);
+    const AddressSegments start = segments;
+    const std::size_t steps = trace_->steps.size();
+    const std::size_t forks = trace_->forks.size();
+    const Target next = afterInstance(document, def, source, segments);
+    const bool partFound = next.part != kInstanceItself;
+    for (AddressSegments rest = start; !rest.done();) {
+      trace_->lookups.push_back({&document, rest.take(), def, partFound});
+    }
+    if (!next) {
+      traceFormerAddress(*trace_, document, whole, start.peek(), kNoDef);
+      return next;
+    }
+
+    if (partFound) {
+      if (document[def].firstChild == kNoDef) return next;
+      AddressResolver untraced(tree_);
+      untraced.throughParts_ = throughParts_;
+      AddressSegments rest = start;
+      const DefId child = descendant(document, def, source, rest);
+      if (child != kNoDef && untraced.inFile(document, sourceOf, rest, child)) {
+        trace_->forks.push_back(
+            {&document, def, tree_.templateOf(source), next.part, child, rest.taken(), true});
+      }
+      return next;
+    }
+
+    // Of the way through the prefab only the lookups count, since a key that it gains could open that way.
+    const bool skippedPrefab = source != nullptr && skipsPrefab(document, def, *source, start.peek());
+    const PartIndex part = skippedPrefab ? inSource(*source, start) : kNoPart;
+    trace_->steps.resize(steps);
+    trace_->forks.resize(forks);
+    const std::string_view key = segments.taken();
+    if (const std::size_t skipped = key.data() - start.rest().data(); skipped > 0 && source != nullptr) {
+      ofPartsAlone(trace_).inSource(*source, AddressSegments(start.rest().substr(0, skipped - 1)));
+      trace_->forks.resize(forks);
+    }
+    trace_->steps.push_back({&document, key, next.def});
+    if (part != kNoPart)
+      trace_->forks.push_back({&document, def, tree_.templateOf(source), part, next.def, key, false});
+    return next;
+  }
+
+  Tree tree_;
+  std::string* why_;
+  AddressTrace* trace_;
+  bool suggests_;
+  /// Whether the parts that lead to a node added by an override may be written before it.
+  bool throughParts_ = true;
+};
+
+}  // namespace diorama

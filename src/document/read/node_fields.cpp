@@ -1,0 +1,289 @@
+#include "document/read/node_fields.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "core/text.hpp"
+#include "document/document.hpp"
+
+namespace diorama {
+namespace {
+
+/// The fields, unless reading them found an error.
+Result<Fields> fieldsUnlessFailed(Fields&& fields, std::vector<Problem>& problems, std::string_view file) {
+  Error error;
+  for (Problem& problem : problems) {
+    if (problem.severity != Severity::Error) continue;
+    error.diagnostics.push_back(
+        {Severity::Error, std::string(problem.code), {std::string(file)}, std::move(problem.message)});
+  }
+  if (!error.diagnostics.empty()) return fail(std::move(error));
+  return std::move(fields);
+}
+
+/// An override that stands alone can hold no structure.
+void readLoneField(BasicNodeFieldReader<ValueScanner>& own, BasicFieldReader<ValueScanner>& reader,
+                   const FieldSpec& field) {
+  if (!field.isStructure()) {
+    own.readField(field, 0);
+  } else if (field.syntax == Syntax::Instance) {
+    own.instancePath(field, 0);
+  } else {
+    reader.error(0, R"("children" and "overrides" cannot be set here)");
+  }
+}
+
+}  // namespace
+
+template <class Input>
+void BasicNodeFieldReader<Input>::readField(const FieldSpec& field, std::size_t at) {
+  if (field.merging != Merging::Overridable && !admits(field, at)) return;
+  if (field.source != Source::None) claimSource(field.source, at);
+  if (field.bit != 0) {
+    // Only a field and its rival share a bit.
+    if ((out_.node->set & field.bit) != 0) {
+      const auto [first, second] = std::minmax(field.name.key, field.rival);
+      reader_.error(at, fmt::format("{} and {} are both given; keep one", quote(first), quote(second)));
+    }
+    out_.node->set |= field.bit;
+  }
+  readValue(field, nullptr);
+}
+
+template <class Input>
+bool BasicNodeFieldReader<Input>::admits(const FieldSpec& field, std::size_t at) {
+  if ((field.merging == Merging::NodeOnly) == (by_ == Given::ByNode)) return true;
+  if (by_ == Given::ByNode) {
+    reader_.scanner.report(
+        at, "unknown-field",
+        fmt::format(R"({} is a field of overrides; to switch a node off, use "active": false)",
+                    quote(field.name.key)),
+        Severity::Warning);
+    reader_.scanner.value(FieldReader::kValueDepth);
+    return false;
+  }
+  Fields unused;
+  BasicNodeFieldReader(reader_, unused, by_).readValue(field, nullptr);
+  reader_.noEffect(at, fmt::format("{} has no effect in an override; put it on the node that was renamed",
+                                   quote(field.name.key)));
+  return false;
+}
+
+template <class Input>
+void BasicNodeFieldReader<Input>::readValue(const FieldSpec& field, ObjectReading* holder) {
+  switch (field.syntax) {
+    case Syntax::Switch: {
+      std::uint16_t& on = out_.node->on;
+      on = static_cast<std::uint16_t>(reader_.boolean() ? on | field.bit : on & ~field.bit);
+      return;
+    }
+    case Syntax::Bool:
+      out_.member<bool>(field) = reader_.boolean();
+      return;
+    case Syntax::Number:
+      out_.member<float>(field) = reader_.number(field.range);
+      return;
+    case Syntax::WholeNumber:
+      out_.member<std::uint16_t>(field) = static_cast<std::uint16_t>(reader_.wholeNumber(field.range));
+      return;
+    case Syntax::Choice: {
+      const std::optional<std::size_t> choice = reader_.choice(field.choices);
+      if (choice) out_.member<std::uint8_t>(field) = static_cast<std::uint8_t>(*choice);
+      if (holder != nullptr) holder->kindKnown = choice.has_value();
+      return;
+    }
+    case Syntax::Color:
+      out_.member<Vec3>(field) = reader_.color();
+      return;
+    case Syntax::Vector:
+      out_.member<Vec3>(field) = reader_.vector();
+      return;
+    case Syntax::Scale:
+      out_.member<Vec3>(field) = reader_.scale();
+      return;
+    case Syntax::Size: {
+      std::size_t count = 0;
+      out_.member<Vec3>(field) = reader_.size(field.range, count);
+      if (holder != nullptr) holder->sizeCount = count;
+      return;
+    }
+    case Syntax::EulerAngles:
+      out_.member<Quat>(field) = fromEuler(reader_.vector());
+      return;
+    case Syntax::Quaternion:
+      out_.member<Quat>(field) = reader_.quaternion();
+      return;
+    case Syntax::Text:
+    case Syntax::Factory:
+      if (std::string text = reader_.text(field.wanted); field.storage)
+        out_.member<std::string>(field) = std::move(text);
+      return;
+    case Syntax::TextList:
+      out_.member<std::vector<std::string>>(field) = reader_.texts();
+      return;
+    case Syntax::Path:
+      return readPath(field);
+    case Syntax::Data:
+      reader_.data();
+      return;
+    case Syntax::Object:
+      return readObject(field);
+    case Syntax::Components:
+      out_.member<Value>(field) = readComponents();
+      return;
+    case Syntax::Scripts:
+      return readScripts();
+    default:
+      return reader_.skip();
+  }
+}
+
+template <class Input>
+void BasicNodeFieldReader<Input>::readObject(const FieldSpec& object) {
+  void* const stored = object.storage ? out_.address(object.storage) : nullptr;
+  if (!reader_.expect('{', object.wanted)) return;
+  GivenFields given{object.members};
+  ObjectReading reading{given, reader_.scanner.offset(), by_, by_ == Given::ByNode, 1, out_.node, out_.file};
+  unsigned bits = 0;
+  std::uint32_t kindsThatUseAll = ~0U;
+  reader_.fields(given, [&](const FieldSpec& member, std::size_t /*at*/) {
+    bits |= member.bit;
+    kindsThatUseAll &= member.kinds;
+    readValue(member, &reading);
+  });
+  if (stored != nullptr) {
+    addGivenMembers(object, stored, bits);
+    if (object.storage.type == FieldStorage::Type::Value)
+      *static_cast<Value*>(stored) = reader_.valueAt(reading.offset);
+  }
+  if (kindsThatUseAll != ~0U && reading.kindKnown) {
+    // An object's `kind` is its first row.
+    const std::size_t kind = out_.member<std::uint8_t>(*object.members.begin());
+    if ((kindsThatUseAll >> kind & 1U) == 0) warnOfIdleMembers(object, given, kind);
+  }
+  if (object.check != nullptr) object.check(reading, reader_.scanner.problems());
+}
+
+template <class Input>
+void BasicNodeFieldReader<Input>::readPath(const FieldSpec& field) {
+  std::string path = reader_.joinedPath();
+  if (field.storage) {
+    out_.member<std::string>(field) = std::move(path);
+  } else if (out_.node != nullptr) {
+    out_.rare().files.push_back({&field, std::move(path), reader_.version});
+  }
+}
+
+template <class Input>
+Value BasicNodeFieldReader<Input>::readComponents() {
+  Value::Object components;
+  reader_.entries("an object of component types", [&](std::string_view type, std::size_t at) {
+    checkTypeName(type, at);
+    const bool takenOff = by_ == Given::ByOverride && reader_.scanner.peek() == 'n';
+    if (!takenOff && !reader_.expect('{', "an object of the component's fields, or {}")) return;
+    const Value& fields = components.emplace_back(type, reader_.data()).second;
+    if (fields.size() == 1 && fields.members()[0].second.isString() && isFormTag(fields.members()[0].first)) {
+      reader_.error(at, fmt::format("{} must hold fields; put {} inside one", quote(type), fields.text()));
+    }
+  });
+  return components;
+}
+
+template <class Input>
+void BasicNodeFieldReader<Input>::readScripts() {
+  reader_.entries("an object of component types and their Lua files",
+                  [&](std::string_view type, std::size_t at) {
+                    checkTypeName(type, at);
+                    out_.file->scripts.emplace_back(type, reader_.text("the path of a Lua file"));
+                  });
+}
+
+template <class Input>
+void BasicNodeFieldReader<Input>::checkTypeName(std::string_view type, std::size_t at) {
+  if (type.empty()) reader_.error(at, "a component type needs a name");
+  if (isBuiltInComponent(type)) {
+    reader_.error(
+        at, fmt::format("{} is reserved for the fields of nodes; give the type another name", quote(type)));
+  }
+}
+
+template <class Input>
+void BasicNodeFieldReader<Input>::claimSource(Source source, std::size_t at) {
+  if (out_.node->source == Source::None) {
+    out_.node->source = source;
+    return;
+  }
+  reader_.scanner.report(
+      at, "multiple-sources",
+      fmt::format(R"(a node has one source, but this has "{}" and "{}"; move one to a child)",
+                  sourceName(out_.node->source), sourceName(source)));
+}
+
+template <class Input>
+std::string BasicNodeFieldReader<Input>::instancePath(const FieldSpec& field, std::size_t at) {
+  std::string path = reader_.text("a file's path");
+  if (by_ == Given::ByNode) {
+    claimSource(field.source, at);
+  } else {
+    reader_.error(at,
+                  fmt::format(R"(an override cannot set "{}"; remove the part and add a child in its place)",
+                              field.name.key));
+  }
+  return path;
+}
+
+template <class Input>
+void BasicNodeFieldReader<Input>::warnOfIdleMembers(const FieldSpec& object, const GivenFields& given,
+                                                    std::size_t kind) {
+  for (const FieldSpec& member : object.members) {
+    const std::optional<std::size_t> at = given.find(member.name.key);
+    if (!at || (member.kinds >> kind & 1U) != 0) continue;
+    reader_.noEffect(*at, fmt::format("{} has no effect on a {}{}; remove it", quote(member.name.key),
+                                      object.members.begin()->choices[kind], object.kindSuffix));
+  }
+}
+
+template <class Input>
+void BasicNodeFieldReader<Input>::warnOfIdle(const GivenFields& given) {
+  const Source source = out_.node->source;
+  if ((out_.node->set & Fields::kMaterial) != 0 && source != Source::Mesh && source != Source::Model) {
+    reader_.noEffect(*given.find("material"),
+                     source == Source::Prefab
+                         ? R"("material" has no effect on a prefab node; set it in the override of a part)"
+                         : R"("material" has no effect here; put it on a node with a "mesh" or a "model")");
+  }
+  if (source == Source::Prefab || source == Source::Model) return;
+  if (const std::optional<std::size_t> at = given.find("overrides"))
+    reader_.noEffect(*at, R"("overrides" has no effect here; put it on a node with a "prefab" or a "model")");
+}
+
+template class BasicNodeFieldReader<Scanner>;
+template class BasicNodeFieldReader<ValueScanner>;
+
+Result<Fields> parseOverride(const Value& value, std::string_view file, int version) {
+  Fields fields;
+  BasicFieldReader<ValueScanner> reader(ValueScanner(value), file, version);
+  BasicNodeFieldReader<ValueScanner> own(reader, fields, Given::ByOverride);
+  reader.name("the override");
+  own.read([&](const FieldSpec& field, std::size_t /*at*/) { readLoneField(own, reader, field); });
+  return fieldsUnlessFailed(std::move(fields), reader.scanner.problems(), file);
+}
+
+Result<Fields> parseField(const FieldSpec& field, const Value& value, std::string_view file) {
+  const std::string_view holder = field.name.holder();
+  const FieldSpec& top = holder.empty() ? field : *findField(holder);
+  Fields fields;
+  BasicFieldReader<ValueScanner> reader(ValueScanner(value, holder.empty() ? "" : field.name.key), file,
+                                        kFormatVersion);
+  BasicNodeFieldReader<ValueScanner> own(reader, fields, Given::ByOverride);
+  reader.name(top.name.key);
+  readLoneField(own, reader, top);
+  return fieldsUnlessFailed(std::move(fields), reader.scanner.problems(), file);
+}
+
+}  // namespace diorama

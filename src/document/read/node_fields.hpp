@@ -1,0 +1,59 @@
+/// Reads the fields of a node, an override or a file's top level, as the table of fields describes them.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "document/format/field_storage.hpp"
+#include "document/format/field_table.hpp"
+#include "document/read/field_reader.hpp"
+
+namespace diorama {
+
+template <class Input>
+class BasicNodeFieldReader {
+ public:
+  BasicNodeFieldReader(BasicFieldReader<Input>& reader, Fields& fields, Given by)
+      : reader_(reader), out_(fields), rows_(nodeFieldTable()), by_(by) {}
+  BasicNodeFieldReader(BasicFieldReader<Input>& reader, FileFields& fields)
+      : reader_(reader), out_(fields), rows_(fileFieldTable()), by_(Given::ByNode) {}
+
+  /// Reads the object that comes next. `visit(row, offset of the key)` must read each known field's value,
+  /// which readField does for all but the structure.
+  template <class Visit>
+  GivenFields read(const Visit& visit) {
+    GivenFields given{rows_};
+    if (reader_.expect('{', "an object")) reader_.fields(given, visit);
+    return given;
+  }
+  /// After a node's last field: warns of those that its source has no use for.
+  void warnOfIdle(const GivenFields& given);
+
+  /// Reads the value of one top-level field that holds no structure. Its key stands at `at`.
+  void readField(const FieldSpec& field, std::size_t at);
+  /// Reads `prefab` or `model`, and gives the path as it is written.
+  std::string instancePath(const FieldSpec& field, std::size_t at);
+
+ private:
+  void readValue(const FieldSpec& field, ObjectReading* holder);
+  void readObject(const FieldSpec& object);
+  void readPath(const FieldSpec& field);
+  Value readComponents();
+  void readScripts();
+  void checkTypeName(std::string_view type, std::size_t at);
+  /// Whether the field may stand here. If not, it is reported and passed over.
+  bool admits(const FieldSpec& field, std::size_t at);
+  void claimSource(Source source, std::size_t at);
+  void warnOfIdleMembers(const FieldSpec& object, const GivenFields& given, std::size_t kind);
+
+  BasicFieldReader<Input>& reader_;
+  FieldWriter out_;
+  FieldList rows_;
+  Given by_;
+};
+
+extern template class BasicNodeFieldReader<Scanner>;
+extern template class BasicNodeFieldReader<ValueScanner>;
+using NodeFieldReader = BasicNodeFieldReader<Scanner>;
+
+}  // namespace diorama

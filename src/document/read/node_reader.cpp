@@ -1,0 +1,308 @@
+#include "document/read/node_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+#include <optional>
+#include <utility>
+
+#include "core/shared_pool.hpp"
+#include "core/text.hpp"
+#include "document/read/node_fields.hpp"
+#include "document/read/read_ahead.hpp"
+#include "document/splice/member_spans.hpp"
+
+namespace diorama {
+namespace {
+
+class NodeReader {
+ public:
+  NodeReader(std::string_view text, std::string_view path, int version)
+      : reader_(Scanner(text), path, version), scanner_(reader_.scanner), path_(path), packer_(text) {}
+
+  Reading file() && {
+    packer_.reserveFor(scanner_.text().size());
+    mayReadAhead_ = true;
+    scanner_.attempt([&] { topLevel(); });
+    if (versionCameLate_) return NodeReader(scanner_.text(), path_, reader_.version).file();
+    return finish();
+  }
+
+  Reading entry(int depth) && {
+    scanner_.attempt([&] {
+      node(nullptr, -1, depth, 0, [&] {
+        scanner_.take(',');
+        scanner_.finish();
+      });
+    });
+    return finish();
+  }
+
+  Stretch stretch(std::size_t from, std::size_t until, std::int32_t holder, int depth) && {
+    packer_.reserveFor(until - from);
+    Node parent{keyless(0), depth - 1};
+    scanner_.seek(from);
+    const bool read = scanner_.attempt([&] {
+      for (; from < until && scanner_.peek() != '}'; from = scanner_.offset()) child(parent, holder, from);
+    });
+    return {std::move(packer_), parent, std::move(scanner_.problems()), read ? from : 0};
+  }
+
+ private:
+  /// A node while it is being read.
+  struct Node : NodePacker::Open {
+    int depth = 0;
+    /// How many problems were found before it, or below it.
+    std::size_t othersProblems = 0;
+    std::shared_ptr<InstanceFields> instance = {};
+  };
+  /// Whose fields are being read: the node's own, or those of one of its overrides.
+  struct Scope {
+    std::int32_t holder = -1;
+    int nesting = 0;
+    std::string_view address;
+
+    Given by() const { return holder < 0 ? Given::ByNode : Given::ByOverride; }
+  };
+
+  Reading finish() {
+    std::vector<Problem> problems = std::move(scanner_.problems());
+    // The rest of a newer file may mean anything, so nothing else is said about it.
+    if (std::ranges::count(problems, "newer-format", &Problem::code) > 0) {
+      std::erase_if(problems, [](const Problem& problem) { return problem.code != "newer-format"; });
+    }
+    return {std::move(packer_).finish(), std::move(file_), std::move(problems)};
+  }
+
+  /// Opens a first node that stands for the file, or for a parent outside the text that is read.
+  NodePacker::Open keyless(std::size_t valueAt) { return packer_.open(nullptr, -1, {}, 0, valueAt); }
+
+  /// Just after the node's value. `passTail()` takes the scanner to the end of its entry.
+  template <class PassTail>
+  void close(Node& node, std::uint32_t style, const PassTail& passTail) {
+    node.range.valueEnd = static_cast<std::uint32_t>(scanner_.offset());
+    passTail();
+    node.range.end = static_cast<std::uint32_t>(scanner_.offset());
+    packer_.close(node, style, hasProblems(node));
+  }
+
+  bool hasProblems(const Node& node) { return scanner_.problems().size() > node.othersProblems; }
+
+  void topLevel() {
+    Node node{keyless(scanner_.tokenOffset())};
+    if (scanner_.offset() == scanner_.text().size()) {
+      scanner_.stop(0, "syntax", R"(this file is empty; the smallest scene is {"nodes": {}})");
+    }
+    NodeFieldReader own(reader_, file_);
+    own.read([&](const FieldSpec& field, std::size_t at) {
+      if (!field.isStructure()) return own.readField(field, at);
+      field.syntax == Syntax::Nodes ? children(node, -1) : version();
+    });
+    file_.version = reader_.version;
+    Fields none;
+    close(node, packer_.styles().add(StyleTable::kUnshared, none), [&] { scanner_.finish(); });
+  }
+
+  void version() {
+    const std::size_t at = scanner_.tokenOffset();
+    const Value number = scanner_.value(FieldReader::kValueDepth);
+    if (number.asNumber() > kFormatVersion) {
+      scanner_.stop(
+          at, "newer-format",
+          fmt::format(
+              "this file has format version {}, and this Diorama reads up to version {}; update Diorama",
+              number.text(), kFormatVersion));
+    }
+    const int version = number.asInteger<int>().value_or(0);
+    if (version < 1)
+      return reader_.reject(at, fmt::format("the format's version, from 1 to {}", kFormatVersion));
+    versionCameLate_ = version != reader_.version && !scanner_.problems().empty();
+    reader_.version = version;
+  }
+
+  void children(Node& parent, std::int32_t holder) {
+    if (!reader_.expect('{', R"(an object of keys and nodes, such as {"lamp": {}})")) return;
+    const std::size_t problems = scanner_.problems().size();
+    const std::size_t brace = scanner_.offset();
+    scanner_.take('{');
+    scanner_.passRemark();
+    const std::size_t begin = scanner_.offset();
+    std::size_t lead = begin;
+    std::optional<ReadAhead> ahead;
+    for (; !scanner_.take('}'); lead = scanner_.offset()) {
+      if (mayReadAhead_ && ReadAhead::pays(lead - begin, scanner_.text().size() - lead)) {
+        mayReadAhead_ = false;
+        ahead.emplace().start(scanner_.text(), lead,
+                              [text = scanner_.text(), path = path_, version = reader_.version, holder,
+                               depth = parent.depth + 1](std::size_t from, std::size_t until) {
+                                return NodeReader(text, path, version).stretch(from, until, holder, depth);
+                              });
+      }
+      if (!ahead || !takeStretch(*ahead, parent, lead)) child(parent, holder, lead);
+    }
+    packer_.addCut({brace, begin, lead, holder});
+    parent.othersProblems += scanner_.problems().size() - problems;
+  }
+
+  bool takeStretch(ReadAhead& ahead, Node& parent, std::size_t lead) {
+    std::optional<Stretch> stretch = ahead.takeAt(lead);
+    if (!stretch) return false;
+    scanner_.seek(stretch->end);
+    std::ranges::move(stretch->problems, std::back_inserter(scanner_.problems()));
+    packer_.append(parent, std::move(stretch->nodes), stretch->parent);
+    return true;
+  }
+
+  void child(Node& parent, std::int32_t holder, std::size_t lead) {
+    node(&parent, holder, parent.depth + 1, lead, [&] { passTail(scanner_, '}'); });
+  }
+
+  /// Reads an entry that starts at `lead`.
+  template <class PassTail>
+  void node(Node* parent, std::int32_t holder, int depth, std::size_t lead, const PassTail& passTail) {
+    const std::size_t keyAt = scanner_.tokenOffset();
+    const std::string_view key = scanner_.key(scratch_);
+    if (depth > kMaxNodeDepth) {
+      scanner_.stop(
+          keyAt, "limit",
+          fmt::format("nodes are nested more than {} deep here; move some into a prefab", kMaxNodeDepth));
+    }
+    if (std::string problem = keyProblem(key); !problem.empty()) reader_.error(keyAt, std::move(problem));
+    Node node{packer_.open(parent, holder, key, lead, keyAt), depth, scanner_.problems().size()};
+    reader_.name(node.key);
+    close(node, ownFields(node), passTail);
+  }
+
+  /// Reads a node's value, and gives the index of its style. Members that repeat the text of an earlier
+  /// node's are passed over, and are read only if the style turns out to be new.
+  std::uint32_t ownFields(Node& node) {
+    StyleTable& styles = packer_.styles();
+    StyleTable::Spelling spelling = StyleTable::kNoMembers;
+    bool skipping = stylesRepeat_;
+    Fields fields;
+    NodeFieldReader own(reader_, fields, Given::ByNode);
+    const auto stopSkipping = [&] {
+      if (!std::exchange(skipping, false)) return;
+      styles.forEachMember(spelling, [&](std::size_t at) { rereadMember(own, node, at); });
+    };
+    const GivenFields given = own.read([&](const FieldSpec& field, std::size_t at) {
+      if (field.syntax == Syntax::Nodes || field.isTransform()) return member(own, node, {}, field, at);
+      if (skipping) {
+        if (const auto end = styles.recognise(spelling, at, scanner_.tokenOffset()))
+          return scanner_.seek(*end);
+        stopSkipping();
+        reader_.name(field.name.key);
+      }
+      const std::size_t cuts = packer_.cutCount(node);
+      member(own, node, {}, field, at);
+      const bool shared = !hasProblems(node) && packer_.cutCount(node) == cuts;
+      spelling = shared ? styles.extend(spelling, at, scanner_.offset()) : StyleTable::kUnshared;
+    });
+    packer_.setTransform(node, fields);
+    const std::uint16_t transformSet = StyleTable::transformSetOf(fields);
+    const std::uint32_t known =
+        hasProblems(node) ? StyleTable::kNoStyle : styles.find(spelling, transformSet);
+    stylesRepeat_ = known != StyleTable::kNoStyle;
+    if (stylesRepeat_) return known;
+    stopSkipping();
+    own.warnOfIdle(given);
+    if (fields.source == Source::Prefab || fields.source == Source::Model)
+      fields.instance = std::move(node.instance);
+    return styles.add(hasProblems(node) ? StyleTable::kUnshared : spelling, fields);
+  }
+
+  /// Reads the valid member whose key stands at `at`, and comes back.
+  void rereadMember(NodeFieldReader& own, Node& node, std::size_t at) {
+    const std::size_t back = scanner_.offset();
+    scanner_.seek(at);
+    member(own, node, {}, *nodeFieldTable().find(scanner_.key(scratch_)), at);
+    scanner_.seek(back);
+  }
+
+  void overrideFields(Fields& fields, Node& node, const Scope& scope) {
+    NodeFieldReader own(reader_, fields, Given::ByOverride);
+    own.read([&](const FieldSpec& field, std::size_t at) { member(own, node, scope, field, at); });
+  }
+
+  void member(NodeFieldReader& own, Node& node, const Scope& scope, const FieldSpec& field, std::size_t at) {
+    if (!field.isStructure()) {
+      own.readField(field, at);
+    } else if (field.syntax == Syntax::Nodes) {
+      children(node, scope.holder);
+    } else if (field.syntax == Syntax::Overrides) {
+      overrides(at, node, scope);
+    } else if (std::string path = own.instancePath(field, at); scope.by() == Given::ByNode) {
+      instanceOf(node).path = std::move(path);
+    }
+  }
+
+  static InstanceFields& instanceOf(Node& node) {
+    if (!node.instance) node.instance = std::make_shared<InstanceFields>();
+    return *node.instance;
+  }
+
+  void overrides(std::size_t at, Node& node, const Scope& outer) {
+    if (outer.nesting > 2) {
+      scanner_.stop(at, "limit",
+                    R"("overrides" are nested too deeply here; write one longer address, as "a/b/c")");
+    }
+    reader_.entries("an object of addresses and overrides", [&](std::string_view key, std::size_t keyAt) {
+      if (key.empty()) reader_.error(keyAt, "an override needs the address of a part");
+      std::string address =
+          outer.address.empty() ? std::string(key) : fmt::format("{}/{}", outer.address, key);
+      std::vector<Override>& list = instanceOf(node).overrides;
+      const std::size_t index = list.size();
+      std::shared_ptr<Fields> fields = overridePool_.make();
+      list.emplace_back();
+      overrideFields(*fields, node, {static_cast<std::int32_t>(index), outer.nesting + 1, address});
+      list[index] = {std::move(address), std::move(fields)};
+    });
+  }
+
+  FieldReader reader_;
+  Scanner& scanner_;
+  std::string_view path_;
+  /// Only one map of a file is read ahead.
+  bool mayReadAhead_ = false;
+  /// Whether the last node had a known style. Where none has, passing over members first would only cost
+  /// time.
+  bool stylesRepeat_ = false;
+  /// Fields that stand before `diorama` were read as version 1, and may have been taken for unknown.
+  bool versionCameLate_ = false;
+  NodePacker packer_;
+  FileFields file_;
+  SharedPool<Fields> overridePool_;
+  std::string scratch_;
+};
+
+}  // namespace
+
+bool Reading::failed() const { return std::ranges::count(problems, Severity::Error, &Problem::severity) > 0; }
+
+Failure Reading::failure(std::string_view path) const {
+  Error error;
+  for (const Problem& problem : problems) {
+    if (problem.severity != Severity::Error) continue;
+    error.diagnostics.push_back(
+        {Severity::Error, std::string(problem.code), {std::string(path)}, problem.message});
+  }
+  return fail(std::move(error));
+}
+
+Reading readFile(std::string_view text, std::string_view path) { return NodeReader(text, path, 1).file(); }
+
+Reading readEntry(std::string_view text, std::string_view path, int depth, int version) {
+  return NodeReader(text, path, version).entry(depth);
+}
+
+std::string keyProblem(std::string_view key) {
+  if (key.empty()) return "a node's key cannot be empty; give it a name";
+  if (key.starts_with("__"))
+    return fmt::format(R"(the key {} starts with "__", which is reserved; rename it)", quote(key));
+  if (std::ranges::find(key, '/') == key.end()) return {};
+  return fmt::format(R"(the key {} has a "/", which separates the keys of an address; rename it)",
+                     quote(key));
+}
+
+}  // namespace diorama

@@ -1,0 +1,70 @@
+/// Changes to the fields in one node's own text. Nothing here asks whether the result is a valid node.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "document/document.hpp"
+#include "document/splice/layout.hpp"
+#include "document/splice/text_tree.hpp"
+#include "document/storage/entry.hpp"
+
+namespace diorama {
+
+/// Fails for what no file can hold: a live node, NaN, infinity, or text that is not UTF-8.
+Result<> checkWritable(const Value& value);
+
+/// Where spaces and comments stand round a member: its lead, its tail, and just inside its brackets.
+enum class Around : std::uint8_t { Above, After, Opening, Closing };
+
+/// Any number of changes cost one scan of the node's text, plus the size of each change.
+class FieldSplices {
+ public:
+  /// `margin` is the indentation of the line on which the entry starts.
+  FieldSplices(const Entry& entry, const Habits& habits, std::string margin)
+      : tree_(entry, std::move(margin)), habits_(habits) {}
+
+  /// As the calls of Document with these names. A call that fails changes nothing.
+  Result<> set(const FieldPath& path, const Value& value);
+  void unset(const FieldPath& path, std::size_t keep);
+  Result<> rename(const FieldPath& path, std::string_view name);
+
+  /// Sets a value from valid JSON text that stood on a line indented by `margin`. In this call and those
+  /// below, an empty path is the node itself.
+  Result<> setText(const FieldPath& path, std::string_view text, std::string_view margin);
+  /// `change(trivia, indentation for comments in it)` gives the new trivia. A missing member is skipped.
+  void editTrivia(const FieldPath& path, Around where,
+                  const std::function<std::string(std::string_view, const std::string&)>& change);
+
+  bool has(const FieldPath& path) { return find(path) != nullptr; }
+  /// Whether the first of two members of one object stands before the second. Both must exist.
+  bool precedes(const FieldPath& first, const FieldPath& second) {
+    return find(first)->order < find(second)->order;
+  }
+  bool isEmptyObject(const FieldPath& path);
+  /// The text of a value, in which a map of nodes is empty; "" when there is no such value.
+  std::string text(const FieldPath& path);
+  std::optional<Value> value(const FieldPath& path);
+
+  /// The node's text with the changes so far.
+  Draft draft() const { return tree_.join(); }
+
+ private:
+  TextMember* find(const FieldPath& path);
+  Gap gapBetween(TextMember& container, const TextMember* previous, const TextMember* next);
+  void add(TextMember& container, const std::string& key, const Value& value);
+  void overwrite(TextMember& member, const Value& value);
+  bool overwriteMembers(TextMember& container, const Value& value);
+
+  TextTree tree_;
+  Habits habits_;
+};
+
+/// The path of the map of nodes that opens at `brace` in an entry's text.
+FieldPath pathOfHole(const Entry& entry, std::size_t brace);
+
+}  // namespace diorama

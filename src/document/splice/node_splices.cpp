@@ -1,0 +1,233 @@
+// Splices that add, remove, move and rename nodes.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/text.hpp"
+#include "document/splice/splicer.hpp"
+
+namespace diorama {
+namespace {
+
+enum class NodeLayout : std::uint8_t { Line, Fitted, Spread };
+
+/// How a node that comes next to this one should be laid out.
+NodeLayout layoutBeside(const Entry& neighbour) {
+  const Outline outline = outlineOf(neighbour.text, neighbour.valueAt());
+  if (outline.members.empty() || !neighbour.holes().empty()) return NodeLayout::Fitted;
+  const MemberSpan& first = outline.members[0];
+  return hasLineBreak(neighbour.text.substr(first.lead, first.keyAt - first.lead)) ? NodeLayout::Spread
+                                                                                   : NodeLayout::Line;
+}
+
+/// Each child gets a line of its own, so that later changes to it show alone.
+void writeNode(std::string& out, const Value& node, NodeLayout layout, const std::string& margin,
+               const JsonStyle& style) {
+  ValueWriter writer(out, style);
+  if (node["children"].members().empty()) {
+    if (layout == NodeLayout::Line) writer.line(node);
+    if (layout == NodeLayout::Fitted) writer.fitted(node, margin);
+    if (layout == NodeLayout::Spread) writer.spread(node, margin);
+    return;
+  }
+  writer.spread(node, margin, [&](std::string_view field, const Value& value, const std::string& inner) {
+    if (field != "children") return writer.fitted(value, inner);
+    writer.spread(value, inner, [&](std::string_view, const Value& child, const std::string& childMargin) {
+      writeNode(out, child, layout, childMargin, style);
+    });
+  });
+}
+
+}  // namespace
+
+Result<> Splicer::checkNode(DefId id) const {
+  if (id == kFileDef) return fail("bad-value", "this is the file itself; name one of its nodes");
+  return checkAlive(id);
+}
+
+Result<> Splicer::checkNewKey(std::string_view key) {
+  if (std::string problem = keyProblem(key); !problem.empty()) return fail("bad-value", std::move(problem));
+  const DefId owner = document_.find(key);
+  if (owner == kNoDef) return checkWritable(key);
+  clash_ = owner;
+  return fail("duplicate-key",
+              fmt::format("the key {} is already used in this file; choose another", quote(key)));
+}
+
+int Splicer::depthOf(DefId id) const {
+  int depth = 0;
+  for (; id != kFileDef; id = nodes_[id].parent) ++depth;
+  return depth;
+}
+
+Result<DefId> Splicer::adopt(const Reading& reading) {
+  std::vector<DefId> ids;
+  ids.reserve(reading.nodes.size());
+  for (DefId i = 0; i < reading.nodes.size(); ++i) ids.push_back(allocate(reading.nodes[i]));
+  for (DefId i = 0; i < reading.nodes.size(); ++i) {
+    UnpackedNode node = reading.nodes.copy(i);
+    if (Result<> checked = checkNewKey(node.key); !checked) return fail(std::move(checked.error()));
+    node.key = nodes_[ids[i]].key;
+    node.entry = heldCopy(node.entry);
+    renumber(node, ids);
+    write(ids[i], std::move(node), true);
+  }
+  return ids[0];
+}
+
+template <class Body>
+Result<DefId> Splicer::insertWith(const Place& place, std::string_view key, const Remarks& remarks,
+                                  const Body& body) {
+  const Result<std::int32_t> holder = checkNewKey(key).and_then([&] { return holderFor(place); });
+  if (!holder) return fail(holder.error());
+  const Slot slot = slotAt(place.parent, *holder, place.before);
+  Gap gap = gapAt(slot);
+  const Surroundings setting = openGap(gap, remarks, habits());
+  const DefId neighbour = !gap.first ? slot.previous : !gap.last ? slot.next : kNoDef;
+  const std::string text = fmt::format("{}{}{}{}{}", setting.lead, quote(key), habits().style.colon,
+                                       body(neighbour, setting), setting.tail);
+  const Reading reading = readEntry(text, text_.path, depthOf(place.parent) + 1, document_.file().version);
+  if (reading.failed()) return reading.failure();
+  setGap(slot, gap);
+  Result<DefId> id = adopt(reading);
+  if (id) attach(*id, slot);
+  return id;
+}
+
+Result<DefId> Splicer::insert(const Place& place, std::string_view key, const Value& node) {
+  if (Result<> checked = checkWritable(node); !checked) return fail(std::move(checked.error()));
+  return insertWith(place, key, {}, [&](DefId neighbour, const Surroundings& setting) {
+    JsonStyle style = habits().style;
+    style.width = 100;
+    std::string text;
+    if (setting.ownLine) {
+      writeNode(text, node,
+                neighbour == kNoDef ? NodeLayout::Fitted : layoutBeside(document_.entry(neighbour)),
+                setting.margin, style);
+    } else {
+      ValueWriter(text, style).line(node);
+    }
+    return text;
+  });
+}
+
+Result<DefId> Splicer::insertText(const Place& place, std::string_view key, std::string_view node) {
+  Scanner scanner(node);
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  const bool valid = scanner.attempt([&] {
+    begin = scanner.tokenOffset();
+    scanner.skip();
+    end = scanner.offset();
+    scanner.finish();
+  });
+  if (!valid) return fail(scanner.problems()[0].code, scanner.problems()[0].message);
+  const JsonStyle style = habits().style;
+  Remarks remarks;
+  remarks.above = laidOutAnew(trimmedLeft(node.substr(0, begin)), "", style);
+  remarks.blankLineAbove = startsWithBlankLine(node);
+  remarks.after = laidOutAnew(trimmedRight(node.substr(end)), "", style);
+  return insertWith(place, key, remarks, [&](DefId, const Surroundings& setting) {
+    return laidOutAnew(node.substr(begin, end - begin), setting.margin, style);
+  });
+}
+
+Result<> Splicer::remove(DefId id) {
+  if (Result<> checked = checkNode(id); !checked) return checked;
+  detach(id);
+  bury(id);
+  return dropIfEmpty(nodes_[id].parent, nodes_[id].holder);
+}
+
+void Splicer::indentBelow(DefId root, std::string_view from, std::string_view to) {
+  for (DefId id = document_.nextBelow(root, root); id != kNoDef; id = document_.nextBelow(id, root)) {
+    Draft draft(nodes_.entry(id));
+    draft.indentBody(from, to);
+    draft.setLead(reindented(document_.entry(id).lead(), from, to));
+    draft.setTail(reindented(document_.entry(id).tail(), from, to));
+    retext(id, std::move(draft));
+  }
+}
+
+Result<> Splicer::move(DefId id, const Place& place) {
+  const Result<std::int32_t> holder = checkNode(id).and_then([&] { return holderFor(place); });
+  if (!holder) return fail(holder.error());
+  const Definition node = nodes_[id];
+  if (place.parent == id || document_.isBelow(place.parent, id)) {
+    return fail("bad-value",
+                fmt::format("{} cannot go under itself; choose a parent outside it", quote(node.key)));
+  }
+  const bool beside = place.before == id || slotAt(place.parent, *holder, place.before).previous == id;
+  if (beside && node.holder == *holder) return {};
+  if (const int depth = depthOf(place.parent) + 1;
+      depth > depthOf(id) && depth + heightOf(id) > kMaxNodeDepth) {
+    return fail("limit", fmt::format("this would nest nodes more than {} deep; move some into a prefab",
+                                     kMaxNodeDepth));
+  }
+  const Remarks remarks = detach(id);
+  const Slot slot = slotAt(place.parent, *holder, place.before);
+  Gap gap = gapAt(slot);
+  const Surroundings setting = openGap(gap, remarks, habits());
+  Draft draft(nodes_.entry(id));
+  if (setting.margin != remarks.margin) {
+    draft.indentBody(remarks.margin, setting.margin);
+    indentBelow(id, remarks.margin, setting.margin);
+  }
+  draft.setLead(setting.lead);
+  draft.setTail(setting.tail);
+  retext(id, std::move(draft));
+  setGap(slot, gap);
+  attach(id, slot);
+  return dropIfEmpty(node.parent, node.holder);
+}
+
+int Splicer::heightOf(DefId id) const {
+  int height = 0;
+  for (DefId child = nodes_[id].firstChild; child != kNoDef; child = nodes_[child].next) {
+    height = std::max(height, heightOf(child) + 1);
+  }
+  return height;
+}
+
+Result<> Splicer::rename(DefId id, std::string_view key) {
+  if (Result<> checked = checkNode(id); !checked || nodes_[id].key == key) return checked;
+  if (Result<> checked = checkNewKey(key); !checked) return checked;
+  Draft draft(nodes_.entry(id));
+  Scanner scanner(draft.text, draft.keyAt);
+  std::string scratch;
+  scanner.string(scratch);
+  draft.replace(draft.keyAt, scanner.offset(), quote(key));
+  UnpackedNode node = nodes_.copy(id);
+  node.key = keep(key);
+  node.entry = std::move(draft).finish();
+  write(id, std::move(node), true);
+  return {};
+}
+
+Result<DefId> Document::insert(const Place& place, std::string_view key, const Value& node) {
+  Splicer splicer(*this);
+  return splicer.finish(splicer.insert(place, key, node), place.parent);
+}
+
+Result<DefId> Document::insertText(const Place& place, std::string_view key, std::string_view node) {
+  Splicer splicer(*this);
+  return splicer.finish(splicer.insertText(place, key, node), place.parent);
+}
+
+Result<> Document::remove(DefId id) {
+  Splicer splicer(*this);
+  return splicer.finish(splicer.remove(id), id);
+}
+
+Result<> Document::move(DefId id, const Place& place) {
+  Splicer splicer(*this);
+  return splicer.finish(splicer.move(id, place), id);
+}
+
+Result<> Document::rename(DefId id, std::string_view key) {
+  Splicer splicer(*this);
+  return splicer.finish(splicer.rename(id, key), id);
+}
+
+}  // namespace diorama

@@ -1,0 +1,125 @@
+/// What a Document keeps to itself.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "core/utf8.hpp"
+#include "document/document.hpp"
+#include "document/encoding.hpp"
+#include "document/splice/member_spans.hpp"
+#include "document/splice/text_style.hpp"
+#include "document/storage/entry.hpp"
+#include "document/storage/key_table.hpp"
+#include "document/storage/segment_index.hpp"
+
+namespace diorama {
+
+inline std::span<const std::string> formerKeysOf(const Definition& definition) {
+  if (!definition.alive || !definition.fields->rare) return {};
+  return definition.fields->rare->was;
+}
+
+/// What belongs to the file as a whole.
+struct FileState {
+  FileFields fields;
+  Encoding encoding = Encoding::Utf8;
+  Habits habits;
+};
+
+struct DocumentUndo {
+  /// A node as it was before one change to it.
+  struct Record {
+    DefId id = kNoDef;
+    UnpackedNode node;
+    /// Whether takeTouched lists the change.
+    bool touches = false;
+  };
+  /// Oldest first.
+  std::vector<Record> records;
+  /// Null when it did not change.
+  std::shared_ptr<const FileState> file;
+};
+
+/// Lines and columns, counted when the first is asked for and kept until the text changes.
+struct PositionCache {
+  /// Where a node's text starts.
+  std::vector<TextPosition> starts;
+  /// Where it goes on after each of its holes.
+  std::unordered_map<DefId, std::vector<TextPosition>> resumes;
+
+  /// For the node that was asked about last: its text, positions along that, and its objects.
+  DefId node = kNoDef;
+  Entry entry;
+  std::map<std::size_t, TextPosition> marks;
+  std::unordered_map<std::size_t, Outline> outlines;
+};
+
+struct Document::Text {
+  std::string path;
+  /// The text as first parsed. Entries and keys that never changed are views of it.
+  std::string source;
+  /// The keys that are no such views. They stay for the document's life, as the views do.
+  std::vector<std::unique_ptr<std::string>> decodedKeys;
+  std::set<std::string, std::less<>> laterKeys;
+
+  std::shared_ptr<const FileState> file;
+  /// Bits of Traits, by DefId; none for a node that is not alive.
+  std::vector<std::uint8_t> traits;
+  KeyTable keys;
+  std::multimap<std::string, DefId, std::less<>> formerKeys;
+  /// Null until Document::nodesNaming is first called.
+  std::unique_ptr<SegmentIndex> segments;
+  /// How many live nodes have warnings.
+  std::size_t warners = 0;
+
+  DocumentUndo journal;
+  std::vector<DefId> touched;
+  std::vector<std::string> lostKeys;
+  std::uint64_t version = 0;
+
+  /// Guards the two caches that `const` calls fill.
+  std::mutex cacheMutex;
+  std::unique_ptr<PositionCache> positions;
+  /// The copies of text that Document::entry has given out for packed nodes with children.
+  std::unordered_map<DefId, Entry> parentEntries;
+
+  /// Calls `emit(piece, node, holes passed)` for each piece of the entry of `id` and of those below it.
+  template <class Emit>
+  static void walk(const NodeTable& nodes, DefId id, const Emit& emit) {
+    DefId child = nodes[id].firstChild;
+    const auto walkChildren = [&](std::int32_t holder) {
+      for (; child != kNoDef && nodes[child].holder == holder; child = nodes[child].next)
+        walk(nodes, child, emit);
+    };
+    const UnpackedNode* const unpacked = nodes.unpacked(id);
+    if (unpacked == nullptr) {
+      const auto [before, after] = nodes.textAroundChildren(id);
+      emit(before, id, 0);
+      if (child == kNoDef) return;
+      walkChildren(-1);
+      return emit(after, id, 1);
+    }
+    const Entry& entry = unpacked->entry;
+    std::size_t from = 0;
+    std::size_t passed = 0;
+    for (const Hole& hole : entry.holes()) {
+      emit(entry.text.substr(from, hole.filler - from), id, passed++);
+      walkChildren(hole.holder);
+      from = hole.filler + 1;
+    }
+    emit(entry.text.substr(from), id, passed);
+  }
+
+  /// The cache, turned to this node. The caller holds the mutex.
+  PositionCache& positionsIn(const NodeTable& nodes, DefId id);
+  /// `offset` is in the entry that the cache is turned to.
+  Location locationAt(std::size_t offset) const;
+};
+
+}  // namespace diorama

@@ -1,0 +1,83 @@
+/// Finds small numbers by the hash of something that they stand for.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "core/platform/pages.hpp"
+
+namespace diorama {
+
+/// Open addressing in four bytes a slot: a number from 1 up, and as many bits of its hash as fit above it.
+/// The owner keeps what the numbers stand for, and makes a larger index before this one is full.
+class HashIndex {
+ public:
+  HashIndex() = default;
+  /// For numbers up to `largest`, at least.
+  HashIndex(std::size_t slots, std::uint32_t largest) : numberBits_(std::bit_width(largest)) {
+    slots_.reserve(slots);
+    prefault(slots_.data(), slots * sizeof(slots_[0]));
+    slots_.resize(slots);
+  }
+
+  /// Whether it can hold `count` numbers, this among them, and stay quick.
+  bool hasRoom(std::size_t count, std::uint32_t number) const {
+    return count * 5 <= slots_.size() * 4 && numberIn(number) == number;
+  }
+  void prefetch(std::uint32_t hash) const { __builtin_prefetch(&slots_[home(hash)]); }
+
+  /// The number with this hash that `matches(number)` accepts, or 0.
+  template <class Matches>
+  std::uint32_t find(std::uint32_t hash, const Matches& matches) const {
+    return numberIn(slots_[probe(hash, matches)]);
+  }
+  /// The same, but where there is none it adds `number`.
+  template <class Matches>
+  std::uint32_t findOrAdd(std::uint32_t hash, std::uint32_t number, const Matches& matches) {
+    std::uint32_t& slot = slots_[probe(hash, matches)];
+    if (slot == 0) slot = hash << numberBits_ | number;
+    return numberIn(slot);
+  }
+  void add(std::uint32_t hash, std::uint32_t number) {
+    findOrAdd(hash, number, [](std::uint32_t) { return false; });
+  }
+
+  /// `hashOf(number)` gives the hash of any number that it holds.
+  template <class HashOf>
+  void erase(std::uint32_t number, const HashOf& hashOf) {
+    std::size_t free = probe(hashOf(number), [&](std::uint32_t other) { return other == number; });
+    // Later slots of the run move back, unless that would put them before their home.
+    for (std::size_t at = after(free); slots_[at] != 0; at = after(at)) {
+      if (distance(home(hashOf(numberIn(slots_[at]))), at) >= distance(free, at))
+        slots_[std::exchange(free, at)] = slots_[at];
+    }
+    slots_[free] = 0;
+  }
+
+ private:
+  std::size_t home(std::uint32_t hash) const { return std::uint64_t{hash} * slots_.size() >> 32U; }
+  std::size_t after(std::size_t at) const { return at + 1 == slots_.size() ? 0 : at + 1; }
+  std::size_t distance(std::size_t from, std::size_t to) const {
+    return to - from + (to < from ? slots_.size() : 0);
+  }
+  std::uint32_t numberIn(std::uint32_t slot) const { return slot & ((1U << numberBits_) - 1); }
+
+  /// The slot that matches, or the free one that ends the search.
+  template <class Matches>
+  std::size_t probe(std::uint32_t hash, const Matches& matches) const {
+    std::size_t at = home(hash);
+    for (; slots_[at] != 0; at = after(at)) {
+      const std::uint32_t number = numberIn(slots_[at]);
+      if (slots_[at] - number == hash << numberBits_ && matches(number)) break;
+    }
+    return at;
+  }
+
+  std::vector<std::uint32_t> slots_;
+  unsigned numberBits_ = 0;
+};
+
+}  // namespace diorama

@@ -1,0 +1,80 @@
+// Lines and columns in a document whose text may have been spliced.
+#include <algorithm>
+#include <iterator>
+
+#include "document/read/node_reader.hpp"
+#include "document/storage/document_text.hpp"
+
+namespace diorama {
+
+PositionCache& Document::Text::positionsIn(const NodeTable& nodes, DefId id) {
+  if (!positions) {
+    positions = std::make_unique<PositionCache>();
+    positions->starts.resize(nodes.size());
+    TextPosition position;
+    walk(nodes, kFileDef, [&](std::string_view piece, DefId node, std::size_t holesPassed) {
+      (holesPassed == 0 ? positions->starts[node] : positions->resumes[node].emplace_back()) = position;
+      position.advance(piece);
+    });
+  }
+  PositionCache& cache = *positions;
+  if (cache.node != id) {
+    cache.node = id;
+    cache.entry = nodes.entry(id);
+    cache.outlines.clear();
+    cache.marks = {{0, cache.starts[id]}};
+    const std::span<const Hole> holes = cache.entry.holes();
+    for (std::size_t i = 0; i < holes.size(); ++i) cache.marks[holes[i].filler + 1] = cache.resumes[id][i];
+  }
+  return cache;
+}
+
+Location Document::Text::locationAt(std::size_t offset) const {
+  auto [from, position] = *std::prev(positions->marks.upper_bound(offset));
+  position.advance(positions->entry.text.substr(from, offset - from));
+  positions->marks[offset] = position;
+  return {path, position.line, position.column};
+}
+
+Location Document::locate(DefId id, const FieldPath& path) const {
+  if (id >= idLimit() || !nodes_[id].alive) return {text_->path};
+  const std::lock_guard lock(text_->cacheMutex);
+  PositionCache& cache = text_->positionsIn(nodes_, id);
+  const Entry& entry = cache.entry;
+  std::size_t keyAt = entry.keyAt;
+  std::size_t valueAt = entry.valueAt();
+  for (const std::string& segment : path) {
+    if (entry.text[valueAt] != '{' && entry.text[valueAt] != '[') break;
+    const auto [known, added] = cache.outlines.try_emplace(valueAt);
+    if (added) {
+      known->second = outlineOf(entry.text, valueAt);
+      std::ranges::sort(known->second.members, {}, &MemberSpan::key);
+    }
+    const std::vector<MemberSpan>& members = known->second.members;
+    const auto member = std::ranges::lower_bound(members, segment, {}, &MemberSpan::key);
+    if (member == members.end() || member->key != segment) break;
+    keyAt = member->keyAt;
+    valueAt = member->valueAt;
+  }
+  return text_->locationAt(keyAt);
+}
+
+Diagnostics Document::warnings() const {
+  Diagnostics found;
+  if (text_->warners == 0) return found;
+  const std::lock_guard lock(text_->cacheMutex);
+  for (DefId id = kFileDef; id != kNoDef; id = nextBelow(id)) {
+    if (!nodes_.warns(id)) continue;
+    const Entry& entry = text_->positionsIn(nodes_, id).entry;
+    Reading reading =
+        id == kFileDef ? readFile(entry.text, path()) : readEntry(entry.text, path(), 1, file().version);
+    for (Problem& problem : reading.problems) {
+      found.push_back({Severity::Warning, std::string(problem.code), text_->locationAt(problem.offset),
+                       std::move(problem.message)});
+    }
+  }
+  std::ranges::sort(found, {}, [](const Diagnostic& d) { return std::pair(d.where.line, d.where.column); });
+  return found;
+}
+
+}  // namespace diorama

@@ -1,0 +1,162 @@
+#include "edit/addresses/address_rewrite.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "edit/definitions.hpp"
+
+namespace diorama {
+
+namespace {
+
+/// Moves all that the override at `from` says into the one at `into`; the later of the two wins.
+Result<> joinOverrides(Document& document, FieldBatch& batch, const AddressUse& from, const FieldPath& into) {
+  const DefId def = from.def;
+  FieldSplices& fields = batch.of(def);
+  if (!fields.has(from.at) || !fields.has(into)) {
+    return fail("bad-edit",
+                "this override cannot follow; write the overrides of this node side by side, not nested",
+                document.locate(def, from.at));
+  }
+  const bool comesFirst = fields.precedes(from.at, into);
+  Value merged = *fields.value(comesFirst ? from.at : into);
+  Value later = *fields.value(comesFirst ? into : from.at);
+  takeChildren(merged);
+  takeChildren(later);
+  mergeOverride(merged, later);
+  Result<> result = mergeInto(fields, into, merged);
+  if (!fields.has(joined(from.at, FieldPath{"children"}))) {
+    fields.unset(from.at, 0);
+    return result;
+  }
+
+  if (result) result = batch.finish();
+  const std::string source = addressOfOverride(from.at);
+  const std::string target = addressOfOverride(into);
+  std::vector<DefId> added;
+  DefId before = kNoDef;
+  for (DefId child = document[def].firstChild; child != kNoDef; child = document[child].next) {
+    const std::string holder = holderOf(document, child);
+    if (holder == source) added.push_back(child);
+    if (holder == target && comesFirst && before == kNoDef) before = child;
+  }
+  for (const DefId child : added) {
+    if (result) result = document.move(child, {def, target, before});
+  }
+  return result.and_then([&] { return document.unset(def, from.at); });
+}
+
+/// The changes are all to one document.
+Result<> applyToDocument(Document& document, std::span<const AddressChange* const> changes) {
+  FieldBatch batch(document);
+  std::vector<const AddressChange*> waiting;
+  for (const AddressChange* change : changes) {
+    if (change->use.isOverride) {
+      waiting.push_back(change);
+    } else if (Result<> set = batch.of(change->use.def).set(change->use.at, change->written); !set) {
+      return set;
+    }
+  }
+  const auto destination = [](const AddressChange& change) {
+    FieldPath path = change.use.at;
+    path.back() = change.written;
+    return path;
+  };
+  // Inner overrides go first, while the way to them stands.
+  std::ranges::reverse(waiting);
+  // An address that is taken may come free when another override leaves it.
+  const auto renamed = [&](const AddressChange* change) {
+    FieldSplices& fields = batch.of(change->use.def);
+    return !fields.has(destination(*change)) && fields.rename(change->use.at, change->written);
+  };
+  while (std::erase_if(waiting, renamed) > 0) {
+  }
+  for (const AddressChange* change : waiting) {
+    if (Result<> merged = joinOverrides(document, batch, change->use, destination(*change)); !merged)
+      return merged;
+  }
+  return batch.finish();
+}
+
+}  // namespace
+
+bool hasSegment(std::string_view address, std::string_view segment) {
+  for (std::size_t at = address.find(segment); at != std::string_view::npos;
+       at = address.find(segment, at + 1)) {
+    const std::size_t end = at + segment.size();
+    if ((at == 0 || address[at - 1] == '/') && (end == address.size() || address[end] == '/')) return true;
+  }
+  return false;
+}
+
+std::vector<AddressUse> referencesOf(const Document& document, DefId def) {
+  std::vector<AddressUse> uses;
+  if (!mayHoldRefs(*document[def].fields)) return uses;
+  Value own = document.value(def);
+  visitMentions(own, [&](Mention kind, const FieldPath& at, const std::string& text) {
+    if (kind == Mention::Ref) uses.push_back({def, at, text, false});
+  });
+  return uses;
+}
+
+std::vector<AddressUse> addressUsesOf(const Document& document, DefId def, const AddressFilter& filter,
+                                      bool withOverrides) {
+  std::vector<AddressUse> uses = referencesOf(document, def);
+  std::erase_if(uses, [&](const AddressUse& use) { return !filter(use.address); });
+  const Fields& fields = *document[def].fields;
+  if (!withOverrides || !fields.instance ||
+      std::ranges::none_of(fields.instance->overrides, filter, &Override::address)) {
+    return uses;
+  }
+  for (WrittenOverride& over : writtenOverrides(document.value(def))) {
+    if (!filter(over.address)) continue;
+    uses.push_back({def, std::move(over.at), std::string(document[def].key) + "/" + over.address, true});
+  }
+  return uses;
+}
+
+std::vector<AddressUse> addressUses(const Document& document, const AddressFilter& filter,
+                                    bool withOverrides) {
+  std::vector<AddressUse> uses;
+  for (const DefId def : document.nodesWith(withOverrides ? Traits::kAny : Traits::kRare)) {
+    std::ranges::move(addressUsesOf(document, def, filter, withOverrides), std::back_inserter(uses));
+  }
+  return uses;
+}
+
+void addAddressChange(const FileView& view, AddressUse use, const Respelling& respell,
+                      std::vector<AddressChange>& changes) {
+  const FileView reader = viewFor(view, use);
+  std::string address = respell(reader, use.address);
+  if (address == use.address) return;
+  if (use.isOverride) {
+    // What leads up to it is the node's key, and the address of any override that it is written in.
+    const std::string outer = use.address.substr(0, use.address.size() - use.at.back().size() - 1);
+    const std::string start = (use.at.size() > 2 ? respell(reader, outer) : outer) + "/";
+    if (!address.starts_with(start) || address.substr(start.size()) == use.at.back()) return;
+    address.erase(0, start.size());
+  }
+  changes.push_back({&view.file(), std::move(use), std::move(address)});
+}
+
+void findAddressChanges(const FileView& view, const AddressFilter& filter, const Respelling& respell,
+                        std::vector<AddressChange>& changes, bool withOverrides) {
+  for (AddressUse& use : addressUses(view.document(), filter, withOverrides)) {
+    addAddressChange(view, std::move(use), respell, changes);
+  }
+}
+
+Result<> applyAddressChanges(Changeset& changeset, std::span<const AddressChange> changes) {
+  std::vector<SourceFile*> files;
+  std::unordered_map<SourceFile*, std::vector<const AddressChange*>> byFile;
+  for (const AddressChange& change : changes) {
+    if (byFile[change.file].empty()) files.push_back(change.file);
+    byFile[change.file].push_back(&change);
+  }
+  for (SourceFile* file : files) {
+    if (Result<> applied = applyToDocument(changeset.change(*file), byFile[file]); !applied) return applied;
+  }
+  return {};
+}
+
+}  // namespace diorama

@@ -1,0 +1,121 @@
+#include "edit/addresses/closed_users.hpp"
+
+#include <algorithm>
+#include <diorama/world.hpp>
+#include <filesystem>
+
+#include "assets/project/guids.hpp"
+#include "core/paths.hpp"
+#include "document/encoding.hpp"
+
+namespace diorama {
+namespace {
+
+/// A root that nothing marks may be a home folder, which is too large to search for the sake of one edit.
+/// There, only the scenes beside the file count.
+std::vector<std::string> scenesAround(const FileSource& files, const std::string& root,
+                                      const std::string& file) {
+  std::vector<std::string> paths;
+  std::error_code error;
+  const bool marked = root != pathBeside(file, ".") || files.read(pathIn(root, kProjectFileName)) ||
+                      std::filesystem::exists(pathIn(root, ".git"), error);
+  const bool onDisk = isAbsolute(files.identity(file));
+  if (marked || !onDisk) {
+    paths = files.list(root);
+  } else {
+    std::filesystem::directory_iterator entry(absolutePath(root), error);
+    for (; !error && entry != end(entry); entry.increment(error)) {
+      paths.push_back(pathIn(root, entry->path().filename().native()));
+    }
+    std::ranges::sort(paths);
+  }
+  std::erase_if(paths, [](const std::string& path) { return !hasExtension(path, ".scene.json"); });
+  return paths;
+}
+
+/// False only when the text surely names none of these files. An escape could spell any name.
+bool mayNameAny(std::string_view text, std::span<const std::string> paths) {
+  return text.find("\\u") != std::string_view::npos ||
+         std::ranges::any_of(paths, [&](const std::string& path) {
+           return text.find(fileNameOf(path)) != std::string_view::npos;
+         });
+}
+
+}  // namespace
+
+ClosedUsers& ClosedUsers::of(const Editing& editing, std::span<SourceFile* const> open) {
+  FileRecord& record = editing.record();
+  std::shared_ptr<ClosedUsers>& known = record.closedUsers;
+  if (!known || known->saved_ != record.saved || !std::ranges::equal(known->open_, open)) {
+    known = std::make_shared<ClosedUsers>(editing, open);
+  }
+  return *known;
+}
+
+ClosedUsers::ClosedUsers(const Editing& editing, std::span<SourceFile* const> open)
+    : files_(editing.view.library().assets().files()),
+      path_(editing.view.file().path),
+      saved_(editing.record().saved),
+      open_(open.begin(), open.end()) {
+  // No closed scene can use a file that was never on disk, or one inside a pack.
+  if (!editing.view.file().digest || !packRootOf(editing.view.document().path()).empty()) return;
+  Library& library = editing.view.library();
+  root_ = library.assets().projectRoot(path_);
+  std::vector<std::string> candidates = scenesAround(files_, root_, path_);
+  std::erase_if(candidates, [&](const std::string& path) {
+    const SourceFile* file = library.find(path);
+    return (file != nullptr && file->document) || !checkAllowed(editing.changes.workspace(), path);
+  });
+
+  // Each round finds the users of those that the round before found.
+  std::vector<std::string> used;
+  used.reserve(open.size());
+  for (const SourceFile* file : open) used.push_back(file->path);
+  while (!used.empty()) {
+    std::vector<std::string> found;
+    std::erase_if(candidates, [&](const std::string& path) {
+      Result<DecodedText> decoded =
+          files_.read(path).and_then([&](std::string&& bytes) { return decodeText(std::move(bytes), path); });
+      if (!decoded || !mayNameAny(decoded->text, used)) return !decoded;
+      const auto document = Document::parse(std::move(decoded->text), path);
+      if (!document) return true;
+      for (const AddressUse& use : addressUses(**document, anyAddress)) {
+        for (std::string& segment : split(use.address, '/')) segments_.insert(std::move(segment));
+      }
+      found.push_back(path);
+      return true;
+    });
+    users_.insert(users_.end(), found.begin(), found.end());
+    used = std::move(found);
+  }
+}
+
+std::span<const KeyClaim> ClosedUsers::claimsOn(const std::string& key) {
+  if (!segments_.contains(key)) return {};
+  if (!claims_) traceAddresses();
+  const auto found = claims_->find(key);
+  return found != claims_->end() ? found->second : std::span<const KeyClaim>();
+}
+
+void ClosedUsers::traceAddresses() {
+  claims_.emplace();
+  // A library of its own, since the workspace would count these files as open.
+  Library library(std::shared_ptr<const FileSource>(std::shared_ptr<void>(), &files_), root_,
+                  WorldOptions().memoryBudget);
+  const Result<SourceFile*> file = library.open(path_);
+  if (!file) return;
+  for (const std::string& path : users_) {
+    const Result<SourceFile*> user = library.open(path);
+    if (!user) continue;
+    const FileView view(library, **user);
+    for (const AddressUse& use : addressUses(view.document(), anyAddress)) {
+      forEachKeyClaim(view, use, *(*file)->document, [&](std::string_view key, KeyClaim claim) {
+        claim.holder = nullptr;
+        claim.where = view.document().locate(use.def, use.at);
+        (*claims_)[std::string(key)].push_back(std::move(claim));
+      });
+    }
+  }
+}
+
+}  // namespace diorama

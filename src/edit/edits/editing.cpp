@@ -1,0 +1,157 @@
+#include "edit/edits/editing.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/paths.hpp"
+#include "core/text.hpp"
+#include "document/storage/former_keys.hpp"
+#include "edit/addresses/key_claims.hpp"
+#include "edit/edits/format_versions.hpp"
+#include "edit/edits/target_text.hpp"
+#include "world/sync.hpp"
+
+namespace diorama {
+namespace {
+
+Result<> checkComponent(const ComponentType& type, const Value& fields) {
+  for (const auto& [name, value] : fields.members()) {
+    const FieldInfo* field = type.field(name);
+    if (field == nullptr) continue;
+    if (Result<> checked = field->check(value); !checked) {
+      return fail("bad-value", type.name + "." + checked.error().first().message);
+    }
+  }
+  return {};
+}
+
+Result<> checkNodeTree(const Editing& editing, const Value& node) {
+  for (const auto& [name, fields] : node["components"].members()) {
+    const ComponentType* type = editing.world().components().find(name);
+    if (Result<> checked = type != nullptr ? checkComponent(*type, fields) : Result<>{}; !checked)
+      return checked;
+  }
+  for (const auto& over : node["overrides"].members()) {
+    if (Result<> checked = checkNodeTree(editing, over.second); !checked) return checked;
+  }
+  for (const auto& [key, child] : node["children"].members()) {
+    if (Result<> checked = editing.checkNotSpawned(key); !checked) return checked;
+    if (Result<> checked = checkNodeTree(editing, child); !checked) return checked;
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<> checkAllowed(const WorkspaceState& state, const std::string& path) {
+  if (!state.allowed || state.allowed(realPath(path))) return {};
+  return fail("outside-project", quote(path) + " is outside the project; copy it in and name the copy");
+}
+
+Result<Target> Editing::require(const std::string& address, bool evenRemoved) const {
+  const Location where{view.file().path};
+  std::string why;
+  const Target target = view.resolve(address, &why);
+  const auto removedSoFar = [&](Target part) {
+    if (!changes.waiting(view.file()).batch.holds(part.def)) return view.removedHere(part);
+    const TargetText text(changes, view, part);
+    const Value removed = text.fieldsAt(text.holderFor("removed"))["removed"];
+    return removed.isBool() ? std::optional(removed.asBool()) : std::nullopt;
+  };
+  if (target && isPart(target) && !evenRemoved && view.leftOut(target, removedSoFar)) {
+    return fail("unknown-address", quote(address) + R"( is removed; unset "removed" to bring it back)",
+                where);
+  }
+  if (target) return target;
+  const NodeId live = scene ? world().find(address, scene) : NodeId{};
+  if (!live) return fail("unknown-address", std::move(why), where);
+  return fail("bad-edit",
+              quote(address) + (world().origin(live) == Origin::Generated
+                                    ? " is generated; edit the node that generates it"
+                                    : " was spawned by code and is in no file; save the scene first"),
+              where);
+}
+
+Result<DefId> Editing::requireOwn(const std::string& address, std::string_view verb) const {
+  const Result<Target> target = require(address);
+  if (!target) return fail(target.error());
+  if (!isPart(*target)) return target->def;
+  const Home home = view.home(*target);
+  return fail("bad-edit",
+              fmt::format("{} is a part of {} and cannot be {} from here; {}", quote(address),
+                          fileNameOf(home.file->path), verb,
+                          home.file->isModel ? "change the model" : "edit that file, or unpack the instance"),
+              view.locate(*target));
+}
+
+Result<Target> Editing::requireParent(const std::string& address) const {
+  if (address.empty() || address == "/") return Target{kFileDef};
+  Result<Target> target = require(address);
+  if (target && (view.leftOut(*target) || (scene && !world().alive(nodeOf(*target))))) {
+    return fail("unknown-address",
+                quote(address) + " is not in the world: it, or a node above it, is removed",
+                {view.file().path});
+  }
+  return target;
+}
+
+NodeId Editing::nodeOf(Target target) const {
+  if (!scene || target.def == kFileDef) return {};
+  const NodeId node = diorama::nodeOf(world().state(), scene, target.def);
+  if (!node || !isPart(target)) return node;
+  return world().state().instanceOf(node.slot) != nullptr ? world().state().id({node.slot, target.part})
+                                                          : NodeId{};
+}
+
+bool Editing::keyTaken(const std::string& key, DefId parent) const {
+  return isKeyKnown(view.document(), key) || !checkNotSpawned(key) || isKeyClaimed(*this, key, parent);
+}
+
+Result<> Editing::checkNotSpawned(const std::string& key) const {
+  if (!scene || !isSpawnedKey(world().state(), scene, key)) return {};
+  return fail("duplicate-key", "a node that code spawned has the key " + quote(key) + "; choose another");
+}
+
+Result<> Editing::toWritten(Value& value) const {
+  if (value.isNumber() && !std::isfinite(value.asNumber())) {
+    return fail("bad-value", "a file cannot hold NaN or infinity; give a finite number");
+  }
+  if (value.isNode()) {
+    const NodeId node = value.asNode();
+    if (!world().alive(node)) return fail("bad-value", "the value refers to a node that was removed");
+    if (world().scene(node) != scene || world().origin(node) == Origin::Generated) {
+      return fail("ref-out-of-closure",
+                  fmt::format("{} cannot refer to {}, which it does not hold", fileNameOf(view.file().path),
+                              quote(world().address(node))));
+    }
+    value = world().addressed(value);
+  } else if (value.isArray()) {
+    for (Value& item : value.editItems()) {
+      if (Result<> written = toWritten(item); !written) return written;
+    }
+  } else if (value.isObject()) {
+    for (auto& member : value.editMembers()) {
+      if (Result<> written = toWritten(member.second); !written) return written;
+    }
+  }
+  return {};
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the visitors take a value that they may change.
+Result<> Editing::check(Value node, bool isFile, int writtenIn) const {
+  Result<> result = isFile ? Result<>{} : checkNodeTree(*this, node);
+  if (result && writtenIn > view.document().file().version)
+    result = checkVersionAllows(view.document(), node, isFile ? fileFieldTable() : nodeFieldTable());
+  const MentionVisitor checkFile = [&](Mention kind, const FieldPath& /*at*/, const std::string& written) {
+    if (!result || kind == Mention::Ref) return;
+    result = checkAllowed(changes.workspace(), pathBeside(view.document().path(), written));
+    if (!result || kind == Mention::OtherFile) return;
+    result =
+        view.library().admit(view.file(), kind == Mention::Model ? Source::Model : Source::Prefab, written);
+  };
+  (isFile ? visitFileMentions : visitMentions)(node, checkFile, view.document().file().version);
+  return result;
+}
+
+}  // namespace diorama

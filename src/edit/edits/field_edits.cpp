@@ -1,0 +1,305 @@
+/// `set` and `unset`.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "document/format/component_values.hpp"
+#include "edit/edits/editing.hpp"
+#include "edit/edits/target_text.hpp"
+#include "edit/edits/unfold.hpp"
+
+namespace diorama {
+namespace {
+
+using PathSpan = std::span<const std::string>;
+
+bool namesComponent(const FieldPath& path) { return path.size() >= 2 && path[0] == "components"; }
+
+bool inheritsComponent(const FileView& view, Target target, const std::string& type) {
+  if (!isPart(target)) return false;
+  const Fields& inner = view.innerFields(target);
+  return inner.rare && !inner.rare->components[type].isNull();
+}
+
+/// A key that holds dots, such as the address of a model's part, is found when it is there already.
+Result<FieldPath> fieldPathOf(const Editing& editing, Target target, const std::string& field) {
+  FieldPath path = split(field, '.');
+  if (std::ranges::count(path, "") > 0) {
+    return fail("bad-edit", quote(field) + R"( is not a field; write one such as "material.color")");
+  }
+  if (path[0] == (target.def == kFileDef ? "nodes" : "children")) {
+    return fail("bad-edit", quote(path[0]) + " is no field; use add, remove and move for nodes");
+  }
+  if (path.size() < 3) return path;
+  const Value fields = fieldsInForce(editing, target);
+  const Value* at = &fields;
+  for (std::size_t i = 0; at != nullptr && i < path.size(); at = at->find(path[i++])) {
+    for (std::size_t end = i + 2; at->find(path[i]) == nullptr && end <= path.size(); ++end) {
+      std::string key = dotted(PathSpan(path).subspan(i, end - i));
+      if (at->find(key) == nullptr) continue;
+      path[i] = std::move(key);
+      path.erase(path.begin() + static_cast<std::ptrdiff_t>(i + 1),
+                 path.begin() + static_cast<std::ptrdiff_t>(end));
+    }
+  }
+  return path;
+}
+
+Result<> checkFieldFits(const FileView& view, Target target, const FieldPath& path) {
+  const std::string& field = path[0];
+  if (!isPart(target)) {
+    if (field != "removed") return {};
+    return fail("bad-edit", R"(only a part of an instance can be "removed"; use remove for this node)");
+  }
+  if (overrideTakesEffect(view, target, field)) return {};
+  return fail("bad-value",
+              fmt::format("an override cannot set {} of {}; change {}", quote(field),
+                          quote(view.address(target)), view.home(target).file->path),
+              view.locate(target));
+}
+
+Value withoutNulls(Value object) {
+  std::erase_if(object.editMembers(), [](const Value::Member& member) { return member.second.isNull(); });
+  return object;
+}
+
+/// An array that a path leads into.
+struct ArrayEdit {
+  std::size_t depth = 0;
+  Value array;
+};
+
+Value arrayDefault(const World& world, const FileView& view, Target target, const FieldPath& path) {
+  const Transform local = isPart(target) ? view.templateOf(target.def)->parts[target.part].local
+                                         : view.document().transform(target.def);
+  if (path == FieldPath{"position"}) return local.position;
+  if (path == FieldPath{"scale"}) return local.scale;
+  const FieldInfo* field = componentFieldAt(world.components(), path);
+  return field != nullptr ? withoutItemDefaults(*field, defaultAt(world.components(), path)) : Value();
+}
+
+std::optional<ArrayEdit> arrayOnPath(const Editing& editing, Target target, const FieldPath& path) {
+  if (std::none_of(path.begin() + 1, path.end(), parseIndex)) return std::nullopt;
+  Value fields = fieldsInForce(editing, target);
+  if (const Value& scale = fields["scale"]; scale.isNumber()) fields.set("scale", Value::Array(3, scale));
+  if (fields.find("eulerAngles") == nullptr) {
+    const std::optional<Quat> written = fields["rotation"].asQuat();
+    const Quat inner = isPart(target) ? editing.view.templateOf(target.def)->parts[target.part].local.rotation
+                                      : Quat(1, 0, 0, 0);
+    fields.set("eulerAngles", toEuler(written.value_or(inner)) + Vec3(0));
+  }
+  for (FieldPath start{path[0]}; start.size() < path.size(); start.push_back(path[start.size()])) {
+    const Value* written = valueAt(fields, start);
+    for (const FieldPath& other : otherPathsTo(editing.world().components(), start)) {
+      if (written == nullptr) written = valueAt(fields, other);
+    }
+    Value value = written != nullptr ? *written : arrayDefault(editing.world(), editing.view, target, start);
+    if (value.isArray()) return ArrayEdit{start.size(), std::move(value)};
+  }
+  return std::nullopt;
+}
+
+/// Sets what `path` names inside `root`, or with a null `value` takes it out. One past an array's end
+/// appends.
+Result<> changeInside(Value& root, PathSpan path, const Value* value) {
+  const bool last = path.size() == 1;
+  if (!root.isArray()) {
+    if (last && value == nullptr) root.erase(path[0]);
+    if (last && value != nullptr) root.set(path[0], *value);
+    if (last || (value == nullptr && root.find(path[0]) == nullptr)) return {};
+    return changeInside(root.find(path[0]) != nullptr ? *root.find(path[0]) : root.set(path[0], {}),
+                        path.subspan(1), value);
+  }
+  Value::Array& items = root.editItems();
+  const std::size_t index = parseIndex(path[0]).value_or(items.size() + 1);
+  if (last && value != nullptr && index == items.size()) items.emplace_back();
+  if (index >= items.size()) {
+    return fail("bad-value",
+                fmt::format("the array has {} items, and no item {}", items.size(), quote(path[0])));
+  }
+  if (!last) return changeInside(items[index], path.subspan(1), value);
+  if (value != nullptr) {
+    items[index] = *value;
+  } else {
+    items.erase(items.begin() + static_cast<std::ptrdiff_t>(index));
+  }
+  return {};
+}
+
+/// Changes what `path` names inside the array. An item that is a struct may leave out a list or a vector that
+/// the path passes through, or spell the field with a former name.
+Result<> changeInArray(const ComponentRegistry& types, ArrayEdit& edit, const FieldPath& path,
+                       const Value* value) {
+  const auto inArray = [&](PathSpan whole) { return whole.subspan(edit.depth); };
+  for (std::size_t depth = edit.depth + 2; depth <= path.size(); ++depth) {
+    const PathSpan start = PathSpan(path).first(depth);
+    const FieldInfo* field = componentFieldAt(types, start);
+    if (field == nullptr) continue;
+    const Value* present = valueAt(edit.array, inArray(start));
+    std::optional<Value> held = present != nullptr ? std::optional(*present) : std::nullopt;
+    for (const FieldPath& other : otherPathsTo(types, start)) {
+      const Value* written = valueAt(edit.array, inArray(other));
+      if (written == nullptr || !std::ranges::equal(PathSpan(other).first(depth - 1), start.first(depth - 1)))
+        continue;
+      if (!held) held = *written;
+      (void)changeInside(edit.array, inArray(other), nullptr);
+    }
+    if (const Value fallback = defaultAt(types, start); !held && depth < path.size() && fallback.isArray())
+      held = withoutItemDefaults(*field, fallback);
+    if (Result<> put = held ? changeInside(edit.array, inArray(start), &*held) : Result<>{}; !put) return put;
+  }
+  return changeInside(edit.array, inArray(path), value);
+}
+
+Result<> setChecked(const Editing& editing, Target target, const FieldPath& path, const Value& value) {
+  return editing.check(nestedIn(path, value), target.def == kFileDef)
+      .and_then([&] { return writeField(editing, target, path, value); })
+      .and_then([&] { return eraseFormerNames(editing, target, path); });
+}
+
+/// Sets a field, or with a null `value` unsets it.
+Result<Targets> changeField(const Editing& editing, const Edit& edit, const Value* value) {
+  const Result<Target> target =
+      edit.address == "/" ? Target{kFileDef}
+                          : editing.require(edit.address, value == nullptr || edit.field == "removed");
+  if (!target) return fail(target.error());
+  Result<FieldPath> path = fieldPathOf(editing, *target, edit.field);
+  if (!path) return fail(path.error());
+  if (target->def == kFileDef && path->front() == "diorama" &&
+      (value != nullptr ? *value : Value(1)) != Value(editing.view.document().file().version)) {
+    return fail("bad-edit", "an edit cannot change the format's version; to raise it, run `diorama upgrade`",
+                editing.view.document().locate(kFileDef, *path));
+  }
+  Result<> result = value != nullptr ? checkFieldFits(editing.view, *target, *path) : Result<>{};
+  if (!result) return fail(result.error());
+
+  if (std::optional<ArrayEdit> inside = arrayOnPath(editing, *target, *path)) {
+    result = changeInArray(editing.world().components(), *inside, *path, value);
+    path->resize(inside->depth);
+    if (result) result = setChecked(editing, *target, *path, inside->array);
+  } else if (value != nullptr) {
+    result = setChecked(editing, *target, *path, *value);
+  } else {
+    result = eraseField(editing, *target, *path).and_then([&] {
+      return eraseFormerNames(editing, *target, *path);
+    });
+  }
+  if (!result) return fail(result.error());
+  editing.changes.dropWrites(editing.nodeOf(*target), std::move(*path));
+  return target->def == kFileDef || !editing.view.document()[target->def].alive ? Targets{}
+                                                                                : Targets{*target};
+}
+
+/// Unsets a field in the overrides that an address spells out but that name no part. False if there are none.
+Result<bool> eraseUnresolved(const Editing& editing, const Edit& edit) {
+  const std::string_view address = edit.address;
+  const FieldPath path = split(edit.field, '.');
+  if (path.empty() || path[0] == "children" || editing.view.resolve(address)) return false;
+  Document& document = editing.document();
+  bool found = false;
+  for (auto slash = address.find('/'); slash != std::string_view::npos && !found;
+       slash = address.find('/', slash + 1)) {
+    const Target instance = editing.view.resolve(address.substr(0, slash));
+    if (!instance || isPart(instance)) continue;
+    for (const WrittenOverride& over : writtenOverrides(document.value(instance.def))) {
+      if (over.address != address.substr(slash + 1)) continue;
+      found = true;
+      if (Result<> erased = document.unset(instance.def, joined(over.at, path)); !erased)
+        return fail(erased.error());
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+Result<> writeField(const Editing& editing, Target target, const FieldPath& path, const Value& value) {
+  if (value.isNull() && namesComponent(path) && path.size() == 2 &&
+      !inheritsComponent(editing.view, target, path[1])) {
+    return eraseField(editing, target, path);
+  }
+  const TargetText text(editing.changes, editing.view, target);
+  const FieldPath holder = text.holderFor(path[0]);
+  const Value written = path.size() > 1 ? text.fieldsAt(holder) : Value();
+  for (std::size_t depth = 1; depth < path.size(); ++depth) {
+    const PathSpan start = PathSpan(path).first(depth);
+    const Value* on = valueAt(written, start);
+    if (on == nullptr) break;
+    if (on->isNull()) return text.set(joined(holder, start), nestedIn(PathSpan(path).subspan(depth), value));
+    if (!on->isObject() || (isDollarForm(*on) && on->find(path[depth]) == nullptr)) {
+      return fail("bad-value",
+                  fmt::format("{} is {}, which has no {}; set it whole", dotted(start),
+                              on->text().substr(0, 60), quote(path[depth])),
+                  editing.document().locate(target.def, joined(holder, start)));
+    }
+  }
+  if (const std::string rival(rivalOf(path[0])); !rival.empty() && target.def != kFileDef) {
+    if (Result<> dropped = text.unset(joined(holder, {&rival, 1}), holder.size()); !dropped) return dropped;
+  }
+  return text.set(joined(holder, path), value);
+}
+
+Result<> mergeFields(const Editing& editing, Target target, const Value& over) {
+  const TargetText text(editing.changes, editing.view, target);
+  for (const auto& [key, value] : over.members()) {
+    const Value given = key == "components" ? withoutNulls(value) : value;
+    Result<> result;
+    if (key != "components" || given.size() > 0)
+      result = text.merge(text.holderFor(key), Value::Object{{key, given}});
+    for (const auto& [type, fields] : value.members()) {
+      if (result && key == "components" && fields.isNull())
+        result = writeField(editing, target, {key, type}, {});
+    }
+    if (!result) return result;
+  }
+  return {};
+}
+
+Result<> eraseField(const Editing& editing, Target target, const FieldPath& path) {
+  // An empty object still means something when it is what gives the node its source or its component.
+  std::size_t keep = 0;
+  if (path.size() > 1 && isSourceField(path[0]) && !isPart(target) && target.def != kFileDef) keep = 1;
+  if (path.size() > 2 && namesComponent(path) && !inheritsComponent(editing.view, target, path[1])) keep = 2;
+  std::vector<FieldPath> paths{path};
+  if (path.size() == 1 && !rivalOf(path[0]).empty()) paths.push_back({std::string(rivalOf(path[0]))});
+
+  const TargetText text(editing.changes, editing.view, target);
+  for (const FieldPath& holder : text.holders()) {
+    for (const FieldPath& each : paths) {
+      Result<> erased = text.unset(joined(holder, each), keep > 0 ? holder.size() + keep : 0);
+      if (!erased) return erased;
+    }
+  }
+  return {};
+}
+
+Result<> eraseFormerNames(const Editing& editing, Target target, const FieldPath& path) {
+  const ComponentRegistry& types = editing.world().components();
+  if (!usesPresentNames(types, path)) return {};
+  for (const FieldPath& other : otherPathsTo(types, path)) {
+    if (Result<> erased = eraseField(editing, target, other); !erased) return erased;
+  }
+  return {};
+}
+
+Value fieldsInForce(const Editing& editing, Target target) {
+  const TargetText text(editing.changes, editing.view, target);
+  if (!isPart(target)) return text.fieldsAt({});
+  std::vector<Value> overrides;
+  for (const FieldPath& holder : text.holders()) overrides.push_back(text.fieldsAt(holder));
+  return foldedFields(editing.view, target, std::move(overrides));
+}
+
+Result<Targets> setField(const Editing& editing, const Edit& edit) {
+  Value value = edit.value;
+  return editing.toWritten(value).and_then([&] { return changeField(editing, edit, &value); });
+}
+
+Result<Targets> unsetField(const Editing& editing, const Edit& edit) {
+  return eraseUnresolved(editing, edit).and_then([&](bool erased) -> Result<Targets> {
+    return erased ? Targets{} : changeField(editing, edit, nullptr);
+  });
+}
+
+}  // namespace diorama

@@ -1,0 +1,87 @@
+#include "edit/edits/format_versions.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "assets/material_files.hpp"
+#include "core/paths.hpp"
+#include "core/text.hpp"
+#include "document/format/field_path.hpp"
+
+namespace diorama {
+namespace {
+
+Diagnostic needsUpgrade(const FieldSpec& field, std::string_view path, int version, Location where) {
+  return {Severity::Error, "needs-upgrade", std::move(where),
+          fmt::format("{} needs format version {}, and {} has version {}; run `diorama upgrade {}` first",
+                      quote(field.name.whole), field.version, fileNameOf(path), version, path)};
+}
+
+/// For a field that has a meaning in only one of the two versions.
+Diagnostic changedMeaning(const VersionChange& change, const FieldSpec& field, Location where) {
+  const Document& from = change.from;
+  if (change.toVersion < field.version)
+    return needsUpgrade(field, change.toPath, change.toVersion, std::move(where));
+  return {Severity::Error, "changes-meaning", std::move(where),
+          fmt::format(
+              "{} is an unknown field in version {} of the format, and would gain a meaning in version {}; "
+              "rename or remove it, or if that meaning is intended, write \"diorama\": {} in {}",
+              quote(field.name.whole), from.file().version, change.toVersion, change.toVersion,
+              fileNameOf(from.path()))};
+}
+
+}  // namespace
+
+Result<> checkVersionAllows(const Document& to, const Value& object, FieldList rows) {
+  const std::vector<NewerField> newer = findNewerFields(object, rows, to.file().version);
+  if (newer.empty()) return {};
+  return fail(Error{{needsUpgrade(*newer[0].field, to.path(), to.file().version, {to.path()})}});
+}
+
+Result<> VersionChange::check(const Value& object, DefId def, const FieldPath& holder) const {
+  const int older = std::min(from.file().version, toVersion);
+  const int newer = std::max(from.file().version, toVersion);
+  if (older == newer) return {};
+  Error error;
+  for (const NewerField& found : findNewerFields(object, fieldTableOf(def), older)) {
+    if (found.field->version <= newer)
+      error.diagnostics.push_back(
+          changedMeaning(*this, *found.field, from.locate(def, joined(holder, found.at))));
+  }
+  const auto checkMaterialFile = [&](const Link& link, const Value& path) {
+    if (link.file != FileRole::Material) return;
+    for (const MaterialFile& file : materialFileChain(*files, pathBeside(from.path(), path.asString()))) {
+      for (const NewerField& found : findNewerFields(file.keys, materialFieldTable(), older)) {
+        if (found.field->version <= newer)
+          error.diagnostics.push_back(changedMeaning(*this, *found.field, file.locate(found.at.back())));
+      }
+    }
+  };
+  if (files != nullptr) {
+    Value copy = object;
+    visitLinks(copy, fieldTableOf(def), older, checkMaterialFile);
+  }
+  return error.diagnostics.empty() ? Result<>{} : fail(std::move(error));
+}
+
+Result<> VersionChange::checkAll(bool withSettings) const {
+  if (from.file().version == toVersion) return {};
+  Error error;
+  std::set<std::string> said;
+  for (DefId def = withSettings ? kFileDef : from.nextBelow(kFileDef); def != kNoDef;
+       def = from.nextBelow(def)) {
+    Result<> checked = check(from.value(def), def);
+    if (checked) continue;
+    for (Diagnostic& found : checked.error().diagnostics) {
+      if (said.insert(found.text()).second) error.diagnostics.push_back(std::move(found));
+    }
+  }
+  return error.diagnostics.empty() ? Result<>{} : fail(std::move(error));
+}
+
+}  // namespace diorama

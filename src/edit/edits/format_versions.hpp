@@ -1,0 +1,42 @@
+/// The version rule: a field means nothing in a file whose format is older than the field. So no change may
+/// write one there, and none may give a meaning to one that an older file holds.
+#pragma once
+
+#include <diorama/result.hpp>
+#include <diorama/value.hpp>
+#include <string_view>
+
+#include "assets/project/moved_files.hpp"
+#include "document/document.hpp"
+#include "document/format/links.hpp"
+
+namespace diorama {
+
+/// The table for the fields of a node, or of kFileDef.
+inline FieldList fieldTableOf(DefId def) { return def == kFileDef ? fileFieldTable() : nodeFieldTable(); }
+
+/// `needs-upgrade` if the object, which a user or a program gave, has a field that is newer than the file.
+Result<> checkVersionAllows(const Document& to, const Value& object, FieldList rows = nodeFieldTable());
+
+/// The text of one file on its way into a file of another version.
+struct VersionChange {
+  const Document& from;
+  /// The file that takes the text. It may be `from` itself.
+  std::string_view toPath;
+  int toVersion = kFormatVersion;
+  /// For the material files that the text names; null leaves them unread.
+  const MovedFiles* files = nullptr;
+
+  /// Fails with `needs-upgrade` for each field that would lose its meaning, and `changes-meaning` for each
+  /// that would gain one. `object` is what node `def` of `from` says at `holder`, or a part of that.
+  Result<> check(const Value& object, DefId def, const FieldPath& holder = {}) const;
+  /// The same for the own text of all nodes, and if `withSettings` for the top level.
+  Result<> checkAll(bool withSettings) const;
+};
+
+/// A change from one file into another.
+inline VersionChange versionChange(const Document& from, const Document& to, const MovedFiles& files) {
+  return {from, to.path(), to.file().version, &files};
+}
+
+}  // namespace diorama

@@ -1,0 +1,275 @@
+/// `add`, `remove`, `move` and `replace`.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <glm/geometric.hpp>
+#include <glm/vector_relational.hpp>
+
+#include "core/paths.hpp"
+#include "core/text.hpp"
+#include "document/storage/former_keys.hpp"
+#include "edit/addresses/key_claims.hpp"
+#include "edit/edits/editing.hpp"
+#include "world/kept_transform.hpp"
+
+namespace diorama {
+namespace {
+
+/// The name of the source's file or factory, else its kind, else the source's own name.
+std::string keyFromSource(const Value& node) {
+  const auto source = std::ranges::find_if(node.members(), isSourceField, &Value::Member::first);
+  if (source == node.members().end()) return "group";
+  const Value& value = source->second;
+  const std::string path = normalPath((value.isObject() ? value["fn"] : value).asString());
+  std::string_view name = fileNameOf(path);
+  name.remove_prefix(std::min(name.find_first_not_of("_."), name.size()));
+  if (!name.empty()) return std::string(name.substr(0, name.find('.')));
+  return value["kind"].isString() ? value["kind"].asString() : source->first;
+}
+
+bool namesKey(const Value& node, const std::string& key) {
+  const auto below = [&](const Value::Member& member) { return namesKey(member.second, key); };
+  return node["children"].find(key) != nullptr || std::ranges::any_of(node["children"].members(), below) ||
+         std::ranges::any_of(node["overrides"].members(), below);
+}
+
+/// Calls makeWayForKey for the nodes that a definition holds at any depth.
+Result<> makeWayForChildren(const Editing& editing, const Value& node, DefId parent) {
+  Result<> result;
+  for (const auto& [key, child] : node["children"].members()) {
+    if (result) result = makeWayForKey(editing, key, parent);
+    if (result) result = makeWayForChildren(editing, child, parent);
+  }
+  for (const auto& over : node["overrides"].members()) {
+    if (result) result = makeWayForChildren(editing, over.second, parent);
+  }
+  return result;
+}
+
+Result<Value> nodeArgument(const Editing& editing, const Edit& edit) {
+  Result<Value> node = edit.text.empty() ? edit.value : Value::parse(edit.text, "the new node");
+  if (!node) return node;
+  if (!node->isObject())
+    return fail("bad-value", R"(a node is an object, such as {"mesh": {"kind": "box"}})");
+  return editing.toWritten(*node).and_then([&] { return editing.check(*node); }).map([&] { return *node; });
+}
+
+/// Takes the noise of single-precision matrices off a number that is nearly a short decimal.
+float tidyNumber(float number, float noise) {
+  for (double scale = 1; scale * noise < 0.05; scale *= 10) {
+    const double rounded = std::round(number * scale) / scale;
+    if (std::abs(rounded - number) <= noise) return static_cast<float>(rounded + 0.0);
+  }
+  return number;
+}
+
+float noiseOf(Vec3 v) { return 1e-6F * std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z), 1.F}); }
+
+Vec3 tidyVector(Vec3 v, float noise) {
+  return {tidyNumber(v.x, noise), tidyNumber(v.y, noise), tidyNumber(v.z, noise)};
+}
+
+bool sameAxes(const Affine& a, const Affine& b, float tolerance) {
+  for (int i = 0; i < 3; ++i) {
+    if (glm::distance(a.axis(i), b.axis(i)) > tolerance * glm::length(a.axis(i))) return false;
+  }
+  return true;
+}
+
+bool sameRotation(Quat a, Quat b) {
+  return sameAxes(toAffine(Transform{{}, a}), toAffine(Transform{{}, b}), 2e-6F);
+}
+
+Result<> writeRotation(Document& document, DefId def, Quat rotation) {
+  const Vec3 angles = tidyVector(toEuler(rotation), 5e-5F);
+  // Near a pole, angles cannot hold the rotation exactly enough.
+  const bool asAngles =
+      document.value(def).find("rotation") == nullptr && sameRotation(fromEuler(angles), rotation);
+  if (Result<> dropped = document.unset(def, {asAngles ? "rotation" : "eulerAngles"}); !dropped)
+    return dropped;
+  if (!asAngles) return document.set(def, {"rotation"}, rotation);
+  return angles == Vec3(0) ? document.unset(def, {"eulerAngles"})
+                           : document.set(def, {"eulerAngles"}, angles);
+}
+
+/// The transform that keeps the node in place under a new parent: by the live world where it has both, else
+/// by the file.
+Result<Transform> transformUnder(const Editing& editing, DefId def, Target parent) {
+  const World& world = editing.world();
+  const FileView& view = editing.view;
+  const Fields& fields = *view.document()[def].fields;
+  const NodeId node = editing.nodeOf({def});
+  const bool live = world.alive(node);
+  if (const auto toParent = inverse(live ? world.worldMatrix(editing.nodeOf(parent)) : view.matrix(parent))) {
+    const Affine fromParent = live ? world.worldMatrix(world.parent(node)) : view.matrix(view.parent({def}));
+    return keptTransform(*toParent * fromParent,
+                         live ? world.transform(node) : view.document().transform(def), fields);
+  }
+  return fail(
+      "bad-value",
+      quote(editing.view.address(parent)) + " has a scale of 0, so nothing under it can keep its place",
+      editing.view.locate(parent));
+}
+
+Result<> replaceOwnFields(Document& document, DefId def, const Value& fields) {
+  const Value old = document.value(def);
+  Result<> result = document.unset(def, {"overrides"});
+  for (const auto& field : old.members()) {
+    if (result && field.first != "was" && fields.find(field.first) == nullptr)
+      result = document.unset(def, {field.first});
+  }
+  for (const auto& [key, value] : fields.members()) {
+    const Value* before = old.find(key);
+    if (result && key != "overrides" && (before == nullptr || before->text() != value.text())) {
+      result = document.set(def, {key}, value);
+    }
+  }
+  if (result && fields.find("overrides") != nullptr)
+    result = document.set(def, {"overrides"}, fields["overrides"]);
+  return result;
+}
+
+Result<> replaceDefinition(const Editing& editing, DefId def, Value node) {
+  Document& document = editing.document();
+  const Value old = document.value(def);
+  const bool sameSource = old["prefab"] == node["prefab"] && old["model"] == node["model"];
+  std::vector<ChildDefinition> given = takeChildren(node);
+
+  // The nodes that were added under parts would go with the old overrides, so they step aside.
+  std::vector<std::pair<DefId, std::string>> added;
+  DefId firstOwn = kNoDef;
+  for (DefId child = document[def].firstChild; child != kNoDef; child = document[child].next) {
+    if (document[child].holder >= 0) added.emplace_back(child, holderOf(document, child));
+    if (document[child].holder < 0 && firstOwn == kNoDef) firstOwn = child;
+  }
+  Result<> result;
+  for (const auto& child : added) {
+    if (result) result = document.move(child.first, {def, "", firstOwn});
+  }
+  if (result) result = replaceOwnFields(document, def, node);
+  for (const auto& [child, holder] : added) {
+    if (result && sameSource) result = document.move(child, {def, holder});
+  }
+  for (ChildDefinition& child : given) {
+    if (!result) break;
+    const DefId existing = document.find(child.key);
+    if (existing != kNoDef && document[existing].parent == def) {
+      result = replaceDefinition(editing, existing, std::move(child.node));
+    } else {
+      result = document.insert({def, child.holder}, child.key, child.node).map([&](DefId id) {
+        noteNewKeys(editing, id);
+      });
+    }
+  }
+  editing.changes.dropWrites(editing.nodeOf({def}), {});
+  return result;
+}
+
+}  // namespace
+
+Place placeAt(const FileView& view, Target parent, std::optional<std::size_t> index, DefId moving) {
+  if (!index || *index >= view.document().idLimit()) return view.placeUnder(parent);
+  std::vector<DefId> siblings = view.childrenOf(parent, *index + 2);
+  std::erase(siblings, moving);
+  return view.placeUnder(parent, *index < siblings.size() ? siblings[*index] : kNoDef);
+}
+
+void noteNewKeys(const Editing& editing, DefId root) {
+  const Document& document = editing.view.document();
+  for (DefId id = root; id != kNoDef; id = document.nextBelow(id, root))
+    editing.record().keyCame(document[id].key);
+}
+
+Result<> writeTransform(Document& document, DefId def, const Transform& local) {
+  const Transform old = document.transform(def);
+  const Vec3 position = tidyVector(local.position, noiseOf(local.position));
+  Result<> result;
+  if (glm::distance(position, old.position) > noiseOf(position))
+    result = document.set(def, {"position"}, position);
+  if (result && !sameRotation(local.rotation, old.rotation))
+    result = writeRotation(document, def, local.rotation);
+  Vec3 scale = local.scale;
+  for (int i = 0; i < 3; ++i) scale[i] = scale[i] == 0 ? 0 : tidyNumber(scale[i], 1e-6F * std::abs(scale[i]));
+  const bool sameScale = glm::all(glm::lessThanEqual(glm::abs(scale - old.scale), 2e-6F * glm::abs(scale)));
+  if (!result || sameScale) return result;
+  if (scale == Vec3(1)) return document.unset(def, {"scale"});
+  return document.set(def, {"scale"}, scale == Vec3(scale.x) ? Value(scale.x) : Value(scale));
+}
+
+Result<Targets> addNode(const Editing& editing, const Edit& edit) {
+  const Result<Target> parent = editing.requireParent(edit.parent);
+  if (!parent) return fail(parent.error());
+  const Result<Value> node = nodeArgument(editing, edit);
+  if (!node) return fail(node.error());
+  const auto taken = [&](const std::string& key) {
+    return editing.keyTaken(key, parent->def) || namesKey(*node, key);
+  };
+  const std::string key = edit.key.empty() ? freeKey(keyFromSource(*node), taken) : edit.key;
+  const Place place = placeAt(editing.view, *parent, edit.index);
+  return editing.checkNotSpawned(key)
+      .and_then([&] { return makeWayForKey(editing, key, parent->def); })
+      .and_then([&] { return makeWayForChildren(editing, *node, parent->def); })
+      .and_then([&] {
+        Document& document = editing.document();
+        return edit.text.empty() ? document.insert(place, key, *node)
+                                 : document.insertText(place, key, edit.text);
+      })
+      .map([&](DefId def) {
+        noteNewKeys(editing, def);
+        return Targets{{def}};
+      });
+}
+
+Result<Targets> removeNode(const Editing& editing, const Edit& edit) {
+  const Result<Target> target = editing.require(edit.address);
+  if (!target) return fail(target.error());
+  const auto nothing = [] { return Targets{}; };
+  if (isPart(*target)) return writeField(editing, *target, {"removed"}, true).map(nothing);
+  Document& document = editing.document();
+  for (DefId id = target->def; id != kNoDef; id = document.nextBelow(id, target->def)) {
+    editing.record().keyWent(document[id].key);
+  }
+  return removeKeepingKeysApart(document, target->def).map(nothing);
+}
+
+Result<Targets> moveNode(const Editing& editing, const Edit& edit) {
+  const Result<DefId> def = editing.requireOwn(edit.address, "moved");
+  if (!def) return fail(def.error());
+  const Result<Target> parent = editing.requireParent(edit.parent);
+  if (!parent) return fail(parent.error());
+  Document& document = editing.document();
+  const NodeId node = editing.nodeOf({*def});
+  if (parent->def == *def || document.isBelow(parent->def, *def) ||
+      (node && editing.world().contains(node, editing.nodeOf(*parent)))) {
+    return fail("bad-edit",
+                fmt::format("{} cannot go under itself or a node below it; choose another parent than {}",
+                            quote(edit.address), quote(edit.parent)),
+                document.locate(*def));
+  }
+  const Result<Transform> local = edit.keepWorld ? transformUnder(editing, *def, *parent) : Transform{};
+  if (!local) return fail(local.error());
+
+  Result<> result = makeWayForMove(editing, *def, parent->def);
+  if (result) result = document.move(*def, placeAt(editing.view, *parent, edit.index, *def));
+  if (result && edit.keepWorld) result = writeTransform(document, *def, *local);
+  editing.changes.dropWrites(node, {"parent"});
+  for (const char* field : {"position", "rotation", "scale"}) {
+    if (edit.keepWorld) editing.changes.dropWrites(node, {field});
+  }
+  return result.map([&] { return Targets{{*def}}; });
+}
+
+Result<Targets> replaceNode(const Editing& editing, const Edit& edit) {
+  const Result<DefId> def = editing.requireOwn(edit.address, "replaced");
+  if (!def) return fail(def.error());
+  return nodeArgument(editing, edit)
+      .and_then([&](Value&& node) {
+        return makeWayForChildren(editing, node, *def).and_then([&] {
+          return replaceDefinition(editing, *def, std::move(node));
+        });
+      })
+      .map([&] { return Targets{{*def}}; });
+}
+
+}  // namespace diorama

@@ -1,0 +1,270 @@
+#include "edit/merge/version_addresses.hpp"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "compose/address/address_resolver.hpp"
+#include "core/paths.hpp"
+#include "document/format/links.hpp"
+#include "document/splice/field_batch.hpp"
+#include "edit/merge/versions.hpp"
+
+namespace diorama::merging {
+namespace {
+
+/// The prefabs that are at hand, for the resolver. Models are not read, and parts have no numbers.
+struct PrefabTree {
+  using Source = Document;
+  static constexpr bool kGuessesParts = true;
+
+  Addresses* addresses;
+
+  static const Template* templateOf(const Document* /*prefab*/) { return nullptr; }
+  static const Document* documentOf(const Document& prefab) { return &prefab; }
+  const Document* sourceOf(const Document& prefab, DefId def) const {
+    return addresses->prefabOf(*prefab[def].fields, prefab.path());
+  }
+  static PartIndex modelPart(const Document& /*prefab*/, AddressSegments /*segments*/, std::string* /*why*/,
+                             bool /*suggests*/) {
+    return 0;
+  }
+  static PartIndex partAt(const Document& /*prefab*/, Target /*target*/, std::string* /*why*/) { return 0; }
+};
+
+/// What follows one of the address's own segments, without the slash.
+std::string_view restAfter(std::string_view address, std::string_view segment) {
+  return address.substr(
+      std::min<std::size_t>(segment.data() + segment.size() + 1 - address.data(), address.size()));
+}
+
+std::string_view firstSegment(std::string_view address) { return address.substr(0, address.find('/')); }
+
+bool sameOverrideAddresses(const Fields& a, const Fields& b) {
+  return std::ranges::equal(a.instance->overrides, b.instance->overrides, {}, &Override::address,
+                            &Override::address);
+}
+
+const Fields& fieldsOf(const NodeIn& node) { return *(*node.document)[node.id].fields; }
+
+}  // namespace
+
+bool sameSource(const Fields& a, const Fields& b) {
+  if (a.source != b.source) return false;
+  return !a.instance || a.instance->path == b.instance->path ||
+         normalPath(a.instance->path) == normalPath(b.instance->path);
+}
+
+bool mayRefer(const Fields& fields) {
+  const auto refers = [](const Override& override) { return override.fields->rare != nullptr; };
+  return fields.rare || (fields.instance && std::ranges::any_of(fields.instance->overrides, refers));
+}
+
+void forEachReference(Value fields, const std::function<void(const FieldPath&, const std::string&)>& visit) {
+  visitLinks(fields, nodeFieldTable(), kFormatVersion, [&](const Link& link, const Value& address) {
+    if (!link.file) visit(link.at, address.asString());
+  });
+}
+
+Addresses::Addresses(std::string path, ReadPrefab read) : path_(std::move(path)), read_(std::move(read)) {}
+
+Addresses::Addresses(const CompareOptions& options)
+    : Addresses(options.path, [files = options.files ? options.files : diskFiles()](const std::string& path) {
+        auto document = files->read(path).and_then(
+            [&](std::string bytes) { return Document::parse(std::move(bytes), path); });
+        return document ? std::move(*document) : nullptr;
+      }) {}
+
+const Document* Addresses::prefabAt(const std::string& path) {
+  const auto [known, added] = prefabs_.try_emplace(path);
+  if (added) known->second = read_(path);
+  return known->second.get();
+}
+
+const Document* Addresses::prefabOf(const Fields& fields, std::string_view holder) {
+  if (fields.source != Source::Prefab) return nullptr;
+  return prefabAt(pathBeside(holder.empty() ? path_ : holder, fields.instance->path));
+}
+
+std::vector<AddressTrace::Step> Addresses::stepsInPrefabs(const Fields& instance, std::string_view address) {
+  AddressTrace trace;
+  if (const Document* prefab = prefabOf(instance))
+    AddressResolver(PrefabTree{this}, nullptr, &trace).inSource(*prefab, AddressSegments(address));
+  return std::move(trace.steps);
+}
+
+void Addresses::forEachOwnNode(const Document& document, std::string_view address,
+                               const std::function<void(std::string_view, DefId)>& visit) {
+  AddressTrace trace;
+  AddressResolver(PrefabTree{this}, nullptr, &trace)
+      .inFile(document, [&](DefId def) { return prefabOf(*document[def].fields); }, AddressSegments(address));
+  for (const AddressTrace::Step& step : trace.steps) {
+    if (step.document == &document) visit(step.segment, step.def);
+  }
+}
+
+std::pair<DefId, std::string_view> Addresses::splitAtPart(const Document& document,
+                                                          std::string_view address) {
+  DefId last = kNoDef;
+  std::string_view rest = address;
+  forEachOwnNode(document, address, [&](std::string_view segment, DefId id) {
+    last = id;
+    rest = restAfter(address, segment);
+  });
+  return {last, rest};
+}
+
+std::string Addresses::renamed(const Document& document, std::string_view address, const NewKey& newKey) {
+  std::string text;
+  const char* copied = address.data();
+  forEachOwnNode(document, address, [&](std::string_view segment, DefId id) {
+    if (newKey(id).empty()) return;
+    text.append(copied, segment.data()).append(newKey(id));
+    copied = segment.data() + segment.size();
+  });
+  return text.append(copied, address.data() + address.size());
+}
+
+Value Addresses::renamedValue(const Document& document, DefId id, const NewKey& newKey) {
+  Value fields = document.value(id);
+  if (!mayRefer(*document[id].fields)) return fields;
+  visitLinks(fields, nodeFieldTable(), document.file().version, [&](const Link& link, Value& address) {
+    if (!link.file) address = renamed(document, address.asString(), newKey);
+  });
+  return fields;
+}
+
+Result<> Addresses::followRenames(Document& document, const NewKey& newKey) {
+  FieldBatch batch(document);
+  Result<> outcome;
+  for (DefId id = document.nextBelow(kFileDef); id != kNoDef && outcome; id = document.nextBelow(id)) {
+    if (!mayRefer(*document[id].fields)) continue;
+    forEachReference(document.value(id), [&](const FieldPath& path, const std::string& address) {
+      const std::string now = renamed(document, address, newKey);
+      if (now != address && outcome) outcome = batch.of(id).set(path, now);
+    });
+  }
+  return outcome.and_then([&] { return batch.finish(); });
+}
+
+std::optional<std::string> Addresses::canonicalPart(const Fields& instance, std::string_view address,
+                                                    std::string_view holder) {
+  if (instance.source == Source::Model) return std::string(address);
+  const Document* const prefab = prefabOf(instance, holder);
+  AddressTrace trace;
+  if (prefab == nullptr ||
+      AddressResolver(PrefabTree{this}, nullptr, &trace).inSource(*prefab, AddressSegments(address)) ==
+          kNoPart)
+    return std::nullopt;
+  // A step takes the place of an earlier one in its file, and of those that lay between.
+  std::vector<AddressTrace::Step> crossed;
+  for (const AddressTrace::Step& step : trace.steps) {
+    crossed.erase(std::ranges::find(crossed, step.document, &AddressTrace::Step::document), crossed.end());
+    crossed.push_back(step);
+  }
+  std::string canonical;
+  for (const AddressTrace::Step& step : crossed) canonical.append((*step.document)[step.def].key).append("/");
+  const AddressTrace::Step& last = crossed.back();
+  const std::string_view rest = restAfter(address, last.segment);
+  if (rest.empty()) return canonical.substr(0, canonical.size() - 1);
+  if ((*last.document)[last.def].fields->source != Source::Model) return std::nullopt;
+  return canonical.append(rest);
+}
+
+std::string Addresses::parentPart(const Fields& instance, std::string_view part) {
+  std::string_view rest = part;
+  for (const Document* file = prefabOf(instance); file != nullptr;) {
+    const std::string_view segment = firstSegment(rest);
+    const DefId id = file->find(segment);
+    if (id == kNoDef) break;
+    if (segment.size() == rest.size()) {
+      if ((*file)[id].parent == kFileDef) break;
+      const std::string crossed(part.substr(0, part.size() - rest.size()));
+      return canonicalPart(instance, crossed + parentAddress(*file, id))
+          .value_or(crossed + std::string((*file)[(*file)[id].parent].key));
+    }
+    rest.remove_prefix(segment.size() + 1);
+    file = prefabOf(*(*file)[id].fields, file->path());
+  }
+  // A part of a model, or one at the top of its prefab.
+  const std::size_t slash = part.rfind('/');
+  return std::string(part.substr(0, slash == std::string_view::npos ? 0 : slash));
+}
+
+bool Addresses::isAtOrBelow(const Fields& instance, std::string_view part, std::string_view top) {
+  const std::optional<std::string> from = canonicalPart(instance, part);
+  const std::optional<std::string> to = canonicalPart(instance, top);
+  if (!from || !to) return part.starts_with(top) && (part.size() == top.size() || part[top.size()] == '/');
+  // An override that names its own child leads in a circle.
+  std::set<std::string> seen;
+  for (std::string at = *from; !at.empty() && seen.insert(at).second; at = parentPart(instance, at)) {
+    if (at == *to) return true;
+  }
+  return false;
+}
+
+std::map<std::string, std::string> Addresses::spellingsByPart(const NodeIn& node) {
+  std::map<std::string, std::string> parts;
+  for (const Override& override : fieldsOf(node).instance->overrides) {
+    // Of two overrides of one part, the later wins, so that is the one to compare.
+    parts[canonicalPart(fieldsOf(node), override.address).value_or(override.address)] = override.address;
+  }
+  return parts;
+}
+
+/// The prefab at hand may be older than a rename of its part. An override that went, and an equal one that
+/// came for a part that the prefab lacks, are then one override.
+void Addresses::pairRetargeted(const NodeIn& old, const std::map<std::string, std::string>& oldParts,
+                               const NodeIn& node, std::map<std::string, std::string>& parts) {
+  std::vector<std::string> gone;
+  std::vector<std::string> unknown;
+  for (const auto& [part, spelling] : oldParts) {
+    if (!parts.contains(part) && canonicalPart(fieldsOf(old), spelling)) gone.push_back(part);
+  }
+  for (const auto& [part, spelling] : parts) {
+    if (!oldParts.contains(part) && !canonicalPart(fieldsOf(node), spelling)) unknown.push_back(part);
+  }
+  if (gone.size() != 1 || unknown.size() != 1) return;
+  if (old.document->value(old.id)["overrides"][oldParts.at(gone[0])] !=
+      node.document->value(node.id)["overrides"][unknown[0]])
+    return;
+  parts.erase(unknown[0]);
+  parts[gone[0]] = unknown[0];
+}
+
+void Addresses::alignOverrides(std::span<const NodeIn> versions, bool guessRenames) {
+  if (!std::ranges::all_of(versions,
+                           [](const NodeIn& node) { return fieldsOf(node).source == Source::Prefab; }))
+    return;
+  const auto same = [&](const NodeIn& node) {
+    return sameOverrideAddresses(fieldsOf(node), fieldsOf(versions[0]));
+  };
+  if (std::ranges::all_of(versions, same)) return;
+  std::vector<std::map<std::string, std::string>> parts;
+  for (const NodeIn& node : versions) parts.push_back(spellingsByPart(node));
+  // A spelling that a later version chose wins over the oldest, and the first such over the second.
+  std::map<std::string, std::string> chosen;
+  for (std::size_t i = 1; i < versions.size(); ++i) {
+    if (guessRenames) pairRetargeted(versions[0], parts[0], versions[i], parts[i]);
+    for (const auto& [part, spelling] : parts[i]) {
+      if (const auto old = parts[0].find(part); old == parts[0].end() || old->second != spelling)
+        chosen.emplace(part, spelling);
+    }
+  }
+  for (std::size_t i = 0; i < versions.size(); ++i) {
+    FieldBatch batch(*versions[i].document);
+    for (const auto& [part, spelling] : parts[i]) {
+      const auto choice = chosen.find(part);
+      if (choice == chosen.end() || choice->second == spelling) continue;
+      // Where the spelling is taken, or the override is nested, the two stay apart, which loses nothing.
+      FieldSplices& fields = batch.of(versions[i].id);
+      if (!fields.has({"overrides", choice->second}))
+        std::ignore = fields.rename({"overrides", spelling}, choice->second);
+    }
+    std::ignore = batch.finish();
+  }
+}
+
+}  // namespace diorama::merging

@@ -1,0 +1,198 @@
+/// Takes on the files that changed on disk.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "assets/content_pool.hpp"
+#include "assets/gltf/gltf.hpp"
+#include "assets/image/image_codecs.hpp"
+#include "core/paths.hpp"
+#include "core/text.hpp"
+#include "document/encoding.hpp"
+#include "edit/reload/reload_moved.hpp"
+#include "edit/save/file_transaction.hpp"
+#include "edit/save/saving.hpp"
+#include "edit/workspace_state.hpp"
+#include "world/sync.hpp"
+
+namespace diorama {
+namespace {
+
+Error withFile(Error error, const std::string& path) {
+  for (Diagnostic& diagnostic : error.diagnostics) {
+    if (diagnostic.where.file.empty()) diagnostic.where.file = path;
+  }
+  return error;
+}
+
+Result<> rereadFile(WorkspaceState& state, SourceFile& file) {
+  if (Result<> read = state.library().reread(file); !read) return read;
+  const std::array changed{&file};
+  state.show(changed);
+  return {};
+}
+
+/// Replaces unsaved edits by the disk's text, as a step whose undo brings them back.
+Result<> discardEdits(WorkspaceState& state, SourceFile& file, std::string text) {
+  auto disk = std::make_shared<DiskVersion>(diskVersionOf(state, file));
+  if (Result<> assigned = file.document->assign(std::move(text)); !assigned) return assigned;
+  if (std::optional<FileStep> back = logSplices(state, file, newRevision())) {
+    back->disk = std::move(disk);
+    addStep(state, {"Reload " + std::string(fileNameOf(file.path)), {}, {std::move(*back)}});
+  }
+  const std::array changed{&file};
+  syncFiles(state.world.state(), changed);
+  return {};
+}
+
+Result<> takeDiskText(WorkspaceState& state, SourceFile& file, SceneFile read, bool asStep = false) {
+  const ContentHash digest = hashOf(read.bytes);
+  FileRecord& record = state.record(file);
+  if (read.bytes != file.document->bytes()) {
+    Result<> taken = asStep && record.unsaved()
+                         ? discardEdits(state, file, std::move(read.bytes))
+                         : receiveText(state, file, std::move(read.bytes), newRevision());
+    if (!taken) return taken;
+  }
+  record.markSaved();
+  file.digest = digest;
+  file.form = read.form;
+  const std::array changed{&file};
+  shareFiles(state, changed);
+  state.notify();
+  return {};
+}
+
+/// A moved file cannot be read again or saved, so its edits would hold up every later save. It goes back to
+/// the text that was last read, and the scenes that use it then take it from its new place.
+Result<> discardEditsOfMoved(WorkspaceState& state, SourceFile& file, std::string lastRead) {
+  const std::string path = file.path;
+  return takeDiskText(state, file, {std::move(lastRead), path, file.form}, true).map([&] {
+    for (WorkspaceState* member : state.members()) reloadMovedFile(*member, path);
+  });
+}
+
+Result<> reloadScene(WorkspaceState& state, SourceFile& file, bool asStep) {
+  if (!file.document) return rereadFile(state, file);
+  if (asStep && state.record(file).unsaved() && !movedPlaceOf(state, file).empty()) {
+    if (const auto lastRead = diskVersionOf(state, file).text)
+      return discardEditsOfMoved(state, file, *lastRead);
+  }
+  return state.library().assets().scene(file.path).and_then(
+      [&](SceneFile&& read) { return takeDiskText(state, file, std::move(read), asStep); });
+}
+
+/// Reads an image, a buffer or a material file on the side, so that a broken one replaces nothing.
+Result<> checkAsset(WorldState& world, const std::string& path) {
+  const Assets& assets = world.library.assets();
+  const Result<std::string> bytes = assets.files().read(path);
+  if (!bytes) return fail(bytes.error());
+  const auto nothing = [](const auto& /*value*/) {};
+  if (world.library.materialPaths().contains(path)) {
+    return parseJsonFile(*bytes, path)
+        .and_then([&](const Value& keys) { return parseOverride(Value::Object{{"material", keys}}, path); })
+        .map(nothing);
+  }
+  Result<> image = decodeImage(*bytes, assets.memoryBudget()).map(nothing);
+  if (image) return image;
+  // It may be no image, but a buffer.
+  const auto located = [&](const std::string& named) { return assets.locate(named); };
+  for (const SourceFile* user : filesInUse(world)) {
+    if (!user->model || std::ranges::count(user->model->files, path, located) == 0) continue;
+    ContentPool pool(assets.memoryBudget());
+    std::vector<std::string> used;
+    const Result<Model> model = readGltf(user->path, assets.followedFiles(), pool, used);
+    if (!model) return fail(model.error());
+    return hasErrors(model->diagnostics) && !hasErrors(user->model->diagnostics) ? image : Result<>{};
+  }
+  return image;
+}
+
+/// For a model, an image, a buffer or a material file.
+Result<> reloadAsset(WorkspaceState& state, const std::string& path) {
+  if (SourceFile* model = state.library().find(path, true)) return rereadFile(state, *model);
+  if (Result<> sound = checkAsset(state.world.state(), path); !sound) return sound;
+  syncAssetByAllPaths(state, path);
+  state.notify();
+  return {};
+}
+
+/// All that is in use of a pack which has just been read again, but for its main scene.
+void reloadInside(WorkspaceState& state, std::string_view pack, const SourceFile& main) {
+  for (const std::string& path : state.world.files()) {
+    if (packRootOf(path) != pack) continue;
+    SourceFile* scene = state.library().find(path);
+    if (scene == nullptr) {
+      (void)reloadAsset(state, path);
+    } else if (scene != &main) {
+      (void)reloadScene(state, *scene, true);
+    }
+  }
+}
+
+/// Whether anything was reloaded.
+Result<bool> refreshFile(WorkspaceState& state, const std::string& path,
+                         std::vector<std::string>& conflicts) {
+  if (reloadMovedFile(state, path)) return true;
+  const auto reloaded = [] { return true; };
+  SourceFile* file = state.library().find(path);
+  if (file == nullptr || (file->document && file->form == SceneForm::Model)) {
+    return reloadAsset(state, path).map(reloaded);
+  }
+  if (!file->document) {
+    // Its first failure is among the world's diagnostics, and needs no second telling.
+    const Diagnostics before = file->failure ? file->failure->diagnostics : Diagnostics{};
+    const Result<> read = rereadFile(state, *file);
+    return !read && read.error().diagnostics == before ? false : read.map(reloaded);
+  }
+  Result<SceneFile> read = state.library().assets().scene(path);
+  if (const std::string place = read ? std::string() : movedPlaceOf(state, *file); !place.empty())
+    return fail("missing-file", fmt::format("this file was moved to {}", quote(place)));
+  if (!read) return file->digest ? Result<bool>(fail(read.error())) : false;
+  if (read->form == SceneForm::Pack) reloadInside(state, packRootOf(read->path), *file);
+  if (hashOf(read->bytes) == file->digest) return read->form == SceneForm::Pack;
+  if (file->record && file->record->unsaved() && read->bytes != file->document->bytes()) {
+    conflicts.push_back(path);
+    return false;
+  }
+  return takeDiskText(state, *file, std::move(*read)).map(reloaded);
+}
+
+Result<> reloadFile(WorkspaceState& state, const std::string& path, bool asStep) {
+  SourceFile* scene = state.library().find(path);
+  Result<> result =
+      scene == nullptr || scene->form == SceneForm::Model ? reloadAsset(state, path) : Result<>{};
+  if (result && scene != nullptr) result = reloadScene(state, *scene, asStep);
+  return result ? result : fail(withFile(result.error(), path));
+}
+
+}  // namespace
+
+Result<> followDisk(WorkspaceState& state, const std::string& path) { return reloadFile(state, path, false); }
+
+Refreshed Workspace::refresh() {
+  Refreshed report;
+  if (inTransaction()) return report;
+  const std::vector<std::string> changed = state_->disk.changed(*state_);
+  // Another program may be in the middle of changing several files, or have been killed there.
+  if (Result<> whole = changed.empty() ? Result<>{} : recoverFile(changed.front()); !whole)
+    report.diagnostics = whole.error().diagnostics;
+  for (const std::string& path : changed) {
+    const Result<bool> reloaded = state_->disk.added(path) && state_->library().find(path) == nullptr
+                                      ? true
+                                      : refreshFile(*state_, path, report.conflicts);
+    if (!reloaded) {
+      const Diagnostics problems = withFile(reloaded.error(), path).diagnostics;
+      report.diagnostics.insert(report.diagnostics.end(), problems.begin(), problems.end());
+    } else if (*reloaded) {
+      report.reloaded.push_back(path);
+    }
+  }
+  return report;
+}
+
+void Workspace::watchFile(const std::string& path) { state_->disk.add(path); }
+
+Result<> Workspace::reload(const std::string& path) { return reloadFile(*state_, path, true); }
+
+}  // namespace diorama

@@ -1,0 +1,63 @@
+/// Writes what code has changed in a scene into its text.
+#pragma once
+
+#include <map>
+
+#include "edit/edits/editing.hpp"
+#include "world/sync.hpp"
+
+namespace diorama {
+
+class Fold {
+ public:
+  /// With `roots`, only what is at or below those nodes must be fit for a file.
+  explicit Fold(const Editing& editing, const std::vector<NodeId>* roots = nullptr)
+      : editing_(editing), live_(editing.world().state()), roots_(roots) {}
+
+  /// Makes the splices, and leaves the world alone. Fails with a `bad-value` for each field of a type
+  /// that would not load as it is, or else with every `ref-out-of-closure` and `asset-unresolved`.
+  Result<> splice();
+  /// Where the text now has a node of the scene; null for a generated one.
+  Target targetOf(NodeId node) const;
+  /// Commits the splices, and makes the text answer for all that they hold.
+  void commit();
+
+ private:
+  struct SlotWrites {
+    SlotIndex slot;
+    std::vector<NodeWrites> writes;
+    /// What those of a spawned definition lead to: it speaks of its nodes by keys that they may not have got.
+    std::vector<std::pair<FieldPath, Value>> references;
+  };
+
+  DefId defOf(SlotIndex slot) const;
+  Target targetIn(SlotIndex slot, PartId part) const;
+  bool matters(NodeId node) const;
+  Result<> clearDeadReferences(std::span<const SlotWrites> gathered);
+  Result<> removeDropped(std::span<const SlotIndex> slots);
+  Result<> place(SlotIndex slot);
+  Value spawnedDefinition(SlotIndex slot) const;
+  SlotWrites gather(SlotIndex slot) const;
+  Result<> checkValues(std::span<const SlotIndex> slots) const;
+  Result<> writeSlot(SlotWrites& gathered);
+  Result<> writeMembers(NodeId node, const Value& fields, FieldPath& path);
+  bool writesInside(NodeId node, const FieldInfo& field, const FieldPath& path, const Value& change) const;
+  Result<> writeTypedField(NodeId node, const FieldInfo* field, const FieldPath& path, Value value);
+  Result<> writeMesh(SlotIndex slot);
+  void addressNodes(Value& value, NodeId holder, const FieldPath& path);
+
+  const Editing& editing_;
+  WorldState& live_;
+  const std::vector<NodeId>* roots_;
+  std::map<SlotIndex, DefId> spawned_;
+  std::vector<NodeId> withCodeMesh_;
+  /// The run-time writes that the text now holds.
+  std::vector<std::pair<NodeId, FieldPath>> written_;
+  Error refusals_;
+};
+
+/// The `ref-out-of-closure` error. `path` leads to the field from the node.
+Diagnostic refLeaves(const std::string& node, std::span<const std::string> path, const std::string& target,
+                     std::string_view wayOut, Location where);
+
+}  // namespace diorama

@@ -1,0 +1,61 @@
+#include "render/passes/selection_outline.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace diorama::render {
+
+void Outline::draw(Device& device, const Frame& frame, const Target& picture) {
+  if (frame.options.selection.empty()) return;
+  findParts(frame);
+  ListQuery query = frame.query();
+  query.only = parts_;
+  query.skippedArea = 0;
+  meshes_.list.update(frame.world, device.tables, query, false);
+  if (meshes_.list.drawn() == 0) return;
+
+  mask_.begin({frame.options.width, frame.options.height, {GL_R8}});
+  const Vec4 none(0);
+  glClearBufferfv(GL_COLOR, 0, &none.x);
+  glDisable(GL_BLEND);
+  meshes_.draw(device, frame.pass(PassKind::Mask));
+
+  if (!program_) {
+    program_ = linkProgram(ProgramSource::helper(HelperProgram::Outline));
+    noVertices_ = GlObject::vertexArray();
+  }
+  glBindFramebuffer(GL_DRAW_FRAMEBUFFER, picture.name());
+  glEnable(GL_BLEND);
+  glUseProgram(program_.name());
+  glUniform3fv(0, 1, &kSelectionColor.x);
+  glUniform1i(1, std::max(2, static_cast<int>(std::lround(frame.lens.size.y / 450))));
+  glBindTextureUnit(0, mask_.texture(0));
+  glBindSampler(0, 0);
+  glBindVertexArray(noVertices_.name());
+  glDrawArrays(GL_TRIANGLES, 0, 3);
+}
+
+void Outline::findParts(const Frame& frame) {
+  const WorldState& world = frame.world;
+  if (selection_ == frame.options.selection && structureVersion_ == world.structureVersion &&
+      world_.lock() == world.identity)
+    return;
+  selection_ = frame.options.selection;
+  structureVersion_ = world.structureVersion;
+  world_ = world.identity;
+  auto parts = std::make_shared<PartsBySlot>();
+  const auto add = [&](NodeId node) {
+    const NodeRef found = world.find(node);
+    if (world.stateOf(found).look) (*parts)[found.slot].push_back(found.part);
+  };
+  for (const NodeId root : selection_) {
+    if (world.find(root)) frame.nodes.forEach(add, root);
+  }
+  for (auto& [slot, list] : *parts) {
+    std::ranges::sort(list);
+    list.erase(std::unique(list.begin(), list.end()), list.end());
+  }
+  parts_ = std::move(parts);
+}
+
+}  // namespace diorama::render

@@ -1,0 +1,173 @@
+/// The aspects that every game has. docs/guides/scripting.md gives their fields.
+#include <fmt/core.h>
+
+#include <cmath>
+#include <diorama/animator.hpp>
+#include <glm/geometric.hpp>
+#include <glm/gtc/quaternion.hpp>
+#include <map>
+#include <memory>
+#include <tuple>
+
+#include "runtime/aspects/waypoint_path.hpp"
+#include "runtime/game_state.hpp"
+
+namespace diorama {
+namespace {
+
+struct Spin {
+  Vec3 axis{0, 1, 0};
+  float speed = 90;
+
+  void update(const Context& at, double dt) const {
+    const float half = glm::radians(speed * static_cast<float>(dt)) / 2;
+    const float sine = std::sin(half) / glm::length(axis);
+    const float cosine = std::cos(half);
+    if (!std::isnormal(sine)) return;
+    const Quat turned = at.world.transform(at.node).rotation * Quat(cosine, axis * sine);
+    at.world.setRotation(at.node, turned * (1 / std::sqrt(glm::dot(turned, turned))));
+  }
+};
+
+/// The route through the children of a node.
+struct LiveRoute {
+  std::vector<Vec3> waypoints;
+  Route route;
+  /// Rises each time that the waypoints are read.
+  std::uint64_t readings = 0;
+};
+
+/// The routes of one game that some FollowPath is on, by the path, `loop` and `smooth`.
+class LiveRoutes {
+ public:
+  using Key = std::tuple<NodeId, bool, bool>;
+
+  std::shared_ptr<LiveRoute> at(const Key& key) {
+    if (routes_.size() >= sweepAt_) {
+      std::erase_if(routes_, [](const auto& entry) { return entry.second.expired(); });
+      sweepAt_ = 2 * (routes_.size() + 1);
+    }
+    std::shared_ptr<LiveRoute> route = routes_[key].lock();
+    if (!route) routes_[key] = route = std::make_shared<LiveRoute>();
+    return route;
+  }
+
+ private:
+  std::map<Key, std::weak_ptr<LiveRoute>> routes_;
+  std::size_t sweepAt_ = 0;
+};
+
+class FollowPath {
+ public:
+  static constexpr bool kEditOnly = true;
+
+  NodeId path;
+  float speed = 1;
+  bool loop = true;
+  bool face = true;
+  bool smooth = false;
+  float offset = 0;
+
+  void advance(const Context& at, double dt, LiveRoutes& routes) {
+    World& world = at.world;
+    readRoute(world, routes);
+    if (live_->waypoints.empty()) return;
+    travelled_ += speed * dt;
+    const Route::Place place = live_->route.at(offset + travelled_);
+    const std::optional<Affine> toParent = inverse(world.worldMatrix(world.parent(at.node)));
+    if (!toParent) return;
+    world.setPosition(at.node, toParent->point(place.position));
+    if (!face || place.direction == Vec3(0)) return;
+    // Cameras, lights and so all else point along -Z, but glTF puts the front of a model at +Z.
+    const bool isModel = world.source(at.node) == Source::Model;
+    const Vec3 forward = toParent->direction(speed < 0 ? -place.direction : place.direction);
+    world.setRotation(at.node, lookRotation(isModel ? -forward : forward, toParent->direction({0, 1, 0})));
+  }
+
+  Value rebuild(const ReadContext& at) const {
+    const Route route(waypoints(at.world), loop, smooth);
+    const std::optional<Affine> toHost = inverse(at.world.worldMatrix(at.node));
+    if (route.points().size() < 2 || !toHost) return {};
+    Value points;
+    for (const Vec3 point : route.points()) points.push(toHost->point(point));
+    return Value::Array{Value::Object{{"name", "route"},
+                                      {"lines", Value::Object{{"points", std::move(points)}}},
+                                      {"material", Value::Object{{"color", "#ffb02e"}}},
+                                      {"castShadows", false}}};
+  }
+
+ private:
+  /// A route with more waypoints than this is read once a frame for all its followers, not once for each.
+  static constexpr std::size_t kFewWaypoints = 16;
+
+  void readRoute(const World& world, LiveRoutes& routes) {
+    if (const LiveRoutes::Key key{path, loop, smooth}; !live_ || key != key_) {
+      live_ = routes.at(key_ = key);
+      seenReading_ = 0;
+    }
+    // A follower that has used the last reading already is the first of a new frame.
+    if (seenReading_ == live_->readings || live_->waypoints.size() <= kFewWaypoints) {
+      if (std::vector<Vec3> now = waypoints(world); now != live_->waypoints) {
+        live_->route = Route(now, loop, smooth);
+        live_->waypoints = std::move(now);
+      }
+      ++live_->readings;
+    }
+    seenReading_ = live_->readings;
+  }
+
+  std::vector<Vec3> waypoints(const World& world) const {
+    std::vector<Vec3> points;
+    if (!world.alive(path)) return points;
+    // A path that is generated has no other children; any other may carry generated decoration.
+    const std::vector<NodeId> children = world.children(path);
+    for (const NodeId child : children) {
+      if (world.origin(child) != Origin::Generated || world.origin(children.front()) == Origin::Generated) {
+        points.push_back(world.worldMatrix(child).position());
+      }
+    }
+    return points;
+  }
+
+  double travelled_ = 0;
+  LiveRoutes::Key key_;
+  std::shared_ptr<LiveRoute> live_;
+  std::uint64_t seenReading_ = 0;
+};
+
+Hooks followPathHooks() {
+  Hooks hooks = hooksOf<FollowPath>();
+  hooks.update = [routes = std::make_shared<LiveRoutes>()](const Context& at, void* self, double dt) {
+    static_cast<FollowPath*>(self)->advance(at, dt, *routes);
+  };
+  hooks.attach = [update = hooks.update](const Context& at, void* self) { update(at, self, 0); };
+  hooks.outputKey = [](const void* component) {
+    const auto& self = *static_cast<const FollowPath*>(component);
+    return fmt::format("{} {} {} {} {}", self.path.slot, self.path.generation, self.path.part, self.loop,
+                       self.smooth);
+  };
+  return hooks;
+}
+
+}  // namespace
+
+void addBuiltIns(Game& game) {
+  game.addAspect<Animator>("Animator")
+      .field("clip", &Animator::clip)
+      .field("speed", &Animator::speed)
+      .field("loop", &Animator::loop)
+      .field("fade", &Animator::fade, {.min = 0})
+      .field("start", &Animator::start)
+      .field("time", &Animator::time, {.transient = true});
+  game.addAspect<FollowPath>("FollowPath")
+      .field("path", &FollowPath::path)
+      .field("speed", &FollowPath::speed)
+      .field("loop", &FollowPath::loop)
+      .field("face", &FollowPath::face)
+      .field("smooth", &FollowPath::smooth)
+      .field("offset", &FollowPath::offset);
+  game.setHooks("FollowPath", followPathHooks());
+  game.addAspect<Spin>("Spin").field("axis", &Spin::axis).field("speed", &Spin::speed);
+}
+
+}  // namespace diorama

@@ -1,0 +1,123 @@
+#include "script/bindings/bindings.hpp"
+#include "script/bindings/lua_values.hpp"
+#include "world/generate.hpp"
+
+namespace diorama::lua {
+namespace {
+
+/// In instructions.
+constexpr int kSpawnCost = 1000;
+constexpr int kSearchCost = 100;
+
+SceneId callersScene(lua_State* L) { return Sandbox::of(L).call().world->scene(Sandbox::of(L).call().node); }
+
+int findNode(lua_State* L) {
+  const World& world = playingGame(L, "game.find").world();
+  Sandbox::of(L).charge(L, kSearchCost);
+  pushNode(L, world.find(checkText(L, 1), callersScene(L)));
+  return 1;
+}
+
+int taggedNodes(lua_State* L) {
+  const World& world = playingGame(L, "game.tagged").world();
+  pushNodes(L, world.withTag(checkText(L, 1)));
+  return 1;
+}
+
+int spawnNode(lua_State* L) {
+  World& world = playingGame(L, "game.spawn").world();
+  Sandbox& sandbox = Sandbox::of(L);
+  luaL_checktype(L, 1, LUA_TTABLE);
+  const NodeId parent = lua_isnoneornil(L, 2) ? NodeId() : checkNode(L, 2);
+  sandbox.charge(L, kSpawnCost);
+  Value definition = readDefinitions(L, 1);
+  tidyDefinition(definition, sandbox.path());
+  const Result<NodeId> node = spawnFrom(world.state(), definition, parent, callersScene(L), sandbox.path());
+  if (!node) throw ScriptError("game.spawn: " + node.error().first().message);
+  pushNode(L, *node);
+  return 1;
+}
+
+int removeNode(lua_State* L) {
+  World& world = playingGame(L, "game.remove").world();
+  Sandbox::of(L).charge(L, kSearchCost);
+  if (!lua_isnil(L, 1)) world.remove(checkNode(L, 1));
+  return 0;
+}
+
+int pickRay(lua_State* L) {
+  const World& world = playingGame(L, "game.pick").world();
+  Sandbox::of(L).charge(L, kSearchCost);
+  const Ray ray{checkVector(L, 1), checkVector(L, 2)};
+  const std::optional<Hit> hit = world.pick(ray, {.tag = luaL_optstring(L, 3, "")});
+  pushValue(L, !hit ? Value()
+                    : Value::Object{{"node", hit->node},
+                                    {"distance", hit->distance},
+                                    {"point", hit->point},
+                                    {"normal", hit->normal}});
+  return 1;
+}
+
+int pointerRay(lua_State* L) {
+  const Game& game = playingGame(L, "game.input.ray");
+  Sandbox::of(L).charge(L, kSearchCost);
+  const Vec2 size = game.input().pictureSize();
+  const Ray ray = game.view(size.x / size.y).ray(game.input().pointer() * size, size);
+  pushVector(L, ray.origin);
+  pushVector(L, ray.direction);
+  return 2;
+}
+
+template <bool (Input::*Test)(std::string_view) const>
+int testKey(lua_State* L) {
+  const Input& input = playingGame(L, "game.input").input();
+  lua_pushboolean(L, static_cast<int>((input.*Test)(checkText(L, 1))));
+  return 1;
+}
+
+int indexGame(lua_State* L) {
+  if (checkText(L, 2) != "time") return 0;
+  lua_pushnumber(L, playingGame(L, "game.time").time());
+  return 1;
+}
+
+int indexInput(lua_State* L) {
+  if (checkText(L, 2) != "pointer") return 0;
+  const Vec2 pointer = playingGame(L, "game.input").input().pointer();
+  pushValue(L, Value::Array{pointer.x, pointer.y});
+  return 1;
+}
+
+/// Pushes a table of functions, whose other members `index` computes.
+void pushModule(lua_State* L, const luaL_Reg* functions, lua_CFunction index) {
+  lua_newtable(L);
+  luaL_setfuncs(L, functions, 0);
+  lua_newtable(L);
+  lua_pushcfunction(L, index);
+  lua_setfield(L, -2, "__index");
+  lua_setmetatable(L, -2);
+}
+
+}  // namespace
+
+Game& playingGame(lua_State* L, const char* what) {
+  Game* game = Sandbox::of(L).call().game;
+  if (game == nullptr) luaL_error(L, "%s is possible only in attach, update and detach", what);
+  return *game;
+}
+
+void openGame(lua_State* L) {
+  static constexpr luaL_Reg kGame[] = {{"find", guarded<findNode>},   {"tagged", guarded<taggedNodes>},
+                                       {"spawn", guarded<spawnNode>}, {"remove", guarded<removeNode>},
+                                       {"pick", guarded<pickRay>},    {}};
+  static constexpr luaL_Reg kInput[] = {{"down", guarded<testKey<&Input::down>>},
+                                        {"pressed", guarded<testKey<&Input::pressed>>},
+                                        {"ray", guarded<pointerRay>},
+                                        {}};
+  pushModule(L, kGame, guarded<indexGame>);
+  pushModule(L, kInput, guarded<indexInput>);
+  lua_setfield(L, -2, "input");
+  lua_setglobal(L, "game");
+}
+
+}  // namespace diorama::lua

@@ -1,0 +1,256 @@
+#include <fmt/core.h>
+
+#include <array>
+#include <glm/gtc/quaternion.hpp>
+
+#include "core/paths.hpp"
+#include "core/text.hpp"
+#include "document/format/component_values.hpp"
+#include "document/format/field_path.hpp"
+#include "document/format/field_table.hpp"
+#include "script/bindings/bindings.hpp"
+#include "script/bindings/lua_values.hpp"
+
+namespace diorama::lua {
+namespace {
+
+/// The name of the metatable of what `node:component` returns.
+constexpr const char* kComponentType = "component";
+/// What a call that goes through a node's definition costs, in instructions.
+constexpr int kFieldCost = 200;
+
+const World& readableWorld(lua_State* L) {
+  const World* world = Sandbox::of(L).call().world;
+  if (world == nullptr) luaL_error(L, "there are no nodes yet while a script loads");
+  return *world;
+}
+
+World& writableWorld(lua_State* L) { return playingGame(L, "changing a node").world(); }
+
+/// The first argument of a metamethod, whose metatable no script can reach.
+NodeId ownNode(lua_State* L) { return *static_cast<const NodeId*>(lua_touserdata(L, 1)); }
+
+int pushField(lua_State* L, NodeId node, std::string_view field) {
+  Sandbox::of(L).charge(L, kFieldCost);
+  pushValue(L, readableWorld(L).get(node, field));
+  return 1;
+}
+
+/// A script's paths start beside it, which also keeps those of a packed one inside its pack; the world's
+/// start in the working folder. A path that the script read from the node and writes back is left out.
+/// Returns false when that leaves nothing to write.
+bool rebasePaths(const World& world, NodeId node, std::string_view field, Value& value,
+                 const std::string& script) {
+  const FieldSpec* row = findField(field);
+  if (row == nullptr || row->isStructure()) return true;
+  if (row->namesFile(value.asString())) {
+    if (value == world.get(node, field)) return false;
+    value = pathBeside(script, value.asString());
+  }
+  for (const FieldSpec& member : row->members) {
+    Value* path = member.file ? value.find(member.name.key) : nullptr;
+    if (path != nullptr && !rebasePaths(world, node, member.name.whole, *path, script))
+      value.erase(member.name.key);
+  }
+  return true;
+}
+
+int writeField(lua_State* L, NodeId node, std::string_view field, int index) {
+  World& world = writableWorld(L);
+  Sandbox::of(L).charge(L, kFieldCost);
+  Value value = field.starts_with("components.") ? readFieldValue(L, index) : readValue(L, index);
+  tidyField(field, value, Sandbox::of(L).path());
+  // A table has no nil members, so one that is assigned to a struct replaces it, where World::set would
+  // merge.
+  const FieldPath path = splitField(field);
+  if (const FieldInfo* info = componentFieldAt(world.components(), path);
+      info != nullptr && isSingleStruct(*info))
+    value = completed(*info, value, defaultAt(world.components(), path));
+  if (!world.alive(node) || !rebasePaths(world, node, field, value, Sandbox::of(L).path())) return 0;
+  if (const Result<> written = world.set(node, field, value); !written) {
+    throw ScriptError(written.error().first().message);
+  }
+  return 0;
+}
+
+int getField(lua_State* L) {
+  pushField(L, checkNode(L, 1), checkText(L, 2));
+  Sandbox::of(L).noteCopy(L, checkText(L, 2));
+  return 1;
+}
+
+int setField(lua_State* L) { return writeField(L, checkNode(L, 1), checkText(L, 2), 3); }
+
+std::optional<Affine> toParentSpace(const World& world, NodeId node) {
+  return inverse(world.worldMatrix(world.parent(node)));
+}
+
+int lookAt(lua_State* L) {
+  const NodeId node = checkNode(L, 1);
+  World& world = writableWorld(L);
+  const NodeId* other = testNode(L, 2);
+  const Vec3 target = other != nullptr ? world.worldMatrix(*other).position() : Vec3(checkVector(L, 2));
+  const Vec3 forward = target - world.worldMatrix(node).position();
+  if (const auto toParent = toParentSpace(world, node); toParent && forward != Vec3(0)) {
+    world.setRotation(node, lookRotation(toParent->direction(forward), toParent->direction({0, 1, 0})));
+  }
+  return 0;
+}
+
+int toWorld(lua_State* L) {
+  pushVector(L, readableWorld(L).worldMatrix(checkNode(L, 1)).point(checkVector(L, 2)));
+  return 1;
+}
+
+int toLocal(lua_State* L) {
+  const std::optional<Affine> toNode = inverse(readableWorld(L).worldMatrix(checkNode(L, 1)));
+  if (!toNode) throw ScriptError("the node has a zero scale, so no point has a place in it");
+  pushVector(L, toNode->point(checkVector(L, 2)));
+  return 1;
+}
+
+int findComponentOf(lua_State* L) {
+  const NodeId node = checkNode(L, 1);
+  const std::string field = fmt::format("components.{}", checkText(L, 2));
+  Sandbox::of(L).charge(L, kFieldCost);
+  if (readableWorld(L).get(node, field).isNull()) return lua_pushnil(L), 1;
+  new (lua_newuserdatauv(L, sizeof node, 1)) NodeId(node);
+  luaL_setmetatable(L, kComponentType);
+  lua_pushvalue(L, 2);
+  lua_setiuservalue(L, -2, 1);
+  return 1;
+}
+
+/// The dotted field that a component's metamethod is asked for.
+std::string componentField(lua_State* L) {
+  const std::string_view name = checkText(L, 2);
+  lua_getiuservalue(L, 1, 1);
+  const std::string_view typeName = checkText(L, -1);
+  const ComponentType* type = readableWorld(L).components().find(typeName);
+  if (type != nullptr && type->field(name) == nullptr) {
+    throw ScriptError(fmt::format("{} has no field {}; other scripts see only what its `fields` declares",
+                                  typeName, quote(name)));
+  }
+  return fmt::format("components.{}.{}", typeName, name);
+}
+
+int indexComponent(lua_State* L) {
+  pushField(L, ownNode(L), componentField(L));
+  Sandbox::of(L).noteCopy(L, checkText(L, 2));
+  return 1;
+}
+
+int assignComponent(lua_State* L) { return writeField(L, ownNode(L), componentField(L), 3); }
+
+/// Its upvalue is the table of methods.
+int indexNode(lua_State* L) {
+  const NodeId node = ownNode(L);
+  const std::string_view key = checkText(L, 2);
+  const World& world = readableWorld(L);
+  if (pushMember(L, lua_upvalueindex(1), key) != LUA_TNIL) return 1;
+  if (key == "alive") {
+    lua_pushboolean(L, static_cast<int>(world.alive(node)));
+  } else if (!world.alive(node)) {
+    lua_pushnil(L);
+  } else if (key == "position") {
+    pushVector(L, world.transform(node).position);
+  } else if (key == "worldPosition") {
+    pushVector(L, world.worldMatrix(node).position());
+  } else if (key == "eulerAngles") {
+    pushVector(L, toEuler(world.transform(node).rotation));
+  } else if (key == "rotation") {
+    pushValue(L, world.transform(node).rotation);
+  } else if (key == "scale") {
+    pushVector(L, world.transform(node).scale);
+  } else if (key == "address" || key == "name") {
+    pushValue(L, key == "name" ? world.name(node) : world.address(node));
+  } else if (key == "parent") {
+    pushNode(L, world.parent(node));
+  } else if (key == "children") {
+    pushNodes(L, world.children(node));
+  } else {
+    pushField(L, node, key);
+  }
+  Sandbox::of(L).noteCopy(L, key);
+  return 1;
+}
+
+int assignNode(lua_State* L) {
+  const NodeId node = ownNode(L);
+  const std::string_view key = checkText(L, 2);
+  World& world = writableWorld(L);
+  if (key == "position") {
+    world.setPosition(node, checkVector(L, 3));
+  } else if (key == "eulerAngles") {
+    world.setRotation(node, fromEuler(checkVector(L, 3)));
+  } else if (key == "rotation") {
+    const Vec4 q = checkVector(L, 3, 4);
+    world.setRotation(node, glm::normalize(Quat(q.w, q.x, q.y, q.z)));
+  } else if (key == "scale" && lua_istable(L, 3)) {
+    world.setScale(node, checkVector(L, 3));
+  } else if (key == "worldPosition") {
+    const std::optional<Affine> toParent = toParentSpace(world, node);
+    if (!toParent)
+      throw ScriptError("the node's parent has a zero scale, so worldPosition cannot be set; set position");
+    world.setPosition(node, toParent->point(checkVector(L, 3)));
+  } else if (key == "parent") {
+    const Result<> moved = world.reparent(node, lua_isnil(L, 3) ? NodeId() : checkNode(L, 3));
+    if (!moved) throw ScriptError(moved.error().first().message);
+  } else if (key == "address" || key == "name" || key == "children" || key == "alive") {
+    throw ScriptError(fmt::format("a node's {} cannot be set", key));
+  } else {
+    writeField(L, node, key, 3);
+  }
+  return 0;
+}
+
+int nodeText(lua_State* L) {
+  pushValue(L, readableWorld(L).alive(ownNode(L)) ? readableWorld(L).address(ownNode(L)) : "(removed)");
+  return 1;
+}
+
+void newSealedMetatable(lua_State* L, const char* name) {
+  luaL_newmetatable(L, name);
+  lua_pushstring(L, name);
+  lua_setfield(L, -2, "__metatable");
+}
+
+}  // namespace
+
+NodeId checkNode(lua_State* L, int index) {
+  return *static_cast<const NodeId*>(luaL_checkudata(L, index, kNodeType));
+}
+
+void pushNodes(lua_State* L, const std::vector<NodeId>& nodes) {
+  Sandbox::of(L).charge(L, 10 * static_cast<double>(nodes.size()));
+  lua_createtable(L, static_cast<int>(nodes.size()), 0);
+  for (lua_Integer index = 0; const NodeId node : nodes) {
+    pushNode(L, node);
+    lua_rawseti(L, -2, ++index);
+  }
+}
+
+void openNodes(lua_State* L) {
+  static constexpr luaL_Reg kMethods[] = {{"component", guarded<findComponentOf>},
+                                          {"get", guarded<getField>},
+                                          {"set", guarded<setField>},
+                                          {"lookAt", guarded<lookAt>},
+                                          {"toLocal", guarded<toLocal>},
+                                          {"toWorld", guarded<toWorld>},
+                                          {}};
+  static constexpr luaL_Reg kNode[] = {{"__index", guarded<indexNode>},
+                                       {"__newindex", guarded<assignNode>},
+                                       {"__tostring", guarded<nodeText>},
+                                       {}};
+  static constexpr luaL_Reg kComponent[] = {
+      {"__index", guarded<indexComponent>}, {"__newindex", guarded<assignComponent>}, {}};
+  newSealedMetatable(L, kNodeType);
+  lua_newtable(L);
+  luaL_setfuncs(L, kMethods, 0);
+  luaL_setfuncs(L, kNode, 1);
+  newSealedMetatable(L, kComponentType);
+  luaL_setfuncs(L, kComponent, 0);
+  lua_pop(L, 2);
+}
+
+}  // namespace diorama::lua

@@ -1,0 +1,49 @@
+/// Finds `node.position[2] = 5`, which changes a copy that nobody keeps.
+///
+/// Lua has no hook for a write to an item that a table already has, and a proxy would slow every read. So the
+/// text is searched for lines that write into a member, and only the copies read on those lines are watched.
+#pragma once
+
+#include <diorama/value.hpp>
+#include <lua.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "script/lost_writes/suspect_reads.hpp"
+
+namespace diorama::lua {
+
+class LostWrites {
+ public:
+  struct Place {
+    int line = 0;
+    std::string member;
+  };
+
+  void search(std::string_view script) { suspects_ = suspectReads(script); }
+  /// False for nearly every read, and then nothing else need be called.
+  bool suspects(std::string_view member) const { return suspects_.contains(member); }
+
+  /// The top of the stack is a table that was just read there, from a member that it `suspects`.
+  void watch(lua_State* L, Place place);
+  std::size_t watched() const { return copies_.size(); }
+  /// Forgets all but so many copies, and gives the place of the first of those others that has been changed.
+  std::optional<Place> release(lua_State* L, std::size_t kept);
+
+ private:
+  struct Copy {
+    Place place;
+    Value original;
+    int reference = LUA_NOREF;
+  };
+
+  static bool isChanged(lua_State* L, const Copy& copy);
+
+  SuspectReads suspects_;
+  std::vector<Copy> copies_;
+};
+
+}  // namespace diorama::lua

@@ -1,0 +1,61 @@
+/// A BoxTree whose items come, go and move.
+#pragma once
+
+#include <span>
+
+#include "world/spatial/bvh.hpp"
+
+namespace diorama {
+
+/// A full node splits as a B-tree's does, so the depth stays logarithmic for any order of insertion. A move
+/// refits the nodes above it; where that has stretched one, the items that moved are inserted anew.
+/// Items are small numbers: memory grows with the largest.
+class DynamicBoxTree {
+ public:
+  DynamicBoxTree() : DynamicBoxTree(std::vector<BoxEntry>{}) {}
+  explicit DynamicBoxTree(std::vector<BoxEntry> entries) { build(std::move(entries)); }
+
+  const BoxTree& tree() const { return tree_; }
+  /// Adds an item, moves it, or with an empty box takes it out. Call `commit` before the tree is read, and
+  /// give an item only one box between two commits, however often.
+  void put(std::uint32_t item, const Bounds& box);
+  /// Costs O(log n) for each `put`, and less for many.
+  void commit();
+
+ private:
+  BoxNode& nodeAt(std::uint32_t place) { return tree_.nodes_[place / BoxNode::kWidth]; }
+  bool holds(std::uint32_t item) const { return item < places_.size() && places_[item] != BoxNode::kNowhere; }
+
+  void build(std::vector<BoxEntry> entries);
+  Bounds refitStale(std::uint32_t index);
+  void queueStrays(bool lookUp);
+  void applyQueued();
+  void rebuild();
+
+  void insert(const BoxEntry& entry);
+  std::uint32_t chooseNode(const Bounds& box) const;
+  /// Splits the node, and those above it, as far as they are full.
+  void addChild(std::uint32_t index, BoxEntry child);
+  void erase(std::uint32_t item);
+  void refitUpwards(std::uint32_t index);
+  /// `child.item` is a child as BoxNode holds it.
+  void link(std::uint32_t index, std::uint32_t lane, const BoxEntry& child);
+  void fill(std::uint32_t index, std::span<const BoxEntry> children);
+  std::uint32_t newNode();
+
+  BoxTree tree_;
+  /// By item, as BoxNode::place.
+  std::vector<std::uint32_t> places_;
+  std::vector<std::uint32_t> freeNodes_;
+  /// How many levels the root has gained since the last build.
+  int levelsGained_ = 0;
+  /// How many items have been inserted or erased since then.
+  std::size_t wear_ = 0;
+
+  // Since the last commit.
+  std::vector<std::uint32_t> moved_;
+  std::vector<BoxEntry> queued_;
+  std::vector<std::uint32_t> loose_;
+};
+
+}  // namespace diorama
