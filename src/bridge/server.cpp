@@ -12,7 +12,7 @@ namespace diorama {
 
 struct Server::State {
   State(Game& served, ServerOptions given)
-      : shared(served), options(std::move(given)), projector(served, options.device) {}
+      : shared(served), options(std::move(given)), pictureStreamer(served, options.device) {}
 
   void report(const Diagnostic& problem) const {
     if (options.onProblem) options.onProblem(problem);
@@ -29,11 +29,11 @@ struct Server::State {
     for (bridge::Session& session : sessions) session.flush(withReplies);
   }
 
-  bridge::Shared shared;
+  bridge::SharedState shared;
   ServerOptions options;
   std::string token;
   std::unique_ptr<bridge::Transport> transport;
-  bridge::Projector projector;
+  bridge::PictureStreamer pictureStreamer;
   std::vector<bridge::Session> sessions;
   Subscription frames;
   std::uint64_t frameAtLastPoll = 0;
@@ -47,12 +47,12 @@ Server& Server::operator=(Server&& other) noexcept = default;
 Server::~Server() = default;
 
 Result<Server> Server::start(Game& game, ServerOptions options) {
-  Result<bridge::Site> site = bridge::Site::make(options);
+  Result<bridge::HttpSite> site = bridge::HttpSite::make(options);
   if (!site) return fail(site.error());
   auto state = std::make_unique<State>(game, std::move(options));
   state->token = site->token();
   // A wrong choice of device stops the start, and not the first picture.
-  if (Result<> opened = state->options.device.empty() ? Result<>{} : state->projector.open(); !opened)
+  if (Result<> opened = state->options.device.empty() ? Result<>{} : state->pictureStreamer.open(); !opened)
     return fail(opened.error());
   auto transport = bridge::Transport::listen(state->options.host, state->options.port, std::move(*site));
   if (!transport) return fail(transport.error());
@@ -91,8 +91,8 @@ void Server::poll() {
   } else {
     state.lastSeenRunning = now;
   }
-  state.projector.show(state.sessions);
-  for (const Diagnostic& problem : state.projector.takeProblems()) state.report(problem);
+  state.pictureStreamer.show(state.sessions);
+  for (const Diagnostic& problem : state.pictureStreamer.takeProblems()) state.report(problem);
   std::erase_if(state.sessions, [&](bridge::Session& session) {
     // What a client sent before it left, such as a last edit and a save, is still carried out.
     const bool left = !session.channel().open();

@@ -23,7 +23,7 @@ std::optional<std::int64_t> wholeNumber(const Value& value) {
 
 }  // namespace
 
-Session::Session(std::shared_ptr<Channel> channel, Shared& shared)
+Session::Session(std::shared_ptr<Channel> channel, SharedState& shared)
     : channel_(std::move(channel)), shared_(&shared) {
   channel_->sendText(fmt::format(R"({{"type": "hello", "protocol": {}}})", kProtocolVersion));
 }
@@ -50,7 +50,7 @@ Result<Value> Session::handle(const Value& message, const std::string& project, 
   if (type == "subscribe") return subscribe(message);
   if (type == "edit") return editCommand(shared_->game, project, gesture_, message, details);
   if (type == "save") return saveCommand(*shared_, message, details);
-  if (type == "picture") return wishForPicture(message);
+  if (type == "picture") return requestPicture(message);
   if (type == "unsubscribe") {
     watched_.erase(wholeNumber(message["id"]).value_or(-1));
     return {};
@@ -79,15 +79,15 @@ Result<Value> Session::subscribe(const Value& message) {
   });
 }
 
-Result<Value> Session::wishForPicture(const Value& message) {
+Result<Value> Session::requestPicture(const Value& message) {
   const std::int64_t width = wholeNumber(message["width"]).value_or(-1);
   const std::int64_t height = wholeNumber(message["height"]).value_or(-1);
   if (std::min(width, height) < 0 || std::max(width, height) > kMaxPictureSide) {
     return fail("bad-message",
                 fmt::format("`width` and `height` must be whole numbers up to {}", kMaxPictureSide));
   }
-  picture_ =
-      width * height == 0 ? PictureWish{} : PictureWish{static_cast<int>(width), static_cast<int>(height)};
+  picture_ = width * height == 0 ? PictureRequest{}
+                                 : PictureRequest{static_cast<int>(width), static_cast<int>(height)};
   return {};
 }
 

@@ -9,7 +9,7 @@
 namespace diorama::bridge {
 
 /// The picture that a client wants.
-struct PictureWish {
+struct PictureRequest {
   int width = 0;
   int height = 0;
   /// Which state of the scene it last got; 0 for none.
@@ -18,10 +18,10 @@ struct PictureWish {
 
 class Session {
  public:
-  Session(std::shared_ptr<Channel> channel, Shared& shared);
+  Session(std::shared_ptr<Channel> channel, SharedState& shared);
 
   Channel& channel() const { return *channel_; }
-  PictureWish& picture() { return picture_; }
+  PictureRequest& picture() { return picture_; }
 
   /// Carries out waiting messages, for a few milliseconds at most. Returns whether none is left.
   bool receive(const std::string& project);
@@ -37,18 +37,18 @@ class Session {
  private:
   struct Watched {
     std::shared_ptr<Topic> topic;
-    Reading sent;
+    TopicValue sent;
   };
 
   Result<Value> handle(const Value& message, const std::string& project, ReplyDetails& details);
   Result<Value> subscribe(const Value& message);
-  Result<Value> wishForPicture(const Value& message);
+  Result<Value> requestPicture(const Value& message);
   Result<> noteKeys(const Value& message);
   /// Goes on from `resumeAt_`, and returns whether it reached the last subscription.
   bool sendChanges();
 
   std::shared_ptr<Channel> channel_;
-  Shared* shared_;
+  SharedState* shared_;
   std::map<std::int64_t, Watched> watched_;
   /// The Topics::version that the client has been told of; unset when a snapshot is due.
   std::optional<std::uint64_t> told_;
@@ -58,7 +58,7 @@ class Session {
   /// How many of `replies_` were waiting when the present round of updates began.
   std::size_t repliesDue_ = 0;
   std::size_t replyBytes_ = 0;
-  PictureWish picture_;
+  PictureRequest picture_;
   Gesture gesture_;
   std::set<std::string> keysDown_;
 };

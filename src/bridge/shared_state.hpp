@@ -6,8 +6,8 @@
 
 namespace diorama::bridge {
 
-struct Shared {
-  explicit Shared(Game& served) : game(served), disk(served), topics(served, disk) {}
+struct SharedState {
+  explicit SharedState(Game& served) : game(served), disk(served), topics(served, disk) {}
 
   Game& game;
   DiskFollower disk;

@@ -19,7 +19,7 @@ bool sameLetter(char a, char b) {
 
 /// How many insertions, removals, changes and swaps of neighbours lead from `a` to `b`, letter case aside.
 /// Any answer above `most` only means "more".
-std::size_t slipCount(std::string_view a, std::string_view b, std::size_t most) {
+std::size_t editDistance(std::string_view a, std::string_view b, std::size_t most) {
   while (!a.empty() && !b.empty() && sameLetter(a.front(), b.front())) {
     a.remove_prefix(1);
     b.remove_prefix(1);
@@ -27,10 +27,11 @@ std::size_t slipCount(std::string_view a, std::string_view b, std::size_t most) 
   const std::size_t gap = std::max(a.size(), b.size()) - std::min(a.size(), b.size());
   if (a.empty() || b.empty() || gap > most) return gap;
   if (most == 0) return 1;
-  std::size_t fewest = std::min({slipCount(a.substr(1), b.substr(1), most - 1),
-                                 slipCount(a.substr(1), b, most - 1), slipCount(a, b.substr(1), most - 1)});
+  std::size_t fewest =
+      std::min({editDistance(a.substr(1), b.substr(1), most - 1), editDistance(a.substr(1), b, most - 1),
+                editDistance(a, b.substr(1), most - 1)});
   if (a.size() > 1 && b.size() > 1 && sameLetter(a[0], b[1]) && sameLetter(a[1], b[0])) {
-    fewest = std::min(fewest, slipCount(a.substr(2), b.substr(2), most - 1));
+    fewest = std::min(fewest, editDistance(a.substr(2), b.substr(2), most - 1));
   }
   return fewest + 1;
 }
@@ -128,7 +129,7 @@ std::string_view nearestName(std::string_view name, std::span<const std::string_
   std::size_t fewest = most + 1;
   for (const std::string_view candidate : candidates) {
     if (candidate == name) continue;
-    const std::size_t slips = slipCount(name, candidate, fewest - 1);
+    const std::size_t slips = editDistance(name, candidate, fewest - 1);
     if (slips == 0 || lookAlike(name, candidate)) return candidate;
     if (slips < fewest) {
       best = candidate;

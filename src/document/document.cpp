@@ -83,7 +83,7 @@ Result<std::unique_ptr<Document>> Document::parse(std::string bytes, std::string
     if (reading.nodes.warns(id)) ++text.warners;
   }
   text.file = std::make_shared<const FileState>(
-      FileState{std::move(reading.file), decoded->encoding, habitsOf(text.source)});
+      FileState{std::move(reading.file), decoded->encoding, textStyleOf(text.source)});
   text.decodedKeys = std::move(reading.decodedKeys);
   text.traits = std::move(reading.traits);
   document->nodes_ = std::move(reading.nodes);
@@ -191,7 +191,7 @@ std::string Document::sourceText(DefId id) const {
 
 std::string Document::remarkedText(DefId id) const {
   const Entry entry = nodes_.entry(id);
-  const Remarks remarks = remarksOf(entry.lead(), entry.tail());
+  const MemberComments remarks = remarksOf(entry.lead(), entry.tail());
   return remarks.above + sourceText(id) + remarks.after;
 }
 

@@ -5,7 +5,7 @@
 
 namespace diorama {
 
-Home homeOf(const Template& source, PartIndex index) {
+DefinitionSite homeOf(const Template& source, PartIndex index) {
   const PartInfo& info = source.info[index];
   if (info.def == kNoDef || info.inner == kInstanceItself) return {source.file, info.def};
   return homeOf(*source.entries[info.def].source, info.inner);
@@ -66,8 +66,8 @@ Target FileView::parent(Target target) const {
   return part == kNoPart ? Target{} : Target{node.parent, part};
 }
 
-Home FileView::home(Target target) const {
-  return isPart(target) ? homeOf(*templateOf(target.def), target.part) : Home{file_, target.def};
+DefinitionSite FileView::home(Target target) const {
+  return isPart(target) ? homeOf(*templateOf(target.def), target.part) : DefinitionSite{file_, target.def};
 }
 
 const Fields& FileView::innerFields(Target target) const {

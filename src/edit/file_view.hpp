@@ -16,14 +16,14 @@ namespace diorama {
 inline bool isPart(Target target) { return target.part != kInstanceItself; }
 
 /// Where a node is defined. For a part of a model, `def` is kNoDef.
-struct Home {
+struct DefinitionSite {
   SourceFile* file = nullptr;
   DefId def = kNoDef;
 
-  bool operator==(const Home&) const = default;
+  bool operator==(const DefinitionSite&) const = default;
 };
 
-Home homeOf(const Template& source, PartIndex index);
+DefinitionSite homeOf(const Template& source, PartIndex index);
 
 class FileView {
  public:
@@ -46,7 +46,7 @@ class FileView {
   std::string address(Target target) const;
   /// With `def` kFileDef at the top level, and null under an override that names nothing.
   Target parent(Target target) const;
-  Home home(Target target) const;
+  DefinitionSite home(Target target) const;
   /// Before this file's overrides.
   const Fields& innerFields(Target target) const;
 

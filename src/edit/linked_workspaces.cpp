@@ -15,8 +15,8 @@ void follow(WorkspaceState& follower, const SourceFile& leader) {
   const FileRecord& theirs = *leader.record;
   // Edits from before the link are not in the leader's text. The two stay apart as two programs would: the
   // second save is `changed-on-disk`, and mergeWithDisk joins them.
-  if (record.unsaved() && record.lineage != theirs.lineage) return;
-  record.lineage = theirs.lineage;
+  if (record.unsaved() && record.matched != theirs.matched) return;
+  record.matched = theirs.matched;
   if (record.revision != theirs.revision &&
       !receiveText(follower, *file, leader.document->bytes(), theirs.revision))
     return;
@@ -55,7 +55,7 @@ void fetchSharedFiles(WorkspaceState& state) {
       for (const SourceFile* theirs : other->unsavedFiles()) {
         const SourceFile* ours = state.library().find(theirs->path);
         if (ours == nullptr || !ours->document) continue;
-        if (ours->record && (ours->record->unsaved() || ours->record->lineage == theirs->record->lineage))
+        if (ours->record && (ours->record->unsaved() || ours->record->matched == theirs->record->matched))
           continue;
         follow(state, *theirs);
         fetched = true;

@@ -25,7 +25,7 @@ struct FileRecord {
   Revision revision = 0;
   Revision saved = 0;
   /// The same in the linked workspaces that show each other's edits to this file.
-  Revision lineage = newRevision();
+  Revision matched = newRevision();
   TextLog log;
   /// The text on disk is the log's at this state, or else `savedText`. See diskVersionOf.
   TextLog::State savedState = 0;

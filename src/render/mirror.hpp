@@ -12,16 +12,16 @@
 namespace diorama::render {
 
 /// The elements from `first` up to `end`.
-struct Stretch {
+struct ElementRange {
   std::size_t first = 0;
   std::size_t end = 0;
 
-  bool operator==(const Stretch&) const = default;
+  bool operator==(const ElementRange&) const = default;
 };
 
 /// Writing the bytes that are there already marks nothing. T must have no padding.
 template <class T>
-class Mirror {
+class MirroredArray {
   static_assert(std::is_trivially_copyable_v<T>);
 
  public:
@@ -55,10 +55,10 @@ class Mirror {
   void assign(std::vector<T> values) { exchange(values); }
 
   /// What changed since the last call, ascending and apart.
-  std::vector<Stretch> takeChanges() {
-    std::vector<Stretch> marked = std::exchange(changes_, {});
-    std::sort(marked.begin(), marked.end(), [](Stretch a, Stretch b) { return a.first < b.first; });
-    for (const Stretch stretch : marked) {
+  std::vector<ElementRange> takeChanges() {
+    std::vector<ElementRange> marked = std::exchange(changes_, {});
+    std::sort(marked.begin(), marked.end(), [](ElementRange a, ElementRange b) { return a.first < b.first; });
+    for (const ElementRange stretch : marked) {
       if (stretch.first < size()) mark(stretch.first, std::min(stretch.end, size()));
     }
     return std::exchange(changes_, {});
@@ -80,7 +80,7 @@ class Mirror {
   }
 
   std::vector<T> values_;
-  std::vector<Stretch> changes_;
+  std::vector<ElementRange> changes_;
 };
 
 }  // namespace diorama::render

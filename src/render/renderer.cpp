@@ -45,11 +45,11 @@ Result<> checkSize(const RenderOptions& options, int most) {
 /// All that lives in the context.
 struct GpuSide {
   render::Device device;
-  render::ColorPass color{device.traffic};
+  render::ColorPass color{device.memoryStats};
   std::uint64_t tightVersion = 0;
 
   render::Frame beginFrame(const World& world, const View& view, const RenderOptions& options) {
-    device.traffic.uploaded = 0;
+    device.memoryStats.uploaded = 0;
     device.sync(world.state());
     if (options.repeatable &&
         std::exchange(tightVersion, device.tables.version()) != device.tables.version()) {
@@ -85,7 +85,7 @@ struct Renderer::State {
   State& operator=(const State&) = delete;
   ~State() {
     const render::GlContext::Use use(*context);
-    std::optional<render::GlObject::Abandon> abandon;
+    std::optional<render::GlObject::NoContextScope> abandon;
     if (!use.entered()) abandon.emplace();
     gpu.reset();
   }
@@ -155,8 +155,8 @@ Result<RenderStats> Renderer::render(const World& world, const View& view, const
                            device.tables.items().batches().makeLevels(options.detail == Detail::Reduced);
     RenderStats stats = gpu.color.draw(device, frame);
     device.geometry.trim();
-    stats.uploadedBytes = device.traffic.uploaded;
-    stats.residentBytes = device.traffic.resident;
+    stats.uploadedBytes = device.memoryStats.uploaded;
+    stats.residentBytes = device.memoryStats.resident;
     stats.streaming = streaming;
     return stats;
   });

@@ -38,7 +38,7 @@ void showChanges(GameState& game, bool wait) {
   game.world.update();
 }
 
-void settleGame(GameState& game, bool wait) {
+void catchUpGame(GameState& game, bool wait) {
   showChanges(game, wait);
   game.reports.announce();
 }
@@ -69,7 +69,7 @@ void runFrame(GameState& game, double dt, bool plays) {
 Result<Scene> bringToLife(GameState& game, Result<Scene> scene) {
   if (!scene) return scene;
   if (game.world.scenes().size() == 1) game.editView.reset();
-  settleGame(game, game.mode == Mode::Play);
+  catchUpGame(game, game.mode == Mode::Play);
   return scene;
 }
 
@@ -187,7 +187,7 @@ Refreshed Game::refresh() {
   const RunningScope scope(*state_, "refresh");
   Refreshed refreshed = state_->workspace.refresh();
   for (std::string& path : state_->scripts.reloadChanged()) refreshed.reloaded.push_back(std::move(path));
-  if (!refreshed.reloaded.empty()) settleGame(*state_, false);
+  if (!refreshed.reloaded.empty()) catchUpGame(*state_, false);
   return refreshed;
 }
 
@@ -230,7 +230,7 @@ void Game::setMode(Mode mode) {
     for (const SceneId scene : game.world.scenes()) game.workspace.scene(scene).dropRunTimeChanges();
     game.scripts.restart();
   }
-  settleGame(game, mode == Mode::Play);
+  catchUpGame(game, mode == Mode::Play);
 }
 
 bool Game::paused() const { return readOf(*state_).paused; }
@@ -265,7 +265,7 @@ int Game::advance(double elapsed) {
 
 void Game::settle() {
   const RunningScope scope(*state_, "settle");
-  settleGame(*state_, true);
+  catchUpGame(*state_, true);
 }
 
 bool Game::busy() const { return readOf(*state_).recipes.busy(); }

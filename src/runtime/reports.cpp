@@ -45,7 +45,7 @@ void Reports::set(const Subject& subject, Diagnostic diagnostic) {
   const auto found = entries_.find(subject);
   if (found == entries_.end() ? entries_.size() >= kMaxReports : found->second.diagnostic == diagnostic)
     return;
-  news_.push_back(diagnostic);
+  unannounced_.push_back(diagnostic);
   entries_[subject] = {++version_, std::move(diagnostic)};
 }
 
@@ -81,7 +81,7 @@ void Reports::announce() {
   {
     const std::lock_guard lock(mutex_);
     announced_ = version_;
-    news.swap(news_);
+    news.swap(unannounced_);
   }
   for (const Diagnostic& diagnostic : news) {
     listeners_.call([&] { add(callbackProblem("a listener for diagnostics")); }, diagnostic);

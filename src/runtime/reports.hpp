@@ -53,7 +53,7 @@ class Reports {
 
   mutable std::mutex mutex_;
   std::map<Subject, Entry> entries_;
-  Diagnostics news_;
+  Diagnostics unannounced_;
   std::atomic<std::uint64_t> version_ = 0;
   std::uint64_t announced_ = 0;
   Listeners<const Diagnostic&> listeners_;

@@ -110,7 +110,7 @@ TEST_F(Splice, UndoingTwoRemovalsRestoresEveryByte) {
   EXPECT_EQ(document->bytes(), R"({"nodes": {"a": {}, /* c */ "c": {}, "e": {}}})");
 }
 
-TEST_F(Splice, NewTextHasTheFilesHabits) {
+TEST_F(Splice, NewTextHasTheFilesTextStyle) {
   const auto added = [&](const std::string& text) {
     open(text);
     must(document->insert({}, "b", json(R"({"mesh": {"size": 2}, "tags": ["t"]})")));

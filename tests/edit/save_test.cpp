@@ -145,10 +145,10 @@ TEST_F(Saving, AKillBetweenTwoFilesIsTakenBackByTheNextOpen) {
   must(Workspace(next).open(folder.path("street.scene.json")));
   EXPECT_EQ(folder.read("lamp.scene.json"), kLampText);
   EXPECT_EQ(folder.read("street.scene.json"), kStreetText);
-  EXPECT_FALSE(isOnDisk(folder.path(std::string(kJournalName))));
+  EXPECT_FALSE(isOnDisk(folder.path(std::string(kRecoveryFileName))));
 }
 
-TEST_F(Saving, AJournalThatNamesAHiddenOrOutsideFileIsRefused) {
+TEST_F(Saving, ARecoveryFileThatNamesAHiddenOrOutsideFileIsRefused) {
   for (const std::string path : {"../planted.txt", ".git/planted"}) {
     folder.write("game/.diorama-journal",
                  "diorama journal 1\n" + std::to_string(path.size()) + "\n" + path + "0\n1\nx-\n");

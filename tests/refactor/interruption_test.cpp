@@ -64,7 +64,7 @@ TEST_F(Interruption, AKilledSaveLeavesNoLitter) {
   EXPECT_GE(expectNothingLeftAfterEachKill([&] { (void)scene.save(); }), 6);
 }
 
-TEST_F(Interruption, AJournalThatCameWithACopyOfTheProjectMayNotTouchHiddenFiles) {
+TEST_F(Interruption, ARecoveryFileThatCameWithACopyOfTheProjectMayNotTouchHiddenFiles) {
   ASSERT_TRUE(killedAt(10, [&] { moveLampTo(".attic/"); }));
   const TempFolder copy;
   std::filesystem::copy(folder.root(), copy.root(), std::filesystem::copy_options::recursive);
@@ -77,7 +77,7 @@ TEST_F(Interruption, AnOpenWorkspaceTakesAKilledRefactoringBackBeforeItSaves) {
   auto expected = allFiles();
   // Past the journal and the first scene.
   ASSERT_TRUE(killedAt(15, [&] { moveLampTo("props/"); }));
-  ASSERT_TRUE(isOnDisk(folder.path(std::string(kJournalName))));
+  ASSERT_TRUE(isOnDisk(folder.path(std::string(kRecoveryFileName))));
   apply(Edit::remove("lamp1"));
   must(scene.save());
   expected[scene.path()] = scene.text();

@@ -188,8 +188,8 @@ TEST(Clusters, ListEveryLampThatReachesAPointAndFewOthers) {
   };
   for (const Camera camera : {Camera{}, Camera{.ortho = 30}}) {
     const render::Lens lens(viewFrom({1, 5, 20}, {0, 0, 0}, camera), 320, 180, {});
-    std::vector<render::Lamp> lamps(300);
-    for (render::Lamp& lamp : lamps) {
+    std::vector<render::LocalLight> lamps(300);
+    for (render::LocalLight& lamp : lamps) {
       lamp.placed.position = Vec3{between(-20, 20), between(-8, 8), between(-30, 25)};
       lamp.reach = between(0.5F, 5);
     }

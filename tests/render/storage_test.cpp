@@ -30,9 +30,9 @@ TEST(RangeAllocator, RangesNeverOverlapAndAllComesBack) {
   EXPECT_EQ(allocator.end(), 0U);
 }
 
-TEST(Mirror, ACopyThatTakesItsChangesStaysEqual) {
+TEST(MirroredArray, ACopyThatTakesItsChangesStaysEqual) {
   std::mt19937 random(4);
-  Mirror<int> mirror;
+  MirroredArray<int> mirror;
   std::vector<int> copy;
   for (int step = 0; step < 500; ++step) {
     if (random() % 5 == 0) mirror.resize(random() % 2000);
@@ -45,21 +45,21 @@ TEST(Mirror, ACopyThatTakesItsChangesStaysEqual) {
     }
     if (random() % 2 == 0) continue;
     copy.resize(mirror.size(), 12345);
-    for (const Stretch changed : mirror.takeChanges()) {
+    for (const ElementRange changed : mirror.takeChanges()) {
       for (std::size_t i = changed.first; i < changed.end; ++i) copy.at(i) = mirror[i];
     }
     ASSERT_TRUE(std::ranges::equal(copy, mirror.values())) << step;
   }
 }
 
-TEST(Mirror, WritingTheSameValueIsNoChange) {
-  Mirror<int> mirror;
+TEST(MirroredArray, WritingTheSameValueIsNoChange) {
+  MirroredArray<int> mirror;
   mirror.resize(1000);
   mirror.takeChanges();
   mirror.set(5, 0);
   mirror.set(900, 1);
   mirror.set(100, 1);
-  EXPECT_THAT(mirror.takeChanges(), testing::ElementsAre(Stretch{100, 101}, Stretch{900, 901}));
+  EXPECT_THAT(mirror.takeChanges(), testing::ElementsAre(ElementRange{100, 101}, ElementRange{900, 901}));
 }
 
 }  // namespace

@@ -118,19 +118,19 @@ TEST_F(BuiltIn, EightFollowersDrawASharedRouteAndAnotherTakesOverFromOneThatLeav
 
 TEST(SmoothRoute, PassesThroughItsWaypointsAtAnEvenSpeedWithoutKinks) {
   const std::vector<Vec3> corners{{0, 0, 0}, {10, 0, 0}, {10, 0, 10}, {0, 0, 10}};
-  const Route route(corners, true, true);
+  const WaypointPath route(corners, true, true);
   EXPECT_THAT(route.points(), testing::IsSupersetOf(corners));
   for (int step = 0; step < 1000; ++step) {
-    const Route::Place from = route.at(step * 0.05);
-    const Route::Place to = route.at((step + 1) * 0.05);
+    const WaypointPath::Place from = route.at(step * 0.05);
+    const WaypointPath::Place to = route.at((step + 1) * 0.05);
     ASSERT_NEAR(glm::distance(from.position, to.position), 0.05, 1e-3);
     ASSERT_LT(glm::distance(from.direction, to.direction), 0.04F);
   }
 }
 
 TEST(SmoothRoute, CopesWithRepeatedAndSingleWaypoints) {
-  EXPECT_EQ(Route({Vec3(1), Vec3(1)}, true, true).at(3).position, Vec3(1));
-  EXPECT_TRUE(near(Route({Vec3(0), Vec3(0), {4, 0, 0}}, false, true).at(1).position, {1, 0, 0}));
+  EXPECT_EQ(WaypointPath({Vec3(1), Vec3(1)}, true, true).at(3).position, Vec3(1));
+  EXPECT_TRUE(near(WaypointPath({Vec3(0), Vec3(0), {4, 0, 0}}, false, true).at(1).position, {1, 0, 0}));
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ using Boxes = std::map<std::uint32_t, Bounds>;
 using testing::UnorderedElementsAreArray;
 
 /// Checks that each box is exactly around what is below it, collects the items, and returns the depth.
-std::size_t checkBelow(const BoxTree& tree, std::uint32_t index, Boxes& found) {
+std::size_t checkBelow(const Bvh& tree, std::uint32_t index, Boxes& found) {
   const BoxNode& node = tree.nodes()[index];
   std::size_t depth = 0;
   for (std::uint32_t lane = 0; lane < node.count; ++lane) {
@@ -32,7 +32,7 @@ std::size_t checkBelow(const BoxTree& tree, std::uint32_t index, Boxes& found) {
   return depth + 1;
 }
 
-std::size_t checkedDepth(const BoxTree& tree, const Boxes& boxes) {
+std::size_t checkedDepth(const Bvh& tree, const Boxes& boxes) {
   Boxes found;
   const std::size_t depth = checkBelow(tree, tree.root(), found);
   EXPECT_TRUE(found == boxes);
@@ -53,7 +53,7 @@ Boxes scatteredBoxes(Dice& dice, std::uint32_t count, float reach) {
 }
 
 /// What a ray costs is in proportion to this.
-float summedArea(const BoxTree& tree) {
+float summedArea(const Bvh& tree) {
   float sum = 0;
   tree.walk([&](const Bounds& box) { return (sum += halfArea(box)) >= 0; }, [](std::uint32_t) {});
   return sum;
@@ -61,10 +61,10 @@ float summedArea(const BoxTree& tree) {
 
 Bounds unitBoxAt(float x) { return {{x, 0, 0}, {x + 1, 1, 1}}; }
 
-TEST(BoxTree, EveryInstructionSetAgreesWithScalarCode) {
+TEST(Bvh, EveryInstructionSetAgreesWithScalarCode) {
   Dice dice(1);
   const Boxes boxes = scatteredBoxes(dice, 400, 15);
-  const BoxTree tree(entriesOf(boxes));
+  const Bvh tree(entriesOf(boxes));
   test::onEachInstructionSet([&] {
     for (int round = 0; round < 15; ++round) {
       const Frustum frustum = dice.frustum(20);
@@ -88,29 +88,29 @@ TEST(BoxTree, EveryInstructionSetAgreesWithScalarCode) {
   });
 }
 
-TEST(BoxTree, IsTheSameOnOneThread) {
+TEST(Bvh, IsTheSameOnOneThread) {
   Dice dice(2);
   const Boxes boxes = scatteredBoxes(dice, 21'000, 300);
-  const BoxTree shared(entriesOf(boxes));
+  const Bvh shared(entriesOf(boxes));
   const tbb::global_control one(tbb::global_control::max_allowed_parallelism, 1);
-  const BoxTree alone(entriesOf(boxes));
+  const Bvh alone(entriesOf(boxes));
   EXPECT_LE(checkedDepth(shared, boxes), 7U);
   EXPECT_TRUE(std::ranges::equal(shared.nodes(), alone.nodes(), {}, &BoxNode::children, &BoxNode::children));
 }
 
-TEST(BoxTree, StaysShallowOverEqualOrExplodingBoxes) {
+TEST(Bvh, StaysShallowOverEqualOrExplodingBoxes) {
   Boxes equal;
   Boxes exploding;
   for (std::uint32_t item = 0; item < 1000; ++item) {
     equal[item] = unitBoxAt(0);
     exploding[item] = unitBoxAt(std::pow(1.04F, static_cast<float>(item)));
   }
-  EXPECT_LE(checkedDepth(BoxTree(entriesOf(equal)), equal), 12U);
-  EXPECT_LE(checkedDepth(BoxTree(entriesOf(exploding)), exploding), 24U);
+  EXPECT_LE(checkedDepth(Bvh(entriesOf(equal)), equal), 12U);
+  EXPECT_LE(checkedDepth(Bvh(entriesOf(exploding)), exploding), 24U);
 }
 
-TEST(BoxTree, LeavesOutNotANumberAndKeepsTheInfinite) {
-  const BoxTree tree(
+TEST(Bvh, LeavesOutNotANumberAndKeepsTheInfinite) {
+  const Bvh tree(
       {{unitBoxAt(std::nanf("")), 0}, {{Vec3(-kInfinity), Vec3(kInfinity)}, 1}, {unitBoxAt(5), 2}});
   std::vector<std::uint32_t> traced;
   trace(tree, BoxProbe({{0, 0.5F, 0.5F}, {1, 0, 0}}), 100,
@@ -118,9 +118,9 @@ TEST(BoxTree, LeavesOutNotANumberAndKeepsTheInfinite) {
   EXPECT_THAT(traced, testing::ElementsAre(1, 2));
 }
 
-TEST(DynamicBoxTree, HoldsWhatWasPutAfterRandomChanges) {
+TEST(DynamicBvh, HoldsWhatWasPutAfterRandomChanges) {
   Dice dice(3);
-  DynamicBoxTree tree;
+  DynamicBvh tree;
   Boxes boxes;
   for (int round = 0; round < 300; ++round) {
     Boxes changes;
@@ -146,9 +146,9 @@ TEST(DynamicBoxTree, HoldsWhatWasPutAfterRandomChanges) {
   EXPECT_EQ(checkedDepth(tree.tree(), {}), 1U);
 }
 
-TEST(DynamicBoxTree, StaysShallowWhenItemsArriveInOrder) {
+TEST(DynamicBvh, StaysShallowWhenItemsArriveInOrder) {
   for (const std::uint32_t window : {3000U, 50U}) {
-    DynamicBoxTree tree;
+    DynamicBvh tree;
     Boxes boxes;
     for (std::uint32_t item = 0; item < 3000; ++item) {
       tree.put(item, boxes[item] = unitBoxAt(static_cast<float>(item) * 2));
@@ -162,11 +162,11 @@ TEST(DynamicBoxTree, StaysShallowWhenItemsArriveInOrder) {
   }
 }
 
-TEST(DynamicBoxTree, KeepsItsQualityWhenItemsJumpOrDrift) {
+TEST(DynamicBvh, KeepsItsQualityWhenItemsJumpOrDrift) {
   for (const bool jump : {true, false}) {
     Dice dice(4);
     Boxes boxes = scatteredBoxes(dice, 1000, 100);
-    DynamicBoxTree tree(entriesOf(boxes));
+    DynamicBvh tree(entriesOf(boxes));
     std::vector<Vec3> velocities(boxes.size());
     for (Vec3& velocity : velocities) velocity = dice.point(2);
     for (std::uint32_t frame = 0; frame < 100; ++frame) {
@@ -178,7 +178,7 @@ TEST(DynamicBoxTree, KeepsItsQualityWhenItemsJumpOrDrift) {
       tree.commit();
     }
     checkedDepth(tree.tree(), boxes);
-    EXPECT_LT(summedArea(tree.tree()), 3 * summedArea(BoxTree(entriesOf(boxes)))) << jump;
+    EXPECT_LT(summedArea(tree.tree()), 3 * summedArea(Bvh(entriesOf(boxes)))) << jump;
   }
 }
 

@@ -58,8 +58,8 @@ ClipScrubber::ClipScrubber()
 void ClipScrubber::attach() {
   follow(stage().selectionChanged, [this] { followSelection(); });
   follow(stage().modeChanged, [this] { followSelection(); });
-  follow(stage().changed, [this](const News& news) {
-    if (!news.edited) return;
+  follow(stage().changed, [this](const StageChanges& changes) {
+    if (!changes.edited) return;
     followSelection();
     // An edit drops the pose.
     if (clip_->currentIndex() > 0) pose();

@@ -103,8 +103,9 @@ void Inspector::attach() {
     commitTyping();
     refreshFully();
   });
-  follow(stage().changed, [this](const News& news) { news.frame ? refreshSoon_.start() : refresh(); });
-  follow(stage().settled, [this] { refreshFully(); });
+  follow(stage().changed,
+         [this](const StageChanges& changes) { changes.frame ? refreshSoon_.start() : refresh(); });
+  follow(stage().becameIdle, [this] { refreshFully(); });
   refreshFully();
 }
 

@@ -37,8 +37,8 @@ HistoryPanel::HistoryPanel() {
 }
 
 void HistoryPanel::attach() {
-  follow(stage().changed, [this](const News& news) {
-    if (news.edited && !stage().inGesture()) refresh();
+  follow(stage().changed, [this](const StageChanges& changes) {
+    if (changes.edited && !stage().inGesture()) refresh();
   });
   refresh();
 }

@@ -73,13 +73,13 @@ void Outliner::attach() {
   search_->clear();
   rows_->search("");
   follow(stage().selectionChanged, [this] { showPrimary(); });
-  follow(stage().changed, [this](const News& news) {
-    if (news.hierarchy) {
+  follow(stage().changed, [this](const StageChanges& changes) {
+    if (changes.hierarchy) {
       rows_->reload();
       if (rows_->searching()) searchOn_.start();
     }
-    if (news.hierarchy && news.edited) showPrimary();
-    if (news.hierarchy || !news.frame) rowsChanged();
+    if (changes.hierarchy && changes.edited) showPrimary();
+    if (changes.hierarchy || !changes.frame) rowsChanged();
   });
   showPrimary();
 }

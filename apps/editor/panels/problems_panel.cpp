@@ -50,7 +50,7 @@ ProblemsPanel::ProblemsPanel() : list_(new QListWidget), source_(new QPlainTextE
 }
 
 void ProblemsPanel::attach() {
-  follow(stage().settled, [this] { refresh(); });
+  follow(stage().becameIdle, [this] { refresh(); });
   problems_.reset();
   refresh();
 }

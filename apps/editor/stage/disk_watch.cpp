@@ -33,7 +33,7 @@ bool isAwaitingAnswer() {
 DiskWatch::DiskWatch(Stage& stage)
     : stage_(stage),
       refreshSoon_(kWriteMilliseconds, [this] { refresh(); }),
-      settled_(stage.settled.listen([this] {
+      becameIdle_(stage.becameIdle.listen([this] {
         if (followFiles()) refreshSoon_.start();
       })) {
   const auto soon = [this] { refreshSoon_.start(); };

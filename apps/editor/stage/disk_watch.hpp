@@ -26,7 +26,7 @@ class DiskWatch {
   /// What each watched path led to when its watch began.
   QHash<QString, std::uint64_t> inodes_;
   Delay refreshSoon_;
-  Subscription settled_;
+  Subscription becameIdle_;
 };
 
 }  // namespace diorama::editor

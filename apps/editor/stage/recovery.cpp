@@ -41,8 +41,8 @@ Recovery::Recovery(Stage& stage)
       record_(recoveryFolder().filePath(QUuid::createUuid().toString(QUuid::Id128) + ".json")),
       lock_(record_ + ".lock"),
       writeSoon_(kRecoveryMilliseconds, [this] { stage_.inGesture() ? writeSoon_.restart() : write(); }),
-      changed_(stage.changed.listen([this](const News& news) {
-        if (news.edited) writeSoon_.start();
+      changed_(stage.changed.listen([this](const StageChanges& changes) {
+        if (changes.edited) writeSoon_.start();
       })) {}
 
 Recovery::~Recovery() {

@@ -11,7 +11,7 @@ namespace diorama::editor {
 namespace {
 
 constexpr int kFrameMilliseconds = 16;
-constexpr int kSettleMilliseconds = 200;
+constexpr int kIdleMilliseconds = 200;
 
 QString versionOnDisk(const Diagnostic& problem) { return fileStamp(QFileInfo(qt(problem.where.file))); }
 
@@ -23,8 +23,8 @@ Stage::Stage(OpenedGame opened)
       pluginProblems_(std::move(opened.problems)),
       syncSoon_(0, [this] { sync(); }),
       nextTick_(kFrameMilliseconds, [this] { tick(); }),
-      settleSoon_(kSettleMilliseconds, [this] {
-        if (!inGesture()) settled();
+      idleSoon_(kIdleMilliseconds, [this] {
+        if (!inGesture()) becameIdle();
       }) {
   // An edit in another tab arrives this way.
   edits_ = workspace().onChange([this] { syncSoon_.post(); });
@@ -129,7 +129,7 @@ void Stage::endGesture(bool keep) {
     workspace().cancel();
   }
   sync();
-  settleSoon_.restart();
+  idleSoon_.restart();
 }
 
 bool Stage::report(const Result<>& outcome) {
@@ -154,27 +154,27 @@ void Stage::tick() {
   announce({.frame = playing() && !game_->paused()});
 }
 
-void Stage::announce(News news) {
+void Stage::announce(StageChanges changes) {
   constexpr auto kShape = Change::kAdded | Change::kRemoved | Change::kHierarchy;
-  const Changes changes = world().changes(cursor_);
-  news.hierarchy = changes.everything ||
-                   std::ranges::any_of(changes.list, [](const Change& c) { return c.kinds & kShape; });
-  news.edited = std::exchange(version_, workspace().version()) != workspace().version();
-  const bool any = news.hierarchy || news.edited || !changes.list.empty();
+  const Changes log = world().changes(cursor_);
+  changes.hierarchy =
+      log.everything || std::ranges::any_of(log.list, [](const Change& c) { return c.kinds & kShape; });
+  changes.edited = std::exchange(version_, workspace().version()) != workspace().version();
+  const bool any = changes.hierarchy || changes.edited || !log.list.empty();
   const bool diagnosed =
       std::exchange(diagnosticsVersion_, game_->diagnosticsVersion()) != game_->diagnosticsVersion();
 
-  if (news.edited) {
+  if (changes.edited) {
     std::erase_if(refactoringProblems_, [this](const auto& old) {
       const std::string& file = old.first.where.file;
       return old.first.severity == Severity::Error && (file.empty() || samePath(file, path()));
     });
   }
   if (game_->busy() || (playing() && !game_->paused())) nextTick_.start();
-  if (any && !news.frame) settleSoon_.restart();
-  if (diagnosed) settleSoon_.start();
-  if (news.hierarchy) select(std::vector(selection_));
-  if (any) changed(news);
+  if (any && !changes.frame) idleSoon_.restart();
+  if (diagnosed) idleSoon_.start();
+  if (changes.hierarchy) select(std::vector(selection_));
+  if (any) changed(changes);
 }
 
 void Stage::setPlaying(bool playing) {
@@ -211,7 +211,7 @@ void Stage::refresh() {
   for (const Diagnostic& problem : found.diagnostics)
     reloadProblems_.emplace_back(problem, versionOnDisk(problem));
   sync();
-  settleSoon_.start();
+  idleSoon_.start();
   if (!found.diagnostics.empty()) {
     const std::string& file = found.diagnostics.front().where.file;
     const std::string place = placeOf(file);
@@ -226,14 +226,14 @@ void Stage::listFailure(const Error& error) {
   reloadProblems_.clear();
   for (const Diagnostic& problem : error.diagnostics)
     reloadProblems_.emplace_back(problem, versionOnDisk(problem));
-  settled();
+  becameIdle();
 }
 
 void Stage::listRefactoring(const Diagnostics& problems) {
   refactoringProblems_.clear();
   for (const Diagnostic& problem : problems)
     refactoringProblems_.emplace_back(problem, versionOnDisk(problem));
-  settled();
+  becameIdle();
 }
 
 std::vector<std::string> Stage::watchedFiles() const {

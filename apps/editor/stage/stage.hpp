@@ -21,7 +21,7 @@
 namespace diorama::editor {
 
 /// All that changed since the listeners last heard.
-struct News {
+struct StageChanges {
   /// Nodes came, went, were renamed or changed places.
   bool hierarchy = false;
   /// A text or the history changed.
@@ -107,12 +107,12 @@ class Stage {
   /// The files whose changes on disk matter: those in use, and those that a refactoring found fault with.
   std::vector<std::string> watchedFiles() const;
 
-  Signal<const News&> changed;
+  Signal<const StageChanges&> changed;
   Signal<> selectionChanged;
   /// Play, pause or picking began or ended.
   Signal<> modeChanged;
   /// The problems or the list of files may differ. It follows a run of changes, once they pause.
-  Signal<> settled;
+  Signal<> becameIdle;
   /// Something to tell the user.
   Signal<const QString&> notice;
   /// The user has asked to see the list of problems.
@@ -121,7 +121,7 @@ class Stage {
   Signal<const std::string&> conflict;
 
  private:
-  void announce(News news);
+  void announce(StageChanges changes);
   void tick();
 
   std::unique_ptr<Game> game_;
@@ -140,7 +140,7 @@ class Stage {
   QElapsedTimer clock_;
   Delay syncSoon_;
   Delay nextTick_;
-  Delay settleSoon_;
+  Delay idleSoon_;
   Subscription edits_;
 };
 

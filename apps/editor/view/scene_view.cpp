@@ -74,7 +74,7 @@ std::optional<Error> SceneView::failure() const {
 void SceneView::attach() {
   // The releases of the keys that are down would go to the new stage.
   if (Stage* former = std::exchange(attached_, &stage())) former->game().input().releaseAll();
-  follow(stage().changed, [this](const News&) { update(); });
+  follow(stage().changed, [this](const StageChanges&) { update(); });
   follow(stage().modeChanged, [this] { update(); });
   update();
 }

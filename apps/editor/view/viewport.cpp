@@ -60,8 +60,8 @@ void Viewport::attach() {
   SceneView::attach();
   aimed_ = orbits_.contains(&stage());
   follow(stage().selectionChanged, [this] { redraw(); });
-  follow(stage().changed, [this](const News& news) {
-    if (!news.frame) redraw();
+  follow(stage().changed, [this](const StageChanges& changes) {
+    if (!changes.frame) redraw();
   });
   follow(stage().notice, [this](const QString& text) { showNotice(text); });
   follow(stage().modeChanged, [this] {

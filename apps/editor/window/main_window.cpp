@@ -218,8 +218,8 @@ void MainWindow::turnTo(Stage& stage) {
   stageSubscriptions_.push_back(stage.selectionChanged.listen([this] { updateActions(); }));
   stageSubscriptions_.push_back(stage.problemsWanted.listen([this] { showProblems(); }));
   stageSubscriptions_.push_back(stage.modeChanged.listen([this] { updateActions(); }));
-  stageSubscriptions_.push_back(stage.changed.listen([this](const News& news) {
-    if (news.edited) updateActions();
+  stageSubscriptions_.push_back(stage.changed.listen([this](const StageChanges& changes) {
+    if (changes.edited) updateActions();
   }));
   updateActions();
 }

@@ -79,7 +79,7 @@ Result<Conflicts> putRecovered(Workspace& workspace, const UnsavedWork& work, On
   std::vector<UnsavedText> texts = work.texts;
   std::ranges::stable_partition(texts,
                                 [&](const UnsavedText& text) { return samePath(text.path, work.scene); });
-  Conflicts unsettled;
+  Conflicts unresolved;
   const Result<> put = workspace.transaction("Restore unsaved work", [&]() -> Result<> {
     for (const UnsavedText& recovered : texts) {
       if (!samePath(recovered.path, work.scene) && !workspace.text(recovered.path)) {
@@ -91,26 +91,26 @@ Result<Conflicts> putRecovered(Workspace& workspace, const UnsavedWork& work, On
           mergeRecovered(workspace, recovered, side == OnConflict::Mark ? OnConflict::TakeOurs : side);
       if (!merged) return fail(merged.error());
       if (side == OnConflict::Mark)
-        unsettled.insert(unsettled.end(), merged->conflicts.begin(), merged->conflicts.end());
+        unresolved.insert(unresolved.end(), merged->conflicts.begin(), merged->conflicts.end());
       if (auto set = workspace.setText(recovered.path, std::move(merged->bytes)); !set) return set;
     }
-    if (!unsettled.empty()) return fail("conflict", "a side has to be chosen");
+    if (!unresolved.empty()) return fail("conflict", "a side has to be chosen");
     return {};
   });
-  if (!put && unsettled.empty()) return fail(put.error());
-  return unsettled;
+  if (!put && unresolved.empty()) return fail(put.error());
+  return unresolved;
 }
 
 }  // namespace
 
-bool settleConflict(QWidget* window, Stage& stage, const std::string& path) {
+bool resolveConflict(QWidget* window, Stage& stage, const std::string& path) {
   enum Answer { kMerge, kReload, kKeep, kLater };
   Workspace& workspace = stage.workspace();
-  QString news = " changed on disk, and has unsaved edits here.";
+  QString reason = " changed on disk, and has unsaved edits here.";
   for (;;) {
     const std::optional<std::string> seen = versionOf(path);
     const int answer =
-        ask(window, fileName(path) + news,
+        ask(window, fileName(path) + reason,
             "Merge keeps both changes. Reload takes the version on disk, and Undo then brings yours "
             "back. If you keep yours, saving replaces the other.",
             {"Merge", "Reload", "Keep Mine", "Later"});
@@ -121,21 +121,22 @@ bool settleConflict(QWidget* window, Stage& stage, const std::string& path) {
         conflicts = std::move(found);
       });
     };
-    Result<bool> settled = ifUnchanged(path, seen, [&]() -> Result<> {
+    Result<bool> resolved = ifUnchanged(path, seen, [&]() -> Result<> {
       if (answer == kMerge) return merge(OnConflict::Mark);
       if (answer == kReload) return workspace.reload(path);
       workspace.keep(path);
       return {};
     });
-    if (settled && !conflicts.empty()) {
+    if (resolved && !conflicts.empty()) {
       const std::optional<OnConflict> side = askWhoWins(window, conflicts, "on disk");
       if (!side) continue;
-      settled = ifUnchanged(path, seen, [&] { return merge(*side); });
+      resolved = ifUnchanged(path, seen, [&] { return merge(*side); });
     }
     stage.sync();
-    if (!settled) showError(window, fileName(path) + " is left as it was, with your edits.", settled.error());
-    if (!settled || *settled) return settled.has_value();
-    news = " changed on disk again in the meantime.";
+    if (!resolved)
+      showError(window, fileName(path) + " is left as it was, with your edits.", resolved.error());
+    if (!resolved || *resolved) return resolved.has_value();
+    reason = " changed on disk again in the meantime.";
   }
 }
 

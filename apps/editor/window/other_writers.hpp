@@ -14,7 +14,7 @@ namespace diorama::editor {
 /// Asks what to do about a file that changed on disk and has unsaved edits: merge, reload or keep. An answer
 /// holds only for the version that was on disk when the question was put; after another change it asks again.
 /// False when the user leaves it for later, or when it failed and the user was told.
-bool settleConflict(QWidget* window, Stage& stage, const std::string& path);
+bool resolveConflict(QWidget* window, Stage& stage, const std::string& path);
 
 /// The same work, meant for the places that its files have been moved to since it was done.
 UnsavedWork followMoves(const Stage& stage, UnsavedWork work);

@@ -15,7 +15,7 @@ namespace diorama::editor {
 Player::Player(Stage& stage, std::function<void(const Diagnostic&)> report)
     : watch_(stage),
       report_(std::move(report)),
-      settled_(stage.settled.listen([this] { reportNewProblems(); })) {
+      becameIdle_(stage.becameIdle.listen([this] { reportNewProblems(); })) {
   setStage(stage);
   setWindowIcon(makeIcon(Icon::Play, colors::kGreen));
   resize(QSize(1280, 720).boundedTo(screen()->availableSize()));

@@ -19,7 +19,7 @@ class Player : public SceneView {
   DiskWatch watch_;
   std::function<void(const Diagnostic&)> report_;
   Diagnostics reported_;
-  Subscription settled_;
+  Subscription becameIdle_;
 };
 
 }  // namespace diorama::editor

@@ -66,8 +66,8 @@ Result<> Tabs::add(const std::string& path, const std::optional<std::string>& te
   tab.watch = std::make_unique<DiskWatch>(stage);
   tab.recovery = std::make_unique<Recovery>(stage);
   tab.untitled = untitled;
-  tab.subscriptions.push_back(stage.changed.listen([this](const News& news) {
-    if (news.edited) showTitles();
+  tab.subscriptions.push_back(stage.changed.listen([this](const StageChanges& changes) {
+    if (changes.edited) showTitles();
   }));
   tab.subscriptions.push_back(stage.conflict.listen([this, &stage](const std::string& file) {
     // Every scene that uses a prefab finds the conflict, and the prefab's own tab asks for them all.
@@ -328,9 +328,9 @@ void Tabs::discard(int index) {
 }
 
 bool Tabs::settle(Stage& stage, const std::string& path) {
-  const bool settled = settleConflict(this, stage, path);
-  postponed_[path] = settled ? QString() : fileStamp(QFileInfo(qt(path)));
-  return settled;
+  const bool resolved = resolveConflict(this, stage, path);
+  postponed_[path] = resolved ? QString() : fileStamp(QFileInfo(qt(path)));
+  return resolved;
 }
 
 Result<> Tabs::openFor(UnsavedWork& work) {

@@ -102,7 +102,7 @@ Result<Value> editCommand(Game& game, const std::string& project, Gesture& gestu
       });
 }
 
-Result<Value> saveCommand(Shared& shared, const Value& message, ReplyDetails& details) {
+Result<Value> saveCommand(SharedState& shared, const Value& message, ReplyDetails& details) {
   ConflictChoice choice;
   if (message.find("keep") != nullptr || message.find("conflict") != nullptr) {
     const std::string& keep = message["keep"].asString();

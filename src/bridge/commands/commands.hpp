@@ -18,7 +18,7 @@ struct ReplyDetails {
 /// `project` is the folder that edits are held to, and `gesture` is the sender's.
 Result<Value> editCommand(Game& game, const std::string& project, Gesture& gesture, const Value& message,
                           ReplyDetails& details);
-Result<Value> saveCommand(Shared& shared, const Value& message, ReplyDetails& details);
+Result<Value> saveCommand(SharedState& shared, const Value& message, ReplyDetails& details);
 /// Any other message.
 Result<Value> runCommand(Game& game, const Value& message);
 

@@ -51,7 +51,7 @@ std::optional<DisputedFile> tryMerge(Workspace& workspace, const std::string& pa
   return file;
 }
 
-Result<> settleDispute(Workspace& workspace, const DisputedFile& file, OnConflict keep) {
+Result<> resolveDispute(Workspace& workspace, const DisputedFile& file, OnConflict keep) {
   // The choice was for this version. The next try of the save will ask about a newer one.
   if (bytesOnDisk(file.path).value_or("") != file.theirs) return {};
   if (file.mergeable) return mergeWithDisk(workspace, file.path, keep).map([](const auto& /*settled*/) {});
@@ -151,7 +151,7 @@ Result<> saveMerged(Workspace& workspace, const ConflictChoice& choice, Value& c
                   {disputed.front().path});
     }
     for (const DisputedFile& file : disputed) {
-      if (Result<> settled = settleDispute(workspace, file, choice.keep); !settled) return settled;
+      if (Result<> settled = resolveDispute(workspace, file, choice.keep); !settled) return settled;
     }
   }
 }

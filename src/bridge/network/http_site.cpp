@@ -95,8 +95,8 @@ std::string shownHeader(std::string_view value) { return printable(value.substr(
 
 }  // namespace
 
-Result<Site> Site::make(const ServerOptions& options) {
-  Site site;
+Result<HttpSite> HttpSite::make(const ServerOptions& options) {
+  HttpSite site;
   std::array<std::uint64_t, 2> secret{};
   if (!fillWithSecureRandom(std::as_writable_bytes(std::span(secret))))
     return fail("listen", "the system gave no random token");
@@ -112,7 +112,7 @@ Result<Site> Site::make(const ServerOptions& options) {
   return site;
 }
 
-bool Site::hasToken(std::string_view query) const {
+bool HttpSite::hasToken(std::string_view query) const {
   const std::string fields = "&" + std::string(query) + "&";
   const std::string wanted = "&token=" + token_ + "&";
   const std::size_t at = fields.find("&token=");
@@ -123,7 +123,7 @@ bool Site::hasToken(std::string_view query) const {
   return difference == 0;
 }
 
-Response Site::admit(const Request& request, std::string_view query) const {
+Response HttpSite::admit(const Request& request, std::string_view query) const {
   if (!hasToken(query)) {
     return refusal("wrong-token",
                    "The token is missing or wrong. Use the URL that the server printed: its token is new "
@@ -143,7 +143,7 @@ Response Site::admit(const Request& request, std::string_view query) const {
           .headers = fmt::format("{}Upgrade: websocket\r\nConnection: Upgrade\r\n", kReadableAnywhere)};
 }
 
-Response Site::file(std::string_view path) const {
+Response HttpSite::file(std::string_view path) const {
   if (folder_.empty() && path == "/") return {200, std::string(kViewerPage), kHtml};
   const std::string name = percentDecoded(path);
   // No segment may start with a dot, which keeps out `..` and hidden files alike.
@@ -164,7 +164,7 @@ Response Site::file(std::string_view path) const {
   return {404, "There is no such page.\n"};
 }
 
-Response Site::answer(const Request& request) const {
+Response HttpSite::answer(const Request& request) const {
   if (request.method != "GET" && request.method != "HEAD")
     return {.status = 405, .body = "Only GET and HEAD are served.\n", .headers = "Allow: GET, HEAD\r\n"};
   // A page elsewhere can point a name of its own at this machine, but cannot make that name "localhost".

@@ -34,10 +34,10 @@ struct Response {
 };
 
 /// It never changes, so any thread may ask it.
-class Site {
+class HttpSite {
  public:
   /// Makes a new random token.
-  static Result<Site> make(const ServerOptions& options);
+  static Result<HttpSite> make(const ServerOptions& options);
 
   const std::string& token() const { return token_; }
   Response answer(const Request& request) const;

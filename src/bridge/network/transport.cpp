@@ -40,8 +40,8 @@ constexpr int kSendBufferBytes = 128 * 1024;
 constexpr std::size_t kFilePieceBytes = std::size_t{64} << 10U;
 
 /// What the listener shares with its connections.
-struct Lobby {
-  Site site;
+struct ListenerState {
+  HttpSite site;
   std::atomic<std::size_t> connections = 0;
   std::mutex mutex;
   std::vector<std::shared_ptr<Channel>> arrivals;
@@ -63,7 +63,7 @@ std::string_view viewOf(beast::string_view text) { return {text.data(), text.siz
 /// An HTTP request, and the WebSocket that it may become.
 class Connection final : public Channel, public std::enable_shared_from_this<Connection> {
  public:
-  Connection(asio::io_context& context, Tcp::socket socket, Lobby& lobby)
+  Connection(asio::io_context& context, Tcp::socket socket, ListenerState& lobby)
       : context_(context), socket_(std::move(socket)), deadline_(context), lobby_(lobby) {
     ++lobby_.connections;
   }
@@ -268,7 +268,7 @@ class Connection final : public Channel, public std::enable_shared_from_this<Con
   asio::io_context& context_;
   beast::websocket::stream<Tcp::socket, false> socket_;
   asio::steady_timer deadline_;
-  Lobby& lobby_;
+  ListenerState& lobby_;
   beast::flat_buffer buffer_;
   http::request_parser<http::empty_body> parser_;
   /// Its `fileBytes` counts down to what is left to send.
@@ -291,7 +291,7 @@ class Connection final : public Channel, public std::enable_shared_from_this<Con
 class Listener final : public Transport {
  public:
   /// Throws boost::system::system_error.
-  Listener(const Tcp::endpoint& endpoint, Site site)
+  Listener(const Tcp::endpoint& endpoint, HttpSite site)
       : lobby_{std::move(site)}, acceptor_(context_, endpoint) {
     port_ = acceptor_.local_endpoint().port();
     await();
@@ -331,7 +331,7 @@ class Listener final : public Transport {
   }
 
   // The context destroys the connections that its handlers hold, and they count themselves out of the lobby.
-  Lobby lobby_;
+  ListenerState lobby_;
   asio::io_context context_{1};
   Tcp::acceptor acceptor_;
   asio::steady_timer pause_{context_};
@@ -341,7 +341,7 @@ class Listener final : public Transport {
 
 }  // namespace
 
-Result<std::unique_ptr<Transport>> Transport::listen(const std::string& host, int port, Site site) {
+Result<std::unique_ptr<Transport>> Transport::listen(const std::string& host, int port, HttpSite site) {
   if (port < 0 || port > 65535) return fail("listen", fmt::format("{} is no port; use 0 to 65535", port));
   try {
     const asio::ip::address address = asio::ip::make_address(host == "localhost" ? "127.0.0.1" : host);

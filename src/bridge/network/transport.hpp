@@ -28,7 +28,7 @@ class Channel {
 
 class Transport {
  public:
-  static Result<std::unique_ptr<Transport>> listen(const std::string& host, int port, Site site);
+  static Result<std::unique_ptr<Transport>> listen(const std::string& host, int port, HttpSite site);
   /// Every Channel must be let go first.
   virtual ~Transport() = default;
 

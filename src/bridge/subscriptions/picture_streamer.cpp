@@ -4,7 +4,7 @@
 
 namespace diorama::bridge {
 
-void Projector::noteChanges() {
+void PictureStreamer::noteChanges() {
   const Changes changes = game_.world().changes(cursor_);
   const auto shows = [](const Change& change) { return change.kinds != Change::kComponents; };
   // In play mode the view follows a node, and a node's move is among the changes.
@@ -13,7 +13,7 @@ void Projector::noteChanges() {
     ++state_;
 }
 
-Result<> Projector::open() {
+Result<> PictureStreamer::open() {
   if (renderer_) return {};
   Result<Renderer> made = Renderer::headless(device_);
   if (!made) return fail(made.error());
@@ -22,7 +22,7 @@ Result<> Projector::open() {
   return {};
 }
 
-Result<std::string> Projector::draw(int width, int height) {
+Result<std::string> PictureStreamer::draw(int width, int height) {
   if (Result<> opened = open(); !opened) return fail(opened.error());
   const View view = game_.view(static_cast<float>(width) / static_cast<float>(height));
   return renderer_
@@ -31,7 +31,7 @@ Result<std::string> Projector::draw(int width, int height) {
       .and_then([](const Picture& picture) { return encodeJpeg(picture); });
 }
 
-void Projector::show(std::span<Session> sessions) {
+void PictureStreamer::show(std::span<Session> sessions) {
   const auto start = std::chrono::steady_clock::now();
   const auto wants = [](Session& session) {
     return session.picture().width > 0 && !session.channel().congested();
@@ -42,7 +42,7 @@ void Projector::show(std::span<Session> sessions) {
   Session& oldest = *std::ranges::max_element(sessions, {}, age);
   if (age(oldest) == 0) return;
 
-  const PictureWish wish = oldest.picture();
+  const PictureRequest wish = oldest.picture();
   Result<std::string> jpeg = draw(wish.width, wish.height);
   const auto bytes = jpeg ? std::make_shared<const std::string>(std::move(*jpeg)) : nullptr;
   if (!jpeg) {

@@ -112,7 +112,7 @@ bool Topic::take(Result<Value> next) {
   return true;
 }
 
-const std::string& Topic::changeFrom(const Reading& sent) {
+const std::string& Topic::changeFrom(const TopicValue& sent) {
   if (!change_.empty() && changeStart_ == sent) return change_;
   changeStart_ = sent;
   const Result<Value>& now = *reading_;

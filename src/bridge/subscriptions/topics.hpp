@@ -11,7 +11,7 @@
 namespace diorama::bridge {
 
 /// One state of a topic: a value or an error.
-using Reading = std::shared_ptr<const Result<Value>>;
+using TopicValue = std::shared_ptr<const Result<Value>>;
 
 class DiskFollower;
 
@@ -20,23 +20,23 @@ Value problemValue(const Diagnostic& problem);
 
 class Topic {
  public:
-  const Reading& reading() const { return reading_; }
+  const TopicValue& reading() const { return reading_; }
   /// The members that take a client from `sent`, which is null at first, to the present reading.
-  const std::string& changeFrom(const Reading& sent);
+  const std::string& changeFrom(const TopicValue& sent);
 
  private:
   friend class Topics;
   /// Returns whether it differs from the last.
   bool take(Result<Value> next);
 
-  Reading reading_;
+  TopicValue reading_;
   Subscription watch_;
   /// For a foreign world: its id, and the version of its snapshot.
   std::string world_;
   std::optional<Observation> observation_;
   std::uint64_t version_ = 0;
   /// Most clients are at the same reading, so the last answer is kept.
-  Reading changeStart_;
+  TopicValue changeStart_;
   std::string change_;
 };
 

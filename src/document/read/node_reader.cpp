@@ -39,7 +39,7 @@ class NodeReader {
     return finish();
   }
 
-  Stretch stretch(std::size_t from, std::size_t until, std::int32_t holder, int depth) && {
+  ParsedRange stretch(std::size_t from, std::size_t until, std::int32_t holder, int depth) && {
     packer_.reserveFor(until - from);
     Node parent{keyless(0), depth - 1};
     scanner_.seek(from);
@@ -139,14 +139,14 @@ class NodeReader {
                                 return NodeReader(text, path, version).stretch(from, until, holder, depth);
                               });
       }
-      if (!ahead || !takeStretch(*ahead, parent, lead)) child(parent, holder, lead);
+      if (!ahead || !takeParsedRange(*ahead, parent, lead)) child(parent, holder, lead);
     }
     packer_.addCut({brace, begin, lead, holder});
     parent.othersProblems += scanner_.problems().size() - problems;
   }
 
-  bool takeStretch(ReadAhead& ahead, Node& parent, std::size_t lead) {
-    std::optional<Stretch> stretch = ahead.takeAt(lead);
+  bool takeParsedRange(ReadAhead& ahead, Node& parent, std::size_t lead) {
+    std::optional<ParsedRange> stretch = ahead.takeAt(lead);
     if (!stretch) return false;
     scanner_.seek(stretch->end);
     std::ranges::move(stretch->problems, std::back_inserter(scanner_.problems()));

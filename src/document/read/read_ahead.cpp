@@ -28,14 +28,14 @@ void ReadAhead::start(std::string_view text, std::size_t lead, const Read& read)
   for (std::size_t i = 0; i < starts.size(); ++i) {
     const std::size_t until = i + 1 < starts.size() ? starts[i + 1] : text.size();
     stretches_.emplace_back(starts[i],
-                            Task<Stretch>([read, from = starts[i], until] { return read(from, until); }));
+                            Task<ParsedRange>([read, from = starts[i], until] { return read(from, until); }));
   }
 }
 
-std::optional<Stretch> ReadAhead::takeAt(std::size_t lead) {
+std::optional<ParsedRange> ReadAhead::takeAt(std::size_t lead) {
   while (!stretches_.empty() && stretches_.front().first < lead) stretches_.pop_front();
   if (stretches_.empty() || stretches_.front().first != lead) return std::nullopt;
-  Stretch stretch = stretches_.front().second.get();
+  ParsedRange stretch = stretches_.front().second.get();
   stretches_.pop_front();
   if (stretch.end <= lead) return std::nullopt;
   return stretch;

@@ -16,7 +16,7 @@
 namespace diorama {
 
 /// Consecutive nodes of one map, as the children of a first node that stands for their parent.
-struct Stretch {
+struct ParsedRange {
   NodePacker nodes;
   NodePacker::Open parent;
   std::vector<Problem> problems;
@@ -29,7 +29,7 @@ struct Stretch {
 class ReadAhead {
  public:
   /// `read(from, until)` reads nodes from a lead on, until one starts at or after `until`.
-  using Read = std::function<Stretch(std::size_t from, std::size_t until)>;
+  using Read = std::function<ParsedRange(std::size_t from, std::size_t until)>;
 
 #ifdef DIORAMA_FUZZ
   /// A fuzzer's inputs are short, and should get here too.
@@ -46,10 +46,10 @@ class ReadAhead {
   /// `lead` is where the next node's starts.
   void start(std::string_view text, std::size_t lead, const Read& read);
   /// The stretch that starts at this lead, if there is one.
-  std::optional<Stretch> takeAt(std::size_t lead);
+  std::optional<ParsedRange> takeAt(std::size_t lead);
 
  private:
-  std::deque<std::pair<std::size_t, Task<Stretch>>> stretches_;
+  std::deque<std::pair<std::size_t, Task<ParsedRange>>> stretches_;
 };
 
 }  // namespace diorama

@@ -115,7 +115,7 @@ void Splicer::assign(const Document& other) {
     node.alive = false;
     write(id, std::move(node), true);
   }
-  if (text_.journal.records.size() > recordCount_ || text_.file->encoding != other.text_->file->encoding) {
+  if (text_.undoRecord.records.size() > recordCount_ || text_.file->encoding != other.text_->file->encoding) {
     text_.file = other.text_->file;
   }
 }

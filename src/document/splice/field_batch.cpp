@@ -10,7 +10,8 @@ namespace diorama {
 FieldSplices& FieldBatch::of(DefId id) {
   if (const auto found = open_.find(id); found != open_.end()) return found->second;
   const Entry& entry = document_.entry(id);
-  return open_.try_emplace(id, entry, document_.state().habits, Splicer(document_).marginAt(id, entry.keyAt))
+  return open_
+      .try_emplace(id, entry, document_.state().textStyle, Splicer(document_).marginAt(id, entry.keyAt))
       .first->second;
 }
 
@@ -23,7 +24,7 @@ Result<> FieldBatch::editOverride(DefId id, const FieldPath& path,
       fmt::format(R"({}: {{"prefab": "-", "overrides": {{{}}}}})", quote(document_[id].key),
                   written.empty() ? "" : quote(path[1]) + ": " + written);
   FieldSplices trial({.text = text, .valueEnd = static_cast<std::uint32_t>(text.size())},
-                     document_.state().habits, "");
+                     document_.state().textStyle, "");
   Splicer splicer(document_);
   Result<> valid = edit(trial).and_then([&] { return splicer.checkFields(trial.draft().text); });
   return splicer.finish(valid.and_then([&] { return edit(fields); }), id, path);

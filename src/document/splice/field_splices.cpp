@@ -50,7 +50,7 @@ Result<> checkWritable(const Value& value) {
 FieldPath pathOfHole(const Entry& entry, std::size_t brace) {
   FieldPath path;
   for (std::size_t at = entry.valueAt(); at != brace;) {
-    const Outline outline = outlineOf(entry.text, at);
+    const MemberSpans outline = outlineOf(entry.text, at);
     const MemberSpan& member = *std::ranges::upper_bound(outline.members, brace, {}, &MemberSpan::valueEnd);
     path.push_back(member.key);
     at = member.valueAt;
@@ -82,7 +82,7 @@ bool FieldSplices::isEmptyObject(const FieldPath& path) {
 Gap FieldSplices::gapBetween(TextMember& container, const TextMember* previous, const TextMember* next) {
   Gap gap = tree_.gapBetween(container, previous, next);
   const bool isFile = container.parent == nullptr && container.keyText.empty();
-  gap.prefersLines = habits_.lines && (habits_.style.spreadObjects || isFile);
+  gap.prefersLines = textStyle_.lines && (textStyle_.style.spreadObjects || isFile);
   return gap;
 }
 
@@ -124,16 +124,16 @@ void FieldSplices::add(TextMember& container, const std::string& key, const Valu
   if (previous != nullptr && tree_.isHole(*previous))
     next = std::exchange(previous, TextTree::before(*previous));
   Gap gap = gapBetween(container, previous, next);
-  const Surroundings setting = openGap(gap, {}, habits_);
+  const InsertionContext setting = openGap(gap, {}, textStyle_);
   std::string text;
-  ValueWriter writer(text, habits_.style);
+  ValueWriter writer(text, textStyle_.style);
   if (setting.ownLine) {
     writer.fitted(value, setting.margin);
   } else {
     writer.line(value);
   }
   TextMember& member = tree_.append(container, next);
-  tree_.setKey(member, key, container.isObject() ? quote(key).append(habits_.style.colon) : "");
+  tree_.setKey(member, key, container.isObject() ? quote(key).append(textStyle_.style.colon) : "");
   tree_.setValue(member, std::move(text));
   tree_.setTrivia(container, previous, &member, gap.left + setting.lead);
   tree_.setTrivia(container, &member, next, setting.tail + gap.right);
@@ -144,7 +144,7 @@ void FieldSplices::overwrite(TextMember& member, const Value& value) {
   if (isContainer ? overwriteMembers(member, value) : samePlainValue(Scanner(member.value).value(), value))
     return;
   std::string text;
-  ValueWriter writer(text, habits_.style);
+  ValueWriter writer(text, textStyle_.style);
   if (tree_.valueHasLineBreak(member)) {
     writer.spread(value, tree_.marginOf(member));
   } else {
@@ -179,10 +179,10 @@ void FieldSplices::unset(const FieldPath& path, std::size_t keep) {
     TextMember* previous = TextTree::before(*member);
     TextMember* next = TextTree::after(*member);
     Gap gap = gapBetween(container, previous, next);
-    closeGap(gap, member->lead, member->tail, habits_);
+    closeGap(gap, member->lead, member->tail, textStyle_);
     const bool emptied = gap.first && gap.last && container.isObject();
     if (!emptied || depth - 1 <= keep || container.parent->isArray()) {
-      leaveComments(gap, strays, habits_);
+      leaveComments(gap, strays, textStyle_);
       TextTree::erase(*member);
       return tree_.setTrivia(container, previous, next, gap.left + gap.right);
     }
@@ -198,34 +198,34 @@ Result<> FieldSplices::setText(const FieldPath& path, std::string_view text, std
 }
 
 void FieldSplices::editTrivia(
-    const FieldPath& path, Around where,
+    const FieldPath& path, TriviaPlace where,
     const std::function<std::string(std::string_view, const std::string&)>& change) {
   TextMember* member = find(path);
   if (member == nullptr) return;
   std::string margin = tree_.marginOf(*member);
-  const bool within = where == Around::Opening || where == Around::Closing;
+  const bool within = where == TriviaPlace::Opening || where == TriviaPlace::Closing;
   if (!within && path.empty()) {
-    std::string_view& piece = where == Around::Above ? member->lead : member->tail;
+    std::string_view& piece = where == TriviaPlace::Above ? member->lead : member->tail;
     return tree_.setPiece(*member, piece, change(piece, margin));
   }
   if (within && !member->isObject() && !member->isArray()) return;
-  if (within) margin += habits_.style.indent;
+  if (within) margin += textStyle_.style.indent;
 
   TextMember& container = within ? *member : *member->parent;
   TextContainer& inside = tree_.open(container);
-  TextMember* previous = where == Around::After ? member : nullptr;
-  TextMember* next = where == Around::Above ? member : nullptr;
-  if (where == Around::Above) previous = TextTree::before(*member);
-  if (where == Around::After) next = TextTree::after(*member);
-  if (where == Around::Opening && !inside.members.empty()) next = &inside.members.begin()->second;
-  if (where == Around::Closing && !inside.members.empty()) previous = &inside.members.rbegin()->second;
+  TextMember* previous = where == TriviaPlace::After ? member : nullptr;
+  TextMember* next = where == TriviaPlace::Above ? member : nullptr;
+  if (where == TriviaPlace::Above) previous = TextTree::before(*member);
+  if (where == TriviaPlace::After) next = TextTree::after(*member);
+  if (where == TriviaPlace::Opening && !inside.members.empty()) next = &inside.members.begin()->second;
+  if (where == TriviaPlace::Closing && !inside.members.empty()) previous = &inside.members.rbegin()->second;
 
   Gap gap = tree_.gapBetween(container, previous, next);
-  const bool onLeft = where == Around::After || where == Around::Opening;
+  const bool onLeft = where == TriviaPlace::After || where == TriviaPlace::Opening;
   std::string& changed = onLeft ? gap.left : gap.right;
   changed = change(changed, margin);
   const bool lineEnds = onLeft && (!inside.filler.empty() || gap.right.find_first_of("\r\n") == 0);
-  if (endsInLineComment(changed) && !lineEnds) changed.append(habits_.style.lineEnd).append(margin);
+  if (endsInLineComment(changed) && !lineEnds) changed.append(textStyle_.style.lineEnd).append(margin);
   if (inside.filler.empty()) return tree_.setTrivia(container, previous, next, gap.left + gap.right);
   tree_.setPiece(container, onLeft ? inside.head : inside.closing, changed);
 }

@@ -19,14 +19,14 @@ namespace diorama {
 Result<> checkWritable(const Value& value);
 
 /// Where spaces and comments stand round a member: its lead, its tail, and just inside its brackets.
-enum class Around : std::uint8_t { Above, After, Opening, Closing };
+enum class TriviaPlace : std::uint8_t { Above, After, Opening, Closing };
 
 /// Any number of changes cost one scan of the node's text, plus the size of each change.
 class FieldSplices {
  public:
   /// `margin` is the indentation of the line on which the entry starts.
-  FieldSplices(const Entry& entry, const Habits& habits, std::string margin)
-      : tree_(entry, std::move(margin)), habits_(habits) {}
+  FieldSplices(const Entry& entry, const TextStyle& textStyle, std::string margin)
+      : tree_(entry, std::move(margin)), textStyle_(textStyle) {}
 
   /// As the calls of Document with these names. A call that fails changes nothing.
   Result<> set(const FieldPath& path, const Value& value);
@@ -37,7 +37,7 @@ class FieldSplices {
   /// below, an empty path is the node itself.
   Result<> setText(const FieldPath& path, std::string_view text, std::string_view margin);
   /// `change(trivia, indentation for comments in it)` gives the new trivia. A missing member is skipped.
-  void editTrivia(const FieldPath& path, Around where,
+  void editTrivia(const FieldPath& path, TriviaPlace where,
                   const std::function<std::string(std::string_view, const std::string&)>& change);
 
   bool has(const FieldPath& path) { return find(path) != nullptr; }
@@ -61,7 +61,7 @@ class FieldSplices {
   bool overwriteMembers(TextMember& container, const Value& value);
 
   TextTree tree_;
-  Habits habits_;
+  TextStyle textStyle_;
 };
 
 /// The path of the map of nodes that opens at `brace` in an entry's text.

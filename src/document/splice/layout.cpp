@@ -18,8 +18,8 @@ std::size_t commentEnd(std::string_view trivia, std::size_t at) {
 std::string_view leadingBlanks(std::string_view text) {
   return text.substr(0, text.find_first_not_of(kBlanks));
 }
-std::string newLine(std::string_view margin, const Habits& habits) {
-  return std::string(habits.style.lineEnd).append(margin);
+std::string newLine(std::string_view margin, const TextStyle& textStyle) {
+  return std::string(textStyle.style.lineEnd).append(margin);
 }
 
 /// The end of the last comment that a blank line follows.
@@ -32,15 +32,15 @@ std::size_t detachedEnd(std::string_view lead) {
   return detached;
 }
 
-std::string innerMargin(const Gap& gap, const Habits& habits) {
-  return gap.outerMargin + std::string(habits.style.indent);
+std::string innerMargin(const Gap& gap, const TextStyle& textStyle) {
+  return gap.outerMargin + std::string(textStyle.style.indent);
 }
 
 /// Whether a new member gets a line of its own, and how that is indented: as its neighbour is.
-Surroundings settingIn(const Gap& gap, const Remarks& remarks, const Habits& habits) {
+InsertionContext settingIn(const Gap& gap, const MemberComments& remarks, const TextStyle& textStyle) {
   const bool empty = gap.first && gap.last;
   const std::string& model = gap.last && !empty ? gap.previousLead : gap.right;
-  Surroundings setting;
+  InsertionContext setting;
   if (hasLineBreak(model) && !empty) {
     setting.ownLine = true;
     setting.margin = lastMargin(model);
@@ -48,7 +48,7 @@ Surroundings settingIn(const Gap& gap, const Remarks& remarks, const Habits& hab
   }
   setting.ownLine = hasLineBreak(remarks.above) || endsInLineComment(gap.left) ||
                     (empty && (gap.prefersLines || hasLineBreak(model)));
-  setting.margin = setting.ownLine ? innerMargin(gap, habits) : gap.outerMargin;
+  setting.margin = setting.ownLine ? innerMargin(gap, textStyle) : gap.outerMargin;
   return setting;
 }
 
@@ -77,12 +77,12 @@ std::string_view lastMargin(std::string_view text) {
 
 bool startsWithBlankLine(std::string_view text) { return std::ranges::count(leadingBlanks(text), '\n') > 1; }
 
-void startOnNewLine(std::string& text, std::string_view margin, const Habits& habits) {
-  if (!hasLineBreak(leadingBlanks(text))) text = newLine(margin, habits).append(trimmedLeft(text));
+void startOnNewLine(std::string& text, std::string_view margin, const TextStyle& textStyle) {
+  if (!hasLineBreak(leadingBlanks(text))) text = newLine(margin, textStyle).append(trimmedLeft(text));
 }
 
-void guardRight(std::string_view left, Gap& gap, std::string_view margin, const Habits& habits) {
-  if (endsInLineComment(left)) startOnNewLine(gap.right, gap.last ? gap.outerMargin : margin, habits);
+void guardRight(std::string_view left, Gap& gap, std::string_view margin, const TextStyle& textStyle) {
+  if (endsInLineComment(left)) startOnNewLine(gap.right, gap.last ? gap.outerMargin : margin, textStyle);
 }
 
 std::vector<std::string_view> commentsIn(std::string_view trivia) {
@@ -113,16 +113,16 @@ std::string withoutComma(std::string_view tail) {
   return rest;
 }
 
-Surroundings openGap(Gap& gap, const Remarks& remarks, const Habits& habits) {
-  Surroundings setting = settingIn(gap, remarks, habits);
-  const std::string_view space = habits.style.comma.substr(1);
+InsertionContext openGap(Gap& gap, const MemberComments& remarks, const TextStyle& textStyle) {
+  InsertionContext setting = settingIn(gap, remarks, textStyle);
+  const std::string_view space = textStyle.style.comma.substr(1);
   const bool empty = gap.first && gap.last;
   if (setting.ownLine) {
-    if (remarks.blankLineAbove && !gap.first) setting.lead = habits.style.lineEnd;
-    setting.lead += newLine(setting.margin, habits);
-    if (empty) startOnNewLine(gap.right, gap.outerMargin, habits);
+    if (remarks.blankLineAbove && !gap.first) setting.lead = textStyle.style.lineEnd;
+    setting.lead += newLine(setting.margin, textStyle);
+    if (empty) startOnNewLine(gap.right, gap.outerMargin, textStyle);
   } else if (gap.first) {
-    if (empty && gap.right.empty()) gap.right = habits.style.padding;
+    if (empty && gap.right.empty()) gap.right = textStyle.style.padding;
     setting.lead = leadingBlanks(gap.right);
   } else {
     setting.lead = space;
@@ -133,26 +133,26 @@ Surroundings openGap(Gap& gap, const Remarks& remarks, const Habits& habits) {
 
   const bool leftHasComma = !gap.first && commaIn(gap.left) != kNowhere;
   if (!gap.first && !leftHasComma) gap.left.insert(0, 1, ',');
-  if (!gap.last || leftHasComma || (empty && setting.ownLine && habits.style.trailingComma))
+  if (!gap.last || leftHasComma || (empty && setting.ownLine && textStyle.style.trailingComma))
     setting.tail = ",";
   setting.tail += reindented(remarks.after, remarks.margin, setting.margin);
   // A comment with a member after it on its line would be taken for that member's.
-  if (!remarks.after.empty() && !gap.last) startOnNewLine(gap.right, setting.margin, habits);
-  guardRight(setting.tail, gap, setting.margin, habits);
+  if (!remarks.after.empty() && !gap.last) startOnNewLine(gap.right, setting.margin, textStyle);
+  guardRight(setting.tail, gap, setting.margin, textStyle);
   return setting;
 }
 
-Remarks remarksOf(std::string_view lead, std::string_view tail) {
+MemberComments remarksOf(std::string_view lead, std::string_view tail) {
   const std::size_t detached = detachedEnd(lead);
   const std::string_view own = lead.substr(detached);
   return {std::string(trimmedLeft(own)), withoutComma(tail), std::string(lastMargin(lead)),
           detached == 0 && startsWithBlankLine(own)};
 }
 
-Remarks closeGap(Gap& gap, std::string_view lead, std::string_view tail, const Habits& habits) {
+MemberComments closeGap(Gap& gap, std::string_view lead, std::string_view tail, const TextStyle& textStyle) {
   const std::string_view detached = lead.substr(0, detachedEnd(lead));
   const std::string_view own = lead.substr(detached.size());
-  Remarks remarks = remarksOf(lead, tail);
+  MemberComments remarks = remarksOf(lead, tail);
   if (!hasLineBreak(lead)) remarks.margin = gap.outerMargin;
   if (gap.last && !gap.first && commaIn(tail) == kNowhere) gap.left = withoutComma(gap.left);
   const bool takesOverLine = hasLineBreak(own) && !hasLineBreak(leadingBlanks(gap.right));
@@ -161,23 +161,24 @@ Remarks closeGap(Gap& gap, std::string_view lead, std::string_view tail, const H
     gap.right = std::string(leadingBlanks(own)).append(trimmedLeft(gap.right));
   }
   if (!detached.empty()) {
-    guardRight(detached, gap, remarks.margin, habits);
+    guardRight(detached, gap, remarks.margin, textStyle);
     gap.right.insert(0, detached);
   }
   if (gap.first && gap.last && trimmedLeft(gap.left).empty() && trimmedLeft(gap.right).empty()) {
     gap.left.clear();
     gap.right.clear();
   }
-  guardRight(gap.left, gap, remarks.margin, habits);
+  guardRight(gap.left, gap, remarks.margin, textStyle);
   return remarks;
 }
 
-void leaveComments(Gap& gap, std::string_view trivia, const Habits& habits) {
-  const std::string margin = innerMargin(gap, habits);
+void leaveComments(Gap& gap, std::string_view trivia, const TextStyle& textStyle) {
+  const std::string margin = innerMargin(gap, textStyle);
   std::string lines;
-  for (const std::string_view comment : commentsIn(trivia)) lines += newLine(margin, habits).append(comment);
+  for (const std::string_view comment : commentsIn(trivia))
+    lines += newLine(margin, textStyle).append(comment);
   if (lines.empty()) return;
-  startOnNewLine(gap.right, gap.last ? gap.outerMargin : margin, habits);
+  startOnNewLine(gap.right, gap.last ? gap.outerMargin : margin, textStyle);
   gap.right.insert(0, lines);
 }
 

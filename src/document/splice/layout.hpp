@@ -26,7 +26,7 @@ struct Gap {
 };
 
 /// The comments that belong to a member.
-struct Remarks {
+struct MemberComments {
   /// From the first comment up to the key.
   std::string above;
   /// After the value, without the comma.
@@ -37,7 +37,7 @@ struct Remarks {
 };
 
 /// What a new member is to be written between.
-struct Surroundings {
+struct InsertionContext {
   std::string lead;
   std::string tail;
   /// The indentation of its line.
@@ -46,18 +46,18 @@ struct Surroundings {
 };
 
 /// Makes room for a member.
-Surroundings openGap(Gap& gap, const Remarks& remarks, const Habits& habits);
+InsertionContext openGap(Gap& gap, const MemberComments& remarks, const TextStyle& textStyle);
 /// The comments that belong to a member with this lead and tail.
-Remarks remarksOf(std::string_view lead, std::string_view tail);
+MemberComments remarksOf(std::string_view lead, std::string_view tail);
 /// Closes up around a member that goes. A comment that a blank line parts from it is not its own, and stays.
-Remarks closeGap(Gap& gap, std::string_view lead, std::string_view tail, const Habits& habits);
+MemberComments closeGap(Gap& gap, std::string_view lead, std::string_view tail, const TextStyle& textStyle);
 /// Puts comments that have lost their place into the gap, on lines of their own.
-void leaveComments(Gap& gap, std::string_view trivia, const Habits& habits);
+void leaveComments(Gap& gap, std::string_view trivia, const TextStyle& textStyle);
 
 /// A `//` comment at the end of `left` must not swallow the right side of the gap.
-void guardRight(std::string_view left, Gap& gap, std::string_view margin, const Habits& habits);
+void guardRight(std::string_view left, Gap& gap, std::string_view margin, const TextStyle& textStyle);
 /// Unless it already starts with a line break.
-void startOnNewLine(std::string& text, std::string_view margin, const Habits& habits);
+void startOnNewLine(std::string& text, std::string_view margin, const TextStyle& textStyle);
 
 /// `from` becomes `to` at the start of each line but the first.
 std::string reindented(std::string_view text, std::string_view from, std::string_view to);

@@ -6,7 +6,7 @@
 
 namespace diorama {
 
-const MemberSpan* Outline::find(std::string_view key) const {
+const MemberSpan* MemberSpans::find(std::string_view key) const {
   const auto found = std::ranges::find(members, key, &MemberSpan::key);
   return found == members.end() ? nullptr : &*found;
 }
@@ -20,11 +20,11 @@ void passTail(Scanner& scanner, char close) {
   scanner.passRemark();
 }
 
-Outline outlineOf(std::string_view text, std::size_t open) {
+MemberSpans outlineOf(std::string_view text, std::size_t open) {
   const char close = text[open] == '{' ? '}' : ']';
   Scanner scanner(text, open + 1);
   scanner.passRemark();
-  Outline outline{open, scanner.offset(), 0, {}};
+  MemberSpans outline{open, scanner.offset(), 0, {}};
   outline.members.reserve(6);
   std::string scratch;
   for (std::size_t lead = outline.headEnd; scanner.peek() != close; lead = scanner.offset()) {

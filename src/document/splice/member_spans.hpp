@@ -19,7 +19,7 @@ struct MemberSpan {
   std::size_t tailEnd = 0;
 };
 
-struct Outline {
+struct MemberSpans {
   std::size_t open = 0;
   /// The end of the comment on the opening bracket's line.
   std::size_t headEnd = 0;
@@ -30,7 +30,7 @@ struct Outline {
 };
 
 /// `text` must be valid, with `{` or `[` at `open`.
-Outline outlineOf(std::string_view text, std::size_t open);
+MemberSpans outlineOf(std::string_view text, std::size_t open);
 
 class Scanner;
 /// Just after a member's value: passes its tail, and insists on a comma or `close`.

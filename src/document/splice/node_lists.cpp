@@ -6,9 +6,9 @@
 
 namespace diorama {
 
-const Hole& Splicer::holeOf(DefId parent, std::int32_t holder) const {
-  const std::span<const Hole> holes = document_.entry(parent).holes();
-  return *std::ranges::find(holes, holder, &Hole::holder);
+const ChildrenGap& Splicer::holeOf(DefId parent, std::int32_t holder) const {
+  const std::span<const ChildrenGap> holes = document_.entry(parent).holes();
+  return *std::ranges::find(holes, holder, &ChildrenGap::holder);
 }
 
 /// Makes the map that the place names, if there is none.
@@ -21,7 +21,7 @@ Result<std::int32_t> Splicer::holderFor(const Place& place) {
     }
     return fail("bad-value", "the node to come next is not among those siblings; choose one that is");
   }
-  for (const Hole& hole : document_.entry(place.parent).holes()) {
+  for (const ChildrenGap& hole : document_.entry(place.parent).holes()) {
     if (place.holder == (hole.holder < 0 ? "" : document_.overrideAddress(place.parent, hole.holder)))
       return hole.holder;
   }
@@ -32,13 +32,14 @@ Result<std::int32_t> Splicer::holderFor(const Place& place) {
   }
   FieldSplices fields = fieldsOf(place.parent);
   const Result<> made = fields.set(path, Value::Object{}).and_then([&] {
-    return rewrite(place.parent, fields.draft(), place.holder.empty() ? Reach::Layout : Reach::Fields);
+    return rewrite(place.parent, fields.draft(),
+                   place.holder.empty() ? SpliceScope::Layout : SpliceScope::Fields);
   });
   if (!made) return fail(made.error());
   const Entry written = document_.entry(place.parent);
   std::size_t brace = written.valueAt();
   for (const std::string& key : path) brace = outlineOf(written.text, brace).find(key)->valueAt;
-  return std::ranges::find(written.holes(), brace, &Hole::brace)->holder;
+  return std::ranges::find(written.holes(), brace, &ChildrenGap::brace)->holder;
 }
 
 Splicer::Slot Splicer::slotAt(DefId parent, std::int32_t holder, DefId before) const {
@@ -52,7 +53,7 @@ Splicer::Slot Splicer::slotAt(DefId parent, std::int32_t holder, DefId before) c
 }
 
 Gap Splicer::gapAt(const Slot& slot) const {
-  const Hole& hole = holeOf(slot.parent, slot.holder);
+  const ChildrenGap& hole = holeOf(slot.parent, slot.holder);
   const std::string_view outer = document_.entry(slot.parent).text;
   Gap gap;
   gap.first = slot.previous == kNoDef || nodes_[slot.previous].holder != slot.holder;
@@ -64,7 +65,7 @@ Gap Splicer::gapAt(const Slot& slot) const {
   gap.right =
       gap.last ? closing.substr(0, Scanner(closing).tokenOffset()) : document_.entry(slot.next).lead();
   gap.outerMargin = marginAt(slot.parent, hole.brace);
-  gap.prefersLines = habits().lines;
+  gap.prefersLines = textStyle().lines;
   return gap;
 }
 
@@ -79,7 +80,7 @@ void Splicer::setGap(const Slot& slot, const Gap& gap) {
   }
   if (gap.left != old.left) {
     const DefId id = gap.first ? slot.parent : slot.previous;
-    const Hole hole = holeOf(slot.parent, slot.holder);
+    const ChildrenGap hole = holeOf(slot.parent, slot.holder);
     Draft draft(nodes_.entry(id));
     gap.first ? draft.replace(hole.brace + 1, hole.filler, gap.left) : draft.setTail(gap.left);
     retext(id, std::move(draft));
@@ -91,14 +92,14 @@ void Splicer::guardComments(DefId id) {
   std::vector<Slot> slots;
   if (id != kFileDef) slots.push_back({node.parent, node.holder, id, node.next});
   DefId child = node.firstChild;
-  for (const Hole& hole : document_.entry(id).holes()) {
+  for (const ChildrenGap& hole : document_.entry(id).holes()) {
     slots.push_back({id, hole.holder, kNoDef, child});
     if (&hole == &document_.entry(id).holes().back()) break;
     while (child != kNoDef && nodes_[child].holder == hole.holder) child = nodes_[child].next;
   }
   for (const Slot& slot : slots) {
     Gap gap = gapAt(slot);
-    guardRight(gap.left, gap, gap.outerMargin + std::string(habits().style.indent), habits());
+    guardRight(gap.left, gap, gap.outerMargin + std::string(textStyle().style.indent), textStyle());
     setGap(slot, gap);
   }
 }
@@ -124,11 +125,11 @@ void Splicer::unlink(DefId id) {
                       : link(node.next, &NodeHeader::previous, node.previous);
 }
 
-Remarks Splicer::detach(DefId id) {
+MemberComments Splicer::detach(DefId id) {
   const Definition node = nodes_[id];
   const Slot slot{node.parent, node.holder, node.previous, node.next};
   Gap gap = gapAt(slot);
-  Remarks remarks = closeGap(gap, document_.entry(id).lead(), document_.entry(id).tail(), habits());
+  MemberComments remarks = closeGap(gap, document_.entry(id).lead(), document_.entry(id).tail(), textStyle());
   unlink(id);
   setGap(slot, gap);
   return remarks;
@@ -148,7 +149,7 @@ Result<> Splicer::dropIfEmpty(DefId parent, std::int32_t holder) {
   if (last != kNoDef && nodes_[last].holder == holder) return {};
   FieldSplices fields = fieldsOf(parent);
   fields.unset(pathOfHole(document_.entry(parent), holeOf(parent, holder).brace), 0);
-  return rewrite(parent, fields.draft(), holder < 0 ? Reach::Layout : Reach::Fields);
+  return rewrite(parent, fields.draft(), holder < 0 ? SpliceScope::Layout : SpliceScope::Fields);
 }
 
 }  // namespace diorama

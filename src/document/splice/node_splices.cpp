@@ -14,7 +14,7 @@ enum class NodeLayout : std::uint8_t { Line, Fitted, Spread };
 
 /// How a node that comes next to this one should be laid out.
 NodeLayout layoutBeside(const Entry& neighbour) {
-  const Outline outline = outlineOf(neighbour.text, neighbour.valueAt());
+  const MemberSpans outline = outlineOf(neighbour.text, neighbour.valueAt());
   if (outline.members.empty() || !neighbour.holes().empty()) return NodeLayout::Fitted;
   const MemberSpan& first = outline.members[0];
   return hasLineBreak(neighbour.text.substr(first.lead, first.keyAt - first.lead)) ? NodeLayout::Spread
@@ -77,15 +77,15 @@ Result<DefId> Splicer::adopt(const Reading& reading) {
 }
 
 template <class Body>
-Result<DefId> Splicer::insertWith(const Place& place, std::string_view key, const Remarks& remarks,
+Result<DefId> Splicer::insertWith(const Place& place, std::string_view key, const MemberComments& remarks,
                                   const Body& body) {
   const Result<std::int32_t> holder = checkNewKey(key).and_then([&] { return holderFor(place); });
   if (!holder) return fail(holder.error());
   const Slot slot = slotAt(place.parent, *holder, place.before);
   Gap gap = gapAt(slot);
-  const Surroundings setting = openGap(gap, remarks, habits());
+  const InsertionContext setting = openGap(gap, remarks, textStyle());
   const DefId neighbour = !gap.first ? slot.previous : !gap.last ? slot.next : kNoDef;
-  const std::string text = fmt::format("{}{}{}{}{}", setting.lead, quote(key), habits().style.colon,
+  const std::string text = fmt::format("{}{}{}{}{}", setting.lead, quote(key), textStyle().style.colon,
                                        body(neighbour, setting), setting.tail);
   const Reading reading = readEntry(text, text_.path, depthOf(place.parent) + 1, document_.file().version);
   if (reading.failed()) return reading.failure();
@@ -97,8 +97,8 @@ Result<DefId> Splicer::insertWith(const Place& place, std::string_view key, cons
 
 Result<DefId> Splicer::insert(const Place& place, std::string_view key, const Value& node) {
   if (Result<> checked = checkWritable(node); !checked) return fail(std::move(checked.error()));
-  return insertWith(place, key, {}, [&](DefId neighbour, const Surroundings& setting) {
-    JsonStyle style = habits().style;
+  return insertWith(place, key, {}, [&](DefId neighbour, const InsertionContext& setting) {
+    JsonStyle style = textStyle().style;
     style.width = 100;
     std::string text;
     if (setting.ownLine) {
@@ -123,12 +123,12 @@ Result<DefId> Splicer::insertText(const Place& place, std::string_view key, std:
     scanner.finish();
   });
   if (!valid) return fail(scanner.problems()[0].code, scanner.problems()[0].message);
-  const JsonStyle style = habits().style;
-  Remarks remarks;
+  const JsonStyle style = textStyle().style;
+  MemberComments remarks;
   remarks.above = laidOutAnew(trimmedLeft(node.substr(0, begin)), "", style);
   remarks.blankLineAbove = startsWithBlankLine(node);
   remarks.after = laidOutAnew(trimmedRight(node.substr(end)), "", style);
-  return insertWith(place, key, remarks, [&](DefId, const Surroundings& setting) {
+  return insertWith(place, key, remarks, [&](DefId, const InsertionContext& setting) {
     return laidOutAnew(node.substr(begin, end - begin), setting.margin, style);
   });
 }
@@ -165,10 +165,10 @@ Result<> Splicer::move(DefId id, const Place& place) {
     return fail("limit", fmt::format("this would nest nodes more than {} deep; move some into a prefab",
                                      kMaxNodeDepth));
   }
-  const Remarks remarks = detach(id);
+  const MemberComments remarks = detach(id);
   const Slot slot = slotAt(place.parent, *holder, place.before);
   Gap gap = gapAt(slot);
-  const Surroundings setting = openGap(gap, remarks, habits());
+  const InsertionContext setting = openGap(gap, remarks, textStyle());
   Draft draft(nodes_.entry(id));
   if (setting.margin != remarks.margin) {
     draft.indentBody(remarks.margin, setting.margin);

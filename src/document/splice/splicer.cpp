@@ -32,20 +32,20 @@ Splicer::Splicer(Document& document)
     : document_(document),
       nodes_(document.nodes_),
       text_(*document.text_),
-      recordCount_(text_.journal.records.size()),
+      recordCount_(text_.undoRecord.records.size()),
       touchedCount_(text_.touched.size()),
       idCount_(nodes_.size()),
       file_(text_.file) {}
 
 void Splicer::commit() {
-  if (text_.journal.records.size() == recordCount_ && text_.file == file_) return;
-  if (text_.file != file_ && !text_.journal.file) text_.journal.file = file_;
+  if (text_.undoRecord.records.size() == recordCount_ && text_.file == file_) return;
+  if (text_.file != file_ && !text_.undoRecord.file) text_.undoRecord.file = file_;
   text_.positions.reset();
   ++text_.version;
 }
 
 void Splicer::abandon(Error& error, DefId id, const FieldPath& path) {
-  for (auto& records = text_.journal.records; records.size() > recordCount_; records.pop_back()) {
+  for (auto& records = text_.undoRecord.records; records.size() > recordCount_; records.pop_back()) {
     store(records.back().id, std::move(records.back().node));
   }
   text_.touched.resize(touchedCount_);
@@ -86,7 +86,7 @@ void Splicer::store(DefId id, UnpackedNode node) {
 }
 
 void Splicer::write(DefId id, UnpackedNode node, bool touches) {
-  text_.journal.records.push_back({id, nodes_.copy(id), touches});
+  text_.undoRecord.records.push_back({id, nodes_.copy(id), touches});
   if (touches) text_.touched.push_back(id);
   store(id, std::move(node));
 }
@@ -138,45 +138,45 @@ std::string Splicer::marginAt(DefId id, std::size_t offset) const {
 
 FieldSplices Splicer::fieldsOf(DefId id) const {
   const Entry& entry = document_.entry(id);
-  return {entry, habits(), marginAt(id, entry.keyAt)};
+  return {entry, textStyle(), marginAt(id, entry.keyAt)};
 }
 
 Result<> Splicer::set(DefId id, const FieldPath& path, const Value& value) {
   if (Result<> checked = checkField(id, path); !checked) return checked;
   FieldSplices fields = fieldsOf(id);
-  return fields.set(path, value).and_then([&] { return rewrite(id, fields.draft(), Reach::Fields); });
+  return fields.set(path, value).and_then([&] { return rewrite(id, fields.draft(), SpliceScope::Fields); });
 }
 
 Result<> Splicer::unset(DefId id, const FieldPath& path, std::size_t keep) {
   if (Result<> checked = checkField(id, path); !checked) return checked;
   FieldSplices fields = fieldsOf(id);
   fields.unset(path, keep);
-  return rewrite(id, fields.draft(), Reach::Nodes);
+  return rewrite(id, fields.draft(), SpliceScope::Nodes);
 }
 
 Result<> Splicer::renameField(DefId id, const FieldPath& path, std::string_view name) {
   if (Result<> checked = checkField(id, path); !checked) return checked;
   FieldSplices fields = fieldsOf(id);
-  return fields.rename(path, name).and_then([&] { return rewrite(id, fields.draft(), Reach::Fields); });
+  return fields.rename(path, name).and_then([&] { return rewrite(id, fields.draft(), SpliceScope::Fields); });
 }
 
 Result<> Splicer::editFields(DefId id, const std::function<Result<>(FieldSplices&)>& edit) {
   if (Result<> checked = checkAlive(id); !checked) return checked;
   FieldSplices fields = fieldsOf(id);
-  return edit(fields).and_then([&] { return rewrite(id, fields.draft(), Reach::Fields); }).map([&] {
+  return edit(fields).and_then([&] { return rewrite(id, fields.draft(), SpliceScope::Fields); }).map([&] {
     guardComments(id);
   });
 }
 
 Result<> Splicer::takeFields(DefId id, const FieldSplices& fields) {
-  return checkAlive(id).and_then([&] { return rewrite(id, fields.draft(), Reach::Nodes); });
+  return checkAlive(id).and_then([&] { return rewrite(id, fields.draft(), SpliceScope::Nodes); });
 }
 
 Result<> Splicer::checkFields(std::string_view text) const {
   return checkLoneNode(readEntry(text, text_.path, 1, document_.file().version));
 }
 
-Result<> Splicer::rewrite(DefId id, Draft draft, Reach reach) {
+Result<> Splicer::rewrite(DefId id, Draft draft, SpliceScope reach) {
   if (draft.text == document_.entry(id).text) return {};
   Reading reading = id == kFileDef ? readFile(draft.text, text_.path)
                                    : readEntry(draft.text, text_.path, 1, document_.file().version);
@@ -184,16 +184,16 @@ Result<> Splicer::rewrite(DefId id, Draft draft, Reach reach) {
 
   // The reader cut its own holes, each with one more filler. The draft's tell where the old ones went.
   const UnpackedNode read = reading.nodes.copy(0);
-  const std::span<const Hole> found = read.entry.holes();
+  const std::span<const ChildrenGap> found = read.entry.holes();
   std::map<std::int32_t, std::int32_t> holders;
   for (std::size_t i = found.size(); i-- > 0;) {
     const auto shift = static_cast<std::uint32_t>(i);
-    const Hole hole{found[i].brace - shift, found[i].filler - shift, found[i].holder};
-    const auto old = std::ranges::lower_bound(draft.holes, hole.brace, {}, &Hole::brace);
+    const ChildrenGap hole{found[i].brace - shift, found[i].filler - shift, found[i].holder};
+    const auto old = std::ranges::lower_bound(draft.holes, hole.brace, {}, &ChildrenGap::brace);
     if (old != draft.holes.end() && old->brace == hole.brace) {
       holders[std::exchange(old->holder, hole.holder)] = hole.holder;
     } else {
-      draft.replace(hole.filler, hole.filler, {&Hole::kFiller, 1});
+      draft.replace(hole.filler, hole.filler, {&ChildrenGap::kFiller, 1});
       draft.holes.insert(old, hole);
     }
   }
@@ -201,21 +201,22 @@ Result<> Splicer::rewrite(DefId id, Draft draft, Reach reach) {
   if (Result<> followed = followHolders(id, holders, reach); !followed) return followed;
 
   UnpackedNode node = nodes_.copy(id);
-  if (reach != Reach::Layout) {
+  if (reach != SpliceScope::Layout) {
     node.fields = read.fields;
     node.transform = read.transform;
   }
   if (id == kFileDef)
-    text_.file =
-        std::make_shared<const FileState>(FileState{std::move(reading.file), text_.file->encoding, habits()});
+    text_.file = std::make_shared<const FileState>(
+        FileState{std::move(reading.file), text_.file->encoding, textStyle()});
   draft.warns = !reading.problems.empty();
   node.entry = std::move(draft).finish();
-  write(id, std::move(node), reach != Reach::Layout);
+  write(id, std::move(node), reach != SpliceScope::Layout);
   return {};
 }
 
 /// `holders` leads from each old holder whose map is still there to its new number.
-Result<> Splicer::followHolders(DefId id, const std::map<std::int32_t, std::int32_t>& holders, Reach reach) {
+Result<> Splicer::followHolders(DefId id, const std::map<std::int32_t, std::int32_t>& holders,
+                                SpliceScope reach) {
   const auto unchanged = [](const auto& pair) { return pair.first == pair.second; };
   if (holders.size() == document_.entry(id).holes().size() && std::ranges::all_of(holders, unchanged))
     return {};
@@ -223,7 +224,7 @@ Result<> Splicer::followHolders(DefId id, const std::map<std::int32_t, std::int3
     const Definition definition = nodes_[child];
     const auto holder = holders.find(definition.holder);
     if (holder == holders.end()) {
-      if (reach != Reach::Nodes) {
+      if (reach != SpliceScope::Nodes) {
         return fail("bad-value",
                     fmt::format("this would drop the node {}; remove it first, or set single fields",
                                 quote(definition.key)));
@@ -261,8 +262,8 @@ Result<> Document::editFields(DefId id, const std::function<Result<>(FieldSplice
 }
 
 std::shared_ptr<DocumentUndo> Document::takeUndo() {
-  if (text_->journal.records.empty() && !text_->journal.file) return nullptr;
-  return std::make_shared<DocumentUndo>(std::exchange(text_->journal, {}));
+  if (text_->undoRecord.records.empty() && !text_->undoRecord.file) return nullptr;
+  return std::make_shared<DocumentUndo>(std::exchange(text_->undoRecord, {}));
 }
 
 void Document::undo(const DocumentUndo& step) {
@@ -273,7 +274,7 @@ void Document::undo(const DocumentUndo& step) {
 
 void Document::revert() {
   if (const std::shared_ptr<DocumentUndo> step = takeUndo()) undo(*step);
-  text_->journal = {};
+  text_->undoRecord = {};
   text_->touched.clear();
   text_->lostKeys.clear();
   nodes_.truncate(nodes_.parsedSize());
@@ -282,7 +283,8 @@ void Document::revert() {
 std::string Document::overrideAddress(DefId id, std::int32_t holder) const {
   if (const auto& instance = nodes_[id].fields->instance) return instance->overrides[holder].address;
   const Entry own = entry(id);
-  return addressOfOverride(pathOfHole(own, std::ranges::find(own.holes(), holder, &Hole::holder)->brace));
+  return addressOfOverride(
+      pathOfHole(own, std::ranges::find(own.holes(), holder, &ChildrenGap::holder)->brace));
 }
 
 std::vector<std::string> Document::takeLostKeys() { return std::exchange(text_->lostKeys, {}); }

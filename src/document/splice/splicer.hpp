@@ -50,7 +50,7 @@ class Splicer {
 
  private:
   /// What a change to a node's own text may do.
-  enum class Reach : std::uint8_t {
+  enum class SpliceScope : std::uint8_t {
     /// It only adds or drops an empty `children`.
     Layout,
     Fields,
@@ -78,12 +78,12 @@ class Splicer {
   Result<> checkAlive(DefId id) const;
   FieldSplices fieldsOf(DefId id) const;
   /// Reads the changed text again, and stores it if it is valid.
-  Result<> rewrite(DefId id, Draft draft, Reach reach);
-  Result<> followHolders(DefId id, const std::map<std::int32_t, std::int32_t>& holders, Reach reach);
-  const Habits& habits() const { return text_.file->habits; }
+  Result<> rewrite(DefId id, Draft draft, SpliceScope reach);
+  Result<> followHolders(DefId id, const std::map<std::int32_t, std::int32_t>& holders, SpliceScope reach);
+  const TextStyle& textStyle() const { return text_.file->textStyle; }
 
   // node_lists.cpp: the lists of nodes.
-  const Hole& holeOf(DefId parent, std::int32_t holder) const;
+  const ChildrenGap& holeOf(DefId parent, std::int32_t holder) const;
   Result<std::int32_t> holderFor(const Place& place);
   Slot slotAt(DefId parent, std::int32_t holder, DefId before) const;
   Gap gapAt(const Slot& slot) const;
@@ -92,7 +92,7 @@ class Splicer {
   void guardComments(DefId id);
   void attach(DefId id, const Slot& slot);
   void unlink(DefId id);
-  Remarks detach(DefId id);
+  MemberComments detach(DefId id);
   void bury(DefId root);
   Result<> dropIfEmpty(DefId parent, std::int32_t holder);
 
@@ -103,7 +103,7 @@ class Splicer {
   int heightOf(DefId id) const;
   /// `body(neighbour, setting)` gives the text of the node's value.
   template <class Body>
-  Result<DefId> insertWith(const Place& place, std::string_view key, const Remarks& remarks,
+  Result<DefId> insertWith(const Place& place, std::string_view key, const MemberComments& remarks,
                            const Body& body);
   Result<DefId> adopt(const Reading& reading);
   void indentBelow(DefId root, std::string_view from, std::string_view to);

@@ -5,7 +5,7 @@
 namespace diorama {
 namespace {
 
-constexpr std::size_t kHabitSample = 2048;
+constexpr std::size_t kStyleSample = 2048;
 
 struct Poll {
   int yes = 0;
@@ -40,9 +40,9 @@ bool endsWithCommas(std::string_view text) {
 
 }  // namespace
 
-Habits habitsOf(std::string_view text) {
-  const std::string_view sample = text.substr(0, kHabitSample);
-  Habits habits;
+TextStyle textStyleOf(std::string_view text) {
+  const std::string_view sample = text.substr(0, kStyleSample);
+  TextStyle textStyle;
   Poll colon, comma, padding, objects, arrays, trailing;
   int depth = 0;
   int breaks = 0;
@@ -54,7 +54,7 @@ Habits habitsOf(std::string_view text) {
     const bool ends = next == '\n' || next == '\r' || next == '/' || sample.substr(at + 1, 2) == " /";
     if (c == '\n' && depth > 0) ++breaks;
     if (c == '"' && depth == 1 && afterBreak)
-      habits.style.indent = indentUnit(sample.substr(sample.rfind('\n', at) + 1));
+      textStyle.style.indent = indentUnit(sample.substr(sample.rfind('\n', at) + 1));
     if (c == ':') colon.vote(next == ' ');
     if (c == ',' && !ends) comma.vote(next == ' ');
     if (c == '[' && next != ']') arrays.vote(ends);
@@ -72,15 +72,15 @@ Habits habitsOf(std::string_view text) {
   }
   const std::size_t firstBreak = text.find('\n');
   if (firstBreak != std::string_view::npos && firstBreak > 0 && text[firstBreak - 1] == '\r')
-    habits.style.lineEnd = "\r\n";
-  habits.lines = breaks > 0 || colon.yes + colon.no == 0;
-  habits.style.colon = colon.majority(true) ? ": " : ":";
-  habits.style.comma = comma.majority(colon.majority(true)) ? ", " : ",";
-  habits.style.padding = padding.majority(false) ? " " : "";
-  habits.style.spreadArrays = arrays.unanimous();
-  habits.style.spreadObjects = objects.unanimous() || (arrays.unanimous() && objects.no == 0);
-  habits.style.trailingComma = trailing.majority(endsWithCommas(text));
-  return habits;
+    textStyle.style.lineEnd = "\r\n";
+  textStyle.lines = breaks > 0 || colon.yes + colon.no == 0;
+  textStyle.style.colon = colon.majority(true) ? ": " : ":";
+  textStyle.style.comma = comma.majority(colon.majority(true)) ? ", " : ",";
+  textStyle.style.padding = padding.majority(false) ? " " : "";
+  textStyle.style.spreadArrays = arrays.unanimous();
+  textStyle.style.spreadObjects = objects.unanimous() || (arrays.unanimous() && objects.no == 0);
+  textStyle.style.trailingComma = trailing.majority(endsWithCommas(text));
+  return textStyle;
 }
 
 }  // namespace diorama

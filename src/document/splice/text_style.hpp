@@ -7,13 +7,13 @@
 
 namespace diorama {
 
-struct Habits {
+struct TextStyle {
   JsonStyle style;
   /// False for a file that has all its members on one line.
   bool lines = true;
 };
 
 /// Judged from the start and the end of a valid text. The result does not refer to it.
-Habits habitsOf(std::string_view text);
+TextStyle textStyleOf(std::string_view text);
 
 }  // namespace diorama

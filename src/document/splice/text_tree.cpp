@@ -61,7 +61,7 @@ TextTree::TextTree(const Entry& entry, std::string margin) : original_(entry), m
 
 TextContainer& TextTree::open(TextMember& container) {
   if (container.inside) return *container.inside;
-  Outline outline = outlineOf(container.value, 0);
+  MemberSpans outline = outlineOf(container.value, 0);
   const auto slice = [&](std::size_t begin, std::size_t end) {
     return container.value.substr(begin, end - begin);
   };
@@ -69,7 +69,7 @@ TextContainer& TextTree::open(TextMember& container) {
   std::size_t end = outline.headEnd;
   if (isHole(container)) {
     const std::size_t brace = *offsetOfPiece(container.value, original_.text);
-    end = std::ranges::lower_bound(original_.holes, brace, {}, &Hole::brace)->filler - brace;
+    end = std::ranges::lower_bound(original_.holes, brace, {}, &ChildrenGap::brace)->filler - brace;
     inside.filler = slice(end, end + 1);
   }
   inside.head = slice(1, end);
@@ -111,7 +111,7 @@ TextMember* TextTree::after(const TextMember& member) {
 
 bool TextTree::isHole(const TextMember& member) const {
   const std::optional<std::size_t> brace = offsetOfPiece(member.value, original_.text);
-  return brace && std::ranges::binary_search(original_.holes, *brace, {}, &Hole::brace);
+  return brace && std::ranges::binary_search(original_.holes, *brace, {}, &ChildrenGap::brace);
 }
 
 std::string TextTree::valueText(const TextMember& member) const {
@@ -239,7 +239,7 @@ Draft TextTree::join() const {
         return static_cast<std::uint32_t>(draft.text.size() + offset - *from);
       };
       const std::size_t end = *from + piece.size();
-      auto hole = std::ranges::lower_bound(original_.holes, *from, {}, &Hole::filler);
+      auto hole = std::ranges::lower_bound(original_.holes, *from, {}, &ChildrenGap::filler);
       for (; hole != original_.holes.end() && hole->brace < end; ++hole) {
         if (hole->brace >= *from) draft.holes.push_back({moved(hole->brace), 0, hole->holder});
         if (hole->filler < end) draft.holes.back().filler = moved(hole->filler);

@@ -29,7 +29,7 @@ inline std::span<const std::string> formerKeysOf(const Definition& definition) {
 struct FileState {
   FileFields fields;
   Encoding encoding = Encoding::Utf8;
-  Habits habits;
+  TextStyle textStyle;
 };
 
 struct DocumentUndo {
@@ -57,7 +57,7 @@ struct PositionCache {
   DefId node = kNoDef;
   Entry entry;
   std::map<std::size_t, TextPosition> marks;
-  std::unordered_map<std::size_t, Outline> outlines;
+  std::unordered_map<std::size_t, MemberSpans> outlines;
 };
 
 struct Document::Text {
@@ -78,7 +78,7 @@ struct Document::Text {
   /// How many live nodes have warnings.
   std::size_t warners = 0;
 
-  DocumentUndo journal;
+  DocumentUndo undoRecord;
   std::vector<DefId> touched;
   std::vector<std::string> lostKeys;
   std::uint64_t version = 0;
@@ -108,7 +108,7 @@ struct Document::Text {
     const Entry& entry = unpacked->entry;
     std::size_t from = 0;
     std::size_t passed = 0;
-    for (const Hole& hole : entry.holes()) {
+    for (const ChildrenGap& hole : entry.holes()) {
       emit(entry.text.substr(from, hole.filler - from), id, passed++);
       walkChildren(hole.holder);
       from = hole.filler + 1;

@@ -31,7 +31,7 @@ Entry entryOf(std::string_view source, const EntryRange& range, std::span<const 
       const auto filler = static_cast<std::uint32_t>(held->text.size());
       held->holes.push_back(
           {static_cast<std::uint32_t>(filler - (cut.begin - cut.brace)), filler, cut.holder});
-      held->text += Hole::kFiller;
+      held->text += ChildrenGap::kFiller;
       from = cut.end;
     }
     entry.text = held->text += source.substr(from, range.end - from);
@@ -53,8 +53,8 @@ void Draft::replace(std::size_t begin, std::size_t end, std::string_view with) {
       static_cast<std::uint32_t>(with.size() - (end - begin));  // Wraps round when it shrinks.
   text.replace(begin, end - begin, with);
   valueEnd += growth;
-  std::erase_if(holes, [&](const Hole& hole) { return hole.brace >= begin && hole.brace < end; });
-  for (Hole& hole : holes) {
+  std::erase_if(holes, [&](const ChildrenGap& hole) { return hole.brace >= begin && hole.brace < end; });
+  for (ChildrenGap& hole : holes) {
     if (hole.brace >= end) hole.brace += growth;
     if (hole.filler >= end) hole.filler += growth;
   }

@@ -12,7 +12,7 @@
 namespace diorama {
 
 /// Where the nodes of one `children` or `nodes` map are cut out of their parent's text.
-struct Hole {
+struct ChildrenGap {
   /// One byte stands in for them. It ends a `//` comment, so the parent's text is valid by itself.
   static constexpr char kFiller = '\r';
 
@@ -25,7 +25,7 @@ struct Hole {
 
 struct HeldText {
   std::string text;
-  std::vector<Hole> holes;
+  std::vector<ChildrenGap> holes;
 };
 
 /// The lead (spaces and comments before the key), `"key": {…}`, and the tail (the comma, and comments up
@@ -42,7 +42,9 @@ struct Entry {
   std::string_view lead() const { return text.substr(0, keyAt); }
   std::string_view body() const { return text.substr(keyAt, valueEnd - keyAt); }
   std::string_view tail() const { return text.substr(valueEnd); }
-  std::span<const Hole> holes() const { return held ? std::span(held->holes) : std::span<const Hole>(); }
+  std::span<const ChildrenGap> holes() const {
+    return held ? std::span(held->holes) : std::span<const ChildrenGap>();
+  }
   std::size_t valueAt() const;
 };
 
@@ -70,7 +72,7 @@ struct Draft {
   std::string text;
   std::uint32_t keyAt = 0;
   std::uint32_t valueEnd = 0;
-  std::vector<Hole> holes;
+  std::vector<ChildrenGap> holes;
   bool warns = false;
 
   explicit Draft(const Entry& entry);

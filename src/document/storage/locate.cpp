@@ -23,7 +23,7 @@ PositionCache& Document::Text::positionsIn(const NodeTable& nodes, DefId id) {
     cache.entry = nodes.entry(id);
     cache.outlines.clear();
     cache.marks = {{0, cache.starts[id]}};
-    const std::span<const Hole> holes = cache.entry.holes();
+    const std::span<const ChildrenGap> holes = cache.entry.holes();
     for (std::size_t i = 0; i < holes.size(); ++i) cache.marks[holes[i].filler + 1] = cache.resumes[id][i];
   }
   return cache;

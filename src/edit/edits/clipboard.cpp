@@ -258,7 +258,7 @@ Result<DefId> copyNode(const Document& from, DefId def, Document& to, const Plac
 
 std::unique_ptr<Document> emptySceneLike(const Document& model, const std::string& path, int leastVersion) {
   const std::string text = emptyScene(std::max(model.file().version, leastVersion));
-  return Document::parse(laidOutAnew(text, "", model.state().habits.style), path).value();
+  return Document::parse(laidOutAnew(text, "", model.state().textStyle.style), path).value();
 }
 
 Result<Clipping> makeClip(const FileView& view, std::span<const Target> roots, const ComponentRegistry& types,

@@ -77,7 +77,7 @@ Result<DefId> Editing::requireOwn(const std::string& address, std::string_view v
   const Result<Target> target = require(address);
   if (!target) return fail(target.error());
   if (!isPart(*target)) return target->def;
-  const Home home = view.home(*target);
+  const DefinitionSite home = view.home(*target);
   return fail("bad-edit",
               fmt::format("{} is a part of {} and cannot be {} from here; {}", quote(address),
                           fileNameOf(home.file->path), verb,

@@ -15,7 +15,7 @@ namespace {
 
 class Renaming {
  public:
-  Renaming(Home home, std::string to)
+  Renaming(DefinitionSite home, std::string to)
       : home_(home), from_((*home.file->document)[home.def].key), to_(std::move(to)) {}
 
   bool mayReach(std::string_view address) const {
@@ -67,7 +67,7 @@ class Renaming {
     });
   }
 
-  Home home_;
+  DefinitionSite home_;
   std::string from_;
   std::string to_;
 };

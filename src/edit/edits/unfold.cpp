@@ -35,7 +35,7 @@ class LayerReader {
 
   /// The overrides of a prefab or model node that name nothing. They are kept as written.
   Value strayOverrides(PartIndex index) {
-    const Home home = homeOf(source_, index);
+    const DefinitionSite home = homeOf(source_, index);
     const Template* inner = FileView(view_.library(), *home.file).templateOf(home.def);
     Value stray = Value::Object{};
     const Value node = home.file->document->value(home.def);
@@ -114,7 +114,7 @@ Unfolding::Unfolding(const FileView& view, Target root, const ComponentRegistry&
       UnfoldedNode& holder = nodes_[place.node];
       Value over = reader.fold(index, holder.index);
       if (over.size() == 0) continue;
-      const Home home = homeOf(source_, holder.index);
+      const DefinitionSite home = homeOf(source_, holder.index);
       const Template& inner = *FileView(view.library(), *home.file).templateOf(home.def);
       const Fields& below = *inner.parts[resolvePart(inner, place.part)].state.fields;
       hideLostFields(over, below, *composed[index].state.fields, types);

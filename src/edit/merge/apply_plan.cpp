@@ -15,7 +15,7 @@ namespace {
 std::string textWithoutChildren(const Entry& entry) {
   std::string text(entry.text.substr(0, entry.valueEnd));
   for (std::size_t i = entry.holes().size(); i-- > 0;) {
-    const Hole& hole = entry.holes()[i];
+    const ChildrenGap& hole = entry.holes()[i];
     const bool afterComment = endsInLineComment(entry.text.substr(hole.brace, hole.filler - hole.brace));
     const bool breaks = text[hole.filler + 1] == '\n' || text[hole.filler + 1] == '\r';
     text.replace(hole.filler, 1, afterComment && !breaks ? "\n" : "");
@@ -28,20 +28,20 @@ class PlanApplier {
   PlanApplier(const Merge& merge, Plan& plan)
       : plan_(plan), host_(merge[kHost]), guest_(merge[kGuest]), waiting_(plan.nodes.size()) {
     for (std::uint32_t i = 1; i < plan.nodes.size(); ++i) {
-      const Lineage& node = plan.nodes[i];
+      const MatchedNode& node = plan.nodes[i];
       waiting_[i] = node.exists && (node.placedBy == kGuest || node.orphan);
       if (waiting_[i] && node.orphan) orphans_[node.parent].push_back(i);
     }
   }
 
   Result<> apply() {
-    for (const Lineage& node : plan_.nodes) {
+    for (const MatchedNode& node : plan_.nodes) {
       if (!node.exists || !node.in(kHost) || host_[node.ids[kHost]].key == node.key) continue;
       freeKey(node.key);
       check(host_.rename(node.ids[kHost], node.key));
     }
     fill(0);
-    for (const Lineage& node : plan_.nodes) {
+    for (const MatchedNode& node : plan_.nodes) {
       if (!node.exists && node.in(kHost) && host_[node.ids[kHost]].alive)
         check(host_.remove(node.ids[kHost]));
     }
@@ -65,7 +65,7 @@ class PlanApplier {
 
   /// Brings in the children that this node is to have. Going from the top down, no move can make a loop.
   void fill(std::uint32_t index) {
-    const Lineage& parent = plan_.nodes[index];
+    const MatchedNode& parent = plan_.nodes[index];
     if (parent.in(kGuest)) placeGuestChildren(index);
     if (const auto found = orphans_.find(index); found != orphans_.end()) {
       for (const std::uint32_t orphan : found->second) put(orphan, {parent.ids[kHost]});
@@ -80,7 +80,7 @@ class PlanApplier {
   }
 
   bool hostPlaced(DefId id) const {
-    const Lineage& node = plan_.of(kHost, id);
+    const MatchedNode& node = plan_.of(kHost, id);
     const bool bothPlaced = node.in(kGuest) && plan_.placed[kGuest][node.ids[kGuest]];
     return id < plan_.placed[kHost].size() && plan_.placed[kHost][id] && node.placedBy == kHost &&
            !bothPlaced;
@@ -88,14 +88,14 @@ class PlanApplier {
 
   /// Each goes after the last sibling before it that is a fixed point, and after what the host put there.
   void placeGuestChildren(std::uint32_t index) {
-    const Lineage& parent = plan_.nodes[index];
+    const MatchedNode& parent = plan_.nodes[index];
     DefId anchor = kNoDef;
     for (DefId child = guest_[parent.ids[kGuest]].firstChild; child != kNoDef && outcome_;
          child = guest_[child].next) {
       const DefId previous = guest_[child].previous;
       if (previous != kNoDef && guest_[previous].holder != guest_[child].holder) anchor = kNoDef;
       const std::uint32_t below = plan_.indexes[kGuest][child];
-      const Lineage& node = plan_.nodes[below];
+      const MatchedNode& node = plan_.nodes[below];
       if (waiting_[below] && node.placedBy == kGuest && !node.orphan) {
         Place place{parent.ids[kHost], holderOf(guest_, child)};
         place.before = nextAfter(anchor, place);
@@ -122,7 +122,7 @@ class PlanApplier {
   }
 
   void put(std::uint32_t index, Place place) {
-    const Lineage& node = plan_.nodes[index];
+    const MatchedNode& node = plan_.nodes[index];
     waiting_[index] = false;
     if (node.in(kHost)) return check(host_.move(node.ids[kHost], place));
     // Standing where the node that lost this key stood keeps the two side by side in conflict markers.
@@ -148,7 +148,7 @@ class PlanApplier {
   /// Whether all below this node of the guest comes with it unchanged.
   bool comesWhole(DefId root) const {
     for (DefId id = guest_.nextBelow(root, root); id != kNoDef; id = guest_.nextBelow(id, root)) {
-      const Lineage& node = plan_.of(kGuest, id);
+      const MatchedNode& node = plan_.of(kGuest, id);
       if (!node.exists || node.in(kHost) || node.key != guest_[id].key || host_.find(node.key) != kNoDef)
         return false;
     }

@@ -94,23 +94,23 @@ bool sameComments(std::string_view a, std::string_view b) {
   return a == b || std::ranges::equal(commentsIn(a), commentsIn(b), {}, withoutSpaces, withoutSpaces);
 }
 
-std::string mergeCommentLines(const Trivia& trivia, std::string_view margin, const Habits& habits) {
+std::string mergeCommentLines(const Trivia& trivia, std::string_view margin, const TextStyle& textStyle) {
   // The guest's text can stand in for the current one, blank lines and all, if it starts and ends lines
   // alike.
   const bool alike =
       (trivia.current.empty() || trivia.guest.starts_with(trivia.current[0])) &&
-      (trivia.guest.find('\r') != std::string_view::npos) == (habits.style.lineEnd.size() == 2) &&
+      (trivia.guest.find('\r') != std::string_view::npos) == (textStyle.style.lineEnd.size() == 2) &&
       (trivia.base.empty() == trivia.current.empty());
   if (alike && sameComments(trivia.base, trivia.current))
     return reindented(trivia.guest, lastMargin(trivia.guest), lastMargin(trivia.current));
   std::string text = withoutDropped(trivia);
   std::string lines;
   for (const std::string_view comment : addedByGuest(trivia))
-    lines.append(habits.style.lineEnd).append(margin).append(comment);
+    lines.append(textStyle.style.lineEnd).append(margin).append(comment);
   if (lines.empty()) return text;
   const std::size_t kept = trimmedRight(text).size();
   std::string rest = text.substr(kept);
-  startOnNewLine(rest, margin, habits);
+  startOnNewLine(rest, margin, textStyle);
   return text.substr(0, kept) + lines + rest;
 }
 

@@ -28,7 +28,7 @@ struct Trivia {
 
 bool sameComments(std::string_view a, std::string_view b);
 /// For comments on lines of their own, indented by `margin`.
-std::string mergeCommentLines(const Trivia& trivia, std::string_view margin, const Habits& habits);
+std::string mergeCommentLines(const Trivia& trivia, std::string_view margin, const TextStyle& textStyle);
 /// For comments at the end of a line.
 std::string mergeRemarks(const Trivia& trivia);
 

@@ -15,23 +15,23 @@
 namespace diorama::merging {
 namespace {
 
-using Pieces = BySide<Piece>;
+using WrittenMembers = BySide<WrittenMember>;
 using Values = BySide<std::optional<Value>>;
 
 /// Fields of which a node has one at most.
 constexpr std::array<std::string_view, 2> kRotationFields{"eulerAngles", "rotation"};
 constexpr std::array<std::string_view, 1> kEnvironmentField{"env"};
 
-const std::string& keyOf(const Pieces& pieces) {
+const std::string& keyOf(const WrittenMembers& pieces) {
   return pieces[pieces[kHost].present() ? kHost : pieces[kGuest].present() ? kGuest : kBase].key();
 }
 
 /// The members of the three objects, paired by key: the host's in its order, then the guest's.
-std::vector<Pieces> pairMembers(const Pieces& objects) {
-  std::vector<Pieces> rows;
+std::vector<WrittenMembers> pairMembers(const WrittenMembers& objects) {
+  std::vector<WrittenMembers> rows;
   std::unordered_map<std::string, std::size_t> rowOf;
   for (const Side side : {kHost, kGuest, kBase}) {
-    for (Piece& member : objects[side].members()) {
+    for (WrittenMember& member : objects[side].members()) {
       const auto [row, added] = rowOf.try_emplace(member.key(), rows.size());
       if (added) rows.emplace_back();
       rows[row->second][side] = std::move(member);
@@ -50,26 +50,26 @@ class FieldMerger {
         guestAlike_(guestAlike),
         wholeSources_(wholeSources) {}
 
-  Result<> run(const Pieces& node, Role role) {
+  Result<> run(const WrittenMembers& node, Role role) {
     member(node, role);
     return std::move(outcome_);
   }
 
  private:
-  void member(const Pieces& pieces, Role role) {
+  void member(const WrittenMembers& pieces, Role role) {
     if (pieces[kGuest].text() != pieces[kBase].text()) value(pieces, role);
     commentsOutside(pieces);
   }
 
-  void commentsOutside(const Pieces& pieces) {
+  void commentsOutside(const WrittenMembers& pieces) {
     if (!pieces[kGuest].present()) return;
-    comments(pieces, Around::Above);
-    comments(pieces, Around::After);
+    comments(pieces, TriviaPlace::Above);
+    comments(pieces, TriviaPlace::After);
     keepComments(pieces[kBase].keyText(), pieces[kGuest].keyText());
   }
 
-  void value(const Pieces& pieces, Role role) {
-    const bool holdsMap = std::ranges::any_of(pieces, &Piece::holdsMap);
+  void value(const WrittenMembers& pieces, Role role) {
+    const bool holdsMap = std::ranges::any_of(pieces, &WrittenMember::holdsMap);
     if (!holdsMap && guestAlike_ && pieces[kHost].text() == pieces[kBase].text()) return take(pieces);
     const auto opens = [&](Side side) {
       if (!pieces[side].present()) return side == kBase || role != Role::Data || holdsMap;
@@ -103,8 +103,8 @@ class FieldMerger {
     return merge_.winner == kGuest;
   }
 
-  void take(const Pieces& pieces) {
-    const Piece& guest = pieces[kGuest];
+  void take(const WrittenMembers& pieces) {
+    const WrittenMember& guest = pieces[kGuest];
     if (!guest.present()) return fields_.unset(path_, path_.size() - 1);
     check(guestAlike_ ? fields_.setText(path_, guest.text(), guest.margin())
                       : fields_.set(path_, *guest.value()));
@@ -116,8 +116,8 @@ class FieldMerger {
     const std::string old = commentLines(base);
     const std::string now = commentLines(side);
     if (old == now) return;
-    fields_.editTrivia(path_, Around::Above, [&](std::string_view current, const std::string& margin) {
-      return mergeCommentLines({old, current, old + now}, margin, habits());
+    fields_.editTrivia(path_, TriviaPlace::Above, [&](std::string_view current, const std::string& margin) {
+      return mergeCommentLines({old, current, old + now}, margin, textStyle());
     });
   }
 
@@ -141,21 +141,21 @@ class FieldMerger {
     keys.empty() ? fields_.unset(path_, 0) : check(fields_.set(path_, keys));
   }
 
-  void object(const Pieces& pieces, Role role) {
-    std::vector<Pieces> rows = pairMembers(pieces);
+  void object(const WrittenMembers& pieces, Role role) {
+    std::vector<WrittenMembers> rows = pairMembers(pieces);
     if (role == Role::Node || role == Role::Override) {
       alternatives(rows, kRotationFields, false);
       alternatives(rows, sourceFieldNames(), wholeSources_);
     }
     if (role == Role::File) alternatives(rows, kEnvironmentField, wholeSources_);
-    for (const Pieces& row : rows) {
+    for (const WrittenMembers& row : rows) {
       path_.push_back(keyOf(row));
       member(row, roleOfMember(role, path_.back()));
       path_.pop_back();
     }
     if (pieces[kGuest].present()) {
-      comments(pieces, Around::Opening);
-      comments(pieces, Around::Closing);
+      comments(pieces, TriviaPlace::Opening);
+      comments(pieces, TriviaPlace::Closing);
     }
     const auto wroteEmpty = [&](Side side) {
       return pieces[side].present() && pieces[side].members().empty();
@@ -167,14 +167,14 @@ class FieldMerger {
   }
 
   /// Where the sides use different ones of these fields, they count as one, and are taken out of `rows`.
-  void alternatives(std::vector<Pieces>& rows, std::span<const std::string_view> names, bool always) {
-    const auto among = [&](const Pieces& row) { return std::ranges::count(names, keyOf(row)) > 0; };
-    std::vector<Pieces> group;
+  void alternatives(std::vector<WrittenMembers>& rows, std::span<const std::string_view> names, bool always) {
+    const auto among = [&](const WrittenMembers& row) { return std::ranges::count(names, keyOf(row)) > 0; };
+    std::vector<WrittenMembers> group;
     std::ranges::copy_if(rows, std::back_inserter(group), among);
     if (group.size() < (always ? 1U : 2U)) return;
     std::erase_if(rows, among);
     Values values;
-    for (const Pieces& row : group) {
+    for (const WrittenMembers& row : group) {
       for (const Side side : {kBase, kHost, kGuest}) {
         if (row[side].present()) values[side] = Value::Object{{row[side].key(), *row[side].value()}};
       }
@@ -183,7 +183,7 @@ class FieldMerger {
     if (guestWins(values)) {
       // The new field comes in before the old one goes, so that it takes that one's layout.
       std::ranges::reverse(group);
-      for (const Pieces& row : group) {
+      for (const WrittenMembers& row : group) {
         path_.back() = keyOf(row);
         take(row);
         commentsOutside(row);
@@ -192,19 +192,19 @@ class FieldMerger {
     path_.pop_back();
   }
 
-  void comments(const Pieces& pieces, Around where) {
+  void comments(const WrittenMembers& pieces, TriviaPlace where) {
     const std::string_view base = pieces[kBase].trivia(where);
     const std::string_view guest = pieces[kGuest].trivia(where);
     if (sameComments(base, guest)) return;
-    const bool lines = where == Around::Above || where == Around::Closing ||
-                       (where == Around::After && path_.empty() && address_ == "/");
+    const bool lines = where == TriviaPlace::Above || where == TriviaPlace::Closing ||
+                       (where == TriviaPlace::After && path_.empty() && address_ == "/");
     fields_.editTrivia(path_, where, [&](std::string_view current, const std::string& margin) {
-      return lines ? mergeCommentLines({base, current, guest}, margin, habits())
+      return lines ? mergeCommentLines({base, current, guest}, margin, textStyle())
                    : mergeRemarks({base, current, guest});
     });
   }
 
-  const Habits& habits() const { return merge_[kHost].state().habits; }
+  const TextStyle& textStyle() const { return merge_[kHost].state().textStyle; }
 
   void check(Result<> result) {
     if (outcome_) outcome_ = std::move(result);
@@ -222,8 +222,8 @@ class FieldMerger {
 }  // namespace
 
 Result<> mergeFields(Merge& merge, DefId id, const BySide<const Entry*>& entries, bool guestAlike) {
-  const Pieces pieces{entries[kBase] != nullptr ? Piece(*entries[kBase]) : Piece(), Piece(*entries[kHost]),
-                      Piece(*entries[kGuest])};
+  const WrittenMembers pieces{entries[kBase] != nullptr ? WrittenMember(*entries[kBase]) : WrittenMember(),
+                              WrittenMember(*entries[kHost]), WrittenMember(*entries[kGuest])};
   const std::size_t conflicts = merge.conflicts.size();
   const auto attempt = [&](bool wholeSources) {
     merge.conflicts.resize(conflicts);

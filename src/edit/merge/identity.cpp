@@ -105,7 +105,7 @@ class Matcher {
   }
 
   /// How many of the earlier node's fields the later one has unchanged. It decides where keys do not.
-  std::ptrdiff_t likeness(DefId old, DefId id) const {
+  std::ptrdiff_t similarity(DefId old, DefId id) const {
     const Value before = earlier_.value(old);
     const Value after = later_.value(id);
     return std::ranges::count_if(before.members(), [&](const Value::Member& field) {
@@ -121,16 +121,16 @@ class Matcher {
       if (const DefId heir = later_.find(earlier_[old].key);
           heir != kNoDef && renamedFrom(earlier_, later_[heir]) == kNoDef) {
         // A merge that kept both sides' nodes leaves the key in the `was` of one that never was this one.
-        if (likeness(old, heir) > likeness(old, id)) continue;
+        if (similarity(old, heir) > similarity(old, id)) continue;
         // Two nodes that both kept their keys were not renamed, whatever `was` says.
         const DefId namesake = earlier_.find(later_[id].key);
-        if (namesake != kNoDef && likeness(namesake, id) >= likeness(old, id)) continue;
+        if (namesake != kNoDef && similarity(namesake, id) >= similarity(old, id)) continue;
       }
       const auto [rival, added] = claimants.try_emplace(old, id);
       // Of two nodes that had the key in turn, only the last lists it unmarked.
       const auto rank = [&](DefId node) {
         const bool last = std::ranges::count(formerKeysOf(later_[node]), earlier_[old].key) > 0;
-        return std::pair(!last, likeness(old, node));
+        return std::pair(!last, similarity(old, node));
       };
       if (!added && rank(id) > rank(rival->second)) rival->second = id;
     }
@@ -145,10 +145,11 @@ class Matcher {
         const std::string_view key = keyOfFormerEntry(entry);
         const DefId namesake = earlier_.find(key);
         const DefId id = later_.find(key);
-        if (namesake == kNoDef || id == kNoDef || taken_[old] || likeness(old, id) <= likeness(namesake, id))
+        if (namesake == kNoDef || id == kNoDef || taken_[old] ||
+            similarity(old, id) <= similarity(namesake, id))
           continue;
         const DefId heir = later_.find(earlier_[old].key);
-        if (heir == kNoDef || match_[heir] != kNoDef || likeness(old, heir) < likeness(old, id))
+        if (heir == kNoDef || match_[heir] != kNoDef || similarity(old, heir) < similarity(old, id))
           claim(id, old);
       }
     }

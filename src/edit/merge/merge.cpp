@@ -20,16 +20,16 @@ namespace {
 
 bool laidOutAlike(const Document& a, const Document& b) {
   const auto traits = [](const Document& document) {
-    const Habits& habits = document.state().habits;
-    return std::tuple(habits.lines, habits.style.indent, habits.style.lineEnd, habits.style.colon,
-                      habits.style.spreadArrays);
+    const TextStyle& textStyle = document.state().textStyle;
+    return std::tuple(textStyle.lines, textStyle.style.indent, textStyle.style.lineEnd, textStyle.style.colon,
+                      textStyle.style.spreadArrays);
   };
   return traits(a) == traits(b);
 }
 
 /// Makes the references of all three versions use the keys that the merge will have.
 Result<> followRenames(const Merge& merge, const Plan& plan) {
-  const auto renamed = [&](const Lineage& node) {
+  const auto renamed = [&](const MatchedNode& node) {
     const auto differs = [&](Side side) {
       return node.in(side) && merge[side][node.ids[side]].key != node.key;
     };
@@ -49,9 +49,9 @@ Result<std::string> runMerge(Merge& merge) {
   Plan& plan = *planned;
   if (Result<> followed = followRenames(merge, plan); !followed) return fail(std::move(followed.error()));
   // The nodes whose text the guest changed, with the host's text before placing nodes alters it.
-  std::vector<std::pair<const Lineage*, Entry>> changed;
-  const auto entryIn = [&](Side side, const Lineage& node) { return merge[side].entry(node.ids[side]); };
-  for (const Lineage& node : plan.nodes) {
+  std::vector<std::pair<const MatchedNode*, Entry>> changed;
+  const auto entryIn = [&](Side side, const MatchedNode& node) { return merge[side].entry(node.ids[side]); };
+  for (const MatchedNode& node : plan.nodes) {
     if (!node.exists || !node.in(kHost) || !node.in(kGuest)) continue;
     if (entryIn(node.in(kBase) ? kBase : kHost, node).text != entryIn(kGuest, node).text)
       changed.emplace_back(&node, entryIn(kHost, node));
@@ -136,7 +136,7 @@ class TextMerge {
   }
 
   /// `way` is not Mark.
-  Result<MergedScene> settle(OnConflict way) {
+  Result<MergedScene> resolve(OnConflict way) {
     if (takesTheirs_) return MergedScene{documents_[kGuest]->bytes(), {}};
     for (const auto& document : documents_) {
       if (used_) document->revert();
@@ -193,11 +193,11 @@ class TextMerge {
   Diagnostics warnings_;
 };
 
-template <class Settle>
-Result<MergedScene> settleOrMark(OnConflict onConflict, const std::string& name, const Settle& settle) {
-  Result<MergedScene> merged = settle(onConflict == OnConflict::Mark ? OnConflict::TakeOurs : onConflict);
+template <class Resolve>
+Result<MergedScene> resolveOrMark(OnConflict onConflict, const std::string& name, const Resolve& resolve) {
+  Result<MergedScene> merged = resolve(onConflict == OnConflict::Mark ? OnConflict::TakeOurs : onConflict);
   if (!merged || merged->conflicts.empty() || onConflict != OnConflict::Mark) return merged;
-  Result<std::string> marked = settle(OnConflict::TakeTheirs).and_then([&](MergedScene theirs) {
+  Result<std::string> marked = resolve(OnConflict::TakeTheirs).and_then([&](MergedScene theirs) {
     return markConflicts(std::move(merged->bytes), std::move(theirs.bytes), name);
   });
   if (!marked) return fail(std::move(marked.error()));
@@ -219,14 +219,14 @@ Result<MergedScene> mergeKeyed(const BySide<SceneVersion>& versions, OnConflict 
   if (Result<> prepared = byNode.prepare(scenes).and_then([&] { return byMember.prepare(versions); });
       !prepared)
     return fail(std::move(prepared.error()));
-  return settleOrMark(onConflict, options.path, [&](OnConflict way) -> Result<MergedScene> {
-    Result<MergedScene> merged = byNode.settle(way);
+  return resolveOrMark(onConflict, options.path, [&](OnConflict way) -> Result<MergedScene> {
+    Result<MergedScene> merged = byNode.resolve(way);
     if (!merged) return merged;
     Result<std::string> keyed = keyedOfScene(std::move(merged->bytes), options.path);
     if (!keyed) return fail(std::move(keyed.error()));
     merged->bytes = std::move(*keyed);
     // Merging the assets as plain JSON keeps their comments and layout, so that text is used if it agrees.
-    if (Result<MergedScene> plain = byMember.settle(way)) {
+    if (Result<MergedScene> plain = byMember.resolve(way)) {
       const auto differences = diffScenes({plain->bytes, ""}, {merged->bytes, ""}, alone);
       if (differences && differences->empty()) merged->bytes = std::move(plain->bytes);
     }
@@ -248,7 +248,7 @@ Result<MergedScene> mergeScenes(SceneVersion base, SceneVersion ours, SceneVersi
   if (*keyed) return mergeKeyed(versions, onConflict, placed);
   TextMerge merge(versions, placed);
   return merge.prepare(std::move(versions)).and_then([&] {
-    return settleOrMark(onConflict, placed.path, [&](OnConflict way) { return merge.settle(way); });
+    return resolveOrMark(onConflict, placed.path, [&](OnConflict way) { return merge.resolve(way); });
   });
 }
 

@@ -11,7 +11,7 @@
 namespace diorama::merging {
 namespace {
 
-const Fields& fieldsOfVersion(const Merge& merge, Side side, const Lineage& node) {
+const Fields& fieldsOfVersion(const Merge& merge, Side side, const MatchedNode& node) {
   return *merge[side][node.ids[side]].fields;
 }
 
@@ -43,7 +43,7 @@ bool changesFoldedOverride(const Value& base, const Value& kept, const Value& re
 }
 
 /// The base's nodes below this one that the side no longer has.
-std::vector<DefId> nodesGoneBelow(const Merge& merge, const Plan& plan, const Lineage& node, Side side) {
+std::vector<DefId> nodesGoneBelow(const Merge& merge, const Plan& plan, const MatchedNode& node, Side side) {
   const Document& base = merge[kBase];
   const DefId root = node.ids[kBase];
   std::vector<DefId> gone;
@@ -54,14 +54,14 @@ std::vector<DefId> nodesGoneBelow(const Merge& merge, const Plan& plan, const Li
 }
 
 /// Drops the nodes that the loser added under the node's parts, or made of them by unpacking.
-void dropNewContent(const Merge& merge, Plan& plan, const Lineage& node, Side loser, bool unpacked) {
+void dropNewContent(const Merge& merge, Plan& plan, const MatchedNode& node, Side loser, bool unpacked) {
   const Document& document = merge[loser];
   const Document* const prefab = merge.addresses->prefabOf(fieldsOfVersion(merge, kBase, node));
   std::set<std::string_view> stems;
   for (DefId id = 1; unpacked && prefab != nullptr && id < prefab->idLimit(); ++id)
     stems.insert(stemOf((*prefab)[id].key));
   for (DefId id = document[node.ids[loser]].firstChild; id != kNoDef; id = document[id].next) {
-    Lineage& child = plan.of(loser, id);
+    MatchedNode& child = plan.of(loser, id);
     const bool wasPart = unpacked && (prefab == nullptr || stems.contains(stemOf(document[id].key)));
     if (!child.in(kBase) && !child.in(opposite(loser)) && (document[id].holder >= 0 || wasPart))
       child.exists = false;
@@ -69,7 +69,7 @@ void dropNewContent(const Merge& merge, Plan& plan, const Lineage& node, Side lo
 }
 
 /// Gives one side's node the base's source and overrides, so that the other side's stand.
-Result<> revertSource(const Merge& merge, const Lineage& node, Side side, bool withMaterial) {
+Result<> revertSource(const Merge& merge, const MatchedNode& node, Side side, bool withMaterial) {
   Document& document = merge[side];
   const DefId id = node.ids[side];
   const Value base = merge[kBase].value(node.ids[kBase]);
@@ -98,7 +98,7 @@ Result<> revertSource(const Merge& merge, const Lineage& node, Side side, bool w
 
 }  // namespace
 
-bool replacesContent(const Merge& merge, const Lineage& node, Side side) {
+bool replacesContent(const Merge& merge, const MatchedNode& node, Side side) {
   const Fields& base = fieldsOfVersion(merge, kBase, node);
   const Fields& replaced = fieldsOfVersion(merge, side, node);
   const Fields& kept = fieldsOfVersion(merge, opposite(side), node);
@@ -110,7 +110,7 @@ bool replacesContent(const Merge& merge, const Lineage& node, Side side) {
          changesFoldedOverride(valueIn(kBase), valueIn(opposite(side)), valueIn(side));
 }
 
-std::string interestInContent(const Merge& merge, const Plan& plan, const Lineage& node, Side keeper,
+std::string interestInContent(const Merge& merge, const Plan& plan, const MatchedNode& node, Side keeper,
                               const BySide<Value>& values) {
   const Side replacer = opposite(keeper);
   const Source source = fieldsOfVersion(merge, kBase, node).source;
@@ -127,7 +127,7 @@ std::string interestInContent(const Merge& merge, const Plan& plan, const Lineag
     return "changed its material";
   const Document* const prefab = merge.addresses->prefabOf(replaced);
   for (const DefId id : nodesGoneBelow(merge, plan, node, replacer)) {
-    const Lineage& below = plan.of(kBase, id);
+    const MatchedNode& below = plan.of(kBase, id);
     const std::string_view key = merge[kBase][id].key;
     if (prefab != nullptr && findKeyOrFormer(*prefab, key) == kNoDef) continue;
     if (!below.in(keeper)) return "removed " + quote(key);
@@ -136,7 +136,7 @@ std::string interestInContent(const Merge& merge, const Plan& plan, const Lineag
   return "";
 }
 
-Result<> settleNewSource(Merge& merge, Plan& plan, const Lineage& node, Side replacer) {
+Result<> resolveNewSource(Merge& merge, Plan& plan, const MatchedNode& node, Side replacer) {
   const Side loser = opposite(merge.winner);
   const Source old = fieldsOfVersion(merge, kBase, node).source;
   const Source now = fieldsOfVersion(merge, replacer, node).source;

@@ -36,7 +36,7 @@ class Planner {
           findTwins({merge_[kHost], matches[kHost]}, {merge_[kGuest], matches[kGuest]}));
     alignOverrides();
     for (const Side side : {kHost, kGuest}) markPlaced(side, matches[side]);
-    for (Lineage& node : plan_.nodes) {
+    for (MatchedNode& node : plan_.nodes) {
       node.exists = !node.in(kBase) || (node.in(kHost) && node.in(kGuest));
       chooseKey(node);
     }
@@ -45,14 +45,16 @@ class Planner {
       return fail(std::move(weighed.error()));
     do {
       dropOrphans();
-    } while (settleSharedKeys());
+    } while (resolveSharedKeys());
     planPlaces(merge_, plan_);
     return std::move(plan_);
   }
 
  private:
-  std::string_view keyIn(Side side, const Lineage& node) const { return merge_[side][node.ids[side]].key; }
-  Entry entryIn(Side side, const Lineage& node) const { return merge_[side].entry(node.ids[side]); }
+  std::string_view keyIn(Side side, const MatchedNode& node) const {
+    return merge_[side][node.ids[side]].key;
+  }
+  Entry entryIn(Side side, const MatchedNode& node) const { return merge_[side].entry(node.ids[side]); }
 
   /// Enters the nodes of one side. `twins` are the host's nodes that are the same additions as the guest's.
   void trace(Side side, const std::vector<DefId>& match, const std::vector<DefId>& twins) {
@@ -69,7 +71,7 @@ class Planner {
   }
 
   void alignOverrides() {
-    for (const Lineage& node : plan_.nodes) {
+    for (const MatchedNode& node : plan_.nodes) {
       if (!node.in(kBase) || !node.in(kHost) || !node.in(kGuest) ||
           !merge_[kBase][node.ids[kBase]].fields->instance)
         continue;
@@ -88,7 +90,7 @@ class Planner {
     }
   }
 
-  void chooseKey(Lineage& node) {
+  void chooseKey(MatchedNode& node) {
     if (!node.in(kHost) && !node.in(kGuest)) return;
     node.key = keyIn(node.in(kHost) ? kHost : kGuest, node);
     if (!node.in(kBase) || !node.exists) return;
@@ -116,7 +118,7 @@ class Planner {
   std::unordered_map<std::uint32_t, std::string_view> newReferences(Side side) const {
     std::unordered_map<std::uint32_t, std::string_view> referrers;
     for (DefId id = 1; id < merge_[side].idLimit(); ++id) {
-      const Lineage& node = plan_.of(side, id);
+      const MatchedNode& node = plan_.of(side, id);
       if (!mayRefer(*merge_[side][id].fields) ||
           (node.in(kBase) && entryIn(kBase, node).body() == entryIn(side, node).body()))
         continue;
@@ -128,11 +130,11 @@ class Planner {
     return referrers;
   }
 
-  bool fieldsChanged(Side side, const Lineage& node) const {
+  bool fieldsChanged(Side side, const MatchedNode& node) const {
     if (entryIn(kBase, node).body() == entryIn(side, node).body()) return false;
     const auto valueIn = [&](Side version) {
       return merge_.addresses->renamedValue(merge_[version], node.ids[version], [&](DefId id) {
-        const Lineage& target = plan_.of(version, id);
+        const MatchedNode& target = plan_.of(version, id);
         return target.in(kBase) && target.in(side) && keyIn(kBase, target) != keyIn(side, target)
                    ? keyIn(side, target)
                    : "";
@@ -142,7 +144,7 @@ class Planner {
   }
 
   /// What this side did to a node that shows that it is still wanted; "" when it did nothing.
-  std::string interestIn(Side side, const Lineage& node) {
+  std::string interestIn(Side side, const MatchedNode& node) {
     const Document& document = merge_[side];
     const std::string key = quote(keyIn(kBase, node));
     if (keyIn(side, node) != keyIn(kBase, node))
@@ -150,7 +152,7 @@ class Planner {
     if (fieldsChanged(side, node)) return "edited " + key;
     if (!samePlace(merge_, plan_, node, kBase, side)) return "moved " + key;
     for (DefId child = document[node.ids[side]].firstChild; child != kNoDef; child = document[child].next) {
-      const Lineage& below = plan_.of(side, child);
+      const MatchedNode& below = plan_.of(side, child);
       if (below.in(kBase) && samePlace(merge_, plan_, below, kBase, side)) continue;
       return fmt::format("gave {} the child {}", key, quote(document[child].key));
     }
@@ -161,7 +163,7 @@ class Planner {
     return {};
   }
 
-  std::string_view howRemoved(Side remover, const Lineage& node) const {
+  std::string_view howRemoved(Side remover, const MatchedNode& node) const {
     const DefId namesake = merge_[remover].find(keyIn(kBase, node));
     if (namesake != kNoDef && !plan_.of(remover, namesake).in(kBase)) return "replaced it with another node";
     const Definition& parent = merge_[kBase][merge_[kBase][node.ids[kBase]].parent];
@@ -197,7 +199,7 @@ class Planner {
         }
       }
       if (interest.empty()) continue;
-      const Lineage& top = plan_.of(keeper, root);
+      const MatchedNode& top = plan_.of(keeper, root);
       BySide<std::optional<Value>> values{merge_[kBase].wholeValue(top.ids[kBase])};
       values[keeper] = document.wholeValue(root);
       merge_.conflict(Conflict::Kind::Removed, std::string(keyIn(kBase, top)), "",
@@ -213,19 +215,19 @@ class Planner {
   void dropOrphans() {
     const Side loser = opposite(merge_.winner);
     for (DefId id = 1; id < merge_[loser].idLimit(); ++id) {
-      Lineage& node = plan_.of(loser, id);
+      MatchedNode& node = plan_.of(loser, id);
       if (!node.in(kBase) && !node.in(merge_.winner) && !plan_.of(loser, merge_[loser][id].parent).exists)
         node.exists = false;
     }
   }
 
   /// Finds the keys that the loser gave to one node while the winner has them for another.
-  bool settleSharedKeys() {
+  bool resolveSharedKeys() {
     const Side winner = merge_.winner;
     const Side loser = opposite(winner);
     bool found = false;
     for (DefId id = 1; id < merge_[loser].idLimit(); ++id) {
-      Lineage& node = plan_.of(loser, id);
+      MatchedNode& node = plan_.of(loser, id);
       if (!node.exists || (node.in(winner) && node.key == keyIn(winner, node))) continue;
       if (!node.in(winner) && !plan_.of(loser, merge_[loser][id].parent).exists) {
         node.exists = false;
@@ -262,7 +264,7 @@ void Merge::conflict(Conflict::Kind kind, std::string address, std::string field
                        std::move(values[ours]), std::move(values[opposite(ours)])});
 }
 
-bool samePlace(const Merge& merge, const Plan& plan, const Lineage& node, Side a, Side b) {
+bool samePlace(const Merge& merge, const Plan& plan, const MatchedNode& node, Side a, Side b) {
   const Definition& first = merge[a][node.ids[a]];
   const Definition& second = merge[b][node.ids[b]];
   if (plan.indexes[a][first.parent] != plan.indexes[b][second.parent]) return false;

@@ -38,7 +38,7 @@ struct Merge {
 };
 
 /// One node across the versions.
-struct Lineage {
+struct MatchedNode {
   BySide<DefId> ids{kNoDef, kNoDef, kNoDef};
   std::string_view key;
   /// The index of the parent's lineage.
@@ -56,14 +56,14 @@ struct Lineage {
 
 struct Plan {
   /// The file comes first, and the base's nodes have their ids as indexes.
-  std::vector<Lineage> nodes;
+  std::vector<MatchedNode> nodes;
   /// From an id of each side to an index of `nodes`.
   BySide<std::vector<std::uint32_t>> indexes;
   /// By id: the nodes that each side added, moved or reordered.
   BySide<std::vector<bool>> placed;
 
-  Lineage& of(Side side, DefId id) { return nodes[indexes[side][id]]; }
-  const Lineage& of(Side side, DefId id) const { return nodes[indexes[side][id]]; }
+  MatchedNode& of(Side side, DefId id) { return nodes[indexes[side][id]]; }
+  const MatchedNode& of(Side side, DefId id) const { return nodes[indexes[side][id]]; }
 };
 
 Result<Plan> planMerge(Merge& merge);
@@ -76,6 +76,6 @@ Result<> weighRemovedParts(Merge& merge, Plan& plan);
 Result<> applyPlan(const Merge& merge, Plan& plan);
 
 /// Whether the node has the same parent and holder on both sides.
-bool samePlace(const Merge& merge, const Plan& plan, const Lineage& node, Side a, Side b);
+bool samePlace(const Merge& merge, const Plan& plan, const MatchedNode& node, Side a, Side b);
 
 }  // namespace diorama::merging

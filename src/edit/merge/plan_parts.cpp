@@ -44,13 +44,13 @@ bool removesAnyPart(const Fields& node) {
 }
 
 /// Weighs what one side, the keeper, did against the parts that the other removed.
-class PartWeigher {
+class PartConflictFinder {
  public:
-  PartWeigher(Merge& merge, Plan& plan, Side keeper)
+  PartConflictFinder(Merge& merge, Plan& plan, Side keeper)
       : merge_(merge), plan_(plan), keeper_(keeper), remover_(opposite(keeper)) {}
 
   Result<> weigh() {
-    for (const Lineage& node : plan_.nodes) {
+    for (const MatchedNode& node : plan_.nodes) {
       if (!node.in(kBase) || !node.in(kHost) || !node.in(kGuest)) continue;
       newSource_ = replacesContent(merge_, node, remover_);
       if (!newSource_ &&
@@ -72,16 +72,16 @@ class PartWeigher {
 
  private:
   /// A lineage and one of its parts; "" for the node itself.
-  using Referent = std::pair<const Lineage*, std::string>;
+  using Referent = std::pair<const MatchedNode*, std::string>;
 
-  const Fields& fieldsIn(Side side, const Lineage& node) const {
+  const Fields& fieldsIn(Side side, const MatchedNode& node) const {
     return *merge_[side][node.ids[side]].fields;
   }
-  std::string_view bodyIn(Side side, const Lineage& node) const {
+  std::string_view bodyIn(Side side, const MatchedNode& node) const {
     return merge_[side].entry(node.ids[side]).body();
   }
   /// With references by the keys that the merge will have, so that a rename is no edit.
-  Value valueIn(Side side, const Lineage& node) const {
+  Value valueIn(Side side, const MatchedNode& node) const {
     return merge_.addresses->renamedValue(merge_[side], node.ids[side],
                                           [&](DefId id) { return plan_.of(side, id).key; });
   }
@@ -133,14 +133,14 @@ class PartWeigher {
     } else if (!instance_->childDisputed || fieldsIn(remover_, *instance_).source != Source::Prefab) {
       return {};
     }
-    return settleNewSource(merge_, plan_, *instance_, remover_);
+    return resolveNewSource(merge_, plan_, *instance_, remover_);
   }
 
   /// Whether the keeper wrote a comment among the overrides, which go with the old source.
   bool commentsOnOverrides() const {
     const auto commentsIn = [&](Side side) {
       const Entry entry = merge_[side].entry(instance_->ids[side]);
-      for (const Piece& member : Piece(entry).members()) {
+      for (const WrittenMember& member : WrittenMember(entry).members()) {
         if (member.key() == "overrides") return commentLines(member.text());
       }
       return std::string();
@@ -188,7 +188,7 @@ class PartWeigher {
   /// The same for a node of the file that hangs from the part, and those below it.
   std::string interestInNode(DefId id, const std::string& parent) {
     const Document& document = merge_[keeper_];
-    const Lineage& node = plan_.of(keeper_, id);
+    const MatchedNode& node = plan_.of(keeper_, id);
     const std::string key = quote(document[id].key);
     const auto stayed = [&](Side side) {
       return node.in(kBase) && node.in(side) && samePlace(merge_, plan_, node, kBase, side);
@@ -208,13 +208,13 @@ class PartWeigher {
     return {};
   }
 
-  std::set<Referent> referentsOf(Side side, const Lineage& node) const {
+  std::set<Referent> referentsOf(Side side, const MatchedNode& node) const {
     std::set<Referent> referents;
     if (!node.in(side) || !mayRefer(fieldsIn(side, node))) return referents;
     forEachReference(merge_[side].value(node.ids[side]), [&](const FieldPath&, const std::string& address) {
       const auto [id, part] = merge_.addresses->splitAtPart(merge_[side], address);
       if (id == kNoDef) return;
-      const Lineage& target = plan_.of(side, id);
+      const MatchedNode& target = plan_.of(side, id);
       referents.emplace(
           &target, merge_.addresses->canonicalPart(fieldsIn(side, target), part).value_or(std::string(part)));
     });
@@ -225,7 +225,7 @@ class PartWeigher {
   const std::map<Referent, std::string>& newReferences() {
     if (referrers_) return *referrers_;
     std::map<Referent, std::string> referrers;
-    for (const Lineage& node : plan_.nodes) {
+    for (const MatchedNode& node : plan_.nodes) {
       std::set<Referent> known = referentsOf(kBase, node);
       known.merge(referentsOf(remover_, node));
       for (const Referent& referent : referentsOf(keeper_, node)) {
@@ -240,7 +240,7 @@ class PartWeigher {
   Side keeper_;
   Side remover_;
   /// The node being weighed, and its overrides.
-  const Lineage* instance_ = nullptr;
+  const MatchedNode* instance_ = nullptr;
   bool newSource_ = false;
   BySide<std::vector<FlatOverride>> overrides_;
   std::optional<std::map<Referent, std::string>> referrers_;
@@ -250,8 +250,8 @@ class PartWeigher {
 
 Result<> weighRemovedParts(Merge& merge, Plan& plan) {
   // The winner's removals come first, since weighing the loser's may take them back.
-  return PartWeigher(merge, plan, opposite(merge.winner)).weigh().and_then([&] {
-    return PartWeigher(merge, plan, merge.winner).weigh();
+  return PartConflictFinder(merge, plan, opposite(merge.winner)).weigh().and_then([&] {
+    return PartConflictFinder(merge, plan, merge.winner).weigh();
   });
 }
 

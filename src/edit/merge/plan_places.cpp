@@ -14,7 +14,7 @@ class PlacePlanner {
 
   void plan() {
     for (std::size_t i = 1; i < plan_.nodes.size(); ++i) {
-      Lineage& node = plan_.nodes[i];
+      MatchedNode& node = plan_.nodes[i];
       if (!node.exists) continue;
       Side side = chooseSide(node);
       if (!parentIn(side, node).exists && node.in(opposite(side))) side = opposite(side);
@@ -25,11 +25,11 @@ class PlacePlanner {
   }
 
  private:
-  const Lineage& parentIn(Side side, const Lineage& node) const {
+  const MatchedNode& parentIn(Side side, const MatchedNode& node) const {
     return plan_.of(side, merge_[side][node.ids[side]].parent);
   }
 
-  BySide<std::optional<Value>> parentsOf(const Lineage& node) const {
+  BySide<std::optional<Value>> parentsOf(const MatchedNode& node) const {
     BySide<std::optional<Value>> parents;
     for (const Side side : {kBase, kHost, kGuest}) {
       if (node.in(side)) parents[side] = Value::Object{{"parent", parentValue(merge_[side], node.ids[side])}};
@@ -38,7 +38,7 @@ class PlacePlanner {
   }
 
   /// The nearest sibling before the node that neither side has placed or removed; the file for none.
-  std::uint32_t landmarkBefore(Side side, const Lineage& node) {
+  std::uint32_t landmarkBefore(Side side, const MatchedNode& node) {
     std::vector<std::uint32_t>& landmarks = landmarks_[side];
     const Document& document = merge_[side];
     for (auto id = static_cast<DefId>(landmarks.size()); id <= node.ids[side]; ++id) {
@@ -47,7 +47,7 @@ class PlacePlanner {
         landmarks.push_back(0);
         continue;
       }
-      const Lineage& sibling = plan_.of(side, previous);
+      const MatchedNode& sibling = plan_.of(side, previous);
       const auto still = [&](Side version) {
         return sibling.in(version) && !plan_.placed[version][sibling.ids[version]];
       };
@@ -57,7 +57,7 @@ class PlacePlanner {
     return landmarks[node.ids[side]];
   }
 
-  Side chooseSide(const Lineage& node) {
+  Side chooseSide(const MatchedNode& node) {
     if (!node.in(kGuest) || !node.in(kHost)) return node.in(kHost) ? kHost : kGuest;
     if (!plan_.placed[kGuest][node.ids[kGuest]]) return kHost;
     if (!plan_.placed[kHost][node.ids[kHost]]) return kGuest;
@@ -83,7 +83,7 @@ class PlacePlanner {
     return merge_.winner;
   }
 
-  void takePlace(Lineage& node, Side side) {
+  void takePlace(MatchedNode& node, Side side) {
     const Document& document = merge_[side];
     DefId parent = document[node.ids[side]].parent;
     node.placedBy = side;
@@ -108,12 +108,12 @@ class PlacePlanner {
   }
 
   void breakLoop(std::uint32_t start) {
-    std::vector<Lineage*> loop{&plan_.nodes[start]};
+    std::vector<MatchedNode*> loop{&plan_.nodes[start]};
     while (loop.back()->parent != start) loop.push_back(&plan_.nodes[loop.back()->parent]);
     std::string chain;
-    for (const Lineage* node : loop) chain += quote(node->key) + " under ";
+    for (const MatchedNode* node : loop) chain += quote(node->key) + " under ";
     chain += quote(loop[0]->key);
-    for (Lineage* node : loop) {
+    for (MatchedNode* node : loop) {
       if (node->in(kHost) && node->in(kGuest) && !samePlace(merge_, plan_, *node, kHost, kGuest)) {
         merge_.conflict(Conflict::Kind::Place, std::string(node->key), "",
                         fmt::format("the two sides' moves make a loop: {}", chain), parentsOf(*node));

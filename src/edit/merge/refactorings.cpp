@@ -22,10 +22,10 @@ std::string_view firstKeyOf(const Definition& node) {
   return formerKeysOf(node).empty() ? node.key : keyOfFormerEntry(formerKeysOf(node).front());
 }
 
-class Recogniser {
+class RefactoringDetector {
  public:
-  Recogniser(Branches& branches, const BySide<Document*>& documents, Refactoring start,
-             const std::vector<DefId>& match, const std::vector<DefId>& heirs)
+  RefactoringDetector(Branches& branches, const BySide<Document*>& documents, Refactoring start,
+                      const std::vector<DefId>& match, const std::vector<DefId>& heirs)
       : branches_(branches),
         base_(*documents[kBase]),
         side_(*documents[start.side]),
@@ -137,7 +137,7 @@ std::optional<NodeOrPart> Refactoring::destination(const NodeOrPart& origin) con
 std::optional<Refactoring> recogniseRefactoring(Branches& branches, const BySide<Document*>& documents,
                                                 Side side, DefId id, const std::vector<DefId>& match,
                                                 const std::vector<DefId>& heirs) {
-  return Recogniser(branches, documents, {side, id, heirs[id]}, match, heirs).run();
+  return RefactoringDetector(branches, documents, {side, id, heirs[id]}, match, heirs).run();
 }
 
 }  // namespace diorama::merging

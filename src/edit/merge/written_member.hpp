@@ -13,12 +13,12 @@
 namespace diorama::merging {
 
 /// A default one is absent, and all its texts are empty.
-class Piece {
+class WrittenMember {
  public:
-  Piece() = default;
+  WrittenMember() = default;
   /// The node itself. The entry must outlive the piece.
-  explicit Piece(const Entry& entry);
-  explicit Piece(Entry&&) = delete;
+  explicit WrittenMember(const Entry& entry);
+  explicit WrittenMember(Entry&&) = delete;
 
   bool present() const { return entry_ != nullptr; }
   const std::string& key() const { return span_.key; }
@@ -27,19 +27,19 @@ class Piece {
   /// Of the value.
   std::string_view text() const { return slice(span_.valueAt, span_.valueEnd); }
   std::optional<Value> value() const;
-  std::string_view trivia(Around where) const;
+  std::string_view trivia(TriviaPlace where) const;
   /// The indentation of the line on which the value starts.
   std::string_view margin() const;
 
   /// Whether it is an object whose members merge one by one: not a `$ref` or the like.
   bool hasFields() const;
-  std::vector<Piece> members() const;
+  std::vector<WrittenMember> members() const;
   /// Whether it is a map of nodes, and whether it is one or holds one.
   bool isMap() const;
   bool holdsMap() const;
 
  private:
-  Piece(const Entry* entry, MemberSpan span) : entry_(entry), span_(std::move(span)) {}
+  WrittenMember(const Entry* entry, MemberSpan span) : entry_(entry), span_(std::move(span)) {}
   std::string_view slice(std::size_t begin, std::size_t end) const {
     return present() ? entry_->text.substr(begin, end - begin) : "";
   }

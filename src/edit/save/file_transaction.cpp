@@ -17,39 +17,39 @@ namespace diorama {
 namespace {
 
 /// Version 2 has one more field at its start: the identity of the project's folder.
-constexpr std::string_view kFirstJournalHeading = "diorama journal 1\n";
-constexpr std::string_view kJournalHeading = "diorama journal 2\n";
+constexpr std::string_view kFirstRecoveryFileHeading = "diorama journal 1\n";
+constexpr std::string_view kRecoveryFileHeading = "diorama journal 2\n";
 
 /// Each field is its length, or "-" for nothing, on a line, and then its bytes.
-void appendField(std::string& journal, const std::optional<std::string>& field) {
-  journal += field ? std::to_string(field->size()) + "\n" : "-\n";
-  if (field) journal += *field;
+void appendField(std::string& recoveryFile, const std::optional<std::string>& field) {
+  recoveryFile += field ? std::to_string(field->size()) + "\n" : "-\n";
+  if (field) recoveryFile += *field;
 }
 
-bool readField(std::string_view& journal, std::optional<std::string>& field) {
-  const std::size_t end = journal.find('\n');
+bool readField(std::string_view& recoveryFile, std::optional<std::string>& field) {
+  const std::size_t end = recoveryFile.find('\n');
   if (end == std::string_view::npos) return false;
-  const std::string_view head = journal.substr(0, end);
-  journal.remove_prefix(end + 1);
+  const std::string_view head = recoveryFile.substr(0, end);
+  recoveryFile.remove_prefix(end + 1);
   if (head == "-") return true;
   const std::optional<std::size_t> size = parseIndex(head);
-  if (!size || *size > journal.size()) return false;
-  field = journal.substr(0, *size);
-  journal.remove_prefix(*size);
+  if (!size || *size > recoveryFile.size()) return false;
+  field = recoveryFile.substr(0, *size);
+  recoveryFile.remove_prefix(*size);
   return true;
 }
 
-std::string journalOf(const std::string& root, std::span<const FileOperation> operations) {
-  std::string journal(kJournalHeading);
-  appendField(journal, folderIdentity(root));
+std::string recoveryFileOf(const std::string& root, std::span<const FileOperation> operations) {
+  std::string recoveryFile(kRecoveryFileHeading);
+  appendField(recoveryFile, folderIdentity(root));
   for (const FileOperation& operation : operations) {
-    appendField(journal, pathFromFolder(root, absolutePath(operation.path)));
-    appendField(journal,
+    appendField(recoveryFile, pathFromFolder(root, absolutePath(operation.path)));
+    appendField(recoveryFile,
                 operation.movedTo.empty() ? "" : pathFromFolder(root, absolutePath(operation.movedTo)));
-    appendField(journal, operation.before);
-    appendField(journal, operation.after);
+    appendField(recoveryFile, operation.before);
+    appendField(recoveryFile, operation.after);
   }
-  return journal;
+  return recoveryFile;
 }
 
 /// A journal that was written in another copy of the project may be a stranger's, so it is trusted only with
@@ -65,17 +65,18 @@ bool mayRestore(const std::string& root, const FileOperation& operation) {
          (operation.after && hasExtension(realPath(operation.path), ".json"));
 }
 
-std::optional<std::vector<FileOperation>> readJournal(const std::string& root, std::string_view journal) {
-  const bool hasIdentity = journal.starts_with(kJournalHeading);
-  if (!hasIdentity && !journal.starts_with(kFirstJournalHeading)) return std::nullopt;
-  journal.remove_prefix(kJournalHeading.size());
+std::optional<std::vector<FileOperation>> readRecoveryFile(const std::string& root,
+                                                           std::string_view recoveryFile) {
+  const bool hasIdentity = recoveryFile.starts_with(kRecoveryFileHeading);
+  if (!hasIdentity && !recoveryFile.starts_with(kFirstRecoveryFileHeading)) return std::nullopt;
+  recoveryFile.remove_prefix(kRecoveryFileHeading.size());
   std::optional<std::string> identity;
-  if (hasIdentity && !readField(journal, identity)) return std::nullopt;
+  if (hasIdentity && !readField(recoveryFile, identity)) return std::nullopt;
   const bool writtenHere = identity == folderIdentity(root);
   std::vector<FileOperation> operations;
-  while (!journal.empty()) {
+  while (!recoveryFile.empty()) {
     std::array<std::optional<std::string>, 4> fields;
-    const auto read = [&](std::optional<std::string>& field) { return readField(journal, field); };
+    const auto read = [&](std::optional<std::string>& field) { return readField(recoveryFile, field); };
     if (!std::ranges::all_of(fields, read)) return std::nullopt;
     const std::string movedTo = fields[1].value_or("");
     operations.push_back({pathIn(root, fields[0].value_or("")), movedTo.empty() ? "" : pathIn(root, movedTo),
@@ -139,16 +140,16 @@ Result<> takeBack(const std::string& root, std::span<const FileOperation> operat
     if (Result<> undone = done ? perform(operation.reversed()) : Result<>{}; !undone) return undone;
     if (moves || !operation.before) removeEmptyFolders(root, moves ? operation.movedTo : operation.path);
   }
-  return perform({pathIn(root, kJournalName), "", {}, {}});
+  return perform({pathIn(root, kRecoveryFileName), "", {}, {}});
 }
 
 /// The caller holds the lock.
 Result<> recoverIn(const std::string& root) {
-  const std::string path = pathIn(root, kJournalName);
+  const std::string path = pathIn(root, kRecoveryFileName);
   removeLeftoverOf(path);
-  const std::optional<std::string> journal = bytesOnDisk(path);
-  if (!journal) return {};
-  if (const auto operations = readJournal(root, *journal)) return takeBack(root, *operations);
+  const std::optional<std::string> recoveryFile = bytesOnDisk(path);
+  if (!recoveryFile) return {};
+  if (const auto operations = readRecoveryFile(root, *recoveryFile)) return takeBack(root, *operations);
   return fail(
       "bad-asset",
       "this record of an interrupted change cannot be used; check the project's files, then delete it",
@@ -174,17 +175,17 @@ std::optional<std::string> bytesOnDisk(const std::string& path) {
 Result<> changeFiles(const std::string& root, std::span<const FileOperation> operations) {
   if (operations.size() < 2) return operations.empty() ? Result<>{} : perform(operations[0]);
   const std::string folder = absolutePath(root.empty() ? "." : root);
-  const std::string journal = pathIn(folder, kJournalName);
-  const Result<WriteLock> lock = WriteLock::acquire({journal});
+  const std::string recoveryFile = pathIn(folder, kRecoveryFileName);
+  const Result<WriteLock> lock = WriteLock::acquire({recoveryFile});
   if (!lock) return fail(lock.error());
-  Result<> result =
-      recoverIn(folder).and_then([&] { return writeFileAtomically(journal, journalOf(folder, operations)); });
+  Result<> result = recoverIn(folder).and_then(
+      [&] { return writeFileAtomically(recoveryFile, recoveryFileOf(folder, operations)); });
   if (!result) return result;
   for (const FileOperation& operation : operations) {
     if (result) result = perform(operation, Durability::NoSync);
   }
   if (result) result = syncAll(folder, operations);
-  if (result) result = perform({journal, "", {}, {}});
+  if (result) result = perform({recoveryFile, "", {}, {}});
   // If even this fails the journal stays, and the next open tries again.
   if (!result) (void)takeBack(folder, operations);
   return result;
@@ -192,11 +193,12 @@ Result<> changeFiles(const std::string& root, std::span<const FileOperation> ope
 
 Result<> recoverFiles(const std::string& folder) {
   for (std::string at = absolutePath(folder.empty() ? "." : folder);; at = std::string(folderOf(at))) {
-    const std::string journal = pathIn(at, kJournalName);
-    if (isOnDisk(journal) || isOnDisk(leftoverOf(journal))) {
+    const std::string recoveryFile = pathIn(at, kRecoveryFileName);
+    if (isOnDisk(recoveryFile) || isOnDisk(leftoverOf(recoveryFile))) {
       // If its writer is still at work, the journal is gone by the time that the lock is ours.
-      Result<> recovered =
-          WriteLock::acquire({journal}).and_then([&](const WriteLock& /*lock*/) { return recoverIn(at); });
+      Result<> recovered = WriteLock::acquire({recoveryFile}).and_then([&](const WriteLock& /*lock*/) {
+        return recoverIn(at);
+      });
       if (!recovered) return recovered;
     }
     if (at.size() <= 1) return {};

@@ -15,7 +15,7 @@
 
 namespace diorama {
 
-inline constexpr std::string_view kJournalName = ".diorama-journal";
+inline constexpr std::string_view kRecoveryFileName = ".diorama-journal";
 
 struct FileOperation {
   std::string path;

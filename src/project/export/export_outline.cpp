@@ -55,9 +55,9 @@ bool isRiggedModel(const Model& model) {
          std::ranges::any_of(model.nodes, [](const ModelNode& node) { return !node.weights.empty(); });
 }
 
-class Outliner {
+class ExportOutlineBuilder {
  public:
-  Outliner(const World& world, GlbBuilder& glb, ExportLosses& losses)
+  ExportOutlineBuilder(const World& world, GlbBuilder& glb, ExportLosses& losses)
       : world_(world), state_(world.state()), glb_(glb), losses_(losses) {}
 
   /// Nodes come depth first.
@@ -215,7 +215,7 @@ Diagnostics ExportLosses::warnings(SceneId scene) const {
 }
 
 ExportOutline outlineForExport(const World& world, SceneId scene, GlbBuilder& glb, ExportLosses& losses) {
-  Outliner outliner(world, glb, losses);
+  ExportOutlineBuilder outliner(world, glb, losses);
   outliner.outline.nodes.reserve(world.stats().nodes + 1);
   for (const NodeId root : world.roots(scene)) world.forEach([&](NodeId node) { outliner.add(node); }, root);
   const auto hasCamera = [](const ExportNode& node) { return node.members.find("camera") != nullptr; };

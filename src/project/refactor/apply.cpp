@@ -213,7 +213,7 @@ class Applying {
     }
     if (result) result = declareScripts(*part.prefab, componentTypesIn(*copy));
     applied += children.size();
-    draft_.settle();
+    draft_.commitSplices();
     return result;
   }
 
@@ -294,7 +294,7 @@ class Applying {
     for (auto& [file, batch] : batches) {
       if (Result<> erased = batch.finish(); !erased) return erased;
     }
-    draft_.settle();
+    draft_.commitSplices();
     return {};
   }
 
@@ -368,7 +368,7 @@ class Applying {
   /// Inner files go first: whether an empty component can go depends on what they then say.
   Result<> eraseAbovePrefabs() {
     for (std::size_t level = 0, more = 1; more > 0; ++level) {
-      draft_.settle();
+      draft_.commitSplices();
       more = 0;
       for (const OverriddenPart& part : parts_) {
         const std::vector<SourceFile*> files = filesAbovePrefab(part);
@@ -401,7 +401,7 @@ class Applying {
     for (SourceFile* prefab : prefabs) {
       if (Result<> removed = removeFromPrefab(draft_.editing(*prefab), nodes[prefab]); !removed)
         return removed;
-      draft_.settle();
+      draft_.commitSplices();
     }
     return {};
   }
@@ -437,7 +437,7 @@ class Applying {
 /// The file that defines the part; for a model's, the file that has the model node. Null when that is the
 /// scene.
 SourceFile* prefabOfPart(const FileView& view, Target part) {
-  if (const Home home = view.home(part); home.def != kNoDef) return home.file;
+  if (const DefinitionSite home = view.home(part); home.def != kNoDef) return home.file;
   const Target model{part.def, view.templateOf(part.def)->info[part.part].owner};
   return isPart(model) ? view.home(model).file : nullptr;
 }

@@ -86,9 +86,9 @@ void forgetFormerFiles(WorkspaceState& state, const Operations& operations,
 }
 
 /// A refactoring that was carried out, as an undo step.
-class CarriedOut {
+class RefactoringUndoStep {
  public:
-  CarriedOut(Workspace& workspace, std::string root, std::span<const PlannedChange> plan)
+  RefactoringUndoStep(Workspace& workspace, std::string root, std::span<const PlannedChange> plan)
       : workspace_(workspace), state_(workspace.state()), root_(std::move(root)) {
     for (const auto& [file, sceneText] : plan) {
       operations_.push_back({file.path, file.movedTo, file.before, file.after});
@@ -327,7 +327,7 @@ Result<Diagnostics> carryOut(Workspace& workspace, const std::string& root,
   if (workspace.inTransaction())
     return fail("bad-edit", "a refactoring writes files, so it cannot be part of a transaction");
   WorkspaceState& state = workspace.state();
-  const auto step = std::make_shared<CarriedOut>(workspace, root, plan);
+  const auto step = std::make_shared<RefactoringUndoStep>(workspace, root, plan);
   std::vector<UnsavedNode> unsaved = unsavedNodes(state.world);
   if (Result<> done = step->begin(); !done) return fail(done.error());
 

@@ -256,7 +256,7 @@ void warnOfComponentOrder(ProjectDraft& draft, const FileView& view, Target part
              view.locate(part));
 }
 
-void warnOfRenameInPlay(ProjectDraft& draft, Home node, const World& game) {
+void warnOfRenameInPlay(ProjectDraft& draft, DefinitionSite node, const World& game) {
   PlayCheck(draft, *node.file, node.def, game)
       .warnOfNewAddresses([&](Target target) { return target.def == node.def; },
                           [&](Target target) { return target.def == node.def && !isPart(target); });

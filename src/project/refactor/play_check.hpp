@@ -58,6 +58,6 @@ void warnOfComponentOrder(ProjectDraft& draft, const FileView& view, Target part
                           const Fields& after, const World& game);
 
 /// For a node that is about to get another key.
-void warnOfRenameInPlay(ProjectDraft& draft, Home node, const World& game);
+void warnOfRenameInPlay(ProjectDraft& draft, DefinitionSite node, const World& game);
 
 }  // namespace diorama

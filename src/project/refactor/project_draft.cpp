@@ -167,7 +167,7 @@ Result<> ProjectDraft::repairPathsOfChanged() {
     if (!scene->record || !scene->record->unsaved()) continue;
     if (Result<> repaired = repairOwnPaths(*this, *scene); !repaired) return repaired;
   }
-  settle();
+  commitSplices();
   for (auto& entry : written_) {
     auto& [path, bytes] = entry.second;
     if (isOnDisk(path)) continue;
@@ -213,7 +213,7 @@ void ProjectDraft::warn(std::string code, std::string message, Location where) {
 
 Result<Refactored> ProjectDraft::finish(std::string label, const RefactorOptions& options) {
   if (Result<> whole = acceptUnread(options); !whole) return fail(whole.error());
-  settle();
+  commitSplices();
   if (Result<> repaired = moves_.empty() ? repairPathsOfChanged() : Result<>{}; !repaired)
     return fail(repaired.error());
   const auto moves = [&](const std::string& path) {

@@ -42,7 +42,7 @@ class ProjectDraft {
   FileView view(SourceFile& file) const { return {library(), file}; }
   Changeset& changes() { return changes_; }
   /// Brings the templates up to date with the splices so far. Targets that name parts go stale.
-  void settle() { changes_.commit({}); }
+  void commitSplices() { changes_.commit({}); }
 
   void warn(std::string code, std::string message, Location where);
   /// Why files that the refactoring has to see could not be read.

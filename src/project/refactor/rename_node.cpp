@@ -13,7 +13,7 @@ Result<Refactored> renameNode(Scene scene, const std::string& address, const std
   const Result<Target> target =
       from.and_then([&](const Editing& editing) { return editing.require(address, true); });
   if (!target) return fail(target.error());
-  const Home home = from->view.home(*target);
+  const DefinitionSite home = from->view.home(*target);
   if (home.def == kNoDef) {
     return fail("bad-edit",
                 quote(address) + " is a part of a model; rename it in the program that made the model",

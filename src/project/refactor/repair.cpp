@@ -142,9 +142,9 @@ AddressSurvey surveyAddresses(ProjectDraft& draft) {
 }
 
 /// Pruning silences the warnings that rest on the entries which it drops, so it says what each address kept.
-void listSettled(ProjectDraft& draft, const AddressSurvey& before) {
+void listPruned(ProjectDraft& draft, const AddressSurvey& before) {
   if (before.ambiguous.empty()) return;
-  draft.settle();
+  draft.commitSplices();
   for (const auto& [scene, use] : before.ambiguous) {
     const FileView view = viewFor(draft.view(*scene), use);
     const Target target = view.resolve(use.address);
@@ -177,7 +177,7 @@ Result<> pruneFiles(ProjectDraft& draft, std::span<SourceFile* const> files) {
       if (!pruned) return pruned;
     }
   }
-  listSettled(draft, survey);
+  listPruned(draft, survey);
   return {};
 }
 

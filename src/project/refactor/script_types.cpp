@@ -46,7 +46,7 @@ Result<> ScriptTypes::declare(SourceFile& file, const std::set<std::string>& typ
 
 Result<> ScriptTypes::declareLost(SourceFile& file) const {
   if (inScene_.empty()) return {};
-  draft_.settle();
+  draft_.commitSplices();
   const ScriptsByType left = scriptsInForce(draft_.view(scene_));
   if (left.size() == inScene_.size()) return {};
   std::set<std::string> lost;
@@ -56,7 +56,7 @@ Result<> ScriptTypes::declareLost(SourceFile& file) const {
 }
 
 void ScriptTypes::warnOfChanges() const {
-  if (!inUsers_.empty()) draft_.settle();
+  if (!inUsers_.empty()) draft_.commitSplices();
   for (const auto& [user, before] : inUsers_) {
     for (const auto& [type, script] : scriptsInForce(draft_.view(*user))) {
       const auto old = before.find(type);

@@ -67,7 +67,7 @@ Result<std::vector<Use>> usesOfNode(ProjectDraft& draft, const std::string& path
   SourceFile* file = draft.library().find(path, isModelName(path));
   if (file == nullptr) return uses;
   if (file->failure) return fail(*file->failure);
-  Home home{file, kNoDef};
+  DefinitionSite home{file, kNoDef};
   if (!file->isModel) {
     const Editing editing = draft.editing(*file);
     const Result<DefId> def = editing.requireOwn(key, "looked for");

@@ -16,13 +16,13 @@ struct Device {
   /// Brings the tables and their buffers up to date with a world, and binds those.
   void sync(WorldState& world);
 
-  Traffic traffic;
+  GpuMemoryStats memoryStats;
   SceneTables tables;
-  GeometryStore geometry{traffic};
-  TextureStore textures{traffic};
+  GeometryStore geometry{memoryStats};
+  TextureStore textures{memoryStats};
   Programs programs;
-  GpuBuffer matrices{traffic};
-  GpuBuffer items{traffic};
+  GpuBuffer matrices{memoryStats};
+  GpuBuffer items{memoryStats};
 };
 
 /// What the passes of one frame need to know.

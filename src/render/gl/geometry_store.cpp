@@ -79,10 +79,11 @@ Range GeometryStore::Pool::add(std::span<const T> values) {
   return range;
 }
 
-GeometryStore::GeometryStore(Traffic& traffic)
-    : vertices_{{{GpuBuffer(traffic), sizeof(PlainVertex)}, {GpuBuffer(traffic), sizeof(RichVertex)}}},
+GeometryStore::GeometryStore(GpuMemoryStats& memoryStats)
+    : vertices_{{{GpuBuffer(memoryStats), sizeof(PlainVertex)},
+                 {GpuBuffer(memoryStats), sizeof(RichVertex)}}},
       layouts_{makeVertexLayout(false), makeVertexLayout(true)},
-      indices_{GpuBuffer(traffic), sizeof(std::uint32_t)} {}
+      indices_{GpuBuffer(memoryStats), sizeof(std::uint32_t)} {}
 
 GeometryStore::Place GeometryStore::place(std::uint32_t id, const Shape& shape, std::uint32_t level) {
   if (id >= residents_.size()) residents_.resize(id + 1);

@@ -18,7 +18,7 @@ class GeometryStore {
     std::uint32_t baseVertex = 0;
   };
 
-  explicit GeometryStore(Traffic& traffic);
+  explicit GeometryStore(GpuMemoryStats& memoryStats);
 
   /// Uploads the level when it is first asked for.
   Place place(std::uint32_t id, const Shape& shape, std::uint32_t level);

@@ -42,7 +42,7 @@ void GpuQueue::plan(Device& device, const DrawQueue& queue) {
   const BatchTable& batches = device.tables.items().batches();
   std::vector<const Run*> runs;
   for (const Run& run : queue.runs) {
-    if (run.live > 0 && !run.bucket.isCohort()) runs.push_back(&run);
+    if (run.live > 0 && !run.bucket.isInstanceGroup()) runs.push_back(&run);
   }
   for (const Run& run : queue.shared) runs.push_back(&run);
   if (!queue.ordered) sortByState(runs, batches);

@@ -11,7 +11,8 @@ namespace diorama::render {
 
 class GpuQueue {
  public:
-  explicit GpuQueue(Traffic& traffic) : entries_(traffic), sharedBuffer_(traffic), commandBuffer_(traffic) {}
+  explicit GpuQueue(GpuMemoryStats& memoryStats)
+      : entries_(memoryStats), sharedBuffer_(memoryStats), commandBuffer_(memoryStats) {}
 
   /// Uploads what changed in the queue, which must be the same one each time, and draws it.
   void draw(Device& device, DrawQueue& queue, const Pass& pass);
@@ -43,8 +44,8 @@ class GpuQueue {
   GpuBuffer sharedBuffer_;
   GpuBuffer commandBuffer_;
   /// For each shared run: where its entries start, and its item.
-  Mirror<Entry> shared_;
-  Mirror<Command> commands_;
+  MirroredArray<Entry> shared_;
+  MirroredArray<Command> commands_;
   std::vector<Call> calls_;
   std::uint64_t queueVersion_ = 0;
   std::uint64_t geometryVersion_ = 0;
@@ -55,7 +56,7 @@ class GpuQueue {
 
 /// A list that sorts nothing, with the GPU's copy of it.
 struct GpuList {
-  explicit GpuList(Traffic& traffic) : queue(traffic) {}
+  explicit GpuList(GpuMemoryStats& memoryStats) : queue(memoryStats) {}
   void draw(Device& device, const Pass& pass) { queue.draw(device, list.opaque(), pass); }
 
   DrawList list;

@@ -85,8 +85,8 @@ GlObject::~GlObject() {
   if (name_ != 0 && !abandoningGlObjects) destroy_(name_);
 }
 
-GlObject::Abandon::Abandon() { abandoningGlObjects = true; }
-GlObject::Abandon::~Abandon() { abandoningGlObjects = false; }
+GlObject::NoContextScope::NoContextScope() { abandoningGlObjects = true; }
+GlObject::NoContextScope::~NoContextScope() { abandoningGlObjects = false; }
 
 void GpuBuffer::fit(std::size_t bytes) {
   constexpr std::size_t kLeast = 1024;
@@ -99,13 +99,13 @@ void GpuBuffer::fit(std::size_t bytes) {
   if (kept > 0) glCopyNamedBufferSubData(buffer_.name(), next.name(), 0, 0, static_cast<GLsizeiptr>(kept));
   buffer_ = std::move(next);
   texture_ = {};
-  capacity_ = {*traffic_, capacity};
+  capacity_ = {*memoryStats_, capacity};
 }
 
 void GpuBuffer::write(std::size_t offset, std::span<const std::byte> bytes) {
   glNamedBufferSubData(buffer_.name(), static_cast<GLintptr>(offset), static_cast<GLsizeiptr>(bytes.size()),
                        bytes.data());
-  traffic_->uploaded += bytes.size();
+  memoryStats_->uploaded += bytes.size();
 }
 
 void GpuBuffer::bindAsTexture(GLuint unit, GLenum format, std::size_t texelBytes) {

@@ -39,31 +39,31 @@ Failure outOfGpuMemory();
 void requireGl();
 
 /// The bytes that one renderer sends to the GPU and holds there.
-struct Traffic {
+struct GpuMemoryStats {
   std::size_t uploaded = 0;
   std::size_t resident = 0;
 };
 
 /// Counts some bytes as resident for as long as it exists.
-class Residence {
+class GpuAllocation {
  public:
-  Residence() = default;
-  Residence(Traffic& traffic, std::size_t bytes) : traffic_(&traffic), bytes_(bytes) {
-    traffic.resident += bytes;
+  GpuAllocation() = default;
+  GpuAllocation(GpuMemoryStats& memoryStats, std::size_t bytes) : memoryStats_(&memoryStats), bytes_(bytes) {
+    memoryStats.resident += bytes;
   }
-  Residence(Residence&& other) noexcept { *this = std::move(other); }
-  Residence& operator=(Residence&& other) noexcept {
-    std::swap(traffic_, other.traffic_);
+  GpuAllocation(GpuAllocation&& other) noexcept { *this = std::move(other); }
+  GpuAllocation& operator=(GpuAllocation&& other) noexcept {
+    std::swap(memoryStats_, other.memoryStats_);
     std::swap(bytes_, other.bytes_);
     return *this;
   }
-  ~Residence() {
-    if (traffic_ != nullptr) traffic_->resident -= bytes_;
+  ~GpuAllocation() {
+    if (memoryStats_ != nullptr) memoryStats_->resident -= bytes_;
   }
   std::size_t bytes() const { return bytes_; }
 
  private:
-  Traffic* traffic_ = nullptr;
+  GpuMemoryStats* memoryStats_ = nullptr;
   std::size_t bytes_ = 0;
 };
 
@@ -91,11 +91,11 @@ class GlObject {
   explicit operator bool() const { return name_ != 0; }
 
   /// While one exists, objects that this thread destroys make no GL call: their context is out of reach.
-  struct Abandon {
-    Abandon();
-    Abandon(const Abandon&) = delete;
-    Abandon& operator=(const Abandon&) = delete;
-    ~Abandon();
+  struct NoContextScope {
+    NoContextScope();
+    NoContextScope(const NoContextScope&) = delete;
+    NoContextScope& operator=(const NoContextScope&) = delete;
+    ~NoContextScope();
   };
 
  private:
@@ -108,7 +108,7 @@ class GlObject {
 /// A buffer that grows and shrinks with what it holds. Its name changes when it does.
 class GpuBuffer {
  public:
-  explicit GpuBuffer(Traffic& traffic) : traffic_(&traffic) {}
+  explicit GpuBuffer(GpuMemoryStats& memoryStats) : memoryStats_(&memoryStats) {}
 
   /// Makes room for so many bytes, and keeps those of them that it has.
   void fit(std::size_t bytes);
@@ -118,9 +118,9 @@ class GpuBuffer {
 
   /// Sends what the mirror has that this buffer has not.
   template <class T>
-  void follow(Mirror<T>& mirror) {
+  void follow(MirroredArray<T>& mirror) {
     fit(mirror.size() * sizeof(T));
-    for (const Stretch stretch : mirror.takeChanges()) {
+    for (const ElementRange stretch : mirror.takeChanges()) {
       write(stretch.first * sizeof(T),
             std::as_bytes(mirror.values().subspan(stretch.first, stretch.end - stretch.first)));
     }
@@ -131,10 +131,10 @@ class GpuBuffer {
   void bindAsTexture(GLuint unit, GLenum format, std::size_t texelBytes);
 
  private:
-  Traffic* traffic_;
+  GpuMemoryStats* memoryStats_;
   GlObject buffer_;
   GlObject texture_;
-  Residence capacity_;
+  GpuAllocation capacity_;
   std::size_t size_ = 0;
 };
 

@@ -26,7 +26,7 @@ extern const std::string_view kFrameShader;
 extern const std::string_view kLightingShader;
 
 /// The programs that draw an editor's helpers. Each has one form.
-enum class HelperProgram : std::uint8_t { Grid, Markers, Outline };
+enum class HelperProgram : std::uint8_t { Grid, Markers, SelectionOutline };
 inline constexpr std::size_t kHelperProgramCount = 3;
 
 struct HelperShaders {

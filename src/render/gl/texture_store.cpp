@@ -22,7 +22,7 @@ GLint glFilter(Filter filter, Mipmaps mipmaps) {
 
 }  // namespace
 
-TextureStore::TextureStore(Traffic& traffic) : traffic_(traffic) {
+TextureStore::TextureStore(GpuMemoryStats& memoryStats) : memoryStats_(memoryStats) {
   // In software it would take most of a frame's time.
   const bool software =
       std::string_view(reinterpret_cast<const char*>(glGetString(GL_RENDERER))).starts_with("llvmpipe");
@@ -86,8 +86,8 @@ TextureStore::Uploaded TextureStore::upload(const Image& image, bool srgb) {
   glTextureSubImage2D(texture.name(), 0, 0, 0, image.width, image.height, floats ? GL_RGB : GL_RGBA,
                       floats ? GL_FLOAT : GL_UNSIGNED_BYTE, data);
   glGenerateTextureMipmap(texture.name());
-  traffic_.uploaded += pixels * (floats ? 12 : 4);
-  return {std::move(texture), {traffic_, pixels * (floats ? 8 : 4) * 4 / 3}};
+  memoryStats_.uploaded += pixels * (floats ? 12 : 4);
+  return {std::move(texture), {memoryStats_, pixels * (floats ? 8 : 4) * 4 / 3}};
 }
 
 GLuint TextureStore::samplerFor(const Sampler& sampler) {

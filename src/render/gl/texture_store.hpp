@@ -13,7 +13,7 @@ namespace diorama::render {
 
 class TextureStore {
  public:
-  explicit TextureStore(Traffic& traffic);
+  explicit TextureStore(GpuMemoryStats& memoryStats);
 
   /// Binds a shading's maps, after uploading those that are not there yet.
   void bind(std::uint32_t shading, const Material& material);
@@ -22,14 +22,14 @@ class TextureStore {
  private:
   struct Uploaded {
     GlObject texture;
-    Residence residence;
+    GpuAllocation residence;
   };
   static constexpr std::uint32_t kNoImage = ~0U;
 
   Uploaded upload(const Image& image, bool srgb);
   GLuint samplerFor(const Sampler& sampler);
 
-  Traffic& traffic_;
+  GpuMemoryStats& memoryStats_;
   float anisotropy_ = 1;
   /// By the image, and whether it holds colours.
   Registry<std::pair<ContentKey, bool>, Uploaded> images_;

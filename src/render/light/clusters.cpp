@@ -22,7 +22,7 @@ class CellFinder {
 
   /// Calls `visit` with each cell that the lamp may reach.
   template <class Visit>
-  void forEachCell(const Lamp& lamp, Visit visit) const {
+  void forEachCell(const LocalLight& lamp, Visit visit) const {
     const Vec3 center = (lamp.placed.position - lens_.eye()) * lens_.axes;
     const float depth = -center.z;
     const glm::ivec3 cells = clusters_.cells;
@@ -59,11 +59,11 @@ class CellFinder {
   const Lens& lens_;
 };
 
-void sizeGrid(Clusters& clusters, std::span<const Lamp> lamps, const Lens& lens) {
+void sizeGrid(Clusters& clusters, std::span<const LocalLight> lamps, const Lens& lens) {
   if (lamps.size() <= kFewLamps) return;
   float nearest = kInfinity;
   float farthest = 0;
-  for (const Lamp& lamp : lamps) {
+  for (const LocalLight& lamp : lamps) {
     const float depth = glm::dot(lamp.placed.position - lens.eye(), lens.forward());
     nearest = std::min(nearest, std::max(depth - lamp.reach, lamp.reach / 4));
     farthest = std::max(farthest, depth + lamp.reach);
@@ -80,13 +80,13 @@ int Clusters::sliceAt(float depth) const {
   return depth > nearest ? cellIndex(std::log2(depth / nearest) * slicesPerOctave, cells.z) : 0;
 }
 
-Clusters clusterLamps(std::span<const Lamp> lamps, const Lens& lens) {
+Clusters clusterLamps(std::span<const LocalLight> lamps, const Lens& lens) {
   Clusters clusters;
   sizeGrid(clusters, lamps, lens);
   const CellFinder finder(clusters, lens);
   const auto cells = static_cast<std::uint32_t>(clusters.cells.x * clusters.cells.y * clusters.cells.z);
   std::vector<std::uint32_t> next(cells);
-  for (const Lamp& lamp : lamps) finder.forEachCell(lamp, [&](int cell) { ++next[cell]; });
+  for (const LocalLight& lamp : lamps) finder.forEachCell(lamp, [&](int cell) { ++next[cell]; });
 
   std::vector<std::uint32_t>& table = clusters.table;
   table.assign(cells + 1, cells + 1);

@@ -25,6 +25,6 @@ struct Clusters {
   int sliceAt(float depth) const;
 };
 
-Clusters clusterLamps(std::span<const Lamp> lamps, const Lens& lens);
+Clusters clusterLamps(std::span<const LocalLight> lamps, const Lens& lens);
 
 }  // namespace diorama::render

@@ -13,7 +13,7 @@ constexpr float kFaintestLight = 0.01F;
 
 float brightest(Vec3 color) { return std::max({color.x, color.y, color.z}); }
 
-void addLamp(std::vector<Lamp>& lamps, const PlacedLight& placed, Vec3 intensity, const Lens& lens,
+void addLamp(std::vector<LocalLight>& lamps, const PlacedLight& placed, Vec3 intensity, const Lens& lens,
              float exposure) {
   const float reach =
       std::min(placed.light.range, std::sqrt(brightest(intensity) * exposure / kFaintestLight));
@@ -40,11 +40,11 @@ Lights gatherLights(const SceneTables& tables, const Lens& lens, float exposure,
   }
   std::ranges::stable_sort(lights.suns, {}, [](const Sun& sun) { return -brightest(sun.irradiance); });
   lights.suns.resize(std::min(lights.suns.size(), kMaxSuns));
-  std::ranges::stable_sort(lights.lamps, {}, [&](const Lamp& lamp) {
+  std::ranges::stable_sort(lights.lamps, {}, [&](const LocalLight& lamp) {
     const Vec3 offset = lamp.placed.position - lens.eye();
     return glm::dot(offset, offset);
   });
-  for (Lamp& lamp : lights.lamps) {
+  for (LocalLight& lamp : lights.lamps) {
     if (!shadows || lights.spotShadows == kMaxSpotShadows) break;
     if (lamp.placed.light.kind == LightKind::Spot) lamp.shadow = static_cast<int>(lights.spotShadows++);
   }

@@ -20,7 +20,7 @@ struct Sun {
 };
 
 /// A point light or a spot.
-struct Lamp {
+struct LocalLight {
   PlacedLight placed;
   /// Linear colour times candela.
   Vec3 intensity{0};
@@ -34,7 +34,7 @@ struct Lights {
   /// Brightest first. The first casts shadows.
   std::vector<Sun> suns;
   /// Nearest first.
-  std::vector<Lamp> lamps;
+  std::vector<LocalLight> lamps;
   std::size_t spotShadows = 0;
 };
 

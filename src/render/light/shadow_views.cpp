@@ -115,7 +115,7 @@ Cascades fitCascades(const Lens& lens, Vec3 towardsSun, const Bounds& scene, int
   return cascades;
 }
 
-ShadowView fitSpot(const Lamp& spot) {
+ShadowView fitSpot(const LocalLight& spot) {
   const float halfAngle = std::clamp(spot.placed.light.angle + 1, 2.F, 80.F);
   const glm::mat3 axes = axesFacing(spot.placed.direction);
   const View view{spot.placed.position,

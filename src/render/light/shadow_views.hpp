@@ -34,6 +34,6 @@ struct Cascades {
 /// stays the same while the view moves and turns.
 Cascades fitCascades(const Lens& lens, Vec3 towardsSun, const Bounds& scene, int mapSize);
 
-ShadowView fitSpot(const Lamp& spot);
+ShadowView fitSpot(const LocalLight& spot);
 
 }  // namespace diorama::render

@@ -11,8 +11,12 @@ namespace diorama::render {
 
 class ColorPass {
  public:
-  explicit ColorPass(Traffic& traffic)
-      : lighting_(traffic), opaque_(traffic), blended_(traffic), markers_(traffic), outline_(traffic) {}
+  explicit ColorPass(GpuMemoryStats& memoryStats)
+      : lighting_(memoryStats),
+        opaque_(memoryStats),
+        blended_(memoryStats),
+        markers_(memoryStats),
+        outline_(memoryStats) {}
 
   RenderStats draw(Device& device, const Frame& frame);
   /// The last frame; null before the first.
@@ -27,7 +31,7 @@ class ColorPass {
   GpuQueue blended_;
   Grid grid_;
   MarkerLines markers_;
-  Outline outline_;
+  SelectionOutline outline_;
   Target drawn_;
   Target resolved_;
   const Target* result_ = nullptr;

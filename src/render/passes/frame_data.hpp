@@ -40,13 +40,13 @@ struct FrameData {
 
 class FrameBlock {
  public:
-  explicit FrameBlock(Traffic& traffic) : buffer_(traffic) { data_.resize(1); }
+  explicit FrameBlock(GpuMemoryStats& memoryStats) : buffer_(memoryStats) { data_.resize(1); }
 
   /// Uploads it if it differs from the last.
   void bind(const FrameData& data);
 
  private:
-  Mirror<FrameData> data_;
+  MirroredArray<FrameData> data_;
   GpuBuffer buffer_;
 };
 

@@ -47,7 +47,7 @@ LightFeatures Lighting::prepare(Device& device, const Frame& frame) {
 void Lighting::gather(const Device& device, const Frame& frame) {
   lights_ = gatherLights(device.tables, frame.lens, frame.environment.exposure, frame.options.shadows);
   std::vector<Vec4> texels;
-  for (const Lamp& lamp : lights_.lamps) {
+  for (const LocalLight& lamp : lights_.lamps) {
     texels.emplace_back(lamp.placed.position - frame.lens.eye(), 1 / (lamp.reach * lamp.reach));
     texels.emplace_back(lamp.intensity, lamp.shadow);
     texels.push_back(coneOf(lamp.placed));
@@ -79,7 +79,7 @@ void Lighting::prepareSuns(Device& device, const Frame& frame, FrameData& data) 
 
 void Lighting::prepareLamps(Device& device, const Frame& frame, FrameData& data) {
   std::vector<ShadowView> views;
-  for (const Lamp& lamp : lights_.lamps) {
+  for (const LocalLight& lamp : lights_.lamps) {
     if (views.size() == lights_.spotShadows) break;
     if (lamp.shadow < 0) continue;
     const ShadowView& view = views.emplace_back(fitSpot(lamp));
@@ -104,14 +104,14 @@ void Lighting::prepareSky(Device& device, const Frame& frame, FrameData& data) {
   const auto image = path.empty() ? nullptr : frame.world.library.assets().image(path).value_or(nullptr);
   if (image != environment_) {
     environment_ = image;
-    loadPanorama(device.traffic);
+    loadPanorama(device.memoryStats);
   }
   data.sky = skyRadiance(frame.environment.ambient);
   for (std::size_t term = 0; term < diffuse_.size(); ++term) data.diffuse[term] = Vec4(diffuse_[term], 0);
   glBindTextureUnit(kPanoramaUnit, panorama_.name());
 }
 
-void Lighting::loadPanorama(Traffic& traffic) {
+void Lighting::loadPanorama(GpuMemoryStats& memoryStats) {
   panorama_ = {};
   panoramaResidence_ = {};
   if (!environment_) return;
@@ -130,8 +130,8 @@ void Lighting::loadPanorama(Traffic& traffic) {
   }
   glTextureParameteri(texture, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
   glTextureParameteri(texture, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
-  traffic.uploaded += texels * sizeof(Vec3);
-  panoramaResidence_ = {traffic, texels * 8};
+  memoryStats.uploaded += texels * sizeof(Vec3);
+  panoramaResidence_ = {memoryStats, texels * 8};
 }
 
 }  // namespace diorama::render

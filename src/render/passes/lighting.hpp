@@ -12,7 +12,8 @@ namespace diorama::render {
 
 class Lighting {
  public:
-  explicit Lighting(Traffic& traffic) : lampBuffer_(traffic), clusterBuffer_(traffic), block_(traffic) {}
+  explicit Lighting(GpuMemoryStats& memoryStats)
+      : lampBuffer_(memoryStats), clusterBuffer_(memoryStats), block_(memoryStats) {}
 
   /// Draws the shadow maps that need it, and binds all that the colour pass reads.
   LightFeatures prepare(Device& device, const Frame& frame);
@@ -33,13 +34,13 @@ class Lighting {
   void prepareSuns(Device& device, const Frame& frame, FrameData& data);
   void prepareLamps(Device& device, const Frame& frame, FrameData& data);
   void prepareSky(Device& device, const Frame& frame, FrameData& data);
-  void loadPanorama(Traffic& traffic);
+  void loadPanorama(GpuMemoryStats& memoryStats);
 
   Inputs inputs_;
   Lights lights_;
   Clusters clusters_;
-  Mirror<Vec4> lampTexels_;
-  Mirror<std::uint32_t> clusterTable_;
+  MirroredArray<Vec4> lampTexels_;
+  MirroredArray<std::uint32_t> clusterTable_;
   GpuBuffer lampBuffer_;
   GpuBuffer clusterBuffer_;
   ShadowMaps sunShadows_{ShadowMaps::Kind::Sun};
@@ -47,7 +48,7 @@ class Lighting {
 
   std::shared_ptr<const Image> environment_;
   GlObject panorama_;
-  Residence panoramaResidence_;
+  GpuAllocation panoramaResidence_;
   std::array<Vec3, 9> diffuse_{};
 
   FrameBlock block_;

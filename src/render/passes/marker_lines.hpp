@@ -9,7 +9,7 @@ namespace diorama::render {
 
 class MarkerLines {
  public:
-  explicit MarkerLines(Traffic& traffic) : buffer_(traffic) {}
+  explicit MarkerLines(GpuMemoryStats& memoryStats) : buffer_(memoryStats) {}
 
   /// Into the bound framebuffer, with blending and the depth test on. Hidden lines show faintly.
   void draw(const Device& device, const Frame& frame);
@@ -34,7 +34,7 @@ class MarkerLines {
   void collect(const Frame& frame);
 
   Inputs inputs_;
-  Mirror<Vertex> vertices_;
+  MirroredArray<Vertex> vertices_;
   GpuBuffer buffer_;
   GlObject layout_;
   GlObject program_;

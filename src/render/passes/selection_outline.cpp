@@ -5,7 +5,7 @@
 
 namespace diorama::render {
 
-void Outline::draw(Device& device, const Frame& frame, const Target& picture) {
+void SelectionOutline::draw(Device& device, const Frame& frame, const Target& picture) {
   if (frame.options.selection.empty()) return;
   findParts(frame);
   ListQuery query = frame.query();
@@ -21,7 +21,7 @@ void Outline::draw(Device& device, const Frame& frame, const Target& picture) {
   meshes_.draw(device, frame.pass(PassKind::Mask));
 
   if (!program_) {
-    program_ = linkProgram(ProgramSource::helper(HelperProgram::Outline));
+    program_ = linkProgram(ProgramSource::helper(HelperProgram::SelectionOutline));
     noVertices_ = GlObject::vertexArray();
   }
   glBindFramebuffer(GL_DRAW_FRAMEBUFFER, picture.name());
@@ -35,7 +35,7 @@ void Outline::draw(Device& device, const Frame& frame, const Target& picture) {
   glDrawArrays(GL_TRIANGLES, 0, 3);
 }
 
-void Outline::findParts(const Frame& frame) {
+void SelectionOutline::findParts(const Frame& frame) {
   const WorldState& world = frame.world;
   if (selection_ == frame.options.selection && structureVersion_ == world.structureVersion &&
       world_.lock() == world.identity)

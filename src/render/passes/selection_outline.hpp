@@ -13,9 +13,9 @@ namespace diorama::render {
 inline constexpr Vec3 kSelectionColor{1, 0.6F, 0.1F};
 
 /// It follows the silhouette of all that is selected, and shows through what is in front.
-class Outline {
+class SelectionOutline {
  public:
-  explicit Outline(Traffic& traffic) : meshes_(traffic) {}
+  explicit SelectionOutline(GpuMemoryStats& memoryStats) : meshes_(memoryStats) {}
 
   void draw(Device& device, const Frame& frame, const Target& picture);
 

@@ -15,7 +15,7 @@ int ShadowMaps::sizeFor(const Lens& lens) const {
 
 void ShadowMaps::update(Device& device, const Frame& frame, std::span<const ShadowView> views) {
   const int size = sizeFor(frame.lens);
-  if (views.size() != layers_.size() || size != size_) allocate(device.traffic, views.size(), size);
+  if (views.size() != layers_.size() || size != size_) allocate(device.memoryStats, views.size(), size);
   for (std::size_t number = 0; number < views.size(); ++number) {
     Layer& layer = layers_[number];
     const bool changed = layer.casters.list.update(frame.world, device.tables, queryFor(frame, views[number]),
@@ -27,12 +27,12 @@ void ShadowMaps::update(Device& device, const Frame& frame, std::span<const Shad
   glBindTextureUnit(kind_ == Kind::Sun ? kSunShadowUnit : kSpotShadowUnit, texture_.name());
 }
 
-void ShadowMaps::allocate(Traffic& traffic, std::size_t layers, int size) {
+void ShadowMaps::allocate(GpuMemoryStats& memoryStats, std::size_t layers, int size) {
   size_ = size;
   texture_ = {};
   residence_ = {};
   while (layers_.size() > layers) layers_.pop_back();
-  while (layers_.size() < layers) layers_.emplace_back(traffic);
+  while (layers_.size() < layers) layers_.emplace_back(memoryStats);
   if (layers == 0) return;
   // A cascade's depth is linear, and sixteen bits of it are finer than its texels.
   const bool sun = kind_ == Kind::Sun;
@@ -41,7 +41,7 @@ void ShadowMaps::allocate(Traffic& traffic, std::size_t layers, int size) {
   glTextureStorage3D(texture, 1, sun ? GL_DEPTH_COMPONENT16 : GL_DEPTH_COMPONENT32F, size, size,
                      static_cast<GLsizei>(layers));
   requireGl();
-  residence_ = {traffic, layers * size * size * (sun ? 2 : 4)};
+  residence_ = {memoryStats, layers * size * size * (sun ? 2 : 4)};
   for (const GLenum filter : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER})
     glTextureParameteri(texture, filter, GL_LINEAR);
   for (const GLenum wrap : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T})

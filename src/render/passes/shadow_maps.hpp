@@ -23,7 +23,7 @@ class ShadowMaps {
 
  private:
   struct Layer {
-    explicit Layer(Traffic& traffic) : casters(traffic) {}
+    explicit Layer(GpuMemoryStats& memoryStats) : casters(memoryStats) {}
 
     GpuList casters;
     GlObject framebuffer;
@@ -31,13 +31,13 @@ class ShadowMaps {
     std::optional<ShadowView> view;
   };
 
-  void allocate(Traffic& traffic, std::size_t layers, int size);
+  void allocate(GpuMemoryStats& memoryStats, std::size_t layers, int size);
   ListQuery queryFor(const Frame& frame, const ShadowView& view) const;
   void draw(Device& device, Layer& layer) const;
 
   Kind kind_;
   GlObject texture_;
-  Residence residence_;
+  GpuAllocation residence_;
   int size_ = 0;
   std::deque<Layer> layers_;
 };

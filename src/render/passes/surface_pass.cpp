@@ -40,9 +40,9 @@ void numberNodes(Surfaces& surfaces, const std::vector<Entry>& entries, const It
 Surfaces drawSurfaces(Device& device, const Frame& frame) {
   ListQuery query = frame.query();
   query.pixels = query.skippedArea = 0;
-  GpuList meshes(device.traffic);
+  GpuList meshes(device.memoryStats);
   meshes.list.update(frame.world, device.tables, query, true);
-  FrameBlock block(device.traffic);
+  FrameBlock block(device.memoryStats);
   block.bind(FrameData::of(frame));
 
   Surfaces surfaces{frame.options.width, frame.options.height};

@@ -97,10 +97,10 @@ void DrawList::rebuild(const WorldState& world, const SceneTables& tables) {
   } else {
     for (std::size_t page = 0; page < pages_.size(); ++page) listOne(page);
   }
-  cohorts_.clear();
+  instanceGroups_.clear();
   for (Page& page : pages_) {
-    for (const auto& [slot, likeness] : page.joining)
-      join(world, tables, slot, likeness, page.slots[slot % kPageSlots], page.listed);
+    for (const auto& [slot, groupKey] : page.joining)
+      join(world, tables, slot, groupKey, page.slots[slot % kPageSlots], page.listed);
   }
   abandoned_ = drift_ = 0;
   chooseLeastRadius();
@@ -116,9 +116,9 @@ void DrawList::listPage(const WorldState& world, const SceneTables& tables, std:
   const auto end = static_cast<SlotIndex>(std::min<std::size_t>(first + kPageSlots, world.slotLimit()));
   const auto add = [&](SlotIndex slot) {
     page.slots.resize(kPageSlots);
-    Likeness likeness;
-    page.slots[slot - first] = list(world, tables, slot, page.listed, likeness);
-    if (likeness.kin != 0) page.joining.emplace_back(slot, likeness);
+    InstanceGroupKey groupKey;
+    page.slots[slot - first] = list(world, tables, slot, page.listed, groupKey);
+    if (groupKey.overrideGroup != 0) page.joining.emplace_back(slot, groupKey);
   };
   if (query_.only) {
     for (auto at = query_.only->lower_bound(first); at != query_.only->end() && at->first < end; ++at)
@@ -143,7 +143,7 @@ void DrawList::addAreas(Areas& areas, std::span<const Listed> items, std::size_t
 }
 
 DrawList::SlotList DrawList::list(const WorldState& world, const SceneTables& tables, SlotIndex slot,
-                                  std::vector<Listed>& listed, Likeness& likeness) const {
+                                  std::vector<Listed>& listed, InstanceGroupKey& groupKey) const {
   Coverage coverage = Coverage::Outside;
   std::span<const PartIndex> parts;
   if (!query_.only) {
@@ -155,23 +155,24 @@ DrawList::SlotList DrawList::list(const WorldState& world, const SceneTables& ta
   }
   const auto first = static_cast<std::uint32_t>(listed.size());
   const SlotListing listing = listSlot(world, tables, query_, slot, coverage, parts, listed);
-  likeness = listing.likeness;
+  groupKey = listing.groupKey;
   return {{first, static_cast<std::uint32_t>(listed.size()) - first}, listing.counts};
 }
 
 void DrawList::join(const WorldState& world, const SceneTables& tables, SlotIndex slot,
-                    const Likeness& likeness, SlotList& own, std::vector<Listed>& listed) {
-  const std::uint32_t number = cohorts_.join(world, tables, query_, slot, likeness);
-  listed[own.listed.first].bucket = Bucket::ofCohort(number);
-  own.counts.drawn += cohorts_.all()[number].counts.drawn;
-  own.counts.batched += cohorts_.all()[number].counts.batched;
+                    const InstanceGroupKey& groupKey, SlotList& own, std::vector<Listed>& listed) {
+  const std::uint32_t number = instanceGroups_.join(world, tables, query_, slot, groupKey);
+  listed[own.listed.first].bucket = Bucket::ofInstanceGroup(number);
+  own.counts.drawn += instanceGroups_.all()[number].counts.drawn;
+  own.counts.batched += instanceGroups_.all()[number].counts.batched;
 }
 
 void DrawList::chooseLeastRadius() {
   leastRadius_ = 0;
   if (query_.skippedArea == 0) return;
   Areas shared{};
-  for (const Cohorts::Cohort& cohort : cohorts_.all()) addAreas(shared, cohort.listed, cohort.joined);
+  for (const InstanceGroups::InstanceGroup& instanceGroup : instanceGroups_.all())
+    addAreas(shared, instanceGroup.listed, instanceGroup.joined);
   double area = 0;
   for (std::uint32_t sizeClass = kSizeClasses; sizeClass-- > 0;) {
     area += shared[sizeClass];
@@ -182,13 +183,13 @@ void DrawList::chooseLeastRadius() {
 }
 
 void DrawList::fillQueues(const WorldState& world, const SceneTables& tables) {
-  buckets_.begin(tables.items().batches().limit(), cohorts_.all().size());
+  buckets_.begin(tables.items().batches().limit(), instanceGroups_.all().size());
   for (const Page& page : pages_) {
     for (const Listed& listed : page.listed) {
       if (isOpaque(listed)) buckets_.expect(listed.bucket);
     }
   }
-  cohorts_.order(opaque().runs);
+  instanceGroups_.order(opaque().runs);
   buckets_.layOut();
   blended_.clear();
   drawn_ = batched_ = 0;
@@ -211,7 +212,7 @@ void DrawList::fillQueues(const WorldState& world, const SceneTables& tables) {
     }
   }
   buckets_.finish();
-  cohorts_.share(opaque(), leastRadius_);
+  instanceGroups_.share(opaque(), leastRadius_);
   sortBlended();
 }
 
@@ -224,16 +225,16 @@ bool DrawList::patch(const WorldState& world, const SceneTables& tables,
   const std::uint64_t version = opaque().version;
   bool touched = false;
   for (const SlotIndex slot : slots) touched = patchSlot(world, tables, slot) || touched;
-  if (opaque().version != version) cohorts_.share(opaque(), leastRadius_);
+  if (opaque().version != version) instanceGroups_.share(opaque(), leastRadius_);
   if (dropped > 0 || blended_.size() > kept) sortBlended();
   return touched;
 }
 
 bool DrawList::patchSlot(const WorldState& world, const SceneTables& tables, SlotIndex slot) {
   fresh_.clear();
-  Likeness likeness;
-  SlotList now = list(world, tables, slot, fresh_, likeness);
-  if (likeness.kin != 0) join(world, tables, slot, likeness, now, fresh_);
+  InstanceGroupKey groupKey;
+  SlotList now = list(world, tables, slot, fresh_, groupKey);
+  if (groupKey.overrideGroup != 0) join(world, tables, slot, groupKey, now, fresh_);
   Page& page = pages_[slot / kPageSlots];
   page.slots.resize(kPageSlots);
   SlotList& own = page.slots[slot % kPageSlots];

@@ -47,7 +47,7 @@ class DrawList {
     std::vector<std::uint32_t> places;
     Areas areas{};
     /// While the list is being rebuilt, the slots that have still to join their cohorts.
-    std::vector<std::pair<SlotIndex, Likeness>> joining;
+    std::vector<std::pair<SlotIndex, InstanceGroupKey>> joining;
   };
   struct Blended {
     float depth = 0;
@@ -58,9 +58,9 @@ class DrawList {
   void rebuild(const WorldState& world, const SceneTables& tables);
   void listPage(const WorldState& world, const SceneTables& tables, std::size_t number);
   SlotList list(const WorldState& world, const SceneTables& tables, SlotIndex slot,
-                std::vector<Listed>& listed, Likeness& likeness) const;
-  void join(const WorldState& world, const SceneTables& tables, SlotIndex slot, const Likeness& likeness,
-            SlotList& own, std::vector<Listed>& listed);
+                std::vector<Listed>& listed, InstanceGroupKey& groupKey) const;
+  void join(const WorldState& world, const SceneTables& tables, SlotIndex slot,
+            const InstanceGroupKey& groupKey, SlotList& own, std::vector<Listed>& listed);
   static void addAreas(Areas& areas, std::span<const Listed> items, std::size_t times);
   void chooseLeastRadius();
   void fillQueues(const WorldState& world, const SceneTables& tables);
@@ -90,7 +90,7 @@ class DrawList {
   std::size_t drawn_ = 0;
   std::size_t batched_ = 0;
 
-  Cohorts cohorts_;
+  InstanceGroups instanceGroups_;
   BucketQueue buckets_;
   std::vector<Blended> blended_;
   DrawQueue sorted_{.ordered = true};

@@ -5,9 +5,9 @@
 
 namespace diorama::render {
 
-void BucketQueue::begin(std::size_t batchLimit, std::size_t cohorts) {
+void BucketQueue::begin(std::size_t batchLimit, std::size_t instanceGroups) {
   for (const Run& run : queue_.runs) byBucket_[run.bucket.id] = 0;
-  byBucket_.resize(std::max(batchLimit * Bucket::kPerBatch, 2 * cohorts));
+  byBucket_.resize(std::max(batchLimit * Bucket::kPerBatch, 2 * instanceGroups));
   queue_.runs.clear();
   gaps_.clear();
   gapCount_ = addedRuns_ = 0;

@@ -28,7 +28,7 @@ struct Run {
 };
 
 struct DrawQueue {
-  Mirror<Entry> entries;
+  MirroredArray<Entry> entries;
   /// In the order of their entries. A cohort's is not drawn itself.
   std::vector<Run> runs;
   /// Each draws one item over the entries of some cohorts.
@@ -43,7 +43,7 @@ struct DrawQueue {
 class BucketQueue {
  public:
   /// To fill it: `begin`, `expect` for each entry, `layOut`, `put` for each again, and `finish`.
-  void begin(std::size_t batchLimit, std::size_t cohorts);
+  void begin(std::size_t batchLimit, std::size_t instanceGroups);
   void expect(Bucket bucket) {
     if (byBucket_[bucket.id]++ == 0) queue_.runs.push_back({bucket});
   }

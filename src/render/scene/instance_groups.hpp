@@ -10,10 +10,10 @@
 
 namespace diorama::render {
 
-class Cohorts {
+class InstanceGroups {
  public:
-  struct Cohort {
-    /// Cohorts of one family differ in their distance alone. Families are numbered as they are met.
+  struct InstanceGroup {
+    /// Groups of one family differ in their distance alone. Families are numbered as they are met.
     std::uint32_t family = 0;
     float pixels = 0;
     /// What each member stands for.
@@ -26,8 +26,8 @@ class Cohorts {
   void clear() { *this = {}; }
   /// The number of the slot's cohort.
   std::uint32_t join(const WorldState& world, const SceneTables& tables, const ListQuery& query,
-                     SlotIndex slot, const Likeness& likeness);
-  const std::vector<Cohort>& all() const { return cohorts_; }
+                     SlotIndex slot, const InstanceGroupKey& groupKey);
+  const std::vector<InstanceGroup>& all() const { return instanceGroups_; }
 
   /// Puts each family's runs side by side, by distance. An item then has one stretch of them for each level.
   void order(std::vector<Run>& runs) const;
@@ -36,12 +36,12 @@ class Cohorts {
 
  private:
   struct Hash {
-    std::size_t operator()(const Likeness& likeness) const;
+    std::size_t operator()(const InstanceGroupKey& groupKey) const;
   };
 
-  std::vector<Cohort> cohorts_;
-  std::unordered_map<Likeness, std::uint32_t, Hash> numbers_;
-  std::unordered_map<Likeness, std::uint32_t, Hash> families_;
+  std::vector<InstanceGroup> instanceGroups_;
+  std::unordered_map<InstanceGroupKey, std::uint32_t, Hash> numbers_;
+  std::unordered_map<InstanceGroupKey, std::uint32_t, Hash> families_;
 };
 
 }  // namespace diorama::render

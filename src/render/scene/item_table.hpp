@@ -57,7 +57,7 @@ class ItemTable {
   bool sparse() const { return places_.sparse(); }
 
   const ItemInfo& operator[](std::uint32_t item) const { return info_[item]; }
-  Mirror<ItemData>& data() { return data_; }
+  MirroredArray<ItemData>& data() { return data_; }
   BatchTable& batches() { return batches_; }
   const BatchTable& batches() const { return batches_; }
 
@@ -67,7 +67,7 @@ class ItemTable {
   void fit();
 
   RangeAllocator places_;
-  Mirror<ItemData> data_;
+  MirroredArray<ItemData> data_;
   std::vector<ItemInfo> info_;
   BatchTable batches_;
 };

@@ -15,7 +15,7 @@ constexpr float kErrorPixels = 0.3F;
 /// A far slot keeps its levels until its distance changes by this share.
 constexpr float kDistanceSlack = 0.05F;
 /// With fewer instances than this, a cohort's commands would outnumber the entries that it saves.
-constexpr std::size_t kFewestKin = 64;
+constexpr std::size_t kSmallestOverrideGroup = 64;
 
 /// The middle of the eighth of an octave that a size lies in. Zero and infinity stay.
 float coarsely(float size) {
@@ -33,23 +33,23 @@ class SlotLister {
         matrix_(slot.matrix),
         listed_(listed),
         refused_(Flags::kUnseen | (query.castersOnly ? Flags::kNoCast : 0)) {
-    stance = {0, largestScale(matrix_), slot.flags, determinant(matrix_) < 0};
+    lodInputs = {0, largestScale(matrix_), slot.flags, determinant(matrix_) < 0};
     counts.distance = kInfinity;
     if (query.pixels == 0) return;
-    stance.pixels = query.pixels * stance.scale;
+    lodInputs.pixels = query.pixels * lodInputs.scale;
     if (query.orthographic) return;
     // From far away all the slot's items are at about one distance.
     const Bounds bounds = slot.bounds();
     const float distance = nearestIn(bounds, query.eye);
     near_ = !(distance > 8 * glm::length(bounds.size()));
-    if (!near_) stance.pixels /= distance;
+    if (!near_) lodInputs.pixels /= distance;
     counts.distance = near_ ? 0 : distance;
   }
 
   /// Whether the stance is all that decides how plain items are listed.
-  bool mayJoinCohort() const {
-    return !near_ && query_.batching && (stance.flags & Flags::kNoBatch) == 0 &&
-           std::isfinite(stance.pixels + stance.scale);
+  bool mayJoinInstanceGroup() const {
+    return !near_ && query_.batching && (lodInputs.flags & Flags::kNoBatch) == 0 &&
+           std::isfinite(lodInputs.pixels + lodInputs.scale);
   }
 
   /// The items of one node.
@@ -58,21 +58,21 @@ class SlotLister {
     bool single = false;
     for (std::uint32_t item = items.first; item < items.end(); ++item) {
       const ItemInfo& info = items_[item];
-      const std::uint16_t flags = Flags::combine(stance.flags, info.flags);
+      const std::uint16_t flags = Flags::combine(lodInputs.flags, info.flags);
       if (info.repeated || (info.blended && query_.sortBlended)) counts.distance = 0;
       if ((flags & refused_) != 0 || (info.repeated && !inFrustum(info))) continue;
       drawn = true;
       single = !query_.batching || (flags & Flags::kNoBatch) != 0;
-      if (info.radius * stance.scale < query_.leastRadius) continue;
+      if (info.radius * lodInputs.scale < query_.leastRadius) continue;
       Listed& listed = listed_.emplace_back();
       std::uint32_t level = 0;
       listed.radius = kInfinity;
-      if (stance.pixels > 0 && info.scale != kInfinity) {
-        const float pixels = near_ ? stance.pixels / distanceTo(info) : stance.pixels;
+      if (lodInputs.pixels > 0 && info.scale != kInfinity) {
+        const float pixels = near_ ? lodInputs.pixels / distanceTo(info) : lodInputs.pixels;
         level = items_.batches().shape(info.shape).levels.within(kErrorPixels / (pixels * info.scale));
         listed.radius = pixels * info.radius;
       }
-      listed.bucket = Bucket::of(info.batch, level, info.mirrored != stance.mirrored, single);
+      listed.bucket = Bucket::of(info.batch, level, info.mirrored != lodInputs.mirrored, single);
       listed.item = item | ((flags & Flags::kNoReceive) != 0 ? Listed::kNoReceive : 0) |
                     (info.blended && query_.sortBlended ? Listed::kSorted : 0);
     }
@@ -80,12 +80,12 @@ class SlotLister {
     counts.batched += drawn && !single ? 1 : 0;
   }
 
-  Stance stance;
+  LodInputs lodInputs;
   NodeCounts counts;
 
  private:
   float distanceTo(const ItemInfo& info) const {
-    return std::max(glm::distance(matrix_.point(info.center), query_.eye) - info.radius * stance.scale,
+    return std::max(glm::distance(matrix_.point(info.center), query_.eye) - info.radius * lodInputs.scale,
                     1e-9F);
   }
 
@@ -113,15 +113,16 @@ SlotListing listSlot(const WorldState& world, const SceneTables& tables, const L
   if ((view.flags & Flags::kUnseen) != 0) return {};
   SlotLister lister(view, tables, query, listed);
   const Instance* instance = view.instance;
-  Likeness likeness;
+  InstanceGroupKey groupKey;
   if (coverage == Coverage::Inside) {
-    const Kin* kin = tables.kinOf(slot);
-    if (kin != nullptr && kin->members >= kFewestKin && lister.mayJoinCohort()) {
-      likeness = {kin->number, lister.stance};
-      likeness.stance.pixels = coarsely(lister.stance.pixels);
-      likeness.stance.scale = query.leastRadius > 0 ? coarsely(lister.stance.scale) : 1;
+    const OverrideGroup* overrideGroup = tables.overrideGroupOf(slot);
+    if (overrideGroup != nullptr && overrideGroup->members >= kSmallestOverrideGroup &&
+        lister.mayJoinInstanceGroup()) {
+      groupKey = {overrideGroup->number, lister.lodInputs};
+      groupKey.lodInputs.pixels = coarsely(lister.lodInputs.pixels);
+      groupKey.lodInputs.scale = query.leastRadius > 0 ? coarsely(lister.lodInputs.scale) : 1;
       listed.push_back({.item = Listed::kShared, .radius = kInfinity});
-      parts = kin->ownParts;
+      parts = overrideGroup->ownParts;
     } else {
       parts = instance != nullptr ? instance->source().drawn : std::span<const PartIndex>{};
     }
@@ -129,13 +130,13 @@ SlotListing listSlot(const WorldState& world, const SceneTables& tables, const L
   }
   for (const PartIndex part : parts) lister.add(tables.itemsOf(slot, instance, part));
   if (coverage != Coverage::Inside) lister.counts.distance = 0;
-  return {lister.counts, likeness};
+  return {lister.counts, groupKey};
 }
 
 NodeCounts listSharedItems(const WorldState& world, const SceneTables& tables, const ListQuery& query,
-                           SlotIndex member, const Stance& stance, std::vector<Listed>& listed) {
+                           SlotIndex member, const LodInputs& lodInputs, std::vector<Listed>& listed) {
   SlotLister lister(world.view(member), tables, query, listed);
-  lister.stance = stance;
+  lister.lodInputs = lodInputs;
   const Instance& instance = *world.instanceOf(member);
   for (const PartIndex part : instance.source().drawn) {
     if (instance.ownNumber(part) == 0) lister.add(tables.itemsOf(member, &instance, part));

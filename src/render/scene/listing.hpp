@@ -20,14 +20,14 @@ struct Bucket {
   static Bucket of(std::uint32_t batch, std::uint32_t level, bool mirrored, bool single) {
     return {batch * kPerBatch + level * 8 + (mirrored ? 4 : 0) + (single ? 2 : 0)};
   }
-  static Bucket ofCohort(std::uint32_t number) { return {number * 2 + 1}; }
+  static Bucket ofInstanceGroup(std::uint32_t number) { return {number * 2 + 1}; }
   std::uint32_t batch() const { return id / kPerBatch; }
   std::uint32_t level() const { return id % kPerBatch / 8; }
   bool mirrored() const { return (id & 4U) != 0; }
   /// Each instance gets a draw call of its own.
   bool single() const { return (id & 2U) != 0; }
-  bool isCohort() const { return (id & 1U) != 0; }
-  std::uint32_t cohort() const { return id / 2; }
+  bool isInstanceGroup() const { return (id & 1U) != 0; }
+  std::uint32_t instanceGroup() const { return id / 2; }
   bool operator==(const Bucket&) const = default;
 
   std::uint32_t id = 0;
@@ -81,28 +81,28 @@ struct NodeCounts {
 };
 
 /// All that the listing of a far slot's items takes from the slot.
-struct Stance {
+struct LodInputs {
   /// That a unit of the slot's space covers.
   float pixels = 0;
   float scale = 0;
   std::uint16_t flags = 0;
   bool mirrored = false;
 
-  bool operator==(const Stance&) const = default;
+  bool operator==(const LodInputs&) const = default;
 };
 
 /// The same for all members of a cohort; see cohorts.hpp.
-struct Likeness {
+struct InstanceGroupKey {
   /// Kin::number, or 0 for a slot that joins no cohort.
-  std::uint64_t kin = 0;
-  Stance stance;
+  std::uint64_t overrideGroup = 0;
+  LodInputs lodInputs;
 
-  bool operator==(const Likeness&) const = default;
+  bool operator==(const InstanceGroupKey&) const = default;
 };
 
 struct SlotListing {
   NodeCounts counts;
-  Likeness likeness;
+  InstanceGroupKey groupKey;
 };
 
 /// Whether what was listed for a slot will do for another view, in which the slot is wholly inside.
@@ -116,6 +116,6 @@ SlotListing listSlot(const WorldState& world, const SceneTables& tables, const L
                      std::vector<Listed>& listed);
 /// Appends what that record stands for.
 NodeCounts listSharedItems(const WorldState& world, const SceneTables& tables, const ListQuery& query,
-                           SlotIndex member, const Stance& stance, std::vector<Listed>& listed);
+                           SlotIndex member, const LodInputs& lodInputs, std::vector<Listed>& listed);
 
 }  // namespace diorama::render

@@ -93,7 +93,8 @@ void SceneTables::syncItems(const WorldState& world, SlotIndex slot) {
   }
   syncTemplate(record, instance);
   const std::ptrdiff_t moreMeshes = syncParts(record, instance);
-  if (!record.kin && record.source != nullptr && record.source->hasKins) joinKin(record);
+  if (!record.overrideGroup && record.source != nullptr && record.source->hasOverrideGroups)
+    joinOverrideGroup(record);
 
   meshes_ -= record.meshes;
   record.meshes = 0;
@@ -118,7 +119,7 @@ void SceneTables::syncTemplate(SlotRecord& record, const Instance* instance) {
   const Template* before = record.source != nullptr ? record.source->source.get() : nullptr;
   const Template* now = instance != nullptr ? &instance->source() : nullptr;
   if (before == now) return;
-  leaveKin(record);
+  leaveOverrideGroup(record);
   if (before != nullptr && --record.source->users == 0) idleTemplates_.push_back(before);
   record.source = now != nullptr ? &templates_[now] : nullptr;
   if (now == nullptr) return;
@@ -139,7 +140,8 @@ void SceneTables::syncTemplate(SlotRecord& record, const Instance* instance) {
     }
     return true;
   };
-  shared.hasKins = shared.meshes >= kFewestSharedMeshes && std::ranges::all_of(shared.items, isPlain);
+  shared.hasOverrideGroups =
+      shared.meshes >= kFewestSharedMeshes && std::ranges::all_of(shared.items, isPlain);
   for (const PartIndex part : now->notable) {
     if (lightOf(*now->parts[part].state.fields, now->info[part].modelNode)) shared.lights.push_back(part);
   }
@@ -149,7 +151,7 @@ std::ptrdiff_t SceneTables::syncParts(SlotRecord& record, const Instance* instan
   const auto own = instance != nullptr ? instance->own() : std::span<const Instance::OwnPart>{};
   for (std::size_t gone = own.size(); gone < record.parts.size(); ++gone)
     items_.erase(record.parts[gone].items);
-  if (own.size() != record.parts.size()) leaveKin(record);
+  if (own.size() != record.parts.size()) leaveOverrideGroup(record);
   record.parts.resize(own.size());
   std::ptrdiff_t moreMeshes = 0;
   for (std::size_t number = 0; number < own.size(); ++number) {
@@ -160,28 +162,29 @@ std::ptrdiff_t SceneTables::syncParts(SlotRecord& record, const Instance* instan
         known.matrix == part.matrix) {
       continue;
     }
-    if (known.index != index) leaveKin(record);
+    if (known.index != index) leaveOverrideGroup(record);
     known = {part.state.look, part.matrix, known.items, index, part.state.flags};
     items_.write(known.items, part.state.look, part.state.flags, part.matrix, index);
   }
   return moreMeshes;
 }
 
-void SceneTables::joinKin(SlotRecord& record) {
+void SceneTables::joinOverrideGroup(SlotRecord& record) {
   ownParts_.clear();
   for (const PartRecord& part : record.parts) {
     if (record.source->source->parts[part.index].state.look) ownParts_.push_back(part.index);
   }
   std::ranges::sort(ownParts_);
-  const auto [entry, isNew] = record.source->kins.try_emplace(ownParts_);
-  if (isNew) entry->second = {entry->first, 0, ++lastKin_};
+  const auto [entry, isNew] = record.source->overrideGroups.try_emplace(ownParts_);
+  if (isNew) entry->second = {entry->first, 0, ++lastOverrideGroup_};
   ++entry->second.members;
-  record.kin = entry;
+  record.overrideGroup = entry;
 }
 
-void SceneTables::leaveKin(SlotRecord& record) {
-  if (record.kin && --(*record.kin)->second.members == 0) record.source->kins.erase(*record.kin);
-  record.kin.reset();
+void SceneTables::leaveOverrideGroup(SlotRecord& record) {
+  if (record.overrideGroup && --(*record.overrideGroup)->second.members == 0)
+    record.source->overrideGroups.erase(*record.overrideGroup);
+  record.overrideGroup.reset();
 }
 
 void SceneTables::syncLights(const WorldState& world, SlotIndex slot) {

@@ -24,7 +24,7 @@ struct PlacedLight {
 };
 
 /// The instances of one template that have their own copies of the same drawn parts.
-struct Kin {
+struct OverrideGroup {
   /// Ascending.
   std::span<const PartIndex> ownParts;
   std::size_t members = 0;
@@ -52,11 +52,13 @@ class SceneTables {
     return own == 0 ? record.source->items[part] : record.parts[own - 1].items;
   }
   /// Null unless the slot's template has many items, all of which any view lists plainly.
-  const Kin* kinOf(SlotIndex slot) const { return slots_[slot].kin ? &(*slots_[slot].kin)->second : nullptr; }
+  const OverrideGroup* overrideGroupOf(SlotIndex slot) const {
+    return slots_[slot].overrideGroup ? &(*slots_[slot].overrideGroup)->second : nullptr;
+  }
   ItemTable& items() { return items_; }
   const ItemTable& items() const { return items_; }
   /// By SlotIndex; current for the slots that have items.
-  Mirror<Affine>& matrices() { return matrices_; }
+  MirroredArray<Affine>& matrices() { return matrices_; }
 
   /// The visible nodes that have a mesh.
   std::size_t meshes() const { return meshes_; }
@@ -68,7 +70,7 @@ class SceneTables {
   std::uint64_t lightsVersion() const { return lightsVersion_; }
 
  private:
-  using Kins = std::map<std::vector<PartIndex>, Kin>;
+  using OverrideGroups = std::map<std::vector<PartIndex>, OverrideGroup>;
 
   struct TemplateRecord {
     std::shared_ptr<const Template> source;
@@ -77,8 +79,8 @@ class SceneTables {
     std::vector<PartIndex> lights;
     std::size_t meshes = 0;
     std::size_t users = 0;
-    bool hasKins = false;
-    Kins kins;
+    bool hasOverrideGroups = false;
+    OverrideGroups overrideGroups;
   };
   /// What the items of an Instance's own part were made from.
   struct PartRecord {
@@ -93,7 +95,7 @@ class SceneTables {
     Range items;
     TemplateRecord* source = nullptr;
     std::vector<PartRecord> parts;
-    std::optional<Kins::iterator> kin;
+    std::optional<OverrideGroups::iterator> overrideGroup;
     std::size_t meshes = 0;
     /// Whether it or a part of it is a light.
     bool shines = false;
@@ -109,8 +111,8 @@ class SceneTables {
   void syncTemplate(SlotRecord& record, const Instance* instance);
   /// Returns how many more meshes the instance's own parts show than the template's.
   std::ptrdiff_t syncParts(SlotRecord& record, const Instance* instance);
-  void joinKin(SlotRecord& record);
-  static void leaveKin(SlotRecord& record);
+  void joinOverrideGroup(SlotRecord& record);
+  static void leaveOverrideGroup(SlotRecord& record);
   void syncLights(const WorldState& world, SlotIndex slot);
   void addBounds(const WorldState& world, SlotIndex slot);
   void dropUnusedTemplates();
@@ -122,11 +124,11 @@ class SceneTables {
   std::vector<SlotIndex> changed_;
 
   ItemTable items_;
-  Mirror<Affine> matrices_;
+  MirroredArray<Affine> matrices_;
   std::vector<SlotRecord> slots_;
   std::unordered_map<const Template*, TemplateRecord> templates_;
   std::vector<const Template*> idleTemplates_;
-  std::uint64_t lastKin_ = 0;
+  std::uint64_t lastOverrideGroup_ = 0;
   std::vector<PartIndex> ownParts_;
   std::size_t meshes_ = 0;
   Bounds bounds_;

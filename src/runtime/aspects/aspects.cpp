@@ -106,17 +106,17 @@ void Aspects::detach(Aspect& aspect, Status next) {
 }
 
 void Aspects::inherit(Aspect& child, Aspect& maker) {
-  if (!maker.descent) maker.descent = std::make_unique<Descent>();
+  if (!maker.descent) maker.descent = std::make_unique<SpawnAncestry>();
   const std::uint64_t types = maker.descent->types | typeBit(maker.behavior->type);
   if ((types & typeBit(child.behavior->type)) != 0 && !maker.descent->family) {
-    maker.descent->family = std::make_shared<Family>();
+    maker.descent->family = std::make_shared<SpawnChain>();
   }
-  child.descent = std::make_unique<Descent>(Descent{types, maker.descent->family});
+  child.descent = std::make_unique<SpawnAncestry>(SpawnAncestry{types, maker.descent->family});
 }
 
 bool Aspects::runsAway(Aspect& aspect, int depth) {
   if (!aspect.descent || !aspect.descent->family) return false;
-  const std::shared_ptr<Family>& family = aspect.descent->family;
+  const std::shared_ptr<SpawnChain>& family = aspect.descent->family;
   if (family->stopped) return true;
   if ((aspect.descent->types & typeBit(aspect.behavior->type)) == 0) return false;
   if (depth <= kMaxAttachDepth && family.use_count() <= kMaxFamily) return false;

@@ -38,14 +38,14 @@ class Aspects {
   enum class Status : std::uint8_t { New, Inactive, Attached, Stopped, Gone };
 
   /// Shared by the aspects that descend, spawn by spawn, from one that made another of its own type.
-  struct Family {
+  struct SpawnChain {
     bool stopped = false;
   };
   /// What an aspect that a hook spawned knows of its makers.
-  struct Descent {
+  struct SpawnAncestry {
     /// A bit for each of their types.
     std::uint64_t types = 0;
-    std::shared_ptr<Family> family;
+    std::shared_ptr<SpawnChain> family;
   };
   struct Aspect {
     ComponentRef component;
@@ -53,7 +53,7 @@ class Aspects {
     bool holdsNodes = false;
     std::shared_ptr<const Behavior> behavior;
     std::uint64_t scrubbedAt = 0;
-    std::unique_ptr<Descent> descent;
+    std::unique_ptr<SpawnAncestry> descent;
   };
   using List = std::vector<Aspect*>;
 

@@ -32,7 +32,7 @@ struct Spin {
 /// The route through the children of a node.
 struct LiveRoute {
   std::vector<Vec3> waypoints;
-  Route route;
+  WaypointPath route;
   /// Rises each time that the waypoints are read.
   std::uint64_t readings = 0;
 };
@@ -73,7 +73,7 @@ class FollowPath {
     readRoute(world, routes);
     if (live_->waypoints.empty()) return;
     travelled_ += speed * dt;
-    const Route::Place place = live_->route.at(offset + travelled_);
+    const WaypointPath::Place place = live_->route.at(offset + travelled_);
     const std::optional<Affine> toParent = inverse(world.worldMatrix(world.parent(at.node)));
     if (!toParent) return;
     world.setPosition(at.node, toParent->point(place.position));
@@ -85,7 +85,7 @@ class FollowPath {
   }
 
   Value rebuild(const ReadContext& at) const {
-    const Route route(waypoints(at.world), loop, smooth);
+    const WaypointPath route(waypoints(at.world), loop, smooth);
     const std::optional<Affine> toHost = inverse(at.world.worldMatrix(at.node));
     if (route.points().size() < 2 || !toHost) return {};
     Value points;
@@ -108,7 +108,7 @@ class FollowPath {
     // A follower that has used the last reading already is the first of a new frame.
     if (seenReading_ == live_->readings || live_->waypoints.size() <= kFewWaypoints) {
       if (std::vector<Vec3> now = waypoints(world); now != live_->waypoints) {
-        live_->route = Route(now, loop, smooth);
+        live_->route = WaypointPath(now, loop, smooth);
         live_->waypoints = std::move(now);
       }
       ++live_->readings;

@@ -49,7 +49,7 @@ void dropRepeats(std::vector<Vec3>& points) {
 
 }  // namespace
 
-Route::Route(std::vector<Vec3> waypoints, bool closed, bool smooth)
+WaypointPath::WaypointPath(std::vector<Vec3> waypoints, bool closed, bool smooth)
     : points_(std::move(waypoints)), closed_(closed), smooth_(smooth) {
   if (points_.empty()) return;
   if (closed) points_.push_back(points_.front());
@@ -64,7 +64,7 @@ Route::Route(std::vector<Vec3> waypoints, bool closed, bool smooth)
   }
 }
 
-Route::Place Route::at(double distance) const {
+WaypointPath::Place WaypointPath::at(double distance) const {
   const double length = distances_.back();
   if (!(length > 0) || !std::isfinite(length + distance)) return {points_.front()};
   distance = closed_ ? distance - length * std::floor(distance / length) : std::clamp(distance, 0.0, length);

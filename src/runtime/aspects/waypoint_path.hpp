@@ -6,7 +6,7 @@
 namespace diorama {
 
 /// A line through waypoints, measured along its length.
-class Route {
+class WaypointPath {
  public:
   struct Place {
     Vec3 position{0};
@@ -14,9 +14,9 @@ class Route {
     Vec3 direction{0};
   };
 
-  Route() = default;
+  WaypointPath() = default;
   /// A closed route returns to its first waypoint. A smooth one is a centripetal Catmull-Rom curve.
-  Route(std::vector<Vec3> waypoints, bool closed, bool smooth);
+  WaypointPath(std::vector<Vec3> waypoints, bool closed, bool smooth);
 
   /// A closed route goes round and round; another stops at its ends. There must be a waypoint.
   Place at(double distance) const;

@@ -199,7 +199,7 @@ Bounds BoxNode::bounds() const {
   return result;
 }
 
-BoxTree::BoxTree(std::vector<BoxEntry> entries) {
+Bvh::Bvh(std::vector<BoxEntry> entries) {
   for (BoxEntry& entry : entries) entry.box = storable(entry.box);
   std::erase_if(entries, [](const BoxEntry& entry) { return entry.box.empty(); });
   size_ = entries.size();
@@ -213,7 +213,7 @@ BoxTree::BoxTree(std::vector<BoxEntry> entries) {
   }
 }
 
-Bounds BoxTree::refitBelow(std::uint32_t index, const std::function<Bounds(std::uint32_t)>& boxOf) {
+Bounds Bvh::refitBelow(std::uint32_t index, const std::function<Bounds(std::uint32_t)>& boxOf) {
   BoxNode& node = nodes_[index];
   for (std::uint32_t lane = 0; lane < node.count; ++lane) {
     const std::uint32_t child = node.children[lane];

@@ -24,7 +24,7 @@ struct alignas(64) BoxNode {
   std::array<std::uint32_t, kWidth> children{};
   std::uint32_t count = 0;
 
-  // The rest is for DynamicBoxTree.
+  // The rest is for DynamicBvh.
   /// The parent's index times kWidth, plus the lane there.
   std::uint32_t place = kNowhere;
   /// Its girth when its members were chosen.
@@ -72,14 +72,14 @@ inline float halfArea(const Bounds& box) {
   return size.x * size.y + (size.x + size.y) * size.z;
 }
 
-class BoxTree {
+class Bvh {
  public:
   /// No item has more nodes above it.
   static constexpr std::size_t kMaxDepth = 48;
 
-  BoxTree() = default;
+  Bvh() = default;
   /// Splits by the surface area heuristic, on all cores when there are many. Empty boxes are left out.
-  explicit BoxTree(std::vector<BoxEntry> entries);
+  explicit Bvh(std::vector<BoxEntry> entries);
 
   const BoxNodes& nodes() const { return nodes_; }
   std::uint32_t root() const { return root_; }
@@ -96,7 +96,7 @@ class BoxTree {
   }
 
  private:
-  friend class DynamicBoxTree;
+  friend class DynamicBvh;
 
   Bounds refitBelow(std::uint32_t index, const std::function<Bounds(std::uint32_t)>& boxOf);
 

@@ -34,7 +34,7 @@ std::vector<PartIndex> survivingParts(const WorldState& world, SpatialIndex& ind
   const Instance& instance = *world.slots.instance(slot);
   const Frustum inner = frustum.seenFrom(world.slots.worlds[slot]);
   std::vector<PartIndex> parts = ownLookIfShown(world.slots.content(slot), inner);
-  const auto takeFrom = [&](const BoxTree& tree, bool own) {
+  const auto takeFrom = [&](const Bvh& tree, bool own) {
     const CoveredItems found = coveredItems(tree, inner);
     for (const auto* items : {&found.inside, &found.partly}) {
       for (const PartIndex part : *items) {
@@ -43,7 +43,7 @@ std::vector<PartIndex> survivingParts(const WorldState& world, SpatialIndex& ind
     }
   };
   takeFrom(PartTree::of(instance.source()).looks, false);
-  if (const BoxTree* own = index.ownParts(slot)) {
+  if (const Bvh* own = index.ownParts(slot)) {
     takeFrom(*own, true);
   } else {
     for (const auto& [part, place] : instance.own()) {

@@ -52,7 +52,7 @@ std::size_t arrangeForSplit(std::array<BoxEntry, kLanes + 1>& children) {
 
 }  // namespace
 
-void DynamicBoxTree::put(std::uint32_t item, const Bounds& box) {
+void DynamicBvh::put(std::uint32_t item, const Bounds& box) {
   const Bounds stored = storable(box);
   if (!holds(item) || stored.empty()) {
     if (holds(item) || !stored.empty()) queued_.push_back({stored, item});
@@ -70,7 +70,7 @@ void DynamicBoxTree::put(std::uint32_t item, const Bounds& box) {
   }
 }
 
-void DynamicBoxTree::commit() {
+void DynamicBvh::commit() {
   if (!moved_.empty()) refitStale(tree_.root_);
   // One stray stretches every node above it, so those that stretched their own node go first. Only what is
   // still loose after that is the fault of a whole group that moved.
@@ -86,11 +86,11 @@ void DynamicBoxTree::commit() {
   moved_.clear();
 }
 
-void DynamicBoxTree::build(std::vector<BoxEntry> entries) {
+void DynamicBvh::build(std::vector<BoxEntry> entries) {
   std::uint32_t end = 0;
   for (const BoxEntry& entry : entries) end = std::max(end, entry.item + 1);
   places_.assign(end, BoxNode::kNowhere);
-  tree_ = BoxTree(std::move(entries));
+  tree_ = Bvh(std::move(entries));
   for (std::uint32_t index = 0; index < tree_.nodes_.size(); ++index) {
     BoxNode& node = tree_.nodes_[index];
     node.chosenGirth = girthOf(node.bounds());
@@ -104,7 +104,7 @@ void DynamicBoxTree::build(std::vector<BoxEntry> entries) {
   wear_ = 0;
 }
 
-Bounds DynamicBoxTree::refitStale(std::uint32_t index) {
+Bounds DynamicBvh::refitStale(std::uint32_t index) {
   BoxNode& node = tree_.nodes_[index];
   for (unsigned lanes = node.staleLanes; lanes != 0; lanes &= lanes - 1) {
     const auto lane = static_cast<std::uint32_t>(std::countr_zero(lanes));
@@ -122,7 +122,7 @@ Bounds DynamicBoxTree::refitStale(std::uint32_t index) {
   return box;
 }
 
-void DynamicBoxTree::queueStrays(bool lookUp) {
+void DynamicBvh::queueStrays(bool lookUp) {
   bool any = false;
   for (const std::uint32_t index : loose_) {
     BoxNode& node = tree_.nodes_[index];
@@ -139,7 +139,7 @@ void DynamicBoxTree::queueStrays(bool lookUp) {
   });
 }
 
-void DynamicBoxTree::applyQueued() {
+void DynamicBvh::applyQueued() {
   wear_ += queued_.size();
   // Insertions choose less well than a build. It waits for a commit that has touched many items anyway.
   const std::size_t many = std::max<std::size_t>(32, tree_.size_ / 4);
@@ -160,7 +160,7 @@ void DynamicBoxTree::applyQueued() {
   if (levelsGained_ >= kMaxLevelsGained) rebuild();
 }
 
-void DynamicBoxTree::rebuild() {
+void DynamicBvh::rebuild() {
   std::ranges::sort(queued_, {}, &BoxEntry::item);
   queued_.erase(std::ranges::unique(queued_, {}, &BoxEntry::item).begin(), queued_.end());
   for (const BoxEntry& entry : queued_) {
@@ -172,13 +172,13 @@ void DynamicBoxTree::rebuild() {
   build(std::exchange(queued_, {}));
 }
 
-void DynamicBoxTree::insert(const BoxEntry& entry) {
+void DynamicBvh::insert(const BoxEntry& entry) {
   if (entry.item >= places_.size()) places_.resize(entry.item + 1, BoxNode::kNowhere);
   addChild(chooseNode(entry.box), {entry.box, entry.item | BoxNode::kItem});
   ++tree_.size_;
 }
 
-std::uint32_t DynamicBoxTree::chooseNode(const Bounds& box) const {
+std::uint32_t DynamicBvh::chooseNode(const Bounds& box) const {
   for (std::uint32_t index = tree_.root_;;) {
     const BoxNode& node = tree_.nodes_[index];
     std::uint32_t best = kLanes;
@@ -200,7 +200,7 @@ std::uint32_t DynamicBoxTree::chooseNode(const Bounds& box) const {
   }
 }
 
-void DynamicBoxTree::addChild(std::uint32_t index, BoxEntry child) {
+void DynamicBvh::addChild(std::uint32_t index, BoxEntry child) {
   while (tree_.nodes_[index].count == kLanes) {
     std::array<BoxEntry, kLanes + 1> all;
     for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
@@ -227,7 +227,7 @@ void DynamicBoxTree::addChild(std::uint32_t index, BoxEntry child) {
   refitUpwards(index);
 }
 
-void DynamicBoxTree::erase(std::uint32_t item) {
+void DynamicBvh::erase(std::uint32_t item) {
   const std::uint32_t place = std::exchange(places_[item], BoxNode::kNowhere);
   --tree_.size_;
   const std::uint32_t index = place / kLanes;
@@ -253,7 +253,7 @@ void DynamicBoxTree::erase(std::uint32_t item) {
   }
 }
 
-void DynamicBoxTree::refitUpwards(std::uint32_t index) {
+void DynamicBvh::refitUpwards(std::uint32_t index) {
   for (BoxNode* node = &tree_.nodes_[index]; node->place != BoxNode::kNowhere; node = &nodeAt(node->place)) {
     const Bounds before = nodeAt(node->place).box(node->place % kLanes);
     const Bounds after = node->bounds();
@@ -265,7 +265,7 @@ void DynamicBoxTree::refitUpwards(std::uint32_t index) {
   }
 }
 
-void DynamicBoxTree::link(std::uint32_t index, std::uint32_t lane, const BoxEntry& child) {
+void DynamicBvh::link(std::uint32_t index, std::uint32_t lane, const BoxEntry& child) {
   BoxNode& node = tree_.nodes_[index];
   node.setBox(lane, child.box);
   node.children[lane] = child.item;
@@ -273,7 +273,7 @@ void DynamicBoxTree::link(std::uint32_t index, std::uint32_t lane, const BoxEntr
   (isItem ? places_[child.item ^ BoxNode::kItem] : tree_.nodes_[child.item].place) = index * kLanes + lane;
 }
 
-void DynamicBoxTree::fill(std::uint32_t index, std::span<const BoxEntry> children) {
+void DynamicBvh::fill(std::uint32_t index, std::span<const BoxEntry> children) {
   BoxNode& node = tree_.nodes_[index];
   const std::uint32_t place = node.place;
   node = {};
@@ -282,7 +282,7 @@ void DynamicBoxTree::fill(std::uint32_t index, std::span<const BoxEntry> childre
   node.chosenGirth = girthOf(node.bounds());
 }
 
-std::uint32_t DynamicBoxTree::newNode() {
+std::uint32_t DynamicBvh::newNode() {
   if (freeNodes_.empty()) {
     tree_.nodes_.emplace_back();
     return static_cast<std::uint32_t>(tree_.nodes_.size() - 1);

@@ -1,4 +1,4 @@
-/// A BoxTree whose items come, go and move.
+/// A Bvh whose items come, go and move.
 #pragma once
 
 #include <span>
@@ -10,12 +10,12 @@ namespace diorama {
 /// A full node splits as a B-tree's does, so the depth stays logarithmic for any order of insertion. A move
 /// refits the nodes above it; where that has stretched one, the items that moved are inserted anew.
 /// Items are small numbers: memory grows with the largest.
-class DynamicBoxTree {
+class DynamicBvh {
  public:
-  DynamicBoxTree() : DynamicBoxTree(std::vector<BoxEntry>{}) {}
-  explicit DynamicBoxTree(std::vector<BoxEntry> entries) { build(std::move(entries)); }
+  DynamicBvh() : DynamicBvh(std::vector<BoxEntry>{}) {}
+  explicit DynamicBvh(std::vector<BoxEntry> entries) { build(std::move(entries)); }
 
-  const BoxTree& tree() const { return tree_; }
+  const Bvh& tree() const { return tree_; }
   /// Adds an item, moves it, or with an empty box takes it out. Call `commit` before the tree is read, and
   /// give an item only one box between two commits, however often.
   void put(std::uint32_t item, const Bounds& box);
@@ -43,7 +43,7 @@ class DynamicBoxTree {
   void fill(std::uint32_t index, std::span<const BoxEntry> children);
   std::uint32_t newNode();
 
-  BoxTree tree_;
+  Bvh tree_;
   /// By item, as BoxNode::place.
   std::vector<std::uint32_t> places_;
   std::vector<std::uint32_t> freeNodes_;

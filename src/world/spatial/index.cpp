@@ -57,7 +57,7 @@ void SpatialIndex::noteOwnParts(const Change& change) {
   }
 }
 
-const BoxTree& SpatialIndex::markers() {
+const Bvh& SpatialIndex::markers() {
   const std::scoped_lock lock(mutex_);
   const ChangeRuns changes = world_.log.read(markerCursor_);
   if (changes.everything) {
@@ -65,7 +65,7 @@ const BoxTree& SpatialIndex::markers() {
     for (SlotIndex slot = 1; slot < world_.slots.size(); ++slot) {
       if (const Bounds box = markerBounds(world_, slot); !box.empty()) entries.push_back({box, slot});
     }
-    markers_ = DynamicBoxTree(std::move(entries));
+    markers_ = DynamicBvh(std::move(entries));
   }
   SlotIndex previous = 0;
   changes.forEach(kSpatialChanges, [&](const Change& change) {
@@ -76,7 +76,7 @@ const BoxTree& SpatialIndex::markers() {
   return markers_.tree();
 }
 
-const BoxTree* SpatialIndex::ownParts(SlotIndex slot) {
+const Bvh* SpatialIndex::ownParts(SlotIndex slot) {
   if (world_.slots.instance(slot)->own().size() <= kFewOwnParts) return nullptr;
   const std::scoped_lock lock(mutex_);
   OwnParts& parts = ownParts_[slot];
@@ -110,7 +110,7 @@ void SpatialIndex::refresh(OwnParts& parts, SlotIndex slot) const {
   parts.allChanged = false;
 }
 
-const BoxTree& SpatialIndex::repeats(const std::shared_ptr<const Mesh>& mesh) {
+const Bvh& SpatialIndex::repeats(const std::shared_ptr<const Mesh>& mesh) {
   const std::scoped_lock lock(mutex_);
   const auto found = repeats_.find(mesh.get());
   if (found != repeats_.end() && !found->second.mesh.expired()) return found->second.tree;
@@ -119,7 +119,7 @@ const BoxTree& SpatialIndex::repeats(const std::shared_ptr<const Mesh>& mesh) {
   for (const Primitive& primitive : mesh->primitives) one.add(primitive.geometry->bounds);
   std::vector<BoxEntry> entries(mesh->instances.size());
   for (std::uint32_t i = 0; i < entries.size(); ++i) entries[i] = {mesh->instances[i] * one, i};
-  return repeats_.emplace(mesh.get(), Repeats{mesh, BoxTree(std::move(entries))}).first->second.tree;
+  return repeats_.emplace(mesh.get(), Repeats{mesh, Bvh(std::move(entries))}).first->second.tree;
 }
 
 }  // namespace diorama

@@ -20,16 +20,16 @@ class SpatialIndex {
 
   const SlotClusters& clusters() const { return clusters_; }
   /// Its items are slots.
-  const BoxTree& markers();
+  const Bvh& markers();
   /// The looks of the parts that a slot's instance has its own copies of, by PartIndex and in the
   /// instance's space. Null when they are so few that a loop over them is quicker.
-  const BoxTree* ownParts(SlotIndex slot);
+  const Bvh* ownParts(SlotIndex slot);
   /// Over Mesh::instances, in the mesh's space. It lasts as long as the mesh.
-  const BoxTree& repeats(const std::shared_ptr<const Mesh>& mesh);
+  const Bvh& repeats(const std::shared_ptr<const Mesh>& mesh);
 
  private:
   struct OwnParts {
-    DynamicBoxTree tree;
+    DynamicBvh tree;
     /// These may have changed since the tree was last used.
     std::vector<PartId> changed;
     bool allChanged = true;
@@ -38,7 +38,7 @@ class SpatialIndex {
   };
   struct Repeats {
     std::weak_ptr<const Mesh> mesh;
-    BoxTree tree;
+    Bvh tree;
   };
 
   void catchUp();
@@ -55,7 +55,7 @@ class SpatialIndex {
   ChangeCursor cursor_{.listScenes = true};
   SlotClusters clusters_;
   ChangeCursor markerCursor_{.listScenes = true};
-  DynamicBoxTree markers_;
+  DynamicBvh markers_;
   std::unordered_map<SlotIndex, OwnParts> ownParts_;
   std::unordered_map<const Mesh*, Repeats> repeats_;
 };

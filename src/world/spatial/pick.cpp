@@ -58,7 +58,7 @@ class RayPick {
   Space spaceOf(const Affine& matrix) const { return {matrix, seenFrom(ray_, matrix)}; }
 
   template <class Visit>
-  void descend(const BoxTree& tree, const Space& space, const Visit& visit) {
+  void descend(const Bvh& tree, const Space& space, const Visit& visit) {
     if (space.ray) {
       trace(tree, BoxProbe(*space.ray), limit_, visit);
     } else {
@@ -86,7 +86,7 @@ class RayPick {
       if ((part.state.flags & Flags::kUnseen) != 0) return;
       testLook({index, place}, *part.state.look, matrix * part.matrix);
     };
-    if (const BoxTree* own = index_.ownParts(index)) {
+    if (const Bvh* own = index_.ownParts(index)) {
       descend(*own, space, [&](PartIndex place) { testPart(place, instance[place]); });
     } else if (!instance.own().empty()) {
       const BoxProbe probe(space.ray.value_or(ray_));

@@ -53,7 +53,7 @@ void SlotClusters::rebuild() {
   std::vector<BoxEntry> all;
   for (const std::vector<BoxEntry>& boxes : collect(pages_.size(), regroupPage))
     all.insert(all.end(), boxes.begin(), boxes.end());
-  tree_ = DynamicBoxTree(std::move(all));
+  tree_ = DynamicBvh(std::move(all));
 }
 
 void SlotClusters::touch(SlotIndex first, std::uint32_t count) {

@@ -19,7 +19,7 @@ class SlotClusters {
   explicit SlotClusters(const SlotTable& slots) : slots_(slots) {}
 
   /// Each item is the first slot of a cluster. A slot with an instance is a cluster by itself.
-  const BoxTree& tree() const { return tree_.tree(); }
+  const Bvh& tree() const { return tree_.tree(); }
   /// Whether the cluster holds nothing but this slot, so that its box is the slot's.
   bool isSingle(SlotIndex item) const { return std::has_single_bit(membersOf(item)); }
   /// Calls `visit` for each slot of a cluster. Only slots that have an extent are in one.
@@ -64,7 +64,7 @@ class SlotClusters {
   void regroup(std::uint32_t page, std::vector<BoxEntry>& boxes);
 
   const SlotTable& slots_;
-  DynamicBoxTree tree_;
+  DynamicBvh tree_;
   std::vector<Page> pages_;
   std::vector<std::uint32_t> touchedPages_;
 };

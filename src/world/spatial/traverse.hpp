@@ -1,4 +1,4 @@
-/// Goes down a BoxTree with the widest vector instructions that the processor has.
+/// Goes down a Bvh with the widest vector instructions that the processor has.
 #pragma once
 
 #include <cstdint>
@@ -39,12 +39,12 @@ struct ItemVisitor {
   void (*call)(const void* function, std::uint32_t item);
 };
 
-void traceItems(const BoxTree& tree, const BoxProbe& probe, const float& limit, ItemVisitor visitor);
+void traceItems(const Bvh& tree, const BoxProbe& probe, const float& limit, ItemVisitor visitor);
 
 /// Calls `visit(item)` for each item that the probe reaches within `limit`, mostly the nearest first.
 /// `visit` may lower the limit.
 template <class Visit>
-void trace(const BoxTree& tree, const BoxProbe& probe, const float& limit, const Visit& visit) {
+void trace(const Bvh& tree, const BoxProbe& probe, const float& limit, const Visit& visit) {
   const auto call = [](const void* function, std::uint32_t item) {
     (*static_cast<const Visit*>(function))(item);
   };
@@ -57,6 +57,6 @@ struct CoveredItems {
 };
 
 /// Sorts the items exactly as Frustum::covers would. `rootLanes` is a mask of the root's lanes to look in.
-CoveredItems coveredItems(const BoxTree& tree, const Frustum& frustum, unsigned rootLanes = ~0U);
+CoveredItems coveredItems(const Bvh& tree, const Frustum& frustum, unsigned rootLanes = ~0U);
 
 }  // namespace diorama

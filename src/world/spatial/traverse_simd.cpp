@@ -16,7 +16,7 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 using NodeLanes = hn::CappedTag<float, BoxNode::kWidth>;
-constexpr std::size_t kStackSize = BoxTree::kMaxDepth * (BoxNode::kWidth - 1) + 1;
+constexpr std::size_t kStackSize = Bvh::kMaxDepth * (BoxNode::kWidth - 1) + 1;
 
 HWY_INLINE unsigned bitsOf(hn::Mask<NodeLanes> mask) {
   std::array<std::uint8_t, 8> bytes;
@@ -50,7 +50,7 @@ HWY_INLINE unsigned reachedLanes(const BoxNode& node, const BoxProbe& probe,
   return reached & usedLanes(node);
 }
 
-void traceKernel(const BoxTree& tree, const BoxProbe& shared, const float& limit, ItemVisitor visitor) {
+void traceKernel(const Bvh& tree, const BoxProbe& shared, const float& limit, ItemVisitor visitor) {
   struct Waiting {
     std::uint32_t child;
     float distance;
@@ -98,8 +98,8 @@ HWY_INLINE unsigned lanesInFront(const BoxNode& node, const Vec4& plane, bool fu
 }
 
 /// `planes` is a mask of those that the node is not yet known to be in front of.
-void coverBelow(const BoxTree& tree, std::uint32_t index, unsigned lanes, const Frustum& frustum,
-                unsigned planes, CoveredItems& found) {
+void coverBelow(const Bvh& tree, std::uint32_t index, unsigned lanes, const Frustum& frustum, unsigned planes,
+                CoveredItems& found) {
   const BoxNode& node = tree.nodes()[index];
   lanes &= usedLanes(node);
   unsigned inside = lanes;
@@ -122,7 +122,7 @@ void coverBelow(const BoxTree& tree, std::uint32_t index, unsigned lanes, const 
   }
 }
 
-void coverKernel(const BoxTree& tree, const Frustum& frustum, unsigned rootLanes, CoveredItems& found) {
+void coverKernel(const Bvh& tree, const Frustum& frustum, unsigned rootLanes, CoveredItems& found) {
   coverBelow(tree, tree.root(), rootLanes, frustum, (1U << frustum.count) - 1, found);
 }
 
@@ -150,11 +150,11 @@ BoxProbe::BoxProbe(const Ray& ray) {
   }
 }
 
-void traceItems(const BoxTree& tree, const BoxProbe& probe, const float& limit, ItemVisitor visitor) {
+void traceItems(const Bvh& tree, const BoxProbe& probe, const float& limit, ItemVisitor visitor) {
   HWY_DYNAMIC_DISPATCH(traceKernel)(tree, probe, limit, visitor);
 }
 
-CoveredItems coveredItems(const BoxTree& tree, const Frustum& frustum, unsigned rootLanes) {
+CoveredItems coveredItems(const Bvh& tree, const Frustum& frustum, unsigned rootLanes) {
   CoveredItems found;
   HWY_DYNAMIC_DISPATCH(coverKernel)(tree, frustum, rootLanes, found);
   return found;

@@ -11,16 +11,16 @@ Bounds triangleBounds(const Geometry& geometry, std::uint32_t triangle) {
   return box;
 }
 
-BoxTree buildTriangleTree(const Geometry& geometry) {
+Bvh buildTriangleTree(const Geometry& geometry) {
   if (geometry.rest) {
     // Neighbours at rest are neighbours in any pose, and a refit costs a tenth of a build.
-    BoxTree tree = TriangleTree::of(*geometry.rest);
+    Bvh tree = TriangleTree::of(*geometry.rest);
     tree.refit([&](std::uint32_t triangle) { return triangleBounds(geometry, triangle); });
     return tree;
   }
   std::vector<BoxEntry> entries(geometry.topology == Topology::Triangles ? geometry.indices.size() / 3 : 0);
   for (std::uint32_t i = 0; i < entries.size(); ++i) entries[i] = {triangleBounds(geometry, i), i};
-  return BoxTree(std::move(entries));
+  return Bvh(std::move(entries));
 }
 
 }  // namespace
@@ -43,8 +43,8 @@ PartTree::PartTree(const Template& source) {
       marked.push_back({{part.matrix.position(), part.matrix.position()}, item});
     }
   }
-  looks = BoxTree(std::move(drawn));
-  markers = BoxTree(std::move(marked));
+  looks = Bvh(std::move(drawn));
+  markers = Bvh(std::move(marked));
 }
 
 const PartTree& PartTree::of(const Template& source) {

@@ -7,9 +7,9 @@
 namespace diorama {
 
 /// Its items are the triangles of a Geometry.
-class TriangleTree : public BoxTree {
+class TriangleTree : public Bvh {
  public:
-  explicit TriangleTree(BoxTree tree) : BoxTree(std::move(tree)) {}
+  explicit TriangleTree(Bvh tree) : Bvh(std::move(tree)) {}
   static const TriangleTree& of(const Geometry& geometry);
 };
 
@@ -19,9 +19,9 @@ class PartTree {
   explicit PartTree(const Template& source);
   static const PartTree& of(const Template& source);
 
-  BoxTree looks;
+  Bvh looks;
   /// The points where the parts that have a marker stand.
-  BoxTree markers;
+  Bvh markers;
 };
 
 /// In the instance's space; empty for a part that draws nothing.

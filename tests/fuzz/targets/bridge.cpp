@@ -87,7 +87,7 @@ struct Connection {
   }
 
   std::shared_ptr<MirrorClient> client = std::make_shared<MirrorClient>();
-  bridge::Shared shared;
+  bridge::SharedState shared;
   bridge::Session session;
 };
 
