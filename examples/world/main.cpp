@@ -55,6 +55,33 @@ void move(World& world) {
   std::cout << world.worldMatrix(bulb).position().x << '\n';  // 5
 }
 
+void findNear(const World& world) {
+  const NodeId pole = world.find("lamp2/pole");
+  std::cout << world.address(world.findFrom(pole, "bulb")) << '\n';  // lamp2/bulb
+}
+
+void place(World& world) {
+  const NodeId bulb = world.find("lamp1/bulb");
+  world.setWorldPosition(bulb, {5, 4, 0});
+  std::cout << world.transform(bulb).position.y << '\n';  // 4
+  world.lookAt(world.find("hero"), world.worldMatrix(bulb).position());
+}
+
+Result<> paint(World& world) {
+  const NodeId bulb = world.find("lamp2/bulb");
+  MaterialValues material = world.material(bulb).value_or(MaterialValues{});
+  material.emissive = material.color;
+  const Result<> written = world.setMaterial(bulb, material);
+  if (!written) return fail(written.error());
+  std::cout << world.material(bulb).value_or(MaterialValues{}).emissive.r << '\n';  // 1
+  return {};
+}
+
+void poisonAll(World& world) {
+  world.modifyEach<Health, const Poison>(
+      [](NodeId, Health& health, const Poison& poison) { health.hp -= poison.perSecond; });
+}
+
 Result<> restyle(World& world) {
   const NodeId bulb = world.find("lamp1/bulb");
   const Result<> written = world.set(bulb, "material.color", "#e33");
@@ -140,8 +167,11 @@ Result<> run() {
   World& world = game.world();
 
   find(world);
+  findNear(world);
   move(world);
+  place(world);
   if (Result<> done = restyle(world); !done) return done;
+  if (Result<> done = paint(world); !done) return done;
   if (Result<> done = spawn(world); !done) return done;
   pick(world);
   useComponents(world);
@@ -151,6 +181,7 @@ Result<> run() {
   for (int frame = 0; frame < 60; ++frame) game.step();
   std::cout << world.count<Health>() << '\n';  // 1: only the hero is left
 
+  poisonAll(world);
   heal(game);
   followChanges(world);
   return {};

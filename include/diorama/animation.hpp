@@ -3,6 +3,7 @@
 /// played, give the node an Animator (animator.hpp).
 #pragma once
 
+#include <cstdint>
 #include <diorama/ids.hpp>
 #include <diorama/result.hpp>
 #include <span>
@@ -20,10 +21,19 @@ struct ClipInfo {
   std::string name;
   /// Seconds.
   float duration = 0;
+  /// Its place in the file, from 0.
+  std::size_t index = 0;
 };
 
 /// The clips of a `model` node, in the file's order; none for another node.
 std::vector<ClipInfo> clipsOf(const World& world, NodeId model);
+
+/// The clip that ClipLayer::clip would name. Fails with `unknown-clip`, or with `bad-asset` while the model's
+/// file has not loaded.
+Result<ClipInfo> clipOf(const World& world, NodeId model, std::string_view clip);
+
+/// What a pose does to a part's position, rotation or scale that a run-time write has set.
+enum class WrittenValues : std::uint8_t { Keep, Replace };
 
 /// A moment of a clip.
 struct ClipLayer {
@@ -36,9 +46,10 @@ struct ClipLayer {
 };
 
 /// Poses the parts of a `model` node in place of its last pose; with no layers they go back to rest. A pose
-/// is no edit and no run-time write, so nothing saves it, and an edit to the node may drop it. Values that
-/// a run-time write has set are left alone. Fails with `unknown-clip`, and then changes nothing.
-Result<> showClips(World& world, NodeId model, std::span<const ClipLayer> layers);
+/// is no edit and no run-time write, so nothing saves it, and an edit to the node may drop it. Fails with
+/// `unknown-clip`, and then changes nothing.
+Result<> showClips(World& world, NodeId model, std::span<const ClipLayer> layers,
+                   WrittenValues written = WrittenValues::Keep);
 
 /// showClips with one layer.
 inline Result<> showClip(World& world, NodeId model, std::string_view clip, float time) {

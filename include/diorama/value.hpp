@@ -149,6 +149,11 @@ class Value {
   struct Number {
     double value = 0;
     std::string spelling;  // Empty when the shortest form will do.
+
+    /// A number made from a float holds that float exactly, and is spelt only when that is needed.
+    bool isUnspeltFloat() const { return spelling.size() == 1 && spelling[0] == 'f'; }
+    /// With the spelling, and the double that this spelling reads as.
+    Number spelt() const;
   };
   friend class Scanner;
   friend class ValueWriter;

@@ -2,6 +2,7 @@
 /// The live nodes of one or more scenes.
 #pragma once
 
+#include <array>
 #include <diorama/components.hpp>
 #include <diorama/files.hpp>
 #include <diorama/ids.hpp>
@@ -16,6 +17,8 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace diorama {
@@ -97,6 +100,14 @@ struct Assignment {
   bool isOverride = false;
 };
 
+/// What a node draws.
+struct NodeMesh {
+  /// Shared with other nodes. Its materials are those before the node's `material`; see mesh.hpp.
+  std::shared_ptr<const Mesh> mesh;
+  /// Multiply the mesh's positions by this to get the node's space. Built-in shapes share unit meshes.
+  Vec3 scale{1};
+};
+
 /// The size of a world.
 struct WorldStats {
   /// Parts and generated nodes included.
@@ -162,6 +173,9 @@ class World {
   NodeId find(std::string_view address, SceneId scene = {}) const;
   /// The same, with an `unknown-address` error that says which segment failed and what is near it.
   Result<NodeId> require(std::string_view address, SceneId scene = {}) const;
+  /// Looks near a node first, so that code on a prefab's part finds the parts of its own instance. It tries
+  /// what is inside `from`, then each instance that holds `from`, innermost first, and then the scene.
+  NodeId findFrom(NodeId from, std::string_view address) const;
   /// The canonical address, from the node's scene.
   std::string address(NodeId node) const;
   /// The last segment of the address.
@@ -210,6 +224,28 @@ class World {
   /// Position, rotation and scale at once.
   void setTransform(NodeId node, const Transform& transform);
 
+  /// `worldMatrix` taken apart, as by `decompose`.
+  Transform worldTransform(NodeId node) const;
+  /// In world space. This and the three calls below change the node's local transform. They return false, and
+  /// do nothing, when the node is gone, a value is not finite, or an ancestor has a zero scale.
+  bool setWorldPosition(NodeId node, Vec3 position);
+  /// In world space. Under an unevenly scaled ancestor, the node's Z axis is exact and its Y the nearest.
+  bool setWorldRotation(NodeId node, Quat rotation);
+  /// In world space. Shear that an unevenly scaled ancestor adds is not taken out.
+  bool setWorldTransform(NodeId node, const Transform& transform);
+  /// Turns the node's -Z, along which cameras and lights point, to a point in world space. Also false when
+  /// the node stands on that point.
+  bool lookAt(NodeId node, Vec3 target, Vec3 up = {0, 1, 0});
+
+  /// `transform` for each node. These four fail with `bad-value`, and do nothing, when the lengths differ.
+  Result<> transforms(std::span<const NodeId> nodes, std::span<Transform> out) const;
+  /// `worldMatrix` for each node.
+  Result<> worldMatrices(std::span<const NodeId> nodes, std::span<Affine> out) const;
+  /// `setPosition` for each node.
+  Result<> setPositions(std::span<const NodeId> nodes, std::span<const Vec3> positions);
+  /// `setTransform` for each node.
+  Result<> setTransforms(std::span<const NodeId> nodes, std::span<const Transform> transforms);
+
   // Other fields
 
   /// A part of a model is Mesh, Light or Camera when it has one.
@@ -226,6 +262,19 @@ class World {
   std::optional<Light> light(NodeId node) const;
   /// Nothing for a node that is no camera.
   std::optional<Camera> camera(NodeId node) const;
+  /// As the node's first primitive is drawn. Nothing for a node that draws nothing and is no model.
+  std::optional<MaterialValues> material(NodeId node) const;
+  /// Nothing for a node that draws nothing. A skinned or morphed mesh is in its pose of the last `update`.
+  std::optional<NodeMesh> mesh(NodeId node) const;
+  /// Writes `material.color`, in sRGB. This and the three calls below check their values as `set` does, and
+  /// fail with `bad-value` for a node that has no such thing.
+  Result<> setColor(NodeId node, Vec3 color);
+  /// Writes the values that differ from `material(node)`, so the others still follow the files.
+  Result<> setMaterial(NodeId node, const MaterialValues& material);
+  /// The same for a light. A range that a file sets cannot be made infinite, and `innerAngle` is ignored.
+  Result<> setLight(NodeId node, const Light& light);
+  /// The same for a camera. A `far` or `ortho` that a file sets cannot be taken away.
+  Result<> setCamera(NodeId node, const Camera& camera);
   /// False hides the node and all below it from drawing and picking.
   void setVisible(NodeId node, bool visible);
   /// False also detaches their aspects.
@@ -280,11 +329,21 @@ class World {
   std::size_t count() const {
     return countComponents(components().find(typeid(T)));
   }
-  /// Calls `visit(NodeId, const T&)` for each, in an order that is the same on every run.
-  template <class T, class Visit>
+  /// Calls `visit(NodeId, const T&, const More&...)` for each node that has all these components, in an order
+  /// that is the same on every run. The visitor may change the world: what it removes is not visited, nor is
+  /// what it adds.
+  template <class T, class... More, class Visit>
   void forEach(Visit visit) const {
-    eachComponent(components().find(typeid(T)),
-                  [&](NodeId node, const void* data) { visit(node, *static_cast<const T*>(data)); });
+    visitComponents<const T, const More...>(visit, std::index_sequence_for<T, More...>{});
+  }
+  /// The same for writing. It records a change to each type that is not `const`.
+  /// ```
+  /// world.modifyEach<Health, const Armor>([](NodeId, Health& health, const Armor& armor) { … });
+  /// ```
+  template <class... T, class Visit>
+  void modifyEach(Visit visit) {
+    (noteModified(std::is_const_v<T> ? nullptr : components().find(typeid(T))), ...);
+    visitComponents<T...>(visit, std::index_sequence_for<T...>{});
   }
 
   // Changing the hierarchy. A null parent is the top level of `scene`.
@@ -330,7 +389,14 @@ class World {
   void* modifyComponent(NodeId node, const ComponentType* type, bool add);
   void eraseComponent(NodeId node, const ComponentType* type);
   std::size_t countComponents(const ComponentType* type) const;
-  void eachComponent(const ComponentType* type, const std::function<void(NodeId, const void*)>& visit) const;
+  void noteModified(const ComponentType* type);
+  void eachComponent(std::span<const ComponentType* const> types,
+                     const std::function<void(NodeId, void* const*)>& visit) const;
+  template <class... T, class Visit, std::size_t... Index>
+  void visitComponents(Visit& visit, std::index_sequence<Index...> /*indices*/) const {
+    eachComponent(std::array{components().find(typeid(T))...},
+                  [&](NodeId node, void* const* data) { visit(node, *static_cast<T*>(data[Index])...); });
+  }
 
   std::unique_ptr<WorldState> state_;
 };

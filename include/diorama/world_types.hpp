@@ -16,6 +16,21 @@ enum class Source : std::uint8_t { None, Mesh, Model, Prefab, Light, Camera, Mak
 /// The field's name in a file, such as "mesh"; "" for None.
 std::string_view sourceName(Source source);
 
+/// The numbers and switches of a node's `material`. Its images are set by name; see World::set.
+struct MaterialValues {
+  /// sRGB.
+  Vec3 color{1};
+  /// sRGB.
+  Vec3 emissive{0};
+  float roughness = 0.8F;
+  float metalness = 0;
+  float opacity = 1;
+  bool unlit = false;
+  bool doubleSided = false;
+
+  bool operator==(const MaterialValues&) const = default;
+};
+
 /// A sun and a spot shine along their node's -Z.
 enum class LightKind : std::uint8_t { Sun, Point, Spot };
 

@@ -157,13 +157,11 @@ Result<SourceFile*> Library::openText(std::string text, const std::string& path)
   return open(path);
 }
 
-Result<std::shared_ptr<SourceFile>> Library::scratch(std::string text, const std::string& path) {
-  auto document = Document::parse(std::move(text), path);
-  if (!document) return fail(document.error());
+Result<std::shared_ptr<SourceFile>> Library::scratch(std::unique_ptr<Document> document) {
   auto file = std::make_shared<SourceFile>();
-  file->path = path;
+  file->path = document->path();
   file->isScratch = true;
-  file->document = std::move(*document);
+  file->document = std::move(document);
   measure(*file);
   if (file->excess) return fail(*file->excess);
   return checkMemoryToCompose(*file, assets_.memoryBudget()).map([&] { return file; });

@@ -91,7 +91,7 @@ class Library {
   /// Gives a scene that no file uses another name in its folder, one that `find` does not know.
   void rename(SourceFile& file, const std::string& path);
   /// A document that no other file can name, such as a spawned definition.
-  Result<std::shared_ptr<SourceFile>> scratch(std::string text, const std::string& path);
+  Result<std::shared_ptr<SourceFile>> scratch(std::unique_ptr<Document> document);
   /// `roots` and all that they use now, each once, users first.
   std::vector<SourceFile*> reachable(std::span<SourceFile* const> roots);
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <diorama/value.hpp>
@@ -51,6 +52,17 @@ bool isLongInteger(const std::string& spelling) {
 /// From here on, a double cannot hold every integer.
 constexpr double kFirstRoundedInteger = 0x1p53;
 
+bool isSmallInteger(double number) { return std::abs(number) < 0x1p24 && number == std::floor(number); }
+
+/// Whether rounding a text to this double, and then to a float, may differ from rounding the text to a float.
+/// That takes a double which lies halfway between two floats, or outside the range of normal ones.
+bool mayRoundTwice(double number) {
+  constexpr std::uint64_t kHalfStep = std::uint64_t{1} << 28U;
+  return (std::bit_cast<std::uint64_t>(number) & (2 * kHalfStep - 1)) == kHalfStep ||
+         (number != 0 && !(std::abs(number) >= std::numeric_limits<float>::min() &&
+                           std::abs(number) <= std::numeric_limits<float>::max()));
+}
+
 template <class Integer>
 std::optional<Integer> exactInteger(double number, const std::string& spelling) {
   using Limits = std::numeric_limits<Integer>;
@@ -72,10 +84,7 @@ Value::Value(std::nullptr_t) {}
 Value::Value(bool value) : data_(value) {}
 Value::Value(double value) : data_(Number{value, {}}) {}
 Value::Value(float value) : Value(static_cast<double>(value)) {
-  if (!std::isfinite(value)) return;
-  auto& number = std::get<Number>(data_);
-  number.spelling = numberText(value);
-  number.value = toDouble(number.spelling);
+  if (std::isfinite(value)) std::get<Number>(data_).spelling = "f";
 }
 Value::Value(const char* value) : data_(std::string(value)) {}
 Value::Value(std::string_view value) : data_(std::string(value)) {}
@@ -120,6 +129,12 @@ Value Value::spelt(double value, std::string_view spelling) {
   return number;
 }
 
+Value::Number Value::Number::spelt() const {
+  if (!isUnspeltFloat()) return *this;
+  std::string text = numberText(static_cast<float>(value));
+  return {toDouble(text), std::move(text)};
+}
+
 void Value::spellInteger(std::int64_t exact) {
   auto& number = std::get<Number>(data_);
   if (std::abs(number.value) >= kFirstRoundedInteger) number.spelling = std::to_string(exact);
@@ -131,25 +146,30 @@ void Value::spellInteger(std::uint64_t exact) {
 }
 
 std::optional<std::int64_t> Value::asSigned() const {
-  const auto* number = std::get_if<Number>(&data_);
-  return number != nullptr ? exactInteger<std::int64_t>(number->value, number->spelling) : std::nullopt;
+  if (!isNumber()) return std::nullopt;
+  const Number number = std::get<Number>(data_).spelt();
+  return exactInteger<std::int64_t>(number.value, number.spelling);
 }
 
 std::optional<std::uint64_t> Value::asUnsigned() const {
-  const auto* number = std::get_if<Number>(&data_);
-  return number != nullptr ? exactInteger<std::uint64_t>(number->value, number->spelling) : std::nullopt;
+  if (!isNumber()) return std::nullopt;
+  const Number number = std::get<Number>(data_).spelt();
+  return exactInteger<std::uint64_t>(number.value, number.spelling);
 }
 
 bool Value::asBool(bool fallback) const { return isBool() ? std::get<bool>(data_) : fallback; }
 double Value::asNumber(double fallback) const {
-  return isNumber() ? std::get<Number>(data_).value : fallback;
+  const auto* number = std::get_if<Number>(&data_);
+  if (number == nullptr) return fallback;
+  const bool isExact = !number->isUnspeltFloat() || isSmallInteger(number->value);
+  return isExact ? number->value : number->spelt().value;
 }
 
 float Value::asFloat(float fallback) const {
   if (!isNumber()) return fallback;
   const auto& number = std::get<Number>(data_);
-  // Rounding to a double first, and then to a float, can be one step off.
-  return number.spelling.empty() ? static_cast<float>(number.value) : toFloat(number.spelling);
+  const bool castsRight = number.spelling.empty() || number.isUnspeltFloat() || !mayRoundTwice(number.value);
+  return castsRight ? static_cast<float>(number.value) : toFloat(number.spelling);
 }
 
 const std::string& Value::asString() const { return heldOrEmpty<std::string>(data_); }
@@ -232,6 +252,10 @@ bool Value::operator==(const Value& other) const {
     case Kind::Number: {
       const auto& a = std::get<Number>(data_);
       const auto& b = std::get<Number>(other.data_);
+      if (a.isUnspeltFloat() != b.isUnspeltFloat()) {
+        const Number spelling = (a.isUnspeltFloat() ? a : b).spelt();
+        return spelt(spelling.value, spelling.spelling) == (a.isUnspeltFloat() ? other : *this);
+      }
       // Two 64-bit ids can be the same double.
       if (isLongInteger(a.spelling) && isLongInteger(b.spelling)) return a.spelling == b.spelling;
       if (isLongInteger(a.spelling) || isLongInteger(b.spelling)) {

@@ -45,7 +45,11 @@ bool ValueWriter::line(const Value& value, std::size_t limit) {
       break;
     case Value::Kind::Number: {
       const auto& number = std::get<Value::Number>(value.data_);
-      out_ += number.spelling.empty() ? numberText(number.value) : number.spelling;
+      if (number.isUnspeltFloat()) {
+        out_ += numberText(static_cast<float>(number.value));
+      } else {
+        out_ += number.spelling.empty() ? numberText(number.value) : number.spelling;
+      }
       break;
     }
     case Value::Kind::String:

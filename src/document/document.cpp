@@ -44,7 +44,7 @@ void dropChildMaps(Value& fields) {
 }
 
 /// The members of a valid entry's value, without the nodes below it.
-Value ownValue(const Entry& entry, bool isFile, bool withTransform) {
+Value valueOfEntry(const Entry& entry, bool isFile, bool withTransform) {
   Value fields;
   Value::Object& members = fields.editMembers();
   members.reserve(withTransform ? 4 : 2);
@@ -87,10 +87,14 @@ Result<std::unique_ptr<Document>> Document::parse(std::string bytes, std::string
   text.decodedKeys = std::move(reading.decodedKeys);
   text.traits = std::move(reading.traits);
   document->nodes_ = std::move(reading.nodes);
-  for (const DefId id : document->nodesWith(Traits::kRare)) {
-    for (const std::string& former : formerKeysOf((*document)[id])) text.formerKeys.emplace(former, id);
-  }
+  document->indexFormerKeys();
   return document;
+}
+
+void Document::indexFormerKeys() {
+  for (const DefId id : nodesWith(Traits::kRare)) {
+    for (const std::string& former : formerKeysOf(nodes_[id])) text_->formerKeys.emplace(former, id);
+  }
 }
 
 const std::string& Document::path() const { return text_->path; }
@@ -170,15 +174,34 @@ std::vector<DefId> Document::nodesWith(std::uint8_t traits) const {
 
 std::size_t Document::liveNodes() const { return text_->keys.size(); }
 
-Value Document::value(DefId id) const { return ownValue(nodes_.entry(id), id == kFileDef, true); }
-
-const Value& Document::styleValue(DefId id) const {
-  return static_cast<const Style&>(*fields(id)).written([&] {
-    return ownValue(nodes_.entry(id), id == kFileDef, false);
-  });
+const Value* Document::givenValue(DefId id) const {
+  return text_->givenValues.empty() ? nullptr : text_->givenValues[id];
 }
 
-Value Document::wholeValue(DefId id) const { return Scanner(sourceText(id)).value(Scanner::kMaxDepth * 2); }
+Value Document::ownValue(DefId id, bool withTransform) const {
+  const Value* const given = givenValue(id);
+  if (given == nullptr) return valueOfEntry(nodes_.entry(id), id == kFileDef, withTransform);
+  Value fields = Value::Object{};
+  if (id == kFileDef) return fields;
+  for (const Value::Member& member : given->members()) {
+    if (member.first != "children" && (withTransform || !isTransformField(member.first)))
+      fields.editMembers().push_back(member);
+  }
+  dropChildMaps(fields);
+  return fields;
+}
+
+Value Document::value(DefId id) const { return ownValue(id, true); }
+
+const Value& Document::styleValue(DefId id) const {
+  return static_cast<const Style&>(*fields(id)).written([&] { return ownValue(id, false); });
+}
+
+Value Document::wholeValue(DefId id) const {
+  const Value* const given = givenValue(id);
+  if (given == nullptr) return Scanner(sourceText(id)).value(Scanner::kMaxDepth * 2);
+  return id == kFileDef ? Value::Object{{"nodes", *given}} : *given;
+}
 
 std::string Document::sourceText(DefId id) const {
   const Entry entry = nodes_.entry(id);

@@ -51,6 +51,9 @@ class Document {
  public:
   /// Fails with every error that it can find. `path` names the file and is the base of its paths.
   static Result<std::unique_ptr<Document>> parse(std::string bytes, std::string path);
+  /// The same for the `nodes` of a scene that code made. Nothing is printed or parsed. The document has no
+  /// text, so it cannot be spliced or asked for its text or entries, and its locations have no line.
+  static Result<std::unique_ptr<Document>> fromValue(Value nodes, std::string path);
   Document(const Document&) = delete;
   Document& operator=(const Document&) = delete;
   ~Document();
@@ -92,6 +95,8 @@ class Document {
   /// The same without the transform. It is made once for all the nodes that share their `fields`, and lives
   /// as long as those do.
   const Value& styleValue(DefId id) const;
+  /// The node with all below it, as `fromValue` was given it; null for a document that was parsed.
+  const Value* givenValue(DefId id) const;
   /// The node as written with all below it; for kFileDef, the whole file.
   Value wholeValue(DefId id) const;
   /// The node's value as text, with its comments and all below it.
@@ -153,6 +158,8 @@ class Document {
   struct Text;
   friend class Splicer;
   Document();
+  void indexFormerKeys();
+  Value ownValue(DefId id, bool withTransform) const;
 
   NodeTable nodes_;
   std::unique_ptr<Text> text_;

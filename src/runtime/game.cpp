@@ -5,6 +5,7 @@
 #include <diorama/game.hpp>
 
 #include "core/text.hpp"
+#include "runtime/built_in/built_in.hpp"
 #include "runtime/game_state.hpp"
 
 namespace diorama {

@@ -50,7 +50,4 @@ struct GameState final : WorldListener {
   std::optional<View> editView;
 };
 
-/// Registers the aspects that every game has.
-void addBuiltIns(Game& game);
-
 }  // namespace diorama

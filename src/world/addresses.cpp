@@ -173,6 +173,42 @@ NodeId World::find(std::string_view address, SceneId scene) const {
   return node ? state_->id(node) : NodeId{};
 }
 
+NodeId World::findFrom(NodeId from, std::string_view address) const {
+  WorldState& world = *state_;
+  const NodeRef start = world.find(from);
+  if (!start || address.empty() || address.ends_with('/')) return {};
+  world.noteRead({}, Change::kAdded | Change::kRemoved | Change::kHierarchy);
+  // Generated nodes and a model's parts have no keys, so below them an address is a path of names.
+  if (origin(from) == Origin::Generated || world.modelNodeOf(start) != nullptr) {
+    NodeId node = from;
+    for (std::string_view rest = address; node && !rest.empty();) {
+      const std::string_view segment = takeUntil(rest, "/");
+      const std::vector<NodeId> below = children(node);
+      const auto found = std::ranges::find(below, segment, [&](NodeId child) { return name(child); });
+      node = found != below.end() ? *found : NodeId{};
+    }
+    if (node) return node;
+  }
+  const std::size_t generated = std::min(address.find(kGeneratedMark), address.size());
+  for (NodeRef scope = start; world.isNode(scope.slot); scope = parentOf(world, scope)) {
+    const Instance* instance = world.slots.instance(scope.slot);
+    const PartIndex first = scope.part + 1;
+    if (instance == nullptr || first >= instance->source().size() ||
+        instance->source().info[first].owner != scope.part)
+      continue;
+    const NodeRef part = presentOrNull(
+        world, {scope.slot, resolvePartFrom(instance->source(), scope.part, address.substr(0, generated))});
+    if (!part) continue;
+    if (generated == address.size()) return world.id(part);
+    return find(addressOf(world, part).append(address.substr(generated)), scene(from));
+  }
+  const PlacedFile& unit = world.slots.unit(start.slot);
+  // The keys of a spawned definition may have been given numbers, to keep them apart from another's.
+  const NodeRef spawned =
+      unit.origin == Origin::Spawned ? findInUnit(world, unit, address, nullptr) : NodeRef{};
+  return spawned ? world.id(spawned) : find(address, unit.scene);
+}
+
 Result<NodeId> World::require(std::string_view address, SceneId scene) const {
   if (const NodeId node = find(address, scene)) return node;
   std::string why;

@@ -1,8 +1,8 @@
-#include "world/animation.hpp"
-
+// Posing models by their clips.
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <diorama/animation.hpp>
 #include <unordered_set>
 
 #include "assets/animation/keyframes.hpp"
@@ -12,6 +12,12 @@
 
 namespace diorama {
 namespace {
+
+struct ClipMoment {
+  const Clip* clip = nullptr;
+  float time = 0;
+  float weight = 1;
+};
 
 std::uint16_t fieldBitOf(ChannelTarget target) {
   constexpr std::array<std::uint16_t, 4> kBits{Fields::kPosition, Fields::kRotation, Fields::kScale, 0};
@@ -139,8 +145,7 @@ std::string whyNoClip(const World& world, NodeId node, std::string_view name) {
                      didYouMean(name, names));
 }
 
-}  // namespace
-
+/// The model of a `model` node; null for another node, and when the file did not load.
 const Model* modelOf(const WorldState& world, NodeRef node) {
   const Instance* instance = node ? world.slots.instance(node.slot) : nullptr;
   if (instance == nullptr) return nullptr;
@@ -163,6 +168,21 @@ void poseModel(WorldState& world, NodeRef model, std::span<const ClipMoment> lay
   Puppet(world, model.slot, *rig, (*instance->poses)[model.part]).show(layers, written);
 }
 
+}  // namespace
+
+Result<ClipInfo> clipOf(const World& world, NodeId model, std::string_view clip) {
+  const Model* file = modelOf(world.state(), world.state().findToRead(model));
+  if (file == nullptr && world.source(model) == Source::Model) {
+    return fail("bad-asset", fmt::format("the model of {} did not load", quote(world.address(model))),
+                world.location(model));
+  }
+  return requireClip(world, model, clip).map([&](const Clip* found) {
+    const auto index = static_cast<std::size_t>(found - file->clips.data());
+    const bool isNamed = !found->name.empty() && findClip(*file, found->name) == found;
+    return ClipInfo{isNamed ? found->name : fmt::format("[{}]", index), found->duration, index};
+  });
+}
+
 std::vector<ClipInfo> clipsOf(const World& world, NodeId model) {
   world.state().noteRead(model, Change::kRestyled | Change::kRemoved);
   const Model* file = modelOf(world.state(), world.state().find(model));
@@ -171,20 +191,20 @@ std::vector<ClipInfo> clipsOf(const World& world, NodeId model) {
   std::unordered_set<std::string_view> taken{""};
   clips.reserve(file->clips.size());
   for (const Clip& clip : file->clips) {
-    clips.push_back(
-        {taken.insert(clip.name).second ? clip.name : fmt::format("[{}]", clips.size()), clip.duration});
+    clips.push_back({taken.insert(clip.name).second ? clip.name : fmt::format("[{}]", clips.size()),
+                     clip.duration, clips.size()});
   }
   return clips;
 }
 
-Result<> showClips(World& world, NodeId model, std::span<const ClipLayer> layers) {
+Result<> showClips(World& world, NodeId model, std::span<const ClipLayer> layers, WrittenValues written) {
   std::vector<ClipMoment> moments;
   for (const ClipLayer& layer : layers) {
     const Result<const Clip*> clip = requireClip(world, model, layer.clip);
     if (!clip) return fail(clip.error());
     moments.push_back({*clip, layer.time, layer.weight});
   }
-  poseModel(world.state(), world.state().find(model), moments, WrittenValues::Keep);
+  poseModel(world.state(), world.state().find(model), moments, written);
   return {};
 }
 

@@ -54,4 +54,53 @@ bool hasHooks(const WorldState& world, const std::string& type) {
                              [&](const WorldListener* each) { return each->hasHooks(type); });
 }
 
+const void* World::component(NodeId node, const ComponentType* type) const {
+  if (type == nullptr || !node) return nullptr;
+  state_->noteRead(node, Change::kComponents, type->id);
+  const ComponentEntry* entry = findComponent(*state_, node, type->id);
+  if (entry == nullptr) return nullptr;
+  if (state_->components.pools[type->id].holdsNodes) state_->noteRead({}, Change::kRemoved);
+  return entry->data;
+}
+
+std::size_t World::countComponents(const ComponentType* type) const {
+  if (type == nullptr) return 0;
+  state_->noteRead({}, Change::kComponents, type->id);
+  const std::vector<ComponentPool>& pools = state_->components.pools;
+  return type->id < pools.size() ? pools[type->id].entries.size() : 0;
+}
+
+void World::noteModified(const ComponentType* type) {
+  if (countComponents(type) > 0) touchComponents(*state_, type->id);
+}
+
+void World::eachComponent(std::span<const ComponentType* const> types,
+                          const std::function<void(NodeId, void* const*)>& visit) const {
+  WorldState& world = *state_;
+  const ComponentType* rarest =
+      *std::ranges::min_element(types, {}, [&](const ComponentType* type) { return countComponents(type); });
+  if (countComponents(rarest) == 0) return;
+  // The visitor may spawn, remove and register types, so this goes over lists of its own.
+  std::vector<std::uint32_t> ids;
+  for (const ComponentType* type : types) {
+    ids.push_back(type->id);
+    if (mayHoldNodes(world, type->id)) world.noteRead({}, Change::kRemoved);
+  }
+  const std::uint32_t lead = rarest->id;
+  const bool scrubs = mayHoldNodes(world, lead);
+  const std::vector<ComponentRef> components = componentsOfType(world, lead);
+  const std::uint64_t version = world.structureVersion;
+  std::vector<void*> data(ids.size());
+  for (const ComponentRef& component : components) {
+    const bool isCurrent = !scrubs && version == world.structureVersion;
+    std::size_t found = 0;
+    for (; found < ids.size(); ++found) {
+      data[found] =
+          isCurrent && ids[found] == lead ? component.data : componentData(world, component.node, ids[found]);
+      if (data[found] == nullptr) break;
+    }
+    if (found == ids.size()) visit(component.node, data.data());
+  }
+}
+
 }  // namespace diorama

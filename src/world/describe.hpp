@@ -16,6 +16,13 @@ void noteReferences(const WorldState& world, const Value& value);
 /// The node's layers merged, as written, with no run-time writes and no `children` or `overrides`.
 Value fileDefinition(WorldState& world, NodeRef node);
 
+/// One top-level field of World::definition, other than the transform, the switches and the components. A
+/// node's text is read for it at most once.
+Value writtenField(WorldState& world, NodeRef node, const std::string& key);
+
+/// The values of the node's `material`, as its first primitive is drawn.
+MaterialFields drawnMaterial(const NodeView& state);
+
 /// Sets those of the transform and the switches that `bits` names in an object of node fields.
 void putLiveFields(Value& fields, const Transform& local, std::uint16_t on, std::uint16_t bits);
 

@@ -117,11 +117,9 @@ Diagnostics World::diagnostics() const {
     Diagnostics found;
     checkFile(world.library, *file, world.registry, scripted, found);
     for (Diagnostic& diagnostic : found) {
-      if (file->isScratch && diagnostic.where.file == file->path) {
-        // Its lines are nobody's, and its references lead into the scene.
-        if (diagnostic.code == "unresolved-ref") continue;
-        diagnostic.where = {file->path};
-      }
+      // The references of a spawned definition lead into the scene.
+      if (file->isScratch && diagnostic.where.file == file->path && diagnostic.code == "unresolved-ref")
+        continue;
       all.push_back(std::move(diagnostic));
     }
   }

@@ -124,6 +124,12 @@ struct WorldState {
 
   /// Null for a null or stale id, and for a removed part.
   NodeRef find(NodeId node) const;
+  /// The same, and notes for selectors that its fields are read.
+  NodeRef findToRead(NodeId node) const {
+    const NodeRef ref = find(node);
+    if (ref) noteRead(node, Change::kRestyled);
+    return ref;
+  }
   NodeId id(NodeRef ref) const;
   /// Where a NodeId::part stands in the slot's template, removed or not; kNoPart when it is gone.
   PartIndex partIndex(SlotIndex slot, PartId part) const;

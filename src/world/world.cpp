@@ -44,13 +44,6 @@ Result<SceneId> addScene(WorldState& world, SourceFile* file) {
   return id;
 }
 
-/// Finds a node for a read of its fields.
-NodeRef findToRead(const WorldState& world, NodeId node) {
-  const NodeRef ref = world.slots.find(node);
-  if (ref) world.noteRead(node, Change::kRestyled);
-  return ref;
-}
-
 }  // namespace
 
 World::World(WorldOptions options) : state_(std::make_unique<WorldState>(std::move(options))) {}
@@ -79,7 +72,10 @@ void World::unload(SceneId id) {
     destroySlot(world, world.store->scene(id)->root, false);
     std::erase_if(world.store->scenes, [&](const SceneState& scene) { return scene.id == id; });
   });
-  for (SceneState& scene : world.store->scenes) scene.prefabUnits.clear();
+  for (SceneState& scene : world.store->scenes) {
+    scene.prefabUnits.clear();
+    scene.recentUnits.clear();
+  }
   world.store->abandoned.clear();
   std::erase_if(world.store->slotsUsing, [](const auto& entry) { return entry.second.empty(); });
   world.library.keepOnly(world.store->scenes.empty() ? std::vector<SourceFile*>{} : filesInUse(world));
@@ -114,78 +110,29 @@ Origin World::origin(NodeId node) const {
 }
 
 Source World::source(NodeId node) const {
-  const NodeRef ref = findToRead(*state_, node);
+  const NodeRef ref = state_->findToRead(node);
   return ref ? state_->stateOf(ref).fields->source : Source::None;
 }
 
 bool World::visible(NodeId node) const {
-  const NodeRef ref = findToRead(*state_, node);
+  const NodeRef ref = state_->findToRead(node);
   return ref && (state_->flagsOf(ref) & Flags::kUnseen) == 0;
 }
 
 bool World::active(NodeId node) const {
-  const NodeRef ref = findToRead(*state_, node);
+  const NodeRef ref = state_->findToRead(node);
   return ref && (state_->flagsOf(ref) & Flags::kInactive) == 0;
 }
 
 bool World::locked(NodeId node) const {
-  const NodeRef ref = findToRead(*state_, node);
+  const NodeRef ref = state_->findToRead(node);
   return ref && (state_->stateOf(ref).on & Fields::kLocked) != 0;
 }
 
 std::vector<std::string> World::tags(NodeId node) const {
-  const NodeRef ref = findToRead(*state_, node);
+  const NodeRef ref = state_->findToRead(node);
   const RareFields* rare = ref ? state_->stateOf(ref).fields->rare.get() : nullptr;
   return rare != nullptr ? rare->tags : std::vector<std::string>{};
-}
-
-std::optional<Light> World::light(NodeId node) const {
-  const NodeRef ref = findToRead(*state_, node);
-  return ref ? lightOf(*state_->stateOf(ref).fields, state_->modelNodeOf(ref)) : std::nullopt;
-}
-
-std::optional<Camera> World::camera(NodeId node) const {
-  const NodeRef ref = findToRead(*state_, node);
-  if (!ref) return std::nullopt;
-  const Fields& fields = *state_->stateOf(ref).fields;
-  const ModelNode* model = state_->modelNodeOf(ref);
-  if (fields.source != Source::Camera && (model == nullptr || !model->camera)) return std::nullopt;
-  return fields.rare ? fields.rare->camera.value : Camera{};
-}
-
-const void* World::component(NodeId node, const ComponentType* type) const {
-  if (type == nullptr || !node) return nullptr;
-  state_->noteRead(node, Change::kComponents, type->id);
-  const ComponentEntry* entry = findComponent(*state_, node, type->id);
-  if (entry == nullptr) return nullptr;
-  if (state_->components.pools[type->id].holdsNodes) state_->noteRead({}, Change::kRemoved);
-  return entry->data;
-}
-
-std::size_t World::countComponents(const ComponentType* type) const {
-  if (type == nullptr) return 0;
-  state_->noteRead({}, Change::kComponents, type->id);
-  const std::vector<ComponentPool>& pools = state_->components.pools;
-  return type->id < pools.size() ? pools[type->id].entries.size() : 0;
-}
-
-void World::eachComponent(const ComponentType* type,
-                          const std::function<void(NodeId, const void*)>& visit) const {
-  if (countComponents(type) == 0) return;
-  const std::uint32_t id = type->id;
-  std::vector<ComponentPool>& pools = state_->components.pools;
-  if (pools[id].holdsNodes) state_->noteRead({}, Change::kRemoved);
-  // The visitor may spawn and remove, so this goes over a list of its own.
-  std::vector<std::pair<NodeId, const void*>> components;
-  components.reserve(pools[id].entries.size());
-  for (ComponentEntry& entry : pools[id].entries) {
-    scrubComponent(*state_, pools[id], entry);
-    components.emplace_back(entry.node, entry.data);
-  }
-  const std::uint64_t version = state_->structureVersion;
-  for (const auto& [node, data] : components) {
-    if (version == state_->structureVersion || findComponent(*state_, node, id) != nullptr) visit(node, data);
-  }
 }
 
 void World::update() {

@@ -103,6 +103,9 @@ std::string objection(const std::string& file, const std::string& name) {
     if (target == "src/core/platform/descriptor.hpp" && !isPlatformFile(file))
       return "it includes the system's headers";
     if ((isPublic || isClient) && *target.begin() == "src") return "it is not a public header";
+    const std::string builtIn = "src/runtime/built_in/";
+    if (file.starts_with(builtIn) && *target.begin() == "src" && !target.string().starts_with(builtIn))
+      return "built-in aspects use the public headers alone";
     const bool isInsideWorld =
         file.starts_with("src/world/") && (file.ends_with(".cpp") || showsWorldStorage(file));
     if (showsWorldStorage(target) && !isInsideWorld) return "it shows the world's storage";
@@ -179,6 +182,7 @@ TEST(Layers, WrongIncludesAreCaught) {
   EXPECT_NE(objection("src/render/x.cpp", "world/store/slot_table.hpp"), "");
   EXPECT_NE(objection("src/world/sync.hpp", "world/store/slot_table.hpp"), "");
   EXPECT_EQ(objection("src/render/x.cpp", "world/state.hpp"), "");
+  EXPECT_NE(objection("src/runtime/built_in/x.cpp", "world/state.hpp"), "");
   EXPECT_EQ(objection("src/world/x.cpp", "core/text.hpp"), "");
 }
 

@@ -2,7 +2,7 @@
 
 #include <glm/geometric.hpp>
 
-#include "runtime/aspects/waypoint_path.hpp"
+#include "runtime/built_in/waypoint_path.hpp"
 #include "support/game_test.hpp"
 
 namespace diorama::test {

@@ -79,14 +79,14 @@ TEST(WorldGuide, PrintsWhatItsCommentsSay) {
   const Outcome outcome = runProgram({WORLD_EXAMPLE}, {.folder = "examples/world"});
   EXPECT_EQ(outcome.err, "");
   EXPECT_EQ(outcome.out,
-            "lamp1\nlamp1\nlamp2\nunknown-address\n"  // find
-            "0\n5\n"                                  // move
-            "#e33\n"                                  // restyle
-            "0\n"                                     // spawn
-            "lamp2/bulb\n"                            // pick
-            "80\n55\n1\n"                             // components and aspects
-            "1\n52\n"                                 // systems
-            "lamp2\n");                               // changes
+            "lamp1\nlamp1\nlamp2\nunknown-address\nlamp2/bulb\n"  // find
+            "0\n5\n4\n"                                           // move
+            "#e33\n1\n"                                           // restyle
+            "0\n"                                                 // spawn
+            "lamp2/bulb\n"                                        // pick
+            "80\n55\n1\n"                                         // components and aspects
+            "1\n52\n"                                             // systems
+            "lamp2\n");                                           // changes
 }
 
 }  // namespace

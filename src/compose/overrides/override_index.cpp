@@ -68,8 +68,7 @@ OverrideText overrideText(const SourceFile& file, DefId def, std::size_t index) 
   OverrideIndex::OfInstance scratch;
   std::vector<OverrideText>& texts = indexOfInstance(file, def, scratch).texts;
   if (texts.empty()) {
-    const Value node = file.document->value(def);
-    for (WrittenOverride& written : writtenOverrides(node))
+    for (WrittenOverride& written : writtenOverrides(file.document->styleValue(def)))
       texts.push_back({std::move(written.at), *written.fields});
   }
   return texts[index];

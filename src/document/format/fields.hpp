@@ -159,7 +159,9 @@ inline bool isFormTag(std::string_view key) { return key == "$ref" || key == "$a
 /// Reads one override (any node field, none required, but no `children`) as if `file` held it.
 /// No text is printed or parsed, and live nodes in components and `make` are kept.
 Result<Fields> parseOverride(const Value& value, std::string_view file, int version = kFormatVersion);
-/// The same for an override that gives this one field, without building the objects around the value.
+/// The same for an override whose values were each checked before. Rules that span several are not applied.
+Fields rereadOverride(const Value& value);
+/// As parseOverride for an override that gives this one field, without building the objects around the value.
 Result<Fields> parseField(const FieldSpec& field, const Value& value, std::string_view file);
 
 }  // namespace diorama

@@ -38,6 +38,15 @@ void readLoneField(BasicNodeFieldReader<ValueScanner>& own, BasicFieldReader<Val
   }
 }
 
+std::vector<Problem> readLoneOverride(const Value& value, std::string_view file, int version,
+                                      Fields& fields) {
+  BasicFieldReader<ValueScanner> reader(ValueScanner(value), file, version);
+  BasicNodeFieldReader<ValueScanner> own(reader, fields, Given::ByOverride);
+  reader.name("the override");
+  own.read([&](const FieldSpec& field, std::size_t /*at*/) { readLoneField(own, reader, field); });
+  return std::move(reader.scanner.problems());
+}
+
 }  // namespace
 
 template <class Input>
@@ -267,11 +276,14 @@ template class BasicNodeFieldReader<ValueScanner>;
 
 Result<Fields> parseOverride(const Value& value, std::string_view file, int version) {
   Fields fields;
-  BasicFieldReader<ValueScanner> reader(ValueScanner(value), file, version);
-  BasicNodeFieldReader<ValueScanner> own(reader, fields, Given::ByOverride);
-  reader.name("the override");
-  own.read([&](const FieldSpec& field, std::size_t /*at*/) { readLoneField(own, reader, field); });
-  return fieldsUnlessFailed(std::move(fields), reader.scanner.problems(), file);
+  std::vector<Problem> problems = readLoneOverride(value, file, version, fields);
+  return fieldsUnlessFailed(std::move(fields), problems, file);
+}
+
+Fields rereadOverride(const Value& value) {
+  Fields fields;
+  readLoneOverride(value, "", kFormatVersion, fields);
+  return fields;
 }
 
 Result<Fields> parseField(const FieldSpec& field, const Value& value, std::string_view file) {

@@ -7,19 +7,21 @@
 #include <optional>
 #include <utility>
 
-#include "core/shared_pool.hpp"
 #include "core/text.hpp"
-#include "document/read/node_fields.hpp"
+#include "document/read/node_structure.hpp"
 #include "document/read/read_ahead.hpp"
 #include "document/splice/member_spans.hpp"
 
 namespace diorama {
 namespace {
 
-class NodeReader {
+class NodeReader : NodeStructureReader<NodeReader, Scanner> {
  public:
   NodeReader(std::string_view text, std::string_view path, int version)
-      : reader_(Scanner(text), path, version), scanner_(reader_.scanner), path_(path), packer_(text) {}
+      : NodeStructureReader(Scanner(text), path, version),
+        scanner_(reader_.scanner),
+        path_(path),
+        packer_(text) {}
 
   Reading file() && {
     packer_.reserveFor(scanner_.text().size());
@@ -50,20 +52,14 @@ class NodeReader {
   }
 
  private:
+  friend NodeStructureReader;
+
   /// A node while it is being read.
   struct Node : NodePacker::Open {
     int depth = 0;
     /// How many problems were found before it, or below it.
     std::size_t othersProblems = 0;
     std::shared_ptr<InstanceFields> instance = {};
-  };
-  /// Whose fields are being read: the node's own, or those of one of its overrides.
-  struct Scope {
-    std::int32_t holder = -1;
-    int nesting = 0;
-    std::string_view address;
-
-    Given by() const { return holder < 0 ? Given::ByNode : Given::ByOverride; }
   };
 
   Reading finish() {
@@ -122,7 +118,7 @@ class NodeReader {
   }
 
   void children(Node& parent, std::int32_t holder) {
-    if (!reader_.expect('{', R"(an object of keys and nodes, such as {"lamp": {}})")) return;
+    if (!expectNodes()) return;
     const std::size_t problems = scanner_.problems().size();
     const std::size_t brace = scanner_.offset();
     scanner_.take('{');
@@ -163,12 +159,7 @@ class NodeReader {
   void node(Node* parent, std::int32_t holder, int depth, std::size_t lead, const PassTail& passTail) {
     const std::size_t keyAt = scanner_.tokenOffset();
     const std::string_view key = scanner_.key(scratch_);
-    if (depth > kMaxNodeDepth) {
-      scanner_.stop(
-          keyAt, "limit",
-          fmt::format("nodes are nested more than {} deep here; move some into a prefab", kMaxNodeDepth));
-    }
-    if (std::string problem = keyProblem(key); !problem.empty()) reader_.error(keyAt, std::move(problem));
+    admitNode(key, keyAt, depth);
     Node node{packer_.open(parent, holder, key, lead, keyAt), depth, scanner_.problems().size()};
     reader_.name(node.key);
     close(node, ownFields(node), passTail);
@@ -206,9 +197,7 @@ class NodeReader {
     stylesRepeat_ = known != StyleTable::kNoStyle;
     if (stylesRepeat_) return known;
     stopSkipping();
-    own.warnOfIdle(given);
-    if (fields.source == Source::Prefab || fields.source == Source::Model)
-      fields.instance = std::move(node.instance);
+    finishFields(own, given, node, fields);
     return styles.add(hasProblems(node) ? StyleTable::kUnshared : spelling, fields);
   }
 
@@ -220,47 +209,6 @@ class NodeReader {
     scanner_.seek(back);
   }
 
-  void overrideFields(Fields& fields, Node& node, const Scope& scope) {
-    NodeFieldReader own(reader_, fields, Given::ByOverride);
-    own.read([&](const FieldSpec& field, std::size_t at) { member(own, node, scope, field, at); });
-  }
-
-  void member(NodeFieldReader& own, Node& node, const Scope& scope, const FieldSpec& field, std::size_t at) {
-    if (!field.isStructure()) {
-      own.readField(field, at);
-    } else if (field.syntax == Syntax::Nodes) {
-      children(node, scope.holder);
-    } else if (field.syntax == Syntax::Overrides) {
-      overrides(at, node, scope);
-    } else if (std::string path = own.instancePath(field, at); scope.by() == Given::ByNode) {
-      instanceOf(node).path = std::move(path);
-    }
-  }
-
-  static InstanceFields& instanceOf(Node& node) {
-    if (!node.instance) node.instance = std::make_shared<InstanceFields>();
-    return *node.instance;
-  }
-
-  void overrides(std::size_t at, Node& node, const Scope& outer) {
-    if (outer.nesting > 2) {
-      scanner_.stop(at, "limit",
-                    R"("overrides" are nested too deeply here; write one longer address, as "a/b/c")");
-    }
-    reader_.entries("an object of addresses and overrides", [&](std::string_view key, std::size_t keyAt) {
-      if (key.empty()) reader_.error(keyAt, "an override needs the address of a part");
-      std::string address =
-          outer.address.empty() ? std::string(key) : fmt::format("{}/{}", outer.address, key);
-      std::vector<Override>& list = instanceOf(node).overrides;
-      const std::size_t index = list.size();
-      std::shared_ptr<Fields> fields = overridePool_.make();
-      list.emplace_back();
-      overrideFields(*fields, node, {static_cast<std::int32_t>(index), outer.nesting + 1, address});
-      list[index] = {std::move(address), std::move(fields)};
-    });
-  }
-
-  FieldReader reader_;
   Scanner& scanner_;
   std::string_view path_;
   /// Only one map of a file is read ahead.
@@ -272,7 +220,7 @@ class NodeReader {
   bool versionCameLate_ = false;
   NodePacker packer_;
   FileFields file_;
-  SharedPool<Fields> overridePool_;
+
   std::string scratch_;
 };
 

@@ -14,7 +14,7 @@ char ValueScanner::peek() const {
   if (at_->isArray()) return '[';
   if (at_->isString()) return '"';
   if (at_->isBool()) return at_->asBool() ? 't' : 'f';
-  return at_->isNumber() && std::isfinite(at_->asNumber()) ? '0' : 'n';
+  return at_->isNumber() && (std::isfinite(at_->asFloat()) || std::isfinite(at_->asNumber())) ? '0' : 'n';
 }
 
 std::string_view ValueScanner::string(std::string& /*scratch*/) {

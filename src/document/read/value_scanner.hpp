@@ -58,6 +58,10 @@ class ValueScanner {
 
   void report(std::size_t offset, std::string_view code, std::string message,
               Severity severity = Severity::Error);
+  /// Unlike Scanner's it returns, and the caller must pass over the value.
+  void stop(std::size_t offset, std::string_view code, std::string message) {
+    report(offset, code, std::move(message));
+  }
   void reportRepeat(std::string_view key, std::size_t offset);
   std::vector<Problem>& problems() { return problems_; }
 

@@ -31,7 +31,7 @@ bool samePlainValue(const Value& a, const Value& b) {
 
 Result<> checkWritable(const Value& value) {
   if (value.isNode()) return fail("bad-value", R"(a live node cannot be written; use {"$ref": "ADDRESS"})");
-  if (!std::isfinite(value.asNumber()) && value.text() == "null") {
+  if (!std::isfinite(value.asFloat()) && value.text() == "null") {
     return fail("bad-value", "NaN and infinity cannot be written; use a finite number");
   }
   if (!isUtf8(value.asString())) {

@@ -68,6 +68,12 @@ struct Document::Text {
   std::vector<std::unique_ptr<std::string>> decodedKeys;
   std::set<std::string, std::less<>> laterKeys;
 
+  /// In place of `source`, for Document::fromValue: what was given, each node in it by DefId, and its
+  /// warnings.
+  Value givenNodes;
+  std::vector<const Value*> givenValues;
+  Diagnostics givenWarnings;
+
   std::shared_ptr<const FileState> file;
   /// Bits of Traits, by DefId; none for a node that is not alive.
   std::vector<std::uint8_t> traits;

@@ -37,7 +37,7 @@ Location Document::Text::locationAt(std::size_t offset) const {
 }
 
 Location Document::locate(DefId id, const FieldPath& path) const {
-  if (id >= idLimit() || !nodes_[id].alive) return {text_->path};
+  if (id >= idLimit() || !nodes_[id].alive || givenValue(id) != nullptr) return {text_->path};
   const std::lock_guard lock(text_->cacheMutex);
   PositionCache& cache = text_->positionsIn(nodes_, id);
   const Entry& entry = cache.entry;
@@ -60,7 +60,7 @@ Location Document::locate(DefId id, const FieldPath& path) const {
 }
 
 Diagnostics Document::warnings() const {
-  Diagnostics found;
+  Diagnostics found = text_->givenWarnings;
   if (text_->warners == 0) return found;
   const std::lock_guard lock(text_->cacheMutex);
   for (DefId id = kFileDef; id != kNoDef; id = nextBelow(id)) {

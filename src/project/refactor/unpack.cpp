@@ -161,7 +161,10 @@ class Unpacking {
           if (kind == Mention::Ref)
             text = target ? addressInScene(target) : stillUnresolved(text, prefab, text_);
         });
-    auto folded = translated.and_then([&] { return draft_.library().scratch(copy->bytes(), text_.path()); });
+    auto folded = translated.and_then([&] { return Document::parse(copy->bytes(), text_.path()); })
+                      .and_then([&](std::unique_ptr<Document> parsed) {
+                        return draft_.library().scratch(std::move(parsed));
+                      });
     if (!folded) return folded;
     Changeset changes(draft_.changes().workspace());
     Result<> result = foldOverrides({changes, draft_.view(**folded), {}});

@@ -108,6 +108,29 @@ Value fileDefinition(WorldState& world, NodeRef node) {
   return fields;
 }
 
+Value writtenField(WorldState& world, NodeRef node, const std::string& key) {
+  const RareFields* rare = world.stateOf(node).fields->rare.get();
+  if (key == "make" && rare != nullptr && !rare->make.isNull()) {
+    Value make = writtenValue(world, node, rare->make);
+    make.erase("$file");
+    return make;
+  }
+  if (key == "overrides") return {};
+  Value fields = Value::Object{};
+  const auto lay = [&](const Value& layer) {
+    if (const Value* value = layer.find(key)) mergeLayer(fields, Value::Object{{key, *value}}, world, node);
+  };
+  for (const Layer& layer : layersOf(world, node)) {
+    if (layer.override >= 0) {
+      lay(overrideText(*layer.file, layer.def, layer.override).fields);
+    } else if (const Value* value = layer.file->document->styleValue(layer.def).find(key)) {
+      if (key != "removed" || !node.isPart()) fields.set(key, *value);
+    }
+  }
+  lay(runTimeWrites(world, node.slot, world.id(node).part));
+  return fields[key];
+}
+
 void putLiveFields(Value& fields, const Transform& local, std::uint16_t on, std::uint16_t bits) {
   if ((bits & Fields::kPosition) != 0) fields.set("position", local.position);
   if ((bits & Fields::kRotation) != 0) {
@@ -132,7 +155,7 @@ Value World::definition(NodeId id) const {
   mergeLayer(fields, runTimeWrites(world, node.slot, id.part), world, node);
   const RareFields* rare = state.fields->rare.get();
   if (rare == nullptr) return fields;
-  if (!rare->make.isNull()) fields.set("make", writtenValue(world, node, rare->make)).erase("$file");
+  if (!rare->make.isNull()) fields.set("make", writtenField(world, node, "make"));
   if (rare->components.isNull()) return fields;
   Value& components = fields.set("components", writtenValue(world, node, rare->components));
   for (auto& [name, values] : components.editMembers()) {

@@ -3,25 +3,13 @@
 #include <utility>
 
 #include "compose/overrides/composed_values.hpp"
+#include "compose/overrides/override_rule.hpp"
 #include "world/addresses.hpp"
 #include "world/describe.hpp"
 #include "world/store/store.hpp"
 
 namespace diorama {
 namespace {
-
-/// The node's `material` as its first primitive is drawn.
-Value materialInForce(const FieldSpec& field, const NodeView& state) {
-  const Material m =
-      state.look && !state.look->mesh->primitives.empty() ? state.look->material(0) : Material{};
-  return fieldValue(field, {.material = {.unlit = m.unlit,
-                                         .doubleSided = m.doubleSided,
-                                         .color = linearToSrgb(m.color),
-                                         .emissive = linearToSrgb(m.emissive),
-                                         .roughness = m.roughness,
-                                         .metalness = m.metalness,
-                                         .opacity = m.color.a}});
-}
 
 /// With only the members that its kind of shape has.
 Value meshInForce(const FieldSpec& field, const Fields& fields) {
@@ -55,12 +43,50 @@ Value componentsInForce(WorldState& world, NodeRef node, const std::string* only
   return components;
 }
 
+/// A single value inside a slot's `material`, `mesh`, `light` or `camera`, as code or the file spells it.
+/// Null when neither gives it, and for any other field.
+const Value* speltMember(const WorldState& world, SlotIndex slot, std::string_view field) {
+  const std::size_t dot = field.find('.');
+  const FieldSpec* top =
+      dot != std::string_view::npos ? nodeFieldTable().find(field.substr(0, dot)) : nullptr;
+  if (top == nullptr || top->storage.type == FieldStorage::Type::Value) return nullptr;
+  const FieldSpec* row = top->members.find(field.substr(dot + 1));
+  // A size is fitted to the kind of shape, which a later write may change.
+  if (row == nullptr || row->syntax == Syntax::Size) return nullptr;
+  const SlotContent& content = world.slots.content(slot);
+  if (const Value* written = content.writes ? (*content.writes)[top->name.key].find(row->name.key) : nullptr)
+    return written;
+  return content.unit->file->document->styleValue(world.slots[slot].def)[top->name.key].find(row->name.key);
+}
+
 }  // namespace
+
+MaterialFields drawnMaterial(const NodeView& state) {
+  const Material m =
+      state.look && !state.look->mesh->primitives.empty() ? state.look->material(0) : Material{};
+  MaterialFields drawn{.unlit = m.unlit,
+                       .doubleSided = m.doubleSided,
+                       .color = linearToSrgb(m.color),
+                       .emissive = linearToSrgb(m.emissive),
+                       .roughness = m.roughness,
+                       .metalness = m.metalness,
+                       .opacity = m.color.a};
+  // Colours that were given are returned to the bit, which the way through linear light does not do.
+  const MaterialFields& given = state.look ? state.look->paint : state.fields->material;
+  Fields result{.material = drawn};
+  FieldWriter out(result);
+  overlayStoredMembers(out, *findField("material"), {.material = given});
+  return result.material;
+}
 
 Value World::get(NodeId id, std::string_view field) const {
   WorldState& world = *state_;
-  const NodeRef node = world.find(id);
+  const NodeRef node = world.slots.find(id);
   if (!node) return {};
+  if (const Value* spelt = node.isPart() ? nullptr : speltMember(world, node.slot, field)) {
+    world.noteRead(id, Change::kRestyled);
+    return *spelt;
+  }
   const FieldPath path = splitField(field);
   const std::string& key = path[0];
   const NodeView state = world.stateOf(node);
@@ -88,16 +114,13 @@ Value World::get(NodeId id, std::string_view field) const {
     const Source source = state.fields->source;
     if (key == "tags") value = Value::Array{};
     if (key == "material" && (state.look || source == Source::Model || world.modelNodeOf(node) != nullptr)) {
-      value = materialInForce(*row, state);
+      value = fieldValue(*row, {.material = drawnMaterial(state)});
     }
     if (key == "mesh" && source == Source::Mesh && !world.modelNodeOf(node))
       value = meshInForce(*row, *state.fields);
     if (const auto found = light(id); found && key == "light") value = lightInForce(*row, *found);
     if (camera(id) && key == "camera") value = fieldValue(*row, *state.fields);
-    ReadSet* reads = std::exchange(world.reads, nullptr);
-    const Value fields = definition(id);
-    world.reads = reads;
-    if (const Value* written = fields.find(key)) mergeValue(value, *written);
+    if (const Value written = writtenField(world, node, key); !written.isNull()) mergeValue(value, written);
   }
   const Value* found = valueAt(value, std::span(path).subspan(1));
   return found != nullptr ? *found : Value();

@@ -95,7 +95,7 @@ Location World::location(NodeId id) const {
     return {source->file->path};
   }
   const Layer layer = layersOf(*state_, node).front();
-  return layer.file->isScratch ? Location{layer.file->path} : layer.file->document->locate(layer.def);
+  return layer.file->document->locate(layer.def);
 }
 
 }  // namespace diorama

@@ -5,6 +5,9 @@
 
 namespace diorama {
 
+/// `write` is an override with no transform or switches.
+Result<> writeFields(WorldState& world, NodeRef node, const Value& write);
+
 /// Sets some fields of a component, and adds it if the node lacks it. Null takes it off.
 Result<> writeComponent(WorldState& world, NodeRef node, const std::string& name, const Value& values);
 

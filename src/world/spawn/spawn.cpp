@@ -2,9 +2,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/paths.hpp"
 #include "core/text.hpp"
+#include "core/value_identity.hpp"
 #include "document/splice/field_splices.hpp"
 #include "document/storage/former_keys.hpp"
 #include "world/addresses.hpp"
@@ -33,15 +35,13 @@ Result<NodeRef> placeToSpawn(WorldState& world, NodeId parent, SceneId id) {
 SceneState& sceneAt(WorldState& world, NodeRef node) { return world.store->sceneOf(node.slot); }
 
 /// The references in `nodes` are `$ref`s.
-Result<std::shared_ptr<PlacedFile>> scratchUnit(WorldState& world, const Value& nodes,
-                                                const std::string& basePath, SceneId scene, Origin origin) {
-  auto file = world.library.scratch(
-      fmt::format(R"({{"diorama": {}, "nodes": {}}})", kFormatVersion, nodes.text()), basePath);
-  if (!file) {
-    // The lines of a text that nobody wrote would only mislead.
-    for (Diagnostic& diagnostic : file.error().diagnostics) diagnostic.where = {basePath};
-    return fail(file.error());
-  }
+Result<std::shared_ptr<PlacedFile>> scratchUnit(WorldState& world, Value nodes, const std::string& basePath,
+                                                SceneId scene, Origin origin) {
+  const auto file =
+      Document::fromValue(std::move(nodes), basePath).and_then([&](std::unique_ptr<Document> read) {
+        return world.library.scratch(std::move(read));
+      });
+  if (!file) return fail(file.error());
   auto unit = std::make_shared<PlacedFile>(PlacedFile{scene, origin, file->get(), *file});
   std::vector<std::weak_ptr<PlacedFile>>& all = world.store->scratchUnits;
   if (all.size() == all.capacity()) {
@@ -113,7 +113,7 @@ bool holdsUnaddressable(const WorldState& world, SceneId scene, const Value& val
          std::ranges::any_of(value.members(), holds, &Value::Member::second);
 }
 
-/// A spawned definition passes through text, which loses such nodes. This writes them again, in the node's
+/// A spawned definition names nodes by address, which loses such nodes. This writes them again, in the node's
 /// components and in those of its parts and children.
 void restoreUnaddressable(WorldState& world, const PlacedFile& unit, NodeRef node, const Value& definition) {
   const SceneId scene = world.slots.unit(node.slot).scene;
@@ -136,29 +136,59 @@ void restoreUnaddressable(WorldState& world, const PlacedFile& unit, NodeRef nod
   }
 }
 
+/// Makes the unit's slots, after the parent's last child.
+Result<NodeId> placeSpawned(WorldState& world, const std::shared_ptr<PlacedFile>& unit, NodeRef parent) {
+  return checkSourcesLoaded(*unit).and_then([&] { return checkRoom(world, *unit); }).map([&] {
+    Placer(world, sceneAt(world, parent), unit).build(parent, world.slots.children(parent, false).last);
+    return world.id({world.slots.children(parent, false).last});
+  });
+}
+
+void rememberUnit(SceneState& scene, std::shared_ptr<PlacedFile> unit) {
+  constexpr std::size_t kRemembered = 8;
+  if (scene.recentUnits.size() == kRemembered) scene.recentUnits.erase(scene.recentUnits.begin());
+  scene.recentUnits.push_back(std::move(unit));
+}
+
+/// `nodes` holds one definition: in a list, or under its key.
 Result<NodeId> spawnNamed(WorldState& world, const Value& nodes, NodeRef parent,
                           const std::string& basePath) {
   DefinitionList list;
   const Result<Value> live = list.convert(nodes);
   if (!live) return fail(live.error());
-  const Value written = addressedValue(world, *live);
+  Value written = addressedValue(world, *live);
   SceneState& scene = sceneAt(world, parent);
   const auto unit = checkWritable(written).and_then(
-      [&] { return scratchUnit(world, written, basePath, scene.id, Origin::Spawned); });
+      [&] { return scratchUnit(world, std::move(written), basePath, scene.id, Origin::Spawned); });
   if (!unit) return fail(unit.error());
-  if (const Result<> fits = checkSourcesLoaded(**unit).and_then([&] { return checkRoom(world, **unit); });
-      !fits) {
-    return fail(fits.error());
-  }
-  Placer(world, scene, *unit).build(parent, world.slots.children(parent, false).last);
+  const Result<NodeId> placed = placeSpawned(world, *unit, parent);
+  if (!placed) return placed;
+  const NodeId id = *placed;
+  if (nodes.isArray() && (*unit)->file->document->liveNodes() == 1) rememberUnit(scene, *unit);
   finishSlots(world, **unit, list, [&](SlotIndex slot, const DefinitionList::Note& note) {
     nameSpawned(world, scene, slot, note.name);
   });
-  const NodeId id = world.id({world.slots.children(parent, false).last});
   flushComponents(world);
   if (world.find(id) && holdsUnaddressable(world, world.slots.unit(id.slot).scene, *live))
     restoreUnaddressable(world, **unit, {id.slot}, live->members().front().second);
   return id;
+}
+
+Result<NodeId> spawnUnnamed(WorldState& world, const Value& definition, NodeRef parent,
+                            const std::string& basePath) {
+  SceneState& scene = sceneAt(world, parent);
+  for (const std::shared_ptr<PlacedFile>& unit : scene.recentUnits | std::views::reverse) {
+    const Document& document = *unit->file->document;
+    if (!identical(*document.givenValue(1), definition) || document.path() != basePath) continue;
+    return placeSpawned(world, unit, parent).map([&](NodeId id) {
+      nameSpawned(world, scene, id.slot, "");
+      flushComponents(world);
+      return id;
+    });
+  }
+  Value list;
+  list.push(definition);
+  return spawnNamed(world, list, parent, basePath);
 }
 
 Result<std::shared_ptr<PlacedFile>> prefabUnit(WorldState& world, SceneState& scene,
@@ -184,7 +214,7 @@ std::vector<NodeId> outputOf(const WorldState& world, NodeRef host, std::string_
 Result<NodeId> spawnFrom(WorldState& world, const Value& definition, NodeId parent, SceneId scene,
                          const std::string& basePath) {
   return placeToSpawn(world, parent, scene).and_then([&](NodeRef place) {
-    return spawnNamed(world, Value::Array{definition}, place, basePath);
+    return spawnUnnamed(world, definition, place, basePath);
   });
 }
 
@@ -193,7 +223,7 @@ Result<NodeId> World::spawn(const Value& definition, NodeId parent, std::string_
   if (!place) return fail(place.error());
   const SceneState& found = sceneAt(*state_, *place);
   const std::string& basePath = found.unit->file->document->path();
-  if (key.empty()) return spawnNamed(*state_, Value::Array{definition}, *place, basePath);
+  if (key.empty()) return spawnUnnamed(*state_, definition, *place, basePath);
   if (isKeyTaken(found, std::string(key))) {
     return fail("duplicate-key", fmt::format("the key {} is in use; give another, or none", quote(key)),
                 {basePath});
@@ -209,13 +239,12 @@ Result<NodeId> World::spawnPrefab(const std::string& path, const Transform& tran
   SceneState& scene = sceneAt(world, *place);
   const auto unit = prefabUnit(world, scene, path);
   if (!unit) return fail(unit.error());
-  if (const Result<> fits = checkRoom(world, **unit); !fits) return fail(fits.error());
-  Placer(world, scene, *unit).build(*place, world.slots.children(*place, false).last);
-  const NodeId id = world.id({world.slots.children(*place, false).last});
-  nameSpawned(world, scene, id.slot, "");
-  setTransform(id, transform);
-  flushComponents(world);
-  return id;
+  return placeSpawned(world, *unit, *place).map([&](NodeId id) {
+    nameSpawned(world, scene, id.slot, "");
+    setTransform(id, transform);
+    flushComponents(world);
+    return id;
+  });
 }
 
 Result<> World::reparent(NodeId id, NodeId parentId, bool keepWorld) {

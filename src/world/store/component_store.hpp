@@ -67,6 +67,14 @@ struct ComponentPool {
   /// Whether code may have changed any entry.
   bool allModified = false;
 
+  /// What adding the type made of one slot's rare fields and component writes. The next slot that had the
+  /// same shares the result.
+  struct Addition {
+    std::shared_ptr<const RareFields> rareBefore, rareAfter;
+    std::shared_ptr<const Value> writesBefore, writesAfter;
+  };
+  Addition lastAddition;
+
   std::vector<std::shared_ptr<void>> chunks;
   /// Memory for an object, and the ComponentRef::number that goes with it.
   std::vector<std::pair<void*, std::uint32_t>> spare;

@@ -142,12 +142,21 @@ Placer::Filled* Placer::filledFrom(const Fields& fields) {
   return &first;
 }
 
+/// The slot that was last spawned from this definition, if a new one can share its content; else 0.
+SlotIndex Placer::unwrittenTwin(DefId def) const {
+  const SlotIndex twin = unit_->origin == Origin::Spawned ? slotOf(def) : 0;
+  if (twin == 0 || document_.fields(def)->instance || hasRunTimeWrites(world_, twin)) return 0;
+  const SlotExtra* extra = world_.slots.extra(twin);
+  return extra != nullptr && extra->mesh ? 0 : twin;
+}
+
 void Placer::create(DefId def, NodeRef parent, SlotIndex after, std::string_view generator) {
   SlotTable& slots = world_.slots;
   Filled* filled = filledFrom(*document_.fields(def));
-  const bool shares = filled != nullptr && filled->slot != 0;
+  const SlotIndex twin = filled != nullptr ? filled->slot : unwrittenTwin(def);
+  const bool shares = twin != 0;
   const SlotIndex slot = allocateSlot(
-      world_, shares ? slots.holdContent(slots.contentIndex(filled->slot)) : slots.newContent(unit_), def);
+      world_, shares ? slots.holdContent(slots.contentIndex(twin)) : slots.newContent(unit_), def);
   if (!generator.empty()) slots.makeExtra(slot).generator = generator;
   slots[slot].keyHash = hashOfKey(document_[def].key);
   slots.link(slot, parent, after);

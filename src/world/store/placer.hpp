@@ -49,6 +49,7 @@ class Placer {
   void place(DefId def);
   void create(DefId def, NodeRef parent, SlotIndex after, std::string_view generator = {});
   Filled* filledFrom(const Fields& fields);
+  SlotIndex unwrittenTwin(DefId def) const;
   void update(DefId def, SlotIndex slot);
   void breakLoop(SlotIndex slot, NodeRef parent);
 

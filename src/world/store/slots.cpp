@@ -5,6 +5,7 @@
 #include "compose/composer.hpp"
 #include "compose/overrides/composed_values.hpp"
 #include "compose/overrides/overlay.hpp"
+#include "compose/overrides/override_rule.hpp"
 #include "compose/rig.hpp"
 #include "world/store/hierarchy.hpp"
 
@@ -81,7 +82,7 @@ void rewriteParts(WorldState& world, SlotIndex index, const Instance* old, PartI
   for (const auto& [part, write] : extra->partWrites) {
     const PartIndex at = world.partIndex(index, part);
     if (at < 0) continue;
-    const Fields fields = fieldsOfWrite(write).value();
+    const Fields fields = scopedWrite(rereadOverride(write));
     instance.overlay(at, fields);
     if (changesLook(fields)) instance.repaint(world.library, at, *content.fields);
   }
@@ -151,7 +152,7 @@ std::unique_ptr<Instance> composeContent(WorldState& world, SlotIndex index, con
   content.fields = scopeFields(document.fields(world.slots[index].def), document.path(), 1);
   if (const Value writes = runTimeWrites(world, index, 0); !writes.isNull()) {
     NodeState state = initialState(std::move(content.fields));
-    overlayState(state, fieldsOfWrite(writes).value());
+    overlayState(state, scopedWrite(rereadOverride(writes)));
     content.fields = std::move(state.fields);
   }
   content.look = lookOf(world, index);
@@ -204,21 +205,21 @@ void storeRunTimeWrites(WorldState& world, SlotIndex slot, PartId part, Value wr
   content.writes = writes.size() > 0 ? std::make_unique<Value>(std::move(writes)) : nullptr;
 }
 
+Value& editRunTimeWrites(WorldState& world, NodeRef node) {
+  if (node.isPart()) return world.slots.makeExtra(node.slot).partWrites[world.slots.id(node).part];
+  std::unique_ptr<Value>& writes = world.slots.ownContent(node.slot).writes;
+  if (!writes) writes = std::make_unique<Value>();
+  return *writes;
+}
+
 bool hasRunTimeWrites(const WorldState& world, SlotIndex slot) {
   const SlotContent& content = world.slots.content(slot);
   const SlotExtra* extra = world.slots.extra(slot);
   return content.writes || content.componentWrites || (extra != nullptr && !extra->partWrites.empty());
 }
 
-Result<Fields> fieldsOfWrite(const Value& write) {
-  return parseOverride(write, "").map([&](Fields fields) {
-    if (write.find("components") == nullptr && write.find("make") == nullptr) return fields;
-    auto rare = std::make_shared<RareFields>(fields.rare ? *fields.rare : RareFields{});
-    rare->components = write["components"];
-    rare->make = write["make"];
-    fields.rare = std::move(rare);
-    return *scopeFields(std::make_shared<Fields>(std::move(fields)), "", 1);
-  });
+Fields scopedWrite(Fields write) {
+  return write.rare ? *scopeFields(std::make_shared<Fields>(std::move(write)), "", 1) : write;
 }
 
 bool fillSlot(WorldState& world, SlotIndex index) {
@@ -258,6 +259,19 @@ void fillSharingSlot(WorldState& world, SlotIndex index, const Transform& local)
   slots.locals[index] = local;
   if (fields.rare) world.components.stale.push_back(slots.id({index}));
   world.record(slots.id({index}), Change::kAdded);
+}
+
+void restyleSlot(WorldState& world, SlotIndex index, const Fields& patch) {
+  SlotContent& content = world.slots.ownContent(index);
+  auto fields = std::make_shared<Fields>(*content.fields);
+  overlayFields(*fields, patch);
+  content.fields = std::move(fields);
+  if (changesLook(patch)) content.look = lookOf(world, index);
+  if (patch.source == Source::Mesh) {
+    measureContent(content);
+    world.slots.markMoved(index);
+  }
+  world.record(world.slots.id({index}), Change::kRestyled);
 }
 
 void measureContent(SlotContent& content) {

@@ -22,6 +22,9 @@ void fitSlot(WorldState& world, SlotIndex slot, bool drop = false);
 /// `fillSlot` and `fitSlot` for a new, linked slot that shares the content of one with the same definition.
 /// The caller marks it, or a slot above it, as moved.
 void fillSharingSlot(WorldState& world, SlotIndex slot, const Transform& local);
+/// Lays run-time writes that hold no components or `make` over a slot that is no instance. It gives what
+/// `fillSlot` would, at the cost of the patch alone.
+void restyleSlot(WorldState& world, SlotIndex slot, const Fields& patch);
 /// Recomputes SlotContent::extent.
 void measureContent(SlotContent& content);
 
@@ -29,9 +32,11 @@ void measureContent(SlotContent& content);
 Value runTimeWrites(const WorldState& world, SlotIndex slot, PartId part);
 /// Replaces them. They take effect when the slot is next filled.
 void storeRunTimeWrites(WorldState& world, SlotIndex slot, PartId part, Value writes);
+/// The same, to change in place. A slot's own `components` are not among them.
+Value& editRunTimeWrites(WorldState& world, NodeRef node);
 /// Whether the slot or any of its parts has some.
 bool hasRunTimeWrites(const WorldState& world, SlotIndex slot);
-/// A run-time write as fields. Unlike a file's, its components and `make` may hold nodes.
-Result<Fields> fieldsOfWrite(const Value& write);
+/// Scopes the components and `make` of a run-time write, as compose/overrides/composed_values.hpp describes.
+Fields scopedWrite(Fields write);
 
 }  // namespace diorama

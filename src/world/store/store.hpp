@@ -32,6 +32,9 @@ struct SceneState {
   std::array<std::uint64_t, 2> lastNumber{};
   /// The definitions that World::spawnPrefab has made, by path.
   std::unordered_map<std::string, std::shared_ptr<PlacedFile>> prefabUnits;
+  /// The last few definitions of a single node that World::spawn was given, newest last. Spawning one of them
+  /// again shares it.
+  std::vector<std::shared_ptr<PlacedFile>> recentUnits;
 };
 
 struct WorldStore {

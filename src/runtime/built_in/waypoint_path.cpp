@@ -1,4 +1,4 @@
-#include "runtime/aspects/waypoint_path.hpp"
+#include "runtime/built_in/waypoint_path.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,9 +1,9 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <diorama/animation.hpp>
 #include <diorama/animator.hpp>
-
-#include "assets/animation/keyframes.hpp"
-#include "world/animation.hpp"
+#include <diorama/world.hpp>
 
 namespace diorama {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 /// More changes than this within one fade cut the oldest clip off.
 constexpr std::size_t kMostClipsAtOnce = 4;
 
-double withinClip(double time, const Clip& clip, bool loop) {
+double withinClip(double time, const ClipInfo& clip, bool loop) {
   if (!std::isfinite(time) || !(clip.duration > 0)) return 0;
   if (!loop) return std::clamp<double>(time, 0, clip.duration);
   return time - std::floor(time / clip.duration) * clip.duration;
@@ -37,19 +37,21 @@ void Animator::attach(const Context& at) {
 }
 
 void Animator::update(const Context& at, double dt) {
-  WorldState& world = at.world.state();
   const NodeId animated = animatedNode(at.world, at.node);
-  const NodeRef node = world.find(animated);
-  const Model* model = modelOf(world, node);
-  const Clip* current = model != nullptr ? findClip(*model, clip) : nullptr;
-  if (current == nullptr) {
+  const Result<ClipInfo> current = clipOf(at.world, animated, clip);
+  if (!current) {
+    const Diagnostic& problem = current.error().first();
     // A file that did not load has its own message, and may yet be mended.
-    if (model == nullptr && at.world.source(animated) == Source::Model) return;
-    const Diagnostic problem = requireClip(at.world, animated, clip).error().first();
+    if (problem.code == "bad-asset") return;
     throw ScriptError(problem.message, problem.where);
   }
 
-  if (playing_.empty() || findClip(*model, playing_.back().clip) != current) {
+  const auto isCurrent = [&](const std::string& name) {
+    return name == clip || clipOf(at.world, animated, name).map([](const ClipInfo& info) {
+      return info.index;
+    }) == current->index;
+  };
+  if (playing_.empty() || !isCurrent(playing_.back().clip)) {
     const double skipped = playing_.empty() ? start : 0;
     // A time that was set together with the clip stands.
     if (time == (playing_.empty() ? 0 : playing_.back().time)) {
@@ -62,26 +64,25 @@ void Animator::update(const Context& at, double dt) {
   playing_.back().loop = loop;
   playing_.front().weight = 1;
 
-  std::array<ClipMoment, kMostClipsAtOnce> layers;
+  std::array<ClipLayer, kMostClipsAtOnce> layers;
   std::size_t count = 0;
   for (Playing& one : playing_) {
-    const Clip* found = findClip(*model, one.clip);
+    const Result<ClipInfo> found = clipOf(at.world, animated, one.clip);
     one.weight = fade > 0 ? std::min(1.F, one.weight + static_cast<float>(dt) / fade) : 1;
     if (one.weight == 1) count = 0;
-    if (found == nullptr) continue;
+    if (!found) continue;
     one.time = withinClip(one.time + dt * speed, *found, one.loop);
-    layers[count++] = {found, static_cast<float>(one.time), one.weight};
+    layers[count++] = {one.clip, static_cast<float>(one.time), one.weight};
   }
   time = playing_.back().time;
+  (void)showClips(at.world, animated, std::span(layers).first(count), WrittenValues::Replace);
   playing_.erase(playing_.begin(), playing_.end() - static_cast<std::ptrdiff_t>(count));
-  poseModel(world, node, std::span(layers).first(count), WrittenValues::Replace);
 }
 
 void Animator::detach(const Context& at) {
   playing_.clear();
   time = 0;
-  WorldState& world = at.world.state();
-  poseModel(world, world.find(animatedNode(at.world, at.node)), {}, WrittenValues::Keep);
+  (void)showClips(at.world, animatedNode(at.world, at.node), {});
 }
 
 }  // namespace diorama

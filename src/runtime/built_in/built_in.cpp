@@ -1,4 +1,6 @@
-/// The aspects that every game has. docs/guides/scripting.md gives their fields.
+// docs/reference/aspects.md gives their fields.
+#include "runtime/built_in/built_in.hpp"
+
 #include <fmt/core.h>
 
 #include <cmath>
@@ -9,8 +11,7 @@
 #include <memory>
 #include <tuple>
 
-#include "runtime/aspects/waypoint_path.hpp"
-#include "runtime/game_state.hpp"
+#include "runtime/built_in/waypoint_path.hpp"
 
 namespace diorama {
 namespace {

@@ -1,0 +1,10 @@
+/// The aspects that every game has. They use the public headers alone, as a user's own do.
+#pragma once
+
+#include <diorama/game.hpp>
+
+namespace diorama {
+
+void addBuiltIns(Game& game);
+
+}  // namespace diorama

@@ -1,0 +1,134 @@
+// A node's material, mesh, light and camera as C++ values.
+#include <fmt/core.h>
+
+#include <memory>
+
+#include "core/text.hpp"
+#include "world/describe.hpp"
+#include "world/fields/writes.hpp"
+#include "world/store/slots.hpp"
+#include "world/sync.hpp"
+
+namespace diorama {
+namespace {
+
+Fields fieldsWith(const MaterialValues& m) {
+  return {.material = {.unlit = m.unlit,
+                       .doubleSided = m.doubleSided,
+                       .color = m.color,
+                       .emissive = m.emissive,
+                       .roughness = m.roughness,
+                       .metalness = m.metalness,
+                       .opacity = m.opacity}};
+}
+
+Fields fieldsWith(const Light& light) {
+  return {.rare = std::make_shared<RareFields>(RareFields{.light = {0, light}})};
+}
+
+Fields fieldsWith(const Camera& camera) {
+  return {.rare = std::make_shared<RareFields>(RareFields{.camera = {0, camera}})};
+}
+
+Failure hasNone(const World& world, NodeId node, std::string_view what) {
+  return fail("bad-value",
+              fmt::format("{} has no `{}`; spawn a node with one instead", quote(world.address(node)), what));
+}
+
+/// Writes the members of the object `key` in which `wanted` differs from `now`. A member that goes back to
+/// "none", such as an infinite range, has no value to write, so the write that set it is forgotten.
+template <class Values>
+Result<> writeDifferences(World& owner, NodeId id, const std::string& key, const std::optional<Values>& now,
+                          const Values& wanted) {
+  WorldState& world = owner.state();
+  const NodeRef node = world.find(id);
+  if (!node) return {};
+  if (!now) return hasNone(owner, id, key);
+  const FieldSpec& object = *findField(key);
+  const Value before = fieldValue(object, fieldsWith(*now));
+  const Value after = fieldValue(object, fieldsWith(wanted));
+  // Defaults depend on the kind, so a new kind is written with all that it uses.
+  const bool newKind = before["kind"] != after["kind"];
+  unsigned kind = 0;
+  if constexpr (requires { wanted.kind; }) kind = static_cast<unsigned>(wanted.kind);
+
+  Value write = Value::Object{};
+  std::vector<std::pair<NodeId, FieldPath>> forgotten;
+  for (const FieldSpec& member : object.members) {
+    const Value& value = after[member.name.key];
+    if ((member.kinds >> kind & 1U) == 0 ||
+        (value == before[member.name.key] && (!newKind || value.isNull())))
+      continue;
+    // What is infinite or zero reads as null too, but stands for "none" only where that is the default.
+    if (!value.isNull() || !defaultValue(member).isNull()) {
+      write.set(member.name.key, value);
+    } else if (fileDefinition(world, node)[key].find(member.name.key) == nullptr &&
+               runTimeWrites(world, node.slot, id.part)[key].find(member.name.key) != nullptr) {
+      forgotten.emplace_back(id, FieldPath{key, std::string(member.name.key)});
+    } else {
+      return fail("bad-value",
+                  fmt::format("a file sets `{}` of {}, so it cannot be taken away while the world runs",
+                              member.name.whole, quote(owner.address(id))));
+    }
+  }
+  // A `near` of 0 is valid only beside the `ortho` that it goes with.
+  if (write.find("near") != nullptr && !after["ortho"].isNull()) write.set("ortho", after["ortho"]);
+  if (const Result<Fields> valid = parseField(object, write, ""); !valid)
+    return fail("bad-value", valid.error().first().message);
+  dropWrites(world, forgotten);
+  return write.size() > 0 ? writeFields(world, node, Value::Object{{key, std::move(write)}}) : Result<>{};
+}
+
+bool hasMaterial(const WorldState& world, NodeRef node) {
+  const NodeView state = world.stateOf(node);
+  return state.look || state.fields->source == Source::Model || world.modelNodeOf(node) != nullptr;
+}
+
+}  // namespace
+
+std::optional<Light> World::light(NodeId node) const {
+  const NodeRef ref = state_->findToRead(node);
+  return ref ? lightOf(*state_->stateOf(ref).fields, state_->modelNodeOf(ref)) : std::nullopt;
+}
+
+std::optional<Camera> World::camera(NodeId node) const {
+  const NodeRef ref = state_->findToRead(node);
+  if (!ref) return std::nullopt;
+  const Fields& fields = *state_->stateOf(ref).fields;
+  const ModelNode* model = state_->modelNodeOf(ref);
+  if (fields.source != Source::Camera && (model == nullptr || !model->camera)) return std::nullopt;
+  return fields.rare ? fields.rare->camera.value : Camera{};
+}
+
+std::optional<MaterialValues> World::material(NodeId node) const {
+  const NodeRef ref = state_->findToRead(node);
+  if (!ref || !hasMaterial(*state_, ref)) return std::nullopt;
+  const MaterialFields m = drawnMaterial(state_->stateOf(ref));
+  return MaterialValues{m.color, m.emissive, m.roughness, m.metalness, m.opacity, m.unlit, m.doubleSided};
+}
+
+std::optional<NodeMesh> World::mesh(NodeId node) const {
+  const NodeRef ref = state_->findToRead(node);
+  const Look* look = ref ? state_->stateOf(ref).look.get() : nullptr;
+  return look != nullptr ? std::optional(NodeMesh{look->mesh, look->size}) : std::nullopt;
+}
+
+Result<> World::setColor(NodeId node, Vec3 color) {
+  const NodeRef ref = state_->find(node);
+  if (ref && !hasMaterial(*state_, ref)) return hasNone(*this, node, "material");
+  return set(node, "material.color", color);
+}
+
+Result<> World::setMaterial(NodeId node, const MaterialValues& material) {
+  return writeDifferences(*this, node, "material", this->material(node), material);
+}
+
+Result<> World::setLight(NodeId node, const Light& light) {
+  return writeDifferences(*this, node, "light", this->light(node), light);
+}
+
+Result<> World::setCamera(NodeId node, const Camera& camera) {
+  return writeDifferences(*this, node, "camera", this->camera(node), camera);
+}
+
+}  // namespace diorama

@@ -1,0 +1,93 @@
+// Placing nodes in world space, and many nodes at once.
+#include <fmt/core.h>
+
+#include <cmath>
+#include <diorama/world.hpp>
+#include <glm/gtc/quaternion.hpp>
+
+#include "world/kept_transform.hpp"
+#include "world/state.hpp"
+
+namespace diorama {
+namespace {
+
+bool allFinite(Vec3 v) { return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z); }
+
+/// From world space to that of the node's parent; nothing when the node is gone or there is no way.
+std::optional<Affine> toParentSpace(const World& world, NodeId node) {
+  return world.alive(node) ? inverse(world.worldMatrix(world.parent(node))) : std::nullopt;
+}
+
+/// `forward` and `up` are in the space of the node's parent.
+bool turnTo(World& world, NodeId node, Vec3 forward, Vec3 up) {
+  if (!allFinite(forward) || !allFinite(up) || forward == Vec3(0)) return false;
+  world.setRotation(node, lookRotation(forward, up));
+  return true;
+}
+
+template <class Item, class Visit>
+Result<> forEachPair(std::span<const NodeId> nodes, std::span<Item> items, Visit visit) {
+  if (nodes.size() != items.size()) {
+    return fail("bad-value", fmt::format("there are {} nodes and {} values; give one value for each node",
+                                         nodes.size(), items.size()));
+  }
+  for (std::size_t i = 0; i < nodes.size(); ++i) visit(nodes[i], items[i]);
+  return {};
+}
+
+}  // namespace
+
+Transform World::worldTransform(NodeId node) const { return decompose(worldMatrix(node)); }
+
+bool World::setWorldPosition(NodeId node, Vec3 position) {
+  const std::optional<Affine> toParent = toParentSpace(*this, node);
+  if (!toParent || !allFinite(toParent->point(position))) return false;
+  setPosition(node, toParent->point(position));
+  return true;
+}
+
+bool World::setWorldRotation(NodeId node, Quat rotation) {
+  const std::optional<Affine> toParent = toParentSpace(*this, node);
+  if (!toParent || !std::isnormal(glm::dot(rotation, rotation))) return false;
+  const Affine axes = *toParent * toAffine(Transform{.rotation = glm::normalize(rotation)});
+  return turnTo(*this, node, -axes.axis(2), axes.axis(1));
+}
+
+bool World::setWorldTransform(NodeId node, const Transform& transform) {
+  const std::optional<Affine> toParent = toParentSpace(*this, node);
+  if (!toParent || !std::isnormal(glm::dot(transform.rotation, transform.rotation))) return false;
+  const Transform unit{transform.position, glm::normalize(transform.rotation), transform.scale};
+  const Transform local = keptTransform(*toParent, unit, *state_->stateOf(state_->find(node)).fields);
+  if (!allFinite(local.position) || !allFinite(local.scale)) return false;
+  setTransform(node, local);
+  return true;
+}
+
+bool World::lookAt(NodeId node, Vec3 target, Vec3 up) {
+  const std::optional<Affine> toParent = toParentSpace(*this, node);
+  if (!toParent) return false;
+  const Transform local = transform(node);
+  const Vec3 forward = toParent->point(target) - local.position;
+  return turnTo(*this, node, local.scale.z < 0 ? -forward : forward, toParent->direction(up));
+}
+
+Result<> World::transforms(std::span<const NodeId> nodes, std::span<Transform> out) const {
+  return forEachPair(nodes, out, [&](NodeId node, Transform& local) { local = transform(node); });
+}
+
+Result<> World::worldMatrices(std::span<const NodeId> nodes, std::span<Affine> out) const {
+  // Without this, each node would climb its ancestors.
+  state_->updateTransforms();
+  return forEachPair(nodes, out, [&](NodeId node, Affine& matrix) { matrix = worldMatrix(node); });
+}
+
+Result<> World::setPositions(std::span<const NodeId> nodes, std::span<const Vec3> positions) {
+  return forEachPair(nodes, positions, [&](NodeId node, Vec3 position) { setPosition(node, position); });
+}
+
+Result<> World::setTransforms(std::span<const NodeId> nodes, std::span<const Transform> transforms) {
+  return forEachPair(nodes, transforms,
+                     [&](NodeId node, const Transform& local) { setTransform(node, local); });
+}
+
+}  // namespace diorama
