@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
 #include <diorama/files.hpp>
 #include <diorama/value.hpp>
 #include <fstream>
@@ -56,6 +57,12 @@ double residentBytes() {
 
 void require(bool holds, std::string_view what) {
   if (!holds) throw std::runtime_error(fmt::format("check failed: {}", what));
+}
+
+void turnOffRasteriser() {
+  setenv("GALLIUM_NOOP", "1", 1);
+  // Mesa 22's no-op driver can crash when it has a thread of its own.
+  setenv("GALLIUM_THREAD", "0", 1);
 }
 
 }  // namespace diorama::bench

@@ -66,4 +66,8 @@ struct Group {
   Group(std::string_view name, std::string_view summary, void (*run)(const Context& context));
 };
 
+/// Makes Mesa do everything but rasterise, which leaves the engine's and the driver's share of a frame. Call
+/// it before the first renderer is made.
+void turnOffRasteriser();
+
 }  // namespace diorama::bench

@@ -44,8 +44,7 @@ void measureAnimation(const Context& context) {
     }
   });
 
-  // The driver then does no work, which leaves the engine's own share of a frame.
-  setenv("GALLIUM_NOOP", "1", 1);
+  turnOffRasteriser();
   Renderer renderer = must(Renderer::headless("software"));
   const View view = world.view(16.F / 9);
   report.time("animated_frame_and_submit", 10, [&] {

@@ -84,8 +84,7 @@ void measureSubmission(const Report& report, Drawn& drawn) {
 }
 
 void measureDrawing(const Context& context) {
-  // Mesa then does all but the drawing, which leaves the engine's own share and the driver's.
-  setenv("GALLIUM_NOOP", "1", 1);
+  turnOffRasteriser();
   Renderer renderer = must(Renderer::headless("software"));
   Drawn city(context.city(), renderer);
   const Report report{"city10000"};

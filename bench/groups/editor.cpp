@@ -12,9 +12,7 @@ namespace {
 void startEditorBench(const Context& context) {
   const auto program =
       std::filesystem::read_symlink("/proc/self/exe").replace_filename("diorama_editor_bench");
-  setenv("GALLIUM_NOOP", "1", 1);
-  // Mesa 22's no-op driver crashes when it has a thread of its own.
-  setenv("GALLIUM_THREAD", "0", 1);
+  turnOffRasteriser();
   setenv("QT_QPA_PLATFORM", "xcb", 1);
   for (const char* name : {"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR"}) {
     setenv(name, context.scratch.c_str(), 1);

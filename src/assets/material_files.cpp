@@ -5,18 +5,13 @@
 
 #include "core/paths.hpp"
 #include "core/text.hpp"
-#include "core/utf8.hpp"
 #include "document/encoding.hpp"
 #include "document/format/links.hpp"
 
 namespace diorama {
 
 Location MaterialFile::locate(std::string_view key) const {
-  const std::size_t offset = text.find(quote(key));
-  if (offset == std::string::npos) return {path};
-  TextPosition position;
-  position.advance(std::string_view(text).substr(0, offset));
-  return {path, position.line, position.column};
+  return locationIn(path, text, text.find(quote(key)));
 }
 
 std::vector<MaterialFile> materialFileChain(const MovedFiles& files, std::string path) {

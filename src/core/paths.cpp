@@ -17,8 +17,6 @@ std::vector<std::string_view> pathSegments(std::string_view path) {
   return segments;
 }
 
-bool isRooted(std::string_view path) { return path.starts_with('/') || path.starts_with('\\'); }
-
 void appendPathSegment(std::string& path, std::string_view segment) {
   if (!path.empty() && path.back() != '/') path += '/';
   path += segment;
@@ -28,6 +26,8 @@ char asciiLower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A
 
 }  // namespace
 
+bool isAbsolute(std::string_view path) { return path.starts_with('/') || path.starts_with('\\'); }
+
 std::string_view packRootOf(std::string_view path) {
   for (; !path.empty() && !path.ends_with(kPackMark); path = path.substr(0, folderOf(path).size())) {
     if (path.size() == 1) return {};
@@ -36,7 +36,7 @@ std::string_view packRootOf(std::string_view path) {
 }
 
 std::string normalPath(std::string_view path) {
-  const bool rooted = isRooted(path);
+  const bool rooted = isAbsolute(path);
   std::vector<std::string_view> kept;
   for (const std::string_view segment : pathSegments(path)) {
     if (segment == "." || (segment == ".." && !kept.empty() && kept.back().ends_with(kPackMark))) continue;
@@ -52,7 +52,7 @@ std::string normalPath(std::string_view path) {
 }
 
 std::string pathIn(std::string_view folder, std::string_view written) {
-  if (isRooted(written)) folder = packRootOf(folder);
+  if (isAbsolute(written)) folder = packRootOf(folder);
   if (folder.empty()) return normalPath(written);
   return normalPath(std::string(folder).append("/").append(written));
 }
@@ -78,7 +78,7 @@ std::string pathFrom(std::string_view holder, std::string_view target) {
 }
 
 std::string absolutePath(std::string_view path) {
-  if (isRooted(path)) return normalPath(path);
+  if (isAbsolute(path)) return normalPath(path);
   std::error_code ignored;
   return pathIn(std::filesystem::current_path(ignored).string(), path);
 }

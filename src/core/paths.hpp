@@ -13,6 +13,7 @@ inline constexpr std::string_view kPackMark = ".pack!";
 /// The path up to the end of its last such segment; "" when it has none.
 std::string_view packRootOf(std::string_view path);
 
+bool isAbsolute(std::string_view path);
 /// Reads `\` as `/` and folds `.` and `..` away. A relative path stays relative.
 std::string normalPath(std::string_view path);
 /// The path that `written` means in the file at `holder`.

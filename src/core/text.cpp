@@ -157,4 +157,26 @@ std::optional<Vec3> parseHexColor(std::string_view text) {
   return Vec3(rgb >> 16U, rgb >> 8U & 255U, rgb & 255U) / 255.F;
 }
 
+std::vector<std::string_view> linesWithEnds(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (; !text.empty(); text.remove_prefix(lines.back().size()))
+    lines.push_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
+  return lines;
+}
+
+Location locationIn(const std::string& file, std::string_view text, std::size_t offset) {
+  if (offset == std::string_view::npos) return {file};
+  TextPosition position;
+  position.advance(text.substr(0, offset));
+  return {file, position.line, position.column};
+}
+
+Diagnostics placedIn(const std::string& path, const Error& error) {
+  Diagnostics placed = error.diagnostics;
+  for (Diagnostic& problem : placed) {
+    if (problem.where.file.empty()) problem.where.file = path;
+  }
+  return placed;
+}
+
 }  // namespace diorama

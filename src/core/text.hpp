@@ -2,10 +2,12 @@
 #pragma once
 
 #include <diorama/math.hpp>
+#include <diorama/result.hpp>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace diorama {
 
@@ -28,5 +30,13 @@ std::string didYouMean(std::string_view name, std::span<const std::string_view> 
 
 /// sRGB, from "#rgb" or "#rrggbb".
 std::optional<Vec3> parseHexColor(std::string_view text);
+
+/// Splits a text into lines, each with its line end.
+std::vector<std::string_view> linesWithEnds(std::string_view text);
+
+/// The line and column of `offset` in a file's text. With `npos`, it is the file as a whole.
+Location locationIn(const std::string& file, std::string_view text, std::size_t offset);
+/// The error's diagnostics, with `path` as the file of each one that names none.
+Diagnostics placedIn(const std::string& path, const Error& error);
 
 }  // namespace diorama

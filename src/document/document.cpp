@@ -54,7 +54,7 @@ Value valueOfEntry(const Entry& entry, bool isFile, bool withTransform) {
       return scanner.skip();
     members.emplace_back(name, scanner.value());
   });
-  if (!isFile && !entry.holes().empty()) dropChildMaps(fields);
+  if (!isFile && !entry.childrenGaps().empty()) dropChildMaps(fields);
   return fields;
 }
 
@@ -214,7 +214,7 @@ std::string Document::sourceText(DefId id) const {
 
 std::string Document::remarkedText(DefId id) const {
   const Entry entry = nodes_.entry(id);
-  const MemberComments remarks = remarksOf(entry.lead(), entry.tail());
+  const MemberComments remarks = commentsOf(entry.lead(), entry.tail());
   return remarks.above + sourceText(id) + remarks.after;
 }
 

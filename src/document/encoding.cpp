@@ -4,6 +4,7 @@
 
 #include <iterator>
 
+#include "core/text.hpp"
 #include "core/utf8.hpp"
 
 namespace diorama {
@@ -27,10 +28,8 @@ Result<DecodedText> decodeUtf16(std::string_view bytes, Encoding encoding, const
   }
   if (whole) return DecodedText{std::move(text), encoding};
   // `text` holds all that came before the broken character.
-  TextPosition position;
-  position.advance(text);
   return fail("syntax", "this UTF-16 character is cut in half; retype it, or restore the file",
-              {file, position.line, position.column});
+              locationIn(file, text, text.size()));
 }
 
 }  // namespace

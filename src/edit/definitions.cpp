@@ -95,8 +95,6 @@ bool mayHoldRefs(const Fields& fields) {
          });
 }
 
-bool isAbsolute(std::string_view path) { return path.starts_with('/') || path.starts_with('\\'); }
-
 std::string rebased(const std::string& written, const std::string& from, const std::string& to) {
   if (isAbsolute(written) || folderOf(from) == folderOf(to)) return written;
   return pathFrom(to, pathBeside(from, written));

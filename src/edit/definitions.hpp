@@ -40,7 +40,6 @@ Result<> rewriteMentions(Document& document, const MentionVisitor& visit);
 /// False when the node's own text surely holds no `$ref`. It is much quicker than a visit.
 bool mayHoldRefs(const Fields& fields);
 
-bool isAbsolute(std::string_view path);
 /// How the file at `to` writes a path that the file at `from` wrote. An absolute one stays.
 std::string rebased(const std::string& written, const std::string& from, const std::string& to);
 /// A visitor that does so to every path.

@@ -5,14 +5,14 @@
 
 namespace diorama {
 
-DefinitionSite homeOf(const Template& source, PartIndex index) {
+DefinitionSite definitionSiteOf(const Template& source, PartIndex index) {
   const PartInfo& info = source.info[index];
   if (info.def == kNoDef || info.inner == kInstanceItself) return {source.file, info.def};
-  return homeOf(*source.entries[info.def].source, info.inner);
+  return definitionSiteOf(*source.entries[info.def].source, info.inner);
 }
 
 bool overrideTakesEffect(const FileView& view, Target part, std::string_view field) {
-  return overrideCanSet(view.innerFields(part), view.home(part).def == kNoDef, field);
+  return overrideCanSet(view.innerFields(part), view.definitionSite(part).def == kNoDef, field);
 }
 
 const Template* FileView::templateOf(DefId def) const {
@@ -66,8 +66,9 @@ Target FileView::parent(Target target) const {
   return part == kNoPart ? Target{} : Target{node.parent, part};
 }
 
-DefinitionSite FileView::home(Target target) const {
-  return isPart(target) ? homeOf(*templateOf(target.def), target.part) : DefinitionSite{file_, target.def};
+DefinitionSite FileView::definitionSite(Target target) const {
+  return isPart(target) ? definitionSiteOf(*templateOf(target.def), target.part)
+                        : DefinitionSite{file_, target.def};
 }
 
 const Fields& FileView::innerFields(Target target) const {

@@ -23,7 +23,7 @@ struct DefinitionSite {
   bool operator==(const DefinitionSite&) const = default;
 };
 
-DefinitionSite homeOf(const Template& source, PartIndex index);
+DefinitionSite definitionSiteOf(const Template& source, PartIndex index);
 
 class FileView {
  public:
@@ -46,7 +46,7 @@ class FileView {
   std::string address(Target target) const;
   /// With `def` kFileDef at the top level, and null under an override that names nothing.
   Target parent(Target target) const;
-  DefinitionSite home(Target target) const;
+  DefinitionSite definitionSite(Target target) const;
   /// Before this file's overrides.
   const Fields& innerFields(Target target) const;
 

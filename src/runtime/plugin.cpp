@@ -48,7 +48,7 @@ Result<> loadPlugin(Game& game, const std::string& path) {
 std::string findProject(const std::string& scene) { return findProjectRoot(*diskFiles(), scene); }
 
 Result<std::vector<std::string>> projectPlugins(const std::string& projectFolder) {
-  const std::string file = pathIn(projectFolder, "diorama.project.json");
+  const std::string file = pathIn(projectFolder, kProjectFileName);
   std::vector<std::string> paths;
   if (std::error_code error; !std::filesystem::exists(file, error)) return paths;
   const Result<Value> project = diskFiles()->read(file).and_then(

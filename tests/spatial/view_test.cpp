@@ -92,17 +92,14 @@ TEST(ViewFraming, FillsThePictureWithABoxOfAnySize) {
   EXPECT_EQ(Frustum::of(View::framing({}, 1), 1).covers({Vec3(-1), Vec3(1)}), Coverage::Inside);
 }
 
-TEST(ViewFrustum, IsTheSameFromACameraAndFromItsMatrix) {
+TEST(ViewFrustum, EndsAtTheCamerasSixPlanes) {
   const View view{Vec3(0), {1, 0, 0, 0}, {.fov = 90, .near = 1, .far = 10}};
-  for (const Frustum& frustum :
-       {Frustum::of(view, 2), Frustum::of(glm::perspective(glm::radians(90.F), 2.F, 1.F, 10.F))}) {
-    for (const Vec3 in :
-         {Vec3(9.9F, 4.9F, -5), Vec3(-9.9F, -4.9F, -5), Vec3(0, 0, -1.1F), Vec3(0, 0, -9.9F)}) {
-      EXPECT_EQ(frustum.covers({in, in}), Coverage::Inside);
-    }
-    for (const Vec3 out : {Vec3(10.1F, 0, -5), Vec3(0, -5.1F, -5), Vec3(0, 0, -0.9F), Vec3(0, 0, -10.1F)}) {
-      EXPECT_EQ(frustum.covers({out, out}), Coverage::Outside);
-    }
+  const Frustum frustum = Frustum::of(view, 2);
+  for (const Vec3 in : {Vec3(9.9F, 4.9F, -5), Vec3(-9.9F, -4.9F, -5), Vec3(0, 0, -1.1F), Vec3(0, 0, -9.9F)}) {
+    EXPECT_EQ(frustum.covers({in, in}), Coverage::Inside);
+  }
+  for (const Vec3 out : {Vec3(10.1F, 0, -5), Vec3(0, -5.1F, -5), Vec3(0, 0, -0.9F), Vec3(0, 0, -10.1F)}) {
+    EXPECT_EQ(frustum.covers({out, out}), Coverage::Outside);
   }
 }
 

@@ -69,8 +69,6 @@ std::string sharedLibraryError() {
 
 void* findSymbol(void* library, const char* name) { return dlsym(library, name); }
 
-void setEnvironmentDefault(const char* name, const char* value) { setenv(name, value, 0); }
-
 double threadCpuSeconds() {
   timespec time{};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);

@@ -25,9 +25,6 @@ std::string sharedLibraryError();
 /// Null if the library has no such symbol.
 void* findSymbol(void* library, const char* name);
 
-/// Sets an environment variable unless it is set already.
-void setEnvironmentDefault(const char* name, const char* value);
-
 /// The processor time that the calling thread has used.
 double threadCpuSeconds();
 

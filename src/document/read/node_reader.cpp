@@ -41,7 +41,7 @@ class NodeReader : NodeStructureReader<NodeReader, Scanner> {
     return finish();
   }
 
-  ParsedRange stretch(std::size_t from, std::size_t until, std::int32_t holder, int depth) && {
+  ParsedRange parsedRange(std::size_t from, std::size_t until, std::int32_t holder, int depth) && {
     packer_.reserveFor(until - from);
     Node parent{keyless(0), depth - 1};
     scanner_.seek(from);
@@ -129,11 +129,12 @@ class NodeReader : NodeStructureReader<NodeReader, Scanner> {
     for (; !scanner_.take('}'); lead = scanner_.offset()) {
       if (mayReadAhead_ && ReadAhead::pays(lead - begin, scanner_.text().size() - lead)) {
         mayReadAhead_ = false;
-        ahead.emplace().start(scanner_.text(), lead,
-                              [text = scanner_.text(), path = path_, version = reader_.version, holder,
-                               depth = parent.depth + 1](std::size_t from, std::size_t until) {
-                                return NodeReader(text, path, version).stretch(from, until, holder, depth);
-                              });
+        ahead.emplace().start(
+            scanner_.text(), lead,
+            [text = scanner_.text(), path = path_, version = reader_.version, holder,
+             depth = parent.depth + 1](std::size_t from, std::size_t until) {
+              return NodeReader(text, path, version).parsedRange(from, until, holder, depth);
+            });
       }
       if (!ahead || !takeParsedRange(*ahead, parent, lead)) child(parent, holder, lead);
     }
@@ -142,11 +143,11 @@ class NodeReader : NodeStructureReader<NodeReader, Scanner> {
   }
 
   bool takeParsedRange(ReadAhead& ahead, Node& parent, std::size_t lead) {
-    std::optional<ParsedRange> stretch = ahead.takeAt(lead);
-    if (!stretch) return false;
-    scanner_.seek(stretch->end);
-    std::ranges::move(stretch->problems, std::back_inserter(scanner_.problems()));
-    packer_.append(parent, std::move(stretch->nodes), stretch->parent);
+    std::optional<ParsedRange> parsedRange = ahead.takeAt(lead);
+    if (!parsedRange) return false;
+    scanner_.seek(parsedRange->end);
+    std::ranges::move(parsedRange->problems, std::back_inserter(scanner_.problems()));
+    packer_.append(parent, std::move(parsedRange->nodes), parsedRange->parent);
     return true;
   }
 

@@ -27,18 +27,18 @@ void ReadAhead::start(std::string_view text, std::size_t lead, const Read& read)
   }
   for (std::size_t i = 0; i < starts.size(); ++i) {
     const std::size_t until = i + 1 < starts.size() ? starts[i + 1] : text.size();
-    stretches_.emplace_back(starts[i],
-                            Task<ParsedRange>([read, from = starts[i], until] { return read(from, until); }));
+    ranges_.emplace_back(starts[i],
+                         Task<ParsedRange>([read, from = starts[i], until] { return read(from, until); }));
   }
 }
 
 std::optional<ParsedRange> ReadAhead::takeAt(std::size_t lead) {
-  while (!stretches_.empty() && stretches_.front().first < lead) stretches_.pop_front();
-  if (stretches_.empty() || stretches_.front().first != lead) return std::nullopt;
-  ParsedRange stretch = stretches_.front().second.get();
-  stretches_.pop_front();
-  if (stretch.end <= lead) return std::nullopt;
-  return stretch;
+  while (!ranges_.empty() && ranges_.front().first < lead) ranges_.pop_front();
+  if (ranges_.empty() || ranges_.front().first != lead) return std::nullopt;
+  ParsedRange parsedRange = ranges_.front().second.get();
+  ranges_.pop_front();
+  if (parsedRange.end <= lead) return std::nullopt;
+  return parsedRange;
 }
 
 }  // namespace diorama

@@ -49,7 +49,7 @@ class ReadAhead {
   std::optional<ParsedRange> takeAt(std::size_t lead);
 
  private:
-  std::deque<std::pair<std::size_t, Task<ParsedRange>>> stretches_;
+  std::deque<std::pair<std::size_t, Task<ParsedRange>>> ranges_;
 };
 
 }  // namespace diorama

@@ -47,10 +47,10 @@ Result<> checkWritable(const Value& value) {
   return {};
 }
 
-FieldPath pathOfHole(const Entry& entry, std::size_t brace) {
+FieldPath pathOfChildrenGap(const Entry& entry, std::size_t brace) {
   FieldPath path;
   for (std::size_t at = entry.valueAt(); at != brace;) {
-    const MemberSpans outline = outlineOf(entry.text, at);
+    const MemberSpans outline = memberSpansOf(entry.text, at);
     const MemberSpan& member = *std::ranges::upper_bound(outline.members, brace, {}, &MemberSpan::valueEnd);
     path.push_back(member.key);
     at = member.valueAt;
@@ -105,7 +105,7 @@ Result<> FieldSplices::set(const FieldPath& path, const Value& value) {
     return fail("bad-value", fmt::format("{} is not an object, so it has no {}; set it as a whole",
                                          quote(reached->key), quote(key)));
   }
-  if (tree_.isHole(*reached))
+  if (tree_.isChildrenGap(*reached))
     return fail("bad-value", fmt::format("{} would be a node, not a field; add it as a node", quote(key)));
   if (const std::size_t count = reached->inside->members.size();
       reached->isArray() && key != std::to_string(count)) {
@@ -121,7 +121,7 @@ void FieldSplices::add(TextMember& container, const std::string& key, const Valu
   TextMember* previous = members.empty() ? nullptr : &members.rbegin()->second;
   TextMember* next = nullptr;
   // A field reads better before a list of nodes than after it.
-  if (previous != nullptr && tree_.isHole(*previous))
+  if (previous != nullptr && tree_.isChildrenGap(*previous))
     next = std::exchange(previous, TextTree::before(*previous));
   Gap gap = gapBetween(container, previous, next);
   const InsertionContext setting = openGap(gap, {}, textStyle_);
@@ -158,7 +158,7 @@ bool FieldSplices::overwriteMembers(TextMember& container, const Value& value) {
   if (container.isObject() ? !value.isObject() : !value.isArray()) return false;
   std::vector<TextMember*> members;
   for (auto& [order, member] : tree_.open(container).members) {
-    if (!tree_.isHole(member) || value.find(member.key) != nullptr) members.push_back(&member);
+    if (!tree_.isChildrenGap(member) || value.find(member.key) != nullptr) members.push_back(&member);
   }
   if (members.size() != value.size()) return false;
   if (value.isObject() &&
@@ -173,7 +173,7 @@ void FieldSplices::unset(const FieldPath& path, std::size_t keep) {
   TextMember* member = find(path);
   if (member == nullptr || path.empty()) return;
   // Comments in a dropped object that belong to none of its members are kept.
-  std::string strays = tree_.isHole(*member) ? tree_.valueText(*member) : "";
+  std::string strays = tree_.isChildrenGap(*member) ? tree_.valueText(*member) : "";
   for (std::size_t depth = path.size();; --depth, member = member->parent) {
     TextMember& container = *member->parent;
     TextMember* previous = TextTree::before(*member);

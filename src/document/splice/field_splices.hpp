@@ -65,6 +65,6 @@ class FieldSplices {
 };
 
 /// The path of the map of nodes that opens at `brace` in an entry's text.
-FieldPath pathOfHole(const Entry& entry, std::size_t brace);
+FieldPath pathOfChildrenGap(const Entry& entry, std::size_t brace);
 
 }  // namespace diorama

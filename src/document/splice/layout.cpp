@@ -37,7 +37,7 @@ std::string innerMargin(const Gap& gap, const TextStyle& textStyle) {
 }
 
 /// Whether a new member gets a line of its own, and how that is indented: as its neighbour is.
-InsertionContext settingIn(const Gap& gap, const MemberComments& remarks, const TextStyle& textStyle) {
+InsertionContext settingIn(const Gap& gap, const MemberComments& memberComments, const TextStyle& textStyle) {
   const bool empty = gap.first && gap.last;
   const std::string& model = gap.last && !empty ? gap.previousLead : gap.right;
   InsertionContext setting;
@@ -46,7 +46,7 @@ InsertionContext settingIn(const Gap& gap, const MemberComments& remarks, const 
     setting.margin = lastMargin(model);
     return setting;
   }
-  setting.ownLine = hasLineBreak(remarks.above) || endsInLineComment(gap.left) ||
+  setting.ownLine = hasLineBreak(memberComments.above) || endsInLineComment(gap.left) ||
                     (empty && (gap.prefersLines || hasLineBreak(model)));
   setting.margin = setting.ownLine ? innerMargin(gap, textStyle) : gap.outerMargin;
   return setting;
@@ -113,12 +113,12 @@ std::string withoutComma(std::string_view tail) {
   return rest;
 }
 
-InsertionContext openGap(Gap& gap, const MemberComments& remarks, const TextStyle& textStyle) {
-  InsertionContext setting = settingIn(gap, remarks, textStyle);
+InsertionContext openGap(Gap& gap, const MemberComments& memberComments, const TextStyle& textStyle) {
+  InsertionContext setting = settingIn(gap, memberComments, textStyle);
   const std::string_view space = textStyle.style.comma.substr(1);
   const bool empty = gap.first && gap.last;
   if (setting.ownLine) {
-    if (remarks.blankLineAbove && !gap.first) setting.lead = textStyle.style.lineEnd;
+    if (memberComments.blankLineAbove && !gap.first) setting.lead = textStyle.style.lineEnd;
     setting.lead += newLine(setting.margin, textStyle);
     if (empty) startOnNewLine(gap.right, gap.outerMargin, textStyle);
   } else if (gap.first) {
@@ -129,20 +129,20 @@ InsertionContext openGap(Gap& gap, const MemberComments& remarks, const TextStyl
   }
   if (gap.first && !gap.last && !hasLineBreak(gap.right))
     gap.right = std::string(space).append(trimmedLeft(gap.right));
-  setting.lead += reindented(remarks.above, remarks.margin, setting.margin);
+  setting.lead += reindented(memberComments.above, memberComments.margin, setting.margin);
 
   const bool leftHasComma = !gap.first && commaIn(gap.left) != kNowhere;
   if (!gap.first && !leftHasComma) gap.left.insert(0, 1, ',');
   if (!gap.last || leftHasComma || (empty && setting.ownLine && textStyle.style.trailingComma))
     setting.tail = ",";
-  setting.tail += reindented(remarks.after, remarks.margin, setting.margin);
+  setting.tail += reindented(memberComments.after, memberComments.margin, setting.margin);
   // A comment with a member after it on its line would be taken for that member's.
-  if (!remarks.after.empty() && !gap.last) startOnNewLine(gap.right, setting.margin, textStyle);
+  if (!memberComments.after.empty() && !gap.last) startOnNewLine(gap.right, setting.margin, textStyle);
   guardRight(setting.tail, gap, setting.margin, textStyle);
   return setting;
 }
 
-MemberComments remarksOf(std::string_view lead, std::string_view tail) {
+MemberComments commentsOf(std::string_view lead, std::string_view tail) {
   const std::size_t detached = detachedEnd(lead);
   const std::string_view own = lead.substr(detached);
   return {std::string(trimmedLeft(own)), withoutComma(tail), std::string(lastMargin(lead)),
@@ -152,8 +152,8 @@ MemberComments remarksOf(std::string_view lead, std::string_view tail) {
 MemberComments closeGap(Gap& gap, std::string_view lead, std::string_view tail, const TextStyle& textStyle) {
   const std::string_view detached = lead.substr(0, detachedEnd(lead));
   const std::string_view own = lead.substr(detached.size());
-  MemberComments remarks = remarksOf(lead, tail);
-  if (!hasLineBreak(lead)) remarks.margin = gap.outerMargin;
+  MemberComments memberComments = commentsOf(lead, tail);
+  if (!hasLineBreak(lead)) memberComments.margin = gap.outerMargin;
   if (gap.last && !gap.first && commaIn(tail) == kNowhere) gap.left = withoutComma(gap.left);
   const bool takesOverLine = hasLineBreak(own) && !hasLineBreak(leadingBlanks(gap.right));
   const bool takesOverStart = gap.first && (hasLineBreak(leadingBlanks(own)) || !hasLineBreak(gap.right));
@@ -161,15 +161,15 @@ MemberComments closeGap(Gap& gap, std::string_view lead, std::string_view tail, 
     gap.right = std::string(leadingBlanks(own)).append(trimmedLeft(gap.right));
   }
   if (!detached.empty()) {
-    guardRight(detached, gap, remarks.margin, textStyle);
+    guardRight(detached, gap, memberComments.margin, textStyle);
     gap.right.insert(0, detached);
   }
   if (gap.first && gap.last && trimmedLeft(gap.left).empty() && trimmedLeft(gap.right).empty()) {
     gap.left.clear();
     gap.right.clear();
   }
-  guardRight(gap.left, gap, remarks.margin, textStyle);
-  return remarks;
+  guardRight(gap.left, gap, memberComments.margin, textStyle);
+  return memberComments;
 }
 
 void leaveComments(Gap& gap, std::string_view trivia, const TextStyle& textStyle) {

@@ -46,9 +46,9 @@ struct InsertionContext {
 };
 
 /// Makes room for a member.
-InsertionContext openGap(Gap& gap, const MemberComments& remarks, const TextStyle& textStyle);
+InsertionContext openGap(Gap& gap, const MemberComments& memberComments, const TextStyle& textStyle);
 /// The comments that belong to a member with this lead and tail.
-MemberComments remarksOf(std::string_view lead, std::string_view tail);
+MemberComments commentsOf(std::string_view lead, std::string_view tail);
 /// Closes up around a member that goes. A comment that a blank line parts from it is not its own, and stays.
 MemberComments closeGap(Gap& gap, std::string_view lead, std::string_view tail, const TextStyle& textStyle);
 /// Puts comments that have lost their place into the gap, on lines of their own.

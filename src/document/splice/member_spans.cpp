@@ -20,7 +20,7 @@ void passTail(Scanner& scanner, char close) {
   scanner.passRemark();
 }
 
-MemberSpans outlineOf(std::string_view text, std::size_t open) {
+MemberSpans memberSpansOf(std::string_view text, std::size_t open) {
   const char close = text[open] == '{' ? '}' : ']';
   Scanner scanner(text, open + 1);
   scanner.passRemark();

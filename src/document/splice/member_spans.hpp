@@ -30,7 +30,7 @@ struct MemberSpans {
 };
 
 /// `text` must be valid, with `{` or `[` at `open`.
-MemberSpans outlineOf(std::string_view text, std::size_t open);
+MemberSpans memberSpansOf(std::string_view text, std::size_t open);
 
 class Scanner;
 /// Just after a member's value: passes its tail, and insists on a comma or `close`.

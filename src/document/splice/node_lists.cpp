@@ -6,9 +6,9 @@
 
 namespace diorama {
 
-const ChildrenGap& Splicer::holeOf(DefId parent, std::int32_t holder) const {
-  const std::span<const ChildrenGap> holes = document_.entry(parent).holes();
-  return *std::ranges::find(holes, holder, &ChildrenGap::holder);
+const ChildrenGap& Splicer::childrenGapOf(DefId parent, std::int32_t holder) const {
+  const std::span<const ChildrenGap> childrenGaps = document_.entry(parent).childrenGaps();
+  return *std::ranges::find(childrenGaps, holder, &ChildrenGap::holder);
 }
 
 /// Makes the map that the place names, if there is none.
@@ -21,9 +21,10 @@ Result<std::int32_t> Splicer::holderFor(const Place& place) {
     }
     return fail("bad-value", "the node to come next is not among those siblings; choose one that is");
   }
-  for (const ChildrenGap& hole : document_.entry(place.parent).holes()) {
-    if (place.holder == (hole.holder < 0 ? "" : document_.overrideAddress(place.parent, hole.holder)))
-      return hole.holder;
+  for (const ChildrenGap& childrenGap : document_.entry(place.parent).childrenGaps()) {
+    if (place.holder ==
+        (childrenGap.holder < 0 ? "" : document_.overrideAddress(place.parent, childrenGap.holder)))
+      return childrenGap.holder;
   }
   FieldPath path{place.parent == kFileDef ? "nodes" : "children"};
   if (!place.holder.empty()) {
@@ -38,33 +39,33 @@ Result<std::int32_t> Splicer::holderFor(const Place& place) {
   if (!made) return fail(made.error());
   const Entry written = document_.entry(place.parent);
   std::size_t brace = written.valueAt();
-  for (const std::string& key : path) brace = outlineOf(written.text, brace).find(key)->valueAt;
-  return std::ranges::find(written.holes(), brace, &ChildrenGap::brace)->holder;
+  for (const std::string& key : path) brace = memberSpansOf(written.text, brace).find(key)->valueAt;
+  return std::ranges::find(written.childrenGaps(), brace, &ChildrenGap::brace)->holder;
 }
 
 Splicer::Slot Splicer::slotAt(DefId parent, std::int32_t holder, DefId before) const {
   if (before != kNoDef) return {parent, holder, nodes_[before].previous, before};
   Slot slot{parent, holder, nodes_[parent].lastChild, kNoDef};
-  const std::uint32_t brace = holeOf(parent, holder).brace;
-  while (slot.previous != kNoDef && holeOf(parent, nodes_[slot.previous].holder).brace > brace) {
+  const std::uint32_t brace = childrenGapOf(parent, holder).brace;
+  while (slot.previous != kNoDef && childrenGapOf(parent, nodes_[slot.previous].holder).brace > brace) {
     slot.next = std::exchange(slot.previous, nodes_[slot.previous].previous);
   }
   return slot;
 }
 
 Gap Splicer::gapAt(const Slot& slot) const {
-  const ChildrenGap& hole = holeOf(slot.parent, slot.holder);
+  const ChildrenGap& childrenGap = childrenGapOf(slot.parent, slot.holder);
   const std::string_view outer = document_.entry(slot.parent).text;
   Gap gap;
   gap.first = slot.previous == kNoDef || nodes_[slot.previous].holder != slot.holder;
   gap.last = slot.next == kNoDef || nodes_[slot.next].holder != slot.holder;
-  gap.left = gap.first ? outer.substr(hole.brace + 1, hole.filler - hole.brace - 1)
+  gap.left = gap.first ? outer.substr(childrenGap.brace + 1, childrenGap.filler - childrenGap.brace - 1)
                        : document_.entry(slot.previous).tail();
   if (!gap.first) gap.previousLead = document_.entry(slot.previous).lead();
-  const std::string_view closing = outer.substr(hole.filler + 1);
+  const std::string_view closing = outer.substr(childrenGap.filler + 1);
   gap.right =
       gap.last ? closing.substr(0, Scanner(closing).tokenOffset()) : document_.entry(slot.next).lead();
-  gap.outerMargin = marginAt(slot.parent, hole.brace);
+  gap.outerMargin = marginAt(slot.parent, childrenGap.brace);
   gap.prefersLines = textStyle().lines;
   return gap;
 }
@@ -73,16 +74,16 @@ void Splicer::setGap(const Slot& slot, const Gap& gap) {
   const Gap old = gapAt(slot);
   if (gap.right != old.right) {
     const DefId id = gap.last ? slot.parent : slot.next;
-    const std::size_t closing = holeOf(slot.parent, slot.holder).filler + 1;
+    const std::size_t closing = childrenGapOf(slot.parent, slot.holder).filler + 1;
     Draft draft(nodes_.entry(id));
     gap.last ? draft.replace(closing, closing + old.right.size(), gap.right) : draft.setLead(gap.right);
     retext(id, std::move(draft));
   }
   if (gap.left != old.left) {
     const DefId id = gap.first ? slot.parent : slot.previous;
-    const ChildrenGap hole = holeOf(slot.parent, slot.holder);
+    const ChildrenGap childrenGap = childrenGapOf(slot.parent, slot.holder);
     Draft draft(nodes_.entry(id));
-    gap.first ? draft.replace(hole.brace + 1, hole.filler, gap.left) : draft.setTail(gap.left);
+    gap.first ? draft.replace(childrenGap.brace + 1, childrenGap.filler, gap.left) : draft.setTail(gap.left);
     retext(id, std::move(draft));
   }
 }
@@ -92,10 +93,10 @@ void Splicer::guardComments(DefId id) {
   std::vector<Slot> slots;
   if (id != kFileDef) slots.push_back({node.parent, node.holder, id, node.next});
   DefId child = node.firstChild;
-  for (const ChildrenGap& hole : document_.entry(id).holes()) {
-    slots.push_back({id, hole.holder, kNoDef, child});
-    if (&hole == &document_.entry(id).holes().back()) break;
-    while (child != kNoDef && nodes_[child].holder == hole.holder) child = nodes_[child].next;
+  for (const ChildrenGap& childrenGap : document_.entry(id).childrenGaps()) {
+    slots.push_back({id, childrenGap.holder, kNoDef, child});
+    if (&childrenGap == &document_.entry(id).childrenGaps().back()) break;
+    while (child != kNoDef && nodes_[child].holder == childrenGap.holder) child = nodes_[child].next;
   }
   for (const Slot& slot : slots) {
     Gap gap = gapAt(slot);
@@ -129,10 +130,11 @@ MemberComments Splicer::detach(DefId id) {
   const Definition node = nodes_[id];
   const Slot slot{node.parent, node.holder, node.previous, node.next};
   Gap gap = gapAt(slot);
-  MemberComments remarks = closeGap(gap, document_.entry(id).lead(), document_.entry(id).tail(), textStyle());
+  MemberComments memberComments =
+      closeGap(gap, document_.entry(id).lead(), document_.entry(id).tail(), textStyle());
   unlink(id);
   setGap(slot, gap);
-  return remarks;
+  return memberComments;
 }
 
 void Splicer::bury(DefId root) {
@@ -148,7 +150,7 @@ Result<> Splicer::dropIfEmpty(DefId parent, std::int32_t holder) {
   const DefId last = slotAt(parent, holder, kNoDef).previous;
   if (last != kNoDef && nodes_[last].holder == holder) return {};
   FieldSplices fields = fieldsOf(parent);
-  fields.unset(pathOfHole(document_.entry(parent), holeOf(parent, holder).brace), 0);
+  fields.unset(pathOfChildrenGap(document_.entry(parent), childrenGapOf(parent, holder).brace), 0);
   return rewrite(parent, fields.draft(), holder < 0 ? SpliceScope::Layout : SpliceScope::Fields);
 }
 

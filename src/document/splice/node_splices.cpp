@@ -14,8 +14,8 @@ enum class NodeLayout : std::uint8_t { Line, Fitted, Spread };
 
 /// How a node that comes next to this one should be laid out.
 NodeLayout layoutBeside(const Entry& neighbour) {
-  const MemberSpans outline = outlineOf(neighbour.text, neighbour.valueAt());
-  if (outline.members.empty() || !neighbour.holes().empty()) return NodeLayout::Fitted;
+  const MemberSpans outline = memberSpansOf(neighbour.text, neighbour.valueAt());
+  if (outline.members.empty() || !neighbour.childrenGaps().empty()) return NodeLayout::Fitted;
   const MemberSpan& first = outline.members[0];
   return hasLineBreak(neighbour.text.substr(first.lead, first.keyAt - first.lead)) ? NodeLayout::Spread
                                                                                    : NodeLayout::Line;
@@ -77,13 +77,13 @@ Result<DefId> Splicer::adopt(const Reading& reading) {
 }
 
 template <class Body>
-Result<DefId> Splicer::insertWith(const Place& place, std::string_view key, const MemberComments& remarks,
-                                  const Body& body) {
+Result<DefId> Splicer::insertWith(const Place& place, std::string_view key,
+                                  const MemberComments& memberComments, const Body& body) {
   const Result<std::int32_t> holder = checkNewKey(key).and_then([&] { return holderFor(place); });
   if (!holder) return fail(holder.error());
   const Slot slot = slotAt(place.parent, *holder, place.before);
   Gap gap = gapAt(slot);
-  const InsertionContext setting = openGap(gap, remarks, textStyle());
+  const InsertionContext setting = openGap(gap, memberComments, textStyle());
   const DefId neighbour = !gap.first ? slot.previous : !gap.last ? slot.next : kNoDef;
   const std::string text = fmt::format("{}{}{}{}{}", setting.lead, quote(key), textStyle().style.colon,
                                        body(neighbour, setting), setting.tail);
@@ -124,11 +124,11 @@ Result<DefId> Splicer::insertText(const Place& place, std::string_view key, std:
   });
   if (!valid) return fail(scanner.problems()[0].code, scanner.problems()[0].message);
   const JsonStyle style = textStyle().style;
-  MemberComments remarks;
-  remarks.above = laidOutAnew(trimmedLeft(node.substr(0, begin)), "", style);
-  remarks.blankLineAbove = startsWithBlankLine(node);
-  remarks.after = laidOutAnew(trimmedRight(node.substr(end)), "", style);
-  return insertWith(place, key, remarks, [&](DefId, const InsertionContext& setting) {
+  MemberComments memberComments;
+  memberComments.above = laidOutAnew(trimmedLeft(node.substr(0, begin)), "", style);
+  memberComments.blankLineAbove = startsWithBlankLine(node);
+  memberComments.after = laidOutAnew(trimmedRight(node.substr(end)), "", style);
+  return insertWith(place, key, memberComments, [&](DefId, const InsertionContext& setting) {
     return laidOutAnew(node.substr(begin, end - begin), setting.margin, style);
   });
 }
@@ -165,14 +165,14 @@ Result<> Splicer::move(DefId id, const Place& place) {
     return fail("limit", fmt::format("this would nest nodes more than {} deep; move some into a prefab",
                                      kMaxNodeDepth));
   }
-  const MemberComments remarks = detach(id);
+  const MemberComments memberComments = detach(id);
   const Slot slot = slotAt(place.parent, *holder, place.before);
   Gap gap = gapAt(slot);
-  const InsertionContext setting = openGap(gap, remarks, textStyle());
+  const InsertionContext setting = openGap(gap, memberComments, textStyle());
   Draft draft(nodes_.entry(id));
-  if (setting.margin != remarks.margin) {
-    draft.indentBody(remarks.margin, setting.margin);
-    indentBelow(id, remarks.margin, setting.margin);
+  if (setting.margin != memberComments.margin) {
+    draft.indentBody(memberComments.margin, setting.margin);
+    indentBelow(id, memberComments.margin, setting.margin);
   }
   draft.setLead(setting.lead);
   draft.setTail(setting.tail);

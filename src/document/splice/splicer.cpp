@@ -133,7 +133,7 @@ std::string Splicer::marginAt(DefId id, std::size_t offset) const {
   if (hasLineBreak(before)) return std::string(lastMargin(before));
   if (id == kFileDef) return {};
   const Definition node = nodes_[id];
-  return marginAt(node.parent, holeOf(node.parent, node.holder).brace);
+  return marginAt(node.parent, childrenGapOf(node.parent, node.holder).brace);
 }
 
 FieldSplices Splicer::fieldsOf(DefId id) const {
@@ -184,20 +184,20 @@ Result<> Splicer::rewrite(DefId id, Draft draft, SpliceScope reach) {
 
   // The reader cut its own holes, each with one more filler. The draft's tell where the old ones went.
   const UnpackedNode read = reading.nodes.copy(0);
-  const std::span<const ChildrenGap> found = read.entry.holes();
+  const std::span<const ChildrenGap> found = read.entry.childrenGaps();
   std::map<std::int32_t, std::int32_t> holders;
   for (std::size_t i = found.size(); i-- > 0;) {
     const auto shift = static_cast<std::uint32_t>(i);
-    const ChildrenGap hole{found[i].brace - shift, found[i].filler - shift, found[i].holder};
-    const auto old = std::ranges::lower_bound(draft.holes, hole.brace, {}, &ChildrenGap::brace);
-    if (old != draft.holes.end() && old->brace == hole.brace) {
-      holders[std::exchange(old->holder, hole.holder)] = hole.holder;
+    const ChildrenGap childrenGap{found[i].brace - shift, found[i].filler - shift, found[i].holder};
+    const auto old = std::ranges::lower_bound(draft.childrenGaps, childrenGap.brace, {}, &ChildrenGap::brace);
+    if (old != draft.childrenGaps.end() && old->brace == childrenGap.brace) {
+      holders[std::exchange(old->holder, childrenGap.holder)] = childrenGap.holder;
     } else {
-      draft.replace(hole.filler, hole.filler, {&ChildrenGap::kFiller, 1});
-      draft.holes.insert(old, hole);
+      draft.replace(childrenGap.filler, childrenGap.filler, {&ChildrenGap::kFiller, 1});
+      draft.childrenGaps.insert(old, childrenGap);
     }
   }
-  if (draft.holes.size() != found.size()) return notAField();
+  if (draft.childrenGaps.size() != found.size()) return notAField();
   if (Result<> followed = followHolders(id, holders, reach); !followed) return followed;
 
   UnpackedNode node = nodes_.copy(id);
@@ -218,7 +218,7 @@ Result<> Splicer::rewrite(DefId id, Draft draft, SpliceScope reach) {
 Result<> Splicer::followHolders(DefId id, const std::map<std::int32_t, std::int32_t>& holders,
                                 SpliceScope reach) {
   const auto unchanged = [](const auto& pair) { return pair.first == pair.second; };
-  if (holders.size() == document_.entry(id).holes().size() && std::ranges::all_of(holders, unchanged))
+  if (holders.size() == document_.entry(id).childrenGaps().size() && std::ranges::all_of(holders, unchanged))
     return {};
   for (DefId child = nodes_[id].firstChild; child != kNoDef;) {
     const Definition definition = nodes_[child];
@@ -284,7 +284,7 @@ std::string Document::overrideAddress(DefId id, std::int32_t holder) const {
   if (const auto& instance = nodes_[id].fields->instance) return instance->overrides[holder].address;
   const Entry own = entry(id);
   return addressOfOverride(
-      pathOfHole(own, std::ranges::find(own.holes(), holder, &ChildrenGap::holder)->brace));
+      pathOfChildrenGap(own, std::ranges::find(own.childrenGaps(), holder, &ChildrenGap::holder)->brace));
 }
 
 std::vector<std::string> Document::takeLostKeys() { return std::exchange(text_->lostKeys, {}); }

@@ -83,7 +83,7 @@ class Splicer {
   const TextStyle& textStyle() const { return text_.file->textStyle; }
 
   // node_lists.cpp: the lists of nodes.
-  const ChildrenGap& holeOf(DefId parent, std::int32_t holder) const;
+  const ChildrenGap& childrenGapOf(DefId parent, std::int32_t holder) const;
   Result<std::int32_t> holderFor(const Place& place);
   Slot slotAt(DefId parent, std::int32_t holder, DefId before) const;
   Gap gapAt(const Slot& slot) const;
@@ -103,7 +103,7 @@ class Splicer {
   int heightOf(DefId id) const;
   /// `body(neighbour, setting)` gives the text of the node's value.
   template <class Body>
-  Result<DefId> insertWith(const Place& place, std::string_view key, const MemberComments& remarks,
+  Result<DefId> insertWith(const Place& place, std::string_view key, const MemberComments& memberComments,
                            const Body& body);
   Result<DefId> adopt(const Reading& reading);
   void indentBelow(DefId root, std::string_view from, std::string_view to);

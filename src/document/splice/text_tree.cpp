@@ -61,15 +61,15 @@ TextTree::TextTree(const Entry& entry, std::string margin) : original_(entry), m
 
 TextContainer& TextTree::open(TextMember& container) {
   if (container.inside) return *container.inside;
-  MemberSpans outline = outlineOf(container.value, 0);
+  MemberSpans outline = memberSpansOf(container.value, 0);
   const auto slice = [&](std::size_t begin, std::size_t end) {
     return container.value.substr(begin, end - begin);
   };
   TextContainer& inside = *(container.inside = std::make_unique<TextContainer>());
   std::size_t end = outline.headEnd;
-  if (isHole(container)) {
+  if (isChildrenGap(container)) {
     const std::size_t brace = *offsetOfPiece(container.value, original_.text);
-    end = std::ranges::lower_bound(original_.holes, brace, {}, &ChildrenGap::brace)->filler - brace;
+    end = std::ranges::lower_bound(original_.childrenGaps, brace, {}, &ChildrenGap::brace)->filler - brace;
     inside.filler = slice(end, end + 1);
   }
   inside.head = slice(1, end);
@@ -109,9 +109,9 @@ TextMember* TextTree::after(const TextMember& member) {
   return at == members.end() ? nullptr : &at->second;
 }
 
-bool TextTree::isHole(const TextMember& member) const {
+bool TextTree::isChildrenGap(const TextMember& member) const {
   const std::optional<std::size_t> brace = offsetOfPiece(member.value, original_.text);
-  return brace && std::ranges::binary_search(original_.holes, *brace, {}, &ChildrenGap::brace);
+  return brace && std::ranges::binary_search(original_.childrenGaps, *brace, {}, &ChildrenGap::brace);
 }
 
 std::string TextTree::valueText(const TextMember& member) const {
@@ -231,7 +231,7 @@ void TextTree::erase(TextMember& member) {
 Draft TextTree::join() const {
   Draft draft = original_;
   draft.text.clear();
-  draft.holes.clear();
+  draft.childrenGaps.clear();
   // A hole survives if its brace does, and then so does its filler.
   const auto emit = [&](std::string_view piece) {
     if (const std::optional<std::size_t> from = offsetOfPiece(piece, original_.text)) {
@@ -239,10 +239,11 @@ Draft TextTree::join() const {
         return static_cast<std::uint32_t>(draft.text.size() + offset - *from);
       };
       const std::size_t end = *from + piece.size();
-      auto hole = std::ranges::lower_bound(original_.holes, *from, {}, &ChildrenGap::filler);
-      for (; hole != original_.holes.end() && hole->brace < end; ++hole) {
-        if (hole->brace >= *from) draft.holes.push_back({moved(hole->brace), 0, hole->holder});
-        if (hole->filler < end) draft.holes.back().filler = moved(hole->filler);
+      auto childrenGap = std::ranges::lower_bound(original_.childrenGaps, *from, {}, &ChildrenGap::filler);
+      for (; childrenGap != original_.childrenGaps.end() && childrenGap->brace < end; ++childrenGap) {
+        if (childrenGap->brace >= *from)
+          draft.childrenGaps.push_back({moved(childrenGap->brace), 0, childrenGap->holder});
+        if (childrenGap->filler < end) draft.childrenGaps.back().filler = moved(childrenGap->filler);
       }
     }
     draft.text += piece;

@@ -61,7 +61,7 @@ class TextTree {
   static TextMember* before(const TextMember& member);
   static TextMember* after(const TextMember& member);
   /// Whether the value is a `children` or `nodes` map, whose nodes have entries of their own.
-  bool isHole(const TextMember& member) const;
+  bool isChildrenGap(const TextMember& member) const;
 
   std::string valueText(const TextMember& member) const;
   bool valueHasLineBreak(TextMember& member);

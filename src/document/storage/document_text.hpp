@@ -57,7 +57,7 @@ struct PositionCache {
   DefId node = kNoDef;
   Entry entry;
   std::map<std::size_t, TextPosition> marks;
-  std::unordered_map<std::size_t, MemberSpans> outlines;
+  std::unordered_map<std::size_t, MemberSpans> memberSpans;
 };
 
 struct Document::Text {
@@ -95,7 +95,8 @@ struct Document::Text {
   /// The copies of text that Document::entry has given out for packed nodes with children.
   std::unordered_map<DefId, Entry> parentEntries;
 
-  /// Calls `emit(piece, node, holes passed)` for each piece of the entry of `id` and of those below it.
+  /// Calls `emit(piece, node, childrenGaps passed)` for each piece of the entry of `id` and of those below
+  /// it.
   template <class Emit>
   static void walk(const NodeTable& nodes, DefId id, const Emit& emit) {
     DefId child = nodes[id].firstChild;
@@ -114,10 +115,10 @@ struct Document::Text {
     const Entry& entry = unpacked->entry;
     std::size_t from = 0;
     std::size_t passed = 0;
-    for (const ChildrenGap& hole : entry.holes()) {
-      emit(entry.text.substr(from, hole.filler - from), id, passed++);
-      walkChildren(hole.holder);
-      from = hole.filler + 1;
+    for (const ChildrenGap& childrenGap : entry.childrenGaps()) {
+      emit(entry.text.substr(from, childrenGap.filler - from), id, passed++);
+      walkChildren(childrenGap.holder);
+      from = childrenGap.filler + 1;
     }
     emit(entry.text.substr(from), id, passed);
   }

@@ -29,7 +29,7 @@ Entry entryOf(std::string_view source, const EntryRange& range, std::span<const 
     for (const Cut& cut : cuts) {
       held->text += source.substr(from, cut.begin - from);
       const auto filler = static_cast<std::uint32_t>(held->text.size());
-      held->holes.push_back(
+      held->childrenGaps.push_back(
           {static_cast<std::uint32_t>(filler - (cut.begin - cut.brace)), filler, cut.holder});
       held->text += ChildrenGap::kFiller;
       from = cut.end;
@@ -45,7 +45,7 @@ Draft::Draft(const Entry& entry)
     : text(entry.text),
       keyAt(entry.keyAt),
       valueEnd(entry.valueEnd),
-      holes(entry.holes().begin(), entry.holes().end()),
+      childrenGaps(entry.childrenGaps().begin(), entry.childrenGaps().end()),
       warns(entry.warns) {}
 
 void Draft::replace(std::size_t begin, std::size_t end, std::string_view with) {
@@ -53,10 +53,12 @@ void Draft::replace(std::size_t begin, std::size_t end, std::string_view with) {
       static_cast<std::uint32_t>(with.size() - (end - begin));  // Wraps round when it shrinks.
   text.replace(begin, end - begin, with);
   valueEnd += growth;
-  std::erase_if(holes, [&](const ChildrenGap& hole) { return hole.brace >= begin && hole.brace < end; });
-  for (ChildrenGap& hole : holes) {
-    if (hole.brace >= end) hole.brace += growth;
-    if (hole.filler >= end) hole.filler += growth;
+  std::erase_if(childrenGaps, [&](const ChildrenGap& childrenGap) {
+    return childrenGap.brace >= begin && childrenGap.brace < end;
+  });
+  for (ChildrenGap& childrenGap : childrenGaps) {
+    if (childrenGap.brace >= end) childrenGap.brace += growth;
+    if (childrenGap.filler >= end) childrenGap.filler += growth;
   }
 }
 
@@ -77,7 +79,7 @@ void Draft::indentBody(std::string_view from, std::string_view to) {
 }
 
 Entry Draft::finish() && {
-  auto held = std::make_shared<const HeldText>(HeldText{std::move(text), std::move(holes)});
+  auto held = std::make_shared<const HeldText>(HeldText{std::move(text), std::move(childrenGaps)});
   const std::string_view view = held->text;
   return {view, keyAt, valueEnd, std::move(held), warns};
 }

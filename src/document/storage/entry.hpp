@@ -25,7 +25,7 @@ struct ChildrenGap {
 
 struct HeldText {
   std::string text;
-  std::vector<ChildrenGap> holes;
+  std::vector<ChildrenGap> childrenGaps;
 };
 
 /// The lead (spaces and comments before the key), `"key": {…}`, and the tail (the comma, and comments up
@@ -42,8 +42,8 @@ struct Entry {
   std::string_view lead() const { return text.substr(0, keyAt); }
   std::string_view body() const { return text.substr(keyAt, valueEnd - keyAt); }
   std::string_view tail() const { return text.substr(valueEnd); }
-  std::span<const ChildrenGap> holes() const {
-    return held ? std::span(held->holes) : std::span<const ChildrenGap>();
+  std::span<const ChildrenGap> childrenGaps() const {
+    return held ? std::span(held->childrenGaps) : std::span<const ChildrenGap>();
   }
   std::size_t valueAt() const;
 };
@@ -72,7 +72,7 @@ struct Draft {
   std::string text;
   std::uint32_t keyAt = 0;
   std::uint32_t valueEnd = 0;
-  std::vector<ChildrenGap> holes;
+  std::vector<ChildrenGap> childrenGaps;
   bool warns = false;
 
   explicit Draft(const Entry& entry);

@@ -21,10 +21,11 @@ PositionCache& Document::Text::positionsIn(const NodeTable& nodes, DefId id) {
   if (cache.node != id) {
     cache.node = id;
     cache.entry = nodes.entry(id);
-    cache.outlines.clear();
+    cache.memberSpans.clear();
     cache.marks = {{0, cache.starts[id]}};
-    const std::span<const ChildrenGap> holes = cache.entry.holes();
-    for (std::size_t i = 0; i < holes.size(); ++i) cache.marks[holes[i].filler + 1] = cache.resumes[id][i];
+    const std::span<const ChildrenGap> childrenGaps = cache.entry.childrenGaps();
+    for (std::size_t i = 0; i < childrenGaps.size(); ++i)
+      cache.marks[childrenGaps[i].filler + 1] = cache.resumes[id][i];
   }
   return cache;
 }
@@ -45,9 +46,9 @@ Location Document::locate(DefId id, const FieldPath& path) const {
   std::size_t valueAt = entry.valueAt();
   for (const std::string& segment : path) {
     if (entry.text[valueAt] != '{' && entry.text[valueAt] != '[') break;
-    const auto [known, added] = cache.outlines.try_emplace(valueAt);
+    const auto [known, added] = cache.memberSpans.try_emplace(valueAt);
     if (added) {
-      known->second = outlineOf(entry.text, valueAt);
+      known->second = memberSpansOf(entry.text, valueAt);
       std::ranges::sort(known->second.members, {}, &MemberSpan::key);
     }
     const std::vector<MemberSpan>& members = known->second.members;

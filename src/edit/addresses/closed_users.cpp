@@ -17,8 +17,7 @@ std::vector<std::string> scenesAround(const FileSource& files, const std::string
                                       const std::string& file) {
   std::vector<std::string> paths;
   std::error_code error;
-  const bool marked = root != pathBeside(file, ".") || files.read(pathIn(root, kProjectFileName)) ||
-                      std::filesystem::exists(pathIn(root, ".git"), error);
+  const bool marked = root != pathBeside(file, ".") || marksProjectRoot(files, root);
   const bool onDisk = isAbsolute(files.identity(file));
   if (marked || !onDisk) {
     paths = files.list(root);

@@ -59,7 +59,7 @@ class Clipper {
       willCopy(root.def);
       return {};
     }
-    if (view_.home(root).def == kNoDef) {
+    if (view_.definitionSite(root).def == kNoDef) {
       const Target model{root.def, view_.templateOf(root.def)->info[root.part].owner};
       return fail(
           "bad-edit",
@@ -86,7 +86,7 @@ class Clipper {
     // The prefabs that hold the part are unfolded; those inside it stay prefabs.
     std::set<const SourceFile*> files;
     for (PartIndex at = root.part; at != kInstanceItself; at = source.info[at].owner) {
-      const SourceFile* file = homeOf(source, at).file;
+      const SourceFile* file = definitionSiteOf(source, at).file;
       if (file->document->file().version != view_.document().file().version) files.insert(file);
     }
     for (PartIndex index = root.part; !files.empty() && index < source.info[root.part].end; ++index) {

@@ -77,11 +77,12 @@ Result<DefId> Editing::requireOwn(const std::string& address, std::string_view v
   const Result<Target> target = require(address);
   if (!target) return fail(target.error());
   if (!isPart(*target)) return target->def;
-  const DefinitionSite home = view.home(*target);
+  const DefinitionSite definitionSite = view.definitionSite(*target);
   return fail("bad-edit",
               fmt::format("{} is a part of {} and cannot be {} from here; {}", quote(address),
-                          fileNameOf(home.file->path), verb,
-                          home.file->isModel ? "change the model" : "edit that file, or unpack the instance"),
+                          fileNameOf(definitionSite.file->path), verb,
+                          definitionSite.file->isModel ? "change the model"
+                                                       : "edit that file, or unpack the instance"),
               view.locate(*target));
 }
 

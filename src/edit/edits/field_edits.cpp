@@ -55,7 +55,7 @@ Result<> checkFieldFits(const FileView& view, Target target, const FieldPath& pa
   if (overrideTakesEffect(view, target, field)) return {};
   return fail("bad-value",
               fmt::format("an override cannot set {} of {}; change {}", quote(field),
-                          quote(view.address(target)), view.home(target).file->path),
+                          quote(view.address(target)), view.definitionSite(target).file->path),
               view.locate(target));
 }
 

@@ -15,8 +15,10 @@ namespace {
 
 class Renaming {
  public:
-  Renaming(DefinitionSite home, std::string to)
-      : home_(home), from_((*home.file->document)[home.def].key), to_(std::move(to)) {}
+  Renaming(DefinitionSite definitionSite, std::string to)
+      : home_(definitionSite),
+        from_((*definitionSite.file->document)[definitionSite.def].key),
+        to_(std::move(to)) {}
 
   bool mayReach(std::string_view address) const {
     return hasSegment(address, from_) || hasSegment(address, to_);
@@ -63,7 +65,7 @@ class Renaming {
       const std::string respelled = address.substr(0, at) + to_;
       AddressTrace trace;
       const Target rival = view.trace(respelled, trace);
-      return trace.formerAddress || (rival && view.home(rival).file != home_.file);
+      return trace.formerAddress || (rival && view.definitionSite(rival).file != home_.file);
     });
   }
 

@@ -17,7 +17,7 @@ class LayerReader {
   Value fold(PartIndex index, PartIndex from, bool withOwn = true) {
     std::map<const SourceFile*, PartIndex> scopes;
     for (PartIndex at = from; at != kInstanceItself; at = source_.info[at].owner) {
-      scopes.emplace(homeOf(source_, at).file, source_.info[at].owner);
+      scopes.emplace(definitionSiteOf(source_, at).file, source_.info[at].owner);
     }
     std::vector<Layer> layers = layersOf(source_, index);
     if (withOwn) addOverrideLayers(layers, view_.file(), def_, source_, index);
@@ -35,15 +35,15 @@ class LayerReader {
 
   /// The overrides of a prefab or model node that name nothing. They are kept as written.
   Value strayOverrides(PartIndex index) {
-    const DefinitionSite home = homeOf(source_, index);
-    const Template* inner = FileView(view_.library(), *home.file).templateOf(home.def);
+    const DefinitionSite definitionSite = definitionSiteOf(source_, index);
+    const Template* inner = FileView(view_.library(), *definitionSite.file).templateOf(definitionSite.def);
     Value stray = Value::Object{};
-    const Value node = home.file->document->value(home.def);
+    const Value node = definitionSite.file->document->value(definitionSite.def);
     for (const WrittenOverride& over : writtenOverrides(node)) {
       if (inner != nullptr && resolvePart(*inner, over.address) != kNoPart) continue;
       Value& fields = stray.set(over.address, *over.fields);
       fields.erase("overrides");
-      translate(fields, *home.file, source_.info[index].owner);
+      translate(fields, *definitionSite.file, source_.info[index].owner);
     }
     return stray;
   }
@@ -114,8 +114,8 @@ Unfolding::Unfolding(const FileView& view, Target root, const ComponentRegistry&
       UnfoldedNode& holder = nodes_[place.node];
       Value over = reader.fold(index, holder.index);
       if (over.size() == 0) continue;
-      const DefinitionSite home = homeOf(source_, holder.index);
-      const Template& inner = *FileView(view.library(), *home.file).templateOf(home.def);
+      const DefinitionSite definitionSite = definitionSiteOf(source_, holder.index);
+      const Template& inner = *FileView(view.library(), *definitionSite.file).templateOf(definitionSite.def);
       const Fields& below = *inner.parts[resolvePart(inner, place.part)].state.fields;
       hideLostFields(over, below, *composed[index].state.fields, types);
       // Each part comes once, and no stray override has the address of one.

@@ -14,11 +14,12 @@ namespace {
 /// The node's value with none of the nodes below it.
 std::string textWithoutChildren(const Entry& entry) {
   std::string text(entry.text.substr(0, entry.valueEnd));
-  for (std::size_t i = entry.holes().size(); i-- > 0;) {
-    const ChildrenGap& hole = entry.holes()[i];
-    const bool afterComment = endsInLineComment(entry.text.substr(hole.brace, hole.filler - hole.brace));
-    const bool breaks = text[hole.filler + 1] == '\n' || text[hole.filler + 1] == '\r';
-    text.replace(hole.filler, 1, afterComment && !breaks ? "\n" : "");
+  for (std::size_t i = entry.childrenGaps().size(); i-- > 0;) {
+    const ChildrenGap& childrenGap = entry.childrenGaps()[i];
+    const bool afterComment =
+        endsInLineComment(entry.text.substr(childrenGap.brace, childrenGap.filler - childrenGap.brace));
+    const bool breaks = text[childrenGap.filler + 1] == '\n' || text[childrenGap.filler + 1] == '\r';
+    text.replace(childrenGap.filler, 1, afterComment && !breaks ? "\n" : "");
   }
   return text.substr(entry.valueAt());
 }

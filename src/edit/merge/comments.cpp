@@ -114,7 +114,7 @@ std::string mergeCommentLines(const Trivia& trivia, std::string_view margin, con
   return text.substr(0, kept) + lines + rest;
 }
 
-std::string mergeRemarks(const Trivia& trivia) {
+std::string mergeTrailingComments(const Trivia& trivia) {
   std::string text = withoutDropped(trivia);
   for (const std::string_view comment : addedByGuest(trivia)) {
     // One of several lines cannot follow a `//` comment on its line.

@@ -30,6 +30,6 @@ bool sameComments(std::string_view a, std::string_view b);
 /// For comments on lines of their own, indented by `margin`.
 std::string mergeCommentLines(const Trivia& trivia, std::string_view margin, const TextStyle& textStyle);
 /// For comments at the end of a line.
-std::string mergeRemarks(const Trivia& trivia);
+std::string mergeTrailingComments(const Trivia& trivia);
 
 }  // namespace diorama::merging

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "core/text.hpp"
 #include "document/splice/layout.hpp"
 #include "document/splice/ordering.hpp"
 
@@ -96,14 +97,6 @@ std::vector<Hunk> hunksOf(Chunks ours, Chunks theirs) {
   return hunks;
 }
 
-std::vector<std::string_view> splitLines(std::string_view text) {
-  std::vector<std::string_view> lines;
-  for (; !text.empty(); text.remove_prefix(lines.back().size())) {
-    lines.push_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
-  }
-  return lines;
-}
-
 /// Cuts a line before each key but its first, up to any comment.
 std::vector<std::string_view> splitMembers(std::string_view line) {
   std::vector<std::string_view> members;
@@ -129,8 +122,8 @@ class MarkerWriter {
 
   std::string write(std::string_view ours, std::string_view theirs) && {
     out_.reserve(ours.size() + 1024);
-    const std::vector<std::string_view> ourLines = splitLines(ours);
-    const std::vector<std::string_view> theirLines = splitLines(theirs);
+    const std::vector<std::string_view> ourLines = linesWithEnds(ours);
+    const std::vector<std::string_view> theirLines = linesWithEnds(theirs);
     for (const Hunk& hunk : hunksOf(ourLines, theirLines)) {
       if (hunk.same) {
         out_ += textOfChunks(hunk.ours);

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "document/storage/entry.hpp"
+#include "edit/definitions.hpp"
 #include "edit/merge/identity.hpp"
 #include "edit/merge/keyed_versions.hpp"
 #include "edit/merge/version_addresses.hpp"
@@ -90,7 +91,7 @@ class Differ {
 
   void compareFields(DefId id) {
     if (before_.entry(match_[id]).body() == after_.entry(id).body() &&
-        !(anyRenamed_ && mayRefer(*after_[id].fields)))
+        !(anyRenamed_ && mayHoldRefs(*after_[id].fields)))
       return;
     Value old =
         addresses_.renamedValue(before_, match_[id], [&](DefId node) { return newKey(heirs_[node]); });

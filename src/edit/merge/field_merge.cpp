@@ -200,7 +200,7 @@ class FieldMerger {
                        (where == TriviaPlace::After && path_.empty() && address_ == "/");
     fields_.editTrivia(path_, where, [&](std::string_view current, const std::string& margin) {
       return lines ? mergeCommentLines({base, current, guest}, margin, textStyle())
-                   : mergeRemarks({base, current, guest});
+                   : mergeTrailingComments({base, current, guest});
     });
   }
 

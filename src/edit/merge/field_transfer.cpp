@@ -77,9 +77,8 @@ Value WrittenFields::at(const std::string& part) const {
     for (const WrittenOverride& override : found->second) mergeOverride(fields, *override.fields);
   }
   fields.erase("overrides");
-  Value components = fields["components"];
-  std::erase_if(components.editMembers(), [](const Value::Member& type) { return type.second.isNull(); });
-  fields.set("components", std::move(components));
+  dropRemovedComponents(fields);
+  if (!fields["components"].isObject()) fields.set("components", Value::Object{});
   return fields;
 }
 

@@ -4,6 +4,7 @@
 
 #include "document/format/field_path.hpp"
 #include "document/splice/field_batch.hpp"
+#include "edit/definitions.hpp"
 #include "edit/merge/branches.hpp"
 
 namespace diorama::merging {
@@ -17,7 +18,7 @@ class PartRespeller {
   Result<> run() {
     Result<> result;
     for (const DefId id : document_.nodesWith(Traits::kAny)) {
-      if (mayRefer(*document_[id].fields)) {
+      if (mayHoldRefs(*document_[id].fields)) {
         FieldBatch batch(document_);
         forEachReference(document_.value(id), [&](const FieldPath& path, const std::string& address) {
           const std::string now = reference(address);

@@ -10,6 +10,7 @@
 
 #include "core/text.hpp"
 #include "document/storage/entry.hpp"
+#include "edit/definitions.hpp"
 #include "edit/merge/comments.hpp"
 #include "edit/merge/identity.hpp"
 #include "edit/merge/versions.hpp"
@@ -105,7 +106,7 @@ class Planner {
   /// The lineages that the node's references name.
   std::set<std::uint32_t> targetsOf(Side side, DefId id) const {
     std::set<std::uint32_t> targets;
-    if (id == kNoDef || !mayRefer(*merge_[side][id].fields)) return targets;
+    if (id == kNoDef || !mayHoldRefs(*merge_[side][id].fields)) return targets;
     forEachReference(merge_[side].value(id), [&](const FieldPath&, const std::string& address) {
       merge_.addresses->forEachOwnNode(merge_[side], address, [&](std::string_view, DefId target) {
         targets.insert(plan_.indexes[side][target]);
@@ -119,7 +120,7 @@ class Planner {
     std::unordered_map<std::uint32_t, std::string_view> referrers;
     for (DefId id = 1; id < merge_[side].idLimit(); ++id) {
       const MatchedNode& node = plan_.of(side, id);
-      if (!mayRefer(*merge_[side][id].fields) ||
+      if (!mayHoldRefs(*merge_[side][id].fields) ||
           (node.in(kBase) && entryIn(kBase, node).body() == entryIn(side, node).body()))
         continue;
       const std::set<std::uint32_t> old = targetsOf(kBase, node.ids[kBase]);

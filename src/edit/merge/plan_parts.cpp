@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "document/format/field_path.hpp"
 #include "document/storage/entry.hpp"
+#include "edit/definitions.hpp"
 #include "edit/merge/comments.hpp"
 #include "edit/merge/new_source.hpp"
 #include "edit/merge/plan.hpp"
@@ -210,7 +211,7 @@ class PartConflictFinder {
 
   std::set<Referent> referentsOf(Side side, const MatchedNode& node) const {
     std::set<Referent> referents;
-    if (!node.in(side) || !mayRefer(fieldsIn(side, node))) return referents;
+    if (!node.in(side) || !mayHoldRefs(fieldsIn(side, node))) return referents;
     forEachReference(merge_[side].value(node.ids[side]), [&](const FieldPath&, const std::string& address) {
       const auto [id, part] = merge_.addresses->splitAtPart(merge_[side], address);
       if (id == kNoDef) return;

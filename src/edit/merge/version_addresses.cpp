@@ -10,6 +10,7 @@
 #include "core/paths.hpp"
 #include "document/format/links.hpp"
 #include "document/splice/field_batch.hpp"
+#include "edit/definitions.hpp"
 #include "edit/merge/versions.hpp"
 
 namespace diorama::merging {
@@ -55,11 +56,6 @@ bool sameSource(const Fields& a, const Fields& b) {
   if (a.source != b.source) return false;
   return !a.instance || a.instance->path == b.instance->path ||
          normalPath(a.instance->path) == normalPath(b.instance->path);
-}
-
-bool mayRefer(const Fields& fields) {
-  const auto refers = [](const Override& override) { return override.fields->rare != nullptr; };
-  return fields.rare || (fields.instance && std::ranges::any_of(fields.instance->overrides, refers));
 }
 
 void forEachReference(Value fields, const std::function<void(const FieldPath&, const std::string&)>& visit) {
@@ -129,7 +125,7 @@ std::string Addresses::renamed(const Document& document, std::string_view addres
 
 Value Addresses::renamedValue(const Document& document, DefId id, const NewKey& newKey) {
   Value fields = document.value(id);
-  if (!mayRefer(*document[id].fields)) return fields;
+  if (!mayHoldRefs(*document[id].fields)) return fields;
   visitLinks(fields, nodeFieldTable(), document.file().version, [&](const Link& link, Value& address) {
     if (!link.file) address = renamed(document, address.asString(), newKey);
   });
@@ -140,7 +136,7 @@ Result<> Addresses::followRenames(Document& document, const NewKey& newKey) {
   FieldBatch batch(document);
   Result<> outcome;
   for (DefId id = document.nextBelow(kFileDef); id != kNoDef && outcome; id = document.nextBelow(id)) {
-    if (!mayRefer(*document[id].fields)) continue;
+    if (!mayHoldRefs(*document[id].fields)) continue;
     forEachReference(document.value(id), [&](const FieldPath& path, const std::string& address) {
       const std::string now = renamed(document, address, newKey);
       if (now != address && outcome) outcome = batch.of(id).set(path, now);

@@ -28,8 +28,6 @@ using NewKey = std::function<std::string_view(DefId)>;
 
 /// Whether two versions of a node have one kind of source, and for a prefab or a model one path.
 bool sameSource(const Fields& a, const Fields& b);
-/// Whether the node's fields could hold a `$ref`.
-bool mayRefer(const Fields& fields);
 /// Calls `visit(path of the address, address)` for each `$ref` in a node's own fields.
 void forEachReference(Value fields, const std::function<void(const FieldPath&, const std::string&)>& visit);
 

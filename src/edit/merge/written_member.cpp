@@ -17,7 +17,7 @@ std::string_view WrittenMember::trivia(TriviaPlace where) const {
   if (where == TriviaPlace::Above) return slice(span_.lead, span_.keyAt);
   if (where == TriviaPlace::After) return slice(span_.valueEnd, span_.tailEnd);
   if (!text().starts_with('{')) return {};
-  const MemberSpans outline = outlineOf(entry_->text, span_.valueAt);
+  const MemberSpans outline = memberSpansOf(entry_->text, span_.valueAt);
   if (where == TriviaPlace::Opening) return slice(outline.open + 1, outline.headEnd);
   return slice(outline.members.empty() ? outline.headEnd + (isMap() ? 1 : 0) : outline.members.back().tailEnd,
                outline.close);
@@ -37,20 +37,21 @@ bool WrittenMember::hasFields() const {
 std::vector<WrittenMember> WrittenMember::members() const {
   std::vector<WrittenMember> pieces;
   if (!text().starts_with('{')) return pieces;
-  MemberSpans outline = outlineOf(entry_->text, span_.valueAt);
+  MemberSpans outline = memberSpansOf(entry_->text, span_.valueAt);
   for (MemberSpan& span : outline.members) pieces.push_back({entry_, std::move(span)});
   return pieces;
 }
 
 bool WrittenMember::isMap() const {
-  return present() && std::ranges::binary_search(entry_->holes(), span_.valueAt, {}, &ChildrenGap::brace);
+  return present() &&
+         std::ranges::binary_search(entry_->childrenGaps(), span_.valueAt, {}, &ChildrenGap::brace);
 }
 
 bool WrittenMember::holdsMap() const {
   if (!present()) return false;
-  const std::span<const ChildrenGap> holes = entry_->holes();
-  const auto first = std::ranges::lower_bound(holes, span_.valueAt, {}, &ChildrenGap::brace);
-  return first != holes.end() && first->brace < span_.valueEnd;
+  const std::span<const ChildrenGap> childrenGaps = entry_->childrenGaps();
+  const auto first = std::ranges::lower_bound(childrenGaps, span_.valueAt, {}, &ChildrenGap::brace);
+  return first != childrenGaps.end() && first->brace < span_.valueEnd;
 }
 
 }  // namespace diorama::merging

@@ -18,13 +18,6 @@
 namespace diorama {
 namespace {
 
-Error withFile(Error error, const std::string& path) {
-  for (Diagnostic& diagnostic : error.diagnostics) {
-    if (diagnostic.where.file.empty()) diagnostic.where.file = path;
-  }
-  return error;
-}
-
 Result<> rereadFile(WorkspaceState& state, SourceFile& file) {
   if (Result<> read = state.library().reread(file); !read) return read;
   const std::array changed{&file};
@@ -163,7 +156,7 @@ Result<> reloadFile(WorkspaceState& state, const std::string& path, bool asStep)
   Result<> result =
       scene == nullptr || scene->form == SceneForm::Model ? reloadAsset(state, path) : Result<>{};
   if (result && scene != nullptr) result = reloadScene(state, *scene, asStep);
-  return result ? result : fail(withFile(result.error(), path));
+  return result ? result : fail(Error{placedIn(path, result.error())});
 }
 
 }  // namespace
@@ -182,7 +175,7 @@ Refreshed Workspace::refresh() {
                                       ? true
                                       : refreshFile(*state_, path, report.conflicts);
     if (!reloaded) {
-      const Diagnostics problems = withFile(reloaded.error(), path).diagnostics;
+      const Diagnostics problems = placedIn(path, reloaded.error());
       report.diagnostics.insert(report.diagnostics.end(), problems.begin(), problems.end());
     } else if (*reloaded) {
       report.reloaded.push_back(path);

@@ -19,7 +19,7 @@ std::string lockFolderOf(const std::filesystem::path& folder) {
   fs::path chosen;
   std::error_code absent;
   for (fs::path at = folder;; at = at.parent_path()) {
-    const bool isRoot = fs::exists(at / kProjectFileName, absent) || fs::exists(at / ".git", absent);
+    const bool isRoot = marksProjectRoot(*diskFiles(), at);
     if (isRoot || (chosen.empty() && fs::is_directory(at, absent))) chosen = at;
     if (!at.has_relative_path()) return chosen;
   }

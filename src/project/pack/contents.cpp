@@ -12,7 +12,6 @@
 #include "assets/project/moved_files.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
-#include "core/utf8.hpp"
 #include "document/document.hpp"
 #include "document/encoding.hpp"
 #include "document/format/links.hpp"
@@ -27,15 +26,6 @@ AssetKind assetKindOf(std::string_view path, FileRole role) {
   if (role == FileRole::Script || hasExtension(path, ".lua")) return AssetKind::Script;
   if (role == FileRole::Material) return AssetKind::Material;
   return role == FileRole::Image ? AssetKind::Image : AssetKind::File;
-}
-
-/// Where a file first spells this path; the file as a whole when it spells it otherwise.
-Location placeOfPath(const std::string& file, std::string_view text, std::string_view written) {
-  const std::size_t offset = text.find(quote(written));
-  if (offset == std::string_view::npos) return {file};
-  TextPosition position;
-  position.advance(text.substr(0, offset));
-  return {file, position.line, position.column};
 }
 
 /// Goes breadth first, so a deep chain of prefabs needs no stack.
@@ -102,8 +92,8 @@ class PackGatherer {
       for (Diagnostic diagnostic : read.error().diagnostics) {
         if (diagnostic.severity != Severity::Error) continue;
         if (diagnostic.where.file.empty() && !mention.holder.empty()) {
-          diagnostic.where =
-              placeOfPath(mention.holder, assets_.files().read(mention.holder).value_or(""), mention.written);
+          const std::string text = assets_.files().read(mention.holder).value_or("");
+          diagnostic.where = locationIn(mention.holder, text, text.find(quote(mention.written)));
         }
         errors_.push_back(std::move(diagnostic));
       }

@@ -154,7 +154,7 @@ class Applying {
           fmt::format("the nodes added here will come before {}, which {} adds, so waypoints and aspects "
                       "change their order; to keep it, apply the override of that file first",
                       quote(scene_.view.address({parent.def, child})),
-                      fileNameOf(homeOf(source, child).file->path)),
+                      fileNameOf(definitionSiteOf(source, child).file->path)),
           scene_.view.locate(parent));
       break;
     }
@@ -437,9 +437,10 @@ class Applying {
 /// The file that defines the part; for a model's, the file that has the model node. Null when that is the
 /// scene.
 SourceFile* prefabOfPart(const FileView& view, Target part) {
-  if (const DefinitionSite home = view.home(part); home.def != kNoDef) return home.file;
+  if (const DefinitionSite definitionSite = view.definitionSite(part); definitionSite.def != kNoDef)
+    return definitionSite.file;
   const Target model{part.def, view.templateOf(part.def)->info[part.part].owner};
-  return isPart(model) ? view.home(model).file : nullptr;
+  return isPart(model) ? view.definitionSite(model).file : nullptr;
 }
 
 /// The part itself, or those of an instance that the scene overrides.

@@ -22,12 +22,6 @@
 namespace diorama {
 namespace {
 
-Location placeInText(const std::string& file, std::string_view text, std::size_t offset) {
-  TextPosition position;
-  position.advance(text.substr(0, offset));
-  return {file, position.line, position.column};
-}
-
 /// Finds the strings at the given key paths, in which an array adds no segment.
 class PathScan {
  public:
@@ -114,8 +108,7 @@ MentioningFile readMentions(const ProjectDraft& draft, const std::string& path, 
             isMissing(draft.library().assets().followedFiles().read(pathBeside(path, mention.path))));
   });
   for (PathMention& mention : *mentions)
-    mention.where =
-        bytes->starts_with("glTF") ? Location{path} : placeInText(path, json->text, mention.begin);
+    mention.where = bytes->starts_with("glTF") ? Location{path} : locationIn(path, json->text, mention.begin);
   return {path, std::move(*mentions), {}};
 }
 
@@ -239,7 +232,7 @@ std::vector<ScriptString> scriptStrings(const ProjectDraft& draft) {
     }
     for (const std::string_view name : luaOverrideNames(source)) {
       const auto offset = static_cast<std::size_t>(name.data() - source.data());
-      strings.push_back({std::string(name), placeInText(path, source, offset)});
+      strings.push_back({std::string(name), locationIn(path, source, offset)});
     }
   }
   return strings;

@@ -6,6 +6,8 @@
 
 #include "assets/project/guids.hpp"
 #include "core/paths.hpp"
+#include "core/text.hpp"
+#include "edit/addresses/key_claims.hpp"
 #include "edit/save/file_transaction.hpp"
 #include "project/refactor/repair_paths.hpp"
 #include "world/sync.hpp"
@@ -63,8 +65,8 @@ std::string projectOfFile(Workspace& workspace, const std::string& path) {
   const Assets& assets = workspace.state().library().assets();
   const std::string normal = normalPath(path);
   const std::string root = assets.projectRoot(normal);
-  const bool marked = isOnDisk(pathIn(root, kProjectFileName)) || isOnDisk(pathIn(root, ".git")) ||
-                      root != findProjectRoot(assets.files(), normal);
+  const bool marked =
+      marksProjectRoot(assets.files(), root) || root != findProjectRoot(assets.files(), normal);
   return marked || isAbsolute(normal) || normal.starts_with("../") ? root : assets.projectRoot("scene");
 }
 
@@ -187,13 +189,8 @@ void ProjectDraft::write(const std::string& path, std::string bytes) {
 }
 
 std::vector<SourceFile*> ProjectDraft::usersOf(SourceFile& file) const {
-  std::set<const SourceFile*> users{&file};
-  for (std::vector<const SourceFile*> pending{&file}; !pending.empty();) {
-    const SourceFile* used = pending.back();
-    pending.pop_back();
-    std::ranges::copy_if(used->users, std::back_inserter(pending),
-                         [&](const SourceFile* user) { return users.insert(user).second; });
-  }
+  const std::vector<SourceFile*> open = openUsersOf(file);
+  const std::set<const SourceFile*> users(open.begin(), open.end());
   std::vector<SourceFile*> ordered;
   std::ranges::copy_if(scenes_, std::back_inserter(ordered),
                        [&](const SourceFile* scene) { return users.contains(scene); });

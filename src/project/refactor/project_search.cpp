@@ -9,6 +9,7 @@
 #include "core/folder_survey.hpp"
 #include "core/paths.hpp"
 #include "core/scanner.hpp"
+#include "core/text.hpp"
 #include "document/encoding.hpp"
 #include "document/keyed/keyed.hpp"
 #include "edit/save/file_transaction.hpp"
@@ -64,14 +65,6 @@ std::string enclosingProject(const FileSource& files, const std::string& root) {
       outermost = folder;
   }
   return outermost;
-}
-
-Diagnostics placedIn(const std::string& path, const Error& error) {
-  Diagnostics placed = error.diagnostics;
-  for (Diagnostic& problem : placed) {
-    if (problem.where.file.empty()) problem.where.file = path;
-  }
-  return placed;
 }
 
 ProjectSearch::ProjectSearch(const FileSource& files, const std::string& folder) : files_(files) {

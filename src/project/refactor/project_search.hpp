@@ -40,7 +40,4 @@ class ProjectSearch {
   Diagnostics problems_;
 };
 
-/// The diagnostics of a failed read, placed in that file unless they have a place.
-Diagnostics placedIn(const std::string& path, const Error& error);
-
 }  // namespace diorama

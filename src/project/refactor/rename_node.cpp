@@ -13,22 +13,23 @@ Result<Refactored> renameNode(Scene scene, const std::string& address, const std
   const Result<Target> target =
       from.and_then([&](const Editing& editing) { return editing.require(address, true); });
   if (!target) return fail(target.error());
-  const DefinitionSite home = from->view.home(*target);
-  if (home.def == kNoDef) {
+  const DefinitionSite definitionSite = from->view.definitionSite(*target);
+  if (definitionSite.def == kNoDef) {
     return fail("bad-edit",
                 quote(address) + " is a part of a model; rename it in the program that made the model",
-                {home.file->path});
+                {definitionSite.file->path});
   }
-  Result<Editing> editing = draft.editing(home.file->path);
+  Result<Editing> editing = draft.editing(definitionSite.file->path);
   if (!editing) return fail(editing.error());
 
-  const std::string former((*home.file->document)[home.def].key);
-  const SourceFile* open = scene.workspace().state().library().find(home.file->path);
+  const std::string former((*definitionSite.file->document)[definitionSite.def].key);
+  const SourceFile* open = scene.workspace().state().library().find(definitionSite.file->path);
   if (open != nullptr && open->record) editing->record().freshKeys = open->record->freshKeys;
-  if (key != former) warnOfRenameInPlay(draft, home, scene.world());
+  if (key != former) warnOfRenameInPlay(draft, definitionSite, scene.world());
   Diagnostics captured;
   editing->warnings = &captured;
-  if (Result<> renamed = renameNode(*editing, home.def, key, draft.usersOf(*home.file)); !renamed)
+  if (Result<> renamed = renameNode(*editing, definitionSite.def, key, draft.usersOf(*definitionSite.file));
+      !renamed)
     return fail(renamed.error());
   for (const Diagnostic& note : captured) draft.warn(note.code, note.message, note.where);
   if (key != former) {

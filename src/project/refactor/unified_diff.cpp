@@ -4,21 +4,13 @@
 #include <diorama/refactor.hpp>
 #include <unordered_map>
 
+#include "core/text.hpp"
+
 namespace diorama {
 namespace {
 
 using DiffLines = std::vector<std::string_view>;
 constexpr std::size_t kContextLines = 3;
-
-/// Each with its line end.
-DiffLines linesWithEnds(std::string_view text) {
-  DiffLines lines;
-  while (!text.empty()) {
-    lines.push_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
-    text.remove_prefix(lines.back().size());
-  }
-  return lines;
-}
 
 /// The lines [oldStart, oldEnd) give way to [newStart, newEnd).
 struct LineSwap {

@@ -61,7 +61,7 @@ Result<std::optional<FileChange>> planUpgrade(Assets& assets, const std::string&
   if (!parsed) return fail(parsed.error());
   const Document& document = **parsed;
   if (document.file().version == kFormatVersion) return std::nullopt;
-  if (!hasExtension(path, ".scene.json") && document.entry(kFileDef).holes().empty() &&
+  if (!hasExtension(path, ".scene.json") && document.entry(kFileDef).childrenGaps().empty() &&
       document.value(kFileDef).find("diorama") == nullptr) {
     return fail("bad-value", R"(this file has no "nodes", so it is no scene; leave it out)", {path});
   }

@@ -54,7 +54,8 @@ bool passesThrough(const FileView& view, const std::string& address, const Sourc
   for (const std::string& segment : split(address, '/')) {
     const Target target = view.resolve(start += segment);
     start += '/';
-    if (!target || view.home(target).file != &file || view.home(target).def != def) continue;
+    if (!target || view.definitionSite(target).file != &file || view.definitionSite(target).def != def)
+      continue;
     if (!file.isModel) return true;
     const Target model{target.def, view.templateOf(target.def)->info[target.part].owner};
     if (view.address(target) == view.address(model) + "/" + key) return true;
@@ -67,17 +68,17 @@ Result<std::vector<Use>> usesOfNode(ProjectDraft& draft, const std::string& path
   SourceFile* file = draft.library().find(path, isModelName(path));
   if (file == nullptr) return uses;
   if (file->failure) return fail(*file->failure);
-  DefinitionSite home{file, kNoDef};
+  DefinitionSite definitionSite{file, kNoDef};
   if (!file->isModel) {
     const Editing editing = draft.editing(*file);
     const Result<DefId> def = editing.requireOwn(key, "looked for");
     if (!def) return fail(def.error());
-    home.def = *def;
+    definitionSite.def = *def;
   }
   for (SourceFile* user : draft.usersOf(*file)) {
     const FileView view = draft.view(*user);
     for (const AddressUse& use : addressUses(view.document(), anyAddress, user != file)) {
-      if (!passesThrough(viewFor(view, use), use.address, *file, home.def, key)) continue;
+      if (!passesThrough(viewFor(view, use), use.address, *file, definitionSite.def, key)) continue;
       uses.push_back({use.isOverride ? Use::Kind::Override : Use::Kind::Reference,
                       view.document().locate(use.def, use.at), std::string(view.document()[use.def].key),
                       use.isOverride ? use.at.back() : use.address});

@@ -3,7 +3,6 @@
 #include <epoxy/egl.h>
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <map>
 
 #include "core/platform/process.hpp"
@@ -40,8 +39,6 @@ bool listsExtension(const char* list, const char* name) {
 Result<std::vector<EglDevice>> listEglDevices() {
   if (!canOpenLibrary("libEGL.so.1") || !hasGlLibrary())
     return fail("no-gl", fmt::format("there is no OpenGL library; {}", kInstallGl));
-  // With a thread of its own, Mesa 22's no-op driver can crash when a buffer is written again.
-  if (std::getenv("GALLIUM_NOOP") != nullptr) setEnvironmentDefault("GALLIUM_THREAD", "0");
 
   std::vector<EglDevice> devices;
   EglDevice software{std::string(kSoftwareDevice), {}};

@@ -22,7 +22,7 @@ class TextureStore {
  private:
   struct Uploaded {
     GlObject texture;
-    GpuAllocation residence;
+    GpuAllocation allocation;
   };
   static constexpr std::uint32_t kNoImage = ~0U;
 

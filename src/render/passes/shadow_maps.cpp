@@ -30,7 +30,7 @@ void ShadowMaps::update(Device& device, const Frame& frame, std::span<const Shad
 void ShadowMaps::allocate(GpuMemoryStats& memoryStats, std::size_t layers, int size) {
   size_ = size;
   texture_ = {};
-  residence_ = {};
+  allocation_ = {};
   while (layers_.size() > layers) layers_.pop_back();
   while (layers_.size() < layers) layers_.emplace_back(memoryStats);
   if (layers == 0) return;
@@ -41,7 +41,7 @@ void ShadowMaps::allocate(GpuMemoryStats& memoryStats, std::size_t layers, int s
   glTextureStorage3D(texture, 1, sun ? GL_DEPTH_COMPONENT16 : GL_DEPTH_COMPONENT32F, size, size,
                      static_cast<GLsizei>(layers));
   requireGl();
-  residence_ = {memoryStats, layers * size * size * (sun ? 2 : 4)};
+  allocation_ = {memoryStats, layers * size * size * (sun ? 2 : 4)};
   for (const GLenum filter : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER})
     glTextureParameteri(texture, filter, GL_LINEAR);
   for (const GLenum wrap : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T})

@@ -37,7 +37,7 @@ class ShadowMaps {
 
   Kind kind_;
   GlObject texture_;
-  GpuAllocation residence_;
+  GpuAllocation allocation_;
   int size_ = 0;
   std::deque<Layer> layers_;
 };

@@ -28,16 +28,6 @@ Frustum Frustum::of(const View& view, Vec2 corner, Vec2 opposite, Vec2 size) {
   return own.seenFrom(inverse(toAffine(Transform{view.position, view.rotation})).value_or(Affine{}));
 }
 
-Frustum Frustum::of(const Mat4& clipFromWorld) {
-  const Mat4 rows = glm::transpose(clipFromWorld);
-  Frustum result;
-  for (int axis = 0; axis < 3; ++axis) {
-    result.add(rows[3] + rows[axis]);
-    result.add(rows[3] - rows[axis]);
-  }
-  return result;
-}
-
 Frustum Frustum::seenFrom(const Affine& matrix) const {
   Frustum result;
   for (int i = 0; i < count; ++i) {

@@ -22,8 +22,6 @@ struct Frustum {
   static Frustum of(const View& view, float aspect);
   /// What it sees in a rectangle of a picture, given by two opposite corners in pixels.
   static Frustum of(const View& view, Vec2 corner, Vec2 opposite, Vec2 size);
-  /// The clip volume of a matrix, with depth from -w to w: the four sides, then z >= -w, then z <= w.
-  static Frustum of(const Mat4& clipFromWorld);
 
   void add(Vec4 plane) { planes[count++] = plane; }
   /// The same region in the space that `matrix` maps to this one's. The matrix may flatten space.
