@@ -1,4 +1,4 @@
-/// A view at a size, as the passes need it.
+/// A view together with a picture size, and the values that the passes derive from them.
 #pragma once
 
 #include <diorama/view.hpp>
@@ -7,12 +7,12 @@
 
 namespace diorama::render {
 
-/// From the world's axes, with the eye as the origin, to clip space with reversed depth.
+/// Transforms from world axes with the eye as the origin to clip space with reversed depth.
 Mat4 clipFromEyeOf(Quat rotation, const Camera& camera, float aspect);
 
 /// Shaders work in the world's axes with the eye as the origin, which keeps precision far from zero.
 struct Lens {
-  /// `scene` gives a far plane to an orthographic view that has none.
+  /// The bounds `scene` supply a far plane for an orthographic view that has none.
   Lens(const View& view, int width, int height, const Bounds& scene);
 
   bool orthographic() const { return view.camera.ortho > 0; }
@@ -23,9 +23,9 @@ struct Lens {
 
   View view;
   Vec2 size;
-  /// Right, up and backward.
+  /// The view's right, up and backward directions.
   glm::mat3 axes;
-  /// At a depth of one metre, as is `pixels`.
+  /// Half the view's width and height, and the pixels that one metre covers, both at a depth of one metre.
   Vec2 halfSize;
   float pixels;
   Mat4 clipFromEye;

@@ -1,4 +1,4 @@
-/// The CPU's copy of a GPU buffer, which knows what the GPU has not seen yet.
+/// The CPU's copy of a GPU buffer, which tracks the ranges that have not been uploaded.
 #pragma once
 
 #include <algorithm>
@@ -19,7 +19,8 @@ struct ElementRange {
   bool operator==(const ElementRange&) const = default;
 };
 
-/// Writing the bytes that are there already marks nothing. T must have no padding.
+/// Writing a value that is already there marks nothing. Values are compared as bytes, so T must have no
+/// padding.
 template <class T>
 class MirroredArray {
   static_assert(std::is_trivially_copyable_v<T>);
@@ -41,7 +42,8 @@ class MirroredArray {
     mark(index, index + 1);
   }
 
-  /// Takes all of `values`, and leaves the former ones there, so that their memory can be used again.
+  /// Swaps the content with `values` and marks the differences. The caller can reuse the former content's
+  /// memory.
   void exchange(std::vector<T>& values) {
     constexpr std::size_t kBlock = std::max<std::size_t>(1, 256 / sizeof(T));
     const std::size_t common = std::min(values.size(), values_.size());
@@ -54,12 +56,12 @@ class MirroredArray {
   }
   void assign(std::vector<T> values) { exchange(values); }
 
-  /// What changed since the last call, ascending and apart.
+  /// The ranges that changed since the last call, sorted and disjoint.
   std::vector<ElementRange> takeChanges() {
     std::vector<ElementRange> marked = std::exchange(changes_, {});
     std::sort(marked.begin(), marked.end(), [](ElementRange a, ElementRange b) { return a.first < b.first; });
-    for (const ElementRange stretch : marked) {
-      if (stretch.first < size()) mark(stretch.first, std::min(stretch.end, size()));
+    for (const ElementRange range : marked) {
+      if (range.first < size()) mark(range.first, std::min(range.end, size()));
     }
     return std::exchange(changes_, {});
   }

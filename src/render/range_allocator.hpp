@@ -15,7 +15,7 @@ struct Range {
   bool operator==(const Range&) const = default;
 };
 
-/// The best fit, in O(log n). Free ranges that touch are joined.
+/// A best-fit allocator that takes O(log n) a call, and joins adjacent free ranges.
 class RangeAllocator {
  public:
   Range take(std::uint32_t count);
@@ -24,14 +24,14 @@ class RangeAllocator {
   /// One past the last element in use.
   std::uint32_t end() const { return end_; }
   std::uint32_t used() const { return used_; }
-  /// Whether so much lies in holes that it pays to start again.
+  /// Whether so much space lies in holes that it is worth allocating everything again.
   bool sparse() const { return end_ > 4096 && used_ < end_ / 4; }
 
  private:
   void addHole(Range hole);
   void dropHole(Range hole);
 
-  /// First → count, and (count, first).
+  /// The free ranges: as a map from first to count, and as (count, first) pairs.
   std::map<std::uint32_t, std::uint32_t> holes_;
   std::set<std::pair<std::uint32_t, std::uint32_t>> bySize_;
   std::uint32_t end_ = 0;

@@ -42,7 +42,7 @@ Result<> checkSize(const RenderOptions& options, int most) {
                                    options.width, options.height, most));
 }
 
-/// All that lives in the context.
+/// All the objects that belong to the GL context.
 struct GpuSide {
   render::Device device;
   render::ColorPass color{device.memoryStats};

@@ -188,12 +188,12 @@ TEST(Clusters, ListEveryLampThatReachesAPointAndFewOthers) {
   };
   for (const Camera camera : {Camera{}, Camera{.ortho = 30}}) {
     const render::Lens lens(viewFrom({1, 5, 20}, {0, 0, 0}, camera), 320, 180, {});
-    std::vector<render::LocalLight> lamps(300);
-    for (render::LocalLight& lamp : lamps) {
+    std::vector<render::LocalLight> localLights(300);
+    for (render::LocalLight& lamp : localLights) {
       lamp.placed.position = Vec3{between(-20, 20), between(-8, 8), between(-30, 25)};
       lamp.reach = between(0.5F, 5);
     }
-    const render::Clusters clusters = render::clusterLamps(lamps, lens);
+    const render::Clusters clusters = render::clusterLocalLights(localLights, lens);
     std::size_t listed = 0;
     for (int trial = 0; trial < 1000; ++trial) {
       const Vec2 share{between(0, 0.999F), between(0, 0.999F)};
@@ -204,8 +204,8 @@ TEST(Clusters, ListEveryLampThatReachesAPointAndFewOthers) {
       const std::vector<std::uint32_t> found(clusters.table.begin() + clusters.table[number],
                                              clusters.table.begin() + clusters.table[number + 1]);
       listed += found.size();
-      for (std::uint32_t lamp = 0; lamp < lamps.size(); ++lamp) {
-        if (glm::distance(point, lamps[lamp].placed.position) < lamps[lamp].reach) {
+      for (std::uint32_t lamp = 0; lamp < localLights.size(); ++lamp) {
+        if (glm::distance(point, localLights[lamp].placed.position) < localLights[lamp].reach) {
           ASSERT_THAT(found, testing::Contains(lamp));
         }
       }

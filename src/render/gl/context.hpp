@@ -8,9 +8,9 @@ namespace diorama::render {
 
 class GlContext {
  public:
-  /// A context of its own on one of `EglDevice::handles`, with no window. It is not left current.
+  /// Creates a windowless context on one of `EglDevice::handles`. It is not left current.
   static Result<std::unique_ptr<GlContext>> headless(void* eglDevice);
-  /// Stands for the one that the host has made current.
+  /// Wraps the context that the host program has made current.
   static Result<std::unique_ptr<GlContext>> current();
 
   GlContext() = default;
@@ -18,7 +18,8 @@ class GlContext {
   GlContext& operator=(const GlContext&) = delete;
   ~GlContext();
 
-  /// While one exists the context is current, in GL's default state but for reversed depth and no dithering.
+  /// Makes the context current for its lifetime, in GL's default state except for reversed depth and no
+  /// dithering.
   class Use {
    public:
     explicit Use(const GlContext& context);
@@ -26,13 +27,13 @@ class GlContext {
     Use& operator=(const Use&) = delete;
     ~Use();
 
-    /// When this fails, no GL call may be made.
+    /// Whether the context could be made current. If not, no GL call may be made.
     Result<> entered() const;
 
    private:
     const GlContext& context_;
     bool entered_ = true;
-    // What was current or bound before.
+    // The context and framebuffers to restore afterwards.
     void* display_ = nullptr;
     void* previous_ = nullptr;
     void* draw_ = nullptr;

@@ -33,11 +33,11 @@ struct Frame {
   const RenderOptions& options;
   Lens lens;
 
-  /// `frustum`, or everything when culling is off.
+  /// The frustum to cull with: `frustum`, or one that contains everything when culling is off.
   Frustum culled(const Frustum& frustum) const {
     return options.culling && environment.frustumCulling ? frustum : Frustum{};
   }
-  /// For what the view shows, at the levels that it shows.
+  /// A query for what the view shows, at the view's levels of detail.
   ListQuery query() const;
   Pass pass(PassKind kind) const { return {kind, lens.eye(), lens.clipFromEye}; }
 };

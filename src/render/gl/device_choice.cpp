@@ -36,7 +36,7 @@ Result<NamedContext> openEglHandle(void* handle, bool isGpu) {
   return NamedContext{std::move(*context), std::move(name)};
 }
 
-/// With the first of its drivers that works, or else the first one's failure.
+/// Opens a device with the first of its drivers that works, or else returns the first driver's failure.
 Result<NamedContext> openEglDevice(const EglDevice& device) {
   std::optional<Error> first;
   for (void* handle : device.handles) {

@@ -13,13 +13,14 @@ namespace diorama::render {
 
 struct OpenedDevice {
   std::unique_ptr<GlContext> context;
-  /// To append to the message of a later failure of the driver: how to draw elsewhere. It may be empty.
+  /// Advice on using another device, to append to the message of a later driver failure. It may be empty.
   std::string wayRound{};
-  /// One for each GPU that was passed over.
+  /// One warning for each GPU that was skipped.
   Diagnostics warnings{};
 };
 
-/// `id` is as for Renderer::headless. A device that was asked for is never replaced by another.
+/// Opens the device `id`, as Renderer::headless describes it. It never falls back from a device that was
+/// named.
 Result<OpenedDevice> openDevice(std::string_view id);
 
 /// Opens each device in turn to learn its name.

@@ -8,7 +8,7 @@
 
 namespace diorama::render {
 
-/// The way out of an error that says that no driver was found.
+/// The advice in an error which says that no driver was found.
 inline constexpr std::string_view kInstallGl =
     "install Mesa's, which needs no GPU (sudo apt install libegl1 libegl-mesa0 libgl1-mesa-dri libopengl0), "
     "or your GPU's own driver";
@@ -18,7 +18,7 @@ inline constexpr std::string_view kSoftwareDevice = "software";
 
 /// One GPU, or the software rasteriser.
 struct EglDevice {
-  /// As RenderDevice::id.
+  /// The device's RenderDevice::id.
   std::string id;
   /// An EGLDeviceEXT from each driver that lists it. Mesa also lists a GPU that only NVIDIA's driver can run.
   std::vector<void*> handles;
@@ -30,7 +30,7 @@ struct EglDevice {
 /// started, so a GPU keeps its number whether or not those before it work.
 Result<std::vector<EglDevice>> listEglDevices();
 
-/// libepoxy ends the process when a GL call finds no library, so ask this first.
+/// Whether an OpenGL library is installed. Check this first: libepoxy aborts when a GL call finds no library.
 bool hasGlLibrary();
 
 /// Whether a list of extensions, which may be null, has this one.

@@ -20,13 +20,13 @@ class GeometryStore {
 
   explicit GeometryStore(GpuMemoryStats& memoryStats);
 
-  /// Uploads the level when it is first asked for.
+  /// Where one level of a shape lies in the buffers. It is uploaded on first use.
   Place place(std::uint32_t id, const Shape& shape, std::uint32_t level);
   void drop(std::span<const std::uint32_t> shapes);
-  /// Gives back the memory that `drop` freed and `place` has not taken again. It ends a frame, so that poses,
-  /// which are dropped and placed in every one, keep their buffer.
+  /// Frees the memory that `drop` released and `place` has not reused. Call it at the end of a frame, so that
+  /// posed meshes, which are dropped and placed in every frame, keep their buffer.
   void trim();
-  /// Rises when the places given so far are no longer good.
+  /// Increases when the places returned so far become invalid.
   std::uint64_t version() const { return version_; }
 
   /// Binds the vertices of one layout, with a buffer of Entry as the instances. With `shared`, all
@@ -45,14 +45,14 @@ class GeometryStore {
   struct Resident {
     Range vertices;
     bool rich = false;
-    /// A pose shares the indices of its geometry at rest.
+    /// The shape's entry in `indexSets_`. A posed mesh shares the indices of its geometry at rest.
     std::uint32_t indexSet = 0;
   };
   using IndexSet = std::array<Range, kLevelCount>;
 
   void dropAll();
 
-  /// Plain, then rich.
+  /// The pools for the plain and the rich vertex layout; see MeshFeatures::rich.
   std::array<Pool, 2> vertices_;
   std::array<GlObject, 2> layouts_;
   Pool indices_;

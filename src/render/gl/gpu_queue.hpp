@@ -14,13 +14,13 @@ class GpuQueue {
   explicit GpuQueue(GpuMemoryStats& memoryStats)
       : entries_(memoryStats), sharedBuffer_(memoryStats), commandBuffer_(memoryStats) {}
 
-  /// Uploads what changed in the queue, which must be the same one each time, and draws it.
+  /// Uploads what changed in the queue, and draws it. Every call must pass the same queue.
   void draw(Device& device, DrawQueue& queue, const Pass& pass);
-  /// Adds what the last `draw` drew.
+  /// Adds the counts of the last `draw` to `stats`.
   void count(RenderStats& stats) const;
 
  private:
-  /// As glMultiDrawElementsIndirect reads it.
+  /// A draw command in the layout that glMultiDrawElementsIndirect reads.
   struct Command {
     std::uint32_t indices = 0;
     std::uint32_t instances = 0;

@@ -52,7 +52,7 @@ vec3 toSrgb(vec3 color) {
 )glsl";
 
 constinit const std::string_view kLightingShader = R"glsl(
-layout(binding = 7) uniform samplerBuffer lamps;
+layout(binding = 7) uniform samplerBuffer localLights;
 layout(binding = 8) uniform usamplerBuffer clusters;
 layout(binding = 9) uniform sampler2DArrayShadow sunShadows;
 layout(binding = 10) uniform sampler2DArrayShadow spotShadows;
@@ -144,8 +144,8 @@ float spotShare(Surface surface, float layer, float away) {
 }
 #endif
 
-#if LAMPS
-vec3 lampLight(Surface surface, Reflector reflector) {
+#if LOCAL_LIGHTS
+vec3 lightFrom(Surface surface, Reflector reflector) {
   float slice = log2(max(dot(surface.position, frame.forward) / frame.nearestSlice, 1.0)) * frame.slicesPerOctave;
   // The limit comes before the conversion, which is undefined for a float that no int can hold.
   ivec3 cell = ivec3(min(vec3(gl_FragCoord.xy * frame.cellsPerPixel, slice), vec3(frame.cells - 1)));
@@ -153,10 +153,10 @@ vec3 lampLight(Surface surface, Reflector reflector) {
   int end = int(texelFetch(clusters, number + 1).r);
   vec3 light = vec3(0.0);
   for (int next = int(texelFetch(clusters, number).r); next < end; ++next) {
-    int lamp = int(texelFetch(clusters, next).r) * 3;
-    vec4 place = texelFetch(lamps, lamp);
-    vec4 power = texelFetch(lamps, lamp + 1);
-    vec4 cone = texelFetch(lamps, lamp + 2);
+    int localLight = int(texelFetch(clusters, next).r) * 3;
+    vec4 place = texelFetch(localLights, localLight);
+    vec4 power = texelFetch(localLights, localLight + 1);
+    vec4 cone = texelFetch(localLights, localLight + 2);
     vec3 toLight = place.xyz - surface.position;
     float away2 = max(dot(toLight, toLight), 1e-4);
     toLight *= inversesqrt(away2);
@@ -221,8 +221,8 @@ vec3 reflectedLight(Surface surface) {
 #endif
     light += direct;
   }
-#if LAMPS
-  light += lampLight(surface, reflector);
+#if LOCAL_LIGHTS
+  light += lightFrom(surface, reflector);
 #endif
   return light;
 }

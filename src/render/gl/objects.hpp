@@ -19,7 +19,7 @@ enum TextureUnit : std::uint8_t {
   kFirstMapUnit = 0,
   kSlotUnit = 5,
   kItemUnit,
-  kLampUnit,
+  kLocalLightUnit,
   kClusterUnit,
   kSunShadowUnit,
   kSpotShadowUnit,
@@ -28,14 +28,14 @@ enum TextureUnit : std::uint8_t {
   kTextureUnits
 };
 
-/// What stops a frame part of the way. The Renderer's calls catch it, and return the error.
+/// An exception that aborts a frame. The Renderer's public functions catch it and return the error.
 struct GlFailure {
   Error error;
 };
 
 Failure outOfGpuMemory();
-/// Throws a GlFailure if the last calls failed. It follows each allocation, so that nothing is written to
-/// memory that is not there.
+/// Throws a GlFailure if recent GL calls failed. Call it after each allocation, so that nothing is written to
+/// memory that was never allocated.
 void requireGl();
 
 /// The bytes that one renderer sends to the GPU and holds there.
@@ -90,7 +90,8 @@ class GlObject {
   GLuint name() const { return name_; }
   explicit operator bool() const { return name_ != 0; }
 
-  /// While one exists, objects that this thread destroys make no GL call: their context is out of reach.
+  /// While one exists, GL objects that this thread destroys make no GL call. Use it when their context is
+  /// unavailable.
   struct NoContextScope {
     NoContextScope();
     NoContextScope(const NoContextScope&) = delete;
@@ -105,24 +106,24 @@ class GlObject {
   void (*destroy_)(GLuint) = nullptr;
 };
 
-/// A buffer that grows and shrinks with what it holds. Its name changes when it does.
+/// A buffer that grows and shrinks with its content. Its GL name changes when it is reallocated.
 class GpuBuffer {
  public:
   explicit GpuBuffer(GpuMemoryStats& memoryStats) : memoryStats_(&memoryStats) {}
 
-  /// Makes room for so many bytes, and keeps those of them that it has.
+  /// Resizes the buffer to hold this many bytes, keeping the existing content that fits.
   void fit(std::size_t bytes);
-  /// The same, but it never shrinks.
+  /// Like `fit`, but never shrinks.
   void reserve(std::size_t bytes) { fit(std::max(bytes, size_)); }
   void write(std::size_t offset, std::span<const std::byte> bytes);
 
-  /// Sends what the mirror has that this buffer has not.
+  /// Uploads the ranges of the array that changed since the last call.
   template <class T>
   void follow(MirroredArray<T>& mirror) {
     fit(mirror.size() * sizeof(T));
-    for (const ElementRange stretch : mirror.takeChanges()) {
-      write(stretch.first * sizeof(T),
-            std::as_bytes(mirror.values().subspan(stretch.first, stretch.end - stretch.first)));
+    for (const ElementRange range : mirror.takeChanges()) {
+      write(range.first * sizeof(T),
+            std::as_bytes(mirror.values().subspan(range.first, range.end - range.first)));
     }
   }
 

@@ -41,11 +41,11 @@ std::string meshMacros(const MeshFeatures& features) {
                        {"EMISSIVE_MAP", features.maps[4]}});
 }
 
-/// Its macros end with it.
+/// The lighting code for these features. It undefines its macros at its end.
 std::string lightingCode(const LightFeatures& lights) {
   const std::vector<ShaderMacro> macros{{"SUNS", lights.suns},
                                         {"SUN_SHADOW", lights.sunShadow},
-                                        {"LAMPS", lights.lamps},
+                                        {"LOCAL_LIGHTS", lights.localLights},
                                         {"SPOT_SHADOWS", lights.spotShadows},
                                         {"PANORAMA", lights.panorama}};
   std::string code = defineMacros(macros).append(kLightingShader);
@@ -65,7 +65,7 @@ std::vector<LightFeatures> allLightFeatures() {
   return all;
 }
 
-/// With no lights.
+/// Every distinct set of mesh features, with no lights.
 std::set<MeshFeatures> allMeshFeatures() {
   std::set<MeshFeatures> all;
   for (const PassKind kind : {PassKind::Color, PassKind::Shadow, PassKind::Surfaces, PassKind::Mask}) {

@@ -14,11 +14,11 @@ namespace diorama::render {
 
 enum class PassKind : std::uint8_t { Color, Shadow, Surfaces, Mask };
 
-/// What the colour pass of one frame uses.
+/// The lighting features that one frame's colour pass uses.
 struct LightFeatures {
   std::uint8_t suns = 0;
   bool sunShadow = false;
-  bool lamps = false;
+  bool localLights = false;
   bool spotShadows = false;
   bool panorama = false;
 
@@ -36,26 +36,27 @@ struct MeshFeatures {
   std::array<bool, kMapCount> maps{};
   LightFeatures lights{};
 
-  /// Without what makes no difference in this kind of pass, so that few programs are compiled and each is
-  /// short.
+  /// A copy without the features that have no effect in this kind of pass, so that fewer and shorter programs
+  /// are compiled.
   MeshFeatures used() const;
 
   auto operator<=>(const MeshFeatures&) const = default;
 };
 
-/// Only this class can make one, so no shader reaches a driver that `variants` does not know of.
+/// The source of one program. Only this class can create one, so `variants` covers every shader that reaches
+/// a driver.
 class ProgramSource {
  public:
   /// `features` is a result of MeshFeatures::used.
   static ProgramSource mesh(const MeshFeatures& features);
   static ProgramSource helper(HelperProgram program);
 
-  /// Every helper, every variant of the mesh's own code and every variant of the lighting code. Those two
-  /// parts of a shader cannot see each other's macros, so they are listed in pairs that use each at least
-  /// once, and not in all their 50,000 combinations.
+  /// The programs that tests compile: every helper, every variant of the mesh code and every variant of the
+  /// lighting code. The last two cannot see each other's macros, so they are paired to use each variant at
+  /// least once, rather than in all 50,000 combinations.
   static std::vector<ProgramSource> variants();
 
-  /// Whole shaders. The first line gives the version.
+  /// The complete shader sources, each starting with its `#version` line.
   const std::string& vertex() const { return vertex_; }
   const std::string& fragment() const { return fragment_; }
 

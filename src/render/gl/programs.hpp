@@ -11,14 +11,14 @@ namespace diorama::render {
 
 struct Pass {
   PassKind kind = PassKind::Color;
-  /// `clipFromOrigin` takes places relative to this point.
+  /// The point that positions are relative to before `clipFromOrigin` is applied.
   Vec3 origin{0};
   Mat4 clipFromOrigin{1};
   LightFeatures lights{};
   bool fog = false;
 };
 
-/// Throws a GlFailure if the driver refuses it.
+/// Compiles and links a program. Throws a GlFailure if the driver rejects it.
 GlObject linkProgram(const ProgramSource& source);
 
 class Programs {

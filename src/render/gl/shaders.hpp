@@ -20,23 +20,23 @@ inline constexpr int kClipLocation = 0, kOriginLocation = 1, kCutoffLocation = 2
 extern const std::string_view kMeshInterfaceShader;
 extern const std::string_view kMeshVertexShader;
 extern const std::string_view kMeshFragmentShader;
-/// FrameData, and the steps from light to a pixel's colour.
+/// The FrameData block, and the functions that turn light into a pixel's colour.
 extern const std::string_view kFrameShader;
 /// `Surface` and `reflectedLight`. It sees the macros of the lights, and none of the material's.
 extern const std::string_view kLightingShader;
 
-/// The programs that draw an editor's helpers. Each has one form.
+/// The programs that draw an editor's helpers. They have no variants.
 enum class HelperProgram : std::uint8_t { Grid, Markers, SelectionOutline };
 inline constexpr std::size_t kHelperProgramCount = 3;
 
 struct HelperShaders {
-  /// What both stages start with.
+  /// The code that both stages start with.
   std::string_view common;
   std::string_view vertex;
   std::string_view fragment;
 };
 
-/// In the order of HelperProgram.
+/// The helpers' shaders, indexed by HelperProgram.
 extern const std::array<HelperShaders, kHelperProgramCount> kHelperShaders;
 
 }  // namespace diorama::render

@@ -15,18 +15,19 @@ class Target {
     int height = 0;
     std::vector<GLenum> colors;
     bool depth = false;
-    /// 0 when it is not multisampled.
+    /// The number of samples; 0 when the target is not multisampled.
     int samples = 0;
 
     bool operator==(const Format&) const = default;
   };
 
-  /// Makes it again if its format differs, binds it for drawing, and sets the viewport. Depth is cleared.
+  /// Recreates the target if its format differs, binds it for drawing, sets the viewport and clears the
+  /// depth.
   void begin(const Format& format);
-  /// Into another framebuffer's lower left corner; samples are averaged.
+  /// Copies the picture into another framebuffer's lower left corner, averaging any samples.
   void copyTo(GLuint framebuffer) const;
 
-  /// One colour image, rows from the top. T is the type of `channels` parts of a pixel.
+  /// Reads one colour image, top row first. A pixel has `channels` components of type T.
   template <class T>
   std::vector<T> read(int color, GLenum layout, GLenum type, std::size_t channels = 1) const {
     const std::size_t row = format_.width * channels;
@@ -42,7 +43,7 @@ class Target {
 
   const Format& format() const { return format_; }
   GLuint name() const { return framebuffer_.name(); }
-  /// Of a target that is not multisampled.
+  /// The texture of one colour image. The target must not be multisampled.
   GLuint texture(int color) const { return images_[color].name(); }
 
  private:

@@ -31,7 +31,7 @@ class TextureStore {
 
   GpuMemoryStats& memoryStats_;
   float anisotropy_ = 1;
-  /// By the image, and whether it holds colours.
+  /// The uploaded textures, by image content and by whether they are sRGB.
   Registry<std::pair<ContentKey, bool>, Uploaded> images_;
   std::unordered_map<std::uint32_t, std::array<std::uint32_t, kMapCount>> imagesOf_;
   std::map<Sampler, GlObject> samplers_;

@@ -1,4 +1,5 @@
-/// Cuts a view into cells, and lists the lamps that reach each, so that a pixel pays only for those.
+/// Divides a view into cells and lists the local lights that reach each, so that a pixel evaluates only
+/// those.
 #pragma once
 
 #include <cstdint>
@@ -10,21 +11,22 @@
 
 namespace diorama::render {
 
-/// Where more reach one cell, those nearest to the view count.
-inline constexpr std::uint32_t kMaxLampsInCell = 1024;
+/// The most lights in one cell. If more reach it, those nearest to the eye are kept.
+inline constexpr std::uint32_t kMaxLocalLightsInCell = 1024;
 
 struct Clusters {
-  /// Columns from the left, rows from the bottom, and slices by depth.
+  /// The grid's size: columns from the left, rows from the bottom, and slices by depth.
   glm::ivec3 cells{1};
   /// A depth is in the slice `log2(depth / nearest) × slicesPerOctave`, kept in range.
   float nearest = 1;
   float slicesPerOctave = 0;
-  /// For each cell, and one more, the place in this array where its lamps' numbers start; then those.
+  /// First the offset in this array of each cell's list of lights, with one more for the end; then those
+  /// lists.
   std::vector<std::uint32_t> table;
 
   int sliceAt(float depth) const;
 };
 
-Clusters clusterLamps(std::span<const LocalLight> lamps, const Lens& lens);
+Clusters clusterLocalLights(std::span<const LocalLight> localLights, const Lens& lens);
 
 }  // namespace diorama::render

@@ -13,13 +13,13 @@ constexpr float kFaintestLight = 0.01F;
 
 float brightest(Vec3 color) { return std::max({color.x, color.y, color.z}); }
 
-void addLamp(std::vector<LocalLight>& lamps, const PlacedLight& placed, Vec3 intensity, const Lens& lens,
-             float exposure) {
+void addLocalLight(std::vector<LocalLight>& localLights, const PlacedLight& placed, Vec3 intensity,
+                   const Lens& lens, float exposure) {
   const float reach =
       std::min(placed.light.range, std::sqrt(brightest(intensity) * exposure / kFaintestLight));
   if (!(reach > 0) || !std::isfinite(reach + glm::distance(placed.position, lens.eye()))) return;
   if (lens.frustum.covers({placed.position - reach, placed.position + reach}) == Coverage::Outside) return;
-  lamps.push_back({placed, intensity, reach});
+  localLights.push_back({placed, intensity, reach});
 }
 
 }  // namespace
@@ -34,19 +34,20 @@ Lights gatherLights(const SceneTables& tables, const Lens& lens, float exposure,
       if (placed.light.kind == LightKind::Sun) {
         lights.suns.push_back({-placed.direction, power});
       } else {
-        addLamp(lights.lamps, placed, power, lens, exposure);
+        addLocalLight(lights.localLights, placed, power, lens, exposure);
       }
     }
   }
   std::ranges::stable_sort(lights.suns, {}, [](const Sun& sun) { return -brightest(sun.irradiance); });
   lights.suns.resize(std::min(lights.suns.size(), kMaxSuns));
-  std::ranges::stable_sort(lights.lamps, {}, [&](const LocalLight& lamp) {
-    const Vec3 offset = lamp.placed.position - lens.eye();
+  std::ranges::stable_sort(lights.localLights, {}, [&](const LocalLight& localLight) {
+    const Vec3 offset = localLight.placed.position - lens.eye();
     return glm::dot(offset, offset);
   });
-  for (LocalLight& lamp : lights.lamps) {
+  for (LocalLight& localLight : lights.localLights) {
     if (!shadows || lights.spotShadows == kMaxSpotShadows) break;
-    if (lamp.placed.light.kind == LightKind::Spot) lamp.shadow = static_cast<int>(lights.spotShadows++);
+    if (localLight.placed.light.kind == LightKind::Spot)
+      localLight.shadow = static_cast<int>(lights.spotShadows++);
   }
   return lights;
 }

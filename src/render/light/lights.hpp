@@ -13,7 +13,7 @@ inline constexpr std::size_t kMaxSuns = 8;
 inline constexpr std::size_t kMaxSpotShadows = 8;
 
 struct Sun {
-  /// Towards the sun.
+  /// The direction towards the sun.
   Vec3 direction{0, 1, 0};
   /// Linear colour times lux.
   Vec3 irradiance{0};
@@ -24,21 +24,22 @@ struct LocalLight {
   PlacedLight placed;
   /// Linear colour times candela.
   Vec3 intensity{0};
-  /// Its range, or the distance at which it no longer shows.
+  /// The light's range, or the distance at which it becomes too dim to see.
   float reach = 0;
-  /// A layer of the spots' shadow maps, or -1.
+  /// The light's layer in the spot lights' shadow maps; -1 if it has none.
   int shadow = -1;
 };
 
 struct Lights {
-  /// Brightest first. The first casts shadows.
+  /// The directional lights, brightest first. The first casts shadows.
   std::vector<Sun> suns;
-  /// Nearest first.
-  std::vector<LocalLight> lamps;
+  /// The point and spot lights, nearest first.
+  std::vector<LocalLight> localLights;
   std::size_t spotShadows = 0;
 };
 
-/// A scene that has no light, not even a hidden one, gets the default sun.
+/// Collects the lights that reach a view. A scene with no light at all, not even a hidden one, gets the
+/// default sun.
 Lights gatherLights(const SceneTables& tables, const Lens& lens, float exposure, bool shadows);
 
 }  // namespace diorama::render

@@ -17,11 +17,11 @@ struct RadianceMap {
 struct Panorama {
   static constexpr int kLevels = 6;
 
-  /// Each is half the size of the one before, and is what a mirror shows whose roughness is its number
-  /// over the last one's.
+  /// The prefiltered reflections. Each level is half the size of the one before, and level i is for the
+  /// roughness i / (kLevels - 1).
   std::vector<RadianceMap> reflections;
-  /// What a white matt surface shows: the factors of 1, y, z, x, xy, yz, 3z² - 1, xz and x² - y² of its
-  /// normal.
+  /// Diffuse light as spherical harmonics: the coefficients of 1, y, z, x, xy, yz, 3z² - 1, xz and x² - y² of
+  /// the normal.
   std::array<Vec3, 9> diffuse{};
 };
 

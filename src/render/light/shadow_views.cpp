@@ -9,7 +9,7 @@ namespace diorama::render {
 namespace {
 
 struct Cube {
-  /// In the sun's axes.
+  /// The cube's centre, in the sun's axes.
   Vec3 center{0};
   float halfSize = 0;
 };
@@ -41,7 +41,7 @@ Cube cubeUpTo(float depth, const Lens& lens, const glm::mat3& axes, int mapSize)
                  2 * radius / static_cast<float>(mapSize));
 }
 
-/// Around the part of an orthographic view that passes through the scene.
+/// A cube around the part of an orthographic view that passes through the scene.
 Cube cubeAlong(const Lens& lens, const Bounds& scene, const glm::mat3& axes) {
   const Vec3 margin = glm::abs(lens.axes[0]) * lens.halfSize.x + glm::abs(lens.axes[1]) * lens.halfSize.y;
   float near = 0;

@@ -1,4 +1,4 @@
-/// Where shadow maps look.
+/// Fits the views from which shadow maps are drawn.
 #pragma once
 
 #include <vector>
@@ -10,28 +10,29 @@ namespace diorama::render {
 inline constexpr std::size_t kMaxCascades = 4;
 
 struct ShadowView {
-  /// `clipFromOrigin` takes places relative to this point.
+  /// The point that positions are relative to before `clipFromOrigin` is applied.
   Vec3 origin{0};
   Mat4 clipFromOrigin{1};
-  /// Around all that can cast a shadow into the map.
+  /// Contains everything that can cast a shadow into the map.
   Frustum frustum;
-  /// For a cascade, half the side of its cube in metres; for a spot, the tangent of half its field.
+  /// For a cascade, half the side of its cube in metres; for a spot light, the tangent of half its field of
+  /// view.
   float halfSize = 0;
 
   bool operator==(const ShadowView&) const = default;
 };
 
 struct Cascades {
-  /// The sun's right, up and backward: it shines along the last one's opposite.
+  /// The sun's right, up and backward directions. It shines opposite to the last.
   glm::mat3 axes{1};
-  /// Finest first. Each is a cube around its origin, along `axes`.
+  /// The cascades, finest first. Each is a cube around its origin, aligned with `axes`.
   std::vector<ShadowView> views;
-  /// Whether something may be seen beyond the last.
+  /// Whether anything may be visible beyond the last cascade.
   bool fades = false;
 };
 
-/// Sizes come from a fixed ladder, and places lie on the grid of each map's texels, so a shadow's edge
-/// stays the same while the view moves and turns.
+/// Fits the sun's cascades to a view. Sizes come from a fixed series and positions snap to each map's texels,
+/// so shadow edges do not shimmer while the view moves and turns.
 Cascades fitCascades(const Lens& lens, Vec3 towardsSun, const Bounds& scene, int mapSize);
 
 ShadowView fitSpot(const LocalLight& spot);

@@ -1,4 +1,4 @@
-/// The picture itself.
+/// The pass that draws the visible picture.
 #pragma once
 
 #include "render/gl/target.hpp"
@@ -19,7 +19,7 @@ class ColorPass {
         outline_(memoryStats) {}
 
   RenderStats draw(Device& device, const Frame& frame);
-  /// The last frame; null before the first.
+  /// The target that holds the last frame; null before the first.
   const Target* result() const { return result_; }
 
  private:

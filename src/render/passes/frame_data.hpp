@@ -9,9 +9,9 @@
 
 namespace diorama::render {
 
-/// Places are relative to the eye, and colours are linear.
+/// Positions are relative to the eye, and colours are linear.
 struct FrameData {
-  /// With the view, the fog and the exposure, and no light.
+  /// Fills in the view, the fog and the exposure, but no lights.
   static FrameData of(const Frame& frame);
 
   Vec3 forward{0};
@@ -33,7 +33,7 @@ struct FrameData {
   std::array<Vec4, kMaxSuns> sunDirections{};
   std::array<Vec4, kMaxSuns> sunIrradiances{};
   std::array<Vec4, 3> sunAxes{};
-  /// The centre along the sun's axes, and one over the half size.
+  /// For each cascade: its centre along the sun's axes, and the reciprocal of its half size.
   std::array<Vec4, kMaxCascades> cascades{};
   std::array<Mat4, kMaxSpotShadows> spotClips{};
 };
@@ -42,7 +42,7 @@ class FrameBlock {
  public:
   explicit FrameBlock(GpuMemoryStats& memoryStats) : buffer_(memoryStats) { data_.resize(1); }
 
-  /// Uploads it if it differs from the last.
+  /// Binds the block, and uploads the data if it differs from the last.
   void bind(const FrameData& data);
 
  private:

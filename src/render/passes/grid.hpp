@@ -9,7 +9,7 @@ namespace diorama::render {
 /// Its spacing is a power of ten that follows the eye's height. The X axis is red and the Z axis blue.
 class Grid {
  public:
-  /// Into the bound framebuffer, with blending and the depth test on.
+  /// Draws into the bound framebuffer. Blending and the depth test must be on.
   void draw(const Lens& lens);
 
  private:

@@ -10,7 +10,7 @@
 namespace diorama::render {
 namespace {
 
-/// Factors whose dot product with (the direction to the lamp, 1) is 0 at the cone's edge, and 1 where it
+/// Factors whose dot product with (the direction to the light, 1) is 0 at the cone's edge, and 1 where it
 /// starts to fade.
 Vec4 coneOf(const PlacedLight& placed) {
   if (placed.light.kind != LightKind::Spot) return {0, 0, 0, 1};
@@ -34,12 +34,12 @@ LightFeatures Lighting::prepare(Device& device, const Frame& frame) {
   if (inputs != std::exchange(inputs_, inputs)) gather(device, frame);
   FrameData data = FrameData::of(frame);
   prepareSuns(device, frame, data);
-  prepareLamps(device, frame, data);
+  prepareLocalLights(device, frame, data);
   prepareSky(device, frame, data);
   block_.bind(data);
   return {.suns = static_cast<std::uint8_t>(lights_.suns.size()),
           .sunShadow = data.cascadeCount > 0,
-          .lamps = !lights_.lamps.empty(),
+          .localLights = !lights_.localLights.empty(),
           .spotShadows = lights_.spotShadows > 0,
           .panorama = static_cast<bool>(panorama_)};
 }
@@ -47,13 +47,14 @@ LightFeatures Lighting::prepare(Device& device, const Frame& frame) {
 void Lighting::gather(const Device& device, const Frame& frame) {
   lights_ = gatherLights(device.tables, frame.lens, frame.environment.exposure, frame.options.shadows);
   std::vector<Vec4> texels;
-  for (const LocalLight& lamp : lights_.lamps) {
-    texels.emplace_back(lamp.placed.position - frame.lens.eye(), 1 / (lamp.reach * lamp.reach));
-    texels.emplace_back(lamp.intensity, lamp.shadow);
-    texels.push_back(coneOf(lamp.placed));
+  for (const LocalLight& localLight : lights_.localLights) {
+    texels.emplace_back(localLight.placed.position - frame.lens.eye(),
+                        1 / (localLight.reach * localLight.reach));
+    texels.emplace_back(localLight.intensity, localLight.shadow);
+    texels.push_back(coneOf(localLight.placed));
   }
-  lampTexels_.exchange(texels);
-  clusters_ = clusterLamps(lights_.lamps, frame.lens);
+  localLightTexels_.exchange(texels);
+  clusters_ = clusterLocalLights(lights_.localLights, frame.lens);
   clusterTable_.assign(std::move(clusters_.table));
 }
 
@@ -77,13 +78,13 @@ void Lighting::prepareSuns(Device& device, const Frame& frame, FrameData& data) 
   }
 }
 
-void Lighting::prepareLamps(Device& device, const Frame& frame, FrameData& data) {
+void Lighting::prepareLocalLights(Device& device, const Frame& frame, FrameData& data) {
   std::vector<ShadowView> views;
-  for (const LocalLight& lamp : lights_.lamps) {
+  for (const LocalLight& localLight : lights_.localLights) {
     if (views.size() == lights_.spotShadows) break;
-    if (lamp.shadow < 0) continue;
-    const ShadowView& view = views.emplace_back(fitSpot(lamp));
-    Mat4& clip = data.spotClips[lamp.shadow] = view.clipFromOrigin;
+    if (localLight.shadow < 0) continue;
+    const ShadowView& view = views.emplace_back(fitSpot(localLight));
+    Mat4& clip = data.spotClips[localLight.shadow] = view.clipFromOrigin;
     clip[3] = clip * Vec4(frame.lens.eye() - view.origin, 1);
   }
   spotShadows_.update(device, frame, views);
@@ -92,9 +93,9 @@ void Lighting::prepareLamps(Device& device, const Frame& frame, FrameData& data)
   data.cellsPerPixel = Vec2(clusters_.cells) / frame.lens.size;
   data.nearestSlice = clusters_.nearest;
   data.slicesPerOctave = clusters_.slicesPerOctave;
-  lampBuffer_.follow(lampTexels_);
+  localLightBuffer_.follow(localLightTexels_);
   clusterBuffer_.follow(clusterTable_);
-  lampBuffer_.bindAsTexture(kLampUnit, GL_RGBA32F, sizeof(Vec4));
+  localLightBuffer_.bindAsTexture(kLocalLightUnit, GL_RGBA32F, sizeof(Vec4));
   clusterBuffer_.bindAsTexture(kClusterUnit, GL_R32UI, sizeof(std::uint32_t));
 }
 
@@ -113,7 +114,7 @@ void Lighting::prepareSky(Device& device, const Frame& frame, FrameData& data) {
 
 void Lighting::loadPanorama(GpuMemoryStats& memoryStats) {
   panorama_ = {};
-  panoramaResidence_ = {};
+  panoramaAllocation_ = {};
   if (!environment_) return;
   const Panorama panorama = prefilter(*environment_);
   diffuse_ = panorama.diffuse;
@@ -131,7 +132,7 @@ void Lighting::loadPanorama(GpuMemoryStats& memoryStats) {
   glTextureParameteri(texture, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
   glTextureParameteri(texture, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
   memoryStats.uploaded += texels * sizeof(Vec3);
-  panoramaResidence_ = {memoryStats, texels * 8};
+  panoramaAllocation_ = {memoryStats, texels * 8};
 }
 
 }  // namespace diorama::render

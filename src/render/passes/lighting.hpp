@@ -1,4 +1,4 @@
-/// All the light of a frame: suns, lamps, their shadows and the sky.
+/// All the light of a frame: suns, local lights, their shadows and the sky.
 #pragma once
 
 #include <memory>
@@ -13,7 +13,7 @@ namespace diorama::render {
 class Lighting {
  public:
   explicit Lighting(GpuMemoryStats& memoryStats)
-      : lampBuffer_(memoryStats), clusterBuffer_(memoryStats), block_(memoryStats) {}
+      : localLightBuffer_(memoryStats), clusterBuffer_(memoryStats), block_(memoryStats) {}
 
   /// Draws the shadow maps that need it, and binds all that the colour pass reads.
   LightFeatures prepare(Device& device, const Frame& frame);
@@ -32,23 +32,23 @@ class Lighting {
 
   void gather(const Device& device, const Frame& frame);
   void prepareSuns(Device& device, const Frame& frame, FrameData& data);
-  void prepareLamps(Device& device, const Frame& frame, FrameData& data);
+  void prepareLocalLights(Device& device, const Frame& frame, FrameData& data);
   void prepareSky(Device& device, const Frame& frame, FrameData& data);
   void loadPanorama(GpuMemoryStats& memoryStats);
 
   Inputs inputs_;
   Lights lights_;
   Clusters clusters_;
-  MirroredArray<Vec4> lampTexels_;
+  MirroredArray<Vec4> localLightTexels_;
   MirroredArray<std::uint32_t> clusterTable_;
-  GpuBuffer lampBuffer_;
+  GpuBuffer localLightBuffer_;
   GpuBuffer clusterBuffer_;
   ShadowMaps sunShadows_{ShadowMaps::Kind::Sun};
   ShadowMaps spotShadows_{ShadowMaps::Kind::Spots};
 
   std::shared_ptr<const Image> environment_;
   GlObject panorama_;
-  GpuAllocation panoramaResidence_;
+  GpuAllocation panoramaAllocation_;
   std::array<Vec3, 9> diffuse_{};
 
   FrameBlock block_;

@@ -11,11 +11,12 @@ class MarkerLines {
  public:
   explicit MarkerLines(GpuMemoryStats& memoryStats) : buffer_(memoryStats) {}
 
-  /// Into the bound framebuffer, with blending and the depth test on. Hidden lines show faintly.
+  /// Draws into the bound framebuffer, where blending and the depth test must be on. Hidden lines show
+  /// faintly.
   void draw(const Device& device, const Frame& frame);
 
  private:
-  /// Relative to the eye; sRGB.
+  /// A position relative to the eye, and an sRGB colour.
   struct Vertex {
     Vec3 position;
     Vec3 color;

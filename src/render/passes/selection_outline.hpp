@@ -9,10 +9,10 @@
 
 namespace diorama::render {
 
-/// sRGB.
+/// The outline's colour, in sRGB.
 inline constexpr Vec3 kSelectionColor{1, 0.6F, 0.1F};
 
-/// It follows the silhouette of all that is selected, and shows through what is in front.
+/// Outlines the silhouette of the whole selection. The line shows through objects in front of it.
 class SelectionOutline {
  public:
   explicit SelectionOutline(GpuMemoryStats& memoryStats) : meshes_(memoryStats) {}

@@ -16,7 +16,7 @@ class ShadowMaps {
 
   explicit ShadowMaps(Kind kind) : kind_(kind) {}
 
-  /// A map's side for a picture: small pictures get small maps.
+  /// The side of a shadow map in texels. Small pictures get small maps.
   int sizeFor(const Lens& lens) const;
   /// Draws the layers in which something changed, and binds the maps.
   void update(Device& device, const Frame& frame, std::span<const ShadowView> views);
@@ -27,7 +27,7 @@ class ShadowMaps {
 
     GpuList casters;
     GlObject framebuffer;
-    /// What the map shows; nothing when it is yet to be drawn.
+    /// The view that the map was drawn from; nothing until it is drawn.
     std::optional<ShadowView> view;
   };
 

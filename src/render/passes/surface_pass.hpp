@@ -1,4 +1,4 @@
-/// Ids, depths and normals.
+/// The pass that draws node ids, depths and normals.
 #pragma once
 
 #include <diorama/picture.hpp>
@@ -7,7 +7,7 @@
 
 namespace diorama::render {
 
-/// It keeps nothing from one call to the next, so its result depends on the world alone.
+/// Draws the surfaces. It keeps no state between calls, so its result depends only on the world.
 Surfaces drawSurfaces(Device& device, const Frame& frame);
 
 }  // namespace diorama::render

@@ -13,13 +13,14 @@ namespace diorama::render {
 
 struct Shape {
   std::shared_ptr<const Geometry> geometry;
-  /// A geometry is two shapes when it is drawn both with maps and without, since their levels differ.
+  /// Whether it is drawn with textures. A geometry drawn both ways is two shapes, since their levels of
+  /// detail differ.
   bool textured = false;
   Bounds bounds;
-  /// Empty until they are made.
+  /// The levels of detail; empty until they have been computed.
   Levels levels;
 
-  /// Level 0 is the geometry itself.
+  /// The indices of one level of detail. Level 0 is the geometry itself.
   const std::vector<std::uint32_t>& indices(std::uint32_t level) const {
     return level == 0 ? geometry->unposed().indices : levels.indices[level - 1];
   }
@@ -32,7 +33,7 @@ struct BatchIds {
   auto operator<=>(const BatchIds&) const = default;
 };
 
-/// The ids that went out of use, for whoever keeps something under them.
+/// The ids that went out of use, so that stores can free what they keep under them.
 struct DroppedIds {
   std::vector<std::uint32_t> shapes;
   std::vector<std::uint32_t> shadings;
@@ -40,23 +41,23 @@ struct DroppedIds {
 
 class BatchTable {
  public:
-  /// Counts one more use of a batch.
+  /// Returns the id of the batch for this geometry and material, and counts one more use of it.
   std::uint32_t acquire(const std::shared_ptr<const Geometry>& geometry, const Material& material);
   void release(std::uint32_t batch) { batches_.release(batch); }
-  /// Lets go of what has no use now. Later calls to `acquire` give those ids out again.
+  /// Frees the entries that are no longer used. Later calls to `acquire` reuse their ids.
   DroppedIds collect();
 
-  /// Starts on the levels of the new shapes, and takes in those that are ready, or with `wait` all of them.
-  /// Returns whether some are still to come.
+  /// Starts computing levels of detail for new shapes, and stores those that are ready; with `wait`, it waits
+  /// for all. Returns whether any are still pending.
   bool makeLevels(bool wait);
-  /// Rises when a shape gains levels.
+  /// Increases when a shape gains levels of detail.
   std::uint64_t levelsVersion() const { return levelsVersion_; }
 
   const BatchIds& operator[](std::uint32_t batch) const { return batches_[batch]; }
   std::uint32_t limit() const { return batches_.limit(); }
   const Shape& shape(std::uint32_t id) const { return shapes_[id]; }
   const ShadingKey& shading(std::uint32_t id) const { return shadings_.key(id); }
-  /// That of the shading's first user.
+  /// The material of the first item that used this shading.
   const Material& material(std::uint32_t shading) const { return shadings_[shading]; }
 
  private:

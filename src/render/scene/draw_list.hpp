@@ -12,26 +12,26 @@
 namespace diorama::render {
 
 /// Only the slots that changed, or that a move of the view affects, are listed again. Every other instance
-/// keeps its place in the queue.
+/// keeps its position in the queue.
 class DrawList {
  public:
-  /// `tables` must be in step with the world. With `repeatable`, the order of the instances does not depend
-  /// on earlier calls. Returns whether the pass may look different from the last time.
+  /// Updates the list, and returns whether the pass may look different from the last time. `tables` must be
+  /// in sync with the world. With `repeatable`, the order of the instances does not depend on earlier calls.
   bool update(WorldState& world, const SceneTables& tables, const ListQuery& query, bool repeatable);
 
   DrawQueue& opaque() { return buckets_.queue(); }
   DrawQueue& blended() { return sorted_; }
-  /// The nodes that passed culling, those too small to draw included.
+  /// The number of nodes that passed culling, including those too small to draw.
   std::size_t drawn() const { return drawn_; }
   std::size_t batched() const { return batched_; }
 
  private:
   static constexpr SlotIndex kPageSlots = 256;
-  /// Radii under half a pixel, in quarter octaves from the largest down.
+  /// The number of size classes for radii under half a pixel. They are quarter octaves, largest first.
   static constexpr int kSizeClasses = 40;
   static constexpr std::uint32_t kNowhere = ~0U;
 
-  /// In pixels, by size class.
+  /// The screen area in pixels that the items of each size class cover.
   using Areas = std::array<float, kSizeClasses>;
 
   struct SlotList {
@@ -43,10 +43,10 @@ class DrawList {
     /// Empty when nothing of the page was listed.
     std::vector<SlotList> slots;
     std::vector<Listed> listed;
-    /// For each of `listed`, its place in the opaque queue, or kNowhere.
+    /// For each entry of `listed`, its position in the opaque queue, or kNowhere.
     std::vector<std::uint32_t> places;
     Areas areas{};
-    /// While the list is being rebuilt, the slots that have still to join their cohorts.
+    /// During a rebuild, the slots that have yet to join their instance groups.
     std::vector<std::pair<SlotIndex, InstanceGroupKey>> joining;
   };
   struct Blended {
@@ -80,12 +80,12 @@ class DrawList {
   bool patched_ = false;
   Culling culling_;
   std::vector<Page> pages_;
-  /// The records of `Page::listed` that no slot points to.
+  /// The number of records in `Page::listed` that no slot points to.
   std::size_t abandoned_ = 0;
-  /// The slots listed again for moves of the view since `leastRadius_` was chosen.
+  /// How many slots were listed again for moves of the view since `leastRadius_` was chosen.
   std::size_t drift_ = 0;
   std::vector<Listed> fresh_;
-  /// In pixels.
+  /// The screen radius, in pixels, below which an item is left out.
   float leastRadius_ = 0;
   std::size_t drawn_ = 0;
   std::size_t batched_ = 0;

@@ -16,30 +16,30 @@ struct Entry {
   std::uint32_t item = 0;
 };
 
-/// Entries of one bucket that stand together.
+/// Consecutive entries of one bucket.
 struct Run {
   Bucket bucket;
   Range entries;
-  /// The entries that there is room for, and those that are no gap.
+  /// How many entries the run has room for, and how many of them are not gaps.
   std::uint32_t capacity = 0;
   std::uint32_t live = 0;
-  /// In a shared run, what is drawn for each entry's slot.
+  /// In a shared run, the item that is drawn for each entry's slot.
   std::uint32_t item = 0;
 };
 
 struct DrawQueue {
   MirroredArray<Entry> entries;
-  /// In the order of their entries. A cohort's is not drawn itself.
+  /// The runs, in the order of their entries. An instance group's run is drawn only through `shared`.
   std::vector<Run> runs;
-  /// Each draws one item over the entries of some cohorts.
+  /// Each of these draws one item for all the entries of some instance groups.
   std::vector<Run> shared;
   /// Whether the runs must be drawn in this order.
   bool ordered = false;
-  /// Rises when the runs change.
+  /// Increases when the runs change.
   std::uint64_t version = 1;
 };
 
-/// A queue in which one entry can come or go while the others stay where they are.
+/// A queue in which one entry can be inserted or erased without moving the others.
 class BucketQueue {
  public:
   /// To fill it: `begin`, `expect` for each entry, `layOut`, `put` for each again, and `finish`.
@@ -48,7 +48,7 @@ class BucketQueue {
     if (byBucket_[bucket.id]++ == 0) queue_.runs.push_back({bucket});
   }
   void layOut();
-  /// Returns the entry's place.
+  /// Stores an entry, and returns its position.
   std::uint32_t put(Bucket bucket, Entry entry) {
     const std::uint32_t place = byBucket_[bucket.id]++;
     scratch_[place] = entry;
@@ -56,10 +56,10 @@ class BucketQueue {
   }
   void finish();
 
-  /// Returns the entry's place.
+  /// Adds an entry to a finished queue, and returns its position.
   std::uint32_t insert(Bucket bucket, Entry entry);
   void erase(Bucket bucket, std::uint32_t place);
-  /// The gaps and runs that those two have left behind.
+  /// The number of gaps and extra runs that `insert` and `erase` have left.
   std::size_t waste() const { return gapCount_ + addedRuns_; }
 
   DrawQueue& queue() { return queue_; }
@@ -68,7 +68,8 @@ class BucketQueue {
   Run& runAt(std::uint32_t place);
 
   DrawQueue queue_;
-  /// While filling: a count, then the next place. Afterwards: one more than the index of its last run.
+  /// By bucket. While filling: a count, then the next position. Afterwards: one more than the index of its
+  /// last run.
   std::vector<std::uint32_t> byBucket_;
   std::unordered_map<std::uint32_t, std::vector<std::uint32_t>> gaps_;
   std::size_t gapCount_ = 0;

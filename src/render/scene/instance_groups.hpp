@@ -1,5 +1,5 @@
-/// A cohort is a set of slots that a pass lists alike. The queue holds each such slot once, in place of each
-/// of its template's items, and every item is drawn over the whole run of them.
+/// An instance group is a set of slots that a pass lists identically. The queue holds each such slot once,
+/// rather than once for each of its template's items, and every item is drawn over the whole run of slots.
 #pragma once
 
 #include <cstdint>
@@ -13,25 +13,27 @@ namespace diorama::render {
 class InstanceGroups {
  public:
   struct InstanceGroup {
-    /// Groups of one family differ in their distance alone. Families are numbered as they are met.
+    /// Groups of one family differ only in their distance. Families are numbered in the order in which they
+    /// are met.
     std::uint32_t family = 0;
     float pixels = 0;
-    /// What each member stands for.
+    /// The items that each member of the group draws.
     std::vector<Listed> listed;
     NodeCounts counts;
-    /// Those that joined since `clear`.
+    /// The number of slots that joined since `clear`.
     std::size_t joined = 0;
   };
 
   void clear() { *this = {}; }
-  /// The number of the slot's cohort.
+  /// Adds a slot to the group for its key, and returns the group's number.
   std::uint32_t join(const WorldState& world, const SceneTables& tables, const ListQuery& query,
                      SlotIndex slot, const InstanceGroupKey& groupKey);
   const std::vector<InstanceGroup>& all() const { return instanceGroups_; }
 
-  /// Puts each family's runs side by side, by distance. An item then has one stretch of them for each level.
+  /// Sorts the runs by family and then by distance, so that an item has one contiguous range for each level
+  /// of detail.
   void order(std::vector<Run>& runs) const;
-  /// Makes `queue.shared` from its cohorts' runs, leaving out what is smaller than `leastRadius`.
+  /// Builds `queue.shared` from the instance groups' runs, leaving out items smaller than `leastRadius`.
   void share(DrawQueue& queue, float leastRadius) const;
 
  private:

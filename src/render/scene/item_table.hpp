@@ -1,5 +1,5 @@
-/// An item is one primitive at one place in a slot's space. The parts of a template have one set of items,
-/// however many slots use it.
+/// An item is one mesh primitive with one matrix in a slot's space. The parts of a template have one set of
+/// items, however many slots use it.
 #pragma once
 
 #include <memory>
@@ -12,21 +12,21 @@
 
 namespace diorama::render {
 
-/// What the vertex shader reads of an item: five texels.
+/// The item data that the vertex shader reads: five texels.
 struct ItemData {
   Affine matrix;
   Vec4 color{0};
   Vec3 emissive{0};
-  /// Sixteen bits each, roughness low.
+  /// Sixteen bits each, with the roughness in the low half.
   std::uint32_t roughnessAndMetalness = 0;
 };
 
-/// What listing reads of an item.
+/// The item data that the CPU reads to build a draw list.
 struct ItemInfo {
-  /// A sphere around it, in the slot's space.
+  /// The item's bounding sphere, in the slot's space.
   Vec3 center{0};
   float radius = 0;
-  /// The most that its matrix stretches the geometry.
+  /// The largest factor by which the item's matrix scales the geometry.
   float scale = 0;
   std::uint32_t batch = 0;
   std::uint32_t shape = 0;
@@ -35,20 +35,20 @@ struct ItemInfo {
   std::uint16_t flags = 0;
   bool mirrored = false;
   bool blended = false;
-  /// It is one of its mesh's `instances`, which the culling of nodes does not tell apart.
+  /// Whether the item is one of its mesh's `instances`, which node culling does not test separately.
   bool repeated = false;
 };
 
-/// The length of the longest axis.
+/// The length of the matrix's longest axis.
 float largestScale(const Affine& matrix);
 
-/// Item 0 is never given out, and draws nothing.
+/// Stores all items. Item 0 is never allocated, and draws nothing.
 class ItemTable {
  public:
   ItemTable() { clear(); }
 
-  /// Makes `items` those of a look at `matrix` in its slot, in the same place if they fit. `flags` are a
-  /// part's.
+  /// Stores a look's items, with `matrix` in the slot's space, and sets `items` to their range. It reuses the
+  /// old range if they fit. `flags` are the part's own.
   void write(Range& items, const std::shared_ptr<const Look>& drawn, std::uint16_t flags,
              const Affine& matrix, PartIndex part);
   void erase(Range& items);

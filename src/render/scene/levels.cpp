@@ -31,7 +31,7 @@ float areaOfTriangles(const Geometry& geometry, const IndexList& indices) {
   return static_cast<float>(area / 2);
 }
 
-/// Its indices, with one vertex standing for all that are equal in `streams`.
+/// The geometry's indices, with one vertex standing for all those that are equal in `streams`.
 IndexList weldedIndices(const Geometry& geometry, const std::vector<meshopt_Stream>& streams) {
   IndexList welded(geometry.indices.size());
   meshopt_generateShadowIndexBufferMulti(welded.data(), geometry.indices.data(), welded.size(),

@@ -12,13 +12,14 @@
 
 namespace diorama::render {
 
-/// With the full geometry, which is level 0.
+/// The number of levels, including the full geometry as level 0.
 inline constexpr std::uint32_t kLevelCount = 8;
 
 struct Levels {
-  /// From level 1, each with fewer triangles than the one before.
+  /// The indices of levels 1 and up, each with fewer triangles than the one before.
   std::vector<std::vector<std::uint32_t>> indices;
-  /// How far each is from the full geometry, in its units. They rise, and are infinite for a missing level.
+  /// Each level's distance from the full geometry, in the geometry's units. They ascend, and are infinite for
+  /// a missing level.
   std::array<float, kLevelCount - 1> errors{kInfinity, kInfinity, kInfinity, kInfinity,
                                             kInfinity, kInfinity, kInfinity};
 
@@ -31,7 +32,7 @@ struct Levels {
 };
 
 bool isWorthSimplifying(const Geometry& geometry);
-/// The same geometry always gives the same levels. Where no map is drawn on it, they can be better.
+/// Computes levels of detail, deterministically. Geometry that is not `textured` can be simplified further.
 Levels simplify(const Geometry& geometry, bool textured);
 
 struct LevelJob {
@@ -47,13 +48,13 @@ class LevelWorker {
   LevelWorker() = default;
   LevelWorker(const LevelWorker&) = delete;
   LevelWorker& operator=(const LevelWorker&) = delete;
-  /// Waits only for the jobs that have begun.
+  /// Cancels the jobs that have not begun, and waits for the others.
   ~LevelWorker() { cancelled_ = true; }
 
   void start(std::vector<LevelJob> jobs);
   bool busy() const { return result_.valid(); }
   bool finished() const { return result_.ready(); }
-  /// Waits for the jobs, if there are any.
+  /// Waits for the jobs, if there are any, and returns them with their results.
   std::vector<LevelJob> take();
 
  private:

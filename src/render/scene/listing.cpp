@@ -10,11 +10,11 @@
 namespace diorama::render {
 namespace {
 
-/// How far from the full geometry a level may be on screen.
+/// The most pixels by which a level of detail may differ from the full geometry on screen.
 constexpr float kErrorPixels = 0.3F;
 /// A far slot keeps its levels until its distance changes by this share.
 constexpr float kDistanceSlack = 0.05F;
-/// With fewer instances than this, a cohort's commands would outnumber the entries that it saves.
+/// With fewer instances than this, an instance group's commands would outnumber the entries that it saves.
 constexpr std::size_t kSmallestOverrideGroup = 64;
 
 /// The middle of the eighth of an octave that a size lies in. Zero and infinity stay.
@@ -46,7 +46,7 @@ class SlotLister {
     counts.distance = near_ ? 0 : distance;
   }
 
-  /// Whether the stance is all that decides how plain items are listed.
+  /// Whether `lodInputs` alone decides how the slot's plain items are listed.
   bool mayJoinInstanceGroup() const {
     return !near_ && query_.batching && (lodInputs.flags & Flags::kNoBatch) == 0 &&
            std::isfinite(lodInputs.pixels + lodInputs.scale);
@@ -99,7 +99,7 @@ class SlotLister {
   const Affine& matrix_;
   std::vector<Listed>& listed_;
   std::uint16_t refused_;
-  /// The stance's pixels are then for a distance of one.
+  /// When this is set, LodInputs::pixels is for a distance of one.
   bool near_ = false;
 };
 

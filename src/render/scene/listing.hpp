@@ -12,8 +12,8 @@
 
 namespace diorama::render {
 
-/// The instances that can be drawn by one indirect command: a batch at one level, with one winding. Or, with
-/// an odd id, the members of a cohort.
+/// Identifies the instances that one indirect command can draw: a batch at one level of detail, with one
+/// winding. An odd id stands for the members of an instance group instead.
 struct Bucket {
   static constexpr std::uint32_t kPerBatch = kLevelCount * 8;
 
@@ -24,7 +24,7 @@ struct Bucket {
   std::uint32_t batch() const { return id / kPerBatch; }
   std::uint32_t level() const { return id % kPerBatch / 8; }
   bool mirrored() const { return (id & 4U) != 0; }
-  /// Each instance gets a draw call of its own.
+  /// Whether each instance gets a draw call of its own.
   bool single() const { return (id & 2U) != 0; }
   bool isInstanceGroup() const { return (id & 1U) != 0; }
   std::uint32_t instanceGroup() const { return id / 2; }
@@ -33,29 +33,30 @@ struct Bucket {
   std::uint32_t id = 0;
 };
 
-/// Some nodes' looks, by slot; the parts ascend, with kInstanceItself for the slot's own.
+/// A set of nodes, as the sorted parts of each slot. kInstanceItself stands for the slot's own node.
 using PartsBySlot = std::map<SlotIndex, std::vector<PartIndex>>;
 
 /// What a pass asks to draw.
 struct ListQuery {
   Frustum frustum{};
-  /// When set, these nodes in place of those in the frustum.
+  /// If set, these nodes are drawn instead of those in the frustum.
   std::shared_ptr<const PartsBySlot> only{};
   bool batching = true;
   bool castersOnly = false;
-  /// Blended items go to a queue of their own, farthest first.
+  /// Whether blended items go to a separate queue, sorted farthest first.
   bool sortBlended = false;
 
-  /// The view that sorts and that chooses levels; in a shadow pass too, so that a thing shades itself truly.
+  /// The view used for sorting and for levels of detail. Shadow passes use the camera's view too, so that an
+  /// object and its shadow have the same geometry.
   Vec3 eye{0};
   Vec3 forward{0, 0, -1};
   bool orthographic = false;
-  /// The pixels that a metre covers at a distance of one; 0 draws everything in full.
+  /// The pixels that one metre covers at a distance of one metre; 0 draws everything in full detail.
   float pixels = 0;
-  /// Things smaller than a pixel are left out, smallest first, until they add up to this many pixels. So a
-  /// speck goes, but a distant crowd of them does not.
+  /// Items smaller than a pixel are left out, smallest first, until their area adds up to this many pixels.
+  /// So a lone speck is dropped, but a distant crowd of them is not.
   float skippedArea = 0;
-  /// In metres; anything smaller is left out.
+  /// Items with a radius below this many metres are left out.
   float leastRadius = 0;
 
   bool operator==(const ListQuery&) const = default;
@@ -68,21 +69,21 @@ struct Listed {
 
   Bucket bucket;
   std::uint32_t item = 0;
-  /// On screen, in pixels.
+  /// The item's radius on screen, in pixels.
   float radius = 0;
 };
 
 struct NodeCounts {
   std::uint32_t drawn = 0;
   std::uint32_t batched = 0;
-  /// The distance from the eye that the slot's levels were chosen for. It is infinite when the view played
-  /// no part, and 0 when any other view may list the slot differently.
+  /// The distance from the eye for which the slot's levels of detail were chosen. It is infinite if the view
+  /// did not matter, and 0 if any other view may list the slot differently.
   float distance = 0;
 };
 
-/// All that the listing of a far slot's items takes from the slot.
+/// The properties of a distant slot that decide how its items are listed.
 struct LodInputs {
-  /// That a unit of the slot's space covers.
+  /// Screen pixels covered by one unit of the slot's local space.
   float pixels = 0;
   float scale = 0;
   std::uint16_t flags = 0;
@@ -91,9 +92,9 @@ struct LodInputs {
   bool operator==(const LodInputs&) const = default;
 };
 
-/// The same for all members of a cohort; see cohorts.hpp.
+/// What all members of an instance group have in common; see instance_groups.hpp.
 struct InstanceGroupKey {
-  /// Kin::number, or 0 for a slot that joins no cohort.
+  /// OverrideGroup::number, or 0 for a slot that joins no instance group.
   std::uint64_t overrideGroup = 0;
   LodInputs lodInputs;
 
@@ -105,16 +106,16 @@ struct SlotListing {
   InstanceGroupKey groupKey;
 };
 
-/// Whether what was listed for a slot will do for another view, in which the slot is wholly inside.
+/// Whether a slot's listing is still valid for another view that contains the whole slot.
 bool staysListed(const NodeCounts& listed, const Bounds& bounds, Vec3 eye);
 
-/// Appends the items of a slot that is Inside, or of those `parts` of one that is Partly. For a slot that is
-/// to join a cohort, the first record stands for all of the template's items, and has no bucket and no counts
-/// yet.
+/// Appends the items of a slot whose coverage is Inside, or those of `parts` if it is Partly. If the slot is
+/// to join an instance group, the first record is a placeholder for all the template's items, with no bucket
+/// or counts yet.
 SlotListing listSlot(const WorldState& world, const SceneTables& tables, const ListQuery& query,
                      SlotIndex slot, Coverage coverage, std::span<const PartIndex> parts,
                      std::vector<Listed>& listed);
-/// Appends what that record stands for.
+/// Appends the template's items that the placeholder from `listSlot` stands for.
 NodeCounts listSharedItems(const WorldState& world, const SceneTables& tables, const ListQuery& query,
                            SlotIndex member, const LodInputs& lodInputs, std::vector<Listed>& listed);
 

@@ -1,4 +1,4 @@
-/// Gives equal keys one small number, for as long as something uses it.
+/// Gives equal keys the same small id, and counts its uses.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,7 @@ namespace diorama::render {
 template <class Key, class T>
 class Registry {
  public:
-  /// Counts one more use. `make` is called with the id for a key that is new.
+  /// Returns the key's id and counts one more use. For a new key, `make(id)` creates the value.
   template <class Make>
   std::uint32_t acquire(const Key& key, Make make) {
     const auto [place, isNew] = ids_.try_emplace(key, 0);
@@ -27,7 +27,8 @@ class Registry {
     if (--records_[id].uses == 0) idle_.push_back(id);
   }
 
-  /// Forgets what has no use now, after calling `drop` with each id. Until then it can be acquired again.
+  /// Removes the entries that have no uses, calling `drop(id)` for each. Until then they can be acquired
+  /// again.
   template <class Drop>
   void collect(Drop drop) {
     for (const std::uint32_t id : std::exchange(idle_, {})) {

@@ -1,4 +1,4 @@
-/// A world as the renderer sees it, kept in step through the record of changes.
+/// The renderer's copy of a world, kept in sync through the change log.
 #pragma once
 
 #include <map>
@@ -16,53 +16,57 @@ namespace diorama::render {
 struct PlacedLight {
   Light light;
   Vec3 position{0};
-  /// Where it points, with unit length.
+  /// The unit vector along which the light points.
   Vec3 direction{0, 0, -1};
   bool visible = true;
 
   bool operator==(const PlacedLight&) const = default;
 };
 
-/// The instances of one template that have their own copies of the same drawn parts.
+/// The instances of one template that have overridden the same set of drawn parts.
 struct OverrideGroup {
-  /// Ascending.
+  /// The parts of which each member has its own copy, ascending.
   std::span<const PartIndex> ownParts;
   std::size_t members = 0;
-  /// From 1, and never used again.
+  /// A unique number from 1 up, which is never reused.
   std::uint64_t number = 0;
 };
 
 class SceneTables {
  public:
-  /// Costs what changed since the last call. Another world than the last is a change of everything.
+  /// Updates the tables, at a cost proportional to the changes since the last call. A different world
+  /// rebuilds everything.
   DroppedIds sync(WorldState& world);
 
-  /// Rises with each sync that found a change.
+  /// Increases with each `sync` that finds a change.
   std::uint64_t version() const { return version_; }
-  /// The slots that changed from the version before this one, ascending; null when any may have.
+  /// The slots that changed since `version`, ascending. Null if any may have, or if `version` is not the
+  /// previous one.
   const std::vector<SlotIndex>* changedSince(std::uint64_t version) const {
     return version + 1 == version_ && !everything_ ? &changed_ : nullptr;
   }
 
-  /// The items of a slot's own look, or of one of its parts. `instance` is the slot's.
+  /// The items of a slot's own look, or of one of its parts. `instance` must be the slot's instance.
   Range itemsOf(SlotIndex slot, const Instance* instance, PartIndex part) const {
     const SlotRecord& record = slots_[slot];
     if (part == kInstanceItself) return record.items;
     const std::uint32_t own = instance->ownNumber(part);
     return own == 0 ? record.source->items[part] : record.parts[own - 1].items;
   }
-  /// Null unless the slot's template has many items, all of which any view lists plainly.
+  /// The slot's override group. Null unless its template has many items, none of which needs special handling
+  /// in any view.
   const OverrideGroup* overrideGroupOf(SlotIndex slot) const {
     return slots_[slot].overrideGroup ? &(*slots_[slot].overrideGroup)->second : nullptr;
   }
   ItemTable& items() { return items_; }
   const ItemTable& items() const { return items_; }
-  /// By SlotIndex; current for the slots that have items.
+  /// The world matrices by SlotIndex. They are current only for slots that have items.
   MirroredArray<Affine>& matrices() { return matrices_; }
 
-  /// The visible nodes that have a mesh.
+  /// The number of visible nodes that have a mesh.
   std::size_t meshes() const { return meshes_; }
-  /// Around the slots that show a mesh. It may be larger than it need be, until `tightenBounds`.
+  /// Bounds around the slots that show a mesh. They may be larger than necessary until `tightenBounds` is
+  /// called.
   const Bounds& bounds() const { return bounds_; }
   void tightenBounds(const WorldState& world);
 
@@ -74,7 +78,7 @@ class SceneTables {
 
   struct TemplateRecord {
     std::shared_ptr<const Template> source;
-    /// By PartIndex.
+    /// The items of each part, by PartIndex.
     std::vector<Range> items;
     std::vector<PartIndex> lights;
     std::size_t meshes = 0;
@@ -82,7 +86,7 @@ class SceneTables {
     bool hasOverrideGroups = false;
     OverrideGroups overrideGroups;
   };
-  /// What the items of an Instance's own part were made from.
+  /// The state from which the items of an instance's own copy of a part were made.
   struct PartRecord {
     std::shared_ptr<const Look> look;
     Affine matrix;
@@ -97,13 +101,13 @@ class SceneTables {
     std::vector<PartRecord> parts;
     std::optional<OverrideGroups::iterator> overrideGroup;
     std::size_t meshes = 0;
-    /// Whether it or a part of it is a light.
+    /// Whether the node or one of its parts is a light.
     bool shines = false;
-    /// Whether it has changed by more than a move of the whole.
+    /// Whether the slot changed in any way other than moving as a whole.
     bool reshaped = false;
   };
 
-  /// Returns whether anything changed.
+  /// Reads the change log, and returns whether anything changed.
   bool readChanges(WorldState& world);
   void syncEverything(const WorldState& world);
   void syncItems(const WorldState& world, SlotIndex slot);
