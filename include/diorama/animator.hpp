@@ -1,5 +1,5 @@
 /// @file
-/// The built-in aspect that plays a model's clips. Every Game has it; docs/animation.md is the guide.
+/// The built-in aspect that plays a model's clips. Every Game has it; docs/guides/animation.md is the guide.
 #pragma once
 
 #include <diorama/hooks.hpp>
@@ -14,16 +14,16 @@ namespace diorama {
 /// ```
 class Animator {
  public:
-  /// Before other aspects, so that they find the bones in place and can turn them further.
+  /// Animators update before other aspects, so that those find the bones in place and can turn them further.
   static constexpr int kOrder = -100;
 
-  /// "" is the model's first.
+  /// The name of the clip to play; "" is the model's first.
   std::string clip;
-  /// Below zero it plays backwards.
+  /// The playback rate. Below zero the clip plays backwards.
   float speed = 1;
   /// Whether it starts again at the end; otherwise the last pose holds.
   bool loop = true;
-  /// The seconds that a change of clip takes.
+  /// The duration of the cross-fade when the clip changes, in seconds.
   float fade = 0.2F;
   /// How many seconds into its first clip it begins.
   float start = 0;
@@ -45,7 +45,7 @@ class Animator {
     float weight = 1;
   };
 
-  /// The clip in force is the last; the others are fading out.
+  /// The current clip is the last; the others are fading out.
   std::vector<Playing> playing_;
 };
 

@@ -17,12 +17,12 @@ namespace diorama {
 
 class World;
 
-/// One appearance of one primitive, with the values of its material that split no batch.
+/// One instance of a primitive, with the material values that may differ within a batch.
 struct BatchInstance {
   NodeId node;
-  /// From the geometry's space to the world's; a primitive's dimensions are in it.
+  /// Transforms from the geometry's space to world space. It includes a built-in shape's dimensions.
   Affine matrix;
-  /// Linear.
+  /// The colour, in linear RGBA.
   Vec4 color{1};
   Vec3 emissive{0};
   float roughness = 0;
@@ -50,22 +50,23 @@ struct BatchKey {
 
 /// What one instanced draw call can show.
 struct Batch {
-  /// A posed one (see Geometry::rest) is replaced whenever the pose changes, under the same key.
+  /// The geometry that all instances share. Posed geometry (see Geometry::rest) is replaced whenever the pose
+  /// changes, under the same key.
   std::shared_ptr<const Geometry> geometry;
-  /// The first instance's. The others differ from it only in what BatchInstance has.
+  /// The first instance's material. The others differ from it only in the values that BatchInstance has.
   Material material;
-  /// Front faces wind clockwise.
+  /// Whether the instances are mirrored, so that front faces wind clockwise.
   bool mirrored = false;
   std::vector<BatchInstance> instances;
-  /// The same in every frame.
+  /// Identifies the batch from frame to frame.
   BatchKey key{};
 };
 
-/// The visible meshes, grouped by value; what is posed or has `autoBatch: false` is alone in its batch.
-/// It visits every mesh, so keep the result and use World::changes to learn which nodes to ask for again:
-/// with a `root` it lists only that node and what is below it.
+/// The visible meshes, grouped by equal geometry and shading. A node that is posed or has `autoBatch: false`
+/// is alone in its batch. The call visits every mesh, so keep the result, and use World::changes to learn
+/// which nodes to collect again: with a `root` it lists only that node and its descendants.
 std::vector<Batch> collectBatches(const World& world, NodeId root = {});
-/// The same, for what may be in a view. `aspect` is width over height.
+/// The batches of the meshes that may be visible in a view. `aspect` is width over height.
 std::vector<Batch> collectBatches(const World& world, const View& view, float aspect);
 
 }  // namespace diorama

@@ -1,5 +1,5 @@
 /// @file
-/// Serves a game's state and picture to browsers over a WebSocket. docs/bridge.md has the protocol.
+/// Serves a game's state and picture to browsers over a WebSocket. docs/reference/bridge.md has the protocol.
 #pragma once
 
 #include <cstddef>
@@ -13,11 +13,11 @@ namespace diorama {
 
 class Game;
 
-/// For Server::start.
+/// The options of Server::start.
 struct ServerOptions {
   /// The address to listen on. The connection is not encrypted, so think before you leave loopback.
   std::string host = "127.0.0.1";
-  /// 0 picks a free one.
+  /// The port to listen on; 0 picks a free one.
   int port = 0;
   /// A folder to serve as web pages. Without one, `/` is a page that shows the picture.
   std::string staticFolder{};
@@ -28,11 +28,11 @@ struct ServerOptions {
   /// Whether `poll` calls Game::refresh twice a second, and tells clients of the files that do not load. Do
   /// not call Game::refresh yourself then: it reports each change only once.
   bool followDisk = false;
-  /// Hears, during `poll`, of files that do not load, pictures that cannot be drawn, and clients that are
-  /// turned away.
+  /// Called during `poll` for files that do not load, pictures that cannot be drawn, and clients that are
+  /// refused.
   std::function<void(const Diagnostic&)> onProblem{};
-  /// What draws the pictures, as for Renderer::headless: a GPU's number or "software". When empty, the first
-  /// that works.
+  /// The device that draws the pictures, as for Renderer::headless: a GPU's number or "software". If empty,
+  /// the first that works.
   std::string device{};
 };
 
@@ -48,13 +48,15 @@ struct ServerOptions {
 /// The network has a thread of its own, and the game never waits for it. The game must outlive the server.
 class Server {
  public:
-  /// Fails with `listen`, with `missing-file` for the static folder, or as Renderer::headless for a `device`.
+  /// Starts to listen. Fails with `listen`, with `missing-file` for the static folder, or as
+  /// Renderer::headless does for a `device`.
   static Result<Server> start(Game& game, ServerOptions options = {});
   Server(Server&& other) noexcept;
   Server& operator=(Server&& other) noexcept;
   ~Server();
 
-  /// Such as `http://127.0.0.1:40123/?token=…`. Whoever has it can watch and edit the game.
+  /// The server's address with its token, such as `http://127.0.0.1:40123/?token=…`. Whoever has it can watch
+  /// and edit the game.
   std::string url() const;
   /// The port that it listens on.
   int port() const;

@@ -26,13 +26,13 @@ struct Widget {
   std::string id{};
   /// For a Field, its name, which for an inner field of a struct is dotted, as "spare.radius".
   std::string label{};
-  /// A reference is a node or null.
+  /// The widget's current value. A reference is a node or null.
   Value value{};
   /// What the widget holds.
   FieldType type = FieldType::Any;
   /// Whether it holds a list of that type.
   bool array = false;
-  /// Its range and choices.
+  /// The range and the choices that the value may have.
   FieldOptions options{};
   bool readOnly = false;
   /// The source of a field that is a `$expr`.
@@ -44,7 +44,7 @@ struct Widget {
   std::vector<FieldInfo> fields{};
 };
 
-/// What the user did to a widget. With no `widget`, nothing.
+/// What the user did to a widget. An empty `widget` means that nothing happened.
 struct CardEvent {
   std::string widget{};
   /// The new value; a button needs none.
@@ -63,7 +63,7 @@ class CardUi {
   /// A field of the component, or an inner field by its dotted name, bound to the file. Throws ScriptError
   /// when the type has no such field.
   virtual void field(std::string_view name) = 0;
-  /// True in the one call that follows a press.
+  /// Adds a button. Returns true in the one call that follows a press.
   virtual bool button(std::string_view label) = 0;
   /// A number, bound to a key of `state`. Returns its value.
   virtual double number(std::string_view key, double initial = 0, const FieldOptions& range = {}) = 0;

@@ -57,18 +57,18 @@ enum class FieldType : std::uint8_t {
   Struct
 };
 
-/// What a field may say of itself beyond its type. Code can put any value in a member, but a save fails
-/// with `bad-value` while one is outside `min`, `max` or `choices`, since it would not load.
+/// The constraints and properties of a field beyond its type. Code can put any value in a member, but a save
+/// fails with `bad-value` while one is outside `min`, `max` or `choices`, since it would not load.
 struct FieldOptions {
-  /// The least that a number may be.
+  /// The smallest number that the field may hold.
   std::optional<double> min{};
-  /// The most that a number may be.
+  /// The largest number that the field may hold.
   std::optional<double> max{};
   /// The strings that the field may hold. For an enum, the names of 0, 1, 2… or of `numbers`.
   std::vector<std::string> choices{};
   /// Former names, under which old files still load.
   std::vector<std::string> was{};
-  /// Never saved. An inner field of a struct cannot be transient.
+  /// Whether the field is left out of saves. An inner field of a struct cannot be transient.
   bool transient = false;
   /// For an enum that does not count 0, 1, 2…: the number of each of `choices`, such as {1, 2, 4}.
   std::vector<std::int64_t> numbers{};
@@ -85,7 +85,8 @@ struct FieldInfo {
   FieldOptions options;
   /// Reads the field from a component's storage, or an inner field from its C++ struct.
   std::function<Value(const void* component)> get;
-  /// Writes it. The value must pass `check`, and a struct in it must have every inner field, as from `get`.
+  /// Writes the field. The value must pass `check`, and a struct in it must have every inner field, as `get`
+  /// returns it.
   std::function<void(void* component, const Value& value)> set;
   /// @private
   /// Set for a script's field, which may hold what no Value can: why `get` cannot read it, or "".
@@ -94,14 +95,15 @@ struct FieldInfo {
   /// struct leaves out comes from this field's own `defaultValue`.
   std::vector<FieldInfo> fields{};
 
-  /// `bad-value` with the cause, if the field cannot hold this. `$ref` and `$expr` pass as written. So does
-  /// a struct that leaves inner fields out, or has unknown ones, for which a file gets a warning.
+  /// Fails with `bad-value` and the cause if the field cannot hold this value. `$ref` and `$expr` forms pass
+  /// as written. So does a struct with missing or unknown inner fields, though a file gets a warning for
+  /// unknown ones.
   Result<> check(const Value& value) const;
 };
 
 /// The storage of a type that a script defines.
 struct DynamicComponent {
-  /// One for each of the type's fields.
+  /// One value for each of the type's fields.
   std::vector<Value> values;
   /// For the script host's use.
   std::shared_ptr<void> state;
@@ -109,11 +111,11 @@ struct DynamicComponent {
 
 /// The description of one type of component.
 struct ComponentType {
-  /// Dense, and kept when the type is registered again.
+  /// A small, dense number, which stays the same when the type is registered again.
   std::uint32_t id = 0;
   std::string name;
   std::vector<FieldInfo> fields;
-  /// Never saved.
+  /// Whether components of this type are left out of saves.
   bool transient = false;
   /// The C++ type that holds a component.
   std::type_index storage = typeid(DynamicComponent);
@@ -126,7 +128,7 @@ struct ComponentType {
   /// @private
   void (*destroy)(void* component) = nullptr;
 
-  /// By its name or a former one; null when there is none.
+  /// Finds a field by its name or a former name; null if there is none.
   const FieldInfo* field(std::string_view fieldName) const;
 };
 
@@ -144,18 +146,18 @@ class ComponentRegistry {
   /// Throws std::invalid_argument for an empty name or a built-in one, such as "Transform".
   template <class T>
   ComponentBuilder<T> add(std::string name);
-  /// A type stored as a DynamicComponent. A field with no `get` and `set` is given ones that use `values`.
-  /// The inner fields of a Struct need neither, and its default may leave any of them out.
+  /// Registers a type that is stored as a DynamicComponent. A field with no `get` and `set` is given ones
+  /// that use `values`. The inner fields of a Struct need neither, and its default may leave any of them out.
   Result<const ComponentType*> addDynamic(std::string name, std::vector<FieldInfo> fields,
                                           bool transient = false);
 
-  /// By its name; null when there is none.
+  /// Finds a type by its name; null if there is none.
   const ComponentType* find(std::string_view name) const;
-  /// By its C++ type, as in `find(typeid(Health))`; null when there is none.
+  /// Finds a type by its C++ type, as in `find(typeid(Health))`; null if there is none.
   const ComponentType* find(std::type_index storage) const;
-  /// Indexed by ComponentType::id.
+  /// All registered types, indexed by ComponentType::id.
   const std::vector<std::shared_ptr<const ComponentType>>& types() const { return types_; }
-  /// Rises whenever a type is added or changed.
+  /// Increases whenever a type is added or changed.
   std::uint64_t version() const { return version_; }
 
  private:

@@ -20,7 +20,7 @@ namespace diorama {
 /// as references. A parent of "" is the top level; an index counts the siblings that the same file defines
 /// there, so parts are not counted, and none means the end.
 struct Edit {
-  /// One for each of the functions below.
+  /// The kind of edit. Each has a function below that makes it.
   enum class Op : std::uint8_t {
     Set,
     Unset,
@@ -38,9 +38,9 @@ struct Edit {
   Op op = Op::Set;
   /// The node or part that changes.
   std::string address{};
-  /// For Set and Unset.
+  /// The dotted name of the field, for Set and Unset.
   std::string field{};
-  /// The new node's key; for Rename, the old one.
+  /// The new node's key; for Rename, the old key.
   std::string key{};
   /// For Rename, the new key.
   std::string to{};
@@ -48,9 +48,9 @@ struct Edit {
   Value value{};
   /// Scene text for Paste. For Add, the definition as text, in place of `value`; its comments are kept.
   std::string text{};
-  /// For Add, Move and Paste.
+  /// The address of the new parent, for Add, Move and Paste.
   std::string parent{};
-  /// For Add, Move and Paste.
+  /// The position among the siblings, for Add, Move and Paste; nothing means the end.
   std::optional<std::size_t> index{};
   /// For Move: the node keeps its world transform, not its local one.
   bool keepWorld = false;
@@ -68,27 +68,28 @@ struct Edit {
                   std::optional<std::size_t> index = {});
   /// Removes a node or a part, and all below it.
   static Edit remove(std::string address);
-  /// Copies a subtree; references inside it follow the copy.
-  /// The copy follows the original. With an empty key it gets the next free one: "lamp2" after "lamp1".
+  /// Copies a subtree, and places the copy after the original. References inside it point to the copied
+  /// nodes. With an empty key the copy gets the next free one: "lamp2" after "lamp1".
   static Edit duplicate(std::string address, std::string key = {});
   /// Gives a node of the file another parent, or another place among its siblings.
   static Edit move(std::string address, std::string parent, std::optional<std::size_t> index = {},
                    bool keepWorld = false);
   /// Gives a node another key. Every use in the open files follows; renameNode reaches closed ones too.
   static Edit rename(std::string key, std::string to);
-  /// Swaps a node's definition. Its key, its children and the references to it stay.
+  /// Replaces a node's definition. Its key, its children and the references to it stay.
   static Edit replace(std::string address, Value node);
-  /// Adds the top-level nodes of a scene's text, such as Scene::copy gives. Keys in use become free ones.
+  /// Adds the top-level nodes of a scene's text, such as Scene::copy returns. Keys that are in use are
+  /// replaced by free ones.
   static Edit paste(std::string text, std::string parent = {}, std::optional<std::size_t> index = {});
-  /// As Workspace::undo, for a list of edits.
+  /// An edit that calls Workspace::undo, for use in a list of edits.
   static Edit undo();
-  /// As Workspace::redo, for a list of edits.
+  /// An edit that calls Workspace::redo, for use in a list of edits.
   static Edit redo();
 
-  /// The same edit, made to a prefab.
+  /// A copy of this edit that applies to a prefab rather than the scene.
   Edit in(std::string prefab) const;
 
-  /// From an op such as `{"op": "remove", "address": "lamp1"}`; fails with `bad-edit`.
+  /// Parses an op such as `{"op": "remove", "address": "lamp1"}`. Fails with `bad-edit`.
   static Result<Edit> fromJson(const Value& json);
   /// The op that `fromJson` reads.
   Value toJson() const;

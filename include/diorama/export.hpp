@@ -8,12 +8,12 @@
 
 namespace diorama {
 
-/// For exportGlb.
+/// The options of `exportGlb`.
 struct ExportOptions {
-  /// The first when null.
+  /// The scene to export; by default, the first that is open.
   SceneId scene{};
-  /// Gathers the still, opaque nodes that draw one mesh into one node with EXT_mesh_gpu_instancing. They
-  /// lose their names; a node with components or tags stays itself.
+  /// Gathers the static, opaque nodes that draw the same mesh into one node with EXT_mesh_gpu_instancing.
+  /// They lose their names. A node with components or tags is not gathered.
   bool instancing = false;
 };
 
@@ -25,7 +25,7 @@ struct Export {
   Diagnostics warnings;
 };
 
-/// The scene as it stands now, generated nodes included. The same world gives the same bytes.
+/// Exports the scene in its current state, including generated nodes. The same world gives the same bytes.
 Result<Export> exportGlb(const World& world, const ExportOptions& options = {});
 
 }  // namespace diorama

@@ -16,9 +16,10 @@ class FileSource {
  public:
   virtual ~FileSource() = default;
 
-  /// The whole file, or `missing-file` or `limit`. The caller adds the place that named the file.
+  /// Reads a whole file, or fails with `missing-file` or `limit`. The caller adds the location that named the
+  /// file.
   virtual Result<std::string> read(const std::string& path) const = 0;
-  /// The same text for all the paths that lead to one file.
+  /// A string that is equal for all the paths that lead to the same file.
   virtual std::string identity(const std::string& path) const;
   /// The files at any depth below `folder`, sorted, without what is hidden (a name that starts with a dot)
   /// or in `node_modules`. Only the search for a GUID needs it; by default there are none.
@@ -32,7 +33,7 @@ std::shared_ptr<const FileSource> diskFiles();
 /// whole. Its permissions stay, and so does a symbolic link to it. The folder must exist.
 Result<> writeFile(const std::string& path, std::string_view bytes);
 
-/// Files that a program makes up. Do not change them while a world is reading.
+/// Files held in memory. Do not change them while a world is reading.
 class MemoryFiles final : public FileSource {
  public:
   /// Adds a file, or replaces it.

@@ -45,15 +45,17 @@ class Observation {
   /// The world's state at one version.
   struct Snapshot {
     std::uint64_t version = 0;
-    /// Never null.
+    /// The state that the observer returned; never null.
     std::shared_ptr<const Value> value;
   };
 
-  /// How often the world has notified. It owes nothing to the game's frames, and is cheap to poll.
+  /// How often the world has notified. It is independent of the game's frames, and cheap to poll.
   std::uint64_t version() const;
-  /// It is taken once for each version. If the observer throws, that is reported and the last one stands.
+  /// The world's current state, taken once for each version. If the observer throws, that is reported and the
+  /// previous snapshot is returned.
   Snapshot snapshot() const;
-  /// The callback runs on the thread that notified, one at a time. Ending the subscription waits for it.
+  /// Calls `callback` after each notification, on the thread that notified and one call at a time. Ending the
+  /// subscription waits for a running call.
   Subscription subscribe(std::function<void()> callback) const;
 
   /// Calls back, as `subscribe` does, when the selector's value for the snapshot differs from its last.
@@ -88,7 +90,7 @@ class ForeignWorlds {
   Result<> add(ForeignWorld world);
   /// Ends the observer's subscription. An unknown id is ignored.
   void remove(std::string_view id);
-  /// In the order of registration.
+  /// The registered worlds, in the order of registration.
   std::vector<ForeignWorld> list() const;
   /// Fails with `unknown-world`, which lists the known ids, or with `no-observer`.
   Result<Observation> observe(std::string_view id) const;

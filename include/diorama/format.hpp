@@ -20,25 +20,26 @@ inline constexpr int kFormatVersion = 2;
 
 /// A field that the format itself defines, as FieldInfo describes a component's.
 struct BuiltInField {
-  /// Dotted, as World::get and Edit::set take it: "material.color".
+  /// The dotted name that World::get and Edit::set take, such as "material.color".
   std::string name;
-  /// Any for an object. A file's path is a String.
+  /// The field's type. An object is Any, and a file's path is a String.
   FieldType type = FieldType::Any;
   /// Whether it holds a list of that type.
   bool array = false;
-  /// Null when a missing field has no value, as `camera.far` has none.
+  /// The default. It is null for a field that has none, such as `camera.far`.
   Value defaultValue;
-  /// Its range or its choices.
+  /// The field's range or its choices.
   FieldOptions options;
   /// Whether a number must be above `options.min`, and not equal to it.
   bool minIsExclusive = false;
-  /// The values of its object's `kind` with which it has an effect; empty for all.
+  /// The values of the enclosing object's `kind` for which the field has an effect; empty for all.
   std::vector<std::string> kinds;
-  /// Whether both a node's definition and an override may give it. `was` and `removed` are for one alone.
+  /// Whether both a node's definition and an override may set the field. `was` and `removed` belong to only
+  /// one of them.
   bool overridable = true;
   /// For a path, the usual names of such files, as "*.png *.jpg"; else "".
   std::string files;
-  /// The version of the format that brought it. An older file cannot use it.
+  /// The format version that introduced the field. An older file cannot use it.
   int version = 1;
   /// One or two sentences for a tooltip.
   std::string doc;
@@ -50,7 +51,7 @@ struct BuiltInField {
 const std::vector<BuiltInField>& builtInNodeFields();
 /// The fields of a scene's top level, such as `env`.
 const std::vector<BuiltInField>& builtInSceneFields();
-/// By its dotted name; null when there is none.
+/// Finds a field by its dotted name; null if there is none.
 const BuiltInField* findBuiltInField(std::string_view name,
                                      const std::vector<BuiltInField>& among = builtInNodeFields());
 

@@ -1,5 +1,4 @@
-/// @file
-/// A world that runs: the frame loop, edit and play mode, and all that hangs on them.
+/// @file A world that runs: the frame loop, edit and play mode, aspects, systems and selectors.
 #pragma once
 
 #include <cstdint>
@@ -70,14 +69,14 @@ class Game {
 
   /// The live nodes of all the open scenes.
   World& world();
-  /// The same, to read.
+  /// The live nodes of all the open scenes, read-only.
   const World& world() const;
   /// The files, the edits and the undo history.
   Workspace& workspace();
 
   // Types, factories and systems. Scripts and plugins register through these same calls, at any time.
 
-  /// Lists every type with its fields and defaults, and takes those that are plain data.
+  /// The registry of component types, with their fields and defaults. Register plain data types here.
   ComponentRegistry& components();
   /// Registers an aspect or a generator whose hooks are members of T; see `hooksOf`.
   template <class T>
@@ -88,13 +87,14 @@ class Game {
   }
   /// Gives a registered type its behaviour. Throws std::invalid_argument when there is no such type.
   void setHooks(std::string_view type, Hooks hooks);
-  /// Null for a type that is plain data.
+  /// The hooks of a type; null for a type that is plain data.
   const Hooks* hooks(std::string_view type) const;
-  /// What a `make` node's `fn` may name. The nodes that use a name run again when it is registered again.
+  /// Registers a factory under a name that a `make` node's `fn` can use. Registering a name again reruns the
+  /// nodes that use it.
   void addFactory(const std::string& name, Factory factory);
-  /// The same for a factory that answers later, from any thread.
+  /// Like `addFactory`, for a factory that answers later, from any thread.
   void addAsyncFactory(const std::string& name, AsyncFactory factory);
-  /// The names that are registered.
+  /// The names of the registered factories.
   std::vector<std::string> factories() const;
   /// Calls `system(game, dt)` once in each frame that plays, for as long as the subscription lasts. Within a
   /// phase a lower `order` runs first, and ties run in the order in which they were added.
@@ -109,36 +109,38 @@ class Game {
 
   // Scenes
 
-  /// As Workspace::open, and then loads its scripts and runs its generators and factories. In play mode it
-  /// waits for the factories that finish later, and then attaches the aspects.
+  /// Opens a scene as Workspace::open does, then loads its scripts and runs its generators and factories. In
+  /// play mode it waits for asynchronous factories, and then attaches the aspects.
   Result<Scene> open(const std::string& path);
-  /// The same for text that is not on disk, as Workspace::create.
+  /// Like `open`, for a scene that is not on disk; see Workspace::create.
   Result<Scene> create(const std::string& path, std::string text = {});
-  /// As Workspace::refresh, and reloads the scripts that changed; their components keep their fields.
+  /// Reloads changed files as Workspace::refresh does, and changed scripts too. Their components keep their
+  /// fields.
   Refreshed refresh();
-  /// World::files, and the scripts in use.
+  /// The files in use: World::files and the scripts.
   std::vector<std::string> files() const;
 
   /// World::diagnostics, and the errors of scripts, hooks, systems, factories and callbacks.
   Diagnostics diagnostics() const;
-  /// Rises when an error of a script, a hook, a factory or a callback comes or goes.
+  /// Increases when an error of a script, a hook, a factory or a callback appears or is cleared.
   std::uint64_t diagnosticsVersion() const;
-  /// Hears once of each such error, on the game's thread, by the end of the call or frame that met it.
+  /// Calls `callback` once for each new error of a script, a hook, a factory or a callback. That happens on
+  /// the game's thread, by the end of the call or frame in which the error arose.
   Subscription onDiagnostic(std::function<void(const Diagnostic&)> callback);
 
   // Modes
 
-  /// Edit or play.
+  /// Whether the game is in edit mode or play mode.
   Mode mode() const;
   /// Entering play mode attaches the aspects. Leaving it detaches them and drops every run-time change.
   /// Either way the time starts again at 0, unpaused.
   void setMode(Mode mode);
-  /// Whether `step` leaves time standing.
+  /// Whether the game is paused, so that `step` does not advance time.
   bool paused() const;
   /// Pauses or resumes. Edits and generators work while paused.
   void setPaused(bool paused);
-  /// In play mode, World::view: it follows the first active camera node. In edit mode that only gives the
-  /// start: the view is the first that was asked for, or the last that was set.
+  /// The current view. In play mode it is World::view, which follows the first active camera node. In edit
+  /// mode it is the view last given to `setEditView`, or else what World::view returned the first time.
   View view(float aspect) const;
   /// Sets what `view` gives in edit mode.
   void setEditView(const View& view);
@@ -156,26 +158,27 @@ class Game {
   /// For a loop in real time: runs the fixed steps that fall due in `elapsed` seconds, at most eight, and
   /// returns their number. In edit mode and while paused it runs one.
   int advance(double elapsed);
-  /// Makes the world show every edit so far without running a frame: scripts, generators, factories (it
-  /// waits for those that finish later) and transforms.
+  /// Brings the world up to date with every edit so far, without running a frame: scripts, generators,
+  /// factories and transforms. It waits for asynchronous factories.
   void settle();
-  /// Whether a factory has yet to finish. A later frame takes up its result.
+  /// Whether an asynchronous factory is still running. A later frame takes up its result.
   bool busy() const;
 
   /// The length of a fixed step, in seconds.
   double timeStep() const;
   /// Seconds played, the frame in progress included.
   double time() const;
-  /// Where a host reports keys and the pointer.
+  /// The input state, to which a host reports keys and the pointer.
   Input& input();
-  /// Where aspects read them.
+  /// The input state, from which aspects read keys and the pointer.
   const Input& input() const;
 
-  // Observers. They run when the world is still. One that throws is reported, once, and stays subscribed.
+  // Observers. They run while the world is not changing. One that throws is reported once, and stays
+  // subscribed.
 
   /// The number of completed frames.
   std::uint64_t frame() const;
-  /// Hears of each completed frame, after the selectors.
+  /// Calls `callback` after each completed frame, once the selectors have run.
   Subscription onFrame(std::function<void(std::uint64_t frame)> callback);
   /// Runs `selector(const World&)` now, and again after each frame that touched what it read of the world,
   /// then `callback(value)` if the value differs. One that reads this game's time, mode or input runs after
@@ -191,16 +194,18 @@ class Game {
         [held, callback = std::move(callback)]() mutable { callback(std::as_const(**held)); });
     return Selection<T>(std::move(subscription), held);
   }
-  /// What `select` is built on: `changed` is called when a run of `read`, after the first, returns true.
+  /// The untyped form of `select`: `changed` is called whenever a run of `read`, other than the first,
+  /// returns true.
   Subscription watch(std::function<bool(const World&)> read, std::function<void()> changed);
   /// The host's other worlds.
   ForeignWorlds& foreignWorlds();
 
   // Inspectors
 
-  /// The card of one of a node's components: from its `inspector` hook, else inferred from its fields. It
-  /// takes the event first; one on a Field is an edit, whose failure is returned. When the hook fails, that
-  /// is reported and the inferred card stands in. A type that is not registered shows what the file gives.
+  /// The widgets of the card for one of a node's components, from its `inspector` hook or else inferred from
+  /// its fields. The event is applied first; an event on a Field is an edit, whose failure is returned. If
+  /// the hook fails, that is reported and the inferred card is used. An unregistered type shows the values in
+  /// the file.
   Result<std::vector<Widget>> card(NodeId node, std::string_view type, const CardEvent& event = {},
                                    const EditOptions& options = {});
 

@@ -12,11 +12,11 @@ namespace diorama::detail {
 /// @private
 /// One version of a file, as git describes it to an external diff.
 struct GitDiffSide {
-  /// From the repository's root.
+  /// The file's path from the repository's root.
   std::string path;
   /// Where its bytes can be read; "/dev/null" when the version does not exist.
   std::string file;
-  /// Of its blob. For a file in the working tree it is all zeros.
+  /// The hash of the version's blob; all zeros for a file in the working tree.
   std::string hash{};
   std::string mode{};
 };

@@ -1,5 +1,6 @@
 /// @file
-/// What gives a component type behaviour, and what builds `make` nodes. docs/scripting.md is the guide.
+/// What gives a component type behaviour, and what builds `make` nodes. docs/guides/scripting.md is the
+/// guide.
 #pragma once
 
 #include <concepts>
@@ -31,7 +32,7 @@ struct ReadContext {
   NodeId node;
 };
 
-/// Any exception from a hook or a factory becomes a `script` error. This one also says where it arose.
+/// An exception that carries a location. Any exception from a hook or a factory becomes a `script` error.
 class ScriptError : public std::runtime_error {
  public:
   /// `place` is where in the script it arose.
@@ -43,21 +44,22 @@ class ScriptError : public std::runtime_error {
 
 /// The behaviour of one component type. Any hook may be empty.
 struct Hooks {
-  /// Lower updates first; ties go in definition order.
+  /// Types with a lower order update first. Ties run in definition order.
   int order = 0;
-  /// In play mode, once all nodes exist. A hook that throws stops that component, and no other.
+  /// Called in play mode, once all nodes exist. A hook that throws stops that component, and no other.
   std::function<void(const Context&, void* component)> attach{};
-  /// In each frame that plays; `dt` is in seconds.
+  /// Called in each frame that plays. `dt` is in seconds.
   std::function<void(const Context&, void* component, double dt)> update{};
-  /// When the component or its node goes or becomes inactive, and when play ends.
+  /// Called when the component or its node is removed or becomes inactive, and when play ends.
   std::function<void(const Context&, void* component)> detach{};
   /// Returns a list of node definitions, each with an optional `name`, to replace its last output.
   std::function<Value(const ReadContext&, const void* component)> rebuild{};
   /// Draws the type's card. `preview` is a copy of the component that is never attached.
   std::function<void(const ReadContext&, void* preview, CardUi&)> inspector{};
-  /// The output of `rebuild` is a guide for editing, and is absent in play mode.
+  /// Whether the output of `rebuild` is only a guide for editing, and absent in play mode.
   bool editOnly = false;
-  /// Where the code stands. Paths in its output start beside this file; with none, beside the scene.
+  /// The location of the code. Paths in its output start in this file's folder, or in the scene's if there is
+  /// none.
   Location where{};
   /// For a generator whose output is the same in world space whichever node it is on, such as a guide line.
   /// Of the components that give the same text here, only the first eight run `rebuild`; the others would
@@ -181,8 +183,9 @@ Hooks hooksOf() {
 
 struct PendingReply;
 
-/// The way back for a factory that finishes later. Copies share one answer, the first that is given, and
-/// may be used from any thread, even after the game is gone. Dropping them all unanswered is an error.
+/// How an asynchronous factory returns its result. Copies share one answer, the first that is given, and may
+/// be used from any thread, even after the game is destroyed. Dropping all copies without an answer is an
+/// error.
 class FactoryReply {
  public:
   /// Answers with a list of node definitions.
@@ -201,7 +204,8 @@ class FactoryReply {
 
 /// Returns a list of node definitions, as `rebuild` does. References in `args` are nodes.
 using Factory = std::function<Value(const ReadContext&, const Value& args)>;
-/// It is called on the game's thread, and must read all that it needs of the world before it returns.
+/// A factory that answers later. It is called on the game's thread, and must read all that it needs from the
+/// world before it returns.
 using AsyncFactory = std::function<void(const ReadContext&, const Value& args, FactoryReply reply)>;
 
 }  // namespace diorama

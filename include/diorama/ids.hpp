@@ -20,7 +20,7 @@ struct NodeId {
 
   /// Whether it is not null. World::alive says whether the node still exists.
   explicit operator bool() const { return generation != 0; }
-  /// The outermost instance that holds this part; the node itself when it is no part.
+  /// The outermost instance that holds this part; the node itself if it is not a part.
   NodeId instance() const { return {slot, generation, 0}; }
 
   /// An order for containers. For definition order, see World::precedes.

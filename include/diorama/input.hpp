@@ -18,24 +18,24 @@ namespace diorama {
 /// key of the pair. The pointer's buttons are "mouse1" (the main one), "mouse2" and "mouse3".
 class Input {
  public:
-  /// Pressing a key that is down already, as key repeat does, is ignored.
+  /// Reports that a key went down. Pressing a key that is already down, as key repeat does, is ignored.
   void press(std::string_view key);
-  /// The same, with what the key means in the user's layout, as `KeyboardEvent.key` gives it: "+", "é" or
-  /// "Enter". Until `key` is released, it also answers to that name. The letters "a" to "z" are left out,
-  /// because they always name positions.
+  /// Reports that a key went down, with its meaning in the user's layout as `KeyboardEvent.key` gives it:
+  /// "+", "é" or "Enter". Until it is released, the key can also be queried by that name. The letters "a" to
+  /// "z" are excluded, because they always name positions.
   void press(std::string_view key, std::string_view meaning);
-  /// Releasing a key that is up is ignored.
+  /// Reports that a key went up. Releasing a key that is already up is ignored.
   void release(std::string_view key);
-  /// For when the window loses the focus.
+  /// Releases every key. Call it when the window loses the focus.
   void releaseAll();
-  /// In pixels from the top left corner of a picture of this size.
+  /// Reports the pointer's position, in pixels from the top left corner of a picture of this size.
   void movePointer(Vec2 pixel, Vec2 size);
 
-  /// A key that went down and up between two frames is down for one.
+  /// Whether a key is held. A key that went down and up between two frames counts as held for one frame.
   bool down(std::string_view key) const;
   /// True for the one frame after the key went down.
   bool pressed(std::string_view key) const;
-  /// From (0, 0) at the top left corner of the picture to (1, 1).
+  /// The pointer's position, from (0, 0) at the top left corner of the picture to (1, 1) at the bottom right.
   Vec2 pointer() const { return seen_.pointer; }
   /// The size that came with the pointer's last move.
   Vec2 pictureSize() const { return seen_.size; }

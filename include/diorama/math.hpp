@@ -22,7 +22,7 @@ using Vec3 = glm::vec3;
 using Vec4 = glm::vec4;
 /// A 4×4 matrix, stored by columns.
 using Mat4 = glm::mat4;
-/// The constructor takes (w, x, y, z); files spell a rotation [x, y, z, w].
+/// A rotation. The constructor takes (w, x, y, z), while files spell it [x, y, z, w].
 using Quat = glm::quat;
 
 /// No limit, as a range or a distance.
@@ -41,7 +41,7 @@ struct Transform {
 struct Affine {
   std::array<Vec4, 3> rows{Vec4{1, 0, 0, 0}, Vec4{0, 1, 0, 0}, Vec4{0, 0, 1, 0}};
 
-  /// Where the origin goes.
+  /// The translation: where the matrix puts the origin.
   Vec3 position() const { return {rows[0].w, rows[1].w, rows[2].w}; }
   /// Where the local X (0), Y (1) or Z (2) axis points, scale included.
   Vec3 axis(int index) const { return {rows[0][index], rows[1][index], rows[2][index]}; }
@@ -66,15 +66,15 @@ inline Affine operator*(const Affine& a, const Affine& b) {
 
 /// The matrix T·R·S.
 Affine toAffine(const Transform& transform);
-/// Drops the last row.
+/// Converts a 4×4 matrix by dropping its last row.
 Affine toAffine(const Mat4& matrix);
-/// Adds the last row.
+/// Converts to a 4×4 matrix by adding the last row.
 Mat4 toMat4(const Affine& matrix);
-/// Negative when the matrix mirrors.
+/// The determinant, which is negative when the matrix mirrors.
 float determinant(const Affine& matrix);
-/// Nothing when the matrix flattens space.
+/// The inverse; nothing if the matrix is singular.
 std::optional<Affine> inverse(const Affine& matrix);
-/// Shear is lost, and a mirror becomes a negative X scale.
+/// Splits a matrix into position, rotation and scale. Shear is lost, and a mirror becomes a negative X scale.
 Transform decompose(const Affine& matrix);
 
 /// The rotation Ry·Rx·Rz of angles [x, y, z] in degrees.
@@ -84,7 +84,7 @@ Vec3 toEuler(Quat rotation);
 /// The rotation that turns -Z to `forward` and keeps Y as near to `up` as it can.
 Quat lookRotation(Vec3 forward, Vec3 up = {0, 1, 0});
 
-/// From a colour as files spell it to one that light can be computed with.
+/// Converts an sRGB colour, as files write it, to linear RGB for lighting.
 Vec3 srgbToLinear(Vec3 color);
 /// The reverse of srgbToLinear.
 Vec3 linearToSrgb(Vec3 color);
@@ -96,9 +96,9 @@ struct Bounds {
 
   /// Whether it holds no point.
   bool empty() const { return !(min.x <= max.x); }
-  /// Of a box that is not empty.
+  /// The centre. The box must not be empty.
   Vec3 center() const { return (min + max) * 0.5F; }
-  /// Of a box that is not empty.
+  /// The width, height and depth. The box must not be empty.
   Vec3 size() const { return max - min; }
   /// Grows to hold the point.
   void add(Vec3 point) { add(Bounds{point, point}); }
@@ -114,7 +114,7 @@ struct Bounds {
 /// The smallest box around the transformed one.
 Bounds operator*(const Affine& matrix, const Bounds& bounds);
 
-/// The direction need not have unit length; distances along a ray are always in metres.
+/// A ray. Its direction need not have unit length; distances along it are always in metres.
 struct Ray {
   Vec3 origin{0};
   Vec3 direction{0, 0, -1};

@@ -23,7 +23,7 @@ class Workspace;
 /// One version of a scene file.
 struct SceneVersion {
   std::string bytes;
-  /// Names it in diagnostics.
+  /// The name that diagnostics use for this version.
   std::string name;
   /// Where the file stood in this version, if that is not CompareOptions::path. Its paths start there.
   std::string path{};
@@ -32,36 +32,39 @@ struct SceneVersion {
   std::shared_ptr<const FileSource> files{};
 };
 
-/// Prefabs are read to tell whether two addresses name one part, and where the nodes that one side extracted
-/// or unpacked have gone. Without them, spelling decides, and an edit to such a node is a conflict.
+/// How a diff or a merge finds prefabs. It reads them to tell whether two addresses name the same part, and
+/// where extracted or unpacked nodes have gone. Without them it compares addresses as text, and an edit to
+/// such a node is a conflict.
 struct CompareOptions {
-  /// The file's real place, from which its prefabs are found. By default, the name of the second version.
+  /// The file's real path, from which its prefabs are found. By default, the name of the second version.
   std::string path{};
-  /// By default, the disk.
+  /// Where prefabs are read from; by default, the disk.
   std::shared_ptr<const FileSource> files{};
-  /// In a merge where the sides gave one key to different nodes: theirs gets a new key, and both stay.
+  /// Whether a merge keeps both nodes when the sides gave the same key to different nodes. Theirs then gets a
+  /// new key.
   bool keepBoth = false;
 };
 
 /// One way in which two versions differ.
 struct Difference {
-  /// Moved is another parent, and Reordered another place under the same one.
+  /// Moved means a different parent, and Reordered a different position under the same parent.
   enum class Kind : std::uint8_t { Added, Removed, Moved, Reordered, Renamed, Changed };
 
   Kind kind = Kind::Changed;
   /// A node by its newer key, a part that it overrides, or "/" for the file itself.
   std::string address;
-  /// Dotted; only for Changed.
+  /// The dotted name of the field; only for Changed.
   std::string field;
-  /// The node's own fields, its parent's address (null at the top), its index among its siblings, its key or
-  /// the field's value, by kind. Nothing where the node or field is absent.
+  /// The older state. Depending on `kind`, it is the node's own fields, its parent's address (null at the
+  /// top), its index among its siblings, its key, or the field's value. Nothing if the node or field is
+  /// absent.
   std::optional<Value> before;
-  /// The same in the newer version.
+  /// The newer state, in the same form as `before`.
   std::optional<Value> after;
-  /// Of an added or removed node; "" at the top.
+  /// The parent's address for an added or removed node; "" at the top level.
   std::string parent{};
 
-  /// One line, for people.
+  /// A one-line description for people.
   std::string text() const;
   /// As `diorama diff --json` prints it.
   Value toJson() const;
@@ -72,7 +75,7 @@ struct Difference {
 Result<std::vector<Difference>> diffScenes(SceneVersion before, SceneVersion after,
                                            const CompareOptions& options = {});
 
-/// A place where the two sides of a merge cannot both have their way.
+/// A place where the two sides of a merge made incompatible changes.
 struct Conflict {
   /// What the sides disagree about.
   enum class Kind : std::uint8_t {
@@ -80,15 +83,15 @@ struct Conflict {
     Field,
     /// One side removed a node that the other changed, gave a child or began to refer to.
     Removed,
-    /// One node got two keys, or two nodes got one.
+    /// The sides gave one node different keys, or gave two nodes the same key.
     Key,
-    /// One node got two places, or two moves make a loop.
+    /// The sides moved one node to different places, or their two moves make a loop.
     Place
   };
 
   Kind kind = Kind::Field;
   std::string address;
-  /// Dotted; only for Field.
+  /// The dotted name of the field; only for Field.
   std::string field;
   /// What each side did, in words.
   std::string cause;
@@ -110,20 +113,20 @@ enum class OnConflict : std::uint8_t { Mark, TakeOurs, TakeTheirs };
 struct MergedScene {
   /// A valid scene, unless it holds conflict markers.
   std::string bytes;
-  /// Listed even when they were settled.
+  /// The conflicts, including those that `OnConflict` resolved.
   std::vector<Conflict> conflicts;
   /// A `key-changed` for each node that CompareOptions::keepBoth gave a new key.
   Diagnostics warnings{};
 };
 
-/// Three-way, by node and field, keeping the comments of both sides. `base` may be empty. It fails when a
-/// version does not parse.
+/// Merges three versions by node and field, keeping the comments of both sides. `base` may be empty. It fails
+/// if a version does not parse.
 Result<MergedScene> mergeScenes(SceneVersion base, SceneVersion ours, SceneVersion theirs,
                                 OnConflict onConflict = OnConflict::Mark, const CompareOptions& options = {});
 
 /// Merges what changed on disk into the unsaved edits of an open file, so that the next save keeps both.
-/// "Ours" is the workspace's text. With OnConflict::Mark and any conflict, it changes nothing and lists them;
-/// call it again with a side. The disk's changes are no undo step, and undo keeps them.
+/// "Ours" is the workspace's text. With OnConflict::Mark and any conflict, it changes nothing and returns the
+/// conflicts; call it again with a side. The disk's changes are not an undo step, and undo keeps them.
 Result<std::vector<Conflict>> mergeWithDisk(Workspace& workspace, const std::string& path,
                                             OnConflict onConflict = OnConflict::Mark);
 

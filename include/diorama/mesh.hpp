@@ -16,7 +16,7 @@ namespace diorama {
 /// A 128-bit digest: things equal by value have the same one.
 using ContentHash = std::array<std::uint64_t, 2>;
 
-/// Strips, fans and loops are read into these.
+/// How indices form primitives. Strips, fans and loops are converted to these when a model is read.
 enum class Topology : std::uint8_t { Points, Lines, Triangles };
 
 /// Offsets from the base vertices; an array is empty when the target leaves that attribute alone.
@@ -28,12 +28,13 @@ struct MorphTarget {
 
 class TriangleTree;
 
-/// Each attribute array is empty or has one entry for each position. Indices are always in range.
+/// Vertices and indices. Each attribute array is empty or has one entry for each position. Indices are always
+/// in range.
 struct Geometry {
   Topology topology = Topology::Triangles;
   std::vector<std::uint32_t> indices;
   std::vector<Vec3> positions;
-  /// Triangles always have them.
+  /// The vertex normals. Triangles always have them.
   std::vector<Vec3> normals;
   /// W is the sign of the bitangent, as in glTF.
   std::vector<Vec4> tangents;
@@ -46,11 +47,11 @@ struct Geometry {
   Bounds bounds;
   /// Set by `seal`, as `bounds` is.
   ContentHash hash{};
-  /// Set when this is another geometry in one pose of its skin or morph targets. It then holds only
-  /// positions, normals, tangents and bounds, has no hash, and is often replaced in the next frame.
+  /// The geometry at rest, if this is a pose of its skin or morph targets. A pose holds only positions,
+  /// normals, tangents and bounds, has no hash, and is often replaced in the next frame.
   std::shared_ptr<const Geometry> rest;
 
-  /// Where the indices and the attributes that no pose changes are.
+  /// The geometry that holds the indices and the attributes that no pose changes: `rest`, or else this one.
   const Geometry& unposed() const { return rest ? *rest : *this; }
 
   /// @private Built by the first pick that reaches this geometry.
@@ -59,7 +60,7 @@ struct Geometry {
   mutable std::once_flag treeBuilt;
 };
 
-/// Rows run from the top. It has either `rgba` or, when read from an `.hdr` file, `linearRgb`.
+/// Pixels, top row first. An image has either `rgba` or, if it was read from an `.hdr` file, `linearRgb`.
 struct Image {
   int width = 0;
   int height = 0;
@@ -141,7 +142,7 @@ struct Mesh {
   std::vector<float> weights;
   /// When not empty, the mesh appears once for each of these, which apply before the node's own matrix.
   std::vector<Affine> instances;
-  /// Around all primitives and all instances.
+  /// The bounds of all primitives and all instances.
   Bounds bounds;
 };
 

@@ -9,7 +9,7 @@
 
 namespace diorama {
 
-/// For makePack.
+/// The options of `makePack`.
 struct PackOptions {
   /// Where the files come from, and the project that gives them their GUIDs.
   WorldOptions source{};
@@ -23,7 +23,7 @@ struct Pack {
   std::string bytes;
   /// The absolute paths of all that went in, the scene first.
   std::vector<std::string> files;
-  /// `outside-project`, for what was taken from elsewhere.
+  /// An `outside-project` warning for each file taken from outside the project.
   Diagnostics warnings;
 };
 

@@ -11,7 +11,7 @@
 
 namespace diorama {
 
-/// sRGB, four bytes a pixel, rows from the top. A rendered one is opaque.
+/// A picture in sRGB, four bytes a pixel, top row first. A rendered picture is opaque.
 struct Picture {
   int width = 0;
   int height = 0;
@@ -24,7 +24,7 @@ struct Picture {
 struct Surfaces {
   int width = 0;
   int height = 0;
-  /// 0 where there is none, else one more than a place in `nodes`.
+  /// For each pixel: 0 where there is no surface, or else one more than an index into `nodes`.
   std::vector<std::uint32_t> ids;
   /// The nodes that are seen, in definition order.
   std::vector<NodeId> nodes;
@@ -34,9 +34,9 @@ struct Surfaces {
   std::vector<Vec3> normals;
 };
 
-/// The bytes of an RGB file; alpha is dropped.
+/// Encodes the picture as an RGB PNG file; alpha is dropped.
 Result<std::string> encodePng(const Picture& picture);
-/// `quality` runs from 1 to 100.
+/// Encodes the picture as a JPEG file. `quality` runs from 1 to 100.
 Result<std::string> encodeJpeg(const Picture& picture, int quality = 85);
 
 /// Each id as the colour `red + 256 × green + 65536 × blue`.

@@ -20,7 +20,7 @@
 
 namespace diorama {
 
-/// For every refactoring.
+/// The options that every refactoring takes.
 struct RefactorOptions {
   /// Works everything out and changes nothing.
   bool dryRun = false;
@@ -43,7 +43,8 @@ struct FileChange {
 /// What a refactoring did, or in a dry run would do.
 struct Refactored {
   std::vector<FileChange> files;
-  /// What it could not rewrite, such as a path in a Lua script, and what else deserves a look.
+  /// Warnings about what it could not rewrite, such as a path in a Lua script, and about other things to
+  /// check.
   Diagnostics warnings;
 
   /// A unified diff of all the files.
@@ -61,8 +62,8 @@ Result<Refactored> renameNode(Scene scene, const std::string& address, const std
 Result<Refactored> moveFile(Workspace& workspace, const std::string& from, const std::string& to,
                             const RefactorOptions& options = {});
 
-/// Where the file is that a scene names by `path`, joined to the scene's folder. That is `path` itself,
-/// unless a move has made it out of date.
+/// The current path of a file that a scene names. `path` is the written path joined to the scene's folder.
+/// The result is `path` itself, unless a move has made it out of date.
 std::string locateFile(Workspace& workspace, const std::string& path);
 
 /// Moves the scene's override of a part, or one dotted field of it, into the prefab that defines the part.
@@ -101,7 +102,7 @@ Result<Refactored> upgradeScenes(std::span<const std::string> scenes, const Refa
 
 /// What findScenes found.
 struct FoundScenes {
-  /// In a fixed order.
+  /// The scenes' paths, in a deterministic order.
   std::vector<std::string> paths;
   /// Why some files and folders were passed over.
   Diagnostics unread;
@@ -113,7 +114,7 @@ FoundScenes findScenes(const std::string& folder);
 
 /// One place that names a file or a node.
 struct Use {
-  /// Script is a string in a Lua file that looks like the path or the key.
+  /// How the place names it. Script is a string in a Lua file that looks like the path or the key.
   enum class Kind : std::uint8_t { Prefab, Model, File, Override, Reference, Script };
 
   Kind kind = Kind::File;
@@ -131,8 +132,8 @@ struct Uses {
   Diagnostics unread;
 };
 
-/// The places in the project that name a file, or with a key that node of it (or that part of a model) and
-/// the parts of that node. Files that cannot be read or do not parse are passed over.
+/// Finds the places in the project that name a file. With a key, it finds those that name that node of the
+/// file (or that part of a model) or the node's parts. Files that cannot be read or do not parse are skipped.
 Result<Uses> findUses(Workspace& workspace, const std::string& file, const std::string& key = {});
 
 }  // namespace diorama

@@ -18,16 +18,17 @@ namespace diorama {
 
 class World;
 
-/// Simpler meshes for what is far away, and nothing for what is smaller than a pixel.
+/// How levels of detail are used: simpler meshes for distant objects, and nothing for those smaller than a
+/// pixel.
 enum class Detail : std::uint8_t {
   Full,      ///< Every mesh is drawn as it is.
   Reduced,   ///< A frame waits for the levels that it needs.
   Streaming  ///< Levels are made in the background, and used once they are ready.
 };
 
-/// Any of these may differ from one frame to the next.
+/// How a frame is drawn. Any option may differ from one frame to the next.
 struct RenderOptions {
-  /// In pixels, as is the height.
+  /// The picture's width and height, in pixels.
   int width = 1280;
   int height = 720;
   /// A framebuffer object of the host's context, at least as large and not multisampled, that the frame
@@ -45,9 +46,9 @@ struct RenderOptions {
   /// change then costs as much as a move of the camera.
   bool repeatable = false;
 
-  /// Lines for empty nodes, cameras and lights.
+  /// Draws lines for empty nodes, cameras and lights.
   bool markers = false;
-  /// Lines on the plane Y = 0.
+  /// Draws a grid on the plane Y = 0.
   bool grid = false;
   /// These nodes, and all below them, get an outline.
   std::vector<NodeId> selection{};
@@ -57,15 +58,15 @@ struct RenderOptions {
 struct RenderStats {
   /// The visible nodes that have a mesh. WorldStats::meshes counts the hidden ones too.
   std::size_t visible = 0;
-  /// Those of them that culling left in view.
+  /// The visible nodes that passed culling.
   std::size_t drawn = 0;
   /// The drawn nodes that are in a batch.
   std::size_t batched = 0;
-  /// Of the colour pass.
+  /// The batches in the colour pass.
   std::size_t batches = 0;
-  /// Of the colour pass. One draw call can hold many batches.
+  /// The draw calls in the colour pass. One draw call can hold many batches.
   std::size_t drawCalls = 0;
-  /// Of the colour pass.
+  /// The triangles in the colour pass.
   std::size_t triangles = 0;
   /// Everything that this frame sent to the GPU.
   std::size_t uploadedBytes = 0;
@@ -92,7 +93,7 @@ struct RenderDevice {
 /// if (auto stats = renderer->render(world, world.view(16.F / 9)); !stats) return fail(stats.error());
 /// return writeFile("town.png", *encodePng(*renderer->picture()));
 /// ```
-/// It follows the world's record of changes, so a frame costs what changed and nothing needs a rebuild
+/// It follows the world's change log, so a frame costs what changed and nothing needs a rebuild
 /// call. It can draw one world after another, but keeps only the last on the GPU: give each world that is
 /// shown all the time a renderer of its own. Use it from one thread at a time.
 ///
@@ -100,18 +101,19 @@ struct RenderDevice {
 /// for a size that the device cannot draw.
 class Renderer {
  public:
-  /// With a context of its own: on the first GPU that offers OpenGL 4.5, else on the software rasteriser.
-  /// Each call puts back the context that was current before it.
+  /// Creates a renderer with its own context, on the first GPU that offers OpenGL 4.5 or else on the software
+  /// rasteriser. Each of its calls restores the context that was current before.
   static Result<Renderer> headless();
-  /// The same on one device and no other: a GPU's number, such as "0", or "software". An empty `device`
-  /// leaves the choice to Diorama. Fails with `no-device`, listing those that there are, if it names none.
+  /// Creates a headless renderer on one device, with no fallback: a GPU's number, such as "0", or "software".
+  /// An empty `device` leaves the choice to Diorama. An unknown one fails with `no-device`, which lists the
+  /// devices.
   static Result<Renderer> headless(std::string_view device);
   /// The GPUs in the order of their numbers, then the software rasteriser. It starts the driver of each, and
   /// fails with `no-gl` if there is no device at all.
   static Result<std::vector<RenderDevice>> devices();
-  /// In the OpenGL 4.5 core context that is current now. It must be current for every later call, the
-  /// destructor too. A call leaves GL's defaults in force, apart from the viewport, and the framebuffer
-  /// that was bound.
+  /// Creates a renderer in the OpenGL 4.5 core context that is current now. That context must be current for
+  /// every later call, including the destructor. Each call leaves GL in its default state, apart from the
+  /// viewport and the framebuffer that was bound.
   static Result<Renderer> inCurrentContext();
 
   Renderer(Renderer&& other) noexcept;
@@ -120,13 +122,13 @@ class Renderer {
 
   /// Draws a frame. It sees every change made so far.
   Result<RenderStats> render(const World& world, const View& view, const RenderOptions& options = {});
-  /// The last frame.
+  /// Reads back the last frame.
   Result<Picture> picture();
-  /// Ids, depths and normals, always of the full meshes. Of the options it uses the size, `batching` and
-  /// `culling`. Surfaces with an opacity under one half are looked through.
+  /// Draws ids, depths and normals, always of the full meshes. Of the options it uses only the size,
+  /// `batching` and `culling`. Surfaces with an opacity under one half are ignored.
   Result<Surfaces> surfaces(const World& world, const View& view, const RenderOptions& options = {});
 
-  /// Such as "llvmpipe (LLVM 15.0.6, 256 bits)".
+  /// The device's name, such as "llvmpipe (LLVM 15.0.6, 256 bits)".
   std::string device() const;
   /// A warning `gpu-skipped` for each GPU that `headless` passed over because its driver failed.
   Diagnostics warnings() const;

@@ -50,10 +50,10 @@ struct Diagnostic {
   bool operator==(const Diagnostic&) const = default;
 };
 
-/// In the order in which they are reported.
+/// A list of diagnostics, in the order in which they were reported.
 using Diagnostics = std::vector<Diagnostic>;
 
-/// Whether any is more than a warning.
+/// Whether any diagnostic is an error.
 bool hasErrors(const Diagnostics& diagnostics);
 
 /// Why a call failed: at least one error, and any warnings found on the way.

@@ -29,34 +29,35 @@ struct EditOptions {
 
 /// The nodes that an edit made, or else the one that it changed.
 struct Edited {
-  /// From the file that was edited.
+  /// The nodes' addresses, from the top level of the file that was edited.
   std::vector<std::string> addresses;
-  /// Empty after an edit to a prefab, whose nodes stand in every instance.
+  /// The live nodes. Empty after an edit to a prefab, whose nodes appear in every instance.
   std::vector<NodeId> nodes;
-  /// The addresses that named nothing, or another node, and that lead to a node of this edit from now on.
+  /// Warnings about addresses that used to name nothing or another node, and now lead to a node of this edit.
   Diagnostics warnings{};
 
   /// The first of `nodes`, or null.
   NodeId node() const { return nodes.empty() ? NodeId{} : nodes.front(); }
 };
 
-/// For Scene::save and Workspace::save.
+/// The options of Scene::save and Workspace::save.
 struct SaveOptions {
   /// Whether what code has written, spawned and removed goes into the text too, as one undo step.
   bool runTimeChanges = true;
   /// Replaces a file that changed on disk since it was read; otherwise that is `changed-on-disk`.
   bool overwrite = false;
-  /// Without it the save is quicker, and still whole after a kill, but a power cut may lose it.
+  /// Whether to wait until the bytes are on the disk. Without it a save is quicker and still survives a
+  /// killed process, but a power cut may lose it.
   bool sync = true;
 };
 
-/// For Scene::collect and Scene::saveTo.
+/// The options of Scene::collect and Scene::saveTo.
 struct CollectOptions {
   /// The subtrees to keep: the whole scene when unset, and an empty one for an empty list.
   std::optional<std::vector<NodeId>> roots{};
   /// Whether the roots keep their world transforms, not their local ones.
   bool keepWorld = false;
-  /// The keyed asset in place of scene text.
+  /// Whether to produce a keyed asset instead of scene text.
   bool keyed = false;
   /// Whether what code has written, spawned and removed is collected too.
   bool runTimeChanges = true;
@@ -88,66 +89,70 @@ class Scene {
   /// Whether it is open.
   explicit operator bool() const;
   bool operator==(const Scene&) const = default;
-  /// The scene, for World's calls.
+  /// The scene's id, for World's calls.
   SceneId id() const { return id_; }
-  /// Not for a default Scene.
+  /// The workspace that the scene is open in. Do not call it on a default Scene.
   Workspace& workspace() const { return *workspace_; }
-  /// Not for a default Scene.
+  /// The world that the scene is open in. Do not call it on a default Scene.
   World& world() const;
-  /// Its file, as it was opened.
+  /// The path of the scene's file, as it was opened.
   std::string path() const;
 
   // The commonest reads and run-time writes; World has the rest.
 
-  /// As World::find.
+  /// Finds a node of this scene by its address; see World::find.
   NodeId find(std::string_view address) const;
-  /// As World::roots.
+  /// The scene's top-level nodes; see World::roots.
   std::vector<NodeId> roots() const;
-  /// As World::setPosition.
+  /// Sets a node's local position at run time; see World::setPosition.
   void setPosition(NodeId node, Vec3 position) const;
-  /// As World::setRotation.
+  /// Sets a node's local rotation at run time; see World::setRotation.
   void setRotation(NodeId node, Quat rotation) const;
-  /// As World::setScale.
+  /// Sets a node's local scale at run time; see World::setScale.
   void setScale(NodeId node, Vec3 scale) const;
-  /// As World::spawn.
+  /// Adds a node at run time; see World::spawn.
   Result<NodeId> spawn(const Value& definition, NodeId parent = {}, std::string_view key = {}) const;
   /// Drops every run-time write, spawn and removal, as leaving play mode does. Edits stay.
   void dropRunTimeChanges() const;
 
   // Edits. One that fails says why and changes nothing.
 
-  /// Changes the text and the world together. It costs what it changes, whatever the size of either.
+  /// Applies an edit to both the text and the world. Its cost depends on what it changes, not on the size of
+  /// the scene.
   Result<Edited> edit(const Edit& edit, const EditOptions& options = {}) const;
-  /// All or none; each is an undo step of its own. On failure `failed` receives the index of the cause.
+  /// Applies all the edits or none, each as an undo step of its own. On failure `failed` receives the index
+  /// of the cause.
   Result<> patch(std::span<const Edit> edits, std::size_t* failed = nullptr) const;
-  /// All or none, as one undo step, with a result for each edit; `undo` and `redo` fail here. Prefer it to a
-  /// loop over `edit` for the parts of one instance or the nodes of one prefab: a run of `set` and `unset`
-  /// rewrites and composes the instance once, and so does a run of edits to the prefab.
+  /// Applies all the edits or none as one undo step, and returns a result for each; `undo` and `redo` fail
+  /// here. Prefer it to a loop over `edit` for the parts of one instance or the nodes of one prefab: a run of
+  /// `set` and `unset` rewrites and composes the instance once, and so does a run of edits to the prefab.
   Result<std::vector<Edited>> editAll(std::span<const Edit> edits, const EditOptions& options = {},
                                       std::size_t* failed = nullptr) const;
-  /// These subtrees as scene text, comments included and paths absolute, for Edit::paste. It may hold
-  /// references to nodes that it leaves behind.
+  /// Copies subtrees as scene text for Edit::paste, with their comments and with absolute paths. The text may
+  /// hold references to nodes that were not copied.
   Result<std::string> copy(std::span<const NodeId> nodes) const;
 
   /// The file's top level without `nodes`, as written: `env`, `camera`, `scripts` and the rest.
   Value settings() const;
   /// The removed parts whose parent is this node.
   std::vector<RemovedPart> removedParts(NodeId parent) const;
-  /// As Workspace::text, for the scene's own file.
+  /// The current text of the scene's own file; see Workspace::text.
   std::string text() const;
-  /// As Workspace::setText, for the scene's own file.
+  /// Replaces the text of the scene's own file; see Workspace::setText.
   Result<> setText(std::string text) const;
 
   // Saving. A save that fails leaves every file whole.
 
   /// Writes the scene in place, and the prefabs that it uses if they have unsaved edits.
   Result<> save(const SaveOptions& options = {}) const;
-  /// The live world as the file at `path` would hold it, with paths from there. The scene stays as it is.
+  /// The live scene as the text of a file at `path`, with paths relative to that file. The scene is not
+  /// changed.
   Result<std::string> collect(const std::string& path, const CollectOptions& options = {}) const;
-  /// Writes what `collect` gives. A file that would come to hold itself is `prefab-cycle`.
+  /// Writes the result of `collect` to a file. Fails with `prefab-cycle` if that file would then contain
+  /// itself.
   Result<> saveTo(const std::string& path, const CollectOptions& options = {}) const;
-  /// Saves to another file, which takes this one's place. Go on with the scene that is returned, and find
-  /// its nodes again.
+  /// Saves to another file, which replaces this scene in the workspace. Continue with the scene that is
+  /// returned, and find its nodes again.
   Result<Scene> saveAs(const std::string& path) const;
 
  private:
@@ -161,18 +166,18 @@ class Scene {
 /// What Workspace::refresh found. Paths are as World::files spells them.
 struct Refreshed {
   std::vector<std::string> reloaded;
-  /// Changed on disk while they have unsaved edits, and left as they are. Each change is listed once.
-  /// Settle it with mergeWithDisk, Workspace::reload or Workspace::keep.
+  /// The files that changed on disk while they had unsaved edits, and were not reloaded. Each change is
+  /// listed once. Resolve it with mergeWithDisk, Workspace::reload or Workspace::keep.
   std::vector<std::string> conflicts;
   /// Why other files that changed did not load. The world keeps their last good state.
   Diagnostics diagnostics;
 };
 
-/// The files behind a world: their unsaved edits, one undo history, and what became of them on disk.
-/// A world has at most one, and must outlive it.
+/// The files behind a world: their unsaved edits, one undo history, and their state on disk. A world has at
+/// most one workspace, and must outlive it.
 class Workspace {
  public:
-  /// Takes on the scenes that the world has open already, and those to come.
+  /// Manages the scenes that the world has open already, and those that it opens later.
   explicit Workspace(World& world);
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
@@ -181,26 +186,27 @@ class Workspace {
   /// The world that shows these files.
   World& world() const;
 
-  /// As World::load.
+  /// Opens a scene, as World::load does.
   Result<Scene> open(const std::string& path);
-  /// A scene that is not on disk until it is saved; an empty one when no text is given.
+  /// Creates a scene that is not on disk until it is saved. Without text, it is empty.
   Result<Scene> create(const std::string& path, std::string text = {});
-  /// Drops the unsaved edits of the files that only it uses, and the history if that reaches them.
+  /// Closes a scene. That drops the unsaved edits of the files that only it uses, and the history if it
+  /// involves them.
   void close(Scene scene);
-  /// Also for a scene that the world loaded by itself. The default is the first.
+  /// The handle of an open scene, including one that World::load opened. The default is the first scene.
   Scene scene(SceneId id = {});
 
   // History
 
-  /// Takes the last step back, and keeps what a linked workspace or the disk has changed since. Where both
-  /// cannot be had it fails with `later-work` or `changed-on-disk`, and changes nothing. It also fails with
+  /// Undoes the last step, and keeps what a linked workspace or the disk has changed since. If the two
+  /// conflict, it fails with `later-work` or `changed-on-disk`, and changes nothing. It also fails with
   /// `nothing-to-undo`, or inside a transaction.
   Result<> undo();
-  /// Makes an undone step again, by the same rules. With none, it fails with `nothing-to-redo`.
+  /// Redoes an undone step, by the same rules as `undo`. If there is none, it fails with `nothing-to-redo`.
   Result<> redo();
-  /// Whether there is a step to take back now.
+  /// Whether there is a step to undo now.
   bool canUndo() const;
-  /// Whether there is a step to make again now.
+  /// Whether there is a step to redo now.
   bool canRedo() const;
   /// The label of each step, oldest first. Those from `historyPosition` on are undone.
   std::vector<std::string> history() const;
@@ -223,9 +229,10 @@ class Workspace {
   /// Makes the next edit a step of its own, whatever its EditOptions::merge.
   void endMerge();
 
-  /// Rises with every change to a text, the history or the list of unsaved files.
+  /// Increases with every change to a text, the history or the list of unsaved files.
   std::uint64_t version() const;
-  /// Hears of each such change, once the world shows it. The callback must not throw.
+  /// Calls `callback` after each change that raises `version`, once the world shows it. The callback must not
+  /// throw.
   Subscription onChange(std::function<void()> callback);
 
   // Files: a scene's own, or a prefab's, by any path that leads to it
@@ -248,8 +255,8 @@ class Workspace {
   Refreshed refresh();
   /// Makes `refresh` list another file, such as a script, when it changes. Loading it is up to the caller.
   void watchFile(const std::string& path);
-  /// Reads one file again, over its unsaved edits. Undo brings them back, and their conflict with the disk
-  /// too.
+  /// Reloads one file and discards its unsaved edits. Undo restores them, along with their conflict with the
+  /// disk.
   Result<> reload(const std::string& path);
   /// Lets the next save replace what is on disk now.
   void keep(const std::string& path);
@@ -261,8 +268,8 @@ class Workspace {
 
   /// Says whether a file may be used, by its absolute path with links resolved.
   using FileTest = std::function<bool(const std::string& path)>;
-  /// An edit may then change or name only the files that `allowed` accepts; any other is
-  /// `outside-project`. Null lifts the limit. Returns the former test.
+  /// Restricts edits to changing or naming the files that `allowed` accepts; any other fails with
+  /// `outside-project`. Null lifts the restriction. Returns the former test.
   FileTest confine(FileTest allowed);
   /// A test that accepts what is in a folder, at any depth.
   static FileTest inside(const std::string& folder);

@@ -11,9 +11,10 @@ class Game;
 
 /// What a script may spend before it is stopped with a `script` error.
 struct LuaLimits {
-  /// For one call of a hook, a factory or a `$expr`. Allocation and library calls count by their work.
+  /// The instructions for one call of a hook, a factory or a `$expr`. Allocation and library calls count by
+  /// their work.
   std::uint64_t instructions = 50'000'000;
-  /// Bytes, for one script file and all the components that use it.
+  /// The bytes for one script file and all the components that use it.
   std::size_t memory = std::size_t{256} << 20U;
 };
 

@@ -17,7 +17,7 @@ Value sceneSchema(const ComponentRegistry& types);
 /// Files that do not parse are passed over.
 Value projectScripts(const std::string& folder);
 
-/// For initProject.
+/// The options of `initProject`.
 struct InitOptions {
   /// The program that git is to run.
   std::string program = "diorama";
@@ -27,7 +27,7 @@ struct InitOptions {
   bool updateSchema = false;
 };
 
-/// One thing that initProject saw to.
+/// One step that `initProject` took or skipped.
 struct InitStep {
   /// A file's path from the folder, or "git".
   std::string subject;

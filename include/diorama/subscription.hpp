@@ -1,5 +1,5 @@
 /// @file
-/// Handles that keep a callback or a selector alive. docs/selectors.md is the guide.
+/// Handles that keep a callback or a selector alive. docs/guides/selectors.md is the guide.
 #pragma once
 
 #include <functional>
@@ -9,11 +9,11 @@
 
 namespace diorama {
 
-/// The callback is never called once its handle is reset or destroyed. That is safe inside any callback,
-/// and after the thing that it listens to is gone.
+/// Keeps a callback subscribed. The callback is never called after its handle is reset or destroyed, which is
+/// safe to do inside any callback, and after the object that it listens to is gone.
 class [[nodiscard]] Subscription {
  public:
-  /// One that holds nothing.
+  /// An empty subscription.
   Subscription() = default;
   /// `end` is called once, when the subscription ends. A WorldObserver returns one made this way.
   explicit Subscription(std::function<void()> end) : end_(std::move(end)) {}
@@ -25,11 +25,11 @@ class [[nodiscard]] Subscription {
   }
   ~Subscription() { reset(); }
 
-  /// Ends it now.
+  /// Ends the subscription now.
   void reset() {
     if (const auto end = std::exchange(end_, nullptr)) end();
   }
-  /// Whether it has yet to be reset.
+  /// Whether the subscription is still active.
   explicit operator bool() const { return static_cast<bool>(end_); }
 
  private:
@@ -40,10 +40,10 @@ class [[nodiscard]] Subscription {
 template <class T>
 class [[nodiscard]] Selection : public Subscription {
  public:
-  /// One that holds nothing, and has no value to ask for.
+  /// An empty selection. Do not call `value` on it.
   Selection() = default;
 
-  /// As of the last completed frame. Asking never runs the selector.
+  /// The selector's value as of the last completed frame. This never runs the selector.
   const T& value() const { return **value_; }
 
  private:

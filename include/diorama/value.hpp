@@ -55,9 +55,9 @@ class Value {
   Value(std::string value);
   Value(Array value);
   Value(Object value);
-  /// [x, y, z].
+  /// The array [x, y, z].
   Value(Vec3 value);
-  /// [x, y, z, w].
+  /// The array [x, y, z, w].
   Value(Quat value);
   /// A null id makes a null value.
   Value(NodeId value);
@@ -104,11 +104,11 @@ class Value {
   const std::string& asString() const;
   /// The node, or null.
   NodeId asNode() const;
-  /// From three numbers.
+  /// A vector from an array of three numbers; nothing for any other value.
   std::optional<Vec3> asVec3() const;
-  /// From [x, y, z, w], as given: it is not normalized.
+  /// A quaternion from the array [x, y, z, w]. It is not normalized.
   std::optional<Quat> asQuat() const;
-  /// sRGB, from "#rgb", "#rrggbb" or three numbers.
+  /// An sRGB colour from "#rgb", "#rrggbb" or three numbers.
   std::optional<Vec3> asColor() const;
 
   /// An array's items; none for another kind.
@@ -126,9 +126,10 @@ class Value {
   const Value& operator[](std::string_view key) const;
   /// An item, or null.
   const Value& operator[](std::size_t index) const;
-  /// Null when the key is missing, which tells it from a member that is null.
+  /// A pointer to a member. It is null if the key is missing, which distinguishes that from a member that is
+  /// null.
   const Value* find(std::string_view key) const;
-  /// The same, to change.
+  /// A writable pointer to a member; null if the key is missing.
   Value* find(std::string_view key);
   /// Replaces the member in its place, or appends it. Returns the stored value.
   Value& set(std::string_view key, Value value);
@@ -139,10 +140,10 @@ class Value {
 
   /// Strict JSON on one line, as `{"a": [1, 2]}`. A node, NaN or infinity is written as null.
   std::string text() const;
-  /// The same over several lines, with short arrays and objects kept on one.
+  /// Strict JSON over several lines, with short arrays and objects kept on one.
   std::string pretty(std::string_view indent = "  ") const;
 
-  /// By meaning: the spelling of numbers and the order of members make no difference.
+  /// Compares by meaning: the spelling of numbers and the order of members make no difference.
   bool operator==(const Value& other) const;
 
  private:

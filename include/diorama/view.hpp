@@ -53,7 +53,7 @@ struct Hit {
   /// Metres from the ray's origin.
   float distance = 0;
   Vec3 point{0};
-  /// Of the triangle, with unit length, on the side of the ray's origin.
+  /// The triangle's unit normal, on the side of the ray's origin.
   Vec3 normal{0};
 
   bool operator==(const Hit&) const = default;
@@ -61,11 +61,11 @@ struct Hit {
 
 /// What a pick may find.
 struct PickOptions {
-  /// In metres.
+  /// The greatest distance of a hit, in metres.
   float maxDistance = kInfinity;
-  /// When not empty, only nodes that have this tag, or are below one that has.
+  /// If not empty, only nodes that have this tag, or are below one that has it, can be hit.
   std::string tag{};
-  /// When given, only nodes that it accepts.
+  /// If set, only nodes for which it returns true can be hit.
   std::function<bool(NodeId)> filter{};
   /// Also finds the markers of empty nodes, cameras and lights.
   bool markers = false;

@@ -26,8 +26,7 @@ namespace diorama {
 /// Diorama's writers on the same machine heed it.
 class WriteLock {
  public:
-  /// Waits for its turn, and fails with `locked` when that takes longer than `patience`. The files need not
-  /// exist.
+  /// Takes the lock, or fails with `locked` if that takes longer than `patience`. The files need not exist.
   static Result<WriteLock> acquire(const std::vector<std::string>& files,
                                    std::chrono::milliseconds patience = std::chrono::seconds(30));
 

@@ -18,7 +18,7 @@ class MovedFiles;
 
 enum class SceneForm : std::uint8_t { Text, Keyed, Pack, Model };
 
-/// Anything that opens as a scene, turned into scene text.
+/// A scene, keyed asset, pack or model, converted to scene text.
 struct SceneFile {
   std::string bytes;
   /// What the paths in the text are relative to. For a pack it leads inside the archive.
@@ -26,11 +26,11 @@ struct SceneFile {
   SceneForm form = SceneForm::Text;
 };
 
-/// A file stays cached, failures too, until `forget` or until `collect` finds that nothing holds it.
-/// Calls may come from any thread.
+/// The cache of models and images. A file stays cached, even if it failed to load, until `forget` is called
+/// or `collect` finds it unused. Any thread may call it.
 class Assets {
  public:
-  /// `project` is the folder in which GUIDs are looked for; "" finds it from the scene's path.
+  /// `project` is the folder in which GUIDs are looked up; with "" it is found from the scene's path.
   explicit Assets(std::shared_ptr<const FileSource> files, std::string project = {},
                   std::size_t memoryBudget = kNoMemoryBudget);
   Assets(const Assets&) = delete;
@@ -39,21 +39,22 @@ class Assets {
 
   /// See WorldOptions::memoryBudget.
   std::size_t memoryBudget() const { return memoryBudget_; }
-  /// The given source, with the packs opened so far laid over it.
+  /// The file source, extended so that paths can lead into the packs opened so far.
   const FileSource& files() const;
-  /// The same for a path that a file holds: it follows one that a move has made out of date.
+  /// Like `files`, for paths written in files: it follows a path that a move has made out of date.
   const FileSource& followedFiles() const;
-  /// The file that such a path means, which is nearly always `path` itself; see
-  /// assets/project/moved_files.hpp. The answer is kept until the next `forget` or `scene`.
+  /// The current path of the file that a written path means, which is nearly always `path` itself; see
+  /// assets/project/moved_files.hpp. The answer is cached until the next call of `forget` or `scene`.
   std::string locate(const std::string& path) const;
   const MovedFiles& moves() const;
-  /// The given project folder, else the one that the scene at `path` belongs to.
+  /// The project folder given to the constructor, or else that of the scene at `path`.
   std::string projectRoot(const std::string& path) const;
 
   /// Reads a scene, a keyed asset, a pack or a glTF file. It is not cached.
   Result<SceneFile> scene(const std::string& path);
-  /// The keyed asset of the scene text that `path` holds, with the GUIDs of the project of `scene`. It
-  /// says the least version of the format that it needs, unless it is saved `inPlace` of a keyed file.
+  /// Converts the scene text of the file `path` to a keyed asset, with the GUIDs of the project of `scene`.
+  /// The asset declares the lowest format version that it needs, unless it is saved `inPlace` of a keyed
+  /// file.
   Result<std::string> keyed(std::string text, const std::string& path, const std::string& scene,
                             bool inPlace = false) const;
   /// The file with this GUID in the project of `scene`. It searches the project anew.
@@ -62,11 +63,11 @@ class Assets {
   /// Reads these models on all cores, so that `model` finds them cached.
   void preload(std::span<const std::string> models);
   Result<std::shared_ptr<const Image>> image(const std::string& path);
-  /// A primitive that fills the unit cube around the origin (a plane: the unit square), with one
-  /// primitive and the default material. Boxes and planes ignore `segments`.
+  /// A built-in shape that fills the unit cube around the origin (for a plane, the unit square), as a mesh
+  /// with one primitive and the default material. Boxes and planes ignore `segments`.
   std::shared_ptr<const Mesh> shape(MeshKind kind, int segments);
 
-  /// The next use reads the file again, and so do the models that refer to it.
+  /// Drops a file from the cache, with the models that refer to it, so that the next use reads them again.
   void forget(const std::string& path);
   void collect();
 

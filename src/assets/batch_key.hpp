@@ -8,7 +8,8 @@
 
 namespace diorama {
 
-/// Geometry or an image by value; by address when it has no hash, as one that was posed or made in code.
+/// Identifies a geometry or an image by its hash, or by its address if it has none, as when it was posed or
+/// made in code.
 struct ContentKey {
   ContentHash hash{};
   std::uintptr_t address = 0;
@@ -21,13 +22,13 @@ struct ContentKey {
 };
 
 inline constexpr int kMapCount = 5;
-/// Colour, metal-roughness, normal, occlusion and emissive.
+/// A material's textures in the order colour, metal-roughness, normal, occlusion, emissive.
 std::array<const Texture*, kMapCount> mapsOf(const Material& material);
 
 /// Whether it has more than positions, normals and one set of texture coordinates.
 bool hasRichVertices(const Geometry& geometry);
 
-/// Textures and pipeline state: all that one draw call cannot vary. Numbers are held as their bits.
+/// The textures and pipeline state, which cannot vary within one draw call. Floats are stored as their bits.
 struct ShadingKey {
   struct Map {
     ContentKey image;
@@ -40,7 +41,7 @@ struct ShadingKey {
 
   static ShadingKey of(const Geometry& geometry, const Material& material);
   auto operator<=>(const ShadingKey&) const = default;
-  /// Equal for equal keys, in any process. Every image must be sealed.
+  /// A hash that is equal for equal keys, in any process. Every image must be sealed.
   ContentHash digest(bool mirrored) const;
 
   AlphaMode alphaMode = AlphaMode::Opaque;

@@ -14,7 +14,7 @@ namespace diorama {
 
 ContentHash hashOf(std::string_view bytes);
 
-/// It keeps nothing alive. Calls may come from any thread.
+/// The pool holds only weak references. Any thread may call it.
 class ContentPool {
  public:
   /// `memoryBudget` bounds the bytes that decoding one image may take.
@@ -24,7 +24,7 @@ class ContentPool {
   std::shared_ptr<const Geometry> share(const std::shared_ptr<Geometry>& geometry);
   /// Decodes an image file, unless the same bytes were decoded before. A failure has no location.
   Result<std::shared_ptr<const Image>> image(std::string_view bytes);
-  /// Drops the entries of what is no longer in use.
+  /// Drops the entries of geometry and images that are no longer in use.
   void collect();
 
  private:

@@ -14,7 +14,7 @@ class Digest {
 
   explicit Digest(Algorithm algorithm);
   Digest& add(std::string_view bytes);
-  /// In lower-case hexadecimal. Nothing may be added afterwards.
+  /// The digest in lower-case hexadecimal. Nothing may be added afterwards.
   std::string finish();
 
  private:

@@ -11,19 +11,19 @@
 namespace diorama {
 
 struct MaterialFile {
-  /// Where it was found, after any move.
+  /// The file's path, after following any move.
   std::string path;
   std::string text;
-  /// Null when the file is missing or does not parse.
+  /// The parsed content; null if the file is missing or does not parse.
   Value keys;
 
-  /// Where the key is first spelt; the file as a whole when it is spelt with escapes.
+  /// The location of the key's first occurrence; the file as a whole if the key is spelt with escapes.
   Location locate(std::string_view key) const;
 };
 
 /// The file at `path`, then its `base`, and so on, each once.
 std::vector<MaterialFile> materialFileChain(const MovedFiles& files, std::string path);
-/// The least version of the format in which all keys of that chain have their meaning.
+/// The lowest format version that has every key in this material file and its bases.
 int versionNeededByMaterial(const MovedFiles& files, const std::string& path);
 
 }  // namespace diorama

@@ -13,7 +13,7 @@
 namespace diorama {
 
 struct ModelNode {
-  /// The node's segment of a part path: escaped, and with `[n]` where its name does not tell it apart.
+  /// The node's address segment: its name, escaped, and with `[n]` added where the name is not unique.
   std::string segment;
   /// An index into Model::nodes; -1 at the top.
   int parent = -1;
@@ -43,7 +43,7 @@ struct Channel {
   ChannelTarget target = ChannelTarget::Position;
   Interpolation interpolation = Interpolation::Linear;
   std::vector<float> times;
-  /// Laid out as in glTF.
+  /// The key values, laid out as in glTF.
   std::vector<float> values;
 };
 
@@ -54,13 +54,13 @@ struct Clip {
 };
 
 struct Model {
-  /// Depth first, in the file's order of children.
+  /// The nodes in depth-first order, with children in the file's order.
   std::vector<ModelNode> nodes;
   std::vector<Skin> skins;
   std::vector<Clip> clips;
   /// The `env`, `camera` and `view` that an export noted in the scene's `extras.diorama`, unchecked.
   Value settings;
-  /// The external buffers and images that it read, joined to its folder.
+  /// The paths of the external buffers and images that the model uses, joined to its folder.
   std::vector<std::string> files;
   /// Problems that did not stop the load, such as a broken image or an unsupported extension.
   Diagnostics diagnostics;

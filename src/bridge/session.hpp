@@ -12,7 +12,7 @@ namespace diorama::bridge {
 struct PictureRequest {
   int width = 0;
   int height = 0;
-  /// Which state of the scene it last got; 0 for none.
+  /// The number of the scene state that the client last received; 0 for none.
   std::uint64_t shown = 0;
 };
 
@@ -23,15 +23,15 @@ class Session {
   Channel& channel() const { return *channel_; }
   PictureRequest& picture() { return picture_; }
 
-  /// Carries out waiting messages, for a few milliseconds at most. Returns whether none is left.
+  /// Handles waiting messages for a few milliseconds at most. Returns true if none is left.
   bool receive(const std::string& project);
-  /// Sends what changed as one message, then the replies if asked to. While the client is behind it sends
-  /// nothing, and the next message covers all that it missed. Changes past kMaxWaitingBytes wait
-  /// for the next call, and so do the replies.
+  /// Sends the changes as one message, and then the replies if `withReplies`. While the client is congested
+  /// it sends nothing, and the next message covers all that was missed. Changes beyond kMaxWaitingBytes wait
+  /// for the next call, as do the replies.
   void flush(bool withReplies);
-  /// A reply, or with a null id an error that answers no request.
+  /// Queues a reply. With a null id, it is an error that answers no request.
   void reply(const Value& id, const Result<Value>& result, const ReplyDetails& details = {});
-  /// Lets go of the keys that the client holds down.
+  /// Releases the keyboard keys that the client is holding down.
   void releaseKeys();
 
  private:
@@ -44,15 +44,15 @@ class Session {
   Result<Value> subscribe(const Value& message);
   Result<Value> requestPicture(const Value& message);
   Result<> noteKeys(const Value& message);
-  /// Goes on from `resumeAt_`, and returns whether it reached the last subscription.
+  /// Sends the changes from `resumeAt_` onward. Returns whether it reached the last subscription.
   bool sendChanges();
 
   std::shared_ptr<Channel> channel_;
   SharedState* shared_;
   std::map<std::int64_t, Watched> watched_;
-  /// The Topics::version that the client has been told of; unset when a snapshot is due.
+  /// The Topics::version that the client has received; unset when a snapshot is due.
   std::optional<std::uint64_t> told_;
-  /// The id of the first subscription that an update had no room for; unset when the last update was whole.
+  /// The id of the first subscription that did not fit in the last update; unset if all of them did.
   std::optional<std::int64_t> resumeAt_;
   std::vector<std::string> replies_;
   /// How many of `replies_` were waiting when the present round of updates began.

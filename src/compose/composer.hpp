@@ -1,4 +1,4 @@
-/// Builds templates. Library::templateOf is the caller: it caches them and rules out cycles.
+/// Builds templates. Use Library::templateOf, which calls these, caches the results and rejects cycles.
 #pragma once
 
 #include "compose/prefab_library.hpp"

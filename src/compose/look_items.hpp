@@ -1,4 +1,4 @@
-/// What a look draws, as items: an item is one primitive at one place.
+/// Lists a look's draw items. An item is one mesh primitive with one matrix.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-/// What is known of one composed node: its fields after overrides, and what it draws.
+/// One composed node: its fields after overrides, and what it draws.
 #pragma once
 
 #include <cstdint>
@@ -11,21 +11,22 @@
 
 namespace diorama {
 
-/// The switches that pass down the hierarchy. Zero is a node that is drawn in the ordinary way.
+/// The switches that nodes inherit from their ancestors. Zero means that a node is drawn in the ordinary way.
 struct Flags {
   static constexpr std::uint16_t kHidden = 1, kInactive = 2, kNoCast = 4, kNoReceive = 8, kNoBatch = 16,
                                  kRemoved = 64;
   /// Any one of these keeps a node from being drawn or picked.
   static constexpr std::uint16_t kUnseen = kHidden | kInactive | kRemoved;
-  /// The nearest node that sets one of these decides; the same bits, moved up by 8, say that one has.
+  /// For these flags the nearest ancestor that sets one decides. The same bits, shifted left by 8, record
+  /// that it was set.
   static constexpr std::uint16_t kNearest = kNoCast | kNoReceive | kNoBatch;
 
-  /// The flags that a node alone contributes, from its switches as Fields::set and Fields::on have them.
+  /// The flags that one node contributes, from its switches in the form of Fields::set and Fields::on.
   static constexpr std::uint16_t own(unsigned set, unsigned on) {
     return static_cast<std::uint16_t>((~on & (kHidden | kInactive | kNearest)) | (on & kRemoved) |
                                       ((set & kNearest) << 8U));
   }
-  /// The flags of a node with the flags `inner`, seen from above an ancestor with the flags `outer`.
+  /// The effective flags of a node with the flags `inner` below an ancestor with the flags `outer`.
   static constexpr std::uint16_t combine(std::uint16_t outer, std::uint16_t inner) {
     return static_cast<std::uint16_t>((outer & ~((inner >> 8U) & kNearest)) | inner);
   }
@@ -39,16 +40,16 @@ struct TextureImage {
   bool operator==(const TextureImage&) const = default;
 };
 
-/// What a node draws: each primitive of the mesh, with `paint` laid over its material, under the
-/// node's world matrix times `size`. It never changes: a restyled node gets another.
+/// What a node draws: each primitive of the mesh, with `paint` applied to its material, transformed by the
+/// node's world matrix times `size`. A look is immutable; a node whose material changes gets a new one.
 struct Look {
   std::shared_ptr<const Mesh> mesh;
-  /// A primitive's dimensions; ones for a model's mesh.
+  /// The dimensions of a built-in shape; all ones for a model's mesh.
   Vec3 size{1};
   MaterialFields paint;
   std::vector<TextureImage> maps;
 
-  /// In the node's space.
+  /// The bounds in the node's local space.
   Bounds bounds() const {
     return mesh->bounds.empty() ? Bounds{} : Bounds{mesh->bounds.min * size, mesh->bounds.max * size};
   }
@@ -57,15 +58,15 @@ struct Look {
 };
 
 struct NodeState {
-  /// Never null. Its transform and switches are not kept current: the live ones are stored beside it.
+  /// Never null. Its transform and switches may be stale: the live ones are stored separately.
   std::shared_ptr<const Fields> fields;
   /// Null when the node draws nothing.
   std::shared_ptr<const Look> look;
-  /// As Fields::set and Fields::on, for the switches alone, with run-time writes.
+  /// The switches, including run-time writes, in the form of Fields::set and Fields::on.
   std::uint16_t set = 0;
   std::uint16_t on = 0;
-  /// For a part, the Flags from its instance down to it, the instance's own left out. For a scene's own
-  /// node, those from the top.
+  /// The inherited Flags. For a part they cover the nodes below its instance down to the part; for a scene's
+  /// own node, all nodes from the top level down.
   std::uint16_t flags = 0;
   /// The bits of Fields::set, among the transform and the switches, that were written at run time.
   std::uint16_t written = 0;
@@ -80,7 +81,8 @@ static_assert(Flags::kHidden == Fields::kVisible && Flags::kInactive == Fields::
 
 /// A node of a prefab or a model.
 struct Part {
-  /// From the part's space to its instance's: the world matrix is the instance's times this.
+  /// Transforms from the part's space to its instance's. The world matrix is the instance's matrix times
+  /// this.
   Affine matrix;
   Transform local;
   NodeState state;

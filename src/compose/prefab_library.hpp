@@ -1,4 +1,4 @@
-/// The scene and model files in use: each read once, composed once, and known to its users.
+/// Loads the scene and model files in use, composes each once, and tracks which files use it.
 #pragma once
 
 #include <functional>
@@ -24,9 +24,9 @@ struct SourceFile {
   /// What one `prefab` or `model` path of this file leads to.
   struct Use {
     SourceFile* file = nullptr;
-    /// The whole chain, when this use would close a cycle.
+    /// Describes the chain of files if this use would close a cycle; otherwise empty.
     std::string cycle;
-    /// Whether the file was missing, and the records of moves have been asked about it.
+    /// Whether the file was missing and has already been looked up in the records of moves.
     bool sought = false;
   };
   /// Gives each part the same id in every template of this file.
@@ -41,35 +41,35 @@ struct SourceFile {
     PartId next = 1;
   };
 
-  /// As it was first named. The document's own path differs inside a pack.
+  /// The path by which the file was first named. Inside a pack, the document's own path differs.
   std::string path;
   bool isModel = false;
   bool isScratch = false;
   SceneForm form = SceneForm::Text;
-  /// One of these three is set. A model that nothing uses is let go, and read again at need.
+  /// One of these three is set. A model that nothing uses is released, and read again when needed.
   std::unique_ptr<Document> document;
   std::shared_ptr<const Model> model;
   std::optional<Error> failure;
-  /// Of the scene text that was last read from the file or written to it; nothing for one never on disk.
+  /// The hash of the scene text last read from or written to the file; nothing if it was never on disk.
   std::optional<ContentHash> digest;
-  /// What a Workspace knows of its edits.
+  /// The file's edit state, which a Workspace maintains.
   std::shared_ptr<struct FileRecord> record;
   /// The cache of compose/overrides/override_index.hpp.
   mutable std::shared_ptr<struct OverrideIndex> overrideIndex;
 
-  // The rest is the Library's own.
+  // The members from here on are private to the Library.
   std::shared_ptr<const Template> composed;
   PartIds ids;
-  /// By the path as written; models first, then prefabs.
+  /// The files that this one uses, by the path as written: models in the first map, prefabs in the second.
   std::array<std::map<std::string, Use, std::less<>>, 2> uses;
   std::unordered_set<SourceFile*> users;
-  /// One node for each different path among its prefab and model nodes, as of this Document::version.
+  /// One prefab or model node for each distinct path, valid while Document::version equals `distinctUsesAt`.
   std::vector<DefId> distinctUses;
   std::optional<std::uint64_t> distinctUsesAt;
   bool measured = false;
   std::size_t nodeCount = 0;
   int depth = 0;
-  /// Set when it is past a limit.
+  /// The error, if the file exceeds the limit on nodes or on prefab depth.
   std::optional<Error> excess;
 };
 
@@ -86,33 +86,36 @@ class Library {
   Result<SourceFile*> openText(std::string text, const std::string& path);
   /// The scene file or model that is open under this path, or null.
   SourceFile* find(const std::string& path, bool model = false) const;
-  /// Decides which of a scene file's names its paths start from, unless it is known by one already.
+  /// Makes `path` the name that the scene file's relative paths start from, unless it already has a name.
   void reserve(const std::string& path) { file(path, false); }
-  /// Gives a scene that no file uses another name in its folder, one that `find` does not know.
+  /// Renames a scene that no file uses, within its folder. The new path must be unknown to `find`.
   void rename(SourceFile& file, const std::string& path);
   /// A document that no other file can name, such as a spawned definition.
   Result<std::shared_ptr<SourceFile>> scratch(std::unique_ptr<Document> document);
-  /// `roots` and all that they use now, each once, users first.
+  /// `roots` and every file that they currently use, each once, with users before the files that they use.
   std::vector<SourceFile*> reachable(std::span<SourceFile* const> roots);
 
-  /// `node` is a prefab or model node of `user`.
+  /// What the path of `node`, a prefab or model node of `user`, leads to.
   const SourceFile::Use& use(SourceFile& user, const Fields& node);
-  /// Null when the node's file did not load, closes a cycle or is past a limit.
+  /// The template of a prefab or model node. Null if its file did not load, closes a cycle or exceeds a
+  /// limit.
   std::shared_ptr<const Template> templateOf(SourceFile& user, const Fields& node);
-  /// Why `user` may not gain a use of this path, as written: `prefab-cycle`, `limit`, or whatever
-  /// keeps that file from loading.
+  /// Checks that `user` may start to use the file at this written path. Fails with `prefab-cycle`, `limit`,
+  /// or the error that keeps the file from loading.
   Result<> admit(SourceFile& user, Source source, const std::string& written);
 
-  /// Reads a model, or a scene file that did not load, again. A failure leaves a good one standing.
+  /// Rereads a model, or a scene file that did not load. On failure, a version that loaded earlier stays in
+  /// use.
   Result<> reread(SourceFile& file);
-  /// For a prefab or model that has gone from `path` while in use: if it was moved, its users take the file
-  /// at the new path. Returns the files to show again.
+  /// Handles a prefab or model that vanished from `path` while in use: if it was moved, its users switch to
+  /// the new path. Returns the files that the world must update.
   std::vector<SourceFile*> followMove(const std::string& path);
-  /// Drops what was composed from these files, and lists them with all their users, each once.
+  /// Drops the templates composed from the changed files, and returns those files and all their users, each
+  /// once.
   std::vector<SourceFile*> invalidate(std::span<SourceFile* const> changed,
                                       std::span<SourceFile* const> scenes);
   bool hasCycles() const { return hasCycles_; }
-  /// Lets go of the template and the assets of a file, if nothing holds them.
+  /// Frees a file's template and assets, if nothing else holds them.
   void release(SourceFile& file);
   /// Forgets every file, edits included, that `roots` do not use.
   void keepOnly(std::span<SourceFile* const> roots);
@@ -120,12 +123,12 @@ class Library {
   /// Without an evaluator a `$expr` is null. Set it before anything is loaded.
   void setEvaluator(Evaluator evaluator) { evaluator_ = std::move(evaluator); }
   const Result<Value>& evaluate(const std::string& source);
-  /// The keys of a `material.base` file, with those of its own base laid under them.
+  /// The keys of a `material.base` file, merged over those of its own base.
   const Result<Fields>& materialFile(const FileField& base);
   /// Every material file read so far.
   const std::set<std::string>& materialPaths() const { return materialPaths_; }
   bool hasEvaluator() const { return static_cast<bool>(evaluator_); }
-  /// The next use reads this image, buffer or material file again.
+  /// Drops the cached image, buffer or material file, so that its next use reads it again.
   void forgetAsset(const std::string& path);
 
  private:
@@ -146,7 +149,7 @@ class Library {
   bool hasCycles_ = false;
   Evaluator evaluator_;
   std::unordered_map<std::string, Result<Value>> expressions_;
-  /// By path, and by the version of the format that it was read in.
+  /// The parsed material files, by path and by the format version that they were read with.
   std::map<std::pair<std::string, int>, Result<Fields>> materials_;
   std::set<std::string> materialPaths_;
 };

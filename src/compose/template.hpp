@@ -20,29 +20,30 @@ class Library;
 class PartTree;
 struct Poses;
 
-/// A place in one Template's lists; a recomposed template has other places.
+/// An index into one Template's lists. It is not stable: a recomposed template numbers its parts again.
 using PartIndex = std::int32_t;
-/// The instance itself, where a part or its instance may be meant.
+/// The PartIndex that stands for the instance itself rather than one of its parts.
 inline constexpr PartIndex kInstanceItself = -1;
 inline constexpr PartIndex kNoPart = -2;
-/// Names a part in every template of its file. It is NodeId::part, so 0 is the instance itself.
+/// A part's stable id, the same in every template of its file. It is NodeId::part, so 0 is the instance
+/// itself.
 using PartId = std::uint32_t;
 
-/// What no override can change about a part.
+/// The facts about a part that no override can change.
 struct PartInfo {
   PartId id = 0;
   PartIndex parent = kInstanceItself;
-  /// One past the last part below it.
+  /// One past the index of the part's last descendant.
   PartIndex end = 0;
-  /// The prefab or model node whose file defines it.
+  /// The prefab or model node whose file defines this part.
   PartIndex owner = kInstanceItself;
-  /// The node of the template's own file that it is, or is a part of; kNoDef in a model's template.
+  /// The node of the template's own file that this part is or belongs to; kNoDef in a model's template.
   DefId def = kNoDef;
-  /// Its place in the template of `def`, or kInstanceItself when it is `def`.
+  /// The part's index in the template of `def`, or kInstanceItself if the part is `def`.
   PartIndex inner = kInstanceItself;
-  /// How many steps from owner to owner reach the instance; at least 1.
+  /// How many `owner` links lead from this part to the instance; at least 1.
   std::uint16_t level = 1;
-  /// Whether an override in this template or an inner one reaches it.
+  /// Whether an override in this template or an inner one applies to the part.
   bool overridden = false;
   /// Set for a part of a model. Its index in Model::nodes is `modelNode - model->nodes.data()`.
   const ModelNode* modelNode = nullptr;
@@ -51,10 +52,10 @@ struct PartInfo {
 
 /// Where the nodes of one model that has skins or clips stand in a Template.
 struct Rig {
-  /// The model node.
+  /// The part that is the `model` node.
   PartIndex owner = kInstanceItself;
   const Model* model = nullptr;
-  /// By index in Model::nodes.
+  /// The part for each index in Model::nodes.
   std::vector<PartIndex> parts;
   /// The indices in Model::nodes of the meshes that have a skin or morph targets.
   std::vector<int> deformable;
@@ -62,26 +63,26 @@ struct Rig {
 
 std::uint64_t newTemplateSerial();
 
-/// Immutable. Parts are depth first, so a subtree is a range. Removed parts stay, flagged, since an
-/// outer file may bring them back.
+/// A composed prefab or model, which is immutable. Parts are in depth-first order, so a subtree is a range.
+/// Removed parts stay in the list with a flag, since an outer file may restore them.
 struct Template {
   /// A node of the template's own file.
   struct Entry {
     PartIndex index = kNoPart;
     /// Null unless it is a prefab or model node that loaded.
     std::shared_ptr<const Template> source;
-    /// Where each part of `source` stands here.
+    /// For each part of `source`, its index in this template.
     std::vector<PartIndex> indices;
   };
 
   SourceFile* file = nullptr;
-  /// Never 0, and never that of another template, even of one that is gone.
+  /// A unique number: never 0, and never reused for another template.
   std::uint64_t serial = newTemplateSerial();
   std::vector<PartInfo> info;
   std::vector<Part> parts;
-  /// By PartId; kNoPart for one that is gone.
+  /// Maps a PartId to its index; kNoPart for a part that no longer exists.
   std::vector<PartIndex> indexOfId;
-  /// By DefId.
+  /// The nodes of the template's own file, by DefId.
   std::vector<Entry> entries;
   /// For a model's template: the model, and its parts by `PARENT-INDEX/SEGMENT`.
   std::shared_ptr<const Model> model;
@@ -90,15 +91,15 @@ struct Template {
   /// The parts that have a look, and those with tags, components, a light, a camera or a factory.
   std::vector<PartIndex> drawn;
   std::vector<PartIndex> notable;
-  /// By ascending owner.
+  /// The rigs, sorted by Rig::owner.
   std::vector<Rig> rigs;
   /// How many parts are not removed, and how many of those have a look.
   std::size_t presentNodes = 0;
   std::size_t presentMeshes = 0;
-  /// Around every look, seen or not, in the instance's space.
+  /// The bounds of all looks, including hidden ones, in the instance's space.
   Bounds bounds;
 
-  /// Built by the first pick or cull that reaches this template.
+  /// The BVH over the parts, built by the first pick or cull that reaches this template.
   mutable std::shared_ptr<const PartTree> tree;
   mutable std::once_flag treeBuilt;
 
@@ -106,10 +107,11 @@ struct Template {
   PartIndex indexOf(PartId id) const { return id < indexOfId.size() ? indexOfId[id] : kNoPart; }
 };
 
-/// A part's matrix from its transform; a model's own matrix, while nothing changes that transform.
+/// A part's local matrix. A model's node keeps the model's exact matrix as long as its transform is
+/// unchanged.
 Affine localMatrixOf(const PartInfo& info, const Transform& local);
 
-/// The parts of one prefab or model node: the template's, but for those that it has its own copy of.
+/// The parts of one prefab or model node. They are shared with the template, and copied when first changed.
 class Instance {
  public:
   struct OwnPart {
@@ -125,26 +127,29 @@ class Instance {
     const std::uint32_t own = ownNumber(index);
     return own == 0 ? source_->parts[index] : own_[own - 1].part;
   }
-  /// 0 for a part that is the template's, else one more than its place in `own`.
+  /// 0 if the part is shared with the template, or else one more than its index in `own()`.
   std::uint32_t ownNumber(PartIndex index) const { return ownNumbers_.empty() ? 0 : ownNumbers_[index]; }
-  /// In no set order. The list only grows.
+  /// The parts that this instance has copied, in no particular order. The list only grows.
   std::span<const OwnPart> own() const { return own_; }
-  /// Around every look, in the instance's space. It may be larger than it need be.
+  /// Bounds around all looks, in the instance's space. They may be larger than necessary.
   Bounds bounds() const;
 
-  /// The part's own copy, made now if need be. The reference lasts until the next such call.
+  /// The instance's own copy of a part, made on first use. The reference is valid until the next call of
+  /// `edit`.
   Part& edit(PartIndex index);
-  /// Lays overrides and the material of `node`, a prefab or model node of `file`, over the parts.
+  /// Applies the overrides and the material of `node`, a prefab or model node of `file`, to the parts.
   void applyOverrides(Library& library, const SourceFile& file, const Fields& node);
-  /// Lays resolved fields over one part. `spread` and `repaint` must follow, as they apply.
+  /// Applies resolved fields to one part. Call `spread` afterwards if its transform or switches changed, and
+  /// `repaint` if its mesh or material did.
   void overlay(PartIndex index, const Fields& fields);
   /// Recomputes the matrices and flags at and below a part.
   void spread(PartIndex index);
-  /// The same for many, each once. The list keeps those that are below no other.
+  /// Calls `spread` for many parts, visiting each once. Entries that are below another are removed from the
+  /// list.
   void spread(std::vector<PartIndex>& indices);
   /// Recomputes the looks that depend on the mesh or material of a part, or of the instance itself.
   void repaint(Library& library, PartIndex index, const Fields& node);
-  /// From the part's space to its parent's.
+  /// Transforms from the part's space to its parent's.
   Affine localMatrix(PartIndex index) const;
 
   /// Null until a clip is shown; see compose/rig.hpp.

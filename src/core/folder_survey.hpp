@@ -21,7 +21,7 @@ struct FolderSurvey {
   Diagnostics problems;
 };
 
-/// Like FileSource::list, it leaves out what isUnlisted.
+/// Searches a folder. Like FileSource::list, it skips the names for which `isUnlisted` is true.
 FolderSurvey surveyFolder(const std::string& folder);
 
 /// Whether a search passes over a file or folder of this name: a hidden one, or `node_modules`.

@@ -25,8 +25,8 @@ class Listeners {
     });
   }
 
-  /// Calls those that were subscribed before, oldest first. `failed` is called in the handler of each
-  /// callback's first exception.
+  /// Calls the callbacks that were subscribed before this call, oldest first. The first time that a callback
+  /// throws, `failed` is called from inside the catch block.
   template <class Failed>
   void call(Failed failed, Args... args) const {
     forEach([&](Entry& entry) {
@@ -37,7 +37,7 @@ class Listeners {
       }
     });
   }
-  /// The same, but an exception is the caller's.
+  /// Like `call`, but an exception propagates to the caller.
   void callUnguarded(Args... args) const {
     forEach([&](const Entry& entry) { entry.callback(args...); });
   }

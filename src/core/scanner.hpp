@@ -23,7 +23,7 @@ struct Problem {
   Severity severity = Severity::Error;
 };
 
-/// In the order of the text, which is walked once.
+/// Converts offsets to lines and columns in one pass over the text. The result is in the order of the text.
 Diagnostics locateProblems(std::vector<Problem> problems, std::string_view text, std::string_view file);
 
 /// Correctly rounded from JSON text. A number out of range is infinite or zero.
@@ -78,7 +78,8 @@ class Scanner {
   }
   static bool startsNumber(char c) { return c == '-' || isDigit(c); }
 
-  /// At a quote. The result is a view of the text, or of `scratch` when the string has escapes.
+  /// Reads a string; the scanner must be at its quote. The result is a view of the text, or of `scratch` if
+  /// it has escapes.
   [[gnu::always_inline]] std::string_view string(std::string& scratch) {
     const char* const first = ++at_;
     const char* const last = endOfPlainText(first);
@@ -86,23 +87,24 @@ class Scanner {
     at_ = last + 1;
     return {first, static_cast<std::size_t>(last - first)};
   }
-  /// A member's name and its colon.
+  /// Reads a member's name and its colon.
   [[gnu::always_inline]] std::string_view key(std::string& scratch) {
     if (peek() != '"') unexpected("a key in double quotes, or \"}\"");
     const std::string_view name = string(scratch);
     if (!take(':')) unexpected("\":\" after the key");
     return name;
   }
-  /// After a member or an item: takes the comma, or insists that `close` comes next.
+  /// Call it after a member or an item. Consumes the comma, or else requires that `close` comes next.
   [[gnu::always_inline]] void separator(char close) {
     if (!take(',') && peek() != close) missingSeparator(close);
   }
-  /// At a number: its spelling.
+  /// Reads a number and returns its text. The scanner must be at the number.
   std::string_view number();
-  /// At a number: the nearest float.
+  /// Reads a number as the nearest float. The scanner must be at the number.
   float floatNumber();
 
-  /// At `{`. `visit(key, offset of the key)` must read or skip the member's value.
+  /// Reads an object; the scanner must be at its `{`. `visit(key, offset of the key)` must read or skip each
+  /// value.
   template <class Visit>
   void members(const Visit& visit) {
     std::string scratch;
@@ -111,17 +113,17 @@ class Scanner {
       visit(key(scratch), at);
     }
   }
-  /// At `[`. `visit()` must read or skip the item.
+  /// Reads an array; the scanner must be at its `[`. `visit()` must read or skip each item.
   template <class Visit>
   void items(const Visit& visit) {
     for (++at_; !take(']'); separator(']')) visit();
   }
 
-  /// Any value, nested `depth` levels at most. A repeated key is reported.
+  /// Reads any value, nested at most `depth` levels. A repeated key is reported.
   Value value(int depth = kMaxDepth, const ObjectCheck& check = {});
-  /// Checks the syntax of a value alone.
+  /// Skips a value, checking only its syntax.
   void skip(int depth = kMaxDepth);
-  /// Insists that only spaces and comments are left.
+  /// Requires that only whitespace and comments are left.
   void finish();
 
   /// Passes the comments that belong to what was just read: the rest of its line, if that holds no other
@@ -133,7 +135,7 @@ class Scanner {
   void report(std::size_t offset, std::string_view code, std::string message,
               Severity severity = Severity::Error);
   void reportRepeat(std::string_view key, std::size_t offset);
-  /// Reports, and leaves `attempt`.
+  /// Reports an error, and ends the enclosing `attempt`.
   [[noreturn]] void stop(std::size_t offset, std::string_view code, std::string message);
   std::vector<Problem>& problems() { return problems_; }
 

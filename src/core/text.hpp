@@ -13,7 +13,8 @@ namespace diorama {
 
 /// The text as a JSON string, quotes included. A byte that is not UTF-8 becomes U+FFFD.
 std::string quote(std::string_view text);
-/// The same without quotes, and with `"` and `\` left alone: one line that cannot steer a terminal.
+/// Escapes a text like `quote`, but adds no quotes and leaves `"` and `\` alone. The result is one line
+/// without terminal control codes.
 std::string printable(std::string_view text);
 
 /// Whether two names differ at most in letter case, in any script, and in whether an accent is part of its
@@ -22,7 +23,7 @@ bool lookAlike(std::string_view a, std::string_view b);
 /// A text that is the same for names that look alike, and differs for most others: a key to index them by.
 std::string lookalikeKey(std::string_view name);
 
-/// The candidate that `name` is most likely a slip for, or "" when none is close.
+/// The candidate for which `name` is most likely a typing mistake; "" if none is close.
 std::string_view nearestName(std::string_view name, std::span<const std::string_view> candidates);
 
 /// `; did you mean "arm"?`, or "" when no candidate is close.

@@ -11,7 +11,7 @@ inline constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 
 struct Character {
   char32_t code = 0;
-  /// In bytes; 0 when they are not UTF-8.
+  /// The length in bytes; 0 if they are not valid UTF-8.
   std::size_t length = 0;
 };
 

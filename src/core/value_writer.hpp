@@ -14,14 +14,14 @@ std::string numberText(double number);
 std::string numberText(float number);
 
 struct JsonStyle {
-  /// One level.
+  /// The indentation of one level.
   std::string_view indent = "  ";
   std::string_view lineEnd = "\n";
   std::string_view colon = ": ";
   std::string_view comma = ", ";
-  /// Inside the braces of an object on one line.
+  /// The space inside the braces of an object on one line.
   std::string_view padding;
-  /// After the last member of an object or array over several lines.
+  /// Whether a comma follows the last member of an object or array that spans several lines.
   bool trailingComma = false;
   /// The longest array or object that stays on one line.
   std::size_t width = 80;
@@ -34,13 +34,14 @@ class ValueWriter {
  public:
   ValueWriter(std::string& out, const JsonStyle& style) : out_(out), style_(style) {}
 
-  /// On one line. Gives up, with false, once the output is longer than `limit`.
+  /// Writes a value on one line. Gives up and returns false once the output is longer than `limit`.
   bool line(const Value& value, std::size_t limit = std::string::npos);
-  /// On one line if it fits, else as `spread`. `margin` is the indentation of the line that it starts on.
+  /// Writes a value on one line if it fits, or else as `spread` does. `margin` is the indentation of its
+  /// first line.
   void fitted(const Value& value, std::string_view margin);
-  /// One member or item a line.
+  /// Writes each member or item on a line of its own.
   void spread(const Value& value, std::string_view margin);
-  /// The same, with `write(key, value, its margin)` to write each member's or item's value.
+  /// Like `spread`, but calls `write(key, value, its margin)` to write each member's or item's value.
   void spread(const Value& value, std::string_view margin,
               const std::function<void(std::string_view, const Value&, const std::string&)>& write);
 

@@ -1,4 +1,4 @@
-/// A file's bytes as UTF-8, and back.
+/// Converts a file's bytes to UTF-8 text, and back.
 #pragma once
 
 #include <cstdint>
@@ -12,16 +12,17 @@ namespace diorama {
 enum class Encoding : std::uint8_t { Utf8, Utf8WithMark, Utf16Little, Utf16Big };
 
 struct DecodedText {
-  /// Without the byte-order mark.
+  /// The UTF-8 text, without a byte-order mark.
   std::string text;
   Encoding encoding = Encoding::Utf8;
 };
 
-/// Bytes that are taken for UTF-8 are not checked here: the scanner does that as it reads.
+/// Detects the encoding and converts to UTF-8. UTF-8 input is not validated here; the scanner does that as it
+/// reads.
 Result<DecodedText> decodeText(std::string bytes, const std::string& file);
 std::string encodeText(std::string text, Encoding encoding);
 
-/// Decodes and parses a JSON file that is no scene, such as a material or the project file.
+/// Decodes and parses a JSON file other than a scene, such as a material file or the project file.
 Result<Value> parseJsonFile(std::string bytes, const std::string& file);
 
 }  // namespace diorama

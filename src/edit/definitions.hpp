@@ -1,4 +1,5 @@
-/// Node definitions as plain values: what they mention, and how they merge and come apart.
+/// Node definitions as plain values: visiting their references and paths, merging them, and splitting off
+/// their children.
 #pragma once
 
 #include <cstdint>
@@ -19,39 +20,41 @@ inline std::string emptyScene(int version) {
   return "{\n  \"diorama\": " + std::to_string(version) + ",\n  \"nodes\": {}\n}\n";
 }
 
-/// The key that `extract` gives the prefab's node for the source.
+/// The key of the node to which `extract` moves the extracted node's source, inside the new prefab.
 inline constexpr std::string_view kSourceKey = "source";
 
-/// A string that names something outside its node.
+/// The kinds of string that name something outside their node.
 enum class Mention : std::uint8_t { Ref, Prefab, Model, OtherFile };
 
-/// May change `text`. `at` leads to the string, through arrays by their indices.
+/// Receives a reference or a path, and may change `text`. `at` leads to the string, with indices for arrays.
 using MentionVisitor = std::function<void(Mention kind, const FieldPath& at, std::string& text)>;
 
-/// Those of a node or an override, with its overrides and children. `version` is that of the format in the
-/// file that wrote it: a field that came later names nothing.
+/// Visits the references and paths in a node or an override, including its overrides and children. `version`
+/// is the format version of the file that wrote it; fields from later versions are skipped.
 void visitMentions(Value& node, const MentionVisitor& visit, int version = kFormatVersion);
-/// Those of a file's top level, without its nodes.
+/// Visits the references and paths in a file's top-level fields, but not in its nodes.
 void visitFileMentions(Value& settings, const MentionVisitor& visit, int version = kFormatVersion);
-/// Those in the own text of one node, or of kFileDef. Each that the visitor changes is spliced in.
+/// Visits the references and paths in one node's own text, or in the top-level fields for kFileDef, and
+/// splices in each one that the visitor changes.
 Result<> rewriteMentions(Document& document, DefId id, const MentionVisitor& visit);
-/// The same for the whole file.
+/// Rewrites the references and paths of every node in the file, and of its top-level fields.
 Result<> rewriteMentions(Document& document, const MentionVisitor& visit);
 /// False when the node's own text surely holds no `$ref`. It is much quicker than a visit.
 bool mayHoldRefs(const Fields& fields);
 
-/// How the file at `to` writes a path that the file at `from` wrote. An absolute one stays.
+/// Converts a path written in the file `from` to how the file `to` would write it. An absolute path is
+/// unchanged.
 std::string rebased(const std::string& written, const std::string& from, const std::string& to);
-/// A visitor that does so to every path.
+/// A visitor that applies `rebased` to every path.
 MentionVisitor rebasing(std::string from, std::string to);
 
-/// `mergeOverride` by splices, for the node's own fields or for the override at `holder`. Only the values
-/// that `over` gives are touched.
+/// Merges `over` into the node's own fields, or into its override at `holder`, by the rule of
+/// `mergeOverride`. Only the values that `over` gives are spliced.
 Result<> mergeInto(Document& document, DefId id, const FieldPath& holder, const Value& over);
 Result<> mergeInto(FieldSplices& splices, const FieldPath& holder, const Value& over);
 
 struct ChildDefinition {
-  /// As Place::holder.
+  /// The address of the override that adds the child; "" for one of the node's own `children`.
   std::string holder;
   std::string key;
   Value node;
@@ -60,7 +63,7 @@ struct ChildDefinition {
 /// Takes the node's `children`, and those of its overrides, out of it.
 std::vector<ChildDefinition> takeChildren(Value& node);
 
-/// `wanted` if it is not taken, else the same stem with a higher number.
+/// Returns `wanted` if it is not taken, or else the same stem with a higher number.
 std::string freeKey(std::string_view wanted, const std::function<bool(const std::string&)>& taken);
 
 }  // namespace diorama

@@ -1,4 +1,4 @@
-/// One scene file as its own addresses see it, whether or not it is open as a scene.
+/// Resolves and spells addresses from the top level of one scene file, whether or not it is open as a scene.
 #pragma once
 
 #include <functional>
@@ -33,39 +33,40 @@ class FileView {
   SourceFile& file() const { return *file_; }
   const Document& document() const { return *file_->document; }
 
-  /// Null unless it is a prefab or model node that loaded.
+  /// The node's template; null unless it is a prefab or model node whose file loaded.
   const Template* templateOf(DefId def) const;
-  /// Finds removed parts too.
+  /// The node or part that an address names, including removed parts. On failure `why` receives the cause.
   Target resolve(std::string_view address, std::string* why = nullptr) const;
-  /// The same, and appends the way to `trace`. For an override, that begins inside the prefab.
+  /// Like `resolve`, and appends each step to `trace`. For an override the trace begins inside the prefab.
   Target trace(std::string_view address, AddressTrace& trace) const;
-  /// A view that reads an address as an override's: the key of an instance, and then one of its parts, but
-  /// never a node that this file puts below it.
+  /// A view that reads addresses as overrides do: the key of an instance, then one of its parts, but never a
+  /// node that this file adds below the instance.
   FileView forOverrides() const;
   /// The canonical address.
   std::string address(Target target) const;
-  /// With `def` kFileDef at the top level, and null under an override that names nothing.
+  /// The target's parent. Its `def` is kFileDef at the top level, and it is null under an override that names
+  /// nothing.
   Target parent(Target target) const;
   DefinitionSite definitionSite(Target target) const;
-  /// Before this file's overrides.
+  /// The target's fields before this file's overrides are applied.
   const Fields& innerFields(Target target) const;
 
   /// The addresses, as written and in order, of this file's overrides for a part.
   std::vector<std::string> overridesOf(Target part) const;
   /// The address under which a change to the part is written: its last override's, or a new one.
   std::string overrideFor(Target part) const;
-  /// What this file's overrides say of `removed` for the part, if anything.
+  /// The value that this file's overrides give `removed` for the part, if they set it.
   std::optional<bool> removedHere(Target part) const;
-  /// Whether it is a removed part, or below one, or below an override that names nothing. `removed`, if
-  /// given, answers in place of `removedHere`.
+  /// Whether the target is a removed part, is below one, or is below an override that names nothing. If
+  /// `removed` is given, it is asked in place of `removedHere`.
   using RemovedTest = std::function<std::optional<bool>(Target part)>;
   bool leftOut(Target target, const RemovedTest& removed = {}) const;
   /// The nodes that this file defines directly under a node or a part, up to `limit` of them.
   std::vector<DefId> childrenOf(Target parent, std::size_t limit = ~std::size_t{0}) const;
-  /// The place of a new last child; with `before`, a child of `parent`, the place before that one.
+  /// The place for a new child of `parent`: before the child `before`, or else last.
   Place placeUnder(Target parent, DefId before = kNoDef) const;
 
-  /// From the node's space to the file's.
+  /// Transforms from the target's local space to the file's space.
   Affine matrix(Target target) const;
   Location locate(Target target) const;
 
@@ -79,7 +80,8 @@ class FileView {
   bool readsOverrides_ = false;
 };
 
-/// Whether an override of this part can set the node field. `overrides` and `children` are none.
+/// Whether an override of this part can set the node field. `overrides` and `children` do not count as
+/// fields.
 bool overrideTakesEffect(const FileView& view, Target part, std::string_view field);
 
 }  // namespace diorama

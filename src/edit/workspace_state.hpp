@@ -15,27 +15,27 @@
 
 namespace diorama {
 
-/// Names one state of a file's text, in any workspace; 0 is the text as it was first read.
+/// Identifies one state of a file's text across all workspaces; 0 is the text as it was first read.
 using Revision = std::uint64_t;
 Revision newRevision();
 
-/// Its SourceFile owns it, so it goes when the world forgets that file.
+/// The edit state of one file. Its SourceFile owns it, so it goes when the world forgets that file.
 struct FileRecord {
   SourceFile* file = nullptr;
   Revision revision = 0;
   Revision saved = 0;
-  /// The same in the linked workspaces that show each other's edits to this file.
+  /// Equal in all the linked workspaces that share their edits to this file.
   Revision matched = newRevision();
   TextLog log;
-  /// The text on disk is the log's at this state, or else `savedText`. See diskVersionOf.
+  /// The log's state that matches the disk, unless `savedText` holds that text. See `diskVersionOf`.
   TextLog::State savedState = 0;
   std::shared_ptr<const std::string> savedText;
-  /// How many FileSteps of the history name it.
+  /// How many FileSteps in the history refer to this record.
   std::size_t steps = 0;
-  /// The keys that came since the last save and were not in it, and those of that save which went.
+  /// The keys added since the last save, and the keys of that save that have since been removed.
   std::set<std::string, std::less<>> freshKeys;
   std::set<std::string, std::less<>> retiredKeys;
-  /// What the project's closed scenes name in this file. Null until an edit gives out a key.
+  /// Caches which of this file's keys the project's closed scenes name. Null until an edit assigns a key.
   std::shared_ptr<class ClosedUsers> closedUsers;
 
   bool unsaved() const { return revision != saved; }
@@ -46,7 +46,7 @@ struct FileRecord {
 
 /// The version of a file that a workspace last read from the disk or wrote there.
 struct DiskVersion {
-  /// Nothing for a file that was never on disk, which has no text either.
+  /// Nothing for a file that was never on disk; `text` is then null too.
   std::optional<ContentHash> digest;
   std::shared_ptr<const std::string> text;
 };
@@ -54,26 +54,26 @@ struct DiskVersion {
 /// Takes one file from one state to another.
 struct FileStep {
   std::weak_ptr<FileRecord> record;
-  /// Null once the step has been merged over someone else's change; the log's texts serve from then on.
+  /// Null once the step has been merged with another writer's change; from then on the log's texts are used.
   std::shared_ptr<DocumentUndo> splices;
-  /// The revision of `to`.
+  /// The file's revision in the state `to`.
   Revision revision = 0;
   TextLog::State from = 0;
   TextLog::State to = 0;
-  /// For a reload over unsaved edits: the version that those edits started from. It comes back with them, so
-  /// that a save cannot replace the newer file unasked.
+  /// For a reload over unsaved edits: the disk version that those edits were based on. Undo restores it with
+  /// them, so that a save cannot silently overwrite the newer file.
   std::shared_ptr<DiskVersion> disk;
 };
 
-/// A change that reaches beyond the open documents, such as a refactoring. It is called with false to take
-/// that back and with true to make it again, before the documents change. What it returns is called after
-/// they and the world have.
+/// A change beyond the open documents, such as a refactoring's writes to disk. It is called before the
+/// documents change, with false to undo and true to redo. The function that it returns is called after the
+/// documents and the world have changed.
 using OutsideChange = std::function<Result<std::function<void()>>(bool forward)>;
 
 struct Step {
   std::string label;
   std::string merge;
-  /// Played from the last to the first; playing them leaves their reverse here.
+  /// Played from last to first. Playing them replaces each by its reverse.
   std::vector<FileStep> files;
   OutsideChange outside;
 };
@@ -94,7 +94,7 @@ struct WorkspaceState {
   /// How many of `steps` are done.
   std::size_t position = 0;
   bool mayMerge = false;
-  /// What the open transactions have done, and where in it each began.
+  /// The changes of the open transactions, and the index in `pending.files` at which each transaction began.
   Step pending;
   std::vector<std::size_t> transactions;
 
@@ -105,19 +105,19 @@ struct WorkspaceState {
   Workspace::FileTest allowed;
   std::vector<RegisteredAsset> assets;
   DiskWatch disk;
-  /// The process's working folder when a scene was last opened, from which its relative paths lead.
+  /// The process's working folder when a scene was last opened. Relative paths start there.
   std::string workingFolder;
 
   Library& library() const { return world.state().library; }
   /// Null for a scene that is closed.
   SourceFile* fileOf(SceneId scene) const;
-  /// The open scene file at this path, or `not-open`.
+  /// The open scene file at this path. Fails with `not-open`.
   Result<SourceFile*> openFile(const std::string& path) const;
   FileRecord& record(SourceFile& file);
   std::vector<SourceFile*> unsavedFiles() const;
   /// This workspace, and then those linked to it.
   std::vector<WorkspaceState*> members();
-  /// Whether any of the members has unsaved edits to this file.
+  /// Whether this workspace or a linked one has unsaved edits to the file.
   bool isUnsavedAnywhere(const std::string& path);
 
   /// Brings the world and the linked workspaces up to date with these files, and tells the listeners.
@@ -129,36 +129,38 @@ Failure closedScene();
 
 // history.cpp
 
-/// Logs the splices that a document has just had, and gives the file this revision. Returns the way back, or
-/// nothing if there were none.
+/// Logs the splices that a document has just received, and gives the file this revision. Returns the step
+/// that undoes them, or nothing if there were none.
 std::optional<FileStep> logSplices(WorkspaceState& state, SourceFile& file, Revision revision);
 /// Adds a step that was just made, to the open transaction if there is one.
 void addStep(WorkspaceState& state, Step step);
 /// Undoes or redoes one step.
 Result<> travel(WorkspaceState& state, bool forward);
-/// Takes the steps from `first` on out of the history.
+/// Removes the steps from index `first` onward from the history, and returns them.
 std::vector<Step> cutSteps(WorkspaceState& state, std::size_t first);
-/// Drops what the history holds of files that the world has forgotten.
+/// Drops the history's entries for files that the world has forgotten.
 void pruneHistory(WorkspaceState& state);
 
 // disk_version.cpp
 
 DiskVersion diskVersionOf(WorkspaceState& state, const SourceFile& file);
-/// Notes that the disk holds this scene text. The file is unsaved unless its document has the same.
+/// Records that the disk holds this scene text. The file counts as unsaved unless its document has the same
+/// text.
 void noteDiskText(WorkspaceState& state, SourceFile& file, std::string text);
 
 // reload.cpp
 
-/// Reads one file again, as someone else's change: any unsaved edits that it has go, and it is no undo step.
+/// Reloads one file as another writer's change: its unsaved edits are lost, and no undo step is added.
 Result<> followDisk(WorkspaceState& state, const std::string& path);
 
-// links.cpp
+// linked_workspaces.cpp
 
-/// Takes on a text that came from outside, as the given revision. It is no undo step, and undo keeps it.
+/// Replaces the file's text by one from outside, as the given revision. It adds no undo step, and undo keeps
+/// the change.
 Result<> receiveText(WorkspaceState& state, SourceFile& file, std::string text, Revision revision);
 /// Gives linked workspaces the text and the saved state of these files.
 void shareFiles(WorkspaceState& state, std::span<SourceFile* const> changed);
-/// Takes from linked workspaces their edits to the files that this one does not share with them yet.
+/// Takes the linked workspaces' edits to files that this workspace does not share with them yet.
 void fetchSharedFiles(WorkspaceState& state);
 void leaveGroup(WorkspaceState& state);
 

@@ -38,7 +38,7 @@ struct CardSubject {
   /// The fields that the files and later writes set.
   Value written;
 
-  /// From the node to a field, by its dotted name.
+  /// The path from the node to a field with this dotted name.
   FieldPath pathOf(std::string_view name) const {
     const bool isPlain = !type || type->field(name) != nullptr;
     return joined({"components", typeName}, isPlain ? FieldPath{std::string(name)} : splitField(name));

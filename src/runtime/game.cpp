@@ -74,7 +74,7 @@ Result<Scene> bringToLife(GameState& game, Result<Scene> scene) {
   return scene;
 }
 
-/// For the calls whose answers a selector may use, though the record of changes knows nothing of them.
+/// Marks a read that the change log does not cover, for the calls whose answers a selector may use.
 const GameState& readOf(const GameState& game) {
   game.selectors->noteUnrecordedRead();
   return game;  // NOLINT(bugprone-return-const-ref-from-parameter): no caller has a temporary.

@@ -44,7 +44,7 @@ struct GameState final : WorldListener {
   bool running = false;
   double timeStep;
   double time = 0;
-  /// Real time that `advance` has yet to play.
+  /// Real time, in seconds, that `advance` has not simulated yet.
   double owed = 0;
   std::uint64_t frame = 0;
   std::optional<View> editView;

@@ -1,4 +1,4 @@
-/// The errors of scripts, hooks and callbacks: each is kept while it holds, and announced once.
+/// The errors of scripts, hooks and callbacks. Each is kept until it is cleared, and announced once.
 #pragma once
 
 #include <atomic>
@@ -11,19 +11,20 @@
 
 namespace diorama {
 
-/// The exception that is being handled, whatever its type.
+/// Converts the exception that is being handled, whatever its type, to a ScriptError.
 ScriptError currentFailure();
-/// `Spin on "lamp1/arm" WHAT: cause`, at the failure's place, else at `fallback`, else at the node.
+/// A diagnostic of the form `Spin on "lamp1/arm" WHAT: cause`. Its location is the failure's, or else
+/// `fallback`, or else the node's.
 Diagnostic scriptProblem(const World& world, NodeId node, std::string_view type, std::string_view what,
                          const ScriptError& failure, const Location& fallback = {});
-/// For the exception that is being handled, which `who` threw.
+/// A diagnostic for the exception that is being handled, which the callback `who` threw.
 Diagnostic callbackProblem(std::string_view who);
 
-/// Calls may come from any thread, but for `announce`.
+/// Any thread may call these functions, except `announce`.
 class Reports {
  public:
   enum class Topic : std::uint8_t { Aspect, System, Recipe, Card, Script, Other };
-  /// What a report is about. There is at most one for each.
+  /// What a report is about. Each subject has at most one report.
   struct Subject {
     Topic topic = Topic::Other;
     std::string name;
@@ -35,10 +36,10 @@ class Reports {
   void set(const Subject& subject, Diagnostic diagnostic);
   void add(const Diagnostic& diagnostic) { set({Topic::Other, diagnostic.message}, diagnostic); }
   void clear(const Subject& subject);
-  /// Those of one name, or with "" of all.
+  /// Clears a topic's reports with this name, or all the topic's reports if the name is "".
   void clearAll(Topic topic, std::string_view name = {});
 
-  /// Oldest first.
+  /// The current reports, oldest first.
   Diagnostics list() const;
   std::uint64_t version() const { return version_; }
   Subscription listen(std::function<void(const Diagnostic&)> callback);

@@ -1,4 +1,4 @@
-/// The script files that the open scenes name: read, handed to a language, and read again on a change.
+/// Loads the script files that the open scenes name, and reloads them when they change.
 #pragma once
 
 #include <diorama/world.hpp>
@@ -10,7 +10,7 @@
 
 namespace diorama {
 
-/// A language. Both calls throw ScriptError for a file that does not load.
+/// A scripting language. Both calls throw ScriptError for a file that does not load.
 class ScriptHost {
  public:
   virtual ~ScriptHost() = default;
@@ -26,26 +26,27 @@ class Scripts {
       : world_(world), behaviors_(behaviors), reports_(reports) {}
 
   void setHost(std::unique_ptr<ScriptHost> host);
-  /// Follows the `scripts` of the open scenes.
+  /// Updates the loaded types to match the `scripts` of the open scenes.
   void loadNew();
-  /// What a `make` node's `fn` names; null when that is unknown or does not load.
+  /// The factory that a `make` node's `fn` names; null if it is unknown or does not load.
   std::shared_ptr<const FactoryCode> factory(const std::string& fn);
   Diagnostic whyNoFactory(const std::string& fn) const;
-  /// Loads the files whose text has changed, and lists them. One that fails keeps its last good code.
+  /// Reloads the files whose text has changed, and returns their paths. A file that fails keeps its last good
+  /// code.
   std::vector<std::string> reloadChanged();
-  /// Runs every file anew, so that nothing is left of what its variables held.
+  /// Runs every file again from the start, which resets all its variables.
   void restart();
   std::vector<std::string> files() const;
 
  private:
   struct File {
     std::string path;
-    /// As last read, and as last loaded without an error.
+    /// The text as last read, and as last loaded without an error.
     Result<std::string> text;
     std::optional<std::string> goodText{};
-    /// For a type, where a scene names the file.
+    /// For a component type: the place where a scene names the file.
     Location use{};
-    /// For a factory.
+    /// For a factory: its loaded code.
     std::shared_ptr<const FactoryCode> code{};
     Diagnostic problem{};
   };
@@ -61,13 +62,13 @@ class Scripts {
   Behaviors& behaviors_;
   Reports& reports_;
   std::unique_ptr<ScriptHost> host_;
-  /// By the type's name, and by path.
+  /// Component types by name, and factories by path.
   std::map<std::string, File> types_;
   std::map<std::string, File> factories_;
   ChangeCursor cursor_{.listScenes = true};
   std::uint64_t seenStructure_ = 0;
   std::map<const void*, std::weak_ptr<const void>> seenTemplates_;
-  /// The prefabs that have instances, followed only once one of them has declared a script.
+  /// The prefabs that have instances. They are tracked only once one of them has declared a script.
   std::vector<const void*> seenPrefabs_;
   bool prefabsDeclare_ = false;
 };

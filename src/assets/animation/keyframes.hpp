@@ -8,14 +8,17 @@
 
 namespace diorama {
 
-/// The numbers in one value: 3, a quaternion's 4 (x, y, z, w), or one for each morph target.
+/// How many numbers one of the channel's values has: 3, a quaternion's 4 (x, y, z, w), or one for each morph
+/// target.
 std::size_t widthOf(const Channel& channel);
-/// `value` has the channel's width. Outside the keys the nearest holds.
+/// Writes the channel's value at `time` into `value`, which must have its width. Outside the keys, the
+/// nearest key holds.
 void sample(const Channel& channel, float time, std::span<float> value);
-/// Moves `value` a share of the way to `to`; a rotation goes the short way round, at an even pace.
+/// Interpolates `value` towards `to` by the fraction `share`. Rotations use the shortest arc, at constant
+/// speed.
 void blend(ChannelTarget target, std::span<float> value, std::span<const float> to, float share);
 
-/// By name or as `[N]`, and the first for ""; null when there is none.
+/// Finds a clip by name or as `[N]`; "" is the first. Null if there is none.
 const Clip* findClip(const Model& model, std::string_view name);
 
 }  // namespace diorama

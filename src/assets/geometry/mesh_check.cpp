@@ -7,7 +7,7 @@
 namespace diorama {
 namespace {
 
-/// What is wrong; null when nothing is.
+/// Describes what is wrong with the geometry; null if it is valid.
 const char* geometryFault(const Geometry& geometry) {
   const std::size_t count = geometry.positions.size();
   const auto fit = [&](const auto&... arrays) { return ((arrays.empty() || arrays.size() == count) && ...); };

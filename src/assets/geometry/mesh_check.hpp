@@ -5,7 +5,7 @@
 
 namespace diorama {
 
-/// `bad-value` with the cause, unless a mesh made in code keeps all that mesh.hpp promises of one.
+/// Fails with `bad-value` and the cause if a mesh made in code breaks any of the rules in mesh.hpp.
 Result<> checkMesh(const Mesh& mesh);
 
 }  // namespace diorama

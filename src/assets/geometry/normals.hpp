@@ -8,7 +8,7 @@ namespace diorama {
 /// Gives each triangle three vertices of its own with its own normal, in each morph target too.
 void addFlatNormals(Geometry& triangles);
 
-/// Scales each normal to unit length. One of no length takes that of a triangle at its vertex.
+/// Scales each normal to unit length. A zero normal is replaced by that of a triangle at its vertex.
 void repairNormals(Geometry& geometry);
 
 /// Tangents along U for a normal map with this UV set, weighted by angle as in MikkTSpace. A vertex that lies

@@ -8,8 +8,8 @@
 
 namespace diorama {
 
-/// It fills the unit cube around the origin, and is not yet sealed. Seen from outside, a map stands upright;
-/// on a face that looks up, its top is towards -Z. Round shapes have their seam at -Z.
+/// Makes a shape that fills the unit cube around the origin, not yet sealed. Seen from outside, a texture is
+/// upright; on a face that looks up, its top is towards -Z. Round shapes have their seam at -Z.
 std::shared_ptr<Geometry> makeShape(MeshKind kind, int segments);
 
 }  // namespace diorama

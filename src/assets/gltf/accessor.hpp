@@ -10,7 +10,7 @@
 
 namespace diorama {
 
-/// The values are glTF's.
+/// An accessor's component type, with glTF's numeric codes.
 enum class GltfScalar : std::uint16_t {
   Int8 = 5120,
   Uint8 = 5121,
@@ -25,16 +25,16 @@ std::size_t bytesOf(GltfScalar type);
 /// What becomes of a NaN or an infinity.
 enum class NonFinite : std::uint8_t { Refuse, Zero };
 
-/// The elements to read, rising; empty for all of them.
+/// The indices of the elements to read, ascending; empty for all of them.
 using ElementList = std::span<const std::uint32_t>;
 
 /// An accessor whose ranges have been checked against its buffer views.
 struct Accessor {
-  /// The one that `reference` is the index of.
+  /// The accessor whose index `reference` holds.
   static Accessor at(const GltfFile& file, const Json& reference);
 
-  /// `T` is float or a struct of floats. An accessor with `fewest` or more components may have fewer than T,
-  /// and then the rest keep the values of `fill`.
+  /// Reads the elements as `T`, which is float or a struct of floats. The accessor needs at least `fewest`
+  /// components; any that T has beyond the accessor's keep the values of `fill`.
   template <class T>
   std::vector<T> read(ElementList wanted = {}, NonFinite nonFinite = NonFinite::Refuse, const T& fill = T(0),
                       std::size_t fewest = sizeof(T) / sizeof(float)) const {

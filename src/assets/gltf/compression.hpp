@@ -20,7 +20,7 @@ inline constexpr std::string_view kMeshoptExtension = "EXT_meshopt_compression";
 inline constexpr std::string_view kDracoExtension = "KHR_draco_mesh_compression";
 inline constexpr std::size_t kMaxStride = 256;
 
-/// The content of a buffer view, from its extension object and the bytes that this picks out.
+/// Decompresses a buffer view, given its extension object and the compressed bytes that this refers to.
 std::string decodeMeshopt(const GltfFile& file, const Json& extension, std::string_view packed);
 
 class DracoPrimitive {

@@ -21,7 +21,7 @@ struct GltfChunks {
 
 Result<GltfChunks> splitGltf(std::string_view bytes, const std::string& path);
 
-/// The path that a URI means beside the model; "" for a data URI. It refuses any other scheme.
+/// The path that a URI names, relative to the model's folder; "" for a data URI. Any other scheme is refused.
 std::string pathOfUri(const Json& uri, const std::string& model);
 
 struct BufferView {
@@ -30,17 +30,18 @@ struct BufferView {
   std::size_t stride = 0;
 };
 
-/// Once it is made, its calls may come from any thread.
+/// After construction, any thread may call it.
 class GltfFile {
  public:
-  /// Reads the buffers, noting in `used` each file that it tries, and checks and decompresses their views.
+  /// Reads the buffers, and validates and decompresses their views. Each file that it tries is added to
+  /// `used`.
   GltfFile(Json json, const GltfChunks& chunks, std::string filePath, const FileSource& files,
            std::vector<std::string>& used);
 
   /// The content of a data URI or of the file that `uri` names.
   std::string fetch(const Json& uri) const;
-  /// Comes before each allocation whose size the file states. It refuses with `limit` once the model has
-  /// asked for far more than its bytes could describe.
+  /// Call it before each allocation whose size the file states. It throws `limit` once the model has asked
+  /// for far more memory than its bytes could describe.
   void spend(const Json& place, std::size_t bytes) const;
 
   const Json root;

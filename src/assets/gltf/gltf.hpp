@@ -1,4 +1,4 @@
-/// Reads glTF 2.0. docs/models.md lists what is supported.
+/// Reads glTF 2.0. docs/reference/models.md lists what is supported.
 #pragma once
 
 #include <diorama/files.hpp>
@@ -11,11 +11,11 @@
 
 namespace diorama {
 
-/// A .gltf or .glb file, told apart by content. `used` gets the other files that it tried to read, even when
-/// it fails. A file that cannot be read at all fails with no location.
+/// Reads a .gltf or .glb file, told apart by content. `used` receives the other files that it tried to read,
+/// even on failure. A file that cannot be read at all fails with no location.
 Result<Model> readGltf(const std::string& path, const FileSource& files, ContentPool& pool,
                        std::vector<std::string>& used);
-/// The same for a file whose bytes are at hand.
+/// Like `readGltf`, for a file whose bytes have been read already.
 Result<Model> decodeGltf(std::string_view bytes, const std::string& path, const FileSource& files,
                          ContentPool& pool, std::vector<std::string>& used);
 

@@ -58,7 +58,7 @@ struct JsonAccess {
 
 namespace {
 
-/// Where the key or value with this many before it starts, in valid JSON.
+/// The offset, in valid JSON, of the key or value that has `tokens` keys and values before it.
 std::size_t offsetOfJsonToken(std::string_view text, std::size_t tokens) {
   constexpr std::string_view kBetween = " \t\r\n,:]}";
   std::size_t at = text.find_first_not_of(kBetween);

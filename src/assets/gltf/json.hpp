@@ -13,39 +13,40 @@
 
 namespace diorama {
 
-/// A value of a JsonText, or the place where one is missing. A getter with no fallback needs the value,
-/// and all of them refuse a value of the wrong kind. Null counts as missing.
+/// A value in a JsonText, or the place where one is missing. Getters throw for a value of the wrong kind, and
+/// those without a fallback also throw for a missing one. Null counts as missing.
 class Json {
  public:
   explicit operator bool() const { return present_; }
   /// `key` must outlive the result.
   Json operator[](std::string_view key) const;
-  /// Empty when missing.
+  /// The items of an array; empty if the value is missing.
   std::vector<Json> items() const;
   std::vector<std::pair<std::string_view, Json>> members() const;
 
   bool flag() const;
   std::string_view string() const;
   std::string_view string(std::string_view fallback) const { return present_ ? string() : fallback; }
-  /// Always finite.
+  /// The value as a number, which is always finite.
   float number() const;
   float number(float fallback) const { return present_ ? number() : fallback; }
-  /// Overwrites `out` if the value is there, which must then have as many numbers.
+  /// Overwrites `out` if the value is present. It must then have exactly that many numbers.
   void numbers(std::span<float> out) const;
   /// A whole number below 2^32, so that sums and products of a few cannot overflow.
   std::size_t size() const;
   std::size_t size(std::size_t fallback) const { return present_ ? size() : fallback; }
   /// A whole number below `count`.
   std::size_t index(std::size_t count) const;
-  /// The item of `list` that this value is the index of.
+  /// The item of `list` at the index that this value holds.
   template <class T>
   const T& in(const std::vector<T>& list) const {
     return list[index(list.size())];
   }
-  /// Without white space; "" when missing.
+  /// The value's JSON text without whitespace; "" if it is missing.
   std::string text() const;
 
-  /// `complaint` goes on from the value's own path, as in "is negative".
+  /// Throws a GltfFault. `complaint` continues a sentence that starts with the value's path, as in "is
+  /// negative".
   [[noreturn]] void refuse(std::string complaint, std::string code = "bad-asset") const;
 
  private:
@@ -67,7 +68,8 @@ struct GltfFault {
 
 class JsonText {
  public:
-  /// `text` must outlive the result. Lines are given only when `hasLines`: inside a .glb they help nobody.
+  /// `text` must outlive the result. Diagnostics have line numbers only with `hasLines`, since those are
+  /// useless in a .glb.
   static Result<JsonText> parse(std::string_view text, const std::string& file, bool hasLines);
 
   Json root() const;

@@ -14,7 +14,7 @@ using ImageLookup = std::function<std::shared_ptr<const Image>(std::size_t)>;
 /// A missing `material` gives glTF's default one. A slot whose image is null is left unused.
 Material readGltfMaterial(const GltfFile& file, const Json& material, const ImageLookup& images);
 
-/// The set that a texture slot asks for, which may be one that is not supported.
+/// The UV set that a texture slot asks for, which may be an unsupported one.
 std::size_t uvSetOf(const Json& slot);
 
 }  // namespace diorama

@@ -10,9 +10,9 @@
 
 namespace diorama {
 
-/// One entry for each mesh of the file: null unless it is `wanted` and has something to draw. Geometry and
-/// images decode on all cores. An image that cannot be read adds to `notes`, and its path to `used`, as all
-/// do.
+/// Returns one entry for each mesh of the file: null unless it is `wanted` and has something to draw.
+/// Geometry and images are decoded in parallel. Each image file's path is added to `used`, and one that
+/// cannot be read adds to `notes`.
 std::vector<std::shared_ptr<const Mesh>> readGltfMeshes(const GltfFile& file, const std::vector<bool>& wanted,
                                                         ContentPool& pool, std::vector<std::string>& used,
                                                         std::vector<GltfFault>& notes);

@@ -1,4 +1,4 @@
-/// The nodes of a glTF file's default scene, and what hangs on them.
+/// Reads the nodes of a glTF file's default scene, with their meshes, skins and clips.
 #pragma once
 
 #include <memory>
@@ -15,7 +15,7 @@ struct NodeOrder {
   std::vector<int> partOf;
   /// For each of Model::nodes, its JSON.
   std::vector<Json> json;
-  /// For each node of a file with skins, where it stands if that is outside the default scene.
+  /// For a file with skins: the matrix of each node that lies outside the default scene.
   std::vector<Affine> placeOutside;
 };
 
@@ -26,7 +26,7 @@ NodeOrder readGltfNodes(const GltfFile& file, Model& model);
 void attachGltfMeshes(const GltfFile& file, const NodeOrder& order,
                       const std::vector<std::shared_ptr<const Mesh>>& meshes, Model& model);
 
-/// These two come after the meshes, which they are checked against.
+/// Call these two after `attachGltfMeshes`, since skins and clips are validated against the meshes.
 void readGltfSkins(const GltfFile& file, const NodeOrder& order, Model& model);
 void readGltfClips(const GltfFile& file, const NodeOrder& order, Model& model);
 

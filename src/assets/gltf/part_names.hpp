@@ -7,7 +7,7 @@
 
 namespace diorama {
 
-/// The segments of a part path for siblings with these names, "" being no name. They are all different.
+/// The address segments for siblings with these names, where "" means unnamed. The segments are all distinct.
 std::vector<std::string> partSegments(std::span<const std::string_view> names);
 
 /// The name that a segment was made from.

@@ -98,7 +98,7 @@ class PrimitiveReader {
     if (const Json packed = json["extensions"][kDracoExtension]) draco_.emplace(file, packed);
   }
 
-  /// False when there is nothing to draw.
+  /// Reads the primitive's indices. Returns false if there is nothing to draw.
   bool readIndices() {
     vertexCount_ = uncheckedAttribute("POSITION").count;
     const Json modeJson = json_["mode"];

@@ -6,7 +6,7 @@
 
 namespace diorama {
 
-/// Without the spaces and control characters at its ends.
+/// The URI without leading and trailing spaces and control characters.
 std::string_view trimmedUri(std::string_view uri);
 /// The path that a URI with no scheme spells.
 std::string pathInUri(std::string_view uri);

@@ -14,8 +14,8 @@ namespace diorama {
 /// "image/png", "image/jpeg", "image/webp" or "image/vnd.radiance", from the first bytes; else "".
 std::string_view imageMediaType(std::string_view bytes);
 
-/// Decodes any of those four formats, unless that would take more than `memoryBudget` bytes. Gamma and colour
-/// profiles are ignored, as glTF asks. `Image::hash` is left unset.
+/// Decodes a PNG, JPEG, WebP or Radiance file, unless that would take more than `memoryBudget` bytes. Gamma
+/// and colour profiles are ignored, as glTF requires. `Image::hash` is left unset.
 Result<Image> decodeImage(std::string_view bytes, std::size_t memoryBudget = kNoMemoryBudget);
 
 Result<Image> decodePng(std::string_view bytes, std::size_t memoryBudget);

@@ -18,7 +18,8 @@ class MountedFiles final : public FileSource {
  public:
   explicit MountedFiles(std::shared_ptr<const FileSource> below) : below_(std::move(below)) {}
 
-  /// Opens the pack, in place of its earlier state unless that fails. Returns the path of its main scene.
+  /// Opens a pack and returns the path of its main scene. It replaces an earlier mount of the pack, unless it
+  /// fails.
   Result<std::string> mount(const std::string& path, std::string bytes) const;
 
   /// A pack that is not mounted yet is mounted by the first path into it.
@@ -32,7 +33,7 @@ class MountedFiles final : public FileSource {
 
   std::shared_ptr<const FileSource> below_;
   mutable std::mutex mutex_;
-  /// By the identity of the mount point.
+  /// The mounted packs, by the identity of their mount points.
   mutable std::map<std::string, std::shared_ptr<const PackArchive>> packs_;
 };
 

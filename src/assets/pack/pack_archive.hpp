@@ -1,4 +1,4 @@
-/// A pack, seen as a folder of files. docs/packs.md describes what it holds.
+/// A pack, seen as a folder of files. docs/reference/pack-format.md describes what it holds.
 #pragma once
 
 #include <diorama/result.hpp>
@@ -24,7 +24,7 @@ class PackArchive {
   static Result<std::shared_ptr<const PackArchive>> open(std::string bytes, const std::string& path);
 
   const std::string& mainScene() const { return main_; }
-  /// An artifact, or a scene as text whose paths are names of this pack.
+  /// Reads an artifact, or a scene converted to text whose paths name entries of this pack.
   Result<std::string> read(const std::string& name) const;
 
  private:

@@ -25,7 +25,7 @@ class ZipReader {
   /// Checks the archive's structure, and the name and stated size of every entry.
   static Result<std::unique_ptr<ZipReader>> open(std::string bytes);
 
-  /// Hands over an entry piece by piece. It fails as soon as that outgrows its stated size.
+  /// Passes an entry's content to `take` in chunks. Fails as soon as the content exceeds its stated size.
   Result<> stream(const std::string& name, const std::function<void(std::string_view)>& take) const;
   Result<std::string> read(const std::string& name) const;
 
@@ -49,7 +49,7 @@ struct ZipEntry {
   bool compress = true;
 };
 
-/// The same bytes for the same entries, at any time and in any place.
+/// Writes a zip archive. The same entries always give the same bytes.
 Result<std::string> writeZip(std::span<const ZipEntry> entries);
 
 }  // namespace diorama

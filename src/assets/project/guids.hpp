@@ -26,12 +26,12 @@ std::string findProjectRoot(const FileSource& files, const std::string& scene);
 /// The UUIDv5, in the URL namespace, of "diorama:" and the path.
 std::string guidFromPath(std::string_view pathFromRoot);
 
-/// The top-level `guid` of a scene or a keyed asset; "" when it has none or is neither.
+/// The top-level `guid` of a scene or a keyed asset; "" if it has none, or the bytes are neither.
 std::string ownGuidIn(std::string_view bytes);
 
-/// The path that stands in for a GUID which no file has. It keeps that GUID through a save.
+/// A placeholder path for a GUID that no file has. It preserves that GUID through a save.
 std::string unknownGuidPath(std::string_view guid, std::string_view extension);
-/// The GUID of such a path; "" for any other.
+/// The GUID in a placeholder path from `unknownGuidPath`; "" for any other path.
 std::string unknownGuidIn(std::string_view path);
 Failure unknownGuid(std::string_view guid);
 
@@ -46,11 +46,11 @@ class ProjectGuids {
   static Result<ProjectGuids> open(const FileSource& files, std::string root);
 
   const std::string& root() const { return root_; }
-  /// The file's own `guid`, else its entry in the project file, else the one from its path. A file that
-  /// cannot be read still has the last two.
+  /// A file's GUID: its own `guid`, or else its entry in the project file, or else one derived from its path.
+  /// The last two also apply to a file that cannot be read.
   std::string of(const std::string& path) const;
-  /// The same, or `asset-unresolved` when the project file gives that GUID to another file, as it does once a
-  /// file was moved and a new one took its place.
+  /// Like `of`, but fails with `asset-unresolved` if the project file gives that GUID to another file. That
+  /// happens when a file was moved and a new one took its place.
   Result<std::string> claim(const std::string& path) const;
   /// The file with this GUID: one of the project, or one outside it that the project's scenes lead to.
   /// Fails with `missing-file`, or with `bad-asset` when two files claim it; neither has a location.
@@ -59,7 +59,7 @@ class ProjectGuids {
  private:
   ProjectGuids(const FileSource& files, std::string root) : files_(&files), root_(std::move(root)) {}
 
-  /// How firmly a file holds its GUID; the earlier wins. A keyed copy has the `guid` of its original.
+  /// The origin of a file's GUID, strongest claim first. A keyed copy has the `guid` of its original.
   enum class Claim : std::uint8_t { Own, Recorded, OwnOfKeyed, FromPath };
   std::pair<std::string, Claim> identify(const std::string& path, bool read) const;
   void index(const std::string& path, bool read);
@@ -68,10 +68,10 @@ class ProjectGuids {
 
   const FileSource* files_;
   std::string root_;
-  /// By path from the root.
+  /// The GUIDs that the project file records, by path from the root.
   std::map<std::string, std::string> recorded_;
   std::map<std::string, std::string> recordedOwners_;
-  /// GUIDs in lower case, to paths. The search fills it in steps, as far as it must.
+  /// Maps lower-case GUIDs to paths. The search fills it in stages, only as far as necessary.
   std::map<std::string, std::set<std::pair<Claim, std::string>>> known_;
   std::vector<std::string> jsonFiles_;
   bool insideIndexed_ = false;

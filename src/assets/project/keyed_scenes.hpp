@@ -9,13 +9,13 @@
 
 namespace diorama {
 
-/// Turns keyed assets into scene text. The search of the project is kept from one to the next.
+/// Converts keyed assets to scene text, reusing one search of the project for all of them.
 class KeyedScenes {
  public:
   /// A GUID that no file has becomes a path that reads as `missing-file`, so the rest of the scene loads.
   Result<std::string> text(std::string bytes, const std::string& path, const FileSource& files,
                            const std::string& root);
-  /// For when files may have come, gone or moved.
+  /// Discards the search. Call it when files may have been added, removed or moved.
   void forget();
 
  private:

@@ -21,20 +21,22 @@ class MoveRecords {
 
   struct Step {
     std::string path;
-    /// The key under `moved`, as written; "" when only the GUID tells.
+    /// The key under `moved`, as written; "" if the move is known only from the GUID.
     std::string record;
   };
 
   bool any() const { return !newPaths_.empty() || !guids_.empty(); }
   /// Where the file at `path` went by one entry of `moved`: its own, or else that of its nearest folder.
   std::optional<Step> next(const std::string& path) const;
-  /// The same from `guids`, in which a moved file keeps the GUID that was made from its first path.
+  /// Where the file went according to `guids`, in which a moved file keeps the GUID derived from its first
+  /// path.
   std::optional<Step> nextByGuid(const std::string& path) const;
-  /// Whether the file at `path` may have had another.
+  /// Whether the file at `path` may have had a different path before.
   bool mayHaveMoved(const std::string& path) const;
   /// The paths that the file had before, by any number of entries of `moved`.
   std::vector<std::string> formerPaths(const std::string& path) const;
-  /// The path that its recorded GUID was made from, if that is the same name in one of these folders.
+  /// The path from which the file's recorded GUID was derived, if that is the same file name in one of these
+  /// folders.
   std::optional<std::string> formerPathByGuid(const std::string& path,
                                               std::span<const std::string> folders) const;
 
@@ -45,7 +47,7 @@ class MoveRecords {
   std::map<std::string, std::string> guidOwners_;
 };
 
-/// The most entries that one path is followed through. It also ends a circle of them.
+/// The most `moved` entries that one path is followed through. This also stops a cycle of them.
 inline constexpr std::size_t kMostMoves = 64;
 
 }  // namespace diorama

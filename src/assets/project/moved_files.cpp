@@ -16,7 +16,7 @@ struct MovedFiles::Project {
   std::string root;
   FileStamp stamp;
   std::optional<MoveRecords> records;
-  /// From the root; listed at the first need.
+  /// The project's folders relative to its root, listed on first use.
   std::vector<std::string> folders;
 };
 

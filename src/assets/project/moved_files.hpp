@@ -22,15 +22,15 @@
 
 namespace diorama {
 
-/// Whether a read failed for want of a file.
+/// Whether a read failed because the file does not exist.
 template <class T>
 bool isMissing(const Result<T>& result) {
   return !result && result.error().first().code == "missing-file";
 }
 
-/// Reads exactly the paths that it is given, and remembers which those were: most paths arrive here already
-/// joined to their folder, so rule 3 has to look for their holder among the files that were read.
-/// Calls may come from any thread.
+/// A file source that can also locate moved files. `read` takes its path literally, and remembers it: most
+/// paths arrive already joined to their folder, so rule 3 has to look for their holder among the files that
+/// were read. Any thread may call it.
 class MovedFiles final : public FileSource {
  public:
   /// `below` must outlive it.
@@ -44,27 +44,28 @@ class MovedFiles final : public FileSource {
   /// The file that a written path, joined to its folder, means. That is `path` itself unless a move explains
   /// why nothing is there.
   std::string locate(const std::string& path) const;
-  /// The same, from memory where it has been asked before.
+  /// Like `locate`, but reuses earlier answers.
   std::string locateCached(const std::string& path) const;
-  /// Where `locate` last led this path, without a look at any file.
+  /// The last answer that `locate` gave for this path, without reading any file.
   std::string lastLocated(const std::string& path) const;
-  /// For a path that leads to a file: another file that was moved away from that same path, or "".
+  /// For a path at which a file exists: the current path of another file that was moved away from there, or
+  /// "".
   std::string formerOwner(const std::string& path) const;
-  /// Whether `locate` or `formerOwner` could have anything to say about the paths in this file.
+  /// Whether `locate` or `formerOwner` could affect any of the paths written in this file.
   bool concerns(const std::string& holder) const;
 
-  /// Each path that `locate` has led elsewhere, and where to.
+  /// Each path that `locate` has redirected, and its new path.
   std::map<std::string, std::string> redirects() const;
   /// The entries of `moved` that `locate` has relied on: the identity of the project's root, and the key.
   std::set<std::pair<std::string, std::string>> usedRecords() const;
-  /// Empties the memory of `locateCached` and `concerns`.
+  /// Clears the caches of `locateCached` and `concerns`.
   void forgetAnswers() const;
-  /// For when any file, a project file too, may have changed.
+  /// Call it when any file, including a project file, may have changed.
   void forget() const;
 
  private:
   struct Project;
-  /// A file that was found, by its identity, and the entries that led there.
+  /// The identity of a file that was found, and the `moved` entries that led to it.
   struct Trail {
     std::string file;
     std::vector<std::pair<std::string, std::string>> records;
@@ -88,23 +89,23 @@ class MovedFiles final : public FileSource {
   const bool onDisk_;
 
   mutable std::mutex mutex_;
-  /// By the identity of the folder. One that has no project file has no records.
+  /// The projects, by the identity of their folders. A folder without a project file has no records.
   mutable std::unordered_map<std::string, std::shared_ptr<Project>> projects_;
   /// Counts the calls of `forget`, which is the only sign of change for a project file that is not on disk.
   mutable std::int64_t forgotten_ = 0;
   /// The files read so far that can hold paths, and those of them that `written_` does not cover yet.
   mutable std::set<std::string> holders_;
   mutable std::set<std::string> unindexed_;
-  /// The paths in moved files, by the absolute path that each spells from where its file is.
+  /// The paths written in moved files, by the absolute path that each means from its file's current folder.
   mutable std::unordered_map<std::string, std::set<WrittenPath>> written_;
   mutable std::unordered_map<std::string, std::string> located_;
-  /// By folder, for `concerns`.
+  /// Caches for `concerns` whether a folder has records of moves at or above it.
   mutable std::map<std::string, bool> hasRecordsAbove_;
   mutable std::map<std::string, std::string> redirects_;
   mutable std::set<std::pair<std::string, std::string>> usedRecords_;
 };
 
-/// A source for the paths that files hold: where one leads nowhere, it reads what `locate` finds.
+/// A file source for paths written in files: if one leads nowhere, it reads the file that `locate` finds.
 class FollowedFiles final : public FileSource {
  public:
   explicit FollowedFiles(const MovedFiles& files) : files_(files) {}

@@ -1,4 +1,4 @@
-/// A quick, generous search of a file's text for the paths that it holds.
+/// A quick, over-inclusive search of a file's text for the paths that it holds.
 #pragma once
 
 #include <set>
@@ -10,7 +10,8 @@ namespace diorama {
 /// False for the kinds of file that never name another, such as images.
 bool mayHoldPaths(std::string_view path);
 
-/// As written, in a scene, a material file, a model or a script. It errs towards too many.
+/// The paths as written in a scene, a material file, a model or a script. It may include strings that are not
+/// paths.
 std::set<std::string> pathsWrittenIn(const std::string& path, std::string bytes);
 
 }  // namespace diorama

@@ -22,7 +22,7 @@ class Confinement {
   Workspace::FileTest former_;
 };
 
-/// From `pixel` and `size`, each two numbers.
+/// Reads a message's `pixel` and `size`, which are two numbers each.
 Result<std::pair<Vec2, Vec2>> pixelOf(const Value& message) {
   const auto pair = [&](const char* key) {
     const Value& list = message[key];

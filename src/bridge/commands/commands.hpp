@@ -8,18 +8,19 @@ namespace diorama::bridge {
 
 /// What a reply carries besides its result or its error.
 struct ReplyDetails {
-  /// Of a refused save, as saveMerged gives it.
+  /// The conflicts of a refused save, as `saveMerged` reports them.
   Value conflict;
   Diagnostics warnings;
 };
 
-// Each gives the `result` of the reply.
+// Each of these returns the `result` member of the reply.
 
-/// `project` is the folder that edits are held to, and `gesture` is the sender's.
+/// Runs an edit message. Edits are confined to the folder `project`, and `gesture` belongs to the sending
+/// client.
 Result<Value> editCommand(Game& game, const std::string& project, Gesture& gesture, const Value& message,
                           ReplyDetails& details);
 Result<Value> saveCommand(SharedState& shared, const Value& message, ReplyDetails& details);
-/// Any other message.
+/// Runs any message other than an edit or a save.
 Result<Value> runCommand(Game& game, const Value& message);
 
 }  // namespace diorama::bridge

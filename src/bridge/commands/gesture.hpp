@@ -1,4 +1,4 @@
-/// Decides which of one client's edits are one undo step.
+/// Groups one client's edits into undo steps.
 #pragma once
 
 #include <chrono>
@@ -6,14 +6,14 @@
 
 namespace diorama::bridge {
 
-/// A gesture is a run of edits with one `merge` text and no long pause.
+/// A gesture is a run of edits with the same `merge` text and no long pause between them.
 class Gesture {
  public:
   using Clock = std::chrono::steady_clock;
   static constexpr std::chrono::seconds kLongestPause{10};
 
-  /// The EditOptions::merge for an edit that gives `text` at this time. No other gesture, of this client or
-  /// of another, has the same.
+  /// The EditOptions::merge key for an edit that arrives now with this `merge` text. Each gesture of each
+  /// client gets a unique key.
   const std::string& keyFor(const std::string& text, Clock::time_point now);
 
  private:

@@ -9,17 +9,17 @@ namespace diorama::bridge {
 
 /// A client's answer to the conflicts of a refused save.
 struct ConflictChoice {
-  /// The `id` that came with those conflicts. It stands for the exact texts of both sides, so a choice
-  /// never settles a conflict that the client has not seen.
+  /// The `id` that was sent with those conflicts. It identifies the exact texts of both sides, so a choice
+  /// never resolves a conflict that the client has not seen.
   std::string id;
   OnConflict keep = OnConflict::Mark;
 };
 
-/// Where the sides conflict and `choice` does not settle that, it writes nothing, fails with
-/// `changed-on-disk`, and sets `conflict` to the protocol's object of that name.
+/// Merges with the files on disk, and saves. If there are conflicts that `choice` does not resolve, it writes
+/// nothing, fails with `changed-on-disk`, and sets `conflict` to the protocol's `conflict` object.
 Result<> saveMerged(Workspace& workspace, const ConflictChoice& choice, Value& conflict);
 
-/// As Server::writeUnsavedCopies.
+/// Implements Server::writeUnsavedCopies.
 Diagnostics writeUnsavedCopies(Workspace& workspace);
 
 }  // namespace diorama::bridge

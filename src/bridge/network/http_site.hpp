@@ -1,4 +1,4 @@
-/// Who may connect, and what each HTTP request gets. It knows nothing of sockets.
+/// Decides who may connect, and how each HTTP request is answered. It does not touch sockets.
 #pragma once
 
 #include <cstdint>
@@ -14,29 +14,29 @@ struct Request {
   std::string_view method;
   std::string_view target;
   std::string_view host;
-  /// Empty for a client that is no browser.
+  /// The Origin header; empty for a client that is not a browser.
   std::string_view origin;
   bool wantsSocket = false;
 };
 
 struct Response {
-  /// 101 accepts the WebSocket.
+  /// The HTTP status. 101 accepts the WebSocket.
   int status = 200;
   std::string body{};
   std::string_view mediaType = "text/plain; charset=utf-8";
-  /// Whole lines, each with its CRLF.
+  /// Extra header lines, each ending in CRLF.
   std::string headers{};
   /// An open file and its size, to send in place of `body`.
   std::unique_ptr<std::ifstream> file{};
   std::uintmax_t fileBytes = 0;
-  /// Whether a client is turned away. `body` then says why, for the server's log too.
+  /// Whether the client is refused. `body` then gives the reason, which the server also logs.
   bool refusal = false;
 };
 
-/// It never changes, so any thread may ask it.
+/// Answers HTTP requests. It is immutable, so any thread may use it.
 class HttpSite {
  public:
-  /// Makes a new random token.
+  /// Creates a site with a new random token.
   static Result<HttpSite> make(const ServerOptions& options);
 
   const std::string& token() const { return token_; }
@@ -48,7 +48,7 @@ class HttpSite {
   Response file(std::string_view path) const;
 
   std::string token_;
-  /// With links resolved and a final `/`; empty when there is none.
+  /// The folder that is served, with links resolved and a trailing `/`; empty if there is none.
   std::string folder_;
   std::vector<std::string> origins_;
   bool loopback_ = true;

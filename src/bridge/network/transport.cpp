@@ -109,7 +109,7 @@ class Connection final : public Channel, public std::enable_shared_from_this<Con
   }
 
  private:
-  /// With no bytes, it closes the socket.
+  /// A message waiting to be sent. One without bytes closes the socket.
   struct Outgoing {
     std::shared_ptr<const std::string> bytes;
     bool binary = false;
@@ -271,7 +271,7 @@ class Connection final : public Channel, public std::enable_shared_from_this<Con
   ListenerState& lobby_;
   beast::flat_buffer buffer_;
   http::request_parser<http::empty_body> parser_;
-  /// Its `fileBytes` counts down to what is left to send.
+  /// The response being sent. Its `fileBytes` counts down the bytes that are left.
   Response response_;
   /// The piece of the response that is being written.
   std::string page_;

@@ -16,9 +16,10 @@ class Channel {
   virtual ~Channel() = default;
 
   virtual bool open() const = 0;
-  /// The oldest message not yet taken.
+  /// Takes the oldest waiting message, if there is one.
   virtual std::optional<std::string> receive() = 0;
-  /// Whether the client is behind: the system has yet to take several earlier messages, or a large one.
+  /// Whether the client is falling behind: several earlier messages, or one large one, have not been sent
+  /// yet.
   virtual bool congested() const = 0;
   virtual void sendText(std::string text) = 0;
   virtual void sendBinary(std::shared_ptr<const std::string> bytes) = 0;
@@ -29,13 +30,14 @@ class Channel {
 class Transport {
  public:
   static Result<std::unique_ptr<Transport>> listen(const std::string& host, int port, HttpSite site);
-  /// Every Channel must be let go first.
+  /// Every Channel must be released before the transport is destroyed.
   virtual ~Transport() = default;
 
   virtual int port() const = 0;
   /// The clients that have connected since the last call.
   virtual std::vector<std::shared_ptr<Channel>> accept() = 0;
-  /// A warning for each client turned away since the last call, unless an earlier one had the same reason.
+  /// A warning for each client refused since the last call, unless an earlier one was refused for the same
+  /// reason.
   virtual Diagnostics refusals() = 0;
 };
 

@@ -1,4 +1,4 @@
-/// Reloads the files that change on disk, and remembers what is wrong with them until it is mended.
+/// Reloads the files that change on disk, and remembers their problems until those are fixed.
 #pragma once
 
 #include <diorama/game.hpp>
@@ -13,9 +13,9 @@ class DiskFollower {
  public:
   explicit DiskFollower(Game& game) : game_(game) {}
 
-  /// Game::refresh. Returns the problems that it newly found.
+  /// Calls Game::refresh, and returns the problems that are new.
   Diagnostics refresh();
-  /// Forgets the trouble of the files that have been saved or mended since.
+  /// Forgets the problems of files that have since been saved or fixed.
   void recheck();
   /// The value of the `files` subscription.
   Value state();
@@ -24,11 +24,11 @@ class DiskFollower {
   void noteGameErrors();
 
   Game& game_;
-  /// Changed on disk while they had unsaved edits, so not reloaded.
+  /// The files that changed on disk but were not reloaded, because they have unsaved edits.
   std::set<std::string> behind_;
   /// Why the version on disk does not load, by path.
   std::map<std::string, Diagnostics> broken_;
-  /// The errors among Game::diagnostics, and the versions of the reports and the workspace that they are of.
+  /// The errors among Game::diagnostics, cached with the versions of the reports and the workspace.
   Diagnostics gameErrors_;
   std::optional<std::uint64_t> reportsVersion_;
   std::uint64_t workspaceVersion_ = 0;

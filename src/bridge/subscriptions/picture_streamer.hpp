@@ -13,7 +13,7 @@ namespace diorama::bridge {
 /// It draws only after a change, at most thirty times a second, and for at most half of the game's time.
 class PictureStreamer {
  public:
-  /// `device` is as for Renderer::headless.
+  /// `device` is passed to Renderer::headless.
   PictureStreamer(Game& game, std::string device) : game_(game), device_(std::move(device)) {}
 
   /// Makes the renderer, if there is none yet.

@@ -1,5 +1,5 @@
-/// What clients subscribe to. A topic is computed once, however many clients watch it, and only after a
-/// frame that touched what it read.
+/// The values that clients subscribe to. A topic is computed once however many clients watch it, and only
+/// after a frame that changed what it read.
 #pragma once
 
 #include <diorama/game.hpp>
@@ -15,18 +15,18 @@ using TopicValue = std::shared_ptr<const Result<Value>>;
 
 class DiskFollower;
 
-/// `code` and `message`, with `file` and `line` where they are known.
+/// A diagnostic as the protocol sends it: `code` and `message`, with `file` and `line` if known.
 Value problemValue(const Diagnostic& problem);
 
 class Topic {
  public:
   const TopicValue& reading() const { return reading_; }
-  /// The members that take a client from `sent`, which is null at first, to the present reading.
+  /// The JSON members that update a client from `sent`, which is null at first, to the current value.
   const std::string& changeFrom(const TopicValue& sent);
 
  private:
   friend class Topics;
-  /// Returns whether it differs from the last.
+  /// Stores a new value, and returns whether it differs from the last.
   bool take(Result<Value> next);
 
   TopicValue reading_;
@@ -35,7 +35,7 @@ class Topic {
   std::string world_;
   std::optional<Observation> observation_;
   std::uint64_t version_ = 0;
-  /// Most clients are at the same reading, so the last answer is kept.
+  /// Caches the last result of `changeFrom`, since most clients have the same value.
   TopicValue changeStart_;
   std::string change_;
 };
@@ -44,11 +44,12 @@ class Topics {
  public:
   Topics(Game& game, DiskFollower& disk) : game_(game), disk_(disk) {}
 
-  /// It lives while somebody holds it. Fails with `bad-message` for an unknown kind.
+  /// Finds or creates a topic, which lives as long as someone holds it. Fails with `bad-message` for an
+  /// unknown kind.
   Result<std::shared_ptr<Topic>> get(const std::string& kind, const std::string& name);
-  /// Takes new snapshots of the foreign worlds that have notified, come or gone.
+  /// Takes new snapshots of the foreign worlds that signalled a change, or were registered or unregistered.
   void pollForeignWorlds();
-  /// Rises whenever any topic changes.
+  /// Increases whenever any topic changes.
   std::uint64_t version() const { return version_; }
 
  private:

@@ -20,22 +20,24 @@ struct Target {
 /// The template of a prefab or model node; null when it has none.
 using TemplateOf = std::function<const Template*(DefId)>;
 
-/// These find removed parts too. Where nothing is found, `why`, if given, receives the cause. With
-/// `suggests`, that may end in a similar name, which takes a search through the file's keys.
+/// Resolves an address from a file's top level, including removed parts. On failure `why`, if given, receives
+/// the cause. With `suggests` the cause may propose a similar name, which costs a search through the file's
+/// keys.
 Target resolveInFile(const Document& document, const TemplateOf& templateOf, std::string_view address,
                      std::string* why = nullptr, bool suggests = true);
-/// An address as an override writes it: from the prefab's file or the model's root. kNoPart if none.
+/// Resolves an override's address, which starts at the prefab's top level or the model's root. Returns
+/// kNoPart if it names nothing.
 PartIndex resolvePart(const Template& source, std::string_view address, std::string* why = nullptr,
                       bool suggests = true);
-/// An address from the file of the prefab node at `scope`, for that instance of it.
+/// Resolves an address written in the prefab of the inner instance at `scope`, within that instance.
 PartIndex resolvePartFrom(const Template& source, PartIndex scope, std::string_view address);
 
-/// The canonical address that resolvePart reads back.
+/// A part's canonical address, which `resolvePart` accepts.
 std::string partAddress(const Template& source, PartIndex index);
-/// The last segment of that address.
+/// The last segment of a part's canonical address.
 std::string_view partName(const Template& source, PartIndex index);
 
-/// Where a file says something about a node: its definition, or an override.
+/// One place that gives a node fields: its definition, or an override.
 struct Layer {
   const SourceFile* file = nullptr;
   DefId def = kNoDef;

@@ -35,7 +35,7 @@ class AddressSegments {
     rest_.remove_prefix(done_ ? rest_.size() : taken_.size() + 1);
     return taken_;
   }
-  /// What `take` returned last.
+  /// The segment that `take` returned last.
   std::string_view taken() const { return taken_; }
 
  private:
@@ -46,8 +46,9 @@ class AddressSegments {
 
 /// Why a key names nothing in the file, with a suggestion.
 std::string noSuchKey(const Document& document, std::string_view key, bool suggests);
-/// Notes in the trace if the address up to `key` was that of a node before it was unpacked. `whole` is the
-/// address from where it entered this file, `key` is one of its segments, and `found` is what that named.
+/// Records in the trace when the address up to `key` used to name a node, before that node was unpacked.
+/// `whole` is the address from where it entered this file, `key` is one of its segments, and `found` is what
+/// `key` named.
 void traceFormerAddress(AddressTrace& trace, const Document& document, std::string_view whole,
                         std::string_view key, DefId found);
 
@@ -56,13 +57,13 @@ class AddressResolver {
  public:
   using Source = typename Tree::Source;
 
-  /// Where nothing is found, `why`, unless null, receives the cause; with `suggests`, a similar name too.
+  /// On failure `why`, unless null, receives the cause; with `suggests` it also proposes a similar name.
   explicit AddressResolver(Tree tree, std::string* why = nullptr, AddressTrace* trace = nullptr,
                            bool suggests = false)
       : tree_(tree), why_(why), trace_(trace), suggests_(suggests) {}
 
-  /// `sourceOf(def)` gives the source of a prefab or model node. `def` is the node that earlier segments have
-  /// led to, if there were any.
+  /// Resolves the segments within one file. `sourceOf(def)` returns the source of a prefab or model node.
+  /// `def` is the node that earlier segments led to, if any.
   template <class SourceOf>
   Target inFile(const Document& document, const SourceOf& sourceOf, AddressSegments segments,
                 DefId def = kNoDef) const {
@@ -93,7 +94,8 @@ class AddressResolver {
   }
 
  private:
-  /// A part, which ends the address, or else a node below the instance, whose segments are taken.
+  /// Resolves the segments after an instance: to one of its parts, which ends the address, or else to a node
+  /// that the file adds below it, whose segments are then consumed.
   Target afterInstance(const Document& document, DefId def, const Source* source,
                        AddressSegments& segments) const {
     if (source == nullptr && Tree::kGuessesParts) {
@@ -114,7 +116,8 @@ class AddressResolver {
     return prefab != nullptr && childComesFirst(document, def, *prefab, key);
   }
 
-  /// A node that the instance's own file puts below it. The parts that lead to it may be written first.
+  /// Finds a node that the instance's own file adds below it. The address may first name the parts that lead
+  /// to it.
   DefId descendant(const Document& document, DefId def, const Source* source,
                    AddressSegments& segments) const {
     const std::string_view whole = segments.rest();
@@ -124,7 +127,7 @@ class AddressResolver {
       if (found == kNoDef || !document.isBelow(found, def)) continue;
       if (skipped == 0) return found;
       const std::string_view parts = whole.substr(0, skipped - 1);
-      // With no source to ask, only the address of the override that adds the node is known to be a part's.
+      // If the source did not load, the only known part address is that of the override which adds the node.
       const bool leadsThere = source != nullptr
                                   ? ofPartsAlone(nullptr).inSource(*source, AddressSegments(parts)) != kNoPart
                                   : document[found].parent == def && holderOf(document, found) == parts;
@@ -133,7 +136,7 @@ class AddressResolver {
     return kNoDef;
   }
 
-  /// A resolver for the segments before such a node, which may skip no parts themselves.
+  /// A resolver for the part segments before an added node. Those segments may not skip parts themselves.
   AddressResolver ofPartsAlone(AddressTrace* trace) const {
     AddressResolver resolver(tree_, nullptr, trace);
     resolver.throughParts_ = false;
@@ -146,7 +149,7 @@ class AddressResolver {
     traceFormerAddress(*trace_, document, whole, key, found);
   }
 
-  /// As afterInstance. It also tries the way that was not taken, to find a fork.
+  /// Like `afterInstance`, but also tries the alternative that lost, to record a fork.
   template <class SourceOf>
   Target traceInstance(const Document& document, const SourceOf& sourceOf, DefId def, std::string_view whole,
                        AddressSegments& segments) const {
@@ -177,7 +180,8 @@ class AddressResolver {
       return next;
     }
 
-    // Of the way through the prefab only the lookups count, since a key that it gains could open that way.
+    // Of the route through the prefab, keep only the lookups: a key added to the prefab could open that
+    // route.
     const bool skippedPrefab = source != nullptr && skipsPrefab(document, def, *source, start.peek());
     const PartIndex part = skippedPrefab ? inSource(*source, start) : kNoPart;
     trace_->steps.resize(steps);
@@ -197,7 +201,7 @@ class AddressResolver {
   std::string* why_;
   AddressTrace* trace_;
   bool suggests_;
-  /// Whether the parts that lead to a node added by an override may be written before it.
+  /// Whether an address may name the parts that lead to a node added by an override, before that node's key.
   bool throughParts_ = true;
 };
 

@@ -9,7 +9,7 @@
 
 namespace diorama {
 
-/// Its views point into the address, which must outlive it.
+/// The trace's string views point into the address, which must outlive it.
 struct AddressTrace {
   /// A segment that named a node of a scene file, by its present key or a former one.
   struct Step {
@@ -17,21 +17,22 @@ struct AddressTrace {
     std::string_view segment;
     DefId def = kNoDef;
   };
-  /// A key that would matter to the address if a node of this document, below `below`, took it.
+  /// A key that the address looked for. A node of this document below `below` that took the key could change
+  /// the result.
   struct Lookup {
     const Document* document = nullptr;
     std::string_view key;
     DefId below = kFileDef;
-    /// The address leads to a part of `below`, which a node with the same key cannot take from it.
+    /// Whether the address leads to a part of `below`, which a new node with the same key cannot capture.
     bool partFound = false;
   };
-  /// An instance after which the address fits both a part and a node that the instance's file puts below it.
+  /// An instance after which the address fits both a part and a node that the instance's file adds below it.
   struct Fork {
     const Document* document = nullptr;
     DefId instance = kNoDef;
     const Template* source = nullptr;
     PartIndex part = kNoPart;
-    /// That node, and the segment that names it.
+    /// The added node, and the segment that names it.
     DefId child = kNoDef;
     std::string_view segment;
     bool partWins = false;
@@ -41,16 +42,16 @@ struct AddressTrace {
     const Document* document = nullptr;
     std::string_view segments;
     DefId def = kNoDef;
-    /// As the node's `was` lists it.
+    /// The entry in the node's `was` that matches.
     std::string entry;
   };
 
-  /// Those of the way that was taken; of an address that names nothing, as far as it came.
+  /// The steps and forks of the route that was taken, or as far as it got if the address names nothing.
   std::vector<Step> steps;
   std::vector<Fork> forks;
-  /// Those of every way that was tried.
+  /// The lookups of every route that was tried.
   std::vector<Lookup> lookups;
-  /// The first one.
+  /// The first former address that was met.
   std::optional<FormerAddress> formerAddress;
 
   void clear() {
@@ -61,7 +62,7 @@ struct AddressTrace {
   }
 };
 
-/// As resolveInFile and resolvePart. They append to the trace.
+/// These work like `resolveInFile` and `resolvePart`, and also append to the trace.
 Target traceInFile(const Document& document, const TemplateOf& templateOf, std::string_view address,
                    AddressTrace& trace);
 PartIndex tracePart(const Template& source, std::string_view address, AddressTrace& trace);

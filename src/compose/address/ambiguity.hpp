@@ -1,4 +1,4 @@
-/// Tells when the files show that an address may have been written for another node than the one it finds.
+/// Detects when an address may have been written for a different node than the one it finds.
 #pragma once
 
 #include <optional>
@@ -9,13 +9,14 @@
 
 namespace diorama {
 
-/// A warning without its place.
+/// The code and message of a warning, without a location.
 struct Ambiguity {
   std::string code;
   std::string message;
 };
 
-/// `address` must be the very text that was traced. Nothing when it has only one meaning.
+/// The warning for an ambiguous address; nothing if it has one meaning. `address` must be the same string in
+/// memory that was traced.
 std::optional<Ambiguity> ambiguityOf(std::string_view address, const AddressTrace& trace);
 
 }  // namespace diorama

@@ -1,5 +1,5 @@
-/// The diagnostics that need more than one file's text. Composition itself passes over what is wrong,
-/// and this finds it again on request, so the answer is current after any edit.
+/// Finds the problems that span several files. Composition skips whatever is wrong without reporting it, and
+/// this check runs on request, so its answer is current after any edit.
 #pragma once
 
 #include <diorama/components.hpp>
@@ -8,9 +8,9 @@
 
 namespace diorama {
 
-/// Appends the problems of one file, in the order of its lines. Those of the files that it uses are
-/// left to their own calls, apart from the failure to read one. A type in `scripted` is never called
-/// unknown: if its script does not load, that is the problem to tell.
+/// Appends the problems of one file, in line order. Problems inside the files that it uses are not included,
+/// except a failure to read one. A type in `scripted` is never reported as unknown: if its script does not
+/// load, that is reported instead.
 void checkFile(Library& library, SourceFile& file, const ComponentRegistry& registry,
                const std::set<std::string>& scripted, Diagnostics& out);
 

@@ -10,7 +10,7 @@ namespace diorama {
 /// models that the scene file names, and does nothing in a project where nothing was moved.
 void checkMovedPaths(Library& library, SourceFile& file, Diagnostics& out);
 
-/// Why the file that an `$asset` names cannot be used, with no location.
+/// Fails, without a location, if the file that an `$asset` names cannot be used.
 Result<> checkAssetFile(Library& library, const std::string& path);
 
 }  // namespace diorama

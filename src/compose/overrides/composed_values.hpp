@@ -13,12 +13,12 @@
 
 namespace diorama {
 
-/// Whether it is an object that an override merges into, key by key.
+/// Whether an override merges into this value key by key: it is an object, but not a `$` form.
 inline bool isMergeable(const Value& value) { return value.isObject() && !isDollarForm(value); }
 
-/// Objects merge key by key, and anything else replaces.
+/// Merges `patch` into `base`: objects merge key by key, and any other value replaces.
 void mergeValue(Value& base, const Value& patch);
-/// The same, but a null component is taken off.
+/// Like `mergeValue` for a `components` object, where a null removes the component.
 void mergeComponents(Value& base, const Value& patch);
 
 void scopeValue(Value& value, std::string_view file, int up);

@@ -1,4 +1,4 @@
-/// How one node's fields are laid over another's, and what the result draws.
+/// Applies one node's fields over another's, and builds the look that the result draws.
 #pragma once
 
 #include <memory>
@@ -12,7 +12,8 @@ namespace diorama {
 
 class Library;
 
-/// The fields with their components and `make` scoped (see values.hpp); the same ones if they have none.
+/// The fields with their components and `make` scoped as composed_values.hpp describes. Returns the same
+/// object if it has neither.
 std::shared_ptr<const Fields> scopeFields(const std::shared_ptr<const Fields>& fields, std::string_view file,
                                           int up);
 
@@ -21,7 +22,8 @@ NodeState initialState(std::shared_ptr<const Fields> fields);
 
 void overlayTransform(Transform& base, const Transform& patch, std::uint16_t bits);
 void overlaySwitches(NodeState& state, std::uint16_t on, std::uint16_t bits);
-/// Lays all but the transform over a node. Values for a source that the node lacks are ignored.
+/// Applies all of a patch except its transform to a node. Values for a source that the node lacks are
+/// ignored.
 void overlayState(NodeState& state, const Fields& patch);
 /// Whether the patch can change a look.
 inline bool changesLook(const Fields& patch) {
@@ -30,20 +32,20 @@ inline bool changesLook(const Fields& patch) {
 
 /// The keys of a material, gathered from one or more nodes.
 struct Paint {
-  /// Only its `material` is used.
+  /// Holds the gathered keys in its `material`; the other fields are unused.
   Fields values;
   /// The keys that name textures.
   std::vector<FileField> maps;
 
-  /// Lays a node's `material`, over its `base`, over this.
+  /// Applies a node's `material` on top: first its `base` file, then its own keys.
   void lay(Library& library, const Fields& fields);
-  /// The same without the base.
+  /// Applies a node's own `material` keys on top, ignoring `base`.
   void layOwn(const Fields& fields);
 };
 
 std::shared_ptr<const Look> makeLook(Library& library, std::shared_ptr<const Mesh> mesh, Vec3 size,
                                      const Paint& paint);
-/// Null unless the source is a mesh.
+/// The look of a node with a `mesh` source; null for any other source.
 std::shared_ptr<const Look> primitiveLook(Library& library, const Fields& fields);
 
 }  // namespace diorama

@@ -11,10 +11,10 @@
 
 namespace diorama {
 
-/// What has been worked out about the instances of one file.
+/// Cached lookups for the instances of one file.
 struct OverrideIndex {
   struct OfInstance {
-    /// What the rest was made from. A splice gives the node new ones.
+    /// The fields from which this cache was built. A splice gives the node new ones, which invalidates it.
     std::shared_ptr<const InstanceFields> fields;
     /// Each override's part and place, sorted, in the template with this Template::serial.
     std::vector<std::pair<PartIndex, std::size_t>> byPart;

@@ -1,5 +1,5 @@
-/// Finds the overrides of one part, and reads one override's text, without going through all the others of
-/// its instance. Instances with many overrides are indexed at the first question.
+/// Finds the overrides of one part, and reads one override's text, without scanning all the instance's
+/// overrides. An instance with many overrides is indexed on first use.
 #pragma once
 
 #include <cstddef>
@@ -9,19 +9,19 @@
 
 namespace diorama {
 
-/// The places in InstanceFields::overrides, ascending, of those that `def` in `file` has for a part of its
-/// template, `source`.
+/// The indices in InstanceFields::overrides, ascending, of the overrides that node `def` of `file` has for
+/// one part of its template, `source`.
 std::vector<std::size_t> overridesOfPart(const SourceFile& file, DefId def, const Template& source,
                                          PartIndex part);
 
 /// An override as its file writes it, without `children`.
 struct OverrideText {
-  /// The way to it from its node.
+  /// The path from the instance's node to the override.
   FieldPath at;
   Value fields;
 };
 
-/// `index` is a place in InstanceFields::overrides.
+/// The text of the override at `index` in InstanceFields::overrides.
 OverrideText overrideText(const SourceFile& file, DefId def, std::size_t index);
 
 }  // namespace diorama

@@ -18,7 +18,7 @@ void fitSizeToKind(Value& mesh) {
   if (kind == "box" && size.size() == 2) mesh.set("size", Value::Array{size[0], 1, size[1]});
 }
 
-/// Null for each member, at any depth, that `below` has and `wanted` lacks.
+/// An object with a null for each member, at any depth, that `below` has and `wanted` lacks.
 Value nullsForLostMembers(const Value& below, const Value& wanted) {
   Value nulls = Value::Object{};
   if (!isMergeable(below) || !isMergeable(wanted)) return nulls;

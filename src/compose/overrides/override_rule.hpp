@@ -1,6 +1,6 @@
-/// The rule for overrides: objects merge key by key, any other value replaces, and a null component is taken
-/// off. The table of fields says what an override may give. The rule stands here for typed fields and for
-/// fields as they are written.
+/// The rule for overrides: objects merge key by key, any other value replaces, and a null removes a
+/// component. The field table says what an override may set. The rule is implemented here both for typed
+/// fields and for written values.
 #pragma once
 
 #include <diorama/components.hpp>
@@ -17,14 +17,15 @@ namespace diorama {
 /// `inModel` is for a node of a glTF file.
 bool overrideCanSet(const Fields& node, bool inModel, std::string_view field);
 
-/// Lays all that an override can set, but the transform and the switches, over a node's typed fields.
+/// Applies every field that an override can set, except the transform and the switches, to a node's typed
+/// fields.
 void overlayFields(Fields& base, const Fields& patch);
-/// The part of that for one object, such as `material`, without the members that name files.
+/// The step of `overlayFields` for one object, such as `material`, without its members that name files.
 void overlayStoredMembers(FieldWriter& base, const FieldSpec& object, const Fields& patch);
-/// The part of that for one field that names a file.
+/// The step of `overlayFields` for one field that names a file.
 void overlayFile(std::vector<FileField>& base, const FileField& patch);
 
-/// Lays an override over a node or over another override. A component that it removes stays as null.
+/// Merges an override into a node or into another override. A component that it removes remains as null.
 void mergeOverride(Value& base, const Value& over);
 
 /// Erases the components that are null. Returns whether there were any.

@@ -18,7 +18,7 @@ void advise(const std::byte* start, std::size_t bytes, int advice) {
   madvise(const_cast<std::byte*>(start) + skipped, (bytes - skipped) / kPage * kPage, advice);
 }
 
-/// One of `steps` shares of each block. A share ends where a huge page does.
+/// Prefaults share number `step` of `steps` in each block. Shares end at huge-page boundaries.
 void populateShare(std::span<const std::span<const std::byte>> blocks, std::size_t step, std::size_t steps) {
   for (const std::span<const std::byte> block : blocks) {
     const auto endOf = [&](std::size_t share) {

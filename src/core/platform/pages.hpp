@@ -15,8 +15,8 @@ inline constexpr std::size_t kHugePage = std::size_t{2} << 20U;
 /// is several times quicker than taking a fault for each page. A small block is left alone.
 void prefault(void* block, std::size_t bytes);
 
-/// The same for blocks that are filled side by side, each from its start. Where they are large, another
-/// thread goes ahead of the caller. It touches no byte, and the result's destructor waits for it.
+/// Prefaults several blocks that are filled together, each from its start. For large blocks another thread
+/// runs ahead of the caller. It changes no byte, and the returned task's destructor waits for it.
 [[nodiscard]] Task<void> prefaultAhead(std::vector<std::span<const std::byte>> blocks);
 
 }  // namespace diorama

@@ -1,4 +1,5 @@
-/// The keyed asset: a scene's content, flat and free of paths.
+/// Converts between a scene and a keyed asset, which is the scene as a flat table with identities in place of
+/// paths.
 #pragma once
 
 #include <diorama/result.hpp>
@@ -11,32 +12,34 @@
 
 namespace diorama {
 
-/// A file's identity from its path as written: a GUID, or a pack's index into `refs`. It is called in the
-/// order in which the keyed asset shows them.
+/// Maps a written path to the file's identity: a GUID, or a pack's index into `refs`. It is called in the
+/// order in which the files appear in the keyed asset.
 using IdentifyFile = std::function<Result<Value>(std::string_view path, FileRole role)>;
 
 struct NamedFile {
-  /// As the scene should write it.
+  /// The path as the scene should write it.
   std::string path;
   /// Prefab or Model, for the source of an instance.
   FileRole role = FileRole::Asset;
 };
-/// The reverse. An instance's source is asked for as a Prefab, and the answer says which it is.
-/// The `fn` of a C++ factory is not asked for.
+/// Maps a file's identity back to a path. An instance's source is requested as a Prefab, and the result says
+/// whether it is a prefab or a model. It is not called for the `fn` of a C++ factory.
 using NameFile = std::function<Result<NamedFile>(const Value& identity, FileRole role)>;
 
-/// The least version of the format that the keys of a material file need, from its path as written.
+/// Returns the lowest format version that a material file's keys need, given its written path.
 using MaterialVersion = std::function<int(std::string_view path)>;
 
-/// `scene` is the whole value of a valid scene file. Fails with all the failures of `identify`.
-/// With `materialVersion`, the asset says the least version that its content needs, so that older programs
-/// can read it; without, it says the scene's.
+/// Converts the whole value of a valid scene file to a keyed asset. Fails with all the failures of
+/// `identify`. With `materialVersion`, the asset declares the lowest version that its content needs, so that
+/// older programs can read it; otherwise it declares the scene's version.
 Result<Value> toKeyed(const Value& scene, const IdentifyFile& identify,
                       const MaterialVersion& materialVersion = {});
-/// The value of a scene file, to be checked by Document::parse. `file` names the asset in diagnostics.
+/// Converts a keyed asset to the value of a scene file, which Document::parse must still validate. `file`
+/// names the asset in diagnostics.
 Result<Value> fromKeyed(const Value& keyed, const NameFile& name, std::string_view file = {});
 
-/// Whether this is a keyed asset rather than a scene. It reads only up to the first top-level key that tells.
+/// Whether the text is a keyed asset rather than a scene. It stops at the first top-level key that decides
+/// this.
 bool isKeyedText(std::string_view bytes);
 
 }  // namespace diorama

@@ -1,4 +1,4 @@
-/// What the ways to and from the keyed asset share.
+/// Helpers shared by the conversions to and from a keyed asset.
 #pragma once
 
 #include <string_view>
@@ -8,21 +8,22 @@
 
 namespace diorama {
 
-/// The keyed component for the node fields that the table gives no other, and for unknown ones.
+/// The keyed component that holds unknown node fields, and those for which the field table names no other
+/// component.
 inline constexpr std::string_view kKeyedNode = "Node";
 
-/// Holds a scene's unknown top-level fields whose names the keyed asset uses.
+/// The key that holds a scene's unknown top-level fields when their names clash with the keyed asset's own.
 inline constexpr std::string_view kKeyedExtras = "extras";
 
-/// The node field that a keyed component is, as `Mesh` is `mesh`; null for any other type.
+/// The node field that a keyed component stands for, as `Mesh` stands for `mesh`; null for any other type.
 const FieldSpec* fieldOfKeyedComponent(std::string_view type);
 
-/// The version that the top level of a scene or a keyed asset gives.
+/// The format version that a scene or a keyed asset declares; 1 if it declares none.
 inline int formatVersionOf(const Value& file) { return file["diorama"].asInteger<int>().value_or(1); }
 
 /// Visits the links in an entity's components, in order.
 void visitKeyedLinks(Value& components, int version, const LinkVisitor& visit);
-/// The same for one top-level field.
+/// Visits the links in one top-level field of a keyed asset.
 void visitKeyedLinks(std::string_view key, Value& value, int version, const LinkVisitor& visit);
 
 }  // namespace diorama

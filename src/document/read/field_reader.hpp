@@ -1,5 +1,5 @@
-/// Typed values, straight from a text or a Value. A wrong one is reported and passed over, and reading goes
-/// on.
+/// Reads typed values directly from a text or a Value. An invalid value is reported and skipped, and reading
+/// continues.
 #pragma once
 
 #include <cstdint>
@@ -24,10 +24,10 @@ namespace diorama {
 template <class Input>
 class BasicFieldReader {
  public:
-  /// How deep the value of one field may be.
+  /// The deepest nesting allowed in one field's value.
   static constexpr int kValueDepth = 512;
 
-  /// `path` is the file whose folder relative paths start in.
+  /// `path` is the file being read; relative paths start in its folder.
   BasicFieldReader(Input input, std::string_view path, int formatVersion)
       : scanner(std::move(input)), version(formatVersion), path_(path) {}
 
@@ -55,7 +55,7 @@ class BasicFieldReader {
     }
   }
 
-  /// Reads an object whose keys are the author's: `visit(key, offset of the key)` reads each value.
+  /// Reads an object with arbitrary keys: `visit(key, offset of the key)` reads each value.
   template <class Visit>
   void entries(std::string_view wanted, const Visit& visit) {
     if (!expect('{', wanted)) return;
@@ -69,15 +69,15 @@ class BasicFieldReader {
     });
   }
 
-  /// Names the value that comes next in messages. The text must outlive the reading of it.
+  /// Sets the name that messages use for the next value. The string must stay alive while that value is read.
   void name(std::string_view name) { name_ = name; }
-  /// Whether the next value starts with `first`. If not, it is reported and passed over.
+  /// Whether the next value starts with `first`. If not, it is reported and skipped.
   bool expect(char first, std::string_view wanted) {
     if (scanner.peek() == first) return true;
     reject(scanner.offset(), wanted);
     return false;
   }
-  /// Reports the value at `offset` as not what is `wanted`, and goes on after it.
+  /// Reports that the value at `offset` is not what `wanted` describes, and skips it.
   void reject(std::size_t offset, std::string_view wanted);
   void error(std::size_t offset, std::string message);
   void noEffect(std::size_t offset, std::string message);
@@ -86,29 +86,29 @@ class BasicFieldReader {
   bool boolean();
   float number(const NumberRange& range);
   int wholeNumber(const NumberRange& range);
-  /// Reads an array of at most `out.size()` numbers and gives their count. When the value is anything else
-  /// it gives 0, reports nothing, and leaves the scanner anywhere.
+  /// Reads an array of at most `out.size()` numbers, and returns their count. For any other value it returns
+  /// 0, reports nothing, and leaves the scanner's position unspecified.
   std::size_t numbers(std::span<float> out, const NumberRange& range);
   Vec3 vector();
   Vec3 scale();
-  /// `count` receives how many numbers were written.
+  /// Reads a mesh's size. `count` receives how many numbers the text gave.
   Vec3 size(const NumberRange& range, std::size_t& count);
   Quat quaternion();
   Vec3 color();
-  /// Not empty.
+  /// Reads a string that must not be empty.
   std::string text(std::string_view wanted);
   std::vector<std::string> texts();
-  /// A path, joined to the file's folder.
+  /// Reads a path, and joins it to the file's folder.
   std::string joinedPath();
-  /// The index of the string among `choices`; nothing when it is wrong.
+  /// Reads a string and returns its index in `choices`; nothing if it is not one of them.
   std::optional<std::size_t> choice(std::span<const std::string_view> choices);
-  /// Any JSON, with its `$ref`, `$asset` and `$expr` forms checked.
+  /// Reads any JSON value, and validates its `$ref`, `$asset` and `$expr` forms.
   Value data();
   /// The value that was just read, which started at `offset`, as it is written.
   Value valueAt(std::size_t offset);
 
   Input scanner;
-  /// Fields that a later version of the format brought are unknown.
+  /// The file's format version. Fields from later versions count as unknown.
   int version;
 
  private:
@@ -119,8 +119,8 @@ class BasicFieldReader {
     std::unique_ptr<std::unordered_set<std::string>> unknown;
   };
 
-  /// The quick way through most keys: takes one that is known, new to the object, and written with no escape
-  /// and no space before its colon. For any other it takes nothing and gives null.
+  /// The fast path for most keys: consumes a key that is known, not repeated, and written with no escape and
+  /// no space before its colon. For any other key it consumes nothing and returns null.
   [[gnu::always_inline]] const FieldSpec* takeUsualKey(const GivenFields& given)
     requires std::is_same_v<Input, Scanner>
   {
@@ -138,7 +138,8 @@ class BasicFieldReader {
   }
   const FieldSpec* takeAnyKey(ObjectKeys& keys)
     requires std::is_same_v<Input, Scanner>;
-  /// Null for a key that is unknown or repeated. That is reported, and its value is passed over.
+  /// The table's row for a key. For an unknown or repeated key it reports that, skips the value and returns
+  /// null.
   const FieldSpec* rowOf(std::string_view key, std::size_t at, ObjectKeys& keys);
   void unknown(std::string_view key, std::size_t at, std::string_view holder, FieldList rows);
   void repeated(std::string_view key, std::size_t at);

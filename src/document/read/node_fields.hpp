@@ -18,18 +18,18 @@ class BasicNodeFieldReader {
   BasicNodeFieldReader(BasicFieldReader<Input>& reader, FileFields& fields)
       : reader_(reader), out_(fields), rows_(fileFieldTable()), by_(Given::ByNode) {}
 
-  /// Reads the object that comes next. `visit(row, offset of the key)` must read each known field's value,
-  /// which readField does for all but the structure.
+  /// Reads the next object. `visit(row, offset of the key)` must read each known field's value; `readField`
+  /// does that for all fields except the structural ones, such as `children`.
   template <class Visit>
   GivenFields read(const Visit& visit) {
     GivenFields given{rows_};
     if (reader_.expect('{', "an object")) reader_.fields(given, visit);
     return given;
   }
-  /// After a node's last field: warns of those that its source has no use for.
+  /// Call it after a node's last field. Warns of the fields that have no effect with the node's source.
   void warnOfIdle(const GivenFields& given);
 
-  /// Reads the value of one top-level field that holds no structure. Its key stands at `at`.
+  /// Reads the value of one non-structural field of the object. Its key is at offset `at`.
   void readField(const FieldSpec& field, std::size_t at);
   /// Reads `prefab` or `model`, and gives the path as it is written.
   std::string instancePath(const FieldSpec& field, std::size_t at);
@@ -41,7 +41,7 @@ class BasicNodeFieldReader {
   Value readComponents();
   void readScripts();
   void checkTypeName(std::string_view type, std::size_t at);
-  /// Whether the field may stand here. If not, it is reported and passed over.
+  /// Whether the field is allowed here. If not, it is reported and skipped.
   bool admits(const FieldSpec& field, std::size_t at);
   void claimSource(Source source, std::size_t at);
   void warnOfIdleMembers(const FieldSpec& object, const GivenFields& given, std::size_t kind);

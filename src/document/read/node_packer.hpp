@@ -13,19 +13,20 @@
 
 namespace diorama {
 
-/// The nodes of a text, and what is known of each by id.
+/// The nodes parsed from a text, with tables indexed by node id.
 struct ParsedNodes {
   NodeTable nodes;
-  /// By hashOfKey.
+  /// The `hashOfKey` of each node's key.
   std::vector<std::uint32_t> keyHashes;
-  /// Bits of Traits.
+  /// The Traits bits of each node.
   std::vector<std::uint8_t> traits;
   /// The keys that were written with escapes. The others are views of the text.
   std::vector<std::unique_ptr<std::string>> decodedKeys;
 };
 
-/// A node is packed unless it has warnings, an override adds it, its key has escapes, its key, lead or tail
-/// is over 255 bytes, or it has any map of nodes but one `children` that its first child's lead opens.
+/// Stores each node as a PackedNode where it can. A node does not fit if it has warnings, an override adds
+/// it, its key has escapes, or its key, lead or tail is over 255 bytes. Its only map of nodes must be a
+/// `children` map whose text starts with the first child's lead.
 class NodePacker {
  public:
   /// A node whose text has not ended yet.
@@ -35,9 +36,9 @@ class NodePacker {
     EntryRange range;
     std::int32_t holder = -1;
     std::string_view key;
-    /// Where its cuts start in the packer's stack.
+    /// The index in the packer's stack of this node's first cut.
     std::size_t firstCut = 0;
-    /// Its index among the nodes that cannot be packed; -1 if it is not known to be one.
+    /// The node's index among those that cannot be packed; -1 while it may still be packed.
     std::int32_t misfit = -1;
   };
 
@@ -48,23 +49,23 @@ class NodePacker {
   /// Starts the next node, whose lead starts at `begin`. `parent` is null for the first. `key` is copied if
   /// it is not a view of the text at `keyAt`.
   Open open(Open* parent, std::int32_t holder, std::string_view key, std::size_t begin, std::size_t keyAt);
-  /// Notes one of the innermost open node's maps of nodes.
+  /// Records a map of nodes that belongs to the innermost open node.
   void addCut(const Cut& cut) { cuts_.push_back(cut); }
   std::size_t cutCount(const Open& node) const { return cuts_.size() - node.firstCut; }
   StyleTable& styles() { return styles_; }
-  /// The parts that Fields::set names.
+  /// Stores the components of the node's transform that Fields::set marks as written.
   void setTransform(const Open& node, const Fields& fields);
   /// Ends the innermost open node, whose range must be complete. `style` is an index of `styles()`.
   void close(Open& node, std::uint32_t style, bool warns);
 
-  /// Takes the children of the first node of `other`, which is still open as `theirs`, as the next children
-  /// of `parent`.
+  /// Appends nodes that another thread parsed: the children of `theirs`, the still open first node of
+  /// `other`, become the next children of `parent`.
   void append(Open& parent, NodePacker other, const Open& theirs);
-  /// If the reading stopped early, only the keys of the result mean anything.
+  /// Returns the parsed nodes. If reading stopped early, only their keys are valid.
   ParsedNodes finish() &&;
 
  private:
-  /// What a PackedNode has no room for.
+  /// The extra data of a node that does not fit a PackedNode.
   struct Misfit {
     DefId id = kNoDef;
     std::int32_t holder = -1;
@@ -80,7 +81,7 @@ class NodePacker {
   ParsedNodes out_;
   StyleTable styles_;
   std::vector<Misfit> misfits_;
-  /// A stack, with those of the innermost open node on top.
+  /// A stack of cuts, with those of the innermost open node on top.
   std::vector<Cut> cuts_;
 };
 

@@ -1,4 +1,4 @@
-/// One pass from a scene's text to its definitions.
+/// Parses a scene's text into node definitions in one pass.
 #pragma once
 
 #include <string>
@@ -13,24 +13,24 @@ namespace diorama {
 
 inline constexpr int kMaxNodeDepth = 256;
 
-/// What a text defines. The first node is the file or node that was asked for; those below it follow in the
-/// order of the text. Keys and entries are views of that text.
+/// The result of parsing a text. The first node is the file or node that was asked for; its descendants
+/// follow in the order of the text. Keys and entries are views of that text.
 struct Reading : ParsedNodes {
   FileFields file;
-  /// Repeated keys of nodes are not looked for.
+  /// The errors and warnings found. Duplicate node keys are not detected here.
   std::vector<Problem> problems;
 
   bool failed() const;
-  /// The errors, with no line or column: for a text that the user has not seen.
+  /// The errors without lines and columns, for a text that the user has never seen.
   Failure failure(std::string_view path = {}) const;
 };
 
 Reading readFile(std::string_view text, std::string_view path);
-/// `text` is an entry: `"key": {…}` with its lead and tail. A top-level node's `depth` is 1. `version` is
-/// that of the format in the file that holds it.
+/// Parses one node's entry: `"key": {…}` with its lead and tail. A top-level node's `depth` is 1. `version`
+/// is the format version of the file that holds it.
 Reading readEntry(std::string_view text, std::string_view path, int depth, int version);
 
-/// What is wrong with this as a node's key; "" when nothing is.
+/// Explains why this is not a valid node key; "" if it is valid.
 std::string keyProblem(std::string_view key);
 
 }  // namespace diorama

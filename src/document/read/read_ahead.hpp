@@ -15,37 +15,37 @@
 
 namespace diorama {
 
-/// Consecutive nodes of one map, as the children of a first node that stands for their parent.
+/// Consecutive nodes of one map, stored as the children of a placeholder for their parent.
 struct ParsedRange {
   NodePacker nodes;
   NodePacker::Open parent;
   std::vector<Problem> problems;
-  /// Where the last one's tail ends; 0 when the text there made no sense.
+  /// The offset at which the last node's tail ends; 0 if the text there did not parse.
   std::size_t end = 0;
 };
 
-/// Where nodes start is guessed from the indentation. A guess counts only once the reading that began at the
-/// top of the file arrives exactly there, so a wrong one costs time and never changes the result.
+/// Guesses from the indentation where nodes start, and parses from there. A range is used only if the main
+/// parse arrives exactly at its start, so a wrong guess costs time but never changes the result.
 class ReadAhead {
  public:
-  /// `read(from, until)` reads nodes from a lead on, until one starts at or after `until`.
+  /// `read(from, until)` parses nodes from the lead at `from`, until one starts at or after `until`.
   using Read = std::function<ParsedRange(std::size_t from, std::size_t until)>;
 
 #ifdef DIORAMA_FUZZ
-  /// A fuzzer's inputs are short, and should get here too.
+  /// Scaled down so that a fuzzer's short inputs also exercise this code.
   static constexpr std::size_t kKilobyte = 1;
 #else
   static constexpr std::size_t kKilobyte = 1000;
 #endif
 
-  /// Whether to start, when a map has come this far and so much text is left.
+  /// Whether reading ahead is worth it, given the bytes of the map read so far and the bytes of text left.
   static bool pays(std::size_t mapBytes, std::size_t bytesLeft) {
     return mapBytes > 16 * kKilobyte && bytesLeft > 400 * kKilobyte;
   }
 
-  /// `lead` is where the next node's starts.
+  /// Starts the background jobs. `lead` is the offset at which the next node's lead starts.
   void start(std::string_view text, std::size_t lead, const Read& read);
-  /// The stretch that starts at this lead, if there is one.
+  /// The range that was parsed from this offset, if there is one.
   std::optional<ParsedRange> takeAt(std::size_t lead);
 
  private:

@@ -1,4 +1,4 @@
-/// Gives the nodes that write their fields alike one object to share.
+/// Interns node fields, so that nodes which write the same fields share one object.
 #pragma once
 
 #include <atomic>
@@ -17,8 +17,7 @@
 
 namespace diorama {
 
-/// What a node says apart from its key, its transform and its children. The Fields of every definition are
-/// one of these.
+/// A node's fields other than its key, transform and children. Every definition's Fields object is a Style.
 class Style : public Fields {
  public:
   explicit Style(Fields&& fields) : Fields(std::move(fields)) { transform = {}; }
@@ -40,25 +39,27 @@ class Style : public Fields {
   mutable std::atomic<const Value*> written_ = nullptr;
 };
 
-/// The styles of one text while it is being read. They are told apart by their spelling, which decides both
-/// the typed fields and the Value, and by which parts of the transform are written.
+/// Interns the styles of one text while it is parsed. Two nodes share a style if their members are spelt
+/// identically, which makes both the typed fields and the Value equal, and they write the same transform
+/// components.
 class StyleTable {
  public:
-  /// Stands for the text of a node's members up to some point, in order, leaving out the transform and
-  /// `children`. They all read without a problem.
+  /// Identifies the text of a node's members so far, in order, without the transform and `children`. All
+  /// those members parsed without a problem.
   using Spelling = std::uint32_t;
   static constexpr Spelling kNoMembers = 0;
-  /// That of a node which shares its style with no other.
+  /// The spelling of a node that shares its style with no other.
   static constexpr Spelling kUnshared = ~Spelling{0};
   static constexpr std::uint32_t kNoStyle = ~std::uint32_t{0};
 
   explicit StyleTable(std::string_view text);
   void reserve(std::size_t count);
 
-  /// The spelling that has one more member, at this range of the text.
+  /// The spelling `before` followed by the member at this range of the text.
   Spelling extend(Spelling before, std::size_t begin, std::size_t end);
-  /// If an earlier node went on from `spelling` with the same text as this member, which has not been read,
-  /// extends it and gives the member's end. It may miss a member whose strings hold brackets or escapes.
+  /// Skips parsing a member that was seen before: if an earlier node had the same text after `spelling`, it
+  /// extends `spelling` and returns the member's end. It may miss a member whose strings hold brackets or
+  /// escapes.
   std::optional<std::size_t> recognise(Spelling& spelling, std::size_t keyAt, std::size_t valueAt);
   /// Calls `visit(offset of the key)` for each member, in order, at the place where it was first met.
   template <class Visit>
@@ -75,11 +76,11 @@ class StyleTable {
     while (style != kNoStyle && notes_[style].transformSet != transformSet) style = notes_[style].nextAlike;
     return style;
   }
-  /// The index of a new style, which moves from `fields`.
+  /// Adds a style by moving from `fields`, and returns its index.
   std::uint32_t add(Spelling spelling, Fields& fields);
-  /// Bits of Traits.
+  /// The style's Traits bits.
   std::uint8_t traits(std::uint32_t style) const { return notes_[style].traits; }
-  /// Takes in the styles of another part of the text, and gives the index here of each.
+  /// Adds the styles from another range of the text, and returns the new index of each.
   std::vector<std::uint32_t> merge(StyleTable other);
   std::vector<std::shared_ptr<const Fields>> finish() && { return std::move(styles_); }
 
@@ -89,9 +90,9 @@ class StyleTable {
     Spelling before = kNoMembers;
     std::uint32_t begin = 0;
     std::uint32_t end = 0;
-    /// Of the whole spelling.
+    /// The hash of the whole spelling.
     std::uint32_t hash = 0;
-    /// Heads the list of the styles that are spelt so.
+    /// The head of the linked list of styles with this spelling.
     std::uint32_t firstStyle = kNoStyle;
   };
   /// What is known of a style without reading its Fields.
@@ -117,12 +118,12 @@ class StyleTable {
   std::uint32_t append(std::shared_ptr<const Fields> style, Note note);
 
   std::string_view text_;
-  /// By Spelling.
+  /// Indexed by Spelling.
   std::vector<Member> spellings_;
   HashIndex index_;
   /// The range that was hashed last: `extend` is often given one that `recognise` has just missed.
   HashedRange hashed_;
-  /// By the index of a style.
+  /// This and `notes_` are indexed by style.
   std::vector<std::shared_ptr<const Fields>> styles_;
   std::vector<Note> notes_;
   SharedPool<Style> pool_;

@@ -12,7 +12,8 @@
 
 namespace diorama {
 
-/// It stands at one value, and moves only inside `members` and `items`. A value has no offsets, so all are 0.
+/// It is positioned at one value, and moves only during `members` and `items`. A Value has no offsets, so all
+/// are 0.
 class ValueScanner {
  public:
   /// With a `key`, it scans the object `{key: value}` without building it.
@@ -52,7 +53,7 @@ class ValueScanner {
     at_ = array;
   }
 
-  /// A copy, which keeps live nodes.
+  /// A copy of the current value, which keeps any live nodes in it.
   Value value(int depth = Scanner::kMaxDepth, const Scanner::ObjectCheck& check = {});
   static void skip(int /*depth*/ = 0) {}
 

@@ -15,11 +15,11 @@ class FieldBatch {
  public:
   explicit FieldBatch(Document& document) : document_(document) {}
 
-  /// The text of a live node, to change. Only the final result is checked.
+  /// The editable text of a live node. Only the final result is validated.
   FieldSplices& of(DefId id);
-  /// Makes a change inside one override and checks it at once, at the cost of that override alone. `path`
-  /// starts with "overrides" and an address, and gives an error its place. `edit` is called twice: for a
-  /// trial, and then in earnest. A failure changes nothing.
+  /// Makes a change inside one override and validates it at once, reading only that override. `path` starts
+  /// with "overrides" and an address, and locates any error. `edit` is called twice: once as a trial, then
+  /// for real. A failure changes nothing.
   Result<> editOverride(DefId id, const FieldPath& path, const std::function<Result<>(FieldSplices&)>& edit);
 
   bool holds(DefId id) const { return open_.contains(id); }

@@ -1,4 +1,4 @@
-/// Changes to the fields in one node's own text. Nothing here asks whether the result is a valid node.
+/// Edits the fields in one node's own text, without validating the result as a node.
 #pragma once
 
 #include <cstdint>
@@ -15,10 +15,10 @@
 
 namespace diorama {
 
-/// Fails for what no file can hold: a live node, NaN, infinity, or text that is not UTF-8.
+/// Fails for a value that no file can hold: a live node, NaN, infinity, or text that is not UTF-8.
 Result<> checkWritable(const Value& value);
 
-/// Where spaces and comments stand round a member: its lead, its tail, and just inside its brackets.
+/// Where whitespace and comments stand around a member: before it, after it, and just inside its brackets.
 enum class TriviaPlace : std::uint8_t { Above, After, Opening, Closing };
 
 /// Any number of changes cost one scan of the node's text, plus the size of each change.
@@ -28,7 +28,7 @@ class FieldSplices {
   FieldSplices(const Entry& entry, const TextStyle& textStyle, std::string margin)
       : tree_(entry, std::move(margin)), textStyle_(textStyle) {}
 
-  /// As the calls of Document with these names. A call that fails changes nothing.
+  /// These work like the Document functions of the same names. A call that fails changes nothing.
   Result<> set(const FieldPath& path, const Value& value);
   void unset(const FieldPath& path, std::size_t keep);
   Result<> rename(const FieldPath& path, std::string_view name);
@@ -36,7 +36,8 @@ class FieldSplices {
   /// Sets a value from valid JSON text that stood on a line indented by `margin`. In this call and those
   /// below, an empty path is the node itself.
   Result<> setText(const FieldPath& path, std::string_view text, std::string_view margin);
-  /// `change(trivia, indentation for comments in it)` gives the new trivia. A missing member is skipped.
+  /// Rewrites the whitespace and comments at one place: `change(trivia, indentation for comments)` returns
+  /// the new text. It does nothing if the member is missing.
   void editTrivia(const FieldPath& path, TriviaPlace where,
                   const std::function<std::string(std::string_view, const std::string&)>& change);
 

@@ -1,4 +1,5 @@
-/// The spaces, commas and comments around a member that comes or goes. Fields and nodes share these rules.
+/// Lays out the whitespace, commas and comments around a member that is added or removed, for fields and
+/// nodes alike.
 #pragma once
 
 #include <string>
@@ -11,13 +12,13 @@ namespace diorama {
 
 /// The text between two members of an object, which a splice may rewrite.
 struct Gap {
-  /// The tail of the member before; else the comment after the opening brace.
+  /// The tail of the previous member; for the first gap, the comment after the opening brace.
   std::string left;
-  /// The lead of the member after; else what stands before the closing brace.
+  /// The lead of the next member; for the last gap, the text before the closing brace.
   std::string right;
   bool first = false;
   bool last = false;
-  /// The lead of the member before.
+  /// The lead of the previous member.
   std::string previousLead;
   /// The indentation of the line on which the object opens.
   std::string outerMargin;
@@ -27,41 +28,44 @@ struct Gap {
 
 /// The comments that belong to a member.
 struct MemberComments {
-  /// From the first comment up to the key.
+  /// The text from the first comment above the member up to its key.
   std::string above;
-  /// After the value, without the comma.
+  /// The text after the value, without the comma.
   std::string after;
-  /// The indentation that their later lines have.
+  /// The indentation of the comments' continuation lines.
   std::string margin;
   bool blankLineAbove = false;
 };
 
-/// What a new member is to be written between.
+/// The text to write before and after a new member.
 struct InsertionContext {
   std::string lead;
   std::string tail;
-  /// The indentation of its line.
+  /// The indentation of the new member's line.
   std::string margin;
   bool ownLine = false;
 };
 
-/// Makes room for a member.
+/// Rewrites the gap to make room for a member with these comments, and returns the text to put around the
+/// member.
 InsertionContext openGap(Gap& gap, const MemberComments& memberComments, const TextStyle& textStyle);
 /// The comments that belong to a member with this lead and tail.
 MemberComments commentsOf(std::string_view lead, std::string_view tail);
-/// Closes up around a member that goes. A comment that a blank line parts from it is not its own, and stays.
+/// Rewrites the gap for a member's removal, and returns the member's comments. A comment separated from the
+/// member by a blank line does not belong to it, and stays.
 MemberComments closeGap(Gap& gap, std::string_view lead, std::string_view tail, const TextStyle& textStyle);
-/// Puts comments that have lost their place into the gap, on lines of their own.
+/// Puts orphaned comments into the gap, on lines of their own.
 void leaveComments(Gap& gap, std::string_view trivia, const TextStyle& textStyle);
 
-/// A `//` comment at the end of `left` must not swallow the right side of the gap.
+/// Breaks the line if a `//` comment at the end of `left` would otherwise swallow the right side of the gap.
 void guardRight(std::string_view left, Gap& gap, std::string_view margin, const TextStyle& textStyle);
-/// Unless it already starts with a line break.
+/// Prepends a line break and `margin`, unless the text already starts with a line break.
 void startOnNewLine(std::string& text, std::string_view margin, const TextStyle& textStyle);
 
-/// `from` becomes `to` at the start of each line but the first.
+/// Replaces the indentation `from` by `to` at the start of each line except the first.
 std::string reindented(std::string_view text, std::string_view from, std::string_view to);
-/// Text from elsewhere with this file's line ends and indentation, for a line indented by `margin`.
+/// Reformats text from another file with this file's line ends and indentation, for a line indented by
+/// `margin`.
 std::string laidOutAnew(std::string_view text, std::string_view margin, const JsonStyle& style);
 
 /// The indentation of the last line.
@@ -70,12 +74,12 @@ std::string_view trimmedLeft(std::string_view text);
 std::string_view trimmedRight(std::string_view text);
 inline bool hasLineBreak(std::string_view text) { return text.find('\n') != std::string_view::npos; }
 bool startsWithBlankLine(std::string_view text);
-/// `trivia` holds only spaces, comments and commas.
+/// The comments in `trivia`, which may hold only whitespace, comments and commas.
 std::vector<std::string_view> commentsIn(std::string_view trivia);
 bool endsInLineComment(std::string_view trivia);
-/// Where the comma of a tail is; npos when it has none.
+/// The offset of the comma in a tail; npos if it has none.
 std::size_t commaIn(std::string_view tail);
-/// A tail's comments.
+/// A tail without its comma, which leaves its comments.
 std::string withoutComma(std::string_view tail);
 
 }  // namespace diorama

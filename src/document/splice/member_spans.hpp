@@ -8,9 +8,10 @@
 
 namespace diorama {
 
-/// Offsets. The lead and the tail are as in Entry, and each member's tail ends where the next lead starts.
+/// The offsets of one member's pieces. Lead and tail are defined at Entry; each tail ends where the next lead
+/// starts.
 struct MemberSpan {
-  /// For an item, its index.
+  /// The member's key; for an array item, its index.
   std::string key;
   std::size_t lead = 0;
   std::size_t keyAt = 0;
@@ -29,11 +30,11 @@ struct MemberSpans {
   const MemberSpan* find(std::string_view key) const;
 };
 
-/// `text` must be valid, with `{` or `[` at `open`.
+/// Finds the members of the object or array that opens at offset `open`. `text` must be valid.
 MemberSpans memberSpansOf(std::string_view text, std::size_t open);
 
 class Scanner;
-/// Just after a member's value: passes its tail, and insists on a comma or `close`.
+/// Call it just after a member's value. Skips the member's tail, and requires a comma or `close`.
 void passTail(Scanner& scanner, char close);
 
 }  // namespace diorama

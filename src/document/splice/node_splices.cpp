@@ -21,7 +21,8 @@ NodeLayout layoutBeside(const Entry& neighbour) {
                                                                                    : NodeLayout::Line;
 }
 
-/// Each child gets a line of its own, so that later changes to it show alone.
+/// Writes a node with each child on a line of its own, so that a later change to one child is a diff of its
+/// own.
 void writeNode(std::string& out, const Value& node, NodeLayout layout, const std::string& margin,
                const JsonStyle& style) {
   ValueWriter writer(out, style);

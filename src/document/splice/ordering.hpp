@@ -1,4 +1,4 @@
-/// Telling what moved from what was only passed by.
+/// Finds which items of a reordered list really moved, as opposed to being passed by others.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,7 @@
 
 namespace diorama {
 
-/// Marks the fewest of these distinct numbers that must move for the rest to be in rising order.
+/// Marks the smallest set of these distinct numbers whose removal leaves the rest in ascending order.
 std::vector<bool> outOfOrder(std::span<const std::uint32_t> ranks);
 
 }  // namespace diorama

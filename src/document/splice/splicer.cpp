@@ -182,7 +182,8 @@ Result<> Splicer::rewrite(DefId id, Draft draft, SpliceScope reach) {
                                    : readEntry(draft.text, text_.path, 1, document_.file().version);
   if (Result<> valid = checkLoneNode(reading); !valid) return valid;
 
-  // The reader cut its own holes, each with one more filler. The draft's tell where the old ones went.
+  // The reader cut its own children gaps, each with one more filler. The draft's gaps show where the old ones
+  // went.
   const UnpackedNode read = reading.nodes.copy(0);
   const std::span<const ChildrenGap> found = read.entry.childrenGaps();
   std::map<std::int32_t, std::int32_t> holders;

@@ -15,7 +15,7 @@ class Splicer {
  public:
   explicit Splicer(Document& document);
 
-  /// Ends the change. A failure takes back all that was done, and is given the place of `path` in `id`.
+  /// Commits the change, or on failure rolls it back and locates the error at `path` in node `id`.
   template <class T>
   Result<T> finish(Result<T> result, DefId id, const FieldPath& path = {}) {
     if (result) {
@@ -43,7 +43,7 @@ class Splicer {
   Result<> move(DefId id, const Place& place);
   Result<> rename(DefId id, std::string_view key);
 
-  /// Takes on the text of `other`.
+  /// Replaces the document's text by that of `other`.
   void assign(const Document& other);
   void undo(const DocumentUndo& step);
   void commit();
@@ -51,13 +51,13 @@ class Splicer {
  private:
   /// What a change to a node's own text may do.
   enum class SpliceScope : std::uint8_t {
-    /// It only adds or drops an empty `children`.
+    /// It may only add or drop an empty `children`.
     Layout,
     Fields,
     /// It may also drop maps that hold nodes.
     Nodes
   };
-  /// A place between two nodes of the parent's list, either of which may have another holder.
+  /// A position between two nodes in the parent's child list. Either neighbour may have a different holder.
   struct Slot {
     DefId parent = kNoDef;
     std::int32_t holder = -1;
@@ -65,19 +65,19 @@ class Splicer {
     DefId next = kNoDef;
   };
 
-  // splicer.cpp: the journal, and a node's own text.
+  // splicer.cpp: the undo record, and a node's own text.
   void abandon(Error& error, DefId id, const FieldPath& path);
   void store(DefId id, UnpackedNode node);
   void write(DefId id, UnpackedNode node, bool touches);
   void link(DefId id, DefId NodeHeader::* field, DefId value);
   void retext(DefId id, Draft draft);
-  /// An id that is dead until it is written.
+  /// Allocates a node id. The node is not alive until it is written.
   DefId allocate(const Definition& model);
   std::string_view keep(std::string_view key);
   Result<> checkField(DefId id, const FieldPath& path) const;
   Result<> checkAlive(DefId id) const;
   FieldSplices fieldsOf(DefId id) const;
-  /// Reads the changed text again, and stores it if it is valid.
+  /// Parses the changed text, and stores it if it is valid.
   Result<> rewrite(DefId id, Draft draft, SpliceScope reach);
   Result<> followHolders(DefId id, const std::map<std::int32_t, std::int32_t>& holders, SpliceScope reach);
   const TextStyle& textStyle() const { return text_.file->textStyle; }
@@ -88,7 +88,8 @@ class Splicer {
   Slot slotAt(DefId parent, std::int32_t holder, DefId before) const;
   Gap gapAt(const Slot& slot) const;
   void setGap(const Slot& slot, const Gap& gap);
-  /// Keeps a `//` comment at the end of the node's tail, or of a map's first line, from swallowing more.
+  /// Keeps a `//` comment at the end of the node's tail, or of a map's first line, from swallowing the text
+  /// after it.
   void guardComments(DefId id);
   void attach(DefId id, const Slot& slot);
   void unlink(DefId id);
@@ -115,18 +116,18 @@ class Splicer {
   Document& document_;
   NodeTable& nodes_;
   Document::Text& text_;
-  /// As they were when the change began.
+  /// The document's sizes and file state when the change began, for rolling back.
   std::size_t recordCount_;
   std::size_t touchedCount_;
   DefId idCount_;
   std::shared_ptr<const FileState> file_;
-  /// The node that has a key which the splice wanted.
+  /// The node that already has a key which the splice tried to use.
   DefId clash_ = kNoDef;
 };
 
-/// The same, with its own copy of the text.
+/// A copy of an entry that owns its text.
 Entry heldCopy(const Entry& entry);
-/// Moves the links of a node from one numbering of the nodes to another.
+/// Translates a node's parent, child and sibling links through the table `ids`.
 void renumber(NodeHeader& node, const std::vector<DefId>& ids);
 
 }  // namespace diorama

@@ -13,7 +13,7 @@ struct TextStyle {
   bool lines = true;
 };
 
-/// Judged from the start and the end of a valid text. The result does not refer to it.
+/// Infers the style from the start and the end of a valid text. The result holds no views of that text.
 TextStyle textStyleOf(std::string_view text);
 
 }  // namespace diorama

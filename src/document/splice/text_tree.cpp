@@ -232,7 +232,7 @@ Draft TextTree::join() const {
   Draft draft = original_;
   draft.text.clear();
   draft.childrenGaps.clear();
-  // A hole survives if its brace does, and then so does its filler.
+  // A children gap survives if its brace does, and then so does its filler.
   const auto emit = [&](std::string_view piece) {
     if (const std::optional<std::size_t> from = offsetOfPiece(piece, original_.text)) {
       const auto moved = [&](std::uint32_t offset) {

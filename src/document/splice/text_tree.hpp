@@ -20,13 +20,13 @@ struct TextContainer;
 
 /// A member of an object, an item of an array, or the node itself. Its text is its four pieces in order.
 struct TextMember {
-  /// For an item, its index.
+  /// The member's key; for an array item, its index.
   std::string key;
   /// The lead and the tail are as in Entry. `keyText` runs from the key up to the value.
   std::string_view lead, keyText, value, tail;
-  /// Null for the node itself.
+  /// The enclosing member; null for the node itself.
   TextMember* parent = nullptr;
-  /// Rises along the parent's members.
+  /// A sort key that increases along the parent's members.
   std::uint32_t order = 0;
   /// Null until the value is split. From then on only the first character of `value` is current.
   std::unique_ptr<TextContainer> inside;
@@ -37,11 +37,12 @@ struct TextMember {
 
 /// The text between a pair of brackets.
 struct TextContainer {
-  /// The comment on the opening bracket's line, Hole::kFiller in a map of nodes, and the trivia at the end.
+  /// The comment on the opening bracket's line, ChildrenGap::kFiller in a map of nodes, and the trivia before
+  /// the closing bracket.
   std::string_view head, filler, closing;
   std::map<std::uint32_t, TextMember> members;
   std::multimap<std::string_view, TextMember*> byKey;
-  /// The order of each member that holds a line break, and of some that do not.
+  /// The `order` of every member that holds a line break. It may list other members too.
   std::set<std::uint32_t> multiline;
 };
 
@@ -70,13 +71,13 @@ class TextTree {
 
   /// The trivia between two members of `container`. Null stands for a bracket.
   Gap gapBetween(TextMember& container, const TextMember* previous, const TextMember* next);
-  /// Gives those neighbours `trivia`, divided between them as a reader of the joined text would divide it.
+  /// Sets the trivia between two neighbours, split into tail and lead as the parser would split it.
   void setTrivia(TextMember& container, TextMember* previous, TextMember* next, std::string trivia);
   /// Replaces one piece of a member, or of its container.
   void setPiece(TextMember& member, std::string_view& piece, std::string text);
   void setValue(TextMember& member, std::string text);
   void setKey(TextMember& member, std::string key, std::string keyText);
-  /// A member with no text yet. It goes last, or before `last`, which must be the last member.
+  /// Adds a member with no text yet. It goes last, or before `last` if given, which must be the last member.
   TextMember& append(TextMember& container, TextMember* last);
   static void erase(TextMember& member);
 
@@ -90,7 +91,7 @@ class TextTree {
   Draft original_;
   std::string margin_;
   TextMember root_;
-  /// The pieces that are no views of `original_`.
+  /// Owns the pieces that are not views of `original_`.
   std::deque<std::string> added_;
 };
 

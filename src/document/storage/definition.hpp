@@ -11,7 +11,8 @@
 
 namespace diorama {
 
-/// A node of one document. It survives edits, moves, renames, undo and `assign`, and ids are dense.
+/// Identifies a node within one document. Ids are dense, and survive edits, moves, renames, undo and
+/// `assign`.
 using DefId = std::uint32_t;
 /// The file itself: the parent of the top-level nodes, whose own fields are `env`, `camera` and so on.
 inline constexpr DefId kFileDef = 0;
@@ -22,27 +23,27 @@ struct NodeHeader {
   /// Valid for the life of the document.
   std::string_view key;
   DefId parent = kNoDef;
-  /// -1 for one of the parent's `children`; else the index of the parent's override that adds it.
-  /// A parent that is no instance may still have `overrides`, and the nodes that they add have no effect.
+  /// The index of the parent's override that adds this node, or -1 for one of the parent's `children`. A
+  /// parent that is not an instance may still have `overrides`; the nodes that they add have no effect.
   std::int32_t holder = -1;
-  /// One list, in the order of the text, holds a node's children whatever their holder.
+  /// A node's children form one linked list, in the order of the text, whatever their holder.
   DefId firstChild = kNoDef;
   DefId lastChild = kNoDef;
   DefId previous = kNoDef;
   DefId next = kNoDef;
-  /// False once it, or a node above it, is removed.
+  /// False once the node or one of its ancestors is removed.
   bool alive = true;
 };
 
-/// A cheap view of a node, made on request. Ask again after a splice.
+/// A cheap view of a node, made on request. A splice invalidates it.
 struct Definition : NodeHeader {
-  /// As Document::fields.
+  /// The same fields as Document::fields returns.
   const std::shared_ptr<const Fields>& fields;
 };
 
 /// Everything about one node, in the form that splices change and undo records keep.
 struct UnpackedNode : NodeHeader {
-  /// Always a Style.
+  /// Always points to a Style.
   std::shared_ptr<const Fields> fields;
   Transform transform;
   Entry entry;

@@ -1,4 +1,4 @@
-/// What a Document keeps to itself.
+/// The private state of a Document.
 #pragma once
 
 #include <map>
@@ -37,23 +37,24 @@ struct DocumentUndo {
   struct Record {
     DefId id = kNoDef;
     UnpackedNode node;
-    /// Whether takeTouched lists the change.
+    /// Whether Document::takeTouched lists the change.
     bool touches = false;
   };
-  /// Oldest first.
+  /// The nodes as they were before each change, oldest first.
   std::vector<Record> records;
-  /// Null when it did not change.
+  /// The former file state; null if it did not change.
   std::shared_ptr<const FileState> file;
 };
 
 /// Lines and columns, counted when the first is asked for and kept until the text changes.
 struct PositionCache {
-  /// Where a node's text starts.
+  /// The position at which each node's text starts.
   std::vector<TextPosition> starts;
-  /// Where it goes on after each of its holes.
+  /// The positions at which a node's own text resumes after each ChildrenGap.
   std::unordered_map<DefId, std::vector<TextPosition>> resumes;
 
-  /// For the node that was asked about last: its text, positions along that, and its objects.
+  /// Cached for the node that was asked about last: its text, positions within that text, and its objects'
+  /// members.
   DefId node = kNoDef;
   Entry entry;
   std::map<std::size_t, TextPosition> marks;
@@ -64,7 +65,7 @@ struct Document::Text {
   std::string path;
   /// The text as first parsed. Entries and keys that never changed are views of it.
   std::string source;
-  /// The keys that are no such views. They stay for the document's life, as the views do.
+  /// Storage for keys that are not views of `source`. Like the views, they last as long as the document.
   std::vector<std::unique_ptr<std::string>> decodedKeys;
   std::set<std::string, std::less<>> laterKeys;
 
@@ -75,7 +76,7 @@ struct Document::Text {
   Diagnostics givenWarnings;
 
   std::shared_ptr<const FileState> file;
-  /// Bits of Traits, by DefId; none for a node that is not alive.
+  /// The Traits bits by DefId; zero for a node that is not alive.
   std::vector<std::uint8_t> traits;
   KeyTable keys;
   std::multimap<std::string, DefId, std::less<>> formerKeys;
@@ -123,9 +124,9 @@ struct Document::Text {
     emit(entry.text.substr(from), id, passed);
   }
 
-  /// The cache, turned to this node. The caller holds the mutex.
+  /// Returns the position cache, switched to this node. The caller must hold the mutex.
   PositionCache& positionsIn(const NodeTable& nodes, DefId id);
-  /// `offset` is in the entry that the cache is turned to.
+  /// The location of an offset in the entry of the cache's current node.
   Location locationAt(std::size_t offset) const;
 };
 

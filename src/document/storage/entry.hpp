@@ -11,15 +11,15 @@
 
 namespace diorama {
 
-/// Where the nodes of one `children` or `nodes` map are cut out of their parent's text.
+/// Marks where the nodes of one `children` or `nodes` map are cut out of their parent's text.
 struct ChildrenGap {
-  /// One byte stands in for them. It ends a `//` comment, so the parent's text is valid by itself.
+  /// The byte that stands in for the nodes. It ends a `//` comment, so the parent's text is valid by itself.
   static constexpr char kFiller = '\r';
 
-  /// The map's opening brace.
+  /// The offset of the map's opening brace.
   std::uint32_t brace = 0;
   std::uint32_t filler = 0;
-  /// As NodeHeader::holder.
+  /// The index of the override that has this map; -1 for the node's own `children`.
   std::int32_t holder = -1;
 };
 
@@ -28,8 +28,8 @@ struct HeldText {
   std::vector<ChildrenGap> childrenGaps;
 };
 
-/// The lead (spaces and comments before the key), `"key": {…}`, and the tail (the comma, and comments up
-/// to the line's end). The file's own entry has no key.
+/// One node's own text: the lead (whitespace and comments before the key), `"key": {…}`, and the tail (the
+/// comma, and comments up to the line's end). The file's own entry has no key.
 struct Entry {
   /// A view of the bytes that were parsed, or of `held`.
   std::string_view text;
@@ -56,7 +56,7 @@ struct EntryRange {
   std::uint32_t end = 0;
 };
 
-/// Where the nodes of one map stand in the text that was parsed: what a Hole leaves out.
+/// The range of one map's nodes in the text that was parsed: the text that a ChildrenGap leaves out.
 struct Cut {
   std::size_t brace = 0;
   std::size_t begin = 0;
@@ -64,7 +64,7 @@ struct Cut {
   std::int32_t holder = -1;
 };
 
-/// A view of `source` if there are no cuts; else a copy of the range with a hole for each.
+/// Makes an entry: a view of `source` if there are no cuts, or else a copy with a ChildrenGap for each cut.
 Entry entryOf(std::string_view source, const EntryRange& range, std::span<const Cut> cuts);
 
 /// An entry while it is being changed.
@@ -78,11 +78,11 @@ struct Draft {
   explicit Draft(const Entry& entry);
 
   std::size_t valueAt() const;
-  /// Replaces a range of the key or value. The holes of the maps in it go.
+  /// Replaces a range of the key or value, and drops each ChildrenGap inside that range.
   void replace(std::size_t begin, std::size_t end, std::string_view with);
   void setLead(std::string_view lead);
   void setTail(std::string_view tail);
-  /// Every line of the key and value that starts with `from` starts with `to` instead.
+  /// Replaces the indentation `from` by `to` on every line of the key and value.
   void indentBody(std::string_view from, std::string_view to);
   Entry finish() &&;
 };

@@ -19,8 +19,8 @@ inline DefId findKeyOrFormer(const Document& document, std::string_view key) {
   return def != kNoDef ? def : document.findFormer(key);
 }
 
-/// Whether the key that follows an instance in an address names a node below that instance, without a look
-/// into its prefab. A present key there beats a former key in the prefab, but not a present one.
+/// Whether the key after an instance in an address names a node added below the instance, rather than a part
+/// of its prefab. An added node's current key beats a former key in the prefab, but not a current one.
 bool childComesFirst(const Document& document, DefId instance, const Document& prefab, std::string_view key);
 
 /// The key that an entry of `was` is about: the entry without any `/__reused`.
@@ -29,16 +29,16 @@ std::string_view keyOfFormerEntry(std::string_view entry);
 /// Whether a node has the key, or lists it in `was`.
 bool isKeyKnown(const Document& document, std::string_view key);
 
-/// A node other than `holder` that has had the key. It is `holder` itself when that other node is gone, and
-/// kNoDef when the file records none.
+/// A node other than `holder` that has had the key. Returns `holder` itself if that other node was removed,
+/// and kNoDef if the file records none.
 DefId otherHolderOf(const Document& document, std::string_view key, DefId holder);
 
-/// Updates `was` after a node has taken a new key. `former` is the key that it had, or "" if that is not
-/// worth recording. From then on `former` finds this node, and no earlier holder.
+/// Updates `was` after a rename, so that `former` finds this node and no earlier holder of that key. `former`
+/// is the old key, or "" if it need not be recorded.
 Result<> recordRename(Document& document, DefId def, const std::string& former);
 
-/// As Document::remove, but no address of a removed node comes to find another node by a former key, and
-/// the record that a key has named two nodes does not go with one of them.
+/// Removes a node like Document::remove, and updates `was` lists so that the removed nodes' addresses do not
+/// start to find other nodes by former keys, and so that `/__reused` records are not lost with them.
 Result<> removeKeepingKeysApart(Document& document, DefId def);
 
 }  // namespace diorama

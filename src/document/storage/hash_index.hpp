@@ -1,4 +1,4 @@
-/// Finds small numbers by the hash of something that they stand for.
+/// A compact hash index from a hash to a small positive number, such as an index into the owner's array.
 #pragma once
 
 #include <bit>
@@ -11,19 +11,19 @@
 
 namespace diorama {
 
-/// Open addressing in four bytes a slot: a number from 1 up, and as many bits of its hash as fit above it.
-/// The owner keeps what the numbers stand for, and makes a larger index before this one is full.
+/// Open addressing with four bytes a slot, which hold a number from 1 up and as many hash bits as fit above
+/// it. The owner stores the keys, and must build a larger index before this one is full.
 class HashIndex {
  public:
   HashIndex() = default;
-  /// For numbers up to `largest`, at least.
+  /// Makes an index with `slots` slots that can store numbers up to at least `largest`.
   HashIndex(std::size_t slots, std::uint32_t largest) : numberBits_(std::bit_width(largest)) {
     slots_.reserve(slots);
     prefault(slots_.data(), slots * sizeof(slots_[0]));
     slots_.resize(slots);
   }
 
-  /// Whether it can hold `count` numbers, this among them, and stay quick.
+  /// Whether the index can hold `count` numbers, including `number`, without becoming slow.
   bool hasRoom(std::size_t count, std::uint32_t number) const {
     return count * 5 <= slots_.size() * 4 && numberIn(number) == number;
   }
@@ -34,7 +34,7 @@ class HashIndex {
   std::uint32_t find(std::uint32_t hash, const Matches& matches) const {
     return numberIn(slots_[probe(hash, matches)]);
   }
-  /// The same, but where there is none it adds `number`.
+  /// Like `find`, but adds and returns `number` if there is no match.
   template <class Matches>
   std::uint32_t findOrAdd(std::uint32_t hash, std::uint32_t number, const Matches& matches) {
     std::uint32_t& slot = slots_[probe(hash, matches)];
@@ -45,11 +45,11 @@ class HashIndex {
     findOrAdd(hash, number, [](std::uint32_t) { return false; });
   }
 
-  /// `hashOf(number)` gives the hash of any number that it holds.
+  /// Removes a number. `hashOf(n)` must return the hash of any number in the index.
   template <class HashOf>
   void erase(std::uint32_t number, const HashOf& hashOf) {
     std::size_t free = probe(hashOf(number), [&](std::uint32_t other) { return other == number; });
-    // Later slots of the run move back, unless that would put them before their home.
+    // Shift later slots of the run back, unless that would put them before their ideal slot.
     for (std::size_t at = after(free); slots_[at] != 0; at = after(at)) {
       if (distance(home(hashOf(numberIn(slots_[at]))), at) >= distance(free, at))
         slots_[std::exchange(free, at)] = slots_[at];

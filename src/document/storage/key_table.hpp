@@ -21,13 +21,13 @@ inline std::uint32_t hashOfKey(std::string_view key) {
 /// Holds the ids of the live nodes. The keys stay in the NodeTable, which every call is given.
 class KeyTable {
  public:
-  /// Holds all the nodes but the first. For each key that comes again, gives its first node and the later
+  /// Indexes all nodes except the first. Returns a pair for each duplicate key: its first node and the later
   /// one.
   std::vector<std::pair<DefId, DefId>> build(const NodeTable& nodes, std::span<const std::uint32_t> hashes);
   DefId find(std::string_view key, const NodeTable& nodes) const;
-  /// After the node has its key and is alive. It does not ask whether the key is in use.
+  /// Adds a node, which must be alive and have its key. It does not check for a duplicate key.
   void insert(DefId id, const NodeTable& nodes);
-  /// While the node still has its key.
+  /// Removes a node. Call it while the node still has its key.
   void erase(DefId id, const NodeTable& nodes);
   std::size_t size() const { return count_; }
 

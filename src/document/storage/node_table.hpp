@@ -19,14 +19,14 @@ struct PackedNode {
   static constexpr std::uint8_t kPosition = 1, kRotation = 2, kScale = 4, kHasChildren = 8, kUnpacked = 16;
 
   DefId parent = kNoDef;
-  /// A first child has none, and names the last child here.
+  /// The previous sibling; for a first child, the last sibling.
   DefId previous = kNoDef;
   DefId next = kNoDef;
-  /// An index of PackedNodes::styles; with kUnpacked, of the UnpackedNode that replaces this.
+  /// An index of PackedNodes::styles; with kUnpacked, the index of the UnpackedNode that replaces this one.
   std::uint32_t style = 0;
   /// An index of PackedNodes::transforms.
   std::uint32_t transformAt = 0;
-  /// The range of the source that holds its entry and those of the nodes below it.
+  /// The range of the source text that holds the node's entry and those of its descendants.
   std::uint32_t begin = 0;
   std::uint32_t end = 0;
   std::uint8_t leadLength = 0;
@@ -37,9 +37,9 @@ struct PackedNode {
 
 struct PackedNodes {
   std::vector<PackedNode> nodes;
-  /// For each node, the parts that its flags name: position, rotation (w first) and scale.
+  /// For each node, the components that its flags name: position, rotation (w first) and scale.
   std::vector<float> transforms;
-  /// Each is a Style.
+  /// The shared fields. Each points to a Style.
   std::vector<std::shared_ptr<const Fields>> styles;
 };
 
@@ -52,7 +52,7 @@ class NodeTable {
   NodeTable(std::string_view source, PackedNodes packed);
 
   DefId size() const { return size_; }
-  /// How many of the ids came with the text.
+  /// The number of nodes that were parsed from the text, as opposed to added later.
   DefId parsedSize() const { return parsedSize_; }
 
   Definition operator[](DefId id) const {
@@ -90,7 +90,7 @@ class NodeTable {
     return transform;
   }
 
-  /// Null while the node is packed.
+  /// The node's unpacked form; null while it is packed.
   const UnpackedNode* unpacked(DefId id) const {
     if (id >= parsedSize_) [[unlikely]]
       return added_[id - parsedSize_].get();
@@ -100,11 +100,11 @@ class NodeTable {
     return nullptr;
   }
 
-  /// For a packed node with children, each call makes a copy of its text that only the result holds.
+  /// The node's own text. For a packed node with children, each call makes a new copy that the result owns.
   Entry entry(DefId id) const;
-  /// Whether `entry` makes such a copy.
+  /// Whether `entry` would copy the node's text.
   bool copiesEntry(DefId id) const;
-  /// As Entry::warns. A packed node has no warnings.
+  /// Whether parsing the node's text gives warnings. A packed node never does.
   bool warns(DefId id) const { return unpacked(id) != nullptr && unpacked(id)->entry.warns; }
   /// A packed node's own text, before its children and after them. With no children, the second is empty.
   std::pair<std::string_view, std::string_view> textAroundChildren(DefId id) const;

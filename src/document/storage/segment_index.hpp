@@ -13,9 +13,9 @@ namespace diorama {
 
 class SegmentIndex {
  public:
-  /// Follows a change to a node's fields. Null stands for a node that is not alive.
+  /// Updates the index after a node's fields change. Null stands for a node that is not alive.
   void update(DefId id, const Fields* before, const Fields* after);
-  /// In ascending order.
+  /// The nodes that hold an address with this segment, in ascending order.
   std::vector<DefId> find(std::string_view segment) const;
 
  private:

@@ -1,4 +1,4 @@
-/// The scenes of the project that use a file but are not open, as far as giving out its keys concerns them.
+/// Finds which of a file's keys are named by project scenes that use the file but are not open.
 #pragma once
 
 #include <map>
@@ -12,16 +12,17 @@
 
 namespace diorama {
 
-/// It reads no more than it must: the project's scenes are searched for the file's name as text, those that
-/// have it are parsed, and they are composed only once one of their addresses holds a key that is asked for.
+/// Reads as little as it can: it searches the project's scenes for the file's name as plain text, parses
+/// those that contain it, and composes them only when one of their addresses holds a key that is asked about.
 class ClosedUsers {
  public:
-  /// For the file that is being edited, whose users in this workspace are `open`. What is read is kept until
-  /// the file is saved or reloaded, or other users are opened or closed.
+  /// The cached object for the file being edited; `open` lists the file's users in this workspace. The cache
+  /// lasts until the file is saved or reloaded, or `open` changes.
   static ClosedUsers& of(const Editing& editing, std::span<SourceFile* const> open);
   ClosedUsers(const Editing& editing, std::span<SourceFile* const> open);
 
-  /// They are found with the file as it is on disk, so they include keys that only unsaved edits have freed.
+  /// The addresses in closed scenes that look for this key. They are resolved against the file as it is on
+  /// disk, so they include keys that only unsaved edits have freed.
   std::span<const KeyClaim> claimsOn(const std::string& key);
 
  private:
@@ -33,7 +34,7 @@ class ClosedUsers {
   Revision saved_;
   std::vector<SourceFile*> open_;
   std::vector<std::string> users_;
-  /// Of all the addresses in `users_`.
+  /// Every segment of every address in `users_`.
   std::unordered_set<std::string> segments_;
   std::optional<std::map<std::string, std::vector<KeyClaim>, std::less<>>> claims_;
 };

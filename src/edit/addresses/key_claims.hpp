@@ -1,4 +1,5 @@
-/// The addresses that a node would take over, or put in doubt, by taking a key that is free in its file.
+/// Finds the addresses that a node would capture, or make ambiguous, by taking a key that is free in its
+/// file.
 #pragma once
 
 #include <functional>
@@ -15,38 +16,38 @@ struct KeyClaim {
   /// The file that holds the address; null unless it is open in the edit's own workspace.
   SourceFile* holder = nullptr;
   AddressUse use;
-  /// Set where `holder` is not.
+  /// The address's location, set only when `holder` is null.
   Location where;
-  /// The key of the instance that a node must be below to matter; "" when it may be anywhere.
+  /// The key of the instance that a new node must be below to affect the address; "" if it may be anywhere.
   std::string below;
-  /// As AddressTrace::Lookup::partFound.
+  /// Whether the address already finds a part of `below`, which a new node cannot capture.
   bool partFound = false;
 };
 
-/// The file itself, and the open scene files that use it at any depth, by path.
+/// The file itself and the open scene files that use it at any depth, sorted by path.
 std::vector<SourceFile*> openUsersOf(SourceFile& file);
 
 /// Calls `visit(key, claim)` for each key that an address of `user` looks for in `document`.
 void forEachKeyClaim(const FileView& user, const AddressUse& use, const Document& document,
                      const std::function<void(std::string_view, KeyClaim)>& visit);
 
-/// Whether any address of the project, in an open file or a closed one, would matter to a new node with this
-/// key at some depth below `parent`.
+/// Whether a new node with this key, at any depth below `parent`, would affect an address of the project, in
+/// an open file or a closed one.
 bool isKeyClaimed(const Editing& editing, const std::string& key, DefId parent);
 
-/// The key under which a spawned node is saved: its own, unless another writer has given that key to a node
-/// since, or Diorama numbered it and a scene that uses this file still names it.
+/// The key under which a spawned node is saved. That is its own key, unless another writer has since given
+/// the key to a node, or Diorama generated it and a scene that uses this file still names it.
 std::string keyForSaving(const Editing& editing, const std::string& key, DefId parent);
 
-/// Warns of the addresses that a new node will take over: those that name nothing now, and those in files
-/// that this edit cannot rewrite.
+/// Warns of the addresses that a new node will capture: those that name nothing now, and those in files that
+/// this edit cannot rewrite.
 void warnOfKeyClaims(const Editing& editing, const std::string& key, DefId parent);
 
-/// Call it before a new node takes a key that the user chose. The addresses in open files that the node would
-/// take from another node become canonical, and the rest bring a warning.
+/// Call it before a new node takes a key that the user chose. Addresses in open files that the node would
+/// capture from another node are rewritten in canonical form; the others get a warning.
 Result<> makeWayForKey(const Editing& editing, const std::string& key, DefId parent);
-/// The same before a node moves to `parent`, since an address can name it after any instance that it is
-/// below.
+/// Like `makeWayForKey`, before a subtree moves to `parent`: an address can name a node after any instance
+/// that the node is below, so a move can capture addresses too.
 Result<> makeWayForMove(const Editing& editing, DefId root, DefId parent);
 
 }  // namespace diorama

@@ -46,7 +46,7 @@ class Clipper {
     Unfolding parts;
     /// The nodes that the file adds under those parts.
     std::vector<std::pair<DefId, UnfoldedPlace>> added;
-    /// In the clip, for each of `parts.nodes()`.
+    /// The clip's node for each of `parts.nodes()`.
     std::vector<DefId> defs;
   };
 
@@ -204,7 +204,7 @@ class Clipper {
   std::unordered_set<DefId> copied_;
   std::set<std::string> dangling_;
   std::list<UnfoldedRoot> unfolded_;
-  /// What prefabs of another format version say of the unfolded parts.
+  /// The layers of the unfolded parts that come from prefabs of another format version.
   std::vector<Layer> otherVersions_;
 };
 

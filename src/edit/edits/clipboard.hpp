@@ -11,52 +11,53 @@
 
 namespace diorama {
 
-/// A reference from a clip to a node that stayed behind. It is written as the source file would.
+/// A reference from a copied node to a node that was not copied. It keeps the source file's spelling.
 struct OutsideRef {
-  /// In the clip.
+  /// The node of the clip that holds the reference.
   DefId def = kNoDef;
   FieldPath at;
-  /// In the source file.
+  /// The node in the source file that the reference names.
   Target target;
 };
 
 struct Clipping {
-  /// Its path is the source file's. Its `scripts` are those that the nodes' components need.
+  /// The copied nodes as a scene. It has the source file's path, and the `scripts` that its components need.
   std::unique_ptr<Document> document;
-  /// One for each of the roots that were asked for.
+  /// The copy of each root that was asked for.
   std::vector<DefId> roots;
   std::vector<OutsideRef> outside;
 };
 
-/// No root may be below another. Nodes keep their keys; a part becomes a node, and keeps its key when that
-/// is free in the clip and, unless `standsAlone`, in the source file. References inside become canonical.
-/// `types` gives the defaults for the fields of a component that was removed and added again.
+/// Copies subtrees into a clip. No root may be below another. Nodes keep their keys. A part becomes a node,
+/// and keeps its key if that is free in the clip and, unless `standsAlone`, in the source file. References
+/// between copied nodes become canonical. `types` supplies the defaults for a component that was removed and
+/// added again.
 Result<Clipping> makeClip(const FileView& view, std::span<const Target> roots, const ComponentRegistry& types,
                           bool standsAlone = false);
 
-/// The types that the nodes and overrides of a file name.
+/// The component types that the nodes and overrides of a file name.
 std::set<std::string> componentTypesIn(const Document& document);
 /// An entry of a file's `scripts`.
 struct DeclaredScript {
-  /// The path of that file, and the script's as it is written there.
+  /// The path of the file that declares the script, and the script's path as written there.
   std::string file;
   std::string written;
 
   std::string path() const;
-  /// How another file writes it.
+  /// The script's path as the file `other` would write it.
   std::string writtenIn(const std::string& other) const;
 };
 using ScriptsByType = std::map<std::string, DeclaredScript>;
 
 /// The script that each Lua component type has when the view's file is opened as a scene.
 ScriptsByType scriptsInForce(const FileView& view);
-/// Gives `to` the scripts, from the view's file or its prefabs, of the component types that its nodes have.
+/// Declares in `to` the scripts that its nodes' components need, taken from the view's file or its prefabs.
 Result<> addNeededScripts(const FileView& view, Document& to);
 
-/// The nodes in definition order, without the dead and those below another.
+/// The given nodes in definition order, leaving out dead ones and those below another given node.
 std::vector<NodeId> outermost(const World& world, std::span<const NodeId> nodes);
 
-/// Copies a node with all below it, and its comments, from one document to another.
+/// Copies a node, its descendants and their comments from one document to another.
 Result<DefId> copyNode(const Document& from, DefId def, Document& to, const Place& place);
 
 /// A scene with no nodes, whose indentation and line ends are those of `model`.

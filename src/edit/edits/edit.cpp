@@ -16,7 +16,7 @@ struct OpGrammar {
   std::vector<std::string_view> optional;
 };
 
-/// By Edit::Op.
+/// The grammar of each op, indexed by Edit::Op.
 const std::array<OpGrammar, 11>& opGrammars() {
   static const std::array<OpGrammar, 11> kGrammars{{
       {"set", {"address", "field", "value"}, {"file"}},
@@ -70,7 +70,7 @@ Result<> readArgument(Edit& edit, std::string_view name, const Value& value) {
   return {};
 }
 
-/// Null for an optional argument that is not given.
+/// The value of one of an edit's arguments; null for an optional one that is not given.
 Value writeArgument(const Edit& edit, std::string_view name) {
   if (const auto member = textArgument(name)) return (edit.*member).empty() ? Value() : Value(edit.*member);
   if (name == "index") return edit.index ? Value(*edit.index) : Value();

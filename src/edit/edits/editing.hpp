@@ -13,56 +13,59 @@ namespace diorama {
 struct Editing {
   Changeset& changes;
   FileView view;
-  /// The scene whose own file it is; null for a prefab.
+  /// The open scene that this file is; null when the file is edited as a prefab.
   SceneId scene;
-  /// Receives what deserves a look although the edit succeeds; may be null.
+  /// Receives the warnings of an edit that succeeds; may be null.
   Diagnostics* warnings = nullptr;
 
   World& world() const { return changes.workspace().world; }
   Document& document() const { return changes.change(view.file()); }
   FileRecord& record() const { return changes.workspace().record(view.file()); }
 
-  /// A node or a part that is not removed, unless `evenRemoved`; else `unknown-address`.
+  /// Resolves an address to a node or a part, or fails with `unknown-address`. A removed part is found only
+  /// with `evenRemoved`.
   Result<Target> require(const std::string& address, bool evenRemoved = false) const;
-  /// A node of the file itself. `verb` words the refusal of a part: "moved".
+  /// Resolves an address to a node that the file itself defines. A part is refused with a message that uses
+  /// `verb`, such as "moved".
   Result<DefId> requireOwn(const std::string& address, std::string_view verb) const;
-  /// Also takes "" and "/" for the top level.
+  /// Like `require`, but also accepts "" and "/" for the top level.
   Result<Target> requireParent(const std::string& address) const;
-  /// Null in a prefab. The id of a removed part is given too.
+  /// The target's id in the world, even for a removed part. Null when the file is edited as a prefab.
   NodeId nodeOf(Target target) const;
-  /// Whether Diorama must not hand this key to a new node below `parent`: a node has it or had it, code
-  /// spawned one with it, or an address somewhere in the project looks for it here.
+  /// Whether this key is unavailable for a new node below `parent`: a node has it or had it, code spawned a
+  /// node with it, or an address somewhere in the project looks for it here.
   bool keyTaken(const std::string& key, DefId parent = kFileDef) const;
   Result<> checkNotSpawned(const std::string& key) const;
 
   /// Turns the live nodes in a value into references, and refuses what JSON cannot hold.
   Result<> toWritten(Value& value) const;
-  /// Checks what the document cannot about a node, or about the file's top level: the fields of
-  /// registered components, the files that it names, and the keys of spawned nodes. Also that the
-  /// file's version allows its fields, unless it is text from a file whose version, `writtenIn`, is no newer.
+  /// Validates what the document cannot, in a node or in the file's top level: the fields of registered
+  /// components, the files that it names, and clashes with the keys of spawned nodes. It also checks that the
+  /// file's format version allows the fields, unless they come from a file whose version, `writtenIn`, is no
+  /// newer.
   Result<> check(Value node, bool isFile = false, int writtenIn = kFormatVersion) const;
 };
 
-/// `outside-project` when the workspace is confined and does not allow the file.
+/// Fails with `outside-project` when the workspace is confined and does not allow the file.
 Result<> checkAllowed(const WorkspaceState& state, const std::string& path);
 
-/// What an edit made or changed.
+/// The nodes and parts that an edit made or changed.
 using Targets = std::vector<Target>;
 
 // field_edits.cpp
 
 Result<Targets> setField(const Editing& editing, const Edit& edit);
 Result<Targets> unsetField(const Editing& editing, const Edit& edit);
-/// The splices alone, with no check of components or files, in the node's definition or in the part's
-/// override. The document shows a change to an override only after Changeset::flush, here and below.
+/// Splices a value into the node's definition or the part's override, without checking components or files.
+/// In this and the next three calls, the document shows a change to an override only after Changeset::flush.
 Result<> writeField(const Editing& editing, Target target, const FieldPath& path, const Value& value);
-/// Lays an override over what the file says of the target, value by value.
+/// Merges an override, value by value, into what the file writes for the target.
 Result<> mergeFields(const Editing& editing, Target target, const Value& over);
 Result<> eraseField(const Editing& editing, Target target, const FieldPath& path);
-/// Erases a component's field wherever the file spells it with a former name, which would win over the
-/// present one if it stood later in the text.
+/// Erases a component's field wherever the file spells it with a former name. A former name later in the text
+/// would otherwise win over the current one.
 Result<> eraseFormerNames(const Editing& editing, Target target, const FieldPath& path);
-/// The fields in force, as this file would write them.
+/// The target's effective fields after all overrides, spelt as this file would write them.
 Value fieldsInForce(const Editing& editing, Target target);
 
 // node_edits.cpp
@@ -71,11 +74,11 @@ Result<Targets> addNode(const Editing& editing, const Edit& edit);
 Result<Targets> removeNode(const Editing& editing, const Edit& edit);
 Result<Targets> moveNode(const Editing& editing, const Edit& edit);
 Result<Targets> replaceNode(const Editing& editing, const Edit& edit);
-/// The place at an index among the children of `parent`, with `moving` not counted.
+/// The place at `index` among the children of `parent`, not counting the node `moving`.
 Place placeAt(const FileView& view, Target parent, std::optional<std::size_t> index, DefId moving = kNoDef);
-/// Notes the keys at and below a node that was just inserted.
+/// Records the keys of a subtree that was just inserted as new since the last save.
 void noteNewKeys(const Editing& editing, DefId root);
-/// Writes those of a node's position, rotation and scale that differ from `local`.
+/// Writes the components of `local` (position, rotation, scale) that differ from the node's current ones.
 Result<> writeTransform(Document& document, DefId def, const Transform& local);
 
 // copy_edits.cpp

@@ -1,4 +1,4 @@
-/// One file's several overrides of a part, taken as one.
+/// Combines the several overrides that one file may have for the same part.
 #pragma once
 
 #include <map>
@@ -8,15 +8,16 @@
 
 namespace diorama {
 
-/// All that the file's overrides say of the part, without the fields that have no effect on it.
+/// The file's overrides of the part merged into one, without the fields that have no effect on the part.
 Value mergedOverride(const FileView& view, Target part);
 
-/// Adds to the file's override of a part what `hideLostFields` finds for `shown` and `wanted`.
+/// Adds to the file's override of a part the values that `hideLostFields` needs to turn `shown` into
+/// `wanted`.
 Result<> overrideLostFields(const Editing& editing, Target part, const Fields& shown, const Fields& wanted,
                             const ComponentRegistry& types);
 
-/// The parts of a node that have several overrides in this file, where merging those would bring lost fields
-/// back. With each are the fields that it has.
+/// The parts of an instance whose overrides in this file cannot simply be merged, because that would bring
+/// back fields which one of them dropped. Each maps to the part's current fields.
 std::map<PartIndex, std::shared_ptr<const Fields>> partsWithUnmergeableOverrides(const FileView& view,
                                                                                  DefId def);
 

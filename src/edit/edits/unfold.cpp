@@ -49,7 +49,7 @@ class LayerReader {
   }
 
  private:
-  /// Without what has no effect there, or none outside its own file.
+  /// A layer's fields, without those that have no effect on the part, or none outside their own file.
   Value read(const Layer& layer, PartIndex index) {
     const bool isOverride = layer.override >= 0;
     Value fields = valueOfLayer(layer);

@@ -9,16 +9,16 @@
 
 namespace diorama {
 
-/// What all the layers say of a part, without `overrides`. Here and below, paths and references are
-/// written from the view's file.
+/// A part's definition merged with all its overrides, without the `overrides` key. Everywhere in this header,
+/// paths and references are spelt as the view's file would write them.
 Value foldedFields(const FileView& view, Target part);
-/// The same with these in place of the overrides that the view's own file has for the part.
+/// The part's folded fields, with `overrides` used in place of those that the view's own file has for it.
 Value foldedFields(const FileView& view, Target part, std::vector<Value> overrides);
 
-/// The parts of a prefab or model node that loaded, with the file's overrides laid over them.
+/// Composes a prefab or model node with the file's overrides. The node's file must have loaded.
 Instance instanceOf(const FileView& view, DefId def);
 
-/// A place among unfolded nodes: one of them, or a part of one.
+/// One of the unfolded nodes, or a part of one.
 struct UnfoldedPlace {
   std::size_t node = 0;
   /// The address of the part from that node; "" for the node itself.
@@ -29,21 +29,22 @@ struct UnfoldedNode {
   PartIndex index = 0;
   /// The key that it had in its prefab.
   std::string key;
-  /// Nothing at the top.
+  /// Nothing for a node at the top of the unfolded tree.
   std::optional<UnfoldedPlace> parent;
-  /// Without `children`. A prefab or model node stays one, with a single override for each target.
+  /// The node's fields without `children`. An inner instance stays an instance, with one override for each
+  /// part.
   Value fields;
 };
 
 class Unfolding {
  public:
-  /// A part and those below it. It must not be inside a model. Removed parts
-  /// are left out, and so are the nodes that the view's file adds. `types` is for `hideLostFields`.
+  /// Unfolds a part, which must not be inside a model, and the parts below it. Removed parts are left out, as
+  /// are the nodes that the view's file adds. `types` is passed to `hideLostFields`.
   Unfolding(const FileView& view, Target root, const ComponentRegistry& types);
 
-  /// Parents first.
+  /// The unfolded nodes, parents first.
   const std::vector<UnfoldedNode>& nodes() const { return nodes_; }
-  /// Nothing for a part that was not unfolded.
+  /// Where a part went; nothing if it was not unfolded.
   std::optional<UnfoldedPlace> placeOf(PartIndex index) const;
 
  private:

@@ -159,7 +159,7 @@ class PlanApplier {
   Plan& plan_;
   Document& host_;
   const Document& guest_;
-  /// By lineage: it is yet to be put in its place.
+  /// For each node of the plan, whether it still has to be placed.
   std::vector<bool> waiting_;
   std::unordered_map<std::uint32_t, std::vector<std::uint32_t>> orphans_;
   Result<> outcome_;

@@ -1,4 +1,4 @@
-/// The project around a merged file, as the base and each side have it. Here the host is always ours.
+/// The project around the file being merged, as the base and each side have it. Here kHost always means ours.
 #pragma once
 
 #include <diorama/merge.hpp>
@@ -19,27 +19,27 @@ class Branches {
   Branches& operator=(const Branches&) = delete;
   ~Branches() = default;
 
-  /// The merged file's place.
+  /// The path of the file being merged.
   const std::string& path() const { return path_; }
   /// Whether each version came with its own files. Otherwise all three see the same ones.
   bool separate() const { return separate_; }
-  /// Resolves addresses by one version's prefabs. It takes paths as they are after the merge.
+  /// Resolves addresses against one version's prefabs. It expects paths as they are after the merge.
   Addresses& addresses(Side side) { return *addresses_[side]; }
   /// Our version of the prefab that is at `path` after the merge, or else theirs; null when neither parses.
   std::unique_ptr<Document> eitherPrefab(const std::string& path);
 
-  /// Rewrites the paths in one version of the merged file for where files are after the merge.
+  /// Rewrites the paths in one version of the merged file to point where the files are after the merge.
   Result<> followMoves(Side side, Document& document);
-  /// The key after the merge of a node in one version of a prefab.
+  /// The key that a node in one version of a prefab will have after the merge.
   std::string_view mergedKey(Side side, const Document& prefab, DefId id);
   /// Whether mergedKey has met a prefab in which a side renamed a node.
   bool metRenames() const { return metRenames_; }
 
  private:
-  /// By version and id.
+  /// Keys, by version and then by node id.
   using Keys = BySide<std::map<DefId, std::string>>;
 
-  /// One spelling for all the paths that lead to a file.
+  /// A normal form that is equal for all paths to the same file.
   std::string spelling(const std::string& path) const;
   const std::string& pathAfterMerge(Side side, const std::string& path);
   Result<> followMoves(Side side, Document& document, const std::string& from, const std::string& to);
@@ -55,9 +55,9 @@ class Branches {
   BySide<NewMoves> moves_;
   BySide<std::unique_ptr<Addresses>> addresses_;
   BySide<std::map<std::string, std::string>> pathsAfterMerge_;
-  /// For the path after the merge of each file that moved, its path in the base.
+  /// Maps each moved file's path after the merge to its path in the base.
   std::map<std::string, std::string> origins_;
-  /// By the prefab's path: the nodes whose key after the merge is another.
+  /// By the prefab's path: the nodes that the merge gives a different key.
   std::map<std::string, Keys> changedKeys_;
 };
 

@@ -10,16 +10,17 @@
 
 namespace diorama::merging {
 
-/// Comments without their spaces, which change when a node is indented anew.
+/// Comments with their whitespace removed, since that changes when a node is reindented.
 using CommentSet = std::unordered_set<std::string>;
 
 CommentSet allComments(const Document& document);
-/// `json` is any valid piece of a file that starts outside a string.
+/// Whether `json` has a comment that is not in `known`. `json` is any valid piece of a file that starts
+/// outside a string.
 bool hasCommentBeyond(std::string_view json, const CommentSet& known);
-/// The comments of such a piece, a line each.
+/// The comments in a piece of a file, one on each line.
 std::string commentLines(std::string_view json);
 
-/// The spaces and comments at one place, in the base, in the merge so far, and on the guest's side.
+/// The whitespace and comments at one place: in the base, in the merge so far, and in the guest.
 struct Trivia {
   std::string_view base;
   std::string_view current;
@@ -27,9 +28,9 @@ struct Trivia {
 };
 
 bool sameComments(std::string_view a, std::string_view b);
-/// For comments on lines of their own, indented by `margin`.
+/// Merges comments that stand on lines of their own, indented by `margin`.
 std::string mergeCommentLines(const Trivia& trivia, std::string_view margin, const TextStyle& textStyle);
-/// For comments at the end of a line.
+/// Merges comments that stand at the end of a line.
 std::string mergeTrailingComments(const Trivia& trivia);
 
 }  // namespace diorama::merging

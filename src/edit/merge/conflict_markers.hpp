@@ -6,8 +6,9 @@
 
 namespace diorama::merging {
 
-/// `ours` and `theirs` are one merge, with its conflicts settled each way. What they share is written once,
-/// and the rest between markers. A line is broken where that keeps other fields out of the markers.
+/// Builds a text with conflict markers. `ours` and `theirs` are the same merge with its conflicts resolved
+/// each way. Shared text is written once, and the rest between markers. Lines are split where that keeps
+/// unrelated fields outside the markers.
 std::string withMarkers(std::string_view ours, std::string_view theirs, std::string_view lineEnd);
 
 }  // namespace diorama::merging

@@ -6,8 +6,9 @@
 
 namespace diorama::merging {
 
-/// `entries` are the node's as they were before any node was placed; the base may have none.
-/// `guestAlike` says that the guest's text is laid out as the host's is, so it can be taken as it stands.
+/// Merges one node's fields and comments. `entries` hold its text in each version from before any node was
+/// placed; the base's may be null. `guestAlike` means that the guest's text is laid out like the host's, so
+/// it can be copied unchanged.
 Result<> mergeFields(Merge& merge, DefId id, const BySide<const Entry*>& entries, bool guestAlike);
 
 }  // namespace diorama::merging

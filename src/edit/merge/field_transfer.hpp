@@ -1,5 +1,5 @@
-/// Makes a change to one node's or part's fields again on another, which may be written in another way: as
-/// a node where the first was an override, or the reverse.
+/// Repeats a change to the fields of one node or part on another, even if one is written as a node and the
+/// other as an override.
 #pragma once
 
 #include <map>
@@ -27,19 +27,19 @@ class WrittenFields {
   WrittenFields& operator=(const WrittenFields&) = delete;
   ~WrittenFields() = default;
 
-  /// Canonical addresses.
+  /// The canonical addresses of the parts that the node overrides.
   std::set<std::string> overriddenParts() const;
-  /// Of a part, with all its overrides laid over it; of the node itself for "". It has no `overrides`. A
-  /// reference that a prefab wrote names nothing here.
+  /// The fields of a part with all its overrides applied, or of the node itself for "". The result has no
+  /// `overrides`, and references that a prefab wrote are spelt so that they name nothing.
   Value at(const std::string& part) const;
-  /// The splices that make the change from `before` to `after` on a part. Nothing when it has other values
-  /// in those fields, or when no override can say the change.
+  /// The splices that change a part from `before` to `after`. Nothing if the part has different values in
+  /// those fields, or if no override can express the change.
   std::optional<std::vector<FieldChange>> changesFor(const std::string& part, const Value& before,
                                                      const Value& after) const;
 
  private:
   WrittenFields(Addresses& addresses, const Document& document, DefId id, std::string holder);
-  /// What the prefab alone gives the part.
+  /// The part's fields from the prefab alone, before this node's overrides.
   Value inPrefab(const std::string& part) const;
 
   Addresses& addresses_;
@@ -47,7 +47,7 @@ class WrittenFields {
   /// The path of the file that holds the node.
   std::string holder_;
   Value own_;
-  /// By canonical address. They point into `own_`.
+  /// The node's overrides by canonical address. They point into `own_`.
   std::map<std::string, std::vector<WrittenOverride>> overrides_;
 };
 

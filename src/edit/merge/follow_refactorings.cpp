@@ -120,7 +120,7 @@ class RefactoringFollower {
            std::ranges::all_of(transfer.absorbed, [&](DefId id) { return planNode(transfer, id); });
   }
 
-  /// For the refactored node or an absorbed one, by its id in the base.
+  /// Plans the transfer for the refactored node or an absorbed one, given its id in the base.
   bool planNode(Transfer& transfer, DefId id) {
     const Document& base = in(kBase);
     const Side editor = transfer.editor();
@@ -355,7 +355,7 @@ class RefactoringFollower {
   BySide<std::vector<DefId>> heirs_;
   BySide<std::vector<bool>> reordered_;
   std::vector<Transfer> transfers_;
-  /// For the base's refactored and absorbed nodes, an index of `transfers_`.
+  /// Maps the base's refactored and absorbed nodes to an index of `transfers_`.
   std::map<DefId, std::size_t> transferOf_;
   Result<> outcome_;
 };

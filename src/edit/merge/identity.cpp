@@ -65,8 +65,9 @@ class Matcher {
   }
 
  private:
-  /// `extract` frees keys, and `unpack` gives keys out. So a namesake that seems to have moved out of an
-  /// extracted node, or into an unpacked one, is another node unless it has kept a field beside its source.
+  /// `extract` frees keys, and `unpack` assigns keys. So a node with the same key that seems to have moved
+  /// out of an extracted node, or into an unpacked one, is a different node, unless it has kept a field
+  /// besides its source.
   void unmatchRefactored() {
     const std::vector<DefId> heirs = heirsOf(earlier_, match_);
     const auto refactored = [&](DefId old, DefId id, const Fields& instance) {

@@ -1,5 +1,5 @@
-/// Which node of one version is which node of another. All here needs documents in which no node has been
-/// added, moved or removed.
+/// Matches the nodes of two versions of a file. The documents must be as parsed: no node may have been added,
+/// moved or removed since.
 #pragma once
 
 #include <span>
@@ -12,14 +12,14 @@
 
 namespace diorama::merging {
 
-/// For each node of `later`, its id in `earlier`, by `was` or by key; kNoDef for a new one.
+/// For each node of `later`, its id in `earlier`, matched by `was` or by key; kNoDef for a new node.
 std::vector<DefId> matchVersions(const Document& earlier, const Document& later);
-/// The reverse of such a match: for each node of `earlier`, its later id.
+/// Inverts the result of `matchVersions`: for each node of `earlier`, its id in the later version.
 std::vector<DefId> heirsOf(const Document& earlier, const std::vector<DefId>& match);
 
-/// Takes out of `match` the nodes that only share a key with an earlier one. Nothing in a file records that a
-/// key was removed and added again, so this goes by a node that has kept nothing of the earlier one, or
-/// is a fresh copy of another.
+/// Removes from `match` the nodes that reuse an earlier node's key but are different nodes. A file does not
+/// record that a key was removed and added again, so this is a heuristic: the node has nothing in common with
+/// the earlier one, or is a fresh copy of another node.
 void unmatchReplaced(const Document& earlier, const Document& later, std::vector<DefId>& match);
 
 /// One side of a merge, and the ids of its nodes in the base.
@@ -28,8 +28,8 @@ struct MatchedSide {
   const std::vector<DefId>& match;
 };
 
-/// For each node that `second` added, the node of `first` that is the same addition, or kNoDef. Two copies of
-/// one node are two additions, though they got one key.
+/// For each node that `second` added, the node of `first` that is the same addition, or kNoDef. If both sides
+/// duplicated one node, those are two additions, even though they got the same key.
 std::vector<DefId> findTwins(MatchedSide first, MatchedSide second);
 
 /// The key without the number at its end, which `duplicate` and `unpack` change to find a free one.

@@ -1,5 +1,5 @@
-/// Keyed assets are compared and merged as the scenes that they stand for, so that all the rules about nodes
-/// hold for them too. A path that spells a GUID stands in for each file, so no project is needed.
+/// Converts keyed assets to scene text and back, so that diff and merge treat them by the same rules as
+/// scenes. Each GUID becomes a placeholder path, so no project is needed.
 #pragma once
 
 #include <diorama/merge.hpp>
@@ -8,12 +8,13 @@
 
 namespace diorama::merging {
 
-/// Fails when keyed assets and scene text are mixed. Blank versions count as neither.
+/// Whether the versions are keyed assets. Fails if they mix keyed assets and scene text; blank ones are
+/// ignored.
 Result<bool> areKeyed(std::span<const SceneVersion> versions);
 
-/// The same version as scene text; a blank one stays blank.
+/// Converts a keyed asset to scene text. A blank version stays blank.
 Result<SceneVersion> sceneOfKeyed(const SceneVersion& keyed);
-/// The way back, as `diorama save --keyed` lays it out.
+/// Converts scene text back to a keyed asset, laid out as `diorama save --keyed` does.
 Result<std::string> keyedOfScene(std::string scene, const std::string& name);
 
 }  // namespace diorama::merging

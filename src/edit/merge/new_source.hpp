@@ -1,5 +1,5 @@
-/// A node that one side gave another source, where the other side's changes could not follow. One of the two
-/// has to give way as a whole: half an extraction would show some nodes twice.
+/// Handles a node whose source one side replaced, when the other side's changes cannot follow. One side must
+/// then win as a whole: half of an extraction would show some nodes twice.
 #pragma once
 
 #include <string>
@@ -8,16 +8,17 @@
 
 namespace diorama::merging {
 
-/// Whether this side alone gave the node a source in which its parts, material or children have no place, or
-/// another one.
+/// Whether only this side replaced the node's source, in a way that leaves no place for its former parts,
+/// material or children.
 bool replacesContent(const Merge& merge, const MatchedNode& node, Side side);
 
-/// What the keeper did to the node's source, material or overrides, or by removing or reordering nodes that
-/// went into its new prefab; "" when it did nothing. `values` are the node's own fields.
+/// Describes what the side `keeper` changed that depends on the old source: the source, material or
+/// overrides, or the removal or reordering of nodes that went into the new prefab. "" if there is nothing.
+/// `values` are the node's own fields in each version.
 std::string interestInContent(const Merge& merge, const Plan& plan, const MatchedNode& node, Side keeper,
                               const BySide<Value>& values);
 
-/// Takes back what the loser did to the node's source and content.
+/// Undoes the losing side's changes to the node's source and content.
 Result<> resolveNewSource(Merge& merge, Plan& plan, const MatchedNode& node, Side replacer);
 
 }  // namespace diorama::merging

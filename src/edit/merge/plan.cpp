@@ -103,7 +103,7 @@ class Planner {
                     {keys[kBase], keys[kHost], keys[kGuest]});
   }
 
-  /// The lineages that the node's references name.
+  /// The plan's indices of the nodes that this node's references name.
   std::set<std::uint32_t> targetsOf(Side side, DefId id) const {
     std::set<std::uint32_t> targets;
     if (id == kNoDef || !mayHoldRefs(*merge_[side][id].fields)) return targets;
@@ -115,7 +115,7 @@ class Planner {
     return targets;
   }
 
-  /// For each lineage that this side began to refer to, the key of a node that does.
+  /// For each node of the plan that this side began to refer to, the key of a node that refers to it.
   std::unordered_map<std::uint32_t, std::string_view> newReferences(Side side) const {
     std::unordered_map<std::uint32_t, std::string_view> referrers;
     for (DefId id = 1; id < merge_[side].idLimit(); ++id) {

@@ -13,7 +13,7 @@
 
 namespace diorama::merging {
 
-/// The merge is made in the host's document, and takes changes from the guest's.
+/// The versions of a merge. The result is built in the host's document, and takes changes from the guest's.
 enum Side : std::uint8_t { kBase, kHost, kGuest };
 inline constexpr std::array kSides{kBase, kHost, kGuest};
 inline Side opposite(Side side) { return side == kHost ? kGuest : kHost; }
@@ -27,7 +27,7 @@ struct Merge {
   Side ours = kHost;
   Side winner = kHost;
   Addresses* addresses = nullptr;
-  /// Whether the addresses of renamed parts were respelt by each side's own prefabs.
+  /// Whether the addresses of renamed parts were already rewritten against each side's own prefabs.
   bool partsRespelt = false;
   std::vector<Conflict> conflicts{};
 
@@ -37,29 +37,30 @@ struct Merge {
                 BySide<std::optional<Value>> values);
 };
 
-/// One node across the versions.
+/// One node, matched across the three versions, and what the merge decides for it.
 struct MatchedNode {
   BySide<DefId> ids{kNoDef, kNoDef, kNoDef};
   std::string_view key;
-  /// The index of the parent's lineage.
+  /// The parent's index in Plan::nodes.
   std::uint32_t parent = 0;
   bool exists = true;
-  /// Whose parent and holder it takes, and whose place among its siblings.
+  /// The side whose parent, holder and sibling order the node gets.
   Side placedBy = kHost;
-  /// The parent that this side gave it is gone, so it goes to the end of the next one above.
+  /// Set when the parent from that side is gone; the node then goes last under the nearest remaining
+  /// ancestor.
   bool orphan = false;
-  /// One side removed a child of it that the other still wants.
+  /// Set when one side removed a child that the other side still needs.
   bool childDisputed = false;
 
   bool in(Side side) const { return ids[side] != kNoDef; }
 };
 
 struct Plan {
-  /// The file comes first, and the base's nodes have their ids as indexes.
+  /// The file itself comes first, and each node of the base is at the index of its id.
   std::vector<MatchedNode> nodes;
-  /// From an id of each side to an index of `nodes`.
+  /// For each side, maps a node id to an index of `nodes`.
   BySide<std::vector<std::uint32_t>> indexes;
-  /// By id: the nodes that each side added, moved or reordered.
+  /// For each side, by node id: whether that side added, moved or reordered the node.
   BySide<std::vector<bool>> placed;
 
   MatchedNode& of(Side side, DefId id) { return nodes[indexes[side][id]]; }
@@ -67,12 +68,12 @@ struct Plan {
 };
 
 Result<Plan> planMerge(Merge& merge);
-/// The part of planMerge that settles parents and order.
+/// The step of `planMerge` that decides parents and sibling order.
 void planPlaces(Merge& merge, Plan& plan);
-/// The part that lists the conflicts over parts that one side removed or replaced, and takes back each such
-/// change that loses.
+/// The step of `planMerge` that reports conflicts over parts which one side removed or replaced, and undoes
+/// each such change that loses.
 Result<> weighRemovedParts(Merge& merge, Plan& plan);
-/// Adds, moves, renames and removes the host's nodes. The plan learns the ids of the added ones.
+/// Adds, moves, renames and removes the host's nodes as planned, and stores the added nodes' ids in the plan.
 Result<> applyPlan(const Merge& merge, Plan& plan);
 
 /// Whether the node has the same parent and holder on both sides.

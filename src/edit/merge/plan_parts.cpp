@@ -72,7 +72,7 @@ class PartConflictFinder {
   }
 
  private:
-  /// A lineage and one of its parts; "" for the node itself.
+  /// A matched node and the address of one of its parts; "" for the node itself.
   using Referent = std::pair<const MatchedNode*, std::string>;
 
   const Fields& fieldsIn(Side side, const MatchedNode& node) const {
@@ -153,7 +153,7 @@ class PartConflictFinder {
     return hasCommentBeyond(comments, known);
   }
 
-  /// What the keeper did at or below the part; "" when it did nothing.
+  /// Describes what the side that keeps the part changed at or below it; "" if nothing.
   std::string interestIn(const std::string& top) {
     const auto nameOf = [&](const std::string& part) { return within(top, part) ? "it" : quote(part); };
     for (const FlatOverride& override : overrides_[keeper_]) {

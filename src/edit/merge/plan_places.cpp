@@ -124,7 +124,7 @@ class PlacePlanner {
 
   Merge& merge_;
   Plan& plan_;
-  /// By id, as far as they have been asked for.
+  /// The landmarks by node id, computed on demand.
   BySide<std::vector<std::uint32_t>> landmarks_;
 };
 

@@ -18,32 +18,33 @@ struct NodeOrPart {
 };
 
 struct Refactoring {
-  /// The side that made it.
+  /// The side that made the refactoring.
   Side side = kHost;
-  /// The node that it was made on, in the base and in that side.
+  /// The node that was extracted or unpacked, in the base and in that side.
   DefId inBase = kNoDef;
   DefId inSide = kNoDef;
   bool isExtraction = false;
-  /// For an extraction: the base's nodes that went into the prefab, and their keys there. `inBase` itself is
-  /// listed if its source went.
+  /// For an extraction: the base's nodes that moved into the prefab, and their keys there. It includes
+  /// `inBase` itself if that node's source moved.
   std::map<DefId, std::string> extracted{};
-  /// Whether the node's own children went under its source, as the points of a route do.
+  /// Whether the node's children moved under its source node, as the waypoints of a FollowPath do.
   bool childrenUnderSource = false;
-  /// For an unpacking: the keys of the prefab's nodes, and the side's nodes that were made of them.
+  /// For an unpacking: maps each key of the prefab to the side's node that was made from it.
   std::map<std::string, DefId, std::less<>> unpacked{};
 
   /// Where the side has this node or part of the base; nothing when that is not known.
   std::optional<NodeOrPart> destination(const NodeOrPart& origin) const;
 };
 
-/// What the side did to the base's node `id`, if it did either. `match` and `heirs` pair their nodes.
+/// Detects whether the side extracted or unpacked the base's node `id`. `match` and `heirs` map node ids
+/// between the side and the base.
 std::optional<Refactoring> recogniseRefactoring(Branches& branches, const BySide<Document*>& documents,
                                                 Side side, DefId id, const std::vector<DefId>& match,
                                                 const std::vector<DefId>& heirs);
 
-/// Carries each side's edits over to the nodes that the other extracted or unpacked, and leaves the three
-/// documents so that a merge of their texts sees no dispute there. What cannot be carried over is left as it
-/// is, and becomes a conflict. After a failure the documents are of no use.
+/// Moves each side's edits onto the nodes that the other side extracted or unpacked, and rewrites the three
+/// documents so that the text merge finds no conflict there. Edits that cannot be moved stay, and become
+/// conflicts. After a failure the documents must be discarded.
 Result<> followRefactorings(Branches& branches, const BySide<Document*>& documents);
 
 }  // namespace diorama::merging

@@ -1,4 +1,5 @@
-/// The addresses that a file writes, as far as comparing versions needs them.
+/// Resolves and rewrites addresses for diff and merge, from parsed documents alone and without composing
+/// them.
 #pragma once
 
 #include <diorama/merge.hpp>
@@ -23,10 +24,10 @@ struct NodeIn {
   DefId id = kNoDef;
 };
 
-/// A node's key where it is being renamed; "" for any other node.
+/// Returns the new key of a node that is being renamed, and "" for any other node.
 using NewKey = std::function<std::string_view(DefId)>;
 
-/// Whether two versions of a node have one kind of source, and for a prefab or a model one path.
+/// Whether two versions of a node have the same kind of source and, for a prefab or a model, the same path.
 bool sameSource(const Fields& a, const Fields& b);
 /// Calls `visit(path of the address, address)` for each `$ref` in a node's own fields.
 void forEachReference(Value fields, const std::function<void(const FieldPath&, const std::string&)>& visit);
@@ -36,13 +37,14 @@ class Addresses {
   /// Gives null for a file that cannot be read or does not parse.
   using ReadPrefab = std::function<std::unique_ptr<Document>(const std::string& path)>;
 
-  /// `path` is the place of the file whose addresses these are.
+  /// `path` is the file that holds the addresses.
   Addresses(std::string path, ReadPrefab read);
   explicit Addresses(const CompareOptions& options);
 
   const std::string& path() const { return path_; }
   const Document* prefabAt(const std::string& path);
-  /// Null when the node is no prefab, or that cannot be read. `holder` is the node's file, if not this one.
+  /// The prefab that a node names; null if it names none or that cannot be read. `holder` is the file that
+  /// defines the node, if that is not this file.
   const Document* prefabOf(const Fields& fields, std::string_view holder = {});
   /// The segments of an override's address that name nodes of prefabs, as far as it can be followed.
   std::vector<AddressTrace::Step> stepsInPrefabs(const Fields& instance, std::string_view address);
@@ -50,26 +52,29 @@ class Addresses {
   /// Calls `visit(segment, node)` for each segment of `address` that names a node of the file itself.
   void forEachOwnNode(const Document& document, std::string_view address,
                       const std::function<void(std::string_view, DefId)>& visit);
-  /// The last such node, or kNoDef, and the rest of the address, which names one of its parts.
+  /// Splits an address into the last node of the file itself that it names (or kNoDef), and the rest, which
+  /// names a part of that node.
   std::pair<DefId, std::string_view> splitAtPart(const Document& document, std::string_view address);
   std::string renamed(const Document& document, std::string_view address, const NewKey& newKey);
-  /// The node's own fields, with its references following the renames.
+  /// The node's own fields, with its references rewritten for the renames.
   Value renamedValue(const Document& document, DefId id, const NewKey& newKey);
   Result<> followRenames(Document& document, const NewKey& newKey);
 
-  /// Gives the overrides that name one part one spelling in all versions of a node. The first is the oldest.
-  /// `guessRenames` is for when the prefabs may be older than a version.
+  /// Respells overrides so that each part has the same address in all versions of a node, which are given
+  /// oldest first. Set `guessRenames` when the prefabs may be older than a version.
   void alignOverrides(std::span<const NodeIn> versions, bool guessRenames);
-  /// One key for each file crossed; nothing when the prefabs are not there to tell, or have no such part.
+  /// A part's canonical address, with one key for each file crossed. Nothing if the prefabs cannot be read or
+  /// have no such part.
   std::optional<std::string> canonicalPart(const Fields& instance, std::string_view address,
                                            std::string_view holder = {});
-  /// Whether one part of an instance is another or lies below it. Without the prefabs, spelling decides.
+  /// Whether `part` is `top` or lies below it. If the prefabs cannot be read, it compares the addresses'
+  /// text.
   bool isAtOrBelow(const Fields& instance, std::string_view part, std::string_view top);
 
  private:
-  /// Both addresses are canonical; "" is the instance itself.
+  /// The address of a part's parent. Both addresses are canonical, and "" is the instance itself.
   std::string parentPart(const Fields& instance, std::string_view part);
-  /// For each override of the node, what identifies its part.
+  /// Maps an identifier of each overridden part to the address that the node writes for it.
   std::map<std::string, std::string> spellingsByPart(const NodeIn& node);
   void pairRetargeted(const NodeIn& old, const std::map<std::string, std::string>& oldParts,
                       const NodeIn& node, std::map<std::string, std::string>& parts);

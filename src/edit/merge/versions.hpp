@@ -14,22 +14,23 @@ namespace diorama::merging {
 
 bool isBlank(const SceneVersion& version);
 
-/// Fails with the errors of them all. The first `mayBeEmpty` of them may be blank.
+/// Parses the versions, or fails with the errors of all of them. The first `mayBeEmpty` versions may be
+/// blank.
 Result<std::vector<std::unique_ptr<Document>>> parseVersions(std::span<SceneVersion> versions,
                                                              std::size_t mayBeEmpty);
 
-/// The nodes of `later` that have the same parent as in `earlier`, but another place among its children.
-/// `match` comes from matchVersions.
+/// Marks the nodes of `later` that kept their parent but changed places among its children. `match` comes
+/// from `matchVersions`.
 std::vector<bool> reorderedNodes(const Document& earlier, const Document& later,
                                  const std::vector<DefId>& match);
 
-/// The node or part that holds the node; "" at the top.
+/// The address of the node's parent, which may be a part; "" at the top level.
 std::string parentAddress(const Document& document, DefId id);
-/// The same as a value: null at the top.
+/// The parent's address as a Value; null at the top level.
 Value parentValue(const Document& document, DefId id);
 std::string addressOf(const Document& document, DefId id);
 
-/// What an object is to a scene, which says how its absence is to be read.
+/// The role of a JSON object in a scene, which decides whether a missing object equals an empty one.
 enum class Role : std::uint8_t {
   File,
   Node,
@@ -37,13 +38,14 @@ enum class Role : std::uint8_t {
   Overrides,
   Components,
   OverriddenComponents,
-  /// Any other for which `{}` says as much as nothing, such as `material`.
+  /// Any other object for which `{}` means the same as leaving it out, such as `material`.
   Settings,
-  /// One that means something by being there: a source, a component or the user's data.
+  /// An object that has meaning even when empty: a source, a component or the user's data.
   Data
 };
 Role roleOfMember(Role holder, std::string_view key);
-/// Whether a member such as `$ref` makes the object one value. Elsewhere that is a key like any other.
+/// Whether a key such as `$ref` makes an object in this role a single value. In other roles it is an ordinary
+/// key.
 inline bool mayBeForm(Role role) {
   return role != Role::File && role != Role::Node && role != Role::Override && role != Role::Overrides;
 }

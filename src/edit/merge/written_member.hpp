@@ -12,19 +12,19 @@
 
 namespace diorama::merging {
 
-/// A default one is absent, and all its texts are empty.
+/// A default-constructed one stands for an absent member, and all its texts are empty.
 class WrittenMember {
  public:
   WrittenMember() = default;
-  /// The node itself. The entry must outlive the piece.
+  /// The member that is the node itself. The entry must outlive it.
   explicit WrittenMember(const Entry& entry);
   explicit WrittenMember(Entry&&) = delete;
 
   bool present() const { return entry_ != nullptr; }
   const std::string& key() const { return span_.key; }
-  /// From the key up to the value.
+  /// The text from the start of the key up to the value.
   std::string_view keyText() const { return slice(span_.keyAt, span_.valueAt); }
-  /// Of the value.
+  /// The text of the value.
   std::string_view text() const { return slice(span_.valueAt, span_.valueEnd); }
   std::optional<Value> value() const;
   std::string_view trivia(TriviaPlace where) const;
@@ -34,7 +34,7 @@ class WrittenMember {
   /// Whether it is an object whose members merge one by one: not a `$ref` or the like.
   bool hasFields() const;
   std::vector<WrittenMember> members() const;
-  /// Whether it is a map of nodes, and whether it is one or holds one.
+  /// Whether it is a map of nodes such as `children`; `holdsMap` also accepts a member that contains one.
   bool isMap() const;
   bool holdsMap() const;
 

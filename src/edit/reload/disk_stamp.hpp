@@ -13,7 +13,7 @@ namespace diorama {
 
 struct WorkspaceState;
 
-/// Absolute, with the links in its existing part resolved.
+/// The absolute path, with symbolic links resolved as far as the path exists.
 std::string realPath(const std::string& path);
 
 class DiskWatch {
@@ -31,7 +31,8 @@ class DiskWatch {
     std::int64_t modified = 0;
     std::int64_t size = 0;
     std::uint64_t inode = 0;
-    /// Kept while the file is so new that another write might leave its time as it is.
+    /// A hash of the content, kept while the file is so recent that another write might not change its
+    /// timestamp.
     std::optional<ContentHash> content;
   };
 
@@ -43,7 +44,8 @@ class DiskWatch {
   std::set<std::string> added_;
   /// When the files in use were last listed, by the clock that the file system uses.
   std::int64_t listedAt_ = 0;
-  /// The last list, and the WorldState::structureVersion and workspace version that it is good for.
+  /// The cached list of files in use, and the WorldState::structureVersion and workspace version it was made
+  /// at.
   std::vector<std::string> inUse_;
   std::pair<std::uint64_t, std::uint64_t> listedFor_;
 };

@@ -9,7 +9,7 @@
 namespace diorama {
 namespace {
 
-/// Nothing unless this workspace still has the text with that digest.
+/// The file's saved text, if this workspace still has the text with that digest.
 std::shared_ptr<const std::string> savedTextIn(WorkspaceState& state, const std::string& path,
                                                const ContentHash& digest) {
   SourceFile* file = state.library().find(path);

@@ -101,7 +101,7 @@ Result<> checkAsset(WorldState& world, const std::string& path) {
   return image;
 }
 
-/// For a model, an image, a buffer or a material file.
+/// Reloads a model, an image, a buffer or a material file.
 Result<> reloadAsset(WorkspaceState& state, const std::string& path) {
   if (SourceFile* model = state.library().find(path, true)) return rereadFile(state, *model);
   if (Result<> sound = checkAsset(state.world.state(), path); !sound) return sound;

@@ -1,4 +1,4 @@
-/// Reloading for the files that an open scene names by paths which a move has made out of date.
+/// Reloads the files that an open scene names by their old paths after a move.
 #pragma once
 
 #include <string>
@@ -7,11 +7,11 @@
 
 namespace diorama {
 
-/// For a file in use that is no longer at `path`, as after a merge: if it was moved, the world takes it from
-/// its new place. Returns whether it did. A prefab with unsaved edits stays as it is.
+/// Handles a file in use that is no longer at `path`, as after a git merge. If it was moved, the world loads
+/// it from its new path and this returns true. A prefab with unsaved edits is left alone.
 bool reloadMovedFile(WorkspaceState& state, const std::string& path);
 
-/// syncAsset for `path`, and for each out-of-date path that leads there.
+/// Calls `syncAsset` for `path`, and for each old path that leads to it through a recorded move.
 void syncAssetByAllPaths(WorkspaceState& state, const std::string& path);
 
 }  // namespace diorama

@@ -52,8 +52,9 @@ std::string recoveryFileOf(const std::string& root, std::span<const FileOperatio
   return recoveryFile;
 }
 
-/// A journal that was written in another copy of the project may be a stranger's, so it is trusted only with
-/// the project's visible files, and elsewhere with a JSON file whose present bytes it knows.
+/// A recovery file that was written in another copy of the project may come from a stranger. It may therefore
+/// restore only the project's visible files, and outside the project only a JSON file whose current bytes it
+/// knows.
 bool mayRestore(const std::string& root, const FileOperation& operation) {
   const auto isVisibleInside = [&](const std::string& path) {
     const std::string fromRoot = pathFromFolder(realPath(root), realPath(path));
@@ -186,7 +187,7 @@ Result<> changeFiles(const std::string& root, std::span<const FileOperation> ope
   }
   if (result) result = syncAll(folder, operations);
   if (result) result = perform({recoveryFile, "", {}, {}});
-  // If even this fails the journal stays, and the next open tries again.
+  // If even the rollback fails, the recovery file stays and the next open tries again.
   if (!result) (void)takeBack(folder, operations);
   return result;
 }
@@ -195,7 +196,7 @@ Result<> recoverFiles(const std::string& folder) {
   for (std::string at = absolutePath(folder.empty() ? "." : folder);; at = std::string(folderOf(at))) {
     const std::string recoveryFile = pathIn(at, kRecoveryFileName);
     if (isOnDisk(recoveryFile) || isOnDisk(leftoverOf(recoveryFile))) {
-      // If its writer is still at work, the journal is gone by the time that the lock is ours.
+      // If its writer is still running, the recovery file is gone by the time that we hold the lock.
       Result<> recovered = WriteLock::acquire({recoveryFile}).and_then([&](const WriteLock& /*lock*/) {
         return recoverIn(at);
       });

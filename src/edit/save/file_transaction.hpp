@@ -1,7 +1,6 @@
-/// Changes several files as one: all of them or none, even if the process is killed on the way.
-///
-/// A journal in the project's root holds the way back until the last file is done. Whoever next opens a
-/// scene of that project and finds it there takes the finished part back.
+/// Changes several files atomically: all or none, even if the process is killed halfway. A recovery file in
+/// the project's root describes how to roll back until the last file is done. The next program that opens a
+/// scene of the project and finds that file rolls the partial change back.
 #pragma once
 
 #include <diorama/result.hpp>
@@ -19,7 +18,7 @@ inline constexpr std::string_view kRecoveryFileName = ".diorama-journal";
 
 struct FileOperation {
   std::string path;
-  /// When given, the file or folder moves here, and the bytes are not looked at.
+  /// If not empty, the file or folder moves to this path, and `before` and `after` are ignored.
   std::string movedTo;
   /// What the disk holds at `path` before and after; nothing for no file.
   std::optional<std::string> before;
@@ -31,16 +30,16 @@ struct FileOperation {
 bool isOnDisk(const std::string& path);
 std::optional<std::string> bytesOnDisk(const std::string& path);
 
-/// Locks the files' projects, and takes back what a killed writer left there. Hold the lock from the check
-/// that the files are as expected until they are written.
+/// Locks the files' projects, and rolls back any partial change that a killed writer left there. Hold the
+/// lock from checking the files until they are written.
 Result<WriteLock> lockForWriting(const std::vector<std::string>& paths);
-/// For a caller that holds the lock. It works in order, and makes the folders on the way. Fails with
-/// `write-failed`, and then nothing has changed.
+/// Performs the operations in order, and creates folders as needed. The caller must hold the lock. On failure
+/// it returns `write-failed`, and nothing has changed.
 Result<> changeFiles(const std::string& root, std::span<const FileOperation> operations);
-/// Takes back what a killed changeFiles left, if there is a journal in this folder or one above it.
+/// Rolls back an interrupted `changeFiles`, if this folder or one above it has a recovery file.
 Result<> recoverFiles(const std::string& folder);
-/// The same for the project of a file, by its name and by where its links lead. It also deletes the temporary
-/// file that a killed save of this one left.
+/// Calls `recoverFiles` for a file's project, both by the file's name and by where its links lead. It also
+/// deletes any temporary file left by an interrupted save of this file.
 Result<> recoverFile(const std::string& path);
 
 }  // namespace diorama

@@ -1,4 +1,4 @@
-/// Writes what code has changed in a scene into its text.
+/// Writes a scene's run-time changes into its text.
 #pragma once
 
 #include <map>
@@ -10,23 +10,24 @@ namespace diorama {
 
 class Fold {
  public:
-  /// With `roots`, only what is at or below those nodes must be fit for a file.
+  /// With `roots`, only the nodes at or below them have to be savable.
   explicit Fold(const Editing& editing, const std::vector<NodeId>* roots = nullptr)
       : editing_(editing), live_(editing.world().state()), roots_(roots) {}
 
-  /// Makes the splices, and leaves the world alone. Fails with a `bad-value` for each field of a type
-  /// that would not load as it is, or else with every `ref-out-of-closure` and `asset-unresolved`.
+  /// Makes the splices without changing the world. Fails with `bad-value` for each component field that would
+  /// not load again, or else with every `ref-out-of-closure` and `asset-unresolved`.
   Result<> splice();
-  /// Where the text now has a node of the scene; null for a generated one.
+  /// The node or part of the text that a live node now corresponds to; null for a generated node.
   Target targetOf(NodeId node) const;
-  /// Commits the splices, and makes the text answer for all that they hold.
+  /// Commits the splices, and drops the run-time changes that the text now holds.
   void commit();
 
  private:
   struct SlotWrites {
     SlotIndex slot;
     std::vector<NodeWrites> writes;
-    /// What those of a spawned definition lead to: it speaks of its nodes by keys that they may not have got.
+    /// The resolved references of a spawned definition. Its text names nodes by keys that may differ from
+    /// those they got.
     std::vector<std::pair<FieldPath, Value>> references;
   };
 

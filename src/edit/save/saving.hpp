@@ -1,4 +1,4 @@
-/// Puts documents on disk.
+/// Writes documents to disk.
 #pragma once
 
 #include <span>
@@ -14,14 +14,14 @@ struct PendingSave {
   std::string bytes;
 };
 
-/// Gives the bytes in the file's own form, or says why it cannot be written in place: `read-only` for a
-/// pack or a model, or `changed-on-disk`.
+/// Encodes the file in its own form, or says why it cannot be written in place: `read-only` for a pack or a
+/// model, or `changed-on-disk`.
 Result<PendingSave> prepareSave(WorkspaceState& state, SourceFile& file, bool overwrite = false);
-/// Where a file that was read from the disk has been moved to since, or "".
+/// The new path of a file that has been moved since it was read from disk; "" if it has not moved.
 std::string movedPlaceOf(WorkspaceState& state, const SourceFile& file);
-/// `changed-on-disk` when the disk holds something else than was last read or written there.
+/// Fails with `changed-on-disk` if the file on disk differs from what was last read or written.
 Result<> checkDisk(WorkspaceState& state, const SourceFile& file);
-/// Notes that the disk now holds these bytes, which are the document's.
+/// Records that the document's bytes are now on disk.
 void noteSaved(WorkspaceState& state, const PendingSave& saved);
 
 }  // namespace diorama

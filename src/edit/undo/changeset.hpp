@@ -1,4 +1,5 @@
-/// Splices to any number of open documents, which become one undo step or are all taken back.
+/// Collects splices to any number of open documents, which either become one undo step or are all rolled
+/// back.
 #pragma once
 
 #include <map>
@@ -15,14 +16,14 @@ class Changeset {
   explicit Changeset(WorkspaceState& state) : state_(state) {}
   Changeset(const Changeset&) = delete;
   Changeset& operator=(const Changeset&) = delete;
-  /// Takes back whatever was not committed.
+  /// Rolls back whatever was not committed.
   ~Changeset();
 
   WorkspaceState& workspace() const { return state_; }
-  /// The document, to splice, with all the changes that were waiting in it. The world and the templates do
-  /// not follow until `commit`.
+  /// Returns the file's document for splicing, after applying the changes that were waiting for it. The world
+  /// and the templates are not updated until `commit`.
   Document& change(SourceFile& file);
-  /// The same for a change to the fields of one node. The changes to other nodes go on waiting.
+  /// Like `change`, for an edit to one node's fields. Changes to other nodes keep waiting.
   Document& changeNode(SourceFile& file, DefId def);
 
   /// The changes to a file's overrides that are checked but not spliced yet. See TargetText.
@@ -30,23 +31,23 @@ class Changeset {
     explicit Waiting(Document& document) : batch(document) {}
 
     FieldBatch batch;
-    /// Where the overrides of each changed part stand, by its instance and its index.
+    /// The paths of each changed part's overrides, by its instance and its index.
     std::map<std::pair<DefId, PartIndex>, std::vector<FieldPath>> holders;
   };
   Waiting& waiting(SourceFile& file);
   /// Splices all the changes that are waiting.
   void flush();
 
-  /// At the commit, the run-time writes to this field give way to the files.
+  /// Drops the run-time writes to this field at the commit, so that the files' value shows.
   void dropWrites(NodeId node, FieldPath field);
 
-  /// `step` gives the label and the rest; its `files` are filled in. It adds no step if nothing changed.
-  /// Without `undoable` the change stays out of the history, as if another program had made it.
+  /// Adds the changes to the history as `step`, whose `files` it fills in; if nothing changed it adds no
+  /// step. Without `undoable` the change stays out of the history, as if another program had made it.
   void commit(Step step, bool undoable = true);
 
  private:
   WorkspaceState& state_;
-  /// In the order of their first change.
+  /// The changed files, in the order of their first change.
   std::vector<SourceFile*> files_;
   std::map<SourceFile*, Waiting> waiting_;
   std::vector<std::pair<NodeId, FieldPath>> overruled_;

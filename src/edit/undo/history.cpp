@@ -167,7 +167,7 @@ Result<> Scene::patch(std::span<const Edit> edits, std::size_t* failed) const {
   };
   if (workspace_->inTransaction()) return editAll(edits, {}, failed).map([](const auto& /*edited*/) {});
 
-  // The way back through each op: where the history stood, and the undone steps that an edit cut off.
+  // How to roll back one op: the history's position before it, and the undone steps that it cut off.
   struct Mark {
     std::size_t position;
     std::optional<std::vector<Step>> cut;

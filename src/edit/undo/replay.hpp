@@ -1,4 +1,4 @@
-/// Takes the files of one undo step back or forward, keeping what others have changed in them since.
+/// Undoes or redoes one step in its files, keeping what other writers have changed in them since.
 #pragma once
 
 #include <span>
@@ -9,29 +9,29 @@
 
 namespace diorama {
 
-/// Makes the change between `from` and `to` in `current`, a text that has moved on from `from`. A field that
-/// was set again since keeps its later value. Any other conflict fails with `later-work`, unless `force`
-/// settles that too in favour of the later work.
+/// Applies the change from `from` to `to` onto `current`, a later version of `from`. A field that was set
+/// again since keeps its later value. Any other conflict fails with `later-work`, unless `force` is set; then
+/// the later work wins.
 Result<std::string> replayOnLaterText(const std::string& path, std::string from, std::string to,
                                       std::string current, bool force = false);
 
-/// Worked out in full before anything changes, so that a step is played whole or not at all.
+/// An undo or redo that is planned in full before anything changes, so that it is played whole or not at all.
 class Replay {
  public:
   /// `steps` must stay where they are until `play`. `force` is as for replayOnLaterText.
   static Result<Replay> plan(WorkspaceState& state, std::span<FileStep> steps, bool force = false);
-  /// Changes the documents but not the world, and leaves the reverse of the steps in their place. Returns
-  /// the files that changed.
+  /// Changes the documents but not the world, and replaces each step by its reverse. Returns the changed
+  /// files.
   std::vector<SourceFile*> play();
 
  private:
   struct OfFile {
     FileRecord* record = nullptr;
-    /// In the order of playing.
+    /// The file's steps, in the order in which they are played.
     std::vector<FileStep*> steps;
-    /// The file's next text, when others have changed it and the steps' splices no longer fit.
+    /// The file's next text, if other writers have changed it so that the steps' splices no longer fit.
     std::optional<std::string> merged;
-    /// What is known of the disk now, if a step replaces that.
+    /// The version on disk as known now, kept if a step is about to replace it.
     std::optional<DiskVersion> disk;
   };
 

@@ -15,15 +15,16 @@ namespace diorama {
 /// each edit paying for a copy of the file.
 class TextLog {
  public:
-  /// Names one state of the document, its DefIds included. A DocumentUndo fits only the state that it came
-  /// from, and an equal text that was reached another way is another state.
+  /// Identifies one state of the document, including its DefIds. A DocumentUndo applies only to the state
+  /// that it came from; an equal text that was reached another way is a different state.
   using State = std::size_t;
 
   State state() const { return state_; }
-  /// Notes a change, given the splices that take it back. `reached` is for a change that undoes or redoes
-  /// another exactly; without it the state is a new one.
+  /// Records a change, given the splices that undo it. Pass `reached` for a change that exactly undoes or
+  /// redoes another; otherwise the document gets a new state.
   void add(std::shared_ptr<const DocumentUndo> reverse, std::optional<State> reached = {});
-  /// Leaves the document as it is. Nothing for a state from before the last `clear`.
+  /// Reconstructs the text at an earlier state, without changing the document. Nothing for a state from
+  /// before the last `clear`.
   std::optional<std::string> textAt(Document& document, State state) const;
   void clear();
 

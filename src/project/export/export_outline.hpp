@@ -22,18 +22,18 @@ struct ExportNode {
   std::size_t parent = kNoExportNode;
   std::string name;
   Transform local;
-  /// Null unless it is seen.
+  /// What the node draws; null if it draws nothing or is hidden.
   const Look* look = nullptr;
-  /// Its index in the file, once `mesh` is known and the nodes are numbered.
+  /// The node's index in the glTF file, set once `mesh` is known and the nodes are numbered.
   std::size_t number = kNoExportNode;
   std::optional<std::size_t> mesh;
-  /// More members of its JSON; null for most.
+  /// Extra members of the node's JSON; null for most nodes.
   Value members;
   /// The model's own mesh, when the export keeps its skin or morph targets.
   const Mesh* rig = nullptr;
-  /// A clip or a skin may move it.
+  /// Whether a clip or a skin may move the node.
   bool moves = false;
-  /// Its mesh became an instance, or all below it went that way.
+  /// Set when the node is not written, because its mesh became a GPU instance or all its descendants did.
   bool absorbed = false;
 
   Value& member(std::string_view key) {
@@ -47,13 +47,13 @@ struct ExportRig {
   const Model* model = nullptr;
   /// The `model` node's address.
   std::string address;
-  /// For each of Model::nodes, its place in the outline, or kNoExportNode when it was removed.
+  /// For each of Model::nodes, its index in ExportOutline::nodes, or kNoExportNode if it was removed.
   std::vector<std::size_t> nodes;
-  /// By model node, the morph weights that a clip has put in place of the model's.
+  /// The morph weights that a clip has set, by model node.
   std::map<int, std::vector<float>> weights;
 };
 
-/// Counts the nodes that lose something, by what they lose.
+/// Counts, for each feature that the export cannot keep, the nodes that lose it.
 class ExportLosses {
  public:
   explicit ExportLosses(const World& world) : world_(&world) {}
@@ -74,11 +74,11 @@ struct ExportOutline {
   std::vector<ExportRig> rigs;
 };
 
-/// Reads the world. Lights and cameras go into `glb` on the way.
+/// Lists the scene's nodes for export, and adds its lights and cameras to `glb`.
 ExportOutline outlineForExport(const World& world, SceneId scene, GlbBuilder& glb, ExportLosses& losses);
 
-/// For `extras.diorama`: `env` as far as it differs from the defaults, the `camera` block, and as `view` the
-/// place among the camera nodes of the one that the scene is seen through.
+/// The content of `extras.diorama`: the `env` values that differ from the defaults, the `camera` block, and
+/// `view`, the index of the active camera among the camera nodes.
 Value settingsForExport(const World& world, SceneId scene, const ExportOutline& outline,
                         ExportLosses& losses);
 

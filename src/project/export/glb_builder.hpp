@@ -26,12 +26,13 @@ class GlbBuilder {
  public:
   /// Appends JSON text to a top-level list, or to "lights", and returns its index.
   std::size_t add(const std::string& list, std::string_view item);
-  /// The same, unless the list has an item with this text already.
+  /// Like `add`, but returns the index of an existing item with the same text if there is one.
   std::size_t share(const std::string& list, const Value& item);
   void useExtension(const std::string& name, bool required = false);
 
   std::size_t view(std::string_view bytes, AccessorUse use = AccessorUse::Data);
-  /// Equal data for the same use is stored once. `width` is the number of components in an element.
+  /// Adds an accessor and returns its index. Equal data for the same use is stored once. `width` is the
+  /// number of components in an element.
   std::size_t accessor(std::string_view bytes, GltfScalar type, std::size_t width, AccessorUse use);
   /// `T` is float, or a struct of `width` floats.
   template <class T>

@@ -18,7 +18,7 @@ class MaterialWriter {
   std::size_t write(const Material& material);
 
  private:
-  /// Returns the slot that it set, or null.
+  /// Writes a texture reference into `holder[slot]` and returns it; null if nothing was written.
   Value* setTexture(Value& holder, std::string_view slot, const Texture& texture);
   std::optional<std::size_t> image(const std::shared_ptr<const Image>& image);
 

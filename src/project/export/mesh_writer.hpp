@@ -16,8 +16,8 @@ class MeshWriter {
  public:
   explicit MeshWriter(GlbBuilder& glb) : glb_(glb), materials_(glb) {}
 
-  /// The index of the look's mesh, without its `size` and its instances; nothing when it has no geometry.
-  /// With `rig`, it writes that mesh, with its joints and morph targets, and not the shape of the moment.
+  /// Writes the look's mesh, without its `size` and instances, and returns its index; nothing if it has no
+  /// geometry. With `rig`, it writes that mesh with its joints and morph targets instead of the current pose.
   std::optional<std::size_t> write(const Look& look, const Mesh* rig);
 
   /// The value of a node's EXT_mesh_gpu_instancing.

@@ -1,5 +1,5 @@
-/// The commits that the three versions of a merged file come from. Git does not name them to a driver, and
-/// runs it before the other branch's files are in the working tree.
+/// Finds the commits that the three versions of a merged file come from. Git does not tell a merge driver,
+/// and runs it before the other branch's files are in the working tree.
 #pragma once
 
 #include <array>
@@ -15,7 +15,8 @@ namespace diorama {
 void findVersionsInGit(const std::string& top, const std::string& path,
                        const std::array<std::string, 3>& blobs, std::span<SceneVersion> versions);
 
-/// Where one side moved the base's file, by its record of moves, if that is not `path`; else "".
+/// The path to which one side's record of moves takes the base's file; "" if it did not move, or moved to
+/// `path`.
 std::string movedElsewhere(const SceneVersion& base, const SceneVersion& side, const std::string& path);
 
 }  // namespace diorama

@@ -14,7 +14,7 @@ namespace {
 
 constexpr const char* kNoFile = "/dev/null";
 
-/// In C's quotes, if it has a character that would end it early.
+/// A file name for a patch, quoted as in C if it has a character that would end it early.
 std::string nameInPatch(const std::string& name) {
   const auto special = [](unsigned char c) { return c < ' ' || c == 0x7F || c == '"' || c == '\\'; };
   if (std::ranges::none_of(name, special)) return name;
@@ -24,7 +24,7 @@ std::string nameInPatch(const std::string& name) {
   return quoted + '"';
 }
 
-/// For the lines `---` and `+++`, where a tab ends a name that has spaces.
+/// A file name for the lines `---` and `+++`, where a tab ends a name that has spaces.
 std::string nameBeforeHunks(const std::string& prefix, const GitDiffSide& side) {
   if (side.file == kNoFile) return kNoFile;
   return nameInPatch(prefix + side.path) + (side.path.find(' ') != std::string::npos ? "\t" : "");

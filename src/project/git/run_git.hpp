@@ -12,7 +12,7 @@ namespace diorama {
 std::optional<std::string> runGit(const std::string& folder, std::vector<std::string> words,
                                   int highestStatus = 0);
 
-/// The same for a command that prints one line: that line without its end, or "" on failure.
+/// Runs a git command that prints one line, and returns that line without its end; "" on failure.
 std::string askGit(const std::string& folder, std::vector<std::string> words);
 
 }  // namespace diorama

@@ -75,7 +75,7 @@ class Settlement {
   }
 
  private:
-  /// By stage; "" for a version that does not exist.
+  /// The blob hashes by merge stage; "" for a version that does not exist.
   using Blobs = std::array<std::string, 3>;
 
   Blobs unmergedBlobs(const std::string& path) const {

@@ -11,7 +11,7 @@ namespace diorama {
 /// Whether the base is empty, and ours and theirs both have nodes but share no key.
 bool areUnrelatedFiles(std::span<const SceneVersion> versions);
 
-/// The conflict to report for them, with the ways out of it.
+/// The conflict to report for unrelated files, with advice on resolving it.
 Failure unrelatedFiles(const std::string& name);
 
 }  // namespace diorama

@@ -1,4 +1,4 @@
-/// What goes into a pack: a scene, and all that it leads to.
+/// Gathers what goes into a pack: a scene, and every file that it uses at any depth.
 #pragma once
 
 #include <cstdint>
@@ -17,23 +17,23 @@ enum class AssetKind : std::uint8_t { Scene, Model, Image, Material, Script, Fil
 
 struct PackedAsset {
   AssetKind kind = AssetKind::File;
-  /// Absolute, as are the artifacts.
+  /// An absolute path, as are those in `artifacts`.
   std::string path;
   std::string guid;
   Value payload = Value::Object{};
   /// Indices of the assets that it uses, in order of first use.
   std::vector<std::size_t> refs;
-  /// Its own file first. A scene has none.
+  /// The files that the asset needs, its own file first. A scene has none.
   std::vector<std::string> artifacts;
 };
 
 struct PackContents {
-  /// The main scene first.
+  /// The assets, with the main scene first.
   std::deque<PackedAsset> assets;
   /// The bytes of every artifact.
   std::map<std::string, std::string> files;
-  /// The out-of-date paths that were followed, and the files that they led to. Models, material files and
-  /// scripts are packed as they are, so the pack has to follow those paths too.
+  /// Maps each old path that was followed through a move to the file's current path. Models, material files
+  /// and scripts are packed unchanged, so the pack has to follow those paths too.
   std::map<std::string, std::string> moved;
 };
 

@@ -12,43 +12,41 @@ inline constexpr std::string_view kFollowPathType = "FollowPath";
 /// The `type` of an actor that is a factory.
 inline constexpr std::string_view kFactoryType = "make";
 
-/// One component that has hooks, or one factory. Its targets are nodes of the file; those outside it are
-/// null.
+/// A component with hooks, or a factory. Its targets are nodes of the file; a node outside the file is null.
 struct Actor {
   std::string type;
-  /// Its node's address, and the scene that this starts from.
+  /// The address of the actor's node, and the scene that the address starts in.
   std::string address{};
   const SourceFile* scene = nullptr;
-  /// Null for FollowPath and for a type in C++.
+  /// What the actor's script does; null for FollowPath and for C++ types.
   const LuaUsage* script = nullptr;
-  /// Where it draws random numbers, or a component of the nodes that it generates does.
+  /// Where the actor, or a component on the nodes that it generates, draws random numbers.
   std::optional<Location> random{};
   /// Whether it is a FollowPath that turns its node.
   bool faces = false;
   Target self{};
-  /// The nodes that it can get in one step: by a reference, a tag or an address, or as its parent or
+  /// The nodes that the actor can reach in one step: by a reference, a tag or an address, or as parent or
   /// children.
   std::vector<Target> reached{};
 };
 
 class Actors {
  public:
-  /// It must come before any change to the draft. `game` is the world that the refactoring was asked of,
-  /// which knows the types in C++. Actors that have nothing to do with `node`, or what is above or below it,
-  /// are left out.
+  /// Construct it before any change to the draft. `game` is the caller's world, which knows the C++ component
+  /// types. Actors unrelated to `node`, its ancestors and its descendants are left out.
   Actors(ProjectDraft& draft, SourceFile& file, DefId node, const World& game);
 
   const std::vector<Actor>& list() const { return list_; }
-  /// Whether a script of those scenes holds exactly this string.
+  /// Whether any script of those scenes contains exactly this string literal.
   bool anyScriptHolds(std::string_view text) const;
-  /// Whether a script that calls `game.find` does.
+  /// Whether a script that calls `game.find` contains exactly this string literal.
   bool anyScriptSeeks(std::string_view text) const;
 
  private:
   friend class ActorSearch;
 
   std::vector<Actor> list_;
-  /// By path.
+  /// The scripts, by path.
   std::map<std::string, LuaUsage> scripts_;
 };
 

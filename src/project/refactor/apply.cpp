@@ -58,7 +58,7 @@ class Applying {
       play_.emplace(draft, scene.view.file(), instance, game);
   }
 
-  /// How much had to stay, and how much moved.
+  /// The errors for what could not be applied, and the count of what was.
   Error refusals;
   std::size_t applied = 0;
 
@@ -430,7 +430,7 @@ class Applying {
   ScriptTypes scripts_;
   std::optional<PlayCheck> play_;
   std::vector<OverriddenPart> parts_;
-  /// Those of `parts_` whose nodes leave their prefab.
+  /// The entries of `parts_` whose nodes are removed from their prefab.
   std::vector<const OverriddenPart*> removed_;
 };
 

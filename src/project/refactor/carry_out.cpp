@@ -198,7 +198,7 @@ class RefactoringUndoStep {
     return !uses || uses->list.size() > 1 || !uses->unread.empty();
   }
 
-  /// For a file, or any file in a folder.
+  /// Whether the file, or any file in the folder, is open as a scene.
   bool isOpenAsScene(const std::string& path) const {
     return std::ranges::any_of(state_.members(), [&](const WorkspaceState* member) {
       return std::ranges::any_of(member->world.scenes(), [&](SceneId scene) {
@@ -275,7 +275,7 @@ struct UnsavedNode {
   SceneId scene;
   std::string address;
   NodeId node;
-  /// In place of `node`, for a node of the file that code removed.
+  /// Set instead of `node` for a node of the file that code removed.
   DefId dropped = kNoDef;
 };
 

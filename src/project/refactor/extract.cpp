@@ -298,10 +298,10 @@ class Extraction {
   const ComponentRegistry& types_;
   PlayCheck play_;
   ScriptTypes scripts_;
-  /// These two are only for a node with a source.
+  /// These two members apply only to a node that has a source.
   bool isRoute_ = false;
   std::set<std::string> sourceComponents_;
-  /// Those of the new instance, and where each address stands among them.
+  /// The new instance's overrides, and the index of each address among them.
   Value overrides_ = Value::Object{};
   std::map<std::string, std::size_t> overridePlaces_;
   /// The values that they hold already: the node that had each, and the path to it.

@@ -28,7 +28,7 @@ class PathScan {
   PathScan(std::string_view json, std::vector<FieldPath> wanted)
       : scanner_(json, json.starts_with("\xEF\xBB\xBF") ? 3 : 0), wanted_(std::move(wanted)) {}
 
-  /// Nothing when the text does not parse.
+  /// Returns the paths found; nothing if the text does not parse.
   std::optional<std::vector<PathMention>> run() {
     if (!scanner_.attempt([&] { value(false); })) return std::nullopt;
     return std::move(found_);

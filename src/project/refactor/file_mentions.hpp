@@ -9,10 +9,10 @@
 namespace diorama {
 
 struct PathMention {
-  /// Of the JSON string, quotes included, in the file's JSON.
+  /// The range of the JSON string, including its quotes, in the file's JSON text.
   std::size_t begin = 0;
   std::size_t end = 0;
-  /// A URI is decoded.
+  /// The path as written, with a URI's escapes decoded.
   std::string path;
   Location where;
 };
@@ -25,14 +25,14 @@ struct MentioningFile {
   Diagnostics unread;
 };
 
-/// Those of the search, and those elsewhere that its scenes name.
+/// The files with paths among those that the draft searched, and those elsewhere that its scenes name.
 std::vector<MentioningFile> mentioningFiles(const ProjectDraft& draft);
 /// Only the models and material files that these scenes name.
 std::vector<MentioningFile> mentioningFilesOf(const ProjectDraft& draft, std::span<SourceFile* const> scenes);
 /// Whether a file that could not be read might name `target`. A model names only images and buffers, and a
 /// material file only images and other material files.
 bool mayName(const MentioningFile& file, const std::string& target);
-/// The file's bytes with these paths, one for each mention.
+/// The file's bytes with each mention replaced by the corresponding entry of `paths`.
 Result<std::string> withMentions(const ProjectDraft& draft, const MentioningFile& file,
                                  std::span<const std::string> paths);
 
@@ -41,7 +41,8 @@ struct ScriptString {
   Location where;
 };
 
-/// The string literals of the project's Lua files, and the overrides' addresses that have no quotes.
+/// The string literals in the project's Lua files, and the override addresses that are written without
+/// quotes.
 std::vector<ScriptString> scriptStrings(const ProjectDraft& draft);
 
 }  // namespace diorama

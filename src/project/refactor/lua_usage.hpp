@@ -13,24 +13,24 @@ namespace diorama {
 
 class LuaUsage {
  public:
-  /// Stands among the members for an assignment to `parent`.
+  /// The member name that stands for an assignment to `parent`.
   static constexpr std::string_view kSetsParent = "parent=";
 
   LuaUsage(const std::string& path, std::string_view source);
 
-  /// Where it may use a member or a field, such as "children" or "material", of the node that it runs on.
+  /// Where the script may use a member of its own node, such as "children" or "material".
   std::optional<Location> onOwnNode(std::string_view member) const;
-  /// The same for any other node.
+  /// Where the script may use a member of any node other than its own.
   std::optional<Location> onOtherNode(std::string_view member) const;
-  /// Whether it uses some of these fields of its own node, and does nothing else with that node.
+  /// Whether the script uses at least one of these fields of its own node, and nothing else of that node.
   bool usesOnly(std::span<const std::string> fields) const;
 
-  /// Whether the name stands anywhere in its code.
+  /// Whether the word appears anywhere in the script's code.
   bool hasWord(std::string_view word) const { return words_.contains(word); }
   const std::set<std::string, std::less<>>& strings() const { return strings_; }
-  /// Where it calls `math.random`, unless it also chooses a seed.
+  /// Where the script calls `math.random`, unless it also sets a seed.
   const std::optional<Location>& random() const { return random_; }
-  /// Where it calls `game.pick`, if it looks at the node that was hit.
+  /// Where the script calls `game.pick`, if it uses the node that was hit.
   const std::optional<Location>& pick() const { return pick_; }
   /// Where a factory declares its second parameter, which receives the `make` node.
   const std::optional<Location>& hostParameter() const { return hostParameter_; }
@@ -41,7 +41,7 @@ class LuaUsage {
 
   Members ofOwnNode_;
   Members ofOtherValues_;
-  /// Whether `self.node` goes into a variable or a call, after which any value may be that node.
+  /// Whether `self.node` is stored in a variable or passed to a call, after which any value may be that node.
   bool handsOutNode_ = false;
   std::set<std::string, std::less<>> words_;
   std::set<std::string, std::less<>> strings_;

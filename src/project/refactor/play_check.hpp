@@ -1,4 +1,4 @@
-/// Whether a change to a node will alter what aspects, generators and factories do, and the warnings if so.
+/// Warns when a refactoring of a node may change what aspects, generators and factories do.
 #pragma once
 
 #include <functional>
@@ -7,7 +7,7 @@
 
 namespace diorama {
 
-/// Every call must come before the nodes move. The warnings have the code `play-changed`.
+/// Make every call before the nodes move. The warnings have the code `play-changed`.
 class PlayCheck {
  public:
   using Nodes = std::function<bool(Target)>;
@@ -18,21 +18,22 @@ class PlayCheck {
   const Actors& actors() const { return actors_; }
   /// Whether a FollowPath takes the node's children for its waypoints.
   bool isRoute() const;
-  /// The types of those components of `holder` that use nothing of it but its source and material. They do
-  /// the same on whichever node has that source.
+  /// The component types on `holder` that use only its source and material. They behave the same on whichever
+  /// node has that source.
   std::set<std::string> sourceComponents(Target holder, Source source) const;
 
-  /// Of the nodes in `moved`, each gets another address, and those in `renamed` another key too.
+  /// Warns of actors that depend on the addresses of the `moved` nodes, or on the keys of the `renamed` ones.
   void warnOfNewAddresses(const Nodes& moved, const Nodes& renamed = {});
-  /// For nodes that become parts.
+  /// Warns of actors that are affected when these nodes become parts of an instance.
   void warnOfNewParts(const Nodes& parts);
 
-  /// The node's source goes to a new first child, `sourceKey`, with its `sourceComponents`. A route's
-  /// children go under that child.
+  /// Warns of what changes when the node's source and its `sourceComponents` move to a new first child,
+  /// `sourceKey`. If the node's children are waypoints, they move under that child.
   void warnOfSourceLeaving(const std::string& sourceKey);
-  /// Whether nothing counts on `part`, the node's first, being a node of its own.
+  /// Whether `part`, the node's first part, can be merged into the node because no actor needs it to be
+  /// separate.
   bool mayDropSourceNode(Target part) const;
-  /// That part's source goes to the node.
+  /// Warns of what changes when the source of `part` moves up to the node.
   void warnOfSourceReturning(Target part);
 
  private:
@@ -43,7 +44,7 @@ class PlayCheck {
   /// Warns once for each type among the actors for which `place` gives a location.
   void warn(const std::function<std::optional<Location>(const Actor&)>& place, const std::string& message);
   void warnOfUse(const Nodes& nodes, std::string_view member, const std::string& message);
-  /// For the actors on the node that `accepts` takes.
+  /// Warns of the actors on the node itself for which `accepts` is true.
   void warnOfOwn(const std::function<bool(const Actor&)>& accepts, const std::string& message);
 
   ProjectDraft& draft_;
@@ -57,7 +58,7 @@ class PlayCheck {
 void warnOfComponentOrder(ProjectDraft& draft, const FileView& view, Target part, const Fields& before,
                           const Fields& after, const World& game);
 
-/// For a node that is about to get another key.
+/// Warns of the actors that depend on the key of a node which is about to be renamed.
 void warnOfRenameInPlay(ProjectDraft& draft, DefinitionSite node, const World& game);
 
 }  // namespace diorama

@@ -14,48 +14,49 @@ namespace diorama {
 
 class ProjectDraft {
  public:
-  /// Reads every scene of the project at `root` and of those around it, those in `named`, those that the
-  /// workspace has open, and all that they use; unsaved edits count. What cannot be read stops `finish`.
+  /// Reads every scene of the project at `root` and of the projects that enclose it, the `named` files, the
+  /// workspace's open scenes, and all that they use. Unsaved edits are included. A file that cannot be read
+  /// makes `finish` fail.
   static Result<std::unique_ptr<ProjectDraft>> open(Workspace& workspace, const std::string& root,
                                                     std::span<const std::string> named);
-  /// For the project of an open scene.
+  /// Opens a draft of the project that an open scene belongs to.
   static Result<std::unique_ptr<ProjectDraft>> open(Scene scene);
   ProjectDraft(Workspace& workspace, std::string root, std::string scope, WriteLock lock);
 
   const std::string& root() const { return root_; }
   const FileSource& files() const { return library().assets().files(); }
-  /// The folder that is searched: the root, or that of a project around it.
+  /// The folder that is searched: the root, or the root of an enclosing project.
   const std::string& scope() const { return scope_; }
   const ProjectSearch& search() const { return search_; }
-  /// Every file of the search, once.
+  /// Every file that the search found, each listed once.
   const std::vector<std::string>& listing() const { return search_.files(); }
-  /// The file that a written path, joined to its folder, means: a move may have made it out of date.
+  /// The file's current path, following recorded moves. `path` is a written path joined to its folder.
   std::string locate(const std::string& path) const { return library().assets().locate(path); }
-  /// Each has a document.
+  /// The scene files that a refactoring may change. Each has a document.
   const std::vector<SourceFile*>& scenes() const { return scenes_; }
   /// The file itself, and the scenes that use it at any depth.
   std::vector<SourceFile*> usersOf(SourceFile& file) const;
   Library& library() const { return world_.state().library; }
-  /// One of the `named` files, or `read-only` for a pack or a model.
+  /// Starts editing one of the `named` files. Fails with `read-only` for a pack or a model.
   Result<Editing> editing(const std::string& path);
   Editing editing(SourceFile& file) { return {changes_, {library(), file}, {}}; }
   FileView view(SourceFile& file) const { return {library(), file}; }
   Changeset& changes() { return changes_; }
-  /// Brings the templates up to date with the splices so far. Targets that name parts go stale.
+  /// Brings the templates up to date with the splices so far. This invalidates targets that name parts.
   void commitSplices() { changes_.commit({}); }
 
   void warn(std::string code, std::string message, Location where);
-  /// Why files that the refactoring has to see could not be read.
+  /// The errors from files that the refactoring needs but could not read.
   const Diagnostics& unread() const { return unread_; }
   void noteUnread(const Diagnostics& problems);
-  /// What `write` was given for this file, or else what the disk holds.
+  /// The bytes that this file will have: those given to `write`, or else those on disk.
   std::optional<std::string> bytesToBe(const std::string& path) const;
-  /// For a file that is not among `scenes`.
+  /// Plans to write a file that is not among `scenes`.
   void write(const std::string& path, std::string bytes);
-  /// After all writes, which use the paths from before it.
+  /// Plans to move a file or folder. Moves happen after all writes, so writes use the old paths.
   void move(const std::string& from, const std::string& to) { moves_.push_back({from, to, {}, {}}); }
 
-  /// Lists what changed, and unless it is a dry run makes it so, on disk and in the workspace.
+  /// Returns the list of changes and, unless it is a dry run, makes them on disk and in the workspace.
   Result<Refactored> finish(std::string label, const RefactorOptions& options);
 
  private:
@@ -73,21 +74,21 @@ class ProjectDraft {
   Changeset changes_{workspace_.state()};
   ProjectSearch search_;
   std::vector<SourceFile*> scenes_;
-  /// By absolute path: the path as it was given, and the bytes.
+  /// The planned writes by absolute path: the path as it was given, and the bytes.
   std::map<std::string, std::pair<std::string, std::string>> written_;
   std::vector<FileChange> moves_;
   Diagnostics notes_;
   Diagnostics unread_;
 };
 
-/// The project of any file. With nothing to mark one, a path that leads down from the working folder has
-/// that for its root.
+/// The root of the project that holds a file. If no folder is marked as a root, a file below the working
+/// folder has the working folder as its root.
 std::string projectOfFile(Workspace& workspace, const std::string& path);
 
-/// A change to one file, as the disk and as an open document take it.
+/// A planned change to one file, in the forms needed for the disk and for an open document.
 struct PlannedChange {
   FileChange file;
-  /// For a scene that stays where it is.
+  /// The new text of a scene that does not move.
   std::optional<std::string> sceneText;
 };
 
@@ -96,7 +97,7 @@ struct PlannedChange {
 Result<Diagnostics> carryOut(Workspace& workspace, const std::string& root,
                              std::span<const PlannedChange> plan, std::string label);
 
-/// Where a file is after `from`, which may be a folder, has gone to `to`; nothing when it stays.
+/// The new path of a file after the file or folder `from` moves to `to`; nothing if the file does not move.
 std::optional<std::string> pathAfterMove(const std::string& path, const std::string& from,
                                          const std::string& to);
 

@@ -8,8 +8,8 @@
 
 namespace diorama {
 
-/// The outermost folder whose files may name those of the project at `root`: a folder above it that has a
-/// project file, or a repository that has it in a submodule. GUIDs still start from `root`.
+/// The outermost folder whose files may name files of the project at `root`: an ancestor with a project file,
+/// or a repository that has the project in a submodule. GUIDs are still derived from `root`.
 std::string enclosingProject(const FileSource& files, const std::string& root);
 
 class ProjectSearch {
@@ -17,11 +17,13 @@ class ProjectSearch {
   /// `files` must outlive it.
   ProjectSearch(const FileSource& files, const std::string& folder);
 
-  /// Each file once, by the name that suits the paths in it best.
+  /// Each file once. Of a file's several names through links, it has the one under which most of its paths
+  /// resolve.
   const std::vector<std::string>& files() const { return listing_; }
   const std::vector<std::string>& scenes() const { return scenes_; }
   const std::vector<std::string>& links() const { return links_; }
-  /// The folders, scripts and JSON files that could not be read. An error is one that may hide something.
+  /// The folders, scripts and JSON files that could not be read. Those that might hold a path or address are
+  /// errors.
   const Diagnostics& problems() const { return problems_; }
   /// `path`, and then the names in other folders that symbolic links give to the same file. A path inside
   /// the file can mean something else under each.
@@ -35,7 +37,7 @@ class ProjectSearch {
   std::vector<std::string> listing_;
   std::vector<std::string> scenes_;
   std::vector<std::string> links_;
-  /// By the identity of the file or folder that they lead to.
+  /// The symbolic links, by the identity of the file or folder that they lead to.
   std::multimap<std::string, std::string> linksTo_;
   Diagnostics problems_;
 };

@@ -13,11 +13,11 @@ namespace diorama {
 Result<> recordMove(ProjectDraft& draft, const std::string& root, const std::string& from,
                     const std::string& to);
 
-/// The roots that have to hear of a move of `from`, the draft's own first. With submodules and nested project
-/// files a file is in several projects, and has another GUID in each.
+/// The roots of the projects that must record a move of `from`, the draft's own first. With submodules or
+/// nested project files, a file belongs to several projects and has a different GUID in each.
 std::vector<std::string> projectsHolding(const ProjectDraft& draft, const std::string& from);
 
-/// The path with the links to folders on its way followed. A link that the path itself names is not.
+/// The path with links among its folders resolved. If the path itself is a link, that is not followed.
 std::string throughFolderLinks(const std::string& path);
 
 }  // namespace diorama

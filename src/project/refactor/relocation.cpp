@@ -33,7 +33,8 @@ std::optional<DeadEnd> deadEndOf(const FileView& view, const std::string& addres
   return std::nullopt;
 }
 
-/// Of an address that names nothing, the start that does follows, so that it can still be mended.
+/// For an address that names nothing, relocates the longest prefix that does, so that the user can still fix
+/// it.
 std::string relocatedDangling(const FileView& view, const std::string& address, const SourceFile& file,
                               const Relocation& relocation, DefId pivot) {
   const std::optional<DeadEnd> end = deadEndOf(view, address, file);

@@ -15,7 +15,7 @@
 namespace diorama {
 namespace {
 
-/// How `holder` should write a path; as it is, unless it is out of date.
+/// How `holder` should write a path: unchanged, unless a move has made it out of date.
 std::string currentSpelling(const ProjectDraft& draft, const std::string& holder,
                             const std::string& written) {
   const std::string named = pathBeside(holder, written);
@@ -30,7 +30,7 @@ void noteRepairedPath(ProjectDraft& draft, const std::string& before, const std:
     draft.warn("repaired", fmt::format("{} is now {}", quote(before), quote(after)), std::move(where));
 }
 
-/// Afterwards MovedFiles::usedRecords has all that the project needs.
+/// Locates every path in the project, so that MovedFiles::usedRecords lists all the records that it needs.
 void locateEveryPath(ProjectDraft& draft) {
   for (SourceFile* scene : draft.scenes()) {
     (void)rewriteMentions(*scene->document,

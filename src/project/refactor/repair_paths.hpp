@@ -10,12 +10,12 @@ namespace diorama {
 /// Rewrites the paths that a move has made out of date, in these scene files and in the material files and
 /// models that they name, with a `repaired` warning for each.
 Result<> repairPaths(ProjectDraft& draft, std::span<SourceFile* const> files);
-/// The same for one scene file alone, or for a document that is no file yet.
+/// Repairs the out-of-date paths in one scene file alone, or in a document that is not a file yet.
 Result<> repairOwnPaths(ProjectDraft& draft, SourceFile& file);
 Result<> repairPaths(ProjectDraft& draft, Document& document);
 
-/// Drops the `moved` entries that no path and no script's string relies on, from the file of the draft's
-/// project and from those of the projects inside and around it.
+/// Drops the `moved` entries that no path and no script's string relies on, from the project files of the
+/// draft's project and of the projects inside and around it.
 Result<> pruneMoveRecords(ProjectDraft& draft);
 
 }  // namespace diorama

@@ -1,4 +1,4 @@
-/// Keeps each Lua component type on its script while nodes move between files.
+/// Keeps each Lua component type bound to the same script while nodes move between files.
 #pragma once
 
 #include <set>
@@ -8,20 +8,23 @@
 
 namespace diorama {
 
-/// The file nearest the scene decides a type's script, and a refactoring changes how near each file is.
+/// A type's script is the one declared by the file nearest to the scene, and a refactoring can change which
+/// file that is.
 class ScriptTypes {
  public:
-  /// It must come before any change to the draft.
+  /// Construct it before any change to the draft.
   ScriptTypes(ProjectDraft& draft, SourceFile& scene);
 
-  /// Declares these types in a file, with the scripts that the scene has for them, unless the file does.
+  /// Declares these types in a file, with the scripts that the scene uses for them, unless the file declares
+  /// them already.
   Result<> declare(SourceFile& file, const std::set<std::string>& types) const;
-  /// After the change: declares in `file` the types that the project still uses, but that went from the scene
-  /// with the last instance of a prefab.
+  /// Call it after the change. Declares in `file` the types that the project still uses, but whose
+  /// declaration left the scene with the last instance of a prefab.
   Result<> declareLost(SourceFile& file) const;
   /// The types for which the scene's prefabs give more than one script.
   const std::set<std::string>& contested() const { return contested_; }
-  /// After the change: warns of each scene, of those that use this one, in which a type got another script.
+  /// Call it after the change. Warns of each scene that uses this one and in which a type now has a different
+  /// script.
   void warnOfChanges() const;
 
  private:
@@ -29,7 +32,8 @@ class ScriptTypes {
   SourceFile& scene_;
   ScriptsByType inScene_;
   std::set<std::string> contested_;
-  /// Empty unless some type has several scripts.
+  /// The scripts in force in each user of the scene before the change. Empty unless some type has several
+  /// scripts.
   std::vector<std::pair<SourceFile*, ScriptsByType>> inUsers_;
 };
 

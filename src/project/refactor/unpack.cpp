@@ -297,7 +297,7 @@ class Unpacking {
   PlayCheck play_;
   ScriptTypes scripts_;
   std::set<std::string> dangling_;
-  /// By the prefab's nodes.
+  /// The new key for each of the prefab's nodes.
   std::map<DefId, std::string> keys_;
   DefId merged_ = kNoDef;
   /// The nodes that the scene adds under parts, and the new addresses of those parts.

@@ -104,7 +104,8 @@ Result<Uses> findUses(Workspace& workspace, const std::string& file, const std::
     });
   }
   std::vector<Use> uses = usesOfFile(**draft, path);
-  // Those who name a file that is gone are worth listing; a slip of the name should not look unused.
+  // List the uses of a missing file. With no uses, fail, so that a mistyped name does not look like an unused
+  // file.
   const Result<std::string> bytes = uses.empty() ? (*draft)->files().read(path) : std::string();
   if (!bytes && bytes.error().first().code == "missing-file") return fail(bytes.error());
   return Uses{std::move(uses), (*draft)->unread()};

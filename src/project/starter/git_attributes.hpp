@@ -7,11 +7,11 @@
 
 namespace diorama {
 
-/// The text of a `.gitattributes`, with the lines that it lacks for scenes and for the project file.
+/// The text of a `.gitattributes`, with any missing lines for scenes and for the project file added.
 std::string withDriverAttributes(std::string_view attributes);
 
-/// The same for a project whose scenes go to the merge driver already. Nothing when they do not, or when the
-/// text has a line for the project file.
+/// Adds the project file's line to a `.gitattributes` that already sends scenes to the merge driver. Nothing
+/// if it does not, or if it has that line already.
 std::optional<std::string> withProjectFileAttribute(std::string_view attributes);
 
 }  // namespace diorama

@@ -5,8 +5,8 @@
 
 namespace diorama {
 
-/// Sets the drivers in the repository that holds `folder`, or in a new one. Settings that are there stay.
-/// Gives what happened, in words: a machine without git is no error.
+/// Configures the drivers in the repository that holds `folder`, or in a new one, and keeps existing
+/// settings. Returns a description of what happened; a machine without git is not an error.
 std::string setUpGit(const std::string& folder, const std::string& program);
 
 }  // namespace diorama

@@ -9,7 +9,7 @@
 namespace diorama {
 namespace {
 
-/// What the table of fields and the component types are added to.
+/// The fixed part of the schema, to which the field table and the component types are added.
 constexpr std::string_view kSchemaText = R"json({
   "$schema": "http://json-schema.org/draft-07/schema#",
   "title": "Diorama scene",

@@ -6,15 +6,16 @@
 
 namespace diorama {
 
-/// `starts` and all that they need, in groups, each after those that it needs. A group of more than one is
-/// a cycle. `needsOf(item)` is called once for each item. This is Tarjan's algorithm, without recursion.
+/// Sorts `starts` and all their dependencies into groups, each after the groups that it needs. A group of
+/// more than one item is a cycle. `needsOf(item)` is called once for each item. This is Tarjan's algorithm,
+/// without recursion.
 template <class Item, class NeedsOf>
 std::vector<std::vector<Item>> dependencyOrder(const std::vector<Item>& starts, NeedsOf needsOf) {
   constexpr std::size_t kPlaced = ~std::size_t{0};
   struct Visit {
     std::vector<Item> needs;
     std::size_t next = 0;
-    /// Its own place in `open`, and the lowest that it reaches.
+    /// The item's index in `open`, and the lowest index that it can reach.
     std::size_t place = 0;
     std::size_t lowest = 0;
   };

@@ -8,15 +8,15 @@
 
 namespace diorama {
 
-/// Where a factory that finishes later leaves its definitions, or the cause of its failure.
+/// Receives the definitions from an asynchronous factory, or the cause of its failure.
 class FactoryAnswer {
  public:
   using Outcome = tl::expected<Value, std::string>;
 
-  /// Only the first counts.
+  /// Stores the outcome. Calls after the first are ignored.
   void give(Outcome outcome);
   bool ready() const { return ready_; }
-  /// Waits for it.
+  /// Waits for the outcome, and returns it.
   const Outcome& outcome();
 
   std::atomic<bool> overtaken = false;

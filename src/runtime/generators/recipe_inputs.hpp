@@ -1,4 +1,4 @@
-/// What a generator or a factory depends on, by value. The record of changes only says where to look.
+/// A snapshot of what a generator or a factory depends on. The change log only says when to compare it again.
 #pragma once
 
 #include <diorama/world.hpp>
@@ -7,29 +7,30 @@
 
 namespace diorama {
 
-/// The name under which a factory's output stands.
+/// The type name under which a factory's output is stored.
 inline constexpr std::string_view kMakeType = "make";
 
 struct RecipeInputs {
-  /// The hooks or the factory.
+  /// The generator's hooks, or the factory's code.
   std::shared_ptr<const void> code;
   /// A generator's fields, or a factory's call.
   Value fields;
-  /// The nodes that those refer to, and all below them.
+  /// The nodes that `fields` refer to, and all their descendants.
   std::vector<NodeId> nodes;
-  /// One for each of `nodes`, and for a generator one more, its host's.
+  /// One matrix for each of `nodes`; a generator has one more, for its host.
   std::vector<Affine> matrices;
-  /// A digest of all else that there is to know of `nodes`.
+  /// A hash of everything about `nodes` other than their matrices.
   std::size_t content = 0;
-  /// Whether other generators make its output already; see Hooks::outputKey. It then watches no nodes.
+  /// Whether other generators already make the same output; see Hooks::outputKey. If so, it watches no nodes.
   bool redundant = false;
 
   bool operator==(const RecipeInputs&) const = default;
 };
 
-/// For RecipeInputs::nodes. It leaves out the host's own output of this type.
+/// Computes RecipeInputs::nodes, leaving out the host's own output of this type.
 std::vector<NodeId> watchedNodes(const World& world, NodeId host, std::string_view type, const Value& fields);
-/// For RecipeInputs::matrices. A factory sees its host, and what is below that, as if the host never moved.
+/// Computes RecipeInputs::matrices. A factory sees its host and the host's descendants as if the host never
+/// moved.
 std::vector<Affine> watchedMatrices(const World& world, NodeId host, std::string_view type,
                                     std::span<const NodeId> nodes);
 std::size_t watchedContent(const World& world, std::span<const NodeId> nodes);

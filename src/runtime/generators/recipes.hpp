@@ -23,17 +23,17 @@ class Recipes {
   Recipes& operator=(const Recipes&) = delete;
   ~Recipes();
 
-  /// A component came or went.
+  /// Call it when a component is added to a node or removed.
   void noteComponent(std::uint32_t type, NodeId node);
   /// Leaving play mode makes every recipe run again, since aspects may have changed its output.
   void setPlaying(bool playing);
-  /// Runs those whose inputs have changed. With `wait`, it waits for the factories that finish later.
+  /// Runs the recipes whose inputs have changed. With `wait`, it also waits for asynchronous factories.
   void run(bool wait);
   bool busy() const { return !waiting_.empty(); }
 
  private:
   using Id = ReadIndex::Reader;
-  /// In place of a ComponentType::id.
+  /// The `type` of a factory's recipe, in place of a ComponentType::id.
   static constexpr std::uint32_t kFactory = ~std::uint32_t{0};
 
   struct Recipe {
@@ -42,16 +42,16 @@ class Recipes {
     std::uint32_t type = kFactory;
     /// The component's type, or kMakeType.
     std::string name;
-    /// Those of its last run.
+    /// The inputs of the recipe's last run.
     std::optional<RecipeInputs> inputs{};
-    /// Whether more than moves has happened to what it watches.
+    /// Whether the watched nodes may have changed in a way other than moving.
     bool contentInDoubt = true;
     bool inCycle = false;
-    /// The recipes whose hosts it watches.
+    /// The recipes whose hosts this one watches.
     std::vector<Id> needs{};
     std::shared_ptr<FactoryAnswer> answer{};
     Location where{};
-    /// Its entry in `byOutput_`; "" when it has none.
+    /// The recipe's key in `byOutput_`; "" if it has none.
     std::string outputKey{};
   };
 
@@ -94,14 +94,16 @@ class Recipes {
   /// The generators that make the same output, by their type and their Hooks::outputKey.
   std::map<std::string, std::set<Id>> byOutput_;
   Id lastId_ = 0;
-  /// To be looked at; held up by a cycle or by a recipe that is waiting; waiting for a factory's answer.
+  /// The recipes that must be checked; those held up by a cycle or a waiting recipe; those waiting for a
+  /// factory's answer.
   std::set<Id> due_;
   std::set<Id> stalled_;
   std::set<Id> waiting_;
-  /// The recipes whose output holds the one that is running, outermost first, and their runs so far.
+  /// The recipes whose output contains the running one, outermost first, and the number of nested runs so
+  /// far.
   std::vector<Id> makers_;
   std::size_t nestedRuns_ = 0;
-  /// In this call of `run`: those that have been put in order, and how often each has run.
+  /// For the current call of `run`: the recipes that have been sorted, and how often each has run.
   std::set<Id> ordered_;
   std::map<Id, int> runs_;
 

@@ -1,4 +1,4 @@
-/// Finds the readers that changes affect, at a cost that does not grow with the readers that they miss.
+/// Finds the readers that a list of changes affects. Unaffected readers add nothing to the cost.
 #pragma once
 
 #include <map>
@@ -14,16 +14,18 @@ namespace diorama {
 class ReadIndex {
  public:
   using Reader = std::uint64_t;
-  /// Hears of a reader, perhaps more than once, with the kinds of the change.
+  /// Called for an affected reader, possibly more than once, with the kinds of the change.
   using Affected = std::function<void(Reader, std::uint16_t kinds)>;
 
   /// Replaces what a reader has read; see ReadSet for the meaning. An empty list forgets the reader.
   void set(const WorldState& world, Reader reader, std::span<const Change> reads);
-  /// `affected` must change neither the index nor the world.
+  /// Calls `affected` for each reader that the changes affect. It must change neither the index nor the
+  /// world.
   void match(const WorldState& world, std::span<const ChangeRun> changes, const Affected& affected) const;
 
  private:
-  /// With slot 0 it stands for any node, or, if `wholeType`, for the changes that name a type and no node.
+  /// One thing that a reader read. Slot 0 stands for any node or, with `wholeType`, for changes that name a
+  /// type but no node.
   struct Read {
     SlotIndex slot = 0;
     PartId part = 0;
@@ -41,7 +43,7 @@ class ReadIndex {
 
   std::unordered_map<Reader, std::vector<Read>> readsOf_;
   std::unordered_map<SlotIndex, Readers> bySlot_;
-  /// By slot: the kinds of change that may have a reader there, which settles most changes at a glance.
+  /// By slot: the kinds of change that may have a reader there. Most changes are ruled out by this alone.
   std::vector<std::uint8_t> kindsRead_;
 };
 

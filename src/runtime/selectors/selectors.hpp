@@ -1,4 +1,4 @@
-/// Runs each selector again when, and only when, a frame touched what it read.
+/// Runs each selector again only when a frame has changed what it read.
 #pragma once
 
 #include <diorama/subscription.hpp>
@@ -17,9 +17,9 @@ class Selectors : public std::enable_shared_from_this<Selectors> {
   Selectors(World& world, Reports& reports) : world_(world), reports_(reports) {}
 
   Subscription add(std::function<bool(const World&)> read, std::function<void()> changed);
-  /// Notes that the running selector, if any, read something that the record of changes does not cover.
+  /// Records that the running selector, if any, read something that the change log does not cover.
   void noteUnrecordedRead() { readUnrecorded_ = true; }
-  /// Runs the selectors that are due, and only then their callbacks, which may change the world.
+  /// Runs all the selectors that are due, and then their callbacks, which may change the world.
   void endFrame();
 
  private:

@@ -14,21 +14,21 @@ void openGame(lua_State* L);
 void pushCardUi(lua_State* L, CardUi& ui);
 void keepCardState(lua_State* L, int index, CardUi& ui);
 
-/// The game, in a hook that may change it. Elsewhere it raises an error that starts with `what`.
+/// The game, if the running hook may change it. Otherwise it raises a Lua error that starts with `what`.
 Game& playingGame(lua_State* L, const char* what);
 NodeId checkNode(lua_State* L, int index);
 void pushNodes(lua_State* L, const std::vector<NodeId>& nodes);
 
 /// A script file that has run, in a sandbox of its own with these bindings.
 struct Script {
-  /// Throws ScriptError.
+  /// Compiles and runs the file. Throws ScriptError.
   Script(const std::string& path, const std::string& text, const LuaLimits& limits);
 
   /// Calls the function below its arguments on the stack, and reads the node definitions that it returns.
   Value build(Sandbox::Stack& stack, Call call, int arguments) const;
 
   Sandbox sandbox;
-  /// What it returned, in the registry.
+  /// A registry reference to the value that the file returned.
   int result = LUA_NOREF;
 };
 

@@ -5,7 +5,7 @@
 namespace diorama::lua {
 namespace {
 
-/// In instructions.
+/// The costs of a spawn and of a search, in Lua instructions.
 constexpr int kSpawnCost = 1000;
 constexpr int kSearchCost = 100;
 

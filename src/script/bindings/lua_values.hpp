@@ -13,7 +13,7 @@ namespace diorama::lua {
 /// The name of the nodes' metatable.
 inline constexpr const char* kNodeType = "node";
 
-/// These two raise a Lua error for an argument of another kind.
+/// `checkText` and `checkVector` raise a Lua error for an argument of the wrong type.
 std::string_view checkText(lua_State* L, int index);
 /// `size` is 3 or 4.
 Vec4 checkVector(lua_State* L, int index, int size = 3);
@@ -22,32 +22,34 @@ void pushVector(lua_State* L, Vec3 vector);
 /// Pushes the registry's table of this name, which is made on first use with this `__mode`.
 void pushWeakTable(lua_State* L, const char* name, const char* mode);
 
-/// Nil for a null id. A node is always the same Lua value, so it can be compared and be a key.
+/// Pushes a node, or nil for a null id. A node is always the same Lua value, so it can be compared and used
+/// as a key.
 void pushNode(lua_State* L, NodeId node);
-/// Null when the value is no node.
+/// The node at this stack index; null if the value is not a node.
 const NodeId* testNode(lua_State* L, int index);
 
-/// The integer that a number is in Lua; nothing for one that is a float there.
+/// The Lua integer for a number; nothing if Lua would hold it as a float.
 std::optional<lua_Integer> integerInLua(const Value& number);
-/// Whole numbers become integers.
+/// Pushes a Value. Whole numbers become Lua integers.
 void pushValue(lua_State* L, const Value& value);
-/// An empty table is an empty list, and keys are sorted. Throws ScriptError for what JSON cannot hold.
+/// Converts a Lua value to a Value. An empty table becomes an empty list, and keys are sorted. Throws
+/// ScriptError for anything that JSON cannot hold.
 Value readValue(lua_State* L, int index);
-/// The same for a component's field, whose list may have gaps, which are nulls, and whose numbers need not
-/// be finite.
+/// Like `readValue` for a component's field, whose lists may have gaps (read as nulls) and whose numbers need
+/// not be finite.
 Value readFieldValue(lua_State* L, int index);
-/// The same for node definitions. Their paths start beside the script, so an asset that the script was given
-/// and passes on to a component or a factory gets its path from there.
+/// Like `readValue` for node definitions. Their paths start in the script's folder, so an asset that the
+/// script passes on to a component or a factory gets a path from there.
 Value readDefinitions(lua_State* L, int index);
 /// Pushes `table[key]` and returns its type.
 int pushMember(lua_State* L, int table, std::string_view key);
 /// Pops a value into `table[key]`.
 void setMember(lua_State* L, int table, std::string_view key);
 
-/// Makes a definition from Lua what a scene file would hold: an empty table is an object where one belongs,
-/// and an asset given as `model` or `prefab` is its path from the script.
+/// Converts a definition from Lua to what a scene file would hold: an empty table becomes an object where one
+/// is expected, and an asset given as `model` or `prefab` becomes its path from the script.
 void tidyDefinition(Value& node, const std::string& script);
-/// The same for one field of a node.
+/// Like `tidyDefinition`, for one field of a node.
 void tidyField(std::string_view field, Value& value, const std::string& script);
 
 }  // namespace diorama::lua

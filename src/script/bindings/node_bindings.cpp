@@ -142,7 +142,7 @@ int indexComponent(lua_State* L) {
 
 int assignComponent(lua_State* L) { return writeField(L, ownNode(L), componentField(L), 3); }
 
-/// Its upvalue is the table of methods.
+/// The `__index` metamethod of nodes. Its upvalue is the table of methods.
 int indexNode(lua_State* L) {
   const NodeId node = ownNode(L);
   const std::string_view key = checkText(L, 2);

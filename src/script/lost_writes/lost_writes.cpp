@@ -7,7 +7,7 @@
 namespace diorama::lua {
 namespace {
 
-/// Of the top of the stack; null when JSON cannot hold it.
+/// The value on top of the stack; null if JSON cannot hold it.
 Value contentOf(lua_State* L) {
   const int top = lua_gettop(L);
   try {

@@ -24,13 +24,15 @@ class LostWrites {
   };
 
   void search(std::string_view script) { suspects_ = suspectReads(script); }
-  /// False for nearly every read, and then nothing else need be called.
+  /// Whether reads of this member may need watching. It is nearly always false, and then no other call is
+  /// needed.
   bool suspects(std::string_view member) const { return suspects_.contains(member); }
 
-  /// The top of the stack is a table that was just read there, from a member that it `suspects`.
+  /// Watches the table on top of the stack, which was just read at `place` from a suspect member.
   void watch(lua_State* L, Place place);
   std::size_t watched() const { return copies_.size(); }
-  /// Forgets all but so many copies, and gives the place of the first of those others that has been changed.
+  /// Stops watching all but the first `kept` copies, and returns the place of the first released copy that
+  /// was changed.
   std::optional<Place> release(lua_State* L, std::size_t kept);
 
  private:

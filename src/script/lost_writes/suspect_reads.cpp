@@ -240,7 +240,7 @@ class SuspectSearch {
   std::unordered_map<std::string, std::vector<std::size_t>> uses_;
   /// From the variable that starts a chain which is written into, to the end of that statement.
   std::unordered_map<std::size_t, std::size_t> writes_;
-  /// As after `local push = table.insert`.
+  /// The local names of `table` functions, as after `local push = table.insert`.
   std::unordered_map<std::string, std::string> tableAliases_;
 };
 

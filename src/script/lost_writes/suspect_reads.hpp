@@ -1,4 +1,5 @@
-/// Searches a script's text for reads whose result is changed and then let go, as in `node.position[2] = 5`.
+/// Searches a script's text for reads whose result is changed and then discarded, as in
+/// `node.position[2] = 5`.
 #pragma once
 
 #include <functional>

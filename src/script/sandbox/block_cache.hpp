@@ -21,7 +21,7 @@ class BlockCache {
     }
   }
 
-  /// As realloc, for a size that is not 0. A null block has the size 0.
+  /// Works like `realloc`, but `size` must not be 0. For a null block, `oldSize` is 0.
   void* resize(void* block, std::size_t oldSize, std::size_t size) {
     if (size > kLargest) return std::realloc(block, size);
     void*& first = lists_[classOf(size)];

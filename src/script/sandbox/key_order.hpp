@@ -6,7 +6,7 @@
 namespace diorama::lua {
 
 int orderedNext(lua_State* L);
-/// Its upvalue is the original `pairs`.
+/// A sorted `pairs`. Its upvalue is the original `pairs`.
 int orderedPairs(lua_State* L);
 
 }  // namespace diorama::lua

@@ -1,4 +1,5 @@
-/// One Lua state, for one script file, that can reach nothing outside and cannot run or grow for ever.
+/// The Lua state for one script file. It cannot reach outside the engine, and its time and memory are
+/// limited.
 #pragma once
 
 #include <diorama/hooks.hpp>
@@ -15,10 +16,10 @@ namespace diorama::lua {
 
 /// What the running script may see and do.
 struct Call {
-  /// Null for a file's top level and for a `$expr`.
+  /// The world that the script may read; null at a file's top level and in a `$expr`.
   const World* world = nullptr;
   NodeId node{};
-  /// With the node's address, the seed of `math.random`.
+  /// Combined with the node's address to seed `math.random`.
   std::string_view purpose{};
   /// Set only in `attach`, `update` and `detach`, the hooks that may change things.
   Game* game = nullptr;
@@ -42,19 +43,21 @@ class Sandbox {
   void charge(lua_State* L, double instructions);
   std::uint64_t instructionsLeft() const { return spent_ < budget_ ? budget_ - spent_ : 0; }
   bool halfSpent() const { return spent_ > budget_ / 2; }
-  /// Whether the host runs hooks on this thread. To a script, that is the main thread and no coroutine.
+  /// Whether this is a Lua thread on which the host runs hooks. To a script it is the main thread, not a
+  /// coroutine.
   bool isHostThread(const lua_State* thread) const;
-  /// Runs the pending `<close>` handlers of a thread that is suspended or has failed, unless it overran its
-  /// budget. Returns its status; after an error, that is on the top of its stack.
+  /// Runs the pending `<close>` handlers of a suspended or failed thread, unless it overran its budget.
+  /// Returns the thread's status; after an error, the error value is on top of its stack.
   int closeThread(lua_State* thread);
-  /// The top of the stack is a copy of this member of a node or a component.
+  /// Call it when the top of the stack is a copy of this member of a node or a component, to detect lost
+  /// writes.
   void noteCopy(lua_State* L, std::string_view member) {
     if (lostWrites_.suspects(member) && lua_istable(L, -1))
       lostWrites_.watch(L, {lineIn(L), std::string(member)});
   }
 
-  /// A stack for the host to work on, emptied at the end. Outside `run` no limit applies and no script
-  /// runs, so that raw Lua calls raise no errors there.
+  /// A Lua stack for the host to work on, emptied on destruction. Outside `run` no limit applies and no
+  /// script runs, so raw Lua calls raise no errors there.
   class Stack {
    public:
     explicit Stack(Sandbox& sandbox);
@@ -62,11 +65,11 @@ class Sandbox {
     Stack& operator=(const Stack&) = delete;
     ~Stack();
 
-    /// Pushes the text, compiled. Throws ScriptError.
+    /// Compiles the text, and pushes the resulting function. Throws ScriptError.
     void compile(std::string_view text) const;
-    /// The same for the text of the sandbox's own file.
+    /// Like `compile`, for the text of the sandbox's own file.
     void compileFile(std::string_view text) const;
-    /// Calls the function below its arguments. The top is then its first result. Throws ScriptError.
+    /// Calls the function below its arguments, and leaves its first result on top. Throws ScriptError.
     void run(Call& call, int arguments);
 
     lua_State* L;
@@ -99,18 +102,19 @@ class Sandbox {
   /// Whether the program has set a locale, by which Lua would order strings and write numbers.
   bool needsCLocale_ = false;
   lua_State* main_ = nullptr;
-  /// One for each Stack that is open at once. A call runs as a coroutine, whose frames outlast an error.
+  /// One Lua thread for each open Stack. A call runs as a coroutine, so that its frames can be inspected
+  /// after an error.
   std::vector<Thread> threads_;
   std::size_t openStacks_ = 0;
   Call* call_ = nullptr;
-  /// How many threads are being closed, each from a `<close>` handler of the last.
+  /// The depth of nested `closeThread` calls, each made from a `<close>` handler.
   int closing_ = 0;
 
   bool limited_ = false;
   std::size_t memoryUsed_ = 0;
   std::uint64_t budget_;
   int overruns_ = 0;
-  // These are for the outermost call in progress.
+  // The counters from here on belong to the outermost call in progress.
   std::uint64_t spent_ = 0;
   std::uint64_t counts_ = 0;
   double cpuStart_ = 0;
@@ -118,7 +122,7 @@ class Sandbox {
   bool memoryRefused_ = false;
 };
 
-/// A C function whose C++ exceptions become Lua errors; `pcall` would swallow them.
+/// Wraps a C function so that its C++ exceptions become Lua errors; `pcall` would otherwise swallow them.
 template <int (*Function)(lua_State*)>
 int guarded(lua_State* L) {
   try {

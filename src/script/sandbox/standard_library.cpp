@@ -259,7 +259,7 @@ int seedRandom(lua_State* L) {
 struct Replacement {
   const char* library;
   const char* name;
-  /// It gets the original as its upvalue. Null takes the function away.
+  /// The replacement, which gets the original as its upvalue. Null removes the function.
   lua_CFunction function;
 };
 

@@ -31,7 +31,7 @@ inline float doubledCenter(const BoxEntry& entry, int axis) {
 struct EntryRun {
   std::span<BoxEntry> entries;
   Bounds box;
-  /// Around their doubled centres.
+  /// The bounds of the entries' centres, with coordinates doubled.
   Bounds centers;
 
   EntryRun() = default;

@@ -1,4 +1,5 @@
-/// A hierarchy of boxes, eight to a node, over numbered items: slots, parts or triangles.
+/// A bounding volume hierarchy (BVH) with eight children a node, over numbered items: slots, parts or
+/// triangles.
 #pragma once
 
 #include <array>
@@ -11,23 +12,23 @@
 
 namespace diorama {
 
-/// Its boxes lie side by side, so that one vector instruction looks at all of them. The lanes from `count`
-/// on hold empty boxes.
+/// One node of a Bvh. Its children's boxes are stored by coordinate, so that one vector instruction tests
+/// them all. The lanes from `count` on hold empty boxes.
 struct alignas(64) BoxNode {
   static constexpr std::uint32_t kWidth = 8;
   /// Set in a child that is an item, not a node.
   static constexpr std::uint32_t kItem = 1U << 31U;
   static constexpr std::uint32_t kNowhere = ~0U;
 
-  /// The least X, Y and Z, then the greatest.
+  /// The boxes' minimum X, Y and Z, then their maximum X, Y and Z.
   std::array<std::array<float, kWidth>, 6> sides;
   std::array<std::uint32_t, kWidth> children{};
   std::uint32_t count = 0;
 
   // The rest is for DynamicBvh.
-  /// The parent's index times kWidth, plus the lane there.
+  /// The node's position in the tree: its parent's index times kWidth, plus its lane in the parent.
   std::uint32_t place = kNowhere;
-  /// Its girth when its members were chosen.
+  /// The sum of the node's width, height and depth at the time that its children were chosen.
   float chosenGirth = 0;
   /// The lanes whose nodes wait for a refit.
   std::uint8_t staleLanes = 0;
@@ -49,7 +50,7 @@ struct alignas(64) BoxNode {
     sides[4][lane] = box.max.y;
     sides[5][lane] = box.max.z;
   }
-  /// Around all its lanes.
+  /// The bounds of all the node's children.
   Bounds bounds() const;
 };
 
@@ -60,7 +61,7 @@ struct BoxEntry {
   std::uint32_t item = 0;
 };
 
-/// The box as a tree holds it: empty if it has a NaN, and cut off where its area would overflow.
+/// A box as a tree stores it: empty if it has a NaN, and clamped so that its area cannot overflow.
 inline Bounds storable(const Bounds& box) {
   constexpr float kLimit = 1e18F;
   if (!(box.min.x <= box.max.x && box.min.y <= box.max.y && box.min.z <= box.max.z)) return {};
@@ -74,11 +75,12 @@ inline float halfArea(const Bounds& box) {
 
 class Bvh {
  public:
-  /// No item has more nodes above it.
+  /// The most nodes that any item has above it.
   static constexpr std::size_t kMaxDepth = 48;
 
   Bvh() = default;
-  /// Splits by the surface area heuristic, on all cores when there are many. Empty boxes are left out.
+  /// Builds the tree by the surface area heuristic, in parallel if there are many entries. Empty boxes are
+  /// left out.
   explicit Bvh(std::vector<BoxEntry> entries);
 
   const BoxNodes& nodes() const { return nodes_; }
@@ -86,7 +88,7 @@ class Bvh {
   std::size_t size() const { return size_; }
   Bounds bounds() const { return nodes_[root_].bounds(); }
 
-  /// Gives every item another box, and keeps the shape of the tree.
+  /// Updates every item's box without changing the shape of the tree.
   void refit(const std::function<Bounds(std::uint32_t)>& boxOf) { refitBelow(root_, boxOf); }
 
   /// Calls `visit(item)` for each item where `enter(box)` holds for its box and for those above it.

@@ -10,29 +10,29 @@
 
 namespace diorama {
 
-/// The answer for one frustum; keep one for each pass. It is geometry alone: hidden, inactive and removed
-/// parts are answered like the rest, and the caller applies their Flags. It is the same on any number of
-/// threads. Each call that takes the world first brings its transforms up to date.
+/// The culling result for one frustum; keep one for each pass. It considers only geometry: hidden, inactive
+/// and removed parts are tested like the rest, and the caller applies their Flags. The result is the same on
+/// any number of threads. Each call that takes the world first brings its transforms up to date.
 class Culling {
  public:
-  /// Starts again, going down the hierarchy of bounds.
+  /// Culls the whole world, using the BVH.
   void cull(WorldState& world, const Frustum& frustum);
   /// The same answer from a scalar loop over every slot and part: the tests' reference.
   void cullPlainly(WorldState& world, const Frustum& frustum);
-  /// Answers again, for the same frustum, for slots that changed, came or went. They may repeat.
-  /// Returns those whose answer is now different, ascending.
+  /// Culls again, with the same frustum, the slots that changed, were added or were removed. The list may
+  /// have repeats. Returns the slots whose result changed, ascending.
   std::vector<SlotIndex> recull(WorldState& world, std::span<const SlotIndex> slots);
 
   const Frustum& frustum() const { return frustum_; }
-  /// Inside: the slot's own look and all its parts survive. Outside: none does, or it has none. Only a slot
-  /// with an Instance is ever Partly.
+  /// Inside if the slot's own look and all its parts pass; Outside if none does, or it has none. Only a slot
+  /// with an Instance can be Partly.
   Coverage coverage(SlotIndex slot) const {
     return slot < coverage_.size() ? coverage_[slot] : Coverage::Outside;
   }
-  /// By SlotIndex; slots past its end are Outside.
+  /// The coverage of each slot, by SlotIndex. Slots past the end are Outside.
   std::span<const Coverage> coverages() const { return coverage_; }
-  /// The looks that survive of a slot that is Partly inside, ascending; kInstanceItself is the slot's own.
-  /// Empty for any other slot.
+  /// For a slot that is Partly inside, the parts that pass, ascending; kInstanceItself is the slot's own
+  /// look. Empty for any other slot.
   std::span<const PartIndex> parts(SlotIndex slot) const;
 
   bool operator==(const Culling&) const = default;

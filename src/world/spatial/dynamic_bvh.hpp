@@ -1,4 +1,4 @@
-/// A Bvh whose items come, go and move.
+/// A Bvh whose items can be inserted, removed and moved.
 #pragma once
 
 #include <span>
@@ -16,10 +16,10 @@ class DynamicBvh {
   explicit DynamicBvh(std::vector<BoxEntry> entries) { build(std::move(entries)); }
 
   const Bvh& tree() const { return tree_; }
-  /// Adds an item, moves it, or with an empty box takes it out. Call `commit` before the tree is read, and
-  /// give an item only one box between two commits, however often.
+  /// Inserts or moves an item, or removes it if the box is empty. Call `commit` before the tree is read.
+  /// Between two commits an item may be put several times, but only with the same box.
   void put(std::uint32_t item, const Bounds& box);
-  /// Costs O(log n) for each `put`, and less for many.
+  /// Applies the calls of `put`. It costs O(log n) for each, and less when there are many.
   void commit();
 
  private:
@@ -34,7 +34,7 @@ class DynamicBvh {
 
   void insert(const BoxEntry& entry);
   std::uint32_t chooseNode(const Bounds& box) const;
-  /// Splits the node, and those above it, as far as they are full.
+  /// Adds a child, and splits the node and its ancestors as far up as they are full.
   void addChild(std::uint32_t index, BoxEntry child);
   void erase(std::uint32_t item);
   void refitUpwards(std::uint32_t index);
@@ -44,15 +44,15 @@ class DynamicBvh {
   std::uint32_t newNode();
 
   Bvh tree_;
-  /// By item, as BoxNode::place.
+  /// Each item's position in the tree, encoded like BoxNode::place.
   std::vector<std::uint32_t> places_;
   std::vector<std::uint32_t> freeNodes_;
   /// How many levels the root has gained since the last build.
   int levelsGained_ = 0;
-  /// How many items have been inserted or erased since then.
+  /// How many items have been inserted or erased since the last build.
   std::size_t wear_ = 0;
 
-  // Since the last commit.
+  // The items that moved since the last commit.
   std::vector<std::uint32_t> moved_;
   std::vector<BoxEntry> queued_;
   std::vector<std::uint32_t> loose_;

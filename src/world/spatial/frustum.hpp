@@ -20,11 +20,11 @@ struct Frustum {
 
   /// What a view sees of a picture whose width over height is `aspect`.
   static Frustum of(const View& view, float aspect);
-  /// What it sees in a rectangle of a picture, given by two opposite corners in pixels.
+  /// The frustum through a rectangle of a picture, given by two opposite corners in pixels.
   static Frustum of(const View& view, Vec2 corner, Vec2 opposite, Vec2 size);
 
   void add(Vec4 plane) { planes[count++] = plane; }
-  /// The same region in the space that `matrix` maps to this one's. The matrix may flatten space.
+  /// The same region expressed in the local space of `matrix`. The matrix may be singular.
   Frustum seenFrom(const Affine& matrix) const;
   /// Outside when one plane has the whole box behind it, or the box is empty.
   Coverage covers(const Bounds& box) const;

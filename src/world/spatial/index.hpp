@@ -1,4 +1,4 @@
-/// The hierarchies of bounds that belong to one world.
+/// The BVHs that belong to one world.
 #pragma once
 
 #include <atomic>
@@ -10,30 +10,32 @@
 
 namespace diorama {
 
-/// It catches up with the change log when it is asked, so a frame without picks or drawing pays nothing for
-/// it. Between changes to the world its calls may come from many threads.
+/// It reads the change log only on request, so a frame without picks or drawing pays nothing for it. While
+/// the world is unchanged, many threads may call it at once.
 class SpatialIndex {
  public:
-  /// The world's index, made if need be and up to date, as the world's transforms then are.
+  /// The world's index, created on first use. Both the index and the world's transforms are brought up to
+  /// date.
   static SpatialIndex& of(WorldState& world);
   explicit SpatialIndex(WorldState& world) : world_(world), clusters_(world.slots) {}
 
   const SlotClusters& clusters() const { return clusters_; }
-  /// Its items are slots.
+  /// The BVH over the slots that have markers.
   const Bvh& markers();
-  /// The looks of the parts that a slot's instance has its own copies of, by PartIndex and in the
-  /// instance's space. Null when they are so few that a loop over them is quicker.
+  /// The BVH over the parts of which a slot's instance has its own copies. Its items are PartIndex values,
+  /// and its boxes are in the instance's space. Null if there are so few that a loop is quicker.
   const Bvh* ownParts(SlotIndex slot);
-  /// Over Mesh::instances, in the mesh's space. It lasts as long as the mesh.
+  /// The BVH over Mesh::instances, in the mesh's space. It lasts as long as the mesh.
   const Bvh& repeats(const std::shared_ptr<const Mesh>& mesh);
 
  private:
   struct OwnParts {
     DynamicBvh tree;
-    /// These may have changed since the tree was last used.
+    /// The parts that may have changed since the tree was last used.
     std::vector<PartId> changed;
     bool allChanged = true;
-    /// How many of Instance::own it has seen. A part can get its own copy and look the same.
+    /// How many entries of Instance::own the tree has seen. A part can get its own copy without any visible
+    /// change.
     std::size_t known = 0;
   };
   struct Repeats {
@@ -47,7 +49,7 @@ class SpatialIndex {
   void refresh(OwnParts& parts, SlotIndex slot) const;
 
   WorldState& world_;
-  /// The end of the log when it last caught up.
+  /// The end of the change log when the index was last updated.
   std::atomic<std::uint64_t> caughtUpAt_ = 0;
 
   /// Guards changes to the rest.

@@ -6,8 +6,8 @@
 
 namespace diorama {
 
-/// For types that are aligned to a cache line. glibc's own aligned allocation cannot use a freed block for
-/// another of the same size, so a list that is made again and again would leave ever more holes in the heap.
+/// An allocator for types that are aligned to a cache line. glibc's aligned allocation cannot reuse a freed
+/// block for another of the same size, so rebuilding a list repeatedly would fragment the heap.
 template <class T>
 struct LineAllocator {
   using value_type = T;

@@ -1,17 +1,18 @@
-/// Which nodes have a marker, seen or not.
+/// Decides which nodes have a marker, whether they are visible or not.
 #pragma once
 
 #include "world/spatial/markers.hpp"
 
 namespace diorama {
 
-/// `state` is the part's, in the template or in one instance.
+/// The kind of a part's marker, if it has one. `state` is the part's state in the template or in one
+/// instance.
 std::optional<MarkerKind> partMarkerKind(const Template& source, PartIndex index, const NodeState& state);
 
-/// Around the markers of a slot and its parts, in the world.
+/// The world-space bounds of the markers of a slot and its parts.
 Bounds markerBounds(const WorldState& world, SlotIndex slot);
-/// Visits the visible markers of a slot and its parts. It leaves out groups of them for which `enter`, given
-/// a box around them in the world, is false.
+/// Visits the visible markers of a slot and its parts. It skips each group of them whose world-space bounds
+/// `enter` rejects.
 void forEachMarker(const WorldState& world, SlotIndex slot, const std::function<bool(const Bounds&)>& enter,
                    const std::function<void(const Marker&)>& visit);
 

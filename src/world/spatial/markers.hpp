@@ -1,5 +1,5 @@
-/// The line shapes that stand for empty nodes, cameras and lights in edit mode. They are no nodes, so
-/// nothing saves or counts them.
+/// The line shapes that stand for empty nodes, cameras and lights in edit mode. They are not nodes, so they
+/// are never saved or counted.
 #pragma once
 
 #include <optional>
@@ -13,7 +13,7 @@ namespace diorama {
 
 enum class MarkerKind : std::uint8_t { Empty, Camera, Sun, PointLight, SpotLight };
 inline constexpr int kMarkerKinds = 5;
-/// No line of a marker is further from its node, in metres.
+/// The greatest distance of a marker's lines from its node, in metres.
 inline constexpr float kMarkerReach = 0.75F;
 
 struct Marker {
@@ -21,17 +21,17 @@ struct Marker {
   MarkerKind kind = MarkerKind::Empty;
   /// The node's place and direction without its scale: a marker has the same size everywhere.
   Affine matrix;
-  /// sRGB.
+  /// The marker's colour, in sRGB.
   Vec3 color{1};
 };
 
 /// The two ends of each line, in the marker's space.
 std::span<const Vec3> markerLines(MarkerKind kind);
 
-/// Cameras and lights have one. So has a node with no mesh and no children, unless it is generated or a
-/// part of a model. A node that is not visible has none. The world's transforms must be up to date.
+/// A node's marker, if it has one. Visible cameras and lights do, and so does a visible node with no mesh and
+/// no children, unless it is generated or a part of a model. The world's transforms must be up to date.
 std::optional<Marker> markerOf(const WorldState& world, NodeRef node);
-/// The markers that a frustum may show, by ascending id. It costs what it finds.
+/// The markers that a frustum may show, sorted by id. The cost is proportional to the number found.
 std::vector<Marker> markersIn(WorldState& world, const Frustum& frustum);
 
 }  // namespace diorama

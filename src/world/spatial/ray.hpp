@@ -9,8 +9,8 @@
 
 namespace diorama {
 
-/// The ray in the space that `matrix` maps from, with the same distances along it. Nothing when the matrix
-/// flattens space, or so nearly that its inverse would be mostly rounding error.
+/// Transforms a ray into the local space of `matrix`, keeping distances along it. Nothing if the matrix is
+/// singular, or so nearly that its inverse would be mostly rounding error.
 inline std::optional<Ray> seenFrom(const Ray& ray, const Affine& matrix) {
   const Vec3 x = matrix.axis(0);
   const Vec3 y = matrix.axis(1);
@@ -26,8 +26,9 @@ inline std::optional<Ray> seenFrom(const Ray& ray, const Affine& matrix) {
   return Ray{undo(ray.origin - matrix.position()), undo(ray.direction)};
 }
 
-/// A ray made ready for triangles. It shears them into a space where it runs along an axis, so two triangles
-/// that share an edge agree on which side of it the ray passes, and none slips between them.
+/// A ray prepared for watertight triangle tests. It shears triangles into a space where the ray runs along an
+/// axis, so two triangles that share an edge agree on which side of it the ray passes, and no ray slips
+/// between them.
 class TriangleProbe {
  public:
   explicit TriangleProbe(const Ray& ray) : origin_(ray.origin) {
@@ -39,7 +40,7 @@ class TriangleProbe {
     shear_ = Vec3(ray.direction[across_], ray.direction[up_], 1) / ray.direction[along_];
   }
 
-  /// How far ahead it meets either face of the triangle; infinite when it does not.
+  /// The distance at which the ray hits either face of the triangle; infinite if it misses.
   float distanceTo(const std::array<Vec3, 3>& triangle) const {
     const Vec3 a = sheared(triangle[0]);
     const Vec3 b = sheared(triangle[1]);

@@ -24,7 +24,8 @@ struct ClusterBox {
     box.add(slot);
     areaOfSlots += slot.halfArea();
   }
-  /// False for a box that is not finite.
+  /// Whether the box's area is less than `spread` times that of its slots. False for a box that is not
+  /// finite.
   bool isWithin(float spread) const { return box.halfArea() - spread * areaOfSlots < 0; }
 };
 

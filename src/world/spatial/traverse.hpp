@@ -9,8 +9,8 @@
 
 namespace diorama {
 
-/// A ray made ready for boxes. It widens each by a few rounding errors, so that it misses none that it
-/// touches. Distances are in lengths of the ray's direction.
+/// A ray prepared for box tests. It widens each box by a few rounding errors, so that it misses none that it
+/// touches. Distances are in units of the length of the ray's direction.
 struct BoxProbe {
   explicit BoxProbe(const Ray& ray);
 
@@ -33,7 +33,7 @@ struct BoxProbe {
   Vec3 leaveScale;
 };
 
-/// A borrowed function of an item. Unlike a std::function it never allocates.
+/// A non-owning reference to a function of an item. Unlike a std::function it never allocates.
 struct ItemVisitor {
   const void* function;
   void (*call)(const void* function, std::uint32_t item);
@@ -56,7 +56,8 @@ struct CoveredItems {
   std::vector<std::uint32_t> partly;
 };
 
-/// Sorts the items exactly as Frustum::covers would. `rootLanes` is a mask of the root's lanes to look in.
+/// Classifies the items exactly as Frustum::covers would. `rootLanes` is a mask of the root's lanes to
+/// search.
 CoveredItems coveredItems(const Bvh& tree, const Frustum& frustum, unsigned rootLanes = ~0U);
 
 }  // namespace diorama

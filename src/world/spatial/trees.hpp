@@ -1,4 +1,4 @@
-/// The trees of things that never change. Each is built at first use, which may come from any thread.
+/// The BVHs of immutable geometry and templates. Each is built on first use, which may be on any thread.
 #pragma once
 
 #include "compose/template.hpp"
@@ -6,14 +6,14 @@
 
 namespace diorama {
 
-/// Its items are the triangles of a Geometry.
+/// A BVH over the triangles of a Geometry.
 class TriangleTree : public Bvh {
  public:
   explicit TriangleTree(Bvh tree) : Bvh(std::move(tree)) {}
   static const TriangleTree& of(const Geometry& geometry);
 };
 
-/// Its items are PartIndex values of a Template, and its boxes are in the instance's space.
+/// The BVHs over a Template's parts. Items are PartIndex values, and boxes are in the instance's space.
 class PartTree {
  public:
   explicit PartTree(const Template& source);
@@ -24,7 +24,7 @@ class PartTree {
   Bvh markers;
 };
 
-/// In the instance's space; empty for a part that draws nothing.
+/// The bounds of a part's look in the instance's space; empty for a part that draws nothing.
 inline Bounds lookBounds(const Part& part) {
   return part.state.look ? part.matrix * part.state.look->bounds() : Bounds{};
 }
@@ -34,7 +34,7 @@ inline std::array<Vec3, 3> triangleOf(const Geometry& geometry, std::size_t tria
   return {geometry.positions[corners[0]], geometry.positions[corners[1]], geometry.positions[corners[2]]};
 }
 
-/// From the space of a look's mesh to that which `matrix` leads to.
+/// `matrix` combined with the look's size, so that it transforms from the space of the look's mesh.
 inline Affine sized(const Affine& matrix, const Look& look) {
   const Vec4 size(look.size, 1);
   return {{matrix.rows[0] * size, matrix.rows[1] * size, matrix.rows[2] * size}};
