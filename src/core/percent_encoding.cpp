@@ -1,5 +1,8 @@
 #include "core/percent_encoding.hpp"
 
+#include <fmt/core.h>
+
+#include <cctype>
 #include <charconv>
 #include <cstdint>
 
@@ -19,6 +22,16 @@ std::string percentDecoded(std::string_view text) {
     }
   }
   return plain;
+}
+
+std::string percentEncoded(std::string_view text, std::string_view plain) {
+  std::string encoded;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool stays = std::isalnum(byte) != 0 || plain.find(c) != std::string_view::npos;
+    encoded += stays ? std::string(1, c) : fmt::format("%{:02X}", byte);
+  }
+  return encoded;
 }
 
 }  // namespace diorama

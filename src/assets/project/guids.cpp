@@ -96,12 +96,7 @@ std::string ownGuidIn(std::string_view bytes) {
 }
 
 std::string unknownGuidPath(std::string_view guid, std::string_view extension) {
-  std::string path;
-  for (const unsigned char c : guid) {
-    path +=
-        std::isalnum(c) != 0 || c == '-' ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
-  }
-  return path.append(kUnknownGuidMark).append(extension);
+  return percentEncoded(guid, "-").append(kUnknownGuidMark).append(extension);
 }
 
 std::string unknownGuidIn(std::string_view path) {

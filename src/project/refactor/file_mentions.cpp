@@ -12,6 +12,7 @@
 #include "assets/project/lua_strings.hpp"
 #include "assets/project/moved_files.hpp"
 #include "core/paths.hpp"
+#include "core/percent_encoding.hpp"
 #include "core/scanner.hpp"
 #include "core/text.hpp"
 #include "core/utf8.hpp"
@@ -142,15 +143,7 @@ std::map<std::string, std::string> modelsAndMaterials(const ProjectDraft& draft,
   return files;
 }
 
-std::string pathAsUri(std::string_view path) {
-  std::string uri;
-  for (const char c : path) {
-    const auto byte = static_cast<unsigned char>(c);
-    const bool plain = std::isalnum(byte) != 0 || std::string_view("-._~/").find(c) != std::string_view::npos;
-    uri += plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
-  }
-  return uri;
-}
+std::string pathAsUri(std::string_view path) { return percentEncoded(path, "-._~/"); }
 
 void putLength(std::string& bytes, std::size_t at, std::size_t length) {
   for (std::size_t i = 0; i < 4; ++i) bytes[at + i] = static_cast<char>(length >> (8 * i));
