@@ -2,6 +2,7 @@
 #include <diorama/scene.hpp>
 
 #include "core/paths.hpp"
+#include "document/format/field_table.hpp"
 #include "edit/addresses/key_claims.hpp"
 #include "edit/edits/clipboard.hpp"
 #include "edit/edits/editing.hpp"
@@ -80,8 +81,7 @@ Result<SourceFile*> prefabToEdit(WorkspaceState& state, const SourceFile& scene,
 bool changesOnlyValues(const FileView& view, const Edit& edit) {
   if (edit.op == Edit::Op::Remove) return isPart(view.resolve(edit.address));
   if (edit.op != Edit::Op::Set && edit.op != Edit::Op::Unset) return false;
-  const std::string_view field = std::string_view(edit.field).substr(0, edit.field.find('.'));
-  return field != "prefab" && field != "model" && field != "overrides" && field != "was";
+  return !isNodeOnlyField(std::string_view(edit.field).substr(0, edit.field.find('.')));
 }
 
 /// Makes a list of edits. It brings the world up to date only where the next edit may look at it, so a run of

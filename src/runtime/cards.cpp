@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "document/format/component_values.hpp"
 #include "document/format/field_path.hpp"
+#include "document/format/links.hpp"
 #include "runtime/game_state.hpp"
 #include "world/components.hpp"
 
@@ -17,14 +18,11 @@ constexpr std::string_view kFieldWidget = "field:";
 constexpr std::size_t kMaxWidgets = 1000;
 
 const Value* findExpression(const Value& value) {
-  if (const Value* source = value.find("$expr")) return source;
-  for (const Value& item : value.items()) {
-    if (const Value* source = findExpression(item)) return source;
-  }
-  for (const auto& [key, member] : value.members()) {
-    if (const Value* source = findExpression(member)) return source;
-  }
-  return nullptr;
+  const Value* source = nullptr;
+  walkForms(value, nullptr, [&](const Value& form) {
+    if (source == nullptr) source = form.find("$expr");
+  });
+  return source;
 }
 
 /// One component of one node, as a card sees it.

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "assets/batch_key.hpp"
+
 namespace diorama {
 namespace {
 
@@ -34,8 +36,7 @@ const char* geometryFault(const Geometry& geometry) {
 }
 
 const char* materialFault(const Material& material) {
-  for (const Texture* texture : {&material.colorMap, &material.metalRoughnessMap, &material.normalMap,
-                                 &material.occlusionMap, &material.emissiveMap}) {
+  for (const Texture* texture : mapsOf(material)) {
     const Image* image = texture->image.get();
     if (image == nullptr) continue;
     if (image->width < 1 || image->height < 1 ||

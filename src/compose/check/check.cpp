@@ -163,8 +163,7 @@ class FileChecker {
                                     "cannot give it another source; remove the part and add a node instead",
                                     sourceName(patch.source)));
     }
-    if ((patch.set & Fields::kMaterial) != 0 && modelNode == nullptr && part.source != Source::Mesh &&
-        part.source != Source::Model) {
+    if ((patch.set & Fields::kMaterial) != 0 && modelNode == nullptr && !takesMaterial(part.source)) {
       const Step step(path_, "material");
       warn("no-effect", "only a mesh, a model or a model's part takes a material; override one of those");
     }

@@ -1,5 +1,6 @@
 #include "compose/overrides/overlay.hpp"
 
+#include "assets/batch_key.hpp"
 #include "compose/overrides/composed_values.hpp"
 #include "compose/overrides/override_rule.hpp"
 #include "compose/prefab_library.hpp"
@@ -9,9 +10,8 @@ namespace diorama {
 namespace {
 
 Texture& textureIn(Material& material, TextureSlot slot) {
-  const std::array textures{&material.colorMap, &material.metalRoughnessMap, &material.normalMap,
-                            &material.occlusionMap, &material.emissiveMap};
-  return *textures[static_cast<std::size_t>(slot)];
+  // It is a part of `material`, which is not const.
+  return const_cast<Texture&>(*mapsOf(material)[static_cast<std::size_t>(slot)]);
 }
 
 Vec3 primitiveSize(const MeshFields& mesh) {

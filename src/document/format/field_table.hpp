@@ -282,6 +282,13 @@ inline bool isTransformField(std::string_view field) {
   const FieldSpec* const row = nodeFieldTable().find(field);
   return row != nullptr && row->isTransform();
 }
+/// Whether only a node's definition may give it, as with `prefab` and `was`.
+inline bool isNodeOnlyField(std::string_view field) {
+  const FieldSpec* const row = nodeFieldTable().find(field);
+  return row != nullptr && row->merging == Merging::NodeOnly;
+}
+/// Whether a node with this source uses its `material`. A model's part does too, whatever its source.
+inline bool takesMaterial(Source source) { return source == Source::Mesh || source == Source::Model; }
 /// The keys of all fields that give a node its source.
 std::span<const std::string_view> sourceFieldNames();
 

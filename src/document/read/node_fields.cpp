@@ -260,7 +260,7 @@ void BasicNodeFieldReader<Input>::warnOfIdleMembers(const FieldSpec& object, con
 template <class Input>
 void BasicNodeFieldReader<Input>::warnOfIdle(const GivenFields& given) {
   const Source source = out_.node->source;
-  if ((out_.node->set & Fields::kMaterial) != 0 && source != Source::Mesh && source != Source::Model) {
+  if ((out_.node->set & Fields::kMaterial) != 0 && !takesMaterial(source)) {
     reader_.noEffect(*given.find("material"),
                      source == Source::Prefab
                          ? R"("material" has no effect on a prefab node; set it in the override of a part)"

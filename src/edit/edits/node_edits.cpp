@@ -133,7 +133,9 @@ Result<> replaceOwnFields(Document& document, DefId def, const Value& fields) {
 Result<> replaceDefinition(const Editing& editing, DefId def, Value node) {
   Document& document = editing.document();
   const Value old = document.value(def);
-  const bool sameSource = old["prefab"] == node["prefab"] && old["model"] == node["model"];
+  const bool sameSource = std::ranges::all_of(nodeFieldTable(), [&](const FieldSpec& field) {
+    return field.syntax != Syntax::Instance || old[field.name.key] == node[field.name.key];
+  });
   std::vector<ChildDefinition> given = takeChildren(node);
 
   // The nodes that were added under parts would go with the old overrides, so they step aside.

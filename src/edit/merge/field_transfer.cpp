@@ -100,7 +100,7 @@ std::optional<std::vector<FieldChange>> WrittenFields::changesFor(const std::str
   const Value beneath = inPrefab(part);
   for (FieldChange& change : changes) {
     const std::string& field = change.path[0];
-    if (field == "was" || field == "prefab" || field == "model") return std::nullopt;
+    if (isNodeOnlyField(field)) return std::nullopt;
     const bool replacedByRival = !rivalOf(field).empty() && after.find(rivalOf(field)) != nullptr;
     if (!change.value && !replacedByRival && valueAt(beneath, change.path) != nullptr) {
       // Of all that a prefab gives, an override can take away only a whole component.

@@ -119,7 +119,7 @@ std::string chainOfUse(Library& library, const Document& user, const SourceFile&
 }
 
 Result<> checkTarget(WorkspaceState& state, const Document& document, const std::string& path) {
-  if (hasExtension(path, ".glb") || hasExtension(path, ".gltf") || hasExtension(path, ".pack")) {
+  if (isModelName(path) || hasExtension(path, ".pack")) {
     return fail("read-only",
                 "this names no scene; give NAME.scene.json, or use `diorama export` or `diorama pack`",
                 {path});

@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <limits>
 
+#include "assets/batch_key.hpp"
+
 namespace diorama {
 namespace {
 
 std::size_t uvSetsNeededBy(const Material& material) {
   std::size_t sets = 0;
-  for (const Texture* texture : {&material.colorMap, &material.metalRoughnessMap, &material.normalMap,
-                                 &material.occlusionMap, &material.emissiveMap}) {
+  for (const Texture* texture : mapsOf(material)) {
     if (texture->image) sets = std::max<std::size_t>(sets, texture->uvSet + 1);
   }
   return sets;

@@ -8,6 +8,7 @@
 
 #include "assets/gltf/file.hpp"
 #include "assets/gltf/uri.hpp"
+#include "assets/material_files.hpp"
 #include "assets/project/guids.hpp"
 #include "assets/project/lua_strings.hpp"
 #include "assets/project/moved_files.hpp"
@@ -130,11 +131,9 @@ std::map<std::string, std::string> modelsAndMaterials(const ProjectDraft& draft,
       for (const Override& override : node.instance->overrides) takeBase(*override.fields);
     }
   }
-  for (std::string next : bases) {
-    while (!next.empty() && paths.insert(next = draft.locate(next)).second) {
-      const Value keys = parseJsonFile(draft.files().read(next).value_or(""), next).value_or(Value());
-      next = keys["base"].asString().empty() ? "" : pathBeside(next, keys["base"].asString());
-    }
+  for (const std::string& base : bases) {
+    for (const MaterialFile& file : materialFileChain(draft.library().assets().moves(), base))
+      paths.insert(file.path);
   }
   std::map<std::string, std::string> files;
   for (const std::string& path : paths) {

@@ -21,7 +21,7 @@ bool sameTarget(Target a, Target b) { return a.def == b.def && a.part == b.part;
 /// The fields that mean something only on the node that has this source.
 std::vector<std::string> fieldsOfSource(Source source) {
   std::vector<std::string> fields{std::string(sourceName(source))};
-  if (source == Source::Mesh || source == Source::Model) fields.emplace_back("material");
+  if (takesMaterial(source)) fields.emplace_back("material");
   return fields;
 }
 
