@@ -12,6 +12,7 @@
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "document/encoding.hpp"
+#include "document/format/links.hpp"
 
 namespace diorama {
 namespace {
@@ -392,35 +393,45 @@ const Result<Value>& Library::evaluate(const std::string& source) {
   return entry->second;
 }
 
-const Result<Fields>& Library::materialFile(const FileField& base) {
-  const auto [entry, isNew] = materials_.try_emplace({base.path, base.version});
-  if (isNew) entry->second = readMaterial(base.path, base.version);
-  return entry->second;
+const Library::BaseMaterial& Library::baseMaterial(const FileField& base) {
+  const std::pair key(base.path, base.version);
+  auto found = materials_.find(key);
+  if (found == materials_.end()) found = materials_.emplace(key, readMaterial(base.path, base.version)).first;
+  return found->second;
 }
 
-Result<Fields> Library::readMaterial(const std::string& path, int version) {
+std::optional<int> Library::materialVersion(const std::string& path) const {
+  const auto found = materialVersions_.find(path);
+  return found != materialVersions_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+Library::BaseMaterial Library::readMaterial(const std::string& path, int version) {
+  const FieldSpec* newerKey = nullptr;
   std::vector<Fields> chain;
   for (std::string next = path; !next.empty();) {
     if (chain.size() == kMaxMaterialBases) {
-      return fail("bad-asset", path + ": its `base` files lead in a circle, or more than 16 deep");
+      return {fail("bad-asset", path + ": its `base` files lead in a circle, or more than 16 deep")};
     }
     Result<std::string> text = assets_.files().read(next);
     if (isMissing(text)) text = assets_.files().read(next = assets_.moves().locate(next));
-    materialPaths_.insert(next);
+    materialVersions_[next] = std::max(materialVersions_[next], version);
     Result<Fields> fields =
         std::move(text)
             .and_then([&](std::string&& bytes) { return parseJsonFile(std::move(bytes), next); })
             .and_then([&](const Value& keys) {
+              for (const NewerField& newer : findNewerFields(keys, materialFieldTable(), version))
+                newerKey = newer.field;
               return parseOverride(Value::Object{{"material", keys}}, next, version);
             });
-    if (!fields) return fields;
+    if (!fields) return {std::move(fields)};
     const FileField* base = materialFileOf(chain.emplace_back(std::move(*fields)));
     next = base != nullptr ? base->path : "";
   }
   Paint paint;
   std::for_each(chain.rbegin(), chain.rend(), [&](const Fields& fields) { paint.layOwn(fields); });
-  return Fields{.material = paint.values.material,
-                .rare = std::make_shared<RareFields>(RareFields{.files = paint.maps})};
+  return {Fields{.material = paint.values.material,
+                 .rare = std::make_shared<RareFields>(RareFields{.files = paint.maps})},
+          newerKey};
 }
 
 void Library::forgetAsset(const std::string& path) {

@@ -4,6 +4,8 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
+#include <ranges>
 #include <set>
 #include <string>
 #include <unordered_map>
@@ -124,14 +126,23 @@ class Library {
   void setEvaluator(Evaluator evaluator) { evaluator_ = std::move(evaluator); }
   const Result<Value>& evaluate(const std::string& source);
   /// The keys of a `material.base` file, merged over those of its own base.
-  const Result<Fields>& materialFile(const FileField& base);
+  const Result<Fields>& materialFile(const FileField& base) { return baseMaterial(base).fields; }
+  /// A key there that is ignored, because it is newer than the scene that names the file; else null.
+  const FieldSpec* newerMaterialKey(const FileField& base) { return baseMaterial(base).newerKey; }
   /// Every material file read so far.
-  const std::set<std::string>& materialPaths() const { return materialPaths_; }
+  auto materialPaths() const { return std::views::keys(materialVersions_); }
+  /// The newest version of the format that a material file was read in; nothing for any other file.
+  std::optional<int> materialVersion(const std::string& path) const;
   bool hasEvaluator() const { return static_cast<bool>(evaluator_); }
   /// Drops the cached image, buffer or material file, so that its next use reads it again.
   void forgetAsset(const std::string& path);
 
  private:
+  struct BaseMaterial {
+    Result<Fields> fields;
+    const FieldSpec* newerKey = nullptr;
+  };
+
   SourceFile& file(const std::string& path, bool model);
   Result<> read(SourceFile& file);
   void measure(SourceFile& file);
@@ -140,7 +151,8 @@ class Library {
   SourceFile& movedFile(SourceFile& missing);
   void preloadModels(SourceFile& file, std::span<const DefId> nodes);
   std::string chainTo(SourceFile& from, const SourceFile& to, std::unordered_set<const SourceFile*>& seen);
-  Result<Fields> readMaterial(const std::string& path, int version);
+  const BaseMaterial& baseMaterial(const FileField& base);
+  BaseMaterial readMaterial(const std::string& path, int version);
 
   Assets assets_;
   std::array<std::unordered_map<std::string, std::unique_ptr<SourceFile>>, 2> files_;
@@ -150,8 +162,9 @@ class Library {
   Evaluator evaluator_;
   std::unordered_map<std::string, Result<Value>> expressions_;
   /// The parsed material files, by path and by the format version that they were read with.
-  std::map<std::pair<std::string, int>, Result<Fields>> materials_;
-  std::set<std::string> materialPaths_;
+  std::map<std::pair<std::string, int>, BaseMaterial> materials_;
+  /// For each material file, the newest version of the format that it was read in.
+  std::map<std::string, int> materialVersions_;
 };
 
 }  // namespace diorama

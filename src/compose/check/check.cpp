@@ -190,6 +190,13 @@ class FileChecker {
     if (file.field->file != FileRole::Material) return relay(checkAssetFile(library_, file.path));
     const Result<Fields>& material = library_.materialFile(file);
     if (!material) return relay(material);
+    if (const FieldSpec* const newer = library_.newerMaterialKey(file)) {
+      warn(
+          "unknown-field",
+          fmt::format("this material file gives {0}, which needs format version {1}; to use it, upgrade this "
+                      "scene by writing \"diorama\": {1}",
+                      quote(newer->name.key), newer->version));
+    }
     for (const FileField& inner : filesOf(*material)) checkNamedFile(inner);
   }
 

@@ -109,9 +109,8 @@ void BasicFieldReader<Input>::unknown(std::string_view key, std::size_t at, std:
   std::string advice = didYouMean(key, names);
   if (const FieldSpec* const newer = rows.find(key)) {
     advice = fmt::format(
-        "; it needs format version {0}, so upgrade the file: write \"diorama\": {0}, or run `diorama "
-        "upgrade` "
-        "before adding the field",
+        "; it needs format version {0}, so upgrade the file: write \"diorama\": {0}, or take the field out "
+        "and run `diorama upgrade`",
         newer->version);
   }
   if (advice.empty()) advice = "; it is kept, but nothing reads it";

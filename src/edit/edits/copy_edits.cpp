@@ -165,6 +165,10 @@ Result<Targets> pasteNodes(const Editing& editing, const Edit& edit) {
   Result<> result = rewriteMentions(clip, [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
     if (kind != Mention::Ref && isAbsolute(text)) text = pathFrom(editing.view.document().path(), text);
   });
+  VersionChange change =
+      versionChange(clip, editing.view.document(), editing.view.library().assets().moves());
+  change.rebased = true;
+  if (result) result = change.checkAll(false);
   for (DefId def = clip.nextBelow(kFileDef); result && def != kNoDef; def = clip.nextBelow(def)) {
     result = editing.check(clip.value(def), false, clip.file().version);
   }

@@ -55,7 +55,8 @@ Result<> VersionChange::check(const Value& object, DefId def, const FieldPath& h
   }
   const auto checkMaterialFile = [&](const Link& link, const Value& path) {
     if (link.file != FileRole::Material) return;
-    for (const MaterialFile& file : materialFileChain(*files, pathBeside(from.path(), path.asString()))) {
+    for (const MaterialFile& file :
+         materialFileChain(*files, pathBeside(rebased ? toPath : from.path(), path.asString()))) {
       for (const NewerField& found : findNewerFields(file.keys, materialFieldTable(), older)) {
         if (found.field->version <= newer)
           error.diagnostics.push_back(changedMeaning(*this, *found.field, file.locate(found.at.back())));

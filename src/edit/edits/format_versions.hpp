@@ -26,6 +26,8 @@ struct VersionChange {
   int toVersion = kFormatVersion;
   /// For the material files that the text names; null leaves them unread.
   const MovedFiles* files = nullptr;
+  /// Whether the text's paths already start from the folder of `toPath`.
+  bool rebased = false;
 
   /// Fails with `needs-upgrade` for each field that would lose its meaning, and `changes-meaning` for each
   /// that would gain one. `object` is what node `def` of `from` says at `holder`, or a part of that.

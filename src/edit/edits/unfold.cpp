@@ -63,16 +63,19 @@ class LayerReader {
 
   void translate(Value& fields, const SourceFile& file, PartIndex scope) const {
     const auto fromView = [&](PartIndex index) { return view_.address({def_, index}); };
-    visitMentions(fields, [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
-      if (kind != Mention::Ref) {
-        text = rebased(text, file.document->path(), view_.document().path());
-        return;
-      }
-      const PartIndex target =
-          scope == kInstanceItself ? resolvePart(source_, text) : resolvePartFrom(source_, scope, text);
-      // One that names nothing must not come to name a node of the outer file.
-      text = target != kNoPart ? fromView(target) : fromView(scope) + "/" + text;
-    });
+    visitMentions(
+        fields,
+        [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
+          if (kind != Mention::Ref) {
+            text = rebased(text, file.document->path(), view_.document().path());
+            return;
+          }
+          const PartIndex target =
+              scope == kInstanceItself ? resolvePart(source_, text) : resolvePartFrom(source_, scope, text);
+          // One that names nothing must not come to name a node of the outer file.
+          text = target != kNoPart ? fromView(target) : fromView(scope) + "/" + text;
+        },
+        file.document->file().version);
   }
 
   const FileView& view_;

@@ -65,9 +65,12 @@ Value WrittenFields::inPrefab(const std::string& part) const {
   Value fields = WrittenFields(addresses_, *prefab, id, prefab->path())
                      .at(slash == std::string::npos ? "" : part.substr(slash + 1));
   fields.erase("was");
-  visitMentions(fields, [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
-    text = kind == Mention::Ref ? "/" + text : rebased(text, prefab->path(), holder_);
-  });
+  visitMentions(
+      fields,
+      [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
+        text = kind == Mention::Ref ? "/" + text : rebased(text, prefab->path(), holder_);
+      },
+      prefab->file().version);
   return fields;
 }
 

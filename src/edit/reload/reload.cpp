@@ -81,9 +81,11 @@ Result<> checkAsset(WorldState& world, const std::string& path) {
   const Result<std::string> bytes = assets.files().read(path);
   if (!bytes) return fail(bytes.error());
   const auto nothing = [](const auto& /*value*/) {};
-  if (world.library.materialPaths().contains(path)) {
+  if (const std::optional<int> version = world.library.materialVersion(path)) {
     return parseJsonFile(*bytes, path)
-        .and_then([&](const Value& keys) { return parseOverride(Value::Object{{"material", keys}}, path); })
+        .and_then([&](const Value& keys) {
+          return parseOverride(Value::Object{{"material", keys}}, path, *version);
+        })
         .map(nothing);
   }
   Result<> image = decodeImage(*bytes, assets.memoryBudget()).map(nothing);

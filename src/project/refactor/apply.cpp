@@ -11,6 +11,7 @@
 #include "document/splice/field_batch.hpp"
 #include "document/storage/former_keys.hpp"
 #include "edit/edits/clipboard.hpp"
+#include "edit/edits/format_versions.hpp"
 #include "edit/edits/merged_overrides.hpp"
 #include "edit/edits/unfold.hpp"
 #include "project/refactor/play_check.hpp"
@@ -69,8 +70,8 @@ class Applying {
   Result<> run(const FieldPath& field) {
     Result<> result = field.empty() || field == FieldPath{"children"} ? moveAllChildren() : Result<>{};
     if (!result) return result;
-    chooseValues(field);
-    return eraseReplacedObjects()
+    return chooseValues(field)
+        .and_then([&] { return eraseReplacedObjects(); })
         .and_then([&] { return writeToPrefabs(); })
         .and_then([&] { return eraseAbovePrefabs(); })
         .map([&] { warnOfNewComponentOrder(); })
@@ -185,7 +186,10 @@ class Applying {
     const std::unique_ptr<Document> copy = emptySceneLike(text, text.path());
     Result<> result;
     const auto nothing = [](DefId /*def*/) {};
+    const VersionChange change =
+        versionChange(text, prefab.view.document(), draft_.library().assets().moves());
     for (const DefId child : children) {
+      if (result) result = change.check(text.wholeValue(child), child);
       if (result) result = copyNode(text, child, *copy, {}).map(nothing);
     }
     std::string leaving;
@@ -204,7 +208,7 @@ class Applying {
     });
     const Place place = prefab.view.placeUnder(targetIn(part, *part.prefab));
     for (DefId def = (*copy)[kFileDef].firstChild; result && def != kNoDef; def = (*copy)[def].next) {
-      result = prefab.check(copy->wholeValue(def)).and_then([&] {
+      result = prefab.check(copy->wholeValue(def), false, text.file().version).and_then([&] {
         return copyNode(*copy, def, prefab.document(), place).map(nothing);
       });
     }
@@ -231,16 +235,23 @@ class Applying {
     return values;
   }
 
+  /// Fails if the override would mean something else in the prefab's version of the format.
+  Result<> checkVersion(const OverriddenPart& part, const Value& over) const {
+    return versionChange(scene_.view.document(), *part.prefab->document, draft_.library().assets().moves())
+        .check(over, instance_, {"overrides", part.address.substr(part.address.find('/') + 1)});
+  }
+
   /// Fills in `values` and `before`, and refuses the values that refer to something outside the prefab.
-  void chooseValues(const FieldPath& field) {
+  Result<> chooseValues(const FieldPath& field) {
     std::optional<Instance> composed;
     const std::map<DefId, std::string> none;
     for (OverriddenPart& part : parts_) {
       const Target target = targetOf(part);
       for (OverrideValue& each : valuesAt(target, field)) {
         Value over = nestedIn(each.path, std::move(each.value));
+        if (Result<> same = checkVersion(part, over); !same) return same;
         std::string leaving;
-        visitMentions(over, translating(part, leaving, none));
+        visitMentions(over, translating(part, leaving, none), scene_.view.document().file().version);
         if (!leaving.empty()) {
           refuse(part, dotted(each.path), leaving);
           continue;
@@ -252,6 +263,7 @@ class Applying {
       }
       applied += part.values.size();
     }
+    return {};
   }
 
   /// A layer that has null or a number where the scene has an object, such as one that removes a component,

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <diorama/format.hpp>
 #include <diorama/refactor.hpp>
 #include <diorama/write_lock.hpp>
@@ -11,6 +10,7 @@
 #include <set>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "assets/assets.hpp"
 #include "core/paths.hpp"
@@ -52,7 +52,7 @@ std::string withNewestVersion(std::string text) {
 
 /// Nothing for a file that has the newest version already.
 Result<std::optional<FileChange>> planUpgrade(Assets& assets, const std::string& path) {
-  Result<SceneFile> file = recoverFile(path).and_then([&] { return assets.scene(path); });
+  Result<SceneFile> file = assets.scene(path);
   if (!file) return fail(Error{placedIn(path, file.error())});
   if (file->form != SceneForm::Text && file->form != SceneForm::Keyed)
     return fail("read-only", "only a scene or a keyed asset has a version to raise; name one of those",
@@ -78,7 +78,7 @@ Result<std::optional<FileChange>> planUpgrade(Assets& assets, const std::string&
 }  // namespace
 
 Result<Refactored> upgradeScenes(std::span<const std::string> scenes, const RefactorOptions& options) {
-  const Result<WriteLock> lock = WriteLock::acquire({scenes.begin(), scenes.end()}, std::chrono::minutes(2));
+  const Result<WriteLock> lock = lockForWriting({scenes.begin(), scenes.end()});
   if (!lock) return fail(lock.error());
   Assets assets(diskFiles(), "");
   Refactored upgraded;
@@ -91,12 +91,14 @@ Result<Refactored> upgradeScenes(std::span<const std::string> scenes, const Refa
     if (change && *change) upgraded.files.push_back(std::move(**change));
   }
   if (!error.diagnostics.empty()) return fail(std::move(error));
-  for (const FileChange& change : upgraded.files) {
-    if (Result<> written = options.dryRun ? Result<>{} : writeFileAtomically(change.path, *change.after);
-        !written)
-      return fail(std::move(written.error()));
-  }
-  return upgraded;
+  if (options.dryRun || upgraded.files.empty()) return upgraded;
+  std::vector<FileOperation> operations;
+  operations.reserve(upgraded.files.size());
+  for (const FileChange& change : upgraded.files)
+    operations.push_back({change.path, "", change.before, change.after});
+  return changeFiles(assets.projectRoot(operations[0].path), operations).map([&] {
+    return std::move(upgraded);
+  });
 }
 
 }  // namespace diorama
