@@ -111,6 +111,8 @@ constexpr auto kMaterialRows = std::to_array<FieldSpec>({
      .bit = MaterialFields::kDoubleSided, .doc = "True draws back faces too."},
     {.name = "material.map", .syntax = Syntax::Path, .file = FileRole::Image, .patterns = kImagePatterns,
      .texture = TextureSlot::Color, .doc = "An image that multiplies the colour."},
+    {.name = "material.normalMap", .syntax = Syntax::Path, .file = FileRole::Image, .patterns = kImagePatterns,
+     .texture = TextureSlot::Normal, .version = 2, .doc = "A tangent-space normal map, with green up, as in glTF."},
     {.name = "material.base", .syntax = Syntax::Path, .file = FileRole::Material, .patterns = "*.json",
      .doc = "A JSON file of these keys, laid under this material."},
 });
