@@ -127,6 +127,7 @@ TEST_F(EditorFilesTest, NewSaveAsAndOpen) {
   willAnswer(qt(folder.path("park")));
   press("Ctrl+S");
   EXPECT_THAT(folder.read("park.scene.json"), HasSubstr("\"sphere\""));
+  EXPECT_THAT(folder.read("park.scene.json"), HasSubstr("\"diorama\": 2"));
   EXPECT_EQ(window->windowTitle(), "park.scene.json — Diorama");
   EXPECT_EQ(Tabs::recentFiles().value(0).toStdString(), folder.path("park.scene.json"));
   press("Ctrl+Z");

@@ -14,6 +14,8 @@
 #include <QToolButton>
 #include <QToolTip>
 #include <array>
+#include <diorama/picture.hpp>
+#include <diorama/refactor.hpp>
 #include <string>
 
 #include "editor_test.hpp"
@@ -64,6 +66,21 @@ TEST_F(InspectorTest, AnOverrideIsMarkedExplainedAndReverted) {
   EXPECT_THAT(QToolTip::text().toStdString(), HasSubstr("Overridden in street.scene.json:7"));
   click(field<QToolButton>("material.color", "revert"));
   EXPECT_EQ(text(), kStreet);
+}
+
+TEST_F(InspectorTest, ANormalMapHasARowThatNeedsVersionTwo) {
+  folder.write("n.png", must(encodePng(Picture{1, 1, {128, 128, 255, 255}})));
+  open();
+  clickRow("crate");
+  enter(field<QLineEdit>("material.normalMap"), "n.png");
+  EXPECT_THAT(notice(), HasSubstr("diorama upgrade"));
+  EXPECT_EQ(text(), kStreet);
+
+  must(upgradeScenes(std::array{folder.path("street.scene.json")}));
+  ASSERT_TRUE(eventually([&] { return text() != kStreet; }));
+  enter(field<QLineEdit>("material.normalMap"), "n.png");
+  EXPECT_EQ(written("crate")["material"].text(), R"({"normalMap": "n.png"})");
+  EXPECT_EQ(field<QLineEdit>("material.normalMap")->text(), "n.png");
 }
 
 TEST_F(InspectorTest, SeveralNodesEditWhatTheyShareAndNoneEditsTheEnvironment) {

@@ -59,6 +59,12 @@ TEST_F(Interruption, AKilledMoveIntoAHiddenFolderIsTakenBackWithoutLitter) {
   EXPECT_EQ(folder.read(".attic/lamp.scene.json"), kLampText);
 }
 
+TEST_F(Interruption, AKilledUpgradeOfSeveralFilesIsTakenBack) {
+  const std::vector paths{folder.path("lamp.scene.json"), scene.path()};
+  EXPECT_GE(expectNothingLeftAfterEachKill([&] { (void)upgradeScenes(paths); }), 12);
+  for (const std::string& path : paths) EXPECT_EQ(json(readText(path))["diorama"], Value(2));
+}
+
 TEST_F(Interruption, AKilledSaveLeavesNoLitter) {
   apply(Edit::remove("lamp1"));
   EXPECT_GE(expectNothingLeftAfterEachKill([&] { (void)scene.save(); }), 6);

@@ -91,6 +91,23 @@ TEST_F(Materials, ANormalMapNeedsNoTangentsOnEitherSide) {
   EXPECT_TRUE(near(normalSeen(), {0.5F, 0.707F, 0.5F}, 0.01F));
 }
 
+TEST_F(Materials, ANormalMapOnAShapeIsLinearEvenIfItIsTheColourMapToo) {
+  // Leaning to the image's right and top. Read as sRGB, it would hardly lean at all.
+  files->write("n.png", must(encodePng(Picture{1, 1, {191, 191, 218, 255}})));
+  view = viewFrom({0, 0, 20}, {0, 0, 0});
+  for (const std::string shape : {"box", "sphere", "cylinder", "plane"}) {
+    const NodeId thing = spawn(R"({"mesh": {"kind": ")" + shape + R"("}, "scale": 12,
+                                   "material": {"map": "n.png", "normalMap": "n.png", "unlit": true}})");
+    if (shape == "plane") must(world->set(thing, "eulerAngles", Vec3(90, 0, 0)));
+    draw();
+    EXPECT_LE(at({0, 0, 0}).from({191, 191, 218}), 1) << shape;
+    must(world->set(thing, "material.unlit", false));
+    const Vec3 normal = must(sharedRenderer().surfaces(*world, view, options)).normals[32 * 96 + 48];
+    EXPECT_TRUE(near(normal, {0.5F, 0.5F, 0.707F}, 0.05F)) << shape;
+    must(world->set(thing, "visible", false));
+  }
+}
+
 TEST_F(Materials, AMaskCutsTheShadowToo) {
   spawn(R"({"mesh": {"kind": "plane", "size": [20, 20]}, "position": [0, -3, 0]})");
   spawn(R"({"light": {"kind": "sun"}, "eulerAngles": [-45, 0, 0]})");
