@@ -6,6 +6,7 @@
 
 #include "assets/content_pool.hpp"
 #include "assets/project/moved_files.hpp"
+#include "assets/project/written_paths.hpp"
 #include "compose/composer.hpp"
 #include "compose/overrides/overlay.hpp"
 #include "core/memory.hpp"
@@ -436,7 +437,8 @@ Library::BaseMaterial Library::readMaterial(const std::string& path, int version
 
 void Library::forgetAsset(const std::string& path) {
   assets_.forget(path);
-  materials_.clear();
+  // An image changes no material's keys, and a material file that is broken just now keeps its last ones.
+  if (mayHoldPaths(path) || materialVersions_.contains(path)) materials_.clear();
 }
 
 }  // namespace diorama

@@ -136,8 +136,9 @@ TEST_F(NormalMaps, MergeKeyByKey) {
   EXPECT_EQ(json(folder.read(scene))["nodes"]["own"]["material"],
             json(R"({"normalMap": "art/left.png", "roughness": 0.5})"));
   succeed({"set", scene, "own", "material.normalMap", "art/up.png"});
-  EXPECT_THAT(run({"merge", "src/base.json", scene, "src/theirs.scene.json"}).err,
-              HasSubstr("material.normalMap"));
+  const Outcome conflict = run({"merge", "src/base.json", scene, "src/theirs.scene.json"});
+  EXPECT_EQ(conflict.status, 1);
+  EXPECT_THAT(conflict.out, HasSubstr("own material.normalMap"));
 }
 
 }  // namespace

@@ -37,10 +37,12 @@ TEST_F(LiveVersions, ANewSceneHasTheNewestVersion) {
 TEST_F(LiveVersions, ANewerFieldHasNoEffectUntilTheFileHasItsVersion) {
   openWall(1, R"({"normalMap": "n.png"})");
   EXPECT_EQ(wallMap(), -1);
+  const NodeId wall = scene.find("wall");
   for (const auto& [from, to, map] : {std::tuple(": 1", ": 2", 1), {": 2", ": 1", -1}}) {
     folder.write("wall.scene.json", replaced(scene.text(), from, to));
-    EXPECT_EQ(workspace.refresh().reloaded.size(), 1);
+    EXPECT_THAT(workspace.refresh().reloaded, testing::Contains(scene.path()));
     EXPECT_EQ(wallMap(), map);
+    EXPECT_EQ(scene.find("wall"), wall);
     EXPECT_EQ(world.diagnostics().empty(), map == 1);
   }
 }
@@ -48,10 +50,11 @@ TEST_F(LiveVersions, ANewerFieldHasNoEffectUntilTheFileHasItsVersion) {
 TEST_F(LiveVersions, CodeMaySetANewerFieldThatOnlyANewerFileCanSave) {
   for (const int version : {1, 2}) {
     openWall(version, "{}");
-    must(world.set(scene.find("wall"), "material.normalMap", "n.png"));
+    must(world.set(scene.find("wall"), "material.normalMap", folder.path("n.png")));
     EXPECT_EQ(wallMap(), 1);
     EXPECT_EQ(codeOf(scene.save({.runTimeChanges = true})), version == 1 ? "needs-upgrade" : "ok");
-    EXPECT_EQ(folder.read("wall.scene.json").find("normalMap") != std::string::npos, version == 2);
+    EXPECT_EQ(folder.read("wall.scene.json").find(R"("normalMap": "n.png")") != std::string::npos,
+              version == 2);
   }
 }
 

@@ -81,6 +81,8 @@ std::vector<bool> Splicer::findReordered(const Document& other, const std::vecto
 void Splicer::assign(const Document& other) {
   const std::vector<DefId> ids = matchNodes(other);
   const std::vector<bool> reordered = findReordered(other, ids);
+  // In another version of the format, the same text may give other fields.
+  const bool sameVersion = other.file().version == document_.file().version;
   std::vector<bool> stays(nodes_.size());
   // Copies let go of the block that the other document's styles share.
   std::unordered_map<const Fields*, std::shared_ptr<const Fields>> styleCopies;
@@ -95,9 +97,10 @@ void Splicer::assign(const Document& other) {
     const Definition old = nodes_[id];
     const Entry oldEntry = nodes_.entry(id);
     const Entry entry = other.nodes_.entry(theirs);
-    const bool sameText = old.alive && entry.text == oldEntry.text;
+    const bool comparable = old.alive && sameVersion;
+    const bool sameText = comparable && entry.text == oldEntry.text;
     const bool sameFields =
-        sameText || (old.alive && other.value(theirs).text() == document_.value(id).text());
+        sameText || (comparable && other.value(theirs).text() == document_.value(id).text());
     NodeHeader node = other[theirs];
     renumber(node, ids);
     node.key = node.key == old.key ? old.key : keep(node.key);
