@@ -8,19 +8,6 @@
 namespace diorama {
 namespace {
 
-void visitMentionsIn(Value& object, FieldList rows, int version, const MentionVisitor& visit) {
-  visitLinks(object, rows, version, [&](const Link& link, Value& value) {
-    std::string text = value.asString();
-    if (text.empty() || (link.field != nullptr && !link.field->namesFile(text))) return;
-    const Mention kind = !link.file                      ? Mention::Ref
-                         : link.file == FileRole::Prefab ? Mention::Prefab
-                         : link.file == FileRole::Model  ? Mention::Model
-                                                         : Mention::OtherFile;
-    visit(kind, link.at, text);
-    if (text != value.asString()) value = std::move(text);
-  });
-}
-
 void takeChildrenOf(Value& holder, const std::string& address, std::vector<ChildDefinition>& into) {
   Value* children = holder.find("children");
   if (children == nullptr || !children->isObject()) return;
@@ -57,12 +44,17 @@ Result<> spliceDifferences(FieldSplices& splices, const FieldPath& at, const Val
 
 }  // namespace
 
-void visitMentions(Value& node, const MentionVisitor& visit, int version) {
-  visitMentionsIn(node, nodeFieldTable(), version, visit);
-}
-
-void visitFileMentions(Value& settings, const MentionVisitor& visit, int version) {
-  visitMentionsIn(settings, fileFieldTable(), version, visit);
+void visitMentions(Value& object, const MentionVisitor& visit, int version, FieldList rows) {
+  visitLinks(object, rows, version, [&](const Link& link, Value& value) {
+    std::string text = value.asString();
+    if (text.empty() || (link.field != nullptr && !link.field->namesFile(text))) return;
+    const Mention kind = !link.file                      ? Mention::Ref
+                         : link.file == FileRole::Prefab ? Mention::Prefab
+                         : link.file == FileRole::Model  ? Mention::Model
+                                                         : Mention::OtherFile;
+    visit(kind, link.at, text);
+    if (text != value.asString()) value = std::move(text);
+  });
 }
 
 Result<> rewriteMentions(Document& document, DefId id, const MentionVisitor& visit) {
@@ -75,7 +67,7 @@ Result<> rewriteMentions(Document& document, DefId id, const MentionVisitor& vis
     if (result && text != before) result = batch.of(id).set(at, text);
   };
   Value own = document.value(id);
-  (id == kFileDef ? visitFileMentions : visitMentions)(own, splicing, document.file().version);
+  visitMentions(own, splicing, document.file().version, fieldTableOf(id));
   return result.and_then([&] { return batch.finish(); });
 }
 

@@ -12,9 +12,13 @@
 #include "compose/overrides/composed_values.hpp"
 #include "compose/overrides/override_rule.hpp"
 #include "document/format/field_path.hpp"
+#include "document/format/field_table.hpp"
 #include "world/describe.hpp"
 
 namespace diorama {
+
+/// The table for the fields of a node, or of kFileDef.
+inline FieldList fieldTableOf(DefId def) { return def == kFileDef ? fileFieldTable() : nodeFieldTable(); }
 
 inline std::string emptyScene(int version) {
   return "{\n  \"diorama\": " + std::to_string(version) + ",\n  \"nodes\": {}\n}\n";
@@ -31,9 +35,9 @@ using MentionVisitor = std::function<void(Mention kind, const FieldPath& at, std
 
 /// Visits the references and paths in a node or an override, including its overrides and children. `version`
 /// is the format version of the file that wrote it; fields from later versions are skipped.
-void visitMentions(Value& node, const MentionVisitor& visit, int version = kFormatVersion);
-/// Visits the references and paths in a file's top-level fields, but not in its nodes.
-void visitFileMentions(Value& settings, const MentionVisitor& visit, int version = kFormatVersion);
+/// For a file's top level, pass fileFieldTable() as `rows`.
+void visitMentions(Value& object, const MentionVisitor& visit, int version = kFormatVersion,
+                   FieldList rows = nodeFieldTable());
 /// Visits the references and paths in one node's own text, or in the top-level fields for kFileDef, and
 /// splices in each one that the visitor changes.
 Result<> rewriteMentions(Document& document, DefId id, const MentionVisitor& visit);

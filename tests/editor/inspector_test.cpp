@@ -106,7 +106,8 @@ TEST_F(InspectorTest, ChoicesFilesAndListsEdit) {
   clickRow("crate");
   QTest::keyClick(field<QComboBox>("mesh.kind"), Qt::Key_Down);
   enter(field<QLineEdit>("mesh.radius"), "-3");
-  EXPECT_EQ(written("crate")["mesh"].text(), R"({"kind": "sphere", "radius": 0.001})");
+  EXPECT_EQ(written("crate")["mesh"].text(), R"({"kind": "sphere", "radius": 0})")
+      << "the format's own least radius";
 
   willAnswer(qt(folder.write("looks/wood.json", R"({"color": "#850"})")));
   click(field<QToolButton>("material.base", "browse"));

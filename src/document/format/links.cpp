@@ -1,7 +1,5 @@
 #include "document/format/links.hpp"
 
-#include <algorithm>
-
 namespace diorama {
 namespace {
 
@@ -97,11 +95,7 @@ std::vector<NewerField> findNewerFields(const Value& object, FieldList rows, int
 
 int versionNeededBy(const Value& object, FieldList rows) {
   int version = 1;
-  std::vector<std::string> at;
-  walkBuiltInFields(object, rows, at, [&](const FieldSpec& field, const Value& /*value*/) {
-    version = std::max(version, field.version);
-    return true;
-  });
+  while (!findNewerFields(object, rows, version).empty()) ++version;
   return version;
 }
 

@@ -141,9 +141,10 @@ Result<> Editing::toWritten(Value& value) const {
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the visitors take a value that they may change.
 Result<> Editing::check(Value node, bool isFile, int writtenIn) const {
+  const FieldList rows = isFile ? fileFieldTable() : nodeFieldTable();
   Result<> result = isFile ? Result<>{} : checkNodeTree(*this, node);
   if (result && writtenIn > view.document().file().version)
-    result = checkVersionAllows(view.document(), node, isFile ? fileFieldTable() : nodeFieldTable());
+    result = checkVersionAllows(view.document(), node, rows);
   const MentionVisitor checkFile = [&](Mention kind, const FieldPath& /*at*/, const std::string& written) {
     if (!result || kind == Mention::Ref) return;
     result = checkAllowed(changes.workspace(), pathBeside(view.document().path(), written));
@@ -151,7 +152,7 @@ Result<> Editing::check(Value node, bool isFile, int writtenIn) const {
     result =
         view.library().admit(view.file(), kind == Mention::Model ? Source::Model : Source::Prefab, written);
   };
-  (isFile ? visitFileMentions : visitMentions)(node, checkFile, view.document().file().version);
+  visitMentions(node, checkFile, view.document().file().version, rows);
   return result;
 }
 

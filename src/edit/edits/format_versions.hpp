@@ -9,11 +9,9 @@
 #include "assets/project/moved_files.hpp"
 #include "document/document.hpp"
 #include "document/format/links.hpp"
+#include "edit/definitions.hpp"
 
 namespace diorama {
-
-/// The table for the fields of a node, or of kFileDef.
-inline FieldList fieldTableOf(DefId def) { return def == kFileDef ? fileFieldTable() : nodeFieldTable(); }
 
 /// `needs-upgrade` if the object, which a user or a program gave, has a field that is newer than the file.
 Result<> checkVersionAllows(const Document& to, const Value& object, FieldList rows = nodeFieldTable());
