@@ -9,7 +9,7 @@ set(DIORAMA_ALL_COMPONENTS plugin ${DIORAMA_LAYERS})
 # What is marked BUILD_ is needed to build Diorama, and not to link an installed one.
 function(diorama_needs_of component)
   set(plugin PACKAGES glm tl-expected)
-  set(core PACKAGES glm tl-expected fmt TBB Threads BUILD_HEADERS utf8cpp/utf8.h)
+  set(core PACKAGES glm tl-expected fmt TBB Threads BUILD_HEADERS utf8cpp/utf8.h MODULES libxxhash)
   set(document USES core)
   set(assets USES document PACKAGES PNG draco meshoptimizer simdjson
     MODULES libcrypto libturbojpeg libwebp libxxhash libzip)

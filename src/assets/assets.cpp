@@ -211,22 +211,19 @@ Result<std::shared_ptr<const Image>> Assets::image(const std::string& path) {
 std::shared_ptr<const Mesh> Assets::shape(MeshKind kind, int segments) {
   if (kind == MeshKind::Box || kind == MeshKind::Plane) segments = 0;
   const std::lock_guard lock(cache_->mutex);
+  if (const auto known = cache_->shapes.find({kind, segments}); known != cache_->shapes.end())
+    return known->second;
   // A few shapes that nothing draws are kept, since an undo may want them back.
   constexpr std::ptrdiff_t kSpareShapes = 8;
   const auto spare = [](const auto& entry) { return entry.second.use_count() == 1; };
-  if (!cache_->shapes.contains({kind, segments}) &&
-      std::ranges::count_if(cache_->shapes, spare) >= kSpareShapes) {
+  if (std::ranges::count_if(cache_->shapes, spare) >= kSpareShapes) {
     std::erase_if(cache_->shapes, spare);
     cache_->pool.collect();
   }
-  std::shared_ptr<const Mesh>& slot = cache_->shapes[{kind, segments}];
-  if (!slot) {
-    static constexpr std::array<const char*, 4> kNames{"box", "sphere", "cylinder", "plane"};
-    Mesh mesh{kNames[static_cast<std::size_t>(kind)], {{cache_->pool.share(makeShape(kind, segments))}}};
-    seal(mesh);
-    slot = std::make_shared<const Mesh>(std::move(mesh));
-  }
-  return slot;
+  static constexpr std::array<const char*, 4> kNames{"box", "sphere", "cylinder", "plane"};
+  Mesh mesh{kNames[static_cast<std::size_t>(kind)], {{cache_->pool.share(makeShape(kind, segments))}}};
+  seal(mesh);
+  return cache_->shapes[{kind, segments}] = std::make_shared<const Mesh>(std::move(mesh));
 }
 
 void Assets::forget(const std::string& path) {

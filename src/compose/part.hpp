@@ -41,7 +41,7 @@ struct TextureImage {
 };
 
 /// What a node draws: each primitive of the mesh, with `paint` applied to its material, transformed by the
-/// node's world matrix times `size`. A look is immutable; a node whose material changes gets a new one.
+/// node's world matrix times `size`. A look that has several owners never changes.
 struct Look {
   std::shared_ptr<const Mesh> mesh;
   /// The dimensions of a built-in shape; all ones for a model's mesh.

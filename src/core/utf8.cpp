@@ -18,7 +18,10 @@ Character firstCharacter(std::string_view text) {
   return {code, static_cast<std::size_t>(end - start)};
 }
 
-bool isUtf8(std::string_view text) { return utf8::is_valid(text.begin(), text.end()); }
+bool isUtf8(std::string_view text) {
+  // Most texts are ASCII, which the library would decode one character at a time.
+  return utf8::is_valid(std::ranges::find_if(text, [](unsigned char c) { return c >= 0x80; }), text.end());
+}
 
 void appendUtf8(std::string& out, char32_t code) { utf8::unchecked::append(code, std::back_inserter(out)); }
 

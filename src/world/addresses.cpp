@@ -50,13 +50,13 @@ NodeRef findSpawned(WorldState& world, const SceneState& scene, std::string_view
   bool first = true;
   for (std::string_view rest = address; !rest.empty() && !scene.spawned.empty(); first = false) {
     const std::string_view before = address.substr(0, address.size() - rest.size() - (first ? 0 : 1));
-    const auto found = scene.spawned.find(std::string(takeUntil(rest, "/")));
-    if (found == scene.spawned.end()) continue;
+    const SlotIndex found = scene.spawned.find(world.slots, takeUntil(rest, "/"));
+    if (found == 0) continue;
     if (!first && !findInUnit(world, *scene.unit, before, nullptr)) return {};
-    if (rest.empty()) return {found->second};
-    if (const NodeRef part = partOfSlot(world, found->second, rest)) return part;
+    if (rest.empty()) return {found};
+    if (const NodeRef part = partOfSlot(world, found, rest)) return part;
     address = rest;
-    if (!scene.spawned.contains(std::string(takeUntil(rest, "/")))) return {};
+    if (scene.spawned.find(world.slots, takeUntil(rest, "/")) == 0) return {};
     return rest.empty() || address.size() < 4096 ? findSpawned(world, scene, address) : NodeRef{};
   }
   return {};

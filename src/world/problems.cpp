@@ -83,8 +83,8 @@ void appendClampedNumbers(const World& owner, const ComponentType& type, const C
                           Diagnostics& out) {
   WorldState& world = owner.state();
   const NodeRef node = world.find(entry.node);
-  if (!node || !entry.source || !entry.source->rare) return;
-  for (const auto& [key, written] : entry.source->rare->components[type.name].members()) {
+  if (!node || !entry.source) return;
+  for (const auto& [key, written] : entry.source->components[type.name].members()) {
     const FieldInfo* field = type.field(key);
     constexpr std::array kWithNumbers{FieldType::Integer, FieldType::Number, FieldType::Struct};
     if (field == nullptr || std::ranges::count(kWithNumbers, field->type) == 0) continue;

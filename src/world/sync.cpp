@@ -202,7 +202,7 @@ const std::unordered_set<DefId>& droppedNodes(const WorldState& world, SceneId s
 }
 
 bool isSpawnedKey(const WorldState& world, SceneId scene, const std::string& key) {
-  return world.store->scene(scene)->spawned.contains(key);
+  return world.store->scene(scene)->spawned.find(world.slots, key) != 0;
 }
 
 NodeId nodeOf(WorldState& world, SceneId id, DefId def) {
@@ -234,7 +234,7 @@ std::vector<HeldField> holdTransientFields(WorldState& world, SlotIndex slot) {
 void adoptNode(WorldState& world, NodeId node, DefId def) {
   SlotTable& slots = world.slots;
   SceneState& scene = world.store->sceneOf(node.slot);
-  scene.spawned.erase(slots.extra(node.slot)->key);
+  scene.spawned.erase(slots, node.slot);
   slots.redefine(node.slot, scene.unit, def);
   slots.heads[node.slot].reparented = false;
 }

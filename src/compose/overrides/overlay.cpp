@@ -104,10 +104,12 @@ std::shared_ptr<const Look> makeLook(Library& library, std::shared_ptr<const Mes
 
 std::shared_ptr<const Look> primitiveLook(Library& library, const Fields& fields) {
   if (fields.source != Source::Mesh) return nullptr;
+  std::shared_ptr<const Mesh> shape = library.assets().shape(fields.mesh.kind, fields.mesh.segments);
+  if (!fields.rare)
+    return std::make_shared<Look>(Look{std::move(shape), primitiveSize(fields.mesh), fields.material});
   Paint paint;
   paint.lay(library, fields);
-  return makeLook(library, library.assets().shape(fields.mesh.kind, fields.mesh.segments),
-                  primitiveSize(fields.mesh), paint);
+  return makeLook(library, std::move(shape), primitiveSize(fields.mesh), paint);
 }
 
 Material Look::material(std::size_t primitive) const {

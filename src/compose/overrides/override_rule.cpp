@@ -90,10 +90,12 @@ bool overrideCanSet(const Fields& node, bool inModel, std::string_view field) {
 
 void overlayFields(Fields& base, const Fields& patch) {
   FieldWriter out(base);
-  const unsigned given = patch.set & ~(Fields::kTransform | Fields::kSwitches);
+  unsigned given = patch.set & ~(Fields::kTransform | Fields::kSwitches);
   for (const FieldSpec& field : nodeFieldTable()) {
+    if (given == 0 && patch.source == Source::None) break;
     const bool isGiven =
         field.source != Source::None ? field.source == patch.source : (given & field.bit) != 0;
+    given &= ~field.bit;
     if (!isGiven || !canOverride(base, field)) continue;
     base.set |= field.bit;
     overlayField(out, field, patch);

@@ -141,6 +141,10 @@ const ComponentType* ComponentRegistry::find(std::string_view name) const {
 }
 
 const ComponentType* ComponentRegistry::find(std::type_index storage) const {
+  // Comparing two types that differ compares their names. That is needed only for one from a plugin.
+  for (const auto& type : types_) {
+    if (type->storage.name() == storage.name()) return type.get();
+  }
   const auto found = std::ranges::find_if(types_, [&](const auto& type) { return type->storage == storage; });
   return found == types_.end() ? nullptr : found->get();
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -287,15 +288,20 @@ Fields rereadOverride(const Value& value) {
 }
 
 Result<Fields> parseField(const FieldSpec& field, const Value& value, std::string_view file) {
-  const std::string_view holder = field.name.holder();
-  const FieldSpec& top = holder.empty() ? field : *findField(holder);
-  Fields fields;
-  BasicFieldReader<ValueScanner> reader(ValueScanner(value, holder.empty() ? "" : field.name.key), file,
+  const FieldList table = nodeFieldTable();
+  const FieldSpec& top = *std::ranges::find_if(table, [&](const FieldSpec& row) {
+    return &row == &field ||
+           (std::less_equal()(row.members.begin(), &field) && std::less()(&field, row.members.end()));
+  });
+  Result<Fields> fields(tl::in_place);
+  BasicFieldReader<ValueScanner> reader(ValueScanner(value, &top == &field ? "" : field.name.key), file,
                                         kFormatVersion);
-  BasicNodeFieldReader<ValueScanner> own(reader, fields, Given::ByOverride);
+  BasicNodeFieldReader<ValueScanner> own(reader, *fields, Given::ByOverride);
   reader.name(top.name.key);
   readLoneField(own, reader, top);
-  return fieldsUnlessFailed(std::move(fields), reader.scanner.problems(), file);
+  if (!reader.scanner.problems().empty())
+    fields = fieldsUnlessFailed(std::move(*fields), reader.scanner.problems(), file);
+  return fields;
 }
 
 }  // namespace diorama

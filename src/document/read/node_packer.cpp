@@ -65,7 +65,7 @@ NodePacker::Open NodePacker::open(Open* parent, std::int32_t holder, std::string
                      : std::string_view(*out_.decodedKeys.emplace_back(std::make_unique<std::string>(key)));
     markMisfit(node);
   }
-  out_.keyHashes.push_back(hashOfKey(key));
+  out_.keyHashes.push_back(hashText(key));
   out_.traits.push_back(0);
   return node;
 }

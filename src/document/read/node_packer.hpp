@@ -16,7 +16,7 @@ namespace diorama {
 /// The nodes parsed from a text, with tables indexed by node id.
 struct ParsedNodes {
   NodeTable nodes;
-  /// The `hashOfKey` of each node's key.
+  /// The `hashText` of each node's key.
   std::vector<std::uint32_t> keyHashes;
   /// The Traits bits of each node.
   std::vector<std::uint8_t> traits;

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <functional>
 
+#include "core/hash.hpp"
+
 namespace diorama {
 namespace {
 
@@ -40,8 +42,7 @@ void StyleTable::reserve(std::size_t count) {
 std::uint32_t StyleTable::hashOf(Spelling before, std::size_t begin, std::size_t end) {
   // An odd number near 2^32 divided by the golden ratio.
   constexpr std::uint32_t kSpread = 0x9E3779B1;
-  if (begin != hashed_.begin || end != hashed_.end)
-    hashed_ = {begin, end, static_cast<std::uint32_t>(std::hash<std::string_view>{}(textOf(begin, end)))};
+  if (begin != hashed_.begin || end != hashed_.end) hashed_ = {begin, end, hashText(textOf(begin, end))};
   return spellings_[before].hash * kSpread + hashed_.hash;
 }
 
@@ -59,11 +60,21 @@ void StyleTable::makeRoom(std::size_t more) {
 
 std::optional<std::size_t> StyleTable::recognise(Spelling& spelling, std::size_t keyAt, std::size_t valueAt) {
   if (spellings_.size() == 1) return std::nullopt;
+  // Levels repeat whole sequences of nodes, so what followed last time is tried before any hash is taken. It
+  // ended in a bracket or a quote, which a longer value cannot share.
+  const Spelling expected = spellings_[lastRecognised_].follower;
+  if (const Member& guess = spellings_[expected];
+      expected != kNoMembers && guess.before == spelling &&
+      text_.substr(keyAt).starts_with(textOf(guess.begin, guess.end))) {
+    spelling = lastRecognised_ = expected;
+    return keyAt + guess.end - guess.begin;
+  }
   const std::size_t end = valueAt + guessValueLength(text_.substr(valueAt));
   const Spelling found = index_.find(hashOf(spelling, keyAt, end),
                                      [&](Spelling known) { return isSpeltSo(known, spelling, keyAt, end); });
   if (found == 0) return std::nullopt;
-  spelling = found;
+  if (std::strchr("}]\"", text_[end - 1]) != nullptr) spellings_[lastRecognised_].follower = found;
+  spelling = lastRecognised_ = found;
   return end;
 }
 

@@ -94,6 +94,8 @@ class StyleTable {
     std::uint32_t hash = 0;
     /// The head of the linked list of styles with this spelling.
     std::uint32_t firstStyle = kNoStyle;
+    /// What `recognise` found next the last time that it found this, in the same node or a later one.
+    Spelling follower = kNoMembers;
   };
   /// What is known of a style without reading its Fields.
   struct Note {
@@ -123,6 +125,7 @@ class StyleTable {
   HashIndex index_;
   /// The range that was hashed last: `extend` is often given one that `recognise` has just missed.
   HashedRange hashed_;
+  Spelling lastRecognised_ = kNoMembers;
   /// This and `notes_` are indexed by style.
   std::vector<std::shared_ptr<const Fields>> styles_;
   std::vector<Note> notes_;

@@ -52,7 +52,7 @@ class ValueNodeReader : NodeStructureReader<ValueNodeReader, ValueScanner> {
           [&](const FieldSpec& field, std::size_t fieldAt) { member(own, node, {}, field, fieldAt); });
       finishFields(own, given, node, fields);
       nodes[node.id].transform = fields.transform;
-      nodes[node.id].fields = std::make_shared<const Style>(std::move(fields));
+      nodes[node.id].fields = std::make_shared<Style>(std::move(fields));
     });
   }
 
@@ -88,7 +88,7 @@ Result<std::unique_ptr<Document>> Document::fromValue(Value nodes, std::string p
   keyHashes.reserve(reader.nodes.size());
   text.traits.reserve(reader.nodes.size());
   for (UnpackedNode& node : reader.nodes) {
-    keyHashes.push_back(hashOfKey(node.key));
+    keyHashes.push_back(hashText(node.key));
     text.traits.push_back(traitsOf(*node.fields));
     document->nodes_.add(std::move(node));
   }

@@ -88,7 +88,7 @@ void Splicer::assign(const Document& other) {
   std::unordered_map<const Fields*, std::shared_ptr<const Fields>> styleCopies;
   const auto copyOfStyle = [&](const Fields& theirs) {
     std::shared_ptr<const Fields>& copy = styleCopies[&theirs];
-    if (!copy) copy = std::make_shared<const Style>(Fields(theirs));
+    if (!copy) copy = std::make_shared<Style>(Fields(theirs));
     return copy;
   };
   for (DefId theirs = kFileDef; theirs < other.idLimit(); ++theirs) {

@@ -57,6 +57,13 @@ class HashIndex {
     slots_[free] = 0;
   }
 
+  template <class Visit>
+  void forEach(const Visit& visit) const {
+    for (const std::uint32_t slot : slots_) {
+      if (slot != 0) visit(numberIn(slot));
+    }
+  }
+
  private:
   std::size_t home(std::uint32_t hash) const { return std::uint64_t{hash} * slots_.size() >> 32U; }
   std::size_t after(std::size_t at) const { return at + 1 == slots_.size() ? 0 : at + 1; }

@@ -18,20 +18,20 @@ std::vector<std::pair<DefId, DefId>> KeyTable::build(const NodeTable& nodes,
 }
 
 DefId KeyTable::find(std::string_view key, const NodeTable& nodes) const {
-  const DefId id = index_.find(hashOfKey(key), [&](DefId other) { return nodes[other].key == key; });
+  const DefId id = index_.find(hashText(key), [&](DefId other) { return nodes[other].key == key; });
   return id == 0 ? kNoDef : id;
 }
 
 void KeyTable::insert(DefId id, const NodeTable& nodes) {
-  if (index_.hasRoom(++count_, id)) return index_.add(hashOfKey(nodes[id].key), id);
+  if (index_.hasRoom(++count_, id)) return index_.add(hashText(nodes[id].key), id);
   index_ = HashIndex(count_ * 5 / 2 + 8, nodes.size() * 2);
   for (DefId live = 1; live < nodes.size(); ++live) {
-    if (nodes[live].alive) index_.add(hashOfKey(nodes[live].key), live);
+    if (nodes[live].alive) index_.add(hashText(nodes[live].key), live);
   }
 }
 
 void KeyTable::erase(DefId id, const NodeTable& nodes) {
-  index_.erase(id, [&](DefId other) { return hashOfKey(nodes[other].key); });
+  index_.erase(id, [&](DefId other) { return hashText(nodes[other].key); });
   --count_;
 }
 

@@ -3,20 +3,16 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "core/hash.hpp"
 #include "document/storage/hash_index.hpp"
 #include "document/storage/node_table.hpp"
 
 namespace diorama {
-
-inline std::uint32_t hashOfKey(std::string_view key) {
-  return static_cast<std::uint32_t>(std::hash<std::string_view>{}(key));
-}
 
 /// Holds the ids of the live nodes. The keys stay in the NodeTable, which every call is given.
 class KeyTable {

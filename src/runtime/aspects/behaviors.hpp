@@ -37,10 +37,11 @@ struct Behaviors {
   std::uint64_t version = 0;
 
   /// Null for plain data, and for a type whose name has since been given to another C++ type.
-  std::shared_ptr<const Behavior> of(const ComponentType* type) const {
-    if (type == nullptr || type->id >= types.size()) return nullptr;
+  const std::shared_ptr<const Behavior>& of(const ComponentType* type) const {
+    static const std::shared_ptr<const Behavior> kNone;
+    if (type == nullptr || type->id >= types.size()) return kNone;
     const auto& behavior = types[type->id];
-    return behavior && behavior->storage == type->storage ? behavior : nullptr;
+    return behavior && behavior->storage == type->storage ? behavior : kNone;
   }
 };
 

@@ -32,9 +32,10 @@ class MakeNodeFinder {
   explicit MakeNodeFinder(const WorldState& world) : world_(world) {}
 
   void search(SlotIndex slot, std::vector<NodeId>& found) {
-    if (!world_.isNode(slot)) return;
-    const Instance* instance = world_.instanceOf(slot);
-    if (world_.stateOf({slot}).fields->source == Source::Make) found.push_back(world_.id({slot}));
+    const Fields* fields = world_.stateOf({slot}).fields.get();
+    if (fields == nullptr) return;
+    if (fields->source == Source::Make) found.push_back(world_.id({slot}));
+    const Instance* instance = fields->instance ? world_.instanceOf(slot) : nullptr;
     if (instance == nullptr) return;
     for (const PartIndex part : partsOf(instance->source())) {
       if (const NodeId node = world_.id({slot, part}); world_.find(node)) found.push_back(node);
@@ -58,7 +59,7 @@ class MakeNodeFinder {
 }  // namespace
 
 void Recipes::noteComponent(std::uint32_t type, NodeId node) {
-  const auto behavior = behaviors_.of(state_.registry.types()[type].get());
+  const auto& behavior = behaviors_.of(state_.registry.types()[type].get());
   if (behavior && behavior->hooks.rebuild) enlist(node, type);
 }
 
@@ -114,7 +115,7 @@ void Recipes::findDue() {
 
 void Recipes::findGenerators() {
   for (std::uint32_t type = 0; type < componentTypeCount(state_); ++type) {
-    const auto behavior = behaviors_.of(&componentTypeOf(state_, type));
+    const auto& behavior = behaviors_.of(&componentTypeOf(state_, type));
     if (!behavior || !behavior->hooks.rebuild) continue;
     for (const ComponentRef& component : componentsOfType(state_, type)) enlist(component.node, type);
   }

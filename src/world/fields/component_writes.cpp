@@ -11,7 +11,7 @@
 #include "document/format/component_values.hpp"
 #include "document/format/field_path.hpp"
 #include "world/fields/writes.hpp"
-#include "world/store/store.hpp"
+#include "world/store/slots.hpp"
 
 namespace diorama {
 namespace {
@@ -58,14 +58,13 @@ bool addUnmentioned(WorldState& world, NodeRef node, const ComponentType& type) 
     writesAfter->set(type.name, Value::Object{});
     known = {rare, std::move(rareAfter), before.componentWrites, std::move(writesAfter)};
   }
-  auto fields = std::make_shared<Fields>(*before.fields);
-  fields->set |= Fields::kComponents;
-  fields->rare = known.rareAfter;
   SlotContent& content = world.slots.ownContent(node.slot);
-  content.fields = fields;
+  Fields& fields = unshared(content.fields);
+  fields.set |= Fields::kComponents;
+  fields.rare = known.rareAfter;
   content.componentWrites = known.writesAfter;
   const NodeId id = world.slots.id(node);
-  createComponent(world, pool, id).source = std::move(fields);
+  createComponent(world, pool, id).source = known.rareAfter;
   world.record(id, Change::kComponents, type.id);
   ++world.structureVersion;
   flushComponents(world);

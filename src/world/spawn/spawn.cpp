@@ -66,25 +66,24 @@ Result<> checkSourcesLoaded(const PlacedFile& unit) {
   return {};
 }
 
-bool isKeyTaken(const SceneState& scene, const std::string& key) {
+bool isKeyTaken(const WorldState& world, const SceneState& scene, const std::string& key) {
   const Document& document = *scene.unit->file->document;
-  return scene.spawned.contains(key) || isKeyKnown(document, key);
+  return scene.spawned.find(world.slots, key) != 0 || isKeyKnown(document, key);
 }
 
 void nameSpawned(WorldState& world, SceneState& scene, SlotIndex slot, const std::string& wanted) {
   const bool usable = !wanted.empty() && wanted.find('/') == std::string::npos && !wanted.starts_with("__");
   const bool isInstance = world.slots.content(slot).fields->instance != nullptr;
-  const std::string stem = usable ? wanted : isInstance ? "instance" : "entity";
+  const std::string_view stem = usable ? std::string_view(wanted) : isInstance ? "instance" : "entity";
   std::string key = wanted;
   // A number that a dangling reference names is passed over, or a save would give it this node.
   const auto isNumberTaken = [&] {
-    return isKeyTaken(scene, key) || !scene.unit->file->document->nodesNaming(key).empty();
+    return isKeyTaken(world, scene, key) || !scene.unit->file->document->nodesNaming(key).empty();
   };
-  for (bool taken = !usable || isKeyTaken(scene, key); taken; taken = isNumberTaken()) {
-    key = stem + "-" + std::to_string(++scene.lastNumber[isInstance ? 1 : 0]);
+  for (bool taken = !usable || isKeyTaken(world, scene, key); taken; taken = isNumberTaken()) {
+    key.assign(stem).append(1, '-').append(std::to_string(++scene.lastNumber[isInstance ? 1 : 0]));
   }
-  scene.spawned.emplace(key, slot);
-  world.slots.makeExtra(slot).key = std::move(key);
+  scene.spawned.insert(world.slots, slot, std::move(key));
 }
 
 /// Calls `visit` with each slot that a definition made, and the note on it; gives `lines` their meshes.
@@ -224,7 +223,7 @@ Result<NodeId> World::spawn(const Value& definition, NodeId parent, std::string_
   const SceneState& found = sceneAt(*state_, *place);
   const std::string& basePath = found.unit->file->document->path();
   if (key.empty()) return spawnUnnamed(*state_, definition, *place, basePath);
-  if (isKeyTaken(found, std::string(key))) {
+  if (isKeyTaken(*state_, found, std::string(key))) {
     return fail("duplicate-key", fmt::format("the key {} is in use; give another, or none", quote(key)),
                 {basePath});
   }

@@ -1,9 +1,11 @@
 #include "world/store/component_store.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <ranges>
 
 #include "compose/overrides/composed_values.hpp"
+#include "core/platform/pages.hpp"
 #include "core/value_identity.hpp"
 #include "document/format/component_values.hpp"
 #include "world/addresses.hpp"
@@ -67,11 +69,11 @@ void addChunk(ComponentPool& pool) {
 
 /// What the node's fields say of one field of a component, under its name or a former one. A struct that
 /// they spell in several ways is merged in `merged`.
-const Value* writtenField(const Fields* fields, const ComponentType& type, const FieldInfo& field,
+const Value* writtenField(const RareFields* fields, const ComponentType& type, const FieldInfo& field,
                           Value& merged) {
-  if (fields == nullptr || !fields->rare) return nullptr;
+  if (fields == nullptr) return nullptr;
   const Value* found = nullptr;
-  for (const auto& [key, value] : fields->rare->components[type.name].members()) {
+  for (const auto& [key, value] : fields->components[type.name].members()) {
     if (key != field.name && (field.options.was.empty() || type.field(key) != &field)) continue;
     const bool merges = found != nullptr && isSingleStruct(field);
     if (merges) mergeValue(merged = Value(*found), value);
@@ -107,7 +109,7 @@ std::size_t countReferences(const Value* value) {
 
 void listReferrer(ReferrerIndex& index, const ComponentPool& pool, const ComponentEntry& entry) {
   if (!entry.targets.empty())
-    index.add({entry.node, pool.type->id}, entry.source->rare->components[pool.type->name]);
+    index.add({entry.node, pool.type->id}, entry.source->components[pool.type->name]);
 }
 
 /// Sets the fields for which the node's fields, or their references, say something new. The others keep
@@ -115,7 +117,7 @@ void listReferrer(ReferrerIndex& index, const ComponentPool& pool, const Compone
 void refillComponent(WorldState& world, const ComponentPool& pool, ComponentEntry& entry) {
   const NodeRef node = world.find(entry.node);
   if (!node) return;
-  const auto old = std::exchange(entry.source, world.stateOf(node).fields);
+  const auto old = std::exchange(entry.source, world.stateOf(node).fields->rare);
   std::vector<NodeId> oldTargets = std::exchange(entry.targets, {});
   std::ranges::replace_if(oldTargets, [&](NodeId target) { return !world.find(target); }, NodeId{});
   std::span<const NodeId> oldRest = oldTargets;
@@ -289,6 +291,13 @@ ComponentEntry& createComponent(WorldState& world, ComponentPool& pool, NodeId n
   pool.type->construct(data);
   pool.spare.pop_back();
   setEntryOf(world, node, pool.type->id, static_cast<std::uint32_t>(pool.entries.size()));
+  if (std::vector<ComponentEntry>& entries = pool.entries; entries.size() == entries.capacity()) {
+    std::vector<ComponentEntry> larger;
+    larger.reserve(2 * entries.size() + 4);
+    prefault(larger.data(), larger.capacity() * sizeof(ComponentEntry));
+    std::ranges::move(entries, std::back_inserter(larger));
+    entries = std::move(larger);
+  }
   pool.entries.push_back(
       {.node = node, .data = data, .scrubbedAt = world.components.removals, .number = number});
   world.components.toAnnounceAdded.push_back(refTo(pool.entries.back(), pool.type->id));

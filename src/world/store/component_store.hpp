@@ -21,7 +21,7 @@ struct ComponentEntry {
   /// It never moves, and lasts until the World::update after its removal.
   void* data = nullptr;
   /// The fields that it was filled from, and what their references led to.
-  std::shared_ptr<const Fields> source;
+  std::shared_ptr<const RareFields> source;
   std::vector<NodeId> targets;
   /// The ComponentStore::removals at which it last held no reference to a removed node.
   std::uint64_t scrubbedAt = 0;

@@ -153,6 +153,12 @@ bool World::precedes(NodeId a, NodeId b) const {
   std::array nodes{world.slots.find(a), world.slots.find(b)};
   if (!nodes[0] || !nodes[1]) return nodes[0] && !nodes[1];
   if (a.slot == b.slot) return nodes[0].part < nodes[1].part;
+  const auto isPlainChild = [&](NodeRef node) {
+    return !node.isPart() && world.slots.extra(node.slot) == nullptr;
+  };
+  if (world.slots.heads[a.slot].parent == world.slots.heads[b.slot].parent &&
+      std::ranges::all_of(nodes, isPlainChild))
+    return world.slots[a.slot].order < world.slots[b.slot].order;
   if (parentOf(world, nodes[0]) == parentOf(world, nodes[1]))
     return siblingRank(world, nodes[0]) < siblingRank(world, nodes[1]);
   std::array<int, 2> depths{};

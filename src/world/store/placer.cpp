@@ -4,9 +4,9 @@
 #include <bit>
 
 #include "compose/address/address.hpp"
+#include "core/hash.hpp"
 #include "core/jobs.hpp"
 #include "core/platform/pages.hpp"
-#include "document/storage/key_table.hpp"
 #include "world/store/hierarchy.hpp"
 #include "world/store/slots.hpp"
 
@@ -158,7 +158,7 @@ void Placer::create(DefId def, NodeRef parent, SlotIndex after, std::string_view
   const SlotIndex slot = allocateSlot(
       world_, shares ? slots.holdContent(slots.contentIndex(twin)) : slots.newContent(unit_), def);
   if (!generator.empty()) slots.makeExtra(slot).generator = generator;
-  slots[slot].keyHash = hashOfKey(document_[def].key);
+  slots[slot].keyHash = hashText(document_[def].key);
   slots.link(slot, parent, after);
   if (shares) {
     fillSharingSlot(world_, slot, document_.transform(def));
@@ -185,7 +185,7 @@ void Placer::update(DefId def, SlotIndex slot) {
   const auto formerKeys = [](const Fields& fields) {
     return fields.rare ? fields.rare->was : std::vector<std::string>{};
   };
-  const std::uint32_t keyHash = hashOfKey(document_[def].key);
+  const std::uint32_t keyHash = hashText(document_[def].key);
   const bool renamed = std::exchange(world_.slots[slot].keyHash, keyHash) != keyHash;
   const Spot former = formerSpots_[def];
   const Spot spot{parentIdOf(world_, slot), world_.slots[slot].previous};

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/shared_pool.hpp"
 #include "world/state.hpp"
 
 namespace diorama {
@@ -154,7 +155,7 @@ class StableTable {
   /// The index of a default object.
   std::uint32_t take() {
     if (free_.empty()) {
-      if (size_ % kPageSize == 0) pages_.push_back(std::make_unique<Page>());
+      if (size_ % kPageSize == 0) pages_.push_back(pool_.make());
       return size_++;
     }
     const std::uint32_t index = free_.back();
@@ -170,7 +171,8 @@ class StableTable {
   static constexpr std::uint32_t kPageSize = 64;
   using Page = std::array<T, kPageSize>;
 
-  std::vector<std::unique_ptr<Page>> pages_;
+  SharedPool<Page> pool_;
+  std::vector<std::shared_ptr<Page>> pages_;
   std::vector<std::uint32_t> free_;
   std::uint32_t size_ = 0;
 };

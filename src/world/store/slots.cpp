@@ -40,8 +40,7 @@ void forgetSlot(WorldState& world, SceneState& scene, SlotIndex index, bool drop
   // Only a run-time write put a reparented node here, so the file cannot account for its going.
   if (content.unit->origin == Origin::File && (drop || slots.heads[index].reparented))
     scene.dropped.insert(slots[index].def);
-  if (content.unit->origin == Origin::Spawned && slots.extra(index) != nullptr)
-    scene.spawned.erase(slots.extra(index)->key);
+  if (content.unit->origin == Origin::Spawned) scene.spawned.erase(world.slots, index);
   world.store->nodeBudgetUsed -= 1 + (content.instance ? content.instance->source().parts.size() : 0);
 }
 
@@ -263,10 +262,14 @@ void fillSharingSlot(WorldState& world, SlotIndex index, const Transform& local)
 
 void restyleSlot(WorldState& world, SlotIndex index, const Fields& patch) {
   SlotContent& content = world.slots.ownContent(index);
-  auto fields = std::make_shared<Fields>(*content.fields);
-  overlayFields(*fields, patch);
-  content.fields = std::move(fields);
-  if (changesLook(patch)) content.look = lookOf(world, index);
+  Fields& fields = unshared(content.fields);
+  overlayFields(fields, patch);
+  // Only a shape, an image or a material file can make a look differ by more than the material's values.
+  if (content.look && patch.source == Source::None && !patch.rare && materialFileOf(fields) == nullptr) {
+    unshared(content.look).paint = fields.material;
+  } else if (changesLook(patch)) {
+    content.look = lookOf(world, index);
+  }
   if (patch.source == Source::Mesh) {
     measureContent(content);
     world.slots.markMoved(index);

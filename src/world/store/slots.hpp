@@ -10,6 +10,13 @@ inline SlotIndex allocateSlot(WorldState& world, ContentIndex content, DefId def
   ++world.store->nodeBudgetUsed;
   return world.slots.allocate(content, def);
 }
+/// The object, to change in place. It is copied first unless `held` is its only owner.
+template <class T>
+T& unshared(std::shared_ptr<const T>& held) {
+  if (held.use_count() != 1) held = std::make_shared<T>(*held);
+  return const_cast<T&>(*held);
+}
+
 /// Destroys a slot and all below it. With `drop`, a file's nodes among them stay out at later syncs.
 void destroySlot(WorldState& world, SlotIndex slot, bool drop);
 

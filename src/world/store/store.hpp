@@ -13,6 +13,7 @@
 
 #include "world/store/component_store.hpp"
 #include "world/store/slot_table.hpp"
+#include "world/store/spawned_keys.hpp"
 
 namespace diorama {
 
@@ -26,8 +27,7 @@ struct SceneState {
   SlotIndex root = 0;
   /// The file's nodes that were removed at run time.
   std::unordered_set<DefId> dropped;
-  /// The spawned nodes, by key.
-  std::unordered_map<std::string, SlotIndex> spawned;
+  SpawnedKeys spawned;
   /// The last N of `entity-N` and `instance-N`.
   std::array<std::uint64_t, 2> lastNumber{};
   /// The definitions that World::spawnPrefab has made, by path.
