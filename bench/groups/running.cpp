@@ -153,7 +153,15 @@ void measureRunningBoxes(const Context& context) {
     for (std::size_t i = 0; i < boxes.size(); ++i) must(world.spawn(box));
     world.update();
   });
-  require(world.stats().nodes == 2 * boxes.size(), "the boxes are spawned");
+  report.time("spawn_distinct_100000", 1, [&] {
+    Value placed = box;
+    for (std::size_t i = 0; i < boxes.size(); ++i) {
+      placed.set("position", Vec3(static_cast<float>(i), 0, 0));
+      must(world.spawn(placed));
+    }
+    world.update();
+  });
+  require(world.stats().nodes == 3 * boxes.size(), "the boxes are spawned");
 }
 
 void measureRunning(const Context& context) {

@@ -46,7 +46,7 @@ enum class Origin : std::uint8_t {
   Generated  ///< A generator or a factory made it, or the instance that it is a part of.
 };
 
-/// One entry of the record of changes. It speaks for its node and for the parts below that node; any
+/// One entry of the change log. It stands for its node and for the parts below that node; any
 /// other node that is affected has an entry of its own.
 struct Change {
   /// The node came.
@@ -73,7 +73,7 @@ struct Change {
   std::uint16_t component = kAnyComponent;
 };
 
-/// A reader's place in the record of changes. A default one has seen nothing.
+/// A reader's place in the change log. A default one has seen nothing.
 struct ChangeCursor {
   /// @private
   std::uint64_t position = 0;

@@ -26,13 +26,14 @@ NodeRef presentOrNull(const WorldState& world, NodeRef node) {
   return node && node.part != kNoPart ? world.find(world.id(node)) : NodeRef{};
 }
 
-NodeRef findInUnit(WorldState& world, const PlacedFile& unit, std::string_view address, std::string* why) {
-  const auto slotOf = [&](DefId def) { return def < unit.slotOf.size() ? unit.slotOf[def] : 0; };
+NodeRef findInPlacedFile(WorldState& world, const PlacedFile& placed, std::string_view address,
+                         std::string* why) {
+  const auto slotOf = [&](DefId def) { return def < placed.slotOf.size() ? placed.slotOf[def] : 0; };
   const auto templateOf = [&](DefId def) -> const Template* {
     const Instance* instance = world.slots.instance(slotOf(def));
     return instance != nullptr ? &instance->source() : nullptr;
   };
-  const Target target = resolveInFile(*unit.file->document, templateOf, address, why);
+  const Target target = resolveInFile(*placed.file->document, templateOf, address, why);
   if (!target) return {};
   const NodeRef node = presentOrNull(world, {slotOf(target.def), target.part});
   if (!node && why != nullptr) *why = "it is removed, or is below a part that is gone";
@@ -52,7 +53,7 @@ NodeRef findSpawned(WorldState& world, const SceneState& scene, std::string_view
     const std::string_view before = address.substr(0, address.size() - rest.size() - (first ? 0 : 1));
     const SlotIndex found = scene.spawned.find(world.slots, takeUntil(rest, "/"));
     if (found == 0) continue;
-    if (!first && !findInUnit(world, *scene.unit, before, nullptr)) return {};
+    if (!first && !findInPlacedFile(world, *scene.placed, before, nullptr)) return {};
     if (rest.empty()) return {found};
     if (const NodeRef part = partOfSlot(world, found, rest)) return part;
     address = rest;
@@ -64,7 +65,7 @@ NodeRef findSpawned(WorldState& world, const SceneState& scene, std::string_view
 
 NodeRef findInScene(WorldState& world, const SceneState& scene, std::string_view address, std::string* why) {
   const NodeRef spawned = findSpawned(world, scene, address);
-  return spawned ? spawned : findInUnit(world, *scene.unit, address, why);
+  return spawned ? spawned : findInPlacedFile(world, *scene.placed, address, why);
 }
 
 /// `path` is TYPE/PATH.
@@ -103,8 +104,9 @@ NodeRef findAnywhere(WorldState& world, std::string_view address, SceneId id, st
 }
 
 std::string_view keyOfSlot(const SlotTable& slots, SlotIndex slot) {
-  const PlacedFile& unit = slots.unit(slot);
-  return unit.origin == Origin::File ? (*unit.file->document)[slots[slot].def].key : slots.extra(slot)->key;
+  const PlacedFile& placed = slots.placed(slot);
+  return placed.origin == Origin::File ? (*placed.file->document)[slots[slot].def].key
+                                       : slots.extra(slot)->key;
 }
 
 }  // namespace
@@ -118,8 +120,9 @@ NodeId resolveReference(WorldState& world, NodeRef node, const Value& form) {
   if (up == 0) {
     target = presentOrNull(world, {node.slot, resolvePartFrom(slot.instance->source(), node.part, address)});
   } else {
-    if (slot.unit->origin == Origin::Spawned) target = findInUnit(world, *slot.unit, address, nullptr);
-    if (!target) target = findInScene(world, *world.store->scene(slot.unit->scene), address, nullptr);
+    if (slot.placed->origin == Origin::Spawned)
+      target = findInPlacedFile(world, *slot.placed, address, nullptr);
+    if (!target) target = findInScene(world, *world.store->scene(slot.placed->scene), address, nullptr);
   }
   return target ? world.id(target) : NodeId{};
 }
@@ -151,7 +154,7 @@ std::string addressOf(const WorldState& world, NodeRef node) {
     const SlotContent& slot = world.slots.content(node.slot);
     if (node.isPart()) address.insert(0, "/" + partAddress(slot.instance->source(), node.part));
     address.insert(0, keyOfSlot(world.slots, node.slot));
-    if (slot.unit->origin != Origin::Generated) return address;
+    if (slot.placed->origin != Origin::Generated) return address;
     address.insert(0, world.slots.isOutputTop(node.slot)
                           ? fmt::format("{}{}/", kGeneratedMark, world.slots.extra(node.slot)->generator)
                           : "/");
@@ -202,11 +205,11 @@ NodeId World::findFrom(NodeId from, std::string_view address) const {
     if (generated == address.size()) return world.id(part);
     return find(addressOf(world, part).append(address.substr(generated)), scene(from));
   }
-  const PlacedFile& unit = world.slots.unit(start.slot);
+  const PlacedFile& placed = world.slots.placed(start.slot);
   // The keys of a spawned definition may have been given numbers, to keep them apart from another's.
   const NodeRef spawned =
-      unit.origin == Origin::Spawned ? findInUnit(world, unit, address, nullptr) : NodeRef{};
-  return spawned ? world.id(spawned) : find(address, unit.scene);
+      placed.origin == Origin::Spawned ? findInPlacedFile(world, placed, address, nullptr) : NodeRef{};
+  return spawned ? world.id(spawned) : find(address, placed.scene);
 }
 
 Result<NodeId> World::require(std::string_view address, SceneId scene) const {

@@ -30,17 +30,11 @@ void appendPaintFiles(Library& library, const Fields& fields, std::vector<std::s
     appendPaintFiles(library, *override.fields, out);
 }
 
-bool removesParts(const Fields& fields) {
-  return fields.instance && std::ranges::any_of(fields.instance->overrides, [](const Override& override) {
-           return (override.fields->on & Fields::kRemoved) != 0;
-         });
-}
-
 bool anyOverrideRemoves(std::span<SourceFile* const> files) {
   return std::ranges::any_of(files, [](const SourceFile* file) {
     return file->document &&
            std::ranges::any_of(file->document->nodesWith(Traits::kInstance),
-                               [&](DefId def) { return removesParts(*(*file->document)[def].fields); });
+                               [&](DefId def) { return removesAnyPart(*(*file->document)[def].fields); });
   });
 }
 
@@ -55,7 +49,7 @@ void appendBrokenReferences(const World& owner, Diagnostics& out) {
   }
   walkNodes(world, {}, Walk::Notable, [&](NodeRef node) {
     const Fields& fields = *world.stateOf(node).fields;
-    if (!fields.rare || world.slots.unit(node.slot).origin != Origin::File) return;
+    if (!fields.rare || world.slots.placed(node.slot).origin != Origin::File) return;
     for (const auto& [key, value] :
          {std::pair{"make", &fields.rare->make}, std::pair{"components", &fields.rare->components}}) {
       FieldPath path{key};
@@ -124,7 +118,7 @@ Diagnostics World::diagnostics() const {
     }
   }
   for (const SceneState& scene : world.store->scenes) {
-    const auto opened = world.library.open(scene.unit->file->path);
+    const auto opened = world.library.open(scene.placed->file->path);
     if (!opened) all.push_back(opened.error().first());
   }
   if (anyOverrideRemoves(files)) appendBrokenReferences(*this, all);

@@ -42,7 +42,7 @@ Bounds WorldState::boundsOf(SlotIndex slot) const { return view(slot).bounds(); 
 
 SourceFile* WorldState::fileOf(SceneId scene) const {
   const SceneState* open = store->scene(scene);
-  return open != nullptr ? open->unit->file : nullptr;
+  return open != nullptr ? open->placed->file : nullptr;
 }
 
 std::optional<Light> lightOf(const Fields& fields, const ModelNode* model) {

@@ -112,6 +112,8 @@ struct WorldState {
   std::vector<WorldListener*> listeners;
   /// Rises with every change but a move and a change to a component's fields.
   std::uint64_t structureVersion = 1;
+  /// False until a node is composed that is a `make` node or an instance that may hold one.
+  bool mayHaveFactories = false;
   /// A weak pointer to this tells the world from a later one at the same address.
   std::shared_ptr<const bool> identity = std::make_shared<const bool>();
   /// When set, World's const calls note what they read here.

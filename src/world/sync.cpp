@@ -15,7 +15,7 @@ namespace {
 std::vector<SourceFile*> sceneFiles(const WorldState& world) {
   std::vector<SourceFile*> files;
   files.reserve(world.store->scenes.size());
-  for (const SceneState& scene : world.store->scenes) files.push_back(scene.unit->file);
+  for (const SceneState& scene : world.store->scenes) files.push_back(scene.placed->file);
   return files;
 }
 
@@ -76,21 +76,21 @@ void syncOnce(WorldState& world, std::span<SourceFile* const> changed, std::vect
   bool keysChanged = false;
   const bool restyles = !restyle.empty();
   for (SceneState& scene : world.store->scenes) {
-    const std::vector<DefId>& defs = touched[scene.unit->file];
+    const std::vector<DefId>& defs = touched[scene.placed->file];
     Placer placer(world, scene);
     for (const SlotIndex index : restyle) {
-      const PlacedFile& unit = world.slots.unit(index);
-      if (unit.scene != scene.id) continue;
-      if (unit.origin != Origin::File || !std::ranges::binary_search(defs, world.slots[index].def))
+      const PlacedFile& placed = world.slots.placed(index);
+      if (placed.scene != scene.id) continue;
+      if (placed.origin != Origin::File || !std::ranges::binary_search(defs, world.slots[index].def))
         placer.refill(index);
     }
-    std::erase_if(restyle, [&](SlotIndex index) { return world.slots.unit(index).scene == scene.id; });
+    std::erase_if(restyle, [&](SlotIndex index) { return world.slots.placed(index).scene == scene.id; });
     placer.sync(defs);
     if (!placer.changedAddresses()) continue;
     keysChanged = true;
     // With more keys than references it is quicker to look at every reference.
     rebind = rebind || restyles ||
-             !appendKeysAtAndBelow(*scene.unit->file->document, defs, countReferrers(world), keys);
+             !appendKeysAtAndBelow(*scene.placed->file->document, defs, countReferrers(world), keys);
   }
   if (rebind) {
     rebindComponents(world);
@@ -135,7 +135,7 @@ bool forgetAllWrites(WorldState& world, SlotIndex index) {
   SlotExtra* extra = slots.extra(index);
   if (extra != nullptr) {
     extra->partWrites.clear();
-    if (slots.unit(index).origin == Origin::File) had |= std::exchange(extra->mesh, nullptr) != nullptr;
+    if (slots.placed(index).origin == Origin::File) had |= std::exchange(extra->mesh, nullptr) != nullptr;
   }
   if (slots.heads[index].hasComponents || (extra != nullptr && !extra->partComponents.empty()))
     world.components.stale.push_back(world.id({index}));
@@ -149,8 +149,8 @@ void syncFiles(WorldState& world, std::span<SourceFile* const> changed) { syncWi
 
 std::vector<SourceFile*> filesInUse(WorldState& world) {
   std::vector<SourceFile*> roots = sceneFiles(world);
-  for (const std::weak_ptr<PlacedFile>& scratch : world.store->scratchUnits) {
-    if (const auto unit = scratch.lock(); unit && unit->liveSlots > 0) roots.push_back(unit->file);
+  for (const std::weak_ptr<PlacedFile>& scratch : world.store->codeDefinitions) {
+    if (const auto placed = scratch.lock(); placed && placed->liveSlots > 0) roots.push_back(placed->file);
   }
   return world.library.reachable(roots);
 }
@@ -186,10 +186,10 @@ std::vector<const SourceFile*> instancedFiles(const WorldState& world) {
 
 SlotOrigin originOf(WorldState& world, SlotIndex slot) {
   const SlotTable& slots = world.slots;
-  const PlacedFile& unit = slots.unit(slot);
-  return {.scene = unit.scene,
-          .origin = unit.origin,
-          .file = unit.file,
+  const PlacedFile& placed = slots.placed(slot);
+  return {.scene = placed.scene,
+          .origin = placed.origin,
+          .file = placed.file,
           .def = slots[slot].def,
           .parent = slots.heads[slot].parent,
           .parentPart = slots.parentPart(slot),
@@ -207,8 +207,8 @@ bool isSpawnedKey(const WorldState& world, SceneId scene, const std::string& key
 
 NodeId nodeOf(WorldState& world, SceneId id, DefId def) {
   const SceneState* scene = world.store->scene(id);
-  if (scene == nullptr || def == kFileDef || def >= scene->unit->slotOf.size()) return {};
-  const SlotIndex slot = scene->unit->slotOf[def];
+  if (scene == nullptr || def == kFileDef || def >= scene->placed->slotOf.size()) return {};
+  const SlotIndex slot = scene->placed->slotOf[def];
   return slot != 0 ? world.id({slot}) : NodeId{};
 }
 
@@ -235,7 +235,7 @@ void adoptNode(WorldState& world, NodeId node, DefId def) {
   SlotTable& slots = world.slots;
   SceneState& scene = world.store->sceneOf(node.slot);
   scene.spawned.erase(slots, node.slot);
-  slots.redefine(node.slot, scene.unit, def);
+  slots.redefine(node.slot, scene.placed, def);
   slots.heads[node.slot].reparented = false;
 }
 
@@ -252,8 +252,8 @@ void revertScene(WorldState& world, SceneId id) {
   std::vector<NodeId> written;
   for (SlotIndex index = 1; index < world.slots.size(); ++index) {
     SlotHead& head = world.slots.heads[index];
-    if (!head.isNode || world.slots.unit(index).scene != id) continue;
-    if (world.slots.unit(index).origin == Origin::Spawned) {
+    if (!head.isNode || world.slots.placed(index).scene != id) continue;
+    if (world.slots.placed(index).origin == Origin::Spawned) {
       spawned.push_back(world.id({index}));
       continue;
     }

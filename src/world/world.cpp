@@ -36,7 +36,7 @@ Result<SceneId> addScene(WorldState& world, SourceFile* file) {
     SceneState& scene = world.store->scenes.emplace_back(
         SceneState{id, std::make_shared<PlacedFile>(PlacedFile{id, Origin::File, file})});
     Placer placer(world, scene);
-    scene.root = allocateSlot(world, world.slots.newContent(scene.unit), kFileDef);
+    scene.root = allocateSlot(world, world.slots.newContent(scene.placed), kFileDef);
     world.slots.worlds[scene.root] = {};
     placer.build({scene.root}, 0);
   });
@@ -68,13 +68,13 @@ void World::unload(SceneId id) {
   id = world.store->scene(id)->id;
   announceRemoval(world, world.id({world.store->scene(id)->root}));
   if (world.store->scene(id) == nullptr) return;
-  changeScenes(world, 2 * world.store->scene(id)->unit->liveSlots >= world.slots.liveCount(), [&] {
+  changeScenes(world, 2 * world.store->scene(id)->placed->liveSlots >= world.slots.liveCount(), [&] {
     destroySlot(world, world.store->scene(id)->root, false);
     std::erase_if(world.store->scenes, [&](const SceneState& scene) { return scene.id == id; });
   });
   for (SceneState& scene : world.store->scenes) {
-    scene.prefabUnits.clear();
-    scene.recentUnits.clear();
+    scene.prefabDefinitions.clear();
+    scene.recentDefinitions.clear();
   }
   world.store->abandoned.clear();
   std::erase_if(world.store->slotsUsing, [](const auto& entry) { return entry.second.empty(); });
@@ -91,21 +91,21 @@ std::vector<SceneId> World::scenes() const {
 
 std::string World::path(SceneId id) const {
   const SceneState* scene = state_->store->scene(id);
-  return scene != nullptr ? scene->unit->file->path : "";
+  return scene != nullptr ? scene->placed->file->path : "";
 }
 
 const Environment& World::environment(SceneId id) const {
   static const Environment kDefault;
   state_->noteRead({}, Change::kSettings);
   const SceneState* scene = state_->store->scene(id);
-  return scene != nullptr ? scene->unit->file->document->file().env : kDefault;
+  return scene != nullptr ? scene->placed->file->document->file().env : kDefault;
 }
 
-SceneId World::scene(NodeId node) const { return state_->slots.unit(state_->find(node).slot).scene; }
+SceneId World::scene(NodeId node) const { return state_->slots.placed(state_->find(node).slot).scene; }
 
 Origin World::origin(NodeId node) const {
   const NodeRef ref = state_->find(node);
-  const Origin origin = state_->slots.unit(ref.slot).origin;
+  const Origin origin = state_->slots.placed(ref.slot).origin;
   return ref.isPart() && origin != Origin::Generated ? Origin::Part : origin;
 }
 

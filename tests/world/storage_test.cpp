@@ -163,12 +163,12 @@ TEST_F(Storage, ASmallSceneBesideALargeOneIsListedForReadersThatAskForIt) {
 
 TEST(SiblingOrder, RisesAlongTheListWhereverSlotsAreInserted) {
   SlotTable slots;
-  const auto unit = std::make_shared<PlacedFile>(PlacedFile{.slotOf = {0, 0}});
-  const SlotIndex parent = slots.allocate(slots.newContent(unit), 1);
+  const auto placed = std::make_shared<PlacedFile>(PlacedFile{.slotOf = {0, 0}});
+  const SlotIndex parent = slots.allocate(slots.newContent(placed), 1);
   std::mt19937 random(1);
   std::vector<SlotIndex> made{0};
   for (int i = 0; i < 3000; ++i) {
-    const SlotIndex slot = slots.allocate(slots.newContent(unit), 1);
+    const SlotIndex slot = slots.allocate(slots.newContent(placed), 1);
     const std::array after{SlotIndex{0}, made[1 % made.size()], made.back(), made[random() % made.size()]};
     slots.link(slot, {parent}, after[i / 100 % after.size()]);
     made.push_back(slot);

@@ -1,6 +1,7 @@
 /// What a node or an override says, as typed and validated values.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <diorama/format.hpp>
 #include <diorama/math.hpp>
@@ -142,6 +143,13 @@ inline std::uint8_t traitsOf(const Fields& fields) {
   if (!fields.instance) return rare ? Traits::kRare : 0;
   for (const Override& override : fields.instance->overrides) rare = rare || override.fields->rare;
   return rare ? Traits::kAny : Traits::kInstance;
+}
+
+/// Whether any of the node's overrides removes a part.
+inline bool removesAnyPart(const Fields& node) {
+  return node.instance && std::ranges::any_of(node.instance->overrides, [](const Override& override) {
+           return (override.fields->on & Fields::kRemoved) != 0;
+         });
 }
 
 inline std::span<const FileField> filesOf(const Fields& fields) {

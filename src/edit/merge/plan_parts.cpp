@@ -38,12 +38,6 @@ std::vector<FlatOverride> flatOverrides(const Value& node) {
   return all;
 }
 
-bool removesAnyPart(const Fields& node) {
-  return node.instance && std::ranges::any_of(node.instance->overrides, [](const Override& override) {
-           return (override.fields->on & Fields::kRemoved) != 0;
-         });
-}
-
 /// Weighs what one side, the keeper, did against the parts that the other removed.
 class PartConflictFinder {
  public:

@@ -14,7 +14,7 @@ class AttachSpawns {
  public:
   AttachSpawns(World& world, Reports& reports) : world_(world), reports_(reports) {}
 
-  /// Call it after an `attach`, with the end of the record of changes as it was before. It remembers the
+  /// Call it after an `attach`, with the end of the change log as it was before. It remembers the
   /// nodes that the hook spawned, unless the hook could have noted that in a field that is saved.
   void noteAttach(NodeId host, const std::shared_ptr<const Behavior>& behavior, ChangeCursor before);
   /// Warns if this is one of the nodes remembered.

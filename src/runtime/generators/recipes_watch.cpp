@@ -122,6 +122,7 @@ void Recipes::findGenerators() {
 }
 
 void Recipes::findFactories(const ChangeRuns& changes) {
+  if (!state_.mayHaveFactories) return;
   MakeNodeFinder finder(state_);
   std::vector<NodeId> found;
   if (changes.everything) {

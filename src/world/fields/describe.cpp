@@ -51,7 +51,7 @@ void cacheOverrides(DefinitionCache& cache, const SlotTable& slots, SlotIndex sl
   const std::vector<Override>& overrides = content.fields->instance->overrides;
   if (overrides.empty()) return;
   const std::vector<WrittenOverride> written =
-      writtenOverrides(content.unit->file->document->styleValue(slots[slot].def));
+      writtenOverrides(content.placed->file->document->styleValue(slots[slot].def));
   for (std::size_t i = 0; i < written.size(); ++i)
     cache.overrides.emplace(resolvePart(content.instance->source(), overrides[i].address),
                             *written[i].fields);
@@ -62,9 +62,9 @@ void cacheOverrides(DefinitionCache& cache, const SlotTable& slots, SlotIndex sl
 std::vector<Layer> layersOf(WorldState& world, NodeRef node) {
   const SlotContent& slot = world.slots.content(node.slot);
   const DefId def = world.slots[node.slot].def;
-  if (!node.isPart()) return {Layer{slot.unit->file, def}};
+  if (!node.isPart()) return {Layer{slot.placed->file, def}};
   std::vector<Layer> layers = layersOf(slot.instance->source(), node.part);
-  addOverrideLayers(layers, *slot.unit->file, def, slot.instance->source(), node.part);
+  addOverrideLayers(layers, *slot.placed->file, def, slot.instance->source(), node.part);
   return layers;
 }
 
@@ -87,7 +87,7 @@ void noteReferences(const WorldState& world, const Value& value) {
 Value fileDefinition(WorldState& world, NodeRef node) {
   const SlotContent& slot = world.slots.content(node.slot);
   const DefId def = world.slots[node.slot].def;
-  if (!node.isPart()) return valueOfLayer({slot.unit->file, def});
+  if (!node.isPart()) return valueOfLayer({slot.placed->file, def});
   DefinitionCache& cache = definitionCache(world);
   const auto [entry, isNew] = cache.parts.try_emplace({&slot.instance->source(), node.part}, Value::Object{});
   if (isNew) {

@@ -34,7 +34,7 @@ bool forgetWrite(WorldState& world, NodeId id, const FieldPath& field) {
   if (field == FieldPath{"parent"}) {
     if (node.isPart() || !head.reparented) return false;
     head.reparented = false;
-    if (world.slots.unit(id.slot).origin != Origin::File) return false;
+    if (world.slots.placed(id.slot).origin != Origin::File) return false;
     Placer(world, world.store->sceneOf(id.slot)).sync({world.slots[id.slot].def});
     flushComponents(world);
     return false;

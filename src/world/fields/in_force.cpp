@@ -56,7 +56,7 @@ const Value* speltMember(const WorldState& world, SlotIndex slot, std::string_vi
   const SlotContent& content = world.slots.content(slot);
   if (const Value* written = content.writes ? (*content.writes)[top->name.key].find(row->name.key) : nullptr)
     return written;
-  return content.unit->file->document->styleValue(world.slots[slot].def)[top->name.key].find(row->name.key);
+  return content.placed->file->document->styleValue(world.slots[slot].def)[top->name.key].find(row->name.key);
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ void appendUnsavable(WorldState& world, const ComponentPool& pool, ComponentEntr
                      std::vector<UnsavableField>& out) {
   const NodeRef node = world.find(entry.node);
   if (pool.type->transient || (!entry.modified && !pool.allModified) || !node) return;
-  if (world.slots.unit(node.slot).origin == Origin::Generated) return;
+  if (world.slots.placed(node.slot).origin == Origin::Generated) return;
   for (const FieldInfo& field : pool.type->fields) {
     if (field.options.transient) continue;
     // A script's fields are the keys of a table, so only a C++ type can repeat a name.

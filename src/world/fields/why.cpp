@@ -61,7 +61,7 @@ std::vector<Assignment> World::why(NodeId id, std::string_view field) const {
 std::vector<Assignment> World::why(std::string_view field, SceneId scene) const {
   const SceneState* open = state_->store->scene(scene);
   if (open == nullptr) return {};
-  const Document& document = *open->unit->file->document;
+  const Document& document = *open->placed->file->document;
   const FieldPath path = splitField(field);
   const Value settings = document.value(kFileDef);
   const Value* value = valueAt(settings, path);

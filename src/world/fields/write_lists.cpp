@@ -98,7 +98,7 @@ bool mayDifferFromFile(const WorldState& world, SlotIndex slot) {
   const SlotHead& head = world.slots.heads[slot];
   const SlotContent& content = world.slots.content(slot);
   const SlotExtra* extra = world.slots.extra(slot);
-  bool differs = content.unit->origin == Origin::Spawned || head.reparented || head.written != 0 ||
+  bool differs = content.placed->origin == Origin::Spawned || head.reparented || head.written != 0 ||
                  content.partsWritten || hasRunTimeWrites(world, slot) || (extra != nullptr && extra->mesh);
   forEachLink(world, slot, [&](const ComponentLink& link) {
     const ComponentPool& pool = world.components.pools[link.type];
@@ -115,7 +115,7 @@ std::vector<NodeWrites> writesOf(WorldState& world, SlotIndex index) {
     Value fields = writesOfNode(world, node, plain);
     if (fields.size() > 0) writes.push_back({world.id(node), std::move(fields)});
   };
-  const SourceFile& file = *world.slots.unit(index).file;
+  const SourceFile& file = *world.slots.placed(index).file;
   const DefId def = world.slots[index].def;
   const std::shared_ptr<const Fields>& fields = file.document->fields(def);
   add({index}, Part{{}, file.document->transform(def), initialState(fields)});
@@ -137,7 +137,7 @@ std::vector<SlotIndex> writtenSlots(WorldState& world, SceneId id) {
   while (!pending.empty()) {
     const SlotIndex index = pending.back();
     pending.pop_back();
-    if (world.slots.unit(index).origin == Origin::Generated) continue;
+    if (world.slots.placed(index).origin == Origin::Generated) continue;
     if (mayDifferFromFile(world, index)) written.push_back(index);
     const auto mark = std::ssize(pending);
     world.slots.forEachChild(index, [&](SlotIndex child) { pending.push_back(child); });

@@ -24,7 +24,7 @@ std::optional<MarkerKind> slotMarkerKind(const SlotTable& slots, SlotIndex slot)
   if (const auto kind = sourceMarkerKind(*content.fields, nullptr)) return kind;
   const bool hasChildren =
       slots[slot].children.first != 0 || (content.instance && content.instance->source().size() > 0);
-  if (content.look || hasChildren || content.unit->origin == Origin::Generated) return std::nullopt;
+  if (content.look || hasChildren || content.placed->origin == Origin::Generated) return std::nullopt;
   return MarkerKind::Empty;
 }
 
@@ -47,7 +47,7 @@ std::optional<Marker> markerOf(const WorldState& world, NodeRef node) {
   const auto kind = node.isPart()
                         ? partMarkerKind(slot.instance->source(), node.part, world.slots.part(node).state)
                         : slotMarkerKind(world.slots, node.slot);
-  if (!kind || (kind == MarkerKind::Empty && slot.unit->origin == Origin::Generated)) return std::nullopt;
+  if (!kind || (kind == MarkerKind::Empty && slot.placed->origin == Origin::Generated)) return std::nullopt;
   Affine matrix = world.slots.worlds[node.slot];
   if (node.isPart()) matrix = matrix * (*slot.instance)[node.part].matrix;
   Marker marker{world.id(node), *kind,

@@ -7,7 +7,7 @@ namespace {
 /// An export notes which of its cameras was the view. That counts only when the file is opened as a scene.
 bool isExportedView(const SceneState& scene, const SlotContent& slot, int rank) {
   const Model* model = slot.instance ? slot.instance->source().model.get() : nullptr;
-  return scene.unit->file->form == SceneForm::Model && model != nullptr &&
+  return scene.placed->file->form == SceneForm::Model && model != nullptr &&
          model->settings["view"] == Value(rank);
 }
 
@@ -26,10 +26,10 @@ View World::view(float aspect) const {
     int rank = 0;
     for (const NodeId node : withSource(Source::Camera)) {
       const SlotContent& slot = state_->slots.content(node.slot);
-      if (slot.unit->scene != first->id || slot.unit->origin == Origin::Generated) continue;
+      if (slot.placed->scene != first->id || slot.placed->origin == Origin::Generated) continue;
       if ((node.part == 0 || isExportedView(*first, slot, rank++)) && active(node)) return *view(node);
     }
-    if (const std::optional<CameraBlock>& block = first->unit->file->document->file().camera) {
+    if (const std::optional<CameraBlock>& block = first->placed->file->document->file().camera) {
       return {block->position, lookRotation(block->target - block->position)};
     }
   }

@@ -35,30 +35,31 @@ Result<NodeRef> placeToSpawn(WorldState& world, NodeId parent, SceneId id) {
 SceneState& sceneAt(WorldState& world, NodeRef node) { return world.store->sceneOf(node.slot); }
 
 /// The references in `nodes` are `$ref`s.
-Result<std::shared_ptr<PlacedFile>> scratchUnit(WorldState& world, Value nodes, const std::string& basePath,
-                                                SceneId scene, Origin origin) {
+Result<std::shared_ptr<PlacedFile>> readDefinition(WorldState& world, Value nodes,
+                                                   const std::string& basePath, SceneId scene,
+                                                   Origin origin) {
   const auto file =
       Document::fromValue(std::move(nodes), basePath).and_then([&](std::unique_ptr<Document> read) {
         return world.library.scratch(std::move(read));
       });
   if (!file) return fail(file.error());
-  auto unit = std::make_shared<PlacedFile>(PlacedFile{scene, origin, file->get(), *file});
-  std::vector<std::weak_ptr<PlacedFile>>& all = world.store->scratchUnits;
+  auto placed = std::make_shared<PlacedFile>(PlacedFile{scene, origin, file->get(), *file});
+  std::vector<std::weak_ptr<PlacedFile>>& all = world.store->codeDefinitions;
   if (all.size() == all.capacity()) {
     std::erase_if(all, [](const auto& each) { return each.expired(); });
     all.reserve(2 * all.size());
   }
-  all.push_back(unit);
-  return unit;
+  all.push_back(placed);
+  return placed;
 }
 
-Result<> checkRoom(const WorldState& world, const PlacedFile& unit) {
-  if (world.store->hasRoomFor(unit.file->nodeCount)) return {};
+Result<> checkRoom(const WorldState& world, const PlacedFile& placed) {
+  if (world.store->hasRoomFor(placed.file->nodeCount)) return {};
   return fail("limit", fmt::format("a world holds at most {} million nodes", kMaxNodes / 1'000'000));
 }
 
-Result<> checkSourcesLoaded(const PlacedFile& unit) {
-  for (const auto& uses : unit.file->uses) {
+Result<> checkSourcesLoaded(const PlacedFile& placed) {
+  for (const auto& uses : placed.file->uses) {
     for (const auto& entry : uses) {
       if (entry.second.file->failure) return fail(*entry.second.file->failure);
     }
@@ -67,7 +68,7 @@ Result<> checkSourcesLoaded(const PlacedFile& unit) {
 }
 
 bool isKeyTaken(const WorldState& world, const SceneState& scene, const std::string& key) {
-  const Document& document = *scene.unit->file->document;
+  const Document& document = *scene.placed->file->document;
   return scene.spawned.find(world.slots, key) != 0 || isKeyKnown(document, key);
 }
 
@@ -78,7 +79,7 @@ void nameSpawned(WorldState& world, SceneState& scene, SlotIndex slot, const std
   std::string key = wanted;
   // A number that a dangling reference names is passed over, or a save would give it this node.
   const auto isNumberTaken = [&] {
-    return isKeyTaken(world, scene, key) || !scene.unit->file->document->nodesNaming(key).empty();
+    return isKeyTaken(world, scene, key) || !scene.placed->file->document->nodesNaming(key).empty();
   };
   for (bool taken = !usable || isKeyTaken(world, scene, key); taken; taken = isNumberTaken()) {
     key.assign(stem).append(1, '-').append(std::to_string(++scene.lastNumber[isInstance ? 1 : 0]));
@@ -88,10 +89,10 @@ void nameSpawned(WorldState& world, SceneState& scene, SlotIndex slot, const std
 
 /// Calls `visit` with each slot that a definition made, and the note on it; gives `lines` their meshes.
 template <class Visit>
-void finishSlots(WorldState& world, const PlacedFile& unit, const DefinitionList& list, Visit visit) {
-  const Document& document = *unit.file->document;
+void finishSlots(WorldState& world, const PlacedFile& placed, const DefinitionList& list, Visit visit) {
+  const Document& document = *placed.file->document;
   for (DefId def = document.nextBelow(kFileDef); def != kNoDef; def = document.nextBelow(def)) {
-    const SlotIndex slot = unit.slotOf[def];
+    const SlotIndex slot = placed.slotOf[def];
     if (slot == 0) continue;
     DefinitionList::Note note = list.note(document[def].key);
     if (note.segment.empty()) note.name = note.segment = document[def].key;
@@ -105,8 +106,8 @@ void finishSlots(WorldState& world, const PlacedFile& unit, const DefinitionList
 /// Whether the value holds a node that no `$ref` in the scene can name: a generated one, or another scene's.
 bool holdsUnaddressable(const WorldState& world, SceneId scene, const Value& value) {
   if (const NodeRef node = world.find(value.asNode()))
-    return world.slots.unit(node.slot).origin == Origin::Generated ||
-           world.slots.unit(node.slot).scene != scene;
+    return world.slots.placed(node.slot).origin == Origin::Generated ||
+           world.slots.placed(node.slot).scene != scene;
   const auto holds = [&](const Value& inner) { return holdsUnaddressable(world, scene, inner); };
   return std::ranges::any_of(value.items(), holds) ||
          std::ranges::any_of(value.members(), holds, &Value::Member::second);
@@ -114,8 +115,9 @@ bool holdsUnaddressable(const WorldState& world, SceneId scene, const Value& val
 
 /// A spawned definition names nodes by address, which loses such nodes. This writes them again, in the node's
 /// components and in those of its parts and children.
-void restoreUnaddressable(WorldState& world, const PlacedFile& unit, NodeRef node, const Value& definition) {
-  const SceneId scene = world.slots.unit(node.slot).scene;
+void restoreUnaddressable(WorldState& world, const PlacedFile& placed, NodeRef node,
+                          const Value& definition) {
+  const SceneId scene = world.slots.placed(node.slot).scene;
   for (const auto& [type, fields] : definition["components"].members()) {
     for (const auto& [name, value] : fields.members()) {
       // A field that is unknown or does not fit is reported from the text.
@@ -127,26 +129,27 @@ void restoreUnaddressable(WorldState& world, const PlacedFile& unit, NodeRef nod
     const Instance* instance = world.slots.instance(node.slot);
     const PartIndex part =
         instance != nullptr ? resolvePartFrom(instance->source(), node.part, address) : kNoPart;
-    if (part != kNoPart) restoreUnaddressable(world, unit, {node.slot, part}, fields);
+    if (part != kNoPart) restoreUnaddressable(world, placed, {node.slot, part}, fields);
   }
   for (const auto& [key, child] : definition["children"].members()) {
-    const SlotIndex slot = unit.slotOf[unit.file->document->find(key)];
-    if (slot != 0) restoreUnaddressable(world, unit, {slot}, child);
+    const SlotIndex slot = placed.slotOf[placed.file->document->find(key)];
+    if (slot != 0) restoreUnaddressable(world, placed, {slot}, child);
   }
 }
 
-/// Makes the unit's slots, after the parent's last child.
-Result<NodeId> placeSpawned(WorldState& world, const std::shared_ptr<PlacedFile>& unit, NodeRef parent) {
-  return checkSourcesLoaded(*unit).and_then([&] { return checkRoom(world, *unit); }).map([&] {
-    Placer(world, sceneAt(world, parent), unit).build(parent, world.slots.children(parent, false).last);
+/// Makes the definition's slots, after the parent's last child.
+Result<NodeId> placeSpawned(WorldState& world, const std::shared_ptr<PlacedFile>& placed, NodeRef parent) {
+  return checkSourcesLoaded(*placed).and_then([&] { return checkRoom(world, *placed); }).map([&] {
+    Placer(world, sceneAt(world, parent), placed).build(parent, world.slots.children(parent, false).last);
     return world.id({world.slots.children(parent, false).last});
   });
 }
 
-void rememberUnit(SceneState& scene, std::shared_ptr<PlacedFile> unit) {
+void rememberDefinition(SceneState& scene, std::shared_ptr<PlacedFile> placed) {
   constexpr std::size_t kRemembered = 8;
-  if (scene.recentUnits.size() == kRemembered) scene.recentUnits.erase(scene.recentUnits.begin());
-  scene.recentUnits.push_back(std::move(unit));
+  if (scene.recentDefinitions.size() == kRemembered)
+    scene.recentDefinitions.erase(scene.recentDefinitions.begin());
+  scene.recentDefinitions.push_back(std::move(placed));
 }
 
 /// `nodes` holds one definition: in a list, or under its key.
@@ -157,29 +160,29 @@ Result<NodeId> spawnNamed(WorldState& world, const Value& nodes, NodeRef parent,
   if (!live) return fail(live.error());
   Value written = addressedValue(world, *live);
   SceneState& scene = sceneAt(world, parent);
-  const auto unit = checkWritable(written).and_then(
-      [&] { return scratchUnit(world, std::move(written), basePath, scene.id, Origin::Spawned); });
-  if (!unit) return fail(unit.error());
-  const Result<NodeId> placed = placeSpawned(world, *unit, parent);
-  if (!placed) return placed;
-  const NodeId id = *placed;
-  if (nodes.isArray() && (*unit)->file->document->liveNodes() == 1) rememberUnit(scene, *unit);
-  finishSlots(world, **unit, list, [&](SlotIndex slot, const DefinitionList::Note& note) {
+  const auto placed = checkWritable(written).and_then(
+      [&] { return readDefinition(world, std::move(written), basePath, scene.id, Origin::Spawned); });
+  if (!placed) return fail(placed.error());
+  Result<NodeId> top = placeSpawned(world, *placed, parent);
+  if (!top) return top;
+  const NodeId id = *top;
+  if (nodes.isArray() && (*placed)->file->document->liveNodes() == 1) rememberDefinition(scene, *placed);
+  finishSlots(world, **placed, list, [&](SlotIndex slot, const DefinitionList::Note& note) {
     nameSpawned(world, scene, slot, note.name);
   });
   flushComponents(world);
-  if (world.find(id) && holdsUnaddressable(world, world.slots.unit(id.slot).scene, *live))
-    restoreUnaddressable(world, **unit, {id.slot}, live->members().front().second);
+  if (world.find(id) && holdsUnaddressable(world, world.slots.placed(id.slot).scene, *live))
+    restoreUnaddressable(world, **placed, {id.slot}, live->members().front().second);
   return id;
 }
 
 Result<NodeId> spawnUnnamed(WorldState& world, const Value& definition, NodeRef parent,
                             const std::string& basePath) {
   SceneState& scene = sceneAt(world, parent);
-  for (const std::shared_ptr<PlacedFile>& unit : scene.recentUnits | std::views::reverse) {
-    const Document& document = *unit->file->document;
+  for (const std::shared_ptr<PlacedFile>& placed : scene.recentDefinitions | std::views::reverse) {
+    const Document& document = *placed->file->document;
     if (!identical(*document.givenValue(1), definition) || document.path() != basePath) continue;
-    return placeSpawned(world, unit, parent).map([&](NodeId id) {
+    return placeSpawned(world, placed, parent).map([&](NodeId id) {
       nameSpawned(world, scene, id.slot, "");
       flushComponents(world);
       return id;
@@ -190,14 +193,15 @@ Result<NodeId> spawnUnnamed(WorldState& world, const Value& definition, NodeRef 
   return spawnNamed(world, list, parent, basePath);
 }
 
-Result<std::shared_ptr<PlacedFile>> prefabUnit(WorldState& world, SceneState& scene,
-                                               const std::string& path) {
-  if (const auto found = scene.prefabUnits.find(path); found != scene.prefabUnits.end()) return found->second;
+Result<std::shared_ptr<PlacedFile>> prefabDefinition(WorldState& world, SceneState& scene,
+                                                     const std::string& path) {
+  if (const auto found = scene.prefabDefinitions.find(path); found != scene.prefabDefinitions.end())
+    return found->second;
   const char* source = hasExtension(path, ".glb") || hasExtension(path, ".gltf") ? "model" : "prefab";
   const Value nodes = Value::Object{{"#0", Value::Object{{source, path}}}};
-  auto unit = scratchUnit(world, nodes, scene.unit->file->document->path(), scene.id, Origin::Spawned);
-  if (!unit) return unit;
-  return checkSourcesLoaded(**unit).map([&] { return scene.prefabUnits[path] = *unit; });
+  auto placed = readDefinition(world, nodes, scene.placed->file->document->path(), scene.id, Origin::Spawned);
+  if (!placed) return placed;
+  return checkSourcesLoaded(**placed).map([&] { return scene.prefabDefinitions[path] = *placed; });
 }
 
 std::vector<NodeId> outputOf(const WorldState& world, NodeRef host, std::string_view type) {
@@ -221,7 +225,7 @@ Result<NodeId> World::spawn(const Value& definition, NodeId parent, std::string_
   const Result<NodeRef> place = placeToSpawn(*state_, parent, scene);
   if (!place) return fail(place.error());
   const SceneState& found = sceneAt(*state_, *place);
-  const std::string& basePath = found.unit->file->document->path();
+  const std::string& basePath = found.placed->file->document->path();
   if (key.empty()) return spawnUnnamed(*state_, definition, *place, basePath);
   if (isKeyTaken(*state_, found, std::string(key))) {
     return fail("duplicate-key", fmt::format("the key {} is in use; give another, or none", quote(key)),
@@ -236,9 +240,9 @@ Result<NodeId> World::spawnPrefab(const std::string& path, const Transform& tran
   const Result<NodeRef> place = placeToSpawn(world, parent, sceneId);
   if (!place) return fail(place.error());
   SceneState& scene = sceneAt(world, *place);
-  const auto unit = prefabUnit(world, scene, path);
-  if (!unit) return fail(unit.error());
-  return placeSpawned(world, *unit, *place).map([&](NodeId id) {
+  const auto placed = prefabDefinition(world, scene, path);
+  if (!placed) return fail(placed.error());
+  return placeSpawned(world, *placed, *place).map([&](NodeId id) {
     nameSpawned(world, scene, id.slot, "");
     setTransform(id, transform);
     flushComponents(world);
@@ -257,8 +261,8 @@ Result<> World::reparent(NodeId id, NodeId parentId, bool keepWorld) {
   if (origin(id) == Origin::Generated) return refuse("it is generated, and its generator decides its parent");
   const Result<NodeRef> parent = placeToSpawn(world, parentId, scene(id));
   if (!parent) return fail(parent.error());
-  if (world.slots.unit(parent->slot).scene != scene(id)) return refuse("the parent is in another scene");
-  if (world.slots.unit(parent->slot).origin == Origin::Generated) return refuse("the parent is generated");
+  if (world.slots.placed(parent->slot).scene != scene(id)) return refuse("the parent is in another scene");
+  if (world.slots.placed(parent->slot).origin == Origin::Generated) return refuse("the parent is generated");
   if (isAtOrBelow(world, *parent, node)) return refuse("it would be below itself");
   if (keepWorld) {
     const std::optional<Affine> toParent = inverse(worldMatrix(parentId));
@@ -296,20 +300,20 @@ void clearGenerated(WorldState& world, NodeId host, std::string_view type) {
 Result<std::vector<NodeId>> setGenerated(WorldState& world, NodeId host, std::string_view type,
                                          const Value& definitions, const std::string& basePath) {
   DefinitionList list;
-  const auto unit = list.convert(definitions).and_then([&](const Value& all) {
-    const SceneId scene = world.slots.unit(world.find(host).slot).scene;
-    return scratchUnit(world, addressedValue(world, all), basePath, scene, Origin::Generated);
+  const auto placed = list.convert(definitions).and_then([&](const Value& all) {
+    const SceneId scene = world.slots.placed(world.find(host).slot).scene;
+    return readDefinition(world, addressedValue(world, all), basePath, scene, Origin::Generated);
   });
-  if (!unit) return fail(unit.error());
-  if (const Result<> fits = checkRoom(world, **unit); !fits) return fail(fits.error());
+  if (!placed) return fail(placed.error());
+  if (const Result<> fits = checkRoom(world, **placed); !fits) return fail(fits.error());
   clearGenerated(world, host, type);
   const NodeRef parent = world.find(host);
   if (!parent) return std::vector<NodeId>{};
   // Outputs stand in the order of their types, whichever was made last.
   SlotIndex after = world.slots.children(parent, true).last;
   while (after != 0 && world.slots.extra(after)->generator > type) after = world.slots[after].previous;
-  Placer(world, sceneAt(world, parent), *unit).build(parent, after, type);
-  finishSlots(world, **unit, list, [&](SlotIndex slot, const DefinitionList::Note& note) {
+  Placer(world, sceneAt(world, parent), *placed).build(parent, after, type);
+  finishSlots(world, **placed, list, [&](SlotIndex slot, const DefinitionList::Note& note) {
     world.slots.makeExtra(slot).key = note.segment;
   });
   std::vector<NodeId> output = outputOf(world, parent, type);

@@ -40,7 +40,7 @@ void walkParts(const Instance& instance, SlotIndex slot, Walk walk,
 std::pair<int, std::int64_t> siblingRank(const WorldState& world, NodeRef node) {
   if (node.isPart()) return {0, node.part};
   const SlotTable& slots = world.slots;
-  if (!slots.heads[node.slot].isNode) return {1, slots.unit(node.slot).scene.value};
+  if (!slots.heads[node.slot].isNode) return {1, slots.placed(node.slot).scene.value};
   return {slots.isOutputTop(node.slot) ? 2 : 1, slots[node.slot].order};
 }
 

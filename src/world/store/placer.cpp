@@ -12,9 +12,9 @@
 
 namespace diorama {
 
-Placer::Placer(WorldState& world, SceneState& scene, std::shared_ptr<PlacedFile> unit)
-    : world_(world), scene_(scene), unit_(std::move(unit)), document_(*unit_->file->document) {
-  std::vector<SlotIndex>& slotOf = unit_->slotOf;
+Placer::Placer(WorldState& world, SceneState& scene, std::shared_ptr<PlacedFile> placed)
+    : world_(world), scene_(scene), placed_(std::move(placed)), document_(*placed_->file->document) {
+  std::vector<SlotIndex>& slotOf = placed_->slotOf;
   if (slotOf.empty()) slotOf.reserve(document_.idLimit() + document_.idLimit() / 2);
   slotOf.resize(std::max<std::size_t>(slotOf.size(), document_.idLimit()));
 }
@@ -35,7 +35,7 @@ void Placer::build(NodeRef parent, SlotIndex after, std::string_view generator) 
 void Placer::refill(SlotIndex slot) {
   changedAddresses_ |= fillSlot(world_, slot);
   refilled_.push_back(world_.id({slot}));
-  if (&world_.slots.unit(slot) == unit_.get()) appendAddedChildren(world_.slots[slot].def, alsoTouched_);
+  if (&world_.slots.placed(slot) == placed_.get()) appendAddedChildren(world_.slots[slot].def, alsoTouched_);
 }
 
 /// The nodes that overrides add stand together in the text, before the node's own children or after them.
@@ -110,7 +110,7 @@ void Placer::ensure(DefId def) {
 
 void Placer::place(DefId def) {
   if (!pending_.empty()) pending_.erase(def);
-  if (unit_->origin == Origin::File && !scene_.dropped.empty() && scene_.dropped.contains(def)) return;
+  if (placed_->origin == Origin::File && !scene_.dropped.empty() && scene_.dropped.contains(def)) return;
   const SlotIndex slot = slotOf(def);
   if (slot != 0 && world_.slots.heads[slot].reparented) {
     update(def, slot);
@@ -144,7 +144,7 @@ Placer::Filled* Placer::filledFrom(const Fields& fields) {
 
 /// The slot that was last spawned from this definition, if a new one can share its content; else 0.
 SlotIndex Placer::unwrittenTwin(DefId def) const {
-  const SlotIndex twin = unit_->origin == Origin::Spawned ? slotOf(def) : 0;
+  const SlotIndex twin = placed_->origin == Origin::Spawned ? slotOf(def) : 0;
   if (twin == 0 || document_.fields(def)->instance || hasRunTimeWrites(world_, twin)) return 0;
   const SlotExtra* extra = world_.slots.extra(twin);
   return extra != nullptr && extra->mesh ? 0 : twin;
@@ -156,7 +156,7 @@ void Placer::create(DefId def, NodeRef parent, SlotIndex after, std::string_view
   const SlotIndex twin = filled != nullptr ? filled->slot : unwrittenTwin(def);
   const bool shares = twin != 0;
   const SlotIndex slot = allocateSlot(
-      world_, shares ? slots.holdContent(slots.contentIndex(twin)) : slots.newContent(unit_), def);
+      world_, shares ? slots.holdContent(slots.contentIndex(twin)) : slots.newContent(placed_), def);
   if (!generator.empty()) slots.makeExtra(slot).generator = generator;
   slots[slot].keyHash = hashText(document_[def].key);
   slots.link(slot, parent, after);
@@ -204,7 +204,7 @@ void Placer::breakLoop(SlotIndex slot, NodeRef parent) {
   while (isAtOrBelow(world_, parent, {slot})) {
     SlotIndex stray = parent.slot;
     while (stray != slot &&
-           !(world_.slots.heads[stray].reparented && world_.slots.unit(stray).origin == Origin::File)) {
+           !(world_.slots.heads[stray].reparented && world_.slots.placed(stray).origin == Origin::File)) {
       stray = world_.slots.heads[stray].parent;
     }
     if (stray == slot) return;

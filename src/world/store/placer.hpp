@@ -12,9 +12,9 @@ namespace diorama {
 class Placer {
  public:
   /// For a scene's own file.
-  Placer(WorldState& world, SceneState& scene) : Placer(world, scene, scene.unit) {}
+  Placer(WorldState& world, SceneState& scene) : Placer(world, scene, scene.placed) {}
   /// For a spawned or generated definition.
-  Placer(WorldState& world, SceneState& scene, std::shared_ptr<PlacedFile> unit);
+  Placer(WorldState& world, SceneState& scene, std::shared_ptr<PlacedFile> placed);
 
   /// Builds the whole document, which has no slots yet, below `parent` and after the sibling `after`.
   /// A generator's output names its type.
@@ -41,7 +41,7 @@ class Placer {
     bool operator==(const Spot&) const = default;
   };
 
-  SlotIndex slotOf(DefId def) const { return unit_->slotOf[def]; }
+  SlotIndex slotOf(DefId def) const { return placed_->slotOf[def]; }
   void appendAddedChildren(DefId def, std::vector<DefId>& out) const;
   NodeRef parentFor(DefId def) const;
   SlotIndex previousFor(DefId def, NodeRef parent) const;
@@ -55,7 +55,7 @@ class Placer {
 
   WorldState& world_;
   SceneState& scene_;
-  std::shared_ptr<PlacedFile> unit_;
+  std::shared_ptr<PlacedFile> placed_;
   const Document& document_;
   /// The definitions that a sync has still to place. Their slots are unlinked meanwhile.
   std::unordered_set<DefId> pending_;

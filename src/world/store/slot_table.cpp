@@ -7,7 +7,7 @@
 namespace diorama {
 
 SlotTable::SlotTable() : heads(1), locals(1), worlds(1), slots_(1), contentOf_(1) {
-  contents_[0].unit = std::make_shared<PlacedFile>();
+  contents_[0].placed = std::make_shared<PlacedFile>();
 }
 
 std::vector<std::span<const std::byte>> SlotTable::reserve(std::size_t more) {
@@ -37,30 +37,30 @@ SlotIndex SlotTable::allocate(ContentIndex content, DefId def) {
   head.isNode = def != kFileDef;
   slots_[slot].def = def;
   contentOf_[slot] = content;
-  PlacedFile& from = *contents_[content].unit;
+  PlacedFile& from = *contents_[content].placed;
   from.slotOf[def] = slot;
   ++from.liveSlots;
   return slot;
 }
 
-void SlotTable::leaveUnit(SlotIndex slot) {
-  PlacedFile& from = unit(slot);
+void SlotTable::leavePlacedFile(SlotIndex slot) {
+  PlacedFile& from = placed(slot);
   if (from.slotOf[slots_[slot].def] == slot) from.slotOf[slots_[slot].def] = 0;
   --from.liveSlots;
 }
 
-void SlotTable::redefine(SlotIndex slot, std::shared_ptr<PlacedFile> unit, DefId def) {
-  leaveUnit(slot);
-  if (def >= unit->slotOf.size()) unit->slotOf.resize(def + 1);
-  unit->slotOf[def] = slot;
-  ++unit->liveSlots;
+void SlotTable::redefine(SlotIndex slot, std::shared_ptr<PlacedFile> placed, DefId def) {
+  leavePlacedFile(slot);
+  if (def >= placed->slotOf.size()) placed->slotOf.resize(def + 1);
+  placed->slotOf[def] = slot;
+  ++placed->liveSlots;
   slots_[slot].def = def;
-  ownContent(slot).unit = std::move(unit);
+  ownContent(slot).placed = std::move(placed);
 }
 
 void SlotTable::release(std::span<const SlotIndex> slots) {
   for (const SlotIndex slot : slots) {
-    leaveUnit(slot);
+    leavePlacedFile(slot);
     dropContent(std::exchange(contentOf_[slot], 0));
     if (slots_[slot].extra != 0) extras_.giveBack(slots_[slot].extra);
     slots_[slot] = {};
@@ -74,7 +74,7 @@ SlotContent& SlotTable::ownContent(SlotIndex slot) {
   SlotContent& shared = contents_[contentOf_[slot]];
   if (shared.users == 1) return shared;
   --shared.users;
-  contentOf_[slot] = newContent(shared.unit);
+  contentOf_[slot] = newContent(shared.placed);
   SlotContent& own = contents_[contentOf_[slot]];
   own.extent = shared.extent;
   own.look = shared.look;
@@ -84,9 +84,9 @@ SlotContent& SlotTable::ownContent(SlotIndex slot) {
   return own;
 }
 
-ContentIndex SlotTable::newContent(std::shared_ptr<PlacedFile> unit) {
+ContentIndex SlotTable::newContent(std::shared_ptr<PlacedFile> placed) {
   const ContentIndex content = contents_.take();
-  contents_[content].unit = std::move(unit);
+  contents_[content].placed = std::move(placed);
   return holdContent(content);
 }
 

@@ -37,7 +37,7 @@ struct SlotContent {
   std::shared_ptr<const Look> look;
   /// With run-time writes. Their transform and switches are not the slot's. Null until the slot is filled.
   std::shared_ptr<const Fields> fields;
-  std::shared_ptr<PlacedFile> unit;
+  std::shared_ptr<PlacedFile> placed;
   /// The run-time writes to the slot itself as an override, apart from its transform, its switches and its
   /// components; null when there are none.
   std::unique_ptr<Value> writes;
@@ -205,7 +205,7 @@ class SlotTable {
   void release(std::span<const SlotIndex> slots);
 
   /// Makes the slot stand for another definition, from which it must then be filled.
-  void redefine(SlotIndex slot, std::shared_ptr<PlacedFile> unit, DefId def);
+  void redefine(SlotIndex slot, std::shared_ptr<PlacedFile> placed, DefId def);
 
   // Contents
 
@@ -214,18 +214,15 @@ class SlotTable {
   /// The slot's content, to change; it is copied first if it is shared. The reference stays valid.
   SlotContent& ownContent(SlotIndex slot);
   /// An unfilled content, with one hold on it.
-  ContentIndex newContent(std::shared_ptr<PlacedFile> unit);
+  ContentIndex newContent(std::shared_ptr<PlacedFile> placed);
   /// Only a content with no instance may be held more than once.
   ContentIndex holdContent(ContentIndex content) {
     ++contents_[content].users;
     return content;
   }
   void dropContent(ContentIndex content);
-  void shareContent(SlotIndex slot, ContentIndex content) {
-    dropContent(std::exchange(contentOf_[slot], holdContent(content)));
-  }
   Instance* instance(SlotIndex slot) const { return content(slot).instance.get(); }
-  PlacedFile& unit(SlotIndex slot) const { return *content(slot).unit; }
+  PlacedFile& placed(SlotIndex slot) const { return *content(slot).placed; }
 
   /// Null when the slot has none.
   SlotExtra* extra(SlotIndex slot) const {
@@ -305,7 +302,7 @@ class SlotTable {
   }
 
  private:
-  void leaveUnit(SlotIndex slot);
+  void leavePlacedFile(SlotIndex slot);
   NodeRef findPart(NodeId node) const;
   Transform& writePartTransform(NodeRef ref, std::uint16_t bits);
   ChildList& listOf(SlotIndex slot);

@@ -38,22 +38,22 @@ void forgetSlot(WorldState& world, SceneState& scene, SlotIndex index, bool drop
   setUsedFile(world, index, nullptr);
   const SlotContent& content = slots.content(index);
   // Only a run-time write put a reparented node here, so the file cannot account for its going.
-  if (content.unit->origin == Origin::File && (drop || slots.heads[index].reparented))
+  if (content.placed->origin == Origin::File && (drop || slots.heads[index].reparented))
     scene.dropped.insert(slots[index].def);
-  if (content.unit->origin == Origin::Spawned) scene.spawned.erase(world.slots, index);
+  if (content.placed->origin == Origin::Spawned) scene.spawned.erase(world.slots, index);
   world.store->nodeBudgetUsed -= 1 + (content.instance ? content.instance->source().parts.size() : 0);
 }
 
 std::unique_ptr<Instance> instantiate(WorldState& world, SlotIndex index) {
   const SlotContent& content = world.slots.content(index);
   const Fields& node = *content.fields;
-  setUsedFile(world, index, node.instance ? world.library.use(*content.unit->file, node).file : nullptr);
+  setUsedFile(world, index, node.instance ? world.library.use(*content.placed->file, node).file : nullptr);
   if (!node.instance) return nullptr;
-  std::shared_ptr<const Template> source = world.library.templateOf(*content.unit->file, node);
+  std::shared_ptr<const Template> source = world.library.templateOf(*content.placed->file, node);
   if (!source || !world.store->hasRoomFor(source->parts.size())) return nullptr;
   world.store->nodeBudgetUsed += source->parts.size();
   auto instance = std::make_unique<Instance>(std::move(source));
-  instance->applyOverrides(world.library, *content.unit->file, node);
+  instance->applyOverrides(world.library, *content.placed->file, node);
   return instance;
 }
 
@@ -157,6 +157,8 @@ std::unique_ptr<Instance> composeContent(WorldState& world, SlotIndex index, con
   content.look = lookOf(world, index);
   content.instance = instantiate(world, index);
   if (content.instance) rewriteParts(world, index, old.get(), oldBase);
+  world.mayHaveFactories |= content.fields->source == Source::Make ||
+                            (content.instance && !content.instance->source().notable.empty());
   measureContent(content);
   return old;
 }
@@ -223,7 +225,7 @@ Fields scopedWrite(Fields write) {
 
 bool fillSlot(WorldState& world, SlotIndex index) {
   SlotTable& slots = world.slots;
-  const Document& document = *slots.unit(index).file->document;
+  const Document& document = *slots.placed(index).file->document;
   const DefId def = slots[index].def;
   const bool isNew = !slots.content(index).fields;
   const bool hadRare = !isNew && slots.content(index).fields->rare;

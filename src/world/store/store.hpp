@@ -22,7 +22,7 @@ struct DefinitionCache;
 
 struct SceneState {
   SceneId id;
-  std::shared_ptr<PlacedFile> unit;
+  std::shared_ptr<PlacedFile> placed;
   /// The parent of the top-level nodes.
   SlotIndex root = 0;
   /// The file's nodes that were removed at run time.
@@ -31,10 +31,10 @@ struct SceneState {
   /// The last N of `entity-N` and `instance-N`.
   std::array<std::uint64_t, 2> lastNumber{};
   /// The definitions that World::spawnPrefab has made, by path.
-  std::unordered_map<std::string, std::shared_ptr<PlacedFile>> prefabUnits;
+  std::unordered_map<std::string, std::shared_ptr<PlacedFile>> prefabDefinitions;
   /// The last few definitions of a single node that World::spawn was given, newest last. Spawning one of them
   /// again shares it.
-  std::vector<std::shared_ptr<PlacedFile>> recentUnits;
+  std::vector<std::shared_ptr<PlacedFile>> recentDefinitions;
 };
 
 struct WorldStore {
@@ -50,7 +50,7 @@ struct WorldStore {
   /// The files that slots stopped using since the last sync.
   std::unordered_set<SourceFile*> abandoned;
   /// The spawned and generated definitions, oldest first. Some have expired.
-  std::vector<std::weak_ptr<PlacedFile>> scratchUnits;
+  std::vector<std::weak_ptr<PlacedFile>> codeDefinitions;
 
   /// Answers of the `with…` queries, good while WorldState::structureVersion is `queriedVersion`.
   std::map<std::string, std::vector<NodeId>, std::less<>> queries;
@@ -65,7 +65,7 @@ struct WorldStore {
     const auto found = id ? std::ranges::find(scenes, id, &SceneState::id) : scenes.begin();
     return found == scenes.end() ? nullptr : &*found;
   }
-  SceneState& sceneOf(SlotIndex slot) { return *scene(slots.unit(slot).scene); }
+  SceneState& sceneOf(SlotIndex slot) { return *scene(slots.placed(slot).scene); }
   /// Whether the world may take this many more nodes.
   bool hasRoomFor(std::size_t nodes) const { return nodeBudgetUsed + nodes <= kMaxNodes + scenes.size(); }
 };
