@@ -102,7 +102,9 @@ Value::~Value() = default;
 
 // Both assignments go through a temporary, because `other` may be a part of this value.
 Value& Value::operator=(const Value& other) {
-  if (this != &other) *this = Value(other);
+  // A list or an object may hold `other`, so it is copied before this lets go of it.
+  if (isArray() || isObject()) return *this = Value(other);
+  if (this != &other) data_ = other.data_;
   return *this;
 }
 

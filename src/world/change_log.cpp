@@ -50,11 +50,14 @@ void ChangeLog::endFrame(std::size_t slots) {
   sealed_ = runs_.size();
 }
 
-void ChangeLog::grow() {
-  std::vector<ChangeRun> larger;
-  larger.reserve(std::max<std::size_t>(2 * runs_.size(), 64));
-  larger.assign(runs_.begin(), runs_.end());
-  outgrown_.push_back(std::exchange(runs_, std::move(larger)));
+void ChangeLog::startRun(Change change, std::uint32_t count) {
+  if (runs_.size() == runs_.capacity()) {
+    std::vector<ChangeRun> larger;
+    larger.reserve(std::max<std::size_t>(2 * runs_.size(), 64));
+    larger.assign(runs_.begin(), runs_.end());
+    outgrown_.push_back(std::exchange(runs_, std::move(larger)));
+  }
+  runs_.push_back({change, count, size_});
 }
 
 }  // namespace diorama

@@ -38,13 +38,12 @@ struct ChangeRuns {
 /// The lists that it gives out stay valid until `endFrame` or `restart`, whatever is added meanwhile.
 class ChangeLog {
  public:
-  void add(const Change& change, std::uint32_t count = 1) {
+  [[gnu::always_inline]] void add(const Change& change, std::uint32_t count = 1) {
     if (muted_) return;
     if (runs_.size() > sealed_ && continues(runs_.back(), change)) {
       runs_.back().count += count;
     } else {
-      if (runs_.size() == runs_.capacity()) grow();
-      runs_.push_back({change, count, size_});
+      startRun(change, count);
     }
     size_ += count;
   }
@@ -75,7 +74,7 @@ class ChangeLog {
            change.node.generation == run.node.generation + run.count && change.node.part == run.node.part &&
            change.kinds == run.kinds && change.component == run.component;
   }
-  void grow();
+  void startRun(Change change, std::uint32_t count);
 
   std::vector<ChangeRun> runs_;
   /// How many runs a reader may have seen. Those never grow.

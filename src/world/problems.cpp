@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <map>
 #include <set>
 
@@ -148,7 +149,7 @@ std::vector<std::string> World::files() const {
       appendPaintFiles(library, *document[def].fields, paths);
     }
   }
-  paths.insert(paths.end(), library.materialPaths().begin(), library.materialPaths().end());
+  std::ranges::copy(library.materialPaths(), std::back_inserter(paths));
   for (std::string& path : paths) {
     if (!opened.contains(path)) path = library.assets().locate(path);
   }

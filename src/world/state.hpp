@@ -156,7 +156,8 @@ struct WorldState {
   /// Brings world matrices up to date, and logs the moves. Safe inside any hook.
   void updateTransforms();
   /// Logs a change, and raises `structureVersion` if it is of that kind.
-  void record(NodeId node, std::uint16_t kinds, std::uint16_t component = Change::kAnyComponent) {
+  [[gnu::always_inline]] void record(NodeId node, std::uint16_t kinds,
+                                     std::uint16_t component = Change::kAnyComponent) {
     if ((kinds & ~(Change::kMoved | Change::kComponents)) != 0) ++structureVersion;
     log.add({node, kinds, component});
   }

@@ -102,14 +102,18 @@ std::shared_ptr<const Look> makeLook(Library& library, std::shared_ptr<const Mes
   return look;
 }
 
+Look plainLook(Library& library, const Fields& fields) {
+  return {library.assets().shape(fields.mesh.kind, fields.mesh.segments), primitiveSize(fields.mesh),
+          fields.material};
+}
+
 std::shared_ptr<const Look> primitiveLook(Library& library, const Fields& fields) {
   if (fields.source != Source::Mesh) return nullptr;
-  std::shared_ptr<const Mesh> shape = library.assets().shape(fields.mesh.kind, fields.mesh.segments);
-  if (!fields.rare)
-    return std::make_shared<Look>(Look{std::move(shape), primitiveSize(fields.mesh), fields.material});
+  Look look = plainLook(library, fields);
+  if (!fields.rare) return std::make_shared<Look>(std::move(look));
   Paint paint;
   paint.lay(library, fields);
-  return makeLook(library, std::move(shape), primitiveSize(fields.mesh), paint);
+  return makeLook(library, std::move(look.mesh), look.size, paint);
 }
 
 Material Look::material(std::size_t primitive) const {

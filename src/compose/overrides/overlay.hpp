@@ -45,6 +45,8 @@ struct Paint {
 
 std::shared_ptr<const Look> makeLook(Library& library, std::shared_ptr<const Mesh> mesh, Vec3 size,
                                      const Paint& paint);
+/// The look of a `mesh` node whose material names no file.
+Look plainLook(Library& library, const Fields& fields);
 /// The look of a node with a `mesh` source; null for any other source.
 std::shared_ptr<const Look> primitiveLook(Library& library, const Fields& fields);
 

@@ -108,7 +108,8 @@ std::vector<BuiltInField> publicFieldsOf(FieldList rows) {
 
 const FieldSpec* FieldList::find(std::string_view key, int version) const {
   for (const FieldSpec& row : *this) {
-    if (row.name.key == key) return row.version <= version ? &row : nullptr;
+    if (row.name.key.size() == key.size() && row.name.key[0] == key[0] && row.name.key == key)
+      return row.version <= version ? &row : nullptr;
   }
   return nullptr;
 }

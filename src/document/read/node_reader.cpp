@@ -170,8 +170,12 @@ class NodeReader : NodeStructureReader<NodeReader, Scanner> {
   /// node's are passed over, and are read only if the style turns out to be new.
   std::uint32_t ownFields(Node& node) {
     StyleTable& styles = packer_.styles();
-    StyleTable::Spelling spelling = StyleTable::kNoMembers;
-    bool skipping = stylesRepeat_;
+    // Where no style has repeated for long, looking each one up costs more than it saves, so only a few are.
+    constexpr std::size_t kPatience = 512;
+    constexpr std::size_t kSampled = 16;
+    const bool looksUp = newStyles_ < kPatience || newStyles_ % kSampled == 0;
+    StyleTable::Spelling spelling = looksUp ? StyleTable::kNoMembers : StyleTable::kUnshared;
+    bool skipping = newStyles_ == 0;
     Fields fields;
     NodeFieldReader own(reader_, fields, Given::ByNode);
     const auto stopSkipping = [&] {
@@ -195,8 +199,8 @@ class NodeReader : NodeStructureReader<NodeReader, Scanner> {
     const std::uint16_t transformSet = StyleTable::transformSetOf(fields);
     const std::uint32_t known =
         hasProblems(node) ? StyleTable::kNoStyle : styles.find(spelling, transformSet);
-    stylesRepeat_ = known != StyleTable::kNoStyle;
-    if (stylesRepeat_) return known;
+    newStyles_ = known == StyleTable::kNoStyle ? newStyles_ + 1 : 0;
+    if (newStyles_ == 0) return known;
     stopSkipping();
     finishFields(own, given, node, fields);
     return styles.add(hasProblems(node) ? StyleTable::kUnshared : spelling, fields);
@@ -214,9 +218,8 @@ class NodeReader : NodeStructureReader<NodeReader, Scanner> {
   std::string_view path_;
   /// Only one map of a file is read ahead.
   bool mayReadAhead_ = false;
-  /// Whether the last node had a known style. Where none has, passing over members first would only cost
-  /// time.
-  bool stylesRepeat_ = false;
+  /// How many nodes in a row had a new style. Passing over members first pays only after a known one.
+  std::size_t newStyles_ = 1;
   /// Fields that stand before `diorama` were read as version 1, and may have been taken for unknown.
   bool versionCameLate_ = false;
   NodePacker packer_;

@@ -37,7 +37,7 @@ void Aspects::stop() {
   byComponent_.clear();
   for (List* list : {&running_, &pending_, &spare_}) list->clear();
   updatedTypes_.clear();
-  storage_.clear();
+  storage_ = {};
 }
 
 Aspects::Aspect*& Aspects::aspectOf(const ComponentRef& component) {
@@ -50,12 +50,11 @@ Aspects::Aspect*& Aspects::aspectOf(const ComponentRef& component) {
 
 void Aspects::added(const ComponentRef& component) {
   if (!playing_) return;
-  auto behavior = behaviors_.of(&componentTypeOf(state_, component.type));
+  const auto& behavior = behaviors_.of(&componentTypeOf(state_, component.type));
   if (!behavior || !behavior->isAspect() || aspectOf(component) != nullptr) return;
-  if (spare_.empty()) spare_.push_back(&storage_.emplace_back());
-  Aspect* aspect = spare_.back();
-  spare_.pop_back();
-  *aspect = {component, Status::New, mayHoldNodes(state_, component.type), std::move(behavior)};
+  Aspect* aspect = spare_.empty() ? &storage_.append() : spare_.back();
+  if (!spare_.empty()) spare_.pop_back();
+  *aspect = {component, Status::New, mayHoldNodes(state_, component.type), behavior};
   if (current_ != nullptr) inherit(*aspect, *current_);
   aspectOf(component) = aspect;
   pending_.push_back(aspect);
@@ -139,7 +138,10 @@ void Aspects::catchUp() {
   followActivity();
   if (pending_.empty() && !someGone_ && !orderInDoubt_) return;
   List admitted;
+  const std::uint64_t structure = state_.structureVersion;
   attachPending(0, admitted);
+  // Unless a hook changed the world's structure, they are one batch and still in its order.
+  if (structure != state_.structureVersion) sort(admitted);
   admit(std::move(admitted));
 }
 
@@ -213,7 +215,6 @@ void Aspects::admit(List admitted) {
   if (std::exchange(someGone_, false)) std::erase_if(running_, recycle);
   std::erase_if(admitted, recycle);
   if (std::exchange(orderInDoubt_, false)) sort(running_);
-  sort(admitted);
   const auto comesFirst = [&](const Aspect* a, const Aspect* b) { return before(*a, *b); };
   List merged;
   merged.reserve(running_.size() + admitted.size());

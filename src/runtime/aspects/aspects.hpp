@@ -1,9 +1,9 @@
 /// Attaches, updates and detaches the aspects of a world that is playing.
 #pragma once
 
-#include <deque>
 #include <vector>
 
+#include "core/paged_array.hpp"
 #include "runtime/aspects/attach_spawns.hpp"
 #include "runtime/aspects/behaviors.hpp"
 #include "runtime/reports.hpp"
@@ -49,7 +49,7 @@ class Aspects {
   };
   struct Aspect {
     ComponentRef component;
-    Status status = Status::New;
+    Status status = Status::Gone;
     bool holdsNodes = false;
     std::shared_ptr<const Behavior> behavior;
     std::uint64_t scrubbedAt = 0;
@@ -69,6 +69,7 @@ class Aspects {
   void adoptNewHooks();
   void followActivity();
   void attachPending(int depth, List& admitted);
+  /// `admitted` is in the order of updates.
   void admit(List admitted);
   bool before(const Aspect& a, const Aspect& b) const;
   void sort(List& list) const;
@@ -82,7 +83,7 @@ class Aspects {
   Reports& reports_;
   AttachSpawns attachSpawns_;
 
-  std::deque<Aspect> storage_;
+  PagedArray<Aspect> storage_;
   List spare_;
   /// By the type and the ComponentRef::number of the component; null for one that has no aspect.
   std::vector<List> byComponent_;

@@ -145,7 +145,7 @@ Result<> writeComponent(WorldState& world, NodeRef node, const std::string& name
 }
 
 void* World::modifyComponent(NodeId node, const ComponentType* type, bool add) {
-  const NodeRef ref = state_->find(node);
+  const NodeRef ref = state_->slots.find(node);
   if (type == nullptr || !ref) return nullptr;
   const std::uint32_t id = type->id;
   ComponentEntry* entry = findComponent(*state_, node, id);

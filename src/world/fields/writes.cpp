@@ -99,7 +99,7 @@ void showWrite(WorldState& world, NodeRef node, const Fields& patch) {
   const bool hasComponents = (patch.set & Fields::kComponents) != 0;
   if (!node.isPart()) {
     const bool composes =
-        hasComponents || patch.source == Source::Make || world.stateOf(node).fields->instance;
+        hasComponents || patch.source == Source::Make || world.slots.content(node.slot).fields->instance;
     return composes ? refillSlot(world, node.slot) : restyleSlot(world, node.slot, patch);
   }
   SlotContent& content = world.slots.ownContent(node.slot);

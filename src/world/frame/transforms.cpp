@@ -43,7 +43,7 @@ Affine currentSlotMatrix(const WorldState& world, SlotIndex slot) {
   return matrix;
 }
 
-bool isFinite(Vec3 v) { return std::isfinite(v.x * 0 + v.y * 0 + v.z * 0); }
+bool isFinite(Vec3 v) { return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z); }
 
 /// Gathers matrices into runs for World::forEachMatrix.
 class MatrixRuns {
@@ -96,7 +96,7 @@ class MatrixRuns {
 Transform World::transform(NodeId node) const {
   const NodeRef ref = state_->slots.find(node);
   if (!ref) return {};
-  state_->noteRead(node, Change::kMoved);
+  if (state_->reads != nullptr) state_->noteRead(node, Change::kMoved);
   return state_->slots.local(ref);
 }
 

@@ -65,11 +65,11 @@ class Sweep {
   void run() {
     SlotIndex parent = 0;
     bool underStale = false;
-    for (const SlotIndex slot : slots_.moved) {
-      if (!heads_[slot].stale) continue;
-      if (std::exchange(parent, heads_[slot].parent) != heads_[slot].parent)
+    for (std::span<const SlotIndex> rest = slots_.moved; !rest.empty();) {
+      const SlotHead& head = heads_[rest[0]];
+      if (head.stale && std::exchange(parent, head.parent) != head.parent)
         underStale = isAtOrBelowStale(parent);
-      if (!underStale) addSubtree(slot);
+      rest = rest.subspan(head.stale && !underStale ? addSiblings(rest) : 1);
     }
     placeRanges();
     for (const std::vector<SlotIndex>* list : {&slots_.moved, &climbed_}) {
@@ -93,6 +93,30 @@ class Sweep {
       heads_[at].current = !stale;
     }
     return stale;
+  }
+
+  /// Adds the subtree of the first slot, and of as many of the next as are stale siblings that continue its
+  /// range. Returns how many slots it took.
+  std::size_t addSiblings(std::span<const SlotIndex> moved) {
+    const SlotIndex first = moved[0];
+    const SlotHead& start = heads_[first];
+    std::uint32_t size = 0;
+    std::size_t taken = 0;
+    for (; taken < moved.size() && moved[taken] == first + size && size < kSlotsPerJob; ++taken) {
+      const SlotHead& head = heads_[first + size];
+      if (!head.stale || head.packed == 0 || head.underPart || head.parent != start.parent ||
+          head.generation != start.generation + size) {
+        break;
+      }
+      size += head.packed;
+    }
+    if (taken == 0) {
+      addSubtree(first);
+      return 1;
+    }
+    world_.log.add({{first, start.generation, 0}, Change::kMoved}, size);
+    addRange({first, size});
+    return taken;
   }
 
   void addSubtree(SlotIndex slot) {

@@ -197,7 +197,7 @@ Result<std::shared_ptr<PlacedFile>> prefabDefinition(WorldState& world, SceneSta
                                                      const std::string& path) {
   if (const auto found = scene.prefabDefinitions.find(path); found != scene.prefabDefinitions.end())
     return found->second;
-  const char* source = hasExtension(path, ".glb") || hasExtension(path, ".gltf") ? "model" : "prefab";
+  const char* source = isModelName(path) ? "model" : "prefab";
   const Value nodes = Value::Object{{"#0", Value::Object{{source, path}}}};
   auto placed = readDefinition(world, nodes, scene.placed->file->document->path(), scene.id, Origin::Spawned);
   if (!placed) return placed;

@@ -1,11 +1,9 @@
 #include "world/store/component_store.hpp"
 
 #include <algorithm>
-#include <iterator>
 #include <ranges>
 
 #include "compose/overrides/composed_values.hpp"
-#include "core/platform/pages.hpp"
 #include "core/value_identity.hpp"
 #include "document/format/component_values.hpp"
 #include "world/addresses.hpp"
@@ -162,7 +160,7 @@ void retireComponent(WorldState& world, NodeId node, std::uint32_t type) {
     entry = std::move(pool.entries.back());
     setEntryOf(world, entry.node, type, place);
   }
-  pool.entries.pop_back();
+  pool.entries.dropLast();
   setEntryOf(world, node, type, EntryIndex::kNone);
 }
 
@@ -291,17 +289,13 @@ ComponentEntry& createComponent(WorldState& world, ComponentPool& pool, NodeId n
   pool.type->construct(data);
   pool.spare.pop_back();
   setEntryOf(world, node, pool.type->id, static_cast<std::uint32_t>(pool.entries.size()));
-  if (std::vector<ComponentEntry>& entries = pool.entries; entries.size() == entries.capacity()) {
-    std::vector<ComponentEntry> larger;
-    larger.reserve(2 * entries.size() + 4);
-    prefault(larger.data(), larger.capacity() * sizeof(ComponentEntry));
-    std::ranges::move(entries, std::back_inserter(larger));
-    entries = std::move(larger);
-  }
-  pool.entries.push_back(
-      {.node = node, .data = data, .scrubbedAt = world.components.removals, .number = number});
-  world.components.toAnnounceAdded.push_back(refTo(pool.entries.back(), pool.type->id));
-  return pool.entries.back();
+  ComponentEntry& entry = pool.entries.append();
+  entry.node = node;
+  entry.data = data;
+  entry.scrubbedAt = world.components.removals;
+  entry.number = number;
+  world.components.toAnnounceAdded.push_back({node, pool.type->id, number, data});
+  return entry;
 }
 
 void scrubComponent(WorldState& world, const ComponentPool& pool, ComponentEntry& entry) {

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/paged_array.hpp"
 #include "world/components.hpp"
 #include "world/store/referrer_index.hpp"
 #include "world/store/slot_table.hpp"
@@ -60,7 +61,7 @@ class EntryIndex {
 struct ComponentPool {
   std::shared_ptr<const ComponentType> type;
   /// Dense: a removal moves the last entry into the gap.
-  std::vector<ComponentEntry> entries;
+  PagedArray<ComponentEntry> entries;
   /// Finds the entries of slots. Those of parts are in SlotExtra::partComponents.
   EntryIndex entryOfSlot;
   bool holdsNodes = false;

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "compose/address/address.hpp"
+#include "compose/overrides/overlay.hpp"
 #include "core/hash.hpp"
 #include "core/jobs.hpp"
 #include "core/platform/pages.hpp"
@@ -150,6 +151,16 @@ SlotIndex Placer::unwrittenTwin(DefId def) const {
   return extra != nullptr && extra->mesh ? 0 : twin;
 }
 
+/// Composes a new slot's content, if its fields name no file and hold no components. Else it returns false.
+bool Placer::fillPlainContent(SlotIndex slot, const std::shared_ptr<const Fields>& fields) {
+  if (traitsOf(*fields) != 0) return false;
+  SlotContent& content = world_.slots.ownContent(slot);
+  content.fields = fields;
+  if (fields->source == Source::Mesh) content.look = looks_.make(plainLook(world_.library, *fields));
+  measureContent(content);
+  return true;
+}
+
 void Placer::create(DefId def, NodeRef parent, SlotIndex after, std::string_view generator) {
   SlotTable& slots = world_.slots;
   Filled* filled = filledFrom(*document_.fields(def));
@@ -160,12 +171,12 @@ void Placer::create(DefId def, NodeRef parent, SlotIndex after, std::string_view
   if (!generator.empty()) slots.makeExtra(slot).generator = generator;
   slots[slot].keyHash = hashText(document_[def].key);
   slots.link(slot, parent, after);
-  if (shares) {
-    fillSharingSlot(world_, slot, document_.transform(def));
+  if (filled != nullptr && !shares) filled->slot = slot;
+  if (shares || (filled != nullptr && fillPlainContent(slot, document_.fields(def)))) {
+    fillComposedSlot(world_, slot, document_.transform(def));
   } else {
     fillSlot(world_, slot);
     fitSlot(world_, slot);
-    if (filled != nullptr) filled->slot = slot;
   }
   for (DefId child = document_[def].firstChild; child != kNoDef; child = document_[child].next) {
     if (filled_.empty() || document_[child].holder >= 0) {

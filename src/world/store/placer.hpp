@@ -50,6 +50,7 @@ class Placer {
   void create(DefId def, NodeRef parent, SlotIndex after, std::string_view generator = {});
   Filled* filledFrom(const Fields& fields);
   SlotIndex unwrittenTwin(DefId def) const;
+  bool fillPlainContent(SlotIndex slot, const std::shared_ptr<const Fields>& fields);
   void update(DefId def, SlotIndex slot);
   void breakLoop(SlotIndex slot, NodeRef parent);
 
@@ -65,6 +66,7 @@ class Placer {
   std::vector<DefId> alsoTouched_;
   /// During a build, a hash table that forgets what it has no room for.
   std::vector<Filled> filled_;
+  SharedPool<Look> looks_;
   bool changedAddresses_ = false;
 };
 

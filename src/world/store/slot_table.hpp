@@ -1,13 +1,12 @@
 /// The arrays that hold a world's slots. A plain node takes 140 bytes in them, and shares the rest.
 #pragma once
 
-#include <array>
 #include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "core/shared_pool.hpp"
+#include "core/paged_array.hpp"
 #include "world/state.hpp"
 
 namespace diorama {
@@ -151,12 +150,12 @@ class StableTable {
  public:
   StableTable() { take(); }
 
-  T& operator[](std::uint32_t index) const { return (*pages_[index / kPageSize])[index % kPageSize]; }
+  T& operator[](std::uint32_t index) const { return items_[index]; }
   /// The index of a default object.
   std::uint32_t take() {
     if (free_.empty()) {
-      if (size_ % kPageSize == 0) pages_.push_back(pool_.make());
-      return size_++;
+      items_.append();
+      return static_cast<std::uint32_t>(items_.size() - 1);
     }
     const std::uint32_t index = free_.back();
     free_.pop_back();
@@ -168,13 +167,8 @@ class StableTable {
   }
 
  private:
-  static constexpr std::uint32_t kPageSize = 64;
-  using Page = std::array<T, kPageSize>;
-
-  SharedPool<Page> pool_;
-  std::vector<std::shared_ptr<Page>> pages_;
+  PagedArray<T> items_;
   std::vector<std::uint32_t> free_;
-  std::uint32_t size_ = 0;
 };
 
 class SlotTable {

@@ -252,7 +252,7 @@ bool fillSlot(WorldState& world, SlotIndex index) {
   return partsChanged;
 }
 
-void fillSharingSlot(WorldState& world, SlotIndex index, const Transform& local) {
+void fillComposedSlot(WorldState& world, SlotIndex index, const Transform& local) {
   SlotTable& slots = world.slots;
   const Fields& fields = *slots.content(index).fields;
   takeSwitches(slots.heads[index], fields);

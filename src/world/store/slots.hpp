@@ -26,9 +26,9 @@ void destroySlot(WorldState& world, SlotIndex slot, bool drop);
 bool fillSlot(WorldState& world, SlotIndex slot);
 /// Destroys the slots below parts that are gone, and passes flags down from the slot's parent.
 void fitSlot(WorldState& world, SlotIndex slot, bool drop = false);
-/// `fillSlot` and `fitSlot` for a new, linked slot that shares the content of one with the same definition.
+/// `fillSlot` and `fitSlot` for a new, linked slot whose content is composed already, as a shared one is.
 /// The caller marks it, or a slot above it, as moved.
-void fillSharingSlot(WorldState& world, SlotIndex slot, const Transform& local);
+void fillComposedSlot(WorldState& world, SlotIndex slot, const Transform& local);
 /// Lays run-time writes that hold no components or `make` over a slot that is no instance. It gives what
 /// `fillSlot` would, at the cost of the patch alone.
 void restyleSlot(WorldState& world, SlotIndex slot, const Fields& patch);
