@@ -66,7 +66,8 @@ RUN_TIME = [
     ("add a component to 100,000 nodes", FLAT, "add_component_100000_wall"),
     ("a frame of 100,000 aspects that move their node", FLAT, "aspects_100000_wall"),
     ("spawn 100,000 boxes from one definition", FLAT, "spawn_100000_wall"),
-    ("the same, each from a definition with its own position", FLAT, "spawn_distinct_100000_wall"),
+    ("the same, each with its own position in the definition", FLAT, "spawn_placed_100000_wall"),
+    ("the same, each with its own scale, so that none shares a definition", FLAT, "spawn_distinct_100000_wall"),
 ]
 EDITS = [
     ("city: first pick", CITY, "first_pick_wall"),

@@ -153,15 +153,19 @@ void measureRunningBoxes(const Context& context) {
     for (std::size_t i = 0; i < boxes.size(); ++i) must(world.spawn(box));
     world.update();
   });
-  report.time("spawn_distinct_100000", 1, [&] {
-    Value placed = box;
-    for (std::size_t i = 0; i < boxes.size(); ++i) {
-      placed.set("position", Vec3(static_cast<float>(i), 0, 0));
-      must(world.spawn(placed));
-    }
-    world.update();
-  });
-  require(world.stats().nodes == 3 * boxes.size(), "the boxes are spawned");
+  const auto spawnVaried = [&](const char* measure, const char* field) {
+    report.time(measure, 1, [&] {
+      Value varied = box;
+      for (std::size_t i = 0; i < boxes.size(); ++i) {
+        varied.set(field, Vec3(static_cast<float>(i + 1), 1, 1));
+        must(world.spawn(varied));
+      }
+      world.update();
+    });
+  };
+  spawnVaried("spawn_placed_100000", "position");
+  spawnVaried("spawn_distinct_100000", "scale");
+  require(world.stats().nodes == 4 * boxes.size(), "the boxes are spawned");
 }
 
 void measureRunning(const Context& context) {

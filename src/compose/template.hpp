@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <memory_resource>
 #include <mutex>
 #include <span>
 #include <string>
@@ -119,7 +120,14 @@ class Instance {
     PartIndex index = 0;
   };
 
-  explicit Instance(std::shared_ptr<const Template> source) : source_(std::move(source)) {}
+  /// With `memory`, its copies of parts are stored there.
+  explicit Instance(std::shared_ptr<const Template> source,
+                    std::shared_ptr<std::pmr::memory_resource> memory = {})
+      : source_(std::move(source)),
+        memory_(std::move(memory)),
+        ownNumbers_(memory_ ? memory_.get() : std::pmr::new_delete_resource()),
+        own_(ownNumbers_.get_allocator()) {}
+  Instance(Instance&&) = default;
 
   const Template& source() const { return *source_; }
   const std::shared_ptr<const Template>& sharedSource() const { return source_; }
@@ -157,8 +165,9 @@ class Instance {
 
  private:
   std::shared_ptr<const Template> source_;
-  std::vector<std::uint32_t> ownNumbers_;
-  std::vector<OwnPart> own_;
+  std::shared_ptr<std::pmr::memory_resource> memory_;
+  std::pmr::vector<std::uint32_t> ownNumbers_;
+  std::pmr::vector<OwnPart> own_;
 };
 
 }  // namespace diorama

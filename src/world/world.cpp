@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <diorama/world.hpp>
+#include <utility>
 
 #include "world/store/placer.hpp"
 #include "world/store/slots.hpp"
@@ -38,7 +39,9 @@ Result<SceneId> addScene(WorldState& world, SourceFile* file) {
     Placer placer(world, scene);
     scene.root = allocateSlot(world, world.slots.newContent(scene.placed), kFileDef);
     world.slots.worlds[scene.root] = {};
+    world.store->loading = std::make_shared<LoadArena>();
     placer.build({scene.root}, 0);
+    std::exchange(world.store->loading, nullptr)->close();
   });
   flushComponents(world);
   return id;

@@ -179,5 +179,38 @@ TEST(SiblingOrder, RisesAlongTheListWhereverSlotsAreInserted) {
   EXPECT_EQ(std::ranges::adjacent_find(orders, std::greater_equal()), orders.end());
 }
 
+TEST_F(Storage, TheInstancesOfALargeSceneCanStillGrowAndGo) {
+  lampPrefab();
+  std::string nodes;
+  for (int i = 0; i < 12000; ++i)
+    nodes += fmt::format(
+        R"("l{0}": {{"prefab": "lamp", "overrides": {{"bulb": {{"position": [{0}, 0, 0]}}}}}},)", i);
+  open(nodes);
+  for (const char* lamp : {"l0", "l11999"}) world.setPosition(at(std::string(lamp) + "/pole"), {0, 5, 0});
+  world.remove(at("l11998"));
+  world.update();
+  EXPECT_EQ(positionOf("l0/bulb"), Vec3(1, 5, 0));
+  EXPECT_EQ(positionOf("l11997/bulb"), Vec3(11998, 2, 0));
+  EXPECT_EQ(positionOf("l11999/bulb"), Vec3(12000, 5, 0));
+}
+
+TEST_F(Storage, SpawnedNodesAreFoundByKeyAsTheyComeAndGo) {
+  open("");
+  std::map<std::string, NodeId> living;
+  for (int i = 0; i < 600; ++i) {
+    const std::string key = fmt::format("k{}", random() % 200);
+    if (const auto known = living.find(key); known == living.end()) {
+      living[key] = must(world.spawn(Value::Object{}, {}, key));
+    } else {
+      world.remove(known->second);
+      living.erase(known);
+    }
+  }
+  for (int i = 0; i < 200; ++i) {
+    const std::string key = fmt::format("k{}", i);
+    EXPECT_EQ(world.find(key), living.contains(key) ? living[key] : NodeId{}) << key;
+  }
+}
+
 }  // namespace
 }  // namespace diorama::test

@@ -215,6 +215,15 @@ TEST_F(TypedCalls, NodesThatAreSpawnedAlikeStayTheirOwn) {
   EXPECT_EQ(world.get<Mass>(third), nullptr);
   EXPECT_EQ(world.get<Mass>(first)->kg, 1);
   EXPECT_THAT(addresses(world.withComponent("Mass")), ElementsAre("entity-1", "entity-2"));
+
+  Value elsewhere = crate;
+  elsewhere.set("position", json("[7, 0.1, 9]"));
+  const NodeId fourth = must(world.spawn(elsewhere));
+  EXPECT_EQ(world.definition(fourth), elsewhere);
+  EXPECT_EQ(world.worldMatrix(fourth).position(), Vec3(7, 0.1F, 9));
+  EXPECT_THAT(world.why(fourth, "position"), IsEmpty());
+  elsewhere.set("position", "up");
+  EXPECT_EQ(world.spawn(elsewhere).error().first().code, "bad-value");
 }
 
 /// Writes are laid over a node one at a time. Composing it anew from its file and its writes is the plain

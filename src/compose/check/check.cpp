@@ -107,9 +107,15 @@ class FileChecker {
       if (source != nullptr) relay(source->model->diagnostics);
     }
     for (const Override& override : node.instance->overrides) {
-      trace_.clear();
-      const PartIndex index = source != nullptr ? tracePart(*source, override.address, trace_) : kNoPart;
-      const std::optional<Ambiguity> doubt = doubtAbout(override.address, index != kNoPart);
+      // Instances in a row often override the same part, and a clear address is clear for them all.
+      PartIndex index = lastClear_.part;
+      std::optional<Ambiguity> doubt;
+      if (source == nullptr || source != lastClear_.source || override.address != lastClear_.address) {
+        trace_.clear();
+        index = source != nullptr ? tracePart(*source, override.address, trace_) : kNoPart;
+        doubt = doubtAbout(override.address, index != kNoPart);
+        if (!doubt) lastClear_ = {source, override.address, index};
+      }
       const Fields& fields = *override.fields;
       if (index != kNoPart && !doubt && !fields.rare && fields.source == Source::None &&
           fields.material.set == 0)
@@ -283,6 +289,11 @@ class FileChecker {
   DefId def_ = kFileDef;
   FieldPath path_;
   AddressTrace trace_;
+  struct {
+    const Template* source = nullptr;
+    std::string_view address;
+    PartIndex part = kNoPart;
+  } lastClear_;
   std::unordered_set<const Template*> seenModels_;
   std::map<std::pair<const Template*, std::string>, std::string> unresolved_;
   std::size_t suggestions_ = 0;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <system_error>
+#include <vector>
 
 #include "core/jobs.hpp"
 #include "core/lookalike_path.hpp"
@@ -69,15 +70,32 @@ Result<std::string> readFile(const std::string& path) {
   std::string bytes;
   bytes.reserve(size + kReadPadding);
   [[maybe_unused]] const Task<void> pages = prefaultAhead({std::as_bytes(std::span(bytes.data(), size))});
-  // A string zeroes what it grows by; in pieces, those zeroes never leave the processor's cache.
-  constexpr std::size_t kPiece = std::size_t{256} << 10U;
+  bytes.resize(size);
+  // Copying out of the system's cache is slow enough to be worth sharing among threads.
+  constexpr std::size_t kPiece = std::size_t{1} << 20U;
+  struct Piece {
+    std::size_t length = 0;
+    int error = 0;
+  };
+  std::vector<Piece> pieces((size + kPiece - 1) / kPiece);
+  parallelFor(pieces.size(), [&](std::size_t index) {
+    const std::size_t start = index * kPiece;
+    const std::size_t wanted = std::min(kPiece, size - start);
+    for (Piece& piece = pieces[index]; piece.length < wanted && piece.error == 0;) {
+      const std::size_t at = start + piece.length;
+      const ssize_t count =
+          pread(file.get(), bytes.data() + at, wanted - piece.length, static_cast<off_t>(at));
+      if (count == 0) break;
+      if (count > 0) piece.length += static_cast<std::size_t>(count);
+      if (count < 0 && errno != EINTR) piece.error = errno;
+    }
+  });
   std::size_t done = 0;
-  while (done < size) {
-    bytes.resize(std::min(size, done + kPiece));
-    const ssize_t count = read(file.get(), bytes.data() + done, bytes.size() - done);
-    if (count == 0) break;
-    if (count < 0 && errno != EINTR) return unreadable(path, errno);
-    if (count > 0) done += static_cast<std::size_t>(count);
+  for (const Piece& piece : pieces) {
+    if (piece.error != 0) return unreadable(path, piece.error);
+    done += piece.length;
+    // The file was cut short meanwhile.
+    if (piece.length < kPiece) break;
   }
   bytes.resize(done);
   return bytes;

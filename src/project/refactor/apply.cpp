@@ -258,7 +258,7 @@ class Applying {
         }
         part.values.push_back({each.path, *valueAt(over, each.path)});
         if (each.path[0] != "components") continue;
-        if (!composed) composed = instanceOf(scene_.view, instance_);
+        if (!composed) composed.emplace(instanceOf(scene_.view, instance_));
         part.before = (*composed)[target.part].state.fields;
       }
       applied += part.values.size();
@@ -396,7 +396,7 @@ class Applying {
     std::optional<Instance> composed;
     for (const OverriddenPart& part : parts_) {
       if (!part.before) continue;
-      if (!composed) composed = instanceOf(scene_.view, instance_);
+      if (!composed) composed.emplace(instanceOf(scene_.view, instance_));
       const Target target = targetOf(part);
       warnOfComponentOrder(draft_, scene_.view, target, *part.before, *(*composed)[target.part].state.fields,
                            game_);

@@ -31,6 +31,11 @@ std::size_t settingDepth(const Value& layer, std::span<const std::string> path) 
 }
 
 void appendSettings(WorldState& world, NodeRef node, FieldPath path, std::vector<Assignment>& out) {
+  // A definition that several spawned nodes share has the position of the first.
+  if (path[0] == "position" && !node.isPart() && world.slots.placed(node.slot).origin == Origin::Spawned &&
+      (world.stateOf(node).written & Fields::kPosition) != 0) {
+    return;
+  }
   const std::vector<Layer> layers = layersOf(world, node);
   std::for_each(layers.rbegin(), layers.rend(), [&](const Layer& layer) {
     FieldPath whole;

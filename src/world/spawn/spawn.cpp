@@ -176,14 +176,34 @@ Result<NodeId> spawnNamed(WorldState& world, const Value& nodes, NodeRef parent,
   return id;
 }
 
+/// Whether two definitions have the same members in the same order, apart from the value of a `position`.
+bool alikeButForPosition(const Value& a, const Value& b) {
+  return b.isObject() &&
+         std::ranges::equal(a.members(), b.members(), [](const auto& ours, const auto& theirs) {
+           return ours.first == theirs.first &&
+                  (ours.first == "position" || identical(ours.second, theirs.second));
+         });
+}
+
 Result<NodeId> spawnUnnamed(WorldState& world, const Value& definition, NodeRef parent,
                             const std::string& basePath) {
   SceneState& scene = sceneAt(world, parent);
+  static const FieldSpec& positionField = *findField("position");
+  const Value* const position = definition.find("position");
   for (const std::shared_ptr<PlacedFile>& placed : scene.recentDefinitions | std::views::reverse) {
     const Document& document = *placed->file->document;
-    if (!identical(*document.givenValue(1), definition) || document.path() != basePath) continue;
+    const Value& known = *document.givenValue(1);
+    if (!alikeButForPosition(known, definition) || document.path() != basePath) continue;
+    // Another position is a run-time write over the shared definition.
+    std::optional<Vec3> moved;
+    if (position != nullptr && !identical(*position, known["position"])) {
+      const Result<Fields> read = parseField(positionField, *position, basePath);
+      if (!read) return fail(read.error());
+      moved = read->transform.position;
+    }
     return placeSpawned(world, placed, parent).map([&](NodeId id) {
       nameSpawned(world, scene, id.slot, "");
+      if (moved) world.slots.writeTransform({id.slot}, Fields::kPosition).position = *moved;
       flushComponents(world);
       return id;
     });

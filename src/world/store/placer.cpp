@@ -5,13 +5,20 @@
 
 #include "compose/address/address.hpp"
 #include "compose/overrides/overlay.hpp"
-#include "core/hash.hpp"
 #include "core/jobs.hpp"
 #include "core/platform/pages.hpp"
 #include "world/store/hierarchy.hpp"
 #include "world/store/slots.hpp"
 
 namespace diorama {
+namespace {
+
+/// A node's key stays at one address until it is renamed, so this tells a new key without reading it.
+std::uint32_t stampOf(std::string_view key) {
+  return static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(key.data()));
+}
+
+}  // namespace
 
 Placer::Placer(WorldState& world, SceneState& scene, std::shared_ptr<PlacedFile> placed)
     : world_(world), scene_(scene), placed_(std::move(placed)), document_(*placed_->file->document) {
@@ -169,7 +176,7 @@ void Placer::create(DefId def, NodeRef parent, SlotIndex after, std::string_view
   const SlotIndex slot = allocateSlot(
       world_, shares ? slots.holdContent(slots.contentIndex(twin)) : slots.newContent(placed_), def);
   if (!generator.empty()) slots.makeExtra(slot).generator = generator;
-  slots[slot].keyHash = hashText(document_[def].key);
+  slots[slot].keyStamp = stampOf(document_[def].key);
   slots.link(slot, parent, after);
   if (filled != nullptr && !shares) filled->slot = slot;
   if (shares || (filled != nullptr && fillPlainContent(slot, document_.fields(def)))) {
@@ -196,8 +203,8 @@ void Placer::update(DefId def, SlotIndex slot) {
   const auto formerKeys = [](const Fields& fields) {
     return fields.rare ? fields.rare->was : std::vector<std::string>{};
   };
-  const std::uint32_t keyHash = hashText(document_[def].key);
-  const bool renamed = std::exchange(world_.slots[slot].keyHash, keyHash) != keyHash;
+  const std::uint32_t keyStamp = stampOf(document_[def].key);
+  const bool renamed = std::exchange(world_.slots[slot].keyStamp, keyStamp) != keyStamp;
   const Spot former = formerSpots_[def];
   const Spot spot{parentIdOf(world_, slot), world_.slots[slot].previous};
   changedAddresses_ |=

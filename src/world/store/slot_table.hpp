@@ -107,8 +107,8 @@ struct Slot {
   /// Rises along a list of siblings.
   std::uint32_t order = 0;
   DefId def = kNoDef;
-  /// Tells a sync that the key changed.
-  std::uint32_t keyHash = 0;
+  /// Tells a sync that the key changed. For a spawned node it is the key's hash; see SpawnedKeys.
+  std::uint32_t keyStamp = 0;
   /// Its SlotExtra, or 0.
   std::uint32_t extra = 0;
 };

@@ -52,7 +52,8 @@ std::unique_ptr<Instance> instantiate(WorldState& world, SlotIndex index) {
   std::shared_ptr<const Template> source = world.library.templateOf(*content.placed->file, node);
   if (!source || !world.store->hasRoomFor(source->parts.size())) return nullptr;
   world.store->nodeBudgetUsed += source->parts.size();
-  auto instance = std::make_unique<Instance>(std::move(source));
+  auto instance = std::make_unique<Instance>(
+      std::move(source), node.instance->overrides.empty() ? nullptr : world.store->loading);
   instance->applyOverrides(world.library, *content.placed->file, node);
   return instance;
 }

@@ -9,7 +9,7 @@
 
 namespace diorama {
 
-/// Holds slots. Their keys stay in SlotExtra::key, and the hashes of those in Slot::keyHash.
+/// Holds slots. Their keys stay in SlotExtra::key, and the hashes of those in Slot::keyStamp.
 class SpawnedKeys {
  public:
   bool empty() const { return count_ == 0; }
@@ -23,21 +23,21 @@ class SpawnedKeys {
 
   /// Gives the slot a key that is not in use.
   void insert(SlotTable& slots, SlotIndex slot, std::string key) {
-    slots[slot].keyHash = hashText(key);
+    slots[slot].keyStamp = hashText(key);
     slots.makeExtra(slot).key = std::move(key);
     if (!index_.hasRoom(++count_, slot)) {
       HashIndex larger(3 * count_ + 8, 2 * slots.size());
-      index_.forEach([&](SlotIndex known) { larger.add(slots[known].keyHash, known); });
+      index_.forEach([&](SlotIndex known) { larger.add(slots[known].keyStamp, known); });
       index_ = std::move(larger);
     }
-    index_.add(slots[slot].keyHash, slot);
+    index_.add(slots[slot].keyStamp, slot);
   }
 
   /// Does nothing for a slot that it does not hold.
   void erase(SlotTable& slots, SlotIndex slot) {
     if (slots.extra(slot) == nullptr || find(slots, slots.extra(slot)->key) != slot) return;
-    index_.erase(slot, [&](SlotIndex known) { return slots[known].keyHash; });
-    slots[slot].keyHash = 0;
+    index_.erase(slot, [&](SlotIndex known) { return slots[known].keyStamp; });
+    slots[slot].keyStamp = 0;
     --count_;
   }
 

@@ -11,6 +11,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "core/load_arena.hpp"
 #include "world/store/component_store.hpp"
 #include "world/store/slot_table.hpp"
 #include "world/store/spawned_keys.hpp"
@@ -56,6 +57,8 @@ struct WorldStore {
   std::map<std::string, std::vector<NodeId>, std::less<>> queries;
   std::uint64_t queriedVersion = 0;
   std::shared_ptr<DefinitionCache> definitions;
+  /// Set while a scene is being placed, for its instances.
+  std::shared_ptr<LoadArena> loading;
   /// Made by the first pick or cull.
   std::shared_ptr<SpatialIndex> spatial;
   std::once_flag spatialMade;
