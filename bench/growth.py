@@ -50,13 +50,18 @@ def boxes(n: int, stem: str = "n", **fields: object) -> dict[str, Json]:
     return {f"{stem}{i}": {**BOX, "position": [i % 100, 0, i // 100], **fields} for i in range(n)}
 
 
+def added(node: Json, **fields: object) -> Json:
+    return {**node, **fields}
+
+
 def each(n: int, fields: Json, stem: str = "n") -> dict[str, Json]:
     return {f"{stem}{i}": fields for i in range(n)}
 
 
 def link(*addresses: str) -> Json:
     references = [{"$ref": address} for address in addresses]
-    return {"components": {"Link": {"to": references[0]} if len(references) == 1 else {"all": references}}}
+    fields: Json = {"to": references[0]} if len(references) == 1 else {"all": references}
+    return {"components": {"Link": fields}}
 
 
 def linked(p: Project, path: str, nodes: Json) -> None:
@@ -93,7 +98,7 @@ def references_in_one_node(p: Project, n: int) -> None:
 
 
 def warnings(p: Project, n: int) -> None:
-    p.scene(MAIN, {"g": {"children": {f"street_lamp_{i}": {**link(f"street_light_{i}"), "positon": 1} for i in range(n)}}})
+    p.scene(MAIN, {"g": {"children": {f"street_lamp_{i}": added(link(f"street_light_{i}"), positon=1) for i in range(n)}}})
 
 
 def overrides(p: Project, n: int) -> None:
@@ -123,7 +128,7 @@ def nodes_under_parts(p: Project, n: int) -> None:
 
 
 def former_keys(p: Project, n: int) -> None:
-    p.scene(PREFAB, {"g": {"children": {f"r{i}": {**BOX, "was": [f"n{i}"]} for i in range(n)}}})
+    p.scene(PREFAB, {"g": {"children": {f"r{i}": added(BOX, was=[f"n{i}"]) for i in range(n)}}})
     p.instance(MAIN, {**each(n, {"scale": 2}), **each(n // 2, {"visible": False}, "r")})
 
 
@@ -149,7 +154,7 @@ def prefabs(p: Project, n: int) -> None:
 def missing_files(p: Project, n: int) -> None:
     for i in range(n):
         p.write(f"textures/{i}.webp", "x")
-    p.scene(MAIN, {f"n{i}": {**BOX, "material": {"map": f"textures/{i}.png"}} for i in range(n)})
+    p.scene(MAIN, {f"n{i}": added(BOX, material={"map": f"textures/{i}.png"}) for i in range(n)})
 
 
 def moved_files(p: Project, n: int) -> None:
@@ -206,9 +211,12 @@ def patch(what: str, op: Callable[[int], Json], *inputs: Input) -> Iterator[Case
 def merge(what: str, versions: Callable[[int], Sequence[Json]], *, of_overrides: bool, status: int = 0) -> Iterator[Case]:
     """`versions` gives the nodes, or the overrides of one instance, of the base, ours and theirs."""
     def write(p: Project, n: int) -> None:
-        p.scene(PREFAB, {f"r{i}": {**BOX, "was": [f"n{i}"]} for i in range(n)})
+        p.scene(PREFAB, {f"r{i}": added(BOX, was=[f"n{i}"]) for i in range(n)})
         for name, content in zip(("base", "ours", "theirs"), versions(n)):
-            (p.instance if of_overrides else p.scene)(name, content)
+            if of_overrides:
+                p.instance(name, content)
+            else:
+                p.scene(name, content)
 
     def merging(p: Project, n: int) -> Sequence[str]:
         write(p, n)
@@ -289,7 +297,7 @@ def cases() -> Iterator[Case]:
         yield from merge("additions", lambda n: [{}, each(n, {"scale": 2}), each(n, {"visible": False}, "r")],
                          of_overrides=of_overrides)
     yield from merge("renames", lambda n: [boxes(n), boxes(n, scale=2), {
-        f"r{i}": {**node, "was": [key]} for i, (key, node) in enumerate(boxes(n).items())}], of_overrides=False)
+        f"r{i}": added(node, was=[key]) for i, (key, node) in enumerate(boxes(n).items())}], of_overrides=False)
     yield from merge("renames", lambda n: [each(n, {"scale": 1}), each(n, {"scale": 2}), each(n, {"scale": 1}, "r")],
                      of_overrides=True)
     yield from merge("removals", lambda n: [boxes(n), boxes(n, scale=2), {}], of_overrides=False, status=1)

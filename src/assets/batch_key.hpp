@@ -22,7 +22,8 @@ struct ContentKey {
 };
 
 inline constexpr int kMapCount = 5;
-/// A material's textures in the order of TextureSlot: colour, metal-roughness, normal, occlusion and emissive.
+/// A material's textures in the order of TextureSlot: colour, metal-roughness, normal, occlusion and
+/// emissive.
 std::array<const Texture*, kMapCount> mapsOf(const Material& material);
 
 /// Whether it has more than positions, normals and one set of texture coordinates.
