@@ -168,6 +168,12 @@ def followers(p: Project, n: int) -> None:
     p.scene(MAIN, {"g": {"children": boxes(n)}, **boxes(n, "car", components={"FollowPath": {"path": {"$ref": "g"}}})})
 
 
+def spawns_under_parts(p: Project, n: int) -> None:
+    p.scene(PREFAB, boxes(n))
+    p.write("sow.lua", f"return {{attach = function() for k = 0, {n - 1} do game.spawn({{}}, game.find('i/n' .. k)) end end}}")
+    p.scene(MAIN, {"i": {"prefab": PREFAB, "components": {"Sow": {}}}}, scripts={"Sow": "sow.lua"})
+
+
 def spinning_parts(p: Project, n: int) -> None:
     p.scene(PREFAB, boxes(n, components={"Spin": {}}))
     p.instance(MAIN, {})
@@ -248,7 +254,7 @@ def cases() -> Iterator[Case]:
     yield from command("check . --fix", former_keys, moved_files, prefabs)
     yield from command("check . --prune", former_keys, moved_files, prefabs)
     yield from command("stats MAIN --frames 3", followers, spinning_parts)
-    yield from command("save MAIN --frames 2 -o out.scene.json", followers, spinning_parts)
+    yield from command("save MAIN --frames 2 -o out.scene.json", followers, spinning_parts, spawns_under_parts)
     yield from command("save MAIN --root g -o out.scene.json", siblings, references)
     yield from command("pick MAIN --ray 0,9,0,0,-1,0", siblings, overrides, instances)
     yield from command("render MAIN -o out.png --size 32x32", siblings, overrides, instances)

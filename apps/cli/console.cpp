@@ -7,6 +7,7 @@
 #include <diorama/value.hpp>
 #include <mutex>
 #include <thread>
+#include <tuple>
 #include <unordered_set>
 #include <utility>
 
@@ -40,7 +41,7 @@ Console& console() {
 
 /// Takes the progress line away first. The caller holds the mutex.
 std::error_code writeOverProgress(Stream stream, std::string_view bytes) {
-  if (std::exchange(console().progressShown, false)) writeFully(Stream::Errors, "\r\x1b[K");
+  if (std::exchange(console().progressShown, false)) std::ignore = writeFully(Stream::Errors, "\r\x1b[K");
   return writeFully(stream, bytes);
 }
 
@@ -53,7 +54,8 @@ void showProgressUntilFinished() {
        pause = 200ms) {
     const auto seconds = (std::chrono::steady_clock::now() - start) / 1s;
     // Line wrapping is off meanwhile, so that a long activity can be erased too.
-    writeOverProgress(Stream::Errors, fmt::format("\x1b[?7l[{} s] {}\x1b[?7h", seconds, state.activity));
+    std::ignore =
+        writeOverProgress(Stream::Errors, fmt::format("\x1b[?7l[{} s] {}\x1b[?7h", seconds, state.activity));
     state.progressShown = true;
   }
 }
@@ -90,7 +92,7 @@ void report(const Diagnostic& diagnostic) {
   const std::string line = (state.json ? diagnosticJson(diagnostic) : diagnostic.text()) + '\n';
   const std::lock_guard lock(state.mutex);
   state.failed |= diagnostic.severity == Severity::Error;
-  if (state.reported.insert(line).second) writeOverProgress(Stream::Errors, line);
+  if (state.reported.insert(line).second) std::ignore = writeOverProgress(Stream::Errors, line);
 }
 
 void report(const Diagnostics& diagnostics) {
@@ -104,7 +106,7 @@ void markFailed() {
 
 void note(std::string_view text) {
   const std::lock_guard lock(console().mutex);
-  if (!console().json) writeOverProgress(Stream::Errors, fmt::format("{}\n", text));
+  if (!console().json) std::ignore = writeOverProgress(Stream::Errors, fmt::format("{}\n", text));
 }
 
 void progress(std::string_view activity, std::size_t done, std::size_t total) {

@@ -47,7 +47,8 @@ enum class Origin : std::uint8_t {
 };
 
 /// One entry of the change log. It stands for its node and for the parts below that node; any
-/// other node that is affected has an entry of its own.
+/// other node that is affected has an entry of its own. A reference that became null has none: its target's
+/// kRemoved stands for it.
 struct Change {
   /// The node came.
   static constexpr std::uint16_t kAdded = 1;
@@ -314,7 +315,8 @@ class World {
   T* modify(NodeId node) {
     return static_cast<T*>(modifyComponent(node, components().find(typeid(T)), false));
   }
-  /// The same, after adding the component if the node lacks it. Null when T is not registered.
+  /// The same, after adding the component if the node lacks it. Null when T is not registered. One that
+  /// `erase` took off comes back with the values that the files give it.
   template <class T>
   T* add(NodeId node) {
     return static_cast<T*>(modifyComponent(node, components().find(typeid(T)), true));

@@ -164,6 +164,10 @@ Result<std::shared_ptr<SourceFile>> Library::scratch(std::unique_ptr<Document> d
   file->path = document->path();
   file->isScratch = true;
   file->document = std::move(document);
+  for (const DefId def : instanceNodes(*file)) {
+    const Fields& node = *file->document->fields(def);
+    retried(*file, node.source, node.instance->path);
+  }
   measure(*file);
   if (file->excess) return fail(*file->excess);
   return checkMemoryToCompose(*file, assets_.memoryBudget()).map([&] { return file; });
@@ -296,9 +300,24 @@ std::string Library::chainTo(SourceFile& from, const SourceFile& to,
   return "";
 }
 
-Result<> Library::admit(SourceFile& user, Source source, const std::string& written) {
+SourceFile& Library::retried(const SourceFile& user, Source source, const std::string& written) {
   SourceFile& named = file(pathBeside(user.document->path(), written), source == Source::Model);
   if (named.failure && named.users.empty() && reread(named)) named.measured = false;
+  return named;
+}
+
+std::vector<SourceFile*> Library::documents() const {
+  std::vector<SourceFile*> found;
+  for (const auto& files : files_) {
+    for (const auto& entry : files) {
+      if (entry.second->document) found.push_back(entry.second.get());
+    }
+  }
+  return found;
+}
+
+Result<> Library::admit(SourceFile& user, Source source, const std::string& written) {
+  SourceFile& named = retried(user, source, written);
   measure(named);
   SourceFile& inner = named.failure ? movedFile(named) : named;
   measure(inner);

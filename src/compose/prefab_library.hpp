@@ -83,6 +83,8 @@ class Library {
   Library(std::shared_ptr<const FileSource> files, std::string project, std::size_t memoryBudget);
 
   Assets& assets() { return assets_; }
+  /// The files that have a document, whether or not a scene still uses them, in no set order.
+  std::vector<SourceFile*> documents() const;
   /// Reads a scene, unless it is open already, and all that it uses, and checks the limits.
   Result<SourceFile*> open(const std::string& path);
   Result<SourceFile*> openText(std::string text, const std::string& path);
@@ -153,6 +155,10 @@ class Library {
   std::string chainTo(SourceFile& from, const SourceFile& to, std::unordered_set<const SourceFile*>& seen);
   const BaseMaterial& baseMaterial(const FileField& base);
   BaseMaterial readMaterial(const std::string& path, int version);
+
+  /// The file that `user` names. If it failed to load and no file uses it, no refresh has tried it again, so
+  /// this does.
+  SourceFile& retried(const SourceFile& user, Source source, const std::string& written);
 
   Assets assets_;
   std::array<std::unordered_map<std::string, std::unique_ptr<SourceFile>>, 2> files_;

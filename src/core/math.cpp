@@ -110,6 +110,8 @@ Vec3 srgbToLinear(Vec3 color) {
 
 Vec3 linearToSrgb(Vec3 color) {
   const auto one = [](float c) {
+    // The formula misses white by one step.
+    if (c == 1) return c;
     return c <= 0.0031308F ? c * 12.92F : 1.055F * std::pow(c, 1 / 2.4F) - 0.055F;
   };
   return {one(color.r), one(color.g), one(color.b)};

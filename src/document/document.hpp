@@ -40,6 +40,14 @@ struct Place {
   DefId before = kNoDef;
 };
 
+/// A node for an override to add.
+struct AddedNode {
+  /// As Place::holder.
+  std::string holder;
+  std::string key;
+  Value node;
+};
+
 /// Enough to take splices back, byte for byte.
 struct DocumentUndo;
 struct FileState;
@@ -128,6 +136,9 @@ class Document {
   /// Several changes to the node's own text, checked once after the last.
   Result<> editFields(DefId id, const std::function<Result<>(FieldSplices&)>& edit);
   Result<DefId> insert(const Place& place, std::string_view key, const Value& node);
+  /// Inserts nodes under many parts of one instance in one splice, and returns the id of each. A node whose
+  /// override has `children` already is left out, and its id is kNoDef.
+  Result<std::vector<DefId>> insertFirstChildren(DefId instance, std::span<const AddedNode> added);
   /// The same from JSON text, whose comments and layout are kept and indented anew.
   Result<DefId> insertText(const Place& place, std::string_view key, std::string_view node);
   /// Takes the node's comments with it, and the `children` or override that it leaves empty.

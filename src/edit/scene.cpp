@@ -155,6 +155,31 @@ class EditRun {
 
 }  // namespace
 
+Result<> rehearseEdits(const Scene& scene, WorkspaceState& state, std::span<const Edit> edits,
+                       std::size_t* failed) {
+  // It is never committed, so it takes every splice back when it goes.
+  Changeset changes(state);
+  for (std::size_t i = 0; i < edits.size() && edits[i].op != Edit::Op::Undo && edits[i].op != Edit::Op::Redo;
+       ++i) {
+    SourceFile* const own = state.fileOf(scene.id());
+    const Result<SourceFile*> file = edits[i].file.empty() ? own : prefabToEdit(state, *own, edits[i].file);
+    const Result<> made = file.and_then([&](SourceFile* edited) {
+      const FileView view(state.library(), *edited);
+      const bool onlyValues = changesOnlyValues(view, edits[i]);
+      if (!onlyValues) changes.flush();
+      Diagnostics warnings;
+      return splice({changes, view, SceneId{}, &warnings}, edits[i]).map([&](const Targets& /*targets*/) {
+        if (onlyValues && (i + 1 == edits.size() || edits[i + 1].file == edits[i].file)) return;
+        changes.flush();
+        state.library().invalidate(changes.files(), {});
+      });
+    });
+    if (!made && failed != nullptr) *failed = i;
+    if (!made) return made;
+  }
+  return {};
+}
+
 Scene::operator bool() const { return workspace_ != nullptr && workspace_->state().fileOf(id_) != nullptr; }
 World& Scene::world() const { return workspace_->world(); }
 std::string Scene::path() const { return *this ? world().path(id_) : std::string(); }
@@ -192,6 +217,15 @@ Result<Edited> Scene::edit(const Edit& edit, const EditOptions& options) const {
 Result<std::vector<Edited>> Scene::editAll(std::span<const Edit> edits, const EditOptions& options,
                                            std::size_t* failed) const {
   if (!*this) return closedScene();
+  const auto reachesTheWorld = [&](const Edit& edit) {
+    return edit.file != edits.back().file ||
+           !changesOnlyValues(FileView(workspace_->state().library(), *workspace_->state().fileOf(id_)),
+                              edit);
+  };
+  if (edits.size() > 1 && std::ranges::any_of(edits, reachesTheWorld)) {
+    if (const Result<> possible = rehearseEdits(*this, workspace_->state(), edits, failed); !possible)
+      return fail(possible.error());
+  }
   std::vector<Edited> results;
   const auto makeAll = [&]() -> Result<> {
     EditRun run(*this, workspace_->state());

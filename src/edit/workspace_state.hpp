@@ -127,6 +127,14 @@ struct WorkspaceState {
 
 Failure closedScene();
 
+// scene.cpp
+
+/// Tries edits on the documents alone, up to the first undo or redo, and takes them back. Rolling back an
+/// edit that the world has seen would not bring back the run-time changes that it removed, so a list is tried
+/// first.
+Result<> rehearseEdits(const Scene& scene, WorkspaceState& state, std::span<const Edit> edits,
+                       std::size_t* failed);
+
 // history.cpp
 
 /// Logs the splices that a document has just received, and gives the file this revision. Returns the step

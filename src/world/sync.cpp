@@ -85,6 +85,7 @@ void syncOnce(WorldState& world, std::span<SourceFile* const> changed, std::vect
         placer.refill(index);
     }
     std::erase_if(restyle, [&](SlotIndex index) { return world.slots.placed(index).scene == scene.id; });
+    yieldSpawnedKeys(world, scene, defs);
     placer.sync(defs);
     if (!placer.changedAddresses()) continue;
     keysChanged = true;

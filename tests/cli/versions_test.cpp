@@ -280,6 +280,29 @@ TEST_F(FormatVersions, AMergeTakesTheUpgradeOfEitherSide) {
   }
 }
 
+TEST_F(FormatVersions, AMergeLooksIntoTheMaterialFilesThatASideAdds) {
+  folder.write("m.json", R"({"normalMap": "n.png"})");
+  writeScene("base", 1, plain);
+  writeScene("ours", 1, R"("a": {"mesh": {"kind": "box"}, "material": {"base": "m.json"}})");
+  writeScene("theirs", 2, plain);
+  EXPECT_EQ(refusal({"merge", "base.scene.json", "ours.scene.json", "theirs.scene.json"})["code"].asString(),
+            "changes-meaning");
+}
+
+TEST_F(FormatVersions, ADiffShowsANewVersion) {
+  writeScene("old", 1, plain);
+  writeScene("new", 2, plain);
+  EXPECT_THAT(run({"diff", "old.scene.json", "new.scene.json"}).out, HasSubstr("diorama"));
+}
+
+TEST_F(FormatVersions, WhyNamesAMaterialFileAndNoFieldThatIsUnknown) {
+  folder.write("m.json", "{\n\"normalMap\": \"n.png\"}");
+  writeScene("based", 2, R"("a": {"mesh": {"kind": "box"}, "material": {"base": "m.json"}})");
+  EXPECT_THAT(succeed({"why", "based.scene.json", "a", "material.normalMap"}).out, HasSubstr("m.json:2"));
+  writeScene("old", 1, bumpy);
+  EXPECT_THAT(run({"why", "old.scene.json", "a", "material.normalMap"}).err, HasSubstr("No file sets"));
+}
+
 TEST_F(FormatVersions, AMergeKeepsWhatTheOtherSidesFieldsMean) {
   const std::vector<std::string> merge{"merge", "base.scene.json", "ours.scene.json", "theirs.scene.json"};
   writeScene("base", 1, plain);

@@ -123,7 +123,7 @@ TEST(Storage, ANodeReadsTheSameAfterOthersThatShareSomeOfItsText) {
         fmt::format("\"n\": {{{}{}}},", last, last.find("visible") == std::string::npos ? valid[5] : "");
     // Members are passed over only after a node whose style was known.
     earlier += R"("same": {}, "again": {},)";
-    last = "{" + last + (random() % 2 == 0 ? any[random() % any.size()] : "") + "}";
+    last.insert(0, "{").append(random() % 2 == 0 ? any[random() % any.size()] : "").append("}");
     ASSERT_EQ(lastNodeOf(earlier, last), lastNodeOf("", last)) << earlier << "\n" << last;
   }
 }

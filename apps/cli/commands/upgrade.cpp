@@ -20,7 +20,7 @@ const Registration kUpgradeCommand({
     .group = Group::Change,
     .summary = "Raise scenes to the newest version of the format",
     .details =
-        R"(It changes the number after "diorama", and no other byte. If an unknown field would gain a )"
+        R"(It sets the number after "diorama", and changes nothing else. If an unknown field would gain a )"
         "meaning, it names the place and changes no file. Files of either version can use each other, so "
         "upgrade only those that need a newer field.",
     .arguments = {{"PATH...", "Scenes, or folders to search for scenes"}},

@@ -144,7 +144,8 @@ std::vector<FieldStep> stepsAlong(const ComponentRegistry& types, std::span<cons
     if (field == nullptr) return {};
     steps.push_back({fields, field});
     if (field->array && i + 1 < path.size()) {
-      if (!parseIndex(path[++i]) || i + 1 == path.size()) return {};
+      ++i;
+      if (!parseIndex(path[i]) || i + 1 == path.size()) return {};
       steps.push_back({{}, field});
     }
     fields = field->fields;

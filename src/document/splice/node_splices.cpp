@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <utility>
 
 #include "core/text.hpp"
@@ -62,19 +64,80 @@ int Splicer::depthOf(DefId id) const {
   return depth;
 }
 
-Result<DefId> Splicer::adopt(const Reading& reading) {
+Result<DefId> Splicer::adopt(const Reading& reading, DefId root) {
+  // A reading's ids are depth first, so the subtree is a range.
+  DefId last = root;
+  while (reading.nodes[last].lastChild != kNoDef) last = reading.nodes[last].lastChild;
   std::vector<DefId> ids;
-  ids.reserve(reading.nodes.size());
-  for (DefId i = 0; i < reading.nodes.size(); ++i) ids.push_back(allocate(reading.nodes[i]));
-  for (DefId i = 0; i < reading.nodes.size(); ++i) {
+  ids.reserve(last + 1 - root);
+  for (DefId i = root; i <= last; ++i) ids.push_back(allocate(reading.nodes[i]));
+  for (DefId i = root; i <= last; ++i) {
     UnpackedNode node = reading.nodes.copy(i);
     if (Result<> checked = checkNewKey(node.key); !checked) return fail(std::move(checked.error()));
-    node.key = nodes_[ids[i]].key;
+    node.key = nodes_[ids[i - root]].key;
     node.entry = heldCopy(node.entry);
-    renumber(node, ids);
-    write(ids[i], std::move(node), true);
+    if (i == root) node.parent = node.previous = node.next = kNoDef;
+    renumber(node, ids, root);
+    write(ids[i - root], std::move(node), true);
   }
   return ids[0];
+}
+
+Result<std::vector<DefId>> Splicer::insertFirstChildren(DefId instance, std::span<const AddedNode> added) {
+  if (Result<> checked = checkNode(instance); !checked) return fail(std::move(checked.error()));
+  if (!nodes_.fields(instance)->instance)
+    return fail("bad-value", "this node has no parts; name an instance");
+  std::set<std::string> filled;
+  for (const ChildrenGap& gap : document_.entry(instance).childrenGaps()) {
+    if (gap.holder >= 0) filled.insert(document_.overrideAddress(instance, gap.holder));
+  }
+  FieldSplices fields = fieldsOf(instance);
+  for (const auto& [holder, key, node] : added) {
+    if (filled.contains(holder)) continue;
+    const FieldPath path{"overrides", holder, "children", key};
+    if (fields.has(path)) return fail("duplicate-key", fmt::format("the key {} is given twice", quote(key)));
+    if (Result<> set = fields.set(path, node); !set) return fail(std::move(set.error()));
+  }
+  const Draft whole = fields.draft();
+  const Reading reading = readEntry(whole.text, text_.path, depthOf(instance), document_.file().version);
+  if (reading.failed()) return reading.failure();
+
+  // The instance's own text is what the reader left of it, less the filler that it put in each map. The maps
+  // that were there before keep their gaps, and `rewrite` makes those of the new ones.
+  const Entry own = reading.nodes.entry(0);
+  const std::vector<Override>& overrides = reading.nodes.fields(0)->instance->overrides;
+  Draft draft(Entry{.keyAt = own.keyAt, .valueEnd = own.valueEnd});
+  std::size_t from = 0;
+  for (const ChildrenGap& gap : own.childrenGaps()) {
+    const auto brace = static_cast<std::uint32_t>(draft.text.size() + gap.brace - from);
+    draft.text += own.text.substr(from, gap.filler - from);
+    from = gap.filler + 1;
+    --draft.valueEnd;
+    if (gap.holder >= 0 && !filled.contains(overrides[gap.holder].address)) continue;
+    const ChildrenGap& old = whole.childrenGaps[draft.childrenGaps.size()];
+    draft.childrenGaps.push_back({brace, brace + old.filler - old.brace, old.holder});
+  }
+  draft.text += own.text.substr(from);
+  if (Result<> made = rewrite(instance, std::move(draft), SpliceScope::Fields); !made)
+    return fail(std::move(made.error()));
+
+  std::map<std::int32_t, std::uint32_t> braces;
+  for (const ChildrenGap& gap : document_.entry(instance).childrenGaps()) braces[gap.holder] = gap.brace;
+  Slot slot{instance, -1, kNoDef, nodes_[instance].firstChild};
+  for (DefId id = reading.nodes[0].firstChild; id != kNoDef; id = reading.nodes[id].next) {
+    slot.holder = reading.nodes[id].holder;
+    while (slot.next != kNoDef && braces[nodes_[slot.next].holder] < braces[slot.holder])
+      slot.previous = std::exchange(slot.next, nodes_[slot.next].next);
+    const Result<DefId> adopted = adopt(reading, id);
+    if (!adopted) return fail(adopted.error());
+    attach(*adopted, slot);
+    slot.previous = *adopted;
+  }
+  std::vector<DefId> ids;
+  ids.reserve(added.size());
+  for (const AddedNode& node : added)
+    ids.push_back(filled.contains(node.holder) ? kNoDef : document_.find(node.key));
+  return ids;
 }
 
 template <class Body>
@@ -209,6 +272,11 @@ Result<> Splicer::rename(DefId id, std::string_view key) {
 Result<DefId> Document::insert(const Place& place, std::string_view key, const Value& node) {
   Splicer splicer(*this);
   return splicer.finish(splicer.insert(place, key, node), place.parent);
+}
+
+Result<std::vector<DefId>> Document::insertFirstChildren(DefId instance, std::span<const AddedNode> added) {
+  Splicer splicer(*this);
+  return splicer.finish(splicer.insertFirstChildren(instance, added), instance);
 }
 
 Result<DefId> Document::insertText(const Place& place, std::string_view key, std::string_view node) {

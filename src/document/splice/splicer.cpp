@@ -22,9 +22,9 @@ Result<> checkLoneNode(const Reading& reading) {
 
 Entry heldCopy(const Entry& entry) { return entry.held ? entry : Draft(entry).finish(); }
 
-void renumber(NodeHeader& node, const std::vector<DefId>& ids) {
+void renumber(NodeHeader& node, const std::vector<DefId>& ids, DefId first) {
   for (DefId* id : {&node.parent, &node.firstChild, &node.lastChild, &node.previous, &node.next}) {
-    if (*id != kNoDef) *id = ids[*id];
+    if (*id != kNoDef) *id = ids[*id - first];
   }
 }
 

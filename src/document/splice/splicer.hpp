@@ -38,6 +38,7 @@ class Splicer {
   std::string marginAt(DefId id, std::size_t offset) const;
 
   Result<DefId> insert(const Place& place, std::string_view key, const Value& node);
+  Result<std::vector<DefId>> insertFirstChildren(DefId instance, std::span<const AddedNode> added);
   Result<DefId> insertText(const Place& place, std::string_view key, std::string_view node);
   Result<> remove(DefId id);
   Result<> move(DefId id, const Place& place);
@@ -106,7 +107,7 @@ class Splicer {
   template <class Body>
   Result<DefId> insertWith(const Place& place, std::string_view key, const MemberComments& memberComments,
                            const Body& body);
-  Result<DefId> adopt(const Reading& reading);
+  Result<DefId> adopt(const Reading& reading, DefId root = 0);
   void indentBelow(DefId root, std::string_view from, std::string_view to);
 
   // assign.cpp
@@ -128,6 +129,6 @@ class Splicer {
 /// A copy of an entry that owns its text.
 Entry heldCopy(const Entry& entry);
 /// Translates a node's parent, child and sibling links through the table `ids`.
-void renumber(NodeHeader& node, const std::vector<DefId>& ids);
+void renumber(NodeHeader& node, const std::vector<DefId>& ids, DefId first = 0);
 
 }  // namespace diorama

@@ -23,6 +23,7 @@ class Branches {
   const std::string& path() const { return path_; }
   /// Whether each version came with its own files. Otherwise all three see the same ones.
   bool separate() const { return separate_; }
+  const FileSource& files(Side side) const { return *files_[side]; }
   /// Resolves addresses against one version's prefabs. It expects paths as they are after the merge.
   Addresses& addresses(Side side) { return *addresses_[side]; }
   /// Our version of the prefab that is at `path` after the merge, or else theirs; null when neither parses.

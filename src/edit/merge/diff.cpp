@@ -96,10 +96,13 @@ class Differ {
     Value old =
         addresses_.renamedValue(before_, match_[id], [&](DefId node) { return newKey(heirs_[node]); });
     Value now = addresses_.renamedValue(after_, id, [&](DefId node) { return newKey(node); });
-    // The version is 1 whether it is written or not, and `was` is how a rename is written.
-    if (id == kFileDef || !newKey(id).empty()) {
-      old.erase(id == kFileDef ? "diorama" : "was");
-      now.erase(id == kFileDef ? "diorama" : "was");
+    // The version is 1 where it is not written, and `was` is how a rename is written.
+    if (id == kFileDef) {
+      old.set("diorama", before_.file().version);
+      now.set("diorama", after_.file().version);
+    } else if (!newKey(id).empty()) {
+      old.erase("was");
+      now.erase("was");
     }
     address_ = addressOf(after_, id);
     compare(&old, &now, id == kFileDef ? Role::File : Role::Node);

@@ -80,22 +80,30 @@ Result<std::string> markConflicts(std::string oursBytes, std::string theirsBytes
 
 /// The result has the version of the side that changed it. What the other side has written since the base
 /// must mean the same in that version.
-Result<> checkFormatVersions(const BySide<Document*>& documents, const std::string& path) {
+Result<> checkFormatVersions(const BySide<Document*>& documents, const Branches& branches) {
   const auto versionOf = [&](Side side) { return documents[side]->file().version; };
   if (versionOf(kHost) == versionOf(kGuest)) return {};
   const Side decides = versionOf(kHost) == versionOf(kBase) ? kGuest : kHost;
   const Document& other = *documents[opposite(decides)];
   const Document& base = *documents[kBase];
   const int older = std::min(versionOf(kHost), versionOf(kGuest));
+  const MovedFiles files(branches.files(opposite(decides)));
+  const VersionChange change{other, branches.path(), versionOf(decides), &files};
   for (DefId def = kFileDef; def != kNoDef; def = other.nextBelow(def)) {
-    const Value fields = other.value(def);
-    for (const NewerField& newer : findNewerFields(fields, fieldTableOf(def), older)) {
-      const DefId old = def == kFileDef ? kFileDef : base.find(other[def].key);
-      const Value before = old != kNoDef ? base.value(old) : Value();
-      const Value& written = *valueAt(fields, newer.at);
-      if (const Value* was = valueAt(before, newer.at); was != nullptr && *was == written) continue;
-      Result<> same = VersionChange{other, path, versionOf(decides)}.check(nestedIn(newer.at, written), def);
-      if (!same) return same;
+    Value fields = other.value(def);
+    // The places whose meaning depends on the version: newer fields, and material files, which may hold some.
+    std::vector<FieldPath> places;
+    for (NewerField& newer : findNewerFields(fields, fieldTableOf(def), older))
+      places.push_back(std::move(newer.at));
+    visitLinks(fields, fieldTableOf(def), older, [&](const Link& link, const Value& /*path*/) {
+      if (link.file == FileRole::Material) places.push_back(link.at);
+    });
+    const DefId old = def == kFileDef ? kFileDef : base.find(other[def].key);
+    const Value before = old != kNoDef && !places.empty() ? base.value(old) : Value();
+    for (const FieldPath& place : places) {
+      const Value& written = *valueAt(fields, place);
+      if (const Value* was = valueAt(before, place); was != nullptr && *was == written) continue;
+      if (Result<> same = change.check(nestedIn(place, written), def); !same) return same;
     }
   }
   return {};
@@ -116,7 +124,7 @@ class TextMerge {
     if (!parsed) return fail(std::move(parsed.error()));
     std::ranges::move(*parsed, documents_.begin());
     if (takesTheirs_) return {};
-    if (Result<> same = checkFormatVersions(documents(), branches_.path()); !same) return same;
+    if (Result<> same = checkFormatVersions(documents(), branches_); !same) return same;
     Result<> result = rewrite([&] {
       Result<> followed;
       for (const Side side : kSides) {

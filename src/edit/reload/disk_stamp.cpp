@@ -86,4 +86,9 @@ std::vector<std::string> DiskWatch::changed(const WorkspaceState& workspace) {
   return found;
 }
 
+bool DiskWatch::changedWhileUnused(const std::string& path) {
+  return !std::ranges::binary_search(inUse_, path) && !added_.contains(path) && packRootOf(path).empty() &&
+         update(path, true);
+}
+
 }  // namespace diorama

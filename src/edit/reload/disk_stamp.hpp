@@ -23,6 +23,8 @@ class DiskWatch {
   void add(const std::string& path);
   /// The files in use, and the added ones, that may have changed since the last call.
   std::vector<std::string> changed(const WorkspaceState& workspace);
+  /// After `changed`: the same question for an open scene file that it did not look at.
+  bool changedWhileUnused(const std::string& path);
   bool added(const std::string& path) const { return added_.contains(path); }
 
  private:

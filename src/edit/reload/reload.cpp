@@ -153,6 +153,18 @@ Result<bool> refreshFile(WorkspaceState& state, const std::string& path,
   return takeDiskText(state, *file, std::move(*read)).map(reloaded);
 }
 
+/// A prefab stays open after its last instance has gone, and the next spawn would show its old text. Since
+/// nothing uses it, its going missing or breaking is not reported.
+void refreshUnusedPrefabs(WorkspaceState& state) {
+  for (SourceFile* file : state.library().documents()) {
+    if (!file->digest || (file->record && file->record->unsaved()) ||
+        !state.disk.changedWhileUnused(file->path))
+      continue;
+    Result<SceneFile> read = state.library().assets().scene(file->path);
+    if (read && hashOf(read->bytes) != file->digest) (void)takeDiskText(state, *file, std::move(*read));
+  }
+}
+
 Result<> reloadFile(WorkspaceState& state, const std::string& path, bool asStep) {
   SourceFile* scene = state.library().find(path);
   Result<> result =
@@ -183,6 +195,7 @@ Refreshed Workspace::refresh() {
       report.reloaded.push_back(path);
     }
   }
+  refreshUnusedPrefabs(*state_);
   return report;
 }
 

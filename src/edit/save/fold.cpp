@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
 #include <set>
 #include <unordered_map>
 
+#include "compose/overrides/override_rule.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "document/format/component_values.hpp"
@@ -133,6 +135,41 @@ Value Fold::spawnedDefinition(SlotIndex slot) const {
   visitMentions(node, rebasing(scratch.path(), editing_.view.document().path()));
   dropTransient(live_.registry, node);
   return node;
+}
+
+/// Each part that gets its first child rewrites its instance's text, so where there are many, those of one
+/// instance are inserted together. What this passes over, or fails on, is left for `place`.
+void Fold::placeUnderParts(std::span<const SlotIndex> slots) {
+  constexpr std::size_t kFewestTogether = 16;
+  struct Group {
+    std::vector<SlotIndex> slots;
+    std::vector<AddedNode> nodes;
+  };
+  std::map<DefId, Group> groups;
+  std::set<std::pair<DefId, PartIndex>> passedOver;
+  for (const SlotIndex slot : slots) {
+    const SlotOrigin from = originOf(live_, slot);
+    const Target parent = targetIn(from.parent, from.parentPart);
+    if (!parent || !isPart(parent) || (from.origin != Origin::Spawned && !from.reparented)) continue;
+    Value definition = from.origin == Origin::Spawned ? spawnedDefinition(slot) : Value();
+    // Siblings keep their order, so after one that is passed over the rest are too.
+    if (definition.isNull() || !checkVersionAllows(editing_.view.document(), definition))
+      passedOver.emplace(parent.def, parent.part);
+    if (passedOver.contains({parent.def, parent.part})) continue;
+    Group& group = groups[parent.def];
+    group.slots.push_back(slot);
+    group.nodes.push_back({editing_.view.overrideFor(parent),
+                           keyForSaving(editing_, editing_.world().name(live_.id({slot})), parent.def),
+                           std::move(definition)});
+  }
+  for (const auto& [instance, group] : groups) {
+    if (group.slots.size() < kFewestTogether) continue;
+    const std::vector<DefId> ids =
+        editing_.document().insertFirstChildren(instance, group.nodes).value_or(std::vector<DefId>{});
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      if (ids[i] != kNoDef) spawned_.emplace(group.slots[i], ids[i]);
+    }
+  }
 }
 
 Result<> Fold::place(SlotIndex slot) {
@@ -292,6 +329,13 @@ Result<> Fold::writeSlot(SlotWrites& gathered) {
   if (Result<> set = references.finish(); !set) return set;
   const std::string& scenePath = editing_.view.document().path();
   for (NodeWrites& writes : gathered.writes) {
+    // A component that an override took off and code added again has its defaults, but in the file it will
+    // merge with the prefab's.
+    if (const NodeRef part = live_.find(writes.node);
+        part && part.isPart() && writes.fields.find("components") != nullptr) {
+      hideLostFields(writes.fields, editing_.view.innerFields(targetOf(writes.node)),
+                     *live_.stateOf(part).fields, live_.registry);
+    }
     if (Result<> allowed = checkVersionAllows(editing_.view.document(), writes.fields);
         !allowed && matters(writes.node))
       return allowed;
@@ -326,8 +370,9 @@ Result<> Fold::splice() {
   for (const SlotIndex slot : slots) gathered.push_back(gather(slot));
   Result<> result = clearDeadReferences(gathered).and_then([&] { return removeDropped(slots); });
   // Every node has its place before any field is written, since a reference may lead forward.
+  if (result) placeUnderParts(slots);
   for (const SlotIndex slot : slots) {
-    if (result) result = place(slot);
+    if (result && !spawned_.contains(slot)) result = place(slot);
   }
   for (SlotWrites& writes : gathered) {
     if (result) result = writeSlot(writes);

@@ -36,6 +36,7 @@ class Fold {
   bool matters(NodeId node) const;
   Result<> clearDeadReferences(std::span<const SlotWrites> gathered);
   Result<> removeDropped(std::span<const SlotIndex> slots);
+  void placeUnderParts(std::span<const SlotIndex> slots);
   Result<> place(SlotIndex slot);
   Value spawnedDefinition(SlotIndex slot) const;
   SlotWrites gather(SlotIndex slot) const;

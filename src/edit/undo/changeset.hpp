@@ -35,6 +35,8 @@ class Changeset {
     std::map<std::pair<DefId, PartIndex>, std::vector<FieldPath>> holders;
   };
   Waiting& waiting(SourceFile& file);
+  /// Those that were given out for changing since the last commit.
+  std::span<SourceFile* const> files() const { return files_; }
   /// Splices all the changes that are waiting.
   void flush();
 

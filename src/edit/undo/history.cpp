@@ -167,6 +167,10 @@ Result<> Scene::patch(std::span<const Edit> edits, std::size_t* failed) const {
   };
   if (workspace_->inTransaction()) return editAll(edits, {}, failed).map([](const auto& /*edited*/) {});
 
+  if (Result<> possible = edits.size() > 1 ? rehearseEdits(*this, state, edits, failed) : Result<>{};
+      !possible)
+    return possible;
+
   // How to roll back one op: the history's position before it, and the undone steps that it cut off.
   struct Mark {
     std::size_t position;

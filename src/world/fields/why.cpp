@@ -1,6 +1,7 @@
 // The places in the files that a node and its values come from.
 #include <algorithm>
 
+#include "assets/material_files.hpp"
 #include "compose/overrides/composed_values.hpp"
 #include "world/describe.hpp"
 #include "world/store/hierarchy.hpp"
@@ -43,11 +44,24 @@ void appendSettings(WorldState& world, NodeRef node, FieldPath path, std::vector
     if (const std::string_view rival = rivalOf(path[0]); !rival.empty() && fields.find(rival) != nullptr)
       path[0] = rival;
     const std::span<const std::string> found = std::span(path).first(settingDepth(fields, path));
-    if (found.empty()) return;
+    const FieldSpec* const row = findField(dotted(found));
+    if (found.empty() || (row != nullptr && row->version > layer.file->document->file().version)) return;
     whole.insert(whole.end(), found.begin(), found.end());
     out.push_back(
         {layer.file->document->locate(layer.def, whole), *valueAt(fields, found), layer.override >= 0});
   });
+}
+
+/// What the node's material file, and the files that it is based on, say of a key of `material`.
+void appendMaterialFiles(WorldState& world, NodeRef node, const FieldPath& path,
+                         std::vector<Assignment>& out) {
+  const FileField* const base = materialFileOf(*world.stateOf(node).fields);
+  if (base == nullptr || path.size() != 2) return;
+  const FieldSpec* const row = materialFieldTable().find(path[1], base->version);
+  if (row == nullptr || row == base->field) return;
+  for (const MaterialFile& file : materialFileChain(world.library.assets().moves(), base->path)) {
+    if (const Value* value = file.keys.find(path[1])) out.push_back({file.locate(path[1]), *value});
+  }
 }
 
 }  // namespace
@@ -58,6 +72,7 @@ std::vector<Assignment> World::why(NodeId id, std::string_view field) const {
   // A model's parts take their material from those above them too.
   for (NodeRef node = state_->find(id); node; node = parentOf(*state_, node)) {
     appendSettings(*state_, node, path, settings);
+    if (path[0] == "material") appendMaterialFiles(*state_, node, path, settings);
     if (path[0] != "material" || state_->modelNodeOf(node) == nullptr) break;
   }
   return settings;

@@ -176,13 +176,17 @@ Result<NodeId> spawnNamed(WorldState& world, const Value& nodes, NodeRef parent,
   return id;
 }
 
-/// Whether two definitions have the same members in the same order, apart from the value of a `position`.
-bool alikeButForPosition(const Value& a, const Value& b) {
-  return b.isObject() &&
-         std::ranges::equal(a.members(), b.members(), [](const auto& ours, const auto& theirs) {
-           return ours.first == theirs.first &&
-                  (ours.first == "position" || identical(ours.second, theirs.second));
-         });
+/// Whether two values would be written alike, with their keys in the same order. With `apart`, the value of
+/// that member is not compared.
+bool speltAlike(const Value& a, const Value& b, std::string_view apart = {}) {
+  if (a.kind() != b.kind()) return false;
+  if (a.isArray())
+    return std::ranges::equal(a.items(), b.items(),
+                              [](const Value& x, const Value& y) { return speltAlike(x, y); });
+  if (!a.isObject()) return identical(a, b);
+  return std::ranges::equal(a.members(), b.members(), [&](const auto& x, const auto& y) {
+    return x.first == y.first && ((!apart.empty() && x.first == apart) || speltAlike(x.second, y.second));
+  });
 }
 
 Result<NodeId> spawnUnnamed(WorldState& world, const Value& definition, NodeRef parent,
@@ -193,7 +197,7 @@ Result<NodeId> spawnUnnamed(WorldState& world, const Value& definition, NodeRef 
   for (const std::shared_ptr<PlacedFile>& placed : scene.recentDefinitions | std::views::reverse) {
     const Document& document = *placed->file->document;
     const Value& known = *document.givenValue(1);
-    if (!alikeButForPosition(known, definition) || document.path() != basePath) continue;
+    if (!speltAlike(known, definition, "position") || document.path() != basePath) continue;
     // Another position is a run-time write over the shared definition.
     std::optional<Vec3> moved;
     if (position != nullptr && !identical(*position, known["position"])) {
@@ -233,6 +237,18 @@ std::vector<NodeId> outputOf(const WorldState& world, NodeRef host, std::string_
 }
 
 }  // namespace
+
+void yieldSpawnedKeys(WorldState& world, SceneState& scene, std::span<const DefId> touched) {
+  const Document& document = *scene.placed->file->document;
+  for (const DefId def : scene.spawned.empty() ? std::span<const DefId>() : touched) {
+    const SlotIndex slot = document[def].alive ? scene.spawned.find(world.slots, document[def].key) : 0;
+    if (slot == 0) continue;
+    const std::string key(document[def].key);
+    scene.spawned.erase(world.slots, slot);
+    nameSpawned(world, scene, slot, key.starts_with("entity-") || key.starts_with("instance-") ? "" : key);
+    world.record(world.id({slot}), Change::kHierarchy);
+  }
+}
 
 Result<NodeId> spawnFrom(WorldState& world, const Value& definition, NodeId parent, SceneId scene,
                          const std::string& basePath) {

@@ -38,6 +38,9 @@ struct SceneState {
   std::vector<std::shared_ptr<PlacedFile>> recentDefinitions;
 };
 
+/// Gives another key to each spawned node whose key one of these nodes of the scene's file now has.
+void yieldSpawnedKeys(WorldState& world, SceneState& scene, std::span<const DefId> touched);
+
 struct WorldStore {
   SlotTable slots;
   ComponentStore components;
