@@ -58,7 +58,8 @@ void appendBrokenReferences(const World& owner, Diagnostics& out) {
         if (form.find("$ref") == nullptr || resolveReference(world, node, form)) return;
         std::string field;
         for (const std::string& step : path) field += (field.empty() ? "" : ".") + step;
-        if (!seen.emplace(&fields, field).second) return;
+        // Parts that share their fields come from one place in a file. Slots that share them do not.
+        if (node.isPart() && !seen.emplace(&fields, field).second) return;
         const std::vector<Assignment> settings = owner.why(world.id(node), field);
         if (settings.empty()) return;
         // The files' checks report a reference in an array at its own line, which `why` does not give.

@@ -44,8 +44,7 @@ void appendSettings(WorldState& world, NodeRef node, FieldPath path, std::vector
     if (const std::string_view rival = rivalOf(path[0]); !rival.empty() && fields.find(rival) != nullptr)
       path[0] = rival;
     const std::span<const std::string> found = std::span(path).first(settingDepth(fields, path));
-    const FieldSpec* const row = findField(dotted(found));
-    if (found.empty() || (row != nullptr && row->version > layer.file->document->file().version)) return;
+    if (found.empty()) return;
     whole.insert(whole.end(), found.begin(), found.end());
     out.push_back(
         {layer.file->document->locate(layer.def, whole), *valueAt(fields, found), layer.override >= 0});
