@@ -234,7 +234,8 @@ def merge(what: str, versions: Callable[[int], Sequence[Json]], *, of_overrides:
 
     subject = f"{what} of {'overrides' if of_overrides else 'nodes'}"
     yield Case(f"merge: {subject}", merging, status)
-    yield Case(f"diff: {subject}", comparing, 1)
+    # An override that follows its part's rename is no difference.
+    yield Case(f"diff: {subject}", comparing, 0 if of_overrides and what == "renames" else 1)
 
 
 def set_op(address: str, field: str, value: object, **more: object) -> Json:

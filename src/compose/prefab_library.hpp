@@ -58,6 +58,8 @@ struct SourceFile {
   std::shared_ptr<struct FileRecord> record;
   /// The cache of compose/overrides/override_index.hpp.
   mutable std::shared_ptr<struct OverrideIndex> overrideIndex;
+  /// The cache of `addressUsesNaming` in the edit layer.
+  mutable std::shared_ptr<struct AddressUseIndex> addressUseIndex;
 
   // The members from here on are private to the Library.
   std::shared_ptr<const Template> composed;

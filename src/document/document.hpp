@@ -144,6 +144,8 @@ class Document {
   /// Takes the node's comments with it, and the `children` or override that it leaves empty.
   Result<> remove(DefId id);
   Result<> move(DefId id, const Place& place);
+  /// Drops a node's `overrides`. The nodes that they add become its last children.
+  Result<> dropOverrides(DefId id);
   /// Changes the key alone: no use of it, and not `was`.
   Result<> rename(DefId id, std::string_view key);
   /// Takes on a whole new text. Nodes keep their ids by key (or by `was`), and only those that differ

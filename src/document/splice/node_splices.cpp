@@ -230,7 +230,31 @@ Result<> Splicer::move(DefId id, const Place& place) {
                                      kMaxNodeDepth));
   }
   const MemberComments memberComments = detach(id);
-  const Slot slot = slotAt(place.parent, *holder, place.before);
+  reattach(id, slotAt(place.parent, *holder, place.before), memberComments);
+  return dropIfEmpty(node.parent, node.holder);
+}
+
+Result<> Splicer::dropOverrides(DefId id) {
+  if (Result<> checked = checkNode(id); !checked) return checked;
+  // Their maps are about to go, so those are not tidied as each node leaves, which would rewrite all the
+  // overrides.
+  std::vector<std::pair<DefId, MemberComments>> added;
+  for (DefId child = nodes_[id].firstChild; child != kNoDef; child = nodes_[child].next) {
+    const Definition node = nodes_[child];
+    if (node.holder < 0) continue;
+    Gap gap = gapAt({id, node.holder, node.previous, node.next});
+    added.emplace_back(
+        child, closeGap(gap, document_.entry(child).lead(), document_.entry(child).tail(), textStyle()));
+  }
+  if (Result<std::int32_t> own = added.empty() ? -1 : holderFor({id}); !own)
+    return fail(std::move(own.error()));
+  for (const auto& entry : added) unlink(entry.first);
+  if (Result<> dropped = unset(id, {"overrides"}, 0); !dropped) return dropped;
+  for (const auto& [child, memberComments] : added) reattach(child, slotAt(id, -1, kNoDef), memberComments);
+  return {};
+}
+
+void Splicer::reattach(DefId id, const Slot& slot, const MemberComments& memberComments) {
   Gap gap = gapAt(slot);
   const InsertionContext setting = openGap(gap, memberComments, textStyle());
   Draft draft(nodes_.entry(id));
@@ -243,7 +267,6 @@ Result<> Splicer::move(DefId id, const Place& place) {
   retext(id, std::move(draft));
   setGap(slot, gap);
   attach(id, slot);
-  return dropIfEmpty(node.parent, node.holder);
 }
 
 int Splicer::heightOf(DefId id) const {
@@ -292,6 +315,11 @@ Result<> Document::remove(DefId id) {
 Result<> Document::move(DefId id, const Place& place) {
   Splicer splicer(*this);
   return splicer.finish(splicer.move(id, place), id);
+}
+
+Result<> Document::dropOverrides(DefId id) {
+  Splicer splicer(*this);
+  return splicer.finish(splicer.dropOverrides(id), id);
 }
 
 Result<> Document::rename(DefId id, std::string_view key) {

@@ -42,6 +42,7 @@ class Splicer {
   Result<DefId> insertText(const Place& place, std::string_view key, std::string_view node);
   Result<> remove(DefId id);
   Result<> move(DefId id, const Place& place);
+  Result<> dropOverrides(DefId id);
   Result<> rename(DefId id, std::string_view key);
 
   /// Replaces the document's text by that of `other`.
@@ -93,6 +94,8 @@ class Splicer {
   /// after it.
   void guardComments(DefId id);
   void attach(DefId id, const Slot& slot);
+  /// Lays a detached node out for its new place, with the comments that it had, and attaches it there.
+  void reattach(DefId id, const Slot& slot, const MemberComments& memberComments);
   void unlink(DefId id);
   MemberComments detach(DefId id);
   void bury(DefId root);

@@ -1,8 +1,10 @@
 #include "edit/addresses/address_rewrite.hpp"
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 
+#include "core/text.hpp"
 #include "edit/definitions.hpp"
 
 namespace diorama {
@@ -111,6 +113,45 @@ std::vector<AddressUse> addressUsesOf(const Document& document, DefId def, const
   for (WrittenOverride& over : writtenOverrides(document.value(def))) {
     if (!filter(over.address)) continue;
     uses.push_back({def, std::move(over.at), std::string(document[def].key) + "/" + over.address, true});
+  }
+  return uses;
+}
+
+/// By DefId, the addresses of a file's large instances.
+struct AddressUseIndex {
+  struct OfInstance {
+    /// What the rest was made from.
+    std::shared_ptr<const Fields> fields;
+    std::string key;
+    std::vector<AddressUse> uses;
+    std::unordered_map<std::string, std::set<std::size_t>> bySegment;
+  };
+  std::unordered_map<DefId, OfInstance> instances;
+};
+
+std::vector<AddressUse> addressUsesNaming(const SourceFile& file, DefId def, const std::string& segment,
+                                          bool withOverrides) {
+  constexpr std::size_t kOverridesWorthAnIndex = 8;
+  const Definition node = (*file.document)[def];
+  if (!node.fields->instance || node.fields->instance->overrides.size() < kOverridesWorthAnIndex) {
+    return addressUsesOf(
+        *file.document, def, [&](std::string_view address) { return hasSegment(address, segment); },
+        withOverrides);
+  }
+  if (!file.addressUseIndex) file.addressUseIndex = std::make_shared<AddressUseIndex>();
+  AddressUseIndex::OfInstance& index = file.addressUseIndex->instances[def];
+  if (index.fields != node.fields || index.key != node.key) {
+    index = {node.fields, std::string(node.key), addressUsesOf(*file.document, def, anyAddress, true)};
+    for (std::size_t i = 0; i < index.uses.size(); ++i) {
+      const std::string_view address = index.uses[i].address;
+      for (std::string& each :
+           split(index.uses[i].isOverride ? address.substr(node.key.size() + 1) : address, '/'))
+        index.bySegment[std::move(each)].insert(i);
+    }
+  }
+  std::vector<AddressUse> uses;
+  for (const std::size_t i : index.bySegment[segment]) {
+    if (withOverrides || !index.uses[i].isOverride) uses.push_back(index.uses[i]);
   }
   return uses;
 }

@@ -29,6 +29,9 @@ std::vector<AddressUse> referencesOf(const Document& document, DefId def);
 /// The references, and optionally the overrides, in one node's own text that pass the filter.
 std::vector<AddressUse> addressUsesOf(const Document& document, DefId def, const AddressFilter& filter,
                                       bool withOverrides);
+/// The same for the addresses that have this segment. Asking about many segments reads a large instance once.
+std::vector<AddressUse> addressUsesNaming(const SourceFile& file, DefId def, const std::string& segment,
+                                          bool withOverrides);
 /// The addresses in a whole document that pass the filter. They are in the order of the text, except that a
 /// node's references come before its overrides.
 std::vector<AddressUse> addressUses(const Document& document, const AddressFilter& filter,

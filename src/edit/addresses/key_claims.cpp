@@ -17,12 +17,11 @@ using ClaimVisitor = std::function<bool(KeyClaim)>;
 
 bool searchOpenClaims(const FileView& view, std::span<SourceFile* const> users, const std::string& key,
                       const ClaimVisitor& visit) {
-  const AddressFilter namesKey = [&](std::string_view address) { return hasSegment(address, key); };
   for (SourceFile* file : users) {
     const FileView user(view.library(), *file);
     for (const DefId def : user.document().nodesNaming(key)) {
       // A file's overrides reach only into other files.
-      for (const AddressUse& use : addressUsesOf(user.document(), def, namesKey, file != &view.file())) {
+      for (const AddressUse& use : addressUsesNaming(*file, def, key, file != &view.file())) {
         bool over = false;
         forEachKeyClaim(user, use, view.document(), [&](std::string_view sought, KeyClaim claim) {
           over = over || (sought == key && visit(std::move(claim)));

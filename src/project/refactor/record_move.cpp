@@ -10,6 +10,7 @@
 #include "assets/project/move_records.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
+#include "document/splice/field_batch.hpp"
 #include "edit/reload/disk_stamp.hpp"
 #include "edit/save/file_transaction.hpp"
 #include "project/starter/git_attributes.hpp"
@@ -31,15 +32,18 @@ class MoveRecorder {
     if (!marksProjectRoot(draft_.files(), root_)) keepGuidsOfFormerRoots();
     recordGuids(*guids);
     recordPaths();
-    return result_;
+    return result_.and_then([&] { return changes_.finish(); });
   }
 
  private:
   void set(const char* table, const std::string& key, const std::string& value) {
-    if (result_) result_ = project_.set(kFileDef, {table, key}, value);
+    if (result_) result_ = changes_.of(kFileDef).set({table, key}, value);
   }
-  void unset(const char* table, const std::string& key) {
-    if (result_) result_ = project_.unset(kFileDef, {table, key});
+  void unset(const char* table, const std::string& key) { changes_.of(kFileDef).unset({table, key}, 0); }
+  /// One table of the project file, with the changes so far.
+  Value currentTable(const char* name) {
+    if (result_) result_ = changes_.finish();
+    return project_.value(kFileDef)[name];
   }
 
   /// Where nothing marks a project, each keyed asset takes its own folder for the root. The new project file
@@ -68,7 +72,7 @@ class MoveRecorder {
   }
 
   void recordGuids(const ProjectGuids& guids) {
-    const Value recorded = project_.value(kFileDef)["guids"];
+    const Value recorded = currentTable("guids");
     std::set<std::string_view> keys;
     for (const auto& entry : recorded.members()) keys.insert(entry.first);
     for (const std::string& file : isFolder_ ? draft_.files().list(from_) : std::vector{from_}) {
@@ -97,7 +101,7 @@ class MoveRecorder {
     const auto moves = [&](const std::string& path) {
       return isFolder_ ? path.starts_with(from) : path == from;
     };
-    const Value records = project_.value(kFileDef)[kMovedKey];
+    const Value records = currentTable(kMovedKey);
     for (const auto& [key, target] : records.members()) {
       const std::string& went = target.asString();
       if (moves(went)) {
@@ -118,6 +122,7 @@ class MoveRecorder {
 
   ProjectDraft& draft_;
   Document& project_;
+  FieldBatch changes_{project_};
   std::string root_;
   std::string from_;
   std::string to_;

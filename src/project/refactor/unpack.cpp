@@ -218,12 +218,8 @@ class Unpacking {
   Result<> replaceInstance(const Document& folded) {
     Document& document = scene_.document();
     const std::vector<DefId> own = scene_.view.childrenOf({node_}, 1);
-    Result<> result;
     // The added nodes would go with the overrides, so they wait among the node's own children.
-    for (const auto& child : added_) {
-      if (result) result = document.move(child.first, {node_});
-    }
-    if (result) result = document.unset(node_, {"overrides"});
+    Result<> result = document.dropOverrides(node_);
     if (result && merged_ != kNoDef) result = document.unset(node_, {"prefab"});
     for (DefId def = folded[kFileDef].firstChild; result && def != kNoDef; def = folded[def].next) {
       const bool merges = merged_ != kNoDef && folded[def].key == keys_.at(merged_);
