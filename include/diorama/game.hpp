@@ -1,4 +1,5 @@
-/// @file A world that runs: the frame loop, edit and play mode, aspects, systems and selectors.
+/// @file
+/// A world that runs: the frame loop, edit and play mode, aspects, systems and selectors.
 #pragma once
 
 #include <cstdint>
