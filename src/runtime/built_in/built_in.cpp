@@ -21,12 +21,16 @@ struct Spin {
   float speed = 90;
 
   void update(const Context& at, double dt) const {
+    const Transform before = at.world.transform(at.node);
+    const float length = glm::length(axis);
     const float half = glm::radians(speed * static_cast<float>(dt)) / 2;
-    const float sine = std::sin(half) / glm::length(axis);
+    const float sine = std::sin(half) / length;
     const float cosine = std::cos(half);
     if (!std::isnormal(sine)) return;
-    const Quat turned = at.world.transform(at.node).rotation * Quat(cosine, axis * sine);
-    at.world.setRotation(at.node, turned * (1 / std::sqrt(glm::dot(turned, turned))));
+    const Quat turned = before.rotation * Quat(cosine, axis * sine);
+    // A length that drifts would not read back from a save. One Newton step restores it without a square
+    // root.
+    at.world.setRotation(at.node, turned * (1.5F - glm::dot(turned, turned) / 2));
   }
 };
 

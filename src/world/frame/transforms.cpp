@@ -1,7 +1,7 @@
 // Reading and writing transforms, and reading world matrices at any moment.
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <glm/ext/quaternion_geometric.hpp>
 
 #include "world/frame/place.hpp"
 #include "world/store/hierarchy.hpp"
@@ -127,10 +127,12 @@ void World::setPosition(NodeId node, Vec3 position) {
 
 void World::setRotation(NodeId node, Quat rotation) {
   const NodeRef ref = state_->slots.find(node);
-  const float squared = glm::dot(rotation, rotation);
+  const auto [x, y, z, w] = std::array{rotation.x, rotation.y, rotation.z, rotation.w};
+  const float squared = (w * w + x * x) + (y * y + z * z);
   if (!ref || !std::isnormal(squared)) return;
+  const float factor = std::abs(squared - 1) < 1e-6F ? 1 : 1 / std::sqrt(squared);
   state_->slots.writeTransform(ref, Fields::kRotation).rotation =
-      std::abs(squared - 1) < 1e-6F ? rotation : glm::normalize(rotation);
+      Quat(w * factor, x * factor, y * factor, z * factor);
 }
 
 void World::setScale(NodeId node, Vec3 scale) {
