@@ -20,6 +20,9 @@ Value fileDefinition(WorldState& world, NodeRef node);
 /// node's text is read for it at most once.
 Value writtenField(WorldState& world, NodeRef node, const std::string& key);
 
+/// Whether the node is a mesh, a model or a part of one.
+bool hasMaterial(const WorldState& world, NodeRef node);
+
 /// The values of the node's `material`, as its first primitive is drawn.
 MaterialFields drawnMaterial(const NodeView& state);
 

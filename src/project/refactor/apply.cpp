@@ -310,11 +310,6 @@ class Applying {
     return {};
   }
 
-  /// The paths of a component's field under its other names. A file that writes one would hide the value.
-  std::vector<FieldPath> otherNamesOf(const FieldPath& path) const {
-    return otherPathsTo(game_.components(), path);
-  }
-
   Result<> writeToPrefabs() {
     std::map<SourceFile*, std::set<std::string>> types;
     for (const OverriddenPart& part : parts_) {
@@ -330,7 +325,8 @@ class Applying {
       const Editing prefab = draft_.editing(*part.prefab);
       const Target target = targetIn(part, *part.prefab);
       for (const OverrideValue& each : part.values) {
-        for (const FieldPath& other : otherNamesOf(each.path)) {
+        // The field under another of its names would hide the value.
+        for (const FieldPath& other : otherPathsTo(game_.components(), each.path)) {
           if (result) result = eraseField(prefab, target, other);
         }
         if (!removesOwnNode(part, each)) {
@@ -368,7 +364,7 @@ class Applying {
     const bool inScene = &file == &scene_.view.file();
     Result<> result;
     for (const OverrideValue& each : part.values) {
-      for (const FieldPath& other : otherNamesOf(each.path)) {
+      for (const FieldPath& other : otherPathsTo(game_.components(), each.path)) {
         if (result && !inScene) result = eraseField(editing, target, other);
       }
       // An empty object says nothing of the values below it, so those of the files in between stay.

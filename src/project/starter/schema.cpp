@@ -30,9 +30,25 @@ constexpr std::string_view kSchemaText = R"json({
 Value schemaLink(const std::string& name) { return Value::Object{{"$ref", "#/definitions/" + name}}; }
 Value schemaOfType(const char* type) { return Value::Object{{"type", type}}; }
 
-Value schemaOfNumbers(int count) {
+Value closedObject(Value properties) {
   return Value::Object{
-      {"type", "array"}, {"items", schemaOfType("number")}, {"minItems", count}, {"maxItems", count}};
+      {"type", "object"}, {"additionalProperties", false}, {"properties", std::move(properties)}};
+}
+
+Value numberIn(const NumberRange& range, const char* type = "number") {
+  Value schema = schemaOfType(type);
+  if (range.least == NumberRange::kSmallest) {
+    schema.set("exclusiveMinimum", 0);
+  } else if (range.least > kAnyNumber.least) {
+    schema.set("minimum", range.least);
+  }
+  if (range.most < kAnyNumber.most) schema.set("maximum", range.most);
+  return schema;
+}
+
+Value numbersIn(const NumberRange& range, int fewest, int most) {
+  return Value::Object{
+      {"type", "array"}, {"items", numberIn(range)}, {"minItems", fewest}, {"maxItems", most}};
 }
 
 /// `defaults` is an object of the values that the fields have when they are left out, or null for their own.
@@ -56,11 +72,11 @@ Value schemaOfItem(const FieldInfo& field, const Value& fallback) {
     case FieldType::Struct:
       return schemaOfFields(field.fields, field.array ? nullptr : &fallback);
     case FieldType::Vec2:
-      return schemaOfNumbers(2);
+      return numbersIn(kAnyNumber, 2, 2);
     case FieldType::Vec4:
-      return schemaOfNumbers(4);
+      return numbersIn(kAnyNumber, 4, 4);
     case FieldType::Quat: {
-      Value schema = schemaOfNumbers(4);
+      Value schema = numbersIn(kAnyNumber, 4, 4);
       schema.set("not", Value::Object{{"const", Value::Array(4, 0)}});
       schema.set("description", "A quaternion [x, y, z, w].");
       return schema;
@@ -100,33 +116,11 @@ Value schemaOfFields(std::span<const FieldInfo> fields, const Value* defaults) {
       properties.set(former, schema).set("description", "A former name of " + field.name + ".");
     }
   }
-  return Value::Object{
-      {"type", "object"}, {"additionalProperties", false}, {"properties", std::move(properties)}};
-}
-
-Value closedObject(Value properties) {
-  return Value::Object{
-      {"type", "object"}, {"additionalProperties", false}, {"properties", std::move(properties)}};
+  return closedObject(std::move(properties));
 }
 
 Value mapOf(Value entry) {
   return Value::Object{{"type", "object"}, {"additionalProperties", std::move(entry)}};
-}
-
-Value numberIn(const NumberRange& range, const char* type = "number") {
-  Value schema = schemaOfType(type);
-  if (range.least == NumberRange::kSmallest) {
-    schema.set("exclusiveMinimum", 0);
-  } else if (range.least > kAnyNumber.least) {
-    schema.set("minimum", range.least);
-  }
-  if (range.most < kAnyNumber.most) schema.set("maximum", range.most);
-  return schema;
-}
-
-Value numbersIn(const NumberRange& range, int fewest, int most) {
-  return Value::Object{
-      {"type", "array"}, {"items", numberIn(range)}, {"minItems", fewest}, {"maxItems", most}};
 }
 
 Value schemaOfRows(FieldList rows);

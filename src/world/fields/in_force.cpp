@@ -61,6 +61,11 @@ const Value* speltMember(const WorldState& world, SlotIndex slot, std::string_vi
 
 }  // namespace
 
+bool hasMaterial(const WorldState& world, NodeRef node) {
+  const NodeView state = world.stateOf(node);
+  return state.look || state.fields->source == Source::Model || world.modelNodeOf(node) != nullptr;
+}
+
 MaterialFields drawnMaterial(const NodeView& state) {
   const Material m =
       state.look && !state.look->mesh->primitives.empty() ? state.look->material(0) : Material{};
@@ -111,12 +116,11 @@ Value World::get(NodeId id, std::string_view field) const {
     const bool inherited = (row->bit & Flags::kNearest) != 0;
     value = inherited ? (world.flagsOf(node) & row->bit) == 0 : (state.on & row->bit) != 0;
   } else {
-    const Source source = state.fields->source;
     if (key == "tags") value = Value::Array{};
-    if (key == "material" && (state.look || source == Source::Model || world.modelNodeOf(node) != nullptr)) {
+    if (key == "material" && hasMaterial(world, node)) {
       value = fieldValue(*row, {.material = drawnMaterial(state)});
     }
-    if (key == "mesh" && source == Source::Mesh && !world.modelNodeOf(node))
+    if (key == "mesh" && state.fields->source == Source::Mesh && !world.modelNodeOf(node))
       value = meshInForce(*row, *state.fields);
     if (const auto found = light(id); found && key == "light") value = lightInForce(*row, *found);
     if (camera(id) && key == "camera") value = fieldValue(*row, *state.fields);

@@ -30,11 +30,6 @@ Fields fieldsWith(const Camera& camera) {
   return {.rare = std::make_shared<RareFields>(RareFields{.camera = {0, camera}})};
 }
 
-Failure hasNone(const World& world, NodeId node, std::string_view what) {
-  return fail("bad-value",
-              fmt::format("{} has no `{}`; spawn a node with one instead", quote(world.address(node)), what));
-}
-
 /// Writes the members of the object `key` in which `wanted` differs from `now`. A member that goes back to
 /// "none", such as an infinite range, has no value to write, so the write that set it is forgotten.
 template <class Values>
@@ -43,7 +38,7 @@ Result<> writeDifferences(World& owner, NodeId id, const std::string& key, const
   WorldState& world = owner.state();
   const NodeRef node = world.find(id);
   if (!node) return {};
-  if (!now) return hasNone(owner, id, key);
+  if (!now) return hasNone(world, node, key);
   const FieldSpec& object = *findField(key);
   const Value before = fieldValue(object, fieldsWith(*now));
   const Value after = fieldValue(object, fieldsWith(wanted));
@@ -79,11 +74,6 @@ Result<> writeDifferences(World& owner, NodeId id, const std::string& key, const
   return write.size() > 0 ? writeFields(world, node, Value::Object{{key, std::move(write)}}) : Result<>{};
 }
 
-bool hasMaterial(const WorldState& world, NodeRef node) {
-  const NodeView state = world.stateOf(node);
-  return state.look || state.fields->source == Source::Model || world.modelNodeOf(node) != nullptr;
-}
-
 }  // namespace
 
 std::optional<Light> World::light(NodeId node) const {
@@ -115,7 +105,7 @@ std::optional<NodeMesh> World::mesh(NodeId node) const {
 
 Result<> World::setColor(NodeId node, Vec3 color) {
   const NodeRef ref = state_->find(node);
-  if (ref && !hasMaterial(*state_, ref)) return hasNone(*this, node, "material");
+  if (ref && !hasMaterial(*state_, ref)) return hasNone(*state_, ref, "material");
   return set(node, "material.color", color);
 }
 

@@ -90,8 +90,7 @@ Value& memberOf(Value& object, std::string_view key) {
 
 Result<> checkHasSource(const WorldState& world, NodeRef node, Source source) {
   if (source == Source::None || source == world.stateOf(node).fields->source) return {};
-  return fail("bad-value", fmt::format("{} has no `{}`; spawn a node with one instead",
-                                       quote(addressOf(world, node)), sourceName(source)));
+  return hasNone(world, node, sourceName(source));
 }
 
 /// Brings a node up to date after `patch` was merged into its stored writes.
@@ -133,6 +132,11 @@ Result<> writePlainField(WorldState& world, NodeRef node, const FieldSpec& top, 
 }
 
 }  // namespace
+
+Failure hasNone(const WorldState& world, NodeRef node, std::string_view what) {
+  return fail("bad-value", fmt::format("{} has no `{}`; spawn a node with one instead",
+                                       quote(addressOf(world, node)), what));
+}
 
 Result<> writeFields(WorldState& world, NodeRef node, const Value& write) {
   const Result<Fields> patch = parseOverride(write, "").map(scopedWrite);

@@ -5,6 +5,9 @@
 
 namespace diorama {
 
+/// The error for a write to a `light`, `camera` or the like of a node that has none.
+Failure hasNone(const WorldState& world, NodeRef node, std::string_view what);
+
 /// `write` is an override with no transform or switches.
 Result<> writeFields(WorldState& world, NodeRef node, const Value& write);
 

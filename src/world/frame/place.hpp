@@ -2,6 +2,7 @@
 /// reference.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <diorama/math.hpp>
 #include <span>
@@ -9,6 +10,8 @@
 #include "core/float4.hpp"
 
 namespace diorama {
+
+inline bool isFinite(Vec3 v) { return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z); }
 
 struct SlotHead;
 

@@ -43,8 +43,6 @@ Affine currentSlotMatrix(const WorldState& world, SlotIndex slot) {
   return matrix;
 }
 
-bool isFinite(Vec3 v) { return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z); }
-
 /// Gathers matrices into runs for World::forEachMatrix.
 class MatrixRuns {
  public:

@@ -5,13 +5,12 @@
 #include <diorama/world.hpp>
 #include <glm/gtc/quaternion.hpp>
 
+#include "world/frame/place.hpp"
 #include "world/kept_transform.hpp"
 #include "world/state.hpp"
 
 namespace diorama {
 namespace {
-
-bool allFinite(Vec3 v) { return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z); }
 
 /// From world space to that of the node's parent; nothing when the node is gone or there is no way.
 std::optional<Affine> toParentSpace(const World& world, NodeId node) {
@@ -20,7 +19,7 @@ std::optional<Affine> toParentSpace(const World& world, NodeId node) {
 
 /// `forward` and `up` are in the space of the node's parent.
 bool turnTo(World& world, NodeId node, Vec3 forward, Vec3 up) {
-  if (!allFinite(forward) || !allFinite(up) || forward == Vec3(0)) return false;
+  if (!isFinite(forward) || !isFinite(up) || forward == Vec3(0)) return false;
   world.setRotation(node, lookRotation(forward, up));
   return true;
 }
@@ -41,7 +40,7 @@ Transform World::worldTransform(NodeId node) const { return decompose(worldMatri
 
 bool World::setWorldPosition(NodeId node, Vec3 position) {
   const std::optional<Affine> toParent = toParentSpace(*this, node);
-  if (!toParent || !allFinite(toParent->point(position))) return false;
+  if (!toParent || !isFinite(toParent->point(position))) return false;
   setPosition(node, toParent->point(position));
   return true;
 }
@@ -58,7 +57,7 @@ bool World::setWorldTransform(NodeId node, const Transform& transform) {
   if (!toParent || !std::isnormal(glm::dot(transform.rotation, transform.rotation))) return false;
   const Transform unit{transform.position, glm::normalize(transform.rotation), transform.scale};
   const Transform local = keptTransform(*toParent, unit, *state_->stateOf(state_->find(node)).fields);
-  if (!allFinite(local.position) || !allFinite(local.scale)) return false;
+  if (!isFinite(local.position) || !isFinite(local.scale)) return false;
   setTransform(node, local);
   return true;
 }
