@@ -75,6 +75,10 @@ class Document {
   /// All that the node says but its transform; never null. The nodes that were parsed together and write
   /// these fields alike share one object. A splice that changes the node's own text gives it a new one.
   const std::shared_ptr<const Fields>& fields(DefId id) const { return nodes_.fields(id); }
+  /// A number below `styleCount()` for the `fields` that the node was parsed with, by which to index a table
+  /// of them. It is `styleCount()` itself for a node that is stored apart, as one is after a splice.
+  std::uint32_t styleIndex(DefId id) const { return nodes_.styleIndex(id); }
+  std::uint32_t styleCount() const { return nodes_.styleCount(); }
   /// As written, with defaults for the rest. Fields::set tells which parts are written.
   Transform transform(DefId id) const { return nodes_.transform(id); }
   /// kNoDef when no live node has this key.

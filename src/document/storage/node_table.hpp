@@ -73,6 +73,12 @@ class NodeTable {
     return node != nullptr ? node->fields : packed_.styles[packed_.nodes[id].style];
   }
 
+  /// Packed nodes share their fields exactly when this is the same. It is `styleCount()` for any other node.
+  std::uint32_t styleIndex(DefId id) const {
+    return unpacked(id) != nullptr ? styleCount() : packed_.nodes[id].style;
+  }
+  std::uint32_t styleCount() const { return static_cast<std::uint32_t>(packed_.styles.size()); }
+
   Transform transform(DefId id) const {
     if (const UnpackedNode* const node = unpacked(id)) return node->transform;
     const PackedNode& node = packed_.nodes[id];

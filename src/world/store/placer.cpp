@@ -1,7 +1,6 @@
 #include "world/store/placer.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "compose/address/address.hpp"
 #include "compose/overrides/overlay.hpp"
@@ -28,10 +27,8 @@ Placer::Placer(WorldState& world, SceneState& scene, std::shared_ptr<PlacedFile>
 }
 
 void Placer::build(NodeRef parent, SlotIndex after, std::string_view generator) {
-  constexpr DefId kMostRemembered = 1U << 15U;
   [[maybe_unused]] const Task<void> pages = prefaultAhead(world_.slots.reserve(document_.idLimit()));
-  if (document_.idLimit() > 2)
-    filled_.resize(std::bit_ceil(std::min(4 * document_.idLimit(), kMostRemembered)));
+  if (document_.idLimit() > 2) filled_.resize(document_.styleCount() + 1);
   for (DefId def = document_[kFileDef].firstChild; def != kNoDef; def = document_[def].next) {
     create(def, parent, after, generator);
     after = slotOf(def);
@@ -139,15 +136,12 @@ void Placer::place(DefId def) {
   }
 }
 
-/// Null unless slots made from these fields may share their content.
-Placer::Filled* Placer::filledFrom(const Fields& fields) {
-  if (filled_.empty() || fields.instance) return nullptr;
-  const std::size_t hash = (reinterpret_cast<std::uintptr_t>(&fields) * 0x9E3779B97F4A7C15ULL) >> 40U;
-  Filled& first = filled_[hash & (filled_.size() - 1)];
-  Filled& second = filled_[(hash & (filled_.size() - 1)) ^ 1U];
-  if (second.fields == &fields) return &second;
-  if (first.fields != &fields) second = std::exchange(first, {&fields, 0});
-  return &first;
+/// The entry of `filled_` for this node. Null unless it is in a build and no instance.
+SlotIndex* Placer::firstOfStyle(DefId def) {
+  if (filled_.empty() || document_.fields(def)->instance) return nullptr;
+  // The last entry is for the nodes that share with no other.
+  filled_.back() = 0;
+  return &filled_[document_.styleIndex(def)];
 }
 
 /// The slot that was last spawned from this definition, if a new one can share its content; else 0.
@@ -170,15 +164,15 @@ bool Placer::fillPlainContent(SlotIndex slot, const std::shared_ptr<const Fields
 
 void Placer::create(DefId def, NodeRef parent, SlotIndex after, std::string_view generator) {
   SlotTable& slots = world_.slots;
-  Filled* filled = filledFrom(*document_.fields(def));
-  const SlotIndex twin = filled != nullptr ? filled->slot : unwrittenTwin(def);
+  SlotIndex* const filled = firstOfStyle(def);
+  const SlotIndex twin = filled != nullptr ? *filled : unwrittenTwin(def);
   const bool shares = twin != 0;
   const SlotIndex slot = allocateSlot(
       world_, shares ? slots.holdContent(slots.contentIndex(twin)) : slots.newContent(placed_), def);
   if (!generator.empty()) slots.makeExtra(slot).generator = generator;
   slots[slot].keyStamp = stampOf(document_[def].key);
   slots.link(slot, parent, after);
-  if (filled != nullptr && !shares) filled->slot = slot;
+  if (filled != nullptr && !shares) *filled = slot;
   if (shares || (filled != nullptr && fillPlainContent(slot, document_.fields(def)))) {
     fillComposedSlot(world_, slot, document_.transform(def));
   } else {

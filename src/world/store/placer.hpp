@@ -28,12 +28,6 @@ class Placer {
   bool changedAddresses() const { return changedAddresses_; }
 
  private:
-  /// A slot that a build has filled from these fields, and whose content the next such slot can share.
-  struct Filled {
-    const Fields* fields = nullptr;
-    SlotIndex slot = 0;
-  };
-
   struct Spot {
     NodeId parent;
     SlotIndex previous = 0;
@@ -48,7 +42,7 @@ class Placer {
   void ensure(DefId def);
   void place(DefId def);
   void create(DefId def, NodeRef parent, SlotIndex after, std::string_view generator = {});
-  Filled* filledFrom(const Fields& fields);
+  SlotIndex* firstOfStyle(DefId def);
   SlotIndex unwrittenTwin(DefId def) const;
   bool fillPlainContent(SlotIndex slot, const std::shared_ptr<const Fields>& fields);
   void update(DefId def, SlotIndex slot);
@@ -64,8 +58,8 @@ class Placer {
   /// Slots that were refilled, to be fitted once every slot is linked again.
   std::vector<NodeId> refilled_;
   std::vector<DefId> alsoTouched_;
-  /// During a build, a hash table that forgets what it has no room for.
-  std::vector<Filled> filled_;
+  /// During a build: by Document::styleIndex, the first slot that was filled, whose content the others share.
+  std::vector<SlotIndex> filled_;
   SharedPool<Look> looks_;
   bool changedAddresses_ = false;
 };
