@@ -83,6 +83,7 @@ std::vector<Parameter> Command::sharedOptions() const {
   std::vector<Parameter> shared;
   if (opens != Opens::Nothing) {
     shared = {{"--frames N", "First run N frames of 1/60 s, in play mode"},
+              {"--arg NAME=VALUE...", "Give one of the scene's parameters or variant sets a value"},
               {"--edit", "Open in edit mode, where no aspect runs"},
               kProjectOption,
               {"--plugin LIB...", "Load C++ components, aspects and factories from a shared library"},

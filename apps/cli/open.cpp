@@ -64,7 +64,13 @@ Result<std::unique_ptr<Game>> openGame(const Arguments& arguments, const std::st
                       {.world = worldOptions(project), .mode = mode});
   if (!made) return made;
   std::unique_ptr<Game> game = std::move(*made);
-  if (auto scene = game->open(path); !scene) return fail(scene.error());
+  const std::vector<std::string>& words = arguments.list("--arg");
+  const auto parameters = words.empty()
+                              ? std::vector<PrefabParameter>{}
+                              : game->world().prefabParameters(path).value_or(std::vector<PrefabParameter>{});
+  const Result<Value> args = parseArguments(words, parameters);
+  if (!args) return wrongUsage(args.error().first().message);
+  if (auto scene = game->openWith(path, *args); !scene) return fail(scene.error());
 
   const int frames = mode == Mode::Play ? arguments.number("--frames").value_or(0) : 0;
   for (int frame = 0; frame < frames; ++frame) {

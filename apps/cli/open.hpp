@@ -1,4 +1,4 @@
-/// Opens a command's scene as --frames, --edit, --project, --plugin and --trust ask.
+/// Opens a command's scene as --arg, --frames, --edit, --project, --plugin and --trust ask.
 #pragma once
 
 #include <diorama/scene.hpp>

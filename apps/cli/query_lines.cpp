@@ -57,6 +57,12 @@ class QueryWriter {
     line_.append(R"(, "material": )").append(material.isNull() ? "{}" : material.text());
     line_.append(R"(, "components": )")
         .append(components.isNull() ? "{}" : world_.addressed(components).text());
+    line_.append(R"(, "tags": )").append(definition["tags"].isNull() ? "[]" : definition["tags"].text());
+    line_.append(R"(, "light": )").append(world_.light(node) ? world_.get(node, "light").text() : "null");
+    line_.append(R"(, "camera": )").append(world_.camera(node) ? world_.get(node, "camera").text() : "null");
+    const bool takesArguments = world_.source(node) == Source::Prefab || address == R"("__root")";
+    line_.append(R"(, "args": )")
+        .append(takesArguments ? world_.addressed(world_.arguments(node)).text() : "{}");
     line_ += '}';
     printLine(line_);
   }

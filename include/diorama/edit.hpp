@@ -59,7 +59,9 @@ struct Edit {
 
   /// Sets a field.
   /// `field` is dotted, and a number in it picks an item of an array. Inside an instance this writes an
-  /// override. The address "/" is the file itself, for `env`, `camera` and `scripts`.
+  /// override. The address "/" is the file itself, for `env`, `camera`, `scripts`, `params` and
+  /// `variants`. "__root" is its root, which is made if there is none. A value that a chosen variant sets is
+  /// changed in that variant.
   static Edit set(std::string address, std::string field, Value value);
   /// Drops a field or reverts its override. The field "removed" brings a removed part back.
   static Edit unset(std::string address, std::string field);
@@ -71,7 +73,8 @@ struct Edit {
   /// Copies a subtree, and places the copy after the original. References inside it point to the copied
   /// nodes. With an empty key the copy gets the next free one: "lamp2" after "lamp1".
   static Edit duplicate(std::string address, std::string key = {});
-  /// Gives a node of the file another parent, or another place among its siblings.
+  /// Gives a node of the file another parent, or another place among its siblings. From format version
+  /// 2 a part can have another parent too, by an override; it takes no index.
   static Edit move(std::string address, std::string parent, std::optional<std::size_t> index = {},
                    bool keepWorld = false);
   /// Gives a node another key. Every use in the open files follows; renameNode reaches closed ones too.

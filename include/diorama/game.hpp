@@ -113,6 +113,8 @@ class Game {
   /// Opens a scene as Workspace::open does, then loads its scripts and runs its generators and factories. In
   /// play mode it waits for asynchronous factories, and then attaches the aspects.
   Result<Scene> open(const std::string& path);
+  /// The same with arguments for the scene's parameters; see World::loadWith.
+  Result<Scene> openWith(const std::string& path, const Value& args);
   /// Like `open`, for a scene that is not on disk; see Workspace::create.
   Result<Scene> create(const std::string& path, std::string text = {});
   /// Reloads changed files as Workspace::refresh does, and changed scripts too. Their components keep their

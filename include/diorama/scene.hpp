@@ -132,7 +132,7 @@ class Scene {
   /// hold references to nodes that were not copied.
   Result<std::string> copy(std::span<const NodeId> nodes) const;
 
-  /// The file's top level without `nodes`, as written: `env`, `camera`, `scripts` and the rest.
+  /// The file's top level without `nodes` and `root`, as written: `env`, `camera`, `scripts` and the rest.
   Value settings() const;
   /// The removed parts whose parent is this node.
   std::vector<RemovedPart> removedParts(NodeId parent) const;
@@ -151,6 +151,13 @@ class Scene {
   /// Writes the result of `collect` to a file. Fails with `prefab-cycle` if that file would then contain
   /// itself.
   Result<> saveTo(const std::string& path, const CollectOptions& options = {}) const;
+  /// What code has written, spawned, moved and removed, and the scene's arguments, as the text of a layer at
+  /// `path` whose base is this scene's file. Later changes to that file show through the layer. Generated
+  /// nodes are never saved. With the path of the scene itself, if that is a layer, it works like `collect`.
+  Result<std::string> collectLayer(const std::string& path) const;
+  /// Writes the result of `collectLayer` to a file. Fails with `unsaved-edits` while the scene's file has
+  /// any.
+  Result<> saveLayer(const std::string& path) const;
   /// Saves to another file, which replaces this scene in the workspace. Continue with the scene that is
   /// returned, and find its nodes again.
   Result<Scene> saveAs(const std::string& path) const;
@@ -188,6 +195,8 @@ class Workspace {
 
   /// Opens a scene, as World::load does.
   Result<Scene> open(const std::string& path);
+  /// Opens a scene with arguments, as World::loadWith does.
+  Result<Scene> openWith(const std::string& path, const Value& args);
   /// Creates a scene that is not on disk until it is saved. Without text, it is empty.
   Result<Scene> create(const std::string& path, std::string text = {});
   /// Closes a scene. That drops the unsaved edits of the files that only it uses, and the history if it

@@ -17,6 +17,10 @@ Value sceneSchema(const ComponentRegistry& types);
 /// Files that do not parse are passed over.
 Value projectScripts(const std::string& folder);
 
+/// Writes a new file that is a variant of `base`, a scene or a model, and changes nothing in it. Fails if the
+/// file exists or the base does not load.
+Result<> createVariant(const std::string& base, const std::string& path);
+
 /// The options of `initProject`.
 struct InitOptions {
   /// The program that git is to run.

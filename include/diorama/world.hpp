@@ -7,6 +7,7 @@
 #include <diorama/files.hpp>
 #include <diorama/ids.hpp>
 #include <diorama/math.hpp>
+#include <diorama/parameter.hpp>
 #include <diorama/result.hpp>
 #include <diorama/value.hpp>
 #include <diorama/view.hpp>
@@ -41,7 +42,7 @@ struct WorldOptions {
 /// How a node came to be.
 enum class Origin : std::uint8_t {
   File,      ///< The scene's own file defines it.
-  Part,      ///< It belongs to a prefab or a model.
+  Part,      ///< It belongs to a prefab or a model, or to the base of a scene that is a variant.
   Spawned,   ///< Code made it.
   Generated  ///< A generator or a factory made it, or the instance that it is a part of.
 };
@@ -97,8 +98,14 @@ struct Changes {
 struct Assignment {
   Location where;
   Value value;
-  /// Whether it stands in `overrides`.
+  /// Whether it stands in `overrides`, or in a choice of a variant set.
   bool isOverride = false;
+  /// That choice, as "roof=flat"; else "".
+  std::string choice{};
+  /// The parameters that a `$param` or an `$expr` in the value names, and the instance whose arguments they
+  /// take. That is null for the arguments of the scene.
+  std::vector<std::string> parameters{};
+  NodeId instance{};
 };
 
 /// What a node draws.
@@ -151,13 +158,17 @@ class World {
   Result<SceneId> load(const std::string& path);
   /// The same for a scene that is not on disk. `path` names it, and is the base of its paths.
   Result<SceneId> load(const std::string& path, std::string text);
+  /// Opens a scene with arguments for its parameters, as an object by name. It also fails with
+  /// `unknown-field`
+  /// or `bad-value` for one of those.
+  Result<SceneId> loadWith(const std::string& path, const Value& args);
   /// Removes a scene with all its nodes.
   void unload(SceneId scene);
   /// Those that are open, oldest first.
   std::vector<SceneId> scenes() const;
   /// The scene's file, as it was opened.
   std::string path(SceneId scene = {}) const;
-  /// The scene's `env`, with defaults.
+  /// The scene's `env`, with what it inherits from its base and with defaults.
   const Environment& environment(SceneId scene = {}) const;
   /// All that is wrong now with the open scenes and the files that they use.
   Diagnostics diagnostics() const;
@@ -191,7 +202,7 @@ class World {
   std::vector<NodeId> children(NodeId node) const;
   /// Quicker than asking for them.
   bool hasChildren(NodeId node) const;
-  /// A scene's top-level nodes, in definition order.
+  /// A scene's top-level nodes, in definition order. If its file has a root, that is the only one.
   std::vector<NodeId> roots(SceneId scene = {}) const;
   /// Whether `node` is `ancestor` or below it.
   bool contains(NodeId ancestor, NodeId node) const;
@@ -251,6 +262,8 @@ class World {
 
   /// A part of a model is Mesh, Light or Camera when it has one.
   Source source(NodeId node) const;
+  /// The same, but for an instance whose prefab has a root with a source, that source.
+  Source rootSource(NodeId node) const;
   /// Ancestors count, and an inactive node is not visible.
   bool visible(NodeId node) const;
   /// Ancestors count.
@@ -294,7 +307,8 @@ class World {
   Result<> set(NodeId node, std::string_view field, const Value& value);
   /// Each place in the files that sets a dotted field, the winner first.
   std::vector<Assignment> why(NodeId node, std::string_view field) const;
-  /// The same for a field of a scene's file itself, such as "env.exposure". One place at most sets it.
+  /// The same for a field of a scene's file itself, such as "env.exposure" or "args.time". Only a
+  /// variant has more than one place for it.
   std::vector<Assignment> why(std::string_view field, SceneId scene = {}) const;
   /// The node's fields that an override sets, dotted down to single values.
   std::vector<std::string> overridden(NodeId node) const;
@@ -302,6 +316,28 @@ class World {
   Location location(NodeId node) const;
   /// The value with each node in it turned into `{"$ref": canonical address}`.
   Value addressed(const Value& value) const;
+
+  // Parameters. In the values here a reference is a node or null, and an asset is `{"$asset": PATH}` with a
+  // path as World::files spells it. `get` and `set` take "args.NAME" too.
+
+  /// The parameters and variant sets of an instance's prefab, with their defaults as written.
+  std::vector<PrefabParameter> parameters(NodeId instance) const;
+  /// Those of a prefab, by its path from the scene's folder.
+  Result<std::vector<PrefabParameter>> prefabParameters(const std::string& path, SceneId scene = {}) const;
+  /// Those of the scene's own file.
+  std::vector<PrefabParameter> sceneParameters(SceneId scene = {}) const;
+  /// The value in force of each of an instance's parameters, as an object by name.
+  Value arguments(NodeId instance) const;
+  /// The same for the scene.
+  Value sceneArguments(SceneId scene = {}) const;
+  /// Sets the arguments that the object names, or none if one is wrong. The parts that stay keep their ids
+  /// and their run-time state.
+  /// ```
+  /// auto changed = world.setArguments(house, Value::Object{{"paint", "#36c"}, {"roof", "flat"}});
+  /// ```
+  Result<> setArguments(NodeId instance, const Value& args);
+  /// The same for the scene. Only a saved layer keeps these; see Scene::collectLayer.
+  Result<> setSceneArguments(const Value& args, SceneId scene = {});
 
   // Typed components. A pointer lasts until the update after its component is removed.
 
@@ -354,12 +390,18 @@ class World {
   /// may be nodes. With no key it gets `entity-N` or `instance-N`.
   Result<NodeId> spawn(const Value& definition, NodeId parent = {}, std::string_view key = {},
                        SceneId scene = {});
-  /// The fast way to make an instance of a prefab or a model.
+  /// The fast way to make an instance of a prefab or a model. A position, rotation or scale that is left at
+  /// its
+  /// default is that of the prefab's root.
   Result<NodeId> spawnPrefab(const std::string& path, const Transform& transform = {}, NodeId parent = {},
                              SceneId scene = {});
+  /// The same with arguments, which are in force before any component of the instance starts.
+  Result<NodeId> spawnPrefabWith(const std::string& path, const Value& args, const Transform& transform = {},
+                                 NodeId parent = {}, SceneId scene = {});
   /// Removes the node, which may be a part, and all below it.
   void remove(NodeId node);
-  /// Makes it the parent's last child. A part cannot leave its instance, nor a node its scene.
+  /// Makes it the parent's last child. A node cannot leave its scene. A part keeps its id and its address,
+  /// and is still removed with its instance.
   Result<> reparent(NodeId node, NodeId parent, bool keepWorld = false);
 
   // Frames

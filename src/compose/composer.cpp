@@ -5,58 +5,33 @@
 #include <algorithm>
 
 #include "compose/address/address.hpp"
+#include "compose/composed_node.hpp"
+#include "compose/moves.hpp"
 #include "compose/overrides/overlay.hpp"
-#include "compose/rig.hpp"
+#include "compose/parameters/argument_scopes.hpp"
+#include "compose/template_builder.hpp"
 
 namespace diorama {
 namespace {
 
-/// Appends a part, whose parent is in the template already.
-PartIndex appendPart(Template& result, PartInfo info, const Transform& local, NodeState state) {
-  const PartIndex index = result.size();
-  Affine matrix = localMatrixOf(info, local);
-  state.flags = state.ownFlags();
-  if (info.parent != kInstanceItself) {
-    const Part& parent = result.parts[info.parent];
-    matrix = parent.matrix * matrix;
-    state.flags = Flags::combine(parent.state.flags, state.flags);
-  }
-  if (state.look) {
-    result.drawn.push_back(index);
-    result.bounds.add(matrix * state.look->bounds());
-  }
-  if ((state.flags & Flags::kRemoved) == 0) {
-    ++result.presentNodes;
-    if (state.look) ++result.presentMeshes;
-  }
-  if (isNotable(*state.fields)) result.notable.push_back(index);
-  info.end = index + 1;
-  result.info.push_back(info);
-  result.parts.push_back({matrix, local, std::move(state)});
-  return index;
-}
-
-void finishTemplate(Template& result) {
-  findRigs(result);
-  result.indexOfId.assign(result.file->ids.next, kNoPart);
-  for (PartIndex i = result.size() - 1; i >= 0; --i) {
-    const PartInfo& info = result.info[i];
-    result.indexOfId[info.id] = i;
-    if (info.parent != kInstanceItself) {
-      result.info[info.parent].end = std::max(result.info[info.parent].end, info.end);
-    }
-  }
-}
-
 class PrefabComposer {
  public:
-  PrefabComposer(Library& library, SourceFile& file, Template& result)
-      : library_(library), file_(file), document_(*file.document), result_(result) {}
+  PrefabComposer(Library& library, Configuration& configuration, Template& result)
+      : library_(library),
+        configuration_(configuration),
+        file_(*configuration.file),
+        document_(*file_.document),
+        result_(result) {}
 
-  void addChildren(DefId parent, PartIndex parentIndex) {
-    for (DefId def = document_[parent].firstChild; def != kNoDef; def = document_[def].next) {
-      if (document_[def].holder < 0) addNode(def, parentIndex);
+  void run() {
+    const DefId root = rootNodeOf(document_);
+    if (root != kFileDef || !configuration_.routes->to(root).empty()) addRoot(root);
+    addChildren(kFileDef, kInstanceItself);
+    for (const DefId def : configuration_.routes->additions) {
+      const PartIndex parent = partAt(document_.file().choiceOverrides[document_[def].holder].address);
+      if (parent != kNoPart) addNode(def, parent);
     }
+    if (!moves_.empty() || !configuration_.routes->additions.empty()) rearrangeParts(result_, validMoves());
   }
 
  private:
@@ -64,17 +39,48 @@ class PrefabComposer {
   using Addition = std::pair<PartIndex, DefId>;
 
   PartId stableId(PartId& id) { return id != 0 ? id : id = file_.ids.next++; }
+  /// By an address from the file's top level.
+  PartIndex partAt(std::string_view address) const {
+    return resolvePartFrom(result_, kInstanceItself, address);
+  }
+
+  std::map<PartIndex, PartIndex> validMoves() {
+    std::map<PartIndex, PartIndex> moves;
+    for (const auto& [part, address] : moves_) {
+      if (const PartIndex parent = partAt(address); parent != kNoPart) moves[part] = parent;
+    }
+    const auto homeOf = [&](PartIndex part) { return result_.info[part].parent; };
+    for (const PartIndex part : dropLoopingMoves(moves, kInstanceItself, homeOf))
+      result_.loops.emplace_back(part, moves_[part]);
+    return moves;
+  }
+
+  void addChildren(DefId parent, PartIndex parentIndex) {
+    for (DefId def = document_[parent].firstChild; def != kNoDef; def = document_[def].next) {
+      if (document_[def].holder == -1) addNode(def, parentIndex);
+    }
+  }
+
+  void addRoot(DefId def) {
+    const NodeSite site = siteOf(configuration_, def);
+    ComposedNode node = composeNode(library_, site);
+    result_.root = asPrefabRoot(node);
+    result_.entries[def].index = kInstanceItself;
+    addParts(site, node);
+  }
 
   void addNode(DefId def, PartIndex parent) {
-    const std::shared_ptr<const Fields>& fields = document_[def].fields;
-    NodeState state = initialState(scopeFields(fields, document_.path(), 1));
-    state.look = primitiveLook(library_, *fields);
-    const PartInfo info{.id = stableId(file_.ids.nodes[def].own), .parent = parent, .def = def};
-    Template::Entry& entry = result_.entries[def];
-    entry.index = appendPart(result_, info, document_.transform(def), std::move(state));
-    if (fields->instance) entry.source = library_.templateOf(file_, *fields);
-    if (entry.source) addParts(def, entry);
-    addChildren(def, entry.index);
+    const NodeSite site = siteOf(configuration_, def);
+    ComposedNode node = composeNode(library_, site);
+    NodeState state = initialState(node.fields);
+    state.look = primitiveLook(library_, *node.fields);
+    const PartInfo info{
+        .id = stableId(file_.ids.nodes[def].own), .parent = parent, .home = parent, .def = def};
+    const PartIndex index = result_.entries[def].index =
+        appendPart(result_, info, node.transform, std::move(state));
+    if (node.source && !node.arguments->values.empty()) result_.nestedArguments[index] = node.arguments;
+    addParts(site, node);
+    addChildren(def, index);
   }
 
   std::vector<Addition> additionsOf(DefId def, const Template& source) const {
@@ -88,24 +94,44 @@ class PrefabComposer {
     return additions;
   }
 
-  void addParts(DefId def, Template::Entry& entry) {
-    const Template& source = *entry.source;
-    Instance instance(entry.source);
-    instance.applyOverrides(library_, file_, *document_[def].fields);
-    SourceFile::PartIds::OfNode& ids = file_.ids.nodes[def];
-    if (std::exchange(ids.source, source.file) != source.file) ids.inner.clear();
-    ids.inner.resize(std::max(ids.inner.size(), source.indexOfId.size()));
+  /// Adds the parts of a node that is an instance, and notes the moves of any node.
+  void addParts(const NodeSite& site, ComposedNode& node) {
+    Template::Entry& entry = result_.entries[site.def];
+    entry.source = node.source;
+    if (node.source) {
+      Instance instance(node.source);
+      instance.applyOverrides(library_, site, node);
+      copyParts(site, instance);
+      ArgumentScopes scopes(library_.expressions(), instance, node.arguments, *site.arguments);
+      for (const auto& nested : node.source->nestedArguments)
+        result_.nestedArguments[entry.indices[nested.first]] = scopes.of(nested.first);
+      result_.hasMoves = result_.hasMoves || node.source->hasMoves;
+      if (!node.instancing.configuration->key.empty()) {
+        for (const Diagnostic& failure : node.source->failures) library_.expressions().noteFailure(failure);
+      }
+    }
+    for (Move& move : node.moves) {
+      const PartIndex part = move.part == kInstanceItself ? entry.index : entry.indices[move.part];
+      if (part != kInstanceItself) moves_[part] = std::move(move.parent);
+    }
+  }
 
-    const std::vector<Addition> additions = additionsOf(def, source);
+  void copyParts(const NodeSite& site, const Instance& instance) {
+    const Template& source = instance.source();
+    Template::Entry& entry = result_.entries[site.def];
+    std::vector<PartId>& ids = file_.ids.nodes[site.def].inner[source.file];
+    ids.resize(std::max(ids.size(), source.indexOfId.size()));
+
+    const std::vector<Addition> additions = additionsOf(site.def, source);
     const auto here = [&](PartIndex inner) { return inner < 0 ? entry.index : entry.indices[inner]; };
     for (PartIndex i = 0; i < source.size(); ++i) {
       PartInfo info = source.info[i];
-      info.id = stableId(ids.inner[info.id]);
+      info.id = stableId(ids[info.id]);
       info.parent = here(info.parent);
-      info.owner = here(info.owner);
-      info.def = def;
+      info.def = site.def;
       info.inner = i;
-      ++info.level;
+      // The parts of a base are the variant's own.
+      info.level += site.up;
       info.overridden = info.overridden || instance.ownNumber(i) != 0;
       entry.indices.push_back(appendPart(result_, info, instance[i].local, instance[i].state));
       if (additions.empty()) continue;
@@ -115,12 +141,21 @@ class PrefabComposer {
         for (; added != additions.end() && added->first == done; ++added) addNode(added->second, here(done));
       }
     }
+    // A part that was moved may come before its owner and its home.
+    for (const PartIndex index : entry.indices) {
+      PartInfo& info = result_.info[index];
+      info.home = here(info.home);
+      info.owner = here(info.owner);
+    }
   }
 
   Library& library_;
+  Configuration& configuration_;
   SourceFile& file_;
   const Document& document_;
   Template& result_;
+  /// The address of each moved part's new parent.
+  std::map<PartIndex, std::string> moves_;
 };
 
 std::shared_ptr<const Fields> modelNodeFields(const ModelNode& node) {
@@ -142,14 +177,18 @@ bool isNotable(const Fields& fields) {
   return fields.rare || fields.source == Source::Light || fields.source == Source::Camera;
 }
 
-std::shared_ptr<const Template> composePrefab(Library& library, SourceFile& file) {
+std::shared_ptr<const Template> composePrefab(Library& library, Configuration& configuration) {
+  SourceFile& file = *configuration.file;
   auto result = std::make_shared<Template>();
+  const Expressions::Listener listener(library.expressions(), result->failures);
   result->file = &file;
+  result->routes = configuration.routes;
+  result->arguments = configuration.arguments;
   result->entries.resize(file.document->idLimit());
-  result->info.reserve(file.nodeCount);
-  result->parts.reserve(file.nodeCount);
+  result->info.reserve(configuration.nodeCount);
+  result->parts.reserve(configuration.nodeCount);
   file.ids.nodes.resize(std::max<std::size_t>(file.ids.nodes.size(), file.document->idLimit()));
-  PrefabComposer(library, file, *result).addChildren(kFileDef, kInstanceItself);
+  PrefabComposer(library, configuration, *result).run();
   finishTemplate(*result);
   return result;
 }
@@ -164,7 +203,8 @@ std::shared_ptr<const Template> composeModel(SourceFile& file) {
     if (id == 0) id = file.ids.next++;
     NodeState state = initialState(modelNodeFields(node));
     if (node.mesh) state.look = std::make_shared<Look>(Look{node.mesh});
-    const PartInfo info{.id = id, .parent = node.parent, .modelNode = &node, .model = file.model.get()};
+    const PartInfo info{
+        .id = id, .parent = node.parent, .home = node.parent, .modelNode = &node, .model = file.model.get()};
     result->modelParts[fmt::format("{}/{}", node.parent, node.segment)] =
         appendPart(*result, info, node.local, std::move(state));
   }

@@ -5,7 +5,7 @@
 
 namespace diorama {
 
-std::shared_ptr<const Template> composePrefab(Library& library, SourceFile& file);
+std::shared_ptr<const Template> composePrefab(Library& library, Configuration& configuration);
 std::shared_ptr<const Template> composeModel(SourceFile& file);
 
 /// Whether a query by tag, component or source can find the node.

@@ -1,7 +1,9 @@
 #include <algorithm>
 
 #include "compose/address/address.hpp"
+#include "compose/composed_node.hpp"
 #include "compose/overrides/overlay.hpp"
+#include "compose/parameters/argument_scopes.hpp"
 #include "compose/prefab_library.hpp"
 #include "compose/rig.hpp"
 #include "compose/template.hpp"
@@ -30,24 +32,56 @@ Part& Instance::edit(PartIndex index) {
   return own_[ownNumbers_[index] - 1].part;
 }
 
-void Instance::applyOverrides(Library& library, const SourceFile& file, const Fields& node) {
-  const std::vector<Override>& overrides = node.instance->overrides;
-  std::vector<PartIndex> toSpread;
-  std::vector<PartIndex> toRepaint;
-  if (source_->model && (node.set & Fields::kMaterial) != 0) toRepaint.push_back(kInstanceItself);
-  for (const Override& override : overrides) {
+void Instance::applyOverrides(Library& library, const NodeSite& site, ComposedNode& node) {
+  const std::vector<Override>& overrides = site.document().fields(site.def)->instance->overrides;
+  const Fields& fields = *node.fields;
+  Pending pending;
+  // The material of a root that is a model is on the template's parts already.
+  const Fields* const root = source_->root.get();
+  if (fields.source == Source::Model && (fields.set & Fields::kMaterial) != 0 &&
+      (root == nullptr || root->material != fields.material ||
+       !std::ranges::equal(filesOf(*root), filesOf(fields))))
+    pending.toRepaint.push_back(kInstanceItself);
+  bool givesArguments = false;
+  const auto apply = [&](const auto& override, const auto& written, const SourceFile* writer) {
     const PartIndex index = resolvePart(*source_, override.address);
-    if (index == kNoPart) continue;
+    if (index == kNoPart) return;
     const PartInfo& info = source_->info[index];
-    const bool spreads = (override.fields->set & (Fields::kTransform | Fields::kSwitches)) != 0;
+    const std::shared_ptr<const Fields> bound =
+        override.fields->rare ? site.bound(library, written, info.level) : nullptr;
+    const Fields& patch = bound ? *bound : *override.fields;
+    const bool spreads = (patch.set & (Fields::kTransform | Fields::kSwitches)) != 0;
     if (own_.empty()) own_.reserve(std::max<std::size_t>(overrides.size(), spreads ? info.end - index : 1));
-    overlay(index, *scopeFields(override.fields, file.document->path(), info.level + 1));
-    if (spreads) toSpread.push_back(index);
-    if (changesLook(*override.fields)) toRepaint.push_back(index);
+    overlay(index, patch);
+    if (spreads) pending.toSpread.push_back(index);
+    if (changesLook(patch)) pending.toRepaint.push_back(index);
+    if ((patch.set & Fields::kParent) != 0) node.moves.push_back({index, patch.rare->parent, writer});
+    givesArguments = givesArguments || (patch.set & Fields::kArgs) != 0;
+  };
+  for (const Override& override : overrides) apply(override, override.fields, site.in.file);
+  for (const RoutedOverride& override : site.routed) {
+    if (!override.address.empty()) apply(override, override, override.layer.file);
   }
-  spread(toSpread);
-  deformParts(*this, toSpread);
-  for (const PartIndex index : toRepaint) repaint(library, index, node);
+  if (givesArguments || node.arguments != source_->arguments) applyArguments(library, site, node, pending);
+  spread(pending.toSpread);
+  deformParts(*this, pending.toSpread);
+  for (const PartIndex index : pending.toRepaint) repaint(library, index, fields);
+}
+
+void Instance::applyArguments(Library& library, const NodeSite& site, const ComposedNode& node,
+                              Pending& pending) {
+  ArgumentScopes scopes(library.expressions(), *this, node.arguments, *site.arguments);
+  for (const PartIndex index : source_->bound) {
+    std::optional<Rebound> rebound = rebind(library.expressions(), *(*this)[index].state.fields,
+                                            [&](int up) { return scopes.above(index, up); });
+    if (!rebound) continue;
+    Part& part = edit(index);
+    overlayTransform(part.local, rebound->fields.transform, rebound->bits);
+    overlaySwitches(part.state, rebound->fields.on, rebound->bits);
+    part.state.fields = std::make_shared<Fields>(std::move(rebound->fields));
+    if (rebound->bits != 0) pending.toSpread.push_back(index);
+    if (rebound->changesLook) pending.toRepaint.push_back(index);
+  }
 }
 
 void Instance::overlay(PartIndex index, const Fields& fields) {
@@ -62,6 +96,12 @@ void Instance::spread(PartIndex index) {
     Part& part = edit(i);
     part.matrix = localMatrixOf(info, part.local);
     part.state.flags = part.state.ownFlags();
+    if (anchors && anchors->contains(i)) {
+      const Anchor& anchor = anchors->at(i);
+      part.matrix = anchor.matrix * part.matrix;
+      part.state.flags = Flags::combine(anchor.flags, part.state.flags);
+      continue;
+    }
     if (info.parent == kInstanceItself) continue;
     const Part& parent = (*this)[info.parent];
     part.matrix = parent.matrix * part.matrix;
@@ -92,10 +132,12 @@ void Instance::repaint(Library& library, PartIndex index, const Fields& node) {
 
   const PartIndex model = inModel ? source_->info[index].owner : index;
   std::vector<const Fields*> chain;
-  for (PartIndex i = whole ? 0 : index; i < (whole ? source_->size() : source_->info[index].end); ++i) {
+  // A part that was moved away is no longer in the range of its `home`.
+  const bool all = whole || source_->hasMoves;
+  for (PartIndex i = all ? 0 : index; i < (all ? source_->size() : source_->info[index].end); ++i) {
     if (source_->info[i].owner != model || !(*this)[i].state.look || !source_->info[i].modelNode) continue;
     chain.clear();
-    for (PartIndex at = i; at != model; at = source_->info[at].parent) {
+    for (PartIndex at = i; at != model; at = source_->info[at].home) {
       chain.push_back((*this)[at].state.fields.get());
     }
     Paint paint;

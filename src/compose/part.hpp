@@ -15,6 +15,9 @@ namespace diorama {
 struct Flags {
   static constexpr std::uint16_t kHidden = 1, kInactive = 2, kNoCast = 4, kNoReceive = 8, kNoBatch = 16,
                                  kRemoved = 64;
+  /// On a part at or below one that has an Instance::Anchor: its flags are those in force, whatever its
+  /// slot's.
+  static constexpr std::uint16_t kDetached = 128;
   /// Any one of these keeps a node from being drawn or picked.
   static constexpr std::uint16_t kUnseen = kHidden | kInactive | kRemoved;
   /// For these flags the nearest ancestor that sets one decides. The same bits, shifted left by 8, record
@@ -28,6 +31,7 @@ struct Flags {
   }
   /// The effective flags of a node with the flags `inner` below an ancestor with the flags `outer`.
   static constexpr std::uint16_t combine(std::uint16_t outer, std::uint16_t inner) {
+    if ((inner & kDetached) != 0) return inner;
     return static_cast<std::uint16_t>((outer & ~((inner >> 8U) & kNearest)) | inner);
   }
 };

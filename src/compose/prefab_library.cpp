@@ -9,7 +9,6 @@
 #include "assets/project/written_paths.hpp"
 #include "compose/composer.hpp"
 #include "compose/overrides/overlay.hpp"
-#include "core/memory.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "document/encoding.hpp"
@@ -20,61 +19,42 @@ namespace {
 
 constexpr std::size_t kMaxMaterialBases = 16;
 
-/// The live prefab and model nodes of a file, in the order of its text.
-std::vector<DefId> instanceNodes(const SourceFile& file) {
-  return file.document ? file.document->nodesWith(Traits::kInstance) : std::vector<DefId>{};
-}
-
-/// The first of those nodes for each path. The list is kept, so that asking does not cost the size of the
-/// file.
-const std::vector<DefId>& distinctUsesOf(SourceFile& file) {
+/// The list is kept, so that asking does not cost the size of the file.
+const std::vector<std::shared_ptr<const InstanceFields>>& distinctUsesOf(SourceFile& file) {
   if (!file.document || file.distinctUsesAt == file.document->version()) return file.distinctUses;
   std::set<std::pair<Source, std::string_view>> seen;
   file.distinctUsesAt = file.document->version();
   file.distinctUses.clear();
-  for (const DefId def : instanceNodes(file)) {
-    const Fields& node = *file.document->fields(def);
-    if (seen.emplace(node.source, node.instance->path).second) file.distinctUses.push_back(def);
+  const auto add = [&](const std::shared_ptr<const InstanceFields>& instance) {
+    if (instance && !instance->path.empty() && seen.emplace(instance->kind, instance->path).second)
+      file.distinctUses.push_back(instance);
+  };
+  for (const DefId def : file.document->nodesWith(Traits::kInstance)) {
+    const std::shared_ptr<const InstanceFields>& instance = file.document->fields(def)->instance;
+    add(instance);
+    if (!instance->restructures) continue;
+    for (const Override& override : instance->overrides) add(override.fields->instance);
   }
+  for (const Override& override : file.document->file().choiceOverrides) add(override.fields->instance);
   return file.distinctUses;
 }
 
-Failure tooManyNodes(Location where) {
-  return fail("limit",
-              fmt::format("this makes more than {} million nodes, the limit for a world; use fewer instances",
-                          kMaxNodes / 1'000'000),
-              std::move(where));
+/// Calls `visit` for the file's standard configuration, if it has one, and for the others.
+template <class Visit>
+void forEachConfiguration(const SourceFile& file, const Visit& visit) {
+  if (file.standard) visit(*file.standard);
+  for (const auto& entry : file.configurations) visit(*entry.second);
 }
 
-Failure tooDeep(Location where) {
-  return fail("limit", fmt::format("prefabs nest more than {} deep from here; unpack some", kMaxPrefabDepth),
-              std::move(where));
-}
-
-/// The parts of the templates that the uses of a file still need. Each template holds those of all the
-/// files below it again, so a few nested files can ask for many times the nodes that they make.
-std::size_t partsToCompose(const SourceFile& user, std::unordered_set<const SourceFile*>& seen) {
-  std::size_t parts = 0;
-  for (const auto& uses : user.uses) {
-    for (const auto& entry : uses) {
-      const SourceFile& file = *entry.second.file;
-      if (!file.measured || file.excess || file.composed || !seen.insert(&file).second) continue;
-      parts += file.nodeCount + partsToCompose(file, seen);
-    }
-  }
-  return parts;
-}
-
-/// `ownParts` are for a template of the file itself.
-Result<> checkMemoryToCompose(const SourceFile& file, std::size_t budget, std::size_t ownParts = 0) {
-  constexpr std::size_t kBytesForPart = sizeof(Part) + sizeof(PartInfo) + 4 * sizeof(PartIndex);
-  // Each level of nesting holds the nodes at most once, so most files need no exact count.
-  if (file.nodeCount * (file.depth + 1) <= budget / kBytesForPart) return {};
-  std::unordered_set<const SourceFile*> seen;
-  Result<> room = checkMemory((ownParts + partsToCompose(file, seen)) * kBytesForPart, budget,
-                              "composing its prefabs", "use more instances of smaller prefabs");
-  if (!room) room.error().diagnostics.front().where = {file.path};
-  return room;
+std::string keyOfConfiguration(const Value& given, std::span<const Restructuring> restructurings) {
+  std::map<std::string_view, const Value*> sorted;
+  for (const auto& [name, value] : given.members()) sorted[name] = &value;
+  std::string key;
+  for (const auto& [name, value] : sorted) key += quote(name) + value->text();
+  for (const Restructuring& each : restructurings)
+    key +=
+        fmt::format("\n{}{}{}", quote(each.address), static_cast<const void*>(each.file), each.args.text());
+  return key;
 }
 
 }  // namespace
@@ -127,15 +107,21 @@ Result<> Library::read(SourceFile& file) {
   return {};
 }
 
+void Library::load(SourceFile& file) {
+  if (file.document || file.model || file.failure) return;
+  if (const Result<> result = read(file); !result) file.failure = result.error();
+}
+
 Result<> Library::reread(SourceFile& file) {
   if (file.document) return {};
   assets_.forget(file.path);
   Result<> result = read(file);
+  if (result && file.document) forgetConfigurations(file);
   if (!result && !file.model) file.failure = result.error();
   return result;
 }
 
-Result<SourceFile*> Library::open(const std::string& path) {
+Result<SourceFile*> Library::open(const std::string& path, const Value& args) {
   SourceFile& scene = file(normalPath(path), false);
   if (const Result<> result = reread(scene); !result) {
     const std::string found = isMissing(result) ? assets_.moves().locate(scene.path) : scene.path;
@@ -143,12 +129,10 @@ Result<SourceFile*> Library::open(const std::string& path) {
     return fail("missing-file",
                 fmt::format("there is no file {}; it was moved to {}", quote(path), quote(found)));
   }
-  measure(scene);
-  if (scene.excess) return fail(*scene.excess);
-  return checkMemoryToCompose(scene, assets_.memoryBudget()).map([&] { return &scene; });
+  return checkLimits(*configurationWith(*this, scene, args), false).map([&] { return &scene; });
 }
 
-Result<SourceFile*> Library::openText(std::string text, const std::string& path) {
+Result<SourceFile*> Library::openText(std::string text, const std::string& path, const Value& args) {
   SourceFile& scene = file(normalPath(path), false);
   if (scene.document)
     return fail("bad-value", "this file is open already; give the text another path", {path});
@@ -156,7 +140,8 @@ Result<SourceFile*> Library::openText(std::string text, const std::string& path)
   if (!document) return fail(document.error());
   scene.document = std::move(*document);
   scene.failure.reset();
-  return open(path);
+  forgetConfigurations(scene);
+  return open(path, args);
 }
 
 Result<std::shared_ptr<SourceFile>> Library::scratch(std::unique_ptr<Document> document) {
@@ -164,13 +149,10 @@ Result<std::shared_ptr<SourceFile>> Library::scratch(std::unique_ptr<Document> d
   file->path = document->path();
   file->isScratch = true;
   file->document = std::move(document);
-  for (const DefId def : instanceNodes(*file)) {
-    const Fields& node = *file->document->fields(def);
-    retried(*file, node.source, node.instance->path);
-  }
-  measure(*file);
-  if (file->excess) return fail(*file->excess);
-  return checkMemoryToCompose(*file, assets_.memoryBudget()).map([&] { return file; });
+  for (const std::shared_ptr<const InstanceFields>& instance : distinctUsesOf(*file))
+    retried(*file, instance->kind, instance->path);
+  measure(nullptr, standard(*file));
+  return checkLimits(*file->standard, false).map([&] { return file; });
 }
 
 SourceFile::Use& Library::link(SourceFile& user, Source source, const std::string& written) {
@@ -183,15 +165,78 @@ SourceFile::Use& Library::link(SourceFile& user, Source source, const std::strin
   return use;
 }
 
-const SourceFile::Use& Library::use(SourceFile& user, const Fields& node) {
-  SourceFile::Use& use = link(user, node.source, node.instance->path);
-  measureUse(user, use);
+SourceFile& Library::used(SourceFile& user, const InstanceFields& instance) {
+  SourceFile::Use& use = link(user, instance.kind, instance.path);
+  load(*use.file);
   if (use.file->failure && !std::exchange(use.sought, true)) {
     use.file = &movedFile(*use.file);
     if (!user.isScratch) use.file->users.insert(&user);
-    measureUse(user, use);
+    load(*use.file);
   }
-  return use;
+  return *use.file;
+}
+
+Configuration& Library::standard(SourceFile& file) {
+  if (file.standard) return *file.standard;
+  load(file);
+  auto made = std::make_shared<Configuration>();
+  made->file = &file;
+  expand(*this, *made, {}, {});
+  return *(file.standard = std::move(made));
+}
+
+std::shared_ptr<Configuration> Library::configuration(SourceFile& file, const Value& given,
+                                                      std::span<const Restructuring> restructurings) {
+  std::string key = keyOfConfiguration(given, restructurings);
+  if (key.empty()) return standard(file).shared_from_this();
+  if (const auto known = file.configurations.find(key); known != file.configurations.end())
+    return known->second;
+  if (configurationCount_ >= configurationsToPrune_) {
+    dropConfigurations(
+        [](const auto& each) { return each.use_count() == 1 && each->composed.use_count() <= 1; });
+    configurationsToPrune_ = std::min(2 * configurationCount_ + 256, kMaxConfigurations);
+  }
+  auto made = std::make_shared<Configuration>();
+  made->file = &file;
+  made->key = key;
+  expand(*this, *made, given, restructurings);
+  if (configurationCount_ < kMaxConfigurations) {
+    ++configurationCount_;
+    return file.configurations[std::move(key)] = std::move(made);
+  }
+  made->measured = true;
+  made->nodeCount = kMaxNodes + 1;
+  made->excess =
+      fail("limit",
+           fmt::format("prefabs are used with more than {} different combinations of variants, files and "
+                       "other arguments that shape them; use fewer",
+                       kMaxConfigurations),
+           {file.path})
+          .value();
+  return made;
+}
+
+void Library::forgetConfigurations(SourceFile& file) {
+  forEachConfiguration(file, [](Configuration& each) {
+    each.composed.reset();
+    each.inner.clear();
+    each.measured = false;
+  });
+  configurationCount_ -= file.configurations.size();
+  file.configurations.clear();
+  file.standard.reset();
+  file.structural.clear();
+  file.knowsOwnStructure = false;
+}
+
+void Library::dropConfigurations(const std::function<bool(const std::shared_ptr<Configuration>&)>& goes) {
+  // One that goes may have been all that held another.
+  for (std::size_t dropped = 1; dropped > 0; configurationCount_ -= dropped) {
+    dropped = 0;
+    for (const auto& entry : files_[1])
+      dropped +=
+          std::erase_if(entry.second->configurations, [&](const auto& each) { return goes(each.second); });
+  }
 }
 
 /// The file that a failed one was moved to, or else that one itself.
@@ -212,7 +257,7 @@ std::vector<SourceFile*> Library::followMove(const std::string& path) {
         if (use.file == old) continue;
         use.file->users.insert(user);
         // After a move back, this is the file that was missing before.
-        if (use.file->failure && reread(*use.file)) use.file->measured = false;
+        if (use.file->failure && reread(*use.file)) forgetConfigurations(*use.file);
         if (std::ranges::count(gone, old) == 0) gone.push_back(old);
       }
     }
@@ -220,81 +265,48 @@ std::vector<SourceFile*> Library::followMove(const std::string& path) {
   return gone;
 }
 
-void Library::measureUse(SourceFile& user, SourceFile::Use& use) {
-  if (!use.cycle.empty() || use.file->measured) return;
-  const bool outermost = stack_.empty();
-  if (outermost) stack_.push_back(&user);
-  if (const auto start = std::ranges::find(stack_, use.file); start != stack_.end()) {
-    std::for_each(start, stack_.end(), [&](const SourceFile* step) { use.cycle += step->path + " -> "; });
-    use.cycle += use.file->path;
-    hasCycles_ = true;
-  } else if (std::ssize(stack_) <= kMaxPrefabDepth || use.file->isModel) {
-    measure(*use.file);
-  }
-  if (outermost) stack_.pop_back();
-}
-
-void Library::preloadModels(SourceFile& file, std::span<const DefId> nodes) {
-  std::vector<std::string> paths;
-  for (const DefId def : nodes) {
-    const Fields& node = *(*file.document)[def].fields;
-    if (node.source != Source::Model || file.uses[0].contains(node.instance->path)) continue;
-    const SourceFile& model = *link(file, node.source, node.instance->path).file;
-    if (!model.measured) paths.push_back(model.path);
-  }
-  if (paths.size() > 1) assets_.preload(paths);
-}
-
-void Library::measure(SourceFile& file) {
-  if (file.measured) return;
-  if (!file.document && !file.model && !file.failure) {
-    if (const Result<> result = read(file); !result) file.failure = result.error();
-  }
-  const std::vector<DefId> nodes = instanceNodes(file);
-  const std::size_t count = file.document ? file.document->liveNodes() : 0;
-  file.nodeCount = file.model ? file.model->nodes.size() : count;
-  file.depth = 0;
-  file.excess.reset();
-  preloadModels(file, nodes);
-  stack_.push_back(&file);
-  bool reachedTheEnd = true;
-  for (const DefId def : nodes) {
-    const Fields& node = *(*file.document)[def].fields;
-    const SourceFile::Use& inner = use(file, node);
-    if (!inner.cycle.empty()) continue;
-    // A file that `use` left unmeasured leads past the deepest level allowed from where the walk began.
-    reachedTheEnd = inner.file->measured;
-    const int depth = reachedTheEnd ? inner.file->depth : kMaxPrefabDepth;
-    file.nodeCount += inner.file->nodeCount;
-    file.depth = std::max(file.depth, inner.file->isModel ? 0 : depth + 1);
-    if (file.nodeCount <= kMaxNodes && file.depth <= kMaxPrefabDepth) continue;
-    const Location where = file.document->locate(def, {std::string(sourceName(node.source))});
-    file.excess = (file.nodeCount > kMaxNodes ? tooManyNodes(where) : tooDeep(where)).value();
-    break;
-  }
-  stack_.pop_back();
-  file.measured = reachedTheEnd;
-}
-
-std::shared_ptr<const Template> Library::templateOf(SourceFile& user, const Fields& node) {
-  const SourceFile::Use& inner = use(user, node);
-  SourceFile& file = *inner.file;
-  if (!inner.cycle.empty() || file.failure || file.excess || !file.measured) return nullptr;
-  if (file.composed) return file.composed;
+std::shared_ptr<const Template> Library::templateOf(const Configuration& user, const Instancing& instancing) {
+  Configuration* const used = instancing.configuration.get();
+  if (used == nullptr || user.cycleThrough(*used) != nullptr || used->file->failure || used->excess ||
+      !used->measured)
+    return nullptr;
+  if (used->composed) return used->composed;
   // Inner files go first: composed on the way, the depths of their nodes would add up on the stack.
-  if (file.depth > 1) {
-    for (const DefId def : instanceNodes(file)) templateOf(file, *(*file.document)[def].fields);
+  if (used->depth > 1) {
+    for (const std::shared_ptr<Configuration>& inner : used->inner) templateOf(*used, {inner});
   }
-  return file.composed = file.isModel ? composeModel(file) : composePrefab(*this, file);
+  return used->composed = used->file->isModel ? composeModel(*used->file) : composePrefab(*this, *used);
+}
+
+std::shared_ptr<const Template> Library::templateOf(SourceFile& user, DefId def) {
+  const NodeSite site = siteOf(standard(user), def);
+  const std::shared_ptr<const Fields>& fields = user.document->fields(def);
+  // Finding it looks at each of the node's overrides, if one of them restructures it.
+  if (!fields->instance || !fields->instance->restructures)
+    return templateOf(site.in, instancingOf(*this, site));
+  auto& [knownFor, known] = site.in.ofNodes[def];
+  Instancing instancing{knownFor == fields ? known.lock() : nullptr};
+  if (!instancing.configuration || !instancing.configuration->measured)
+    instancing = instancingOf(*this, site);
+  knownFor = fields;
+  known = instancing.configuration;
+  return templateOf(site.in, instancing);
+}
+
+bool Library::isComposed(const SourceFile& file) {
+  bool composed = false;
+  forEachConfiguration(file, [&](const Configuration& each) { composed = composed || each.composed; });
+  return composed;
 }
 
 std::string Library::chainTo(SourceFile& from, const SourceFile& to,
                              std::unordered_set<const SourceFile*>& seen) {
   if (&from == &to) return to.path;
-  if (!seen.insert(&from).second || from.isModel) return "";
-  for (const DefId def : instanceNodes(from)) {
-    const Fields& node = *(*from.document)[def].fields;
-    const std::string rest = chainTo(*link(from, node.source, node.instance->path).file, to, seen);
+  if (!seen.insert(&from).second || !from.document) return "";
+  for (const DefId def : from.document->nodesWith(Traits::kInstance)) {
+    const InstanceFields& instance = *from.document->fields(def)->instance;
+    if (instance.path.empty()) continue;
+    const std::string rest = chainTo(*link(from, instance.kind, instance.path).file, to, seen);
     if (!rest.empty()) return from.path + " -> " + rest;
   }
   return "";
@@ -302,7 +314,7 @@ std::string Library::chainTo(SourceFile& from, const SourceFile& to,
 
 SourceFile& Library::retried(const SourceFile& user, Source source, const std::string& written) {
   SourceFile& named = file(pathBeside(user.document->path(), written), source == Source::Model);
-  if (named.failure && named.users.empty() && reread(named)) named.measured = false;
+  if (named.failure && named.users.empty() && reread(named)) forgetConfigurations(named);
   return named;
 }
 
@@ -318,19 +330,15 @@ std::vector<SourceFile*> Library::documents() const {
 
 Result<> Library::admit(SourceFile& user, Source source, const std::string& written) {
   SourceFile& named = retried(user, source, written);
-  measure(named);
+  load(named);
   SourceFile& inner = named.failure ? movedFile(named) : named;
-  measure(inner);
+  measure(nullptr, standard(inner));
   std::unordered_set<const SourceFile*> seen;
   if (const std::string chain = chainTo(inner, user, seen); !chain.empty()) {
     return fail("prefab-cycle", fmt::format("a prefab cannot contain itself: {} -> {}", user.path, chain),
                 {user.path});
   }
-  if (inner.failure) return fail(*inner.failure);
-  if (inner.excess) return fail(*inner.excess);
-  if (!inner.isModel && inner.depth >= kMaxPrefabDepth) return tooDeep({user.path});
-  if (user.nodeCount + inner.nodeCount > kMaxNodes) return tooManyNodes({user.path});
-  return checkMemoryToCompose(inner, assets_.memoryBudget(), inner.composed ? 0 : inner.nodeCount);
+  return checkRoomIn(user, standard(inner));
 }
 
 std::vector<SourceFile*> Library::reachable(std::span<SourceFile* const> roots) {
@@ -342,7 +350,14 @@ std::vector<SourceFile*> Library::reachable(std::span<SourceFile* const> roots) 
   std::ranges::for_each(roots, add);
   for (std::size_t i = 0; i < files.size(); ++i) {  // NOLINT(modernize-loop-convert): the list grows.
     SourceFile& user = *files[i];
-    for (const DefId def : distinctUsesOf(user)) add(use(user, *user.document->fields(def)).file);
+    for (const std::shared_ptr<const InstanceFields>& instance : distinctUsesOf(user))
+      add(&used(user, *instance));
+    if (!user.document || user.document->file().version < 2) continue;
+    Configuration& configuration = standard(user);
+    measure(nullptr, configuration);
+    std::vector<SourceFile*> computed(configuration.computedUses.begin(), configuration.computedUses.end());
+    std::ranges::sort(computed, {}, &SourceFile::path);
+    std::ranges::for_each(computed, add);
   }
   return files;
 }
@@ -362,33 +377,39 @@ std::vector<SourceFile*> Library::invalidate(std::span<SourceFile* const> change
   }
   for (std::size_t i = 0; i < files.size(); ++i) {  // NOLINT(modernize-loop-convert): the list grows.
     SourceFile& file = *files[i];
-    file.measured = false;
-    file.composed.reset();
+    forgetConfigurations(file);
     std::ranges::for_each(file.users, add);
-    if (!anew) continue;
-    for (auto& entry : file.uses[1]) entry.second.cycle.clear();
   }
-  if (anew) std::ranges::for_each(scenes, [&](SourceFile* scene) { measure(*scene); });
+  if (anew) std::ranges::for_each(scenes, [&](SourceFile* scene) { measure(nullptr, standard(*scene)); });
   return files;
 }
 
-void Library::release(SourceFile& file) {
-  if (file.composed.use_count() != 1) return;
-  file.composed.reset();
+bool Library::release(SourceFile& file) {
+  bool released = false;
+  forEachConfiguration(file, [&](Configuration& each) {
+    if (each.composed.use_count() != 1) return;
+    each.composed.reset();
+    released = true;
+  });
+  if (!released) return false;
   if (file.isModel) {
     file.model.reset();
-    // A measured file has only measured files below it.
+    // A measured configuration has only measured ones below it.
     std::vector<SourceFile*> pending{&file};
     while (!pending.empty()) {
       SourceFile* next = pending.back();
       pending.pop_back();
-      if (std::exchange(next->measured, false))
-        pending.insert(pending.end(), next->users.begin(), next->users.end());
+      bool wasMeasured = false;
+      forEachConfiguration(*next, [&](Configuration& each) {
+        wasMeasured = std::exchange(each.measured, false) || wasMeasured;
+      });
+      if (wasMeasured) pending.insert(pending.end(), next->users.begin(), next->users.end());
     }
   }
   for (const auto& uses : file.uses) {
     for (const auto& entry : uses) release(*entry.second.file);
   }
+  return true;
 }
 
 void Library::keepOnly(std::span<SourceFile* const> roots) {
@@ -400,17 +421,27 @@ void Library::keepOnly(std::span<SourceFile* const> roots) {
       std::erase_if(uses, [&](const auto& entry) { return !kept.contains(entry.second.file); });
     }
   }
+  const auto isKept = [&](const SourceFile* file) { return kept.contains(file); };
+  for (auto& files : files_) {
+    for (const auto& entry : files) {
+      SourceFile& file = *entry.second;
+      if (!isKept(&file) || (file.standard && !std::ranges::all_of(file.standard->computedUses, isKept)))
+        forgetConfigurations(file);
+    }
+  }
+  dropConfigurations([&](const auto& each) {
+    const auto swapsInLostFile = [&](const auto& routed) {
+      return std::ranges::any_of(
+          routed.second, [&](const RoutedOverride& o) { return o.swapped != nullptr && !isKept(o.swapped); });
+    };
+    return !std::ranges::all_of(each->computedUses, isKept) ||
+           std::ranges::any_of(each->routes->byNode, swapsInLostFile);
+  });
   for (auto& files : files_) {
     std::erase_if(files, [&](const auto& entry) { return !kept.contains(entry.second.get()); });
   }
   materials_.clear();
   assets_.collect();
-}
-
-const Result<Value>& Library::evaluate(const std::string& source) {
-  const auto [entry, isNew] = expressions_.try_emplace(source);
-  if (isNew && evaluator_) entry->second = evaluator_(source);
-  return entry->second;
 }
 
 const Library::BaseMaterial& Library::baseMaterial(const FileField& base) {

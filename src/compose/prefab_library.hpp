@@ -14,20 +14,22 @@
 #include <vector>
 
 #include "assets/assets.hpp"
+#include "compose/configuration.hpp"
 #include "compose/template.hpp"
 
 namespace diorama {
 
 inline constexpr std::size_t kMaxNodes = 50'000'000;
 inline constexpr int kMaxPrefabDepth = 64;
+/// Of all files together, apart from their standard ones.
+inline constexpr std::size_t kMaxConfigurations = 20'000;
 
 /// A scene file, used as a scene, a prefab or both; or a model.
 struct SourceFile {
   /// What one `prefab` or `model` path of this file leads to.
   struct Use {
     SourceFile* file = nullptr;
-    /// Describes the chain of files if this use would close a cycle; otherwise empty.
-    std::string cycle;
+
     /// Whether the file was missing and has already been looked up in the records of moves.
     bool sought = false;
   };
@@ -35,8 +37,8 @@ struct SourceFile {
   struct PartIds {
     struct OfNode {
       PartId own = 0;
-      const SourceFile* source = nullptr;
-      std::vector<PartId> inner;
+      /// For each file that the node has been an instance of: the ids here, by the ids there.
+      std::map<const SourceFile*, std::vector<PartId>> inner;
     };
     std::vector<OfNode> nodes;
     std::unordered_map<std::string, PartId> modelParts;
@@ -61,35 +63,40 @@ struct SourceFile {
   /// The cache of `addressUsesNaming` in the edit layer.
   mutable std::shared_ptr<struct AddressUseIndex> addressUseIndex;
 
-  // The members from here on are private to the Library.
-  std::shared_ptr<const Template> composed;
+  // The members from here on are private to composition.
+  /// Null until it is asked for, and again once the file or one that it uses has changed.
+  std::shared_ptr<Configuration> standard;
+  /// The other configurations, by their keys.
+  std::unordered_map<std::string, std::shared_ptr<Configuration>> configurations;
+  /// The parameters that are known to decide the file's structure.
+  std::set<std::string> structural;
+  /// Whether those that its own text shows are among them yet.
+  bool knowsOwnStructure = false;
   PartIds ids;
   /// The files that this one uses, by the path as written: models in the first map, prefabs in the second.
   std::array<std::map<std::string, Use, std::less<>>, 2> uses;
   std::unordered_set<SourceFile*> users;
-  /// One prefab or model node for each distinct path, valid while Document::version equals `distinctUsesAt`.
-  std::vector<DefId> distinctUses;
+  /// Each distinct `prefab` or `model` that the text spells out, valid while Document::version equals
+  /// `distinctUsesAt`.
+  std::vector<std::shared_ptr<const InstanceFields>> distinctUses;
   std::optional<std::uint64_t> distinctUsesAt;
-  bool measured = false;
+  /// That of the standard configuration when it was last measured.
   std::size_t nodeCount = 0;
-  int depth = 0;
-  /// The error, if the file exceeds the limit on nodes or on prefab depth.
-  std::optional<Error> excess;
 };
-
-/// Computes the value of a `$expr`.
-using Evaluator = std::function<Result<Value>(const std::string& source)>;
 
 class Library {
  public:
   Library(std::shared_ptr<const FileSource> files, std::string project, std::size_t memoryBudget);
 
   Assets& assets() { return assets_; }
+  Expressions& expressions() { return expressions_; }
   /// The files that have a document, whether or not a scene still uses them, in no set order.
   std::vector<SourceFile*> documents() const;
   /// Reads a scene, unless it is open already, and all that it uses, and checks the limits.
-  Result<SourceFile*> open(const std::string& path);
-  Result<SourceFile*> openText(std::string text, const std::string& path);
+  Result<SourceFile*> open(const std::string& path, const Value& args = {});
+  Result<SourceFile*> openText(std::string text, const std::string& path, const Value& args = {});
+  /// Whether any of the file's configurations has a template.
+  static bool isComposed(const SourceFile& file);
   /// The scene file or model that is open under this path, or null.
   SourceFile* find(const std::string& path, bool model = false) const;
   /// Makes `path` the name that the scene file's relative paths start from, unless it already has a name.
@@ -101,11 +108,24 @@ class Library {
   /// `roots` and every file that they currently use, each once, with users before the files that they use.
   std::vector<SourceFile*> reachable(std::span<SourceFile* const> roots);
 
-  /// What the path of `node`, a prefab or model node of `user`, leads to.
-  const SourceFile::Use& use(SourceFile& user, const Fields& node);
-  /// The template of a prefab or model node. Null if its file did not load, closes a cycle or exceeds a
-  /// limit.
-  std::shared_ptr<const Template> templateOf(SourceFile& user, const Fields& node);
+  /// The file that a `prefab` or `model` path of `user` leads to. It has been read, or has a failure.
+  SourceFile& used(SourceFile& user, const InstanceFields& instance);
+  /// The file as an instance has it that gives no arguments. The reference lasts until `invalidate`.
+  Configuration& standard(SourceFile& file);
+  /// The configuration with these structural arguments, which have been checked, and restructurings.
+  std::shared_ptr<Configuration> configuration(SourceFile& file, const Value& given,
+                                               std::span<const Restructuring> restructurings);
+  /// Counts the nodes of `used` and of all below it, and cuts the cycles. `user` may be null.
+  void measure(Configuration* user, Configuration& used);
+  /// Fails with `limit` if a measured configuration has too many nodes, or needs too much memory. With
+  /// `composed` it will have a template itself, as an opened scene does not.
+  Result<> checkLimits(const Configuration& configuration, bool composed);
+  /// Checks that `user` may gain an instance of this measured configuration.
+  Result<> checkRoomIn(const SourceFile& user, const Configuration& used);
+  /// The template for a node of `user`. Null if its file did not load, closes a cycle or exceeds a limit.
+  std::shared_ptr<const Template> templateOf(const Configuration& user, const Instancing& instancing);
+  /// The same for a node as the standard configuration of its file has it.
+  std::shared_ptr<const Template> templateOf(SourceFile& user, DefId def);
   /// Checks that `user` may start to use the file at this written path. Fails with `prefab-cycle`, `limit`,
   /// or the error that keeps the file from loading.
   Result<> admit(SourceFile& user, Source source, const std::string& written);
@@ -121,14 +141,11 @@ class Library {
   std::vector<SourceFile*> invalidate(std::span<SourceFile* const> changed,
                                       std::span<SourceFile* const> scenes);
   bool hasCycles() const { return hasCycles_; }
-  /// Frees a file's template and assets, if nothing else holds them.
-  void release(SourceFile& file);
+  /// Frees a file's templates and assets, if nothing else holds them. Returns whether it freed any.
+  bool release(SourceFile& file);
   /// Forgets every file, edits included, that `roots` do not use.
   void keepOnly(std::span<SourceFile* const> roots);
 
-  /// Without an evaluator a `$expr` is null. Set it before anything is loaded.
-  void setEvaluator(Evaluator evaluator) { evaluator_ = std::move(evaluator); }
-  const Result<Value>& evaluate(const std::string& source);
   /// The keys of a `material.base` file, merged over those of its own base.
   const Result<Fields>& materialFile(const FileField& base) { return baseMaterial(base).fields; }
   /// A key there that is ignored, because it is newer than the scene that names the file; else null.
@@ -137,7 +154,7 @@ class Library {
   auto materialPaths() const { return std::views::keys(materialVersions_); }
   /// The newest version of the format that a material file was read in; nothing for any other file.
   std::optional<int> materialVersion(const std::string& path) const;
-  bool hasEvaluator() const { return static_cast<bool>(evaluator_); }
+
   /// Drops the cached image, buffer or material file, so that its next use reads it again.
   void forgetAsset(const std::string& path);
 
@@ -149,9 +166,14 @@ class Library {
 
   SourceFile& file(const std::string& path, bool model);
   Result<> read(SourceFile& file);
-  void measure(SourceFile& file);
+  /// Reads the file, unless that has been tried.
+  void load(SourceFile& file);
+  void count(Configuration& configuration);
+  void forgetConfigurations(SourceFile& file);
+  /// Drops those that are not standard and for which `goes` holds.
+  void dropConfigurations(const std::function<bool(const std::shared_ptr<Configuration>&)>& goes);
   SourceFile::Use& link(SourceFile& user, Source source, const std::string& written);
-  void measureUse(SourceFile& user, SourceFile::Use& use);
+
   SourceFile& movedFile(SourceFile& missing);
   void preloadModels(SourceFile& file, std::span<const DefId> nodes);
   std::string chainTo(SourceFile& from, const SourceFile& to, std::unordered_set<const SourceFile*>& seen);
@@ -164,11 +186,13 @@ class Library {
 
   Assets assets_;
   std::array<std::unordered_map<std::string, std::unique_ptr<SourceFile>>, 2> files_;
-  /// The files being measured, outermost first.
-  std::vector<SourceFile*> stack_;
+  /// The configurations being measured, outermost first.
+  std::vector<Configuration*> stack_;
+  /// How many there are that are not standard, and the count at which the unused ones are next dropped.
+  std::size_t configurationCount_ = 0;
+  std::size_t configurationsToPrune_ = 0;
   bool hasCycles_ = false;
-  Evaluator evaluator_;
-  std::unordered_map<std::string, Result<Value>> expressions_;
+  Expressions expressions_;
   /// The parsed material files, by path and by the format version that they were read with.
   std::map<std::pair<std::string, int>, BaseMaterial> materials_;
   /// For each material file, the newest version of the format that it was read in.

@@ -111,10 +111,12 @@ void findRigs(Template& result) {
   for (PartIndex part = 0; part < result.size(); ++part) {
     const PartInfo& info = result.info[part];
     if (info.modelNode == nullptr || (info.model->skins.empty() && info.model->clips.empty())) continue;
-    // A model's parts stand in the order of its nodes, whatever was added among them.
+
     Rig& rig = rigs.try_emplace(info.owner, Rig{info.owner, info.model}).first->second;
-    if (isDeformable(*info.modelNode)) rig.deformable.push_back(static_cast<int>(rig.parts.size()));
-    rig.parts.push_back(part);
+    const auto node = static_cast<int>(info.modelNode - info.model->nodes.data());
+    if (isDeformable(*info.modelNode)) rig.deformable.push_back(node);
+    rig.parts.resize(info.model->nodes.size());
+    rig.parts[node] = part;
   }
   for (auto& [owner, rig] : rigs) result.rigs.push_back(std::move(rig));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <memory_resource>
 #include <mutex>
@@ -12,6 +13,7 @@
 
 #include "assets/model.hpp"
 #include "compose/part.hpp"
+#include "compose/routes.hpp"
 #include "document/document.hpp"
 
 namespace diorama {
@@ -20,6 +22,8 @@ struct SourceFile;
 class Library;
 class PartTree;
 struct Poses;
+struct ComposedNode;
+struct NodeSite;
 
 /// An index into one Template's lists. It is not stable: a recomposed template numbers its parts again.
 using PartIndex = std::int32_t;
@@ -34,11 +38,14 @@ using PartId = std::uint32_t;
 struct PartInfo {
   PartId id = 0;
   PartIndex parent = kInstanceItself;
+  /// The parent that it would have if no override had moved it. A model's materials pass down these links.
+  PartIndex home = kInstanceItself;
   /// One past the index of the part's last descendant.
   PartIndex end = 0;
   /// The prefab or model node whose file defines this part.
   PartIndex owner = kInstanceItself;
-  /// The node of the template's own file that this part is or belongs to; kNoDef in a model's template.
+  /// The node of the template's own file that this part is or belongs to; kNoDef in a model's template. The
+  /// parts of a base belong to the root.
   DefId def = kNoDef;
   /// The part's index in the template of `def`, or kInstanceItself if the part is `def`.
   PartIndex inner = kInstanceItself;
@@ -69,6 +76,7 @@ std::uint64_t newTemplateSerial();
 struct Template {
   /// A node of the template's own file.
   struct Entry {
+    /// kInstanceItself for the root.
     PartIndex index = kNoPart;
     /// Null unless it is a prefab or model node that loaded.
     std::shared_ptr<const Template> source;
@@ -88,6 +96,24 @@ struct Template {
   /// For a model's template: the model, and its parts by `PARENT-INDEX/SEGMENT`.
   std::shared_ptr<const Model> model;
   std::unordered_map<std::string, PartIndex> modelParts;
+
+  /// What its instances are before their own fields, with the transform; null if the file says nothing of
+  /// that.
+  std::shared_ptr<const Fields> root;
+  /// The overrides that its configuration laid over the file's nodes. Null for a model.
+  std::shared_ptr<const Routes> routes;
+  /// The arguments that it was composed with, and those of each nested instance that has parameters.
+  SharedArguments arguments = noArguments();
+  std::map<PartIndex, SharedArguments> nestedArguments;
+  /// The parts to which other arguments may give other values.
+  std::vector<PartIndex> bound;
+  /// The first few computed values that failed while it was composed.
+  Diagnostics failures;
+  /// The `parent` overrides of its own file that would have put a part below itself: the part, and the
+  /// address.
+  std::vector<std::pair<PartIndex, std::string>> loops;
+  /// Whether any part's `parent` is not its `home`.
+  bool hasMoves = false;
 
   /// The parts that have a look, and those with tags, components, a light, a camera or a factory.
   std::vector<PartIndex> drawn;
@@ -145,8 +171,8 @@ class Instance {
   /// The instance's own copy of a part, made on first use. The reference is valid until the next call of
   /// `edit`.
   Part& edit(PartIndex index);
-  /// Applies the overrides and the material of `node`, a prefab or model node of `file`, to the parts.
-  void applyOverrides(Library& library, const SourceFile& file, const Fields& node);
+  /// Applies the node's overrides, arguments and material to the parts. Their `parent`s go to `node.moves`.
+  void applyOverrides(Library& library, const NodeSite& site, ComposedNode& node);
   /// Applies resolved fields to one part. Call `spread` afterwards if its transform or switches changed, and
   /// `repaint` if its mesh or material did.
   void overlay(PartIndex index, const Fields& fields);
@@ -160,10 +186,28 @@ class Instance {
   /// Transforms from the part's space to its parent's.
   Affine localMatrix(PartIndex index) const;
 
+  /// What stands in for the parent of a part that has been moved under a node outside the template.
+  struct Anchor {
+    /// Transforms from that node's space to the instance's.
+    Affine matrix;
+    /// That node's Flags in force, with Flags::kDetached.
+    std::uint16_t flags = 0;
+
+    bool operator==(const Anchor&) const = default;
+  };
+  /// By part; null when there are none. `spread` follows them.
+  std::unique_ptr<std::map<PartIndex, Anchor>> anchors;
   /// Null until a clip is shown; see compose/rig.hpp.
   std::shared_ptr<Poses> poses;
 
  private:
+  /// The parts that need `spread` and `repaint` once all overrides are applied.
+  struct Pending {
+    std::vector<PartIndex> toSpread;
+    std::vector<PartIndex> toRepaint;
+  };
+  void applyArguments(Library& library, const NodeSite& site, const ComposedNode& node, Pending& pending);
+
   std::shared_ptr<const Template> source_;
   std::shared_ptr<std::pmr::memory_resource> memory_;
   std::pmr::vector<std::uint32_t> ownNumbers_;

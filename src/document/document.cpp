@@ -43,22 +43,41 @@ void dropChildMaps(Value& fields) {
   for (Value::Member& member : overrides->editMembers()) dropChildMaps(member.second);
 }
 
+void dropChoiceChildMaps(Value& variants) {
+  for (Value::Member& set : variants.editMembers()) {
+    for (Value::Member& choice : set.second.editMembers()) {
+      for (Value::Member& override : choice.second.editMembers()) dropChildMaps(override.second);
+    }
+  }
+}
+
 /// The members of a valid entry's value, without the nodes below it.
-Value valueOfEntry(const Entry& entry, bool isFile, bool withTransform) {
+Value valueOfEntry(const Entry& entry, bool isFile, bool withTransform, int version) {
   Value fields;
   Value::Object& members = fields.editMembers();
   members.reserve(withTransform ? 4 : 2);
   Scanner scanner(entry.text, entry.valueAt());
   scanner.members([&](std::string_view name, std::size_t) {
-    if (name == (isFile ? "nodes" : "children") || (!withTransform && !isFile && isTransformField(name)))
-      return scanner.skip();
+    const bool isNodes = isFile ? name == "nodes" || (name == "root" && version > 1) : name == "children";
+    if (isNodes || (!withTransform && !isFile && isTransformField(name))) return scanner.skip();
     members.emplace_back(name, scanner.value());
   });
   if (!isFile && !entry.childrenGaps().empty()) dropChildMaps(fields);
+  if (Value* variants = isFile && version > 1 ? fields.find("variants") : nullptr)
+    dropChoiceChildMaps(*variants);
   return fields;
 }
 
 }  // namespace
+
+std::pair<const VariantSet*, const VariantChoice*> FileFields::choiceOf(std::size_t override) const {
+  for (const VariantSet& set : variants) {
+    for (const VariantChoice& choice : set.choices) {
+      if (override < choice.end) return {&set, &choice};
+    }
+  }
+  return {};
+}
 
 Document::Document() : text_(std::make_unique<Text>()) {}
 Document::~Document() = default;
@@ -103,6 +122,11 @@ const FileFields& Document::file() const { return text_->file->fields; }
 const FileState& Document::state() const { return *text_->file; }
 std::uint64_t Document::version() const { return text_->version; }
 DefId Document::find(std::string_view key) const { return text_->keys.find(key, nodes_); }
+
+bool Document::hasBase() const {
+  const DefId def = root();
+  return def != kNoDef && fields(def)->instance;
+}
 
 Entry Document::entry(DefId id) const {
   if (!nodes_.copiesEntry(id)) return nodes_.entry(id);
@@ -180,7 +204,7 @@ const Value* Document::givenValue(DefId id) const {
 
 Value Document::ownValue(DefId id, bool withTransform) const {
   const Value* const given = givenValue(id);
-  if (given == nullptr) return valueOfEntry(nodes_.entry(id), id == kFileDef, withTransform);
+  if (given == nullptr) return valueOfEntry(nodes_.entry(id), id == kFileDef, withTransform, file().version);
   Value fields = Value::Object{};
   if (id == kFileDef) return fields;
   for (const Value::Member& member : given->members()) {

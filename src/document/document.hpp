@@ -20,7 +20,23 @@ namespace diorama {
 /// Object keys, leading down from a node: {"overrides", "lamp3/arm", "position"}.
 using FieldPath = std::vector<std::string>;
 
-/// The top level of a file, apart from `nodes`.
+/// The key, in a choice of a variant set, that lists the choice's former names.
+inline constexpr std::string_view kFormerChoicesKey = "__was";
+
+struct VariantChoice {
+  std::string name;
+  std::vector<std::string> was;
+  /// Its range in FileFields::choiceOverrides.
+  std::size_t begin = 0;
+  std::size_t end = 0;
+};
+
+struct VariantSet {
+  std::string name;
+  std::vector<VariantChoice> choices;
+};
+
+/// The top level of a file, apart from `nodes` and `root`.
 struct FileFields {
   /// Of the format. A file that gives none has version 1.
   int version = 1;
@@ -29,12 +45,21 @@ struct FileFields {
   /// Component type and Lua file, as written.
   std::vector<std::pair<std::string, std::string>> scripts;
   std::string guid;
+  /// As written; null when absent.
+  Value params;
+  std::vector<VariantSet> variants;
+  /// The overrides of all choices, in the order of the text. Their addresses start at the file's top level.
+  std::vector<Override> choiceOverrides;
+
+  /// The set and the choice that hold an override.
+  std::pair<const VariantSet*, const VariantChoice*> choiceOf(std::size_t override) const;
 };
 
 /// Where a node goes.
 struct Place {
   DefId parent = kFileDef;
   /// The address, as written, of the parent's override whose `children` take it; "" for its own.
+  /// Below kFileDef it is `SET/CHOICE/ADDRESS`, for an override in a choice of a variant set.
   std::string holder;
   /// The sibling that follows it; kNoDef for the end.
   DefId before = kNoDef;
@@ -83,6 +108,10 @@ class Document {
   Transform transform(DefId id) const { return nodes_.transform(id); }
   /// kNoDef when no live node has this key.
   DefId find(std::string_view key) const;
+  /// The file's `root`, whose key is kRootKey; kNoDef when it has none.
+  DefId root() const { return file().version > 1 ? find(kRootKey) : kNoDef; }
+  /// Whether the root has a `prefab` or a `model`, whose parts then have addresses of this file.
+  bool hasBase() const;
   /// The live node that lists `key` in `was`, or kNoDef.
   DefId findFormer(std::string_view key) const;
   /// All the live nodes that list this in `was`, ordered by their keys.
@@ -102,7 +131,7 @@ class Document {
   std::size_t liveNodes() const;
 
   /// The node's own fields as written, with no `children`, neither its own nor its overrides'.
-  /// For kFileDef, the top level without `nodes`.
+  /// For kFileDef, the top level without `nodes` and `root`.
   Value value(DefId id) const;
   /// The same without the transform. It is made once for all the nodes that share their `fields`, and lives
   /// as long as those do.
@@ -130,7 +159,7 @@ class Document {
 
   // A splice that would make the file invalid fails and changes nothing.
 
-  /// Makes the objects on the way. It does not reach into `children`: nodes have the calls below.
+  /// Makes the objects on the way. It does not reach into `children` or `root`: nodes have the calls below.
   Result<> set(DefId id, const FieldPath& path, const Value& value);
   /// Also drops the objects that this leaves empty, but the first `keep` segments of the path stay.
   /// Dropping an override removes the nodes that it adds. A missing field is no error.
@@ -139,6 +168,9 @@ class Document {
   Result<> renameField(DefId id, const FieldPath& path, std::string_view name);
   /// Several changes to the node's own text, checked once after the last.
   Result<> editFields(DefId id, const std::function<Result<>(FieldSplices&)>& edit);
+  /// With kRootKey and the top level, this and `insertText` give the file a `root`. A child of the root goes
+  /// to
+  /// the top level, here and in `move`.
   Result<DefId> insert(const Place& place, std::string_view key, const Value& node);
   /// Inserts nodes under many parts of one instance in one splice, and returns the id of each. A node whose
   /// override has `children` already is left out, and its id is kNoDef.

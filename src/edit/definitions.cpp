@@ -47,7 +47,7 @@ Result<> spliceDifferences(FieldSplices& splices, const FieldPath& at, const Val
 void visitMentions(Value& object, const MentionVisitor& visit, int version, FieldList rows) {
   visitLinks(object, rows, version, [&](const Link& link, Value& value) {
     std::string text = value.asString();
-    if (text.empty() || (link.field != nullptr && !link.field->namesFile(text))) return;
+    if (text.empty() || (link.file && link.field != nullptr && !link.field->namesFile(text))) return;
     const Mention kind = !link.file                      ? Mention::Ref
                          : link.file == FileRole::Prefab ? Mention::Prefab
                          : link.file == FileRole::Model  ? Mention::Model
@@ -79,7 +79,7 @@ Result<> rewriteMentions(Document& document, const MentionVisitor& visit) {
 }
 
 bool mayHoldRefs(const Fields& fields) {
-  bool found = false;
+  bool found = (fields.set & Fields::kParent) != 0;
   walkFormsOf(fields, nullptr, [&](const Value& form) { found = found || form.find("$ref") != nullptr; });
   if (found) return true;
   return fields.instance && std::ranges::any_of(fields.instance->overrides, [](const Override& over) {

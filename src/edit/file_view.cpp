@@ -1,15 +1,12 @@
 #include "edit/file_view.hpp"
 
+#include <ranges>
+
+#include "compose/composed_node.hpp"
 #include "compose/overrides/override_index.hpp"
 #include "edit/definitions.hpp"
 
 namespace diorama {
-
-DefinitionSite definitionSiteOf(const Template& source, PartIndex index) {
-  const PartInfo& info = source.info[index];
-  if (info.def == kNoDef || info.inner == kInstanceItself) return {source.file, info.def};
-  return definitionSiteOf(*source.entries[info.def].source, info.inner);
-}
 
 bool overrideTakesEffect(const FileView& view, Target part, std::string_view field) {
   return overrideCanSet(view.innerFields(part), view.definitionSite(part).def == kNoDef, field);
@@ -17,7 +14,7 @@ bool overrideTakesEffect(const FileView& view, Target part, std::string_view fie
 
 const Template* FileView::templateOf(DefId def) const {
   if (def == kFileDef || !document()[def].fields->instance) return nullptr;
-  return library_->templateOf(*file_, *document()[def].fields).get();
+  return library_->templateOf(*file_, def).get();
 }
 
 template <class FindPart>
@@ -53,14 +50,21 @@ FileView FileView::forOverrides() const {
 }
 
 std::string FileView::address(Target target) const {
-  const std::string key(document()[target.def].key);
-  return isPart(target) ? key + "/" + partAddress(*templateOf(target.def), target.part) : key;
+  std::string key(document()[target.def].key);
+  if (!isPart(target)) return key;
+  std::string part = partAddress(*templateOf(target.def), target.part);
+  return readsOverrides_ ? key + "/" + part : addressThrough(document(), target.def, std::move(part));
 }
 
 Target FileView::parent(Target target) const {
   if (isPart(target)) return {target.def, templateOf(target.def)->info[target.part].parent};
   const Definition& node = document()[target.def];
   if (node.holder < 0) return {node.parent};
+  if (node.parent == kFileDef) {
+    if (library_->standard(*file_).routes->leavesOut(document(), target.def)) return {};
+    const std::string& address = document().file().choiceOverrides[node.holder].address;
+    return address == kRootKey ? Target{kFileDef} : FileView(*library_, *file_).resolve(address);
+  }
   const Template* source = templateOf(node.parent);
   const PartIndex part = source != nullptr ? resolvePart(*source, holderOf(document(), target.def)) : kNoPart;
   return part == kNoPart ? Target{} : Target{node.parent, part};
@@ -74,6 +78,42 @@ DefinitionSite FileView::definitionSite(Target target) const {
 const Fields& FileView::innerFields(Target target) const {
   return isPart(target) ? *templateOf(target.def)->parts[target.part].state.fields
                         : *document()[target.def].fields;
+}
+
+const Fields* FileView::inheritedFields(Target target) const {
+  if (isPart(target)) return &innerFields(target);
+  const Template* source = templateOf(target.def);
+  return source != nullptr ? source->root.get() : nullptr;
+}
+
+Transform FileView::inheritedTransform(Target target) const {
+  if (isPart(target)) return templateOf(target.def)->parts[target.part].local;
+  const Fields* root = inheritedFields(target);
+  return root != nullptr ? root->transform : Transform{};
+}
+
+Transform FileView::transform(Target target) const {
+  if (isPart(target)) return composedInstance(*library_, *file_, target.def)[target.part].local;
+  return composeNodeOver(*library_, siteOf(library_->standard(*file_), target.def), inheritedFields(target))
+      .transform;
+}
+
+FieldPath FileView::choiceSetting(Target target, std::span<const std::string> field) const {
+  if (target.def == kFileDef || document().file().choiceOverrides.empty()) return {};
+  for (const RoutedOverride& override :
+       library_->standard(*file_).routes->to(target.def) | std::views::reverse) {
+    if (override.address.empty()
+            ? isPart(target)
+            : !isPart(target) || resolvePart(*templateOf(target.def), override.address) != target.part)
+      continue;
+    OverrideText text = overrideText(*file_, kFileDef, override.layer.override);
+    if (text.fields.find(rivalOf(field[0])) != nullptr) return std::move(text.at);
+    for (std::size_t depth = 1; depth <= field.size(); ++depth) {
+      const Value* value = valueAt(text.fields, field.first(depth));
+      if (value != nullptr && (depth == field.size() || !isMergeable(*value))) return std::move(text.at);
+    }
+  }
+  return {};
 }
 
 std::vector<std::string> FileView::overridesOf(Target part) const {
@@ -104,6 +144,14 @@ bool FileView::leftOut(Target target, const RemovedTest& removed) const {
     if (!isPart(target)) continue;
     const bool inside = (templateOf(target.def)->parts[target.part].state.on & Fields::kRemoved) != 0;
     if ((removed ? removed(target) : removedHere(target)).value_or(inside)) return true;
+    // A part that this file moves does not go with its former parent.
+    const InstanceFields& instance = *document().fields(target.def)->instance;
+    const auto moves = [&](std::size_t index) {
+      return (instance.overrides[index].fields->set & Fields::kParent) != 0;
+    };
+    if (instance.restructures &&
+        std::ranges::any_of(overridesOfPart(*file_, target.def, *templateOf(target.def), target.part), moves))
+      return false;
   }
   return !target;
 }
@@ -112,6 +160,7 @@ std::vector<DefId> FileView::childrenOf(Target parent, std::size_t limit) const 
   std::vector<DefId> children;
   const Document& text = document();
   for (DefId id = text[parent.def].firstChild; id != kNoDef && children.size() < limit; id = text[id].next) {
+    if (parent.def == kFileDef && text[id].holder != -1) continue;
     const Target holder = text[id].holder < 0 ? Target{parent.def} : this->parent({id});
     if (holder && holder.part == parent.part) children.push_back(id);
   }
@@ -126,13 +175,10 @@ Place FileView::placeUnder(Target parent, DefId before) const {
 Affine FileView::matrix(Target target) const {
   Affine product;
   while (target && target.def != kFileDef) {
-    const Fields& fields = *document()[target.def].fields;
-    if (isPart(target)) {
-      Instance instance(library_->templateOf(*file_, fields));
-      instance.applyOverrides(*library_, *file_, fields);
-      product = instance[target.part].matrix * product;
-    }
-    product = toAffine(document().transform(target.def)) * product;
+    if (isPart(target))
+      product = composedInstance(*library_, *file_, target.def)[target.part].matrix * product;
+    if (target.def == document().root()) break;
+    product = toAffine(transform({target.def})) * product;
     target = parent({target.def});
   }
   return product;

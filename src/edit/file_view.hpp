@@ -15,16 +15,6 @@ namespace diorama {
 
 inline bool isPart(Target target) { return target.part != kInstanceItself; }
 
-/// Where a node is defined. For a part of a model, `def` is kNoDef.
-struct DefinitionSite {
-  SourceFile* file = nullptr;
-  DefId def = kNoDef;
-
-  bool operator==(const DefinitionSite&) const = default;
-};
-
-DefinitionSite definitionSiteOf(const Template& source, PartIndex index);
-
 class FileView {
  public:
   FileView(Library& library, SourceFile& file) : library_(&library), file_(&file) {}
@@ -45,11 +35,23 @@ class FileView {
   /// The canonical address.
   std::string address(Target target) const;
   /// The target's parent. Its `def` is kFileDef at the top level, and it is null under an override that names
-  /// nothing.
+  /// nothing. It is the parent by the definitions: a `parent` override of this file does not count.
   Target parent(Target target) const;
   DefinitionSite definitionSite(Target target) const;
   /// The target's fields before this file's overrides are applied.
   const Fields& innerFields(Target target) const;
+
+  /// What lies under this file's text for the target: a part's inner fields, or the root of an instance's
+  /// prefab.
+  /// Null for a node that inherits nothing.
+  const Fields* inheritedFields(Target target) const;
+  /// The transform that goes with those fields.
+  Transform inheritedTransform(Target target) const;
+  /// The local transform with all that this file says of the target.
+  Transform transform(Target target) const;
+  /// The path, from the file's top level, of the last override in a chosen variant that sets this field of
+  /// the target or replaces what holds it; empty if none does.
+  FieldPath choiceSetting(Target target, std::span<const std::string> field) const;
 
   /// The addresses, as written and in order, of this file's overrides for a part.
   std::vector<std::string> overridesOf(Target part) const;
@@ -66,7 +68,7 @@ class FileView {
   /// The place for a new child of `parent`: before the child `before`, or else last.
   Place placeUnder(Target parent, DefId before = kNoDef) const;
 
-  /// Transforms from the target's local space to the file's space.
+  /// Transforms from the target's local space to that of the file's top-level nodes.
   Affine matrix(Target target) const;
   Location locate(Target target) const;
 

@@ -6,6 +6,7 @@
 #include "edit/addresses/key_claims.hpp"
 #include "edit/edits/clipboard.hpp"
 #include "edit/edits/editing.hpp"
+#include "world/addresses.hpp"
 #include "world/sync.hpp"
 
 namespace diorama {
@@ -81,7 +82,10 @@ Result<SourceFile*> prefabToEdit(WorkspaceState& state, const SourceFile& scene,
 bool changesOnlyValues(const FileView& view, const Edit& edit) {
   if (edit.op == Edit::Op::Remove) return isPart(view.resolve(edit.address));
   if (edit.op != Edit::Op::Set && edit.op != Edit::Op::Unset) return false;
-  return !isNodeOnlyField(std::string_view(edit.field).substr(0, edit.field.find('.')));
+  const std::string_view key = std::string_view(edit.field).substr(0, edit.field.find('.'));
+  if (edit.address == "/") return key != "params" && key != "variants" && key != "root";
+  if (edit.address == kRootKey && view.document().root() == kNoDef) return false;
+  return !staysWithRoot(key) && key != "parent";
 }
 
 /// Makes a list of edits. It brings the world up to date only where the next edit may look at it, so a run of
@@ -257,16 +261,25 @@ std::vector<RemovedPart> Scene::removedParts(NodeId parent) const {
   if (!*this) return removed;
   WorldState& live = world().state();
   const NodeRef ref = live.find(parent);
+  const SourceFile* const own = workspace_->state().fileOf(id_);
+  const NodeRef holder = ref ? ref : live.find(world().find(kRootKey, id_));
+  for (RemovedNode& node : holder ? removedBaseNodes(live, holder) : std::vector<RemovedNode>{})
+    removed.push_back(
+        {std::move(node.address), std::move(node.name), node.by.file == own && node.by.def != kFileDef});
   const Instance* instance = live.instanceOf(ref.slot);
-  const SlotOrigin slot = originOf(live, ref.slot);
-  if (instance == nullptr || slot.origin != Origin::File) return removed;
-  const FileView view(live.library, *slot.file);
+  const Origin origin = originOf(live, ref.slot).origin;
+  if (instance == nullptr || origin == Origin::Spawned || origin == Origin::Generated) return removed;
   const Template& source = instance->source();
   const PartIndex end = ref.isPart() ? source.info[ref.part].end : source.size();
   for (PartIndex part = ref.part + 1; part < end; part = source.info[part].end) {
     if (((*instance)[part].state.on & Fields::kRemoved) == 0) continue;
-    const bool inPrefab = (source.parts[part].state.on & Fields::kRemoved) != 0;
-    removed.push_back({view.address({slot.def, part}), std::string(partName(source, part)), !inPrefab});
+    const auto removesInOtherFile = [&](const Layer& layer) {
+      return layer.file != own && valueOfLayer(layer)["removed"].asBool();
+    };
+    const bool inPrefab =
+        (source.parts[part].state.on & Fields::kRemoved) != 0 ||
+        (origin == Origin::Part && std::ranges::any_of(layersOf(live, {ref.slot, part}), removesInOtherFile));
+    removed.push_back({addressOf(live, {ref.slot, part}), std::string(partName(source, part)), !inPrefab});
   }
   return removed;
 }

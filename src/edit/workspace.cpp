@@ -102,7 +102,11 @@ World& Workspace::world() const { return state_->world; }
 
 Result<Scene> Workspace::open(const std::string& path) {
   if (Result<> whole = recoverFile(path); !whole) return fail(whole.error());
-  return world().load(path).map([this](SceneId id) {
+  return openWith(path, {});
+}
+
+Result<Scene> Workspace::openWith(const std::string& path, const Value& args) {
+  return world().loadWith(path, args).map([this](SceneId id) {
     state_->workingFolder = absolutePath(".");
     state_->disk.start(*state_);
     fetchSharedFiles(*state_);

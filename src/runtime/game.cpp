@@ -174,9 +174,11 @@ std::vector<std::string> Game::factories() const {
   return names;
 }
 
-Result<Scene> Game::open(const std::string& path) {
+Result<Scene> Game::open(const std::string& path) { return openWith(path, {}); }
+
+Result<Scene> Game::openWith(const std::string& path, const Value& args) {
   const RunningScope scope(*state_, "open");
-  return bringToLife(*state_, state_->workspace.open(path));
+  return bringToLife(*state_, state_->workspace.openWith(path, args));
 }
 
 Result<Scene> Game::create(const std::string& path, std::string text) {

@@ -71,11 +71,16 @@ void pushExpressionScope(lua_State* L) {
   }
 }
 
-Result<Value> evaluate(Sandbox& sandbox, const std::string& source) {
+Result<Value> evaluate(Sandbox& sandbox, const std::string& source, const Value& names) {
   try {
     Sandbox::Stack stack(sandbox);
     stack.compile("return " + source);
     pushExpressionScope(stack.L);
+    for (const auto& [name, value] : names.members()) {
+      pushValue(stack.L, value);
+      setMember(stack.L, -2, name);
+    }
+
     lua_setupvalue(stack.L, -2, 1);
     Call call{.purpose = source};
     stack.run(call, 0);
@@ -122,10 +127,11 @@ Location placeOfFunction(lua_State* L, int index) {
 void enableLua(Game& game, const LuaLimits& limits) {
   game.state().scripts.setHost(std::make_unique<lua::Host>(game, limits));
   // A scene without expressions pays for no Lua state.
-  game.world().state().library.setEvaluator(
-      [limits, sandbox = std::shared_ptr<lua::Sandbox>()](const std::string& source) mutable {
+  game.world().state().library.expressions().setEvaluator(
+      [limits, sandbox = std::shared_ptr<lua::Sandbox>()](const std::string& source,
+                                                          const Value& names) mutable {
         if (!sandbox) sandbox = std::make_shared<lua::Sandbox>("$expr", limits);
-        return lua::evaluate(*sandbox, source);
+        return lua::evaluate(*sandbox, source, names);
       });
 }
 

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "compose/address/address.hpp"
 #include "compose/overrides/composed_values.hpp"
 #include "core/text.hpp"
 #include "world/store/hierarchy.hpp"
+#include "world/store/scene_stack.hpp"
 
 namespace diorama {
 namespace {
@@ -40,10 +42,17 @@ NodeRef findInPlacedFile(WorldState& world, const PlacedFile& placed, std::strin
   return node;
 }
 
+/// In the scene's own file and its bases.
+NodeRef findInFiles(const WorldState& world, const SceneState& scene, std::string_view address,
+                    std::string* why) {
+  return presentOrNull(world, findInStack(world, scene, 0, address, why));
+}
+
 NodeRef partOfSlot(const WorldState& world, SlotIndex slot, std::string_view address) {
   const Instance* instance = world.slots.instance(slot);
-  return instance != nullptr ? presentOrNull(world, {slot, resolvePart(instance->source(), address)})
-                             : NodeRef{};
+  return instance != nullptr
+             ? presentOrNull(world, {slot, resolvePartFrom(instance->source(), kInstanceItself, address)})
+             : NodeRef{};
 }
 
 /// The keys of spawned nodes count as keys of the scene's file.
@@ -53,7 +62,7 @@ NodeRef findSpawned(WorldState& world, const SceneState& scene, std::string_view
     const std::string_view before = address.substr(0, address.size() - rest.size() - (first ? 0 : 1));
     const SlotIndex found = scene.spawned.find(world.slots, takeUntil(rest, "/"));
     if (found == 0) continue;
-    if (!first && !findInPlacedFile(world, *scene.placed, before, nullptr)) return {};
+    if (!first && !findInFiles(world, scene, before, nullptr)) return {};
     if (rest.empty()) return {found};
     if (const NodeRef part = partOfSlot(world, found, rest)) return part;
     address = rest;
@@ -65,7 +74,7 @@ NodeRef findSpawned(WorldState& world, const SceneState& scene, std::string_view
 
 NodeRef findInScene(WorldState& world, const SceneState& scene, std::string_view address, std::string* why) {
   const NodeRef spawned = findSpawned(world, scene, address);
-  return spawned ? spawned : findInPlacedFile(world, *scene.placed, address, why);
+  return spawned ? spawned : findInFiles(world, scene, address, why);
 }
 
 /// `path` is TYPE/PATH.
@@ -105,8 +114,20 @@ NodeRef findAnywhere(WorldState& world, std::string_view address, SceneId id, st
 
 std::string_view keyOfSlot(const SlotTable& slots, SlotIndex slot) {
   const PlacedFile& placed = slots.placed(slot);
+  if (placed.level == PlacedFile::kRootLevel) return kRootKey;
   return placed.origin == Origin::File ? (*placed.file->document)[slots[slot].def].key
                                        : slots.extra(slot)->key;
+}
+
+/// For a part of the model that the root of a scene, or of its last base, has.
+std::string addressOfRootPart(const WorldState& world, NodeRef part) {
+  std::string address = partAddress(world.slots.instance(part.slot)->source(), part.part);
+  for (const std::shared_ptr<PlacedFile>& level :
+       world.store->sceneOf(part.slot).levels | std::views::reverse) {
+    const Document& document = *level->file->document;
+    address = addressThrough(document, document.root(), std::move(address));
+  }
+  return address;
 }
 
 }  // namespace
@@ -114,10 +135,10 @@ std::string_view keyOfSlot(const SlotTable& slots, SlotIndex slot) {
 NodeId resolveReference(WorldState& world, NodeRef node, const Value& form) {
   const std::string& address = form["$ref"].asString();
   const SlotContent& slot = world.slots.content(node.slot);
-  auto up = static_cast<int>(form["$up"].asNumber(1));
+  int up = upOf(form);
   for (; up > 0 && node.isPart(); --up) node.part = slot.instance->source().info[node.part].owner;
   NodeRef target;
-  if (up == 0) {
+  if (up == 0 && slot.instance && (node.isPart() || slot.placed->level != PlacedFile::kRootLevel)) {
     target = presentOrNull(world, {node.slot, resolvePartFrom(slot.instance->source(), node.part, address)});
   } else {
     if (slot.placed->origin == Origin::Spawned)
@@ -130,8 +151,9 @@ NodeId resolveReference(WorldState& world, NodeRef node, const Value& form) {
 Value evaluateValue(WorldState& world, NodeRef node, const Value& scoped, std::vector<NodeId>* targets) {
   return replaceForms(scoped, [&](const Value& form) -> Value {
     if (form.isNode()) return world.find(form.asNode()) ? form : Value();
+    if (isParamForm(form)) return form;
     if (const Value* source = form.find("$expr"))
-      return world.library.evaluate(source->asString()).value_or(Value());
+      return world.library.expressions().evaluate(source->asString()).value_or(Value());
     if (form.find("$asset") != nullptr) {
       return Value::Object{{"$asset", world.library.assets().locate(form["$file"].asString())}};
     }
@@ -152,7 +174,12 @@ std::string addressOf(const WorldState& world, NodeRef node) {
   std::string address;
   while (true) {
     const SlotContent& slot = world.slots.content(node.slot);
+    if (slot.placed->level == PlacedFile::kRootLevel && node.isPart())
+      return addressOfRootPart(world, node) + address;
     if (node.isPart()) address.insert(0, "/" + partAddress(slot.instance->source(), node.part));
+    if (slot.placed->level > 0)
+      return addressInStack(world.store->sceneOf(node.slot), *slot.placed, world.slots[node.slot].def) +
+             address;
     address.insert(0, keyOfSlot(world.slots, node.slot));
     if (slot.placed->origin != Origin::Generated) return address;
     address.insert(0, world.slots.isOutputTop(node.slot)
@@ -193,12 +220,15 @@ NodeId World::findFrom(NodeId from, std::string_view address) const {
     if (node) return node;
   }
   const std::size_t generated = std::min(address.find(kGeneratedMark), address.size());
-  for (NodeRef scope = start; world.isNode(scope.slot); scope = parentOf(world, scope)) {
+  // A part that was moved looks in its own instance, and not in those around it now.
+  const auto outer = [&](NodeRef node) {
+    return node.isPart() ? NodeRef{node.slot, world.slots.instance(node.slot)->source().info[node.part].owner}
+                         : parentOf(world, node);
+  };
+  for (NodeRef scope = start; world.isNode(scope.slot); scope = outer(scope)) {
     const Instance* instance = world.slots.instance(scope.slot);
-    const PartIndex first = scope.part + 1;
-    if (instance == nullptr || first >= instance->source().size() ||
-        instance->source().info[first].owner != scope.part)
-      continue;
+    const bool isScene = !scope.isPart() && world.slots.placed(scope.slot).level == PlacedFile::kRootLevel;
+    if (instance == nullptr || isScene || !world.stateOf(scope).fields->instance) continue;
     const NodeRef part = presentOrNull(
         world, {scope.slot, resolvePartFrom(instance->source(), scope.part, address.substr(0, generated))});
     if (!part) continue;

@@ -130,7 +130,7 @@ class Puppet {
 std::string whyNoClip(const World& world, NodeId node, std::string_view name) {
   if (!world.alive(node)) return "the node that should show a clip is gone";
   const std::string address = quote(world.address(node));
-  if (world.source(node) != Source::Model) return address + " has no clips, since it is not a model node";
+  if (world.rootSource(node) != Source::Model) return address + " has no clips, since it is not a model node";
   const std::vector<ClipInfo> clips = clipsOf(world, node);
   if (clips.empty()) return fmt::format("the model of {} has no clips", address);
   constexpr std::size_t kMostListed = 8;
@@ -172,7 +172,7 @@ void poseModel(WorldState& world, NodeRef model, std::span<const ClipMoment> lay
 
 Result<ClipInfo> clipOf(const World& world, NodeId model, std::string_view clip) {
   const Model* file = modelOf(world.state(), world.state().findToRead(model));
-  if (file == nullptr && world.source(model) == Source::Model) {
+  if (file == nullptr && world.rootSource(model) == Source::Model) {
     return fail("bad-asset", fmt::format("the model of {} did not load", quote(world.address(model))),
                 world.location(model));
   }

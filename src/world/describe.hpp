@@ -10,10 +10,17 @@ namespace diorama {
 /// The fields that a layer holds. `path` receives the way to them from the layer's node.
 Value valueOfLayer(const Layer& layer, FieldPath* path = nullptr);
 
+/// The index of the node's own definition among its layers. Those before it are its prefab's root. It is the
+/// count of them for a node that has none, as a model's part does not.
+std::size_t ownLayerIn(std::span<const Layer> layers);
+/// Whether this field of a prefab's root says what the prefab is made from, and is no field of its instances.
+bool staysWithRoot(std::string_view field);
+
 /// A reference reads as null once its target is removed, and as a node again once that is back.
 void noteReferences(const WorldState& world, const Value& value);
 
-/// The node's layers merged, as written, with no run-time writes and no `children` or `overrides`.
+/// The node's layers merged, as written but for the built-in fields that they compute. It has no run-time
+/// writes, and no `children` or `overrides`.
 Value fileDefinition(WorldState& world, NodeRef node);
 
 /// One top-level field of World::definition, other than the transform, the switches and the components. A

@@ -34,8 +34,9 @@ void appendPaintFiles(Library& library, const Fields& fields, std::vector<std::s
 bool anyOverrideRemoves(std::span<SourceFile* const> files) {
   return std::ranges::any_of(files, [](const SourceFile* file) {
     return file->document &&
-           std::ranges::any_of(file->document->nodesWith(Traits::kInstance),
-                               [&](DefId def) { return removesAnyPart(*(*file->document)[def].fields); });
+           (!file->document->file().choiceOverrides.empty() ||
+            std::ranges::any_of(file->document->nodesWith(Traits::kInstance),
+                                [&](DefId def) { return removesAnyPart(*(*file->document)[def].fields); }));
   });
 }
 
@@ -106,12 +107,15 @@ Diagnostics World::diagnostics() const {
   const std::vector<SourceFile*> files = filesInUse(world);
   std::set<std::string> scripted;
   for (const SourceFile* file : files) {
-    if (!file->document || !world.library.hasEvaluator()) continue;
+    if (!file->document || !world.library.expressions().hasEvaluator()) continue;
     for (const auto& script : file->document->file().scripts) scripted.insert(script.first);
   }
   for (SourceFile* file : files) {
     Diagnostics found;
-    checkFile(world.library, *file, world.registry, scripted, found);
+    const auto opened = std::ranges::find(world.store->scenes, file,
+                                          [](const SceneState& scene) { return scene.placed->file; });
+    checkFile(world.library, *file, world.registry, scripted, found,
+              opened != world.store->scenes.end() ? opened->args : Value());
     for (Diagnostic& diagnostic : found) {
       // The references of a spawned definition lead into the scene.
       if (file->isScratch && diagnostic.where.file == file->path && diagnostic.code == "unresolved-ref")
@@ -120,8 +124,21 @@ Diagnostics World::diagnostics() const {
     }
   }
   for (const SceneState& scene : world.store->scenes) {
-    const auto opened = world.library.open(scene.placed->file->path);
+    const auto opened = world.library.open(scene.placed->file->path, scene.args);
     if (!opened) all.push_back(opened.error().first());
+    for (const auto& [host, address] : scene.removedOutput) {
+      if (!scene.savedWithoutRemovals || !world.find(host)) continue;
+      all.push_back(
+          {Severity::Warning, "not-saved", location(host),
+           fmt::format(
+               "code removed {}, but a save never holds generated nodes, so it will be back on loading; "
+               "to keep it away, record that in a component that its generator reads, or spawn such nodes",
+               quote(address))});
+    }
+  }
+  for (const auto& [node, parent] : world.store->moves.loops) {
+    const PartIndex part = world.find(node.instance()) ? world.partIndex(node.slot, node.part) : kNoPart;
+    if (part != kNoPart) all.push_back(loopingMove(layersOf(world, {node.slot, part}), parent));
   }
   if (anyOverrideRemoves(files)) appendBrokenReferences(*this, all);
   for (const ComponentPool& pool : world.components.pools) {
@@ -139,6 +156,7 @@ std::vector<std::string> World::files() const {
   std::vector<std::string> paths;
   // A file that was read stays open under its path after a move, until a refresh finds it gone from there.
   std::set<std::string_view> opened;
+
   for (const SourceFile* file : filesInUse(*state_)) {
     if (!file->isScratch) paths.push_back(file->path);
     if (file->document) opened.insert(file->path);
@@ -149,7 +167,10 @@ std::vector<std::string> World::files() const {
     for (const DefId def : document.nodesWith(Traits::kRare)) {
       appendPaintFiles(library, *document[def].fields, paths);
     }
+    for (const Override& override : document.file().choiceOverrides)
+      appendPaintFiles(library, *override.fields, paths);
   }
+  std::ranges::copy(library.expressions().computedPaths, std::back_inserter(paths));
   std::ranges::copy(library.materialPaths(), std::back_inserter(paths));
   for (std::string& path : paths) {
     if (!opened.contains(path)) path = library.assets().locate(path);

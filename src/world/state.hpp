@@ -61,6 +61,9 @@ struct SlotView {
 
   /// The extent in the world.
   Bounds bounds() const;
+  /// False when its flags hide all its parts too. A part that stands outside the instance has flags of its
+  /// own.
+  bool mayShow() const { return (flags & Flags::kUnseen) == 0 || (instance != nullptr && instance->anchors); }
 };
 
 /// What a selector looked at. Each entry is as a Change that would affect it, where a null node means

@@ -5,8 +5,10 @@
 
 #include "compose/overrides/composed_values.hpp"
 #include "document/format/field_path.hpp"
+#include "world/addresses.hpp"
 #include "world/store/hierarchy.hpp"
 #include "world/store/placer.hpp"
+#include "world/store/scene_stack.hpp"
 #include "world/store/slots.hpp"
 
 namespace diorama {
@@ -24,14 +26,14 @@ void releaseUnused(WorldState& world, std::span<SourceFile* const> recomposed) {
   std::vector<SourceFile*> candidates(world.store->abandoned.begin(), world.store->abandoned.end());
   world.store->abandoned.clear();
   for (const SourceFile* file : recomposed) {
-    if (!file->composed) continue;
+    if (!Library::isComposed(*file)) continue;
     for (const auto& uses : file->uses) {
       for (const auto& entry : uses) candidates.push_back(entry.second.file);
     }
   }
-  std::erase_if(candidates, [](const SourceFile* file) { return file->composed.use_count() != 1; });
-  for (SourceFile* file : candidates) world.library.release(*file);
-  if (!candidates.empty()) world.library.assets().collect();
+  bool released = false;
+  for (SourceFile* file : candidates) released = world.library.release(*file) || released;
+  if (released) world.library.assets().collect();
 }
 
 /// Appends the keys that may name another node, or one in another place, after these nodes were touched: the
@@ -54,7 +56,7 @@ bool appendKeysAtAndBelow(const Document& document, std::span<const DefId> touch
 
 /// One pass of syncFiles. `restyle` lists more slots to compose again.
 void syncOnce(WorldState& world, std::span<SourceFile* const> changed, std::vector<SlotIndex> restyle) {
-  std::unordered_map<const SourceFile*, std::vector<DefId>> touched;
+  TouchedNodes touched;
   std::vector<std::string> lostKeys;
   for (SourceFile* file : changed) {
     if (!file->document || touched.contains(file)) continue;
@@ -76,18 +78,18 @@ void syncOnce(WorldState& world, std::span<SourceFile* const> changed, std::vect
   bool keysChanged = false;
   const bool restyles = !restyle.empty();
   for (SceneState& scene : world.store->scenes) {
+    const auto isOwn = [&](SlotIndex index) { return world.slots.placed(index).scene == scene.id; };
+    std::vector<SlotIndex> refilled;
+    std::ranges::copy_if(restyle, std::back_inserter(refilled), isOwn);
+    std::erase_if(restyle, isOwn);
+    if (refilled.empty() && std::ranges::count(files, scene.placed->file) == 0) continue;
+    for (const std::shared_ptr<PlacedFile>& level : scene.levels)
+      yieldSpawnedKeys(world, scene, *level->file->document, touched[level->file]);
     const std::vector<DefId>& defs = touched[scene.placed->file];
-    Placer placer(world, scene);
-    for (const SlotIndex index : restyle) {
-      const PlacedFile& placed = world.slots.placed(index);
-      if (placed.scene != scene.id) continue;
-      if (placed.origin != Origin::File || !std::ranges::binary_search(defs, world.slots[index].def))
-        placer.refill(index);
-    }
-    std::erase_if(restyle, [&](SlotIndex index) { return world.slots.placed(index).scene == scene.id; });
-    yieldSpawnedKeys(world, scene, defs);
-    placer.sync(defs);
-    if (!placer.changedAddresses()) continue;
+    const bool wasStacked =
+        scene.levels.size() > 1 || !scene.placed->routes.byNode.empty() || scene.rootNode != 0;
+    if (!syncScene(world, scene, touched, refilled)) continue;
+    rebind = rebind || wasStacked || scene.rootNode != 0 || !scene.arguments->values.empty();
     keysChanged = true;
     // With more keys than references it is quicker to look at every reference.
     rebind = rebind || restyles ||
@@ -110,9 +112,10 @@ void syncWith(WorldState& world, std::span<SourceFile* const> changed, std::vect
   flushComponents(world);
 }
 
-/// Whether a node or one of its overrides names this image, or any material file.
+/// Whether a node or one of its overrides names this image or any material file, or computes a field.
 bool mayPaintWith(const Fields& fields, const std::string& path) {
-  if (materialFileOf(fields) != nullptr || std::ranges::count(filesOf(fields), path, &FileField::path) > 0)
+  if (materialFileOf(fields) != nullptr || !bindingsOf(fields).empty() ||
+      std::ranges::count(filesOf(fields), path, &FileField::path) > 0)
     return true;
   return fields.instance && std::ranges::any_of(fields.instance->overrides, [&](const Override& override) {
            return mayPaintWith(*override.fields, path);
@@ -120,8 +123,20 @@ bool mayPaintWith(const Fields& fields, const std::string& path) {
 }
 
 bool fileMayPaintWith(const Document& document, const std::string& path) {
-  return std::ranges::any_of(document.nodesWith(Traits::kRare),
+  return !document.file().choiceOverrides.empty() ||
+         std::ranges::any_of(document.nodesWith(Traits::kRare),
                              [&](DefId def) { return mayPaintWith(*document[def].fields, path); });
+}
+
+/// The nodes that code removed, without those that went with their parents, in the order of their ids.
+std::vector<DefId> topmostDropped(const PlacedFile& placed) {
+  std::vector<DefId> defs;
+  for (const DefId def : placed.dropped) {
+    if (!placed.dropped.contains((*placed.file->document)[def].parent) || isMovedByOverride(placed, def))
+      defs.push_back(def);
+  }
+  std::ranges::sort(defs);
+  return defs;
 }
 
 /// Returns whether the slot had any.
@@ -153,7 +168,19 @@ std::vector<SourceFile*> filesInUse(WorldState& world) {
   for (const std::weak_ptr<PlacedFile>& scratch : world.store->codeDefinitions) {
     if (const auto placed = scratch.lock(); placed && placed->liveSlots > 0) roots.push_back(placed->file);
   }
-  return world.library.reachable(roots);
+  std::vector<SourceFile*> computed;
+  for (const SceneState& scene : world.store->scenes) {
+    for (const std::shared_ptr<PlacedFile>& level : scene.levels) computed.push_back(level->file);
+  }
+  for (const auto& entry : world.store->computedUses)
+    computed.insert(computed.end(), entry.second.begin(), entry.second.end());
+  std::ranges::sort(computed, {}, &SourceFile::path);
+  std::vector<SourceFile*> files = world.library.reachable(roots);
+  const std::unordered_set<const SourceFile*> known(files.begin(), files.end());
+  std::erase_if(computed, [&](const SourceFile* file) { return known.contains(file); });
+  if (computed.empty()) return files;
+  files.insert(files.end(), computed.begin(), computed.end());
+  return world.library.reachable(files);
 }
 
 void syncAsset(WorldState& world, const std::string& path) {
@@ -163,14 +190,15 @@ void syncAsset(WorldState& world, const std::string& path) {
     if (file->isModel) {
       const bool uses = !file->model || std::ranges::count(file->model->files, path) > 0;
       if (uses && world.library.reread(*file)) changed.push_back(file);
-    } else if (file->composed && fileMayPaintWith(*file->document, path)) {
+    } else if (Library::isComposed(*file) && fileMayPaintWith(*file->document, path)) {
       changed.push_back(file);
     }
   }
   std::vector<SlotIndex> restyle;
   for (SlotIndex index = 1; index < world.slots.size(); ++index) {
     if (!world.isNode(index)) continue;
-    if (mayPaintWith(*world.slots.content(index).fields, path) || hasRunTimeWrites(world, index))
+    const bool isRouted = !world.slots.placed(index).routes.to(world.slots[index].def).empty();
+    if (mayPaintWith(*world.slots.content(index).fields, path) || hasRunTimeWrites(world, index) || isRouted)
       restyle.push_back(index);
   }
   world.record({}, Change::kSettings);
@@ -182,16 +210,23 @@ std::vector<const SourceFile*> instancedFiles(const WorldState& world) {
   for (const auto& [file, slots] : world.store->slotsUsing) {
     if (!slots.empty()) files.push_back(file);
   }
+  for (const SceneState& scene : world.store->scenes) {
+    for (std::size_t level = 1; level < scene.levels.size(); ++level)
+      files.push_back(scene.levels[level]->file);
+  }
   return files;
 }
 
 SlotOrigin originOf(WorldState& world, SlotIndex slot) {
   const SlotTable& slots = world.slots;
   const PlacedFile& placed = slots.placed(slot);
+  const bool isRoot = placed.level == PlacedFile::kRootLevel;
+  SourceFile* const file = isRoot ? world.fileOf(placed.scene) : placed.file;
   return {.scene = placed.scene,
-          .origin = placed.origin,
-          .file = placed.file,
-          .def = slots[slot].def,
+          .origin = placed.level > 0 ? Origin::Part : placed.origin,
+          .file = file,
+          .def = isRoot ? rootNodeOf(*file->document) : slots[slot].def,
+          .isRoot = isRoot,
           .parent = slots.heads[slot].parent,
           .parentPart = slots.parentPart(slot),
           .reparented = slots.heads[slot].reparented,
@@ -199,7 +234,82 @@ SlotOrigin originOf(WorldState& world, SlotIndex slot) {
 }
 
 const std::unordered_set<DefId>& droppedNodes(const WorldState& world, SceneId scene) {
-  return world.store->scene(scene)->dropped;
+  return world.store->scene(scene)->placed->dropped;
+}
+
+std::vector<std::string> droppedFromBases(const WorldState& world, SceneId id) {
+  const SceneState& scene = *world.store->scene(id);
+  std::vector<std::string> addresses;
+  for (std::size_t level = 1; level < scene.levels.size(); ++level) {
+    const PlacedFile& base = *scene.levels[level];
+    for (const DefId def : topmostDropped(base)) addresses.push_back(addressInStack(scene, base, def));
+  }
+  return addresses;
+}
+
+std::vector<std::string> droppedAddresses(const WorldState& world, SceneId id) {
+  const SceneState& scene = *world.store->scene(id);
+  std::vector<std::string> addresses = droppedFromBases(world, id);
+  for (const DefId def : topmostDropped(*scene.placed))
+    addresses.push_back(addressInStack(scene, *scene.placed, def));
+  return addresses;
+}
+
+void noteSave(WorldState& world, SceneId id) {
+  SceneState& scene = *world.store->scene(id);
+  scene.savedWithoutRemovals = !scene.removedOutput.empty();
+  if (scene.savedWithoutRemovals) ++world.structureVersion;
+}
+
+bool isRootDropped(const WorldState& world, SceneId scene) { return world.store->scene(scene)->rootDropped; }
+
+void forgetSceneArguments(WorldState& world, SceneId id) {
+  SceneState& scene = *world.store->scene(id);
+  scene.args = scene.openedArgs = {};
+}
+
+NodeId nodeEvenIfRemoved(const WorldState& world, SceneId scene, std::string_view address) {
+  const NodeRef node = findInStack(world, *world.store->scene(scene), 0, address);
+  return node ? world.id(node) : NodeId{};
+}
+
+void forgetDroppedFromBases(WorldState& world, SceneId id) {
+  for (const std::shared_ptr<PlacedFile>& level : world.store->scene(id)->levels) {
+    if (level->level > 0) level->dropped.clear();
+  }
+}
+
+std::vector<RemovedNode> removedBaseNodes(WorldState& world, NodeRef parent) {
+  std::vector<RemovedNode> removed;
+  SceneState& scene = world.store->sceneOf(parent.slot);
+  for (const std::shared_ptr<PlacedFile>& level : scene.levels) {
+    std::vector<DefId> defs;
+    for (const auto& entry : level->routes.byNode) {
+      const bool isNode = entry.first != kFileDef && entry.first != level->file->document->root();
+      if (isNode && isRemovedByOverride(world, scene, *level, entry.first) &&
+          Placer(world, scene, level).parentFor(entry.first) == parent)
+        defs.push_back(entry.first);
+    }
+    std::ranges::sort(defs);
+    for (const DefId def : defs) {
+      RemovedNode& node = removed.emplace_back(
+          RemovedNode{addressInStack(scene, *level, def), std::string((*level->file->document)[def].key)});
+      for (const RoutedOverride& override : level->routes.to(def)) {
+        if (override.address.empty() && (override.fields->set & Fields::kRemoved) != 0)
+          node.by = override.layer;
+      }
+    }
+  }
+  return removed;
+}
+
+Value givenSceneArguments(WorldState& world, SceneId id) {
+  const SceneState& scene = *world.store->scene(id);
+  return evaluateValue(world, {scene.root}, scene.args);
+}
+
+const std::optional<CameraBlock>& cameraBlockOf(const WorldState& world, SceneId scene) {
+  return world.store->scene(scene)->settingsInForce().camera;
 }
 
 bool isSpawnedKey(const WorldState& world, SceneId scene, const std::string& key) {
@@ -208,6 +318,8 @@ bool isSpawnedKey(const WorldState& world, SceneId scene, const std::string& key
 
 NodeId nodeOf(WorldState& world, SceneId id, DefId def) {
   const SceneState* scene = world.store->scene(id);
+  if (scene != nullptr && def == scene->placed->file->document->root())
+    return scene->rootNode != 0 ? world.id({scene->rootNode}) : NodeId{};
   if (scene == nullptr || def == kFileDef || def >= scene->placed->slotOf.size()) return {};
   const SlotIndex slot = scene->placed->slotOf[def];
   return slot != 0 ? world.id({slot}) : NodeId{};
@@ -245,12 +357,19 @@ void revertScene(WorldState& world, SceneId id) {
   id = world.store->scene(id)->id;
   announceRemoval(world, world.id({world.store->scene(id)->root}));
   SceneState& scene = *world.store->scene(id);
-  Placer placer(world, scene);
-  std::vector<DefId> touched(scene.dropped.begin(), scene.dropped.end());
-  std::ranges::sort(touched);
-  scene.dropped.clear();
+  TouchedNodes touched;
+  for (const std::shared_ptr<PlacedFile>& level : scene.levels) {
+    touched[level->file].assign(level->dropped.begin(), level->dropped.end());
+    level->dropped.clear();
+  }
+  scene.rootDropped = scene.savedWithoutRemovals = false;
+  scene.removedOutput.clear();
+  const bool argumentsChange = std::exchange(scene.args, scene.openedArgs) != scene.openedArgs;
+  world.store->moves.stale |= std::erase_if(world.store->moves.byCode, [&](const auto& move) {
+                                return world.slots.placed(move.first.slot).scene == id;
+                              }) > 0;
   std::vector<NodeId> spawned;
-  std::vector<NodeId> written;
+  std::vector<SlotIndex> written;
   for (SlotIndex index = 1; index < world.slots.size(); ++index) {
     SlotHead& head = world.slots.heads[index];
     if (!head.isNode || world.slots.placed(index).scene != id) continue;
@@ -258,12 +377,12 @@ void revertScene(WorldState& world, SceneId id) {
       spawned.push_back(world.id({index}));
       continue;
     }
-    if (forgetAllWrites(world, index)) written.push_back(world.id({index}));
-    if (head.reparented) touched.push_back(world.slots[index].def);
+    if (forgetAllWrites(world, index)) written.push_back(index);
+    if (head.reparented) touched[world.slots.placed(index).file].push_back(world.slots[index].def);
     head.reparented = false;
   }
-  for (const NodeId node : written) placer.refill(node.slot);
-  placer.sync(std::move(touched));
+  syncScene(world, scene, touched, written);
+  if (argumentsChange) world.record({}, Change::kSettings);
   for (const NodeId node : spawned) {
     if (world.find(node)) destroySlot(world, node.slot, false);
   }

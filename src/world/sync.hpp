@@ -18,17 +18,20 @@ void syncAsset(WorldState& world, const std::string& path);
 /// The scenes' files, the spawned and generated definitions, and all that they use; each once.
 std::vector<SourceFile*> filesInUse(WorldState& world);
 
-/// The prefabs and models that have an instance in a slot.
+/// The prefabs and models that have an instance in a slot, and the bases of the scenes.
 std::vector<const SourceFile*> instancedFiles(const WorldState& world);
 
 /// Where a slot comes from and where it stands.
 struct SlotOrigin {
   SceneId scene;
-  /// Never Part.
+  /// Part for a node of the scene's base.
   Origin origin = Origin::File;
-  /// Its definition. A spawned or generated node's is in a scratch file.
+  /// Its definition. A spawned or generated node's is in a scratch file. That of `__root` is kFileDef if the
+  /// scene's own file writes no root.
   SourceFile* file = nullptr;
   DefId def = kNoDef;
+  /// Whether it is `__root`.
+  bool isRoot = false;
   /// The parent. At the top level it is the scene's root, whose `def` is kFileDef.
   SlotIndex parent = 0;
   PartId parentPart = 0;
@@ -40,11 +43,38 @@ struct SlotOrigin {
 SlotOrigin originOf(WorldState& world, SlotIndex slot);
 /// The nodes of an open scene's file that code removed.
 const std::unordered_set<DefId>& droppedNodes(const WorldState& world, SceneId scene);
+/// The addresses of those of its bases, and of both kinds, without the nodes that went with their parents.
+std::vector<std::string> droppedFromBases(const WorldState& world, SceneId scene);
+std::vector<std::string> droppedAddresses(const WorldState& world, SceneId scene);
+/// Makes World::diagnostics say which of the run-time changes so far a save could not keep.
+void noteSave(WorldState& world, SceneId scene);
+/// Whether code removed `__root`, and the whole scene with it.
+bool isRootDropped(const WorldState& world, SceneId scene);
+/// Call it once the scene's file has overrides that remove those of its bases.
+void forgetDroppedFromBases(WorldState& world, SceneId scene);
+
+/// A node of a scene's files that an override or a choice leaves out.
+struct RemovedNode {
+  std::string address;
+  std::string name;
+  Layer by{};
+};
+/// Those whose parent this would be.
+std::vector<RemovedNode> removedBaseNodes(WorldState& world, NodeRef parent);
+
+/// The arguments that an open scene was given, as World::sceneArguments spells them.
+Value givenSceneArguments(WorldState& world, SceneId scene);
+/// Call it once its root has those arguments.
+void forgetSceneArguments(WorldState& world, SceneId scene);
+/// The `camera` of an open scene, with what it inherits.
+const std::optional<CameraBlock>& cameraBlockOf(const WorldState& world, SceneId scene);
 /// Whether a node that code spawned in an open scene has this key.
 bool isSpawnedKey(const WorldState& world, SceneId scene, const std::string& key);
 
 /// The node that a definition of a scene's file stands for; null when it is not in the world.
 NodeId nodeOf(WorldState& world, SceneId scene, DefId def);
+/// The node or part of a scene's files that an address names, even a removed part; else null.
+NodeId nodeEvenIfRemoved(const WorldState& world, SceneId scene, std::string_view address);
 /// The files' layers for a node, innermost first. A spawned node's are in a scratch file.
 std::vector<Layer> layersOf(WorldState& world, NodeRef node);
 
@@ -53,7 +83,8 @@ struct NodeWrites {
   NodeId node;
   /// As an override: only what differs, with `"removed": true` for a removed part (whose id is no longer
   /// alive), null for a component taken off, nodes for references, and paths as the world reads them
-  /// (joined to their folder). Transient components and fields are left out.
+  /// (joined to their folder). A part's `parent` is a node, or "__root" for the top level. Transient
+  /// components and fields are left out.
   Value fields;
 };
 

@@ -5,7 +5,9 @@
 #include <diorama/world.hpp>
 #include <utility>
 
-#include "world/store/placer.hpp"
+#include "compose/overrides/composed_values.hpp"
+#include "world/arguments.hpp"
+#include "world/store/scene_stack.hpp"
 #include "world/store/slots.hpp"
 #include "world/sync.hpp"
 
@@ -25,22 +27,31 @@ void changeScenes(WorldState& world, bool mostOfTheWorld, Work work) {
   world.log.noteSceneChange();
 }
 
-Result<SceneId> addScene(WorldState& world, SourceFile* file) {
-  if (!world.store->hasRoomFor(file->nodeCount)) {
+Result<SceneId> addScene(WorldState& world, SourceFile* file, const Value& args = {}) {
+  const std::shared_ptr<Configuration> configuration = configurationWith(world.library, *file, args);
+  std::size_t slots = file->document->liveNodes();
+  for (const SourceFile* base : configuration->bases)
+    slots += base->document ? base->document->liveNodes() : 0;
+  if (!world.store->hasRoomFor(configuration->nodeCount)) {
     return fail("limit",
                 fmt::format("with this scene the world would pass {} million nodes", kMaxNodes / 1'000'000),
                 {file->path});
   }
   flushComponents(world);
   const SceneId id{++world.store->lastScene};
-  changeScenes(world, file->document->liveNodes() >= world.slots.liveCount(), [&] {
+  changeScenes(world, slots >= world.slots.liveCount(), [&] {
     SceneState& scene = world.store->scenes.emplace_back(
         SceneState{id, std::make_shared<PlacedFile>(PlacedFile{id, Origin::File, file})});
-    Placer placer(world, scene);
+    scene.levels = {scene.placed};
+    scene.placed->slotOf.reserve(file->document->idLimit() + file->document->idLimit() / 2);
+    scene.placed->slotOf.resize(file->document->idLimit());
+    scene.args = scene.openedArgs = args;
+
     scene.root = allocateSlot(world, world.slots.newContent(scene.placed), kFileDef);
     world.slots.worlds[scene.root] = {};
     world.store->loading = std::make_shared<LoadArena>();
-    placer.build({scene.root}, 0);
+    buildScene(world, scene);
+    if (world.store->moves.stale) arrangeMoves(world);
     std::exchange(world.store->loading, nullptr)->close();
   });
   flushComponents(world);
@@ -65,13 +76,27 @@ Result<SceneId> World::load(const std::string& path, std::string text) {
   });
 }
 
+Result<SceneId> World::loadWith(const std::string& path, const Value& args) {
+  if (args.isNull() || args == Value::Object{}) return load(path);
+  Value given = args.isObject() ? args : Value();
+  scopeValue(given, "", 1);
+  return state_->library.open(path, given).and_then([&](SourceFile* file) {
+    return acceptedArguments(*this, {}, *file, args, false).and_then([&](Value&& accepted) {
+      scopeValue(accepted, "", 1);
+      return addScene(*state_, file, accepted);
+    });
+  });
+}
+
 void World::unload(SceneId id) {
   WorldState& world = *state_;
   if (world.store->scene(id) == nullptr) return;
   id = world.store->scene(id)->id;
   announceRemoval(world, world.id({world.store->scene(id)->root}));
   if (world.store->scene(id) == nullptr) return;
-  changeScenes(world, 2 * world.store->scene(id)->placed->liveSlots >= world.slots.liveCount(), [&] {
+  std::size_t slots = 0;
+  for (const std::shared_ptr<PlacedFile>& level : world.store->scene(id)->levels) slots += level->liveSlots;
+  changeScenes(world, 2 * slots >= world.slots.liveCount(), [&] {
     destroySlot(world, world.store->scene(id)->root, false);
     std::erase_if(world.store->scenes, [&](const SceneState& scene) { return scene.id == id; });
   });
@@ -101,18 +126,26 @@ const Environment& World::environment(SceneId id) const {
   static const Environment kDefault;
   state_->noteRead({}, Change::kSettings);
   const SceneState* scene = state_->store->scene(id);
-  return scene != nullptr ? scene->placed->file->document->file().env : kDefault;
+  return scene != nullptr ? scene->settingsInForce().env : kDefault;
 }
 
 SceneId World::scene(NodeId node) const { return state_->slots.placed(state_->find(node).slot).scene; }
 
 Origin World::origin(NodeId node) const {
   const NodeRef ref = state_->find(node);
-  const Origin origin = state_->slots.placed(ref.slot).origin;
-  return ref.isPart() && origin != Origin::Generated ? Origin::Part : origin;
+  const PlacedFile& placed = state_->slots.placed(ref.slot);
+  return (ref.isPart() || placed.level > 0) && placed.origin != Origin::Generated ? Origin::Part
+                                                                                  : placed.origin;
 }
 
 Source World::source(NodeId node) const {
+  const NodeRef ref = state_->findToRead(node);
+  if (!ref) return Source::None;
+  const Fields& fields = *state_->stateOf(ref).fields;
+  return fields.instance ? fields.instance->kind : fields.source;
+}
+
+Source World::rootSource(NodeId node) const {
   const NodeRef ref = state_->findToRead(node);
   return ref ? state_->stateOf(ref).fields->source : Source::None;
 }

@@ -80,7 +80,8 @@ TEST_F(Query, LineHasTheCanonicalAddressAndKeepsSpelling) {
   EXPECT_EQ(succeed({"query", "street.scene.json", "lamp1/pole/arm"}).out,
             R"({"address": "lamp1/arm", "parent": "lamp1/pole", "worldPosition": [1, 3, 0], )"
             R"("worldMatrix": [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 1, 3, 0, 1], "visible": true, )"
-            R"("source": "mesh", "material": {"color": "#111", "roughness": 0.50}, "components": {}})"
+            R"("source": "mesh", "material": {"color": "#111", "roughness": 0.50}, "components": {}, )"
+            R"("tags": [], "light": null, "camera": null, "args": {}})"
             "\n");
 }
 

@@ -130,6 +130,8 @@ class EditSession {
       case 3:
         return world_.remove(node);
       case 4:
+        // Only a file of version 2 can keep a moved part.
+        if (world_.origin(node) == Origin::Part) return;
         return (void)world_.reparent(node, any(), project_.oneIn(2));
       case 5:
         return (void)world_.spawnPrefab("knob.scene.json", {Vec3(1, 2, 3)}, node);

@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 /// The layer that implements each public header.
 const std::map<std::string, std::string> kPublicHeaders{
     {"core", "files ids math result subscription threads value version world_types"},
-    {"document", "components format"},
+    {"document", "components format parameter"},
     {"assets", "mesh"},
     {"world", "animation batches view world"},
     {"edit", "edit merge scene write_lock"},

@@ -100,9 +100,10 @@ TEST_F(UnsavedWork, ARefactoringSaysWhenItDropsRunTimeChanges) {
   EXPECT_EQ(droppedBy(renameNode(scene, "lamp1/pole", "post")), "");
   EXPECT_THAT(droppedBy(extractPrefab(scene, "route", folder.path("route.scene.json"))),
               StartsWith(R"("start" lost)"));
-  EXPECT_THAT(droppedBy(moveFile(workspace, folder.path("lamp.scene.json"), folder.path("light.scene.json"))),
-              StartsWith(R"("lamp1/arm" and 1 more lost)"));
-  world.setScale(scene.find("lamp1/arm"), Vec3(2));
+  EXPECT_EQ(droppedBy(moveFile(workspace, folder.path("lamp.scene.json"), folder.path("light.scene.json"))),
+            "");
+  EXPECT_EQ(world.transform(scene.find("lamp1/arm")).scale, Vec3(2));
+  EXPECT_FALSE(scene.find("lamp1/bulb"));
   must(scene.save());
   EXPECT_EQ(droppedBy(unpackInstance(scene, "lamp1")), "");
 }

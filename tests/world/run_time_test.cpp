@@ -102,7 +102,7 @@ TEST_F(RunTime, ReparentKeepsTheWorldTransformOnRequestAndRefusesLoops) {
   EXPECT_TRUE(near(world.transform(at("b")).position, {1, -2, 0}));
   EXPECT_FALSE(world.visible(at("c")));
   EXPECT_EQ(codeOf(world.reparent(at("a"), at("c"))), "bad-value");
-  EXPECT_EQ(codeOf(world.reparent(at("a/arm"), {})), "bad-value");
+  EXPECT_EQ(codeOf(world.reparent(at("a/arm"), at("c"))), "bad-value");
   must(world.reparent(at("b"), {}));
   EXPECT_TRUE(near(positionOf("c"), {1, -2, 0}));
   EXPECT_TRUE(world.visible(at("c")));

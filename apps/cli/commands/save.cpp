@@ -18,6 +18,12 @@ void warnOfShearedRoots(const World& world, const std::vector<NodeId>& roots) {
 }
 
 Result<> runSave(const Arguments& arguments) {
+  const bool asLayer = arguments.has("--layer");
+  if (asLayer && (arguments.has("--root") || arguments.has("--keep-world") || arguments.has("--keyed")))
+    return wrongUsage(
+        "--layer saves the whole scene as text, so it goes with none of --root, --keep-world and --keyed");
+  if (!asLayer && arguments.has("--arg"))
+    return wrongUsage("only a layer keeps the arguments of --arg; add --layer");
   const auto opened = openScene(arguments);
   if (!opened) return fail(opened.error());
   CollectOptions options{.keepWorld = arguments.has("--keep-world"), .keyed = arguments.has("--keyed")};
@@ -31,8 +37,13 @@ Result<> runSave(const Arguments& arguments) {
   progress("Saving");
   const std::string output = arguments.text("--output");
   // On standard output the text has the paths that a file in the working folder would.
-  Result<> saved = isStandardOutput(output) ? opened->scene.collect("-", options).map(print)
-                                            : opened->scene.saveTo(output, options);
+  const Scene& scene = opened->scene;
+  Result<> saved;
+  if (isStandardOutput(output)) {
+    saved = (asLayer ? scene.collectLayer("-") : scene.collect("-", options)).map(print);
+  } else {
+    saved = asLayer ? scene.saveLayer(output) : scene.saveTo(output, options);
+  }
   // Saving what was played can show a problem of its own, such as nodes that a script will spawn again.
   if (saved && opened->game.mode() == Mode::Play) report(opened->game.diagnostics());
   return saved;
@@ -50,9 +61,12 @@ const Registration kSaveCommand({
     .options = {{"-o, --output OUT", "The file to write; - is standard output", true},
                 {"--root ADDRESS...", "Keep only this subtree, which may be a part of a prefab"},
                 {"--keep-world", "Give the roots their world transforms, not their local ones"},
-                {"--keyed", "Write the keyed asset"}},
+                {"--keyed", "Write the keyed asset"},
+                {"--layer", "Write only what changed, as a layer over SCENE"}},
     .examples = {{"save town.scene.json -o later.scene.json --frames 600",
                   "The town after ten seconds of play"},
+                 {"save town.scene.json --layer -o saved.scene.json --frames 600",
+                  "The same as a layer, which follows later changes to the town"},
                  {"save town.scene.json --root lamp1 -o bent.scene.json", "One lamp, with its overrides"}},
     .run = runSave,
 });

@@ -30,12 +30,17 @@ std::string describeForTree(const World& world, NodeId node) {
   if (const Source source = world.source(node); source != Source::None) {
     text += "  " + describeSource(source, definition);
   }
+  for (const auto& [name, value] : definition["args"].members())
+    text += fmt::format("  {}={}", printable(name), world.addressed(value).text());
   for (const auto& [type, fields] : definition["components"].members()) text += "  +" + printable(type);
   for (const std::string& tag : world.tags(node)) text += "  #" + printable(tag);
   if (!definition["active"].asBool(true)) text += "  (inactive)";
   if (!definition["visible"].asBool(true)) text += "  (hidden)";
   if (world.origin(node) == Origin::Generated) text += "  (generated)";
   for (const std::string& field : world.overridden(node)) {
+    if (field == "parent") text += "  *parent";
+    if (field == "parent" || field.starts_with("args.")) continue;
+
     text += fmt::format("  *{} = {}", printable(field), world.addressed(world.get(node, field)).text());
   }
   return text;
@@ -94,7 +99,8 @@ const Registration kTreeCommand({
     .name = "tree",
     .group = Group::Look,
     .summary = "Show the hierarchy, with overridden values marked",
-    .details = "A line gives the node's name and source, then +Component, #tag, and *field = value for each "
+    .details = "A line gives the node's name and source, then the arguments that it is given, +Component, "
+               "#tag, and *field = value for each "
                "value that an override sets. For scripts, use `diorama query`.",
     .opens = Opens::ForPlay,
     .arguments = {kSceneArgument, {"[ADDRESS]", "Show only this node and what is below it"}},

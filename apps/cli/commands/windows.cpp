@@ -36,7 +36,7 @@ Result<> startWindow(const Arguments& arguments) {
   for (const char* flag : {"--edit", "--trust", "--json"}) {
     if (arguments.has(flag)) words.emplace_back(flag);
   }
-  for (const char* option : {"--size", "--select", "--frames", "--project", "--plugin"}) {
+  for (const char* option : {"--size", "--select", "--frames", "--arg", "--project", "--plugin"}) {
     for (const std::string& value : arguments.list(option))
       words.push_back(fmt::format("{}={}", option, value));
   }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "compose/address/address_resolver.hpp"
+#include "compose/address/template_tree.hpp"
 #include "compose/overrides/override_index.hpp"
 #include "compose/prefab_library.hpp"
 #include "core/paths.hpp"
@@ -36,43 +36,42 @@ std::string noSuchModelPart(const Template& source, PartIndex parent, std::strin
   return message + didYouMean(segment, siblings);
 }
 
-/// The files as composition has loaded them.
-struct TemplateTree {
-  using Source = Template;
-  static constexpr bool kGuessesParts = false;
-
-  static const Template* templateOf(const Template* source) { return source; }
-  static const Document* documentOf(const Template& source) {
-    return source.model ? nullptr : source.file->document.get();
-  }
-  static const Template* sourceOf(const Template& source, DefId def) {
-    return def < source.entries.size() ? source.entries[def].source.get() : nullptr;
-  }
-
-  static PartIndex modelPart(const Template& source, AddressSegments segments, std::string* why,
-                             bool suggests) {
-    PartIndex index = kInstanceItself;
-    while (!segments.done()) {
-      const std::string_view segment = segments.take();
-      const auto found = source.modelParts.find(fmt::format("{}/{}", index, segment));
-      if (found == source.modelParts.end()) {
-        if (why != nullptr) *why = noSuchModelPart(source, index, segment, suggests);
-        return kNoPart;
-      }
-      index = found->second;
-    }
-    return index;
-  }
-
-  static PartIndex partAt(const Template& source, Target target, std::string* why) {
-    if (target.def >= source.entries.size()) return kNoPart;
-    const Template::Entry& found = source.entries[target.def];
-    if (found.index == kNoPart && why != nullptr) *why = "it is added by an override whose target is gone";
-    return target.part == kInstanceItself ? found.index : found.indices[target.part];
-  }
-};
+void addRootLayers(std::vector<Layer>& layers, const Template& source) {
+  if (!source.root) return;
+  const DefId root = rootNodeOf(*source.file->document);
+  addNodeLayers(layers, *source.file, root, TemplateTree::sourceOf(source, root), source.routes->to(root), 0);
+}
 
 }  // namespace
+
+PartIndex TemplateTree::modelPart(const Template& source, AddressSegments segments, std::string* why,
+                                  bool suggests) {
+  PartIndex index = kInstanceItself;
+  while (!segments.done()) {
+    const std::string_view segment = segments.take();
+    const auto found = source.modelParts.find(fmt::format("{}/{}", index, segment));
+    if (found == source.modelParts.end()) {
+      if (why != nullptr) *why = noSuchModelPart(source, index, segment, suggests);
+      return kNoPart;
+    }
+    index = found->second;
+  }
+  return index;
+}
+
+PartIndex TemplateTree::partAt(const Template& source, Target target, std::string* why) {
+  if (target.def >= source.entries.size()) return kNoPart;
+  const Template::Entry& found = source.entries[target.def];
+  if (target.part != kInstanceItself) return found.indices[target.part];
+  if (found.index < 0 && why != nullptr) {
+    *why = found.index == kInstanceItself
+               ? "the root is the instance itself; write these fields on the instance"
+           : source.routes->leavesOut(*source.file->document, target.def)
+               ? "it is added by a choice that is not in force"
+               : "it is added by an override whose target is gone";
+  }
+  return found.index >= 0 ? found.index : kNoPart;
+}
 
 std::string noSuchKey(const Document& document, std::string_view key, bool suggests) {
   const std::string message = fmt::format("{} has no node {}", fileNameOf(document.path()), quote(key));
@@ -132,9 +131,11 @@ PartIndex tracePart(const Template& source, std::string_view address, AddressTra
 }
 
 PartIndex resolvePartFrom(const Template& source, PartIndex scope, std::string_view address) {
+  if (address == kRootKey) return scope;
   if (scope == kInstanceItself) return resolvePart(source, address);
   const PartInfo& info = source.info[scope];
   const Template::Entry& entry = source.entries[info.def];
+  if (!entry.source) return kNoPart;
   const PartIndex inner = resolvePartFrom(*entry.source, info.inner, address);
   return inner == kNoPart ? kNoPart : entry.indices[inner];
 }
@@ -149,11 +150,15 @@ std::string partAddress(const Template& source, PartIndex index) {
     return path;
   }
   const PartInfo& info = source.info[index];
-  std::string address((*source.file->document)[info.def].key);
-  if (info.inner != kInstanceItself) {
-    address.append("/").append(partAddress(*source.entries[info.def].source, info.inner));
-  }
-  return address;
+  const Document& document = *source.file->document;
+  if (info.inner == kInstanceItself) return std::string(document[info.def].key);
+  return addressThrough(document, info.def, partAddress(*source.entries[info.def].source, info.inner));
+}
+
+std::string addressThrough(const Document& document, DefId instance, std::string part) {
+  if (document[instance].holder == kRootHolder && document.find(AddressSegments(part).peek()) == kNoDef)
+    return part;
+  return fmt::format("{}/{}", document[instance].key, part);
 }
 
 std::string_view partName(const Template& source, PartIndex index) {
@@ -163,21 +168,54 @@ std::string_view partName(const Template& source, PartIndex index) {
   return partName(*source.entries[info.def].source, info.inner);
 }
 
+DefinitionSite definitionSiteOf(const Template& source, PartIndex index) {
+  const PartInfo& info = source.info[index];
+  if (info.def == kNoDef || info.inner == kInstanceItself) return {source.file, info.def};
+  return definitionSiteOf(*source.entries[info.def].source, info.inner);
+}
+
+const Template* templateOfPart(const Template& source, PartIndex index) {
+  if (index == kInstanceItself) return &source;
+  const Template* inner = TemplateTree::sourceOf(source, source.info[index].def);
+  return inner != nullptr ? templateOfPart(*inner, source.info[index].inner) : nullptr;
+}
+
 std::vector<Layer> layersOf(const Template& source, PartIndex index) {
   if (source.model) return {};
   const PartInfo& info = source.info[index];
-  if (info.inner == kInstanceItself) return {Layer{source.file, info.def}};
-  const Template& inner = *source.entries[info.def].source;
-  std::vector<Layer> layers = layersOf(inner, info.inner);
-  if (info.overridden) addOverrideLayers(layers, *source.file, info.def, inner, info.inner);
+  const Template* const inner = source.entries[info.def].source.get();
+  const std::span<const RoutedOverride> routed = source.routes->to(info.def);
+  std::vector<Layer> layers;
+  if (info.inner == kInstanceItself) {
+    addNodeLayers(layers, *source.file, info.def, inner, routed, 1);
+    return layers;
+  }
+  layers = layersOf(*inner, info.inner);
+  if (info.overridden)
+    addOverrideLayers(layers, *source.file, info.def, *inner, info.inner, routed, info.level);
   return layers;
 }
 
-void addOverrideLayers(std::vector<Layer>& layers, const SourceFile& file, DefId def, const Template& source,
-                       PartIndex index) {
+void addNodeLayers(std::vector<Layer>& layers, SourceFile& file, DefId def, const Template* source,
+                   std::span<const RoutedOverride> routed, int up) {
+  if (source != nullptr) addRootLayers(layers, *source);
+  if (def != kFileDef) layers.push_back({&file, def, -1, up});
+  for (const RoutedOverride& override : routed) {
+    if (override.address.empty() && override.layer.file != nullptr)
+      layers.emplace_back(override.layer).up = up;
+  }
+}
+
+void addOverrideLayers(std::vector<Layer>& layers, SourceFile& file, DefId def, const Template& source,
+                       PartIndex index, std::span<const RoutedOverride> routed, int up) {
   if (!file.document->fields(def)->instance) return;
   for (const std::size_t place : overridesOfPart(file, def, source, index))
-    layers.push_back({&file, def, static_cast<int>(place)});
+    layers.push_back({&file, def, static_cast<int>(place), up});
+  for (const RoutedOverride& override : routed) {
+    if (!override.address.empty() && override.layer.file != nullptr &&
+        resolvePart(source, override.address) == index)
+      layers.emplace_back(override.layer).up = up;
+  }
 }
 
 }  // namespace diorama

@@ -30,25 +30,39 @@ Target resolveInFile(const Document& document, const TemplateOf& templateOf, std
 PartIndex resolvePart(const Template& source, std::string_view address, std::string* why = nullptr,
                       bool suggests = true);
 /// Resolves an address written in the prefab of the inner instance at `scope`, within that instance.
+/// `__root` gives `scope` itself, which may be kInstanceItself.
+
 PartIndex resolvePartFrom(const Template& source, PartIndex scope, std::string_view address);
 
 /// A part's canonical address, which `resolvePart` accepts.
 std::string partAddress(const Template& source, PartIndex index);
+/// The canonical address, in a file, of the part that has the address `part` in one of its instances. The
+/// parts of a base need no prefix, unless the file has a node with the same key.
+std::string addressThrough(const Document& document, DefId instance, std::string part);
 /// The last segment of a part's canonical address.
 std::string_view partName(const Template& source, PartIndex index);
 
-/// One place that gives a node fields: its definition, or an override.
-struct Layer {
-  const SourceFile* file = nullptr;
+/// Where a node is defined. For a part of a model, `def` is kNoDef.
+struct DefinitionSite {
+  SourceFile* file = nullptr;
   DefId def = kNoDef;
-  /// The index of the override in `def`; -1 for the definition.
-  int override = -1;
+
+  bool operator==(const DefinitionSite&) const = default;
 };
 
-/// The layers of a part, innermost first. A model's own nodes have no definition among them.
+DefinitionSite definitionSiteOf(const Template& source, PartIndex index);
+/// The template of a part that is an instance, or `source` for kInstanceItself; null for any other part.
+const Template* templateOfPart(const Template& source, PartIndex index);
+
+/// The layers of a part, weakest first: the root of its prefab if it is an instance, its definition, and its
+/// overrides. A model's own nodes have no definition among them.
 std::vector<Layer> layersOf(const Template& source, PartIndex index);
-/// Appends the overrides that `def` in `file` has for a part of its template, `source`.
-void addOverrideLayers(std::vector<Layer>& layers, const SourceFile& file, DefId def, const Template& source,
-                       PartIndex index);
+/// Appends the layers of a node that `file` defines. `source` is its template, or null.
+void addNodeLayers(std::vector<Layer>& layers, SourceFile& file, DefId def, const Template* source,
+                   std::span<const RoutedOverride> routed, int up);
+/// Appends the overrides that `def` in `file` has for a part of its template, `source`, and then those that
+/// were routed to it.
+void addOverrideLayers(std::vector<Layer>& layers, SourceFile& file, DefId def, const Template& source,
+                       PartIndex index, std::span<const RoutedOverride> routed, int up);
 
 }  // namespace diorama

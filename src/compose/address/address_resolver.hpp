@@ -70,10 +70,23 @@ class AddressResolver {
     const std::string_view whole = segments.rest();
     while (!segments.done()) {
       if (def == kNoDef || !document[def].fields->instance) {
+        def = document.find(segments.peek());
+        const bool asksBase = def == kNoDef && document.hasBase();
+        if (const Target next = asksBase ? inBase(document, sourceOf, whole, segments) : Target{}) {
+          if (next.part != kInstanceItself) return next;
+          def = next.def;
+          continue;
+        }
         const std::string_view key = segments.take();
-        def = findKeyOrFormer(document, key);
-        if (def == kNoDef && why_ != nullptr) *why_ = noSuchKey(document, key, suggests_);
+        if (def == kNoDef) def = document.findFormer(key);
+        if (def == kNoDef && why_ != nullptr) {
+          std::string own = noSuchKey(document, key, suggests_);
+          if (!asksBase || (own.ends_with('?') && !why_->ends_with('?'))) *why_ = std::move(own);
+        }
         if (trace_ != nullptr) traceKey(document, whole, key, def);
+      } else if (segments.rest() == kRootKey) {
+        // An instance is its prefab's root.
+        segments.take();
       } else {
         const Target next = trace_ != nullptr ? traceInstance(document, sourceOf, def, whole, segments)
                                               : afterInstance(document, def, sourceOf(def), segments);
@@ -94,6 +107,23 @@ class AddressResolver {
   }
 
  private:
+  /// A key that a variant lacks is looked up in its base, before the variant's own former keys. The segments
+  /// are
+  /// consumed only on success.
+  template <class SourceOf>
+  Target inBase(const Document& document, const SourceOf& sourceOf, std::string_view whole,
+                AddressSegments& segments) const {
+    const DefId root = document.root();
+    if (Tree::kGuessesParts && sourceOf(root) == nullptr && document.findFormer(segments.peek()) != kNoDef)
+      return {};
+    if (trace_ != nullptr) trace_->lookups.push_back({&document, segments.peek()});
+    AddressSegments rest = segments;
+    const Target next = trace_ != nullptr ? traceInstance(document, sourceOf, root, whole, rest)
+                                          : afterInstance(document, root, sourceOf(root), rest);
+    if (next) segments = rest;
+    return next;
+  }
+
   /// Resolves the segments after an instance: to one of its parts, which ends the address, or else to a node
   /// that the file adds below it, whose segments are then consumed.
   Target afterInstance(const Document& document, DefId def, const Source* source,
@@ -124,7 +154,7 @@ class AddressResolver {
     do {
       const std::size_t skipped = whole.size() - segments.rest().size();
       const DefId found = findKeyOrFormer(document, segments.take());
-      if (found == kNoDef || !document.isBelow(found, def)) continue;
+      if (found == kNoDef || (document[def].holder != kRootHolder && !document.isBelow(found, def))) continue;
       if (skipped == 0) return found;
       const std::string_view parts = whole.substr(0, skipped - 1);
       // If the source did not load, the only known part address is that of the override which adds the node.
@@ -168,7 +198,7 @@ class AddressResolver {
     }
 
     if (partFound) {
-      if (document[def].firstChild == kNoDef) return next;
+      if (document[def].firstChild == kNoDef || document[def].holder == kRootHolder) return next;
       AddressResolver untraced(tree_);
       untraced.throughParts_ = throughParts_;
       AddressSegments rest = start;
@@ -192,7 +222,7 @@ class AddressResolver {
       trace_->forks.resize(forks);
     }
     trace_->steps.push_back({&document, key, next.def});
-    if (part != kNoPart)
+    if (part != kNoPart && document[def].holder != kRootHolder)
       trace_->forks.push_back({&document, def, tree_.templateOf(source), part, next.def, key, false});
     return next;
   }

@@ -5,309 +5,395 @@
 #include <algorithm>
 #include <utility>
 
-#include "compose/address/ambiguity.hpp"
 #include "compose/check/path_check.hpp"
-#include "compose/overrides/composed_values.hpp"
+#include "compose/check/value_check.hpp"
+#include "compose/overrides/override_index.hpp"
 #include "compose/overrides/override_rule.hpp"
-#include "core/paths.hpp"
 #include "core/text.hpp"
-#include "document/format/component_values.hpp"
-#include "document/format/field_path.hpp"
+#include "document/format/links.hpp"
 
 namespace diorama {
 namespace {
 
-constexpr std::size_t kSuggestionsForAFile = 50;
-
-/// Adds the way out to a cause that suggests none.
-std::string advised(const std::string& cause, std::string_view advice) {
-  return cause.ends_with('?') ? cause : fmt::format("{}; {}", cause, advice);
-}
-
+/// Checks a file as one configuration has it: its instances, its overrides and the choices that are in force.
 class FileChecker {
  public:
-  FileChecker(Library& library, SourceFile& file, const ComponentRegistry& registry,
-              const std::set<std::string>& scripted, Diagnostics& out)
+  FileChecker(Library& library, Configuration& configuration, const SharedArguments& arguments,
+              const ComponentRegistry& registry, const std::set<std::string>& scripted, Diagnostics& out)
       : library_(library),
-        file_(file),
-        document_(*file.document),
-        registry_(registry),
-        scripted_(scripted),
-        out_(out) {}
+        configuration_(configuration),
+        file_(*configuration.file),
+        document_(*file_.document),
+        arguments_(*arguments),
+        reporter_(document_, out),
+        finder_(library, configuration, arguments),
+        values_(library, finder_, reporter_, registry, scripted) {}
 
   void run() {
-    Value settings = document_.value(kFileDef);
-    visitLinks(
-        settings, fileFieldTable(), document_.file().version, [&](const Link& link, const Value& written) {
-          // The runtime reports scripts.
-          if (link.field == nullptr || link.field->syntax != Syntax::Path) return;
-          path_ = link.at;
-          checkNamedFile(
-              {link.field, pathBeside(document_.path(), written.asString()), document_.file().version});
-        });
-    path_.clear();
+    checkSettings();
+    checkDeclarations();
     for (const DefId def : document_.nodesWith(Traits::kAny)) {
-      def_ = def;
-      const Fields& node = *document_[def_].fields;
-      checkValues(node);
-      if (node.instance) checkInstance(node);
+      if (!configuration_.routes->leavesOut(document_, def)) checkNode(def);
+    }
+    checkChoices();
+    checkShadowedKeys();
+  }
+
+  /// For a configuration that differs from one that was checked in the choice of one set.
+  void runOnChoices() {
+    checkChoices();
+    for (const DefId top : configuration_.routes->additions) {
+      for (DefId def = top; def != kNoDef; def = document_.nextBelow(def, top)) checkNode(def);
+    }
+    for (const auto& [def, routed] : configuration_.routes->byNode) {
+      reporter_.def = def;
+      if (document_.fields(def)->instance) checkSource(finder_.site(0, def));
     }
   }
 
  private:
-  /// Extends the path of the field being checked, while it lives.
-  class Step {
-   public:
-    Step(FieldPath& path, std::string key) : path_(path) { path.push_back(std::move(key)); }
-    Step(const Step&) = delete;
-    Step& operator=(const Step&) = delete;
-    ~Step() { path_.pop_back(); }
+  using Step = Reporter::Step;
 
-   private:
-    FieldPath& path_;
-  };
-
-  void report(Severity severity, std::string code, std::string message) {
-    out_.push_back({severity, std::move(code), document_.locate(def_, path_), std::move(message)});
-  }
-  void warn(std::string code, std::string message) {
-    report(Severity::Warning, std::move(code), std::move(message));
+  void checkSettings() {
+    Value settings = document_.value(kFileDef);
+    settings.erase("variants");
+    visitLinks(
+        settings, fileFieldTable(), document_.file().version, [&](const Link& link, const Value& written) {
+          // The runtime reports scripts.
+          if (link.field == nullptr || link.field->syntax != Syntax::Path) return;
+          const Step step(reporter_, link.at);
+          values_.checkNamedFile(
+              {link.field, pathBeside(document_.path(), written.asString()), document_.file().version});
+        });
   }
 
-  /// Passes on problems with a file that this field names. Those with no line of their own get this one.
-  void relay(const Diagnostics& diagnostics) {
-    for (const Diagnostic& d : diagnostics) {
-      const bool named =
-          d.where.file.empty() || d.message.find(fileNameOf(d.where.file)) != std::string::npos;
-      if (d.where.line > 0) {
-        out_.push_back(d);
-      } else {
-        report(d.severity, d.code, named ? d.message : d.where.file + ": " + d.message);
-      }
+  void checkDeclarations() {
+    if (document_.file().params.size() == 0) return;
+    const Step step(reporter_, {"params"});
+    std::vector<const Document*> files;
+    for (const StackLevel& level : finder_.levels()) files.push_back(level.document);
+    std::vector<DeclarationProblem> problems;
+    signatureOf(files, &problems);
+    for (const auto& [name, message] : problems) {
+      const Step entry(reporter_, {name});
+      reporter_.report(Severity::Error, "bad-value",
+                       fmt::format("the parameter {}: {}", quote(name), message));
+    }
+    values_.checkData(document_.file().params);
+    Diagnostics failures;
+    const Expressions::Listener listener(library_.expressions(), failures);
+    resolveArguments(library_.expressions(), arguments_.signature, {});
+    for (const Diagnostic& failure : failures)
+      values_.reportFailure(failure, "a computed default does not stand: ");
+  }
+
+  void checkShadowedKeys() {
+    const bool hasScene = finder_.levels().size() > 1;
+    const Template* model =
+        document_.hasBase() && !hasScene ? finder_.templateOf(0, document_.root()) : nullptr;
+    if (!hasScene && model == nullptr) return;
+    for (DefId def = document_.nextBelow(kFileDef); def != kNoDef; def = document_.nextBelow(def)) {
+      const std::string_view key = document_[def].key;
+      if (key == kRootKey || (hasScene ? !resolveInStack(finder_.levels().subspan(1), key)
+                                       : resolvePart(*model, key) == kNoPart))
+        continue;
+      reporter_.def = def;
+      reporter_.warn(
+          "shadowed-key",
+          fmt::format("{0} has a node with the key {1} too, now or in `was`; the key leads to this one, and "
+                      "{2} to the other, so rename one",
+                      fileNameOf(configuration_.bases[0]->path), quote(key),
+                      quote(fmt::format("{}/{}", kRootKey, key))));
     }
   }
-  template <class T>
-  void relay(const Result<T>& result) {
-    if (!result) relay(result.error().diagnostics);
-  }
 
-  const Template* templateOf(DefId def) { return library_.templateOf(file_, *document_[def].fields).get(); }
-
-  void checkInstance(const Fields& node) {
-    const SourceFile::Use& use = library_.use(file_, node);
-    const Template* source = templateOf(def_);
-    if (source == nullptr || (source->model && seenModels_.insert(source).second)) {
-      const Step step(path_, std::string(sourceName(node.source)));
-      if (!use.cycle.empty()) {
-        report(Severity::Error, "prefab-cycle",
-               fmt::format("a prefab cannot contain itself: {}; remove one of these uses", use.cycle));
-      }
-      if (use.file->failure) relay(use.file->failure->diagnostics);
-      if (use.file->excess) relay(use.file->excess->diagnostics);
-      if (source != nullptr) relay(source->model->diagnostics);
+  void checkNode(DefId def) {
+    reporter_.def = def;
+    const Fields& node = *document_.fields(def);
+    if (!node.instance) return values_.checkFields(node, nullptr);
+    const NodeSite site = finder_.site(0, def);
+    const Instancing instancing = checkSource(site);
+    const bool hasBase = site.up == 0 && finder_.levels().size() > 1;
+    const Template* source = hasBase ? nullptr : library_.templateOf(configuration_, instancing).get();
+    const bool loaded = hasBase || source != nullptr;
+    if (node.rare) {
+      // A swap may leave arguments that only the former file took.
+      const bool takes = loaded && (!instancing.isComputed || node.instance->path.empty());
+      values_.checkFields(node,
+                          !takes    ? nullptr
+                          : hasBase ? &arguments_
+                                    : source->arguments.get(),
+                          takes ? fileNameOf(instancing.configuration->file->path) : "");
     }
+    if (loaded && node.source == Source::Prefab &&
+        (node.rootSource != Source::None || (node.set & Fields::kMaterial) != 0))
+      checkOverRoot(node, finder_.fieldsOf({0, {def}})->source);
     for (const Override& override : node.instance->overrides) {
-      // Instances in a row often override the same part, and a clear address is clear for them all.
-      PartIndex index = lastClear_.part;
-      std::optional<Ambiguity> doubt;
-      if (source == nullptr || source != lastClear_.source || override.address != lastClear_.address) {
-        trace_.clear();
-        index = source != nullptr ? tracePart(*source, override.address, trace_) : kNoPart;
-        doubt = doubtAbout(override.address, index != kNoPart);
-        if (!doubt) lastClear_ = {source, override.address, index};
-      }
-      const Fields& fields = *override.fields;
-      if (index != kNoPart && !doubt && !fields.rare && fields.source == Source::None &&
-          fields.material.set == 0)
-        continue;
-      const Step overrides(path_, "overrides");
-      const Step entry(path_, override.address);
-      if (doubt) warn(doubt->code, doubt->message);
-      if (index != kNoPart) {
-        if (isRemoved(def_, *source, index)) continue;
-        checkEffect(fields, *source, index);
-        checkValues(fields);
-      } else if (source != nullptr && !doubt) {
-        std::string& why = unresolved_[{source, override.address}];
-        if (why.empty()) resolvePart(*source, override.address, &why, maySuggest());
-        warn("unresolved-override", advised(why, "correct the address, or delete this override"));
+      if (hasBase) {
+        checkRouted(override, {"overrides", override.address}, 1);
+      } else {
+        checkOverride(override, source);
       }
     }
+    if (source != nullptr) checkComputedValues(site, instancing);
   }
 
-  /// Each search for a similar name goes through the file's keys, so only the first mistakes get one.
-  bool maySuggest() { return suggestions_++ < kSuggestionsForAFile; }
-
-  /// For the address that was traced last. Of one that names nothing, only a former address says more than
-  /// that.
-  std::optional<Ambiguity> doubtAbout(std::string_view address, bool found) const {
-    return found || trace_.formerAddress ? ambiguityOf(address, trace_) : std::nullopt;
+  Instancing checkSource(const NodeSite& site) {
+    Instancing instancing = instancingOf(library_, site);
+    const Configuration* const used = instancing.configuration.get();
+    const std::string* cycle = used != nullptr ? configuration_.cycleThrough(*used) : nullptr;
+    const bool isOwnBase = site.up == 0 && !configuration_.baseCycle.empty();
+    const bool hasNews = used != nullptr && (used->file->failure || used->excess ||
+                                             (used->file->model && seenModels_.insert(used->file).second));
+    if (cycle == nullptr && !isOwnBase && !hasNews) return instancing;
+    const Step step(reporter_, {std::string(sourceName(document_.fields(site.def)->instance->kind))});
+    if (isOwnBase) {
+      reporter_.report(Severity::Error, "prefab-cycle",
+                       fmt::format("a variant cannot be its own base: {}; give one of these another base",
+                                   configuration_.baseCycle));
+    } else if (cycle != nullptr) {
+      reporter_.report(Severity::Error, "prefab-cycle",
+                       fmt::format("a prefab cannot contain itself: {}; remove one of these uses", *cycle));
+    }
+    if (used == nullptr) return instancing;
+    // An override that swaps the file reports a failure at its own line.
+    if (used->file->failure && (!instancing.isComputed || document_.fields(site.def)->instance->path.empty()))
+      reporter_.relay(used->file->failure->diagnostics);
+    if (used->excess) reporter_.relay(used->excess->diagnostics);
+    if (used->file->model) reporter_.relay(used->file->model->diagnostics);
+    return instancing;
   }
 
-  /// Whether this file leaves the part out, by its own override or an inner file's.
-  bool isRemoved(DefId def, const Template& source, PartIndex index) {
-    const Fields& node = *document_[def].fields;
-    const auto [entry, isNew] = removedParts_.try_emplace(def);
-    const auto removes = [](const Override& o) { return (o.fields->set & Fields::kRemoved) != 0; };
-    if (isNew && std::ranges::any_of(node.instance->overrides, removes)) {
-      Instance composed(library_.templateOf(file_, node));
-      composed.applyOverrides(library_, file_, node);
-      for (const Instance::OwnPart& own : composed.own())
-        entry->second.emplace(own.index, (own.part.state.flags & Flags::kRemoved) != 0);
+  /// What only this instance's arguments or swaps make go wrong inside its prefab.
+  void checkComputedValues(const NodeSite& site, const Instancing& instancing) {
+    const Fields& written = *document_.fields(site.def);
+    const Configuration& used = *instancing.configuration;
+    if ((written.set & Fields::kArgs) == 0 && !written.instance->restructures && used.key.empty()) return;
+    const Step step(reporter_, {"args"});
+    if (!used.key.empty() && seenConfigurations_.insert(instancing.configuration).second) checkCyclesIn(used);
+    if (!library_.expressions().hasFailed()) return;
+    Diagnostics failures = used.key.empty() ? Diagnostics{} : used.composed->failures;
+    {
+      const Expressions::Listener listener(library_.expressions(), failures);
+      ComposedNode node = composeNode(library_, site);
+      Instance(node.source).applyOverrides(library_, site, node);
     }
-    if (const auto own = entry->second.find(index); own != entry->second.end()) return own->second;
-    return index < source.size() && (source.parts[index].state.flags & Flags::kRemoved) != 0;
-  }
-
-  void checkEffect(const Fields& patch, const Template& source, PartIndex index) {
-    const Fields& part = *source.parts[index].state.fields;
-    const ModelNode* modelNode = source.info[index].modelNode;
-    if (patch.source != Source::None &&
-        !overrideCanSet(part, modelNode != nullptr, sourceName(patch.source))) {
-      const Step step(path_, std::string(sourceName(patch.source)));
-      warn("no-effect", fmt::format("the part has no `{}` whose values this could change, and an override "
-                                    "cannot give it another source; remove the part and add a node instead",
-                                    sourceName(patch.source)));
-    }
-    if ((patch.set & Fields::kMaterial) != 0 && modelNode == nullptr && !takesMaterial(part.source)) {
-      const Step step(path_, "material");
-      warn("no-effect", "only a mesh, a model or a model's part takes a material; override one of those");
-    }
-  }
-
-  void checkValues(const Fields& fields) {
-    if (!fields.rare) return;
-    const RareFields& rare = *fields.rare;
-    for (const FileField& file : rare.files) {
-      const FieldPath outer = std::exchange(path_, joined(path_, splitField(file.field->name.whole)));
-      checkNamedFile(file);
-      path_ = outer;
-    }
-    walkFormsOf(fields, &path_, [&](const Value& form) { checkForm(form); });
-    const Step components(path_, "components");
-    for (const auto& [type, values] : rare.components.members()) {
-      const Step step(path_, type);
-      if (!values.isNull()) checkComponent(type, values);
+    const std::shared_ptr<const Template>& standard = library_.standard(*used.file).composed;
+    for (const Diagnostic& failure : failures) {
+      const bool isInPrefab =
+          failure.code == "unknown-param" ||
+          (standard && std::ranges::count(standard->failures, failure.message, &Diagnostic::message) > 0);
+      if (!isInPrefab)
+        values_.reportFailure(failure,
+                              fmt::format("with these arguments for {}: ", fileNameOf(used.file->path)));
     }
   }
 
-  void checkNamedFile(const FileField& file) {
-    if (file.field->file == FileRole::Image) return relay(library_.assets().image(file.path));
-    if (file.field->file != FileRole::Material) return relay(checkAssetFile(library_, file.path));
-    const Result<Fields>& material = library_.materialFile(file);
-    if (!material) return relay(material);
-    if (const FieldSpec* const newer = library_.newerMaterialKey(file)) {
-      warn(
-          "unknown-field",
-          fmt::format("this material file gives {0}, which needs format version {1}; to use it, upgrade this "
-                      "scene by writing \"diorama\": {1}",
-                      quote(newer->name.key), newer->version));
+  void checkCyclesIn(const Configuration& used) {
+    if (!used.baseCycle.empty()) {
+      reporter_.report(
+          Severity::Error, "prefab-cycle",
+          fmt::format("this makes a variant its own base: {}; choose another base", used.baseCycle));
     }
-    for (const FileField& inner : filesOf(*material)) checkNamedFile(inner);
+    for (const auto& cycle : used.cycles) {
+      reporter_.report(
+          Severity::Error, "prefab-cycle",
+          fmt::format("this makes a prefab contain itself without end: {}; choose other arguments or files",
+                      cycle.second));
+    }
+    for (const SourceFile* file : used.computedUses) {
+      if (file->failure && !swappedIn_.contains(file)) reporter_.relay(file->failure->diagnostics);
+    }
+    for (const std::shared_ptr<Configuration>& inner : used.inner) {
+      if (!inner->key.empty() && seenConfigurations_.insert(inner).second) checkCyclesIn(*inner);
+    }
   }
 
-  void checkReference(const std::string& address) {
-    const TemplateOf templates = [&](DefId def) { return templateOf(def); };
+  void checkOverRoot(const Fields& node, Source root) {
+    if (node.rootSource != Source::None && node.rootSource != root) {
+      const Step step(reporter_, {std::string(sourceName(node.rootSource))});
+      reporter_.warn(
+          "no-effect",
+          fmt::format("the prefab's root has no `{}` whose values this could change; move it to a child",
+                      sourceName(node.rootSource)));
+    }
+    if ((node.set & Fields::kMaterial) != 0 && !takesMaterial(root)) {
+      const Step step(reporter_, {"material"});
+      reporter_.warn(
+          "no-effect",
+          R"("material" has no effect on a prefab node whose root draws nothing; set it in the override of a part)");
+    }
+  }
+
+  void checkOverride(const Override& override, const Template* source) {
+    // Instances in a row often override the same part, and a clear address is clear for them all.
+    PartIndex index = lastClear_.part;
+    std::optional<Ambiguity> doubt;
+    if (source == nullptr || source != lastClear_.source || override.address != lastClear_.address) {
+      trace_.clear();
+      index = source != nullptr ? tracePart(*source, override.address, trace_) : kNoPart;
+      doubt = ValueCheck::doubtAbout(override.address, trace_, index != kNoPart);
+      if (!doubt) lastClear_ = {source, override.address, index};
+    }
+    if (index != kNoPart && !doubt && isPlain(*override.fields)) return;
+    const Step step(reporter_, {"overrides", override.address});
+    if (doubt) reporter_.warn(doubt->code, doubt->message);
+    if (index != kNoPart) {
+      checkPatch(*override.fields, {0, {reporter_.def, index}});
+    } else if (source != nullptr && !doubt && !otherChoiceHas(*source, override.address)) {
+      std::string& why = unresolved_[{source, override.address}];
+      if (why.empty()) resolvePart(*source, override.address, &why, values_.maySuggest());
+      reporter_.warn("unresolved-override", advised(why, "correct the address, or delete this override"));
+    }
+  }
+
+  /// An override of a node that a choice adds is kept without a warning while another choice is in force.
+  static bool otherChoiceHas(const Template& source, std::string_view address) {
+    if (source.model) return false;
+    const Document& document = *source.file->document;
+    const DefId def = document.find(address.substr(0, address.find('/')));
+    return def != kNoDef && source.routes->leavesOut(document, def);
+  }
+
+  /// An override whose address starts at the top level of a file of the stack.
+  void checkRouted(const Override& override, const FieldPath& at, std::size_t level) {
+    const Step step(reporter_, at);
+    const std::span<const StackLevel> levels = finder_.levels().subspan(level);
+    const std::string_view address = override.address;
+    if (address == kRootKey && level > 0)
+      return reporter_.warn("unresolved-override",
+                            R"(the base's root is this root; write these fields beside "prefab")");
+    if (address == kRootKey) return checkPatch(*override.fields, {0, {rootNodeOf(document_)}});
     trace_.clear();
-    const Target target = traceInFile(document_, templates, address, trace_);
-    const std::optional<Ambiguity> doubt = doubtAbout(address, static_cast<bool>(target));
-    if (doubt) warn(doubt->code, doubt->message);
-    std::string why;
-    if (!target && !doubt) {
-      resolveInFile(document_, templates, address, &why, maySuggest());
-    } else if (target.part != kInstanceItself &&
-               isRemoved(target.def, *templateOf(target.def), target.part)) {
-      why = fmt::format("{} is removed by an override", quote(address));
-    } else {
-      return;
-    }
-    warn("unresolved-ref", advised(why, "refer to another node, or write null"));
-  }
-
-  void checkForm(const Value& form) {
-    if (const Value* address = form.find("$ref")) {
-      checkReference(address->asString());
-    } else if (const Value* asset = form.find("$asset")) {
-      relay(checkAssetFile(library_, pathBeside(document_.path(), asset->asString())));
-    } else if (const Value* source = form.find("$expr")) {
-      const Result<Value>& value = library_.evaluate(source->asString());
-      if (!value) {
-        report(Severity::Error, "script",
-               fmt::format("the `$expr` on {} failed: {}", quote(document_[def_].key),
-                           value.error().first().message));
-      }
-      if (!library_.hasEvaluator()) warn("unsupported", "this program runs no Lua, so the `$expr` is null");
+    StackTarget found = resolveInStack(levels, address, nullptr, &trace_);
+    found.level += level;
+    const std::optional<Ambiguity> doubt = ValueCheck::doubtAbout(address, trace_, static_cast<bool>(found));
+    if (doubt) reporter_.warn(doubt->code, doubt->message);
+    if (found) {
+      if (!isPlain(*override.fields) && !finder_.isUnchosen(found)) checkPatch(*override.fields, found);
+    } else if (!doubt) {
+      std::string why;
+      resolveInStack(levels, address, &why, nullptr, values_.maySuggest());
+      reporter_.warn("unresolved-override", advised(why, "correct the address, or delete this override"));
     }
   }
 
-  void checkComponent(const std::string& name, const Value& values) {
-    std::vector<std::string_view> names;
-    const ComponentType* type = registry_.find(name);
-    if (type == nullptr) {
-      if (scripted_.contains(name)) return;
-      for (const auto& known : registry_.types()) names.push_back(known->name);
-      const std::string hint = didYouMean(name, names);
-      warn("unknown-component",
-           fmt::format("no component type {} is registered, so it is kept as data{}", quote(name),
-                       hint.empty() ? "; name its script in `scripts`, or load its plugin" : hint));
-      return;
-    }
-    for (const auto& [key, written] : values.members()) {
-      const Step step(path_, key);
-      const FieldInfo* field = type->field(key);
-      if (field == nullptr) {
-        names.clear();
-        for (const FieldInfo& known : type->fields) names.push_back(known.name);
-        warn("unknown-field", fmt::format("{} has no field {}{}", name, quote(key), didYouMean(key, names)));
-        continue;
-      }
-      for (const FieldProblem& problem : problemsOf(*field, computed(written))) {
-        // The inner fields of what a `$expr` gives have no place of their own.
-        FieldPath inner = problem.path;
-        while (valueAt(written, inner) == nullptr) inner.pop_back();
-        out_.push_back({problem.code == "bad-value" ? Severity::Error : Severity::Warning, problem.code,
-                        document_.locate(def_, joined(path_, inner)), name + "." + problem.message});
+  void checkChoices() {
+    reporter_.def = kFileDef;
+    for (const VariantSet& set : document_.file().variants) {
+      for (const VariantChoice& choice : set.choices) {
+        for (std::size_t i = choice.begin; i < choice.end && isChosen(set, choice, arguments_); ++i)
+          checkRouted(document_.file().choiceOverrides[i], overrideText(file_, kFileDef, i).at, 0);
       }
     }
   }
 
-  /// The value with each `$expr` that can be computed replaced by its result.
-  Value computed(const Value& value) {
-    return replaceForms(value, [&](const Value& form) {
-      const Value* source = form.find("$expr");
-      if (source == nullptr || !library_.hasEvaluator()) return form;
-      return library_.evaluate(source->asString()).value_or(form);
-    });
+  static bool isPlain(const Fields& patch) {
+    return !patch.rare && !patch.instance && patch.source == Source::None && patch.material.set == 0;
+  }
+
+  void checkPatch(const Fields& patch, const StackTarget& found) {
+    if (finder_.isRemoved(found)) return;
+    const std::shared_ptr<const Fields> part = finder_.fieldsOf(found);
+    const bool inModel = finder_.isInModel(found);
+    const auto checkSets = [&](std::string_view field, std::string message) {
+      const Step step(reporter_, {std::string(field)});
+      if (!overrideCanSet(*part, inModel, field)) reporter_.warn("no-effect", std::move(message));
+    };
+    if (patch.source != Source::None) {
+      checkSets(sourceName(patch.source),
+                fmt::format("the part has no `{}` whose values this could change, and an override "
+                            "cannot give it another source; remove the part and add a node instead",
+                            sourceName(patch.source)));
+    }
+    if ((patch.set & Fields::kMaterial) != 0 && !inModel && !takesMaterial(part->source)) {
+      const Step step(reporter_, {"material"});
+      reporter_.warn("no-effect",
+                     "only a mesh, a model or a model's part takes a material; override one of those");
+    }
+    if ((patch.set & Fields::kArgs) != 0)
+      checkSets("args", "only a prefab or a model takes arguments; override one of those");
+    if (patch.instance) {
+      const std::string_view field = sourceName(patch.instance->kind);
+      checkSets(field, "the part has no prefab or model to swap; remove the part and add a node instead");
+      const SourceFile* file =
+          patch.instance->path.empty() ? nullptr : &library_.used(file_, *patch.instance);
+      const Step step(reporter_, {std::string(field)});
+      swappedIn_.insert(file);
+      if (file != nullptr && file->failure) reporter_.relay(file->failure->diagnostics);
+    }
+    values_.checkFields(patch, (patch.set & Fields::kArgs) != 0 ? finder_.argumentsOf(found).get() : nullptr,
+                        "the part's file");
   }
 
   Library& library_;
+  Configuration& configuration_;
   SourceFile& file_;
   const Document& document_;
-  const ComponentRegistry& registry_;
-  const std::set<std::string>& scripted_;
-  Diagnostics& out_;
-  DefId def_ = kFileDef;
-  FieldPath path_;
+  const Arguments& arguments_;
+  Reporter reporter_;
+  PartFinder finder_;
+  ValueCheck values_;
   AddressTrace trace_;
   struct {
     const Template* source = nullptr;
     std::string_view address;
     PartIndex part = kNoPart;
   } lastClear_;
-  std::unordered_set<const Template*> seenModels_;
+  std::unordered_set<const SourceFile*> seenModels_;
+  std::unordered_set<const SourceFile*> swappedIn_;
+  std::unordered_set<std::shared_ptr<Configuration>> seenConfigurations_;
   std::map<std::pair<const Template*, std::string>, std::string> unresolved_;
-  std::size_t suggestions_ = 0;
-  /// By instance: whether each part that its overrides reach is removed. Empty if no override says `removed`.
-  std::unordered_map<DefId, std::map<PartIndex, bool>> removedParts_;
 };
+
+/// The `parent` overrides that were ignored when the file was composed as a prefab.
+void checkLoops(const Configuration& configuration, Diagnostics& out) {
+  if (!configuration.composed) return;
+  const Template& composed = *configuration.composed;
+  for (const auto& [part, address] : composed.loops)
+    out.push_back(loopingMove(layersOf(composed, part), address));
+}
 
 }  // namespace
 
+Diagnostic loopingMove(std::span<const Layer> layers, std::string_view parent) {
+  Location where;
+  for (const Layer& layer : layers) {
+    const OverrideText text =
+        layer.override >= 0 ? overrideText(*layer.file, layer.def, layer.override) : OverrideText{};
+    if (text.fields.find("parent") != nullptr)
+      where = layer.file->document->locate(layer.def, joined(text.at, FieldPath{"parent"}));
+  }
+  return {Severity::Error, "bad-value", where,
+          fmt::format(
+              "under {} this part would be its own ancestor, so it stays where it was; choose another parent",
+              quote(parent))};
+}
+
 void checkFile(Library& library, SourceFile& file, const ComponentRegistry& registry,
-               const std::set<std::string>& scripted, Diagnostics& out) {
+               const std::set<std::string>& scripted, Diagnostics& out, const Value& args) {
   if (!file.document) return;
   Diagnostics found = file.document->warnings();
-  FileChecker(library, file, registry, scripted, found).run();
+  const std::shared_ptr<Configuration> opened = configurationWith(library, file, args);
+  const SharedArguments arguments =
+      resolveArguments(library.expressions(), opened->arguments->signature, args);
+  FileChecker(library, *opened, arguments, registry, scripted, found).run();
+  checkLoops(*opened, found);
+  for (const VariantSet& set : file.document->file().variants) {
+    for (const VariantChoice& choice : set.choices) {
+      if (choice.begin == choice.end || isChosen(set, choice, *arguments)) continue;
+      Value chosen = args;
+      chosen.set(set.name, choice.name);
+      const std::shared_ptr<Configuration> other = configurationWith(library, file, chosen);
+      FileChecker(library, *other,
+                  resolveArguments(library.expressions(), other->arguments->signature, chosen), registry,
+                  scripted, found)
+          .runOnChoices();
+    }
+  }
+  for (const auto& other : file.configurations) checkLoops(*other.second, found);
+  std::set<std::string> seen;
+  std::erase_if(found, [&](const Diagnostic& diagnostic) { return !seen.insert(diagnostic.text()).second; });
   checkMovedPaths(library, file, found);
   const auto order = [&](const Diagnostic& d) {
     return d.where.file == file.document->path() ? std::tuple(0, d.where.line, d.where.column)

@@ -36,11 +36,12 @@ class MovedPathChecker {
       const Fields& node = *document_[def].fields;
       checkValues(node);
       if (!node.instance) continue;
-      checkSource(node);
+      checkSource(*node.instance);
       for (const Override& override : node.instance->overrides) {
-        if (!override.fields->rare) continue;
+        if (!override.fields->rare && !override.fields->instance) continue;
         at_ = {"overrides", override.address};
         checkValues(*override.fields);
+        if (override.fields->instance) checkSource(*override.fields->instance);
         at_.clear();
       }
     }
@@ -92,14 +93,13 @@ class MovedPathChecker {
     });
   }
 
-  void checkSource(const Fields& node) {
-    const SourceFile::Use& use = library_.use(file_, node);
+  void checkSource(const InstanceFields& instance) {
     // Most instances repeat a path, and a path that is in order needs no second look.
-    if (soundUses_.contains(&use)) return;
+    if (instance.path.empty() || soundUses_.contains({instance.kind, instance.path})) return;
     const std::size_t before = out_.size();
-    checkField(joinedPath(node.instance->path), {std::string(sourceName(node.source))});
-    if (out_.size() == before) soundUses_.insert(&use);
-    checkModel(*use.file);
+    checkField(joinedPath(instance.path), {std::string(sourceName(instance.kind))});
+    if (out_.size() == before) soundUses_.emplace(instance.kind, instance.path);
+    checkModel(library_.used(file_, instance));
   }
 
   void checkValues(const Fields& fields) {
@@ -145,7 +145,7 @@ class MovedPathChecker {
   FieldPath at_;
   std::unordered_map<std::string, Finding> findings_;
   std::unordered_set<std::string> opened_;
-  std::unordered_set<const SourceFile::Use*> soundUses_;
+  std::set<std::pair<Source, std::string_view>> soundUses_;
 };
 
 }  // namespace

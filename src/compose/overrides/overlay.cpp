@@ -32,10 +32,14 @@ Vec3 primitiveSize(const MeshFields& mesh) {
 
 std::shared_ptr<const Fields> scopeFields(const std::shared_ptr<const Fields>& fields, std::string_view file,
                                           int up) {
-  if (!fields->rare || (fields->rare->components.size() == 0 && fields->rare->make.isNull())) return fields;
+  if (!fields->rare) return fields;
+  bool hasLinks = !fields->rare->make.isNull();
+  walkFormsOf(*fields, nullptr, [&](const Value& /*form*/) { hasLinks = true; });
+  if (!hasLinks) return fields;
   auto rare = std::make_shared<RareFields>(*fields->rare);
   scopeValue(rare->components, file, up);
   scopeValue(rare->make, file, up);
+  scopeValue(rare->args, file, up);
   if (const Value* fn = rare->make.find("fn")) {
     const std::string name = fn->asString();
     rare->make.set("$file", hasExtension(name, ".lua") ? pathBeside(file, name) : name);
@@ -70,7 +74,9 @@ void overlaySwitches(NodeState& state, std::uint16_t on, std::uint16_t bits) {
 
 void overlayState(NodeState& state, const Fields& patch) {
   overlaySwitches(state, patch.on, patch.set);
-  if ((patch.set & ~(Fields::kTransform | Fields::kSwitches)) == 0 && patch.source == Source::None) return;
+  if ((patch.set & ~(Fields::kTransform | Fields::kSwitches)) == 0 && patch.source == Source::None &&
+      !patch.rare && bindingsOf(*state.fields).empty())
+    return;
   auto fields = std::make_shared<Fields>(*state.fields);
   overlayFields(*fields, patch);
   state.fields = std::move(fields);

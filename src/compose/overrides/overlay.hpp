@@ -12,8 +12,8 @@ namespace diorama {
 
 class Library;
 
-/// The fields with their components and `make` scoped as composed_values.hpp describes. Returns the same
-/// object if it has neither.
+/// The fields with their components, `make` and `args` scoped as composed_values.hpp describes. Returns the
+/// same object if nothing in it depends on its file.
 std::shared_ptr<const Fields> scopeFields(const std::shared_ptr<const Fields>& fields, std::string_view file,
                                           int up);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <optional>
 #include <unordered_map>
 #include <utility>
 
@@ -23,6 +24,9 @@ struct OverrideIndex {
     std::vector<OverrideText> texts;
   };
   std::unordered_map<DefId, OfInstance> instances;
+  /// The overrides in the file's choices, as of this Document::version.
+  std::vector<OverrideText> choices;
+  std::optional<std::uint64_t> choicesAt;
 };
 
 namespace {
@@ -65,6 +69,17 @@ std::vector<std::size_t> overridesOfPart(const SourceFile& file, DefId def, cons
 }
 
 OverrideText overrideText(const SourceFile& file, DefId def, std::size_t index) {
+  if (def == kFileDef) {
+    if (!file.overrideIndex) file.overrideIndex = std::make_shared<OverrideIndex>();
+    OverrideIndex& cache = *file.overrideIndex;
+    if (std::exchange(cache.choicesAt, file.document->version()) != file.document->version()) {
+      const Value settings = file.document->value(kFileDef);
+      cache.choices.clear();
+      for (WrittenOverride& written : writtenChoiceOverrides(settings))
+        cache.choices.push_back({std::move(written.at), *written.fields});
+    }
+    return cache.choices[index];
+  }
   OverrideIndex::OfInstance scratch;
   std::vector<OverrideText>& texts = indexOfInstance(file, def, scratch).texts;
   if (texts.empty()) {

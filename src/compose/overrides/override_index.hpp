@@ -21,7 +21,8 @@ struct OverrideText {
   Value fields;
 };
 
-/// The text of the override at `index` in InstanceFields::overrides.
+/// The text of the override at `index` in InstanceFields::overrides, or for kFileDef in
+/// FileFields::choiceOverrides.
 OverrideText overrideText(const SourceFile& file, DefId def, std::size_t index);
 
 }  // namespace diorama

@@ -59,6 +59,7 @@ void spellDefaults(Value& hidden, const Value& below, const Value& given, std::s
 
 bool canOverride(const Fields& node, const FieldSpec& field) {
   if (field.merging == Merging::NodeOnly) return false;
+  if (field.syntax == Syntax::Instance || field.syntax == Syntax::Arguments) return node.instance != nullptr;
   // A model's part can hold a light or a camera beside its mesh.
   return field.source == Source::None || field.source == node.source || givenMembers(field, node) != 0;
 }
@@ -72,7 +73,7 @@ void overlayField(FieldWriter& base, const FieldSpec& field, const Fields& patch
   if (field.syntax == Syntax::Components) {
     mergeComponents(base.member<Value>(field), storedValue<Value>(field.storage, patch));
   } else if (field.storage.type == FieldStorage::Type::Value) {
-    mergeValue(base.member<Value>(field), storedValue<Value>(field.storage, patch));
+    mergeScoped(base.member<Value>(field), storedValue<Value>(field.storage, patch));
   } else if (field.syntax == Syntax::Object) {
     overlayStoredMembers(base, field, patch);
   } else {
@@ -89,8 +90,20 @@ bool overrideCanSet(const Fields& node, bool inModel, std::string_view field) {
 }
 
 void overlayFields(Fields& base, const Fields& patch) {
+  overlayValues(base, patch);
+  const auto isReplaced = [&](const Binding& binding) { return givesField(patch, *binding.field); };
+  if (bindingsOf(patch).empty() && std::ranges::none_of(bindingsOf(base), isReplaced)) return;
+  std::vector<Binding>& bindings = FieldWriter(base).rare().bindings;
+  std::erase_if(bindings, isReplaced);
+  for (const Binding& binding : bindingsOf(patch)) {
+    if (canOverride(base, topFieldOf(*binding.field))) bindings.push_back(binding);
+  }
+}
+
+void overlayValues(Fields& base, const Fields& patch) {
   FieldWriter out(base);
-  unsigned given = patch.set & ~(Fields::kTransform | Fields::kSwitches);
+  // A `parent` changes the hierarchy, and is no value of the node.
+  unsigned given = patch.set & ~(Fields::kTransform | Fields::kSwitches | Fields::kParent);
   for (const FieldSpec& field : nodeFieldTable()) {
     if (given == 0 && patch.source == Source::None) break;
     const bool isGiven =
@@ -120,6 +133,8 @@ void overlayFile(std::vector<FileField>& base, const FileField& patch) {
 void mergeOverride(Value& base, const Value& over) {
   for (const auto& member : over.members()) {
     if (const std::string_view rival = rivalOf(member.first); !rival.empty()) base.erase(rival);
+    if (member.first == "prefab" || member.first == "model")
+      base.erase(member.first == "prefab" ? "model" : "prefab");
   }
   mergeValue(base, over);
   if (over.find("mesh") != nullptr) fitSizeToKind(*base.find("mesh"));

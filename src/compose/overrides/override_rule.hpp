@@ -20,6 +20,8 @@ bool overrideCanSet(const Fields& node, bool inModel, std::string_view field);
 /// Applies every field that an override can set, except the transform and the switches, to a node's typed
 /// fields.
 void overlayFields(Fields& base, const Fields& patch);
+/// The step of `overlayFields` for the values. It leaves the Bindings alone.
+void overlayValues(Fields& base, const Fields& patch);
 /// The step of `overlayFields` for one object, such as `material`, without its members that name files.
 void overlayStoredMembers(FieldWriter& base, const FieldSpec& object, const Fields& patch);
 /// The step of `overlayFields` for one field that names a file.

@@ -1,6 +1,7 @@
 // Questions that the table of fields answers.
 #include <algorithm>
 #include <diorama/format.hpp>
+#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
@@ -139,6 +140,20 @@ const FieldSpec* findField(std::string_view name, FieldList table) {
                                                            : findField(name.substr(dot + 1), field->members);
 }
 
+const FieldSpec& topFieldOf(const FieldSpec& field) {
+  const FieldList table = nodeFieldTable();
+  return *std::ranges::find_if(table, [&](const FieldSpec& row) {
+    return &row == &field ||
+           (std::less_equal()(row.members.begin(), &field) && std::less()(&field, row.members.end()));
+  });
+}
+
+bool givesField(const Fields& fields, const FieldSpec& field) {
+  const FieldSpec& top = topFieldOf(field);
+  if (&top != &field) return (givenMembers(top, fields) & field.bit) != 0;
+  return field.source != Source::None ? field.source == fields.source : (fields.set & field.bit) != 0;
+}
+
 const FieldSpec* fieldOfSource(Source source) {
   const FieldList table = nodeFieldTable();
   return source == Source::None ? nullptr
@@ -188,7 +203,7 @@ Value fieldValue(const FieldSpec& field, const Fields& fields) {
   if (field.syntax == Syntax::Size && fields.mesh.kind == MeshKind::Plane)
     return Value::Array{fields.mesh.size.x, fields.mesh.size.z};
   if (field.syntax == Syntax::Instance)
-    return fields.source == field.source && fields.instance ? Value(fields.instance->path) : Value();
+    return fields.instance && fields.instance->kind == field.source ? Value(fields.instance->path) : Value();
   if (field.syntax == Syntax::Object && field.storage.type != FieldStorage::Type::Value) {
     Value::Object members;
     for (const FieldSpec& member : field.members) {

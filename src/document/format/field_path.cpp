@@ -73,6 +73,21 @@ std::vector<WrittenOverride> writtenOverrides(const Value& node) {
   return overrides;
 }
 
+std::vector<WrittenOverride> writtenChoiceOverrides(const Value& settings) {
+  std::vector<WrittenOverride> overrides;
+  for (const auto& [set, choices] : settings["variants"].members()) {
+    for (const auto& [choice, block] : choices.members()) {
+      for (const auto& [address, fields] : block.members()) {
+        if (address == kFormerChoicesKey) continue;
+        const WrittenOverride written{address, {"variants", set, choice, address}, &fields};
+        overrides.push_back(written);
+        listOverrides(fields, written, overrides);
+      }
+    }
+  }
+  return overrides;
+}
+
 std::string addressOfOverride(const FieldPath& at) {
   std::string address = at[1];
   for (std::size_t i = 3; i < at.size(); i += 2) address += "/" + at[i];

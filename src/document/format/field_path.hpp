@@ -35,6 +35,8 @@ struct WrittenOverride {
 
 /// In the order of InstanceFields::overrides, where those nested in an override follow it.
 std::vector<WrittenOverride> writtenOverrides(const Value& node);
+/// The overrides in the choices of a file's top level, in the order of FileFields::choiceOverrides.
+std::vector<WrittenOverride> writtenChoiceOverrides(const Value& settings);
 /// The address of the override at a path such as {"overrides", "a", "overrides", "b"}: "a/b".
 std::string addressOfOverride(const FieldPath& at);
 /// The address of the parent's override that adds the node, as Place::holder; "" for a child of its own.

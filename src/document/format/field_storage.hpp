@@ -99,6 +99,8 @@ constexpr bool storageFitsSyntax(FieldList rows) {
       case Syntax::TextList:
         return type == Type::Strings;
       case Syntax::Components:
+      case Syntax::Arguments:
+      case Syntax::Parameters:
         return type == Type::Value;
       case Syntax::Object:
         return storageFitsSyntax(row.members);

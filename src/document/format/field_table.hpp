@@ -44,8 +44,12 @@ enum class Syntax : std::uint8_t {
   Path,
   /// The path of a Lua file, or the name of a C++ factory.
   Factory,
-  /// Any JSON, which may hold `$ref`, `$asset` and `$expr`.
+  /// Any JSON, which may hold `$ref`, `$asset`, `$expr` and `$param`.
   Data,
+  /// Names and their Data.
+  Arguments,
+  /// Names and their defaults or declarations.
+  Parameters,
   /// An object of the row's `members`.
   Object,
   /// Component types and their fields.
@@ -57,6 +61,10 @@ enum class Syntax : std::uint8_t {
   Instance,
   Overrides,
   Nodes,
+  /// One node without `children`.
+  Root,
+  /// Variant sets, their choices, and the Overrides of each.
+  Variants,
   Version
 };
 
@@ -254,10 +262,18 @@ struct FieldSpec {
   std::string_view rival{};
   /// The version of the format that brought it.
   int version = 1;
+  /// The version from which an override may give it, if that is a later one.
+  int overrideVersion = 1;
   std::string_view doc{};
 
   /// Whether the reader of a file's structure reads it, and not that of its fields.
   bool isStructure() const { return syntax >= Syntax::Instance; }
+  /// Whether a `$param` or an `$expr` in a node's value for it makes a Binding. Those in data stay in place.
+  bool isBindable() const {
+    return syntax == Syntax::Object
+               ? storage.type != FieldStorage::Type::Value
+               : syntax == Syntax::Instance || (syntax <= Syntax::Factory && bit != Fields::kWas);
+  }
   /// Whether it is a part of a node's transform.
   bool isTransform() const { return (bit & Fields::kTransform) != 0 && name.key.size() == name.whole.size(); }
   /// Whether this value of the field is a path. A factory's name and a URL are none.
@@ -273,6 +289,11 @@ FieldList materialFieldTable();
 
 /// By its dotted name, such as "material.color"; null when there is none.
 const FieldSpec* findField(std::string_view name, FieldList table = nodeFieldTable());
+/// The field of a node that is `field`, or is the object that holds it.
+const FieldSpec& topFieldOf(const FieldSpec& field);
+/// Whether the node or override gives this field, be it a member of an object. An object counts when any of
+/// its members does.
+bool givesField(const Fields& fields, const FieldSpec& field);
 /// Null for Source::None.
 const FieldSpec* fieldOfSource(Source source);
 /// "rotation" for "eulerAngles" and the reverse; "" for any other field.
@@ -282,7 +303,7 @@ inline bool isTransformField(std::string_view field) {
   const FieldSpec* const row = nodeFieldTable().find(field);
   return row != nullptr && row->isTransform();
 }
-/// Whether only a node's definition may give it, as with `prefab` and `was`.
+/// Whether only a node's definition may give it, as with `was`.
 inline bool isNodeOnlyField(std::string_view field) {
   const FieldSpec* const row = nodeFieldTable().find(field);
   return row != nullptr && row->merging == Merging::NodeOnly;

@@ -81,6 +81,16 @@ struct FileField {
   bool operator==(const FileField&) const = default;
 };
 
+/// A built-in field whose value is, or holds, a `$param` or an `$expr`. The field counts as given, and has
+/// its default until composition computes it.
+struct Binding {
+  const FieldSpec* field = nullptr;
+  /// As written.
+  Value value;
+  /// How many steps from owner to owner lead to the instance whose arguments it sees.
+  int up = 1;
+};
+
 /// The fields that most nodes lack, kept apart so that a plain node stays small.
 struct RareFields {
   LightFields light;
@@ -91,6 +101,10 @@ struct RareFields {
   /// As written; null when absent. In an override a component may be null.
   Value components;
   Value make;
+  Value args;
+  /// Only in an override.
+  std::string parent;
+  std::vector<Binding> bindings;
 };
 
 struct Fields;
@@ -100,9 +114,13 @@ struct Override {
   std::shared_ptr<const Fields> fields;
 };
 
-/// What only a `prefab` or `model` node has.
+/// What only a `prefab` or `model` node has, or an override that swaps the file of one.
 struct InstanceFields {
-  /// As written.
+  /// Prefab or Model.
+  Source kind = Source::None;
+  /// Whether one of the overrides swaps a file, gives arguments or has a `parent`.
+  bool restructures = false;
+  /// As written; "" while it is a Binding.
   std::string path;
   /// `overrides` inside an override follow it here, with the two addresses joined.
   std::vector<Override> overrides;
@@ -114,19 +132,23 @@ struct Fields {
                                  kReceiveShadows = 1U << 3U, kAutoBatch = 1U << 4U, kLocked = 1U << 5U,
                                  kRemoved = 1U << 6U, kPosition = 1U << 7U, kRotation = 1U << 8U,
                                  kScale = 1U << 9U, kTags = 1U << 10U, kMaterial = 1U << 11U,
-                                 kComponents = 1U << 12U, kWas = 1U << 13U;
+                                 kComponents = 1U << 12U, kWas = 1U << 13U, kArgs = 1U << 14U,
+                                 kParent = 1U << 15U;
   static constexpr std::uint16_t kTransform = kPosition | kRotation | kScale;
   static constexpr std::uint16_t kSwitches = kPosition - 1;
 
   std::uint16_t set = 0;
   std::uint16_t on = kVisible | kActive | kCastShadows | kReceiveShadows | kAutoBatch;
-  /// In an override: the source whose values it changes, if any.
+  /// In an override: the source whose values it changes, if any. Once an instance is composed: the source of
+  /// its prefab's root, if that has one.
   Source source = Source::None;
+  /// On a `prefab` node as it is written: the source of the prefab's root whose values it changes, if any.
+  Source rootSource = Source::None;
   /// The rotation has unit length, whichever way it was written.
   Transform transform;
   MeshFields mesh;
   MaterialFields material;
-  /// Null unless the source is a prefab or a model.
+  /// Null unless it has a `prefab` or a `model`.
   std::shared_ptr<const InstanceFields> instance;
   /// Null when it would hold only defaults.
   std::shared_ptr<const RareFields> rare;
@@ -134,13 +156,14 @@ struct Fields {
 
 /// What sets a node apart from the plain ones, which most searches of a file can pass over.
 struct Traits {
-  /// It has Fields::instance; it or one of its overrides has Fields::rare.
+  /// It has Fields::instance; it or one of its overrides has Fields::rare, or an override swaps a file.
   static constexpr std::uint8_t kInstance = 1, kRare = 2, kAny = kInstance | kRare;
 };
 
 inline std::uint8_t traitsOf(const Fields& fields) {
   bool rare = fields.rare != nullptr;
   if (!fields.instance) return rare ? Traits::kRare : 0;
+  rare = rare || fields.instance->restructures;
   for (const Override& override : fields.instance->overrides) rare = rare || override.fields->rare;
   return rare ? Traits::kAny : Traits::kInstance;
 }
@@ -152,6 +175,15 @@ inline bool removesAnyPart(const Fields& node) {
          });
 }
 
+/// Whether an override swaps a part's file, gives it arguments or moves it.
+inline bool restructures(const Fields& override) {
+  return override.instance || (override.set & (Fields::kArgs | Fields::kParent)) != 0;
+}
+
+inline std::span<const Binding> bindingsOf(const Fields& fields) {
+  return fields.rare ? std::span(fields.rare->bindings) : std::span<const Binding>();
+}
+
 inline std::span<const FileField> filesOf(const Fields& fields) {
   return fields.rare ? std::span(fields.rare->files) : std::span<const FileField>();
 }
@@ -161,8 +193,10 @@ const FileField* materialFileOf(const Fields& fields);
 /// Whether the keyed asset uses this name for node fields, so that no user type may take it.
 bool isBuiltInComponent(std::string_view type);
 
-/// Whether an object with this key is a reference, an asset or an expression.
-inline bool isFormTag(std::string_view key) { return key == "$ref" || key == "$asset" || key == "$expr"; }
+/// Whether an object with this key is a reference, an asset or an expression, in a file of any version.
+inline bool isDataFormTag(std::string_view key) { return key == "$ref" || key == "$asset" || key == "$expr"; }
+/// The same, or a parameter, which came with version 2.
+inline bool isFormTag(std::string_view key) { return isDataFormTag(key) || key == "$param"; }
 
 /// Reads one override (any node field, none required, but no `children`) as if `file` held it.
 /// No text is printed or parsed, and live nodes in components and `make` are kept.
@@ -170,6 +204,7 @@ Result<Fields> parseOverride(const Value& value, std::string_view file, int vers
 /// The same for an override whose values were each checked before. Rules that span several are not applied.
 Fields rereadOverride(const Value& value);
 /// As parseOverride for an override that gives this one field, without building the objects around the value.
+/// The value itself must stand there, and no `$param` or `$expr`.
 Result<Fields> parseField(const FieldSpec& field, const Value& value, std::string_view file);
 
 }  // namespace diorama

@@ -1,5 +1,10 @@
 #include "document/format/links.hpp"
 
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "document/format/field_path.hpp"
+
 namespace diorama {
 namespace {
 
@@ -20,9 +25,16 @@ template <class V, class Visit>
 void walkBuiltInField(V& value, const FieldSpec& field, std::vector<std::string>& at, const Visit& visit) {
   if (!visit(field, value)) return;
   if (field.syntax == Syntax::Object) walkBuiltInFields(value, field.members, at, visit);
-  if (field.syntax != Syntax::Nodes && field.syntax != Syntax::Overrides) return;
-  forEachMemberAt(value, at, [&](const std::string& /*key*/, V& node) {
+  const auto walkNode = [&](const std::string& /*key*/, V& node) {
     walkBuiltInFields(node, nodeFieldTable(), at, visit);
+  };
+  if (field.syntax == Syntax::Root) walkNode({}, value);
+  if (field.syntax == Syntax::Nodes || field.syntax == Syntax::Overrides)
+    forEachMemberAt(value, at, walkNode);
+  if (field.syntax != Syntax::Variants) return;
+  forEachMemberAt(value, at, [&](const std::string& /*set*/, V& choices) {
+    forEachMemberAt(choices, at,
+                    [&](const std::string& /*choice*/, V& block) { forEachMemberAt(block, at, walkNode); });
   });
 }
 
@@ -41,8 +53,13 @@ struct LinkFinder {
 
   bool operator()(const FieldSpec& field, Value& value) const {
     if (field.version > version) return false;
-    if (field.syntax == Syntax::Data) {
+    if (field.syntax == Syntax::Data || field.syntax == Syntax::Arguments ||
+        field.syntax == Syntax::Parameters) {
       data(value);
+    } else if (version > 1 && isComputed(field, value)) {
+      return false;
+    } else if (field.bit == Fields::kParent) {
+      if (value.asString() != kRootKey) visit({std::nullopt, &field, at}, value);
     } else if (field.syntax == Syntax::Components) {
       forEachMemberAt(value, at, [&](const std::string& /*type*/, Value& fields) { data(fields); });
     } else if (field.syntax == Syntax::Scripts) {
@@ -65,7 +82,50 @@ struct LinkFinder {
   }
 };
 
+/// Lists the uses of older fields that version 2 brought.
+class NewerUseFinder {
+ public:
+  NewerUseFinder(const Value& top, std::vector<std::string>& at, std::vector<NewerField>& found)
+      : top_(top), at_(at), found_(found) {}
+
+  void look(const FieldSpec& field, const Value& value) {
+    const std::string name = quote(field.name.whole);
+    if (isComputed(field, value)) return add(field, "a `$param` or an `$expr` for " + name);
+    if (field.syntax == Syntax::Data || field.syntax == Syntax::Components) {
+      walkForms(value, &at_, [&](const Value& form) {
+        if (isParamForm(form)) add(field, "a `$param` in " + name);
+      });
+    }
+    if (field.source == Source::None && field.syntax != Syntax::Components) return;
+    const bool inOverride = at_.size() > 2 && at_[at_.size() - 3] == "overrides";
+    if (inOverride) {
+      if (field.overrideVersion > 1) add(field, name + " in an override");
+    } else if (field.syntax != Syntax::Instance &&
+               valueAt(top_, std::span(at_).first(at_.size() - 1))->find("prefab")) {
+      const auto isTakenOff = [](const Value::Member& type) { return type.second.isNull(); };
+      if (field.source != Source::None) return add(field, name + R"( beside "prefab")");
+      if (std::ranges::any_of(value.members(), isTakenOff)) add(field, "a null component on an instance");
+    }
+  }
+
+ private:
+  void add(const FieldSpec& field, std::string subject) {
+    found_.push_back({&field, at_, 2, std::move(subject)});
+  }
+
+  const Value& top_;
+  std::vector<std::string>& at_;
+  std::vector<NewerField>& found_;
+};
+
 }  // namespace
+
+bool isComputed(const FieldSpec& field, const Value& value) {
+  const auto computes = [](const Value& form) {
+    return form.find("$param") != nullptr || form.find("$expr") != nullptr;
+  };
+  return field.isBindable() && (computes(value) || std::ranges::any_of(value.items(), computes));
+}
 
 void visitLinks(Value& object, FieldList rows, int version, const LinkVisitor& visit) {
   std::vector<std::string> at;
@@ -86,8 +146,13 @@ std::vector<NewerField> findNewerFields(const Value& object, FieldList rows, int
   std::vector<NewerField> found;
   if (version >= kFormatVersion) return found;
   std::vector<std::string> at;
-  walkBuiltInFields(object, rows, at, [&](const FieldSpec& field, const Value& /*value*/) {
-    if (field.version > version) found.push_back({&field, at});
+  NewerUseFinder uses(object, at, found);
+  walkBuiltInFields(object, rows, at, [&](const FieldSpec& field, const Value& value) {
+    if (field.version > version) {
+      found.push_back({&field, at, field.version, quote(field.name.whole)});
+    } else if (version < 2 && !field.name.whole.starts_with("env")) {
+      uses.look(field, value);
+    }
     return field.version <= version;
   });
   return found;

@@ -13,9 +13,18 @@
 namespace diorama {
 
 /// Whether it is a `$ref`, an `$asset` or an `$expr`.
-inline bool isDollarForm(const Value& value) {
-  return value.isObject() && value.size() > 0 && isFormTag(value.members().front().first);
+inline bool isDataForm(const Value& value) {
+  return value.isObject() && value.size() > 0 && isDataFormTag(value.members().front().first);
 }
+/// Whether it is spelt as a `$param`. In a file of version 1 that is plain data.
+inline bool isParamForm(const Value& value) {
+  return value.isObject() && value.size() == 1 && value.members().front().first == "$param" &&
+         value.members().front().second.isString();
+}
+inline bool isDollarForm(const Value& value) { return isDataForm(value) || isParamForm(value); }
+
+/// Whether a `$param` or an `$expr` stands for this value of a built-in field, or for one of its items.
+bool isComputed(const FieldSpec& field, const Value& value);
 
 /// Calls `visit` for each `$` form and each live node in free-form data. `V` is Value, for a visitor that
 /// changes them, or const Value. While it runs, `path`, unless null, ends in the keys and indices that lead
@@ -37,12 +46,13 @@ void walkForms(V& value, std::vector<std::string>* path, const Visit& visit) {
   }
 }
 
-/// Calls `visit(form)` for the forms in a node's own components and `make`, but not in its overrides.
+/// Calls `visit(form)` for the forms in a node's own components, `make` and `args`, but not in its overrides.
 template <class Visit>
 void walkFormsOf(const Fields& fields, std::vector<std::string>* path, const Visit& visit) {
   if (!fields.rare) return;
-  for (const auto& [key, data] :
-       {std::pair{"make", &fields.rare->make}, {"components", &fields.rare->components}}) {
+  for (const auto& [key, data] : {std::pair{"make", &fields.rare->make},
+                                  {"components", &fields.rare->components},
+                                  {"args", &fields.rare->args}}) {
     if (path != nullptr) path->emplace_back(key);
     walkForms(*data, path, visit);
     if (path != nullptr) path->pop_back();
@@ -51,7 +61,7 @@ void walkFormsOf(const Fields& fields, std::vector<std::string>* path, const Vis
 
 /// A place that may name a node or a file.
 struct Link {
-  /// What the file is for; nothing for a `$ref`.
+  /// What the file is for; nothing for an address, which is a `$ref` or the `parent` of an override.
   std::optional<FileRole> file;
   /// The built-in field; null for the content of a `$ref` or an `$asset`.
   const FieldSpec* field = nullptr;
@@ -70,10 +80,14 @@ void visitLinks(Value& value, const FieldSpec& field, int version, const LinkVis
 /// The same for free-form data, such as a component's fields.
 void visitDataLinks(Value& data, const LinkVisitor& visit);
 
-/// A field that came after some version of the format.
+/// A field, or a use of one, that came after some version of the format.
 struct NewerField {
   const FieldSpec* field = nullptr;
   std::vector<std::string> at;
+  /// The version that it needs.
+  int version = 1;
+  /// How a message names it: the field in quotes, or what is new about this use of an older field.
+  std::string subject;
 };
 
 /// Those in an object of `rows`, with its overrides and children, in the order of the text.

@@ -272,17 +272,40 @@ std::optional<std::size_t> BasicFieldReader<Input>::choice(std::span<const std::
 
 template <class Input>
 Value BasicFieldReader<Input>::data() {
-  return scanner.value(kValueDepth, [this](const Value& object, std::size_t offset) {
-    for (const auto& [key, member] : object.members()) {
-      if (!isFormTag(key)) continue;
-      if (object.size() == 1 && member.isString()) return;
-      const std::string_view content = key == "$ref" ? "ADDRESS" : key == "$asset" ? "PATH" : "LUA";
-      return error(
-          offset,
-          fmt::format(R"("{0}" takes a string and stands alone in its object; write {{"{0}": "{1}"}})", key,
-                      content));
-    }
-  });
+  return scanner.value(kValueDepth,
+                       [this](const Value& object, std::size_t offset) { checkForm(object, offset); });
+}
+
+template <class Input>
+void BasicFieldReader<Input>::checkForm(const Value& object, std::size_t offset) {
+  for (const auto& [key, member] : object.members()) {
+    if (!(version > 1 ? isFormTag(key) : isDataFormTag(key))) continue;
+    if (object.size() == 1 && member.isString()) return;
+    const std::string_view content = key == "$ref"     ? "ADDRESS"
+                                     : key == "$asset" ? "PATH"
+                                     : key == "$expr"  ? "LUA"
+                                                       : "NAME";
+    return error(offset,
+                 fmt::format(R"("{0}" takes a string and stands alone in its object; write {{"{0}": "{1}"}})",
+                             key, content));
+  }
+}
+
+template <class Input>
+bool BasicFieldReader<Input>::hasKey(Mark object, std::string_view key) const {
+  if constexpr (std::is_same_v<Input, Scanner>) {
+    Scanner ahead(scanner.text(), object);
+    bool found = false;
+    ahead.attempt([&] {
+      ahead.members([&](std::string_view name, std::size_t /*at*/) {
+        found = found || name == key;
+        ahead.skip();
+      });
+    });
+    return found;
+  } else {
+    return object->find(key) != nullptr;
+  }
 }
 
 template <class Input>

@@ -106,10 +106,25 @@ class BasicFieldReader {
   Value data();
   /// The value that was just read, which started at `offset`, as it is written.
   Value valueAt(std::size_t offset);
+  /// Reports a `$` form that does not take a string and stand alone in its object.
+  void checkForm(const Value& object, std::size_t offset);
+  /// Where the next value stands, for `hasKey`.
+  auto mark() {
+    if constexpr (std::is_same_v<Input, Scanner>) {
+      return scanner.offset();
+    } else {
+      return &scanner.current();
+    }
+  }
+  using Mark = std::conditional_t<std::is_same_v<Input, Scanner>, std::size_t, const Value*>;
+  /// Whether the object at a mark has a key. It looks ahead, and moves nothing.
+  bool hasKey(Mark object, std::string_view key) const;
 
   Input scanner;
   /// The file's format version. Fields from later versions count as unknown.
   int version;
+  /// Whether a `$param` or an `$expr` may stand for the value of a built-in field, as one may from version 2.
+  bool takesBindings = true;
 
  private:
   struct ObjectKeys {

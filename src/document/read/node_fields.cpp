@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include "core/text.hpp"
 #include "document/document.hpp"
+#include "document/format/links.hpp"
 
 namespace diorama {
 namespace {
@@ -33,7 +33,7 @@ void readLoneField(BasicNodeFieldReader<ValueScanner>& own, BasicFieldReader<Val
   if (!field.isStructure()) {
     own.readField(field, 0);
   } else if (field.syntax == Syntax::Instance) {
-    own.instancePath(field, 0);
+    own.readSwap(field, 0);
   } else {
     reader.error(0, R"("children" and "overrides" cannot be set here)");
   }
@@ -42,6 +42,7 @@ void readLoneField(BasicNodeFieldReader<ValueScanner>& own, BasicFieldReader<Val
 std::vector<Problem> readLoneOverride(const Value& value, std::string_view file, int version,
                                       Fields& fields) {
   BasicFieldReader<ValueScanner> reader(ValueScanner(value), file, version);
+  reader.takesBindings = false;
   BasicNodeFieldReader<ValueScanner> own(reader, fields, Given::ByOverride);
   reader.name("the override");
   own.read([&](const FieldSpec& field, std::size_t /*at*/) { readLoneField(own, reader, field); });
@@ -71,8 +72,9 @@ bool BasicNodeFieldReader<Input>::admits(const FieldSpec& field, std::size_t at)
   if (by_ == Given::ByNode) {
     reader_.scanner.report(
         at, "unknown-field",
-        fmt::format(R"({} is a field of overrides; to switch a node off, use "active": false)",
-                    quote(field.name.key)),
+        fmt::format("{} is a field of overrides; {}", quote(field.name.key),
+                    field.syntax == Syntax::Switch ? R"(to switch a node off, use "active": false)"
+                                                   : R"(write the node among its parent's "children")"),
         Severity::Warning);
     reader_.scanner.value(FieldReader::kValueDepth);
     return false;
@@ -85,7 +87,62 @@ bool BasicNodeFieldReader<Input>::admits(const FieldSpec& field, std::size_t at)
 }
 
 template <class Input>
-void BasicNodeFieldReader<Input>::readValue(const FieldSpec& field, ObjectReading* holder) {
+bool BasicNodeFieldReader<Input>::readValue(const FieldSpec& field, ObjectReading* holder) {
+  const std::size_t offset = reader_.scanner.offset();
+  const std::size_t problems = reader_.scanner.problems().size();
+  readPlainValue(field, holder);
+  return reader_.scanner.problems().size() != problems && bind(field, offset, problems);
+}
+
+template <class Input>
+bool BasicNodeFieldReader<Input>::bind(const FieldSpec& field, std::size_t offset, std::size_t problems) {
+  if (out_.node == nullptr || !reader_.takesBindings || !field.isBindable()) return false;
+  Value value = reader_.valueAt(offset);
+  if (!isComputed(field, value)) return false;
+  std::vector<Problem>& found = reader_.scanner.problems();
+  if (reader_.version < 2) {
+    if (found.back().severity == Severity::Error)
+      found.back().message +=
+          "; a `$param` or an `$expr` here needs format version 2, so run `diorama upgrade`";
+    return false;
+  }
+  found.erase(found.begin() + static_cast<std::ptrdiff_t>(problems), found.end());
+  reader_.checkForm(value, offset);
+  for (const Value& item : value.items()) reader_.checkForm(item, offset);
+  static const Fields kDefaults{.rare = std::make_shared<RareFields>()};
+  if (field.syntax == Syntax::Path) out_.rare().files.pop_back();
+  if (field.syntax == Syntax::Switch) {
+    out_.node->on = static_cast<std::uint16_t>((out_.node->on & ~field.bit) | (kDefaults.on & field.bit));
+  } else if (field.storage) {
+    const bool isRare = field.storage.root == FieldStorage::Root::Rare;
+    field.storage.copy(out_.root(field.storage),
+                       isRare ? static_cast<const void*>(kDefaults.rare.get()) : &kDefaults);
+  }
+  out_.rare().bindings.push_back({&field, std::move(value)});
+  return true;
+}
+
+template <class Input>
+bool BasicNodeFieldReader<Input>::overlays() const {
+  return by_ == Given::ByOverride ||
+         (out_.node != nullptr && reader_.version > 1 && reader_.hasKey(start_, "prefab"));
+}
+
+template <class Input>
+Value BasicNodeFieldReader<Input>::readNamedData(std::string_view wanted) {
+  Value::Object members;
+  reader_.entries(wanted, [&](std::string_view name, std::size_t at) {
+    if (name.empty() || name.starts_with('$'))
+      reader_.error(
+          at, fmt::format(R"({} cannot be a parameter's name, which is not empty and starts with no "$")",
+                          quote(name)));
+    members.emplace_back(name, reader_.data());
+  });
+  return members;
+}
+
+template <class Input>
+void BasicNodeFieldReader<Input>::readPlainValue(const FieldSpec& field, ObjectReading* holder) {
   switch (field.syntax) {
     case Syntax::Switch: {
       std::uint16_t& on = out_.node->on;
@@ -141,6 +198,12 @@ void BasicNodeFieldReader<Input>::readValue(const FieldSpec& field, ObjectReadin
     case Syntax::Data:
       reader_.data();
       return;
+    case Syntax::Arguments:
+      out_.member<Value>(field) = readNamedData("an object of parameters' names and their values");
+      return;
+    case Syntax::Parameters:
+      out_.member<Value>(field) = readNamedData("an object of names and their defaults or declarations");
+      return;
     case Syntax::Object:
       return readObject(field);
     case Syntax::Components:
@@ -160,23 +223,35 @@ void BasicNodeFieldReader<Input>::readObject(const FieldSpec& object) {
   GivenFields given{object.members};
   ObjectReading reading{given, reader_.scanner.offset(), by_, by_ == Given::ByNode, 1, out_.node, out_.file};
   unsigned bits = 0;
+  bool bound = false;
   std::uint32_t kindsThatUseAll = ~0U;
   reader_.fields(given, [&](const FieldSpec& member, std::size_t /*at*/) {
     bits |= member.bit;
     kindsThatUseAll &= member.kinds;
-    readValue(member, &reading);
+    bound = readValue(member, &reading) || bound;
   });
   if (stored != nullptr) {
     addGivenMembers(object, stored, bits);
     if (object.storage.type == FieldStorage::Type::Value)
       *static_cast<Value*>(stored) = reader_.valueAt(reading.offset);
   }
-  if (kindsThatUseAll != ~0U && reading.kindKnown) {
-    // An object's `kind` is its first row.
-    const std::size_t kind = out_.member<std::uint8_t>(*object.members.begin());
-    if ((kindsThatUseAll >> kind & 1U) == 0) warnOfIdleMembers(object, given, kind);
-  }
-  if (object.check != nullptr) object.check(reading, reader_.scanner.problems());
+  const auto check = [&] {
+    if (kindsThatUseAll != ~0U && reading.kindKnown) {
+      // An object's `kind` is its first row.
+      const std::size_t kind = out_.member<std::uint8_t>(*object.members.begin());
+      if ((kindsThatUseAll >> kind & 1U) == 0) warnOfIdleMembers(object, given, kind);
+    }
+    if (object.check != nullptr && !bound) object.check(reading, reader_.scanner.problems());
+  };
+  std::vector<Problem>& problems = reader_.scanner.problems();
+  const auto before = std::ssize(problems);
+  check();
+  // The `prefab` that makes these values an overlay may come later in the text, so it is sought only now.
+  if (std::ssize(problems) == before || by_ == Given::ByOverride || !overlays()) return;
+  problems.erase(problems.begin() + before, problems.end());
+  reading.by = Given::ByOverride;
+  reading.kindKnown = reading.kindKnown && object.members.find("kind") != nullptr && given.find("kind");
+  check();
 }
 
 template <class Input>
@@ -194,10 +269,11 @@ Value BasicNodeFieldReader<Input>::readComponents() {
   Value::Object components;
   reader_.entries("an object of component types", [&](std::string_view type, std::size_t at) {
     checkTypeName(type, at);
-    const bool takenOff = by_ == Given::ByOverride && reader_.scanner.peek() == 'n';
+    const bool takenOff = reader_.scanner.peek() == 'n' && overlays();
     if (!takenOff && !reader_.expect('{', "an object of the component's fields, or {}")) return;
     const Value& fields = components.emplace_back(type, reader_.data()).second;
-    if (fields.size() == 1 && fields.members()[0].second.isString() && isFormTag(fields.members()[0].first)) {
+    if (fields.size() == 1 && fields.members()[0].second.isString() &&
+        (reader_.version > 1 ? isFormTag : isDataFormTag)(fields.members()[0].first)) {
       reader_.error(at, fmt::format("{} must hold fields; put {} inside one", quote(type), fields.text()));
     }
   });
@@ -224,27 +300,56 @@ void BasicNodeFieldReader<Input>::checkTypeName(std::string_view type, std::size
 
 template <class Input>
 void BasicNodeFieldReader<Input>::claimSource(Source source, std::size_t at) {
-  if (out_.node->source == Source::None) {
-    out_.node->source = source;
+  Fields& node = *out_.node;
+  if (node.source == Source::None) {
+    node.source = source;
+    return;
+  }
+  // Beside `prefab`, another source gives values for the prefab's root.
+  const Source other = source == Source::Prefab ? node.source : source;
+  const bool besidePrefab = source == Source::Prefab || node.source == Source::Prefab;
+  if (besidePrefab && reader_.version > 1 && other != Source::Model && node.rootSource == Source::None) {
+    node.source = Source::Prefab;
+    node.rootSource = other;
     return;
   }
   reader_.scanner.report(
       at, "multiple-sources",
       fmt::format(R"(a node has one source, but this has "{}" and "{}"; move one to a child)",
-                  sourceName(out_.node->source), sourceName(source)));
+                  sourceName(node.rootSource != Source::None ? node.rootSource : node.source),
+                  sourceName(source)));
 }
 
 template <class Input>
-std::string BasicNodeFieldReader<Input>::instancePath(const FieldSpec& field, std::size_t at) {
+std::string BasicNodeFieldReader<Input>::readInstancePath(const FieldSpec& field) {
+  const std::size_t offset = reader_.scanner.offset();
+  const std::size_t problems = reader_.scanner.problems().size();
   std::string path = reader_.text("a file's path");
-  if (by_ == Given::ByNode) {
-    claimSource(field.source, at);
-  } else {
-    reader_.error(at,
-                  fmt::format(R"(an override cannot set "{}"; remove the part and add a child in its place)",
-                              field.name.key));
-  }
+  if (reader_.scanner.problems().size() != problems) bind(field, offset, problems);
   return path;
+}
+
+template <class Input>
+void BasicNodeFieldReader<Input>::readInstance(const FieldSpec& field, std::size_t at,
+                                               InstanceFields& instance) {
+  instance.kind = field.source;
+  instance.path = readInstancePath(field);
+  claimSource(field.source, at);
+}
+
+template <class Input>
+void BasicNodeFieldReader<Input>::readSwap(const FieldSpec& field, std::size_t at) {
+  auto swap =
+      std::make_shared<InstanceFields>(InstanceFields{.kind = field.source, .path = readInstancePath(field)});
+  if (reader_.version < field.overrideVersion) {
+    reader_.error(
+        at, fmt::format(R"(an override cannot set "{}" before format version {}; run `diorama upgrade`, )"
+                        "or remove the part and add a child in its place",
+                        field.name.key, field.overrideVersion));
+  } else if (std::exchange(out_.node->instance, std::move(swap))) {
+    reader_.scanner.report(at, "multiple-sources",
+                           R"(an override has one of "prefab" and "model"; keep one)");
+  }
 }
 
 template <class Input>
@@ -261,15 +366,17 @@ void BasicNodeFieldReader<Input>::warnOfIdleMembers(const FieldSpec& object, con
 template <class Input>
 void BasicNodeFieldReader<Input>::warnOfIdle(const GivenFields& given) {
   const Source source = out_.node->source;
-  if ((out_.node->set & Fields::kMaterial) != 0 && !takesMaterial(source)) {
+  // Whether a prefab node takes a material depends on the prefab's root.
+  if ((out_.node->set & Fields::kMaterial) != 0 && !takesMaterial(source) && source != Source::Prefab) {
     reader_.noEffect(*given.find("material"),
-                     source == Source::Prefab
-                         ? R"("material" has no effect on a prefab node; set it in the override of a part)"
-                         : R"("material" has no effect here; put it on a node with a "mesh" or a "model")");
+                     R"("material" has no effect here; put it on a node with a "mesh" or a "model")");
   }
   if (source == Source::Prefab || source == Source::Model) return;
-  if (const std::optional<std::size_t> at = given.find("overrides"))
-    reader_.noEffect(*at, R"("overrides" has no effect here; put it on a node with a "prefab" or a "model")");
+  for (const char* key : {"overrides", "args"}) {
+    if (const std::optional<std::size_t> at = given.find(key))
+      reader_.noEffect(
+          *at, fmt::format(R"("{}" has no effect here; put it on a node with a "prefab" or a "model")", key));
+  }
 }
 
 template class BasicNodeFieldReader<Scanner>;
@@ -288,14 +395,11 @@ Fields rereadOverride(const Value& value) {
 }
 
 Result<Fields> parseField(const FieldSpec& field, const Value& value, std::string_view file) {
-  const FieldList table = nodeFieldTable();
-  const FieldSpec& top = *std::ranges::find_if(table, [&](const FieldSpec& row) {
-    return &row == &field ||
-           (std::less_equal()(row.members.begin(), &field) && std::less()(&field, row.members.end()));
-  });
+  const FieldSpec& top = topFieldOf(field);
   Result<Fields> fields(tl::in_place);
   BasicFieldReader<ValueScanner> reader(ValueScanner(value, &top == &field ? "" : field.name.key), file,
                                         kFormatVersion);
+  reader.takesBindings = false;
   BasicNodeFieldReader<ValueScanner> own(reader, *fields, Given::ByOverride);
   reader.name(top.name.key);
   readLoneField(own, reader, top);

@@ -23,6 +23,8 @@ class BasicNodeFieldReader {
   template <class Visit>
   GivenFields read(const Visit& visit) {
     GivenFields given{rows_};
+    start_ = reader_.mark();
+
     if (reader_.expect('{', "an object")) reader_.fields(given, visit);
     return given;
   }
@@ -31,11 +33,22 @@ class BasicNodeFieldReader {
 
   /// Reads the value of one non-structural field of the object. Its key is at offset `at`.
   void readField(const FieldSpec& field, std::size_t at);
-  /// Reads `prefab` or `model`, and gives the path as it is written.
-  std::string instancePath(const FieldSpec& field, std::size_t at);
+  /// Reads a node's `prefab` or `model`.
+  void readInstance(const FieldSpec& field, std::size_t at, InstanceFields& instance);
+  /// Reads those of an override.
+  void readSwap(const FieldSpec& field, std::size_t at);
 
  private:
-  void readValue(const FieldSpec& field, ObjectReading* holder);
+  /// Returns whether the value is a Binding.
+  bool readValue(const FieldSpec& field, ObjectReading* holder);
+  void readPlainValue(const FieldSpec& field, ObjectReading* holder);
+  /// Called when the value at `offset` was no plain one, and gave the problems from index `problems` on. If
+  /// it holds a `$param` or an `$expr`, this takes those problems back, adds a Binding and returns true.
+  bool bind(const FieldSpec& field, std::size_t offset, std::size_t problems);
+  std::string readInstancePath(const FieldSpec& field);
+  Value readNamedData(std::string_view wanted);
+  /// Whether these fields are laid over others: they are an override's, or those of a prefab node.
+  bool overlays() const;
   void readObject(const FieldSpec& object);
   void readPath(const FieldSpec& field);
   Value readComponents();
@@ -50,6 +63,7 @@ class BasicNodeFieldReader {
   FieldWriter out_;
   FieldList rows_;
   Given by_;
+  typename BasicFieldReader<Input>::Mark start_{};
 };
 
 extern template class BasicNodeFieldReader<Scanner>;

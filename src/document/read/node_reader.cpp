@@ -23,11 +23,12 @@ class NodeReader : NodeStructureReader<NodeReader, Scanner> {
         path_(path),
         packer_(text) {}
 
-  Reading file() && {
+  Reading file(bool ownEntry) && {
+    ownEntry_ = ownEntry;
     packer_.reserveFor(scanner_.text().size());
     mayReadAhead_ = true;
     scanner_.attempt([&] { topLevel(); });
-    if (versionCameLate_) return NodeReader(scanner_.text(), path_, reader_.version).file();
+    if (versionCameLate_) return NodeReader(scanner_.text(), path_, reader_.version).file(ownEntry);
     return finish();
   }
 
@@ -93,11 +94,56 @@ class NodeReader : NodeStructureReader<NodeReader, Scanner> {
     NodeFieldReader own(reader_, file_);
     own.read([&](const FieldSpec& field, std::size_t at) {
       if (!field.isStructure()) return own.readField(field, at);
-      field.syntax == Syntax::Nodes ? children(node, -1) : version();
+      if (field.syntax == Syntax::Nodes) return children(node, -1);
+      if (field.syntax == Syntax::Root) return root(node, at);
+      field.syntax == Syntax::Variants ? variants(node) : version();
     });
+    if (node.instance) file_.choiceOverrides = std::move(node.instance->overrides);
     file_.version = reader_.version;
     Fields none;
     close(node, packer_.styles().add(StyleTable::kUnshared, none), [&] { scanner_.finish(); });
+  }
+
+  void root(Node& file, std::size_t keyAt) {
+    if (!reader_.expect('{', "a node, such as {}")) return;
+    const std::size_t brace = scanner_.offset();
+    if (ownEntry_) {
+      if (scanner_.value().size() > 0) reader_.error(keyAt, R"(the root is a node; its address is "__root")");
+      return packer_.addCut({brace, brace + 1, brace + 1, kRootHolder});
+    }
+    const std::size_t problems = scanner_.problems().size();
+    Node node{packer_.open(&file, kRootHolder, kRootKey, keyAt, keyAt), 1, problems};
+    inRoot_ = true;
+    close(node, ownFields(node), [] {});
+    inRoot_ = false;
+    packer_.addCut({brace, brace + 1, scanner_.offset() - 1, kRootHolder});
+    file.othersProblems += scanner_.problems().size() - problems;
+  }
+
+  void variants(Node& file) {
+    const auto overrideCount = [&] { return instanceOf(file).overrides.size(); };
+    reader_.entries("an object of variant sets", [&](std::string_view name, std::size_t setAt) {
+      VariantSet& set = file_.variants.emplace_back(VariantSet{std::string(name)});
+      checkVariantName(name, setAt);
+      const std::size_t problems = scanner_.problems().size();
+      reader_.entries("an object of choices", [&](std::string_view choiceName, std::size_t at) {
+        VariantChoice& choice = set.choices.emplace_back(VariantChoice{std::string(choiceName)});
+        checkVariantName(choiceName, at);
+        choice.begin = overrideCount();
+        reader_.entries("an object of addresses and overrides", [&](std::string_view key, std::size_t keyAt) {
+          if (key != kFormerChoicesKey) return override(key, keyAt, file, {});
+          choice.was = reader_.texts();
+        });
+        choice.end = overrideCount();
+      });
+      if (set.choices.empty() && scanner_.problems().size() == problems)
+        reader_.error(setAt, fmt::format(R"({} needs a choice, such as "plain": {{}})", quote(set.name)));
+    });
+  }
+
+  void checkVariantName(std::string_view name, std::size_t at) {
+    if (name.empty() || name.find('/') != std::string_view::npos)
+      reader_.error(at, R"(the name of a variant set or a choice cannot be empty or have a "/"; rename it)");
   }
 
   void version() {
@@ -118,6 +164,10 @@ class NodeReader : NodeStructureReader<NodeReader, Scanner> {
   }
 
   void children(Node& parent, std::int32_t holder) {
+    if (inRoot_ && parent.depth == 1 && holder < 0) {
+      reader_.error(scanner_.tokenOffset(), std::string(kRootHasNoChildren));
+      return reader_.skip();
+    }
     if (!expectNodes()) return;
     const std::size_t problems = scanner_.problems().size();
     const std::size_t brace = scanner_.offset();
@@ -218,6 +268,9 @@ class NodeReader : NodeStructureReader<NodeReader, Scanner> {
   std::string_view path_;
   /// Only one map of a file is read ahead.
   bool mayReadAhead_ = false;
+  /// Whether the text is the file's own entry, without its nodes.
+  bool ownEntry_ = false;
+  bool inRoot_ = false;
   /// How many nodes in a row had a new style. Passing over members first pays only after a known one.
   std::size_t newStyles_ = 1;
   /// Fields that stand before `diorama` were read as version 1, and may have been taken for unknown.
@@ -242,7 +295,13 @@ Failure Reading::failure(std::string_view path) const {
   return fail(std::move(error));
 }
 
-Reading readFile(std::string_view text, std::string_view path) { return NodeReader(text, path, 1).file(); }
+Reading readFile(std::string_view text, std::string_view path) {
+  return NodeReader(text, path, 1).file(false);
+}
+
+Reading readFileEntry(std::string_view text, std::string_view path) {
+  return NodeReader(text, path, 1).file(true);
+}
 
 Reading readEntry(std::string_view text, std::string_view path, int depth, int version) {
   return NodeReader(text, path, version).entry(depth);

@@ -12,6 +12,8 @@
 namespace diorama {
 
 inline constexpr int kMaxNodeDepth = 256;
+inline constexpr std::string_view kRootHasNoChildren =
+    R"(the root has no "children"; its children are the file's "nodes")";
 
 /// The result of parsing a text. The first node is the file or node that was asked for; its descendants
 /// follow in the order of the text. Keys and entries are views of that text.
@@ -26,6 +28,8 @@ struct Reading : ParsedNodes {
 };
 
 Reading readFile(std::string_view text, std::string_view path);
+/// Parses the file's own entry, in which `root` is empty and makes no node.
+Reading readFileEntry(std::string_view text, std::string_view path);
 /// Parses one node's entry: `"key": {…}` with its lead and tail. A top-level node's `depth` is 1. `version`
 /// is the format version of the file that holds it.
 Reading readEntry(std::string_view text, std::string_view path, int depth, int version);

@@ -38,8 +38,10 @@ class NodeStructureReader {
       static_cast<Reader*>(this)->children(node, scope.holder);
     } else if (field.syntax == Syntax::Overrides) {
       overrides(at, node, scope);
-    } else if (std::string path = own.instancePath(field, at); scope.holder < 0) {
-      instanceOf(node).path = std::move(path);
+    } else if (scope.holder >= 0) {
+      own.readSwap(field, at);
+    } else {
+      own.readInstance(field, at, instanceOf(node));
     }
   }
 
@@ -84,20 +86,23 @@ class NodeStructureReader {
       return reader_.scanner.stop(
           at, "limit", R"("overrides" are nested too deeply here; write one longer address, as "a/b/c")");
     }
-    reader_.entries("an object of addresses and overrides", [&](std::string_view key, std::size_t keyAt) {
-      if (key.empty()) reader_.error(keyAt, "an override needs the address of a part");
-      std::string address =
-          outer.address.empty() ? std::string(key) : fmt::format("{}/{}", outer.address, key);
-      std::vector<Override>& list = instanceOf(node).overrides;
-      const std::size_t index = list.size();
-      std::shared_ptr<Fields> fields = overridePool_.make();
-      list.emplace_back();
-      const FieldScope scope{static_cast<std::int32_t>(index), outer.nesting + 1, address};
-      BasicNodeFieldReader<Input> own(reader_, *fields, Given::ByOverride);
-      own.read(
-          [&](const FieldSpec& field, std::size_t fieldAt) { member(own, node, scope, field, fieldAt); });
-      list[index] = {std::move(address), std::move(fields)};
-    });
+    reader_.entries("an object of addresses and overrides",
+                    [&](std::string_view key, std::size_t keyAt) { override(key, keyAt, node, outer); });
+  }
+
+  template <class Node>
+  void override(std::string_view key, std::size_t keyAt, Node& node, const FieldScope& outer) {
+    if (key.empty()) reader_.error(keyAt, "an override needs the address of a part");
+    std::string address = outer.address.empty() ? std::string(key) : fmt::format("{}/{}", outer.address, key);
+    InstanceFields& instance = instanceOf(node);
+    const std::size_t index = instance.overrides.size();
+    std::shared_ptr<Fields> fields = overridePool_.make();
+    instance.overrides.emplace_back();
+    const FieldScope scope{static_cast<std::int32_t>(index), outer.nesting + 1, address};
+    BasicNodeFieldReader<Input> own(reader_, *fields, Given::ByOverride);
+    own.read([&](const FieldSpec& field, std::size_t fieldAt) { member(own, node, scope, field, fieldAt); });
+    instance.restructures = instance.restructures || restructures(*fields);
+    instance.overrides[index] = {std::move(address), std::move(fields)};
   }
 
   BasicFieldReader<Input> reader_;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "document/format/field_path.hpp"
 #include "document/splice/splicer.hpp"
 
 namespace diorama {
@@ -17,19 +18,24 @@ Result<std::int32_t> Splicer::holderFor(const Place& place) {
   if (place.before != kNoDef) {
     if (checkAlive(place.before) && nodes_[place.before].parent == place.parent) {
       const std::int32_t holder = nodes_[place.before].holder;
-      if ((holder < 0) == place.holder.empty()) return holder;
+      if ((holder < 0) == place.holder.empty() && holder != kRootHolder) return holder;
     }
     return fail("bad-value", "the node to come next is not among those siblings; choose one that is");
   }
   for (const ChildrenGap& childrenGap : document_.entry(place.parent).childrenGaps()) {
-    if (place.holder ==
-        (childrenGap.holder < 0 ? "" : document_.overrideAddress(place.parent, childrenGap.holder)))
+    if (childrenGap.holder != kRootHolder &&
+        place.holder ==
+            (childrenGap.holder < 0 ? "" : document_.overrideAddress(place.parent, childrenGap.holder)))
       return childrenGap.holder;
   }
-  FieldPath path{place.parent == kFileDef ? "nodes" : "children"};
-  if (!place.holder.empty()) {
-    if (place.parent == kFileDef) return fail("bad-value", "the file itself has no parts; name an instance");
+  FieldPath path{place.parent == kFileDef && place.holder.empty() ? "nodes" : "children"};
+  if (!place.holder.empty() && place.parent != kFileDef) {
     path.insert(path.begin(), {"overrides", place.holder});
+  } else if (!place.holder.empty()) {
+    const FieldPath names = split(place.holder, '/');
+    if (names.size() < 3) return fail("bad-value", "the file itself has no parts; name an instance");
+    path.insert(path.begin(),
+                {"variants", names[0], names[1], place.holder.substr(names[0].size() + names[1].size() + 2)});
   }
   FieldSplices fields = fieldsOf(place.parent);
   const Result<> made = fields.set(path, Value::Object{}).and_then([&] {
@@ -91,10 +97,11 @@ void Splicer::setGap(const Slot& slot, const Gap& gap) {
 void Splicer::guardComments(DefId id) {
   const Definition node = nodes_[id];
   std::vector<Slot> slots;
-  if (id != kFileDef) slots.push_back({node.parent, node.holder, id, node.next});
+  if (id != kFileDef && node.holder != kRootHolder)
+    slots.push_back({node.parent, node.holder, id, node.next});
   DefId child = node.firstChild;
   for (const ChildrenGap& childrenGap : document_.entry(id).childrenGaps()) {
-    slots.push_back({id, childrenGap.holder, kNoDef, child});
+    if (childrenGap.holder != kRootHolder) slots.push_back({id, childrenGap.holder, kNoDef, child});
     if (&childrenGap == &document_.entry(id).childrenGaps().back()) break;
     while (child != kNoDef && nodes_[child].holder == childrenGap.holder) child = nodes_[child].next;
   }
@@ -146,11 +153,13 @@ void Splicer::bury(DefId root) {
 }
 
 Result<> Splicer::dropIfEmpty(DefId parent, std::int32_t holder) {
-  if (parent == kFileDef) return {};
+  if (parent == kFileDef && holder < 0) return {};
   const DefId last = slotAt(parent, holder, kNoDef).previous;
   if (last != kNoDef && nodes_[last].holder == holder) return {};
   FieldSplices fields = fieldsOf(parent);
-  fields.unset(pathOfChildrenGap(document_.entry(parent), childrenGapOf(parent, holder).brace), 0);
+  // A choice means something even when it is empty.
+  fields.unset(pathOfChildrenGap(document_.entry(parent), childrenGapOf(parent, holder).brace),
+               parent == kFileDef ? 3 : 0);
   return rewrite(parent, fields.draft(), holder < 0 ? SpliceScope::Layout : SpliceScope::Fields);
 }
 

@@ -42,7 +42,18 @@ void writeNode(std::string& out, const Value& node, NodeLayout layout, const std
   });
 }
 
+/// The root's children stand in the file's `nodes`.
+Place placeInText(const Document& document, Place place) {
+  if (place.holder.empty() && place.parent == document.root()) place.parent = kFileDef;
+  return place;
+}
+
 }  // namespace
+
+Result<> Splicer::checkNotRoot(DefId id, std::string_view verb) const {
+  if (id != document_.root()) return checkNode(id);
+  return fail("bad-value", fmt::format("the root cannot be {}; it is the file's own node", verb));
+}
 
 Result<> Splicer::checkNode(DefId id) const {
   if (id == kFileDef) return fail("bad-value", "this is the file itself; name one of its nodes");
@@ -64,7 +75,7 @@ int Splicer::depthOf(DefId id) const {
   return depth;
 }
 
-Result<DefId> Splicer::adopt(const Reading& reading, DefId root) {
+Result<DefId> Splicer::adopt(const Reading& reading, DefId root, std::string_view key) {
   // A reading's ids are depth first, so the subtree is a range.
   DefId last = root;
   while (reading.nodes[last].lastChild != kNoDef) last = reading.nodes[last].lastChild;
@@ -73,8 +84,10 @@ Result<DefId> Splicer::adopt(const Reading& reading, DefId root) {
   for (DefId i = root; i <= last; ++i) ids.push_back(allocate(reading.nodes[i]));
   for (DefId i = root; i <= last; ++i) {
     UnpackedNode node = reading.nodes.copy(i);
-    if (Result<> checked = checkNewKey(node.key); !checked) return fail(std::move(checked.error()));
-    node.key = nodes_[ids[i - root]].key;
+    const bool keepsKey = i != root || key.empty();
+    if (Result<> checked = keepsKey ? checkNewKey(node.key) : Result<>{}; !checked)
+      return fail(std::move(checked.error()));
+    node.key = keepsKey ? nodes_[ids[i - root]].key : key;
     node.entry = heldCopy(node.entry);
     if (i == root) node.parent = node.previous = node.next = kNoDef;
     renumber(node, ids, root);
@@ -159,8 +172,41 @@ Result<DefId> Splicer::insertWith(const Place& place, std::string_view key,
   return id;
 }
 
+template <class Body>
+Result<DefId> Splicer::insertRoot(const Body& body) {
+  if (document_.file().version < 2)
+    return fail("needs-upgrade",
+                fmt::format(R"("root" needs format version 2; run `diorama upgrade {}` first)", text_.path));
+  clash_ = document_.root();
+  if (clash_ != kNoDef) return fail("duplicate-key", "this file has a root already; change that one");
+  FieldSplices fields = fieldsOf(kFileDef);
+  const Result<> made = fields.set({"root"}, Value::Object{}).and_then([&] {
+    return rewrite(kFileDef, fields.draft(), SpliceScope::Layout);
+  });
+  if (!made) return fail(made.error());
+  const std::string text =
+      R"("root":)" + body(marginAt(kFileDef, childrenGapOf(kFileDef, kRootHolder).brace));
+  const Reading reading = readEntry(text, text_.path, 1, document_.file().version);
+  if (reading.failed()) return reading.failure();
+  const Entry entry = reading.nodes.entry(0);
+  if (std::ranges::count(entry.childrenGaps(), -1, &ChildrenGap::holder) > 0)
+    return fail("bad-value", std::string(kRootHasNoChildren));
+  Result<DefId> id = adopt(reading, 0, kRootKey);
+  if (id) attach(*id, slotAt(kFileDef, kRootHolder, kNoDef));
+  return id;
+}
+
 Result<DefId> Splicer::insert(const Place& place, std::string_view key, const Value& node) {
   if (Result<> checked = checkWritable(node); !checked) return fail(std::move(checked.error()));
+  if (key == kRootKey && place.parent == kFileDef) {
+    return insertRoot([&](const std::string& margin) {
+      std::string text;
+      ValueWriter writer(text, textStyle().style);
+      if (textStyle().lines) writer.fitted(node, margin);
+      if (!textStyle().lines) writer.line(node);
+      return text;
+    });
+  }
   return insertWith(place, key, {}, [&](DefId neighbour, const InsertionContext& setting) {
     JsonStyle style = textStyle().style;
     style.width = 100;
@@ -188,6 +234,11 @@ Result<DefId> Splicer::insertText(const Place& place, std::string_view key, std:
   });
   if (!valid) return fail(scanner.problems()[0].code, scanner.problems()[0].message);
   const JsonStyle style = textStyle().style;
+  if (key == kRootKey && place.parent == kFileDef) {
+    return insertRoot([&](const std::string& margin) {
+      return laidOutAnew(node.substr(begin, end - begin), margin, style);
+    });
+  }
   MemberComments memberComments;
   memberComments.above = laidOutAnew(trimmedLeft(node.substr(0, begin)), "", style);
   memberComments.blankLineAbove = startsWithBlankLine(node);
@@ -199,6 +250,7 @@ Result<DefId> Splicer::insertText(const Place& place, std::string_view key, std:
 
 Result<> Splicer::remove(DefId id) {
   if (Result<> checked = checkNode(id); !checked) return checked;
+  if (id == document_.root()) return unset(kFileDef, {"root"}, 0);
   detach(id);
   bury(id);
   return dropIfEmpty(nodes_[id].parent, nodes_[id].holder);
@@ -215,7 +267,7 @@ void Splicer::indentBelow(DefId root, std::string_view from, std::string_view to
 }
 
 Result<> Splicer::move(DefId id, const Place& place) {
-  const Result<std::int32_t> holder = checkNode(id).and_then([&] { return holderFor(place); });
+  const Result<std::int32_t> holder = checkNotRoot(id, "moved").and_then([&] { return holderFor(place); });
   if (!holder) return fail(holder.error());
   const Definition node = nodes_[id];
   if (place.parent == id || document_.isBelow(place.parent, id)) {
@@ -246,11 +298,13 @@ Result<> Splicer::dropOverrides(DefId id) {
     added.emplace_back(
         child, closeGap(gap, document_.entry(child).lead(), document_.entry(child).tail(), textStyle()));
   }
-  if (Result<std::int32_t> own = added.empty() ? -1 : holderFor({id}); !own)
+  const Place last = placeInText(document_, {id});
+  if (Result<std::int32_t> own = added.empty() ? -1 : holderFor(last); !own)
     return fail(std::move(own.error()));
   for (const auto& entry : added) unlink(entry.first);
   if (Result<> dropped = unset(id, {"overrides"}, 0); !dropped) return dropped;
-  for (const auto& [child, memberComments] : added) reattach(child, slotAt(id, -1, kNoDef), memberComments);
+  for (const auto& [child, memberComments] : added)
+    reattach(child, slotAt(last.parent, -1, kNoDef), memberComments);
   return {};
 }
 
@@ -278,7 +332,7 @@ int Splicer::heightOf(DefId id) const {
 }
 
 Result<> Splicer::rename(DefId id, std::string_view key) {
-  if (Result<> checked = checkNode(id); !checked || nodes_[id].key == key) return checked;
+  if (Result<> checked = checkNotRoot(id, "renamed"); !checked || nodes_[id].key == key) return checked;
   if (Result<> checked = checkNewKey(key); !checked) return checked;
   Draft draft(nodes_.entry(id));
   Scanner scanner(draft.text, draft.keyAt);
@@ -294,7 +348,7 @@ Result<> Splicer::rename(DefId id, std::string_view key) {
 
 Result<DefId> Document::insert(const Place& place, std::string_view key, const Value& node) {
   Splicer splicer(*this);
-  return splicer.finish(splicer.insert(place, key, node), place.parent);
+  return splicer.finish(splicer.insert(placeInText(*this, place), key, node), place.parent);
 }
 
 Result<std::vector<DefId>> Document::insertFirstChildren(DefId instance, std::span<const AddedNode> added) {
@@ -304,7 +358,7 @@ Result<std::vector<DefId>> Document::insertFirstChildren(DefId instance, std::sp
 
 Result<DefId> Document::insertText(const Place& place, std::string_view key, std::string_view node) {
   Splicer splicer(*this);
-  return splicer.finish(splicer.insertText(place, key, node), place.parent);
+  return splicer.finish(splicer.insertText(placeInText(*this, place), key, node), place.parent);
 }
 
 Result<> Document::remove(DefId id) {
@@ -314,7 +368,7 @@ Result<> Document::remove(DefId id) {
 
 Result<> Document::move(DefId id, const Place& place) {
   Splicer splicer(*this);
-  return splicer.finish(splicer.move(id, place), id);
+  return splicer.finish(splicer.move(id, placeInText(*this, place)), id);
 }
 
 Result<> Document::dropOverrides(DefId id) {

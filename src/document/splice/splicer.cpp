@@ -178,7 +178,7 @@ Result<> Splicer::checkFields(std::string_view text) const {
 
 Result<> Splicer::rewrite(DefId id, Draft draft, SpliceScope reach) {
   if (draft.text == document_.entry(id).text) return {};
-  Reading reading = id == kFileDef ? readFile(draft.text, text_.path)
+  Reading reading = id == kFileDef ? readFileEntry(draft.text, text_.path)
                                    : readEntry(draft.text, text_.path, 1, document_.file().version);
   if (Result<> valid = checkLoneNode(reading); !valid) return valid;
 
@@ -199,6 +199,13 @@ Result<> Splicer::rewrite(DefId id, Draft draft, SpliceScope reach) {
     }
   }
   if (draft.childrenGaps.size() != found.size()) return notAField();
+  const auto hasGap = [&](std::int32_t holder) {
+    return std::ranges::count(found, holder, &ChildrenGap::holder) > 0;
+  };
+  if (nodes_[id].holder == kRootHolder && hasGap(-1))
+    return fail("bad-value", std::string(kRootHasNoChildren));
+  if (hasGap(kRootHolder) && !holders.contains(kRootHolder) && reach != SpliceScope::Layout)
+    return notAField();
   if (Result<> followed = followHolders(id, holders, reach); !followed) return followed;
 
   UnpackedNode node = nodes_.copy(id);
@@ -282,6 +289,10 @@ void Document::revert() {
 }
 
 std::string Document::overrideAddress(DefId id, std::int32_t holder) const {
+  if (id == kFileDef) {
+    const auto [set, choice] = file().choiceOf(holder);
+    return fmt::format("{}/{}/{}", set->name, choice->name, file().choiceOverrides[holder].address);
+  }
   if (const auto& instance = nodes_[id].fields->instance) return instance->overrides[holder].address;
   const Entry own = entry(id);
   return addressOfOverride(

@@ -53,7 +53,7 @@ class Splicer {
  private:
   /// What a change to a node's own text may do.
   enum class SpliceScope : std::uint8_t {
-    /// It may only add or drop an empty `children`.
+    /// It may only add or drop an empty `children` or `root`.
     Layout,
     Fields,
     /// It may also drop maps that hold nodes.
@@ -103,6 +103,7 @@ class Splicer {
 
   // node_splices.cpp: adding, removing, moving and renaming.
   Result<> checkNode(DefId id) const;
+  Result<> checkNotRoot(DefId id, std::string_view verb) const;
   Result<> checkNewKey(std::string_view key);
   int depthOf(DefId id) const;
   int heightOf(DefId id) const;
@@ -110,7 +111,11 @@ class Splicer {
   template <class Body>
   Result<DefId> insertWith(const Place& place, std::string_view key, const MemberComments& memberComments,
                            const Body& body);
-  Result<DefId> adopt(const Reading& reading, DefId root = 0);
+  /// `body(margin)` gives the text of the root's value.
+  template <class Body>
+  Result<DefId> insertRoot(const Body& body);
+  /// The first node gets `key` in place of its own, unless that is empty.
+  Result<DefId> adopt(const Reading& reading, DefId root = 0, std::string_view key = {});
   void indentBelow(DefId root, std::string_view from, std::string_view to);
 
   // assign.cpp

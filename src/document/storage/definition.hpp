@@ -18,6 +18,12 @@ using DefId = std::uint32_t;
 inline constexpr DefId kFileDef = 0;
 inline constexpr DefId kNoDef = ~DefId{0};
 
+/// The key and the address of a file's `root`.
+inline constexpr std::string_view kRootKey = "__root";
+/// The NodeHeader::holder of the `root`. In the document it is a child of kFileDef, beside the top-level
+/// nodes.
+inline constexpr std::int32_t kRootHolder = -2;
+
 /// A node's key, and its place in the file's tree.
 struct NodeHeader {
   /// Valid for the life of the document.
@@ -25,6 +31,7 @@ struct NodeHeader {
   DefId parent = kNoDef;
   /// The index of the parent's override that adds this node, or -1 for one of the parent's `children`. A
   /// parent that is not an instance may still have `overrides`; the nodes that they add have no effect.
+  /// Below kFileDef it is an index of FileFields::choiceOverrides, or kRootHolder.
   std::int32_t holder = -1;
   /// A node's children form one linked list, in the order of the text, whatever their holder.
   DefId firstChild = kNoDef;

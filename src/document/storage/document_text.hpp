@@ -97,13 +97,14 @@ struct Document::Text {
   std::unordered_map<DefId, Entry> parentEntries;
 
   /// Calls `emit(piece, node, childrenGaps passed)` for each piece of the entry of `id` and of those below
-  /// it.
+  /// it. With `insideBraces` it leaves out the key and the braces, which for the root stand in the file's
+  /// entry.
   template <class Emit>
-  static void walk(const NodeTable& nodes, DefId id, const Emit& emit) {
+  static void walk(const NodeTable& nodes, DefId id, const Emit& emit, bool insideBraces = false) {
     DefId child = nodes[id].firstChild;
     const auto walkChildren = [&](std::int32_t holder) {
       for (; child != kNoDef && nodes[child].holder == holder; child = nodes[child].next)
-        walk(nodes, child, emit);
+        walk(nodes, child, emit, holder == kRootHolder);
     };
     const UnpackedNode* const unpacked = nodes.unpacked(id);
     if (unpacked == nullptr) {
@@ -114,14 +115,15 @@ struct Document::Text {
       return emit(after, id, 1);
     }
     const Entry& entry = unpacked->entry;
-    std::size_t from = 0;
+    std::size_t from = insideBraces ? entry.valueAt() + 1 : 0;
     std::size_t passed = 0;
     for (const ChildrenGap& childrenGap : entry.childrenGaps()) {
       emit(entry.text.substr(from, childrenGap.filler - from), id, passed++);
       walkChildren(childrenGap.holder);
       from = childrenGap.filler + 1;
     }
-    emit(entry.text.substr(from), id, passed);
+    emit(entry.text.substr(from, insideBraces ? entry.valueEnd - 1 - from : std::string_view::npos), id,
+         passed);
   }
 
   /// Returns the position cache, switched to this node. The caller must hold the mutex.

@@ -11,7 +11,8 @@
 
 namespace diorama {
 
-/// Marks where the nodes of one `children` or `nodes` map are cut out of their parent's text.
+/// Marks where the nodes of one `children` or `nodes` map are cut out of their parent's text, or where the
+/// inside of `root` is cut out of the file's.
 struct ChildrenGap {
   /// The byte that stands in for the nodes. It ends a `//` comment, so the parent's text is valid by itself.
   static constexpr char kFiller = '\r';

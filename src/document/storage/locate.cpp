@@ -22,7 +22,7 @@ PositionCache& Document::Text::positionsIn(const NodeTable& nodes, DefId id) {
     cache.node = id;
     cache.entry = nodes.entry(id);
     cache.memberSpans.clear();
-    cache.marks = {{0, cache.starts[id]}};
+    cache.marks = {{nodes[id].holder == kRootHolder ? cache.entry.valueAt() + 1 : 0, cache.starts[id]}};
     const std::span<const ChildrenGap> childrenGaps = cache.entry.childrenGaps();
     for (std::size_t i = 0; i < childrenGaps.size(); ++i)
       cache.marks[childrenGaps[i].filler + 1] = cache.resumes[id][i];
@@ -39,6 +39,8 @@ Location Document::Text::locationAt(std::size_t offset) const {
 
 Location Document::locate(DefId id, const FieldPath& path) const {
   if (id >= idLimit() || !nodes_[id].alive || givenValue(id) != nullptr) return {text_->path};
+  // The root's key stands in the file's own text.
+  if (id == root() && (path.empty() || value(id).find(path[0]) == nullptr)) return locate(kFileDef, {"root"});
   const std::lock_guard lock(text_->cacheMutex);
   PositionCache& cache = text_->positionsIn(nodes_, id);
   const Entry& entry = cache.entry;
@@ -68,7 +70,7 @@ Diagnostics Document::warnings() const {
     if (!nodes_.warns(id)) continue;
     const Entry& entry = text_->positionsIn(nodes_, id).entry;
     Reading reading =
-        id == kFileDef ? readFile(entry.text, path()) : readEntry(entry.text, path(), 1, file().version);
+        id == kFileDef ? readFileEntry(entry.text, path()) : readEntry(entry.text, path(), 1, file().version);
     for (Problem& problem : reading.problems) {
       found.push_back({Severity::Warning, std::string(problem.code), text_->locationAt(problem.offset),
                        std::move(problem.message)});

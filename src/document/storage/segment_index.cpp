@@ -14,6 +14,7 @@ void appendHeldAddresses(const Fields* fields, std::vector<std::string_view>& ad
   walkFormsOf(*fields, nullptr, [&](const Value& form) {
     if (const Value* address = form.find("$ref")) addresses.push_back(address->asString());
   });
+  if ((fields->set & Fields::kParent) != 0) addresses.push_back(fields->rare->parent);
   if (!fields->instance) return;
   for (const Override& override : fields->instance->overrides) {
     addresses.push_back(override.address);

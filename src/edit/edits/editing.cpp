@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "document/storage/former_keys.hpp"
 #include "edit/addresses/key_claims.hpp"
+#include "edit/edits/argument_check.hpp"
 #include "edit/edits/format_versions.hpp"
 #include "edit/edits/target_text.hpp"
 #include "world/sync.hpp"
@@ -15,25 +16,35 @@
 namespace diorama {
 namespace {
 
+/// A `$param` takes its value from each instance, so it passes as an `$expr` does.
+Value withoutParams(Value value) {
+  return replaceForms(std::move(value), [](const Value& form) {
+    return isParamForm(form) ? Value::Object{{"$expr", ""}} : form;
+  });
+}
+
 Result<> checkComponent(const ComponentType& type, const Value& fields) {
   for (const auto& [name, value] : fields.members()) {
     const FieldInfo* field = type.field(name);
     if (field == nullptr) continue;
-    if (Result<> checked = field->check(value); !checked) {
+    if (Result<> checked = field->check(withoutParams(value)); !checked) {
       return fail("bad-value", type.name + "." + checked.error().first().message);
     }
   }
   return {};
 }
 
-Result<> checkNodeTree(const Editing& editing, const Value& node) {
+Result<> checkNodeTree(const Editing& editing, const Value& node, bool ofNode = true) {
   for (const auto& [name, fields] : node["components"].members()) {
     const ComponentType* type = editing.world().components().find(name);
     if (Result<> checked = type != nullptr ? checkComponent(*type, fields) : Result<>{}; !checked)
       return checked;
   }
+  if (editing.view.document().file().version > 1 && ofNode) {
+    if (Result<> checked = checkArgumentsOf(editing.view, node); !checked) return checked;
+  }
   for (const auto& over : node["overrides"].members()) {
-    if (Result<> checked = checkNodeTree(editing, over.second); !checked) return checked;
+    if (Result<> checked = checkNodeTree(editing, over.second, false); !checked) return checked;
   }
   for (const auto& [key, child] : node["children"].members()) {
     if (Result<> checked = editing.checkNotSpawned(key); !checked) return checked;
@@ -87,7 +98,8 @@ Result<DefId> Editing::requireOwn(const std::string& address, std::string_view v
 }
 
 Result<Target> Editing::requireParent(const std::string& address) const {
-  if (address.empty() || address == "/") return Target{kFileDef};
+  if (address.empty() || address == "/" || (address == kRootKey && view.document().file().version > 1))
+    return Target{kFileDef};
   Result<Target> target = require(address);
   if (target && (view.leftOut(*target) || (scene && !world().alive(nodeOf(*target))))) {
     return fail("unknown-address",
@@ -99,13 +111,36 @@ Result<Target> Editing::requireParent(const std::string& address) const {
 
 NodeId Editing::nodeOf(Target target) const {
   if (!scene || target.def == kFileDef) return {};
+  const WorldState& live = world().state();
+  if (isPart(target) && target.def == view.document().root())
+    return nodeEvenIfRemoved(live, scene, view.address(target));
   const NodeId node = diorama::nodeOf(world().state(), scene, target.def);
   if (!node || !isPart(target)) return node;
-  return world().state().instanceOf(node.slot) != nullptr ? world().state().id({node.slot, target.part})
-                                                          : NodeId{};
+  const Instance* instance = live.instanceOf(node.slot);
+  if (instance == nullptr) return {};
+  // Arguments that code gave may have chosen another template.
+  const Template& written = *view.templateOf(target.def);
+  const PartIndex part = &instance->source() == &written
+                             ? target.part
+                             : resolvePart(instance->source(), partAddress(written, target.part));
+  return part != kNoPart ? live.id({node.slot, part}) : NodeId{};
+}
+
+Result<Target> Editing::makeRoot() const {
+  if (const DefId root = view.document().root(); root != kNoDef) return Target{root};
+  return document().insert({}, kRootKey, Value::Object{}).map([&](DefId root) {
+    // The file's choices now reach this node.
+    view.library().invalidate(std::array{&view.file()}, {});
+    return Target{root};
+  });
 }
 
 bool Editing::keyTaken(const std::string& key, DefId parent) const {
+  const auto hasKey = [&](const SourceFile* base) {
+    return base->document && isKeyKnown(*base->document, key);
+  };
+  if (view.document().hasBase() && std::ranges::any_of(view.library().standard(view.file()).bases, hasKey))
+    return true;
   return isKeyKnown(view.document(), key) || !checkNotSpawned(key) || isKeyClaimed(*this, key, parent);
 }
 
@@ -142,9 +177,9 @@ Result<> Editing::toWritten(Value& value) const {
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the visitors take a value that they may change.
 Result<> Editing::check(Value node, bool isFile, int writtenIn) const {
   const FieldList rows = isFile ? fileFieldTable() : nodeFieldTable();
-  Result<> result = isFile ? Result<>{} : checkNodeTree(*this, node);
-  if (result && writtenIn > view.document().file().version)
-    result = checkVersionAllows(view.document(), node, rows);
+  Result<> result = writtenIn > view.document().file().version
+                        ? checkVersionAllows(view.document(), node, rows)
+                        : Result<>{};
   const MentionVisitor checkFile = [&](Mention kind, const FieldPath& /*at*/, const std::string& written) {
     if (!result || kind == Mention::Ref) return;
     result = checkAllowed(changes.workspace(), pathBeside(view.document().path(), written));
@@ -153,6 +188,9 @@ Result<> Editing::check(Value node, bool isFile, int writtenIn) const {
         view.library().admit(view.file(), kind == Mention::Model ? Source::Model : Source::Prefab, written);
   };
   visitMentions(node, checkFile, view.document().file().version, rows);
+  if (result && !isFile) result = checkNodeTree(*this, node);
+  // A default may name a parameter that comes with it.
+  if (result && !(isFile && node.find("params") != nullptr)) result = checkParamsDeclared(view, node);
   return result;
 }
 

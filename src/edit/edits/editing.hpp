@@ -28,10 +28,12 @@ struct Editing {
   /// Resolves an address to a node that the file itself defines. A part is refused with a message that uses
   /// `verb`, such as "moved".
   Result<DefId> requireOwn(const std::string& address, std::string_view verb) const;
-  /// Like `require`, but also accepts "" and "/" for the top level.
+  /// Like `require`, but gives kFileDef for the top level, which is "", "/" or "__root".
   Result<Target> requireParent(const std::string& address) const;
   /// The target's id in the world, even for a removed part. Null when the file is edited as a prefab.
   NodeId nodeOf(Target target) const;
+  /// The file's root, which is made if it has none.
+  Result<Target> makeRoot() const;
   /// Whether this key is unavailable for a new node below `parent`: a node has it or had it, code spawned a
   /// node with it, or an address somewhere in the project looks for it here.
   bool keyTaken(const std::string& key, DefId parent = kFileDef) const;
@@ -80,6 +82,8 @@ Place placeAt(const FileView& view, Target parent, std::optional<std::size_t> in
 void noteNewKeys(const Editing& editing, DefId root);
 /// Writes the components of `local` (position, rotation, scale) that differ from the node's current ones.
 Result<> writeTransform(Document& document, DefId def, const Transform& local);
+/// The same for a node or a part that may inherit some of its transform.
+Result<> writeTransform(const Editing& editing, Target target, const Transform& local);
 
 // copy_edits.cpp
 

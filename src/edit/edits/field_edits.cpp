@@ -5,7 +5,9 @@
 
 #include "core/text.hpp"
 #include "document/format/component_values.hpp"
+#include "edit/edits/argument_check.hpp"
 #include "edit/edits/editing.hpp"
+#include "edit/edits/format_versions.hpp"
 #include "edit/edits/target_text.hpp"
 #include "edit/edits/unfold.hpp"
 
@@ -17,9 +19,8 @@ using PathSpan = std::span<const std::string>;
 bool namesComponent(const FieldPath& path) { return path.size() >= 2 && path[0] == "components"; }
 
 bool inheritsComponent(const FileView& view, Target target, const std::string& type) {
-  if (!isPart(target)) return false;
-  const Fields& inner = view.innerFields(target);
-  return inner.rare && !inner.rare->components[type].isNull();
+  const Fields* inner = view.inheritedFields(target);
+  return inner != nullptr && inner->rare && !inner->rare->components[type].isNull();
 }
 
 /// A key that holds dots, such as the address of a model's part, is found when it is there already.
@@ -49,9 +50,14 @@ Result<FieldPath> fieldPathOf(const Editing& editing, Target target, const std::
 Result<> checkFieldFits(const FileView& view, Target target, const FieldPath& path) {
   const std::string& field = path[0];
   if (!isPart(target)) {
+    if (field == "parent" && target.def != kFileDef && view.document().file().version > 1)
+      return fail("bad-edit", R"(only a part of an instance has a "parent" to set; use move for this node)");
     if (field != "removed") return {};
+
     return fail("bad-edit", R"(only a part of an instance can be "removed"; use remove for this node)");
   }
+  const FieldSpec* const row = nodeFieldTable().find(field);
+  if (row != nullptr && row->version > view.document().file().version) return {};
   if (overrideTakesEffect(view, target, field)) return {};
   return fail("bad-value",
               fmt::format("an override cannot set {} of {}; change {}", quote(field),
@@ -71,8 +77,7 @@ struct ArrayEdit {
 };
 
 Value arrayDefault(const World& world, const FileView& view, Target target, const FieldPath& path) {
-  const Transform local = isPart(target) ? view.templateOf(target.def)->parts[target.part].local
-                                         : view.document().transform(target.def);
+  const Transform local = view.inheritedTransform(target);
   if (path == FieldPath{"position"}) return local.position;
   if (path == FieldPath{"scale"}) return local.scale;
   const FieldInfo* field = componentFieldAt(world.components(), path);
@@ -85,9 +90,8 @@ std::optional<ArrayEdit> arrayOnPath(const Editing& editing, Target target, cons
   if (const Value& scale = fields["scale"]; scale.isNumber()) fields.set("scale", Value::Array(3, scale));
   if (fields.find("eulerAngles") == nullptr) {
     const std::optional<Quat> written = fields["rotation"].asQuat();
-    const Quat inner = isPart(target) ? editing.view.templateOf(target.def)->parts[target.part].local.rotation
-                                      : Quat(1, 0, 0, 0);
-    fields.set("eulerAngles", toEuler(written.value_or(inner)) + Vec3(0));
+    fields.set("eulerAngles",
+               toEuler(written.value_or(editing.view.inheritedTransform(target).rotation)) + Vec3(0));
   }
   for (FieldPath start{path[0]}; start.size() < path.size(); start.push_back(path[start.size()])) {
     const Value* written = valueAt(fields, start);
@@ -152,17 +156,62 @@ Result<> changeInArray(const ComponentRegistry& types, ArrayEdit& edit, const Fi
   return changeInside(edit.array, inArray(path), value);
 }
 
+Result<> checkArgumentsFor(const Editing& editing, Target target, const Value& args) {
+  const FileView& view = editing.view;
+  const Template* source = view.templateOf(target.def);
+  return checkArguments(view, source != nullptr ? templateOfPart(*source, target.part) : nullptr, args);
+}
+
+Result<> checkNewParent(const Editing& editing, Target part, const Value& address) {
+  if (!address.isString()) return {};
+  const Result<Target> parent = editing.requireParent(address.asString());
+  if (!parent) return fail(parent.error());
+  const World& world = editing.world();
+  const NodeRef node = world.state().find(editing.nodeOf(part));
+  const NodeRef live = world.state().find(editing.nodeOf(*parent));
+  bool loops = node && live && world.contains(world.state().id(node), world.state().id(live));
+  for (Target at = *parent; !node && at && at.def != kFileDef; at = editing.view.parent(at))
+    loops = loops || (at.def == part.def && at.part == part.part);
+  if (!loops) return {};
+  return fail("bad-edit",
+              fmt::format("{} cannot go under itself or a node below it; choose another parent than {}",
+                          quote(editing.view.address(part)), address.text()),
+              editing.view.locate(part));
+}
+
 Result<> setChecked(const Editing& editing, Target target, const FieldPath& path, const Value& value) {
-  return editing.check(nestedIn(path, value), target.def == kFileDef)
-      .and_then([&] { return writeField(editing, target, path, value); })
-      .and_then([&] { return eraseFormerNames(editing, target, path); });
+  const FileView& view = editing.view;
+  const Value fields = nestedIn(path, value);
+  Result<> result = editing.check(fields, target.def == kFileDef);
+  if (result && isPart(target))
+    result =
+        checkVersionAllows(view.document(), Value::Object{{"overrides", Value::Object{{"part", fields}}}});
+  if (result && path[0] == "args" && path.size() <= 2 && target.def != kFileDef)
+    result = checkArgumentsFor(editing, target, fields["args"]);
+  if (result && path[0] == "parent" && isPart(target)) result = checkNewParent(editing, target, value);
+  return result.and_then([&] { return writeField(editing, target, path, value); })
+      .and_then([&] { return eraseFormerNames(editing, target, path); })
+      .and_then([&] {
+        if (target.def != kFileDef || path[0] != "params") return Result<>{};
+        return checkDeclaration(view, path.size() > 1 ? path[1] : "");
+      });
 }
 
 /// Sets a field, or with a null `value` unsets it.
 Result<Targets> changeField(const Editing& editing, const Edit& edit, const Value* value) {
+  const bool lacksRoot = edit.address == kRootKey && editing.view.document().root() == kNoDef;
+  if (lacksRoot && value == nullptr) return Targets{};
+  if (edit.address == "/" && edit.field.starts_with("root") && editing.view.document().file().version > 1) {
+    if (edit.field == "root") return fail("bad-edit", R"(the root is a node; give "__root" as the address)");
+    if (edit.field[4] == '.')
+      return changeField(
+          editing, {.op = edit.op, .address = std::string(kRootKey), .field = edit.field.substr(5)}, value);
+  }
   const Result<Target> target =
-      edit.address == "/" ? Target{kFileDef}
-                          : editing.require(edit.address, value == nullptr || edit.field == "removed");
+      lacksRoot             ? editing.makeRoot()
+      : edit.address == "/" ? Target{kFileDef}
+
+                            : editing.require(edit.address, value == nullptr || edit.field == "removed");
   if (!target) return fail(target.error());
   Result<FieldPath> path = fieldPathOf(editing, *target, edit.field);
   if (!path) return fail(path.error());
@@ -174,6 +223,7 @@ Result<Targets> changeField(const Editing& editing, const Edit& edit, const Valu
   Result<> result = value != nullptr ? checkFieldFits(editing.view, *target, *path) : Result<>{};
   if (!result) return fail(result.error());
 
+  const NodeId node = editing.nodeOf(*target);
   if (std::optional<ArrayEdit> inside = arrayOnPath(editing, *target, *path)) {
     result = changeInArray(editing.world().components(), *inside, *path, value);
     path->resize(inside->depth);
@@ -186,7 +236,7 @@ Result<Targets> changeField(const Editing& editing, const Edit& edit, const Valu
     });
   }
   if (!result) return fail(result.error());
-  editing.changes.dropWrites(editing.nodeOf(*target), std::move(*path));
+  editing.changes.dropWrites(node, std::move(*path));
   return target->def == kFileDef || !editing.view.document()[target->def].alive ? Targets{}
                                                                                 : Targets{*target};
 }
@@ -197,6 +247,12 @@ Result<bool> eraseUnresolved(const Editing& editing, const Edit& edit) {
   const FieldPath path = split(edit.field, '.');
   if (path.empty() || path[0] == "children" || editing.view.resolve(address)) return false;
   Document& document = editing.document();
+  // The overrides of a root have the addresses of its base's nodes.
+  if (document.hasBase() && !address.starts_with(kRootKey)) {
+    Result<bool> inRoot =
+        eraseUnresolved(editing, {.address = fmt::format("{}/{}", kRootKey, address), .field = edit.field});
+    if (!inRoot || *inRoot) return inRoot;
+  }
   bool found = false;
   for (auto slash = address.find('/'); slash != std::string_view::npos && !found;
        slash = address.find('/', slash + 1)) {
@@ -219,8 +275,11 @@ Result<> writeField(const Editing& editing, Target target, const FieldPath& path
       !inheritsComponent(editing.view, target, path[1])) {
     return eraseField(editing, target, path);
   }
-  const TargetText text(editing.changes, editing.view, target);
-  const FieldPath holder = text.holderFor(path[0]);
+  // A value that a chosen variant sets is changed there, since the node's own would not show.
+  const FieldPath choice = editing.view.choiceSetting(target, path);
+  const TargetText text(editing.changes, editing.view, choice.empty() ? target : Target{kFileDef});
+  const FieldPath holder = choice.empty() ? text.holderFor(path[0]) : choice;
+
   const Value written = path.size() > 1 ? text.fieldsAt(holder) : Value();
   for (std::size_t depth = 1; depth < path.size(); ++depth) {
     const PathSpan start = PathSpan(path).first(depth);
@@ -231,11 +290,16 @@ Result<> writeField(const Editing& editing, Target target, const FieldPath& path
       return fail("bad-value",
                   fmt::format("{} is {}, which has no {}; set it whole", dotted(start),
                               on->text().substr(0, 60), quote(path[depth])),
-                  editing.document().locate(target.def, joined(holder, start)));
+                  editing.document().locate(choice.empty() ? target.def : kFileDef, joined(holder, start)));
     }
   }
   if (const std::string rival(rivalOf(path[0])); !rival.empty() && target.def != kFileDef) {
     if (Result<> dropped = text.unset(joined(holder, {&rival, 1}), holder.size()); !dropped) return dropped;
+  }
+  const FieldSpec* const row = target.def != kFileDef ? nodeFieldTable().find(path[0]) : nullptr;
+  if (row != nullptr && row->syntax == Syntax::Instance && (isPart(target) || !choice.empty())) {
+    const FieldPath other{row->source == Source::Prefab ? "model" : "prefab"};
+    if (Result<> dropped = text.unset(joined(holder, other), holder.size()); !dropped) return dropped;
   }
   return text.set(joined(holder, path), value);
 }

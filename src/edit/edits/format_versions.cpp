@@ -16,23 +16,23 @@
 namespace diorama {
 namespace {
 
-Diagnostic needsUpgrade(const FieldSpec& field, std::string_view path, int version, Location where) {
+Diagnostic needsUpgrade(const NewerField& field, std::string_view path, int version, Location where) {
   return {Severity::Error, "needs-upgrade", std::move(where),
           fmt::format("{} needs format version {}, and {} has version {}; run `diorama upgrade {}` first",
-                      quote(field.name.whole), field.version, fileNameOf(path), version, path)};
+                      field.subject, field.version, fileNameOf(path), version, path)};
 }
 
 /// For a field that has a meaning in only one of the two versions.
-Diagnostic changedMeaning(const VersionChange& change, const FieldSpec& field, Location where) {
+Diagnostic changedMeaning(const VersionChange& change, const NewerField& field, Location where) {
   const Document& from = change.from;
   if (change.toVersion < field.version)
     return needsUpgrade(field, change.toPath, change.toVersion, std::move(where));
-  return {Severity::Error, "changes-meaning", std::move(where),
-          fmt::format(
-              "{} is an unknown field in version {} of the format, and would gain a meaning in version {}; "
-              "rename or remove it, or if that meaning is intended, write \"diorama\": {} in {}",
-              quote(field.name.whole), from.file().version, change.toVersion, change.toVersion,
-              fileNameOf(from.path()))};
+  return {
+      Severity::Error, "changes-meaning", std::move(where),
+      fmt::format(
+          "{} is an unknown field in version {} of the format, and would gain a meaning in version {}; "
+          "rename or remove it, or if that meaning is intended, write \"diorama\": {} in {}",
+          field.subject, from.file().version, change.toVersion, change.toVersion, fileNameOf(from.path()))};
 }
 
 }  // namespace
@@ -40,7 +40,7 @@ Diagnostic changedMeaning(const VersionChange& change, const FieldSpec& field, L
 Result<> checkVersionAllows(const Document& to, const Value& object, FieldList rows) {
   const std::vector<NewerField> newer = findNewerFields(object, rows, to.file().version);
   if (newer.empty()) return {};
-  return fail(Error{{needsUpgrade(*newer[0].field, to.path(), to.file().version, {to.path()})}});
+  return fail(Error{{needsUpgrade(newer[0], to.path(), to.file().version, {to.path()})}});
 }
 
 Result<> VersionChange::check(const Value& object, DefId def, const FieldPath& holder) const {
@@ -49,17 +49,16 @@ Result<> VersionChange::check(const Value& object, DefId def, const FieldPath& h
   if (older == newer) return {};
   Error error;
   for (const NewerField& found : findNewerFields(object, fieldTableOf(def), older)) {
-    if (found.field->version <= newer)
-      error.diagnostics.push_back(
-          changedMeaning(*this, *found.field, from.locate(def, joined(holder, found.at))));
+    if (found.version <= newer)
+      error.diagnostics.push_back(changedMeaning(*this, found, from.locate(def, joined(holder, found.at))));
   }
   const auto checkMaterialFile = [&](const Link& link, const Value& path) {
     if (link.file != FileRole::Material) return;
     for (const MaterialFile& file :
          materialFileChain(*files, pathBeside(rebased ? toPath : from.path(), path.asString()))) {
       for (const NewerField& found : findNewerFields(file.keys, materialFieldTable(), older)) {
-        if (found.field->version <= newer)
-          error.diagnostics.push_back(changedMeaning(*this, *found.field, file.locate(found.at.back())));
+        if (found.version <= newer)
+          error.diagnostics.push_back(changedMeaning(*this, found, file.locate(found.at.back())));
       }
     }
   };

@@ -95,16 +95,17 @@ Result<> writeRotation(Document& document, DefId def, Quat rotation) {
 
 /// The transform that keeps the node in place under a new parent: by the live world where it has both, else
 /// by the file.
-Result<Transform> transformUnder(const Editing& editing, DefId def, Target parent) {
+Result<Transform> transformUnder(const Editing& editing, Target target, Target parent) {
   const World& world = editing.world();
   const FileView& view = editing.view;
-  const Fields& fields = *view.document()[def].fields;
-  const NodeId node = editing.nodeOf({def});
+  const NodeId node = editing.nodeOf(target);
   const bool live = world.alive(node);
-  if (const auto toParent = inverse(live ? world.worldMatrix(editing.nodeOf(parent)) : view.matrix(parent))) {
-    const Affine fromParent = live ? world.worldMatrix(world.parent(node)) : view.matrix(view.parent({def}));
-    return keptTransform(*toParent * fromParent,
-                         live ? world.transform(node) : view.document().transform(def), fields);
+  const NodeId liveParent =
+      live && parent.def == kFileDef ? world.find(kRootKey, editing.scene) : editing.nodeOf(parent);
+  if (const auto toParent = inverse(live ? world.worldMatrix(liveParent) : view.matrix(parent))) {
+    const Affine fromParent = live ? world.worldMatrix(world.parent(node)) : view.matrix(view.parent(target));
+    return keptTransform(*toParent * fromParent, live ? world.transform(node) : view.transform(target),
+                         view.innerFields(target));
   }
   return fail(
       "bad-value",
@@ -168,6 +169,32 @@ Result<> replaceDefinition(const Editing& editing, DefId def, Value node) {
   return result;
 }
 
+/// A part moves by a `parent` override, which goes again when the part comes home.
+Result<Targets> movePart(const Editing& editing, const Edit& edit, Target part) {
+  const FileView& view = editing.view;
+  const Result<Target> parent = editing.requireParent(edit.parent);
+  if (!parent) return fail(parent.error());
+  const Result<Transform> local = edit.keepWorld ? transformUnder(editing, part, *parent) : Transform{};
+  if (!local) return fail(local.error());
+  const auto addressOf = [&](Target target) {
+    return target.def == kFileDef ? std::string(kRootKey) : view.address(target);
+  };
+  const bool comesHome = addressOf(*parent) == addressOf(view.parent(part));
+  if (comesHome && edit.index)
+    return fail("bad-edit",
+                quote(edit.address) + " is a part, and its prefab decides its place among its siblings",
+                view.locate(part));
+  const NodeId node = editing.nodeOf(part);
+  for (const char* field : {"position", "rotation", "scale"}) {
+    if (edit.keepWorld) editing.changes.dropWrites(node, {field});
+  }
+  const Result<> kept = edit.keepWorld ? writeTransform(editing, part, *local) : Result<>{};
+  return kept.and_then([&] {
+    return comesHome ? unsetField(editing, Edit::unset(edit.address, "parent"))
+                     : setField(editing, Edit::set(edit.address, "parent", addressOf(*parent)));
+  });
+}
+
 }  // namespace
 
 Place placeAt(const FileView& view, Target parent, std::optional<std::size_t> index, DefId moving) {
@@ -199,11 +226,40 @@ Result<> writeTransform(Document& document, DefId def, const Transform& local) {
   return document.set(def, {"scale"}, scale == Vec3(scale.x) ? Value(scale.x) : Value(scale));
 }
 
+Result<> writeTransform(const Editing& editing, Target target, const Transform& local) {
+  const FileView& view = editing.view;
+  const bool inherits = isPart(target) || view.inheritedFields(target) != nullptr;
+  if (!inherits && bindingsOf(view.innerFields(target)).empty() &&
+      view.document().file().choiceOverrides.empty())
+    return writeTransform(editing.document(), target.def, local);
+  const Transform old = view.transform(target);
+  const Vec3 position = tidyVector(local.position, noiseOf(local.position));
+  const Vec3 angles = tidyVector(toEuler(local.rotation), 5e-5F);
+  const Vec3 scale = tidyVector(local.scale, noiseOf(local.scale));
+  Result<> result;
+  if (glm::distance(position, old.position) > noiseOf(position))
+    result = writeField(editing, target, {"position"}, position);
+  if (result && !sameRotation(local.rotation, old.rotation)) {
+    result = sameRotation(fromEuler(angles), local.rotation)
+                 ? writeField(editing, target, {"eulerAngles"}, angles)
+                 : writeField(editing, target, {"rotation"}, local.rotation);
+  }
+  if (!result || glm::distance(scale, old.scale) <= 2 * noiseOf(scale)) return result;
+  return writeField(editing, target, {"scale"}, scale == Vec3(scale.x) ? Value(scale.x) : Value(scale));
+}
+
 Result<Targets> addNode(const Editing& editing, const Edit& edit) {
   const Result<Target> parent = editing.requireParent(edit.parent);
   if (!parent) return fail(parent.error());
   const Result<Value> node = nodeArgument(editing, edit);
   if (!node) return fail(node.error());
+  if (edit.key == kRootKey && parent->def == kFileDef) {
+    Document& document = editing.document();
+    return (edit.text.empty() ? document.insert({}, kRootKey, *node)
+                              : document.insertText({}, kRootKey, edit.text))
+        .map([](DefId def) { return Targets{{def}}; });
+  }
+
   const auto taken = [&](const std::string& key) {
     return editing.keyTaken(key, parent->def) || namesKey(*node, key);
   };
@@ -236,6 +292,10 @@ Result<Targets> removeNode(const Editing& editing, const Edit& edit) {
 }
 
 Result<Targets> moveNode(const Editing& editing, const Edit& edit) {
+  if (const Result<Target> part = editing.require(edit.address);
+      part && isPart(*part) && editing.view.document().file().version > 1)
+    return movePart(editing, edit, *part);
+
   const Result<DefId> def = editing.requireOwn(edit.address, "moved");
   if (!def) return fail(def.error());
   const Result<Target> parent = editing.requireParent(edit.parent);
@@ -249,12 +309,12 @@ Result<Targets> moveNode(const Editing& editing, const Edit& edit) {
                             quote(edit.address), quote(edit.parent)),
                 document.locate(*def));
   }
-  const Result<Transform> local = edit.keepWorld ? transformUnder(editing, *def, *parent) : Transform{};
+  const Result<Transform> local = edit.keepWorld ? transformUnder(editing, {*def}, *parent) : Transform{};
   if (!local) return fail(local.error());
 
   Result<> result = makeWayForMove(editing, *def, parent->def);
   if (result) result = document.move(*def, placeAt(editing.view, *parent, edit.index, *def));
-  if (result && edit.keepWorld) result = writeTransform(document, *def, *local);
+  if (result && edit.keepWorld) result = writeTransform(editing, {*def}, *local);
   editing.changes.dropWrites(node, {"parent"});
   for (const char* field : {"position", "rotation", "scale"}) {
     if (edit.keepWorld) editing.changes.dropWrites(node, {field});

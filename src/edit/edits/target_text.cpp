@@ -39,7 +39,10 @@ FieldPath TargetText::holderFor(const std::string& field) const {
 }
 
 Value TargetText::fieldsAt(const FieldPath& holder) const {
-  if (!isPart(target_)) return document().value(target_.def);
+  if (!isPart(target_)) {
+    Value fields = document().value(target_.def);
+    return holder.empty() ? std::move(fields) : *valueAt(fields, holder);
+  }
   return changes_.waiting(view_.file()).batch.of(target_.def).value(holder).value_or(Value::Object{});
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compose/composed_node.hpp"
 #include "edit/definitions.hpp"
 
 namespace diorama {
@@ -20,7 +21,8 @@ class LayerReader {
       scopes.emplace(definitionSiteOf(source_, at).file, source_.info[at].owner);
     }
     std::vector<Layer> layers = layersOf(source_, index);
-    if (withOwn) addOverrideLayers(layers, view_.file(), def_, source_, index);
+    if (withOwn)
+      addOverrideLayers(layers, view_.file(), def_, source_, index, {}, source_.info[index].level + 1);
 
     Value merged = Value::Object{};
     for (const Layer& layer : layers) {
@@ -100,10 +102,7 @@ Value foldedFields(const FileView& view, Target part, std::vector<Value> overrid
 }
 
 Instance instanceOf(const FileView& view, DefId def) {
-  const Fields& node = *view.document()[def].fields;
-  Instance instance(view.library().templateOf(view.file(), node));
-  instance.applyOverrides(view.library(), view.file(), node);
-  return instance;
+  return composedInstance(view.library(), view.file(), def);
 }
 
 Unfolding::Unfolding(const FileView& view, Target root, const ComponentRegistry& types)

@@ -107,7 +107,9 @@ std::string chainOfUse(Library& library, const Document& user, const SourceFile&
   std::set<std::string_view> paths;
   for (const DefId def : user.nodesWith(Traits::kInstance)) {
     const Fields& node = *user[def].fields;
-    if (node.source != Source::Prefab || !paths.insert(node.instance->path).second) continue;
+    if (node.source != Source::Prefab || node.instance->path.empty() ||
+        !paths.insert(node.instance->path).second)
+      continue;
     const SourceFile* used =
         library.find(library.assets().locate(pathBeside(user.path(), node.instance->path)));
     if (used == &target) return target.path;
@@ -117,6 +119,8 @@ std::string chainOfUse(Library& library, const Document& user, const SourceFile&
   }
   return "";
 }
+
+}  // namespace
 
 Result<> checkTarget(WorkspaceState& state, const Document& document, const std::string& path) {
   if (isModelName(path) || hasExtension(path, ".pack")) {
@@ -137,8 +141,6 @@ Result<> checkTarget(WorkspaceState& state, const Document& document, const std:
   }
   return target->document ? checkDisk(state, *target) : Result<>{};
 }
-
-}  // namespace
 
 Result<std::string> Scene::collect(const std::string& path, const CollectOptions& options) const {
   if (!*this) return closedScene();

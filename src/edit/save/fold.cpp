@@ -78,12 +78,33 @@ DefId Fold::defOf(SlotIndex slot) const {
   const SlotOrigin from = originOf(live_, slot);
   if (from.scene != editing_.scene) return kNoDef;
   if (const auto found = spawned_.find(slot); found != spawned_.end()) return found->second;
+  if (!live_.isNode(slot)) return kFileDef;
+  if (from.isRoot) return editing_.view.document().root();
   return from.file == &editing_.view.file() ? from.def : kNoDef;
 }
 
 Target Fold::targetIn(SlotIndex slot, PartId part) const {
+  const FileView& view = editing_.view;
+  const SlotOrigin from = originOf(live_, slot);
+  const NodeRef node{slot, live_.partIndex(slot, part)};
+  if (node.part == kNoPart || from.scene != editing_.scene) return {};
   const DefId def = defOf(slot);
-  return {def, live_.partIndex(slot, part)};
+  if (def != kNoDef && !node.isPart()) return {def};
+  if (def != kNoDef && !from.isRoot) {
+    // The two differ until the arguments that code gave are in the text.
+    const Template& live = live_.instanceOf(slot)->source();
+    const Template* written = view.templateOf(def);
+    if (written == &live || written == nullptr) return written != nullptr ? Target{def, node.part} : Target{};
+    const PartIndex index = resolvePart(*written, partAddress(live, node.part));
+    return index != kNoPart ? Target{def, index} : Target{};
+  }
+  if (from.origin == Origin::Spawned || from.origin == Origin::Generated) return {};
+  if (!isNewLayer()) return view.resolve(addressOf(live_, node));
+  const DefId root = view.document().root();
+  const PartIndex index = view.templateOf(root) != nullptr
+                              ? resolvePart(*view.templateOf(root), addressOf(live_, node))
+                              : kNoPart;
+  return index != kNoPart ? Target{root, index} : Target{};
 }
 
 Target Fold::targetOf(NodeId node) const { return targetIn(node.slot, node.part); }
@@ -98,10 +119,12 @@ Result<> Fold::clearDeadReferences(std::span<const SlotWrites> gathered) {
   const auto removesPart = [](const SlotWrites& slot) {
     return std::ranges::any_of(slot.writes, [](const NodeWrites& w) { return w.fields["removed"].asBool(); });
   };
-  if (droppedNodes(live_, editing_.scene).empty() && std::ranges::none_of(gathered, removesPart)) return {};
+  if (isNewLayer() ||
+      (droppedAddresses(live_, editing_.scene).empty() && std::ranges::none_of(gathered, removesPart)))
+    return {};
   std::vector<AddressUse> dead = addressUses(editing_.view.document(), anyAddress, false);
   std::erase_if(dead, [&](const AddressUse& use) {
-    const Target target = editing_.view.resolve(use.address);
+    const Target target = use.at.back() == "$ref" ? editing_.view.resolve(use.address) : Target{};
     return editing_.view.leftOut(target) || editing_.world().alive(editing_.nodeOf(target));
   });
   FieldBatch batch(editing_.document());
@@ -115,7 +138,7 @@ Result<> Fold::clearDeadReferences(std::span<const SlotWrites> gathered) {
 /// Early, so that their keys are free; the nodes that code took out from under them step aside.
 Result<> Fold::removeDropped(std::span<const SlotIndex> slots) {
   const std::unordered_set<DefId>& dropped = droppedNodes(live_, editing_.scene);
-  if (dropped.empty()) return {};
+  if (dropped.empty() || isNewLayer()) return {};
   Document& document = editing_.document();
   Result<> result;
   for (const SlotIndex slot : slots) {
@@ -126,6 +149,97 @@ Result<> Fold::removeDropped(std::span<const SlotIndex> slots) {
     if (result && document[def].alive) result = removeKeepingKeysApart(document, def);
   }
   return result;
+}
+
+/// Only a variant has a place for the arguments that its scene was given.
+Result<> Fold::writeSceneArguments() {
+  Value args = givenSceneArguments(live_, editing_.scene);
+  if (args.size() == 0 || !editing_.view.document().hasBase()) return {};
+  const Target root{editing_.view.document().root()};
+  Value fields = Value::Object{{"args", std::move(args)}};
+  relativize(fields);
+  for (auto& [name, value] : fields.find("args")->editMembers()) {
+    // Nodes are addressed once they all have their places.
+    sceneArguments_.set(name, value);
+    value = replaceForms(value, [](const Value& form) { return form.isNode() ? Value() : form; });
+    if (Result<> written = writeField(editing_, root, {"args", name}, value); !written) return written;
+  }
+  editing_.view.library().invalidate(std::array{&editing_.view.file()}, {});
+  return {};
+}
+
+/// Arguments decide which parts there are, so they go first, from the outside in. Those that hold nodes
+/// decide nothing, and are written with the other fields.
+Result<> Fold::writeArguments(std::span<SlotWrites> gathered) {
+  for (bool wrote = true; std::exchange(wrote, false); editing_.changes.flush()) {
+    for (SlotWrites& slot : gathered) {
+      for (NodeWrites& writes : slot.writes) {
+        Value* const args = writes.fields.find("args");
+        if (args == nullptr || !targetOf(writes.node)) continue;
+        Value plain = Value::Object{};
+        std::erase_if(args->editMembers(), [&](const Value::Member& arg) {
+          bool holdsNodes = false;
+          walkForms(arg.second, nullptr,
+                    [&](const Value& form) { holdsNodes = holdsNodes || form.isNode(); });
+          if (!holdsNodes) plain.set(arg.first, arg.second);
+          return !holdsNodes;
+        });
+        if (args->size() == 0) writes.fields.erase("args");
+        if (plain.size() == 0) continue;
+        wrote = true;
+        if (Result<> written = writeFields(writes.node, Value::Object{{"args", std::move(plain)}}); !written)
+          return written;
+      }
+    }
+  }
+  return {};
+}
+
+Result<> Fold::removeFromBases(std::span<const std::string> addresses) {
+  const FileView& view = editing_.view;
+  for (const std::string& address : addresses) {
+    const DefId root = view.document().root();
+    const Target target =
+        isNewLayer() ? Target{root, resolvePart(*view.templateOf(root), address)} : view.resolve(address);
+    if (!target || target.part < 0) continue;
+    if (Result<> written = writeField(editing_, target, {"removed"}, true); !written) return written;
+  }
+  return {};
+}
+
+Result<> Fold::writeParent(NodeId node, Target parent) {
+  const FileView& view = editing_.view;
+  const Target target = targetOf(node);
+  if (!target || !parent) {
+    if (!matters(node)) return {};
+    return fail(
+        "bad-value",
+        quote(editing_.world().address(node)) + " is under a node that is not saved; give it another parent",
+        {view.file().path});
+  }
+  const auto addressOf = [&](Target each) {
+    return each.def == kFileDef ? std::string(kRootKey) : view.address(each);
+  };
+  const Value field = Value::Object{{"parent", addressOf(parent)}};
+  written_.emplace_back(node, FieldPath{"parent"});
+  if (addressOf(parent) == addressOf(view.parent(target))) return eraseField(editing_, target, {"parent"});
+  if (Result<> allowed = checkVersionAllows(view.document(), field); !allowed)
+    return matters(node) ? allowed : Result<>{};
+  return writeField(editing_, target, {"parent"}, field["parent"]);
+}
+
+void Fold::relativize(Value& fields) const {
+  visitMentions(fields, [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
+    if (kind != Mention::Ref) text = pathFrom(editing_.view.document().path(), text);
+  });
+}
+
+Result<> Fold::writeFields(NodeId node, Value fields) {
+  if (Result<> allowed = checkVersionAllows(editing_.view.document(), fields); !allowed && matters(node))
+    return allowed;
+  relativize(fields);
+  FieldPath path;
+  return writeMembers(node, fields, path);
 }
 
 Value Fold::spawnedDefinition(SlotIndex slot) const {
@@ -149,8 +263,9 @@ void Fold::placeUnderParts(std::span<const SlotIndex> slots) {
   std::set<std::pair<DefId, PartIndex>> passedOver;
   for (const SlotIndex slot : slots) {
     const SlotOrigin from = originOf(live_, slot);
+    if (from.origin != Origin::Spawned && !from.reparented) continue;
     const Target parent = targetIn(from.parent, from.parentPart);
-    if (!parent || !isPart(parent) || (from.origin != Origin::Spawned && !from.reparented)) continue;
+    if (!parent || !isPart(parent) || (from.origin != Origin::Spawned && defOf(slot) == kNoDef)) continue;
     Value definition = from.origin == Origin::Spawned ? spawnedDefinition(slot) : Value();
     // Siblings keep their order, so after one that is passed over the rest are too.
     if (definition.isNull() || !checkVersionAllows(editing_.view.document(), definition))
@@ -158,9 +273,8 @@ void Fold::placeUnderParts(std::span<const SlotIndex> slots) {
     if (passedOver.contains({parent.def, parent.part})) continue;
     Group& group = groups[parent.def];
     group.slots.push_back(slot);
-    group.nodes.push_back({editing_.view.overrideFor(parent),
-                           keyForSaving(editing_, editing_.world().name(live_.id({slot})), parent.def),
-                           std::move(definition)});
+    group.nodes.push_back(
+        {editing_.view.overrideFor(parent), keyFor(slot, parent.def), std::move(definition)});
   }
   for (const auto& [instance, group] : groups) {
     if (group.slots.size() < kFewestTogether) continue;
@@ -172,10 +286,17 @@ void Fold::placeUnderParts(std::span<const SlotIndex> slots) {
   }
 }
 
+std::string Fold::keyFor(SlotIndex slot, DefId parent) const {
+  const std::string name = editing_.world().name(live_.id({slot}));
+  return isNewLayer() ? name : keyForSaving(editing_, name, parent);
+}
+
 Result<> Fold::place(SlotIndex slot) {
   const SlotOrigin from = originOf(live_, slot);
   const bool spawned = from.origin == Origin::Spawned;
   if (!spawned && !from.reparented) return {};
+  // A node of a base moves by an override, which waits until its parent has a key.
+  if (!spawned && defOf(slot) == kNoDef) return {};
   const Target parent = targetIn(from.parent, from.parentPart);
   const NodeId node = live_.id({slot});
   if (!parent) {
@@ -193,9 +314,9 @@ Result<> Fold::place(SlotIndex slot) {
   const Value definition = spawnedDefinition(slot);
   if (Result<> allowed = checkVersionAllows(editing_.view.document(), definition); !allowed && matters(node))
     return allowed;
-  return editing_.document()
-      .insert(under, keyForSaving(editing_, editing_.world().name(node), under.parent), definition)
-      .map([&](DefId def) { spawned_.emplace(slot, def); });
+  return editing_.document().insert(under, keyFor(slot, under.parent), definition).map([&](DefId def) {
+    spawned_.emplace(slot, def);
+  });
 }
 
 void Fold::addressNodes(Value& value, NodeId holder, const FieldPath& path) {
@@ -232,7 +353,8 @@ bool Fold::writesInside(NodeId node, const FieldInfo& field, const FieldPath& pa
 
 Result<> Fold::writeTypedField(NodeId node, const FieldInfo* field, const FieldPath& path, Value value) {
   const Target target = targetOf(node);
-  if (const RareFields* inner = isPart(target) ? editing_.view.innerFields(target).rare.get() : nullptr) {
+  const Fields* const below = editing_.view.inheritedFields(target);
+  if (const RareFields* inner = below != nullptr ? below->rare.get() : nullptr) {
     const Value* inherited = valueAt(inner->components, std::span(path).subspan(1));
     const std::optional<std::string> dropped =
         inherited != nullptr ? nullDroppedKeys(value, *inherited) : std::nullopt;
@@ -256,6 +378,7 @@ Result<> Fold::writeMembers(NodeId node, const Value& fields, FieldPath& path) {
     Result<> result;
     const FieldInfo* field = typed ? componentFieldAt(live_.registry, path) : nullptr;
     const bool descends = isMergeable(value) && value.size() > 0 &&
+                          !(path.size() == 2 && path[0] == "args") &&
                           (!typed || (field != nullptr && writesInside(node, *field, path, value)));
     if (descends) {
       result = writeMembers(node, value, path);
@@ -297,7 +420,15 @@ Result<> Fold::writeMesh(SlotIndex slot) {
                      model.error().first().message)});
     return {};
   }
+  if (defOf(slot) == kNoDef) {
+    return fail("bad-value",
+                quote(editing_.world().address(node)) +
+                    " draws a mesh made in code, which an override cannot give it; hide it and spawn a node "
+                    "with that mesh",
+                {editing_.view.file().path});
+  }
   withCodeMesh_.push_back(node);
+
   Document& document = editing_.document();
   const std::string source(sourceName(document[defOf(slot)].fields->source));
   return document.unset(defOf(slot), {source.empty() ? "mesh" : source}).and_then([&] {
@@ -310,6 +441,8 @@ Fold::SlotWrites Fold::gather(SlotIndex slot) const {
   const SlotOrigin from = originOf(live_, slot);
   if (from.origin != Origin::Spawned) return gathered;
   for (const AddressUse& use : referencesOf(*from.file->document, from.def)) {
+    if (use.at.back() != "$ref") continue;
+
     gathered.references.emplace_back(FieldPath(use.at.begin(), use.at.end() - 1),
                                      evaluateValue(live_, {slot}, Value::Object{{"$ref", use.address}}));
   }
@@ -318,34 +451,52 @@ Fold::SlotWrites Fold::gather(SlotIndex slot) const {
 
 Result<> Fold::writeSlot(SlotWrites& gathered) {
   const SlotIndex slot = gathered.slot;
-  if (defOf(slot) == kNoDef) return {};
-  FieldBatch references(editing_.changes.changeNode(editing_.view.file(), defOf(slot)));
-  for (auto& [field, target] : gathered.references) {
-    // A transient field is not in the text.
-    if (!references.of(defOf(slot)).has(field)) continue;
-    addressNodes(target, live_.id({slot}), field);
-    if (Result<> set = references.of(defOf(slot)).set(field, target); !set) return set;
+  const SlotOrigin from = originOf(live_, slot);
+  if (from.origin == Origin::Spawned && defOf(slot) == kNoDef) return {};
+  if (Result<> set = gathered.references.empty() ? Result<>{} : writeReferences(gathered); !set) return set;
+  if (from.reparented && defOf(slot) == kNoDef) {
+    if (Result<> moved = writeParent(live_.id({slot}), targetIn(from.parent, from.parentPart)); !moved)
+      return moved;
   }
-  if (Result<> set = references.finish(); !set) return set;
-  const std::string& scenePath = editing_.view.document().path();
   for (NodeWrites& writes : gathered.writes) {
+    const Target target = writes.fields.size() > 0 ? targetOf(writes.node) : Target{};
+    if (writes.fields.size() == 0) continue;
+    if (!target) {
+      if (!matters(writes.node)) continue;
+      return fail("bad-value",
+                  fmt::format("code changed {}, which the scene has only with the arguments that it was "
+                              "given; save a layer, which keeps those",
+                              quote(addressOf(live_, {slot, live_.partIndex(slot, writes.node.part)}))),
+                  {editing_.view.file().path});
+    }
+    if (const Value parent = writes.fields["parent"]; writes.fields.erase("parent")) {
+      if (Result<> moved =
+              writeParent(writes.node, parent.isNode() ? targetOf(parent.asNode()) : Target{kFileDef});
+          !moved)
+        return moved;
+    }
     // A component that an override took off and code added again has its defaults, but in the file it will
     // merge with the prefab's.
-    if (const NodeRef part = live_.find(writes.node);
-        part && part.isPart() && writes.fields.find("components") != nullptr) {
-      hideLostFields(writes.fields, editing_.view.innerFields(targetOf(writes.node)),
-                     *live_.stateOf(part).fields, live_.registry);
-    }
-    if (Result<> allowed = checkVersionAllows(editing_.view.document(), writes.fields);
-        !allowed && matters(writes.node))
-      return allowed;
-    visitMentions(writes.fields, [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
-      if (kind != Mention::Ref) text = pathFrom(scenePath, text);
-    });
-    FieldPath path;
-    if (Result<> result = writeMembers(writes.node, writes.fields, path); !result) return result;
+    const NodeRef node = live_.find(writes.node);
+    if (const Fields* below = node && writes.fields.find("components") != nullptr
+                                  ? editing_.view.inheritedFields(target)
+                                  : nullptr)
+      hideLostFields(writes.fields, *below, *live_.stateOf(node).fields, live_.registry);
+    if (Result<> result = writeFields(writes.node, std::move(writes.fields)); !result) return result;
   }
-  return originOf(live_, slot).mesh && matters(live_.id({slot})) ? writeMesh(slot) : Result<>{};
+  return from.mesh && matters(live_.id({slot})) ? writeMesh(slot) : Result<>{};
+}
+
+Result<> Fold::writeReferences(SlotWrites& gathered) {
+  const DefId def = defOf(gathered.slot);
+  FieldBatch references(editing_.changes.changeNode(editing_.view.file(), def));
+  for (auto& [field, target] : gathered.references) {
+    // A transient field is not in the text.
+    if (!references.of(def).has(field)) continue;
+    addressNodes(target, live_.id({gathered.slot}), field);
+    if (Result<> set = references.of(def).set(field, target); !set) return set;
+  }
+  return references.finish();
 }
 
 Result<> Fold::checkValues(std::span<const SlotIndex> slots) const {
@@ -368,19 +519,44 @@ Result<> Fold::splice() {
   std::vector<SlotWrites> gathered;
   gathered.reserve(slots.size());
   for (const SlotIndex slot : slots) gathered.push_back(gather(slot));
+  const std::vector<std::string> fromBases =
+      isNewLayer() ? droppedAddresses(live_, editing_.scene) : droppedFromBases(live_, editing_.scene);
+  if (isRootDropped(live_, editing_.scene) && roots_ == nullptr)
+    return fail("bad-value",
+                R"(code removed "__root", and the whole scene with it, so there is nothing to save)",
+                {editing_.view.file().path});
+  const auto changesRoot = [&](const SlotWrites& slot) {
+    return !slot.writes.empty() && originOf(live_, slot.slot).isRoot;
+  };
   Result<> result = clearDeadReferences(gathered).and_then([&] { return removeDropped(slots); });
+  if (result && std::ranges::any_of(gathered, changesRoot))
+    result = editing_.makeRoot().map([](Target /*root*/) {});
+  result = result.and_then([&] { return writeSceneArguments(); }).and_then([&] {
+    return writeArguments(gathered);
+  });
   // Every node has its place before any field is written, since a reference may lead forward.
   if (result) placeUnderParts(slots);
-  for (const SlotIndex slot : slots) {
-    if (result && !spawned_.contains(slot)) result = place(slot);
+  for (SlotWrites& slot : gathered) {
+    if (result && !spawned_.contains(slot.slot)) result = place(slot.slot);
+    // The nodes below may stand under parts that only its arguments give it.
+    if (result && spawned_.contains(slot.slot)) result = writeArguments({&slot, 1});
   }
   for (SlotWrites& writes : gathered) {
     if (result) result = writeSlot(writes);
-    editing_.changes.flush();
+    // All the nodes of a base are overrides of one root, which is spliced once.
+    if (defOf(writes.slot) != kNoDef) editing_.changes.changeNode(editing_.view.file(), defOf(writes.slot));
   }
+  result = result.and_then([&] { return removeFromBases(fromBases); });
+  for (auto& [name, value] : sceneArguments_.editMembers()) {
+    addressNodes(value, {}, {"args", name});
+    if (result) result = writeField(editing_, {editing_.view.document().root()}, {"args", name}, value);
+  }
+  editing_.changes.flush();
   if (!result) return result;
   if (!refusals_.diagnostics.empty()) return fail(refusals_);
   if (roots_ != nullptr) return {};
+  noteSave(live_, editing_.scene);
+
   for (WorldListener* listener : live_.listeners) {
     for (const auto& spawned : spawned_) listener->savingSpawned(live_.id({spawned.first}));
   }
@@ -393,6 +569,8 @@ void Fold::commit() {
     std::ranges::move(holdTransientFields(live_, spawned.first), std::back_inserter(held));
   for (const auto& [slot, def] : spawned_) adoptNode(live_, live_.id({slot}), def);
   for (const NodeId node : withCodeMesh_) (void)editing_.world().setMesh(node, nullptr);
+  forgetDroppedFromBases(live_, editing_.scene);
+  if (sceneArguments_.size() > 0) forgetSceneArguments(live_, editing_.scene);
   for (auto& [node, path] : written_) editing_.changes.dropWrites(node, std::move(path));
   // They are no part of an open transaction, whose `cancel` would take them out of the world and the text.
   editing_.changes.commit({"Keep run-time changes"}, editing_.changes.workspace().transactions.empty());

@@ -1,4 +1,4 @@
-/// Writes a scene's run-time changes into its text.
+/// Writes a scene's run-time changes into its text, or into that of a new layer over it.
 #pragma once
 
 #include <map>
@@ -31,17 +31,29 @@ class Fold {
     std::vector<std::pair<FieldPath, Value>> references;
   };
 
+  /// Whether the text is a new layer's, to which all the scene's nodes are parts of the root.
+  bool isNewLayer() const { return &editing_.view.file() != live_.fileOf(editing_.scene); }
+  /// kNoDef for a node that the text does not define.
   DefId defOf(SlotIndex slot) const;
   Target targetIn(SlotIndex slot, PartId part) const;
   bool matters(NodeId node) const;
   Result<> clearDeadReferences(std::span<const SlotWrites> gathered);
   Result<> removeDropped(std::span<const SlotIndex> slots);
+  Result<> writeSceneArguments();
+  Result<> writeArguments(std::span<SlotWrites> gathered);
+  Result<> removeFromBases(std::span<const std::string> addresses);
+  Result<> writeParent(NodeId node, Target parent);
   void placeUnderParts(std::span<const SlotIndex> slots);
+  std::string keyFor(SlotIndex slot, DefId parent) const;
   Result<> place(SlotIndex slot);
   Value spawnedDefinition(SlotIndex slot) const;
   SlotWrites gather(SlotIndex slot) const;
   Result<> checkValues(std::span<const SlotIndex> slots) const;
   Result<> writeSlot(SlotWrites& gathered);
+  Result<> writeReferences(SlotWrites& gathered);
+  /// Makes the paths that the world has start from the file.
+  void relativize(Value& fields) const;
+  Result<> writeFields(NodeId node, Value fields);
   Result<> writeMembers(NodeId node, const Value& fields, FieldPath& path);
   bool writesInside(NodeId node, const FieldInfo& field, const FieldPath& path, const Value& change) const;
   Result<> writeTypedField(NodeId node, const FieldInfo* field, const FieldPath& path, Value value);
@@ -55,6 +67,9 @@ class Fold {
   std::vector<NodeId> withCodeMesh_;
   /// The run-time writes that the text now holds.
   std::vector<std::pair<NodeId, FieldPath>> written_;
+  /// The scene's arguments, if the root takes them.
+  Value sceneArguments_;
+
   Error refusals_;
 };
 

@@ -24,4 +24,10 @@ Result<> checkDisk(WorkspaceState& state, const SourceFile& file);
 /// Records that the document's bytes are now on disk.
 void noteSaved(WorkspaceState& state, const PendingSave& saved);
 
+/// Checks that a document may be written to a path: that it names a scene, has not changed on disk if it is
+/// open, and would not contain itself.
+Result<> checkTarget(WorkspaceState& state, const Document& document, const std::string& path);
+/// The text of a variant that changes nothing. `base` is a scene or a model, as the variant names it.
+std::string emptyVariant(const std::string& base);
+
 }  // namespace diorama

@@ -13,6 +13,7 @@
 #include "core/text.hpp"
 #include "core/utf8.hpp"
 #include "world/state.hpp"
+#include "world/sync.hpp"
 
 namespace diorama {
 namespace {
@@ -190,7 +191,7 @@ std::optional<int> rankOfView(const World& world, const ExportOutline& outline) 
 }
 
 const std::optional<CameraBlock>& cameraBlockOf(const World& world, SceneId scene) {
-  return world.state().fileOf(scene)->document->file().camera;
+  return cameraBlockOf(world.state(), scene);
 }
 
 }  // namespace

@@ -273,7 +273,8 @@ class Applying {
                            std::map<const SourceFile*, FieldBatch>& batches) {
     const Template& source = *scene_.view.templateOf(target.def);
     std::vector<Layer> layers = layersOf(source, target.part);
-    addOverrideLayers(layers, scene_.view.file(), target.def, source, target.part);
+    addOverrideLayers(layers, scene_.view.file(), target.def, source, target.part, {},
+                      source.info[target.part].level + 1);
     std::vector<FieldPath> holders(layers.size());
     std::size_t discarded = 0;
     for (std::size_t i = 0; i < layers.size(); ++i) {

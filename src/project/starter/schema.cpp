@@ -167,6 +167,13 @@ Value schemaOfSyntax(const FieldSpec& field) {
       return mapOf(schemaLink("override"));
     case Syntax::Nodes:
       return schemaLink("nodes");
+    case Syntax::Root:
+      return schemaLink("node");
+    case Syntax::Variants:
+      return mapOf(mapOf(schemaOfType("object")));
+    case Syntax::Arguments:
+    case Syntax::Parameters:
+      return schemaOfType("object");
     case Syntax::Data:
       break;
   }

@@ -110,7 +110,7 @@ SlotListing listSlot(const WorldState& world, const SceneTables& tables, const L
                      std::vector<Listed>& listed) {
   if (coverage == Coverage::Outside || !world.isNode(slot)) return {};
   const SlotView view = world.view(slot);
-  if ((view.flags & Flags::kUnseen) != 0) return {};
+  if (!view.mayShow()) return {};
   SlotLister lister(view, tables, query, listed);
   const Instance* instance = view.instance;
   InstanceGroupKey groupKey;

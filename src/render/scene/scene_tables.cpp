@@ -98,7 +98,7 @@ void SceneTables::syncItems(const WorldState& world, SlotIndex slot) {
 
   meshes_ -= record.meshes;
   record.meshes = 0;
-  if ((state.flags & Flags::kUnseen) == 0) {
+  if (state.mayShow()) {
     record.meshes = (state.look ? 1 : 0) + (instance != nullptr ? record.source->meshes + moreMeshes : 0);
   }
   meshes_ += record.meshes;

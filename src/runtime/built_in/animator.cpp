@@ -21,12 +21,12 @@ double withinClip(double time, const ClipInfo& clip, bool loop) {
 /// `unpack`.
 NodeId animatedNode(const World& world, NodeId holder) {
   NodeId node = holder;
-  while (world.source(node) == Source::Prefab || world.source(node) == Source::None) {
+  while (world.rootSource(node) == Source::Prefab || world.rootSource(node) == Source::None) {
     const std::vector<NodeId> parts = world.children(node);
     if (parts.empty()) break;
     node = parts.front();
   }
-  return world.source(node) == Source::Model ? node : holder;
+  return world.rootSource(node) == Source::Model ? node : holder;
 }
 
 }  // namespace

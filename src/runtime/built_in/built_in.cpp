@@ -84,7 +84,7 @@ class FollowPath {
     world.setPosition(at.node, toParent->point(place.position));
     if (!face || place.direction == Vec3(0)) return;
     // Cameras, lights and so all else point along -Z, but glTF puts the front of a model at +Z.
-    const bool isModel = world.source(at.node) == Source::Model;
+    const bool isModel = world.rootSource(at.node) == Source::Model;
     const Vec3 forward = toParent->direction(speed < 0 ? -place.direction : place.direction);
     world.setRotation(at.node, lookRotation(isModel ? -forward : forward, toParent->direction({0, 1, 0})));
   }

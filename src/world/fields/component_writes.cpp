@@ -23,7 +23,7 @@ Result<Value> valueForField(WorldState& world, const ComponentType& type, const 
   Result<> result;
   Value value = replaceForms(given, [&](const Value& form) {
     if (!form["$expr"].isString()) return form;
-    Result<Value> computed = world.library.evaluate(form["$expr"].asString());
+    Result<Value> computed = world.library.expressions().evaluate(form["$expr"].asString());
     if (!computed) result = fail("script", field.name + ": " + computed.error().first().message);
     return computed.value_or(Value());
   });

@@ -1,11 +1,15 @@
 #include "world/describe.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "compose/overrides/override_index.hpp"
 #include "compose/overrides/override_rule.hpp"
+#include "compose/parameters/binding.hpp"
 #include "document/format/component_values.hpp"
 #include "world/addresses.hpp"
+#include "world/arguments.hpp"
+#include "world/store/scene_stack.hpp"
 #include "world/store/slots.hpp"
 #include "world/sync.hpp"
 
@@ -17,6 +21,7 @@ struct DefinitionCache {
   static constexpr std::size_t kMaxParts = 1U << 16U;
 
   std::uint64_t version = 0;
+  /// Null for a part whose fields depend on arguments.
   std::map<std::pair<const Template*, PartIndex>, Value> parts;
   SlotIndex slot = 0;
   /// That slot's overrides as written, by their target.
@@ -29,11 +34,42 @@ namespace {
 void mergeLayer(Value& fields, Value layer, const WorldState& world, NodeRef node) {
   if (!layer.isObject()) return;
   std::erase_if(layer.editMembers(), [&](const Value::Member& field) {
-    return field.first == "removed" ||
+    return field.first == "removed" || field.first == "parent" ||
+
            !overrideCanSet(*world.stateOf(node).fields, world.modelNodeOf(node) != nullptr, field.first);
   });
   mergeOverride(fields, layer);
   dropRemovedComponents(fields);
+}
+
+/// Merges a node's layers. `fieldsOf(layer)` gives the fields of each, or some of them.
+template <class FieldsOf>
+Value mergeLayers(const WorldState& world, NodeRef node, std::span<const Layer> layers,
+                  const FieldsOf& fieldsOf) {
+  const std::size_t own = ownLayerIn(layers);
+  Value fields = Value::Object{};
+  for (std::size_t i = 0; i < layers.size(); ++i) {
+    Value layer = fieldsOf(layers[i]);
+    if (own != layers.size() && i < own)
+      std::erase_if(layer.editMembers(),
+                    [](const Value::Member& field) { return staysWithRoot(field.first); });
+    if (i == 0 && layers[i].override < 0) {
+      fields = std::move(layer);
+    } else if (layers[i].override < 0) {
+      if (const Value* was = layer.find("was")) fields.set("was", *was);
+      mergeLayer(fields, std::move(layer), world, node);
+    } else {
+      mergeLayer(fields, std::move(layer), world, node);
+    }
+  }
+  if (node.isPart()) fields.erase("removed");
+  return fields;
+}
+
+Value computedDefinition(WorldState& world, NodeRef node) {
+  return mergeLayers(world, node, layersOf(world, node), [&](const Layer& layer) {
+    return computedLayer(world, node, layer, valueOfLayer(layer));
+  });
 }
 
 DefinitionCache& definitionCache(WorldState& world) {
@@ -61,11 +97,36 @@ void cacheOverrides(DefinitionCache& cache, const SlotTable& slots, SlotIndex sl
 
 std::vector<Layer> layersOf(WorldState& world, NodeRef node) {
   const SlotContent& slot = world.slots.content(node.slot);
-  const DefId def = world.slots[node.slot].def;
-  if (!node.isPart()) return {Layer{slot.placed->file, def}};
-  std::vector<Layer> layers = layersOf(slot.instance->source(), node.part);
-  addOverrideLayers(layers, *slot.placed->file, def, slot.instance->source(), node.part);
+  const NodeSite site = siteOfSlot(world, node.slot);
+  const Template* const source = slot.instance ? &slot.instance->source() : nullptr;
+  std::vector<Layer> layers;
+  if (node.isPart()) {
+    layers = layersOf(*source, node.part);
+    addOverrideLayers(layers, *site.in.file, site.def, *source, node.part, site.routed,
+                      source->info[node.part].level + 1);
+  } else if (slot.placed->level != PlacedFile::kRootLevel) {
+    addNodeLayers(layers, *site.in.file, site.def, source, site.routed, 1);
+  } else {
+    for (const std::shared_ptr<PlacedFile>& level :
+         world.store->sceneOf(node.slot).levels | std::views::reverse) {
+      const DefId root = rootNodeOf(*level->file->document);
+      addNodeLayers(layers, *level->file, root, nullptr, level->routes.to(root), 1);
+    }
+  }
   return layers;
+}
+
+std::size_t ownLayerIn(std::span<const Layer> layers) {
+  for (std::size_t i = layers.size(); i-- > 0;) {
+    if (layers[i].override < 0) return i;
+  }
+  return layers.size();
+}
+
+bool staysWithRoot(std::string_view field) {
+  const FieldSpec* const row = nodeFieldTable().find(field);
+  return row != nullptr && (row->syntax == Syntax::Instance || row->syntax == Syntax::Arguments ||
+                            row->merging == Merging::NodeOnly);
 }
 
 Value valueOfLayer(const Layer& layer, FieldPath* path) {
@@ -86,25 +147,29 @@ void noteReferences(const WorldState& world, const Value& value) {
 
 Value fileDefinition(WorldState& world, NodeRef node) {
   const SlotContent& slot = world.slots.content(node.slot);
-  const DefId def = world.slots[node.slot].def;
-  if (!node.isPart()) return valueOfLayer({slot.placed->file, def});
+  const bool isRouted = slot.placed->level == PlacedFile::kRootLevel ||
+                        !slot.placed->routes.to(world.slots[node.slot].def).empty();
+  if (!node.isPart() || isRouted) return computedDefinition(world, node);
   DefinitionCache& cache = definitionCache(world);
-  const auto [entry, isNew] = cache.parts.try_emplace({&slot.instance->source(), node.part}, Value::Object{});
+  const auto [entry, isNew] = cache.parts.try_emplace({&slot.instance->source(), node.part});
   if (isNew) {
-    for (const Layer& layer : layersOf(slot.instance->source(), node.part)) {
-      if (layer.override < 0) {
-        entry->second = valueOfLayer(layer);
-      } else {
-        mergeLayer(entry->second, valueOfLayer(layer), world, node);
-      }
-    }
-    entry->second.erase("removed");
+    bool computes = false;
+    entry->second =
+        mergeLayers(world, node, layersOf(slot.instance->source(), node.part), [&](const Layer& layer) {
+          Value fields = valueOfLayer(layer);
+          computes = computes || holdsComputed(fields);
+          return fields;
+        });
+    if (computes) entry->second = {};
   }
+  if (entry->second.isNull()) return computedDefinition(world, node);
   Value fields = entry->second;
   if (slot.instance->ownNumber(node.part) == 0) return fields;
   if (std::exchange(cache.slot, node.slot) != node.slot) cacheOverrides(cache, world.slots, node.slot);
-  for (auto [at, end] = cache.overrides.equal_range(node.part); at != end; ++at)
+  for (auto [at, end] = cache.overrides.equal_range(node.part); at != end; ++at) {
+    if (holdsComputed(at->second)) return computedDefinition(world, node);
     mergeLayer(fields, at->second, world, node);
+  }
   return fields;
 }
 
@@ -116,18 +181,21 @@ Value writtenField(WorldState& world, NodeRef node, const std::string& key) {
     return make;
   }
   if (key == "overrides") return {};
-  Value fields = Value::Object{};
-  const auto lay = [&](const Value& layer) {
-    if (const Value* value = layer.find(key)) mergeLayer(fields, Value::Object{{key, *value}}, world, node);
-  };
-  for (const Layer& layer : layersOf(world, node)) {
-    if (layer.override >= 0) {
-      lay(overrideText(*layer.file, layer.def, layer.override).fields);
-    } else if (const Value* value = layer.file->document->styleValue(layer.def).find(key)) {
-      if (key != "removed" || !node.isPart()) fields.set(key, *value);
+  const auto only = [&](const Value& layer) {
+    Value kept = Value::Object{};
+    // A swap to the other kind of file takes this key away.
+    for (const auto& [name, value] : layer.members()) {
+      if (name == key || (staysWithRoot(key) && isSourceField(name))) kept.set(name, value);
     }
-  }
-  lay(runTimeWrites(world, node.slot, world.id(node).part));
+    return kept;
+  };
+  Value fields = mergeLayers(world, node, layersOf(world, node), [&](const Layer& layer) {
+    return computedLayer(world, node, layer,
+                         layer.override >= 0
+                             ? only(overrideText(*layer.file, layer.def, layer.override).fields)
+                             : only(layer.file->document->styleValue(layer.def)));
+  });
+  mergeLayer(fields, only(runTimeWrites(world, node.slot, world.id(node).part)), world, node);
   return fields[key];
 }
 

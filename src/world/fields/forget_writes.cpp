@@ -5,6 +5,7 @@
 #include "compose/overrides/composed_values.hpp"
 #include "document/format/field_path.hpp"
 #include "world/store/placer.hpp"
+#include "world/store/scene_stack.hpp"
 #include "world/store/slots.hpp"
 #include "world/sync.hpp"
 
@@ -32,10 +33,15 @@ bool forgetWrite(WorldState& world, NodeId id, const FieldPath& field) {
   if (node.part == kNoPart) return false;
   SlotHead& head = world.slots.heads[id.slot];
   if (field == FieldPath{"parent"}) {
+    if (node.isPart()) {
+      movePart(world, id, {});
+      flushComponents(world);
+    }
     if (node.isPart() || !head.reparented) return false;
     head.reparented = false;
     if (world.slots.placed(id.slot).origin != Origin::File) return false;
-    Placer(world, world.store->sceneOf(id.slot)).sync({world.slots[id.slot].def});
+    Placer(world, world.store->sceneOf(id.slot), world.slots.content(id.slot).placed)
+        .sync({world.slots[id.slot].def});
     flushComponents(world);
     return false;
   }
@@ -67,9 +73,8 @@ void dropWrites(WorldState& world, const std::vector<std::pair<NodeId, FieldPath
   }
   for (const NodeId node : stale) {
     if (!world.find(node)) continue;
-    Placer placer(world, world.store->sceneOf(node.slot));
-    placer.refill(node.slot);
-    placer.sync({});
+    refillKeepingPlace(world, node.slot);
+
     flushComponents(world);
   }
 }

@@ -56,7 +56,11 @@ const Value* speltMember(const WorldState& world, SlotIndex slot, std::string_vi
   const SlotContent& content = world.slots.content(slot);
   if (const Value* written = content.writes ? (*content.writes)[top->name.key].find(row->name.key) : nullptr)
     return written;
-  return content.placed->file->document->styleValue(world.slots[slot].def)[top->name.key].find(row->name.key);
+  const DefId def = world.slots[slot].def;
+  if (!bindingsOf(*content.placed->file->document->fields(def)).empty() ||
+      !content.placed->routes.to(def).empty())
+    return nullptr;
+  return content.placed->file->document->styleValue(def)[top->name.key].find(row->name.key);
 }
 
 }  // namespace
@@ -106,6 +110,10 @@ Value World::get(NodeId id, std::string_view field) const {
       const Value fields = fileDefinition(world, node);
       if (const Value* written = fields.find(key)) value = *written;
     }
+  } else if (key == "args" &&
+             (state.fields->instance || world.store->sceneOf(node.slot).rootNode == node.slot) &&
+             arguments(id).size() > 0) {
+    value = arguments(id);
   } else if (key == "components") {
     const ComponentType* type = path.size() > 1 ? world.registry.find(path[1]) : nullptr;
     world.noteRead(id, Change::kComponents, type != nullptr ? type->id : Change::kAnyComponent);

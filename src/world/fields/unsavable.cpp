@@ -19,7 +19,7 @@ std::string_view misleadingKey(const FieldInfo& field, const Value& value) {
   for (const auto& [key, member] : value.members()) {
     const bool wellFormed = value.size() == 1 && member.isString();
     const bool meant = key == "$asset" || (key == "$ref" && field.type == FieldType::Ref);
-    if (isFormTag(key) && !(wellFormed && meant)) return key;
+    if (isDataFormTag(key) && !(wellFormed && meant)) return key;
     if (const std::string_view inner = misleadingKey(field, member); !inner.empty()) return inner;
   }
   for (const Value& item : value.items()) {

@@ -6,8 +6,10 @@
 #include "core/value_identity.hpp"
 #include "document/format/component_values.hpp"
 #include "world/addresses.hpp"
+#include "world/arguments.hpp"
 #include "world/describe.hpp"
 #include "world/store/hierarchy.hpp"
+#include "world/store/scene_stack.hpp"
 #include "world/store/slots.hpp"
 #include "world/sync.hpp"
 
@@ -65,6 +67,9 @@ Value writesOfNode(WorldState& world, NodeRef node, const Part& plain) {
   const NodeId id = world.id(node);
   if (!world.find(id)) return fields;
   putLiveFields(fields, local, state.on, bits);
+  if (const auto moved = world.store->moves.byCode.find(id); moved != world.store->moves.byCode.end())
+    fields.set("parent",
+               standsForScene(world, world.find(moved->second)) ? Value(kRootKey) : Value(moved->second));
   const Value stored = runTimeWrites(world, node.slot, id.part);
   if (stored.isNull() && componentTypesOf(world, id).empty()) return fields;
   Value write = stored.isNull() ? Value::Object{} : writtenValue(world, node, stored);
@@ -83,6 +88,9 @@ std::vector<PartIndex> writtenParts(const WorldState& world, SlotIndex index) {
   for (const Instance::OwnPart& own : world.slots.instance(index)->own()) {
     if (own.part.state.written != 0) parts.push_back(own.index);
   }
+  const std::map<NodeId, NodeId>& moved = world.store->moves.byCode;
+  for (auto at = moved.lower_bound(world.id({index})); at != moved.end() && at->first.slot == index; ++at)
+    parts.push_back(world.partIndex(index, at->first.part));
   if (const SlotExtra* extra = world.slots.extra(index)) {
     for (const auto& write : extra->partWrites) parts.push_back(world.partIndex(index, write.first));
     for (const ComponentLink& link : extra->partComponents)
@@ -115,16 +123,21 @@ std::vector<NodeWrites> writesOf(WorldState& world, SlotIndex index) {
     Value fields = writesOfNode(world, node, plain);
     if (fields.size() > 0) writes.push_back({world.id(node), std::move(fields)});
   };
-  const SourceFile& file = *world.slots.placed(index).file;
-  const DefId def = world.slots[index].def;
-  const std::shared_ptr<const Fields>& fields = file.document->fields(def);
-  add({index}, Part{{}, file.document->transform(def), initialState(fields)});
+  // The parts are compared with those that the slot's arguments give, so code's arguments count as the
+  // files'.
+  const NodeSite own = siteOfSlot(world, index);
+  std::vector<RoutedOverride> routed = writtenArguments(world, index);
+  routed.insert(routed.begin(), own.routed.begin(), own.routed.end());
+  const NodeSite site{own.in, own.arguments, own.def, routed, own.up};
+  ComposedNode node = composeSlot(world, index, site);
+  add({index}, Part{{}, node.transform, initialState(node.fields)});
   const Instance* instance = world.slots.instance(index);
   const std::vector<PartIndex> parts =
       instance != nullptr ? writtenParts(world, index) : std::vector<PartIndex>{};
   if (parts.empty()) return writes;
-  Instance plain(instance->sharedSource());
-  plain.applyOverrides(world.library, file, *fields);
+  node.source = instance->sharedSource();
+  Instance plain(node.source);
+  plain.applyOverrides(world.library, site, node);
   for (const PartIndex part : parts) add({index, part}, plain[part]);
   return writes;
 }

@@ -12,16 +12,19 @@
 #include "compose/rig.hpp"
 #include "core/text.hpp"
 #include "world/addresses.hpp"
+#include "world/arguments.hpp"
 #include "world/describe.hpp"
 #include "world/store/hierarchy.hpp"
+#include "world/store/scene_stack.hpp"
 #include "world/store/slots.hpp"
 
 namespace diorama {
 namespace {
 
 /// Filling a slot makes its instance anew, so the poses that clips gave its models are carried over.
-void refillSlot(WorldState& world, SlotIndex slot) {
+void refillSlot(WorldState& world, SlotIndex slot, bool partsMayChange = false) {
   const Instance* old = world.slots.instance(slot);
+  const std::uint64_t serial = old != nullptr ? old->source().serial : 0;
   const std::shared_ptr<Poses> poses = old != nullptr ? old->poses : nullptr;
   std::vector<std::pair<PartIndex, Transform>> posed;
   if (poses) {
@@ -31,13 +34,25 @@ void refillSlot(WorldState& world, SlotIndex slot) {
         posed.emplace_back(rig.parts[track.node], (*old)[rig.parts[track.node]].local);
     }
   }
-  fillSlot(world, slot);
-  fitSlot(world, slot, true);
-  if (Instance* fresh = world.slots.instance(slot); fresh != nullptr && poses) {
+  if (partsMayChange) {
+    refillKeepingPlace(world, slot);
+  } else {
+    fillSlot(world, slot);
+    fitSlot(world, slot, true);
+  }
+  if (Instance* fresh = world.slots.instance(slot);
+      fresh != nullptr && poses && fresh->source().serial == serial) {
     fresh->poses = poses;
     for (const auto& [part, local] : posed) world.slots.writeTransform({slot, part}, 0) = local;
   }
   flushComponents(world);
+}
+
+void noteRemovedOutput(WorldState& world, NodeRef node) {
+  NodeRef host = node;
+  while (world.slots.placed(host.slot).origin == Origin::Generated) host = parentOf(world, host);
+  if (host != node)
+    world.store->sceneOf(node.slot).removedOutput.try_emplace(world.id(host), addressOf(world, node));
 }
 
 void writeSwitches(WorldState& world, NodeRef node, std::uint16_t on, std::uint16_t bits) {
@@ -77,10 +92,12 @@ Result<> writeInside(Value& whole, std::span<const std::string> path, const Valu
   return {};
 }
 
+/// Whether code may write the field while the world runs.
+bool isWritable(const FieldSpec& top) { return top.merging == Merging::Overridable && !top.isStructure(); }
+
 /// Whether the row's value is checked by itself, and holds neither nodes nor structure.
 bool isPlainField(const FieldSpec& top) {
-  return top.merging == Merging::Overridable && top.storage.type != FieldStorage::Type::Value &&
-         top.check == nullptr;
+  return isWritable(top) && top.storage.type != FieldStorage::Type::Value && top.check == nullptr;
 }
 
 Value& memberOf(Value& object, std::string_view key) {
@@ -96,6 +113,8 @@ Result<> checkHasSource(const WorldState& world, NodeRef node, Source source) {
 /// Brings a node up to date after `patch` was merged into its stored writes.
 void showWrite(WorldState& world, NodeRef node, const Fields& patch) {
   const bool hasComponents = (patch.set & Fields::kComponents) != 0;
+  if ((patch.set & Fields::kArgs) != 0) return refillSlot(world, node.slot, true);
+
   if (!node.isPart()) {
     const bool composes =
         hasComponents || patch.source == Source::Make || world.slots.content(node.slot).fields->instance;
@@ -153,7 +172,7 @@ Result<> writeFields(WorldState& world, NodeRef node, const Value& write) {
       return fail("bad-value", merged.error().first().message);
   }
   storeRunTimeWrites(world, node.slot, part, std::move(writes));
-  tookOff ? refillSlot(world, node.slot) : showWrite(world, node, *patch);
+  tookOff ? refillSlot(world, node.slot, (patch->set & Fields::kArgs) != 0) : showWrite(world, node, *patch);
   return {};
 }
 
@@ -168,14 +187,21 @@ Result<> World::set(NodeId id, std::string_view field, const Value& value) {
     if (row != nullptr) return writePlainField(world, node, *top, *row, value);
   }
   const FieldPath path = splitField(field);
-  if (top == nullptr || top->merging != Merging::Overridable || field == "components") {
+  if (top == nullptr || !isWritable(*top) || field == "components") {
     std::vector<std::string_view> writable;
     for (const FieldSpec& row : nodeFieldTable()) {
-      if (row.merging == Merging::Overridable && row.syntax != Syntax::Components)
-        writable.push_back(row.name.key);
+      if (isWritable(row) && row.syntax != Syntax::Components) writable.push_back(row.name.key);
     }
     return fail("unknown-field", fmt::format("{} is no field that can be written while the world runs{}",
                                              quote(field), didYouMean(path[0], writable)));
+  }
+  if (top->syntax == Syntax::Arguments) {
+    if (path.size() < 3) return writeArguments(*this, node, nestedIn(std::span(path).subspan(1), value));
+    Value whole = get(id, "args." + path[1]);
+    const std::span<const std::string> inner = std::span(path).subspan(2);
+    return writeInside(whole, inner, nestedIn(inner, value)).and_then([&] {
+      return writeArguments(*this, node, Value::Object{{path[1], whole}});
+    });
   }
   const Value write = replaceForms(nestedIn(path, value), [&](const Value& form) {
     return form.find("$ref") != nullptr ? Value(find(form["$ref"].asString(), scene(id))) : form;
@@ -217,6 +243,7 @@ void World::remove(NodeId id) {
   announceRemoval(world, id);
   const NodeRef node = world.find(id);
   if (!node) return;
+  noteRemovedOutput(world, node);
   if (node.isPart()) {
     const NodeId above = world.id(parentOf(world, node));
     writeSwitches(world, node, Fields::kRemoved, Fields::kRemoved);

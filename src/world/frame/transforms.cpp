@@ -43,6 +43,18 @@ Affine currentSlotMatrix(const WorldState& world, SlotIndex slot) {
   return matrix;
 }
 
+/// For a node at or below a part that stands outside its instance, whose stored matrix may lag behind.
+Affine matrixFromTheTop(const WorldState& world, NodeRef node) {
+  std::vector<NodeRef> chain;
+  for (; world.isNode(node.slot); node = parentOf(world, node)) chain.push_back(node);
+  Affine matrix;
+  std::for_each(chain.rbegin(), chain.rend(), [&](NodeRef at) {
+    matrix = matrix * (at.isPart() ? world.slots.instance(at.slot)->localMatrix(at.part)
+                                   : toAffine(world.slots.locals[at.slot]));
+  });
+  return matrix;
+}
+
 /// Gathers matrices into runs for World::forEachMatrix.
 class MatrixRuns {
  public:
@@ -58,14 +70,14 @@ class MatrixRuns {
     const Instance* instance = world_.slots.instance(slot);
     if (instance == nullptr) return;
     const Template& source = instance->source();
-    const PartId base = world_.slots.content(slot).partBase;
+    const PartIds& partIds = world_.slots.content(slot).partIds;
     for (PartIndex part = 0; part < source.size();) {
       if (count_ == kRunLength) flush();
       std::size_t count = count_;
       const PartIndex end = std::min(source.size(), part + static_cast<PartIndex>(kRunLength - count));
       for (; part < end; ++part) {
         const Part& found = (*instance)[part];
-        ids_[count] = {id.slot, id.generation, source.info[part].id + base};
+        ids_[count] = {id.slot, id.generation, partIds.inSlot(source.info[part].id)};
         factors_[count] = &found.matrix;
         count += (found.state.flags & Flags::kRemoved) == 0 ? 1 : 0;
       }
@@ -103,6 +115,7 @@ Affine World::worldMatrix(NodeId node) const {
   const NodeRef ref = world.slots.find(node);
   if (!ref) return {};
   world.noteRead(node, Change::kMoved);
+  if (!world.store->moves.parts.empty() && isAway(world, ref)) return matrixFromTheTop(world, ref);
   const Affine matrix =
       world.slots.moved.empty() ? world.slots.worlds[ref.slot] : currentSlotMatrix(world, ref.slot);
   return ref.isPart() ? matrix * currentPartMatrix(world, ref) : matrix;

@@ -184,16 +184,27 @@ class Sweep {
   std::uint32_t slotsInJob_ = 0;
 };
 
+void updateMoved(WorldState& world) {
+  SlotTable& slots = world.slots;
+  std::vector<SlotIndex> rigged;
+  for (std::size_t i = 0; i < slots.moved.size(); ++i) {  // NOLINT(modernize-loop-convert): the list grows.
+    if (slots.heads[slots.moved[i]].partsStale) updateParts(world, slots.moved[i], rigged);
+  }
+  if (!rigged.empty()) deformRigs(world, rigged);
+  Sweep(world).run();
+}
+
 }  // namespace
 
 void WorldState::updateTransforms() {
   if (slots.moved.empty()) return;
-  std::vector<SlotIndex> rigged;
-  for (std::size_t i = 0; i < slots.moved.size(); ++i) {  // NOLINT(modernize-loop-convert): the list grows.
-    if (slots.heads[slots.moved[i]].partsStale) updateParts(*this, slots.moved[i], rigged);
+  updateMoved(*this);
+  // Each round brings at least one more link of a chain of moved parts up to date.
+  for (std::size_t rounds = store->moves.parts.size(); rounds > 0; --rounds) {
+    followMovedParents(*this);
+    if (slots.moved.empty()) break;
+    updateMoved(*this);
   }
-  if (!rigged.empty()) deformRigs(*this, rigged);
-  Sweep(*this).run();
 }
 
 }  // namespace diorama

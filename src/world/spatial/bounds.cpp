@@ -3,6 +3,7 @@
 
 #include "core/float4.hpp"
 #include "world/spatial/trees.hpp"
+#include "world/store/hierarchy.hpp"
 #include "world/store/slot_table.hpp"
 
 namespace diorama {
@@ -49,6 +50,13 @@ class TightBounds {
     }
     for (const SlotIndex slot : outermost) addSlot(slot);
     for (const SlotIndex slot : slots) addSlot(slot);
+  }
+
+  void addNode(NodeRef node) {
+    const std::shared_ptr<const Look>& look = world_.stateOf(node).look;
+    if (!look || (world_.flagsOf(node) & Flags::kUnseen) != 0) return;
+    const Affine& matrix = world_.slots.worlds[node.slot];
+    addLook(*look, node.isPart() ? matrix * world_.slots.part(node).matrix : matrix);
   }
 
   void addPart(SlotIndex slot, const Part& part) {
@@ -132,6 +140,11 @@ Bounds World::bounds(NodeId root) const {
   world.updateTransforms();
   TightBounds tight(world);
   std::vector<SlotIndex> slots;
+  if (!world.store->moves.parts.empty()) {
+    // A part that stands outside its instance is no longer in the ranges that the walks below go by.
+    walkNodes(world, world.find(root), Walk::All, [&](NodeRef node) { tight.addNode(node); });
+    return !root || world.find(root) ? tight.result() : Bounds{};
+  }
   if (!root) {
     for (SlotIndex slot = 1; slot < world.slots.heads.size(); ++slot) {
       if (world.slots.heads[slot].generation != 0 && isSlotSeen(world, slot)) slots.push_back(slot);

@@ -75,15 +75,17 @@ class RayPick {
   }
 
   void testSlot(SlotIndex index) {
-    if ((world_.slots.heads[index].flags & Flags::kUnseen) != 0) return;
+    const std::uint16_t flags = world_.slots.heads[index].flags;
+    const bool isSeen = (flags & Flags::kUnseen) == 0;
+    if (!isSeen && !world_.view(index).mayShow()) return;
     const SlotContent& slot = world_.slots.content(index);
     const Affine& matrix = world_.slots.worlds[index];
-    if (slot.look) testLook({index}, *slot.look, matrix);
+    if (slot.look && isSeen) testLook({index}, *slot.look, matrix);
     if (!slot.instance) return;
     const Instance& instance = *slot.instance;
     const Space space = spaceOf(matrix);
     const auto testPart = [&](PartIndex place, const Part& part) {
-      if ((part.state.flags & Flags::kUnseen) != 0) return;
+      if ((Flags::combine(flags, part.state.flags) & Flags::kUnseen) != 0) return;
       testLook({index, place}, *part.state.look, matrix * part.matrix);
     };
     if (const Bvh* own = index_.ownParts(index)) {

@@ -29,7 +29,7 @@ View World::view(float aspect) const {
       if (slot.placed->scene != first->id || slot.placed->origin == Origin::Generated) continue;
       if ((node.part == 0 || isExportedView(*first, slot, rank++)) && active(node)) return *view(node);
     }
-    if (const std::optional<CameraBlock>& block = first->placed->file->document->file().camera) {
+    if (const std::optional<CameraBlock>& block = first->settingsInForce().camera) {
       return {block->position, lookRotation(block->target - block->position)};
     }
   }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 
 #include "core/paths.hpp"
 #include "core/text.hpp"
@@ -10,6 +11,7 @@
 #include "document/splice/field_splices.hpp"
 #include "document/storage/former_keys.hpp"
 #include "world/addresses.hpp"
+#include "world/arguments.hpp"
 #include "world/fields/writes.hpp"
 #include "world/generate.hpp"
 #include "world/kept_transform.hpp"
@@ -22,13 +24,13 @@
 namespace diorama {
 namespace {
 
-/// The node that `parent` names, or with a null one the root of the scene.
+/// The node that `parent` names, or with a null one the top level of the scene.
 Result<NodeRef> placeToSpawn(WorldState& world, NodeId parent, SceneId id) {
   if (parent) {
     if (const NodeRef node = world.find(parent)) return node;
     return fail("unknown-address", "the parent has been removed");
   }
-  if (const SceneState* scene = world.store->scene(id)) return NodeRef{scene->root};
+  if (const SceneState* scene = world.store->scene(id)) return NodeRef{scene->top()};
   return fail("unknown-address", "no such scene is open; load one first");
 }
 
@@ -68,8 +70,9 @@ Result<> checkSourcesLoaded(const PlacedFile& placed) {
 }
 
 bool isKeyTaken(const WorldState& world, const SceneState& scene, const std::string& key) {
-  const Document& document = *scene.placed->file->document;
-  return scene.spawned.find(world.slots, key) != 0 || isKeyKnown(document, key);
+  return scene.spawned.find(world.slots, key) != 0 ||
+         std::ranges::any_of(scene.levels,
+                             [&](const auto& level) { return isKeyKnown(*level->file->document, key); });
 }
 
 void nameSpawned(WorldState& world, SceneState& scene, SlotIndex slot, const std::string& wanted) {
@@ -79,7 +82,9 @@ void nameSpawned(WorldState& world, SceneState& scene, SlotIndex slot, const std
   std::string key = wanted;
   // A number that a dangling reference names is passed over, or a save would give it this node.
   const auto isNumberTaken = [&] {
-    return isKeyTaken(world, scene, key) || !scene.placed->file->document->nodesNaming(key).empty();
+    return isKeyTaken(world, scene, key) || std::ranges::any_of(scene.levels, [&](const auto& level) {
+             return !level->file->document->nodesNaming(key).empty();
+           });
   };
   for (bool taken = !usable || isKeyTaken(world, scene, key); taken; taken = isNumberTaken()) {
     key.assign(stem).append(1, '-').append(std::to_string(++scene.lastNumber[isInstance ? 1 : 0]));
@@ -238,8 +243,8 @@ std::vector<NodeId> outputOf(const WorldState& world, NodeRef host, std::string_
 
 }  // namespace
 
-void yieldSpawnedKeys(WorldState& world, SceneState& scene, std::span<const DefId> touched) {
-  const Document& document = *scene.placed->file->document;
+void yieldSpawnedKeys(WorldState& world, SceneState& scene, const Document& document,
+                      std::span<const DefId> touched) {
   for (const DefId def : scene.spawned.empty() ? std::span<const DefId>() : touched) {
     const SlotIndex slot = document[def].alive ? scene.spawned.find(world.slots, document[def].key) : 0;
     if (slot == 0) continue;
@@ -271,16 +276,37 @@ Result<NodeId> World::spawn(const Value& definition, NodeId parent, std::string_
 }
 
 Result<NodeId> World::spawnPrefab(const std::string& path, const Transform& transform, NodeId parent,
-                                  SceneId sceneId) {
+                                  SceneId scene) {
+  return spawnPrefabWith(path, {}, transform, parent, scene);
+}
+
+Result<NodeId> World::spawnPrefabWith(const std::string& path, const Value& args, const Transform& transform,
+                                      NodeId parent, SceneId sceneId) {
   WorldState& world = *state_;
   const Result<NodeRef> place = placeToSpawn(world, parent, sceneId);
   if (!place) return fail(place.error());
   SceneState& scene = sceneAt(world, *place);
   const auto placed = prefabDefinition(world, scene, path);
   if (!placed) return fail(placed.error());
+  SourceFile& definition = *(*placed)->file;
+  const Result<Value> accepted =
+      args.isNull()
+          ? args
+          : acceptedArguments(*this, scene.id,
+                              world.library.used(definition, *definition.document->fields(1)->instance), args,
+                              true);
+  if (!accepted) return fail(accepted.error());
   return placeSpawned(world, *placed, *place).map([&](NodeId id) {
     nameSpawned(world, scene, id.slot, "");
-    setTransform(id, transform);
+    if (accepted->size() > 0) {
+      editRunTimeWrites(world, {id.slot}).set("args", *accepted);
+      fillSlot(world, id.slot);
+      fitSlot(world, id.slot);
+    }
+    const Transform unmoved;
+    if (transform.position != unmoved.position) setPosition(id, transform.position);
+    if (transform.rotation != unmoved.rotation) setRotation(id, transform.rotation);
+    if (transform.scale != unmoved.scale) setScale(id, transform.scale);
     flushComponents(world);
     return id;
   });
@@ -293,24 +319,31 @@ Result<> World::reparent(NodeId id, NodeId parentId, bool keepWorld) {
   const auto refuse = [&](const char* why) {
     return fail("bad-value", fmt::format("{} cannot move there: {}", quote(address(id)), why));
   };
-  if (node.isPart()) return refuse("it is a part, and its prefab or model decides its parent");
+
   if (origin(id) == Origin::Generated) return refuse("it is generated, and its generator decides its parent");
   const Result<NodeRef> parent = placeToSpawn(world, parentId, scene(id));
   if (!parent) return fail(parent.error());
   if (world.slots.placed(parent->slot).scene != scene(id)) return refuse("the parent is in another scene");
   if (world.slots.placed(parent->slot).origin == Origin::Generated) return refuse("the parent is generated");
   if (isAtOrBelow(world, *parent, node)) return refuse("it would be below itself");
+  if (isAway(world, *parent) && dependsOn(world, *parent, node))
+    return refuse("the parent is, or is below, one of its own parts");
   if (keepWorld) {
-    const std::optional<Affine> toParent = inverse(worldMatrix(parentId));
+    const std::optional<Affine> toParent = inverse(worldMatrix(world.id(*parent)));
     if (!toParent) return refuse("the parent has a zero scale, so no transform keeps its place");
     setTransform(id, keptTransform(*toParent * worldMatrix(this->parent(id)), transform(id),
                                    *world.stateOf(node).fields));
+  }
+  if (node.isPart()) {
+    movePart(world, id, world.id(*parent));
+    flushComponents(world);
+    return {};
   }
   world.record(parentIdOf(world, node.slot), Change::kHierarchy);
   world.slots.unlink(node.slot);
   world.slots.link(node.slot, *parent, world.slots.children(*parent, false).last);
   world.slots.heads[node.slot].reparented = true;
-  world.record(parentId, Change::kHierarchy);
+  world.record(parentIdOf(world, node.slot), Change::kHierarchy);
   world.record(id, Change::kHierarchy | Change::kRestyled);
   world.slots.markMoved(node.slot);
   fitSlot(world, node.slot);
@@ -345,6 +378,7 @@ Result<std::vector<NodeId>> setGenerated(WorldState& world, NodeId host, std::st
   clearGenerated(world, host, type);
   const NodeRef parent = world.find(host);
   if (!parent) return std::vector<NodeId>{};
+  sceneAt(world, parent).removedOutput.erase(host);
   // Outputs stand in the order of their types, whichever was made last.
   SlotIndex after = world.slots.children(parent, true).last;
   while (after != 0 && world.slots.extra(after)->generator > type) after = world.slots[after].previous;
@@ -369,10 +403,21 @@ Value makeCall(WorldState& world, NodeId id) {
 
 std::vector<ScriptUse> scriptsInUse(WorldState& world) {
   std::vector<ScriptUse> scripts;
-  for (const SourceFile* file : filesInUse(world)) {
+  const std::vector<SourceFile*> files = filesInUse(world);
+  // A variant's script for a type replaces that of its bases.
+  std::set<std::pair<const SourceFile*, std::string_view>> replaced;
+  for (SourceFile* file : files) {
+    if (!file->document || file->document->file().scripts.empty() || !file->document->hasBase()) continue;
+    for (const SourceFile* base : world.library.standard(*file).bases) {
+      for (const auto& script : file->document->file().scripts) replaced.emplace(base, script.first);
+    }
+  }
+  for (const SourceFile* file : files) {
     if (!file->document) continue;
     const Document& document = *file->document;
     for (const auto& [type, path] : document.file().scripts) {
+      if (replaced.contains({file, type})) continue;
+
       scripts.push_back({type, world.library.assets().locate(pathBeside(document.path(), path)),
                          document.locate(kFileDef, {"scripts", type})});
     }

@@ -74,7 +74,7 @@ const Value* writtenField(const RareFields* fields, const ComponentType& type, c
   for (const auto& [key, value] : fields->components[type.name].members()) {
     if (key != field.name && (field.options.was.empty() || type.field(key) != &field)) continue;
     const bool merges = found != nullptr && isSingleStruct(field);
-    if (merges) mergeValue(merged = Value(*found), value);
+    if (merges) mergeScoped(merged = Value(*found), value);
     found = merges ? &merged : &value;
   }
   return found;
@@ -315,6 +315,7 @@ void scrubComponent(WorldState& world, const ComponentPool& pool, ComponentEntry
 
 void flushComponents(WorldState& world) {
   ComponentStore& store = world.components;
+  if (world.store->moves.stale) arrangeMoves(world);
   if (store.registryVersion != world.registry.version()) takeUpTypes(world);
   for (const NodeId node : store.stale) {
     if (!store.pools.empty() && world.find(node)) matchSlot(world, node.slot);

@@ -9,16 +9,33 @@ bool isPresent(const Instance& instance, PartIndex index) {
   return (instance[index].state.flags & Flags::kRemoved) == 0;
 }
 
+bool isAnchored(const Instance& instance, PartIndex index) {
+  return instance.anchors && instance.anchors->contains(index);
+}
+
+std::span<const NodeId> guestsOf(const WorldState& world, NodeRef node) {
+  const SlotExtra* extra = world.slots.extra(node.slot);
+  if (extra == nullptr || extra->guests.empty()) return {};
+  const auto found = extra->guests.find(world.id(node).part);
+  return found != extra->guests.end() ? std::span(found->second) : std::span<const NodeId>();
+}
+
+/// Appends the children that are not the node's own parts.
 void appendChildSlots(const WorldState& world, NodeRef node, std::vector<NodeRef>& out) {
   for (const bool generated : {false, true}) {
+    for (const NodeId guest : generated ? guestsOf(world, node) : std::span<const NodeId>()) {
+      if (const NodeRef part = world.find(guest)) out.push_back(part);
+    }
+
     for (SlotIndex at = world.slots.children(node, generated).first; at != 0; at = world.slots[at].next) {
       out.push_back({at});
     }
   }
 }
 
-bool hasSlotsUnderParts(const SlotExtra* extra) {
-  return extra != nullptr && !extra->attached.empty() && extra->attached.rbegin()->first.first != 0;
+bool hasNodesUnderParts(const SlotExtra* extra) {
+  return extra != nullptr &&
+         (!extra->guests.empty() || (!extra->attached.empty() && extra->attached.rbegin()->first.first != 0));
 }
 
 void walkParts(const Instance& instance, SlotIndex slot, Walk walk,
@@ -36,12 +53,16 @@ void walkParts(const Instance& instance, SlotIndex slot, Walk walk,
   for (PartIndex index = 0; index < instance.source().size(); ++index) visitPresent(index);
 }
 
-/// Sorts siblings: parts, then the slots that are not generated, then those that are.
+/// Sorts siblings: parts, the slots that are not generated, parts from elsewhere, and generated slots.
 std::pair<int, std::int64_t> siblingRank(const WorldState& world, NodeRef node) {
-  if (node.isPart()) return {0, node.part};
+  if (node.isPart() && !isAnchored(*world.slots.instance(node.slot), node.part)) return {0, node.part};
+  if (node.isPart()) {
+    const std::span<const NodeId> guests = guestsOf(world, parentOf(world, node));
+    return {2, std::ranges::find(guests, world.id(node)) - guests.begin()};
+  }
   const SlotTable& slots = world.slots;
   if (!slots.heads[node.slot].isNode) return {1, slots.placed(node.slot).scene.value};
-  return {slots.isOutputTop(node.slot) ? 2 : 1, slots[node.slot].order};
+  return {slots.isOutputTop(node.slot) ? 3 : 1, slots[node.slot].order};
 }
 
 std::vector<NodeId> idsOf(const WorldState& world, std::span<const NodeRef> nodes) {
@@ -74,13 +95,25 @@ void appendChildren(const WorldState& world, NodeRef node, std::vector<NodeRef>&
     const Template& source = instance->source();
     const PartIndex end = node.isPart() ? source.info[node.part].end : source.size();
     for (PartIndex at = node.part + 1; at < end; at = source.info[at].end) {
-      if (isPresent(*instance, at)) out.push_back({node.slot, at});
+      if (isPresent(*instance, at) && !isAnchored(*instance, at)) out.push_back({node.slot, at});
     }
   }
   appendChildSlots(world, node, out);
 }
 
+NodeRef parentOfAnchored(const WorldState& world, NodeRef part) {
+  const Instance& instance = *world.slots.instance(part.slot);
+  const auto moved = world.store->moves.parts.find(world.id(part));
+  if (!isAnchored(instance, part.part) || moved == world.store->moves.parts.end() ||
+      !world.find(moved->second.instance()))
+    return {part.slot, instance.source().info[part.part].parent};
+  return {moved->second.slot,
+          std::max(world.partIndex(moved->second.slot, moved->second.part), kInstanceItself)};
+}
+
 bool isAtOrBelow(const WorldState& world, NodeRef node, NodeRef ancestor) {
+  while (node && node != ancestor && isAway(world, node)) node = parentOf(world, node);
+
   while (node && node.slot != ancestor.slot) node = parentOf(world, {node.slot});
   if (!node || !ancestor.isPart()) return static_cast<bool>(node);
   return node.part >= ancestor.part &&
@@ -101,7 +134,8 @@ void walkNodes(const WorldState& world, NodeRef root, Walk walk, const std::func
     if (world.slots.heads[node.slot].isNode) visit(node);
     const Instance* instance = world.slots.instance(node.slot);
     const auto mark = std::ssize(pending);
-    if (instance != nullptr && !node.isPart() && !hasSlotsUnderParts(world.slots.extra(node.slot))) {
+    if (instance != nullptr && !node.isPart() && !instance->anchors &&
+        !hasNodesUnderParts(world.slots.extra(node.slot))) {
       walkParts(*instance, node.slot, walk, visit);
       appendChildSlots(world, node, pending);
     } else {
@@ -152,7 +186,8 @@ bool World::precedes(NodeId a, NodeId b) const {
   world.noteRead({}, kAnyStructure);
   std::array nodes{world.slots.find(a), world.slots.find(b)};
   if (!nodes[0] || !nodes[1]) return nodes[0] && !nodes[1];
-  if (a.slot == b.slot) return nodes[0].part < nodes[1].part;
+  if (a.slot == b.slot && !isAway(world, nodes[0]) && !isAway(world, nodes[1]))
+    return nodes[0].part < nodes[1].part;
   const auto isPlainChild = [&](NodeRef node) {
     return !node.isPart() && world.slots.extra(node.slot) == nullptr;
   };
@@ -204,6 +239,7 @@ std::vector<NodeId> World::withSource(Source source) const {
                     [&](NodeRef node, const Fields& fields) {
                       const ModelNode* model = state_->modelNodeOf(node);
                       return fields.source == source ||
+                             (fields.instance && fields.instance->kind == source) ||
                              (model != nullptr && ((source == Source::Light && model->light) ||
                                                    (source == Source::Camera && model->camera)));
                     });

@@ -8,10 +8,21 @@
 
 namespace diorama {
 
+/// Whether the node is, or is below, a part that stands under another parent than its template gives it.
+inline bool isAway(const WorldState& world, NodeRef node) {
+  return (world.flagsOf(node) & Flags::kDetached) != 0;
+}
+/// The parent of a part of an instance that has anchors.
+NodeRef parentOfAnchored(const WorldState& world, NodeRef part);
+
 /// A top-level node's parent is its scene's root, whose own is null.
 inline NodeRef parentOf(const WorldState& world, NodeRef node) {
   const SlotTable& slots = world.slots;
-  if (node.isPart()) return {node.slot, slots.instance(node.slot)->source().info[node.part].parent};
+  if (node.isPart()) {
+    const Instance& instance = *slots.instance(node.slot);
+    return instance.anchors ? parentOfAnchored(world, node)
+                            : NodeRef{node.slot, instance.source().info[node.part].parent};
+  }
   const SlotIndex parent = slots.heads[node.slot].parent;
   // Between two steps of a sync the part may be gone.
   return {parent, std::max(slots.partIndex(parent, slots.parentPart(node.slot)), kInstanceItself)};

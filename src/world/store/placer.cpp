@@ -7,6 +7,7 @@
 #include "core/jobs.hpp"
 #include "core/platform/pages.hpp"
 #include "world/store/hierarchy.hpp"
+#include "world/store/scene_stack.hpp"
 #include "world/store/slots.hpp"
 
 namespace diorama {
@@ -15,6 +16,10 @@ namespace {
 /// A node's key stays at one address until it is renamed, so this tells a new key without reading it.
 std::uint32_t stampOf(std::string_view key) {
   return static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(key.data()));
+}
+
+bool isAddedByChoice(const Document& document, DefId def) {
+  return document[def].parent == kFileDef && document[def].holder >= 0;
 }
 
 }  // namespace
@@ -30,6 +35,7 @@ void Placer::build(NodeRef parent, SlotIndex after, std::string_view generator) 
   [[maybe_unused]] const Task<void> pages = prefaultAhead(world_.slots.reserve(document_.idLimit()));
   if (document_.idLimit() > 2) filled_.resize(document_.styleCount() + 1);
   for (DefId def = document_[kFileDef].firstChild; def != kNoDef; def = document_[def].next) {
+    if (document_[def].holder != -1 || isLeftOut(def)) continue;
     create(def, parent, after, generator);
     after = slotOf(def);
     world_.slots.markMoved(after);
@@ -55,6 +61,8 @@ void Placer::appendAddedChildren(DefId def, std::vector<DefId>& out) const {
 
 void Placer::sync(std::vector<DefId> touched) {
   if (std::erase(touched, kFileDef) > 0) world_.record({}, Change::kSettings);
+  // The root has no slot of this file's.
+  std::erase_if(touched, [&](DefId def) { return document_[def].holder == kRootHolder; });
   for (std::size_t i = 0, count = touched.size(); i < count; ++i) {
     if (document_[touched[i]].alive) appendAddedChildren(touched[i], touched);
   }
@@ -71,7 +79,7 @@ void Placer::sync(std::vector<DefId> touched) {
   }
   for (const DefId def : touched) {
     if (document_[def].alive) continue;
-    scene_.dropped.erase(def);
+    placed_->dropped.erase(def);
     if (slotOf(def) != 0) destroySlot(world_, slotOf(def), false);
   }
   for (const DefId def : touched) ensure(def);
@@ -82,6 +90,9 @@ void Placer::sync(std::vector<DefId> touched) {
 
 NodeRef Placer::parentFor(DefId def) const {
   const Definition& node = document_[def];
+  if (placed_->origin == Origin::File &&
+      (node.parent == kFileDef || document_[node.parent].holder == kRootHolder))
+    return node.holder < 0 ? NodeRef{scene_.top()} : parentByAddress(def);
   const SlotIndex parent = slotOf(node.parent);
   if (node.holder < 0 || parent == 0) return {parent};
   const Instance* instance = world_.slots.instance(parent);
@@ -91,15 +102,60 @@ NodeRef Placer::parentFor(DefId def) const {
   return part == kNoPart ? NodeRef{} : world_.find(world_.id({parent, part}));
 }
 
+/// For a node that a choice, or an override of the root, adds.
+NodeRef Placer::parentByAddress(DefId def) const {
+  const Definition& node = document_[def];
+  const auto level = static_cast<std::size_t>(placed_->level);
+  NodeRef parent;
+  if (node.parent == kFileDef) {
+    const std::string& address = document_.file().choiceOverrides[node.holder].address;
+    if (placed_->routes.leavesOut(document_, def)) return {};
+    parent = address == kRootKey ? NodeRef{scene_.top()} : findInStack(world_, scene_, level, address);
+  } else if (const std::shared_ptr<const InstanceFields>& root = document_.fields(node.parent)->instance) {
+    const std::string& address = root->overrides[node.holder].address;
+    const Instance* model = world_.slots.instance(scene_.rootNode);
+    if (level + 1 < scene_.levels.size()) {
+      parent = address == kRootKey ? NodeRef{} : findInStack(world_, scene_, level + 1, address);
+    } else if (const PartIndex part = model != nullptr ? resolvePart(model->source(), address) : kNoPart;
+               part != kNoPart) {
+      parent = {scene_.rootNode, part};
+    }
+  }
+  return parent ? world_.find(world_.id(parent)) : NodeRef{};
+}
+
+bool Placer::isLeftOut(DefId def) const {
+  return (!placed_->dropped.empty() && placed_->dropped.contains(def)) ||
+         (!placed_->routes.byNode.empty() && isRemovedByOverride(world_, scene_, *placed_, def));
+}
+
 SlotIndex Placer::previousFor(DefId def, NodeRef parent) const {
   if (world_.slots.children(parent, false).first == 0) return 0;
   const PartId part = world_.id(parent).part;
+  const bool byChoice = isAddedByChoice(document_, def);
   for (DefId before = document_[def].previous; before != kNoDef; before = document_[before].previous) {
     const SlotIndex slot = slotOf(before);
     const SlotHead& head = world_.slots.heads[slot];
-    if (head.parent == parent.slot && world_.slots.parentPart(slot) == part && !head.reparented) return slot;
+    if (head.parent == parent.slot && world_.slots.parentPart(slot) == part && !head.reparented &&
+        isAddedByChoice(document_, before) == byChoice && !world_.store->moves.slots.contains(slot))
+      return slot;
   }
-  return 0;
+  const bool mayFollowOthers = byChoice || placed_->level + 1 < std::ssize(scene_.levels);
+  return mayFollowOthers && placed_->origin == Origin::File ? lastBefore(def, parent) : 0;
+}
+
+/// Siblings from a base come before those from its variant, and in one file those that choices add come last.
+SlotIndex Placer::lastBefore(DefId def, NodeRef parent) const {
+  const std::pair rank(-placed_->level, isAddedByChoice(document_, def));
+  SlotIndex slot = world_.slots.children(parent, false).last;
+  for (; slot != 0; slot = world_.slots[slot].previous) {
+    const PlacedFile& other = world_.slots.placed(slot);
+    if (other.origin != Origin::File || world_.slots.heads[slot].reparented ||
+        world_.store->moves.slots.contains(slot))
+      continue;
+    if (std::pair(-other.level, isAddedByChoice(*other.file->document, world_.slots[slot].def)) < rank) break;
+  }
+  return slot;
 }
 
 /// Places a pending definition, after its parent and the pending siblings just before it.
@@ -115,13 +171,25 @@ void Placer::ensure(DefId def) {
 
 void Placer::place(DefId def) {
   if (!pending_.empty()) pending_.erase(def);
-  if (placed_->origin == Origin::File && !scene_.dropped.empty() && scene_.dropped.contains(def)) return;
+  const bool leftOut = isLeftOut(def);
+  if (!leftOut && isAddedByChoice(document_, def) && !placed_->routes.leavesOut(document_, def)) {
+    const std::vector<SourceFile*>& bases = placed_->configuration->bases;
+    const Router router(world_.library, *placed_->file, bases.empty() ? nullptr : bases[0]);
+    // Placing a node places those above it, but only if it is pending itself.
+    std::vector<DefId> above{
+        router.routeOf(document_.file().choiceOverrides[document_[def].holder].address).def};
+    while (above.back() != kFileDef) above.push_back(document_[above.back()].parent);
+    std::for_each(above.rbegin(), above.rend(), [&](DefId each) { ensure(each); });
+  }
   const SlotIndex slot = slotOf(def);
-  if (slot != 0 && world_.slots.heads[slot].reparented) {
+  if (!leftOut && slot != 0 && world_.slots.heads[slot].reparented) {
     update(def, slot);
     return;
   }
-  const NodeRef parent = parentFor(def);
+  NodeRef parent = leftOut ? NodeRef{} : parentFor(def);
+  // It waits at the top level for arrangeMoves.
+  if (!parent && !leftOut && isMovedByOverride(*placed_, def) && !placed_->routes.leavesOut(document_, def))
+    parent = {scene_.top()};
   if (!parent && slot != 0) {
     world_.record(formerSpots_[def].parent, Change::kHierarchy);
     destroySlot(world_, slot, false);
@@ -136,9 +204,15 @@ void Placer::place(DefId def) {
   }
 }
 
-/// The entry of `filled_` for this node. Null unless it is in a build and no instance.
+/// Whether its written fields are all there is to it, and its transform is as written.
+bool Placer::mayShareContent(DefId def) const {
+  const Fields& fields = *document_.fields(def);
+  return !fields.instance && bindingsOf(fields).empty() && placed_->routes.to(def).empty();
+}
+
+/// The entry of `filled_` for this node. Null unless it is in a build and may share.
 SlotIndex* Placer::firstOfStyle(DefId def) {
-  if (filled_.empty() || document_.fields(def)->instance) return nullptr;
+  if (filled_.empty() || !mayShareContent(def)) return nullptr;
   // The last entry is for the nodes that share with no other.
   filled_.back() = 0;
   return &filled_[document_.styleIndex(def)];
@@ -147,7 +221,7 @@ SlotIndex* Placer::firstOfStyle(DefId def) {
 /// The slot that was last spawned from this definition, if a new one can share its content; else 0.
 SlotIndex Placer::unwrittenTwin(DefId def) const {
   const SlotIndex twin = placed_->origin == Origin::Spawned ? slotOf(def) : 0;
-  if (twin == 0 || document_.fields(def)->instance || hasRunTimeWrites(world_, twin)) return 0;
+  if (twin == 0 || !mayShareContent(def) || hasRunTimeWrites(world_, twin)) return 0;
   const SlotExtra* extra = world_.slots.extra(twin);
   return extra != nullptr && extra->mesh ? 0 : twin;
 }
@@ -182,7 +256,7 @@ void Placer::create(DefId def, NodeRef parent, SlotIndex after, std::string_view
   for (DefId child = document_[def].firstChild; child != kNoDef; child = document_[child].next) {
     if (filled_.empty() || document_[child].holder >= 0) {
       place(child);
-    } else {
+    } else if (!isLeftOut(child)) {
       create(child, {slot}, slots[slot].children.last);
     }
   }
@@ -221,6 +295,12 @@ void Placer::breakLoop(SlotIndex slot, NodeRef parent) {
     }
     if (stray == slot) return;
     const DefId def = world_.slots[stray].def;
+    if (&world_.slots.placed(stray) != placed_.get()) {
+      world_.slots.heads[stray].reparented = false;
+      Placer(world_, scene_, world_.slots.content(stray).placed).sync({def});
+      continue;
+    }
+
     formerSpots_[def] = {parentIdOf(world_, stray), 0};
     world_.slots.heads[stray].reparented = false;
     world_.slots.unlink(stray);

@@ -13,16 +13,20 @@ class Placer {
  public:
   /// For a scene's own file.
   Placer(WorldState& world, SceneState& scene) : Placer(world, scene, scene.placed) {}
-  /// For a spawned or generated definition.
+  /// For one of its bases, or a spawned or generated definition.
   Placer(WorldState& world, SceneState& scene, std::shared_ptr<PlacedFile> placed);
 
-  /// Builds the whole document, which has no slots yet, below `parent` and after the sibling `after`.
+  /// Builds the document's top-level nodes, which have no slots yet, and all under them. They go below
+  /// `parent` and after the sibling `after`.
   /// A generator's output names its type.
   void build(NodeRef parent, SlotIndex after, std::string_view generator = {});
   /// Composes a slot again, though its own definition is unchanged. `sync` must follow.
   void refill(SlotIndex slot);
   /// Makes these definitions' slots match them: creates, destroys, moves or refills each.
   void sync(std::vector<DefId> touched);
+
+  /// The parent that a definition gives its node; null if that is not in the world.
+  NodeRef parentFor(DefId def) const;
 
   /// Whether a key or a part came, went or moved. Any segment of any address may then lead elsewhere.
   bool changedAddresses() const { return changedAddresses_; }
@@ -37,11 +41,14 @@ class Placer {
 
   SlotIndex slotOf(DefId def) const { return placed_->slotOf[def]; }
   void appendAddedChildren(DefId def, std::vector<DefId>& out) const;
-  NodeRef parentFor(DefId def) const;
+  NodeRef parentByAddress(DefId def) const;
+  bool isLeftOut(DefId def) const;
+  SlotIndex lastBefore(DefId def, NodeRef parent) const;
   SlotIndex previousFor(DefId def, NodeRef parent) const;
   void ensure(DefId def);
   void place(DefId def);
   void create(DefId def, NodeRef parent, SlotIndex after, std::string_view generator = {});
+  bool mayShareContent(DefId def) const;
   SlotIndex* firstOfStyle(DefId def);
   SlotIndex unwrittenTwin(DefId def) const;
   bool fillPlainContent(SlotIndex slot, const std::shared_ptr<const Fields>& fields);

@@ -4,15 +4,20 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "core/paged_array.hpp"
 #include "world/state.hpp"
+#include "world/store/part_ids.hpp"
 
 namespace diorama {
 
 /// A document whose nodes have slots: a scene's file, or a spawned or generated definition.
 struct PlacedFile {
+  /// The `level` of the empty definition from which a scene's `__root` is made.
+  static constexpr int kRootLevel = -1;
+
   SceneId scene;
   /// Never Part.
   Origin origin = Origin::File;
@@ -23,6 +28,14 @@ struct PlacedFile {
   std::vector<SlotIndex> slotOf;
   /// How many slots are made from it.
   std::size_t liveSlots = 0;
+
+  // The rest is for the files of a scene; see scene_stack.hpp.
+  /// 0 for the scene's own file, 1 for its base, and so on.
+  int level = 0;
+  std::shared_ptr<Configuration> configuration{};
+  Routes routes{};
+  /// The nodes that were removed at run time.
+  std::unordered_set<DefId> dropped{};
 };
 
 /// What a slot holds apart from its place. Slots that are written alike share one, and a slot gets a copy of
@@ -44,11 +57,11 @@ struct SlotContent {
   std::shared_ptr<const Value> componentWrites;
 
   // The rest is set only in a content that is not shared.
-  /// The file that its prefab or model path leads to, and its place among that file's slots.
+  /// The file that it is an instance of, the ids of its parts, and its place among that file's slots.
   SourceFile* uses = nullptr;
+  PartIds partIds;
   std::uint32_t userIndex = 0;
-  /// Added to the template's ids. It rises when the node takes another file, so that old ids stay stale.
-  PartId partBase = 0;
+
   /// Whether any of its parts has NodeState::written bits.
   bool partsWritten = false;
 
@@ -132,6 +145,8 @@ struct SlotExtra {
   std::map<PartId, Value> partWrites;
   /// Those of its parts, sorted.
   std::vector<ComponentLink> partComponents;
+  /// The parts of any slot that have been moved under this slot (0) or one of its parts; see moves.hpp.
+  std::map<PartId, std::vector<NodeId>> guests;
   /// The parts whose local transform changed since the last update of the transforms.
   std::vector<PartIndex> movedParts;
   /// A spawned node's key; a generated node's segment.
@@ -236,12 +251,13 @@ class SlotTable {
   PartIndex partIndex(SlotIndex slot, PartId part) const {
     if (part == 0) return kInstanceItself;
     const SlotContent& held = content(slot);
-    return held.instance ? held.instance->source().indexOf(part - held.partBase) : kNoPart;
+    return held.instance ? held.instance->source().indexOf(held.partIds.inTemplate(part)) : kNoPart;
   }
   NodeId id(NodeRef ref) const {
     if (!ref.isPart()) return {ref.slot, heads[ref.slot].generation, 0};
     const SlotContent& held = content(ref.slot);
-    return {ref.slot, heads[ref.slot].generation, held.instance->source().info[ref.part].id + held.partBase};
+    return {ref.slot, heads[ref.slot].generation,
+            held.partIds.inSlot(held.instance->source().info[ref.part].id)};
   }
   const Part& part(NodeRef ref) const { return (*instance(ref.slot))[ref.part]; }
   NodeView stateOf(NodeRef ref) const {

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "compose/address/address.hpp"
 #include "compose/composer.hpp"
 #include "compose/overrides/composed_values.hpp"
 #include "compose/overrides/overlay.hpp"
 #include "compose/overrides/override_rule.hpp"
 #include "compose/rig.hpp"
 #include "world/store/hierarchy.hpp"
+#include "world/store/scene_stack.hpp"
 
 namespace diorama {
 namespace {
@@ -21,7 +23,7 @@ void setUsedFile(WorldState& world, SlotIndex index, SourceFile* file) {
     users[content.userIndex] = users.back();
     users.pop_back();
     if (users.empty()) world.store->abandoned.insert(content.uses);
-    content.partBase += content.uses->ids.next;
+    content.partIds.startAnew(content.uses->ids.next);
   }
   content.uses = file;
   if (file == nullptr) return;
@@ -30,53 +32,103 @@ void setUsedFile(WorldState& world, SlotIndex index, SourceFile* file) {
   users.push_back(index);
 }
 
+void forgetMovesAndUses(WorldState& world, SlotIndex index, bool drop) {
+  WorldStore& store = *world.store;
+  if (!store.computedUses.empty()) store.computedUses.erase(index);
+  if (store.moves.empty()) return;
+  noteSlotChange(world, index);
+  store.moves.written.erase(index);
+  store.moves.slots.erase(index);
+  const SlotExtra* extra = world.slots.extra(index);
+  if (extra == nullptr || !drop) return;
+  for (const auto& guests : extra->guests)
+    store.moves.orphans.insert(store.moves.orphans.end(), guests.second.begin(), guests.second.end());
+}
+
 /// Takes a slot that is about to be freed out of all that knows of it.
 void forgetSlot(WorldState& world, SceneState& scene, SlotIndex index, bool drop) {
   const SlotTable& slots = world.slots;
   if (slots.heads[index].isNode) world.record(slots.id({index}), Change::kRemoved);
   retireComponents(world, index);
+  forgetMovesAndUses(world, index, drop);
+  if (index == scene.rootNode) {
+    scene.rootNode = 0;
+    scene.rootDropped = drop;
+  }
   setUsedFile(world, index, nullptr);
   const SlotContent& content = slots.content(index);
   // Only a run-time write put a reparented node here, so the file cannot account for its going.
   if (content.placed->origin == Origin::File && (drop || slots.heads[index].reparented))
-    scene.dropped.insert(slots[index].def);
+    content.placed->dropped.insert(slots[index].def);
   if (content.placed->origin == Origin::Spawned) scene.spawned.erase(world.slots, index);
   world.store->nodeBudgetUsed -= 1 + (content.instance ? content.instance->source().parts.size() : 0);
 }
 
-std::unique_ptr<Instance> instantiate(WorldState& world, SlotIndex index) {
-  const SlotContent& content = world.slots.content(index);
-  const Fields& node = *content.fields;
-  setUsedFile(world, index, node.instance ? world.library.use(*content.placed->file, node).file : nullptr);
-  if (!node.instance) return nullptr;
-  std::shared_ptr<const Template> source = world.library.templateOf(*content.placed->file, node);
-  if (!source || !world.store->hasRoomFor(source->parts.size())) return nullptr;
-  world.store->nodeBudgetUsed += source->parts.size();
-  auto instance = std::make_unique<Instance>(
-      std::move(source), node.instance->overrides.empty() ? nullptr : world.store->loading);
-  instance->applyOverrides(world.library, *content.placed->file, node);
-  return instance;
+/// Gives the slot the instance that the node describes, or none. The parts that stay keep their ids.
+void instantiate(WorldState& world, SlotIndex index, const NodeSite& site, ComposedNode& node,
+                 const Instance* old) {
+  SlotContent& content = world.slots.ownContent(index);
+  const bool fits = node.source && world.store->hasRoomFor(node.source->parts.size());
+  std::vector<std::pair<PartId, PartId>> kept;
+  if (fits && old != nullptr && &old->source() != node.source.get()) {
+    for (const auto& [before, after] : world.store->partPairs.between(old->source(), *node.source))
+      kept.emplace_back(after, content.partIds.inSlot(before));
+  }
+  const Configuration* const used = node.instancing.configuration.get();
+  setUsedFile(world, index, used != nullptr ? used->file : nullptr);
+  for (const auto& [inTemplate, id] : kept) content.partIds.keep(inTemplate, id);
+  if (!world.store->computedUses.empty()) world.store->computedUses.erase(index);
+  if (used != nullptr && (node.instancing.isComputed || !used->computedUses.empty())) {
+    std::vector<SourceFile*>& files = world.store->computedUses[index];
+    files.assign(used->computedUses.begin(), used->computedUses.end());
+    files.push_back(used->file);
+  }
+  if (!fits) return;
+  world.store->nodeBudgetUsed += node.source->parts.size();
+  const bool copiesParts =
+      !node.fields->instance->overrides.empty() || node.arguments != node.source->arguments;
+  content.instance = std::make_unique<Instance>(node.source, copiesParts ? world.store->loading : nullptr);
+  content.instance->applyOverrides(world.library, site, node);
 }
 
-/// Lays the run-time writes to the parts of `old`, whose ids start at `oldBase`, over the slot's instance.
-void rewriteParts(WorldState& world, SlotIndex index, const Instance* old, PartId oldBase) {
+void noteWrittenMoves(WorldState& world, SlotIndex index, std::vector<Move>& moves) {
+  Moves& all = world.store->moves;
+  if (!all.written.empty()) all.written.erase(index);
+  for (Move& move : moves)
+    all.written[index].push_back({world.id({index, move.part}).part, std::move(move.parent), move.writer});
+  all.stale = all.stale || !moves.empty();
+}
+
+/// The parts whose transforms or switches code has written, by their ids.
+using WrittenParts = std::vector<std::pair<PartId, const Part*>>;
+
+WrittenParts writtenPartsOf(const SlotContent& content) {
+  WrittenParts parts;
+  if (!content.instance || !content.partsWritten) return parts;
+  for (const Instance::OwnPart& own : content.instance->own()) {
+    if (own.part.state.written != 0)
+      parts.emplace_back(content.partIds.inSlot(content.instance->source().info[own.index].id), &own.part);
+  }
+  return parts;
+}
+
+/// Lays the run-time writes to its parts over the slot's new instance.
+void rewriteParts(WorldState& world, SlotIndex index, const WrittenParts& old) {
   const SlotContent& content = world.slots.content(index);
   Instance& instance = *content.instance;
   std::vector<PartIndex> toSpread;
-  if (old != nullptr && content.partsWritten) {
-    for (const Instance::OwnPart& own : old->own()) {
-      const PartIndex at = world.partIndex(index, old->source().info[own.index].id + oldBase);
-      const std::uint16_t written = own.part.state.written;
-      if (written == 0 || at == kNoPart) continue;
-      Part& part = instance.edit(at);
-      overlayTransform(part.local, own.part.local, written);
-      overlaySwitches(part.state, own.part.state.on, written);
-      part.state.written = written;
-      toSpread.push_back(at);
-    }
-    instance.spread(toSpread);
-    deformParts(instance, toSpread);
+  for (const auto& [id, before] : old) {
+    const PartIndex at = world.partIndex(index, id);
+    if (at == kNoPart) continue;
+    const std::uint16_t written = before->state.written;
+    Part& part = instance.edit(at);
+    overlayTransform(part.local, before->local, written);
+    overlaySwitches(part.state, before->state.on, written);
+    part.state.written = written;
+    toSpread.push_back(at);
   }
+  instance.spread(toSpread);
+  deformParts(instance, toSpread);
   const SlotExtra* extra = world.slots.extra(index);
   if (extra == nullptr) return;
   for (const auto& [part, write] : extra->partWrites) {
@@ -90,6 +142,7 @@ void rewriteParts(WorldState& world, SlotIndex index, const Instance* old, PartI
 
 bool haveSameParts(const Instance* a, const Instance* b) {
   if (a == nullptr || b == nullptr || &a->source() != &b->source()) return a == b;
+  if (a->anchors) return false;
   const auto agreesWith = [](const Instance& other) {
     return [&other](const Instance::OwnPart& own) {
       return ((own.part.state.flags ^ other[own.index].state.flags) & Flags::kRemoved) == 0;
@@ -119,10 +172,11 @@ std::shared_ptr<const Look> lookOf(WorldState& world, SlotIndex index) {
 }
 
 /// Gives the slot the switches of its definition, but for those that code has written.
-void takeSwitches(SlotHead& head, const Fields& defined) {
+void takeSwitches(SlotHead& head, unsigned set, unsigned on) {
   const unsigned written = head.written & Fields::kSwitches;
-  head.set = static_cast<std::uint8_t>((defined.set & Fields::kSwitches) | written);
-  head.on = static_cast<std::uint8_t>((defined.on & Fields::kSwitches & ~written) | (head.on & written));
+  head.set = static_cast<std::uint8_t>((set & Fields::kSwitches) | written);
+  head.on = static_cast<std::uint8_t>((on & Fields::kSwitches & ~(written | Fields::kRemoved)) |
+                                      (head.on & written));
 }
 
 /// Returns whether the slot's flags changed.
@@ -139,29 +193,57 @@ bool inheritFlags(WorldState& world, SlotIndex index) {
 bool isStillComposed(const SlotTable& slots, SlotIndex index, const std::shared_ptr<const Fields>& defined) {
   const SlotContent& content = slots.content(index);
   const SlotExtra* extra = slots.extra(index);
-  return content.users > 1 && content.fields == defined && traitsOf(*defined) == 0 && !content.writes &&
+  return content.users > 1 && content.fields == defined &&
+         content.placed->routes.to(slots[index].def).empty() && traitsOf(*defined) == 0 && !content.writes &&
          !content.componentWrites && (extra == nullptr || !extra->mesh);
 }
 
+/// What the files say of a slot, apart from its content.
+struct Defined {
+  Transform transform;
+  std::uint16_t set = 0;
+  std::uint16_t on = 0;
+};
+
 /// Returns the instance that the slot had.
-std::unique_ptr<Instance> composeContent(WorldState& world, SlotIndex index, const Document& document) {
+std::unique_ptr<Instance> composeContent(WorldState& world, SlotIndex index, Defined& defined) {
   SlotContent& content = world.slots.ownContent(index);
-  std::unique_ptr<Instance> old = std::move(content.instance);
-  const PartId oldBase = content.partBase;
-  if (old) world.store->nodeBudgetUsed -= old->source().parts.size();
-  content.fields = scopeFields(document.fields(world.slots[index].def), document.path(), 1);
-  if (const Value writes = runTimeWrites(world, index, 0); !writes.isNull()) {
-    NodeState state = initialState(std::move(content.fields));
-    overlayState(state, scopedWrite(rereadOverride(writes)));
-    content.fields = std::move(state.fields);
+  const NodeSite own = siteOfSlot(world, index);
+  const WrittenParts writtenParts = writtenPartsOf(content);
+  std::vector<RoutedOverride> arguments = writtenArguments(world, index);
+  std::unique_ptr<Instance> first;
+  // Arguments may bring back a part to which code gave arguments earlier, and those may bring back more.
+  for (int pass = 0;; ++pass) {
+    std::vector<RoutedOverride> routed;
+    if (!arguments.empty()) {
+      routed.assign(own.routed.begin(), own.routed.end());
+      routed.insert(routed.end(), arguments.begin(), arguments.end());
+    }
+    const NodeSite site{own.in, own.arguments, own.def, arguments.empty() ? own.routed : routed, own.up};
+    std::unique_ptr<Instance> old = std::move(content.instance);
+    if (old) world.store->nodeBudgetUsed -= old->source().parts.size();
+    ComposedNode node = composeSlot(world, index, site);
+    defined = {node.transform, node.fields->set, node.fields->on};
+    if (const Value writes = runTimeWrites(world, index, 0); !writes.isNull()) {
+      NodeState state = initialState(std::move(node.fields));
+      overlayState(state, scopedWrite(rereadOverride(writes)));
+      node.fields = std::move(state.fields);
+    }
+    content.fields = node.fields;
+    instantiate(world, index, site, node, old.get());
+    noteWrittenMoves(world, index, node.moves);
+    if (pass == 0) first = std::move(old);
+    const std::vector<RoutedOverride> before = std::exchange(arguments, writtenArguments(world, index));
+    if (pass == kMaxPrefabDepth ||
+        std::ranges::equal(before, arguments, {}, &RoutedOverride::address, &RoutedOverride::address))
+      break;
   }
   content.look = lookOf(world, index);
-  content.instance = instantiate(world, index);
-  if (content.instance) rewriteParts(world, index, old.get(), oldBase);
+  if (content.instance) rewriteParts(world, index, writtenParts);
   world.mayHaveFactories |= content.fields->source == Source::Make ||
                             (content.instance && !content.instance->source().notable.empty());
   measureContent(content);
-  return old;
+  return first;
 }
 
 }  // namespace
@@ -220,6 +302,25 @@ bool hasRunTimeWrites(const WorldState& world, SlotIndex slot) {
   return content.writes || content.componentWrites || (extra != nullptr && !extra->partWrites.empty());
 }
 
+std::vector<RoutedOverride> writtenArguments(const WorldState& world, SlotIndex index) {
+  std::vector<RoutedOverride> overrides;
+  const auto add = [&](const Value& args, const auto& address) {
+    if (args.size() == 0) return;
+    const Fields written{.set = Fields::kArgs,
+                         .rare = std::make_shared<RareFields>(RareFields{.args = args})};
+    overrides.push_back({address(), std::make_shared<Fields>(scopedWrite(written))});
+  };
+  const SlotContent& content = world.slots.content(index);
+  if (content.writes) add((*content.writes)["args"], [] { return std::string(); });
+  const SlotExtra* extra = world.slots.extra(index);
+  if (extra == nullptr) return overrides;
+  for (const auto& [part, write] : extra->partWrites) {
+    const PartIndex at = world.partIndex(index, part);
+    if (at >= 0) add(write["args"], [&] { return partAddress(content.instance->source(), at); });
+  }
+  return overrides;
+}
+
 Fields scopedWrite(Fields write) {
   return write.rare ? *scopeFields(std::make_shared<Fields>(std::move(write)), "", 1) : write;
 }
@@ -230,13 +331,15 @@ bool fillSlot(WorldState& world, SlotIndex index) {
   const DefId def = slots[index].def;
   const bool isNew = !slots.content(index).fields;
   const bool hadRare = !isNew && slots.content(index).fields->rare;
-  SlotHead& head = slots.heads[index];
-  takeSwitches(head, *document.fields(def));
   if (SlotExtra* extra = slots.extra(index)) extra->movedParts.clear();
+  noteSlotChange(world, index);
+  Defined defined{document.transform(def), document.fields(def)->set, document.fields(def)->on};
   const std::unique_ptr<Instance> oldInstance =
-      isStillComposed(slots, index, document.fields(def)) ? nullptr : composeContent(world, index, document);
+      isStillComposed(slots, index, document.fields(def)) ? nullptr : composeContent(world, index, defined);
+  SlotHead& head = slots.heads[index];
+  takeSwitches(head, defined.set, defined.on);
 
-  Transform local = document.transform(def);
+  Transform local = defined.transform;
   overlayTransform(local, slots.locals[index], head.written);
   const bool moved = std::exchange(slots.locals[index], local) != local;
   if (isNew || moved || oldInstance || slots.instance(index) != nullptr) slots.markMoved(index);
@@ -256,7 +359,7 @@ bool fillSlot(WorldState& world, SlotIndex index) {
 void fillComposedSlot(WorldState& world, SlotIndex index, const Transform& local) {
   SlotTable& slots = world.slots;
   const Fields& fields = *slots.content(index).fields;
-  takeSwitches(slots.heads[index], fields);
+  takeSwitches(slots.heads[index], fields.set, fields.on);
   inheritFlags(world, index);
   slots.locals[index] = local;
   if (fields.rare) world.components.stale.push_back(slots.id({index}));
@@ -288,6 +391,11 @@ void measureContent(SlotContent& content) {
 void fitSlot(WorldState& world, SlotIndex index, bool drop) {
   const SlotTable& slots = world.slots;
   std::vector<SlotIndex> pending;
+  std::vector<NodeId> hosts;
+  const auto noteIfHost = [&](SlotIndex slot) {
+    if (slots.extra(slot) != nullptr && !slots.extra(slot)->guests.empty()) hosts.push_back(slots.id({slot}));
+  };
+  noteIfHost(index);
   const auto addChildren = [&](SlotIndex slot) {
     slots.forEachChild(slot, [&](SlotIndex child) { pending.push_back(child); });
   };
@@ -307,7 +415,11 @@ void fitSlot(WorldState& world, SlotIndex index, bool drop) {
     } else if (inheritFlags(world, slot)) {
       world.record(slots.id({slot}), Change::kRestyled);
       addChildren(slot);
+      noteIfHost(slot);
     }
+  }
+  for (const NodeId host : hosts) {
+    if (slots.find(host)) passFlagsToGuests(world, host.slot, drop);
   }
 }
 

@@ -13,6 +13,7 @@
 
 #include "core/load_arena.hpp"
 #include "world/store/component_store.hpp"
+#include "world/store/moves.hpp"
 #include "world/store/slot_table.hpp"
 #include "world/store/spawned_keys.hpp"
 
@@ -23,11 +24,24 @@ struct DefinitionCache;
 
 struct SceneState {
   SceneId id;
+  /// Its own file, and that file followed by its bases.
   std::shared_ptr<PlacedFile> placed;
-  /// The parent of the top-level nodes.
+  std::vector<std::shared_ptr<PlacedFile>> levels;
+  /// The slot above all its nodes, which is no node itself.
   SlotIndex root = 0;
-  /// The file's nodes that were removed at run time.
-  std::unordered_set<DefId> dropped;
+  /// The node `__root`, if its files have one and code has not removed it; else 0.
+  SlotIndex rootNode = 0;
+  bool rootDropped = false;
+  /// The arguments that it was opened with, those with what code has set since, and all the values in force.
+  Value openedArgs;
+  Value args;
+  SharedArguments arguments = noArguments();
+  /// The `env` and `camera` of a variant, with what it inherits; else null.
+  std::shared_ptr<const FileFields> settings;
+  /// The generated nodes that code removed: each one's host, and the address that it had. No save keeps that.
+  std::map<NodeId, std::string> removedOutput;
+  /// Whether the scene has been saved since the first of them was removed.
+  bool savedWithoutRemovals = false;
   SpawnedKeys spawned;
   /// The last N of `entity-N` and `instance-N`.
   std::array<std::uint64_t, 2> lastNumber{};
@@ -36,10 +50,15 @@ struct SceneState {
   /// The last few definitions of a single node that World::spawn was given, newest last. Spawning one of them
   /// again shares it.
   std::vector<std::shared_ptr<PlacedFile>> recentDefinitions;
+
+  /// The parent of the nodes at the top level of its files.
+  SlotIndex top() const { return rootNode != 0 ? rootNode : root; }
+  const FileFields& settingsInForce() const { return settings ? *settings : placed->file->document->file(); }
 };
 
-/// Gives another key to each spawned node whose key one of these nodes of the scene's file now has.
-void yieldSpawnedKeys(WorldState& world, SceneState& scene, std::span<const DefId> touched);
+/// Gives another key to each spawned node whose key one of these nodes of one of the scene's files now has.
+void yieldSpawnedKeys(WorldState& world, SceneState& scene, const Document& document,
+                      std::span<const DefId> touched);
 
 struct WorldStore {
   SlotTable slots;
@@ -51,6 +70,11 @@ struct WorldStore {
 
   /// The slots of the instances of each prefab and model.
   std::unordered_map<const SourceFile*, std::vector<SlotIndex>> slotsUsing;
+  /// The files that a slot uses by an argument or an override, so that no path in its own files leads to
+  /// them.
+  std::map<SlotIndex, std::vector<SourceFile*>> computedUses;
+  PartPairs partPairs;
+  Moves moves;
   /// The files that slots stopped using since the last sync.
   std::unordered_set<SourceFile*> abandoned;
   /// The spawned and generated definitions, oldest first. Some have expired.

@@ -1,0 +1,31 @@
+#include "compose/parameters/expressions.hpp"
+
+#include <algorithm>
+
+namespace diorama {
+
+Result<Value> Expressions::evaluate(const std::string& source, const Value& names) {
+  if (!evaluator_) return Value();
+  if (names.size() == 0) {
+    const auto [entry, isNew] = results_.try_emplace(source);
+    if (isNew) entry->second = evaluator_(source, names);
+    return entry->second;
+  }
+  // Code that sets an argument in every frame would fill the table without end.
+  constexpr std::size_t kMostResults = 1U << 16U;
+  if (results_.size() >= kMostResults)
+    std::erase_if(results_, [](const auto& entry) { return entry.first.find('\0') != std::string::npos; });
+  const auto [entry, isNew] = results_.try_emplace(source + '\0' + names.text());
+  if (isNew) entry->second = evaluator_(source, names);
+  return entry->second;
+}
+
+void Expressions::noteFailure(const Diagnostic& failure) {
+  constexpr std::size_t kMostFailures = 8;
+  hasFailed_ = true;
+  if (failures_ == nullptr || failures_->size() >= kMostFailures) return;
+  if (std::ranges::count(*failures_, failure.message, &Diagnostic::message) == 0)
+    failures_->push_back(failure);
+}
+
+}  // namespace diorama
