@@ -1,217 +1,211 @@
 #include <fmt/core.h>
 
+#include <cstdlib>
+#include <iostream>
 #include <random>
 
 #include "support/instruction_sets.hpp"
+#include "support/random_prefabs.hpp"
 #include "world/fixture.hpp"
 #include "world/frame/place.hpp"
-#include "world/naive_composer.hpp"
 #include "world/store/slot_table.hpp"
 
 namespace diorama::test {
 namespace {
-
-/// Four files, each of which may use those after it. Each draws its keys from one small set, so that a
-/// file made anew keeps some nodes, moves some and loses others, and some addresses name nothing.
-class RandomProject {
- public:
-  static constexpr int kFiles = 4;
-
-  explicit RandomProject(unsigned seed) : random_(seed) {
-    for (int file = kFiles - 1; file >= 0; --file) remake(file);
-  }
-
-  static std::string name(int file) { return fmt::format("file{}", file); }
-  int below(std::size_t count) { return static_cast<int>(random_() % count); }
-  Vec3 vector() { return Vec3{below(9) - 4, below(9) - 4, below(9) - 4} * 0.5F; }
-
-  void remake(int file) {
-    file_ = file;
-    keys_.clear();
-    for (int i = 0; i < 8; ++i) keys_.push_back(key(file, i));
-    std::shuffle(keys_.begin(), keys_.end(), random_);
-    files[name(file)] = nodes(1 + below(3));
-  }
-
-  std::map<std::string, Value> files;
-
- private:
-  static std::string key(int file, int index) {
-    return fmt::format("{}{}", static_cast<char>('a' + file), index);
-  }
-  bool oneIn(int count) { return below(count) == 0; }
-
-  std::string addressIn(int file) {
-    if (oneIn(6) || !files.contains(name(file))) return key(file, below(8));
-    const NaiveWorld world(files, name(file));
-    return world.rows().empty() ? key(file, 0) : world.rows()[below(world.rows().size())].address;
-  }
-
-  Value fields(bool inOverride) {
-    Value node = Value::Object{};
-    if (oneIn(2)) node.set("position", vector());
-    if (oneIn(3))
-      oneIn(2) ? node.set("eulerAngles", vector() * 40.F) : node.set("rotation", fromEuler(vector() * 40.F));
-    if (oneIn(5)) node.set("scale", Vec3{1.25F, oneIn(2) ? -1 : 0.5F, 1});
-    if (oneIn(5)) node.set("visible", oneIn(2));
-    if (oneIn(4)) node.set("castShadows", oneIn(2));
-    if (oneIn(3)) node.set("material", Value::Object{{oneIn(2) ? "roughness" : "opacity", below(10) / 10.0}});
-    if (inOverride && oneIn(5)) node.set("removed", !oneIn(3));
-    if (oneIn(2)) {
-      const Value value = oneIn(2) ? Value(below(5)) : Value(Value::Object{{"$ref", addressIn(file_)}});
-      const Value component = inOverride && oneIn(4) ? Value() : Value::Object{{oneIn(2) ? "x" : "y", value}};
-      node.set("components", Value::Object{{oneIn(2) ? "Typed" : "Plain", component}});
-    }
-    return node;
-  }
-
-  Value nodes(int count) {
-    Value list = Value::Object{};
-    for (; count > 0 && !keys_.empty(); --count) {
-      const std::string own = keys_.back();
-      keys_.pop_back();
-      Value node = fields(false);
-      if (oneIn(3)) node.set("children", nodes(below(3)));
-      if (file_ + 1 < kFiles && !oneIn(3)) {
-        const int inner = file_ + 1 + below(kFiles - file_ - 1);
-        node.set("prefab", name(inner));
-        Value overrides = Value::Object{};
-        for (int i = below(4); i > 0; --i) {
-          Value& override = overrides.set(addressIn(inner), fields(true));
-          if (oneIn(4)) override.set("children", nodes(1 + below(2)));
-        }
-        node.set("overrides", overrides);
-      } else if (oneIn(2)) {
-        node.set("mesh", Value::Object{{"kind", "box"}});
-      }
-      list.set(own, node);
-    }
-    return list;
-  }
-
-  std::mt19937 random_;
-  int file_ = 0;
-  std::vector<std::string> keys_;
-};
 
 struct Typed {
   Value x;
   Value y;
 };
 
-class Property : public WorldTest {
- protected:
-  static std::string textOf(const Value& nodes) { return Value(Value::Object{{"nodes", nodes}}).pretty(); }
+class Property : public WorldTest {};
 
-  std::unique_ptr<World> load(const RandomProject& project) {
-    for (const auto& [name, nodes] : project.files) files->write(name, textOf(nodes));
+/// DIORAMA_SEEDS makes a run longer.
+unsigned seeds(unsigned usual) {
+  const char* asked = std::getenv("DIORAMA_SEEDS");
+  return asked != nullptr ? static_cast<unsigned>(std::stoul(asked)) : usual;
+}
+
+class ComposerProperty : public WorldTest, public testing::WithParamInterface<PrefabFeatures> {
+ protected:
+  std::unique_ptr<World> load(const RandomPrefabs& project) {
+    for (const auto& [name, text] : project.files) files->write(name, text.pretty());
     auto loaded = std::make_unique<World>(WorldOptions{files});
+    loaded->state().library.expressions().setEvaluator(simpleExpression);
     loaded->components().add<Typed>("Typed").field("x", &Typed::x).field("y", &Typed::y);
-    must(loaded->load("file0"));
+    must(loaded->load(RandomPrefabs::name(0)));
     return loaded;
   }
 
-  static void expectSame(const World& live, NodeId node, const NaiveWorld::Row& row) {
+  static void expectSame(const World& live, const NaiveWorld::Row& row) {
     SCOPED_TRACE(row.address);
+    const NodeId node = live.find(row.address);
     ASSERT_EQ(live.address(node), row.address);
-    EXPECT_EQ(live.find(row.address), node);
     EXPECT_EQ(live.address(live.parent(node)), row.parent);
     EXPECT_TRUE(near(live.worldMatrix(node), row.matrix, 1e-3F));
     EXPECT_EQ(live.visible(node), row.visible);
     EXPECT_EQ(live.get(node, "castShadows").asBool(), row.castShadows);
     const Value definition = live.addressed(live.definition(node));
-    EXPECT_TRUE(definition["material"] == row.material) << definition.text();
-    EXPECT_TRUE(definition["components"] == row.components) << definition.text() << row.components.text();
+    EXPECT_TRUE(definition["material"] == row.material) << definition.text() << row.material.text();
+    EXPECT_TRUE(definition["components"].members().empty()
+                    ? row.components.size() == 0
+                    : withoutNulls(definition["components"]) == withoutNulls(row.components))
+        << definition.text() << row.components.text();
+    EXPECT_EQ(live.tags(node).size(), row.tags.size());
+    EXPECT_TRUE(live.addressed(live.arguments(node)) == row.args)
+        << live.addressed(live.arguments(node)).text() << row.args.text();
+    ASSERT_EQ(live.mesh(node).has_value(), row.hasMesh);
+    if (row.hasMesh) {
+      EXPECT_EQ(live.material(node)->roughness, row.material["roughness"].asFloat(0.8F));
+      EXPECT_EQ(live.material(node)->opacity, row.material["opacity"].asFloat(1));
+    }
     const Typed* typed = live.get<Typed>(node);
     ASSERT_EQ(typed != nullptr, row.components.find("Typed") != nullptr);
     if (typed != nullptr) {
-      EXPECT_EQ(live.addressed(typed->x).text(), row.components["Typed"]["x"].text());
+      EXPECT_EQ(live.addressed(typed->x), row.components["Typed"]["x"]);
     }
   }
 
-  static void expectSame(const World& live, const RandomProject& project) {
-    const NaiveWorld naive(project.files, "file0");
+  static Value withoutNulls(Value components) {
+    std::erase_if(components.editMembers(), [](const Value::Member& type) { return type.second.isNull(); });
+    return components;
+  }
+
+  static void expectSame(const World& live, const RandomPrefabs& project, const Value& args = {}) {
+    const NaiveWorld naive(project.files, RandomPrefabs::name(0), args);
+    if (naive.movesInstanceUnderItsPart()) return;
     std::vector<NodeId> nodes;
     live.forEach([&](NodeId node) { nodes.push_back(node); });
+    for (std::size_t i = 0; i < naive.rows().size() && !HasFailure(); ++i) expectSame(live, naive.rows()[i]);
     ASSERT_EQ(nodes.size(), naive.rows().size());
     EXPECT_EQ(live.stats().nodes, nodes.size());
     for (std::size_t i = 0; i < nodes.size() && !HasFailure(); ++i) {
-      expectSame(live, nodes[i], naive.rows()[i]);
+      EXPECT_TRUE(naive.hasMoves() || live.address(nodes[i]) == naive.rows()[i].address)
+          << naive.rows()[i].address;
       EXPECT_EQ(live.precedes(nodes[i / 2], nodes[i]), i > 0);
     }
-    std::size_t matrices = 0;
-    live.forEachMatrix([&](std::span<const NodeId> ids, std::span<const Affine> run) {
-      for (std::size_t i = 0; i < ids.size(); ++i, ++matrices) EXPECT_EQ(run[i], live.worldMatrix(ids[i]));
-    });
-    EXPECT_EQ(matrices, nodes.size());
+    expectMatricesAgree(live, !naive.hasMoves());
+    if (!HasFailure()) return;
+    for (const auto& [name, text] : project.files) std::cout << name << ' ' << text.text() << '\n';
   }
 
-  static void disturb(World& live, RandomProject& project) {
+  static void expectMatricesAgree(const World& live, bool exactly) {
+    std::size_t matrices = 0;
+    live.forEachMatrix([&](std::span<const NodeId> ids, std::span<const Affine> run) {
+      for (std::size_t i = 0; i < ids.size(); ++i, ++matrices)
+        EXPECT_TRUE(near(run[i], live.worldMatrix(ids[i]), exactly ? 0 : 1e-2F)) << live.address(ids[i]);
+    });
+    EXPECT_EQ(matrices, live.stats().nodes);
+  }
+
+  static void disturb(World& live, RandomPrefabs& project) {
     std::vector<NodeId> nodes{NodeId{}};
     live.forEach([&](NodeId node) { nodes.push_back(node); });
     const NodeId node = nodes[project.below(nodes.size())];
     const NodeId other = nodes[project.below(nodes.size())];
-    const std::array<std::function<void()>, 8> changes{
+    const Value argument = project.plainArguments();
+    const std::array<std::function<void()>, 11> changes{
         [&] { live.setPosition(node, project.vector()); },
         [&] { live.setVisible(node, project.below(2) == 0); },
         [&] { live.remove(node); },
         [&] { (void)live.reparent(node, other); },
-        [&] { must(live.spawnPrefab("file2", {}, node)); },
+        [&] { (void)live.reparent(other, node); },
+        [&] { must(live.spawnPrefab(RandomPrefabs::name(2), {}, node)); },
         [&] { must(live.set(node, "components.Typed.x", other)); },
         [&] { live.erase<Typed>(node); },
+        [&] {
+          for (const auto& [name, value] : argument.members()) (void)live.set(node, "args." + name, value);
+        },
+        [&] {
+          for (const Value::Member& each : argument.members())
+            (void)live.setSceneArguments(Value::Object{each});
+        },
         [&] { live.update(); }};
     changes[project.below(changes.size())]();
   }
 
   static void expectWhole(const World& live) {
+    std::size_t count = 0;
     live.forEach([&](NodeId node) {
       const NodeId parent = live.parent(node);
       EXPECT_TRUE(
-          near(live.worldMatrix(node), live.worldMatrix(parent) * toAffine(live.transform(node)), 1e-2F));
-      EXPECT_EQ(live.visible(node), (!parent || live.visible(parent)) && live.get(node, "visible").asBool());
-      EXPECT_EQ(live.find(live.address(node)), node);
+          near(live.worldMatrix(node), live.worldMatrix(parent) * toAffine(live.transform(node)), 1e-2F))
+          << live.address(node);
+      EXPECT_EQ(live.visible(node), (!parent || live.visible(parent)) && live.get(node, "visible").asBool())
+          << live.address(node);
+      EXPECT_EQ(live.find(live.address(node)), node) << live.address(node);
+      EXPECT_EQ(std::ranges::count(parent ? live.children(parent) : live.roots(), node), 1)
+          << live.address(node);
+      ++count;
     });
+    EXPECT_EQ(count, live.stats().nodes);
   }
 
-  static void rewriteOne(World& live, RandomProject& project) {
-    const int index = project.below(RandomProject::kFiles);
-    SourceFile* file = live.state().library.find(RandomProject::name(index));
-    if (file == nullptr) return;
+  void rewriteOne(World& live, RandomPrefabs& project) {
+    const int index = project.below(RandomPrefabs::kFiles);
     project.remake(index);
-    must(file->document->assign(textOf(project.files[file->path])));
+    const std::string text = project.files[RandomPrefabs::name(index)].pretty();
+    files->write(RandomPrefabs::name(index), text);
+    SourceFile* file = live.state().library.find(RandomPrefabs::name(index));
+    if (file == nullptr) return;
+    must(file->document->assign(text));
     syncFiles(live.state(), {&file, 1});
+  }
+
+  static std::vector<std::string> problemsOf(const World& live) {
+    std::vector<std::string> lines;
+    for (const Diagnostic& diagnostic : live.diagnostics()) lines.push_back(diagnostic.text());
+    std::ranges::sort(lines);
+    return lines;
   }
 };
 
-TEST_F(Property, ComposerAgreesWithTheNaiveOne) {
-  for (unsigned seed = 0; seed < 150 && !HasFailure(); ++seed) {
+constexpr std::array kFormats{PrefabFeatures{.version = 1}, PrefabFeatures{.expressions = true},
+                              PrefabFeatures{.expressions = true, .moves = true, .mistakes = true}};
+INSTANTIATE_TEST_SUITE_P(Formats, ComposerProperty, testing::ValuesIn(kFormats));
+
+TEST_P(ComposerProperty, AgreesWithTheNaiveOne) {
+  for (unsigned seed = 0; seed < seeds(100) && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
-    const RandomProject project(seed);
-    expectSame(*load(project), project);
+    const RandomPrefabs project(seed, GetParam());
+    const auto live = load(project);
+    expectSame(*live, project);
+    for (const Diagnostic& problem : GetParam().mistakes ? Diagnostics{} : live->diagnostics())
+      EXPECT_EQ(problem.severity, Severity::Warning) << problem.text();
   }
 }
 
-TEST_F(Property, SyncedWorldAgreesAfterFilesChange) {
-  for (unsigned seed = 0; seed < 60 && !HasFailure(); ++seed) {
-    RandomProject project(seed);
+TEST_P(ComposerProperty, SyncedWorldAgreesAfterFilesAndArgumentsChange) {
+  for (unsigned seed = 0; seed < seeds(30) && !HasFailure(); ++seed) {
+    RandomPrefabs project(seed, GetParam());
     const auto live = load(project);
+    Value args;
     for (int step = 0; step < 6 && !HasFailure(); ++step) {
       SCOPED_TRACE(fmt::format("seed {} step {}", seed, step));
       rewriteOne(*live, project);
       expectSame(*live, project);
+      EXPECT_EQ(problemsOf(*live), problemsOf(*load(project)));
+    }
+    const Value wanted = project.plainArguments();
+    for (const Value::Member& argument : wanted.members()) {
+      SCOPED_TRACE(fmt::format("seed {} argument {}", seed, argument.first));
+      if (live->setSceneArguments(Value::Object{argument})) args.set(argument.first, argument.second);
+      expectSame(*live, project, args);
     }
   }
 }
 
-TEST_F(Property, WorldStaysWholeUnderRunTimeChangesAndRevertsToItsFiles) {
-  for (unsigned seed = 0; seed < 60 && !HasFailure(); ++seed) {
-    SCOPED_TRACE(seed);
-    RandomProject project(seed);
+TEST_P(ComposerProperty, WorldStaysWholeUnderRunTimeChangesAndRevertsToItsFiles) {
+  for (unsigned seed = 0; seed < seeds(30) && !HasFailure(); ++seed) {
+    RandomPrefabs project(seed, GetParam());
     const auto live = load(project);
     for (int step = 0; step < 24 && !HasFailure(); ++step) {
+      SCOPED_TRACE(fmt::format("seed {} step {}", seed, step));
       step % 8 == 7 ? rewriteOne(*live, project) : disturb(*live, project);
       expectWhole(*live);
+      if (step % 5 == 0) expectMatricesAgree(*live, false);
     }
+    SCOPED_TRACE(seed);
     revertScene(live->state(), {});
     expectSame(*live, project);
   }
@@ -256,7 +250,7 @@ TEST_F(Property, ALargeFileOpensAsTheSameNodesAddedLater) {
 }
 
 TEST(PlaceKernel, EveryInstructionSetGivesTheScalarValues) {
-  RandomProject random(1);
+  RandomPrefabs random(1);
   test::onEachInstructionSet([&] {
     for (int i = 0; i < 50; ++i) {
       const Affine parent = toAffine({random.vector(), fromEuler(random.vector() * 33.F), random.vector()});
