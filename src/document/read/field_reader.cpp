@@ -295,8 +295,11 @@ template <class Input>
 bool BasicFieldReader<Input>::hasKey(Mark object, std::string_view key) const {
   if constexpr (std::is_same_v<Input, Scanner>) {
     Scanner ahead(scanner.text(), object);
+    
     bool found = false;
-    ahead.attempt([&] {
+        ahead.attempt([&] {
+      ahead.peek();
+
       ahead.members([&](std::string_view name, std::size_t /*at*/) {
         found = found || name == key;
         ahead.skip();
