@@ -20,9 +20,9 @@ Result<> FieldBatch::editOverride(DefId id, const FieldPath& path,
   FieldSplices& fields = of(id);
   // An override is valid or not whatever the others say, so the trial is on a node that has only this one.
   const std::string written = fields.text({path[0], path[1]});
-  const std::string text =
-      fmt::format(R"({}: {{"prefab": "-", "overrides": {{{}}}}})", quote(document_[id].key),
-                  written.empty() ? "" : quote(path[1]) + ": " + written);
+  const std::string text = fmt::format(R"({}: {{"prefab": "-", "overrides": {{{}}}}})",
+                                       quote(id == document_.root() ? "root" : document_[id].key),
+                                       written.empty() ? "" : quote(path[1]) + ": " + written);
   FieldSplices trial({.text = text, .valueEnd = static_cast<std::uint32_t>(text.size())},
                      document_.state().textStyle, "");
   Splicer splicer(document_);
