@@ -121,8 +121,6 @@ class Configurer {
       library_.measure(user_ != nullptr ? &user_->in : nullptr, *found);
       return found;
     }
-    if (!std::exchange(request_.file->knowsOwnStructure, true) && !found->arguments->values.empty())
-      noteOwnStructure(*request_.file, *found->arguments->signature);
     for (bool learnt = true; learnt;) {
       // The arguments may choose another base, which has other parameters.
       takeOwnArguments(*found->arguments->signature);
@@ -239,6 +237,8 @@ void expand(Library& library, Configuration& configuration, const Value& given,
   const FileFields& fields = file.document->file();
   if (file.document->hasBase() || fields.params.size() > 0 || !fields.variants.empty())
     findBases(library, configuration, given);
+  if (!std::exchange(file.knowsOwnStructure, true) && !configuration.arguments->values.empty())
+    noteOwnStructure(file, *configuration.arguments->signature);
   if (fields.choiceOverrides.empty() && restructurings.empty()) return;
 
   auto routes = std::make_shared<Routes>();
