@@ -1,1 +1,1 @@
-diorama_tests(script diorama::script)
+diorama_tests(script diorama::script diorama::project)

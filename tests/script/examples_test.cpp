@@ -33,6 +33,13 @@ TEST_F(ScriptingGuide, TheBuoyBobsAndTheCannonFires) {
   EXPECT_TRUE(near(placeOf("splash"), {0, 0.0131F, 0}));
 }
 
+TEST_F(ScriptingGuide, TheSummonerSpawnsAGoblinAndTakesItsCoin) {
+  edit(Edit::set("/", "scripts.Summon", "summon.lua"));
+  edit(Edit::set("corner", "components.Summon", Value::Object{}));
+  EXPECT_EQ(world.get(at("boss"), "components.Bob.height"), Value(0.4));
+  EXPECT_TRUE(near(placeOf("boss/coin"), {8, 2, 0}));
+}
+
 TEST_F(ScriptingGuide, TheTowerAndTheFenceAreBuilt) {
   EXPECT_TRUE(near(placeOf("tower/__generated/make/floor3"), {-4, 2.5F, 0}));
   EXPECT_TRUE(near(placeOf("gate/__generated/Fence/post1"), {3.5F, 0.5F, 0}));

@@ -8,6 +8,9 @@
 
 namespace diorama::lua {
 
+/// What a call that makes or composes an instance costs, in instructions.
+inline constexpr int kInstanceCost = 1000;
+
 void openNodes(lua_State* L);
 void openGame(lua_State* L);
 /// Pushes the `ui` of an `inspector` hook. After the hook, `keepCardState` takes its `state` back.

@@ -1,12 +1,15 @@
+#include "core/paths.hpp"
+#include "runtime/parameter_list.hpp"
+#include "script/bindings/argument_values.hpp"
 #include "script/bindings/bindings.hpp"
 #include "script/bindings/lua_values.hpp"
 #include "world/generate.hpp"
+#include "world/state.hpp"
 
 namespace diorama::lua {
 namespace {
 
-/// The costs of a spawn and of a search, in Lua instructions.
-constexpr int kSpawnCost = 1000;
+/// The cost of a search, in Lua instructions.
 constexpr int kSearchCost = 100;
 
 SceneId callersScene(lua_State* L) { return Sandbox::of(L).call().world->scene(Sandbox::of(L).call().node); }
@@ -29,13 +32,45 @@ int spawnNode(lua_State* L) {
   Sandbox& sandbox = Sandbox::of(L);
   luaL_checktype(L, 1, LUA_TTABLE);
   const NodeId parent = lua_isnoneornil(L, 2) ? NodeId() : checkNode(L, 2);
-  sandbox.charge(L, kSpawnCost);
+  sandbox.charge(L, kInstanceCost);
   Value definition = readDefinitions(L, 1);
   tidyDefinition(definition, sandbox.path());
   const Result<NodeId> node = spawnFrom(world.state(), definition, parent, callersScene(L), sandbox.path());
   if (!node) throw ScriptError("game.spawn: " + node.error().first().message);
   pushNode(L, *node);
   return 1;
+}
+
+int listParameters(lua_State* L) {
+  const World& world = playingGame(L, "game.parameters").world();
+  Sandbox::of(L).charge(L, kInstanceCost);
+  const SceneId scene = callersScene(L);
+  if (lua_isnoneornil(L, 1)) return pushValue(L, parameterList(world.sceneParameters(scene))), 1;
+  const std::string& script = Sandbox::of(L).path();
+  Value path = readValue(L, 1);
+  tidyField("prefab", path, script);
+  if (!path.isString()) throw ScriptError("game.parameters takes a prefab's path, or an asset");
+  const auto parameters = world.prefabParameters(
+      pathFrom(world.state().fileOf(scene)->document->path(), pathBeside(script, path.asString())), scene);
+  if (!parameters) throw ScriptError("game.parameters: " + parameters.error().first().message);
+  pushValue(L, parameterList(*parameters));
+  return 1;
+}
+
+/// Sets the scene's argument of this name, or with an empty name those that a table has.
+void giveSceneArguments(lua_State* L, const char* call, const std::string& name, int index) {
+  World& world = playingGame(L, call).world();
+  Sandbox::of(L).charge(L, kInstanceCost);
+  const SceneId scene = callersScene(L);
+  const Value value = readArguments(L, index, name.empty() ? "args" : "args." + name, {}, scene);
+  const Result<> written =
+      world.setSceneArguments(name.empty() ? value : Value::Object{{name, value}}, scene);
+  if (!written) throw ScriptError(written.error().first().message);
+}
+
+int setSceneArgument(lua_State* L) {
+  giveSceneArguments(L, "game.setArg", std::string(checkText(L, 1)), 2);
+  return 0;
 }
 
 int removeNode(lua_State* L) {
@@ -75,7 +110,25 @@ int testKey(lua_State* L) {
   return 1;
 }
 
+int assignGame(lua_State* L) {
+  if (lua_type(L, 2) == LUA_TSTRING && checkText(L, 2) == "args") {
+    giveSceneArguments(L, "game.args", "", 3);
+  } else {
+    luaL_checktype(L, 1, LUA_TTABLE);
+    lua_settop(L, 3);
+    lua_rawset(L, 1);
+  }
+  return 0;
+}
+
 int indexGame(lua_State* L) {
+  if (checkText(L, 2) == "args") {
+    const World& world = playingGame(L, "game.args").world();
+    Sandbox::of(L).charge(L, kSearchCost);
+    pushValue(L, world.sceneArguments(callersScene(L)));
+    Sandbox::of(L).noteCopy(L, "args");
+    return 1;
+  }
   if (checkText(L, 2) != "time") return 0;
   lua_pushnumber(L, playingGame(L, "game.time").time());
   return 1;
@@ -88,13 +141,12 @@ int indexInput(lua_State* L) {
   return 1;
 }
 
-/// Pushes a table of functions, whose other members `index` computes.
-void pushModule(lua_State* L, const luaL_Reg* functions, lua_CFunction index) {
+/// Pushes a table of functions, with these metamethods for its other members.
+void pushModule(lua_State* L, const luaL_Reg* functions, const luaL_Reg* metamethods) {
   lua_newtable(L);
   luaL_setfuncs(L, functions, 0);
   lua_newtable(L);
-  lua_pushcfunction(L, index);
-  lua_setfield(L, -2, "__index");
+  luaL_setfuncs(L, metamethods, 0);
   lua_setmetatable(L, -2);
 }
 
@@ -107,15 +159,23 @@ Game& playingGame(lua_State* L, const char* what) {
 }
 
 void openGame(lua_State* L) {
-  static constexpr luaL_Reg kGame[] = {{"find", guarded<findNode>},   {"tagged", guarded<taggedNodes>},
-                                       {"spawn", guarded<spawnNode>}, {"remove", guarded<removeNode>},
-                                       {"pick", guarded<pickRay>},    {}};
+  static constexpr luaL_Reg kGame[] = {{"find", guarded<findNode>},
+                                       {"tagged", guarded<taggedNodes>},
+                                       {"spawn", guarded<spawnNode>},
+                                       {"remove", guarded<removeNode>},
+                                       {"pick", guarded<pickRay>},
+                                       {"parameters", guarded<listParameters>},
+                                       {"setArg", guarded<setSceneArgument>},
+                                       {}};
   static constexpr luaL_Reg kInput[] = {{"down", guarded<testKey<&Input::down>>},
                                         {"pressed", guarded<testKey<&Input::pressed>>},
                                         {"ray", guarded<pointerRay>},
                                         {}};
-  pushModule(L, kGame, guarded<indexGame>);
-  pushModule(L, kInput, guarded<indexInput>);
+  static constexpr luaL_Reg kGameMembers[] = {
+      {"__index", guarded<indexGame>}, {"__newindex", guarded<assignGame>}, {}};
+  static constexpr luaL_Reg kInputMembers[] = {{"__index", guarded<indexInput>}, {}};
+  pushModule(L, kGame, kGameMembers);
+  pushModule(L, kInput, kInputMembers);
   lua_setfield(L, -2, "input");
   lua_setglobal(L, "game");
 }

@@ -19,11 +19,12 @@ constexpr lua_Integer kMostGaps = 4096;
 /// The name of the set of tables that `pushValue` has made for assets.
 constexpr const char* kGivenAssets = "assets";
 
-enum class ReadAs : std::uint8_t { Plain, Field, Definitions };
+enum class ReadAs : std::uint8_t { Plain, Field, Definitions, Data };
 
 class ValueReader {
  public:
-  ValueReader(lua_State* state, ReadAs purpose) : L(state), purpose_(purpose) {}
+  ValueReader(lua_State* state, ReadAs purpose)
+      : L(state), purpose_(purpose), inData_(purpose == ReadAs::Data) {}
 
   Value read(int index, int depth) {
     use(sizeof(Value));
@@ -76,7 +77,7 @@ class ValueReader {
       }
       std::string key = text(-2);
       const bool outer = inData_;
-      inData_ |= purpose_ == ReadAs::Definitions && (key == "components" || key == "make");
+      inData_ |= purpose_ == ReadAs::Definitions && (key == "components" || key == "make" || key == "args");
       members.emplace_back(std::move(key), read(-1, depth));
       inData_ = outer;
     }
@@ -111,8 +112,8 @@ class ValueReader {
 
   lua_State* L;
   ReadAs purpose_;
-  /// Whether it is inside the `components` or the `make` of a definition.
-  bool inData_ = false;
+  /// Whether it is inside the `components`, the `make` or the `args` of a definition.
+  bool inData_;
   std::size_t bytes_ = 0;
 };
 
@@ -227,6 +228,8 @@ Value readValue(lua_State* L, int index) { return ValueReader(L, ReadAs::Plain).
 Value readFieldValue(lua_State* L, int index) { return ValueReader(L, ReadAs::Field).read(index, 0); }
 Value readDefinitions(lua_State* L, int index) { return ValueReader(L, ReadAs::Definitions).read(index, 0); }
 
+Value readData(lua_State* L, int index) { return ValueReader(L, ReadAs::Data).read(index, 0); }
+
 int pushMember(lua_State* L, int table, std::string_view key) {
   table = lua_absindex(L, table);
   lua_pushlstring(L, key.data(), key.size());
@@ -252,7 +255,7 @@ void tidyField(std::string_view field, Value& value, const std::string& script) 
     for (auto& [key, member] : value.editMembers()) {
       field == "children" || field == "overrides" ? tidyDefinition(member, script) : emptyAsObject(member);
     }
-  } else if ((row != nullptr && row->syntax == Syntax::Object) ||
+  } else if ((row != nullptr && (row->syntax == Syntax::Object || row->syntax == Syntax::Arguments)) ||
              (field.starts_with("components.") && std::ranges::count(field, '.') == 1)) {
     emptyAsObject(value);
   }

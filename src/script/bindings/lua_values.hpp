@@ -39,8 +39,10 @@ Value readValue(lua_State* L, int index);
 /// not be finite.
 Value readFieldValue(lua_State* L, int index);
 /// Like `readValue` for node definitions. Their paths start in the script's folder, so an asset that the
-/// script passes on to a component or a factory gets a path from there.
+/// script passes on to a component, a factory or a prefab gets a path from there.
 Value readDefinitions(lua_State* L, int index);
+/// Like `readDefinitions`, for what stands inside a definition's `args`.
+Value readData(lua_State* L, int index);
 /// Pushes `table[key]` and returns its type.
 int pushMember(lua_State* L, int table, std::string_view key);
 /// Pops a value into `table[key]`.

@@ -3,11 +3,14 @@
 #include <array>
 #include <glm/gtc/quaternion.hpp>
 
+#include "compose/parameters/binding.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "document/format/component_values.hpp"
 #include "document/format/field_path.hpp"
 #include "document/format/field_table.hpp"
+#include "runtime/parameter_list.hpp"
+#include "script/bindings/argument_values.hpp"
 #include "script/bindings/bindings.hpp"
 #include "script/bindings/lua_values.hpp"
 
@@ -55,9 +58,27 @@ bool rebasePaths(const World& world, NodeId node, std::string_view field, Value&
   return true;
 }
 
+/// A path that a write computed would not pass through `rebasePaths`.
+void checkNotComputed(const FieldPath& path, const Value& value) {
+  if (path[0] == "components" || (!path.back().starts_with('$') && !holdsComputed(value))) return;
+  Value fields = nestedIn(path, value);
+  if (Value* make = fields.find("make")) make->erase("args");
+  if (holdsComputed(fields))
+    throw ScriptError(fmt::format("{} needs a value here, and no `$param` or `$expr`", quote(dotted(path))));
+}
+
+void writeArgumentsOf(lua_State* L, World& world, NodeId node, std::string_view field, int index) {
+  if (!world.alive(node)) return;
+  Sandbox::of(L).charge(L, kInstanceCost);
+  const Result<> written = world.set(node, field, readArguments(L, index, field, node, world.scene(node)));
+  if (!written) throw ScriptError(written.error().first().message);
+}
+
 int writeField(lua_State* L, NodeId node, std::string_view field, int index) {
   World& world = writableWorld(L);
+  if (field.substr(0, field.find('.')) == "args") return writeArgumentsOf(L, world, node, field, index), 0;
   Sandbox::of(L).charge(L, kFieldCost);
+
   Value value = field.starts_with("components.") ? readFieldValue(L, index) : readValue(L, index);
   tidyField(field, value, Sandbox::of(L).path());
   // A table has no nil members, so one that is assigned to a struct replaces it, where World::set would
@@ -66,6 +87,7 @@ int writeField(lua_State* L, NodeId node, std::string_view field, int index) {
   if (const FieldInfo* info = componentFieldAt(world.components(), path);
       info != nullptr && isSingleStruct(*info))
     value = completed(*info, value, defaultAt(world.components(), path));
+  checkNotComputed(path, value);
   if (!world.alive(node) || !rebasePaths(world, node, field, value, Sandbox::of(L).path())) return 0;
   if (const Result<> written = world.set(node, field, value); !written) {
     throw ScriptError(written.error().first().message);
@@ -168,6 +190,9 @@ int indexNode(lua_State* L) {
     pushNode(L, world.parent(node));
   } else if (key == "children") {
     pushNodes(L, world.children(node));
+  } else if (key == "parameters") {
+    Sandbox::of(L).charge(L, kInstanceCost);
+    pushValue(L, parameterList(world.parameters(node)));
   } else {
     pushField(L, node, key);
   }
@@ -196,7 +221,8 @@ int assignNode(lua_State* L) {
   } else if (key == "parent") {
     const Result<> moved = world.reparent(node, lua_isnil(L, 3) ? NodeId() : checkNode(L, 3));
     if (!moved) throw ScriptError(moved.error().first().message);
-  } else if (key == "address" || key == "name" || key == "children" || key == "alive") {
+  } else if (key == "address" || key == "name" || key == "children" || key == "alive" ||
+             key == "parameters") {
     throw ScriptError(fmt::format("a node's {} cannot be set", key));
   } else {
     writeField(L, node, key, 3);
