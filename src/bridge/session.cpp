@@ -6,6 +6,7 @@
 #include <cmath>
 #include <span>
 
+#include "bridge/commands/prefab_commands.hpp"
 #include "bridge/limits.hpp"
 
 namespace diorama::bridge {
@@ -50,6 +51,7 @@ Result<Value> Session::handle(const Value& message, const std::string& project, 
   if (type == "subscribe") return subscribe(message);
   if (type == "edit") return editCommand(shared_->game, project, gesture_, message, details);
   if (type == "save") return saveCommand(*shared_, message, details);
+  if (isPrefabCommand(type)) return prefabCommand(shared_->game, project, message);
   if (type == "picture") return requestPicture(message);
   if (type == "unsubscribe") {
     watched_.erase(wholeNumber(message["id"]).value_or(-1));

@@ -1,7 +1,7 @@
 import { Connection, socketUrl } from "./connection.js";
 import { type Outcome, type Read, type Selection, TrackedSelection } from "./selection.js";
 import { LINGER_MS, type TopicChange, Topics } from "./topics.js";
-import type { BridgeError, ConnectionState, Edit, Equals, GameState, Hit, InputEvent, Json, PickQuery, Problem, SaveConflict } from "./types.js";
+import type { BridgeError, ConnectionState, Edit, Equals, Fields, GameState, Hit, InputEvent, Json, Parameter, PickQuery, Problem, SaveConflict, SpawnOptions } from "./types.js";
 
 export interface ClientOptions {
   /** For a runtime that has no global one. */
@@ -19,6 +19,8 @@ function stateThrough(read: Read): GameState {
     children: (address) => get("children", address),
     queryByComponent: (type) => get("component", type),
     queryByTag: (tag) => get("tag", tag),
+    args: (address) => get("args", address),
+    parameters: (address) => get("parameters", address),
     stats: () => get("stats"),
     status: () => get("status"),
     files: () => get("files"),
@@ -131,6 +133,26 @@ export class GameClient {
    */
   edit(edit: Edit, merge?: string): Promise<string[]> {
     return this.link.request({ type: "edit", edit, merge }) as Promise<string[]>;
+  }
+
+  /** Lists a prefab's parameters, by its path from the scene's folder. */
+  parameters(prefab: string): Promise<Parameter[]> {
+    return this.link.request({ type: "parameters", prefab }) as Promise<Parameter[]>;
+  }
+
+  /** Makes an instance, and gives its address. This and the next two change the running game and no file, so they need play mode. */
+  spawn(prefab: string, options: SpawnOptions = {}): Promise<string> {
+    return this.link.request({ type: "spawn", prefab, ...options }) as Promise<string>;
+  }
+
+  /** Sets the arguments that `args` names, or none if one is wrong. The address "" is the scene. */
+  async setArgs(address: string, args: Fields): Promise<void> {
+    await this.link.request({ type: "setArgs", address, args });
+  }
+
+  /** Moves a node or a part under another node; "" is the top level. It keeps its address. */
+  async reparent(address: string, parent: string, options: { readonly keepWorld?: boolean } = {}): Promise<void> {
+    await this.link.request({ type: "reparent", address, parent, ...options });
   }
 
   pick(query: PickQuery): Promise<Hit | null> {

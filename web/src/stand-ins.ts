@@ -25,6 +25,6 @@ function blankNode(address: string): NodeState {
 /** A node stands in as absent, or with `nodesExist` as a blank one, for a selector that takes it for granted. */
 export function standIn(to: string, name: string, nodesExist: boolean): Json {
   if (to === "node") return nodesExist ? { ...blankNode(name) } : null;
-  if (to === "children" || to === "component" || to === "tag") return [];
+  if (to === "children" || to === "component" || to === "tag" || to === "parameters") return [];
   return to === "time" ? 0 : {};
 }

@@ -25,6 +25,31 @@ export interface NodeState {
 /** A component's fields, and the address of its node. */
 export type Row<T = Fields> = T & { readonly $address: string };
 
+/** A parameter or a variant set of a prefab or of the scene. */
+export interface Parameter {
+  readonly name: string;
+  readonly type: "bool" | "integer" | "number" | "string" | "vec2" | "vec3" | "vec4" | "quat" | "color" | "ref" | "asset" | "any";
+  /** Whether it takes a list of that type. */
+  readonly array: boolean;
+  readonly variantSet: boolean;
+  /** As the file writes it. */
+  readonly default: Json;
+  readonly doc: string;
+  readonly min?: number;
+  readonly max?: number;
+  readonly choices?: readonly string[];
+}
+
+/** What a spawned instance leaves out is as its prefab has it. */
+export interface SpawnOptions {
+  readonly args?: Fields;
+  /** An address; the top level by default. */
+  readonly parent?: string;
+  readonly position?: Vec3;
+  readonly eulerAngles?: Vec3;
+  readonly scale?: Vec3;
+}
+
 export interface Stats {
   readonly nodes: number;
   readonly meshes: number;
@@ -86,6 +111,10 @@ export interface GameState {
   children(address?: string): readonly string[];
   queryByComponent<T = Fields>(type: string): readonly Row<T>[];
   queryByTag(tag: string): readonly string[];
+  /** The arguments in force of an instance, by name; of the scene when no address is given. */
+  args<T = Fields>(address?: string): T;
+  /** The parameters of an instance's prefab; of the scene when no address is given. */
+  parameters(address?: string): readonly Parameter[];
   stats(): Stats;
   status(): Status;
   files(): Files;

@@ -2,25 +2,12 @@
 
 #include <cmath>
 
+#include "bridge/commands/confinement.hpp"
 #include "bridge/commands/merged_save.hpp"
 #include "core/text.hpp"
 
 namespace diorama::bridge {
 namespace {
-
-/// Holds a workspace's edits to a folder while it lives.
-class Confinement {
- public:
-  Confinement(Workspace& workspace, const std::string& folder)
-      : workspace_(workspace), former_(workspace.confine(Workspace::inside(folder))) {}
-  Confinement(const Confinement&) = delete;
-  Confinement& operator=(const Confinement&) = delete;
-  ~Confinement() { workspace_.confine(std::move(former_)); }
-
- private:
-  Workspace& workspace_;
-  Workspace::FileTest former_;
-};
 
 /// Reads a message's `pixel` and `size`, which are two numbers each.
 Result<std::pair<Vec2, Vec2>> pixelOf(const Value& message) {
@@ -47,14 +34,24 @@ Result<Ray> rayOf(Game& game, const Value& message) {
   return fail("bad-message", "a pick needs `pixel` and `size`, or `origin` and `direction`");
 }
 
+/// The next node up from a part or a generated node. A part that was moved keeps its address, so that tells
+/// what it belongs to, where its parent does not.
+NodeId holderOfPiece(const World& world, NodeId piece) {
+  if (piece.part == 0) return world.parent(piece);
+  const std::string address = world.address(piece);
+  const std::size_t slash = address.rfind('/');
+  const NodeId found = slash != std::string::npos ? world.find(address.substr(0, slash)) : NodeId{};
+  return found && found.instance() == piece.instance() ? found : piece.instance();
+}
+
 /// The instances and generators' hosts that a node is a piece of, outermost first.
 Value::Array ownersOf(const World& world, NodeId node) {
   const auto isPiece = [&](NodeId piece) {
-    return world.origin(piece) == Origin::Part || world.origin(piece) == Origin::Generated;
+    return piece.part != 0 || world.origin(piece) == Origin::Generated;
   };
   Value::Array owners;
-  while (isPiece(node) && world.parent(node)) {
-    node = world.parent(node);
+  while (isPiece(node)) {
+    node = holderOfPiece(world, node);
     const Source source = world.source(node);
     if (!isPiece(node) || source == Source::Prefab || source == Source::Model)
       owners.emplace(owners.begin(), world.address(node));
@@ -92,6 +89,7 @@ Result<Value> editCommand(Game& game, const std::string& project, Gesture& gestu
                           ReplyDetails& details) {
   const Result<Edit> edit = Edit::fromJson(message["edit"]);
   if (!edit) return fail(edit.error());
+  if (const Result<> inside = checkComputedPaths(*edit); !inside) return fail(inside.error());
   Workspace& workspace = game.workspace();
   const Confinement confinement(workspace, project);
   return workspace.scene()

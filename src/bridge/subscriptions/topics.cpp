@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "bridge/commands/prefab_commands.hpp"
 #include "bridge/limits.hpp"
 #include "bridge/subscriptions/disk_follower.hpp"
 #include "bridge/subscriptions/value_patch.hpp"
 #include "core/text.hpp"
 #include "edit/workspace_state.hpp"
+#include "runtime/parameter_list.hpp"
 
 namespace diorama::bridge {
 namespace {
@@ -50,6 +52,16 @@ Result<Value> readChildren(Game& game, const std::string& address) {
   return addressRows(world, address.empty() ? world.roots() : world.children(world.find(address)));
 }
 
+Result<Value> readArgs(Game& game, const std::string& address) {
+  const NodeId node = address.empty() ? NodeId{} : game.world().find(address);
+  return node || address.empty() ? argumentsForClient(game.world(), node) : Value::Object{};
+}
+
+Result<Value> readParameters(Game& game, const std::string& address) {
+  const World& world = game.world();
+  return parameterList(address.empty() ? world.sceneParameters() : world.parameters(world.find(address)));
+}
+
 Result<Value> readComponent(Game& game, const std::string& type) {
   const World& world = game.world();
   return rowsOf(world.withComponent(type), [&, field = "components." + type](NodeId node) {
@@ -88,7 +100,7 @@ Reader readerOf(std::string_view kind) {
   static const std::map<std::string_view, Reader> kReaders{
       {"node", readNode}, {"children", readChildren}, {"component", readComponent},
       {"tag", readTag},   {"stats", readStats},       {"status", readStatus},
-      {"time", readTime}};
+      {"time", readTime}, {"args", readArgs},         {"parameters", readParameters}};
   const auto found = kReaders.find(kind);
   return found == kReaders.end() ? nullptr : found->second;
 }
@@ -132,7 +144,7 @@ Result<std::shared_ptr<Topic>> Topics::get(const std::string& kind, const std::s
   if (reader == nullptr && kind != "world" && kind != "files") {
     return fail("bad-message",
                 fmt::format("{} is nothing to subscribe to; use node, children, component, tag, "
-                            "stats, status, files, time or world",
+                            "args, parameters, stats, status, files, time or world",
                             quote(kind)));
   }
   if (topics_.size() >= sweepAt_) {
