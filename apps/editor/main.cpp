@@ -73,6 +73,7 @@ void describeOptions(QCommandLineParser& parser) {
        {"select", "Select a node; may be repeated", "ADDRESS"},
        {"frames", "First play this many frames", "N"},
        {"edit", "Stay in edit mode"},
+       {"arg", "Give the scene an argument; may be repeated", "NAME=VALUE"},
        {"project", "The project's root", "DIR"},
        {"plugin", "Load a plugin; may be repeated", "LIB.so"},
        {"trust", "Load the project's plugins without asking"},
@@ -85,6 +86,8 @@ Launch launchFrom(const QCommandLineParser& parser) {
   for (const QString& plugin : parser.values("plugin"))
     launch.plugins.push_back(absolutePath(plugin.toStdString()));
   launch.mayAsk = !parser.isSet("screenshot");
+  launch.scene = parser.positionalArguments().value(0).toStdString();
+  for (const QString& word : parser.values("arg")) launch.arguments.push_back(word.toStdString());
   return launch;
 }
 
@@ -137,11 +140,16 @@ int runPlayer(const QCommandLineParser& parser, const std::string& path) {
 }
 
 int runEditor(const QCommandLineParser& parser, const std::string& path) {
+  if (path.empty() && parser.isSet("arg")) {
+    printDiagnostic(
+        {Severity::Error, "bad-value", {}, "--arg sets an argument of a scene; name the scene too"});
+    return 1;
+  }
   MainWindow window(launchFrom(parser));
   const bool attended = !parser.isSet("screenshot");
   const QFileInfo file(qt(path));
-  const bool isNew =
-      path.empty() || (attended && !file.exists() && file.dir().exists() && path.ends_with(".json"));
+  const bool isNew = path.empty() || (attended && !parser.isSet("arg") && !file.exists() &&
+                                      file.dir().exists() && path.ends_with(".json"));
   if (const auto opened = isNew ? window.tabs().create(path) : window.tabs().open(path); !opened) {
     failWith(opened.error());
     if (!attended || !window.tabs().standIn(path, opened.error())) return 1;

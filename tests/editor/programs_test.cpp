@@ -29,6 +29,21 @@ TEST_F(WindowCommands, BothSaveTheirWindowAndQuit) {
   }
 }
 
+TEST_F(WindowCommands, BothGiveTheSceneItsArguments) {
+  folder.write("wall.scene.json", R"({"diorama": 2, "params": {"paint": "#f00"},
+    "camera": {"position": [0, 0, 2], "target": [0, 0, 0]}, "nodes": {"wall":
+    {"mesh": {"kind": "box", "size": [9, 9, 1]}, "material": {"color": {"$param": "paint"}, "unlit": true}}}})");
+  for (const char* command : {"edit", "play"}) {
+    succeed(
+        {command, "wall.scene.json", "--screenshot", "shot.png", "--size", "900x600", "--arg", "paint=#0f0"});
+    EXPECT_GT(QImage(qt(folder.path("shot.png"))).pixelColor(420, 200).green(), 200) << command;
+  }
+  const test::Outcome wrong =
+      run({"edit", "wall.scene.json", "--screenshot", "shot.png", "--arg", "pint=#0f0"});
+  EXPECT_EQ(wrong.status, 1);
+  EXPECT_THAT(wrong.err, HasSubstr("unknown-field"));
+}
+
 TEST_F(WindowCommands, FailuresAreExplained) {
   const test::Outcome missing = run({"edit", "gone.scene.json", "--screenshot", "shot.png", "--json"});
   EXPECT_EQ(missing.status, 1);

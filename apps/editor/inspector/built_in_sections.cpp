@@ -1,5 +1,7 @@
 #include "inspector/built_in_sections.hpp"
 
+#include <QDir>
+#include <QFileInfo>
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -39,6 +41,17 @@ const Value* findDotted(const Value& object, std::string_view path) {
   const std::size_t dot = path.find('.');
   const Value* member = object.find(path.substr(0, dot));
   return member && dot != std::string_view::npos ? findDotted(*member, path.substr(dot + 1)) : member;
+}
+
+/// Gives `own` the members of `base` that it lacks, at any depth.
+void inheritMembers(Value& own, const Value& base) {
+  for (const auto& [key, member] : base.members()) {
+    if (Value* held = own.find(key); held == nullptr) {
+      own.set(key, member);
+    } else if (held->isObject()) {
+      inheritMembers(*held, member);
+    }
+  }
 }
 
 /// Makes a section from dotted paths.
@@ -158,23 +171,28 @@ Section transformSection(const World& world, NodeId node, const Value& definitio
   return maker.take();
 }
 
-std::optional<Section> sourceSection(const World& world, NodeId node, const Value& definition) {
-  const Source source = world.source(node);
-  const std::string name(sourceName(source));
-  // A model's part has a source that no scene file wrote, and that none can change.
-  if (source == Source::None || !definition.find(name)) return std::nullopt;
-  SectionMaker maker((qt(name).left(1).toUpper() + qt(name).mid(1)).toStdString(), definition, world, node);
-  const BuiltInField& builtIn = *findBuiltInField(name);
-  if (builtIn.members.empty())
-    maker.add(builtIn).readOnly = !builtIn.overridable && world.origin(node) == Origin::Part;
-  maker.addMembers(builtIn);
-  if (Field* size = maker.find("mesh.size")) fitSize(*size, world.get(node, "mesh.kind").asString());
-  if (source == Source::Make) addArguments(maker, definition["make"]);
-  return maker.take();
+std::vector<Section> sourceSections(const World& world, NodeId node, const Value& definition) {
+  std::vector<Section> sections;
+  const auto add = [&](Source source) {
+    const std::string name(sourceName(source));
+    // A model's part has a source that no scene file wrote, and that none can change.
+    if (source == Source::None || !definition.find(name)) return;
+    SectionMaker maker((qt(name).left(1).toUpper() + qt(name).mid(1)).toStdString(), definition, world, node);
+    const BuiltInField& builtIn = *findBuiltInField(name);
+    if (builtIn.members.empty())
+      maker.add(builtIn).readOnly = !builtIn.overridable && world.origin(node) == Origin::Part;
+    maker.addMembers(builtIn);
+    if (Field* size = maker.find("mesh.size")) fitSize(*size, world.get(node, "mesh.kind").asString());
+    if (source == Source::Make) addArguments(maker, definition["make"]);
+    sections.push_back(maker.take());
+  };
+  add(world.source(node));
+  if (world.rootSource(node) != world.source(node)) add(world.rootSource(node));
+  return sections;
 }
 
 std::optional<Section> materialSection(const World& world, NodeId node, const Value& definition) {
-  const Source source = world.source(node);
+  const Source source = world.rootSource(node);
   // A model's parts stand on no line.
   const bool inModel = world.origin(node) == Origin::Part && world.location(node).line == 0;
   if (source != Source::Mesh && source != Source::Model && !inModel) return std::nullopt;
@@ -187,21 +205,33 @@ Section switchesSection(const World& world, NodeId node, const Value& definition
   SectionMaker maker("Node", definition, world, node);
   for (const FieldType type : {FieldType::Bool, FieldType::String}) {
     for (const BuiltInField& builtIn : builtInNodeFields()) {
-      if (builtIn.type == type && builtIn.overridable) maker.add(builtIn);
+      if (builtIn.type == type && builtIn.overridable && builtIn.files.empty()) maker.add(builtIn);
     }
   }
   return maker.take();
 }
 
 Section environmentSection(const Stage& stage) {
-  const Value written = stage.scene().settings();
+  const Value own = stage.scene().settings();
+  Value written = own;
+  if (rootOf(stage.world())) {
+    for (const Assignment& place : stage.world().why("env")) {
+      Value env = place.value;
+      if (const std::string& sky = env["environment"].asString(); !sky.empty())
+        env.set("environment",
+                stage.relative(QFileInfo(qt(place.where.file)).dir().filePath(qt(sky)).toStdString()));
+      inheritMembers(written, Value::Object{{"env", env}});
+    }
+  }
   SectionMaker maker("Environment", written, [&](const std::string& path) {
     if (const Value* value = findDotted(written, path)) return *value;
     const BuiltInField* builtIn = findBuiltInField(path, builtInSceneFields());
     return builtIn != nullptr ? builtIn->defaultValue : Value();
   });
   maker.addMembers(*findBuiltInField("env", builtInSceneFields()));
-  return maker.take();
+  Section section = maker.take();
+  for (Field& field : section.fields) field.isSet = findDotted(own, field.path) != nullptr;
+  return section;
 }
 
 Edit builtInEdit(const World& world, NodeId node, const std::string& path, const Value& value) {

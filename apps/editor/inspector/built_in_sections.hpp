@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "inspector/sections.hpp"
 
@@ -10,8 +11,8 @@ namespace diorama::editor {
 
 /// `definition` is the node's World::definition.
 Section transformSection(const World& world, NodeId node, const Value& definition);
-/// Its mesh, light, camera, file or factory.
-std::optional<Section> sourceSection(const World& world, NodeId node, const Value& definition);
+/// Its mesh, light, camera, file or factory. An instance has its file, and then what its prefab's root is.
+std::vector<Section> sourceSections(const World& world, NodeId node, const Value& definition);
 /// Nothing where a material has no effect.
 std::optional<Section> materialSection(const World& world, NodeId node, const Value& definition);
 Section switchesSection(const World& world, NodeId node, const Value& definition);

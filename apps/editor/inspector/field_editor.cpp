@@ -230,6 +230,12 @@ QString captionOf(const std::string& name) {
   return caption;
 }
 
+void fitLayoutsAround(QWidget* widget) {
+  for (; widget != nullptr; widget = widget->parentWidget()) {
+    if (widget->layout() != nullptr) widget->layout()->activate();
+  }
+}
+
 FieldEditor* makeEditor(Stage& stage, const Field& field, EditorCalls calls) {
   if (field.isHeading()) return new HeadingEditor(stage, std::move(calls));
   if (field.readOnly) return new TextEditor(stage, field, std::move(calls));

@@ -41,6 +41,10 @@ class FieldEditor : public QWidget {
 /// "castShadows" becomes "Cast shadows".
 QString captionOf(const std::string& name);
 
+/// Lays out a widget that has grown, and all that hold it. Qt passes a new size up by one widget for each
+/// turn of the event loop, and would paint it flat meanwhile.
+void fitLayoutsAround(QWidget* widget);
+
 FieldEditor* makeEditor(Stage& stage, const Field& field, EditorCalls calls);
 
 // What makeEditor chooses among, beside its own plain ones.

@@ -19,6 +19,7 @@
 
 #include "base/convert.hpp"
 #include "base/icons.hpp"
+#include "stage/computed_fields.hpp"
 #include "stage/node_edits.hpp"
 
 namespace diorama::editor {
@@ -63,17 +64,22 @@ void FieldRow::addEditor(QHBoxLayout& layout) {
   auto* end = new QHBoxLayout(label_);
   end->setContentsMargins(0, 0, 0, 0);
   end->addWidget(revert_, 0, Qt::AlignRight);
+  note_ = plainLabel("", "formula");
+  note_->setObjectName("note");
+  note_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  note_->setWordWrap(true);
+  note_->hide();
+  auto* column = new QVBoxLayout;
   if (field_.type == FieldType::Struct && field_.array && !field_.readOnly) {
     // Its items have labels of their own, so they get the whole width.
-    auto* column = new QVBoxLayout;
     column->addWidget(label_);
-    column->addWidget(editor_);
     editor_->setContentsMargins(indent + 4, 0, 0, 0);
-    layout.addLayout(column);
-    return;
+  } else {
+    layout.addWidget(label_, 0, Qt::AlignTop);
   }
-  layout.addWidget(label_, 0, Qt::AlignTop);
-  layout.addWidget(editor_, 1);
+  column->addWidget(editor_);
+  column->addWidget(note_);
+  layout.addLayout(column, 1);
 }
 
 void FieldRow::display(const Field& field) {
@@ -81,17 +87,47 @@ void FieldRow::display(const Field& field) {
   if (field.kind == Widget::Kind::Label) label_->setText(qt(field.label));
   if (!editor_) return;
   editor_->display(field.value, field.mixed);
-  const QString role = field.overridden ? "overridden" : field.isSet ? "" : "detail";
+  if (field.overridden != wasOverridden) revert_->setVisible(field.overridden);
+  showMarks();
+}
+
+void FieldRow::showMarks() {
+  const QString note = field_.note.empty() ? formula_ : qt(field_.note);
+  if (note != note_->text()) {
+    note_->setText(note);
+    note_->setHidden(note.isEmpty());
+    fitLayoutsAround(note_);
+  }
+  const QString role = overridden() ? "overridden" : field_.isSet ? "" : "detail";
   if (label_->property("role") != role) {
     label_->setProperty("role", role);
     label_->style()->polish(label_);
     label_->update();
   }
-  if (field.overridden != wasOverridden) revert_->setVisible(field.overridden);
 }
 
-void FieldRow::checkRevert() {
-  if (revert_) revert_->setVisible(field_.overridden && setHere());
+void FieldRow::showSource() {
+  if (!editor_) return;
+  const Stage& stage = *inspection_.stage;
+  const World& world = stage.world();
+  const bool traced = field_.isSet || field_.overridden || field_.isArgument();
+  const std::vector<Assignment> found = traced ? places() : std::vector<Assignment>{};
+  const bool here = !found.empty() && found[0].where.file == stage.path();
+  // A card shows its own `$expr` in place of an editor.
+  const std::string formula = found.empty() || !field_.expression.empty() ? "" : formulaOf(found[0].value);
+  constexpr int kLongestFormula = 600;  // In pixels, which is about four lines.
+  formula_ = formula.empty()
+                 ? ""
+                 : "= " + fontMetrics().elidedText(qt(formula).simplified(), Qt::ElideRight, kLongestFormula);
+
+  const NodeId node = inspection_.nodes.size() == 1 ? inspection_.nodes[0] : NodeId{};
+  const QString top = qt(field_.path).section('.', 0, 0);
+  const bool isRoots = top == "material" || top == qt(sourceName(world.rootSource(node))) ||
+                       (found.size() > 1 && found.back().where.file != stage.path());
+  overridesRoot_ =
+      here && isRoots && top != "prefab" && !field_.isArgument() && world.source(node) == Source::Prefab;
+  revert_->setVisible(overridden() && (inspection_.nodes.size() > 1 ? field_.isSet : here));
+  showMarks();
 }
 
 std::string FieldRow::stepLabel(const char* verb) const {
@@ -122,25 +158,38 @@ void FieldRow::endDrag(bool keep) {
 void FieldRow::reset() {
   Stage& stage = *inspection_.stage;
   const Field field = field_;
-  stage.change(stepLabel(field.overridden ? "Revert" : "Reset"),
+  stage.change(stepLabel(overridden() ? "Revert" : "Reset"),
                [&] { return resetField(stage, inspection_.nodes, field); });
 }
 
+std::vector<Assignment> FieldRow::places() const {
+  if (inspection_.nodes.size() > 1 || field_.path.empty()) return {};
+  const World& world = inspection_.stage->world();
+  return inspection_.nodes.empty() ? world.why(field_.path) : world.why(inspection_.nodes[0], field_.path);
+}
+
 bool FieldRow::setHere() const {
-  const Stage& stage = *inspection_.stage;
-  if (inspection_.nodes.size() != 1) return field_.isSet;
-  const std::vector<Assignment> places = stage.world().why(inspection_.nodes[0], field_.path);
-  return !places.empty() && places[0].where.file == stage.path();
+  if (field_.isArgument() && !field_.isSet) return false;
+  if (inspection_.nodes.size() > 1) return field_.isSet;
+  const std::vector<Assignment> found = places();
+  return !found.empty() && found[0].where.file == inspection_.stage->path();
 }
 
 QStringList FieldRow::sources() const {
   QStringList lines;
-  if (inspection_.nodes.size() != 1 || field_.path.empty()) return lines;
+  if (inspection_.nodes.size() > 1 || field_.path.empty()) return lines;
   const World& world = inspection_.stage->world();
-  for (const Assignment& place : world.why(inspection_.nodes[0], field_.path)) {
+  for (const Assignment& place : places()) {
     const QString line = place.where.line > 0 ? ":" + QString::number(place.where.line) : "";
-    lines << (place.isOverride ? "Overridden in " : "Set in ") + fileName(place.where.file) + line + "   " +
+    const QString how = !place.choice.empty() ? "Set by " + qt(place.choice) + " in "
+                        : place.isOverride    ? "Overridden in "
+                                              : "Set in ";
+    lines << how + fileName(place.where.file) + line + "   " +
                  qt(world.addressed(place.value).text()).left(60);
+    for (const std::string& parameter : place.parameters) {
+      lines << "    from the argument " + qt(parameter) + " of " +
+                   (place.instance ? qt(world.address(place.instance)) : QString("the scene"));
+    }
   }
   return lines.isEmpty() ? QStringList("The default") : lines;
 }
@@ -148,7 +197,8 @@ QStringList FieldRow::sources() const {
 bool FieldRow::event(QEvent* event) {
   if (event->type() != QEvent::ToolTip || field_.path.empty() || longWorkRunning())
     return QWidget::event(event);
-  const QStringList lines = QStringList(qt(field_.path)) + sources();
+  QStringList lines = QStringList(qt(field_.path)) + sources();
+  if (!field_.doc.empty()) lines.prepend(qt(field_.doc));
   QToolTip::showText(static_cast<QHelpEvent*>(event)->globalPos(), plainTip(lines.join('\n')), this);
   return true;
 }
@@ -158,9 +208,9 @@ void FieldRow::contextMenuEvent(QContextMenuEvent* event) {
   auto* menu = new QMenu(this);
   menu->setAttribute(Qt::WA_DeleteOnClose);
   const bool here = setHere();
-  menu->addAction(field_.overridden ? "Revert Override" : "Reset to Default", this, [this] { reset(); })
+  menu->addAction(overridden() ? "Revert Override" : "Reset to Default", this, [this] { reset(); })
       ->setEnabled(here);
-  if (field_.overridden && here && inspection_.nodes.size() == 1) {
+  if (overridden() && here && inspection_.nodes.size() == 1) {
     menu->addAction("Apply to Prefab", this,
                     [this] { inspection_.applyToPrefab(inspection_.nodes[0], field_.path); });
   }

@@ -33,9 +33,11 @@ class FieldRow : public QWidget {
 
   /// The field must have the shape that the row was made for.
   void display(const Field& field);
-  /// Offers to revert an override only if the scene's own file holds it. Just after an edit that takes a pass
-  /// over the file, so `display` assumes that a new override is the scene's, and this waits for a pause.
-  void checkRevert();
+  /// Asks which file sets the field. It then shows the formula of a computed one, marks what an instance lays
+  /// over its prefab's root, and offers to revert an override only if the scene's own file holds it. Just
+  /// after an edit that takes a pass over the file, so `display` assumes that a new override is the scene's,
+  /// and this waits for a pause.
+  void showSource();
 
  protected:
   bool event(QEvent* event) override;
@@ -50,14 +52,21 @@ class FieldRow : public QWidget {
   void reset();
   /// Whether the scene's own file sets the field, so that dropping it there would change something.
   bool setHere() const;
-  /// Each place that sets it, the winner first.
+  /// Each place that sets it, the winner first. With several nodes there is none.
+  std::vector<Assignment> places() const;
   QStringList sources() const;
+  bool overridden() const { return field_.overridden || overridesRoot_; }
+  void showMarks();
 
   const Inspection& inspection_;
   Field field_;
   /// Holds the values from before a drag, while it lasts.
   std::optional<FieldWriter> drag_;
+  /// What `showSource` found last.
+  QString formula_;
+  bool overridesRoot_ = false;
   QLabel* label_ = nullptr;
+  QLabel* note_ = nullptr;
   QPushButton* button_ = nullptr;
   FieldEditor* editor_ = nullptr;
   QToolButton* revert_ = nullptr;

@@ -6,7 +6,10 @@
 #include <utility>
 
 #include "base/convert.hpp"
+#include "inspector/arguments.hpp"
 #include "inspector/built_in_sections.hpp"
+#include "stage/computed_fields.hpp"
+#include "stage/node_edits.hpp"
 #include "stage/play_values.hpp"
 
 namespace diorama::editor {
@@ -56,23 +59,35 @@ Result<> applyEdit(Stage& stage, const Edit& edit) {
 }
 
 Result<> writeOne(Stage& stage, NodeId node, const Field& field, const Value& value) {
-  // A card takes references as live nodes only.
-  const bool hasAddress =
-      std::ranges::any_of(value.items(), [](const Value& item) { return item.find("$ref") != nullptr; });
-  if (!field.component.empty() && !hasAddress) {
-    return stage.game().card(node, field.component, {field.id, value}).map([](const auto&) {});
+  const bool cleared = field.files.empty() ? value.isNull() && (field.type == FieldType::Number ||
+                                                                field.type == FieldType::Integer)
+                                           : value.asString().empty();
+  if (field.isArgument()) {
+    if (!cleared) return writeArgument(stage, node, field, value);
+    return resetField(stage, node ? std::vector{node} : std::vector<NodeId>{}, field);
   }
   const std::string address = node ? stage.world().address(node) : "/";
+  if (!field.component.empty()) {
+    const Result<Edit> edit = keepingFormulas(stage, node, Edit::set(address, field.path, value));
+    if (!edit) return fail(edit.error());
+    // A card takes references as live nodes only, and no formulas.
+    const bool hasAddress =
+        std::ranges::any_of(value.items(), [](const Value& item) { return item.find("$ref") != nullptr; });
+    if (hasAddress || !formulaOf(edit->value).empty()) return applyEdit(stage, *edit);
+    return stage.game().card(node, field.component, {field.id, value}).map([](const auto&) {});
+  }
+  if (field.path == "env.fog" && !value.asBool() && !field.isSet)
+    return fail("bad-edit",
+                "The fog comes from this scene's base. Turn it off there, or move it far away here.");
   if (field.path == "env.fog") {
     const Value fog = Value::Object{{"color", "#b8c4d0"}, {"near", 10}, {"far", 100}};
     return applyEdit(stage,
                      value.asBool() ? Edit::set(address, field.path, fog) : Edit::unset(address, field.path));
   }
-  const bool cleared =
-      field.files.empty() ? value.isNull() && field.type == FieldType::Number : value.asString().empty();
   if (cleared) return applyEdit(stage, Edit::unset(address, field.path));
-  return applyEdit(stage, node ? builtInEdit(stage.world(), node, field.path, value)
-                               : Edit::set(address, field.path, value));
+  if (!node) return applyEdit(stage, Edit::set(address, field.path, value));
+  return keepingFormulas(stage, node, builtInEdit(stage.world(), node, field.path, value))
+      .and_then([&](const Edit& edit) { return applyEdit(stage, edit); });
 }
 
 }  // namespace
@@ -123,7 +138,8 @@ void FieldWriter::showPlayValue(const Target& target, const Value& value) const 
 }
 
 Result<> resetField(Stage& stage, const std::vector<NodeId>& nodes, const Field& field) {
-  if (nodes.empty()) return applyEdit(stage, Edit::unset("/", field.path));
+  if (nodes.empty())
+    return applyEdit(stage, Edit::unset(field.isArgument() ? kRootAddress : "/", field.path));
   for (const NodeId node : nodes) {
     const Field own = fieldOn(stage, node, field);
     if (nodes.size() > 1 && !(stage.world().origin(node) == Origin::Part ? own.overridden : own.isSet))

@@ -34,6 +34,10 @@ constexpr int kPlayRefreshMilliseconds = 100;
 QString describeNode(const World& world, NodeId node) {
   const Source source = world.source(node);
   const QString kind = source == Source::None ? "group" : qt(sourceName(source));
+  if (node == rootOf(world)) {
+    const std::string base = world.definition(node)["prefab"].asString();
+    return base.empty() ? "the root: each instance is this node" : "the root, a variant of " + fileName(base);
+  }
   if (world.origin(node) == Origin::Part) return kind + " in " + fileName(world.location(node).file);
   return world.origin(node) == Origin::Spawned ? kind + ", spawned in play" : kind;
 }
@@ -161,7 +165,7 @@ void Inspector::refreshFully() {
   if (!stageReady() || !isVisible()) return;
   refresh();
   for (const Block& block : blocks_) {
-    for (FieldRow* row : block.rows) row->checkRevert();
+    for (FieldRow* row : block.rows) row->showSource();
   }
 }
 

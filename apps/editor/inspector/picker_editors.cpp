@@ -205,10 +205,7 @@ class ArrayEditor : public FieldEditor {
       editors_[i]->parentWidget()->setHidden(i >= shown);
       if (i < shown) editors_[i]->display(value[i], 0);
     }
-    // Qt passes a new size up by one widget for each turn of the event loop, and would paint tall items flat.
-    for (QWidget* widget = this; grows && widget != nullptr; widget = widget->parentWidget()) {
-      if (widget->layout() != nullptr) widget->layout()->activate();
-    }
+    if (grows) fitLayoutsAround(this);
     setToolTip(shown < value.items().size() ? QString("The first %1 of %2 items").arg(shown).arg(value.size())
                                             : "");
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "inspector/arguments.hpp"
 #include "inspector/built_in_sections.hpp"
 
 namespace diorama::editor {
@@ -29,7 +30,10 @@ std::vector<Section> sectionsOfNode(Stage& stage, NodeId node, bool commonOnly) 
   const Value definition = stage.world().definition(node);
   std::vector<Section> sections{transformSection(stage.world(), node, definition)};
   if (!commonOnly) {
-    if (auto source = sourceSection(stage.world(), node, definition)) sections.push_back(std::move(*source));
+    if (auto arguments = argumentsSection(stage, node))
+      sections.insert(sections.begin(), std::move(*arguments));
+    for (Section& source : sourceSections(stage.world(), node, definition))
+      sections.push_back(std::move(source));
     for (const auto& [type, fields] : definition["components"].members()) {
       if (!fields.isNull()) sections.push_back(cardOf(stage, node, type));
     }
@@ -83,6 +87,8 @@ void keepShared(std::vector<Section>& sections, const std::vector<Section>& othe
     for (Field& field : section.fields) {
       const auto other = std::ranges::find(theirs, field.id, &Field::id);
       if (other == theirs.end() || other->type != field.type || field.kind != Widget::Kind::Field) continue;
+      // Two prefabs may each have a parameter of one name.
+      if (other->array != field.array || other->options.choices != field.options.choices) continue;
       // A plane's size has two numbers, and a box's three.
       if (field.type == FieldType::Vec3 && !field.array && field.value.size() != other->value.size())
         continue;
@@ -112,7 +118,12 @@ bool Section::sameShape(const Section& other) const {
 }
 
 std::vector<Section> sectionsOf(Stage& stage, const std::vector<NodeId>& nodes) {
-  if (nodes.empty()) return {environmentSection(stage)};
+  if (nodes.empty()) {
+    std::vector<Section> sections{environmentSection(stage)};
+    if (auto arguments = argumentsSection(stage, {}))
+      sections.insert(sections.begin(), std::move(*arguments));
+    return sections;
+  }
   const bool many = nodes.size() > kMostInspected;
   std::vector<Section> sections = sectionsOfNode(stage, nodes.back(), many);
   const std::size_t stride = nodes.size() / kMostInspected + 1;

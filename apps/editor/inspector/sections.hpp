@@ -22,6 +22,11 @@ struct Field : Widget {
   bool overridden = false;
   /// How many of the structs that hold it have their headings above it.
   int depth = 0;
+  /// A sentence for the tooltip, and a few words that stand below the editor.
+  std::string doc{};
+  std::string note{};
+
+  bool isArgument() const { return path.starts_with("args."); }
 
   /// A single struct has no editor: it is the heading of its inner fields.
   bool isHeading() const { return type == FieldType::Struct && !array; }
@@ -39,7 +44,7 @@ struct Section {
 };
 
 /// What the nodes have in common, with the last one's values; of lists that differ, the items that all have.
-/// With no node, the scene's `env`.
+/// With no node, the scene's arguments and its `env`.
 std::vector<Section> sectionsOf(Stage& stage, const std::vector<NodeId>& nodes);
 
 /// The field as this one node has it.

@@ -3,8 +3,10 @@
 #include <QDeadlineTimer>
 #include <algorithm>
 #include <string>
+#include <utility>
 
 #include "base/convert.hpp"
+#include "stage/node_edits.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -33,8 +35,11 @@ void OutlineRows::append(NodeId parent, int depth, std::vector<OutlineRow>& rows
 void OutlineRows::reload() {
   rows_.clear();
   unsearched_.clear();
+  const NodeId root = rootOf(scene_.world());
+  if (std::exchange(root_, root) != root && root) expanded_.insert(root);
   if (!searching()) return append({}, 0, rows_);
-  unsearched_ = scene_.roots();
+  unsearched_ = root ? scene_.world().children(root) : scene_.roots();
+  if (root && QString(kRootAddress).contains(text_, Qt::CaseInsensitive)) rows_.push_back({root});
   std::ranges::reverse(unsearched_);
 }
 

@@ -47,6 +47,8 @@ class OutlineRows {
   Scene scene_;
   std::vector<OutlineRow> rows_;
   std::unordered_set<NodeId> expanded_;
+  /// The scene's root, which is expanded when it first appears.
+  NodeId root_;
   QString text_;
   /// The top-level nodes that the search has yet to enter, last first.
   std::vector<NodeId> unsearched_;

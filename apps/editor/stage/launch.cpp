@@ -64,9 +64,17 @@ Result<OpenedGame> openGame(QWidget* window, const Launch& launch, const std::st
   opened.game = std::make_unique<Game>(options);
   enableLua(*opened.game);
   loadPlugins(window, launch, opened);
+  if (!launch.arguments.empty() && !text && samePath(path, launch.scene)) {
+    const Result<Value> arguments = parseArguments(
+        launch.arguments,
+        opened.game->world().prefabParameters(absolutePath(path)).value_or(std::vector<PrefabParameter>{}));
+    if (!arguments) return fail(arguments.error());
+    opened.arguments = *arguments;
+  }
   Result<Scene> scene;
   runLongWork(window, "Opening " + fileName(path) + "…", [&] {
-    scene = text ? opened.game->create(absolutePath(path), *text) : opened.game->open(absolutePath(path));
+    scene = text ? opened.game->create(absolutePath(path), *text)
+                 : opened.game->openWith(absolutePath(path), opened.arguments);
   });
   if (!scene) return fail(scene.error());
   return opened;

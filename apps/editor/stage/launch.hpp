@@ -20,6 +20,9 @@ struct Launch {
   bool trust = false;
   /// Without it they stay unloaded, unless the user agreed before.
   bool mayAsk = true;
+  /// The scene that the command line names, and its arguments, each NAME=VALUE. Other scenes get none.
+  std::string scene{};
+  std::vector<std::string> arguments{};
 };
 
 struct OpenedGame {
@@ -27,6 +30,8 @@ struct OpenedGame {
   std::string project;
   /// Why plugins did not load.
   Diagnostics problems;
+  /// Those that the scene was opened with, by name.
+  Value arguments{};
 };
 
 /// A game in edit mode with Lua, the plugins and one scene: the file at `path`, or `text` under that name. It

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "base/convert.hpp"
+#include "stage/computed_fields.hpp"
 #include "stage/locks.hpp"
 #include "stage/play_values.hpp"
 
@@ -33,9 +34,16 @@ std::string addressOrTop(const World& world, NodeId node) { return node ? world.
 
 bool holdsLastCamera(const World& world, const std::vector<NodeId>& doomed) {
   std::vector<NodeId> cameras = world.withSource(Source::Camera);
-  std::erase_if(cameras, [&](NodeId camera) { return world.origin(camera) != Origin::File; });
+  std::erase_if(cameras, [&](NodeId camera) {
+    return camera.part != 0 || world.origin(camera) == Origin::Spawned ||
+           world.origin(camera) == Origin::Generated;
+  });
+  // The nodes below a root stay when it goes.
+  const NodeId root = rootOf(world);
   return !cameras.empty() && std::ranges::all_of(cameras, [&](NodeId camera) {
-    return std::ranges::any_of(doomed, [&](NodeId node) { return world.contains(node, camera); });
+    return std::ranges::any_of(doomed, [&](NodeId node) {
+      return node == camera || (node != root && world.contains(node, camera));
+    });
   });
 }
 
@@ -53,9 +61,11 @@ std::optional<std::size_t> indexAhead(const World& world, NodeId parent, NodeId 
 Result<> moveEach(Stage& stage, const std::vector<NodeId>& nodes, NodeId parent, NodeId before) {
   const World& world = stage.world();
   for (const NodeId node : nodes) {
-    const auto moved =
-        stage.apply(Edit::move(world.address(node), addressOrTop(world, parent),
-                               indexAhead(world, parent, before, node), world.parent(node) != parent));
+    const bool changesParent = world.parent(node) != parent;
+    // A part has no place of its own among its new siblings.
+    const NodeId ahead = changesParent && world.origin(node) == Origin::Part ? NodeId{} : before;
+    const auto moved = stage.apply(Edit::move(world.address(node), addressOrTop(world, parent),
+                                              indexAhead(world, parent, ahead, node), changesParent));
     if (!moved) return fail(moved.error());
   }
   return {};
@@ -72,7 +82,45 @@ void keepingSelection(Stage& stage, const std::function<void()>& work) {
   stage.select(nodes);
 }
 
+/// The instance that a part belongs to, wherever it has been moved; null for a node of the scene's base.
+NodeId instanceAround(const World& world, NodeId part) {
+  if (part.part == 0) return {};
+  const std::string address = world.address(part);
+  const std::size_t slash = address.rfind('/');
+  const NodeId found = slash != std::string::npos ? world.find(address.substr(0, slash)) : NodeId{};
+  return found && found.instance() == part.instance() ? found : part.instance();
+}
+
+/// The nodes that may hold a place in a file: of those that the file defines at its top level, the last that
+/// starts before the place. If it defines none of them, it is a prefab, and any may.
+std::vector<NodeId> nodesAround(const World& world, const Location& where) {
+  const auto startOf = [&](NodeId node) {
+    const Location start = world.location(node);
+    return std::pair(start.line, start.column);
+  };
+  const NodeId root = rootOf(world);
+  std::vector<NodeId> nodes = root ? world.children(root) : world.roots();
+  std::erase_if(nodes, [&](NodeId node) {
+    return node.part != 0 || world.origin(node) == Origin::Spawned || world.origin(node) == Origin::Generated;
+  });
+  if (root) {
+    std::vector<NodeId> defined = nodes;
+    defined.push_back(root);
+    std::erase_if(defined, [&](NodeId node) { return world.location(node).file != where.file; });
+    if (defined.empty()) return nodes;
+    std::ranges::sort(defined, {}, startOf);
+    nodes = std::move(defined);
+  } else if (!samePath(where.file, world.path())) {
+    return nodes;
+  }
+  const auto after = std::ranges::partition_point(
+      nodes, [&](NodeId node) { return startOf(node) <= std::pair(where.line, where.column); });
+  return after == nodes.begin() ? std::vector<NodeId>{} : std::vector{*(after - 1)};
+}
+
 }  // namespace
+
+NodeId rootOf(const World& world) { return world.find(kRootAddress); }
 
 Value tidy(Vec3 vector, int decimals) {
   return Value::Array{roundTo(vector.x, decimals), roundTo(vector.y, decimals), roundTo(vector.z, decimals)};
@@ -101,9 +149,18 @@ NodeId addNode(Stage& stage, Value definition, NodeId parent) {
   return added->node();
 }
 
+void addRoot(Stage& stage, Value definition) {
+  // It would turn all the scene's nodes.
+  definition.erase("eulerAngles");
+  if (stage.edit("Add a root", {Edit::add(kRootAddress, std::move(definition))}))
+    stage.select({rootOf(stage.world())});
+}
+
 void selectAll(Stage& stage) {
   const World& world = stage.world();
-  std::vector<NodeId> nodes = stage.scene().roots();
+  const NodeId root = rootOf(world);
+  std::vector<NodeId> nodes = root ? world.children(root) : world.roots();
+  std::erase_if(nodes, [&](NodeId node) { return world.origin(node) == Origin::Generated; });
   const std::size_t passedOver =
       std::erase_if(nodes, [&](NodeId node) { return world.locked(node) || !world.visible(node); });
   stage.select(nodes);
@@ -182,6 +239,7 @@ void pasteClipboard(Stage& stage) {
 
 void moveNodes(Stage& stage, std::vector<NodeId> nodes, NodeId parent, NodeId before) {
   nodes = inDefinitionOrder(stage.world(), std::move(nodes));
+  if (!parent) parent = rootOf(stage.world());
   std::vector<NodeId> involved = nodes;
   if (parent) involved.insert(involved.begin(), parent);
   if (!agreesDespiteLock(stage.world(), lockOverAny(stage.world(), involved), "Move")) return;
@@ -200,8 +258,10 @@ void flipSwitch(Stage& stage, const std::vector<NodeId>& nodes, const std::strin
   const char* verb = field == "visible" ? (on ? "Show" : "Hide") : (on ? "Lock" : "Unlock");
   stage.change(labelFor(world, verb, nodes), [&]() -> Result<> {
     for (const NodeId node : nodes) {
-      // Flipping twice should leave the file as it was, so dropping the field is tried first.
       const std::string address = world.address(node);
+      if (const auto kept = keepingFormulas(stage, node, Edit::set(address, field, on)); !kept)
+        return fail(kept.error());
+      // Flipping twice should leave the file as it was, so dropping the field is tried first.
       if (world.get(node, field).asBool() != on) (void)stage.scene().edit(Edit::unset(address, field));
       if (world.get(node, field).asBool() == on) continue;
       if (const auto set = stage.scene().edit(Edit::set(address, field, on)); !set) return fail(set.error());
@@ -238,12 +298,17 @@ void attachScript(Stage& stage, NodeId node, const std::string& path) {
 std::string prefabOf(const Stage& stage, NodeId node) {
   const World& world = stage.world();
   while (node && world.source(node) != Source::Prefab) {
-    node = world.origin(node) == Origin::Part ? world.parent(node) : NodeId{};
+    if (world.origin(node) != Origin::Part) return "";
+    if (node.part == 0) return locateFile(stage.workspace(), world.location(node).file);
+    node = instanceAround(world, node);
   }
   if (!node) return "";
-  const bool isPart = world.origin(node) == Origin::Part;
-  const QDir folder = QFileInfo(qt(isPart ? world.location(node).file : stage.path())).dir();
+  // An override that swaps the file writes its path from its own folder.
+  const std::vector<Assignment> places =
+      world.origin(node) == Origin::Part ? world.why(node, "prefab") : std::vector<Assignment>{};
+  const QDir folder = QFileInfo(qt(places.empty() ? stage.path() : places[0].where.file)).dir();
   const QString written = qt(world.definition(node)["prefab"].asString()).replace('\\', '/');
+  if (written.isEmpty()) return "";
   return locateFile(stage.workspace(), absolutePath(folder.filePath(written).toStdString()));
 }
 
@@ -253,15 +318,7 @@ NodeId nodeAt(const World& world, const Location& where) {
   const auto startsBy = [&](const Location& start) {
     return std::pair(start.line, start.column) <= std::pair(where.line, where.column);
   };
-  std::vector<NodeId> roots = world.roots();
-  std::erase_if(roots, [&](NodeId root) { return world.origin(root) != Origin::File; });
-  if (samePath(where.file, world.path())) {
-    // Definition order is the order of the text, so only one top-level node can hold the place.
-    const auto after =
-        std::ranges::partition_point(roots, [&](NodeId root) { return startsBy(world.location(root)); });
-    if (after == roots.begin()) return {};
-    roots = {*(after - 1)};
-  }
+  const std::vector<NodeId> roots = nodesAround(world, where);
   NodeId best;
   std::pair<int, int> bestStart;
   for (auto root = roots.begin(); root != roots.end() && !best; ++root) {

@@ -10,6 +10,10 @@
 
 namespace diorama::editor {
 
+inline constexpr const char* kRootAddress = "__root";
+/// The scene's root, which is the parent of its top-level nodes; null if its file has none.
+NodeId rootOf(const World& world);
+
 /// Rounded, so that the file holds 0.3 and not 0.30000001.
 Value tidy(Vec3 vector, int decimals = 3);
 /// Spelt the way that the node's file spells its rotation already.
@@ -19,7 +23,9 @@ std::string labelFor(const World& world, std::string_view verb, const std::vecto
 
 /// Adds a node and selects it. Its source names it.
 NodeId addNode(Stage& stage, Value definition, NodeId parent = {});
-/// Selects the top-level nodes that are neither locked nor hidden.
+/// Gives the scene's file a root with this definition, and selects it.
+void addRoot(Stage& stage, Value definition);
+/// Selects the top-level nodes, or the root's children, that are neither locked nor hidden.
 void selectAll(Stage& stage);
 /// With `cut`, the nodes go to the clipboard first. It refuses to take the scene's last camera.
 void deleteSelection(Stage& stage, bool cut = false);
@@ -36,7 +42,8 @@ void restorePart(Stage& stage, const RemovedPart& part);
 /// A script that returns a component type, put on a node and listed in the scene's `scripts`.
 void attachScript(Stage& stage, NodeId node, const std::string& path);
 
-/// The file of the prefab that a node is an instance of, or else a part of; "" when there is none.
+/// The file of the prefab or the base that a node is an instance of, or else a part of; "" when there is
+/// none.
 std::string prefabOf(const Stage& stage, NodeId node);
 /// The node whose definition holds a place in a file: in a prefab, that of its first instance.
 NodeId nodeAt(const World& world, const Location& where);

@@ -20,6 +20,7 @@ QString versionOnDisk(const Diagnostic& problem) { return fileStamp(QFileInfo(qt
 Stage::Stage(OpenedGame opened)
     : game_(std::move(opened.game)),
       project_(std::move(opened.project)),
+      launchArguments_(std::move(opened.arguments)),
       pluginProblems_(std::move(opened.problems)),
       syncSoon_(0, [this] { sync(); }),
       nextTick_(kFrameMilliseconds, [this] { tick(); }),

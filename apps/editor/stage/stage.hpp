@@ -41,6 +41,8 @@ class Stage {
   Scene scene() const { return workspace().scene(); }
   std::string path() const { return scene().path(); }
   const std::string& project() const { return project_; }
+  /// The scene's arguments from the command line, by name.
+  const Value& launchArguments() const { return launchArguments_; }
   /// A path as the scene's file would spell it, and back.
   std::string relative(const std::string& path) const;
   std::string resolve(const std::string& path) const;
@@ -126,6 +128,7 @@ class Stage {
 
   std::unique_ptr<Game> game_;
   std::string project_;
+  Value launchArguments_;
   Diagnostics pluginProblems_;
   /// Each with the stamp that its file had.
   std::vector<std::pair<Diagnostic, QString>> reloadProblems_;

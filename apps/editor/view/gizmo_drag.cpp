@@ -8,6 +8,7 @@
 #include <glm/gtc/quaternion.hpp>
 #include <string>
 
+#include "stage/computed_fields.hpp"
 #include "stage/locks.hpp"
 #include "stage/node_edits.hpp"
 #include "stage/play_values.hpp"
@@ -151,7 +152,10 @@ Result<> GizmoDrag::write(const Target& target, Vec3 offset, bool snapped) const
     edits.push_back(Edit::set(address, "scale", axes[0] == axes[1] && axes[1] == axes[2] ? axes[0] : scale));
   }
   for (const Edit& edit : edits) {
-    if (const auto edited = stage_.scene().edit(edit); !edited) return fail(edited.error());
+    const auto edited = keepingFormulas(stage_, node, edit).and_then([&](const Edit& kept) {
+      return stage_.scene().edit(kept);
+    });
+    if (!edited) return fail(edited.error());
   }
   return {};
 }

@@ -18,6 +18,7 @@
 
 #include "base/convert.hpp"
 #include "base/theme.hpp"
+#include "stage/computed_fields.hpp"
 #include "stage/node_edits.hpp"
 #include "stage/play_values.hpp"
 #include "view/compass.hpp"
@@ -177,10 +178,14 @@ void Viewport::alignSelectionWithView() {
   for (const NodeId node : nodes) {
     const Transform local =
         decompose(inverse(world.worldMatrix(world.parent(node))).value_or(Affine{}) * eye);
-    edits.push_back(Edit::set(world.address(node), "position", tidy(local.position)));
     // How the rotation is spelt must come from the file, and not from a script's write.
     dropPlayValue(stage(), node, "rotation");
-    edits.push_back(rotationEdit(world, node, local.rotation));
+    for (const Edit& edit : {Edit::set(world.address(node), "position", tidy(local.position)),
+                             rotationEdit(world, node, local.rotation)}) {
+      const Result<Edit> kept = keepingFormulas(stage(), node, edit);
+      if (!kept) return stage().notice(qt(kept.error().first().message));
+      edits.push_back(*kept);
+    }
   }
   if (edits.empty()) return showNotice("The selection is locked, so it stays where it is.");
   stage().edit(labelFor(world, "Align", nodes), edits);

@@ -60,7 +60,7 @@ void Viewport::restOn(NodeId node, Vec3 point) {
   // A primitive is centred on its origin. Models and prefabs were made to stand on theirs.
   if (source == Source::Mesh) point.y += world.bounds(node).size().y / 2;
   if (source == Source::Light || source == Source::Camera) point.y += kHoverMetres;
-  const Value position = tidy(point);
+  const Value position = tidy(inverse(world.worldMatrix(world.parent(node))).value_or(Affine{}).point(point));
   if (position.asVec3() == world.transform(node).position) return;
   stage().edit("Place", {Edit::set(world.address(node), "position", position)});
 }

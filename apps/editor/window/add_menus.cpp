@@ -67,6 +67,18 @@ void MainWindow::addAddMenu() {
   fill();
 }
 
+void MainWindow::addRootMenu(QMenu& parent) {
+  QMenu* menu = parent.addMenu("Add Roo&t");
+  const auto fill = [this, menu] {
+    menu->clear();
+    fillAddMenu(*menu, [this](const std::string& /*key*/, const Value& node) { addRoot(stage(), node); });
+    for (QAction* entry : menu->actions()) entry->setObjectName("Root " + entry->text());
+  };
+  connect(&parent, &QMenu::aboutToShow, this, [this, menu] { menu->setEnabled(!rootOf(stage().world())); });
+  connect(menu, &QMenu::aboutToShow, this, fill);
+  fill();
+}
+
 void MainWindow::showNodeMenu(QPoint onScreen, std::optional<Vec2> pixel) {
   auto* menu = new QMenu(this);
   menu->setObjectName("nodeMenu");

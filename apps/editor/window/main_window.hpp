@@ -81,6 +81,8 @@ class MainWindow : public QMainWindow {
   /// Delete, or Cut.
   void removeSelection(bool cut);
   void addAddMenu();
+  /// The submenu that gives the scene's file a root.
+  void addRootMenu(QMenu& parent);
   void addNodeMenu();
   void addViewMenu();
   void addPlayMenu();

@@ -178,6 +178,7 @@ void MainWindow::addNodeMenu() {
   addCommand(menu,
              {"Align with &View", "Ctrl+Shift+F", [this] { viewport_->alignSelectionWithView(); }, any});
   menu->addSeparator();
+  addRootMenu(*menu);
   addCommand(
       menu, {"&Open Prefab", "Ctrl+E", [this] { tabs_->openOrExplain(prefabOf(stage(), stage().primary())); },
              one([this](const World&, NodeId node) { return !prefabOf(stage(), node).empty(); })});
