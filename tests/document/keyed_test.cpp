@@ -6,6 +6,7 @@
 #include <random>
 
 #include "document/document.hpp"
+#include "support/random_prefabs.hpp"
 #include "support/support.hpp"
 
 namespace diorama::test {
@@ -45,6 +46,67 @@ TEST(Keyed, HasTheDocumentedShape) {
   EXPECT_EQ(must(files.scene(expected)).text(), scene.text());
   EXPECT_TRUE(isKeyedText(expected.text()));
   EXPECT_FALSE(isKeyedText(scene.text()));
+}
+
+TEST(Keyed, HasAPlaceForRootsParametersChoicesAndSwaps) {
+  const Value scene =
+      must(Value::parse(R"({"diorama": 2, "params": {"skin": {"$asset": "a.png"}, "kind": "b.glb"},
+    "root": {"prefab": "base.scene.json", "args": {"to": {"$ref": "pet/Body"}},
+             "overrides": {"door": {"parent": "pet/Body", "model": "door.glb", "children": {"knob": {}}}}},
+    "nodes": {"pet": {"model": {"$param": "kind"}}},
+    "variants": {"roof": {"none": {}, "flat": {"__was": ["low"], "__root": {"children": {"top": {}}}}}}})"));
+  const Value expected = must(Value::parse(R"({"kind": "scene", "diorama": 2,
+    "params": {"skin": {"$asset": 0}, "kind": "b.glb"},
+    "entities": {
+      "__root": {"components": {}, "instance": {"source": 1, "args": {"to": {"$ref": ["pet", "Body"]}},
+        "overrides": [{"target": ["door"], "parent": ["pet", "Body"], "source": 2, "components": {}}]}},
+      "knob": {"components": {"ChildOf": {"parent": ["__root", "door"]}}},
+      "pet": {"components": {}, "instance": {"source": {"$param": "kind"}, "as": "model"}},
+      "top": {"components": {"ChildOf": {"parent": "__root", "choice": ["roof", "flat"]}}}},
+    "variantSets": {"roof": {"none": {"overrides": []},
+                             "flat": {"was": ["low"], "overrides": [{"target": ["__root"], "components": {}}]}}}})"));
+  NumberedFiles files;
+  EXPECT_EQ(files.keyed(scene).text(), expected.text());
+  EXPECT_EQ(must(files.scene(expected)), scene);
+}
+
+TEST(Keyed, DeclaresVersionTwoOnlyForWhatNeedsIt) {
+  const auto versionFor = [](std::string_view members) {
+    const auto identify = [](std::string_view path, FileRole) -> Result<Value> { return Value(path); };
+    const Value scene = must(Value::parse(fmt::format(R"({{"diorama": 2, {}}})", members)));
+    return must(toKeyed(scene, identify, [](std::string_view) { return 1; }))["diorama"];
+  };
+  EXPECT_EQ(versionFor(R"("nodes": {"a": {"prefab": "p", "overrides": {"b": {"scale": 2}}}})"), Value(1));
+  for (const char* members : {R"("root": {})", R"("params": {"n": 1})", R"("variants": {"s": {"a": {}}})",
+                              R"("nodes": {"a": {"prefab": "p", "args": {"n": 1}}})",
+                              R"("nodes": {"a": {"prefab": "p", "overrides": {"b": {"prefab": "q"}}}})",
+                              R"("nodes": {"a": {"components": {"A": {"to": {"$ref": "__root"}}}}})"})
+    EXPECT_EQ(versionFor(members), Value(2)) << members;
+}
+
+TEST(Keyed, RefusesANodeOfAChoiceThatIsNotThere) {
+  const Value keyed = must(Value::parse(R"({"diorama": 2, "variantSets": {"s": {"a": {}}},
+    "entities": {"n": {"components": {"ChildOf": {"parent": "__root", "choice": ["s", "b"]}}}}})"));
+  EXPECT_THAT(NumberedFiles().scene(keyed).error().text(),
+              testing::HasSubstr(R"(entity "n": its "choice" is)"));
+}
+
+TEST(Keyed, NothingOfVersionTwoIsLostOnTheWayThereAndBack) {
+  const auto orderIn = [](const Value& scene) {
+    std::vector<std::string> order;
+    const auto document = must(Document::parse(scene.text(), "f"));
+    for (const VariantSet& set : document->file().variants) order.push_back(set.name + set.choices[0].name);
+    for (const Override& override : document->file().choiceOverrides) order.push_back(override.address);
+    return order;
+  };
+  for (unsigned seed = 0; seed < 25; ++seed) {
+    for (const auto& [name, scene] : RandomPrefabs(seed, {.expressions = true, .moves = true}).files) {
+      NumberedFiles files;
+      const Value back = must(files.scene(files.keyed(scene)));
+      ASSERT_TRUE(back == scene) << scene.pretty() << back.pretty();
+      ASSERT_EQ(orderIn(back), orderIn(scene));
+    }
+  }
 }
 
 TEST(Keyed, RefusesBrokenAssets) {

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <optional>
 #include <unordered_map>
+#include <utility>
 
 #include "core/text.hpp"
+#include "document/document.hpp"
 #include "document/keyed/keyed_parts.hpp"
 #include "document/read/node_reader.hpp"
 
@@ -27,16 +29,21 @@ Value& memberMade(Value& object, std::string_view key) {
   return member != nullptr ? *member : object.set(key, Value::Object{});
 }
 
-/// The override of `fields` that has this address, perhaps inside another; null when there is none.
-Value* findOverride(Value& fields, std::string_view address) {
-  Value* const overrides = fields.find("overrides");
-  if (overrides == nullptr) return nullptr;
+/// The override in a map of them that has this address, perhaps inside another; null when there is none.
+Value* findOverride(Value* overrides, std::string_view address) {
+  if (overrides == nullptr || !overrides->isObject()) return nullptr;
   if (Value* const exact = overrides->find(address)) return exact;
   for (auto& [start, inner] : overrides->editMembers()) {
     if (!address.starts_with(start + "/")) continue;
-    if (Value* const nested = findOverride(inner, address.substr(start.size() + 1))) return nested;
+    if (Value* const nested = findOverride(inner.find("overrides"), address.substr(start.size() + 1)))
+      return nested;
   }
   return nullptr;
+}
+
+Value& overrideMade(Value& overrides, std::string_view address) {
+  Value* const known = findOverride(&overrides, address);
+  return known != nullptr ? *known : memberMade(overrides, address);
 }
 
 class KeyedReader {
@@ -50,10 +57,16 @@ class KeyedReader {
                   {std::string(file_)});
     }
     version_ = formatVersionOf(keyed);
+    const Value* const sets = version_ > 1 ? keyed.find(kKeyedVariants) : nullptr;
+    if (sets != nullptr) readVariants(*sets);
+    Value nodes = nodesFrom(keyed["entities"].members());
     Value scene = Value::Object{};
     for (const auto& [key, value] : keyed.members()) {
       if (key == "entities") {
-        scene.editMembers().emplace_back("nodes", nodesFrom(value.members()));
+        if (root_) scene.editMembers().emplace_back("root", std::move(*root_));
+        scene.editMembers().emplace_back("nodes", std::exchange(nodes, {}));
+      } else if (&value == sets) {
+        scene.editMembers().emplace_back("variants", std::move(variants_));
       } else if (key == kKeyedExtras) {
         for (const Value::Member& extra : value.members()) scene.editMembers().push_back(extra);
       } else if (key != "kind") {
@@ -69,6 +82,8 @@ class KeyedReader {
     const Value::Member* member = nullptr;
     /// The address of the parent's part that holds it; "" for the parent itself.
     std::string part;
+    /// For a node that a choice adds: that choice's overrides, among which `part` is the address.
+    Value* choice = nullptr;
     std::vector<Entity*> children;
     bool built = false;
   };
@@ -77,7 +92,7 @@ class KeyedReader {
     error_.diagnostics.push_back({Severity::Error,
                                   std::string(code),
                                   {std::string(file_)},
-                                  fmt::format("entity {}: {}", quote(entity_), message)});
+                                  fmt::format("{} {}: {}", subject_, quote(entity_), message)});
   }
 
   NamedFile named(const Value& identity, FileRole role) {
@@ -109,7 +124,19 @@ class KeyedReader {
       (parent != nullptr ? *parent : top).children.push_back(&entities[key]);
     }
     Value::Object nodes;
-    for (Entity* entity : top.children) nodes.emplace_back(entity->member->first, build(*entity, 1));
+    for (Entity* entity : top.children) {
+      Value node = build(*entity, 1);
+      const std::string& key = entity->member->first;
+      if (entity->choice != nullptr) {
+        memberMade(overrideMade(*entity->choice, entity->part), "children")
+            .editMembers()
+            .emplace_back(key, std::move(node));
+      } else if (key == kRootKey && version_ > 1) {
+        root_ = std::move(node);
+      } else {
+        nodes.emplace_back(key, std::move(node));
+      }
+    }
     for (const Value::Member& member : members) {
       entity_ = member.first;
       if (!entities[entity_].built && error_.diagnostics.empty())
@@ -122,6 +149,17 @@ class KeyedReader {
     const Value* const link = entity.member->second["components"].find("ChildOf");
     if (link == nullptr) return nullptr;
     const std::string address = joinedAddress((*link)["parent"]).value_or("");
+    if (const Value* const choice = version_ > 1 ? link->find("choice") : nullptr) {
+      Value* const set = variants_.find((*choice)[0].asString());
+      entity.choice = set != nullptr ? set->find((*choice)[1].asString()) : nullptr;
+      entity.part = address;
+      if (entity.choice == nullptr)
+        complain(fmt::format(R"(its "choice" is {}; give a set and one of its choices in {})", choice->text(),
+                             quote(kKeyedVariants)));
+      return nullptr;
+    }
+    // The root's children are the top-level nodes.
+    if (version_ > 1 && address == kRootKey) return nullptr;
     // Segments before the instance only help the reader.
     for (std::string_view rest = address;;) {
       const std::size_t slash = rest.find('/');
@@ -151,23 +189,35 @@ class KeyedReader {
     const Value& instance = value["instance"];
     if (!value.isObject() || !(instance.isObject() || instance.isNull()))
       complain(R"(it and its "instance" must be objects)");
-    if (const Value* const source = instance.find("source")) {
-      const NamedFile file = named(*source, FileRole::Prefab);
-      const Value* const as = instance.find("as");
-      if (as != nullptr && *as != "model" && *as != "prefab") complain(R"("as" must be "model" or "prefab")");
-      node.set((as != nullptr ? *as == "model" : file.role == FileRole::Model) ? "model" : "prefab",
-               file.path);
-    }
+    addSource(node, instance);
     addFields(node, value, {"instance"});
     addOverrides(node, instance);
     for (Entity* child : entity.children) {
-      Value* holder = child->part.empty() ? &node : findOverride(node, child->part);
-      if (holder == nullptr) holder = &memberMade(memberMade(node, "overrides"), child->part);
-      memberMade(*holder, "children")
+      Value& holder = child->part.empty() ? node : overrideMade(memberMade(node, "overrides"), child->part);
+      memberMade(holder, "children")
           .editMembers()
           .emplace_back(child->member->first, build(*child, depth + 1));
     }
     return node;
+  }
+
+  /// From an entity's `instance`, or from an override that swaps a file or gives arguments.
+  void addSource(Value& fields, const Value& holder) {
+    if (const Value* const source = holder.find("source")) {
+      const Value* const as = holder.find("as");
+      if (as != nullptr && *as != "model" && *as != "prefab") complain(R"("as" must be "model" or "prefab")");
+      const bool computed = version_ > 1 && isComputed(*fieldOfSource(Source::Prefab), *source);
+      const NamedFile file = computed ? NamedFile{} : named(*source, FileRole::Prefab);
+      fields.set((as != nullptr ? *as == "model" : file.role == FileRole::Model) ? "model" : "prefab",
+                 computed ? *source : Value(file.path));
+    }
+    addField(fields, holder, "args");
+  }
+
+  void addField(Value& fields, const Value& holder, std::string_view name) {
+    const FieldSpec* const row = nodeFieldTable().find(name, version_);
+    if (const Value* const value = row != nullptr ? holder.find(name) : nullptr)
+      visitLinks(fields.set(name, *value), *row, version_, toWritten_);
   }
 
   /// From an entity or an override. Its members but `components` and the `handled` ones become fields.
@@ -194,26 +244,56 @@ class KeyedReader {
     }
   }
 
-  void addOverrides(Value& fields, const Value& holder) {
-    const Value* const list = holder.find("overrides");
-    if (list == nullptr) return;
-    if (!list->isArray()) complain(R"("overrides" must be an array)");
+  Value overridesFrom(const Value& list) {
+    if (!list.isArray()) complain(R"("overrides" must be an array)");
     Value::Object overrides;
-    for (const Value& entry : list->items()) {
+    for (const Value& entry : list.items()) {
       const std::optional<std::string> address = joinedAddress(entry["target"]);
       if (!address) complain(R"(each override needs a "target", such as ["arm"])");
       Value& override = overrides.emplace_back(address.value_or(""), Value::Object{}).second;
-      addFields(override, entry, {"target", "overrides"});
+      if (version_ > 1) {
+        addSource(override, entry);
+        addField(override, entry, "parent");
+        addFields(override, entry, {"target", "overrides", "source", "as", "args", "parent"});
+      } else {
+        addFields(override, entry, {"target", "overrides"});
+      }
       addOverrides(override, entry);
     }
-    fields.editMembers().emplace_back("overrides", std::move(overrides));
+    return overrides;
+  }
+
+  void addOverrides(Value& fields, const Value& holder) {
+    if (const Value* const list = holder.find("overrides"))
+      fields.editMembers().emplace_back("overrides", overridesFrom(*list));
+  }
+
+  void readVariants(const Value& sets) {
+    subject_ = "variant set";
+    // Anything but an object is left for the scene's parser to refuse.
+    variants_ = sets;
+    for (const auto& [set, choices] : sets.members()) {
+      entity_ = set;
+      for (const auto& [choice, keyedChoice] : choices.members()) {
+        if (!keyedChoice.isObject()) complain(R"(each choice must be an object with "overrides")");
+        const Value* const list = keyedChoice.find("overrides");
+        Value block = list != nullptr ? overridesFrom(*list) : Value::Object{};
+        if (const Value* const was = keyedChoice.find("was"))
+          block.editMembers().emplace(block.editMembers().begin(), kFormerChoicesKey, *was);
+        variants_.find(set)->set(choice, std::move(block));
+      }
+    }
+    subject_ = "entity";
   }
 
   const NameFile& name_;
   std::string_view file_;
   const LinkVisitor toWritten_ = [this](const Link& link, Value& value) { writeLink(link, value); };
   int version_ = 1;
-  /// The one that is being read.
+  Value variants_;
+  std::optional<Value> root_;
+  /// What is being read, and its name.
+  std::string_view subject_ = "entity";
   std::string_view entity_;
   Error error_;
 };

@@ -29,7 +29,8 @@ void visitKeyedLinks(Value& components, int version, const LinkVisitor& visit) {
 
 void visitKeyedLinks(std::string_view key, Value& value, int version, const LinkVisitor& visit) {
   const FieldSpec* const field = fileFieldTable().find(key);
-  if (field != nullptr && field->file != FileRole::Schema) visitLinks(value, *field, version, visit);
+  if (field != nullptr && field->file != FileRole::Schema && !field->isStructure())
+    visitLinks(value, *field, version, visit);
 }
 
 bool isKeyedText(std::string_view bytes) {

@@ -15,6 +15,10 @@ inline constexpr std::string_view kKeyedNode = "Node";
 /// The key that holds a scene's unknown top-level fields when their names clash with the keyed asset's own.
 inline constexpr std::string_view kKeyedExtras = "extras";
 
+/// The key that holds `variants`. It has a name of its own, since its choices have another form than a
+/// scene's.
+inline constexpr std::string_view kKeyedVariants = "variantSets";
+
 /// The node field that a keyed component stands for, as `Mesh` stands for `mesh`; null for any other type.
 const FieldSpec* fieldOfKeyedComponent(std::string_view type);
 

@@ -1,7 +1,10 @@
 #include <algorithm>
+#include <iterator>
 #include <unordered_set>
 
 #include "core/paths.hpp"
+#include "document/document.hpp"
+#include "document/format/field_path.hpp"
 #include "document/keyed/keyed_parts.hpp"
 
 namespace diorama {
@@ -20,11 +23,21 @@ void addToComponent(Value& components, std::string_view type, const Value::Membe
   (known != nullptr ? *known : components.set(type, {})).editMembers().push_back(field);
 }
 
-/// Whether the keyed form has a place of its own for the field: `instance`, `removed` or other entities.
+/// Whether the keyed form has a place of its own for the field: in `instance`, in an override, or as other
+/// entities.
 bool standsBesideComponents(const FieldSpec& field, const Value& value, bool inOverride) {
   if (field.syntax == Syntax::Nodes) return value.size() > 0;
-  return field.isStructure() || (inOverride && field.merging == Merging::OverrideOnly);
+  return field.isStructure() || field.syntax == Syntax::Arguments ||
+         (inOverride && field.merging == Merging::OverrideOnly);
 }
+
+Value::Object& entitiesIn(Value& keyed) {
+  Value* const known = keyed.find("entities");
+  return (known != nullptr ? *known : keyed.set("entities", Value::Object{})).editMembers();
+}
+
+/// A key, or the list of segments if there are more.
+Value keyOrSegments(const Value& segments) { return segments.size() == 1 ? segments[0] : segments; }
 
 class KeyedWriter {
  public:
@@ -34,21 +47,31 @@ class KeyedWriter {
   Result<Value> write(const Value& scene) {
     version_ = formatVersionOf(scene);
     collectKeys(scene["nodes"]);
+    const bool isNew = version_ > 1;
+    if (isNew) collectKeysBelow(scene["root"]);
+    for (const WrittenOverride& override :
+         isNew ? writtenChoiceOverrides(scene) : std::vector<WrittenOverride>())
+      collectKeys((*override.fields)["children"]);
     Value keyed = Value::Object{{"kind", "scene"}};
     for (const Value::Member& field : scene.members()) {
       const auto& [key, value] = field;
       if (key == "nodes") {
-        addEntities(keyed.set("entities", {}).editMembers(), value, {});
-      } else if (key == "kind" || key == "entities" || key == kKeyedExtras) {
+        addEntities(entitiesIn(keyed), value, {});
+      } else if (isNew && key == "root") {
+        addEntity(entitiesIn(keyed), std::string(kRootKey), value, {});
+      } else if (isNew && key == "variants") {
+        addVariants(keyed, value);
+      } else if (key == "kind" || key == "entities" || key == kKeyedExtras ||
+                 (isNew && key == kKeyedVariants)) {
         addToComponent(keyed, kKeyedExtras, field);
       } else {
         visitKeyedLinks(key, keyed.set(key, value), version_, toKeyed_);
       }
     }
-    if (keyed.find("entities") == nullptr) keyed.set("entities", Value::Object{});
+    entitiesIn(keyed);
     if (!error_.diagnostics.empty()) return fail(std::move(error_));
     if (materialVersion_ && version_ > 1) {
-      const int needed = std::max(versionNeededBy(scene, fileFieldTable()), neededByMaterials_);
+      const int needed = std::max(versionNeededBy(scene, fileFieldTable()), neededByLinks_);
       if (needed < version_) keyed.set("diorama", needed);
     }
     return keyed;
@@ -60,12 +83,14 @@ class KeyedWriter {
     if (!link.file) {
       Value segments;
       appendSegments(segments, value.asString());
+      if (std::ranges::count(segments.items(), Value(kRootKey)) > 0)
+        neededByLinks_ = std::max(neededByLinks_, 2);
       if (segments.size() > 1 && keys_.contains(segments[0].asString())) value = std::move(segments);
     } else if (link.field == nullptr) {
       value = identity(value, *link.file);
     } else if (link.field->namesFile(value.asString())) {
-      if (link.file == FileRole::Material && materialVersion_ && version_ > neededByMaterials_)
-        neededByMaterials_ = std::max(neededByMaterials_, materialVersion_(value.asString()));
+      if (link.file == FileRole::Material && materialVersion_ && version_ > neededByLinks_)
+        neededByLinks_ = std::max(neededByLinks_, materialVersion_(value.asString()));
       value = Value::Object{{"$asset", identity(value, *link.file)}};
     }
   }
@@ -112,56 +137,107 @@ class KeyedWriter {
     return components;
   }
 
+  /// Adds the `prefab` or `model` and the `args` of a node or an override to `holder`.
+  void addSource(Value& holder, const Value& fields) {
+    for (const bool isModel : {false, true}) {
+      const char* const field = isModel ? "model" : "prefab";
+      const Value* const path = fields.find(field);
+      if (path == nullptr) continue;
+      const bool computed = !path->isString();
+      holder.set("source", computed ? *path : identity(*path, isModel ? FileRole::Model : FileRole::Prefab));
+      if (computed || isModel != isModelName(path->asString())) holder.set("as", field);
+    }
+    addField(holder, fields, "args");
+  }
+
+  void addField(Value& holder, const Value& fields, std::string_view name) {
+    const FieldSpec* const row = nodeFieldTable().find(name, version_);
+    if (const Value* const value = row != nullptr ? fields.find(name) : nullptr)
+      visitLinks(holder.set(name, *value), *row, version_, toKeyed_);
+  }
+
+  Value keyedOverride(const std::string& address, const Value& override) {
+    Value entry;
+    appendSegments(entry.set("target", {}), address);
+    addField(entry, override, "removed");
+    addField(entry, override, "parent");
+    addSource(entry, override);
+    entry.set("components", componentsOf(override, true));
+    addOverrides(entry, override);
+    return entry;
+  }
+
   /// Adds the `overrides` of a node, or of another override, to `holder`.
   void addOverrides(Value& holder, const Value& fields) {
     if (fields.find("overrides") == nullptr) return;
     Value::Array list;
-    for (const auto& [address, override] : fields["overrides"].members()) {
-      Value& entry = list.emplace_back();
-      appendSegments(entry.set("target", {}), address);
-      if (const Value* const removed = override.find("removed")) entry.set("removed", *removed);
-      entry.set("components", componentsOf(override, true));
-      addOverrides(entry, override);
-    }
+    for (const auto& [address, override] : fields["overrides"].members())
+      list.push_back(keyedOverride(address, override));
     holder.set("overrides", std::move(list));
   }
 
-  /// `parent` is the list of segments of the node or part above; null at the top.
-  void addEntities(Value::Object& entities, const Value& nodes, const Value& parent) {
-    for (const auto& [key, node] : nodes.members()) {
-      Value entity;
-      Value& components = entity.set("components", componentsOf(node, false));
-      if (!parent.isNull())
-        components.set("ChildOf", Value::Object{{"parent", parent.size() == 1 ? parent[0] : parent}});
-      Value instance;
-      for (const bool isModel : {false, true}) {
-        const char* const field = isModel ? "model" : "prefab";
-        const Value* const path = node.find(field);
-        if (path == nullptr) continue;
-        instance.set("source", identity(*path, isModel ? FileRole::Model : FileRole::Prefab));
-        if (isModel != isModelName(path->asString())) instance.set("as", field);
+  void addVariants(Value& keyed, const Value& variants) {
+    Value sets = Value::Object{};
+    Value::Object added;
+    for (const auto& [set, choices] : variants.members()) {
+      Value& keyedChoices = sets.editMembers().emplace_back(set, Value::Object{}).second;
+      for (const auto& [choice, block] : choices.members()) {
+        Value& keyedChoice = keyedChoices.editMembers().emplace_back(choice, Value::Object{}).second;
+        Value::Array list;
+        for (const auto& [address, override] : block.members()) {
+          if (address == kFormerChoicesKey) {
+            keyedChoice.set("was", override);
+            continue;
+          }
+          list.push_back(keyedOverride(address, override));
+          Value segments;
+          appendSegments(segments, address);
+          addEntitiesBelow(added, override, segments, Value::Array{Value(set), Value(choice)});
+        }
+        keyedChoice.set("overrides", std::move(list));
       }
-      addOverrides(instance, node);
-      if (!instance.isNull()) entity.set("instance", std::move(instance));
-      entities.emplace_back(key, std::move(entity));
-      addEntitiesBelow(entities, node, Value::Array{Value(key)});
     }
+    keyed.set(kKeyedVariants, std::move(sets));
+    std::ranges::move(added, std::back_inserter(entitiesIn(keyed)));
   }
 
-  void addEntitiesBelow(Value::Object& entities, const Value& fields, const Value& segments) {
+  /// `childOf` is their ChildOf component; null at the top.
+  void addEntities(Value::Object& entities, const Value& nodes, const Value& childOf) {
+    for (const auto& [key, node] : nodes.members()) addEntity(entities, key, node, childOf);
+  }
+
+  void addEntity(Value::Object& entities, const std::string& key, const Value& node, const Value& childOf) {
+    Value entity;
+    Value& components = entity.set("components", componentsOf(node, false));
+    if (!childOf.isNull()) components.set("ChildOf", childOf);
+    Value instance;
+    addSource(instance, node);
+    addOverrides(instance, node);
+    if (!instance.isNull()) entity.set("instance", std::move(instance));
+    entities.emplace_back(key, std::move(entity));
+    addEntitiesBelow(entities, node, Value::Array{Value(key)}, {});
+  }
+
+  /// `choice` is the set and the choice that hold `fields`, or null.
+  void addEntitiesBelow(Value::Object& entities, const Value& fields, const Value& segments,
+                        const Value& choice) {
     for (const auto& [address, override] : fields["overrides"].members()) {
       Value part = segments;
       appendSegments(part, address);
-      addEntitiesBelow(entities, override, part);
+      addEntitiesBelow(entities, override, part, choice);
     }
-    addEntities(entities, fields["children"], segments);
+    if (fields["children"].size() == 0) return;
+    Value childOf = Value::Object{{"parent", keyOrSegments(segments)}};
+    if (!choice.isNull()) childOf.set("choice", choice);
+    addEntities(entities, fields["children"], childOf);
   }
 
   const IdentifyFile& identify_;
   const MaterialVersion& materialVersion_;
   const LinkVisitor toKeyed_ = [this](const Link& link, Value& value) { keyLink(link, value); };
   int version_ = 1;
-  int neededByMaterials_ = 1;
+  /// The version that material files and references to a root need.
+  int neededByLinks_ = 1;
   std::unordered_set<std::string_view> keys_;
   Error error_;
   std::unordered_set<std::string> said_;
