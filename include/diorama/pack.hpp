@@ -15,6 +15,8 @@ struct PackOptions {
   WorldOptions source{};
   /// Files that no text names, such as those whose paths a script computes. Game::files lists them.
   std::vector<std::string> extraFiles{};
+  /// The world of a Game that runs Lua, which then computes the paths that are written as `$expr`.
+  const World* world = nullptr;
 };
 
 /// What makePack made.
@@ -23,7 +25,8 @@ struct Pack {
   std::string bytes;
   /// The absolute paths of all that went in, the scene first.
   std::vector<std::string> files;
-  /// An `outside-project` warning for each file taken from outside the project.
+  /// An `outside-project` warning for each file taken from outside the project, and a `computed-path` warning
+  /// for each field that may name a file which the pack lacks.
   Diagnostics warnings;
 };
 

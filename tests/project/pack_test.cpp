@@ -5,6 +5,8 @@
 #include "assets/pack/zip.hpp"
 #include "assets/project/guids.hpp"
 #include "assets/project/lua_strings.hpp"
+#include "compose/parameters/expressions.hpp"
+#include "world/state.hpp"
 
 namespace diorama::test {
 namespace {
@@ -13,9 +15,10 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 /// Each node's address, place and material, which tell two worlds apart.
-std::vector<std::string> packedWorldLines(const std::shared_ptr<FileSource>& files, const std::string& path) {
+std::vector<std::string> packedWorldLines(const std::shared_ptr<FileSource>& files, const std::string& path,
+                                          const Value& args = {}) {
   World world({files});
-  must(world.load(path));
+  must(world.loadWith(path, args));
   if (hasErrors(world.diagnostics())) throw std::runtime_error(Error{world.diagnostics()}.text());
   std::vector<std::string> lines;
   world.forEach([&](NodeId node) {
@@ -133,6 +136,63 @@ TEST_F(Packs, ServeAsPrefabsAndCanBePackedAgain) {
   files->write("p/outer.scene.json", R"({"nodes": {"kit": {"prefab": "kit.pack"}}})");
   EXPECT_EQ(packedWorldLines(holding(must(pack("p/outer.scene.json")).bytes), "out/t.pack"),
             packedWorldLines(files, "p/outer.scene.json"));
+}
+
+TEST_F(Packs, OpenWithEveryChoiceOfALayersBase) {
+  // Each is named in one way only, and one has a name that does not show it to be a scene.
+  for (const std::string name : {"swapped", "chosen", "added", "asset", "given", "one", "two", "passed"})
+    files->write("p/kit/" + name + ".json",
+                 R"({"nodes": {")" + name + R"(": {"prefab": "../lamp.scene.json"}}})");
+  files->write("p/kit/holder.scene.json", R"({"diorama": 2,
+    "params": {"thing": {"$asset": "asset.json"}, "file": "../floor.scene.json"},
+    "nodes": {"a": {"prefab": {"$param": "thing"}}, "b": {"prefab": {"$param": "file"}}}})");
+  files->write("p/base.scene.json", R"({"diorama": 2,
+    "params": {"pick": {"type": "string", "choices": ["kit/one.json", "kit/two.json"]},
+               "inner": {"type": "string", "choices": ["one.json", "passed.json"]},
+               "paint": {"$asset": "maps/brick.json"}},
+    "variants": {"look": {"plain": {}, "rich": {"x": {"prefab": "kit/chosen.json", "children": {"y": {"prefab": "kit/added.json"}}}}}},
+    "nodes": {"x": {"prefab": "floor.scene.json"}, "z": {"prefab": "floor.scene.json"},
+              "picked": {"prefab": {"$param": "pick"}}, "plain": {"prefab": "kit/holder.scene.json"},
+              "wall": {"mesh": {}, "material": {"base": {"$param": "paint"}}},
+              "h": {"prefab": "kit/holder.scene.json",
+                    "args": {"thing": {"$asset": "kit/given.json"}, "file": {"$param": "inner"}}}}})");
+  files->write(kMain, R"({"diorama": 2,
+    "root": {"prefab": "../base.scene.json", "overrides": {"z": {"prefab": "../kit/swapped.json"}}}})");
+  const Pack made = must(pack());
+  EXPECT_EQ(Error{made.warnings}.text(), "");
+  for (const char* text :
+       {"{}", R"({"look": "rich"})", R"({"pick": "kit/two.json", "inner": "passed.json"})"}) {
+    const Value args = must(Value::parse(text));
+    EXPECT_EQ(packedWorldLines(holding(made.bytes), "out/t.pack", args),
+              packedWorldLines(files, kMain, args));
+  }
+  EXPECT_TRUE(must(makePack("out/t.pack", {{holding(made.bytes)}})).bytes == made.bytes);
+}
+
+TEST_F(Packs, TakeTheFilesOfAnExpressionOverTheWholeRangeOfItsParameter) {
+  for (const char* name : {"p/1.scene.json", "p/2.scene.json", "p/3.scene.json"}) files->write(name, "{}");
+  files->write(kMain, R"({"diorama": 2, "params": {"n": {"default": 1, "min": 1, "max": 2}},
+    "nodes": {"a": {"prefab": {"$expr": "'../' .. n .. '.scene.json'"}}}})");
+  EXPECT_THAT(Error{must(pack()).warnings}.text(), HasSubstr("main.scene.json:2:15: warning[computed-path]"));
+  const World world;
+  world.state().library.expressions().setEvaluator(
+      [](const std::string&, const Value& names) -> Result<Value> {
+        return Value("../" + names["n"].text() + ".scene.json");
+      });
+  const Pack made = must(makePack(kMain, {.source = {files}, .world = &world}));
+  EXPECT_EQ(Error{made.warnings}.text(), "");
+  EXPECT_THAT(made.files, ElementsAre(HasSubstr("main"), HasSubstr("/1.scene"), HasSubstr("/2.scene")));
+}
+
+TEST_F(Packs, WarnOfComputedPathsThatTheyMayLack) {
+  const auto warningsFor = [&](const std::string& declaration) {
+    files->write(kMain, R"({"diorama": 2, "nodes": {"a": {"prefab": {"$param": "f"}}}, "params": {"f": )" +
+                            declaration + "}}");
+    return Error{must(pack()).warnings}.text();
+  };
+  EXPECT_THAT(warningsFor(R"("../floor.scene.json")"), HasSubstr(R"("prefab" depends on the parameter "f")"));
+  EXPECT_THAT(warningsFor(R"({"type": "string", "choices": ["../floor.scene.json", "gone.json"]})"),
+              HasSubstr(R"("prefab" may be "gone.json", but there is no such file)"));
 }
 
 TEST_F(Packs, CanBeMadeOfAModel) {

@@ -15,13 +15,18 @@ namespace {
 Result<> runPack(const Arguments& arguments) {
   const std::string scene = arguments.text("SCENE");
   const std::string output = arguments.text("--output");
+  if (arguments.has("--arg"))
+    return wrongUsage(
+        "a pack holds every choice and no arguments; give --arg when you open the pack, or pack a layer from "
+        "`diorama save --layer`");
   auto game = openGame(arguments, scene);
   if (!game) return fail(game.error());
   const Game& opened = keepOpen(std::move(*game)).game;
 
   progress("Packing");
-  Result<Pack> pack =
-      makePack(scene, {.source = worldOptions(arguments.text("--project")), .extraFiles = opened.files()});
+  Result<Pack> pack = makePack(scene, {.source = worldOptions(arguments.text("--project")),
+                                       .extraFiles = opened.files(),
+                                       .world = &opened.world()});
   if (!pack) return fail(pack.error());
   report(opened.diagnostics());
   report(pack->warnings);

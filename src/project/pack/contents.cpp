@@ -16,6 +16,7 @@
 #include "document/encoding.hpp"
 #include "document/format/links.hpp"
 #include "document/keyed/keyed.hpp"
+#include "project/pack/computed_paths.hpp"
 
 namespace diorama {
 namespace {
@@ -31,25 +32,30 @@ AssetKind assetKindOf(std::string_view path, FileRole role) {
 /// Goes breadth first, so a deep chain of prefabs needs no stack.
 class PackGatherer {
  public:
-  PackGatherer(Assets& assets, ProjectGuids guids) : assets_(assets), guids_(std::move(guids)) {}
+  /// `roles` says, by absolute path, what computed paths use some plain files as. It gains those that are
+  /// found.
+  PackGatherer(Assets& assets, Expressions& expressions, ProjectGuids& guids,
+               std::map<std::string, FileRole>& roles)
+      : assets_(assets), guids_(guids), computed_(expressions), roles_(roles) {}
 
   Result<PackContents> gather(const std::string& scene, std::span<const std::string> also) {
     add(scene, AssetKind::Scene, {});
-    readPending();
+    readAll();
     std::set<std::string> rest(also.begin(), also.end());
     // Models go before the files beside them, which may prove to be theirs.
     for (const bool models : {true, false}) {
       for (const std::string& path : rest) {
         const std::string key = absolutePath(path);
         if (isModelName(path) != models || contents_.files.contains(key) || opened_.contains(key)) continue;
-        add(path, assetKindOf(path, FileRole::Asset), {});
+        add(path, kindOf(path, FileRole::Asset), {});
       }
-      readPending();
+      readAll();
     }
     if (errors_.empty()) identifyAll();
     if (!errors_.empty()) return fail(Error{std::move(errors_)});
     for (const auto& [named, found] : assets_.moves().redirects())
       contents_.moved[absolutePath(named)] = absolutePath(found);
+    contents_.warnings = computed_.warnings();
     return std::move(contents_);
   }
 
@@ -76,10 +82,40 @@ class PackGatherer {
   /// Returns the place of the named file among the refs of `user`.
   std::size_t refer(PackedAsset& user, const std::string& holder, std::string_view written, FileRole role) {
     const std::string path = assets_.moves().locate(pathBeside(holder, written));
-    const std::size_t used = add(path, assetKindOf(path, role), {{}, holder, std::string(written)});
+    const std::size_t used = add(path, kindOf(path, role), {{}, holder, std::string(written)});
     const auto [entry, added] = placeInRefs_.try_emplace({&user, used}, user.refs.size());
     if (added) user.refs.push_back(used);
     return entry->second;
+  }
+
+  AssetKind kindOf(const std::string& path, FileRole role) const {
+    const auto known =
+        role == FileRole::Asset && !roles_.empty() ? roles_.find(absolutePath(path)) : roles_.end();
+    return assetKindOf(path, known != roles_.end() ? known->second : role);
+  }
+
+  bool referComputed(const std::string& holder, const std::string& written, FileRole role) {
+    const std::string path = assets_.moves().locate(pathBeside(holder, written));
+    const std::string key = absolutePath(path);
+    const auto plain = indexOf_.find({key, false});
+    if (plain == indexOf_.end() && !indexOf_.contains({key, true}) && !assets_.files().read(path))
+      return false;
+    if (plain != indexOf_.end() && contents_.assets[plain->second].kind == AssetKind::File &&
+        assetKindOf(path, role) != AssetKind::File && role != FileRole::Image) {
+      roles_.emplace(key, role);
+    } else {
+      refer(*scenes_.at(holder), holder, written, role);
+    }
+    return true;
+  }
+
+  void readAll() {
+    while (done_ < mentions_.size()) {
+      readPending();
+      computed_.find([&](const std::string& holder, const std::string& written, FileRole role) {
+        return referComputed(holder, written, role);
+      });
+    }
   }
 
   void readPending() {
@@ -111,6 +147,8 @@ class PackGatherer {
     const auto document = Document::parse(std::move(file->bytes), file->path);
     if (!document) return fail(document.error());
     newestScene_ = std::max(newestScene_, (*document)->file().version);
+    scenes_[file->path] = &asset;
+    computed_.read(**document);
     const auto identify = [&](std::string_view written, FileRole role) -> Result<Value> {
       return Value(refer(asset, file->path, written, role));
     };
@@ -206,7 +244,11 @@ class PackGatherer {
   }
 
   Assets& assets_;
-  ProjectGuids guids_;
+  ProjectGuids& guids_;
+  ComputedPaths computed_;
+  std::map<std::string, FileRole>& roles_;
+  /// By the path of their documents.
+  std::map<std::string, PackedAsset*> scenes_;
   PackContents contents_;
   std::deque<Mention> mentions_;
   std::map<std::pair<std::string, bool>, std::size_t> indexOf_;
@@ -221,11 +263,17 @@ class PackGatherer {
 
 }  // namespace
 
-Result<PackContents> gatherPackContents(Assets& assets, const std::string& scene,
+Result<PackContents> gatherPackContents(Assets& assets, Expressions& expressions, const std::string& scene,
                                         std::span<const std::string> also) {
   Result<ProjectGuids> guids = ProjectGuids::open(assets.files(), assets.projectRoot(scene));
   if (!guids) return fail(guids.error());
-  return PackGatherer(assets, std::move(*guids)).gather(scene, also);
+  // An `$asset` that proves to be a prefab or a material file names more files, and is packed in another
+  // form.
+  for (std::map<std::string, FileRole> roles;;) {
+    const std::size_t known = roles.size();
+    Result<PackContents> contents = PackGatherer(assets, expressions, *guids, roles).gather(scene, also);
+    if (roles.size() == known) return contents;
+  }
 }
 
 }  // namespace diorama

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "assets/assets.hpp"
+#include "compose/parameters/expressions.hpp"
 
 namespace diorama {
 
@@ -35,9 +36,10 @@ struct PackContents {
   /// Maps each old path that was followed through a move to the file's current path. Models, material files
   /// and scripts are packed unchanged, so the pack has to follow those paths too.
   std::map<std::string, std::string> moved;
+  Diagnostics warnings;
 };
 
-Result<PackContents> gatherPackContents(Assets& assets, const std::string& scene,
+Result<PackContents> gatherPackContents(Assets& assets, Expressions& expressions, const std::string& scene,
                                         std::span<const std::string> also);
 
 }  // namespace diorama

@@ -14,6 +14,7 @@
 #include "core/platform/disk.hpp"
 #include "core/text.hpp"
 #include "project/pack/contents.hpp"
+#include "world/state.hpp"
 
 namespace diorama {
 namespace {
@@ -140,7 +141,10 @@ Diagnostics warnOfOutsiders(const std::vector<std::string>& paths, const std::st
 
 Result<Pack> makePack(const std::string& scene, const PackOptions& options) {
   Assets assets(options.source.files, options.source.project, options.source.memoryBudget);
-  Result<PackContents> contents = gatherPackContents(assets, scene, options.extraFiles);
+  Expressions withoutLua;
+  Expressions& expressions =
+      options.world != nullptr ? options.world->state().library.expressions() : withoutLua;
+  Result<PackContents> contents = gatherPackContents(assets, expressions, scene, options.extraFiles);
   if (!contents) return fail(contents.error());
   std::vector<std::string> paths = packedPaths(*contents);
   std::vector<std::string> named = paths;
@@ -154,6 +158,7 @@ Result<Pack> makePack(const std::string& scene, const PackOptions& options) {
   std::ranges::transform(paths, real.begin(),
                          [&](const std::string& path) { return assets.files().identity(path); });
   Diagnostics warnings = warnOfOutsiders(real, assets.files().identity(assets.projectRoot(scene)), scene);
+  warnings.insert(warnings.end(), contents->warnings.begin(), contents->warnings.end());
   return Pack{std::move(*bytes), std::move(paths), std::move(warnings)};
 }
 
