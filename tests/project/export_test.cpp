@@ -171,6 +171,60 @@ TEST_F(Exports, GiveEachInstanceItsSkinAndClipsButShareTheData) {
   EXPECT_EQ(after->nodes[channel.node].segment, before->nodes[before->clips[1].channels[3].node].segment);
 }
 
+TEST_F(Exports, DrawTheRootsOfInstancesAndFollowMovedParts) {
+  files->write("crate.json", R"({"diorama": 2, "params": {"side": 1},
+    "root": {"mesh": {"kind": "box", "size": {"$param": "side"}}, "tags": ["prop"]},
+    "nodes": {"lid": {"mesh": {"kind": "sphere"}, "position": [0, 3, 0]}, "nail": {}}})");
+  files->write("lamp.json", R"({"diorama": 2, "root": {"light": {"kind": "point", "range": 7}}})");
+  files->write("eye.json", R"({"diorama": 2, "root": {"camera": {"fov": 33}}})");
+  files->write("level.json", R"({"diorama": 2, "params": {"side": 1}, "nodes": {
+    "shelf": {"position": [10, 0, 0]}, "lamp": {"prefab": "lamp.json"}, "eye": {"prefab": "eye.json"},
+    "crate": {"prefab": "crate.json", "args": {"side": {"$param": "side"}}, "overrides": {"lid": {"parent": "shelf"}}}}})");
+  files->write("night.json", R"({"diorama": 2,
+    "root": {"prefab": "level.json", "overrides": {"lamp": {"light": {"range": 2}}}}})");
+  World world({files});
+  must(world.loadWith("night.json", Value::Object{{"side", 4}}));
+  must(world.reparent(world.find("crate/nail"), world.find("lamp")));
+  World back({files});
+  expectSameBounds(world, back, *files, false);
+  EXPECT_TRUE(near(back.bounds().min, Vec3(-2)));
+  EXPECT_TRUE(near(back.worldMatrix(must(back.require("model/night/shelf/lid"))).position(), {10, 3, 0}));
+  EXPECT_EQ(codeOf(back.require("model/night/lamp/nail")), "ok");
+  EXPECT_EQ(back.light(back.find("model/night/lamp")).value().range, 2);
+  EXPECT_NEAR(back.camera(back.find("model/night/eye")).value().fov, 33, 1e-4);
+  const Export glb = must(exportGlb(world));
+  EXPECT_EQ(namedNode(jsonIn(glb), "crate")["extras"]["tags"], Value(Value::Array{"prop"}));
+  expectValid({glb.bytes});
+}
+
+TEST_F(Exports, KeepTheSkinAndClipsOfARootsModel) {
+  SKIP_WITHOUT_SHARED();
+  files->write("fox.glb", readText(sharedPath("models/khronos-sample-assets/Fox/glTF-Binary/Fox.glb")));
+  files->write("fox.json", R"({"diorama": 2, "root": {"model": "fox.glb"}})");
+  files->write("big.json", R"({"diorama": 2, "root": {"prefab": "fox.json", "scale": 2}})");
+  files->write("two.json", R"({"nodes": {"a": {"prefab": "fox.json"}, "b": {"prefab": "big.json"}}})");
+  const Export glb = exportOf("two.json");
+  EXPECT_EQ(jsonIn(glb)["skins"].size(), 2);
+  EXPECT_EQ(jsonIn(glb)["animations"][4]["name"].asString(), "b/Walk");
+  EXPECT_EQ(jsonIn(exportOf("big.json"))["animations"].size(), 3);
+  expectValid({glb.bytes, exportOf("big.json").bytes});
+}
+
+TEST_F(Exports, KeepThePoseOfASkinWhoseJointsWereMovedApart) {
+  SKIP_WITHOUT_SHARED();
+  files->write("fox.glb", readText(sharedPath("models/khronos-sample-assets/Fox/glTF-Binary/Fox.glb")));
+  files->write("one.json", R"({"nodes": {"a": {"model": "fox.glb"}, "post": {}}})");
+  World world({files});
+  must(world.load("one.json"));
+  NodeId head;
+  world.forEach([&](NodeId node) { head = world.name(node) == "b_Head_05" ? node : head; });
+  must(world.reparent(head, world.find("post")));
+  const Export glb = must(exportGlb(world));
+  EXPECT_EQ(jsonIn(glb)["skins"].size(), 0);
+  EXPECT_THAT(Error{glb.warnings}.text(), HasSubstr("whose joints stand under different top-level nodes"));
+  expectValid({glb.bytes});
+}
+
 TEST_F(Exports, KeepThePoseOfTheMoment) {
   SKIP_WITHOUT_SHARED();
   for (const char* model : {"SimpleMorph/glTF/SimpleMorph.gltf", "Fox/glTF-Binary/Fox.glb"}) {

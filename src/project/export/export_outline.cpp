@@ -10,6 +10,7 @@
 #include "assets/gltf/codes.hpp"
 #include "assets/gltf/part_names.hpp"
 #include "compose/rig.hpp"
+#include "core/paths.hpp"
 #include "core/text.hpp"
 #include "core/utf8.hpp"
 #include "world/state.hpp"
@@ -75,6 +76,10 @@ class ExportOutlineBuilder {
       addModelPart(node, ref, *part);
     } else if (part == nullptr && world_.origin(id) == Origin::Generated) {
       node.name = partNameOf(node.name);
+    } else if (node.name == kRootKey) {
+      // An opened file's root has no key of its own, and takes the name of the file.
+      const std::string path = world_.path(world_.scene(id));
+      node.name = fileNameOf(path).substr(0, fileNameOf(path).find('.'));
     }
     addContent(node, ref, part != nullptr ? part->modelNode : nullptr);
     addExtras(node, ref);

@@ -20,6 +20,19 @@ bool canKeepSkin(const ExportRig& rig, const ModelNode& node) {
          std::set(joints.begin(), joints.end()).size() == joints.size();
 }
 
+/// glTF wants one ancestor for all the joints of a skin, which they can lose when a part is moved.
+bool jointsShareATop(const ExportOutline& outline, const ExportRig& rig, const Skin& skin) {
+  std::set<std::size_t> tops;
+  std::set<std::size_t> seen;
+  for (const int joint : skin.joints) {
+    for (std::size_t at = rig.nodes[joint]; at != kNoExportNode && seen.insert(at).second;
+         at = outline.nodes[at].parent) {
+      if (outline.nodes[at].parent == kNoExportNode) tops.insert(at);
+    }
+  }
+  return tops.size() < 2;
+}
+
 std::size_t writeSkin(const ExportOutline& outline, const ExportRig& rig, const Skin& skin, GlbBuilder& glb) {
   Value::Array joints;
   for (const int joint : skin.joints) joints.emplace_back(outline.nodes[rig.nodes[joint]].number);
@@ -109,9 +122,15 @@ void forEachRigMesh(ExportOutline& outline, Visit visit) {
 
 void markRigged(ExportOutline& outline, ExportLosses& losses) {
   forEachRigMesh(outline, [&](const ExportRig& rig, const ModelNode& part, ExportNode& node) {
-    if (part.skin >= 0 ? canKeepSkin(rig, part) : !part.weights.empty()) node.rig = part.mesh.get();
-    if (part.skin >= 0 && node.rig == nullptr)
+    if (part.skin >= 0 && !canKeepSkin(rig, part)) {
       losses.note("a skin that lacks joints, so its mesh keeps its present pose", node.id);
+    } else if (part.skin >= 0 && !jointsShareATop(outline, rig, rig.model->skins[part.skin])) {
+      losses.note(
+          "a skin whose joints stand under different top-level nodes, so its mesh keeps its present pose",
+          node.id);
+    } else if (part.skin >= 0 || !part.weights.empty()) {
+      node.rig = part.mesh.get();
+    }
   });
 }
 
