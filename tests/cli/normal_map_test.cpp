@@ -78,7 +78,7 @@ TEST_F(NormalMaps, AreInTheSchema) {
   succeed({"init", "src", "--no-git"});
   const Value definitions = json(folder.read("src/diorama.schema.json"))["definitions"];
   const Value& field = definitions["material"]["properties"]["normalMap"];
-  EXPECT_EQ(field["type"].asString(), "string");
+  EXPECT_EQ(field["anyOf"][0]["type"].asString(), "string");
   EXPECT_THAT(field["description"].asString(), HasSubstr("format version 2"));
 }
 

@@ -1,9 +1,11 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <diorama/starter.hpp>
 #include <string>
 #include <utility>
 
+#include "document/format/declarations.hpp"
 #include "document/format/field_table.hpp"
 
 namespace diorama {
@@ -23,7 +25,24 @@ constexpr std::string_view kSchemaText = R"json({
       "items": {"type": "number", "minimum": 0, "maximum": 1}, "minItems": 3, "maxItems": 3},
     "reference": {"type": ["object", "null"], "required": ["$ref"], "maxProperties": 1, "additionalProperties": {"type": "string"}},
     "asset": {"type": ["object", "null"], "required": ["$asset"], "maxProperties": 1, "additionalProperties": {"type": "string"}},
-    "expression": {"type": "object", "required": ["$expr"], "maxProperties": 1, "additionalProperties": {"type": "string"}}
+    "expression": {"type": "object", "minProperties": 1, "maxProperties": 1, "propertyNames": {"enum": ["$expr", "$param"]},
+      "additionalProperties": {"type": "string"}, "description": "The result of a Lua expression, or the value of a parameter."},
+    "names": {"type": "array", "items": {"type": "string"}},
+    "parameter": {"description": "A default, or a declaration with a type or a default.",
+      "if": {"type": "object", "anyOf": [{"required": ["type"]}, {"required": ["default"]}]},
+      "then": {"additionalProperties": false, "properties": {
+        "type": {"allOf": [{"$ref": "#/definitions/type"}], "description": "Without it, the default decides."},
+        "default": {"description": "The value for an instance that gives no argument."},
+        "min": {"type": "number"},
+        "max": {"type": "number"},
+        "choices": {"anyOf": [{"$ref": "#/definitions/names"}, {"type": "string"}], "description": "The strings that it may be."},
+        "array": {"type": "boolean", "description": "Whether it is a list of such values."},
+        "was": {"anyOf": [{"$ref": "#/definitions/names"}, {"type": "string"}], "description": "Its former names."},
+        "doc": {"type": "string", "description": "A sentence for the editor's tooltip."}}}},
+    "choice": {"type": "object", "description": "Overrides of this file's nodes and of __root, by address.",
+      "properties": {"__was": {"allOf": [{"$ref": "#/definitions/names"}], "description": "The choice's former names."}},
+      "additionalProperties": {"$ref": "#/definitions/override"}},
+    "root": {"allOf": [{"$ref": "#/definitions/node"}], "properties": {"children": false}}
   }
 })json";
 
@@ -123,9 +142,27 @@ Value mapOf(Value entry) {
   return Value::Object{{"type", "object"}, {"additionalProperties", std::move(entry)}};
 }
 
-Value schemaOfRows(FieldList rows);
+/// Whether a `$param` or an `$expr` may stand for a value, as it may in a node and not at the top level.
+enum class Computed : bool { No, Yes };
 
-Value schemaOfSyntax(const FieldSpec& field) {
+Value schemaOfRows(FieldList rows, Computed computed);
+
+/// Lets a `$param` or an `$expr` stand for each item of the arrays that a schema allows.
+Value withComputedItems(Value schema) {
+  for (const char* name : {"vector", "color"}) {
+    if (schema == schemaLink(name)) return schemaLink(std::string(name) + "OfComputed");
+  }
+  if (Value* const items = schema.find("items")) *items = orExpression(*items);
+  if (Value* const alternatives = schema.find("anyOf")) {
+    for (Value& alternative : alternatives->editItems()) alternative = withComputedItems(alternative);
+  }
+  return schema;
+}
+
+/// The same for the value as a whole.
+Value orComputed(Value schema) { return orExpression(withComputedItems(std::move(schema))); }
+
+Value schemaOfSyntax(const FieldSpec& field, Computed computed) {
   switch (field.syntax) {
     case Syntax::Switch:
     case Syntax::Bool:
@@ -158,7 +195,7 @@ Value schemaOfSyntax(const FieldSpec& field) {
     case Syntax::TextList:
       return Value::Object{{"type", "array"}, {"items", schemaOfType("string")}};
     case Syntax::Object:
-      return closedObject(schemaOfRows(field.members));
+      return closedObject(schemaOfRows(field.members, computed));
     case Syntax::Components:
       return mapOf(schemaOfType("object"));
     case Syntax::Scripts:
@@ -168,11 +205,15 @@ Value schemaOfSyntax(const FieldSpec& field) {
     case Syntax::Nodes:
       return schemaLink("nodes");
     case Syntax::Root:
-      return schemaLink("node");
-    case Syntax::Variants:
-      return mapOf(mapOf(schemaOfType("object")));
-    case Syntax::Arguments:
+      return schemaLink("root");
+    case Syntax::Variants: {
+      Value choices = mapOf(schemaLink("choice"));
+      choices.set("minProperties", 1);
+      return mapOf(std::move(choices));
+    }
     case Syntax::Parameters:
+      return mapOf(schemaLink("parameter"));
+    case Syntax::Arguments:
       return schemaOfType("object");
     case Syntax::Data:
       break;
@@ -180,10 +221,12 @@ Value schemaOfSyntax(const FieldSpec& field) {
   return Value::Object{};
 }
 
-Value schemaOfRows(FieldList rows) {
+Value schemaOfRows(FieldList rows, Computed computed) {
   Value properties = Value::Object{};
   for (const FieldSpec& field : rows) {
-    Value& schema = properties.set(field.name.key, schemaOfSyntax(field));
+    Value& schema = properties.set(field.name.key, schemaOfSyntax(field, computed));
+    if (computed == Computed::Yes && field.isBindable() && field.syntax != Syntax::Object)
+      schema = orComputed(schema);
     if (Value initial = defaultValue(field); !initial.isNull()) schema.set("default", std::move(initial));
     const std::string since =
         field.version > 1 ? fmt::format(" It needs format version {}.", field.version) : "";
@@ -192,9 +235,16 @@ Value schemaOfRows(FieldList rows) {
   return properties;
 }
 
+/// Beside a `prefab`, a source such as `mesh` gives values to the prefab's root. In an override it gives them
+/// to the part, whose file `prefab` or `model` swaps.
+bool mayStandTogether(const FieldSpec& a, const FieldSpec& b, Given by) {
+  if (a.isStructure() == b.isStructure()) return false;
+  return by == Given::ByOverride || a.source == Source::Prefab || b.source == Source::Prefab;
+}
+
 /// The schema of a node, or of an override. The objects that both have are added to `definitions`.
 Value schemaOfNode(Given by, const ComponentRegistry& types, Value& definitions) {
-  Value properties = schemaOfRows(nodeFieldTable());
+  Value properties = schemaOfRows(nodeFieldTable(), Computed::Yes);
   Value exclusions;
   for (const FieldSpec& field : nodeFieldTable()) {
     const std::string key(field.name.key);
@@ -202,16 +252,19 @@ Value schemaOfNode(Given by, const ComponentRegistry& types, Value& definitions)
     if (!holdsNodes && field.merging == (by == Given::ByNode ? Merging::OverrideOnly : Merging::NodeOnly))
       properties.erase(key);
     if (field.syntax == Syntax::Object)
-      definitions.set(key, std::exchange(*properties.find(key), schemaLink(key)));
+      definitions.set(key,
+                      std::exchange(*properties.find(key),
+                                    field.isBindable() ? orExpression(schemaLink(key)) : schemaLink(key)));
     Value excluded;
     if (!field.rival.empty()) excluded.set(field.rival, false);
     for (const std::string_view source : sourceFieldNames()) {
-      if (field.source != Source::None && source != key) excluded.set(source, false);
+      if (field.source != Source::None && source != key && !mayStandTogether(field, *findField(source), by))
+        excluded.set(source, false);
     }
     if (!excluded.isNull()) exclusions.set(key, Value::Object{{"properties", std::move(excluded)}});
   }
-  // An override takes a component off with null.
-  const Value componentType = by == Given::ByNode ? Value("object") : Value(Value::Array{"object", "null"});
+  // An override, or an instance of a prefab, takes a component off with null.
+  const Value componentType = Value::Array{"object", "null"};
   Value& components = *properties.find("components");
   components.find("additionalProperties")->set("type", componentType);
   Value& known = components.set("properties", Value::Object{});
@@ -219,6 +272,11 @@ Value schemaOfNode(Given by, const ComponentRegistry& types, Value& definitions)
     known.set(type->name, schemaOfFields(type->fields)).set("type", componentType);
   Value schema = closedObject(std::move(properties));
   schema.set("dependencies", std::move(exclusions));
+  if (by == Given::ByNode) {
+    schema.set("if", Value::Object{{"required", Value::Array{Value("prefab")}}});
+    schema.set("else",
+               Value::Object{{"properties", Value::Object{{"components", mapOf(schemaOfType("object"))}}}});
+  }
   return schema;
 }
 
@@ -226,8 +284,17 @@ Value schemaOfNode(Given by, const ComponentRegistry& types, Value& definitions)
 
 Value sceneSchema(const ComponentRegistry& types) {
   Value schema = Value::parse(kSchemaText).value();
-  schema.set("properties", schemaOfRows(fileFieldTable()));
+  schema.set("properties", schemaOfRows(fileFieldTable(), Computed::No));
   Value& definitions = *schema.find("definitions");
+  for (const std::string name : {"vector", "color"})
+    definitions.set(name + "OfComputed", withComputedItems(definitions[name]));
+  Value::Array typeNames{Value("boolean")};
+  for (auto type = 0; type <= static_cast<int>(FieldType::Struct); ++type) {
+    if (const Value name(declaredTypeName(static_cast<FieldType>(type)));
+        std::ranges::count(typeNames, name) == 0)
+      typeNames.push_back(name);
+  }
+  definitions.set("type", Value::Object{{"enum", std::move(typeNames)}});
   definitions.set("node", schemaOfNode(Given::ByNode, types, definitions));
   definitions.set("override", schemaOfNode(Given::ByOverride, types, definitions));
   return schema;
