@@ -24,6 +24,11 @@ std::string textWithoutChildren(const Entry& entry) {
   return text.substr(entry.valueAt());
 }
 
+/// As Place::holder, but the root has a name of its own, since it is no sibling of the top-level nodes.
+std::string mapHolding(const Document& document, DefId id) {
+  return document[id].holder == kRootHolder ? std::string(kRootKey) : holderOf(document, id);
+}
+
 class PlanApplier {
  public:
   PlanApplier(const Merge& merge, Plan& plan)
@@ -98,19 +103,19 @@ class PlanApplier {
       const std::uint32_t below = plan_.indexes[kGuest][child];
       const MatchedNode& node = plan_.nodes[below];
       if (waiting_[below] && node.placedBy == kGuest && !node.orphan) {
-        Place place{parent.ids[kHost], holderOf(guest_, child)};
+        Place place{parent.ids[kHost], mapHolding(guest_, child)};
         place.before = nextAfter(anchor, place);
         put(below, place);
       }
       if (!node.exists || !node.in(kHost) || waiting_[below] || node.parent != index ||
           hostPlaced(node.ids[kHost]))
         continue;
-      if (holderOf(host_, node.ids[kHost]) == holderOf(guest_, child)) anchor = node.ids[kHost];
+      if (mapHolding(host_, node.ids[kHost]) == mapHolding(guest_, child)) anchor = node.ids[kHost];
     }
   }
 
   DefId nextAfter(DefId anchor, const Place& place) const {
-    const auto inMap = [&](DefId id) { return holderOf(host_, id) == place.holder; };
+    const auto inMap = [&](DefId id) { return mapHolding(host_, id) == place.holder; };
     DefId next = anchor != kNoDef ? host_[anchor].next : host_[place.parent].firstChild;
     while (anchor == kNoDef && next != kNoDef && !inMap(next)) next = host_[next].next;
     // Past the nodes that are about to leave, too. A later search starts beyond them, so none is passed
@@ -128,7 +133,7 @@ class PlanApplier {
     if (node.in(kHost)) return check(host_.move(node.ids[kHost], place));
     // Standing where the node that lost this key stood keeps the two side by side in conflict markers.
     const DefId rival = freeKey(node.key);
-    if (rival != kNoDef && host_[rival].parent == place.parent && holderOf(host_, rival) == place.holder)
+    if (rival != kNoDef && host_[rival].parent == place.parent && mapHolding(host_, rival) == place.holder)
       place.before = rival;
     const DefId source = node.ids[kGuest];
     const Entry entry = guest_.entry(source);

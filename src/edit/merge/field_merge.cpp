@@ -72,7 +72,7 @@ class FieldMerger {
     const bool holdsMap = std::ranges::any_of(pieces, &WrittenMember::holdsMap);
     if (!holdsMap && guestAlike_ && pieces[kHost].text() == pieces[kBase].text()) return take(pieces);
     const auto opens = [&](Side side) {
-      if (!pieces[side].present()) return side == kBase || role != Role::Data || holdsMap;
+      if (!pieces[side].present()) return side == kBase || !hasMeaningWhenEmpty(role) || holdsMap;
       return mayBeForm(role) && !holdsMap ? pieces[side].hasFields() : pieces[side].text().starts_with('{');
     };
     const bool oneSided = !pieces[kBase].present() && !pieces[kHost].present() && !holdsMap;
@@ -121,9 +121,14 @@ class FieldMerger {
     });
   }
 
-  /// Whether it is a node's `was` or the project file's `plugins`, whose items each stand alone.
+  /// Whether it is a list whose items each stand alone: former names, a parameter's `choices`, or the project
+  /// file's `plugins`.
   bool isSet(const Values& values) const {
-    return path_ == FieldPath{address_ == "/" ? "plugins" : "was"} &&
+    const bool inDeclaration =
+        path_.size() == 3 && path_[0] == "params" && (path_[2] == "was" || path_[2] == "choices");
+    const bool inChoice = path_.size() == 4 && path_[0] == "variants" && path_[3] == kFormerChoicesKey;
+    return (path_ == FieldPath{address_ == "/" ? "plugins" : "was"} ||
+            (address_ == "/" && version() > 1 && (inDeclaration || inChoice))) &&
            std::ranges::all_of(values, [](const auto& list) { return !list || list->isArray(); });
   }
 
@@ -138,19 +143,21 @@ class FieldMerger {
     for (const Value& key : lists[kGuest].items()) {
       if (!listed(kBase, key) && !listed(kHost, key)) keys.push_back(key);
     }
-    keys.empty() ? fields_.unset(path_, 0) : check(fields_.set(path_, keys));
+    keys.empty() ? fields_.unset(path_, path_.size() - 1) : check(fields_.set(path_, keys));
   }
 
   void object(const WrittenMembers& pieces, Role role) {
     std::vector<WrittenMembers> rows = pairMembers(pieces);
     if (role == Role::Node || role == Role::Override) {
       alternatives(rows, kRotationFields, false);
-      alternatives(rows, sourceFieldNames(), wholeSources_);
+      alternatives(rows, rivalSources(rows, pieces, role), wholeSources_);
     }
+    if (role == Role::Choice && pieces[kGuest].present() && !fields_.has(path_))
+      check(fields_.set(path_, Value::Object{}));
     if (role == Role::File) alternatives(rows, kEnvironmentField, wholeSources_);
     for (const WrittenMembers& row : rows) {
       path_.push_back(keyOf(row));
-      member(row, roleOfMember(role, path_.back()));
+      member(row, roleOfMember(role, path_.back(), version()));
       path_.pop_back();
     }
     if (pieces[kGuest].present()) {
@@ -160,10 +167,26 @@ class FieldMerger {
     const auto wroteEmpty = [&](Side side) {
       return pieces[side].present() && pieces[side].members().empty();
     };
-    if (role != Role::Data && !path_.empty() && fields_.isEmptyObject(path_) &&
+    if (!hasMeaningWhenEmpty(role) && !path_.empty() && fields_.isEmptyObject(path_) &&
         !(wroteEmpty(kHost) && pieces[kGuest].present()) && !wroteEmpty(kGuest)) {
       fields_.unset(path_, path_.size() - 1);
     }
+  }
+
+  /// The sources that exclude each other. A `prefab` that all versions have is none of them: a `mesh` beside
+  /// it gives values to its root. Nor is a swap in an override.
+  std::vector<std::string_view> rivalSources(const std::vector<WrittenMembers>& rows,
+                                             const WrittenMembers& pieces, Role role) const {
+    std::vector<std::string_view> names(sourceFieldNames().begin(), sourceFieldNames().end());
+    const auto isKeptPrefab = [&](const WrittenMembers& row) {
+      return keyOf(row) == "prefab" && std::ranges::all_of(kSides, [&](Side side) {
+               return row[side].present() == pieces[side].present();
+             });
+    };
+    if (role == Role::Override ? !wholeSources_ : std::ranges::any_of(rows, isKeptPrefab))
+      std::erase(names, "prefab");
+    if (role == Role::Override && !wholeSources_) std::erase(names, "model");
+    return names;
   }
 
   /// Where the sides use different ones of these fields, they count as one, and are taken out of `rows`.
@@ -176,7 +199,10 @@ class FieldMerger {
     Values values;
     for (const WrittenMembers& row : group) {
       for (const Side side : {kBase, kHost, kGuest}) {
-        if (row[side].present()) values[side] = Value::Object{{row[side].key(), *row[side].value()}};
+        if (!row[side].present()) continue;
+        Value fields = values[side].value_or(Value());
+        fields.set(row[side].key(), *row[side].value());
+        values[side] = std::move(fields);
       }
     }
     path_.push_back(keyOf(group[0]));
@@ -204,6 +230,7 @@ class FieldMerger {
     });
   }
 
+  int version() const { return merge_[kHost].file().version; }
   const TextStyle& textStyle() const { return merge_[kHost].state().textStyle; }
 
   void check(Result<> result) {

@@ -34,14 +34,22 @@ bool findChanges(const Value* before, const Value* after, const Value* current, 
          std::ranges::all_of(after->members(), member, &Value::Member::first);
 }
 
+bool hasEveryField(const Value& fields, const Value& wanted) {
+  return !isMergeable(wanted) || std::ranges::all_of(wanted.members(), [&](const Value::Member& field) {
+    return fields.find(field.first) != nullptr && hasEveryField(fields[field.first], field.second);
+  });
+}
+
 }  // namespace
 
 WrittenFields::WrittenFields(Addresses& addresses, const Document& document, DefId id)
-    : WrittenFields(addresses, document, id, addresses.path()) {}
+    : WrittenFields(addresses, document, id, addresses.path(), addresses.prefabOf(*document[id].fields)) {}
 
-WrittenFields::WrittenFields(Addresses& addresses, const Document& document, DefId id, std::string holder)
+WrittenFields::WrittenFields(Addresses& addresses, const Document& document, DefId id, std::string holder,
+                             const Document* prefab)
     : addresses_(addresses),
       fields_(*document[id].fields),
+      prefab_(prefab),
       holder_(std::move(holder)),
       own_(document.value(id)) {
   for (WrittenOverride& override : writtenOverrides(own_)) {
@@ -59,11 +67,23 @@ std::set<std::string> WrittenFields::overriddenParts() const {
 
 Value WrittenFields::inPrefab(const std::string& part) const {
   const std::size_t slash = part.find('/');
-  const Document* const prefab = addresses_.prefabOf(fields_, holder_);
-  const DefId id = prefab != nullptr ? prefab->find(part.substr(0, slash)) : kNoDef;
+  const Document* const prefab = prefab_;
+  if (prefab == nullptr) return Value::Object{};
+  DefId id = prefab->find(part.substr(0, slash));
+  std::string rest = slash == std::string::npos ? "" : part.substr(slash + 1);
+  if (id == kNoDef && (part.empty() || prefab->hasBase())) {
+    id = prefab->root();
+    rest = part;
+  }
   if (id == kNoDef) return Value::Object{};
-  Value fields = WrittenFields(addresses_, *prefab, id, prefab->path())
-                     .at(slash == std::string::npos ? "" : part.substr(slash + 1));
+  const Document* const inner = id == prefab->root()
+                                    ? addresses_.baseOf(*prefab)
+                                    : addresses_.prefabOf(*prefab->fields(id), prefab->path());
+  Value fields = WrittenFields(addresses_, *prefab, id, prefab->path(), inner).at(rest);
+  // The instance's own `prefab` stands for the root's.
+  for (const char* const source : {"prefab", "model"}) {
+    if (part.empty()) fields.erase(source);
+  }
   fields.erase("was");
   visitMentions(
       fields,
@@ -74,8 +94,26 @@ Value WrittenFields::inPrefab(const std::string& part) const {
   return fields;
 }
 
+Value WrittenFields::written(const std::string& part) const {
+  Value fields = part.empty() ? own_ : Value::Object{};
+  if (const auto found = overrides_.find(part); found != overrides_.end()) {
+    for (const WrittenOverride& override : found->second) mergeValue(fields, *override.fields);
+  }
+  fields.erase("overrides");
+  return fields;
+}
+
+bool WrittenFields::keepsAllOf(const WrittenFields& earlier, const std::string& part) const {
+  return hasEveryField(written(part), earlier.written(part));
+}
+
 Value WrittenFields::at(const std::string& part) const {
-  Value fields = part.empty() ? own_ : inPrefab(part);
+  const bool hasRoot = prefab_ != nullptr && prefab_->root() != kNoDef;
+  Value fields = part.empty() && !hasRoot ? own_ : inPrefab(part);
+  if (part.empty() && hasRoot) {
+    mergeOverride(fields, own_);
+    fields.set("prefab", own_["prefab"]);
+  }
   if (const auto found = overrides_.find(part); found != overrides_.end()) {
     for (const WrittenOverride& override : found->second) mergeOverride(fields, *override.fields);
   }
@@ -92,18 +130,20 @@ std::optional<std::vector<FieldChange>> WrittenFields::changesFor(const std::str
   std::vector<FieldChange> changes;
   FieldPath path;
   if (!findChanges(&before, &after, &current, path, changes)) return std::nullopt;
-  if (part.empty()) {
-    // Taking a part out would be to remove the node, with all that its side has done below it.
-    const auto removes = [](const FieldChange& change) { return change.path[0] == "removed"; };
-    return std::ranges::any_of(changes, removes) ? std::nullopt : std::optional(std::move(changes));
-  }
-  const auto written = overrides_.find(part);
-  const FieldPath holder =
-      written != overrides_.end() ? written->second.back().at : FieldPath{"overrides", part};
+  // Taking a part out would be to remove the node, with all that its side has done below it. And a node moves
+  // in the text.
+  const auto needsOverride = [](const FieldChange& change) {
+    return change.path[0] == "removed" || change.path[0] == "parent";
+  };
+  if (part.empty() && std::ranges::any_of(changes, needsOverride)) return std::nullopt;
+  const auto own = overrides_.find(part);
+  const FieldPath holder = part.empty()              ? FieldPath{}
+                           : own != overrides_.end() ? own->second.back().at
+                                                     : FieldPath{"overrides", part};
   const Value beneath = inPrefab(part);
   for (FieldChange& change : changes) {
     const std::string& field = change.path[0];
-    if (isNodeOnlyField(field)) return std::nullopt;
+    if (isNodeOnlyField(field) && !part.empty()) return std::nullopt;
     const bool replacedByRival = !rivalOf(field).empty() && after.find(rivalOf(field)) != nullptr;
     if (!change.value && !replacedByRival && valueAt(beneath, change.path) != nullptr) {
       // Of all that a prefab gives, an override can take away only a whole component.

@@ -10,6 +10,7 @@
 #include "edit/edits/clipboard.hpp"
 #include "edit/merge/comments.hpp"
 #include "edit/merge/field_transfer.hpp"
+#include "edit/merge/held_addresses.hpp"
 #include "edit/merge/identity.hpp"
 #include "edit/merge/refactorings.hpp"
 #include "edit/merge/versions.hpp"
@@ -172,22 +173,30 @@ class RefactoringFollower {
     const WrittenFields after(branches_.addresses(editor), in(editor), edited);
     std::set<std::string> parts = before.overriddenParts();
     parts.merge(after.overriddenParts());
-    if (id != refactoring.inBase || refactoring.extracted.contains(id)) parts.insert("");
+    // Unpacking works the arguments into the nodes, so the prefab's text no longer says what those have.
+    const auto hasParameters = [](const Document* file) {
+      return file->file().params.size() > 0 || !file->file().variants.empty();
+    };
+    const bool bakesArguments =
+        !refactoring.isExtraction &&
+        std::ranges::any_of(branches_.addresses(kBase).withBases(*refactoring.prefab), hasParameters);
+    if (bakesArguments && in(kBase).value(id)["args"] != in(editor).value(edited)["args"]) return false;
+    if (id != refactoring.inBase || refactoring.extracted.contains(id) || refactoring.throughRoot)
+      parts.insert("");
     std::map<DefId, WrittenFields> targets;
     for (const std::string& part : parts) {
       Value old = before.at(part);
       Value now = after.at(part);
       if (id == refactoring.inBase && part.empty()) {
         for (Value* fields : {&old, &now}) {
-          std::erase_if(fields->editMembers(), [](const Value::Member& field) {
-            return !isSourceField(field.first) && field.first != "material";
-          });
+          std::erase_if(fields->editMembers(),
+                        [&](const Value::Member& field) { return !refactoring.carries(field.first); });
         }
       }
       if (old == now) continue;
       transfer.needed = true;
       const std::optional<NodeOrPart> place = refactoring.destination({id, part});
-      if (!place) return false;
+      if (!place || (bakesArguments && !after.keepsAllOf(before, part))) return false;
       const WrittenFields& target = targets
                                         .try_emplace(place->node, branches_.addresses(refactoring.side),
                                                      in(refactoring.side), place->node)
@@ -195,6 +204,11 @@ class RefactoringFollower {
       std::optional<std::vector<FieldChange>> changes = target.changesFor(place->part, old, now);
       if (!changes) return false;
       for (FieldChange& change : *changes) {
+        const bool isParent = change.path.back() == "parent" && change.value == now["parent"];
+        if (change.value && isParent && change.value->isString()) {
+          change.value = translate(transfer, change.value->asString());
+          if (!change.value) return false;
+        }
         if (change.value && !translateReferences(transfer, *change.value)) return false;
         transfer.changes.emplace_back(place->node, std::move(change));
       }
@@ -225,12 +239,17 @@ class RefactoringFollower {
   }
 
   static std::string addressIn(const Document& document, const NodeOrPart& place) {
+    // The nodes of a base need no prefix.
+    if (place.node == document.root() && !place.part.empty() &&
+        document.find(split(place.part, '/')[0]) == kNoDef)
+      return place.part;
     return std::string(document[place.node].key) + (place.part.empty() ? "" : "/" + place.part);
   }
 
   /// An address of the editor's as the refactorer writes it; nothing when that side lacks its target.
   std::optional<std::string> translate(const Transfer& transfer, const std::string& address) {
     const Side editor = transfer.editor();
+    if (address == kRootKey) return address;
     const NodeOrPart target = resolve(editor, address);
     if (target.node == kNoDef) return std::nullopt;
     const NodeOrPart origin{match_[editor][target.node], target.part};
@@ -255,24 +274,24 @@ class RefactoringFollower {
     return translated;
   }
 
-  /// Calls `visit(node, path, transfer, origin)` for each reference of a version that leads into a transfer.
+  /// Calls `visit(node, address, transfer, origin)` for each address of a version that leads into a transfer.
   template <class Visit>
   void forEachReferenceInto(Side side, const Visit& visit) {
-    for (const DefId id : in(side).nodesWith(Traits::kRare)) {
-      forEachReference(in(side).value(id), [&](const FieldPath& path, const std::string& address) {
-        const NodeOrPart target = resolve(side, address);
-        if (target.node == kNoDef) return;
+    for (const DefId id : holdersOfAddresses(in(side))) {
+      for (const HeldAddress& held : addressesIn(in(side), id)) {
+        const NodeOrPart target = resolve(side, held.address);
+        if (target.node == kNoDef) continue;
         const NodeOrPart origin{match_[side][target.node], target.part};
         Transfer* const transfer = transferAt(origin);
         if (transfer != nullptr && transfer->possible && transfer->refactorer() != side)
-          visit(id, path, *transfer, origin);
-      });
+          visit(id, held, *transfer, origin);
+      }
     }
   }
 
   void checkReferences(Side side) {
     forEachReferenceInto(
-        side, [&](DefId id, const FieldPath& /*path*/, Transfer& transfer, const NodeOrPart& origin) {
+        side, [&](DefId id, const HeldAddress& /*held*/, Transfer& transfer, const NodeOrPart& origin) {
           const DefId old = match_[side][id];
           if (old != kNoDef && in(kBase).entry(old).body() == in(side).entry(id).body()) return;
           transfer.needed = true;
@@ -282,17 +301,19 @@ class RefactoringFollower {
 
   /// All are resolved before any is written, since a new address means nothing yet in its own version.
   void respellReferences() {
-    std::vector<std::tuple<Side, DefId, FieldPath, std::string>> respelt;
+    BySide<std::map<DefId, std::vector<HeldAddress>>> respelt;
     for (const Side side : kSides) {
       forEachReferenceInto(
-          side, [&](DefId id, const FieldPath& path, Transfer& transfer, const NodeOrPart& origin) {
+          side, [&](DefId id, const HeldAddress& held, Transfer& transfer, const NodeOrPart& origin) {
             const Refactoring& refactoring = transfer.refactoring;
             const std::optional<NodeOrPart> place = refactoring.destination(origin);
             if (!place) return;
-            respelt.emplace_back(side, id, path,
-                                 place->node == refactoring.inSide
-                                     ? addressIn(in(side), {heirs_[side][refactoring.inBase], place->part})
-                                     : addressIn(in(refactoring.side), *place));
+            respelt[side][id].push_back(
+                {held.at,
+                 place->node == refactoring.inSide
+                     ? addressIn(in(side), {heirs_[side][refactoring.inBase], place->part})
+                     : addressIn(in(refactoring.side), *place),
+                 held.isKey});
           });
     }
     for (const Transfer& transfer : transfers_) {
@@ -300,15 +321,15 @@ class RefactoringFollower {
       for (const auto& addition : transfer.additions) {
         for (DefId id = addition.first; transfer.possible && id != kNoDef;
              id = document.nextBelow(id, addition.first)) {
-          forEachReference(document.value(id), [&](const FieldPath& path, const std::string& address) {
-            respelt.emplace_back(transfer.editor(), id, path, translate(transfer, address).value_or(address));
-          });
+          for (const HeldAddress& held : addressesIn(document, id))
+            respelt[transfer.editor()][id].push_back(
+                {held.at, translate(transfer, held.address).value_or(held.address)});
         }
       }
     }
-    BySide<FieldBatch> batches{FieldBatch(in(kBase)), FieldBatch(in(kHost)), FieldBatch(in(kGuest))};
-    for (const auto& [side, id, path, address] : respelt) check(batches[side].of(id).set(path, address));
-    for (FieldBatch& batch : batches) check(batch.finish());
+    for (const Side side : kSides) {
+      for (const auto& [id, addresses] : respelt[side]) check(respell(in(side), id, addresses));
+    }
   }
 
   void carryOut(const Transfer& transfer) {
@@ -341,7 +362,11 @@ class RefactoringFollower {
     }
     for (const DefId child : hung) check(document.move(child, {root}));
     check(document.unset(root, {"overrides"}));
-    if (refactoring.extracted.contains(refactoring.inBase)) check(document.unset(root, {"material"}));
+    const Value own = document.value(root);
+    for (const Value::Member& field : own.members()) {
+      if (field.first != sourceName(document[root].fields->source) && refactoring.carries(field.first))
+        check(document.unset(root, {field.first}));
+    }
     const std::string old(sourceName(document[root].fields->source));
     const std::string now(sourceName(in(refactoring.side)[refactoring.inSide].fields->source));
     if (!old.empty()) check(document.unset(root, {old}));

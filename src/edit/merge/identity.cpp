@@ -7,6 +7,7 @@
 #include "document/storage/entry.hpp"
 #include "document/storage/former_keys.hpp"
 #include "edit/merge/version_addresses.hpp"
+#include "edit/merge/versions.hpp"
 
 namespace diorama::merging {
 namespace {
@@ -25,7 +26,8 @@ DefId renamedFrom(const Document& earlier, const Definition& node) {
   for (std::size_t i = 0; i < formers.size(); ++i) {
     const std::string_view former = keyOfFormerEntry(formers[i]);
     const DefId id = earlier.find(former);
-    if (id == kNoDef || id == namesake || (namesake != kNoDef && listsFormerKey(earlier[namesake], former)))
+    if (id == kNoDef || id == namesake || id == earlier.root() ||
+        (namesake != kNoDef && listsFormerKey(earlier[namesake], former)))
       continue;
     const auto lostAlready = [&](const std::string& entry) {
       return listsFormerKey(earlier[id], keyOfFormerEntry(entry));
@@ -47,6 +49,7 @@ class Matcher {
 
   std::vector<DefId> match() && {
     claim(kFileDef, kFileDef);
+    if (later_.root() != kNoDef) claim(later_.root(), earlier_.root());
     matchRenamed();
     matchReusedKeysGivenBack();
     // Most nodes follow the one that they followed before, which spares a lookup.
@@ -177,6 +180,10 @@ bool isFreshCopy(const Document& document, DefId id) {
 bool keepsNothing(const Document& earlier, DefId old, const Document& later, DefId id) {
   const Value before = earlier.value(old);
   const Value after = later.value(id);
+  const Fields& was = *earlier[old].fields;
+  const Fields& is = *later[id].fields;
+  const bool mayBeRefactored = later.file().version > 1 && !sameSource(was, is) &&
+                               (was.source == Source::Prefab || is.source == Source::Prefab);
   int changed = 0;
   int dropped = 0;
   for (const Value::Member& field : before.members()) {
@@ -184,10 +191,9 @@ bool keepsNothing(const Document& earlier, DefId old, const Document& later, Def
     if (keepsField(after, field)) return false;
     // `extract`, `unpack` and `check --prune` take these from a node that stays.
     if (field.first == "material" || field.first == "overrides" || field.first == "was") continue;
+    if (mayBeRefactored && goesToRoot(field.first)) continue;
     ++(after.find(field.first) != nullptr ? changed : dropped);
   }
-  const Fields& was = *earlier[old].fields;
-  const Fields& is = *later[id].fields;
   if (was.source != is.source) return changed + dropped > 0;
   if (!sameSource(was, is) || was.mesh.kind != is.mesh.kind) return dropped > 0 || changed > 1;
   return dropped > 0 && changed + dropped > 1;
@@ -220,7 +226,7 @@ void unmatchReplaced(const Document& earlier, const Document& later, std::vector
   };
   for (DefId id = 1; id < later.idLimit(); ++id) {
     const DefId old = match[id];
-    if (old == kNoDef || earlier.entry(old).body() == later.entry(id).body() ||
+    if (old == kNoDef || id == later.root() || earlier.entry(old).body() == later.entry(id).body() ||
         listsFormerKey(later[id], earlier[old].key))
       continue;
     // A copy gets the number of a removed node. An edit can make a node look like a copy too, but hardly
@@ -243,6 +249,11 @@ std::vector<DefId> findTwins(MatchedSide first, MatchedSide second) {
     const Definition& node = document[id];
     const DefId twin = first.document.find(node.key);
     if (twin == kNoDef || first.match[twin] != kNoDef) continue;
+    // A file has one root, so two that were added are one, whatever their fields.
+    if (id == document.root()) {
+      twins[id] = twin;
+      continue;
+    }
     const DefId parent = first.document[twin].parent;
     const bool sameParent = second.match[node.parent] != kNoDef
                                 ? second.match[node.parent] == first.match[parent]

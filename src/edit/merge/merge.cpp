@@ -6,10 +6,12 @@
 
 #include "document/storage/document_text.hpp"
 #include "edit/edits/format_versions.hpp"
+#include "edit/merge/choice_order.hpp"
 #include "edit/merge/conflict_markers.hpp"
 #include "edit/merge/field_merge.hpp"
 #include "edit/merge/keep_both.hpp"
 #include "edit/merge/keyed_versions.hpp"
+#include "edit/merge/parameter_names.hpp"
 #include "edit/merge/plan.hpp"
 #include "edit/merge/refactorings.hpp"
 #include "edit/merge/versions.hpp"
@@ -44,19 +46,27 @@ Result<> followRenames(const Merge& merge, const Plan& plan) {
 }
 
 Result<std::string> runMerge(Merge& merge) {
-  Result<Plan> planned = planMerge(merge);
+  Result<Plan> planned = alignParameters(merge).and_then([&] { return planMerge(merge); });
   if (!planned) return fail(std::move(planned.error()));
   Plan& plan = *planned;
   if (Result<> followed = followRenames(merge, plan); !followed) return fail(std::move(followed.error()));
+  alignChoiceOverrides(merge, plan);
+  BySide<Value> files;
+  for (const Side side : kSides) {
+    if (merge[side].file().version > 1) files[side] = merge[side].value(kFileDef);
+  }
   // The nodes whose text the guest changed, with the host's text before placing nodes alters it.
   std::vector<std::pair<const MatchedNode*, Entry>> changed;
   const auto entryIn = [&](Side side, const MatchedNode& node) { return merge[side].entry(node.ids[side]); };
   for (const MatchedNode& node : plan.nodes) {
     if (!node.exists || !node.in(kHost) || !node.in(kGuest)) continue;
-    if (entryIn(node.in(kBase) ? kBase : kHost, node).text != entryIn(kGuest, node).text)
+    if (entryIn(node.in(kBase) ? kBase : kHost, node).text != entryIn(kGuest, node).text ||
+        (node.ids[kHost] == kFileDef && !plan.removals.empty()))
       changed.emplace_back(&node, entryIn(kHost, node));
   }
-  if (Result<> applied = applyPlan(merge, plan); !applied) return fail(std::move(applied.error()));
+  if (Result<> applied = applyPlan(merge, plan).and_then([&] { return settleRemovals(merge, plan); });
+      !applied)
+    return fail(std::move(applied.error()));
   const bool guestAlike = laidOutAlike(merge[kHost], merge[kGuest]);
   for (const auto& [node, entry] : changed) {
     const Entry base = node->in(kBase) ? entryIn(kBase, *node) : Entry();
@@ -65,7 +75,7 @@ Result<std::string> runMerge(Merge& merge) {
         mergeFields(merge, node->ids[kHost], {node->in(kBase) ? &base : nullptr, &entry, &guest}, guestAlike);
     if (!merged) return fail(std::move(merged.error()));
   }
-  return merge[kHost].bytes();
+  return bytesInMergedOrder(merge, files);
 }
 
 /// Both results as one text with markers, in the encoding of ours.
@@ -89,8 +99,13 @@ Result<> checkFormatVersions(const BySide<Document*>& documents, const Branches&
   const int older = std::min(versionOf(kHost), versionOf(kGuest));
   const MovedFiles files(branches.files(opposite(decides)));
   const VersionChange change{other, branches.path(), versionOf(decides), &files};
+  const auto withRoot = [](const Document& document, DefId def) {
+    Value fields = document.value(def);
+    if (def == kFileDef && document.root() != kNoDef) fields.set("root", document.value(document.root()));
+    return fields;
+  };
   for (DefId def = kFileDef; def != kNoDef; def = other.nextBelow(def)) {
-    Value fields = other.value(def);
+    Value fields = withRoot(other, def);
     // The places whose meaning depends on the version: newer fields, and material files, which may hold some.
     std::vector<FieldPath> places;
     for (NewerField& newer : findNewerFields(fields, fieldTableOf(def), older))
@@ -99,12 +114,35 @@ Result<> checkFormatVersions(const BySide<Document*>& documents, const Branches&
       if (link.file == FileRole::Material) places.push_back(link.at);
     });
     const DefId old = def == kFileDef ? kFileDef : base.find(other[def].key);
-    const Value before = old != kNoDef && !places.empty() ? base.value(old) : Value();
+    const Value before = old != kNoDef && !places.empty() ? withRoot(base, old) : Value();
     for (const FieldPath& place : places) {
       const Value& written = *valueAt(fields, place);
       if (const Value* was = valueAt(before, place); was != nullptr && *was == written) continue;
       if (Result<> same = change.check(nestedIn(place, written), def); !same) return same;
     }
+  }
+  return {};
+}
+
+/// Where one side raised the version, the other takes it first, so that it can hold that side's nodes.
+Result<> shareRaisedVersion(const BySide<Document*>& documents) {
+  for (const Side side : {kHost, kGuest}) {
+    const int raised = documents[opposite(side)]->file().version;
+    if (documents[side]->file().version < raised && documents[kBase]->file().version < raised)
+      return documents[side]->set(kFileDef, {"diorama"}, raised);
+  }
+  return {};
+}
+
+/// No root is the same as an empty one. So a side that dropped it has dropped its fields, and those merge one
+/// by one with what the other side changed.
+Result<> restoreEmptiedRoot(const BySide<Document*>& documents) {
+  const Document& base = *documents[kBase];
+  for (const Side side : {kHost, kGuest}) {
+    const Document& other = *documents[opposite(side)];
+    if (base.root() != kNoDef && other.root() != kNoDef && documents[side]->root() == kNoDef &&
+        base.sourceText(base.root()) != other.sourceText(other.root()))
+      return documents[side]->insert({}, kRootKey, Value::Object{}).map([](DefId /*root*/) {});
   }
   return {};
 }
@@ -125,6 +163,9 @@ class TextMerge {
     std::ranges::move(*parsed, documents_.begin());
     if (takesTheirs_) return {};
     if (Result<> same = checkFormatVersions(documents(), branches_); !same) return same;
+    // Where these two cannot be done, the merge reports what then goes wrong.
+    std::ignore = rewrite([&] { return shareRaisedVersion(documents()); });
+    std::ignore = rewrite([&] { return restoreEmptiedRoot(documents()); });
     Result<> result = rewrite([&] {
       Result<> followed;
       for (const Side side : kSides) {
@@ -133,6 +174,7 @@ class TextMerge {
       }
       return followed;
     });
+    if (result) result = rewrite([&] { return followParameterRenames(branches_, documents()); });
     // Edits that cannot follow are left to conflict.
     if (result) std::ignore = rewrite([&] { return followRefactorings(branches_, documents()); });
     if (!result || !keepBoth_) return result;

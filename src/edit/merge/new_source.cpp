@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "document/format/field_path.hpp"
 #include "edit/merge/identity.hpp"
+#include "edit/merge/versions.hpp"
 
 namespace diorama::merging {
 namespace {
@@ -17,12 +18,15 @@ const Fields& fieldsOfVersion(const Merge& merge, Side side, const MatchedNode& 
 
 /// Whether the keeper's overrides mean the same in the new prefab: it is the old one moved, or one like it.
 bool takesOverrides(Addresses& addresses, const Fields& kept, const Fields& replaced) {
+  // A path that became a parameter still has its old value by default, and the reverse.
+  if (kept.instance->path.empty() || replaced.instance->path.empty()) return true;
   const Document* const prefab = addresses.prefabOf(replaced);
   if (prefab == nullptr) return fileNameOf(kept.instance->path) == fileNameOf(replaced.instance->path);
   const std::string old = pathBeside(addresses.path(), kept.instance->path);
   for (DefId id = (*prefab)[kFileDef].firstChild; id != kNoDef; id = (*prefab)[id].next) {
     const Fields& top = *(*prefab)[id].fields;
-    if (top.instance && pathBeside(prefab->path(), top.instance->path) == old) return false;
+    if (top.instance && id != prefab->root() && pathBeside(prefab->path(), top.instance->path) == old)
+      return false;
   }
   return std::ranges::all_of(kept.instance->overrides, [&](const Override& override) {
     return addresses.canonicalPart(replaced, override.address).has_value();
@@ -68,8 +72,27 @@ void dropNewContent(const Merge& merge, Plan& plan, const MatchedNode& node, Sid
   }
 }
 
+/// The fields besides its source that the replacer changed, and may have moved into a prefab's root or out of
+/// it.
+std::vector<std::string> fieldsThroughRoot(const Merge& merge, const MatchedNode& node, Side replacer) {
+  std::vector<std::string> names;
+  const Fields& old = fieldsOfVersion(merge, kBase, node);
+  const Fields& now = fieldsOfVersion(merge, replacer, node);
+  if (merge[replacer].file().version < 2 || (old.source != Source::Prefab && now.source != Source::Prefab))
+    return names;
+  const Value base = merge[kBase].value(node.ids[kBase]);
+  const Value replaced = merge[replacer].value(node.ids[replacer]);
+  for (const FieldSpec& field : nodeFieldTable()) {
+    const std::string_view name = field.name.key;
+    if (goesToRoot(name) && field.source == Source::None && base[name] != replaced[name])
+      names.emplace_back(name);
+  }
+  return names;
+}
+
 /// Gives one side's node the base's source and overrides, so that the other side's stand.
-Result<> revertSource(const Merge& merge, const MatchedNode& node, Side side, bool withMaterial) {
+Result<> revertSource(const Merge& merge, const MatchedNode& node, Side side,
+                      const std::vector<std::string>& also) {
   Document& document = merge[side];
   const DefId id = node.ids[side];
   const Value base = merge[kBase].value(node.ids[kBase]);
@@ -81,11 +104,19 @@ Result<> revertSource(const Merge& merge, const MatchedNode& node, Side side, bo
     if (!result || (wanted != nullptr && present != nullptr && *wanted == *present)) return;
     result = wanted != nullptr ? document.set(id, path, *wanted) : document.unset(id, path);
   };
-  for (const Side version : {side, kBase}) {
-    const std::string source(sourceName(fieldsOfVersion(merge, version, node).source));
-    if (!source.empty()) revert({source});
+  const auto revertAlso = [&] {
+    for (const std::string& field : also) revert({field});
+  };
+  // A null component, or a source beside another, is valid only while the node has a `prefab`.
+  const Fields& target = fieldsOfVersion(merge, kBase, node);
+  const Source ownSource = fieldsOfVersion(merge, side, node).source;
+  const Source ownValues = fieldsOfVersion(merge, side, node).rootSource;
+  if (target.source != Source::Prefab && ownSource == Source::Prefab) revertAlso();
+  for (const Source source :
+       {ownValues == target.source ? Source::None : ownValues, ownSource, target.source, target.rootSource}) {
+    if (source != Source::None) revert({std::string(sourceName(source))});
   }
-  if (withMaterial) revert({"material"});
+  revertAlso();
   for (const Value* version : {&own, &base}) {
     for (const WrittenOverride& override : writtenOverrides(*version)) {
       for (const Value::Member& field : override.fields->members()) {
@@ -106,7 +137,14 @@ bool replacesContent(const Merge& merge, const MatchedNode& node, Side side) {
   if (base.source != replaced.source) return base.instance || replaced.source == Source::Prefab;
   if (base.source != Source::Prefab || !sameSource(base, kept)) return false;
   const auto valueIn = [&](Side version) { return merge[version].value(node.ids[version]); };
-  return !takesOverrides(*merge.addresses, kept, replaced) ||
+  const auto isVariantOf = [&](const Fields& variant, const Fields& instance) {
+    const Document* const prefab = merge.addresses->prefabOf(variant);
+    const Document* const prefabsBase = prefab != nullptr ? merge.addresses->baseOf(*prefab) : nullptr;
+    return prefabsBase != nullptr && prefabsBase == merge.addresses->prefabOf(instance);
+  };
+  // Extracting an instance makes a variant of its prefab, and unpacking that gives the instance back.
+  return isVariantOf(replaced, base) || isVariantOf(base, replaced) ||
+         !takesOverrides(*merge.addresses, kept, replaced) ||
          changesFoldedOverride(valueIn(kBase), valueIn(opposite(side)), valueIn(side));
 }
 
@@ -120,6 +158,11 @@ std::string interestInContent(const Merge& merge, const Plan& plan, const Matche
   };
   if (changed("overrides") || changesFoldedOverride(values[kBase], values[keeper], values[replacer]))
     return "changed its overrides";
+  if (changed("args")) return "changed its arguments";
+  // Where both sides dropped a field, the replacer may have moved it.
+  for (const std::string& field : fieldsThroughRoot(merge, node, replacer)) {
+    if (values[keeper][field] != values[kBase][field]) return "changed its " + field;
+  }
   if (replaced.source != Source::Prefab) return "";
   if (source != Source::None && changed(sourceName(source)))
     return "changed its " + std::string(sourceName(source));
@@ -145,7 +188,10 @@ Result<> resolveNewSource(Merge& merge, Plan& plan, const MatchedNode& node, Sid
     for (const DefId id : nodesGoneBelow(merge, plan, node, replacer))
       plan.of(kBase, id).exists = plan.of(kBase, id).in(merge.winner);
   }
-  return revertSource(merge, node, loser, old == Source::Prefab || now == Source::Prefab);
+  std::vector<std::string> also = fieldsThroughRoot(merge, node, replacer);
+  if (old == Source::Prefab || now == Source::Prefab) also.emplace_back("material");
+  if (old == Source::Prefab && merge[loser].file().version > 1) also.emplace_back("args");
+  return revertSource(merge, node, loser, also);
 }
 
 }  // namespace diorama::merging

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "document/format/field_path.hpp"
-#include "document/splice/field_batch.hpp"
 #include "edit/definitions.hpp"
 #include "edit/merge/branches.hpp"
+#include "edit/merge/held_addresses.hpp"
 
 namespace diorama::merging {
 namespace {
@@ -16,19 +16,16 @@ class PartRespeller {
       : branches_(branches), side_(side), addresses_(branches.addresses(side)), document_(document) {}
 
   Result<> run() {
-    Result<> result;
-    for (const DefId id : document_.nodesWith(Traits::kAny)) {
-      if (mayHoldRefs(*document_[id].fields)) {
-        FieldBatch batch(document_);
-        forEachReference(document_.value(id), [&](const FieldPath& path, const std::string& address) {
-          const std::string now = reference(address);
-          if (result && now != address) result = batch.of(id).set(path, now);
-        });
-        if (result) result = batch.finish();
+    for (const DefId id : holdersOfAddresses(document_)) {
+      std::vector<HeldAddress> changed;
+      for (const HeldAddress& held : addressesIn(document_, id)) {
+        std::string now = reference(held.address);
+        if (now != held.address) changed.push_back({held.at, std::move(now), held.isKey});
       }
-      if (result) respellOverrides(id);
+      if (Result<> respelt = respell(document_, id, changed); !respelt) return respelt;
     }
-    return result;
+    for (const DefId id : document_.nodesWith(Traits::kInstance)) respellOverrides(id);
+    return {};
   }
 
  private:
@@ -63,31 +60,11 @@ class PartRespeller {
     if (fields->source != Source::Prefab || std::ranges::none_of(fields->instance->overrides, changes))
       return;
     const Value own = document_.value(id);
-    // An override inside another spells only the last segments of its address. Those go first, while the
-    // paths that lead to them are still right.
-    std::map<std::size_t, std::vector<std::pair<FieldPath, std::string>>, std::greater<>> byDepth;
-    for (const WrittenOverride& override : writtenOverrides(own)) {
-      const std::vector<std::string> segments = part(*fields, override.address);
-      const std::size_t count = std::min(split(override.at.back(), '/').size(), segments.size());
-      const std::string now = addressFrom(std::span(segments).last(count));
-      if (now != override.at.back()) byDepth[override.at.size()].emplace_back(override.at, now);
-    }
-    // This fails where a spelling is taken. The overrides then stay as they are, which loses nothing.
-    std::ignore = document_.editFields(id, [&](FieldSplices& splices) {
-      Result<> result;
-      for (auto& [depth, renames] : byDepth) {
-        // Two keys may change places, so each passes through a name that no address has.
-        for (auto& [path, now] : renames) {
-          const std::string spare = "/" + path.back();
-          if (result) result = splices.rename(path, spare);
-          path.back() = spare;
-        }
-        for (const auto& [path, now] : renames) {
-          if (result) result = splices.rename(path, now);
-        }
-      }
-      return result;
-    });
+    KeyChanges keys;
+    for (const WrittenOverride& override : writtenOverrides(own))
+      keys.emplace_back(override.at,
+                        keyOfOverride(override.at, addressFrom(part(*fields, override.address))));
+    changeKeys(document_, id, std::move(keys));
   }
 
   Branches& branches_;

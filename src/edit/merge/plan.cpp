@@ -12,6 +12,7 @@
 #include "document/storage/entry.hpp"
 #include "edit/definitions.hpp"
 #include "edit/merge/comments.hpp"
+#include "edit/merge/held_addresses.hpp"
 #include "edit/merge/identity.hpp"
 #include "edit/merge/versions.hpp"
 
@@ -36,12 +37,15 @@ class Planner {
     trace(kGuest, matches[kGuest],
           findTwins({merge_[kHost], matches[kHost]}, {merge_[kGuest], matches[kGuest]}));
     alignOverrides();
-    for (const Side side : {kHost, kGuest}) markPlaced(side, matches[side]);
+
     for (MatchedNode& node : plan_.nodes) {
       node.exists = !node.in(kBase) || (node.in(kHost) && node.in(kGuest));
       chooseKey(node);
     }
+    traceChoiceOverrides(merge_, plan_);
+    for (const Side side : {kHost, kGuest}) markPlaced(side, matches[side]);
     for (const Side side : {kHost, kGuest}) weighRemovals(side);
+    weighRemovedChoices(merge_, plan_);
     if (Result<> weighed = weighRemovedParts(merge_, plan_); !weighed)
       return fail(std::move(weighed.error()));
     do {
@@ -106,26 +110,28 @@ class Planner {
   /// The plan's indices of the nodes that this node's references name.
   std::set<std::uint32_t> targetsOf(Side side, DefId id) const {
     std::set<std::uint32_t> targets;
-    if (id == kNoDef || !mayHoldRefs(*merge_[side][id].fields)) return targets;
-    forEachReference(merge_[side].value(id), [&](const FieldPath&, const std::string& address) {
-      merge_.addresses->forEachOwnNode(merge_[side], address, [&](std::string_view, DefId target) {
+    if (id == kNoDef) return targets;
+    for (const HeldAddress& held : addressesIn(merge_[side], id)) {
+      if (held.isKey) continue;
+      merge_.addresses->forEachOwnNode(merge_[side], held.address, [&](std::string_view, DefId target) {
         targets.insert(plan_.indexes[side][target]);
       });
-    });
+    }
     return targets;
   }
 
-  /// For each node of the plan that this side began to refer to, the key of a node that refers to it.
-  std::unordered_map<std::uint32_t, std::string_view> newReferences(Side side) const {
-    std::unordered_map<std::uint32_t, std::string_view> referrers;
-    for (DefId id = 1; id < merge_[side].idLimit(); ++id) {
+  /// For each node of the plan that this side began to refer to, the name of something that refers to it.
+  std::unordered_map<std::uint32_t, std::string> newReferences(Side side) const {
+    std::unordered_map<std::uint32_t, std::string> referrers;
+    for (const ChoiceOverride& override : plan_.choiceOverrides[side]) {
+      if (override.edited) referrers.emplace(override.node, nameOfChoice(override.at));
+    }
+    for (const DefId id : holdersOfAddresses(merge_[side])) {
       const MatchedNode& node = plan_.of(side, id);
-      if (!mayHoldRefs(*merge_[side][id].fields) ||
-          (node.in(kBase) && entryIn(kBase, node).body() == entryIn(side, node).body()))
-        continue;
+      if (node.in(kBase) && entryIn(kBase, node).body() == entryIn(side, node).body()) continue;
       const std::set<std::uint32_t> old = targetsOf(kBase, node.ids[kBase]);
       for (const std::uint32_t target : targetsOf(side, id)) {
-        if (!old.contains(target)) referrers.emplace(target, keyIn(side, node));
+        if (!old.contains(target)) referrers.emplace(target, nameOfHolder(merge_[side], id));
       }
     }
     return referrers;
@@ -194,9 +200,8 @@ class Planner {
       for (std::size_t i = 0; i < members.size() && interest.empty(); ++i) {
         interest = interestIn(keeper, plan_.of(keeper, members[i]));
         if (const auto referrer = referrers.find(plan_.indexes[keeper][members[i]]);
-            referrer != referrers.end() && interest.empty()) {
-          interest =
-              fmt::format("made {} refer to {}", quote(referrer->second), quote(document[members[i]].key));
+            referrer != referrers.end() && interest.empty() && members[i] != document.root()) {
+          interest = fmt::format("made {} refer to {}", referrer->second, quote(document[members[i]].key));
         }
       }
       if (interest.empty()) continue;
@@ -208,6 +213,7 @@ class Planner {
                                   howRemoved(opposite(keeper), top), merge_.nameOf(keeper), interest),
                       std::move(values));
       for (const DefId id : members) plan_.of(keeper, id).exists = keeper == merge_.winner;
+      plan_.of(keeper, root).disputed = true;
       plan_.of(keeper, document[root].parent).childDisputed = true;
     }
   }
@@ -269,8 +275,9 @@ bool samePlace(const Merge& merge, const Plan& plan, const MatchedNode& node, Si
   const Definition& first = merge[a][node.ids[a]];
   const Definition& second = merge[b][node.ids[b]];
   if (plan.indexes[a][first.parent] != plan.indexes[b][second.parent]) return false;
-  return (first.holder < 0 && second.holder < 0) ||
-         holderOf(merge[a], node.ids[a]) == holderOf(merge[b], node.ids[b]);
+  if (first.holder < 0 || second.holder < 0) return first.holder < 0 && second.holder < 0;
+  if (first.parent != kFileDef) return holderOf(merge[a], node.ids[a]) == holderOf(merge[b], node.ids[b]);
+  return plan.choiceOverrides[a][first.holder].identity == plan.choiceOverrides[b][second.holder].identity;
 }
 
 Result<Plan> planMerge(Merge& merge) { return Planner(merge).plan(); }

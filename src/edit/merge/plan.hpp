@@ -51,8 +51,31 @@ struct MatchedNode {
   bool orphan = false;
   /// Set when one side removed a child that the other side still needs.
   bool childDisputed = false;
+  /// Set on that child.
+  bool disputed = false;
 
   bool in(Side side) const { return ids[side] != kNoDef; }
+};
+
+/// An override in a choice of a variant set, in one version.
+struct ChoiceOverride {
+  FieldPath at;
+  /// The index in Plan::nodes of the node that it names, or whose part it names; kNoDef for none.
+  std::uint32_t node = kNoDef;
+  /// The part's canonical address; "" for the node itself.
+  std::string part{};
+  /// It is the same in all versions for one target in one choice, however the address is spelt.
+  std::string identity{};
+  /// Whether this side added it, changed a field of it or gave it a child.
+  bool edited = false;
+  /// Set when the merge will not have its choice.
+  bool dropped = false;
+};
+
+/// A variant set, a choice or a parameter that one side removed and the other has.
+struct Removal {
+  FieldPath path;
+  bool stays = false;
 };
 
 struct Plan {
@@ -62,6 +85,9 @@ struct Plan {
   BySide<std::vector<std::uint32_t>> indexes;
   /// For each side, by node id: whether that side added, moved or reordered the node.
   BySide<std::vector<bool>> placed;
+  /// For each side, as in FileFields::choiceOverrides.
+  BySide<std::vector<ChoiceOverride>> choiceOverrides;
+  std::vector<Removal> removals;
 
   MatchedNode& of(Side side, DefId id) { return nodes[indexes[side][id]]; }
   const MatchedNode& of(Side side, DefId id) const { return nodes[indexes[side][id]]; }
@@ -73,6 +99,21 @@ void planPlaces(Merge& merge, Plan& plan);
 /// The step of `planMerge` that reports conflicts over parts which one side removed or replaced, and undoes
 /// each such change that loses.
 Result<> weighRemovedParts(Merge& merge, Plan& plan);
+/// The step of `planMerge` that fills Plan::choiceOverrides, once the nodes have their keys.
+void traceChoiceOverrides(const Merge& merge, Plan& plan);
+
+/// The step of `planMerge` that fills Plan::removals, and reports the conflicts among them.
+void weighRemovedChoices(Merge& merge, Plan& plan);
+
+/// Respells the overrides in choices, so that each target has the same address in all versions.
+void alignChoiceOverrides(const Merge& merge, const Plan& plan);
+
+/// After `applyPlan`, changes the versions so that merging their fields carries out Plan::removals.
+Result<> settleRemovals(const Merge& merge, const Plan& plan);
+
+/// Whether a version is a variant whose base has this parameter, or cannot be read.
+bool inheritsParameter(const Merge& merge, Side side, const std::string& name);
+
 /// Adds, moves, renames and removes the host's nodes as planned, and stores the added nodes' ids in the plan.
 Result<> applyPlan(const Merge& merge, Plan& plan);
 

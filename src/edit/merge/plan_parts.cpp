@@ -12,6 +12,7 @@
 #include "document/storage/entry.hpp"
 #include "edit/definitions.hpp"
 #include "edit/merge/comments.hpp"
+#include "edit/merge/held_addresses.hpp"
 #include "edit/merge/new_source.hpp"
 #include "edit/merge/plan.hpp"
 #include "edit/merge/versions.hpp"
@@ -163,7 +164,7 @@ class PartConflictFinder {
     for (auto at = newReferences().lower_bound({instance_, ""});
          at != newReferences().end() && at->first.first == instance_; ++at) {
       if (within(at->first.second, top))
-        return fmt::format("made {} refer to {}", quote(at->second), nameOf(at->first.second));
+        return fmt::format("made {} refer to {}", at->second, nameOf(at->first.second));
     }
     return {};
   }
@@ -195,7 +196,7 @@ class PartConflictFinder {
     if (fields != valueIn(kBase, node) && fields != valueIn(remover_, node)) return "edited " + key;
     if (const auto at = newReferences().lower_bound({&node, ""});
         at != newReferences().end() && at->first.first == &node) {
-      return fmt::format("made {} refer to {}", quote(at->second), key);
+      return fmt::format("made {} refer to {}", at->second, key);
     }
     for (DefId child = document[id].firstChild; child != kNoDef; child = document[child].next) {
       if (std::string interest = interestInNode(child, key); !interest.empty()) return interest;
@@ -205,18 +206,18 @@ class PartConflictFinder {
 
   std::set<Referent> referentsOf(Side side, const MatchedNode& node) const {
     std::set<Referent> referents;
-    if (!node.in(side) || !mayHoldRefs(fieldsIn(side, node))) return referents;
-    forEachReference(merge_[side].value(node.ids[side]), [&](const FieldPath&, const std::string& address) {
-      const auto [id, part] = merge_.addresses->splitAtPart(merge_[side], address);
-      if (id == kNoDef) return;
+    if (!node.in(side)) return referents;
+    for (const HeldAddress& held : addressesIn(merge_[side], node.ids[side])) {
+      const auto [id, part] = merge_.addresses->splitAtPart(merge_[side], held.address);
+      if (id == kNoDef || held.isKey) continue;
       const MatchedNode& target = plan_.of(side, id);
       referents.emplace(
           &target, merge_.addresses->canonicalPart(fieldsIn(side, target), part).value_or(std::string(part)));
-    });
+    }
     return referents;
   }
 
-  /// For each thing that the keeper alone began to refer to, the key of a node that does.
+  /// For each thing that the keeper alone began to refer to, the name of something that does.
   const std::map<Referent, std::string>& newReferences() {
     if (referrers_) return *referrers_;
     std::map<Referent, std::string> referrers;
@@ -224,8 +225,13 @@ class PartConflictFinder {
       std::set<Referent> known = referentsOf(kBase, node);
       known.merge(referentsOf(remover_, node));
       for (const Referent& referent : referentsOf(keeper_, node)) {
-        if (!known.contains(referent)) referrers.emplace(referent, merge_[keeper_][node.ids[keeper_]].key);
+        if (!known.contains(referent))
+          referrers.emplace(referent, nameOfHolder(merge_[keeper_], node.ids[keeper_]));
       }
+    }
+    for (const ChoiceOverride& override : plan_.choiceOverrides[keeper_]) {
+      if (override.edited && override.node != kNoDef)
+        referrers.emplace(Referent{&plan_.nodes[override.node], override.part}, nameOfChoice(override.at));
     }
     return referrers_.emplace(std::move(referrers));
   }

@@ -17,7 +17,7 @@ class PlacePlanner {
       MatchedNode& node = plan_.nodes[i];
       if (!node.exists) continue;
       Side side = chooseSide(node);
-      if (!parentIn(side, node).exists && node.in(opposite(side))) side = opposite(side);
+      if (placeIsGone(side, node) && node.in(opposite(side))) side = opposite(side);
       takePlace(node, side);
     }
     while (breakLoops()) {
@@ -25,8 +25,10 @@ class PlacePlanner {
   }
 
  private:
-  const MatchedNode& parentIn(Side side, const MatchedNode& node) const {
-    return plan_.of(side, merge_[side][node.ids[side]].parent);
+  bool placeIsGone(Side side, const MatchedNode& node) const {
+    const Definition definition = merge_[side][node.ids[side]];
+    if (definition.parent != kFileDef) return !plan_.of(side, definition.parent).exists;
+    return definition.holder >= 0 && plan_.choiceOverrides[side][definition.holder].dropped;
   }
 
   BySide<std::optional<Value>> parentsOf(const MatchedNode& node) const {
@@ -87,8 +89,10 @@ class PlacePlanner {
     const Document& document = merge_[side];
     DefId parent = document[node.ids[side]].parent;
     node.placedBy = side;
-    node.orphan = !plan_.of(side, parent).exists;
+    node.orphan = placeIsGone(side, node);
     while (!plan_.of(side, parent).exists) parent = document[parent].parent;
+    // The root's own children stand at the top level.
+    if (node.orphan && parent == document.root()) parent = kFileDef;
     node.parent = plan_.indexes[side][parent];
   }
 

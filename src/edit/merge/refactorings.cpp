@@ -7,6 +7,7 @@
 #include "document/storage/former_keys.hpp"
 #include "edit/definitions.hpp"
 #include "edit/merge/identity.hpp"
+#include "edit/merge/versions.hpp"
 
 namespace diorama::merging {
 namespace {
@@ -37,11 +38,19 @@ class RefactoringDetector {
     found_.isExtraction = findExtracted();
     if (found_.isExtraction) return std::move(found_);
     const Document* const prefab = branches_.addresses(kBase).prefabOf(*base_[found_.inBase].fields);
-    if (prefab != nullptr) findUnpacked(*prefab, kFileDef, found_.inSide);
-    return found_.unpacked.empty() ? std::nullopt : std::optional(std::move(found_));
+    if (prefab == nullptr) return std::nullopt;
+    found_.prefab = prefab;
+    found_.throughRoot = hasRootLike(*prefab, *side_[found_.inSide].fields);
+    findUnpacked(*prefab, kFileDef, found_.inSide);
+    return found_.unpacked.empty() && !found_.throughRoot ? std::nullopt : std::optional(std::move(found_));
   }
 
  private:
+  bool hasRootLike(const Document& prefab, const Fields& node) const {
+    return prefab.root() != kNoDef &&
+           haveOneSource(*prefab.fields(prefab.root()), prefab.path(), node, branches_.path());
+  }
+
   /// The node at the top of a prefab that `extract` made for this source, or kNoDef.
   DefId sourceNodeIn(const Document& prefab, const Fields& source) const {
     for (DefId id = prefab[kFileDef].firstChild; id != kNoDef; id = prefab[id].next) {
@@ -57,7 +66,11 @@ class RefactoringDetector {
     if (prefab == nullptr) return false;
     const DefId root = found_.inBase;
     DefId holder = kNoDef;
-    if (const Fields& source = *base_[root].fields; source.source != Source::None) {
+    found_.prefab = prefab;
+    if (const Fields& source = *base_[root].fields; hasRootLike(*prefab, source)) {
+      found_.throughRoot = true;
+      found_.extracted[root] = "";
+    } else if (source.source != Source::None) {
       holder = sourceNodeIn(*prefab, source);
       if (holder == kNoDef) return false;
       found_.extracted[root] = (*prefab)[holder].key;
@@ -85,7 +98,7 @@ class RefactoringDetector {
                              : kNoDef;
     std::map<std::string_view, std::pair<std::vector<DefId>, std::vector<DefId>>> byStem;
     for (DefId id = prefab[parent].firstChild; id != kNoDef; id = prefab[id].next) {
-      if (id != source) byStem[stemOf(prefab[id].key)].first.push_back(id);
+      if (id != source && id != prefab.root()) byStem[stemOf(prefab[id].key)].first.push_back(id);
     }
     for (DefId id = side_[made].firstChild; id != kNoDef; id = side_[id].next) {
       if (match_[id] != kNoDef) continue;
@@ -122,14 +135,27 @@ class RefactoringDetector {
 
 }  // namespace
 
+bool Refactoring::carries(const std::string& field) const {
+  if (!throughRoot) return extracted.contains(inBase) && (isSourceField(field) || field == "material");
+  if (field == "overrides" || field == "was") return false;
+  const Value root = prefab->value(prefab->root());
+  return goesToRoot(field) || root.find(field) != nullptr || root.find(rivalOf(field)) != nullptr;
+}
+
 std::optional<NodeOrPart> Refactoring::destination(const NodeOrPart& origin) const {
   if (isExtraction) {
     const auto key = extracted.find(origin.node);
     if (key == extracted.end()) return std::nullopt;
-    return NodeOrPart{inSide, origin.part.empty() ? key->second : key->second + "/" + origin.part};
+    const char* const slash = origin.part.empty() || key->second.empty() ? "" : "/";
+    return NodeOrPart{inSide, key->second + slash + origin.part};
   }
   const std::size_t slash = origin.part.find('/');
-  const auto node = unpacked.find(origin.part.substr(0, slash));
+  const std::string first = origin.part.substr(0, slash);
+  // The parts of the root's own prefab or model stay parts.
+  if (origin.node == inBase && throughRoot &&
+      (first.empty() || (prefab->hasBase() && prefab->find(first) == kNoDef)))
+    return NodeOrPart{inSide, origin.part};
+  const auto node = unpacked.find(first);
   if (origin.node != inBase || node == unpacked.end()) return std::nullopt;
   return NodeOrPart{node->second, slash == std::string::npos ? "" : origin.part.substr(slash + 1)};
 }

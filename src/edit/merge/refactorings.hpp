@@ -25,13 +25,20 @@ struct Refactoring {
   DefId inSide = kNoDef;
   bool isExtraction = false;
   /// For an extraction: the base's nodes that moved into the prefab, and their keys there. It includes
-  /// `inBase` itself if that node's source moved.
+  /// `inBase` itself if that node's source moved, with the key "" if it became the root.
   std::map<DefId, std::string> extracted{};
   /// Whether the node's children moved under its source node, as the waypoints of a FollowPath do.
   bool childrenUnderSource = false;
   /// For an unpacking: maps each key of the prefab to the side's node that was made from it.
   std::map<std::string, DefId, std::less<>> unpacked{};
 
+  /// The prefab that was made or unpacked.
+  const Document* prefab = nullptr;
+  /// Whether the node itself became that prefab's root, or was made from it.
+  bool throughRoot = false;
+
+  /// Whether this field of the node itself moved into the prefab or out of it.
+  bool carries(const std::string& field) const;
   /// Where the side has this node or part of the base; nothing when that is not known.
   std::optional<NodeOrPart> destination(const NodeOrPart& origin) const;
 };

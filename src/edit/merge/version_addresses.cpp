@@ -7,10 +7,12 @@
 #include <vector>
 
 #include "compose/address/address_resolver.hpp"
+#include "compose/prefab_library.hpp"
 #include "core/paths.hpp"
 #include "document/format/links.hpp"
 #include "document/splice/field_batch.hpp"
 #include "edit/definitions.hpp"
+#include "edit/merge/held_addresses.hpp"
 #include "edit/merge/versions.hpp"
 
 namespace diorama::merging {
@@ -26,7 +28,8 @@ struct PrefabTree {
   static const Template* templateOf(const Document* /*prefab*/) { return nullptr; }
   static const Document* documentOf(const Document& prefab) { return &prefab; }
   const Document* sourceOf(const Document& prefab, DefId def) const {
-    return addresses->prefabOf(*prefab[def].fields, prefab.path());
+    return def == prefab.root() ? addresses->baseOf(prefab)
+                                : addresses->prefabOf(*prefab[def].fields, prefab.path());
   }
   static PartIndex modelPart(const Document& /*prefab*/, AddressSegments /*segments*/, std::string* /*why*/,
                              bool /*suggests*/) {
@@ -58,12 +61,6 @@ bool sameSource(const Fields& a, const Fields& b) {
          normalPath(a.instance->path) == normalPath(b.instance->path);
 }
 
-void forEachReference(Value fields, const std::function<void(const FieldPath&, const std::string&)>& visit) {
-  visitLinks(fields, nodeFieldTable(), kFormatVersion, [&](const Link& link, const Value& address) {
-    if (!link.file) visit(link.at, address.asString());
-  });
-}
-
 Addresses::Addresses(std::string path, ReadPrefab read) : path_(std::move(path)), read_(std::move(read)) {}
 
 Addresses::Addresses(const CompareOptions& options)
@@ -80,8 +77,33 @@ const Document* Addresses::prefabAt(const std::string& path) {
 }
 
 const Document* Addresses::prefabOf(const Fields& fields, std::string_view holder) {
-  if (fields.source != Source::Prefab) return nullptr;
+  if (fields.source != Source::Prefab || fields.instance->path.empty()) return nullptr;
   return prefabAt(pathBeside(holder.empty() ? path_ : holder, fields.instance->path));
+}
+
+const Document* Addresses::baseOf(const Document& prefab) {
+  const auto named = [&](const Document& file) {
+    return file.hasBase() ? prefabOf(*file.fields(file.root()), file.path()) : nullptr;
+  };
+  const auto [known, added] = bases_.try_emplace(&prefab);
+  if (!added) return known->second;
+  const Document* last = named(prefab);
+  for (int depth = 0; last != nullptr && depth < kMaxPrefabDepth; ++depth) last = named(*last);
+  if (last == nullptr) known->second = named(prefab);
+  return known->second;
+}
+
+std::vector<const Document*> Addresses::withBases(const Document& prefab) {
+  std::vector<const Document*> files;
+  for (const Document* file = &prefab; file != nullptr; file = baseOf(*file)) files.push_back(file);
+  return files;
+}
+
+std::pair<const Document*, DefId> Addresses::findInPrefab(const Document& prefab, std::string_view key) {
+  for (const Document* file = &prefab; file != nullptr; file = baseOf(*file)) {
+    if (const DefId id = file->find(key); id != kNoDef) return {file, id};
+  }
+  return {nullptr, kNoDef};
 }
 
 std::vector<AddressTrace::Step> Addresses::stepsInPrefabs(const Fields& instance, std::string_view address) {
@@ -109,7 +131,8 @@ std::pair<DefId, std::string_view> Addresses::splitAtPart(const Document& docume
     last = id;
     rest = restAfter(address, segment);
   });
-  return {last, rest};
+  return {last == kNoDef && document.hasBase() ? document.root() : last,
+          rest == kRootKey && last != kNoDef ? "" : rest};
 }
 
 std::string Addresses::renamed(const Document& document, std::string_view address, const NewKey& newKey) {
@@ -125,24 +148,53 @@ std::string Addresses::renamed(const Document& document, std::string_view addres
 
 Value Addresses::renamedValue(const Document& document, DefId id, const NewKey& newKey) {
   Value fields = document.value(id);
-  if (!mayHoldRefs(*document[id].fields)) return fields;
-  visitLinks(fields, nodeFieldTable(), document.file().version, [&](const Link& link, Value& address) {
+  if (!mayHoldAddresses(document, id)) return fields;
+  visitLinks(fields, fieldTableOf(id), document.file().version, [&](const Link& link, Value& address) {
     if (!link.file) address = renamed(document, address.asString(), newKey);
   });
   return fields;
 }
 
 Result<> Addresses::followRenames(Document& document, const NewKey& newKey) {
-  FieldBatch batch(document);
-  Result<> outcome;
-  for (DefId id = document.nextBelow(kFileDef); id != kNoDef && outcome; id = document.nextBelow(id)) {
-    if (!mayHoldRefs(*document[id].fields)) continue;
-    forEachReference(document.value(id), [&](const FieldPath& path, const std::string& address) {
-      const std::string now = renamed(document, address, newKey);
-      if (now != address && outcome) outcome = batch.of(id).set(path, now);
-    });
+  for (const DefId id : holdersOfAddresses(document)) {
+    if (Result<> followed = followRenames(document, id, newKey); !followed) return followed;
   }
-  return outcome.and_then([&] { return batch.finish(); });
+  return {};
+}
+
+Result<> Addresses::followRenames(Document& document, DefId id, const NewKey& newKey) {
+  std::vector<HeldAddress> changed;
+  for (const HeldAddress& held : addressesIn(document, id)) {
+    std::string now = renamed(document, held.address, newKey);
+    if (now != held.address) changed.push_back({held.at, std::move(now), held.isKey});
+  }
+  return respell(document, id, changed);
+}
+
+std::vector<std::pair<const Document*, AddressTrace::Step>> Addresses::crossings(const Document& prefab,
+                                                                                 const AddressTrace& trace) {
+  std::vector<std::pair<const Document*, AddressTrace::Step>> crossed;
+  for (const AddressTrace::Step& step : trace.steps) {
+    if (step.def == step.document->root()) continue;
+    const auto holdsStep = [&](const Document* file) {
+      return file != nullptr && std::ranges::count(withBases(*file), step.document) > 0;
+    };
+    if (crossed.empty()) {
+      crossed.emplace_back(&prefab, step);
+      continue;
+    }
+    const AddressTrace::Step last = crossed.back().second;
+    const Document* const inner = prefabOf(*last.document->fields(last.def), last.document->path());
+    // A prefab may use itself, so the same file can be crossed again.
+    if (holdsStep(inner) && !(last.document == step.document && step.document->isBelow(step.def, last.def))) {
+      crossed.emplace_back(inner, step);
+      continue;
+    }
+    // A step takes the place of an earlier one in its prefab, and of those that lay between.
+    while (crossed.size() > 1 && !holdsStep(crossed.back().first)) crossed.pop_back();
+    crossed.back().second = step;
+  }
+  return crossed;
 }
 
 std::optional<std::string> Addresses::canonicalPart(const Fields& instance, std::string_view address,
@@ -154,18 +206,24 @@ std::optional<std::string> Addresses::canonicalPart(const Fields& instance, std:
       AddressResolver(PrefabTree{this}, nullptr, &trace).inSource(*prefab, AddressSegments(address)) ==
           kNoPart)
     return std::nullopt;
-  // A step takes the place of an earlier one in its file, and of those that lay between.
-  std::vector<AddressTrace::Step> crossed;
-  for (const AddressTrace::Step& step : trace.steps) {
-    crossed.erase(std::ranges::find(crossed, step.document, &AddressTrace::Step::document), crossed.end());
-    crossed.push_back(step);
-  }
+  const auto crossed = crossings(*prefab, trace);
+  // It names a part of a base that is a model, or that cannot be read.
+  if (crossed.empty()) return std::string(address);
   std::string canonical;
-  for (const AddressTrace::Step& step : crossed) canonical.append((*step.document)[step.def].key).append("/");
-  const AddressTrace::Step& last = crossed.back();
+  for (const auto& [entered, step] : crossed) {
+    const std::string_view key = (*step.document)[step.def].key;
+    // A key that a variant has too is found through the root.
+    for (const Document* file = entered; file != nullptr && findInPrefab(*file, key).first != step.document;
+         file = baseOf(*file))
+      canonical.append(kRootKey).append("/");
+    canonical.append(key).append("/");
+  }
+  const AddressTrace::Step& last = crossed.back().second;
   const std::string_view rest = restAfter(address, last.segment);
-  if (rest.empty()) return canonical.substr(0, canonical.size() - 1);
-  if ((*last.document)[last.def].fields->source != Source::Model) return std::nullopt;
+  if (rest.empty() || rest == kRootKey) return canonical.substr(0, canonical.size() - 1);
+  const Fields& node = *last.document->fields(last.def);
+  const Document* const inner = prefabOf(node, last.document->path());
+  if (node.source != Source::Model && (inner == nullptr || !inner->hasBase())) return std::nullopt;
   return canonical.append(rest);
 }
 
@@ -173,7 +231,8 @@ std::string Addresses::parentPart(const Fields& instance, std::string_view part)
   std::string_view rest = part;
   for (const Document* file = prefabOf(instance); file != nullptr;) {
     const std::string_view segment = firstSegment(rest);
-    const DefId id = file->find(segment);
+    DefId id = kNoDef;
+    std::tie(file, id) = findInPrefab(*file, segment);
     if (id == kNoDef) break;
     if (segment.size() == rest.size()) {
       if ((*file)[id].parent == kFileDef) break;
@@ -182,7 +241,7 @@ std::string Addresses::parentPart(const Fields& instance, std::string_view part)
           .value_or(crossed + std::string((*file)[(*file)[id].parent].key));
     }
     rest.remove_prefix(segment.size() + 1);
-    file = prefabOf(*(*file)[id].fields, file->path());
+    file = PrefabTree{this}.sourceOf(*file, id);
   }
   // A part of a model, or one at the top of its prefab.
   const std::size_t slash = part.rfind('/');

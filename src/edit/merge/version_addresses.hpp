@@ -29,9 +29,6 @@ using NewKey = std::function<std::string_view(DefId)>;
 
 /// Whether two versions of a node have the same kind of source and, for a prefab or a model, the same path.
 bool sameSource(const Fields& a, const Fields& b);
-/// Calls `visit(path of the address, address)` for each `$ref` in a node's own fields.
-void forEachReference(Value fields, const std::function<void(const FieldPath&, const std::string&)>& visit);
-
 class Addresses {
  public:
   /// Gives null for a file that cannot be read or does not parse.
@@ -46,6 +43,14 @@ class Addresses {
   /// The prefab that a node names; null if it names none or that cannot be read. `holder` is the file that
   /// defines the node, if that is not this file.
   const Document* prefabOf(const Fields& fields, std::string_view holder = {});
+  /// The prefab that a file's root names; null if it names none, or one that cannot be read or leads in a
+  /// circle.
+  const Document* baseOf(const Document& prefab);
+  /// The prefab and then its bases, nearest first.
+  std::vector<const Document*> withBases(const Document& prefab);
+  /// The file among those that defines the node with this key, and the node; null if none does.
+  std::pair<const Document*, DefId> findInPrefab(const Document& prefab, std::string_view key);
+
   /// The segments of an override's address that name nodes of prefabs, as far as it can be followed.
   std::vector<AddressTrace::Step> stepsInPrefabs(const Fields& instance, std::string_view address);
 
@@ -53,12 +58,14 @@ class Addresses {
   void forEachOwnNode(const Document& document, std::string_view address,
                       const std::function<void(std::string_view, DefId)>& visit);
   /// Splits an address into the last node of the file itself that it names (or kNoDef), and the rest, which
-  /// names a part of that node.
+  /// names a part of that node. The nodes of a base are parts of the root.
   std::pair<DefId, std::string_view> splitAtPart(const Document& document, std::string_view address);
   std::string renamed(const Document& document, std::string_view address, const NewKey& newKey);
   /// The node's own fields, with its references rewritten for the renames.
   Value renamedValue(const Document& document, DefId id, const NewKey& newKey);
+  /// Rewrites the references, and the addresses in choices, in the whole file or in one node's own text.
   Result<> followRenames(Document& document, const NewKey& newKey);
+  Result<> followRenames(Document& document, DefId id, const NewKey& newKey);
 
   /// Respells overrides so that each part has the same address in all versions of a node, which are given
   /// oldest first. Set `guessRenames` when the prefabs may be older than a version.
@@ -72,6 +79,10 @@ class Addresses {
   bool isAtOrBelow(const Fields& instance, std::string_view part, std::string_view top);
 
  private:
+  /// The last step in each prefab that an address crosses, with that prefab. A variant and its bases count as
+  /// one.
+  std::vector<std::pair<const Document*, AddressTrace::Step>> crossings(const Document& prefab,
+                                                                        const AddressTrace& trace);
   /// The address of a part's parent. Both addresses are canonical, and "" is the instance itself.
   std::string parentPart(const Fields& instance, std::string_view part);
   /// Maps an identifier of each overridden part to the address that the node writes for it.
@@ -82,6 +93,7 @@ class Addresses {
   std::string path_;
   ReadPrefab read_;
   std::map<std::string, std::unique_ptr<Document>> prefabs_;
+  std::map<const Document*, const Document*> bases_;
 };
 
 }  // namespace diorama::merging

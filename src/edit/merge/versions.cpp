@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "core/jobs.hpp"
+#include "core/text.hpp"
 #include "document/splice/ordering.hpp"
 
 namespace diorama::merging {
@@ -45,6 +46,13 @@ std::vector<bool> reorderedNodes(const Document& earlier, const Document& later,
   std::vector<bool> reordered(later.idLimit());
   std::vector<DefId> stayed;
   std::vector<std::uint32_t> ranks;
+  const auto inSameMap = [&](DefId old, DefId id) {
+    // The address in a choice changes when its node is renamed.
+    if (later[id].parent == kFileDef && later[id].holder >= 0 && earlier[old].holder >= 0)
+      return earlier.file().choiceOf(earlier[old].holder).second->name ==
+             later.file().choiceOf(later[id].holder).second->name;
+    return holderOf(earlier, old) == holderOf(later, id);
+  };
   for (DefId parent = kFileDef; parent < later.idLimit(); ++parent) {
     for (DefId child = later[parent].firstChild; child != kNoDef;) {
       stayed.clear();
@@ -52,9 +60,7 @@ std::vector<bool> reorderedNodes(const Document& earlier, const Document& later,
       for (const std::int32_t holder = later[child].holder; child != kNoDef && later[child].holder == holder;
            child = later[child].next) {
         const DefId old = match[child];
-        if (old == kNoDef || earlier[old].parent != match[parent] ||
-            holderOf(earlier, old) != holderOf(later, child))
-          continue;
+        if (old == kNoDef || earlier[old].parent != match[parent] || !inSameMap(old, child)) continue;
         stayed.push_back(child);
         ranks.push_back(old);
       }
@@ -66,19 +72,39 @@ std::vector<bool> reorderedNodes(const Document& earlier, const Document& later,
 }
 
 std::string parentAddress(const Document& document, DefId id) {
-  const std::string parent(document[document[id].parent].key);
+  const bool inChoice = document[id].parent == kFileDef && document[id].holder >= 0;
+  const std::string parent(inChoice ? "/variants" : document[document[id].parent].key);
   return document[id].holder < 0 ? parent : parent + "/" + holderOf(document, id);
 }
 
 Value parentValue(const Document& document, DefId id) {
-  return document[id].parent == kFileDef ? Value() : Value(parentAddress(document, id));
+  return document[id].parent == kFileDef && document[id].holder < 0 ? Value()
+                                                                    : Value(parentAddress(document, id));
 }
 
 std::string addressOf(const Document& document, DefId id) {
   return id == kFileDef ? "/" : std::string(document[id].key);
 }
 
-Role roleOfMember(Role holder, std::string_view key) {
+std::string nameOfHolder(const Document& document, DefId id) {
+  return id == kFileDef ? "a default or a choice" : quote(document[id].key);
+}
+
+std::string nameOfChoice(const FieldPath& path) {
+  return "the choice " + quote(path[2]) + " of " + quote(path[1]);
+}
+
+bool goesToRoot(std::string_view field) {
+  return isSourceField(field) || field == "material" || field == "components" || field == "tags" ||
+         field == "args";
+}
+
+Role roleOfMember(Role holder, std::string_view key, int version) {
+  if (holder == Role::Variants) return Role::VariantSet;
+  if (holder == Role::VariantSet) return Role::Choice;
+  if (holder == Role::Choice) return key == kFormerChoicesKey ? Role::Data : Role::Override;
+  if (holder == Role::File && version > 1 && key == "variants") return Role::Variants;
+  if (holder == Role::File && version > 1 && key == "params") return Role::Settings;
   if (holder == Role::Overrides) return Role::Override;
   if (holder == Role::OverriddenComponents) return Role::Settings;
   // The last two are the project file's, which is merged as a scene without nodes.
@@ -86,6 +112,7 @@ Role roleOfMember(Role holder, std::string_view key) {
     return key == "env" || key == "scripts" || key == "guids" || key == "moved" ? Role::Settings : Role::Data;
   if (holder != Role::Node && holder != Role::Override) return Role::Data;
   if (key == "overrides") return Role::Overrides;
+  if (key == "args" && version > 1) return Role::Settings;
   if (key == "components") return holder == Role::Node ? Role::Components : Role::OverriddenComponents;
   // In a node, an object that gives the source means something even when it is empty.
   const FieldSpec* const field = nodeFieldTable().find(key);

@@ -52,7 +52,7 @@ std::string Difference::text() const {
 Value Difference::toJson() const {
   Value object =
       Value::Object{{"change", kDifferenceNames[static_cast<std::size_t>(kind)]}, {"address", address}};
-  if (kind == Kind::Changed) object.set("field", field);
+  if (kind == Kind::Changed || !field.empty()) object.set("field", field);
   if (kind == Kind::Added || kind == Kind::Removed)
     object.set("parent", parent.empty() ? Value() : Value(parent));
   setIfGiven(object, "before", before);
@@ -68,7 +68,7 @@ std::string Conflict::text() const {
 Value Conflict::toJson() const {
   constexpr std::array<std::string_view, 4> kNames{"field", "removed", "key", "place"};
   Value object = Value::Object{{"conflict", kNames[static_cast<std::size_t>(kind)]}, {"address", address}};
-  if (kind == Kind::Field) object.set("field", field);
+  if (kind == Kind::Field || !field.empty()) object.set("field", field);
   object.set("cause", cause);
   setIfGiven(object, "base", base);
   setIfGiven(object, "ours", ours);

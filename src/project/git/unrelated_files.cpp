@@ -25,9 +25,14 @@ bool areUnrelatedFiles(std::span<const SceneVersion> versions) {
   if (!versions[0].bytes.empty()) return false;
   const std::set<std::string> ours = keysInVersion(versions[1]);
   const std::set<std::string> theirs = keysInVersion(versions[2]);
-  // `extract` puts the key `source` into prefabs that have nothing else in common.
-  const auto shared = [&](const std::string& key) { return key != kSourceKey && theirs.contains(key); };
-  return !ours.empty() && !theirs.empty() && ours != theirs && std::ranges::none_of(ours, shared);
+  // `extract` puts a root, or the key `source`, into prefabs that have nothing else in common.
+  const auto shared = [&](const std::string& key) {
+    return key != kSourceKey && key != kRootKey && theirs.contains(key);
+  };
+  const auto hasNodes = [](const std::set<std::string>& keys) {
+    return keys.size() > keys.count(std::string(kRootKey));
+  };
+  return hasNodes(ours) && hasNodes(theirs) && ours != theirs && std::ranges::none_of(ours, shared);
 }
 
 Failure unrelatedFiles(const std::string& name) {
