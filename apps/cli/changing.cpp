@@ -1,6 +1,7 @@
 #include "changing.hpp"
 
 #include <diorama/game.hpp>
+#include <diorama/script.hpp>
 #include <diorama/write_lock.hpp>
 #include <filesystem>
 #include <glm/geometric.hpp>
@@ -124,11 +125,13 @@ Result<> refactorScene(const Arguments& arguments,
 Result<> refactorProject(
     const Arguments& arguments,
     const std::function<Result<Refactored>(Workspace&, const RefactorOptions&)>& refactor) {
-  World world(worldOptions(arguments.text("--project")));
-  Workspace workspace(world);
+  Game game({.world = worldOptions(arguments.text("--project"))});
+  // An `$expr` may choose a prefab.
+  enableLua(game);
+
   progress("Reading the project");
   const RefactorOptions options = chosenRefactorOptions(arguments);
-  return refactor(workspace, options).map([&](const Refactored& refactored) {
+  return refactor(game.workspace(), options).map([&](const Refactored& refactored) {
     showRefactored(refactored, options);
   });
 }

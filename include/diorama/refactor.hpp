@@ -56,6 +56,22 @@ struct Refactored {
 Result<Refactored> renameNode(Scene scene, const std::string& address, const std::string& key,
                               const RefactorOptions& options = {});
 
+/// Gives a parameter or a variant set of the scene's file another name, in the file or the base that first
+/// declares it. Each `$param`, `$expr`, argument and later declaration follows, and `was` keeps the old name.
+Result<Refactored> renameParameter(Scene scene, const std::string& name, const std::string& to,
+                                   const RefactorOptions& options = {});
+
+/// The same for a choice of a variant set, whose `__was` keeps the old name. Arguments and defaults follow,
+/// as do the strings that an `$expr` compares the set with.
+Result<Refactored> renameChoice(Scene scene, const std::string& set, const std::string& choice,
+                                const std::string& to, const RefactorOptions& options = {});
+
+/// Turns the value in force of a dotted field into a parameter of the scene's file, with that value as its
+/// default, and writes `{"$param": name}` in its place. A parameter that has this name and value is used
+/// again.
+Result<Refactored> exposeField(Scene scene, const std::string& address, const std::string& field,
+                               const std::string& name, const RefactorOptions& options = {});
+
 /// Moves a file or a folder, and records its old path and the GUIDs that its files had in the project file.
 /// When `to` is a folder, it goes inside.
 /// A file that is open as a scene must be closed first.
@@ -66,22 +82,31 @@ Result<Refactored> moveFile(Workspace& workspace, const std::string& from, const
 /// The result is `path` itself, unless a move has made it out of date.
 std::string locateFile(Workspace& workspace, const std::string& path);
 
-/// Moves the scene's override of a part, or one dotted field of it, into the prefab that defines the part.
-/// For an instance it does so for every part.
+/// Moves the scene's override of a part, or one dotted field of it, into a prefab. For an instance it does so
+/// for every part. In a scene of format version 1 that is the prefab that defines the part. From version 2 it
+/// is the instance's own prefab, which also takes the instance's children, its arguments as defaults, and its
+/// fields but for the transform.
 Result<Refactored> applyOverride(Scene scene, const std::string& address, const std::string& field = {},
                                  const RefactorOptions& options = {});
 
-/// Makes a new prefab of a node's source and children, and makes the node an instance of it.
+/// The same into the file `prefab`, which may be any that the part comes from: a base, or the prefab of a
+/// nested instance. For an instance, what does not come from that file stays in the scene.
+Result<Refactored> applyOverrideTo(Scene scene, const std::string& address, const std::string& prefab,
+                                   const std::string& field = {}, const RefactorOptions& options = {});
+
+/// Makes a new prefab of a node's source and children, and makes the node an instance of it. From format
+/// version 2 the node, with its components and tags, becomes the prefab's root.
 Result<Refactored> extractPrefab(Scene scene, const std::string& address, const std::string& prefab,
                                  const RefactorOptions& options = {});
 
-/// Makes the parts of a prefab instance nodes of the scene, one level deep, with their overrides folded in.
+/// Makes the parts of a prefab instance nodes of the scene, one level deep, with their overrides,
+/// arguments and chosen variants folded in. The instance becomes what its prefab's root is.
 Result<Refactored> unpackInstance(Scene scene, const std::string& address,
                                   const RefactorOptions& options = {});
 
-/// Rewrites the overrides and references of these scene files that use a former key, and the paths that a
-/// move has made out of date. An address that names nothing, or that could mean two nodes, is left alone.
-/// The warnings list each repair.
+/// Rewrites the overrides and references of these scene files that use a former key, the former names of
+/// parameters and choices, and the paths that a move has made out of date. An address that names nothing, or
+/// that could mean two nodes, is left alone. The warnings list each repair.
 Result<Refactored> repairAddresses(Workspace& workspace, std::span<const std::string> scenes,
                                    const RefactorOptions& options = {});
 

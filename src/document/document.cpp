@@ -163,6 +163,7 @@ std::vector<DefId> Document::nodesNaming(std::string_view segment) const {
       if (text_->traits[id] != 0) text_->segments->update(id, nullptr, nodes_[id].fields.get());
     }
   }
+  text_->segments->updateSettings(text_->file, file());
   return text_->segments->find(segment);
 }
 

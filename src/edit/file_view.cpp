@@ -14,7 +14,7 @@ bool overrideTakesEffect(const FileView& view, Target part, std::string_view fie
 
 const Template* FileView::templateOf(DefId def) const {
   if (def == kFileDef || !document()[def].fields->instance) return nullptr;
-  return library_->templateOf(*file_, def).get();
+  return templates_ ? templates_(def) : library_->templateOf(*file_, def).get();
 }
 
 template <class FindPart>
@@ -46,6 +46,12 @@ Target FileView::trace(std::string_view address, AddressTrace& trace) const {
 FileView FileView::forOverrides() const {
   FileView view = *this;
   view.readsOverrides_ = true;
+  return view;
+}
+
+FileView FileView::withTemplates(TemplateOf templates) const {
+  FileView view = *this;
+  view.templates_ = std::move(templates);
   return view;
 }
 

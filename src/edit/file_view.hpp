@@ -32,6 +32,9 @@ class FileView {
   /// A view that reads addresses as overrides do: the key of an instance, then one of its parts, but never a
   /// node that this file adds below the instance.
   FileView forOverrides() const;
+  /// A view whose instances have these templates, as another configuration of the file gives them. It serves
+  /// to resolve and spell addresses.
+  FileView withTemplates(TemplateOf templates) const;
   /// The canonical address.
   std::string address(Target target) const;
   /// The target's parent. Its `def` is kFileDef at the top level, and it is null under an override that names
@@ -80,6 +83,8 @@ class FileView {
   Library* library_;
   SourceFile* file_;
   bool readsOverrides_ = false;
+  /// Empty for the standard configuration.
+  TemplateOf templates_;
 };
 
 /// Whether an override of this part can set the node field. `overrides` and `children` do not count as

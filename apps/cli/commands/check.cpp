@@ -58,7 +58,7 @@ const Registration kCheckCommand({
     .opens = Opens::ForEdit,
     .arguments = {{"SCENE...", "Scenes, or folders to search for scenes"}},
     .options = {{"--strict", "Fail on warnings too"},
-                {"--fix", "First rewrite the addresses that use a former key, and the paths to moved files"},
+                {"--fix", "First rewrite the uses of former keys and names, and the paths to moved files"},
                 {"--prune", "First drop the \"was\" and \"moved\" entries that nothing in the project needs"},
                 kSkipUnreadableOption,
                 kDryRunOption},

@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <diorama/game.hpp>
 #include <diorama/refactor.hpp>
+#include <diorama/script.hpp>
 
 #include "budgets.hpp"
 #include "command.hpp"
@@ -31,10 +33,12 @@ void printUse(const Use& use, bool asJson) {
 }
 
 Result<> runUses(const Arguments& arguments) {
-  World world(worldOptions(arguments.text("--project")));
-  Workspace workspace(world);
+  Game game({.world = worldOptions(arguments.text("--project"))});
+  // An `$expr` may choose a prefab.
+  enableLua(game);
+
   progress("Reading the project");
-  const auto uses = findUses(workspace, arguments.text("FILE"), arguments.text("KEY"));
+  const auto uses = findUses(game.workspace(), arguments.text("FILE"), arguments.text("KEY"));
   if (!uses) return fail(uses.error());
   report(uses->unread);
   for (const Use& use : uses->list) printUse(use, arguments.has("--json"));

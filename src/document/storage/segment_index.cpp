@@ -43,10 +43,29 @@ void SegmentIndex::update(DefId id, const Fields* before, const Fields* after) {
   }
 }
 
+void SegmentIndex::updateSettings(const std::shared_ptr<const FileState>& state, const FileFields& settings) {
+  if (state == state_) return;
+  state_ = state;
+  std::vector<std::string_view> addresses;
+  walkForms(settings.params, nullptr, [&](const Value& form) {
+    if (const Value* address = form.find("$ref")) addresses.push_back(address->asString());
+  });
+  for (const Override& override : settings.choiceOverrides) {
+    addresses.push_back(override.address);
+    appendHeldAddresses(override.fields.get(), addresses);
+  }
+  inSettings_.clear();
+  for (const std::string_view address : addresses) {
+    for (std::string& segment : split(address, '/')) inSettings_.insert(std::move(segment));
+  }
+}
+
 std::vector<DefId> SegmentIndex::find(std::string_view segment) const {
-  const auto found = nodes_.find(std::string(segment));
-  if (found == nodes_.end()) return {};
-  std::vector<DefId> ids(found->second.begin(), found->second.end());
+  const std::string key(segment);
+  std::vector<DefId> ids;
+  if (const auto found = nodes_.find(key); found != nodes_.end())
+    ids.assign(found->second.begin(), found->second.end());
+  if (inSettings_.contains(key)) ids.push_back(kFileDef);
   std::ranges::sort(ids);
   return ids;
 }

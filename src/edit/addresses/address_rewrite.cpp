@@ -11,6 +11,21 @@ namespace diorama {
 
 namespace {
 
+/// Place::holder for the nodes that the override at this path adds.
+std::string holderAt(DefId def, const FieldPath& at) {
+  if (def != kFileDef) return addressOfOverride(at);
+  return at[1] + "/" + at[2] + "/" + addressOfOverride({at.begin() + 2, at.end()});
+}
+
+/// Whether `later` sets fields inside what `first` removes or replaces, which one override cannot say.
+bool setsWhatIsDropped(const Value& first, const Value& later) {
+  return std::ranges::any_of(later.members(), [&](const Value::Member& member) {
+    const Value* old = first.find(member.first);
+    return old != nullptr && isMergeable(member.second) &&
+           (!isMergeable(*old) || setsWhatIsDropped(*old, member.second));
+  });
+}
+
 /// Moves all that the override at `from` says into the one at `into`; the later of the two wins.
 Result<> joinOverrides(Document& document, FieldBatch& batch, const AddressUse& from, const FieldPath& into) {
   const DefId def = from.def;
@@ -25,16 +40,22 @@ Result<> joinOverrides(Document& document, FieldBatch& batch, const AddressUse& 
   Value later = *fields.value(comesFirst ? into : from.at);
   takeChildren(merged);
   takeChildren(later);
+  if (def == kFileDef && setsWhatIsDropped(merged, later)) {
+    return fail("bad-edit",
+                "this choice has two overrides of this node, of which one removes a component or replaces an "
+                "object and the later one sets it again; write them as one by hand first",
+                document.locate(def, from.at));
+  }
   mergeOverride(merged, later);
-  Result<> result = mergeInto(fields, into, merged);
+  Result<> result = mergeInto(fields, into, merged, document.file().version);
   if (!fields.has(joined(from.at, FieldPath{"children"}))) {
     fields.unset(from.at, 0);
     return result;
   }
 
   if (result) result = batch.finish();
-  const std::string source = addressOfOverride(from.at);
-  const std::string target = addressOfOverride(into);
+  const std::string source = holderAt(def, from.at);
+  const std::string target = holderAt(def, into);
   std::vector<DefId> added;
   DefId before = kNoDef;
   for (DefId child = document[def].firstChild; child != kNoDef; child = document[child].next) {
@@ -80,6 +101,34 @@ Result<> applyToDocument(Document& document, std::span<const AddressChange* cons
   return batch.finish();
 }
 
+std::vector<AddressUse> settingsUses(const Document& document, const AddressFilter& filter) {
+  std::vector<AddressUse> uses;
+  if (document.file().params.size() == 0 && document.file().choiceOverrides.empty()) return uses;
+  Value settings = document.value(kFileDef);
+  const MentionVisitor take = [&](Mention kind, const FieldPath& at, const std::string& text) {
+    if (kind == Mention::Ref && filter(text)) uses.push_back({kFileDef, at, text, false});
+  };
+  visitMentions(settings, take, document.file().version, fileFieldTable());
+  for (WrittenOverride& over : writtenChoiceOverrides(settings)) {
+    if (filter(over.address)) uses.push_back({kFileDef, std::move(over.at), std::move(over.address), true});
+  }
+  return uses;
+}
+
+/// The text that a use must have to be `respell`ed; its present text if it needs no other, or can have none.
+std::string respelledText(const FileView& reader, const AddressUse& use, const Respelling& respell) {
+  std::string address = respell(reader, use.address);
+  const std::size_t outermost = use.def == kFileDef ? 4 : 2;
+  if (!use.isOverride || (use.def == kFileDef && use.at.size() == outermost)) return address;
+  if (address == use.address) return use.at.back();
+  // What leads up to it is the node's key, and the address of any override that it is written in.
+  const std::string outer = use.address.substr(0, use.address.size() - use.at.back().size() - 1);
+  const std::string start = (use.at.size() > outermost ? respell(reader, outer) : outer) + "/";
+  return address.starts_with(start) ? address.substr(start.size()) : use.at.back();
+}
+
+const std::string& writtenText(const AddressUse& use) { return use.isOverride ? use.at.back() : use.address; }
+
 }  // namespace
 
 bool hasSegment(std::string_view address, std::string_view segment) {
@@ -103,6 +152,7 @@ std::vector<AddressUse> referencesOf(const Document& document, DefId def) {
 
 std::vector<AddressUse> addressUsesOf(const Document& document, DefId def, const AddressFilter& filter,
                                       bool withOverrides) {
+  if (def == kFileDef) return settingsUses(document, filter);
   std::vector<AddressUse> uses = referencesOf(document, def);
   std::erase_if(uses, [&](const AddressUse& use) { return !filter(use.address); });
   const Fields& fields = *document[def].fields;
@@ -158,33 +208,52 @@ std::vector<AddressUse> addressUsesNaming(const SourceFile& file, DefId def, con
 
 std::vector<AddressUse> addressUses(const Document& document, const AddressFilter& filter,
                                     bool withOverrides) {
-  std::vector<AddressUse> uses;
+  std::vector<AddressUse> uses = settingsUses(document, filter);
   for (const DefId def : document.nodesWith(withOverrides ? Traits::kAny : Traits::kRare)) {
     std::ranges::move(addressUsesOf(document, def, filter, withOverrides), std::back_inserter(uses));
   }
   return uses;
 }
 
-void addAddressChange(const FileView& view, AddressUse use, const Respelling& respell,
+bool addAddressChange(FileReadings& readings, SourceFile& file, AddressUse use, const Respelling& respell,
                       std::vector<AddressChange>& changes) {
-  const FileView reader = viewFor(view, use);
-  std::string address = respell(reader, use.address);
-  if (address == use.address) return;
-  if (use.isOverride) {
-    // What leads up to it is the node's key, and the address of any override that it is written in.
-    const std::string outer = use.address.substr(0, use.address.size() - use.at.back().size() - 1);
-    const std::string start = (use.at.size() > 2 ? respell(reader, outer) : outer) + "/";
-    if (!address.starts_with(start) || address.substr(start.size()) == use.at.back()) return;
-    address.erase(0, start.size());
+  struct Wish {
+    FileView reader;
+    std::string text;
+    Target target;
+  };
+  const std::string written = writtenText(use);
+  std::vector<Wish> wishes;
+  for (const FileReading* reading : readings.at(file, use.def, use.at)) {
+    const FileView reader = viewFor(reading->view, use);
+    wishes.push_back({reader, respelledText(reader, use, respell), {}});
   }
-  changes.push_back({&view.file(), std::move(use), std::move(address)});
+  const auto isContent = [&](const Wish& wish) { return wish.text == written; };
+  if (std::ranges::all_of(wishes, isContent)) return true;
+  for (Wish& wish : wishes) wish.target = wish.reader.resolve(use.address);
+  std::ranges::stable_partition(wishes, [](const Wish& wish) { return static_cast<bool>(wish.target); });
+
+  const std::string start = use.address.substr(0, use.address.size() - written.size());
+  std::set<std::string_view> tried{written};
+  for (const Wish& proposed : wishes) {
+    // A reading that needs no change takes any spelling that means the same to it.
+    const auto agrees = [&](const Wish& wish) {
+      if (wish.text == proposed.text) return true;
+      const Target other = wish.reader.resolve(start + proposed.text);
+      return (isContent(wish) || !wish.target) && other.def == wish.target.def &&
+             other.part == wish.target.part;
+    };
+    if (!tried.insert(proposed.text).second || !std::ranges::all_of(wishes, agrees)) continue;
+    changes.push_back({&file, std::move(use), proposed.text});
+    return true;
+  }
+  return std::ranges::all_of(wishes, [&](const Wish& wish) { return isContent(wish) || !wish.target; });
 }
 
-void findAddressChanges(const FileView& view, const AddressFilter& filter, const Respelling& respell,
-                        std::vector<AddressChange>& changes, bool withOverrides) {
-  for (AddressUse& use : addressUses(view.document(), filter, withOverrides)) {
-    addAddressChange(view, std::move(use), respell, changes);
-  }
+void addAddressChange(const FileView& view, AddressUse use, const Respelling& respell,
+                      std::vector<AddressChange>& changes) {
+  std::string text = respelledText(viewFor(view, use), use, respell);
+  if (text != writtenText(use)) changes.push_back({&view.file(), std::move(use), std::move(text)});
 }
 
 Result<> applyAddressChanges(Changeset& changeset, std::span<const AddressChange> changes) {

@@ -103,14 +103,17 @@ void ClosedUsers::traceAddresses() {
                   WorldOptions().memoryBudget);
   const Result<SourceFile*> file = library.open(path_);
   if (!file) return;
+  std::vector<SourceFile*> users;
   for (const std::string& path : users_) {
-    const Result<SourceFile*> user = library.open(path);
-    if (!user) continue;
-    const FileView view(library, **user);
-    for (const AddressUse& use : addressUses(view.document(), anyAddress)) {
-      forEachKeyClaim(view, use, *(*file)->document, [&](std::string_view key, KeyClaim claim) {
+    if (const Result<SourceFile*> user = library.open(path)) users.push_back(*user);
+  }
+  FileReadings readings(library, users);
+  for (SourceFile* user : users) {
+    const Document& document = *user->document;
+    for (const AddressUse& use : addressUses(document, anyAddress)) {
+      forEachKeyClaim(readings, *user, use, *(*file)->document, [&](std::string_view key, KeyClaim claim) {
         claim.holder = nullptr;
-        claim.where = view.document().locate(use.def, use.at);
+        claim.where = document.locate(use.def, use.at);
         (*claims_)[std::string(key)].push_back(std::move(claim));
       });
     }

@@ -17,13 +17,13 @@ using ClaimVisitor = std::function<bool(KeyClaim)>;
 
 bool searchOpenClaims(const FileView& view, std::span<SourceFile* const> users, const std::string& key,
                       const ClaimVisitor& visit) {
+  FileReadings readings(view.library());
   for (SourceFile* file : users) {
-    const FileView user(view.library(), *file);
-    for (const DefId def : user.document().nodesNaming(key)) {
-      // A file's overrides reach only into other files.
-      for (const AddressUse& use : addressUsesNaming(*file, def, key, file != &view.file())) {
+    for (const DefId def : file->document->nodesNaming(key)) {
+      for (const AddressUse& use :
+           addressUsesNaming(*file, def, key, overridesMayReach(*file, view.file()))) {
         bool over = false;
-        forEachKeyClaim(user, use, view.document(), [&](std::string_view sought, KeyClaim claim) {
+        forEachKeyClaim(readings, *file, use, view.document(), [&](std::string_view sought, KeyClaim claim) {
           over = over || (sought == key && visit(std::move(claim)));
         });
         if (over) return true;
@@ -60,7 +60,9 @@ bool searchClaims(const Editing& editing, const std::string& key, DefId parent, 
     return (scope == parent || document.isBelow(parent, scope)) && visit(std::move(claim));
   };
   const std::vector<SourceFile*> users = openUsersOf(editing.view.file());
+  const auto visitInBase = [&](const Location& where) { return visit({.where = where}); };
   return searchOpenClaims(editing.view, users, key, visitIfMet) ||
+         (moving == kNoDef && std::ranges::any_of(baseReferencesTo(editing.view, key), visitInBase)) ||
          searchLinkedClaims(editing, key, visitIfMet) ||
          std::ranges::any_of(ClosedUsers::of(editing, users).claimsOn(key), visitIfMet);
 }
@@ -79,7 +81,7 @@ bool canKeepClaim(const Editing& editing, const KeyClaim& claim) {
   if (claim.holder == nullptr) return false;
   const bool mayChange =
       claim.holder == &editing.view.file() || checkAllowed(editing.changes.workspace(), claim.holder->path);
-  return mayChange && viewFor({editing.view.library(), *claim.holder}, claim.use).resolve(claim.use.address);
+  return mayChange && claim.resolves;
 }
 
 /// Whether the address is on a node that was added since the last save, and waits for a key that no node has
@@ -108,7 +110,41 @@ void warnOfLostClaims(const Editing& editing, const std::string& key, std::span<
   }
 }
 
+/// A canonical address, spelt so that it still reaches the base's node once the variant has that key too.
+std::string pastVariant(const FileView& view, std::string address, const Document& variant,
+                        const std::string& key) {
+  if (!variant.hasBase() || variant.find(key) != kNoDef) return address;
+  AddressTrace trace;
+  view.trace(address, trace);
+  const auto asked = std::ranges::find_if(trace.lookups, [&](const AddressTrace::Lookup& lookup) {
+    return lookup.document == &variant && lookup.key == key && lookup.below == kFileDef;
+  });
+  if (asked == trace.lookups.end()) return address;
+  // Each variant on the way has passed the key on to its base.
+  std::string roots;
+  for (auto lookup = trace.lookups.begin(); lookup <= asked; ++lookup) {
+    if (lookup->key.data() == asked->key.data() && lookup->below == kFileDef)
+      roots.append(kRootKey).append("/");
+  }
+  return address.insert(asked->key.data() - address.data(), roots);
+}
+
 }  // namespace
+
+std::vector<Location> baseReferencesTo(const FileView& variant, const std::string& key) {
+  std::vector<Location> places;
+  if (!variant.document().hasBase()) return places;
+  for (const SourceFile* base : variant.library().standard(variant.file()).bases) {
+    if (!base->document) continue;
+    for (const DefId def : base->document->nodesNaming(key)) {
+      for (const AddressUse& use : addressUsesNaming(*base, def, key, false)) {
+        if (use.at.back() == "$ref" && use.address.substr(0, use.address.find('/')) == key)
+          places.push_back(base->document->locate(def, use.at));
+      }
+    }
+  }
+  return places;
+}
 
 std::vector<SourceFile*> openUsersOf(SourceFile& file) {
   std::vector<SourceFile*> users{&file};
@@ -122,14 +158,21 @@ std::vector<SourceFile*> openUsersOf(SourceFile& file) {
   return users;
 }
 
-void forEachKeyClaim(const FileView& user, const AddressUse& use, const Document& document,
-                     const std::function<void(std::string_view, KeyClaim)>& visit) {
+void forEachKeyClaim(FileReadings& readings, SourceFile& user, const AddressUse& use,
+                     const Document& document, const std::function<void(std::string_view, KeyClaim)>& visit) {
   AddressTrace trace;
-  viewFor(user, use).trace(use.address, trace);
-  for (const AddressTrace::Lookup& lookup : trace.lookups) {
-    if (lookup.document != &document) continue;
-    const std::string below(lookup.below == kFileDef ? "" : document[lookup.below].key);
-    visit(lookup.key, {&user.file(), use, {}, below, lookup.partFound});
+  for (const FileReading* reading : readings.at(user, use.def, use.at)) {
+    trace.clear();
+    const bool resolves =
+        static_cast<bool>(traceThroughChoices(viewFor(reading->view, use), use.address, trace));
+    for (const AddressTrace::Lookup& lookup : trace.lookups) {
+      if (lookup.document != &document) continue;
+      // Every node of a variant is below its root.
+      const bool isAtRoot = lookup.below == document.root();
+      if (isAtRoot && lookup.partFound) continue;
+      const std::string below(lookup.below == kFileDef || isAtRoot ? "" : document[lookup.below].key);
+      visit(lookup.key, {&user, use, {}, below, lookup.partFound, resolves});
+    }
   }
 }
 
@@ -157,15 +200,19 @@ Result<> makeWayForKey(const Editing& editing, const std::string& key, DefId par
   warnOfLostClaims(editing, key, claims);
   const Respelling canonical = [&](const FileView& view, const std::string& address) {
     const Target target = hasSegment(address, key) ? view.resolve(address) : Target{};
-    return target ? view.address(target) : address;
+    return target ? pastVariant(view, view.address(target), editing.view.document(), key) : address;
   };
   std::set<std::tuple<const SourceFile*, DefId, FieldPath>> seen;
+  FileReadings readings(editing.view.library());
   std::vector<AddressChange> changes;
   for (const KeyClaim& claim : claims) {
     if (!canKeepClaim(editing, claim) || !seen.emplace(claim.holder, claim.use.def, claim.use.at).second) {
       continue;
     }
-    addAddressChange({editing.view.library(), *claim.holder}, claim.use, canonical, changes);
+    if (addAddressChange(readings, *claim.holder, claim.use, canonical, changes)) continue;
+    KeyClaim lost = claim;
+    lost.resolves = false;
+    warnOfLostClaims(editing, key, {&lost, 1});
   }
   return applyAddressChanges(editing.changes, changes);
 }

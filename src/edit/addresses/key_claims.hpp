@@ -22,14 +22,19 @@ struct KeyClaim {
   std::string below;
   /// Whether the address already finds a part of `below`, which a new node cannot capture.
   bool partFound = false;
+  /// Whether the address leads to a node now.
+  bool resolves = false;
 };
 
 /// The file itself and the open scene files that use it at any depth, sorted by path.
 std::vector<SourceFile*> openUsersOf(SourceFile& file);
 
-/// Calls `visit(key, claim)` for each key that an address of `user` looks for in `document`.
-void forEachKeyClaim(const FileView& user, const AddressUse& use, const Document& document,
-                     const std::function<void(std::string_view, KeyClaim)>& visit);
+/// Calls `visit(key, claim)` for each key that an address of `user` looks for in `document`, in any reading.
+void forEachKeyClaim(FileReadings& readings, SourceFile& user, const AddressUse& use,
+                     const Document& document, const std::function<void(std::string_view, KeyClaim)>& visit);
+
+/// The references in the bases of a variant that name this key. They are looked up in the variant first.
+std::vector<Location> baseReferencesTo(const FileView& variant, const std::string& key);
 
 /// Whether a new node with this key, at any depth below `parent`, would affect an address of the project, in
 /// an open file or a closed one.

@@ -1,9 +1,13 @@
 /// Gives a node another key, and keeps every address leading where it led.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <iterator>
 #include <set>
 #include <tuple>
 
+#include "core/paths.hpp"
+#include "core/text.hpp"
 #include "document/storage/former_keys.hpp"
 #include "edit/addresses/address_rewrite.hpp"
 #include "edit/addresses/key_claims.hpp"
@@ -47,14 +51,14 @@ class Renaming {
   /// Where the segments stand that name the node by its old key, in ascending order.
   std::vector<std::size_t> mentionsIn(const FileView& view, const std::string& address) const {
     AddressTrace trace;
-    view.trace(address, trace);
-    std::vector<std::size_t> offsets;
+    traceThroughChoices(view, address, trace);
+    std::set<std::size_t> offsets;
     for (const AddressTrace::Step& step : trace.steps) {
       if (step.document != home_.file->document.get() || step.def != home_.def || step.segment != from_)
         continue;
-      offsets.push_back(step.segment.data() - address.data());
+      offsets.insert(step.segment.data() - address.data());
     }
-    return offsets;
+    return {offsets.begin(), offsets.end()};
   }
 
   /// Whether the old key follows an instance that has a part with the new one, or had one until it was
@@ -79,7 +83,7 @@ Result<> checkJoinable(Library& library, std::span<const AddressChange> rewrites
   std::set<std::tuple<const SourceFile*, DefId, std::string_view>> written;
   for (const AddressChange& change : rewrites) {
     const AddressUse& use = change.use;
-    if (!use.isOverride) continue;
+    if (!use.isInstanceOverride()) continue;
     const FileView view = viewFor({library, *change.file}, use);
     const std::vector<Override>& overrides = view.document()[use.def].fields->instance->overrides;
     const bool joins = !written.emplace(change.file, use.def, change.written).second ||
@@ -96,6 +100,99 @@ Result<> checkJoinable(Library& library, std::span<const AddressChange> rewrites
   return {};
 }
 
+/// A file that shares one set of keys with another: its base or its variant, at any distance.
+struct Relative {
+  SourceFile* file = nullptr;
+  bool isBase = false;
+};
+
+std::vector<Relative> relativesOf(FileReadings& readings, SourceFile& file) {
+  std::vector<Relative> relatives;
+  std::set<const SourceFile*> seen{&file};
+  for (SourceFile* user : openUsersOf(file)) {
+    if (!user->document->hasBase()) continue;
+    for (const FileReading& reading : readings.of(*user)) {
+      const std::vector<SourceFile*>& bases = reading.configuration->bases;
+      const auto below = user == &file ? bases.begin() : std::ranges::find(bases, &file);
+      if (below == bases.end()) continue;
+      if (seen.insert(user).second) relatives.push_back({user, false});
+      for (auto base = below; base != bases.end(); ++base) {
+        if (seen.insert(*base).second) relatives.push_back({*base, true});
+      }
+    }
+  }
+  return relatives;
+}
+
+/// Where a relative answers to the key; nothing if it does not. A variant's former keys come last, so they do
+/// not count.
+std::optional<Location> placeOfKey(const Relative& relative, const std::string& key) {
+  if (const Document* document = relative.file->document.get()) {
+    const DefId def = relative.isBase ? findKeyOrFormer(*document, key) : document->find(key);
+    return def != kNoDef ? std::optional(document->locate(def)) : std::nullopt;
+  }
+  const auto hasKey = [&](const ModelNode& node) { return node.parent < 0 && node.segment == key; };
+  if (!relative.file->model || std::ranges::none_of(relative.file->model->nodes, hasKey)) return std::nullopt;
+  return Location{relative.file->path};
+}
+
+/// The variant's node would take the references of the base, which no spelling can prevent.
+Result<> checkNotShadowing(const SourceFile& file, std::span<const Relative> relatives,
+                           const std::string& key) {
+  for (const Relative& relative : relatives) {
+    const std::optional<Location> where = placeOfKey(relative, key);
+    if (!where) continue;
+    return fail(
+        "duplicate-key",
+        fmt::format("this {} of {} has the key {} already{}, and one node would hide the other; choose "
+                    "another key",
+                    relative.isBase ? "base" : "variant", fileNameOf(file.path), quote(key),
+                    relative.isBase ? ", now or in `was`" : ""),
+        *where);
+  }
+  return {};
+}
+
+/// When the old key was in both a variant and its base, the base's references change their node.
+void warnOfEndedShadowing(const Editing& editing, std::span<const Relative> relatives,
+                          const std::string& key) {
+  if (editing.warnings == nullptr) return;
+  std::set<std::tuple<std::string, int, int>> told;
+  for (const Relative& relative : relatives) {
+    if (!placeOfKey(relative, key)) continue;
+    const FileView variant =
+        relative.isBase ? editing.view : FileView(editing.view.library(), *relative.file);
+    for (const Location& where : baseReferencesTo(variant, key)) {
+      if (!told.emplace(where.file, where.line, where.column).second) continue;
+      editing.warnings->push_back(
+          {Severity::Warning, "shadowed-key", where,
+           fmt::format(
+               "in {} this reference led to that file's own {}, and from now on leads to the base's node; "
+               "if the variant's was meant, override the reference there",
+               fileNameOf(variant.file().path), quote(key))});
+    }
+  }
+}
+
+/// For an address that no spelling keeps right in all the readings of its file.
+Result<> leaveToFormerKey(const Editing& editing, const std::string& address, Location where,
+                          const std::string& former, const std::string& key) {
+  const std::string cause = quote(address) + " leads to different nodes under different choices or swaps";
+  if (hasSegment(address, key)) {
+    return fail(
+        "bad-edit",
+        fmt::format("{}, and would lose one of them to the key {}; choose another key", cause, quote(key)),
+        std::move(where));
+  }
+  if (editing.warnings == nullptr) return {};
+  editing.warnings->push_back(
+      {Severity::Warning, "not-rewritten", std::move(where),
+       fmt::format(
+           "{}, so it stays, and finds this one by `was`; to have it follow, rename the other {} to {} too",
+           cause, quote(former), quote(key))});
+  return {};
+}
+
 }  // namespace
 
 Result<> renameNode(const Editing& editing, DefId def, const std::string& key,
@@ -105,20 +202,33 @@ Result<> renameNode(const Editing& editing, DefId def, const std::string& key,
   if (key == former) return {};
   if (Result<> free = editing.checkNotSpawned(key); !free) return free;
 
+  SourceFile& file = editing.view.file();
+  FileReadings readings(editing.view.library(), users);
+  const std::vector<Relative> relatives = relativesOf(readings, file);
+  if (Result<> apart = checkNotShadowing(file, relatives, key); !apart) return apart;
+  warnOfEndedShadowing(editing, relatives, former);
   if (document.findFormer(key) != def) warnOfKeyClaims(editing, key, document[def].parent);
 
-  const Renaming renaming({&editing.view.file(), def}, key);
+  const Renaming renaming({&file, def}, key);
   const AddressFilter mayReach = [&](std::string_view address) { return renaming.mayReach(address); };
   const Respelling respell = [&](const FileView& view, const std::string& address) {
     return renaming.respell(view, address);
   };
   std::vector<AddressChange> rewrites;
+  // Whether an address stays that needs the old key. A base cannot be made to name its variant's new one.
+  bool isNeeded = std::ranges::any_of(relatives, [&](const Relative& relative) {
+    const Document* base = relative.isBase ? relative.file->document.get() : nullptr;
+    return base != nullptr && !base->nodesNaming(former).empty();
+  });
   for (SourceFile* user : users) {
-    const FileView view(editing.view.library(), *user);
-    for (const DefId holder : renaming.nodesToVisit(view.document())) {
-      // A file's overrides reach only into other files.
-      for (AddressUse& use : addressUsesOf(view.document(), holder, mayReach, user != &editing.view.file()))
-        addAddressChange(view, std::move(use), respell, rewrites);
+    const Document& text = *user->document;
+    for (const DefId holder : renaming.nodesToVisit(text)) {
+      for (const AddressUse& use : addressUsesOf(text, holder, mayReach, overridesMayReach(*user, file))) {
+        if (addAddressChange(readings, *user, use, respell, rewrites)) continue;
+        isNeeded = true;
+        Result<> left = leaveToFormerKey(editing, use.address, text.locate(use.def, use.at), former, key);
+        if (!left) return left;
+      }
     }
   }
   if (Result<> joinable = checkJoinable(editing.view.library(), rewrites); !joinable) return joinable;
@@ -126,7 +236,7 @@ Result<> renameNode(const Editing& editing, DefId def, const std::string& key,
   if (Result<> followed = applyAddressChanges(editing.changes, rewrites); !followed) return followed;
 
   FileRecord& record = editing.record();
-  const bool remember = !record.freshKeys.contains(former);
+  const bool remember = isNeeded || !record.freshKeys.contains(former);
   record.keyWent(former);
   record.keyCame(key);
   return recordRename(document, def, remember ? former : "");

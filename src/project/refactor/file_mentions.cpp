@@ -124,6 +124,7 @@ std::map<std::string, std::string> modelsAndMaterials(const ProjectDraft& draft,
   };
   for (const SourceFile* scene : scenes) {
     for (const auto& entry : scene->uses[0]) paths.insert(entry.second.file->path);
+    for (const Override& override : scene->document->file().choiceOverrides) takeBase(*override.fields);
     for (const DefId def : scene->document->nodesWith(Traits::kRare)) {
       const Fields& node = *(*scene->document)[def].fields;
       takeBase(node);
@@ -228,6 +229,25 @@ std::vector<ScriptString> scriptStrings(const ProjectDraft& draft) {
     }
   }
   return strings;
+}
+
+std::vector<ScriptString> scriptFieldNames(const ProjectDraft& draft) {
+  std::vector<ScriptString> names;
+  for (const std::string& path : draft.listing()) {
+    const std::string source = hasExtension(path, ".lua") ? draft.files().read(path).value_or("") : "";
+    const std::vector<LuaToken> tokens = luaTokens(source);
+    TextPosition position;
+    std::size_t counted = 0;
+    for (std::size_t i = 1; i < tokens.size(); ++i) {
+      const bool isKey = (tokens[i - 1].is("{") || tokens[i - 1].is(",") || tokens[i - 1].is(";")) &&
+                         i + 1 < tokens.size() && tokens[i + 1].is("=");
+      if (tokens[i].kind != LuaToken::Kind::Word || (!isKey && !tokens[i - 1].is("."))) continue;
+      position.advance(std::string_view(source).substr(counted, tokens[i].offset - counted));
+      counted = tokens[i].offset;
+      names.push_back({tokens[i].text, {path, position.line, position.column}});
+    }
+  }
+  return names;
 }
 
 }  // namespace diorama

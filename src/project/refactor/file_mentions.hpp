@@ -44,5 +44,8 @@ struct ScriptString {
 /// The string literals in the project's Lua files, and the override addresses that are written without
 /// quotes.
 std::vector<ScriptString> scriptStrings(const ProjectDraft& draft);
+/// The words in those files that may be keys of a table, as `paint` is in `{ paint = … }` and in
+/// `args.paint`.
+std::vector<ScriptString> scriptFieldNames(const ProjectDraft& draft);
 
 }  // namespace diorama

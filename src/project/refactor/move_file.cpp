@@ -37,6 +37,8 @@ class FileMove {
         movesLink_(isSymbolicLink(from_)) {}
 
   Result<> run() {
+    warnOfComputedPaths();
+
     Result<> result =
         checkLinks().and_then([&] { return rewriteScenes(); }).and_then([&] { return rewriteOthers(); });
     for (const std::string& root : projectsHolding(draft_, from_)) {
@@ -93,6 +95,23 @@ class FileMove {
                                    "this symbolic link would lead nowhere after the move; " + advice});
     }
     return error.diagnostics.empty() ? Result<>{} : fail(std::move(error));
+  }
+
+  /// A string is a path only to the field that it is computed for.
+  void warnOfComputedPaths() {
+    FileReadings readings(draft_.library(), draft_.scenes());
+    for (SourceFile* scene : draft_.scenes()) {
+      for (const ComputedName& name : readings.computedNames(*scene)) {
+        const std::string wanted = name.field->file ? respellFrom(scene->path, name.text) : name.text;
+        if (wanted == name.text) continue;
+        draft_.warn(
+            "not-rewritten",
+            fmt::format("this is computed as the string {}, which must become {}; change that by hand, "
+                        "or use a parameter of type asset, whose paths follow",
+                        quote(name.text), quote(wanted)),
+            scene->document->locate(name.def, name.at));
+      }
+    }
   }
 
   /// Git keeps a submodule's path in places of its own.

@@ -106,6 +106,13 @@ Result<std::unique_ptr<ProjectDraft>> ProjectDraft::open(Scene scene) {
 
 Result<> ProjectDraft::load(std::span<const std::string> named) {
   noteUnread(search_.problems());
+  // An `$expr` may choose a file, and so decide where an address leads.
+  if (Expressions& expressions = real_.state().library().expressions(); expressions.hasEvaluator()) {
+    library().expressions().setEvaluator([&expressions](const std::string& source, const Value& names) {
+      return expressions.evaluate(source, names);
+    });
+  }
+
   std::vector<std::string> paths(named.begin(), named.end());
   std::ranges::copy(search_.scenes(), std::back_inserter(paths));
   for (const SceneId scene : real_.world().scenes()) paths.push_back(real_.world().path(scene));
@@ -129,6 +136,8 @@ Result<> ProjectDraft::load(std::span<const std::string> named) {
       return fail(Error{problems});
     }
   }
+  // A file becomes known as the user of what a choice computes only when that choice is tried.
+  const FileReadings tried(library(), scenes_);
   if (const auto guids = ProjectGuids::open(files(), root_); !guids)
     noteUnread(placedIn(pathIn(root_, kProjectFileName), guids.error()));
   return {};

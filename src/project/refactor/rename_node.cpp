@@ -3,6 +3,22 @@
 #include "project/refactor/relocation.hpp"
 
 namespace diorama {
+namespace {
+
+void warnOfComputedParents(ProjectDraft& draft, std::span<SourceFile* const> users,
+                           const std::string& former) {
+  FileReadings readings(draft.library(), users);
+  for (SourceFile* user : users) {
+    for (const ComputedName& name : readings.computedNames(*user)) {
+      if (name.field->file || !hasSegment(name.text, former)) continue;
+      draft.warn("not-rewritten",
+                 "this is computed as " + quote(name.text) + ", which may have to follow; change it by hand",
+                 user->document->locate(name.def, name.at));
+    }
+  }
+}
+
+}  // namespace
 
 Result<Refactored> renameNode(Scene scene, const std::string& address, const std::string& key,
                               const RefactorOptions& options) {
@@ -25,11 +41,14 @@ Result<Refactored> renameNode(Scene scene, const std::string& address, const std
   const std::string former((*definitionSite.file->document)[definitionSite.def].key);
   const SourceFile* open = scene.workspace().state().library().find(definitionSite.file->path);
   if (open != nullptr && open->record) editing->record().freshKeys = open->record->freshKeys;
-  if (key != former) warnOfRenameInPlay(draft, definitionSite, scene.world());
+  const std::vector<SourceFile*> users = draft.usersOf(*definitionSite.file);
+  if (key != former) {
+    warnOfRenameInPlay(draft, definitionSite, scene.world());
+    warnOfComputedParents(draft, users, former);
+  }
   Diagnostics captured;
   editing->warnings = &captured;
-  if (Result<> renamed = renameNode(*editing, definitionSite.def, key, draft.usersOf(*definitionSite.file));
-      !renamed)
+  if (Result<> renamed = renameNode(*editing, definitionSite.def, key, users); !renamed)
     return fail(renamed.error());
   for (const Diagnostic& note : captured) draft.warn(note.code, note.message, note.where);
   if (key != former) {

@@ -11,6 +11,7 @@
 #include "edit/edits/merged_overrides.hpp"
 #include "project/refactor/file_mentions.hpp"
 #include "project/refactor/relocation.hpp"
+#include "project/refactor/repair_parameters.hpp"
 #include "project/refactor/repair_paths.hpp"
 
 namespace diorama {
@@ -85,7 +86,7 @@ void leaveUnmergeableOverrides(ProjectDraft& draft, std::vector<AddressChange>& 
   std::map<std::pair<SourceFile*, DefId>, std::map<PartIndex, std::shared_ptr<const Fields>>> byNode;
   std::erase_if(changes, [&](const AddressChange& change) {
     const AddressUse& use = change.use;
-    if (!use.isOverride) return false;
+    if (!use.isInstanceOverride()) return false;
     const FileView view = viewFor(draft.view(*change.file), use);
     const auto [parts, isNew] = byNode.try_emplace({change.file, use.def});
     if (isNew) parts->second = partsWithUnmergeableOverrides(view, use.def);
@@ -100,8 +101,10 @@ void leaveUnmergeableOverrides(ProjectDraft& draft, std::vector<AddressChange>& 
 
 Result<> repairFiles(ProjectDraft& draft, std::span<SourceFile* const> files) {
   std::vector<AddressChange> changes;
+  FileReadings readings(draft.library(), draft.scenes());
   for (SourceFile* file : files) {
-    findAddressChanges(draft.view(*file), anyAddress, repaired, changes);
+    for (AddressUse& use : addressUses(*file->document, anyAddress))
+      addAddressChange(readings, *file, std::move(use), repaired, changes);
   }
   leaveUnmergeableOverrides(draft, changes);
   for (const AddressChange& change : changes) {
@@ -111,7 +114,9 @@ Result<> repairFiles(ProjectDraft& draft, std::span<SourceFile* const> files) {
                            quote(change.written)),
                change.file->document->locate(use.def, use.at));
   }
-  return applyAddressChanges(draft.changes(), changes).and_then([&] { return repairPaths(draft, files); });
+  return applyAddressChanges(draft.changes(), changes)
+      .and_then([&] { return repairParameterNames(draft, files); })
+      .and_then([&] { return repairPaths(draft, files); });
 }
 
 /// What pruning must know of the project's addresses.
@@ -121,21 +126,49 @@ struct AddressSurvey {
   std::vector<std::pair<SourceFile*, AddressUse>> ambiguous;
 };
 
+std::set<std::string> referencesIn(const Document& document) {
+  std::set<std::string> addresses;
+  for (AddressUse& use : addressUses(document, anyAddress, false)) {
+    if (!use.isOverride) addresses.insert(std::move(use.address));
+  }
+  return addresses;
+}
+
 AddressSurvey surveyAddresses(ProjectDraft& draft) {
   AddressSurvey survey;
   AddressTrace trace;
+  // Returns whether the address leads to a node, and could mean another.
+  const auto follow = [&](const FileView& view, const std::string& address) {
+    trace.clear();
+    const Target target = traceThroughChoices(view, address, trace);
+    for (const AddressTrace::Step& step : trace.steps) {
+      if (usesFormerKey(step)) survey.needed.emplace(step.document, step.def, step.segment);
+    }
+    if (const auto& former = trace.formerAddress)
+      survey.needed.emplace(former->document, former->def, former->entry);
+    return target && ambiguityOf(address, trace);
+  };
+  FileReadings readings(draft.library(), draft.scenes());
+  std::map<const SourceFile*, std::set<std::string>> referencesByBase;
   for (SourceFile* scene : draft.scenes()) {
-    const FileView view = draft.view(*scene);
-    for (const AddressUse& use : addressUses(view.document(), anyAddress)) {
-      trace.clear();
-      const Target target = viewFor(view, use).trace(use.address, trace);
-      for (const AddressTrace::Step& step : trace.steps) {
-        if (usesFormerKey(step)) survey.needed.emplace(step.document, step.def, step.segment);
+    for (const AddressUse& use : addressUses(*scene->document, anyAddress)) {
+      bool isInDoubt = false;
+      for (const FileReading* reading : readings.at(*scene, use.def, use.at))
+        isInDoubt = follow(viewFor(reading->view, use), use.address) || isInDoubt;
+      if (isInDoubt) survey.ambiguous.emplace_back(scene, use);
+    }
+    for (const ComputedName& name : readings.computedNames(*scene)) {
+      if (name.field->file) continue;
+      for (const FileReading* reading : readings.at(*scene, name.def, name.at))
+        follow(reading->view, name.text);
+    }
+    // The references of a base are looked up from its variant.
+    for (const FileReading& reading : readings.of(*scene)) {
+      for (const SourceFile* base : reading.configuration->bases) {
+        const auto [references, isNew] = referencesByBase.try_emplace(base);
+        if (isNew && base->document) references->second = referencesIn(*base->document);
+        for (const std::string& address : references->second) follow(reading.view, address);
       }
-      if (const auto& former = trace.formerAddress) {
-        survey.needed.emplace(former->document, former->def, former->entry);
-      }
-      if (target && ambiguityOf(use.address, trace)) survey.ambiguous.emplace_back(scene, use);
     }
   }
   return survey;
@@ -178,7 +211,7 @@ Result<> pruneFiles(ProjectDraft& draft, std::span<SourceFile* const> files) {
     }
   }
   listPruned(draft, survey);
-  return {};
+  return pruneParameterNames(draft, files);
 }
 
 }  // namespace

@@ -32,7 +32,11 @@ void noteRepairedPath(ProjectDraft& draft, const std::string& before, const std:
 
 /// Locates every path in the project, so that MovedFiles::usedRecords lists all the records that it needs.
 void locateEveryPath(ProjectDraft& draft) {
+  FileReadings readings(draft.library(), draft.scenes());
   for (SourceFile* scene : draft.scenes()) {
+    for (const ComputedName& name : readings.computedNames(*scene)) {
+      if (name.field->file) draft.locate(pathBeside(scene->path, name.text));
+    }
     (void)rewriteMentions(*scene->document,
                           [&](Mention kind, const FieldPath& /*at*/, const std::string& text) {
                             if (kind != Mention::Ref) draft.locate(pathBeside(scene->path, text));

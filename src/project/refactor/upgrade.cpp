@@ -50,6 +50,39 @@ std::string withNewestVersion(std::string text) {
   return text.insert(scanner.offset(), lineEnd + text.substr(margin, *firstKey - margin) + field + ",");
 }
 
+/// Finds the data that has the key "$param" but is no such form. It would not parse in a newer version.
+void findMalformedParams(const Document& document, DefId def, const Value& data, FieldPath& at,
+                         Error& error) {
+  if (data.find("$param") != nullptr && !isParamForm(data)) {
+    error.diagnostics.push_back(
+        {Severity::Error, "changes-meaning", document.locate(def, at),
+         R"(the key "$param" is plain data in version 1 of the format, and would be an )"
+         "error here in version 2; rename it"});
+  }
+  for (std::size_t i = 0; i < data.size(); ++i) {
+    at.push_back(data.isArray() ? std::to_string(i) : data.members()[i].first);
+    findMalformedParams(document, def, data.isArray() ? data[i] : data.members()[i].second, at, error);
+    at.pop_back();
+  }
+}
+
+Result<> checkDataStillParses(const Document& document) {
+  Error error;
+  for (const DefId def : document.nodesWith(Traits::kRare)) {
+    const Value node = document.value(def);
+    std::vector<WrittenOverride> holders = writtenOverrides(node);
+    holders.insert(holders.begin(), {"", {}, &node});
+    for (const WrittenOverride& holder : holders) {
+      for (const FieldPath& field : {FieldPath{"components"}, FieldPath{"make", "args"}}) {
+        FieldPath at = joined(holder.at, field);
+        if (const Value* data = valueAt(*holder.fields, field))
+          findMalformedParams(document, def, *data, at, error);
+      }
+    }
+  }
+  return error.diagnostics.empty() ? Result<>{} : fail(std::move(error));
+}
+
 /// Nothing for a file that has the newest version already.
 Result<std::optional<FileChange>> planUpgrade(Assets& assets, const std::string& path) {
   Result<SceneFile> file = assets.scene(path);
@@ -67,6 +100,7 @@ Result<std::optional<FileChange>> planUpgrade(Assets& assets, const std::string&
   }
   if (Result<> same = VersionChange{document, path, kFormatVersion, &assets.moves()}.checkAll(true); !same)
     return fail(std::move(same.error()));
+  if (Result<> parses = checkDataStillParses(document); !parses) return fail(std::move(parses.error()));
   return readFile(path).and_then([&](const std::string& bytes) {
     return decodeText(bytes, path).map([&](DecodedText&& decoded) {
       return std::optional(FileChange{

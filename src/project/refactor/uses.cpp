@@ -11,6 +11,11 @@ Use::Kind useKindOf(Mention mention) {
   return mention == Mention::Model ? Use::Kind::Model : Use::Kind::File;
 }
 
+Use::Kind useKindOf(FileRole role) {
+  if (role == FileRole::Prefab) return Use::Kind::Prefab;
+  return role == FileRole::Model ? Use::Kind::Model : Use::Kind::File;
+}
+
 std::vector<Use> usesOfFile(ProjectDraft& draft, const std::string& file) {
   const std::string identity = draft.files().identity(file);
   std::map<std::pair<std::string, std::string>, bool> known;
@@ -25,8 +30,14 @@ std::vector<Use> usesOfFile(ProjectDraft& draft, const std::string& file) {
     return entry->second;
   };
   std::vector<Use> uses;
-  for (const SourceFile* scene : draft.scenes()) {
+  FileReadings readings(draft.library(), draft.scenes());
+  for (SourceFile* scene : draft.scenes()) {
     Document& document = *scene->document;
+    for (const ComputedName& name : readings.computedNames(*scene)) {
+      if (!name.field->file || !names(scene->path, name.text)) continue;
+      uses.push_back({useKindOf(*name.field->file), document.locate(name.def, name.at),
+                      std::string(document[name.def].key), name.text});
+    }
     for (DefId def = kFileDef; def != kNoDef; def = document.nextBelow(def)) {
       (void)rewriteMentions(document, def, [&](Mention kind, const FieldPath& at, const std::string& text) {
         if (kind == Mention::Ref || !names(scene->path, text)) return;
@@ -50,6 +61,12 @@ std::vector<Use> usesOfFile(ProjectDraft& draft, const std::string& file) {
 /// Whether a start of the address leads to the node of `file`, or to the part of that model, named `key`.
 bool passesThrough(const FileView& view, const std::string& address, const SourceFile& file, DefId def,
                    const std::string& key) {
+  AddressTrace trace;
+  traceThroughChoices(view, address, trace);
+  const auto namesNode = [&](const AddressTrace::Step& step) {
+    return step.document == file.document.get() && step.def == def;
+  };
+  if (std::ranges::any_of(trace.steps, namesNode)) return true;
   std::string start;
   for (const std::string& segment : split(address, '/')) {
     const Target target = view.resolve(start += segment);
@@ -58,7 +75,9 @@ bool passesThrough(const FileView& view, const std::string& address, const Sourc
       continue;
     if (!file.isModel) return true;
     const Target model{target.def, view.templateOf(target.def)->info[target.part].owner};
-    if (view.address(target) == view.address(model) + "/" + key) return true;
+    // The parts of a root's model have no prefix.
+    const bool isBase = view.address(model) == kRootKey;
+    if (view.address(target) == (isBase ? key : view.address(model) + "/" + key)) return true;
   }
   return false;
 }
@@ -75,10 +94,15 @@ Result<std::vector<Use>> usesOfNode(ProjectDraft& draft, const std::string& path
     if (!def) return fail(def.error());
     definitionSite.def = *def;
   }
-  for (SourceFile* user : draft.usersOf(*file)) {
+  const std::vector<SourceFile*> users = draft.usersOf(*file);
+  FileReadings readings(draft.library(), users);
+  for (SourceFile* user : users) {
     const FileView view = draft.view(*user);
-    for (const AddressUse& use : addressUses(view.document(), anyAddress, user != file)) {
-      if (!passesThrough(viewFor(view, use), use.address, *file, definitionSite.def, key)) continue;
+    for (const AddressUse& use : addressUses(view.document(), anyAddress, overridesMayReach(*user, *file))) {
+      const auto reaches = [&](const FileReading* reading) {
+        return passesThrough(viewFor(reading->view, use), use.address, *file, definitionSite.def, key);
+      };
+      if (std::ranges::none_of(readings.at(*user, use.def, use.at), reaches)) continue;
       uses.push_back({use.isOverride ? Use::Kind::Override : Use::Kind::Reference,
                       view.document().locate(use.def, use.at), std::string(view.document()[use.def].key),
                       use.isOverride ? use.at.back() : use.address});
