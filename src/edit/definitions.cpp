@@ -1,6 +1,7 @@
 #include "edit/definitions.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "core/paths.hpp"
 #include "document/splice/field_batch.hpp"
@@ -42,6 +43,29 @@ Result<> spliceDifferences(FieldSplices& splices, const FieldPath& at, const Val
   return {};
 }
 
+/// Makes the text at `at`, which holds `before`, hold `after`. It splices only what differs.
+Result<> spliceChanges(FieldSplices& splices, const FieldPath& at, const Value& before, const Value& after) {
+  Result<> result;
+  if (before.isArray() && after.isArray() && before.size() == after.size()) {
+    for (std::size_t i = 0; result && i < after.size(); ++i) {
+      if (before[i] != after[i])
+        result = spliceChanges(splices, joined(at, FieldPath{std::to_string(i)}), before[i], after[i]);
+    }
+    return result;
+  }
+  if (!before.isObject() || !after.isObject()) return before == after ? result : splices.set(at, after);
+  std::map<std::string_view, const Value*> left;
+  for (const auto& [key, value] : before.members()) left.emplace(key, &value);
+  for (const auto& [key, value] : after.members()) {
+    const FieldPath path = joined(at, {&key, 1});
+    const auto old = left.extract(key);
+    result = old ? spliceChanges(splices, path, *old.mapped(), value) : splices.set(path, value);
+    if (!result) return result;
+  }
+  for (const auto& gone : left) splices.unset(joined(at, FieldPath{std::string(gone.first)}), at.size());
+  return result;
+}
+
 }  // namespace
 
 void visitMentions(Value& object, const MentionVisitor& visit, int version, FieldList rows) {
@@ -55,6 +79,31 @@ void visitMentions(Value& object, const MentionVisitor& visit, int version, Fiel
     visit(kind, link.at, text);
     if (text != value.asString()) value = std::move(text);
   });
+}
+
+void visitAllMentions(Value& object, const MentionVisitor& visit, int version) {
+  std::vector<FieldPath> toTheTop;
+  if (version > 1 && object["parent"].asString() == kRootKey) toTheTop.push_back({"parent"});
+  for (const WrittenOverride& over :
+       version > 1 ? writtenOverrides(object) : std::vector<WrittenOverride>{}) {
+    if ((*over.fields)["parent"].asString() == kRootKey)
+      toTheTop.push_back(joined(over.at, FieldPath{"parent"}));
+  }
+  visitMentions(object, visit, version);
+  for (const FieldPath& at : toTheTop) {
+    std::string address(kRootKey);
+    visit(Mention::Ref, at, address);
+    // It is a part of `object`, which is not const.
+    const_cast<Value&>(*valueAt(object, at)) = std::move(address);
+  }
+}
+
+Result<> rewriteFields(Document& document, DefId id, const std::function<Result<>(Value& fields)>& change) {
+  const Value before = document.value(id);
+  Value after = before;
+  if (Result<> changed = change(after); !changed || after.text() == before.text()) return changed;
+  return document.editFields(
+      id, [&](FieldSplices& splices) { return spliceChanges(splices, {}, before, after); });
 }
 
 Result<> rewriteMentions(Document& document, DefId id, const MentionVisitor& visit) {
@@ -101,16 +150,21 @@ MentionVisitor rebasing(std::string from, std::string to) {
 
 Result<> mergeInto(Document& document, DefId id, const FieldPath& holder, const Value& over) {
   // One splice, since a value may be valid only together with another, as a mesh's size is with its kind.
-  return document.editFields(id, [&](FieldSplices& splices) { return mergeInto(splices, holder, over); });
+  return document.editFields(
+      id, [&](FieldSplices& splices) { return mergeInto(splices, holder, over, document.file().version); });
 }
 
-Result<> mergeInto(FieldSplices& splices, const FieldPath& holder, const Value& over) {
+Result<> mergeInto(FieldSplices& splices, const FieldPath& holder, const Value& over, int version) {
   const Value before = splices.value(holder).value_or(Value::Object{});
   Value after = before;
-  // A node or an override can speak of one source only. If `over` has effect, any other had none.
-  if (std::ranges::any_of(over.members(), isSourceField, &Value::Member::first)) {
-    std::erase_if(after.editMembers(), [&](const Value::Member& field) {
-      return isSourceField(field.first) && over.find(field.first) == nullptr;
+  // A node or an override can speak of one source only. If `over` has effect, any other had none. From
+  // version 2, values for the source of a prefab's root may stand beside `prefab`.
+  for (const auto& given : over.members()) {
+    if (!isSourceField(given.first)) continue;
+    std::erase_if(after.editMembers(), [&, &source = given.first](const Value::Member& field) {
+      const auto either = [&](std::string_view name) { return field.first == name || source == name; };
+      return isSourceField(field.first) && over.find(field.first) == nullptr &&
+             (version < 2 || !either("prefab") || either("model"));
     });
   }
   mergeOverride(after, over);

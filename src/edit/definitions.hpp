@@ -38,6 +38,10 @@ using MentionVisitor = std::function<void(Mention kind, const FieldPath& at, std
 /// For a file's top level, pass fileFieldTable() as `rows`.
 void visitMentions(Value& object, const MentionVisitor& visit, int version = kFormatVersion,
                    FieldList rows = nodeFieldTable());
+/// The same for a node or an override that leaves its file, so also for each `parent` that is `__root`.
+void visitAllMentions(Value& object, const MentionVisitor& visit, int version = kFormatVersion);
+/// Calls `change` with a node's own fields, and splices in what it changes.
+Result<> rewriteFields(Document& document, DefId id, const std::function<Result<>(Value& fields)>& change);
 /// Visits the references and paths in one node's own text, or in the top-level fields for kFileDef, and
 /// splices in each one that the visitor changes.
 Result<> rewriteMentions(Document& document, DefId id, const MentionVisitor& visit);
@@ -55,7 +59,7 @@ MentionVisitor rebasing(std::string from, std::string to);
 /// Merges `over` into the node's own fields, or into its override at `holder`, by the rule of
 /// `mergeOverride`. Only the values that `over` gives are spliced.
 Result<> mergeInto(Document& document, DefId id, const FieldPath& holder, const Value& over);
-Result<> mergeInto(FieldSplices& splices, const FieldPath& holder, const Value& over);
+Result<> mergeInto(FieldSplices& splices, const FieldPath& holder, const Value& over, int version);
 
 struct ChildDefinition {
   /// The address of the override that adds the child; "" for one of the node's own `children`.

@@ -21,17 +21,20 @@ struct OutsideRef {
 };
 
 struct Clipping {
-  /// The copied nodes as a scene. It has the source file's path, and the `scripts` that its components need.
+  /// The copied nodes as a scene. It has the source file's path, and the `scripts` and `params` that they
+  /// need.
   std::unique_ptr<Document> document;
   /// The copy of each root that was asked for.
   std::vector<DefId> roots;
   std::vector<OutsideRef> outside;
 };
 
+/// Fails for the root of a file, which has no copy.
+Result<> checkNotRoot(const FileView& view, Target target);
 /// Copies subtrees into a clip. No root may be below another. Nodes keep their keys. A part becomes a node,
 /// and keeps its key if that is free in the clip and, unless `standsAlone`, in the source file. References
 /// between copied nodes become canonical. `types` supplies the defaults for a component that was removed and
-/// added again.
+/// added again. The copies look as the originals do under the file's chosen variants and `parent` overrides.
 Result<Clipping> makeClip(const FileView& view, std::span<const Target> roots, const ComponentRegistry& types,
                           bool standsAlone = false);
 

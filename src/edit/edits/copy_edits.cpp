@@ -5,8 +5,10 @@
 #include "document/storage/former_keys.hpp"
 #include "edit/addresses/key_claims.hpp"
 #include "edit/edits/clipboard.hpp"
+#include "edit/edits/computed_text.hpp"
 #include "edit/edits/editing.hpp"
 #include "edit/edits/format_versions.hpp"
+#include "edit/edits/unfold.hpp"
 
 namespace diorama {
 namespace {
@@ -74,6 +76,7 @@ NewKeys chooseKeys(const Editing& editing, const Document& clip, DefId parent, c
         return editing.keyTaken(wanted, parent) || clip.find(wanted) != kNoDef ||
                !clip.nodesNaming(wanted).empty();
       }
+      if (editing.view.document().hasBase() && editing.view.resolve(key)) return true;
       if (isKeyKnown(editing.view.document(), key) || !editing.checkNotSpawned(key)) return true;
       return isKeyClaimed(editing, key, parent) && (cut == nullptr || !cut->contains(clip, def));
     };
@@ -112,8 +115,11 @@ Result<Targets> insertClip(const Editing& editing, Document& clip, const Place& 
   return inserted;
 }
 
-/// Right after a node; for a part, after the others under its parent.
+/// Right after a node; for a part or a node that was moved, after the others under its parent.
 Place placeAfter(const FileView& view, Target original) {
+  const FileMoves moves = movesOf(view);
+  if (const auto moved = moves.find(keyOf(original)); moved != moves.end())
+    return view.placeUnder(moved->second);
   if (isPart(original)) return view.placeUnder(view.parent(original));
   const Document& document = view.document();
   const Definition& node = document[original.def];
@@ -135,12 +141,45 @@ Result<> pasteScripts(const Editing& editing, const Document& clip) {
   return {};
 }
 
+/// A pasted node goes on naming a parameter that has the same name and value here. Any other gives way to its
+/// value, so the node looks as it did.
+Result<> pasteParameters(const FileView& view, Document& clip) {
+  if (clip.file().params.size() == 0) return {};
+  // The clip's paths start from the file by now.
+  const std::string name = clip.path();
+  clip.setPath(view.document().path());
+  const std::shared_ptr<const Signature> signature = signatureOf(std::array<const Document*, 1>{&clip});
+  clip.setPath(name);
+
+  const ArgumentText there(view, *signature, {}, {});
+  const ArgumentText here(view);
+  Value shared = Value::Object{};
+  for (std::size_t i = 0; i < signature->parameters.size(); ++i) {
+    const std::string& parameter = signature->parameters[i].field.name;
+    const std::optional<std::size_t> known = here.signature().indexOf(parameter);
+    if (known && here.value(*known) == there.value(i)) shared.set(parameter, paramForm(parameter));
+  }
+  const ArgumentText arguments(view, *signature, shared, {});
+  const MentionVisitor asItIs = [](Mention /*kind*/, const FieldPath& /*at*/, std::string& /*text*/) {};
+  const ComputedRewrite settle = [&](const ComputedPlace& place) {
+    Result<Value> value = arguments.respelt(place, asItIs);
+    return value ? std::move(value) : arguments.valueOf(place, asItIs);
+  };
+  Result<> result;
+  for (const DefId def : clip.nodesWith(Traits::kRare)) {
+    if (result)
+      result = rewriteFields(clip, def, [&](Value& fields) { return rewriteComputed(fields, settle); });
+  }
+  return result;
+}
+
 }  // namespace
 
 Result<Targets> duplicateNode(const Editing& editing, const Edit& edit) {
   const Result<Target> original = editing.require(edit.address);
   if (!original) return fail(original.error());
   if (Result<> free = editing.checkNotSpawned(edit.key); !free) return fail(free.error());
+  if (Result<> apart = checkNotRoot(editing.view, *original); !apart) return fail(apart.error());
   const Place place = placeAfter(editing.view, *original);
   if (Result<> made = edit.key.empty() ? Result<>{} : makeWayForKey(editing, edit.key, place.parent); !made) {
     return fail(made.error());
@@ -162,9 +201,15 @@ Result<Targets> pasteNodes(const Editing& editing, const Edit& edit) {
     return fail("bad-edit",
                 R"(the pasted text has no nodes; it must be a scene, such as {"nodes": {"a": {}}})");
   }
+  if (clip.root() != kNoDef || !clip.file().variants.empty()) {
+    return fail("bad-edit",
+                "the pasted text has a root or variant sets, which only a whole file can have; save it as a "
+                "file, and add an instance of that");
+  }
   Result<> result = rewriteMentions(clip, [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
     if (kind != Mention::Ref && isAbsolute(text)) text = pathFrom(editing.view.document().path(), text);
   });
+  if (result) result = pasteParameters(editing.view, clip);
   VersionChange change =
       versionChange(clip, editing.view.document(), editing.view.library().assets().moves());
   change.rebased = true;

@@ -323,7 +323,9 @@ Result<> mergeFields(const Editing& editing, Target target, const Value& over) {
 Result<> eraseField(const Editing& editing, Target target, const FieldPath& path) {
   // An empty object still means something when it is what gives the node its source or its component.
   std::size_t keep = 0;
-  if (path.size() > 1 && isSourceField(path[0]) && !isPart(target) && target.def != kFileDef) keep = 1;
+  if (path.size() > 1 && isSourceField(path[0]) && !isPart(target) && target.def != kFileDef &&
+      !editing.view.document().fields(target.def)->instance)
+    keep = 1;
   if (path.size() > 2 && namesComponent(path) && !inheritsComponent(editing.view, target, path[1])) keep = 2;
   std::vector<FieldPath> paths{path};
   if (path.size() == 1 && !rivalOf(path[0]).empty()) paths.push_back({std::string(rivalOf(path[0]))});
@@ -349,7 +351,7 @@ Result<> eraseFormerNames(const Editing& editing, Target target, const FieldPath
 
 Value fieldsInForce(const Editing& editing, Target target) {
   const TargetText text(editing.changes, editing.view, target);
-  if (!isPart(target)) return text.fieldsAt({});
+  if (target.def == kFileDef) return text.fieldsAt({});
   std::vector<Value> overrides;
   for (const FieldPath& holder : text.holders()) overrides.push_back(text.fieldsAt(holder));
   return foldedFields(editing.view, target, std::move(overrides));

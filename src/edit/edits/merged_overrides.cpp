@@ -3,6 +3,7 @@
 #include <set>
 
 #include "compose/overrides/override_index.hpp"
+#include "edit/edits/override_folding.hpp"
 #include "edit/edits/unfold.hpp"
 
 namespace diorama {
@@ -12,8 +13,8 @@ Value mergedOverride(const FileView& view, Target part) {
   for (const std::size_t index :
        overridesOfPart(view.file(), part.def, *view.templateOf(part.def), part.part))
     mergeOverride(merged, overrideText(view.file(), part.def, index).fields);
-  std::erase_if(merged.editMembers(),
-                [&](const Value::Member& field) { return !overrideTakesEffect(view, part, field.first); });
+  dropFieldsWithoutEffect(merged, view.innerFields(part), view.definitionSite(part).def == kNoDef,
+                          view.document().file().version);
   return merged;
 }
 

@@ -70,7 +70,9 @@ Result<> TargetText::unset(const FieldPath& path, std::size_t keep) const {
 
 Result<> TargetText::merge(const FieldPath& holder, const Value& over) const {
   if (!isPart(target_)) return mergeInto(document(), target_.def, holder, over);
-  return editOverride(holder, [&](FieldSplices& fields) { return mergeInto(fields, holder, over); });
+  return editOverride(holder, [&](FieldSplices& fields) {
+    return mergeInto(fields, holder, over, view_.document().file().version);
+  });
 }
 
 }  // namespace diorama

@@ -1,10 +1,13 @@
 /// A live world, or some of it, as the text of another file.
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "core/paths.hpp"
 #include "core/platform/disk.hpp"
 #include "core/text.hpp"
 #include "edit/edits/clipboard.hpp"
+#include "edit/edits/parameter_defaults.hpp"
 #include "edit/save/file_transaction.hpp"
 #include "edit/save/fold.hpp"
 #include "edit/save/saving.hpp"
@@ -15,8 +18,29 @@ namespace {
 
 using DocumentPtr = std::unique_ptr<Document>;
 
+/// A save keeps the arguments that a scene was opened with only in a layer. A copy is to look as its original
+/// does, so it takes them as defaults.
+Result<> spliceSceneArguments(const Editing& editing) {
+  const FileView& view = editing.view;
+  Value fields = Value::Object{{"args", givenSceneArguments(editing.world().state(), editing.scene)}};
+  if (fields["args"].size() == 0 || view.document().hasBase()) return {};
+  visitMentions(fields, [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
+    if (kind != Mention::Ref) text = pathFrom(view.document().path(), text);
+  });
+  const std::shared_ptr<const Signature> signature =
+      view.library().standard(view.file()).arguments->signature;
+  Result<> result = editing.toWritten(fields);
+  for (const auto& [name, value] : fields["args"].members()) {
+    const std::optional<std::size_t> index = signature->indexOf(name);
+    if (result && index) result = writeDefault(editing, *signature, *index, value);
+  }
+  view.library().invalidate(std::array{&view.file()}, {});
+  return result;
+}
+
 Result<std::vector<Target>> rootTargets(const Editing& editing, const Fold& fold,
                                         std::span<const NodeId> roots) {
+  if (Result<> given = spliceSceneArguments(editing); !given) return fail(given.error());
   std::vector<Target> targets;
   for (const NodeId root : roots) {
     targets.push_back(fold.targetOf(root));
@@ -35,7 +59,7 @@ Result<> checkClosure(const FileView& view, const Clipping& clip) {
     if (view.leftOut(ref.target)) continue;
     const std::string_view key = (*clip.document)[ref.def].key;
     std::string holder(key);
-    std::span<const std::string> field(ref.at.begin(), ref.at.end() - 1);
+    std::span<const std::string> field(ref.at.begin(), ref.at.end() - (ref.at.back() == "$ref" ? 1 : 0));
     for (; field.front() == "overrides"; field = field.subspan(2)) holder += "/" + field[1];
     const DefId original = view.document().find(key);
     error.diagnostics.push_back(refLeaves(
@@ -45,6 +69,35 @@ Result<> checkClosure(const FileView& view, const Clipping& clip) {
   return error.diagnostics.empty() ? Result<>{} : fail(std::move(error));
 }
 
+/// The file's `env` over those of its bases.
+Value envInForce(const FileView& view) {
+  std::vector<SourceFile*> files = view.library().standard(view.file()).bases;
+  files.insert(files.begin(), &view.file());
+  Value env;
+  for (const SourceFile* file : files | std::views::reverse) {
+    if (!file->document) continue;
+    const Document& document = *file->document;
+    Value settings = Value::Object{{"env", document.value(kFileDef)["env"]}};
+    visitMentions(settings, rebasing(document.path(), view.document().path()), document.file().version,
+                  fileFieldTable());
+    if (!settings["env"].isNull()) mergeValue(env, settings["env"]);
+  }
+  return env;
+}
+
+/// A prefab's root or a parameter may give the node a transform, `shown`, that its text does not spell out.
+Result<> writeKeptTransform(Document& document, DefId def, const Transform& shown, const Transform& kept) {
+  const Transform written = document.transform(def);
+  const Fields& fields = *document.fields(def);
+  if ((!fields.instance || written == shown) && bindingsOf(fields).empty())
+    return writeTransform(document, def, kept);
+  Value changed = Value::Object{};
+  if (kept.position != shown.position) changed.set("position", kept.position);
+  if (kept.rotation != shown.rotation) changed.set("rotation", kept.rotation);
+  if (kept.scale != shown.scale) changed.set("scale", kept.scale);
+  return mergeInto(document, def, {}, changed);
+}
+
 Result<DocumentPtr> collectRoots(const Editing& editing, const Fold& fold, std::span<const NodeId> roots,
                                  bool keepWorld) {
   Result<Clipping> clip = rootTargets(editing, fold, roots).and_then([&](const std::vector<Target>& targets) {
@@ -52,13 +105,13 @@ Result<DocumentPtr> collectRoots(const Editing& editing, const Fold& fold, std::
   });
   if (!clip) return fail(clip.error());
   Result<> result = checkClosure(editing.view, *clip);
-  const Value env = editing.view.document().value(kFileDef)["env"];
+  const Value env = envInForce(editing.view);
   if (result && !roots.empty() && !env.isNull()) result = clip->document->set(kFileDef, {"env"}, env);
   for (std::size_t i = 0; result && keepWorld && i < roots.size(); ++i) {
     const World& world = editing.world();
     const Transform kept = keptTransform(world.worldMatrix(world.parent(roots[i])), world.transform(roots[i]),
                                          *(*clip->document)[clip->roots[i]].fields);
-    result = writeTransform(*clip->document, clip->roots[i], kept);
+    result = writeKeptTransform(*clip->document, clip->roots[i], world.transform(roots[i]), kept);
   }
   return result.map([&] { return std::move(clip->document); });
 }
@@ -72,6 +125,8 @@ Result<std::string> withCollected(WorkspaceState& state, SceneId scene, const Co
       return fail("unknown-address", "one of the roots is no node, or was removed");
     }
     roots = outermost(state.world, *options.roots);
+    // A scene's root stands for all of it.
+    if (roots->size() == 1 && roots->front() == state.world.find(kRootKey, scene)) roots.reset();
   }
   // Never committed: the run-time changes are in the scene's text only while it is being read.
   Changeset changes(state);

@@ -26,6 +26,12 @@ class ActorSearch {
     // Warnings name the first actor of a kind, which should be one in the file itself if there is one.
     std::ranges::stable_partition(users, [&](const SourceFile* user) { return user == &file_; });
     if (!mayHaveActors(users)) return;
+    if (Expressions& expressions = draft_.library().expressions(); expressions.hasEvaluator()) {
+      world_.state().library.expressions().setEvaluator(
+          [&expressions](const std::string& source, const Value& names) {
+            return expressions.evaluate(source, names);
+          });
+    }
     for (SourceFile* user : users) {
       const Result<SceneId> scene = world_.load(user->path);
       if (scene) scenes_.push_back({*scene, draft_.view(*user), scriptsInForce(draft_.view(*user))});

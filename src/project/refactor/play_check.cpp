@@ -141,6 +141,7 @@ void PlayCheck::warnOfNewAddresses(const Nodes& moved, const Nodes& renamed) {
 }
 
 void PlayCheck::warnOfNewParts(const Nodes& parts) {
+  if (view_.document().file().version > 1) return;
   warnOfUse(parts, LuaUsage::kSetsParent,
             "sets the parent of a node that becomes a part of a prefab, which is an error for a part; keep "
             "that node out of the prefab, or have the script spawn it");

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "core/paths.hpp"
@@ -28,7 +29,7 @@ std::optional<DeadEnd> deadEndOf(const FileView& view, const std::string& addres
     const Target last = view.resolve(address.substr(0, end));
     if (!last) continue;
     const std::optional<SeenFrom> seen = seenFrom(view, last, file);
-    return seen ? std::optional(DeadEnd{*seen, address.substr(end)}) : std::nullopt;
+    return seen ? std::optional(DeadEnd{*seen, seen->rest + address.substr(end)}) : std::nullopt;
   }
   return std::nullopt;
 }
@@ -41,11 +42,12 @@ std::string relocatedDangling(const FileView& view, const std::string& address, 
   if (!end) return address;
   const Target last = end->last.target;
   const std::optional<std::string> moved = relocation(last);
-  std::string start =
-      moved ? end->last.prefix + *moved : address.substr(0, address.size() - end->rest.size());
+  if (!moved && !end->last.rest.empty()) return address;
+  std::string start = moved ? end->last.spell(*moved) : address.substr(0, address.size() - end->rest.size());
   // The missing key was sought in the pivot's prefab. Sought in the file, it might find a stranger.
   const Fields* instance = last.def == pivot ? (*file.document)[pivot].fields.get() : nullptr;
-  if (instance != nullptr && instance->instance && isKeyKnown(*file.document, end->missingKey()))
+  if (instance != nullptr && instance->instance && !instance->instance->path.empty() &&
+      isKeyKnown(*file.document, end->missingKey()))
     start.append("/").append(fileNameOf(instance->instance->path));
   return start + end->rest;
 }
@@ -57,7 +59,7 @@ std::string relocated(const FileView& view, const std::string& address, const So
   if (!target) return relocatedDangling(view, address, file, relocation, pivot);
   const std::optional<SeenFrom> seen = seenFrom(view, target, file);
   if (const std::optional<std::string> moved = seen ? relocation(seen->target) : std::nullopt)
-    return seen->prefix + *moved;
+    return seen->spell(*moved + seen->rest);
   // The target stays, but a segment that only helps the reader goes, or changes its meaning.
   const bool losesHelper = std::ranges::any_of(trace.steps, [&](const AddressTrace::Step& step) {
     if (step.document != file.document.get()) return false;
@@ -66,19 +68,48 @@ std::string relocated(const FileView& view, const std::string& address, const So
   return losesHelper ? view.address(target) : address;
 }
 
-std::vector<AddressChange> relocatedAddresses(ProjectDraft& draft, SourceFile& file,
-                                              const Relocation& relocation, const RelocateOptions& options) {
+/// In a file that uses itself, an address may pass the relocated nodes more than once.
+bool isRelocatedDeeper(const FileView& view, const std::string& address, SourceFile& file,
+                       const Relocation& relocation) {
+  bool passed = false;
+  for (const Passage& passage : passagesTo(view, view.resolve(address))) {
+    if (passage.file != &file || !std::exchange(passed, true)) continue;
+    const FileView inner =
+        FileView(view.library(), file).withTemplates([&](DefId /*def*/) { return passage.source; });
+    if (relocation(seenFrom(inner, {passage.def, passage.part}, file)->target)) return true;
+  }
+  return false;
+}
+
+Result<std::vector<AddressChange>> relocatedAddresses(ProjectDraft& draft, SourceFile& file,
+                                                      const Relocation& relocation,
+                                                      const RelocateOptions& options) {
   std::vector<AddressChange> changes;
-  for (SourceFile* user : draft.usersOf(file)) {
-    for (const AddressUse& use : addressUses(*user->document, anyAddress, user != &file)) {
+  const std::vector<SourceFile*> users = draft.usersOf(file);
+  FileReadings readings(draft.library(), users);
+  const bool mayUseItself = overridesMayReach(file, file);
+  for (SourceFile* user : users) {
+    for (const AddressUse& use : addressUses(*user->document, anyAddress, overridesMayReach(*user, file))) {
+      const bool isOfRoot = use.isInstanceOverride() && use.def == user->document->root();
+      bool passesTwice = false;
       const auto respell = [&](const FileView& view, const std::string& address) {
+        passesTwice = passesTwice || (mayUseItself && isRelocatedDeeper(view, address, file, relocation));
+        if (user == &file && use.isInstanceOverride()) return address;
         const bool mayRedirect = options.redirect && !use.isOverride;
         const auto seen = mayRedirect ? seenFrom(view, view.resolve(address), file) : std::nullopt;
-        const auto redirected = seen ? options.redirect(use, seen->target) : std::nullopt;
-        return redirected ? seen->prefix + *redirected
-                          : relocated(view, address, file, relocation, options.pivot);
+        const auto redirected =
+            seen && seen->rest.empty() ? options.redirect(use, seen->target) : std::nullopt;
+        const std::string spelt =
+            redirected ? seen->spell(*redirected) : relocated(view, address, file, relocation, options.pivot);
+        return isOfRoot && split(spelt, '/')[0] != kRootKey ? fmt::format("{}/{}", kRootKey, spelt) : spelt;
       };
-      addAddressChange(draft.view(*user), use, respell, changes);
+      if (addAddressChange(readings, *user, use, respell, changes) && !passesTwice) continue;
+      return fail(
+          "bad-edit",
+          fmt::format("{} cannot follow, since it {}; take it out first", quote(use.address),
+                      passesTwice ? "passes through " + std::string(fileNameOf(file.path)) + " more than once"
+                                  : "leads to other nodes with other arguments or choices"),
+          user->document->locate(use.def, use.at));
     }
   }
   return changes;
@@ -86,36 +117,113 @@ std::vector<AddressChange> relocatedAddresses(ProjectDraft& draft, SourceFile& f
 
 }  // namespace
 
-std::optional<SeenFrom> seenFrom(FileView view, Target target, const SourceFile& file) {
-  std::string prefix;
-  while (target && &view.file() != &file) {
-    const Template* source = isPart(target) ? view.templateOf(target.def) : nullptr;
-    if (source == nullptr || source->model) return std::nullopt;
-    prefix.append(view.document()[target.def].key).append("/");
-    target = {source->info[target.part].def, source->info[target.part].inner};
-    view = FileView(view.library(), *source->file);
+std::vector<Passage> passagesTo(const FileView& view, Target target, WithRoots roots) {
+  std::vector<Passage> passages;
+  if (!target) return passages;
+  Passage at{&view.file(), target.def, view.templateOf(target.def), target.part};
+  while (true) {
+    passages.push_back(at);
+    const bool isNode = at.part == kInstanceItself;
+    if (at.source == nullptr || at.source->model || (isNode && roots == WithRoots::No)) return passages;
+    const Template& source = *at.source;
+    const DefId def = isNode ? rootNodeOf(*source.file->document) : source.info[at.part].def;
+    at = {source.file, def, def < source.entries.size() ? source.entries[def].source.get() : nullptr,
+          isNode ? kInstanceItself : source.info[at.part].inner};
   }
-  return target ? std::optional(SeenFrom{prefix, target}) : std::nullopt;
+}
+
+std::string SeenFrom::spell(std::string address) const {
+  for (const Passage& passage : through | std::views::reverse)
+    address = addressThrough(*passage.file->document, passage.def, std::move(address));
+  return address;
+}
+
+std::optional<SeenFrom> seenFrom(const FileView& view, Target target, const SourceFile& file,
+                                 WithRoots roots) {
+  SeenFrom seen;
+  for (const Passage& passage : passagesTo(view, target, roots)) {
+    if (passage.file != &file) {
+      seen.prefix.append((*passage.file->document)[passage.def].key).append("/");
+      seen.through.push_back(passage);
+      continue;
+    }
+    seen.target = {passage.def, passage.part};
+    if (!isPart(seen.target)) return seen;
+    const Template* standard = FileView(view.library(), *passage.file).templateOf(passage.def);
+    if (standard == passage.source) return seen;
+    const std::string address = partAddress(*passage.source, passage.part);
+    for (PartIndex at = passage.part; at != kInstanceItself && standard != nullptr;
+         at = passage.source->info[at].owner) {
+      const std::string start = partAddress(*passage.source, at);
+      seen.target.part = resolvePart(*standard, start);
+      seen.rest = address.substr(start.size());
+      if (seen.target.part != kNoPart) return seen;
+    }
+    seen.target.part = kInstanceItself;
+    seen.rest = "/" + address;
+    return seen;
+  }
+  return std::nullopt;
 }
 
 void forEachUseInto(ProjectDraft& draft, SourceFile& file,
                     const std::function<void(const FileView&, const AddressUse&, const SeenFrom&)>& visit) {
-  for (SourceFile* user : draft.usersOf(file)) {
-    const FileView view = draft.view(*user);
-    for (const AddressUse& use : addressUses(view.document(), anyAddress, user != &file)) {
-      if (const auto seen = seenFrom(view, viewFor(view, use).resolve(use.address), file))
-        visit(view, use, *seen);
+  const std::vector<SourceFile*> users = draft.usersOf(file);
+  FileReadings readings(draft.library(), users);
+  for (SourceFile* user : users) {
+    for (const AddressUse& use : addressUses(*user->document, anyAddress, user != &file)) {
+      for (const FileReading* reading : readings.at(*user, use.def, use.at)) {
+        const auto seen = seenFrom(reading->view, viewFor(reading->view, use).resolve(use.address), file);
+        if (!seen || !seen->rest.empty()) continue;
+        visit(reading->view, use, *seen);
+        break;
+      }
     }
   }
 }
 
+std::vector<OuterRestructuring> outerRestructuringsOf(ProjectDraft& draft, SourceFile& file, DefId node) {
+  std::vector<OuterRestructuring> found;
+  const auto isNewer = [](const SourceFile* user) { return user->document->file().version > 1; };
+  if (std::ranges::none_of(draft.usersOf(file), isNewer)) return found;
+  forEachUseInto(draft, file, [&](const FileView& user, const AddressUse& use, const SeenFrom& seen) {
+    if (!use.isOverride || seen.target.def != node || isPart(seen.target) || !isNewer(&user.file())) return;
+    OuterRestructuring outer{*valueAt(user.document().value(use.def), use.at), {}};
+    if (!outer.swaps() && outer.fields["args"].size() == 0) return;
+    outer.where = user.document().locate(use.def, use.at);
+    found.push_back(std::move(outer));
+  });
+  return found;
+}
+
+std::vector<const Document*> scenesIn(const Template* source) {
+  std::vector<const Document*> scenes;
+  for (; source != nullptr && !source->model;
+       source = source->entries[rootNodeOf(*scenes.back())].source.get())
+    scenes.push_back(source->file->document.get());
+  return scenes;
+}
+
+std::set<std::string> keysReferredToIn(const Template& source) {
+  std::set<std::string> keys;
+  for (const Document* scene : scenesIn(&source)) {
+    for (const AddressUse& use : addressUses(*scene, anyAddress, false)) {
+      // A choice and a `parent` are addressed within their own file, whatever its variants have.
+      if (!use.isOverride && use.at.back() == "$ref")
+        keys.insert(use.address.substr(0, use.address.find('/')));
+    }
+  }
+  return keys;
+}
+
 Result<> relocate(ProjectDraft& draft, SourceFile& file, const Relocation& relocation,
                   const RelocateOptions& options) {
-  std::vector<AddressChange> changes = relocatedAddresses(draft, file, relocation, options);
+  Result<std::vector<AddressChange>> changes = relocatedAddresses(draft, file, relocation, options);
+  if (!changes) return fail(changes.error());
   std::set<std::pair<SourceFile*, DefId>> holders;
   bool grew = false;
-  for (const AddressChange& change : changes) {
-    if (!change.use.isOverride || !holders.emplace(change.file, change.use.def).second) continue;
+  for (const AddressChange& change : *changes) {
+    if (!change.use.isInstanceOverride() || !holders.emplace(change.file, change.use.def).second) continue;
     const Editing user = draft.editing(*change.file);
     for (const auto& [index, wanted] : partsWithUnmergeableOverrides(user.view, change.use.def)) {
       const Target part{change.use.def, index};
@@ -126,7 +234,8 @@ Result<> relocate(ProjectDraft& draft, SourceFile& file, const Relocation& reloc
   }
   draft.changes().flush();
   if (grew) changes = relocatedAddresses(draft, file, relocation, options);
-  return applyAddressChanges(draft.changes(), changes);
+  return changes.and_then(
+      [&](const std::vector<AddressChange>& all) { return applyAddressChanges(draft.changes(), all); });
 }
 
 std::set<std::string> danglingKeys(ProjectDraft& draft, SourceFile& file,
@@ -145,7 +254,8 @@ std::set<std::string> danglingKeys(ProjectDraft& draft, SourceFile& file,
 void warnOfRestoredParts(ProjectDraft& draft, SourceFile& file, const std::function<bool(Target)>& goes) {
   forEachUseInto(draft, file, [&](const FileView& user, const AddressUse& use, const SeenFrom& seen) {
     if (!use.isOverride || !goes(seen.target)) return;
-    if (user.removedHere(viewFor(user, use).resolve(use.address)).value_or(true)) return;
+    if (use.isInstanceOverride() && user.removedHere(viewFor(user, use).resolve(use.address)).value_or(true))
+      return;
     if ((*valueAt(user.document().value(use.def), use.at))["removed"].asBool(true)) return;
     draft.warn(
         "unresolved-override",

@@ -8,18 +8,57 @@
 
 namespace diorama {
 
+/// One of the files that an address passes through, and the node or part there that it leads to.
+struct Passage {
+  SourceFile* file = nullptr;
+  DefId def = kNoDef;
+  /// The node's template on this way, which outer arguments and swaps may have chosen; null if it has none.
+  const Template* source = nullptr;
+  PartIndex part = kInstanceItself;
+};
+
+/// Whether the way to an instance goes on to the roots of its prefab and that one's bases.
+enum class WithRoots : bool { No, Yes };
+
+/// From the view's file to the one that defines the target, or that holds its model.
+std::vector<Passage> passagesTo(const FileView& view, Target target, WithRoots roots = WithRoots::No);
+
 /// A node as seen from one of the files that its address passes through.
 struct SeenFrom {
   /// The address of that file's instance, with a trailing "/"; "" when the address starts in that file.
   std::string prefix;
+  /// In the file's standard configuration.
   Target target;
+  /// If that configuration lacks the node, `target` is an instance above it, and this is the rest of the
+  /// address with its first "/".
+  std::string rest;
+  /// The passages before that file.
+  std::vector<Passage> through;
+
+  /// The canonical address, from the first file, of what has this address in the last.
+  std::string spell(std::string address) const;
 };
 
 /// The target as `file` sees it; nothing if the address from the view's file does not pass through `file`.
-std::optional<SeenFrom> seenFrom(FileView view, Target target, const SourceFile& file);
+std::optional<SeenFrom> seenFrom(const FileView& view, Target target, const SourceFile& file,
+                                 WithRoots roots = WithRoots::No);
 
-/// Calls `visit(user, use, seen)` for each address in the project that leads into `file`, except that file's
-/// own overrides.
+/// An override, in a choice or an outer file, that swaps the file of a node or gives it arguments.
+struct OuterRestructuring {
+  Value fields;
+  Location where;
+
+  bool swaps() const { return fields.find("prefab") != nullptr || fields.find("model") != nullptr; }
+};
+std::vector<OuterRestructuring> outerRestructuringsOf(ProjectDraft& draft, SourceFile& file, DefId node);
+
+/// The document of a template, which may be null, and those of its bases.
+std::vector<const Document*> scenesIn(const Template* source);
+/// The keys with which the references in those files start. A variant's node with such a key would take them.
+std::set<std::string> keysReferredToIn(const Template& source);
+
+/// Calls `visit(user, use, seen)` for each address in the project that leads into `file`, except the
+/// overrides of that file's own instances.
 void forEachUseInto(ProjectDraft& draft, SourceFile& file,
                     const std::function<void(const FileView&, const AddressUse&, const SeenFrom&)>& visit);
 

@@ -44,6 +44,13 @@ Result<> ScriptTypes::declare(SourceFile& file, const std::set<std::string>& typ
   return {};
 }
 
+Result<> ScriptTypes::declareUnknown(SourceFile& prefab, std::set<std::string> types) const {
+  if (types.empty()) return {};
+  const ScriptsByType known = scriptsInForce(draft_.view(prefab));
+  std::erase_if(types, [&](const std::string& type) { return known.contains(type); });
+  return declare(prefab, types);
+}
+
 Result<> ScriptTypes::declareLost(SourceFile& file) const {
   if (inScene_.empty()) return {};
   draft_.commitSplices();

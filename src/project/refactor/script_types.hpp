@@ -18,6 +18,9 @@ class ScriptTypes {
   /// Declares these types in a file, with the scripts that the scene uses for them, unless the file declares
   /// them already.
   Result<> declare(SourceFile& file, const std::set<std::string>& types) const;
+  /// The same for those that neither the prefab nor a file below it declares, since its other users need
+  /// them.
+  Result<> declareUnknown(SourceFile& prefab, std::set<std::string> types) const;
   /// Call it after the change. Declares in `file` the types that the project still uses, but whose
   /// declaration left the scene with the last instance of a prefab.
   Result<> declareLost(SourceFile& file) const;

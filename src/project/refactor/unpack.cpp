@@ -1,15 +1,20 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
+#include "core/paths.hpp"
 #include "core/text.hpp"
 #include "document/storage/former_keys.hpp"
 #include "edit/edits/clipboard.hpp"
 #include "edit/edits/format_versions.hpp"
 #include "edit/edits/merged_overrides.hpp"
+#include "edit/edits/override_folding.hpp"
 #include "edit/edits/unfold.hpp"
 #include "project/refactor/play_check.hpp"
 #include "project/refactor/relocation.hpp"
 #include "project/refactor/script_types.hpp"
+#include "project/refactor/unpacked_prefab.hpp"
 
 namespace diorama {
 namespace {
@@ -21,21 +26,30 @@ class Unpacking {
         scene_(scene),
         text_(scene.view.document()),
         node_(node),
-        source_(*scene.view.templateOf(node)),
+        template_(scene.view.library().templateOf(scene.view.file(), node)),
+        source_(*template_),
         prefab_(draft.view(*source_.file)),
         game_(game),
         play_(draft, scene.view.file(), node, game),
         scripts_(draft, scene.view.file()),
         dangling_(keysSoughtInVain()) {
-    keys_ = keysFor(prefab_.document(), prefab_.childrenOf({kFileDef}),
-                    [&](const std::string& key) { return taken(key); });
-    if (const DefId first = prefab_.document()[kFileDef].firstChild;
-        first != kNoDef && standsForSource(first)) {
+    const Document& prefab = prefab_.document();
+    std::vector<DefId> tops = prefab_.childrenOf({kFileDef});
+    for (DefId def = prefab.root() != kNoDef ? prefab[prefab.root()].firstChild : kNoDef; def != kNoDef;
+         def = prefab[def].next)
+      tops.push_back(def);
+    std::ranges::copy(source_.routes->additions, std::back_inserter(tops));
+    keys_ = keysFor(prefab, tops, [&](const std::string& key) { return taken(key); });
+    // From version 2 a prefab has its source in its root, and a node with that key is a node like any other.
+    const bool mayHaveSourceNode = std::min(text_.file().version, prefab.file().version) < 2 &&
+                                   !source_.root && source_.arguments->values.empty();
+    if (const DefId first = prefab[kFileDef].firstChild;
+        mayHaveSourceNode && first != kNoDef && standsForSource(first))
       merged_ = first;
-    }
   }
 
   Result<> run() {
+    if (Result<> planned = planMoves(); !planned) return planned;
     warnOfEffects();
     for (DefId child = text_[node_].firstChild; child != kNoDef; child = text_[child].next) {
       if (text_[child].holder >= 0) added_.emplace_back(child, *newAddress(scene_.view.parent({child})));
@@ -43,9 +57,9 @@ class Unpacking {
     return relocate(draft_, scene_.view.file(), [&](Target target) { return newAddress(target); },
                     {node_, game_.components()})
         .and_then([&] { return foldedPrefab(); })
-        .and_then(
-            [&](const std::shared_ptr<SourceFile>& folded) { return replaceInstance(*folded->document); })
+        .and_then([&](const std::unique_ptr<Document>& folded) { return replaceInstance(*folded); })
         .and_then([&] { return placeAddedNodes(); })
+        .and_then([&] { return placeMovedNodes(); })
         .and_then([&] { return takeScripts(); });
   }
 
@@ -79,23 +93,101 @@ class Unpacking {
     const auto isUnpacked = [&](Target target) { return target.def == node_ && isPart(target); };
     const auto isPrefabNode = [&](Target target) { return isUnpacked(target) && !isPart(inPrefab(target)); };
     play_.warnOfNewAddresses(
-        isUnpacked, [&](Target target) { return isPrefabNode(target) && getsNewKey(inPrefab(target).def); });
+        [&](Target target) {
+          return isUnpacked(target) && inPrefab(target).def != prefab_.document().root();
+        },
+        [&](Target target) { return isPrefabNode(target) && getsNewKey(inPrefab(target).def); });
     if (merged_ != kNoDef) play_.warnOfSourceReturning(partFor(merged_));
+    const Instance parts = partsAsWritten(scene_.view, node_);
     warnOfRestoredParts(draft_, scene_.view.file(), [&](Target target) {
-      return isPrefabNode(target) && scene_.view.removedHere(target).value_or(false);
+      return isPrefabNode(target) && (parts[target.part].state.on & Fields::kRemoved) != 0;
     });
   }
 
   Target inPrefab(Target part) const { return {source_.info[part.part].def, source_.info[part.part].inner}; }
 
-  std::string addressInScene(Target inner) const {
-    return addressWithKey(prefab_, inner,
-                          inner.def == merged_ ? std::string(text_[node_].key) : keys_.at(inner.def));
+  std::string keyInScene(DefId def) const {
+    return def == merged_ || def == prefab_.document().root() ? std::string(text_[node_].key) : keys_.at(def);
+  }
+
+  std::string addressInScene(PartIndex index) const {
+    if (index == kInstanceItself) return std::string(text_[node_].key);
+    const PartInfo& info = source_.info[index];
+    if (info.inner == kInstanceItself) return keyInScene(info.def);
+    return keyInScene(info.def) + "/" + partAddress(*source_.entries[info.def].source, info.inner);
   }
 
   std::optional<std::string> newAddress(Target target) const {
-    return target.def == node_ && isPart(target) ? std::optional(addressInScene(inPrefab(target)))
-                                                 : std::nullopt;
+    return target.def == node_ && isPart(target) ? std::optional(addressInScene(target.part)) : std::nullopt;
+  }
+
+  /// An address of the prefab, as the scene is to write it.
+  std::string referenceInScene(const std::string& address) const {
+    const Document& prefab = prefab_.document();
+    const PartIndex part = address == kRootKey && prefab.file().version < 2
+                               ? kNoPart
+                               : resolvePartFrom(source_, kInstanceItself, address);
+    if (part != kNoPart) return addressInScene(part);
+    // A node under an override that names nothing is copied too.
+    if (const Target idle = prefab_.resolve(address); idle && !isPart(idle) && keys_.contains(idle.def))
+      return keys_.at(idle.def);
+    // Other arguments or a swap may yet supply a part of an inner instance.
+    const std::size_t slash = address.find('/');
+    const DefId first = prefab.find(address.substr(0, slash));
+    const bool inBase = first == kNoDef && prefab.hasBase();
+    const std::string rest = inBase ? address : address.substr(std::min(slash, address.size() - 1) + 1);
+    const bool entersInstance =
+        inBase || (keys_.contains(first) && prefab.fields(first)->instance && !rest.empty());
+    if (prefab.file().version > 1 && entersInstance && !isKeyKnown(text_, split(rest, '/').front()))
+      return keyInScene(inBase ? prefab.root() : first) + "/" + rest;
+    return stillUnresolved(address, prefab, text_);
+  }
+
+  /// Notes where the prefab's choices and the instance's overrides move the prefab's own nodes. A part that
+  /// stays one keeps its `parent`, which cannot outlast the node that it names or the instance that it
+  /// belongs to.
+  Result<> planMoves() {
+    const FileMoves inScene = movesOf(scene_.view, false);
+    if (inScene.empty() && !source_.hasMoves) return {};
+    const Instance parts = partsAsWritten(scene_.view, node_);
+    FileMoves moves = inScene;
+    for (PartIndex index = 0; index < source_.size(); ++index) {
+      const PartInfo& info = source_.info[index];
+      if (info.parent != info.home) moves.try_emplace({node_, index}, Target{node_, info.parent});
+    }
+    const auto isOwnNode = [&](Target target) {
+      return target.def == node_ && isPart(target) && !isPart(inPrefab(target));
+    };
+    // Whether the text that defines it goes.
+    const auto goes = [&](Target at) {
+      for (std::size_t steps = 0;
+           at && at.def != kFileDef && steps <= moves.size() + text_.idLimit() + source_.parts.size();
+           ++steps) {
+        if (at.def == node_ && isPart(at) && !isOwnNode(at))
+          at.part = source_.entries[inPrefab(at).def].index;
+        if (isOwnNode(at) && (parts[at.part].state.on & Fields::kRemoved) != 0) return true;
+        const auto moved = isOwnNode(at) ? moves.find(keyOf(at)) : moves.end();
+        at = moved != moves.end() ? moved->second : scene_.view.parent(at);
+      }
+      return false;
+    };
+    for (const auto& [key, parent] : moves) {
+      const Target moved{key.first, key.second};
+      if (isOwnNode(moved)) {
+        moved_.emplace(inPrefab(moved).def, parent.def == kFileDef
+                                                ? ""
+                                                : newAddress(parent).value_or(scene_.view.address(parent)));
+      } else if (goes(moved) != goes(parent)) {
+        return fail(
+            "bad-edit",
+            fmt::format("{} is moved {} a part that is removed, which no scene can say once {} is unpacked; "
+                        "unset that \"parent\" or \"removed\" first",
+                        quote(scene_.view.address(moved)), goes(moved) ? "out of" : "under",
+                        quote(text_[node_].key)),
+            scene_.view.locate(moved));
+      }
+    }
+    return {};
   }
 
   /// Whether it is the node that `extract` made for a source, and is still no more than that. The source
@@ -150,69 +242,24 @@ class Unpacking {
     return plain && (isRoute ? !hasSiblings : !hasChildren);
   }
 
-  /// A copy of the prefab that speaks from the scene, with the instance's overrides in it.
-  Result<std::shared_ptr<SourceFile>> foldedPrefab() {
+  /// A copy of the prefab that speaks from the scene, with all that the instance says in it.
+  Result<std::unique_ptr<Document>> foldedPrefab() {
     const Document& prefab = prefab_.document();
-    auto copy = Document::parse(prefab.bytes(), prefab.path()).value();
-    const Result<> translated =
-        rewriteMentions(*copy, [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
-          const Target target = kind == Mention::Ref ? prefab_.resolve(text) : Target{};
-          if (kind != Mention::Ref) text = rebased(text, prefab.path(), text_.path());
-          if (kind == Mention::Ref)
-            text = target ? addressInScene(target) : stillUnresolved(text, prefab, text_);
-        });
-    auto folded = translated.and_then([&] { return Document::parse(copy->bytes(), text_.path()); })
-                      .and_then([&](std::unique_ptr<Document> parsed) {
-                        return draft_.library().scratch(std::move(parsed));
-                      });
+    const MentionVisitor toScene = [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
+      text = kind == Mention::Ref ? referenceInScene(text) : rebased(text, prefab.path(), text_.path());
+    };
+    UnpackedInstance instance{scene_.view, node_, toScene, {}};
+    for (const auto& move : moved_) instance.moved.insert(move.first);
+    Result<std::unique_ptr<Document>> folded = unpackedPrefab(draft_, instance, game_);
     if (!folded) return folded;
-    Changeset changes(draft_.changes().workspace());
-    Result<> result = foldOverrides({changes, draft_.view(**folded), {}});
-    if (result)
-      result = takeKeys(
-          *(*folded)->document, prefab, keys_, [&](const std::string& key) { return taken(key); },
+    VersionChange change = versionChange(**folded, text_, draft_.library().assets().moves());
+    change.rebased = true;
+    const Result<> result = change.checkAll(false).and_then([&] {
+      return takeKeys(
+          **folded, prefab, keys_, [&](const std::string& key) { return taken(key); },
           std::string(text_[node_].key));
-    (void)(*folded)->document->takeUndo();
-    return result.map([&] { return *folded; });
-  }
-
-  Result<> foldOverrides(const Editing& folded) const {
-    const Value own = text_.value(node_);
-    std::map<DefId, bool> removed;
-    // The overridden parts of inner instances, by the instance and with their places in `source_`.
-    std::map<DefId, std::map<PartIndex, PartIndex>> innerParts;
-    for (const WrittenOverride& over : writtenOverrides(own)) {
-      const Target part{node_, resolvePart(source_, over.address)};
-      Target target = inPrefab(part);
-      target.def = folded.view.document().find(prefab_.document()[target.def].key);
-      Value fields = *over.fields;
-      if (!isPart(target) && fields.find("removed") != nullptr)
-        removed[target.def] = fields["removed"].asBool();
-      std::erase_if(fields.editMembers(), [&](const Value::Member& field) {
-        return !overrideTakesEffect(scene_.view, part, field.first) ||
-               (field.first == "removed" && !isPart(target));
-      });
-      if (Result<> merged = mergeFields(folded, target, fields); !merged) return merged;
-      if (isPart(target)) innerParts[target.def].emplace(target.part, part.part);
-    }
-    folded.changes.flush();
-    const Instance wanted = instanceOf(scene_.view, node_);
-    for (const auto& [def, parts] : innerParts) {
-      const Instance shown = instanceOf(folded.view, def);
-      for (const auto& [inner, outer] : parts) {
-        Result<> hidden = overrideLostFields(folded, {def, inner}, *shown[inner].state.fields,
-                                             *wanted[outer].state.fields, game_.components());
-        if (!hidden) return hidden;
-        warnOfComponentOrder(draft_, scene_.view, {node_, outer}, *wanted[outer].state.fields,
-                             *shown[inner].state.fields, game_);
-      }
-    }
-    folded.changes.flush();
-    for (const auto& [def, gone] : removed) {
-      if (!gone || !folded.view.document()[def].alive) continue;
-      if (Result<> dropped = folded.document().remove(def); !dropped) return dropped;
-    }
-    return {};
+    });
+    return result ? std::move(folded) : fail(result.error());
   }
 
   Result<> replaceInstance(const Document& folded) {
@@ -220,22 +267,51 @@ class Unpacking {
     const std::vector<DefId> own = scene_.view.childrenOf({node_}, 1);
     // The added nodes would go with the overrides, so they wait among the node's own children.
     Result<> result = document.dropOverrides(node_);
-    if (result && merged_ != kNoDef) result = document.unset(node_, {"prefab"});
+    if (result && merged_ != kNoDef) result = takeRoot(folded);
     for (DefId def = folded[kFileDef].firstChild; result && def != kNoDef; def = folded[def].next) {
+      if (def == folded.root()) continue;
       const bool merges = merged_ != kNoDef && folded[def].key == keys_.at(merged_);
       result = merges ? takeSource(folded, def)
                       : copyNode(folded, def, document, {node_, "", own.empty() ? kNoDef : own[0]})
                             .map([](DefId /*copy*/) {});
     }
     // Only now, since a node that is left empty for a moment loses its layout.
-    if (result && merged_ == kNoDef) result = document.unset(node_, {"prefab"});
+    if (result && merged_ == kNoDef) result = takeRoot(folded);
     for (DefId def = folded.nextBelow(kFileDef); def != kNoDef; def = folded.nextBelow(def)) {
-      if (folded[def].fields->source != Source::Camera) continue;
+      if (folded[def].fields->source != Source::Camera || def == folded.root()) continue;
       draft_.warn(
           "view-changed",
           "the camera " + quote(folded[def].key) + " belongs to this scene now, and may give it its view",
           document.locate(node_));
     }
+    return result;
+  }
+
+  /// Makes the instance what its prefab's root is, or a group if that has none.
+  Result<> takeRoot(const Document& folded) {
+    Document& document = scene_.document();
+    const DefId root = folded.root();
+    Result<> result = rewriteFields(document, node_, [&](Value& fields) {
+      if (root != kNoDef) {
+        const Value former = fields["was"];
+        fields = folded.value(root);
+        fields.erase("was");
+        if (!former.isNull()) fields.set("was", former);
+      } else if (document.file().version > 1) {
+        std::erase_if(fields.editMembers(), [](const Value::Member& field) {
+          return isSourceField(field.first) || field.first == "args";
+        });
+        dropNeedlessNulls(fields, nullptr);
+      } else {
+        fields.erase("prefab");
+      }
+      return Result<>{};
+    });
+    for (DefId child = root != kNoDef ? folded[root].firstChild : kNoDef; result && child != kNoDef;
+         child = folded[child].next)
+      result = copyNode(folded, child, document, {node_, holderOf(folded, child)}).map([](DefId /*copy*/) {});
+    // The file's choices reach other nodes now.
+    if (!document.file().choiceOverrides.empty()) draft_.commitSplices();
     return result;
   }
 
@@ -275,6 +351,19 @@ class Unpacking {
     return {};
   }
 
+  Result<> placeMovedNodes() {
+    Result<> result;
+    for (const auto& [original, address] : moved_) {
+      const DefId def = text_.find(keys_.at(original));
+      if (!result || def == kNoDef) continue;
+      // It goes with a new parent that is removed.
+      const Target parent = address.empty() ? Target{kFileDef} : scene_.view.resolve(address);
+      result = parent ? scene_.document().move(def, scene_.view.placeUnder(parent))
+                      : removeKeepingKeysApart(scene_.document(), def);
+    }
+    return result;
+  }
+
   Result<> takeScripts() {
     std::set<std::string> types = scripts_.contested();
     for (const auto& script : prefab_.document().file().scripts) types.insert(script.first);
@@ -287,6 +376,7 @@ class Unpacking {
   const Editing& scene_;
   const Document& text_;
   DefId node_;
+  std::shared_ptr<const Template> template_;
   const Template& source_;
   FileView prefab_;
   const World& game_;
@@ -298,6 +388,8 @@ class Unpacking {
   DefId merged_ = kNoDef;
   /// The nodes that the scene adds under parts, and the new addresses of those parts.
   std::vector<std::pair<DefId, std::string>> added_;
+  /// The prefab's nodes that a `parent` moves, and the new addresses of those parents; "" for the top level.
+  std::map<DefId, std::string> moved_;
 };
 
 Result<> checkUnpackable(const FileView& view, DefId def) {
@@ -306,6 +398,16 @@ Result<> checkUnpackable(const FileView& view, DefId def) {
   const std::string key = quote(document[def].key);
   if (node.source != Source::Prefab)
     return fail("bad-edit", key + " is no instance of a prefab", document.locate(def));
+  if (def == document.root()) {
+    return fail("bad-edit",
+                "the root cannot be unpacked, since its base's settings would be lost; unpack an instance of "
+                "this file in another scene",
+                document.locate(def));
+  }
+  if (node.instance->path.empty()) {
+    return fail("bad-edit", "the prefab of " + key + " is computed; set it to one file first",
+                document.locate(def, {"prefab"}));
+  }
   const Template* source = view.templateOf(def);
   if (source == nullptr)
     return fail("bad-edit", "the prefab of " + key + " does not load; mend that first",
@@ -316,7 +418,25 @@ Result<> checkUnpackable(const FileView& view, DefId def) {
                 "this override names no part, and would be lost; mend it or unset it first",
                 document.locate(def, over.at));
   }
-  return versionChange(*source->file->document, document, view.library().assets().moves()).checkAll(false);
+  if (source->file == &view.file())
+    return fail("bad-edit", key + " is an instance of this very file; copy its parts instead",
+                document.locate(def));
+  const Document& prefab = *source->file->document;
+  const Template* base = source->entries[rootNodeOf(prefab)].source.get();
+  if (prefab.hasBase() && base == nullptr)
+    return fail("bad-edit", "the base of this file does not load; mend that first",
+                prefab.locate(prefab.root()));
+  for (const std::string& taken : base != nullptr ? keysReferredToIn(*base) : std::set<std::string>{}) {
+    if (prefab.find(taken) == kNoDef || taken == kRootKey) continue;
+    return fail(
+        "shadowed-key",
+        fmt::format("{} refers to {}, which means this node only in a variant; rename this node first",
+                    fileNameOf(base->file->path), quote(taken)),
+        prefab.locate(prefab.find(taken)));
+  }
+  // The text of a newer prefab is checked once it has its values.
+  if (prefab.file().version > document.file().version) return {};
+  return versionChange(prefab, document, view.library().assets().moves()).checkAll(false);
 }
 
 }  // namespace
