@@ -250,12 +250,6 @@ bool addAddressChange(FileReadings& readings, SourceFile& file, AddressUse use, 
   return std::ranges::all_of(wishes, [&](const Wish& wish) { return isContent(wish) || !wish.target; });
 }
 
-void addAddressChange(const FileView& view, AddressUse use, const Respelling& respell,
-                      std::vector<AddressChange>& changes) {
-  std::string text = respelledText(viewFor(view, use), use, respell);
-  if (text != writtenText(use)) changes.push_back({&view.file(), std::move(use), std::move(text)});
-}
-
 Result<> applyAddressChanges(Changeset& changeset, std::span<const AddressChange> changes) {
   std::vector<SourceFile*> files;
   std::unordered_map<SourceFile*, std::vector<const AddressChange*>> byFile;

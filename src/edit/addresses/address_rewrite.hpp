@@ -64,9 +64,6 @@ using Respelling = std::function<std::string(const FileView& view, const std::st
 /// but no spelling suits all the readings of its file.
 bool addAddressChange(FileReadings& readings, SourceFile& file, AddressUse use, const Respelling& respell,
                       std::vector<AddressChange>& changes);
-/// The same by this one view.
-void addAddressChange(const FileView& view, AddressUse use, const Respelling& respell,
-                      std::vector<AddressChange>& changes);
 /// Splices the new addresses in. Two overrides that end up with the same address are merged.
 Result<> applyAddressChanges(Changeset& changeset, std::span<const AddressChange> changes);
 
