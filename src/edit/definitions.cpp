@@ -1,6 +1,7 @@
 #include "edit/definitions.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "core/paths.hpp"
@@ -125,6 +126,12 @@ Result<> rewriteMentions(Document& document, const MentionVisitor& visit) {
     if (Result<> done = rewriteMentions(document, id, visit); !done) return done;
   }
   return {};
+}
+
+bool goesToRoot(std::string_view field) {
+  constexpr auto kOfTheThing = std::to_array<std::string_view>(
+      {"material", "components", "tags", "args", "overrides", "castShadows", "receiveShadows", "autoBatch"});
+  return isSourceField(field) || std::ranges::count(kOfTheThing, field) > 0;
 }
 
 bool mayHoldRefs(const Fields& fields) {

@@ -27,6 +27,10 @@ inline std::string emptyScene(int version) {
 /// The key of the node to which `extract` moves the extracted node's source, inside the new prefab.
 inline constexpr std::string_view kSourceKey = "source";
 
+/// Whether the field says what a node is, so that `extract` moves it to the new prefab's root. The others
+/// place the node in its scene.
+bool goesToRoot(std::string_view field);
+
 /// The kinds of string that name something outside their node.
 enum class Mention : std::uint8_t { Ref, Prefab, Model, OtherFile };
 

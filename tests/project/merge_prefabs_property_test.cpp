@@ -11,6 +11,7 @@
 #include <random>
 #include <tuple>
 
+#include "core/paths.hpp"
 #include "document/document.hpp"
 #include "document/format/field_path.hpp"
 #include "support/random_prefabs.hpp"
@@ -37,7 +38,7 @@ class PrefabEditor {
 
   void editAtRandom(bool mayRemove) {
     for (int count = 1 + random_.below(3); count > 0;) {
-      const TextEdit edit = draw(random_.below(mayRemove ? 13 : 9));
+      const TextEdit edit = draw(random_.below(mayRemove ? 14 : 10));
       if (!edit(*document)) continue;
       edits.push_back(edit);
       --count;
@@ -81,7 +82,15 @@ class PrefabEditor {
             .map([](DefId) {});
       };
     };
-    const std::array<TextEdit, 13> kinds{
+    const std::array<TextEdit, 14> kinds{
+        onNode(key,
+               [=](Document& text, DefId id) -> Result<> {
+                 const Value overrides = text.value(id)["overrides"];
+                 if (overrides.size() == 0) return fail("gone", key);
+                 return text.set(id,
+                                 {"overrides", overrides.members()[number % overrides.size()].first, "scale"},
+                                 number);
+               }),
         onNode(key, [=](Document& text,
                         DefId id) { return text.set(id, {"components", "Plain", fresh}, number); }),
         onNode(key, [=](Document& text, DefId id) { return text.set(id, {"scale"}, number); }),
@@ -177,20 +186,22 @@ TEST(MergePrefabsProperty, ACleanMergeEqualsBothSetsOfEditsInTurn) {
   EXPECT_GT(clean, trials / 2);
 }
 
-/// The project on disk after a change to its main scene's text and then a rename; null if that is refused.
-std::shared_ptr<MemoryFiles> projectAfterRename(
+/// The project on disk after a change to its main scene's text and then a refactoring; null if that is
+/// refused.
+std::shared_ptr<MemoryFiles> projectAfter(
     const RandomPrefabs& project, const std::string& main,
-    const std::function<Result<Refactored>(Workspace&, const TempFolder&)>& rename) {
+    const std::function<Result<Refactored>(Workspace&, const TempFolder&)>& refactor) {
   const TempFolder folder;
   folder.write("diorama.project.json", "{}");
   for (const auto& [name, scene] : project.files)
     folder.write(name, name == RandomPrefabs::name(0) ? main : scene.pretty());
   World world;
   Workspace workspace(world);
-  const Result<Refactored> done = rename(workspace, folder);
+  const Result<Refactored> done = refactor(workspace, folder);
   if (!done || !done->warnings.empty()) return nullptr;
   auto files = std::make_shared<MemoryFiles>();
-  for (const auto& file : project.files) files->write(file.first, folder.read(file.first));
+  for (const std::string& path : diskFiles()->list(folder.root()))
+    files->write(std::string(fileNameOf(path)), readText(path));
   return files;
 }
 
@@ -204,6 +215,7 @@ TEST(MergePrefabsProperty, EditsFollowARenameAsIfTheyHadComeFirst) {
     PrefabEditor theirs(project, base, "theirs");
     theirs.editAtRandom(false);
     const Value& file = project.files[name];
+    if (file["nodes"].size() == 0) continue;
     const std::string key = file["nodes"].members()[project.below(file["nodes"].size())].first;
     const auto rename = [&](Workspace& workspace, const TempFolder& folder) {
       return workspace.open(folder.path(name)).and_then([&](const Scene& scene) {
@@ -215,8 +227,8 @@ TEST(MergePrefabsProperty, EditsFollowARenameAsIfTheyHadComeFirst) {
       });
     };
     const std::string edited = theirs.document->bytes();
-    const auto ours = projectAfterRename(project, base, rename);
-    const auto expected = projectAfterRename(project, edited, rename);
+    const auto ours = projectAfter(project, base, rename);
+    const auto expected = projectAfter(project, edited, rename);
     if (!ours || !expected) continue;
     ++renamed;
     const auto old = filesOfProject(project);
@@ -230,6 +242,63 @@ TEST(MergePrefabsProperty, EditsFollowARenameAsIfTheyHadComeFirst) {
         << must(expected->read(name));
   }
   EXPECT_GT(renamed, trials / 3);
+}
+
+/// What the naive composer makes of a project, with each choice of its two usual sets.
+Value composedWorldsOf(const MemoryFiles& files, const std::string& main) {
+  std::map<std::string, Value> texts{{RandomPrefabs::name(0), must(Value::parse(main))}};
+  for (const std::string& name : {RandomPrefabs::name(1), RandomPrefabs::name(2), RandomPrefabs::name(3),
+                                  std::string("made.scene.json")}) {
+    if (const Result<std::string> text = files.read(name)) texts[name] = must(Value::parse(*text));
+  }
+  Value nodes = Value::Object{};
+  for (const std::string choice : {"a", "b"}) {
+    const NaiveWorld world(texts, RandomPrefabs::name(0), Value::Object{{"kind", choice}, {"style", choice}});
+    for (const NaiveWorld::Row& row : world.rows()) {
+      nodes.set(choice + " " + row.address,
+                Value::Array{row.parent, glm::round(row.matrix.axis(0) * 8.F), row.visible, row.hasMesh,
+                             row.material, row.components, row.tags});
+    }
+  }
+  return nodes;
+}
+
+TEST(MergePrefabsProperty, EditsFollowAnExtractionOrUnpackingAsIfTheyHadComeFirst) {
+  const unsigned trials = prefabMergeTrials(24);
+  unsigned clean = 0;
+  for (unsigned seed = 0; seed < trials && !HasFailure(); ++seed) {
+    RandomPrefabs project(seed);
+    const std::string name = RandomPrefabs::name(0);
+    const std::string base = project.files[name].pretty();
+    PrefabEditor theirs(project, base, "theirs");
+    theirs.editAtRandom(false);
+    if (project.files[name]["nodes"].size() == 0) continue;
+    const std::string key = project.files[name]["nodes"].members()[0].first;
+    const auto refactor = [&](Workspace& workspace, const TempFolder& folder) {
+      return workspace.open(folder.path(name)).and_then([&](const Scene& scene) {
+        return seed % 2 == 0 ? extractPrefab(scene, key, folder.path("made.scene.json"))
+                             : unpackInstance(scene, key);
+      });
+    };
+    const std::string edited = theirs.document->bytes();
+    const auto ours = projectAfter(project, base, refactor);
+    const auto expected = ours ? projectAfter(project, edited, refactor) : nullptr;
+    if (!expected) continue;
+    const auto old = filesOfProject(project);
+    const MergedScene merged =
+        must(mergeScenes({base, name, "", old}, {must(ours->read(name)), name, "", ours},
+                         {edited, name, "", old}, OnConflict::TakeTheirs, {name, ours}));
+    if (!merged.conflicts.empty()) continue;
+    ++clean;
+    const Value wanted = composedWorldsOf(*expected, must(expected->read(name)));
+    const Value got = composedWorldsOf(*ours, merged.bytes);
+    SCOPED_TRACE(fmt::format("seed {}\nbase {}\nours {}\ntheirs {}\nmerged {}", seed, base,
+                             must(ours->read(name)), edited, merged.bytes));
+    EXPECT_EQ(got.size(), wanted.size());
+    for (const auto& [address, node] : wanted.members())
+      ASSERT_TRUE(got[address] == node) << address << got[address].text() << node.text();
+  }
+  EXPECT_GT(clean, trials / 4);
 }
 
 }  // namespace

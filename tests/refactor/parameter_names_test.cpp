@@ -1,5 +1,5 @@
 // Renaming parameters, variant sets and choices.
-#include "project/refactor/expression_names.hpp"
+#include "edit/expression_names.hpp"
 #include "refactor/named_project.hpp"
 
 namespace diorama::test {

@@ -41,6 +41,10 @@ class PlanApplier {
   }
 
   Result<> apply() {
+    // These go with their choices, in one splice.
+    std::vector<bool> goesLater(host_.idLimit());
+    for (DefId id = host_[kFileDef].firstChild; id != kNoDef; id = host_[id].next)
+      goesLater[id] = host_[id].holder >= 0 && plan_.choiceOverrides[kHost][host_[id].holder].dropped;
     for (const MatchedNode& node : plan_.nodes) {
       if (!node.exists || !node.in(kHost) || host_[node.ids[kHost]].key == node.key) continue;
       freeKey(node.key);
@@ -48,7 +52,7 @@ class PlanApplier {
     }
     fill(0);
     for (const MatchedNode& node : plan_.nodes) {
-      if (!node.exists && node.in(kHost) && host_[node.ids[kHost]].alive)
+      if (!node.exists && node.in(kHost) && host_[node.ids[kHost]].alive && !goesLater[node.ids[kHost]])
         check(host_.remove(node.ids[kHost]));
     }
     return std::move(outcome_);

@@ -35,6 +35,8 @@ bool findChanges(const Value* before, const Value* after, const Value* current, 
 }
 
 bool hasEveryField(const Value& fields, const Value& wanted) {
+  // A null takes a component off, and without it the prefab's fields are back.
+  if (wanted.isNull() && isMergeable(fields)) return false;
   return !isMergeable(wanted) || std::ranges::all_of(wanted.members(), [&](const Value::Member& field) {
     return fields.find(field.first) != nullptr && hasEveryField(fields[field.first], field.second);
   });
@@ -105,6 +107,21 @@ Value WrittenFields::written(const std::string& part) const {
 
 bool WrittenFields::keepsAllOf(const WrittenFields& earlier, const std::string& part) const {
   return hasEveryField(written(part), earlier.written(part));
+}
+
+bool WrittenFields::dependsOnArguments(const std::string& part) const {
+  const auto takesArguments = [&](const Fields& node, std::string_view holder) {
+    const Document* const prefab = addresses_.prefabOf(node, holder);
+    if (prefab == nullptr) return node.instance && node.instance->path.empty();
+    return std::ranges::any_of(addresses_.withBases(*prefab), [](const Document* file) {
+      return file->file().params.size() > 0 || !file->file().variants.empty();
+    });
+  };
+  return takesArguments(fields_, holder_) ||
+         (!part.empty() &&
+          std::ranges::any_of(addresses_.stepsInPrefabs(fields_, part), [&](const AddressTrace::Step& step) {
+            return takesArguments(*step.document->fields(step.def), step.document->path());
+          }));
 }
 
 Value WrittenFields::at(const std::string& part) const {

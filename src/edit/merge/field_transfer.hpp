@@ -35,6 +35,8 @@ class WrittenFields {
   Value at(const std::string& part) const;
   /// Whether the node writes every field for this part that an earlier version of it did.
   bool keepsAllOf(const WrittenFields& earlier, const std::string& part) const;
+  /// Whether arguments may decide what the prefabs give the part, so that `at` cannot know it.
+  bool dependsOnArguments(const std::string& part) const;
   /// The splices that change a part from `before` to `after`. Nothing if the part has different values in
   /// those fields, or if no override can express the change.
   std::optional<std::vector<FieldChange>> changesFor(const std::string& part, const Value& before,

@@ -173,18 +173,16 @@ class RefactoringFollower {
     const WrittenFields after(branches_.addresses(editor), in(editor), edited);
     std::set<std::string> parts = before.overriddenParts();
     parts.merge(after.overriddenParts());
-    // Unpacking works the arguments into the nodes, so the prefab's text no longer says what those have.
-    const auto hasParameters = [](const Document* file) {
-      return file->file().params.size() > 0 || !file->file().variants.empty();
-    };
-    const bool bakesArguments =
-        !refactoring.isExtraction &&
-        std::ranges::any_of(branches_.addresses(kBase).withBases(*refactoring.prefab), hasParameters);
-    if (bakesArguments && in(kBase).value(id)["args"] != in(editor).value(edited)["args"]) return false;
+    // Unpacking works the arguments into the nodes.
+    if (!refactoring.isExtraction && before.dependsOnArguments("") &&
+        in(kBase).value(id)["args"] != in(editor).value(edited)["args"])
+      return false;
     if (id != refactoring.inBase || refactoring.extracted.contains(id) || refactoring.throughRoot)
       parts.insert("");
     std::map<DefId, WrittenFields> targets;
     for (const std::string& part : parts) {
+      // A field that the editor reverted has a value that only composing could tell.
+      if (!after.keepsAllOf(before, part) && before.dependsOnArguments(part)) return false;
       Value old = before.at(part);
       Value now = after.at(part);
       if (id == refactoring.inBase && part.empty()) {
@@ -196,7 +194,7 @@ class RefactoringFollower {
       if (old == now) continue;
       transfer.needed = true;
       const std::optional<NodeOrPart> place = refactoring.destination({id, part});
-      if (!place || (bakesArguments && !after.keepsAllOf(before, part))) return false;
+      if (!place) return false;
       const WrittenFields& target = targets
                                         .try_emplace(place->node, branches_.addresses(refactoring.side),
                                                      in(refactoring.side), place->node)

@@ -6,8 +6,8 @@
 #include "document/format/field_path.hpp"
 #include "document/storage/entry.hpp"
 #include "document/storage/former_keys.hpp"
+#include "edit/definitions.hpp"
 #include "edit/merge/version_addresses.hpp"
-#include "edit/merge/versions.hpp"
 
 namespace diorama::merging {
 namespace {

@@ -6,8 +6,8 @@
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "document/format/field_path.hpp"
+#include "edit/definitions.hpp"
 #include "edit/merge/identity.hpp"
-#include "edit/merge/versions.hpp"
 
 namespace diorama::merging {
 namespace {
@@ -84,7 +84,8 @@ std::vector<std::string> fieldsThroughRoot(const Merge& merge, const MatchedNode
   const Value replaced = merge[replacer].value(node.ids[replacer]);
   for (const FieldSpec& field : nodeFieldTable()) {
     const std::string_view name = field.name.key;
-    if (goesToRoot(name) && field.source == Source::None && base[name] != replaced[name])
+    if (goesToRoot(name) && field.source == Source::None && !field.isStructure() &&
+        base[name] != replaced[name])
       names.emplace_back(name);
   }
   return names;
@@ -139,7 +140,10 @@ bool replacesContent(const Merge& merge, const MatchedNode& node, Side side) {
   const auto valueIn = [&](Side version) { return merge[version].value(node.ids[version]); };
   const auto isVariantOf = [&](const Fields& variant, const Fields& instance) {
     const Document* const prefab = merge.addresses->prefabOf(variant);
-    const Document* const prefabsBase = prefab != nullptr ? merge.addresses->baseOf(*prefab) : nullptr;
+    if (prefab == nullptr || !prefab->hasBase()) return false;
+    // A computed base may be any file.
+    if (prefab->fields(prefab->root())->instance->path.empty()) return true;
+    const Document* const prefabsBase = merge.addresses->baseOf(*prefab);
     return prefabsBase != nullptr && prefabsBase == merge.addresses->prefabOf(instance);
   };
   // Extracting an instance makes a variant of its prefab, and unpacking that gives the instance back.

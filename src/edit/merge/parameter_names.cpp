@@ -1,14 +1,13 @@
 #include "edit/merge/parameter_names.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <set>
 
-#include "assets/project/lua_strings.hpp"
 #include "compose/overrides/composed_values.hpp"
 #include "document/format/declarations.hpp"
 #include "document/format/field_path.hpp"
 #include "document/splice/field_batch.hpp"
+#include "edit/expression_names.hpp"
 #include "edit/merge/held_addresses.hpp"
 
 namespace diorama::merging {
@@ -104,39 +103,20 @@ BySide<NameMap> namesToChange(const BySide<NameList>& lists, const std::string& 
   return changes;
 }
 
-bool isLuaVariable(const std::vector<LuaToken>& tokens, std::size_t index) {
-  return tokens[index].kind == LuaToken::Kind::Word &&
-         (index == 0 || !(tokens[index - 1].is(".") || tokens[index - 1].is(":")));
-}
-
-/// The variable that the string at `index` is compared with, as in `roof == "flat"`; "" for none.
-std::string comparedVariable(const std::vector<LuaToken>& tokens, std::size_t index) {
-  const auto comparesAt = [&](std::size_t at) {
-    return (tokens[at].is("=") || tokens[at].is("~")) && tokens[at + 1].is("=");
-  };
-  if (index >= 3 && comparesAt(index - 2) && isLuaVariable(tokens, index - 3)) return tokens[index - 3].text;
-  if (index + 3 < tokens.size() && comparesAt(index + 1) && isLuaVariable(tokens, index + 3))
-    return tokens[index + 3].text;
-  return {};
-}
-
 std::string expressionWith(std::string source, const NameChanges& changes) {
-  const auto isWord = [](const std::string& name) {
-    return std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
-  };
-  const std::vector<LuaToken> tokens = luaTokens(source);
-  for (std::size_t i = tokens.size(); i-- > 0;) {
-    const LuaToken& token = tokens[i];
-    if (token.kind == LuaToken::Kind::String) {
-      const auto choice = changes.choices.find({comparedVariable(tokens, i), token.text});
-      if (choice != changes.choices.end() && choice->second.find_first_of("\"'\\\n") == std::string::npos &&
-          source.compare(token.offset + 1, token.text.size(), token.text) == 0)
-        source.replace(token.offset + 1, token.text.size(), choice->second);
-    } else if (const auto name = changes.parameters.find(token.text);
-               name != changes.parameters.end() && isLuaVariable(tokens, i) && isWord(name->second)) {
-      source.replace(token.offset, token.text.size(), name->second);
-    }
+  // From the end, so that the other offsets stay right.
+  std::map<std::size_t, std::pair<std::size_t, std::string>, std::greater<>> replacements;
+  for (const auto& [name, compared] : variablesIn(source)) {
+    if (const auto now = changes.parameters.find(name.text);
+        now != changes.parameters.end() && isExpressionName(now->second))
+      replacements[name.offset] = {name.text.size(), now->second};
+    if (!compared) continue;
+    const auto choice = changes.choices.find({name.text, compared->text});
+    if (choice != changes.choices.end() && choice->second.find_first_of("\"'\\\n") == std::string::npos)
+      replacements[compared->offset] = {compared->text.size(), choice->second};
   }
+  for (const auto& [offset, replacement] : replacements)
+    source.replace(offset, replacement.first, replacement.second);
   return source;
 }
 
@@ -240,10 +220,8 @@ void forEachParameterUse(const Document& document, DefId id,
   const Value fields = document.value(id);
   walkForms(fields, nullptr, [&](const Value& form) {
     if (isParamForm(form)) visit(form["$param"].asString());
-    const std::vector<LuaToken> tokens = luaTokens(form["$expr"].asString());
-    for (std::size_t i = 0; i < tokens.size(); ++i) {
-      if (isLuaVariable(tokens, i)) visit(tokens[i].text);
-    }
+    for (const ExpressionVariable& variable : variablesIn(form["$expr"].asString()))
+      visit(variable.name.text);
   });
 }
 

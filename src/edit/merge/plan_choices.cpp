@@ -8,6 +8,7 @@
 
 #include "compose/parameters/signature.hpp"
 #include "core/text.hpp"
+#include "document/splice/field_batch.hpp"
 #include "document/storage/entry.hpp"
 #include "edit/definitions.hpp"
 #include "edit/merge/comments.hpp"
@@ -264,12 +265,13 @@ void alignChoiceOverrides(const Merge& merge, const Plan& plan) {
 }
 
 Result<> settleRemovals(const Merge& merge, const Plan& plan) {
-  for (const Removal& removal : plan.removals) {
-    for (const Side side : kSides) {
+  for (const Side side : kSides) {
+    FieldBatch batch(merge[side]);
+    for (const Removal& removal : plan.removals) {
       // What the base lacks and the keeper has merges as an addition.
-      if (side != kBase && removal.stays) continue;
-      if (Result<> dropped = merge[side].unset(kFileDef, removal.path); !dropped) return dropped;
+      if (side == kBase || !removal.stays) batch.of(kFileDef).unset(removal.path, 0);
     }
+    if (Result<> dropped = batch.finish(); !dropped) return dropped;
   }
   return {};
 }

@@ -7,7 +7,6 @@
 #include "document/storage/former_keys.hpp"
 #include "edit/definitions.hpp"
 #include "edit/merge/identity.hpp"
-#include "edit/merge/versions.hpp"
 
 namespace diorama::merging {
 namespace {

@@ -94,11 +94,6 @@ std::string nameOfChoice(const FieldPath& path) {
   return "the choice " + quote(path[2]) + " of " + quote(path[1]);
 }
 
-bool goesToRoot(std::string_view field) {
-  return isSourceField(field) || field == "material" || field == "components" || field == "tags" ||
-         field == "args";
-}
-
 Role roleOfMember(Role holder, std::string_view key, int version) {
   if (holder == Role::Variants) return Role::VariantSet;
   if (holder == Role::VariantSet) return Role::Choice;

@@ -37,9 +37,6 @@ std::string nameOfHolder(const Document& document, DefId id);
 /// How it names the choice that a path leads into.
 std::string nameOfChoice(const FieldPath& path);
 
-/// Whether `extract` moves this field of a node into the new prefab's root, and `unpack` brings it back.
-bool goesToRoot(std::string_view field);
-
 /// The role of a JSON object in a scene, which decides whether a missing object equals an empty one.
 enum class Role : std::uint8_t {
   File,

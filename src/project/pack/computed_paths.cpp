@@ -8,11 +8,11 @@
 #include <iterator>
 #include <utility>
 
-#include "assets/project/lua_strings.hpp"
 #include "compose/overrides/composed_values.hpp"
 #include "compose/parameters/binding.hpp"
 #include "compose/prefab_library.hpp"
 #include "core/text.hpp"
+#include "edit/expression_names.hpp"
 
 namespace diorama {
 namespace {
@@ -117,9 +117,8 @@ std::vector<std::string> ComputedPaths::namesIn(const Value& value) const {
   std::set<std::string> names;
   walkForms(value, nullptr, [&](const Value& form) {
     if (isParamForm(form)) names.insert(form["$param"].asString());
-    for (const LuaToken& token : luaTokens(form["$expr"].asString())) {
-      if (token.kind == LuaToken::Kind::Word) names.insert(token.text);
-    }
+    for (const ExpressionVariable& variable : variablesIn(form["$expr"].asString()))
+      names.insert(variable.name.text);
   });
   std::erase_if(names, [&](const std::string& name) { return !parameters_.contains(name); });
   return {names.begin(), names.end()};

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "core/paths.hpp"
 #include "core/text.hpp"
@@ -129,12 +128,6 @@ class ParameterPassing {
 };
 
 }  // namespace
-
-bool goesToRoot(std::string_view field) {
-  constexpr auto kOfTheThing = std::to_array<std::string_view>(
-      {"material", "components", "tags", "args", "overrides", "castShadows", "receiveShadows", "autoBatch"});
-  return isSourceField(field) || std::ranges::count(kOfTheThing, field) > 0;
-}
 
 Result<> checkRootExtractable(ProjectDraft& draft, const FileView& scene, DefId node) {
   const Document& text = scene.document();

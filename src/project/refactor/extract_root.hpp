@@ -8,9 +8,6 @@
 
 namespace diorama {
 
-/// Whether the field says what the node is, and so goes to the root. The others place it in the scene.
-bool goesToRoot(std::string_view field);
-
 /// Refuses a node that would not stay the same as an instance of a prefab with its root.
 Result<> checkRootExtractable(ProjectDraft& draft, const FileView& scene, DefId node);
 

@@ -11,7 +11,7 @@
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "document/format/declarations.hpp"
-#include "project/refactor/expression_names.hpp"
+#include "edit/expression_names.hpp"
 
 namespace diorama {
 namespace {

@@ -1,4 +1,4 @@
-#include "project/refactor/expression_names.hpp"
+#include "edit/expression_names.hpp"
 
 #include <algorithm>
 #include <array>
