@@ -49,6 +49,19 @@ TEST_F(ShareCommands, APackCarriesWhatAScriptFindsByAComputedPath) {
   EXPECT_EQ(succeed({"stats", "tower.pack"}).json()["bounds"]["max"], Value(Vec3(2)));
 }
 
+TEST_F(ShareCommands, APackTakesArgumentsWhenItIsOpenedAndNotWhenItIsMade) {
+  folder.write("src/small.scene.json", R"({"nodes": {"slab": {"mesh": {"kind": "box", "size": 2}}}})");
+  folder.write("src/large.scene.json", R"({"nodes": {"slab": {"mesh": {"kind": "box", "size": 6}}}})");
+  folder.write("src/main.scene.json", R"({"diorama": 2, "variants": {"size": {"small": {}, "large": {}}},
+    "nodes": {"floor": {"prefab": {"$expr": "size .. '.scene.json'"}}}})");
+  EXPECT_THAT(run({"pack", "src/main.scene.json", "-o", "all.pack", "--arg", "size=large"}).err,
+              HasSubstr("error[usage]"));
+  succeed({"pack", "src/main.scene.json", "-o", "all.pack"});
+  std::filesystem::remove_all(folder.path("src"));
+  succeed({"export", "all.pack", "-o", "large.glb", "--arg", "size=large"});
+  EXPECT_EQ(succeed({"stats", "large.glb"}).json()["bounds"]["max"], Value(Vec3(3)));
+}
+
 TEST_F(ShareCommands, AnExportHoldsGeneratedNodes) {
   writeTower();
   succeed({"export", "src/main.scene.json", "-o", "tower.glb"});
