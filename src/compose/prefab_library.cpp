@@ -281,8 +281,11 @@ std::shared_ptr<const Template> Library::templateOf(const Configuration& user, c
 std::shared_ptr<const Template> Library::templateOf(SourceFile& user, DefId def) {
   const NodeSite site = siteOf(standard(user), def);
   const std::shared_ptr<const Fields>& fields = user.document->fields(def);
-  // Finding it looks at each of the node's overrides, if one of them restructures it.
-  if (!fields->instance || !fields->instance->restructures)
+    // Finding it may look at each of the node's overrides.
+  constexpr std::size_t kOverridesWorthRemembering = 8;
+  if (!fields->instance ||
+      (!fields->instance->restructures &&
+       fields->instance->overrides.size() + site.routed.size() < kOverridesWorthRemembering))
     return templateOf(site.in, instancingOf(*this, site));
   auto& [knownFor, known] = site.in.ofNodes[def];
   Instancing instancing{knownFor == fields ? known.lock() : nullptr};
