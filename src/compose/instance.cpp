@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include "compose/address/address.hpp"
 #include "compose/composed_node.hpp"
@@ -9,6 +10,39 @@
 #include "compose/template.hpp"
 
 namespace diorama {
+namespace {
+
+/// How many of the parts that have a formula an instance with its own arguments makes room for.
+constexpr std::size_t kLikelyRebound = 16;
+
+/// What an instance's arguments make of the fields of one of its parts.
+struct ReboundPart {
+  std::shared_ptr<const Fields> from;
+  /// The arguments that it was computed with, each with the number of owners above the part that has them.
+  std::vector<std::pair<int, const Arguments*>> asked{};
+  /// Null if nothing differs.
+  std::shared_ptr<const Fields> fields{};
+  std::uint16_t bits = 0;
+  bool changesLook = false;
+  std::shared_ptr<const Look> look{};
+};
+
+ReboundPart reboundPart(Library& library, const std::shared_ptr<const Fields>& from,
+                        const ChangeAbove& changeAbove) {
+  ReboundPart result{from};
+  std::optional<Rebound> rebound = rebind(library.expressions(), *from, [&](int up) {
+    const ArgumentChange change = changeAbove(up);
+    result.asked.emplace_back(up, change.now);
+    return change;
+  });
+  if (!rebound) return result;
+  result.fields = std::make_shared<Fields>(std::move(rebound->fields));
+  result.bits = rebound->bits;
+  result.changesLook = rebound->changesLook;
+  return result;
+}
+
+}  // namespace
 
 Affine localMatrixOf(const PartInfo& info, const Transform& local) {
   const ModelNode* node = info.modelNode;
@@ -43,6 +77,11 @@ void Instance::applyOverrides(Library& library, const NodeSite& site, ComposedNo
        !std::ranges::equal(filesOf(*root), filesOf(fields))))
     pending.toRepaint.push_back(kInstanceItself);
   bool givesArguments = false;
+  // During a load the parts come from an arena, which takes nothing back, so growing the list is costly.
+
+  const std::size_t rebound =
+      node.arguments != source_->arguments ? std::min(source_->bound.size(), kLikelyRebound) : 0;
+
   const auto apply = [&](const auto& override, const auto& written, const SourceFile* writer) {
     const PartIndex index = resolvePart(*source_, override.address);
     if (index == kNoPart) return;
@@ -51,7 +90,7 @@ void Instance::applyOverrides(Library& library, const NodeSite& site, ComposedNo
         override.fields->rare ? site.bound(library, written, info.level) : nullptr;
     const Fields& patch = bound ? *bound : *override.fields;
     const bool spreads = (patch.set & (Fields::kTransform | Fields::kSwitches)) != 0;
-    if (own_.empty()) own_.reserve(std::max<std::size_t>(overrides.size(), spreads ? info.end - index : 1));
+    if (own_.empty()) own_.reserve(overrides.size() + (spreads ? info.end - index - 1 : 0) + rebound);
     overlay(index, patch);
     if (spreads) pending.toSpread.push_back(index);
     if (changesLook(patch)) pending.toRepaint.push_back(index);
@@ -70,17 +109,31 @@ void Instance::applyOverrides(Library& library, const NodeSite& site, ComposedNo
 
 void Instance::applyArguments(Library& library, const NodeSite& site, const ComposedNode& node,
                               Pending& pending) {
+  if (own_.empty()) own_.reserve(std::min(source_->bound.size(), kLikelyRebound));
   ArgumentScopes scopes(library.expressions(), *this, node.arguments, *site.arguments);
+  // Nested instances of one prefab often get the same arguments, and their parts then share one result.
+  std::map<const Fields*, ReboundPart> results;
   for (const PartIndex index : source_->bound) {
-    std::optional<Rebound> rebound = rebind(library.expressions(), *(*this)[index].state.fields,
-                                            [&](int up) { return scopes.above(index, up); });
-    if (!rebound) continue;
+    const NodeState& before = (*this)[index].state;
+    ReboundPart& result = results[before.fields.get()];
+    const auto stillHolds = [&](const auto& asked) {
+      return scopes.above(index, asked.first).now == asked.second;
+    };
+    if (!result.from || !std::ranges::all_of(result.asked, stillHolds))
+      result = reboundPart(library, before.fields, [&](int up) { return scopes.above(index, up); });
+    if (!result.fields) continue;
     Part& part = edit(index);
-    overlayTransform(part.local, rebound->fields.transform, rebound->bits);
-    overlaySwitches(part.state, rebound->fields.on, rebound->bits);
-    part.state.fields = std::make_shared<Fields>(std::move(rebound->fields));
-    if (rebound->bits != 0) pending.toSpread.push_back(index);
-    if (rebound->changesLook) pending.toRepaint.push_back(index);
+    overlayTransform(part.local, result.fields->transform, result.bits);
+    overlaySwitches(part.state, result.fields->on, result.bits);
+    part.state.fields = result.fields;
+    if (result.bits != 0) pending.toSpread.push_back(index);
+    if (!result.changesLook) continue;
+    if (result.fields->source != Source::Mesh || source_->info[index].modelNode != nullptr) {
+      pending.toRepaint.push_back(index);
+      continue;
+    }
+    if (!result.look) result.look = primitiveLook(library, *result.fields);
+    part.state.look = result.look;
   }
 }
 

@@ -126,6 +126,13 @@ Diagnostics World::diagnostics() const {
   for (const SceneState& scene : world.store->scenes) {
     const auto opened = world.library.open(scene.placed->file->path, scene.args);
     if (!opened) all.push_back(opened.error().first());
+    if (scene.savedWithoutArguments && scene.args != scene.openedArgs) {
+      all.push_back(
+          {Severity::Warning,
+           "not-saved",
+           {scene.placed->file->path},
+           "code gave this scene arguments, for which its own file has no place; save a layer to keep them"});
+    }
     for (const auto& [host, address] : scene.removedOutput) {
       if (!scene.savedWithoutRemovals || !world.find(host)) continue;
       all.push_back(

@@ -47,7 +47,7 @@ const std::unordered_set<DefId>& droppedNodes(const WorldState& world, SceneId s
 std::vector<std::string> droppedFromBases(const WorldState& world, SceneId scene);
 std::vector<std::string> droppedAddresses(const WorldState& world, SceneId scene);
 /// Makes World::diagnostics say which of the run-time changes so far a save could not keep.
-void noteSave(WorldState& world, SceneId scene);
+void noteSave(WorldState& world, SceneId scene, bool holdsArguments);
 /// Whether code removed `__root`, and the whole scene with it.
 bool isRootDropped(const WorldState& world, SceneId scene);
 /// Call it once the scene's file has overrides that remove those of its bases.

@@ -12,8 +12,9 @@ struct UnsavableField {
   std::string message;
 };
 
-/// Those of a slot and its parts. Transient fields, and fields that code left alone, are never among them.
-std::vector<UnsavableField> unsavableFields(WorldState& world, SlotIndex slot);
+/// Those of a slot and its parts, for a file of this version. Transient fields, and fields that code left
+/// alone, are never among them.
+std::vector<UnsavableField> unsavableFields(WorldState& world, SlotIndex slot, int version);
 
 /// A `bad-value` warning for each field of a type that is unsavable on some node, naming the first such node.
 void warnOfUnsavableFields(const World& world, Diagnostics& out);

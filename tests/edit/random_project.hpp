@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "edit/edit_fixture.hpp"
+#include "support/random_prefabs.hpp"
 
 namespace diorama::test {
 
@@ -16,7 +17,13 @@ class RandomProject {
   static constexpr std::array<const char*, 4> kFiles{"main.scene.json", "parts/house.scene.json",
                                                      "parts/door.scene.json", "knob.scene.json"};
 
-  explicit RandomProject(unsigned seed) : random_(seed) {}
+  /// With version 2 the files are those of RandomPrefabs, and the edits reach what that version adds.
+  explicit RandomProject(unsigned seed, int version = 1) : random_(seed), isNew_(version > 1) {}
+
+  std::string name(std::size_t file) const {
+    return isNew_ ? RandomPrefabs::name(static_cast<int>(file)) : kFiles[file];
+  }
+  bool isNew() const { return isNew_; }
 
   std::size_t below(std::size_t limit) { return random_() % limit; }
   bool oneIn(std::size_t count) { return below(count) == 0; }
@@ -28,6 +35,11 @@ class RandomProject {
   /// By path from the project's root. Files are grown by edits, so that their addresses lead somewhere.
   std::map<std::string, std::string> files() {
     std::map<std::string, std::string> made{{"fox.gltf", triangleModel(2)}};
+    if (isNew_) {
+      for (const auto& [path, text] : RandomPrefabs(random_(), {.moves = oneIn(2)}).files)
+        made[path] = text.pretty();
+      return made;
+    }
     for (std::size_t file = kFiles.size(); file-- > 0;) {
       auto source = std::make_shared<MemoryFiles>();
       for (const auto& [path, text] : made) source->write(path, text);
@@ -47,13 +59,14 @@ class RandomProject {
     return addresses;
   }
 
-  /// For kFiles[file], whose nodes have these addresses. Some cannot be made.
+  /// For the file with this index, whose nodes have these addresses. Some cannot be made.
   Edit edit(const std::vector<std::string>& addresses, std::size_t file, bool any = true) {
     if (addresses.empty()) return addition(addresses, file);
     std::string address = anyOf(addresses);
     const std::string own = address.substr(0, address.find('/'));
     if (addresses.size() > 60 && oneIn(3)) return Edit::remove(own);
     if (address != own && oneIn(6)) address.insert(0, anyOf(addresses).substr(0, 1) + "/");
+    if (isNew_ && oneIn(3)) return newEdit(address, addresses, file);
     switch (below(any ? 16 : 9)) {
       case 0:
         return addition(addresses, file);
@@ -82,6 +95,41 @@ class RandomProject {
   }
 
  private:
+  Edit newEdit(const std::string& address, const std::vector<std::string>& addresses, std::size_t file) {
+    const std::string set = oneIn(2) ? "kind" : "style";
+    const std::string choice = oneIn(2) ? "a" : "b";
+    const auto param = [](const char* parameter) { return Value(Value::Object{{"$param", parameter}}); };
+    switch (below(12)) {
+      case 0:
+        return Edit::set(address, "args.size", oneIn(2) ? Value(below(6)) : param("size"));
+      case 1:
+        return Edit::set(address, "args." + set, choice);
+      case 2:
+        return Edit::set(address, "args.target", reference(addresses));
+      case 3:
+        return Edit::unset(address, anyOf(std::array{"args", "args.size", "args.kind", "parent", "prefab"}));
+      case 4:
+        return Edit::set(address, "prefab", name(std::min(file + 1 + below(3), kFiles.size() - 1)));
+      case 5:
+        return Edit::move(address, parent(addresses), index(), oneIn(3));
+      case 6:
+        return Edit::set(address, "material.roughness", param("rough"));
+      case 7:
+        return Edit::set("/", oneIn(2) ? "params.size" : "params.rough", below(2));
+      case 8:
+        return Edit::unset("/",
+                           anyOf(std::array{"params.size", "params.rough", "variants.kind.a", "variants"}));
+      case 9:
+        return Edit::set("/", "variants." + set + "." + choice,
+                         Value::Object{{address, Value::Object{{"position", vector()}}}});
+      case 10:
+        return Edit::set(address, "position", Value::Array{param("size"), 0, 1});
+      default:
+        auto [key, value] = field(addresses);
+        return Edit::set("__root", key, value);
+    }
+  }
+
   std::string skeleton() {
     const std::array<std::string, 4> skeletons{
         "{\n  \"nodes\": {}\n}\n",
@@ -136,10 +184,10 @@ class RandomProject {
 
   Value node(const std::vector<std::string>& addresses, std::size_t file, int depth) {
     Value made = Value::Object{};
-    const std::string up = file == 1 || file == 2 ? "../" : "";
+    const std::string up = !isNew_ && (file == 1 || file == 2) ? "../" : "";
     const std::size_t kind = below(7);
     if (kind < 3 && file + 1 < kFiles.size())
-      made.set("prefab", up + kFiles[file + 1 + below(kFiles.size() - file - 1)]);
+      made.set("prefab", up + name(file + 1 + below(kFiles.size() - file - 1)));
     if (kind == 3) made.set("model", up + "fox.gltf");
     if (kind == 4 || kind == 5) made.set("mesh", Value::Object{{"kind", "box"}});
     if (oneIn(2)) made.set("position", vector());
@@ -156,6 +204,7 @@ class RandomProject {
   }
 
   std::mt19937 random_;
+  bool isNew_;
 };
 
 /// From the environment, for a long run.

@@ -56,8 +56,9 @@ class NaiveWorld {
   /// Depth first. Moved nodes may stand in another order among their siblings than a World gives them.
   const std::vector<Row>& rows() const { return rows_; }
   bool hasMoves() const { return hasMoves_; }
-  /// Whether an instance of the scene's own was moved under one of its parts, which a World refuses.
-  bool movesInstanceUnderItsPart() const { return underOwnPart_; }
+  /// Whether a move is one that the format leaves open: of an instance of the scene's own under one of its
+  /// parts, or of or under a node that is written but has no place.
+  bool isUndecided() const { return isUndecided_; }
 
  private:
   struct Node {
@@ -138,7 +139,7 @@ class NaiveWorld {
         computedDefaults.erase(name);
       }
       for (const auto& [name, choices] : (*file)["variants"].members()) {
-        if (declared[name].isNull()) scope.args.set(name, choices.members()[0].first);
+        if (declared[name].isNull()) scope.args.set(name, choices.members().at(0).first);
         Value known = declared[name]["choices"];
         for (const Value::Member& choice : choices.members()) known.push(choice.first);
         declared.set(name, Value::Object{{"choices", known}});
@@ -258,10 +259,20 @@ class NaiveWorld {
     std::map<std::string, std::map<Node*, Node*>, std::greater<>> byInstance;
     for (const auto& [node, layers] : moves_) {
       for (const Patch& layer : layers) {
-        Node* target =
-            find(layer.scope->absolute(computed(*layer.fields, *layer.scope)["parent"].asString()));
+        const std::string address = computed(*layer.fields, *layer.scope)["parent"].asString();
+        Node* target = find(layer.scope->absolute(address));
+        isUndecided_ =
+            isUndecided_ || (!find(layer.scope->absolute(firstKey(address))) && isWritten(address));
+
         byInstance[layer.scope->prefix].erase(node);
         if (target != nullptr) byInstance[layer.scope->prefix][node] = target;
+      }
+    }
+    for (const Scope& scope : scopes_) {
+      for (const Patch& patch : scope.patches) {
+        const std::string key = patch.address.substr(patch.address.rfind('/') + 1);
+        isUndecided_ =
+            isUndecided_ || (patch.fields->find("parent") && !find(patch.address) && isWritten(key));
       }
     }
     for (auto& [prefix, moves] : byInstance) {
@@ -276,8 +287,14 @@ class NaiveWorld {
     }
     for (const Node& node : nodes_) {
       for (const Node* above = node.parent; above != nullptr; above = above->parent)
-        underOwnPart_ = underOwnPart_ || (firstKey(above->address) == node.address);
+        isUndecided_ = isUndecided_ || (firstKey(above->address) == node.address);
     }
+  }
+
+  bool isWritten(const std::string& address) const {
+    return std::ranges::any_of(files_, [&](const auto& file) {
+      return file.second.text().find('"' + firstKey(address) + "\": {") != std::string::npos;
+    });
   }
 
   static bool dropOneLoop(std::map<Node*, Node*>& moves) {
@@ -344,7 +361,7 @@ class NaiveWorld {
   std::set<std::string> absent_;
   std::vector<Row> rows_;
   bool hasMoves_ = false;
-  bool underOwnPart_ = false;
+  bool isUndecided_ = false;
 };
 
 }  // namespace diorama::test

@@ -227,7 +227,8 @@ class RandomPrefabs {
     for (; count > 0 && !keys_.empty(); --count) {
       const std::string own = keys_.back();
       keys_.pop_back();
-      const bool isInstance = hasLaterFile() && !oneIn(3);
+      // A key always names an instance or never does, so an old address never gains a needless key.
+      const bool isInstance = hasLaterFile() && (own.back() - '0') % 3 != 1;
       Value node = fields(isInstance && isNew());
       if (oneIn(3)) node.set("children", nodes(below(3)));
       if (isInstance) {

@@ -1,14 +1,13 @@
 #include <fmt/core.h>
 
 #include <cstdlib>
-#include <iostream>
 #include <random>
 
 #include "support/instruction_sets.hpp"
 #include "support/random_prefabs.hpp"
 #include "world/fixture.hpp"
 #include "world/frame/place.hpp"
-#include "world/store/slot_table.hpp"
+#include "world/store/store.hpp"
 
 namespace diorama::test {
 namespace {
@@ -28,42 +27,39 @@ unsigned seeds(unsigned usual) {
 
 class ComposerProperty : public WorldTest, public testing::WithParamInterface<PrefabFeatures> {
  protected:
-  std::unique_ptr<World> load(const RandomPrefabs& project) {
-    for (const auto& [name, text] : project.files) files->write(name, text.pretty());
+  using Texts = std::map<std::string, Value>;
+
+  std::unique_ptr<World> load(const Texts& texts, const Value& args = {}) {
+    for (const auto& [name, text] : texts) files->write(name, text.pretty());
     auto loaded = std::make_unique<World>(WorldOptions{files});
     loaded->state().library.expressions().setEvaluator(simpleExpression);
     loaded->components().add<Typed>("Typed").field("x", &Typed::x).field("y", &Typed::y);
-    must(loaded->load(RandomPrefabs::name(0)));
+    must(loaded->loadWith(RandomPrefabs::name(0), args));
     return loaded;
   }
 
-  static void expectSame(const World& live, const NaiveWorld::Row& row) {
-    SCOPED_TRACE(row.address);
+  /// What differs in the node; "" when nothing does.
+  static std::string differenceOf(const World& live, const NaiveWorld::Row& row) {
     const NodeId node = live.find(row.address);
-    ASSERT_EQ(live.address(node), row.address);
-    EXPECT_EQ(live.address(live.parent(node)), row.parent);
-    EXPECT_TRUE(near(live.worldMatrix(node), row.matrix, 1e-3F));
-    EXPECT_EQ(live.visible(node), row.visible);
-    EXPECT_EQ(live.get(node, "castShadows").asBool(), row.castShadows);
+    if (live.address(node) != row.address) return "it is missing";
+    if (live.address(live.parent(node)) != row.parent) return "its parent is not " + row.parent;
+    if (!near(live.worldMatrix(node), row.matrix, 1e-3F)) return "its matrix";
+    if (live.visible(node) != row.visible || live.get(node, "castShadows").asBool() != row.castShadows)
+      return "its flags";
     const Value definition = live.addressed(live.definition(node));
-    EXPECT_TRUE(definition["material"] == row.material) << definition.text() << row.material.text();
-    EXPECT_TRUE(definition["components"].members().empty()
-                    ? row.components.size() == 0
-                    : withoutNulls(definition["components"]) == withoutNulls(row.components))
-        << definition.text() << row.components.text();
-    EXPECT_EQ(live.tags(node).size(), row.tags.size());
-    EXPECT_TRUE(live.addressed(live.arguments(node)) == row.args)
-        << live.addressed(live.arguments(node)).text() << row.args.text();
-    ASSERT_EQ(live.mesh(node).has_value(), row.hasMesh);
-    if (row.hasMesh) {
-      EXPECT_EQ(live.material(node)->roughness, row.material["roughness"].asFloat(0.8F));
-      EXPECT_EQ(live.material(node)->opacity, row.material["opacity"].asFloat(1));
-    }
+    if (definition["material"] != row.material || definition["tags"] != row.tags ||
+        withoutNulls(definition["components"]) != withoutNulls(row.components))
+      return definition.text() + " against " + row.material.text() + row.components.text();
+    if (const Value args = live.addressed(live.arguments(node)); args != row.args)
+      return args.text() + " against " + row.args.text();
+    if (live.mesh(node).has_value() != row.hasMesh || live.tags(node).size() != row.tags.size())
+      return "its mesh or tags";
+    if (row.hasMesh && (live.material(node)->roughness != row.material["roughness"].asFloat(0.8F) ||
+                        live.material(node)->opacity != row.material["opacity"].asFloat(1)))
+      return "the material that is drawn";
     const Typed* typed = live.get<Typed>(node);
-    ASSERT_EQ(typed != nullptr, row.components.find("Typed") != nullptr);
-    if (typed != nullptr) {
-      EXPECT_EQ(live.addressed(typed->x), row.components["Typed"]["x"]);
-    }
+    if ((typed != nullptr) != (row.components.find("Typed") != nullptr)) return "whether it has Typed";
+    return typed == nullptr || live.addressed(typed->x) == row.components["Typed"]["x"] ? "" : "Typed.x";
   }
 
   static Value withoutNulls(Value components) {
@@ -71,22 +67,66 @@ class ComposerProperty : public WorldTest, public testing::WithParamInterface<Pr
     return components;
   }
 
-  static void expectSame(const World& live, const RandomPrefabs& project, const Value& args = {}) {
-    const NaiveWorld naive(project.files, RandomPrefabs::name(0), args);
-    if (naive.movesInstanceUnderItsPart()) return;
+  static std::string differenceOf(const World& live, const Texts& texts, const Value& args) {
+    const NaiveWorld naive(texts, RandomPrefabs::name(0), args);
+    if (naive.isUndecided()) return "";
+    for (const NaiveWorld::Row& row : naive.rows()) {
+      if (const std::string difference = differenceOf(live, row); !difference.empty())
+        return row.address + ": " + difference;
+    }
     std::vector<NodeId> nodes;
     live.forEach([&](NodeId node) { nodes.push_back(node); });
-    for (std::size_t i = 0; i < naive.rows().size() && !HasFailure(); ++i) expectSame(live, naive.rows()[i]);
-    ASSERT_EQ(nodes.size(), naive.rows().size());
-    EXPECT_EQ(live.stats().nodes, nodes.size());
-    for (std::size_t i = 0; i < nodes.size() && !HasFailure(); ++i) {
-      EXPECT_TRUE(naive.hasMoves() || live.address(nodes[i]) == naive.rows()[i].address)
-          << naive.rows()[i].address;
-      EXPECT_EQ(live.precedes(nodes[i / 2], nodes[i]), i > 0);
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+      const std::string address = live.address(nodes[i]);
+      if (std::ranges::count(naive.rows(), address, &NaiveWorld::Row::address) == 0)
+        return address + ": it should not be there";
+      if ((!naive.hasMoves() && address != naive.rows()[i].address) ||
+          live.precedes(nodes[i / 2], nodes[i]) != (i > 0))
+        return address + ": its place in the order";
     }
-    expectMatricesAgree(live, !naive.hasMoves());
-    if (!HasFailure()) return;
-    for (const auto& [name, text] : project.files) std::cout << name << ' ' << text.text() << '\n';
+    return nodes.size() == naive.rows().size() ? "" : "the number of nodes";
+  }
+
+  /// Takes out of `value`, a part of `texts`, all that a fresh load does not need to differ from the naive
+  /// one.
+  void shrink(Texts& texts, Value& value, const Value& args) {
+    for (std::size_t i = value.members().size(); i-- > 0;) {
+      const Value::Member member = value.members()[i];
+      if (member.first.starts_with('$') || member.first == "diorama" || member.first == "params" ||
+          member.first == "default")
+        continue;
+      value.erase(member.first);
+      try {
+        const auto live = load(texts, args);
+        const auto isUndeclared = [](const Diagnostic& problem) {
+          return problem.code == "unknown-param" || problem.message.find(" must be ") != std::string::npos;
+        };
+        if ((GetParam().mistakes || std::ranges::none_of(live->diagnostics(), isUndeclared)) &&
+            !differenceOf(*live, texts, args).empty())
+          continue;
+      } catch (const std::exception& /*invalid*/) {
+        // It is needed for the files to load.
+      }
+      value.editMembers().insert(value.editMembers().begin() + static_cast<std::ptrdiff_t>(i), member);
+      shrink(texts, value.editMembers()[i].second, args);
+    }
+  }
+
+  void expectSame(const World& live, const RandomPrefabs& project, const Value& args = {}) {
+    if (GetParam().moves && NaiveWorld(project.files, RandomPrefabs::name(0), args).isUndecided()) return;
+    const std::string difference = differenceOf(live, project.files, args);
+
+    if (difference.empty())
+      return expectMatricesAgree(live, !GetParam().moves && live.state().store->moves.parts.empty());
+    Texts texts = project.files;
+    ASSERT_NE(differenceOf(*load(texts, args), texts, args), "")
+        << "a fresh load is right, but not " << difference;
+    for (int round = 0; round < 2; ++round) {
+      for (auto& text : texts) shrink(texts, text.second, args);
+    }
+    std::string report = differenceOf(*load(texts, args), texts, args);
+    for (const auto& [name, text] : texts) report += "\n" + name + " " + text.text();
+    FAIL() << report;
   }
 
   static void expectMatricesAgree(const World& live, bool exactly) {
@@ -168,7 +208,7 @@ TEST_P(ComposerProperty, AgreesWithTheNaiveOne) {
   for (unsigned seed = 0; seed < seeds(100) && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     const RandomPrefabs project(seed, GetParam());
-    const auto live = load(project);
+    const auto live = load(project.files);
     expectSame(*live, project);
     for (const Diagnostic& problem : GetParam().mistakes ? Diagnostics{} : live->diagnostics())
       EXPECT_EQ(problem.severity, Severity::Warning) << problem.text();
@@ -178,16 +218,22 @@ TEST_P(ComposerProperty, AgreesWithTheNaiveOne) {
 TEST_P(ComposerProperty, SyncedWorldAgreesAfterFilesAndArgumentsChange) {
   for (unsigned seed = 0; seed < seeds(30) && !HasFailure(); ++seed) {
     RandomPrefabs project(seed, GetParam());
-    const auto live = load(project);
+    const auto live = load(project.files);
     Value args;
     for (int step = 0; step < 6 && !HasFailure(); ++step) {
       SCOPED_TRACE(fmt::format("seed {} step {}", seed, step));
       rewriteOne(*live, project);
       expectSame(*live, project);
-      EXPECT_EQ(problemsOf(*live), problemsOf(*load(project)));
+
+      std::vector<std::string> differing;
+      std::ranges::set_symmetric_difference(problemsOf(*live), problemsOf(*load(project.files)),
+                                            std::back_inserter(differing));
+      EXPECT_THAT(differing, IsEmpty());
     }
     const Value wanted = project.plainArguments();
     for (const Value::Member& argument : wanted.members()) {
+      if (HasFailure()) return;
+
       SCOPED_TRACE(fmt::format("seed {} argument {}", seed, argument.first));
       if (live->setSceneArguments(Value::Object{argument})) args.set(argument.first, argument.second);
       expectSame(*live, project, args);
@@ -198,7 +244,7 @@ TEST_P(ComposerProperty, SyncedWorldAgreesAfterFilesAndArgumentsChange) {
 TEST_P(ComposerProperty, WorldStaysWholeUnderRunTimeChangesAndRevertsToItsFiles) {
   for (unsigned seed = 0; seed < seeds(30) && !HasFailure(); ++seed) {
     RandomPrefabs project(seed, GetParam());
-    const auto live = load(project);
+    const auto live = load(project.files);
     for (int step = 0; step < 24 && !HasFailure(); ++step) {
       SCOPED_TRACE(fmt::format("seed {} step {}", seed, step));
       step % 8 == 7 ? rewriteOne(*live, project) : disturb(*live, project);

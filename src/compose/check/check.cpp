@@ -171,14 +171,18 @@ class FileChecker {
     if ((written.set & Fields::kArgs) == 0 && !written.instance->restructures && used.key.empty()) return;
     const Step step(reporter_, {"args"});
     if (!used.key.empty() && seenConfigurations_.insert(instancing.configuration).second) checkCyclesIn(used);
-    if (!library_.expressions().hasFailed()) return;
+    // Every node of an opened scene has been composed with these arguments, which would have shown a failure.
+    if (file_.users.empty() && !library_.expressions().hasFailed()) return;
     Diagnostics failures = used.key.empty() ? Diagnostics{} : used.composed->failures;
     {
       const Expressions::Listener listener(library_.expressions(), failures);
       ComposedNode node = composeNode(library_, site);
       Instance(node.source).applyOverrides(library_, site, node);
     }
-    const std::shared_ptr<const Template>& standard = library_.standard(*used.file).composed;
+    if (failures.empty()) return;
+    const std::shared_ptr<const Template> standard =
+        library_.templateOf(configuration_, {configurationWith(library_, *used.file, {})});
+
     for (const Diagnostic& failure : failures) {
       const bool isInPrefab =
           failure.code == "unknown-param" ||
@@ -378,7 +382,10 @@ void checkFile(Library& library, SourceFile& file, const ComponentRegistry& regi
   const SharedArguments arguments =
       resolveArguments(library.expressions(), opened->arguments->signature, args);
   FileChecker(library, *opened, arguments, registry, scripted, found).run();
+  // A prefab is judged by its defaults too, whether or not an instance has them.
+  if (Library::isComposed(file)) library.templateOf(*opened, {opened});
   checkLoops(*opened, found);
+
   for (const VariantSet& set : file.document->file().variants) {
     for (const VariantChoice& choice : set.choices) {
       if (choice.begin == choice.end || isChosen(set, choice, *arguments)) continue;
@@ -391,7 +398,9 @@ void checkFile(Library& library, SourceFile& file, const ComponentRegistry& regi
           .runOnChoices();
     }
   }
-  for (const auto& other : file.configurations) checkLoops(*other.second, found);
+  for (const auto& other : file.configurations) {
+    if (other.second->composed.use_count() > 1) checkLoops(*other.second, found);
+  }
   std::set<std::string> seen;
   std::erase_if(found, [&](const Diagnostic& diagnostic) { return !seen.insert(diagnostic.text()).second; });
   checkMovedPaths(library, file, found);

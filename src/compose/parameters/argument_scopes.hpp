@@ -23,12 +23,15 @@ class ArgumentScopes {
 
  private:
   const SharedArguments& composedWith(PartIndex part) const;
+  bool givesTheSame(PartIndex part, PartIndex other) const;
 
   Expressions& expressions_;
   const Instance& instance_;
   SharedArguments own_;
   const Arguments& outer_;
   std::map<PartIndex, SharedArguments> nested_;
+  /// The last part whose arguments were computed. Its siblings often give the same.
+  PartIndex lastComputed_ = kNoPart;
 };
 
 }  // namespace diorama

@@ -233,7 +233,16 @@ class NodeReader : NodeStructureReader<NodeReader, Scanner> {
       styles.forEachMember(spelling, [&](std::size_t at) { rereadMember(own, node, at); });
     };
     const GivenFields given = own.read([&](const FieldSpec& field, std::size_t at) {
-      if (field.syntax == Syntax::Nodes || field.isTransform()) return member(own, node, {}, field, at);
+      if (field.syntax == Syntax::Nodes) return member(own, node, {}, field, at);
+      if (field.isTransform()) {
+        const std::size_t bindings = bindingsOf(fields).size();
+        member(own, node, {}, field, at);
+        if (bindingsOf(fields).size() == bindings) return;
+        // A computed transform is kept in the style, though it is no part of the spelling.
+        stopSkipping();
+        spelling = StyleTable::kUnshared;
+        return;
+      }
       if (skipping) {
         if (const auto end = styles.recognise(spelling, at, scanner_.tokenOffset()))
           return scanner_.seek(*end);

@@ -39,9 +39,7 @@ Location Document::Text::locationAt(std::size_t offset) const {
 
 Location Document::locate(DefId id, const FieldPath& path) const {
   if (id >= idLimit() || !nodes_[id].alive || givenValue(id) != nullptr) return {text_->path};
-  // The root's key stands in the file's own text.
-  if (id == root() && (path.empty() || value(id).find(path[0]) == nullptr)) return locate(kFileDef, {"root"});
-  const std::lock_guard lock(text_->cacheMutex);
+  std::unique_lock lock(text_->cacheMutex);
   PositionCache& cache = text_->positionsIn(nodes_, id);
   const Entry& entry = cache.entry;
   std::size_t keyAt = entry.keyAt;
@@ -59,7 +57,10 @@ Location Document::locate(DefId id, const FieldPath& path) const {
     keyAt = member->keyAt;
     valueAt = member->valueAt;
   }
-  return text_->locationAt(keyAt);
+  if (keyAt != entry.keyAt || id != root()) return text_->locationAt(keyAt);
+  // The root's key stands in the file's own text.
+  lock.unlock();
+  return locate(kFileDef, {"root"});
 }
 
 Diagnostics Document::warnings() const {

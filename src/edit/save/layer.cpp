@@ -22,6 +22,8 @@ Result<std::string> Scene::collectLayer(const std::string& path) const {
   if (state.library().find(path) == &own && own.document->hasBase()) return collect(path);
 
   std::string text = emptyVariant(pathFrom(path, own.path));
+  // The overrides that follow take this layout, so each has its own line, which a review and a merge need.
+  text.insert(text.find("\n  },"), ",\n    \"overrides\": {\n    }");
   // A model that is opened as a scene has one node for the model, whose address the layer must keep.
   if (own.form == SceneForm::Model) text.replace(text.find("\"model\""), 7, "\"prefab\"");
   const Result<std::shared_ptr<SourceFile>> layer =

@@ -65,7 +65,10 @@ Value writesOfNode(WorldState& world, NodeRef node, const Part& plain) {
   if ((bits & Fields::kRemoved) != 0) return Value::Object{{"removed", true}};
   Value fields = Value::Object{};
   const NodeId id = world.id(node);
+  // A part that code put under a node which it then removed goes with that node, and would not in the file.
+  if (!world.find(id) && world.store->moves.byCode.contains(id)) fields.set("removed", true);
   if (!world.find(id)) return fields;
+
   putLiveFields(fields, local, state.on, bits);
   if (const auto moved = world.store->moves.byCode.find(id); moved != world.store->moves.byCode.end())
     fields.set("parent",

@@ -132,11 +132,20 @@ void showWrite(WorldState& world, NodeRef node, const Fields& patch) {
   flushComponents(world);
 }
 
+/// Only a file can hold a `$param` or an `$expr` for a built-in field.
+Result<> checkIsNotComputed(const Fields& patch) {
+  if (bindingsOf(patch).empty()) return {};
+  return fail("bad-value",
+              fmt::format("{} takes a value while the world runs, and no formula; compute it first",
+                          bindingsOf(patch).front().field->name.whole));
+}
+
 /// `top` is the field itself, or the object that holds it.
 Result<> writePlainField(WorldState& world, NodeRef node, const FieldSpec& top, const FieldSpec& field,
                          const Value& value) {
   const Result<Fields> patch = parseField(field, value, "");
   if (!patch) return fail("bad-value", patch.error().first().message);
+  if (Result<> plain = checkIsNotComputed(*patch); !plain) return plain;
   if (top.syntax == Syntax::Switch) {
     writeSwitches(world, node, patch->on, top.bit);
   } else if (top.isTransform()) {
@@ -161,6 +170,7 @@ Result<> writeFields(WorldState& world, NodeRef node, const Value& write) {
   const Result<Fields> patch = parseOverride(write, "").map(scopedWrite);
   if (!patch) return fail("bad-value", patch.error().first().message);
   if (Result<> has = checkHasSource(world, node, patch->source); !has) return has;
+  if (Result<> plain = checkIsNotComputed(*patch); !plain) return plain;
   const PartId part = world.id(node).part;
   Value writes = runTimeWrites(world, node.slot, part);
   const bool tookOff =

@@ -140,12 +140,17 @@ Bounds World::bounds(NodeId root) const {
   world.updateTransforms();
   TightBounds tight(world);
   std::vector<SlotIndex> slots;
-  if (!world.store->moves.parts.empty()) {
+  const auto addOneByOne = [&](NodeId top) {
+    if (world.find(top))
+      walkNodes(world, world.find(top), Walk::All, [&](NodeRef node) { tight.addNode(node); });
+  };
+  if (root && !world.store->moves.parts.empty()) {
     // A part that stands outside its instance is no longer in the ranges that the walks below go by.
-    walkNodes(world, world.find(root), Walk::All, [&](NodeRef node) { tight.addNode(node); });
-    return !root || world.find(root) ? tight.result() : Bounds{};
-  }
-  if (!root) {
+    addOneByOne(root);
+  } else if (!root) {
+    // Such a part is seen even if its instance is hidden.
+    for (const auto& move : world.store->moves.parts) addOneByOne(move.first);
+
     for (SlotIndex slot = 1; slot < world.slots.heads.size(); ++slot) {
       if (world.slots.heads[slot].generation != 0 && isSlotSeen(world, slot)) slots.push_back(slot);
     }

@@ -20,9 +20,9 @@ NodeRef refEvenIfRemoved(const WorldState& world, NodeId node) {
 }
 
 /// Passes a change of a part's anchor, or its loss, down to all below it.
-void respread(WorldState& world, NodeRef part, bool drop) {
+void respread(WorldState& world, NodeRef part, bool drop, bool wasRemoved) {
   Instance& instance = *world.slots.instance(part.slot);
-  const bool wasRemoved = (instance[part.part].state.flags & Flags::kRemoved) != 0;
+
   instance.spread(part.part);
   world.slots.writeTransform(part, 0);
   const NodeId id = world.id(part);
@@ -39,11 +39,24 @@ std::uint16_t anchorFlags(const WorldState& world, NodeRef parent) {
   return world.flagsOf(parent) | Flags::kDetached;
 }
 
+/// Places the nodes that overrides add under nodes which were not in the world before.
+void placeWaitingAdditions(WorldState& world, SceneState& scene) {
+  for (const std::shared_ptr<PlacedFile>& level : scene.levels | std::views::reverse) {
+    const Document& document = *level->file->document;
+    std::vector<DefId> waiting;
+    for (DefId def = document.nextBelow(kFileDef); def != kNoDef; def = document.nextBelow(def)) {
+      if (document[def].holder >= 0 && level->slotOf[def] == 0) waiting.push_back(def);
+    }
+    if (!waiting.empty()) Placer(world, scene, level).sync(std::move(waiting));
+  }
+}
+
 class Arranger {
  public:
   explicit Arranger(WorldState& world) : world_(world), slots_(world.slots), moves_(world.store->moves) {}
 
-  void run() {
+  /// Returns whether a part came back, because it left a removed parent.
+  bool run() {
     for (const NodeId orphan : std::exchange(moves_.orphans, {})) removeOrphan(orphan);
     moves_.loops.clear();
     moves_.waiting = false;
@@ -61,6 +74,7 @@ class Arranger {
     for (const NodeId node : lost_) {
       if (world_.find(node)) destroySlot(world_, node.slot, false);
     }
+    return revived_;
   }
 
  private:
@@ -73,7 +87,7 @@ class Arranger {
     state.on |= Fields::kRemoved;
     state.written |= Fields::kRemoved;
     content.partsWritten = true;
-    respread(world_, part, true);
+    respread(world_, part, true, false);
   }
 
   /// Sends the moved slots home, and makes those whose homes are not in the world.
@@ -81,16 +95,21 @@ class Arranger {
     std::unordered_map<const PlacedFile*, std::vector<DefId>> defs;
     for (const SlotIndex slot : parkMovedSlots(world_, scene))
       defs[&slots_.placed(slot)].push_back(slots_[slot].def);
+    bool anyIsNew = false;
+
     for (const std::shared_ptr<PlacedFile>& level : scene.levels | std::views::reverse) {
       std::vector<DefId>& own = defs[level.get()];
       for (const auto& entry : level->routes.byNode) {
-        if (entry.first != kFileDef && level->slotOf[entry.first] == 0 &&
-            isMovedByOverride(*level, entry.first))
-          own.push_back(entry.first);
+        if (entry.first == kFileDef || level->slotOf[entry.first] != 0 ||
+            !isMovedByOverride(*level, entry.first))
+          continue;
+        own.push_back(entry.first);
+        anyIsNew = true;
       }
       std::ranges::sort(own);
       if (!own.empty()) Placer(world_, scene, level).sync(std::move(own));
     }
+    if (anyIsNew) placeWaitingAdditions(world_, scene);
   }
 
   NodeRef parentNamed(SlotIndex slot, const Moves::Written& move, bool& isLeftOut) const {
@@ -218,13 +237,17 @@ class Arranger {
       world_.record(world_.isNode(parent.slot) ? parent : NodeId{}, Change::kHierarchy);
       changed.insert(part);
     }
+    // Spreading from one part reaches the moved parts that are written below it.
+    std::set<NodeId> removed = changed;
+    std::erase_if(removed, [&](NodeId part) { return static_cast<bool>(world_.find(part)); });
     for (const NodeId part : changed) {
       const NodeRef ref = refEvenIfRemoved(world_, part);
       if (!ref) continue;
       Instance& instance = *slots_.instance(ref.slot);
       world_.record(world_.id({ref.slot, instance.source().info[ref.part].parent}), Change::kHierarchy);
       if (instance.anchors && instance.anchors->empty()) instance.anchors.reset();
-      respread(world_, ref, false);
+      respread(world_, ref, false, removed.contains(part));
+      revived_ = revived_ || (removed.contains(part) && world_.find(part));
     }
   }
 
@@ -239,13 +262,18 @@ class Arranger {
   /// another reason.
   std::set<NodeId> underRemoved_;
   std::vector<NodeId> lost_;
+  bool revived_ = false;
 };
 
 }  // namespace
 
 void arrangeMoves(WorldState& world) {
   Moves& moves = world.store->moves;
-  Arranger(world).run();
+  // Each round can only bring back parts that the one before placed or named, so a few are enough.
+  constexpr int kMostRounds = 8;
+  for (int round = 0; Arranger(world).run() && round < kMostRounds; ++round) {
+    for (SceneState& scene : world.store->scenes) placeWaitingAdditions(world, scene);
+  }
   // Destroying a slot that has no place may have taken a host or a guest with it.
   const auto isGone = [&](const auto& move) {
     return !refEvenIfRemoved(world, move.first) || !refEvenIfRemoved(world, move.second);
@@ -297,7 +325,7 @@ void passFlagsToGuests(WorldState& world, SlotIndex host, bool drop) {
       if (anchors == nullptr || !anchors->contains(ref.part)) continue;
       const std::uint16_t flags = anchorFlags(world, parent);
       if (std::exchange(world.slots.instance(ref.slot)->anchors->at(ref.part).flags, flags) != flags)
-        respread(world, ref, drop);
+        respread(world, ref, drop, !world.find(guest));
     }
   }
 }

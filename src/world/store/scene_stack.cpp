@@ -350,6 +350,10 @@ NodeRef findInStack(const WorldState& world, const SceneState& scene, std::size_
     for (std::size_t at = level; at < scene.levels.size(); ++at) levels.push_back(levelAt(at));
     found = resolveInStack(levels, address, why);
   }
+  // An instance that is left out has no parts to look among.
+  if (const std::size_t slash = address.find('/');
+      !found && isLeftOut != nullptr && slash != std::string_view::npos)
+    findInStack(world, scene, level, address.substr(0, slash), nullptr, isLeftOut);
   if (!found) return {};
   const SlotIndex slot = slotOf(level + found.level, found.target.def);
   if (isLeftOut != nullptr)

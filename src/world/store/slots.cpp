@@ -112,6 +112,30 @@ WrittenParts writtenPartsOf(const SlotContent& content) {
   return parts;
 }
 
+using Anchors = std::vector<std::pair<PartId, Instance::Anchor>>;
+
+Anchors anchorsOf(const SlotContent& content) {
+  Anchors anchors;
+  if (!content.instance || !content.instance->anchors) return anchors;
+  for (const auto& [index, anchor] : *content.instance->anchors)
+    anchors.emplace_back(content.partIds.inSlot(content.instance->source().info[index].id), anchor);
+  return anchors;
+}
+
+/// Until the moves are arranged again, a moved part must not go with a removed parent that it has left.
+void restoreAnchors(WorldState& world, SlotIndex index, const Anchors& old) {
+  Instance& instance = *world.slots.instance(index);
+  std::vector<PartIndex> toSpread;
+  for (const auto& [id, anchor] : old) {
+    const PartIndex at = world.partIndex(index, id);
+    if (at == kNoPart) continue;
+    if (!instance.anchors) instance.anchors = std::make_unique<std::map<PartIndex, Instance::Anchor>>();
+    instance.anchors->emplace(at, anchor);
+    toSpread.push_back(at);
+  }
+  instance.spread(toSpread);
+}
+
 /// Lays the run-time writes to its parts over the slot's new instance.
 void rewriteParts(WorldState& world, SlotIndex index, const WrittenParts& old) {
   const SlotContent& content = world.slots.content(index);
@@ -210,6 +234,7 @@ std::unique_ptr<Instance> composeContent(WorldState& world, SlotIndex index, Def
   SlotContent& content = world.slots.ownContent(index);
   const NodeSite own = siteOfSlot(world, index);
   const WrittenParts writtenParts = writtenPartsOf(content);
+  const Anchors anchors = anchorsOf(content);
   std::vector<RoutedOverride> arguments = writtenArguments(world, index);
   std::unique_ptr<Instance> first;
   // Arguments may bring back a part to which code gave arguments earlier, and those may bring back more.
@@ -239,6 +264,7 @@ std::unique_ptr<Instance> composeContent(WorldState& world, SlotIndex index, Def
       break;
   }
   content.look = lookOf(world, index);
+  if (content.instance && !anchors.empty()) restoreAnchors(world, index, anchors);
   if (content.instance) rewriteParts(world, index, writtenParts);
   world.mayHaveFactories |= content.fields->source == Source::Make ||
                             (content.instance && !content.instance->source().notable.empty());
@@ -262,67 +288,6 @@ void destroySlot(WorldState& world, SlotIndex slot, bool drop) {
     forgetSlot(world, scene, going.back(), drop);
   }
   slots.release(going);
-}
-
-Value runTimeWrites(const WorldState& world, SlotIndex slot, PartId part) {
-  if (part != 0) {
-    const SlotExtra* extra = world.slots.extra(slot);
-    return extra != nullptr && extra->partWrites.contains(part) ? extra->partWrites.at(part) : Value();
-  }
-  const SlotContent& content = world.slots.content(slot);
-  Value writes = content.writes ? *content.writes : Value();
-  if (content.componentWrites) writes.set("components", *content.componentWrites);
-  return writes;
-}
-
-void storeRunTimeWrites(WorldState& world, SlotIndex slot, PartId part, Value writes) {
-  if (part != 0) {
-    std::map<PartId, Value>& partWrites = world.slots.makeExtra(slot).partWrites;
-    partWrites[part] = std::move(writes);
-    if (partWrites[part].isNull()) partWrites.erase(part);
-    return;
-  }
-  SlotContent& content = world.slots.ownContent(slot);
-  Value* components = writes.find("components");
-  content.componentWrites = components != nullptr ? std::make_shared<Value>(std::move(*components)) : nullptr;
-  writes.erase("components");
-  content.writes = writes.size() > 0 ? std::make_unique<Value>(std::move(writes)) : nullptr;
-}
-
-Value& editRunTimeWrites(WorldState& world, NodeRef node) {
-  if (node.isPart()) return world.slots.makeExtra(node.slot).partWrites[world.slots.id(node).part];
-  std::unique_ptr<Value>& writes = world.slots.ownContent(node.slot).writes;
-  if (!writes) writes = std::make_unique<Value>();
-  return *writes;
-}
-
-bool hasRunTimeWrites(const WorldState& world, SlotIndex slot) {
-  const SlotContent& content = world.slots.content(slot);
-  const SlotExtra* extra = world.slots.extra(slot);
-  return content.writes || content.componentWrites || (extra != nullptr && !extra->partWrites.empty());
-}
-
-std::vector<RoutedOverride> writtenArguments(const WorldState& world, SlotIndex index) {
-  std::vector<RoutedOverride> overrides;
-  const auto add = [&](const Value& args, const auto& address) {
-    if (args.size() == 0) return;
-    const Fields written{.set = Fields::kArgs,
-                         .rare = std::make_shared<RareFields>(RareFields{.args = args})};
-    overrides.push_back({address(), std::make_shared<Fields>(scopedWrite(written))});
-  };
-  const SlotContent& content = world.slots.content(index);
-  if (content.writes) add((*content.writes)["args"], [] { return std::string(); });
-  const SlotExtra* extra = world.slots.extra(index);
-  if (extra == nullptr) return overrides;
-  for (const auto& [part, write] : extra->partWrites) {
-    const PartIndex at = world.partIndex(index, part);
-    if (at >= 0) add(write["args"], [&] { return partAddress(content.instance->source(), at); });
-  }
-  return overrides;
-}
-
-Fields scopedWrite(Fields write) {
-  return write.rare ? *scopeFields(std::make_shared<Fields>(std::move(write)), "", 1) : write;
 }
 
 bool fillSlot(WorldState& world, SlotIndex index) {

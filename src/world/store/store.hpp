@@ -42,6 +42,8 @@ struct SceneState {
   std::map<NodeId, std::string> removedOutput;
   /// Whether the scene has been saved since the first of them was removed.
   bool savedWithoutRemovals = false;
+  /// Whether the last save left out arguments that code gave the scene.
+  bool savedWithoutArguments = false;
   SpawnedKeys spawned;
   /// The last N of `entity-N` and `instance-N`.
   std::array<std::uint64_t, 2> lastNumber{};
