@@ -13,7 +13,7 @@ import chart
 import growth
 import report
 import targets
-from workloads import as_diorama, as_godot, as_usd
+from workloads import as_diorama, as_godot, as_usd, with_parameters
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
@@ -164,6 +164,8 @@ def main() -> int:
     as_diorama.write(SCENES, SIZES)
     if "running" in chosen:
         as_diorama.write_without_prefabs(SCENES, SIZES[1])
+        if "prefabs" in chosen:
+        with_parameters.write(SCENES, SIZES)
     if with_peers and any(group in SCENE_GROUPS for group in chosen):
         as_usd.write(SCENES, SIZES)
     if with_peers:

@@ -74,9 +74,9 @@ def written_out_blocks(count: int, place: Placement) -> Nodes:
         yield f"block{b}", {**place(city.block_position(b, count)), "children": dict(written_out_lamps(b, place))}
 
 
-def write_scene(folder: Path, name: str, nodes: Nodes) -> None:
+def write_scene(folder: Path, name: str, nodes: Nodes, version: int = 1) -> None:
     lines = ",\n".join(f'    "{key}": {json.dumps(node)}' for key, node in nodes)
-    (folder / f"{name}.scene.json").write_text(f'{{\n  "diorama": 1,\n  "nodes": {{\n{lines}\n  }}\n}}\n')
+    (folder / f"{name}.scene.json").write_text(f'{{\n  "diorama": {version},\n  "nodes": {{\n{lines}\n  }}\n}}\n')
 
 
 def write(folder: Path, sizes: Iterable[int]) -> None:
