@@ -90,8 +90,18 @@ TEST(Manual, ReadmeShowsTheFirstExampleAsItIs) {
   EXPECT_THAT(readme, HasSubstr("material.color\n" + why.out + "```"));
 }
 
+TEST(Manual, GuideToPrefabsShowsItsExamplesAsTheyAre) {
+  const std::string guide = readText("docs/guides/prefabs.md");
+  for (const auto& file : std::filesystem::directory_iterator("examples/prefabs"))
+    EXPECT_TRUE(guide.find(readText(file.path())) != std::string::npos) << file.path();
+  const Outcome why = runDiorama({"why", "village.scene.json", "house1/walls", "material.color"},
+                                 {.folder = "examples/prefabs"});
+  EXPECT_THAT(guide, HasSubstr("material.color\n" + why.out + "```"));
+}
+
 TEST(Manual, ExamplesHaveNoWarning) {
-  const Outcome outcome = runDiorama({"check", "--strict", "examples/first", "examples/town"});
+  const Outcome outcome =
+      runDiorama({"check", "--strict", "examples/first", "examples/prefabs", "examples/town"});
   EXPECT_EQ(outcome.status, 0) << outcome;
 }
 
