@@ -28,10 +28,11 @@ void keepHeadingsOfOwnWaypoints(World& world) {
   }
 }
 
+/// Every other project has version 2 of the format.
 class PlayTrial {
  public:
   PlayTrial(unsigned seed, bool reusesPrefabs, Outcomes& outcomes)
-      : random(seed, reusesPrefabs), outcomes_(outcomes) {
+      : random(seed, reusesPrefabs, seed % 2 == 0 ? 2 : 1), outcomes_(outcomes) {
     for (const auto& [path, text] : random.files) folder.write(path, text);
     file = PlayingProject::kScenes[random.below(3)];
     editor.emplace(folder.path(file), Mode::Edit);

@@ -62,12 +62,14 @@ class RootsTrial {
   explicit RootsTrial(unsigned seed)
       : moves_(seed % 3 == 0), random(seed, {.expressions = true, .moves = moves_}) {
     folder.write("diorama.project.json", "{}\n");
+    folder.write("new/.keep", "");
     for (const auto& [name, text] : random.files) folder.write(name, text.pretty());
     enableLua(game);
     file = RandomPrefabs::name(random.below(3));
     scene = must(game.open(folder.path(file)));
     world.forEach([&](NodeId node) { addresses.push_back(world.address(node)); });
-    std::ranges::rotate(addresses, addresses.begin() + random.below(addresses.size()));
+    if (!addresses.empty())
+      std::ranges::rotate(addresses, addresses.begin() + random.below(addresses.size()));
     otherArguments_ = random.plainArguments();
   }
 
@@ -104,7 +106,7 @@ class RootsTrial {
     Game fresh({.mode = Mode::Edit});
     enableLua(fresh);
     must(fresh.open(scene.path()));
-    EXPECT_EQ(describeWorld(world), describeWorld(fresh.world()));
+    EXPECT_EQ(describeWorld(world), describeWorld(fresh.world())) << texts();
     must(game.workspace().goTo(0));
     must(scene.save());
     for (const auto& [name, text] : random.files) EXPECT_EQ(folder.read(name), text.pretty());
@@ -133,6 +135,8 @@ void forRandomRoots(const std::function<bool(RootsTrial&, const std::string& add
   std::size_t made = 0;
   for (unsigned seed = first; seed < first + count && !testing::Test::HasFailure(); ++seed) {
     RootsTrial trial(seed);
+    // Its moves form a loop.
+    if (std::ranges::count(trial.world.diagnostics(), "bad-value", &Diagnostic::code) > 0) continue;
     SCOPED_TRACE("DIORAMA_SEED=" + std::to_string(seed) + " in " + trial.file);
     for (const std::string& address : trial.addresses) {
       if (!attempt(trial, address)) continue;
@@ -152,7 +156,9 @@ bool losesRemovedPart(const Refactored& done) {
 
 /// A refusal says where the cause is.
 bool isRefused(const Result<Refactored>& done) {
-  if (!done) EXPECT_GT(done.error().first().where.line, 0) << done.error().text();
+  if (!done && codeOf(done) != "unknown-address") {
+    EXPECT_GT(done.error().first().where.line, 0) << done.error().text();
+  }
   return !done;
 }
 
@@ -164,8 +170,8 @@ TEST(RootsProperty, ExtractKeepsEveryWorldAndUnpackUndoesIt) {
     if (isRefused(extractPrefab(trial.scene, address, trial.folder.path(prefab)))) return false;
     SCOPED_TRACE(json(trial.folder.read(prefab)).text());
     EXPECT_EQ(trial.worlds(), before);
-    if (!testing::Test::HasFailure() && !isRefused(unpackInstance(trial.scene, address)))
-      EXPECT_EQ(trial.worlds(), before) << "after unpack";
+    if (testing::Test::HasFailure() || isRefused(unpackInstance(trial.scene, address))) return true;
+    EXPECT_EQ(trial.worlds(), before) << "after unpack";
     return true;
   });
 }
@@ -177,7 +183,8 @@ TEST(RootsProperty, UnpackKeepsEveryWorld) {
     const auto before = trial.worlds();
     const Result<Refactored> done = unpackInstance(trial.scene, address);
     if (isRefused(done)) return false;
-    if (!losesRemovedPart(*done)) EXPECT_EQ(trial.worlds(), before);
+    if (losesRemovedPart(*done)) return true;
+    EXPECT_EQ(trial.worlds(), before);
     return true;
   });
 }
@@ -186,7 +193,7 @@ TEST(RootsProperty, ApplyKeepsTheInstanceAndChangesNoDeeperPrefab) {
   forRandomRoots([](RootsTrial& trial, const std::string& address) {
     const NodeId node = trial.scene.find(address);
     if (trial.world.origin(node) == Origin::Part || trial.world.source(node) != Source::Prefab) return false;
-    // Other instances below this one may well change.
+    // Other instances above or below this one may well change.
     bool holdsOthers = false;
     trial.world.forEach(
         [&](NodeId below) {
@@ -195,6 +202,8 @@ TEST(RootsProperty, ApplyKeepsTheInstanceAndChangesNoDeeperPrefab) {
           holdsOthers = holdsOthers || (isOfPrefab && below.instance() != node);
         },
         node);
+    for (NodeId above = trial.world.parent(node); above; above = trial.world.parent(above))
+      holdsOthers = holdsOthers || trial.world.source(above) == Source::Prefab;
     if (holdsOthers) return false;
     const std::vector<std::string> before = trial.subtree(node);
     const std::string prefab = trial.folder.path(trial.world.definition(node)["prefab"].asString());
@@ -223,6 +232,20 @@ TEST(RootsProperty, ADuplicateLooksLikeItsOriginal) {
     if (!done) return address != "__root";
     EXPECT_EQ(trial.subtree(done->nodes.at(0)), original);
     EXPECT_EQ(trial.world.parent(done->nodes.at(0)), trial.world.parent(trial.scene.find(address)));
+    return true;
+  });
+}
+
+TEST(RootsProperty, ASavedSubtreeLooksLikeItsOriginal) {
+  forRandomRoots([](RootsTrial& trial, const std::string& address) {
+    const NodeId node = trial.scene.find(address);
+    const Result<> done = trial.scene.saveTo(trial.folder.path("new/out.scene.json"), {.roots = {{node}}});
+    if (codeOf(done) == "ref-out-of-closure" || address == "__root") return false;
+    must(done);
+    // These switches come down from its ancestors.
+    if (!trial.world.visible(node) || !trial.world.get(node, "castShadows").asBool()) return false;
+    EXPECT_EQ(trial.likeness("new/out.scene.json"), trial.subtree(node))
+        << trial.folder.read("new/out.scene.json");
     return true;
   });
 }

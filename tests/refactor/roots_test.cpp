@@ -142,6 +142,11 @@ TEST_F(ExtractRoot, RefusesTheRootASwappedNodeAndAPathThatWouldChange) {
   EXPECT_TRUE(scene.find("roof/slab"));
 }
 
+TEST_F(ExtractRoot, AnOlderSceneCannotMakeAVariant) {
+  open(R"("nodes": {"g": {"prefab": "goblin.scene.json"}})", 1);
+  EXPECT_EQ(codeOf(extractPrefab(scene, "g", path("x"))), "needs-upgrade");
+}
+
 TEST_F(UnpackRoot, ArgumentsAndTheChosenVariantGiveValues) {
   open(R"("nodes": {"h": {"prefab": "house.scene.json", "args": {"floors": 4, "roof": "flat"},
                           "overrides": {"top/slab": {"scale": 2}}}})");

@@ -91,6 +91,14 @@ class Applying {
     std::string parent;
   };
 
+  /// Merges `over` into the override at `at` in a choice or, if it is null, unsets the field at `at`.
+  struct ChoiceChange {
+    SourceFile* file;
+    FieldPath at;
+    Value over;
+    std::size_t keep = 0;
+  };
+
   /// The instance's own fields that can be laid over its prefab's root.
   Value ownFields() const {
     const Template& source = *scene_.view.templateOf(instance_);
@@ -294,7 +302,10 @@ class Applying {
   Result<> write(const AppliedPart& part, const OverrideValue& each) {
     const Editing prefab = draft_.editing(part.prefab());
     const Value over = nestedIn(each.path, each.value);
-    if (!each.choice.empty()) return mergeInto(prefab.document(), kFileDef, each.choice, over);
+    if (!each.choice.empty()) {
+      inChoices_.push_back({&part.prefab(), each.choice, over});
+      return {};
+    }
     const Result<Target> target = placeInPrefab(part);
     if (!target) return fail(target.error());
     const bool places =
@@ -311,6 +322,24 @@ class Applying {
       if (Result<> erased = eraseField(prefab, *target, other); !erased) return erased;
     }
     return mergeFields(prefab, *target, over);
+  }
+
+  /// Makes the changes that wait in `inChoices_`, in one splice of each file.
+  Result<> changeChoices() {
+    std::map<const SourceFile*, FieldBatch> batches;
+    for (const ChoiceChange& change : std::exchange(inChoices_, {})) {
+      FieldSplices& text =
+          batches.try_emplace(change.file, draft_.changes().change(*change.file)).first->second.of(kFileDef);
+      if (change.over.isNull()) {
+        text.unset(change.at, change.keep);
+      } else if (Result<> merged = mergeInto(text, change.at, change.over, kFormatVersion); !merged) {
+        return merged;
+      }
+    }
+    for (auto& [file, batch] : batches) {
+      if (Result<> spliced = batch.finish(); !spliced) return spliced;
+    }
+    return {};
   }
 
   Result<> writeToPrefabs() {
@@ -331,6 +360,7 @@ class Applying {
         if (result && !each.restructures()) result = write(moving.part, each);
       }
     }
+    if (result) result = changeChoices();
     if (gone_.empty()) return result;
     warnOfRestoredParts(draft_, scene_.view.file(),
                         [&](Target other) { return other.def == instance_ && gone_.contains(other.part); });
@@ -402,7 +432,7 @@ class Applying {
            inScene ? std::vector<FieldPath>{} : choicesGiving(moving.part, file, each.path)) {
         for (const std::string& name : {each.path[0], std::string(rivalOf(each.path[0]))}) {
           const FieldPath path = joined(joined(choice, {&name, 1}), std::span(each.path).subspan(1));
-          if (result) result = editing.document().unset(kFileDef, path, choice.size());
+          inChoices_.push_back({&file, path, {}, choice.size()});
         }
       }
     }
@@ -421,6 +451,7 @@ class Applying {
         if (Result<> erased = eraseValuesIn(*above[level].file, moving); !erased) return erased;
         ++more;
       }
+      if (Result<> erased = changeChoices(); !erased) return erased;
     }
     return {};
   }
@@ -445,8 +476,7 @@ class Applying {
     for (const auto& [part, value] : hiding) {
       if (Result<> written = write(*part, value); !written) return written;
     }
-    draft_.commitSplices();
-    return {};
+    return changeChoices().map([&] { draft_.commitSplices(); });
   }
 
   Result<> moveInPrefabs() {
@@ -501,6 +531,7 @@ class Applying {
   const ScriptTypes& scripts_;
   ApplyOutcome& outcome_;
   std::vector<MovingValues> moving_;
+  std::vector<ChoiceChange> inChoices_;
   std::vector<PlacedNode> moved_;
   std::vector<PlacedNode> removed_;
   /// The instance's parts for `removed_`.

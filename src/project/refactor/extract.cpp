@@ -412,6 +412,13 @@ Result<Refactored> extractPrefab(Scene scene, const std::string& address, const 
   }
   if (editing->view.document().file().version > 1) {
     if (Result<> same = checkRootExtractable(draft, editing->view, *node); !same) return fail(same.error());
+  } else if (editing->view.inheritedFields({*node}) != nullptr) {
+    return fail(
+        "needs-upgrade",
+        fmt::format("{} is its prefab's root, and would no longer be without a variant, which needs format "
+                    "version 2; run `diorama upgrade {}` first",
+                    quote(address), scene.path()),
+        editing->view.locate({*node}));
   }
   return Extraction(draft, *editing, *node, path, scene.world()).run().and_then([&] {
     return draft.finish("Extract " + address + " to " + std::string(fileNameOf(path)), options);

@@ -6,6 +6,8 @@
 
 #include "core/paths.hpp"
 #include "core/text.hpp"
+#include "document/splice/field_splices.hpp"
+#include "document/storage/document_text.hpp"
 #include "edit/edits/clipboard.hpp"
 #include "edit/edits/computed_text.hpp"
 #include "project/refactor/relocation.hpp"
@@ -161,29 +163,20 @@ Result<> checkRootExtractable(ProjectDraft& draft, const FileView& scene, DefId 
 }
 
 Result<> copyAsRoot(const Document& scene, DefId node, Document& prefab) {
-  const std::unique_ptr<Document> holder = emptySceneLike(scene, scene.path());
-  const Result<DefId> root = copyNode(scene, node, *holder, {});
-  if (!root) return fail(root.error());
-  Result<> result;
-  // Removing the last child takes `children` away, so a node that has none gets one first.
-  if (const std::string spare =
-          freeKey("child", [&](const std::string& key) { return holder->find(key) != kNoDef; });
-      (*holder).wholeValue(*root)["children"] == Value(Value::Object{}))
-    result = holder->insert({*root}, spare, Value::Object{}).map([](DefId /*def*/) {});
-  for (DefId child = (*holder)[*root].firstChild; result && child != kNoDef;) {
-    const DefId current = std::exchange(child, (*holder)[child].next);
-    if ((*holder)[current].holder < 0) result = holder->remove(current);
-  }
+  // The node's own text, in which each map of nodes is empty.
+  FieldSplices root(scene.entry(node), scene.state().textStyle, "");
+  root.unset({"children"}, 0);
   const Value own = scene.value(node);
   for (const auto& field : own.members()) {
-    if (result && !goesToRoot(field.first)) result = holder->unset(*root, {field.first});
+    if (!goesToRoot(field.first)) root.unset({field.first}, 0);
   }
-  if (result && holder->value(*root).size() > 0)
-    result = prefab.insertText({}, kRootKey, holder->sourceText(*root)).map([](DefId /*def*/) {});
-  for (DefId child = scene[node].firstChild; result && child != kNoDef; child = scene[child].next) {
-    if (scene[child].holder < 0) result = copyNode(scene, child, prefab, {}).map([](DefId /*def*/) {});
-  }
-  return result;
+  Result<DefId> last = kNoDef;
+  if (std::ranges::any_of(own.members(), goesToRoot, &Value::Member::first))
+    last = prefab.insertText({}, kRootKey, root.text({}));
+  for (DefId child = scene[node].firstChild; last && child != kNoDef; child = scene[child].next)
+    last = copyNode(scene, child, prefab,
+                    scene[child].holder < 0 ? Place{} : Place{prefab.root(), holderOf(scene, child)});
+  return last.map([](DefId /*def*/) {});
 }
 
 Result<Value> passParameters(ProjectDraft& draft, const FileView& scene, DefId node, Document& prefab) {
