@@ -210,6 +210,8 @@ TEST(RootsProperty, ApplyKeepsTheInstanceAndChangesNoDeeperPrefab) {
     const Result<Refactored> done = applyOverride(trial.scene, address);
     if (!done) return false;
     for (const FileChange& change : done->files) EXPECT_LE(change.path, prefab);
+    // An instance goes if it was added under a part that its prefab has now lost.
+    if (!trial.scene.find(address)) return true;
     // The nodes that an instance adds come before those that its prefab's choices do.
     const auto looks = [](std::vector<std::string> lines) {
       for (std::string& line : lines) line = line.substr(line.find(' '), line.find("] ") - line.find(' '));

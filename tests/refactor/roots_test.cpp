@@ -205,6 +205,11 @@ TEST_F(UnpackRoot, AMovedPartBecomesAChildOfItsNewParent) {
   EXPECT_EQ(node("wall")["children"]["torch"]["light"], json(R"({"kind": "point"})"));
 }
 
+TEST_F(UnpackRoot, RefusesToDropAParentThatNamesNothing) {
+  open(R"("nodes": {"g": {"prefab": "goblin.scene.json", "overrides": {"torch": {"parent": "wall"}}}})");
+  EXPECT_EQ(codeOf(unpackInstance(scene, "g")), "unresolved-override");
+}
+
 TEST_F(UnpackRoot, RefusesArgumentsThatStillVary) {
   open(
       R"("params": {"style": "flat"}, "variants": {"size": {"low": {}, "high": {"b": {"args": {"floors": 5}}}}},

@@ -148,6 +148,16 @@ class Unpacking {
   /// belongs to.
   Result<> planMoves() {
     const FileMoves inScene = movesOf(scene_.view, false);
+    for (const Override& over : text_.fields(node_)->instance->overrides) {
+      const Target part{node_, resolvePart(source_, over.address)};
+      if ((over.fields->set & Fields::kParent) == 0 || isPart(inPrefab(part)) ||
+          inScene.contains(keyOf(part)))
+        continue;
+      return fail(
+          "unresolved-override",
+          R"(this "parent" names nothing or forms a loop, and would be lost; mend it or unset it first)",
+          scene_.view.locate(part));
+    }
     if (inScene.empty() && !source_.hasMoves) return {};
     const Instance parts = partsAsWritten(scene_.view, node_);
     FileMoves moves = inScene;
