@@ -391,8 +391,7 @@ class World {
   Result<NodeId> spawn(const Value& definition, NodeId parent = {}, std::string_view key = {},
                        SceneId scene = {});
   /// The fast way to make an instance of a prefab or a model. A position, rotation or scale that is left at
-  /// its
-  /// default is that of the prefab's root.
+  /// its default is that of the prefab's root.
   Result<NodeId> spawnPrefab(const std::string& path, const Transform& transform = {}, NodeId parent = {},
                              SceneId scene = {});
   /// The same with arguments, which are in force before any component of the instance starts.
