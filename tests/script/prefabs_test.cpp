@@ -1,4 +1,6 @@
 // Scripts that spawn prefabs, give them arguments and move their parts.
+#include <fmt/core.h>
+
 #include <diorama/pack.hpp>
 
 #include "script/lua_test.hpp"
