@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "compose/address/template_tree.hpp"
 #include "compose/check/path_check.hpp"
 #include "compose/check/value_check.hpp"
 #include "compose/overrides/override_index.hpp"
@@ -255,8 +256,22 @@ class FileChecker {
   static bool otherChoiceHas(const Template& source, std::string_view address) {
     if (source.model) return false;
     const Document& document = *source.file->document;
-    const DefId def = document.find(address.substr(0, address.find('/')));
-    return def != kNoDef && source.routes->leavesOut(document, def);
+    AddressSegments segments(address);
+    const DefId def = document.find(segments.take());
+    if (def != kNoDef && source.routes->leavesOut(document, def)) return true;
+    const bool inBase = def == kNoDef && document.hasBase();
+    const Template* inner = TemplateTree::sourceOf(source, inBase ? document.root() : def);
+    return inner != nullptr && (inBase || !segments.done()) &&
+           otherChoiceHas(*inner, inBase ? address : segments.rest());
+  }
+
+  /// The same for an address that starts at the top level of a file of the stack.
+  bool otherChoiceHas(std::size_t level, std::string_view address) {
+    AddressSegments segments(address);
+    const StackTarget first = resolveInStack(finder_.levels().subspan(level), segments.take());
+    if (!first || first.target.part != kInstanceItself || segments.done()) return false;
+    const Template* source = finder_.templateOf(level + first.level, first.target.def);
+    return source != nullptr && otherChoiceHas(*source, segments.rest());
   }
 
   /// An override whose address starts at the top level of a file of the stack.
@@ -275,7 +290,7 @@ class FileChecker {
     if (doubt) reporter_.warn(doubt->code, doubt->message);
     if (found) {
       if (!isPlain(*override.fields) && !finder_.isUnchosen(found)) checkPatch(*override.fields, found);
-    } else if (!doubt) {
+    } else if (!doubt && !otherChoiceHas(level, address)) {
       std::string why;
       resolveInStack(levels, address, &why, nullptr, values_.maySuggest());
       reporter_.warn("unresolved-override", advised(why, "correct the address, or delete this override"));

@@ -3,6 +3,7 @@
 #include "compose/check/path_check.hpp"
 #include "compose/overrides/composed_values.hpp"
 #include "compose/parameters/binding.hpp"
+#include "compose/parameters/free_names.hpp"
 #include "core/text.hpp"
 #include "document/format/component_values.hpp"
 
@@ -65,7 +66,20 @@ void ValueCheck::checkBinding(const Binding& binding) {
   const Reporter::Step step(reporter_, splitField(binding.field->name.whole));
   const Result<Fields> patch = boundField(library_.expressions(), binding, arguments_, document_.path());
   if (!patch) return reportFailure(patch.error().first());
+  checkNames(binding.value);
   for (const FileField& file : filesOf(*patch)) checkNamedFile(file);
+}
+
+void ValueCheck::checkNames(const Value& computed) {
+  if (document_.file().version < 2) return;
+  for (const std::string& name : freeNamesIn(computed)) {
+    // A failure is reported by itself.
+    if (arguments_.find(name) != nullptr || !computedValue(library_.expressions(), computed, arguments_))
+      continue;
+    reporter_.warn("unknown-param",
+                   fmt::format("the `$expr` reads {} as nil, since this file has no such parameter{}",
+                               quote(name), arguments_.signature->adviceFor(name)));
+  }
 }
 
 void ValueCheck::checkArguments(const Value& args, const Signature& signature, std::string_view prefabName) {
@@ -123,6 +137,7 @@ void ValueCheck::checkAddress(const std::string& address, std::string_view code,
 
 void ValueCheck::checkForm(const Value& form) {
   Expressions& expressions = library_.expressions();
+  if (form.find("$expr") != nullptr) checkNames(form);
   if (const Value* address = form.find("$ref")) {
     checkAddress(address->asString(), "unresolved-ref", "refer to another node, or write null");
   } else if (const Value* asset = form.find("$asset")) {

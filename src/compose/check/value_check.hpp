@@ -34,6 +34,8 @@ class ValueCheck {
 
  private:
   void checkForm(const Value& form);
+  /// Lua reads a misspelt name as nil, and may well compute a result from that.
+  void checkNames(const Value& computed);
   void checkAddress(const std::string& address, std::string_view code, std::string_view advice);
   void checkBinding(const Binding& binding);
   void checkArguments(const Value& args, const Signature& signature, std::string_view prefabName);

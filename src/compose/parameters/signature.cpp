@@ -7,6 +7,7 @@
 
 #include "compose/overrides/composed_values.hpp"
 #include "compose/parameters/binding.hpp"
+#include "compose/parameters/free_names.hpp"
 #include "core/text.hpp"
 #include "document/format/declarations.hpp"
 
@@ -22,6 +23,9 @@ class SignatureBuilder {
       const auto found = std::ranges::find(file.variants, name, &VariantSet::name);
       return found != file.variants.end() ? &*found : nullptr;
     };
+    for (const VariantSet& set : file.variants) {
+      if (swapsBase(file, set)) takeDefaultFrom(set);
+    }
     for (const auto& [name, written] : file.params.members()) {
       if (const VariantSet* set = setNamed(name)) addChoices(*set);
       const Result<> declared = declare(name, written, document.path());
@@ -65,6 +69,23 @@ class SignatureBuilder {
         if (std::ranges::count(choices, former) == 0) signature_.formerChoices[{index, former}] = choice.name;
       }
     }
+  }
+
+  static bool swapsBase(const FileFields& file, const VariantSet& set) {
+    return std::ranges::any_of(set.choices, [&](const VariantChoice& choice) {
+      return std::ranges::any_of(
+          std::span(file.choiceOverrides).subspan(choice.begin, choice.end - choice.begin),
+          [](const Override& each) { return each.address == kRootKey && each.fields->instance; });
+    });
+  }
+
+  /// A set that chooses the base cannot take its default from that base.
+  void takeDefaultFrom(const VariantSet& set) {
+    addChoices(set);
+    const std::size_t index = indexFor(set.name);
+    const Value first = set.choices[0].name;
+    signature_.parameters[index].field.defaultValue = signature_.accept(index, first).value_or(first);
+    signature_.computedDefaults.erase(index);
   }
 
   /// What a file writes for a parameter, as an object of the keys of a declaration.
@@ -138,15 +159,39 @@ class SignatureBuilder {
   std::map<std::size_t, std::string> declaredIn_;
 };
 
+/// `waiting` are the defaults that are being computed, each for the one before it. The last names `index`.
+void noteCircle(Expressions& expressions, const Signature& signature, std::span<const std::size_t> waiting,
+                std::size_t index) {
+  const auto start = std::ranges::find(waiting, index);
+  // One that names itself means the default that it inherits.
+  if (waiting.end() - start < 2) return;
+  std::string chain;
+  for (auto step = start; step != waiting.end(); ++step) {
+    const std::size_t next = step + 1 != waiting.end() ? step[1] : index;
+    const auto isNext = [&](const std::string& name) { return signature.indexOf(name) == next; };
+    if (std::ranges::none_of(freeNamesIn(signature.computedDefaults.at(*step)), isNext)) return;
+    chain += signature.parameters[*step].field.name + " -> ";
+  }
+  expressions.noteFailure(
+      {Severity::Error,
+       "bad-value",
+       {},
+       fmt::format("these defaults depend on each other: {}{}; give one of them a plain value", chain,
+                   signature.parameters[index].field.name)});
+}
+
 /// Computes the defaults that depend on other parameters, each after those that it names.
 void computeDefault(Expressions& expressions, Arguments& arguments, std::vector<bool>& settled,
-                    std::size_t index) {
+                    std::vector<std::size_t>& waiting, std::size_t index) {
   const Signature& signature = *arguments.signature;
   const auto written = signature.computedDefaults.find(index);
-  if (settled[index] || written == signature.computedDefaults.end()) return;
+  if (written == signature.computedDefaults.end()) return;
+  if (settled[index]) return noteCircle(expressions, signature, waiting, index);
   settled[index] = true;
+  waiting.push_back(index);
   for (const std::size_t named : parametersNamedBy(written->second, signature))
-    computeDefault(expressions, arguments, settled, named);
+    computeDefault(expressions, arguments, settled, waiting, named);
+  waiting.pop_back();
   Result<Value> value =
       computedValue(expressions, written->second, arguments).and_then([&](Value&& computed) {
         return signature.accept(index, std::move(computed));
@@ -229,8 +274,9 @@ SharedArguments resolveArguments(Expressions& expressions, const std::shared_ptr
         accepted ? std::move(*accepted) : signature->parameters[*index].field.defaultValue;
     if (!settled.empty()) settled[*index] = accepted.has_value();
   }
+  std::vector<std::size_t> waiting;
   for (const auto& entry : signature->computedDefaults)
-    computeDefault(expressions, *arguments, settled, entry.first);
+    computeDefault(expressions, *arguments, settled, waiting, entry.first);
   return arguments;
 }
 
