@@ -55,19 +55,38 @@ NodeRef partOfSlot(const WorldState& world, SlotIndex slot, std::string_view add
              : NodeRef{};
 }
 
-/// The keys of spawned nodes count as keys of the scene's file.
+/// Whether a spawned node's key may follow the address of `before`. After an instance it must be below that.
+bool mayFollow(const WorldState& world, NodeRef before, SlotIndex spawned) {
+  if (!before) return false;
+  return world.slots.instance(before.slot) == nullptr || isAtOrBelow(world, {spawned}, before) ||
+         isAtOrBelow(world, {spawned}, {before.slot});
+}
+
+/// `rest` is what follows the key of a spawned node. Its parts come first, even those that are removed.
+NodeRef findAfterSpawned(const WorldState& world, const SceneState& scene, SlotIndex slot,
+                         std::string_view rest) {
+  while (!rest.empty()) {
+    const Instance* instance = world.slots.instance(slot);
+    const PartIndex part =
+        instance != nullptr ? resolvePartFrom(instance->source(), kInstanceItself, rest) : kNoPart;
+    if (part != kNoPart) return presentOrNull(world, {slot, part});
+    const SlotIndex next = scene.spawned.find(world.slots, takeUntil(rest, "/"));
+    if (next == 0 || !mayFollow(world, {slot}, next)) return {};
+    slot = next;
+  }
+  return {slot};
+}
+
+/// The keys of spawned nodes count as keys of the scene's file, so they never hide an instance's parts.
 NodeRef findSpawned(WorldState& world, const SceneState& scene, std::string_view address) {
   bool first = true;
   for (std::string_view rest = address; !rest.empty() && !scene.spawned.empty(); first = false) {
     const std::string_view before = address.substr(0, address.size() - rest.size() - (first ? 0 : 1));
     const SlotIndex found = scene.spawned.find(world.slots, takeUntil(rest, "/"));
     if (found == 0) continue;
-    if (!first && !findInFiles(world, scene, before, nullptr)) return {};
-    if (rest.empty()) return {found};
-    if (const NodeRef part = partOfSlot(world, found, rest)) return part;
-    address = rest;
-    if (scene.spawned.find(world.slots, takeUntil(rest, "/")) == 0) return {};
-    return rest.empty() || address.size() < 4096 ? findSpawned(world, scene, address) : NodeRef{};
+    const bool leadsThere = first || (!findInStack(world, scene, 0, address) &&
+                                      mayFollow(world, findInFiles(world, scene, before, nullptr), found));
+    return leadsThere ? findAfterSpawned(world, scene, found, rest) : NodeRef{};
   }
   return {};
 }

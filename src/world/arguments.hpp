@@ -8,6 +8,8 @@ namespace diorama {
 
 /// Whether it is `__root` or a scene's `root` slot, whose arguments are the scene's.
 bool standsForScene(const WorldState& world, NodeRef node);
+/// What holds the arguments of an open scene: its `root` slot.
+NodeRef sceneScope(const WorldState& world, SceneId scene);
 /// The template of a node or a part that is an instance; else null.
 const Template* templateOfNode(const WorldState& world, NodeRef node);
 

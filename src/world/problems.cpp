@@ -99,6 +99,47 @@ void appendClampedNumbers(const World& owner, const ComponentType& type, const C
   }
 }
 
+/// The run-time changes that the scene's last save could not keep.
+void appendUnsaved(const World& owner, const SceneState& scene, Diagnostics& out) {
+  const WorldState& world = owner.state();
+  if (scene.savedWithoutArguments && scene.args != scene.openedArgs) {
+    out.push_back(
+        {Severity::Warning,
+         "not-saved",
+         {scene.placed->file->path},
+         "code gave this scene arguments, for which its own file has no place; save a layer to keep them"});
+  }
+  for (const auto& [host, address] : scene.removedOutput) {
+    if (!scene.savedWithoutRemovals || !world.find(host)) continue;
+    out.push_back(
+        {Severity::Warning, "not-saved", owner.location(host),
+         fmt::format(
+             "code removed {}, but a save never holds generated nodes, so it will be back on loading; "
+             "to keep it away, record that in a component that its generator reads, or spawn such nodes",
+             quote(address))});
+  }
+  const auto first = std::ranges::find_if(scene.unsavedSpawns, [&](NodeId node) {
+    return world.find(node) && owner.origin(owner.parent(node)) == Origin::Generated;
+  });
+  if (first == scene.unsavedSpawns.end()) return;
+  out.push_back({Severity::Warning,
+                 "not-saved",
+                 {scene.placed->file->path},
+                 fmt::format("code spawned {} under the generated node {}, and a save holds nothing that is "
+                             "below such a node; to keep it, give it another parent",
+                             quote(owner.address(*first)), quote(owner.address(owner.parent(*first))))});
+}
+
+void appendUndoneMoves(const World& owner, Diagnostics& out) {
+  for (const NodeId node : owner.state().store->moves.undone) {
+    if (!owner.state().find(node)) continue;
+    out.push_back({Severity::Warning, "run-time-changes", owner.location(node),
+                   fmt::format("code moved {} under a node that other arguments then put below it, so it is "
+                               "back where its files have it; move it again",
+                               quote(owner.address(node)))});
+  }
+}
+
 }  // namespace
 
 Diagnostics World::diagnostics() const {
@@ -126,27 +167,13 @@ Diagnostics World::diagnostics() const {
   for (const SceneState& scene : world.store->scenes) {
     const auto opened = world.library.open(scene.placed->file->path, scene.args);
     if (!opened) all.push_back(opened.error().first());
-    if (scene.savedWithoutArguments && scene.args != scene.openedArgs) {
-      all.push_back(
-          {Severity::Warning,
-           "not-saved",
-           {scene.placed->file->path},
-           "code gave this scene arguments, for which its own file has no place; save a layer to keep them"});
-    }
-    for (const auto& [host, address] : scene.removedOutput) {
-      if (!scene.savedWithoutRemovals || !world.find(host)) continue;
-      all.push_back(
-          {Severity::Warning, "not-saved", location(host),
-           fmt::format(
-               "code removed {}, but a save never holds generated nodes, so it will be back on loading; "
-               "to keep it away, record that in a component that its generator reads, or spawn such nodes",
-               quote(address))});
-    }
+    appendUnsaved(*this, scene, all);
   }
   for (const auto& [node, parent] : world.store->moves.loops) {
     const PartIndex part = world.find(node.instance()) ? world.partIndex(node.slot, node.part) : kNoPart;
     if (part != kNoPart) all.push_back(loopingMove(layersOf(world, {node.slot, part}), parent));
   }
+  appendUndoneMoves(*this, all);
   if (anyOverrideRemoves(files)) appendBrokenReferences(*this, all);
   for (const ComponentPool& pool : world.components.pools) {
     if (pool.type->storage == typeid(DynamicComponent)) continue;

@@ -24,6 +24,18 @@ std::vector<DefId> topmostDropped(const PlacedFile& placed) {
   return defs;
 }
 
+std::vector<NodeId> spawnedUnderGenerated(const WorldState& world, SceneId scene) {
+  std::vector<NodeId> nodes;
+  for (SlotIndex slot = 1; slot < world.slots.size(); ++slot) {
+    if (!world.isNode(slot)) continue;
+    const PlacedFile& placed = world.slots.placed(slot);
+    if (placed.origin == Origin::Spawned && placed.scene == scene &&
+        world.slots.placed(world.slots.heads[slot].parent).origin == Origin::Generated)
+      nodes.push_back(world.id({slot}));
+  }
+  return nodes;
+}
+
 }  // namespace
 
 SlotOrigin originOf(WorldState& world, SlotIndex slot) {
@@ -68,7 +80,9 @@ void noteSave(WorldState& world, SceneId id, bool holdsArguments) {
   SceneState& scene = *world.store->scene(id);
   scene.savedWithoutRemovals = !scene.removedOutput.empty();
   scene.savedWithoutArguments = !holdsArguments && scene.args != scene.openedArgs;
-  if (scene.savedWithoutRemovals || scene.savedWithoutArguments) ++world.structureVersion;
+  scene.unsavedSpawns = spawnedUnderGenerated(world, scene.id);
+  if (scene.savedWithoutRemovals || scene.savedWithoutArguments || !scene.unsavedSpawns.empty())
+    ++world.structureVersion;
 }
 
 bool isRootDropped(const WorldState& world, SceneId scene) { return world.store->scene(scene)->rootDropped; }

@@ -134,7 +134,11 @@ bool forgetAllWrites(WorldState& world, SlotIndex index) {
   bool had = std::exchange(slots.heads[index].written, 0) != 0;
   if (slots.content(index).partsWritten || hasRunTimeWrites(world, index)) {
     had = true;
-    slots.ownContent(index).partsWritten = false;
+    SlotContent& content = slots.ownContent(index);
+    content.partsWritten = false;
+    // A moved part may set `partsWritten` again before the slot is filled.
+    for (std::size_t i = 0; content.instance && i < content.instance->own().size(); ++i)
+      content.instance->edit(content.instance->own()[i].index).state.written = 0;
     storeRunTimeWrites(world, index, 0, {});
   }
   SlotExtra* extra = slots.extra(index);
@@ -218,6 +222,9 @@ void revertScene(WorldState& world, SceneId id) {
   }
   scene.rootDropped = scene.savedWithoutRemovals = false;
   scene.removedOutput.clear();
+  scene.absentRemovals.clear();
+  std::erase_if(world.store->moves.undone,
+                [&](NodeId node) { return !world.find(node) || world.slots.placed(node.slot).scene == id; });
   const bool argumentsChange = std::exchange(scene.args, scene.openedArgs) != scene.openedArgs;
   world.store->moves.stale |= std::erase_if(world.store->moves.byCode, [&](const auto& move) {
                                 return world.slots.placed(move.first.slot).scene == id;

@@ -44,9 +44,9 @@ TEST_F(PrefabCommands, VariantStartsAFileThatSetFillsAndReplacesNone) {
 }
 
 TEST_F(PrefabCommands, SaveLayerHoldsWhatAScriptDidAndNamesWhatItCannotKeep) {
-  folder.write("thief.lua", R"(return { attach = function(self, node)
-    game.find("v/house1/goods").parent = node
-    game.find("v/house2").args.floors = 3
+  folder.write("thief.lua", R"(return { attach = function(self)
+    game.find("v/house1/goods").parent = self.node
+    game.find("v/house2").args = { floors = 3 }
     game.remove(game.find("v/cart"))
     game.remove(game.find("hay").children[1])
   end })");
@@ -60,6 +60,45 @@ TEST_F(PrefabCommands, SaveLayerHoldsWhatAScriptDidAndNamesWhatItCannotKeep) {
       json(folder.read("slot.scene.json"))["root"]["overrides"],
       json(
           R"({"v/house2": {"args": {"floors": 3}}, "v/house1/goods": {"parent": "thief"}, "v/cart": {"removed": true}})"));
+}
+
+TEST_F(PrefabCommands, SaveLayerNamesANodeThatWasSpawnedUnderAGeneratedOne) {
+  folder.write("hen.lua", R"(return { update = function(self)
+    game.spawn({ name = "egg" }, game.find("hay").children[1])
+  end })");
+  folder.write("hay.lua", R"(return function() return { { name = "bale" } } end)");
+  folder.write("level.scene.json", R"({"scripts": {"Hen": "hen.lua"}, "nodes": {
+    "hay": {"make": {"fn": "hay.lua"}}, "hen": {"components": {"Hen": {}}}}})");
+  EXPECT_THAT(succeed({"save", "level.scene.json", "--frames", "1", "--layer", "-o", "slot.scene.json"}).err,
+              HasSubstr(R"(warning[not-saved]: code spawned "egg" under the generated node)"));
+}
+
+TEST_F(PrefabCommands, CheckFindsAMisspeltNameInAnExpression) {
+  const auto problems = [&](const std::string& source) {
+    folder.write("s.scene.json",
+                 R"({"diorama": 2, "params": {"floors": 1}, "nodes": {"n": {"visible": {"$expr": ")" +
+                     source + R"("}}}})");
+    const Outcome outcome = run({"check", "s.scene.json"});
+    return outcome.out + outcome.err;
+  };
+  EXPECT_THAT(problems("flors == 1"),
+              testing::AllOf(HasSubstr("warning[unknown-param]"), HasSubstr("did you mean")));
+  for (const char* source :
+       {"math.floor(1e3) == floors or ({ a = 'b' }).a == nil", "(function(x) return x end)(true)"})
+    EXPECT_THAT(problems(source), testing::Not(HasSubstr("unknown-param")));
+}
+
+TEST_F(PrefabCommands, CheckFindsDefaultsThatDependOnEachOther) {
+  const auto check = [&](const std::string& second) {
+    folder.write("s.scene.json", R"({"diorama": 2, "nodes": {}, "params": {
+      "a": {"type": "string", "default": {"$param": "b"}}, "b": {"type": "string", "default": )" +
+                                     second + "}}}");
+    return run({"check", "s.scene.json"});
+  };
+  const Outcome circle = check(R"({"$param": "a"})");
+  EXPECT_EQ(circle.status, 1);
+  EXPECT_THAT(circle.out + circle.err, HasSubstr("a -> b -> a"));
+  EXPECT_EQ(check(R"({"$expr": "'a'"})").status, 0);
 }
 
 TEST(DemoTown, ItsNightLayerSwitchesLampsAndWindowsOn) {

@@ -171,6 +171,7 @@ class EditSession {
   }
 
   void expectAlike(const Texts& collected, const std::string& path) const {
+    SCOPED_TRACE("from " + original_.at(project_.name(0)));
     World other({.files = memoryOf(collected)});
     registerTurret(other);
     must(other.load(path));
@@ -191,8 +192,13 @@ class EditSession {
     EXPECT_TRUE(near(other.worldMatrix(twin), world_.worldMatrix(node), 0.01F)) << address;
     EXPECT_EQ(other.visible(twin), world_.visible(node)) << address;
     EXPECT_EQ(other.get(twin, "material.roughness"), world_.get(node, "material.roughness")) << address;
-    EXPECT_EQ(other.addressed(other.arguments(twin)).text(), world_.addressed(world_.arguments(node)).text())
-        << address;
+    // A layer always has a root, so there a reference to `__root` never reads as null.
+    const NodeId addedRoot = world_.find("__root") ? NodeId{} : other.find("__root");
+    Value arguments = other.arguments(twin);
+    for (auto& argument : arguments.editMembers()) {
+      if (addedRoot && argument.second == Value(addedRoot)) argument.second = Value();
+    }
+    EXPECT_EQ(other.addressed(arguments).text(), world_.addressed(world_.arguments(node)).text()) << address;
 
     for (const char* field :
          {"components.Turret.target", "components.Turret.allies", "components.Turret.range"}) {

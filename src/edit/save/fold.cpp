@@ -6,6 +6,7 @@
 
 #include "edit/addresses/address_rewrite.hpp"
 #include "world/addresses.hpp"
+#include "world/removals.hpp"
 #include "world/sync.hpp"
 #include "world/unsavable.hpp"
 
@@ -45,6 +46,26 @@ Target Fold::targetIn(SlotIndex slot, PartId part) const {
 }
 
 Target Fold::targetOf(NodeId node) const { return targetIn(node.slot, node.part); }
+
+Target Fold::parentIn(SlotIndex slot, PartId part) const {
+  const SlotOrigin from = originOf(live_, slot);
+  const bool isTop = part == 0 && from.isRoot && from.scene == editing_.scene && defOf(slot) == kNoDef;
+  return isTop ? Target{kFileDef} : targetIn(slot, part);
+}
+
+std::string Fold::strandedAddress(SlotIndex slot, PartId part) const {
+  const SlotOrigin from = originOf(live_, slot);
+  const NodeRef node{slot, live_.partIndex(slot, part)};
+  const bool isOfBase = editing_.view.document().hasBase() && from.scene == editing_.scene &&
+                        defOf(slot) == kNoDef && (from.origin == Origin::File || from.origin == Origin::Part);
+  return isOfBase && node.part != kNoPart && !targetIn(slot, 0) ? addressOf(live_, node) : "";
+}
+
+std::string Fold::savedAddress(SlotIndex slot, PartId part) const {
+  const Target target = parentIn(slot, part);
+  if (!target) return strandedAddress(slot, part);
+  return target.def == kFileDef ? std::string(kRootKey) : editing_.view.address(target);
+}
 
 bool Fold::matters(NodeId node) const {
   return roots_ == nullptr ||
@@ -86,6 +107,8 @@ Result<> Fold::splice() {
   for (const SlotIndex slot : slots) gathered.push_back(gather(slot));
   const std::vector<std::string> fromBases =
       isNewLayer() ? droppedAddresses(live_, editing_.scene) : droppedFromBases(live_, editing_.scene);
+  std::vector<NodeWrites> cleared;
+  if (editing_.view.document().hasBase()) cleared = fieldsWithoutRemovedNodes(live_, editing_.scene);
   if (isRootDropped(live_, editing_.scene) && roots_ == nullptr)
     return fail("bad-value",
                 R"(code removed "__root", and the whole scene with it, so there is nothing to save)",
@@ -106,12 +129,15 @@ Result<> Fold::splice() {
     // The nodes below may stand under parts that only its arguments give it.
     if (result && spawned_.contains(slot.slot)) result = writeArguments({&slot, 1});
   }
+  result = result.and_then([&] { return writeClearedFields(cleared); });
   for (SlotWrites& writes : gathered) {
     if (result) result = writeSlot(writes);
     // All the nodes of a base are overrides of one root, which is spliced once.
     if (defOf(writes.slot) != kNoDef) editing_.changes.changeNode(editing_.view.file(), defOf(writes.slot));
   }
-  result = result.and_then([&] { return removeFromBases(fromBases); });
+  result = result.and_then([&] { return removeFromBases(fromBases); }).and_then([&] {
+    return removeAbsentParts();
+  });
   for (auto& [name, value] : sceneArguments_.editMembers()) {
     addressNodes(value, {}, {"args", name});
     if (result) result = writeField(editing_, {editing_.view.document().root()}, {"args", name}, value);
@@ -135,6 +161,7 @@ void Fold::commit() {
   for (const auto& [slot, def] : spawned_) adoptNode(live_, live_.id({slot}), def);
   for (const NodeId node : withCodeMesh_) (void)editing_.world().setMesh(node, nullptr);
   forgetDroppedFromBases(live_, editing_.scene);
+  forgetAbsentRemovals(live_, editing_.scene);
   if (sceneArguments_.size() > 0) forgetSceneArguments(live_, editing_.scene);
   for (auto& [node, path] : written_) editing_.changes.dropWrites(node, std::move(path));
   // They are no part of an open transaction, whose `cancel` would take them out of the world and the text.

@@ -36,13 +36,26 @@ class Fold {
   /// kNoDef for a node that the text does not define.
   DefId defOf(SlotIndex slot) const;
   Target targetIn(SlotIndex slot, PartId part) const;
+  /// Like `targetIn`, but the scene's top level and a `__root` that the text does not write are kFileDef.
+  Target parentIn(SlotIndex slot, PartId part) const;
+  /// A base's node that was moved out of a part which the instance no longer has is in the world, but is no
+  /// Target, so overrides reach it by this address alone. It is "" for any other node.
+  std::string strandedAddress(SlotIndex slot, PartId part) const;
+  /// How the text refers to a node; "" if it cannot.
+  std::string savedAddress(SlotIndex slot, PartId part) const;
+  /// Sets a field in the override with this address, whatever that names.
+  Result<> writeByAddress(DefId instance, const std::string& address, const FieldPath& path,
+                          const Value& value);
+  Result<> removeAbsentParts();
+  Result<> writeClearedFields(std::span<NodeWrites> cleared);
+  Result<> writeValue(NodeId node, const FieldInfo* field, bool typed, const FieldPath& path, Value value);
   bool matters(NodeId node) const;
   Result<> clearDeadReferences(std::span<const SlotWrites> gathered);
   Result<> removeDropped(std::span<const SlotIndex> slots);
   Result<> writeSceneArguments();
   Result<> writeArguments(std::span<SlotWrites> gathered);
   Result<> removeFromBases(std::span<const std::string> addresses);
-  Result<> writeParent(NodeId node, Target parent);
+  Result<> writeParent(NodeId node, const std::string& parent);
   void placeUnderParts(std::span<const SlotIndex> slots);
   std::string keyFor(SlotIndex slot, DefId parent) const;
   Result<> place(SlotIndex slot);

@@ -66,6 +66,15 @@ Result<> Fold::clearDeadReferences(std::span<const SlotWrites> gathered) {
   return result.and_then([&] { return batch.finish(); });
 }
 
+/// A layer cannot change the text of such a reference in its base or a prefab, so it overrides the field.
+Result<> Fold::writeClearedFields(std::span<NodeWrites> cleared) {
+  for (NodeWrites& writes : cleared) {
+    if (!matters(writes.node) || savedAddress(writes.node.slot, writes.node.part).empty()) continue;
+    if (Result<> written = writeFields(writes.node, std::move(writes.fields)); !written) return written;
+  }
+  return {};
+}
+
 /// Only a variant has a place for the arguments that its scene was given.
 Result<> Fold::writeSceneArguments() {
   Value args = givenSceneArguments(live_, editing_.scene);
@@ -132,9 +141,9 @@ void Fold::addressNodes(Value& value, NodeId holder, const FieldPath& path) {
   } else if (value.isNode()) {
     const World& world = editing_.world();
     const NodeId node = value.asNode();
-    const Target target = world.alive(node) ? targetOf(node) : Target{};
-    value = target ? Value(Value::Object{{"$ref", editing_.view.address(target)}}) : Value();
-    if (target || !world.alive(node) || !matters(holder)) return;
+    const std::string address = world.alive(node) ? savedAddress(node.slot, node.part) : "";
+    value = address.empty() ? Value() : Value(Value::Object{{"$ref", address}});
+    if (!address.empty() || !world.alive(node) || !matters(holder)) return;
     refusals_.diagnostics.push_back(refLeaves(
         world.address(holder), path, world.address(node),
         world.scene(node) == editing_.scene ? "a generated node never is" : "it belongs to another scene",
@@ -147,7 +156,7 @@ void Fold::addressNodes(Value& value, NodeId holder, const FieldPath& path) {
 bool Fold::writesInside(NodeId node, const FieldInfo& field, const FieldPath& path,
                         const Value& change) const {
   if (!isSingleStruct(field)) return false;
-  if (change.size() < field.fields.size()) return true;
+  if (change.size() < field.fields.size() || !targetOf(node)) return true;
   const Value fields = fieldsInForce(editing_, targetOf(node));
   const auto takesThem = [&](const FieldPath& each) {
     const Value* written = valueAt(fields, each);
@@ -176,6 +185,21 @@ Result<> Fold::writeTypedField(NodeId node, const FieldInfo* field, const FieldP
   });
 }
 
+Result<> Fold::writeByAddress(DefId instance, const std::string& address, const FieldPath& path,
+                              const Value& value) {
+  return editing_.document().set(instance, joined(FieldPath{"overrides", address}, path), value);
+}
+
+Result<> Fold::writeValue(NodeId node, const FieldInfo* field, bool typed, const FieldPath& path,
+                          Value value) {
+  const Target target = targetOf(node);
+  if (!target)
+    return writeByAddress(editing_.view.document().root(), strandedAddress(node.slot, node.part), path,
+                          value);
+  return typed ? writeTypedField(node, field, path, std::move(value))
+               : writeField(editing_, target, path, value);
+}
+
 Result<> Fold::writeMembers(NodeId node, const Value& fields, FieldPath& path) {
   const bool typed = path.size() >= 2 && path[0] == "components" && live_.registry.find(path[1]) != nullptr;
   for (const auto& [key, value] : fields.members()) {
@@ -190,15 +214,14 @@ Result<> Fold::writeMembers(NodeId node, const Value& fields, FieldPath& path) {
     } else {
       Value written = value;
       addressNodes(written, node, path);
-      result = typed ? writeTypedField(node, field, path, std::move(written))
-                     : writeField(editing_, targetOf(node), path, written);
+      result = writeValue(node, field, typed, path, std::move(written));
       written_.emplace_back(node, path);
     }
     if (!result && descends) return result;
     if (!result && matters(node)) {
       Diagnostic& cause = result.error().diagnostics.front();
       cause.message = fmt::format("{} of {}, as code wrote it: {}", dotted(path),
-                                  quote(editing_.view.address(targetOf(node))), cause.message);
+                                  quote(savedAddress(node.slot, node.part)), cause.message);
       return result;
     }
     path.pop_back();
@@ -247,13 +270,13 @@ Result<> Fold::writeSlot(SlotWrites& gathered) {
   if (from.origin == Origin::Spawned && defOf(slot) == kNoDef) return {};
   if (Result<> set = gathered.references.empty() ? Result<>{} : writeReferences(gathered); !set) return set;
   if (from.reparented && defOf(slot) == kNoDef) {
-    if (Result<> moved = writeParent(live_.id({slot}), targetIn(from.parent, from.parentPart)); !moved)
+    if (Result<> moved = writeParent(live_.id({slot}), savedAddress(from.parent, from.parentPart)); !moved)
       return moved;
   }
   for (NodeWrites& writes : gathered.writes) {
     const Target target = writes.fields.size() > 0 ? targetOf(writes.node) : Target{};
     if (writes.fields.size() == 0) continue;
-    if (!target) {
+    if (!target && strandedAddress(slot, writes.node.part).empty()) {
       if (!matters(writes.node)) continue;
       return fail("bad-value",
                   fmt::format("code changed {}, which the scene has only with the arguments that it was "
@@ -262,15 +285,15 @@ Result<> Fold::writeSlot(SlotWrites& gathered) {
                   {editing_.view.file().path});
     }
     if (const Value parent = writes.fields["parent"]; writes.fields.erase("parent")) {
-      if (Result<> moved =
-              writeParent(writes.node, parent.isNode() ? targetOf(parent.asNode()) : Target{kFileDef});
-          !moved)
-        return moved;
+      const NodeId above = parent.asNode();
+      const std::string address =
+          parent.isNode() ? savedAddress(above.slot, above.part) : std::string(kRootKey);
+      if (Result<> moved = writeParent(writes.node, address); !moved) return moved;
     }
     // A component that an override took off and code added again has its defaults, but in the file it will
     // merge with the prefab's.
     const NodeRef node = live_.find(writes.node);
-    if (const Fields* below = node && writes.fields.find("components") != nullptr
+    if (const Fields* below = node && target && writes.fields.find("components") != nullptr
                                   ? editing_.view.inheritedFields(target)
                                   : nullptr)
       hideLostFields(writes.fields, *below, *live_.stateOf(node).fields, live_.registry);

@@ -8,6 +8,8 @@
 #include "edit/addresses/key_claims.hpp"
 #include "edit/edits/format_versions.hpp"
 #include "edit/save/fold.hpp"
+#include "world/addresses.hpp"
+#include "world/removals.hpp"
 #include "world/sync.hpp"
 
 namespace diorama {
@@ -60,31 +62,46 @@ Result<> Fold::removeFromBases(std::span<const std::string> addresses) {
     const DefId root = view.document().root();
     const Target target =
         isNewLayer() ? Target{root, resolvePart(*view.templateOf(root), address)} : view.resolve(address);
-    if (!target || target.part < 0) continue;
-    if (Result<> written = writeField(editing_, target, {"removed"}, true); !written) return written;
+    if (target && target.part == kInstanceItself) continue;
+    // Other arguments may bring back one that the base lacks now.
+    const Result<> written = target && target.part != kNoPart
+                                 ? writeField(editing_, target, {"removed"}, true)
+                                 : writeByAddress(root, address, {"removed"}, true);
+    if (!written) return written;
   }
   return {};
 }
 
-Result<> Fold::writeParent(NodeId node, Target parent) {
+Result<> Fold::removeAbsentParts() {
+  for (auto [slot, address] : absentRemovals(live_, editing_.scene)) {
+    DefId def = defOf(slot);
+    if (def == kNoDef) {
+      if (originOf(live_, slot).origin == Origin::Spawned || !editing_.view.document().hasBase()) continue;
+      def = editing_.view.document().root();
+      address.insert(0, addressOf(live_, {slot}) + "/");
+    }
+    if (Result<> written = writeByAddress(def, address, {"removed"}, true); !written) return written;
+  }
+  return {};
+}
+
+Result<> Fold::writeParent(NodeId node, const std::string& parent) {
   const FileView& view = editing_.view;
-  const Target target = targetOf(node);
-  if (!target || !parent) {
+  if (savedAddress(node.slot, node.part).empty() || parent.empty()) {
     if (!matters(node)) return {};
     return fail(
         "bad-value",
         quote(editing_.world().address(node)) + " is under a node that is not saved; give it another parent",
         {view.file().path});
   }
-  const auto addressOf = [&](Target each) {
-    return each.def == kFileDef ? std::string(kRootKey) : view.address(each);
-  };
-  const Value field = Value::Object{{"parent", addressOf(parent)}};
   written_.emplace_back(node, FieldPath{"parent"});
-  if (addressOf(parent) == addressOf(view.parent(target))) return eraseField(editing_, target, {"parent"});
-  if (Result<> allowed = checkVersionAllows(view.document(), field); !allowed)
+  const Target target = targetOf(node);
+  if (const Target home = target ? view.parent(target) : Target{};
+      home && parent == (home.def == kFileDef ? std::string(kRootKey) : view.address(home)))
+    return eraseField(editing_, target, {"parent"});
+  if (Result<> allowed = checkVersionAllows(view.document(), Value::Object{{"parent", parent}}); !allowed)
     return matters(node) ? allowed : Result<>{};
-  return writeField(editing_, target, {"parent"}, field["parent"]);
+  return writeValue(node, nullptr, false, {"parent"}, parent);
 }
 
 Value Fold::spawnedDefinition(SlotIndex slot) const {
@@ -142,16 +159,19 @@ Result<> Fold::place(SlotIndex slot) {
   if (!spawned && !from.reparented) return {};
   // A node of a base moves by an override, which waits until its parent has a key.
   if (!spawned && defOf(slot) == kNoDef) return {};
-  const Target parent = targetIn(from.parent, from.parentPart);
+  const Target parent = parentIn(from.parent, from.parentPart);
+  const std::string stranded = parent ? "" : strandedAddress(from.parent, from.parentPart);
   const NodeId node = live_.id({slot});
-  if (!parent) {
-    if (spawned || !matters(node)) return {};
+  if (!parent && stranded.empty()) {
+    if (!matters(node)) return {};
     return fail("bad-value",
                 quote(editing_.world().address(node)) +
-                    " is under a generated node, which is never saved; give it another parent",
-                editing_.view.locate({defOf(slot)}));
+                    " is under a node that the scene has only with the arguments that it was given; save a "
+                    "layer, which keeps those, or give it another parent",
+                spawned ? Location{editing_.view.file().path} : editing_.view.locate({defOf(slot)}));
   }
-  const Place under = editing_.view.placeUnder(parent);
+  const Place under =
+      parent ? editing_.view.placeUnder(parent) : Place{editing_.view.document().root(), stranded};
   if (!spawned) {
     written_.emplace_back(node, FieldPath{"parent"});
     return editing_.document().move(defOf(slot), under);

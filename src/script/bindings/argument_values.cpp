@@ -10,7 +10,6 @@
 #include "document/format/links.hpp"
 #include "script/bindings/lua_values.hpp"
 #include "world/arguments.hpp"
-#include "world/store/store.hpp"
 
 namespace diorama::lua {
 namespace {
@@ -27,7 +26,7 @@ void checkStaysInPack(WorldState& world, NodeId instance, SceneId scene, const V
                       const std::string& script) {
   const std::string_view pack = packRootOf(script);
   if (pack.empty()) return;
-  const NodeRef node = instance ? world.find(instance) : NodeRef{world.store->scene(scene)->root};
+  const NodeRef node = instance ? world.find(instance) : sceneScope(world, scene);
   const Template* const source = templateOfNode(world, node);
   const SourceFile* const file = standsForScene(world, node) ? world.fileOf(scene)
                                  : source != nullptr         ? source->file

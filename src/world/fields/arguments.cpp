@@ -59,6 +59,20 @@ Result<> checkHasNoCycle(const Configuration& configuration) {
               {configuration.file->path});
 }
 
+/// Sets WorldStore::takingArguments while it lives.
+class TakingArguments {
+ public:
+  explicit TakingArguments(WorldStore& store)
+      : store_(store), before_(std::exchange(store.takingArguments, true)) {}
+  TakingArguments(const TakingArguments&) = delete;
+  TakingArguments& operator=(const TakingArguments&) = delete;
+  ~TakingArguments() { store_.takingArguments = before_; }
+
+ private:
+  WorldStore& store_;
+  bool before_;
+};
+
 Value scoped(Value args) {
   scopeValue(args, "", 1);
   return args;
@@ -87,6 +101,8 @@ bool standsForScene(const WorldState& world, NodeRef node) {
   return !node.isPart() &&
          (!world.isNode(node.slot) || world.slots.placed(node.slot).level == PlacedFile::kRootLevel);
 }
+
+NodeRef sceneScope(const WorldState& world, SceneId scene) { return {world.store->scene(scene)->root}; }
 
 const Template* templateOfNode(const WorldState& world, NodeRef node) {
   const Instance* instance = world.slots.instance(node.slot);
@@ -158,6 +174,7 @@ Result<Value> acceptedArguments(const World& world, SceneId scene, SourceFile& f
 Result<> writeArguments(World& owner, NodeRef node, const Value& args) {
   WorldState& world = owner.state();
   SceneState& scene = world.store->sceneOf(node.slot);
+  const TakingArguments taking(*world.store);
   if (standsForScene(world, node)) return writeSceneArguments(owner, scene, args);
   const Template* const source = templateOfNode(world, node);
   if (source == nullptr)

@@ -53,7 +53,7 @@ bool addUnmentioned(WorldState& world, NodeRef node, const ComponentType& type) 
   ComponentPool::Addition& known = pool.lastAddition;
   if (!known.rareAfter || known.rareBefore != rare || known.writesBefore != before.componentWrites) {
     auto rareAfter = std::make_shared<RareFields>(rare ? *rare : RareFields{});
-    rareAfter->components.set(type.name, Value::Object{});
+    mergeComponents(rareAfter->components, Value::Object{{type.name, Value::Object{}}});
     auto writesAfter = std::make_shared<Value>(before.componentWrites ? *before.componentWrites : Value());
     writesAfter->set(type.name, Value::Object{});
     known = {rare, std::move(rareAfter), before.componentWrites, std::move(writesAfter)};

@@ -233,6 +233,14 @@ Result<std::shared_ptr<PlacedFile>> prefabDefinition(WorldState& world, SceneSta
   return checkSourcesLoaded(**placed).map([&] { return scene.prefabDefinitions[path] = *placed; });
 }
 
+/// Whether the part stands under `parent` by its template, and no override moves it from there.
+bool isWrittenParent(const WorldState& world, NodeRef part, NodeRef parent) {
+  const auto moves = world.store->moves.written.find(part.slot);
+  return parent == NodeRef{part.slot, world.slots.instance(part.slot)->source().info[part.part].parent} &&
+         (moves == world.store->moves.written.end() ||
+          std::ranges::count(moves->second, world.id(part).part, &Moves::Written::part) == 0);
+}
+
 std::vector<NodeId> outputOf(const WorldState& world, NodeRef host, std::string_view type) {
   std::vector<NodeId> nodes;
   for (SlotIndex at = world.slots.children(host, true).first; at != 0; at = world.slots[at].next) {
@@ -334,8 +342,9 @@ Result<> World::reparent(NodeId id, NodeId parentId, bool keepWorld) {
     setTransform(id, keptTransform(*toParent * worldMatrix(this->parent(id)), transform(id),
                                    *world.stateOf(node).fields));
   }
+  world.store->moves.undone.erase(id);
   if (node.isPart()) {
-    movePart(world, id, world.id(*parent));
+    movePart(world, id, isWrittenParent(world, node, *parent) ? NodeId{} : world.id(*parent));
     flushComponents(world);
     return {};
   }

@@ -110,6 +110,27 @@ void listReferrer(ReferrerIndex& index, const ComponentPool& pool, const Compone
     index.add({entry.node, pool.type->id}, entry.source->components[pool.type->name]);
 }
 
+/// A C++ member rounds what it is given, so a value of the files goes through one before it is compared.
+Value asHeld(void* probe, const FieldInfo& field, Value value) {
+  if (probe == nullptr) return value;
+  field.set(probe, value);
+  return field.get(probe);
+}
+
+/// What a field is to hold when the files' value for it goes from `earlier` to `now`.
+Value followedValue(WorldState& world, const ComponentPool& pool, ComponentEntry& entry,
+                    const FieldInfo& field, const Value& earlier, const Value& now) {
+  if (world.store->takingArguments && (entry.modified || pool.allModified)) {
+    scrubComponent(world, pool, entry);
+    const Value held = field.get(entry.data);
+    const std::optional<Value> byCode =
+        changeOf(field, asHeld(probeOf(*pool.type).get(), field, earlier), held);
+    if (byCode) return isSingleStruct(field) ? completed(field, *byCode, now) : held;
+  }
+  if (!isSingleStruct(field)) return now;
+  return completed(field, changeOf(field, earlier, now).value_or(Value::Object{}), field.get(entry.data));
+}
+
 /// Sets the fields for which the node's fields, or their references, say something new. The others keep
 /// what code has put there.
 void refillComponent(WorldState& world, const ComponentPool& pool, ComponentEntry& entry) {
@@ -132,11 +153,9 @@ void refillComponent(WorldState& world, const ComponentPool& pool, ComponentEntr
     oldRest = oldRest.subspan(ledTo.size());
     const bool same = before != nullptr && now != nullptr && identical(*before, *now);
     if (same && std::ranges::equal(ledTo, std::span(entry.targets).subspan(start))) continue;
-    if (old && isSingleStruct(field)) {
-      const Value earlier = earlierValue(world, node, field, before, ledTo);
+    if (old && (isSingleStruct(field) || world.store->takingArguments))
       value =
-          completed(field, changeOf(field, earlier, value).value_or(Value::Object{}), field.get(entry.data));
-    }
+          followedValue(world, pool, entry, field, earlierValue(world, node, field, before, ledTo), value);
     field.set(entry.data, value);
     changed = true;
   }
@@ -429,17 +448,12 @@ Value changedFields(WorldState& world, const ComponentPool& pool, ComponentEntry
   if ((!entry.modified && !pool.allModified) || !node) return changed;
   scrubComponent(world, pool, entry);
   const ComponentType& type = *pool.type;
-  // A C++ member rounds what it is given, so the files' value goes through one before it is compared.
   const std::shared_ptr<void> probe = probeOf(type);
   for (const FieldInfo& field : type.fields) {
     if (field.options.transient && !withTransient) continue;
     Value merged;
     const Value* written = writtenField(entry.source.get(), type, field, merged);
-    Value base = fieldValue(world, node, field, written);
-    if (probe) {
-      field.set(probe.get(), base);
-      base = field.get(probe.get());
-    }
+    const Value base = asHeld(probe.get(), field, fieldValue(world, node, field, written));
     if (std::optional<Value> change = changeOf(field, base, field.get(entry.data), written))
       changed.set(field.name, std::move(*change));
   }

@@ -158,7 +158,7 @@ class Arranger {
   }
 
   void refuse(NodeId node) {
-    moves_.byCode.erase(node);
+    if (moves_.byCode.erase(node) > 0 && world_.store->takingArguments) moves_.undone.insert(node);
     if (addresses_.contains(node)) moves_.loops.emplace_back(node, addresses_[node]);
     if (node.part == 0 && isHomeless(node.slot)) lost_.push_back(node);
   }

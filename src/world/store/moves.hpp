@@ -35,6 +35,8 @@ struct Moves {
   std::vector<NodeId> orphans;
   /// The overrides that were ignored because they make loops, with their addresses.
   std::vector<std::pair<NodeId, std::string>> loops;
+  /// The nodes that lost the parent which code gave them, since later arguments made a loop of that.
+  std::set<NodeId> undone;
   /// Whether `arrangeMoves` has work to do, and whether an override waits for its parent to appear.
   bool stale = false;
   bool waiting = false;

@@ -182,6 +182,12 @@ void Placer::place(DefId def) {
     std::for_each(above.rbegin(), above.rend(), [&](DefId each) { ensure(each); });
   }
   const SlotIndex slot = slotOf(def);
+  if (slot != 0 && world_.slots.heads[slot].reparented && placed_->routes.leavesOut(document_, def)) {
+    // It goes with its choice wherever code has put it, and comes back with that choice.
+    world_.slots.heads[slot].reparented = false;
+    destroySlot(world_, slot, false);
+    return;
+  }
   if (!leftOut && slot != 0 && world_.slots.heads[slot].reparented) {
     update(def, slot);
     return;
@@ -294,6 +300,7 @@ void Placer::breakLoop(SlotIndex slot, NodeRef parent) {
       stray = world_.slots.heads[stray].parent;
     }
     if (stray == slot) return;
+    if (world_.store->takingArguments) world_.store->moves.undone.insert(world_.id({stray}));
     const DefId def = world_.slots[stray].def;
     if (&world_.slots.placed(stray) != placed_.get()) {
       world_.slots.heads[stray].reparented = false;

@@ -192,9 +192,20 @@ class StackSync {
     }
   }
 
+  /// The nodes that code has taken out from under those that a choice or an override adds.
+  void appendMovedAdditions(const PlacedFile& level, std::vector<DefId>& defs) const {
+    for (const DefId top : addedElsewhere(level)) {
+      for (DefId def = top; def != kNoDef; def = level.file->document->nextBelow(def, top)) {
+        if (def < level.slotOf.size() && world_.slots.heads[level.slotOf[def]].reparented)
+          defs.push_back(def);
+      }
+    }
+  }
+
   void appendDependents(const PlacedFile& level, bool allTopNodes, std::vector<DefId>& defs) const {
     const Document& document = *level.file->document;
     std::ranges::copy(addedElsewhere(level), std::back_inserter(defs));
+    if (argumentsChanged_) appendMovedAdditions(level, defs);
     if (argumentsChanged_ && document.file().version > 1)
       std::ranges::copy(document.nodesWith(Traits::kRare), std::back_inserter(defs));
     for (DefId def = allTopNodes ? document[kFileDef].firstChild : kNoDef; def != kNoDef;

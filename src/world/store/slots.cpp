@@ -164,6 +164,40 @@ void rewriteParts(WorldState& world, SlotIndex index, const WrittenParts& old) {
   }
 }
 
+bool isRemovedByCode(const NodeState& state) { return (state.written & state.on & Fields::kRemoved) != 0; }
+
+/// Notes the parts that code has removed, since the arguments to come may give a template without them.
+void noteRemovedParts(WorldState& world, SlotIndex index) {
+  const Instance& instance = *world.slots.instance(index);
+  for (const Instance::OwnPart& own : instance.own()) {
+    if (isRemovedByCode(own.part.state))
+      world.store->sceneOf(index).absentRemovals[world.id({index})].insert(
+          partAddress(instance.source(), own.index));
+  }
+}
+
+/// Removes those that the slot's new instance has, and keeps the note of the others.
+void removePartsAgain(WorldState& world, SlotIndex index) {
+  auto& all = world.store->sceneOf(index).absentRemovals;
+  const auto noted = all.find(world.id({index}));
+  if (noted == all.end()) return;
+  SlotContent& content = world.slots.ownContent(index);
+  std::vector<PartIndex> removed;
+  std::erase_if(noted->second, [&](const std::string& address) {
+    const PartIndex part = resolvePart(content.instance->source(), address);
+    if (part >= 0) removed.push_back(part);
+    return part >= 0;
+  });
+  if (noted->second.empty()) all.erase(noted);
+  for (const PartIndex part : removed) {
+    NodeState& state = content.instance->edit(part).state;
+    overlaySwitches(state, Fields::kRemoved, Fields::kRemoved);
+    state.written |= Fields::kRemoved;
+    content.partsWritten = true;
+  }
+  content.instance->spread(removed);
+}
+
 bool haveSameParts(const Instance* a, const Instance* b) {
   if (a == nullptr || b == nullptr || &a->source() != &b->source()) return a == b;
   if (a->anchors) return false;
@@ -234,6 +268,7 @@ std::unique_ptr<Instance> composeContent(WorldState& world, SlotIndex index, Def
   SlotContent& content = world.slots.ownContent(index);
   const NodeSite own = siteOfSlot(world, index);
   const WrittenParts writtenParts = writtenPartsOf(content);
+  if (!writtenParts.empty() && world.store->takingArguments) noteRemovedParts(world, index);
   const Anchors anchors = anchorsOf(content);
   std::vector<RoutedOverride> arguments = writtenArguments(world, index);
   std::unique_ptr<Instance> first;
@@ -265,7 +300,10 @@ std::unique_ptr<Instance> composeContent(WorldState& world, SlotIndex index, Def
   }
   content.look = lookOf(world, index);
   if (content.instance && !anchors.empty()) restoreAnchors(world, index, anchors);
-  if (content.instance) rewriteParts(world, index, writtenParts);
+  if (content.instance) {
+    rewriteParts(world, index, writtenParts);
+    removePartsAgain(world, index);
+  }
   world.mayHaveFactories |= content.fields->source == Source::Make ||
                             (content.instance && !content.instance->source().notable.empty());
   measureContent(content);

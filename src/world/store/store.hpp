@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
@@ -44,6 +45,11 @@ struct SceneState {
   bool savedWithoutRemovals = false;
   /// Whether the last save left out arguments that code gave the scene.
   bool savedWithoutArguments = false;
+  /// The spawned nodes that the last save left out, since they stand under generated ones.
+  std::vector<NodeId> unsavedSpawns;
+  /// The parts that code removed and that their instance lacks with its present arguments: by the instance,
+  /// their addresses in it.
+  std::map<NodeId, std::set<std::string>> absentRemovals;
   SpawnedKeys spawned;
   /// The last N of `entity-N` and `instance-N`.
   std::array<std::uint64_t, 2> lastNumber{};
@@ -77,6 +83,8 @@ struct WorldStore {
   std::map<SlotIndex, std::vector<SourceFile*>> computedUses;
   PartPairs partPairs;
   Moves moves;
+  /// True while the world takes arguments from code. Unlike an edit, that overrules no run-time write.
+  bool takingArguments = false;
   /// The files that slots stopped using since the last sync.
   std::unordered_set<SourceFile*> abandoned;
   /// The spawned and generated definitions, oldest first. Some have expired.
