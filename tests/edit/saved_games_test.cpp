@@ -187,8 +187,9 @@ TEST_F(SavedGames, DroppingRunTimeChangesReachesAPartUnderANodeOfTheBase) {
 }
 
 TEST_F(SavedGames, CollectingLeavesTheDefinitionOfANodeThatGainedAComponent) {
-  openInstead("plain.scene.json",
-              R"({"nodes": {"b": {"prefab": "lamp.scene.json", "components": {"Gone": null}}}})");
+  openInstead(
+      "plain.scene.json",
+      R"({"diorama": 2, "nodes": {"b": {"prefab": "lamp.scene.json", "components": {"Gone": null}}}})");
   must(world.set(at("b"), "components.Turret.range", 3));
   EXPECT_EQ(world.definition(at("b"))["components"], json(R"({"Turret": {"range": 3}})"));
   const std::string before = describeWorld(world);
