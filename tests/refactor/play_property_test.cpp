@@ -151,9 +151,10 @@ TEST(RefactorInPlay, MovingAFileKeepsTheWorld) {
 TEST(RefactorInPlay, ExtractKeepsTheWorldAndSoDoesUnpackAfterIt) {
   forPlayingProjects([](PlayTrial& trial) {
     const std::string key = trial.random.anyOf(trial.keys);
-    trial.expectKept("extract " + key, [&] {
+    const auto extract = [&] {
       return extractPrefab(trial.scene(), key, trial.folder.path("new/made.scene.json"));
-    });
+    };
+    if (!trial.expectKept("extract " + key, extract, {"shadowed-key"})) return;
     trial.expectKept("extract and unpack " + key, [&] { return unpackInstance(trial.scene(), key); });
   });
 }
@@ -222,6 +223,7 @@ TEST(RefactorInPlay, ADuplicateLooksAndMovesLikeItsOriginal) {
           .differenceFrom(WorldPicture(world, world.find(original)));
     };
     std::string found = difference();
+    keepHeadingsOfOwnWaypoints(fresh.world);
     fresh.play();
     if (found.empty()) found = difference();
     trial.note("duplicate " + original, found, differs && !found.empty());

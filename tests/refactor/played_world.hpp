@@ -110,7 +110,7 @@ class WorldPicture {
       for (const auto& [type, fields] : components.members()) row.set(type, withoutNames(fields));
       if (world_->light(member)) row.set("light", world_->get(member, "light"));
       if (world_->camera(member)) row.set("camera", world_->get(member, "camera"));
-      if (world_->source(member) != Source::Mesh) continue;
+      if (world_->rootSource(member) != Source::Mesh) continue;
       row.set("material", world_->get(member, "material")).erase("base");
       // A size can be written in several ways, and the bounds of a node take in its children.
       const Look& look = *world_->state().stateOf(world_->state().find(member)).look;

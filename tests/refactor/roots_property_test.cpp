@@ -133,7 +133,10 @@ void forRandomRoots(const std::function<bool(RootsTrial&, const std::string& add
   const auto first = static_cast<unsigned>(countFrom("DIORAMA_SEED", 1));
   const std::size_t count = countFrom("DIORAMA_PROJECTS", 15);
   std::size_t made = 0;
-  for (unsigned seed = first; seed < first + count && !testing::Test::HasFailure(); ++seed) {
+  const std::size_t wanted = count / 3;
+  // Which projects offer an attempt is chance, so a run that has had too few goes on for a while.
+  const auto goesOn = [&](std::size_t tried) { return tried < (made < wanted ? 4 * count : count); };
+  for (unsigned seed = first; goesOn(seed - first) && !testing::Test::HasFailure(); ++seed) {
     RootsTrial trial(seed);
     // Its moves form a loop.
     if (std::ranges::count(trial.world.diagnostics(), "bad-value", &Diagnostic::code) > 0) continue;
@@ -146,7 +149,7 @@ void forRandomRoots(const std::function<bool(RootsTrial&, const std::string& add
     }
     trial.expectLiveWorldIsFreshAndUndoRestoresEveryByte();
   }
-  EXPECT_TRUE(testing::Test::HasFailure() || made >= count / 3) << made << " of " << count;
+  EXPECT_TRUE(testing::Test::HasFailure() || made >= wanted) << "only " << made << " attempts were made";
 }
 
 /// Whether it says that a part which some choice or scene brings back is gone.
