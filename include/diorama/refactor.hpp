@@ -125,6 +125,10 @@ Result<Refactored> pruneFormerPaths(Workspace& workspace, std::span<const std::s
 /// (`changes-meaning`). It needs no workspace and is no undo step; a workspace that has one open reloads it.
 Result<Refactored> upgradeScenes(std::span<const std::string> scenes, const RefactorOptions& options = {});
 
+/// Scene::saveTo cannot rewrite a path that a `$param` or an `$expr` gives as a plain string. This gives a
+/// warning for each such path that would lead elsewhere from a copy of the whole scene at `copy`.
+Diagnostics pathsBrokenInCopy(Scene scene, const std::string& copy);
+
 /// What findScenes found.
 struct FoundScenes {
   /// The scenes' paths, in a deterministic order.

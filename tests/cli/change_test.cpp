@@ -63,6 +63,19 @@ TEST_F(ChangeCommands, NodesAreAddedCopiedMovedAndRemoved) {
   EXPECT_EQ(folder.read(street), kStreetText);
 }
 
+TEST_F(ChangeCommands, MoveAndSaveTellWhatTheyCannotKeep) {
+  folder.write("out/.keep", "");
+  folder.write("yard.scene.json", R"({"diorama": 2, "params": {"file": "lamp.scene.json"},
+    "nodes": {"x": {}, "lamp": {"prefab": {"$param": "file"}}},
+    "variants": {"v": {"a": {"x": {"children": {"k": {}}}}, "b": {}}}})");
+  EXPECT_THAT(succeed({"move", "yard.scene.json", "k"}).err, HasSubstr("warning[choice-changed]"));
+  EXPECT_THAT(succeed({"save", "yard.scene.json", "-o", "out/all.scene.json"}).err,
+              HasSubstr("warning[not-rewritten]"));
+  EXPECT_THAT(succeed({"save", "yard.scene.json", "--root", "lamp", "-o", "out/one.scene.json"}).err,
+              testing::Not(HasSubstr("not-rewritten")));
+  EXPECT_EQ(run({"check", "out/one.scene.json"}).status, 0);
+}
+
 TEST_F(ChangeCommands, KeepWorldWarnsWhenShearIsLost) {
   folder.write("wide.scene.json", R"({"nodes": {"wide": {"scale": [3, 1, 1], "children": {
     "askew": {"eulerAngles": [0, 45, 0]}, "square": {"eulerAngles": [0, 90, 0]}}}}})");

@@ -49,7 +49,8 @@ Result<> runMove(const Arguments& arguments) {
     const World& world = scene.world();
     const NodeId node = scene.find(edit.address);
     const Affine had = world.worldMatrix(node);
-    return scene.edit(edit).map([&](const Edited& /*edited*/) {
+    return scene.edit(edit).map([&](const Edited& edited) {
+      report(edited.warnings);
       if (edit.keepWorld && world.alive(node)) warnOfLostShear(world, node, had, world.worldMatrix(node));
     });
   };

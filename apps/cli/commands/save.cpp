@@ -44,6 +44,9 @@ Result<> runSave(const Arguments& arguments) {
   } else {
     saved = asLayer ? scene.saveLayer(output) : scene.saveTo(output, options);
   }
+  // A subtree takes the values of its computed paths, and a layer leaves them where they are.
+  const bool isWhole = !options.roots || std::ranges::count(*options.roots, scene.find("__root")) > 0;
+  if (saved && isWhole && !asLayer) report(pathsBrokenInCopy(scene, output));
   // Saving what was played can show a problem of its own, such as nodes that a script will spawn again.
   if (saved && opened->game.mode() == Mode::Play) report(opened->game.diagnostics());
   return saved;

@@ -40,6 +40,16 @@ bool mayNameAny(std::string_view text, std::span<const std::string> paths) {
          });
 }
 
+/// All but the root; none for a file that has no base.
+std::vector<DefId> nodesOfVariant(const Document& document) {
+  std::vector<DefId> nodes;
+  if (!document.hasBase()) return nodes;
+  for (DefId def = document.nextBelow(kFileDef); def != kNoDef; def = document.nextBelow(def)) {
+    if (def != document.root()) nodes.push_back(def);
+  }
+  return nodes;
+}
+
 }  // namespace
 
 ClosedUsers& ClosedUsers::of(const Editing& editing, std::span<SourceFile* const> open) {
@@ -81,6 +91,7 @@ ClosedUsers::ClosedUsers(const Editing& editing, std::span<SourceFile* const> op
       for (const AddressUse& use : addressUses(**document, anyAddress)) {
         for (std::string& segment : split(use.address, '/')) segments_.insert(std::move(segment));
       }
+      for (const DefId def : nodesOfVariant(**document)) keysOverBases_.emplace((**document)[def].key);
       found.push_back(path);
       return true;
     });
@@ -96,11 +107,36 @@ std::span<const KeyClaim> ClosedUsers::claimsOn(const std::string& key) {
   return found != claims_->end() ? found->second : std::span<const KeyClaim>();
 }
 
+std::vector<Location> ClosedUsers::variantNodesWith(const std::string& key) {
+  std::vector<Location> places;
+  if (!keysOverBases_.contains(key)) return places;
+  if (!variantNodes_) findVariantNodes();
+  for (auto [node, end] = variantNodes_->equal_range(key); node != end; ++node)
+    places.push_back(node->second);
+  return places;
+}
+
+Library ClosedUsers::separateLibrary() const {
+  return {std::shared_ptr<const FileSource>(std::shared_ptr<void>(), &files_), root_,
+          WorldOptions().memoryBudget};
+}
+
+void ClosedUsers::findVariantNodes() {
+  variantNodes_.emplace();
+  Library library = separateLibrary();
+  const Result<SourceFile*> file = library.open(path_);
+  for (const std::string& path : users_) {
+    const Result<SourceFile*> user = library.open(path);
+    if (!file || !user || !isVariantOf(library, **user, **file)) continue;
+    const Document& document = *(*user)->document;
+    for (const DefId def : nodesOfVariant(document))
+      variantNodes_->emplace(document[def].key, document.locate(def));
+  }
+}
+
 void ClosedUsers::traceAddresses() {
   claims_.emplace();
-  // A library of its own, since the workspace would count these files as open.
-  Library library(std::shared_ptr<const FileSource>(std::shared_ptr<void>(), &files_), root_,
-                  WorldOptions().memoryBudget);
+  Library library = separateLibrary();
   const Result<SourceFile*> file = library.open(path_);
   if (!file) return;
   std::vector<SourceFile*> users;

@@ -24,9 +24,14 @@ class ClosedUsers {
   /// The addresses in closed scenes that look for this key. They are resolved against the file as it is on
   /// disk, so they include keys that only unsaved edits have freed.
   std::span<const KeyClaim> claimsOn(const std::string& key);
+  /// The nodes with this key in the closed scenes that are variants of the file, at any distance.
+  std::vector<Location> variantNodesWith(const std::string& key);
 
  private:
+  /// A library of its own, since the workspace would count the files that it reads as open.
+  Library separateLibrary() const;
   void traceAddresses();
+  void findVariantNodes();
 
   const FileSource& files_;
   std::string path_;
@@ -36,6 +41,9 @@ class ClosedUsers {
   std::vector<std::string> users_;
   /// Every segment of every address in `users_`.
   std::unordered_set<std::string> segments_;
+  /// The keys of those `users_` that have any base.
+  std::unordered_set<std::string> keysOverBases_;
+  std::optional<std::multimap<std::string, Location>> variantNodes_;
   std::optional<std::map<std::string, std::vector<KeyClaim>, std::less<>>> claims_;
 };
 

@@ -110,6 +110,16 @@ void warnOfLostClaims(const Editing& editing, const std::string& key, std::span<
   }
 }
 
+void warnOfShadowingNodes(const Editing& editing, const std::string& key) {
+  if (editing.warnings == nullptr || editing.view.document().find(key) != kNoDef) return;
+  for (const Location& where : nodesShadowing(editing, key)) {
+    editing.warnings->push_back({Severity::Warning, "shadowed-key", where,
+                                 fmt::format("in this variant this node hides the new {} of {}, and takes "
+                                             "the references to it; rename one of the two",
+                                             quote(key), fileNameOf(editing.view.file().path))});
+  }
+}
+
 /// A canonical address, spelt so that it still reaches the base's node once the variant has that key too.
 std::string pastVariant(const FileView& view, std::string address, const Document& variant,
                         const std::string& key) {
@@ -176,6 +186,25 @@ void forEachKeyClaim(FileReadings& readings, SourceFile& user, const AddressUse&
   }
 }
 
+bool isVariantOf(Library& library, SourceFile& file, const SourceFile& base) {
+  return file.document->hasBase() && std::ranges::count(library.standard(file).bases, &base) > 0;
+}
+
+std::vector<Location> nodesShadowing(const Editing& editing, const std::string& key,
+                                     const SourceFile* except) {
+  Library& library = editing.view.library();
+  SourceFile& file = editing.view.file();
+  const std::vector<SourceFile*> users = openUsersOf(file);
+  std::vector<Location> places = ClosedUsers::of(editing, users).variantNodesWith(key);
+  for (SourceFile* user : users) {
+    const DefId def = user != &file && user != except ? user->document->find(key) : kNoDef;
+    if (def == kNoDef || def == user->document->root() || !isVariantOf(library, *user, file)) continue;
+    if (except == nullptr || !isVariantOf(library, *user, *except))
+      places.push_back(user->document->locate(def));
+  }
+  return places;
+}
+
 bool isKeyClaimed(const Editing& editing, const std::string& key, DefId parent) {
   return searchClaims(editing, key, parent, [](const KeyClaim& /*claim*/) { return true; });
 }
@@ -198,6 +227,7 @@ void warnOfKeyClaims(const Editing& editing, const std::string& key, DefId paren
 Result<> makeWayForKey(const Editing& editing, const std::string& key, DefId parent) {
   const std::vector<KeyClaim> claims = claimsOnKey(editing, key, parent);
   warnOfLostClaims(editing, key, claims);
+  warnOfShadowingNodes(editing, key);
   const Respelling canonical = [&](const FileView& view, const std::string& address) {
     const Target target = hasSegment(address, key) ? view.resolve(address) : Target{};
     return target ? pastVariant(view, view.address(target), editing.view.document(), key) : address;

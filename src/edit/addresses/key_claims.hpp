@@ -36,6 +36,13 @@ void forEachKeyClaim(FileReadings& readings, SourceFile& user, const AddressUse&
 /// The references in the bases of a variant that name this key. They are looked up in the variant first.
 std::vector<Location> baseReferencesTo(const FileView& variant, const std::string& key);
 
+/// Whether `base` is among the bases of `file`, at any distance.
+bool isVariantOf(Library& library, SourceFile& file, const SourceFile& base);
+/// The nodes of the file's variants, open or closed, that would shadow a node of the file with this key.
+/// Those of `except`, and of its variants, do not count.
+std::vector<Location> nodesShadowing(const Editing& editing, const std::string& key,
+                                     const SourceFile* except = nullptr);
+
 /// Whether a new node with this key, at any depth below `parent`, would affect an address of the project, in
 /// an open file or a closed one.
 bool isKeyClaimed(const Editing& editing, const std::string& key, DefId parent);

@@ -14,6 +14,14 @@ const Arguments& ownArguments(const FileView& view) {
   return *view.library().standard(view.file()).arguments;
 }
 
+std::vector<const Document*> declaringFiles(const FileView& view) {
+  std::vector<const Document*> files{&view.document()};
+  for (const SourceFile* base : view.library().standard(view.file()).bases) {
+    if (base->document) files.push_back(base->document.get());
+  }
+  return files;
+}
+
 Result<> checkAgainst(const FileView& view, const Signature& signature, const SourceFile& prefab,
                       const Value& args) {
   for (const auto& [name, written] : args.members()) {
@@ -62,16 +70,32 @@ Result<> checkArgumentsOf(const FileView& view, const Value& node) {
 }
 
 Result<> checkDeclaration(const FileView& view, std::string_view name) {
-  std::vector<const Document*> files{&view.document()};
-  for (const SourceFile* base : view.library().standard(view.file()).bases) {
-    if (base->document) files.push_back(base->document.get());
-  }
   std::vector<DeclarationProblem> problems;
-  signatureOf(files, &problems);
+  signatureOf(declaringFiles(view), &problems);
   for (const DeclarationProblem& problem : problems) {
     if (name.empty() || problem.name == name)
       return fail("bad-value", fmt::format("the parameter {}: {}", quote(problem.name), problem.message),
                   {view.file().path});
+  }
+  return {};
+}
+
+Result<> checkStillDeclared(const FileView& view, const Signature& before) {
+  const Document& document = view.document();
+  const std::shared_ptr<const Signature> now = signatureOf(declaringFiles(view));
+  if (now->parameters.size() >= before.parameters.size()) return {};
+  std::vector<DefId> nodes = document.nodesWith(Traits::kRare);
+  nodes.push_back(kFileDef);
+  for (const DefId def : nodes) {
+    for (const std::size_t index : parametersNamedBy(document.value(def), before)) {
+      const std::string& name = before.parameters[index].field.name;
+      if (now->indexOf(name)) continue;
+      return fail(
+          "unknown-param",
+          fmt::format("{} still uses the parameter {}; give that a value of its own first",
+                      def == kFileDef ? "a default or a choice" : quote(document[def].key), quote(name)),
+          {view.file().path});
+    }
   }
   return {};
 }

@@ -14,5 +14,8 @@ Result<> checkArguments(const FileView& view, const Template* instanceOf, const 
 Result<> checkArgumentsOf(const FileView& view, const Value& node);
 /// Checks one of the file's `params`, as the text has it now.
 Result<> checkDeclaration(const FileView& view, std::string_view name);
+/// Fails with `unknown-param` where the text, as it is now, names one of the parameters `before` that it has
+/// ceased to declare.
+Result<> checkStillDeclared(const FileView& view, const Signature& before);
 
 }  // namespace diorama

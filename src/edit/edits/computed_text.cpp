@@ -6,6 +6,7 @@
 #include <cctype>
 #include <map>
 
+#include "assets/project/lua_strings.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "document/format/declarations.hpp"
@@ -54,6 +55,14 @@ std::string luaString(std::string_view text) {
   return literal + "'";
 }
 
+/// The source of an `$expr`, spelt so that more Lua can follow it.
+std::string embeddableLua(std::string source) {
+  if (const std::vector<LuaToken> tokens = luaTokens(source); !tokens.empty() && tokens.back().is(";"))
+    source.erase(tokens.back().offset, 1);
+  if (source.find("--") != std::string::npos) source += '\n';
+  return source;
+}
+
 /// Lua for a value, which may be computed; nothing for a reference or an asset.
 std::optional<std::string> luaFor(const Value& value) {
   if (isParamForm(value)) {
@@ -61,7 +70,7 @@ std::optional<std::string> luaFor(const Value& value) {
     return isLuaName(name) ? std::optional(name) : std::nullopt;
   }
   if (isDataForm(value))
-    return holdsComputed(value) ? std::optional(value["$expr"].asString()) : std::nullopt;
+    return holdsComputed(value) ? std::optional(embeddableLua(value["$expr"].asString())) : std::nullopt;
   if (value.isNull()) return "nil";
   if (value.isString()) return luaString(value.asString());
   if (const auto whole = value.asInteger<std::int64_t>()) return std::to_string(*whole);

@@ -135,13 +135,14 @@ Result<Target> Editing::makeRoot() const {
   });
 }
 
-bool Editing::keyTaken(const std::string& key, DefId parent) const {
+bool Editing::keyTaken(const std::string& key, DefId parent, const SourceFile* giver) const {
   const auto hasKey = [&](const SourceFile* base) {
     return base->document && isKeyKnown(*base->document, key);
   };
   if (view.document().hasBase() && std::ranges::any_of(view.library().standard(view.file()).bases, hasKey))
     return true;
-  return isKeyKnown(view.document(), key) || !checkNotSpawned(key) || isKeyClaimed(*this, key, parent);
+  return isKeyKnown(view.document(), key) || !checkNotSpawned(key) || isKeyClaimed(*this, key, parent) ||
+         !nodesShadowing(*this, key, giver).empty();
 }
 
 Result<> Editing::checkNotSpawned(const std::string& key) const {

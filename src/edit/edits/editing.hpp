@@ -35,8 +35,9 @@ struct Editing {
   /// The file's root, which is made if it has none.
   Result<Target> makeRoot() const;
   /// Whether this key is unavailable for a new node below `parent`: a node has it or had it, code spawned a
-  /// node with it, or an address somewhere in the project looks for it here.
-  bool keyTaken(const std::string& key, DefId parent = kFileDef) const;
+  /// node with it, or an address somewhere in the project looks for it here. So is the key of a node in a
+  /// base or a variant, unless that is `giver`, the file that the new node leaves.
+  bool keyTaken(const std::string& key, DefId parent = kFileDef, const SourceFile* giver = nullptr) const;
   Result<> checkNotSpawned(const std::string& key) const;
 
   /// Turns the live nodes in a value into references, and refuses what JSON cannot hold.
@@ -64,8 +65,8 @@ Result<> writeField(const Editing& editing, Target target, const FieldPath& path
 /// Merges an override, value by value, into what the file writes for the target.
 Result<> mergeFields(const Editing& editing, Target target, const Value& over);
 Result<> eraseField(const Editing& editing, Target target, const FieldPath& path);
-/// Erases a component's field wherever the file spells it with a former name. A former name later in the text
-/// would otherwise win over the current one.
+/// Erases a component's field or an argument wherever the file spells it with a former name. A former name
+/// later in the text would otherwise win over the current one.
 Result<> eraseFormerNames(const Editing& editing, Target target, const FieldPath& path);
 /// The target's effective fields after all overrides, spelt as this file would write them.
 Value fieldsInForce(const Editing& editing, Target target);

@@ -156,10 +156,59 @@ Result<> changeInArray(const ComponentRegistry& types, ArrayEdit& edit, const Fi
   return changeInside(edit.array, inArray(path), value);
 }
 
-Result<> checkArgumentsFor(const Editing& editing, Target target, const Value& args) {
+/// Null unless the target is an instance.
+const Template* templateOfTarget(const FileView& view, Target target) {
+  const Template* source = view.document()[target.def].alive ? view.templateOf(target.def) : nullptr;
+  return source != nullptr ? templateOfPart(*source, target.part) : nullptr;
+}
+
+/// For a path into `args`: the same path under each other name, present or former, of that parameter.
+std::vector<FieldPath> otherPathsToArgument(const FileView& view, Target target, const FieldPath& path) {
+  std::vector<FieldPath> paths;
+  const Template* source = path.size() > 1 && path[0] == "args" ? templateOfTarget(view, target) : nullptr;
+  const auto index = source != nullptr ? source->arguments->signature->indexOf(path[1]) : std::nullopt;
+  if (!index) return paths;
+  const Signature& signature = *source->arguments->signature;
+  const FieldInfo& parameter = signature.parameters[*index].field;
+  for (const std::string& name : joined({parameter.name}, parameter.options.was)) {
+    if (name != path[1] && signature.indexOf(name) == index) paths.emplace_back(path)[1] = name;
+  }
+  return paths;
+}
+
+/// An argument is changed under the name that it is written with, if a choice gives it or only a piece of it
+/// changes.
+FieldPath withArgumentAsWritten(const Editing& editing, Target target, FieldPath path) {
+  const auto isWritten = [&](const FieldPath& each) {
+    return !editing.view.choiceSetting(target, each).empty() ||
+           (each.size() > 2 && fieldsInForce(editing, target)["args"].find(each[1]) != nullptr);
+  };
+  for (const FieldPath& other : otherPathsToArgument(editing.view, target, path)) {
+    if (!isWritten(path) && isWritten(other)) path = other;
+  }
+  return path;
+}
+
+/// A choice is changed only by name, since the node's own text is what the other choices fall back on.
+void warnOfValueInChoice(const Editing& editing, Target target, const FieldPath& path) {
+  const FieldPath choice = editing.view.choiceSetting(target, path);
+  if (choice.empty() || editing.warnings == nullptr) return;
+  editing.warnings->push_back(
+      {Severity::Warning, "no-effect", editing.view.document().locate(kFileDef, joined(choice, path)),
+       fmt::format(
+           "the choice in force still gives {} of {}; to drop that too, unset {} at the address \"/\"",
+           dotted(path), quote(editing.view.address(target)), dotted(joined(choice, path)))});
+}
+
+Result<> unsetChecked(const Editing& editing, Target target, const FieldPath& path) {
   const FileView& view = editing.view;
-  const Template* source = view.templateOf(target.def);
-  return checkArguments(view, source != nullptr ? templateOfPart(*source, target.part) : nullptr, args);
+  const bool declares = target.def == kFileDef && (path[0] == "params" || path[0] == "variants");
+  const std::shared_ptr<const Signature> before =
+      declares ? view.library().standard(view.file()).arguments->signature : nullptr;
+  warnOfValueInChoice(editing, target, path);
+  return eraseField(editing, target, path)
+      .and_then([&] { return eraseFormerNames(editing, target, path); })
+      .and_then([&] { return declares ? checkStillDeclared(view, *before) : Result<>{}; });
 }
 
 Result<> checkNewParent(const Editing& editing, Target part, const Value& address) {
@@ -187,7 +236,7 @@ Result<> setChecked(const Editing& editing, Target target, const FieldPath& path
     result =
         checkVersionAllows(view.document(), Value::Object{{"overrides", Value::Object{{"part", fields}}}});
   if (result && path[0] == "args" && path.size() <= 2 && target.def != kFileDef)
-    result = checkArgumentsFor(editing, target, fields["args"]);
+    result = checkArguments(view, templateOfTarget(view, target), fields["args"]);
   if (result && path[0] == "parent" && isPart(target)) result = checkNewParent(editing, target, value);
   return result.and_then([&] { return writeField(editing, target, path, value); })
       .and_then([&] { return eraseFormerNames(editing, target, path); })
@@ -215,6 +264,7 @@ Result<Targets> changeField(const Editing& editing, const Edit& edit, const Valu
   if (!target) return fail(target.error());
   Result<FieldPath> path = fieldPathOf(editing, *target, edit.field);
   if (!path) return fail(path.error());
+  *path = withArgumentAsWritten(editing, *target, *path);
   if (target->def == kFileDef && path->front() == "diorama" &&
       (value != nullptr ? *value : Value(1)) != Value(editing.view.document().file().version)) {
     return fail("bad-edit", "an edit cannot change the format's version; to raise it, run `diorama upgrade`",
@@ -231,9 +281,7 @@ Result<Targets> changeField(const Editing& editing, const Edit& edit, const Valu
   } else if (value != nullptr) {
     result = setChecked(editing, *target, *path, *value);
   } else {
-    result = eraseField(editing, *target, *path).and_then([&] {
-      return eraseFormerNames(editing, *target, *path);
-    });
+    result = unsetChecked(editing, *target, *path);
   }
   if (!result) return fail(result.error());
   editing.changes.dropWrites(node, std::move(*path));
@@ -327,6 +375,8 @@ Result<> eraseField(const Editing& editing, Target target, const FieldPath& path
       !editing.view.document().fields(target.def)->instance)
     keep = 1;
   if (path.size() > 2 && namesComponent(path) && !inheritsComponent(editing.view, target, path[1])) keep = 2;
+  // A choice is a choice even if it changes nothing.
+  if (path.size() > 3 && path[0] == "variants" && target.def == kFileDef) keep = 3;
   std::vector<FieldPath> paths{path};
   if (path.size() == 1 && !rivalOf(path[0]).empty()) paths.push_back({std::string(rivalOf(path[0]))});
 
@@ -342,8 +392,10 @@ Result<> eraseField(const Editing& editing, Target target, const FieldPath& path
 
 Result<> eraseFormerNames(const Editing& editing, Target target, const FieldPath& path) {
   const ComponentRegistry& types = editing.world().components();
-  if (!usesPresentNames(types, path)) return {};
-  for (const FieldPath& other : otherPathsTo(types, path)) {
+  std::vector<FieldPath> others;
+  if (usesPresentNames(types, path)) others = otherPathsTo(types, path);
+  if (path.size() == 2 && path[0] == "args") others = otherPathsToArgument(editing.view, target, path);
+  for (const FieldPath& other : others) {
     if (Result<> erased = eraseField(editing, target, other); !erased) return erased;
   }
   return {};

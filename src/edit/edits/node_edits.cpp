@@ -169,6 +169,27 @@ Result<> replaceDefinition(const Editing& editing, DefId def, Value node) {
   return result;
 }
 
+/// The choice that adds the node or one above it, as `SET.CHOICE`; "" if none does.
+std::string choiceAdding(const Document& document, DefId def) {
+  while (document[def].parent != kFileDef) def = document[def].parent;
+  if (document[def].holder < 0) return {};
+  const auto [set, choice] = document.file().choiceOf(static_cast<std::size_t>(document[def].holder));
+  return set->name + "." + choice->name;
+}
+
+void warnOfOtherChoice(const Editing& editing, DefId def, const std::string& before) {
+  const Document& document = editing.view.document();
+  const std::string now = choiceAdding(document, def);
+  if (now == before || editing.warnings == nullptr) return;
+  const auto where = [](const std::string& choice) {
+    return choice.empty() ? "under every choice" : "only under the choice " + quote(choice);
+  };
+  editing.warnings->push_back(
+      {Severity::Warning, "choice-changed", document.locate(def),
+       fmt::format("{} existed {}, and now exists {}; if that is not meant, move its text back by hand",
+                   quote(document[def].key), where(before), where(now))});
+}
+
 /// A part moves by a `parent` override, which goes again when the part comes home.
 Result<Targets> movePart(const Editing& editing, const Edit& edit, Target part) {
   const FileView& view = editing.view;
@@ -312,8 +333,10 @@ Result<Targets> moveNode(const Editing& editing, const Edit& edit) {
   const Result<Transform> local = edit.keepWorld ? transformUnder(editing, {*def}, *parent) : Transform{};
   if (!local) return fail(local.error());
 
+  const std::string choice = choiceAdding(document, *def);
   Result<> result = makeWayForMove(editing, *def, parent->def);
   if (result) result = document.move(*def, placeAt(editing.view, *parent, edit.index, *def));
+  if (result) warnOfOtherChoice(editing, *def, choice);
   if (result && edit.keepWorld) result = writeTransform(editing, {*def}, *local);
   editing.changes.dropWrites(node, {"parent"});
   for (const char* field : {"position", "rotation", "scale"}) {

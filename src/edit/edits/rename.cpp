@@ -137,19 +137,24 @@ std::optional<Location> placeOfKey(const Relative& relative, const std::string& 
 }
 
 /// The variant's node would take the references of the base, which no spelling can prevent.
-Result<> checkNotShadowing(const SourceFile& file, std::span<const Relative> relatives,
+Result<> checkNotShadowing(const Editing& editing, std::span<const Relative> relatives,
                            const std::string& key) {
-  for (const Relative& relative : relatives) {
-    const std::optional<Location> where = placeOfKey(relative, key);
-    if (!where) continue;
+  const auto refuse = [&](bool inBase, const Location& where) {
     return fail(
         "duplicate-key",
         fmt::format("this {} of {} has the key {} already{}, and one node would hide the other; choose "
                     "another key",
-                    relative.isBase ? "base" : "variant", fileNameOf(file.path), quote(key),
-                    relative.isBase ? ", now or in `was`" : ""),
-        *where);
+                    inBase ? "base" : "variant", fileNameOf(editing.view.file().path), quote(key),
+                    inBase ? ", now or in `was`" : ""),
+        where);
+  };
+  for (const Relative& relative : relatives) {
+    if (const std::optional<Location> where = placeOfKey(relative, key))
+      return refuse(relative.isBase, *where);
   }
+  // The relatives are only those that are open.
+  if (const std::vector<Location> places = nodesShadowing(editing, key); !places.empty())
+    return refuse(false, places.front());
   return {};
 }
 
@@ -205,7 +210,7 @@ Result<> renameNode(const Editing& editing, DefId def, const std::string& key,
   SourceFile& file = editing.view.file();
   FileReadings readings(editing.view.library(), users);
   const std::vector<Relative> relatives = relativesOf(readings, file);
-  if (Result<> apart = checkNotShadowing(file, relatives, key); !apart) return apart;
+  if (Result<> apart = checkNotShadowing(editing, relatives, key); !apart) return apart;
   warnOfEndedShadowing(editing, relatives, former);
   if (document.findFormer(key) != def) warnOfKeyClaims(editing, key, document[def].parent);
 

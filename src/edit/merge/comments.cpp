@@ -8,7 +8,6 @@
 #include "document/storage/entry.hpp"
 
 namespace diorama::merging {
-namespace {
 
 std::string withoutSpaces(std::string_view comment) {
   std::string text(comment);
@@ -31,6 +30,8 @@ std::vector<std::string_view> commentsInJson(std::string_view json) {
   }
   return comments;
 }
+
+namespace {
 
 CommentSet commentSetOf(std::string_view trivia) {
   CommentSet set;

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_set>
+#include <vector>
 
 #include "document/document.hpp"
 #include "document/splice/text_style.hpp"
@@ -13,6 +14,9 @@ namespace diorama::merging {
 /// Comments with their whitespace removed, since that changes when a node is reindented.
 using CommentSet = std::unordered_set<std::string>;
 
+std::string withoutSpaces(std::string_view comment);
+/// The comments in a piece of a file, as views into it.
+std::vector<std::string_view> commentsInJson(std::string_view json);
 CommentSet allComments(const Document& document);
 /// Whether `json` has a comment that is not in `known`. `json` is any valid piece of a file that starts
 /// outside a string.

@@ -76,7 +76,9 @@ Result<> ChildApplying::move(const AppliedPart& part, const std::vector<DefId>& 
   const Editing prefab = draft_.editing(part.prefab());
   const auto parent = [&] { return part.isRoot() ? Target{kFileDef} : part.targetIn(part.prefab()); };
   const DefId above = parent().def;
-  const KeyTest taken = [&](const std::string& key) { return prefab.keyTaken(key, above); };
+  const KeyTest taken = [&](const std::string& key) {
+    return prefab.keyTaken(key, above, &scene_.view.file());
+  };
   const std::map<DefId, std::string> keys = keysFor(text, children, taken);
   const std::unique_ptr<Document> copy = emptySceneLike(text, text.path());
   Result<> result;

@@ -480,15 +480,18 @@ class Applying {
   }
 
   Result<> moveInPrefabs() {
+    Diagnostics warnings;
     // A node may go under one that is below it at first.
     for (const bool toTheTop : {true, false}) {
       for (const PlacedNode& node : moved_) {
-        const Editing prefab = draft_.editing(*node.prefab);
+        Editing prefab = draft_.editing(*node.prefab);
+        prefab.warnings = &warnings;
         const Edit edit =
             Edit::move(std::string(prefab.view.document()[node.def].key), toTheTop ? "" : node.parent);
         if (const Result<Targets> done = moveNode(prefab, edit); !done) return fail(done.error());
       }
     }
+    for (const Diagnostic& warning : warnings) draft_.warn(warning.code, warning.message, warning.where);
     draft_.commitSplices();
     return {};
   }

@@ -230,6 +230,9 @@ class Exposing {
       if (!index)
         return refuse(fmt::format("it is no instance of a file that has the parameter {}", quote(path_[1])));
       field.info = arguments->signature->parameters[*index].field;
+      for (const std::string& name : joined({field.info->name}, field.info->options.was)) {
+        if (!composed.layerSetting(field.path) && composed.layerSetting({"args", name})) field.path[1] = name;
+      }
       // The values are scoped from the instance itself.
       field.value = composed.spelt(arguments->values[*index]);
       return descended(std::move(field));
@@ -264,7 +267,7 @@ class Exposing {
   /// Keeps the spelling of a value, and what computes it from this file's parameters.
   Result<> takeWrittenText(const ComposedTarget& composed, ExposedField& field, bool tells) {
     const std::optional<Layer> layer = composed.layerSetting(field.path);
-    if (!layer) return {};
+    if (!layer) return path_[0] == "args" ? checkComputedDefault(composed, tells) : Result<>{};
     const Value fields = valueOfLayer(*layer);
     const Value* const written = valueAt(fields, field.path);
     const Value& setting = written != nullptr
@@ -290,6 +293,28 @@ class Exposing {
           fmt::format("{} computed this from its own parameters, and from now on their arguments do not "
                       "change it; to keep that, expose the instance's args.NAME instead",
                       writer),
+          where_);
+    }
+    return {};
+  }
+
+  /// For an argument that no file gives. The parameter that replaces its default is not computed.
+  Result<> checkComputedDefault(const ComposedTarget& composed, bool tells) {
+    const Signature& signature = *composed.arguments()->signature;
+    const auto computed = signature.computedDefaults.find(*signature.indexOf(path_[1]));
+    if (computed == signature.computedDefaults.end()) return {};
+    if (composed.defaultFollowsComputedArgument(computed->second)) {
+      return refuse(
+          fmt::format("its default, {}, follows an argument that is computed itself; expose that argument, "
+                      "or set this one first",
+                      computed->second.text()));
+    }
+    if (tells && !parametersNamedBy(computed->second, signature).empty()) {
+      draft_.warn(
+          "play-changed",
+          fmt::format("the default of {} was {}, and from now on the other arguments do not change it; to "
+                      "keep that, expose those instead",
+                      quote(path_[1]), computed->second.text()),
           where_);
     }
     return {};

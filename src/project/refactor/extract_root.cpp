@@ -10,6 +10,7 @@
 #include "document/storage/document_text.hpp"
 #include "edit/edits/clipboard.hpp"
 #include "edit/edits/computed_text.hpp"
+#include "project/refactor/computed_warnings.hpp"
 #include "project/refactor/relocation.hpp"
 
 namespace diorama {
@@ -28,7 +29,12 @@ bool admitsAll(const FieldInfo& wide, const FieldInfo& narrow) {
 class ParameterPassing {
  public:
   ParameterPassing(ProjectDraft& draft, const FileView& scene, DefId node, Document& prefab)
-      : scene_(scene), node_(node), prefab_(prefab), arguments_(scene), own_(arguments_.signature()) {
+      : draft_(draft),
+        scene_(scene),
+        node_(node),
+        prefab_(prefab),
+        arguments_(scene),
+        own_(arguments_.signature()) {
     const Template* source = scene.templateOf(node);
     base_ = (source != nullptr ? source->arguments : noArguments())->signature;
     for (const OuterRestructuring& outer : outerRestructuringsOf(draft, scene.file(), node)) {
@@ -60,9 +66,12 @@ class ParameterPassing {
     Result<> result;
     for (const DefId def : prefab_.nodesWith(Traits::kRare)) {
       const ComputedRewrite rename = [&](const ComputedPlace& place) {
-        return checkMeaningStays(def, place).and_then([&] {
-          return withParametersAs(place.value, own_, names);
-        });
+        return checkMeaningStays(def, place)
+            .and_then([&] { return withParametersAs(place.value, own_, names); })
+            .map([&](Value&& renamed) {
+              warnOfReseeding(draft_, place.value, renamed, [&] { return locateInScene(def, place); });
+              return std::move(renamed);
+            });
       };
       if (result)
         result = rewriteFields(prefab_, def, [&](Value& fields) { return rewriteComputed(fields, rename); });
@@ -101,6 +110,11 @@ class ParameterPassing {
            admitsAll(base_->parameters[*index].field, parameter);
   }
 
+  Location locateInScene(DefId def, const ComputedPlace& place) const {
+    const Document& text = scene_.document();
+    return text.locate(def == prefab_.root() ? node_ : text.find(prefab_[def].key), place.at);
+  }
+
   Result<> checkMeaningStays(DefId def, const ComputedPlace& place) const {
     const Document& text = scene_.document();
     bool changes = false;
@@ -114,9 +128,10 @@ class ParameterPassing {
                             place.at.back() == "parent"
                                 ? "write the address out"
                                 : R"(extract to this scene's folder, or use a parameter of type "asset")"),
-                text.locate(def == prefab_.root() ? node_ : text.find(prefab_[def].key), place.at));
+                locateInScene(def, place));
   }
 
+  ProjectDraft& draft_;
   const FileView& scene_;
   DefId node_;
   Document& prefab_;
@@ -151,13 +166,13 @@ Result<> checkRootExtractable(ProjectDraft& draft, const FileView& scene, DefId 
   const Template* base = scene.templateOf(node);
   if (base == nullptr) return {};
   for (const std::string& key : keysReferredToIn(*base)) {
-    const DefId def = text.find(key);
+    const DefId def = nodeTakingKey(text, *base, key);
     if (def == kNoDef || !text.isBelow(def, node)) continue;
-    return fail(
-        "shadowed-key",
-        fmt::format("{} refers to {}, which in a variant would mean this node; rename this node first",
-                    fileNameOf(base->file->path), quote(key)),
-        text.locate(def));
+    return fail("shadowed-key",
+                fmt::format("{} refers to {}, which in a variant would mean this node; {} first",
+                            fileNameOf(base->file->path), quote(key),
+                            text[def].key == key ? "rename this node" : "correct that reference"),
+                text.locate(def));
   }
   return {};
 }

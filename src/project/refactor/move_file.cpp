@@ -10,6 +10,7 @@
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "edit/save/file_transaction.hpp"
+#include "project/refactor/computed_warnings.hpp"
 #include "project/refactor/file_mentions.hpp"
 #include "project/refactor/record_move.hpp"
 #include "project/refactor/relocation.hpp"
@@ -101,16 +102,9 @@ class FileMove {
   void warnOfComputedPaths() {
     FileReadings readings(draft_.library(), draft_.scenes());
     for (SourceFile* scene : draft_.scenes()) {
-      for (const ComputedName& name : readings.computedNames(*scene)) {
-        const std::string wanted = name.field->file ? respellFrom(scene->path, name.text) : name.text;
-        if (wanted == name.text) continue;
-        draft_.warn(
-            "not-rewritten",
-            fmt::format("this is computed as the string {}, which must become {}; change that by hand, "
-                        "or use a parameter of type asset, whose paths follow",
-                        quote(name.text), quote(wanted)),
-            scene->document->locate(name.def, name.at));
-      }
+      const auto respell = [&](const std::string& text) { return respellFrom(scene->path, text); };
+      for (const Diagnostic& warning : unfollowedPaths(readings, *scene, respell))
+        draft_.warn(warning.code, warning.message, warning.where);
     }
   }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 #include <ranges>
+#include <set>
 #include <tuple>
 
 #include "compose/parameters/binding.hpp"
@@ -12,6 +13,7 @@
 #include "core/text.hpp"
 #include "document/format/declarations.hpp"
 #include "edit/expression_names.hpp"
+#include "project/refactor/computed_warnings.hpp"
 
 namespace diorama {
 namespace {
@@ -298,7 +300,10 @@ Result<> applyParameterChanges(ProjectDraft& draft, std::vector<ParameterChange>
     return std::tuple(change.use->at.size(), !isSpeltAsKey(*change.use), change.use->offset);
   });
   std::map<SourceFile*, FieldBatch> batches;
-  for (const auto& [use, text] : changes) {
+  std::set<std::tuple<const SourceFile*, DefId, FieldPath>> expressions;
+  for (const ParameterChange& change : changes) {
+    const ParameterUse* const use = change.use;
+    const std::string& text = change.text;
     FieldSplices& fields =
         batches.try_emplace(use->file, draft.changes().change(*use->file)).first->second.of(use->def);
     Result<> result;
@@ -309,7 +314,11 @@ Result<> applyParameterChanges(ProjectDraft& draft, std::vector<ParameterChange>
       if (!fields.has(destination)) result = fields.rename(use->at, text);
     } else {
       std::string written = fields.value(use->at).value_or("").asString();
+      const Value before = Value::Object{{"$expr", written}};
       result = fields.set(use->at, written.replace(use->offset, use->text().size(), text));
+      if (use->kind == ParameterUse::Kind::Expression &&
+          expressions.emplace(use->file, use->def, use->at).second)
+        warnOfReseeding(draft, before, Value::Object{{"$expr", written}}, [&] { return use->where(); });
     }
     if (!result) return result;
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <iterator>
 #include <set>
 
 #include "assets/project/guids.hpp"
@@ -9,11 +10,11 @@
 #include "core/text.hpp"
 #include "edit/addresses/key_claims.hpp"
 #include "edit/save/file_transaction.hpp"
+#include "project/refactor/dropped_comments.hpp"
 #include "project/refactor/repair_paths.hpp"
 #include "world/sync.hpp"
 
 namespace diorama {
-namespace {
 
 /// A workspace's files, with the unsaved edits of it and of those linked to it.
 class UnsavedFiles final : public FileSource {
@@ -30,6 +31,8 @@ class UnsavedFiles final : public FileSource {
     for (const WorkspaceState* member : *state.group) take(*member);
   }
 
+  void add(const std::string& path, std::string bytes) { texts_[identity(path)] = std::move(bytes); }
+
   Result<std::string> read(const std::string& path) const override {
     const auto found = texts_.empty() ? texts_.end() : texts_.find(identity(path));
     return found != texts_.end() ? found->second : below_.read(path);
@@ -41,6 +44,8 @@ class UnsavedFiles final : public FileSource {
   const FileSource& below_;
   std::map<std::string, std::string> texts_;
 };
+
+namespace {
 
 /// "" lets each keyed asset find its own root, as it does when it is opened: the draft may span several.
 std::string rootForGuids(const Assets& assets, const std::string& root, const std::string& scope) {
@@ -83,8 +88,8 @@ ProjectDraft::ProjectDraft(Workspace& workspace, std::string root, std::string s
       real_(workspace),
       root_(std::move(root)),
       scope_(std::move(scope)),
-      world_({std::make_shared<UnsavedFiles>(workspace.state()),
-              rootForGuids(workspace.state().library().assets(), root_, scope_)}),
+      unsaved_(std::make_shared<UnsavedFiles>(workspace.state())),
+      world_({unsaved_, rootForGuids(workspace.state().library().assets(), root_, scope_)}),
       search_(files(), scope_) {}
 
 Result<std::unique_ptr<ProjectDraft>> ProjectDraft::open(Workspace& workspace, const std::string& root,
@@ -227,6 +232,11 @@ Result<Refactored> ProjectDraft::finish(std::string label, const RefactorOptions
       return pathAfterMove(path, move.path, move.movedTo).has_value();
     });
   };
+  // A keyed asset can name only a file that is there, so the new files count as written.
+  for (const auto& entry : written_) {
+    const auto& [path, bytes] = entry.second;
+    if (moves_.empty() && !isOnDisk(path)) unsaved_->add(path, bytes);
+  }
   std::vector<PlannedChange> plan;
   for (const SourceFile* scene : scenes_) {
     const SourceFile* open = real_.state().library().find(scene->path);
@@ -255,6 +265,7 @@ Result<Refactored> ProjectDraft::finish(std::string label, const RefactorOptions
          "this file has other names by hard links, and they no longer share its text; use symbolic links",
          {change.file.path});
   }
+  if (moves_.empty()) std::ranges::move(droppedComments(plan), std::back_inserter(notes_));
   for (const FileChange& move : moves_) plan.push_back({move, {}});
 
   if (!options.dryRun && !plan.empty()) {

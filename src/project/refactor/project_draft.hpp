@@ -12,6 +12,8 @@
 
 namespace diorama {
 
+class UnsavedFiles;
+
 class ProjectDraft {
  public:
   /// Reads every scene of the project at `root` and of the projects that enclose it, the `named` files, the
@@ -69,6 +71,7 @@ class ProjectDraft {
   Workspace& real_;
   std::string root_;
   std::string scope_;
+  std::shared_ptr<UnsavedFiles> unsaved_;
   World world_;
   Workspace workspace_{world_};
   Changeset changes_{workspace_.state()};

@@ -216,6 +216,11 @@ std::set<std::string> keysReferredToIn(const Template& source) {
   return keys;
 }
 
+DefId nodeTakingKey(const Document& variant, const Template& base, const std::string& key) {
+  const DefId def = variant.find(key);
+  return def != kNoDef || resolvePart(base, key) != kNoPart ? def : variant.findFormer(key);
+}
+
 Result<> relocate(ProjectDraft& draft, SourceFile& file, const Relocation& relocation,
                   const RelocateOptions& options) {
   Result<std::vector<AddressChange>> changes = relocatedAddresses(draft, file, relocation, options);

@@ -56,6 +56,8 @@ std::vector<OuterRestructuring> outerRestructuringsOf(ProjectDraft& draft, Sourc
 std::vector<const Document*> scenesIn(const Template* source);
 /// The keys with which the references in those files start. A variant's node with such a key would take them.
 std::set<std::string> keysReferredToIn(const Template& source);
+/// The node of `variant` that a reference of its base to this key means; kNoDef if there is none.
+DefId nodeTakingKey(const Document& variant, const Template& base, const std::string& key);
 
 /// Calls `visit(user, use, seen)` for each address in the project that leads into `file`, except the
 /// overrides of that file's own instances.

@@ -437,12 +437,13 @@ Result<> checkUnpackable(const FileView& view, DefId def) {
     return fail("bad-edit", "the base of this file does not load; mend that first",
                 prefab.locate(prefab.root()));
   for (const std::string& taken : base != nullptr ? keysReferredToIn(*base) : std::set<std::string>{}) {
-    if (prefab.find(taken) == kNoDef || taken == kRootKey) continue;
-    return fail(
-        "shadowed-key",
-        fmt::format("{} refers to {}, which means this node only in a variant; rename this node first",
-                    fileNameOf(base->file->path), quote(taken)),
-        prefab.locate(prefab.find(taken)));
+    const DefId taker = nodeTakingKey(prefab, *base, taken);
+    if (taker == kNoDef || taken == kRootKey) continue;
+    return fail("shadowed-key",
+                fmt::format("{} refers to {}, which means this node only in a variant; {} first",
+                            fileNameOf(base->file->path), quote(taken),
+                            prefab[taker].key == taken ? "rename this node" : "correct that reference"),
+                prefab.locate(taker));
   }
   // The text of a newer prefab is checked once it has its values.
   if (prefab.file().version > document.file().version) return {};

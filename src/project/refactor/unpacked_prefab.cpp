@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "edit/edits/computed_text.hpp"
 #include "edit/edits/override_folding.hpp"
+#include "project/refactor/computed_warnings.hpp"
 #include "project/refactor/play_check.hpp"
 #include "project/refactor/relocation.hpp"
 
@@ -143,12 +144,16 @@ class PrefabUnpacking {
     if (prefab_.file().version < 2) return {};
     return rewriteComputed(fields, [&](const ComputedPlace& place) -> Result<Value> {
       Result<Value> value = arguments_.respelt(place, instance_.toScene);
-      if (value) return value;
+      const auto where = [&] { return prefab_.locate(def, joined(holder, place.at)); };
+      if (value) {
+        warnOfReseeding(draft_, Value::Array{place.value, own_["args"]}, *value, where);
+        return value;
+      }
       const Diagnostic& cause = value.error().first();
       return fail(cause.code,
                   fmt::format("this has no value to unpack: {}; mend it, or give {} plain arguments first",
                               cause.message, quote(text_[instance_.node].key)),
-                  prefab_.locate(def, joined(holder, place.at)));
+                  where());
     });
   }
 
@@ -307,6 +312,7 @@ class PrefabUnpacking {
       }
       args.set(name, std::move(*value));
     }
+    warnOfReseeding(draft_, written, args, [&] { return text_.locate(instance_.node); });
     return args.size() > 0 ? copy_->set(copy_->root(), {"args"}, args)
                            : copy_->unset(copy_->root(), {"args"});
   }

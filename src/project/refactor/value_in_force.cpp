@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <map>
 #include <ranges>
 
 #include "compose/composed_node.hpp"
@@ -24,6 +26,20 @@ Value readableValue(const FieldSpec& field, const Fields& fields) {
   for (const Value& channel : value.items())
     hex += fmt::format("{:02x}", std::lround(channel.asNumber() * 255));
   return parseHexColor(hex) == value.asVec3() ? Value(hex) : value;
+}
+
+/// The parameters that a value names, and those behind the computed defaults that `args` leave in force.
+std::vector<std::size_t> parametersBehind(const Value& value, const Signature& signature, const Value& args) {
+  std::map<std::size_t, Value> defaults = signature.computedDefaults;
+  for (const auto& argument : args.members()) {
+    if (const auto index = signature.indexOf(argument.first)) defaults.erase(*index);
+  }
+  std::vector<std::size_t> named = parametersNamedBy(value, signature);
+  for (std::size_t i = 0; i < named.size(); ++i) {  // NOLINT(modernize-loop-convert): the list grows.
+    if (const auto computed = defaults.extract(named[i]))
+      std::ranges::copy(parametersNamedBy(computed.mapped(), signature), std::back_inserter(named));
+  }
+  return named;
 }
 
 }  // namespace
@@ -83,12 +99,19 @@ bool ComposedTarget::sharesParameters(const Layer& layer) const { return ownerAt
 
 bool ComposedTarget::followsComputedArgument(const Layer& layer, const Value& written) const {
   const PartIndex owner = ownerAt(layer.up);
-  if (owner == kNoPart) return false;
+  return owner != kNoPart && namesComputedArgument(owner, written);
+}
+
+bool ComposedTarget::defaultFollowsComputedArgument(const Value& computedDefault) const {
+  return ownerAt(0) != kNoPart && namesComputedArgument(target_.part, computedDefault);
+}
+
+bool ComposedTarget::namesComputedArgument(PartIndex owner, const Value& written) const {
   const Signature& signature = *templateOfPart(*source_, owner)->arguments->signature;
   const Fields& instance =
       owner == kInstanceItself || !parts_ ? *nodeFields_ : *(*parts_)[owner].state.fields;
   if (!instance.rare) return false;
-  const std::vector<std::size_t> named = parametersNamedBy(written, signature);
+  const std::vector<std::size_t> named = parametersBehind(written, signature, instance.rare->args);
   return std::ranges::any_of(instance.rare->args.members(), [&](const Value::Member& argument) {
     const std::optional<std::size_t> index = signature.indexOf(argument.first);
     return index && std::ranges::count(named, *index) > 0 && holdsComputed(argument.second);

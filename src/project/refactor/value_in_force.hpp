@@ -26,6 +26,8 @@ class ComposedTarget {
   bool sharesParameters(const Layer& layer) const;
   /// Whether a value that another layer computes follows an argument which is itself computed.
   bool followsComputedArgument(const Layer& layer, const Value& written) const;
+  /// The same for the default of one of its own parameters.
+  bool defaultFollowsComputedArgument(const Value& computedDefault) const;
 
   /// The value of a built-in field; a path is an `$asset`. Nothing if the field has no one value, as the
   /// material of a model has not.
@@ -36,6 +38,7 @@ class ComposedTarget {
  private:
   /// The instance that lies `up` owners above it, in the node's template; kNoPart for the file's own.
   PartIndex ownerAt(int up) const;
+  bool namesComputedArgument(PartIndex owner, const Value& written) const;
   Value pathValue(const FieldSpec& field) const;
   bool inheritedSwitch(const FieldSpec& field) const;
 
