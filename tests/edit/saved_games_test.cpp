@@ -197,6 +197,16 @@ TEST_F(SavedGames, CollectingLeavesTheDefinitionOfANodeThatGainedAComponent) {
   EXPECT_EQ(describeWorld(world), before);
 }
 
+TEST_F(SavedGames, AnOverrideThatMadeALoopHoldsWhileCodeKeepsThatOpen) {
+  openInstead("loop.scene.json",
+              R"({"diorama": 2, "nodes": {"a": {"prefab": "island.scene.json", "overrides": {
+    "dock": {"parent": "crab", "children": {"crab": {}}}}}}})");
+  must(world.reparent(at("crab"), {}));
+  EXPECT_EQ(world.parent(at("a/dock")), at("crab"));
+  scene.dropRunTimeChanges();
+  EXPECT_EQ(describeWorld(world), reopened(folder.path("loop.scene.json")));
+}
+
 TEST_F(SavedGames, APartThatIsMovedBackHasItsOldPlace) {
   must(world.reparent(at("a/coin"), at("a/dock")));
   must(world.reparent(at("a/coin"), at("a/ground")));

@@ -356,6 +356,10 @@ Result<> World::reparent(NodeId id, NodeId parentId, bool keepWorld) {
   world.record(id, Change::kHierarchy | Change::kRestyled);
   world.slots.markMoved(node.slot);
   fitSlot(world, node.slot);
+  // An override that made a loop may no longer do so.
+  if (world.store->moves.loops.empty()) return {};
+  world.store->moves.stale = true;
+  flushComponents(world);
   return {};
 }
 

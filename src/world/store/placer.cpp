@@ -295,11 +295,12 @@ void Placer::update(DefId def, SlotIndex slot) {
 void Placer::breakLoop(SlotIndex slot, NodeRef parent) {
   while (isAtOrBelow(world_, parent, {slot})) {
     SlotIndex stray = parent.slot;
-    while (stray != slot &&
+    while (stray != slot && stray != 0 &&
            !(world_.slots.heads[stray].reparented && world_.slots.placed(stray).origin == Origin::File)) {
       stray = world_.slots.heads[stray].parent;
     }
-    if (stray == slot) return;
+    // A loop that runs through a moved part is left for arrangeMoves.
+    if (stray == slot || stray == 0) return;
     if (world_.store->takingArguments) world_.store->moves.undone.insert(world_.id({stray}));
     const DefId def = world_.slots[stray].def;
     if (&world_.slots.placed(stray) != placed_.get()) {
