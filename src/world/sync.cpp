@@ -152,6 +152,15 @@ bool forgetAllWrites(WorldState& world, SlotIndex index) {
   return had;
 }
 
+/// Sends home the parts that went with a parent which is gone, since that parent may be written below them
+/// and then cannot return first. Returns whether the slot had any.
+bool forgetLostAnchors(WorldState& world, SlotIndex index) {
+  const Instance* instance = world.slots.instance(index);
+  return instance != nullptr && instance->anchors &&
+         std::erase_if(*instance->anchors,
+                       [](const auto& anchor) { return (anchor.second.flags & Flags::kRemoved) != 0; }) > 0;
+}
+
 }  // namespace
 
 void syncFiles(WorldState& world, std::span<SourceFile* const> changed) { syncWith(world, changed, {}); }
@@ -238,7 +247,8 @@ void revertScene(WorldState& world, SceneId id) {
       spawned.push_back(world.id({index}));
       continue;
     }
-    if (forgetAllWrites(world, index)) written.push_back(index);
+    const bool hadLostAnchors = forgetLostAnchors(world, index);
+    if (forgetAllWrites(world, index) || hadLostAnchors) written.push_back(index);
     if (head.reparented) touched[world.slots.placed(index).file].push_back(world.slots[index].def);
     head.reparented = false;
   }

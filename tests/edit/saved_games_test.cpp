@@ -205,6 +205,9 @@ TEST_F(SavedGames, AnOverrideThatMadeALoopHoldsWhileCodeKeepsThatOpen) {
   EXPECT_EQ(world.parent(at("a/dock")), at("crab"));
   scene.dropRunTimeChanges();
   EXPECT_EQ(describeWorld(world), reopened(folder.path("loop.scene.json")));
+  world.remove(at("a/dock"));
+  scene.dropRunTimeChanges();
+  EXPECT_EQ(describeWorld(world), reopened(folder.path("loop.scene.json")));
 }
 
 TEST_F(SavedGames, APartThatIsMovedBackHasItsOldPlace) {
