@@ -60,9 +60,14 @@ class QueryWriter {
     line_.append(R"(, "tags": )").append(definition["tags"].isNull() ? "[]" : definition["tags"].text());
     line_.append(R"(, "light": )").append(world_.light(node) ? world_.get(node, "light").text() : "null");
     line_.append(R"(, "camera": )").append(world_.camera(node) ? world_.get(node, "camera").text() : "null");
-    const bool takesArguments = world_.source(node) == Source::Prefab || address == R"("__root")";
+    const bool takesArguments = world_.source(node) == Source::Prefab ||
+                                world_.source(node) == Source::Model || address == R"("__root")";
     line_.append(R"(, "args": )")
         .append(takesArguments ? world_.addressed(world_.arguments(node)).text() : "{}");
+    if (const Value& materials = definition["materials"]; !materials.isNull())
+      line_.append(R"(, "materials": )").append(materials.text());
+    if (const Value extras = world_.extras(node); !extras.isNull())
+      line_.append(R"(, "extras": )").append(extras.text());
     line_ += '}';
     printLine(line_);
   }

@@ -25,12 +25,12 @@ struct ClipInfo {
   std::size_t index = 0;
 };
 
-/// The clips of a `model` node, in the file's order; none for another node.
-std::vector<ClipInfo> clipsOf(const World& world, NodeId model);
+/// The clips of a `model` node, in the file's order; none for another node. `from` is as ClipLayer::from.
+std::vector<ClipInfo> clipsOf(const World& world, NodeId model, std::string_view from = {});
 
 /// The clip that ClipLayer::clip would name. Fails with `unknown-clip`, or with `bad-asset` while the model's
 /// file has not loaded.
-Result<ClipInfo> clipOf(const World& world, NodeId model, std::string_view clip);
+Result<ClipInfo> clipOf(const World& world, NodeId model, std::string_view clip, std::string_view from = {});
 
 /// What a pose does to a part's position, rotation or scale that a run-time write has set.
 enum class WrittenValues : std::uint8_t { Keep, Replace };
@@ -43,6 +43,12 @@ struct ClipLayer {
   float time = 0;
   /// How far it replaces the layers before it, or the rest pose, from 0 to 1.
   float weight = 1;
+  /// Whether it plays together with the layer before it, and has that layer's weight. Each of the two moves
+  /// what the other leaves alone, and where both move one value the later wins.
+  bool joins = false;
+  /// The path of another model that has the clip, as World::files spells it. Its channels then move this
+  /// model's nodes of the same names.
+  std::string_view from{};
 };
 
 /// Poses the parts of a `model` node in place of its last pose; with no layers they go back to rest. A pose

@@ -2,6 +2,7 @@
 /// The built-in aspect that plays a model's clips. Every Game has it; docs/guides/animation.md is the guide.
 #pragma once
 
+#include <diorama/components.hpp>
 #include <diorama/hooks.hpp>
 #include <string>
 #include <vector>
@@ -17,7 +18,7 @@ class Animator {
   /// Animators update before other aspects, so that those find the bones in place and can turn them further.
   static constexpr int kOrder = -100;
 
-  /// The name of the clip to play; "" is the model's first.
+  /// The name of the clip to play; "" is the model's first, and "*" is all of them together.
   std::string clip;
   /// The playback rate. Below zero the clip plays backwards.
   float speed = 1;
@@ -29,6 +30,10 @@ class Animator {
   float start = 0;
   /// Seconds into the clip. It is never saved; set it to jump.
   double time = 0;
+  /// Clips to play together while `clip` is "". A scene gives them as a list in `clip`.
+  std::vector<std::string> clips;
+  /// Another model, whose clips play on this one's nodes of the same names.
+  AssetPath from;
 
   /// A hook: the game calls it.
   void attach(const Context& at);
@@ -38,15 +43,19 @@ class Animator {
   void detach(const Context& at);
 
  private:
+  /// Clips that play together, on one clock.
   struct Playing {
-    std::string clip;
+    std::vector<std::string> clips;
+    std::string from;
     double time = 0;
     bool loop = true;
     float weight = 1;
   };
 
-  /// The current clip is the last; the others are fading out.
+  /// The current clips are the last; the others are fading out.
   std::vector<Playing> playing_;
+  /// The last `from`, if a file that is too old for that field gave it.
+  std::string ignoredFrom_;
 };
 
 }  // namespace diorama

@@ -94,6 +94,10 @@ struct FieldInfo {
   /// The inner fields of a Struct. Their defaults fill what an item of a list leaves out; what a single
   /// struct leaves out comes from this field's own `defaultValue`.
   std::vector<FieldInfo> fields{};
+  /// Whether a list of values may stand where one does.
+  bool takesList = false;
+  /// @private The format version that brought a built-in component's field.
+  int version = 1;
 
   /// Fails with `bad-value` and the cause if the field cannot hold this value. `$ref` and `$expr` forms pass
   /// as written. So does a struct with missing or unknown inner fields, though a file gets a warning for
@@ -399,6 +403,12 @@ class ComponentBuilder {
   ComponentBuilder& field(std::string name, M T::* member, const StructBuilder<S>& inner,
                           FieldOptions options = {}) {
     registry_->addField(id_, detail::describeStruct(std::move(name), member, inner, std::move(options)));
+    return *this;
+  }
+
+  /// Adds a field that is not one plain member. `field` needs its name, type, default, `get` and `set`.
+  ComponentBuilder& field(FieldInfo field) {
+    registry_->addField(id_, std::move(field));
     return *this;
   }
 

@@ -50,6 +50,11 @@ struct Geometry {
   /// The geometry at rest, if this is a pose of its skin or morph targets. A pose holds only positions,
   /// normals, tangents and bounds, has no hash, and is often replaced in the next frame.
   std::shared_ptr<const Geometry> rest;
+  /// The third and the fourth set of texture coordinates.
+  std::array<std::vector<Vec2>, 2> moreUvs;
+
+  /// The texture coordinates that a Texture::uvSet from 0 to 3 names.
+  const std::vector<Vec2>& uvSet(std::size_t set) const { return set < 2 ? uvs[set] : moreUvs[set - 2]; }
 
   /// The geometry that holds the indices and the attributes that no pose changes: `rest`, or else this one.
   const Geometry& unposed() const { return rest ? *rest : *this; }
@@ -95,7 +100,7 @@ struct Texture {
   /// Null when the slot is unused.
   std::shared_ptr<const Image> image;
   Sampler sampler;
-  /// Which of Geometry::uvs it uses.
+  /// Which set of texture coordinates it uses; see Geometry::uvSet.
   std::uint8_t uvSet = 0;
   /// The rows of the 2×3 matrix that is applied to (u, v, 1).
   std::array<Vec3, 2> uvTransform{Vec3{1, 0, 0}, Vec3{0, 1, 0}};
@@ -124,6 +129,53 @@ struct Material {
   Texture normalMap;
   Texture occlusionMap;
   Texture emissiveMap;
+
+  // The members from here on are those of glTF's material extensions. A map multiplies its factor.
+
+  /// The share of the light that passes through the surface, tinted by `color`. Its map's channel is red.
+  float transmission = 0;
+  Texture transmissionMap;
+  /// The index of refraction. With 0, `specularColor` alone gives the strength of reflections.
+  float ior = 1.5F;
+  /// The depth of the solid behind the surface, in the mesh's units; 0 for a thin wall. Its map's channel is
+  /// green.
+  float thickness = 0;
+  Texture thicknessMap;
+  /// White light turns into `attenuationColor` after this many metres inside the solid.
+  float attenuationDistance = kInfinity;
+  Vec3 attenuationColor{1};
+  /// The strength of a non-metal's reflections. Its map's channel is alpha.
+  float specular = 1;
+  Texture specularMap;
+  Vec3 specularColor{1};
+  Texture specularColorMap;
+  /// The strength of a layer of varnish. Its map's channel is red, and that of its roughness green.
+  float clearcoat = 0;
+  Texture clearcoatMap;
+  float clearcoatRoughness = 0;
+  Texture clearcoatRoughnessMap;
+  float clearcoatNormalScale = 1;
+  Texture clearcoatNormalMap;
+  /// The colour of a layer of fibres, as on velvet; black for none. The channel of its roughness is alpha.
+  Vec3 sheenColor{0};
+  Texture sheenColorMap;
+  float sheenRoughness = 0;
+  Texture sheenRoughnessMap;
+  /// Its alpha multiplies 1 - `roughness`, as in a specular-glossiness material.
+  Texture glossinessMap;
+
+  /// @private What a model's clips need to change the material.
+  struct InFile {
+    /// Its place among the file's materials, or -1.
+    int index = -1;
+    /// `emissive` is the product of these two.
+    Vec3 emissiveFactor{0};
+    float emissiveStrength = 1;
+
+    bool operator==(const InFile&) const = default;
+  };
+  /// @private
+  InFile inFile;
 
   bool operator==(const Material&) const = default;
 };

@@ -280,6 +280,8 @@ class World {
   std::optional<MaterialValues> material(NodeId node) const;
   /// Nothing for a node that draws nothing. A skinned or morphed mesh is in its pose of the last `update`.
   std::optional<NodeMesh> mesh(NodeId node) const;
+  /// The `extras` of a model's part, where Blender puts an object's custom properties; else null.
+  Value extras(NodeId node) const;
   /// Writes `material.color`, in sRGB. This and the three calls below check their values as `set` does, and
   /// fail with `bad-value` for a node that has no such thing.
   Result<> setColor(NodeId node, Vec3 color);

@@ -27,6 +27,11 @@ struct MaterialValues {
   float opacity = 1;
   bool unlit = false;
   bool doubleSided = false;
+  float transmission = 0;
+  float ior = 1.5F;
+  float clearcoat = 0;
+  Vec2 uvScale{1};
+  Vec2 uvOffset{0};
 
   bool operator==(const MaterialValues&) const = default;
 };
@@ -47,6 +52,11 @@ struct Light {
   float angle = 45;
   /// Degrees from the axis to where a spot starts to fade. Only models set it.
   std::optional<float> innerAngle;
+  /// Nothing unless the light says; see `castsShadows`.
+  std::optional<bool> shadows;
+
+  /// Unless they say otherwise, suns and spots cast shadows and point lights do not.
+  bool castsShadows() const { return shadows.value_or(kind != LightKind::Point); }
 
   bool operator==(const Light&) const = default;
 };
@@ -84,6 +94,13 @@ struct Environment {
   std::optional<Fog> fog;
   bool autoBatch = true;
   bool frustumCulling = true;
+  /// Whether the backdrop is the sky that lights the scene, and not `background`.
+  bool sky = false;
+  /// The strengths of the two effects: 0 is off, and 1 is the usual.
+  float ambientOcclusion = 0;
+  float bloom = 0;
+  /// In metres a second squared.
+  Vec3 gravity{0, -9.81F, 0};
 
   bool operator==(const Environment&) const = default;
 };

@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 #include <set>
+#include <tuple>
 #include <unordered_map>
 #include <vector>
 
@@ -19,6 +20,7 @@
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "document/document.hpp"
+#include "document/format/links.hpp"
 #include "document/keyed/keyed.hpp"
 
 namespace diorama {
@@ -49,6 +51,7 @@ std::string sceneAroundModel(const std::string& path, const Value& settings) {
       if (field.file) object.erase(field.name.key);
     }
   }
+  scene.set("diorama", versionNeededBy(scene, fileFieldTable()));
   return (scene == bare || Document::parse(scene.text(), path) ? scene : bare).pretty() + "\n";
 }
 
@@ -68,7 +71,9 @@ struct Assets::Cache {
   std::mutex mutex;
   CachedFiles<Model> models;
   CachedFiles<Image> images;
-  std::map<std::pair<MeshKind, int>, std::shared_ptr<const Mesh>> shapes;
+  std::map<std::tuple<MeshKind, int, float>, std::shared_ptr<const Mesh>> shapes;
+  /// How many were left when the unused ones were last dropped.
+  std::size_t shapesInUse = 0;
 
   template <class Test>
   void drop(Test isStale) {
@@ -208,22 +213,23 @@ Result<std::shared_ptr<const Image>> Assets::image(const std::string& path) {
   });
 }
 
-std::shared_ptr<const Mesh> Assets::shape(MeshKind kind, int segments) {
-  if (kind == MeshKind::Box || kind == MeshKind::Plane) segments = 0;
+std::shared_ptr<const Mesh> Assets::shape(MeshKind kind, int segments, float slenderness) {
+  if (kind == MeshKind::Box || kind == MeshKind::Plane || kind == MeshKind::Ramp) segments = 0;
   const std::lock_guard lock(cache_->mutex);
-  if (const auto known = cache_->shapes.find({kind, segments}); known != cache_->shapes.end())
+  if (const auto known = cache_->shapes.find({kind, segments, slenderness}); known != cache_->shapes.end())
     return known->second;
   // A few shapes that nothing draws are kept, since an undo may want them back.
-  constexpr std::ptrdiff_t kSpareShapes = 8;
+  constexpr std::size_t kSpareShapes = 8;
   const auto spare = [](const auto& entry) { return entry.second.use_count() == 1; };
-  if (std::ranges::count_if(cache_->shapes, spare) >= kSpareShapes) {
+  if (cache_->shapes.size() >= cache_->shapesInUse + std::max(cache_->shapesInUse, kSpareShapes)) {
     std::erase_if(cache_->shapes, spare);
+    cache_->shapesInUse = cache_->shapes.size();
     cache_->pool.collect();
   }
-  static constexpr std::array<const char*, 4> kNames{"box", "sphere", "cylinder", "plane"};
-  Mesh mesh{kNames[static_cast<std::size_t>(kind)], {{cache_->pool.share(makeShape(kind, segments))}}};
+  Mesh mesh{std::string(findField("mesh.kind")->choices[static_cast<std::size_t>(kind)]),
+            {{cache_->pool.share(makeShape(kind, segments, slenderness))}}};
   seal(mesh);
-  return cache_->shapes[{kind, segments}] = std::make_shared<const Mesh>(std::move(mesh));
+  return cache_->shapes[{kind, segments, slenderness}] = std::make_shared<const Mesh>(std::move(mesh));
 }
 
 void Assets::forget(const std::string& path) {

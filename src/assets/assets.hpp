@@ -64,8 +64,8 @@ class Assets {
   void preload(std::span<const std::string> models);
   Result<std::shared_ptr<const Image>> image(const std::string& path);
   /// A built-in shape that fills the unit cube around the origin (for a plane, the unit square), as a mesh
-  /// with one primitive and the default material. Boxes and planes ignore `segments`.
-  std::shared_ptr<const Mesh> shape(MeshKind kind, int segments);
+  /// with one primitive and the default material; see `makeShape`. Only round shapes use `segments`.
+  std::shared_ptr<const Mesh> shape(MeshKind kind, int segments, float slenderness = 1);
 
   /// Drops a file from the cache, with the models that refer to it, so that the next use reads them again.
   void forget(const std::string& path);

@@ -8,17 +8,23 @@
 
 namespace diorama {
 
-std::array<const Texture*, kMapCount> mapsOf(const Material& material) {
-  return {&material.colorMap, &material.metalRoughnessMap, &material.normalMap, &material.occlusionMap,
-          &material.emissiveMap};
-}
+namespace {
 
 bool hasRichVertices(const Geometry& geometry) {
   const Geometry& unposed = geometry.unposed();
   return !geometry.tangents.empty() || !unposed.uvs[1].empty() || !unposed.colors.empty();
 }
 
-ShadingKey ShadingKey::of(const Geometry& geometry, const Material& material) {
+}  // namespace
+
+VertexLayout vertexLayoutOf(const Geometry& geometry) {
+  const Geometry& unposed = geometry.unposed();
+  if (!unposed.joints.empty() || !unposed.moreUvs[0].empty() || !unposed.moreUvs[1].empty())
+    return VertexLayout::Full;
+  return hasRichVertices(geometry) ? VertexLayout::Rich : VertexLayout::Plain;
+}
+
+ShadingKey ShadingKey::of(const Geometry& geometry, const Material& material, bool skinned) {
   const auto bitsIf = [](bool matters, float value) {
     return matters ? std::bit_cast<std::uint32_t>(value) : 0;
   };
@@ -27,16 +33,23 @@ ShadingKey ShadingKey::of(const Geometry& geometry, const Material& material) {
                  .topology = topology,
                  .unlit = material.unlit || (topology != Topology::Triangles && geometry.normals.empty()),
                  .doubleSided = material.doubleSided,
+                 .layout = vertexLayoutOf(geometry),
                  .richVertices = hasRichVertices(geometry),
+                 .skinned = skinned,
                  .factors = {bitsIf(material.alphaMode == AlphaMode::Mask, material.alphaCutoff),
                              bitsIf(material.normalMap.image != nullptr, material.normalScale),
                              bitsIf(material.occlusionMap.image != nullptr, material.occlusionStrength)}};
-  const auto maps = mapsOf(material);
-  for (int slot = 0; slot < kMapCount; ++slot) {
-    const Texture& map = *maps[slot];
+  key.transmits = !key.unlit && material.transmission > 0;
+  if (!key.unlit && hasLayers(material)) {
+    const auto bits =
+        std::bit_cast<std::array<std::uint32_t, sizeof(LayerFactors) / 4>>(layerFactorsOf(material));
+    key.layers.assign(bits.begin(), bits.end());
+  }
+  for (std::uint8_t slot = 0; slot < kMapCount; ++slot) {
+    const Texture& map = material.*kMaterialMaps[slot].member;
     if (!map.image) continue;
-    key.maps[slot] = {ContentKey::of(*map.image), map.sampler, map.uvSet,
-                      std::bit_cast<std::array<std::uint32_t, 6>>(map.uvTransform)};
+    key.maps.push_back({slot, ContentKey::of(*map.image), map.sampler, map.uvSet,
+                        std::bit_cast<std::array<std::uint32_t, 6>>(map.uvTransform)});
   }
   return key;
 }
@@ -48,10 +61,13 @@ ContentHash ShadingKey::digest(bool mirrored) const {
     (bytes.append(reinterpret_cast<const char*>(&values), sizeof(values)), ...);
   };
   // With structured bindings, a member that is added to the key but not here fails to compile.
-  const auto& [alpha, shape, isUnlit, isDoubleSided, isRich, numbers, textures] = *this;
-  append(mirrored, alpha, shape, isUnlit, isDoubleSided, isRich, numbers);
-  for (const auto& [image, sampler, uvSet, transform] : textures)
-    append(image.hash, sampler, uvSet, transform);
+  const auto& [alpha, shape, isUnlit, isDoubleSided, vertices, isRich, isSkinned, isGlass, numbers,
+               layerNumbers, textures] = *this;
+  append(mirrored, alpha, shape, isUnlit, isDoubleSided, vertices, isRich, isSkinned, isGlass, numbers,
+         layerNumbers.size());
+  for (const std::uint32_t number : layerNumbers) append(number);
+  for (const auto& [slot, image, sampler, uvSet, transform] : textures)
+    append(slot, image.hash, sampler, uvSet, transform);
   return hashOf(bytes);
 }
 

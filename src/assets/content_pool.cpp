@@ -51,6 +51,7 @@ void seal(Geometry& geometry) {
   digest.add(geometry.normals);
   digest.add(geometry.tangents);
   for (const auto& uvs : geometry.uvs) digest.add(uvs);
+  for (const auto& uvs : geometry.moreUvs) digest.add(uvs);
   digest.add(geometry.colors);
   digest.add(geometry.joints);
   digest.add(geometry.weights);

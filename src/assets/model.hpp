@@ -5,12 +5,15 @@
 #include <diorama/result.hpp>
 #include <diorama/value.hpp>
 #include <diorama/world_types.hpp>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace diorama {
+
+struct SkinnedMesh;
 
 struct ModelNode {
   /// The node's address segment: its name, escaped, and with `[n]` added where the name is not unique.
@@ -27,6 +30,13 @@ struct ModelNode {
   int skin = -1;
   /// The morph weights at rest.
   std::vector<float> weights;
+  /// For a node with a skin: `mesh`, ready to be posed.
+  std::shared_ptr<const SkinnedMesh> skinned;
+  /// The mesh for each of Model::variants; empty if it is the same in all.
+  std::vector<std::shared_ptr<const Mesh>> variantMeshes;
+  /// Whether the file says if the node is visible, and what.
+  std::optional<bool> visible;
+  Value extras;
 };
 
 struct Skin {
@@ -36,15 +46,27 @@ struct Skin {
 };
 
 enum class Interpolation : std::uint8_t { Step, Linear, CubicSpline };
-enum class ChannelTarget : std::uint8_t { Position, Rotation, Scale, Weights };
+enum class ChannelTarget : std::uint8_t { Position, Rotation, Scale, Weights, Visible, MaterialFactor };
+
+/// One factor of one of the file's materials.
+struct FactorId {
+  /// As Material::InFile::index.
+  int material = -1;
+  /// An index into `materialFactors()`.
+  std::size_t factor = 0;
+
+  auto operator<=>(const FactorId&) const = default;
+};
 
 struct Channel {
+  /// For a material's factor, the first node that has the material.
   int node = 0;
   ChannelTarget target = ChannelTarget::Position;
   Interpolation interpolation = Interpolation::Linear;
   std::vector<float> times;
   /// The key values, laid out as in glTF.
   std::vector<float> values;
+  FactorId factor{};
 };
 
 struct Clip {
@@ -58,6 +80,12 @@ struct Model {
   std::vector<ModelNode> nodes;
   std::vector<Skin> skins;
   std::vector<Clip> clips;
+  /// The names of its material variants.
+  std::vector<std::string> variants;
+  /// The value in the file of each factor that a clip changes.
+  std::map<FactorId, Vec4> animatedFactors;
+  /// Unique to this reading of the file.
+  std::uint64_t serial = 0;
   /// The `env`, `camera` and `view` that an export noted in the scene's `extras.diorama`, unchecked.
   Value settings;
   /// The paths of the external buffers and images that the model uses, joined to its folder.
@@ -65,5 +93,8 @@ struct Model {
   /// Problems that did not stop the load, such as a broken image or an unsupported extension.
   Diagnostics diagnostics;
 };
+
+/// A copy of the model in which the meshes have the materials of one of its `variants`.
+Model modelInVariant(const Model& model, std::size_t variant);
 
 }  // namespace diorama

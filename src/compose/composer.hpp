@@ -6,7 +6,7 @@
 namespace diorama {
 
 std::shared_ptr<const Template> composePrefab(Library& library, Configuration& configuration);
-std::shared_ptr<const Template> composeModel(SourceFile& file);
+std::shared_ptr<const Template> composeModel(const Configuration& configuration);
 
 /// Whether a query by tag, component or source can find the node.
 bool isNotable(const Fields& fields);

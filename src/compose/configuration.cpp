@@ -27,9 +27,11 @@ void noteStructural(SourceFile& file, const Signature& signature, const std::str
 /// Those that it passes on to such parameters of its prefabs are found when it is measured.
 void noteOwnStructure(SourceFile& file, const Signature& signature) {
   const auto note = [&](const Fields& fields) {
-    for (const Binding& binding : bindingsOf(fields)) {
-      if (shapesTemplate(*binding.field)) noteStructural(file, signature, binding.value);
-    }
+    forFieldsAndMaterials(fields, [&](const Fields& each, std::string_view /*material*/) {
+      for (const Binding& binding : bindingsOf(each)) {
+        if (shapesTemplate(*binding.field)) noteStructural(file, signature, binding.value);
+      }
+    });
   };
   const Document& document = *file.document;
   for (const PrefabParameter& parameter : signature.parameters) {
@@ -91,6 +93,12 @@ void findBases(Library& library, Configuration& configuration, const Value& give
     if (!base->document) break;
     documents.push_back(base->document.get());
   }
+  if (const Model* model = chain.back()->model.get(); model != nullptr && !model->variants.empty()) {
+    Diagnostics failures;
+    const Expressions::Listener quiet(library.expressions(), failures);
+    configuration.arguments =
+        resolveArguments(library.expressions(), signatureOf(documents, nullptr, model), given, Checked::Yes);
+  }
   configuration.bases.assign(chain.begin() + 1, chain.end());
 }
 
@@ -117,7 +125,7 @@ class Configurer {
 
   std::shared_ptr<Configuration> run() {
     std::shared_ptr<Configuration> found = library_.standard(*request_.file).shared_from_this();
-    if (!request_.file->document) {
+    if (!request_.file->document && found->arguments->values.empty()) {
       library_.measure(user_ != nullptr ? &user_->in : nullptr, *found);
       return found;
     }
@@ -233,6 +241,13 @@ void expand(Library& library, Configuration& configuration, const Value& given,
   static const auto kNoRoutes = std::make_shared<const Routes>();
   configuration.routes = kNoRoutes;
   SourceFile& file = *configuration.file;
+  if (file.isModel) {
+    // The model may have been released since its standard configuration was made.
+    const auto signature =
+        file.standard ? file.standard->arguments->signature : signatureOf({}, nullptr, file.model.get());
+    configuration.arguments = resolveArguments(library.expressions(), signature, given, Checked::Yes);
+    if (!signature->parameters.empty()) file.structural.insert(kModelVariant);
+  }
   if (!file.document) return;
   const FileFields& fields = file.document->file();
   if (file.document->hasBase() || fields.params.size() > 0 || !fields.variants.empty())

@@ -44,6 +44,15 @@ ReboundPart reboundPart(Library& library, const std::shared_ptr<const Fields>& f
 
 }  // namespace
 
+const Model* modelAt(const Template& source, PartIndex owner) {
+  // A model's parts follow their owner, unless an override has moved them.
+  const PartIndex first = source.hasMoves ? 0 : owner + 1;
+  for (PartIndex i = first; i < (source.hasMoves ? source.size() : std::min(first + 1, source.size())); ++i) {
+    if (source.info[i].owner == owner && source.info[i].model != nullptr) return source.info[i].model;
+  }
+  return nullptr;
+}
+
 Affine localMatrixOf(const PartInfo& info, const Transform& local) {
   const ModelNode* node = info.modelNode;
   return node != nullptr && node->matrix && local == node->local ? *node->matrix : toAffine(local);
@@ -74,7 +83,8 @@ void Instance::applyOverrides(Library& library, const NodeSite& site, ComposedNo
   const Fields* const root = source_->root.get();
   if (fields.source == Source::Model && (fields.set & Fields::kMaterial) != 0 &&
       (root == nullptr || root->material != fields.material ||
-       !std::ranges::equal(filesOf(*root), filesOf(fields))))
+       !std::ranges::equal(filesOf(*root), filesOf(fields)) ||
+       !std::ranges::equal(materialsOf(*root), materialsOf(fields))))
     pending.toRepaint.push_back(kInstanceItself);
   bool givesArguments = false;
   // During a load the parts come from an arena, which takes nothing back, so growing the list is costly.
@@ -193,11 +203,10 @@ void Instance::repaint(Library& library, PartIndex index, const Fields& node) {
     for (PartIndex at = i; at != model; at = source_->info[at].home) {
       chain.push_back((*this)[at].state.fields.get());
     }
-    Paint paint;
-    paint.lay(library, model == kInstanceItself ? node : *(*this)[model].state.fields);
-    std::for_each(chain.rbegin(), chain.rend(), [&](const Fields* fields) { paint.lay(library, *fields); });
+    chain.push_back(model == kInstanceItself ? &node : (*this)[model].state.fields.get());
+    std::ranges::reverse(chain);
     NodeState& state = edit(i).state;
-    state.look = makeLook(library, state.look->mesh, Vec3(1), paint);
+    state.look = paintedLook(library, {.mesh = state.look->mesh, .pose = state.look->pose}, chain);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "compose/look.hpp"
 #include "document/format/field_table.hpp"
 #include "document/format/fields.hpp"
 
@@ -34,31 +35,6 @@ struct Flags {
     if ((inner & kDetached) != 0) return inner;
     return static_cast<std::uint16_t>((outer & ~((inner >> 8U) & kNearest)) | inner);
   }
-};
-
-/// An image that takes the place of one of a material's textures.
-struct TextureImage {
-  TextureSlot slot = TextureSlot::Color;
-  std::shared_ptr<const Image> image;
-
-  bool operator==(const TextureImage&) const = default;
-};
-
-/// What a node draws: each primitive of the mesh, with `paint` applied to its material, transformed by the
-/// node's world matrix times `size`. A look that has several owners never changes.
-struct Look {
-  std::shared_ptr<const Mesh> mesh;
-  /// The dimensions of a built-in shape; all ones for a model's mesh.
-  Vec3 size{1};
-  MaterialFields paint;
-  std::vector<TextureImage> maps;
-
-  /// The bounds in the node's local space.
-  Bounds bounds() const {
-    return mesh->bounds.empty() ? Bounds{} : Bounds{mesh->bounds.min * size, mesh->bounds.max * size};
-  }
-  /// The material that a primitive of the mesh is drawn with.
-  Material material(std::size_t primitive) const;
 };
 
 struct NodeState {

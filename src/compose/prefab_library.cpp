@@ -115,6 +115,7 @@ void Library::load(SourceFile& file) {
 Result<> Library::reread(SourceFile& file) {
   if (file.document) return {};
   assets_.forget(file.path);
+  lenders_.clear();
   Result<> result = read(file);
   if (result && file.document) forgetConfigurations(file);
   if (!result && !file.model) file.failure = result.error();
@@ -233,9 +234,11 @@ void Library::dropConfigurations(const std::function<bool(const std::shared_ptr<
   // One that goes may have been all that held another.
   for (std::size_t dropped = 1; dropped > 0; configurationCount_ -= dropped) {
     dropped = 0;
-    for (const auto& entry : files_[1])
-      dropped +=
-          std::erase_if(entry.second->configurations, [&](const auto& each) { return goes(each.second); });
+    for (const auto& files : files_) {
+      for (const auto& entry : files)
+        dropped +=
+            std::erase_if(entry.second->configurations, [&](const auto& each) { return goes(each.second); });
+    }
   }
 }
 
@@ -275,13 +278,13 @@ std::shared_ptr<const Template> Library::templateOf(const Configuration& user, c
   if (used->depth > 1) {
     for (const std::shared_ptr<Configuration>& inner : used->inner) templateOf(*used, {inner});
   }
-  return used->composed = used->file->isModel ? composeModel(*used->file) : composePrefab(*this, *used);
+  return used->composed = used->file->isModel ? composeModel(*used) : composePrefab(*this, *used);
 }
 
 std::shared_ptr<const Template> Library::templateOf(SourceFile& user, DefId def) {
   const NodeSite site = siteOf(standard(user), def);
   const std::shared_ptr<const Fields>& fields = user.document->fields(def);
-    // Finding it may look at each of the node's overrides.
+  // Finding it may look at each of the node's overrides.
   constexpr std::size_t kOverridesWorthRemembering = 8;
   if (!fields->instance ||
       (!fields->instance->restructures &&
@@ -444,6 +447,7 @@ void Library::keepOnly(std::span<SourceFile* const> roots) {
     std::erase_if(files, [&](const auto& entry) { return !kept.contains(entry.second.get()); });
   }
   materials_.clear();
+  lenders_.clear();
   assets_.collect();
 }
 
@@ -490,6 +494,7 @@ Library::BaseMaterial Library::readMaterial(const std::string& path, int version
 
 void Library::forgetAsset(const std::string& path) {
   assets_.forget(path);
+  lenders_.clear();
   // An image changes no material's keys, and a material file that is broken just now keeps its last ones.
   if (mayHoldPaths(path) || materialVersions_.contains(path)) materials_.clear();
 }

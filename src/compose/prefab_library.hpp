@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "assets/assets.hpp"
+#include "compose/clip_lenders.hpp"
 #include "compose/configuration.hpp"
 #include "compose/template.hpp"
 
@@ -90,6 +91,7 @@ class Library {
 
   Assets& assets() { return assets_; }
   Expressions& expressions() { return expressions_; }
+  ClipLenders& lenders() { return lenders_; }
   /// The files that have a document, whether or not a scene still uses them, in no set order.
   std::vector<SourceFile*> documents() const;
   /// Reads a scene, unless it is open already, and all that it uses, and checks the limits.
@@ -185,6 +187,7 @@ class Library {
   SourceFile& retried(const SourceFile& user, Source source, const std::string& written);
 
   Assets assets_;
+  ClipLenders lenders_{assets_};
   std::array<std::unordered_map<std::string, std::unique_ptr<SourceFile>>, 2> files_;
   /// The configurations being measured, outermost first.
   std::vector<Configuration*> stack_;

@@ -16,10 +16,9 @@ bool isNearlyIdentity(const Affine& matrix) {
 }
 
 /// `matrixOf(node)` places a model node, or with -1 the model itself. In glTF the joints alone place a
-/// skinned mesh, so its node's own matrix is undone here.
+/// skinned mesh, so its node's own matrix is undone here. It is empty in the bind pose.
 template <class MatrixOf>
-std::shared_ptr<const Mesh> meshInPose(const Model& model, int index, std::span<const float> weights,
-                                       const MatrixOf& matrixOf) {
+std::vector<Affine> jointsOf(const Model& model, int index, const MatrixOf& matrixOf) {
   const ModelNode& node = model.nodes[index];
   std::vector<Affine> joints;
   if (const auto toMesh = node.skin >= 0 ? inverse(matrixOf(index)) : std::nullopt) {
@@ -30,28 +29,56 @@ std::shared_ptr<const Mesh> meshInPose(const Model& model, int index, std::span<
     }
     if (std::ranges::all_of(joints, isNearlyIdentity)) joints.clear();
   }
-  return deformed(*node.mesh, joints, weights);
+  return joints;
 }
 
-void wear(Part& part, std::shared_ptr<const Mesh> mesh) {
-  auto look = std::make_shared<Look>(*part.state.look);
-  look->mesh = std::move(mesh);
-  part.state.look = std::move(look);
+/// Gives the look its skin pose, or where the GPU cannot pose the mesh, its posed vertices.
+void bend(Look& look, LookPose& pose, const ModelNode& node, std::vector<Affine> joints,
+          std::span<const float> weights) {
+  if (joints.empty() || !node.skinned) {
+    pose.skin = nullptr;
+    look.mesh = deformed(*node.mesh, joints, weights);
+    return;
+  }
+  std::shared_ptr<const SkinnedMesh> skinned = pose.skin ? pose.skin->skinned() : node.skinned;
+  if (!std::ranges::equal(weights, skinned->weights)) skinned = SkinnedMesh::of(node.mesh, weights);
+  look.mesh = skinned->mesh;
+  pose.skin = std::make_shared<const SkinPose>(std::move(skinned), std::move(joints));
 }
 
-bool isDeformable(const ModelNode& node) { return node.mesh && (node.skin >= 0 || !node.weights.empty()); }
+bool bends(const ModelNode& node) { return node.mesh && (node.skin >= 0 || !node.weights.empty()); }
+
+bool hasAnimatedMaterial(const Model& model, const ModelNode& node) {
+  const auto isAnimated = [&](const Primitive& primitive) {
+    const auto found = model.animatedFactors.lower_bound({primitive.material.inFile.index, 0});
+    return found != model.animatedFactors.end() && found->first.material == primitive.material.inFile.index;
+  };
+  return node.mesh && !model.animatedFactors.empty() &&
+         std::ranges::any_of(node.mesh->primitives, isAnimated);
+}
 
 void takeRestPose(Template& result) {
   const Model& model = *result.model;
-  if (std::ranges::none_of(model.nodes, isDeformable)) return;
+  if (std::ranges::none_of(model.nodes, bends)) return;
   const auto matrixOf = [&](int node) { return node < 0 ? Affine{} : result.parts[node].matrix; };
   result.bounds = {};
   for (const PartIndex index : result.drawn) {
     Part& part = result.parts[index];
     const ModelNode& node = model.nodes[index];
-    if (isDeformable(node)) wear(part, frozen(*meshInPose(model, index, node.weights, matrixOf)));
+    if (bends(node)) {
+      part.state.look = std::make_shared<Look>(
+          Look{frozen(*deformed(*node.mesh, jointsOf(model, index, matrixOf), node.weights))});
+    }
     result.bounds.add(part.matrix * part.state.look->bounds());
   }
+}
+
+void addToRig(Rig& rig, const PartInfo& info, PartIndex part) {
+  const auto node = static_cast<int>(info.modelNode - info.model->nodes.data());
+  if (bends(*info.modelNode) || hasAnimatedMaterial(*info.model, *info.modelNode))
+    rig.deformable.push_back(node);
+  rig.parts.resize(info.model->nodes.size());
+  rig.parts[node] = part;
 }
 
 /// Whether `test` holds for the part of a skinned node or of one of its joints.
@@ -64,13 +91,13 @@ bool anyBone(const Rig& rig, int index, const Test& test) {
          });
 }
 
-std::span<const float> weightsInForce(const Instance& instance, const Rig& rig, int node) {
-  if (instance.poses) {
-    const auto pose = instance.poses->find(rig.owner);
-    if (pose != instance.poses->end() && pose->second.weights.contains(node))
-      return pose->second.weights.at(node);
-  }
-  return rig.model->nodes[node].weights;
+const Pose& poseOf(const Instance& instance, const Rig& rig) {
+  static const Pose kAtRest;
+  return instance.poses && instance.poses->contains(rig.owner) ? instance.poses->at(rig.owner) : kAtRest;
+}
+
+std::span<const float> weightsShownBy(const Look& look) {
+  return look.skin() != nullptr ? look.skin()->skinned()->weights : look.mesh->weights;
 }
 
 /// `moved` is ascending, and none of it is below another.
@@ -88,35 +115,51 @@ void deformRig(Instance& instance, const Rig& rig, std::span<const PartIndex> mo
     const PartIndex part = node < 0 ? rig.owner : rig.parts[node];
     return part == kInstanceItself ? Affine{} : instance[part].matrix;
   };
+  const Pose& wanted = poseOf(instance, rig);
   for (const int node : rig.deformable) {
-    const std::span<const float> weights = weightsInForce(instance, rig, node);
-    const std::shared_ptr<const Mesh>& current = instance[rig.parts[node]].state.look->mesh;
-    if (std::ranges::equal(weights, current->weights) && !anyBone(rig, node, hasMoved)) continue;
-    // Back at rest it shares the template's mesh again, and so its batch.
-    std::shared_ptr<const Mesh> mesh = source.parts[rig.parts[node]].state.look->mesh;
-    if (!std::ranges::equal(weights, mesh->weights) || anyBone(rig, node, hasLeftTemplate)) {
-      mesh = meshInPose(*rig.model, node, weights, matrixOf);
+    const ModelNode& modelNode = rig.model->nodes[node];
+    const Look& current = *instance[rig.parts[node]].state.look;
+    const std::span<const float> weights =
+        wanted.weights.contains(node) ? wanted.weights.at(node) : modelNode.weights;
+    const LookPose before = current.pose ? *current.pose : LookPose{};
+    LookPose pose{before.skin,
+                  wanted.factors && hasAnimatedMaterial(*rig.model, modelNode) ? wanted.factors : nullptr};
+    const bool reshapes = bends(modelNode) && (!std::ranges::equal(weights, weightsShownBy(current)) ||
+                                               anyBone(rig, node, hasMoved));
+    if (!reshapes && pose == before) continue;
+    Look look = current;
+    const Look& shared = *source.parts[rig.parts[node]].state.look;
+    if (reshapes && std::ranges::equal(weights, weightsShownBy(shared)) &&
+        !anyBone(rig, node, hasLeftTemplate)) {
+      // Back at rest it shares the template's mesh again, and so its batch.
+      look.mesh = shared.mesh;
+      pose.skin = shared.pose ? shared.pose->skin : nullptr;
+    } else if (reshapes) {
+      bend(look, pose, modelNode, jointsOf(*rig.model, node, matrixOf), weights);
     }
-    if (mesh == current) continue;
-    wear(instance.edit(rig.parts[node]), std::move(mesh));
+    if (look.mesh == current.mesh && pose == before) continue;
+    look.pose = pose == LookPose{} ? nullptr : std::make_shared<const LookPose>(std::move(pose));
+    instance.edit(rig.parts[node]).state.look = std::make_shared<const Look>(std::move(look));
     restyled.push_back(rig.parts[node]);
   }
 }
 
 }  // namespace
 
+bool isRigged(const Model& model) { return !model.clips.empty() || std::ranges::any_of(model.nodes, bends); }
+
 void findRigs(Template& result) {
   if (result.model) takeRestPose(result);
   std::map<PartIndex, Rig> rigs;
+  std::map<const Model*, bool> rigged;
   for (PartIndex part = 0; part < result.size(); ++part) {
     const PartInfo& info = result.info[part];
-    if (info.modelNode == nullptr || (info.model->skins.empty() && info.model->clips.empty())) continue;
+    if (info.modelNode == nullptr) continue;
+    const auto [known, isNew] = rigged.try_emplace(info.model);
+    if (isNew) known->second = isRigged(*info.model);
+    if (!known->second) continue;
 
-    Rig& rig = rigs.try_emplace(info.owner, Rig{info.owner, info.model}).first->second;
-    const auto node = static_cast<int>(info.modelNode - info.model->nodes.data());
-    if (isDeformable(*info.modelNode)) rig.deformable.push_back(node);
-    rig.parts.resize(info.model->nodes.size());
-    rig.parts[node] = part;
+    addToRig(rigs.try_emplace(info.owner, Rig{info.owner, info.model}).first->second, info, part);
   }
   for (auto& [owner, rig] : rigs) result.rigs.push_back(std::move(rig));
 }
@@ -124,6 +167,18 @@ void findRigs(Template& result) {
 const Rig* rigOf(const Template& source, PartIndex owner) {
   const auto found = std::ranges::lower_bound(source.rigs, owner, {}, &Rig::owner);
   return found != source.rigs.end() && found->owner == owner ? &*found : nullptr;
+}
+
+std::shared_ptr<const Rig> rigToPose(const std::shared_ptr<const Template>& source, PartIndex owner) {
+  if (const Rig* rig = rigOf(*source, owner)) return {source, rig};
+  auto rig = std::make_shared<Rig>(Rig{owner});
+  for (PartIndex part = 0; part < source->size(); ++part) {
+    const PartInfo& info = source->info[part];
+    if (info.owner != owner || info.modelNode == nullptr) continue;
+    rig->model = info.model;
+    addToRig(*rig, info, part);
+  }
+  return rig;
 }
 
 std::vector<PartIndex> deformParts(Instance& instance, std::span<const PartIndex> moved) {

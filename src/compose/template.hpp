@@ -65,7 +65,8 @@ struct Rig {
   const Model* model = nullptr;
   /// The part for each index in Model::nodes.
   std::vector<PartIndex> parts;
-  /// The indices in Model::nodes of the meshes that have a skin or morph targets.
+  /// The indices in Model::nodes of the meshes that have a skin, morph targets or a material that a clip
+  /// changes.
   std::vector<int> deformable;
 };
 
@@ -133,6 +134,10 @@ struct Template {
   PartIndex size() const { return static_cast<PartIndex>(parts.size()); }
   PartIndex indexOf(PartId id) const { return id < indexOfId.size() ? indexOfId[id] : kNoPart; }
 };
+
+/// The model of a `model` node in the template, or of the instance itself; null for any other node, and for a
+/// model that has no parts.
+const Model* modelAt(const Template& source, PartIndex owner);
 
 /// A part's local matrix. A model's node keeps the model's exact matrix as long as its transform is
 /// unchanged.

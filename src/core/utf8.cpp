@@ -23,6 +23,12 @@ bool isUtf8(std::string_view text) {
   return utf8::is_valid(std::ranges::find_if(text, [](unsigned char c) { return c >= 0x80; }), text.end());
 }
 
+std::string asUtf8(std::string_view text) {
+  std::string valid;
+  utf8::replace_invalid(text.begin(), text.end(), std::back_inserter(valid));
+  return valid;
+}
+
 void appendUtf8(std::string& out, char32_t code) { utf8::unchecked::append(code, std::back_inserter(out)); }
 
 void TextPosition::advance(std::string_view text) {

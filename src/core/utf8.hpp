@@ -18,6 +18,8 @@ struct Character {
 /// The first character of a text that is not empty.
 Character firstCharacter(std::string_view text);
 bool isUtf8(std::string_view text);
+/// The text with U+FFFD for each byte that is no part of a character.
+std::string asUtf8(std::string_view text);
 void appendUtf8(std::string& out, char32_t code);
 
 struct TextPosition {

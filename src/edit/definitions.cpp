@@ -129,8 +129,9 @@ Result<> rewriteMentions(Document& document, const MentionVisitor& visit) {
 }
 
 bool goesToRoot(std::string_view field) {
-  constexpr auto kOfTheThing = std::to_array<std::string_view>(
-      {"material", "components", "tags", "args", "overrides", "castShadows", "receiveShadows", "autoBatch"});
+  constexpr auto kOfTheThing =
+      std::to_array<std::string_view>({"material", "materials", "components", "tags", "args", "overrides",
+                                       "castShadows", "receiveShadows", "autoBatch"});
   return isSourceField(field) || std::ranges::count(kOfTheThing, field) > 0;
 }
 

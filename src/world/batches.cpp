@@ -25,7 +25,7 @@ class BatchCollector {
     std::uint32_t item = 0;
     forEachItemOf(*look, matrix, [&](std::size_t primitive, const Affine& placed) {
       const Material material = look->material(primitive);
-      const std::shared_ptr<const Geometry>& geometry = look->mesh->primitives[primitive].geometry;
+      const std::shared_ptr<const Geometry>& geometry = look->posedMesh()->primitives[primitive].geometry;
       // A pose has no hash and changes with each frame, so only its node can name it.
       const bool alone = !batching_ || (flags & Flags::kNoBatch) != 0 || geometry->rest;
       Batch& batch = batchFor(geometry, material, determinant(placed) < 0, alone ? world_.id(node) : NodeId{},

@@ -13,6 +13,7 @@
 #include "document/format/component_values.hpp"
 #include "document/format/field_path.hpp"
 #include "world/addresses.hpp"
+#include "world/bleaching.hpp"
 #include "world/fields/writes.hpp"
 #include "world/store/hierarchy.hpp"
 #include "world/sync.hpp"
@@ -26,6 +27,7 @@ void appendPaintFiles(Library& library, const Fields& fields, std::vector<std::s
   if (const FileField* file = materialFileOf(fields)) {
     if (const Result<Fields>& base = library.materialFile(*file)) appendPaintFiles(library, *base, out);
   }
+  for (const NamedMaterial& named : materialsOf(fields)) appendPaintFiles(library, *named.fields, out);
   if (!fields.instance) return;
   for (const Override& override : fields.instance->overrides)
     appendPaintFiles(library, *override.fields, out);
@@ -180,6 +182,8 @@ Diagnostics World::diagnostics() const {
     for (const ComponentEntry& entry : pool.entries) appendClampedNumbers(*this, *pool.type, entry, all);
   }
   warnOfUnsavableFields(*this, all);
+  if (std::ranges::any_of(files, [](const SourceFile* file) { return file->isModel; }))
+    warnOfBleaching(*this, all);
   std::set<std::string> seen;
   std::erase_if(all, [&](const Diagnostic& diagnostic) { return !seen.insert(diagnostic.text()).second; });
   return all;
@@ -206,6 +210,7 @@ std::vector<std::string> World::files() const {
   }
   std::ranges::copy(library.expressions().computedPaths, std::back_inserter(paths));
   std::ranges::copy(library.materialPaths(), std::back_inserter(paths));
+  std::ranges::copy(library.lenders().files(), std::back_inserter(paths));
   for (std::string& path : paths) {
     if (!opened.contains(path)) path = library.assets().locate(path);
   }

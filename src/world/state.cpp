@@ -50,6 +50,7 @@ std::optional<Light> lightOf(const Fields& fields, const ModelNode* model) {
   LightFields light = fields.rare ? fields.rare->light : LightFields{};
   if ((light.set & LightFields::kIntensity) == 0)
     light.value.intensity = light.value.kind == LightKind::Sun ? 3 : 10;
+  if ((light.set & LightFields::kShadows) != 0) light.value.shadows = light.shadows;
   return light.value;
 }
 

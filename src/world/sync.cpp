@@ -115,6 +115,8 @@ void syncWith(WorldState& world, std::span<SourceFile* const> changed, std::vect
 /// Whether a node or one of its overrides names this image or any material file, or computes a field.
 bool mayPaintWith(const Fields& fields, const std::string& path) {
   if (materialFileOf(fields) != nullptr || !bindingsOf(fields).empty() ||
+      std::ranges::any_of(materialsOf(fields),
+                          [&](const auto& named) { return mayPaintWith(*named.fields, path); }) ||
       std::ranges::count(filesOf(fields), path, &FileField::path) > 0)
     return true;
   return fields.instance && std::ranges::any_of(fields.instance->overrides, [&](const Override& override) {

@@ -5,9 +5,9 @@
 
 #include "assets/geometry/normals.hpp"
 #include "assets/gltf/uri.hpp"
-#include "assets/gltf_sample.hpp"
 #include "core/paths.hpp"
 #include "core/percent_encoding.hpp"
+#include "support/gltf_sample.hpp"
 
 namespace diorama::test {
 namespace {
@@ -41,8 +41,6 @@ std::shared_ptr<const Model> khronosModel(const std::string& path) {
 TEST(GltfBadInput, EachFaultIsNamedByItsPlace) {
   const std::vector<std::array<std::string, 3>> faults{
       {"nodes", R"([{"children": [1]}, {"children": [0]}])", "nodes[0] is in or below a cycle"},
-      {"nodes", R"([{"children": [1, 1]}, {}])", "nodes[0].children[1] gives node 1 a second parent"},
-      {"scenes", R"([{"nodes": [0, 0]}])", "a second time"},
       {"nodes/0/mesh", "1", "nodes[0].mesh is 1, but"},
       {"nodes/0/mesh", "-1", "not a whole number"},
       {"nodes/0/scale", "[1, 1e300, 1]", "nodes[0].scale[1] is too large"},
@@ -65,6 +63,15 @@ TEST(GltfBadInput, EachFaultIsNamedByItsPlace) {
        "error[bad-asset]: extensionsRequired[0] is \"EXT_new_geometry\""}};
   for (const auto& [path, value, message] : faults)
     EXPECT_THAT(GltfSample().set(path, value).refusal(), HasSubstr(message));
+}
+
+TEST(GltfBadInput, ANodeThatIsListedTwiceIsThereOnce) {
+  GltfSample sample;
+  EXPECT_THAT(sample.set("scenes", R"([{"nodes": [0, 0]}])").warnings(), HasSubstr("a second time"));
+  EXPECT_EQ(must(sample.load())->nodes.size(), 1);
+  sample.set("scenes", R"([{"nodes": [0]}])").set("nodes", R"([{"children": [1, 1]}, {}])");
+  EXPECT_THAT(sample.warnings(), HasSubstr("nodes[0].children[1] gives node 1 a second parent"));
+  EXPECT_EQ(must(sample.load())->nodes.size(), 2);
 }
 
 TEST(GltfBadInput, IndicesOutOfRangeAndNanPositionsAreRefused) {

@@ -2,7 +2,8 @@
 
 #include <cmath>
 
-#include "assets/gltf_sample.hpp"
+#include "assets/gltf/compression.hpp"
+#include "support/gltf_sample.hpp"
 
 namespace diorama::test {
 namespace {
@@ -106,7 +107,10 @@ TEST(GltfGeometry, DerivedTangentsSplitAtAMirrorSeam) {
       "indices", sample.accessor<std::uint16_t>({0, 1, 2, 3, 0, 2},
                                                 R"("componentType": 5123, "type": "SCALAR", "count": 6)"));
   EXPECT_TRUE(sample.primitive().geometry->tangents.empty());
-  sample.set("textures", "[{}]")
+  sample.files->write("n.png", onePixelPng(1));
+  sample.set("images", R"([{"uri": "n.png"}])")
+      .set("textures", R"([{"source": 0}])")
+
       .set("materials", R"([{"normalTexture": {"index": 0}}])")
       .setPrimitive("material", "0");
   const auto geometry = sample.primitive().geometry;
@@ -135,6 +139,47 @@ TEST(GltfGeometry, MeshoptDataDecodesAndIsRefusedAtEveryTruncation) {
       positions);
   EXPECT_THAT(sample.set(extension + "/filter", R"("QUATERNION")").refusal(), HasSubstr("does not fit"));
   EXPECT_EQ(codeOf(sample.set(extension + "/count", "4000000000").load()), "limit");
+}
+
+TEST(GltfGeometry, MeshoptVersionOneDecodesEachKindOfDelta) {
+  // As meshoptimizer 1.3 encodes 20 elements. Their three words take deltas of bytes, deltas of pairs of
+  // bytes, and a rotated exclusive or.
+  const std::string_view hex =
+      "a1a975ae060223223223223223ae000000030204444444444444440f0004040404051555555555000000006161616161616161"
+      "61616161616161616161610515555555550000000025b1d91dcda92155f5c109adbd39d185c511f90000000000000000000000"
+      "0000000060ea00000000000132";
+  std::string packed;
+  for (std::size_t at = 0; at < hex.size(); at += 2)
+    packed += static_cast<char>(std::stoi(std::string(hex.substr(at, 2)), nullptr, 16));
+  std::vector<std::uint32_t> words;
+  for (std::uint32_t i = 0; i < 20; ++i)
+    words.insert(words.end(), {i % 3, i * 130 | (60000 - i * 177) << 16U, i * i * 37 % 256 << 5U});
+  std::string decoded(240, '\0');
+  ASSERT_TRUE(decodeMeshoptVertices(packed, 12, decoded));
+  EXPECT_EQ(decoded, rawBytes(words));
+  for (std::size_t length = 1; length < packed.size(); ++length)
+    EXPECT_FALSE(decodeMeshoptVertices(packed.substr(0, length), 12, decoded)) << length;
+}
+
+TEST(GltfGeometry, MeshoptsColourFilterGivesRgba) {
+  const std::vector<std::uint8_t> filtered{127, 127, 0, 255, 115, 180, 243, 192, 0, 0, 0, 128};
+  std::string packed(meshopt_encodeVertexBufferBound(3, 4), '\0');
+  packed.resize(meshopt_encodeVertexBuffer(reinterpret_cast<unsigned char*>(packed.data()), packed.size(),
+                                           filtered.data(), 3, 4));
+  GltfSample sample;
+  sample.setPrimitive("attributes/COLOR_0",
+                      sample.accessor(filtered, R"("componentType": 5121, "normalized": true,
+                                                                         "type": "VEC4", "count": 3)"));
+  sample.view(packed);
+  sample.set(
+      "bufferViews/1/extensions/KHR_meshopt_compression",
+      R"({"buffer": 0, "byteOffset": 48, "byteStride": 4, "count": 3, "mode": "ATTRIBUTES", "filter": "COLOR",
+                 "byteLength": )" +
+          std::to_string(packed.size()) + "}");
+  const std::vector<Vec4> colors = sample.primitive().geometry->colors;
+  EXPECT_TRUE(near(Vec3(colors.at(0)), {1, 0.5F, 0}, 0.01F));
+  EXPECT_TRUE(near(Vec3(colors.at(1)), {0.2F, 0.4F, 0.8F}, 0.01F));
+  EXPECT_NEAR(colors[1].w, 0.5F, 0.01F);
 }
 
 TEST(GltfGeometry, InstancesWidenTheBounds) {

@@ -1,5 +1,5 @@
 #include "assets/gltf/part_names.hpp"
-#include "assets/gltf_sample.hpp"
+#include "support/gltf_sample.hpp"
 
 namespace diorama::test {
 namespace {
@@ -104,12 +104,13 @@ TEST(GltfScene, ClipsAreCheckedAgainstTheirKeys) {
   EXPECT_EQ(clip.duration, 1.5F);
   EXPECT_EQ(clip.channels.at(0).target, ChannelTarget::Scale);
   EXPECT_THAT(clip.channels[0].values, ElementsAre(0, 0, 0, 1, 2, 3));
-  EXPECT_THAT(GltfSample(sample).set("animations/0/channels/0/target/node", "1").refusal(),
+  EXPECT_THAT(GltfSample(sample).set("animations/0/channels/0/target/node", "1").warnings(),
               HasSubstr("target.node is 1"));
-  EXPECT_THAT(GltfSample(sample).set("animations/0/samplers/0/interpolation", R"("CUBICSPLINE")").refusal(),
+  EXPECT_THAT(GltfSample(sample).set("animations/0/samplers/0/interpolation", R"("CUBICSPLINE")").warnings(),
               HasSubstr("has 2 values, not 6"));
-  EXPECT_THAT(sample.set("animations/0/samplers/0/input", sample.floats({1, 0}, 1)).refusal(),
+  EXPECT_THAT(sample.set("animations/0/samplers/0/input", sample.floats({1, 0}, 1)).warnings(),
               HasSubstr("backwards"));
+  EXPECT_THAT(must(sample.load())->clips.at(0).channels, testing::IsEmpty());
 }
 
 TEST(GltfMaterial, ReadsSamplersTransformsAndStrength) {
@@ -153,12 +154,11 @@ TEST(GltfMaterial, ABrokenImageGivesAPlainMaterialAndAMessage) {
 
 TEST(GltfMaterial, AnUnsupportedMaterialExtensionWarnsEvenWhenRequired) {
   GltfSample sample;
-  sample.set("extensionsUsed", R"(["KHR_materials_sheen"])")
-      .set("extensionsRequired", R"(["KHR_materials_sheen"])");
-  const Diagnostics diagnostics = must(sample.load())->diagnostics;
-  ASSERT_EQ(diagnostics.size(), 1);
-  EXPECT_THAT(diagnostics[0].text(),
-              HasSubstr("warning[unsupported]: extensionsRequired[0] is \"KHR_materials_sheen\""));
+  sample.set("extensionsUsed", R"(["KHR_materials_iridescence"])")
+      .set("extensionsRequired", R"(["KHR_materials_iridescence"])")
+      .set("materials", R"([{"extensions": {"KHR_materials_iridescence": {"iridescenceFactor": 1}}}])");
+  EXPECT_THAT(sample.warnings(),
+              testing::AllOf(HasSubstr("warning[unsupported]"), HasSubstr("KHR_materials_iridescence")));
 }
 
 TEST(AssetCache, EqualContentIsOneObjectAcrossFiles) {

@@ -1,7 +1,7 @@
 // The commands, on a scene from another branch that names every kind of file by its path from before a move.
 #include <filesystem>
 
-#include "assets/gltf_sample.hpp"
+#include "support/gltf_sample.hpp"
 #include "support/program.hpp"
 
 namespace diorama::test {

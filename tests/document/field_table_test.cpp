@@ -115,7 +115,7 @@ TEST(FieldTable, ThePublicFaceHasRangesChoicesAndFiles) {
   EXPECT_EQ(segments.type, FieldType::Integer);
   EXPECT_EQ(segments.options.min, 3);
   EXPECT_EQ(segments.options.max, 1024);
-  EXPECT_THAT(segments.kinds, ElementsAre("sphere", "cylinder"));
+  EXPECT_THAT(segments.kinds, ElementsAre("sphere", "cylinder", "capsule", "cone"));
   EXPECT_THAT(findBuiltInField("light.kind")->options.choices, ElementsAre("sun", "point", "spot"));
   EXPECT_TRUE(findBuiltInField("camera.far")->minIsExclusive);
   EXPECT_EQ(findBuiltInField("env.environment", builtInSceneFields())->files, "*.hdr");

@@ -88,14 +88,14 @@ TEST_F(Reload, ImagesAndMaterialFilesFollowUnlessTheyAreBroken) {
   folder.write("wall.png", png(2));
   folder.write("brick.json", R"({"map": "wall.png", "roughness": 0.5})");
   EXPECT_EQ(workspace.refresh().reloaded.size(), 2);
-  EXPECT_EQ(look().maps.at(0).image->rgba[0], 2);
+  EXPECT_EQ(look().rare->maps.at(0).image->rgba[0], 2);
   EXPECT_EQ(look().paint.roughness, 0.5F);
   folder.write("wall.png", png(3).substr(0, 30));
   folder.write("brick.json", R"({"map": )");
   EXPECT_EQ(workspace.refresh().diagnostics.size(), 2);
   apply(Edit::set("wall", "scale", 2));
 
-  EXPECT_EQ(look().maps.at(0).image->rgba[0], 2);
+  EXPECT_EQ(look().rare->maps.at(0).image->rgba[0], 2);
   EXPECT_EQ(look().paint.roughness, 0.5F);
 }
 

@@ -2,8 +2,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "assets/gltf_sample.hpp"
 #include "capped_test.hpp"
+#include "support/gltf_sample.hpp"
 
 namespace diorama::test {
 namespace {

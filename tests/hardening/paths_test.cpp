@@ -3,8 +3,8 @@
 
 #include <filesystem>
 
-#include "assets/gltf_sample.hpp"
 #include "capped_test.hpp"
+#include "support/gltf_sample.hpp"
 
 namespace diorama::test {
 namespace {

@@ -1,8 +1,8 @@
 // Files as editors, shells and other systems save them: the same world, or a message with the cause.
 
-#include "assets/gltf_sample.hpp"
 #include "capped_test.hpp"
 #include "document/encoding.hpp"
+#include "support/gltf_sample.hpp"
 
 namespace diorama::test {
 namespace {

@@ -2,8 +2,8 @@
 #include <diorama/animation.hpp>
 #include <diorama/export.hpp>
 
-#include "assets/gltf_sample.hpp"
 #include "core/paths.hpp"
+#include "support/gltf_sample.hpp"
 #include "support/program.hpp"
 
 namespace diorama::test {
@@ -87,6 +87,53 @@ class Exports : public testing::Test {
 
   std::shared_ptr<MemoryFiles> files = std::make_shared<MemoryFiles>();
 };
+
+TEST_F(Exports, OfEveryExtensionAreValidAndKeepExtrasAndPointers) {
+  GltfSample sample;
+  sample.files = files;
+  sample.setPrimitive("material", "0")
+      .setPrimitive("attributes/TEXCOORD_0", sample.floats({0, 0, 1, 0, 0, 1}, 2));
+  sample.set("images", R"([{"uri": "a.png"}])").set("textures", R"([{"source": 0}])");
+  sample.set("materials", R"([{"extensions": {
+    "KHR_materials_transmission": {"transmissionFactor": 0.5, "transmissionTexture": {"index": 0}},
+    "KHR_materials_volume": {"thicknessFactor": 2, "attenuationDistance": 3}, "KHR_materials_ior": {"ior": 1.25},
+    "KHR_materials_specular": {"specularFactor": 0.5}, "KHR_materials_clearcoat": {"clearcoatFactor": 0.75},
+    "KHR_materials_sheen": {"sheenColorFactor": [1, 0, 0]}}}, {}])");
+  sample.set("extensions/KHR_materials_variants", R"({"variants": [{"name": "plain"}]})");
+  sample.setPrimitive("extensions/KHR_materials_variants",
+                      R"({"mappings": [{"material": 1, "variants": [0]}]})");
+  sample.set(
+      "nodes",
+      R"([{"name": "vase", "mesh": 0, "extras": {"price": 3}, "extensions": {"KHR_node_visibility": {"visible": false}}}])");
+  const std::string keys = sample.floats({0, 1}, 1);
+  const Value target = must(Value::parse(R"({"path": "pointer", "extensions": {"KHR_animation_pointer":
+    {"pointer": "/materials/0/extensions/KHR_materials_clearcoat/clearcoatFactor"}}})"));
+  sample.set("animations", R"([{"samplers": [{"input": )" + keys + R"(, "output": )" + keys +
+                               R"(}], "channels": [{"sampler": 0, "target": )" + target.text() + "}]}]");
+  sample.write();
+
+  const Export glb = exportOf("m.gltf");
+  const Value json = jsonIn(glb);
+  for (const auto& [name, values] : sample.json["materials"][0]["extensions"].members()) {
+    for (const auto& [key, value] : values.members())
+      EXPECT_EQ(json["materials"][0]["extensions"][name][key], value) << key;
+  }
+  EXPECT_EQ(namedNode(json, "vase")["extras"], sample.json["nodes"][0]["extras"]);
+  EXPECT_EQ(namedNode(json, "vase")["extensions"], sample.json["nodes"][0]["extensions"]);
+  EXPECT_EQ(json["animations"][0]["channels"][0]["target"], target);
+  EXPECT_THAT(Error{glb.warnings}.text(), HasSubstr("material variants"));
+  expectValid({glb.bytes});
+
+  sample.set("materials/0/normalTexture",
+             R"({"index": 0, "extensions": {"KHR_texture_transform": {"rotation": 0.5}}})");
+  sample.set("nodes/0/extras/tags", R"(["old"])").write();
+  files->write("painted.scene.json", R"({"diorama": 2, "nodes": {"m": {"model": "m.gltf",
+    "material": {"clearcoat": 1, "uvScale": [3, 1]}, "overrides": {"vase": {"tags": ["new"]}}}}})");
+  const Export painted = exportOf("painted.scene.json");
+  EXPECT_EQ(jsonIn(painted)["animations"].size(), 0U);
+  EXPECT_THAT(Error{painted.warnings}.text(), testing::AllOf(HasSubstr("values that the scene sets"),
+                                                             HasSubstr("uvScale"), HasSubstr("own extras")));
+}
 
 TEST_F(Exports, LoadBackWithTheSameNamesPlacesLightsAndCameras) {
   World world({files});

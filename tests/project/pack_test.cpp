@@ -1,11 +1,11 @@
 #include <diorama/pack.hpp>
 
 #include "assets/digest.hpp"
-#include "assets/gltf_sample.hpp"
 #include "assets/pack/zip.hpp"
 #include "assets/project/guids.hpp"
 #include "assets/project/lua_strings.hpp"
 #include "compose/parameters/expressions.hpp"
+#include "support/gltf_sample.hpp"
 #include "world/state.hpp"
 
 namespace diorama::test {

@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <random>
 
-#include "assets/gltf_sample.hpp"
 #include "edit/edit_fixture.hpp"
+#include "support/gltf_sample.hpp"
 
 namespace diorama::test {
 namespace {

@@ -71,7 +71,8 @@ Renderer& sharedRenderer(int number) {
 
 void DrawingTest::open(const std::string& nodes, const std::string& env) {
   world = std::make_unique<World>(WorldOptions{.files = files});
-  must(world->load("main.scene.json", "{\"env\": {" + env + "}, \"nodes\": {" + nodes + "}}"));
+  must(world->load("main.scene.json", "{\"diorama\": " + std::to_string(version) + ", \"env\": {" + env +
+                                          "}, \"nodes\": {" + nodes + "}}"));
   if (const Diagnostics problems = world->diagnostics(); !problems.empty())
     throw std::runtime_error(problems[0].text());
 }

@@ -54,6 +54,9 @@ class DrawingTest : public testing::Test {
 
   std::shared_ptr<MemoryFiles> files = std::make_shared<MemoryFiles>();
   std::unique_ptr<World> world;
+  /// The format version of the scenes that `open` makes.
+  int version = 1;
+
   View view = viewFrom({0, 0, 10}, {0, 0, 0});
   RenderOptions options{.width = 96, .height = 64};
   RenderStats stats;

@@ -160,6 +160,28 @@ TEST_F(Khronos, EveryMappedDomeOfNormalTangentMirrorTestBulgesOutward) {
   }
 }
 
+TEST_F(Khronos, TheShadeOfLightsPunctualLampLetsTheBackdropThroughAndItsStemDoesNot) {
+  show("LightsPunctualLamp", "glTF", 2.2F);
+  EXPECT_EQ(Error{world->diagnostics()}.text(), "");
+  view.position.y = 0.9F;
+  const NodeId backdrop = spawn(R"({"mesh": {"kind": "box", "size": [9, 9, 1]}, "position": [0, 0, -3],
+                                    "material": {"unlit": true, "color": "#000"}})");
+  const Picture overBlack = draw();
+  must(world->set(backdrop, "material.color", "#00f"));
+  draw();
+  int seenThrough = 0;
+  int hidden = 0;
+  for (int pixel = 0; pixel < 256 * 256; ++pixel) {
+    const Rgb before = pixelOf(overBlack, pixel % 256, pixel / 256);
+    const Rgb after = pixelOf(picture, pixel % 256, pixel / 256);
+    if (before.sum() < 60) continue;
+    seenThrough += after.b > before.b + 20 ? 1 : 0;
+    hidden += after == before ? 1 : 0;
+  }
+  EXPECT_GT(seenThrough, 1200);
+  EXPECT_GT(hidden, 1200);
+}
+
 TEST_F(Khronos, EverySharedModelThatHasAMeshDraws) {
   options = {.width = 32, .height = 32, .detail = Detail::Full, .shadows = false};
   int drawn = 0;

@@ -269,10 +269,10 @@ TEST_F(Shading, TransparentThingsAreDrawnFromBackToFrontAsTheyMove) {
           "blue": {"mesh": {"kind": "sphere", "radius": 1}, "material": {"unlit": true, "color": "#00f", "opacity": 0.5}})",
       kDark);
   draw();
-  EXPECT_LE(at({0, 0, 0}).from({128, 0, 64}), 1);
+  EXPECT_LE(at({0, 0, 0}).from({188, 0, 137}), 1);
   world->setPosition(node("red"), {0, 0, -3});
   draw();
-  EXPECT_LE(at({0, 0, 0}).from({64, 0, 128}), 1);
+  EXPECT_LE(at({0, 0, 0}).from({137, 0, 188}), 1);
   EXPECT_EQ(picture.rgba[(32 * 96 + 48) * 4 + 3], 255);
 }
 

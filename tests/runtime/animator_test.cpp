@@ -135,6 +135,57 @@ TEST_F(Animating, OnAnInstanceItPlaysTheModelThatThePrefabStartsWith) {
   EXPECT_EQ(flagOf("a/source"), 0);
 }
 
+TEST_F(Animating, ClipsInAListPlayTogetherAndTheLaterWins) {
+  open(player("a", R"("clip": ["Swell", "Slide"])") + player("b", R"("clip": ["Slide", "Jump"])") +
+           player("c", R"("clip": "*")"),
+       Mode::Play, R"("diorama": 2,)");
+  frames(90);
+  EXPECT_THAT(problems(), testing::IsEmpty());
+  EXPECT_NEAR(flagOf("a"), 3, 1e-3);
+  EXPECT_NEAR(topOf("a/blob"), 3.5F, 1e-3);
+  EXPECT_EQ(flagOf("b"), 0);
+  EXPECT_NEAR(flagOf("c"), 3, 1e-3);
+  EXPECT_NEAR(topOf("c/blob"), 3.5F, 1e-3);
+}
+
+TEST_F(Animating, ClipsFromAnotherFileMoveTheNodesOfTheSameNames) {
+  folder.write(
+      "pole.gltf",
+      R"({"asset": {"version": "2.0"}, "nodes": [{"name": "base", "children": [1]}, {"name": "flag"}]})");
+  open(
+      R"("a": {"model": "pole.gltf", "components": {"Animator": {"clip": "Slide", "from": {"$asset": "rig.gltf"}}}})",
+      Mode::Play, R"("diorama": 2,)");
+  frames(30);
+  EXPECT_THAT(problems(), testing::IsEmpty());
+  EXPECT_NEAR(flagOf("a/base"), 1, 1e-3);
+
+  // The lender is exported again, with other names for its clips.
+  std::string text = folder.read("rig.gltf");
+  text.replace(text.find("Slide"), 5, "Other");
+  text.replace(text.find("Jump"), 4, "Slide");
+  folder.write("rig.gltf", text);
+  EXPECT_EQ(Error{game.workspace().refresh().diagnostics}.text(), "");
+  frames(1);
+  EXPECT_EQ(flagOf("a/base"), 0);
+}
+
+TEST_F(Animating, SaysSoWhenNoBoneOfTheOtherFileFits) {
+  folder.write("pole.gltf", R"({"asset": {"version": "2.0"}, "nodes": [{"name": "Flagpole"}]})");
+  open(R"("a": {"model": "pole.gltf", "components": {"Animator": {"from": {"$asset": "rig.gltf"}}}})",
+       Mode::Play, R"("diorama": 2,)");
+  frames(1);
+  EXPECT_THAT(problems(), isOneProblemWith("rig.gltf", "the same names"));
+}
+
+TEST_F(Animating, AVersionOneFileHasNoOtherFileAndNoList) {
+  open(player("a", R"("clip": "Slide", "from": {"$asset": "rig.bin"})"));
+  frames(30);
+  EXPECT_THAT(problems(), isOneProblemWith("unknown-field", "version 2"));
+  EXPECT_NEAR(flagOf("a"), 1, 1e-3);
+  EXPECT_EQ(codeOf(scene.edit(Edit::set("a", "components.Animator.clip", json(R"(["Bend"])")))),
+            "needs-upgrade");
+}
+
 TEST_F(Animating, SaysSoWhenItsNodeIsNoModel) {
   open(R"("a": {"components": {"Animator": {}}})");
   EXPECT_THAT(problems(), isOneProblemWith("not a model node"));

@@ -257,6 +257,20 @@ TEST_F(SavedValues, AScriptsOtherNameForAListOutlastsASaveAndARemovedNode) {
   EXPECT_EQ(out(), R"([null, {"$ref": "a"}, {"$ref": "a"}, {"$ref": "a"}])");
 }
 
+TEST_F(SavedValues, AnAssetThatAScriptWritesToAFieldStartsBesideItUnlessItIsACopy) {
+  folder.write("lua/test.lua", R"(return {
+    fields = { given = { type = "asset" }, own = { type = "asset" }, copy = { type = "asset" } },
+    update = function(self)
+      self.own = { ["$asset"] = "own.ogg" }
+      self.copy = { ["$asset"] = self.given["$asset"] }
+    end })");
+  open(R"("a": {"components": {"Test": {"given": {"$asset": "hit.ogg"}}}})", Mode::Play,
+       R"("scripts": {"Test": "lua/test.lua"}, )");
+  frames(2);
+  EXPECT_EQ(field("a", "own")["$asset"].asString(), folder.path("lua/own.ogg"));
+  EXPECT_EQ(field("a", "copy")["$asset"].asString(), folder.path("hit.ogg"));
+}
+
 TEST_F(SavedValues, AnAssetThatAScriptPassesToASpawnedNodeIsTheSameFile) {
   folder.write("hit.ogg", "");
   folder.write("lua/own.ogg", "");

@@ -17,7 +17,7 @@ using testing::HasSubstr;
 constexpr std::string_view kDesktopHeader = "#version 450 core\n";
 constexpr std::string_view kEsHeader = R"(#version 320 es
 precision highp float; precision highp int; precision highp sampler2D; precision highp samplerBuffer;
-precision highp usamplerBuffer; precision highp sampler2DArrayShadow;
+precision highp usamplerBuffer; precision highp sampler2DArrayShadow; precision highp sampler2DMS;
 #line 2
 )";
 

@@ -13,9 +13,9 @@
 #include <thread>
 
 #include "assets/content_pool.hpp"
-#include "assets/gltf_sample.hpp"
 #include "core/jobs.hpp"
 #include "render/scene/levels.hpp"
+#include "support/gltf_sample.hpp"
 #include "support/rig.hpp"
 
 namespace diorama::test {

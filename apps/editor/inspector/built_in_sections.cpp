@@ -33,6 +33,9 @@ constexpr auto kPresentations = std::to_array<Presentation>({{"light.intensity",
                                                              {"prefab", "file"},
                                                              {"model", "file"},
                                                              {"env.environment", "sky image"},
+                                                             {"env.sky", "draw sky"},
+                                                             {"env.ambientOcclusion", "occlusion"},
+                                                             {"material.metalRoughnessMap", "metal map"},
                                                              {"env.fog.color", "fog color"},
                                                              {"env.fog.near", "fog near"},
                                                              {"env.fog.far", "fog far"}});
@@ -79,6 +82,9 @@ class SectionMaker {
     Field& field = add(builtIn.name, builtIn.type, builtIn.options);
     field.array = builtIn.array;
     field.files = builtIn.files;
+    // One number may stand for two, and true or false for a strength.
+    if (field.type == FieldType::Vec2 && field.value.isNumber()) field.value = Value::Array(2, field.value);
+    if (field.type == FieldType::Number && field.value.isBool()) field.value = field.value.asBool() ? 1 : 0;
     if (builtIn.minIsExclusive) field.options.min = kLeastAboveZero;
     // A path is shown as it is written.
     if (const Value* written = findDotted(written_, builtIn.name); written && !field.files.empty())
@@ -131,7 +137,7 @@ void fitSize(Field& size, const std::string& kind) {
   spreadNumber(size);
   if (kind == "plane" && size.value.size() == 3)
     size.value = Value::Array{size.value.items()[0], size.value.items()[2]};
-  if (kind == "box" && size.value.size() == 2)
+  if (kind != "plane" && size.value.size() == 2)
     size.value = Value::Array{size.value.items()[0], 1, size.value.items()[1]};
 }
 

@@ -185,7 +185,7 @@ class TextEditor : public FieldEditor {
  public:
   TextEditor(Stage& stage, const Field& field, EditorCalls calls)
       : FieldEditor(stage, std::move(calls)),
-        json_(field.type != FieldType::String || field.array),
+        json_(field.type != FieldType::String || field.array || field.value.isArray()),
         expression_(qt(field.expression)),
         box_(new TextBox([this](const QString& text) { enter(text.toStdString()); })) {
     box_->setReadOnly(field.readOnly);

@@ -26,10 +26,13 @@ struct Template {
   const char* node;
 };
 
-constexpr std::array<Template, 9> kTemplates{{
+constexpr std::array<Template, 12> kTemplates{{
     {"Box", "box", Source::Mesh, R"({"mesh": {"kind": "box"}})"},
     {"Sphere", "sphere", Source::Mesh, R"({"mesh": {"kind": "sphere"}})"},
     {"Cylinder", "cylinder", Source::Mesh, R"({"mesh": {"kind": "cylinder"}})"},
+    {"Capsule", "capsule", Source::Mesh, R"({"mesh": {"kind": "capsule"}})"},
+    {"Cone", "cone", Source::Mesh, R"({"mesh": {"kind": "cone"}})"},
+    {"Ramp", "ramp", Source::Mesh, R"({"mesh": {"kind": "ramp"}})"},
     {"Plane", "plane", Source::Mesh, R"({"mesh": {"kind": "plane", "size": [10, 10]}})"},
     {"Sun", "sun", Source::Light, R"({"light": {"kind": "sun"}, "eulerAngles": [-50, 30, 0]})"},
     {"Point Light", "light", Source::Light, R"({"light": {"kind": "point"}})"},

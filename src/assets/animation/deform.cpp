@@ -206,6 +206,7 @@ std::shared_ptr<const Mesh> frozen(const Mesh& posed) {
     const std::shared_ptr<Geometry> whole = copyOfPosable(*primitive.geometry);
     whole->indices = rest->indices;
     whole->uvs = rest->uvs;
+    whole->moreUvs = rest->moreUvs;
     whole->colors = rest->colors;
     seal(*whole);
     primitive.geometry = whole;

@@ -72,16 +72,16 @@ void sample(const Channel& channel, float time, std::span<float> value) {
   if (channel.target == ChannelTarget::Rotation) storeUnitQuaternion(quaternionIn(value), value);
 }
 
-const Clip* findClip(const Model& model, std::string_view name) {
+const Clip* findClip(std::span<const Clip> clips, std::string_view name) {
   std::size_t index = 0;
   if (!name.empty()) {
-    const auto named = std::ranges::find(model.clips, name, &Clip::name);
-    if (named != model.clips.end()) return &*named;
+    const auto named = std::ranges::find(clips, name, &Clip::name);
+    if (named != clips.end()) return &*named;
     if (name.size() < 3 || name.front() != '[' || name.back() != ']') return nullptr;
     const auto [end, error] = std::from_chars(&name[1], &name.back(), index);
     if (error != std::errc() || end != &name.back()) return nullptr;
   }
-  return index < model.clips.size() ? &model.clips[index] : nullptr;
+  return index < clips.size() ? &clips[index] : nullptr;
 }
 
 }  // namespace diorama

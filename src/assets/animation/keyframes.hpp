@@ -8,8 +8,8 @@
 
 namespace diorama {
 
-/// How many numbers one of the channel's values has: 3, a quaternion's 4 (x, y, z, w), or one for each morph
-/// target.
+/// How many numbers one of the channel's values has, such as a quaternion's 4 (x, y, z, w), or one for each
+/// morph target.
 std::size_t widthOf(const Channel& channel);
 /// Writes the channel's value at `time` into `value`, which must have its width. Outside the keys, the
 /// nearest key holds.
@@ -19,6 +19,6 @@ void sample(const Channel& channel, float time, std::span<float> value);
 void blend(ChannelTarget target, std::span<float> value, std::span<const float> to, float share);
 
 /// Finds a clip by name or as `[N]`; "" is the first. Null if there is none.
-const Clip* findClip(const Model& model, std::string_view name);
+const Clip* findClip(std::span<const Clip> clips, std::string_view name);
 
 }  // namespace diorama

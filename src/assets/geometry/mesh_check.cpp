@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "assets/batch_key.hpp"
+#include "assets/material_table.hpp"
 
 namespace diorama {
 namespace {
@@ -20,8 +20,8 @@ const char* geometryFault(const Geometry& geometry) {
     return agrees ? geometryFault(*rest) : "has a pose whose vertices are not those of its geometry at rest";
   }
   if (geometry.hash == ContentHash{}) return "has geometry that is not sealed; call seal on it";
-  if (!fit(geometry.normals, geometry.tangents, geometry.uvs[0], geometry.uvs[1], geometry.colors,
-           geometry.joints, geometry.weights) ||
+  if (!fit(geometry.normals, geometry.tangents, geometry.uvs[0], geometry.uvs[1], geometry.moreUvs[0],
+           geometry.moreUvs[1], geometry.colors, geometry.joints, geometry.weights) ||
       !std::ranges::all_of(geometry.targets, targetFits)) {
     return "has an attribute without one entry for each position";
   }
@@ -36,7 +36,8 @@ const char* geometryFault(const Geometry& geometry) {
 }
 
 const char* materialFault(const Material& material) {
-  for (const Texture* texture : mapsOf(material)) {
+  for (const MaterialMap& map : kMaterialMaps) {
+    const Texture* texture = &(material.*map.member);
     const Image* image = texture->image.get();
     if (image == nullptr) continue;
     if (image->width < 1 || image->height < 1 ||
@@ -44,7 +45,7 @@ const char* materialFault(const Material& material) {
       return "has an image without four bytes for each pixel";
     }
     if (image->hash == ContentHash{}) return "has an image that is not sealed; call seal on it";
-    if (texture->uvSet > 1) return "has a texture whose uvSet is neither 0 nor 1";
+    if (texture->uvSet >= kUvSets) return "has a texture whose uvSet is above 3";
   }
   return nullptr;
 }

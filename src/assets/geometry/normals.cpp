@@ -35,6 +35,7 @@ void regatherVertices(Geometry& geometry, std::span<const std::uint32_t> sources
   regather(geometry.normals);
   regather(geometry.tangents);
   for (auto& uvs : geometry.uvs) regather(uvs);
+  for (auto& uvs : geometry.moreUvs) regather(uvs);
   regather(geometry.colors);
   regather(geometry.joints);
   regather(geometry.weights);
@@ -136,7 +137,7 @@ void addTangents(Geometry& triangles, int uvSet) {
   triangles.tangents.clear();
   std::vector<FaceTangent> faces(triangles.indices.size() / 3);
   for (std::size_t face = 0; face < faces.size(); ++face) {
-    faces[face] = faceTangentOf(triangles, triangles.uvs[uvSet], face * 3);
+    faces[face] = faceTangentOf(triangles, triangles.uvSet(uvSet), face * 3);
   }
   const std::vector<float> signs = splitMirrorSeams(triangles, faces);
   const auto flattened = [&](Vec3 direction, std::size_t vertex) {

@@ -53,9 +53,13 @@ void joinRows(Geometry& shape, std::uint32_t top, std::uint32_t segments, bool t
   }
 }
 
+/// An even count puts a row on the equator. The cap keeps the vertices in proportion to `segments`.
+int ringsFor(int segments) {
+  return std::clamp((segments + 3) / 4 * 2, 2, std::max(2, (1 << 20) / segments / 2 * 2));
+}
+
 void addSphereRows(Geometry& shape, int segments) {
-  // An even count puts a row on the equator. The cap keeps the vertices in proportion to `segments`.
-  const int rings = std::clamp((segments + 3) / 4 * 2, 2, std::max(2, (1 << 20) / segments / 2 * 2));
+  const int rings = ringsFor(segments);
   for (int ring = 0; ring <= rings; ++ring) {
     const Vec2 latitude = sineAndCosine(ring, 2 * rings);
     const float uShift = ring == 0 || ring == rings ? 0.5F : 0.F;
@@ -92,9 +96,62 @@ void addCylinderFaces(Geometry& shape, int segments) {
   addCylinderCap(shape, segments, -1);
 }
 
+/// A sphere with its equator twice, and the two halves apart.
+void addCapsuleRows(Geometry& shape, int segments, float slenderness) {
+  const int rings = ringsFor(segments);
+  const float straight = slenderness - 1;
+  const float outline = straight + std::numbers::pi_v<float> / 2;
+  for (int row = 0; row <= rings + 1; ++row) {
+    const bool lower = row > rings / 2;
+    const int ring = lower ? row - 1 : row;
+    const Vec2 latitude = sineAndCosine(ring, 2 * rings);
+    const float uShift = ring == 0 || ring == rings ? 0.5F : 0.F;
+    const float arc = std::numbers::pi_v<float> / 2 * static_cast<float>(ring) / static_cast<float>(rings);
+    const float height = (latitude.y + (lower ? -straight : straight)) / slenderness;
+    for (int segment = 0; segment <= segments; ++segment) {
+      const Vec3 outward = outwardAt(segment, segments) * latitude.x;
+      addShapeVertex(shape, (outward + Vec3(0, height, 0)) * 0.5F,
+                     glm::normalize(outward + Vec3(0, latitude.y * slenderness, 0)),
+                     Vec2(segment + uShift, arc + (lower ? straight : 0)) / Vec2(segments, outline));
+    }
+    if (row > 0) joinRows(shape, (row - 1) * (segments + 1), segments, row == 1, row == rings + 1);
+  }
+}
+
+void addConeFaces(Geometry& shape, int segments) {
+  for (const int row : {0, 1}) {
+    for (int segment = 0; segment <= segments; ++segment) {
+      // Each side's copy of the tip lies halfway between its two lower corners.
+      const int halfSteps = 2 * segment + 1 - row;
+      const Vec3 outward = outwardAt(halfSteps, 2 * segments);
+      addShapeVertex(shape, row == 0 ? Vec3(0, 0.5F, 0) : outward * 0.5F - Vec3(0, 0.5F, 0),
+                     glm::normalize(outward + Vec3(0, 0.5F, 0)),
+                     Vec2(halfSteps, row) / Vec2(2 * segments, 1));
+    }
+  }
+  joinRows(shape, 0, segments, true, false);
+  addCylinderCap(shape, segments, -1);
+}
+
+void addRampFaces(Geometry& shape) {
+  addSquare(shape, Vec3(0, -0.5F, 0), Vec3(0, -1, 0), Vec3(0, 0, 1));
+  addSquare(shape, Vec3(0, 0, -0.5F), Vec3(0, 0, -1), Vec3(0, 1, 0));
+  const auto slope = static_cast<std::uint32_t>(shape.positions.size());
+  for (const Vec2 uv : {Vec2(0, 0), Vec2(0, 1), Vec2(1, 1), Vec2(1, 0)})
+    addShapeVertex(shape, Vec3(uv.x - 0.5F, 0.5F - uv.y, uv.y - 0.5F), glm::normalize(Vec3(0, 1, 1)), uv);
+  for (const std::uint32_t corner : {0, 1, 2, 0, 2, 3}) shape.indices.push_back(slope + corner);
+  for (const float side : {1.F, -1.F}) {
+    // The height and the depth of the corners, counterclockwise from outside.
+    for (const Vec2 corner : {Vec2(1, -1), Vec2(-1, side), Vec2(-1, -side)}) {
+      shape.indices.push_back(addShapeVertex(shape, Vec3(side, corner) * 0.5F, Vec3(side, 0, 0),
+                                             Vec2(1 - side * corner.y, 1 - corner.x) * 0.5F));
+    }
+  }
+}
+
 }  // namespace
 
-std::shared_ptr<Geometry> makeShape(MeshKind kind, int segments) {
+std::shared_ptr<Geometry> makeShape(MeshKind kind, int segments, float slenderness) {
   segments = std::clamp(segments, 3, 65535);
   auto shape = std::make_shared<Geometry>();
   switch (kind) {
@@ -109,6 +166,15 @@ std::shared_ptr<Geometry> makeShape(MeshKind kind, int segments) {
       break;
     case MeshKind::Plane:
       addSquare(*shape, Vec3(0), Vec3(0, 1, 0), Vec3(0, 0, -1));
+      break;
+    case MeshKind::Capsule:
+      addCapsuleRows(*shape, segments, slenderness);
+      break;
+    case MeshKind::Cone:
+      addConeFaces(*shape, segments);
+      break;
+    case MeshKind::Ramp:
+      addRampFaces(*shape);
       break;
   }
   return shape;

@@ -10,6 +10,7 @@ namespace diorama {
 
 /// Makes a shape that fills the unit cube around the origin, not yet sealed. Seen from outside, a texture is
 /// upright; on a face that looks up, its top is towards -Z. Round shapes have their seam at -Z.
-std::shared_ptr<Geometry> makeShape(MeshKind kind, int segments);
+/// `slenderness` is a capsule's height over its width, which its ends need to stay round once it is scaled.
+std::shared_ptr<Geometry> makeShape(MeshKind kind, int segments, float slenderness = 1);
 
 }  // namespace diorama

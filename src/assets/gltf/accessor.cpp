@@ -52,7 +52,7 @@ bool isIndexType(GltfScalar type) {
 
 /// The start of `length` bytes at the `byteOffset` of `json` in its `bufferView`.
 const char* viewedBytes(const GltfFile& file, const Json& json, std::size_t length) {
-  const std::string_view view = json["bufferView"].in(file.views).bytes;
+  const std::string_view view = file.view(json["bufferView"]).bytes;
   const std::size_t offset = json["byteOffset"].size(0);
   if (offset + length > view.size()) {
     json.refuse(fmt::format("ends at byte {} of a buffer view that has {}", offset + length, view.size()));
@@ -117,7 +117,7 @@ Accessor Accessor::at(const GltfFile& file, const Json& reference) {
   accessor.normalized = json["normalized"].flag();
   const std::size_t elementBytes = accessor.components * bytesOf(accessor.type);
   if (json["bufferView"] && accessor.count > 0) {
-    const std::size_t stride = json["bufferView"].in(file.views).stride;
+    const std::size_t stride = file.view(json["bufferView"]).stride;
     if (stride != 0 && stride < elementBytes) json.refuse("has elements that are wider than their stride");
     accessor.stride = stride == 0 ? elementBytes : stride;
     accessor.data = viewedBytes(file, json, (accessor.count - 1) * accessor.stride + elementBytes);

@@ -1,4 +1,4 @@
-/// The two extensions that compress geometry.
+/// The extensions that compress geometry.
 #pragma once
 
 #include <cstdint>
@@ -16,10 +16,14 @@ class Mesh;
 
 namespace diorama {
 
-inline constexpr std::string_view kMeshoptExtension = "EXT_meshopt_compression";
 inline constexpr std::string_view kDracoExtension = "KHR_draco_mesh_compression";
 inline constexpr std::size_t kMaxStride = 256;
 
+/// The meshopt extension of a buffer or a view, under either of its names.
+Json meshoptExtensionOf(const Json& holder);
+/// Decodes version 1 of meshopt's codec for vertices, which Debian's library lacks, into `out`. False if the
+/// data is damaged. `stride` is a multiple of 4.
+bool decodeMeshoptVertices(std::string_view packed, std::size_t stride, std::string& out);
 /// Decompresses a buffer view, given its extension object and the compressed bytes that this refers to.
 std::string decodeMeshopt(const GltfFile& file, const Json& extension, std::string_view packed);
 

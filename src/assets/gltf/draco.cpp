@@ -56,7 +56,7 @@ std::optional<GltfScalar> fromDracoType(draco::DataType type) {
 }  // namespace
 
 DracoPrimitive::DracoPrimitive(const GltfFile& file, const Json& extension) : extension_(extension) {
-  const std::string_view bytes = extension["bufferView"].in(file.views).bytes;
+  const std::string_view bytes = file.view(extension["bufferView"]).bytes;
   const std::optional<std::size_t> elements = claimedDracoElements(bytes);
   if (!elements) extension.refuse("names data that is not a Draco 2.2 mesh");
   constexpr std::size_t kWorkingBytesPerElement = 48;

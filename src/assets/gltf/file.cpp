@@ -52,21 +52,23 @@ Result<GltfChunks> splitGltf(std::string_view bytes, const std::string& path) {
   if (glbWord(bytes, 4) != 2) {
     return broken(fmt::format("is a GLB of version {}; export it as glTF 2.0", glbWord(bytes, 4)));
   }
+  // Exporters get the length in the header wrong, so the chunks' own lengths decide.
   const std::size_t length = glbWord(bytes, 8);
-  if (length > bytes.size()) {
-    return broken(
-        fmt::format("is cut short: it has {} of its {} bytes; copy it again", bytes.size(), length));
-  }
   GltfChunks chunks{.isGlb = true};
-  for (std::size_t at = kHeader; at + kChunkHeader <= length;) {
+  for (std::size_t at = kHeader; chunks.binary.empty() && at + kChunkHeader <= bytes.size();) {
     const std::size_t size = glbWord(bytes, at);
     const std::string_view type = bytes.substr(at + 4, 4);
-    if (at + kChunkHeader + size > length)
-      return broken("has a chunk that runs past its end; export it again");
+    if (at + kChunkHeader + size > bytes.size()) {
+      if (at >= length) break;
+      return broken(
+          length > bytes.size()
+              ? fmt::format("is cut short: it has {} of its {} bytes; copy it again", bytes.size(), length)
+              : "has a chunk that runs past its end; export it again");
+    }
     const std::string_view content = bytes.substr(at + kChunkHeader, size);
     // Some exporters pad the text with zeroes where spaces are due.
     if (at == kHeader && type == "JSON") chunks.json = content.substr(0, content.find_last_not_of('\0') + 1);
-    if (chunks.binary.empty() && type == std::string_view("BIN\0", 4)) chunks.binary = content;
+    if (type == std::string_view("BIN\0", 4)) chunks.binary = content;
     at += kChunkHeader + size;
   }
   if (chunks.json.empty()) return broken("does not start with a JSON chunk; export it again");
@@ -122,6 +124,12 @@ std::string GltfFile::fetch(const Json& uri) const {
   throw GltfFault{uri, "cannot be followed: " + cause.message, cause.code};
 }
 
+const BufferView& GltfFile::view(const Json& reference) const {
+  const BufferView& found = reference.in(views_);
+  if (found.fault) throw GltfFault(*found.fault);
+  return found;
+}
+
 void GltfFile::spend(const Json& place, std::size_t bytes) const {
   if (spent_.fetch_add(bytes) + bytes <= allowance_) return;
   place.refuse(fmt::format("makes the model unpack to more than {} MiB, the most for a file of its size; "
@@ -137,7 +145,7 @@ std::vector<std::string_view> GltfFile::readBuffers(const GltfChunks& chunks,
     const Json uri = buffer["uri"];
     const bool isChunk = !uri && chunks.isGlb && buffers.empty();
     // A buffer that only stands in for compressed views holds nothing that is needed.
-    if (buffer["extensions"][kMeshoptExtension]["fallback"].flag() || (!uri && !isChunk)) {
+    if (meshoptExtensionOf(buffer)["fallback"].flag() || (!uri && !isChunk)) {
       buffers.emplace_back();
       continue;
     }
@@ -158,16 +166,25 @@ std::vector<std::string_view> GltfFile::readBuffers(const GltfChunks& chunks,
 void GltfFile::readViews(const std::vector<std::string_view>& buffers) {
   std::vector<std::function<void()>> unpacking;
   const std::vector<Json> list = root["bufferViews"].items();
-  views.resize(list.size());
+  views_.resize(list.size());
+  const auto keepingFault = [](BufferView& view, const auto& read) {
+    try {
+      read();
+    } catch (const GltfFault& fault) {
+      view.fault = fault;
+    }
+  };
   for (std::size_t index = 0; index < list.size(); ++index) {
-    views[index].stride = list[index]["byteStride"].size(0);
-    if (views[index].stride > kMaxStride) list[index]["byteStride"].refuse("is above 256");
-    const Json packed = list[index]["extensions"][kMeshoptExtension];
-    views[index].bytes = bufferRange(packed ? packed : list[index], buffers);
-    if (!packed) continue;
-    unpacking.emplace_back([this, packed, view = &views[index], store = &storage_.emplace_back()] {
-      *store = decodeMeshopt(*this, packed, view->bytes);
-      view->bytes = *store;
+    BufferView& view = views_[index];
+    keepingFault(view, [&] {
+      view.stride = list[index]["byteStride"].size(0);
+      if (view.stride > kMaxStride) list[index]["byteStride"].refuse("is above 256");
+      const Json packed = meshoptExtensionOf(list[index]);
+      view.bytes = bufferRange(packed ? packed : list[index], buffers);
+      if (!packed) return;
+      unpacking.emplace_back([&, packed, store = &storage_.emplace_back()] {
+        keepingFault(view, [&] { view.bytes = *store = decodeMeshopt(*this, packed, view.bytes); });
+      });
     });
   }
   parallelFor(unpacking.size(), [&](std::size_t index) { unpacking[index](); });

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <deque>
 #include <diorama/files.hpp>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,8 @@ struct BufferView {
   std::string_view bytes;
   /// 0 when the elements are packed.
   std::size_t stride = 0;
+  /// What is wrong with it. That counts only against what uses the view.
+  std::optional<GltfFault> fault;
 };
 
 /// After construction, any thread may call it.
@@ -40,6 +43,8 @@ class GltfFile {
 
   /// The content of a data URI or of the file that `uri` names.
   std::string fetch(const Json& uri) const;
+  /// The buffer view whose index `reference` holds.
+  const BufferView& view(const Json& reference) const;
   /// Call it before each allocation whose size the file states. It throws `limit` once the model has asked
   /// for far more memory than its bytes could describe.
   void spend(const Json& place, std::size_t bytes) const;
@@ -47,13 +52,13 @@ class GltfFile {
   const Json root;
   const std::string path;
   const std::vector<Json> accessors, images, materials, meshes, nodes, samplers, textures;
-  std::vector<BufferView> views;
 
  private:
   std::vector<std::string_view> readBuffers(const GltfChunks& chunks, std::vector<std::string>& used);
   void readViews(const std::vector<std::string_view>& buffers);
 
   const FileSource& files_;
+  std::vector<BufferView> views_;
   std::deque<std::string> storage_;
   std::size_t allowance_ = 0;
   mutable std::atomic<std::size_t> spent_ = 0;

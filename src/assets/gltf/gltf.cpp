@@ -1,13 +1,14 @@
 #include "assets/gltf/gltf.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <new>
 #include <set>
 #include <stdexcept>
 
-#include "assets/gltf/compression.hpp"
+#include "assets/gltf/extensions.hpp"
 #include "assets/gltf/file.hpp"
 #include "assets/gltf/meshes.hpp"
 #include "assets/gltf/nodes.hpp"
@@ -15,25 +16,6 @@
 
 namespace diorama {
 namespace {
-
-constexpr std::array<std::string_view, 9> kSupportedExtensions{kDracoExtension,
-                                                               kMeshoptExtension,
-                                                               "KHR_mesh_quantization",
-                                                               "KHR_texture_transform",
-                                                               "KHR_lights_punctual",
-                                                               "KHR_materials_unlit",
-                                                               "KHR_materials_emissive_strength",
-                                                               "EXT_texture_webp",
-                                                               "EXT_mesh_gpu_instancing"};
-
-/// Whether the extension is known to change only how surfaces look, so that the shapes are right without it.
-bool onlyChangesLooks(std::string_view extension) {
-  static constexpr std::array<std::string_view, 6> kFamilies{"KHR_materials_",   "EXT_materials_",
-                                                             "ADOBE_materials_", "KHR_texture_",
-                                                             "EXT_texture_",     "MSFT_texture_"};
-  return std::ranges::any_of(kFamilies,
-                             [&](std::string_view family) { return extension.starts_with(family); });
-}
 
 void checkGltfVersion(const Json& root) {
   const Json asset = root["asset"];
@@ -50,35 +32,32 @@ void checkGltfVersion(const Json& root) {
   if (asset["minVersion"].string("2.0") != "2.0") refuse(asset["minVersion"]);
 }
 
-void checkGltfExtensions(const Json& root, std::vector<GltfFault>& notes) {
-  std::set<std::string_view> seen(kSupportedExtensions.begin(), kSupportedExtensions.end());
-  for (const bool required : {true, false}) {
-    for (const Json& entry : root[required ? "extensionsRequired" : "extensionsUsed"].items()) {
-      const std::string_view name = entry.string();
-      if (!seen.insert(name).second) continue;
-      if (onlyChangesLooks(name)) {
-        notes.push_back(
-            {entry, fmt::format("is {}, which is not supported; the plain material is drawn", quote(name)),
-             "unsupported", Severity::Warning});
-      } else if (required) {
-        throw GltfFault{
-            entry, fmt::format("is {}, which is not supported; export the model without it", quote(name))};
-      }
+/// A name that repeats or is empty gives way to `[N]`, so that each variant can be chosen.
+std::vector<std::string> readGltfVariants(const GltfFile& file, GltfNotes& notes) {
+  std::vector<std::string> names;
+  std::set<std::string_view> taken{""};
+  notes.attempt("the model has no variants", [&] {
+    for (const Json& variant : file.root.at("extensions/KHR_materials_variants/variants").items()) {
+      const std::string_view name = notes.nameOf(variant);
+      names.push_back(taken.insert(name).second ? std::string(name) : fmt::format("[{}]", names.size()));
     }
-  }
+  });
+  return names;
 }
 
 Model readGltfModel(const GltfFile& file, ContentPool& pool, std::vector<std::string>& used,
-                    std::vector<GltfFault>& notes) {
-  Model model;
-  const NodeOrder order = readGltfNodes(file, model);
+                    GltfNotes& notes) {
+  static std::atomic<std::uint64_t> readings = 0;
+  Model model{.variants = readGltfVariants(file, notes), .serial = ++readings};
+  const NodeOrder order = readGltfNodes(file, model, notes);
   std::vector<bool> wanted(file.meshes.size());
   for (const Json& node : order.json) {
     if (node["mesh"]) wanted[node["mesh"].index(wanted.size())] = true;
   }
-  attachGltfMeshes(file, order, readGltfMeshes(file, wanted, pool, used, notes), model);
-  readGltfSkins(file, order, model);
-  readGltfClips(file, order, model);
+  attachGltfMeshes(file, order, readGltfMeshes(file, wanted, model.variants.size(), pool, used, notes), model,
+                   notes);
+  readGltfSkins(file, order, model, notes);
+  readGltfClips(file, order, model, notes);
   std::set<std::string_view> seen;
   std::ranges::copy_if(used, std::back_inserter(model.files),
                        [&](const std::string& path) { return seen.insert(path).second; });
@@ -86,8 +65,8 @@ Model readGltfModel(const GltfFile& file, ContentPool& pool, std::vector<std::st
 }
 
 /// Placing a note walks the whole text, so only so many are placed.
-Diagnostics describeGltfNotes(const JsonText& text, const std::vector<GltfFault>& notes,
-                              const std::string& path) {
+Diagnostics describeGltfNotes(const JsonText& text, const GltfNotes& all, const std::string& path) {
+  const std::vector<GltfFault>& notes = all.faults;
   constexpr std::size_t kMostPlaced = 32;
   Diagnostics diagnostics;
   for (const GltfFault& note : notes) {
@@ -102,6 +81,16 @@ Diagnostics describeGltfNotes(const JsonText& text, const std::vector<GltfFault>
       diagnostics.back().severity = Severity::Error;
       diagnostics.back().code = note.code;
     }
+  }
+  // One bad object is met again for each value inside it.
+  std::set<std::string> said;
+  std::erase_if(diagnostics, [&](const Diagnostic& each) { return !said.insert(each.text()).second; });
+  if (!all.ignored.empty()) {
+    diagnostics.push_back({Severity::Warning,
+                           "unsupported",
+                           {path},
+                           fmt::format("the model is shown without what Diorama does not support: {}",
+                                       fmt::join(all.ignored, "; "))});
   }
   return diagnostics;
 }
@@ -119,10 +108,10 @@ Result<Model> decodeGltf(std::string_view bytes, const std::string& path, const 
                          ContentPool& pool, std::vector<std::string>& used) {
   const Result<GltfChunks> chunks = splitGltf(bytes, path);
   if (!chunks) return fail(chunks.error());
-  const Result<JsonText> text = JsonText::parse(chunks->json, path, !chunks->isGlb);
+  GltfNotes notes;
+  const Result<JsonText> text = JsonText::parseLeniently(chunks->json, path, !chunks->isGlb, notes);
   if (!text) return fail(text.error());
   try {
-    std::vector<GltfFault> notes;
     checkGltfVersion(text->root());
     checkGltfExtensions(text->root(), notes);
     Model model = readGltfModel(GltfFile(text->root(), *chunks, path, files, used), pool, used, notes);

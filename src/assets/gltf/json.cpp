@@ -10,6 +10,8 @@
 #include <limits>
 #include <optional>
 
+#include "core/utf8.hpp"
+
 namespace diorama {
 
 using JsonElement = simdjson::dom::element;
@@ -80,14 +82,71 @@ void setLineAndColumn(Location& where, std::string_view before) {
       1 + static_cast<int>(std::ranges::count_if(before.substr(before.rfind('\n') + 1), startsCharacter));
 }
 
+constexpr std::string_view kExportAgain = "; export the model again";
+
+/// The text with `null` for each NaN or infinity outside a string.
+std::string withoutNonNumbers(std::string_view text) {
+  std::string out;
+  bool inString = false;
+  for (std::size_t at = 0; at < text.size();) {
+    constexpr auto kWords = std::to_array<std::string_view>(
+        {"NaN", "-NaN", "nan", "-nan", "Infinity", "-Infinity", "inf", "-inf"});
+    const auto stands = [&](std::string_view word) { return text.substr(at).starts_with(word); };
+    if (const auto* word = inString ? kWords.end() : std::ranges::find_if(kWords, stands);
+        word != kWords.end()) {
+      out += "null";
+      at += word->size();
+      continue;
+    }
+    const std::size_t length = inString && text[at] == '\\' ? 2 : 1;
+    inString = inString != (text[at] == '"');
+    out += text.substr(at, length);
+    at += length;
+  }
+  return out;
+}
+
+}  // namespace
+
+void GltfNotes::slip(const Json& place, std::string_view complaint, std::string_view loss) {
+  if (complaint.ends_with(kExportAgain)) complaint.remove_suffix(kExportAgain.size());
+  faults.push_back(
+      {place, fmt::format("{}, so {}{}", complaint, loss, kExportAgain), "model-flaw", Severity::Warning});
+}
+
+std::string_view GltfNotes::nameOf(const Json& item) {
+  std::string_view name;
+  attempt("it has no name", [&] { name = item["name"].string(""); });
+  return name;
+}
+
+Json Json::at(std::string_view path) const {
+  const std::size_t slash = path.find('/');
+  return slash == std::string_view::npos ? (*this)[path]
+                                         : (*this)[path.substr(0, slash)].at(path.substr(slash + 1));
+}
+
+bool Json::isObject() const { return present_ && std::bit_cast<JsonElement>(handle_).is_object(); }
+bool Json::isArray() const { return present_ && std::bit_cast<JsonElement>(handle_).is_array(); }
+
+namespace {
+
+/// Exporters written in Lua or PHP cannot tell `[]` from `{}`.
+bool isEmptyContainer(const Json& json) {
+  if (json.isArray()) return JsonAccess::as<simdjson::dom::array>(json, "an array").size() == 0;
+  return json.isObject() && JsonAccess::as<simdjson::dom::object>(json, "an object").size() == 0;
+}
+
 }  // namespace
 
 Json Json::operator[](std::string_view key) const {
   if (!present_) return *this;
   // Of two members with one key, glTF takes the later.
   std::optional<JsonElement> found;
-  for (const auto member : JsonAccess::as<simdjson::dom::object>(*this, "an object")) {
-    if (member.key == key) found = member.value;
+  if (!isEmptyContainer(*this)) {
+    for (const auto member : JsonAccess::as<simdjson::dom::object>(*this, "an object")) {
+      if (member.key == key) found = member.value;
+    }
   }
   if (found && !found->is_null()) return JsonAccess::wrap(*found);
   Json missing = *this;
@@ -98,7 +157,7 @@ Json Json::operator[](std::string_view key) const {
 
 std::vector<Json> Json::items() const {
   std::vector<Json> items;
-  if (!present_) return items;
+  if (!present_ || isEmptyContainer(*this)) return items;
   const auto array = JsonAccess::as<simdjson::dom::array>(*this, "an array");
   items.reserve(array.size());
   for (const JsonElement item : array) items.push_back(JsonAccess::wrap(item));
@@ -107,7 +166,7 @@ std::vector<Json> Json::items() const {
 
 std::vector<std::pair<std::string_view, Json>> Json::members() const {
   std::vector<std::pair<std::string_view, Json>> members;
-  if (!present_) return members;
+  if (!present_ || isEmptyContainer(*this)) return members;
   for (const auto member : JsonAccess::as<simdjson::dom::object>(*this, "an object")) {
     members.emplace_back(member.key, JsonAccess::wrap(member.value));
   }
@@ -150,7 +209,7 @@ std::string Json::text() const {
 }
 
 void Json::refuse(std::string complaint, std::string code) const {
-  if (code == "bad-asset") complaint += "; export the model again";
+  if (code == "bad-asset") complaint += kExportAgain;
   throw GltfFault{*this, std::move(complaint), std::move(code)};
 }
 
@@ -183,6 +242,24 @@ Result<JsonText> JsonText::parse(std::string_view text, const std::string& file,
                               ? "glTF allows no comments and no trailing commas; take them out"
                               : simdjson::error_message(error)),
               careful || !hasLines ? Location{file} : careful.error().first().where);
+}
+
+Result<JsonText> JsonText::parseLeniently(std::string_view text, const std::string& file, bool hasLines,
+                                          GltfNotes& notes) {
+  Result<JsonText> strict = parse(text, file, hasLines);
+  if (strict) return strict;
+  const auto mended = std::make_shared<const std::string>(withoutNonNumbers(asUtf8(text)));
+  if (*mended == text) return strict;
+  return parse(*mended, file, hasLines).map([&](JsonText&& json) {
+    json.mended_ = mended;
+    if (isUtf8(text)) {
+      notes.slip(json.root(), "holds NaN or Infinity, which JSON does not allow",
+                 "those numbers count as missing");
+    } else {
+      notes.slip(json.root(), "is not in UTF-8", "its names have U+FFFD for the stray bytes");
+    }
+    return std::move(json);
+  });
 }
 
 Json JsonText::root() const { return JsonAccess::wrap(parsed_->root); }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <diorama/result.hpp>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,6 +21,10 @@ class Json {
   explicit operator bool() const { return present_; }
   /// `key` must outlive the result.
   Json operator[](std::string_view key) const;
+  /// The value that these keys, joined by `/`, lead to. `path` must outlive the result.
+  Json at(std::string_view path) const;
+  bool isObject() const;
+  bool isArray() const;
   /// The items of an array; empty if the value is missing.
   std::vector<Json> items() const;
   std::vector<std::pair<std::string_view, Json>> members() const;
@@ -66,11 +71,38 @@ struct GltfFault {
   Severity severity = Severity::Error;
 };
 
+/// The problems that did not stop a model from loading.
+struct GltfNotes {
+  /// Calls `read`, and returns whether it found no fault. If it did, the model goes on without that one
+  /// thing, and `loss` says so in a warning, as in "the camera is left out".
+  template <class Read>
+  bool attempt(std::string_view loss, const Read& read) {
+    try {
+      read();
+      return true;
+    } catch (const GltfFault& fault) {
+      if (fault.code == "limit") throw;
+      slip(fault.place, fault.complaint, loss);
+      return false;
+    }
+  }
+  void slip(const Json& place, std::string_view complaint, std::string_view loss);
+  /// The `name` of a node, a mesh, a material or a clip; "" if it has none, or a bad one.
+  std::string_view nameOf(const Json& item);
+
+  std::vector<GltfFault> faults;
+  /// What is valid but has no effect. One warning names all of it.
+  std::set<std::string> ignored;
+};
+
 class JsonText {
  public:
   /// `text` must outlive the result. Diagnostics have line numbers only with `hasLines`, since those are
   /// useless in a .glb.
   static Result<JsonText> parse(std::string_view text, const std::string& file, bool hasLines);
+  /// The same, but it mends what exporters write that is no JSON: stray bytes, and NaN or Infinity.
+  static Result<JsonText> parseLeniently(std::string_view text, const std::string& file, bool hasLines,
+                                         GltfNotes& notes);
 
   Json root() const;
   /// Names the place by its path, such as `meshes[2].primitives[0].indices`. It walks the whole text.
@@ -79,6 +111,7 @@ class JsonText {
  private:
   struct Parsed;
   std::shared_ptr<const Parsed> parsed_;
+  std::shared_ptr<const std::string> mended_;
 };
 
 }  // namespace diorama

@@ -1,6 +1,6 @@
 #include "assets/gltf/meshes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -10,6 +10,7 @@
 #include "assets/gltf/compression.hpp"
 #include "assets/gltf/material.hpp"
 #include "assets/gltf/primitive.hpp"
+#include "assets/material_table.hpp"
 #include "core/jobs.hpp"
 
 namespace diorama {
@@ -18,19 +19,24 @@ namespace {
 /// Finds what the meshes need, decodes each such thing once, and then puts the meshes together.
 class MeshReader {
  public:
-  MeshReader(const GltfFile& file, ContentPool& pool)
-      : file_(file), pool_(pool), plans_(file.meshes.size()) {}
+  MeshReader(const GltfFile& file, std::size_t variants, ContentPool& pool, GltfNotes& notes)
+      : file_(file), variants_(variants), pool_(pool), notes_(notes), plans_(file.meshes.size()) {}
 
-  void plan(std::size_t mesh, std::vector<GltfFault>& notes) {
+  void plan(std::size_t mesh) {
     for (const Json& primitive : file_.meshes[mesh]["primitives"].items()) {
-      const Json reference = primitive["material"];
-      const std::size_t material = reference ? reference.index(file_.materials.size()) : kDefaultMaterial;
-      if (materials_.try_emplace(material).second) planMaterial(materialJson(material), notes);
-      plans_[mesh].push_back({planGeometry(primitive, materialJson(material)["normalTexture"]), material});
+      PrimitivePlan& plan = plans_[mesh].emplace_back();
+      notes_.attempt("the default material is drawn", [&] {
+        if (primitive["material"]) plan.material = primitive["material"].index(file_.materials.size());
+      });
+      notes_.attempt("the primitive keeps its own material", [&] { planVariants(primitive, plan); });
+      UvPlan uvs;
+      planMaterial(plan.material, uvs);
+      for (const auto& [variant, material] : plan.inVariant) planMaterial(material, uvs);
+      plan.geometry = planGeometry(primitive, uvs);
     }
   }
 
-  void decode(std::vector<std::string>& used, std::vector<GltfFault>& notes) {
+  void decode(std::vector<std::string>& used) {
     // Images take longest, so they start first.
     std::vector<std::pair<const std::size_t, ImageJob>*> images;
     images.reserve(images_.size());
@@ -38,23 +44,26 @@ class MeshReader {
     parallelFor(images.size() + geometries_.size(), [&](std::size_t job) {
       if (job < images.size()) return readImage(file_.images[images[job]->first], images[job]->second);
       GeometryJob& work = geometries_[job - images.size()];
-      if (const auto geometry = readGltfGeometry(file_, work.primitive, work.normalMapUvs)) {
+      if (const auto geometry = readGltfGeometry(file_, work.primitive, work.uvs)) {
         work.result = pool_.share(geometry);
       }
     });
     for (const auto& [index, job] : images_) {
       if (!job.path.empty()) used.push_back(job.path);
-      if (job.fault) notes.push_back(*job.fault);
+      notes_.faults.insert(notes_.faults.end(), job.notes.faults.begin(), job.notes.faults.end());
     }
+    GltfNotes repeated;
     for (auto& [index, material] : materials_) {
-      material = readGltfMaterial(file_, materialJson(index),
-                                  [&](std::size_t image) { return images_[image].result; });
+      material = readGltfMaterial(
+          file_, materialJson(index), [&](std::size_t image) { return images_[image].result; }, repeated);
+      material.inFile.index = index == kDefaultMaterial ? -1 : static_cast<int>(index);
     }
   }
 
-  std::shared_ptr<const Mesh> assemble(std::size_t index) const {
+  GltfMesh assemble(std::size_t index) const {
     const Json& json = file_.meshes[index];
     Mesh mesh;
+    std::vector<const PrimitivePlan*> drawn;
     for (const PrimitivePlan& plan : plans_[index]) {
       const GeometryJob& job = geometries_[plan.geometry];
       if (!job.result) continue;
@@ -63,13 +72,27 @@ class MeshReader {
         json.refuse("has primitives with different numbers of morph targets");
       }
       if (targets > 0) mesh.weights.resize(targets);
-      mesh.primitives.push_back({job.result, materials_.at(plan.material)});
+      mesh.primitives.push_back({job.result, materialFor(plan.material, job.uvs)});
+      drawn.push_back(&plan);
     }
-    if (mesh.primitives.empty()) return nullptr;
-    mesh.name = json["name"].string("");
-    if (!mesh.weights.empty()) json["weights"].numbers(mesh.weights);
+    if (mesh.primitives.empty()) return {};
+    mesh.name = notes_.nameOf(json);
+    if (!mesh.weights.empty())
+      notes_.attempt("they are zero", [&] { json["weights"].numbers(mesh.weights); });
     seal(mesh);
-    return std::make_shared<const Mesh>(std::move(mesh));
+    GltfMesh result{std::make_shared<const Mesh>(std::move(mesh))};
+    if (std::ranges::all_of(drawn, [](const PrimitivePlan* plan) { return plan->inVariant.empty(); }))
+      return result;
+    file_.spend(json, variants_ * (sizeof(Mesh) + drawn.size() * sizeof(Primitive)));
+    for (std::size_t variant = 0; variant < variants_; ++variant) {
+      auto other = std::make_shared<Mesh>(*result.plain);
+      for (std::size_t i = 0; i < drawn.size(); ++i) {
+        if (const auto found = drawn[i]->inVariant.find(variant); found != drawn[i]->inVariant.end())
+          other->primitives[i].material = materialFor(found->second, geometries_[drawn[i]->geometry].uvs);
+      }
+      result.variants.push_back(std::move(other));
+    }
+    return result;
   }
 
  private:
@@ -78,69 +101,116 @@ class MeshReader {
   struct ImageJob {
     std::string path;
     std::shared_ptr<const Image> result;
-    std::optional<GltfFault> fault;
+    GltfNotes notes;
   };
   struct GeometryJob {
     Json primitive;
-    std::optional<int> normalMapUvs;
+    UvPlan uvs;
     std::shared_ptr<const Geometry> result;
   };
   struct PrimitivePlan {
-    std::size_t geometry;
-    std::size_t material;
+    std::size_t geometry = 0;
+    std::size_t material = kDefaultMaterial;
+    /// The material in each variant that gives it another.
+    std::map<std::size_t, std::size_t> inVariant;
   };
 
   Json materialJson(std::size_t index) const {
     return index == kDefaultMaterial ? Json() : file_.materials[index];
   }
 
-  void planMaterial(const Json& json, std::vector<GltfFault>& notes) {
-    readGltfMaterial(file_, json, [&](std::size_t image) { return images_[image].result; });
-    const Json pbr = json["pbrMetallicRoughness"];
-    for (const Json& slot : {pbr["baseColorTexture"], pbr["metallicRoughnessTexture"], json["normalTexture"],
-                             json["occlusionTexture"], json["emissiveTexture"]}) {
-      if (uvSetOf(slot) < 2) continue;
-      notes.push_back(
-          {slot, "is left out, because only UV sets 0 and 1 are read", "unsupported", Severity::Warning});
+  void planVariants(const Json& primitive, PrimitivePlan& plan) const {
+    for (const Json& mapping : primitive.at("extensions/KHR_materials_variants/mappings").items()) {
+      const std::size_t material = mapping["material"].index(file_.materials.size());
+      for (const Json& variant : mapping["variants"].items())
+        plan.inVariant.emplace(variant.index(variants_), material);
     }
   }
 
+  /// The set in a Geometry that holds this set of the file; kUvSets if none does.
+  static std::uint8_t placeOfSet(std::uint8_t set, const UvPlan& uvs) {
+    if (set < 2) return set;
+    const auto found = std::ranges::find(uvs.moreSets, set);
+    return found == uvs.moreSets.end() ? kUvSets : 2 + (found - uvs.moreSets.begin());
+  }
+
+  /// Notes the images and the texture coordinates that a material needs.
+  void planMaterial(std::size_t index, UvPlan& uvs) {
+    static const auto kNotYetRead = std::make_shared<const Image>();
+    const auto [entry, isNew] = materials_.try_emplace(index);
+    const auto want = [&](std::size_t image) {
+      images_.try_emplace(image);
+      return kNotYetRead;
+    };
+    if (isNew) entry->second = readGltfMaterial(file_, materialJson(index), want, notes_);
+    for (const MaterialMap& map : kMaterialMaps) {
+      const Texture& texture = entry->second.*map.member;
+      if (!texture.image) continue;
+      if (placeOfSet(texture.uvSet, uvs) == kUvSets && 2 + uvs.moreSets.size() < kUvSets)
+        uvs.moreSets.push_back(texture.uvSet);
+      const std::uint8_t place = placeOfSet(texture.uvSet, uvs);
+      if (place == kUvSets) {
+        notes_.ignored.emplace("the maps that need a third UV set above TEXCOORD_1 in one primitive");
+      } else if (map.member == &Material::normalMap && !uvs.normalMapSet) {
+        uvs.normalMapSet = place;
+      }
+    }
+  }
+
+  Material materialFor(std::size_t index, const UvPlan& uvs) const {
+    Material material = materials_.at(index);
+    for (const MaterialMap& map : kMaterialMaps) {
+      Texture& texture = material.*map.member;
+      texture.uvSet = placeOfSet(texture.uvSet, uvs);
+      if (texture.uvSet == kUvSets) texture = {};
+    }
+    return material;
+  }
+
   /// Primitives that differ only in their material are one job.
-  std::size_t planGeometry(const Json& primitive, const Json& normalMap) {
-    std::optional<int> uvSet;
-    if (normalMap && uvSetOf(normalMap) < 2) uvSet = static_cast<int>(uvSetOf(normalMap));
-    std::string key = std::to_string(uvSet.value_or(-1));
+  std::size_t planGeometry(const Json& primitive, const UvPlan& uvs) {
+    std::string key = fmt::format("{} {}", uvs.normalMapSet.value_or(-1), fmt::join(uvs.moreSets, " "));
     for (const Json& part : {primitive["attributes"], primitive["indices"], primitive["mode"],
                              primitive["targets"], primitive["extensions"][kDracoExtension]}) {
       key.append(";").append(part.text());
     }
     const auto [known, added] = geometryByKey_.try_emplace(std::move(key), geometries_.size());
-    if (added) geometries_.push_back({primitive, uvSet});
+    if (added) geometries_.push_back({primitive, uvs});
     return known->second;
   }
 
+  /// A fault in the image's own file is an error of that file, which the model outlasts.
   void readImage(const Json& json, ImageJob& job) const try {
     std::string fetched;
+    std::string_view bytes;
+    const bool isNamed = job.notes.attempt("the model is drawn without that image", [&] {
+      if (!json["uri"]) bytes = file_.view(json["bufferView"]).bytes;
+      (void)json["uri"].string("");
+    });
+    if (!isNamed) return;
     if (json["uri"]) {
       job.path = pathOfUri(json["uri"], file_.path);
-      fetched = file_.fetch(json["uri"]);
+      bytes = fetched = file_.fetch(json["uri"]);
     }
-    auto image = pool_.image(json["uri"] ? fetched : json["bufferView"].in(file_.views).bytes);
+    auto image = pool_.image(bytes);
     if (image && !(*image)->rgba.empty()) {
       job.result = std::move(*image);
-    } else {
-      const std::string name = job.path.empty() ? "" : fmt::format("(\"{}\") ", job.path);
-      job.fault = {json,
-                   fmt::format("{}is left out: {}", name,
-                               image ? "a texture cannot be HDR" : image.error().first().message),
-                   image ? "bad-asset" : image.error().first().code};
+      return;
     }
+    const std::string name = job.path.empty() ? "" : fmt::format("(\"{}\") ", job.path);
+    job.notes.faults.push_back(
+        {json,
+         fmt::format("{}is left out: {}", name,
+                     image ? "a texture cannot be HDR" : image.error().first().message),
+         image ? "bad-asset" : image.error().first().code});
   } catch (const GltfFault& fault) {
-    job.fault = fault;
+    job.notes.faults.push_back(fault);
   }
 
   const GltfFile& file_;
+  std::size_t variants_;
   ContentPool& pool_;
+  GltfNotes& notes_;
   std::vector<std::vector<PrimitivePlan>> plans_;
   std::map<std::size_t, Material> materials_;
   std::map<std::size_t, ImageJob> images_;
@@ -150,15 +220,15 @@ class MeshReader {
 
 }  // namespace
 
-std::vector<std::shared_ptr<const Mesh>> readGltfMeshes(const GltfFile& file, const std::vector<bool>& wanted,
-                                                        ContentPool& pool, std::vector<std::string>& used,
-                                                        std::vector<GltfFault>& notes) {
-  MeshReader reader(file, pool);
+std::vector<GltfMesh> readGltfMeshes(const GltfFile& file, const std::vector<bool>& wanted,
+                                     std::size_t variants, ContentPool& pool, std::vector<std::string>& used,
+                                     GltfNotes& notes) {
+  MeshReader reader(file, variants, pool, notes);
   for (std::size_t index = 0; index < wanted.size(); ++index) {
-    if (wanted[index]) reader.plan(index, notes);
+    if (wanted[index]) reader.plan(index);
   }
-  reader.decode(used, notes);
-  std::vector<std::shared_ptr<const Mesh>> meshes(wanted.size());
+  reader.decode(used);
+  std::vector<GltfMesh> meshes(wanted.size());
   for (std::size_t index = 0; index < meshes.size(); ++index) meshes[index] = reader.assemble(index);
   return meshes;
 }

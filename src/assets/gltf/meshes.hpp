@@ -10,11 +10,17 @@
 
 namespace diorama {
 
-/// Returns one entry for each mesh of the file: null unless it is `wanted` and has something to draw.
-/// Geometry and images are decoded in parallel. Each image file's path is added to `used`, and one that
-/// cannot be read adds to `notes`.
-std::vector<std::shared_ptr<const Mesh>> readGltfMeshes(const GltfFile& file, const std::vector<bool>& wanted,
-                                                        ContentPool& pool, std::vector<std::string>& used,
-                                                        std::vector<GltfFault>& notes);
+struct GltfMesh {
+  /// Null if it has nothing to draw.
+  std::shared_ptr<const Mesh> plain;
+  /// As ModelNode::variantMeshes.
+  std::vector<std::shared_ptr<const Mesh>> variants;
+};
+
+/// Returns one entry for each mesh of the file, which is empty unless the mesh is `wanted`. Geometry and
+/// images are decoded in parallel, and each image file's path is added to `used`.
+std::vector<GltfMesh> readGltfMeshes(const GltfFile& file, const std::vector<bool>& wanted,
+                                     std::size_t variants, ContentPool& pool, std::vector<std::string>& used,
+                                     GltfNotes& notes);
 
 }  // namespace diorama

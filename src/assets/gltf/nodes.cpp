@@ -37,16 +37,19 @@ struct GltfForest {
   }
 };
 
-GltfForest checkedForest(const GltfFile& file) {
+GltfForest checkedForest(const GltfFile& file, GltfNotes& notes) {
   const std::size_t count = file.nodes.size();
   GltfForest forest{std::vector<NodeList>(count)};
   std::vector<bool> hasParent(count);
   for (std::size_t node = 0; node < count; ++node) {
     for (const Json& reference : file.nodes[node]["children"].items()) {
-      const std::size_t child = reference.index(count);
-      if (hasParent[child]) reference.refuse(fmt::format("gives node {} a second parent", child));
-      hasParent[child] = true;
-      forest.children[node].push_back(child);
+      notes.attempt("that entry is left out", [&] {
+        const std::size_t child = reference.index(count);
+        if (child == node) reference.refuse("makes the node its own child");
+        if (hasParent[child]) reference.refuse(fmt::format("gives node {} a second parent", child));
+        hasParent[child] = true;
+        forest.children[node].push_back(child);
+      });
     }
   }
   for (std::size_t node = 0; node < count; ++node) {
@@ -61,22 +64,27 @@ GltfForest checkedForest(const GltfFile& file) {
 }
 
 /// Without a default the first scene serves. It is missing when there are none.
-Json defaultScene(const GltfFile& file) {
+Json defaultScene(const GltfFile& file, GltfNotes& notes) {
   const std::vector<Json> scenes = file.root["scenes"].items();
   if (scenes.empty()) return {};
-  return file.root["scene"] ? file.root["scene"].in(scenes) : scenes[0];
+  Json scene = scenes[0];
+  notes.attempt("the first scene is used", [&] {
+    if (file.root["scene"]) scene = file.root["scene"].in(scenes);
+  });
+  return scene;
 }
 
-NodeList defaultSceneRoots(const GltfFile& file, const GltfForest& forest) {
-  const Json scene = defaultScene(file);
+NodeList rootsOfScene(const Json& scene, const GltfForest& forest, GltfNotes& notes) {
   if (!scene) return forest.roots;
   NodeList roots;
-  std::vector<bool> placed(file.nodes.size());
+  std::vector<bool> placed(forest.children.size());
   for (const Json& reference : scene["nodes"].items()) {
-    const std::size_t node = reference.index(placed.size());
-    if (placed[node]) reference.refuse(fmt::format("puts node {} into the scene a second time", node));
-    placed[node] = true;
-    roots.push_back(node);
+    notes.attempt("that entry is left out", [&] {
+      const std::size_t node = reference.index(placed.size());
+      if (placed[node]) reference.refuse(fmt::format("puts node {} into the scene a second time", node));
+      placed[node] = true;
+      roots.push_back(node);
+    });
   }
   // Exporters do list nodes that have a parent. Such a one is a root unless the scene holds it anyway.
   const std::vector<bool> held = forest.below(roots);
@@ -117,14 +125,39 @@ void readGltfPlacement(const Json& json, ModelNode& node) {
   node.local.rotation = unitRotation(rotation);
 }
 
-std::vector<Affine> placesOutside(const GltfFile& file, const GltfForest& forest, const NodeOrder& order) {
+/// A helper node with a bad transform stays at its parent. A mesh would then be in the wrong place.
+void readGltfPlacements(const NodeOrder& order, Model& model, GltfNotes& notes) {
+  std::vector<bool> placesMesh(model.nodes.size());
+  for (std::size_t part = model.nodes.size(); part-- > 0;) {
+    if (order.json[part]["mesh"]) placesMesh[part] = true;
+    if (placesMesh[part] && model.nodes[part].parent >= 0) placesMesh[model.nodes[part].parent] = true;
+  }
+  for (std::size_t part = 0; part < model.nodes.size(); ++part) {
+    const auto read = [&] { readGltfPlacement(order.json[part], model.nodes[part]); };
+    if (placesMesh[part]) {
+      read();
+    } else if (!notes.attempt("the node stays at its parent", read)) {
+      model.nodes[part].local = {};
+    }
+  }
+}
+
+/// Any JSON, which a Value reads without complaint.
+Value gltfExtras(const Json& holder) {
+  const Json extras = holder["extras"];
+  return extras ? Value::parse(extras.text()).value_or(Value()) : Value();
+}
+
+std::vector<Affine> placesOutside(const GltfFile& file, const GltfForest& forest, const NodeOrder& order,
+                                  GltfNotes& notes) {
   std::vector<Affine> places(file.nodes.size());
   for (NodeList pending = forest.roots; !pending.empty();) {
     const std::size_t index = pending.back();
     pending.pop_back();
     if (order.partOf[index] >= 0) continue;
     ModelNode node;
-    readGltfPlacement(file.nodes[index], node);
+    if (!notes.attempt("the node stays at its parent", [&] { readGltfPlacement(file.nodes[index], node); }))
+      node.local = {};
     places[index] = places[index] * node.matrix.value_or(toAffine(node.local));
     for (const std::size_t child : forest.children[index]) {
       places[child] = places[index];
@@ -188,7 +221,7 @@ std::vector<Affine> gltfInstances(const GltfFile& file, const Json& attributes) 
 
 }  // namespace
 
-NodeOrder readGltfNodes(const GltfFile& file, Model& model) {
+NodeOrder readGltfNodes(const GltfFile& file, Model& model, GltfNotes& notes) {
   struct Pending {
     std::size_t node;
     int parent;
@@ -197,54 +230,73 @@ NodeOrder readGltfNodes(const GltfFile& file, Model& model) {
   std::vector<Pending> pending;
   const auto addSiblings = [&](const NodeList& siblings, int parent) {
     std::vector<std::string_view> names;
-    for (const std::size_t node : siblings) names.push_back(file.nodes[node]["name"].string(""));
+    for (const std::size_t node : siblings) names.push_back(notes.nameOf(file.nodes[node]));
     std::vector<std::string> segments = partSegments(names);
     for (std::size_t i = siblings.size(); i-- > 0;)
       pending.push_back({siblings[i], parent, std::move(segments[i])});
   };
 
-  const GltfForest forest = checkedForest(file);
-  const std::vector<Json> cameras = file.root["cameras"].items();
-  const std::vector<Json> lights = file.root["extensions"]["KHR_lights_punctual"]["lights"].items();
+  const GltfForest forest = checkedForest(file, notes);
+  std::vector<Json> cameras;
+  std::vector<Json> lights;
+  notes.attempt("the cameras are left out", [&] { cameras = file.root["cameras"].items(); });
+  notes.attempt("the lights are left out",
+                [&] { lights = file.root.at("extensions/KHR_lights_punctual/lights").items(); });
   NodeOrder order{std::vector<int>(file.nodes.size(), -1)};
-  // Extras may be any JSON, which a Value reads without complaint.
-  if (const Json extras = defaultScene(file)["extras"])
-    model.settings = Value::parse(extras.text()).value_or(Value())["diorama"];
+  const Json scene = defaultScene(file, notes);
+  model.settings = gltfExtras(scene)["diorama"];
   model.nodes.reserve(file.nodes.size());
-  addSiblings(defaultSceneRoots(file, forest), -1);
+  addSiblings(rootsOfScene(scene, forest, notes), -1);
   while (!pending.empty()) {
     Pending next = std::move(pending.back());
     pending.pop_back();
     const Json& json = order.json.emplace_back(file.nodes[next.node]);
     order.partOf[next.node] = static_cast<int>(model.nodes.size());
     ModelNode& node = model.nodes.emplace_back(ModelNode{std::move(next.segment), next.parent});
-    readGltfPlacement(json, node);
-    if (const Json light = json["extensions"]["KHR_lights_punctual"]["light"])
-      node.light = gltfLight(light.in(lights));
-    if (json["camera"]) node.camera = gltfCamera(json["camera"].in(cameras));
+    node.extras = gltfExtras(json);
+    notes.attempt("the light is left out", [&] {
+      if (const Json light = json.at("extensions/KHR_lights_punctual/light"))
+        node.light = gltfLight(light.in(lights));
+    });
+    notes.attempt("the camera is left out", [&] {
+      if (json["camera"]) node.camera = gltfCamera(json["camera"].in(cameras));
+    });
+    notes.attempt("the node is visible", [&] {
+      if (const Json visibility = json.at("extensions/KHR_node_visibility"))
+        node.visible = !visibility["visible"] || visibility["visible"].flag();
+    });
     addSiblings(forest.children[next.node], order.partOf[next.node]);
   }
-  if (file.root["skins"]) order.placeOutside = placesOutside(file, forest, order);
+  readGltfPlacements(order, model, notes);
+  if (file.root["skins"]) order.placeOutside = placesOutside(file, forest, order, notes);
   return order;
 }
 
-void attachGltfMeshes(const GltfFile& file, const NodeOrder& order,
-                      const std::vector<std::shared_ptr<const Mesh>>& meshes, Model& model) {
+void attachGltfMeshes(const GltfFile& file, const NodeOrder& order, const std::vector<GltfMesh>& meshes,
+                      Model& model, GltfNotes& notes) {
   for (std::size_t part = 0; part < model.nodes.size(); ++part) {
     const Json& json = order.json[part];
     ModelNode& node = model.nodes[part];
-    if (json["mesh"]) node.mesh = json["mesh"].in(meshes);
+    if (json["mesh"]) node.mesh = json["mesh"].in(meshes).plain;
     if (!node.mesh) continue;
-    file.spend(json, node.mesh->weights.size() * sizeof(float));
+    const GltfMesh& mesh = json["mesh"].in(meshes);
+    file.spend(json, node.mesh->weights.size() * sizeof(float) + mesh.variants.size() * sizeof(node.mesh));
+    node.variantMeshes = mesh.variants;
     node.weights = node.mesh->weights;
-    if (!node.weights.empty()) json["weights"].numbers(node.weights);
-    if (const Json attributes = json["extensions"]["EXT_mesh_gpu_instancing"]["attributes"]) {
-      file.spend(json, node.mesh->primitives.size() * sizeof(Primitive));
-      Mesh repeated = *node.mesh;
-      repeated.instances = gltfInstances(file, attributes);
+    if (!node.weights.empty())
+      notes.attempt("those of its mesh stand", [&] { json["weights"].numbers(node.weights); });
+    const Json attributes = json.at("extensions/EXT_mesh_gpu_instancing/attributes");
+    if (!attributes) continue;
+    const std::vector<Affine> instances = gltfInstances(file, attributes);
+    const auto repeat = [&](std::shared_ptr<const Mesh>& single) {
+      file.spend(json, single->primitives.size() * sizeof(Primitive) + instances.size() * sizeof(Affine));
+      Mesh repeated = *single;
+      repeated.instances = instances;
       seal(repeated);
-      node.mesh = std::make_shared<const Mesh>(std::move(repeated));
-    }
+      single = std::make_shared<const Mesh>(std::move(repeated));
+    };
+    repeat(node.mesh);
+    std::ranges::for_each(node.variantMeshes, repeat);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "assets/gltf/file.hpp"
+#include "assets/gltf/meshes.hpp"
 #include "assets/model.hpp"
 
 namespace diorama {
@@ -19,15 +20,15 @@ struct NodeOrder {
   std::vector<Affine> placeOutside;
 };
 
-/// Fills `model.nodes` with their segments, parents, transforms, lights and cameras.
-NodeOrder readGltfNodes(const GltfFile& file, Model& model);
+/// Fills `model.nodes` with their segments, parents, transforms, lights, cameras and extras.
+NodeOrder readGltfNodes(const GltfFile& file, Model& model, GltfNotes& notes);
 
 /// Gives the nodes their meshes, with instances and morph weights. `meshes` is in the file's numbering.
-void attachGltfMeshes(const GltfFile& file, const NodeOrder& order,
-                      const std::vector<std::shared_ptr<const Mesh>>& meshes, Model& model);
+void attachGltfMeshes(const GltfFile& file, const NodeOrder& order, const std::vector<GltfMesh>& meshes,
+                      Model& model, GltfNotes& notes);
 
 /// Call these two after `attachGltfMeshes`, since skins and clips are validated against the meshes.
-void readGltfSkins(const GltfFile& file, const NodeOrder& order, Model& model);
-void readGltfClips(const GltfFile& file, const NodeOrder& order, Model& model);
+void readGltfSkins(const GltfFile& file, const NodeOrder& order, Model& model, GltfNotes& notes);
+void readGltfClips(const GltfFile& file, const NodeOrder& order, Model& model, GltfNotes& notes);
 
 }  // namespace diorama

@@ -116,7 +116,7 @@ class PrimitiveReader {
     return true;
   }
 
-  void readVertices() {
+  void readVertices(const UvPlan& plan) {
     geometry_.positions = attribute("POSITION")->read<Vec3>(used_);
     // Exporters do write NaNs for the directions and the UVs of degenerate faces, which show nowhere.
     if (const auto normals = attribute("NORMAL")) {
@@ -126,6 +126,10 @@ class PrimitiveReader {
     }
     if (const auto uvs = attribute("TEXCOORD_0")) geometry_.uvs[0] = uvs->read<Vec2>(used_, NonFinite::Zero);
     if (const auto uvs = attribute("TEXCOORD_1")) geometry_.uvs[1] = uvs->read<Vec2>(used_, NonFinite::Zero);
+    for (std::size_t i = 0; i < plan.moreSets.size(); ++i) {
+      if (const auto uvs = attribute(fmt::format("TEXCOORD_{}", plan.moreSets[i])))
+        geometry_.moreUvs[i] = uvs->read<Vec2>(used_, NonFinite::Zero);
+    }
     if (auto colors = attribute("COLOR_0")) {
       colors->normalized = true;
       geometry_.colors =
@@ -212,13 +216,12 @@ class PrimitiveReader {
 
 }  // namespace
 
-std::shared_ptr<Geometry> readGltfGeometry(const GltfFile& file, const Json& primitive,
-                                           std::optional<int> normalMapUvs) {
+std::shared_ptr<Geometry> readGltfGeometry(const GltfFile& file, const Json& primitive, const UvPlan& uvs) {
   if (!primitive["attributes"]["POSITION"]) return nullptr;
   auto geometry = std::make_shared<Geometry>();
   PrimitiveReader reader(file, primitive, *geometry);
   if (!reader.readIndices()) return nullptr;
-  reader.readVertices();
+  reader.readVertices(uvs);
 
   const bool isSurface = geometry->topology == Topology::Triangles;
   if (isSurface && geometry->normals.empty()) {
@@ -231,8 +234,9 @@ std::shared_ptr<Geometry> readGltfGeometry(const GltfFile& file, const Json& pri
     geometry->tangents.clear();
     for (MorphTarget& target : geometry->targets) target.tangents.clear();
   }
-  if (isSurface && geometry->tangents.empty() && normalMapUvs && !geometry->uvs[*normalMapUvs].empty()) {
-    addTangents(*geometry, *normalMapUvs);
+  if (isSurface && geometry->tangents.empty() && uvs.normalMapSet &&
+      !geometry->uvSet(*uvs.normalMapSet).empty()) {
+    addTangents(*geometry, *uvs.normalMapSet);
   }
   return geometry;
 }

@@ -25,6 +25,11 @@ bool climbsOut(std::string text) {
 }
 
 bool isExpressionForPath(const FieldSpec& field, const Value& value) {
+  if (field.syntax == Syntax::Materials) {
+    return std::ranges::any_of(value.members(), [](const Value::Member& named) {
+      return isExpressionForPath(*findField("material"), named.second);
+    });
+  }
   const bool holdsPath = field.file || std::ranges::any_of(field.members, [](const FieldSpec& each) {
                            return each.file.has_value();
                          });

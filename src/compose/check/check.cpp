@@ -10,6 +10,7 @@
 #include "compose/check/value_check.hpp"
 #include "compose/overrides/override_index.hpp"
 #include "compose/overrides/override_rule.hpp"
+#include "compose/paint.hpp"
 #include "core/text.hpp"
 #include "document/format/links.hpp"
 
@@ -74,7 +75,8 @@ class FileChecker {
     std::vector<const Document*> files;
     for (const StackLevel& level : finder_.levels()) files.push_back(level.document);
     std::vector<DeclarationProblem> problems;
-    signatureOf(files, &problems);
+    signatureOf(files, &problems,
+                configuration_.bases.empty() ? nullptr : configuration_.bases.back()->model.get());
     for (const auto& [name, message] : problems) {
       const Step entry(reporter_, {name});
       reporter_.report(Severity::Error, "bad-value",
@@ -129,6 +131,7 @@ class FileChecker {
     if (loaded && node.source == Source::Prefab &&
         (node.rootSource != Source::None || (node.set & Fields::kMaterial) != 0))
       checkOverRoot(node, finder_.fieldsOf({0, {def}})->source);
+    if (loaded) checkMaterialNames(node, {0, {def}});
     for (const Override& override : node.instance->overrides) {
       if (hasBase) {
         checkRouted(override, {"overrides", override.address}, 1);
@@ -214,6 +217,47 @@ class FileChecker {
     }
   }
 
+  static bool givesMaterial(const Fields& fields) {
+    return (fields.set & Fields::kMaterial) != 0 && (materialsOf(fields).empty() || fields.material.set != 0);
+  }
+
+  void checkMaterialNames(const Fields& fields, const StackTarget& found) {
+    if (materialsOf(fields).empty()) return;
+    const Step step(reporter_, {"materials"});
+    const Model* const model = finder_.modelOf(found);
+    if (model == nullptr) {
+      if (finder_.fieldsOf(found)->source != Source::Model)
+        reporter_.warn("no-effect",
+                       R"(only a model or a model's part takes "materials"; write "material" for a shape)");
+      return;
+    }
+    const auto [known, isNew] = materialNames_.try_emplace(model);
+    if (isNew) known->second = materialNamesOf(*model);
+    for (const NamedMaterial& named : materialsOf(fields)) {
+      const Step entry(reporter_, {named.name});
+      if (const auto places = known->second.find(named.name); places != known->second.end()) {
+        if (places->second.size() == 1 &&
+            std::ranges::count(materialsOf(fields), *places->second.begin(), &NamedMaterial::name) > 0)
+          reporter_.warn(
+              "no-effect",
+              fmt::format("{} is the same material, and its keys win over these; join the two entries",
+                          quote(*places->second.begin())));
+        continue;
+      }
+      std::vector<std::string_view> names;
+      for (const auto& [name, places] : known->second) {
+        if (!places.empty()) names.push_back(name);
+      }
+      std::string hint = didYouMean(named.name, names);
+      if (constexpr std::size_t kMostListed = 8;
+          hint.empty() && !names.empty() && names.size() <= kMostListed)
+        hint = "; it has " + Value(Value::Array(names.begin(), names.end())).text();
+      reporter_.warn("unresolved-override",
+                     fmt::format("the model has no material {}{}", quote(named.name),
+                                 hint.empty() ? "; correct the name, or delete this entry" : hint));
+    }
+  }
+
   void checkOverRoot(const Fields& node, Source root) {
     if (node.rootSource != Source::None && node.rootSource != root) {
       const Step step(reporter_, {std::string(sourceName(node.rootSource))});
@@ -222,7 +266,7 @@ class FileChecker {
           fmt::format("the prefab's root has no `{}` whose values this could change; move it to a child",
                       sourceName(node.rootSource)));
     }
-    if ((node.set & Fields::kMaterial) != 0 && !takesMaterial(root)) {
+    if (givesMaterial(node) && !takesMaterial(root)) {
       const Step step(reporter_, {"material"});
       reporter_.warn(
           "no-effect",
@@ -325,7 +369,8 @@ class FileChecker {
                             "cannot give it another source; remove the part and add a node instead",
                             sourceName(patch.source)));
     }
-    if ((patch.set & Fields::kMaterial) != 0 && !inModel && !takesMaterial(part->source)) {
+    checkMaterialNames(patch, found);
+    if (givesMaterial(patch) && !inModel && !takesMaterial(part->source)) {
       const Step step(reporter_, {"material"});
       reporter_.warn("no-effect",
                      "only a mesh, a model or a model's part takes a material; override one of those");
@@ -360,6 +405,7 @@ class FileChecker {
     PartIndex part = kNoPart;
   } lastClear_;
   std::unordered_set<const SourceFile*> seenModels_;
+  std::map<const Model*, MaterialNames> materialNames_;
   std::unordered_set<const SourceFile*> swappedIn_;
   std::unordered_set<std::shared_ptr<Configuration>> seenConfigurations_;
   std::map<std::pair<const Template*, std::string>, std::string> unresolved_;

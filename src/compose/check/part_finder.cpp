@@ -43,6 +43,16 @@ bool PartFinder::isInModel(const StackTarget& found) {
          templateOf(found.level, found.target.def)->info[found.target.part].modelNode != nullptr;
 }
 
+const Model* PartFinder::modelOf(const StackTarget& found) {
+  const auto [def, part] = found.target;
+  if (part == kInstanceItself && def == rootNodeOf(*levels_[found.level].document) &&
+      found.level + 1 < levels_.size())
+    return modelOf({found.level + 1, {rootNodeOf(*levels_[found.level + 1].document)}});
+  const Template* source = def != kFileDef ? templateOf(found.level, def) : nullptr;
+  if (source == nullptr) return nullptr;
+  return isInModel(found) ? source->info[part].model : modelAt(*source, part);
+}
+
 SharedArguments PartFinder::argumentsOf(const StackTarget& found) {
   const auto [def, part] = found.target;
   if (part == kInstanceItself && def == rootNodeOf(*levels_[found.level].document)) return arguments_;

@@ -25,6 +25,8 @@ class PartFinder {
   /// The fields of a node or a part, before any override from the file itself.
   std::shared_ptr<const Fields> fieldsOf(const StackTarget& found);
   bool isInModel(const StackTarget& found);
+  /// The model that a node is, or is a part of; null if there is none, or it has no parts.
+  const Model* modelOf(const StackTarget& found);
   /// The arguments of an instance as its own file gives them; null for any other node.
   SharedArguments argumentsOf(const StackTarget& found);
   /// Whether the file that defines the node, or an inner one, leaves the part out.

@@ -104,10 +104,12 @@ class MovedPathChecker {
 
   void checkValues(const Fields& fields) {
     if (!fields.rare) return;
-    for (const FileField& file : fields.rare->files) {
-      checkField(file.path, splitField(file.field->name.whole));
-      if (file.field->file == FileRole::Material) checkMaterialFile(file);
-    }
+    forFieldsAndMaterials(fields, [&](const Fields& each, std::string_view material) {
+      for (const FileField& file : filesOf(each)) {
+        checkField(file.path, pathOfField(*file.field, material));
+        if (file.field->file == FileRole::Material) checkMaterialFile(file);
+      }
+    });
     if (const std::string& name = fields.rare->make["fn"].asString(); findField("make.fn")->namesFile(name))
       checkField(joinedPath(name), {"make", "fn"});
     FieldPath field;

@@ -38,11 +38,13 @@ void ValueCheck::reportFailure(const Diagnostic& failure, std::string_view prefi
 void ValueCheck::checkFields(const Fields& fields, const Arguments* instance, std::string_view prefabName) {
   if (!fields.rare) return;
   const RareFields& rare = *fields.rare;
-  for (const FileField& file : rare.files) {
-    const Reporter::Step step(reporter_, splitField(file.field->name.whole));
-    checkNamedFile(file);
-  }
-  for (const Binding& binding : rare.bindings) checkBinding(binding);
+  forFieldsAndMaterials(fields, [&](const Fields& each, std::string_view material) {
+    for (const FileField& file : filesOf(each)) {
+      const Reporter::Step step(reporter_, pathOfField(*file.field, material));
+      checkNamedFile(file);
+    }
+    for (const Binding& binding : bindingsOf(each)) checkBinding(binding, material);
+  });
   if (!rare.parent.empty() && rare.parent != kRootKey) {
     const Reporter::Step step(reporter_, {"parent"});
     checkAddress(rare.parent, "unresolved-override",
@@ -60,10 +62,10 @@ void ValueCheck::checkData(const Value& data) {
   walkForms(data, &reporter_.path, [&](const Value& form) { checkForm(form); });
 }
 
-void ValueCheck::checkBinding(const Binding& binding) {
+void ValueCheck::checkBinding(const Binding& binding, std::string_view material) {
   // The form for a factory also stands in `make`, and is checked there.
   if (binding.field->syntax == Syntax::Factory) return;
-  const Reporter::Step step(reporter_, splitField(binding.field->name.whole));
+  const Reporter::Step step(reporter_, pathOfField(*binding.field, material));
   const Result<Fields> patch = boundField(library_.expressions(), binding, arguments_, document_.path());
   if (!patch) return reportFailure(patch.error().first());
   checkNames(binding.value);
@@ -180,6 +182,18 @@ void ValueCheck::checkComponent(const std::string& name, const Value& values) {
       reporter_.warn("unknown-field",
                      fmt::format("{} has no field {}{}", name, quote(key), didYouMean(key, names)));
       continue;
+    }
+    if (field->version > document_.file().version) {
+      reporter_.warn(
+          "unknown-field",
+          fmt::format(R"({} has no field {} before format version {}; to use it, write "diorama": {})", name,
+                      quote(key), field->version, field->version));
+      continue;
+    }
+    if (field->takesList && written.isArray() && document_.file().version < 2) {
+      reporter_.report(
+          Severity::Error, "bad-value",
+          fmt::format(R"(a list in {}.{} needs format version 2, so write "diorama": 2)", name, key));
     }
     for (const FieldProblem& problem : problemsOf(*field, computed(written))) {
       // The inner fields of what a `$expr` gives have no place of their own.

@@ -15,7 +15,8 @@ void fitSizeToKind(Value& mesh) {
   const Value size = mesh["size"];
   const std::string kind = mesh["kind"].asString();
   if (kind == "plane" && size.size() == 3) mesh.set("size", Value::Array{size[0], size[2]});
-  if (kind == "box" && size.size() == 2) mesh.set("size", Value::Array{size[0], 1, size[1]});
+  if ((kind == "box" || kind == "ramp") && size.size() == 2)
+    mesh.set("size", Value::Array{size[0], 1, size[1]});
 }
 
 /// An object with a null for each member, at any depth, that `below` has and `wanted` lacks.
@@ -81,6 +82,14 @@ void overlayField(FieldWriter& base, const FieldSpec& field, const Fields& patch
   }
 }
 
+void overlayMaterial(std::vector<NamedMaterial>& base, const NamedMaterial& patch) {
+  const auto old = std::ranges::find(base, patch.name, &NamedMaterial::name);
+  if (old == base.end()) return base.push_back(patch);
+  auto merged = std::make_shared<Fields>(*old->fields);
+  overlayFields(*merged, *patch.fields);
+  old->fields = std::move(merged);
+}
+
 }  // namespace
 
 bool overrideCanSet(const Fields& node, bool inModel, std::string_view field) {
@@ -114,6 +123,7 @@ void overlayValues(Fields& base, const Fields& patch) {
     overlayField(out, field, patch);
   }
   for (const FileField& file : filesOf(patch)) overlayFile(out.rare().files, file);
+  for (const NamedMaterial& named : materialsOf(patch)) overlayMaterial(out.rare().materials, named);
 }
 
 void overlayStoredMembers(FieldWriter& base, const FieldSpec& object, const Fields& patch) {

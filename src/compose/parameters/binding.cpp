@@ -80,8 +80,10 @@ bool needsBinding(const Value& form, const Signature& signature, bool inArgument
   return computes(form) && (inArguments || isParamForm(form) || !parametersNamedBy(form, signature).empty());
 }
 
+bool hasBindings(const NamedMaterial& named) { return !bindingsOf(*named.fields).empty(); }
+
 bool needsBinding(const RareFields& rare, const Signature& signature) {
-  bool needs = !rare.bindings.empty();
+  bool needs = !rare.bindings.empty() || std::ranges::any_of(rare.materials, hasBindings);
   for (const Value* data : {&rare.components, &rare.make, &rare.args}) {
     walkForms(*data, nullptr,
               [&](const Value& form) { needs = needs || needsBinding(form, signature, data == &rare.args); });
@@ -199,12 +201,14 @@ std::shared_ptr<const Fields> boundFields(Expressions& expressions,
   RareFields& rare = FieldWriter(*bound).rare();
   rare.bindings = std::move(kept);
   bindData(expressions, rare, up, arguments);
+  for (NamedMaterial& named : rare.materials)
+    named.fields = boundFields(expressions, named.fields, writer, up, arguments);
   return bound;
 }
 
 bool dependsOnArguments(const Fields& fields) {
   if (!fields.rare) return false;
-  bool depends = !fields.rare->bindings.empty();
+  bool depends = !fields.rare->bindings.empty() || std::ranges::any_of(fields.rare->materials, hasBindings);
   for (const Value* data : {&fields.rare->components, &fields.rare->make})
     walkForms(*data, nullptr, [&](const Value& form) { depends = depends || isBoundForm(form); });
   return depends;
@@ -241,6 +245,13 @@ std::optional<Rebound> rebind(Expressions& expressions, const Fields& fields,
     rebound.changesLook = rebound.changesLook || changesLook(*patch);
   }
   if (!fields.rare) return result;
+  for (std::size_t i = 0; i < fields.rare->materials.size(); ++i) {
+    std::optional<Rebound> named = rebind(expressions, *fields.rare->materials[i].fields, changeAbove);
+    if (!named) continue;
+    FieldWriter(changed().fields).rare().materials[i].fields =
+        std::make_shared<Fields>(std::move(named->fields));
+    changed().changesLook = true;
+  }
   for (Value RareFields::* const data : {&RareFields::components, &RareFields::make}) {
     if (!argumentsChange((*fields.rare).*data, changeAbove)) continue;
     walkForms(FieldWriter(changed().fields).rare().*data, nullptr, [&](Value& form) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "assets/model.hpp"
 #include "compose/overrides/composed_values.hpp"
 #include "compose/parameters/binding.hpp"
 #include "compose/parameters/free_names.hpp"
@@ -36,6 +37,17 @@ class SignatureBuilder {
     if (!document.hasBase() || !document.fields(root)->rare) return;
     for (const auto& [name, written] : document.fields(root)->rare->args.members())
       preset(name, written, document.path());
+  }
+
+  void add(const Model& model) {
+    Value::Array choices(model.variants.begin(), model.variants.end());
+    choices.insert(choices.begin(), "");
+    (void)declare(
+        kModelVariant,
+        Value::Object{{"default", ""},
+                      {"choices", std::move(choices)},
+                      {"doc", "One of the model's material variants; with none it has its own materials."}},
+        "");
   }
 
   std::shared_ptr<const Signature> finish() && {
@@ -235,12 +247,14 @@ std::string Signature::adviceFor(std::string_view unknown) const {
 }
 
 std::shared_ptr<const Signature> signatureOf(std::span<const Document* const> files,
-                                             std::vector<DeclarationProblem>* problems) {
+                                             std::vector<DeclarationProblem>* problems, const Model* model) {
   const auto declaresAny = [](const Document* file) {
     return file->file().params.size() > 0 || !file->file().variants.empty();
   };
-  if (std::ranges::none_of(files, declaresAny)) return noArguments()->signature;
+  const bool hasVariants = model != nullptr && !model->variants.empty();
+  if (!hasVariants && std::ranges::none_of(files, declaresAny)) return noArguments()->signature;
   SignatureBuilder builder;
+  if (hasVariants) builder.add(*model);
   for (const Document* file : files | std::views::reverse)
     builder.add(*file, file == files[0] ? problems : nullptr);
   return std::move(builder).finish();

@@ -16,7 +16,11 @@
 
 namespace diorama {
 
+struct Model;
+
 inline constexpr std::size_t kMaxParameters = 1000;
+/// The one parameter of a model that has material variants.
+inline constexpr const char* kModelVariant = "variant";
 
 /// A variant and all its bases have one set of names between them. Defaults are scoped as
 /// overrides/composed_values.hpp describes, from the instance.
@@ -43,9 +47,10 @@ struct DeclarationProblem {
 };
 
 /// `files` are a file and then its bases, nearest first. `problems`, unless null, receives those of the
-/// first.
+/// first. `model` is the base of the last, if that is a model.
 std::shared_ptr<const Signature> signatureOf(std::span<const Document* const> files,
-                                             std::vector<DeclarationProblem>* problems = nullptr);
+                                             std::vector<DeclarationProblem>* problems = nullptr,
+                                             const Model* model = nullptr);
 
 /// The value in force of each parameter, scoped from the instance. It is never changed once it is shared.
 struct Arguments {

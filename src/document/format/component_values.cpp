@@ -80,7 +80,8 @@ std::string neededInstead(const FieldInfo& field, const Value& value) {
 class ValueChecker {
  public:
   void check(const FieldInfo& field, const Value& value, const std::string& subject) {
-    if (!field.array || hasFormKey(value, "$expr")) return checkItem(field, value, subject);
+    const bool isList = field.array || (field.takesList && value.isArray());
+    if (!isList || hasFormKey(value, "$expr")) return checkItem(field, value, subject);
     if (!value.isArray()) return refuse(subject, "an array", value);
     for (std::size_t i = 0; i < value.size(); ++i) {
       if (field.type == FieldType::Struct) {

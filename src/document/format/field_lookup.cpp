@@ -29,6 +29,8 @@ Value valueOfMember(const FieldSpec& field, const void* stored) {
       const bool meansNone = number == kInfinity || (number == 0 && field.range.least > 0);
       return meansNone ? Value() : Value(number);
     }
+    case FieldStorage::Type::Vec2:
+      return Value::Array{static_cast<const Vec2*>(stored)->x, static_cast<const Vec2*>(stored)->y};
     case FieldStorage::Type::Vec3:
       return *static_cast<const Vec3*>(stored);
     case FieldStorage::Type::Quat: {
@@ -56,7 +58,10 @@ FieldType publicTypeOf(Syntax syntax) {
     case Syntax::Bool:
       return FieldType::Bool;
     case Syntax::Number:
+    case Syntax::Strength:
       return FieldType::Number;
+    case Syntax::Pair:
+      return FieldType::Vec2;
     case Syntax::WholeNumber:
     case Syntax::Version:
       return FieldType::Integer;
@@ -202,6 +207,7 @@ Value fieldValue(const FieldSpec& field, const Fields& fields) {
   if (field.syntax == Syntax::Switch) return (fields.on & field.bit) != 0;
   if (field.syntax == Syntax::Size && fields.mesh.kind == MeshKind::Plane)
     return Value::Array{fields.mesh.size.x, fields.mesh.size.z};
+  if (field.name.whole == "mesh.height") return fields.mesh.heightInForce();
   if (field.syntax == Syntax::Instance)
     return fields.instance && fields.instance->kind == field.source ? Value(fields.instance->path) : Value();
   if (field.syntax == Syntax::Object && field.storage.type != FieldStorage::Type::Value) {

@@ -17,6 +17,24 @@ void listOverrides(const Value& holder, const WrittenOverride& outer, std::vecto
 
 }  // namespace
 
+FieldPath splitField(std::string_view field) {
+  FieldPath path = split(field, '.');
+  if (path.size() < 3 || path[0] != "materials") return path;
+  const auto isKey = [](const std::string& segment) {
+    return !segment.empty() && materialFieldTable().find(segment);
+  };
+  const auto key = std::find_if(path.rbegin(), path.rend() - 2, isKey);
+  const auto end = key == path.rend() - 2 ? path.end() : key.base() - 1;
+  path[1] = dotted({path.begin() + 1, end});
+  path.erase(path.begin() + 2, end);
+  return path;
+}
+
+FieldPath pathOfField(const FieldSpec& field, std::string_view material) {
+  const FieldPath path = split(field.name.whole, '.');
+  return material.empty() ? path : joined({"materials", std::string(material)}, std::span(path).subspan(1));
+}
+
 Value nestedIn(std::span<const std::string> path, Value value) {
   for (std::size_t i = path.size(); i > 0; --i) {
     Value outer = Value::Object{};

@@ -15,7 +15,10 @@ namespace diorama {
 
 std::vector<std::string> split(std::string_view text, char separator);
 /// "material.color" as {"material", "color"}.
-inline FieldPath splitField(std::string_view field) { return split(field, '.'); }
+/// The name of a model's material keeps its dots: "materials.Paint.001.color" has three keys.
+FieldPath splitField(std::string_view field);
+/// The way to a built-in field. With a `material`, the field is one of that entry of `materials`.
+FieldPath pathOfField(const FieldSpec& field, std::string_view material = {});
 std::string dotted(std::span<const std::string> path);
 FieldPath joined(FieldPath start, std::span<const std::string> rest);
 std::optional<std::size_t> parseIndex(std::string_view segment);

@@ -42,6 +42,7 @@ constexpr FieldStorage::Type typeOf() {
          : sizeof(T) == 1                              ? Type::Byte
          : std::is_same_v<T, std::uint16_t>            ? Type::Short
          : std::is_same_v<T, float>                    ? Type::Float
+         : std::is_same_v<T, Vec2>                     ? Type::Vec2
          : std::is_same_v<T, Vec3>                     ? Type::Vec3
          : std::is_same_v<T, Quat>                     ? Type::Quat
          : std::is_same_v<T, std::string>              ? Type::String
@@ -80,11 +81,14 @@ constexpr bool storageFitsSyntax(FieldList rows) {
       case Syntax::Bool:
         return type == Type::Bool;
       case Syntax::Number:
+      case Syntax::Strength:
         return type == Type::Float;
       case Syntax::WholeNumber:
         return type == Type::Short;
       case Syntax::Choice:
         return type == Type::Byte;
+      case Syntax::Pair:
+        return type == Type::Vec2;
       case Syntax::Color:
       case Syntax::Vector:
       case Syntax::Scale:

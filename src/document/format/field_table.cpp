@@ -33,8 +33,11 @@ constexpr std::uint32_t onlyFor(Kind... kinds) {
 void checkMeshSize(const ObjectReading& mesh, std::vector<Problem>& problems) {
   if (!mesh.kindKnown) return;
   const MeshKind kind = mesh.node->mesh.kind;
-  if (kind == MeshKind::Box && mesh.sizeCount == 2)
-    problems.push_back({*mesh.given.find("size"), "bad-value", R"(a box's "size" is one number or three)"});
+  if ((kind == MeshKind::Box || kind == MeshKind::Ramp) && mesh.sizeCount == 2) {
+    problems.push_back(
+        {*mesh.given.find("size"), "bad-value",
+         fmt::format(R"(a {}'s "size" is one number or three)", kind == MeshKind::Box ? "box" : "ramp")});
+  }
   if (kind == MeshKind::Plane && mesh.sizeCount == 3) {
     problems.push_back(
         {*mesh.given.find("size"), "bad-value", R"(a plane's "size" is two numbers, along X and Z)"});
@@ -72,26 +75,32 @@ void checkFogDistances(const ObjectReading& object, std::vector<Problem>& proble
 }
 
 // In the order of MeshKind and LightKind.
-constexpr auto kMeshKindNames = std::to_array<std::string_view>({"box", "sphere", "cylinder", "plane"});
+constexpr auto kMeshKindNames =
+    std::to_array<std::string_view>({"box", "sphere", "cylinder", "plane", "capsule", "cone", "ramp"});
 constexpr auto kLightKindNames = std::to_array<std::string_view>({"sun", "point", "spot"});
+constexpr std::uint32_t kRoundKinds =
+    onlyFor(MeshKind::Sphere, MeshKind::Cylinder, MeshKind::Capsule, MeshKind::Cone);
 constexpr std::string_view kImagePatterns = "*.png *.jpg *.jpeg *.webp";
+
+constexpr NumberRange kEffectStrength{0, 10, "true, false or a number from 0 to 10"};
 
 // clang-format off
 constexpr auto kMeshRows = std::to_array<FieldSpec>({
     {.name = "mesh.kind", .syntax = Syntax::Choice, .storage = kInMesh<&MeshFields::kind>, .bit = MeshFields::kKind,
-     .choices = kMeshKindNames, .doc = "The shape."},
+     .choices = kMeshKindNames, .choicesInVersion1 = 4, .doc = "The shape."},
     {.name = "mesh.size", .syntax = Syntax::Size, .storage = kInMesh<&MeshFields::size>, .bit = MeshFields::kSize,
-     .range = kNotNegative, .kinds = onlyFor(MeshKind::Box, MeshKind::Plane),
-     .doc = "In metres: one number, three for a box, or X and Z for a plane."},
+     .range = kNotNegative, .kinds = onlyFor(MeshKind::Box, MeshKind::Plane, MeshKind::Ramp),
+     .doc = "In metres: one number, three for a box or a ramp, or X and Z for a plane."},
     {.name = "mesh.radius", .syntax = Syntax::Number, .storage = kInMesh<&MeshFields::radius>,
-     .bit = MeshFields::kRadius, .range = kNotNegative, .kinds = onlyFor(MeshKind::Sphere, MeshKind::Cylinder),
+     .bit = MeshFields::kRadius, .range = kNotNegative, .kinds = kRoundKinds,
      .doc = "In metres."},
     {.name = "mesh.height", .syntax = Syntax::Number, .storage = kInMesh<&MeshFields::height>,
-     .bit = MeshFields::kHeight, .range = kNotNegative, .kinds = onlyFor(MeshKind::Cylinder),
-     .doc = "In metres, along Y."},
+     .bit = MeshFields::kHeight, .range = kNotNegative,
+     .kinds = onlyFor(MeshKind::Cylinder, MeshKind::Capsule, MeshKind::Cone),
+     .doc = "In metres, along Y. That of a capsule includes its ends."},
     {.name = "mesh.segments", .syntax = Syntax::WholeNumber, .storage = kInMesh<&MeshFields::segments>,
      .bit = MeshFields::kSegments, .range = {3, 1024, "a whole number from 3 to 1024"},
-     .kinds = onlyFor(MeshKind::Sphere, MeshKind::Cylinder), .doc = "How many sides go around it."},
+     .kinds = kRoundKinds, .doc = "How many sides go around it."},
 });
 
 constexpr auto kMaterialRows = std::to_array<FieldSpec>({
@@ -109,10 +118,29 @@ constexpr auto kMaterialRows = std::to_array<FieldSpec>({
      .bit = MaterialFields::kUnlit, .doc = "True shows the colour as it is, whatever the lights."},
     {.name = "material.doubleSided", .syntax = Syntax::Bool, .storage = kInMaterial<&MaterialFields::doubleSided>,
      .bit = MaterialFields::kDoubleSided, .doc = "True draws back faces too."},
+    {.name = "material.transmission", .syntax = Syntax::Number, .storage = kInMaterial<&MaterialFields::transmission>,
+     .bit = MaterialFields::kTransmission, .range = kZeroToOne, .version = 2,
+     .doc = "The share of the light that passes through, as through glass. The surface keeps its reflections."},
+    {.name = "material.ior", .syntax = Syntax::Number, .storage = kInMaterial<&MaterialFields::ior>,
+     .bit = MaterialFields::kIor, .range = {1, 10, "a number from 1 to 10"}, .version = 2,
+     .doc = "The index of refraction: 1.33 for water, 1.5 for glass. A higher one reflects more."},
+    {.name = "material.clearcoat", .syntax = Syntax::Number, .storage = kInMaterial<&MaterialFields::clearcoat>,
+     .bit = MaterialFields::kClearcoat, .range = kZeroToOne, .version = 2, .doc = "The strength of a glossy varnish on top."},
     {.name = "material.map", .syntax = Syntax::Path, .file = FileRole::Image, .patterns = kImagePatterns,
      .texture = TextureSlot::Color, .doc = "An image that multiplies the colour."},
     {.name = "material.normalMap", .syntax = Syntax::Path, .file = FileRole::Image, .patterns = kImagePatterns,
      .texture = TextureSlot::Normal, .version = 2, .doc = "A tangent-space normal map, with green up, as in glTF."},
+    {.name = "material.metalRoughnessMap", .syntax = Syntax::Path, .file = FileRole::Image, .patterns = kImagePatterns,
+     .texture = TextureSlot::MetalRoughness, .version = 2,
+     .doc = "An image whose green multiplies the roughness, and its blue the metalness."},
+    {.name = "material.emissiveMap", .syntax = Syntax::Path, .file = FileRole::Image, .patterns = kImagePatterns,
+     .texture = TextureSlot::Emissive, .version = 2, .doc = "An image that multiplies the emissive colour."},
+    {.name = "material.occlusionMap", .syntax = Syntax::Path, .file = FileRole::Image, .patterns = kImagePatterns,
+     .texture = TextureSlot::Occlusion, .version = 2, .doc = "An image whose red multiplies the light from the sky."},
+    {.name = "material.uvScale", .syntax = Syntax::Pair, .storage = kInMaterial<&MaterialFields::uvScale>,
+     .bit = MaterialFields::kUvScale, .version = 2, .doc = "How many times the maps repeat, along U and V."},
+    {.name = "material.uvOffset", .syntax = Syntax::Pair, .storage = kInMaterial<&MaterialFields::uvOffset>,
+     .bit = MaterialFields::kUvOffset, .version = 2, .doc = "Added to U and V after the scale."},
     {.name = "material.base", .syntax = Syntax::Path, .file = FileRole::Material, .patterns = "*.json",
      .doc = "A JSON file of these keys, laid under this material."},
 });
@@ -131,6 +159,9 @@ constexpr auto kLightRows = std::to_array<FieldSpec>({
     {.name = "light.angle", .syntax = Syntax::Number, .storage = kInLight<&Light::angle>, .bit = LightFields::kAngle,
      .range = {NumberRange::kSmallest, 90, "degrees from the axis, above 0 and up to 90"},
      .kinds = onlyFor(LightKind::Spot), .doc = "Degrees from a spot's axis to its edge."},
+    {.name = "light.shadows", .syntax = Syntax::Bool, .storage = kStoredIn<&RareFields::light, &LightFields::shadows>,
+     .bit = LightFields::kShadows, .version = 2,
+     .doc = "Whether it casts shadows. Suns and spots do unless this is false; point lights only if it is true."},
 });
 
 constexpr auto kCameraRows = std::to_array<FieldSpec>({
@@ -175,8 +206,10 @@ constexpr auto kNodeRows = std::to_array<FieldSpec>({
      .source = Source::Model, .overrideVersion = 2, .doc = "A .gltf or .glb file."},
     {.name = "components", .syntax = Syntax::Components, .storage = kStoredIn<&RareFields::components>,
      .bit = Fields::kComponents, .doc = "Component types and their fields."},
-        {.name = "args", .syntax = Syntax::Arguments, .storage = kStoredIn<&RareFields::args>, .bit = Fields::kArgs,
+    {.name = "args", .syntax = Syntax::Arguments, .storage = kStoredIn<&RareFields::args>, .bit = Fields::kArgs,
      .version = 2, .doc = "Values for the prefab's parameters and variant sets, by name."},
+    {.name = "materials", .syntax = Syntax::Materials, .bit = Fields::kMaterial, .version = 2,
+     .doc = "For a model or its part: keys to lay over single materials, by their names in the model."},
     {.name = "light", .storage = kStoredIn<&RareFields::light, &LightFields::set>, .members = kLightRows,
      .kindSuffix = " light", .source = Source::Light, .keyed = "Light", .doc = "A sun, a point light or a spot."},
     {.name = "camera", .storage = kStoredIn<&RareFields::camera, &CameraFields::set>, .members = kCameraRows,
@@ -223,6 +256,14 @@ constexpr auto kEnvRows = std::to_array<FieldSpec>({
      .range = kNotNegative, .doc = "A factor on all light."},
     {.name = "env.environment", .syntax = Syntax::Path, .storage = kInEnv<&Environment::environment>,
      .file = FileRole::Image, .patterns = "*.hdr", .doc = "An .hdr image that lights the scene."},
+    {.name = "env.sky", .syntax = Syntax::Bool, .storage = kInEnv<&Environment::sky>, .version = 2,
+     .doc = "True draws the environment, or the built-in sky, as the backdrop."},
+    {.name = "env.ambientOcclusion", .syntax = Syntax::Strength, .storage = kInEnv<&Environment::ambientOcclusion>,
+     .range = kEffectStrength, .version = 2, .doc = "Darkens the sky's light in corners. True is 1."},
+    {.name = "env.bloom", .syntax = Syntax::Strength, .storage = kInEnv<&Environment::bloom>,
+     .range = kEffectStrength, .version = 2, .doc = "Makes emissive and very bright things glow. True is 1."},
+    {.name = "env.gravity", .syntax = Syntax::Vector, .storage = kInEnv<&Environment::gravity>, .version = 2,
+     .doc = "In metres a second squared, for code that makes things fall."},
     {.name = "env.fog", .storage = kInEnv<&Environment::fog>, .members = kFogRows, .check = checkFogDistances,
      .doc = "Fades things with distance."},
     {.name = "env.autoBatch", .syntax = Syntax::Bool, .storage = kInEnv<&Environment::autoBatch>,
@@ -241,7 +282,7 @@ constexpr auto kViewRows = std::to_array<FieldSpec>({
 constexpr auto kFileRows = std::to_array<FieldSpec>({
     {.name = "nodes", .syntax = Syntax::Nodes, .doc = "The top-level nodes, by key."},
     {.name = "diorama", .syntax = Syntax::Version, .doc = "The format's version."},
-        {.name = "root", .syntax = Syntax::Root, .version = 2,
+    {.name = "root", .syntax = Syntax::Root, .version = 2,
      .doc = "The node that each instance of this file is. With a prefab, it makes this file a variant of that one."},
     {.name = "params", .syntax = Syntax::Parameters, .storage = kStoredIn<&FileFields::params>, .version = 2,
      .doc = "The parameters, each with a default or a declaration."},

@@ -28,6 +28,8 @@ enum class Syntax : std::uint8_t {
   Bool,
   Number,
   WholeNumber,
+  /// A number, or true for 1 and false for 0.
+  Strength,
   /// One of the row's `choices`. It is the `kind` of its object.
   Choice,
   Color,
@@ -36,6 +38,8 @@ enum class Syntax : std::uint8_t {
   Scale,
   /// One number, two for a plane, or three for a box.
   Size,
+  /// One number, or two.
+  Pair,
   EulerAngles,
   Quaternion,
   Text,
@@ -52,6 +56,8 @@ enum class Syntax : std::uint8_t {
   Parameters,
   /// An object of the row's `members`.
   Object,
+  /// The names of a model's materials, and an object of the keys of `material` for each.
+  Materials,
   /// Component types and their fields.
   Components,
   /// Component types and their Lua files.
@@ -151,6 +157,7 @@ struct FieldStorage {
     Byte,
     Short,
     Float,
+    Vec2,
     Vec3,
     Quat,
     String,
@@ -238,6 +245,8 @@ struct FieldSpec {
   std::uint16_t bit = 0;
   NumberRange range = kAnyNumber;
   std::span<const std::string_view> choices{};
+  /// How many of them version 1 of the format has, if it lacks some.
+  std::size_t choicesInVersion1 = 0;
   /// A bit for each choice of its object's `kind` with which it has an effect.
   std::uint32_t kinds = ~0U;
   /// Completes "… must be" in a message, for a Text, a Factory or an Object.
@@ -266,6 +275,9 @@ struct FieldSpec {
   int overrideVersion = 1;
   std::string_view doc{};
 
+  std::span<const std::string_view> choicesIn(int formatVersion) const {
+    return formatVersion < 2 && choicesInVersion1 > 0 ? choices.first(choicesInVersion1) : choices;
+  }
   /// Whether the reader of a file's structure reads it, and not that of its fields.
   bool isStructure() const { return syntax >= Syntax::Instance; }
   /// Whether a `$param` or an `$expr` in a node's value for it makes a Binding. Those in data stay in place.
@@ -310,6 +322,8 @@ inline bool isNodeOnlyField(std::string_view field) {
 }
 /// Whether a node with this source uses its `material`. A model's part does too, whatever its source.
 inline bool takesMaterial(Source source) { return source == Source::Mesh || source == Source::Model; }
+/// Whether it is `material` or `materials`, which go wherever a node's source does.
+inline bool isMaterialField(std::string_view field) { return field == "material" || field == "materials"; }
 /// The keys of all fields that give a node its source.
 std::span<const std::string_view> sourceFieldNames();
 

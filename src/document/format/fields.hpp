@@ -15,7 +15,7 @@
 
 namespace diorama {
 
-enum class MeshKind : std::uint8_t { Box, Sphere, Cylinder, Plane };
+enum class MeshKind : std::uint8_t { Box, Sphere, Cylinder, Plane, Capsule, Cone, Ramp };
 
 /// A scene's `camera` block.
 struct CameraBlock {
@@ -36,13 +36,16 @@ struct MeshFields {
   float radius = 0.5F;
   float height = 1;
 
+  /// A capsule that gives none is 2 m high, since one of 1 m would be a ball.
+  float heightInForce() const { return kind == MeshKind::Capsule && (set & kHeight) == 0 ? 2 : height; }
   bool operator==(const MeshFields&) const = default;
 };
 
 /// Colours are sRGB, as written. The keys that name files are in RareFields::files.
 struct MaterialFields {
   static constexpr std::uint16_t kColor = 1, kRoughness = 2, kMetalness = 4, kEmissive = 8, kOpacity = 16,
-                                 kUnlit = 32, kDoubleSided = 64;
+                                 kUnlit = 32, kDoubleSided = 64, kTransmission = 128, kIor = 256,
+                                 kClearcoat = 512, kUvScale = 1024, kUvOffset = 2048;
   std::uint16_t set = 0;
   bool unlit = false;
   bool doubleSided = false;
@@ -51,15 +54,24 @@ struct MaterialFields {
   float roughness = 0.8F;
   float metalness = 0;
   float opacity = 1;
+  float transmission = 0;
+  float ior = 1.5F;
+  float clearcoat = 0;
+  Vec2 uvScale{1};
+  Vec2 uvOffset{0};
 
   bool operator==(const MaterialFields&) const = default;
 };
 
-/// Without kIntensity, `value.intensity` means nothing: the default depends on the final kind.
+/// Without kIntensity, `value.intensity` means nothing: the default depends on the final kind. The same goes
+/// for `shadows`, which stands in for Light::shadows.
 struct LightFields {
-  static constexpr std::uint8_t kKind = 1, kColor = 2, kIntensity = 4, kRange = 8, kAngle = 16;
+  static constexpr std::uint8_t kKind = 1, kColor = 2, kIntensity = 4, kRange = 8, kAngle = 16, kShadows = 32;
   std::uint8_t set = 0;
   Light value;
+  bool shadows = false;
+
+  static LightFields of(const Light& light) { return {0, light, light.castsShadows()}; }
 };
 
 struct CameraFields {
@@ -91,6 +103,17 @@ struct Binding {
   int up = 1;
 };
 
+struct Fields;
+
+/// One entry of `materials`.
+struct NamedMaterial {
+  std::string name;
+  /// As an override that gives only `material`.
+  std::shared_ptr<const Fields> fields;
+
+  bool operator==(const NamedMaterial&) const = default;
+};
+
 /// The fields that most nodes lack, kept apart so that a plain node stays small.
 struct RareFields {
   LightFields light;
@@ -105,9 +128,8 @@ struct RareFields {
   /// Only in an override.
   std::string parent;
   std::vector<Binding> bindings;
+  std::vector<NamedMaterial> materials;
 };
-
-struct Fields;
 
 struct Override {
   std::string address;
@@ -128,6 +150,7 @@ struct InstanceFields {
 
 struct Fields {
   /// Bits of `set`. The switches, from kVisible to kRemoved, keep their values in the same bit of `on`.
+  /// kMaterial stands for `material` and `materials` alike.
   static constexpr std::uint16_t kVisible = 1U << 0U, kActive = 1U << 1U, kCastShadows = 1U << 2U,
                                  kReceiveShadows = 1U << 3U, kAutoBatch = 1U << 4U, kLocked = 1U << 5U,
                                  kRemoved = 1U << 6U, kPosition = 1U << 7U, kRotation = 1U << 8U,
@@ -187,6 +210,16 @@ inline std::span<const Binding> bindingsOf(const Fields& fields) {
 inline std::span<const FileField> filesOf(const Fields& fields) {
   return fields.rare ? std::span(fields.rare->files) : std::span<const FileField>();
 }
+inline std::span<const NamedMaterial> materialsOf(const Fields& fields) {
+  return fields.rare ? std::span(fields.rare->materials) : std::span<const NamedMaterial>();
+}
+/// Calls `visit(fields, "")`, and then `visit(its fields, its name)` for each entry of `materials`.
+template <class Visit>
+void forFieldsAndMaterials(const Fields& fields, const Visit& visit) {
+  visit(fields, std::string_view());
+  for (const NamedMaterial& named : materialsOf(fields)) visit(*named.fields, std::string_view(named.name));
+}
+
 /// Its `material.base`, or null.
 const FileField* materialFileOf(const Fields& fields);
 

@@ -1,5 +1,7 @@
 #include "document/format/links.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "core/text.hpp"
@@ -25,6 +27,11 @@ template <class V, class Visit>
 void walkBuiltInField(V& value, const FieldSpec& field, std::vector<std::string>& at, const Visit& visit) {
   if (!visit(field, value)) return;
   if (field.syntax == Syntax::Object) walkBuiltInFields(value, field.members, at, visit);
+  if (field.syntax == Syntax::Materials) {
+    forEachMemberAt(value, at, [&](const std::string& /*name*/, V& keys) {
+      walkBuiltInField(keys, *findField("material"), at, visit);
+    });
+  }
   const auto walkNode = [&](const std::string& /*key*/, V& node) {
     walkBuiltInFields(node, nodeFieldTable(), at, visit);
   };
@@ -91,12 +98,16 @@ class NewerUseFinder {
   void look(const FieldSpec& field, const Value& value) {
     const std::string name = quote(field.name.whole);
     if (isComputed(field, value)) return add(field, "a `$param` or an `$expr` for " + name);
+    if (std::ranges::count(field.choices.subspan(field.choicesIn(1).size()), value.asString()) > 0)
+      return add(field, fmt::format("the {} {}", name, value.text()));
     if (field.syntax == Syntax::Data || field.syntax == Syntax::Components) {
       walkForms(value, &at_, [&](const Value& form) {
         if (isParamForm(form)) add(field, "a `$param` in " + name);
       });
     }
+    if (field.syntax == Syntax::Components) lookAtAnimator(field, value["Animator"]);
     if (field.source == Source::None && field.syntax != Syntax::Components) return;
+
     const bool inOverride = at_.size() > 2 && at_[at_.size() - 3] == "overrides";
     if (inOverride) {
       if (field.overrideVersion > 1) add(field, name + " in an override");
@@ -109,6 +120,11 @@ class NewerUseFinder {
   }
 
  private:
+  void lookAtAnimator(const FieldSpec& field, const Value& animator) {
+    if (animator.find("from") != nullptr) add(field, R"(an Animator's "from")");
+    if (animator["clip"].isArray()) add(field, "a list of clips");
+  }
+
   void add(const FieldSpec& field, std::string subject) {
     found_.push_back({&field, at_, 2, std::move(subject)});
   }

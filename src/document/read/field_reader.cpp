@@ -166,6 +166,21 @@ std::size_t BasicFieldReader<Input>::numbers(std::span<float> out, const NumberR
 }
 
 template <class Input>
+float BasicFieldReader<Input>::strength(const NumberRange& range) {
+  if (scanner.peek() != 't' && scanner.peek() != 'f') return number(range);
+  return boolean() ? 1 : 0;
+}
+
+template <class Input>
+Vec2 BasicFieldReader<Input>::pair() {
+  if (Scanner::startsNumber(scanner.peek())) return Vec2(number(kAnyNumber));
+  const std::size_t at = scanner.offset();
+  std::array<float, 2> xy{};
+  if (numbers(xy, kAnyNumber) != 2) reject(at, "one finite number or two");
+  return {xy[0], xy[1]};
+}
+
+template <class Input>
 Vec3 BasicFieldReader<Input>::vector() {
   const std::size_t at = scanner.tokenOffset();
   std::array<float, 3> xyz{};
@@ -255,7 +270,8 @@ std::string BasicFieldReader<Input>::joinedPath() {
 }
 
 template <class Input>
-std::optional<std::size_t> BasicFieldReader<Input>::choice(std::span<const std::string_view> choices) {
+std::optional<std::size_t> BasicFieldReader<Input>::choice(const FieldSpec& field) {
+  const std::span<const std::string_view> choices = field.choicesIn(version);
   const std::size_t at = scanner.tokenOffset();
   std::string scratch;
   const std::string_view given = scanner.peek() == '"' ? scanner.string(scratch) : "";
@@ -266,7 +282,9 @@ std::optional<std::size_t> BasicFieldReader<Input>::choice(std::span<const std::
     wanted += (wanted.empty() ? "" : &option == &choices.back() ? " or " : ", ") + quote(option);
   }
   reject(at, wanted);
-  scanner.problems().back().message += didYouMean(given, choices);
+  scanner.problems().back().message += std::ranges::count(field.choices, given) > 0
+                                           ? R"(; that one needs format version 2, so write "diorama": 2)"
+                                           : didYouMean(given, choices);
   return std::nullopt;
 }
 
@@ -295,9 +313,9 @@ template <class Input>
 bool BasicFieldReader<Input>::hasKey(Mark object, std::string_view key) const {
   if constexpr (std::is_same_v<Input, Scanner>) {
     Scanner ahead(scanner.text(), object);
-    
+
     bool found = false;
-        ahead.attempt([&] {
+    ahead.attempt([&] {
       ahead.peek();
 
       ahead.members([&](std::string_view name, std::size_t /*at*/) {

@@ -89,6 +89,9 @@ class BasicFieldReader {
   /// Reads an array of at most `out.size()` numbers, and returns their count. For any other value it returns
   /// 0, reports nothing, and leaves the scanner's position unspecified.
   std::size_t numbers(std::span<float> out, const NumberRange& range);
+  /// Reads a number, or true as 1 and false as 0.
+  float strength(const NumberRange& range);
+  Vec2 pair();
   Vec3 vector();
   Vec3 scale();
   /// Reads a mesh's size. `count` receives how many numbers the text gave.
@@ -100,8 +103,8 @@ class BasicFieldReader {
   std::vector<std::string> texts();
   /// Reads a path, and joins it to the file's folder.
   std::string joinedPath();
-  /// Reads a string and returns its index in `choices`; nothing if it is not one of them.
-  std::optional<std::size_t> choice(std::span<const std::string_view> choices);
+  /// Reads a string and returns its index in the field's choices; nothing if it is not one of them.
+  std::optional<std::size_t> choice(const FieldSpec& field);
   /// Reads any JSON value, and validates its `$ref`, `$asset` and `$expr` forms.
   Value data();
   /// The value that was just read, which started at `offset`, as it is written.

@@ -56,8 +56,8 @@ void BasicNodeFieldReader<Input>::readField(const FieldSpec& field, std::size_t 
   if (field.merging != Merging::Overridable && !admits(field, at)) return;
   if (field.source != Source::None) claimSource(field.source, at);
   if (field.bit != 0) {
-    // Only a field and its rival share a bit.
-    if ((out_.node->set & field.bit) != 0) {
+    // A field and its rival share a bit.
+    if ((out_.node->set & field.bit) != 0 && !field.rival.empty()) {
       const auto [first, second] = std::minmax(field.name.key, field.rival);
       reader_.error(at, fmt::format("{} and {} are both given; keep one", quote(first), quote(second)));
     }
@@ -155,11 +155,17 @@ void BasicNodeFieldReader<Input>::readPlainValue(const FieldSpec& field, ObjectR
     case Syntax::Number:
       out_.member<float>(field) = reader_.number(field.range);
       return;
+    case Syntax::Strength:
+      out_.member<float>(field) = reader_.strength(field.range);
+      return;
+    case Syntax::Pair:
+      out_.member<Vec2>(field) = reader_.pair();
+      return;
     case Syntax::WholeNumber:
       out_.member<std::uint16_t>(field) = static_cast<std::uint16_t>(reader_.wholeNumber(field.range));
       return;
     case Syntax::Choice: {
-      const std::optional<std::size_t> choice = reader_.choice(field.choices);
+      const std::optional<std::size_t> choice = reader_.choice(field);
       if (choice) out_.member<std::uint8_t>(field) = static_cast<std::uint8_t>(*choice);
       if (holder != nullptr) holder->kindKnown = choice.has_value();
       return;
@@ -206,6 +212,8 @@ void BasicNodeFieldReader<Input>::readPlainValue(const FieldSpec& field, ObjectR
       return;
     case Syntax::Object:
       return readObject(field);
+    case Syntax::Materials:
+      return readMaterials();
     case Syntax::Components:
       out_.member<Value>(field) = readComponents();
       return;
@@ -262,6 +270,19 @@ void BasicNodeFieldReader<Input>::readPath(const FieldSpec& field) {
   } else if (out_.node != nullptr) {
     out_.rare().files.push_back({&field, std::move(path), reader_.version});
   }
+}
+
+template <class Input>
+void BasicNodeFieldReader<Input>::readMaterials() {
+  std::vector<NamedMaterial>& materials = out_.rare().materials;
+  reader_.entries("an object of the model's material names and their keys", [&](std::string_view name,
+                                                                                std::size_t at) {
+    if (name.empty() || isFormTag(name))
+      reader_.error(at, R"(a key of "materials" is a material's name, or [N] for its place in the model)");
+    Fields keys;
+    BasicNodeFieldReader(reader_, keys, Given::ByOverride).readField(*findField("material"), at);
+    materials.push_back({std::string(name), std::make_shared<const Fields>(std::move(keys))});
+  });
 }
 
 template <class Input>
@@ -367,11 +388,15 @@ template <class Input>
 void BasicNodeFieldReader<Input>::warnOfIdle(const GivenFields& given) {
   const Source source = out_.node->source;
   // Whether a prefab node takes a material depends on the prefab's root.
-  if ((out_.node->set & Fields::kMaterial) != 0 && !takesMaterial(source) && source != Source::Prefab) {
+  if ((out_.node->set & Fields::kMaterial) != 0 && !takesMaterial(source) && source != Source::Prefab &&
+      given.find("material")) {
     reader_.noEffect(*given.find("material"),
                      R"("material" has no effect here; put it on a node with a "mesh" or a "model")");
   }
   if (source == Source::Prefab || source == Source::Model) return;
+  if (!materialsOf(*out_.node).empty())
+    reader_.noEffect(*given.find("materials"),
+                     R"("materials" has no effect here; put it on a node with a "model")");
   for (const char* key : {"overrides", "args"}) {
     if (const std::optional<std::size_t> at = given.find(key))
       reader_.noEffect(

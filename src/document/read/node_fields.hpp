@@ -51,6 +51,7 @@ class BasicNodeFieldReader {
   bool overlays() const;
   void readObject(const FieldSpec& object);
   void readPath(const FieldSpec& field);
+  void readMaterials();
   Value readComponents();
   void readScripts();
   void checkTypeName(std::string_view type, std::size_t at);

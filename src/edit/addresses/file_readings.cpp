@@ -128,8 +128,7 @@ std::vector<ComputedName> FileReadings::computedNames(SourceFile& file) {
   const Document& document = *file.document;
   std::vector<ComputedName> names;
   if (document.file().version < 2) return names;
-  const auto compute = [&](DefId def, const FieldPath& holder, const Binding& binding) {
-    const FieldPath path = joined(holder, splitField(binding.field->name.whole));
+  const auto compute = [&](DefId def, const FieldPath& path, const Binding& binding) {
     std::set<std::string> texts;
     for (const FileReading* reading : at(file, def, path)) {
       const Result<Value> value =
@@ -142,10 +141,13 @@ std::vector<ComputedName> FileReadings::computedNames(SourceFile& file) {
     }
   };
   const auto look = [&](DefId def, const Fields& fields, std::optional<std::size_t> override) {
-    for (const Binding& binding : bindingsOf(fields)) {
-      if (binding.field->file || binding.field->syntax == Syntax::Text)
-        compute(def, override ? overrideText(file, def, *override).at : FieldPath{}, binding);
-    }
+    forFieldsAndMaterials(fields, [&](const Fields& each, std::string_view material) {
+      for (const Binding& binding : bindingsOf(each)) {
+        if (!binding.field->file && binding.field->syntax != Syntax::Text) continue;
+        const FieldPath holder = override ? overrideText(file, def, *override).at : FieldPath{};
+        compute(def, joined(holder, pathOfField(*binding.field, material)), binding);
+      }
+    });
   };
   const auto lookAtAll = [&](DefId def, const std::vector<Override>& overrides) {
     for (std::size_t i = 0; i < overrides.size(); ++i) look(def, *overrides[i].fields, i);

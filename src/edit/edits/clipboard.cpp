@@ -265,7 +265,7 @@ class Clipper {
         // The unfolded nodes show the rest, but not what their material files hold.
         (void)rewriteComputed(fields, [](const ComputedPlace& /*place*/) { return Value(); });
         std::erase_if(fields.editMembers(),
-                      [](const Value::Member& field) { return field.first != "material"; });
+                      [](const Value::Member& field) { return !isMaterialField(field.first); });
       }
       return changeOf(from).check(fields, layer.def, holder);
     };

@@ -24,6 +24,14 @@ void listComputed(const Value& object, FieldList rows, FieldPath& at, std::vecto
       into.push_back({at, field, value});
     } else if (field->syntax == Syntax::Object) {
       listComputed(value, field->members, at, into);
+    } else if (field->syntax == Syntax::Materials) {
+      const FieldSpec& material = *findField("material");
+      for (const auto& [name, keys] : value.members()) {
+        at.push_back(name);
+        if (isComputed(material, keys)) into.push_back({at, &material, keys});
+        listComputed(keys, material.members, at, into);
+        at.pop_back();
+      }
     } else if (field->syntax == Syntax::Overrides) {
       for (const auto& [address, fields] : value.members()) {
         at.push_back(address);

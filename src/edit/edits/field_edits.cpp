@@ -25,7 +25,7 @@ bool inheritsComponent(const FileView& view, Target target, const std::string& t
 
 /// A key that holds dots, such as the address of a model's part, is found when it is there already.
 Result<FieldPath> fieldPathOf(const Editing& editing, Target target, const std::string& field) {
-  FieldPath path = split(field, '.');
+  FieldPath path = splitField(field);
   if (std::ranges::count(path, "") > 0) {
     return fail("bad-edit", quote(field) + R"( is not a field; write one such as "material.color")");
   }

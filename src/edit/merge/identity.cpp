@@ -190,7 +190,7 @@ bool keepsNothing(const Document& earlier, DefId old, const Document& later, Def
     if (isSourceField(field.first)) continue;
     if (keepsField(after, field)) return false;
     // `extract`, `unpack` and `check --prune` take these from a node that stays.
-    if (field.first == "material" || field.first == "overrides" || field.first == "was") continue;
+    if (isMaterialField(field.first) || field.first == "overrides" || field.first == "was") continue;
     if (mayBeRefactored && goesToRoot(field.first)) continue;
     ++(after.find(field.first) != nullptr ? changed : dropped);
   }

@@ -170,7 +170,7 @@ std::string interestInContent(const Merge& merge, const Plan& plan, const Matche
   if (replaced.source != Source::Prefab) return "";
   if (source != Source::None && changed(sourceName(source)))
     return "changed its " + std::string(sourceName(source));
-  if (source != Source::None && source != Source::Prefab && changed("material"))
+  if (source != Source::None && source != Source::Prefab && (changed("material") || changed("materials")))
     return "changed its material";
   const Document* const prefab = merge.addresses->prefabOf(replaced);
   for (const DefId id : nodesGoneBelow(merge, plan, node, replacer)) {
@@ -193,7 +193,7 @@ Result<> resolveNewSource(Merge& merge, Plan& plan, const MatchedNode& node, Sid
       plan.of(kBase, id).exists = plan.of(kBase, id).in(merge.winner);
   }
   std::vector<std::string> also = fieldsThroughRoot(merge, node, replacer);
-  if (old == Source::Prefab || now == Source::Prefab) also.emplace_back("material");
+  if (old == Source::Prefab || now == Source::Prefab) also.insert(also.end(), {"material", "materials"});
   if (old == Source::Prefab && merge[loser].file().version > 1) also.emplace_back("args");
   return revertSource(merge, node, loser, also);
 }

@@ -135,7 +135,7 @@ class RefactoringDetector {
 }  // namespace
 
 bool Refactoring::carries(const std::string& field) const {
-  if (!throughRoot) return extracted.contains(inBase) && (isSourceField(field) || field == "material");
+  if (!throughRoot) return extracted.contains(inBase) && (isSourceField(field) || isMaterialField(field));
   if (field == "overrides" || field == "was") return false;
   const Value root = prefab->value(prefab->root());
   return goesToRoot(field) || root.find(field) != nullptr || root.find(rivalOf(field)) != nullptr;

@@ -107,7 +107,7 @@ Role roleOfMember(Role holder, std::string_view key, int version) {
     return key == "env" || key == "scripts" || key == "guids" || key == "moved" ? Role::Settings : Role::Data;
   if (holder != Role::Node && holder != Role::Override) return Role::Data;
   if (key == "overrides") return Role::Overrides;
-  if (key == "args" && version > 1) return Role::Settings;
+  if ((key == "args" || key == "materials") && version > 1) return Role::Settings;
   if (key == "components") return holder == Role::Node ? Role::Components : Role::OverriddenComponents;
   // In a node, an object that gives the source means something even when it is empty.
   const FieldSpec* const field = nodeFieldTable().find(key);

@@ -88,6 +88,11 @@ Result<> checkAsset(WorldState& world, const std::string& path) {
         })
         .map(nothing);
   }
+  if (world.library.lenders().files().contains(path) && isModelName(path)) {
+    ContentPool pool(assets.memoryBudget());
+    std::vector<std::string> used;
+    return readGltf(path, assets.followedFiles(), pool, used).map(nothing);
+  }
   Result<> image = decodeImage(*bytes, assets.memoryBudget()).map(nothing);
   if (image) return image;
   // It may be no image, but a buffer.
@@ -100,7 +105,7 @@ Result<> checkAsset(WorldState& world, const std::string& path) {
     if (!model) return fail(model.error());
     return hasErrors(model->diagnostics) && !hasErrors(user->model->diagnostics) ? image : Result<>{};
   }
-  return image;
+  return world.library.lenders().files().contains(path) ? Result<>{} : image;
 }
 
 /// Reloads a model, an image, a buffer or a material file.

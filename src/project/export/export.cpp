@@ -139,7 +139,7 @@ Value::Array writeExportNodes(const std::vector<ExportNode>& nodes, GlbBuilder& 
 
 void writeExportMeshes(std::vector<ExportNode>& nodes, MeshWriter& meshes) {
   for (ExportNode& node : nodes) {
-    if (node.look != nullptr) node.mesh = meshes.write(*node.look, node.rig);
+    if (node.look != nullptr) node.mesh = meshes.write(*node.look, node.rig, node.rigged);
     if (!node.mesh || node.look->mesh->instances.empty()) continue;
     node.member("extensions").set("EXT_mesh_gpu_instancing", meshes.instancing(node.look->mesh->instances));
   }
@@ -170,7 +170,7 @@ Result<Export> exportGlb(const World& world, const ExportOptions& options) {
     }
     if (!node.absorbed) node.number = number++;
   }
-  writeRigs(outline, glb);
+  writeRigs(outline, meshes, glb);
   Value json = Value::Object{};
   if (Value::Array roots = writeExportNodes(outline.nodes, glb); !roots.empty())
     json.set("nodes", std::move(roots));

@@ -9,6 +9,7 @@
 
 #include "assets/gltf/codes.hpp"
 #include "assets/gltf/part_names.hpp"
+#include "assets/material_table.hpp"
 #include "compose/rig.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
@@ -52,11 +53,6 @@ Value cameraJson(const Camera& camera) {
   return Value::Object{{"type", type}, {type, std::move(lens)}};
 }
 
-bool isRiggedModel(const Model& model) {
-  return !model.skins.empty() || !model.clips.empty() ||
-         std::ranges::any_of(model.nodes, [](const ModelNode& node) { return !node.weights.empty(); });
-}
-
 class ExportOutlineBuilder {
  public:
   ExportOutlineBuilder(const World& world, GlbBuilder& glb, ExportLosses& losses)
@@ -82,6 +78,11 @@ class ExportOutlineBuilder {
       node.name = fileNameOf(path).substr(0, fileNameOf(path).find('.'));
     }
     addContent(node, ref, part != nullptr ? part->modelNode : nullptr);
+    if (node.look != nullptr && part != nullptr && part->modelNode != nullptr)
+      noteLossesOfPaint(node, *part->model);
+
+    if (part != nullptr && part->modelNode != nullptr && !part->modelNode->extras.isNull())
+      fitForGltf(node.members.set("extras", part->modelNode->extras), id);
     addExtras(node, ref);
     ancestors_.push_back(outline.nodes.size());
     outline.nodes.push_back(std::move(node));
@@ -93,8 +94,10 @@ class ExportOutlineBuilder {
   void addModelPart(ExportNode& node, NodeRef ref, const PartInfo& part) {
     node.name = partNameOf(part.modelNode->segment);
     if (part.modelNode->matrix) losses_.note("shear in a node's own matrix, so it is dropped", node.id);
+    if (!part.modelNode->variantMeshes.empty())
+      losses_.note("material variants, so only the chosen one is written", node.id);
     const auto [known, isNewModel] = riggedModels_.try_emplace(part.model);
-    if (isNewModel) known->second = isRiggedModel(*part.model);
+    if (isNewModel) known->second = isRigged(*part.model);
     if (!known->second) return;
     const auto [rig, isNewRig] = rigOf_.try_emplace({ref.slot, part.owner}, outline.rigs.size());
     if (isNewRig) {
@@ -105,6 +108,25 @@ class ExportOutlineBuilder {
     }
     outline.rigs[rig->second].nodes[part.modelNode - part.model->nodes.data()] = outline.nodes.size();
     node.moves = true;
+    node.rigged = part.model;
+  }
+
+  void noteLossesOfPaint(const ExportNode& node, const Model& model) {
+    const Look& look = *node.look;
+    for (std::size_t i = 0; i < look.mesh->primitives.size(); ++i) {
+      if (look.paintOf(i).set == 0) continue;
+      const Material material = look.material(i);
+      for (const auto& [id, rest] : model.animatedFactors) {
+        if (id.material == material.inFile.index && look.paintsOver(i, id.factor))
+          losses_.note("channels for a material's values that the scene sets, so they are dropped", node.id);
+      }
+      const auto isSheared = [&](const MaterialMap& map) {
+        const auto& [u, v] = (material.*map.member).uvTransform;
+        return std::abs(u.x * u.y + v.x * v.y) > 1e-4F * std::abs(u.x * v.y - u.y * v.x);
+      };
+      if (std::ranges::any_of(kMaterialMaps, isSheared))
+        losses_.note("an uneven uvScale over a rotated texture, so its shear is dropped", node.id);
+    }
   }
 
   void addContent(ExportNode& node, NodeRef ref, const ModelNode* modelNode) {
@@ -117,7 +139,18 @@ class ExportOutlineBuilder {
       node.members.set("camera", glb_.share("cameras", cameraJson(*camera)));
     }
     const std::uint16_t flags = state_.flagsOf(ref);
-    if ((flags & Flags::kUnseen) != 0) {
+    std::uint16_t own = Flags::own(state.set, state.on);
+    if (modelNode != nullptr && modelNode->visible) {
+      // The model itself uses the extension, so its readers can be taken to know it.
+      glb_.useExtension("KHR_node_visibility");
+      node.member("extensions")
+          .set("KHR_node_visibility", Value::Object{{"visible", (own & Flags::kHidden) == 0}});
+      own &= ~Flags::kHidden;
+      node.moves = true;
+    }
+    node.unseen =
+        (own & Flags::kUnseen) != 0 || (node.parent != kNoExportNode && outline.nodes[node.parent].unseen);
+    if (node.unseen) {
       if (state.look || light)
         losses_.note("hidden meshes and lights, so their nodes are left empty", node.id);
       return;
@@ -127,6 +160,8 @@ class ExportOutlineBuilder {
       losses_.note("castShadows and receiveShadows", node.id);
     }
     if (light) {
+      if (light->castsShadows() != Light{light->kind}.castsShadows())
+        losses_.note("a light's `shadows`", node.id);
       glb_.useExtension("KHR_lights_punctual");
       node.member("extensions")
           .set("KHR_lights_punctual", Value::Object{{"light", glb_.share("lights", lightJson(*light))}});
@@ -161,12 +196,19 @@ class ExportOutlineBuilder {
     const NodeView state = state_.stateOf(ref);
     if (!state.fields->rare && state.set == 0) return;
     const Value definition = world_.definition(node.id);
+    const auto setExtra = [&](const char* key, Value value) -> Value& {
+      Value& own = node.member("extras");
+      if (!own.isNull() && (!own.isObject() || (own.find(key) != nullptr && own[key] != value)))
+        losses_.note("a part's own extras where the scene's go, so they are replaced", node.id);
+      return own.set(key, std::move(value));
+    };
     for (const char* key : {"components", "tags", "make"}) {
-      if (definition[key].size() > 0)
-        fitForGltf(node.member("extras").set(key, world_.addressed(definition[key])), node.id);
+      if (definition[key].size() > 0) fitForGltf(setExtra(key, world_.addressed(definition[key])), node.id);
     }
+    if (!definition["components"]["Animator"]["from"].isNull())
+      losses_.note("clips that an Animator takes from another file", node.id);
     for (const char* key : {"visible", "active", "castShadows", "receiveShadows"}) {
-      if (!definition[key].asBool(true)) node.member("extras").set(key, false);
+      if (!definition[key].asBool(true)) setExtra(key, false);
     }
     if (definition["components"].size() > 0 || definition["make"].size() > 0) {
       losses_.note("the behaviour of components and factories, so only their fields are kept, in extras",
@@ -245,10 +287,15 @@ Value settingsForExport(const World& world, SceneId scene, const ExportOutline& 
   if (env.exposure != defaults.exposure) json.set("exposure", env.exposure);
   if (env.fog)
     json.set("fog", Value::Object{{"color", env.fog->color}, {"near", env.fog->near}, {"far", env.fog->far}});
+  if (env.sky) json.set("sky", true);
+  if (env.ambientOcclusion != 0) json.set("ambientOcclusion", env.ambientOcclusion);
+  if (env.bloom != 0) json.set("bloom", env.bloom);
+  if (env.gravity != defaults.gravity) json.set("gravity", env.gravity);
   if (!env.environment.empty()) losses.note("the image of env.environment");
   Value settings;
   if (json.isObject()) {
-    losses.note("the background, ambient light, exposure or fog, so they are kept in the scene's extras");
+    losses.note(
+        "the background, ambient light, exposure, fog or effects, so they are kept in the scene's extras");
     settings.set("env", std::move(json));
   }
   if (const auto& block = cameraBlockOf(world, scene)) {

@@ -11,6 +11,7 @@
 #include "assets/model.hpp"
 #include "compose/part.hpp"
 #include "project/export/glb_builder.hpp"
+#include "project/export/mesh_writer.hpp"
 
 namespace diorama {
 
@@ -31,7 +32,11 @@ struct ExportNode {
   Value members;
   /// The model's own mesh, when the export keeps its skin or morph targets.
   const Mesh* rig = nullptr;
-  /// Whether a clip or a skin may move the node.
+  /// The model that the node is a part of, if that has skins, morph targets or clips.
+  const Model* rigged = nullptr;
+  /// Whether the node's mesh and light are left out, because it or a node above it is hidden.
+  bool unseen = false;
+  /// Whether a clip, a skin or KHR_node_visibility acts on the node, so that it cannot become a GPU instance.
   bool moves = false;
   /// Set when the node is not written, because its mesh became a GPU instance or all its descendants did.
   bool absorbed = false;
@@ -85,6 +90,6 @@ Value settingsForExport(const World& world, SceneId scene, const ExportOutline& 
 /// Marks the nodes whose skin or morph targets can be kept.
 void markRigged(ExportOutline& outline, ExportLosses& losses);
 /// Writes the skins and the clips, once the nodes are numbered.
-void writeRigs(ExportOutline& outline, GlbBuilder& glb);
+void writeRigs(ExportOutline& outline, MeshWriter& meshes, GlbBuilder& glb);
 
 }  // namespace diorama

@@ -6,6 +6,7 @@
 
 #include "assets/gltf/codes.hpp"
 #include "assets/image/image_codecs.hpp"
+#include "assets/material_table.hpp"
 
 namespace diorama {
 namespace {
@@ -29,6 +30,33 @@ Value uvTransformJson(const std::array<Vec3, 2>& rows) {
       {"offset", Value::Array{u.z, v.z}}, {"rotation", rotation}, {"scale", Value::Array{width, height}}};
 }
 
+/// The place in a material's JSON that keys joined by `/` lead to. The objects on the way are made.
+Value& placeInMaterial(Value& json, std::string_view path) {
+  const std::string_view key = path.substr(0, path.find('/'));
+  Value* const known = json.find(key);
+  Value& inner = known != nullptr ? *known : json.set(key, Value::Object{});
+  return key == path ? inner : placeInMaterial(inner, path.substr(key.size() + 1));
+}
+
+/// The textures must be there already, since a factor that belongs to one is left out without it.
+void writeFactors(Value& json, const Material& material, std::span<const std::size_t> animated) {
+  const Material defaults = gltfDefaultMaterial();
+  for (const MaterialFactor& factor : materialFactors()) {
+    const std::string_view path = factor.gltfPath;
+    const Vec4 value = glm::clamp(factor.of(material), factor.least, factor.most);
+    const bool matters = factor.of(material) != factor.of(defaults) || path.starts_with("pbr") ||
+                         std::ranges::count(animated, &factor - materialFactors().data()) > 0;
+    const std::string_view holder = path.substr(0, path.rfind('/'));
+    const auto* map = std::ranges::find(kMaterialMaps, holder, &MaterialMap::gltfPath);
+    if (!matters || !std::isfinite(value.x) ||
+        (map != kMaterialMaps.end() && !(material.*map->member).image) ||
+        (path == "alphaCutoff" && material.alphaMode != AlphaMode::Mask))
+      continue;
+    placeInMaterial(json, path) =
+        factor.width() == 1 ? Value(value.x) : numberList({glm::value_ptr(value), factor.width()});
+  }
+}
+
 }  // namespace
 
 std::optional<std::size_t> MaterialWriter::image(const std::shared_ptr<const Image>& image) {
@@ -41,48 +69,56 @@ std::optional<std::size_t> MaterialWriter::image(const std::shared_ptr<const Ima
   return entry->second;
 }
 
-Value* MaterialWriter::setTexture(Value& holder, std::string_view slot, const Texture& texture) {
+std::shared_ptr<const Image> MaterialWriter::roughnessOf(const std::shared_ptr<const Image>& glossiness,
+                                                         float factor) {
+  std::shared_ptr<const Image>& known = roughnessMaps_[{glossiness, factor}];
+  if (known) return known;
+  Image map{glossiness->width, glossiness->height, std::vector<std::uint8_t>(glossiness->rgba.size(), 255)};
+  for (std::size_t at = 0; at < map.rgba.size(); at += 4)
+    map.rgba[at + 1] =
+        static_cast<std::uint8_t>(std::lround(255 - factor * static_cast<float>(glossiness->rgba[at + 3])));
+  return known = std::make_shared<const Image>(std::move(map));
+}
+
+Value MaterialWriter::textureJson(const Texture& texture) {
   const std::optional<std::size_t> source = texture.image ? image(texture.image) : std::nullopt;
-  if (!source) return nullptr;
+  if (!source) return {};
   const Value pair =
       Value::Object{{"source", *source}, {"sampler", glb_.share("samplers", samplerJson(texture.sampler))}};
-  Value& json = holder.set(slot, Value::Object{{"index", glb_.share("textures", pair)}});
+  Value json = Value::Object{{"index", glb_.share("textures", pair)}};
   if (texture.uvSet != 0) json.set("texCoord", texture.uvSet);
   if (texture.uvTransform != Texture{}.uvTransform) {
     glb_.useExtension("KHR_texture_transform");
     json.set("extensions", Value::Object{{"KHR_texture_transform", uvTransformJson(texture.uvTransform)}});
   }
-  return &json;
+  return json;
 }
 
-std::size_t MaterialWriter::write(const Material& material) {
+std::size_t MaterialWriter::write(Material material, std::span<const std::size_t> animated) {
+  if (Material::InFile& glow = material.inFile;
+      glow.emissiveFactor * glow.emissiveStrength != material.emissive) {
+    glow.emissiveStrength = std::max({1.F, material.emissive.x, material.emissive.y, material.emissive.z});
+    glow.emissiveFactor = material.emissive / glow.emissiveStrength;
+  }
+  if (material.glossinessMap.image) {
+    material.metalRoughnessMap = material.glossinessMap;
+    material.metalRoughnessMap.image =
+        roughnessOf(material.glossinessMap.image, 1 - std::exchange(material.roughness, 1));
+  }
   Value json = Value::Object{};
   if (!material.name.empty()) json.set("name", material.name);
-  const Vec4 color = glm::clamp(material.color, 0.F, 1.F);
-  Value pbr = Value::Object{{"baseColorFactor", numberList({glm::value_ptr(color), 4})},
-                            {"metallicFactor", std::clamp(material.metalness, 0.F, 1.F)},
-                            {"roughnessFactor", std::clamp(material.roughness, 0.F, 1.F)}};
-  setTexture(pbr, "baseColorTexture", material.colorMap);
-  setTexture(pbr, "metallicRoughnessTexture", material.metalRoughnessMap);
-  json.set("pbrMetallicRoughness", std::move(pbr));
-  if (Value* slot = setTexture(json, "normalTexture", material.normalMap))
-    slot->set("scale", material.normalScale);
-  if (Value* slot = setTexture(json, "occlusionTexture", material.occlusionMap))
-    slot->set("strength", material.occlusionStrength);
-  setTexture(json, "emissiveTexture", material.emissiveMap);
-
-  Value extensions;
-  const float strength = std::max({1.F, material.emissive.x, material.emissive.y, material.emissive.z});
-  if (material.emissive != Vec3(0))
-    json.set("emissiveFactor", glm::clamp(material.emissive / strength, 0.F, 1.F));
-  // The two extensions may not stand together.
-  if (material.unlit) {
-    extensions.set("KHR_materials_unlit", Value::Object{});
-  } else if (strength > 1) {
-    extensions.set("KHR_materials_emissive_strength", Value::Object{{"emissiveStrength", strength}});
+  for (const MaterialMap& map : kMaterialMaps) {
+    if (map.gltfPath.empty() || (material.unlit && map.gltfPath.starts_with("extensions"))) continue;
+    Value texture = textureJson(material.*map.member);
+    if (texture.isNull()) material.*map.member = {};
+    if (!texture.isNull()) placeInMaterial(json, map.gltfPath) = std::move(texture);
   }
-  for (const auto& [name, extension] : extensions.members()) glb_.useExtension(name);
-  if (extensions.isObject()) json.set("extensions", std::move(extensions));
+  writeFactors(json, material, animated);
+  // No other extension may stand beside this one.
+  if (material.unlit) json.set("extensions", Value::Object{{"KHR_materials_unlit", Value::Object{}}});
+  for (const auto& [name, extension] : json["extensions"].members()) glb_.useExtension(name);
+  // This keeps it from being shared with a material that only looks the same at rest.
+  if (!animated.empty()) json.set("extras", Value::Object{{"animated", material.inFile.index}});
 
   if (material.alphaMode != AlphaMode::Opaque)
     json.set("alphaMode", material.alphaMode == AlphaMode::Mask ? "MASK" : "BLEND");

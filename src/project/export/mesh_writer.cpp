@@ -5,15 +5,16 @@
 #include <algorithm>
 #include <limits>
 
-#include "assets/batch_key.hpp"
+#include "assets/material_table.hpp"
 
 namespace diorama {
 namespace {
 
 std::size_t uvSetsNeededBy(const Material& material) {
   std::size_t sets = 0;
-  for (const Texture* texture : mapsOf(material)) {
-    if (texture->image) sets = std::max<std::size_t>(sets, texture->uvSet + 1);
+  for (const MaterialMap& map : kMaterialMaps) {
+    if (const Texture& texture = material.*map.member; texture.image)
+      sets = std::max<std::size_t>(sets, texture.uvSet + 1);
   }
   return sets;
 }
@@ -26,9 +27,10 @@ Value MeshWriter::attributes(const Geometry& geometry, bool rigged, std::size_t 
   Value json = Value::Object{{"POSITION", glb_.floats(geometry.positions, AccessorUse::Positions)}};
   if (!geometry.normals.empty()) json.set("NORMAL", glb_.floats(geometry.normals, kUse));
   if (!geometry.tangents.empty()) json.set("TANGENT", glb_.floats(geometry.tangents, kUse));
-  for (std::size_t set = 0; set < 2; ++set) {
-    if (set >= uvSets && rest.uvs[set].empty() && rest.uvs[1].empty()) continue;
-    std::vector<Vec2> uvs = rest.uvs[set];
+  // glTF numbers the sets without gaps.
+  for (std::size_t set = uvSets; set < kUvSets; ++set) uvSets = rest.uvSet(set).empty() ? uvSets : set + 1;
+  for (std::size_t set = 0; set < uvSets; ++set) {
+    std::vector<Vec2> uvs = rest.uvSet(set);
     uvs.resize(geometry.positions.size(), Vec2(0));
     json.set(fmt::format("TEXCOORD_{}", set), glb_.floats(uvs, kUse));
   }
@@ -76,11 +78,20 @@ const Value& MeshWriter::primitive(const Geometry& geometry, bool rigged, std::s
   return json;
 }
 
-std::optional<std::size_t> MeshWriter::write(const Look& look, const Mesh* rig) {
+std::size_t MeshWriter::material(const Look& look, std::size_t primitive, const Model* model) {
+  const Material drawn = look.material(primitive);
+  std::vector<std::size_t> animated;
+  for (std::size_t factor = 0; model != nullptr && factor < materialFactors().size(); ++factor) {
+    if (model->animatedFactors.contains({drawn.inFile.index, factor})) animated.push_back(factor);
+  }
+  return materials_.write(drawn, animated);
+}
+
+std::optional<std::size_t> MeshWriter::write(const Look& look, const Mesh* rig, const Model* model) {
   const bool rigged = rig != nullptr;
   const auto [entry, added] = looks_.try_emplace({&look, rigged});
   if (!added) return entry->second;
-  const Mesh& mesh = rigged ? *rig : *look.mesh;
+  const Mesh& mesh = rigged ? *rig : *look.posedMesh();
   std::size_t targets = 0;
   for (const Primitive& each : mesh.primitives) {
     if (rigged) targets = std::max(targets, each.geometry->targets.size());
@@ -89,9 +100,8 @@ std::optional<std::size_t> MeshWriter::write(const Look& look, const Mesh* rig) 
   for (std::size_t index = 0; index < mesh.primitives.size(); ++index) {
     const Geometry& current = *mesh.primitives[index].geometry;
     if (current.unposed().indices.empty()) continue;
-    const Material material = look.material(index);
-    primitives.push_back(primitive(current, rigged, uvSetsNeededBy(material), targets));
-    primitives.back().set("material", materials_.write(material));
+    primitives.push_back(primitive(current, rigged, uvSetsNeededBy(look.material(index)), targets));
+    primitives.back().set("material", material(look, index, model));
   }
   if (primitives.empty()) return std::nullopt;
   Value json = Value::Object{};

@@ -18,7 +18,10 @@ class MeshWriter {
 
   /// Writes the look's mesh, without its `size` and instances, and returns its index; nothing if it has no
   /// geometry. With `rig`, it writes that mesh with its joints and morph targets instead of the current pose.
-  std::optional<std::size_t> write(const Look& look, const Mesh* rig);
+  /// `model` is the one whose clips may change the look's materials, or null.
+  std::optional<std::size_t> write(const Look& look, const Mesh* rig, const Model* model);
+  /// The index in the file of a primitive's material, which is written if it is new.
+  std::size_t material(const Look& look, std::size_t primitive, const Model* model);
 
   /// The value of a node's EXT_mesh_gpu_instancing.
   Value instancing(std::span<const Affine> instances);

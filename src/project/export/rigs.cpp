@@ -57,18 +57,22 @@ Value clipSamplerJson(const Channel& channel, GlbBuilder& glb) {
     const Vec4 unit = length > 0 ? glm::make_vec4(at) / length : Vec4(0, 0, 0, 1);
     std::copy_n(glm::value_ptr(unit), 4, at);
   }
-  const std::size_t width = channel.target == ChannelTarget::Weights    ? 1
-                            : channel.target == ChannelTarget::Rotation ? 4
-                                                                        : 3;
+  const auto output = [&] {
+    if (channel.target != ChannelTarget::Visible)
+      return glb.floats(values, AccessorUse::Data, gltfOutputWidth(channel));
+    const std::vector<std::uint8_t> flags(values.begin(), values.end());
+    return glb.accessor(GlbBuilder::bytesIn(flags), GltfScalar::Uint8, 1, AccessorUse::Data);
+  };
   return Value::Object{
       {"input", glb.floats(times, AccessorUse::Times)},
-      {"output", glb.floats(values, AccessorUse::Data, width)},
+      {"output", output()},
       {"interpolation", kGltfInterpolations[static_cast<std::size_t>(channel.interpolation)]}};
 }
 
 class ClipWriter {
  public:
-  ClipWriter(const ExportOutline& outline, GlbBuilder& glb) : outline_(outline), glb_(glb) {
+  ClipWriter(const ExportOutline& outline, MeshWriter& meshes, GlbBuilder& glb)
+      : outline_(outline), meshes_(meshes), glb_(glb) {
     for (const ExportRig& rig : outline.rigs) {
       for (const Clip& clip : rig.model->clips) ++nameUses_[clip.name];
     }
@@ -78,18 +82,15 @@ class ClipWriter {
   void write(const ExportRig& rig, const Clip& clip) {
     Value::Array channels;
     Value::Array samplers;
-    std::set<std::pair<int, ChannelTarget>> seen;
+    std::set<std::string> seen;
     for (const Channel& channel : clip.channels) {
-      if (rig.nodes[channel.node] == kNoExportNode || !seen.emplace(channel.node, channel.target).second)
-        continue;
-      const ExportNode& node = outline_.nodes[rig.nodes[channel.node]];
-      if (channel.target == ChannelTarget::Weights && node.rig == nullptr) continue;
-      const Value target = Value::Object{
-          {"node", node.number}, {"path", kGltfChannelPaths[static_cast<std::size_t>(channel.target)]}};
-      channels.emplace_back(Value::Object{{"sampler", samplers.size()}, {"target", target}});
-      Value& sampler = samplers_[&channel];
-      if (sampler.isNull()) sampler = clipSamplerJson(channel, glb_);
-      samplers.push_back(sampler);
+      for (const Value& target : targetsOf(rig, channel)) {
+        if (!seen.insert(target.text()).second) continue;
+        channels.emplace_back(Value::Object{{"sampler", samplers.size()}, {"target", target}});
+        Value& sampler = samplers_[&channel];
+        if (sampler.isNull()) sampler = clipSamplerJson(channel, glb_);
+        samplers.push_back(sampler);
+      }
     }
     if (channels.empty()) return;
     Value json;
@@ -101,7 +102,42 @@ class ClipWriter {
   }
 
  private:
+  Value pointerTo(std::string_view list, std::size_t index, std::string_view path) {
+    glb_.useExtension("KHR_animation_pointer");
+    const Value pointer = Value::Object{{"pointer", fmt::format("/{}/{}/{}", list, index, path)}};
+    return Value::Object{{"path", "pointer"},
+                         {"extensions", Value::Object{{"KHR_animation_pointer", pointer}}}};
+  }
+
+  Value::Array targetsOf(const ExportRig& rig, const Channel& channel) {
+    if (channel.target == ChannelTarget::MaterialFactor) return targetsOf(rig, channel.factor);
+    if (rig.nodes[channel.node] == kNoExportNode) return {};
+    const ExportNode& node = outline_.nodes[rig.nodes[channel.node]];
+    const std::string_view path = kGltfChannelPaths[static_cast<std::size_t>(channel.target)];
+    if (channel.target == ChannelTarget::Weights && node.rig == nullptr) return {};
+    if (channel.target != ChannelTarget::Visible)
+      return {Value::Object{{"node", node.number}, {"path", path}}};
+    return rig.model->nodes[channel.node].visible ? Value::Array{pointerTo("nodes", node.number, path)}
+                                                  : Value::Array{};
+  }
+
+  /// Overrides may have made several materials of one, or have taken away what holds the factor.
+  Value::Array targetsOf(const ExportRig& rig, FactorId id) {
+    const std::string_view path = materialFactors()[id.factor].gltfPath;
+    Value::Array targets;
+    for (const std::size_t index : rig.nodes) {
+      const Look* const look = index != kNoExportNode ? outline_.nodes[index].look : nullptr;
+      for (std::size_t i = 0; look != nullptr && i < look->mesh->primitives.size(); ++i) {
+        if (look->mesh->primitives[i].material.inFile.index == id.material &&
+            !look->paintsOver(i, id.factor) && !(look->material(i).unlit && path.starts_with("extensions")))
+          targets.push_back(pointerTo("materials", meshes_.material(*look, i, rig.model), path));
+      }
+    }
+    return targets;
+  }
+
   const ExportOutline& outline_;
+  MeshWriter& meshes_;
   GlbBuilder& glb_;
   std::map<std::string_view, int> nameUses_;
   std::map<const Channel*, Value> samplers_;
@@ -134,7 +170,7 @@ void markRigged(ExportOutline& outline, ExportLosses& losses) {
   });
 }
 
-void writeRigs(ExportOutline& outline, GlbBuilder& glb) {
+void writeRigs(ExportOutline& outline, MeshWriter& meshes, GlbBuilder& glb) {
   forEachRigMesh(outline, [&](const ExportRig& rig, const ModelNode& part, ExportNode& node) {
     if (node.rig == nullptr) return;
     if (part.skin >= 0) node.members.set("skin", writeSkin(outline, rig, rig.model->skins[part.skin], glb));
@@ -142,7 +178,7 @@ void writeRigs(ExportOutline& outline, GlbBuilder& glb) {
     if (!part.weights.empty())
       node.members.set("weights", numberList(posed != rig.weights.end() ? posed->second : part.weights));
   });
-  ClipWriter clips(outline, glb);
+  ClipWriter clips(outline, meshes, glb);
   for (const ExportRig& rig : outline.rigs) {
     for (const Clip& clip : rig.model->clips) clips.write(rig, clip);
   }

@@ -90,6 +90,7 @@ void ComputedPaths::readFields(const Document& document, DefId def, const Fields
     if (mayNameFiles(*binding.field))
       addFormula({document.path(), binding.value, binding.field}, &document, def);
   }
+  for (const NamedMaterial& named : fields.rare->materials) readFields(document, def, *named.fields);
   for (const auto& [name, value] : fields.rare->args.members()) give(name, value, document.path());
 }
 

@@ -34,6 +34,8 @@ FieldInfo typeOfBuiltIn(const FieldSpec& field, const Value& value) {
         return FieldType::Bool;
       case Syntax::Number:
         return FieldType::Number;
+      case Syntax::Pair:
+        return value.isNumber() ? FieldType::Number : FieldType::Vec2;
       case Syntax::WholeNumber:
         return FieldType::Integer;
       case Syntax::Color:
@@ -199,7 +201,23 @@ class Exposing {
         .value_or(Value());
   }
 
+  /// A key of an entry of `materials`. Its default is what a file gives, since the model's own is not at
+  /// hand.
+  Result<ExposedField> namedMaterialField(const ComposedTarget& composed) const {
+    const FieldSpec* const row = path_.size() > 2 ? materialFieldTable().find(path_[2]) : nullptr;
+    if (row == nullptr) return refuse("name a material and one of its keys, such as materials.Paint.color");
+    const std::span<const NamedMaterial> all = materialsOf(composed.fields());
+    const auto named = std::ranges::find(all, path_[1], &NamedMaterial::name);
+    Value value = named != all.end() && (row->file || givesField(*named->fields, *row))
+                      ? fieldValue(*row, *named->fields)
+                      : Value();
+    if (value.isNull()) return refuse("no file gives it a value to be the default; set it first");
+    if (row->file) value = Value::Object{{"$asset", pathFrom(file_.document->path(), value.asString())}};
+    return ExposedField{pathOfField(*row, path_[1]), std::move(value), {}, row};
+  }
+
   Result<ExposedField> builtInField(const ComposedTarget& composed) const {
+    if (path_[0] == "materials") return namedMaterialField(composed);
     const FieldSpec* const top = nodeFieldTable().find(path_[0]);
     const bool hasMembers = top != nullptr && top->syntax == Syntax::Object;
     if (hasMembers && path_.size() == 1)

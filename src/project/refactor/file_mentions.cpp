@@ -120,7 +120,9 @@ std::map<std::string, std::string> modelsAndMaterials(const ProjectDraft& draft,
   std::set<std::string> paths;
   std::set<std::string> bases;
   const auto takeBase = [&](const Fields& fields) {
-    if (const FileField* base = materialFileOf(fields)) bases.insert(base->path);
+    forFieldsAndMaterials(fields, [&](const Fields& each, std::string_view /*material*/) {
+      if (const FileField* base = materialFileOf(each)) bases.insert(base->path);
+    });
   };
   for (const SourceFile* scene : scenes) {
     for (const auto& entry : scene->uses[0]) paths.insert(entry.second.file->path);

@@ -16,7 +16,7 @@ constexpr std::string_view kAnyField = "*";
 std::optional<Location> placeOfMember(const std::map<std::string, Location, std::less<>>& members,
                                       std::string_view member) {
   auto found = members.find(member);
-  if (found == members.end() && (member == "material" || isSourceField(member)))
+  if (found == members.end() && (isMaterialField(member) || isSourceField(member)))
     found = members.find(kAnyField);
   return found != members.end() ? std::optional(found->second) : std::nullopt;
 }

@@ -160,6 +160,7 @@ bool ComposedTarget::inheritedSwitch(const FieldSpec& field) const {
 std::optional<Value> ComposedTarget::builtIn(const FieldSpec& field) const {
   if (field.syntax == Syntax::Switch && (field.bit & Flags::kNearest) != 0) return inheritedSwitch(field);
   if (field.name.whole == "light.intensity") return lightOf(*fields_, nullptr).value_or(Light{}).intensity;
+  if (field.name.whole == "light.shadows") return lightOf(*fields_, nullptr).value_or(Light{}).castsShadows();
   const FileField* const base = materialFileOf(*fields_);
   if (field.name.holder() == "material" && !field.file && !givesField(*fields_, field)) {
     const bool inModel = isPart(target_) && source_->info[target_.part].modelNode != nullptr;

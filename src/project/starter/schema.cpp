@@ -121,6 +121,9 @@ Value orExpression(Value schema) {
 Value schemaOfField(const FieldInfo& field, const Value& fallback) {
   Value schema = orExpression(schemaOfItem(field, fallback));
   if (field.array) schema = orExpression(Value::Object{{"type", "array"}, {"items", std::move(schema)}});
+  if (field.takesList)
+    schema =
+        Value::Object{{"anyOf", Value::Array{schema, Value::Object{{"type", "array"}, {"items", schema}}}}};
   if (!fallback.isNull()) schema.set("default", fallback);
   return schema;
 }
@@ -169,6 +172,12 @@ Value schemaOfSyntax(const FieldSpec& field, Computed computed) {
       return schemaOfType("boolean");
     case Syntax::Number:
       return numberIn(field.range);
+    case Syntax::Strength:
+      return Value::Object{{"anyOf", Value::Array{numberIn(field.range), schemaOfType("boolean")}}};
+    case Syntax::Pair:
+      return Value::Object{{"anyOf", Value::Array{numberIn(field.range), numbersIn(field.range, 2, 2)}}};
+    case Syntax::Materials:
+      return mapOf(orExpression(schemaLink("material")));
     case Syntax::WholeNumber:
       return numberIn(field.range, "integer");
     case Syntax::Version:

@@ -72,6 +72,7 @@ void restoreGlDefaults() {
   glUseProgram(0);
   glBindVertexArray(0);
   glBindBufferBase(GL_UNIFORM_BUFFER, 0, 0);
+  glBindBuffersBase(GL_SHADER_STORAGE_BUFFER, 0, 2, nullptr);
   for (const GLenum target : {GL_DRAW_INDIRECT_BUFFER, GL_PIXEL_PACK_BUFFER, GL_PIXEL_UNPACK_BUFFER})
     glBindBuffer(target, 0);
   for (const GLenum name : {GL_PACK_ALIGNMENT, GL_UNPACK_ALIGNMENT}) glPixelStorei(name, 4);

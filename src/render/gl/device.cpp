@@ -10,6 +10,8 @@ void Device::sync(WorldState& world) {
   items.follow(tables.items().data());
   matrices.bindAsTexture(kSlotUnit, GL_RGBA32F, sizeof(Vec4));
   items.bindAsTexture(kItemUnit, GL_RGBA32UI, sizeof(Vec4));
+  joints.follow(tables.items().joints());
+  joints.bindAsTexture(kJointUnit, GL_RGBA32F, sizeof(Vec4));
 }
 
 ListQuery Frame::query() const {
@@ -18,7 +20,7 @@ ListQuery Frame::query() const {
   return {.frustum = culled(lens.frustum),
           .batching = options.batching && environment.autoBatch,
           .eye = lens.eye(),
-          .forward = lens.forward(),
+
           .orthographic = lens.orthographic(),
           .pixels = reduced ? lens.pixels : 0,
           .skippedArea = reduced ? lens.size.x * lens.size.y * kSkippedShare : 0};

@@ -23,6 +23,7 @@ struct Device {
   Programs programs;
   GpuBuffer matrices{memoryStats};
   GpuBuffer items{memoryStats};
+  GpuBuffer joints{memoryStats};
 };
 
 /// What the passes of one frame need to know.

@@ -21,6 +21,13 @@ struct RichVertex {
   Vec4 color;
 };
 
+struct FullVertex {
+  RichVertex rich;
+  Vec4 moreUvs;
+  Vec4 weights;
+  std::array<std::uint16_t, 4> joints;
+};
+
 template <class T>
 T attributeOr(const std::vector<T>& values, std::size_t vertex, T missing) {
   return vertex < values.size() ? values[vertex] : missing;
@@ -37,6 +44,13 @@ RichVertex richVertex(const Geometry& geometry, std::size_t vertex) {
           attributeOr(geometry.unposed().colors, vertex, Vec4(1))};
 }
 
+FullVertex fullVertex(const Geometry& geometry, std::size_t vertex) {
+  const Geometry& rest = geometry.unposed();
+  return {richVertex(geometry, vertex),
+          Vec4(attributeOr(rest.moreUvs[0], vertex, Vec2(0)), attributeOr(rest.moreUvs[1], vertex, Vec2(0))),
+          attributeOr(rest.weights, vertex, Vec4(0)), attributeOr(rest.joints, vertex, {})};
+}
+
 template <class Vertex>
 std::vector<Vertex> interleave(const Geometry& geometry, Vertex (*read)(const Geometry&, std::size_t)) {
   std::vector<Vertex> vertices;
@@ -46,20 +60,31 @@ std::vector<Vertex> interleave(const Geometry& geometry, Vertex (*read)(const Ge
   return vertices;
 }
 
-GlObject makeVertexLayout(bool rich) {
-  constexpr GLuint kEntryLocation = 6;
+/// With the first `attributes` of those that the vertex shader declares.
+GlObject makeVertexLayout(GLuint attributes) {
+  constexpr GLuint kJointsLocation = 8;
+  constexpr GLuint kEntryLocation = 9;
   constexpr std::array<std::pair<GLint, std::size_t>, kEntryLocation> kAttributes{
       {{3, offsetof(PlainVertex, position)},
        {3, offsetof(PlainVertex, normal)},
        {2, offsetof(PlainVertex, uv)},
        {2, offsetof(RichVertex, secondUv)},
        {4, offsetof(RichVertex, tangent)},
-       {4, offsetof(RichVertex, color)}}};
+       {4, offsetof(RichVertex, color)},
+       {4, offsetof(FullVertex, moreUvs)},
+       {4, offsetof(FullVertex, weights)},
+       {4, offsetof(FullVertex, joints)}}};
   GlObject layout = GlObject::vertexArray();
-  for (GLuint location = 0; location < (rich ? 6 : 3); ++location) {
+  for (GLuint location = 0; location < attributes; ++location) {
+    const auto [size, offset] = kAttributes[location];
     glEnableVertexArrayAttrib(layout.name(), location);
-    glVertexArrayAttribFormat(layout.name(), location, kAttributes[location].first, GL_FLOAT, GL_FALSE,
-                              static_cast<GLuint>(kAttributes[location].second));
+    if (location == kJointsLocation) {
+      glVertexArrayAttribIFormat(layout.name(), location, size, GL_UNSIGNED_SHORT,
+                                 static_cast<GLuint>(offset));
+    } else {
+      glVertexArrayAttribFormat(layout.name(), location, size, GL_FLOAT, GL_FALSE,
+                                static_cast<GLuint>(offset));
+    }
     glVertexArrayAttribBinding(layout.name(), location, 0);
   }
   glEnableVertexArrayAttrib(layout.name(), kEntryLocation);
@@ -81,8 +106,9 @@ Range GeometryStore::Pool::add(std::span<const T> values) {
 
 GeometryStore::GeometryStore(GpuMemoryStats& memoryStats)
     : vertices_{{{GpuBuffer(memoryStats), sizeof(PlainVertex)},
-                 {GpuBuffer(memoryStats), sizeof(RichVertex)}}},
-      layouts_{makeVertexLayout(false), makeVertexLayout(true)},
+                 {GpuBuffer(memoryStats), sizeof(RichVertex)},
+                 {GpuBuffer(memoryStats), sizeof(FullVertex)}}},
+      layouts_{makeVertexLayout(3), makeVertexLayout(6), makeVertexLayout(9)},
       indices_{GpuBuffer(memoryStats), sizeof(std::uint32_t)} {}
 
 GeometryStore::Place GeometryStore::place(std::uint32_t id, const Shape& shape, std::uint32_t level) {
@@ -91,9 +117,12 @@ GeometryStore::Place GeometryStore::place(std::uint32_t id, const Shape& shape, 
   const Geometry& geometry = *shape.geometry;
   if (resident.vertices.count == 0) {
     if (geometry.positions.empty()) return {};
-    resident.rich = hasRichVertices(geometry);
-    resident.vertices = resident.rich ? vertices_[1].add<RichVertex>(interleave(geometry, richVertex))
-                                      : vertices_[0].add<PlainVertex>(interleave(geometry, plainVertex));
+    resident.layout = vertexLayoutOf(geometry);
+    Pool& pool = poolOf(resident.layout);
+    resident.vertices =
+        resident.layout == VertexLayout::Full   ? pool.add<FullVertex>(interleave(geometry, fullVertex))
+        : resident.layout == VertexLayout::Rich ? pool.add<RichVertex>(interleave(geometry, richVertex))
+                                                : pool.add<PlainVertex>(interleave(geometry, plainVertex));
     resident.indexSet = indexSets_.acquire({ContentKey::of(geometry.unposed()), shape.textured},
                                            [](std::uint32_t) { return IndexSet{}; });
   }
@@ -107,31 +136,34 @@ void GeometryStore::drop(std::span<const std::uint32_t> shapes) {
   for (const std::uint32_t id : shapes) {
     if (id >= residents_.size() || residents_[id].vertices.count == 0) continue;
     const Resident resident = std::exchange(residents_[id], {});
-    vertices_[resident.rich ? 1 : 0].places.give(resident.vertices);
+    poolOf(resident.layout).places.give(resident.vertices);
     indexSets_.release(resident.indexSet);
   }
   indexSets_.collect([&](std::uint32_t set) {
     for (const Range level : indexSets_[set]) indices_.places.give(level);
   });
-  if (vertices_[0].places.sparse() || vertices_[1].places.sparse() || indices_.places.sparse()) dropAll();
+  if (std::ranges::any_of(vertices_, [](const Pool& pool) { return pool.places.sparse(); }) ||
+      indices_.places.sparse())
+    dropAll();
 }
 
 void GeometryStore::trim() {
-  for (Pool* pool : {&vertices_[0], &vertices_[1], &indices_})
+  for (Pool* pool : {&vertices_[0], &vertices_[1], &vertices_[2], &indices_})
     pool->buffer.fit(pool->places.end() * pool->stride);
 }
 
 void GeometryStore::dropAll() {
   residents_.clear();
   indexSets_ = {};
-  vertices_[0].places = vertices_[1].places = indices_.places = {};
+  for (Pool& pool : vertices_) pool.places = {};
+  indices_.places = {};
   ++version_;
 }
 
-void GeometryStore::bind(bool rich, GLuint entries, bool shared) {
+void GeometryStore::bind(VertexLayout vertices, GLuint entries, bool shared) {
   constexpr GLuint kBeyondAnyCount = 1U << 27U;
-  const GLuint layout = layouts_[rich ? 1 : 0].name();
-  const Pool& pool = vertices_[rich ? 1 : 0];
+  const GLuint layout = layouts_[static_cast<std::size_t>(vertices)].name();
+  const Pool& pool = poolOf(vertices);
   setVertexBuffer(layout, 0, pool.buffer.name(), pool.stride);
   setVertexBuffer(layout, 1, entries, sizeof(Entry));
   glVertexArrayBindingDivisor(layout, 1, shared ? kBeyondAnyCount : 1);

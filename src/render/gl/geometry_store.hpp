@@ -31,7 +31,7 @@ class GeometryStore {
 
   /// Binds the vertices of one layout, with a buffer of Entry as the instances. With `shared`, all
   /// instances of a command read its first entry.
-  void bind(bool rich, GLuint entries, bool shared);
+  void bind(VertexLayout vertices, GLuint entries, bool shared);
 
  private:
   struct Pool {
@@ -44,7 +44,7 @@ class GeometryStore {
   };
   struct Resident {
     Range vertices;
-    bool rich = false;
+    VertexLayout layout = VertexLayout::Plain;
     /// The shape's entry in `indexSets_`. A posed mesh shares the indices of its geometry at rest.
     std::uint32_t indexSet = 0;
   };
@@ -52,9 +52,11 @@ class GeometryStore {
 
   void dropAll();
 
-  /// The pools for the plain and the rich vertex layout; see MeshFeatures::rich.
-  std::array<Pool, 2> vertices_;
-  std::array<GlObject, 2> layouts_;
+  Pool& poolOf(VertexLayout layout) { return vertices_[static_cast<std::size_t>(layout)]; }
+
+  /// By VertexLayout.
+  std::array<Pool, 3> vertices_;
+  std::array<GlObject, 3> layouts_;
   Pool indices_;
   std::vector<Resident> residents_;
   Registry<std::pair<ContentKey, bool>, IndexSet> indexSets_;

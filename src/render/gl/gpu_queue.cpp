@@ -30,6 +30,12 @@ std::size_t countBatches(const std::vector<const Run*>& runs) {
   return std::unique(batches.begin(), batches.end()) - batches.begin();
 }
 
+/// A blended surface is drawn twice: its solid texels with the opaque things, and then the rest.
+bool isDrawnIn(const Pass& pass, const ShadingKey& shading) {
+  if (pass.seeThrough) return shading.transmits || shading.alphaMode == AlphaMode::Blend;
+  return !shading.transmits || (pass.kind != PassKind::Color && pass.kind != PassKind::Depth);
+}
+
 GLenum glMode(Topology topology) {
   return topology == Topology::Triangles ? GL_TRIANGLES : topology == Topology::Lines ? GL_LINES : GL_POINTS;
 }
@@ -45,9 +51,10 @@ void GpuQueue::plan(Device& device, const DrawQueue& queue) {
     if (run.live > 0 && !run.bucket.isInstanceGroup()) runs.push_back(&run);
   }
   for (const Run& run : queue.shared) runs.push_back(&run);
-  if (!queue.ordered) sortByState(runs, batches);
+  sortByState(runs, batches);
   batches_ = countBatches(runs);
   drawCalls_ = triangles_ = 0;
+  hasBlended_ = hasGlass_ = false;
   calls_.clear();
   std::vector<Command> commands;
   std::vector<Entry> shared;
@@ -64,6 +71,8 @@ void GpuQueue::plan(Device& device, const DrawQueue& queue) {
                         {static_cast<std::uint32_t>(commands.size()), 0}});
       drawCalls_ += bucket.single() ? 0 : 1;
     }
+    hasBlended_ = hasBlended_ || batches.shading(shading).alphaMode == AlphaMode::Blend;
+    hasGlass_ = hasGlass_ || batches.shading(shading).transmits;
     ++calls_.back().commands.count;
     commands.push_back({indices.count, run->entries.count, indices.first, baseVertex, run->entries.first});
     if (run->item != 0) {
@@ -93,6 +102,7 @@ void GpuQueue::draw(Device& device, DrawQueue& queue, const Pass& pass) {
   const Call* before = nullptr;
   for (const Call& call : calls_) {
     const ShadingKey& shading = batches.shading(call.shading);
+    if (!isDrawnIn(pass, shading)) continue;
     if (before == nullptr || before->shading != call.shading) {
       const Material& material = batches.material(call.shading);
       if (device.programs.use(pass, shading, material)) device.textures.bind(call.shading, material);
@@ -100,8 +110,7 @@ void GpuQueue::draw(Device& device, DrawQueue& queue, const Pass& pass) {
       (shading.doubleSided || pass.kind == PassKind::Shadow ? glDisable : glEnable)(GL_CULL_FACE);
     }
     if (before == nullptr || before->shading != call.shading || before->shared != call.shared)
-      device.geometry.bind(shading.richVertices, (call.shared ? sharedBuffer_ : entries_).name(),
-                           call.shared);
+      device.geometry.bind(shading.layout, (call.shared ? sharedBuffer_ : entries_).name(), call.shared);
     glFrontFace(call.mirrored ? GL_CW : GL_CCW);
     issue(call, glMode(shading.topology), queue);
     before = &call;

@@ -18,6 +18,9 @@ class GpuQueue {
   void draw(Device& device, DrawQueue& queue, const Pass& pass);
   /// Adds the counts of the last `draw` to `stats`.
   void count(RenderStats& stats) const;
+  /// Whether the last `draw` met anything for a see-through pass, and any glass among that.
+  bool hasSeeThrough() const { return hasBlended_ || hasGlass_; }
+  bool hasGlass() const { return hasGlass_; }
 
  private:
   /// A draw command in the layout that glMultiDrawElementsIndirect reads.
@@ -52,12 +55,14 @@ class GpuQueue {
   std::size_t batches_ = 0;
   std::size_t drawCalls_ = 0;
   std::size_t triangles_ = 0;
+  bool hasBlended_ = false;
+  bool hasGlass_ = false;
 };
 
-/// A list that sorts nothing, with the GPU's copy of it.
+/// A list with the GPU's copy of it.
 struct GpuList {
   explicit GpuList(GpuMemoryStats& memoryStats) : queue(memoryStats) {}
-  void draw(Device& device, const Pass& pass) { queue.draw(device, list.opaque(), pass); }
+  void draw(Device& device, const Pass& pass) { queue.draw(device, list.queue(), pass); }
 
   DrawList list;
   GpuQueue queue;

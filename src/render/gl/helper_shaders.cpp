@@ -61,7 +61,7 @@ out vec4 color;
 void main() { color = vec4(lineColor, opacity); }
 )glsl";
 
-constexpr std::string_view kOutlineVertexShader = R"glsl(
+constexpr std::string_view kScreenVertexShader = R"glsl(
 void main() { gl_Position = vec4(vec2(gl_VertexID & 1, gl_VertexID >> 1) * 4.0 - 1.0, 0.0, 1.0); }
 )glsl";
 
@@ -85,9 +85,23 @@ void main() {
 
 }  // namespace
 
-constinit const std::array<HelperShaders, kHelperProgramCount> kHelperShaders{
-    {{kGridUniforms, kGridVertexShader, kGridFragmentShader},
-     {"", kMarkerVertexShader, kMarkerFragmentShader},
-     {"", kOutlineVertexShader, kOutlineFragmentShader}}};
+HelperShaders helperShaders(HelperProgram program) {
+  const auto effect = [](std::string_view first, std::string_view second = {}) {
+    return HelperShaders{"", kScreenVertexShader, {kFrameShader, first, second}};
+  };
+  const std::array<HelperShaders, kHelperProgramCount> all{
+      {{kGridUniforms, kGridVertexShader, {kGridFragmentShader}},
+       {"", kMarkerVertexShader, {kMarkerFragmentShader}},
+       {"", kScreenVertexShader, {kOutlineFragmentShader}},
+       effect(kSkyShader),
+       effect(kOneSampleShader, kSeeThroughShader),
+       effect(kFourSamplesShader, kSeeThroughShader),
+       effect(kOcclusionShader),
+       effect(kOcclusionBlurShader),
+       effect(kGlowShader),
+       effect(kSoftenShader),
+       effect(kBloomShader)}};
+  return all.at(static_cast<std::size_t>(program));
+}
 
 }  // namespace diorama::render

@@ -57,12 +57,6 @@ GlObject GlObject::framebuffer() {
   return object;
 }
 
-GlObject GlObject::renderbuffer() {
-  GlObject object([](GLuint name) { glDeleteRenderbuffers(1, &name); });
-  glCreateRenderbuffers(1, &object.name_);
-  return object;
-}
-
 GlObject GlObject::vertexArray() {
   GlObject object([](GLuint name) { glDeleteVertexArrays(1, &name); });
   glCreateVertexArrays(1, &object.name_);

@@ -10,11 +10,13 @@
 #include <span>
 #include <utility>
 
+#include "assets/material_table.hpp"
 #include "render/mirror.hpp"
 
 namespace diorama::render {
 
-/// The texture units, as the shaders name them. A material's five maps come first.
+/// The texture units, as the shaders name them. A material's five plain maps come first, and its
+/// others last.
 enum TextureUnit : std::uint8_t {
   kFirstMapUnit = 0,
   kSlotUnit = 5,
@@ -25,7 +27,12 @@ enum TextureUnit : std::uint8_t {
   kSpotShadowUnit,
   kPanoramaUnit,
   kMemberUnit,
-  kTextureUnits
+  kJointUnit,
+  kPointShadowUnit,
+  kOcclusionUnit,
+  kBackdropUnit,
+  kFirstLayerMapUnit,
+  kTextureUnits = kFirstLayerMapUnit + kMapCount - kPlainMapCount
 };
 
 /// An exception that aborts a frame. The Renderer's public functions catch it and return the error.
@@ -74,7 +81,7 @@ class GlObject {
   static GlObject texture(GLenum target);
   static GlObject sampler();
   static GlObject framebuffer();
-  static GlObject renderbuffer();
+
   static GlObject vertexArray();
   static GlObject shader(GLenum stage);
   static GlObject program();

@@ -1,6 +1,6 @@
 #include "render/gl/program_source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
@@ -26,19 +26,23 @@ std::string defineMacros(const std::vector<ShaderMacro>& macros) {
 }
 
 std::string meshMacros(const MeshFeatures& features) {
-  return defineMacros({{"COLOR_PASS", features.kind == PassKind::Color},
-                       {"SURFACES_PASS", features.kind == PassKind::Surfaces},
-                       {"MASK_PASS", features.kind == PassKind::Mask},
-                       {"ALPHA_MASK", features.alphaMode == AlphaMode::Mask},
-                       {"ALPHA_BLEND", features.alphaMode == AlphaMode::Blend},
-                       {"LIT", features.lit},
-                       {"RICH", features.rich},
-                       {"FOG", features.fog},
-                       {"COLOR_MAP", features.maps[0]},
-                       {"METAL_ROUGHNESS_MAP", features.maps[1]},
-                       {"NORMAL_MAP", features.maps[2]},
-                       {"OCCLUSION_MAP", features.maps[3]},
-                       {"EMISSIVE_MAP", features.maps[4]}});
+  std::vector<ShaderMacro> macros{{"COLOR_PASS", features.kind == PassKind::Color},
+                                  {"SURFACES_PASS", features.kind == PassKind::Surfaces},
+                                  {"MASK_PASS", features.kind == PassKind::Mask},
+                                  {"ALPHA_MASK", features.alphaMode == AlphaMode::Mask},
+                                  {"ALPHA_BLEND", features.alphaMode == AlphaMode::Blend},
+                                  {"LIT", features.lit},
+                                  {"RICH", features.rich},
+                                  {"FOG", features.fog},
+                                  {"SEE_THROUGH", features.seeThrough},
+                                  {"SKINNED", features.skinned},
+                                  {"MORE_UVS", features.moreUvs},
+                                  {"GLOWS", features.glows},
+                                  {"LAYERED", features.lights.layers},
+                                  {"HAS_MAPS", features.hasMaps()}};
+  for (std::size_t slot = 0; slot < kMapCount; ++slot)
+    macros.emplace_back(kMaterialMaps[slot].macro, features.maps[slot]);
+  return defineMacros(macros);
 }
 
 /// The lighting code for these features. It undefines its macros at its end.
@@ -47,35 +51,63 @@ std::string lightingCode(const LightFeatures& lights) {
                                         {"SUN_SHADOW", lights.sunShadow},
                                         {"LOCAL_LIGHTS", lights.localLights},
                                         {"SPOT_SHADOWS", lights.spotShadows},
-                                        {"PANORAMA", lights.panorama}};
-  std::string code = defineMacros(macros).append(kLightingShader);
+                                        {"POINT_SHADOWS", lights.pointShadows},
+                                        {"PANORAMA", lights.panorama},
+                                        {"AMBIENT_OCCLUSION", lights.occlusion},
+                                        {"LAYERS", lights.layers}};
+  std::string code = defineMacros(macros).append(kShadowShader).append(kLightingShader);
   for (const ShaderMacro& macro : macros) code += fmt::format("#undef {}\n", macro.name);
   return code;
 }
 
 bool hasBit(unsigned bits, int bit) { return ((bits >> bit) & 1U) != 0; }
 
+/// Every combination of the switches, with the number of suns going round.
 std::vector<LightFeatures> allLightFeatures() {
   std::vector<LightFeatures> all;
-  for (std::size_t suns = 0; suns <= kMaxSuns; ++suns) {
-    for (unsigned bits = 0; bits < 1U << 4U; ++bits)
-      all.push_back({static_cast<std::uint8_t>(suns), hasBit(bits, 0), hasBit(bits, 1), hasBit(bits, 2),
-                     hasBit(bits, 3)});
+  for (unsigned bits = 0; bits < 1U << 6U; ++bits) {
+    all.push_back({static_cast<std::uint8_t>(bits % (kMaxSuns + 1)), hasBit(bits, 0), hasBit(bits, 1),
+                   hasBit(bits, 2), hasBit(bits, 3), hasBit(bits, 4), hasBit(bits, 5)});
   }
   return all;
 }
 
-/// Every distinct set of mesh features, with no lights.
+/// The sets of maps that the variants have: none, all, and each by itself.
+std::vector<std::array<bool, kMapCount>> sampleMapSets() {
+  std::vector<std::array<bool, kMapCount>> sets(kMapCount + 2);
+  for (std::size_t slot = 0; slot < kMapCount; ++slot) sets[slot][slot] = true;
+  sets.back().fill(true);
+  return sets;
+}
+
+/// Every distinct set of the switches of the mesh code, with the sets of maps going round, and no lights.
 std::set<MeshFeatures> allMeshFeatures() {
-  std::set<MeshFeatures> all;
+  const std::vector<std::array<bool, kMapCount>> maps = sampleMapSets();
+  std::set<MeshFeatures> switches;
   for (const PassKind kind : {PassKind::Color, PassKind::Shadow, PassKind::Surfaces, PassKind::Mask}) {
     for (const AlphaMode alphaMode : {AlphaMode::Opaque, AlphaMode::Mask, AlphaMode::Blend}) {
-      for (unsigned bits = 0; bits < 1U << (3U + kMapCount); ++bits) {
-        MeshFeatures features{kind, alphaMode, hasBit(bits, 0), hasBit(bits, 1), hasBit(bits, 2)};
-        for (int slot = 0; slot < kMapCount; ++slot) features.maps[slot] = hasBit(bits, 3 + slot);
-        all.insert(features.used());
+      for (unsigned bits = 0; bits < 1U << 8U; ++bits) {
+        switches.insert(MeshFeatures{
+            kind,
+            alphaMode,
+            hasBit(bits, 0),
+            hasBit(bits, 1),
+            hasBit(bits, 2),
+            hasBit(bits, 3),
+            hasBit(bits, 4),
+            hasBit(bits, 5),
+            hasBit(bits, 6),
+            maps.back(),
+            {.layers = hasBit(
+                 bits, 7)}}.used());
       }
     }
+  }
+  std::set<MeshFeatures> all;
+  for (std::size_t number = 0; MeshFeatures features : switches) {
+    if (features.kind != PassKind::Color) all.insert(features);
+    features.maps = maps[number++ % maps.size()];
+    all.insert(features.used());
   }
   return all;
 }
@@ -84,16 +116,23 @@ std::set<MeshFeatures> allMeshFeatures() {
 
 MeshFeatures MeshFeatures::used() const {
   const bool color = kind == PassKind::Color;
-  MeshFeatures used{.kind = kind,
+  MeshFeatures used{.kind = kind == PassKind::Depth ? PassKind::Shadow : kind,
                     .alphaMode = kind == PassKind::Mask ? AlphaMode::Opaque : alphaMode,
                     .lit = color && lit,
-                    .fog = color && fog};
+                    .fog = color && fog,
+                    .seeThrough = color && seeThrough,
+                    .skinned = skinned,
+                    .glows = color && lit && glows};
+  // Everywhere else a blended surface is cut out, where it is solid enough.
+  if (used.alphaMode == AlphaMode::Blend && !used.seeThrough) used.alphaMode = AlphaMode::Mask;
+  if (used.lit) used.lights = lights;
   const bool needsColor = color || used.alphaMode != AlphaMode::Opaque;
   const bool needsNormal = used.lit || kind == PassKind::Surfaces;
-  const std::array<bool, kMapCount> needed{needsColor, used.lit, needsNormal && lit, used.lit, used.lit};
-  for (int slot = 0; slot < kMapCount; ++slot) used.maps[slot] = needed[slot] && maps[slot];
+  const std::array<bool, kPlainMapCount> needed{needsColor, used.lit, needsNormal && lit, used.lit, used.lit};
+  for (std::size_t slot = 0; slot < kMapCount; ++slot)
+    used.maps[slot] = maps[slot] && (slot < kPlainMapCount ? needed[slot] : used.lights.layers);
   used.rich = rich && (needsColor || needsNormal);
-  if (used.lit) used.lights = lights;
+  used.moreUvs = moreUvs && used.hasMaps();
   return used;
 }
 
@@ -109,35 +148,31 @@ ProgramSource ProgramSource::mesh(const MeshFeatures& features) {
   const bool readsFrame = features.kind == PassKind::Color || features.kind == PassKind::Surfaces;
   const std::string macros = meshMacros(features);
   return {fmt::format("{}#define VARYING out\n{}{}", macros, kMeshInterfaceShader, kMeshVertexShader),
-          fmt::format("{}{}{}#define VARYING in\n{}{}", readsFrame ? kFrameShader : "",
+          fmt::format("{}{}{}#define VARYING in\n{}{}{}", readsFrame ? kFrameShader : "",
                       features.lit ? lightingCode(features.lights) : "", macros, kMeshInterfaceShader,
-                      kMeshFragmentShader)};
+                      kMaterialShader, kMeshFragmentShader)};
 }
 
 ProgramSource ProgramSource::helper(HelperProgram program) {
-  const HelperShaders& shaders = kHelperShaders.at(static_cast<std::size_t>(program));
-  return {std::string(shaders.common).append(shaders.vertex),
-          std::string(shaders.common).append(shaders.fragment)};
+  const HelperShaders shaders = helperShaders(program);
+  return {fmt::format("{}{}", shaders.common, shaders.vertex),
+          fmt::format("{}{}", shaders.common, fmt::join(shaders.fragment, ""))};
 }
 
 std::vector<ProgramSource> ProgramSource::variants() {
   const std::set<MeshFeatures> meshes = allMeshFeatures();
-  std::vector<ProgramSource> sources;
-  sources.reserve(kHelperShaders.size() + meshes.size());
-  for (std::size_t number = 0; number < kHelperShaders.size(); ++number)
-    sources.push_back(helper(static_cast<HelperProgram>(number)));
-  std::vector<MeshFeatures> lit;
-  for (const MeshFeatures& features : meshes) {
-    if (features.lit) {
-      lit.push_back(features);
-    } else {
-      sources.push_back(mesh(features));
-    }
-  }
   const std::vector<LightFeatures> lights = allLightFeatures();
-  for (std::size_t number = 0; number < std::max(lit.size(), lights.size()); ++number) {
-    MeshFeatures features = lit[number % lit.size()];
-    features.lights = lights[number % lights.size()];
+  std::vector<ProgramSource> sources;
+  sources.reserve(kHelperProgramCount + meshes.size());
+  for (std::size_t number = 0; number < kHelperProgramCount; ++number)
+    sources.push_back(helper(static_cast<HelperProgram>(number)));
+  // The lights go round once for the variants with layers, and once for those without.
+  std::array<std::size_t, 2> next{};
+  for (MeshFeatures features : meshes) {
+    if (const bool layers = features.lights.layers; features.lit) {
+      features.lights = lights[next[layers ? 1 : 0]++ % lights.size()];
+      features.lights.layers = layers;
+    }
     sources.push_back(mesh(features));
   }
   return sources;

@@ -12,15 +12,20 @@
 
 namespace diorama::render {
 
-enum class PassKind : std::uint8_t { Color, Shadow, Surfaces, Mask };
+/// Depth has the depths of what the colour pass draws as opaque.
+enum class PassKind : std::uint8_t { Color, Shadow, Surfaces, Mask, Depth };
 
-/// The lighting features that one frame's colour pass uses.
+/// What selects a variant of the lighting code.
 struct LightFeatures {
   std::uint8_t suns = 0;
   bool sunShadow = false;
   bool localLights = false;
   bool spotShadows = false;
+  bool pointShadows = false;
   bool panorama = false;
+  bool occlusion = false;
+  /// Whether the material has layers; see `hasLayers`.
+  bool layers = false;
 
   auto operator<=>(const LightFeatures&) const = default;
 };
@@ -33,12 +38,20 @@ struct MeshFeatures {
   /// Whether vertices have colours, tangents and a second set of texture coordinates.
   bool rich = false;
   bool fog = false;
+  /// Whether fragments go into the lists of passes/see_through.hpp.
+  bool seeThrough = false;
+  bool skinned = false;
+  /// Whether a map uses the third or the fourth set of texture coordinates.
+  bool moreUvs = false;
+  /// Whether a pixel's alpha holds its glow, for bloom.
+  bool glows = false;
   std::array<bool, kMapCount> maps{};
   LightFeatures lights{};
 
   /// A copy without the features that have no effect in this kind of pass, so that fewer and shorter programs
   /// are compiled.
   MeshFeatures used() const;
+  bool hasMaps() const { return maps != decltype(maps){}; }
 
   auto operator<=>(const MeshFeatures&) const = default;
 };
@@ -51,9 +64,9 @@ class ProgramSource {
   static ProgramSource mesh(const MeshFeatures& features);
   static ProgramSource helper(HelperProgram program);
 
-  /// The programs that tests compile: every helper, every variant of the mesh code and every variant of the
-  /// lighting code. The last two cannot see each other's macros, so they are paired to use each variant at
-  /// least once, rather than in all 50,000 combinations.
+  /// The programs that tests compile: every helper, and every combination of the switches of the mesh code
+  /// and of the lighting code. Those two cannot see each other's macros, so they are paired to use each at
+  /// least once. Each map stands in a block of its own, so the sets of maps are sampled.
   static std::vector<ProgramSource> variants();
 
   /// The complete shader sources, each starting with its `#version` line.

@@ -45,14 +45,20 @@ GlObject linkProgram(const ProgramSource& source) {
 }
 
 bool Programs::use(const Pass& pass, const ShadingKey& shading, const Material& material) {
-  const auto maps = mapsOf(material);
   MeshFeatures present{.kind = pass.kind,
                        .alphaMode = shading.alphaMode,
                        .lit = !shading.unlit,
                        .rich = shading.richVertices,
                        .fog = pass.fog,
+                       .seeThrough = pass.seeThrough,
+                       .skinned = shading.skinned,
+                       .glows = pass.glows,
                        .lights = pass.lights};
-  for (int slot = 0; slot < kMapCount; ++slot) present.maps[slot] = maps[slot]->image != nullptr;
+  present.lights.layers = !shading.layers.empty();
+  for (const ShadingKey::Map& map : shading.maps) {
+    present.maps[map.slot] = true;
+    present.moreUvs = present.moreUvs || (map.uvSet > 1 && shading.layout == VertexLayout::Full);
+  }
   const MeshFeatures features = present.used();
   auto known = programs_.find(features);
   if (known == programs_.end())
@@ -60,16 +66,31 @@ bool Programs::use(const Pass& pass, const ShadingKey& shading, const Material& 
   glUseProgram(known->second.name());
   glUniformMatrix4fv(kClipLocation, 1, GL_FALSE, &pass.clipFromOrigin[0][0]);
   glUniform3fv(kOriginLocation, 1, &pass.origin.x);
-  if (features.alphaMode == AlphaMode::Mask) glUniform1f(kCutoffLocation, material.alphaCutoff);
+  // A blended surface hides what is behind it where it is solid, and counts for shadows and ids from half
+  // way.
+  constexpr float kSolid = 0.998F;
+  const bool isDrawn = pass.kind == PassKind::Color || pass.kind == PassKind::Depth;
+  if (features.alphaMode == AlphaMode::Mask)
+    glUniform1f(kCutoffLocation, shading.alphaMode == AlphaMode::Mask ? material.alphaCutoff
+                                 : isDrawn                            ? kSolid
+                                                                      : 0.5F);
+  if (features.seeThrough) {
+    glUniform3iv(kStripLocation, 1, &pass.strip.x);
+    glUniform1f(kSolidAlphaLocation, shading.transmits ? 2 : kSolid);
+  }
+  if (features.lights.layers) {
+    const LayerFactors factors = layerFactorsOf(material);
+    glUniform4fv(kLayersLocation, sizeof factors / sizeof(Vec4), &factors.specular.x);
+  }
   if (features.maps[2]) glUniform1f(kNormalScaleLocation, material.normalScale);
   if (features.maps[3]) glUniform1f(kOcclusionStrengthLocation, material.occlusionStrength);
   for (int slot = 0; slot < kMapCount; ++slot) {
     if (!features.maps[slot]) continue;
-    const Texture& map = *maps[slot];
+    const Texture& map = material.*kMaterialMaps[slot].member;
     const std::array<Vec4, 2> rows{Vec4(map.uvTransform[0], map.uvSet), Vec4(map.uvTransform[1], 0)};
     glUniform4fv(kFirstUvLocation + 2 * slot, 2, &rows[0].x);
   }
-  return std::ranges::find(features.maps, true) != features.maps.end();
+  return features.hasMaps();
 }
 
 }  // namespace diorama::render

@@ -1,6 +1,7 @@
 /// The shaders for meshes: one source, compiled for each set of features that is drawn.
 #pragma once
 
+#include <glm/ext/vector_int3.hpp>
 #include <map>
 
 #include "assets/batch_key.hpp"
@@ -16,6 +17,11 @@ struct Pass {
   Mat4 clipFromOrigin{1};
   LightFeatures lights{};
   bool fog = false;
+  bool glows = false;
+  /// Whether it draws the see-through surfaces of a colour pass, in place of the opaque ones.
+  bool seeThrough = false;
+  /// The shader's `strip`, for those.
+  glm::ivec3 strip{0};
 };
 
 /// Compiles and links a program. Throws a GlFailure if the driver rejects it.

@@ -14,29 +14,49 @@ namespace diorama::render {
 
 /// The locations of the mesh shaders' uniforms. Each map has two from kFirstUvLocation on.
 inline constexpr int kClipLocation = 0, kOriginLocation = 1, kCutoffLocation = 2, kNormalScaleLocation = 3,
-                     kOcclusionStrengthLocation = 4, kFirstUvLocation = 5;
+                     kOcclusionStrengthLocation = 4, kStripLocation = 5, kSolidAlphaLocation = 6,
+                     kLayersLocation = 7, kFirstUvLocation = 12;
 
 /// What passes from the vertex stage to the fragment stage.
 extern const std::string_view kMeshInterfaceShader;
 extern const std::string_view kMeshVertexShader;
+/// Reads a material's factors and maps at one pixel.
+extern const std::string_view kMaterialShader;
 extern const std::string_view kMeshFragmentShader;
 /// The FrameData block, and the functions that turn light into a pixel's colour.
 extern const std::string_view kFrameShader;
-/// `Surface` and `reflectedLight`. It sees the macros of the lights, and none of the material's.
+/// `Surface` and its shadows, and `lightLeaving`. They see the macros of the lights, and none of the
+/// material's.
+extern const std::string_view kShadowShader;
 extern const std::string_view kLightingShader;
 
-/// The programs that draw an editor's helpers. They have no variants.
-enum class HelperProgram : std::uint8_t { Grid, Markers, SelectionOutline };
-inline constexpr std::size_t kHelperProgramCount = 3;
+/// The pieces of the effects, which follow kFrameShader.
+extern const std::string_view kSkyShader, kOneSampleShader, kFourSamplesShader, kSeeThroughShader,
+    kOcclusionShader, kOcclusionBlurShader, kGlowShader, kSoftenShader, kBloomShader;
+
+/// The programs that have no variants: an editor's helpers, and the effects.
+enum class HelperProgram : std::uint8_t {
+  Grid,
+  Markers,
+  SelectionOutline,
+  Sky,
+  SeeThrough,
+  SeeThroughSamples,
+  Occlusion,
+  OcclusionBlur,
+  Glow,
+  Soften,
+  Bloom
+};
+inline constexpr std::size_t kHelperProgramCount = static_cast<std::size_t>(HelperProgram::Bloom) + 1;
 
 struct HelperShaders {
   /// The code that both stages start with.
   std::string_view common;
   std::string_view vertex;
-  std::string_view fragment;
+  std::array<std::string_view, 3> fragment;
 };
 
-/// The helpers' shaders, indexed by HelperProgram.
-extern const std::array<HelperShaders, kHelperProgramCount> kHelperShaders;
+HelperShaders helperShaders(HelperProgram program);
 
 }  // namespace diorama::render

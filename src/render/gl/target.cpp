@@ -31,16 +31,20 @@ void Target::begin(const Format& format) {
 }
 
 void Target::attach(GLenum attachment, GLenum internalFormat) {
-  if (format_.samples > 0) {
-    const GLuint image = images_.emplace_back(GlObject::renderbuffer()).name();
-    glNamedRenderbufferStorageMultisample(image, format_.samples, internalFormat, format_.width,
-                                          format_.height);
-    glNamedFramebufferRenderbuffer(name(), attachment, GL_RENDERBUFFER, image);
+  const bool multisampled = format_.samples > 0;
+  const GLuint image =
+      images_.emplace_back(GlObject::texture(multisampled ? GL_TEXTURE_2D_MULTISAMPLE : GL_TEXTURE_2D))
+          .name();
+  if (multisampled) {
+    glTextureStorage2DMultisample(image, format_.samples, internalFormat, format_.width, format_.height,
+                                  GL_TRUE);
   } else {
-    const GLuint image = images_.emplace_back(GlObject::texture(GL_TEXTURE_2D)).name();
     glTextureStorage2D(image, 1, internalFormat, format_.width, format_.height);
-    glNamedFramebufferTexture(name(), attachment, image, 0);
+    glTextureParameteri(image, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+    for (const GLenum wrap : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T})
+      glTextureParameteri(image, wrap, GL_CLAMP_TO_EDGE);
   }
+  glNamedFramebufferTexture(name(), attachment, image, 0);
 }
 
 void Target::copyTo(GLuint framebuffer) const {

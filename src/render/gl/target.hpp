@@ -43,8 +43,9 @@ class Target {
 
   const Format& format() const { return format_; }
   GLuint name() const { return framebuffer_.name(); }
-  /// The texture of one colour image. The target must not be multisampled.
+  /// The texture of one colour image.
   GLuint texture(int color) const { return images_[color].name(); }
+  GLuint depthTexture() const { return images_.back().name(); }
 
  private:
   void attach(GLenum attachment, GLenum internalFormat);

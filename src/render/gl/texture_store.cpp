@@ -32,20 +32,21 @@ TextureStore::TextureStore(GpuMemoryStats& memoryStats) : memoryStats_(memorySta
 }
 
 void TextureStore::bind(std::uint32_t shading, const Material& material) {
-  const auto maps = mapsOf(material);
   const auto [known, isNew] = imagesOf_.try_emplace(shading);
   if (isNew) known->second.fill(kNoImage);
   for (int slot = 0; slot < kMapCount; ++slot) {
-    const Texture& map = *maps[slot];
+    const Texture& map = material.*kMaterialMaps[slot].member;
     if (!map.image) continue;
     std::uint32_t& image = known->second[slot];
     if (image == kNoImage) {
-      const bool srgb = &map == &material.colorMap || &map == &material.emissiveMap;
+      const bool srgb = kMaterialMaps[slot].isSrgb;
       image = images_.acquire({ContentKey::of(*map.image), srgb},
                               [&](std::uint32_t) { return upload(*map.image, srgb); });
     }
-    glBindTextureUnit(kFirstMapUnit + slot, images_[image].texture.name());
-    glBindSampler(kFirstMapUnit + slot, samplerFor(map.sampler));
+    const GLuint unit =
+        slot < kPlainMapCount ? kFirstMapUnit + slot : kFirstLayerMapUnit + slot - kPlainMapCount;
+    glBindTextureUnit(unit, images_[image].texture.name());
+    glBindSampler(unit, samplerFor(map.sampler));
   }
 }
 

@@ -32,7 +32,7 @@ Lights gatherLights(const SceneTables& tables, const Lens& lens, float exposure,
       const Vec3 power = srgbToLinear(placed.light.color) * placed.light.intensity;
       if (!placed.visible || !(brightest(power) > 0)) continue;
       if (placed.light.kind == LightKind::Sun) {
-        lights.suns.push_back({-placed.direction, power});
+        lights.suns.push_back({-placed.direction, power, placed.light.castsShadows()});
       } else {
         addLocalLight(lights.localLights, placed, power, lens, exposure);
       }
@@ -40,14 +40,18 @@ Lights gatherLights(const SceneTables& tables, const Lens& lens, float exposure,
   }
   std::ranges::stable_sort(lights.suns, {}, [](const Sun& sun) { return -brightest(sun.irradiance); });
   lights.suns.resize(std::min(lights.suns.size(), kMaxSuns));
+  if (const auto caster = std::ranges::find(lights.suns, true, &Sun::shadows); caster != lights.suns.end())
+    std::rotate(lights.suns.begin(), caster, caster + 1);
   std::ranges::stable_sort(lights.localLights, {}, [&](const LocalLight& localLight) {
     const Vec3 offset = localLight.placed.position - lens.eye();
     return glm::dot(offset, offset);
   });
   for (LocalLight& localLight : lights.localLights) {
-    if (!shadows || lights.spotShadows == kMaxSpotShadows) break;
-    if (localLight.placed.light.kind == LightKind::Spot)
-      localLight.shadow = static_cast<int>(lights.spotShadows++);
+    const bool isSpot = localLight.placed.light.kind == LightKind::Spot;
+    std::size_t& count = isSpot ? lights.spotShadows : lights.pointShadows;
+    if (shadows && localLight.placed.light.castsShadows() &&
+        count < (isSpot ? kMaxSpotShadows : kMaxPointShadows))
+      localLight.shadow = static_cast<int>(count++);
   }
   return lights;
 }

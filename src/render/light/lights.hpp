@@ -11,12 +11,14 @@ namespace diorama::render {
 
 inline constexpr std::size_t kMaxSuns = 8;
 inline constexpr std::size_t kMaxSpotShadows = 8;
+inline constexpr std::size_t kMaxPointShadows = 8;
 
 struct Sun {
   /// The direction towards the sun.
   Vec3 direction{0, 1, 0};
   /// Linear colour times lux.
   Vec3 irradiance{0};
+  bool shadows = true;
 };
 
 /// A point light or a spot.
@@ -26,16 +28,17 @@ struct LocalLight {
   Vec3 intensity{0};
   /// The light's range, or the distance at which it becomes too dim to see.
   float reach = 0;
-  /// The light's layer in the spot lights' shadow maps; -1 if it has none.
+  /// The light's number among those of its kind that have shadow maps; -1 if it has none.
   int shadow = -1;
 };
 
 struct Lights {
-  /// The directional lights, brightest first. The first casts shadows.
+  /// The directional lights: the brightest that casts shadows, and then the others by brightness.
   std::vector<Sun> suns;
   /// The point and spot lights, nearest first.
   std::vector<LocalLight> localLights;
   std::size_t spotShadows = 0;
+  std::size_t pointShadows = 0;
 };
 
 /// Collects the lights that reach a view. A scene with no light at all, not even a hidden one, gets the

@@ -135,10 +135,14 @@ std::array<Vec3, 9> diffuseFactors(const RadianceMap& map) {
 
 }  // namespace
 
+RadianceMap radianceOf(const Image& image, int width) {
+  return resampled(image.width, image.height, width,
+                   [&](std::size_t pixel) { return radianceOfPixel(image, pixel); });
+}
+
 Panorama prefilter(const Image& image) {
   std::vector<RadianceMap> pyramid;
-  pyramid.push_back(resampled(image.width, image.height, kPanoramaWidth,
-                              [&](std::size_t pixel) { return radianceOfPixel(image, pixel); }));
+  pyramid.push_back(radianceOf(image, kPanoramaWidth));
   while (pyramid.size() < Panorama::kLevels) {
     const RadianceMap& last = pyramid.back();
     pyramid.push_back(resampled(last.width, last.height, last.width / 2,

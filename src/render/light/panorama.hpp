@@ -25,6 +25,8 @@ struct Panorama {
   std::array<Vec3, 9> diffuse{};
 };
 
+/// The image at this width, and half as high.
+RadianceMap radianceOf(const Image& image, int width);
 Panorama prefilter(const Image& image);
 
 }  // namespace diorama::render

@@ -125,4 +125,11 @@ ShadowView fitSpot(const LocalLight& spot) {
   return {view.position, clipFromEyeOf(view.rotation, view.camera, 1), Frustum::of(view, 1), spread};
 }
 
+ShadowView fitPointFace(LocalLight point, int face) {
+  point.placed.direction = Vec3(0);
+  point.placed.direction[face / 2] = face % 2 == 0 ? 1 : -1;
+  point.placed.light.angle = 45;
+  return fitSpot(point);
+}
+
 }  // namespace diorama::render

@@ -36,5 +36,7 @@ struct Cascades {
 Cascades fitCascades(const Lens& lens, Vec3 towardsSun, const Bounds& scene, int mapSize);
 
 ShadowView fitSpot(const LocalLight& spot);
+/// One of the six views around a point light, which look along +X, -X, +Y, -Y, +Z and -Z.
+ShadowView fitPointFace(LocalLight point, int face);
 
 }  // namespace diorama::render

@@ -4,43 +4,50 @@
 #include <cmath>
 
 namespace diorama::render {
+namespace {
+
+/// Makes an effect when it is first needed and frees it when it no longer is. Returns `needed`.
+template <class Effect>
+bool keepEffect(std::unique_ptr<Effect>& effect, bool needed) {
+  if (needed != (effect != nullptr)) effect = needed ? std::make_unique<Effect>() : nullptr;
+  return needed;
+}
+
+}  // namespace
 
 RenderStats ColorPass::draw(Device& device, const Frame& frame) {
   const RenderOptions& options = frame.options;
+  const Environment& environment = frame.environment;
   Pass pass = frame.pass(PassKind::Color);
   pass.lights = lighting_.prepare(device, frame);
-  pass.fog = frame.environment.fog.has_value();
-  ListQuery query = frame.query();
-  query.sortBlended = true;
-  list_.update(frame.world, device.tables, query, options.repeatable);
-
-  begin(frame);
-  opaque_.draw(device, list_.opaque(), pass);
-  glDepthMask(GL_FALSE);
-  glEnable(GL_BLEND);
-  glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
-  if (options.grid) grid_.draw(frame.lens);
-  blended_.draw(device, list_.blended(), pass);
-  if (options.markers) markers_.draw(device, frame);
-  glDisable(GL_DEPTH_TEST);
-  glDepthMask(GL_TRUE);
+  pass.fog = environment.fog.has_value();
+  pass.glows = keepEffect(bloom_, environment.bloom > 0);
+  pass.lights.occlusion = keepEffect(occlusion_, environment.ambientOcclusion > 0);
+  list_.update(frame.world, device.tables, frame.query(), options.repeatable);
+  if (occlusion_) occlusion_->prepare(device, frame, meshes_, list_.queue());
+  drawOpaque(device, frame, pass);
 
   result_ = &drawn_;
-  if (options.antialiasing) {
+  if (options.antialiasing || meshes_.hasSeeThrough()) {
     resolved_.begin({options.width, options.height, {GL_RGBA8}});
     drawn_.copyTo(resolved_.name());
     result_ = &resolved_;
   }
+  if (meshes_.hasSeeThrough()) {
+    seeThrough_.draw(device, meshes_, list_.queue(), pass, drawn_, resolved_);
+  } else {
+    seeThrough_.release();
+  }
+  if (bloom_) result_ = &bloom_->draw(*result_, environment.bloom);
   outline_.draw(device, frame, *result_);
   if (options.framebuffer) result_->copyTo(*options.framebuffer);
 
   RenderStats stats{.visible = device.tables.meshes(), .drawn = list_.drawn(), .batched = list_.batched()};
-  opaque_.count(stats);
-  blended_.count(stats);
+  meshes_.count(stats);
   return stats;
 }
 
-void ColorPass::begin(const Frame& frame) {
+void ColorPass::drawOpaque(Device& device, const Frame& frame, const Pass& pass) {
   // Shaders encode sRGB themselves. A driver's own encoding may be off by one, and colours must come out as
   // written.
   const RenderOptions& options = frame.options;
@@ -49,6 +56,17 @@ void ColorPass::begin(const Frame& frame) {
   glClearBufferfv(GL_COLOR, 0, &background.x);
   glEnable(GL_DEPTH_TEST);
   glPointSize(std::max(2.F, std::round(frame.lens.size.y / 360)));
+  meshes_.draw(device, list_.queue(), pass);
+  glDepthMask(GL_FALSE);
+  if (keepEffect(sky_, frame.environment.sky))
+    sky_->draw(device.memoryStats, frame.lens, lighting_.environment());
+  glEnable(GL_BLEND);
+  glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
+  if (options.grid) grid_.draw(frame.lens);
+  if (options.markers) markers_.draw(device, frame);
+  glDisable(GL_BLEND);
+  glDisable(GL_DEPTH_TEST);
+  glDepthMask(GL_TRUE);
 }
 
 }  // namespace diorama::render

@@ -2,10 +2,14 @@
 #pragma once
 
 #include "render/gl/target.hpp"
+#include "render/passes/bloom.hpp"
 #include "render/passes/grid.hpp"
 #include "render/passes/lighting.hpp"
 #include "render/passes/marker_lines.hpp"
+#include "render/passes/occlusion.hpp"
+#include "render/passes/see_through.hpp"
 #include "render/passes/selection_outline.hpp"
+#include "render/passes/sky.hpp"
 
 namespace diorama::render {
 
@@ -13,8 +17,8 @@ class ColorPass {
  public:
   explicit ColorPass(GpuMemoryStats& memoryStats)
       : lighting_(memoryStats),
-        opaque_(memoryStats),
-        blended_(memoryStats),
+        meshes_(memoryStats),
+        seeThrough_(memoryStats),
         markers_(memoryStats),
         outline_(memoryStats) {}
 
@@ -23,12 +27,17 @@ class ColorPass {
   const Target* result() const { return result_; }
 
  private:
-  void begin(const Frame& frame);
+  void drawOpaque(Device& device, const Frame& frame, const Pass& pass);
 
   Lighting lighting_;
   DrawList list_;
-  GpuQueue opaque_;
-  GpuQueue blended_;
+  GpuQueue meshes_;
+  SeeThrough seeThrough_;
+  /// Each is null, and holds no memory, while the frames do not need it.
+  std::unique_ptr<Occlusion> occlusion_;
+  std::unique_ptr<Sky> sky_;
+
+  std::unique_ptr<Bloom> bloom_;
   Grid grid_;
   MarkerLines markers_;
   SelectionOutline outline_;

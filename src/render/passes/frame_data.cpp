@@ -7,7 +7,9 @@ namespace diorama::render {
 FrameData FrameData::of(const Frame& frame) {
   FrameData data{.forward = frame.lens.forward(),
                  .orthographic = frame.lens.orthographic() ? 1.F : 0.F,
-                 .exposure = frame.environment.exposure};
+                 .exposure = frame.environment.exposure,
+                 .size = frame.lens.size,
+                 .bloom = frame.environment.bloom};
   if (const auto& fog = frame.environment.fog) {
     data.fogColor = srgbToLinear(fog->color);
     data.fogNear = fog->near;

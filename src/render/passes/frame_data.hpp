@@ -29,6 +29,10 @@ struct FrameData {
   Vec2 cellsPerPixel{0};
   float nearestSlice = 1;
   float slicesPerOctave = 0;
+  /// The picture's, in pixels.
+  Vec2 size{1};
+  float pointTexel = 0;
+  float bloom = 0;
   std::array<Vec4, 9> diffuse{};
   std::array<Vec4, kMaxSuns> sunDirections{};
   std::array<Vec4, kMaxSuns> sunIrradiances{};
@@ -36,6 +40,7 @@ struct FrameData {
   /// For each cascade: its centre along the sun's axes, and the reciprocal of its half size.
   std::array<Vec4, kMaxCascades> cascades{};
   std::array<Mat4, kMaxSpotShadows> spotClips{};
+  std::array<Mat4, kMaxPointShadows * 6> pointClips{};
 };
 
 class FrameBlock {

@@ -41,6 +41,7 @@ LightFeatures Lighting::prepare(Device& device, const Frame& frame) {
           .sunShadow = data.cascadeCount > 0,
           .localLights = !lights_.localLights.empty(),
           .spotShadows = lights_.spotShadows > 0,
+          .pointShadows = lights_.pointShadows > 0,
           .panorama = static_cast<bool>(panorama_)};
 }
 
@@ -50,7 +51,9 @@ void Lighting::gather(const Device& device, const Frame& frame) {
   for (const LocalLight& localLight : lights_.localLights) {
     texels.emplace_back(localLight.placed.position - frame.lens.eye(),
                         1 / (localLight.reach * localLight.reach));
-    texels.emplace_back(localLight.intensity, localLight.shadow);
+    // The shader tells a point light's maps from a spot's by a number below -1.
+    const bool isSpot = localLight.placed.light.kind == LightKind::Spot;
+    texels.emplace_back(localLight.intensity, isSpot ? localLight.shadow : -2 - localLight.shadow);
     texels.push_back(coneOf(localLight.placed));
   }
   localLightTexels_.exchange(texels);
@@ -65,7 +68,7 @@ void Lighting::prepareSuns(Device& device, const Frame& frame, FrameData& data) 
   }
   const int size = sunShadows_.sizeFor(frame.lens);
   Cascades cascades;
-  if (frame.options.shadows && !lights_.suns.empty()) {
+  if (frame.options.shadows && !lights_.suns.empty() && lights_.suns[0].shadows) {
     cascades = fitCascades(frame.lens, lights_.suns[0].direction, device.tables.bounds(), size);
   }
   sunShadows_.update(device, frame, cascades.views);
@@ -79,15 +82,24 @@ void Lighting::prepareSuns(Device& device, const Frame& frame, FrameData& data) 
 }
 
 void Lighting::prepareLocalLights(Device& device, const Frame& frame, FrameData& data) {
-  std::vector<ShadowView> views;
-  for (const LocalLight& localLight : lights_.localLights) {
-    if (views.size() == lights_.spotShadows) break;
-    if (localLight.shadow < 0) continue;
-    const ShadowView& view = views.emplace_back(fitSpot(localLight));
-    Mat4& clip = data.spotClips[localLight.shadow] = view.clipFromOrigin;
+  std::vector<ShadowView> spots;
+  std::vector<ShadowView> faces;
+  const auto add = [&](std::vector<ShadowView>& views, std::span<Mat4> clips, const ShadowView& view) {
+    Mat4& clip = clips[views.size()] = view.clipFromOrigin;
     clip[3] = clip * Vec4(frame.lens.eye() - view.origin, 1);
+    views.push_back(view);
+  };
+  for (const LocalLight& localLight : lights_.localLights) {
+    if (spots.size() == lights_.spotShadows && faces.size() == lights_.pointShadows * 6) break;
+    if (localLight.shadow < 0) continue;
+    const bool isSpot = localLight.placed.light.kind == LightKind::Spot;
+    if (isSpot) add(spots, data.spotClips, fitSpot(localLight));
+    for (int face = 0; face < 6 && !isSpot; ++face)
+      add(faces, data.pointClips, fitPointFace(localLight, face));
   }
-  spotShadows_.update(device, frame, views);
+  spotShadows_.update(device, frame, spots);
+  pointShadows_.update(device, frame, faces);
+  data.pointTexel = 1 / static_cast<float>(pointShadows_.sizeFor(frame.lens));
   data.spotTexel = 1 / static_cast<float>(spotShadows_.sizeFor(frame.lens));
   data.cells = clusters_.cells;
   data.cellsPerPixel = Vec2(clusters_.cells) / frame.lens.size;

@@ -17,6 +17,8 @@ class Lighting {
 
   /// Draws the shadow maps that need it, and binds all that the colour pass reads.
   LightFeatures prepare(Device& device, const Frame& frame);
+  /// The image that lit the last frame; null for the built-in sky.
+  const std::shared_ptr<const Image>& environment() const { return environment_; }
 
  private:
   /// What `lights_` was gathered from.
@@ -45,6 +47,7 @@ class Lighting {
   GpuBuffer clusterBuffer_;
   ShadowMaps sunShadows_{ShadowMaps::Kind::Sun};
   ShadowMaps spotShadows_{ShadowMaps::Kind::Spots};
+  ShadowMaps pointShadows_{ShadowMaps::Kind::Points};
 
   std::shared_ptr<const Image> environment_;
   GlObject panorama_;

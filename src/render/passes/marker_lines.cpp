@@ -22,6 +22,8 @@ void MarkerLines::draw(const Device& device, const Frame& frame) {
   glUniformMatrix4fv(0, 1, GL_FALSE, &frame.lens.clipFromEye[0][0]);
   for (const bool hidden : {true, false}) {
     glDepthFunc(hidden ? GL_LESS : GL_GEQUAL);
+    // A line in front of glass must keep the glass from being drawn over it.
+    glDepthMask(hidden ? GL_FALSE : GL_TRUE);
     glUniform1f(1, hidden ? 0.25F : 1.F);
     glDrawArrays(GL_LINES, 0, static_cast<GLsizei>(vertices_.size()));
   }

@@ -20,19 +20,13 @@ void SelectionOutline::draw(Device& device, const Frame& frame, const Target& pi
   glDisable(GL_BLEND);
   meshes_.draw(device, frame.pass(PassKind::Mask));
 
-  if (!program_) {
-    program_ = linkProgram(ProgramSource::helper(HelperProgram::SelectionOutline));
-    noVertices_ = GlObject::vertexArray();
-  }
   glBindFramebuffer(GL_DRAW_FRAMEBUFFER, picture.name());
   glEnable(GL_BLEND);
-  glUseProgram(program_.name());
+  glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
+  line_.use({mask_.texture(0)});
   glUniform3fv(0, 1, &kSelectionColor.x);
   glUniform1i(1, std::max(2, static_cast<int>(std::lround(frame.lens.size.y / 450))));
-  glBindTextureUnit(0, mask_.texture(0));
-  glBindSampler(0, 0);
-  glBindVertexArray(noVertices_.name());
-  glDrawArrays(GL_TRIANGLES, 0, 3);
+  line_.draw();
 }
 
 void SelectionOutline::findParts(const Frame& frame) {

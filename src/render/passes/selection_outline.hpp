@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "render/gl/gpu_queue.hpp"
+#include "render/gl/screen_pass.hpp"
 #include "render/gl/target.hpp"
 
 namespace diorama::render {
@@ -28,8 +29,7 @@ class SelectionOutline {
   std::shared_ptr<const PartsBySlot> parts_;
   GpuList meshes_;
   Target mask_;
-  GlObject program_;
-  GlObject noVertices_;
+  ScreenPass line_{HelperProgram::SelectionOutline};
 };
 
 }  // namespace diorama::render

@@ -10,7 +10,7 @@ namespace diorama::render {
 int ShadowMaps::sizeFor(const Lens& lens) const {
   const auto side = static_cast<unsigned>(std::max(lens.size.x, lens.size.y) * 1.25F);
   const int size = static_cast<int>(std::clamp(std::bit_ceil(side), 512U, 4096U));
-  return kind_ == Kind::Sun ? size : std::clamp(size / 2, 512, 1024);
+  return kind_ == Kind::Sun ? size : std::clamp(size / (kind_ == Kind::Spots ? 2 : 4), 512, 1024);
 }
 
 void ShadowMaps::update(Device& device, const Frame& frame, std::span<const ShadowView> views) {
@@ -24,7 +24,10 @@ void ShadowMaps::update(Device& device, const Frame& frame, std::span<const Shad
     layer.view = views[number];
     draw(device, layer);
   }
-  glBindTextureUnit(kind_ == Kind::Sun ? kSunShadowUnit : kSpotShadowUnit, texture_.name());
+  glBindTextureUnit(kind_ == Kind::Sun     ? kSunShadowUnit
+                    : kind_ == Kind::Spots ? kSpotShadowUnit
+                                           : kPointShadowUnit,
+                    texture_.name());
 }
 
 void ShadowMaps::allocate(GpuMemoryStats& memoryStats, std::size_t layers, int size) {
@@ -63,7 +66,7 @@ ListQuery ShadowMaps::queryFor(const Frame& frame, const ShadowView& view) const
   ListQuery query = frame.query();
   query.frustum = frame.culled(view.frustum);
   query.castersOnly = true;
-  query.forward = ListQuery{}.forward;
+
   query.skippedArea = 0;
   // What is smaller than a texel leaves no shadow that the filter would show.
   if (kind_ == Kind::Sun && query.pixels > 0) query.leastRadius = view.halfSize / static_cast<float>(size_);

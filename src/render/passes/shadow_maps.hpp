@@ -1,4 +1,4 @@
-/// The depth maps of the sun's cascades, or of the spots.
+/// The depth maps of the sun's cascades, of the spots, or of the point lights.
 #pragma once
 
 #include <deque>
@@ -12,7 +12,7 @@ namespace diorama::render {
 
 class ShadowMaps {
  public:
-  enum class Kind : std::uint8_t { Sun, Spots };
+  enum class Kind : std::uint8_t { Sun, Spots, Points };
 
   explicit ShadowMaps(Kind kind) : kind_(kind) {}
 

@@ -12,9 +12,10 @@ bool isFor(const LevelJob& job, const Shape& shape) {
 
 }  // namespace
 
-std::uint32_t BatchTable::acquire(const std::shared_ptr<const Geometry>& geometry, const Material& material) {
-  const bool textured =
-      std::ranges::any_of(mapsOf(material), [](const Texture* map) { return map->image != nullptr; });
+std::uint32_t BatchTable::acquire(const std::shared_ptr<const Geometry>& geometry, const Material& material,
+                                  bool skinned) {
+  const ShadingKey shading = ShadingKey::of(*geometry, material, skinned);
+  const bool textured = !shading.maps.empty();
   const auto makeShape = [&](std::uint32_t id) {
     if (isWorthSimplifying(*geometry)) waiting_.push_back({id, geometry, textured});
     Shape shape{geometry, textured, geometry->bounds};
@@ -23,9 +24,8 @@ std::uint32_t BatchTable::acquire(const std::shared_ptr<const Geometry>& geometr
     }
     return shape;
   };
-  const BatchIds ids{
-      shapes_.acquire({ContentKey::of(*geometry), textured}, makeShape),
-      shadings_.acquire(ShadingKey::of(*geometry, material), [&](std::uint32_t) { return material; })};
+  const BatchIds ids{shapes_.acquire({ContentKey::of(*geometry), textured}, makeShape),
+                     shadings_.acquire(shading, [&](std::uint32_t) { return material; })};
   bool isNew = false;
   const std::uint32_t batch = batches_.acquire(ids, [&](std::uint32_t) {
     isNew = true;

@@ -42,7 +42,8 @@ struct DroppedIds {
 class BatchTable {
  public:
   /// Returns the id of the batch for this geometry and material, and counts one more use of it.
-  std::uint32_t acquire(const std::shared_ptr<const Geometry>& geometry, const Material& material);
+  std::uint32_t acquire(const std::shared_ptr<const Geometry>& geometry, const Material& material,
+                        bool skinned);
   void release(std::uint32_t batch) { batches_.release(batch); }
   /// Frees the entries that are no longer used. Later calls to `acquire` reuse their ids.
   DroppedIds collect();

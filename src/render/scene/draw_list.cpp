@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <glm/geometric.hpp>
 #include <iterator>
 #include <numbers>
-#include <tuple>
 
 #include "core/jobs.hpp"
 
@@ -32,7 +30,7 @@ float sizeClassLimit(std::uint32_t sizeClass) {
 ListQuery seenFrom(ListQuery query, const ListQuery& other) {
   query.frustum = other.frustum;
   query.eye = other.eye;
-  query.forward = other.forward;
+
   return query;
 }
 
@@ -51,7 +49,7 @@ bool DrawList::update(WorldState& world, const SceneTables& tables, const ListQu
   levelsVersion_ = levels;
 
   const std::size_t few = 64 + world.slotLimit() / 4;
-  const bool untidy = buckets_.waste() + abandoned_ > 256 + opaque().entries.size() / 4;
+  const bool untidy = buckets_.waste() + abandoned_ > 256 + queue().entries.size() / 4;
   patched_ = sameButView && changed != nullptr && changed->size() <= few && !untidy && !repeatable;
   if (patched_ && sameQuery) {
     if (!query_.only) culling_.recull(world, *changed);
@@ -104,7 +102,7 @@ void DrawList::rebuild(const WorldState& world, const SceneTables& tables) {
   }
   abandoned_ = drift_ = 0;
   chooseLeastRadius();
-  fillQueues(world, tables);
+  fillQueue(tables);
 }
 
 void DrawList::listPage(const WorldState& world, const SceneTables& tables, std::size_t number) {
@@ -182,16 +180,16 @@ void DrawList::chooseLeastRadius() {
   }
 }
 
-void DrawList::fillQueues(const WorldState& world, const SceneTables& tables) {
+void DrawList::fillQueue(const SceneTables& tables) {
   buckets_.begin(tables.items().batches().limit(), instanceGroups_.all().size());
   for (const Page& page : pages_) {
     for (const Listed& listed : page.listed) {
-      if (isOpaque(listed)) buckets_.expect(listed.bucket);
+      if (isLargeEnough(listed)) buckets_.expect(listed.bucket);
     }
   }
-  instanceGroups_.order(opaque().runs);
+  instanceGroups_.order(queue().runs);
   buckets_.layOut();
-  blended_.clear();
+
   drawn_ = batched_ = 0;
   for (std::size_t number = 0; number < pages_.size(); ++number) {
     Page& page = pages_[number];
@@ -201,32 +199,23 @@ void DrawList::fillQueues(const WorldState& world, const SceneTables& tables) {
       batched_ += own.counts.batched;
       for (std::uint32_t at = own.listed.first, end = own.listed.end(); at < end; ++at) {
         const Listed& listed = page.listed[at];
-        if (isOpaque(listed)) {
-          page.places[at] = buckets_.put(listed.bucket, {slot, listed.item});
-        } else {
-          page.places[at] = kNowhere;
-          addIfBlended(world, tables, slot, listed);
-        }
+        page.places[at] = isLargeEnough(listed) ? buckets_.put(listed.bucket, {slot, listed.item}) : kNowhere;
       }
       ++slot;
     }
   }
   buckets_.finish();
-  instanceGroups_.share(opaque(), leastRadius_);
-  sortBlended();
+  instanceGroups_.share(queue(), leastRadius_);
 }
 
 bool DrawList::patch(const WorldState& world, const SceneTables& tables,
                      const std::vector<SlotIndex>& slots) {
   pages_.resize(std::max<std::size_t>(pages_.size(), (world.slotLimit() + kPageSlots - 1) / kPageSlots));
-  const std::size_t dropped = std::erase_if(
-      blended_, [&](const Blended& one) { return std::ranges::binary_search(slots, one.entry.slot); });
-  const std::size_t kept = blended_.size();
-  const std::uint64_t version = opaque().version;
+  const std::uint64_t version = queue().version;
   bool touched = false;
   for (const SlotIndex slot : slots) touched = patchSlot(world, tables, slot) || touched;
-  if (opaque().version != version) instanceGroups_.share(opaque(), leastRadius_);
-  if (dropped > 0 || blended_.size() > kept) sortBlended();
+  if (queue().version != version) instanceGroups_.share(queue(), leastRadius_);
+
   return touched;
 }
 
@@ -246,7 +235,8 @@ bool DrawList::patchSlot(const WorldState& world, const SceneTables& tables, Slo
   const auto stays = [&](std::uint32_t index) {
     if (index >= fresh_.size()) return false;
     const Listed& old = page.listed[before.first + index];
-    return isOpaque(fresh_[index]) && old.bucket == fresh_[index].bucket && old.item == fresh_[index].item;
+    return isLargeEnough(fresh_[index]) && old.bucket == fresh_[index].bucket &&
+           old.item == fresh_[index].item;
   };
   for (std::uint32_t index = before.count; index-- > 0;) {
     std::uint32_t& place = page.places[before.first + index];
@@ -267,38 +257,10 @@ bool DrawList::patchSlot(const WorldState& world, const SceneTables& tables, Slo
   for (std::uint32_t index = 0; index < fresh_.size(); ++index) {
     const Listed& listed = page.listed[own.listed.first + index] = fresh_[index];
     std::uint32_t& place = page.places[own.listed.first + index];
-    if (place == kNowhere && isOpaque(listed)) place = buckets_.insert(listed.bucket, {slot, listed.item});
-    addIfBlended(world, tables, slot, listed);
+    if (place == kNowhere && isLargeEnough(listed))
+      place = buckets_.insert(listed.bucket, {slot, listed.item});
   }
   return before.count > 0 || now.listed.count > 0;
-}
-
-void DrawList::addIfBlended(const WorldState& world, const SceneTables& tables, SlotIndex slot,
-                            const Listed& listed) {
-  if ((listed.item & Listed::kSorted) == 0 || listed.radius < leastRadius_) return;
-  const Vec3 center = world.view(slot).matrix.point(tables.items()[listed.item & Listed::kItemMask].center);
-  const float depth = glm::dot(center - query_.eye, query_.forward);
-  blended_.push_back({std::isnan(depth) ? 0 : depth, listed.bucket, {slot, listed.item}});
-}
-
-void DrawList::sortBlended() {
-  if (blended_.empty() && sorted_.runs.empty()) return;
-  std::ranges::stable_sort(blended_, [](const Blended& a, const Blended& b) {
-    return std::tie(b.depth, a.entry.slot) < std::tie(a.depth, b.entry.slot);
-  });
-  std::vector<Entry> entries;
-  entries.reserve(blended_.size());
-  sorted_.runs.clear();
-  for (const Blended& one : blended_) {
-    if (sorted_.runs.empty() || sorted_.runs.back().bucket != one.bucket) {
-      sorted_.runs.push_back({one.bucket, {static_cast<std::uint32_t>(entries.size()), 0}});
-    }
-    Run& run = sorted_.runs.back();
-    run.capacity = run.live = ++run.entries.count;
-    entries.push_back(one.entry);
-  }
-  sorted_.entries.exchange(entries);
-  ++sorted_.version;
 }
 
 }  // namespace diorama::render

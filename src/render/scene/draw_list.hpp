@@ -19,8 +19,7 @@ class DrawList {
   /// in sync with the world. With `repeatable`, the order of the instances does not depend on earlier calls.
   bool update(WorldState& world, const SceneTables& tables, const ListQuery& query, bool repeatable);
 
-  DrawQueue& opaque() { return buckets_.queue(); }
-  DrawQueue& blended() { return sorted_; }
+  DrawQueue& queue() { return buckets_.queue(); }
   /// The number of nodes that passed culling, including those too small to draw.
   std::size_t drawn() const { return drawn_; }
   std::size_t batched() const { return batched_; }
@@ -43,16 +42,11 @@ class DrawList {
     /// Empty when nothing of the page was listed.
     std::vector<SlotList> slots;
     std::vector<Listed> listed;
-    /// For each entry of `listed`, its position in the opaque queue, or kNowhere.
+    /// For each entry of `listed`, its position in the queue, or kNowhere.
     std::vector<std::uint32_t> places;
     Areas areas{};
     /// During a rebuild, the slots that have yet to join their instance groups.
     std::vector<std::pair<SlotIndex, InstanceGroupKey>> joining;
-  };
-  struct Blended {
-    float depth = 0;
-    Bucket bucket;
-    Entry entry;
   };
 
   void rebuild(const WorldState& world, const SceneTables& tables);
@@ -63,16 +57,12 @@ class DrawList {
             const InstanceGroupKey& groupKey, SlotList& own, std::vector<Listed>& listed);
   static void addAreas(Areas& areas, std::span<const Listed> items, std::size_t times);
   void chooseLeastRadius();
-  void fillQueues(const WorldState& world, const SceneTables& tables);
-  bool isOpaque(const Listed& listed) const {
-    return !(listed.radius < leastRadius_) && (listed.item & Listed::kSorted) == 0;
-  }
+  void fillQueue(const SceneTables& tables);
+  bool isLargeEnough(const Listed& listed) const { return !(listed.radius < leastRadius_); }
 
   std::vector<SlotIndex> slotsAffectedByView(const WorldState& world) const;
   bool patch(const WorldState& world, const SceneTables& tables, const std::vector<SlotIndex>& slots);
   bool patchSlot(const WorldState& world, const SceneTables& tables, SlotIndex slot);
-  void addIfBlended(const WorldState& world, const SceneTables& tables, SlotIndex slot, const Listed& listed);
-  void sortBlended();
 
   ListQuery query_;
   std::uint64_t version_ = 0;
@@ -92,8 +82,6 @@ class DrawList {
 
   InstanceGroups instanceGroups_;
   BucketQueue buckets_;
-  std::vector<Blended> blended_;
-  DrawQueue sorted_{.ordered = true};
 };
 
 }  // namespace diorama::render

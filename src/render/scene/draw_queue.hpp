@@ -33,8 +33,7 @@ struct DrawQueue {
   std::vector<Run> runs;
   /// Each of these draws one item for all the entries of some instance groups.
   std::vector<Run> shared;
-  /// Whether the runs must be drawn in this order.
-  bool ordered = false;
+
   /// Increases when the runs change.
   std::uint64_t version = 1;
 };

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <glm/geometric.hpp>
 #include <glm/packing.hpp>
+#include <optional>
 
 #include "compose/look_items.hpp"
 
@@ -44,12 +45,18 @@ void ItemTable::write(Range& items, const std::shared_ptr<const Look>& drawn, st
     fit();
   }
 
+  if (count == 0) return;
+  const SkinPose* const skin = look.skin();
+  const std::uint32_t firstJoint =
+      writeJoints(items.first, skin != nullptr ? skin->joints() : std::span<const Affine>(), matrix);
   std::uint32_t item = items.first;
   std::size_t painted = look.mesh->primitives.size();
-  Material material;
-  forEachItemOf(look, matrix, [&](std::size_t primitive, const Affine& placed) {
-    if (primitive != painted) material = look.material(painted = primitive);
-    fill(item, look.mesh->primitives[primitive], material, placed);
+  std::optional<Material> material;
+  forEachItemOf(look, matrix, [&](std::size_t number, const Affine& placed) {
+    if (number != painted) material.emplace(look.material(painted = number));
+    const Primitive& primitive = look.mesh->primitives[number];
+    fill(item, primitive, *material, placed, primitive.geometry->unposed().joints.empty() ? nullptr : skin,
+         firstJoint);
     ItemInfo& info = info_[item++];
     info.part = part;
     info.flags |= flags;
@@ -57,22 +64,41 @@ void ItemTable::write(Range& items, const std::shared_ptr<const Look>& drawn, st
   });
 }
 
+std::uint32_t ItemTable::writeJoints(std::uint32_t first, std::span<const Affine> joints,
+                                     const Affine& matrix) {
+  if (joints.empty() && jointsOf_.empty()) return 0;
+  Range& range = jointsOf_[first];
+  if (range.count != joints.size()) {
+    if (range.count > 0) jointPlaces_.give(range);
+    range = joints.empty() ? Range{} : jointPlaces_.take(static_cast<std::uint32_t>(joints.size()));
+    joints_.resize(jointPlaces_.end());
+  }
+  for (std::size_t i = 0; i < joints.size(); ++i) joints_.set(range.first + i, matrix * joints[i]);
+  if (!joints.empty()) return range.first;
+  jointsOf_.erase(first);
+  return 0;
+}
+
 void ItemTable::fill(std::uint32_t item, const Primitive& primitive, const Material& material,
-                     const Affine& matrix) {
-  data_.set(item, {matrix, material.color, material.emissive,
-                   glm::packUnorm2x16(Vec2(material.roughness, material.metalness))});
+                     const Affine& matrix, const SkinPose* skin, std::uint32_t firstJoint) {
+  data_.set(
+      item,
+      {skin != nullptr ? Affine{{Vec4(static_cast<float>(firstJoint)), Vec4(0), Vec4(0)}} : matrix,
+       material.color, material.emissive, glm::packUnorm2x16(Vec2(material.roughness, material.metalness))});
   constexpr std::uint16_t kNeverCasts = Flags::kNoCast | (Flags::kNoCast << 8U);
-  const std::uint32_t batch = batches_.acquire(primitive.geometry, material);
-  const Bounds& bounds = batches_.shape(batches_[batch].shape).bounds;
+  const std::uint32_t batch = batches_.acquire(primitive.geometry, material, skin != nullptr);
+  const Bounds& bounds = skin != nullptr ? skin->bounds() : batches_.shape(batches_[batch].shape).bounds;
+  const bool isClear = !material.unlit && !material.transmissionMap.image &&
+                       material.transmission * (1 - material.metalness) > 0.5F;
   const bool solid = primitive.geometry->unposed().topology == Topology::Triangles;
   info_[item] = {.center = matrix.point(bounds.center()),
                  .radius = radiusUnder(matrix, bounds.size() * 0.5F),
                  .scale = largestScale(matrix),
                  .batch = batch,
                  .shape = batches_[batch].shape,
-                 .flags = solid ? std::uint16_t{0} : kNeverCasts,
+                 .flags = solid && !isClear ? std::uint16_t{0} : kNeverCasts,
                  .mirrored = determinant(matrix) < 0,
-                 .blended = material.alphaMode == AlphaMode::Blend};
+                 .skinned = skin != nullptr};
   // Points and lines are a pixel wide however far away they are, so they are never too small to draw.
   if (!solid) info_[item].scale = kInfinity;
 }
@@ -80,12 +106,16 @@ void ItemTable::fill(std::uint32_t item, const Primitive& primitive, const Mater
 void ItemTable::erase(Range& items) {
   if (items.count == 0) return;
   releaseBatches(items);
+  writeJoints(items.first, {}, {});
   places_.give(std::exchange(items, {}));
   fit();
 }
 
 void ItemTable::clear() {
   releaseBatches({0, static_cast<std::uint32_t>(info_.size())});
+  jointsOf_.clear();
+  jointPlaces_ = {};
+  joints_.resize(0);
   places_ = {};
   places_.take(1);
   fit();

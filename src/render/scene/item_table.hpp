@@ -3,6 +3,8 @@
 #pragma once
 
 #include <memory>
+#include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "compose/template.hpp"
@@ -14,6 +16,7 @@ namespace diorama::render {
 
 /// The item data that the vertex shader reads: five texels.
 struct ItemData {
+  /// For a skinned item, the first number is where its joints start, and those include the matrix.
   Affine matrix;
   Vec4 color{0};
   Vec3 emissive{0};
@@ -34,7 +37,8 @@ struct ItemInfo {
   /// The part's own Flags, to be combined with the slot's.
   std::uint16_t flags = 0;
   bool mirrored = false;
-  bool blended = false;
+  /// A pose can bend what a level of detail has left straight, so such an item is drawn in full.
+  bool skinned = false;
   /// Whether the item is one of its mesh's `instances`, which node culling does not test separately.
   bool repeated = false;
 };
@@ -58,11 +62,16 @@ class ItemTable {
 
   const ItemInfo& operator[](std::uint32_t item) const { return info_[item]; }
   MirroredArray<ItemData>& data() { return data_; }
+  MirroredArray<Affine>& joints() { return joints_; }
   BatchTable& batches() { return batches_; }
   const BatchTable& batches() const { return batches_; }
 
  private:
-  void fill(std::uint32_t item, const Primitive& primitive, const Material& material, const Affine& matrix);
+  /// With `skin`, the item follows the joints from `firstJoint` on.
+  void fill(std::uint32_t item, const Primitive& primitive, const Material& material, const Affine& matrix,
+            const SkinPose* skin, std::uint32_t firstJoint);
+  /// Stores the joints of the items that start at `first`, or with none frees them. Returns where they start.
+  std::uint32_t writeJoints(std::uint32_t first, std::span<const Affine> joints, const Affine& matrix);
   void releaseBatches(Range items);
   void fit();
 
@@ -70,6 +79,10 @@ class ItemTable {
   MirroredArray<ItemData> data_;
   std::vector<ItemInfo> info_;
   BatchTable batches_;
+  RangeAllocator jointPlaces_;
+  MirroredArray<Affine> joints_;
+  /// By the first item of a skinned look.
+  std::unordered_map<std::uint32_t, Range> jointsOf_;
 };
 
 }  // namespace diorama::render

@@ -59,7 +59,7 @@ class SlotLister {
     for (std::uint32_t item = items.first; item < items.end(); ++item) {
       const ItemInfo& info = items_[item];
       const std::uint16_t flags = Flags::combine(lodInputs.flags, info.flags);
-      if (info.repeated || (info.blended && query_.sortBlended)) counts.distance = 0;
+      if (info.repeated) counts.distance = 0;
       if ((flags & refused_) != 0 || (info.repeated && !inFrustum(info))) continue;
       drawn = true;
       single = !query_.batching || (flags & Flags::kNoBatch) != 0;
@@ -69,12 +69,12 @@ class SlotLister {
       listed.radius = kInfinity;
       if (lodInputs.pixels > 0 && info.scale != kInfinity) {
         const float pixels = near_ ? lodInputs.pixels / distanceTo(info) : lodInputs.pixels;
-        level = items_.batches().shape(info.shape).levels.within(kErrorPixels / (pixels * info.scale));
+        if (!info.skinned)
+          level = items_.batches().shape(info.shape).levels.within(kErrorPixels / (pixels * info.scale));
         listed.radius = pixels * info.radius;
       }
       listed.bucket = Bucket::of(info.batch, level, info.mirrored != lodInputs.mirrored, single);
-      listed.item = item | ((flags & Flags::kNoReceive) != 0 ? Listed::kNoReceive : 0) |
-                    (info.blended && query_.sortBlended ? Listed::kSorted : 0);
+      listed.item = item | ((flags & Flags::kNoReceive) != 0 ? Listed::kNoReceive : 0);
     }
     counts.drawn += drawn ? 1 : 0;
     counts.batched += drawn && !single ? 1 : 0;

@@ -43,13 +43,11 @@ struct ListQuery {
   std::shared_ptr<const PartsBySlot> only{};
   bool batching = true;
   bool castersOnly = false;
-  /// Whether blended items go to a separate queue, sorted farthest first.
-  bool sortBlended = false;
 
-  /// The view used for sorting and for levels of detail. Shadow passes use the camera's view too, so that an
+  /// The view used for levels of detail. Shadow passes use the camera's view too, so that an
   /// object and its shadow have the same geometry.
   Vec3 eye{0};
-  Vec3 forward{0, 0, -1};
+
   bool orthographic = false;
   /// The pixels that one metre covers at a distance of one metre; 0 draws everything in full detail.
   float pixels = 0;
@@ -63,9 +61,8 @@ struct ListQuery {
 };
 
 struct Listed {
-  /// Bits of `item`. The shader reads kNoReceive and kShared.
-  static constexpr std::uint32_t kNoReceive = 1U << 31U, kSorted = 1U << 30U, kShared = 1U << 29U,
-                                 kItemMask = kShared - 1;
+  /// Bits of `item`. The shader reads them.
+  static constexpr std::uint32_t kNoReceive = 1U << 31U, kShared = 1U << 29U, kItemMask = kShared - 1;
 
   Bucket bucket;
   std::uint32_t item = 0;

@@ -136,7 +136,7 @@ void SceneTables::syncTemplate(SlotRecord& record, const Instance* instance) {
   const auto isPlain = [&](Range items) {
     for (std::uint32_t item = items.first; item < items.end(); ++item) {
       const ItemInfo& info = items_[item];
-      if (info.repeated || info.blended || (info.flags & Flags::kNoBatch) != 0) return false;
+      if (info.repeated || (info.flags & Flags::kNoBatch) != 0) return false;
     }
     return true;
   };

@@ -158,12 +158,13 @@ Hooks followPathHooks() {
 
 void addBuiltIns(Game& game) {
   game.addAspect<Animator>("Animator")
-      .field("clip", &Animator::clip)
+      .field(animatorClipField())
       .field("speed", &Animator::speed)
       .field("loop", &Animator::loop)
       .field("fade", &Animator::fade, {.min = 0})
       .field("start", &Animator::start)
-      .field("time", &Animator::time, {.transient = true});
+      .field("time", &Animator::time, {.transient = true})
+      .field(animatorFromField());
   game.addAspect<FollowPath>("FollowPath")
       .field("path", &FollowPath::path)
       .field("speed", &FollowPath::speed)

@@ -7,4 +7,8 @@ namespace diorama {
 
 void addBuiltIns(Game& game);
 
+/// The Animator's `clip`, which holds Animator::clip or Animator::clips, and its `from`.
+FieldInfo animatorClipField();
+FieldInfo animatorFromField();
+
 }  // namespace diorama

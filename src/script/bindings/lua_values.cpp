@@ -87,8 +87,19 @@ class ValueReader {
     if (others > 0) throw ScriptError("a table mixes named keys with a list's items");
     if (auto& [key, path] = members.front(); inData_ && key == "$asset" && isGivenAsset(index))
       path = pathFrom(Sandbox::of(L).path(), path.asString());
+    else if (purpose_ == ReadAs::Field && key == "$asset" && path.isString() && !isGivenPath(path.asString()))
+      path = pathBeside(Sandbox::of(L).path(), path.asString());
+
     std::sort(members.begin(), members.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
     return members;
+  }
+
+  /// A path that the script has read from a field stays as it is, in a copy of its table too.
+  bool isGivenPath(std::string_view path) {
+    lua_pushlstring(L, path.data(), path.size());
+    const bool given = isGivenAsset(lua_gettop(L));
+    lua_pop(L, 1);
+    return given;
   }
 
   bool isGivenAsset(int index) {
@@ -219,6 +230,8 @@ void pushValue(lua_State* L, const Value& value) {
         lua_pushvalue(L, -2);
         lua_pushboolean(L, 1);
         lua_rawset(L, -3);
+        lua_pushboolean(L, 1);
+        setMember(L, -2, value["$asset"].asString());
         lua_pop(L, 1);
       }
   }
@@ -249,7 +262,8 @@ void tidyField(std::string_view field, Value& value, const std::string& script) 
     if (const Value* asset = value.find("$asset")) value = pathFrom(script, asset->asString());
   } else if (field == "children" && value.isArray()) {
     for (Value& child : value.editItems()) tidyDefinition(child, script);
-  } else if (field == "children" || field == "overrides" || field == "components" || field == "make") {
+  } else if (field == "children" || field == "overrides" || field == "components" || field == "make" ||
+             field == "materials") {
     emptyAsObject(value);
     if (!value.isObject()) return;
     for (auto& [key, member] : value.editMembers()) {

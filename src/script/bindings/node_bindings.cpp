@@ -44,15 +44,25 @@ int pushField(lua_State* L, NodeId node, std::string_view field) {
 /// Returns false when that leaves nothing to write.
 bool rebasePaths(const World& world, NodeId node, std::string_view field, Value& value,
                  const std::string& script) {
-  const FieldSpec* row = findField(field);
+  FieldPath path = splitField(field);
+  if (path[0] == "materials" && path.size() == 1) {
+    for (std::size_t i = 0; i < value.members().size(); ++i) {
+      auto& [name, keys] = value.editMembers()[i];
+      rebasePaths(world, node, "materials." + name, keys, script);
+    }
+    return true;
+  }
+  if (path[0] == "materials") path = joined({"material"}, std::span(path).subspan(2));
+  const FieldSpec* row = findField(dotted(path));
   if (row == nullptr || row->isStructure()) return true;
   if (row->namesFile(value.asString())) {
     if (value == world.get(node, field)) return false;
     value = pathBeside(script, value.asString());
   }
   for (const FieldSpec& member : row->members) {
-    Value* path = member.file ? value.find(member.name.key) : nullptr;
-    if (path != nullptr && !rebasePaths(world, node, member.name.whole, *path, script))
+    Value* written = member.file ? value.find(member.name.key) : nullptr;
+    if (written != nullptr &&
+        !rebasePaths(world, node, fmt::format("{}.{}", field, member.name.key), *written, script))
       value.erase(member.name.key);
   }
   return true;

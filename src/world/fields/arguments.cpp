@@ -44,6 +44,13 @@ void computeBuiltInFields(Expressions& expressions, Value& object, FieldList row
     }
     if (row != nullptr && row->syntax == Syntax::Arguments)
       member.second = asWritten(computedValue(expressions, member.second, arguments).value_or(member.second));
+    if (row != nullptr && row->syntax == Syntax::Materials) {
+      for (auto& [name, keys] : member.second.editMembers()) {
+        Value alone = Value::Object{{"material", std::move(keys)}};
+        computeBuiltInFields(expressions, alone, rows, arguments, writer);
+        keys = alone["material"].isNull() ? Value(Value::Object{}) : alone["material"];
+      }
+    }
     if (row != nullptr && row->syntax == Syntax::Object)
       computeBuiltInFields(expressions, member.second, row->members, arguments, writer);
     return false;
@@ -213,12 +220,16 @@ std::vector<PrefabParameter> World::sceneParameters(SceneId scene) const {
 }
 
 Result<std::vector<PrefabParameter>> World::prefabParameters(const std::string& path, SceneId scene) const {
-  if (isModelName(path)) return std::vector<PrefabParameter>{};
   const SourceFile* const user = state_->fileOf(scene);
-  return state_->library.open(user != nullptr ? pathBeside(user->document->path(), path) : path)
-      .map([&](SourceFile* file) {
-        return parametersAsWritten(*state_->library.standard(*file).arguments->signature);
-      });
+  const std::string joined = user != nullptr ? pathBeside(user->document->path(), path) : path;
+  if (isModelName(path)) {
+    return state_->library.assets().model(joined).map([](const std::shared_ptr<const Model>& model) {
+      return parametersAsWritten(*signatureOf({}, nullptr, model.get()));
+    });
+  }
+  return state_->library.open(joined).map([&](SourceFile* file) {
+    return parametersAsWritten(*state_->library.standard(*file).arguments->signature);
+  });
 }
 
 Value World::arguments(NodeId instance) const {

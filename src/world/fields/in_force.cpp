@@ -21,7 +21,8 @@ Value meshInForce(const FieldSpec& field, const Fields& fields) {
 }
 
 Value lightInForce(const FieldSpec& field, const Light& light) {
-  return fieldValue(field, {.rare = std::make_shared<RareFields>(RareFields{.light = {0, light}})});
+  return fieldValue(field,
+                    {.rare = std::make_shared<RareFields>(RareFields{.light = LightFields::of(light)})});
 }
 
 /// The node's components with defaults and live values: all of them, or the one named.
@@ -79,9 +80,12 @@ MaterialFields drawnMaterial(const NodeView& state) {
                        .emissive = linearToSrgb(m.emissive),
                        .roughness = m.roughness,
                        .metalness = m.metalness,
-                       .opacity = m.color.a};
+                       .opacity = m.color.a,
+                       .transmission = m.transmission,
+                       .ior = m.ior,
+                       .clearcoat = m.clearcoat};
   // Colours that were given are returned to the bit, which the way through linear light does not do.
-  const MaterialFields& given = state.look ? state.look->paint : state.fields->material;
+  const MaterialFields& given = state.look ? state.look->paintOf(0) : state.fields->material;
   Fields result{.material = drawn};
   FieldWriter out(result);
   overlayStoredMembers(out, *findField("material"), {.material = given});
@@ -110,6 +114,8 @@ Value World::get(NodeId id, std::string_view field) const {
       const Value fields = fileDefinition(world, node);
       if (const Value* written = fields.find(key)) value = *written;
     }
+  } else if (key == "extras" && world.modelNodeOf(node) != nullptr) {
+    value = extras(id);
   } else if (key == "args" &&
              (state.fields->instance || world.store->sceneOf(node.slot).rootNode == node.slot) &&
              arguments(id).size() > 0) {
@@ -132,6 +138,10 @@ Value World::get(NodeId id, std::string_view field) const {
       value = meshInForce(*row, *state.fields);
     if (const auto found = light(id); found && key == "light") value = lightInForce(*row, *found);
     if (camera(id) && key == "camera") value = fieldValue(*row, *state.fields);
+    // Code that reads an object and writes it back must not give an older file a newer key.
+    for (const FieldSpec& member : row != nullptr && path.size() == 1 ? row->members : FieldList{}) {
+      if (member.version > 1) value.erase(member.name.key);
+    }
     if (const Value written = writtenField(world, node, key); !written.isNull()) mergeValue(value, written);
   }
   const Value* found = valueAt(value, std::span(path).subspan(1));

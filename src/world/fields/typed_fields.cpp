@@ -19,11 +19,16 @@ Fields fieldsWith(const MaterialValues& m) {
                        .emissive = m.emissive,
                        .roughness = m.roughness,
                        .metalness = m.metalness,
-                       .opacity = m.opacity}};
+                       .opacity = m.opacity,
+                       .transmission = m.transmission,
+                       .ior = m.ior,
+                       .clearcoat = m.clearcoat,
+                       .uvScale = m.uvScale,
+                       .uvOffset = m.uvOffset}};
 }
 
 Fields fieldsWith(const Light& light) {
-  return {.rare = std::make_shared<RareFields>(RareFields{.light = {0, light}})};
+  return {.rare = std::make_shared<RareFields>(RareFields{.light = LightFields::of(light)})};
 }
 
 Fields fieldsWith(const Camera& camera) {
@@ -51,6 +56,11 @@ Result<> writeDifferences(World& owner, NodeId id, const std::string& key, const
   std::vector<std::pair<NodeId, FieldPath>> forgotten;
   for (const FieldSpec& member : object.members) {
     const Value& value = after[member.name.key];
+    if constexpr (requires { wanted.shadows; }) {
+      // Left unsaid, it follows the kind. Writing it all the same would keep an older file from being saved.
+      if (member.name.key == "shadows" && wanted.shadows != now->shadows) write.set("shadows", value);
+      if (member.name.key == "shadows") continue;
+    }
     if ((member.kinds >> kind & 1U) == 0 ||
         (value == before[member.name.key] && (!newKind || value.isNull())))
       continue;
@@ -94,13 +104,20 @@ std::optional<MaterialValues> World::material(NodeId node) const {
   const NodeRef ref = state_->findToRead(node);
   if (!ref || !hasMaterial(*state_, ref)) return std::nullopt;
   const MaterialFields m = drawnMaterial(state_->stateOf(ref));
-  return MaterialValues{m.color, m.emissive, m.roughness, m.metalness, m.opacity, m.unlit, m.doubleSided};
+  return MaterialValues{m.color,       m.emissive,     m.roughness, m.metalness, m.opacity, m.unlit,
+                        m.doubleSided, m.transmission, m.ior,       m.clearcoat, m.uvScale, m.uvOffset};
 }
 
 std::optional<NodeMesh> World::mesh(NodeId node) const {
   const NodeRef ref = state_->findToRead(node);
   const Look* look = ref ? state_->stateOf(ref).look.get() : nullptr;
-  return look != nullptr ? std::optional(NodeMesh{look->mesh, look->size}) : std::nullopt;
+  return look != nullptr ? std::optional(NodeMesh{look->posedMesh(), look->size}) : std::nullopt;
+}
+
+Value World::extras(NodeId node) const {
+  const NodeRef ref = state_->findToRead(node);
+  const ModelNode* const part = ref ? state_->modelNodeOf(ref) : nullptr;
+  return part != nullptr ? part->extras : Value();
 }
 
 Result<> World::setColor(NodeId node, Vec3 color) {

@@ -3,6 +3,7 @@
 
 #include "assets/material_files.hpp"
 #include "compose/overrides/composed_values.hpp"
+#include "compose/paint.hpp"
 #include "compose/parameters/binding.hpp"
 #include "world/arguments.hpp"
 #include "world/describe.hpp"
@@ -116,19 +117,30 @@ void appendMaterialFiles(WorldState& world, NodeRef node, const FieldPath& path,
   }
 }
 
+/// The places in `materials` that decide a key of `material` for the first primitive of a model's part.
+std::vector<FieldPath> materialsEntriesFor(const WorldState& world, NodeRef node, const FieldPath& path) {
+  const ModelNode* const part = node ? world.modelNodeOf(node) : nullptr;
+  if (part == nullptr || !part->mesh || path.size() != 2 || path[0] != "material") return {};
+  const Material& material = part->mesh->primitives.front().material;
+  return {{"materials", nameByPlace(material), path[1]}, {"materials", material.name, path[1]}};
+}
+
 }  // namespace
 
 std::vector<Assignment> World::why(NodeId id, std::string_view field) const {
   std::vector<Assignment> settings;
   const FieldPath path = splitField(field);
+  const std::vector<FieldPath> entries = materialsEntriesFor(*state_, state_->find(id), path);
   // A model's parts take their material from those above them too.
+
   for (NodeRef node = state_->find(id); node;
        node.part = state_->slots.instance(node.slot)->source().info[node.part].home) {
+    for (const FieldPath& entry : entries) appendSettings(*state_, node, entry, settings);
     appendSettings(*state_, node, path, settings);
     if (path[0] == "material") appendMaterialFiles(*state_, node, path, settings);
     if (path[0] == "args" && path.size() == 2)
       appendDefaults(*state_, node, filesDeclaringFor(*state_, node), path[1], settings);
-    if (path[0] != "material" || state_->modelNodeOf(node) == nullptr) break;
+    if (!isMaterialField(path[0]) || state_->modelNodeOf(node) == nullptr) break;
   }
   return settings;
 }

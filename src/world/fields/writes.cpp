@@ -9,11 +9,11 @@
 #include "compose/overrides/composed_values.hpp"
 #include "compose/overrides/overlay.hpp"
 #include "compose/overrides/override_rule.hpp"
-#include "compose/rig.hpp"
 #include "core/text.hpp"
 #include "world/addresses.hpp"
 #include "world/arguments.hpp"
 #include "world/describe.hpp"
+#include "world/frame/puppet.hpp"
 #include "world/store/hierarchy.hpp"
 #include "world/store/scene_stack.hpp"
 #include "world/store/slots.hpp"
@@ -23,28 +23,14 @@ namespace {
 
 /// Filling a slot makes its instance anew, so the poses that clips gave its models are carried over.
 void refillSlot(WorldState& world, SlotIndex slot, bool partsMayChange = false) {
-  const Instance* old = world.slots.instance(slot);
-  const std::uint64_t serial = old != nullptr ? old->source().serial : 0;
-  const std::shared_ptr<Poses> poses = old != nullptr ? old->poses : nullptr;
-  std::vector<std::pair<PartIndex, Transform>> posed;
-  if (poses) {
-    for (const auto& [owner, pose] : *poses) {
-      const Rig& rig = *rigOf(old->source(), owner);
-      for (const Pose::Track& track : pose.tracks)
-        posed.emplace_back(rig.parts[track.node], (*old)[rig.parts[track.node]].local);
-    }
-  }
+  const KeptPoses poses(world, slot);
   if (partsMayChange) {
     refillKeepingPlace(world, slot);
   } else {
     fillSlot(world, slot);
     fitSlot(world, slot, true);
   }
-  if (Instance* fresh = world.slots.instance(slot);
-      fresh != nullptr && poses && fresh->source().serial == serial) {
-    fresh->poses = poses;
-    for (const auto& [part, local] : posed) world.slots.writeTransform({slot, part}, 0) = local;
-  }
+  poses.restore();
   flushComponents(world);
 }
 
@@ -97,7 +83,8 @@ bool isWritable(const FieldSpec& top) { return top.merging == Merging::Overridab
 
 /// Whether the row's value is checked by itself, and holds neither nodes nor structure.
 bool isPlainField(const FieldSpec& top) {
-  return isWritable(top) && top.storage.type != FieldStorage::Type::Value && top.check == nullptr;
+  return isWritable(top) && top.storage.type != FieldStorage::Type::Value &&
+         top.syntax != Syntax::Materials && top.check == nullptr;
 }
 
 Value& memberOf(Value& object, std::string_view key) {
@@ -166,10 +153,23 @@ Failure hasNone(const WorldState& world, NodeRef node, std::string_view what) {
                                        quote(addressOf(world, node)), what));
 }
 
+void showPart(WorldState& world, NodeRef part, bool visible) {
+  const NodeView before = world.stateOf(part);
+  if ((before.written & Fields::kVisible) != 0 || ((before.on & Fields::kVisible) != 0) == visible) return;
+  Instance& instance = *world.slots.ownContent(part.slot).instance;
+  overlaySwitches(instance.edit(part.part).state, visible ? Fields::kVisible : 0, Fields::kVisible);
+  instance.spread(part.part);
+  world.record(world.id(part), Change::kRestyled);
+  fitSlot(world, part.slot, true);
+}
+
 Result<> writeFields(WorldState& world, NodeRef node, const Value& write) {
   const Result<Fields> patch = parseOverride(write, "").map(scopedWrite);
   if (!patch) return fail("bad-value", patch.error().first().message);
   if (Result<> has = checkHasSource(world, node, patch->source); !has) return has;
+  if (!materialsOf(*patch).empty() && world.stateOf(node).fields->source != Source::Model &&
+      world.modelNodeOf(node) == nullptr)
+    return hasNone(world, node, "model");
   if (Result<> plain = checkIsNotComputed(*patch); !plain) return plain;
   const PartId part = world.id(node).part;
   Value writes = runTimeWrites(world, node.slot, part);

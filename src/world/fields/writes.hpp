@@ -19,4 +19,7 @@ Result<> writeComponent(WorldState& world, NodeRef node, const std::string& name
 Result<> checkMemberHolds(const ComponentType& type, const FieldInfo& field, const Value& value,
                           FieldPath* at = nullptr);
 
+/// Sets the `visible` of a part as a clip does: it is no run-time write, and gives way to one.
+void showPart(WorldState& world, NodeRef part, bool visible);
+
 }  // namespace diorama

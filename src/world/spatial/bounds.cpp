@@ -87,7 +87,8 @@ class TightBounds {
 
   void addLook(const Look& look, const Affine& nodeMatrix) {
     const Affine matrix = sized(nodeMatrix, look);
-    if (look.mesh->instances.empty()) addMesh(*look.mesh, matrix);
+    if (look.skin() != nullptr && !mayGrow(nodeMatrix * look.bounds())) return;
+    if (look.mesh->instances.empty()) addMesh(*look.posedMesh(), matrix);
     for (const Affine& repeat : look.mesh->instances) addMesh(*look.mesh, matrix * repeat);
   }
 

@@ -103,11 +103,12 @@ class RayPick {
 
   void testLook(NodeRef node, const Look& look, const Affine& nodeMatrix) {
     const Affine matrix = sized(nodeMatrix, look);
-    const Mesh& mesh = *look.mesh;
+    if (look.skin() != nullptr && !probe_.reaches(nodeMatrix * look.bounds(), limit_)) return;
+    const Mesh& mesh = *look.posedMesh();
     if (mesh.instances.empty()) {
       testMesh(node, mesh, matrix);
     } else {
-      descend(index_.repeats(look.mesh), spaceOf(matrix),
+      descend(index_.repeats(look.posedMesh()), spaceOf(matrix),
               [&](std::uint32_t repeat) { testMesh(node, mesh, matrix * mesh.instances[repeat]); });
     }
   }

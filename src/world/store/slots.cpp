@@ -224,9 +224,7 @@ std::shared_ptr<const Look> lookOf(WorldState& world, SlotIndex index) {
   const Fields& fields = *world.slots.content(index).fields;
   const SlotExtra* extra = world.slots.extra(index);
   if (extra == nullptr || !extra->mesh) return primitiveLook(world.library, fields);
-  Paint paint;
-  paint.lay(world.library, fields);
-  return makeLook(world.library, extra->mesh, Vec3(1), paint);
+  return paintedLook(world.library, {extra->mesh}, std::array{&fields});
 }
 
 /// Gives the slot the switches of its definition, but for those that code has written.

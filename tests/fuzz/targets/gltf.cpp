@@ -30,8 +30,8 @@ void checkGeometry(const Geometry& geometry) {
   const std::size_t count = geometry.positions.size();
   const auto fits = [&](const auto& attribute) { return attribute.empty() || attribute.size() == count; };
   require(fits(geometry.normals) && fits(geometry.tangents) && fits(geometry.uvs[0]) &&
-              fits(geometry.uvs[1]) && fits(geometry.colors) && fits(geometry.joints) &&
-              fits(geometry.weights),
+              fits(geometry.uvs[1]) && std::ranges::all_of(geometry.moreUvs, fits) && fits(geometry.colors) &&
+              fits(geometry.joints) && fits(geometry.weights),
           "an attribute has an entry for each position");
   for (const MorphTarget& target : geometry.targets) {
     require(fits(target.positions) && fits(target.normals) && fits(target.tangents),

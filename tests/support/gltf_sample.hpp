@@ -82,6 +82,9 @@ class GltfSample {
     return model ? "it loads" : model.error().text();
   }
 
+  /// The diagnostics of a load that succeeds.
+  std::string warnings() const { return Error{must(load())->diagnostics}.text(); }
+
   std::string glb() const {
     GltfSample copy = *this;
     std::string text = copy.set("buffers/0/uri", "null").json.text();
