@@ -1,5 +1,5 @@
 // Renaming parameters, variant sets and choices.
-#include "edit/expression_names.hpp"
+#include "compose/parameters/expression_names.hpp"
 #include "refactor/named_project.hpp"
 
 namespace diorama::test {

@@ -4,10 +4,10 @@
 #include <set>
 
 #include "compose/overrides/composed_values.hpp"
+#include "compose/parameters/expression_names.hpp"
 #include "document/format/declarations.hpp"
 #include "document/format/field_path.hpp"
 #include "document/splice/field_batch.hpp"
-#include "edit/expression_names.hpp"
 #include "edit/merge/held_addresses.hpp"
 
 namespace diorama::merging {

@@ -10,9 +10,9 @@
 
 #include "compose/overrides/composed_values.hpp"
 #include "compose/parameters/binding.hpp"
+#include "compose/parameters/expression_names.hpp"
 #include "compose/prefab_library.hpp"
 #include "core/text.hpp"
-#include "edit/expression_names.hpp"
 
 namespace diorama {
 namespace {

@@ -9,10 +9,10 @@
 #include <tuple>
 
 #include "compose/parameters/binding.hpp"
+#include "compose/parameters/expression_names.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "document/format/declarations.hpp"
-#include "edit/expression_names.hpp"
 #include "project/refactor/computed_warnings.hpp"
 
 namespace diorama {

@@ -1,4 +1,4 @@
-#include "edit/expression_names.hpp"
+#include "compose/parameters/expression_names.hpp"
 
 #include <algorithm>
 #include <array>
