@@ -166,7 +166,7 @@ def main() -> int:
     as_diorama.write(SCENES, SIZES)
     if "running" in chosen:
         as_diorama.write_without_prefabs(SCENES, SIZES[1])
-        if "prefabs" in chosen:
+    if "prefabs" in chosen:
         with_parameters.write(SCENES, SIZES)
     if with_peers and any(group in SCENE_GROUPS for group in chosen):
         as_usd.write(SCENES, SIZES)
