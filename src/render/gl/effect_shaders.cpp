@@ -97,7 +97,8 @@ Stack restBehind(uint first, uvec3 last, vec4 depths) {
 
 void main() {
   ivec2 pixel = ivec2(gl_FragCoord.xy);
-  uint first = texelFetch(heads, 1 + (pixel.y - strip.x) * strip.y + pixel.x).r;
+    // The pixels come after a SeeThrough::Tally.
+  uint first = texelFetch(heads, 1 + 32 * 32 + (pixel.y - strip.x) * strip.y + pixel.x).r;
   if (first == 0u) discard;
   vec4 depths = opaqueDepths();
   Stack stack = emptyStack();

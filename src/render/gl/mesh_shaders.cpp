@@ -309,16 +309,18 @@ layout(early_fragment_tests) in;
 layout(location = 5) uniform ivec3 strip;
 // Alpha from this on was drawn with the opaque things.
 layout(location = 6) uniform float solidAlpha;
-// The count of fragments, and then for each pixel the number of its last one.
-layout(std430, binding = 0) buffer Heads { uint heads[]; };
+// As SeeThrough::Tally, and then for each pixel the number of its last fragment.
+layout(std430, binding = 0) buffer Heads { uint wanted; uint tiles[32 * 32]; uint heads[]; };
 layout(std430, binding = 1) writeonly buffer Fragments { uvec4 fragments[]; };
 
 // The pixel becomes `light` plus `passing` times what is behind. kSeeThroughShader reads this layout.
 void keepFragment(vec3 light, vec3 passing, float glow, float nearestDepth) {
-  uint number = atomicAdd(heads[0], 1u) + 1u;
+  uint number = atomicAdd(wanted, 1u) + 1u;
   if (number >= uint(strip.z)) return;
   ivec2 pixel = ivec2(gl_FragCoord.xy);
-  uint next = atomicExchange(heads[1 + (pixel.y - strip.x) * strip.y + pixel.x], number);
+    ivec2 tile = pixel * 32 / ivec2(frame.size);
+  tiles[tile.y * 32 + tile.x] = 1u;
+  uint next = atomicExchange(heads[(pixel.y - strip.x) * strip.y + pixel.x], number);
   fragments[number * 2u] = uvec4(next << 4 | (uint(gl_SampleMaskIn[0]) & 15u), floatBitsToUint(gl_FragCoord.z),
                                  v.entry.x, floatBitsToUint(nearestDepth));
   fragments[number * 2u + 1u] = uvec4(packHalf2x16(light.rg), packHalf2x16(vec2(light.b, glow)),

@@ -25,7 +25,8 @@ void SeeThrough::draw(Device& device, GpuQueue& queue, DrawQueue& list, Pass pas
   const int height = picture.format().height;
   if (queue.hasGlass()) bindBackdrop(device.memoryStats, picture);
   const std::size_t mostFragments = largestListBuffer() / kFragmentBytes;
-  int rows = std::min(height, static_cast<int>(largestListBuffer() / sizeof(GLuint) / (width + 1)));
+  int rows =
+      std::min(height, static_cast<int>((largestListBuffer() - sizeof(Tally)) / sizeof(GLuint) / width));
   std::size_t mostUsed = 0;
   pass.seeThrough = true;
   pass.lights.occlusion = false;
@@ -36,13 +37,14 @@ void SeeThrough::draw(Device& device, GpuQueue& queue, DrawQueue& list, Pass pas
     pass.strip = {first, width, static_cast<int>(room_)};
     glScissor(0, first, width, rows);
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, opaque.name());
-    const std::size_t wanted = gather(device, queue, list, pass, rows);
+    const Tally tally = gather(device, queue, list, pass, rows);
+    const std::size_t wanted = tally.wanted;
     if (wanted >= room_ && (room_ < mostFragments || rows > 1)) {
       room_ = std::min(wanted + wanted / 2, mostFragments);
       if (wanted >= room_) rows = std::max(1, static_cast<int>(rows * room_ / wanted * 2 / 3));
       continue;
     }
-    if (wanted > 0) blend(pass, opaque, picture);
+    if (wanted > 0) blend(pass, rows, tally, opaque, picture);
     mostUsed = std::max(mostUsed, wanted);
     first += rows;
   }
@@ -77,9 +79,9 @@ void SeeThrough::bindBackdrop(GpuMemoryStats& memoryStats, const Target& picture
   glBindTextureUnit(kBackdropUnit, backdrop_.name());
 }
 
-std::size_t SeeThrough::gather(Device& device, GpuQueue& queue, DrawQueue& list, const Pass& pass, int rows) {
-  const std::size_t headBytes =
-      (std::size_t{1} + static_cast<std::size_t>(rows) * pass.strip.y) * sizeof(GLuint);
+SeeThrough::Tally SeeThrough::gather(Device& device, GpuQueue& queue, DrawQueue& list, const Pass& pass,
+                                     int rows) {
+  const std::size_t headBytes = sizeof(Tally) + sizeof(GLuint) * rows * pass.strip.y;
   heads_.fit(headBytes);
   fragments_.fit(room_ * kFragmentBytes);
   glClearNamedBufferData(heads_.name(), GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
@@ -95,19 +97,35 @@ std::size_t SeeThrough::gather(Device& device, GpuQueue& queue, DrawQueue& list,
   glDisable(GL_DEPTH_TEST);
   glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT | GL_TEXTURE_FETCH_BARRIER_BIT |
                   GL_SHADER_STORAGE_BARRIER_BIT);
-  GLuint wanted = 0;
-  glGetNamedBufferSubData(heads_.name(), 0, sizeof wanted, &wanted);
-  return wanted;
+  Tally tally;
+  glGetNamedBufferSubData(heads_.name(), 0, sizeof tally, &tally);
+  return tally;
 }
 
-void SeeThrough::blend(const Pass& pass, const Target& opaque, const Target& picture) {
+void SeeThrough::blend(const Pass& pass, int rows, const Tally& tally, const Target& opaque,
+                       const Target& picture) {
   glBindFramebuffer(GL_DRAW_FRAMEBUFFER, picture.name());
   ScreenPass& program = opaque.format().samples > 0 ? fourSamples_ : oneSample_;
   program.use({opaque.texture(0), opaque.depthTexture()});
   heads_.bindAsTexture(2, GL_R32UI, sizeof(GLuint));
   fragments_.bindAsTexture(3, GL_RGBA32UI, kFragmentBytes / 2);
   glUniform3iv(0, 1, &pass.strip.x);
-  program.draw();
+  const auto firstPixel = [](std::ptrdiff_t tile, int size) {
+    return static_cast<int>((tile * size + kTiles - 1) / kTiles);
+  };
+  for (int y = 0; y < kTiles; ++y) {
+    const int bottom = std::max(firstPixel(y, picture.format().height), pass.strip.x);
+    const int top = std::min(firstPixel(y + 1, picture.format().height), pass.strip.x + rows);
+    const auto& row = tally.tiles[y];
+    for (const auto* start = std::ranges::find(row, 1U); start != row.end();) {
+      const auto* const end = std::find(start, row.end(), 0U);
+      const int left = firstPixel(start - row.begin(), pass.strip.y);
+      glScissor(left, bottom, firstPixel(end - row.begin(), pass.strip.y) - left, top - bottom);
+      program.draw();
+      start = std::find(end, row.end(), 1U);
+    }
+  }
+
   // The next strip draws into the images that this one read.
   glBindTextures(0, 4, nullptr);
 }

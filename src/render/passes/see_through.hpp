@@ -4,6 +4,8 @@
 /// pass sorts each list and lays it over the opaque picture, in linear light.
 #pragma once
 
+#include <array>
+
 #include "render/gl/gpu_queue.hpp"
 #include "render/gl/screen_pass.hpp"
 #include "render/gl/target.hpp"
@@ -22,11 +24,20 @@ class SeeThrough {
   void release();
 
  private:
+  /// The picture is cut into this many tiles each way, and only those that have fragments are blended.
+  static constexpr int kTiles = 32;
+  /// What the shaders note while they fill the lists.
+  struct Tally {
+    /// How many fragments wanted room.
+    GLuint wanted = 0;
+    std::array<std::array<GLuint, kTiles>, kTiles> tiles{};
+  };
+
   /// Copies the picture for glass to bend and blur, and binds the copy.
   void bindBackdrop(GpuMemoryStats& memoryStats, const Target& picture);
-  /// Fills the lists of some rows, and returns how many fragments they wanted room for.
-  std::size_t gather(Device& device, GpuQueue& queue, DrawQueue& list, const Pass& pass, int rows);
-  void blend(const Pass& pass, const Target& opaque, const Target& picture);
+  /// Fills the lists of some rows.
+  Tally gather(Device& device, GpuQueue& queue, DrawQueue& list, const Pass& pass, int rows);
+  void blend(const Pass& pass, int rows, const Tally& tally, const Target& opaque, const Target& picture);
 
   GpuBuffer heads_;
   GpuBuffer fragments_;
