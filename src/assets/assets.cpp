@@ -40,9 +40,17 @@ using CachedFiles = std::unordered_map<std::string, CachedFile<T>>;
 namespace {
 
 /// Of the settings that an export noted, it takes those that are valid and name no file.
-std::string sceneAroundModel(const std::string& path, const Value& settings) {
-  const Value node = Value::Object{{"model", fileNameOf(path)}};
-  const Value bare = Value::Object{{"diorama", 1}, {"nodes", Value::Object{{"model", node}}}};
+std::string sceneAroundModel(const std::string& path, const Model* model) {
+  const Value settings = model != nullptr ? model->settings : Value();
+  Value node = Value::Object{{"model", fileNameOf(path)}};
+  Value bare = Value::Object{{"diorama", 1}};
+  if (model != nullptr && !model->variants.empty()) {
+    bare.set("diorama", 2);
+    bare.set("params", Value::Object{{kModelVariant, variantDeclarationOf(*model)}});
+    node.set("args", Value::Object{{kModelVariant, Value::Object{{"$param", kModelVariant}}}});
+  }
+  bare.set("nodes", Value::Object{{"model", node}});
+
   Value scene = bare;
   for (const char* key : {"env", "camera"}) {
     if (!settings[key].isObject()) continue;
@@ -134,7 +142,7 @@ Result<SceneFile> Assets::scene(const std::string& path) {
   if (!bytes) return fail(bytes.error());
   if (isModelName(path)) {
     const auto loaded = model(path);
-    return SceneFile{sceneAroundModel(path, loaded ? (*loaded)->settings : Value()), path, SceneForm::Model};
+    return SceneFile{sceneAroundModel(path, loaded ? loaded->get() : nullptr), path, SceneForm::Model};
   }
   if (hasExtension(path, ".pack") || bytes->starts_with("PK\x03\x04")) {
     const Result<std::string> main = cache_->mounted.mount(path, std::move(*bytes));

@@ -4,6 +4,14 @@
 
 namespace diorama {
 
+Value variantDeclarationOf(const Model& model) {
+  Value::Array choices(model.variants.begin(), model.variants.end());
+  choices.insert(choices.begin(), "");
+  return Value::Object{{"default", ""},
+                       {"choices", std::move(choices)},
+                       {"doc", "One of the model's material variants; with none it has its own materials."}};
+}
+
 Model modelInVariant(const Model& model, std::size_t variant) {
   Model copy = model;
   for (ModelNode& node : copy.nodes) {

@@ -94,6 +94,9 @@ struct Model {
   Diagnostics diagnostics;
 };
 
+/// The one parameter of a model that has variants, and its entry in a file's `params`.
+inline constexpr const char* kModelVariant = "variant";
+Value variantDeclarationOf(const Model& model);
 /// A copy of the model in which the meshes have the materials of one of its `variants`.
 Model modelInVariant(const Model& model, std::size_t variant);
 

@@ -39,16 +39,7 @@ class SignatureBuilder {
       preset(name, written, document.path());
   }
 
-  void add(const Model& model) {
-    Value::Array choices(model.variants.begin(), model.variants.end());
-    choices.insert(choices.begin(), "");
-    (void)declare(
-        kModelVariant,
-        Value::Object{{"default", ""},
-                      {"choices", std::move(choices)},
-                      {"doc", "One of the model's material variants; with none it has its own materials."}},
-        "");
-  }
+  void add(const Model& model) { (void)declare(kModelVariant, variantDeclarationOf(model), ""); }
 
   std::shared_ptr<const Signature> finish() && {
     return std::make_shared<const Signature>(std::move(signature_));

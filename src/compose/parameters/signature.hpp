@@ -19,8 +19,6 @@ namespace diorama {
 struct Model;
 
 inline constexpr std::size_t kMaxParameters = 1000;
-/// The one parameter of a model that has material variants.
-inline constexpr const char* kModelVariant = "variant";
 
 /// A variant and all its bases have one set of names between them. Defaults are scoped as
 /// overrides/composed_values.hpp describes, from the instance.
