@@ -106,6 +106,8 @@ struct Assignment {
   /// take. That is null for the arguments of the scene.
   std::vector<std::string> parameters{};
   NodeId instance{};
+  /// The format version of the scene file that holds it; 0 for a default, an `env` or a material file.
+  int version = 0;
 };
 
 /// What a node draws.

@@ -178,6 +178,8 @@ class ArrayEditor : public FieldEditor {
         column_(new QVBoxLayout),
         others_(plainLabel("and items that differ", "detail")) {
     item_.array = false;
+    item_.value = {};
+
     auto* add = iconButton(makeIcon(Icon::Plus, colors::kDim), "addItem", "Add an item");
     column_->setSpacing(3);
     others_->setObjectName("otherItems");

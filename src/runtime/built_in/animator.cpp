@@ -5,7 +5,6 @@
 #include <diorama/world.hpp>
 
 #include "runtime/built_in/built_in.hpp"
-#include "world/state.hpp"
 
 namespace diorama {
 namespace {
@@ -48,8 +47,7 @@ Result<ClipGroup> findClips(const World& world, NodeId model, std::span<const st
 /// Whether the file that gives the node's Animator its `from` is too old for that field.
 bool isFromUnknown(const World& world, NodeId node) {
   const std::vector<Assignment> places = world.why(node, "components.Animator.from");
-  const SourceFile* const file = places.empty() ? nullptr : world.state().library.find(places[0].where.file);
-  return file != nullptr && file->document && file->document->file().version < animatorFromField().version;
+  return !places.empty() && places[0].version < animatorFromField().version;
 }
 
 /// A group or an instance whose first child is a model stands for that model, as after `extract` and

@@ -65,6 +65,7 @@ void appendSettings(WorldState& world, NodeRef node, FieldPath path, std::vector
     const Document& document = *layer.file->document;
     Assignment& setting = out.emplace_back(
         Assignment{document.locate(layer.def, whole), *valueAt(fields, found), layer.override >= 0});
+    setting.version = document.file().version;
     if (layer.def == kFileDef) setting.choice = whole[1] + "=" + whole[2];
     if (document.file().version > 1 && !layer.file->isScratch)
       noteParameters(world, scopeAbove(world, node, layer.up), setting);
