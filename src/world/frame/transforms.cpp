@@ -69,21 +69,11 @@ class MatrixRuns {
     matrices_[count_++] = world_.slots.worlds[slot];
     const Instance* instance = world_.slots.instance(slot);
     if (instance == nullptr) return;
-    const Template& source = instance->source();
     const PartIds& partIds = world_.slots.content(slot).partIds;
-    for (PartIndex part = 0; part < source.size();) {
-      if (count_ == kRunLength) flush();
-      std::size_t count = count_;
-      const PartIndex end = std::min(source.size(), part + static_cast<PartIndex>(kRunLength - count));
-      for (; part < end; ++part) {
-        const Part& found = (*instance)[part];
-        ids_[count] = {id.slot, id.generation, partIds.inSlot(source.info[part].id)};
-        factors_[count] = &found.matrix;
-        count += (found.state.flags & Flags::kRemoved) == 0 ? 1 : 0;
-      }
-      multiplyMatrices(world_.slots.worlds[slot], {factors_.data() + count_, count - count_},
-                       matrices_.data() + count_);
-      count_ = count;
+    if (const std::optional<PartId> base = partIds.commonBase()) {
+      addParts(slot, id, *instance, [base = *base](PartId part) { return part + base; });
+    } else {
+      addParts(slot, id, *instance, [&](PartId part) { return partIds.inSlot(part); });
     }
   }
 
@@ -93,6 +83,25 @@ class MatrixRuns {
   }
 
  private:
+  template <class IdInSlot>
+  void addParts(SlotIndex slot, NodeId id, const Instance& instance, IdInSlot inSlot) {
+    const Template& source = instance.source();
+    for (PartIndex part = 0; part < source.size();) {
+      if (count_ == kRunLength) flush();
+      std::size_t count = count_;
+      const PartIndex end = std::min(source.size(), part + static_cast<PartIndex>(kRunLength - count));
+      for (; part < end; ++part) {
+        const Part& found = instance[part];
+        ids_[count] = {id.slot, id.generation, inSlot(source.info[part].id)};
+        factors_[count] = &found.matrix;
+        count += (found.state.flags & Flags::kRemoved) == 0 ? 1 : 0;
+      }
+      multiplyMatrices(world_.slots.worlds[slot], {factors_.data() + count_, count - count_},
+                       matrices_.data() + count_);
+      count_ = count;
+    }
+  }
+
   const WorldState& world_;
   const Visit& visit_;
   std::array<NodeId, kRunLength> ids_;
