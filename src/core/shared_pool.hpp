@@ -19,7 +19,7 @@ class SharedPool {
   std::shared_ptr<T> make(Arguments&&... arguments) {
     if (!block_ || block_->count == block_->bytes / sizeof(T)) {
       const std::size_t doubled = block_ ? 2 * block_->bytes : sizeof(T);
-      block_ = std::make_shared<Block>(doubled > kHugePage / 3 ? kHugePage : doubled);
+      block_ = std::make_shared<Block>(doubled > kHugePage / 2 ? kHugePage : doubled);
     }
     T* const made = new (block_->items + block_->count) T{std::forward<Arguments>(arguments)...};
     ++block_->count;
