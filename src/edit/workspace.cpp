@@ -100,12 +100,10 @@ Workspace::~Workspace() {
 
 World& Workspace::world() const { return state_->world; }
 
-Result<Scene> Workspace::open(const std::string& path) {
-  if (Result<> whole = recoverFile(path); !whole) return fail(whole.error());
-  return openWith(path, {});
-}
+Result<Scene> Workspace::open(const std::string& path) { return openWith(path, {}); }
 
 Result<Scene> Workspace::openWith(const std::string& path, const Value& args) {
+  if (Result<> whole = recoverFile(path); !whole) return fail(whole.error());
   return world().loadWith(path, args).map([this](SceneId id) {
     state_->workingFolder = absolutePath(".");
     state_->disk.start(*state_);

@@ -2,6 +2,7 @@
 #include <sys/wait.h>
 #include <sys/xattr.h>
 
+#include <diorama/game.hpp>
 #include <diorama/refactor.hpp>
 #include <filesystem>
 
@@ -42,8 +43,8 @@ class Interruption : public StreetTest {
     const auto before = allFiles();
     int step = 0;
     for (; killedAt(step, work); ++step) {
-      World next;
-      must(Workspace(next).open(scene.path()));
+      // The command line opens its scenes so.
+      must(Game({.mode = Mode::Edit}).openWith(scene.path(), {}));
       EXPECT_EQ(allFiles(), before) << "killed at step " << step;
     }
     return step;
