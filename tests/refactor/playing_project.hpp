@@ -22,13 +22,14 @@ class PlayingProject {
                                                       "parts/small/door.scene.json", "knob.scene.json"};
 
   /// Without `reusesPrefabs`, each file has one instance, "z" in the file before it.
-    PlayingProject(unsigned seed, bool reusesPrefabs, int version = 1) : random_(seed), reusesPrefabs_(reusesPrefabs) {
+  PlayingProject(unsigned seed, bool reusesPrefabs, int version = 1)
+      : random_(seed), reusesPrefabs_(reusesPrefabs) {
     writeRig(*memory_);
     for (const char* path : {"rig.gltf", "rig.bin"}) files[path] = must(memory_->read(path));
     for (const auto& [path, text] : kAssets) files[path] = text;
     for (const auto& [type, text] : kComponents) files[std::string("lua/") + type + ".lua"] = text;
     for (file_ = kScenes.size(); file_-- > 0;) {
-            Value text = scene();
+      Value text = scene();
       if (version > 1) text.set("diorama", version);
       files[kScenes[file_]] = text.pretty() + "\n";
       memory_->write(kScenes[file_], files[kScenes[file_]]);

@@ -74,7 +74,7 @@ TEST_F(Models, AMaterialThatTheVariantReplacesIsStillTheModels) {
   load(
       R"("a": {"model": "m.gltf", "args": {"variant": "clear"}, "materials": {"Paint.001": {"color": "#0f0"}}})");
   EXPECT_EQ(colorOf("a/car", 0), Vec3(0, 0, 1));
-    EXPECT_THAT(problems(), IsEmpty());
+  EXPECT_THAT(problems(), IsEmpty());
   world.unload(scene);
   must(world.loadWith("m.gltf", json(R"({"variant": "clear"})")));
   EXPECT_EQ(colorOf("model/car", 0), Vec3(0, 0, 1));

@@ -5,7 +5,6 @@
 #include <map>
 #include <memory>
 #include <optional>
-
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -30,7 +29,7 @@ class PartPairs {
 class PartIds {
  public:
   PartId inSlot(PartId inTemplate) const { return aliases_ ? aliasOf(inTemplate) : inTemplate + base_; }
-    /// What `inSlot` adds to every id, unless some part has kept another's.
+  /// What `inSlot` adds to every id, unless some part has kept another's.
   std::optional<PartId> commonBase() const { return aliases_ ? std::nullopt : std::optional(base_); }
   /// 0 for an id that no part can have.
   PartId inTemplate(PartId inSlot) const { return aliases_ ? ownerOf(inSlot) : inSlot - base_; }
