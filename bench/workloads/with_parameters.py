@@ -39,15 +39,15 @@ def write_arguments(folder: Path, count: int) -> None:
 
     params = {"tint": "#fff"}
     lamps = dict(as_diorama.lamps())
-    write_file(folder, "one_sign", params=params,
-               nodes={**lamps, "lamp3": {**lamps["lamp3"], "overrides": {"sign": tinted(TINT)}}})
+    with_sign: Fields = {**lamps["lamp3"], "overrides": {"sign": tinted(TINT)}}
+    write_file(folder, "one_sign", params=params, nodes={**lamps, "lamp3": with_sign})
     write_city(folder, "one_argument", count, given("one_sign"))
     write_city(folder, "one_override", count, lambda _: {}, ["lamp3/sign"])
 
     parts = dict(as_diorama.lamp_parts(0))
     write_file(folder, "tinted_lamp", params=params, nodes={**parts, "sign": {**parts["sign"], **tinted(TINT)}})
-    write_file(folder, "ten_signs", params=params, nodes={
-        key: {**lamp, "prefab": "tinted_lamp.scene.json", "args": {"tint": TINT}} for key, lamp in lamps.items()})
+    passing: Fields = {"prefab": "tinted_lamp.scene.json", "args": {"tint": TINT}}
+    write_file(folder, "ten_signs", params=params, nodes={key: {**lamp, **passing} for key, lamp in lamps.items()})
     write_city(folder, "passed_argument", count, given("ten_signs"))
     write_city(folder, "ten_overrides", count, lambda _: {}, [f"{key}/sign" for key in lamps])
 
