@@ -96,17 +96,19 @@ class ComposerProperty : public WorldTest, public testing::WithParamInterface<Pr
           member.first == "default")
         continue;
       value.erase(member.first);
+      bool stillDiffers = false;
       try {
         const auto live = load(texts, args);
         const auto isUndeclared = [](const Diagnostic& problem) {
           return problem.code == "unknown-param" || problem.message.find(" must be ") != std::string::npos;
         };
-        if ((GetParam().mistakes || std::ranges::none_of(live->diagnostics(), isUndeclared)) &&
-            !differenceOf(*live, texts, args).empty())
-          continue;
+        stillDiffers = (GetParam().mistakes || std::ranges::none_of(live->diagnostics(), isUndeclared)) &&
+                       !differenceOf(*live, texts, args).empty();
       } catch (const std::exception& /*invalid*/) {
         // It is needed for the files to load.
+        stillDiffers = false;
       }
+      if (stillDiffers) continue;
       value.editMembers().insert(value.editMembers().begin() + static_cast<std::ptrdiff_t>(i), member);
       shrink(texts, value.editMembers()[i].second, args);
     }

@@ -275,9 +275,9 @@ SharedArguments resolveArguments(Expressions& expressions, const std::shared_ptr
     if (!index) continue;
     Result<Value> accepted = checked == Checked::Yes ? value : signature->accept(*index, value);
     if (!accepted) expressions.noteFailure(accepted.error().first());
-    arguments->values[*index] =
-        accepted ? std::move(*accepted) : signature->parameters[*index].field.defaultValue;
     if (!settled.empty()) settled[*index] = accepted.has_value();
+    arguments->values[*index] =
+        std::move(accepted).value_or(signature->parameters[*index].field.defaultValue);
   }
   std::vector<std::size_t> waiting;
   for (const auto& entry : signature->computedDefaults)

@@ -28,7 +28,7 @@ bool givesOtherFiles(const Configuration& configuration, const Configuration& st
 }
 
 FileView viewIn(Library& library, const std::shared_ptr<Configuration>& configuration) {
-  const FileView view(library, *configuration->file);
+  FileView view(library, *configuration->file);
   if (configuration->key.empty()) return view;
   const auto known = std::make_shared<std::unordered_map<DefId, std::shared_ptr<const Template>>>();
   return view.withTemplates([&library, configuration, known](DefId def) {

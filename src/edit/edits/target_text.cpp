@@ -41,7 +41,8 @@ FieldPath TargetText::holderFor(const std::string& field) const {
 Value TargetText::fieldsAt(const FieldPath& holder) const {
   if (!isPart(target_)) {
     Value fields = document().value(target_.def);
-    return holder.empty() ? std::move(fields) : *valueAt(fields, holder);
+    if (holder.empty()) return fields;
+    return *valueAt(fields, holder);
   }
   return changes_.waiting(view_.file()).batch.of(target_.def).value(holder).value_or(Value::Object{});
 }

@@ -64,8 +64,10 @@ bool hasBit(unsigned bits, int bit) { return ((bits >> bit) & 1U) != 0; }
 
 /// Every combination of the switches, with the number of suns going round.
 std::vector<LightFeatures> allLightFeatures() {
+  constexpr unsigned kCombinations = 1U << 6U;
   std::vector<LightFeatures> all;
-  for (unsigned bits = 0; bits < 1U << 6U; ++bits) {
+  all.reserve(kCombinations);
+  for (unsigned bits = 0; bits < kCombinations; ++bits) {
     all.push_back({static_cast<std::uint8_t>(bits % (kMaxSuns + 1)), hasBit(bits, 0), hasBit(bits, 1),
                    hasBit(bits, 2), hasBit(bits, 3), hasBit(bits, 4), hasBit(bits, 5)});
   }

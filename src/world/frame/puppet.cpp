@@ -33,7 +33,8 @@ class Puppet {
       std::vector<float> sampled = pose_.rest;
       do {
         sampleClip(end, layers[end].time, sampled);
-      } while (++end < layers.size() && layers[end].joins);
+        ++end;
+      } while (end < layers.size() && layers[end].joins);
       const float weight = layers[first].weight;
       if (weight >= 1) {
         values = std::move(sampled);
