@@ -14,8 +14,8 @@ endforeach()
 
 if(DIORAMA_FUZZ)
   # The bridge without its sockets and pictures, which take minutes to compile and are not reached.
-  set(session commands.cpp disk_follower.cpp gesture.cpp patch.cpp saving.cpp session.cpp topics.cpp)
-  list(TRANSFORM session PREPEND ${PROJECT_SOURCE_DIR}/src/bridge/)
+  file(GLOB_RECURSE session CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/bridge/*.cpp)
+  list(FILTER session EXCLUDE REGEX "/(network/[^/]*|server\\.cpp|picture_streamer\\.cpp)$")
   add_executable(diorama_fuzz ${session})
   diorama_options(diorama_fuzz)
   target_include_directories(diorama_fuzz PRIVATE ${PROJECT_SOURCE_DIR}/src)
