@@ -63,14 +63,13 @@ class PlanApplier {
     if (outcome_) outcome_ = std::move(result);
   }
 
-  /// A node that still has the key is about to go or to be renamed. Gives that node, or kNoDef.
-  DefId freeKey(std::string_view key) {
+  /// A node that still has the key is about to go or to be renamed.
+  void freeKey(std::string_view key) {
     const DefId holder = host_.find(key);
-    if (holder == kNoDef) return holder;
+    if (holder == kNoDef) return;
     std::string spare = fmt::format("{}~", holder);
     while (host_.find(spare) != kNoDef || guest_.find(spare) != kNoDef) spare += '~';
     check(host_.rename(holder, spare));
-    return holder;
   }
 
   /// Brings in the children that this node is to have. Going from the top down, no move can make a loop.
@@ -108,7 +107,7 @@ class PlanApplier {
       const MatchedNode& node = plan_.nodes[below];
       if (waiting_[below] && node.placedBy == kGuest && !node.orphan) {
         Place place{parent.ids[kHost], mapHolding(guest_, child)};
-        place.before = nextAfter(anchor, place);
+        place.before = nextAfter(anchor, place, node.in(kHost) ? kNoDef : host_.find(node.key));
         put(below, place);
       }
       if (!node.exists || !node.in(kHost) || waiting_[below] || node.parent != index ||
@@ -118,7 +117,9 @@ class PlanApplier {
     }
   }
 
-  DefId nextAfter(DefId anchor, const Place& place) const {
+  /// It stops at `rival`, the node that loses its key to the new one, which keeps the two side by side in
+  /// conflict markers.
+  DefId nextAfter(DefId anchor, const Place& place, DefId rival) const {
     const auto inMap = [&](DefId id) { return mapHolding(host_, id) == place.holder; };
     DefId next = anchor != kNoDef ? host_[anchor].next : host_[place.parent].firstChild;
     while (anchor == kNoDef && next != kNoDef && !inMap(next)) next = host_[next].next;
@@ -127,18 +128,16 @@ class PlanApplier {
     const auto leaves = [&](DefId id) {
       return !plan_.of(kHost, id).exists || waiting_[plan_.indexes[kHost][id]];
     };
-    while (next != kNoDef && inMap(next) && (hostPlaced(next) || leaves(next))) next = host_[next].next;
+    while (next != kNoDef && next != rival && inMap(next) && (hostPlaced(next) || leaves(next)))
+      next = host_[next].next;
     return next != kNoDef && inMap(next) ? next : kNoDef;
   }
 
-  void put(std::uint32_t index, Place place) {
+  void put(std::uint32_t index, const Place& place) {
     const MatchedNode& node = plan_.nodes[index];
     waiting_[index] = false;
     if (node.in(kHost)) return check(host_.move(node.ids[kHost], place));
-    // Standing where the node that lost this key stood keeps the two side by side in conflict markers.
-    const DefId rival = freeKey(node.key);
-    if (rival != kNoDef && host_[rival].parent == place.parent && mapHolding(host_, rival) == place.holder)
-      place.before = rival;
+    freeKey(node.key);
     const DefId source = node.ids[kGuest];
     const Entry entry = guest_.entry(source);
     const bool whole = comesWhole(source);
