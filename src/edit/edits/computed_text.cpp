@@ -7,6 +7,7 @@
 #include <map>
 
 #include "assets/project/lua_strings.hpp"
+#include "compose/parameters/expression_names.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "document/format/declarations.hpp"
@@ -96,14 +97,6 @@ std::optional<std::string> luaFor(const Value& value) {
 
 using LuaByName = std::map<std::string, std::string, std::less<>>;
 
-/// Whether the word that lies at [begin, end) reads a variable, and is no field or key of a table.
-bool readsVariable(std::string_view source, std::size_t begin, std::size_t end) {
-  const std::string_view before = trimmedRight(source.substr(0, begin));
-  const std::string_view after = trimmedLeft(source.substr(end));
-  if (before.ends_with(':') || (before.ends_with('.') && !before.ends_with(".."))) return false;
-  return !after.starts_with('=') || after.starts_with("==");
-}
-
 std::string withVariablesAs(std::string_view source, const LuaByName& names) {
   // A function may bind the names again, and a comment or a long string may hold anything.
   const auto holds = [&](std::string_view text) { return source.find(text) != std::string_view::npos; };
@@ -117,21 +110,16 @@ std::string withVariablesAs(std::string_view source, const LuaByName& names) {
     return fmt::format("(function({}) return {}\nend)({})", parameters, source, arguments);
   }
   std::string result;
-  for (std::size_t at = 0, end = 0; at < source.size(); at = end) {
-    end = at + 1;
-    if (source[at] == '"' || source[at] == '\'') {
-      while (end < source.size() && source[end] != source[at]) end += source[end] == '\\' ? 2 : 1;
-      ++end;
-    }
-    while (isWordCharacter(source[at]) && end < source.size() && isWordCharacter(source[end])) ++end;
-    const auto name = names.find(source.substr(at, end - at));
-    if (name == names.end() || !readsVariable(source, at, end)) {
-      result += source.substr(at, end - at);
-    } else {
-      const bool isAtom = std::ranges::all_of(name->second, isWordCharacter) && !holds("..");
-      result += isAtom || isLuaName(name->second) ? name->second : "(" + name->second + ")";
-    }
+  std::size_t copied = 0;
+  for (const ExpressionVariable& variable : variablesIn(source)) {
+    const auto name = names.find(variable.name.text);
+    if (name == names.end()) continue;
+    const bool isAtom = std::ranges::all_of(name->second, isWordCharacter) && !holds("..");
+    result += source.substr(copied, variable.name.offset - copied);
+    result += isAtom || isLuaName(name->second) ? name->second : "(" + name->second + ")";
+    copied = variable.name.offset + variable.name.text.size();
   }
+  result += source.substr(copied);
   return result;
 }
 
