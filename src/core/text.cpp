@@ -6,6 +6,7 @@
 #include <charconv>
 #include <clocale>
 #include <cwctype>
+#include <diorama/value.hpp>
 
 #include "core/utf8.hpp"
 
@@ -146,6 +147,14 @@ std::string_view nearestName(std::string_view name, std::span<const std::string_
 std::string didYouMean(std::string_view name, std::span<const std::string_view> candidates) {
   const std::string_view nearest = nearestName(name, candidates);
   return nearest.empty() ? "" : fmt::format("; did you mean {}?", quote(nearest));
+}
+
+std::string didYouMeanOrList(std::string_view name, std::span<const std::string_view> candidates,
+                             std::string_view otherwise) {
+  constexpr std::size_t kMostListed = 8;
+  if (std::string hint = didYouMean(name, candidates); !hint.empty()) return hint;
+  if (candidates.empty() || candidates.size() > kMostListed) return std::string(otherwise);
+  return "; it has " + Value(Value::Array(candidates.begin(), candidates.end())).text();
 }
 
 std::optional<Vec3> parseHexColor(std::string_view text) {

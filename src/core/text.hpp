@@ -28,6 +28,10 @@ std::string_view nearestName(std::string_view name, std::span<const std::string_
 
 /// `; did you mean "arm"?`, or "" when no candidate is close.
 std::string didYouMean(std::string_view name, std::span<const std::string_view> candidates);
+/// As `didYouMean`. Where none is close it gives `; it has ["arm", "leg"]` for a few candidates, and
+/// `otherwise` for none or many.
+std::string didYouMeanOrList(std::string_view name, std::span<const std::string_view> candidates,
+                             std::string_view otherwise);
 
 /// sRGB, from "#rgb" or "#rrggbb".
 std::optional<Vec3> parseHexColor(std::string_view text);

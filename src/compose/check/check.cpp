@@ -248,13 +248,10 @@ class FileChecker {
       for (const auto& [name, places] : known->second) {
         if (!places.empty()) names.push_back(name);
       }
-      std::string hint = didYouMean(named.name, names);
-      if (constexpr std::size_t kMostListed = 8;
-          hint.empty() && !names.empty() && names.size() <= kMostListed)
-        hint = "; it has " + Value(Value::Array(names.begin(), names.end())).text();
-      reporter_.warn("unresolved-override",
-                     fmt::format("the model has no material {}{}", quote(named.name),
-                                 hint.empty() ? "; correct the name, or delete this entry" : hint));
+      reporter_.warn(
+          "unresolved-override",
+          fmt::format("the model has no material {}{}", quote(named.name),
+                      didYouMeanOrList(named.name, names, "; correct the name, or delete this entry")));
     }
   }
 

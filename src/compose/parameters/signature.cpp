@@ -228,13 +228,10 @@ Result<Value> Signature::accept(std::size_t index, Value value) const {
 }
 
 std::string Signature::adviceFor(std::string_view unknown) const {
-  constexpr std::size_t kMostListed = 8;
   std::vector<std::string_view> names;
   names.reserve(parameters.size());
   for (const PrefabParameter& parameter : parameters) names.push_back(parameter.field.name);
-  if (std::string hint = didYouMean(unknown, names); !hint.empty()) return hint;
-  if (names.empty() || names.size() > kMostListed) return R"(; declare it in that file's "params")";
-  return "; it has " + Value(Value::Array(names.begin(), names.end())).text();
+  return didYouMeanOrList(unknown, names, R"(; declare it in that file's "params")");
 }
 
 std::shared_ptr<const Signature> signatureOf(std::span<const Document* const> files,
