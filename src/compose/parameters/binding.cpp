@@ -11,11 +11,10 @@
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "core/value_identity.hpp"
+#include "document/format/links.hpp"
 
 namespace diorama {
 namespace {
-
-bool computes(const Value& form) { return form.find("$param") != nullptr || form.find("$expr") != nullptr; }
 
 /// Calls `visit` for the name of a `$param`, or for each word of an `$expr`.
 template <class Visit>
@@ -77,7 +76,8 @@ Value valueBelow(Expressions& expressions, const Value& form, const Arguments& a
 
 /// An `$expr` in a component that names no parameter stays as it is, and is computed when it is read.
 bool needsBinding(const Value& form, const Signature& signature, bool inArguments) {
-  return computes(form) && (inArguments || isParamForm(form) || !parametersNamedBy(form, signature).empty());
+  return isComputingForm(form) &&
+         (inArguments || isParamForm(form) || !parametersNamedBy(form, signature).empty());
 }
 
 bool hasBindings(const NamedMaterial& named) { return !bindingsOf(*named.fields).empty(); }
@@ -122,7 +122,7 @@ void layBoundField(Fields& fields, const FieldSpec& field, const Fields& patch) 
 
 bool holdsComputed(const Value& value) {
   bool found = false;
-  walkForms(value, nullptr, [&](const Value& form) { found = found || computes(form); });
+  walkForms(value, nullptr, [&](const Value& form) { found = found || isComputingForm(form); });
   return found;
 }
 
@@ -141,7 +141,7 @@ Result<Value> computedValue(Expressions& expressions, const Value& value, const 
   Result<Value> result = value;
   std::optional<Error> failure;
   walkForms(*result, nullptr, [&](Value& form) {
-    if (failure || !computes(form)) return;
+    if (failure || !isComputingForm(form)) return;
     Result<Value> computed = evaluateForm(expressions, form, arguments);
     if (computed) form = std::move(*computed);
     if (!computed) failure = std::move(computed.error());

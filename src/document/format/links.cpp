@@ -137,10 +137,8 @@ class NewerUseFinder {
 }  // namespace
 
 bool isComputed(const FieldSpec& field, const Value& value) {
-  const auto computes = [](const Value& form) {
-    return form.find("$param") != nullptr || form.find("$expr") != nullptr;
-  };
-  return field.isBindable() && (computes(value) || std::ranges::any_of(value.items(), computes));
+  return field.isBindable() &&
+         (isComputingForm(value) || std::ranges::any_of(value.items(), isComputingForm));
 }
 
 void visitLinks(Value& object, FieldList rows, int version, const LinkVisitor& visit) {

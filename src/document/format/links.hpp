@@ -21,6 +21,10 @@ inline bool isParamForm(const Value& value) {
   return value.isObject() && value.size() == 1 && value.members().front().first == "$param" &&
          value.members().front().second.isString();
 }
+/// Whether it is an object with a `$param` or an `$expr`, whatever stands beside that key.
+inline bool isComputingForm(const Value& form) {
+  return form.find("$param") != nullptr || form.find("$expr") != nullptr;
+}
 inline bool isDollarForm(const Value& value) { return isDataForm(value) || isParamForm(value); }
 
 /// Whether a `$param` or an `$expr` stands for this value of a built-in field, or for one of its items.
