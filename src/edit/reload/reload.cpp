@@ -88,24 +88,24 @@ Result<> checkAsset(WorldState& world, const std::string& path) {
         })
         .map(nothing);
   }
-  if (world.library.lenders().files().contains(path) && isModelName(path)) {
+  const auto readModel = [&](const std::string& model) {
     ContentPool pool(assets.memoryBudget());
     std::vector<std::string> used;
-    return readGltf(path, assets.followedFiles(), pool, used).map(nothing);
-  }
+    return readGltf(model, assets.followedFiles(), pool, used);
+  };
+  const bool lendsClips = world.library.lenders().files().contains(path);
+  if (lendsClips && isModelName(path)) return readModel(path).map(nothing);
   Result<> image = decodeImage(*bytes, assets.memoryBudget()).map(nothing);
   if (image) return image;
   // It may be no image, but a buffer.
   const auto located = [&](const std::string& named) { return assets.locate(named); };
   for (const SourceFile* user : filesInUse(world)) {
     if (!user->model || std::ranges::count(user->model->files, path, located) == 0) continue;
-    ContentPool pool(assets.memoryBudget());
-    std::vector<std::string> used;
-    const Result<Model> model = readGltf(user->path, assets.followedFiles(), pool, used);
+    const Result<Model> model = readModel(user->path);
     if (!model) return fail(model.error());
     return hasErrors(model->diagnostics) && !hasErrors(user->model->diagnostics) ? image : Result<>{};
   }
-  return world.library.lenders().files().contains(path) ? Result<>{} : image;
+  return lendsClips ? Result<>{} : image;
 }
 
 /// Reloads a model, an image, a buffer or a material file.
