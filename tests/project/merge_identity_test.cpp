@@ -13,11 +13,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-std::string withDoubleQuotes(std::string text) {
-  std::ranges::replace(text, '\'', '"');
-  return text;
-}
-
 /// Versions are given as the members of `nodes`, with single quotes for double ones.
 class MergeOfNodes : public testing::Test {
  protected:

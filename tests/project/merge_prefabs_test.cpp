@@ -15,9 +15,8 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 /// A file of version 2 with these members. Single quotes stand for double ones.
-std::string newScene(std::string members) {
-  std::ranges::replace(members, '\'', '"');
-  return "{\"diorama\": 2, " + members + "}\n";
+std::string newScene(const std::string& members) {
+  return "{\"diorama\": 2, " + withDoubleQuotes(members) + "}\n";
 }
 
 /// The value in a form that shows the order of the sets and their choices, but of nothing else.

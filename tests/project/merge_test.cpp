@@ -16,8 +16,7 @@ using testing::HasSubstr;
 std::string sceneOfLines(std::initializer_list<std::string_view> nodes) {
   std::string text;
   for (const std::string_view node : nodes) text += fmt::format("{}\n    {}", text.empty() ? "" : ",", node);
-  std::ranges::replace(text, '\'', '"');
-  return "{\n  \"nodes\": {" + text + "\n  }\n}\n";
+  return "{\n  \"nodes\": {" + withDoubleQuotes(text) + "\n  }\n}\n";
 }
 
 CompareOptions withLampPrefab() {

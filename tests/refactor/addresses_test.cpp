@@ -17,9 +17,8 @@ class AddressOwners : public testing::Test {
 
   std::string path(const std::string& name) const { return folder.path(name + ".scene.json"); }
   /// Single quotes stand for double ones.
-  void write(const std::string& name, std::string nodes) const {
-    std::ranges::replace(nodes, '\'', '"');
-    folder.write(name + ".scene.json", "{\"nodes\": {\n" + nodes + "\n}}\n");
+  void write(const std::string& name, const std::string& nodes) const {
+    folder.write(name + ".scene.json", "{\"nodes\": {\n" + withDoubleQuotes(nodes) + "\n}}\n");
   }
   static std::string linkTo(const std::string& address) {
     return "{'components': {'Turret': {'target': {'$ref': '" + address + "'}}}}";

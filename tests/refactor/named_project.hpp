@@ -20,7 +20,7 @@ class NamedProject : public testing::Test {
 
   /// Single quotes stand for double ones, and backquotes for single ones.
   static std::string requoted(std::string text) {
-    std::ranges::replace(text, '\'', '"');
+    text = withDoubleQuotes(std::move(text));
     std::ranges::replace(text, '`', '\'');
     return text;
   }

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <diorama/math.hpp>
 #include <diorama/result.hpp>
 #include <stdexcept>
@@ -17,6 +18,12 @@ template <class T>
 T must(Result<T> result) {
   if (!result) throw std::runtime_error(result.error().text());
   if constexpr (!std::is_void_v<T>) return std::move(*result);
+}
+
+/// For JSON that a test writes with single quotes.
+inline std::string withDoubleQuotes(std::string text) {
+  std::ranges::replace(text, '\'', '"');
+  return text;
 }
 
 /// The code of the first error, or "ok".
