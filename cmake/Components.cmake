@@ -1,7 +1,7 @@
 # The components, and what each needs. The build and the installed package both find their libraries from here.
 
 # A layer may use only those before it.
-set(DIORAMA_LAYERS core document assets compose world edit runtime project script render bridge)
+set(DIORAMA_LAYERS core document assets compose world edit runtime project physics script render bridge)
 set(DIORAMA_ALL_COMPONENTS plugin ${DIORAMA_LAYERS})
 
 # Sets `uses` to the components that one links, `packages` to its CMake packages, `modules` to its pkg-config
@@ -18,9 +18,10 @@ function(diorama_needs_of component)
   set(edit USES world)
   set(runtime USES edit)
   set(project USES edit)
+  set(physics USES runtime MODULES bullet-float64)
   # Built as C++, Lua raises errors as exceptions, so the destructors in the bindings run.
   set(script USES runtime MODULES lua5.4-c++)
-  set(render USES world MODULES epoxy libturbojpeg)
+  set(render USES world MODULES epoxy libturbojpeg freetype2 harfbuzz fribidi)
   # Boost is only headers, which a program that links the installed layer does not need.
   set(bridge USES runtime render BUILD_PACKAGES Boost)
 

@@ -26,10 +26,11 @@ target_link_libraries(world_example PRIVATE diorama::runtime)
 
 add_executable(hud_server hud/server.cpp)
 diorama_options(hud_server)
-target_link_libraries(hud_server PRIVATE diorama::bridge diorama::script)
+target_link_libraries(hud_server PRIVATE diorama::bridge diorama::physics diorama::script)
 
 # These are projects of their own, which tests/install builds. This target, which nothing builds, shows them to clang-tidy.
-add_library(separate_examples OBJECT EXCLUDE_FROM_ALL embed/main.cpp window/main.cpp ../tests/install/host/main.cpp)
+add_library(separate_examples OBJECT EXCLUDE_FROM_ALL embed/main.cpp window/main.cpp ../tests/install/host/main.cpp
+  ../templates/cpp/src/hopper.cpp ../templates/cpp/src/main.cpp)
 diorama_options(separate_examples)
 target_link_libraries(separate_examples PRIVATE diorama::plugin)
 set_target_properties(separate_examples PROPERTIES UNITY_BUILD OFF)

@@ -84,6 +84,9 @@ std::vector<Parameter> Command::sharedOptions() const {
   if (opens != Opens::Nothing) {
     shared = {{"--frames N", "First run N frames of 1/60 s, in play mode"},
               {"--arg NAME=VALUE...", "Give one of the scene's parameters or variant sets a value"},
+              {"--input FILE", "Play keys from JSON lines; without --frames, up to the last line"},
+              {"--seed N", "Give math.random other numbers (default: 0)"},
+              {"--saves DIR", "The folder for game.save and game.load"},
               {"--edit", "Open in edit mode, where no aspect runs"},
               kProjectOption,
               {"--plugin LIB...", "Load C++ components, aspects and factories from a shared library"},

@@ -28,8 +28,8 @@ class Arguments;
 /// The heading under which `diorama --help` lists a command.
 enum class Group : std::uint8_t { Look, Change, Share, Run };
 
-/// A command that opens a world takes --frames, --edit, --project, --plugin and --trust. This is its mode
-/// when neither of the first two is given.
+/// A command that opens a world takes --frames, --input, --edit and more. This is its mode when none of
+/// those three is given.
 enum class Opens : std::uint8_t { Nothing, ForPlay, ForEdit };
 
 /// An argument or an option, spelt as the help shows it.

@@ -2,8 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <climits>
 #include <diorama/game.hpp>
+#include <diorama/physics.hpp>
 #include <diorama/plugin.hpp>
+#include <diorama/renderer.hpp>
 #include <diorama/script.hpp>
 #include <filesystem>
 #include <set>
@@ -21,7 +25,9 @@ std::unique_ptr<Game>& keptGame() {
 
 Mode chosenMode(const Arguments& arguments) {
   if (arguments.has("--edit")) return Mode::Edit;
-  return arguments.has("--frames") || arguments.command().opens == Opens::ForPlay ? Mode::Play : Mode::Edit;
+  return arguments.has("--frames") || arguments.has("--input") || arguments.command().opens == Opens::ForPlay
+             ? Mode::Play
+             : Mode::Edit;
 }
 
 /// Those of --plugin, after the project's own if they are trusted.
@@ -40,6 +46,29 @@ Result<std::vector<std::string>> chosenPlugins(const Arguments& arguments, const
   return plugins;
 }
 
+/// A command that ends by itself, or plays a recording, must give the same result each time, so its saves
+/// stay in memory.
+std::string chosenSaves(const Arguments& arguments, const std::string& project, const std::string& scene) {
+  if (arguments.has("--saves") || !arguments.command().endless || arguments.has("--input"))
+    return arguments.text("--saves");
+  return userSavesFolder(scene.ends_with(".pack") ? scene : project);
+}
+
+/// Returns how many frames to run before the command's own work.
+Result<int> takeInput(const Arguments& arguments, Game& game) {
+  const std::optional<int> frames = arguments.number("--frames");
+  if (!arguments.has("--input")) return frames.value_or(0);
+  const std::string path = arguments.text("--input");
+  const bool runsFramesItself = arguments.command().endless || arguments.has("--range");
+  return diskFiles()
+      ->read(path)
+      .and_then([&](std::string&& text) { return game.replayInput(std::move(text), path); })
+      .map([&](std::uint64_t span) {
+        return frames.value_or(runsFramesItself ? 0
+                                                : static_cast<int>(std::min<std::uint64_t>(span, INT_MAX)));
+      });
+}
+
 }  // namespace
 
 Result<std::unique_ptr<Game>> newGame(const Arguments& arguments, const std::string& project,
@@ -48,6 +77,7 @@ Result<std::unique_ptr<Game>> newGame(const Arguments& arguments, const std::str
   if (!plugins) return fail(plugins.error());
   auto game = std::make_unique<Game>(options);
   enableLua(*game);
+  enablePhysics(*game);
   for (const std::string& plugin : *plugins) {
     if (auto loaded = loadPlugin(*game, plugin); !loaded) return fail(loaded.error());
   }
@@ -60,10 +90,18 @@ Result<std::unique_ptr<Game>> openGame(const Arguments& arguments, const std::st
     return fail("missing-file", "there is no such folder; --project takes the project's root", {project});
   }
   const Mode mode = chosenMode(arguments);
-  auto made = newGame(arguments, project.empty() ? findProject(path) : project,
-                      {.world = worldOptions(project), .mode = mode});
+  if (arguments.has("--edit") && arguments.has("--input"))
+    return wrongUsage("--input plays the scene, so it does not go with --edit");
+  const std::string root = project.empty() ? findProject(path) : project;
+  auto made = newGame(arguments, root,
+                      {.world = worldOptions(project),
+                       .mode = mode,
+                       .seed = static_cast<std::uint64_t>(arguments.number("--seed").value_or(0)),
+                       .saves = chosenSaves(arguments, root, path)});
   if (!made) return made;
   std::unique_ptr<Game> game = std::move(*made);
+  const Result<int> wanted = takeInput(arguments, *game);
+  if (!wanted) return fail(wanted.error());
   const std::vector<std::string>& words = arguments.list("--arg");
   const auto parameters = words.empty()
                               ? std::vector<PrefabParameter>{}
@@ -72,13 +110,19 @@ Result<std::unique_ptr<Game>> openGame(const Arguments& arguments, const std::st
   if (!args) return wrongUsage(args.error().first().message);
   if (auto scene = game->openWith(path, *args); !scene) return fail(scene.error());
 
-  const int frames = mode == Mode::Play ? arguments.number("--frames").value_or(0) : 0;
+  const int frames = mode == Mode::Play ? *wanted : 0;
   for (int frame = 0; frame < frames; ++frame) {
     progress("Running frames", frame, frames);
     game->step();
   }
   if (game->busy()) game->settle();
   return game;
+}
+
+Diagnostics problemsOf(const Game& game) {
+  Diagnostics problems = game.diagnostics();
+  std::ranges::move(checkTexts(game.world()), std::back_inserter(problems));
+  return problems;
 }
 
 OpenScene keepOpen(std::unique_ptr<Game> game) {
@@ -90,7 +134,7 @@ Result<OpenScene> openScene(const Arguments& arguments) {
   progress("Opening the scene");
   auto game = openGame(arguments, arguments.text("SCENE"));
   if (!game) return fail(game.error());
-  report((*game)->diagnostics());
+  report(problemsOf(**game));
   progress("Working");
   return keepOpen(std::move(*game));
 }

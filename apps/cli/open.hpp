@@ -1,4 +1,4 @@
-/// Opens a command's scene as --arg, --frames, --edit, --project, --plugin and --trust ask.
+/// Opens a command's scene as the options that such commands share ask.
 #pragma once
 
 #include <diorama/scene.hpp>
@@ -27,9 +27,13 @@ Result<OpenScene> openScene(const Arguments& arguments);
 /// The same for any file, with a game that the caller owns and whose diagnostics are not yet reported.
 Result<std::unique_ptr<Game>> openGame(const Arguments& arguments, const std::string& path);
 
-/// A game with Lua and the chosen plugins, and no scene. `project` is the folder of the project file.
+/// A game with Lua, physics and the chosen plugins, and no scene. `project` is the folder of the project
+/// file.
 Result<std::unique_ptr<Game>> newGame(const Arguments& arguments, const std::string& project,
                                       const GameOptions& options);
+
+/// The game's diagnostics, and those of its texts.
+Diagnostics problemsOf(const Game& game);
 
 /// Hands over a game to be kept until the program ends.
 OpenScene keepOpen(std::unique_ptr<Game> game);

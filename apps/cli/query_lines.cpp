@@ -53,7 +53,9 @@ class QueryWriter {
     }
     const Value definition = world_.definition(node);
     const Value& material = definition["material"];
-    const Value& components = definition["components"];
+    Value components = definition["components"];
+    for (std::size_t i = 0; i < components.size(); ++i)
+      components.editMembers()[i].second.erase(kStartedField);
     line_.append(R"(, "material": )").append(material.isNull() ? "{}" : material.text());
     line_.append(R"(, "components": )")
         .append(components.isNull() ? "{}" : world_.addressed(components).text());

@@ -19,6 +19,7 @@
 #include <diorama/threads.hpp>
 #include <diorama/version.hpp>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -26,6 +27,7 @@
 #include "base/theme.hpp"
 #include "window/main_window.hpp"
 #include "window/player.hpp"
+#include "window/recorder.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -72,6 +74,10 @@ void describeOptions(QCommandLineParser& parser) {
        {"size", "The window's size", "WxH"},
        {"select", "Select a node; may be repeated", "ADDRESS"},
        {"frames", "First play this many frames", "N"},
+       {"input", "Play keys from a recording", "FILE"},
+       {"record", "With --play, write a recording", "FILE"},
+       {"seed", "Choose the random numbers", "N"},
+       {"saves", "The folder for saved games", "DIR"},
        {"edit", "Stay in edit mode"},
        {"arg", "Give the scene an argument; may be repeated", "NAME=VALUE"},
        {"project", "The project's root", "DIR"},
@@ -88,6 +94,10 @@ Launch launchFrom(const QCommandLineParser& parser) {
   launch.mayAsk = !parser.isSet("screenshot");
   launch.scene = parser.positionalArguments().value(0).toStdString();
   for (const QString& word : parser.values("arg")) launch.arguments.push_back(word.toStdString());
+  launch.input = parser.value("input").toStdString();
+  launch.seed = parser.value("seed").toULongLong();
+  launch.saves = parser.value("saves").toStdString();
+  launch.repeatable = parser.isSet("input") || parser.isSet("record") || parser.isSet("screenshot");
   return launch;
 }
 
@@ -134,9 +144,17 @@ int runPlayer(const QCommandLineParser& parser, const std::string& path) {
   if (!opened) return failWith(opened.error());
   Stage stage(std::move(*opened));
   stage.game().settle();
+  std::optional<Recorder> recorder;
+  if (parser.isSet("record")) {
+    if (const Result<> started = recorder.emplace(stage.game(), parser.value("record")).start(); !started)
+      return failWith(started.error());
+  }
   playFrames(parser, stage);
   Player player(stage, printDiagnostic);
-  return std::max(showWindow(parser, player, player, [] { return false; }), static_cast<int>(sawError));
+  const int status = showWindow(parser, player, player, [] { return false; });
+  if (const Result<> finished = recorder ? recorder->finish() : Result<>(); !finished)
+    return failWith(finished.error());
+  return std::max(status, static_cast<int>(sawError));
 }
 
 int runEditor(const QCommandLineParser& parser, const std::string& path) {

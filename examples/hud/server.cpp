@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <diorama/bridge.hpp>
 #include <diorama/game.hpp>
+#include <diorama/physics.hpp>
 #include <diorama/script.hpp>
 #include <thread>
 
@@ -68,6 +69,7 @@ int main(int argc, char** argv) {
   Weather weather;
   diorama::Game game;
   diorama::enableLua(game);
+  diorama::enablePhysics(game);
   if (auto scene = game.open(argv[1]); !scene) return complain(scene.error());
   if (auto added = game.foreignWorlds().add(weather.asForeignWorld()); !added) return complain(added.error());
   auto server =

@@ -105,6 +105,10 @@ struct FieldInfo {
   Result<> check(const Value& value) const;
 };
 
+/// The field in which a component with a `start` hook remembers that the hook has run. It is saved like any
+/// other, and inspectors leave it out.
+inline constexpr std::string_view kStartedField = "__started";
+
 /// The storage of a type that a script defines.
 struct DynamicComponent {
   /// One value for each of the type's fields.
@@ -131,6 +135,8 @@ struct ComponentType {
   std::function<void(void* memory)> construct;
   /// @private
   void (*destroy)(void* component) = nullptr;
+  /// @private The format version that brought a built-in type. In an older file its name is plain data.
+  int version = 1;
 
   /// Finds a field by its name or a former name; null if there is none.
   const FieldInfo* field(std::string_view fieldName) const;
@@ -150,6 +156,9 @@ class ComponentRegistry {
   /// Throws std::invalid_argument for an empty name or a built-in one, such as "Transform".
   template <class T>
   ComponentBuilder<T> add(std::string name);
+  /// @private Registers a type that a version of the format built in.
+  template <class T>
+  ComponentBuilder<T> addBuiltIn(std::string name, int version);
   /// Registers a type that is stored as a DynamicComponent. A field with no `get` and `set` is given ones
   /// that use `values`. The inner fields of a Struct need neither, and its default may leave any of them out.
   Result<const ComponentType*> addDynamic(std::string name, std::vector<FieldInfo> fields,
@@ -167,6 +176,7 @@ class ComponentRegistry {
  private:
   template <class T>
   friend class ComponentBuilder;
+  friend class Game;
   std::uint32_t install(ComponentType type);
   void addField(std::uint32_t id, FieldInfo field);
   void markTransient(std::uint32_t id);
@@ -428,6 +438,11 @@ class ComponentBuilder {
 
 template <class T>
 ComponentBuilder<T> ComponentRegistry::add(std::string name) {
+  return addBuiltIn<T>(std::move(name), 1);
+}
+
+template <class T>
+ComponentBuilder<T> ComponentRegistry::addBuiltIn(std::string name, int version) {
   return {this, install({0,
                          std::move(name),
                          {},
@@ -436,7 +451,8 @@ ComponentBuilder<T> ComponentRegistry::add(std::string name) {
                          sizeof(T),
                          alignof(T),
                          [](void* memory) { new (memory) T{}; },
-                         [](void* component) { static_cast<T*>(component)->~T(); }})};
+                         [](void* component) { static_cast<T*>(component)->~T(); },
+                         version})};
 }
 
 }  // namespace diorama

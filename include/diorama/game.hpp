@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <diorama/card.hpp>
+#include <diorama/collisions.hpp>
 #include <diorama/foreign.hpp>
 #include <diorama/hooks.hpp>
 #include <diorama/input.hpp>
@@ -12,6 +13,9 @@
 #include <diorama/world.hpp>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -41,7 +45,16 @@ struct GameOptions {
   Mode mode = Mode::Play;
   /// The length of a fixed step, in seconds.
   double timeStep = 1.0 / 60;
+  /// Chooses the numbers that Lua's `math.random` gives; see Game::seed.
+  std::uint64_t seed = 0;
+  /// The folder for saved games, which is made when it is first needed. Without one, they stay in memory.
+  std::string saves{};
 };
+
+/// A folder for GameOptions::saves that is the user's own, and this project's or this pack's alone. It is
+/// below
+/// `$XDG_DATA_HOME/diorama/saves`, and "" for a user with no home.
+std::string userSavesFolder(const std::string& project);
 
 /// A world, its workspace, and the code that runs in it.
 /// ```
@@ -88,6 +101,44 @@ class Game {
   }
   /// Gives a registered type its behaviour. Throws std::invalid_argument when there is no such type.
   void setHooks(std::string_view type, Hooks hooks);
+  /// Makes a member of a registered type its handler for one event. Like the two calls below, it adds to the
+  /// type's hooks, and throws std::invalid_argument when the type is not registered.
+  /// ```
+  /// struct Door { void onOpen(const Context& at, const EventInfo& event); };
+  /// game.addHandler("open", &Door::onOpen);
+  /// ```
+  template <class T, class Member>
+  void addHandler(std::string event, Member T::* handler) {
+    changeHooks(typeid(T), [&](Hooks& hooks) {
+      hooks.on[std::move(event)] = [handler](const Context& at, void* self, const EventInfo& heard) {
+        (static_cast<T*>(self)->*handler)(at, heard);
+      };
+    });
+  }
+  /// Lets Lua and `call` reach a member `Value f(const Context&, std::span<const Value> arguments)`.
+  template <class T, class Member>
+  void addMethod(std::string name, Member T::* method) {
+    changeHooks(typeid(T), [&](Hooks& hooks) {
+      hooks.methods[std::move(name)] = [method](const Context& at, void* self, std::span<const Value> with) {
+        Value::Array results;
+        results.emplace_back((static_cast<T*>(self)->*method)(at, with));
+        return results;
+      };
+    });
+  }
+  /// Calls a member `void f(const Context&)` before a component's first `attach`, and not again when a saved
+  /// game is loaded. The member `started` remembers that, and becomes the field kStartedField.
+  template <class T, class Member>
+  void addStart(Member T::* start, bool T::* started) {
+    changeHooks(typeid(T), [&](Hooks& hooks) {
+      components().addField(components().find(typeid(T))->id,
+                            detail::describeMember(std::string(kStartedField), started, {}));
+      hooks.attach = [start, started, attach = std::move(hooks.attach)](const Context& at, void* self) {
+        if (!std::exchange(static_cast<T*>(self)->*started, true)) (static_cast<T*>(self)->*start)(at);
+        if (attach && at.world.alive(at.node)) attach(at, self);
+      };
+    });
+  }
   /// The hooks of a type; null for a type that is plain data.
   const Hooks* hooks(std::string_view type) const;
   /// Registers a factory under a name that a `make` node's `fn` can use. Registering a name again reruns the
@@ -130,6 +181,64 @@ class Game {
   /// Calls `callback` once for each new error of a script, a hook, a factory or a callback. That happens on
   /// the game's thread, by the end of the call or frame in which the error arose.
   Subscription onDiagnostic(std::function<void(const Diagnostic&)> callback);
+  /// For a system that finds a problem with a node: lists it in `diagnostics`, and announces it. It replaces
+  /// the last one with this topic and node, and nothing takes that back.
+  void report(std::string_view topic, NodeId node, std::optional<Diagnostic> problem);
+
+  // Events and timers. They work in play mode, and docs/reference/events.md gives their order.
+
+  /// Queues an event for the components of one node. It is delivered later in this frame, or from outside a
+  /// frame at the start of the next. Throws ScriptError when events answer each other without end.
+  void send(NodeId node, std::string_view event, Value data = {});
+  /// The same for all components. It costs nothing for those that have no handler for it.
+  void emit(std::string_view event, Value data = {});
+  /// Calls `listener` after the handlers, for each event of this name, whether it was sent or emitted. With
+  /// "" it hears all. One that throws is reported once, and stays subscribed.
+  Subscription onEvent(std::string event, std::function<void(const EventInfo&)> listener);
+  /// Whether any type has a handler for this event, or anything listens to it.
+  bool hears(std::string_view event);
+  /// Calls a method of a node's component at once, and returns its results. Fails with `unknown-component`,
+  /// `unknown-field`, or `script` for an error in the method.
+  Result<Value::Array> call(NodeId node, std::string_view type, std::string_view method,
+                            std::span<const Value> arguments = {});
+  /// Calls `callback` once, in the first later frame by which this much game time has passed. A timer that a
+  /// hook sets ends with that hook's component. All end with play mode, and none is saved. Returns a number
+  /// for `cancel`. Throws std::invalid_argument for a time that is negative or not finite.
+  std::uint64_t after(double seconds, std::function<void()> callback);
+  /// Ends a timer, if it has yet to fire.
+  void cancel(std::uint64_t timer);
+
+  // Levels and saved games, which act on the first scene in play mode. Inside a frame, a valid request waits
+  // for the frame's end, and a failure there becomes a diagnostic. A failure leaves the game as it was.
+
+  /// Replaces the scene's nodes by those of another file, or starts the same level again. The Scene stays
+  /// valid. It takes no edits until play mode ends, which brings the first level back with its unsaved edits.
+  Result<> openLevel(const std::string& path, const Value& args = {});
+  /// Whether the first scene shows another level or a loaded game, and not the file that the host opened.
+  bool leftFirstLevel() const;
+  /// Carries a node, with all below it, into each later level; with false it stays behind again. Its id
+  /// changes there.
+  Result<> keep(NodeId node, bool kept = true);
+  /// Writes the running game to a slot, as a layer over its level, in one atomic step. A slot's name has
+  /// letters, digits, `-`, `_` and inner spaces; any other fails with `bad-value`.
+  Result<> save(const std::string& slot);
+  /// Goes on from a saved game. Fails with `missing-file` for a slot that is empty.
+  Result<> load(const std::string& slot);
+  /// The slots that hold a saved game, sorted.
+  std::vector<std::string> saves() const;
+
+  // Collisions. These need physics; see physics.hpp. They work in both modes, and see every change so far.
+
+  /// The first collider that a shape meets on its way between two points.
+  std::optional<CastHit> cast(const CastShape& shape, Vec3 from, Vec3 to, const CastOptions& options = {});
+  /// The nodes whose colliders a shape touches, in definition order, as CastHit::node names them.
+  std::vector<NodeId> overlap(const CastShape& shape, Vec3 at, const CastOptions& options = {});
+  /// The outlines of the colliders that are nearest to a point, for RenderOptions::lines.
+  std::vector<MarkerLine> colliderOutlines(Vec3 near);
+  /// What answers those calls; null without physics.
+  PhysicsEngine* physics() const;
+  /// Gives the game its physics, as `enablePhysics` does.
+  void setPhysics(std::unique_ptr<PhysicsEngine> engine);
 
   // Modes
 
@@ -150,9 +259,9 @@ class Game {
 
   // Frames
 
-  /// Runs one frame: input, aspects, generators and factories, transforms, then selectors and subscribers.
-  /// Systems run in between; see FramePhase. In edit mode and while paused, input, aspects and systems are
-  /// left out and time stands still.
+  /// Runs one frame: input, timers, aspects, generators and factories, transforms, then selectors and
+  /// subscribers. Systems run in between; see FramePhase. In edit mode and while paused, input, aspects and
+  /// systems are left out and time stands still.
   void step(double dt);
   /// One frame of the fixed time step.
   void step() { step(timeStep()); }
@@ -175,6 +284,15 @@ class Game {
   Input& input();
   /// The input state, from which aspects read keys and the pointer.
   const Input& input() const;
+  /// Feeds the frames that play from a recording, beside what the host reports. The text is JSON lines such
+  /// as `{"frame": 0, "down": "w"}`, and `file` names it in errors. Returns how many frames it spans.
+  Result<std::uint64_t> replayInput(std::string text, const std::string& file);
+  /// Calls `write` with each line of such a recording, as the frames take their input.
+  Subscription recordInput(std::function<void(const std::string& line)> write);
+  /// The frames played since play mode began, by which a recording counts.
+  std::uint64_t framesPlayed() const;
+  /// GameOptions::seed. Start your own random numbers from it, and a run can be repeated.
+  std::uint64_t seed() const;
 
   // Observers. They run while the world is not changing. One that throws is reported once, and stays
   // subscribed.
@@ -216,6 +334,8 @@ class Game {
   GameState& state() const { return *state_; }
 
  private:
+  void changeHooks(std::type_index storage, const std::function<void(Hooks&)>& change);
+
   std::unique_ptr<GameState> state_;
 };
 

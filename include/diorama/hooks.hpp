@@ -8,9 +8,12 @@
 #include <diorama/result.hpp>
 #include <diorama/value.hpp>
 #include <functional>
+#include <map>
 #include <memory>
+#include <span>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <type_traits>
 
 namespace diorama {
@@ -30,6 +33,14 @@ struct Context {
 struct ReadContext {
   const World& world;
   NodeId node;
+};
+
+/// An event, as a handler or a listener sees it. It is valid during that call.
+struct EventInfo {
+  std::string_view name;
+  const Value& data;
+  /// The node that it was sent to; null if it was emitted to all.
+  NodeId target;
 };
 
 /// An exception that carries a location. Any exception from a hook or a factory becomes a `script` error.
@@ -65,6 +76,16 @@ struct Hooks {
   /// Of the components that give the same text here, only the first eight run `rebuild`; the others would
   /// draw over them, and have no output.
   std::function<std::string(const void* component)> outputKey{};
+
+  /// Hears an event while the component is attached.
+  using Handler = std::function<void(const Context&, void* component, const EventInfo& event)>;
+  /// The handlers, by the names of their events.
+  std::map<std::string, Handler, std::less<>> on{};
+  /// Takes a call's arguments, and returns its results.
+  using Method =
+      std::function<Value::Array(const Context&, void* component, std::span<const Value> arguments)>;
+  /// What other components may call, in any language; see Game::call.
+  std::map<std::string, Method, std::less<>> methods{};
 };
 
 /// @cond

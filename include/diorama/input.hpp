@@ -42,6 +42,7 @@ class Input {
 
  private:
   friend struct GameState;
+  friend class InputTrack;
   /// Makes the events so far visible.
   void beginFrame();
 

@@ -52,6 +52,8 @@ struct RenderOptions {
   bool grid = false;
   /// These nodes, and all below them, get an outline.
   std::vector<NodeId> selection{};
+  /// Lines to draw as markers are drawn, such as Game::colliderOutlines.
+  std::vector<MarkerLine> lines{};
 };
 
 /// What one frame took.
@@ -74,6 +76,8 @@ struct RenderStats {
   std::size_t residentBytes = 0;
   /// With Detail::Streaming: some levels are not ready, so a later frame will be cheaper.
   bool streaming = false;
+  /// The glyphs of all the visible `Text` components. They take up to three draw calls.
+  std::size_t glyphs = 0;
 };
 
 /// A GPU, or the software rasteriser, as `Renderer::devices` lists it.
@@ -85,6 +89,10 @@ struct RenderDevice {
   /// Why it cannot draw. Empty when it can.
   std::string problem;
 };
+
+/// What is wrong with the world's `Text` components: a file that is no font, or characters that no font has.
+/// It needs no device.
+Diagnostics checkTexts(const World& world);
 
 /// Draws a world.
 /// ```

@@ -2,6 +2,7 @@
 /// Sets a folder up as a project: a first scene, a JSON Schema, and git's drivers.
 #pragma once
 
+#include <cstdint>
 #include <diorama/components.hpp>
 #include <diorama/result.hpp>
 #include <diorama/value.hpp>
@@ -21,6 +22,13 @@ Value projectScripts(const std::string& folder);
 /// file exists or the base does not load.
 Result<> createVariant(const std::string& base, const std::string& path);
 
+/// What a new project starts with.
+enum class ProjectTemplate : std::uint8_t {
+  Scene,  ///< One small scene.
+  Game,   ///< A game in Lua: a character, coins and a score.
+  Cpp     ///< A CMake project with one component, built as a program and as a plugin.
+};
+
 /// The options of `initProject`.
 struct InitOptions {
   /// The program that git is to run.
@@ -29,6 +37,8 @@ struct InitOptions {
   bool git = true;
   /// Writes the schema even if there is one.
   bool updateSchema = false;
+  /// The first files. With ProjectTemplate::Scene, a folder that has scenes gets none.
+  ProjectTemplate starter = ProjectTemplate::Scene;
 };
 
 /// One step that `initProject` took or skipped.

@@ -59,6 +59,16 @@ struct Hit {
   bool operator==(const Hit&) const = default;
 };
 
+/// A line in world space that helps with editing or debugging.
+struct MarkerLine {
+  Vec3 from{0};
+  Vec3 to{0};
+  /// sRGB.
+  Vec3 color{1};
+
+  bool operator==(const MarkerLine&) const = default;
+};
+
 /// What a pick may find.
 struct PickOptions {
   /// The greatest distance of a hit, in metres.

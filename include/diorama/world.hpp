@@ -116,6 +116,15 @@ struct NodeMesh {
   std::shared_ptr<const Mesh> mesh;
   /// Multiply the mesh's positions by this to get the node's space. Built-in shapes share unit meshes.
   Vec3 scale{1};
+  /// For a built-in shape, its `mesh.kind`, such as "box"; else "".
+  std::string_view shape{};
+};
+
+/// One mesh of a model file.
+struct ModelMesh {
+  std::shared_ptr<const Mesh> mesh;
+  /// From the mesh's space to the model's.
+  Affine matrix;
 };
 
 /// The size of a world.
@@ -282,6 +291,8 @@ class World {
   std::optional<MaterialValues> material(NodeId node) const;
   /// Nothing for a node that draws nothing. A skinned or morphed mesh is in its pose of the last `update`.
   std::optional<NodeMesh> mesh(NodeId node) const;
+  /// The meshes of a glTF file, at rest, without making nodes of them. The path is as in an AssetPath.
+  Result<std::vector<ModelMesh>> modelMeshes(const std::string& path) const;
   /// The `extras` of a model's part, where Blender puts an object's custom properties; else null.
   Value extras(NodeId node) const;
   /// Writes `material.color`, in sRGB. This and the three calls below check their values as `set` does, and
@@ -411,15 +422,26 @@ class World {
 
   /// Brings matrices and bounds up to date and records what moved. It costs what changed.
   void update();
-  /// What changed since the cursor, which moves on. Moves are listed once `update` has run.
+  /// Brings matrices up to date and records what moved. Unlike `update`, it may be called inside a hook.
+  void listMoves() const;
+  /// What changed since the cursor, which moves on. Moves are listed once `update` or `listMoves` has run.
   Changes changes(ChangeCursor& cursor) const;
 
   // Space. These calls see every change made so far.
 
   /// Around the visible meshes at and below `root`, or with a null one of the whole world.
   Bounds bounds(NodeId root = {}) const;
-  /// The first scene's first active camera node, else its `camera` block, else one that frames everything.
+  /// A box, perhaps a loose one, around all the meshes at and below the node's outermost instance, hidden
+  /// ones too. Unlike `bounds`, it looks at no part.
+  Bounds extent(NodeId node) const;
+  /// Through `viewCamera`, else the first scene's `camera` block, else a view that frames everything.
   View view(float aspect) const;
+  /// The camera that `setViewCamera` chose, while that is active. Otherwise it is the first scene's first
+  /// active camera node, or null.
+  NodeId viewCamera() const;
+  /// Chooses the camera of `view`, which may be a prefab's part; null undoes that. Fails with `bad-value` for
+  /// a node that is no camera.
+  Result<> setViewCamera(NodeId camera);
   /// Through a camera node; nothing for another node.
   std::optional<View> view(NodeId camera) const;
   /// The nearest visible surface along a ray, exact to the triangle. It costs O(log n).

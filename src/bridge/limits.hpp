@@ -20,6 +20,7 @@ inline constexpr std::size_t kMessageBurst = 2000;
 inline constexpr std::size_t kMaxWaitingMessages = 4096;
 inline constexpr std::size_t kMaxWaitingBytes = 8 * kMaxMessageBytes;
 inline constexpr std::size_t kMaxSubscriptions = 1000;
+inline constexpr std::size_t kMaxEventNameBytes = 256;
 inline constexpr std::size_t kMaxRows = 10000;
 inline constexpr int kMaxPictureSide = 2048;
 /// The most errors listed in the `files` subscription, and the most conflicts listed in the reply to a save.

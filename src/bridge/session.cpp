@@ -52,6 +52,8 @@ Result<Value> Session::handle(const Value& message, const std::string& project, 
   if (type == "edit") return editCommand(shared_->game, project, gesture_, message, details);
   if (type == "save") return saveCommand(*shared_, message, details);
   if (isPrefabCommand(type)) return prefabCommand(shared_->game, project, message);
+  if (type == "listen") return events_.listen(shared_->game, message);
+  if (type == "send") return sendCommand(shared_->game, message);
   if (type == "picture") return requestPicture(message);
   if (type == "unsubscribe") {
     watched_.erase(wholeNumber(message["id"]).value_or(-1));
@@ -144,6 +146,14 @@ bool Session::sendChanges() {
 }
 
 void Session::flush(bool withReplies) {
+  flushChanges(withReplies);
+  // After the changes, so that a client that hears an event sees the state that it left.
+  if (resumeAt_ || channel_->congested()) return;
+  if (std::optional<std::string> heard = events_.take(shared_->game.frame()))
+    channel_->sendText(std::move(*heard));
+}
+
+void Session::flushChanges(bool withReplies) {
   const std::uint64_t version = shared_->topics.version();
   if ((told_ == version && !resumeAt_ && replies_.empty()) || channel_->congested()) return;
   if (!resumeAt_) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "bridge/commands/commands.hpp"
+#include "bridge/commands/event_commands.hpp"
 #include "bridge/network/transport.hpp"
 
 namespace diorama::bridge {
@@ -25,9 +26,9 @@ class Session {
 
   /// Handles waiting messages for a few milliseconds at most. Returns true if none is left.
   bool receive(const std::string& project);
-  /// Sends the changes as one message, and then the replies if `withReplies`. While the client is congested
-  /// it sends nothing, and the next message covers all that was missed. Changes beyond kMaxWaitingBytes wait
-  /// for the next call, as do the replies.
+  /// Sends the changes as one message, then the replies if `withReplies`, and then the events. While the
+  /// client is congested it sends nothing, and the next message covers all that was missed. Changes beyond
+  /// kMaxWaitingBytes wait for the next call, as do the replies.
   void flush(bool withReplies);
   /// Queues a reply. With a null id, it is an error that answers no request.
   void reply(const Value& id, const Result<Value>& result, const ReplyDetails& details = {});
@@ -46,6 +47,7 @@ class Session {
   Result<> noteKeys(const Value& message);
   /// Sends the changes from `resumeAt_` onward. Returns whether it reached the last subscription.
   bool sendChanges();
+  void flushChanges(bool withReplies);
 
   std::shared_ptr<Channel> channel_;
   SharedState* shared_;
@@ -60,6 +62,7 @@ class Session {
   std::size_t replyBytes_ = 0;
   PictureRequest picture_;
   Gesture gesture_;
+  HeardEvents events_;
   std::set<std::string> keysDown_;
 };
 

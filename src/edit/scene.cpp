@@ -103,6 +103,9 @@ class EditRun {
       commit();
       SourceFile* own = state_.fileOf(scene_.id());
       if (own == nullptr) return closedScene();
+      if (state_.inOtherLevel == scene_.id())
+        return fail("bad-edit",
+                    "the game has opened another level or a saved game; stop it to go on editing");
       const Result<SourceFile*> file = edit.file.empty() ? own : prefabToEdit(state_, *own, edit.file);
       if (!file) return fail(file.error());
       file_ = *file;

@@ -103,6 +103,9 @@ struct WorkspaceState {
   /// The linked workspaces, this one among them; null when there are none.
   std::shared_ptr<std::vector<WorkspaceState*>> group;
   Workspace::FileTest allowed;
+  /// The scene in which a game has opened another level or a saved game. It takes no edits meanwhile.
+  std::optional<SceneId> inOtherLevel;
+
   std::vector<RegisteredAsset> assets;
   DiskWatch disk;
   /// The process's working folder when a scene was last opened. Relative paths start there.

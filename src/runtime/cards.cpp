@@ -90,7 +90,7 @@ Result<CardSubject> cardSubject(World& world, NodeId node, std::string_view type
   if (!world.alive(node)) return fail("unknown-address", "the node is gone");
   CardSubject subject{world, node,    std::string(typeName),
                       {},    nullptr, world.definition(node)["components"][typeName]};
-  if (const ComponentType* type = world.components().find(typeName)) {
+  if (const ComponentType* type = componentTypeOn(world.state(), node, typeName)) {
     subject.type = world.components().types()[type->id];
     subject.data = componentData(world.state(), node, type->id);
   }
@@ -114,8 +114,9 @@ FieldType inferredType(const Value& value) {
 std::vector<Widget> inferredCard(const CardSubject& subject) {
   std::vector<Widget> widgets;
   if (subject.type) {
-    for (const FieldInfo& field : subject.type->fields)
-      subject.appendWidgets(field, field.get(subject.data), widgets);
+    for (const FieldInfo& field : subject.type->fields) {
+      if (field.name != kStartedField) subject.appendWidgets(field, field.get(subject.data), widgets);
+    }
   } else {
     for (const auto& [name, value] : subject.written.members()) {
       subject.appendWidgets({name, inferredType(value)}, value, widgets);

@@ -14,23 +14,6 @@ namespace {
 /// After a long stall a game slows down, where catching up would only stall it again.
 constexpr int kMaxStepsAtOnce = 8;
 
-/// Marks the span in which hooks and callbacks run, and keeps them from starting another.
-class RunningScope {
- public:
-  RunningScope(GameState& game, std::string_view call) : game_(game) {
-    if (game.running) {
-      throw std::logic_error(fmt::format("Game::{} cannot be called from a hook or a callback", call));
-    }
-    game.running = true;
-  }
-  RunningScope(const RunningScope&) = delete;
-  RunningScope& operator=(const RunningScope&) = delete;
-  ~RunningScope() { game_.running = false; }
-
- private:
-  GameState& game_;
-};
-
 /// Recipes come first, so that aspects attach after every node exists.
 void showChanges(GameState& game, bool wait) {
   game.recipes.run(wait);
@@ -39,38 +22,53 @@ void showChanges(GameState& game, bool wait) {
   game.world.update();
 }
 
-void catchUpGame(GameState& game, bool wait) {
-  showChanges(game, wait);
-  game.reports.announce();
+/// Returns whether there were any.
+bool deliverEvents(GameState& game) {
+  return game.events->waiting() > 0 && game.events->deliver([&] {
+    game.scripts.loadNew();
+    flushComponents(game.world.state());
+    game.aspects.catchUp();
+  });
+}
+
+void playFrame(GameState& game, double dt) {
+  game.systems->beginFrame();
+  game.takeInput();
+  game.scripts.loadNew();
+  flushComponents(game.world.state());
+  game.timers.beginFrame(dt);
+  game.aspects.catchUp();
+  game.time += dt;
+  if (game.systems->run(FramePhase::BeforeAspects, dt)) game.aspects.catchUp();
+  game.timers.fire();
+  deliverEvents(game);
+  game.aspects.update(dt);
+  deliverEvents(game);
+  game.systems->run(FramePhase::AfterAspects, dt);
+  deliverEvents(game);
+  showChanges(game, false);
+  const bool ran = game.systems->run(FramePhase::AfterTransforms, dt);
+  if (deliverEvents(game) || ran) showChanges(game, false);
+  game.levels.runRequests();
+  ++game.framesPlayed;
 }
 
 void runFrame(GameState& game, double dt, bool plays) {
   if (!std::isfinite(dt) || dt < 0)
     throw std::invalid_argument("a time step must be finite and not negative");
   const RunningScope scope(game, "step");
-  if (plays) {
-    game.systems->beginFrame();
-    game.takeInput();
-    game.scripts.loadNew();
-    flushComponents(game.world.state());
-    game.aspects.catchUp();
-    game.time += dt;
-    if (game.systems->run(FramePhase::BeforeAspects, dt)) game.aspects.catchUp();
-    game.aspects.update(dt);
-    game.systems->run(FramePhase::AfterAspects, dt);
-  }
-  showChanges(game, false);
-  if (plays && game.systems->run(FramePhase::AfterTransforms, dt)) showChanges(game, false);
+  plays ? playFrame(game, dt) : showChanges(game, false);
   ++game.frame;
   game.selectors->endFrame();
   game.frameListeners.call([&] { game.reports.add(callbackProblem("a subscriber to frames")); }, game.frame);
   game.reports.announce();
 }
 
-Result<Scene> bringToLife(GameState& game, Result<Scene> scene) {
+Result<Scene> bringToLife(GameState& game, Result<Scene> scene, const Value& args = {}) {
   if (!scene) return scene;
   if (game.world.scenes().size() == 1) game.editView.reset();
-  catchUpGame(game, game.mode == Mode::Play);
+  game.levels.noteOpened(scene->id(), args);
+  game.catchUp(game.mode == Mode::Play);
   return scene;
 }
 
@@ -88,16 +86,40 @@ GameState::GameState(Game& game, const GameOptions& options)
       scripts(world, behaviors, reports),
       recipes(world, behaviors, scripts, reports),
       aspects(game, world, behaviors, reports),
+      events(std::make_shared<Events>(aspects, reports)),
+      timers(aspects, reports),
+      levels(*this, options.saves),
       systems(std::make_shared<Systems>(game, reports)),
       selectors(std::make_shared<Selectors>(world, reports)),
       foreignWorlds([this](const Diagnostic& diagnostic) { reports.add(diagnostic); }),
       mode(options.mode),
-      timeStep(options.timeStep) {
+      timeStep(options.timeStep),
+      seed(options.seed) {
   if (!std::isfinite(timeStep) || timeStep <= 0)
     throw std::invalid_argument("the time step must be positive");
   world.state().listeners.push_back(this);
   recipes.setPlaying(mode == Mode::Play);
   if (mode == Mode::Play) aspects.start();
+}
+
+RunningScope::RunningScope(GameState& game, std::string_view call) : game_(game) {
+  if (game.running)
+    throw std::logic_error(fmt::format("Game::{} cannot be called from a hook or a callback", call));
+  game.running = true;
+}
+
+void GameState::catchUp(bool wait) {
+  showChanges(*this, wait);
+  reports.announce();
+}
+
+void GameState::takeInput() {
+  inputTrack.replay(framesPlayed, input);
+  if (recordsInput) {
+    for (const std::string& line : inputTrack.linesFor(framesPlayed, input))
+      inputWriters.call([&] { reports.add(callbackProblem("a recorder of input")); }, line);
+  }
+  input.beginFrame();
 }
 
 void GameState::componentAdded(const ComponentRef& component) {
@@ -116,11 +138,17 @@ bool GameState::hasHooks(const std::string& type) const {
 
 Game::Game(const GameOptions& options) : state_(std::make_unique<GameState>(*this, options)) {
   addBuiltIns(*this);
+  components()
+      .addBuiltIn<SavedGame>("SavedGame", 2)
+      .field("time", &SavedGame::time, {.min = 0})
+      .field("camera", &SavedGame::camera)
+      .field("kept", &SavedGame::kept);
 }
 
 Game::~Game() {
   state_->running = true;
   state_->aspects.stop();
+  state_->timers.clear();
   std::erase(state_->world.state().listeners, state_.get());
 }
 
@@ -178,7 +206,7 @@ Result<Scene> Game::open(const std::string& path) { return openWith(path, {}); }
 
 Result<Scene> Game::openWith(const std::string& path, const Value& args) {
   const RunningScope scope(*state_, "open");
-  return bringToLife(*state_, state_->workspace.openWith(path, args));
+  return bringToLife(*state_, state_->workspace.openWith(path, args), args);
 }
 
 Result<Scene> Game::create(const std::string& path, std::string text) {
@@ -190,7 +218,7 @@ Refreshed Game::refresh() {
   const RunningScope scope(*state_, "refresh");
   Refreshed refreshed = state_->workspace.refresh();
   for (std::string& path : state_->scripts.reloadChanged()) refreshed.reloaded.push_back(std::move(path));
-  if (!refreshed.reloaded.empty()) catchUpGame(*state_, false);
+  if (!refreshed.reloaded.empty()) state_->catchUp(false);
   return refreshed;
 }
 
@@ -203,6 +231,7 @@ std::vector<std::string> Game::files() const {
 }
 
 Diagnostics Game::diagnostics() const {
+  if (state_->physics) state_->physics->check();
   Diagnostics all = world().diagnostics();
   for (Diagnostic& diagnostic : readOf(*state_).reports.list()) all.push_back(std::move(diagnostic));
   return all;
@@ -220,20 +249,29 @@ void Game::setMode(Mode mode) {
   GameState& game = *state_;
   const RunningScope scope(game, "setMode");
   if (mode == game.mode) return;
-  if (mode == Mode::Edit) game.aspects.stop();
+  if (mode == Mode::Edit) {
+    game.aspects.stop();
+    game.timers.clear();
+    game.events->clear();
+  }
   game.mode = mode;
   game.paused = false;
   game.time = game.owed = 0;
+  game.framesPlayed = 0;
   game.input = {};
+  game.inputTrack.restart();
+  if (game.physics) game.physics->restart();
   game.recipes.setPlaying(mode == Mode::Play);
   if (mode == Mode::Play) {
     game.aspects.start();
     game.systems->restart();
+    game.levels.resume();
   } else {
+    game.levels.stop();
     for (const SceneId scene : game.world.scenes()) game.workspace.scene(scene).dropRunTimeChanges();
     game.scripts.restart();
   }
-  catchUpGame(game, mode == Mode::Play);
+  game.catchUp(mode == Mode::Play);
 }
 
 bool Game::paused() const { return readOf(*state_).paused; }
@@ -268,7 +306,7 @@ int Game::advance(double elapsed) {
 
 void Game::settle() {
   const RunningScope scope(*state_, "settle");
-  catchUpGame(*state_, true);
+  state_->catchUp(true);
 }
 
 bool Game::busy() const { return readOf(*state_).recipes.busy(); }
@@ -276,6 +314,7 @@ double Game::timeStep() const { return state_->timeStep; }
 double Game::time() const { return readOf(*state_).time; }
 const Input& Game::input() const { return readOf(*state_).input; }
 std::uint64_t Game::frame() const { return readOf(*state_).frame; }
+std::uint64_t Game::framesPlayed() const { return readOf(*state_).framesPlayed; }
 ForeignWorlds& Game::foreignWorlds() { return state_->foreignWorlds; }
 
 Input& Game::input() {

@@ -23,7 +23,7 @@ Diagnostic callbackProblem(std::string_view who);
 /// Any thread may call these functions, except `announce`.
 class Reports {
  public:
-  enum class Topic : std::uint8_t { Aspect, System, Recipe, Card, Script, Other };
+  enum class Topic : std::uint8_t { Aspect, System, Recipe, Card, Script, Node, Other };
   /// What a report is about. Each subject has at most one report.
   struct Subject {
     Topic topic = Topic::Other;

@@ -61,13 +61,16 @@ bool Scripts::listMayHaveChanged() {
 void Scripts::loadNew() {
   if (!host_ || !listMayHaveChanged()) return;
   std::set<std::string> inUse;
-  for (const ScriptUse& use : scriptsInUse(world_.state())) {
+  std::vector<ScriptUse> uses = scriptsInUse(world_.state());
+  uses.insert(uses.end(), carried_.begin(), carried_.end());
+  for (const ScriptUse& use : uses) {
     prefabsDeclare_ |= std::ranges::none_of(
         world_.scenes(), [&](SceneId scene) { return world_.path(scene) == use.where.file; });
     if (!inUse.insert(use.type).second) continue;
     const auto known = types_.find(use.type);
-    if (known != types_.end() && known->second.path == use.path) continue;
-    File& file = types_[use.type] = {use.path, read(use.path), {}, use.where};
+    if (known != types_.end() && known->second.path == use.path && known->second.use.version == use.version)
+      continue;
+    File& file = types_[use.type] = {use.path, read(use.path), {}, use};
     loadType(use.type, file);
   }
   prefabsCameOrWent();
@@ -93,17 +96,17 @@ void Scripts::loadType(const std::string& type, File& file) {
   const Reports::Subject subject{Reports::Topic::Script, type};
   if (!file.text) {
     Diagnostic problem = file.text.error().first();
-    problem.where = file.use;
+    problem.where = file.use.where;
     return reports_.set(subject, std::move(problem));
   }
   try {
-    host_->defineType(type, file.path, *file.text);
+    host_->defineType(file.use, *file.text);
     file.goodText = *file.text;
     reports_.clear(subject);
   } catch (...) {
     const ScriptError failure = currentFailure();
     const std::vector<NodeId> users = world_.withComponent(type);
-    const Location where = failure.where.file.empty() ? file.use : failure.where;
+    const Location where = failure.where.file.empty() ? file.use.where : failure.where;
     reports_.set(subject, users.empty()
                               ? Diagnostic{Severity::Error, "script", where,
                                            fmt::format("{} does not load: {}", type, failure.what())}
@@ -160,11 +163,18 @@ Diagnostic Scripts::whyNoFactory(const std::string& fn) const {
 
 std::vector<std::string> Scripts::reloadChanged() {
   std::set<std::string> changed;
+  if (!host_) return {};
+  for (const auto& [path, text] : host_->modules()) {
+    if (!sameReading(read(path), text)) changed.insert(path);
+  }
+  const bool modulesChanged = !changed.empty();
+  if (modulesChanged) host_->forgetModules();
   const auto reread = [&](File& file) {
     Result<std::string> text = read(file.path);
-    if (sameReading(text, file.text)) return false;
+    const bool differs = !sameReading(text, file.text);
+    if (!differs && !(modulesChanged && text && host_->usesModules(*text))) return false;
     file.text = std::move(text);
-    changed.insert(file.path);
+    if (differs) changed.insert(file.path);
     ++behaviors_.version;
     return true;
   };
@@ -178,10 +188,11 @@ std::vector<std::string> Scripts::reloadChanged() {
 }
 
 void Scripts::restart() {
+  if (host_) host_->forgetModules();
   for (auto& [type, file] : types_) {
     if (!file.goodText) continue;
     try {
-      host_->defineType(type, file.path, *file.goodText);
+      host_->defineType(file.use, *file.goodText);
     } catch (const ScriptError& failure) {
       reports_.set({Reports::Topic::Script, type},
                    {Severity::Error, "script", failure.where, failure.what()});
@@ -197,7 +208,32 @@ std::vector<std::string> Scripts::files() const {
   for (const auto* list : {&types_, &factories_}) {
     for (const auto& [name, file] : *list) paths.insert(file.path);
   }
+  if (host_) {
+    for (const auto& module : host_->modules()) paths.insert(module.first);
+  }
   return {paths.begin(), paths.end()};
+}
+
+std::vector<ScriptUse> Scripts::loaded() const {
+  std::vector<ScriptUse> uses;
+  for (const auto& [type, file] : types_) {
+    if (file.goodText) uses.push_back(file.use);
+  }
+  return uses;
+}
+
+void Scripts::carry(std::vector<ScriptUse> uses) {
+  if (uses.empty() && carried_.empty()) return;
+  carried_ = std::move(uses);
+  seenStructure_ = 0;
+  cursor_ = {.listScenes = true};
+}
+
+std::vector<ScriptUse> Scripts::onlyCarried() const {
+  std::vector<ScriptUse> uses = carried_;
+  for (const ScriptUse& named : uses.empty() ? uses : scriptsInUse(world_.state()))
+    std::erase_if(uses, [&](const ScriptUse& use) { return use.type == named.type; });
+  return uses;
 }
 
 }  // namespace diorama

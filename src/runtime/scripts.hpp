@@ -7,6 +7,7 @@
 
 #include "runtime/aspects/behaviors.hpp"
 #include "runtime/reports.hpp"
+#include "world/generate.hpp"
 
 namespace diorama {
 
@@ -16,8 +17,16 @@ class ScriptHost {
   virtual ~ScriptHost() = default;
 
   /// Registers a component type with the game, or registers it again.
-  virtual void defineType(const std::string& type, const std::string& path, const std::string& text) = 0;
+  virtual void defineType(const ScriptUse& use, const std::string& text) = 0;
   virtual FactoryCode defineFactory(const std::string& path, const std::string& text) = 0;
+
+  /// The modules that scripts have asked for, by path, each with what reading it gave.
+  using Modules = std::map<std::string, Result<std::string>>;
+  virtual const Modules& modules() const = 0;
+  /// Whether a script may ask for one.
+  virtual bool usesModules(const std::string& text) const = 0;
+  /// The files that are defined from now on run their modules anew.
+  virtual void forgetModules() = 0;
 };
 
 class Scripts {
@@ -38,14 +47,21 @@ class Scripts {
   void restart();
   std::vector<std::string> files() const;
 
+  /// The component types that have loaded.
+  std::vector<ScriptUse> loaded() const;
+  /// Keeps these types loaded, in place of the last such list, unless an open scene names its own.
+  void carry(std::vector<ScriptUse> uses);
+  /// Those of them that no open scene names.
+  std::vector<ScriptUse> onlyCarried() const;
+
  private:
   struct File {
     std::string path;
     /// The text as last read, and as last loaded without an error.
     Result<std::string> text;
     std::optional<std::string> goodText{};
-    /// For a component type: the place where a scene names the file.
-    Location use{};
+    /// For a component type: how a scene names the file.
+    ScriptUse use{};
     /// For a factory: its loaded code.
     std::shared_ptr<const FactoryCode> code{};
     Diagnostic problem{};
@@ -65,6 +81,7 @@ class Scripts {
   /// Component types by name, and factories by path.
   std::map<std::string, File> types_;
   std::map<std::string, File> factories_;
+  std::vector<ScriptUse> carried_;
   ChangeCursor cursor_{.listScenes = true};
   std::uint64_t seenStructure_ = 0;
   std::map<const void*, std::weak_ptr<const void>> seenTemplates_;

@@ -16,6 +16,18 @@ bool mayHoldNodes(const WorldState& world, std::uint32_t type) {
   return world.components.pools[type].holdsNodes;
 }
 
+const ComponentType* componentTypeOn(const WorldState& world, NodeId node, std::string_view name) {
+  const ComponentType* type = world.registry.find(name);
+  const NodeRef ref = type != nullptr && type->version > 1 ? world.find(node) : NodeRef{};
+  const RareFields* rare = ref ? world.stateOf(ref).fields->rare.get() : nullptr;
+  return rare != nullptr && rare->holdsPlain(*type) && !rare->components[name].isNull() ? nullptr : type;
+}
+
+ComponentRef componentRef(WorldState& world, NodeId node, std::uint32_t type) {
+  const ComponentEntry* entry = findComponent(world, node, type);
+  return entry != nullptr ? ComponentRef{node, type, entry->number, entry->data} : ComponentRef{};
+}
+
 void* componentData(WorldState& world, NodeId node, std::uint32_t type) {
   const ComponentEntry* entry = findComponent(world, node, type);
   return entry != nullptr ? entry->data : nullptr;
@@ -42,6 +54,11 @@ void forEachComponentIn(const WorldState& world, SlotIndex slot,
 void touchComponents(WorldState& world, std::uint32_t type) {
   world.components.pools[type].allModified = true;
   world.record({}, Change::kComponents, type);
+}
+
+void touchComponent(WorldState& world, NodeId node, std::uint32_t type) {
+  if (ComponentEntry* entry = findComponent(world, node, type)) entry->modified = true;
+  world.record(node, Change::kComponents, type);
 }
 
 bool hasChangedFields(WorldState& world, NodeId node, std::uint32_t type) {

@@ -18,6 +18,10 @@ const ComponentType& componentTypeOf(const WorldState& world, std::uint32_t type
 /// Whether any field of the type may refer to a node.
 bool mayHoldNodes(const WorldState& world, std::uint32_t type);
 
+/// The type that a component's name stands for on one node; null where it is plain data.
+const ComponentType* componentTypeOn(const WorldState& world, NodeId node, std::string_view name);
+/// The same as `componentData`, with the object's number. Its `data` is null if there is none.
+ComponentRef componentRef(WorldState& world, NodeId node, std::uint32_t type);
 /// The node's object of this type, or null. Its references to removed nodes are made null first.
 void* componentData(WorldState& world, NodeId node, std::uint32_t type);
 /// Rises whenever a node is removed. While it stays the same, no reference needs to be made null.
@@ -31,6 +35,8 @@ std::vector<std::uint32_t> componentTypesOf(const WorldState& world, NodeId node
 
 /// Notes that code may have changed every component of a type, as an aspect's update does.
 void touchComponents(WorldState& world, std::uint32_t type);
+/// The same for one node's.
+void touchComponent(WorldState& world, NodeId node, std::uint32_t type);
 /// Whether code has changed a field of the node's component that a save would write.
 bool hasChangedFields(WorldState& world, NodeId node, std::uint32_t type);
 /// Whether a listener, such as a game, runs code for the components of this type.

@@ -30,6 +30,8 @@ struct ScriptUse {
   /// Joined to its folder.
   std::string path;
   Location where;
+  /// The format version of the file that names it.
+  int version = 1;
 };
 
 /// The `scripts` of the open scenes and of all that they use, outermost first.

@@ -15,6 +15,14 @@ void syncFiles(WorldState& world, std::span<SourceFile* const> changed);
 /// Reads an image, a model's buffer or a material file again, and updates all that uses it.
 void syncAsset(WorldState& world, const std::string& path);
 
+/// Gives an open scene the nodes of another file, or of its own file anew. The scene keeps its id and its
+/// place among the others. `file` comes from Library::open, and `args` from `acceptedArguments`. The `pinned`
+/// files stay open until the next such call, even though no scene uses them.
+Result<> replaceScene(World& world, SceneId scene, SourceFile& file, const Value& args,
+                      std::vector<SourceFile*> pinned);
+/// The camera that World::setViewCamera chose; null if none.
+NodeId chosenCamera(const WorldState& world);
+
 /// The scenes' files, the spawned and generated definitions, and all that they use; each once.
 std::vector<SourceFile*> filesInUse(WorldState& world);
 

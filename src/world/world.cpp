@@ -27,18 +27,19 @@ void changeScenes(WorldState& world, bool mostOfTheWorld, Work work) {
   world.log.noteSceneChange();
 }
 
-Result<SceneId> addScene(WorldState& world, SourceFile* file, const Value& args = {}) {
+Result<> checkRoomForScene(WorldState& world, SourceFile& file, const Value& args) {
+  if (world.store->hasRoomFor(configurationWith(world.library, file, args)->nodeCount)) return {};
+  return fail("limit",
+              fmt::format("with this scene the world would pass {} million nodes", kMaxNodes / 1'000'000),
+              {file.path});
+}
+
+void placeScene(WorldState& world, SceneId id, SourceFile* file, const Value& args) {
   const std::shared_ptr<Configuration> configuration = configurationWith(world.library, *file, args);
   std::size_t slots = file->document->liveNodes();
   for (const SourceFile* base : configuration->bases)
     slots += base->document ? base->document->liveNodes() : 0;
-  if (!world.store->hasRoomFor(configuration->nodeCount)) {
-    return fail("limit",
-                fmt::format("with this scene the world would pass {} million nodes", kMaxNodes / 1'000'000),
-                {file->path});
-  }
   flushComponents(world);
-  const SceneId id{++world.store->lastScene};
   changeScenes(world, slots >= world.slots.liveCount(), [&] {
     SceneState& scene = world.store->scenes.emplace_back(
         SceneState{id, std::make_shared<PlacedFile>(PlacedFile{id, Origin::File, file})});
@@ -55,7 +56,14 @@ Result<SceneId> addScene(WorldState& world, SourceFile* file, const Value& args 
     std::exchange(world.store->loading, nullptr)->close();
   });
   flushComponents(world);
-  return id;
+}
+
+Result<SceneId> addScene(WorldState& world, SourceFile* file, const Value& args = {}) {
+  return checkRoomForScene(world, *file, args).map([&] {
+    const SceneId id{++world.store->lastScene};
+    placeScene(world, id, file, args);
+    return id;
+  });
 }
 
 }  // namespace
@@ -106,9 +114,32 @@ void World::unload(SceneId id) {
   }
   world.store->abandoned.clear();
   std::erase_if(world.store->slotsUsing, [](const auto& entry) { return entry.second.empty(); });
-  world.library.keepOnly(world.store->scenes.empty() ? std::vector<SourceFile*>{} : filesInUse(world));
+  std::vector<SourceFile*> kept =
+      world.store->scenes.empty() ? std::vector<SourceFile*>{} : filesInUse(world);
+  kept.insert(kept.end(), world.store->pinned.begin(), world.store->pinned.end());
+  world.library.keepOnly(kept);
   flushComponents(world);
 }
+
+Result<> replaceScene(World& owner, SceneId id, SourceFile& file, const Value& args,
+                      std::vector<SourceFile*> pinned) {
+  WorldState& world = owner.state();
+  if (Result<> room = checkRoomForScene(world, file, args); !room) return room;
+  std::vector<SceneState>& scenes = world.store->scenes;
+  const auto place = std::ranges::find(scenes, id, &SceneState::id) - scenes.begin();
+  world.store->pinned = pinned;
+  world.store->pinned.push_back(&file);
+  owner.unload(id);
+  world.store->pinned = std::move(pinned);
+  Value scoped = args;
+  scopeValue(scoped, "", 1);
+  placeScene(world, id, &file, scoped);
+  std::rotate(scenes.begin() + std::min(place, std::ssize(scenes) - 1), scenes.end() - 1, scenes.end());
+  ++world.structureVersion;
+  return {};
+}
+
+NodeId chosenCamera(const WorldState& world) { return world.store->chosenCamera; }
 
 std::vector<SceneId> World::scenes() const {
   std::vector<SceneId> ids;
@@ -178,6 +209,8 @@ void World::update() {
   world.updateTransforms();
   world.log.endFrame(world.slots.size());
 }
+
+void World::listMoves() const { state_->updateTransforms(); }
 
 Changes World::changes(ChangeCursor& cursor) const { return state_->log.readEach(cursor); }
 

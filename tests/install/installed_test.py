@@ -101,7 +101,7 @@ class Installed(ProjectTest):
                        f"-DREQUEST={request}", **environment).stdout
 
     def test_components(self):
-        self.assertIn(f"[plugin {LOADER} runtime project script render bridge], render TRUE", self.find("1 REQUIRED"))
+        self.assertIn(f"[plugin {LOADER} runtime project physics script render bridge], render TRUE", self.find("1 REQUIRED"))
         self.assertIn("[plugin]", self.find("COMPONENTS plugin"))
         self.assertIn("[core document assets compose world render]", self.find("COMPONENTS render"))
         self.assertIn('Diorama has no component "sound"', self.find("COMPONENTS edit sound"))
@@ -126,6 +126,14 @@ class Installed(ProjectTest):
         scene.write_text('{"nodes": {"up": {"make": {"fn": "stairs", "args": {"steps": 3}}}}}')
         self.assertEqual(json.loads(run(self.diorama, "stats", scene, "--plugin", plugin))["meshes"], 3)
         self.assertEqual(run(self.build(SOURCE / "tests/install/host", self.finds) / "host", plugin), "stairs\n")
+
+        def test_the_cpp_template_runs_as_a_program_and_as_a_plugin(self):
+        run(self.diorama, "init", self.work / "hop", "--template", "cpp", "--no-git")
+        project = self.build(self.work / "hop", self.finds).parent
+        # It first lands after 0.7 s, and then every 2 * 6 / 9.81 s.
+        self.assertEqual(run(project / "build/game", cwd=project), "The ball hopped 4 times.\n")
+        ball = run(self.diorama, "query", "main.scene.json", "ball", "--trust", "--frames", "300", cwd=project)
+        self.assertEqual(json.loads(ball)["components"]["Hopper"]["hops"], 4)
 
     def test_a_host_draws_a_scene_in_its_own_window(self):
         program = self.build(SOURCE / "examples/window", self.finds) / "window"

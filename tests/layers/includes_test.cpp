@@ -16,12 +16,13 @@ namespace fs = std::filesystem;
 /// The layer that implements each public header.
 const std::map<std::string, std::string> kPublicHeaders{
     {"core", "files ids math result subscription threads value version world_types"},
-    {"document", "components format parameter"},
+    {"document", "components format parameter text"},
     {"assets", "mesh"},
     {"world", "animation batches view world"},
     {"edit", "edit merge scene write_lock"},
-    {"runtime", "animator card foreign game hooks input plugin"},
+    {"runtime", "animator card collisions foreign game hooks input plugin"},
     {"project", "export git pack refactor starter"},
+    {"physics", "physics"},
     {"script", "script"},
     {"render", "picture renderer"},
     {"bridge", "bridge"},
@@ -29,9 +30,21 @@ const std::map<std::string, std::string> kPublicHeaders{
 
 /// Libraries that only one part of the project may include, by how their headers' names start.
 const std::map<std::string, std::string> kConfinedLibraries{
-    {"epoxy/", "src/render/"}, {"EGL/", "src/render/"},         {"GL/", "src/render/"},
-    {"lua", "src/script/"},    {"lauxlib", "src/script/"},      {"Q", "apps/editor/"},
-    {"boost/", "src/bridge/"}, {"CLI/", "apps/cli/parser.cpp"}, {"tbb/", "src/core/jobs.cpp"},
+    {"epoxy/", "src/render/"},
+    {"EGL/", "src/render/"},
+    {"GL/", "src/render/"},
+    {"lua", "src/script/"},
+    {"lauxlib", "src/script/"},
+    {"Q", "apps/editor/"},
+    {"boost/", "src/bridge/"},
+    {"CLI/", "apps/cli/parser.cpp"},
+    {"tbb/", "src/core/jobs.cpp"},
+    {"btBullet", "src/physics/"},
+    {"BulletCollision/", "src/physics/"},
+    {"LinearMath/", "src/physics/"},
+    {"freetype/", "src/render/text/"},
+    {"hb.h", "src/render/text/"},
+    {"fribidi", "src/render/text/"},
 };
 
 /// Libraries whose headers look like the system's, as `<png.h>` does, by how their names start.
@@ -103,9 +116,10 @@ std::string objection(const std::string& file, const std::string& name) {
     if (target == "src/core/platform/descriptor.hpp" && !isPlatformFile(file))
       return "it includes the system's headers";
     if ((isPublic || isClient) && *target.begin() == "src") return "it is not a public header";
-    const std::string builtIn = "src/runtime/built_in/";
-    if (file.starts_with(builtIn) && *target.begin() == "src" && !target.string().starts_with(builtIn))
-      return "built-in aspects use the public headers alone";
+    for (const char* part : {"src/runtime/built_in/", "src/physics/"}) {
+      if (file.starts_with(part) && *target.begin() == "src" && !target.string().starts_with(part))
+        return "built-in aspects and physics use the public headers alone";
+    }
     const bool isInsideWorld =
         file.starts_with("src/world/") && (file.ends_with(".cpp") || showsWorldStorage(file));
     if (showsWorldStorage(target) && !isInsideWorld) return "it shows the world's storage";
@@ -183,6 +197,8 @@ TEST(Layers, WrongIncludesAreCaught) {
   EXPECT_NE(objection("src/world/sync.hpp", "world/store/slot_table.hpp"), "");
   EXPECT_EQ(objection("src/render/x.cpp", "world/state.hpp"), "");
   EXPECT_NE(objection("src/runtime/built_in/x.cpp", "world/state.hpp"), "");
+  EXPECT_NE(objection("src/physics/x.cpp", "core/text.hpp"), "");
+  EXPECT_NE(objection("src/runtime/x.cpp", "btBulletDynamicsCommon.h"), "");
   EXPECT_EQ(objection("src/world/x.cpp", "core/text.hpp"), "");
 }
 

@@ -57,7 +57,7 @@ TEST_F(ScriptedScene, PlaysTheSameInAnotherProcessAndFromItsPack) {
     const std::string scene = std::filesystem::absolute(example);
     succeed({"pack", scene, "-o", "game.pack"});
     const std::string played = succeed({"query", scene, "--frames", "5"}).out;
-    EXPECT_THAT(played, HasSubstr("/__generated/"));
+    EXPECT_GT(parseJsonLines(played).size(), 40U);
     const auto places = [](const std::string& lines) {
       std::string all;
       for (const Value& node : parseJsonLines(lines))

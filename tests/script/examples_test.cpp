@@ -1,4 +1,4 @@
-/// Runs the examples of docs/guides/scripting.md, the coin game and the town.
+/// Runs the examples of docs/guides/scripting.md, and the town.
 #include <glm/geometric.hpp>
 #include <sstream>
 
@@ -56,42 +56,6 @@ TEST_F(ScriptingGuide, TheNestLaysOneEggHoweverOftenItIsSavedAndPlayed) {
   game.setMode(Mode::Edit);
   game.setMode(Mode::Play);
   EXPECT_EQ(world.children(at("nest")).size(), 1U);
-}
-
-class CoinGame : public LuaTest {
- protected:
-  CoinGame() { scene = must(game.open("examples/coins/coins.scene.json")); }
-
-  double collected() const { return world.get(at("board"), "components.Score.collected").asNumber(); }
-  void hold(const char* key, bool down) { down ? game.input().press(key) : game.input().release(key); }
-  void walkTowards(Vec3 goal) {
-    const Vec3 way = goal - placeOf("player");
-    hold("d", way.x > 0.1F);
-    hold("a", way.x < -0.1F);
-    hold("down", way.z > 0.1F);
-    hold("up", way.z < -0.1F);
-    game.step();
-  }
-};
-
-TEST_F(CoinGame, IsWonByWalkingAndStartsAgainOnSpace) {
-  for (int i = 0; i < 30; ++i) walkTowards({0, 0, 4});
-  EXPECT_EQ(collected(), 0);
-  // The coins are dealt in a ring around the rocks.
-  for (int i = 0; i < 2000 && collected() < 10; ++i)
-    walkTowards(world.worldMatrix(world.withTag("coin").at(0)).position());
-  EXPECT_EQ(collected(), 10);
-  EXPECT_EQ(world.get(at("board/__generated/Score/panel"), "material.color"), Value("#2f9d68"));
-  game.input().press("space");
-  game.step();
-  EXPECT_EQ(world.withTag("coin").size(), 10U);
-  EXPECT_THAT(problems(), IsEmpty());
-}
-
-TEST_F(CoinGame, ARockStandsInTheWay) {
-  world.setPosition(at("player"), {0, 0, -1});
-  for (int i = 0; i < 60; ++i) walkTowards({8, 0, -1});
-  EXPECT_TRUE(near(placeOf("player"), {2.95F, 0, -1}, 0.06F));
 }
 
 using DemoTown = LuaTest;

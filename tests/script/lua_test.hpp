@@ -9,7 +9,9 @@ namespace diorama::test {
 /// A game with Lua, on budgets that are quick to spend.
 class LuaTest : public GameTest {
  protected:
-  LuaTest() { enableLua(game, {.instructions = 2'000'000, .memory = std::size_t{8} << 20U}); }
+  explicit LuaTest(bool savesToDisk = false) : GameTest(savesToDisk) {
+    enableLua(game, {.instructions = 2'000'000, .memory = std::size_t{8} << 20U});
+  }
 
   /// Opens a scene in which the type `Test` is this script.
   void openWith(const std::string& script, const std::string& nodes = R"("a": {"components": {"Test": {}}})",

@@ -128,8 +128,8 @@ TEST_F(LuaSandbox, HasOnlyTheseGlobals) {
   openUpdating("self.out = ''; for name in pairs(_G) do self.out = self.out .. name .. ' ' end");
   EXPECT_EQ(out(),
             "\"_G _VERSION assert coroutine error game getmetatable ipairs load math next pairs pcall print "
-            "rawequal "
-            "rawget rawlen rawset select setmetatable string table tonumber tostring type utf8 xpcall \"");
+            "quat rawequal rawget rawlen rawset select setmetatable string table tonumber tostring type utf8 "
+            "vec3 xpcall \"");
 }
 
 TEST_F(LuaSandbox, LoadsNoBytecode) {

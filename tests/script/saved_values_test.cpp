@@ -305,18 +305,6 @@ TEST_F(SavedValues, ASaveWarnsOfNodesThatAttachWillSpawnAgain) {
   EXPECT_THAT(problems(), isOneProblemWith("test.lua:1:1: warning[spawns-again]", R"(Test on "a")"));
 }
 
-TEST_F(SavedValues, ASavedGameOfCoinsGoesOnWithTheCoinsThatAreLeft) {
-  scene = must(game.open("examples/coins/coins.scene.json"));
-  world.setPosition(at("player"), world.transform(world.withTag("coin").at(0)).position);
-  game.step();
-  later.setMode(Mode::Play);
-  const World& loaded = reload();
-  later.step();
-  EXPECT_EQ(loaded.withTag("coin").size(), 9U);
-  EXPECT_EQ(loaded.get(loaded.find("board"), "components.Score.collected"), Value(1));
-  EXPECT_THAT(problems(), IsEmpty());
-}
-
 /// Values from the edges of each type. `spoilt` tells whether one that no file can hold was drawn.
 class RandomValues {
  public:

@@ -11,6 +11,9 @@ namespace diorama::test {
 
 class GameTest : public testing::Test {
  protected:
+  /// On disk, saved games are in the folder "saves".
+  explicit GameTest(bool savesToDisk = false) : game({.saves = savesToDisk ? folder.path("saves") : ""}) {}
+
   /// Opens a scene whose `nodes` holds this text, after the other top-level members, if any.
   void open(const std::string& nodes, Mode mode = Mode::Play, const std::string& members = "") {
     game.setMode(mode);

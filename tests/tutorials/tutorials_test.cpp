@@ -60,6 +60,20 @@ TEST_F(Tutorial, FirstScenePrintsWhatItShows) { follow("docs/tutorials/first-sce
 
 TEST_F(Tutorial, FirstGamePrintsWhatItShows) { follow("docs/tutorials/first-game.md"); }
 
+TEST_F(Tutorial, PlatformerPrintsWhatItShowsAndEndsAsTheExample) {
+  follow("docs/tutorials/platformer.md");
+  for (const auto& file : std::filesystem::recursive_directory_iterator("examples/coins")) {
+    const std::string name = file.path().lexically_relative("examples/coins");
+    if (!file.is_regular_file() || name == "run.jsonl") continue;
+    EXPECT_EQ(folder.read(name), readText(file.path())) << name;
+  }
+}
+
+TEST_F(Tutorial, TheGuidesToPhysicsAndTextPrintWhatTheyShow) {
+  follow("docs/guides/physics.md");
+  follow("docs/guides/text.md");
+}
+
 TEST_F(Tutorial, FirstProgramPrintsWhatItShows) {
   std::filesystem::create_directory(folder.path("build"));
   std::filesystem::create_symlink(BOUNCE_EXAMPLE, folder.path("build/bounce"));

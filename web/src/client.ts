@@ -1,7 +1,8 @@
 import { Connection, socketUrl } from "./connection.js";
 import { type Outcome, type Read, type Selection, TrackedSelection } from "./selection.js";
 import { LINGER_MS, type TopicChange, Topics } from "./topics.js";
-import type { BridgeError, ConnectionState, Edit, Equals, Fields, GameState, Hit, InputEvent, Json, Parameter, PickQuery, Problem, SaveConflict, SpawnOptions } from "./types.js";
+import { BridgeError } from "./types.js";
+import type { ConnectionState, Edit, Equals, Fields, GameEvent, GameState, Hit, InputEvent, Json, Parameter, PickQuery, Problem, SaveConflict, SpawnOptions } from "./types.js";
 
 export interface ClientOptions {
   /** For a runtime that has no global one. */
@@ -42,6 +43,7 @@ export class GameClient {
   private readonly topics: Topics;
   private readonly onError: (error: unknown) => void;
   private readonly stateListeners = new Set<() => void>();
+  private readonly eventListeners = new Set<{ name: string; listener: (event: GameEvent) => void }>();
   private screen: { width: number; height: number; show: (jpeg: Blob) => void } | undefined;
   private holds = 0;
   private wasHeld = false;
@@ -57,6 +59,7 @@ export class GameClient {
         this.tellConnectionListeners();
       },
       update: (changes: unknown) => this.topics.apply(changes as TopicChange[]),
+      heard: (heard: GameEvent[], dropped: number) => this.tellEventListeners(heard, dropped),
       picture: (jpeg: Blob) => this.screen?.show(jpeg),
       error: (error: BridgeError) => this.onError(error),
       warning: options.onWarning ?? console.warn,
@@ -105,6 +108,7 @@ export class GameClient {
     clearTimeout(this.idleCheck);
     this.link.close();
     this.topics.clear();
+    this.eventListeners.clear();
   }
 
   /** Calls back with the selector's first value and with each one that differs, until the result is called. */
@@ -163,6 +167,22 @@ export class GameClient {
     this.link.send({ type: "input", ...event });
   }
 
+  /** Sends an event to the components of the node at `to`, or with no address to all. The next frame delivers it. */
+  async send(name: string, data?: Json, to?: string): Promise<void> {
+    await this.link.request({ type: "send", name, data, to });
+  }
+
+  /** Calls back for each of the game's events of this name, or with "*" for all, until the result is called. */
+  onEvent(name: string, listener: (event: GameEvent) => void): () => void {
+    const entry = { name, listener };
+    this.eventListeners.add(entry);
+    this.link.open();
+    this.askForEvents();
+    return () => {
+      if (this.eventListeners.delete(entry) && this.connection === "open") this.askForEvents();
+    };
+  }
+
   readonly play = (): Promise<void> => this.order("play");
   readonly pause = (): Promise<void> => this.order("pause");
   readonly step = (): Promise<void> => this.order("step");
@@ -210,6 +230,23 @@ export class GameClient {
     return stop;
   }
 
+  private askForEvents(): void {
+    this.link.send({ type: "listen", names: [...new Set([...this.eventListeners].map(({ name }) => name))] });
+  }
+
+  private tellEventListeners(heard: GameEvent[], dropped: number): void {
+    for (const event of heard) {
+      for (const entry of [...this.eventListeners]) {
+        try {
+          if ((entry.name === "*" || entry.name === event.name) && this.eventListeners.has(entry)) entry.listener(event);
+        } catch (error) {
+          this.onError(error);
+        }
+      }
+    }
+    if (dropped > 0) this.onError(new BridgeError({ code: "limit", message: `${dropped} events came too fast, and were left out.` }));
+  }
+
   private askForPicture(): void {
     this.link.send({ type: "picture", width: this.screen?.width ?? 0, height: this.screen?.height ?? 0 });
   }
@@ -217,6 +254,7 @@ export class GameClient {
   private connectionChanged(state: ConnectionState): void {
     if (state === "open") this.topics.resubscribe();
     if (state === "open" && this.screen) this.askForPicture();
+    if (state === "open" && this.eventListeners.size > 0) this.askForEvents();
     this.tellConnectionListeners();
   }
 
@@ -225,6 +263,6 @@ export class GameClient {
   }
 
   private closeIfIdle(): void {
-    if (this.wasHeld && this.holds === 0 && this.topics.size === 0 && !this.screen) this.link.close();
+    if (this.wasHeld && this.holds === 0 && this.topics.size === 0 && this.eventListeners.size === 0 && !this.screen) this.link.close();
   }
 }

@@ -1,6 +1,6 @@
 /** One WebSocket that comes back after a drop, with requests and their replies. */
 import { whyNotConnected } from "./failure.js";
-import { BridgeError, type ConnectionState, type Problem } from "./types.js";
+import { BridgeError, type ConnectionState, type GameEvent, type Problem } from "./types.js";
 
 const PROTOCOL = 1;
 const FIRST_RETRY_MS = 200;
@@ -10,6 +10,7 @@ type ServerMessage =
   | { type: "hello"; protocol: number }
   | { type: "update"; changes: unknown }
   | { type: "reply"; request: number; result?: unknown; error?: Problem; warnings?: Problem[] }
+  | { type: "events"; events: GameEvent[]; dropped: number }
   | { type: "error"; error: Problem };
 
 export interface ConnectionEvents {
@@ -17,6 +18,7 @@ export interface ConnectionEvents {
   /** `Connection.problem` has become this. */
   problem(problem: BridgeError): void;
   update(changes: unknown): void;
+  heard(events: GameEvent[], dropped: number): void;
   picture(jpeg: Blob): void;
   error(error: BridgeError): void;
   warning(warning: Problem): void;
@@ -130,6 +132,8 @@ export class Connection {
   private receive(message: ServerMessage): void {
     if (message.type === "update") {
       this.events.update(message.changes);
+    } else if (message.type === "events") {
+      this.events.heard(message.events, message.dropped);
     } else if (message.type === "error") {
       this.events.error(new BridgeError(message.error));
     } else if (message.type === "reply") {

@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useRef, useSyncExternalStore } from "react";
 import { useGame } from "./provider.js";
 import type { Outcome, Selection } from "./selection.js";
-import type { BridgeError, ConnectionState, Equals, GameState, Json } from "./types.js";
+import type { BridgeError, ConnectionState, Equals, GameEvent, GameState, Json } from "./types.js";
 
 /** React answers this by rendering the nearest Suspense fallback on the server, and the component in the browser. */
 function readOnServer(): never {
@@ -39,6 +39,16 @@ export function useWorldObservation<T, S = Json>(id: string, selector: (snapshot
   return useSelected(
     useMemo(() => (earlier?: Outcome<T>) => game.selectWorld(id, selector, equals, earlier), [game, id, selector, equals]),
   );
+}
+
+/** Calls the latest `listener` for each of the game's events of this name, or with "*" for all, while the component is mounted. */
+export function useGameEvent(name: string, listener: (event: GameEvent) => void): void {
+  const game = useGame();
+  const latest = useRef(listener);
+  useEffect(() => {
+    latest.current = listener;
+  });
+  useEffect(() => game.onEvent(name, (event) => latest.current(event)), [game, name]);
 }
 
 /** Whether the client is connected. The component renders again when that changes. */

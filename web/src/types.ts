@@ -182,3 +182,11 @@ export class BridgeError extends Error {
     this.conflict = problem.conflict;
   }
 }
+
+/** An event of the game's. A node in its `data` is `{ $ref: address }`. */
+export interface GameEvent {
+  readonly name: string;
+  /** The address that it was sent to; null if that node is gone, and absent if it was emitted to all. */
+  readonly to?: string | null;
+  readonly data: Json;
+}

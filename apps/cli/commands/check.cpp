@@ -13,7 +13,7 @@ namespace {
 
 Diagnostics diagnoseScene(const Arguments& arguments, const std::string& path) {
   const auto game = openGame(arguments, path);
-  return game ? (*game)->diagnostics() : game.error().diagnostics;
+  return game ? problemsOf(**game) : game.error().diagnostics;
 }
 
 /// --fix and --prune.

@@ -82,17 +82,20 @@ void printRenderStats(const World& world, const RenderStats& stats, const Render
                                 {"batched", stats.batched},
                                 {"uploadedBytes", stats.uploadedBytes},
                                 {"residentBytes", stats.residentBytes},
+                                {"glyphs", stats.glyphs},
                                 {"device", renderer.device()}})
                 .text());
 }
 
-Result<> renderOneFrame(const Arguments& arguments, Renderer& renderer, const World& world, int frame) {
+Result<> renderOneFrame(const Arguments& arguments, Renderer& renderer, Game& game, int frame) {
+  const World& world = game.world();
   const auto pathOf = [&](std::string_view option) {
     return arguments.has("--range") ? *numberedPath(arguments.text(option), frame) : arguments.text(option);
   };
-  const RenderOptions options = renderOptionsOf(arguments);
+  RenderOptions options = renderOptionsOf(arguments);
   const auto view = chosenView(arguments, world);
   if (!view) return fail(view.error());
+  if (options.markers || arguments.has("--colliders")) options.lines = game.colliderOutlines(view->position);
   const auto stats = renderer.render(world, *view, options);
   if (!stats) return fail(stats.error());
   auto done = renderer.picture().and_then(
@@ -130,8 +133,8 @@ Result<> runRender(const Arguments& arguments) {
     }
     progress("Drawing", frame - range->first,
              range->last > range->first ? range->last - range->first + 1 : 0);
-    if (frame > 0) report(opened->game.diagnostics());
-    if (auto done = renderOneFrame(arguments, *renderer, opened->world, frame); !done) return done;
+    if (frame > 0) report(problemsOf(opened->game));
+    if (auto done = renderOneFrame(arguments, *renderer, opened->game, frame); !done) return done;
   }
   return {};
 }
@@ -143,8 +146,8 @@ const Registration kRenderCommand({
     .details =
         "It uses a GPU if there is one, else Mesa's software rasteriser. The view is the scene's first "
         "camera "
-        "node, else its `camera` block, else one that frames everything. With --edit, empty nodes, cameras "
-        "and lights show as line markers.\n"
+        "node, else its `camera` block, else one that frames everything. With --edit, empty nodes, cameras, "
+        "lights and colliders show as line markers.\n"
         "Frame N of a range is the scene after N steps of 1/60 s, and is the same however the range is split "
         "among processes.",
     .opens = Opens::ForPlay,
@@ -154,6 +157,7 @@ const Registration kRenderCommand({
                 kCameraOption,
                 kDeviceOption,
                 {"--stats", "Print JSON: meshes, drawn, batches, drawCalls, triangles and more"},
+                {"--colliders", "Outline the colliders, in play mode too"},
                 {"--no-batch", "Give each mesh a draw call of its own"},
                 {"--no-cull", "Draw what is out of view too"},
                 {"--no-lod", "Draw every mesh in full, however small it appears"},

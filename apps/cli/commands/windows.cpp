@@ -36,7 +36,8 @@ Result<> startWindow(const Arguments& arguments) {
   for (const char* flag : {"--edit", "--trust", "--json"}) {
     if (arguments.has(flag)) words.emplace_back(flag);
   }
-  for (const char* option : {"--size", "--select", "--frames", "--arg", "--project", "--plugin"}) {
+  for (const char* option : {"--size", "--select", "--frames", "--arg", "--project", "--plugin", "--input",
+                             "--seed", "--saves", "--record"}) {
     for (const std::string& value : arguments.list(option))
       words.push_back(fmt::format("{}={}", option, value));
   }
@@ -78,8 +79,11 @@ const Registration kPlayWindowCommand({
         "F7 plays one frame, F11 fills the screen and Ctrl+Q quits.",
     .opens = Opens::ForPlay,
     .arguments = {kSceneArgument},
-    .options = {kScreenshotOption, kWindowSizeOption},
-    .examples = {{"play town.scene.json", "Play a scene"}},
+    .options = {kScreenshotOption,
+                kWindowSizeOption,
+                {"--record FILE", "Write the keys and the pointer to a file, for --input"}},
+    .examples = {{"play town.scene.json", "Play a scene"},
+                 {"play level1.scene.json --record run.jsonl", "Record a run, to test the game with"}},
     .run = startWindow,
     .endless = true,
 });

@@ -238,7 +238,7 @@ void Inspector::fillComponentMenu(QMenu& menu) {
   menu.clear();
   std::set<std::string> types;
   for (const auto& type : stage().game().components().types()) {
-    if (!type->transient) types.insert(type->name);
+    if (!type->transient && type->name != "SavedGame") types.insert(type->name);
   }
   for (const Block& block : blocks_) types.erase(block.section.component);
   for (const std::string& type : types) {

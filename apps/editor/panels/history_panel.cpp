@@ -12,6 +12,7 @@
 namespace diorama::editor {
 
 void goToStep(QWidget* window, Stage& stage, std::size_t position) {
+  stage.returnToEdited();
   Workspace& workspace = stage.workspace();
   const bool forward = position > workspace.historyPosition();
   // Fields that were edited during play show the files' values from here on, so that the step can be seen.

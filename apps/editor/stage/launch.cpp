@@ -5,6 +5,7 @@
 #include <QStringList>
 #include <QWidget>
 #include <QtGlobal>
+#include <diorama/physics.hpp>
 #include <diorama/plugin.hpp>
 #include <diorama/script.hpp>
 
@@ -58,12 +59,22 @@ Result<OpenedGame> openGame(QWidget* window, const Launch& launch, const std::st
                             const std::optional<std::string>& text) {
   OpenedGame opened{
       nullptr, absolutePath(launch.project.empty() ? findProject(absolutePath(path)) : launch.project), {}};
-  GameOptions options{.world = {.project = opened.project}, .mode = Mode::Edit};
+  GameOptions options{
+      .world = {.project = opened.project}, .mode = Mode::Edit, .seed = launch.seed, .saves = launch.saves};
+  if (launch.saves.empty() && !launch.repeatable)
+    options.saves = userSavesFolder(path.ends_with(".pack") ? path : opened.project);
   if (const int mebibytes = qEnvironmentVariableIntValue("DIORAMA_MEMORY_MIB"); mebibytes > 0)
     options.world.memoryBudget = static_cast<std::size_t>(mebibytes) << 20U;
   opened.game = std::make_unique<Game>(options);
   enableLua(*opened.game);
+  enablePhysics(*opened.game);
   loadPlugins(window, launch, opened);
+  if (!launch.input.empty() && samePath(path, launch.scene)) {
+    const auto replayed = diskFiles()->read(launch.input).and_then([&](std::string&& lines) {
+      return opened.game->replayInput(std::move(lines), launch.input);
+    });
+    if (!replayed) return fail(replayed.error());
+  }
   if (!launch.arguments.empty() && !text && samePath(path, launch.scene)) {
     const Result<Value> arguments = parseArguments(
         launch.arguments,

@@ -23,6 +23,12 @@ struct Launch {
   /// The scene that the command line names, and its arguments, each NAME=VALUE. Other scenes get none.
   std::string scene{};
   std::vector<std::string> arguments{};
+  /// A recording to play into that scene.
+  std::string input{};
+  std::uint64_t seed = 0;
+  /// The folder for saved games. Without one it is the user's own, unless the run is to be `repeatable`.
+  std::string saves{};
+  bool repeatable = false;
 };
 
 struct OpenedGame {
@@ -34,8 +40,8 @@ struct OpenedGame {
   Value arguments{};
 };
 
-/// A game in edit mode with Lua, the plugins and one scene: the file at `path`, or `text` under that name. It
-/// asks before it loads a project's plugins, and shows progress over `window`.
+/// A game in edit mode with Lua, physics, the plugins and one scene: the file at `path`, or `text` under that
+/// name. It asks before it loads a project's plugins, and shows progress over `window`.
 Result<OpenedGame> openGame(QWidget* window, const Launch& launch, const std::string& path,
                             const std::optional<std::string>& text = {});
 

@@ -4,6 +4,7 @@
 #include <QFileInfo>
 #include <algorithm>
 #include <diorama/refactor.hpp>
+#include <diorama/renderer.hpp>
 
 #include "base/convert.hpp"
 
@@ -155,7 +156,13 @@ void Stage::tick() {
   announce({.frame = playing() && !game_->paused()});
 }
 
+void Stage::returnToEdited() {
+  if (game_->leftFirstLevel()) setPlaying(false);
+}
+
 void Stage::announce(StageChanges changes) {
+  if (!game_->leftFirstLevel()) editedPath_ = scene().path();
+
   constexpr auto kShape = Change::kAdded | Change::kRemoved | Change::kHierarchy;
   const Changes log = world().changes(cursor_);
   changes.hierarchy =
@@ -247,6 +254,7 @@ std::vector<std::string> Stage::watchedFiles() const {
 
 Diagnostics Stage::problems() const {
   Diagnostics all = game_->diagnostics();
+  std::ranges::move(checkTexts(world()), std::back_inserter(all));
   for (const auto& [problem, version] : reloadProblems_) all.push_back(problem);
   // A refactoring also meets the problems of the files that are open.
   std::unordered_set<std::string> known;

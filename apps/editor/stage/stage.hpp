@@ -39,7 +39,8 @@ class Stage {
   World& world() const { return game_->world(); }
   Workspace& workspace() const { return game_->workspace(); }
   Scene scene() const { return workspace().scene(); }
-  std::string path() const { return scene().path(); }
+  /// The file that is being edited, also while play has gone on to another level.
+  std::string path() const { return game_->leftFirstLevel() ? editedPath_ : scene().path(); }
   const std::string& project() const { return project_; }
   /// The scene's arguments from the command line, by name.
   const Value& launchArguments() const { return launchArguments_; }
@@ -89,6 +90,8 @@ class Stage {
 
   bool playing() const { return game_->mode() == Mode::Play; }
   void setPlaying(bool playing);
+  /// Stops play if that has gone on to another level, so that the scene is the file that is being edited.
+  void returnToEdited();
   void setPaused(bool paused);
   /// Pauses, and plays one frame.
   void stepOnce();
@@ -128,6 +131,8 @@ class Stage {
 
   std::unique_ptr<Game> game_;
   std::string project_;
+  std::string editedPath_;
+
   Value launchArguments_;
   Diagnostics pluginProblems_;
   /// Each with the stamp that its file had.

@@ -146,6 +146,7 @@ RenderOptions Viewport::renderOptions() const {
     options.grid = settings_.grid && !settings_.throughCamera;
     options.markers = settings_.markers && !settings_.throughCamera;
     options.selection = stage().selection();
+    if (options.markers) options.lines = stage().game().colliderOutlines(view().position);
   }
   return options;
 }

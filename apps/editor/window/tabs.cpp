@@ -167,6 +167,7 @@ void Tabs::showTitles() {
 bool Tabs::save(int index) {
   Tab& tab = *tabs_.at(index);
   Stage& stage = *tab.stage;
+  stage.returnToEdited();
   // A model or a pack that was opened as a scene cannot be written back.
   if (tab.untitled || !stage.path().ends_with(".json")) return saveAs(index);
   Result<> saved;
@@ -227,6 +228,7 @@ bool Tabs::sharesEdits(int index) const {
 bool Tabs::saveAs(int index) {
   Tab& tab = *tabs_.at(index);
   Stage& stage = *tab.stage;
+  stage.returnToEdited();
   const QFileInfo old(qt(stage.path()));
   const std::string path =
       askScenePath(this, "Save As", old.dir().filePath(old.baseName() + ".scene.json").toStdString());

@@ -164,8 +164,21 @@ void ValueCheck::checkForm(const Value& form) {
 void ValueCheck::checkComponent(const std::string& name, const Value& values) {
   std::vector<std::string_view> names;
   const ComponentType* type = registry_.find(name);
+  const bool isBuiltIn = newerComponentBit(name) != 0 && (type == nullptr || type->version > 1);
+  if ((type == nullptr || isBuiltIn) && scripted_.contains(name)) return;
+  if (isBuiltIn && (type == nullptr || document_.file().version < type->version)) {
+    return reporter_.warn(
+        "unknown-component",
+        document_.file().version < 2
+            ? fmt::format(
+                  R"({} is plain data before format version 2; to use the built-in one, upgrade this )"
+                  R"(file by writing "diorama": 2)",
+                  quote(name))
+            : fmt::format("this program has no {}, so it is kept as data; it needs a Game, and for physics "
+                          "enablePhysics",
+                          quote(name)));
+  }
   if (type == nullptr) {
-    if (scripted_.contains(name)) return;
     for (const auto& known : registry_.types()) names.push_back(known->name);
     const std::string hint = didYouMean(name, names);
     reporter_.warn("unknown-component",

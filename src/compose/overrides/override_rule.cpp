@@ -70,9 +70,19 @@ void copyField(FieldWriter& base, const FieldSpec& field, const Fields& patch) {
   field.storage.copy(base.root(field.storage), isRare ? static_cast<const void*>(patch.rare.get()) : &patch);
 }
 
+/// The innermost file that gives a component decides whether it is plain data.
+void overlayComponents(RareFields& base, const RareFields& patch) {
+  for (const std::string_view type : kNewerComponents) {
+    if ((base.plainComponents | patch.plainComponents) == 0 || !base.components[type].isNull()) continue;
+    const unsigned bit = newerComponentBit(type);
+    base.plainComponents = (base.plainComponents & ~bit) | (patch.plainComponents & bit);
+  }
+  mergeComponents(base.components, patch.components);
+}
+
 void overlayField(FieldWriter& base, const FieldSpec& field, const Fields& patch) {
   if (field.syntax == Syntax::Components) {
-    mergeComponents(base.member<Value>(field), storedValue<Value>(field.storage, patch));
+    overlayComponents(base.rare(), *patch.rare);
   } else if (field.storage.type == FieldStorage::Type::Value) {
     mergeScoped(base.member<Value>(field), storedValue<Value>(field.storage, patch));
   } else if (field.syntax == Syntax::Object) {

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <diorama/components.hpp>
 #include <diorama/format.hpp>
 #include <diorama/math.hpp>
 #include <diorama/value.hpp>
@@ -114,6 +116,18 @@ struct NamedMaterial {
   bool operator==(const NamedMaterial&) const = default;
 };
 
+/// The component types that version 2 of the format built in. An older file may use these names for its own
+/// data.
+inline constexpr std::array<std::string_view, 6> kNewerComponents{"Body",  "Character", "Collider",
+                                                                  "Joint", "SavedGame", "Text"};
+
+/// A type's bit in RareFields::plainComponents; 0 unless it is one of kNewerComponents.
+inline unsigned newerComponentBit(std::string_view type) {
+  const auto place =
+      static_cast<std::size_t>(std::ranges::find(kNewerComponents, type) - kNewerComponents.begin());
+  return place < kNewerComponents.size() ? 1U << place : 0;
+}
+
 /// The fields that most nodes lack, kept apart so that a plain node stays small.
 struct RareFields {
   LightFields light;
@@ -129,6 +143,13 @@ struct RareFields {
   std::string parent;
   std::vector<Binding> bindings;
   std::vector<NamedMaterial> materials;
+  /// Those of kNewerComponents that a version 1 file gave to the node. They are not the built-in types.
+  unsigned plainComponents = 0;
+
+  /// Whether the node holds plain data under the name of this type, and so gets no object of it.
+  bool holdsPlain(const ComponentType& type) const {
+    return type.version > 1 && plainComponents != 0 && (plainComponents & newerComponentBit(type.name)) != 0;
+  }
 };
 
 struct Override {

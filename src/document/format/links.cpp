@@ -105,7 +105,7 @@ class NewerUseFinder {
         if (isParamForm(form)) add(field, "a `$param` in " + name);
       });
     }
-    if (field.syntax == Syntax::Components) lookAtAnimator(field, value["Animator"]);
+    if (field.syntax == Syntax::Components) lookAtComponents(field, value);
     if (field.source == Source::None && field.syntax != Syntax::Components) return;
 
     const bool inOverride = at_.size() > 2 && at_[at_.size() - 3] == "overrides";
@@ -120,7 +120,13 @@ class NewerUseFinder {
   }
 
  private:
-  void lookAtAnimator(const FieldSpec& field, const Value& animator) {
+  void lookAtComponents(const FieldSpec& field, const Value& components) {
+    for (const std::string_view type : kNewerComponents) {
+      if (components[type].isNull()) continue;
+      found_.push_back(
+          {&field, joined(at_, FieldPath{std::string(type)}), 2, "the component " + quote(type), type});
+    }
+    const Value& animator = components["Animator"];
     if (animator.find("from") != nullptr) add(field, R"(an Animator's "from")");
     if (animator["clip"].isArray()) add(field, "a list of clips");
   }

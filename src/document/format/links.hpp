@@ -92,6 +92,8 @@ struct NewerField {
   int version = 1;
   /// How a message names it: the field in quotes, or what is new about this use of an older field.
   std::string subject;
+  /// For a built-in component, its type. It is no newer where a program or a script has a type of that name.
+  std::string_view component{};
 };
 
 /// Those in an object of `rows`, with its overrides and children, in the order of the text.

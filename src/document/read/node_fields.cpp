@@ -290,6 +290,7 @@ Value BasicNodeFieldReader<Input>::readComponents() {
   Value::Object components;
   reader_.entries("an object of component types", [&](std::string_view type, std::size_t at) {
     checkTypeName(type, at);
+    if (reader_.version < 2) out_.rare().plainComponents |= newerComponentBit(type);
     const bool takenOff = reader_.scanner.peek() == 'n' && overlays();
     if (!takenOff && !reader_.expect('{', "an object of the component's fields, or {}")) return;
     const Value& fields = components.emplace_back(type, reader_.data()).second;

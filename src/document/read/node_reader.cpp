@@ -159,7 +159,8 @@ class NodeReader : NodeStructureReader<NodeReader, Scanner> {
     const int version = number.asInteger<int>().value_or(0);
     if (version < 1)
       return reader_.reject(at, fmt::format("the format's version, from 1 to {}", kFormatVersion));
-    versionCameLate_ = version != reader_.version && !scanner_.problems().empty();
+    const bool afterComponents = scanner_.text().substr(0, at).find("components") != std::string_view::npos;
+    versionCameLate_ = version != reader_.version && (afterComponents || !scanner_.problems().empty());
     reader_.version = version;
   }
 

@@ -179,7 +179,7 @@ Result<> Editing::toWritten(Value& value) const {
 Result<> Editing::check(Value node, bool isFile, int writtenIn) const {
   const FieldList rows = isFile ? fileFieldTable() : nodeFieldTable();
   Result<> result = writtenIn > view.document().file().version
-                        ? checkVersionAllows(view.document(), node, rows)
+                        ? checkVersionAllows(world(), view.document(), node, rows)
                         : Result<>{};
   const MentionVisitor checkFile = [&](Mention kind, const FieldPath& /*at*/, const std::string& written) {
     if (!result || kind == Mention::Ref) return;

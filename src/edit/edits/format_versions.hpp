@@ -4,6 +4,7 @@
 
 #include <diorama/result.hpp>
 #include <diorama/value.hpp>
+#include <diorama/world.hpp>
 #include <string_view>
 
 #include "assets/project/moved_files.hpp"
@@ -15,6 +16,10 @@ namespace diorama {
 
 /// `needs-upgrade` if the object, which a user or a program gave, has a field that is newer than the file.
 Result<> checkVersionAllows(const Document& to, const Value& object, FieldList rows = nodeFieldTable());
+/// The same, and also for a component that is built in for this world. A name under which an open file
+/// already keeps plain data is taken for the user's own.
+Result<> checkVersionAllows(World& world, const Document& to, const Value& object,
+                            FieldList rows = nodeFieldTable());
 
 /// The text of one file on its way into a file of another version.
 struct VersionChange {
@@ -26,6 +31,8 @@ struct VersionChange {
   const MovedFiles* files = nullptr;
   /// Whether the text's paths already start from the folder of `toPath`.
   bool rebased = false;
+  /// The component types that scripts define, beside those of `from` itself, as an object by name.
+  Value scripts{};
 
   /// Fails with `needs-upgrade` for each field that would lose its meaning, and `changes-meaning` for each
   /// that would gain one. `object` is what node `def` of `from` says at `holder`, or a part of that.

@@ -50,6 +50,12 @@ void DiskWatch::add(const std::string& path) {
   if (added_.insert(path).second) hashIfRecent(stamps_[path] = stampOf(path), path);
 }
 
+void DiskWatch::accept(const std::string& path) {
+  for (auto& [known, stamp] : stamps_) {
+    if (absolutePath(known) == absolutePath(path)) hashIfRecent(stamp = stampOf(known), known);
+  }
+}
+
 bool DiskWatch::update(const std::string& path, bool isScene) {
   Stamp now = stampOf(path);
   const auto known = stamps_.find(path);

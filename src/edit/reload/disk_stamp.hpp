@@ -21,6 +21,8 @@ class DiskWatch {
   /// Notes the state of the files that a workspace has just read.
   void start(const WorkspaceState& workspace);
   void add(const std::string& path);
+  /// Takes the file as it is now for known, so that it does not count as changed.
+  void accept(const std::string& path);
   /// The files in use, and the added ones, that may have changed since the last call.
   std::vector<std::string> changed(const WorkspaceState& workspace);
   /// After `changed`: the same question for an open scene file that it did not look at.

@@ -126,7 +126,8 @@ void Fold::relativize(Value& fields) const {
 }
 
 Result<> Fold::writeFields(NodeId node, Value fields) {
-  if (Result<> allowed = checkVersionAllows(editing_.view.document(), fields); !allowed && matters(node))
+  if (Result<> allowed = checkVersionAllows(editing_.world(), editing_.view.document(), fields);
+      !allowed && matters(node))
     return allowed;
   relativize(fields);
   FieldPath path;

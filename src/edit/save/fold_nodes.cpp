@@ -177,7 +177,8 @@ Result<> Fold::place(SlotIndex slot) {
     return editing_.document().move(defOf(slot), under);
   }
   const Value definition = spawnedDefinition(slot);
-  if (Result<> allowed = checkVersionAllows(editing_.view.document(), definition); !allowed && matters(node))
+  if (Result<> allowed = checkVersionAllows(editing_.world(), editing_.view.document(), definition);
+      !allowed && matters(node))
     return allowed;
   return editing_.document().insert(under, keyFor(slot, under.parent), definition).map([&](DefId def) {
     spawned_.emplace(slot, def);

@@ -8,6 +8,7 @@
 #include "assets/image/image_codecs.hpp"
 #include "assets/material_files.hpp"
 #include "assets/project/guids.hpp"
+#include "assets/project/lua_modules.hpp"
 #include "assets/project/lua_strings.hpp"
 #include "assets/project/moved_files.hpp"
 #include "core/paths.hpp"
@@ -55,6 +56,7 @@ class PackGatherer {
     if (!errors_.empty()) return fail(Error{std::move(errors_)});
     for (const auto& [named, found] : assets_.moves().redirects())
       contents_.moved[absolutePath(named)] = absolutePath(found);
+    nameModules();
     contents_.warnings = computed_.warnings();
     return std::move(contents_);
   }
@@ -203,8 +205,37 @@ class PackGatherer {
     return {};
   }
 
-  /// A literal counts as a path when it is relative, has an extension and names a file.
+  /// The paths in a module start beside the script that uses it, so each script follows all its modules.
   void followScript(PackedAsset& asset, const std::string& path, const std::string& source) {
+    usesModules_ |= mentionsRequire(source);
+    const std::string root = moduleRootOf(path, guids_.root());
+    std::set<std::string> seen{absolutePath(path)};
+    for (std::deque<std::string> sources{source}; !sources.empty(); sources.pop_front()) {
+      followLiterals(asset, path, sources.front());
+      for (const Requirement& required : luaRequirements(sources.front())) {
+        const Result<std::string> module = modulePath(assets_, root, required.name);
+        Result<std::string> text =
+            module.and_then([&](const std::string& file) { return assets_.files().read(file); });
+        if (!text) continue;
+        contents_.modules.try_emplace(required.name, absolutePath(*module));
+        if (!seen.insert(absolutePath(*module)).second) continue;
+        refer(asset, path, pathFrom(path, *module), FileRole::Script);
+        sources.push_back(std::move(*text));
+      }
+    }
+  }
+
+  /// A script may compute the name of any Lua file in the pack.
+  void nameModules() {
+    for (const PackedAsset& asset : contents_.assets) {
+      if (!usesModules_ || asset.kind != AssetKind::Script) continue;
+      if (const auto name = moduleName(guids_.root(), asset.path))
+        contents_.modules.try_emplace(*name, asset.path);
+    }
+  }
+
+  /// A literal counts as a path when it is relative, has an extension and names a file.
+  void followLiterals(PackedAsset& asset, const std::string& path, const std::string& source) {
     for (const std::string& literal : luaStrings(source)) {
       const std::size_t dot = fileNameOf(literal).rfind('.');
       const bool plausible =
@@ -256,6 +287,7 @@ class PackGatherer {
   /// The paths that were read as scenes.
   std::set<std::string> opened_;
   std::size_t done_ = 0;
+  bool usesModules_ = false;
   /// The highest version of the format among the scenes read so far.
   int newestScene_ = 1;
   Diagnostics errors_;

@@ -36,6 +36,8 @@ struct PackContents {
   /// Maps each old path that was followed through a move to the file's current path. Models, material files
   /// and scripts are packed unchanged, so the pack has to follow those paths too.
   std::map<std::string, std::string> moved;
+  /// The files of the Lua modules, by their names. It is empty unless a script uses `require`.
+  std::map<std::string, std::string> modules;
   Diagnostics warnings;
 };
 

@@ -9,6 +9,7 @@
 #include "assets/image/image_codecs.hpp"
 #include "assets/pack/pack_archive.hpp"
 #include "assets/project/guids.hpp"
+#include "assets/project/lua_modules.hpp"
 #include "assets/project/move_records.hpp"
 #include "core/paths.hpp"
 #include "core/platform/disk.hpp"
@@ -83,6 +84,9 @@ Result<std::string> packArchiveOf(PackContents& contents, const std::map<std::st
   Value::Object moved;
   for (const auto& [named, found] : contents.moved) moved.emplace_back(names.at(named), names.at(found));
   if (!moved.empty()) project.set(kMovedKey, std::move(moved));
+  Value::Object modules;
+  for (const auto& [name, path] : contents.modules) modules.emplace_back(name, names.at(path));
+  if (!modules.empty()) project.set(kModulesKey, std::move(modules));
   const std::string layout = project.pretty() + "\n";
 
   std::vector<ZipEntry> entries{{std::string(kPackManifestName)}, {std::string(kProjectFileName), layout}};

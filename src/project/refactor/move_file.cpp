@@ -12,6 +12,7 @@
 #include "edit/save/file_transaction.hpp"
 #include "project/refactor/computed_warnings.hpp"
 #include "project/refactor/file_mentions.hpp"
+#include "project/refactor/module_uses.hpp"
 #include "project/refactor/record_move.hpp"
 #include "project/refactor/relocation.hpp"
 
@@ -49,6 +50,7 @@ class FileMove {
       return text.find('.') != std::string::npos && !isFolder(pathBeside(script, text)) &&
              leadsToFile(script, text) && respellFrom(script, text) != text;
     });
+    rewriteModuleNames(draft_, [&](const std::string& path) { return after(path); });
     warnOfSubmodules();
     warnOfKeyedAssets();
     draft_.move(from_, to_);

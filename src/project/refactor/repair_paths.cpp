@@ -11,6 +11,7 @@
 #include "core/text.hpp"
 #include "document/splice/field_splices.hpp"
 #include "project/refactor/file_mentions.hpp"
+#include "project/refactor/module_uses.hpp"
 
 namespace diorama {
 namespace {
@@ -48,6 +49,8 @@ void locateEveryPath(ProjectDraft& draft) {
   }
   for (const ScriptString& literal : scriptStrings(draft))
     draft.locate(pathBeside(literal.where.file, literal.text));
+  // Finding a module follows the records of moves, and so marks them as used.
+  moduleUses(draft);
 }
 
 }  // namespace

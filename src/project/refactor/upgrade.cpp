@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <diorama/format.hpp>
 #include <diorama/refactor.hpp>
+#include <diorama/starter.hpp>
 #include <diorama/write_lock.hpp>
 #include <iterator>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -19,6 +21,7 @@
 #include "document/encoding.hpp"
 #include "edit/edits/format_versions.hpp"
 #include "edit/save/file_transaction.hpp"
+#include "project/refactor/new_hooks.hpp"
 #include "project/refactor/project_search.hpp"
 
 namespace diorama {
@@ -84,7 +87,7 @@ Result<> checkDataStillParses(const Document& document) {
 }
 
 /// Nothing for a file that has the newest version already.
-Result<std::optional<FileChange>> planUpgrade(Assets& assets, const std::string& path) {
+Result<std::optional<FileChange>> planUpgrade(Assets& assets, const std::string& path, const Value& scripts) {
   Result<SceneFile> file = assets.scene(path);
   if (!file) return fail(Error{placedIn(path, file.error())});
   if (file->form != SceneForm::Text && file->form != SceneForm::Keyed)
@@ -98,9 +101,13 @@ Result<std::optional<FileChange>> planUpgrade(Assets& assets, const std::string&
       document.value(kFileDef).find("diorama") == nullptr) {
     return fail("bad-value", R"(this file has no "nodes", so it is no scene; leave it out)", {path});
   }
-  if (Result<> same = VersionChange{document, path, kFormatVersion, &assets.moves()}.checkAll(true); !same)
+  if (Result<> same =
+          VersionChange{document, path, kFormatVersion, &assets.moves(), false, scripts}.checkAll(true);
+      !same)
     return fail(std::move(same.error()));
-  if (Result<> parses = checkDataStillParses(document); !parses) return fail(std::move(parses.error()));
+  const Result<> same = checkDataStillParses(document).and_then(
+      [&] { return checkNoNewHooks(document, assets.followedFiles()); });
+  if (!same) return fail(same.error());
   return readFile(path).and_then([&](const std::string& bytes) {
     return decodeText(bytes, path).map([&](DecodedText&& decoded) {
       return std::optional(FileChange{
@@ -118,9 +125,13 @@ Result<Refactored> upgradeScenes(std::span<const std::string> scenes, const Refa
   Refactored upgraded;
   Error error;
   std::set<std::string> seen;
+  // A prefab may use a type whose script another scene names. These are by the root of the project.
+  std::map<std::string, Value> scripts;
   for (const std::string& path : scenes) {
     if (!seen.insert(assets.files().identity(path)).second) continue;
-    Result<std::optional<FileChange>> change = planUpgrade(assets, path);
+    const auto [known, isNew] = scripts.try_emplace(absolutePath(assets.projectRoot(path)));
+    if (isNew) known->second = projectScripts(known->first);
+    Result<std::optional<FileChange>> change = planUpgrade(assets, path, known->second);
     if (!change) std::ranges::move(change.error().diagnostics, std::back_inserter(error.diagnostics));
     if (change && *change) upgraded.files.push_back(std::move(**change));
   }

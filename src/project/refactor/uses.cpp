@@ -1,6 +1,7 @@
 #include "assets/project/guids.hpp"
 #include "core/paths.hpp"
 #include "project/refactor/file_mentions.hpp"
+#include "project/refactor/module_uses.hpp"
 #include "project/refactor/relocation.hpp"
 
 namespace diorama {
@@ -54,6 +55,10 @@ std::vector<Use> usesOfFile(ProjectDraft& draft, const std::string& file) {
   for (const ScriptString& literal : scriptStrings(draft)) {
     if (names(literal.where.file, literal.text))
       uses.push_back({Use::Kind::Script, literal.where, "", literal.text});
+  }
+  for (const ModuleUse& use : moduleUses(draft)) {
+    if (draft.files().identity(use.path) == identity)
+      uses.push_back({Use::Kind::Script, use.where, "", use.name});
   }
   return uses;
 }

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <diorama/files.hpp>
 #include <diorama/starter.hpp>
 #include <filesystem>
@@ -15,27 +16,25 @@
 namespace diorama {
 namespace {
 
-constexpr std::string_view kStarterScene = R"({
-  "$schema": "diorama.schema.json",
-  "diorama": 2,
-  "env": { "background": "#a9c4e0", "ambient": "#7c8796" },
-  "nodes": {
-    "sun": { "light": { "kind": "sun" }, "eulerAngles": [-50, 35, 0] },
-    "view": { "camera": { "fov": 40 }, "position": [0, 2.6, 6.5], "eulerAngles": [-16, 0, 0] },
-    "ground": { "mesh": { "kind": "plane", "size": [60, 60] }, "material": { "color": "#7f9470" } },
-    "crate": {
-      "mesh": { "kind": "box" },
-      "material": { "color": "#d9823b" },
-      "position": [-0.9, 0.5, 0],
-      "eulerAngles": [0, 30, 0],
-      "components": { "Spin": { "speed": 45 } }
-    },
-    "ball": {
-      "mesh": { "kind": "sphere", "radius": 0.6 },
-      "material": { "color": "#3b6fd9", "roughness": 0.3 },
-      "position": [0.9, 0.6, 0]
-    }
-  }
+/// A file of the source folder `templates`, by its path from there.
+struct TemplateFile {
+  std::string_view path;
+  std::string_view text;
+};
+
+constexpr TemplateFile kTemplateFiles[] = {
+#include "templates.inc"
+};
+
+/// In the order of ProjectTemplate.
+constexpr std::array<std::string_view, 3> kTemplateFolders{"scene/", "game/", "cpp/"};
+
+/// The language server finds the definitions by this. They are hidden, so that they count as no script.
+constexpr std::string_view kLuaSettings = R"({
+  "runtime.version": "Lua 5.4",
+  "runtime.path": ["?.lua"],
+  "runtime.builtin": { "io": "disable", "os": "disable", "debug": "disable" },
+  "workspace.library": [".luals"]
 }
 )";
 
@@ -48,6 +47,16 @@ constexpr std::string_view kEditorSettings = R"({
 std::vector<std::string> scenesBelow(const std::string& folder) {
   std::vector<std::string> files = diskFiles()->list(folder);
   std::erase_if(files, [](const std::string& file) { return !hasExtension(file, ".scene.json"); });
+  return files;
+}
+
+/// By their paths in the new project.
+std::vector<std::pair<std::string, std::string_view>> filesOfTemplate(ProjectTemplate starter) {
+  const std::string_view prefix = kTemplateFolders.at(static_cast<std::size_t>(starter));
+  std::vector<std::pair<std::string, std::string_view>> files;
+  for (const auto& [path, text] : kTemplateFiles) {
+    if (path.starts_with(prefix)) files.emplace_back(path.substr(prefix.size()), text);
+  }
   return files;
 }
 
@@ -70,6 +79,34 @@ class StarterFiles {
                   {path.parent_path().string()});
     }
     return writeFile(path.string(), bytes).map([&] { steps.push_back({name, std::move(outcome)}); });
+  }
+
+  /// A file that follows Diorama's version or the project's types.
+  Result<> makeDerived(const std::string& name, std::string_view bytes, bool update) {
+    return update ? write(name, bytes, "written")
+                  : make(name, bytes, "it is out of date, and --update-schema writes it anew");
+  }
+
+  /// Half a template over a project's own files would not run, so it is written whole or not at all.
+  Result<> checkTemplate(ProjectTemplate starter) const {
+    for (const auto& [name, text] : filesOfTemplate(starter)) {
+      if (starter == ProjectTemplate::Scene || !exists(name) || readFile(pathOf(name)).value_or("") == text)
+        continue;
+      return fail(
+          "file-exists",
+          "the template has a file of this name; start it in an empty folder, or leave --template out",
+          {pathIn(folder_, name)});
+    }
+    return {};
+  }
+
+  Result<> addTemplate(ProjectTemplate starter) {
+    if (starter == ProjectTemplate::Scene && !scenesBelow(folder_).empty()) return {};
+    Result<> result = starter == ProjectTemplate::Cpp ? make(".gitignore", "/build/\n") : Result<>();
+    for (const auto& [name, text] : filesOfTemplate(starter)) {
+      if (result) result = make(name, text);
+    }
+    return result;
   }
 
   Result<> addAttributes() {
@@ -112,18 +149,24 @@ Value projectScripts(const std::string& folder) {
 Result<std::vector<InitStep>> initProject(const std::string& folder, const ComponentRegistry& types,
                                           const InitOptions& options) {
   StarterFiles files(folder);
-  const std::string schemaName = "diorama.schema.json";
-  const std::string schema = sceneSchema(types).pretty() + "\n";
+  const std::string_view plugins = options.starter == ProjectTemplate::Cpp ? R"("build/libgame.so")" : "";
+  const std::string_view definitions =
+      std::ranges::find(kTemplateFiles, "common/diorama.d.lua", &TemplateFile::path)->text;
+  const auto makeProjectFile = [&] {
+    return files.make(std::string(kProjectFileName),
+                      fmt::format("{{\n  \"plugins\": [{}],\n  \"guids\": {{}}\n}}\n", plugins));
+  };
   const Result<> written =
-      files.make(std::string(kProjectFileName), "{\n  \"plugins\": [],\n  \"guids\": {}\n}\n")
+      files.checkTemplate(options.starter)
+          .and_then(makeProjectFile)
+          .and_then([&] { return files.addTemplate(options.starter); })
           .and_then([&] {
-            return scenesBelow(folder).empty() ? files.make("main.scene.json", kStarterScene) : Result<>();
+            return files.makeDerived("diorama.schema.json", sceneSchema(types).pretty() + "\n",
+                                     options.updateSchema);
           })
-          .and_then([&] {
-            return options.updateSchema ? files.write(schemaName, schema, "written")
-                                        : files.make(schemaName, schema,
-                                                     "it is out of date, and --update-schema writes it anew");
-          })
+          .and_then(
+              [&] { return files.makeDerived(".luals/diorama.d.lua", definitions, options.updateSchema); })
+          .and_then([&] { return files.make(".luarc.json", kLuaSettings); })
           .and_then([&] { return files.make(".vscode/settings.json", kEditorSettings); })
           .and_then([&] { return files.addAttributes(); });
   if (!written) return fail(written.error());

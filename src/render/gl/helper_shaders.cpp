@@ -93,6 +93,7 @@ HelperShaders helperShaders(HelperProgram program) {
       {{kGridUniforms, kGridVertexShader, {kGridFragmentShader}},
        {"", kMarkerVertexShader, {kMarkerFragmentShader}},
        {"", kScreenVertexShader, {kOutlineFragmentShader}},
+       {"", kTextVertexShader, {kTextFragmentShader}},
        effect(kSkyShader),
        effect(kOneSampleShader, kSeeThroughShader),
        effect(kFourSamplesShader, kSeeThroughShader),

@@ -34,11 +34,14 @@ extern const std::string_view kLightingShader;
 extern const std::string_view kSkyShader, kOneSampleShader, kFourSamplesShader, kSeeThroughShader,
     kOcclusionShader, kOcclusionBlurShader, kGlowShader, kSoftenShader, kBloomShader;
 
-/// The programs that have no variants: an editor's helpers, and the effects.
+extern const std::string_view kTextVertexShader, kTextFragmentShader;
+
+/// The programs that have no variants: an editor's helpers, text, and the effects.
 enum class HelperProgram : std::uint8_t {
   Grid,
   Markers,
   SelectionOutline,
+  Text,
   Sky,
   SeeThrough,
   SeeThroughSamples,

@@ -7,9 +7,9 @@ namespace diorama::render {
 namespace {
 
 /// Makes an effect when it is first needed and frees it when it no longer is. Returns `needed`.
-template <class Effect>
-bool keepEffect(std::unique_ptr<Effect>& effect, bool needed) {
-  if (needed != (effect != nullptr)) effect = needed ? std::make_unique<Effect>() : nullptr;
+template <class Effect, class... Arguments>
+bool keepEffect(std::unique_ptr<Effect>& effect, bool needed, Arguments&... arguments) {
+  if (needed != (effect != nullptr)) effect = needed ? std::make_unique<Effect>(arguments...) : nullptr;
   return needed;
 }
 
@@ -25,6 +25,7 @@ RenderStats ColorPass::draw(Device& device, const Frame& frame) {
   pass.lights.occlusion = keepEffect(occlusion_, environment.ambientOcclusion > 0);
   list_.update(frame.world, device.tables, frame.query(), options.repeatable);
   if (occlusion_) occlusion_->prepare(device, frame, meshes_, list_.queue());
+  if (keepEffect(texts_, frame.nodes.count<Text>() > 0, device.memoryStats)) texts_->prepare(frame);
   drawOpaque(device, frame, pass);
 
   result_ = &drawn_;
@@ -40,10 +41,15 @@ RenderStats ColorPass::draw(Device& device, const Frame& frame) {
   }
   if (bloom_) result_ = &bloom_->draw(*result_, environment.bloom);
   outline_.draw(device, frame, *result_);
+  if (texts_) {
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, result_->name());
+    texts_->drawOnScreen(frame);
+  }
   if (options.framebuffer) result_->copyTo(*options.framebuffer);
 
   RenderStats stats{.visible = device.tables.meshes(), .drawn = list_.drawn(), .batched = list_.batched()};
   meshes_.count(stats);
+  stats.glyphs = texts_ ? texts_->glyphs() : 0;
   return stats;
 }
 
@@ -63,7 +69,8 @@ void ColorPass::drawOpaque(Device& device, const Frame& frame, const Pass& pass)
   glEnable(GL_BLEND);
   glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
   if (options.grid) grid_.draw(frame.lens);
-  if (options.markers) markers_.draw(device, frame);
+  if (texts_) texts_->drawInWorld(frame);
+  if (options.markers || !options.lines.empty()) markers_.draw(device, frame);
   glDisable(GL_BLEND);
   glDisable(GL_DEPTH_TEST);
   glDepthMask(GL_TRUE);

@@ -10,6 +10,7 @@
 #include "render/passes/see_through.hpp"
 #include "render/passes/selection_outline.hpp"
 #include "render/passes/sky.hpp"
+#include "render/passes/texts.hpp"
 
 namespace diorama::render {
 
@@ -36,8 +37,8 @@ class ColorPass {
   /// Each is null, and holds no memory, while the frames do not need it.
   std::unique_ptr<Occlusion> occlusion_;
   std::unique_ptr<Sky> sky_;
-
   std::unique_ptr<Bloom> bloom_;
+  std::unique_ptr<Texts> texts_;
   Grid grid_;
   MarkerLines markers_;
   SelectionOutline outline_;

@@ -11,7 +11,8 @@ namespace diorama::render {
 
 void MarkerLines::draw(const Device& device, const Frame& frame) {
   if (!program_) create();
-  Inputs inputs{device.tables.version(), frame.lens.view, frame.lens.size, frame.options.selection};
+  Inputs inputs{device.tables.version(), frame.lens.view,       frame.lens.size,
+                frame.options.selection, frame.options.markers, frame.options.lines};
   if (inputs != inputs_) {
     inputs_ = std::move(inputs);
     collect(frame);
@@ -48,7 +49,10 @@ void MarkerLines::collect(const Frame& frame) {
   }
   const std::unordered_set<NodeId> selected(inputs_.selection.begin(), inputs_.selection.end());
   std::vector<Vertex> vertices;
-  for (const Marker& marker : markersIn(frame.world, frustum)) {
+  for (const MarkerLine& line : inputs_.lines)
+    vertices.insert(vertices.end(),
+                    {{line.from - lens.eye(), line.color}, {line.to - lens.eye(), line.color}});
+  for (const Marker& marker : inputs_.markers ? markersIn(frame.world, frustum) : std::vector<Marker>()) {
     // The marker of the camera that is looked through would frame the picture.
     if (marker.kind == MarkerKind::Camera && glm::distance(marker.matrix.position(), lens.eye()) < 1e-3F)
       continue;

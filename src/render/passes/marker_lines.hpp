@@ -1,4 +1,4 @@
-/// Draws the markers of empty nodes, cameras and lights.
+/// Draws the markers of empty nodes, cameras and lights, and the host's own lines.
 #pragma once
 
 #include <vector>
@@ -27,6 +27,8 @@ class MarkerLines {
     View view;
     Vec2 size{0};
     std::vector<NodeId> selection;
+    bool markers = false;
+    std::vector<MarkerLine> lines;
 
     bool operator==(const Inputs&) const = default;
   };

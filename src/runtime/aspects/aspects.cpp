@@ -37,6 +37,7 @@ void Aspects::stop() {
   byComponent_.clear();
   for (List* list : {&running_, &pending_, &spare_}) list->clear();
   updatedTypes_.clear();
+  ++runningVersion_;
   storage_ = {};
 }
 
@@ -54,7 +55,7 @@ void Aspects::added(const ComponentRef& component) {
   if (!behavior || !behavior->isAspect() || aspectOf(component) != nullptr) return;
   Aspect* aspect = spare_.empty() ? &storage_.append() : spare_.back();
   if (!spare_.empty()) spare_.pop_back();
-  *aspect = {component, Status::New, mayHoldNodes(state_, component.type), behavior};
+  *aspect = {component, Status::New, mayHoldNodes(state_, component.type), ++lastSerial_, behavior};
   if (current_ != nullptr) inherit(*aspect, *current_);
   aspectOf(component) = aspect;
   pending_.push_back(aspect);
@@ -65,21 +66,6 @@ void Aspects::removing(const ComponentRef& component) {
   if (aspect == nullptr) return;
   someGone_ = true;
   detach(*aspect, Status::Gone);
-}
-
-template <class Call>
-void Aspects::call(Aspect& aspect, std::string_view failure, Call hook) {
-  if (aspect.holdsNodes && aspect.scrubbedAt != removals_) {
-    aspect.scrubbedAt = removals_;
-    componentData(state_, aspect.component.node, aspect.behavior->type);
-  }
-  Aspect* const outer = std::exchange(current_, &aspect);
-  try {
-    hook(Context{game_, world_, aspect.component.node}, aspect.component.data);
-  } catch (...) {
-    halt(aspect, failure, currentFailure());
-  }
-  current_ = outer;
 }
 
 void Aspects::halt(Aspect& aspect, std::string_view what, const ScriptError& failure) {
@@ -95,13 +81,14 @@ void Aspects::attach(Aspect& aspect) {
   const auto& hook = aspect.behavior->hooks.attach;
   if (!hook) return;
   const ChangeCursor before = state_.log.cursorAtEnd();
-  call(aspect, "stopped in attach", std::cref(hook));
+  call(aspect, [] { return "stopped in attach"; }, std::cref(hook));
   attachSpawns_.noteAttach(aspect.component.node, aspect.behavior, before);
 }
 
 void Aspects::detach(Aspect& aspect, Status next) {
   if (std::exchange(aspect.status, next) != Status::Attached) return;
-  if (const auto& hook = aspect.behavior->hooks.detach) call(aspect, "stopped in detach", std::cref(hook));
+  if (const auto& hook = aspect.behavior->hooks.detach)
+    call(aspect, [] { return "stopped in detach"; }, std::cref(hook));
 }
 
 void Aspects::inherit(Aspect& child, Aspect& maker) {
@@ -226,6 +213,7 @@ void Aspects::admit(List admitted) {
   }
   merged.insert(merged.end(), rest, running_.end());
   running_ = std::move(merged);
+  ++runningVersion_;
 
   updatedTypes_.clear();
   const Behavior* last = nullptr;
@@ -269,7 +257,9 @@ void Aspects::update(double dt) {
     if (seenStructure_ != state_.structureVersion) followActivity();
     const auto& hook = aspect->behavior->hooks.update;
     if (aspect->status != Status::Attached || !hook) continue;
-    call(*aspect, "stopped in update", [&](const Context& at, void* data) { hook(at, data, dt); });
+    call(
+        *aspect, [] { return "stopped in update"; },
+        [&](const Context& at, void* data) { hook(at, data, dt); });
   }
 }
 

@@ -12,7 +12,34 @@
 namespace diorama {
 
 class Aspects {
+  struct Aspect;
+  struct Hearer {
+    Aspect* aspect = nullptr;
+    const Hooks::Handler* handler = nullptr;
+  };
+
  public:
+  /// Names one aspect for as long as play lasts. A default one names none.
+  struct Handle {
+    Aspect* aspect = nullptr;
+    std::uint32_t serial = 0;
+
+    explicit operator bool() const { return aspect != nullptr; }
+  };
+  /// Who hears the events of one name. `deliver` keeps it up to date.
+  struct Audience {
+    struct OfType {
+      std::shared_ptr<const Behavior> behavior;
+      const Hooks::Handler* handler = nullptr;
+    };
+
+    std::vector<OfType> handlers;
+    /// In the order of updates.
+    std::vector<Hearer> everyone;
+    std::optional<std::uint64_t> behaviorsVersion;
+    std::uint64_t runningVersion = 0;
+  };
+
   Aspects(Game& game, World& world, const Behaviors& behaviors, Reports& reports)
       : game_(game),
         world_(world),
@@ -34,6 +61,24 @@ class Aspects {
   void catchUp();
   void update(double dt);
 
+  // messages.cpp: events, timers and calls.
+
+  /// Call it before a run of events or timers.
+  void beginRound() { ++round_; }
+  /// Calls the handlers in the order of updates, and returns their number.
+  std::size_t deliver(Audience& audience, const EventInfo& event);
+  bool anyTypeHandles(std::string_view event) const;
+  /// The aspect whose hook is running, and where its code or else its node is.
+  Handle current() const;
+  Location currentPlace() const;
+  /// False once its component is gone, or has stopped with an error.
+  static bool lasts(Handle handle);
+  /// Runs the callback as a hook of that aspect, if it lasts.
+  void runTimer(Handle owner, const std::function<void()>& callback);
+  /// As Game::call.
+  Result<Value::Array> invoke(NodeId node, std::string_view typeName, std::string_view name,
+                              std::span<const Value> arguments);
+
  private:
   enum class Status : std::uint8_t { New, Inactive, Attached, Stopped, Gone };
 
@@ -51,14 +96,29 @@ class Aspects {
     ComponentRef component;
     Status status = Status::Gone;
     bool holdsNodes = false;
+    /// Tells it from the aspects that had its storage before.
+    std::uint32_t serial = 0;
     std::shared_ptr<const Behavior> behavior;
     std::uint64_t scrubbedAt = 0;
     std::unique_ptr<SpawnAncestry> descent;
   };
   using List = std::vector<Aspect*>;
 
-  template <class Call>
-  void call(Aspect& aspect, std::string_view failure, Call hook);
+  /// `failure()` gives the words for an error, such as "stopped in update".
+  template <class Failure, class Call>
+  void call(Aspect& aspect, Failure failure, Call hook) {
+    if (aspect.holdsNodes && aspect.scrubbedAt != removals_) {
+      aspect.scrubbedAt = removals_;
+      componentData(state_, aspect.component.node, aspect.behavior->type);
+    }
+    Aspect* const outer = std::exchange(current_, &aspect);
+    try {
+      hook(Context{game_, world_, aspect.component.node}, aspect.component.data);
+    } catch (...) {
+      halt(aspect, failure(), currentFailure());
+    }
+    current_ = outer;
+  }
   Aspect*& aspectOf(const ComponentRef& component);
   void attach(Aspect& aspect);
   void detach(Aspect& aspect, Status next);
@@ -74,6 +134,8 @@ class Aspects {
   bool before(const Aspect& a, const Aspect& b) const;
   void sort(List& list) const;
   void touch(const List& list);
+  void touchInRound(std::uint32_t type);
+  void gather(Audience& audience, const EventInfo& event) const;
 
   Game& game_;
   World& world_;
@@ -93,6 +155,14 @@ class Aspects {
   /// The types in `running_` that have an update.
   std::vector<std::uint32_t> updatedTypes_;
   Aspect* current_ = nullptr;
+  std::uint32_t lastSerial_ = 0;
+  /// Rises whenever `running_` changes.
+  std::uint64_t runningVersion_ = 1;
+  std::uint64_t round_ = 0;
+  /// By type: the last round in which it was touched.
+  std::vector<std::uint64_t> touchedInRound_;
+  std::vector<Hearer> onTarget_;
+  int methodDepth_ = 0;
 
   bool playing_ = false;
   bool someGone_ = false;

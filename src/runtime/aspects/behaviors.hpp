@@ -18,7 +18,9 @@ struct Behavior {
   /// What the hooks take a component for.
   std::type_index storage;
 
-  bool isAspect() const { return hooks.attach || hooks.update || hooks.detach; }
+  bool isAspect() const {
+    return hooks.attach || hooks.update || hooks.detach || !hooks.on.empty() || !hooks.methods.empty();
+  }
 };
 
 /// It has one of the two functions.

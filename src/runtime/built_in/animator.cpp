@@ -120,6 +120,8 @@ void Animator::update(const Context& at, double dt) {
     if (playing_.size() == kMostClipsAtOnce) playing_.erase(playing_.begin());
     playing_.push_back({current->names, std::string(lender), 0, loop, 0});
   }
+  const double end = speed < 0 ? 0 : current->duration;
+  const bool wasAtEnd = time == end;
   playing_.back().time = time;
   playing_.back().loop = loop;
   playing_.front().weight = 1;
@@ -145,6 +147,8 @@ void Animator::update(const Context& at, double dt) {
     ++count;
   }
   time = playing_.back().time;
+  if (!loop && !wasAtEnd && time == end)
+    at.game.send(at.node, "finished", Value::Object{{"clip", current->names.front()}});
   (void)showClips(at.world, animated, layers, WrittenValues::Replace);
   playing_.erase(playing_.begin(), playing_.end() - static_cast<std::ptrdiff_t>(count));
 }

@@ -174,6 +174,7 @@ void addBuiltIns(Game& game) {
       .field("offset", &FollowPath::offset);
   game.setHooks("FollowPath", followPathHooks());
   game.addAspect<Spin>("Spin").field("axis", &Spin::axis).field("speed", &Spin::speed);
+  addTextComponent(game.components());
 }
 
 }  // namespace diorama

@@ -6,6 +6,7 @@
 namespace diorama {
 
 void addBuiltIns(Game& game);
+void addTextComponent(ComponentRegistry& types);
 
 /// The Animator's `clip`, which holds Animator::clip or Animator::clips, and its `from`.
 FieldInfo animatorClipField();

@@ -13,6 +13,21 @@ inline constexpr int kInstanceCost = 1000;
 
 void openNodes(lua_State* L);
 void openGame(lua_State* L);
+void openVectors(lua_State* L);
+/// These two add functions to the table on top of the stack, which is `game`.
+void addLevelCalls(lua_State* L);
+void addCollisionCalls(lua_State* L);
+/// Takes the value at this index for `game.camera`. Returns false if it is an older script's own.
+bool assignCamera(lua_State* L, int index);
+
+/// `node:send`, `game.emit`, `game.after` and `game.wait`.
+int sendEvent(lua_State* L);
+int emitEvent(lua_State* L);
+int setTimer(lua_State* L);
+int waitFor(lua_State* L);
+/// Calls a component's method with the arguments from index 2 on, and returns the number of its results.
+int callMethod(lua_State* L, NodeId node, std::string_view type, std::string_view method);
+
 /// Pushes the `ui` of an `inspector` hook. After the hook, `keepCardState` takes its `state` back.
 void pushCardUi(lua_State* L, CardUi& ui);
 void keepCardState(lua_State* L, int index, CardUi& ui);
@@ -21,18 +36,27 @@ void keepCardState(lua_State* L, int index, CardUi& ui);
 Game& playingGame(lua_State* L, const char* what);
 NodeId checkNode(lua_State* L, int index);
 void pushNodes(lua_State* L, const std::vector<NodeId>& nodes);
+void pushHit(lua_State* L, const Hit& hit);
+/// Pushes a new metatable of this name, which no script can reach.
+void newSealedMetatable(lua_State* L, const char* name);
 
-/// A script file that has run, in a sandbox of its own with these bindings.
+/// A script file that has run, in a sandbox with these bindings.
 struct Script {
-  /// Compiles and runs the file. Throws ScriptError.
-  Script(const std::string& path, const std::string& text, const LuaLimits& limits);
+  /// Runs the function that `compile` pushes. Throws ScriptError.
+  Script(ScriptFile place, const std::function<void(lua_State*)>& compile);
+  Script(const Script&) = delete;
+  Script& operator=(const Script&) = delete;
+  ~Script();
 
+  /// Pops a value, and returns a registry reference to it that lasts as long as the script.
+  int keep(lua_State* L);
   /// Calls the function below its arguments on the stack, and reads the node definitions that it returns.
   Value build(Sandbox::Stack& stack, Call call, int arguments) const;
 
-  Sandbox sandbox;
+  ScriptFile file;
   /// A registry reference to the value that the file returned.
   int result = LUA_NOREF;
+  std::vector<int> kept;
 };
 
 /// Where the function at this index is defined.

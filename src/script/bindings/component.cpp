@@ -3,31 +3,21 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "script/bindings/bindings.hpp"
 #include "script/bindings/field_values.hpp"
 #include "script/bindings/lua_values.hpp"
+#include "script/bindings/self.hpp"
 
 namespace diorama::lua {
 namespace {
-
-/// What DynamicComponent::state holds once a component has played.
-struct Self {
-  Self(std::shared_ptr<Script> owner, int reference) : script(std::move(owner)), table(reference) {}
-  Self(const Self&) = delete;
-  Self& operator=(const Self&) = delete;
-  ~Self() { luaL_unref(Sandbox::Stack(script->sandbox).L, LUA_REGISTRYINDEX, table); }
-
-  std::shared_ptr<Script> script;
-  int table;
-  std::optional<std::uint64_t> random;
-};
 
 Self* selfOf(const DynamicComponent& component) { return static_cast<Self*>(component.state.get()); }
 
 /// Pushes what the `self` of a component that has played holds under a name.
 void pushOwnField(lua_State* L, const Self& self, std::string_view name) {
-  lua_rawgeti(L, LUA_REGISTRYINDEX, self.table);
+  self.table.push(L);
   pushMember(L, -1, name);
 }
 
@@ -36,7 +26,7 @@ void pushOwnField(lua_State* L, const Self& self, std::string_view name) {
 Value currentField(const DynamicComponent& component, std::string_view name, std::size_t index) {
   const Self* self = selfOf(component);
   if (self == nullptr) return component.values[index];
-  const Sandbox::Stack stack(self->script->sandbox);
+  const Sandbox::Stack stack(self->file());
   pushOwnField(stack.L, *self, name);
   return readChanged(stack.L, -1, component.values[index]);
 }
@@ -47,7 +37,7 @@ void bindToSelf(FieldInfo& field, std::size_t index) {
     component.values[index] = value;
     const Self* self = selfOf(component);
     if (self == nullptr) return;
-    const Sandbox::Stack stack(self->script->sandbox);
+    const Sandbox::Stack stack(self->file());
     pushOwnField(stack.L, *self, name);
     if (updateInPlace(stack.L, -1, value)) return;
     pushValue(stack.L, value);
@@ -72,58 +62,95 @@ void bindToSelf(FieldInfo& field, std::size_t index) {
   };
 }
 
+/// It stays out of `self`.
+FieldInfo startedField(std::size_t index) {
+  return {
+      .name = std::string(kStartedField),
+      .type = FieldType::Bool,
+      .defaultValue = false,
+      .get = [index](const void* data) { return static_cast<const DynamicComponent*>(data)->values[index]; },
+      .set = [index](void* data,
+                     const Value& value) { static_cast<DynamicComponent*>(data)->values[index] = value; }};
+}
+
+enum class Role : std::uint8_t { Update, Detach, Other };
+
 struct ScriptedType {
   std::shared_ptr<Script> script;
   std::string name;
   std::vector<FieldInfo> fields;
+  /// A reference to the metatable through which the type's other members, such as helper functions, show in
+  /// each `self`.
+  int members = LUA_NOREF;
 
   /// Pushes a new `self`.
   void pushCopy(lua_State* L, NodeId node, const void* component) const {
     lua_createtable(L, 0, static_cast<int>(fields.size()) + 1);
     for (const FieldInfo& field : fields) {
+      if (field.name == kStartedField) continue;
       pushValue(L, field.get(component));
       setMember(L, -2, field.name);
     }
     pushNode(L, node);
     setMember(L, -2, "node");
-    // The type's other members, such as helper functions, show through.
-    lua_getfield(L, LUA_REGISTRYINDEX, "self");
+    lua_rawgeti(L, LUA_REGISTRYINDEX, members);
     lua_setmetatable(L, -2);
   }
 
-  void play(int hook, const Context& at, void* data, std::optional<double> dt) const {
+  /// Pushes a function of the type and the component's `self`, which is made when it first plays.
+  Self& pushCall(lua_State* L, int function, const Context& at, void* data) const {
     auto& component = *static_cast<DynamicComponent*>(data);
-    Sandbox::Stack stack(script->sandbox);
-    lua_State* L = stack.L;
     if (!component.state) {
       pushCopy(L, at.node, data);
-      component.state = std::make_shared<Self>(script, luaL_ref(L, LUA_REGISTRYINDEX));
+      component.state = std::make_shared<Self>(script, L, at, name);
     }
-    Self& self = *selfOf(component);
-    lua_rawgeti(L, LUA_REGISTRYINDEX, hook);
-    lua_rawgeti(L, LUA_REGISTRYINDEX, self.table);
-    if (dt) lua_pushnumber(L, *dt);
-    Call call{&at.world, at.node, name, &at.game, nullptr, self.random};
+    lua_rawgeti(L, LUA_REGISTRYINDEX, function);
+    selfOf(component)->table.push(L);
+    return *selfOf(component);
+  }
+
+  /// Runs a hook. `pushMore` pushes its arguments after `self`, and returns their number.
+  template <class PushMore>
+  void play(int hook, Role role, const Context& at, void* data, PushMore pushMore) const {
+    Sandbox::Stack stack(script->file);
+    Self& self = pushCall(stack.L, hook, at, data);
+    if (role == Role::Update && self.updateWaits()) return;
     try {
-      stack.run(call, dt ? 2 : 1);
+      self.run(stack, 1 + pushMore(stack.L), role != Role::Detach, role == Role::Update);
     } catch (const ScriptError&) {
+      if (self.running()) throw;
       // It has stopped for good: whatever it hoards goes back to the other components of its script.
+      auto& component = *static_cast<DynamicComponent*>(data);
       for (std::size_t i = 0; i < fields.size(); ++i) component.values[i] = fields[i].get(data);
       component.state.reset();
       throw;
     }
-    self.random = call.random;
+  }
+
+  void play(int hook, Role role, const Context& at, void* data) const {
+    play(hook, role, at, data, [](lua_State* /*state*/) { return 0; });
+  }
+
+  Value::Array callMethod(int method, const Context& at, void* data, std::span<const Value> arguments) const {
+    Sandbox::Stack stack(script->file);
+    Self& self = pushCall(stack.L, method, at, data);
+    for (const Value& argument : arguments) pushValue(stack.L, argument);
+    self.run(stack, 1 + static_cast<int>(arguments.size()));
+    Value::Array results;
+    for (int index = 1, count = lua_gettop(stack.L); index <= count; ++index)
+      results.push_back(readFieldValue(stack.L, index));
+    return results;
   }
 
   Value rebuild(int hook, const ReadContext& at, const void* component) const {
-    Sandbox::Stack stack(script->sandbox);
+    Sandbox::Stack stack(script->file);
     lua_rawgeti(stack.L, LUA_REGISTRYINDEX, hook);
     pushCopy(stack.L, at.node, component);
     return script->build(stack, {&at.world, at.node, name}, 1);
   }
 
   void inspect(int hook, const ReadContext& at, const void* preview, CardUi& ui) const {
-    Sandbox::Stack stack(script->sandbox);
+    Sandbox::Stack stack(script->file);
     pushCardUi(stack.L, ui);
     lua_rawgeti(stack.L, LUA_REGISTRYINDEX, hook);
     pushCopy(stack.L, at.node, preview);
@@ -135,34 +162,104 @@ struct ScriptedType {
 };
 
 /// A reference to a hook of the table at index 1, if it has that one. `where` receives its place.
-std::optional<int> takeHook(lua_State* L, std::string_view name, Location& where) {
+std::optional<int> takeHook(Script& script, lua_State* L, std::string_view name, Location& where) {
   const int kind = pushMember(L, 1, name);
   if (kind == LUA_TNIL) return lua_pop(L, 1), std::nullopt;
   if (kind != LUA_TFUNCTION) throw ScriptError(fmt::format("{} must be a function", name));
   where = placeOfFunction(L, -1);
-  return luaL_ref(L, LUA_REGISTRYINDEX);
+  return script.keep(L);
+}
+
+/// Calls `take(name, reference)` for each function that a table has under a name.
+template <class Take>
+void takeFunctions(Script& script, lua_State* L, int table, Take take) {
+  table = lua_absindex(L, table);
+  for (lua_pushnil(L); lua_next(L, table) != 0; lua_pop(L, 1)) {
+    if (lua_type(L, -2) != LUA_TSTRING || !lua_isfunction(L, -1)) continue;
+    lua_pushvalue(L, -1);
+    const int reference = script.keep(L);
+    take(std::string(checkText(L, -2)), reference);
+  }
+}
+
+bool hasStart(const Script& script, lua_State* L) {
+  const bool has = pushMember(L, 1, "start") == LUA_TFUNCTION && script.file.version > 1;
+  lua_pop(L, 1);
+  return has;
+}
+
+void takeStart(lua_State* L, const std::shared_ptr<const ScriptedType>& type, Hooks& hooks) {
+  if (!hasStart(*type->script, L)) return;
+  hooks.attach = [type, start = *takeHook(*type->script, L, "start", hooks.where),
+                  attach = std::move(hooks.attach)](const Context& at, void* self) {
+    if (const FieldInfo& started = type->fields.back(); !started.get(self).asBool()) {
+      started.set(self, true);
+      type->play(start, Role::Other, at, self);
+    }
+    if (attach && at.world.alive(at.node)) attach(at, self);
+  };
+}
+
+void takeHandlers(lua_State* L, const std::shared_ptr<const ScriptedType>& type, Hooks& hooks) {
+  if (type->script->file.version < 2 || pushMember(L, 1, "on") != LUA_TTABLE) return;
+  takeFunctions(*type->script, L, -1, [&](std::string name, int handler) {
+    hooks.on[std::move(name)] = [type, handler](const Context& at, void* self, const EventInfo& event) {
+      type->play(handler, Role::Other, at, self, [&](lua_State* state) {
+        event.data.isNull() ? lua_newtable(state) : pushValue(state, event.data);
+        return 1;
+      });
+    };
+  });
+  for (lua_pushnil(L); lua_next(L, -2) != 0; lua_pop(L, 1)) {
+    if (lua_type(L, -2) != LUA_TSTRING || !lua_isfunction(L, -1))
+      throw ScriptError(
+          "on must give each event's name a function, as in on = { enter = function(self, event) end }");
+  }
+}
+
+/// Every function of the type that is neither a hook nor hidden by a field.
+void takeMethods(lua_State* L, const std::shared_ptr<const ScriptedType>& type, Hooks& hooks) {
+  static constexpr std::array<std::string_view, 5> kHookNames{"attach", "update", "detach", "rebuild",
+                                                              "inspector"};
+  const bool startIsHook = hasStart(*type->script, L);
+  takeFunctions(*type->script, L, 1, [&](std::string name, int method) {
+    if (std::ranges::count(kHookNames, name) > 0 || (startIsHook && name == "start") ||
+        std::ranges::count(type->fields, name, &FieldInfo::name) > 0)
+      return;
+    hooks.methods[std::move(name)] = [type, method](const Context& at, void* self,
+                                                    std::span<const Value> with) {
+      return type->callMethod(method, at, self, with);
+    };
+  });
 }
 
 Hooks scriptedHooks(lua_State* L, const std::shared_ptr<const ScriptedType>& type) {
-  Hooks hooks{.where = {type->script->sandbox.path()}};
-  if (const auto hook = takeHook(L, "inspector", hooks.where)) {
+  Script& script = *type->script;
+  Hooks hooks{.where = {script.file.path}};
+  if (const auto hook = takeHook(script, L, "inspector", hooks.where)) {
     hooks.inspector = [type, hook](const ReadContext& at, void* self, CardUi& ui) {
       type->inspect(*hook, at, self, ui);
     };
   }
   for (const auto& [name, member] :
        {std::pair("attach", &Hooks::attach), std::pair("detach", &Hooks::detach)}) {
-    if (const auto hook = takeHook(L, name, hooks.where)) {
-      hooks.*member = [type, hook](const Context& at, void* self) { type->play(*hook, at, self, {}); };
+    if (const auto hook = takeHook(script, L, name, hooks.where)) {
+      const Role role = member == &Hooks::detach ? Role::Detach : Role::Other;
+      hooks.*
+          member = [type, hook, role](const Context& at, void* self) { type->play(*hook, role, at, self); };
     }
   }
-  if (const auto hook = takeHook(L, "update", hooks.where)) {
+  takeStart(L, type, hooks);
+  takeHandlers(L, type, hooks);
+  takeMethods(L, type, hooks);
+  if (const auto hook = takeHook(script, L, "update", hooks.where)) {
     hooks.update = [type, hook](const Context& at, void* self, double dt) {
-      type->play(*hook, at, self, dt);
+      type->play(*hook, Role::Update, at, self,
+                 [dt](lua_State* state) { return lua_pushnumber(state, dt), 1; });
     };
   }
   // Last, since an error in what it returns has no better place than its own.
-  if (const auto hook = takeHook(L, "rebuild", hooks.where)) {
+  if (const auto hook = takeHook(script, L, "rebuild", hooks.where)) {
     hooks.rebuild = [type, hook](const ReadContext& at, const void* self) {
       return type->rebuild(*hook, at, self);
     };
@@ -180,7 +277,7 @@ Hooks scriptedHooks(lua_State* L, const std::shared_ptr<const ScriptedType>& typ
 
 void defineComponent(Game& game, const std::string& name, const std::shared_ptr<Script>& script,
                      std::string_view text) {
-  const Sandbox::Stack stack(script->sandbox);
+  const Sandbox::Stack stack(script->file);
   lua_State* L = stack.L;
   if (lua_rawgeti(L, LUA_REGISTRYINDEX, script->result) != LUA_TTABLE) {
     throw ScriptError(
@@ -189,12 +286,13 @@ void defineComponent(Game& game, const std::string& name, const std::shared_ptr<
   lua_createtable(L, 0, 1);
   lua_pushvalue(L, 1);
   setMember(L, -2, "__index");
-  lua_setfield(L, LUA_REGISTRYINDEX, "self");
+  const int members = script->keep(L);
 
   pushMember(L, 1, "fields");
   std::vector<FieldInfo> fields = declaredFields(readValue(L, -1), text);
   for (std::size_t i = 0; i < fields.size(); ++i) bindToSelf(fields[i], i);
-  Hooks hooks = scriptedHooks(L, std::make_shared<ScriptedType>(ScriptedType{script, name, fields}));
+  if (hasStart(*script, L)) fields.push_back(startedField(fields.size()));
+  Hooks hooks = scriptedHooks(L, std::make_shared<ScriptedType>(ScriptedType{script, name, fields, members}));
   pushMember(L, 1, "transient");
   const auto added = game.components().addDynamic(name, std::move(fields), lua_toboolean(L, -1) != 0);
   if (!added) throw ScriptError(added.error().first().message);

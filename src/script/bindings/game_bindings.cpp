@@ -85,11 +85,7 @@ int pickRay(lua_State* L) {
   Sandbox::of(L).charge(L, kSearchCost);
   const Ray ray{checkVector(L, 1), checkVector(L, 2)};
   const std::optional<Hit> hit = world.pick(ray, {.tag = luaL_optstring(L, 3, "")});
-  pushValue(L, !hit ? Value()
-                    : Value::Object{{"node", hit->node},
-                                    {"distance", hit->distance},
-                                    {"point", hit->point},
-                                    {"normal", hit->normal}});
+  hit ? pushHit(L, *hit) : lua_pushnil(L);
   return 1;
 }
 
@@ -111,9 +107,10 @@ int testKey(lua_State* L) {
 }
 
 int assignGame(lua_State* L) {
-  if (lua_type(L, 2) == LUA_TSTRING && checkText(L, 2) == "args") {
+  const std::string_view key = lua_type(L, 2) == LUA_TSTRING ? checkText(L, 2) : "";
+  if (key == "args") {
     giveSceneArguments(L, "game.args", "", 3);
-  } else {
+  } else if (key != "camera" || !assignCamera(L, 3)) {
     luaL_checktype(L, 1, LUA_TTABLE);
     lua_settop(L, 3);
     lua_rawset(L, 1);
@@ -129,6 +126,10 @@ int indexGame(lua_State* L) {
     Sandbox::of(L).noteCopy(L, "args");
     return 1;
   }
+  if (const Game* game = Sandbox::of(L).call().game; game != nullptr && checkText(L, 2) == "camera") {
+    Sandbox::of(L).charge(L, kSearchCost);
+    return pushNode(L, game->world().viewCamera()), 1;
+  }
   if (checkText(L, 2) != "time") return 0;
   lua_pushnumber(L, playingGame(L, "game.time").time());
   return 1;
@@ -141,9 +142,8 @@ int indexInput(lua_State* L) {
   return 1;
 }
 
-/// Pushes a table of functions, with these metamethods for its other members.
-void pushModule(lua_State* L, const luaL_Reg* functions, const luaL_Reg* metamethods) {
-  lua_newtable(L);
+/// Gives the table on top of the stack these functions, and these metamethods for its other members.
+void finishModule(lua_State* L, const luaL_Reg* functions, const luaL_Reg* metamethods) {
   luaL_setfuncs(L, functions, 0);
   lua_newtable(L);
   luaL_setfuncs(L, metamethods, 0);
@@ -154,8 +154,15 @@ void pushModule(lua_State* L, const luaL_Reg* functions, const luaL_Reg* metamet
 
 Game& playingGame(lua_State* L, const char* what) {
   Game* game = Sandbox::of(L).call().game;
-  if (game == nullptr) luaL_error(L, "%s is possible only in attach, update and detach", what);
+  if (game == nullptr)
+    luaL_error(L, "%s is possible only in attach, update and detach, and the other hooks that play", what);
   return *game;
+}
+
+void pushHit(lua_State* L, const Hit& hit) {
+  pushValue(
+      L, Value::Object{
+             {"node", hit.node}, {"distance", hit.distance}, {"point", hit.point}, {"normal", hit.normal}});
 }
 
 void openGame(lua_State* L) {
@@ -166,6 +173,9 @@ void openGame(lua_State* L) {
                                        {"pick", guarded<pickRay>},
                                        {"parameters", guarded<listParameters>},
                                        {"setArg", guarded<setSceneArgument>},
+                                       {"emit", guarded<emitEvent>},
+                                       {"after", guarded<setTimer>},
+                                       {"wait", guarded<waitFor>},
                                        {}};
   static constexpr luaL_Reg kInput[] = {{"down", guarded<testKey<&Input::down>>},
                                         {"pressed", guarded<testKey<&Input::pressed>>},
@@ -174,8 +184,12 @@ void openGame(lua_State* L) {
   static constexpr luaL_Reg kGameMembers[] = {
       {"__index", guarded<indexGame>}, {"__newindex", guarded<assignGame>}, {}};
   static constexpr luaL_Reg kInputMembers[] = {{"__index", guarded<indexInput>}, {}};
-  pushModule(L, kGame, kGameMembers);
-  pushModule(L, kInput, kInputMembers);
+  lua_newtable(L);
+  addLevelCalls(L);
+  addCollisionCalls(L);
+  finishModule(L, kGame, kGameMembers);
+  lua_newtable(L);
+  finishModule(L, kInput, kInputMembers);
   lua_setfield(L, -2, "input");
   lua_setglobal(L, "game");
 }

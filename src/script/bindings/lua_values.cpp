@@ -45,7 +45,8 @@ class ValueReader {
         return table(lua_absindex(L, index), depth + 1);
       default:
         if (const NodeId* node = testNode(L, index)) return *node;
-        throw ScriptError(fmt::format("a {} cannot be part of a scene", luaL_typename(L, index)));
+        throw ScriptError(
+            fmt::format("a {} cannot be part of a scene or leave its script", luaL_typename(L, index)));
     }
   }
 
@@ -162,6 +163,7 @@ void pushVector(lua_State* L, Vec3 vector) {
     lua_pushnumber(L, vector[i]);
     lua_rawseti(L, -2, i + 1);
   }
+  markAsVector(L, 3);
 }
 
 void pushWeakTable(lua_State* L, const char* name, const char* mode) {
@@ -221,6 +223,9 @@ void pushValue(lua_State* L, const Value& value) {
         pushValue(L, item);
         lua_rawseti(L, -2, ++index);
       }
+      if (const Value::Array& items = value.items();
+          (items.size() == 3 || items.size() == 4) && std::ranges::all_of(items, &Value::isNumber))
+        markAsVector(L, items.size());
       for (const auto& [key, member] : value.members()) {
         pushValue(L, member);
         setMember(L, -2, key);

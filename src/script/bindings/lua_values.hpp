@@ -18,6 +18,11 @@ std::string_view checkText(lua_State* L, int index);
 /// `size` is 3 or 4.
 Vec4 checkVector(lua_State* L, int index, int size = 3);
 void pushVector(lua_State* L, Vec3 vector);
+/// Makes the list of 3 or 4 numbers on top of the stack a `vec3` or a `quat`.
+inline void markAsVector(lua_State* L, std::size_t size) {
+  lua_rawgeti(L, LUA_REGISTRYINDEX, Sandbox::of(L).vectorMetatables[size - 3]);
+  lua_setmetatable(L, -2);
+}
 
 /// Pushes the registry's table of this name, which is made on first use with this `__mode`.
 void pushWeakTable(lua_State* L, const char* name, const char* mode);
@@ -30,7 +35,7 @@ const NodeId* testNode(lua_State* L, int index);
 
 /// The Lua integer for a number; nothing if Lua would hold it as a float.
 std::optional<lua_Integer> integerInLua(const Value& number);
-/// Pushes a Value. Whole numbers become Lua integers.
+/// Pushes a Value. Whole numbers become Lua integers, three numbers a `vec3` and four a `quat`.
 void pushValue(lua_State* L, const Value& value);
 /// Converts a Lua value to a Value. An empty table becomes an empty list, and keys are sorted. Throws
 /// ScriptError for anything that JSON cannot hold.

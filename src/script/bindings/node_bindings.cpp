@@ -13,6 +13,7 @@
 #include "script/bindings/argument_values.hpp"
 #include "script/bindings/bindings.hpp"
 #include "script/bindings/lua_values.hpp"
+#include "world/components.hpp"
 
 namespace diorama::lua {
 namespace {
@@ -158,15 +159,47 @@ std::string componentField(lua_State* L) {
   const std::string_view name = checkText(L, 2);
   lua_getiuservalue(L, 1, 1);
   const std::string_view typeName = checkText(L, -1);
-  const ComponentType* type = readableWorld(L).components().find(typeName);
+  const ComponentType* type = componentTypeOn(readableWorld(L).state(), ownNode(L), typeName);
   if (type != nullptr && type->field(name) == nullptr) {
-    throw ScriptError(fmt::format("{} has no field {}; other scripts see only what its `fields` declares",
-                                  typeName, quote(name)));
+    throw ScriptError(
+        fmt::format("{} has no field {}; other scripts see only its functions and what its `fields` declares",
+                    typeName, quote(name)));
   }
   return fmt::format("components.{}.{}", typeName, name);
 }
 
+/// A method that was read from a component. Its upvalue is its name.
+int callBoundMethod(lua_State* L) {
+  const std::string_view method = checkText(L, lua_upvalueindex(1));
+  if (luaL_testudata(L, 1, kComponentType) == nullptr)
+    throw ScriptError(fmt::format("call it with a colon, as in component:{}()", method));
+  lua_getiuservalue(L, 1, 1);
+  const std::string type(checkText(L, -1));
+  lua_pop(L, 1);
+  return callMethod(L, ownNode(L), type, method);
+}
+
+bool namesMethod(lua_State* L) {
+  const Game* game = Sandbox::of(L).call().game;
+  if (game == nullptr) return false;
+  const std::string_view name = checkText(L, 2);
+  lua_getiuservalue(L, 1, 1);
+  const Hooks* hooks = game->hooks(checkText(L, -1));
+  return hooks != nullptr && hooks->methods.contains(name);
+}
+
+int findFromNode(lua_State* L) {
+  Sandbox::of(L).charge(L, kFieldCost);
+  pushNode(L, readableWorld(L).findFrom(checkNode(L, 1), checkText(L, 2)));
+  return 1;
+}
+
 int indexComponent(lua_State* L) {
+  if (namesMethod(L)) {
+    lua_pushvalue(L, 2);
+    lua_pushcclosure(L, guarded<callBoundMethod>, 1);
+    return 1;
+  }
   pushField(L, ownNode(L), componentField(L));
   Sandbox::of(L).noteCopy(L, checkText(L, 2));
   return 1;
@@ -245,13 +278,13 @@ int nodeText(lua_State* L) {
   return 1;
 }
 
+}  // namespace
+
 void newSealedMetatable(lua_State* L, const char* name) {
   luaL_newmetatable(L, name);
   lua_pushstring(L, name);
   lua_setfield(L, -2, "__metatable");
 }
-
-}  // namespace
 
 NodeId checkNode(lua_State* L, int index) {
   return *static_cast<const NodeId*>(luaL_checkudata(L, index, kNodeType));
@@ -268,6 +301,8 @@ void pushNodes(lua_State* L, const std::vector<NodeId>& nodes) {
 
 void openNodes(lua_State* L) {
   static constexpr luaL_Reg kMethods[] = {{"component", guarded<findComponentOf>},
+                                          {"find", guarded<findFromNode>},
+                                          {"send", guarded<sendEvent>},
                                           {"get", guarded<getField>},
                                           {"set", guarded<setField>},
                                           {"lookAt", guarded<lookAt>},

@@ -20,8 +20,13 @@ Value contentOf(lua_State* L) {
 
 }  // namespace
 
+void LostWrites::search(const std::string& path, std::string_view script) {
+  for (auto& entry : suspects_) entry.second.erase(path);
+  for (auto& [member, lines] : suspectReads(script)) suspects_[member][path] = std::move(lines);
+}
+
 void LostWrites::watch(lua_State* L, Place place) {
-  if (!suspects_.at(place.member).contains(place.line)) return;
+  if (!suspects_.at(place.member)[place.where.file].contains(place.where.line)) return;
   // A loop reads any number of copies. Once the list is full, each takes the place of the one before it.
   constexpr std::size_t kMostCopies = 64;
   if (copies_.size() == kMostCopies) {

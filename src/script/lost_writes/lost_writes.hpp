@@ -19,11 +19,12 @@ namespace diorama::lua {
 class LostWrites {
  public:
   struct Place {
-    int line = 0;
+    Location where;
     std::string member;
   };
 
-  void search(std::string_view script) { suspects_ = suspectReads(script); }
+  /// Takes the place of what an earlier text of that file gave.
+  void search(const std::string& path, std::string_view script);
   /// Whether reads of this member may need watching. It is nearly always false, and then no other call is
   /// needed.
   bool suspects(std::string_view member) const { return suspects_.contains(member); }
@@ -44,7 +45,8 @@ class LostWrites {
 
   static bool isChanged(lua_State* L, const Copy& copy);
 
-  SuspectReads suspects_;
+  /// For each member, the files and lines on which it is read.
+  std::map<std::string, std::map<std::string, std::set<int>>, std::less<>> suspects_;
   std::vector<Copy> copies_;
 };
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
 #include "core/paths.hpp"
@@ -24,16 +23,13 @@ constexpr double kMaxSecondsForInstruction = 200e-9;
 constexpr std::uint64_t kFewestTimedInstructions = 2'500'000;
 /// Lua 5.4.4 leaves the closing of a coroutine out of its count of nested C calls.
 constexpr int kMaxNestedCloses = 10;
-constexpr std::size_t kMaxMessage = 1000;
+
+thread_local std::uint64_t spentByEndedCalls = 0;
 
 }  // namespace
 
-Sandbox::Sandbox(std::string path, const LuaLimits& limits)
-    : path_(std::move(path)),
-      chunkName_("=" + std::string(fileNameOf(path_).substr(0, LUA_IDSIZE - 2))),
-      limits_(limits),
-      needsCLocale_(programHasLocale()),
-      budget_(limits.instructions) {
+Sandbox::Sandbox(const LuaLimits& limits, std::uint64_t seed)
+    : seed_(seed), limits_(limits), needsCLocale_(programHasLocale()), budget_(limits.instructions) {
   main_ = lua_newstate(allocate, this);
   if (main_ == nullptr) throw std::bad_alloc();
   *static_cast<Sandbox**>(lua_getextraspace(main_)) = this;
@@ -87,7 +83,7 @@ void Sandbox::charge(lua_State* L, double instructions) {
     return;
   }
   spent_ = budget_ + 1;
-  if (overrunLine_ == 0) overrunLine_ = lineIn(L);
+  if (overrunFrames_.empty()) overrunFrames_ = chunks_.frames(L);
   // From now on every instruction fails, so that no `pcall` can carry on.
   lua_sethook(L, onCount, LUA_MASKCOUNT, 1);
   lua_pushboolean(L, 0);
@@ -113,84 +109,102 @@ Sandbox::Thread Sandbox::newThread() {
   return {state, luaL_ref(main_, LUA_REGISTRYINDEX)};
 }
 
-/// The line of the innermost frame that is in the script's own file.
-int Sandbox::lineIn(lua_State* L) const {
-  lua_Debug frame{};
-  for (int level = 0; level < 200 && lua_getstack(L, level, &frame) != 0; ++level) {
-    lua_getinfo(L, "Sl", &frame);
-    if (frame.currentline > 0 && chunkName_ == frame.source) return frame.currentline;
-  }
-  return 0;
-}
+std::uint64_t Sandbox::spentOnThisThread() { return spentByEndedCalls; }
 
-/// Takes the "FILE:LINE: " that Lua puts first out of the message.
-ScriptError Sandbox::located(std::string message, int line) const {
-  const std::string file = chunkName_.substr(1) + ":";
-  while (message.starts_with(file)) {
-    const char* end = message.data() + message.size();
-    const auto [rest, error] = std::from_chars(message.data() + file.size(), end, line);
-    if (error != std::errc() || !std::string_view(rest, end).starts_with(": ")) break;
-    message.erase(0, rest + 2 - message.data());
-  }
-  if (message.size() > kMaxMessage) message.replace(kMaxMessage, std::string::npos, "...");
-  std::ranges::replace_if(message, [](unsigned char c) { return c < ' '; }, ' ');
-  return ScriptError(message, {path_, line, line > 0 ? 1 : 0});
+int Sandbox::raise(lua_State* L, const ScriptError& error) {
+  if (error.where.file.empty()) return luaL_error(L, "%s", error.what());
+  raised_ = error;
+  lua_pushstring(L, error.what());
+  return lua_error(L);
 }
 
 ScriptError Sandbox::failureOf(lua_State* L, int status) {
-  const int line = overrunLine_ != 0 ? overrunLine_ : lineIn(L);
+  const std::vector<Location> frames = overrunFrames_.empty() ? chunks_.frames(L) : overrunFrames_;
+  const auto error = [&](std::string message) {
+    return chunks_.error(std::move(message), frames.empty() ? Location{path()} : frames.front(), frames);
+  };
   const bool overrun = spent_ > budget_;
-  if (memoryRefused_ && (overrun || status == LUA_ERRMEM)) {
-    return located(fmt::format("it needs more than its {} MiB of memory", limits_.memory >> 20U), line);
-  }
+  if (memoryRefused_ && (overrun || status == LUA_ERRMEM))
+    return error(fmt::format("it needs more than its {} MiB of memory", limits_.memory >> 20U));
   if (overrun) {
-    const std::uint64_t budget = budget_;
-    if (call_ == nullptr && ++overruns_ == kOverrunsInFull) budget_ = std::min(budget_, kShortBudget);
-    return located(
-        fmt::format("it ran past its budget of {} instructions; is there an endless loop?", budget), line);
+    if (call_ == nullptr) ++file_->overruns;
+    return error(
+        fmt::format("it ran past its budget of {} instructions; is there an endless loop?", budget_));
   }
-  if (status == LUA_YIELD) return located("it yielded outside a coroutine", line);
-  if (lua_isstring(L, -1) == 0)
-    return located(fmt::format("it raised a {} as an error", luaL_typename(L, -1)), line);
-  return located(lua_tostring(L, -1), line);
+  if (status == LUA_YIELD) return error("it yielded outside a coroutine");
+  if (lua_isstring(L, -1) == 0) return error(fmt::format("it raised a {} as an error", luaL_typename(L, -1)));
+  const std::string_view message = lua_tostring(L, -1);
+  if (raised_ && message == raised_->what()) return chunks_.error(raised_->what(), raised_->where, frames);
+  return error(std::string(message));
 }
 
-Sandbox::Stack::Stack(Sandbox& sandbox)
-    : sandbox_(sandbox), wasLimited_(std::exchange(sandbox.limited_, false)) {
-  if (sandbox.openStacks_ == sandbox.threads_.size()) sandbox.threads_.push_back(sandbox.newThread());
-  L = sandbox.threads_[sandbox.openStacks_++].state;
+void Sandbox::compile(lua_State* L, const std::string& chunkName, std::string_view text) const {
+  const CLocaleScope locale(needsCLocale_);
+  if (luaL_loadbufferx(L, text.data(), text.size(), chunkName.c_str(), "t") != LUA_OK)
+    throw chunks_.error(lua_tostring(L, -1), {path()});
+}
+
+void Sandbox::compileFile(lua_State* L, const std::string& path, std::string_view shownAs,
+                          std::string_view text) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    throw ScriptError("this file is in UTF-16; save it as UTF-8", {path, 1, 1});
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  // As the `lua` program does.
+  if (text.starts_with('#')) text.remove_prefix(std::min(text.find('\n'), text.size()));
+  compile(L, chunks_.add(path, shownAs), text);
+  lostWrites_.search(path, text);
+}
+
+Sandbox::Stack::Stack(ScriptFile& file)
+    : sandbox_(*file.sandbox),
+      outerFile_(std::exchange(sandbox_.file_, &file)),
+      wasLimited_(std::exchange(sandbox_.limited_, false)) {
+  if (sandbox_.openStacks_ == sandbox_.threads_.size()) sandbox_.threads_.push_back(sandbox_.newThread());
+  L = sandbox_.threads_[sandbox_.openStacks_++].state;
 }
 
 Sandbox::Stack::~Stack() {
   lua_settop(L, 0);
   --sandbox_.openStacks_;
   sandbox_.limited_ = wasLimited_;
+  sandbox_.file_ = outerFile_;
 }
 
 void Sandbox::Stack::compile(std::string_view text) const {
-  const CLocaleScope locale(sandbox_.needsCLocale_);
-  if (luaL_loadbufferx(L, text.data(), text.size(), sandbox_.chunkName_.c_str(), "t") != LUA_OK) {
-    throw sandbox_.located(lua_tostring(L, -1), 0);
-  }
-}
-
-void Sandbox::Stack::compileFile(std::string_view text) const {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-    throw sandbox_.located("this file is in UTF-16; save it as UTF-8", 1);
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  // As the `lua` program does.
-  if (text.starts_with('#')) text.remove_prefix(std::min(text.find('\n'), text.size()));
-  compile(text);
-  sandbox_.lostWrites_.search(text);
+  sandbox_.compile(L, sandbox_.chunks_.add(sandbox_.path(), fileNameOf(sandbox_.path())), text);
 }
 
 void Sandbox::Stack::run(Call& call, int arguments) {
+  const int results = proceed(call, arguments);
+  if (results == 0) lua_pushnil(L);
+  if (results > 1) lua_pop(L, results - 1);
+}
+
+void Sandbox::Stack::runForAll(Call& call, int arguments) { proceed(call, arguments); }
+
+void Sandbox::Stack::resume(Call& call) {
+  Thread& thread = sandbox_.threads_[sandbox_.openStacks_ - 1];
+  lua_State* const suspended = lua_tothread(L, -1);
+  lua_rawseti(L, LUA_REGISTRYINDEX, thread.anchor);
+  L = thread.state = suspended;
+  proceed(call, 0);
+}
+
+void Sandbox::Stack::renew() {
+  Thread& thread = sandbox_.threads_[sandbox_.openStacks_ - 1];
+  sandbox_.release(std::exchange(thread, sandbox_.newThread()).anchor);
+  L = thread.state;
+}
+
+int Sandbox::Stack::proceed(Call& call, int arguments) {
   Sandbox& box = sandbox_;
   if (box.openStacks_ > kMaxNestedCalls) throw ScriptError("its hooks set each other off without end");
   Call* const outer = std::exchange(box.call_, &call);
   if (outer == nullptr) {
+    box.budget_ = box.file_->overruns < kOverrunsInFull ? box.limits_.instructions
+                                                        : std::min(box.limits_.instructions, kShortBudget);
     box.spent_ = box.counts_ = 0;
-    box.overrunLine_ = 0;
+    box.overrunFrames_.clear();
     // Lua's string buffers fail without trying a collection, and a hoard may just have been let go.
     if (std::exchange(box.memoryRefused_, false)) lua_gc(box.main_, LUA_GCCOLLECT);
   }
@@ -198,22 +212,26 @@ void Sandbox::Stack::run(Call& call, int arguments) {
   int results = 0;
   const std::size_t watched = box.lostWrites_.watched();
   const CLocaleScope locale(box.needsCLocale_);
-  const int status = lua_resume(L, nullptr, arguments, &results);
+  int status = lua_resume(L, nullptr, arguments, &results);
   box.limited_ = false;
   box.call_ = outer;
+  if (outer == nullptr) spentByEndedCalls += box.spent_;
+  if (status == LUA_YIELD && call.wait && box.spent_ <= box.budget_) {
+    // It is anchored on the main thread's stack while it has no other anchor.
+    lua_rawgeti(box.main_, LUA_REGISTRYINDEX, box.threads_[box.openStacks_ - 1].anchor);
+    renew();
+    lua_xmove(box.main_, L, 1);
+    status = LUA_OK;
+  }
   if (box.lostWrites_.watched() > watched) {
     if (const auto lost = box.lostWrites_.release(box.main_, watched); lost && status == LUA_OK) {
-      throw box.located(fmt::format("`{0}` gives a copy, so writing into it changes nothing; write "
+      throw ScriptError(fmt::format("`{0}` gives a copy, so writing into it changes nothing; write "
                                     "`local v = x.{0}`, change `v`, and then assign it back with `x.{0} = v`",
                                     lost->member),
-                        lost->line);
+                        lost->where);
     }
   }
-  if (status == LUA_OK && box.spent_ <= box.budget_) {
-    if (results == 0) lua_pushnil(L);
-    if (results > 1) lua_pop(L, results - 1);
-    return;
-  }
+  if (status == LUA_OK && box.spent_ <= box.budget_) return results;
   const ScriptError failure = box.failureOf(L, status);
   if (box.spent_ <= box.budget_ && box.closing_ < kMaxNestedCloses) {
     box.call_ = &call;
@@ -223,10 +241,7 @@ void Sandbox::Stack::run(Call& call, int arguments) {
     box.call_ = outer;
     box.lostWrites_.release(box.main_, watched);
   }
-  Thread& thread = box.threads_[box.openStacks_ - 1];
-  luaL_unref(box.main_, LUA_REGISTRYINDEX, thread.anchor);
-  thread = box.newThread();
-  L = thread.state;
+  renew();
   throw ScriptError(failure);
 }
 

@@ -1,18 +1,34 @@
-/// The Lua state for one script file. It cannot reach outside the engine, and its time and memory are
-/// limited.
+/// The Lua state for one script file, or for all that use modules. It cannot reach outside the engine, and
+/// its time and memory are limited.
 #pragma once
 
+#include <array>
 #include <diorama/hooks.hpp>
 #include <diorama/script.hpp>
 #include <lua.hpp>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "script/lost_writes/lost_writes.hpp"
 #include "script/sandbox/block_cache.hpp"
+#include "script/sandbox/traceback.hpp"
 
 namespace diorama::lua {
+
+class Sandbox;
+class Self;
+
+/// A file whose code the host calls.
+struct ScriptFile {
+  std::shared_ptr<Sandbox> sandbox;
+  std::string path;
+  /// The format version of the scene that names it.
+  int version = 1;
+  /// How many of its calls have run past their budget.
+  int overruns = 0;
+};
 
 /// What the running script may see and do.
 struct Call {
@@ -21,22 +37,46 @@ struct Call {
   NodeId node{};
   /// Combined with the node's address to seed `math.random`.
   std::string_view purpose{};
-  /// Set only in `attach`, `update` and `detach`, the hooks that may change things.
+  /// Set only in the hooks that play, which may change things.
   Game* game = nullptr;
   CardUi* ui = nullptr;
+  /// Set where `game` is.
+  Self* self = nullptr;
+  /// The state of `math.random`, if that outlasts the call.
+  std::optional<std::uint64_t>* lastingRandom = nullptr;
+  bool mayWait = false;
+  /// Set by `game.wait`, to the seconds after which the call is to go on.
+  std::optional<double> wait{};
+  std::optional<std::uint64_t> ownRandom{};
+
   /// The state of `math.random`, empty until it is used.
-  std::optional<std::uint64_t> random{};
+  std::optional<std::uint64_t>& random() { return lastingRandom != nullptr ? *lastingRandom : ownRandom; }
 };
 
 class Sandbox {
  public:
-  Sandbox(std::string path, const LuaLimits& limits);
+  /// `seed` is as GameOptions::seed.
+  explicit Sandbox(const LuaLimits& limits, std::uint64_t seed = 0);
   Sandbox(const Sandbox&) = delete;
   Sandbox& operator=(const Sandbox&) = delete;
   ~Sandbox();
 
   static Sandbox& of(lua_State* L) { return **static_cast<Sandbox**>(lua_getextraspace(L)); }
-  const std::string& path() const { return path_; }
+  /// The file of the innermost Stack. Paths start beside it, also in the modules that it calls.
+  ScriptFile& file() const { return *file_; }
+  const std::string& path() const { return file_->path; }
+  std::uint64_t seed() const { return seed_; }
+  const Chunks& chunks() const { return chunks_; }
+  /// The line that is running.
+  Location placeIn(lua_State* L) const { return chunks_.innermost(L); }
+  /// Compiles a file's text, and pushes the resulting function. Throws ScriptError.
+  void compileFile(lua_State* L, const std::string& path, std::string_view shownAs, std::string_view text);
+  /// Frees a reference in the registry.
+  void release(int reference) const { luaL_unref(main_, LUA_REGISTRYINDEX, reference); }
+  /// Raises a Lua error. If nothing catches it, it keeps its place, which may be in another sandbox's file.
+  int raise(lua_State* L, const ScriptError& error);
+  /// The instructions of all the calls that have ended on this thread, in any sandbox.
+  static std::uint64_t spentOnThisThread();
   /// The innermost call in progress.
   Call& call() const { return *call_; }
   /// Counts work against the budget, and raises a Lua error when that is spent.
@@ -53,29 +93,40 @@ class Sandbox {
   /// writes.
   void noteCopy(lua_State* L, std::string_view member) {
     if (lostWrites_.suspects(member) && lua_istable(L, -1))
-      lostWrites_.watch(L, {lineIn(L), std::string(member)});
+      lostWrites_.watch(L, {placeIn(L), std::string(member)});
   }
+
+  /// References to the metatables of `vec3` and `quat`.
+  std::array<int, 2> vectorMetatables{LUA_NOREF, LUA_NOREF};
 
   /// A Lua stack for the host to work on, emptied on destruction. Outside `run` no limit applies and no
   /// script runs, so raw Lua calls raise no errors there.
   class Stack {
    public:
-    explicit Stack(Sandbox& sandbox);
+    explicit Stack(ScriptFile& file);
     Stack(const Stack&) = delete;
     Stack& operator=(const Stack&) = delete;
     ~Stack();
 
     /// Compiles the text, and pushes the resulting function. Throws ScriptError.
     void compile(std::string_view text) const;
-    /// Like `compile`, for the text of the sandbox's own file.
-    void compileFile(std::string_view text) const;
     /// Calls the function below its arguments, and leaves its first result on top. Throws ScriptError.
     void run(Call& call, int arguments);
+    /// The same, and leaves all its results. If it sets Call::wait, it leaves its suspended thread instead.
+    void runForAll(Call& call, int arguments);
+    /// Pops such a thread, and goes on with it as `runForAll` does.
+    void resume(Call& call);
 
     lua_State* L;
 
    private:
+    /// Returns the number of results.
+    int proceed(Call& call, int arguments);
+    /// Gives up the thread, and takes a new one.
+    void renew();
+
     Sandbox& sandbox_;
+    ScriptFile* outerFile_;
     bool wasLimited_;
   };
 
@@ -89,13 +140,12 @@ class Sandbox {
   static void onCount(lua_State* L, lua_Debug* where);
   Thread newThread();
   bool overtime();
-  int lineIn(lua_State* L) const;
-  ScriptError located(std::string message, int line) const;
+  void compile(lua_State* L, const std::string& chunkName, std::string_view text) const;
   ScriptError failureOf(lua_State* L, int status);
 
-  std::string path_;
-  /// What Lua calls the file in its messages.
-  std::string chunkName_;
+  ScriptFile* file_ = nullptr;
+  Chunks chunks_;
+  std::uint64_t seed_;
   LuaLimits limits_;
   BlockCache blocks_;
   LostWrites lostWrites_;
@@ -112,13 +162,14 @@ class Sandbox {
 
   bool limited_ = false;
   std::size_t memoryUsed_ = 0;
-  std::uint64_t budget_;
-  int overruns_ = 0;
+  /// The last error that `raise` was given with a place.
+  std::optional<ScriptError> raised_;
   // The counters from here on belong to the outermost call in progress.
+  std::uint64_t budget_;
   std::uint64_t spent_ = 0;
   std::uint64_t counts_ = 0;
   double cpuStart_ = 0;
-  int overrunLine_ = 0;
+  std::vector<Location> overrunFrames_;
   bool memoryRefused_ = false;
 };
 
@@ -127,6 +178,8 @@ template <int (*Function)(lua_State*)>
 int guarded(lua_State* L) {
   try {
     return Function(L);
+  } catch (const ScriptError& error) {
+    return Sandbox::of(L).raise(L, error);
   } catch (const std::exception& error) {
     return luaL_error(L, "%s", error.what());
   }

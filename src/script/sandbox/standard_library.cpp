@@ -207,26 +207,29 @@ int printLine(lua_State* L) {
   return 0;
 }
 
-/// The FNV-1a hash of the address and the purpose.
-std::uint64_t seedOfCall(const Call& call) {
-  const std::string text =
-      (call.world != nullptr ? call.world->address(call.node) : "") + "#" + std::string(call.purpose);
+/// The FNV-1a hash of the address, the purpose and the game's seed.
+std::uint64_t seedOfCall(const Sandbox& sandbox) {
+  const Call& call = sandbox.call();
+  const std::string text = (call.world != nullptr ? call.world->address(call.node) : "") + "#" +
+                           std::string(call.purpose) +
+                           (sandbox.seed() != 0 ? "#" + std::to_string(sandbox.seed()) : "");
   std::uint64_t hash = 0xCBF29CE484222325ULL;
   for (const unsigned char c : text) hash = (hash ^ c) * 0x100000001B3ULL;
   return hash;
 }
 
 /// SplitMix64.
-std::uint64_t nextRandom(Call& call) {
-  if (!call.random) call.random = seedOfCall(call);
-  std::uint64_t bits = *call.random += 0x9E3779B97F4A7C15ULL;
+std::uint64_t nextRandom(const Sandbox& sandbox) {
+  std::optional<std::uint64_t>& state = sandbox.call().random();
+  if (!state) state = seedOfCall(sandbox);
+  std::uint64_t bits = *state += 0x9E3779B97F4A7C15ULL;
   bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9ULL;
   bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBULL;
   return bits ^ (bits >> 31U);
 }
 
 int seededRandom(lua_State* L) {
-  const std::uint64_t bits = nextRandom(Sandbox::of(L).call());
+  const std::uint64_t bits = nextRandom(Sandbox::of(L));
   const int count = lua_gettop(L);
   if (count == 0) return lua_pushnumber(L, static_cast<double>(bits >> 11U) * 0x1p-53), 1;
   if (count > 2) return luaL_error(L, "wrong number of arguments");
@@ -242,15 +245,15 @@ int seededRandom(lua_State* L) {
 
 /// Returns two seeds that give the same numbers again.
 int seedRandom(lua_State* L) {
-  Call& call = Sandbox::of(L).call();
+  std::optional<std::uint64_t>& state = Sandbox::of(L).call().random();
   if (lua_isnoneornil(L, 1)) {
-    call.random = seedOfCall(call);
+    state = seedOfCall(Sandbox::of(L));
     lua_pushinteger(L, 0);
-    lua_pushinteger(L, static_cast<lua_Integer>(*call.random));
+    lua_pushinteger(L, static_cast<lua_Integer>(*state));
     return 2;
   }
   const lua_Integer second = luaL_optinteger(L, 2, 0);
-  call.random = std::bit_cast<std::uint64_t>(luaL_checknumber(L, 1)) ^ static_cast<std::uint64_t>(second);
+  state = std::bit_cast<std::uint64_t>(luaL_checknumber(L, 1)) ^ static_cast<std::uint64_t>(second);
   lua_settop(L, 1);
   lua_pushinteger(L, second);
   return 2;

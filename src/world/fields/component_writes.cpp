@@ -54,6 +54,7 @@ bool addUnmentioned(WorldState& world, NodeRef node, const ComponentType& type) 
   if (!known.rareAfter || known.rareBefore != rare || known.writesBefore != before.componentWrites) {
     auto rareAfter = std::make_shared<RareFields>(rare ? *rare : RareFields{});
     mergeComponents(rareAfter->components, Value::Object{{type.name, Value::Object{}}});
+    rareAfter->plainComponents &= ~newerComponentBit(type.name);
     auto writesAfter = std::make_shared<Value>(before.componentWrites ? *before.componentWrites : Value());
     writesAfter->set(type.name, Value::Object{});
     known = {rare, std::move(rareAfter), before.componentWrites, std::move(writesAfter)};
@@ -110,7 +111,7 @@ Result<> checkMemberHolds(const ComponentType& type, const FieldInfo& field, con
 
 Result<> writeComponent(WorldState& world, NodeRef node, const std::string& name, const Value& values) {
   const NodeId id = world.id(node);
-  const ComponentType* type = world.registry.find(name);
+  const ComponentType* type = componentTypeOn(world, id, name);
   if (type != nullptr && values.isNull()) {
     announceRemoval(world, id, type);
     node = world.find(id);

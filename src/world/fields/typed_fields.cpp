@@ -111,7 +111,28 @@ std::optional<MaterialValues> World::material(NodeId node) const {
 std::optional<NodeMesh> World::mesh(NodeId node) const {
   const NodeRef ref = state_->findToRead(node);
   const Look* look = ref ? state_->stateOf(ref).look.get() : nullptr;
-  return look != nullptr ? std::optional(NodeMesh{look->posedMesh(), look->size}) : std::nullopt;
+  if (look == nullptr) return std::nullopt;
+  static const std::span<const std::string_view> kShapes = findField("mesh.kind")->choices;
+  const Fields& fields = *state_->stateOf(ref).fields;
+  const SlotExtra* extra = ref.isPart() ? nullptr : state_->slots.extra(ref.slot);
+  const bool isShape = fields.source == Source::Mesh && state_->modelNodeOf(ref) == nullptr &&
+                       (extra == nullptr || !extra->mesh);
+  return NodeMesh{look->posedMesh(), look->size,
+                  isShape ? kShapes[static_cast<std::size_t>(fields.mesh.kind)] : ""};
+}
+
+Result<std::vector<ModelMesh>> World::modelMeshes(const std::string& path) const {
+  Assets& assets = state_->library.assets();
+  return assets.model(assets.locate(path)).map([](const std::shared_ptr<const Model>& model) {
+    std::vector<ModelMesh> meshes;
+    std::vector<Affine> matrices;
+    for (const ModelNode& node : model->nodes) {
+      const Affine local = node.matrix.value_or(toAffine(node.local));
+      matrices.push_back(node.parent < 0 ? local : matrices[node.parent] * local);
+      if (node.mesh) meshes.push_back({node.mesh, matrices.back()});
+    }
+    return meshes;
+  });
 }
 
 Value World::extras(NodeId node) const {

@@ -171,4 +171,19 @@ Bounds World::bounds(NodeId root) const {
   return tight.result();
 }
 
+Bounds World::extent(NodeId node) const {
+  const NodeRef start = state_->find(node);
+  if (!start) return {};
+  state_->updateTransforms();
+  state_->noteRead({}, Change::kMoved | Change::kRestyled | Change::kHierarchy);
+  Bounds box;
+  std::vector<SlotIndex> open;
+  for (SlotIndex slot = start.slot;; open.pop_back()) {
+    box.add(state_->boundsOf(slot));
+    state_->slots.forEachChild(slot, [&](SlotIndex child) { open.push_back(child); });
+    if (open.empty()) return box;
+    slot = open.back();
+  }
+}
+
 }  // namespace diorama

@@ -1,3 +1,4 @@
+#include "core/text.hpp"
 #include "world/store/store.hpp"
 
 namespace diorama {
@@ -20,18 +21,37 @@ std::optional<View> World::view(NodeId camera) const {
   return View{matrix.position(), lookRotation(-matrix.axis(2), matrix.axis(1)), *lens};
 }
 
-View World::view(float aspect) const {
+NodeId World::viewCamera() const {
   state_->noteRead({}, Change::kSettings);
-  if (const SceneState* first = state_->store->scene({})) {
-    int rank = 0;
-    for (const NodeId node : withSource(Source::Camera)) {
-      const SlotContent& slot = state_->slots.content(node.slot);
-      if (slot.placed->scene != first->id || slot.placed->origin == Origin::Generated) continue;
-      if ((node.part == 0 || isExportedView(*first, slot, rank++)) && active(node)) return *view(node);
-    }
-    if (const std::optional<CameraBlock>& block = first->settingsInForce().camera) {
-      return {block->position, lookRotation(block->target - block->position)};
-    }
+  if (const NodeId chosen = state_->store->chosenCamera; active(chosen) && camera(chosen)) return chosen;
+  const SceneState* first = state_->store->scene({});
+  if (first == nullptr) return {};
+  int rank = 0;
+  for (const NodeId node : withSource(Source::Camera)) {
+    const SlotContent& slot = state_->slots.content(node.slot);
+    if (slot.placed->scene != first->id || slot.placed->origin == Origin::Generated) continue;
+    if ((node.part == 0 || isExportedView(*first, slot, rank++)) && active(node)) return node;
+  }
+  return {};
+}
+
+Result<> World::setViewCamera(NodeId node) {
+  if (node && !camera(node)) {
+    return fail("bad-value",
+                (alive(node) ? quote(address(node)) : "a removed node") +
+                    " is not a camera; choose a node that has a `camera`",
+                location(node));
+  }
+  if (std::exchange(state_->store->chosenCamera, node) != node) state_->record({}, Change::kSettings);
+  return {};
+}
+
+View World::view(float aspect) const {
+  if (const NodeId node = viewCamera()) return *view(node);
+  const SceneState* first = state_->store->scene({});
+  if (const CameraBlock* block =
+          first != nullptr && first->settingsInForce().camera ? &*first->settingsInForce().camera : nullptr) {
+    return {block->position, lookRotation(block->target - block->position)};
   }
   return View::framing(bounds(), aspect);
 }

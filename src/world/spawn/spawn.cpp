@@ -432,7 +432,7 @@ std::vector<ScriptUse> scriptsInUse(WorldState& world) {
       if (replaced.contains({file, type})) continue;
 
       scripts.push_back({type, world.library.assets().locate(pathBeside(document.path(), path)),
-                         document.locate(kFileDef, {"scripts", type})});
+                         document.locate(kFileDef, {"scripts", type}), document.file().version});
     }
   }
   return scripts;

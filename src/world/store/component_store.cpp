@@ -187,7 +187,8 @@ void retireComponent(WorldState& world, NodeId node, std::uint32_t type) {
 bool isWanted(const WorldState& world, NodeId id, std::uint32_t type) {
   const NodeRef node = world.slots.find(id);
   const RareFields* rare = node ? world.slots.stateOf(node).fields->rare.get() : nullptr;
-  return rare != nullptr && !rare->components[world.components.pools[type].type->name].isNull();
+  const ComponentType& wanted = *world.components.pools[type].type;
+  return rare != nullptr && !rare->components[wanted.name].isNull() && !rare->holdsPlain(wanted);
 }
 
 /// Retires the objects of a slot and its parts for which `goes(node, type)` holds.
@@ -210,7 +211,7 @@ void addWanted(WorldState& world, NodeRef node) {
     auto& pools = world.components.pools;
     const auto pool =
         std::ranges::find_if(pools, [&](const ComponentPool& p) { return p.type->name == name; });
-    if (pool == pools.end() || values.isNull()) continue;
+    if (pool == pools.end() || values.isNull() || rare->holdsPlain(*pool->type)) continue;
     const std::uint32_t entry = entryOf(world, id, pool->type->id);
     refillComponent(world, *pool,
                     entry != EntryIndex::kNone ? pool->entries[entry] : createComponent(world, *pool, id));
@@ -253,11 +254,14 @@ void retypePool(WorldState& world, ComponentPool& pool, const std::shared_ptr<co
 void takeUpTypes(WorldState& world) {
   ComponentStore& store = world.components;
   const auto& types = world.registry.types();
-  const bool hasNewTypes = types.size() > store.pools.size();
+  bool hasNewTypes = types.size() > store.pools.size();
   store.registryVersion = world.registry.version();
   store.pools.resize(types.size());
   for (std::size_t id = 0; id < types.size(); ++id) {
-    if (store.pools[id].type != types[id]) retypePool(world, store.pools[id], types[id]);
+    const std::shared_ptr<const ComponentType>& old = store.pools[id].type;
+    // A type that replaces a built-in one also takes the nodes on which its name was plain data.
+    hasNewTypes |= old && old->version != types[id]->version;
+    if (old != types[id]) retypePool(world, store.pools[id], types[id]);
   }
   for (SlotIndex slot = 1; hasNewTypes && slot < world.slots.size(); ++slot) {
     const SlotContent& content = world.slots.content(slot);

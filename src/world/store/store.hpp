@@ -73,6 +73,9 @@ struct WorldStore {
   ComponentStore components;
   std::vector<SceneState> scenes;
   std::uint32_t lastScene = 0;
+  /// The files that stay open, with their unsaved edits, even while no scene uses them.
+  std::vector<SourceFile*> pinned;
+  NodeId chosenCamera;
   /// An upper limit on the number of nodes: it counts removed parts.
   std::size_t nodeBudgetUsed = 0;
 

@@ -1,0 +1,3 @@
+diorama_layer(physics
+  PUBLIC diorama::runtime
+  PRIVATE PkgConfig::diorama_physics)

@@ -1,0 +1,47 @@
+/// Colliders that stand still, and that nothing has come near yet. A city may have 100,000, so they get no
+/// actor until a moving thing, a query or a change reaches them.
+#pragma once
+
+#include <diorama/world.hpp>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "physics/bullet.hpp"
+
+namespace diorama::physics {
+
+/// Neighbours in definition order are mostly neighbours in space, so they are kept, and woken, in runs.
+class Dormant {
+ public:
+  bool empty() const { return tree_.empty(); }
+  /// `box` holds the node's collider. Call `finish` after the last.
+  void add(NodeId node, const Bounds& box);
+  void finish();
+
+  /// Each of these takes runs out, and appends their nodes to `woken`.
+  void wakeIn(const btVector3& low, const btVector3& high, std::vector<NodeId>& woken);
+  /// Those that a box of this half size meets on its way.
+  void wakeAlong(const btVector3& from, const btVector3& to, const btVector3& half,
+                 std::vector<NodeId>& woken);
+  /// Those with a collider on this node of a scene, or on one of its parts.
+  void wakeInstance(NodeId instance, std::vector<NodeId>& woken);
+  void clear();
+
+ private:
+  struct Run {
+    std::vector<NodeId> nodes;
+    Bounds box;
+    btDbvtNode* leaf = nullptr;
+  };
+
+  void wake(std::vector<int> runs, std::vector<NodeId>& woken);
+
+  std::vector<Run> runs_;
+  /// Whether the last run still takes nodes.
+  bool filling_ = false;
+  btDbvt tree_;
+  std::unordered_multimap<NodeId, int> byInstance_;
+};
+
+}  // namespace diorama::physics

@@ -1,0 +1,274 @@
+#include "physics/shapes/collider_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace diorama::physics {
+namespace {
+
+using Wanted = Collider::Shape;
+using SpecKind = ShapeSpec::Kind;
+
+constexpr std::string_view kColliderTopic = "Collider";
+/// A plane is a box of this depth below its surface, in metres.
+constexpr float kPlaneDepth = 0.1F;
+constexpr float kSmallestSize = 1e-4F;
+constexpr float kLargestSize = 1e7F;
+
+bool isSimple(Wanted shape) {
+  return shape != Wanted::Auto && shape != Wanted::Hull && shape != Wanted::Mesh;
+}
+
+/// Whether its fields give all its sizes.
+bool isSized(const Collider& collider) {
+  if (collider.shape == Wanted::Box) return glm::all(glm::greaterThan(collider.size, Vec3(0)));
+  return isSimple(collider.shape) && collider.radius > 0 &&
+         (collider.shape == Wanted::Sphere || collider.height > 0);
+}
+
+/// Why its numbers make no sense, with the field; nothing if they do.
+std::optional<std::string_view> wrongField(const Collider& collider) {
+  const auto isSize = [](float number) { return number >= 0 && number <= kLargestSize; };
+  if (!isSize(collider.size.x) || !isSize(collider.size.y) || !isSize(collider.size.z)) return "size";
+  if (!isSize(collider.radius)) return "radius";
+  if (!isSize(collider.height)) return "height";
+  if (!isSize(glm::length(collider.offset))) return "offset";
+  if (!isSize(collider.friction)) return "friction";
+  return isSize(collider.bounce) ? std::nullopt : std::optional<std::string_view>("bounce");
+}
+
+Affine scaledBy(const Affine& matrix, Vec3 scale) { return matrix * toAffine(Transform{.scale = scale}); }
+
+/// A pose has no hash, and changes in every frame, so a skinned mesh collides at rest.
+template <class Visit>
+void forEachSurface(const Mesh& mesh, const Affine& matrix, Visit visit) {
+  for (std::size_t copy = 0; copy < std::max<std::size_t>(mesh.instances.size(), 1); ++copy) {
+    for (const Primitive& primitive : mesh.primitives) {
+      const std::shared_ptr<const Geometry>& geometry =
+          primitive.geometry->rest ? primitive.geometry->rest : primitive.geometry;
+      if (geometry->topology == Topology::Triangles && geometry->indices.size() >= 3)
+        visit(geometry, mesh.instances.empty() ? matrix : matrix * mesh.instances[copy]);
+    }
+  }
+}
+
+}  // namespace
+
+std::string_view faultOfMatrix(const Affine& matrix) {
+  constexpr float kMostShear = 2e-3F;
+  const Vec3 lengths(glm::length(matrix.axis(0)), glm::length(matrix.axis(1)), glm::length(matrix.axis(2)));
+  if (!glm::all(glm::greaterThan(lengths, Vec3(1e-9F)))) return "a zero scale";
+  if (!glm::all(glm::lessThan(lengths, Vec3(kLargestSize))) || !(glm::length(matrix.position()) < 1e12F))
+    return "a scale or a position that is too large";
+  for (int axis = 0; axis < 3; ++axis) {
+    const int next = (axis + 1) % 3;
+    if (std::abs(glm::dot(matrix.axis(axis), matrix.axis(next))) > kMostShear * lengths[axis] * lengths[next])
+      return "a sheared scale, from turning under a parent that is scaled unevenly";
+  }
+  return {};
+}
+
+bool isOwner(const World& world, NodeId node) {
+  return world.get<Body>(node) != nullptr || world.get<Character>(node) != nullptr;
+}
+
+/// A node with a collider or a body of its own is not part of the one above.
+void ColliderReader::gather(NodeId node, std::vector<Drawn>& meshes, std::vector<NodeId>& sources) const {
+  if (std::optional<NodeMesh> mesh = world_.mesh(node))
+    meshes.push_back({node, std::move(*mesh), world_.worldMatrix(node)});
+  if (!world_.hasChildren(node)) return;
+  for (const NodeId child : world_.children(node)) {
+    sources.push_back(child);
+    if (world_.active(child) && world_.get<Collider>(child) == nullptr && !isOwner(world_, child))
+      gather(child, meshes, sources);
+  }
+}
+
+std::optional<std::vector<ColliderReader::Drawn>> ColliderReader::meshesOf(NodeId node,
+                                                                           const Collider& collider,
+                                                                           std::vector<NodeId>& sources) {
+  std::vector<Drawn> meshes;
+  if (isSized(collider)) return meshes;
+  if (!collider.model.path.empty()) {
+    const Result<std::vector<ModelMesh>> model = world_.modelMeshes(collider.model.path);
+    if (!model) {
+      problems_.report(node, kColliderTopic, "components.Collider.model",
+                       "its model does not load: " + model.error().first().message, Severity::Error,
+                       model.error().first().code);
+      return std::nullopt;
+    }
+    for (const ModelMesh& part : *model)
+      meshes.push_back({node, {part.mesh}, world_.worldMatrix(node) * part.matrix});
+  } else if (std::optional<NodeMesh> own = world_.mesh(node); own && !own->shape.empty()) {
+    meshes.push_back({node, std::move(*own), world_.worldMatrix(node)});
+  } else {
+    gather(node, meshes, sources);
+  }
+  std::erase_if(meshes, [](const Drawn& drawn) {
+    bool hasSurface = false;
+    forEachSurface(*drawn.mesh.mesh, {}, [&](const auto&, const Affine&) { hasSurface = true; });
+    return !hasSurface;
+  });
+  return meshes;
+}
+
+void ColliderReader::add(const ShapeSpec& spec, const btTransform& pose, std::vector<Piece>& pieces) {
+  std::shared_ptr<const Shape> shape = shapes_.get(spec);
+  const btTransform centred = pose * poseAt(shape->centre);
+  pieces.push_back({std::move(shape), centred});
+}
+
+void ColliderReader::addSimple(const Collider& collider, const Affine& matrix,
+                               const std::vector<Drawn>& meshes, std::vector<Piece>& pieces) {
+  Bounds box;
+  const Affine toNode = inverse(matrix).value_or(Affine{});
+  for (const Drawn& drawn : meshes) {
+    forEachSurface(*drawn.mesh.mesh, scaledBy(toNode * drawn.matrix, drawn.mesh.scale),
+                   [&](const auto& geometry, const Affine& placed) { box.add(placed * geometry->bounds); });
+  }
+  if (box.empty()) box = {Vec3(-0.5F), Vec3(0.5F)};
+  const Vec3 fit = box.size();
+  const auto given = [](float size, float fitting) { return size > 0 ? size : fitting; };
+  const float across =
+      given(2 * collider.radius, std::max({fit.x, fit.z, collider.shape == Wanted::Sphere ? fit.y : 0}));
+  ShapeSpec spec{SpecKind::Cylinder, {across, given(collider.height, fit.y), across}};
+  if (collider.shape == Wanted::Box)
+    spec = {SpecKind::Box,
+            {given(collider.size.x, fit.x), given(collider.size.y, fit.y), given(collider.size.z, fit.z)}};
+  if (collider.shape == Wanted::Sphere) spec = {SpecKind::Sphere, Vec3(across)};
+  if (collider.shape == Wanted::Capsule)
+    spec = {SpecKind::Capsule, {across, std::max(spec.size.y, across), across}};
+
+  Transform place = decompose(matrix);
+  place.position = matrix.point(box.center());
+  spec.size = glm::max(glm::abs(spec.size * place.scale), kSmallestSize);
+  add(spec, poseOf(place), pieces);
+}
+
+void ColliderReader::addHull(const Affine& matrix, const std::vector<Drawn>& meshes,
+                             std::vector<Piece>& pieces) {
+  Transform place = decompose(matrix);
+  place.scale = Vec3(1);
+  const Affine toPose = inverse(toAffine(place)).value_or(Affine{});
+  ShapeSpec spec{SpecKind::Hull};
+  for (const Drawn& drawn : meshes) {
+    forEachSurface(
+        *drawn.mesh.mesh, scaledBy(toPose * drawn.matrix, drawn.mesh.scale),
+        [&](const auto& geometry, const Affine& placed) { spec.meshes.push_back({geometry, placed}); });
+  }
+  add(spec, poseOf(place), pieces);
+}
+
+/// Returns false for a mesh that is no shape of Bullet's.
+bool ColliderReader::addBuiltIn(const Drawn& drawn, const Transform& place, std::vector<Piece>& pieces) {
+  const std::string_view shape = drawn.mesh.shape;
+  const Vec3 size = glm::max(glm::abs(drawn.mesh.scale * place.scale), kSmallestSize);
+  if (shape == "plane") {
+    const btVector3 below(0, std::copysign(kPlaneDepth, place.scale.y) / -2, 0);
+    add({SpecKind::Box, {size.x, kPlaneDepth, size.z}}, poseOf(place) * poseAt(below), pieces);
+    return true;
+  }
+  for (const auto& [name, kind] :
+       {std::pair("box", SpecKind::Box), std::pair("sphere", SpecKind::Sphere),
+        std::pair("capsule", SpecKind::Capsule), std::pair("cylinder", SpecKind::Cylinder)}) {
+    if (shape == name) return add({kind, size}, poseOf(place), pieces), true;
+  }
+  return false;
+}
+
+/// Returns false if a mesh had to be left out.
+bool ColliderReader::addEach(NodeId node, const std::vector<Drawn>& meshes, bool asTriangles,
+                             bool exactShapes, std::vector<Piece>& pieces) {
+  bool whole = true;
+  const auto fits = [&](const Drawn& drawn, const Affine& matrix) {
+    const std::string_view fault = faultOfMatrix(matrix);
+    if (fault.empty()) return true;
+    problems_.report(
+        node, kColliderTopic, "components.Collider",
+        fmt::format("it leaves out {}, which has {}; give the collider a `shape`, such as \"hull\"",
+                    Value(world_.address(drawn.node)).text(), fault));
+    return whole = false;
+  };
+  for (const Drawn& drawn : meshes) {
+    if (!fits(drawn, drawn.matrix) || (exactShapes && addBuiltIn(drawn, decompose(drawn.matrix), pieces)))
+      continue;
+    // A cone and a ramp are convex.
+    const bool hollow = asTriangles && (!exactShapes || drawn.mesh.shape.empty());
+    forEachSurface(*drawn.mesh.mesh, scaledBy(drawn.matrix, drawn.mesh.scale),
+                   [&](const auto& geometry, const Affine& matrix) {
+                     if (!fits(drawn, matrix)) return;
+                     const Transform place = decompose(matrix);
+                     add(hollow ? ShapeSpec{SpecKind::Triangles, place.scale, {{geometry, {}}}}
+                                : ShapeSpec{SpecKind::Hull,
+                                            Vec3(1),
+                                            {{geometry, toAffine(Transform{.scale = place.scale})}}},
+                         poseOf(place), pieces);
+                   });
+  }
+  return whole;
+}
+
+void ColliderReader::read(NodeId node, const Collider& collider, Use use, std::vector<Piece>& pieces,
+                          std::vector<NodeId>& sources) {
+  const Affine matrix = world_.worldMatrix(node);
+  if (const std::optional<std::string_view> field = wrongField(collider)) {
+    return problems_.report(
+        node, kColliderTopic, fmt::format("components.Collider.{}", *field),
+        fmt::format("its {} is negative, too large or not a number, so it collides with nothing", *field));
+  }
+  if (const std::string_view fault = faultOfMatrix(matrix); !fault.empty()) {
+    return problems_.report(node, kColliderTopic, "scale",
+                            fmt::format("the node has {}, so it collides with nothing; correct the scale, or "
+                                        "make the node inactive",
+                                        fault));
+  }
+  const std::optional<std::vector<Drawn>> meshes = meshesOf(node, collider, sources);
+  if (!meshes) return;
+  if (meshes->empty() && !isSimple(collider.shape)) {
+    return problems_.report(node, kColliderTopic, "components.Collider",
+                            R"(there is no mesh at or below the node to take a shape from; give one, as in )"
+                            R"("shape": "box", "size": [1, 1, 1])",
+                            Severity::Warning, "no-shape");
+  }
+
+  const std::size_t first = pieces.size();
+  bool isRight = true;
+  if (isSimple(collider.shape)) {
+    addSimple(collider, matrix, *meshes, pieces);
+  } else if (collider.shape == Wanted::Hull) {
+    addHull(matrix, *meshes, pieces);
+  } else if (collider.shape == Wanted::Mesh && use == Use::Dynamic) {
+    problems_.report(
+        node, kColliderTopic, "components.Collider.shape",
+        R"(a "mesh" has no inside, so it cannot be part of a dynamic body, and its hull stands in; )"
+        R"(write "hull" or "auto", or make the body kinematic)");
+    addHull(matrix, *meshes, pieces);
+    isRight = false;
+  } else {
+    isRight = addEach(node, *meshes, use == Use::Unmoved || collider.shape == Wanted::Mesh,
+                      collider.shape == Wanted::Auto, pieces);
+  }
+  for (std::size_t i = first; i < pieces.size(); ++i)
+    pieces[i].pose.getOrigin() += toBullet(matrix.direction(collider.offset));
+  if (isRight) problems_.clear(node, kColliderTopic);
+}
+
+Bounds ColliderReader::roughBounds(NodeId node, const Collider& collider) {
+  const Affine matrix = world_.worldMatrix(node);
+  if (!collider.model.path.empty() || wrongField(collider) || !faultOfMatrix(matrix).empty()) return {};
+  Bounds box{matrix.position(), matrix.position()};
+  if (!isSized(collider)) {
+    if (extent_.first != node.instance()) extent_ = {node.instance(), world_.extent(node)};
+    box = extent_.second;
+    if (box.empty()) return {};
+  }
+  // A simple shape that is fitted to a box may reach beyond it, by less than its diagonal.
+  const float own =
+      glm::length(collider.offset) + glm::length(collider.size) + 2 * collider.radius + collider.height;
+  const float scale = glm::length(matrix.axis(0)) + glm::length(matrix.axis(1)) + glm::length(matrix.axis(2));
+  const float reach = own * scale + kPlaneDepth + (isSimple(collider.shape) ? glm::length(box.size()) : 0);
+  return {box.min - reach, box.max + reach};
+}
+
+}  // namespace diorama::physics

@@ -1,0 +1,1 @@
+diorama_tests(physics diorama::physics diorama::script)

@@ -1,0 +1,150 @@
+/// Changing level, and saving and loading.
+#include <filesystem>
+
+#include "script/project_test.hpp"
+
+namespace diorama::test {
+namespace {
+
+class Levels : public LuaProject {
+ protected:
+  Levels() {
+    script("Hero", R"(return { fields = { gold = 0, friend = { type = "ref" } },
+      start = function(self) log("start") end,
+      on = { run = function(self, event) log({ load("local self = ... " .. event.code)(self) }) end } })");
+    level("two.scene.json", "'cave': {'position': [{'$param': 'depth'}, 0, 0]}", "'params': {'depth': 1}, ");
+  }
+  void SetUp() override {
+    play(
+        "'wide': {'camera': {}}, 'coin': {}, 'raft': {'position': [5, 0, 0], 'children': {"
+        "'hero': {'position': [0, 1, 0], 'components': {'Hero': {}}, 'children': {'eye': {'camera': {}}}}}}");
+    logAfter();
+  }
+  /// Runs Lua in the hero's handler, and gives what it returns.
+  std::string run(const std::string& code) {
+    game.emit("run", Value::Object{{"code", code}});
+    const std::vector<std::string> logged = logAfter();
+    return logged.empty() ? "" : logged.front();
+  }
+  Value gold() const { return world.get(at("hero"), "components.Hero.gold"); }
+};
+
+TEST_F(Levels, OpeningReplacesTheNodesAtTheEndOfTheFrame) {
+  EXPECT_EQ(run("return game.open('two.scene.json', { depth = 7 }), game.find('cave') == nil"),
+            "[true, true]");
+  EXPECT_TRUE(near(placeOf("cave"), {7, 0, 0}));
+  EXPECT_FALSE(world.find("hero"));
+  EXPECT_THAT(problems(), IsEmpty());
+}
+
+TEST_F(Levels, OneThatDoesNotLoadLeavesTheGameAsItIs) {
+  folder.write("broken.scene.json", "{\n\"nodes\": {");
+  EXPECT_THAT(run("self.gold = 3; return game.open('broken.scene.json')"), testing::StartsWith("[false, "));
+  EXPECT_THAT(problems(), isOneProblemWith("broken.scene.json:2:"));
+  level("layer.scene.json", "", "'root': {'prefab': 'broken.scene.json'}, ");
+  EXPECT_THAT(run("return game.open('layer.scene.json')"), testing::StartsWith("[false, "));
+  EXPECT_THAT(run("return game.open('two.scene.json', { dept = 7 })"), HasSubstr("depth"));
+  EXPECT_EQ(gold(), Value(3));
+}
+
+TEST_F(Levels, AKeptNodeComesAlongWithItsFieldsItsScriptAndTheCamera) {
+  folder.write("bare.scene.json", R"({"diorama": 2, "nodes": {"own": {"camera": {}}}})");
+  run("self.gold = 3; self.friend = game.find('eye'); game.camera = self.friend; game.keep(self.node); "
+      "game.open('bare.scene.json')");
+  EXPECT_THAT(logAfter(), IsEmpty());
+  EXPECT_TRUE(near(placeOf("hero"), {5, 1, 0}));
+  EXPECT_EQ(run("return self.gold, self.friend.name, game.camera.name, game.find('raft') == nil"),
+            R"([3, "eye", "eye", true])");
+  run("game.save('a'); game.load('a')");
+  run("game.open('two.scene.json')");
+  EXPECT_EQ(gold(), Value(3));
+  run("game.keep(self.node, false); game.open('bare.scene.json')");
+  EXPECT_FALSE(world.find("hero"));
+  EXPECT_THAT(problems(), IsEmpty());
+}
+
+TEST_F(Levels, AKeptNodeIsNotDoubledInALevelThatHasIt) {
+  run("self.gold = 3; self.node.position = vec3(9); game.remove(game.find('coin')); game.keep(self.node); "
+      "game.open('main.scene.json')");
+  EXPECT_THAT(logAfter(), IsEmpty());
+  EXPECT_EQ(world.stats().nodes, 5U);
+  EXPECT_EQ(gold(), Value(3));
+  EXPECT_TRUE(near(placeOf("hero"), {5, 1, 0}));
+}
+
+TEST_F(Levels, LeavingPlayBringsBackTheFirstWithItsUnsavedEdits) {
+  const std::string onDisk = folder.read("main.scene.json");
+  edit(Edit::set("coin", "position", Vec3(1, 2, 3)));
+  run("game.keep(self.node); game.open('two.scene.json')");
+  run("game.save('a'); game.load('a')");
+  game.setMode(Mode::Edit);
+  EXPECT_TRUE(near(placeOf("coin"), {1, 2, 3}));
+  EXPECT_EQ(folder.read("main.scene.json"), onDisk);
+  undo();
+  EXPECT_EQ(scene.text(), onDisk);
+  EXPECT_EQ(codeOf(game.save("a")), "not-playing");
+}
+
+TEST_F(Levels, ALoadGivesWhatWasSavedAndStartsNothing) {
+  frames(58);
+  run("self.gold = 3; self.friend = game.spawn({ name = 'dog' }); game.remove(game.find('coin')); "
+      "game.camera = game.find('eye'); game.save('Slot 1')");
+  run("self.gold = 9; game.remove(self.friend); game.camera = nil; game.save('other')");
+  EXPECT_EQ(run("return game.saves(), game.load('Slot 1')"), R"([["Slot 1", "other"], true])");
+  EXPECT_NEAR(game.time(), 1, 1e-9);
+  EXPECT_EQ(run("return self.gold, self.friend.name, game.find('coin') == nil, game.camera.name"),
+            R"([3, "dog", true, "eye"])");
+  EXPECT_THAT(problems(), IsEmpty());
+}
+
+TEST_F(Levels, ASaveIsALayerThatDependsOnNoOtherSlotAndFollowsItsLevel) {
+  run("self.gold = 3; game.save('a'); game.load('a')");
+  run("game.remove(game.find('coin')); game.save('b'); game.save('a')");
+  std::filesystem::remove(folder.path("saves/a.scene.json"));
+  level("main.scene.json", "'new': {}, 'coin': {}, 'hero': {'components': {'Hero': {}}}");
+  Game later;
+  enableLua(later);
+  must(later.open(folder.path("saves/b.scene.json")));
+  EXPECT_EQ(later.world().get(later.world().find("hero"), "components.Hero.gold"), Value(3));
+  EXPECT_TRUE(later.world().find("new"));
+  EXPECT_FALSE(later.world().find("coin"));
+}
+
+TEST_F(Levels, ABrokenSaveIsRefusedAndTheGameGoesOn) {
+  run("self.gold = 3; game.save('a')");
+  const std::string good = folder.read("saves/a.scene.json");
+  const auto with = [&](const std::string& old, const std::string& text) {
+    return std::string(good).replace(good.find(old), old.size(), text);
+  };
+  run("self.gold = 4");
+  for (const std::string& text :
+       {good.substr(0, good.size() / 2), std::string(), std::string("{}"), std::string(99, '\0'),
+        with("main.scene", "gone.scene"), with("../main.scene", "a.scene"),
+        with("\"gold\": 3", "\"gold\": \"much\"")}) {
+    folder.write("saves/a.scene.json", text);
+    EXPECT_THAT(run("return game.load('a')"), HasSubstr("cannot be loaded")) << text;
+    EXPECT_EQ(gold(), Value(4));
+  }
+  EXPECT_THAT(problems(), testing::Each(HasSubstr("saves/a.scene.json")));
+}
+
+TEST_F(Levels, AnEmptySlotIsNoErrorAndAPathIsNoSlot) {
+  EXPECT_THAT(run("return game.load('none')"), testing::StartsWith("[false, "));
+  EXPECT_THAT(problems(), IsEmpty());
+  for (const char* slot : {"../x", "/tmp/x", "a/b", "", ".", "x.json", " x"})
+    EXPECT_EQ(codeOf(game.save(slot)), "bad-value") << slot;
+  run("game.save('../x')");
+  EXPECT_THAT(problems(), isOneProblemWith("Hero.lua:3:", "never a path"));
+  EXPECT_FALSE(std::filesystem::exists(folder.path("saves")));
+}
+
+TEST_F(Levels, ASaveThatFailsKeepsTheSlotsEarlierGame) {
+  run("game.save('a')");
+  const std::string good = folder.read("saves/a.scene.json");
+  run("self.gold = 0 / 0; game.save('a')");
+  EXPECT_EQ(folder.read("saves/a.scene.json"), good);
+  EXPECT_THAT(problems(), testing::Contains(testing::AllOf(HasSubstr("error"), HasSubstr("gold"))));
+}
+
+}  // namespace
+}  // namespace diorama::test
