@@ -3,7 +3,7 @@ add_executable(diorama_bench ${sources})
 diorama_options(diorama_bench)
 diorama_link_layers(diorama_bench)
 target_include_directories(diorama_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(diorama_bench PRIVATE fmt::fmt PkgConfig::diorama_script)
+target_link_libraries(diorama_bench PRIVATE fmt::fmt PkgConfig::diorama_script PkgConfig::diorama_physics)
 
 if(TARGET diorama_editor_ui)
   find_package(Qt6 REQUIRED COMPONENTS Test)

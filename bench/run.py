@@ -37,10 +37,10 @@ PEER_RUNS: dict[str, list[tuple[str | int | Path, ...]]] = {
     "models": [("assimp", ROOT.parent / "shared/models")],
     "city": [("usd", SCENES, SIZES[1]), ("entt", SIZES[1]), ("embree", SIZES[1])],
     "flat": [("usd", SCENES, "flat")],
-        "pictures": [],
+    "pictures": [],
     "effects": [],
-
     "running": [("entt", SIZES[1])],
+    "events": [("entt", SIZES[1])],
     "spin": [("entt_spin",)],
 }
 

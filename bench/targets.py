@@ -39,6 +39,8 @@ LIMITS: list[tuple[str, str, Key | None, float]] = [
     (FLAT, "add_component_100000_wall", ENTT_FRAME, 2),
     (FLAT, "aspects_100000_wall", ENTT_FRAME, 0.4),
     (FLAT, "spawn_100000_wall", ENTT_FRAME, 10),
+    (FLAT, "send_1000000_wall", ENTT_FRAME, 5),
+
 ]
 
 

@@ -14,7 +14,7 @@ function(diorama_needs_of component)
   set(assets USES document PACKAGES PNG draco meshoptimizer simdjson
     MODULES libcrypto libturbojpeg libwebp libxxhash libzip)
   set(compose USES assets)
-  set(world USES compose PACKAGES hwy)
+  set(world USES compose BUILD_HEADERS hwy/highway.h)
   set(edit USES world)
   set(runtime USES edit)
   set(project USES edit)

@@ -27,7 +27,7 @@ Scenes are JSON files that can be written by hand, nested as prefabs and
 overridden at any depth. This package has the headers, the static libraries
 and the CMake package, for C++20 programs and plugins.")
 set(needs libglm-dev libexpected-dev libfmt-dev libpng-dev libtbb-dev libdraco-dev libmeshoptimizer-dev libsimdjson-dev
-  libssl-dev libturbojpeg0-dev libwebp-dev libxxhash-dev libzip-dev libhwy-dev pkg-config)
+  libssl-dev libturbojpeg0-dev libwebp-dev libxxhash-dev libzip-dev  pkg-config)
 list(JOIN needs ", " CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS)
 # Only the components `render`, `bridge`, `script` and `physics` need these.
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_RECOMMENDS "libepoxy-dev, libegl1, libopengl0, libgl1-mesa-dri, libfreetype-dev, \

@@ -1,4 +1,8 @@
-diorama_layer(world PUBLIC diorama::compose PRIVATE hwy::hwy)
+diorama_layer(world PUBLIC diorama::compose )
+
+# Only Highway's headers are used; instruction_set.hpp says why.
+target_include_directories(diorama_world SYSTEM PRIVATE ${DIORAMA_INCLUDE_hwy})
+target_compile_definitions(diorama_world PRIVATE HWY_IS_DEBUG_BUILD=0)
 
 # Highway compiles each of these files once for each instruction set, by including it in itself.
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *_simd.cpp)

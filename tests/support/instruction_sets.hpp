@@ -1,21 +1,20 @@
 #pragma once
 
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
-#include <cstdint>
+#include "world/instruction_set.hpp"
 
 namespace diorama::test {
 
 /// Runs `check` with the kernels of each instruction set that this processor has.
 template <class Check>
 void onEachInstructionSet(const Check& check) {
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    SCOPED_TRACE(hwy::TargetName(target));
-    hwy::SetSupportedTargetsForTest(target);
+  const InstructionSet best = instructionSet();
+  for (int set = 0; set <= static_cast<int>(best); ++set) {
+    SCOPED_TRACE(set);
+    instructionSet() = static_cast<InstructionSet>(set);
     check();
   }
-  hwy::SetSupportedTargetsForTest(0);
 }
 
 }  // namespace diorama::test

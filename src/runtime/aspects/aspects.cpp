@@ -35,7 +35,7 @@ void Aspects::stop() {
   touch(running_);
   for (auto aspect = running_.rbegin(); aspect != running_.rend(); ++aspect) detach(**aspect, Status::Gone);
   byComponent_.clear();
-  for (List* list : {&running_, &pending_, &spare_}) list->clear();
+  for (List* list : {&running_, &updating_, &pending_, &spare_}) list->clear();
   updatedTypes_.clear();
   ++runningVersion_;
   storage_ = {};
@@ -216,11 +216,14 @@ void Aspects::admit(List admitted) {
   ++runningVersion_;
 
   updatedTypes_.clear();
+  updating_.clear();
   const Behavior* last = nullptr;
-  for (const Aspect* aspect : running_) {
-    if (std::exchange(last, aspect->behavior.get()) == aspect->behavior.get() || !last->hooks.update)
-      continue;
-    if (std::ranges::count(updatedTypes_, last->type) == 0) updatedTypes_.push_back(last->type);
+  for (Aspect* aspect : running_) {
+    if (!aspect->behavior->hooks.update) continue;
+    updating_.push_back(aspect);
+    if (std::exchange(last, aspect->behavior.get()) != aspect->behavior.get() &&
+        std::ranges::count(updatedTypes_, last->type) == 0)
+      updatedTypes_.push_back(last->type);
   }
 }
 
@@ -253,10 +256,10 @@ void Aspects::touch(const List& list) {
 
 void Aspects::update(double dt) {
   for (const std::uint32_t type : updatedTypes_) touchComponents(state_, type);
-  for (Aspect* aspect : running_) {
+  for (Aspect* aspect : updating_) {
     if (seenStructure_ != state_.structureVersion) followActivity();
     const auto& hook = aspect->behavior->hooks.update;
-    if (aspect->status != Status::Attached || !hook) continue;
+    if (aspect->status != Status::Attached) continue;
     call(
         *aspect, [] { return "stopped in update"; },
         [&](const Context& at, void* data) { hook(at, data, dt); });

@@ -135,6 +135,8 @@ class Aspects {
   void sort(List& list) const;
   void touch(const List& list);
   void touchInRound(std::uint32_t type);
+  Aspect* aspectOn(NodeId node, const Behavior& behavior);
+  void tell(const Hearer& hearer, const EventInfo& event);
   void gather(Audience& audience, const EventInfo& event) const;
 
   Game& game_;
@@ -152,7 +154,8 @@ class Aspects {
   /// Each aspect is in one of these two. `running_` is in the order of updates.
   List pending_;
   List running_;
-  /// The types in `running_` that have an update.
+  /// Those of `running_` that have an update, and their types.
+  List updating_;
   std::vector<std::uint32_t> updatedTypes_;
   Aspect* current_ = nullptr;
   std::uint32_t lastSerial_ = 0;

@@ -29,9 +29,12 @@ bool Aspects::anyTypeHandles(std::string_view event) const {
 }
 
 /// Hooks write to their components unseen, so the world is told, once in a round.
-void Aspects::touchInRound(std::uint32_t type) {
+inline void Aspects::touchInRound(std::uint32_t type) {
+  if (type < touchedInRound_.size() && touchedInRound_[type] == round_) return;
+
   if (type >= touchedInRound_.size()) touchedInRound_.resize(type + 1);
-  if (std::exchange(touchedInRound_[type], round_) != round_) touchComponents(state_, type);
+  touchedInRound_[type] = round_;
+  touchComponents(state_, type);
 }
 
 void Aspects::gather(Audience& audience, const EventInfo& event) const {
@@ -54,29 +57,39 @@ void Aspects::gather(Audience& audience, const EventInfo& event) const {
   }
 }
 
+inline Aspects::Aspect* Aspects::aspectOn(NodeId node, const Behavior& behavior) {
+  const ComponentRef component = componentRef(state_, node, behavior.type);
+  Aspect* aspect = component.data != nullptr ? aspectOf(component) : nullptr;
+  return aspect != nullptr && aspect->behavior.get() == &behavior ? aspect : nullptr;
+}
+
+inline void Aspects::tell(const Hearer& hearer, const EventInfo& event) {
+  if (seenStructure_ != state_.structureVersion) followActivity();
+  if (hearer.aspect->status != Status::Attached) return;
+  touchInRound(hearer.aspect->component.type);
+  call(
+      *hearer.aspect, [&] { return "stopped on the event " + quote(event.name); },
+      [&](const Context& at, void* data) { (*hearer.handler)(at, data, event); });
+}
+
 std::size_t Aspects::deliver(Audience& audience, const EventInfo& event) {
-  gather(audience, event);
+  if (!event.target || audience.behaviorsVersion != behaviors_.version) gather(audience, event);
   if (audience.handlers.empty()) return 0;
+  if (event.target && audience.handlers.size() == 1) {
+    Aspect* aspect = aspectOn(event.target, *audience.handlers[0].behavior);
+    if (aspect != nullptr) tell({aspect, audience.handlers[0].handler}, event);
+    return aspect != nullptr ? 1 : 0;
+  }
   if (event.target) {
     onTarget_.clear();
     for (const auto& [behavior, handler] : audience.handlers) {
-      const ComponentRef component = componentRef(state_, event.target, behavior->type);
-      Aspect* aspect = component.data != nullptr ? aspectOf(component) : nullptr;
-      if (aspect != nullptr && aspect->behavior == behavior) onTarget_.push_back({aspect, handler});
+      if (Aspect* aspect = aspectOn(event.target, *behavior)) onTarget_.push_back({aspect, handler});
     }
-    if (onTarget_.size() > 1)
-      std::ranges::sort(onTarget_,
-                        [&](const Hearer& a, const Hearer& b) { return before(*a.aspect, *b.aspect); });
+    std::ranges::sort(onTarget_,
+                      [&](const Hearer& a, const Hearer& b) { return before(*a.aspect, *b.aspect); });
   }
   const std::vector<Hearer>& hearers = event.target ? onTarget_ : audience.everyone;
-  for (const Hearer& hearer : hearers) {
-    if (seenStructure_ != state_.structureVersion) followActivity();
-    if (hearer.aspect->status != Status::Attached) continue;
-    touchInRound(hearer.aspect->behavior->type);
-    call(
-        *hearer.aspect, [&] { return "stopped on the event " + quote(event.name); },
-        [&](const Context& at, void* data) { (*hearer.handler)(at, data, event); });
-  }
+  for (const Hearer& hearer : hearers) tell(hearer, event);
   return hearers.size();
 }
 

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "world/frame/place.hpp"
+#include "world/instruction_set.hpp"
 #include "world/store/slot_table.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -116,16 +117,13 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace diorama {
 
-HWY_EXPORT(placeSlotsKernel);
-HWY_EXPORT(multiplyMatricesKernel);
-
 void placeSlots(std::span<const SlotRange> ranges, const SlotHead* heads, const Transform* locals,
                 Affine* worlds) {
-  HWY_DYNAMIC_DISPATCH(placeSlotsKernel)(ranges, heads, locals, worlds);
+  DIORAMA_KERNEL(placeSlotsKernel)(ranges, heads, locals, worlds);
 }
 
 void multiplyMatrices(const Affine& left, std::span<const Affine* const> right, Affine* out) {
-  HWY_DYNAMIC_DISPATCH(multiplyMatricesKernel)(left, right, out);
+  DIORAMA_KERNEL(multiplyMatricesKernel)(left, right, out);
 }
 
 }  // namespace diorama

@@ -2,6 +2,7 @@
 #include <bit>
 #include <cmath>
 
+#include "world/instruction_set.hpp"
 #include "world/spatial/traverse.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -133,9 +134,6 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace diorama {
 
-HWY_EXPORT(traceKernel);
-HWY_EXPORT(coverKernel);
-
 BoxProbe::BoxProbe(const Ray& ray) {
   constexpr float kSlack = 4e-7F;
   constexpr float kLeastStep = 1e-30F;
@@ -151,12 +149,12 @@ BoxProbe::BoxProbe(const Ray& ray) {
 }
 
 void traceItems(const Bvh& tree, const BoxProbe& probe, const float& limit, ItemVisitor visitor) {
-  HWY_DYNAMIC_DISPATCH(traceKernel)(tree, probe, limit, visitor);
+  DIORAMA_KERNEL(traceKernel)(tree, probe, limit, visitor);
 }
 
 CoveredItems coveredItems(const Bvh& tree, const Frustum& frustum, unsigned rootLanes) {
   CoveredItems found;
-  HWY_DYNAMIC_DISPATCH(coverKernel)(tree, frustum, rootLanes, found);
+  DIORAMA_KERNEL(coverKernel)(tree, frustum, rootLanes, found);
   return found;
 }
 
