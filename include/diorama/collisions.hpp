@@ -28,7 +28,7 @@ struct CastShape {
 /// Which colliders a cast or an overlap may find.
 struct CastOptions {
   /// Only those whose `layer` has one of these bits.
-  std::uint32_t mask = 0xFFFFFFFF;
+  std::int64_t mask = -1;
   /// Whether triggers count too.
   bool triggers = false;
   /// Leaves out this node's own collider, and the body or character that the node belongs to.

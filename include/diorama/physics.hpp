@@ -32,9 +32,10 @@ struct Collider {
   float friction = 0.5F;
   /// The share of its speed that a thing keeps in a bounce. A pair has the greater.
   float bounce = 0;
-  /// Sets of bits. Two things meet only if the `mask` of each has a bit of the other's `layer`.
-  std::uint32_t layer = 1;
-  std::uint32_t mask = 0xFFFFFFFF;
+  /// Sets of 64 bits, so -1 is all. Two things meet only if the `mask` of each has a bit of the other's
+  /// `layer`.
+  std::int64_t layer = 1;
+  std::int64_t mask = -1;
 };
 
 /// Makes the colliders at and below a node one rigid body, which moves the node.
@@ -68,8 +69,8 @@ struct Character {
   /// The force with which it pushes bodies, in newtons.
   float push = 500;
   /// As a Collider's.
-  std::uint32_t layer = 1;
-  std::uint32_t mask = 0xFFFFFFFF;
+  std::int64_t layer = 1;
+  std::int64_t mask = -1;
 };
 
 /// Ties the body at or above a node to another, or to the world.
@@ -90,8 +91,12 @@ struct Joint {
   float motor = 0;
   /// The motor's greatest torque or force, in newton metres or newtons.
   float strength = 1000;
-  /// How far a hinge has turned, in degrees, or a slider has moved, in metres. Each step writes it.
+  /// How far a hinge has turned, in degrees, or a slider has moved, in metres. Each step writes it. In a file
+  /// it says where the joint stands in the pose that the file gives.
   float position = 0;
+  /// The first step writes where the joint's two ends are, so that it holds the same after a saved game is
+  /// loaded. Empty it to take the present pose as the one to hold.
+  std::vector<float> ends;
 };
 
 /// Registers the four components, and simulates them in each frame that plays, as the system "physics" of

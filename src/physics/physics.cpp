@@ -110,7 +110,8 @@ void addComponents(ComponentRegistry& types) {
         .field("limits", &Joint::limits)
         .field("motor", &Joint::motor)
         .field("strength", &Joint::strength, {.min = 0})
-        .field("position", &Joint::position);
+        .field("position", &Joint::position)
+        .field("ends", &Joint::ends);
   }
 }
 

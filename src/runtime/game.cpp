@@ -142,7 +142,8 @@ Game::Game(const GameOptions& options) : state_(std::make_unique<GameState>(*thi
       .addBuiltIn<SavedGame>("SavedGame", 2)
       .field("time", &SavedGame::time, {.min = 0})
       .field("camera", &SavedGame::camera)
-      .field("kept", &SavedGame::kept);
+      .field("kept", &SavedGame::kept)
+      .field("addedRoot", &SavedGame::addedRoot);
 }
 
 Game::~Game() {

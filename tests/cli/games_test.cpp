@@ -106,6 +106,16 @@ TEST_F(Games, ASeedGivesOtherNumbersAndAlwaysTheSame) {
   EXPECT_EQ(roll("0"), succeed({"stats", "die.json"}).err);
 }
 
+TEST_F(Games, APackAndAKeyedAssetKeepTheHooksOfVersion2) {
+  folder.write("a.lua", "return { start = function() print('started') end }");
+  folder.write("a.json",
+               R"({"diorama": 2, "scripts": {"A": "a.lua"}, "nodes": {"a": {"components": {"A": {}}}}})");
+  succeed({"pack", "a.json", "-o", "a.pack"});
+  succeed({"save", "a.json", "--keyed", "-o", "keyed.json"});
+  for (const char* file : {"a.pack", "keyed.json"})
+    EXPECT_EQ(succeed({"stats", file}).err, "started\n") << file;
+}
+
 TEST_F(Games, AMissingFontIsLocatedAndThePictureIsDrawn) {
   folder.write("a.json",
                "{\"diorama\": 2, \"nodes\": {\"a\": {\"components\":\n{\"Text\": {\"text\": \"x\", \"font\": "

@@ -176,6 +176,87 @@ TEST_F(Bodies, ALongFrameIsCutIntoSteps) {
   EXPECT_NEAR(placeOf("a").y, 0.5, 0.01);
 }
 
+TEST_F(Bodies, SlideOverFlushTilesAsOverOneSlab) {
+  std::string nodes;
+  for (int i = 0; i < 16; ++i)
+    nodes += fmt::format(
+        "'t{0}': {{'mesh': {{'kind': 'box', 'size': [1, 1, 9]}}, 'position': [{0}, -0.5, 0], 'components': "
+        "{{'Collider': {{}}}}}},",
+        i);
+  for (const auto& [kind, z] : {std::pair("box", -3), {"sphere", 0}, {"capsule", 3}}) {
+    nodes += fmt::format(
+        "'{0}': {{'mesh': {{'kind': '{0}'}}, 'position': [0, {2}, {1}], "
+        "'components': {{'Collider': {{'friction': 0}}, 'Body': {{'velocity': [5, 0, 0], 'upright': "
+        "{3}}}}}}},",
+        kind, z, z > 0 ? 1 : 0.5, z > 0);
+  }
+  play(nodes);
+  frames(170);
+  for (const char* address : {"box", "sphere", "capsule"})
+    EXPECT_TRUE(near(body(address).velocity, {5, 0, 0}, 0.05F)) << address;
+}
+
+TEST_F(Bodies, StandInATallStack) {
+  std::string nodes = kFloor;
+  for (int i = 0; i < 10; ++i)
+    nodes += fmt::format(
+        "'b{0}': {{'mesh': {{'kind': 'box'}}, 'position': [0, {0}.5, 0], 'components': {{'Collider': {{}}, "
+        "'Body': {{}}}}}},",
+        i);
+  play(nodes);
+  frames(1200);
+  EXPECT_TRUE(near(placeOf("b9"), {0, 9.5F, 0}, 0.1F));
+  EXPECT_EQ(body("b9").velocity, Vec3(0));
+}
+
+TEST_F(Bodies, DriftForEverWithNoWeight) {
+  playWeightless(ball("a", "[0, 0, 0]", "'velocity': [0.03, 0, 0]"));
+  frames(600);
+  EXPECT_TRUE(near(placeOf("a"), {0.3F, 0, 0}));
+}
+
+TEST_F(Bodies, RideTheirKinematicParentOnceAndJumpWithIt) {
+  play(
+      "'ship': {'mesh': {'kind': 'box', 'size': [9, 1, 9]}, 'components': {'Body': {'kinematic': true, "
+      "'velocity': [1, 0, 0]}, 'Collider': {}},"
+      "'children': {'crate': {'mesh': {'kind': 'box'}, 'position': [0, 1, 0], 'components': {'Body': {}, "
+      "'Collider': {}}}}}");
+  frames(120);
+  EXPECT_TRUE(near(placeOf("crate"), {1.9F, 1, 0}, 0.03F));
+  world.modify<Body>(at("ship"))->velocity = world.modify<Body>(at("crate"))->velocity = Vec3(0);
+  world.setPosition(at("ship"), {2, 0, 50});
+  frames(30);
+  EXPECT_TRUE(near(placeOf("crate"), {1.9F, 1, 50}, 0.03F));
+}
+
+TEST_F(Bodies, AKinematicOneThatIsPutFarAwayThrowsNothingAndPassesNoTrigger) {
+  playWeightless(
+      "'lift': {'mesh': {'kind': 'box'}, 'components': {'Body': {'kinematic': true}, 'Collider': {}}},"
+      "'gate': {'position': [5, 0, 0], 'components': {'Collider': {'size': [1, 1, 1], 'trigger': true}}}," +
+      ball("a", "[10.9, 0, 0]"));
+  listen("enter");
+  listen("exit");
+  game.step();
+  world.setPosition(at("lift"), {10, 0, 0});
+  frames(3);
+  EXPECT_LT(body("a").velocity.x, 2);
+  EXPECT_THAT(heard, IsEmpty());
+  world.modify<Body>(at("lift"))->velocity = {-600, 0, 0};
+  game.step();
+  world.modify<Body>(at("lift"))->velocity = Vec3(0);
+  frames(3);
+  EXPECT_THAT(heard, testing::UnorderedElementsAre("gate enter lift", "lift enter gate", "gate exit lift",
+                                                   "lift exit gate"));
+}
+
+TEST_F(Bodies, TakeASizeWithNoShapeAndAMaskOfAllBitsButOne) {
+  play(kFloor + ball("wide", "[0, 3, 0]", "", "'radius': 2, 'mask': -3") + "\n" +
+       ball("odd", "[9, 3, 0]", "", "'shape': 'box', 'radius': 2"));
+  frames(120);
+  EXPECT_NEAR(placeOf("wide").y, 2, 0.01);
+  EXPECT_THAT(problems(), isOneProblemWith("main.scene.json:4:", "no-effect", "radius"));
+}
+
 class Joints : public PhysicsTest {
  protected:
   static std::string jointed(const std::string& position, const std::string& joint,
@@ -246,6 +327,43 @@ TEST_F(Joints, LimitsHoldAcrossASaveAndALoad) {
   must(game.load("a"));
   frames(180);
   EXPECT_NEAR(toEuler(world.transform(at("bob")).rotation).y, 60, 0.5);
+}
+
+TEST_F(Joints, HoldTheSameAfterManyLoadsUnderStrain) {
+  play(
+      jointed("[1, 0, 0]", "'kind': 'hinge', 'axis': [0, 0, 1], 'pivot': [-1, 0, 0]", "'damping': 1") +
+      ball(
+          "load", "[2, 0, 0]",
+          "'mass': 20, 'damping': 1}, 'Joint': {'kind': 'ball', 'to': {'$ref': 'bob'}, 'pivot': [-1, 0, 0]"));
+  for (int i = 0; i < 20; ++i) {
+    frames(10);
+    must(game.save("a"));
+    must(game.load("a"));
+  }
+  frames(900);
+  EXPECT_TRUE(near(placeOf("load"), {0, -2, 0}, 0.03F));
+}
+
+TEST_F(Joints, ASlowMotorKeepsGoing) {
+  play(jointed("[0, 0, 0]", "'kind': 'hinge', 'motor': 2"));
+  frames(600);
+  EXPECT_NEAR(position(), 20, 0.1);
+}
+
+TEST_F(Joints, OneWithTheWorldMovesAndIsMirroredWithItsParent) {
+  play("'rig': {'scale': [-1, 1, 1], 'children': {" +
+       jointed("[1, 0, 0]", "'kind': 'hinge', 'pivot': [-1, 0, 0], 'motor': 90, 'limits': [0, 90]") + "}}");
+  frames(30);
+  world.setPosition(at("rig"), {10, 0, 0});
+  frames(90);
+  EXPECT_TRUE(near(placeOf("bob"), {10, 0, -1}, 0.02F));
+}
+
+TEST_F(Joints, HoldNothingWhenTheirTargetWasNeverThere) {
+  play(jointed("[0, 0, 0]", "'to': {'$ref': 'gone'}"));
+  frames(60);
+  EXPECT_LT(placeOf("bob").y, -4);
+  EXPECT_THAT(problems(), testing::Contains(testing::HasSubstr("holds nothing")));
 }
 
 TEST_F(Joints, FollowWhatTheyAreJoinedTo) {

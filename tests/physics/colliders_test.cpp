@@ -280,7 +280,7 @@ TEST_F(BadPhysics, IsReportedAtItsPlaceAndTheRestRunsOn) {
             "scaled unevenly"},
            {boxWith("'Body': {}, 'Collider': {'shape': 'mesh'}"), "its hull stands in"},
            {boxWith("'Body': {}"), "no Collider"},
-           {boxWith("'Collider': {'size': [1, -1, 1]}"), "its size is negative"},
+           {boxWith("'Collider': {'size': [1, -1, 1]}"), "its size is out of range"},
            {boxWith("'Character': {'radius': 0}"), "its radius"},
            {boxWith("'Joint': {}"), "no Body"},
            {boxWith("'Body': {}, 'Collider': {}, 'Joint': {'axis': [0, 0, 0]}"), "its axis"},

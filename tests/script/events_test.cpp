@@ -112,6 +112,11 @@ TEST_F(LuaEvents, StartAndOnArePlainMembersForAVersion1File) {
   EXPECT_THAT(problems(), IsEmpty());
 }
 
+TEST_F(LuaEvents, HandlersThatAVersion1FileLeavesIdleAreWarnedOf) {
+  openWith("return {\non = { enter = function() end } }");
+  EXPECT_THAT(problems(), isOneProblemWith("test.lua:2:1: warning[no-effect]", "version 2"));
+}
+
 TEST_F(LuaEvents, FindLooksInsideAnInstanceAndThenAroundIt) {
   script("A",
          "return { start = function(self) log({ self.node:find('lid'), self.node:find('floor'), "

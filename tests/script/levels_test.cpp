@@ -72,6 +72,64 @@ TEST_F(Levels, AKeptNodeIsNotDoubledInALevelThatHasIt) {
   EXPECT_TRUE(near(placeOf("hero"), {5, 1, 0}));
 }
 
+TEST_F(Levels, AKeptNodeKeepsItsLossesAndItsChildrensNamesThroughLoads) {
+  run("game.spawn({ name = 'hat' }, self.node); game.find('coin').parent = self.node; "
+      "game.find('coin').position = vec3(3);"
+      "game.remove(game.find('eye')); self.node.scale = vec3(2); self.node.visible = false; "
+      "game.keep(self.node)");
+  for (const char* next : {"main", "two", "two", "main"}) {
+    run("game.save('a'); game.load('a')");
+    run(fmt::format("game.open('{}.scene.json')", next));
+    EXPECT_EQ(run("local c = self.node.children; table.sort(c, function(a, b) return a.name < b.name end);"
+                  "return c, game.find('coin').position, self.node.scale.x, self.node.visible"),
+              R"([[{"$ref": "coin"}, {"$ref": "hat"}], [3, 3, 3], 2, false])")
+        << next;
+  }
+  EXPECT_THAT(problems(), IsEmpty());
+}
+
+TEST_F(Levels, AKeptInstanceKeepsItsArgumentsAndNeedsNoneOfItsLevels) {
+  level("imp.scene.json", "'horn': {'position': [0, {'$param': 'size'}, 0]}, 'tail': {}",
+        "'params': {'size': 1}, 'variants': {'mood': {'calm': {}, 'wild': {'tail': {'removed': true}}}}, ");
+  level("one.scene.json",
+        "'imp': {'prefab': 'imp.scene.json', 'args': {'size': {'$param': 'n'}}, 'position': [{'$expr': '2 * "
+        "n'}, 0, 0],"
+        "'overrides': {'horn': {'scale': {'$param': 'n'}}}}",
+        "'params': {'n': 3}, ");
+  level("three.scene.json", "'imp': {'prefab': 'imp.scene.json', 'position': [6, 0, 0]}");
+  for (const char* next : {"two.scene.json", "three.scene.json"}) {
+    must(game.keep(world.find("imp"), false));
+    must(game.openLevel(folder.path("one.scene.json")));
+    must(world.set(at("imp"), "args.mood", "wild"));
+    must(game.keep(at("imp")));
+    must(game.openLevel(folder.path(next)));
+    EXPECT_TRUE(near(placeOf("imp/horn"), {6, 3, 0})) << next;
+    EXPECT_EQ(world.transform(at("imp/horn")).scale, Vec3(3));
+    EXPECT_EQ(world.arguments(at("imp")), json(R"({"size": 3, "mood": "wild"})"));
+    EXPECT_FALSE(world.find("imp/tail"));
+    EXPECT_THAT(problems(), IsEmpty());
+  }
+}
+
+TEST_F(Levels, AScriptSeesTheSameTreeAfterALoad) {
+  for (int i = 0; i < 2; ++i) {
+    run("game.save('a'); game.load('a')");
+    EXPECT_EQ(run("return self.node.parent.name, self.node.parent.parent == nil"), R"(["raft", true])");
+  }
+}
+
+TEST_F(Levels, ASaveReplacesNoLevelAndSaysThatItFailed) {
+  const std::string text = readText(level("saves/cave.scene.json", "'bat': {}"));
+  std::string failed;
+  const Subscription listener =
+      game.onEvent("saveFailed", [&](const EventInfo& event) { failed = event.data["slot"].asString(); });
+  run("game.save('cave')");
+  game.step();
+  EXPECT_EQ(failed, "cave");
+  EXPECT_EQ(folder.read("saves/cave.scene.json"), text);
+  EXPECT_THAT(problems(), isOneProblemWith("file-exists"));
+}
+
 TEST_F(Levels, LeavingPlayBringsBackTheFirstWithItsUnsavedEdits) {
   const std::string onDisk = folder.read("main.scene.json");
   edit(Edit::set("coin", "position", Vec3(1, 2, 3)));

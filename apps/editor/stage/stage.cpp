@@ -157,7 +157,9 @@ void Stage::tick() {
 }
 
 void Stage::returnToEdited() {
-  if (game_->leftFirstLevel()) setPlaying(false);
+  if (!game_->leftFirstLevel()) return;
+  setPlaying(false);
+  notice("The game was in another level, and has been stopped so that yours can be saved.");
 }
 
 void Stage::announce(StageChanges changes) {

@@ -167,6 +167,7 @@ void Tabs::showTitles() {
 bool Tabs::save(int index) {
   Tab& tab = *tabs_.at(index);
   Stage& stage = *tab.stage;
+  if (stage.game().leftFirstLevel() && !tab.untitled && stage.workspace().unsaved().empty()) return true;
   stage.returnToEdited();
   // A model or a pack that was opened as a scene cannot be written back.
   if (tab.untitled || !stage.path().ends_with(".json")) return saveAs(index);

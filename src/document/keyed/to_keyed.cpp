@@ -70,7 +70,8 @@ class KeyedWriter {
     }
     entitiesIn(keyed);
     if (!error_.diagnostics.empty()) return fail(std::move(error_));
-    if (materialVersion_ && version_ > 1) {
+    // The version also decides which hooks its scripts have.
+    if (materialVersion_ && version_ > 1 && scene["scripts"].size() == 0) {
       const int needed = std::max(versionNeededBy(scene, fileFieldTable()), neededByLinks_);
       if (needed < version_) keyed.set("diorama", needed);
     }

@@ -18,13 +18,16 @@ struct ActorSpec {
   /// The node's place in the world, and the scale that this leaves out.
   btTransform frame = btTransform::getIdentity();
   Vec3 scale{1};
+  /// The node's own transform, which tells its own moves from those of its parents.
+  Transform local{};
   /// In the frame.
+
   std::vector<Piece> pieces;
   /// These come from the first collider.
   float friction = 0.5F;
   float bounce = 0;
-  std::uint32_t layer = 1;
-  std::uint32_t mask = 0xFFFFFFFF;
+  std::int64_t layer = 1;
+  std::int64_t mask = -1;
   /// The components, as they were last read or written. Each counts for its own roles.
   Body body;
   Character character;

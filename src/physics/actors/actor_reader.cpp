@@ -30,7 +30,11 @@ ActorSpec ActorReader::specAt(NodeId node, Role role) const {
   const Affine matrix = world_.worldMatrix(node);
   const bool isUpright = role == Role::Character || !faultOfMatrix(matrix).empty();
   const Transform place = isUpright ? Transform{matrix.position()} : decompose(matrix);
-  ActorSpec spec{.role = role, .frame = poseOf(place), .scale = place.scale, .sources = {node}};
+  ActorSpec spec{.role = role,
+                 .frame = poseOf(place),
+                 .scale = place.scale,
+                 .local = world_.transform(node),
+                 .sources = {node}};
   for (NodeId above = world_.parent(node); above; above = world_.parent(above)) ++spec.depth;
   return spec;
 }
@@ -110,7 +114,8 @@ void ActorReader::checkBody(NodeId node, ActorSpec& spec) {
   if (spec.role == Role::Dynamic && !isWithin(body.mass, 1e-9F, 1e15F)) {
     return standStill(
         "components.Body.mass",
-        fmt::format("its mass is {}, and must be positive, unless the body is kinematic", body.mass));
+        fmt::format("its mass is {}, and must be positive, from 1e-9 to 1e15, unless the body is kinematic",
+                    body.mass));
   }
   if (!isWithin(body.damping, 0, 1e6F))
     return standStill("components.Body.damping",

@@ -109,25 +109,47 @@ void Actors::rebuild(Actor& actor, ActorSpec spec) {
   stirred = true;
 }
 
+/// Whether code has put it in another place, so that it has not passed through what lies between.
+bool Actors::isJump(const Actor& actor, const btTransform& to) const {
+  constexpr btScalar kLongestSlide = 1;
+  if (actor.role == Role::Dynamic || actor.role == Role::Character ||
+      (actor.role == Role::Trigger && !actor.owner))
+    return true;
+  const Actor* carrier = actor.role == Role::Trigger ? solidOf(actor.owner) : &actor;
+  const bool isSimulated = carrier != nullptr && (carrier->written || driven.contains(carrier->serial));
+  return !isSimulated && actor.frame.getOrigin().distance(to.getOrigin()) > kLongestSlide;
+}
+
+/// Whether a kinematic body above it is sliding. Friction takes it along, so the hierarchy must not.
+bool Actors::isDragged(const Actor& actor) const {
+  const Actor* above = solidOf(ownerOf(world_, world_.parent(actor.node)));
+  return game_.mode() == Mode::Play && above != nullptr && above->role == Role::Kinematic &&
+         !(above->before == above->rigid->getWorldTransform());
+}
+
 void Actors::adjust(Actor& actor, ActorSpec spec) {
   const bool hasMoved = !samePose(actor.frame, spec.frame, spec.frame.getOrigin().length());
   const bool isPushed =
       spec.body.velocity != actor.body.velocity || spec.body.angularVelocity != actor.body.angularVelocity;
   // The simulation's own numbers are more exact than those that went through the node.
+  const bool keptItsTransform = spec.local == actor.local;
   const btTransform wanted = std::exchange(spec.frame, actor.frame);
   spec.pieces = std::move(actor.pieces);
   static_cast<ActorSpec&>(actor) = std::move(spec);
   takeVelocities(actor, isPushed);
   if (!hasMoved) return;
+  if (actor.role == Role::Dynamic && keptItsTransform && isDragged(actor))
+    return dragged.push_back(actor.node);
+  const bool jumps = isJump(actor, wanted);
   space.wakeAround(actor);
+  joints.carry(actor, wanted * actor.frame.inverse());
   actor.place(wanted);
   space.refit(actor);
   actor.rigid->activate();
-  joints.wakeJoinedTo(actor);
+
   actor.wasMoved |= game_.mode() == Mode::Play;
-  if (actor.role == Role::Dynamic || actor.role == Role::Character || actor.role == Role::Trigger) {
-    // It was put there, and has not passed through what lies between.
-    if (actor.role != Role::Trigger || !actor.owner) actor.before = actor.rigid->getWorldTransform();
+  if (jumps) {
+    actor.before = actor.rigid->getWorldTransform();
     actor.footing.reset();
   }
   noteMoved(actor);

@@ -46,6 +46,8 @@ class Actors {
   std::map<std::uint64_t, Actor*> driven;
   /// Those that were given a velocity for the last step, since their nodes had moved.
   std::vector<Actor*> pushing;
+  /// The dynamic bodies whose nodes a kinematic parent has dragged along. The next step puts the nodes back.
+  std::vector<NodeId> dragged;
   /// The nodes whose velocities the simulation could not take.
   std::vector<NodeId> badSpeeds;
   /// Whether something has changed that may have woken a body.
@@ -64,6 +66,8 @@ class Actors {
   void update(NodeId node, std::optional<ActorSpec> spec, ByNode& byNode);
   void rebuild(Actor& actor, ActorSpec spec);
   void adjust(Actor& actor, ActorSpec spec);
+  bool isJump(const Actor& actor, const btTransform& to) const;
+  bool isDragged(const Actor& actor) const;
   void takeVelocities(Actor& actor, bool changed);
   void takeOut(Actor& actor);
   void drop(Actor& actor);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <glm/gtc/type_ptr.hpp>
 
 #include "physics/actors/actor_reader.hpp"
 
@@ -35,8 +36,36 @@ btTransform travelOf(const Joint& joint) {
 }
 
 bool hasSameFrames(const Joint& a, const Joint& b) {
-  return a.kind == b.kind && a.to == b.to && a.axis == b.axis && a.pivot == b.pivot &&
-         a.position == b.position;
+  return a.kind == b.kind && a.to == b.to && a.axis == b.axis && a.pivot == b.pivot;
+}
+
+/// Joint::ends has two poses of seven numbers each, and then 1 if the second is in a node's frame.
+constexpr std::size_t kEndNumbers = 15;
+
+bool hasEnds(const Joint& joint) {
+  const auto isTurn = [&](std::size_t at) {
+    return std::abs(glm::length(glm::make_vec4(&joint.ends[at])) - 1) < 0.01F;
+  };
+  return joint.ends.size() == kEndNumbers && isTurn(3) && isTurn(10) &&
+         std::ranges::all_of(joint.ends, [](float number) { return std::abs(number) < 1e12F; });
+}
+
+btTransform poseFrom(const float* n) {
+  return btTransform(btQuaternion(n[3], n[4], n[5], n[6]).normalized(), {n[0], n[1], n[2]});
+}
+
+void appendPose(const btTransform& pose, std::vector<float>& numbers) {
+  const Vec3 place = toVec(pose.getOrigin());
+  const Quat turn = toQuat(pose.getRotation());
+  numbers.insert(numbers.end(), {place.x, place.y, place.z, turn.x, turn.y, turn.z, turn.w});
+}
+
+/// Whether it was meant for a node that is not there, such as one that stayed behind in another level.
+bool lostItsTarget(const World& world, NodeId node, const Joint& joint) {
+  if (joint.to) return false;
+  if (hasEnds(joint)) return joint.ends.back() != 0;
+  const std::vector<Assignment> written = world.why(node, "components.Joint.to");
+  return !written.empty() && written.front().value["$ref"].isString();
 }
 
 }  // namespace
@@ -51,11 +80,35 @@ void Joints::watch(NodeId node, NodeId watched, bool watches) {
 void Joints::detach(NodeId node, Link& link) {
   if (link.constraint) space_.removeConstraint(link.constraint.get());
   link.constraint.reset();
+  motors_.erase(node);
+
   for (Actor** end : {&link.own, &link.other}) {
     if (*end == nullptr) continue;
     (*end)->rigid->activate();
     std::erase(std::exchange(*end, nullptr)->joints, node);
   }
+}
+
+/// Under load a joint gives a little, so its ends are taken from the pose only once.
+void Joints::findEnds(NodeId node, Link& link) {
+  const Joint& joint = link.settings;
+  if (hasEnds(joint)) {
+    link.inNode = poseFrom(joint.ends.data());
+    link.inTarget = poseFrom(&joint.ends[kEndNumbers / 2]);
+    return;
+  }
+  const Affine matrix = world_.worldMatrix(node);
+  // The mirror image of a turn goes the other way about the mirrored axis.
+  const bool isMirrored = joint.kind == JointKind::Hinge &&
+                          glm::dot(glm::cross(matrix.axis(0), matrix.axis(1)), matrix.axis(2)) < 0;
+  const btVector3 axis = toBullet(matrix.direction(isMirrored ? -joint.axis : joint.axis)).normalized();
+  const bool marksPivot = joint.to && world_.get<Collider>(joint.to) == nullptr && !isOwner(world_, joint.to);
+  const btTransform ownEnd(
+      shortestArcQuat({1, 0, 0}, axis),
+      toBullet(marksPivot ? world_.worldMatrix(joint.to).position() : matrix.point(joint.pivot)));
+  link.inNode = frameOfNode(world_, node).inverseTimes(ownEnd);
+  link.inTarget = frameOfNode(world_, joint.to).inverseTimes(ownEnd * travelOf(joint).inverse());
+  unwritten_.push_back(node);
 }
 
 void Joints::attach(NodeId node, Link& link) {
@@ -64,13 +117,9 @@ void Joints::attach(NodeId node, Link& link) {
     if (end != nullptr) end->joints.push_back(node);
   }
   if (link.own->role != Role::Dynamic && (link.other == nullptr || link.other->role != Role::Dynamic)) return;
-  const Affine matrix = world_.worldMatrix(node);
-  const bool marksPivot = joint.to && world_.get<Collider>(joint.to) == nullptr && !isOwner(world_, joint.to);
-  const btTransform ownEnd(
-      shortestArcQuat({1, 0, 0}, toBullet(matrix.direction(joint.axis)).normalized()),
-      toBullet(marksPivot ? world_.worldMatrix(joint.to).position() : matrix.point(joint.pivot)));
-  const btTransform otherEnd = ownEnd * travelOf(joint).inverse();
-  link.inTarget = frameOfNode(world_, joint.to).inverseTimes(otherEnd);
+  findEnds(node, link);
+  const btTransform ownEnd = frameOfNode(world_, node) * link.inNode;
+  const btTransform otherEnd = frameOfNode(world_, joint.to) * link.inTarget;
   btRigidBody& other = link.other != nullptr ? *link.other->rigid : space_.anchor;
   link.constraint = std::make_unique<btGeneric6DofSpring2Constraint>(
       other, *link.own->rigid, other.getWorldTransform().inverseTimes(otherEnd),
@@ -119,8 +168,9 @@ bool Joints::isValid(NodeId node, const Joint& joint, const Actor* own) {
     return refuse(".to", "`to` is a part of the joint's own body");
   if (!std::isnormal(glm::length(world_.worldMatrix(node).direction(joint.axis))))
     return refuse(".axis", "its axis has no direction");
-  if (!allFinite(joint.pivot) || !isSaneSpeed({joint.motor, joint.position, 0}) || !(joint.strength >= 0))
-    return refuse("", "its pivot, motor, strength or position is no finite number");
+  if (lostItsTarget(world_, node, joint)) return refuse(".to", "the node that it is joined to is not there");
+  if (!isSaneSpeed(joint.pivot) || !isSaneSpeed({joint.motor, joint.position, 0}) || !(joint.strength >= 0))
+    return refuse("", "its pivot, motor and position must be at most a million, and its strength 0 or more");
   if (!joint.limits.empty() &&
       (joint.limits.size() != 2 ||
        !(-widest <= joint.limits[0] && joint.limits[0] <= joint.limits[1] && joint.limits[1] <= widest)))
@@ -146,7 +196,7 @@ void Joints::refresh(NodeId node) {
   if (joint->to) link.broken = false;
   if (!joint->to && link.settings.to && !world_.alive(link.settings.to)) {
     link.broken = true;
-    broken_.push_back(node);
+    unwritten_.push_back(node);
     problems_.report(node, "Joint target", "components.Joint.to",
                      "the node that it was joined to has been removed, so it lets go", Severity::Warning,
                      "unresolved-ref");
@@ -156,14 +206,17 @@ void Joints::refresh(NodeId node) {
   Actor* own = findActor_(ownerOf(world_, node));
   Actor* other = findActor_(otherOwner ? otherOwner : joint->to);
   const bool holds = !link.broken && isValid(node, *joint, own) && (!joint->to || world_.active(joint->to));
+  const bool isRedefined = known != links_.end() && !hasSameFrames(*joint, link.settings);
   const bool isNew =
-      !holds || own != link.own || other != link.other || !hasSameFrames(*joint, link.settings);
+      !holds || own != link.own || other != link.other || isRedefined || joint->ends != link.settings.ends;
   const bool isRetuned = joint->limits != link.settings.limits || joint->motor != link.settings.motor ||
                          joint->strength != link.settings.strength;
   const bool targetMoved =
       link.constraint && other == nullptr && joint->to &&
       !samePose(frameOfNode(world_, joint->to) * link.inTarget, link.constraint->getFrameOffsetA(), 0);
   link.settings = *joint;
+  if (isRedefined) link.settings.ends.clear();
+
   for (const NodeId watched : {node, link.settings.to}) watch(node, watched, true);
   if (isNew) detach(node, link);
   if (isNew && holds) {
@@ -172,6 +225,9 @@ void Joints::refresh(NodeId node) {
     attach(node, link);
   }
   if (link.constraint && (isNew || isRetuned || targetMoved)) tune(link);
+  const bool isDriven = link.constraint && joint->motor != 0 &&
+                        (joint->kind == JointKind::Hinge || joint->kind == JointKind::Slider);
+  isDriven ? void(motors_.insert(node)) : void(motors_.erase(node));
 }
 
 std::vector<NodeId> Joints::release(Actor& actor) {
@@ -192,9 +248,22 @@ std::vector<NodeId> Joints::all() const {
   return nodes;
 }
 
-void Joints::wakeJoinedTo(const Actor& actor) {
+bool Joints::wakeMotors() {
+  for (const NodeId node : motors_) {
+    links_.at(node).constraint->getRigidBodyA().activate();
+    links_.at(node).constraint->getRigidBodyB().activate();
+  }
+  return !motors_.empty();
+}
+
+void Joints::carry(const Actor& actor, const btTransform& move) {
   for (const NodeId node : actor.joints) {
-    const Link& link = links_.at(node);
+    Link& link = links_.at(node);
+    if (link.constraint && !link.settings.to) {
+      link.inTarget = move * link.inTarget;
+      link.constraint->setFrames(link.inTarget, link.constraint->getFrameOffsetB());
+      unwritten_.push_back(node);
+    }
     for (Actor* end : {link.own, link.other}) {
       if (end != nullptr) end->rigid->activate();
     }
@@ -215,10 +284,19 @@ void Joints::writePositions(const Actor& actor) {
   }
 }
 
-void Joints::eraseBroken() {
-  for (const NodeId node : std::exchange(broken_, {})) {
-    if (const auto link = links_.find(node); link != links_.end() && link->second.broken)
-      world_.erase<Joint>(node);
+void Joints::writeComponents() {
+  for (const NodeId node : std::exchange(unwritten_, {})) {
+    const auto found = links_.find(node);
+    if (found == links_.end()) continue;
+    Link& link = found->second;
+    if (link.broken) world_.erase<Joint>(node);
+    Joint* joint = link.constraint ? world_.modify<Joint>(node) : nullptr;
+    if (joint == nullptr) continue;
+    joint->ends.clear();
+    appendPose(link.inNode, joint->ends);
+    appendPose(link.inTarget, joint->ends);
+    joint->ends.push_back(joint->to ? 1 : 0);
+    link.settings.ends = joint->ends;
   }
 }
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "physics/step/space.hpp"
 
@@ -24,12 +25,15 @@ class Joints {
   /// The nodes of the joints that a change to this node, or to a part of it, may concern.
   void appendConcerned(NodeId instance, std::vector<NodeId>& nodes) const;
   std::vector<NodeId> all() const;
-  /// Wakes what is joined to an actor.
-  void wakeJoinedTo(const Actor& actor);
+  /// For an actor that code has moved: takes its joints with the world along, and wakes what is joined to it.
+  void carry(const Actor& actor, const btTransform& move);
+  /// Keeps the bodies of running motors awake, however slow those are. Returns whether there are any.
+  bool wakeMotors();
   /// Writes the `position` of an actor's joints.
   void writePositions(const Actor& actor);
-  /// Takes the component off each joint whose other node was removed, so that no save ties it to the world.
-  void eraseBroken();
+  /// Writes the `ends` of new joints, and takes the component off each whose other node was removed, so that
+  /// no save ties it to the world.
+  void writeComponents();
 
  private:
   struct Link {
@@ -40,12 +44,15 @@ class Joints {
     Actor* other = nullptr;
     /// Null while it has nothing to hold.
     std::unique_ptr<btGeneric6DofSpring2Constraint> constraint{};
-    /// The world's end in the frame of `to`, which it follows.
+    /// Its own end in the frame of its node, and the other in that of `to`, or else of the world.
+    btTransform inNode = btTransform::getIdentity();
+
     btTransform inTarget = btTransform::getIdentity();
     bool broken = false;
   };
 
   void detach(NodeId node, Link& link);
+  void findEnds(NodeId node, Link& link);
   void attach(NodeId node, Link& link);
   void tune(Link& link) const;
   bool isValid(NodeId node, const Joint& joint, const Actor* own);
@@ -58,7 +65,9 @@ class Joints {
   std::unordered_map<NodeId, Link> links_;
   /// The joints' nodes, by the instances of those nodes and of their targets.
   std::unordered_map<NodeId, std::vector<NodeId>> watchers_;
-  std::vector<NodeId> broken_;
+  /// The joints whose components are out of date, and those with a motor.
+  std::vector<NodeId> unwritten_;
+  std::unordered_set<NodeId> motors_;
 };
 
 }  // namespace diorama::physics

@@ -20,6 +20,27 @@ bool isSimple(Wanted shape) {
   return shape != Wanted::Auto && shape != Wanted::Hull && shape != Wanted::Mesh;
 }
 
+/// With sizes but no shape, it is the shape that those are the sizes of.
+Collider withShape(const World& world, NodeId node, Collider collider) {
+  if (collider.shape != Wanted::Auto) return collider;
+  if (collider.radius > 0) collider.shape = Wanted::Sphere;
+  if (collider.radius > 0 || collider.height > 0) {
+    const std::string_view own = world.mesh(node).value_or(NodeMesh{}).shape;
+    if (collider.height > 0 || own == "cylinder" || own == "capsule")
+      collider.shape = own == "cylinder" ? Wanted::Cylinder : Wanted::Capsule;
+  }
+  if (collider.size != Vec3(0)) collider.shape = Wanted::Box;
+  return collider;
+}
+
+/// A size that is given, and that its shape does not have; else "".
+std::string_view unusedSize(const Collider& collider) {
+  const bool isRound = isSimple(collider.shape) && collider.shape != Wanted::Box;
+  if (collider.size != Vec3(0) && collider.shape != Wanted::Box) return "size";
+  if (collider.radius > 0 && !isRound) return "radius";
+  return collider.height > 0 && (!isRound || collider.shape == Wanted::Sphere) ? "height" : "";
+}
+
 /// Whether its fields give all its sizes.
 bool isSized(const Collider& collider) {
   if (collider.shape == Wanted::Box) return glm::all(glm::greaterThan(collider.size, Vec3(0)));
@@ -209,13 +230,15 @@ bool ColliderReader::addEach(NodeId node, const std::vector<Drawn>& meshes, bool
   return whole;
 }
 
-void ColliderReader::read(NodeId node, const Collider& collider, Use use, std::vector<Piece>& pieces,
+void ColliderReader::read(NodeId node, const Collider& given, Use use, std::vector<Piece>& pieces,
                           std::vector<NodeId>& sources) {
+  const Collider collider = withShape(world_, node, given);
   const Affine matrix = world_.worldMatrix(node);
   if (const std::optional<std::string_view> field = wrongField(collider)) {
     return problems_.report(
         node, kColliderTopic, fmt::format("components.Collider.{}", *field),
-        fmt::format("its {} is negative, too large or not a number, so it collides with nothing", *field));
+        fmt::format("its {} is out of range, so it collides with nothing; use numbers from 0 to ten million",
+                    *field));
   }
   if (const std::string_view fault = faultOfMatrix(matrix); !fault.empty()) {
     return problems_.report(node, kColliderTopic, "scale",
@@ -251,12 +274,20 @@ void ColliderReader::read(NodeId node, const Collider& collider, Use use, std::v
   }
   for (std::size_t i = first; i < pieces.size(); ++i)
     pieces[i].pose.getOrigin() += toBullet(matrix.direction(collider.offset));
-  if (isRight) problems_.clear(node, kColliderTopic);
+  if (!isRight) return;
+  if (unusedSize(collider).empty()) return problems_.clear(node, kColliderTopic);
+  problems_.report(
+      node, kColliderTopic, fmt::format("components.Collider.{}", unusedSize(collider)),
+      fmt::format("its shape has no {}; take that out, or give it another `shape`", unusedSize(collider)),
+      Severity::Warning, "no-effect");
 }
 
-Bounds ColliderReader::roughBounds(NodeId node, const Collider& collider) {
+Bounds ColliderReader::roughBounds(NodeId node, const Collider& given) {
+  const Collider collider = withShape(world_, node, given);
   const Affine matrix = world_.worldMatrix(node);
-  if (!collider.model.path.empty() || wrongField(collider) || !faultOfMatrix(matrix).empty()) return {};
+  if (!collider.model.path.empty() || wrongField(collider) || !unusedSize(collider).empty() ||
+      !faultOfMatrix(matrix).empty())
+    return {};
   Bounds box{matrix.position(), matrix.position()};
   if (!isSized(collider)) {
     if (extent_.first != node.instance()) extent_ = {node.instance(), world_.extent(node)};

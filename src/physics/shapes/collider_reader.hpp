@@ -32,11 +32,11 @@ class ColliderReader {
 
   /// Appends the collider's pieces, in world space, and to `sources` the other nodes that they depend on. A
   /// collider that is wrong is reported, and gives none.
-  void read(NodeId node, const Collider& collider, Use use, std::vector<Piece>& pieces,
+  void read(NodeId node, const Collider& given, Use use, std::vector<Piece>& pieces,
             std::vector<NodeId>& sources);
   /// A box that surely holds the collider, worked out with no look at single meshes. It is empty if only
   /// `read` can tell, or may find a problem.
-  Bounds roughBounds(NodeId node, const Collider& collider);
+  Bounds roughBounds(NodeId node, const Collider& given);
   /// Call it when the world may have changed since the last `roughBounds`.
   void forgetBounds() { extent_.first = {}; }
   Shapes& shapes() { return shapes_; }

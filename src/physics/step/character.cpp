@@ -214,7 +214,10 @@ class Walk {
     actor_.footing = {hit.actor->node, hit.actor->frame, hit.point.y()};
   }
 
-  void touch(const SweepHit& hit) { contacts_.touch(actor_, *hit.actor, hit.point, hit.normal, 0); }
+  void touch(const SweepHit& hit) {
+    contacts_.touch(actor_, *hit.actor, hit.point, hit.normal,
+                    std::max(-hit.normal.dot(toBullet(settings_.velocity)), 0.0));
+  }
 
   Actor& actor_;
   Character& settings_;

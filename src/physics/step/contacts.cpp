@@ -50,6 +50,8 @@ void Contacts::touchManifolds() {
 }
 
 void Contacts::forget(Actor& actor) {
+  std::erase(passers_, &actor);
+
   for (Actor* other : std::exchange(actor.overlaps, {})) {
     std::erase(other->overlaps, &actor);
     exits_.push_back({"exit", actor.node, other->node});
@@ -60,8 +62,11 @@ void Contacts::forget(Actor& actor) {
 bool Contacts::isInside(Actor& mover, Actor& other) {
   if (overlaps(space_, *mover.rigid, *other.rigid)) return true;
   const btVector3 motion = mover.rigid->getWorldTransform().getOrigin() - mover.before.getOrigin();
-  return motion.length() > mover.innerRadius && std::ranges::count(mover.overlaps, &other) == 0 &&
-         sweepInside(mover, mover.before * mover.toFrame, motion, other).has_value();
+  const bool passed = motion.length() > mover.innerRadius &&
+                      std::ranges::count(mover.overlaps, &other) == 0 &&
+                      sweepInside(mover, mover.before * mover.toFrame, motion, other).has_value();
+  if (passed) passers_.push_back(&mover);
+  return passed;
 }
 
 void Contacts::updateOverlaps(Actor& actor) {
@@ -119,6 +124,7 @@ void Contacts::sendCollisions() {
 
 void Contacts::endStep(std::span<Actor* const> moved, bool stepped) {
   if (space_.triggers.getNumCollisionObjects() > 0) {
+    for (Actor* actor : std::exchange(passers_, {})) updateOverlaps(*actor);
     for (Actor* actor : moved) updateOverlaps(*actor);
     tested_.clear();
   }

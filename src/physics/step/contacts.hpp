@@ -60,6 +60,8 @@ class Contacts {
   std::set<Pair> ofBodiesBefore_;
   /// The pairs of a trigger and another actor that were tested in this step.
   std::set<Pair> tested_;
+  /// Those that passed right through a trigger in the last step. They leave it in this one, moved or not.
+  std::vector<Actor*> passers_;
   std::vector<Crossing> exits_;
   std::vector<Crossing> entries_;
 };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "physics/step/seams.hpp"
+
 namespace diorama::physics {
 namespace {
 
@@ -88,6 +90,8 @@ Space::Space() : btDiscreteDynamicsWorld(&dispatcher, &broadphase, &solver, &con
   // Pushing things apart must not throw them, which would add to a bounce.
   getSolverInfo().m_splitImpulsePenetrationThreshold = -0.005;
   getSolverInfo().m_restitutionVelocityThreshold = 0.4;
+  // With the usual ten, a stack of ten cubes falls over.
+  getSolverInfo().m_numIterations = 20;
 }
 
 Space::~Space() {
@@ -127,6 +131,7 @@ void Space::wakeAround(const Actor& actor) {
 }
 
 void Space::solveConstraints(btContactSolverInfo& info) {
+  smoothSeams(dispatcher);
   // Bullet's own rule is the product, by which nothing would bounce on plain ground.
   for (int i = 0; bouncyActors_ > 0 && i < dispatcher.getNumManifolds(); ++i) {
     btPersistentManifold& manifold = *dispatcher.getManifoldByIndexInternal(i);
@@ -173,6 +178,10 @@ void Space::integrateTransforms(btScalar dt) {
     btRigidBody& body = *actor.rigid;
     if (!body.isActive()) return;
     onAwake(actor);
+    // With no weight, nothing brings a slow body to rest.
+    if (m_gravity.isZero() && body.getLinearVelocity().length2() + body.getAngularVelocity().length2() > 1e-8)
+      body.activate();
+
     const btVector3 motion = body.getLinearVelocity() * dt;
     if (motion.length2() <= actor.innerRadius * actor.innerRadius / 4) return;
     if (const btScalar share = freeShare(actor, dt); share < 1)

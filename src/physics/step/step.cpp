@@ -39,6 +39,11 @@ class Step {
     mendComponents();
     driveKinematicBodies();
     takeGravity();
+    actors_.stirred |= actors_.joints.wakeMotors();
+    for (const NodeId node : std::exchange(actors_.dragged, {})) {
+      if (Actor* actor = actors_.solidOf(node); actor != nullptr && actor->role == Role::Dynamic)
+        willWrite(*actor);
+    }
     actors_.contacts.beginStep();
     const bool stepped = std::exchange(actors_.stirred, false);
     if (stepped) moveBodies();
@@ -55,7 +60,7 @@ class Step {
  private:
   /// Taking up changes only reads the world, so what it found wrong is put right here.
   void mendComponents() {
-    actors_.joints.eraseBroken();
+    actors_.joints.writeComponents();
     for (const NodeId node : std::exchange(actors_.badSpeeds, {})) {
       if (auto* body = world_.modify<Body>(node)) body->velocity = body->angularVelocity = Vec3(0);
       if (auto* character = world_.modify<Character>(node)) character->velocity = Vec3(0);
@@ -167,6 +172,7 @@ class Step {
       character.grounded = actor.character.grounded;
       return;
     }
+    if (actor.depth > 0) actor.local = world_.transform(actor.node);
     // One that is about to fall asleep will not be written again.
     const bool rests = actor.rigid->wantsSleeping();
     Body& body = *world_.modify<Body>(actor.node);

@@ -20,8 +20,12 @@ std::vector<FriBidiChar> charactersOf(std::string_view text) {
   unsigned count = 0;
   const hb_glyph_info_t* infos = hb_buffer_get_glyph_infos(buffer.get(), &count);
   std::vector<FriBidiChar> characters;
-  for (const hb_glyph_info_t& info : std::span(infos, count)) {
-    if (info.codepoint != '\r') characters.push_back(info.codepoint == '\t' ? ' ' : info.codepoint);
+  // Unicode's stream-safe limit. Shaping a run of marks takes the square of its length.
+  constexpr int kMostMarks = 30;
+  for (int marks = 0; const hb_glyph_info_t& info : std::span(infos, count)) {
+    marks = fribidi_get_bidi_type(info.codepoint) == FRIBIDI_TYPE_NSM ? marks + 1 : 0;
+    if (info.codepoint != '\r' && marks <= kMostMarks)
+      characters.push_back(info.codepoint == '\t' ? ' ' : info.codepoint);
   }
   return characters;
 }

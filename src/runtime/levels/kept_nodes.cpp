@@ -27,33 +27,68 @@ Diagnostic notCarried(const World& world, const std::string& what, const Error& 
           fmt::format("{} could not be carried into this level: {}", what, cause.first().message)};
 }
 
+bool holdsNode(const Value& value) {
+  bool found = false;
+  replaceForms(value, [&](const Value& form) { return found |= form.isNode(), form; });
+  return found;
+}
+
+/// Takes out of a node's or an override's fields what means something only in the old level. The values that
+/// are carried make up for it.
+void detachFromLevel(Value& fields, const World& world, NodeId node) {
+  for (const char* key : {"children", "components", "args", "parent", "was"}) fields.erase(key);
+  for (auto& [key, value] : fields.editMembers()) {
+    bool isComputed = false;
+    replaceForms(value, [&](const Value& form) {
+      return isComputed |= form.find("$param") != nullptr || form.find("$expr") != nullptr, form;
+    });
+    if (isComputed && key != "overrides" && node) value = world.addressed(world.definition(node)[key]);
+  }
+}
+
 }  // namespace
 
-/// `nextHas` is null below a node that is to be spawned.
-Result<KeptNodes::Node> KeptNodes::describe(Scene scene, NodeId id, const HasAddress* nextHas, bool isRoot) {
+Result<KeptNodes::Node> KeptNodes::describe(Scene scene, NodeId id, NodeId root) {
   const World& world = scene.world();
-  Node node{id, world.address(id), world.get(id, "components")};
-  if (nextHas != nullptr && !(*nextHas)(node.address) && (isRoot || id.part == 0)) {
+  const Value written = world.definition(id);
+  Node node{id, world.name(id), world.address(id), world.transform(id)};
+  for (const Value arguments = world.arguments(id); const auto& [name, value] : arguments.members())
+    node.values.emplace_back("args." + name, value);
+  for (const char* field : {"visible", "active", "tags"})
+    node.values.emplace_back(field, world.get(id, field));
+  for (const Value components = world.get(id, "components");
+       const auto& [type, fields] : components.members()) {
+    node.values.emplace_back("components." + type, Value::Object{});
+    for (const auto& [name, value] : fields.members())
+      node.values.emplace_back(fmt::format("components.{}.{}", type, name), value);
+  }
+  if (written.find("material") != nullptr) node.material = world.material(id);
+  node.light = world.light(id);
+  node.camera = world.camera(id);
+
+  if (id == root || id.part == 0 || !world.contains(root, id.instance())) {
     const Result<Value> copy =
         scene.copy({&id, 1}).and_then([](const std::string& text) { return Value::parse(text); });
     if (!copy) return fail(copy.error());
     node.definition = (*copy)["nodes"].members().front().second;
-    node.definition.erase("was");
-    node.address = world.name(id);
-    nextHas = nullptr;
+    detachFromLevel(node.definition, world, id);
+    if (Value* overrides = node.definition.find("overrides")) {
+      for (auto& [part, fields] : overrides->editMembers())
+        detachFromLevel(fields, world, world.findFrom(id, part));
+    }
   }
   for (const NodeId child : ungeneratedChildren(world, id)) {
-    Result<Node> described = describe(scene, child, nextHas, false);
+    Result<Node> described = describe(scene, child, root);
     if (!described) return described;
     node.children.push_back(std::move(*described));
   }
   return node;
 }
 
-Result<KeptNodes> KeptNodes::take(Scene scene, std::span<const NodeId> roots, const HasAddress& nextHas) {
+Result<KeptNodes> KeptNodes::take(Scene scene, std::span<const NodeId> roots) {
   KeptNodes kept;
   for (const NodeId root : outermost(scene.world(), roots)) {
-    Result<Node> node = describe(scene, root, &nextHas, true);
+    Result<Node> node = describe(scene, root, root);
     if (!node) return fail(std::move(node.error()));
     kept.roots_.push_back(std::move(*node));
     kept.places_.push_back(scene.world().worldTransform(root));
@@ -61,40 +96,62 @@ Result<KeptNodes> KeptNodes::take(Scene scene, std::span<const NodeId> roots, co
   return kept;
 }
 
-void KeptNodes::matchCopy(const World& world, const Node& node, NodeId copy) {
-  successors_[node.id] = copy;
-  const std::vector<NodeId> children = ungeneratedChildren(world, copy);
-  for (std::size_t i = 0; i < std::min(children.size(), node.children.size()); ++i)
-    matchCopy(world, node.children[i], children[i]);
-}
-
-void KeptNodes::placeNode(Scene scene, const Node& node, NodeId parent, Diagnostics& problems) {
+NodeId KeptNodes::findOrSpawn(Scene scene, const Node& node, NodeId parent, Diagnostics& problems) {
   World& world = scene.world();
-  if (node.definition.isNull()) {
-    const NodeId found = scene.find(node.address);
-    if (found) successors_[node.id] = found;
-    for (const Node& child : node.children) placeNode(scene, child, found ? found : parent, problems);
-    return;
+  for (const NodeId child : parent ? ungeneratedChildren(world, parent) : std::vector<NodeId>()) {
+    if (!taken_.contains(child) && world.name(child) == node.name) return child;
   }
-  Value definition = node.definition;
+  // It had been moved here from another parent.
+  const NodeId moved = node.definition.isNull() || rootWasListed_ ? scene.find(node.address) : NodeId{};
+  if (moved && !taken_.contains(moved) && world.reparent(moved, parent)) return moved;
+
+  Value definition = node.definition.isNull() ? Value::Object{} : node.definition;
   const std::string& holder = world.state().fileOf(scene.id())->document->path();
   visitMentions(definition, [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
     if (kind != Mention::Ref) text = pathFrom(holder, text);
   });
-  if (const Result<NodeId> copy = scene.spawn(definition, parent, node.address)) {
-    matchCopy(world, node, *copy);
-  } else {
-    problems.push_back(notCarried(world, quote(node.address), copy.error()));
+  const Result<NodeId> made = scene.spawn(definition, parent, node.name);
+  if (!made) problems.push_back(notCarried(world, quote(node.address), made.error()));
+  return made.value_or(NodeId{});
+}
+
+void KeptNodes::placeNode(Scene scene, const Node& node, NodeId successor, Diagnostics& problems) {
+  if (!successor) return;
+  World& world = scene.world();
+  successors_[node.id] = successor;
+  taken_.insert(successor);
+  // These may decide which parts it has. `fill` reports those that fail.
+  for (const auto& [field, value] : node.values) {
+    if (field.starts_with("args.") && !holdsNode(value) && world.get(successor, field) != value)
+      (void)world.set(successor, field, value);
+  }
+  for (const Node& child : node.children) {
+    const NodeId next = findOrSpawn(scene, child, successor, problems);
+    if (world.transform(next) != child.transform) world.setTransform(next, child.transform);
+    placeNode(scene, child, next, problems);
   }
 }
 
 Diagnostics KeptNodes::place(Scene scene) {
+  World& world = scene.world();
   Diagnostics problems;
   for (std::size_t i = 0; i < roots_.size(); ++i) {
-    placeNode(scene, roots_[i], {}, problems);
-    const NodeId copy = roots_[i].definition.isNull() ? NodeId{} : successorOf(roots_[i].id);
-    if (copy && scene.world().worldTransform(copy) != places_[i])
-      scene.world().setWorldTransform(copy, places_[i]);
+    const Node& root = roots_[i];
+    const NodeId listed = scene.find(root.address);
+    const bool isListed = listed && !taken_.contains(listed);
+    rootWasListed_ = false;
+    const NodeId successor = isListed ? listed : findOrSpawn(scene, root, {}, problems);
+    rootWasListed_ = isListed;
+    if (isListed && world.transform(listed).scale != root.transform.scale)
+      world.setScale(listed, root.transform.scale);
+    if (!isListed && world.worldTransform(successor) != places_[i])
+      world.setWorldTransform(successor, places_[i]);
+    placeNode(scene, root, successor, problems);
+  }
+  for (const NodeId successor : taken_) {
+    for (const NodeId child : ungeneratedChildren(world, successor)) {
+      if (!taken_.contains(child)) world.remove(child);
+    }
   }
   return problems;
 }
@@ -103,24 +160,34 @@ void KeptNodes::fillNode(World& world, const Node& node, Diagnostics& problems) 
   for (const Node& child : node.children) fillNode(world, child, problems);
   const NodeId successor = successorOf(node.id);
   if (!successor) return;
-  for (const auto& [type, fields] : node.components.members()) {
-    const std::string component = "components." + type;
-    if (world.get(successor, component).isNull()) (void)world.set(successor, component, Value::Object{});
-    for (const auto& [name, old] : fields.members()) {
-      // A reference to a node that stayed behind keeps what the new level gives it.
-      bool leadsOut = false;
-      const Value value = replaceForms(old, [&](const Value& form) {
-        if (!form.isNode()) return form;
-        leadsOut |= !successorOf(form.asNode());
-        return Value(successorOf(form.asNode()));
-      });
-      const std::string field = fmt::format("{}.{}", component, name);
-      if (leadsOut || world.get(successor, field) == value) continue;
-      if (const Result<> written = world.set(successor, field, value); !written)
-        problems.push_back(
-            notCarried(world, fmt::format("{}.{} of {}", type, name, quote(node.address)), written.error()));
-    }
+  const auto note = [&](const std::string& field, const Result<>& written) {
+    if (!written)
+      problems.push_back(
+          notCarried(world, fmt::format("{} of {}", field, quote(node.address)), written.error()));
+  };
+  for (const auto& [field, old] : node.values) {
+    // A reference to a node that stayed behind keeps what the new level gives it.
+    bool leadsOut = false;
+    const Value value = replaceForms(old, [&](const Value& form) {
+      if (!form.isNode()) return form;
+      leadsOut |= !successorOf(form.asNode());
+      return Value(successorOf(form.asNode()));
+    });
+    const Value present = world.get(successor, field);
+    const bool isWholeComponent = field.starts_with("components.") && std::ranges::count(field, '.') == 1;
+    if (isWholeComponent ? present.isNull() : !leadsOut && present != value)
+      note(field, world.set(successor, field, value));
   }
+  for (const Value components = world.get(successor, "components");
+       const auto& [type, fields] : components.members()) {
+    const std::string field = "components." + type;
+    if (std::ranges::count(node.values, field, &Value::Member::first) == 0)
+      note(field, world.set(successor, field, {}));
+  }
+  if (node.material && world.material(successor))
+    note("material", world.setMaterial(successor, *node.material));
+  if (node.light && world.light(successor)) note("light", world.setLight(successor, *node.light));
+  if (node.camera && world.camera(successor)) note("camera", world.setCamera(successor, *node.camera));
 }
 
 Diagnostics KeptNodes::fill(World& world) const {

@@ -2,27 +2,24 @@
 #pragma once
 
 #include <diorama/scene.hpp>
-#include <functional>
 #include <map>
+#include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
 namespace diorama {
 
-/// A node cannot leave its scene, so this describes the nodes before their level closes, and makes them again
-/// in the next. Where that level has a node of the same address, that one takes the components' values
-/// instead.
+/// A node cannot leave its scene, so this describes the nodes before their level closes. In the next, each
+/// takes over the node that has its address, or else one that is spawned for it.
 class KeptNodes {
  public:
-  using HasAddress = std::function<bool(const std::string& address)>;
+  static Result<KeptNodes> take(Scene scene, std::span<const NodeId> roots);
 
-  /// `nextHas` answers for the next level.
-  static Result<KeptNodes> take(Scene scene, std::span<const NodeId> roots, const HasAddress& nextHas);
-
-  /// Makes the nodes that the scene lacks. Returns what could not be carried.
+  /// Finds or makes a successor for each node. Returns what could not be carried.
   Diagnostics place(Scene scene);
-  /// Gives their components the old values. Call it once the scripts have loaded.
+  /// Gives the successors the old values. Call it once the scripts have loaded.
   Diagnostics fill(World& world) const;
   /// The node that now stands for an old one; null if there is none.
   NodeId successorOf(NodeId old) const;
@@ -30,22 +27,30 @@ class KeptNodes {
  private:
   struct Node {
     NodeId id;
+    std::string name;
     std::string address;
-    /// Every field of every component.
-    Value components;
-    /// Null unless the node is to be spawned. It holds all below the node too, with absolute paths.
+    Transform transform;
+    /// The values in force of its components, its arguments and its switches, by dotted field.
+    Value::Object values{};
+    std::optional<MaterialValues> material{};
+    std::optional<Light> light{};
+    std::optional<Camera> camera{};
+    /// To spawn it alone, with absolute paths. Null for a part, which comes with its kept instance.
     Value definition{};
     std::vector<Node> children{};
   };
 
-  static Result<Node> describe(Scene scene, NodeId node, const HasAddress* nextHas, bool isRoot);
-  void placeNode(Scene scene, const Node& node, NodeId parent, Diagnostics& problems);
-  void matchCopy(const World& world, const Node& node, NodeId copy);
+  static Result<Node> describe(Scene scene, NodeId id, NodeId root);
+  NodeId findOrSpawn(Scene scene, const Node& node, NodeId parent, Diagnostics& problems);
+  void placeNode(Scene scene, const Node& node, NodeId successor, Diagnostics& problems);
   void fillNode(World& world, const Node& node, Diagnostics& problems) const;
 
   std::vector<Node> roots_;
   std::vector<Transform> places_;
   std::map<NodeId, NodeId> successors_;
+  std::set<NodeId> taken_;
+  /// Whether the root that is being placed has taken over a node of the level.
+  bool rootWasListed_ = false;
 };
 
 }  // namespace diorama

@@ -9,7 +9,6 @@
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "edit/definitions.hpp"
-#include "edit/file_view.hpp"
 #include "edit/workspace_state.hpp"
 #include "runtime/game_state.hpp"
 #include "runtime/levels/kept_nodes.hpp"
@@ -158,11 +157,7 @@ Result<> Levels::openNow(const std::string& path, const Value& args) {
   const Result<Level> level = readLevel(path, args);
   if (!level) return fail(level.error());
   std::erase_if(kept_, [&](NodeId node) { return !world.alive(node); });
-  const FileView next{world.state().library, *level->file};
-  Result<KeptNodes> kept = KeptNodes::take(scene(), kept_, [&](const std::string& address) {
-    const Target target = next.resolve(address);
-    return target && !next.leftOut(target);
-  });
+  Result<KeptNodes> kept = KeptNodes::take(scene(), kept_);
   if (!kept) return fail(kept.error());
   const NodeId camera = chosenCamera(world.state());
   // A kept node may need any of its level's scripts, for itself or for what it spawns.
@@ -221,7 +216,13 @@ Result<> Levels::loadNow(const std::string& slot) {
 
 Result<> Levels::save(const std::string& slot) {
   return checkPlaying().and_then([&] { return checkSlotName(slot); }).and_then([&] {
-    return request([this, slot] { return saveNow(slot); });
+    return request([this, slot] {
+      Result<> saved = saveNow(slot);
+      if (!saved)
+        game_.events->post({}, "saveFailed",
+                           Value::Object{{"slot", slot}, {"message", saved.error().first().message}});
+      return saved;
+    });
   });
 }
 
@@ -233,7 +234,11 @@ Value Levels::savedState() const {
   };
   Value state = Value::Object{{"time", game_.time}};
   if (const NodeId camera = chosenCamera(world.state()); isSaved(camera)) state.set("camera", camera);
+  const NodeId root = scene().find(kRootKey);
+  if (const auto* before = world.get<SavedGame>(root); !root || (before != nullptr && before->addedRoot))
+    state.set("addedRoot", true);
   Value::Array kept;
+
   std::ranges::copy_if(kept_, std::back_inserter(kept), isSaved);
   if (!kept.empty()) state.set("kept", std::move(kept));
   return world.addressed(state);

@@ -20,6 +20,8 @@ struct SavedGame {
   double time = 0;
   NodeId camera;
   std::vector<NodeId> kept;
+  /// Whether the level has no root of its own. Scripts then do not see the one that the layer adds.
+  bool addedRoot = false;
 };
 
 class Levels {

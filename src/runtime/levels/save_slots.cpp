@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <diorama/files.hpp>
 #include <diorama/game.hpp>
+#include <diorama/value.hpp>
 #include <filesystem>
 
 #include "assets/project/guids.hpp"
@@ -53,7 +54,8 @@ std::string SaveSlots::pathOf(const std::string& slot) const {
 }
 
 Result<std::string> SaveSlots::read(const std::string& slot) const {
-  if (!inMemory_) return diskFiles()->read(pathOf(slot));
+  if (std::error_code error; !inMemory_ && (std::filesystem::exists(pathOf(slot), error) || error))
+    return diskFiles()->read(pathOf(slot));
   const auto found = memory_.find(slot);
   if (found != memory_.end()) return found->second;
   return fail("missing-file", fmt::format("no game is saved in the slot {}", quote(slot)));
@@ -67,6 +69,13 @@ Result<> SaveSlots::write(const std::string& slot, std::string text) {
   if (std::error_code error; !std::filesystem::create_directories(folder_, error) && error)
     return fail("write-failed", fmt::format("cannot make this folder for saved games: {}", error.message()),
                 {folder_});
+  const Result<Value> former = read(slot).and_then([](const std::string& old) { return Value::parse(old); });
+  if (former && former->find("nodes") != nullptr &&
+      (*former)["root"]["components"].find("SavedGame") == nullptr)
+    return fail(
+        "file-exists",
+        "this scene is no saved game, so it is not replaced; use another slot, or another folder for saves",
+        {pathOf(slot)});
   return writeFile(pathOf(slot), text);
 }
 

@@ -42,9 +42,10 @@ struct CastQuery {
     if (key == "triggers") return options.triggers = value.asBool(), value.isBool();
     if (key == "ignore") return options.ignore = value.asNode(), value.isNode() || value == Value(false);
     if (key != "mask")
-      throw ScriptError(fmt::format("a shape has no {}{}", quote(key), didYouMean(key, kCastKeys)));
+      throw ScriptError(
+          fmt::format("neither a shape nor the options have {}{}", quote(key), didYouMean(key, kCastKeys)));
     const std::optional<std::int64_t> bits = value.asInteger<std::int64_t>();
-    options.mask = static_cast<std::uint32_t>(bits.value_or(0));
+    options.mask = bits.value_or(0);
     return bits.has_value();
   }
 
@@ -59,7 +60,8 @@ struct CastQuery {
     if (given.find("size") != nullptr) shape.kind = CastShape::Kind::Box;
     for (const auto& [key, value] : given.members()) {
       if (!set(key, value))
-        throw ScriptError(fmt::format("a shape's {} cannot be {}", quote(key), value.text()));
+        throw ScriptError(key == "ignore" ? "`ignore` takes one node, or false"
+                                          : fmt::format("{} cannot be {}", quote(key), value.text()));
     }
   }
 };

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "assets/project/lua_strings.hpp"
+#include "core/text.hpp"
 #include "script/bindings/bindings.hpp"
 #include "script/bindings/field_values.hpp"
 #include "script/bindings/lua_values.hpp"
@@ -273,6 +275,25 @@ Hooks scriptedHooks(lua_State* L, const std::shared_ptr<const ScriptedType>& typ
   return hooks;
 }
 
+/// A warning if the script has a `start` or an `on` that it never uses itself, and that is no hook either.
+std::optional<Diagnostic> idleHookIn(const Script& script, lua_State* L, std::string_view text) {
+  for (const auto& [name, type] : {std::pair("start", LUA_TFUNCTION), {"on", LUA_TTABLE}}) {
+    const bool has = pushMember(L, 1, name) == type && script.file.version < 2;
+    lua_pop(L, 1);
+    if (!has) continue;
+    std::vector<LuaToken> mentions = luaTokens(text);
+    std::erase_if(mentions, [&, name = name](const LuaToken& token) { return token.text != name; });
+    if (mentions.size() != 1) continue;
+    return Diagnostic{
+        Severity::Warning, "no-effect", locationIn(script.file.path, text, mentions[0].offset),
+        fmt::format(
+            R"(`{}` is a hook only in a script that a version 2 file names; write "diorama": 2 in the )"
+            "scene that lists this one under `scripts`",
+            name)};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 void defineComponent(Game& game, const std::string& name, const std::shared_ptr<Script>& script,
@@ -297,6 +318,7 @@ void defineComponent(Game& game, const std::string& name, const std::shared_ptr<
   const auto added = game.components().addDynamic(name, std::move(fields), lua_toboolean(L, -1) != 0);
   if (!added) throw ScriptError(added.error().first().message);
   game.setHooks(name, std::move(hooks));
+  game.report("idle hook of " + name, {}, idleHookIn(*script, L, text));
 }
 
 }  // namespace diorama::lua

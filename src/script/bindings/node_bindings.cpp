@@ -9,6 +9,7 @@
 #include "document/format/component_values.hpp"
 #include "document/format/field_path.hpp"
 #include "document/format/field_table.hpp"
+#include "runtime/levels/levels.hpp"
 #include "runtime/parameter_list.hpp"
 #include "script/bindings/argument_values.hpp"
 #include "script/bindings/bindings.hpp"
@@ -230,7 +231,8 @@ int indexNode(lua_State* L) {
   } else if (key == "address" || key == "name") {
     pushValue(L, key == "name" ? world.name(node) : world.address(node));
   } else if (key == "parent") {
-    pushNode(L, world.parent(node));
+    const SavedGame* saved = world.get<SavedGame>(world.parent(node));
+    pushNode(L, saved != nullptr && saved->addedRoot ? NodeId() : world.parent(node));
   } else if (key == "children") {
     pushNodes(L, world.children(node));
   } else if (key == "parameters") {
