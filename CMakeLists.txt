@@ -13,6 +13,7 @@ cmake_dependent_option(DIORAMA_PROGRAMS "Build the command line and the editor"
   ${PROJECT_IS_TOP_LEVEL} "NOT DIORAMA_COMPONENTS" OFF)
 cmake_dependent_option(DIORAMA_TESTS "Build the tests, the examples and the benchmarks"
   ${PROJECT_IS_TOP_LEVEL} DIORAMA_PROGRAMS OFF)
+option(DIORAMA_PYTHON "Build the Python package" OFF)
 option(DIORAMA_INSTALL "Add the rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})
 option(DIORAMA_SANITIZE "Build with AddressSanitizer, UBSan and the standard library's assertions" OFF)
 
@@ -26,6 +27,8 @@ include(cmake/Targets.cmake)
 
 if(DIORAMA_PROGRAMS)
   set(DIORAMA_COMPONENTS ${DIORAMA_ALL_COMPONENTS})
+elseif(DIORAMA_PYTHON)
+  list(APPEND DIORAMA_COMPONENTS physics project render script)
 endif()
 diorama_find_components("${DIORAMA_ALL_COMPONENTS}" "${DIORAMA_COMPONENTS}" components problems)
 if(problems AND (DIORAMA_COMPONENTS OR NOT components))
@@ -48,6 +51,11 @@ if(DIORAMA_PROGRAMS)
   if(PROJECT_IS_TOP_LEVEL)
     add_custom_target(programs DEPENDS diorama $<TARGET_NAME_IF_EXISTS:diorama-editor>)
   endif()
+endif()
+if(DIORAMA_PYTHON)
+  add_subdirectory(python python-build)
+  # An interpreter that is not sanitized cannot load it; clang-tidy reads it all the same.
+  set_property(DIRECTORY python PROPERTY EXCLUDE_FROM_ALL ${DIORAMA_SANITIZE})
 endif()
 if(DIORAMA_INSTALL)
   add_subdirectory(packaging)

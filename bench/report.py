@@ -69,7 +69,6 @@ RUN_TIME = [
     ("the same, each with its own position in the definition", FLAT, "spawn_placed_100000_wall"),
     ("the same, each with its own scale, so that none shares a definition", FLAT, "spawn_distinct_100000_wall"),
     ("send and deliver a million events to 100,000 components (group `events`)", FLAT, "send_1000000_wall"),
-
 ]
 EDITS = [
     ("city: first pick", CITY, "first_pick_wall"),
@@ -133,11 +132,17 @@ FEATURES = [
     ("city: rename", CITY, "rename_wall"),
     ("flat: rename", FLAT, "rename_wall"),
     ("10,000 Lua aspects ÷ a bare Lua loop", "spin10000", "lua_over_bare"),
-        ("5,000 falling boxes: a frame; ÷ the same in bare Bullet", "boxes5000", "falling_frame falling_over_bullet"),
+    ("5,000 falling boxes: a frame; ÷ the same in bare Bullet", "boxes5000", "falling_frame falling_over_bullet"),
     ("a frame once they are asleep", "boxes5000", "sleeping_frame_wall"),
     ("opening and one frame ÷ the same with no physics: with no collider; with one on each lamp", CITY,
      "no_collider_start_ratio collider_start_ratio"),
     ("a frame with an event that none of 100,000 components hears", FLAT, "unheard_event_wall"),
+    ("100,000 positions from an array, and a frame; ÷ the same in C++", FLAT, "positions_in_python_wall python_over_cpp"),
+    ("the warehouse: a labelled picture in a data set; one `render` process ÷ that", "warehouse",
+     "picture_wall process_over_picture"),
+    ("a picture by Blender's Eevee ÷ that", "warehouse", "eevee_over_picture"),
+    ("a sample that is also varied, with 100 frames of physics", "warehouse", "varied_sample_wall"),
+    ("memory at sample 10,000 ÷ at sample 1,000", "warehouse", "memory_growth"),
     ("a game's frame with 1% moved; with 1,000 idle selectors", CITY,
      "game_frame_1pct_wall game_frame_1pct_1000_selectors_wall"),
     ("a frame with 0; 1; 100 clients, each watching ten moving nodes", CITY,

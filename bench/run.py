@@ -39,6 +39,7 @@ PEER_RUNS: dict[str, list[tuple[str | int | Path, ...]]] = {
     "flat": [("usd", SCENES, "flat")],
     "pictures": [],
     "effects": [],
+    "python": [],
     "running": [("entt", SIZES[1])],
     "events": [("entt", SIZES[1])],
     "spin": [("entt_spin",)],
@@ -121,6 +122,17 @@ class Measurements:
         self.run([GODOT, "--headless", "--no-header", "--path", SCENES / "godot",
                   "-s", ROOT / "bench/peers/godot/bench.gd", "--", blocks])
 
+    def run_python(self, with_peers: bool) -> None:
+        with_blender = with_peers and shutil.which("blender") is not None
+        if with_peers and not with_blender:
+            say("Blender is left out: install the package blender to measure it too")
+        self.run(["env", f"PYTHONPATH={BUILD / 'release/python'}", "/usr/bin/python3", "-B", ROOT / "bench/in_python.py",
+                  DIORAMA, SCENES, *(["--blender"] if with_blender else [])], group="python")
+        ours, theirs = (self.rows.get(("diorama", "flat", f"positions_in_{name}_wall")) for name in ("python", "cpp"))
+        if ours and theirs:
+            self.add(report.Row(peer="diorama", workload="flat", measure="python_over_cpp", unit="ratio", group="python",
+                                value=report.quotient(ours, theirs), atMost=1.5))
+
     def run_group(self, group: str, with_peers: bool) -> None:
         if group == "city":
             for size in SIZES:
@@ -136,6 +148,8 @@ class Measurements:
             program = PEERS / "bin" / str(name)
             if with_peers and program.exists():
                 self.run([program, *arguments])
+        if group == "python":
+            self.run_python(with_peers)
         if with_peers and group == "pictures":
             self.run(["xvfb-run", "-a", "node", ROOT / "bench/peers/three.js", SCENES, SIZES[0]])
 

@@ -40,7 +40,6 @@ LIMITS: list[tuple[str, str, Key | None, float]] = [
     (FLAT, "aspects_100000_wall", ENTT_FRAME, 0.4),
     (FLAT, "spawn_100000_wall", ENTT_FRAME, 10),
     (FLAT, "send_1000000_wall", ENTT_FRAME, 5),
-
 ]
 
 

@@ -33,7 +33,7 @@ if(TARGET diorama-editor)
 endif()
 install(FILES ../README.md ../LICENSE TYPE DOC)
 install(FILES ../LICENSE TYPE DOC RENAME copyright)
-install(DIRECTORY ../docs ../examples TYPE DOC REGEX "/(build|dist|node_modules)$|/examples/CMakeLists.txt$" EXCLUDE)
+install(DIRECTORY ../docs ../examples TYPE DOC REGEX "/(build|dist|node_modules|__pycache__)$|/examples/CMakeLists.txt$" EXCLUDE)
 
 add_executable(diorama_describe describe/completion.cpp describe/main.cpp describe/man.cpp)
 diorama_options(diorama_describe)
@@ -62,5 +62,8 @@ install(CODE "
 
 if(PROJECT_IS_TOP_LEVEL)
   add_dependencies(programs diorama_described)
+  if(DIORAMA_PYTHON)
+    add_dependencies(programs diorama_python)
+  endif()
   include(Debian.cmake)
 endif()

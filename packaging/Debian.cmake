@@ -1,4 +1,4 @@
-# CPack makes two Debian packages: diorama and libdiorama-dev.
+# CPack makes the Debian packages diorama, libdiorama-dev and, with DIORAMA_PYTHON, python3-diorama.
 set(CPACK_GENERATOR DEB)
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_PACKAGE_CONTACT "The Diorama contributors <nobody@diorama.invalid>" CACHE STRING "The packages' maintainer")
@@ -27,7 +27,7 @@ Scenes are JSON files that can be written by hand, nested as prefabs and
 overridden at any depth. This package has the headers, the static libraries
 and the CMake package, for C++20 programs and plugins.")
 set(needs libglm-dev libexpected-dev libfmt-dev libpng-dev libtbb-dev libdraco-dev libmeshoptimizer-dev libsimdjson-dev
-  libssl-dev libturbojpeg0-dev libwebp-dev libxxhash-dev libzip-dev  pkg-config)
+  libssl-dev libturbojpeg0-dev libwebp-dev libxxhash-dev libzip-dev pkg-config)
 list(JOIN needs ", " CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS)
 # Only the components `render`, `bridge`, `script` and `physics` need these.
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_RECOMMENDS "libepoxy-dev, libegl1, libopengl0, libgl1-mesa-dri, libfreetype-dev, \
@@ -45,5 +45,21 @@ file(WRITE ${changelog} "diorama (${PROJECT_VERSION}) unstable; urgency=medium
 execute_process(COMMAND gzip -9 --no-name --force ${changelog} COMMAND_ERROR_IS_FATAL ANY)
 install(FILES ${changelog}.gz TYPE DOC COMPONENT programs)
 install(FILES ${changelog}.gz DESTINATION ${share}/doc/libdiorama-dev COMPONENT library)
+
+if(DIORAMA_PYTHON)
+  set(CPACK_DEBIAN_PYTHON_PACKAGE_NAME python3-diorama)
+  set(CPACK_DEBIAN_PYTHON_PACKAGE_SECTION python)
+  set(CPACK_DEBIAN_PYTHON_DESCRIPTION "\
+Scenes are JSON files that can be written by hand, nested as prefabs and
+overridden at any depth. This package opens, edits, simulates and draws them
+from Python, and makes data sets of labelled pictures.")
+  set(CPACK_DEBIAN_PYTHON_PACKAGE_SHLIBDEPS ON)
+  get_directory_property(minor DIRECTORY ../python DEFINITION Python_VERSION_MINOR)
+  math(EXPR next "${minor} + 1")
+  set(CPACK_DEBIAN_PYTHON_PACKAGE_DEPENDS "python3 (>= 3.${minor}~), python3 (<< 3.${next}), python3-numpy, python3-pil, \
+python3-cloudpickle, python3-joblib, python3-tqdm, libegl1, libopengl0, libgl1-mesa-dri, fonts-dejavu-core")
+  install(FILES ${changelog}.gz DESTINATION ${share}/doc/python3-diorama COMPONENT python)
+  install(FILES ../LICENSE DESTINATION ${share}/doc/python3-diorama RENAME copyright COMPONENT python)
+endif()
 
 include(CPack)

@@ -69,15 +69,19 @@ Result<> writePicture(const std::string& path, const Picture& picture) {
       path, extension == ".jpg" || extension == ".jpeg" ? encodeJpeg(picture, 92) : encodePng(picture));
 }
 
+Result<> writeMask(const std::string& path, const Surfaces& surfaces) {
+  return pictureExtension(path) == ".npy"
+             ? writeOutput(path, numpyFile(surfaces, "u4", 1, rawBytes(surfaces.ids)))
+             : writeEncoded(path, encodePng(idPicture(surfaces)));
+}
+
 Result<> writeIds(const std::string& path, const Surfaces& surfaces, const World& world) {
   if (isStandardOutput(path))
     return wrongUsage("--ids writes a picture and a table beside it, so it needs a file's name");
   Value::Object table;
   for (const NodeId node : surfaces.nodes)
     table.emplace_back(std::to_string(table.size() + 1), world.address(node));
-  const auto written = pictureExtension(path) == ".npy"
-                           ? writeOutput(path, numpyFile(surfaces, "u4", 1, rawBytes(surfaces.ids)))
-                           : writeEncoded(path, encodePng(idPicture(surfaces)));
+  const Result<> written = writeMask(path, surfaces);
   return written ? writeOutput(path + ".json", Value(std::move(table)).pretty() + "\n") : written;
 }
 

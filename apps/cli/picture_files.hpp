@@ -13,7 +13,9 @@ std::optional<std::string> numberedPath(const std::string& pattern, int frame);
 
 /// JPEG for `.jpg` and `.jpeg`, else PNG.
 Result<> writePicture(const std::string& path, const Picture& picture);
-/// NumPy's format for `.npy`, else PNG. The table from id to address goes to the path with `.json` added.
+/// The ids alone: in NumPy's format for `.npy`, else as PNG.
+Result<> writeMask(const std::string& path, const Surfaces& surfaces);
+/// The same, and the table from id to address goes to the path with `.json` added.
 Result<> writeIds(const std::string& path, const Surfaces& surfaces, const World& world);
 /// NumPy's format for `.npy`, else PFM.
 Result<> writeDepths(const std::string& path, const Surfaces& surfaces);

@@ -2,10 +2,13 @@
 /// What a renderer gives back, and the files that it can be written as.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <diorama/ids.hpp>
 #include <diorama/math.hpp>
 #include <diorama/result.hpp>
+#include <diorama/value.hpp>
+#include <diorama/view.hpp>
 #include <string>
 #include <vector>
 
@@ -33,6 +36,51 @@ struct Surfaces {
   /// In world space, with unit length, on the side that is seen; zero where there is no surface.
   std::vector<Vec3> normals;
 };
+
+/// An object that a Label marks, and that has at least one pixel in a picture.
+struct LabelledObject {
+  NodeId node;
+  std::string address;
+  std::string className;
+  /// Around its pixels: the x and y of the top left one, and the width and the height.
+  std::array<int, 4> box{};
+  /// How many of its pixels are visible.
+  std::size_t pixels = 0;
+  /// Its pose.
+  Affine worldMatrix;
+  /// Around all of it, in view or not, in the node's own space.
+  Bounds bounds;
+};
+
+/// What a data set needs to know of a picture. docs/reference/labels.md has the conventions.
+struct Labels {
+  int width = 0;
+  int height = 0;
+  /// The matrix K, by rows, in pixels from the picture's top left corner.
+  std::array<double, 9> intrinsics{};
+  /// If so, K takes (x, y, 1), and there is no division by the depth.
+  bool orthographic = false;
+  /// From the view's space, in which it looks along -Z, to the world.
+  Affine cameraMatrix;
+  /// From the world to the space that K takes: X right, Y down and Z ahead, as in OpenCV.
+  Affine worldToCamera;
+  /// In definition order.
+  std::vector<LabelledObject> objects;
+  /// Those of all the world's labels, in view or not, sorted.
+  std::vector<std::string> classes;
+  /// For each pixel: 0 where there is no object, or else one more than an index into `objects`.
+  std::vector<std::uint32_t> mask;
+
+  /// The same with indices into `classes`.
+  std::vector<std::uint32_t> classMask() const;
+  /// As `render --labels` writes it.
+  Value toJson() const;
+};
+
+class World;
+
+/// `surfaces` must have been drawn from this world, as it is now, and with this view.
+Labels labelsOf(const World& world, const View& view, const Surfaces& surfaces);
 
 /// Encodes the picture as an RGB PNG file; alpha is dropped.
 Result<std::string> encodePng(const Picture& picture);

@@ -1,18 +1,12 @@
 """A project that takes Diorama from a git URL, with FetchContent."""
 import unittest
 
-from support import SOURCE, ProjectTest, attempt, run
+from support import SOURCE, ProjectTest, attempt
 
 
 class Fetched(ProjectTest):
     def test_embed_builds_from_a_local_git_url(self):
-        # A repository of the files as they are now, committed or not.
-        repository = self.work / "diorama.git"
-        run("git", "init", "--quiet", "--bare", repository)
-        git = ["git", f"--git-dir={repository}", f"--work-tree={SOURCE}", "-c", "user.name=Test", "-c", "user.email="]
-        run(*git, "add", "--all", cwd=SOURCE)
-        run(*git, "commit", "--quiet", "--no-gpg-sign", "--no-verify", "--message=Snapshot")
-        self.check_embed(f"-DDIORAMA_URL={repository.as_uri()}")
+        self.check_embed(f"-DDIORAMA_URL={self.snapshot().as_uri()}")
 
     def test_a_component_that_cannot_be_built_is_explained(self):
         outcome = attempt("cmake", "-S", SOURCE, "-B", self.work / "script", "-G", "Ninja",

@@ -40,6 +40,13 @@ class Installed(ProjectTest):
         for name in ["main.png", "editor.png"]:
             self.assertEqual((project / name).read_bytes()[:4], b"\x89PNG")
 
+    @unittest.skipUnless(os.environ["DIORAMA_PYTHON"], "the Python package is not built")
+    def test_the_python_package(self):
+        program = "import diorama; print(len(diorama.Game().open('street.scene.json')), diorama.__file__)"
+        folder = self.prefix / "lib/python3/dist-packages"
+        self.assertEqual(run(os.environ["DIORAMA_PYTHON"], "-c", program, cwd=SOURCE / "examples/first", PYTHONPATH=folder),
+                         f"7 {folder}/diorama/__init__.py\n")
+
     def test_the_editor_tells_its_version_with_no_display(self):
         self.assertEqual(run(self.prefix / "bin/diorama-editor", "--version", DISPLAY="", WAYLAND_DISPLAY=""),
                          run(self.diorama, "--version").replace("diorama", "diorama-editor"))
@@ -127,7 +134,7 @@ class Installed(ProjectTest):
         self.assertEqual(json.loads(run(self.diorama, "stats", scene, "--plugin", plugin))["meshes"], 3)
         self.assertEqual(run(self.build(SOURCE / "tests/install/host", self.finds) / "host", plugin), "stairs\n")
 
-        def test_the_cpp_template_runs_as_a_program_and_as_a_plugin(self):
+    def test_the_cpp_template_runs_as_a_program_and_as_a_plugin(self):
         run(self.diorama, "init", self.work / "hop", "--template", "cpp", "--no-git")
         project = self.build(self.work / "hop", self.finds).parent
         # It first lands after 0.7 s, and then every 2 * 6 / 9.81 s.

@@ -40,6 +40,15 @@ class ProjectTest(unittest.TestCase):
                     shutil.copy(file, modules)
         cls.without_gl_or_lua = {"PKG_CONFIG_LIBDIR": modules}
 
+    def snapshot(self):
+        """A repository of the files as they are now, committed or not."""
+        repository = self.work / "diorama.git"
+        run("git", "init", "--quiet", "--bare", repository)
+        git = ["git", f"--git-dir={repository}", f"--work-tree={SOURCE}", "-c", "user.name=Test", "-c", "user.email="]
+        run(*git, "add", "--all", cwd=SOURCE)
+        run(*git, "commit", "--quiet", "--no-gpg-sign", "--no-verify", "--message=Snapshot")
+        return repository
+
     def build(self, project, *options, **environment):
         """Builds a copy of one of the checkout's projects, with the system's default linker."""
         source = shutil.copytree(project, self.work / self._testMethodName / project.name)

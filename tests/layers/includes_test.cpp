@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 /// The layer that implements each public header.
 const std::map<std::string, std::string> kPublicHeaders{
     {"core", "files ids math result subscription threads value version world_types"},
-    {"document", "components format parameter text"},
+    {"document", "components format label parameter text"},
     {"assets", "mesh"},
     {"world", "animation batches view world"},
     {"edit", "edit merge scene write_lock"},
@@ -45,6 +45,7 @@ const std::map<std::string, std::string> kConfinedLibraries{
     {"freetype/", "src/render/text/"},
     {"hb.h", "src/render/text/"},
     {"fribidi", "src/render/text/"},
+    {"pybind11/", "python/native/"},
 };
 
 /// Libraries whose headers look like the system's, as `<png.h>` does, by how their names start.
@@ -111,7 +112,8 @@ bool showsWorldStorage(const fs::path& header) {
 /// Why `file` may not include `name`; empty when it may.
 std::string objection(const std::string& file, const std::string& name) {
   const bool isPublic = file.starts_with("include/");
-  const bool isClient = file.starts_with("apps/") || file.starts_with("examples/");
+  const bool isClient =
+      file.starts_with("apps/") || file.starts_with("examples/") || file.starts_with("python/");
   if (const fs::path target = includedFile(file, name); !target.empty()) {
     if (target == "src/core/platform/descriptor.hpp" && !isPlatformFile(file))
       return "it includes the system's headers";
@@ -168,7 +170,7 @@ TEST(Layers, EveryFileOfTheLibraryHasALayer) {
 
 TEST(Layers, EveryIncludeIsAllowed) {
   std::size_t checked = 0;
-  for (const char* folder : {"include", "src", "apps", "examples"}) {
+  for (const char* folder : {"include", "src", "apps", "examples", "python"}) {
     for (const std::string& file : sourcesIn(folder)) {
       for (const std::string& name : includesOf(file)) {
         EXPECT_EQ(objection(file, name), "") << file << " includes " << name;

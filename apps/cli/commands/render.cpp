@@ -18,7 +18,8 @@
 namespace diorama::cli {
 namespace {
 
-constexpr std::array<std::string_view, 4> kRenderOutputs{"--output", "--ids", "--depth", "--normals"};
+constexpr std::array<std::string_view, 7> kRenderOutputs{"--output", "--ids",  "--depth",     "--normals",
+                                                         "--labels", "--mask", "--class-mask"};
 
 /// Both ends count.
 struct FrameRange {
@@ -101,14 +102,23 @@ Result<> renderOneFrame(const Arguments& arguments, Renderer& renderer, Game& ga
   auto done = renderer.picture().and_then(
       [&](const Picture& picture) { return writePicture(pathOf("--output"), picture); });
   if (done && arguments.has("--stats")) printRenderStats(world, *stats, renderer);
-  if (!done || !(arguments.has("--ids") || arguments.has("--depth") || arguments.has("--normals")))
-    return done;
+  const auto isWanted = [&](std::string_view option) { return arguments.has(option); };
+  if (!done || std::none_of(kRenderOutputs.begin() + 1, kRenderOutputs.end(), isWanted)) return done;
 
   const auto surfaces = renderer.surfaces(world, *view, options);
   if (!surfaces) return fail(surfaces.error());
   if (arguments.has("--ids")) done = writeIds(pathOf("--ids"), *surfaces, world);
   if (done && arguments.has("--depth")) done = writeDepths(pathOf("--depth"), *surfaces);
   if (done && arguments.has("--normals")) done = writeNormals(pathOf("--normals"), *surfaces);
+  if (!done || !(isWanted("--labels") || isWanted("--mask") || isWanted("--class-mask"))) return done;
+
+  const Labels labels = labelsOf(world, *view, *surfaces);
+  if (isWanted("--labels")) done = writeOutput(pathOf("--labels"), labels.toJson().pretty() + "\n");
+  if (done && isWanted("--mask"))
+    done = writeMask(pathOf("--mask"), {labels.width, labels.height, labels.mask});
+  if (done && isWanted("--class-mask"))
+    done = writeMask(pathOf("--class-mask"), {labels.width, labels.height, labels.classMask()});
+
   return done;
 }
 
@@ -165,10 +175,15 @@ const Registration kRenderCommand({
                 {"--ids FILE", "Each pixel's node id (.png or .npy), and in FILE.json each id's address"},
                 {"--depth FILE", "Each pixel's depth in metres, as floats (.pfm or .npy)"},
                 {"--normals FILE", "Each pixel's normal in world space (.png, .pfm or .npy)"},
+                {"--labels FILE",
+                 "JSON with the camera's intrinsics, and each Label's class, boxes and pose"},
+                {"--mask FILE", "Each pixel's object, by its id in --labels (.png or .npy)"},
+                {"--class-mask FILE", "Each pixel's class, counted from 1 in the classes of --labels"},
                 {"--range A:B", "Draw the frames from A to B, both included; put %04d in each file's name"}},
     .examples = {{"render town.scene.json -o town.png --size 1920x1080", "One picture"},
                  {"render town.scene.json -o frame%04d.png --range 0:119", "Two seconds of play"},
-                 {"render town.scene.json -o rgb.png --ids ids.png --depth depth.npy", "A labelled picture"}},
+                 {"render town.scene.json -o rgb.png --labels labels.json --mask mask.png",
+                  "A labelled picture"}},
     .run = runRender,
 });
 

@@ -118,8 +118,8 @@ struct NamedMaterial {
 
 /// The component types that version 2 of the format built in. An older file may use these names for its own
 /// data.
-inline constexpr std::array<std::string_view, 6> kNewerComponents{"Body",  "Character", "Collider",
-                                                                  "Joint", "SavedGame", "Text"};
+inline constexpr std::array<std::string_view, 7> kNewerComponents{"Body",  "Character", "Collider", "Joint",
+                                                                  "Label", "SavedGame", "Text"};
 
 /// A type's bit in RareFields::plainComponents; 0 unless it is one of kNewerComponents.
 inline unsigned newerComponentBit(std::string_view type) {

@@ -25,6 +25,9 @@ struct OnTile {
   btVector3 onTile(const btManifoldPoint& point) const {
     return tileIsSecond() ? point.m_positionWorldOnB : point.m_positionWorldOnA;
   }
+  btVector3 onBody(const btManifoldPoint& point) const {
+    return tileIsSecond() ? point.m_positionWorldOnA : point.m_positionWorldOnB;
+  }
 };
 
 /// How far an actor reaches along a direction; infinite for one that has triangles.
@@ -50,7 +53,7 @@ void alignWith(const OnTile& surface, const OnTile& next) {
     // The surface is a face, and not an edge, if the body's other tile goes no higher.
     if (std::abs(reachOf(*next.tile, up) - height) > kFlush) return;
     point.m_normalWorldOnB = next.tileIsSecond() ? up : -up;
-    point.setDistance(std::max(-reachOf(*next.body, -up) - height, -kFlush));
+    point.setDistance(std::max(next.onBody(point).dot(up) - height, 0.0));
   }
 }
 

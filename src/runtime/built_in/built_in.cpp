@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <diorama/animator.hpp>
+#include <diorama/label.hpp>
 #include <glm/geometric.hpp>
 #include <glm/gtc/quaternion.hpp>
 #include <map>
@@ -175,6 +176,7 @@ void addBuiltIns(Game& game) {
   game.setHooks("FollowPath", followPathHooks());
   game.addAspect<Spin>("Spin").field("axis", &Spin::axis).field("speed", &Spin::speed);
   addTextComponent(game.components());
+  game.components().addBuiltIn<Label>("Label", 2).field("class", &Label::className);
 }
 
 }  // namespace diorama

@@ -1,0 +1,16 @@
+/// @file
+/// The built-in component that marks an object for a data set. `labelsOf`, in picture.hpp, finds those in
+/// view.
+#pragma once
+
+#include <string>
+
+namespace diorama {
+
+/// Makes a node, with all below it, one object. A node below it that has its own Label is another.
+struct Label {
+  /// The field `class` in a file.
+  std::string className;
+};
+
+}  // namespace diorama
