@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -79,9 +80,11 @@ def measure_samples(scratch: Path) -> None:
     whole = milliseconds(lambda: dataset.generate(WAREHOUSE["SCENE"], WAREHOUSE["vary"], scratch / "varied", SAMPLES, size=SIZE, **options))
     report("warehouse", "varied_sample_wall", whole / SAMPLES, "ms")
 
+    drop_box = WAREHOUSE["drop_box"]
+
     def vary_and_weigh(scene: diorama.Scene, rng: np.random.Generator) -> int:
         for _ in range(10):
-            WAREHOUSE["drop_box"](scene, rng, rng.normal(), 0.3, rng.normal(2))
+            drop_box(scene, rng, rng.normal(), 0.3, rng.normal(2))
         scene["left"].args = {"width": rng.uniform(2, 3)}
         scene.game.step()
         return int(Path("/proc/self/statm").read_text().split()[1])
@@ -93,6 +96,8 @@ def measure_samples(scratch: Path) -> None:
 
 
 def main() -> None:
+    # The scratch copy is outside the project, and glTF holds no components.
+    warnings.filterwarnings("ignore", r".*\[(outside-project|not-exported)\]")
     measure_positions(Path(sys.argv[2]))
     with tempfile.TemporaryDirectory() as scratch:
         measure_pictures(sys.argv[1], Path(scratch), "--blender" in sys.argv)

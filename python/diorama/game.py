@@ -97,11 +97,11 @@ class Game:
 
         It raises if that file does not load. Any other problem, such as a missing prefab, is a DioramaWarning.
         """
-        return self._opened(self._session.open(os.fspath(path), arguments(args or {})))
+        return self._opened(self._session.open(os.path.abspath(path), arguments(args or {})))
 
     def create(self, path: Pathish, text: str = '{\n  "diorama": 2,\n  "nodes": {}\n}\n') -> Scene:
         """Starts a scene that is not on disk until it is saved."""
-        return self._opened(self._session.create(os.fspath(path), text))
+        return self._opened(self._session.create(os.path.abspath(path), text))
 
     def _opened(self, scene: _core.SceneRef) -> Scene:
         warn_of(self.diagnostics())
@@ -203,7 +203,10 @@ class Game:
 
     @contextmanager
     def transaction(self, label: str = "Edit") -> Iterator[None]:
-        """Makes the edits of a `with` block one undo step. An exception takes them back, but not run-time writes."""
+        """Makes the edits of a `with` block one undo step. An exception takes them back, but not run-time writes.
+
+        Other threads wait for the block's end.
+        """
         self._session.begin(label)
         try:
             yield

@@ -38,7 +38,7 @@ class LabelledObject:
     node: Node = field(repr=False)
     world_matrix: Doubles = field(repr=False)
     pose: Doubles = field(repr=False)
-    """From its own space to the camera's, in OpenCV's convention."""
+    """From its own space to the camera's, in OpenCV's convention. It includes the node's scale."""
     bounds: Doubles = field(repr=False)
     """The least and the greatest corner of its box in 3D, in its own space."""
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from .errors import failure
-from .values import Floats, arguments, reading, triple
+from .values import Floats, arguments, frozen, reading, triple
 
 
 class _Vector:
@@ -51,8 +51,8 @@ class Node:
         return f"<Node {self.address!r}>" if self.alive else "<Node, gone>"
 
     def __getitem__(self, field: str) -> Any:
-        """A copy of the value in force; None if there is no such field."""
-        return self._ref.get(field)
+        """A read-only copy of the value in force; None if there is no such field."""
+        return frozen(self._ref.get(field))
 
     def __setitem__(self, field: str, value: object) -> None:
         self._ref.set(field, value)
@@ -155,7 +155,7 @@ class Node:
     @property
     def args(self) -> Mapping[str, Any]:
         """An instance's arguments in force. Assigning sets those that you name, or none if one is wrong."""
-        return MappingProxyType(self._ref.args() or {})
+        return MappingProxyType(frozen(self._ref.args() or {}))
 
     @args.setter
     def args(self, args: Mapping[str, Any]) -> None:
@@ -190,13 +190,6 @@ def ref_of(node: Node | None) -> _core.NodeRef | None:
     return None if node is None else node._ref
 
 
-def _frozen(value: Any) -> Any:
-    """So that a write into a copy raises, and is not lost."""
-    if isinstance(value, dict):
-        return MappingProxyType({key: _frozen(item) for key, item in value.items()})
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value
-
-
 class Component:
     """A component's live fields, by their names in the file: as attributes, or as items."""
     __slots__ = ("_node", "_type")
@@ -221,7 +214,7 @@ class Component:
         return iter(self.keys())
 
     def __getitem__(self, field: str) -> Any:
-        return _frozen(self._fields()[field])
+        return self._fields()[field]
 
     def __setitem__(self, field: str, value: object) -> None:
         self._fields()
@@ -261,6 +254,8 @@ class _Column:
         array, shape = np.asarray(value, dtype=np.float32), (len(nodes), self._width)
         if array.shape not in (shape, shape[1:], ()):
             raise failure("bad-value", f"the array must have the shape {shape} or {shape[1:]}, not {array.shape}")
+        if not np.isfinite(array).all():
+            raise failure("bad-value", "the array holds NaN or infinity")
         nodes._list.write(self._part, np.broadcast_to(array, shape))
 
 

@@ -1,7 +1,6 @@
 """Encoding pictures, and drawing boxes on them."""
 import colorsys
 import io
-import zlib
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -16,18 +15,18 @@ def png(image: Any) -> bytes:
     return file.getvalue()
 
 
-def _colour_of(class_name: str) -> tuple[int, ...]:
-    hue = zlib.crc32(class_name.encode()) * 0.618034 % 1
+def _colour_of(number: int) -> tuple[int, ...]:
+    hue = (0.25 + number * 0.618034) % 1
     return tuple(round(255 * part) for part in colorsys.hsv_to_rgb(hue, 0.75, 1))
 
 
-def with_boxes(rgb: NDArray[Any], boxes: Iterable[tuple[str, Sequence[int]]], scale: float = 1) -> Any:
+def with_boxes(rgb: NDArray[Any], boxes: Iterable[tuple[str, Sequence[int]]], classes: Sequence[str], scale: float = 1) -> Any:
     """One of Pillow's images, with a box and a caption for each pair of a class and a box."""
     image = Image.fromarray(rgb)
     image = image.resize((max(1, round(image.width * scale)), max(1, round(image.height * scale))), Image.LANCZOS)
     pen = ImageDraw.Draw(image)
     for class_name, (x, y, width, height) in boxes:
-        left, top, colour = x * scale, y * scale, _colour_of(class_name)
+        left, top, colour = x * scale, y * scale, _colour_of(classes.index(class_name))
         pen.rectangle([left, top, max(left, (x + width) * scale - 1), max(top, (y + height) * scale - 1)], outline=colour)
         # Pillow's built-in font has only Latin-1.
         caption = class_name.encode("latin-1", "replace").decode("latin-1")

@@ -72,7 +72,9 @@ class Shot:
 
     def image(self, *, boxes: bool = False) -> Any:
         """As one of Pillow's images; with `boxes`, those of the labelled objects are drawn on it."""
-        return pictures.with_boxes(self.rgb, [(each.class_name, each.box) for each in self.labels] if boxes else [])
+        if not boxes:
+            return Image.fromarray(self.rgb)
+        return pictures.with_boxes(self.rgb, [(each.class_name, each.box) for each in self.labels], self.labels.classes)
 
     def save(self, path: Pathish, *, boxes: bool = False) -> None:
         """Writes the picture, in the format that the file's ending names."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from . import _core
 from .errors import failure, warn_of
 from .node import Node, Nodes, ref_of
-from .values import Pathish, arguments
+from .values import Pathish, arguments, frozen
 
 if TYPE_CHECKING:
     from .game import Game
@@ -88,7 +88,7 @@ class Scene:
     @property
     def args(self) -> Mapping[str, Any]:
         """The scene's own arguments in force. Assigning sets those that you name, or none if one is wrong."""
-        return MappingProxyType(self._scene.args() or {})
+        return MappingProxyType(frozen(self._scene.args() or {}))
 
     @args.setter
     def args(self, args: Mapping[str, Any]) -> None:
@@ -116,6 +116,8 @@ class Scene:
 
     def save_to(self, path: Pathish, *, run_time_changes: bool = True) -> None:
         """Writes a copy of the scene, with its paths adjusted. The scene itself stays as it is."""
+        if prefabs := [file for file in self._game.unsaved if file.resolve() != self.path.resolve()]:
+            raise failure("unsaved-edits", "the copy would not show this file's edits; save or undo them first", str(prefabs[0]))
         self._scene.save_to(os.fspath(path), run_time_changes, False)
 
     def save_layer(self, path: Pathish) -> None:
@@ -127,6 +129,8 @@ class Scene:
         self._write_product(path, self._packed(include))
 
     def _packed(self, include: Iterable[Pathish]) -> bytes:
+        if isinstance(include, str):
+            raise failure("bad-value", "`include` is a list of paths")
         if self._game.unsaved:
             raise failure("unsaved-edits", "a pack takes the files as they are on disk; save the scene first", self._game.unsaved[0].as_posix())
         data, problems = self._scene.pack([os.path.abspath(self.path.parent / file) for file in include])

@@ -28,6 +28,37 @@ def triple(vector: ArrayLike) -> list[float]:
     return [float(number) for number in numbers]
 
 
+def _refuse(*arguments: object, **options: object) -> Any:
+    raise TypeError("this is a copy, so a change to it would reach no node; assign a whole new value to the field")
+
+
+class _FrozenList(list[Any]):
+    __setitem__ = __delitem__ = append = extend = insert = pop = remove = clear = sort = reverse = _refuse
+
+    def __iadd__(self, more: Any) -> Any:  # type: ignore[misc]
+        return [*self, *more]
+
+    def __reduce__(self) -> Any:
+        return list, (list(self),)
+
+
+class _FrozenDict(dict[str, Any]):
+    __setitem__ = __delitem__ = update = setdefault = pop = popitem = clear = _refuse
+
+    def __ior__(self, more: Any) -> Any:  # type: ignore[misc]
+        return {**self, **more}
+
+    def __reduce__(self) -> Any:
+        return dict, (dict(self),)
+
+
+def frozen(value: Any) -> Any:
+    """The same lists and dicts, but a write into one raises, and so is not lost."""
+    if isinstance(value, dict):
+        return _FrozenDict({key: frozen(item) for key, item in value.items()})
+    return _FrozenList(map(frozen, value)) if isinstance(value, list) else value
+
+
 class _Reading(np.ndarray[Any, np.dtype[np.float32]]):
     """Writing to an item would change no node, so it raises. `node.position += step` makes a new array, and works."""
 

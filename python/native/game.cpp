@@ -3,6 +3,7 @@
 #include <diorama/renderer.hpp>
 #include <diorama/script.hpp>
 
+#include "fields.hpp"
 #include "values.hpp"
 
 namespace diorama::python {
@@ -86,7 +87,8 @@ void bindLife(SessionClass& type) {
       .def("open",
            [](const GameRef& self, const std::string& path, py::handle args) {
              const Access access(self);
-             const Value given = access.toValue(args);
+             const Value given =
+                 withAssetsFrom(std::filesystem::path(path).parent_path(), access.toValue(args));
              return SceneRef{self, unwrap(withoutGil([&] {
                                      return given.size() == 0 ? access.game().open(path)
                                                               : access.game().openWith(path, given);
@@ -182,11 +184,18 @@ void bindHistory(SessionClass& type) {
              return steps;
            })
       .def("unsaved", [](const GameRef& self) { return Access(self).game().workspace().unsaved(); })
-      .def("begin", [](const GameRef& self,
-                       const std::string& label) { Access(self).game().workspace().begin(label); })
-      .def("end", longCall<bool>([](Game& game, bool keep) {
-             keep ? game.workspace().commit() : game.workspace().cancel();
-           }));
+      .def("begin",
+           [](const GameRef& self, const std::string& label) {
+             const Access access(self);
+             access.game().workspace().begin(label);
+             // Until `end`, so that no other thread's edit joins the transaction.
+             self->mutex.lock();
+           })
+      .def("end", [](const GameRef& self, bool keep) {
+        const std::unique_lock turn(self->mutex, std::adopt_lock);
+        if (self->game)
+          withoutGil([&] { keep ? self->game->workspace().commit() : self->game->workspace().cancel(); });
+      });
 }
 
 void bindSpace(SessionClass& type) {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <glm/gtc/type_ptr.hpp>
 
+#include "fields.hpp"
 #include "values.hpp"
 
 namespace diorama::python {
@@ -52,13 +53,15 @@ void bindNode(py::module_& module) {
            }))
       .def("set",
            nodeCall<Text, py::handle>([](const Access& access, NodeId node, Text field, py::handle value) {
-             unwrap(access.world().set(node, field, access.toValue(value)));
+             unwrap(access.world().set(node, field,
+                                       checkedWrite(access.world(), node, field, access.toValue(value))));
            }))
       .def("args", nodeCall<>([](const Access& access, NodeId node) {
              return access.toPython(access.world().arguments(node));
            }))
       .def("set_args", nodeCall<py::handle>([](const Access& access, NodeId node, py::handle args) {
-             unwrap(access.world().setArguments(node, access.toValue(args)));
+             unwrap(access.world().setArguments(
+                 node, checkedWrite(access.world(), node, "args", access.toValue(args))));
            }))
       .def("parent", nodeCall<>([](const Access& access, NodeId node) {
              return access.wrap(access.world().parent(node));
@@ -129,11 +132,6 @@ void writeParts(const NodeList& self, int number, const FloatArray& array) {
   if (array.ndim() != 2 || array.shape(0) != std::ssize(self.ids) || array.shape(1) != widthOf(part))
     raiseError("bad-value", "the array must have a row for each node");
   const float* in = array.data();
-  // With no branch in it, this loop is vectorised.
-  int notFinite = 0;
-  for (const float each : std::span(in, array.size()))
-    notFinite |= static_cast<int>(!(std::abs(each) < kInfinity));
-  if (notFinite != 0) raiseError("bad-value", "the array holds NaN or infinity");
   for (std::size_t row = 0; part == Part::Rotation && row < self.ids.size(); ++row) {
     if (!std::isnormal(glm::length(glm::make_vec4(in + 4 * row))))
       raiseError("bad-value", "a rotation cannot be (0, 0, 0, 0)");

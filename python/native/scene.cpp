@@ -1,6 +1,7 @@
 #include <diorama/export.hpp>
 #include <diorama/pack.hpp>
 
+#include "fields.hpp"
 #include "values.hpp"
 
 namespace diorama::python {
@@ -88,7 +89,8 @@ void bindScene(py::module_& module) {
              return access.toPython(access.world().sceneArguments(scene.id()));
            }))
       .def("set_args", sceneCall<py::handle>([](const Access& access, Scene scene, py::handle args) {
-             unwrap(access.world().setSceneArguments(access.toValue(args), scene.id()));
+             unwrap(access.world().setSceneArguments(
+                 withAssetsFrom(folderOf(access.world(), scene.id()), access.toValue(args)), scene.id()));
            }))
       .def("edit", sceneCall<const py::list&>(applyEdits))
       .def("save", sceneCall<bool, bool>([](const Access&, Scene scene, bool runTimeChanges, bool overwrite) {

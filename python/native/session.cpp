@@ -1,8 +1,21 @@
 #include "session.hpp"
 
+#include <chrono>
+#include <thread>
+
 #include "values.hpp"
 
 namespace diorama::python {
+
+GilReleased::~GilReleased() {
+  try {
+    PyEval_RestoreThread(state_);
+  } catch (...) {
+    // Python ends a daemon thread by unwinding it, which no destructor may pass on. So it waits for the
+    // process's end.
+    for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
+  }
+}
 
 void raiseError(std::string_view code, std::string message) {
   throw Failed(fail(code, std::move(message)).value());

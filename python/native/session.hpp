@@ -33,10 +33,22 @@ T unwrap(Result<T> result) {
   if constexpr (!std::is_void_v<T>) return std::move(*result);
 }
 
+/// Lets go of the GIL while it lives. Unlike pybind11's, it survives the interpreter's end.
+class GilReleased {
+ public:
+  GilReleased() : state_(PyEval_SaveThread()) {}
+  GilReleased(const GilReleased&) = delete;
+  GilReleased& operator=(const GilReleased&) = delete;
+  ~GilReleased();
+
+ private:
+  PyThreadState* state_;
+};
+
 /// Runs `work`, which must touch nothing of Python's, while other threads run.
 template <class Work>
 auto withoutGil(Work work) {
-  const py::gil_scoped_release released;
+  const GilReleased released;
   return work();
 }
 

@@ -70,12 +70,12 @@ py::object toPython(const Value& value, const Access* access) {
   if (value.isArray()) {
     py::list items;
     for (const Value& item : value.items()) items.append(toPython(item, access));
-    return std::move(items);
+    return items;
   }
   if (!value.isObject()) return py::none();
   py::dict members;
   for (const auto& [key, member] : value.members()) members[textOf(key)] = toPython(member, access);
-  return std::move(members);
+  return members;
 }
 
 Value toValue(py::handle object, const Access* access) { return convert(object, access, 0); }

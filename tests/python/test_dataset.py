@@ -125,6 +125,9 @@ def test_an_interrupted_run_goes_on(by_one_process, tmp_path):
     for name in ("annotations.json", "labels/0000003.json", "images/0000030.png"):
         (out / name).unlink()
     (out / "depths/0000011.npy").write_bytes(b"")
+    os.truncate(out / "masks/0000012.png", 60)
+    shutil.copy(out / "labels/0000001.json", out / "labels/0000020.json")
+    (out / "labels/0000021.json").write_text("{}")
     (out / "labels/.0000003.json.part").write_text("{")
     kept = (out / "images/0000004.png").stat().st_ino
     with ThreadPoolExecutor(2) as threads:
@@ -142,6 +145,32 @@ def test_a_folder_is_never_mixed_or_overwritten(by_one_process, tmp_path):
     assert_same(out, by_one_process)
     with pytest.raises(diorama.DioramaError, match="neither empty nor a data set"):
         generate(tmp_path, workers=0)
+
+
+def test_a_second_run_on_a_folder_is_refused(tmp_path):
+    class Meanwhile(ThreadPoolExecutor):
+        def submit(self, *arguments):
+            with pytest.raises(diorama.DioramaError, match="locked"):
+                generate(tmp_path, 1, seed=9, workers=0)
+            return super().submit(*arguments)
+
+    with Meanwhile(1) as executor:
+        generate(tmp_path, 1, executor=executor)
+    assert json.loads((tmp_path / "dataset.json").read_text())["seed"] == 5
+
+
+def test_a_texture_that_vary_names_is_drawn_or_missed(write, tmp_path):
+    (tmp_path / "scenes").mkdir()
+    write("diorama.project.json", "{}")
+    Image.new("RGB", (2, 2), (0, 255, 0)).save(tmp_path / "green.png")
+    path = write("scenes/s.json", {"a": {"mesh": {"kind": "box"}, "material": {"unlit": True}}})
+    for field, value in (("material.map", "../green.png"), ("material", {"map": diorama.asset("../green.png")})):
+        def vary(scene, rng):
+            scene["a"][field] = value
+
+        assert dataset.sample(path, vary, size=(9, 9), include=["../green.png"]).rgb[4, 4].tolist() == [0, 255, 0]
+        with pytest.raises(FileNotFoundError, match="include"):
+            dataset.sample(path, vary, size=(9, 9))
 
 
 def test_a_failing_sample_is_named_and_a_deadly_one_is_given_up(tmp_path):

@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 from conftest import STREET
 
@@ -41,6 +43,22 @@ def test_edits_undo_and_transactions(street):
     assert street.text == STREET and not game.unsaved
     game.redo()
     assert street.text == text
+
+
+def test_another_threads_edit_waits_for_a_transaction(street):
+    other = threading.Thread(target=street.edit.remove, args=["lamp2"])
+    with pytest.raises(ZeroDivisionError), street.game.transaction():
+        other.start()
+        other.join(0.1)
+        1 / 0
+    other.join()
+    assert "lamp2" not in street
+
+
+def test_a_copy_is_refused_while_a_prefab_has_unsaved_edits(street, tmp_path):
+    street.edit.prefab("lamp.scene.json").set("bulb", "scale", 2)
+    with pytest.raises(diorama.DioramaError, match="lamp.scene.json.*unsaved-edits"):
+        street.save_to(tmp_path / "copy.json")
 
 
 def test_a_new_scene_a_copy_and_a_layer(street, tmp_path):

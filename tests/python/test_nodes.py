@@ -1,5 +1,6 @@
 import gc
 import pickle
+import subprocess
 import sys
 import threading
 
@@ -31,6 +32,11 @@ def test_transforms_are_arrays_and_a_write_into_one_is_never_lost(street):
         lamp.position[1] = 5
     with pytest.raises(TypeError):
         lamp.args["height"] = 5
+    with pytest.raises(TypeError, match="copy"):
+        lamp["position"][1] = 5
+    for field, value in (("material.colour", "#f00"), ("material", {"colour": "#f00"})):
+        with pytest.raises(diorama.DioramaError, match="color"):
+            street["lamp1/bulb"][field] = value
     with pytest.raises(AttributeError):
         lamp.postion = (0, 0, 0)
 
@@ -170,6 +176,12 @@ def test_threads_take_turns_with_one_game_and_survive_its_closing(street):
     for thread in threads:
         thread.join()
     assert failures == [diorama.GoneError] * 4
+
+
+def test_a_daemon_thread_may_be_inside_a_call_when_the_program_ends():
+    program = ("import diorama, threading, time; game = diorama.Game();"
+               "threading.Thread(target=game.step, args=[10**9], daemon=True).start(); time.sleep(0.1)")
+    assert subprocess.run([sys.executable, "-c", program], timeout=60).returncode == 0
 
 
 def test_a_long_call_lets_other_threads_run(tmp_path):

@@ -4,7 +4,6 @@ from __future__ import annotations
 import hashlib
 import inspect
 import os
-import warnings
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
@@ -16,7 +15,7 @@ import cloudpickle
 from joblib import cpu_count
 from tqdm import tqdm
 
-from ..errors import failure
+from ..errors import failure, warn_of
 from ..game import Game
 from ..renderer import Shot
 from ..values import Pathish
@@ -55,15 +54,15 @@ def _scout_classes(job: Job) -> list[str]:
     for number in range(_SCOUTED_SAMPLES):
         stage.arrange(number)
         found.update(node["components.Label.class"] or "" for node in stage.scene.with_component("Label"))
-    return sorted(found)
+    return sorted(found - {""})
 
 
 def _settings(job: Job, earlier: dict[str, Any] | None, classes: Sequence[str] | None, folder: Folder) -> dict[str, Any]:
-    if isinstance(classes, str) or (classes and len(set(classes)) < len(classes)):
+    if isinstance(classes, str) or (classes is not None and len(set(classes)) < len(classes)):
         raise failure("bad-value", "`classes` is a list of names, each once")
     if classes is None:
         classes = earlier["classes"] if earlier else _scout_classes(job)
-    settings: dict[str, Any] = {"scene": hashlib.sha256(job.pack).hexdigest(), "seed": job.seed, "size": list(job.size), "classes": list(classes)}
+    settings: dict[str, Any] = {"scene": hashlib.sha256(job.pack).hexdigest(), "seed": job.seed, "size": list(job.size), "classes": list(map(str, classes))}
     # Further classes change no number that the finished samples use.
     if earlier and settings["classes"][:len(earlier["classes"])] == earlier["classes"]:  
         earlier = {**earlier, "classes": settings["classes"]}
@@ -105,12 +104,12 @@ def generate(scene: Pathish, vary: Vary, out: Pathish, count: int, *, seed: int 
     if count < 1 or (workers or 0) < 0:
         raise failure("bad-value", "the count must be 1 or more, and the workers 0 or more")
     job, folder = _job(scene, vary, seed, size, include, device), Folder(Path(out))
-    earlier = folder.settings()
-    finished = bytes(map(folder.has, range(count))) if earlier else bytes(count)
-    settings = _settings(job, earlier if folder.has_any() else None, classes, folder)
-    job = replace(job, classes=tuple(settings["classes"]))
-
     with ExitStack() as stack:
+        stack.enter_context(folder.held())
+        earlier = folder.settings()
+        finished = bytes(map(folder.has, range(count))) if earlier else bytes(count)
+        settings = _settings(job, earlier if folder.has_any() else None, classes, folder)
+        job = replace(job, classes=tuple(settings["classes"]))
         if executor is None:
             workers = cpu_count() if workers is None else workers
             executor = stack.enter_context(OwnProcesses(workers) if workers else InThisProcess())
@@ -123,9 +122,8 @@ def generate(scene: Pathish, vary: Vary, out: Pathish, count: int, *, seed: int 
         missing = (number for number in range(count) if not finished[number])
         for made in stack.enter_context(closing(spread(job, missing, executor, at_once))):
             folder.write(made)
-            for problem in made.warnings:
-                warnings.warn(problem, stacklevel=2)
+            warn_of(made.warnings)
             bar.update()
-    folder.write_sheet(count)
-    folder.write_annotations(count, settings)
+        folder.write_sheet(count, job.classes)
+        folder.write_annotations(count, settings)
     return folder.root / "annotations.json"

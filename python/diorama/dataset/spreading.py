@@ -2,6 +2,9 @@
 from __future__ import annotations
 
 import itertools
+import os
+import threading
+import time
 from collections import deque
 from collections.abc import Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
@@ -16,6 +19,16 @@ _BATCH = 4
 _MOST_TRIES = 6
 
 
+def _end_with(parent: int) -> None:
+    """A worker whose parent was killed would wait for work for ever."""
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 class OwnProcesses(Executor):
     """Processes on this machine. When one dies the pool is useless, so a new one takes its place."""
 
@@ -26,7 +39,7 @@ class OwnProcesses(Executor):
     def _start(self) -> Any:
         # Unlike those of multiprocessing, these neither inherit a GL context nor run the user's script again.
         one_thread = {"LP_NUM_THREADS": "0", "OPENBLAS_NUM_THREADS": "1"} if self._workers > 1 else {}
-        return loky.ProcessPoolExecutor(self._workers, env=one_thread)
+        return loky.ProcessPoolExecutor(self._workers, env=one_thread, initializer=_end_with, initargs=(os.getpid(),))
 
     def submit(self, function: Any, /, *arguments: Any, **options: Any) -> Any:
         try:

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import pictures
-from ..errors import DioramaWarning, MissingFileError, error_for, failure
+from ..errors import Diagnostic, DioramaWarning, MissingFileError, error_for, failure
 from ..game import Game
 from ..renderer import Renderer, Shot
 from ..scene import Scene
@@ -51,7 +51,7 @@ class Sample(NamedTuple):
     number: int
     files: dict[str, bytes]
     """By the names of their folders."""
-    warnings: list[str]
+    warnings: list[Diagnostic]
 
 
 class Stage:
@@ -79,13 +79,16 @@ class Stage:
         vary: Vary = pickle.loads(self.job.pickled_vary)
         try:
             notes = vary(self.scene, np.random.default_rng([self.job.seed, number]))
-            self.game.check()
         except MissingFileError as error:
             raise error_for([replace(each, message=each.message + _INCLUDE_HINT) for each in error.diagnostics]) from error
         return notes
 
     def shoot(self) -> Shot:
-        return self.renderer.render(self.game, self.job.size)
+        shot = self.renderer.render(self.game, self.job.size)
+        self.game.check()
+        if nameless := [each for each in shot.labels if not each.class_name]:
+            raise failure("bad-value", f'the Label of {nameless[0].address} has no "class"')
+        return shot
 
     def make(self, number: int) -> Sample:
         notes = self.arrange(number)
@@ -99,13 +102,15 @@ class Stage:
             entry["segmentation"] = coco.run_lengths(labels.mask, entry["id"], entry["box"])
         depth = io.BytesIO()
         np.save(depth, shot.depth)
-        return Sample(number, {
+        files = {
             "images": pictures.png(shot.rgb),
             "depths": depth.getvalue(),
             "masks": pictures.png(labels.mask.astype(np.uint16)),
             "classes": pictures.png(labels.class_mask(self.job.classes).astype(np.uint16)),
-            "labels": json.dumps(record, default=_as_json, allow_nan=False).encode() + b"\n",
-        }, [str(each) for each in self.game.diagnostics()])
+        }
+        record["bytes"] = {kind: len(data) for kind, data in files.items()}
+        files["labels"] = json.dumps(record, default=_as_json, allow_nan=False).encode() + b"\n"
+        return Sample(number, files, self.game.diagnostics())
 
 
 def _as_json(value: object) -> Any:

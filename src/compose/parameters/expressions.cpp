@@ -12,10 +12,9 @@ Result<Value> Expressions::evaluate(const std::string& source, const Value& name
     return entry->second;
   }
   // Code that sets an argument in every frame would fill the table without end.
-  constexpr std::size_t kMostResults = 1U << 16U;
-  if (results_.size() >= kMostResults)
-    std::erase_if(results_, [](const auto& entry) { return entry.first.find('\0') != std::string::npos; });
-  const auto [entry, isNew] = results_.try_emplace(source + '\0' + names.text());
+  constexpr std::size_t kMostResults = 1U << 13U;
+  if (resultsWithNames_.size() >= kMostResults) resultsWithNames_.clear();
+  const auto [entry, isNew] = resultsWithNames_.try_emplace(source + '\0' + names.text());
   if (isNew) entry->second = evaluator_(source, names);
   return entry->second;
 }

@@ -46,8 +46,9 @@ class Expressions {
 
  private:
   Evaluator evaluator_;
-  /// By the source, followed by the values that it sees.
+  /// By the source; and for one that names parameters, by the source followed by their values.
   std::unordered_map<std::string, Result<Value>> results_;
+  std::unordered_map<std::string, Result<Value>> resultsWithNames_;
   Diagnostics* failures_ = nullptr;
   bool hasFailed_ = false;
 };
