@@ -26,6 +26,18 @@ class Animating : public GameTest {
   Animator& animator() { return *world.modify<Animator>(at("a")); }
 };
 
+TEST_F(Animating, SendsFinishedOnceWhenAClipThatDoesNotLoopEnds) {
+  open(player("once", R"("loop": false)") + player("round", ""));
+  std::vector<std::string> heard;
+  const Subscription listener = game.onEvent("finished", [&](const EventInfo& event) {
+    heard.push_back(world.address(event.target) + " " + event.data["clip"].asString());
+  });
+  frames(118);
+  EXPECT_THAT(heard, testing::IsEmpty());
+  frames(200);
+  EXPECT_THAT(heard, testing::ElementsAre("once Slide"));
+}
+
 TEST_F(Animating, PlaysTheFirstClipByDefault) {
   open(player("a", ""));
   frames(60);

@@ -55,7 +55,7 @@ class GameTest : public testing::Test {
 
 /// Matches a list of one text that holds each of these parts.
 template <class... Parts>
-auto isOneProblemWith(Parts... parts) {
+auto isOneProblemWith(const Parts&... parts) {
   return testing::ElementsAre(testing::AllOf(testing::HasSubstr(parts)...));
 }
 

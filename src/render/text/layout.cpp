@@ -196,7 +196,8 @@ TextLayout layOut(const Text& text, const World& world, Fonts& fonts) {
   for (auto start = characters.begin();; ++start) {
     const auto end = std::find(start, characters.end(), '\n');
     Paragraph({start, end}, usable, layout.missing).appendLines(text.width / sizeOf(text), lines);
-    if ((start = end) == characters.end()) break;
+    if (end == characters.end()) break;
+    start = end;
   }
 
   const Font& font = *usable.front();
