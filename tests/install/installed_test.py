@@ -118,7 +118,7 @@ class Installed(ProjectTest):
         def find(request):
             return self.find(request, **self.without_gl_or_lua)
 
-        self.assertIn(f"[plugin {LOADER} runtime project]", find("REQUIRED"))
+        self.assertIn(f"[plugin {LOADER} runtime project physics]", find("REQUIRED"))
         self.assertIn(f"[{LOADER}], render FALSE", find("COMPONENTS edit OPTIONAL_COMPONENTS render"))
         refused = find("COMPONENTS edit render")
         self.assertIn("diorama::render needs what was not found: epoxy.", refused)

@@ -27,7 +27,7 @@ class Animating : public GameTest {
 };
 
 TEST_F(Animating, SendsFinishedOnceWhenAClipThatDoesNotLoopEnds) {
-  open(player("once", R"("loop": false)") + player("round", ""));
+  open(player("once", R"("clip": "Slide", "loop": false)") + player("round", ""));
   std::vector<std::string> heard;
   const Subscription listener = game.onEvent("finished", [&](const EventInfo& event) {
     heard.push_back(world.address(event.target) + " " + event.data["clip"].asString());
