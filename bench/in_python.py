@@ -1,5 +1,6 @@
 """`in_python.py DIORAMA SCENES [--blender]` prints a JSON line for each measure of the Python package."""
 import json
+import os
 import runpy
 import subprocess
 import sys
@@ -68,8 +69,11 @@ def measure_pictures(program: str, scratch: Path, with_blender: bool) -> None:
     if not with_blender:
         return
     scene.export(scratch / "still.glb")
-    printed = subprocess.run(["xvfb-run", "-a", "blender", "--background", "--factory-startup", "--python-exit-code", "1", "--python",
-                              str(BENCH / "peers/eevee.py")], cwd=scratch, check=True, capture_output=True, text=True).stdout
+    # Debian's Blender takes its modules from the first Python on PATH.
+    path = f"PATH={Path(sys.executable).parent}:{os.environ['PATH']}"
+    printed = subprocess.run(["env", path, "xvfb-run", "-a", "blender", "--background", "--factory-startup",
+                              "--python-exit-code", "1", "--python", str(BENCH / "peers/eevee.py")],
+                             cwd=scratch, check=True, stdout=subprocess.PIPE, text=True).stdout
     by_eevee = min(float(line.split()[1]) for line in printed.splitlines() if line.startswith("milliseconds "))
     report("warehouse", "picture_by_eevee_wall", by_eevee, "ms")
     report("warehouse", "eevee_over_picture", by_eevee / by_package, "ratio", atLeast=10)
