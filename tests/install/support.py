@@ -36,7 +36,7 @@ class ProjectTest(unittest.TestCase):
         modules.mkdir(parents=True)
         for folder in run("pkg-config", "--variable=pc_path", "pkg-config").strip().split(":"):
             for file in Path(folder).glob("*.pc"):
-                if not re.match("lua|epoxy|egl|gl|opengl|Qt", file.name) and not (modules / file.name).exists():
+                if not re.match("lua|epoxy|egl|gl(?!ib)|opengl|Qt", file.name) and not (modules / file.name).exists():
                     shutil.copy(file, modules)
         cls.without_gl_or_lua = {"PKG_CONFIG_LIBDIR": modules}
 
