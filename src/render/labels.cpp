@@ -24,8 +24,7 @@ bool keepsAxes(const Affine& matrix) {
 
 void addGeometry(const Geometry& geometry, const Affine& matrix, Bounds& box) {
   if (keepsAxes(matrix)) return box.add(matrix * geometry.bounds);
-  for (const Vec3 position : geometry.positions)
-    box.add(Bounds{matrix.point(position), matrix.point(position)});
+  for (const Vec3 position : geometry.positions) box.add(matrix.point(position));
 }
 
 /// `matrix` leads from the node's space to the object's.

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { rmSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { build } from "esbuild";
-import { root, scratchFolder, startBrowser, startServer } from "./support.js";
+import { openServedPage, root, scratchFolder } from "./support.js";
 
 const PAGE = `
   import { StrictMode, useState } from "react";
@@ -26,12 +26,7 @@ test("a page sends an event to a script, and hears each answer once", async (t) 
   writeFileSync(join(folder, "index.html"), '<div></div><script src="page.js"></script>');
   const stdin = { contents: PAGE, loader: "jsx", resolveDir: join(root, "web/tests") };
   await build({ stdin, bundle: true, jsx: "automatic", outfile: join(folder, "page.js") });
-  const server = await startServer("diorama", "serve", join(folder, "main.scene.json"), "--static", folder);
-  t.after(() => server.stop().then(() => rmSync(folder, { recursive: true })));
-  const browser = await startBrowser();
-  t.after(() => browser.close());
-  const page = await browser.newPage();
-  await page.goto(server.url);
+  const page = await openServedPage(t, folder);
 
   await page.getByText("heard .").click();
   await page.getByText("heard 10.").click();

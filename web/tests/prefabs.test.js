@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { cpSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { root, scratchFolder, startBrowser, startServer } from "./support.js";
+import { openServedPage, root, scratchFolder } from "./support.js";
 
 test("a client spawns a prefab, sets its arguments and moves its part", async (t) => {
   const folder = scratchFolder();
@@ -11,12 +11,7 @@ test("a client spawns a prefab, sets its arguments and moves its part", async (t
   write("main.scene.json", { nodes: { hero: { position: [5, 0, 0] } } });
   writeFileSync(join(folder, "index.html"), "<!doctype html>");
   cpSync(join(root, "web/dist"), join(folder, "dist"), { recursive: true });
-  const server = await startServer("diorama", "serve", join(folder, "main.scene.json"), "--static", folder);
-  t.after(() => server.stop().then(() => rmSync(folder, { recursive: true })));
-  const browser = await startBrowser();
-  t.after(() => browser.close());
-  const page = await browser.newPage();
-  await page.goto(server.url);
+  const page = await openServedPage(t, folder);
 
   const seen = await page.evaluate(async () => {
     const { GameClient } = await import("/dist/core.js");

@@ -1,7 +1,7 @@
 // Starts the real programs and the system's Chromium. DIORAMA_BUILD and CHROMIUM name others.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, mkdtempSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -40,6 +40,17 @@ function findChromium() {
 export function startBrowser(graphics = ["--disable-gpu"]) {
   const args = [...graphics, "--disable-quic", "--disable-background-networking", "--disable-component-update"];
   return chromium.launch({ executablePath: findChromium(), args });
+}
+
+/** Serves a folder's main.scene.json and its page, and opens that. The end of the test `t` stops both, and deletes the folder. */
+export async function openServedPage(t, folder) {
+  const server = await startServer("diorama", "serve", join(folder, "main.scene.json"), "--static", folder);
+  t.after(() => server.stop().then(() => rmSync(folder, { recursive: true })));
+  const browser = await startBrowser();
+  t.after(() => browser.close());
+  const page = await browser.newPage();
+  await page.goto(server.url);
+  return page;
 }
 
 /** Edits the game as a second client, and returns once the page has had time to show it. */

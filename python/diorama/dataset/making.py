@@ -64,7 +64,7 @@ def _settings(job: Job, earlier: dict[str, Any] | None, classes: Sequence[str] |
         classes = earlier["classes"] if earlier else _scout_classes(job)
     settings: dict[str, Any] = {"scene": hashlib.sha256(job.pack).hexdigest(), "seed": job.seed, "size": list(job.size), "classes": list(map(str, classes))}
     # Further classes change no number that the finished samples use.
-    if earlier and settings["classes"][:len(earlier["classes"])] == earlier["classes"]:  
+    if earlier and settings["classes"][:len(earlier["classes"])] == earlier["classes"]:
         earlier = {**earlier, "classes": settings["classes"]}
     if changed := [key for key in settings if earlier and earlier.get(key) != settings[key]]:
         raise failure("file-exists", f"this data set was begun with another {' and '.join(changed)}; "

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "compose/overrides/composed_values.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
+#include "document/format/links.hpp"
 #include "edit/definitions.hpp"
 #include "edit/edits/clipboard.hpp"
 #include "world/state.hpp"
@@ -27,9 +29,10 @@ Diagnostic notCarried(const World& world, const std::string& what, const Error& 
           fmt::format("{} could not be carried into this level: {}", what, cause.first().message)};
 }
 
-bool holdsNode(const Value& value) {
+template <class Test>
+bool holdsForm(const Value& value, Test test) {
   bool found = false;
-  replaceForms(value, [&](const Value& form) { return found |= form.isNode(), form; });
+  walkForms(value, nullptr, [&](const Value& form) { found = found || test(form); });
   return found;
 }
 
@@ -38,11 +41,8 @@ bool holdsNode(const Value& value) {
 void detachFromLevel(Value& fields, const World& world, NodeId node) {
   for (const char* key : {"children", "components", "args", "parent", "was"}) fields.erase(key);
   for (auto& [key, value] : fields.editMembers()) {
-    bool isComputed = false;
-    replaceForms(value, [&](const Value& form) {
-      return isComputed |= form.find("$param") != nullptr || form.find("$expr") != nullptr, form;
-    });
-    if (isComputed && key != "overrides" && node) value = world.addressed(world.definition(node)[key]);
+    if (key != "overrides" && node && holdsForm(value, isComputingForm))
+      value = world.addressed(world.definition(node)[key]);
   }
 }
 
@@ -122,7 +122,8 @@ void KeptNodes::placeNode(Scene scene, const Node& node, NodeId successor, Diagn
   taken_.insert(successor);
   // These may decide which parts it has. `fill` reports those that fail.
   for (const auto& [field, value] : node.values) {
-    if (field.starts_with("args.") && !holdsNode(value) && world.get(successor, field) != value)
+    if (field.starts_with("args.") && !holdsForm(value, std::mem_fn(&Value::isNode)) &&
+        world.get(successor, field) != value)
       (void)world.set(successor, field, value);
   }
   for (const Node& child : node.children) {
