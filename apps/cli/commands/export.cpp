@@ -5,14 +5,35 @@
 
 #include "command.hpp"
 #include "console.hpp"
+#include "importing/usd.hpp"
 #include "open.hpp"
 #include "output.hpp"
 
 namespace diorama::cli {
 namespace {
 
+Result<> exportUsd(const Arguments& arguments) {
+  if (arguments.has("--instancing"))
+    return wrongUsage("--instancing is for glTF; USD always keeps the scene's instances");
+  for (const char* option : {"--plugin", "--trust"}) {
+    if (arguments.has(option))
+      return wrongUsage(fmt::format("USD export loads no plugins, so {} does not apply", option));
+  }
+  std::vector<std::string> words{"export"};
+  for (const char* flag : {"--edit", "--json"}) {
+    if (arguments.has(flag)) words.emplace_back(flag);
+  }
+  for (const char* option : {"--output", "--arg", "--project", "--frames", "--input", "--seed", "--saves"}) {
+    for (const std::string& value : arguments.list(option))
+      words.push_back(fmt::format("{}={}", option, value));
+  }
+  words.insert(words.end(), {"--", arguments.text("SCENE")});
+  return runUsdProgram(std::move(words));
+}
+
 Result<> runExport(const Arguments& arguments) {
   const std::string output = arguments.text("--output");
+  if (isUsdFile(output)) return exportUsd(arguments);
   if (output.ends_with(".gltf"))
     return wrongUsage("export writes binary glTF; give the output the extension .glb");
   const Result<OpenScene> opened = openScene(arguments);
@@ -30,18 +51,24 @@ Result<> runExport(const Arguments& arguments) {
 const Registration kExportCommand({
     .name = "export",
     .group = Group::Share,
-    .summary = "Write the scene as a glTF 2.0 file",
+    .summary = "Write the scene as glTF 2.0 or USD",
     .details =
-        "The file has the hierarchy, names, materials, textures, lights, cameras, skins and clips, generated "
+        "A .glb file has the hierarchy, names, materials, textures, lights, cameras, skins and clips, "
+        "generated "
         "nodes included, and stores each mesh once. Components and tags go into extras. A warning names "
-        "each kind of thing that glTF cannot hold.",
+        "each kind of thing that glTF cannot hold.\n\n"
+        "A name that ends in .usda, .usdc, .usd or .usdz gives USD, with a layer for each prefab and with "
+        "instances, overrides and variant sets kept. That needs Diorama's Python package and OpenUSD.",
     .opens = Opens::ForPlay,
     .arguments = {kSceneArgument},
-    .options = {{"-o, --output OUT.glb", "The file to write; - is standard output", true},
+    .options = {{"-o, --output OUT.glb", "The file to write, glTF or USD; - is glTF on standard output",
+                 true},
                 {"--instancing",
                  "Gather the nodes that draw one mesh with EXT_mesh_gpu_instancing; they lose their names"}},
     .examples = {{"export town.scene.json -o town.glb", "For Blender or a web viewer"},
-                 {"export city.scene.json -o city.glb --instancing", "A large scene in few nodes"}},
+                 {"export city.scene.json -o city.glb --instancing", "A large scene in few nodes"},
+                 {"export town.scene.json -o town.usda",
+                  "USD, with its prefabs in the folder town.usda.layers"}},
     .run = runExport,
 });
 
