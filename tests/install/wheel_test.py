@@ -18,6 +18,8 @@ class Wheel(ProjectTest):
         run(python, "generate.py", "out", "2", cwd=project, PYTHONPATH=self.work / "site")
         self.assertEqual((project / "out/sheet.png").read_bytes()[:4], b"\x89PNG")
         self.assertTrue((self.work / "site/diorama/_core.pyi").exists() and (self.work / "site/diorama/py.typed").exists())
+        modules = [path.relative_to(SOURCE / "python") for path in (SOURCE / "python/diorama").rglob("*.py")]
+        self.assertEqual([module for module in modules if not (self.work / "site" / module).exists()], [])
 
 
 if __name__ == "__main__":
