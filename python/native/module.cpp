@@ -29,4 +29,6 @@ PYBIND11_MODULE(_core, module) {
   bindGame(module);
   bindRenderer(module);
   bindFiles(module);
+  bindMeshes(module);
+  bindImporting(module);
 }

@@ -121,5 +121,7 @@ void bindScene(py::module_& module);
 void bindNodes(py::module_& module);
 void bindRenderer(py::module_& module);
 void bindFiles(py::module_& module);
+void bindMeshes(py::module_& module);
+void bindImporting(py::module_& module);
 
 }  // namespace diorama::python
