@@ -1,7 +1,8 @@
 # The components, and what each needs. The build and the installed package both find their libraries from here.
 
 # A layer may use only those before it.
-set(DIORAMA_LAYERS core document assets compose world edit runtime project physics script render bridge)
+set(DIORAMA_LAYERS core document assets compose world edit runtime project import godot assimp physics script
+  render bridge)
 set(DIORAMA_ALL_COMPONENTS plugin ${DIORAMA_LAYERS})
 
 # Sets `uses` to the components that one links, `packages` to its CMake packages, `modules` to its pkg-config
@@ -18,6 +19,9 @@ function(diorama_needs_of component)
   set(edit USES world)
   set(runtime USES edit)
   set(project USES edit)
+  set(import USES project MODULES libxxhash)
+  set(godot USES import PACKAGES PNG MODULES libcrypto libzstd)
+  set(assimp USES import MODULES assimp)
   set(physics USES runtime MODULES bullet-float64)
   # Built as C++, Lua raises errors as exceptions, so the destructors in the bindings run.
   set(script USES runtime MODULES lua5.4-c++)

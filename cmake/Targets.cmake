@@ -72,9 +72,11 @@ function(diorama_plugin name)
   set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endfunction()
 
-# diorama_link_layers(TARGET): links a program with the whole library.
+# diorama_link_layers(TARGET): links a program with the whole library but `assimp`, whose shared library is slow to load.
 function(diorama_link_layers target)
-  foreach(layer IN LISTS DIORAMA_LAYERS)
+  set(layers ${DIORAMA_LAYERS})
+  list(REMOVE_ITEM layers assimp)
+  foreach(layer IN LISTS layers)
     target_link_libraries(${target} PRIVATE diorama_${layer})
   endforeach()
 endfunction()

@@ -22,6 +22,9 @@ const std::map<std::string, std::string> kPublicHeaders{
     {"edit", "edit merge scene write_lock"},
     {"runtime", "animator card collisions foreign game hooks input plugin"},
     {"project", "export git pack refactor starter"},
+    {"import", "import"},
+    {"godot", "import_godot"},
+    {"assimp", "import_model"},
     {"physics", "physics"},
     {"script", "script"},
     {"render", "picture renderer"},
@@ -42,6 +45,9 @@ const std::map<std::string, std::string> kConfinedLibraries{
     {"btBullet", "src/physics/"},
     {"BulletCollision/", "src/physics/"},
     {"LinearMath/", "src/physics/"},
+    {"zstd", "src/godot/"},
+    {"zlib", "src/godot/"},
+    {"assimp/", "src/assimp/"},
     {"freetype/", "src/render/text/"},
     {"hb.h", "src/render/text/"},
     {"fribidi", "src/render/text/"},
@@ -118,9 +124,10 @@ std::string objection(const std::string& file, const std::string& name) {
     if (target == "src/core/platform/descriptor.hpp" && !isPlatformFile(file))
       return "it includes the system's headers";
     if ((isPublic || isClient) && *target.begin() == "src") return "it is not a public header";
-    for (const char* part : {"src/runtime/built_in/", "src/physics/"}) {
+    for (const char* part :
+         {"src/runtime/built_in/", "src/physics/", "src/import/", "src/godot/", "src/assimp/"}) {
       if (file.starts_with(part) && *target.begin() == "src" && !target.string().starts_with(part))
-        return "built-in aspects and physics use the public headers alone";
+        return "built-in aspects, physics and the importers use the public headers alone";
     }
     const bool isInsideWorld =
         file.starts_with("src/world/") && (file.ends_with(".cpp") || showsWorldStorage(file));

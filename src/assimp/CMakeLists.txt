@@ -1,0 +1,1 @@
+diorama_layer(assimp PUBLIC diorama::import PRIVATE PkgConfig::diorama_assimp)
