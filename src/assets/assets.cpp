@@ -11,6 +11,7 @@
 #include "assets/content_pool.hpp"
 #include "assets/geometry/shapes.hpp"
 #include "assets/gltf/gltf.hpp"
+#include "assets/importable.hpp"
 #include "assets/material_files.hpp"
 #include "assets/pack/mounted_files.hpp"
 #include "assets/project/guids.hpp"
@@ -140,6 +141,7 @@ Result<SceneFile> Assets::scene(const std::string& path) {
   moves().forgetAnswers();
   Result<std::string> bytes = files().read(path);
   if (!bytes) return fail(bytes.error());
+  if (const Result<> own = refuseImportable(path, *bytes); !own) return fail(own.error());
   if (isModelName(path)) {
     const auto loaded = model(path);
     return SceneFile{sceneAroundModel(path, loaded ? loaded->get() : nullptr), path, SceneForm::Model};
@@ -199,9 +201,9 @@ Result<std::shared_ptr<const Model>> Assets::model(const std::string& path) {
     // Only the model's own paths are followed. Those start from where it is, so it must be named rightly.
     const Result<std::string> bytes = files().read(path);
     if (!bytes) return Result<std::shared_ptr<const Model>>(fail(bytes.error()));
-    return decodeGltf(*bytes, path, followedFiles(), cache_->pool, used).map([](Model&& model) {
-      return std::make_shared<const Model>(std::move(model));
-    });
+    return refuseImportable(path, *bytes)
+        .and_then([&] { return decodeGltf(*bytes, path, followedFiles(), cache_->pool, used); })
+        .map([](Model&& model) { return std::make_shared<const Model>(std::move(model)); });
   });
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "assets/importable.hpp"
 #include "core/jobs.hpp"
 #include "core/text.hpp"
 #include "document/splice/ordering.hpp"
@@ -20,7 +21,9 @@ Result<std::vector<std::unique_ptr<Document>>> parseVersions(std::span<SceneVers
   const auto parse = [&](std::size_t index) {
     SceneVersion& version = versions[index];
     if (index < mayBeEmpty && isBlank(version)) version.bytes = "{}";
-    parses[index] = Document::parse(std::move(version.bytes), version.name);
+    parses[index] = refuseImportable(version.name, version.bytes).and_then([&] {
+      return Document::parse(std::move(version.bytes), version.name);
+    });
   };
   if (std::ranges::any_of(versions,
                           [](const SceneVersion& each) { return each.bytes.size() > kWorthAThread; })) {
