@@ -1,0 +1,1 @@
+diorama_tests(assimp diorama_test_program diorama::assimp)
