@@ -23,7 +23,8 @@ endif()
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME programs)
 set(share ${CMAKE_INSTALL_DATAROOTDIR})
-install(TARGETS diorama)
+# `diorama import` looks for the second beside itself.
+install(TARGETS diorama diorama-import-model)
 if(TARGET diorama-editor)
   # `diorama edit` looks for it beside itself.
   install(TARGETS diorama-editor)

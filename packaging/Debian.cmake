@@ -14,11 +14,11 @@ set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PROGRAMS_DESCRIPTION "\
 Scenes are JSON files that can be written by hand, nested as prefabs and
 overridden at any depth. This package has the editor, the manual, and the
-command line, which checks, draws, edits, merges and packs scenes.")
+command line, which imports, checks, draws, edits, merges and packs scenes.")
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SHLIBDEPS ON)
 # dpkg-shlibdeps cannot see what is loaded or started at run time: GL and its drivers, the default font, and the git that `diorama init` sets up.
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_DEPENDS "libegl1, libopengl0, libgl1, libgl1-mesa-dri, fonts-dejavu-core, git")
-set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SUGGESTS "libdiorama-dev, qt6-wayland")
+set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SUGGESTS "libdiorama-dev, python3-diorama, qt6-wayland")
 
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libdiorama-dev)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
@@ -29,9 +29,9 @@ and the CMake package, for C++20 programs and plugins.")
 set(needs libglm-dev libexpected-dev libfmt-dev libpng-dev libtbb-dev libdraco-dev libmeshoptimizer-dev libsimdjson-dev
   libssl-dev libturbojpeg0-dev libwebp-dev libxxhash-dev libzip-dev pkg-config)
 list(JOIN needs ", " CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS)
-# Only the components `render`, `bridge`, `script` and `physics` need these.
+# Only the components `render`, `bridge`, `script`, `physics`, `godot` and `assimp` need these.
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_RECOMMENDS "libepoxy-dev, libegl1, libopengl0, libgl1-mesa-dri, libfreetype-dev, \
-libharfbuzz-dev, libfribidi-dev, fonts-dejavu-core, liblua5.4-dev, libbullet-dev")
+libharfbuzz-dev, libfribidi-dev, fonts-dejavu-core, liblua5.4-dev, libbullet-dev, libzstd-dev, zlib1g-dev, libassimp-dev")
 
 # Debian asks each package for a changelog.
 string(TIMESTAMP now "%a, %d %b %Y %H:%M:%S +0000" UTC)

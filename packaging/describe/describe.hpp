@@ -10,6 +10,7 @@ namespace diorama::cli {
 std::string programManPage();
 std::string commandManPage(const Command& command);
 std::string editorManPage();
+std::string modelConverterManPage();
 
 std::string bashCompletion();
 std::string fishCompletion();

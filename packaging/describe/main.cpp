@@ -17,6 +17,7 @@ int main(int argc, char** argv) {
   }
   std::map<std::string, std::string> files{{"man1/diorama.1", programManPage()},
                                            {"man1/diorama-editor.1", editorManPage()},
+                                           {"man1/diorama-import-model.1", modelConverterManPage()},
                                            {"diorama.bash", bashCompletion()},
                                            {"diorama.fish", fishCompletion()},
                                            {"_diorama", zshCompletion()}};

@@ -123,4 +123,18 @@ start this program, and it takes their options.
 )";
 }
 
+std::string modelConverterManPage() {
+  return manHeading("diorama-import-model", "the converter of models for Diorama's imports") + R"(.SH SYNOPSIS
+.B diorama\-import\-model
+FILE
+.SH DESCRIPTION
+.B diorama import
+starts this program to convert an FBX, OBJ, Collada, STL or PLY file with assimp.
+It writes no file, and its output is meant for that command alone.
+.SH SEE ALSO
+.BR diorama (1),
+.BR diorama\-import (1)
+)";
+}
+
 }  // namespace diorama::cli

@@ -40,6 +40,11 @@ class Installed(ProjectTest):
         for name in ["main.png", "editor.png"]:
             self.assertEqual((project / name).read_bytes()[:4], b"\x89PNG")
 
+    def test_import_finds_its_converter(self):
+        (self.work / "sail.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 2 0\nf 1 2 3\n")
+        run(self.diorama, "import", "sail.obj", "-o", "sails", cwd=self.work)
+        self.assertEqual(json.loads(run(self.diorama, "stats", self.work / "sails/sail.glb"))["meshes"], 1)
+
     @unittest.skipUnless(os.environ["DIORAMA_PYTHON"], "the Python package is not built")
     def test_the_python_package(self):
         program = "import diorama; print(len(diorama.Game().open('street.scene.json')), diorama.__file__)"
@@ -60,6 +65,8 @@ class Installed(ProjectTest):
                  for file in (self.prefix / "share/man/man1").iterdir()}
         for name, page in pages.items():
             self.assertEqual(run("mandoc", "-T", "lint", "-W", "error", text=page), "", name)
+        for program in (self.prefix / "bin").iterdir():
+            self.assertIn(f"{program.name}.1.gz", pages)
         for command in self.commands:
             self.assertIn(f"diorama\\-{command} (1)", pages["diorama.1.gz"])
             shown = re.sub(".\b", "", run("mandoc", "-T", "utf8", text=pages[f"diorama-{command}.1.gz"]))
@@ -108,9 +115,12 @@ class Installed(ProjectTest):
                        f"-DREQUEST={request}", **environment).stdout
 
     def test_components(self):
-        self.assertIn(f"[plugin {LOADER} runtime project physics script render bridge], render TRUE", self.find("1 REQUIRED"))
+        self.assertIn(f"[plugin {LOADER} runtime project import godot assimp physics script render bridge], render TRUE",
+                      self.find("1 REQUIRED"))
         self.assertIn("[plugin]", self.find("COMPONENTS plugin"))
         self.assertIn("[core document assets compose world render]", self.find("COMPONENTS render"))
+        self.assertIn(f"[{LOADER} project import godot]", self.find("COMPONENTS godot"))
+        self.assertIn(f"[{LOADER} project import assimp]", self.find("COMPONENTS assimp"))
         self.assertIn('Diorama has no component "sound"', self.find("COMPONENTS edit sound"))
         self.assertIn("found []", self.find("2"))
 
@@ -118,7 +128,7 @@ class Installed(ProjectTest):
         def find(request):
             return self.find(request, **self.without_gl_or_lua)
 
-        self.assertIn(f"[plugin {LOADER} runtime project physics]", find("REQUIRED"))
+        self.assertIn(f"[plugin {LOADER} runtime project import godot assimp physics]", find("REQUIRED"))
         self.assertIn(f"[{LOADER}], render FALSE", find("COMPONENTS edit OPTIONAL_COMPONENTS render"))
         refused = find("COMPONENTS edit render")
         self.assertIn("diorama::render needs what was not found: epoxy.", refused)

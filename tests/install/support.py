@@ -63,7 +63,7 @@ class ProjectTest(unittest.TestCase):
         self.assertNotRegex((built / "CMakeCache.txt").read_text(), "(?i)\\b(lua|epoxy|opengl|qt6|boost|cli11)")
         libraries = run("ldd", built / "lift")
         self.assertIn("libsimdjson", libraries)
-        self.assertNotRegex(libraries, "lib(epoxy|E?GL|OpenGL|Qt|lua)")
+        self.assertNotRegex(libraries, "lib(epoxy|E?GL|OpenGL|Qt|lua|assimp)")
 
         scene = shutil.copytree(SOURCE / "examples/first", built / "first") / "street.scene.json"
         before = scene.read_text()
