@@ -7,7 +7,7 @@ file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 Python_add_library(diorama_python MODULE WITH_SOABI ${sources})
 diorama_options(diorama_python)
 target_link_libraries(diorama_python PRIVATE
-  pybind11::headers diorama::physics diorama::project diorama::render diorama::script)
+  pybind11::headers diorama::import diorama::physics diorama::project diorama::render diorama::script)
 target_link_options(diorama_python PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
 set_target_properties(diorama_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} CXX_VISIBILITY_PRESET hidden)

@@ -1,0 +1,1 @@
+diorama_layer(import PUBLIC diorama::project PRIVATE PkgConfig::diorama_import)
