@@ -226,7 +226,8 @@ py::bytes describeScene(const SceneRef& scene) {
   Value sets = Value::Object{};
   for (const PrefabParameter& each : world.sceneParameters(scene.id)) {
     const auto& choices = each.field.options.choices;
-    if (each.isVariantSet) sets.set(each.field.name, Value::Array(choices.begin(), choices.end()));
+    const bool isOfModel = each.field.name == "variant" && !choices.empty() && choices.front().empty();
+    if (each.isVariantSet || isOfModel) sets.set(each.field.name, Value::Array(choices.begin(), choices.end()));
   }
   facts.set("sets", std::move(sets));
   for (const char* field : {"env", "camera"}) {

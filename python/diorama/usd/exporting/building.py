@@ -104,6 +104,9 @@ class Builder:
         layer.has_shadowed_keys |= self._reader.has_shadowed_keys
         layer.has_moves |= bool(self._reader.outline.moved)
         layer.touched = list(dict.fromkeys(layer.touched + self._reader.outline.touched + (base.touched if base else [])))
+        for moved in map(self._reader.find, self._reader.outline.moved):
+            if moved is not None:
+                self._losses.add(Loss.ADDRESSES, Facts(moved, (), {}))
         prim = self._define(root, base, "", self._reader.reach)
         prim.fields.pop(INSTANCEABLE, None)
         prim.fields[INPUTS] = self._inputs(root, layer)
@@ -188,7 +191,7 @@ class Builder:
                 prim.fields[IDENTITY] = identity
                 if (key := _key_of(child.address)) != name:
                     prim.fields[_KEY] = Json.of(key)
-                if candidates or (is_foreign and not child.values["generated"] and identity[:1] == ("/",) and view is not _EMPTY):
+                if candidates:
                     self._losses.add(Loss.ADDRESSES, child)
             else:
                 del unmatched[name]

@@ -10,6 +10,7 @@ from ... import _core
 from ...errors import Diagnostic, DioramaError, failure
 from ...game import Game
 from ..console import Console
+from .layers import with_absolute_assets
 from .output import ENDINGS
 from .stage import Playing, write_stage
 
@@ -54,7 +55,7 @@ def _arguments(options: argparse.Namespace) -> dict[str, object]:
         return {}
     with Game(mode="edit", project=options.project) as game:
         try:
-            return _core.parse_arguments(game._session, os.path.abspath(options.scene), options.arg)
+            return with_absolute_assets(_core.parse_arguments(game._session, options.scene, options.arg))
         except DioramaError as error:
             raise _wrong_usage(error.diagnostics[0].message) from None
 
@@ -64,7 +65,7 @@ def main(argv: list[str]) -> int:
     as_json = "--json" in (argv[:argv.index("--")] if "--" in argv else argv)
     console = Console(as_json)
     heard: list[Diagnostic] = []
-    # The engine is given absolute paths, and a message reads better with the user's own.
+    # Prefabs are opened by their absolute paths, and a message reads better with a short one.
     here = ""
 
     def report(diagnostics: list[Diagnostic]) -> None:

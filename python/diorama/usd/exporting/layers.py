@@ -27,9 +27,14 @@ def stem_of(path: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]", "_", name)[:100] or "scene"
 
 
+def with_absolute_assets(args: dict[str, Any]) -> dict[str, Any]:
+    """For arguments whose paths start from the current folder."""
+    return {name: replace_forms(value, "$asset", lambda path: {"$asset": os.path.abspath(str(path))}) for name, value in args.items()}
+
+
 def _portable(args: dict[str, Any]) -> dict[str, Any]:
     """A reference means nothing once its prefab is opened by itself."""
-    return {name: replace_forms(value, "$ref", lambda _: None) for name, value in args.items()}
+    return {name: replace_forms(value, "$ref", lambda _: None) for name, value in with_absolute_assets(args).items()}
 
 
 class Library:

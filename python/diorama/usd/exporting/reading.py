@@ -49,8 +49,8 @@ class Reader:
         self._scene = scene
         self._switched_off: dict[Node, list[str]] = {}
         about = json.loads(_core.describe_scene(scene).decode(errors="replace"))
-        self.path = scene.path()
-        self.files = {os.path.normpath(file) for file in scene.files()}
+        self.path = os.path.abspath(scene.path())
+        self.files = {os.path.abspath(file) for file in scene.files()}
         self.document = members(about["document"])
         self.args: dict[str, Any] = about["args"] or {}
         self.sets: dict[str, list[str]] = about["sets"]
@@ -108,6 +108,6 @@ class Reader:
             written = facts.fields.get(source)
             if isinstance(written, str):
                 folder = os.path.dirname(facts.place(source)[0])
-                path = os.path.normpath(os.path.join(folder, written.replace("\\", "/")))
+                path = os.path.abspath(os.path.join(folder, written.replace("\\", "/")))
                 return (path, source == "model") if path in self.files else None
         return None

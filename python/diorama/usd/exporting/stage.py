@@ -43,7 +43,6 @@ def write_stage(scene: str, output: Path, args: dict[str, Any], project: Pathish
                 report: Callable[[list[Diagnostic]], None], progress: Callable[[str, int, int], None]) -> list[Path]:
     """`report` hears the scene's own problems, and later what is not exported."""
     check_output(output)
-    path = os.path.abspath(scene)
     games: list[Game] = []
 
     def play(with_args: dict[str, Any]) -> Reader:
@@ -52,7 +51,7 @@ def write_stage(scene: str, output: Path, args: dict[str, Any], project: Pathish
         game = Game(mode=playing.mode, seed=playing.seed, saves=playing.saves, project=project)
         games.append(game)
         recorded = game.replay(playing.recording) if playing.recording else 0
-        opened = game._session.open(path, with_args)
+        opened = game._session.open(scene, with_args)
         if playing.mode == "play":
             game._session.step(recorded if playing.frames is None else playing.frames)
         problems[:] = game.diagnostics()
@@ -62,8 +61,8 @@ def write_stage(scene: str, output: Path, args: dict[str, Any], project: Pathish
 
     def game_for_prefabs() -> Game:
         game = Game(mode="edit", seed=playing.seed, project=project)
-        if path.endswith(".pack"):
-            game._session.open(path, args)
+        if scene.endswith(".pack"):
+            game._session.open(os.path.abspath(scene), args)
         return game
 
     problems: list[Diagnostic] = []
