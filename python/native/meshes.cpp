@@ -1,6 +1,7 @@
 // What an exporter reads of a world: each node's values, and the geometry, materials and images that it
 // draws.
 #include <algorithm>
+#include <diorama/animation.hpp>
 #include <diorama/batches.hpp>
 #include <diorama/mesh.hpp>
 #include <diorama/parameter.hpp>
@@ -98,6 +99,7 @@ py::bytes describeNode(const NodeRef& node) {
     facts.set("components", world.addressed(world.get(node.id, "components")));
   if (facts["fields"].find("prefab") != nullptr || facts["fields"].find("model") != nullptr)
     facts.set("args", world.addressed(world.arguments(node.id)));
+  if (facts["fields"].find("model") != nullptr) facts.set("clips", clipsOf(world, node.id).size());
   if (const auto light = world.light(node.id)) facts.set("light", describeLight(*light));
   if (const auto camera = world.camera(node.id)) facts.set("camera", describeCamera(*camera));
   if (const auto drawn = world.mesh(node.id)) {
@@ -227,7 +229,8 @@ py::bytes describeScene(const SceneRef& scene) {
   for (const PrefabParameter& each : world.sceneParameters(scene.id)) {
     const auto& choices = each.field.options.choices;
     const bool isOfModel = each.field.name == "variant" && !choices.empty() && choices.front().empty();
-    if (each.isVariantSet || isOfModel) sets.set(each.field.name, Value::Array(choices.begin(), choices.end()));
+    if (each.isVariantSet || isOfModel)
+      sets.set(each.field.name, Value::Array(choices.begin(), choices.end()));
   }
   facts.set("sets", std::move(sets));
   for (const char* field : {"env", "camera"}) {

@@ -42,13 +42,10 @@ def export(scene, output=None, args=None, **options):
     return Usd.Stage.Open(str(output)), [each.message.diagnostic for each in heard]
 
 
-def open_scene(path, args=None, frames=0):
+def open_scene(path, args=None):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        game = diorama.Game()
-        scene = game.open(path, args)
-        game.step(frames)
-    return scene
+        return diorama.Game().open(path, args)
 
 
 def problems_of(stage):
@@ -121,5 +118,5 @@ def assert_same_rows(actual, expected, tolerance=1e-3):
         left[distances.argmin()] = np.inf
 
 
-def assert_same_surfaces(stage, scene, args=None, frames=0):
-    assert_same_rows(usd_surfaces(stage), diorama_surfaces(open_scene(scene, args, frames)))
+def assert_same_surfaces(stage, scene, args=None):
+    assert_same_rows(usd_surfaces(stage), diorama_surfaces(open_scene(scene, args)))

@@ -5,7 +5,8 @@ import math
 import struct
 
 import pytest
-from export_support import BOX, assert_same_surfaces, color_of, export, problems_of, surface_of, usd_surfaces, write
+from export_support import (BOX, assert_same_surfaces, color_of, export, open_scene, problems_of, shared, surface_of, usd_surfaces,
+                            write)
 from PIL import Image
 from pxr import Gf, UsdGeom, UsdLux, UsdShade
 
@@ -136,6 +137,17 @@ def test_a_material_on_a_prefab_whose_root_is_a_model_reaches_its_parts(tmp_path
     stage, _ = export(scene)
     assert [row[6:] for row in usd_surfaces(stage)] == [[0, 1, 0], [1, 1, 0]]
     assert_same_surfaces(stage, scene)
+
+
+def test_an_animated_model_keeps_its_pose_with_one_warning(tmp_path):
+    fox = {"model": str(shared("models/khronos-sample-assets/Fox/glTF-Binary/Fox.glb"))}
+    path = write(tmp_path, "main", {"runs": {**fox, "components": {"Animator": {"clip": "Run"}}}, "rests": fox})
+    stage, heard = export(path, frames=20)
+    scene = open_scene(path)
+    scene.game.step(20)
+    for row, key in zip(usd_surfaces(stage), ("runs", "rests"), strict=True):
+        assert row[:6] == pytest.approx(list(scene[key].bounds.ravel()), abs=1e-3)
+    assert len(heard) == 1 and "clips" in heard[0].message
 
 
 def test_a_spot_light(tmp_path):

@@ -98,8 +98,9 @@ def test_openusd_composes_the_same_surfaces(tmp_path, seed):
     stage, _ = export(scene, args=args)
     assert_same_surfaces(stage, scene, args)
     assert problems_of(stage) == []
-    if list(args) == ["size"]:
+    # A lone set of the file's own gives the right world with any selection.
+    if list(args) == ["size"] and "size" in stage.GetRootLayer().rootPrims[0].variantSets:
         sizes = stage.GetDefaultPrim().GetVariantSet("size")
-        for choice in {"one", "2"} & set(sizes.GetVariantNames()) if sizes.GetPrim().GetPrimStack()[0].variantSets else ():
+        for choice in sorted({"one", "2"} & set(sizes.GetVariantNames())):
             sizes.SetVariantSelection(choice)
             assert_same_surfaces(stage, scene, {"size": choice})

@@ -76,7 +76,7 @@ class Library:
             return None
         path, is_model = found
         # A layer cannot refer to itself. So each level of a prefab that uses itself gets a layer with its own arguments.
-        is_recursive = path in self._unfinished
+        is_recursive = not is_model and path in self._unfinished
         args = _portable(facts.values.get("args") or {}) if is_recursive else {}
         key = path, json.dumps(args) if is_recursive else ""
         if key not in self._by_file:
@@ -90,7 +90,7 @@ class Library:
                 opened = reopen(args)
             except DioramaError:
                 return None
-            self._by_file[key] = self._build(path, is_model, opened, args, None if is_recursive else reopen)
+            self._by_file[key] = self._build(path, is_model, opened, args, reopen, with_variants=not is_recursive)
         return self._by_file[key]
 
     def _open(self, path: str, is_model: bool, args: dict[str, Any], depth: int) -> Reader:
@@ -103,8 +103,8 @@ class Library:
         text = json.dumps({"diorama": 2, "root": {"model": os.path.basename(path), "args": args}})
         return Reader(game, game._session.create(f"{path}.export.scene.json", text))
 
-    def _build(self, path: str, is_model: bool, reader: Reader, args: dict[str, Any], reopen: Opener | None) -> Layer:
-        """With no `reopen`, the layer gets no variant sets of its own."""
+    def _build(self, path: str, is_model: bool, reader: Reader, args: dict[str, Any], reopen: Opener,
+               with_variants: bool = True) -> Layer:
         self._progress(f"Exporting {os.path.basename(path)}", 0, 0)
         name = next(each for each in numbered(stem_of(path)) if each.lower() not in self._names)
         self._names.add(name.lower())
@@ -120,13 +120,12 @@ class Library:
         self._unfinished.append(path)
         present = build(reader)
         inputs = present.fields.pop(INPUTS)
-        own_sets = [each for each in reader.sets if reopen and (is_model or each in members(reader.document.get("variants")))]
+        own_sets = [each for each in reader.sets if with_variants and (is_model or each in members(reader.document.get("variants")))]
         by_choice: dict[Choice, Prim] = {}
         for variant_set in own_sets:
             for choice in reader.sets[variant_set]:
                 try:
-                    is_present = reopen is None or choice == reader.args[variant_set]
-                    prim = present if reopen is None or is_present else build(reopen({**args, variant_set: choice}))
+                    prim = present if choice == reader.args[variant_set] else build(reopen({**args, variant_set: choice}))
                 except DioramaError:
                     self.losses.add(Loss.CHOICE, path)
                     continue
@@ -140,6 +139,8 @@ class Library:
         for key in by_choice:
             layer.variants.setdefault(key[0], {})[key[1]] = variants.get(key, Prim())
         layer.root.fields.update({INPUTS: inputs, **{selection(each): layer.selections[each] for each in layer.variants}})
+        if is_model and reader.root.values.get("clips"):
+            self.losses.add(Loss.ANIMATION, path)
         if reader.root.node is None:
             layer.settings[data("root")] = Json.of(False)
         if set(members(reader.document.get("params"))) - set(reader.sets):

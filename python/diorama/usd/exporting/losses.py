@@ -1,4 +1,5 @@
 """What USD cannot hold, gathered into one warning for each kind."""
+import os
 from enum import Enum
 
 from ...errors import Diagnostic
@@ -8,7 +9,7 @@ from .reading import Facts
 class Loss(Enum):
     BEHAVIOUR = "what components and factories do; their present output remains, and components are in customData"
     FILES = "the files that components name; each is null in customData"
-    ANIMATION = "Diorama's clips, skins and morph targets as they are; each mesh keeps its present pose"
+    ANIMATION = "clips, skins and morph targets as Diorama has them; each mesh keeps its present pose"
     PARAMETERS = "parameters; their values in force are written"
     ADDRESSES = "a part that was moved or swapped; it is inactive, and a new prim takes its place"
     CHOICE = "a choice that does not load; it is left out of its variant set"
@@ -29,7 +30,8 @@ class Losses:
 
     def add(self, kind: Loss, cause: Facts | str) -> None:
         """The cause is a node or a file."""
-        self._places.setdefault(kind, {})[(cause, 0, 0) if isinstance(cause, str) else cause.place()] = None
+        file, line, column = (cause, 0, 0) if isinstance(cause, str) else cause.place()
+        self._places.setdefault(kind, {})[os.path.abspath(file), line, column] = None
 
     def warnings(self) -> list[Diagnostic]:
         found = []

@@ -1,6 +1,7 @@
 """One node as a prim: an Xform, with a child for its mesh, its light or its camera.
 
 USD allows no geometry below a Gprim, and an override may give any node children. So no node is itself a Gprim.
+The import knows such a child by its name, and joins it to its parent again.
 """
 import json
 import math
@@ -10,12 +11,11 @@ from typing import Any
 from .geometry import Shapes
 from .lights import camera_prim, light_prim
 from .losses import Loss, Losses
-from .prims import IDENTITY, TYPE, Json, Prim, data
+from .prims import IDENTITY, Json, Prim, data
 from .reach import members
 from .reading import Facts, parse_address, relative
 
 _SWITCHES = ("castShadows", "receiveShadows", "autoBatch", "locked")
-_NO_SOURCES = ("PointInstancer", "BasisCurves", "Points")
 
 
 def replace_forms(value: Any, form: str, replace: Callable[[Any], Any]) -> Any:
@@ -96,9 +96,6 @@ class NodePrims:
             contents.append(light_prim(facts, self._losses))
         if "camera" in facts.values:
             contents.append(camera_prim(facts))
-        if own := next((content for content in contents if content.fields[TYPE] not in _NO_SOURCES), None):
-            # It tells an import that this prim is no node, but what its parent draws.
-            own.fields[data("key")] = Json.of(None)
         prim.children = {content.fields[IDENTITY]: content for content in contents}
         return prim
 

@@ -58,6 +58,7 @@ def _stage(main: Layer, main_name: str, folder: str, staging: Path) -> list[str]
 
 
 def _package(staging: Path, names: list[str], package: Path) -> None:
+    # Older versions of OpenUSD have the class in Usd.
     writer = (getattr(Sdf, "ZipFileWriter", None) or Usd.ZipFileWriter).CreateNew(str(package))
     # A zip file holds local times. This is the same one in every time zone.
     moment = time.mktime((2000, 1, 1, 12, 0, 0, 0, 0, -1))
