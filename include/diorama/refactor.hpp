@@ -120,10 +120,6 @@ Result<Refactored> pruneFormerKeys(Workspace& workspace, std::span<const std::st
 Result<Refactored> pruneFormerPaths(Workspace& workspace, std::span<const std::string> scenes,
                                     const RefactorOptions& options = {});
 
-/// Where the file that stood at `path` on disk is now, by its project's record of moves. It is `path` itself if
-/// a file is there, or if no move explains why none is.
-std::string locateMovedFile(const std::string& path);
-
 /// Raises these scene files or keyed assets on disk to the newest version of the format, and changes no other
 /// byte. It writes none of them if one does not parse, or holds an unknown field that would gain a meaning
 /// (`changes-meaning`). It needs no workspace and is no undo step; a workspace that has one open reloads it.

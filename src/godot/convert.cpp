@@ -115,7 +115,9 @@ Result<Conversion> convertProject(Project& project, const std::optional<std::str
   }
   for (std::size_t index = 0; index < paths.size(); ++index) {
     if (options.progress) options.progress("Converting", index, paths.size());
-    if (isResourceFile(paths[index]) && index > 0) {
+    if (extensionOf(paths[index]) == ".blend") {
+      context.leaveOut("Blender files", paths[index]);
+    } else if (isResourceFile(paths[index]) && index > 0) {
       convertLoose(context, paths[index]);
     } else {
       sceneAt(context, paths[index], {project.shown(paths[index])});

@@ -10,13 +10,17 @@ namespace {
 /// A list for people names this many, and counts the rest.
 constexpr std::size_t kNamedInAList = 3;
 
+/// Names come from the source, and must not reach a terminal as commands.
+std::string printable(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, '?');
+  return text;
+}
+
 std::string firstFew(std::span<const std::string> names) {
   const std::size_t shown = std::min(names.size(), kNamedInAList);
   std::string text = fmt::format("{}", fmt::join(names.first(shown), ", "));
   if (names.size() > shown) text += fmt::format(" and {} more", names.size() - shown);
-  // Names come from the source, and must not reach a terminal as commands.
-  std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, '?');
-  return text;
+  return printable(text);
 }
 
 Value listOf(const std::vector<std::string>& names) { return Value::Array(names.begin(), names.end()); }
@@ -25,10 +29,10 @@ Value listOf(const std::vector<std::string>& names) { return Value::Array(names.
 
 std::string ImportReport::text() const {
   std::string out = mainScene + "\n\nBrought over:\n";
-  for (const auto& [kind, count] : brought) out += fmt::format("{:>8}  {}\n", count, kind);
+  for (const auto& [kind, count] : brought) out += fmt::format("  {}: {}\n", kind, count);
   if (!leftOut.empty()) out += "\nNot brought over:\n";
   for (const auto& [kind, places] : leftOut)
-    out += fmt::format("{:>8}  {}: {}\n", places.size(), kind, firstFew(places));
+    out += fmt::format("  {} ({}): {}\n", printable(kind), places.size(), firstFew(places));
 
   if (written.empty() && merged.empty()) out += "\nNo file has changed.";
   if (!written.empty())

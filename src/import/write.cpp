@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <diorama/import.hpp>
 #include <diorama/refactor.hpp>
+#include <diorama/scene.hpp>
 #include <diorama/write_lock.hpp>
 
 #include "import/document_text.hpp"
@@ -47,7 +48,7 @@ class ImportWriter {
     addPaths(conversion.copies);
     addPaths(conversion.files);
     addPaths(texts_);
-    report_ = {.mainScene = locateMovedFile(place(conversion.mainScene)),
+    report_ = {.mainScene = locateFile(workspace_, place(conversion.mainScene)),
                .brought = conversion.brought,
                .leftOut = conversion.leftOut,
                .warnings = conversion.warnings};
@@ -102,7 +103,7 @@ class ImportWriter {
   Result<> plan(const std::string& path) {
     const auto earlier = record_.files.find(path);
     const bool isKnown = earlier != record_.files.end();
-    std::string target = isKnown ? locateMovedFile(place(path)) : place(path);
+    std::string target = isKnown ? locateFile(workspace_, place(path)) : place(path);
     for (const std::string& written : {path, Record::basePath(path), Record::keysPath(path)}) {
       if (!isInside(folder_, place(written)))
         return fail("write-failed", "this path leads out of the import's folder", {place(written)});
@@ -179,7 +180,7 @@ class ImportWriter {
     if (deleted_.empty()) return;
     std::map<std::string, std::string> outcome;
     for (const auto& entry : texts_)
-      outcome[entry.first] = disk_->read(locateMovedFile(place(entry.first))).value_or("");
+      outcome[entry.first] = disk_->read(locateFile(workspace_, place(entry.first))).value_or("");
     const auto noteText = [&](const Write& write) {
       if (texts_.contains(write.path)) outcome[write.path] = write.merged.value_or(texts_.at(write.path));
     };
@@ -221,6 +222,9 @@ class ImportWriter {
     return disk_->read(place(path)).value_or("") == text ? Result<>() : writeWithFolders(place(path), text);
   }
 
+  /// They open nothing, and are only asked where files have moved.
+  World world_;
+  Workspace workspace_{world_};
   const Conversion& conversion_;
   fs::path folder_;
   Record record_;

@@ -29,7 +29,7 @@ class ImportModel : public ProgramTest {
 TEST_F(ImportModel, WritesAModelAndASceneThatPassCheck) {
   folder.write("it's a $chair.obj", "mtllib gone.mtl\n" + kObjTriangle);
   const Outcome first = succeed({"import", "it's a $chair.obj", "-o", "models"});
-  EXPECT_THAT(first.out, AllOf(StartsWith("models/it's a $chair.scene.json\n"), HasSubstr("1  triangles")));
+  EXPECT_THAT(first.out, AllOf(StartsWith("models/it's a $chair.scene.json\n"), HasSubstr("triangles: 1\n")));
   EXPECT_THAT(first.err,
               StartsWith("it's a $chair.obj: warning[missing-file]: the material library \"gone.mtl\""));
   EXPECT_EQ(succeed({"check", "models/it's a $chair.scene.json"}).err, "");

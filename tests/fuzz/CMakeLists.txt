@@ -1,6 +1,6 @@
 file(GLOB targets CONFIGURE_DEPENDS targets/*.cpp)
 add_library(diorama_fuzz_targets STATIC ${targets})
-target_link_libraries(diorama_fuzz_targets PUBLIC diorama::project diorama::runtime fmt::fmt)
+target_link_libraries(diorama_fuzz_targets PUBLIC diorama::godot diorama::project diorama::runtime fmt::fmt)
 
 # Every build compiles the driver, so that it is checked like the rest; only the preset `fuzz` can link it.
 add_library(diorama_fuzz_driver OBJECT driver/driver.cpp)

@@ -199,7 +199,7 @@ const ModelFile* bringModel(Context& context, const std::string& path, const Loc
   const Result<SceneId> opened = world.load("model.scene.json", scene.text());
   const Diagnostics flaws = opened ? world.diagnostics() : opened.error().diagnostics;
   for (const Diagnostic& flaw : flaws) {
-    if (flaw.severity == Severity::Error)
+    if (flaw.severity == Severity::Error || flaw.code == "unsupported")
       context.warn(flaw.code, {context.project.shown(path)}, flaw.message);
   }
   if (!opened || (hasErrors(flaws) && !world.hasChildren(world.find("model")))) return nullptr;

@@ -178,11 +178,20 @@ class TreeBuilder {
     if (part.host == nullptr || part.isAlias || !changesMesh(context_, part) ||
         canOverrideMesh(context_, part))
       return;
-    bool hasChildren = false;
-    forEachInheritedChild(part, [&](const Node&) { hasChildren = true; });
-    if (hasChildren || part.base->outcome.meshIsPiece || part.parent->isAlias) return;
-    part.replaces = std::exchange(part.address, scene_.keys.take(part.name, part.parent->name));
+    if (part.base->outcome.meshIsPiece) return;
+    part.replaces = std::exchange(part.address, scene_.keys.take(part.parent->name + "_" + part.name));
     part.host = nullptr;
+    adoptChildren(part, part);
+  }
+
+  /// Reaches the children of a part that is replaced, since they must move to the new node.
+  void adoptChildren(Node& holder, const Node& replacement) {
+    forEachInheritedChild(holder, [&](const Node& inherited) {
+      Node* child = reachChild(context_, scene_, holder, inherited.name);
+      if (child == nullptr || !child->isAlias || child->address != replacement.replaces) return;
+      child->address = replacement.address;
+      adoptChildren(*child, replacement);
+    });
   }
 
   /// Some parts must change with a node above them: a body's shapes, and those that ignore its transform.

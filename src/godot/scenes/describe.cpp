@@ -114,12 +114,20 @@ void describeCamera(const Node& node, Value& camera) {
     camera.set("far", numberValue(std::max(properties["far"].asNumber(4000), 2 * near)));
 }
 
-Value textOf(const Node& label) {
+Value textOf(Context& context, const Node& label) {
   const Properties& properties = label.properties;
   const glm::dvec4 color = properties["modulate"].asVector(glm::dvec4(1));
   const double size = properties["font_size"].asNumber(32) * properties["pixel_size"].asNumber(0.005);
   Value text = Value::Object{{"text", validText(properties["text"].text)},
                              {"size", numberValue(std::clamp(size, 0.001, 1000.0))}};
+  if (const Resource* font = context.resolve(properties["font"])) {
+    const std::string path = font->isLink ? *context.pathOf(*font) : "";
+    if (extensionOf(path) != ".ttf" && extensionOf(path) != ".otf") {
+      context.leaveOut("fonts that are not TrueType or OpenType files", *font);
+    } else if (context.copy(path, font->where())) {
+      text.set("font", Value::Object{{"$asset", fileAt(path)}});
+    }
+  }
   setUnless(text, "color", colorValue(color), "#ffffff");
   setUnless(text, "opacity", numberValue(std::clamp(color.a, 0.0, 1.0)), 1);
   setUnless(text, "billboard", properties["billboard"].asBool(), false);
@@ -224,7 +232,7 @@ Description describeNode(Context& context, const Scene& scene, const Node& node,
   }
   describePlace(context, scene, node, description.outcome);
   describeFlags(node, fields);
-  if (node.type == "Label3D") objectAt(fields, "components").set("Text", textOf(node));
+  if (node.type == "Label3D") objectAt(fields, "components").set("Text", textOf(context, node));
   describeBody(context, node, fields);
   describeShape(context, scene, node, fields);
   describeScript(context, scene, node, description.outcome);

@@ -83,6 +83,15 @@ Value withoutDefaults(Value fields) {
   return fields;
 }
 
+Value inUsualOrder(Value fields) {
+  static constexpr auto kOrder = std::to_array<std::string_view>(
+      {"prefab", "model", "mesh", "light", "camera", "parent", "position", "eulerAngles", "scale", "material",
+       "materials", "visible", "active", "castShadows", "locked", "tags"});
+  std::ranges::stable_sort(fields.editMembers(), {},
+                           [](const Value::Member& field) { return std::ranges::find(kOrder, field.first); });
+  return fields;
+}
+
 void layOver(Value& fields, const Value& change) {
   for (const auto& [key, value] : change.members()) {
     Value* old = fields.find(key);

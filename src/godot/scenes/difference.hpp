@@ -12,6 +12,9 @@ Value overrideFor(const Value& wanted, const Value& base);
 /// The fields of a new node, without those of its source that have their defaults.
 Value withoutDefaults(Value fields);
 
+/// The fields as people write them: the source, the transform, and then the rest.
+Value inUsualOrder(Value fields);
+
 /// Lays an override over fields.
 void layOver(Value& fields, const Value& change);
 

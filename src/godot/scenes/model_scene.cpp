@@ -85,17 +85,18 @@ class ModelSceneBuilder {
   /// Names are unique in the whole file: a second "Leg" is "Leg2".
   void nameNodes() {
     std::map<std::string, int> uses{{"Skeleton3D", 1}};
-    if (setting("gltf/naming_version")
-            .asInteger(scene_.path.ends_with(".fbx") ||
-                               !context_.project.paths().contains(scene_.path + ".import")
-                           ? 2
-                           : 0) == 0) {
+    // Settings that do not give the version are from Godot 4.0 or 4.1.
+    const bool hasSettings = context_.project.paths().contains(scene_.path + ".import");
+    const bool isOldest =
+        setting("gltf/naming_version").asInteger(hasSettings && !scene_.path.ends_with(".fbx") ? 0 : 2) == 0;
+    if (isOldest) {
       const bool isNamed = !model_.sceneName.empty() && !model_.sceneName.starts_with("Scene");
       uses[nodeNameFrom(isNamed ? model_.sceneName : std::filesystem::path(scene_.path).stem().string())] = 1;
     }
     for (const ModelFile::Node& source : model_.nodes) {
       std::string name = nodeNameFrom(source.name.empty() ? source.kind : source.name);
-      if (!source.isJoint) {
+      // The oldest rule numbers a node that has no name twice.
+      for (int round = source.name.empty() && isOldest ? 2 : 1; round > 0 && !source.isJoint; --round) {
         const std::string stem = name;
         while (!uses.try_emplace(name, 1).second) name = fmt::format("{}{}", stem, ++uses[stem]);
       }
@@ -222,6 +223,7 @@ class ModelSceneBuilder {
       Node& body = addAlias(part, "StaticBody3D", "StaticBody3D", part.address);
       for (Node* holder : {&body, &part})
         addAlias(*holder, "CollisionShape3D", "CollisionShape3D", part.address);
+      if (changes["components"].find("Body") != nullptr) addAlias(part, name, "MeshInstance3D", part.address);
       context_.count("colliders");
     }
     if (changes.size() > 0) overrides_.emplace_back(source.address, std::move(changes));
@@ -253,7 +255,7 @@ class ModelSceneBuilder {
          {"colonly", "convcolonly", "col", "convcol", "rigid", "navmesh", "occonly", "occ"}) {
       std::string shorter = name;
       if (!takeHint(shorter, hint) || (source.kind != "Mesh" && !hint.ends_with("colonly"))) continue;
-      name = shorter;
+      if (hint != "rigid") name = shorter;
       if (source.kind != "Mesh" || hint == "navmesh" || hint.starts_with("occ")) {
         context_.leaveOut(source.kind != "Mesh" ? "collision shapes of other kinds"
                           : hint == "navmesh"   ? "navigation"

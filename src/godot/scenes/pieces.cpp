@@ -9,6 +9,7 @@
 #include "godot/resources/materials.hpp"
 #include "godot/resources/meshes.hpp"
 #include "godot/scenes/describe.hpp"
+#include "godot/scenes/difference.hpp"
 #include "godot/values.hpp"
 
 namespace diorama::godot {
@@ -41,11 +42,11 @@ Value prefabOf(const std::vector<Piece>& pieces, std::vector<std::string>& colli
                           !(has("components") && root.find("components") != nullptr);
     if (has("components")) colliders.push_back(fitsRoot ? "" : piece.name);
     if (fitsRoot) {
-      setAll(root, piece.fields);
+      setAll(root, withoutDefaults(piece.fields));
     } else if (piece.under.empty()) {
-      nodes.emplace_back(piece.name, piece.fields);
+      nodes.emplace_back(piece.name, inUsualOrder(withoutDefaults(piece.fields)));
     } else {
-      objectAt(nodes.back().second, "children").set(piece.name, piece.fields);
+      objectAt(nodes.back().second, "children").set(piece.name, withoutDefaults(piece.fields));
     }
   }
   Value document = Value::Object{{"diorama", 2}, {"root", std::move(root)}};
@@ -62,11 +63,14 @@ std::shared_ptr<ItemPrefab> convertItem(Context& context, const std::string& pat
   }
   const std::vector<Variant>& shapes = item["shapes"].items;
   for (std::size_t index = 0; index < shapes.size(); index += 2) {
-    const Value& collider = colliderOf(context, shapes[index]);
+    Value collider = colliderOf(context, shapes[index]);
     if (collider.isNull()) continue;
+    // A shape that is only moved needs no node of its own in each cell.
+    Matrix place = index + 1 < shapes.size() ? shapes[index + 1].asMatrix() : Matrix(1);
+    if (glm::dmat3(place) == glm::dmat3(1) && place != Matrix(1) && collider.find("offset") == nullptr)
+      collider.set("offset", pointValue(std::exchange(place, Matrix(1))[3]));
     addPiece(pieces, index == 0 ? "collider" : fmt::format("collider{}", index / 2 + 1),
-             Value::Object{{"components", Value::Object{{"Collider", collider}}}},
-             index + 1 < shapes.size() ? shapes[index + 1].asMatrix() : Matrix(1));
+             Value::Object{{"components", Value::Object{{"Collider", collider}}}}, place);
   }
   auto prefab = std::make_shared<ItemPrefab>(ItemPrefab{path});
   context.addDocument(path, prefabOf(pieces, prefab->colliders));
@@ -180,7 +184,9 @@ std::vector<Piece> copiesOf(Context& context, const Scene& scene, const Node& mu
   const std::string path = material == nullptr ? context.outputPath(*copies, ".scene.json")
                                                : context.partPath(placeOf(scene, multiMesh), ".scene.json");
   context.addDocument(
-      path, Value::Object{{"diorama", 2}, {"root", drawingFields(context, *drawable, multiMesh.properties)}});
+      path,
+      Value::Object{{"diorama", 2},
+                    {"root", withoutDefaults(drawingFields(context, *drawable, multiMesh.properties))}});
   if (material == nullptr && !drawable->surfaces.empty()) material = drawable->surfaces[0].material;
   const bool hasColors = properties["use_colors"].asBool();
   const bool showsColors =

@@ -49,7 +49,7 @@ class SceneWriter {
 
  private:
   Value valueOf(Entry& entry) {
-    Value value = std::move(entry.fields);
+    Value value = inUsualOrder(std::move(entry.fields));
     Value::Object overrides;
     for (const auto& [address, change] : entry.overrides) {
       if (Value fields = valueOf(*change); fields.size() > 0)
@@ -118,8 +118,11 @@ class SceneWriter {
 
     std::string parent = node.parent == nullptr ? "" : boneOf(node).value_or(node.parent->address);
     // The top parts of a scaled model are below a node that Godot does not have.
-    if (node.host != nullptr && node.parentFrame != node.parent->frame)
+    if (node.host != nullptr && node.parentFrame != node.parent->frame && !node.isAlias)
       parent = node.address.substr(0, node.address.rfind('/'));
+    const bool isAdopted = node.host != nullptr && !node.isAlias && !node.parent->replaces.empty();
+    if (isAdopted)
+      entryAt(inherited.shear ? inherited.shear->address : node.address).fields.set("parent", parent);
     if (std::optional<Piece>& shear = node.outcome.shear; shear && inherited.shear) {
       layOver(entryAt(shear->address).fields, overrideFor(shear->fields, inherited.shear->fields));
     } else if (shear) {

@@ -3,13 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <diorama/refactor.hpp>
 #include <filesystem>
 #include <set>
 
 #include "assets/project/guids.hpp"
 #include "assets/project/move_records.hpp"
-#include "assets/project/moved_files.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "document/splice/field_batch.hpp"
@@ -174,7 +172,5 @@ Result<> recordMove(ProjectDraft& draft, const std::string& root, const std::str
     draft.write(attributes, std::move(*text));
   return {};
 }
-
-std::string locateMovedFile(const std::string& path) { return MovedFiles(*diskFiles()).locate(path); }
 
 }  // namespace diorama

@@ -108,8 +108,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t most,
                                                unsigned seed) {
   const std::string_view text = textOf(data, size);
-  if (seed % 8 != 0 && text.find('{') != std::string_view::npos && !text.starts_with("PK") &&
-      !text.starts_with("glTF")) {
+  if (run.target->readsJson && seed % 8 != 0 && text.find('{') != std::string_view::npos &&
+      !text.starts_with("PK") && !text.starts_with("glTF")) {
     if (const std::size_t made = handBack(run.mutator->mutate(text, text, seed / 8), data, most)) return made;
   }
   return LLVMFuzzerMutate(data, size, most);
@@ -120,7 +120,7 @@ extern "C" std::size_t LLVMFuzzerCustomCrossOver(const std::uint8_t* data, std::
                                                  std::uint8_t* out, std::size_t most, unsigned seed) {
   const std::string_view text = textOf(data, size);
   const std::string_view donor = textOf(other, otherSize);
-  if (text.find('{') != std::string_view::npos)
+  if (run.target->readsJson && text.find('{') != std::string_view::npos)
     return handBack(run.mutator->mutate(text, donor, seed), out, most);
   return handBack(
       std::string(text.substr(0, seed % (size + 1))).append(donor.substr(seed / 256 % (otherSize + 1))), out,

@@ -9,7 +9,7 @@
 namespace diorama::fuzz {
 
 std::span<const Target> targets() {
-  static const std::array<Target, 8> kTargets{{
+  static const std::array<Target, 10> kTargets{{
       {"scene", runScene, sceneSeeds, {"json", "scene"}},
       {"address", runAddress, addressSeeds, {"address"}},
       {"edit", runEdit, editSeeds, {"json", "scene", "edit"}, false},
@@ -18,6 +18,8 @@ std::span<const Target> targets() {
       {"gltf", runGltf, gltfSeeds, {"json", "gltf"}},
       {"merge", runMerge, mergeSeeds, {"json", "scene"}, false},
       {"bridge", runBridge, bridgeSeeds, {"json", "scene", "edit", "bridge"}, false},
+      {"godot-text", runGodotText, godotTextSeeds, {"godot"}, true, false},
+      {"godot-binary", runGodotBinary, godotBinarySeeds, {"godot"}, true, false},
   }};
   return kTargets;
 }

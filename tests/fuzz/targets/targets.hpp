@@ -29,6 +29,8 @@ struct Target {
   /// Whether input that the reader refuses is worth mutating further. Not where another target has that
   /// reader.
   bool keepsRefused = true;
+  /// Whether its inputs are JSON, which has mutations of its own.
+  bool readsJson = true;
 
   /// Those that are made, and the files of tests/fuzz/seeds/NAME.
   Inputs seeds() const;
@@ -45,6 +47,8 @@ bool runPack(std::string_view input);
 bool runGltf(std::string_view input);
 bool runMerge(std::string_view input);
 bool runBridge(std::string_view input);
+bool runGodotText(std::string_view input);
+bool runGodotBinary(std::string_view input);
 
 Inputs sceneSeeds();
 Inputs addressSeeds();
@@ -54,5 +58,7 @@ Inputs packSeeds();
 Inputs gltfSeeds();
 Inputs mergeSeeds();
 Inputs bridgeSeeds();
+Inputs godotTextSeeds();
+Inputs godotBinarySeeds();
 
 }  // namespace diorama::fuzz

@@ -1,0 +1,1 @@
+diorama_tests(godot diorama_test_program diorama::godot diorama::physics diorama::script)

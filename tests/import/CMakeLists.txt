@@ -1,0 +1,1 @@
+diorama_tests(import diorama::import)
