@@ -62,6 +62,7 @@ py::tuple writeConversion(const py::object& made, const std::string& folder, con
   };
   take("source", conversion.source);
   take("main_scene", conversion.mainScene);
+  take("identities", conversion.identities);
   take("files", conversion.files);
   take("brought", conversion.brought);
   take("left_out", conversion.leftOut);

@@ -2,7 +2,7 @@
 import sys
 from importlib import import_module
 
-from ..errors import DioramaError
+from ..errors import DioramaError, failure
 from . import require_openusd
 from .console import Console
 
@@ -17,12 +17,18 @@ def main(argv: list[str]) -> int:
     try:
         require_openusd()
         return int(import_module(f"diorama.usd.{_COMMANDS[argv[0]]}.command").main(argv[1:]))
-    except DioramaError as error:
-        options = argv[:argv.index("--")] if "--" in argv else argv
-        Console(as_json="--json" in options).report(error.diagnostics)
-        return 1
     except KeyboardInterrupt:
         return 130
+    except DioramaError as error:
+        problem = error
+    except MemoryError:
+        problem = failure("limit", f"there is not enough memory for this {argv[0]}")
+    except Exception as error:
+        problem = failure("internal", f"the {argv[0]} stopped at {type(error).__name__}: {' '.join(str(error).split())}; "
+                                      "please report this, with the file")
+    options = argv[:argv.index("--")] if "--" in argv else argv
+    Console(as_json="--json" in options).report(problem.diagnostics)
+    return 1
 
 
 if __name__ == "__main__":

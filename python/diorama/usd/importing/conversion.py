@@ -1,4 +1,5 @@
 """From a stage's path to the files of an import."""
+import gc
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +16,7 @@ from .findings import Findings, shown_path
 from .images import Images
 from .items import Fields, Origin
 from .layer_errors import commentary_of
+from .meshes import Meshes
 from .prefabs import Library, Prefab
 from .reading import Progress, Source
 from .stages import Stages
@@ -66,7 +68,7 @@ def run_import(source: str, folder: str, progress: Progress) -> ImportReport:
     custom_data = CustomData(findings)
     try:
         progress("Opening the stage", 0, 0)
-        _convert(Source(Stages(source, findings), findings, Images(findings), custom_data, progress), conversion)
+        _convert(source, findings, custom_data, progress, conversion)
     except RecursionError:
         raise failure("limit", "the stage's prims are nested too deeply for a scene", shown_path(source)) from None
     except Tf.ErrorException as error:
@@ -76,12 +78,17 @@ def run_import(source: str, folder: str, progress: Progress) -> ImportReport:
     finally:
         custom_data.close()
         del silence
+        # Prefabs and their states refer to each other. While they live, OpenUSD keeps the layers, and would give
+        # those to the next import in place of the changed files.
+        gc.collect()
     conversion.left_out = findings.left_out
     text, details, conflicts = _core.write_import(conversion, folder, progress)
     return ImportReport(text, details, findings.warnings + conflicts)
 
 
-def _convert(source: Source, conversion: Conversion) -> None:
+def _convert(path: str, findings: Findings, custom_data: CustomData, progress: Progress, conversion: Conversion) -> None:
+    stages = Stages(path, findings)
+    source = Source(stages, findings, Images(findings), Meshes(stages.time, findings), custom_data, progress)
     stage, top = source.stages.main, Sdf.Path.absoluteRootPath
     prims = stage.usd.GetPseudoRoot().GetChildren()
     default = stage.usd.GetDefaultPrim()

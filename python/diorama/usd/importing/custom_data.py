@@ -132,7 +132,8 @@ def _decoded_fields(leaves: dict[str, Any], allowed: set[str], prim: Sdf.Path, w
                 if key.startswith("$") or not (outer or key in allowed):
                     raise ValueError("an import does not take this field")
                 if isinstance(member, dict):
-                    fields[key] = decoded(member, f"{outer}{key}.")
+                    if (inner := decoded(member, f"{outer}{key}.")) or not member:
+                        fields[key] = inner
                 elif isinstance(member[0], str):
                     fields[key] = _checked(json.loads(member[0]), member[1], prim, 0)
                 else:

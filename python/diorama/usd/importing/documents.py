@@ -2,7 +2,6 @@
 import json
 import posixpath
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,7 +9,7 @@ from .fields import source_of
 from .file_names import names_of_prefab, stem
 from .items import Fields, File, PrimReference
 from .naming import FileNames, keys_of_file
-from .nodes import WRAPPER, Address, Key, Node, Overrides
+from .nodes import CARRIER, WRAPPER, Address, Key, Node, Overrides
 from .parts import Part
 from .prefabs import Prefab
 from .reading import Source
@@ -26,6 +25,8 @@ class Conversion:
     source: str
     main_scene: str = ""
     documents: dict[str, str] = field(default_factory=dict)
+    identities: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For each scene and each of its keys, the prim, so that edits follow a node whose key changes."""
     files: dict[str, bytes] = field(default_factory=dict)
     brought: Counter[str] = field(default_factory=Counter)
     left_out: dict[str, list[str]] = field(default_factory=dict)
@@ -87,6 +88,7 @@ class Writer:
                 self._collect_added_keys(block, [], own)
         named = keys_of_file(own, scene.keys)
         self.keys |= named
+        self._conversion.identities[path] = {name: _identity(key) for key, name in named.items()}
         scene.keys |= set(named.values())
         used = {id(names): names for key in own for names in self._avoided_below[key]}
         scene.keys_within = scene.keys.union(base.keys_within, *used.values())
@@ -121,6 +123,13 @@ class Writer:
             self._collect_keys(override, [*avoided, *above.values()], keys)
 
 
+def _identity(key: Key) -> str:
+    """A carrier's name holds an absolute path, which must not reach the import's files."""
+    path = "/".join(CARRIER if name.startswith(CARRIER) else name for name in key.path)
+    choice = f"{{{key.scope.set_name}={key.scope.choice}#{key.scope.version}}}" if key.scope.set_name else ""
+    return choice + path + (f" {key.label}" if key.path[-1].startswith(CARRIER) else "")
+
+
 class _Text:
     """The JSON of one file."""
 
@@ -143,10 +152,13 @@ class _Text:
             written["overrides"] = self.overrides(node.overrides)
         if node.children:
             written["children"] = dict(map(self._child, node.children))
+        is_root = self._prefab is not None and node is self._prefab.root
         if node.key and node.prefab:
             self._writer.brought["instances"] += 1
-        elif node.name != WRAPPER and (node.key or self._prefab and node is self._prefab.root and not node.prefab):
-            self._writer.brought[_PLURALS.get(source_of(node.fields) or "", "groups")] += 1
+        elif (source := source_of(node.fields)) and (node.key or is_root and not node.prefab):
+            self._writer.brought[_PLURALS[source]] += 1
+        elif node.key and node.name != WRAPPER:
+            self._writer.brought["groups"] += 1
         return written
 
     def _child(self, node: Node) -> tuple[str, Fields]:

@@ -52,7 +52,7 @@ class Findings:
         self._left_out: dict[str, set[str]] = {}
         self._warnings: dict[object, Diagnostic] = {}
         self._indexes: dict[str, _TextIndex] = {}
-        self._muted = False
+        self.is_muted = False
 
     @property
     def left_out(self) -> dict[str, list[str]]:
@@ -65,11 +65,11 @@ class Findings:
     @contextmanager
     def muted(self, mute: bool) -> Iterator[None]:
         """A prim whose variants are not yet chosen is incomplete, and what it lacks is no fault of the source."""
-        before, self._muted = self._muted, mute
+        before, self.is_muted = self.is_muted, mute
         try:
             yield
         finally:
-            self._muted = before
+            self.is_muted = before
 
     def leave_out(self, kind: str, subject: Usd.Prim | Usd.Property) -> None:
         """The place is where the subject is defined, so an asset is listed once however often it is used."""
@@ -78,7 +78,7 @@ class Findings:
             self.leave_out_at(kind, spec.layer.identifier, spec.path.GetPrimPath())
 
     def leave_out_at(self, kind: str, layer: str, path: Sdf.Path) -> None:
-        if not self._muted:
+        if not self.is_muted:
             file = os.path.relpath(layer, self._folder).replace(os.sep, "/")
             self._left_out.setdefault(kind, set()).add(f"{file}<{path}>")
 
@@ -93,7 +93,7 @@ class Findings:
                 cause: object = None) -> None:
         """Of the warnings that have one `cause`, only the first is kept."""
         identity = (code, layer, message) if cause is None else cause
-        if self._muted or identity in self._warnings:
+        if self.is_muted or identity in self._warnings:
             return
         if layer not in self._indexes:
             self._indexes[layer] = _TextIndex(layer)

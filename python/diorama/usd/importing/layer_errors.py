@@ -73,7 +73,9 @@ def report_composition_error(error: Pcp.ErrorBase, root_layer: str, findings: Fi
         chain = " -> ".join(f"{os.path.basename(each)}<{prim}>" for each, prim in sites)
         layer, path = sites[-2]
         code, message = "prefab-cycle", f"these prims form a cycle, and its last step is left out: {chain}"
-        cause = frozenset((os.path.abspath(each), prim) for each, prim in sites[sites.index(sites[-1]):])
+        # Each layer of a cycle meets it again, under other paths, when it is opened as a prefab.
+        layers = frozenset(os.path.abspath(each) for each, _ in sites)
+        cause = layers if len(layers) > 1 else (layers, frozenset(prim for _, prim in sites))
     elif kind == "SublayerCycle":
         code, message = "prefab-cycle", "this layer is in a cycle of sublayers, and is used only once"
 

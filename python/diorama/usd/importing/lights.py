@@ -16,6 +16,8 @@ LIGHT_DEFAULTS: dict[str, Fields] = {
 }
 CAMERA_DEFAULTS: Fields = {"fov": 50, "near": 0.1}
 
+_NEAREST = 1e-4
+"""In metres. A perspective camera's near plane cannot be at the camera."""
 _NO_FAR_LIMIT = 1e6
 """USD's own default for the far plane."""
 
@@ -69,7 +71,7 @@ def read_camera(prim: Usd.Prim, time: Usd.TimeCode, metres_per_unit: float) -> F
         focal_length = abs(number(prim.GetAttribute("focalLength").Get(time)))
         camera = {"fov": short(round(clamped(math.degrees(2 * math.atan2(aperture / 2, focal_length)), 0.01, 179), 3))}
     near, far = map(number, prim.GetAttribute("clippingRange").Get(time))
-    camera["near"] = short(max(near, 0) * metres_per_unit)
-    if max(near, 0) < far != _NO_FAR_LIMIT:
+    camera["near"] = short(max(near * metres_per_unit, 0 if "ortho" in camera else _NEAREST))
+    if far != _NO_FAR_LIMIT and short(far * metres_per_unit) > camera["near"]:
         camera["far"] = short(far * metres_per_unit)
     return {key: value for key, value in camera.items() if CAMERA_DEFAULTS.get(key) != value}

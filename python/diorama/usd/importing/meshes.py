@@ -1,5 +1,5 @@
 """Reads a Mesh prim, with its subsets and their materials, as a `model` node's fields."""
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from pxr import Sdf, Usd, UsdGeom
@@ -15,14 +15,64 @@ from .values import LARGEST, Unusable
 _UV_NAMES = ("st", "st0", "st_0", "uv", "UVMap", "map1")
 
 
-def read_mesh(prim: Usd.Prim, time: Usd.TimeCode, materials: Materials, findings: Findings) -> Fields:
-    """Empty for a mesh with no faces."""
+class _Model(NamedTuple):
+    file: File
+    groups: list[str]
+    has_colors: bool
+
+
+class Meshes:
+    """Reads a mesh's arrays once, however many references bring it in."""
+
+    def __init__(self, time: Usd.TimeCode, findings: Findings) -> None:
+        self._time, self._findings = time, findings
+        self._by_opinions: dict[object, _Model | None] = {}
+        self._files: dict[File, File] = {}
+
+    def fields(self, prim: Usd.Prim, materials: Materials) -> Fields:
+        """Empty for a mesh with no faces. Subsets count even if nothing is bound to them yet."""
+        subsets = [subset for child in prim.GetFilteredChildren(Usd.TraverseInstanceProxies())
+                   if (subset := UsdGeom.Subset(child)) and subset.GetElementTypeAttr().Get() == "face"
+                   and (subset.GetFamilyNameAttr().Get() == "materialBind" or child.HasRelationship("material:binding"))]
+        owners = {subset.GetPrim().GetName(): subset.GetPrim() for subset in subsets}
+        owners["(rest)" if subsets else "default"] = prim
+        looks = {name: materials.bound_to(owner) for name, owner in owners.items()}
+
+        key = (self._findings.is_muted, *((name, look.color_primvar, look.uv_primvar, _opinions(owners[name]))
+                                          for name, look in looks.items()))
+        if key not in self._by_opinions:
+            model = _read_model(prim, subsets, looks, self._time, self._findings)
+            self._by_opinions[key] = model and model._replace(file=self._files.setdefault(model.file, model.file))
+        if not (model := self._by_opinions[key]):
+            return {}
+        given = {name: materials.fields(looks[name], prim, model.has_colors) for name in model.groups}
+        fields: Fields = {"model": model.file}
+        if len(given) == 1:
+            fields["material"] = given.popitem()[1]
+        else:
+            fields["materials"] = {name: each for name, each in given.items() if each}
+        return {key: value for key, value in fields.items() if value}
+
+
+def _opinions(prim: Usd.Prim) -> object:
+    """Equal for prims whose attributes, but for the transform, have the same values for the same reason."""
+    attributes = [each for each in prim.GetAuthoredAttributes() if not each.GetName().startswith("xformOp")]
+    if any(each.ValueMightBeTimeVarying() for each in attributes):
+        # A layer offset or a clip can give each use of an animated mesh another frame.
+        return object()
+    return tuple((spec.layer.identifier, spec.path) for each in attributes
+                 for spec in each.GetPropertyStack(Usd.TimeCode.EarliestTime()))
+
+
+def _read_model(prim: Usd.Prim, subsets: list[UsdGeom.Subset], looks: dict[str, Look], time: Usd.TimeCode,
+                findings: Findings) -> _Model | None:
+    """`looks` has one for each subset, and last the mesh's own."""
     mesh = UsdGeom.Mesh(prim)
     points = _array(mesh.GetPointsAttr().Get(time), np.float32, 3)
     counts = _array(mesh.GetFaceVertexCountsAttr().Get(time), np.int64)
     indices = _array(mesh.GetFaceVertexIndicesAttr().Get(time), np.int64)
     if not len(counts) and not len(indices):
-        return {}
+        return None
     if (counts < 0).any() or counts.sum() != len(indices):
         raise Unusable(f"has {len(indices)} faceVertexIndices, but its faceVertexCounts add up to {counts.sum()}")
     if ((indices < 0) | (indices >= len(points))).any():
@@ -30,9 +80,10 @@ def read_mesh(prim: Usd.Prim, time: Usd.TimeCode, materials: Materials, findings
     if not (np.abs(points) < LARGEST).all():
         raise Unusable("has a point that is not finite")
 
-    group_of_face, looks = _groups(mesh, counts, time, materials)
+    group_of_face, used = _groups(mesh, subsets, counts, time)
+    looks = {name: look for index, (name, look) in enumerate(looks.items()) if index in used}
     if not looks:
-        return {}
+        return None
     sizes = {"constant": 1, "uniform": len(counts), "vertex": len(points), "varying": len(points),
              "faceVarying": len(indices)}
 
@@ -73,13 +124,7 @@ def read_mesh(prim: Usd.Prim, time: Usd.TimeCode, materials: Materials, findings
     surface = Surface(points, counts, indices, group_of_face, list(looks), mesh.GetOrientationAttr().Get() == "leftHanded",
                       smooth and not normals, normals, read(_uv_primvar(primvars, list(looks.values())), 2), colors)
 
-    fields: Fields = {"model": File("models", ".glb", surface.digest(), names_after_prim(prim), surface.glb)}
-    given = {name: materials.fields(look, prim, vertex_colors=bool(colors)) for name, look in looks.items()}
-    if len(given) == 1:
-        fields["material"] = given.popitem()[1]
-    else:
-        fields["materials"] = {name: each for name, each in given.items() if each}
-    return {key: value for key, value in fields.items() if value}
+    return _Model(File("models", ".glb", surface.digest(), names_after_prim(prim), surface.glb), list(looks), bool(colors))
 
 
 def _array(values: Any, dtype: type, width: int = 0) -> Array:
@@ -96,29 +141,21 @@ def _array(values: Any, dtype: type, width: int = 0) -> Array:
     return array[:, :width] if width else array
 
 
-def _groups(mesh: UsdGeom.Mesh, counts: Array, time: Usd.TimeCode, materials: Materials) -> tuple[Array, dict[str, Look]]:
-    """Which group each face is in, and the groups that draw any. Subsets count even if nothing is bound to them yet."""
+def _groups(mesh: UsdGeom.Mesh, subsets: list[UsdGeom.Subset], counts: Array, time: Usd.TimeCode) -> tuple[Array, Array]:
+    """Which group each face is in, and the subset of each group. The one past the last is the mesh itself."""
     def in_range(attribute: Usd.Attribute) -> Array:
         faces = _array(attribute.Get(time), np.int64)
         kept: Array = faces[(faces >= 0) & (faces < len(counts))]
         return kept
 
-    prim = mesh.GetPrim()
-    children = prim.GetFilteredChildren(Usd.TraverseInstanceProxies())
-    subsets = [subset for child in children if (subset := UsdGeom.Subset(child))
-               and subset.GetElementTypeAttr().Get() == "face"
-               and (subset.GetFamilyNameAttr().Get() == "materialBind" or child.HasRelationship("material:binding"))]
     owner_of_face = np.full(len(counts), len(subsets))
     for index, subset in enumerate(subsets):
         owner_of_face[in_range(subset.GetIndicesAttr())] = index
     owner_of_face[in_range(mesh.GetHoleIndicesAttr())] = -1
     owner_of_face[counts < 3] = -1
 
-    owners = [*(subset.GetPrim() for subset in subsets), prim]
-    names = [*(subset.GetPrim().GetName() for subset in subsets), "(rest)" if subsets else "default"]
     used = np.unique(owner_of_face[owner_of_face >= 0])
-    group_of_face = np.where(owner_of_face >= 0, np.searchsorted(used, owner_of_face), -1)
-    return group_of_face, {names[index]: materials.bound_to(owners[index]) for index in used}
+    return np.where(owner_of_face >= 0, np.searchsorted(used, owner_of_face), -1), used
 
 
 def _uv_primvar(primvars: UsdGeom.PrimvarsAPI, looks: list[Look]) -> UsdGeom.Primvar | None:

@@ -54,5 +54,7 @@ def _specs(node: Pcp.NodeRef) -> Iterator[Sdf.PrimSpec]:
 
 
 def _asset(node: Pcp.NodeRef) -> Origin:
-    layer, path = node.layerStack.identifier.rootLayer, node.path.StripAllVariantSelections()
+    # The graph's own handle would expire when another variant is chosen. Opening the layer keeps it.
+    layer = Sdf.Layer.FindOrOpen(node.layerStack.identifier.rootLayer.identifier)
+    path = node.path.StripAllVariantSelections()
     return Origin("asset", (layer.identifier, path), layer, path)

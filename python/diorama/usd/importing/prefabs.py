@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from pxr import Gf, Sdf
+from pxr import Gf, Sdf, Usd
 
 from .fields import TRANSFORM, NotOverridable
 from .items import Item, Origin, Selections
@@ -193,7 +193,7 @@ class Prefab:
         prim = stage.usd.GetPrimAtPath(self.subject)
         state = State(self, chosen, [], [])
         if prim.HasVariantSets():
-            state.pending = [name for name in prim.GetVariantSets().GetNames() if name not in chosen]
+            state.pending = [name for name in _sets_in_order(prim) if name not in chosen]
         if state.pending:
             next_set = prim.GetVariantSet(state.pending[0])
             names, default = next_set.GetVariantNames(), next_set.GetVariantSelection()
@@ -215,6 +215,15 @@ class Prefab:
     def only_renames_its_base(self) -> bool:
         root = self.root
         return bool(root.prefab) and not (root.children or root.overrides or root.fields.keys() - set(TRANSFORM))
+
+
+def _sets_in_order(prim: Usd.Prim) -> list[str]:
+    """A set whose variants choose in other sets, such as one of presets, is decided before the rest."""
+    names = prim.GetVariantSets().GetNames()
+    choosers = {name for spec in prim.GetPrimStack() for name, variant_set in spec.variantSets.items()
+                for variant in variant_set.variantList
+                if set(variant.primSpec.variantSelections.keys()) - {name, *variant.primSpec.variantSets.keys()}}
+    return sorted(names, key=lambda name: name not in choosers)
 
 
 class Library:

@@ -15,7 +15,7 @@ from .items import SHAPE, Fields, File, Item, Selections
 from .layer_errors import report_composition_error
 from .lights import LIGHT_TYPES, read_camera, read_light
 from .materials import Materials, bound_material, first_value
-from .meshes import read_mesh
+from .meshes import Meshes
 from .origins import origins_of
 from .shapes import SHAPE_TYPES, read_shape
 from .stages import Stage, Stages
@@ -42,6 +42,7 @@ class Source:
     stages: Stages
     findings: Findings
     images: Images
+    meshes: Meshes
     custom_data: CustomData
     progress: Progress
     prims_read: int = 0
@@ -188,7 +189,7 @@ class Reader:
         if kind in _GROUPS or "mesh" in extra:
             return {}, None
         if kind == "Mesh":
-            return read_mesh(prim, self._time, self._materials, self._findings), None
+            return self._source.meshes.fields(prim, self._materials), None
         if kind in SHAPE_TYPES and (shape := read_shape(prim, self._time)):
             return {"mesh": shape[0]} | material(), shape[1]
         if kind in LIGHT_TYPES:
