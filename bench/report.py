@@ -23,7 +23,8 @@ Rows = dict[Key, Row]
 Lines = Iterator[list[str]]
 
 CITY, SMALL_CITY, FLAT, PLAIN, VARIED = "city10000", "city1000", "flat", "plain", "varied"
-PEER_NAMES = {"usd": "OpenUSD", "entt": "EnTT", "embree": "Embree", "assimp": "assimp", "three": "three.js"}
+PEER_NAMES = {"usd": "OpenUSD", "entt": "EnTT", "embree": "Embree", "assimp": "assimp", "three": "three.js",
+              "godot": "Godot 4"}
 ENTT_FRAME: Key = ("entt", CITY, "frame_100pct_wall")
 NO_FIGURE = "–"
 
@@ -167,6 +168,13 @@ HEADLINES = [
     ("Godot 4, from two prefabs", "godot", CITY, "load_wall"),
 ]
 
+# Title, workload and peer.
+LEVELS = [
+    ("Godot's occlusion rooms", "rooms", "godot"),
+    ("Godot's 3D platformer", "platformer", "godot"),
+    ("the USD Working Group's intent-vfx", "vfx", "usd"),
+]
+
 
 class Table(NamedTuple):
     """Only the lines that were measured. In a page, the table follows the line `<!-- bench: NAME -->`."""
@@ -207,6 +215,14 @@ def peer_lines(rows: Rows) -> Lines:
         ours, theirs = rows.get(("diorama", workload, measure)), rows.get((peer, workload, peer_measure))
         if ours:
             yield [title, figure(ours), f"{PEER_NAMES[peer]} {figure(theirs)}", ratio(theirs, ours)]
+
+
+def level_lines(rows: Rows) -> Lines:
+    for title, workload, peer in LEVELS:
+        theirs = rows.get((peer, workload, "load_wall"))
+        if ours := rows.get(("diorama", workload, "load_wall")):
+            yield [title, *(figure(rows.get(("diorama", workload, measure))) for measure in ("nodes", "import_wall")),
+                   figure(ours), f"{PEER_NAMES[peer]} {figure(theirs)}", ratio(theirs, ours)]
 
 
 def written_out_lines(rows: Rows) -> Lines:
@@ -258,6 +274,7 @@ def tables(rows: Rows) -> list[Table]:
         ("headlines", ["", "open", "memory a node", "move every block", "the same, then read every matrix"],
          headline_lines),
         ("peers", ["measure", "Diorama", "peer", "peer ÷ Diorama"], peer_lines),
+        ("levels", ["level", "nodes", "import", "open", "open in the peer", "peer ÷ Diorama"], level_lines),
         ("written-out", ["measure", "plain", "varied", "EnTT", "Godot", "EnTT ÷ plain", "Godot ÷ plain"],
          written_out_lines),
         ("run-time", ["measure", "Diorama", "÷ EnTT's frame with all moved"], run_time_lines),

@@ -23,6 +23,7 @@ GROUP_PROGRAM = BUILD / "release/diorama_bench"
 SCENES = BUILD / "bench/scenes"
 PEERS = BUILD / "peers"
 GODOT = PEERS / "godot/godot"
+USD_PYTHON = BUILD / "usd/bin/python"
 SIZES = (1000, 10000)
 PEER_PACKAGES = ("openusd=25.11", "entt=3.16")
 
@@ -30,13 +31,18 @@ SCENE_GROUPS = {
     "city": "the city at two sizes, beside OpenUSD, EnTT and Embree",
     "flat": "100,000 boxes with no prefabs, beside OpenUSD",
 }
+# Real levels, by their workloads' names: the source, and the scene in it that the peer opens.
+PROJECTS = ROOT.parent / "shared/projects"
+GODOT_LEVELS = {"rooms": ("godot/occlusion-rooms", "node_3d.tscn"), "platformer": ("godot/demo-platformer", "game.tscn")}
+USD_LEVELS = {"vfx": "usd/intent-vfx/scenes/simpleAssetScene.usd"}
 # The groups that run several times, in turns with their peers.
-REPEATED_GROUPS = (*SCENE_GROUPS, "running")
+REPEATED_GROUPS = (*SCENE_GROUPS, "running", "imported")
 # The harnesses of peers/ that run beside a group, with their arguments.
 PEER_RUNS: dict[str, list[tuple[str | int | Path, ...]]] = {
     "models": [("assimp", ROOT.parent / "shared/models")],
     "city": [("usd", SCENES, SIZES[1]), ("entt", SIZES[1]), ("embree", SIZES[1])],
     "flat": [("usd", SCENES, "flat")],
+    "imported": [("stage", workload, PROJECTS / stage) for workload, stage in USD_LEVELS.items()],
     "pictures": [],
     "effects": [],
     "python": [],
@@ -54,7 +60,8 @@ def all_groups() -> dict[str, str]:
     listed = ""
     if GROUP_PROGRAM.exists():
         listed = subprocess.run([GROUP_PROGRAM, "--list"], check=True, capture_output=True, text=True).stdout
-    return {**SCENE_GROUPS, "growth": growth.SUMMARY, **dict(line.split("\t") for line in listed.splitlines())}
+    return {**SCENE_GROUPS, "growth": growth.SUMMARY, "imported": "real levels, imported, beside Godot and OpenUSD",
+            **dict(line.split("\t") for line in listed.splitlines())}
 
 
 def build_peers() -> None:
@@ -122,6 +129,37 @@ class Measurements:
         self.run([GODOT, "--headless", "--no-header", "--path", SCENES / "godot",
                   "-s", ROOT / "bench/peers/godot/bench.gd", "--", blocks])
 
+    def run_import(self, workload: str, source: Path) -> None:
+        """The time of a whole process that imports into an empty folder, and `diorama bench` on the result."""
+        folder = SCENES / "imported" / workload
+        shutil.rmtree(folder, ignore_errors=True)
+        start = time.perf_counter()
+        printed = self.output_of(["env", f"DIORAMA_PYTHON={USD_PYTHON}", DIORAMA, "import", source, "-o", folder])
+        elapsed = (time.perf_counter() - start) * 1000
+        if printed:
+            self.add(report.Row(peer="diorama", workload=workload, measure="import_wall", value=elapsed, unit="ms"))
+            self.run([DIORAMA, "bench", printed.splitlines()[0]], peer="diorama", workload=workload)
+
+    def run_imported(self, with_peers: bool) -> None:
+        if not PROJECTS.exists():
+            say("the group imported is skipped: ../shared is absent")
+            return
+        for workload, (project, scene) in GODOT_LEVELS.items():
+            self.run_import(workload, PROJECTS / project)
+            if with_peers and unpack_godot():
+                copy = SCENES / "godot-levels" / workload
+                if not copy.exists():
+                    shutil.copytree(PROJECTS / project, copy)
+                    subprocess.run([GODOT, "--headless", "--path", copy, "--import"], capture_output=True, check=False)
+                # Godot complains of each script and sound that these copies of the projects lack.
+                self.run([GODOT, "--headless", "--no-header", "--path", copy,
+                          "-s", ROOT / "bench/peers/godot/level.gd", "--", workload, f"res://{scene}"])
+        for workload, stage in USD_LEVELS.items():
+            if USD_PYTHON.exists():
+                self.run_import(workload, PROJECTS / stage)
+            else:
+                say("the USD level is left out: `./dev test` installs OpenUSD, if micromamba is on PATH")
+
     def run_python(self, with_peers: bool) -> None:
         with_blender = with_peers and shutil.which("blender") is not None
         if with_peers and not with_blender:
@@ -139,6 +177,8 @@ class Measurements:
                 self.run_scene(f"city{size}", f"block{size - 1}/lamp3/cap")
         elif group == "flat":
             self.run_scene("flat", "box99999")
+        elif group == "imported":
+            self.run_imported(with_peers)
         elif group == "growth":
             for row in growth.run(DIORAMA, growth.cases(), self.failures):
                 self.add(row)
@@ -146,7 +186,7 @@ class Measurements:
             self.run([GROUP_PROGRAM, SCENES, group], group=group)
         for name, *arguments in PEER_RUNS.get(group, []):
             program = PEERS / "bin" / str(name)
-            if with_peers and program.exists():
+            if with_peers and program.exists() and (group != "imported" or PROJECTS.exists()):
                 self.run([program, *arguments])
         if group == "python":
             self.run_python(with_peers)

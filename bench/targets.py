@@ -13,6 +13,8 @@ SPEED_UPS = [
     (CITY, "pick_100000_rays_wall", "embree", "pick_100000_rays_wall", 0.5),
     (FLAT, "load_wall", "usd", "load_wall", 40),
     (FLAT, "process_wall", "usd", "load_wall", 40),
+    ("rooms", "load_wall", "godot", "load_wall", 10),
+    ("vfx", "load_wall", "usd", "load_wall", 5),
     ("models", "load_wall", "assimp", "load_wall", 1),
     ("models", "load_singly_wall", "assimp", "load_wall", 1),
     (SMALL_CITY, "frame_720p_wall", "three", "frame_720p_wall", 1),

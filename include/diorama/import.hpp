@@ -31,6 +31,8 @@ struct Conversion {
   std::string source;
   /// The scene to open first.
   std::string mainScene;
+  /// Whether the folder becomes a project's root, unless it is in a project already.
+  bool isProject = false;
   /// Scenes, whose names end in `.scene.json`, and material files.
   std::map<std::string, Value> documents;
   /// For each scene, and each of its keys: something of the source's that tells the node from all others,

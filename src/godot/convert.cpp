@@ -98,6 +98,7 @@ Result<Conversion> convertProject(Project& project, const std::optional<std::str
   if (!settings) return fail(settings.error());
   Context context(project, options);
   context.result.source = "the Godot project " + Value((**settings)["application/config/name"].text).text();
+  context.result.isProject = true;
   const Result<std::string> main = onlyScene ? *onlyScene : mainSceneOf(context, **settings);
   if (!main) return fail(main.error());
   const Result<const File*>& file = project.load(*main);

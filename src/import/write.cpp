@@ -2,10 +2,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <diorama/import.hpp>
 #include <diorama/refactor.hpp>
 #include <diorama/scene.hpp>
 #include <diorama/write_lock.hpp>
+#include <fstream>
 
 #include "import/document_text.hpp"
 #include "import/key_history.hpp"
@@ -27,12 +29,33 @@ bool isInside(const fs::path& folder, const fs::path& file) {
   return !dangles && !relative.empty() && *relative.begin() != "..";
 }
 
+bool isInAProject(const fs::path& start) {
+  std::error_code error;
+  for (fs::path folder = fs::weakly_canonical(fs::absolute(start), error);; folder = folder.parent_path()) {
+    const auto has = [&](const char* name) { return fs::exists(fs::symlink_status(folder / name, error)); };
+    if (has("diorama.project.json") || has(".git")) return true;
+    if (!folder.has_relative_path()) return false;
+  }
+}
+
 Result<> writeWithFolders(const fs::path& file, std::string_view bytes) {
   std::error_code error;
   fs::create_directories(file.parent_path(), error);
   if (error)
     return fail("write-failed", "the folder cannot be made: " + error.message(), {file.parent_path()});
-  return writeFile(file, bytes);
+  if (fs::exists(file, error)) return writeFile(file, bytes);
+
+  // Waiting for the disk would take most of a first import's time, and a new file replaces nothing.
+  const fs::path unfinished = file.parent_path() / ".diorama-import.part";
+  fs::remove(unfinished, error);
+  std::ofstream stream(unfinished, std::ios::binary);
+  stream << bytes;
+  stream.close();
+  if (stream) fs::rename(unfinished, file, error);
+  if (stream && !error) return {};
+  const std::string cause = (stream ? error : std::error_code(errno, std::generic_category())).message();
+  fs::remove(unfinished, error);
+  return fail("write-failed", "the file cannot be written: " + cause, {file});
 }
 
 class ImportWriter {
@@ -212,6 +235,7 @@ class ImportWriter {
       if (Result<> written = writeWithFolders(write.target, *bytes); !written) return written;
       (write.merged ? report_.merged : report_.written).push_back(write.target);
     }
+    if (conversion_.isProject && !isInAProject(folder_)) notes_["diorama.project.json"] = "{}\n";
     for (const auto& [path, text] : notes_) {
       if (Result<> written = update(path, text); !written) return written;
     }
@@ -234,7 +258,7 @@ class ImportWriter {
   std::vector<std::string> paths_;
   std::vector<Write> writes_;
   std::vector<Write> deleted_;
-  /// The record's other files, by their paths.
+  /// The files that the report does not count, by their paths.
   std::map<std::string, std::string> notes_;
   ImportReport report_;
 };

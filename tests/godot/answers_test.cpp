@@ -100,7 +100,6 @@ TEST_F(GodotAnswers, TheExamplesCharacterWalksAndJumpsAcrossTheImportedPlatforme
   import(sharedPath("projects/godot/kenney-3d-platformer"));
   for (const std::string name : {"player.scene.json", "player.lua", "lib/keys.lua"})
     output.write(name, readText("examples/coins/" + name));
-  output.write("diorama.project.json", "{}");
   const std::string walk = output.write("walk.scene.json", R"({"diorama": 2,
     "root": {"prefab": "scenes/main.scene.json", "overrides": {"Player": {"removed": true}}},
     "nodes": {"hero": {"prefab": "player.scene.json", "position": [0, 1, 0]}}})");

@@ -225,6 +225,15 @@ TEST_F(Reimport, WritesNothingIfAnEditedSceneDoesNotParse) {
   EXPECT_FALSE(exists("a.png"));
 }
 
+TEST_F(Reimport, AProjectGetsAProjectFileUnlessItIsInsideAnother) {
+  setNodes("");
+  source.isProject = true;
+  import();
+  must(writeImport(source, folder.path("inner")));
+  EXPECT_TRUE(exists("diorama.project.json"));
+  EXPECT_FALSE(exists("inner/diorama.project.json"));
+}
+
 TEST_F(Reimport, NeverWritesOutsideItsFolder) {
   const TempFolder outside;
   std::filesystem::create_directory_symlink(outside.root(), folder.path("link"));

@@ -27,11 +27,13 @@ std::vector<CodeBlock> codeBlocksOf(const std::string& page) {
 
 class Tutorial : public ProgramTest {
  protected:
-  /// Writes each block of JSON or Lua to the file that its first line names, and runs each console block.
+  /// Writes each block of JSON, Lua or INI to the file that its first line names, and runs each console
+  /// block.
   void follow(const std::string& page) const {
     int sessions = 0;
     for (const auto& [language, text] : codeBlocksOf(page)) {
       if (language == "jsonc" || language == "lua") folder.write(text.substr(3, text.find('\n') - 3), text);
+      if (language == "ini") folder.write(text.substr(2, text.find('\n') - 2), text);
       if (language != "console") continue;
       EXPECT_EQ(replay(text), text);
       ++sessions;
@@ -73,6 +75,8 @@ TEST_F(Tutorial, TheGuidesToPhysicsAndTextPrintWhatTheyShow) {
   follow("docs/guides/physics.md");
   follow("docs/guides/text.md");
 }
+
+TEST_F(Tutorial, TheGuideToImportsPrintsWhatItShows) { follow("docs/guides/import.md"); }
 
 TEST_F(Tutorial, FirstProgramPrintsWhatItShows) {
   std::filesystem::create_directory(folder.path("build"));
