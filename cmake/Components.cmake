@@ -20,7 +20,7 @@ function(diorama_needs_of component)
   set(runtime USES edit)
   set(project USES edit)
   set(import USES project MODULES libxxhash)
-  set(godot USES import PACKAGES PNG MODULES libcrypto libzstd)
+  set(godot USES import MODULES libcrypto libzstd)
   set(assimp USES import MODULES assimp)
   set(physics USES runtime MODULES bullet-float64)
   # Built as C++, Lua raises errors as exceptions, so the destructors in the bindings run.

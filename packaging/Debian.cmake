@@ -31,7 +31,7 @@ set(needs libglm-dev libexpected-dev libfmt-dev libpng-dev libtbb-dev libdraco-d
 list(JOIN needs ", " CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS)
 # Only the components `render`, `bridge`, `script`, `physics`, `godot` and `assimp` need these.
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_RECOMMENDS "libepoxy-dev, libegl1, libopengl0, libgl1-mesa-dri, libfreetype-dev, \
-libharfbuzz-dev, libfribidi-dev, fonts-dejavu-core, liblua5.4-dev, libbullet-dev, libzstd-dev, zlib1g-dev, libassimp-dev")
+libharfbuzz-dev, libfribidi-dev, fonts-dejavu-core, liblua5.4-dev, libbullet-dev, libzstd-dev, libassimp-dev")
 
 # Debian asks each package for a changelog.
 string(TIMESTAMP now "%a, %d %b %Y %H:%M:%S +0000" UTC)

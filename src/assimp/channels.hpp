@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "assimp/codecs.hpp"
+#include "assimp/shared_image.hpp"
 
 namespace diorama::model_import {
 

@@ -101,15 +101,4 @@ Result<std::string> Glb::finish() {
   return file;
 }
 
-std::string Glb::firstImageOf(std::string_view glb) {
-  std::uint32_t length = 0;
-  std::memcpy(&length, glb.data() + kFileHeader, sizeof length);
-  glb.remove_prefix(kFileHeader + kChunkHeader);
-  const Value json = Value::parse(glb.substr(0, length)).value_or(Value());
-  const auto number = [](const Value& value) { return value.asInteger<std::size_t>().value_or(0); };
-  const Value& view = json["bufferViews"][number(json["images"].items().at(0)["bufferView"])];
-  return std::string(
-      glb.substr(length + kChunkHeader + number(view["byteOffset"]), number(view["byteLength"])));
-}
-
 }  // namespace diorama::model_import

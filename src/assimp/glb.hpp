@@ -31,9 +31,6 @@ class Glb {
   /// The file, whose default scene is the first.
   Result<std::string> finish();
 
-  /// The file of the first image in a .glb that Diorama wrote.
-  static std::string firstImageOf(std::string_view glb);
-
  private:
   std::size_t view(std::span<const std::byte> bytes, int target);
 

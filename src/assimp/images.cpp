@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <diorama/image_file.hpp>
+
 #include "assimp/text.hpp"
 #include "assimp/tga.hpp"
 
@@ -10,8 +12,11 @@ namespace {
 
 /// TGA alone has no signature, so its name must say what it is.
 Result<SharedImage> decodeNamedImage(const std::string& bytes, std::string_view name) {
-  Result<SharedImage> image = decodeImageFile(bytes);
-  return !image && lowerCase(name).ends_with("tga") ? decodeTga(bytes).map(shareImage) : image;
+  Result<Image> image = decodeImageFile(bytes);
+  if (image && !image->rgba.empty()) return std::make_shared<const Image>(*std::move(image));
+  if (lowerCase(name).ends_with("tga")) return decodeTga(bytes).map(shareImage);
+  return fail("bad-asset",
+              "the file is damaged, or is not PNG, JPEG, WebP or TGA; put a PNG of the same name beside it");
 }
 
 Result<SharedImage> decodeEmbedded(const aiTexture& texture) {
@@ -55,7 +60,7 @@ SharedImage Images::read(const std::string& written) {
 
 std::optional<std::size_t> Images::write(const SharedImage& image) {
   if (const auto known = written_.find(image->hash); known != written_.end()) return known->second;
-  const Result<std::string> file = encodeImageFile(image);
+  const Result<std::string> file = encodeImageFile(*image);
   if (file) return written_[image->hash] = job_.glb.image(*file);
   job_.warn(file.error().first().code, "a texture is left out, since " + file.error().first().message);
   return std::nullopt;

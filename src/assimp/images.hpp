@@ -4,8 +4,8 @@
 #include <map>
 #include <optional>
 
-#include "assimp/codecs.hpp"
 #include "assimp/job.hpp"
+#include "assimp/shared_image.hpp"
 
 namespace diorama::model_import {
 

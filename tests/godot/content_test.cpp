@@ -1,5 +1,6 @@
 // Meshes, materials, lights, cameras, the environment, and the nodes that stand for many.
 #include <diorama/batches.hpp>
+#include <diorama/image_file.hpp>
 #include <glm/geometric.hpp>
 
 #include "godot/godot_test.hpp"
@@ -118,6 +119,23 @@ albedo_texture = SubResource('stripes')
     }
   }
   EXPECT_EQ(drawn, 3);
+}
+
+TEST_F(GodotContent, RoughnessAndMetalnessArePackedIntoOneImage) {
+  source.write("rough.png", must(encodeImageFile({2, 1, {10, 0, 0, 255, 20, 0, 0, 255}})));
+  source.write("metal.png", must(encodeImageFile({1, 1, {0, 30, 0, 255}})));
+  write("steel.tres", "[gd_resource type='StandardMaterial3D' format=3]\n" + link("rough.png", "Texture2D") +
+                          link("metal.png", "Texture2D") + R"([resource]
+metallic = 1.0
+metallic_texture = ExtResource('metal.png')
+metallic_texture_channel = 1
+roughness_texture = ExtResource('rough.png')
+)");
+  mainScene("", "");
+  import();
+  EXPECT_EQ(made.documents["steel.material.json"], jsonOf("{'metalRoughnessMap': 'steel.surface.png'}"));
+  EXPECT_THAT(must(decodeImageFile(output.read("steel.surface.png"))).rgba,
+              ElementsAre(255, 10, 30, 255, 255, 20, 30, 255));
 }
 
 TEST_F(GodotContent, ImportSettingsGiveAModelMaterialsAndColliders) {

@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 const std::map<std::string, std::string> kPublicHeaders{
     {"core", "files ids math result subscription threads value version world_types"},
     {"document", "components format label parameter text"},
-    {"assets", "mesh"},
+    {"assets", "image_file mesh"},
     {"world", "animation batches view world"},
     {"edit", "edit merge scene write_lock"},
     {"runtime", "animator card collisions foreign game hooks input plugin"},
@@ -46,7 +46,6 @@ const std::map<std::string, std::string> kConfinedLibraries{
     {"BulletCollision/", "src/physics/"},
     {"LinearMath/", "src/physics/"},
     {"zstd", "src/godot/"},
-    {"zlib", "src/godot/"},
     {"assimp/", "src/assimp/"},
     {"freetype/", "src/render/text/"},
     {"hb.h", "src/render/text/"},

@@ -83,3 +83,8 @@ def test_what_travels_in_custom_data(tmp_path):
     assert_same_world(scene, back)
     imported = open_scene(back)
     assert imported["a_b"]["material.uvScale"] == [2, 3]
+
+
+def test_a_root_comes_back_as_the_root(tmp_path):
+    scene = write(tmp_path, "main", {"lid": {"mesh": {"kind": "box"}}}, root={"tags": ["crate"]})
+    assert list(query(there_and_back(scene, tmp_path))) == ["__root", "lid"]

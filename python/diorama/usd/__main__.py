@@ -1,4 +1,5 @@
 """`python -m diorama.usd import|export …`, which `diorama import` and `diorama export` run for USD files."""
+import signal
 import sys
 from importlib import import_module
 
@@ -32,4 +33,6 @@ def main(argv: list[str]) -> int:
 
 
 if __name__ == "__main__":
+    # A reader such as `head -1` ends this program quietly, as it does any other.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     sys.exit(main(sys.argv[1:]))

@@ -59,8 +59,6 @@ void listFeaturesLeftOut(Context& context, const Resource& material) {
     context.leaveOut("materials with nearest filtering", material);
 }
 
-/// Diorama has one image for both, with roughness in green and metalness in blue. A grey image has its value
-/// in every channel, so it can serve for either.
 void addSurfaceMaps(Context& context, const Resource& material, Value& keys) {
   const Properties& properties = material.properties;
   if (material.type == "ORMMaterial3D") {
@@ -70,14 +68,7 @@ void addSurfaceMaps(Context& context, const Resource& material, Value& keys) {
     if (properties["ao_enabled"].asBool()) keys.set("occlusionMap", packed);
     return;
   }
-  const Resource* rough = properties["roughness_texture"].resource;
-  const Resource* metal = properties["metallic_texture"].resource;
-  const bool isMetal = keys["metalness"].asNumber() > 0;
-  if (rough != nullptr && (!isMetal || rough == metal)) {
-    keys.set("metalRoughnessMap", textureFile(context, properties["roughness_texture"]));
-  } else if (rough != nullptr || (isMetal && metal != nullptr)) {
-    context.leaveOut("materials with roughness and metalness in separate maps", material);
-  }
+  keys.set("metalRoughnessMap", packedSurfaceMap(context, material));
   if (properties["ao_enabled"].asBool())
     keys.set("occlusionMap", textureFile(context, properties["ao_texture"]));
 }

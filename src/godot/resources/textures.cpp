@@ -1,8 +1,7 @@
 #include "godot/resources/textures.hpp"
 
-#include <png.h>
-
 #include <algorithm>
+#include <diorama/image_file.hpp>
 #include <glm/geometric.hpp>
 
 namespace diorama::godot {
@@ -11,24 +10,10 @@ namespace {
 /// A gradient is smooth, so a larger picture would show no more.
 constexpr int kLargestGradient = 256;
 
-struct Pixels {
-  int width = 0;
-  int height = 0;
-  png_uint_32 format = PNG_FORMAT_RGBA;
-  std::string bytes{};
-};
-
-Value addPng(Context& context, const std::string& path, const Pixels& pixels) {
-  png_image image{.version = PNG_IMAGE_VERSION,
-                  .width = static_cast<png_uint_32>(pixels.width),
-                  .height = static_cast<png_uint_32>(pixels.height),
-                  .format = pixels.format};
-  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-  std::string file(size, '\0');
-  if (png_image_write_to_memory(&image, file.data(), &size, 0, pixels.bytes.data(), 0, nullptr) == 0)
-    return {};
-  file.resize(size);
-  context.result.files[path] = std::move(file);
+Value addPng(Context& context, const std::string& path, const Image& image) {
+  Result<std::string> file = encodeImageFile(image);
+  if (!file) return {};
+  context.result.files[path] = *std::move(file);
   return fileAt(path);
 }
 
@@ -62,13 +47,13 @@ std::vector<std::string> gradientSteps(const Resource& gradient) {
   return steps;
 }
 
-Pixels gradientPixels(const Resource& texture, const Resource& gradient) {
+Image gradientPixels(const Resource& texture, const Resource& gradient) {
   enum Fill : std::uint8_t { Linear, Radial, Square };
   enum Repeat : std::uint8_t { Once, Again, Mirrored };
   const Properties& properties = texture.properties;
   const bool isStrip = texture.type == "GradientTexture1D";
-  Pixels pixels{properties["width"].asInteger(isStrip ? 256 : 64, 2, kLargestGradient),
-                isStrip ? 1 : properties["height"].asInteger(64, 1, kLargestGradient)};
+  Image pixels{properties["width"].asInteger(isStrip ? 256 : 64, 2, kLargestGradient),
+               isStrip ? 1 : properties["height"].asInteger(64, 1, kLargestGradient)};
   const glm::dvec2 from = properties["fill_from"].asPoint();
   const glm::dvec2 span = glm::dvec2(properties["fill_to"].asPoint({1, 0, 0})) - from;
   const int fill = properties["fill"].asInteger(Linear);
@@ -85,26 +70,30 @@ Pixels gradientPixels(const Resource& texture, const Resource& gradient) {
                                        : glm::dot(at, span) / glm::dot(span, span);
       if (repeat == Again) offset = glm::fract(offset);
       if (repeat == Mirrored) offset = 1 - std::abs(1 - glm::mod(offset, 2.0));
-      pixels.bytes += steps[offset > 0 ? std::lround(std::min(offset, 1.0) * 255) : 0];
+      const std::string& color = steps[offset > 0 ? std::lround(std::min(offset, 1.0) * 255) : 0];
+      pixels.rgba.insert(pixels.rgba.end(), color.begin(), color.end());
     }
   }
   return pixels;
 }
 
 /// The pixels that an Image holds, without its mipmaps; none unless they are plain bytes.
-std::optional<Pixels> imagePixels(const Resource& image) {
-  static const std::map<std::string, png_uint_32> kFormats{{"Lum8", PNG_FORMAT_GRAY},
-                                                           {"LumAlpha8", PNG_FORMAT_GA},
-                                                           {"RGB8", PNG_FORMAT_RGB},
-                                                           {"RGBA8", PNG_FORMAT_RGBA}};
+std::optional<Image> imagePixels(const Resource& image) {
+  static const std::map<std::string, std::size_t> kChannels{
+      {"Lum8", 1}, {"LumAlpha8", 2}, {"RGB8", 3}, {"RGBA8", 4}};
   const Variant& data = image.properties["data"];
-  const auto format = kFormats.find(data["format"].text);
-  if (format == kFormats.end()) return std::nullopt;
-  Pixels pixels{data["width"].asInteger(0), data["height"].asInteger(0), format->second};
-  const std::size_t size = std::size_t{PNG_IMAGE_PIXEL_SIZE(pixels.format)} * pixels.width * pixels.height;
-  if (size == 0 || size > data["data"].text.size() || std::max(pixels.width, pixels.height) > 16384)
-    return std::nullopt;
-  pixels.bytes = data["data"].text.substr(0, size);
+  const auto format = kChannels.find(data["format"].text);
+  if (format == kChannels.end()) return std::nullopt;
+  const std::size_t channels = format->second;
+  const std::string& bytes = data["data"].text;
+  Image pixels{data["width"].asInteger(0), data["height"].asInteger(0)};
+  const std::size_t size = channels * pixels.width * pixels.height;
+  if (size == 0 || size > bytes.size() || std::max(pixels.width, pixels.height) > 16384) return std::nullopt;
+  for (std::size_t at = 0; at < size; at += channels) {
+    for (std::size_t color = 0; color < 3; ++color)
+      pixels.rgba.push_back(bytes[at + (channels < 3 ? 0 : color)]);
+    pixels.rgba.push_back(channels % 2 == 0 ? bytes[at + channels - 1] : 255);
+  }
   return pixels;
 }
 
@@ -121,6 +110,36 @@ Value copiedTexture(Context& context, const Resource& link) {
   return fileAt(path);
 }
 
+/// One channel of a texture. Without an image it is 1 everywhere.
+struct Channel {
+  Value file{};
+  Image image{};
+  /// Red, green, blue, alpha, or the mean of the first three.
+  int index = 0;
+
+  /// At a pixel of another image, over which this one is stretched.
+  std::uint8_t at(std::size_t x, std::size_t y, const Image& other) const {
+    if (image.rgba.empty()) return 255;
+    const std::uint8_t* pixel =
+        &image.rgba[4 * (y * image.height / other.height * image.width + x * image.width / other.width)];
+    return index < 4 ? pixel[index] : (pixel[0] + pixel[1] + pixel[2]) / 3;
+  }
+};
+
+Channel channelOf(Context& context, const Properties& material, const std::string& name) {
+  Channel channel{.file = textureFile(context, material[name]),
+                  .index = material[name + "_channel"].asInteger(0, 0, 4)};
+  const std::string* path = fileIn(channel.file);
+  if (path == nullptr) return channel;
+  const auto made = context.result.files.find(*path);
+  Result<Image> image = made != context.result.files.end()
+                            ? decodeImageFile(made->second)
+                            : context.project.read(*path).and_then(decodeImageFile);
+  if (!image) context.warn(image.error(), {context.project.shown(*path)});
+  if (image && !image->rgba.empty()) channel.image = *std::move(image);
+  return channel;
+}
+
 }  // namespace
 
 Value textureFile(Context& context, const Variant& texture) {
@@ -130,7 +149,7 @@ Value textureFile(Context& context, const Variant& texture) {
 
   const std::string path = context.outputPath(*resource, ".png");
   if (context.result.files.contains(path)) return fileAt(path);
-  std::optional<Pixels> pixels;
+  std::optional<Image> pixels;
   if (resource->type.starts_with("GradientTexture")) {
     if (const Resource* gradient = context.resolve(resource->properties["gradient"]))
       pixels = gradientPixels(*resource, *gradient);
@@ -148,8 +167,29 @@ Value textureFile(Context& context, const Variant& texture) {
 Value neutralImage(Context& context, std::string_view map) {
   const bool isNormal = map == "normalMap";
   const std::string name = isNormal ? "flat-normal" : "white";
-  return addPng(context, context.claim(name, ".png", name),
-                {1, 1, PNG_FORMAT_RGB, isNormal ? "\x80\x80\xFF" : "\xFF\xFF\xFF"});
+  const std::uint8_t side = isNormal ? 128 : 255;
+  return addPng(context, context.claim(name, ".png", name), {1, 1, {side, side, 255, 255}});
+}
+
+Value packedSurfaceMap(Context& context, const Resource& material) {
+  const Properties& properties = material.properties;
+  const bool isMetal = properties["metallic"].asNumber() > 0;
+  const Channel rough = channelOf(context, properties, "roughness_texture");
+  const Channel metal = isMetal ? channelOf(context, properties, "metallic_texture") : Channel{};
+  if (rough.image.rgba.empty() && metal.image.rgba.empty()) return {};
+
+  Image packed{std::max(rough.image.width, metal.image.width),
+               std::max(rough.image.height, metal.image.height)};
+  bool isPackedAlready = packed.width == rough.image.width && packed.height == rough.image.height;
+  for (int y = 0; y < packed.height; ++y) {
+    for (int x = 0; x < packed.width; ++x) {
+      const std::size_t at = packed.rgba.size();
+      packed.rgba.insert(packed.rgba.end(), {255, rough.at(x, y, packed), metal.at(x, y, packed), 255});
+      isPackedAlready = isPackedAlready && packed.rgba[at + 1] == rough.image.rgba[at + 1] &&
+                        (!isMetal || packed.rgba[at + 2] == rough.image.rgba[at + 2]);
+    }
+  }
+  return isPackedAlready ? rough.file : addPng(context, context.outputPath(material, ".surface.png"), packed);
 }
 
 }  // namespace diorama::godot

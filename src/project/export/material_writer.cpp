@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <diorama/image_file.hpp>
 #include <glm/gtc/type_ptr.hpp>
 
 #include "assets/gltf/codes.hpp"
@@ -62,7 +63,7 @@ void writeFactors(Value& json, const Material& material, std::span<const std::si
 std::optional<std::size_t> MaterialWriter::image(const std::shared_ptr<const Image>& image) {
   const auto [entry, added] = images_.try_emplace(image);
   if (!added) return entry->second;
-  if (const Result<std::string> bytes = image->encoded.empty() ? encodePng(*image) : image->encoded) {
+  if (const Result<std::string> bytes = encodeImageFile(*image)) {
     const Value json = Value::Object{{"bufferView", glb_.view(*bytes)}, {"mimeType", imageMediaType(*bytes)}};
     entry->second = glb_.add("images", json.text());
   }

@@ -141,8 +141,7 @@ class Library:
         layer.root.fields.update({INPUTS: inputs, **{selection(each): layer.selections[each] for each in layer.variants}})
         if is_model and reader.root.values.get("clips"):
             self.losses.add(Loss.ANIMATION, path)
-        if reader.root.node is None:
-            layer.settings[data("root")] = Json.of(False)
+        layer.settings[data("root")] = Json.of(reader.root.node is not None)
         if set(members(reader.document.get("params"))) - set(reader.sets):
             self.losses.add(Loss.PARAMETERS, path)
         self.layers.append(layer)
