@@ -24,6 +24,15 @@ namespace diorama {
 /// Hears what an import is doing, and how far it is. `total` is 0 when that is not known.
 using ImportProgress = std::function<void(std::string_view activity, std::size_t done, std::size_t total)>;
 
+/// How a later import knows a node or a file again: by its id, else by its path, else by the path's last
+/// name.
+struct SourceIdentity {
+  /// What the source keeps through a move or a rename; "" if it has no such thing.
+  std::string id;
+  /// Its place in the source, with `/` between the names.
+  std::string path;
+};
+
 /// What an importer has made, before any of it is written. Paths start at the import's folder, and use `/`.
 struct Conversion {
   /// Names the source, the same way on every machine, such as `the Godot project "Racer"`. A file that came
@@ -35,14 +44,16 @@ struct Conversion {
   bool isProject = false;
   /// Scenes, whose names end in `.scene.json`, and material files.
   std::map<std::string, Value> documents;
-  /// For each scene, and each of its keys: something of the source's that tells the node from all others,
-  /// such as an id or a path. If a later import has it under another key, edits and addresses follow the
-  /// node.
-  std::map<std::string, std::map<std::string, std::string>> identities;
   /// Other files that the importer made, with their bytes.
   std::map<std::string, std::string> files;
   /// Files to copy unchanged, each with its path on disk.
   std::map<std::string, std::string> copies;
+  /// What the nodes of each scene stand for, by their keys. In a later import, each keeps the key that it has
+  /// now, unless the source renames it.
+  std::map<std::string, std::map<std::string, SourceIdentity>> identities;
+  /// The same for files, which always keep their paths. Leave out those that a file other than a document
+  /// names.
+  std::map<std::string, SourceIdentity> fileIdentities;
   /// How many things of each kind were brought over, by a plural such as "lights".
   std::map<std::string, std::size_t> brought;
   /// The places in the source of what was not, by a plural such as "particles".
@@ -60,6 +71,8 @@ struct ImportReport {
   std::map<std::string, std::vector<std::string>> leftOut;
   /// The files that are new, or that only the source had changed.
   std::vector<std::string> written;
+  /// Those of `written` that an earlier import had made.
+  std::vector<std::string> replaced;
   /// The files that now hold both the source's changes and the edits since the last import.
   std::vector<std::string> merged;
   /// The files that an earlier import of this source made and this one did not. They stay.

@@ -62,7 +62,13 @@ py::tuple writeConversion(const py::object& made, const std::string& folder, con
   };
   take("source", conversion.source);
   take("main_scene", conversion.mainScene);
-  take("identities", conversion.identities);
+  using Identities = std::map<std::string, std::pair<std::string, std::string>>;
+  for (const auto& [path, identity] : made.attr("file_identities").cast<Identities>())
+    conversion.fileIdentities[path] = {identity.first, identity.second};
+  for (const auto& [scene, prims] :
+       made.attr("identities").cast<std::map<std::string, std::map<std::string, std::string>>>()) {
+    for (const auto& [key, prim] : prims) conversion.identities[scene][key].path = prim;
+  }
   take("files", conversion.files);
   take("brought", conversion.brought);
   take("left_out", conversion.leftOut);

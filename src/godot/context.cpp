@@ -78,8 +78,13 @@ const Variant& Context::importSetting(const std::string& path, const std::string
 std::string Context::claim(const std::string& stem, const std::string& ending, const std::string& owner) {
   for (int number = 1;; ++number) {
     std::string path = number == 1 ? stem + ending : fmt::format("{}{}{}", stem, number, ending);
-    if (!project.paths().contains(path) && owners_.try_emplace(path, owner).first->second == owner)
-      return path;
+    if (project.paths().contains(path) || owners_.try_emplace(path, owner).first->second != owner) continue;
+    // What is made from a file has that file's UID in its id, so it is known again after the file has moved.
+    const std::string file = owner.substr(0, owner.find(':'));
+    const std::uint64_t uid = project.paths().contains(file) ? project.uidOfFile(file) : 0;
+    result.fileIdentities[path] = {
+        uid == 0 ? "" : fmt::format("{}{} {}", uid, owner.substr(file.size()), ending), owner + " " + ending};
+    return path;
   }
 }
 

@@ -42,7 +42,8 @@ class Context {
   std::string outputPath(const Resource& resource, const std::string& ending);
   /// The same for something at a place such as "level.tscn:Ramp/Shape".
   std::string partPath(const std::string& place, const std::string& ending);
-  /// Takes a path for `owner`, or one with a number if another has it.
+  /// Takes a path for `owner`, or one with a number if another has it. That is a file of the project, and
+  /// after a colon what in it is meant.
   std::string claim(const std::string& stem, const std::string& ending, const std::string& owner);
 
   void addDocument(const std::string& path, Value document);

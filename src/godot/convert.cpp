@@ -133,7 +133,11 @@ Result<Conversion> convertProject(Project& project, const std::optional<std::str
   context.result.mainScene = context.outputPath(*main, ".scene.json");
   if (!onlyScene || project.locate((**settings)["application/run/main_scene"].text).value_or("") == *main)
     applySettings(context, **settings);
-  return std::move(context.result);
+  Conversion& result = context.result;
+  std::erase_if(result.fileIdentities, [&](const auto& entry) {
+    return !result.documents.contains(entry.first) && !result.files.contains(entry.first);
+  });
+  return std::move(result);
 }
 
 }  // namespace

@@ -33,7 +33,11 @@ struct Record {
   static std::string basePath(const std::string& document) {
     return std::string(kRecordFolder) + "/" + document + ".base";
   }
-  /// Where a scene's KeyHistory stands.
+  /// Where the NameHistory of a source's files stands.
+  static std::string namesPath(const std::string& source) {
+    return std::string(kRecordFolder) + "/" + digestOf(source).substr(0, 8) + ".names";
+  }
+  /// The same for a scene's keys.
   static std::string keysPath(const std::string& scene) {
     return std::string(kRecordFolder) + "/" + scene + ".keys";
   }

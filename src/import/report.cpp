@@ -37,6 +37,8 @@ std::string ImportReport::text() const {
   if (written.empty() && merged.empty()) out += "\nNo file has changed.";
   if (!written.empty())
     out += fmt::format("\nWrote {} file{}.", written.size(), written.size() == 1 ? "" : "s");
+  if (!replaced.empty())
+    out += fmt::format("\nReplaced, since only the source had changed: {}.", firstFew(replaced));
   if (!merged.empty()) out += fmt::format("\nMerged with your edits: {}.", firstFew(merged));
   if (!obsolete.empty())
     out += fmt::format("\nNot in this import, and left as they are: {}.", firstFew(obsolete));
@@ -49,7 +51,8 @@ Value ImportReport::toJson() const {
   return Value::Object{
       {"scene", mainScene},           {"brought", Value::Object(brought.begin(), brought.end())},
       {"leftOut", std::move(places)}, {"written", listOf(written)},
-      {"merged", listOf(merged)},     {"obsolete", listOf(obsolete)}};
+      {"replaced", listOf(replaced)}, {"merged", listOf(merged)},
+      {"obsolete", listOf(obsolete)}};
 }
 
 }  // namespace diorama

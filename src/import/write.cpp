@@ -2,15 +2,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <diorama/import.hpp>
 #include <diorama/refactor.hpp>
 #include <diorama/scene.hpp>
 #include <diorama/write_lock.hpp>
-#include <fstream>
 
 #include "import/document_text.hpp"
-#include "import/key_history.hpp"
+#include "import/earlier_names.hpp"
+#include "import/folder.hpp"
 #include "import/merge_document.hpp"
 #include "import/record.hpp"
 
@@ -20,50 +19,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool isInside(const fs::path& folder, const fs::path& file) {
-  std::error_code error;
-  const fs::path root = fs::weakly_canonical(fs::absolute(folder) / ".", error);
-  const fs::path relative = fs::weakly_canonical(fs::absolute(file), error).lexically_relative(root);
-  // A link that leads nowhere has no canonical form, but a write would follow it.
-  const bool dangles = fs::is_symlink(file, error) && !fs::exists(file, error);
-  return !dangles && !relative.empty() && *relative.begin() != "..";
-}
-
-bool isInAProject(const fs::path& start) {
-  std::error_code error;
-  for (fs::path folder = fs::weakly_canonical(fs::absolute(start), error);; folder = folder.parent_path()) {
-    const auto has = [&](const char* name) { return fs::exists(fs::symlink_status(folder / name, error)); };
-    if (has("diorama.project.json") || has(".git")) return true;
-    if (!folder.has_relative_path()) return false;
-  }
-}
-
-Result<> writeWithFolders(const fs::path& file, std::string_view bytes) {
-  std::error_code error;
-  fs::create_directories(file.parent_path(), error);
-  if (error)
-    return fail("write-failed", "the folder cannot be made: " + error.message(), {file.parent_path()});
-  if (fs::exists(file, error)) return writeFile(file, bytes);
-
-  // Waiting for the disk would take most of a first import's time, and a new file replaces nothing.
-  const fs::path unfinished = file.parent_path() / ".diorama-import.part";
-  fs::remove(unfinished, error);
-  std::ofstream stream(unfinished, std::ios::binary);
-  stream << bytes;
-  stream.close();
-  if (stream) fs::rename(unfinished, file, error);
-  if (stream && !error) return {};
-  const std::string cause = (stream ? error : std::error_code(errno, std::generic_category())).message();
-  fs::remove(unfinished, error);
-  return fail("write-failed", "the file cannot be written: " + cause, {file});
-}
-
 class ImportWriter {
  public:
   ImportWriter(const Conversion& conversion, const fs::path& folder, Record record,
-               const ImportProgress& progress)
-      : conversion_(conversion), folder_(folder), record_(std::move(record)), progress_(progress) {
-    for (const auto& [path, document] : conversion.documents) texts_[path] = textOf(path, document);
+               std::map<std::string, std::string> notes, const ImportProgress& progress)
+      : conversion_(conversion),
+        folder_(folder),
+        record_(std::move(record)),
+        progress_(progress),
+        notes_(std::move(notes)) {
+    for (const auto& [path, document] : conversion.documents) texts_[path] = documentText(document);
     const auto addPaths = [&](const auto& files) {
       for (const auto& entry : files) paths_.push_back(entry.first);
     };
@@ -81,15 +46,16 @@ class ImportWriter {
     for (const auto& [path, file] : record_.files) {
       const bool isMade =
           texts_.contains(path) || conversion_.files.contains(path) || conversion_.copies.contains(path);
-      if (std::error_code ignored;
-          file.source == conversion_.source && !isMade && fs::exists(place(path), ignored))
-        report_.obsolete.push_back(place(path));
+      if (file.source == conversion_.source && !isMade) listObsolete(path, file);
     }
     Error refusals;
     for (std::size_t index = 0; index < paths_.size(); ++index) {
       if (progress_) progress_("Comparing", index, paths_.size());
       if (const Result<> planned = plan(paths_[index]); !planned)
         std::ranges::copy(planned.error().diagnostics, std::back_inserter(refusals.diagnostics));
+    }
+    for (const auto& note : notes_) {
+      if (!isInside(folder_, place(note.first))) return leadsOut(place(note.first));
     }
     if (!refusals.diagnostics.empty()) return fail(std::move(refusals));
     restoreWhatIsUsed();
@@ -106,15 +72,13 @@ class ImportWriter {
 
   std::string place(const std::string& path) const { return (folder_ / path).lexically_normal(); }
 
-  std::string textOf(const std::string& path, const Value& document) {
-    const auto identities = conversion_.identities.find(path);
-    if (identities == conversion_.identities.end()) return documentText(document);
-    const auto earlier = record_.files.find(path);
-    const bool isKnown = earlier != record_.files.end() && earlier->second.source == conversion_.source;
-    const KeyHistory history(isKnown ? disk_->read(place(Record::keysPath(path))).value_or("") : "",
-                             identities->second);
-    notes_[Record::keysPath(path)] = history.text();
-    return documentText(history.withFormerKeys(document));
+  void listObsolete(const std::string& path, const Record::File& file) {
+    const Result<std::string> present = disk_->read(place(path));
+    if (!present) return;
+    report_.obsolete.push_back(place(path));
+    if (digestOf(*present) == file.digest) return;
+    warn(place(path),
+         "you edited this file, but nothing in this import uses it; carry your edits over, or delete it");
   }
 
   Result<std::string> bytesOf(const std::string& path) const {
@@ -127,10 +91,7 @@ class ImportWriter {
     const auto earlier = record_.files.find(path);
     const bool isKnown = earlier != record_.files.end();
     std::string target = isKnown ? locateFile(workspace_, place(path)) : place(path);
-    for (const std::string& written : {path, Record::basePath(path), Record::keysPath(path)}) {
-      if (!isInside(folder_, place(written)))
-        return fail("write-failed", "this path leads out of the import's folder", {place(written)});
-    }
+    if (!isInside(folder_, place(path))) return leadsOut(place(path));
     const Result<std::string> fresh = bytesOf(path);
     if (!fresh) return fail(fresh.error());
     const Record::File last = isKnown ? earlier->second : Record::File{};
@@ -138,7 +99,10 @@ class ImportWriter {
     const bool sourceChanged = digest != last.digest;
 
     if (!isInside(folder_, target)) {
-      if (sourceChanged) keepEdit(target, "you moved this file out of the import's folder");
+      if (sourceChanged)
+        warn(target,
+             "the source has changed, but you moved this file out of the import's folder, so it stays as it "
+             "is");
       return {};
     }
     if (std::error_code ignored; !fs::exists(target, ignored)) {
@@ -155,7 +119,9 @@ class ImportWriter {
         } else if (digestOf(*present) == last.digest) {
           writes_.push_back({path, target});
         } else {
-          keepEdit(target, "you changed this file, which cannot be merged");
+          warn(target,
+               "both you and the source changed this file, which cannot be merged, so it stays as it is; for "
+               "the source's version, delete it and import again");
           return {};
         }
       }
@@ -165,23 +131,22 @@ class ImportWriter {
     return {};
   }
 
-  static Failure inTheWay(const std::string& target, const std::string& owner) {
+  Failure inTheWay(const std::string& target, const std::string& owner) const {
+    const std::string cause = owner.empty() ? "is not from an earlier import" : "came from " + owner;
+    const std::string hint =
+        owner.empty()
+            ? ""
+            : fmt::format(". If the source was only renamed, rename it in {} too", place(Record::listPath()));
     return fail(
         "file-exists",
-        fmt::format("this file {}, and an import overwrites nothing; move it, or import into another folder",
-                    owner.empty() ? "is not from an earlier import" : "came from " + owner),
+        fmt::format(
+            "this file {}, and an import overwrites nothing; move it, or import into another folder{}", cause,
+            hint),
         {target});
   }
 
-  void keepEdit(const std::string& target, std::string_view cause) {
-    report_.warnings.push_back(
-        {Severity::Warning,
-         "import-conflict",
-         {target},
-         fmt::format(
-             "the source has changed, but {}; it stays as it is. For the source's version, delete it and "
-             "import again",
-             cause)});
+  void warn(const std::string& target, std::string message) {
+    report_.warnings.push_back({Severity::Warning, "import-conflict", {target}, std::move(message)});
   }
 
   Result<> planMerge(const std::string& path, const std::string& target, const std::string& present) {
@@ -232,6 +197,8 @@ class ImportWriter {
       const Write& write = writes_[index];
       const Result<std::string> bytes = write.merged ? *write.merged : bytesOf(write.path);
       if (!bytes) return fail(bytes.error());
+      if (std::error_code ignored; !write.merged && fs::exists(write.target, ignored))
+        report_.replaced.push_back(write.target);
       if (Result<> written = writeWithFolders(write.target, *bytes); !written) return written;
       (write.merged ? report_.merged : report_.written).push_back(write.target);
     }
@@ -253,13 +220,13 @@ class ImportWriter {
   fs::path folder_;
   Record record_;
   const ImportProgress& progress_;
+  /// The files that the report does not count, by their paths.
+  std::map<std::string, std::string> notes_;
   std::shared_ptr<const FileSource> disk_ = diskFiles();
   std::map<std::string, std::string> texts_;
   std::vector<std::string> paths_;
   std::vector<Write> writes_;
   std::vector<Write> deleted_;
-  /// The files that the report does not count, by their paths.
-  std::map<std::string, std::string> notes_;
   ImportReport report_;
 };
 
@@ -274,11 +241,15 @@ Result<ImportReport> writeImport(const Conversion& conversion, const std::string
       std::filesystem::exists(root, ignored) && !std::filesystem::is_directory(root, ignored))
     return fail("file-exists", "this is a file, and an import needs a folder", {folder});
   if (!importing::isInside(root, root / Record::listPath()))
-    return fail("write-failed", "this path leads out of the import's folder", {root / Record::listPath()});
+    return importing::leadsOut(root / Record::listPath());
   const Result<WriteLock> lock = WriteLock::acquire({root / conversion.mainScene});
   if (!lock) return fail(lock.error());
   return Record::read(root).and_then([&](Record record) {
-    return importing::ImportWriter(conversion, root, std::move(record), progress).run();
+    std::map<std::string, std::string> notes;
+    const std::optional<Conversion> renamed = importing::withEarlierNames(conversion, root, record, notes);
+    return importing::ImportWriter(renamed ? *renamed : conversion, root, std::move(record), std::move(notes),
+                                   progress)
+        .run();
   });
 }
 

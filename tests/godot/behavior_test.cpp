@@ -61,6 +61,13 @@ TEST_F(GodotBehavior, ACharacterWhoseShapeIsCentredStandsOnTheGround) {
   EXPECT_EQ(get("Hero", "components.Character.height"), 2);
 }
 
+TEST_F(GodotBehavior, ADisabledShapeWaitsToBeSwitchedOn) {
+  mainScene(kShapes, body("Floor", "StaticBody3D", "ball") + "disabled = true\n");
+  import();
+  EXPECT_FALSE(world().active(at("FloorShape")));
+  EXPECT_EQ(get("FloorShape", "components.Collider.radius"), 0.5);
+}
+
 TEST_F(GodotBehavior, AnInstancesLayersReachItsShapes) {
   scene("zone.tscn", kShapes +
                          "[node name='Zone' type='Area3D']\ncollision_mask = 4\n[node name='Shape' "

@@ -1,4 +1,6 @@
 // Prefabs, variants, overrides, keys and transforms.
+#include <filesystem>
+
 #include "godot/godot_test.hpp"
 
 namespace diorama::test {
@@ -152,6 +154,28 @@ position = Vector2(10, 20)
   EXPECT_THAT(made.leftOut["particles"], ElementsAre("main.tscn:Smoke"));
   EXPECT_THAT(made.leftOut["CSG shapes"], ElementsAre("main.tscn:Wall"));
   EXPECT_EQ(made.leftOut.size(), 3);
+}
+
+TEST_F(GodotStructure, APropertyThatIsNotBroughtOverIsListed) {
+  mainScene("",
+            "[node name='Belt' type='StaticBody3D' parent='.']\ncollision_layer = "
+            "2\nconstant_linear_velocity = Vector3(1, 0, 0)\n");
+  import();
+  EXPECT_THAT(made.leftOut["other properties"], ElementsAre("main.tscn:Belt.constant_linear_velocity"));
+}
+
+TEST_F(GodotStructure, ASceneThatMovesInGodotKeepsItsFileAndItsEdits) {
+  const std::string text = "[gd_scene format=3 uid='uid://bq7']\n[node name='Door' type='Node3D']\n";
+  write("door.tscn", text);
+  mainScene(link("door.tscn"), "[node name='D' parent='.' instance=ExtResource('door.tscn')]\n");
+  import();
+  output.write("door.scene.json", R"({"diorama": 2, "root": {"tags": ["mine"]}})");
+  std::filesystem::remove(source.path("door.tscn"));
+  write("props/gate.tscn", text + "visible = false\n");
+  mainScene(link("props/gate.tscn"), "[node name='D' parent='.' instance=ExtResource('props/gate.tscn')]\n");
+  import();
+  EXPECT_THAT(world().tags(at("D")), ElementsAre("mine"));
+  EXPECT_FALSE(world().visible(at("D")));
 }
 
 TEST_F(GodotStructure, AnEditFollowsANodeThatIsRenamedInGodot) {

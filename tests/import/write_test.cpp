@@ -101,7 +101,7 @@ TEST_F(Reimport, AnEditWinsAConflictAndTheWarningHasTheSourcesValue) {
 
 TEST_F(Reimport, EditsAndOtherScenesFollowANodeThatTheSourceRenames) {
   setNodes("'door': {'scale': 2}");
-  source.identities["main.scene.json"] = {{"door", "17"}};
+  source.identities["main.scene.json"] = {{"door", {"17", "door"}}};
   import();
   edit("main.scene.json", "'scale': 2", "'scale': 2, 'tags': ['mine']");
   folder.write(
@@ -109,7 +109,7 @@ TEST_F(Reimport, EditsAndOtherScenesFollowANodeThatTheSourceRenames) {
       R"({"nodes": {"it": {"prefab": "main.scene.json", "overrides": {"door": {"visible": false}}}}})");
   for (const std::string key : {"gate", "hatch"}) {
     setNodes("'" + key + "': {'scale': 2}");
-    source.identities["main.scene.json"] = {{key, "17"}};
+    source.identities["main.scene.json"] = {{key, {"17", key}}};
     EXPECT_THAT(import().warnings, IsEmpty());
     EXPECT_EQ(field(key, "tags"), Value(Value::Array{"mine"}));
     EXPECT_EQ(field("it/" + key, "visible", "user.scene.json"), false);
@@ -117,16 +117,75 @@ TEST_F(Reimport, EditsAndOtherScenesFollowANodeThatTheSourceRenames) {
   EXPECT_THAT(import().merged, IsEmpty());
 }
 
-TEST_F(Reimport, AnEditStaysWithItsNodeWhenAnotherTakesTheKey) {
-  setNodes("'mesh': {'scale': 2}");
-  source.identities["main.scene.json"] = {{"mesh", "old"}};
+TEST_F(Reimport, AKeyNeverPassesToAnotherNodeAndAddressesFollow) {
+  const auto setLamp = [&](const std::string& nodes, std::map<std::string, SourceIdentity> identities,
+                           const std::string& arm) {
+    setDocument("lamp.scene.json", "{'diorama': 2, 'nodes': {" + nodes + "}}");
+    source.identities["lamp.scene.json"] = std::move(identities);
+    setDocument("tall.scene.json", "{'diorama': 2, 'root': {'prefab': 'lamp.scene.json'}}");
+    setNodes("'a': {'prefab': 'tall.scene.json', 'overrides': {'" + arm +
+             "': {'tags': ['arm']}}, 'components': {'Aim': {'at': {'$ref': 'a/" + arm + "'}}}}");
+    import();
+  };
+  setLamp("'mesh': {'position': [1, 0, 0]}, 'arm_mesh': {'position': [2, 0, 0]}",
+          {{"mesh", {"", "pole/mesh"}}, {"arm_mesh", {"", "arm/mesh"}}}, "arm_mesh");
+  const std::string main = folder.read("main.scene.json");
+
+  // The pole goes, and then a foot comes. Each time the importer gives the plain key to the first.
+  setLamp("'mesh': {'position': [2, 0, 0]}", {{"mesh", {"", "arm/mesh"}}}, "mesh");
+  EXPECT_THAT(folder.read("lamp.scene.json"), Not(HasSubstr("\"mesh\"")));
+  setLamp("'mesh': {'position': [3, 0, 0]}, 'other': {}, 'arm_mesh': {'position': [2, 0, 0]}",
+          {{"mesh", {"", "foot/mesh"}}, {"other", {"", "toe/mesh"}}, {"arm_mesh", {"", "arm/mesh"}}},
+          "arm_mesh");
+  EXPECT_EQ(field("a/mesh_2", "position"), Value(Vec3(3, 0, 0)));
+  EXPECT_EQ(field("a/arm_mesh", "position"), Value(Vec3(2, 0, 0)));
+  EXPECT_EQ(folder.read("main.scene.json"), main);
+}
+
+TEST_F(Reimport, ANodeIsKnownAgainByItsPathOrItsNameWhenItGainsAnIdOrMoves) {
+  setNodes("'a': {}, 'b': {}");
+  source.identities["main.scene.json"] = {{"a", {"", "one/mesh"}}, {"b", {"", "two/mesh"}}};
   import();
-  edit("main.scene.json", "'scale': 2", "'scale': 2, 'tags': ['mine']");
-  setNodes("'mesh': {'scale': 5}, 'arm_mesh': {'scale': 2}");
-  source.identities["main.scene.json"] = {{"mesh", "new"}, {"arm_mesh", "old"}};
+  setNodes("'a': {'tags': ['two']}, 'b': {'tags': ['one']}");
+  source.identities["main.scene.json"] = {{"a", {"7", "two/mesh"}}, {"b", {"8", "moved/mesh"}}};
   import();
-  EXPECT_EQ(field("arm_mesh", "tags").size(), 1);
-  EXPECT_EQ(field("mesh", "tags").size(), 0);
+  EXPECT_EQ(field("a", "tags")[0], "one");
+  EXPECT_EQ(field("b", "tags")[0], "two");
+}
+
+TEST_F(Reimport, AFileKeepsItsPathAndWhatItNamesStaysRight) {
+  setNodes("'chair': {'mesh': {'kind': 'box'}, 'material': {'base': 'mat.material.json'}}");
+  setDocument("mat.material.json", "{'roughness': 0.25}");
+  source.fileIdentities = {{"mat.material.json", {"", "chair/mat"}}};
+  import();
+  edit("mat.material.json", "0.25", "0.5");
+
+  setNodes(
+      "'bed': {'mesh': {'kind': 'box'}, 'material': {'base': 'mat.material.json'}}, "
+      "'chair': {'mesh': {'kind': 'box'}, 'material': {'base': 'deep/chair.material.json'}}");
+  setDocument("mat.material.json", "{'roughness': 1}");
+  setDocument("deep/chair.material.json", "{'roughness': 0.25, 'map': '../oak.png'}");
+  source.fileIdentities = {{"mat.material.json", {"", "bed/mat"}},
+                           {"deep/chair.material.json", {"", "chair/mat"}}};
+  EXPECT_THAT(import().warnings, IsEmpty());
+  EXPECT_EQ(field("bed", "material.base"), "mat_2.material.json");
+  EXPECT_EQ(field("chair", "material.roughness"), 0.5);
+  EXPECT_THAT(folder.read("mat.material.json"), HasSubstr("\"oak.png\""));
+}
+
+TEST_F(Reimport, TwoSourcesWhoseFilesHaveOneNameShareAFolder) {
+  for (const std::string name : {"one", "two"}) {
+    source = {.source = name,
+              .mainScene = name + ".scene.json",
+              .files = {{"geo.bin", name}},
+              .fileIdentities = {{"geo.bin", {"", "geo"}}}};
+    setDocument(source.mainScene,
+                "{'nodes': {'a': {'components': {'Data': {'file': {'$asset': 'geo.bin'}}}}}}");
+    import();
+  }
+  EXPECT_EQ(folder.read("geo.bin"), "one");
+  EXPECT_EQ(folder.read("geo_2.bin"), "two");
+  EXPECT_THAT(folder.read("two.scene.json"), HasSubstr("geo_2.bin"));
 }
 
 TEST_F(Reimport, MergesAMaterialFileByKey) {
@@ -147,7 +206,9 @@ TEST_F(Reimport, ReplacesAnotherFileOnlyWhileItIsUnedited) {
   import();
   folder.write("b.png", "mine");
   source.files = {{"a.png", "two"}, {"b.png", "two"}};
-  EXPECT_EQ(import().warnings.size(), 1);
+  const ImportReport report = import();
+  EXPECT_EQ(report.warnings.size(), 1);
+  EXPECT_THAT(report.replaced, ElementsAre(folder.path("a.png")));
   EXPECT_EQ(folder.read("a.png"), "two");
   EXPECT_EQ(folder.read("b.png"), "mine");
 
@@ -174,7 +235,9 @@ TEST_F(Reimport, AFileThatTheSourceDropsStaysAndIsListed) {
   import();
   source.files.clear();
   EXPECT_THAT(import().obsolete, ElementsAre(folder.path("old.png")));
-  EXPECT_TRUE(exists("old.png"));
+  EXPECT_THAT(import().warnings, IsEmpty());
+  folder.write("old.png", "mine");
+  EXPECT_THAT(import().warnings.at(0).message, HasSubstr("you edited this file"));
 }
 
 TEST_F(Reimport, FollowsAFileThatWasMoved) {

@@ -94,7 +94,7 @@ def test_a_layer_refers_to_its_base_and_holds_only_its_changes(folder):
     root = stage.GetRootLayer().GetPrimAtPath("/night")
     assert [each.assetPath for each in root.referenceList.prependedItems] == ["./out.usda.layers/block.usda"]
     assert set(root.nameChildren.keys()) == {"moon", "right", "_materials"}
-    assert not stage.GetRootLayer().customLayerData
+    assert stage.GetRootLayer().customLayerData == {"diorama": {"root": "true"}}
 
 
 def test_swapped_and_moved_parts_get_new_prims_and_a_warning(folder):

@@ -175,11 +175,29 @@ def test_a_second_import_merges_the_sources_changes_with_edits(tmp_path):
     assert (list(scene["pole"]["tags"]), scene["bulb"].position[1]) == (["mine"], 4)
 
 
-def test_an_edit_follows_a_node_whose_key_a_new_prim_takes(tmp_path):
+def test_a_new_prim_does_not_take_another_nodes_key(tmp_path):
     first = Imported(layer(tmp_path, "main", 'def "A" {\ndef Xform "hall" {\ndef Cube "door" {}\n}\n}'))
     edited = first.text()
     edited["nodes"]["A"]["children"]["hall"]["children"]["door"]["tags"] = ["mine"]
     first.report.scene.write_text(json.dumps(edited))
     source = layer(tmp_path, "main", 'def "A" {\ndef Sphere "door" {}\ndef Xform "hall" {\ndef Cube "door" {}\n}\n}')
     scene = Imported(source).open()
-    assert [node.address for node in scene.tagged("mine")] == ["hall_door"]
+    assert [node.address for node in scene.tagged("mine")] == ["door"]
+    assert (scene["door"]["mesh.kind"], scene["door_2"]["mesh.kind"]) == ("box", "sphere")
+
+
+def test_a_new_asset_does_not_take_another_assets_file(tmp_path):
+    (tmp_path / "other").mkdir()
+    layer(tmp_path, "lamp", 'def Xform "A" {\ndef Cube "pole" {}\n}')
+    layer(tmp_path / "other", "lamp", 'def Xform "A" {\ndef Sphere "globe" {}\n}')
+    old = 'def "old" (references = @lamp.usda@) {}'
+    prefab = Imported(layer(tmp_path, "main", old, default="old")).report.scene.parent / "prefabs/lamp.scene.json"
+    prefab.write_text(prefab.read_text().replace('"pole": {', '"pole": { "tags": ["mine"],'))
+    scene = Imported(layer(tmp_path, "main", 'def "new" (references = @other/lamp.usda@) {}\n' + old, default="old")).open()
+    assert [node.address for node in scene.tagged("mine")] == ["old/pole"]
+    assert [node.name for node in scene["new"].children] == ["globe"]
+
+
+def test_a_custom_attribute_is_listed(tmp_path):
+    report = Imported(layer(tmp_path, "main", 'def Xform "A" {\ncustom int health = 3\n}')).report
+    assert list(report.left_out) == ["custom attributes"]

@@ -24,6 +24,11 @@ Result<> runImport(const Arguments& arguments) {
   if (std::error_code ignored; !std::filesystem::exists(source, ignored))
     return fail("missing-file", "there is no such file or folder", {source});
 
+  if (std::error_code ignored;
+      isGodotSource(source) && std::filesystem::exists(folder + "/project.godot", ignored))
+    return fail("file-exists", "this is a Godot project's own folder; import into one beside it or below it",
+                {folder});
+
   if (isUsdFile(source)) {
     std::vector<std::string> words{"import", "--output=" + folder};
     if (arguments.has("--json")) words.emplace_back("--json");

@@ -65,12 +65,14 @@ Project::Project(fs::path root, std::shared_ptr<const FileSource> files)
   for (const std::string& file : files_->list(root_))
     all.insert(
         fs::path(file).lexically_normal().lexically_relative(root_.lexically_normal()).generic_string());
-  // Godot passes over a folder that says so, and over another project inside this one.
+  // Godot passes over a folder that says so, and over another project inside this one. An earlier import is
+  // no part of it either.
   std::map<fs::path, bool> ignored;
   const auto isIgnored = [&](const fs::path& folder) {
     const auto [known, isNew] = ignored.try_emplace(folder);
     if (isNew)
-      known->second = all.contains(folder / "project.godot") || files_->read(shown(folder / ".gdignore"));
+      known->second = all.contains(folder / "project.godot") || files_->read(shown(folder / ".gdignore")) ||
+                      files_->read(shown(folder / ".diorama-import/files.json"));
     return known->second;
   };
   for (const std::string& file : all) {

@@ -42,9 +42,11 @@ class Project final : public FileSource {
   Result<std::string> locate(const std::string& written, std::uint64_t uid = 0,
                              const std::string& holder = "");
 
+  /// 0 if it has none.
+  std::uint64_t uidOfFile(const std::string& path);
+
  private:
   const Result<const File*>& parse(const std::string& path, bool isSettings);
-  std::uint64_t uidOfFile(const std::string& path);
 
   std::filesystem::path root_;
   std::shared_ptr<const FileSource> files_;

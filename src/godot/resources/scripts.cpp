@@ -76,6 +76,8 @@ Value defaultIn(std::string_view declaration) {
   literal.erase(0, literal.find_first_not_of(" \t:"));
   const std::string word = literal.substr(0, literal.find_first_of(" \t#:"));
   if (const auto spelling = kSpellings.find(word); spelling != kSpellings.end()) literal = spelling->second;
+  if (!word.empty() && std::isdigit(static_cast<unsigned char>(word[word[0] == '-' ? 1 : 0])) != 0)
+    std::erase(literal, '_');
   try {
     const std::string text = literal + "\n";
     TextCursor cursor(text);
@@ -86,7 +88,7 @@ Value defaultIn(std::string_view declaration) {
   }
 }
 
-void readGdExports(const std::vector<std::string>& lines, Script& script) {
+void readGdExports(Context& context, const std::vector<std::string>& lines, Script& script) {
   bool isExported = false;
   for (const std::string& line : lines) {
     const bool isHeading = line.starts_with("@export_group") || line.starts_with("@export_subgroup") ||
@@ -100,6 +102,8 @@ void readGdExports(const std::vector<std::string>& lines, Script& script) {
     const std::string name = fieldNameFrom(takeName(rest));
     if (name.empty() || script.fields.contains(name)) continue;
     const Value standard = defaultIn(rest);
+    if (standard.isNull() && rest.find('=') < rest.find('#'))
+      context.leaveOut("defaults that a script computes", script.source + ":" + name);
     script.note(name, standard);
     script.fields[name].standard = standard;
   }
@@ -122,7 +126,7 @@ std::string fileOfClass(Context& context, const std::string& name) {
 /// Reads a GDScript and those that it extends. Returns whether all could be read.
 bool readLineage(Context& context, std::vector<std::string> lines, std::string path, Script& script) {
   for (int step = 0; step < kLongestLineage; ++step) {
-    readGdExports(lines, script);
+    readGdExports(context, lines, script);
     const std::string base = afterKeyword(lines, "extends");
     std::string_view rest = base;
     const bool isPath = base.starts_with('"');

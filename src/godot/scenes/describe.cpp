@@ -90,8 +90,10 @@ void describeLight(const Node& node, Value& light) {
   // do with its square, so the two agree at one distance only: a third of the range.
   const double range = std::clamp(properties[prefix + "range"].asNumber(5), 0.001, 1e6);
   const double falloff = std::clamp(properties[prefix + "attenuation"].asNumber(1), 0.0, 4.0);
-  const double energy =
-      properties["light_negative"].asBool() ? 0 : std::max(properties["light_energy"].asNumber(1), 0.0);
+  constexpr int kLightsOnlyTheSky = 2;
+  const bool isDark = properties["light_negative"].asBool() || properties["editor_only"].asBool() ||
+                      properties["sky_mode"].asInteger(0) == kLightsOnlyTheSky;
+  const double energy = isDark ? 0 : std::max(properties["light_energy"].asNumber(1), 0.0);
   const double intensity = std::numbers::pi * energy * (isSun ? 1 : std::pow(range / 3, 2 - falloff));
   if (isSaid(node, "light_energy")) light.set("intensity", numberValue(std::round(intensity * 100) / 100));
   if (!isSun && isSaid(node, (prefix + "range").c_str())) light.set("range", numberValue(range));

@@ -53,6 +53,8 @@ void convertLibrary(Context& context, const Resource& library);
 
 // Scripts, in describe_script.cpp.
 
+/// Those of the node's own properties that its script exports.
+std::vector<const Property*> exportedValues(Context& context, const Node& node);
 void describeScript(Context& context, const Scene& scene, const Node& node, Outcome& outcome);
 
 }  // namespace diorama::godot

@@ -131,7 +131,11 @@ void describeShape(Context& context, const Scene& scene, const Node& node, Value
   const Node* body = node.parent;
   const bool collides = body == nullptr || isRigid(*body) || isFixed(*body) || isArea(*body);
   Value collider;
-  if (collides && !node.properties["disabled"].asBool())
+  // A shape that a script will switch on is an inactive node, unless that would hide what is below it.
+  const bool isOff = node.properties["disabled"].asBool();
+  fields.erase("active");
+  if (isOff && node.children.empty()) fields.set("active", false);
+  if (collides && (!isOff || node.children.empty()))
     collider = node.type == "CollisionShape3D"
                    ? colliderOf(context, node.properties["shape"])
                    : prismCollider(context, node.properties, placeOf(scene, node));

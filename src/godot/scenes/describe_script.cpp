@@ -146,6 +146,24 @@ class ExportReader {
 
 }  // namespace
 
+std::vector<const Property*> exportedValues(Context& context, const Node& node) {
+  std::vector<const Property*> exported;
+  const Script* script = scriptOf(context, node.properties["script"]);
+  if (script == nullptr) return exported;
+  // Godot saves a script's values after the script, and its own before.
+  const bool mustGuess = !script->isKnown && !node.properties.hasOwn("script") && isSpatial(node);
+  bool isAfterScript = false;
+  for (const Property& property : node.properties.own) {
+    const std::string& name = property.name;
+    const bool isExported = isAfterScript || script->fields.contains(fieldNameFrom(name)) ||
+                            (mustGuess && !isGodotsOwn(name) && name.find('/') == std::string::npos);
+    isAfterScript |= name == "script";
+    if (isExported && !name.empty() && name != "script" && !name.starts_with("metadata/"))
+      exported.push_back(&property);
+  }
+  return exported;
+}
+
 void describeScript(Context& context, const Scene& scene, const Node& node, Outcome& outcome) {
   Script* script = scriptOf(context, node.properties["script"]);
   const std::string name = script != nullptr ? script->name : "";
@@ -154,18 +172,12 @@ void describeScript(Context& context, const Scene& scene, const Node& node, Outc
   outcome.script = name;
   if (script == nullptr) return;
 
-  // Godot saves a script's values after the script, and its own before.
   Value& values = objectAt(objectAt(outcome.fields, "components"), name);
-  const bool mustGuess = !script->isKnown && !node.properties.hasOwn("script") && isSpatial(node);
-  bool isAfterScript = false;
-  for (const auto& [property, value] : node.properties.own) {
-    const std::string field = fieldNameFrom(property);
-    const bool isExported = isAfterScript || script->fields.contains(field) ||
-                            (mustGuess && !isGodotsOwn(property) && property.find('/') == std::string::npos);
-    isAfterScript |= property == "script";
-    if (!isExported || property.empty() || property == "script" || property.starts_with("metadata/"))
-      continue;
-    const Value& converted = values.set(field, ExportReader(context, scene, node).valueOf(*value));
+  for (const Property* property : exportedValues(context, node)) {
+    const std::string field = fieldNameFrom(property->name);
+    const Value& converted = values.set(field, ExportReader(context, scene, node).valueOf(*property->value));
+    if (converted.isNull() && property->value->kind == Variant::Kind::Number)
+      context.leaveOut("exported numbers that are not finite", placeOf(scene, node));
     script->note(field, converted);
     script->fields[field].hasNull |= converted.isNull();
   }

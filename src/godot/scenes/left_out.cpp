@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "godot/scenes/describe.hpp"
+
 namespace diorama::godot {
 namespace {
 
@@ -44,33 +46,60 @@ std::string kindOfType(const Node& node) {
   return isSpatial(node) ? node.type + " nodes" : "2D and other nodes without a place in 3D";
 }
 
-/// The kind under which the report lists a property; null if it is brought over, or does not matter.
-const char* kindOfProperty(const Node& node, const Property& property) {
-  const std::string& name = property.name;
-  if (name.starts_with("metadata/") && !name.starts_with("metadata/_")) return "metadata";
-  if (name.starts_with("visibility_range_") && property.value->asBool()) return "visibility ranges";
-  if (name.starts_with("blend_shapes/") && property.value->asBool()) return "weights of blend shapes";
-  if (name == "material_overlay" && property.value->resource != nullptr) return "overlay materials";
-  if (name == "transparency" && property.value->asBool()) return "transparency of whole nodes";
-  if (name == "cast_shadow" && property.value->asInteger(1) == 3) return "meshes that only cast shadows";
-  if (name == "gravity_scale" && property.value->asNumber(1) != 1) return "gravity scales";
-  if (name == "light_projector" || (name == "light_negative" && property.value->asBool()))
-    return "projectors and negative lights";
-  if (!node.isAlias || name.starts_with("bones/") || name == "autoplay") return nullptr;
-  return node.type == "AnimationPlayer" ? "animations" : "changes to nodes that Godot adds to a model";
+/// The properties that are brought over, or that only tune Godot's editor, renderer or solver. One that ends
+/// in
+/// `_` or `/` stands for all that start so. Any other is listed, so a newer Godot's are too.
+const std::vector<std::string_view> kSettledProperties{
+    // Any node.
+    "script", "transform", "position", "rotation", "rotation_degrees", "scale", "visible", "top_level",
+    "unique_name_in_owner", "metadata/_", "editor_description", "process_", "physics_interpolation_mode",
+    "rotation_edit_mode", "rotation_order", "auto_translate_mode", "gizmo_extents",
+    // What is drawn.
+    "mesh", "multimesh", "skeleton", "material_override", "surface_material_override/", "cast_shadow", "gi_",
+    "lod_bias", "extra_cull_margin", "custom_aabb", "ignore_occlusion_culling", "sorting_", "mesh_library",
+    "data", "cell_", "curve", "bones/", "bone_name", "bone_idx", "text", "font", "font_size", "pixel_size",
+    "modulate", "billboard",
+    // Lights and cameras.
+    "light_color", "light_energy", "light_bake_mode", "omni_", "spot_range", "spot_angle", "spot_attenuation",
+    "shadow_", "directional_shadow_", "sky_mode", "editor_only", "current", "projection", "fov", "size",
+    "near", "far", "environment",
+    // Physics.
+    "collision_layer", "collision_mask", "physics_material", "physics_material_override", "shape", "disabled",
+    "polygon", "depth", "debug_", "mass", "freeze", "linear_velocity", "angular_velocity", "linear_damp",
+    "lock_rotation", "floor_max_angle", "contact_monitor", "max_contacts_reported", "continuous_cd", "input_",
+    "safe_margin"};
+
+bool isSettled(const Node& node, const std::string& name) {
+  if (node.isAlias) return name.starts_with("bones/") || name == "autoplay";
+  if (name.starts_with("axis_lock_angular_"))
+    return node.properties["axis_lock_angular_x"].asBool() && node.properties["axis_lock_angular_z"].asBool();
+  return std::ranges::any_of(kSettledProperties, [&](std::string_view known) {
+    return known.ends_with('_') || known.ends_with('/') ? name.starts_with(known) : name == known;
+  });
 }
 
 }  // namespace
 
 void listWhatIsLeftOut(Context& context, const Scene& scene, const Node& node) {
   if (node.record == nullptr) return;
-  if (node.record->isPlaceholder) context.leaveOut("instance placeholders", placeOf(scene, node));
-  if (node.base == nullptr && !kConvertedTypes.contains(node.type)) {
-    context.leaveOut(kindOfType(node), placeOf(scene, node));
+  const auto list = [&](const std::string& kind, const std::string& detail = "") {
+    context.leaveOut(kind, placeOf(scene, node) + detail);
+  };
+  if (node.record->isPlaceholder) list("instance placeholders");
+  if (!kConvertedTypes.contains(node.type) && node.model == nullptr) {
+    if (node.base == nullptr) list(kindOfType(node));
     return;
   }
+  const std::vector<const Property*> exported = exportedValues(context, node);
   for (const Property& property : node.properties.own) {
-    if (const char* kind = kindOfProperty(node, property)) context.leaveOut(kind, placeOf(scene, node));
+    if (property.name == "cast_shadow" && property.value->asInteger(1) == 3)
+      list("meshes that only cast shadows");
+    if (isSettled(node, property.name) || std::ranges::binary_search(exported, &property)) continue;
+    if (node.type == "AnimationPlayer") {
+      list("animations");
+    } else {
+      list(property.name.starts_with("metadata/") ? "metadata" : "other properties", "." + property.name);
+    }
   }
 }
 

@@ -123,8 +123,11 @@ void convertLibrary(Context& context, const Resource& library) {
   for (const auto& [id, item] : items) {
     const std::string name =
         item["name"].text.empty() ? fmt::format("item{}", id) : fileNameFrom(item["name"].text);
-    known->second[id] = convertItem(
-        context, context.claim(folder + "/" + name, ".scene.json", fmt::format("{}:{}", folder, id)), item);
+    known->second[id] =
+        convertItem(context,
+                    context.claim(folder + "/" + name, ".scene.json",
+                                  fmt::format("{}::{}:{}", library.file->path, library.id, id)),
+                    item);
   }
 }
 

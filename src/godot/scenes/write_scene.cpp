@@ -76,16 +76,18 @@ class SceneWriter {
     return *entry;
   }
 
-  void define(const std::string& key, const std::string& parent, Value fields, const std::string& identity) {
+  void define(const std::string& key, const std::string& parent, Value fields, SourceIdentity identity) {
     Entry* entry = &storage_.emplace_back(Entry{std::move(fields)});
     entryAt(parent).children.emplace_back(key, entry);
     entries_[key] = entry;
-    context_.result.identities[path_][key] = identity;
+    context_.result.identities[path_][key] = std::move(identity);
   }
 
-  static std::string identityOf(const Node& node) {
+  /// With `piece`, that of one of the node's pieces.
+  static SourceIdentity identityOf(const Node& node, const std::string& piece = "") {
     const bool hasId = node.record != nullptr && node.record->id != 0 && node.host == nullptr;
-    return hasId ? std::to_string(node.record->id) : fmt::format("./{}", fmt::join(pathTo(node), "/"));
+    return {hasId ? std::to_string(node.record->id) + piece : "",
+            fmt::format("./{}{}", fmt::join(pathTo(node), "/"), piece)};
   }
 
   /// The start of the keys of a node's pieces.
@@ -127,7 +129,7 @@ class SceneWriter {
       layOver(entryAt(shear->address).fields, overrideFor(shear->fields, inherited.shear->fields));
     } else if (shear) {
       shear->address = scene_.keys.take(stemOf(node) + "_shear");
-      define(shear->address, parent, shear->fields, identityOf(node) + ":shear");
+      define(shear->address, parent, shear->fields, identityOf(node, ":shear"));
       parent = shear->address;
       if (node.host != nullptr) fields.set("parent", parent);
     }
@@ -185,7 +187,7 @@ class SceneWriter {
       } else {
         piece.address = scene_.keys.take(stemOf(node) + "_" + piece.name);
         define(piece.address, addresses.at(piece.under), withoutDefaults(piece.fields),
-               identityOf(node) + ":" + piece.name);
+               identityOf(node, ":" + piece.name));
         if (node.type == "GridMap") context_.count("cells of GridMaps");
         if (node.type == "MultiMeshInstance3D" && piece.fields.find("prefab") != nullptr)
           context_.count("instances of MultiMeshes");

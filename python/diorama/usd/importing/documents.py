@@ -1,5 +1,6 @@
 """Writes out prefabs as scene files, with the models, materials and images that they use."""
 import json
+import os
 import posixpath
 from collections import Counter
 from dataclasses import dataclass, field
@@ -7,7 +8,7 @@ from typing import Any
 
 from .fields import source_of
 from .file_names import names_of_prefab, stem
-from .items import Fields, File, PrimReference
+from .items import Fields, File, Place, PrimReference
 from .naming import FileNames, keys_of_file
 from .nodes import CARRIER, WRAPPER, Address, Key, Node, Overrides
 from .parts import Part
@@ -26,7 +27,9 @@ class Conversion:
     main_scene: str = ""
     documents: dict[str, str] = field(default_factory=dict)
     identities: dict[str, dict[str, str]] = field(default_factory=dict)
-    """For each scene and each of its keys, the prim, so that edits follow a node whose key changes."""
+    """For each scene and each of its keys, the prim, so that a later import gives it the same key."""
+    file_identities: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """The same for each file: a digest of its content if it has one, and its place in the source."""
     files: dict[str, bytes] = field(default_factory=dict)
     brought: Counter[str] = field(default_factory=Counter)
     left_out: dict[str, list[str]] = field(default_factory=dict)
@@ -60,12 +63,16 @@ class Writer:
     def scene(self, prefab: Prefab) -> _Scene:
         if prefab not in self._scenes:
             self.brought["prefabs"] += 1
-            self._write(prefab, self._names.take("prefabs", names_of_prefab(prefab.origin), ".scene.json"), {})
+            path = self._names.take("prefabs", names_of_prefab(prefab.origin), ".scene.json")
+            self._identify(path, "", (prefab.origin.layer.identifier, f"{prefab.origin.path} {prefab.origin.kind}"))
+            self._write(prefab, path, {})
         return self._scenes[prefab]
 
     def file(self, file: File) -> str:
         if file not in self._files:
             path = self._files[file] = self._names.take(file.folder, file.names, file.ending)
+            digest = file.identity.hex() if isinstance(file.identity, bytes) else ""
+            self._identify(path, digest, (file.place[0], f"{file.place[1]} {file.folder}"))
             self.brought[file.folder] += 1
             self._source.progress("Making files", len(self._files), 0)
             if callable(file.content):
@@ -73,6 +80,11 @@ class Writer:
             else:
                 self._conversion.documents[path] = json.dumps(_Text(self, path, None).value(file.content))
         return self._files[file]
+
+    def _identify(self, path: str, digest: str, place: Place) -> None:
+        folder = os.path.dirname(self._source.stages.main.layer.identifier)
+        layer = os.path.relpath(place[0], folder) if os.path.isabs(place[0]) else ""
+        self._conversion.file_identities[path] = (digest, layer + place[1])
 
     def _write(self, prefab: Prefab, path: str, top_level: Fields) -> None:
         root = prefab.root

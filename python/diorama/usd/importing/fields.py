@@ -17,7 +17,7 @@ _NODE_DEFAULTS: Fields = {
     "position": [0, 0, 0], "eulerAngles": [0, 0, 0], "rotation": [0, 0, 0, 1], "scale": 1, "visible": True,
     "active": True, "castShadows": True, "receiveShadows": True, "autoBatch": True, "locked": False, "tags": [],
 }
-_PLAIN_MATERIAL = material_file({}, ("plain",))
+_PLAIN_MATERIAL = material_file({}, ("plain",), ("", "plain"))
 
 
 class NotOverridable(Exception):

@@ -3,7 +3,7 @@ import os
 
 from pxr import Sdf, Usd
 
-from .items import Origin
+from .items import Origin, Place
 
 
 def stem(path: str) -> str:
@@ -11,10 +11,20 @@ def stem(path: str) -> str:
     return os.path.splitext(os.path.basename(path.rstrip("]").rpartition("[")[2]))[0]
 
 
+def _specs_of(prim: Usd.Prim) -> tuple[list[Sdf.PrimSpec], Sdf.PrimSpec]:
+    """All the prim's specs, and the one that defines it."""
+    specs = [spec for spec in prim.GetPrimStack() if not spec.layer.anonymous]
+    return specs, next((each for each in reversed(specs) if each.typeName), specs[-1])
+
+
+def place_of_prim(prim: Usd.Prim) -> Place:
+    spec = _specs_of(prim)[1]
+    return spec.layer.identifier, str(spec.path)
+
+
 def names_after_prim(prim: Usd.Prim) -> tuple[str, ...]:
     """Names for a file that is made from the prim, after the place that defines it."""
-    specs = [spec for spec in prim.GetPrimStack() if not spec.layer.anonymous]
-    spec = next((each for each in reversed(specs) if each.typeName), specs[-1])
+    specs, spec = _specs_of(prim)
     path = spec.path.StripAllVariantSelections()
     layer = stem(spec.layer.identifier)
     choices = [prefix.GetVariantSelection()[1] for each in specs for prefix in each.path.GetPrefixes()

@@ -70,7 +70,8 @@ def packed(channels: list[Channel | None], suffix: str, may_reuse: bool = True) 
         whole = [band.resize(size) if band else Image.new("L", size, 255) for band in bands]
         return _as_png(Image.merge("RGBA"[:len(whole)], whole))
 
-    return File("textures", ".png", tuple(channels), tuple(f"{name}_{suffix}" for name in first.names), make)
+    return File("textures", ".png", tuple(channels), tuple(f"{name}_{suffix}" for name in first.names), make,
+                (first.place[0], f" {suffix}"))
 
 
 def has_alpha(image: File) -> bool:
@@ -133,4 +134,4 @@ def _read_image(path: str, panorama: bool) -> File | _Refusal:
             data, ending = _as_png(image.convert("RGBA")), ".png"
     content = data
     names = (stem(path), f"{os.path.basename(os.path.dirname(path))}_{stem(path)}")
-    return File("textures", ending, hashlib.sha256(content).digest(), names, lambda: content)
+    return File("textures", ending, hashlib.sha256(content).digest(), names, lambda: content, (path, ""))

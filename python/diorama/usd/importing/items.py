@@ -16,6 +16,9 @@ Selections = dict[str, str | None]
 StageSelections = dict[tuple[Sdf.Path, str], str]
 """Choices to force on a stage, by the prim's path and the set's name."""
 
+Place = tuple[str, str]
+"""A file of the source, and what in it is meant, such as a prim's path."""
+
 SHAPE = "@shape"
 """Names the child that draws a prim's shape, where the prim's own node cannot. No prim's name has an `@`."""
 
@@ -29,6 +32,7 @@ class File:
     names: tuple[str, ...] = field(compare=False)
     """The names that would suit it, best first."""
     content: Fields | Callable[[], bytes] = field(compare=False)
+    place: Place = field(compare=False)
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@ from typing import Any, NamedTuple
 
 from pxr import Tf, Usd, UsdGeom, UsdShade
 
-from .file_names import names_after_prim
+from .file_names import names_after_prim, place_of_prim
 from .findings import Findings
 from .images import Images
-from .items import Fields, File
+from .items import Fields, File, Place
 from .preview_surface import MATERIAL_DEFAULTS, PreviewSurface, shader_id
 from .values import Unusable, clamped, color, short
 
@@ -24,9 +24,9 @@ _UNBOUND = Look(None, "displayColor")
 _EXPORTED_SCOPE = "_materials"
 
 
-def material_file(fields: Fields, names: tuple[str, ...]) -> File:
+def material_file(fields: Fields, names: tuple[str, ...], place: Place) -> File:
     identity = (names[0], *((key, value if isinstance(value, File) else repr(value)) for key, value in fields.items()))
-    return File("materials", ".material.json", identity, names, fields)
+    return File("materials", ".material.json", identity, names, fields, place)
 
 
 def bound_material(prim: Usd.Prim) -> tuple[UsdShade.Material, Usd.Relationship]:
@@ -91,7 +91,8 @@ class Materials:
                     self._findings.warn("bad-value", prim, f"{reason}; the material is left out")
                     break
                 has_maps = any(isinstance(value, File) for value in surface.fields.values())
-                return Look(material_file(surface.fields, names_after_prim(prim)), surface.color_primvar,
-                            surface.uv_primvar, prim.GetParent().GetName() == _EXPORTED_SCOPE and not has_maps)
+                return Look(material_file(surface.fields, names_after_prim(prim), place_of_prim(prim)),
+                            surface.color_primvar, surface.uv_primvar,
+                            prim.GetParent().GetName() == _EXPORTED_SCOPE and not has_maps)
         self._findings.leave_out("shaders", prim)
         return _UNBOUND

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from pxr import Sdf, Usd, UsdGeom
 
-from .file_names import names_after_prim
+from .file_names import names_after_prim, place_of_prim
 from .findings import Findings
 from .items import Fields, File
 from .materials import Look, Materials
@@ -124,7 +124,8 @@ def _read_model(prim: Usd.Prim, subsets: list[UsdGeom.Subset], looks: dict[str, 
     surface = Surface(points, counts, indices, group_of_face, list(looks), mesh.GetOrientationAttr().Get() == "leftHanded",
                       smooth and not normals, normals, read(_uv_primvar(primvars, list(looks.values())), 2), colors)
 
-    return _Model(File("models", ".glb", surface.digest(), names_after_prim(prim), surface.glb), list(looks), bool(colors))
+    file = File("models", ".glb", surface.digest(), names_after_prim(prim), surface.glb, place_of_prim(prim))
+    return _Model(file, list(looks), bool(colors))
 
 
 def _array(values: Any, dtype: type, width: int = 0) -> Array:

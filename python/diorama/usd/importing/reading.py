@@ -141,6 +141,9 @@ class Reader:
             report_composition_error(error, self._stage.layer.identifier, self._findings)
         if moving := next((each for each in prim.GetAuthoredAttributes() if each.ValueMightBeTimeVarying()), None):
             self._findings.leave_out("animations", moving)
+        if custom := next((each for each in prim.GetAuthoredAttributes()
+                           if each.IsCustom() and not each.GetName().startswith(("xformOp:", "primvars:"))), None):
+            self._findings.leave_out("custom attributes", custom)
         if any(name.startswith("Physics") for name in prim.GetAppliedSchemas()):
             self._findings.leave_out("physics", prim)
 
