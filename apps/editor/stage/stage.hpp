@@ -16,6 +16,7 @@
 
 #include "base/long_work.hpp"
 #include "base/signal.hpp"
+#include "stage/display.hpp"
 #include "stage/launch.hpp"
 
 namespace diorama::editor {
@@ -111,6 +112,8 @@ class Stage {
   Diagnostics problems() const;
   /// The files whose changes on disk matter: those in use, and those that a refactoring found fault with.
   std::vector<std::string> watchedFiles() const;
+
+  Display display;
 
   Signal<const StageChanges&> changed;
   Signal<> selectionChanged;

@@ -147,6 +147,7 @@ RenderOptions Viewport::renderOptions() const {
     options.markers = settings_.markers && !settings_.throughCamera;
     options.selection = stage().selection();
     if (options.markers) options.lines = stage().game().colliderOutlines(view().position);
+    for (const std::shared_ptr<ViewTool>& tool : tools_) tool->addTo(*this, options);
   }
   return options;
 }
@@ -203,6 +204,11 @@ void Viewport::showNotice(const QString& text) {
 }
 
 bool Viewport::event(QEvent* event) {
+  if (gesture_ == Gesture::None && stageReady() && showsHelpers()) {
+    for (const std::shared_ptr<ViewTool>& tool : tools_) {
+      if (tool->handle(*this, *event)) return true;
+    }
+  }
   // In the middle of a gesture, keys steer it or cancel it; no menu may act.
   const bool busy = gesture_ != Gesture::None || (stageReady() && stage().picking());
   if (event->type() == QEvent::ShortcutOverride && busy) {
@@ -233,6 +239,7 @@ void Viewport::paintOverlay() {
     painter.setBrush(QColor(90, 162, 255, 45));
     painter.drawRect(QRectF(toPoint(pressed_), toPoint(pointer_)).normalized());
   }
+  for (const std::shared_ptr<ViewTool>& tool : tools_) tool->paint(*this, painter);
   paintCompass(painter, view(), viewSize());
 
   const QString mode = stage().picking()         ? "Click a node, here or in the outliner. Esc cancels."

@@ -10,10 +10,12 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "view/gizmo_drag.hpp"
 #include "view/orbit.hpp"
 #include "view/scene_view.hpp"
+#include "view/view_tool.hpp"
 
 class QLabel;
 class QObject;
@@ -45,6 +47,8 @@ class Viewport : public SceneView {
   View view() const override;
   /// As it is drawn now.
   std::optional<Gizmo> gizmo() const;
+  /// What the pointer can take: no locked node, unless a reference is being picked.
+  PickOptions selectable() const;
   /// With nothing selected, the whole scene.
   void frameSelection();
   void lookFrom(Vec3 direction);
@@ -60,6 +64,9 @@ class Viewport : public SceneView {
   /// Shows a message for a few seconds.
   void showNotice(const QString& text);
   void forget(const Stage& closed) override;
+  /// Repaints the scene and the overlay. Qt leaves the overlay as it is when only the scene is updated.
+  void redraw();
+  void addTool(std::shared_ptr<ViewTool> tool) { tools_.push_back(std::move(tool)); }
 
   Signal<> settingsChanged;
   /// A right click, at this pixel.
@@ -98,16 +105,12 @@ class Viewport : public SceneView {
   void aimAtScene();
   void adoptSceneView();
   bool showsHelpers() const { return !gameHasInput(); }
-  /// Repaints the scene and the overlay. Qt leaves the overlay as it is when only the scene is updated.
-  void redraw();
   void paintOverlay();
 
   Gesture gestureFor(const QMouseEvent& event) const;
   void cancelGesture();
   void hover(Vec2 pixel);
   void flyStep();
-  /// What the pointer can take: no locked node, unless a reference is being picked.
-  PickOptions selectable() const;
   NodeId nodeUnder(Vec2 pixel) const;
   NodeId selectionFor(NodeId hit, bool exact) const;
   void clickSelect(Vec2 pixel, Qt::KeyboardModifiers modifiers);
@@ -119,6 +122,7 @@ class Viewport : public SceneView {
 
   ViewSettings settings_;
   mutable std::map<const Stage*, Orbit> orbits_;
+  std::vector<std::shared_ptr<ViewTool>> tools_;
   bool aimed_ = false;
   QWidget* overlay_;
   QLabel* notice_;

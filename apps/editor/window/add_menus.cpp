@@ -102,6 +102,7 @@ void MainWindow::showNodeMenu(QPoint onScreen, std::optional<Vec2> pixel) {
       menu->addAction(action(name));
     }
   }
+  nodeMenuOpening(*menu);
   menu->popup(onScreen);
 }
 

@@ -7,6 +7,7 @@
 #include <QPoint>
 #include <QString>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -39,27 +40,7 @@ class MainWindow : public QMainWindow {
   AssetsPanel& assets() const { return *assets_; }
   void showProblems();
 
- protected:
-  void closeEvent(QCloseEvent* event) override;
-
- private:
-  QDockWidget* addDock(const QString& title, QWidget* widget, Qt::DockWidgetArea area);
-  void addDocks();
-  void addStatusBar();
-  void resetLayout();
-  void restoreSettings();
-  void storeSettings() const;
-  void turnTo(Stage& stage);
-  /// Sends what is being typed in any panel to the scene.
-  void commitTyping();
-  void showProblemCount(const Diagnostics& problems);
-
-  template <class... Arguments, class Listener>
-  void listen(Signal<Arguments...>& signal, Listener listener) {
-    subscriptions_.push_back(signal.listen(std::move(listener)));
-  }
-
-  // In menus.cpp, add_menus.cpp and tool_bar.cpp.
+  // For the sets of tools in tool_sets.hpp.
 
   /// What an action needs in order to be enabled, or shows as checked.
   using Condition = std::function<bool()>;
@@ -72,9 +53,42 @@ class MainWindow : public QMainWindow {
     QIcon icon{};
   };
   QAction* addCommand(QMenu* menu, Command command);
+  QAction* action(const char* text) const;
+  /// A menu of the bar by its title, such as "&Node".
+  QMenu* menu(const QString& title) const;
+  /// Works out again which commands are enabled or checked.
+  void updateActions();
+  /// The widget must be a Panel.
+  QDockWidget* addDock(const QString& title, QWidget* widget, Qt::DockWidgetArea area);
+  /// Gives the tool to every viewport.
+  void addViewTool(const std::shared_ptr<ViewTool>& tool) { viewport_->addTool(tool); }
+  /// Listens for as long as the window lives.
+  template <class... Arguments, class Listener>
+  void listen(Signal<Arguments...>& signal, Listener listener) {
+    subscriptions_.push_back(signal.listen(std::move(listener)));
+  }
+
+  /// The menu of a right click on a node is about to show.
+  Signal<QMenu&> nodeMenuOpening;
+
+ protected:
+  void closeEvent(QCloseEvent* event) override;
+
+ private:
+  void addDocks();
+  void addStatusBar();
+  void resetLayout();
+  void restoreSettings();
+  void storeSettings() const;
+  void turnTo(Stage& stage);
+  /// Sends what is being typed in any panel to the scene.
+  void commitTyping();
+  void showProblemCount(const Diagnostics& problems);
+
+  // In menus.cpp, add_menus.cpp and tool_bar.cpp.
+
   QAction* addViewSwitch(QMenu* menu, const char* text, const char* keys, bool ViewSettings::* member,
                          const QIcon& icon = {});
-  QAction* action(const char* text) const;
   void addMenus();
   void addFileMenu();
   void addEditMenu();
@@ -87,7 +101,6 @@ class MainWindow : public QMainWindow {
   void addViewMenu();
   void addPlayMenu();
   void addToolBar();
-  void updateActions();
   /// New nodes go to `pixel` of the viewport, or else under the selected node.
   void showNodeMenu(QPoint onScreen, std::optional<Vec2> pixel);
   void fillAddMenu(QMenu& menu, const std::function<void(const std::string& key, const Value& node)>& add);

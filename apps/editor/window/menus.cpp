@@ -24,6 +24,7 @@
 #include "stage/node_edits.hpp"
 #include "window/main_window.hpp"
 #include "window/refactorings.hpp"
+#include "window/tool_sets.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -65,6 +66,13 @@ QAction* MainWindow::action(const char* text) const {
   return findChild<QAction*>(text, Qt::FindDirectChildrenOnly);
 }
 
+QMenu* MainWindow::menu(const QString& title) const {
+  for (const QAction* entry : menuBar()->actions()) {
+    if (entry->text() == title) return entry->menu();
+  }
+  return nullptr;
+}
+
 void MainWindow::updateActions() {
   for (const auto& [action, command] : commands_) {
     if (command.enabled) action->setEnabled(command.enabled());
@@ -80,6 +88,9 @@ void MainWindow::addMenus() {
   addViewMenu();
   addPlayMenu();
   addToolBar();
+  addBuildingTools(*this);
+  addPrefabTools(*this);
+  addTeamTools(*this);
 }
 
 void MainWindow::addFileMenu() {
