@@ -26,6 +26,17 @@ enum class Detail : std::uint8_t {
   Streaming  ///< Levels are made in the background, and used once they are ready.
 };
 
+/// A colour that is laid over a node and all below it, where they are in sight.
+struct NodeTint {
+  NodeId node;
+  /// sRGB.
+  Vec3 color{1};
+  /// From 0, which changes nothing, to 1, which leaves a flat shape of that colour.
+  float strength = 0.5F;
+
+  bool operator==(const NodeTint&) const = default;
+};
+
 /// How a frame is drawn. Any option may differ from one frame to the next.
 struct RenderOptions {
   /// The picture's width and height, in pixels.
@@ -54,6 +65,12 @@ struct RenderOptions {
   std::vector<NodeId> selection{};
   /// Lines to draw as markers are drawn, such as Game::colliderOutlines.
   std::vector<MarkerLine> lines{};
+  /// A mesh takes the tint of its nearest ancestor that has one, itself included. Of two for the same node,
+  /// the later counts.
+  std::vector<NodeTint> tints{};
+  /// These nodes, and all below them, are left out of the picture and its shadows, with their texts and
+  /// markers. Their lights still shine.
+  std::vector<NodeId> hidden{};
 };
 
 /// What one frame took.
@@ -133,7 +150,7 @@ class Renderer {
   /// Reads back the last frame.
   Result<Picture> picture();
   /// Draws ids, depths and normals, always of the full meshes. Of the options it uses only the size,
-  /// `batching` and `culling`. Surfaces with an opacity under one half are ignored.
+  /// `batching`, `culling` and `hidden`. Surfaces with an opacity under one half are ignored.
   Result<Surfaces> surfaces(const World& world, const View& view, const RenderOptions& options = {});
 
   /// The device's name, such as "llvmpipe (LLVM 15.0.6, 256 bits)".

@@ -46,6 +46,7 @@ Result<> checkSize(const RenderOptions& options, int most) {
 struct GpuSide {
   render::Device device;
   render::ColorPass color{device.memoryStats};
+  render::HiddenNodes hidden;
   std::uint64_t tightVersion = 0;
 
   render::Frame beginFrame(const World& world, const View& view, const RenderOptions& options) {
@@ -55,11 +56,9 @@ struct GpuSide {
         std::exchange(tightVersion, device.tables.version()) != device.tables.version()) {
       device.tables.tightenBounds(world.state());
     }
-    return {world,
-            world.state(),
-            world.environment(),
-            options,
-            {view, options.width, options.height, device.tables.bounds()}};
+    hidden.update(world, options.hidden);
+    return {world,   world.state(), world.environment(),
+            options, hidden,        {view, options.width, options.height, device.tables.bounds()}};
   }
 };
 

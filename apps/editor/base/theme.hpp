@@ -24,6 +24,7 @@ inline constexpr QColor kSelected{0x2c, 0x47, 0x6e};
 inline constexpr QColor kAmber{0xf2, 0xb3, 0x4c};
 inline constexpr QColor kRed{0xf4, 0x62, 0x62};
 inline constexpr QColor kGreen{0x7d, 0xd3, 0x5f};
+inline constexpr QColor kViolet{0xb9, 0x83, 0xff};
 /// X, Y and Z.
 inline constexpr std::array<QColor, 3> kAxes{kRed, kGreen, kAccent};
 }  // namespace colors

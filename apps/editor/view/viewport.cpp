@@ -28,6 +28,7 @@ namespace {
 
 constexpr int kNoticeMilliseconds = 6000;
 constexpr int kFlyMilliseconds = 16;
+constexpr float kMarkStrength = 0.6F;
 
 void paintBadge(QPainter& painter, QPointF corner, const QString& text, const QColor& color) {
   const QRectF box(corner, QSizeF(painter.fontMetrics().size(0, text)) + QSizeF(18, 8));
@@ -64,6 +65,7 @@ void Viewport::attach() {
   follow(stage().changed, [this](const StageChanges& changes) {
     if (!changes.frame) redraw();
   });
+  follow(stage().display.changed, [this] { redraw(); });
   follow(stage().notice, [this](const QString& text) { showNotice(text); });
   follow(stage().modeChanged, [this] {
     setCursor(stage().picking() ? Qt::CrossCursor : Qt::ArrowCursor);
@@ -146,6 +148,12 @@ RenderOptions Viewport::renderOptions() const {
     options.grid = settings_.grid && !settings_.throughCamera;
     options.markers = settings_.markers && !settings_.throughCamera;
     options.selection = stage().selection();
+    const Display& display = stage().display;
+    options.hidden.assign(display.hidden.begin(), display.hidden.end());
+    for (const auto& [node, mark] : display.marks) {
+      const QColor color = colorOf(mark);
+      options.tints.push_back({node, {color.redF(), color.greenF(), color.blueF()}, kMarkStrength});
+    }
     if (options.markers) options.lines = stage().game().colliderOutlines(view().position);
     for (const std::shared_ptr<ViewTool>& tool : tools_) tool->addTo(*this, options);
   }

@@ -47,7 +47,7 @@ class Viewport : public SceneView {
   View view() const override;
   /// As it is drawn now.
   std::optional<Gizmo> gizmo() const;
-  /// What the pointer can take: no locked node, unless a reference is being picked.
+  /// What the pointer can take: no hidden node, and no locked one unless a reference is being picked.
   PickOptions selectable() const;
   /// With nothing selected, the whole scene.
   void frameSelection();

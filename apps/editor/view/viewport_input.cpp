@@ -159,8 +159,11 @@ void Viewport::flyStep() {
 }
 
 PickOptions Viewport::selectable() const {
-  return {.filter = [this](NodeId node) { return stage().picking() || !lockOver(stage().world(), node); },
-          .markers = renderOptions().markers};
+  const auto mayBeTaken = [this](NodeId node) {
+    const World& world = stage().world();
+    return !stage().display.hides(world, node) && (stage().picking() || !lockOver(world, node));
+  };
+  return {.filter = mayBeTaken, .markers = showsHelpers() && settings_.markers && !settings_.throughCamera};
 }
 
 NodeId Viewport::nodeUnder(Vec2 pixel) const {

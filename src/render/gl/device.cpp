@@ -18,6 +18,7 @@ ListQuery Frame::query() const {
   constexpr float kSkippedShare = 0.002F;
   const bool reduced = options.detail != Detail::Full;
   return {.frustum = culled(lens.frustum),
+          .except = hidden.meshes(),
           .batching = options.batching && environment.autoBatch,
           .eye = lens.eye(),
 

@@ -7,6 +7,7 @@
 #include "render/gl/programs.hpp"
 #include "render/gl/texture_store.hpp"
 #include "render/lens.hpp"
+#include "render/scene/hidden_nodes.hpp"
 #include "render/scene/listing.hpp"
 #include "render/scene/scene_tables.hpp"
 
@@ -32,6 +33,7 @@ struct Frame {
   WorldState& world;
   const Environment& environment;
   const RenderOptions& options;
+  const HiddenNodes& hidden;
   Lens lens;
 
   /// The frustum to cull with: `frustum`, or one that contains everything when culling is off.

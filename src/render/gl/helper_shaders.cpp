@@ -83,6 +83,12 @@ void main() {
 }
 )glsl";
 
+constexpr std::string_view kOverlayFragmentShader = R"glsl(
+layout(binding = 0) uniform sampler2D layer;
+out vec4 color;
+void main() { color = texelFetch(layer, ivec2(gl_FragCoord.xy), 0); }
+)glsl";
+
 }  // namespace
 
 HelperShaders helperShaders(HelperProgram program) {
@@ -93,6 +99,7 @@ HelperShaders helperShaders(HelperProgram program) {
       {{kGridUniforms, kGridVertexShader, {kGridFragmentShader}},
        {"", kMarkerVertexShader, {kMarkerFragmentShader}},
        {"", kScreenVertexShader, {kOutlineFragmentShader}},
+       {"", kScreenVertexShader, {kOverlayFragmentShader}},
        {"", kTextVertexShader, {kTextFragmentShader}},
        effect(kSkyShader),
        effect(kOneSampleShader, kSeeThroughShader),

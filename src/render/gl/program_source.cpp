@@ -26,20 +26,21 @@ std::string defineMacros(const std::vector<ShaderMacro>& macros) {
 }
 
 std::string meshMacros(const MeshFeatures& features) {
-  std::vector<ShaderMacro> macros{{"COLOR_PASS", features.kind == PassKind::Color},
-                                  {"SURFACES_PASS", features.kind == PassKind::Surfaces},
-                                  {"MASK_PASS", features.kind == PassKind::Mask},
-                                  {"ALPHA_MASK", features.alphaMode == AlphaMode::Mask},
-                                  {"ALPHA_BLEND", features.alphaMode == AlphaMode::Blend},
-                                  {"LIT", features.lit},
-                                  {"RICH", features.rich},
-                                  {"FOG", features.fog},
-                                  {"SEE_THROUGH", features.seeThrough},
-                                  {"SKINNED", features.skinned},
-                                  {"MORE_UVS", features.moreUvs},
-                                  {"GLOWS", features.glows},
-                                  {"LAYERED", features.lights.layers},
-                                  {"HAS_MAPS", features.hasMaps()}};
+  std::vector<ShaderMacro> macros{
+      {"COLOR_PASS", features.kind == PassKind::Color},
+      {"SURFACES_PASS", features.kind == PassKind::Surfaces},
+      {"MASK_PASS", features.kind == PassKind::Mask || features.kind == PassKind::Tint},
+      {"ALPHA_MASK", features.alphaMode == AlphaMode::Mask},
+      {"ALPHA_BLEND", features.alphaMode == AlphaMode::Blend},
+      {"LIT", features.lit},
+      {"RICH", features.rich},
+      {"FOG", features.fog},
+      {"SEE_THROUGH", features.seeThrough},
+      {"SKINNED", features.skinned},
+      {"MORE_UVS", features.moreUvs},
+      {"GLOWS", features.glows},
+      {"LAYERED", features.lights.layers},
+      {"HAS_MAPS", features.hasMaps()}};
   for (std::size_t slot = 0; slot < kMapCount; ++slot)
     macros.emplace_back(kMaterialMaps[slot].macro, features.maps[slot]);
   return defineMacros(macros);
@@ -86,7 +87,8 @@ std::vector<std::array<bool, kMapCount>> sampleMapSets() {
 std::set<MeshFeatures> allMeshFeatures() {
   const std::vector<std::array<bool, kMapCount>> maps = sampleMapSets();
   std::set<MeshFeatures> switches;
-  for (const PassKind kind : {PassKind::Color, PassKind::Shadow, PassKind::Surfaces, PassKind::Mask}) {
+  for (const PassKind kind :
+       {PassKind::Color, PassKind::Shadow, PassKind::Surfaces, PassKind::Mask, PassKind::Tint}) {
     for (const AlphaMode alphaMode : {AlphaMode::Opaque, AlphaMode::Mask, AlphaMode::Blend}) {
       for (unsigned bits = 0; bits < 1U << 8U; ++bits) {
         switches.insert(MeshFeatures{

@@ -12,8 +12,9 @@
 
 namespace diorama::render {
 
-/// Depth has the depths of what the colour pass draws as opaque.
-enum class PassKind : std::uint8_t { Color, Shadow, Surfaces, Mask, Depth };
+/// Depth has the depths of what the colour pass draws as opaque. Tint is Mask without the holes of cut-out
+/// surfaces.
+enum class PassKind : std::uint8_t { Color, Shadow, Surfaces, Mask, Depth, Tint };
 
 /// What selects a variant of the lighting code.
 struct LightFeatures {

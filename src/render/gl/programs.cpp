@@ -67,12 +67,14 @@ bool Programs::use(const Pass& pass, const ShadingKey& shading, const Material& 
   glUniformMatrix4fv(kClipLocation, 1, GL_FALSE, &pass.clipFromOrigin[0][0]);
   glUniform3fv(kOriginLocation, 1, &pass.origin.x);
   // A blended surface hides what is behind it where it is solid, and counts for shadows and ids from half
-  // way.
+  // way. It takes a tint wherever it shows at all.
   constexpr float kSolid = 0.998F;
+  constexpr float kFaint = 0.02F;
   const bool isDrawn = pass.kind == PassKind::Color || pass.kind == PassKind::Depth;
   if (features.alphaMode == AlphaMode::Mask)
     glUniform1f(kCutoffLocation, shading.alphaMode == AlphaMode::Mask ? material.alphaCutoff
                                  : isDrawn                            ? kSolid
+                                 : pass.kind == PassKind::Tint        ? kFaint
                                                                       : 0.5F);
   if (features.seeThrough) {
     glUniform3iv(kStripLocation, 1, &pass.strip.x);

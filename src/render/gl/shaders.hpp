@@ -41,6 +41,7 @@ enum class HelperProgram : std::uint8_t {
   Grid,
   Markers,
   SelectionOutline,
+  Overlay,
   Text,
   Sky,
   SeeThrough,

@@ -26,10 +26,11 @@ RenderStats ColorPass::draw(Device& device, const Frame& frame) {
   list_.update(frame.world, device.tables, frame.query(), options.repeatable);
   if (occlusion_) occlusion_->prepare(device, frame, meshes_, list_.queue());
   if (keepEffect(texts_, frame.nodes.count<Text>() > 0, device.memoryStats)) texts_->prepare(frame);
+  keepEffect(tints_, !options.tints.empty(), device.memoryStats);
   drawOpaque(device, frame, pass);
 
   result_ = &drawn_;
-  if (options.antialiasing || meshes_.hasSeeThrough()) {
+  if (options.antialiasing || meshes_.hasSeeThrough() || tints_) {
     resolved_.begin({options.width, options.height, {GL_RGBA8}});
     drawn_.copyTo(resolved_.name());
     result_ = &resolved_;
@@ -40,6 +41,7 @@ RenderStats ColorPass::draw(Device& device, const Frame& frame) {
     seeThrough_.release();
   }
   if (bloom_) result_ = &bloom_->draw(*result_, environment.bloom);
+  if (tints_) tints_->draw(device, frame, drawn_, *result_);
   outline_.draw(device, frame, *result_);
   if (texts_) {
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, result_->name());

@@ -11,6 +11,7 @@
 #include "render/passes/selection_outline.hpp"
 #include "render/passes/sky.hpp"
 #include "render/passes/texts.hpp"
+#include "render/passes/tints.hpp"
 
 namespace diorama::render {
 
@@ -39,6 +40,7 @@ class ColorPass {
   std::unique_ptr<Sky> sky_;
   std::unique_ptr<Bloom> bloom_;
   std::unique_ptr<Texts> texts_;
+  std::unique_ptr<Tints> tints_;
   Grid grid_;
   MarkerLines markers_;
   SelectionOutline outline_;

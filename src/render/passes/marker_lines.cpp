@@ -11,8 +11,8 @@ namespace diorama::render {
 
 void MarkerLines::draw(const Device& device, const Frame& frame) {
   if (!program_) create();
-  Inputs inputs{device.tables.version(), frame.lens.view,       frame.lens.size,
-                frame.options.selection, frame.options.markers, frame.options.lines};
+  Inputs inputs{device.tables.version(), frame.lens.view,     frame.lens.size,     frame.options.selection,
+                frame.options.markers,   frame.options.lines, frame.options.hidden};
   if (inputs != inputs_) {
     inputs_ = std::move(inputs);
     collect(frame);
@@ -53,6 +53,7 @@ void MarkerLines::collect(const Frame& frame) {
     vertices.insert(vertices.end(),
                     {{line.from - lens.eye(), line.color}, {line.to - lens.eye(), line.color}});
   for (const Marker& marker : inputs_.markers ? markersIn(frame.world, frustum) : std::vector<Marker>()) {
+    if (frame.hidden.covers(frame.nodes, marker.node)) continue;
     // The marker of the camera that is looked through would frame the picture.
     if (marker.kind == MarkerKind::Camera && glm::distance(marker.matrix.position(), lens.eye()) < 1e-3F)
       continue;

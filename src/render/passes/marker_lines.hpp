@@ -29,6 +29,7 @@ class MarkerLines {
     std::vector<NodeId> selection;
     bool markers = false;
     std::vector<MarkerLine> lines;
+    std::vector<NodeId> hidden;
 
     bool operator==(const Inputs&) const = default;
   };

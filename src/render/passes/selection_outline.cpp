@@ -30,26 +30,9 @@ void SelectionOutline::draw(Device& device, const Frame& frame, const Target& pi
 }
 
 void SelectionOutline::findParts(const Frame& frame) {
-  const WorldState& world = frame.world;
-  if (selection_ == frame.options.selection && structureVersion_ == world.structureVersion &&
-      world_.lock() == world.identity)
-    return;
+  if (!stamp_.renew(frame.world) && selection_ == frame.options.selection) return;
   selection_ = frame.options.selection;
-  structureVersion_ = world.structureVersion;
-  world_ = world.identity;
-  auto parts = std::make_shared<PartsBySlot>();
-  const auto add = [&](NodeId node) {
-    const NodeRef found = world.find(node);
-    if (world.stateOf(found).look) (*parts)[found.slot].push_back(found.part);
-  };
-  for (const NodeId root : selection_) {
-    if (world.find(root)) frame.nodes.forEach(add, root);
-  }
-  for (auto& [slot, list] : *parts) {
-    std::ranges::sort(list);
-    list.erase(std::unique(list.begin(), list.end()), list.end());
-  }
-  parts_ = std::move(parts);
+  parts_ = std::make_shared<const PartsBySlot>(meshesBelow(frame.nodes, selection_));
 }
 
 }  // namespace diorama::render

@@ -24,8 +24,7 @@ class SelectionOutline {
   void findParts(const Frame& frame);
 
   std::vector<NodeId> selection_;
-  std::uint64_t structureVersion_ = 0;
-  std::weak_ptr<const bool> world_;
+  StructureStamp stamp_;
   std::shared_ptr<const PartsBySlot> parts_;
   GpuList meshes_;
   Target mask_;

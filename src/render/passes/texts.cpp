@@ -30,7 +30,8 @@ Texts::Texts(GpuMemoryStats& memoryStats)
       program_(linkProgram(ProgramSource::helper(HelperProgram::Text))),
       noVertices_(GlObject::vertexArray()) {}
 
-bool Texts::collect(const World& world, std::vector<const Entry*>& shown) {
+bool Texts::collect(const Frame& frame, std::vector<const Entry*>& shown) {
+  const World& world = frame.nodes;
   bool changed = world_.lock() != world.state().identity;
   if (changed) {
     world_ = world.state().identity;
@@ -41,7 +42,7 @@ bool Texts::collect(const World& world, std::vector<const Entry*>& shown) {
   }
   ++frame_;
   world.forEach<Text>([&](NodeId node, const Text& text) {
-    if (!world.visible(node) || !(text.opacity > 0)) return;
+    if (!world.visible(node) || !(text.opacity > 0) || frame.hidden.covers(world, node)) return;
     const auto [found, isNew] = entries_.try_emplace(node, Entry{node});
     Entry& entry = found->second;
     if (isNew || !laysOutAlike(entry.text, text)) {
@@ -97,7 +98,7 @@ void Texts::listGlyphs() {
 
 void Texts::prepare(const Frame& frame) {
   std::vector<const Entry*> shown;
-  if (collect(frame.nodes, shown) || shown != shown_) {
+  if (collect(frame, shown) || shown != shown_) {
     shown_ = std::move(shown);
     listGlyphs();
   }

@@ -53,7 +53,7 @@ class Texts {
   };
 
   /// Returns whether any layout is new.
-  bool collect(const World& world, std::vector<const Entry*>& shown);
+  bool collect(const Frame& frame, std::vector<const Entry*>& shown);
   const Glyph& outlineOf(const PlacedGlyph& glyph);
   void listGlyphs();
   void draw(const Mat4& clipFromPlace, std::size_t first, std::size_t count, float leastAlpha);

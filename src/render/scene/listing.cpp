@@ -113,10 +113,18 @@ SlotListing listSlot(const WorldState& world, const SceneTables& tables, const L
   if (!view.mayShow()) return {};
   SlotLister lister(view, tables, query, listed);
   const Instance* instance = view.instance;
+  std::span<const PartIndex> hidden;
+  if (query.except) {
+    if (const auto found = query.except->find(slot); found != query.except->end()) hidden = found->second;
+  }
+  const auto add = [&](PartIndex part) {
+    if (hidden.empty() || !std::ranges::binary_search(hidden, part))
+      lister.add(tables.itemsOf(slot, instance, part));
+  };
   InstanceGroupKey groupKey;
   if (coverage == Coverage::Inside) {
     const OverrideGroup* overrideGroup = tables.overrideGroupOf(slot);
-    if (overrideGroup != nullptr && overrideGroup->members >= kSmallestOverrideGroup &&
+    if (overrideGroup != nullptr && overrideGroup->members >= kSmallestOverrideGroup && hidden.empty() &&
         lister.mayJoinInstanceGroup()) {
       groupKey = {overrideGroup->number, lister.lodInputs};
       groupKey.lodInputs.pixels = coarsely(lister.lodInputs.pixels);
@@ -126,9 +134,9 @@ SlotListing listSlot(const WorldState& world, const SceneTables& tables, const L
     } else {
       parts = instance != nullptr ? instance->source().drawn : std::span<const PartIndex>{};
     }
-    lister.add(tables.itemsOf(slot, instance, kInstanceItself));
+    add(kInstanceItself);
   }
-  for (const PartIndex part : parts) lister.add(tables.itemsOf(slot, instance, part));
+  for (const PartIndex part : parts) add(part);
   if (coverage != Coverage::Inside) lister.counts.distance = 0;
   return {lister.counts, groupKey};
 }

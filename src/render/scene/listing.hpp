@@ -41,6 +41,8 @@ struct ListQuery {
   Frustum frustum{};
   /// If set, these nodes are drawn instead of those in the frustum.
   std::shared_ptr<const PartsBySlot> only{};
+  /// If set, these nodes are not drawn.
+  std::shared_ptr<const PartsBySlot> except{};
   bool batching = true;
   bool castersOnly = false;
 
