@@ -59,7 +59,8 @@ struct RenderOptions {
 
   /// Draws lines for empty nodes, cameras and lights.
   bool markers = false;
-  /// Draws a grid on the plane Y = 0.
+  /// Draws a grid on the plane Y = 0. A view that sees that plane edge-on gets an upright one behind the
+  /// scene.
   bool grid = false;
   /// These nodes, and all below them, get an outline.
   std::vector<NodeId> selection{};

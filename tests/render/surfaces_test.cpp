@@ -100,5 +100,40 @@ TEST_F(Overlays, TheGridShowsOnTheGroundAndIsHiddenByWhatStandsOnIt) {
   EXPECT_EQ(at({2, 0, 0}), (Rgb{0, 255, 0}));
 }
 
+TEST_F(Overlays, TheGridShowsOnAGroundOfAnyBrightness) {
+  view = viewFrom({0.5F, 3, 4}, {0.5F, 0, 0});
+  options = {.width = 320, .height = 200, .grid = true};
+  for (const std::string grey : {"#000", "#555", "#999", "#ccc", "#fff"}) {
+    open(R"("ground": {"mesh": {"kind": "plane", "size": [50, 50]}, "material": {"unlit": true, "color": ")" +
+         grey + "\"}}");
+    draw();
+    // Across the line X = 1, half way between two lines of Z.
+    const Vec2 line = view.project({1, 0, 0.5F}, {320, 200}).value();
+    int contrast = 0;
+    for (int x = -3; x <= 3; ++x) {
+      const Rgb here = pixelOf(picture, static_cast<int>(line.x) + x, static_cast<int>(line.y));
+      contrast = std::max(contrast, here.from(at({1.5F, 0, 0.5F})));
+    }
+    EXPECT_GE(contrast, 20) << grey;
+  }
+}
+
+TEST_F(Overlays, ALevelViewHasAnUprightGridBehindTheScene) {
+  open(
+      R"("box": {"mesh": {"kind": "box"}, "position": [0, 2, -3], "material": {"unlit": true, "color": "#fff"}})",
+      R"("background": "#000")");
+  options.grid = true;
+  for (const Camera camera : {Camera{.ortho = 8}, Camera{}}) {
+    view = viewFrom({0, 0, 10}, {0, 0, 0}, camera);
+    draw();
+    EXPECT_GT(at({0, -2.5F, 0}).g, at({0, -2.5F, 0}).r + 40);
+    EXPECT_GT(at({2.5F, 0, 0}).r, at({2.5F, 0, 0}).b + 60);
+    EXPECT_EQ(at({0, 2, -2.5F}), (Rgb{255, 255, 255}));
+    view = viewFrom({10, 0, 0}, {0, 0, 0}, camera);
+    draw();
+    EXPECT_GT(at({0, 0, 2.5F}).b, at({0, 0, 2.5F}).r + 60);
+  }
+}
+
 }  // namespace
 }  // namespace diorama::test

@@ -10,6 +10,8 @@ layout(location = 1) uniform vec3 center;
 layout(location = 2) uniform vec4 offsets;
 // The reach, the finest spacing, and how far that has faded.
 layout(location = 3) uniform vec3 sizes;
+// The colours of the axes that run along the plane's first and second coordinate.
+layout(location = 4) uniform vec3 axisColors[2];
 )glsl";
 
 constexpr std::string_view kGridVertexShader = R"glsl(
@@ -25,20 +27,27 @@ in vec2 place;
 out vec4 color;
 
 // Lines fade where they would crowd.
-float lineCoverage(float spacing, vec2 pixel) {
-  vec2 away = abs(fract((place + offsets.zw) / spacing - 0.5) - 0.5) * spacing / pixel;
+float lineCoverage(vec2 at, float spacing, vec2 pixel) {
+  vec2 away = abs(fract((at + offsets.zw) / spacing - 0.5) - 0.5) * spacing / pixel;
   vec2 shown = max(1.0 - away, 0.0) * smoothstep(3.0, 12.0, spacing / pixel);
   return max(shown.x, shown.y);
 }
 
+float gridCoverage(vec2 at, vec2 pixel) {
+  float fine = lineCoverage(at, sizes.y, pixel) * (1.0 - sizes.z) * 0.6;
+  float middle = lineCoverage(at, sizes.y * 10.0, pixel) * mix(1.0, 0.6, sizes.z);
+  return max(fine, max(middle, lineCoverage(at, sizes.y * 100.0, pixel)));
+}
+
 void main() {
   vec2 pixel = max(fwidth(place), 1e-12);
-  float fine = lineCoverage(sizes.y, pixel) * (1.0 - sizes.z) * 0.22;
-  float middle = lineCoverage(sizes.y * 10.0, pixel) * mix(0.42, 0.22, sizes.z);
-  color = vec4(vec3(0.6), max(fine, max(middle, lineCoverage(sizes.y * 100.0, pixel) * 0.42)));
+  // A white line with a black one beside it shows on a ground of any brightness.
+  float white = gridCoverage(place, pixel) * 0.22;
+  float black = gridCoverage(place - pixel * 1.3, pixel) * 0.33;
+  color = vec4(vec3(white / max(white + black, 1e-6)), white + black - white * black);
   vec2 axes = clamp(1.3 - abs(place + offsets.xy) / pixel, 0.0, 1.0);
-  color = mix(color, vec4(0.3, 0.5, 0.95, 0.8), axes.x);
-  color = mix(color, vec4(0.92, 0.32, 0.35, 0.8), axes.y);
+  color = mix(color, vec4(axisColors[1], 0.8), axes.x);
+  color = mix(color, vec4(axisColors[0], 0.8), axes.y);
   color.a *= 1.0 - smoothstep(0.2, 1.0, length(place) / sizes.x);
 }
 )glsl";
