@@ -125,7 +125,7 @@ TEST_F(PanelsTest, TheHistoryGoesBackAndForth) {
   open();
   clickRow("crate");
   press("Ctrl+D");
-  press("H");
+  press("Ctrl+H");
   showPanel("History");
   auto* list = find<QListWidget>("history");
   ASSERT_EQ(list->count(), 3);

@@ -12,11 +12,11 @@ using Marks = EditorTest;
 TEST_F(Marks, EachColoursItsNodeInTheViewport) {
   open(R"({"diorama": 1, "nodes": {"view": {"camera": {}, "position": [0, 1, 10]},
     "crate": {"mesh": {"kind": "box"}, "position": [2, 2, 0], "material": {"unlit": true, "color": "#000"}}}})");
-  // Six tenths of the theme's colours.
-  for (const auto& [mark, expected] : {std::pair{Mark::Added, QColor(75, 127, 57)},
-                                       {Mark::Removed, QColor(146, 59, 59)},
-                                       {Mark::Changed, QColor(145, 107, 46)},
-                                       {Mark::Conflict, QColor(111, 79, 153)}}) {
+  // Three quarters of the theme's colours.
+  for (const auto& [mark, expected] : {std::pair{Mark::Added, QColor(94, 158, 71)},
+                                       {Mark::Removed, QColor(183, 74, 74)},
+                                       {Mark::Changed, QColor(182, 134, 57)},
+                                       {Mark::Conflict, QColor(139, 98, 191)}}) {
     const auto frames = viewport().framesDrawn();
     stage().display.marks[node("crate")] = mark;
     stage().display.changed();

@@ -92,6 +92,7 @@ QLabel[role=overridden] { color: $amber; }
 QLabel[role=formula] { color: $accent; padding: 0 0 2px 2px; }
 QLabel#notice { background: $raised; border: 1px solid $amber; border-radius: 6px; padding: 8px 14px; }
 QPushButton#fold { border: none; text-align: left; font-weight: bold; padding: 4px; background: none; }
+QFrame#commandSearch { background: $panel; border: 1px solid $faint; border-radius: 6px; }
 QFrame#structItem { border: none; border-left: 2px solid $raised; }
 QFrame#sectionHeader { background: $raised; border-radius: 4px; }
 )";

@@ -4,6 +4,7 @@
 #include <QColor>
 #include <cstdint>
 #include <diorama/world.hpp>
+#include <optional>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -32,6 +33,8 @@ struct Display {
 
   /// These nodes, and all below them, are neither drawn nor picked.
   std::unordered_set<NodeId> hidden;
+  /// While a selection is isolated: what `hidden` goes back to.
+  std::optional<std::unordered_set<NodeId>> hiddenBeforeIsolation;
   std::unordered_map<NodeId, Mark> marks;
   /// Whoever changes the above emits it.
   Signal<> changed;

@@ -15,6 +15,24 @@ float halfHeightAtOneMetre(float fov) { return std::tan(glm::radians(fov) / 2); 
 
 }  // namespace
 
+Orbit::Numbers Orbit::numbers() const {
+  return {pivot_.x, pivot_.y, pivot_.z, distance_, pitch_, yaw_, fov_, orthographic_ ? 1.F : 0.F};
+}
+
+std::optional<Orbit> Orbit::fromNumbers(const Numbers& numbers) {
+  const auto [x, y, z, distance, pitch, yaw, fov, orthographic] = numbers;
+  if (!std::isfinite(glm::length(Vec3(x, y, z)) + distance + pitch + yaw) || !(fov > 0 && fov < 180))
+    return std::nullopt;
+  Orbit orbit;
+  orbit.pivot_ = {x, y, z};
+  orbit.distance_ = std::clamp(distance, kNearestOrbit, kFarthestOrbit);
+  orbit.pitch_ = std::clamp(pitch, -90.F, 90.F);
+  orbit.yaw_ = yaw;
+  orbit.fov_ = fov;
+  orbit.orthographic_ = orthographic != 0;
+  return orbit;
+}
+
 View Orbit::view() const {
   View view{pivot_ + rotation() * Vec3(0, 0, distance_), rotation(), {.fov = fov_}};
   view.camera.near = std::clamp(distance_ / 200, 0.001F, 1.F);

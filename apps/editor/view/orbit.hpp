@@ -1,6 +1,7 @@
 /// The editor's own camera: it looks at a pivot from a distance.
 #pragma once
 
+#include <array>
 #include <diorama/view.hpp>
 #include <optional>
 
@@ -8,6 +9,12 @@ namespace diorama::editor {
 
 class Orbit {
  public:
+  /// All its state, for storing.
+  using Numbers = std::array<float, 8>;
+  Numbers numbers() const;
+  /// Nothing for numbers that no orbit has.
+  static std::optional<Orbit> fromNumbers(const Numbers& numbers);
+
   View view() const;
   Vec3 pivot() const { return pivot_; }
   float distance() const { return distance_; }

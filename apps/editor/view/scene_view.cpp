@@ -43,6 +43,7 @@ void prepareOpenGl() {
 
 SceneView::SceneView(QWidget* parent) : QOpenGLWidget(parent), failureLabel_(plainLabel("", "detail")) {
   setObjectName("viewport");
+  setAccessibleName("Scene");
   setFocusPolicy(Qt::StrongFocus);
   setMouseTracking(true);
   setMinimumSize(160, 120);

@@ -33,6 +33,8 @@ class SceneView : public QOpenGLWidget, public Panel {
   /// Why there is no picture, if there is none.
   std::optional<Error> failure() const;
   void forget(const Stage& closed) override;
+  /// Frees what it holds on the GPU, until it is next drawn.
+  void releaseRenderers();
 
   Signal<const FrameReport&> drawn;
 
@@ -51,7 +53,6 @@ class SceneView : public QOpenGLWidget, public Panel {
   /// A game hears of releases even while it is paused, or a key let go then would stay down.
   void passReleaseToGame(const QEvent& event);
   bool passToGame(QEvent* event);
-  void releaseRenderers();
   void showFailure();
 
   Stage* attached_ = nullptr;

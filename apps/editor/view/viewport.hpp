@@ -4,6 +4,7 @@
 #include <QElapsedTimer>
 #include <QPoint>
 #include <QString>
+#include <QStringList>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -23,6 +24,8 @@ class QWidget;
 
 namespace diorama::editor {
 
+class CameraPreview;
+
 struct ViewSettings {
   Tool tool = Tool::Move;
   bool local = false;
@@ -35,11 +38,18 @@ struct ViewSettings {
   bool batching = true;
   bool culling = true;
   bool throughCamera = false;
+  bool cameraPreview = true;
 };
 
 class Viewport : public SceneView {
  public:
-  Viewport();
+  /// Its place among the views on show. The current one takes the commands and shows the notices.
+  enum class Standing : std::uint8_t { Alone, Current, Other };
+
+  /// The game plays in number 0. The others start out looking at the same spot as `first`, along the axes.
+  Viewport(int number, const Viewport* first);
+
+  void setStanding(Standing standing);
 
   const ViewSettings& settings() const { return settings_; }
   void setSettings(const ViewSettings& settings);
@@ -49,11 +59,26 @@ class Viewport : public SceneView {
   std::optional<Gizmo> gizmo() const;
   /// What the pointer can take: no hidden node, and no locked one unless a reference is being picked.
   PickOptions selectable() const;
+  /// All but the hidden nodes.
+  PickOptions inSight() const;
+  /// The lines in its corner that tell of its state.
+  QStringList badges() const;
+
+  // In viewport_camera.cpp.
+
   /// With nothing selected, the whole scene.
   void frameSelection();
   void lookFrom(Vec3 direction);
   void toggleOrthographic();
+  /// Looks through the selected camera, or else the scene's. If it does so already, it goes back to its own.
+  void toggleSceneCamera();
+  /// During play: takes the view and the input from the game, which runs on, or gives them back.
+  void toggleFreeCamera();
+  bool hasFreeCamera() const;
   void keepCameraOf(const Stage& other);
+  /// Stores its camera for each open scene in the user's settings.
+  void rememberCameras() const;
+
   /// Gives the selected nodes the view's place and direction.
   void alignSelectionWithView();
 
@@ -69,6 +94,7 @@ class Viewport : public SceneView {
   void addTool(std::shared_ptr<ViewTool> tool) { tools_.push_back(std::move(tool)); }
 
   Signal<> settingsChanged;
+  Signal<> focused;
   /// A right click, at this pixel.
   Signal<QPoint> menuWanted;
 
@@ -99,11 +125,29 @@ class Viewport : public SceneView {
  private:
   enum class Gesture : std::uint8_t { None, Select, Gizmo, Orbit, Pan, Fly };
 
-  Orbit& orbit() const { return orbits_[&stage()]; }
+  /// How it looks at one stage.
+  struct Cameras {
+    Orbit orbit{};
+    /// Takes the place of `orbit` until play stops.
+    std::optional<Orbit> free{};
+    /// The node that ViewSettings::throughCamera means; null for the scene's own choice.
+    NodeId chosen{};
+    /// Whether `orbit` has been given its first place.
+    bool aimed = false;
+  };
+
+  Cameras& cameras() const { return cameras_[&stage()]; }
+  Orbit& orbit() const;
   /// The orbit, about to be moved: a view through the scene's camera is left where it stands.
   Orbit& steer();
   void aimAtScene();
-  void adoptSceneView();
+  /// Moves the orbit to a view, with its pivot on what that looks at.
+  void adopt(const View& start);
+  /// Each is null if there is none.
+  NodeId selectedCamera() const;
+  NodeId cameraInUse() const;
+  void updatePreview();
+  void followMode();
   bool showsHelpers() const { return !gameHasInput(); }
   void paintOverlay();
 
@@ -112,6 +156,7 @@ class Viewport : public SceneView {
   void hover(Vec2 pixel);
   void flyStep();
   NodeId nodeUnder(Vec2 pixel) const;
+  /// What a click on `hit` selects: the outermost instance around it that the selection is not inside.
   NodeId selectionFor(NodeId hit, bool exact) const;
   void clickSelect(Vec2 pixel, Qt::KeyboardModifiers modifiers);
   void boxSelect(Qt::KeyboardModifiers modifiers);
@@ -120,10 +165,13 @@ class Viewport : public SceneView {
   Vec3 surfaceAt(Vec2 pixel, NodeId ignored, const Snap& snap) const;
   void restOn(NodeId node, Vec3 point);
 
+  int number_;
+  const Viewport* first_;
+  Standing standing_ = Standing::Alone;
   ViewSettings settings_;
-  mutable std::map<const Stage*, Orbit> orbits_;
+  mutable std::map<const Stage*, Cameras> cameras_;
   std::vector<std::shared_ptr<ViewTool>> tools_;
-  bool aimed_ = false;
+  CameraPreview* preview_ = nullptr;
   QWidget* overlay_;
   QLabel* notice_;
   Delay hideNotice_;

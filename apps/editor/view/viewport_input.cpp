@@ -42,6 +42,20 @@ bool addsToSelection(Qt::KeyboardModifiers modifiers) {
   return modifiers.testAnyFlags(Qt::ShiftModifier | Qt::ControlModifier);
 }
 
+/// The instances of prefabs and models that a node is a part of, outermost first.
+std::vector<NodeId> instancesAround(const World& world, NodeId node) {
+  std::vector<NodeId> levels;
+  for (NodeId above = world.parent(node); node.part != 0 && above; above = world.parent(above)) {
+    const Source source = world.source(above);
+    if (above.part != 0 && above.instance() == node.instance() &&
+        (source == Source::Prefab || source == Source::Model))
+      levels.push_back(above);
+  }
+  if (node.part != 0) levels.push_back(node.instance());
+  std::ranges::reverse(levels);
+  return levels;
+}
+
 }  // namespace
 
 Viewport::Gesture Viewport::gestureFor(const QMouseEvent& event) const {
@@ -70,7 +84,12 @@ void Viewport::mouseDoubleClickEvent(QMouseEvent* event) {
   if (event->button() != Qt::LeftButton || event->modifiers() != Qt::NoModifier || !node) {
     return mousePressEvent(event);
   }
-  stage().select({node});
+  // One step further in than a click.
+  const World& world = stage().world();
+  const std::vector<NodeId> levels = instancesAround(world, node);
+  const auto next = std::ranges::find_if(
+      levels, [&](NodeId level) { return level.part != 0 && !world.contains(level, stage().primary()); });
+  stage().select({next != levels.end() ? *next : node});
 }
 
 void Viewport::mouseMoveEvent(QMouseEvent* event) {
@@ -125,7 +144,7 @@ void Viewport::wheelEvent(QWheelEvent* event) {
   if (gesture_ != Gesture::None) return;
   Orbit& camera = steer();
   const Ray ray = view().ray(toVec(event->position()), viewSize());
-  const auto hit = stage().world().pick(ray);
+  const auto hit = stage().world().pick(ray, inSight());
   const Vec3 ahead = hitPlane(ray, camera.pivot(), view().rotation * Vec3(0, 0, 1)).value_or(camera.pivot());
   camera.zoom(std::pow(0.85F, notches), hit ? hit->point : ahead);
 }
@@ -158,6 +177,11 @@ void Viewport::flyStep() {
   nextFlyStep_.start();
 }
 
+PickOptions Viewport::inSight() const {
+  if (stage().display.hidden.empty()) return {};
+  return {.filter = [this](NodeId node) { return !stage().display.hides(stage().world(), node); }};
+}
+
 PickOptions Viewport::selectable() const {
   const auto mayBeTaken = [this](NodeId node) {
     const World& world = stage().world();
@@ -172,10 +196,14 @@ NodeId Viewport::nodeUnder(Vec2 pixel) const {
 }
 
 NodeId Viewport::selectionFor(NodeId hit, bool exact) const {
-  // A click takes the whole instance, until one of its parts is selected.
+  if (exact) return hit;
+  const World& world = stage().world();
   const NodeId primary = stage().primary();
-  const bool inside = primary.part != 0 && primary.instance() == hit.instance();
-  return exact || inside ? hit : hit.instance();
+  if (primary.part == 0 || primary.instance() != hit.instance()) return hit.instance();
+  for (const NodeId level : instancesAround(world, hit)) {
+    if (level.part != 0 && (level == primary || !world.contains(level, primary))) return level;
+  }
+  return hit;
 }
 
 void Viewport::clickSelect(Vec2 pixel, Qt::KeyboardModifiers modifiers) {

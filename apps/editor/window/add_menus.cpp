@@ -64,7 +64,7 @@ void MainWindow::addAddMenu() {
   menu->setObjectName("addMenu");
   const auto fill = [this, menu] {
     menu->clear();
-    fillAddMenu(*menu, [this](const std::string& key, const Value& node) { viewport_->place(key, node); });
+    fillAddMenu(*menu, [this](const std::string& key, const Value& node) { viewport().place(key, node); });
   };
   connect(menu, &QMenu::aboutToShow, this, fill);
   fill();
@@ -91,11 +91,11 @@ void MainWindow::showNodeMenu(QPoint onScreen, std::optional<Vec2> pixel) {
                              : parent ? "Add Child"
                                       : "Add"),
               [this, pixel, parent](const std::string& key, const Value& node) {
-                pixel ? viewport_->place(key, node, pixel) : (void)addNode(stage(), node, parent);
+                pixel ? viewport().place(key, node, pixel) : (void)addNode(stage(), node, parent);
               });
-  for (const char* name :
-       {"", "Cut", "Copy", "Paste", "Duplicate", "Delete", "", "Rename", "Group", "Frame Selection", "",
-        "Open Prefab", "Apply to Prefab", "Extract as Prefab", "Unpack Prefab"}) {
+  for (const char* name : {"", "Cut", "Copy", "Paste", "Duplicate", "Delete", "", "Rename", "Group",
+                           "Frame Selection", "Hide in the Editor", "Isolate", "", "Open Prefab",
+                           "Apply to Prefab", "Extract as Prefab", "Unpack Prefab"}) {
     if (*name == '\0') {
       menu->addSeparator();
     } else if (action(name)->isEnabled()) {

@@ -39,19 +39,21 @@ enum DockIndex : std::uint8_t {
   kStatsDock
 };
 
-constexpr std::array<std::pair<const char*, bool ViewSettings::*>, 5> kStoredSwitches{{
+constexpr std::array<std::pair<const char*, bool ViewSettings::*>, 6> kStoredSwitches{{
     {"view/local", &ViewSettings::local},
     {"view/snapping", &ViewSettings::snapping},
     {"view/grid", &ViewSettings::grid},
     {"view/markers", &ViewSettings::markers},
     {"view/shadows", &ViewSettings::shadows},
+    {"view/cameraPreview", &ViewSettings::cameraPreview},
 }};
 
 }  // namespace
 
 MainWindow::MainWindow(const Launch& launch)
     : tabs_(new Tabs(launch)),
-      viewport_(new Viewport),
+      viewports_(new Viewports),
+      viewport_(&viewports_->first()),
       outliner_(new Outliner),
       inspector_(new Inspector),
       assets_(new AssetsPanel) {
@@ -62,27 +64,31 @@ MainWindow::MainWindow(const Launch& launch)
   layout->setContentsMargins(0, 0, 0, 0);
   layout->setSpacing(0);
   layout->addWidget(tabs_);
-  layout->addWidget(viewport_, 1);
+  layout->addWidget(viewports_, 1);
   setCentralWidget(centre);
-  panels_.push_back(viewport_);
+  panels_.push_back(viewports_);
 
   addDocks();
   addStatusBar();
   addMenus();
   restoreSettings();
+  // Qt gives no name to the buttons that show what does not fit a bar.
+  for (const char* name : {"qt_toolbar_ext_button", "qt_menubar_ext_button"}) {
+    for (QToolButton* more : findChildren<QToolButton*>(name)) more->setAccessibleName("More commands");
+  }
 
   listen(tabs_->turned, [this](Stage& stage) { turnTo(stage); });
   listen(tabs_->titleChanged, [this] { setWindowTitle(tabs_->title() + " — Diorama"); });
-  listen(tabs_->savedAs, [this](const Stage& former) { viewport_->keepCameraOf(former); });
+  listen(tabs_->savedAs, [this](const Stage& former) { viewports_->keepCamerasOf(former); });
   listen(tabs_->closeWanted, [this] { commitTyping(); });
   listen(tabs_->closing, [this](const Stage& stage) {
     for (Panel* panel : panels_) panel->forget(stage);
   });
-  listen(viewport_->settingsChanged, [this] { updateActions(); });
-  listen(viewport_->menuWanted,
-         [this](QPoint pixel) { showNodeMenu(viewport_->mapToGlobal(pixel), toVec(pixel)); });
+  listen(viewports_->changed, [this] { updateActions(); });
+  listen(viewports_->menuWanted,
+         [this](QPoint pixel) { showNodeMenu(viewport().mapToGlobal(pixel), toVec(pixel)); });
   listen(outliner_->menuWanted, [this](QPoint onScreen) { showNodeMenu(onScreen, {}); });
-  listen(outliner_->frameWanted, [this] { viewport_->frameSelection(); });
+  listen(outliner_->frameWanted, [this] { viewport().frameSelection(); });
   listen(outliner_->renamed,
          [this](NodeId node, const std::string& name) { renameNode(this, stage(), node, name); });
   listen(inspector_->openWanted, [this](const std::string& path) { tabs_->openOrExplain(path); });
@@ -97,7 +103,7 @@ MainWindow::~MainWindow() {
   subscriptions_.clear();
   stageSubscriptions_.clear();
   qDeleteAll(docks_);
-  delete viewport_;
+  delete viewports_;
 }
 
 QDockWidget* MainWindow::addDock(const QString& title, QWidget* widget, Qt::DockWidgetArea area) {
@@ -131,7 +137,7 @@ void MainWindow::addDocks() {
   addDock("History", new HistoryPanel, Qt::BottomDockWidgetArea);
   addDock("Statistics", new StatsPanel(*viewport_), Qt::BottomDockWidgetArea);
 
-  listen(assets_->placeWanted, [this](const std::string& path) { viewport_->placeAsset(path); });
+  listen(assets_->placeWanted, [this](const std::string& path) { viewport().placeAsset(path); });
   listen(assets_->openWanted, [this](const std::string& path) { tabs_->openOrExplain(path); });
   listen(assets_->moveWanted, [this](const std::string& path) {
     // That tab would go on under the old name, and its next save would put the file back there.
@@ -160,7 +166,7 @@ void MainWindow::addStatusBar() {
   statusBar()->setSizeGripEnabled(false);
   QLabel* hint = plainLabel(
       "Orbit: middle or Alt+drag    Pan: add Shift    Fly: right button and WASD    Frame: F    "
-      "Select a part: double-click    Snap: hold Ctrl");
+      "Select a part: double-click    Snap: hold Ctrl    Commands: Ctrl+K");
   hint->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   hint->setIndent(6);
   statusBar()->addWidget(hint, 1);
@@ -199,6 +205,7 @@ void MainWindow::restoreSettings() {
   settings.steps.metres = stored.value("view/metres", settings.steps.metres).toFloat();
   settings.steps.degrees = stored.value("view/degrees", settings.steps.degrees).toFloat();
   viewport_->setSettings(settings);
+  viewports_->setShown(stored.value("view/count", 1).toInt());
 }
 
 void MainWindow::storeSettings() const {
@@ -209,6 +216,8 @@ void MainWindow::storeSettings() const {
   for (const auto& [key, member] : kStoredSwitches) stored.setValue(key, settings.*member);
   stored.setValue("view/metres", static_cast<double>(settings.steps.metres));
   stored.setValue("view/degrees", static_cast<double>(settings.steps.degrees));
+  stored.setValue("view/count", viewports_->shown());
+  viewports_->rememberCameras();
 }
 
 void MainWindow::turnTo(Stage& stage) {
@@ -216,6 +225,7 @@ void MainWindow::turnTo(Stage& stage) {
   for (Panel* panel : panels_) panel->setStage(stage);
   stageSubscriptions_.clear();
   stageSubscriptions_.push_back(stage.selectionChanged.listen([this] { updateActions(); }));
+  stageSubscriptions_.push_back(stage.display.changed.listen([this] { updateActions(); }));
   stageSubscriptions_.push_back(stage.problemsWanted.listen([this] { showProblems(); }));
   stageSubscriptions_.push_back(stage.modeChanged.listen([this] { updateActions(); }));
   stageSubscriptions_.push_back(stage.changed.listen([this](const StageChanges& changes) {

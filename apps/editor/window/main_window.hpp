@@ -1,4 +1,4 @@
-/// The editor's window: the tabs, the viewport, the docked panels, and the menus that act on them.
+/// The editor's window: the tabs, the viewports, the docked panels, and the menus that act on them.
 #pragma once
 
 #include <QAction>
@@ -16,7 +16,7 @@
 #include "inspector/inspector.hpp"
 #include "panels/assets_panel.hpp"
 #include "panels/outliner.hpp"
-#include "view/viewport.hpp"
+#include "view/viewports.hpp"
 #include "window/tabs.hpp"
 
 class QDockWidget;
@@ -34,7 +34,9 @@ class MainWindow : public QMainWindow {
 
   Tabs& tabs() const { return *tabs_; }
   Stage& stage() const { return tabs_->current(); }
-  Viewport& viewport() const { return *viewport_; }
+  /// The view that had the focus last.
+  Viewport& viewport() const { return viewports_->current(); }
+  Viewports& viewports() const { return *viewports_; }
   Outliner& outliner() const { return *outliner_; }
   Inspector& inspector() const { return *inspector_; }
   AssetsPanel& assets() const { return *assets_; }
@@ -61,7 +63,7 @@ class MainWindow : public QMainWindow {
   /// The widget must be a Panel.
   QDockWidget* addDock(const QString& title, QWidget* widget, Qt::DockWidgetArea area);
   /// Gives the tool to every viewport.
-  void addViewTool(const std::shared_ptr<ViewTool>& tool) { viewport_->addTool(tool); }
+  void addViewTool(const std::shared_ptr<ViewTool>& tool) { viewports_->addTool(tool); }
   /// Listens for as long as the window lives.
   template <class... Arguments, class Listener>
   void listen(Signal<Arguments...>& signal, Listener listener) {
@@ -85,7 +87,7 @@ class MainWindow : public QMainWindow {
   void commitTyping();
   void showProblemCount(const Diagnostics& problems);
 
-  // In menus.cpp, add_menus.cpp and tool_bar.cpp.
+  // In menus.cpp, add_menus.cpp, view_menu.cpp and tool_bar.cpp.
 
   QAction* addViewSwitch(QMenu* menu, const char* text, const char* keys, bool ViewSettings::* member,
                          const QIcon& icon = {});
@@ -99,6 +101,8 @@ class MainWindow : public QMainWindow {
   void addRootMenu(QMenu& parent);
   void addNodeMenu();
   void addViewMenu();
+  void addCameraCommands(QMenu* menu);
+  void addHidingCommands(QMenu* menu);
   void addPlayMenu();
   void addToolBar();
   /// New nodes go to `pixel` of the viewport, or else under the selected node.
@@ -106,6 +110,8 @@ class MainWindow : public QMainWindow {
   void fillAddMenu(QMenu& menu, const std::function<void(const std::string& key, const Value& node)>& add);
 
   Tabs* tabs_;
+  Viewports* viewports_;
+  /// The first view. The settings that it is given reach them all.
   Viewport* viewport_;
   Outliner* outliner_;
   Inspector* inspector_;

@@ -1,7 +1,6 @@
-// Every command of the window, with its shortcut, and the menus that hold them.
+// The commands of the window, with their shortcuts, and the menus that hold them. View has a file of its own.
 
 #include <QAction>
-#include <QDockWidget>
 #include <QFileDialog>
 #include <QFileInfo>
 #include <QIcon>
@@ -14,14 +13,15 @@
 #include <QString>
 #include <functional>
 #include <string>
-#include <tuple>
 #include <utility>
+#include <vector>
 
 #include "base/convert.hpp"
 #include "base/dialogs.hpp"
 #include "base/icons.hpp"
 #include "panels/history_panel.hpp"
 #include "stage/node_edits.hpp"
+#include "window/command_search.hpp"
 #include "window/main_window.hpp"
 #include "window/refactorings.hpp"
 #include "window/tool_sets.hpp"
@@ -30,6 +30,13 @@ namespace diorama::editor {
 namespace {
 
 QString commandName(const char* text) { return QString(text).remove('&').remove("…"); }
+
+void selectAllInSight(Stage& stage) {
+  selectAll(stage);
+  std::vector<NodeId> nodes = stage.selection();
+  if (std::erase_if(nodes, [&](NodeId node) { return stage.display.hides(stage.world(), node); }) > 0)
+    stage.select(nodes);
+}
 
 }  // namespace
 
@@ -49,17 +56,6 @@ QAction* MainWindow::addCommand(QMenu* menu, Command command) {
   menu->addAction(action);
   commands_.emplace_back(action, std::move(command));
   return action;
-}
-
-QAction* MainWindow::addViewSwitch(QMenu* menu, const char* text, const char* keys,
-                                   bool ViewSettings::* member, const QIcon& icon) {
-  const auto flip = [this, member] {
-    ViewSettings settings = viewport_->settings();
-    settings.*member = !(settings.*member);
-    viewport_->setSettings(settings);
-  };
-  return addCommand(menu,
-                    {text, keys, flip, {}, [this, member] { return viewport_->settings().*member; }, icon});
 }
 
 QAction* MainWindow::action(const char* text) const {
@@ -159,13 +155,14 @@ void MainWindow::addEditMenu() {
   addCommand(menu, {"De&lete", "Del", [this] { removeSelection(false); }, any});
   menu->addSeparator();
   addCommand(menu, {"Select &All", "Ctrl+A", [this] {
-                      outliner_->rows().searching() ? outliner_->selectMatches() : selectAll(stage());
+                      outliner_->rows().searching() ? outliner_->selectMatches() : selectAllInSight(stage());
                     }});
   addCommand(menu, {"Select &None", "Ctrl+Shift+A", [this] { stage().select({}); }, any});
   addCommand(menu, {"&Find", "Ctrl+F", [this] {
                       outliner_->parentWidget()->show();
                       outliner_->findChild<QLineEdit*>("outlinerSearch")->setFocus();
                     }});
+  addCommand(menu, {"Search Co&mmands…", "Ctrl+K", [search = new CommandSearch(*this)] { search->open(); }});
 }
 
 void MainWindow::addNodeMenu() {
@@ -182,12 +179,12 @@ void MainWindow::addNodeMenu() {
   };
   addCommand(menu, {"&Rename", "F2", rename, any});
   addCommand(menu, {"&Group", "Ctrl+G", [this] { groupSelection(stage()); }, any});
-  addCommand(menu,
-             {"&Hide or Show", "H", [this] { flipSwitch(stage(), stage().selection(), "visible"); }, any});
+  addCommand(menu, {"Visible or &Invisible", "Ctrl+H",
+                    [this] { flipSwitch(stage(), stage().selection(), "visible"); }, any});
   addCommand(menu,
              {"&Lock or Unlock", "L", [this] { flipSwitch(stage(), stage().selection(), "locked"); }, any});
   addCommand(menu,
-             {"Align with &View", "Ctrl+Shift+F", [this] { viewport_->alignSelectionWithView(); }, any});
+             {"Align with &View", "Ctrl+Shift+F", [this] { viewport().alignSelectionWithView(); }, any});
   menu->addSeparator();
   addRootMenu(*menu);
   addCommand(
@@ -205,44 +202,6 @@ void MainWindow::addNodeMenu() {
                     })});
 }
 
-void MainWindow::addViewMenu() {
-  QMenu* menu = menuBar()->addMenu("&View");
-  for (const auto& [text, keys, tool, icon] : {std::tuple{"Select", "Q", Tool::Select, Icon::Select},
-                                               std::tuple{"Move", "W", Tool::Move, Icon::Move},
-                                               std::tuple{"Rotate", "E", Tool::Rotate, Icon::Rotate},
-                                               std::tuple{"Scale", "R", Tool::Scale, Icon::Scale}}) {
-    const auto choose = [this, tool = tool] {
-      ViewSettings settings = viewport_->settings();
-      settings.tool = tool;
-      viewport_->setSettings(settings);
-    };
-    addCommand(menu, {text,
-                      keys,
-                      choose,
-                      {},
-                      [this, tool = tool] { return viewport_->settings().tool == tool; },
-                      makeIcon(icon)});
-  }
-  addViewSwitch(menu, "Local Axes", "T", &ViewSettings::local, makeIcon(Icon::Mesh));
-  addViewSwitch(menu, "Snap", "Y", &ViewSettings::snapping, makeIcon(Icon::Magnet));
-  menu->addSeparator();
-  addCommand(menu, {"&Frame Selection", "F", [this] { viewport_->frameSelection(); }});
-  addCommand(menu, {"Front", "1", [this] { viewport_->lookFrom({0, 0, 1}); }});
-  addCommand(menu, {"Side", "3", [this] { viewport_->lookFrom({1, 0, 0}); }});
-  addCommand(menu, {"Top", "7", [this] { viewport_->lookFrom({0, 1, 0}); }});
-  addCommand(menu, {"Orthographic or Perspective", "5", [this] { viewport_->toggleOrthographic(); }});
-  addViewSwitch(menu, "Scene Camera", "0", &ViewSettings::throughCamera, makeIcon(Icon::Camera));
-  menu->addSeparator();
-  addViewSwitch(menu, "Grid", "G", &ViewSettings::grid, makeIcon(Icon::Grid));
-  addViewSwitch(menu, "Markers", "M", &ViewSettings::markers);
-  addViewSwitch(menu, "Shadows", "", &ViewSettings::shadows);
-  menu->addSeparator();
-  QMenu* panels = menu->addMenu("&Panels");
-  for (const QDockWidget* dock : docks_) panels->addAction(dock->toggleViewAction());
-  panels->addSeparator();
-  addCommand(panels, {"Reset Layout", "", [this] { resetLayout(); }});
-}
-
 void MainWindow::addPlayMenu() {
   QMenu* menu = menuBar()->addMenu("&Play");
   const Condition playing = [this] { return stage().playing(); };
@@ -255,6 +214,9 @@ void MainWindow::addPlayMenu() {
                     makeIcon(Icon::Pause)});
   addCommand(menu, {"S&tep", "F7", [this] { stage().stepOnce(); }, {}, {}, makeIcon(Icon::Step)});
   addCommand(menu, {"&Stop", "F8", [this] { stage().setPlaying(false); }, playing, {}, makeIcon(Icon::Stop)});
+  menu->addSeparator();
+  addCommand(menu, {"&Free Camera", "F9", [this] { viewport_->toggleFreeCamera(); }, playing,
+                    [this] { return viewport_->hasFreeCamera(); }});
 }
 
 }  // namespace diorama::editor

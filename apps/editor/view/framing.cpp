@@ -1,0 +1,60 @@
+#include "view/framing.hpp"
+
+#include <diorama/mesh.hpp>
+#include <unordered_set>
+#include <vector>
+
+namespace diorama::editor {
+namespace {
+
+/// Around `roots` and all below them, apart from `left` and all below those.
+Bounds boundsWithout(const World& world, std::vector<NodeId> roots, const std::unordered_set<NodeId>& left) {
+  std::unordered_set<NodeId> ancestors;
+  for (const NodeId node : left) {
+    NodeId above = world.parent(node);
+    while (above && ancestors.insert(above).second) above = world.parent(above);
+  }
+  Bounds bounds;
+  while (!roots.empty()) {
+    const NodeId node = roots.back();
+    roots.pop_back();
+    if (left.contains(node)) continue;
+    if (!ancestors.contains(node)) {
+      bounds.add(world.bounds(node));
+      continue;
+    }
+    if (const auto own = world.mesh(node); own && world.visible(node) && !own->mesh->bounds.empty()) {
+      const Bounds& box = own->mesh->bounds;
+      bounds.add(world.worldMatrix(node) * Bounds{box.min * own->scale, box.max * own->scale});
+    }
+    for (const NodeId child : world.children(node)) roots.push_back(child);
+  }
+  return bounds;
+}
+
+Bounds boundsOfSelected(const World& world, NodeId node) {
+  std::unordered_set<NodeId> generated;
+  const auto note = [&](NodeId below) {
+    if (world.origin(below) == Origin::Generated) generated.insert(below);
+  };
+  world.forEach(note, node);
+  Bounds bounds = boundsWithout(world, {node}, generated);
+  if (bounds.empty()) bounds = world.bounds(node);
+  if (bounds.empty())
+    world.forEach([&](NodeId below) { bounds.add(world.worldMatrix(below).position()); }, node);
+  return bounds;
+}
+
+}  // namespace
+
+Bounds boundsToFrame(const Stage& stage) {
+  const World& world = stage.world();
+  const std::unordered_set<NodeId>& hidden = stage.display.hidden;
+  if (stage.selection().empty())
+    return hidden.empty() ? world.bounds() : boundsWithout(world, world.roots(), hidden);
+  Bounds bounds;
+  for (const NodeId node : stage.topmost()) bounds.add(boundsOfSelected(world, node));
+  return bounds;
+}
+
+}  // namespace diorama::editor
