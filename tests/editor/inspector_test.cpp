@@ -38,8 +38,8 @@ TEST_F(InspectorTest, ADraggedNumberIsOneStepAndEscapeTakesItBack) {
   press("Esc");
   mouse(QTest::MouseRelease, x, {40, 8});
   EXPECT_EQ(x->text(), "0.5");
-  enter(x, "5-1");
-  EXPECT_THAT(notice(), HasSubstr("“5-1” is not a number"));
+  enter(x, "5m");
+  EXPECT_THAT(notice(), HasSubstr("“5m” is not a number"));
   EXPECT_EQ(x->text(), "0.5");
   EXPECT_EQ(steps(), 1);
 }

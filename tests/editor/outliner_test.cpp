@@ -34,14 +34,14 @@ class OutlinerTest : public EditorTest {
 TEST_F(OutlinerTest, PartsAreListedAndMarked) {
   open(R"({"nodes": {"lamp": {"prefab": "lamp.scene.json", "overrides": {
     "pole": {"scale": 2, "children": {"sign": {}}}, "bulb": {"removed": true}}}, "last": {}}})");
-  EXPECT_EQ(outline(), "lamp last");
+  EXPECT_EQ(outline(), "lamp:below last");
   clickRow("lamp", Zone::Arrow);
   clickRow("lamp/pole", Zone::Arrow);
   EXPECT_EQ(outline(), "lamp >pole:overridden >>sign:added >:removed last");
   click(window->outliner().viewport(), window->outliner().zoneRect(3, Zone::Eye).center());
   EXPECT_EQ(outline(), "lamp >pole:overridden >>sign:added >bulb last");
   clickRow("lamp", Zone::Arrow);
-  EXPECT_EQ(outline(), "lamp last");
+  EXPECT_EQ(outline(), "lamp:below last");
 }
 
 TEST_F(OutlinerTest, PointerAndKeysSelect) {

@@ -70,7 +70,13 @@ void showError(QWidget* parent, const QString& summary, const Error& error) {
 }
 
 QString askText(QWidget* parent, const QString& title, const QString& label, const QString& initial) {
-  return QInputDialog::getText(parent, title, label, QLineEdit::Normal, initial).trimmed();
+  QInputDialog dialog(parent);
+  dialog.setWindowTitle(title);
+  dialog.setLabelText(plainCaption(label));
+  dialog.setTextValue(initial);
+  for (QLabel* text : dialog.findChildren<QLabel*>()) text->setTextFormat(Qt::PlainText);
+  for (QLineEdit* box : dialog.findChildren<QLineEdit*>()) box->setAccessibleName(label);
+  return dialog.exec() == QDialog::Accepted ? dialog.textValue().trimmed() : QString();
 }
 
 std::string askScenePath(QWidget* parent, const QString& title, const std::string& suggestion) {

@@ -163,6 +163,31 @@ void addArguments(SectionMaker& maker, const Value& make) {
   }
 }
 
+/// Adds the first few nodes that draw a mesh of the model, at and below `node`.
+void findModelMeshes(const World& world, NodeId node, std::vector<NodeId>& found) {
+  constexpr std::size_t kMostMeshes = 16;
+  if (world.mesh(node)) found.push_back(node);
+  for (const NodeId child : world.children(node)) {
+    if (found.size() == kMostMeshes) return;
+    if (world.origin(child) == Origin::Part && !world.definition(child).find("mesh"))
+      findModelMeshes(world, child, found);
+  }
+}
+
+/// A model, or a group in one, draws nothing itself: it shows the values that its meshes are drawn with.
+void showValuesOfMeshes(const World& world, NodeId node, Section& section) {
+  std::vector<NodeId> meshes;
+  findModelMeshes(world, node, meshes);
+  for (Field& field : section.fields) {
+    if (field.isSet || !field.files.empty() || meshes.empty()) continue;
+    const Value first = world.get(meshes[0], field.path);
+    if (first.kind() != field.value.kind()) continue;
+    field.value = first;
+    if (std::ranges::any_of(meshes, [&](NodeId mesh) { return world.get(mesh, field.path) != first; }))
+      field.mixed = ~0U;
+  }
+}
+
 }  // namespace
 
 Section transformSection(const World& world, NodeId node, const Value& definition) {
@@ -204,7 +229,9 @@ std::optional<Section> materialSection(const World& world, NodeId node, const Va
   if (source != Source::Mesh && source != Source::Model && !inModel) return std::nullopt;
   SectionMaker maker("Material", definition, world, node);
   maker.addMembers(*findBuiltInField("material"));
-  return maker.take();
+  Section section = maker.take();
+  if (!world.mesh(node)) showValuesOfMeshes(world, node, section);
+  return section;
 }
 
 Section switchesSection(const World& world, NodeId node, const Value& definition) {

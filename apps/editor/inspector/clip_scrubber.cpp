@@ -32,7 +32,9 @@ ClipScrubber::ClipScrubber()
   setToolTip("A preview only: the file does not change. An Animator component plays a clip in the game.");
   clip_->setObjectName("clip");
   clip_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+  clip_->setAccessibleName("Preview clip");
   time_->setObjectName("clipTime");
+  time_->setAccessibleName("Time in the clip");
   time_->setSingleStep(kPreviewMilliseconds);
   time_->setPageStep(10 * kPreviewMilliseconds);
   run_->setCheckable(true);

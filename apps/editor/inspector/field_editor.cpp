@@ -69,9 +69,9 @@ class VectorEditor : public FieldEditor {
       : FieldEditor(stage, std::move(calls)) {
     for (std::size_t axis = 0; axis < size; ++axis) {
       const auto changeAxis = [this, axis](const FieldChange& change) {
-        calls_.change([&](const Value& own) {
+        calls_.change([&](const Value& own, Rank rank) {
           Value vector = own.isArray() && own.size() > axis ? own : zero();
-          return change(vector[axis]).map([&](const Value& number) {
+          return change(vector[axis], rank).map([&](const Value& number) {
             vector.editItems()[axis] = number;
             return vector;
           });
@@ -116,8 +116,8 @@ class RotationEditor : public VectorEditor {
   }
   static EditorCalls onAngles(EditorCalls calls) {
     calls.change = [write = std::move(calls.change)](const FieldChange& change) {
-      write([&](const Value& own) {
-        return change(anglesOf(own)).map([](const Value& angles) {
+      write([&](const Value& own, Rank rank) {
+        return change(anglesOf(own), rank).map([](const Value& angles) {
           return Value(fromEuler(angles.asVec3().value_or(Vec3(0))));
         });
       });
@@ -205,7 +205,7 @@ class TextEditor : public FieldEditor {
     if (!json_ || !after) return set(typed);
     const Result<Value> before = Value::parse(box_->original().toStdString());
     if (!before) return set(*after);
-    calls_.change([&](const Value& own) { return withDifferences(own, *before, *after); });
+    calls_.change([&](const Value& own, Rank /*rank*/) { return withDifferences(own, *before, *after); });
   }
 
   bool json_;
@@ -228,6 +228,15 @@ QString captionOf(const std::string& name) {
     caption += caption.isEmpty() ? letter.toUpper() : letter == '_' ? QChar(' ') : letter.toLower();
   }
   return caption;
+}
+
+void nameControls(QWidget* editor, const QString& name) {
+  editor->setAccessibleName(name);
+  for (QWidget* control : editor->findChildren<QWidget*>()) {
+    if (!control->accessibleName().isEmpty() || control->focusPolicy() == Qt::NoFocus) continue;
+    const QString axis = control->objectName().size() == 1 ? " " + control->objectName().toUpper() : "";
+    control->setAccessibleName(name + axis);
+  }
 }
 
 void fitLayoutsAround(QWidget* widget) {

@@ -30,7 +30,7 @@ class FieldEditor : public QWidget {
 
   /// Gives every node this value.
   void set(const Value& value) const {
-    calls_.change([value](const Value& /*own*/) { return value; });
+    calls_.change([value](const Value& /*own*/, Rank /*rank*/) { return value; });
   }
 
   Stage& stage_;
@@ -40,6 +40,9 @@ class FieldEditor : public QWidget {
 
 /// "castShadows" becomes "Cast shadows".
 QString captionOf(const std::string& name);
+
+/// Gives an editor, and each control in it that has none, an accessible name such as "Position X".
+void nameControls(QWidget* editor, const QString& name);
 
 /// Lays out a widget that has grown, and all that hold it. Qt passes a new size up by one widget for each
 /// turn of the event loop, and would paint it flat meanwhile.

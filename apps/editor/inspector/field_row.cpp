@@ -19,6 +19,7 @@
 
 #include "base/convert.hpp"
 #include "base/icons.hpp"
+#include "stage/choice_editing.hpp"
 #include "stage/computed_fields.hpp"
 #include "stage/node_edits.hpp"
 
@@ -38,7 +39,7 @@ FieldRow::FieldRow(const Inspection& inspection, const Field& field)
     button_ = new QPushButton(plainCaption(qt(field.label)));
     layout->addWidget(button_);
     connect(button_, &QPushButton::clicked, this,
-            [this] { write([](const Value& /*own*/) { return Value(); }); });
+            [this] { write([](const Value& /*own*/, Rank /*rank*/) { return Value(); }); });
   } else {
     addEditor(*layout);
   }
@@ -55,7 +56,7 @@ void FieldRow::addEditor(QHBoxLayout& layout) {
   editor_ = makeEditor(stage, field_,
                        {[this](const FieldChange& change) { write(change); }, [this] { beginDrag(); },
                         [this](bool keep) { endDrag(keep); }});
-  editor_->setAccessibleName(captionOf(field_.label));
+  nameControls(editor_, captionOf(field_.label));
   revert_ = iconButton(makeIcon(Icon::Undo, colors::kAmber), "revert", "Revert to the prefab's value");
   revert_->setIconSize({12, 12});
   revert_->hide();
@@ -172,7 +173,9 @@ bool FieldRow::setHere() const {
   if (field_.isArgument() && !field_.isSet) return false;
   if (inspection_.nodes.size() > 1) return field_.isSet;
   const std::vector<Assignment> found = places();
-  return !found.empty() && found[0].where.file == inspection_.stage->path();
+  if (found.empty() || found[0].where.file != inspection_.stage->path()) return false;
+  const ChoiceEditing* editing = inspection_.nodes.empty() ? nullptr : ChoiceEditing::on(*inspection_.stage);
+  return editing == nullptr || found[0].choice == editing->set + "=" + editing->choice;
 }
 
 QStringList FieldRow::sources() const {
@@ -213,6 +216,10 @@ void FieldRow::contextMenuEvent(QContextMenuEvent* event) {
   if (overridden() && here && inspection_.nodes.size() == 1) {
     menu->addAction("Apply to Prefab", this,
                     [this] { inspection_.applyToPrefab(inspection_.nodes[0], field_.path); });
+  }
+  if (inspection_.nodes.size() == 1 && !field_.isHeading() && !field_.readOnly) {
+    menu->addAction("Expose as Parameter…", this,
+                    [this] { inspection_.expose(inspection_.nodes[0], field_.path); });
   }
   menu->addSeparator();
   for (const QString& line : sources()) menu->addAction(plainCaption(line))->setEnabled(false);

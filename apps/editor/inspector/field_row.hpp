@@ -25,6 +25,7 @@ struct Inspection {
   /// For a change that the world does not report, as to a card's own state.
   std::function<void()> refresh;
   std::function<void(NodeId node, const std::string& field)> applyToPrefab;
+  std::function<void(NodeId node, const std::string& field)> expose;
 };
 
 class FieldRow : public QWidget {

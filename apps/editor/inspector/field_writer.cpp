@@ -8,6 +8,7 @@
 #include "base/convert.hpp"
 #include "inspector/arguments.hpp"
 #include "inspector/built_in_sections.hpp"
+#include "stage/choice_editing.hpp"
 #include "stage/computed_fields.hpp"
 #include "stage/node_edits.hpp"
 #include "stage/play_values.hpp"
@@ -58,6 +59,12 @@ Result<> applyEdit(Stage& stage, const Edit& edit) {
   return stage.apply(edit).map([](const Edited&) {});
 }
 
+Result<> unsetField(Stage& stage, const std::string& address, const std::string& field) {
+  return intoEditedChoice(stage, Edit::unset(address, field)).and_then([&](const Edit& edit) {
+    return applyEdit(stage, edit);
+  });
+}
+
 Result<> writeOne(Stage& stage, NodeId node, const Field& field, const Value& value) {
   const bool cleared = field.files.empty() ? value.isNull() && (field.type == FieldType::Number ||
                                                                 field.type == FieldType::Integer)
@@ -70,10 +77,11 @@ Result<> writeOne(Stage& stage, NodeId node, const Field& field, const Value& va
   if (!field.component.empty()) {
     const Result<Edit> edit = keepingFormulas(stage, node, Edit::set(address, field.path, value));
     if (!edit) return fail(edit.error());
-    // A card takes references as live nodes only, and no formulas.
+    // A card takes references as live nodes only, and no formulas. Nor does it know of choices.
     const bool hasAddress =
         std::ranges::any_of(value.items(), [](const Value& item) { return item.find("$ref") != nullptr; });
-    if (hasAddress || !formulaOf(edit->value).empty()) return applyEdit(stage, *edit);
+    if (hasAddress || ChoiceEditing::on(stage) != nullptr || !formulaOf(edit->value).empty())
+      return applyEdit(stage, *edit);
     return stage.game().card(node, field.component, {field.id, value}).map([](const auto&) {});
   }
   if (field.path == "env.fog" && !value.asBool() && !field.isSet)
@@ -84,7 +92,7 @@ Result<> writeOne(Stage& stage, NodeId node, const Field& field, const Value& va
     return applyEdit(stage,
                      value.asBool() ? Edit::set(address, field.path, fog) : Edit::unset(address, field.path));
   }
-  if (cleared) return applyEdit(stage, Edit::unset(address, field.path));
+  if (cleared) return unsetField(stage, address, field.path);
   if (!node) return applyEdit(stage, Edit::set(address, field.path, value));
   return keepingFormulas(stage, node, builtInEdit(stage.world(), node, field.path, value))
       .and_then([&](const Edit& edit) { return applyEdit(stage, edit); });
@@ -108,17 +116,19 @@ FieldWriter::FieldWriter(Stage& stage, const std::vector<NodeId>& nodes, const F
 
 Result<> FieldWriter::write(const FieldChange& change) {
   for (Target& target : targets_) {
-    const Result<Value> next = change(target.field.value);
+    const Rank rank{static_cast<std::size_t>(&target - targets_.data()), targets_.size()};
+    const Result<Value> next = change(target.field.value, rank);
     if (!next) return fail(next.error());
     if (target.node) dropPlayValue(stage_, target.node, target.field.path);
     // Of several nodes, one that has the value already needs no override, and keeps the size of its mesh.
-    target.written = target.written || targets_.size() == 1 || *next != target.field.value;
+    target.written =
+        target.written || targets_.size() == 1 || target.field.mixed != 0 || *next != target.field.value;
     if (target.written) {
       Result<> written = writeOne(stage_, target.node, target.field, withRelativeAssets(stage_, *next));
       if (!written) return written;
     }
     if (target.shown == target.field.value) continue;
-    if (const Result<Value> shown = change(target.shown); shown && *shown != *next)
+    if (const Result<Value> shown = change(target.shown, rank); shown && *shown != *next)
       showPlayValue(target, *shown);
   }
   return {};
@@ -144,8 +154,7 @@ Result<> resetField(Stage& stage, const std::vector<NodeId>& nodes, const Field&
     const Field own = fieldOn(stage, node, field);
     if (nodes.size() > 1 && !(stage.world().origin(node) == Origin::Part ? own.overridden : own.isSet))
       continue;
-    if (auto reset = applyEdit(stage, Edit::unset(stage.world().address(node), own.path)); !reset)
-      return reset;
+    if (auto reset = unsetField(stage, stage.world().address(node), own.path); !reset) return reset;
   }
   return {};
 }

@@ -1,6 +1,7 @@
 /// Writes one of the inspector's fields to the selected nodes.
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <vector>
 
@@ -8,10 +9,16 @@
 
 namespace diorama::editor {
 
+/// A node's place among those that one change reaches, in the order in which they were selected.
+struct Rank {
+  std::size_t index = 0;
+  std::size_t count = 1;
+};
+
 /// What the user did to a field, as the way from a node's own value to its new one: "Y is 3", "add 0.5",
 /// "append an item". Whatever the user did not touch thus stays as each node's file has it, even where the
 /// inspector shows another node's value, or one that play made.
-using FieldChange = std::function<Result<Value>(const Value& own)>;
+using FieldChange = std::function<Result<Value>(const Value& own, Rank rank)>;
 
 class FieldWriter {
  public:

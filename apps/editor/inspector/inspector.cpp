@@ -23,6 +23,8 @@
 #include "base/convert.hpp"
 #include "base/dialogs.hpp"
 #include "base/icons.hpp"
+#include "prefabs/override_list.hpp"
+#include "stage/choice_editing.hpp"
 #include "stage/node_edits.hpp"
 
 namespace diorama::editor {
@@ -42,6 +44,17 @@ QString describeNode(const World& world, NodeId node) {
   return world.origin(node) == Origin::Spawned ? kind + ", spawned in play" : kind;
 }
 
+/// One undo step, in the choice that is being edited if there is one.
+void editFields(Stage& stage, const std::string& label, const std::vector<Edit>& edits) {
+  std::vector<Edit> placed;
+  for (const Edit& edit : edits) {
+    const Result<Edit> next = intoEditedChoice(stage, edit);
+    if (!next) return stage.notice(qt(next.error().first().message));
+    placed.push_back(*next);
+  }
+  stage.edit(label, placed);
+}
+
 }  // namespace
 
 Inspector::Inspector()
@@ -50,15 +63,19 @@ Inspector::Inspector()
       detail_(plainLabel("", "detail")),
       openPrefab_(new QPushButton("Open Prefab")),
       addComponent_(new QPushButton(makeIcon(Icon::Plus), "Add Component")),
+      parameters_(new QPushButton("Parameters and Variants")),
+      overrides_(new OverrideList),
       column_(new QVBoxLayout),
       scrubber_(new ClipScrubber),
       refreshSoon_(kPlayRefreshMilliseconds, [this] { refresh(); }) {
   setObjectName("inspector");
+  setAccessibleName("Inspector");
   setWidgetResizable(true);
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   setMinimumWidth(fontMetrics().horizontalAdvance("Receive shadows") + 180);
   inspection_.refresh = [this] { refresh(); };
   inspection_.applyToPrefab = [this](NodeId node, const std::string& field) { applyWanted(node, field); };
+  inspection_.expose = [this](NodeId node, const std::string& field) { exposeWanted(node, field); };
 
   auto* header = new QGridLayout;
   header->setContentsMargins(4, 0, 0, 2);
@@ -70,6 +87,9 @@ Inspector::Inspector()
   auto* buttons = new QHBoxLayout;
   buttons->addWidget(addComponent_, 1);
   buttons->addWidget(openPrefab_);
+  buttons->addWidget(parameters_);
+  parameters_->setObjectName("showParameters");
+  connect(parameters_, &QPushButton::clicked, this, [this] { parametersWanted(); });
   for (QLabel* label : {name_, detail_}) label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
   openPrefab_->setObjectName("openPrefab");
   connect(openPrefab_, &QPushButton::clicked, this,
@@ -89,6 +109,7 @@ Inspector::Inspector()
   layout->setSpacing(8);
   layout->addLayout(header);
   layout->addLayout(buttons);
+  layout->addWidget(overrides_);
   layout->addWidget(scrubber_);
   layout->addLayout(column_);
 
@@ -103,6 +124,7 @@ void Inspector::attach() {
   dropBlocks(blocks_);
   inspection_.stage = &stage();
   scrubber_->setStage(stage());
+  overrides_->setStage(stage());
   follow(stage().selectionChanged, [this] {
     commitTyping();
     refreshFully();
@@ -184,6 +206,7 @@ void Inspector::showHeader() {
   }
   openPrefab_->setVisible(nodes.size() == 1 && !prefabOf(stage(), nodes[0]).empty());
   addComponent_->setVisible(!nodes.empty());
+  parameters_->setVisible(nodes.empty());
 }
 
 Inspector::Block Inspector::makeBlock(const Section& section) {
@@ -259,7 +282,7 @@ void Inspector::addComponent(const std::string& type) {
     if (!world.definition(node)["components"][type].isNull()) continue;
     edits.push_back(Edit::set(world.address(node), "components." + type, Value::Object{}));
   }
-  stage().edit(labelFor(world, "Add " + type + " to", inspection_.nodes), edits);
+  editFields(stage(), labelFor(world, "Add " + type + " to", inspection_.nodes), edits);
 }
 
 void Inspector::removeComponent(const std::string& type) {
@@ -267,13 +290,15 @@ void Inspector::removeComponent(const std::string& type) {
   const std::string field = "components." + type;
   std::vector<Edit> edits;
   for (const NodeId node : inspection_.nodes) {
-    // What a prefab gives has to be taken off by an override.
-    const bool inherited = std::ranges::any_of(
-        world.why(node, field), [&](const Assignment& place) { return place.where.file != stage().path(); });
+    // What a prefab gives has to be taken off by an override, as does what lies under the edited choice.
+    const bool inChoice = ChoiceEditing::on(stage()) != nullptr;
+    const bool inherited = std::ranges::any_of(world.why(node, field), [&](const Assignment& place) {
+      return place.where.file != stage().path() || (inChoice && place.choice.empty());
+    });
     edits.push_back(inherited ? Edit::set(world.address(node), field, nullptr)
                               : Edit::unset(world.address(node), field));
   }
-  stage().edit(labelFor(world, "Remove " + type + " from", inspection_.nodes), edits);
+  editFields(stage(), labelFor(world, "Remove " + type + " from", inspection_.nodes), edits);
 }
 
 void Inspector::addArgument() {
@@ -286,7 +311,7 @@ void Inspector::addArgument() {
     const Value value = text.empty() ? Value(0) : Value::parse(text).value_or(Value(text));
     edits.push_back(Edit::set(stage().world().address(node), "make.args." + name, value));
   }
-  stage().edit("Add argument " + name, edits);
+  editFields(stage(), "Add argument " + name, edits);
 }
 
 }  // namespace diorama::editor

@@ -18,6 +18,8 @@ class QWidget;
 
 namespace diorama::editor {
 
+class OverrideList;
+
 class Inspector : public QScrollArea, public Panel {
  public:
   Inspector();
@@ -28,6 +30,8 @@ class Inspector : public QScrollArea, public Panel {
 
   Signal<const std::string&> openWanted;
   Signal<NodeId, const std::string&> applyWanted;
+  Signal<NodeId, const std::string&> exposeWanted;
+  Signal<> parametersWanted;
 
  protected:
   void attach() override;
@@ -60,6 +64,8 @@ class Inspector : public QScrollArea, public Panel {
   QLabel* detail_;
   QPushButton* openPrefab_;
   QPushButton* addComponent_;
+  QPushButton* parameters_;
+  OverrideList* overrides_;
   QVBoxLayout* column_;
   ClipScrubber* scrubber_;
   Delay refreshSoon_;

@@ -6,11 +6,15 @@
 #include <QMouseEvent>
 #include <QPaintEvent>
 #include <QPainter>
+#include <QRandomGenerator>
 #include <QSizePolicy>
 #include <QString>
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <utility>
+
+#include "inspector/arithmetic.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -63,22 +67,33 @@ bool NumberBox::commitText() {
   if (!isModified()) return true;
   setModified(false);
   const QString typed = text().trimmed();
-  bool valid = false;
-  const double number = QString(typed).replace(',', '.').toDouble(&valid);
-  valid = valid && std::isfinite(number);
+  const std::uint32_t seed = QRandomGenerator::global()->generate();
+  const bool valid = evaluateSum(typed, 0, {}, seed).has_value();
   if (valid) {
-    calls_.change([&](const Value& /*own*/) { return Value(fit(number)); });
+    calls_.change([&](const Value& own, Rank rank) -> Result<Value> {
+      if (isRelativeSum(typed) && mixed_ && !own.isNumber()) return own;
+      // A float's own digits, so that 0.1 and 2 make 2.1.
+      const double start = own.isNumber() ? QString::fromStdString(own.text()).toDouble() : 0;
+      const double number = evaluateSum(typed, start, rank, seed).value_or(0);
+      if (!std::isfinite(number)) {
+        return fail("bad-value",
+                    "“" + typed.toStdString() + "” gives no finite number, so the field keeps its value.");
+      }
+      return Value(fit(whole_ ? number : QString::number(number, 'g', 12).toDouble()));
+    });
   } else if (!typed.isEmpty()) {
-    calls_.refuse("“" + typed + "” is not a number, so the field keeps its value.");
+    calls_.refuse("“" + typed +
+                  "” is not a number, so the field keeps its value. It also takes sums such as "
+                  "5-1, +=2, random(1, 2) and spread(0, 10).");
   } else if (clearable_ && number_ && !mixed_) {
-    calls_.change([](const Value& /*own*/) { return Value(); });
+    calls_.change([](const Value& /*own*/, Rank /*rank*/) { return Value(); });
   }
   showNumber();
   return valid || typed.isEmpty();
 }
 
 void NumberBox::add(double amount) {
-  calls_.change([&, mixed = mixed_](const Value& own) -> Value {
+  calls_.change([&, mixed = mixed_](const Value& own, Rank /*rank*/) -> Value {
     // Among several nodes, one with no number keeps none, such as a light of unlimited range.
     const bool hasNumber = own.isNumber() && std::isfinite(own.asNumber());
     if (!hasNumber && (mixed || amount == 0)) return {};

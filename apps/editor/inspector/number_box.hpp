@@ -14,7 +14,8 @@ namespace diorama::editor {
 class NumberBox : public QLineEdit {
  public:
   struct Calls {
-    /// Typing gives every node the same number. A drag or an arrow key adds the same amount to each.
+    /// Typing gives every node a number; see arithmetic.hpp. A drag or an arrow key adds the same amount to
+    /// each.
     std::function<void(const FieldChange&)> change;
     /// Around the changes that one drag makes. Escape ends it without keeping them.
     std::function<void()> begin;
@@ -46,7 +47,7 @@ class NumberBox : public QLineEdit {
  private:
   double fit(double number) const;
   void showNumber();
-  /// False when the text is no number.
+  /// False when the text is no number or sum.
   bool commitText();
   void add(double amount);
   void endDrag(bool keep);

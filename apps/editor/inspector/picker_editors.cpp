@@ -187,7 +187,7 @@ class ArrayEditor : public FieldEditor {
     column_->addWidget(add, 0, Qt::AlignLeft);
     row_->addLayout(column_);
     connect(add, &QToolButton::clicked, this, [this] {
-      calls_.change([this](Value list) {
+      calls_.change([this](Value list, Rank /*rank*/) {
         list.push(blankItem(item_));
         return list;
       });
@@ -232,7 +232,7 @@ class ArrayEditor : public FieldEditor {
 
   /// Changes the item of a row in each node's list, or with a null `change` removes it.
   void changeItem(std::size_t row, const FieldChange& change) const {
-    calls_.change([&, shown = value_, mixed = mixed_](Value list) -> Result<Value> {
+    calls_.change([&, shown = value_, mixed = mixed_](Value list, Rank rank) -> Result<Value> {
       const Result<std::size_t> index = indexIn(list, shown, mixed, row);
       if (!index) return fail(index.error());
       Value::Array& items = list.editItems();
@@ -240,7 +240,7 @@ class ArrayEditor : public FieldEditor {
         items.erase(items.begin() + static_cast<std::ptrdiff_t>(*index));
         return list;
       }
-      return change(items[*index]).map([&](const Value& item) {
+      return change(items[*index], rank).map([&](const Value& item) {
         items[*index] = item;
         return list;
       });
@@ -261,6 +261,7 @@ class ArrayEditor : public FieldEditor {
     editors_.push_back(
         make(stage_, item_,
              {[this, index](const FieldChange& change) { changeItem(index, change); }, begin, end}));
+    nameControls(editors_.back(), captionOf(item_.label) + " " + QString::number(index + 1));
     auto* remove = iconButton(makeIcon(Icon::Cross, colors::kDim), "removeItem", "Remove this item");
     connect(remove, &QToolButton::clicked, this, [this, index] { changeItem(index, nullptr); });
     auto* line = new QWidget;

@@ -42,8 +42,8 @@ class StructEditor : public FieldEditor {
                  .fields = inner.fields}};
     field.component = outer.component;
     const auto changeInner = [this, name = inner.name](const FieldChange& change) {
-      calls_.change([&](Value whole) {
-        return change(whole[name]).map([&](const Value& member) {
+      calls_.change([&](Value whole, Rank rank) {
+        return change(whole[name], rank).map([&](const Value& member) {
           whole.set(name, member);
           return whole;
         });
@@ -52,7 +52,7 @@ class StructEditor : public FieldEditor {
     const auto make = field.isHeading() ? makeStructEditor : makeEditor;
     FieldEditor* editor = make(stage_, field, {changeInner, calls_.begin, calls_.end});
     editor->setObjectName(qt(inner.name));
-    editor->setAccessibleName(captionOf(inner.name));
+    nameControls(editor, captionOf(inner.name));
     editors_.emplace_back(inner.name, editor);
     const int line = grid.rowCount();
     grid.addWidget(plainLabel(captionOf(inner.name), "detail"), line, 0);

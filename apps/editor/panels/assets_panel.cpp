@@ -1,17 +1,15 @@
 #include "panels/assets_panel.hpp"
 
-#include <QAbstractListModel>
 #include <QAction>
-#include <QBrush>
 #include <QClipboard>
-#include <QDateTime>
 #include <QDir>
 #include <QDrag>
+#include <QDropEvent>
 #include <QFileInfo>
 #include <QFontMetrics>
 #include <QGuiApplication>
 #include <QIcon>
-#include <QImage>
+#include <QKeyEvent>
 #include <QLabel>
 #include <QLineEdit>
 #include <QListView>
@@ -19,143 +17,35 @@
 #include <QMetaObject>
 #include <QMimeData>
 #include <QModelIndex>
-#include <QModelIndexList>
 #include <QObject>
 #include <QPainter>
-#include <QPen>
-#include <QPixmap>
 #include <QRect>
+#include <QRegularExpression>
 #include <QSortFilterProxyModel>
+#include <QSplitter>
 #include <QStringList>
 #include <QStyleOptionViewItem>
 #include <QStyledItemDelegate>
-#include <QUrl>
 #include <QVBoxLayout>
 #include <QVariant>
-#include <array>
-#include <map>
 #include <utility>
 
 #include "base/convert.hpp"
 #include "base/icons.hpp"
-#include "panels/thumbnails.hpp"
+#include "panels/asset_model.hpp"
+#include "panels/folder_tree.hpp"
+#include "prefabs/outside_files.hpp"
 
 namespace diorama::editor {
 namespace {
 
-constexpr int kPathRole = Qt::UserRole;
-constexpr int kSearchRole = Qt::UserRole + 1;
 constexpr int kTilePixels = 64;
 constexpr int kRescanMilliseconds = 300;
 constexpr qsizetype kMostWatchedFolders = 200;
 
-/// The picture, or the kind's icon until there is one, on a rounded tile.
-QIcon assetTile(const QString& path, const QImage& picture) {
-  constexpr std::array kSources{Source::Prefab, Source::Model, Source::Make};
-  const Source source = kSources.at(static_cast<std::size_t>(*assetKind(path.toStdString())));
-  QPixmap tile(Thumbnails::kPixels, Thumbnails::kPixels);
-  tile.fill(Qt::transparent);
-  QPainter painter(&tile);
-  painter.setRenderHint(QPainter::Antialiasing);
-  painter.setPen(QPen(colors::kRaised, 3));
-  painter.setBrush(picture.isNull() ? QBrush(colors::kWindow) : QBrush(picture));
-  painter.drawRoundedRect(tile.rect().adjusted(2, 2, -2, -2), 14, 14);
-  const QRect box = picture.isNull() ? tile.rect().adjusted(44, 44, -44, -44) : QRect(10, 10, 30, 30);
-  paintIcon(painter, sourceIcon(source), box, sourceColor(source).lighter(picture.isNull() ? 100 : 135));
-  painter.end();
-  return tile;
+std::string pathAt(const QModelIndex& index) {
+  return index.data(AssetModel::kPathRole).toString().toStdString();
 }
-
-std::string pathAt(const QModelIndex& index) { return index.data(kPathRole).toString().toStdString(); }
-
-}  // namespace
-
-/// A thumbnail is asked for when its row is first painted.
-class AssetModel : public QAbstractListModel {
- public:
-  explicit AssetModel(QObject* parent)
-      : QAbstractListModel(parent), thumbnails_([this](const QString& path, const QImage& picture) {
-          --awaited_;
-          tiles_[path].icon = assetTile(path, picture);
-          const QModelIndex row = index(static_cast<int>(files_.indexOf(path)));
-          if (row.isValid()) Q_EMIT dataChanged(row, row, {Qt::DecorationRole});
-        }) {}
-
-  void setFiles(const QString& project, const QStringList& files) {
-    project_.setPath(project);
-    for (auto& [path, tile] : tiles_) tile.checked = false;
-    if (files == files_ && !files.isEmpty()) {
-      Q_EMIT dataChanged(index(0), index(rowCount({}) - 1), {Qt::DecorationRole});
-      return;
-    }
-    beginResetModel();
-    files_ = files;
-    endResetModel();
-  }
-
-  bool awaitsThumbnails() const { return awaited_ > 0; }
-
-  int rowCount(const QModelIndex& parent) const override {
-    return parent.isValid() ? 0 : static_cast<int>(files_.size());
-  }
-
-  QVariant data(const QModelIndex& index, int role) const override {
-    const QString& path = files_[index.row()];
-    switch (role) {
-      case Qt::DisplayRole:
-        return QFileInfo(path).baseName();
-      case Qt::ToolTipRole:
-        return plainTip(project_.relativeFilePath(path));
-      case Qt::DecorationRole:
-        return tileOf(path);
-      case kPathRole:
-        return path;
-      case kSearchRole:
-        return project_.relativeFilePath(path);
-      default:
-        return {};
-    }
-  }
-
-  Qt::ItemFlags flags(const QModelIndex& index) const override {
-    return QAbstractListModel::flags(index) | Qt::ItemIsDragEnabled;
-  }
-  QStringList mimeTypes() const override { return {"text/uri-list"}; }
-  QMimeData* mimeData(const QModelIndexList& indexes) const override {
-    auto* data = new QMimeData;
-    data->setUrls({QUrl::fromLocalFile(files_[indexes.first().row()])});
-    return data;
-  }
-
- private:
-  struct Tile {
-    QIcon icon;
-    QDateTime modified;
-    /// Against the file's time, since the folder last changed.
-    bool checked = false;
-  };
-
-  QIcon tileOf(const QString& path) const {
-    Tile& tile = tiles_[path];
-    if (tile.icon.isNull()) tile.icon = assetTile(path, {});
-    if (!std::exchange(tile.checked, true) && assetKind(path.toStdString()) != AssetKind::Script) {
-      const QDateTime modified = QFileInfo(path).lastModified();
-      if (std::exchange(tile.modified, modified) != modified) {
-        ++awaited_;
-        thumbnails_.request(path);
-      }
-    }
-    return tile.icon;
-  }
-
-  QDir project_;
-  QStringList files_;
-  mutable std::map<QString, Tile> tiles_;
-  mutable int awaited_ = 0;
-  mutable Thumbnails thumbnails_;
-};
-
-namespace {
 
 /// The viewport shows the asset itself, so the drag carries no picture that would cover it.
 class AssetList : public QListView {
@@ -173,7 +63,26 @@ class TileDelegate : public QStyledItemDelegate {
   using QStyledItemDelegate::QStyledItemDelegate;
 
   QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex&) const override {
-    return {kTilePixels + 46, kTilePixels + option.fontMetrics.height() + 12};
+    return {kTilePixels + 46, kTilePixels + 2 * option.fontMetrics.height() + 10};
+  }
+
+  void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    const QRect box = option.rect.adjusted(3, 3, -3, -3);
+    painter->save();
+    painter->setRenderHint(QPainter::Antialiasing);
+    if (const bool selected = option.state.testFlag(QStyle::State_Selected);
+        selected || option.state.testFlag(QStyle::State_MouseOver)) {
+      painter->setPen(Qt::NoPen);
+      painter->setBrush(selected ? colors::kSelected : colors::kRaised);
+      painter->drawRoundedRect(option.rect.adjusted(1, 0, -1, 0), 4, 4);
+    }
+    index.data(Qt::DecorationRole)
+        .value<QIcon>()
+        .paint(painter, QRect(box.left(), box.top(), box.width(), kTilePixels));
+    painter->setPen(colors::kText);
+    painter->drawText(box.adjusted(0, kTilePixels + 2, 0, 0), Qt::AlignHCenter | Qt::AlignTop,
+                      tileCaption(index.data().toString(), option.fontMetrics, box.width()));
+    painter->restore();
   }
 };
 
@@ -181,33 +90,42 @@ class TileDelegate : public QStyledItemDelegate {
 
 AssetsPanel::AssetsPanel()
     : model_(new AssetModel(this)),
+      filter_(new QSortFilterProxyModel(this)),
+      folders_(new FolderTree),
+      search_(new QLineEdit),
       list_(new AssetList),
       empty_(plainLabel("", "detail")),
       scanSoon_(kRescanMilliseconds, [this] { scan(); }) {
-  auto* filter = new QSortFilterProxyModel(this);
-  filter->setSourceModel(model_);
-  filter->setFilterRole(kSearchRole);
-  filter->setFilterCaseSensitivity(Qt::CaseInsensitive);
-  auto* search = new QLineEdit;
-  search->setObjectName("assetSearch");
-  search->setPlaceholderText("Search assets");
-  search->setClearButtonEnabled(true);
-  search->addAction(makeIcon(Icon::Search, colors::kDim), QLineEdit::LeadingPosition);
-  connect(search, &QLineEdit::textChanged, filter, &QSortFilterProxyModel::setFilterFixedString);
+  filter_->setSourceModel(model_);
+  filter_->setFilterRole(AssetModel::kSearchRole);
+  search_->setObjectName("assetSearch");
+  search_->setAccessibleName("Search assets");
+  search_->setPlaceholderText("Search assets");
+  search_->setClearButtonEnabled(true);
+  search_->addAction(makeIcon(Icon::Search, colors::kDim), QLineEdit::LeadingPosition);
+  connect(search_, &QLineEdit::textChanged, this, [this] { filter(); });
+  connect(folders_, &QTreeWidget::currentItemChanged, this, [this] { filter(); });
+  connect(folders_, &QWidget::customContextMenuRequested, this, [this](QPoint point) {
+    const QString under = folders_->folderAt(point);
+    showMenu((under.isEmpty() ? project_ : under).toStdString(), folders_->viewport()->mapToGlobal(point));
+  });
 
+  list_->setAccessibleName("Assets");
   list_->setObjectName("assets");
-  list_->setModel(filter);
+  list_->setModel(filter_);
   list_->setViewMode(QListView::IconMode);
   list_->setMovement(QListView::Static);
   list_->setResizeMode(QListView::Adjust);
   list_->setIconSize({kTilePixels, kTilePixels});
   list_->setUniformItemSizes(true);
   list_->setItemDelegate(new TileDelegate(list_));
-  list_->setTextElideMode(Qt::ElideMiddle);
   list_->setVerticalScrollMode(QListView::ScrollPerPixel);
   list_->setDragDropMode(QListView::DragOnly);
   list_->setContextMenuPolicy(Qt::CustomContextMenu);
-  connect(list_, &QWidget::customContextMenuRequested, this, [this](QPoint point) { showMenu(point); });
+  connect(list_, &QWidget::customContextMenuRequested, this, [this](QPoint point) {
+    const std::string path = pathAt(list_->indexAt(point));
+    showMenu(path.empty() ? folder().toStdString() : path, list_->viewport()->mapToGlobal(point));
+  });
   connect(list_, &QListView::doubleClicked, this, [this](const QModelIndex& index) {
     const std::string path = pathAt(index);
     (assetKind(path) == AssetKind::Scene ? openWanted : placeWanted)(path);
@@ -217,14 +135,39 @@ AssetsPanel::AssetsPanel()
   empty_->setAlignment(Qt::AlignCenter);
   empty_->setWordWrap(true);
   (new QVBoxLayout(list_->viewport()))->addWidget(empty_);
+  for (QAbstractItemView* view : std::initializer_list<QAbstractItemView*>{folders_, list_}) {
+    view->installEventFilter(this);
+    view->viewport()->installEventFilter(this);
+    view->viewport()->setAcceptDrops(true);
+  }
+  auto* side = new QWidget;
+  auto* column = new QVBoxLayout(side);
+  column->setContentsMargins(0, 0, 4, 0);
+  column->setSpacing(4);
+  column->addWidget(search_);
+  column->addWidget(folders_);
+  auto* halves = new QSplitter;
+  halves->addWidget(side);
+  halves->addWidget(list_);
+  halves->setChildrenCollapsible(false);
+  halves->setStretchFactor(1, 1);
+  halves->setSizes({160, 440});
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(6, 4, 6, 0);
-  layout->setSpacing(4);
-  layout->addWidget(search);
-  layout->addWidget(list_);
+  layout->addWidget(halves);
 }
 
 AssetsPanel::~AssetsPanel() { stopScan(); }
+
+QString tileCaption(const QString& name, const QFontMetrics& metrics, int width) {
+  if (metrics.horizontalAdvance(name) <= width) return name;
+  qsizetype fits = 1;
+  while (metrics.horizontalAdvance(name.left(fits + 1)) <= width) ++fits;
+  static const QRegularExpression kGap("[-_ .]");
+  const qsizetype gap = name.left(fits).lastIndexOf(kGap) + 1;
+  const qsizetype cut = gap > 0 && metrics.horizontalAdvance(name.mid(gap)) <= width ? gap : fits;
+  return name.left(cut) + '\n' + metrics.elidedText(name.mid(cut), Qt::ElideMiddle, width);
+}
 
 bool AssetsPanel::busy() const {
   // Thumbnails are asked for by painting.
@@ -253,8 +196,23 @@ void AssetsPanel::scan() {
 
 void AssetsPanel::showListing(const AssetListing& listing) {
   listed_ = true;
+  const QString wanted = std::exchange(revealed_, {});
+  const QString selected = wanted.isEmpty() ? qt(pathAt(list_->currentIndex())) : wanted;
   model_->setFiles(listing.folders.first(), listing.files);
-  empty_->setText("Scenes, glTF models and Lua scripts in " + listing.folders.first() + " appear here.");
+  folders_->setFolders(listing.folders);
+  if (!wanted.isEmpty()) {
+    search_->clear();
+    const bool isFolder = listing.folders.contains(wanted);
+    if (isFolder || !isInFolder(folder(), wanted))
+      folders_->choose(isFolder ? wanted : QFileInfo(wanted).path());
+  }
+  filter();
+  if (!wanted.isEmpty() || !list_->currentIndex().isValid()) {
+    list_->setCurrentIndex(
+        filter_->mapFromSource(model_->index(static_cast<int>(listing.files.indexOf(selected)))));
+  }
+  empty_->setText("Scenes, glTF models and Lua scripts in " + listing.folders.first() +
+                  " appear here. Drop files to copy them in.");
   empty_->setVisible(listing.files.isEmpty());
   const QStringList before = watcher_.directories();
   if (!before.isEmpty()) watcher_.removePaths(before);
@@ -263,16 +221,73 @@ void AssetsPanel::showListing(const AssetListing& listing) {
   if (!before.isEmpty() && watcher_.directories().size() > before.size()) scanSoon_.start();
 }
 
-void AssetsPanel::showMenu(QPoint point) {
-  const std::string path = pathAt(list_->indexAt(point));
-  if (path.empty()) return;
-  QMenu menu(this);
-  menu.addAction("Add to Scene", this, [&] { placeWanted(path); });
-  if (assetKind(path) == AssetKind::Scene) menu.addAction("Open", this, [&] { openWanted(path); });
-  menu.addAction("Move or Rename…", this, [&] { moveWanted(path); });
-  menu.addAction("Copy Path", this,
-                 [&] { QGuiApplication::clipboard()->setText(qt(stage().relative(path))); });
-  menu.exec(list_->viewport()->mapToGlobal(point));
+QString AssetsPanel::folder() const { return folders_->chosen().isEmpty() ? project_ : folders_->chosen(); }
+
+void AssetsPanel::reveal(const QString& path) {
+  revealed_ = path;
+  scan();
+}
+
+void AssetsPanel::filter() {
+  const QString inner = QDir(project_).relativeFilePath(folder());
+  const QString start = inner == "." || inner.isEmpty() ? "" : QRegularExpression::escape(inner + "/");
+  filter_->setFilterRegularExpression(
+      QRegularExpression("^" + start + "(?i).*" + QRegularExpression::escape(search_->text())));
+}
+
+void AssetsPanel::showMenu(const std::string& path, QPoint onScreen) {
+  auto* menu = new QMenu(this);
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  const bool isFile = !QFileInfo(qt(path)).isDir();
+  if (isFile) menu->addAction("Add to Scene", this, [this, path] { placeWanted(path); });
+  if (isFile && assetKind(path) == AssetKind::Scene)
+    menu->addAction("Open", this, [this, path] { openWanted(path); });
+  menuOpening(*menu, path);
+  if (!samePath(path, project_.toStdString())) {
+    menu->addSeparator();
+    menu->addAction("Rename…\tF2", this, [this, path] { renameWanted(path); });
+    if (isFile) menu->addAction("Move or Rename…", this, [this, path] { moveWanted(path); });
+    menu->addAction("Delete…\tDel", this, [this, path] { deleteWanted(path); });
+    menu->addAction("Copy Path", this,
+                    [this, path] { QGuiApplication::clipboard()->setText(qt(stage().relative(path))); });
+  }
+  menu->popup(onScreen);
+}
+
+bool AssetsPanel::takeKey(const QObject* view, QKeyEvent& event) {
+  if (event.key() != Qt::Key_F2 && event.key() != Qt::Key_Delete) return false;
+  const std::string path =
+      view == list_ ? pathAt(list_->selectionModel()->selectedIndexes().value(0)) : folder().toStdString();
+  // With no file selected, the keys are those of the scene's nodes.
+  if (path.empty() || samePath(path, project_.toStdString())) return false;
+  event.accept();
+  if (event.type() == QEvent::KeyPress) (event.key() == Qt::Key_F2 ? renameWanted : deleteWanted)(path);
+  return true;
+}
+
+bool AssetsPanel::takeDrag(const QObject* viewport, QDropEvent& event) {
+  const QStringList files = localFiles(*event.mimeData());
+  const bool onTree = viewport == folders_->viewport();
+  const QString target = onTree ? folders_->folderAt(event.position().toPoint()) : folder();
+  // An asset that is let go over its own list stays where it is.
+  if (files.isEmpty() || (!onTree && isInFolder(project_, files[0]))) {
+    event.ignore();
+    return true;
+  }
+  event.setDropAction(Qt::CopyAction);
+  event.accept();
+  if (onTree) folders_->showDropOn(event.type() == QEvent::Drop ? QString() : target);
+  if (event.type() == QEvent::Drop && !target.isEmpty()) filesDropped(files, target);
+  return true;
+}
+
+bool AssetsPanel::eventFilter(QObject* watched, QEvent* event) {
+  const QEvent::Type type = event->type();
+  if (type == QEvent::DragLeave) folders_->showDropOn({});
+  if (type == QEvent::DragEnter || type == QEvent::DragMove || type == QEvent::Drop)
+    return takeDrag(watched, *static_cast<QDropEvent*>(event));
+  return (type == QEvent::ShortcutOverride || type == QEvent::KeyPress) &&
+         takeKey(watched, *static_cast<QKeyEvent*>(event));
 }
 
 }  // namespace diorama::editor

@@ -28,6 +28,7 @@ void goToStep(QWidget* window, Stage& stage, std::size_t position) {
 
 HistoryPanel::HistoryPanel() {
   setObjectName("history");
+  setAccessibleName("History");
   setUniformItemSizes(true);
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   connect(this, &QListWidget::currentRowChanged, this, [this](int row) {

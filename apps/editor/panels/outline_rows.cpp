@@ -1,6 +1,9 @@
 #include "panels/outline_rows.hpp"
 
 #include <QDeadlineTimer>
+#include <QSettings>
+#include <QStringList>
+#include <QVariant>
 #include <algorithm>
 #include <string>
 #include <utility>
@@ -13,8 +16,42 @@ namespace {
 
 constexpr int kMostMatches = 10'000;
 constexpr int kSearchSliceMilliseconds = 15;
+constexpr qsizetype kMostRememberedScenes = 50;
+constexpr qsizetype kMostRememberedRows = 500;
+/// A list for each scene, the latest first: its path, and then the addresses of its open rows.
+constexpr const char* kOpenRowsKey = "outliner/openRows";
 
 }  // namespace
+
+OutlineRows::OutlineRows(Scene scene) : scene_(scene) {
+  for (const QVariant& entry : QSettings().value(kOpenRowsKey).toList()) {
+    const QStringList stored = entry.toStringList();
+    if (stored.value(0) != qt(absolutePath(scene.path()))) continue;
+    for (const QString& address : stored.mid(1)) {
+      if (const NodeId node = scene.find(address.toStdString())) expanded_.insert(node);
+    }
+  }
+  reload();
+}
+
+void OutlineRows::remember() const {
+  if (!scene_) return;
+  QStringList own{qt(absolutePath(scene_.path()))};
+  for (const NodeId node : expanded_) {
+    if (node != root_ && scene_.world().alive(node) && own.size() <= kMostRememberedRows)
+      own << qt(scene_.world().address(node));
+  }
+  QSettings settings;
+  QVariantList scenes = settings.value(kOpenRowsKey).toList();
+  scenes.removeIf([&](const QVariant& entry) { return entry.toStringList().value(0) == own[0]; });
+  if (own.size() > 1) scenes.prepend(own);
+  settings.setValue(kOpenRowsKey, scenes.mid(0, kMostRememberedScenes));
+}
+
+int OutlineRows::deepest() const {
+  if (!deepest_) deepest_ = rows_.empty() ? 0 : std::ranges::max(rows_, {}, &OutlineRow::depth).depth;
+  return *deepest_;
+}
 
 int OutlineRows::find(NodeId node) const {
   const auto found = std::ranges::find(rows_, node, &OutlineRow::node);
@@ -34,6 +71,7 @@ void OutlineRows::append(NodeId parent, int depth, std::vector<OutlineRow>& rows
 
 void OutlineRows::reload() {
   rows_.clear();
+  deepest_.reset();
   unsearched_.clear();
   const NodeId root = rootOf(scene_.world());
   if (std::exchange(root_, root) != root && root) expanded_.insert(root);
@@ -54,6 +92,7 @@ bool OutlineRows::expandable(int row) const {
 
 void OutlineRows::setExpanded(int row, bool expanded) {
   if (expanded == this->expanded(row) || !expandable(row)) return;
+  deepest_.reset();
   const OutlineRow parent = (*this)[row];
   const auto next = rows_.begin() + row + 1;
   if (expanded) {

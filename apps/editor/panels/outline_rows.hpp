@@ -3,6 +3,7 @@
 
 #include <QString>
 #include <diorama/scene.hpp>
+#include <optional>
 #include <unordered_set>
 #include <vector>
 
@@ -20,10 +21,15 @@ struct OutlineRow {
 
 class OutlineRows {
  public:
-  explicit OutlineRows(Scene scene) : scene_(scene) { reload(); }
+  /// It starts with the rows that were open when the scene's file was last shown.
+  explicit OutlineRows(Scene scene);
+  /// Stores which rows are open, in the user's settings.
+  void remember() const;
 
   int size() const { return static_cast<int>(rows_.size()); }
   const OutlineRow& operator[](int row) const { return rows_[static_cast<std::size_t>(row)]; }
+  /// The greatest depth of any row.
+  int deepest() const;
   /// -1 when it has no row.
   int find(NodeId node) const;
 
@@ -46,6 +52,7 @@ class OutlineRows {
 
   Scene scene_;
   std::vector<OutlineRow> rows_;
+  mutable std::optional<int> deepest_;
   std::unordered_set<NodeId> expanded_;
   /// The scene's root, which is expanded when it first appears.
   NodeId root_;

@@ -4,7 +4,6 @@
 #include <QApplication>
 #include <QContextMenuEvent>
 #include <QEvent>
-#include <QFocusEvent>
 #include <QFrame>
 #include <QKeyEvent>
 #include <QLineEdit>
@@ -27,6 +26,8 @@ namespace diorama::editor {
 namespace {
 
 constexpr int kIndent = 14;
+/// The indents shrink where they would leave a name less than this.
+constexpr int kLeastNameWidth = 150;
 constexpr int kSwitchWidth = 22;
 constexpr int kScrollMilliseconds = 50;
 
@@ -49,9 +50,11 @@ Outliner::Outliner()
   setAccessibleName("Outliner");
   setFrameShape(QFrame::NoFrame);
   setFocusPolicy(Qt::StrongFocus);
+  setAcceptDrops(true);
   viewport()->setMouseTracking(true);
 
   search_->setObjectName("outlinerSearch");
+  search_->setAccessibleName("Search the outliner");
   search_->setPlaceholderText("Search names and tags");
   search_->setClearButtonEnabled(true);
   search_->addAction(makeIcon(Icon::Search, colors::kDim), QLineEdit::LeadingPosition);
@@ -63,8 +66,17 @@ Outliner::Outliner()
   });
   connect(search_, &QLineEdit::returnPressed, this, [this] { setFocus(); });
   nameBox_->setObjectName("nameBox");
+  nameBox_->setAccessibleName("New name");
   nameBox_->hide();
   nameBox_->installEventFilter(this);
+}
+
+Outliner::~Outliner() {
+  for (const auto& [owner, tree] : trees_) tree.remember();
+}
+
+void Outliner::forget(const Stage& closed) {
+  if (const auto tree = trees_.extract(&closed)) tree.mapped().remember();
 }
 
 void Outliner::attach() {
@@ -72,9 +84,20 @@ void Outliner::attach() {
   rows_ = &trees_.try_emplace(&stage(), stage().scene()).first->second;
   search_->clear();
   rows_->search("");
+  marks_.emplace(stage());
+  follow(stage().becameIdle, [this] {
+    marks_->paused();
+    viewport()->update();
+  });
+  follow(stage().display.changed, [this] {
+    marks_->marksMoved();
+    viewport()->update();
+  });
   follow(stage().selectionChanged, [this] { showPrimary(); });
   follow(stage().changed, [this](const StageChanges& changes) {
+    if (changes.edited && !changes.frame) marks_->edited();
     if (changes.hierarchy) {
+      marks_->marksMoved();
       rows_->reload();
       if (rows_->searching()) searchOn_.start();
     }
@@ -120,7 +143,9 @@ int Outliner::rowAt(QPoint point) const {
 
 QRect Outliner::zoneRect(int row, Zone zone) const {
   QRect box = rowRect(row);
-  const int start = 2 + (*rows_)[row].depth * kIndent;
+  const int depth = (*rows_)[row].depth;
+  const int room = std::max(box.width() - kLeastNameWidth, 2 * kIndent);
+  const int start = 2 + std::min(depth * kIndent, depth * room / std::max(rows_->deepest(), 1));
   const int end = box.width() - 2;
   const std::array edges{start, start + 16, end - 2 * kSwitchWidth, end - kSwitchWidth, end};
   box.setLeft(edges.at(static_cast<std::size_t>(zone)));
@@ -128,11 +153,16 @@ QRect Outliner::zoneRect(int row, Zone zone) const {
   return box;
 }
 
-bool Outliner::pressSwitch(int row, QPoint point) {
+bool Outliner::pressSwitch(int row, const QMouseEvent& event) {
   const OutlineRow at = (*rows_)[row];
-  const auto hits = [&](Zone zone) { return zoneRect(row, zone).contains(point); };
+  const auto hits = [&](Zone zone) { return zoneRect(row, zone).contains(event.pos()); };
   if (!at.live()) {
     if (hits(Zone::Eye)) restorePart(stage(), stage().scene().removedParts(at.node).at(at.removed));
+  } else if (Display& display = stage().display;
+             hits(Zone::Eye) &&
+             (display.hidden.contains(at.node) || event.modifiers().testFlag(Qt::AltModifier))) {
+    if (display.hidden.erase(at.node) == 0) display.hidden.insert(at.node);
+    display.changed();
   } else if (hits(Zone::Eye) || hits(Zone::Lock)) {
     flipSwitch(stage(), {at.node}, hits(Zone::Eye) ? "visible" : "locked");
   } else if (hits(Zone::Arrow) && rows_->expandable(row)) {
@@ -163,7 +193,7 @@ void Outliner::mousePressEvent(QMouseEvent* event) {
   if (event->button() != Qt::LeftButton) return;
   const int row = rowAt(event->pos());
   if (row < 0) return stage().select({});
-  if (pressSwitch(row, event->pos()) || stage().deliverPick((*rows_)[row].node)) return;
+  if (pressSwitch(row, *event) || stage().deliverPick((*rows_)[row].node)) return;
   const bool plain = event->modifiers() == Qt::NoModifier;
   // A press on a selected row may start a drag of them all.
   if (!plain || !stage().isSelected((*rows_)[row].node)) selectRow(row, event->modifiers());
@@ -172,7 +202,7 @@ void Outliner::mousePressEvent(QMouseEvent* event) {
 
 void Outliner::mouseDoubleClickEvent(QMouseEvent* event) {
   const int row = rowAt(event->pos());
-  if (row < 0 || event->button() != Qt::LeftButton || pressSwitch(row, event->pos())) return;
+  if (row < 0 || event->button() != Qt::LeftButton || pressSwitch(row, *event)) return;
   selectRow(row, {});
   frameWanted();
 }
@@ -195,35 +225,6 @@ void Outliner::mouseReleaseEvent(QMouseEvent* event) {
   } else if (const int row = rowAt(event->pos()); row >= 0) {
     selectRow(row, {});
   }
-}
-
-std::optional<Outliner::Drop> Outliner::dropAt(QPoint point) const {
-  if (rows_->searching() || point.x() < 0 || point.x() > viewport()->width()) return std::nullopt;
-  const World& world = stage().world();
-  const int row = rowAt(point);
-  if (row < 0) return Drop{{}, {}, QRect(4, rowRect(rows_->size()).top() - 1, viewport()->width() - 8, 2)};
-  const OutlineRow& at = (*rows_)[row];
-  if (!at.live()) return std::nullopt;
-
-  const QRect box = rowRect(row);
-  const int left = zoneRect(row, Zone::Name).left();
-  const int edge = box.height() / 4;
-  Drop drop{at.node, {}, box.adjusted(2, 0, -2, 0)};
-  if (point.y() < box.top() + edge) {
-    drop = {world.parent(at.node), at.node, QRect(left, box.top() - 1, box.width() - left - 4, 2)};
-  } else if (point.y() > box.bottom() - edge && !(rows_->expanded(row) && rows_->expandable(row))) {
-    int next = row + 1;
-    while (next < rows_->size() &&
-           ((*rows_)[next].depth > at.depth || stage().isSelected((*rows_)[next].node)))
-      ++next;
-    const bool sibling = next < rows_->size() && (*rows_)[next].depth == at.depth && (*rows_)[next].live();
-    drop = {world.parent(at.node), sibling ? (*rows_)[next].node : NodeId{},
-            QRect(left, box.bottom(), box.width() - left - 4, 2)};
-  }
-  for (NodeId above = at.node; above; above = world.parent(above)) {
-    if (stage().isSelected(above)) return std::nullopt;
-  }
-  return drop;
 }
 
 bool Outliner::event(QEvent* event) {
@@ -296,40 +297,6 @@ NodeId Outliner::hiddenSelected() {
   const auto hidden =
       std::ranges::find_if(stage().selection(), [&](NodeId node) { return !shown.contains(node); });
   return hidden == stage().selection().end() ? NodeId{} : *hidden;
-}
-
-void Outliner::beginRename() {
-  if (rows_->find(stage().primary()) < 0) search_->clear();
-  showPrimary();
-  const int row = rows_->find(stage().primary());
-  if (row < 0) return;
-  renaming_ = stage().primary();
-  nameBox_->setGeometry(zoneRect(row, Zone::Name).adjusted(16, 0, 2 * kSwitchWidth, 0));
-  nameBox_->setText(qt(stage().world().name(renaming_)));
-  nameBox_->selectAll();
-  nameBox_->show();
-  nameBox_->setFocus();
-}
-
-void Outliner::endRename(bool keep) {
-  const NodeId node = std::exchange(renaming_, {});
-  if (!node) return;
-  if (nameBox_->hasFocus()) setFocus();
-  nameBox_->hide();
-  const std::string name = nameBox_->text().trimmed().toStdString();
-  if (keep && stage().world().alive(node) && name != stage().world().name(node)) renamed(node, name);
-}
-
-bool Outliner::eventFilter(QObject* watched, QEvent* event) {
-  if (watched != nameBox_) return QAbstractScrollArea::eventFilter(watched, event);
-  if (event->type() == QEvent::FocusOut &&
-      static_cast<QFocusEvent*>(event)->reason() != Qt::PopupFocusReason) {
-    endRename(true);
-  }
-  const int key = event->type() == QEvent::KeyPress ? static_cast<QKeyEvent*>(event)->key() : 0;
-  if (key != Qt::Key_Escape && key != Qt::Key_Return && key != Qt::Key_Enter) return false;
-  endRename(key != Qt::Key_Escape);
-  return true;
 }
 
 }  // namespace diorama::editor

@@ -7,6 +7,7 @@
 #include <QPoint>
 #include <QRect>
 #include <QString>
+#include <QStringList>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -14,6 +15,7 @@
 #include <vector>
 
 #include "panels/outline_rows.hpp"
+#include "panels/row_marks.hpp"
 #include "stage/panel.hpp"
 
 class QLineEdit;
@@ -28,12 +30,16 @@ class Outliner : public QAbstractScrollArea, public Panel {
   enum class Zone : std::uint8_t { Arrow, Name, Lock, Eye };
 
   Outliner();
+  ~Outliner() override;
 
   const OutlineRows& rows() const { return *rows_; }
   /// In the coordinates of `viewport()`.
   QRect zoneRect(int row, Zone zone) const;
-  /// "overridden", "added", "removed" or "".
+  /// What the open file does to the row's node: "overridden", "added", "removed", "below" for a closed row
+  /// that hides one of those, or "". A node with a file that does not load is "broken".
   QString markOf(int row) const;
+  /// The row's mark in Stage::display; for a closed row without one, that of the nodes below it.
+  std::optional<Mark> differenceOf(int row) const;
   /// Opens a box over the row of the primary node. A search that hides that row is cleared.
   void beginRename();
   /// Renames the node to what is being typed.
@@ -42,12 +48,14 @@ class Outliner : public QAbstractScrollArea, public Panel {
   void selectMatches();
   /// A selected node that the search does not list, or null.
   NodeId hiddenSelected();
-  void forget(const Stage& closed) override { trees_.erase(&closed); }
+  void forget(const Stage& closed) override;
 
   Signal<NodeId, const std::string&> renamed;
   Signal<> frameWanted;
   /// At this place on the screen.
   Signal<QPoint> menuWanted;
+  /// The paths, the node that they were dropped on or in, and the child that they are to go ahead of.
+  Signal<const QStringList&, NodeId, NodeId> filesDropped;
 
  protected:
   void attach() override;
@@ -61,6 +69,12 @@ class Outliner : public QAbstractScrollArea, public Panel {
   void mouseReleaseEvent(QMouseEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
   void contextMenuEvent(QContextMenuEvent* event) override;
+
+  // In outliner_drops.cpp.
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dragMoveEvent(QDragMoveEvent* event) override;
+  void dragLeaveEvent(QDragLeaveEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
 
   // In outliner_paint.cpp.
   void paintEvent(QPaintEvent* event) override;
@@ -82,17 +96,19 @@ class Outliner : public QAbstractScrollArea, public Panel {
   void showPrimary();
   /// The nodes that the search lists, once it has run to its end.
   std::vector<NodeId> matches();
-  bool pressSwitch(int row, QPoint point);
+  bool pressSwitch(int row, const QMouseEvent& event);
   void selectRow(int row, Qt::KeyboardModifiers modifiers);
   void stepSideways(int row, bool right);
   std::optional<Drop> dropAt(QPoint point) const;
   void endRename(bool keep);
   void paintRow(QPainter& painter, int row) const;
+  void paintDifference(QPainter& painter, int row) const;
   void paintSwitches(QPainter& painter, int row) const;
   QString tipOf(int row) const;
 
   std::map<const Stage*, OutlineRows> trees_;
   OutlineRows* rows_ = nullptr;
+  mutable std::optional<RowMarks> marks_;
   QLineEdit* search_;
   QLineEdit* nameBox_;
   NodeId renaming_;
@@ -104,6 +120,8 @@ class Outliner : public QAbstractScrollArea, public Panel {
   QPoint pointer_;
   std::optional<QPoint> pressed_;
   bool dragging_ = false;
+  /// Files are being dragged over the rows.
+  bool receiving_ = false;
 };
 
 }  // namespace diorama::editor

@@ -18,6 +18,7 @@
 #include <QString>
 #include <QStringList>
 #include <QToolTip>
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,9 +27,15 @@
 #include "base/icons.hpp"
 #include "panels/outliner.hpp"
 #include "stage/locks.hpp"
+#include "stage/node_edits.hpp"
 
 namespace diorama::editor {
 namespace {
+
+/// In the order of Mark.
+constexpr std::array kDifferenceColors{colors::kGreen, colors::kRed, colors::kAmber,
+                                       QColor(0xb9, 0x86, 0xff)};
+constexpr std::array kDifferenceNames{"Added", "Removed", "Changed", "In conflict"};
 
 QRectF iconBox(QPointF centre, double size) { return {centre - QPointF(size, size) / 2, QSizeF(size, size)}; }
 
@@ -38,9 +45,36 @@ QString Outliner::markOf(int row) const {
   const World& world = stage().world();
   const OutlineRow& at = (*rows_)[row];
   if (!at.live()) return "removed";
-  if (world.origin(at.node) == Origin::Part) return world.overridden(at.node).empty() ? "" : "overridden";
+  const RowFacts& facts = marks_->factsOf(at.node);
+  if (!facts.fault.isEmpty()) return "broken";
   const NodeId parent = world.parent(at.node);
-  return parent && world.origin(parent) == Origin::Part ? "added" : "";
+  if (world.origin(at.node) == Origin::Part) {
+    if (!facts.inheritsOverrides && !world.overridden(at.node).empty()) return "overridden";
+  } else if (parent && (world.origin(parent) == Origin::Part ||
+                        (parent == rootOf(world) && world.source(parent) == Source::Prefab))) {
+    return "added";
+  }
+  return facts.changedBelow && !rows_->expanded(row) ? "below" : "";
+}
+
+std::optional<Mark> Outliner::differenceOf(int row) const {
+  const OutlineRow& at = (*rows_)[row];
+  const auto& marks = stage().display.marks;
+  if (!at.live() || marks.empty()) return std::nullopt;
+  const std::optional<Mark> below = rows_->expanded(row) ? std::nullopt : marks_->markBelow(at.node);
+  const auto own = marks.find(at.node);
+  return own == marks.end() || below == Mark::Conflict ? below : own->second;
+}
+
+void Outliner::paintDifference(QPainter& painter, int row) const {
+  const std::optional<Mark> mark = differenceOf(row);
+  if (!mark) return;
+  QColor color = kDifferenceColors.at(static_cast<std::size_t>(*mark));
+  const QRect box = rowRect(row);
+  painter.fillRect(QRect(0, box.top() + 2, 3, box.height() - 4), color);
+  // A row that only stands for those below it has the stripe alone.
+  color.setAlpha(45);
+  if (stage().display.marks.contains((*rows_)[row].node)) painter.fillRect(box.adjusted(3, 2, -2, -2), color);
 }
 
 void Outliner::paintEvent(QPaintEvent*) {
@@ -56,7 +90,7 @@ void Outliner::paintEvent(QPaintEvent*) {
     painter.setPen(colors::kDim);
     painter.drawText(rowRect(0), Qt::AlignCenter, rows_->searching() ? "No node matches" : "No nodes");
   }
-  if (const auto drop = dragging_ ? dropAt(pointer_) : std::nullopt) {
+  if (const auto drop = dragging_ || receiving_ ? dropAt(pointer_) : std::nullopt) {
     painter.setPen(QPen(colors::kAccent, 1.5));
     painter.setBrush(Qt::NoBrush);
     painter.drawRoundedRect(QRectF(drop->mark).adjusted(0.5, 0.5, -0.5, -0.5), 3, 3);
@@ -75,21 +109,29 @@ void Outliner::paintRow(QPainter& painter, int row) const {
     painter.setBrush(selected ? colors::kSelected : colors::kRaised);
     painter.drawRoundedRect(rowRect(row).adjusted(2, 0, -2, 0), 4, 4);
   }
+  paintDifference(painter, row);
   if (rows_->expandable(row)) {
     paintIcon(painter, rows_->expanded(row) ? Icon::Down : Icon::Right,
               iconBox(QRectF(zoneRect(row, Zone::Arrow)).center(), 13), colors::kDim);
   }
 
   const QString mark = markOf(row);
-  const bool shown = at.live() && world.visible(at.node);
+  const bool shown = at.live() && world.visible(at.node) && !hiddenInView(stage(), at.node);
+  const bool broken = mark == "broken";
   const Source source = world.source(at.node);
   QRect box = zoneRect(row, Zone::Name);
-  paintIcon(painter, at.live() ? sourceIcon(source) : Icon::Cross,
+  paintIcon(painter,
+            !at.live() ? Icon::Cross
+            : broken   ? Icon::Error
+                       : sourceIcon(source),
             iconBox(QPointF(box.left() + 8, QRectF(box).center().y()), 14),
-            !at.live() ? colors::kRed
-            : shown    ? sourceColor(source)
-                       : colors::kFaint);
-  box.adjust(21, 0, mark.isEmpty() ? 0 : -14, 0);
+            !at.live() || broken ? colors::kRed
+            : shown              ? sourceColor(source)
+                                 : colors::kFaint);
+  // The name takes the room of the switches while none shows.
+  const bool bare = row != hovered_ && shown && !lockOver(world, at.node);
+  if (bare) box.setRight(zoneRect(row, Zone::Eye).right() - 2);
+  box.adjust(21, 0, mark.isEmpty() || broken ? 0 : -14, 0);
 
   QFont face = font();
   face.setStrikeOut(!at.live());
@@ -100,7 +142,10 @@ void Outliner::paintRow(QPainter& painter, int row) const {
   const QString text = fontMetrics().elidedText(qt(label), Qt::ElideMiddle, box.width());
   const bool isPart = world.origin(at.node) == Origin::Part;
   painter.setFont(face);
-  painter.setPen(!shown ? colors::kDim : isPart ? colors::kAccent.lighter(135) : colors::kText);
+  painter.setPen(broken   ? colors::kRed
+                 : !shown ? colors::kDim
+                 : isPart ? colors::kAccent.lighter(135)
+                          : colors::kText);
   painter.drawText(box, Qt::AlignVCenter, text);
   painter.setFont(font());
 
@@ -109,6 +154,11 @@ void Outliner::paintRow(QPainter& painter, int row) const {
   if (mark == "overridden") {
     painter.setPen(Qt::NoPen);
     painter.setBrush(colors::kAmber);
+    painter.drawEllipse(after, 3, 3);
+  }
+  if (mark == "below") {
+    painter.setPen(QPen(colors::kAmber, 1.3));
+    painter.setBrush(Qt::NoBrush);
     painter.drawEllipse(after, 3, 3);
   }
   paintSwitches(painter, row);
@@ -124,7 +174,12 @@ void Outliner::paintSwitches(QPainter& painter, int row) const {
   if (!at.live()) return draw(Zone::Eye, Icon::Undo, true);
   const bool visible = stage().world().get(at.node, "visible").asBool(true);
   const bool locked = stage().world().locked(at.node);
-  draw(Zone::Eye, visible ? Icon::Eye : Icon::EyeShut, !visible);
+  if (stage().display.hidden.contains(at.node)) {
+    paintIcon(painter, Icon::EyeShut, iconBox(QRectF(zoneRect(row, Zone::Eye)).center(), 14),
+              colors::kAccent);
+  } else {
+    draw(Zone::Eye, visible ? Icon::Eye : Icon::EyeShut, !visible);
+  }
   if (!locked && lockOver(stage().world(), at.node)) {
     // A faint lock says that an ancestor's covers this node.
     return paintIcon(painter, Icon::Lock, iconBox(QRectF(zoneRect(row, Zone::Lock)).center(), 14),
@@ -137,13 +192,25 @@ QString Outliner::tipOf(int row) const {
   const World& world = stage().world();
   const OutlineRow& at = (*rows_)[row];
   if (!at.live()) return "Removed by an override. The arrow brings it back.";
-  if (zoneRect(row, Zone::Eye).contains(pointer_)) return "Show or hide";
+  if (zoneRect(row, Zone::Eye).contains(pointer_)) {
+    return stage().display.hidden.contains(at.node)
+               ? "Hidden in the editor only. Click to show it."
+               : "Show or hide in the file; with Alt, in the editor only";
+  }
   if (zoneRect(row, Zone::Lock).contains(pointer_))
     return "Lock or unlock: the viewport passes over a locked node and all below it";
   QStringList lines{qt(world.address(at.node))};
   if (world.origin(at.node) == Origin::Part) lines << "A part of " + fileName(world.location(at.node).file);
-  if (markOf(row) == "added") lines << "Added to the instance by this scene";
-  for (const std::string& field : world.overridden(at.node)) lines << "Overrides " + qt(field);
+  if (markOf(row) == "added") lines << "Added by this file";
+  const RowFacts& facts = marks_->factsOf(at.node);
+  if (!facts.fault.isEmpty()) lines << "Does not load: " + facts.fault;
+  if (facts.changedBelow) lines << "This file has overrides below it";
+  if (const std::optional<Mark> mark = differenceOf(row)) {
+    lines << kDifferenceNames.at(static_cast<std::size_t>(*mark)) +
+                 QString(stage().display.marks.contains(at.node) ? "" : " below");
+  }
+  for (const std::string& field : world.overridden(at.node))
+    lines << (facts.inheritsOverrides ? "Another file overrides " : "Overrides ") + qt(field);
   return lines.join('\n');
 }
 

@@ -35,9 +35,11 @@ QString placeText(const Location& where) {
 
 ProblemsPanel::ProblemsPanel() : list_(new QListWidget), source_(new QPlainTextEdit) {
   list_->setObjectName("problems");
+  list_->setAccessibleName("Problems");
   list_->setWordWrap(true);
   list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   source_->setObjectName("problemSource");
+  source_->setAccessibleName("Text around the problem");
   source_->setReadOnly(true);
   source_->setLineWrapMode(QPlainTextEdit::NoWrap);
   QFont fixed("monospace");

@@ -37,6 +37,23 @@ std::string assetKey(const std::string& path) {
   return key.isEmpty() ? "node" : key.toStdString();
 }
 
+QString assetEnding(const QString& name) {
+  static const QRegularExpression kEnding(R"((\.(scene|material))?\.[^.]+$)");
+  return kEnding.match(name).captured();
+}
+
+QString freePathIn(const QString& folder, const QString& name) {
+  const QString ending = assetEnding(name);
+  QString path = QDir(folder).filePath(name);
+  for (int number = 2; QFileInfo::exists(path) || QFileInfo(path).isSymLink(); ++number)
+    path = QDir(folder).filePath(name.chopped(ending.size()) + QString::number(number) + ending);
+  return path;
+}
+
+bool isInFolder(const QString& folder, const QString& path) {
+  return !(QDir(folder).relativeFilePath(path) + "/").startsWith("../");
+}
+
 std::optional<Value> assetNode(const Stage& stage, const std::string& path) {
   const std::string relative = stage.relative(path);
   const auto kind = assetKind(path);

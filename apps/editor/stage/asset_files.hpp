@@ -19,6 +19,12 @@ enum class AssetKind : std::uint8_t { Scene, Model, Script };
 std::optional<AssetKind> assetKind(std::string_view path);
 /// The name without folder and extensions, made fit to be a key.
 std::string assetKey(const std::string& path);
+/// ".scene.json" or ".glb": the end of a file's name that tells its kind.
+QString assetEnding(const QString& name);
+/// A path in the folder that nothing has: "lamp2.scene.json" where "lamp.scene.json" is taken.
+QString freePathIn(const QString& folder, const QString& name);
+/// Whether the path is that folder, or leads into it.
+bool isInFolder(const QString& folder, const QString& path);
 /// A node that uses the file. Nothing for a script that defines a component, not a factory.
 std::optional<Value> assetNode(const Stage& stage, const std::string& path);
 

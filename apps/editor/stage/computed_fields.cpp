@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/convert.hpp"
+#include "stage/choice_editing.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -62,8 +63,10 @@ Result<Edit> keepingFormulas(const Stage& stage, NodeId node, Edit edit) {
   const World& world = stage.world();
   if (edit.field.empty() || world.sceneParameters().empty()) return edit;
   const std::vector<Assignment> places = world.why(node, edit.field);
-  if (places.empty() || places[0].parameters.empty() || places[0].where.file != stage.path()) return edit;
-  if (restoreFormulas(edit.value, places[0].value, world.get(node, edit.field))) return edit;
+  if (places.empty() || places[0].parameters.empty() || places[0].where.file != stage.path())
+    return intoEditedChoice(stage, std::move(edit));
+  if (restoreFormulas(edit.value, places[0].value, world.get(node, edit.field)))
+    return intoEditedChoice(stage, std::move(edit));
   return fail("bad-edit",
               "The " + edit.field + " of " + edit.address + " is computed as " + formulaOf(places[0].value) +
                   ", in " + fileName(stage.path()).toStdString() + ":" +

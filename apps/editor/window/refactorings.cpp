@@ -12,6 +12,7 @@
 
 #include "base/convert.hpp"
 #include "base/dialogs.hpp"
+#include "stage/asset_files.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -119,6 +120,17 @@ void refactor(QWidget* window, Stage& stage, Request request) {
   }
 }
 
+void extractTo(QWidget* window, Stage& stage, NodeId node, const char* title, const std::string& noun) {
+  const std::string address = stage.world().address(node);
+  const std::string path = askScenePath(window, title, stage.resolve(address + ".scene.json"));
+  if (path.empty()) return;
+  const auto run = [&](const RefactorOptions& options) {
+    return diorama::extractPrefab(stage.scene(), address, path, options);
+  };
+  refactor(window, stage, {"Extract " + address + " as a " + noun, run});
+  stage.select({stage.world().find(address)});
+}
+
 }  // namespace
 
 void renameNode(QWidget* window, Stage& stage, NodeId node, const std::string& name) {
@@ -149,14 +161,7 @@ void applyOverrides(QWidget* window, Stage& stage, NodeId node, const std::strin
 }
 
 void extractPrefab(QWidget* window, Stage& stage, NodeId node) {
-  const std::string address = stage.world().address(node);
-  const std::string path = askScenePath(window, "Extract as Prefab", stage.resolve(address + ".scene.json"));
-  if (path.empty()) return;
-  const auto run = [&](const RefactorOptions& options) {
-    return diorama::extractPrefab(stage.scene(), address, path, options);
-  };
-  refactor(window, stage, {"Extract " + address + " as a prefab", run});
-  stage.select({stage.world().find(address)});
+  extractTo(window, stage, node, "Extract as Prefab", "prefab");
 }
 
 void unpackPrefab(QWidget* window, Stage& stage, NodeId node) {
@@ -173,10 +178,73 @@ void moveAsset(QWidget* window, Stage& stage, const std::string& path) {
   const QString from = project.relativeFilePath(qt(path));
   const QString to = askText(window, "Move or Rename", "The new path, from the project's folder:", from);
   if (to.isEmpty() || to == from) return;
+  moveAssetTo(window, stage, path, project.filePath(to).toStdString());
+}
+
+void renameAsset(QWidget* window, Stage& stage, const std::string& path) {
+  const QFileInfo file(qt(path));
+  const QString ending = file.isDir() ? QString() : assetEnding(file.fileName());
+  const QString old = file.fileName().chopped(ending.size());
+  QString name = askText(window, "Rename", "The new name of " + file.fileName() + ":", old);
+  if (name.endsWith(ending)) name.chop(ending.size());
+  if (name.isEmpty() || name == old) return;
+  const QString to = file.dir().filePath(name + ending);
+  // A move to a folder that exists would go inside it.
+  if (QFileInfo::exists(to)) return stage.notice(name + ending + " exists already. Choose another name.");
+  moveAssetTo(window, stage, path, to.toStdString());
+}
+
+void moveAssetTo(QWidget* window, Stage& stage, const std::string& from, const std::string& to) {
+  const QDir project(qt(stage.project()));
   const auto run = [&](const RefactorOptions& options) {
-    return moveFile(stage.workspace(), path, project.filePath(to).toStdString(), options);
+    return moveFile(stage.workspace(), from, to, options);
   };
-  refactor(window, stage, {("Move " + from + " to " + to).toStdString(), run});
+  const QString label =
+      "Move " + project.relativeFilePath(qt(from)) + " to " + project.relativeFilePath(qt(to));
+  refactor(window, stage, {label.toStdString(), run});
+}
+
+void applyOverridesTo(QWidget* window, Stage& stage, const std::string& address, const std::string& field,
+                      const std::string& prefab) {
+  const auto run = [&](const RefactorOptions& options) {
+    return applyOverrideTo(stage.scene(), address, prefab, field, options);
+  };
+  refactor(window, stage,
+           {"Apply " + (field.empty() ? "the overrides" : field) + " of " + address + " to " +
+                fileName(prefab).toStdString(),
+            run});
+}
+
+void exposeAsParameter(QWidget* window, Stage& stage, NodeId node, const std::string& field) {
+  const std::string address = stage.world().address(node);
+  const std::string name =
+      askText(window, "Expose as Parameter",
+              "The name by which each instance of this scene sets it:", qt(field).section('.', -1))
+          .toStdString();
+  if (name.empty()) return;
+  const auto run = [&](const RefactorOptions& options) {
+    return exposeField(stage.scene(), address, field, name, options);
+  };
+  refactor(window, stage, {"Expose " + field + " of " + address + " as " + name, run});
+}
+
+void renameDeclared(QWidget* window, Stage& stage, const std::string& name, const std::string& choice) {
+  const std::string& old = choice.empty() ? name : choice;
+  const std::string to = askText(window, "Rename", "The new name:", qt(old)).toStdString();
+  if (to.empty() || to == old) return;
+  const auto run = [&](const RefactorOptions& options) {
+    return choice.empty() ? renameParameter(stage.scene(), name, to, options)
+                          : renameChoice(stage.scene(), name, choice, to, options);
+  };
+  refactor(window, stage, {"Rename " + old + " to " + to, run});
+}
+
+void makeVariantOf(QWidget* window, Stage& stage, NodeId instance) {
+  if (stage.scene().settings()["diorama"].asNumber(1) < 2) {
+    return stage.notice(
+        "This scene has format version 1, which has no variants. Raise it with `diorama upgrade`.");
+  }
+  extractTo(window, stage, instance, "Create Variant", "variant");
 }
 
 }  // namespace diorama::editor
