@@ -2,13 +2,17 @@
 // window has been drawn again, in the city and in one of a hundredth its size.
 #include <sys/resource.h>
 
+#include <QAbstractItemView>
 #include <QApplication>
+#include <QDoubleSpinBox>
 #include <QElapsedTimer>
+#include <QLineEdit>
 #include <QTest>
 #include <clocale>
 #include <cstdio>
 #include <fstream>
 #include <map>
+#include <numbers>
 
 #include "base/convert.hpp"
 #include "base/theme.hpp"
@@ -56,6 +60,64 @@ void click(MainWindow& window, int row, Outliner::Zone zone) {
                     window.outliner().zoneRect(row, zone).center());
 }
 
+/// Chooses the scatter brush and the lamp, over the first block.
+void takeScatterBrush(MainWindow& window, double radius, double density) {
+  window.stage().select({window.stage().scene().find("block0")});
+  window.viewport().frameSelection();
+  window.stage().select({});
+  window.assets().findChild<QLineEdit*>("assetSearch")->setText("lamp.scene");
+  auto* list = window.assets().findChild<QAbstractItemView*>("assets");
+  require(QTest::qWaitFor([&] { return list->model()->rowCount() == 1 && !window.assets().busy(); }, 20'000),
+          "the lamp is listed");
+  list->clearSelection();
+  list->setCurrentIndex(list->model()->index(0, 0));
+  window.action("Scatter Brush")->trigger();
+  window.findChild<QDoubleSpinBox*>("brush Radius")->setValue(radius);
+  window.findChild<QDoubleSpinBox*>("brush Density")->setValue(density);
+  window.findChild<QDoubleSpinBox*>("brush Spacing")->setValue(0);
+}
+
+/// The least time of a step of a stroke, which adds about ten instances. The stroke is taken back.
+double timeBrushStep(MainWindow& window) {
+  takeScatterBrush(window, 2, 6);
+  Viewport& viewport = window.viewport();
+  QPoint pointer = viewport.rect().center() + QPoint(-45, 60);
+  drawAgain(window, [&] { QTest::mousePress(&viewport, Qt::LeftButton, {}, pointer); });
+  const double time = leastTime(
+      kActionRuns, [&] { drawAgain(window, [&] { QTest::mouseMove(&viewport, pointer += QPoint(6, 0)); }); });
+  QTest::keyClick(&viewport, Qt::Key_Escape);
+  QTest::mouseRelease(&viewport, Qt::LeftButton, {}, pointer);
+  return time;
+}
+
+/// The time of a stroke of about `count` instances, in milliseconds for each. The stroke is undone.
+double timeStrokePerInstance(MainWindow& window, int count) {
+  constexpr double kRadius = 3;
+  constexpr float kLength = 12;
+  constexpr int kSteps = 20;
+  takeScatterBrush(window, kRadius, count / (kRadius * (2 * kLength + kRadius * std::numbers::pi)));
+  Viewport& viewport = window.viewport();
+  const World& world = window.stage().world();
+  // On the open ground beside the block's row of lamps.
+  const Vec3 middle = world.bounds(world.find("block0")).center() * Vec3(1, 0, 1) + Vec3(0, 0, 6);
+  const auto pixelAt = [&](int step) {
+    const Vec3 point = middle + Vec3(kLength * (static_cast<float>(step) / kSteps - 0.5F), 0, 0);
+    return toPoint(viewport.view().project(point, viewport.viewSize()).value()).toPoint();
+  };
+  const std::size_t before = world.roots().size();
+  const double time = leastTime(1, [&] {
+    drawAgain(window, [&] { QTest::mousePress(&viewport, Qt::LeftButton, {}, pixelAt(0)); });
+    for (int step = 1; step <= kSteps; ++step)
+      drawAgain(window, [&] { QTest::mouseMove(&viewport, pixelAt(step)); });
+    QTest::mouseRelease(&viewport, Qt::LeftButton, {}, pixelAt(kSteps));
+  });
+  const auto added = static_cast<double>(world.roots().size() - before);
+  require(added > 0.8 * count, "the stroke has its instances");
+  window.action("Undo")->trigger();
+  require(window.stage().workspace().unsaved().empty(), "one undo takes the stroke back");
+  return time / added;
+}
+
 std::map<std::string, double> timeActions(MainWindow& window) {
   window.activateWindow();
   require(QTest::qWaitForWindowActive(&window), "the window is active");
@@ -95,6 +157,8 @@ std::map<std::string, double> timeActions(MainWindow& window) {
     drawAgain(window, [&] { QTest::keyClick(&viewport, Qt::Key_Z, Qt::ControlModifier); });
   });
   require(window.stage().workspace().unsaved().empty(), "undo restores the text");
+  times["brush_step"] = timeBrushStep(window);
+  window.action("Move")->trigger();
   return times;
 }
 
@@ -135,6 +199,11 @@ void measureEditor(const Context& context) {
     report.value("editor_" + name + "_wall", time, "ms");
     report.value("editor_" + name + "_over_hundredth", time / small.at(name), "ratio", {.atMost = 2});
   }
+
+  const double shortStroke = timeStrokePerInstance(*window, 1000);
+  const double longStroke = timeStrokePerInstance(*window, 10'000);
+  report.value("editor_stroke_10000_wall", longStroke * 10'000, "ms");
+  report.value("editor_stroke_instance_10000_over_1000", longStroke / shortStroke, "ratio", {.atMost = 1.5});
 
   require(QTest::qWaitFor([&] { return !window->assets().busy(); }, 20'000), "the thumbnails are done");
   waitIdly(1500);

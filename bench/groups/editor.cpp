@@ -22,7 +22,8 @@ void startEditorBench(const Context& context) {
   require(false, "xvfb-run starts");
 }
 
-const Group kEditorGroup("editor", "opening, selecting, dragging and idling in the editor", startEditorBench);
+const Group kEditorGroup("editor", "opening, selecting, dragging, painting and idling in the editor",
+                         startEditorBench);
 
 }  // namespace
 }  // namespace diorama::bench

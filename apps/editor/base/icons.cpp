@@ -100,6 +100,22 @@ const char* strokesOf(Icon icon) {
       return "O 8 8 6.2 6.2 M 5.7 5.7 L 10.3 10.3 M 10.3 5.7 L 5.7 10.3";
     case Icon::Target:
       return "O 8 8 4.5 4.5 M 8 1 L 8 5.5 M 8 10.5 L 8 15 M 1 8 L 5.5 8 M 10.5 8 L 15 8";
+    case Icon::Stamp:
+      return "O 8 3.8 2.2 2.2 M 7 6 L 6.5 9 M 9 6 L 9.5 9 M 3 9 L 13 9 L 13 11.7 L 3 11.7 Z M 3 14.2 L 13 "
+             "14.2";
+    case Icon::Tiles:
+      return "M 2 2 L 8 2 L 8 14 L 2 14 Z M 2 8 L 14 8 L 14 14 L 8 14 M 12 2 L 12 6 M 10 4 L 14 4";
+    case Icon::Scatter:
+      return "F O 4 4 1 1 O 10.5 3 0.6 0.6 O 8 8.3 1 1 O 13.2 8 0.6 0.6 O 3 11 0.6 0.6 O 11 13 1 1";
+    case Icon::Surface:
+      return "M 1 14 L 15 9 M 4.7 10.5 L 2.8 5.3 L 8 3.4 L 9.9 8.6 Z M 11.3 5 L 14.5 3.8";
+    case Icon::Vertex:
+      return "O 8 8 1.8 1.8 M 1.5 8 L 6.2 8 M 8 9.8 L 8 14.5 M 9.3 6.7 L 13.5 2.5";
+    case Icon::Route:
+      return "O 3 13 1.6 1.6 O 13 3 1.6 1.6 M 4.6 13 L 10 13 Q 15 10.5 10 8 L 6 8 Q 1 5.5 6 3 L 11.4 3";
+    case Icon::Collider:
+      return "M 6 3 L 3 3 L 3 6 M 10 3 L 13 3 L 13 6 M 13 10 L 13 13 L 10 13 M 6 13 L 3 13 L 3 10 "
+             "O 8 3 0.5 0.5 O 8 13 0.5 0.5 O 3 8 0.5 0.5 O 13 8 0.5 0.5";
   }
   return "";
 }

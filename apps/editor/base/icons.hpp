@@ -47,7 +47,14 @@ enum class Icon : std::uint8_t {
   Script,
   Warning,
   Error,
-  Target
+  Target,
+  Stamp,
+  Tiles,
+  Scatter,
+  Surface,
+  Vertex,
+  Route,
+  Collider
 };
 
 void paintIcon(QPainter& painter, Icon icon, const QRectF& box, const QColor& color);

@@ -126,6 +126,25 @@ Value tidy(Vec3 vector, int decimals) {
   return Value::Array{roundTo(vector.x, decimals), roundTo(vector.y, decimals), roundTo(vector.z, decimals)};
 }
 
+Value changedVector(const Value& written, Vec3 start, Vec3 next, int decimals) {
+  Value vector = tidy(next, decimals);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (std::abs(next[axis] - start[axis]) > 1e-5F) continue;
+    const Value& old = written[static_cast<std::size_t>(axis)];
+    vector.editItems()[axis] = old.asFloat(kInfinity) == start[axis] ? old : Value(start[axis]);
+  }
+  return vector;
+}
+
+int decimalsFor(Vec3 position, const Affine& parentToWorld, bool snapped) {
+  constexpr int kMostDecimals = 7;
+  const float tolerance = snapped ? 1e-4F : 1e-3F;
+  int decimals = 3;
+  const auto error = [&] { return *tidy(position, decimals).asVec3() - position; };
+  while (decimals < kMostDecimals && glm::length(parentToWorld.direction(error())) > tolerance) ++decimals;
+  return decimals;
+}
+
 Edit rotationEdit(const World& world, NodeId node, Quat rotation) {
   if (!world.definition(node).find("rotation")) {
     return Edit::set(world.address(node), "eulerAngles", tidy(toEuler(rotation), 2));
@@ -183,21 +202,6 @@ void deleteSelection(Stage& stage, bool cut) {
   edits.reserve(nodes.size());
   for (const NodeId node : nodes) edits.push_back(Edit::remove(world.address(node)));
   stage.edit(labelFor(world, verb, nodes), edits);
-}
-
-void duplicateSelection(Stage& stage) {
-  const std::vector<NodeId> nodes = stage.topmost();
-  if (nodes.empty()) return;
-  // A copy leaves its original alone, but adds a child to the original's parent.
-  std::vector<NodeId> parents;
-  parents.reserve(nodes.size());
-  for (const NodeId node : nodes) parents.push_back(stage.world().parent(node));
-  if (!agreesDespiteLock(stage.world(), lockOverAny(stage.world(), parents), "Duplicate")) return;
-  std::vector<Edit> edits;
-  edits.reserve(nodes.size());
-  for (const NodeId node : nodes) edits.push_back(Edit::duplicate(stage.world().address(node)));
-  if (const auto copies = stage.edit(labelFor(stage.world(), "Duplicate", nodes), edits))
-    stage.select(*copies);
 }
 
 void groupSelection(Stage& stage) {

@@ -16,6 +16,11 @@ NodeId rootOf(const World& world);
 
 /// Rounded, so that the file holds 0.3 and not 0.30000001.
 Value tidy(Vec3 vector, int decimals = 3);
+/// `next`, in which only the numbers that differ from `start` are rounded. The others stay as `written`.
+Value changedVector(const Value& written, Vec3 start, Vec3 next, int decimals = 3);
+/// How many decimals a position needs so that rounding it does not show in the world. A parent's scale
+/// magnifies the error, and a snapped node has to stay on the grid.
+int decimalsFor(Vec3 position, const Affine& parentToWorld, bool snapped);
 /// Spelt the way that the node's file spells its rotation already.
 Edit rotationEdit(const World& world, NodeId node, Quat rotation);
 /// "Move lamp1" or "Move 3 nodes".
@@ -29,7 +34,15 @@ void addRoot(Stage& stage, Value definition);
 void selectAll(Stage& stage);
 /// With `cut`, the nodes go to the clipboard first. It refuses to take the scene's last camera.
 void deleteSelection(Stage& stage, bool cut = false);
-void duplicateSelection(Stage& stage);
+/// A copy and the node that it was made from.
+struct NodeCopy {
+  NodeId original;
+  NodeId copy;
+};
+/// Selects the copies. They are numbered in the order of their originals, and stand together after those.
+std::vector<NodeCopy> duplicateSelection(Stage& stage);
+/// Tells of each duplicateSelection that succeeded, in any stage.
+Signal<Stage&, const std::vector<NodeCopy>&>& selectionDuplicated();
 void groupSelection(Stage& stage);
 bool copySelection(Stage& stage);
 void pasteClipboard(Stage& stage);

@@ -13,7 +13,20 @@ class QPainter;
 
 namespace diorama::editor {
 
-enum class Tool : std::uint8_t { Select, Move, Rotate, Scale };
+/// What the left button does in a viewport. Those after Scale have no gizmo: a ViewTool serves each.
+enum class Tool : std::uint8_t {
+  Select,
+  Move,
+  Rotate,
+  Scale,
+  Stamp,
+  Tiles,
+  Scatter,
+  Surface,
+  Vertex,
+  Route,
+  Collider
+};
 
 struct Handle {
   /// A Plane is across its axis. Centre is the view's own plane, or all three axes for scaling.

@@ -21,28 +21,6 @@ bool sameMotion(const Motion& a, const Motion& b) {
   return glm::distance(a.offset, b.offset) < 1e-5F && a.degrees == b.degrees && a.scale == b.scale;
 }
 
-/// Only the numbers that changed are rounded, so the others keep their spelling.
-Value changedVector(const Value& written, Vec3 start, Vec3 next, int decimals = 3) {
-  Value vector = tidy(next, decimals);
-  for (int axis = 0; axis < 3; ++axis) {
-    if (std::abs(next[axis] - start[axis]) > 1e-5F) continue;
-    const Value& old = written[static_cast<std::size_t>(axis)];
-    vector.editItems()[axis] = old.asFloat(kInfinity) == start[axis] ? old : Value(start[axis]);
-  }
-  return vector;
-}
-
-/// How many decimals a position needs so that rounding it does not show in the world. A parent's scale
-/// magnifies the error, and a snapped node has to stay on the grid.
-int decimalsFor(Vec3 position, const Affine& parentToWorld, bool snapped) {
-  constexpr int kMostDecimals = 7;
-  const float tolerance = snapped ? 1e-4F : 1e-3F;
-  int decimals = 3;
-  const auto error = [&] { return *tidy(position, decimals).asVec3() - position; };
-  while (decimals < kMostDecimals && glm::length(parentToWorld.direction(error())) > tolerance) ++decimals;
-  return decimals;
-}
-
 }  // namespace
 
 std::vector<NodeId> gizmoTargets(const Stage& stage) {
@@ -53,7 +31,7 @@ std::vector<NodeId> gizmoTargets(const Stage& stage) {
 
 std::optional<Gizmo> gizmoFor(const Stage& stage, Tool tool, bool local, const View& view, Vec2 size) {
   const std::vector<NodeId> nodes = gizmoTargets(stage);
-  if (nodes.empty() || tool == Tool::Select) return std::nullopt;
+  if (nodes.empty() || tool == Tool::Select || tool > Tool::Scale) return std::nullopt;
   Bounds origins;
   for (const NodeId node : nodes) origins.add(stage.world().worldMatrix(node).position());
   const Quat own = decompose(stage.world().worldMatrix(nodes.back())).rotation;

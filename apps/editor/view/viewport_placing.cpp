@@ -18,6 +18,7 @@
 #include "base/convert.hpp"
 #include "stage/asset_files.hpp"
 #include "stage/node_edits.hpp"
+#include "view/surfaces.hpp"
 #include "view/viewport.hpp"
 
 namespace diorama::editor {
@@ -37,7 +38,8 @@ std::string draggedAsset(const QMimeData& data) {
 Vec3 Viewport::surfaceAt(Vec2 pixel, NodeId ignored, const Snap& snap) const {
   const World& world = stage().world();
   const Ray ray = view().ray(pixel, viewSize());
-  const PickOptions others{.filter = [&](NodeId node) { return !ignored || !world.contains(ignored, node); }};
+  const PickOptions others =
+      shownSurfaces(stage(), [&](NodeId node) { return ignored && world.contains(ignored, node); });
   const auto hit = world.pick(ray, others);
   const Vec3 ahead = ray.origin + glm::normalize(ray.direction) * orbit().distance();
   Vec3 point = hit ? hit->point : hitPlane(ray, Vec3(0), {0, 1, 0}).value_or(ahead);
@@ -57,8 +59,7 @@ Vec3 Viewport::surfaceAt(Vec2 pixel, NodeId ignored, const Snap& snap) const {
 void Viewport::restOn(NodeId node, Vec3 point) {
   const World& world = stage().world();
   const Source source = world.source(node);
-  // A primitive is centred on its origin. Models and prefabs were made to stand on theirs.
-  if (source == Source::Mesh) point.y += world.bounds(node).size().y / 2;
+  point.y += heightOfOrigin(world, node);
   if (source == Source::Light || source == Source::Camera) point.y += kHoverMetres;
   const Value position = tidy(inverse(world.worldMatrix(world.parent(node))).value_or(Affine{}).point(point));
   if (position.asVec3() == world.transform(node).position) return;

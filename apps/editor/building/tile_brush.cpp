@@ -1,0 +1,201 @@
+// The brush that fills the cells of a level grid, one instance to a cell.
+#include <QPainter>
+#include <QPen>
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <glm/gtc/quaternion.hpp>
+#include <memory>
+#include <optional>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "base/theme.hpp"
+#include "building/brush_tool.hpp"
+#include "stage/locks.hpp"
+#include "stage/node_edits.hpp"
+#include "view/orbit.hpp"
+#include "view/snapping.hpp"
+#include "view/surfaces.hpp"
+
+namespace diorama::editor {
+namespace {
+
+/// The share of a cell by which a tile's size or place may be off.
+constexpr float kTileSlack = 0.25F;
+constexpr float kTileSamplePixels = 2;
+
+class TileBrush : public BrushTool {
+ public:
+  using BrushTool::BrushTool;
+
+ private:
+  QString help() const override { return "Drag to paint tiles. Shift+drag erases. [ and ] turn."; }
+
+  /// The side of a cell. That of an asset is rounded to two digits, since a model may overhang a little.
+  float side() const {
+    if (brush().cell > 0) return brush().cell;
+    const float width = shape() ? std::max(shape()->bounds.size().x, shape()->bounds.size().z) : 0;
+    return width > 1e-3F ? snapTo(width, std::pow(10.F, std::floor(std::log10(width)) - 1)) : 1;
+  }
+
+  /// From an instance's origin to the middle of its cell. It is not zero for a tile with its origin at a
+  /// corner.
+  Vec3 toMiddle() const {
+    const Vec3 centre = shape() ? brushTurn() * shape()->bounds.center() : Vec3(0);
+    return {snapTo(centre.x, side() / 2), 0, snapTo(centre.z, side() / 2)};
+  }
+
+  /// The middle of the cell that holds a point, on the brush's level.
+  Vec3 cellAt(Vec3 point) const {
+    const Vec3 origin = point - toMiddle();
+    return Vec3(snapTo(origin.x, side()), level_, snapTo(origin.z, side())) + toMiddle();
+  }
+
+  /// The wider side of an instance, in cells; infinite for any other node.
+  float cellsAcross(NodeId thing) const {
+    const Source source = stage().world().source(thing);
+    if (source != Source::Prefab && source != Source::Model && source != Source::Make) return kInfinity;
+    const Vec3 size = boundsOrOrigin(stage().world(), thing).size();
+    return std::max(size.x, size.z) / side();
+  }
+
+  /// A tile is an instance under the brush's parent that is about as wide as a cell, or of the brush's asset.
+  bool isTile(NodeId thing) const {
+    const World& world = stage().world();
+    if (world.parent(thing) != (world.alive(brush().parent) ? brush().parent : rootOf(world))) return false;
+    return std::abs(cellsAcross(thing) - 1) <= kTileSlack ||
+           (!brush().asset.empty() &&
+            assetSpelling(world.definition(thing)) == stage().relative(brush().asset));
+  }
+
+  void hover(const Pointer& pointer) override {
+    measure();
+    erasing_ = pointer.shift();
+    // Tiles go beside other tiles, and under the small things that stand about.
+    const auto hit = surfaceAlong(stage(), pointer.ray(), [this](NodeId node) {
+      const NodeId thing = placedThing(stage(), node);
+      return cellsAcross(thing) < 1 - kTileSlack && !isTile(thing);
+    });
+    point_.reset();
+    if (!hit) return;
+    const NodeId thing = placedThing(stage(), hit->node);
+    const bool onTile = thing && isTile(thing);
+    level_ = onTile ? stage().world().bounds(thing).min.y : hit->point.y;
+    // A little inside, so that a tile's own side belongs to its cell.
+    point_ = hit->point - hit->normal * (onTile ? side() / 100 : 0);
+  }
+
+  bool press(const Pointer& pointer) override {
+    visited_.clear();
+    replaced_ = 0;
+    if (point_ && beginStroke(pointer, "Paint")) visit({*point_});
+    return true;
+  }
+
+  void drag(const Pointer& pointer) override {
+    if (!stroke_) return;
+    std::vector<Vec3> points;
+    for (const Vec2 pixel : pixelsUpTo(pointer.pixel, kTileSamplePixels)) {
+      if (const auto point = hitPlane(pointer.rayAt(pixel), *point_, kWorldUp)) points.push_back(*point);
+    }
+    if (!points.empty()) point_ = points.back();
+    visit(points);
+  }
+
+  void release(bool keep) override {
+    BrushTool::release(keep);
+    if (!keep || replaced_ == 0) return;
+    stage().notice(replaced_ == 1 ? QString("One tile was replaced.")
+                                  : QString("%1 tiles were replaced.").arg(replaced_));
+  }
+
+  void visit(const std::vector<Vec3>& points) {
+    std::vector<Vec3> cells;
+    for (const Vec3& point : points) {
+      const Vec3 cell = cellAt(point);
+      if (visited_.emplace(std::llround(cell.x * 2 / side()), std::llround(cell.z * 2 / side())).second)
+        cells.push_back(cell);
+    }
+    if (cells.empty()) return;
+    stroke_->step([&]() -> Result<> {
+      for (const Vec3& cell : cells) {
+        if (auto painted = paintCell(cell); !painted) return painted;
+      }
+      return {};
+    });
+  }
+
+  std::vector<NodeId> tilesIn(Vec3 cell) const {
+    const float half = side() / 2;
+    std::vector<NodeId> tiles = thingsIn(stage(), {cell - half, cell + Vec3(half, 100 * side(), half)});
+    std::erase_if(tiles, [&](NodeId thing) {
+      if (!isTile(thing)) return true;
+      const Bounds box = stage().world().bounds(thing);
+      const Vec3 off = glm::abs(Vec3(box.center().x, box.min.y, box.center().z) - cell);
+      return std::max(off.x, off.z) >= half * 0.99F || off.y > kTileSlack * side();
+    });
+    return tiles;
+  }
+
+  Result<> paintCell(Vec3 cell) {
+    const World& world = stage().world();
+    const std::vector<NodeId> tiles = tilesIn(cell);
+    if (lockAround(world, tiles)) {
+      stage().notice("A locked tile stays as it is.");
+      return {};
+    }
+    const Vec3 foot = cell - toMiddle();
+    // A tile of the same kind is only turned, so that it keeps its key and its overrides.
+    if (!erasing_ && shape() && tiles.size() == 1 && stroke_->isOfAsset(tiles[0]) && !givesArguments()) {
+      const Transform now = world.worldTransform(tiles[0]);
+      return shiftNode(stage(), tiles[0], Vec3(foot.x, now.position.y, foot.z) - now.position,
+                       brushTurn() * shape()->rest.rotation * glm::inverse(now.rotation));
+    }
+    for (const NodeId tile : tiles) {
+      if (auto removed = stroke_->remove(tile); !removed) return removed;
+      if (!erasing_) ++replaced_;
+    }
+    return erasing_ ? Result<>() : stroke_->add(foot, brushTurn()).map([](NodeId) {});
+  }
+
+  bool givesArguments() const {
+    return std::ranges::any_of(brush().arguments, [](const auto& given) { return !given.second.empty(); });
+  }
+
+  void draw(const Viewport& viewport, QPainter& painter) override {
+    if (!point_ || !hovering()) return;
+    const Vec3 cell = cellAt(*point_);
+    const auto paintSquare = [&](Vec3 middle) {
+      const float half = side() / 2;
+      const std::array<Vec3, 4> corners{
+          {{-half, 0, -half}, {half, 0, -half}, {half, 0, half}, {-half, 0, half}}};
+      for (std::size_t i = 0; i < 4; ++i)
+        paintLine(painter, viewport, middle + corners.at(i), middle + corners.at((i + 1) % 4));
+    };
+    painter.setPen(QPen(QColor(255, 255, 255, 45), 1));
+    for (int x = -1; x <= 1; ++x) {
+      for (int z = -1; z <= 1; ++z) paintSquare(cell + Vec3(x, 0, z) * side());
+    }
+    painter.setPen(QPen(erasing_ ? colors::kRed : colors::kAccent, 2));
+    paintSquare(cell);
+    if (!erasing_) paintPreview(viewport, painter, cell - toMiddle(), brushTurn());
+  }
+
+  /// Under the pointer. A stroke keeps to the height at which it began.
+  std::optional<Vec3> point_;
+  /// The height on which the tiles rest.
+  float level_ = 0;
+  /// The cells of this stroke, by their middles in half cells.
+  std::set<std::pair<long long, long long>> visited_;
+  int replaced_ = 0;
+};
+
+}  // namespace
+
+std::shared_ptr<ViewTool> makeTileBrush(MainWindow& window, std::shared_ptr<Brush> brush) {
+  return std::make_shared<TileBrush>(window, Tool::Tiles, std::move(brush));
+}
+
+}  // namespace diorama::editor
