@@ -107,8 +107,8 @@ TEST_F(FieldsAndRows, TheDisplaysMarksAndHiddenNodesShow) {
   EXPECT_EQ(stripe("lamp1/bulb"), colors::kRed);
 
   clickRow("lamp1", Outliner::Zone::Eye, Qt::AltModifier);
-  EXPECT_TRUE(hiddenInView(stage(), node("lamp1/bulb")));
-  EXPECT_FALSE(hiddenInView(stage(), node("crate")));
+  EXPECT_TRUE(display.hides(world(), node("lamp1/bulb")));
+  EXPECT_FALSE(display.hides(world(), node("crate")));
   clickRow("lamp1", Outliner::Zone::Eye);
   EXPECT_TRUE(display.hidden.empty());
   EXPECT_EQ(text(), kStreet);

@@ -33,8 +33,6 @@ namespace diorama::editor {
 namespace {
 
 /// In the order of Mark.
-constexpr std::array kDifferenceColors{colors::kGreen, colors::kRed, colors::kAmber,
-                                       QColor(0xb9, 0x86, 0xff)};
 constexpr std::array kDifferenceNames{"Added", "Removed", "Changed", "In conflict"};
 
 QRectF iconBox(QPointF centre, double size) { return {centre - QPointF(size, size) / 2, QSizeF(size, size)}; }
@@ -69,7 +67,7 @@ std::optional<Mark> Outliner::differenceOf(int row) const {
 void Outliner::paintDifference(QPainter& painter, int row) const {
   const std::optional<Mark> mark = differenceOf(row);
   if (!mark) return;
-  QColor color = kDifferenceColors.at(static_cast<std::size_t>(*mark));
+  QColor color = colorOf(*mark);
   const QRect box = rowRect(row);
   painter.fillRect(QRect(0, box.top() + 2, 3, box.height() - 4), color);
   // A row that only stands for those below it has the stripe alone.
@@ -116,7 +114,7 @@ void Outliner::paintRow(QPainter& painter, int row) const {
   }
 
   const QString mark = markOf(row);
-  const bool shown = at.live() && world.visible(at.node) && !hiddenInView(stage(), at.node);
+  const bool shown = at.live() && world.visible(at.node) && !stage().display.hides(world, at.node);
   const bool broken = mark == "broken";
   const Source source = world.source(at.node);
   QRect box = zoneRect(row, Zone::Name);

@@ -113,10 +113,4 @@ std::optional<Mark> RowMarks::markBelow(NodeId node) {
   return found == marksBelow_->end() ? std::nullopt : std::optional(found->second);
 }
 
-bool hiddenInView(const Stage& stage, NodeId node) {
-  if (stage.display.hidden.empty()) return false;
-  while (node && !stage.display.hidden.contains(node)) node = stage.world().parent(node);
-  return static_cast<bool>(node);
-}
-
 }  // namespace diorama::editor

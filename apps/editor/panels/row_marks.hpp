@@ -48,7 +48,4 @@ class RowMarks {
   std::optional<std::unordered_map<NodeId, Mark>> marksBelow_;
 };
 
-/// Whether Stage::display hides the node or one above it.
-bool hiddenInView(const Stage& stage, NodeId node);
-
 }  // namespace diorama::editor
