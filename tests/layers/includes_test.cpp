@@ -21,7 +21,7 @@ const std::map<std::string, std::string> kPublicHeaders{
     {"world", "animation batches view world"},
     {"edit", "edit merge scene write_lock"},
     {"runtime", "animator card collisions foreign game hooks input plugin"},
-    {"project", "export git pack refactor starter"},
+    {"project", "export git pack refactor review starter"},
     {"physics", "physics"},
     {"script", "script"},
     {"render", "picture renderer"},

@@ -1,5 +1,7 @@
 #include "project/git/commits.hpp"
 
+#include <diorama/review.hpp>
+#include <filesystem>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -9,6 +11,7 @@
 #include "core/platform/disk.hpp"
 #include "document/format/field_path.hpp"
 #include "edit/merge/new_moves.hpp"
+#include "edit/save/file_transaction.hpp"
 #include "project/git/run_git.hpp"
 
 namespace diorama {
@@ -79,6 +82,30 @@ class CommitFiles final : public FileSource {
   std::map<std::string, std::string> hashes_;
 };
 
+/// As Commit::files describes them. Git is not asked until a file is read.
+class CommittedScenes final : public FileSource {
+ public:
+  CommittedScenes(std::string top, std::string commit) : top_(std::move(top)), commit_(std::move(commit)) {}
+
+  Result<std::string> read(const std::string& path) const override {
+    if (!hasExtension(path, ".json") && isOnDisk(path)) return diskFiles()->read(path);
+    std::call_once(listed_, [&] { files_.emplace(std::make_shared<GitBlobs>(top_), commit_); });
+    std::error_code error;
+    const std::string real = std::filesystem::weakly_canonical(absolutePath(path), error).string();
+    return files_->read(error ? path : real);
+  }
+  std::string identity(const std::string& path) const override { return diskFiles()->identity(path); }
+  std::vector<std::string> list(const std::string& folder) const override {
+    return diskFiles()->list(folder);
+  }
+
+ private:
+  std::string top_;
+  std::string commit_;
+  mutable std::once_flag listed_;
+  mutable std::optional<CommitFiles> files_;
+};
+
 /// The commit that `git merge` is bringing in, or "". Git names it in a variable while its drivers run, and
 /// in MERGE_HEAD once it has stopped.
 std::string mergedCommit(const std::string& top) {
@@ -108,6 +135,17 @@ std::vector<std::pair<std::string, std::string>> candidateCommits(const std::str
 }
 
 }  // namespace
+
+Result<Commit> lastCommit(const std::string& path) {
+  const std::string top = askGit(std::string(folderOf(absolutePath(path))), {"rev-parse", "--show-toplevel"});
+  if (top.empty()) return fail("git", "this file is in no git repository; `diorama init` makes one", {path});
+  const std::string line =
+      askGit(top, {"log", "--max-count=1", "--no-show-signature", "--format=%H %s", "HEAD", "--"});
+  const std::size_t space = line.find(' ');
+  if (space == std::string::npos) return fail("git", "the repository has no commit yet", {path});
+  const std::string hash = line.substr(0, space);
+  return Commit{hash, line.substr(space + 1), std::make_shared<CommittedScenes>(top, hash)};
+}
 
 void findVersionsInGit(const std::string& top, const std::string& path,
                        const std::array<std::string, 3>& blobs, std::span<SceneVersion> versions) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <diorama/git.hpp>
+#include <diorama/review.hpp>
 #include <diorama/write_lock.hpp>
 #include <filesystem>
 
@@ -16,27 +17,6 @@ namespace diorama::detail {
 namespace {
 
 constexpr std::array<const char*, 3> kStageNames{"base", "ours", "theirs"};
-
-/// The text without the merge driver's conflict markers, and with only the lines of `side` between them.
-std::string keepMarkedSide(std::string_view text, std::string_view side) {
-  std::string kept;
-  std::string_view owner;
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
-    text.remove_prefix(line.size());
-    const std::string_view bare = line.substr(0, line.find_first_of("\r\n"));
-    if (bare == "<<<<<<< ours") {
-      owner = "ours";
-    } else if (bare == "=======" && owner == "ours") {
-      owner = "theirs";
-    } else if (bare == ">>>>>>> theirs" && owner == "theirs") {
-      owner = {};
-    } else if (owner.empty() || owner == side) {
-      kept += line;
-    }
-  }
-  return kept;
-}
 
 class Settlement {
  public:
@@ -147,7 +127,10 @@ class Settlement {
     }
     const std::size_t side = onConflict_ == OnConflict::TakeOurs ? 1 : 2;
     // Git can put conflict markers into the index, when the sides moved one file to two places.
-    const std::string bytes = keepMarkedSide(versions_[side].bytes, kStageNames[side]);
+    const std::string bytes =
+        MarkedScene::sideOf(versions_[side].bytes,
+                            side == 1 ? MarkedScene::Side::Ours : MarkedScene::Side::Theirs)
+            .value_or(versions_[side].bytes);
     if (const auto parsed = diffScenes({}, {bytes, versions_[side].name}); !parsed)
       return fail(parsed.error());
     const Result<WriteLock> lock = WriteLock::acquire({path_});
