@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <diorama/git.hpp>
 #include <diorama/merge.hpp>
+#include <diorama/review.hpp>
 #include <sstream>
 
 #include "command.hpp"
 #include "console.hpp"
+#include "diff_picture.hpp"
 #include "versions.hpp"
+#include "viewing.hpp"
 
 namespace diorama::cli {
 namespace {
@@ -29,9 +32,31 @@ std::string onOneLine(const std::string& path) {
   return std::ranges::any_of(path, [](unsigned char c) { return c < ' '; }) ? Value(path).text() : path;
 }
 
+/// A line for each scene that a change to this file reaches. Older scripts expect each JSON line to be a
+/// change, so those get them only on request.
+std::vector<std::string> reachLines(const Arguments& arguments, const std::string& path) {
+  std::vector<std::string> lines;
+  if (arguments.has("--json") && !arguments.has("--reaches")) return lines;
+  for (const std::string& scene : scenesReachedBy(path)) {
+    lines.push_back(arguments.has("--json") ? Value(Value::Object{{"reaches", scene}}).text()
+                                            : "reaches   " + onOneLine(scene));
+  }
+  return lines;
+}
+
+void printDifferences(const Arguments& arguments, const std::vector<Difference>& differences,
+                      const std::string& path) {
+  if (differences.empty()) return;
+  for (const Difference& difference : differences)
+    printLine(arguments.has("--json") ? difference.toJson().text() : difference.text());
+  for (const std::string& line : reachLines(arguments, path)) printLine(line);
+}
+
 /// Git gives the path; then the file, hash and mode of each version; then, for a rename, the new path and a
 /// note. It stops at any status but 0, so a version that does not parse is only described.
 Result<> diffForGit(const Arguments& arguments, const std::vector<std::string>& words) {
+  if (arguments.has("--picture"))
+    return wrongUsage("--picture takes two files, and not the arguments of git");
   if (words.size() == 1) {
     printLine(fmt::format("* Unmerged path {}", onOneLine(words[0])));
     return {};
@@ -42,7 +67,7 @@ Result<> diffForGit(const Arguments& arguments, const std::vector<std::string>& 
   const auto differences = compare(readVersion(before.file, "a/" + before.path),
                                    readVersion(after.file, "b/" + after.path), after.path);
   if (arguments.has("--json") && differences) {
-    for (const Difference& difference : *differences) printLine(difference.toJson().text());
+    printDifferences(arguments, *differences, after.path);
     return {};
   }
   const Result<std::string> patch = detail::gitPatch(before, after, words.size() > 8 ? words[8] : "");
@@ -54,6 +79,7 @@ Result<> diffForGit(const Arguments& arguments, const std::vector<std::string>& 
     printRemark("no node or field changed");
   } else {
     for (const Difference& difference : *differences) printRemark(difference.text());
+    for (const std::string& line : reachLines(arguments, after.path)) printRemark(line);
   }
   print(*patch);
   return {};
@@ -67,8 +93,12 @@ Result<> runDiff(const Arguments& arguments) {
   const auto differences =
       compare(readVersion(words[0], words[0]), readVersion(words[1], words[1]), arguments.text("--path"));
   if (!differences) return fail(differences.error());
-  for (const Difference& difference : *differences)
-    printLine(arguments.has("--json") ? difference.toJson().text() : difference.text());
+  const std::string path =
+      arguments.has("--path") ? arguments.text("--path") : words[words[1] == "/dev/null" ? 0 : 1];
+  if (arguments.has("--picture")) {
+    if (Result<> drawn = writeDiffPicture(arguments, words[0], words[1], path); !drawn) return drawn;
+  }
+  printDifferences(arguments, *differences, path);
   if (!differences->empty()) markFailed();
   return {};
 }
@@ -77,17 +107,28 @@ const Registration kDiffCommand({
     .name = "diff",
     .group = Group::Share,
     .summary = "Say what changed between two versions of a scene",
-    .details = "Lists the nodes that were added, removed, moved, reordered or renamed, and the fields that "
-               "changed, by address. "
-               "Layout, comments and the spelling of numbers make no difference. With --json, each change is "
-               "a line with "
-               "change, address, field, before and after. The exit status is 1 when the scenes differ.",
+    .details =
+        "Lists the nodes that were added, removed, moved, reordered or renamed, and the fields that "
+        "changed, by address. "
+        "Layout, comments and the spelling of numbers make no difference. With --json, each change is "
+        "a line with "
+        "change, address, field, before and after. The exit status is 1 when the scenes differ. "
+        "For a prefab, it then lists the scenes of the project that the change reaches.\n"
+        "--picture draws the newer scene, with added nodes in green and changed ones in amber. Removed "
+        "nodes are outlined in red, and the former places of moved ones in amber.",
     .arguments = {{"A", "The older scene file"}, {"[B...]", "The newer one"}},
     .options = {{"--path P", "The file's real place, from which its prefabs are found (default: B)"},
+                {"--picture OUT", "Also draw the changes, as a PNG, or a JPEG when it ends in .jpg"},
+                kSizeOption,
+                {"--camera ADDRESS",
+                 "Look through this camera node (default: a view that frames the changes)"},
+                kDeviceOption,
+                {"--reaches", "With --json, add a line with reaches for each scene that uses the file"},
                 {"--git",
                  "Take the arguments that git gives an external diff, print a patch after the changes, and "
                  "exit with 0"}},
-    .examples = {{"diff old.scene.json town.scene.json", "List the changes"}},
+    .examples = {{"diff old.scene.json town.scene.json", "List the changes"},
+                 {"diff old.scene.json town.scene.json --picture changes.png", "Draw them too"}},
     .run = runDiff,
 });
 
