@@ -47,13 +47,13 @@ TEST_F(EditorFilesTest, AChangeOnDiskIsReloadedOrAskedAbout) {
   ASSERT_TRUE(eventually([&] { return positionOf("lamp1/bulb").y == 6; }));
 
   deleteCrate();
-  willAnswer("Keep Mine");
-  must(writeFile(stage().path(), renamed(kStreet, "lamp2", "theirs")));
+  willAnswer("Use Mine");
+  must(writeFile(stage().path(), renamed(kStreet, "0.50", "2")));
   ASSERT_TRUE(eventually([&] { return asked.size() == 1; }));
-  EXPECT_FALSE(world().find("theirs"));
+  EXPECT_FALSE(world().find("crate"));
   willAnswer("Reload");
-  must(writeFile(stage().path(), renamed(kStreet, "lamp2", "again")));
-  ASSERT_TRUE(eventually([&] { return static_cast<bool>(world().find("again")); }));
+  must(writeFile(stage().path(), renamed(kStreet, "0.50", "3")));
+  ASSERT_TRUE(eventually([&] { return world().transform(world().find("crate")).position.y == 3; }));
   press("Ctrl+Z");
   EXPECT_FALSE(world().find("crate"));
 }
@@ -112,11 +112,11 @@ TEST_F(EditorFilesTest, AConflictInAPrefabThatTwoTabsShowIsAskedAboutOnce) {
   open();
   Stage& street = stage();
   deleteBulbInPrefab();
-  must(writeFile(folder.path("lamp.scene.json"), renamed(kLamp, "bulb", "lantern")));
+  must(writeFile(folder.path("lamp.scene.json"), renamed(kLamp, "2.5", "6")));
   street.refresh();
   EXPECT_TRUE(asked.empty());
   willAnswer("Reload");
-  ASSERT_TRUE(eventually([&] { return static_cast<bool>(street.world().find("lamp1/lantern")); }));
+  ASSERT_TRUE(eventually([&] { return static_cast<bool>(street.world().find("lamp1/bulb")); }));
   EXPECT_EQ(asked.size(), 1);
 }
 

@@ -59,23 +59,24 @@ TEST_F(TwoWritersTest, ACommandsChangeIsTakenOnAndOutlastsUndo) {
 TEST_F(TwoWritersTest, UnsavedEditsAreMergedWithACommandsChange) {
   open();
   moveHere("crate", 1);
-  willAnswer("Merge");
   moveByCommand("lamp1", "2");
-  ASSERT_TRUE(isAsked(1));
+  ASSERT_TRUE(eventually([&] { return positionOf("lamp1").z == 2; }));
+  EXPECT_THAT(notice(), HasSubstr("merged with your unsaved edits"));
   EXPECT_EQ(window->tabs().title(), "street.scene.json •");
   press("Ctrl+S");
   EXPECT_EQ(onDisk(), Vec3(2, 0, 1));
+  press("Ctrl+Z");
+  EXPECT_EQ(text(), qt(kStreet).replace("[-3, 0, 0]", "[-3, 0, 2]").toStdString());
 }
 
 TEST_F(TwoWritersTest, WhereBothSetOneFieldTheUserChooses) {
   open();
   moveHere("crate", 1);
   moveHere("lamp2", 5);
-  willAnswer("Merge");
   willAnswer("Use Theirs");
   moveByCommand("crate", "2");
-  ASSERT_TRUE(isAsked(2));
-  EXPECT_THAT(asked[1], HasSubstr("crate, position"));
+  ASSERT_TRUE(isAsked(1));
+  EXPECT_THAT(asked[0], HasSubstr("crate, position"));
   press("Ctrl+S");
   EXPECT_EQ(onDisk(), Vec3(0, 5, 2));
 }
@@ -84,23 +85,22 @@ TEST_F(TwoWritersTest, AnAnswerDoesNotCoverAChangeThatCameWhileTheDialogWasOpen)
   open();
   moveHere("crate", 1);
   willAnswer("Later");
-  moveByCommand("lamp1", "2");
+  moveByCommand("crate", "2");
   ASSERT_TRUE(isAsked(1));
-  willAnswer("Keep Mine", [&] { moveByCommand("lamp2", "3"); });
+  willAnswer("Use Mine", [&] { moveByCommand("crate", "3"); });
   willAnswer("Later");
   press("Ctrl+S");
   EXPECT_THAT(asked.back(), HasSubstr("changed on disk again"));
-  EXPECT_EQ(onDisk(), Vec3(2, 3, 0));
-  willAnswer("Merge");
+  EXPECT_EQ(onDisk(), Vec3(0, 0, 3));
+  willAnswer("Use Mine");
   press("Ctrl+S");
-  EXPECT_EQ(onDisk(), Vec3(2, 3, 1));
+  EXPECT_EQ(onDisk(), Vec3(0, 0, 1));
 }
 
 TEST_F(TwoWritersTest, SavingOnQuitMergesAChangeThatCameDuringTheQuestion) {
   open();
   moveHere("crate", 1);
   willAnswer("Save", [&] { moveByCommand("lamp1", "2"); });
-  willAnswer("Merge");
   EXPECT_TRUE(window->close());
   EXPECT_EQ(onDisk(), Vec3(2, 0, 1));
 }
@@ -122,7 +122,6 @@ TEST_F(TwoWritersTest, TwoEditorsBothKeepTheirEdits) {
   second.stage().edit("Move", {Edit::set("lamp2", "position.2", 3)});
   moveHere("crate", 1);
   ASSERT_TRUE(second.tabs().save(0));
-  willAnswer("Merge");
   ASSERT_TRUE(window->tabs().save(0));
   EXPECT_EQ(onDisk(), Vec3(0, 3, 1));
   const World& other = second.stage().world();
@@ -181,6 +180,7 @@ class TwoEditedTabsTest : public TwoWritersTest {
   void editBoth() {
     folder.write("diorama.project.json", "{}");
     open();
+    street_ = &stage();
     moveHere("crate", 1);
     must(window->tabs().open(folder.path("lamp.scene.json")));
     ASSERT_TRUE(stage().edit("Raise", {Edit::set("bulb", "position.1", 7)}));
@@ -194,9 +194,8 @@ class TwoEditedTabsTest : public TwoWritersTest {
   }
   /// Moves the lamp to parts/light.scene.json, and merges what that does to the street.
   void moveLamp() {
-    willAnswer("Merge");
     moveFileTo("lamp.scene.json", "parts/light.scene.json");
-    ASSERT_TRUE(isAsked(1));
+    ASSERT_TRUE(eventually([&] { return street_->scene().text().find("parts/light") != std::string::npos; }));
   }
   Value nodesIn(const std::string& file) const { return must(Value::parse(folder.read(file)))["nodes"]; }
   float bulbHeightIn(const std::string& file) const {
@@ -215,6 +214,9 @@ class TwoEditedTabsTest : public TwoWritersTest {
     }));
     window.reset();
   }
+
+ private:
+  Stage* street_ = nullptr;
 };
 
 TEST_F(TwoEditedTabsTest, SavingAPrefabUnderAnotherNameLeavesTheOriginalAsItWas) {

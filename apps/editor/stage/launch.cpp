@@ -59,8 +59,10 @@ Result<OpenedGame> openGame(QWidget* window, const Launch& launch, const std::st
                             const std::optional<std::string>& text) {
   OpenedGame opened{
       nullptr, absolutePath(launch.project.empty() ? findProject(absolutePath(path)) : launch.project), {}};
-  GameOptions options{
-      .world = {.project = opened.project}, .mode = Mode::Edit, .seed = launch.seed, .saves = launch.saves};
+  GameOptions options{.world = {.files = launch.files, .project = opened.project},
+                      .mode = Mode::Edit,
+                      .seed = launch.seed,
+                      .saves = launch.saves};
   if (launch.saves.empty() && !launch.repeatable)
     options.saves = userSavesFolder(path.ends_with(".pack") ? path : opened.project);
   if (const int mebibytes = qEnvironmentVariableIntValue("DIORAMA_MEMORY_MIB"); mebibytes > 0)

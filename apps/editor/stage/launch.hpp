@@ -29,6 +29,8 @@ struct Launch {
   /// The folder for saved games. Without one it is the user's own, unless the run is to be `repeatable`.
   std::string saves{};
   bool repeatable = false;
+  /// Where files are read from; the disk when null.
+  std::shared_ptr<const FileSource> files{};
 };
 
 struct OpenedGame {

@@ -7,6 +7,8 @@
 #include <diorama/renderer.hpp>
 
 #include "base/convert.hpp"
+#include "stage/open_conflicts.hpp"
+#include "stage/surroundings.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -21,6 +23,7 @@ QString versionOnDisk(const Diagnostic& problem) { return fileStamp(QFileInfo(qt
 Stage::Stage(OpenedGame opened)
     : game_(std::move(opened.game)),
       project_(std::move(opened.project)),
+      surroundings_(std::make_unique<Surroundings>(*game_)),
       launchArguments_(std::move(opened.arguments)),
       pluginProblems_(std::move(opened.problems)),
       syncSoon_(0, [this] { sync(); }),
@@ -53,7 +56,7 @@ std::string Stage::placeOf(const std::string& path) const {
 
 NodeId Stage::hostOf(NodeId node) const {
   while (world().alive(node) && world().origin(node) == Origin::Generated) node = world().parent(node);
-  return world().alive(node) ? node : NodeId{};
+  return world().alive(node) && !surroundings_->holds(node) ? node : NodeId{};
 }
 
 std::vector<NodeId> Stage::topmost() const {
@@ -142,6 +145,7 @@ bool Stage::report(const Result<>& outcome) {
 
 void Stage::sync() {
   syncSoon_.stop();
+  surroundings_->update();
   if (playing() && !game_->paused()) {
     world().update();
   } else {
@@ -191,6 +195,7 @@ void Stage::setPlaying(bool playing) {
   if (playing == this->playing() || inGesture()) return;
   game_->input().releaseAll();
   playValues_.clear();
+  surroundings_->takeAway();
   game_->setMode(playing ? Mode::Play : Mode::Edit);
   clock_.restart();
   sync();
@@ -213,7 +218,13 @@ void Stage::stepOnce() {
 }
 
 void Stage::refresh() {
-  const Refreshed found = game_->refresh();
+  Refreshed found = game_->refresh();
+  const auto isOwn = [this](const Diagnostic& problem) { return samePath(problem.where.file, path()); };
+  if (!game_->leftFirstLevel() && std::ranges::any_of(found.diagnostics, isOwn) &&
+      hasMarkers(diskFiles()->read(path()).value_or(""))) {
+    conflict(path());
+    if (hasMarkers(workspace().savedText(path()).value_or(""))) std::erase_if(found.diagnostics, isOwn);
+  }
   // A file that does not load is listed once, so its problems stand until it changes again.
   const auto outdated = [](const auto& old) { return old.second != versionOnDisk(old.first); };
   std::erase_if(reloadProblems_, outdated);
@@ -230,6 +241,12 @@ void Stage::refresh() {
                           : " was moved to " + qt(relative(place)) + ". Saving follows it there."));
   }
   for (const std::string& path : found.conflicts) conflict(path);
+}
+
+void Stage::setConflicts(std::unique_ptr<OpenConflicts> conflicts) {
+  conflicts_ = std::move(conflicts);
+  conflictsChanged();
+  idleSoon_.start();
 }
 
 void Stage::listFailure(const Error& error) {
@@ -258,6 +275,7 @@ Diagnostics Stage::problems() const {
   Diagnostics all = game_->diagnostics();
   std::ranges::move(checkTexts(world()), std::back_inserter(all));
   for (const auto& [problem, version] : reloadProblems_) all.push_back(problem);
+  if (conflicts_) std::ranges::move(conflicts_->problems(), std::back_inserter(all));
   // A refactoring also meets the problems of the files that are open.
   std::unordered_set<std::string> known;
   if (!refactoringProblems_.empty()) {

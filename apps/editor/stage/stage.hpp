@@ -21,6 +21,9 @@
 
 namespace diorama::editor {
 
+class OpenConflicts;
+class Surroundings;
+
 /// All that changed since the listeners last heard.
 struct StageChanges {
   /// Nodes came, went, were renamed or changed places.
@@ -59,7 +62,7 @@ class Stage {
   NodeId primary() const { return selection_.empty() ? NodeId{} : selection_.back(); }
   /// The selection without the nodes that have a selected ancestor.
   std::vector<NodeId> topmost() const;
-  /// A generated node stands for its host.
+  /// A generated node stands for its host, and one of the surroundings for none.
   void select(const std::vector<NodeId>& nodes);
   void toggle(NodeId node);
   NodeId hostOf(NodeId node) const;
@@ -113,6 +116,12 @@ class Stage {
   /// The files whose changes on disk matter: those in use, and those that a refactoring found fault with.
   std::vector<std::string> watchedFiles() const;
 
+  /// The scene that is shown around this one while it is edited as a prefab in its place.
+  Surroundings& surroundings() const { return *surroundings_; }
+  /// The conflicts of the scene's file that the user is going through; null when there are none.
+  OpenConflicts* conflicts() const { return conflicts_.get(); }
+  void setConflicts(std::unique_ptr<OpenConflicts> conflicts);
+
   Display display;
 
   Signal<const StageChanges&> changed;
@@ -125,7 +134,9 @@ class Stage {
   Signal<const QString&> notice;
   /// The user has asked to see the list of problems.
   Signal<> problemsWanted;
-  /// A file changed on disk while it has unsaved edits.
+  /// Conflicts came, went or were settled.
+  Signal<> conflictsChanged;
+  /// A file changed on disk while it has unsaved edits, or the scene's own file gained conflict markers.
   Signal<const std::string&> conflict;
 
  private:
@@ -135,6 +146,8 @@ class Stage {
   std::unique_ptr<Game> game_;
   std::string project_;
   std::string editedPath_;
+  std::unique_ptr<Surroundings> surroundings_;
+  std::unique_ptr<OpenConflicts> conflicts_;
 
   Value launchArguments_;
   Diagnostics pluginProblems_;

@@ -4,9 +4,11 @@
 #include <QString>
 #include <QWidget>
 #include <algorithm>
+#include <cstdint>
 #include <diorama/merge.hpp>
 #include <diorama/write_lock.hpp>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <ranges>
 #include <utility>
@@ -14,6 +16,7 @@
 
 #include "base/convert.hpp"
 #include "base/dialogs.hpp"
+#include "stage/open_conflicts.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -22,8 +25,8 @@ constexpr std::size_t kMostListedConflicts = 6;
 
 using Conflicts = std::vector<Conflict>;
 
-/// Nothing when the user cancels. `other` names the other side, as in "on disk".
-std::optional<OnConflict> askWhoWins(QWidget* window, const Conflicts& conflicts, const QString& other) {
+/// `other` names the other side, as in "on disk".
+QString describeConflicts(const Conflicts& conflicts, const QString& other) {
   QString detail = "Everything else is merged either way.";
   const auto shown = [](const std::optional<Value>& value) {
     return value ? qt(value->text()).left(60) : QString("nothing");
@@ -35,8 +38,13 @@ std::optional<OnConflict> askWhoWins(QWidget* window, const Conflicts& conflicts
   if (conflicts.size() > kMostListedConflicts) {
     detail += QString("\n\n… and %1 more").arg(conflicts.size() - kMostListedConflicts);
   }
-  const int answer = ask(window, "Both versions changed the same things. Which wins there?", detail,
-                         {"Use Mine", "Use Theirs", "Cancel"}, 2);
+  return detail;
+}
+
+/// Nothing when the user cancels.
+std::optional<OnConflict> askWhoWins(QWidget* window, const Conflicts& conflicts, const QString& other) {
+  const int answer = ask(window, "Both versions changed the same things. Which wins there?",
+                         describeConflicts(conflicts, other), {"Use Mine", "Use Theirs", "Cancel"}, 2);
   if (answer == 2) return std::nullopt;
   return answer == 0 ? OnConflict::TakeOurs : OnConflict::TakeTheirs;
 }
@@ -46,15 +54,146 @@ std::optional<std::string> versionOf(const std::string& path) {
   return bytes ? std::optional(std::move(*bytes)) : std::nullopt;
 }
 
-/// Runs `action` with no other Diorama writer in between, and only if the file still holds `seen`. Says
-/// whether it did.
-Result<bool> ifUnchanged(const std::string& path, const std::optional<std::string>& seen,
-                         const std::function<Result<>()>& action) {
-  const auto lock = WriteLock::acquire({path});
-  if (!lock) return fail(lock.error());
-  if (versionOf(path) != seen) return false;
-  return action().map([] { return true; });
+/// Edits to a file with conflict markers started from our side of them.
+std::string baseOfEdits(const std::string& saved) {
+  return MarkedScene::sideOf(saved, MarkedScene::Side::Ours).value_or(saved);
 }
+
+enum class Outcome : std::uint8_t { Resolved, Postponed, ChangedAgain };
+
+/// One version of a file on disk, and the unsaved edits that it meets.
+class DiskChange {
+ public:
+  DiskChange(QWidget* window, Stage& stage, const std::string& path, bool again)
+      : window_(window),
+        stage_(stage),
+        workspace_(stage.workspace()),
+        path_(path),
+        isOwn_(samePath(path, stage.path())),
+        seen_(versionOf(path)),
+        news_(fileName(path) + (again ? " changed on disk again" : " changed on disk")) {}
+
+  Result<Outcome> resolve(bool saving) {
+    if (isOwn_ && hasMarkers(seen_.value_or(""))) {
+      if (const std::optional<MarkedFile> marked = readMarked(window_, path_)) return takeMarkers(*marked);
+    }
+    if (isOwn_ && stage_.conflicts() && stage_.conflicts()->untouched() && loads()) return reload();
+    if (workspace_.savedText(path_) == "") return askToChoose("There is a file of this name already.");
+    Conflicts conflicts;
+    const Result<Outcome> merged = ifUnchanged([&] {
+      return mergeWithDisk(workspace_, path_).map([&](Conflicts&& found) { conflicts = std::move(found); });
+    });
+    if (!merged && !saving && !loads()) {
+      stage_.notice(news_ + " but does not load. Your edits are kept, and will be merged once it does.");
+      return Outcome::Postponed;
+    }
+    if (!merged) return askToChoose(describe(merged.error().diagnostics));
+    if (!conflicts.empty()) return askAbout(conflicts);
+    if (merged == Outcome::Resolved) stage_.notice(news_ + ", and is merged with your unsaved edits.");
+    return merged;
+  }
+
+ private:
+  bool loads() const { return seen_ && diffScenes({}, {*seen_, path_}); }
+
+  /// Runs `action` with no other Diorama writer in between, and only if the file is still as it was seen.
+  Result<Outcome> ifUnchanged(const std::function<Result<>()>& action) const {
+    const auto lock = WriteLock::acquire({path_});
+    if (!lock) return fail(lock.error());
+    if (versionOf(path_) != seen_) return Outcome::ChangedAgain;
+    return action().map([] { return Outcome::Resolved; });
+  }
+
+  Result<Outcome> reload() {
+    return ifUnchanged([&] {
+      return workspace_.reload(path_).map([&] {
+        if (isOwn_) stage_.setConflicts(nullptr);
+      });
+    });
+  }
+
+  Result<> merge(OnConflict side) {
+    return mergeWithDisk(workspace_, path_, side).map([](const Conflicts& /*settled*/) {});
+  }
+
+  Result<Outcome> askAbout(const Conflicts& conflicts) {
+    QStringList answers{"Use Mine", "Use Theirs", "Reload", "Later"};
+    // A stage shows the conflicts of its own file, and one set of them at a time.
+    if (isOwn_ && !stage_.conflicts()) answers.prepend("See Both");
+    const QString answer =
+        answers[ask(window_, news_ + ", and some changes conflict with your unsaved edits.",
+                    describeConflicts(conflicts, "on disk") +
+                        "\n\nReload takes the whole version on disk, and Undo then brings yours back.",
+                    answers, answers.size() > 4 ? 0 : 3)];
+    if (answer == "Later") return Outcome::Postponed;
+    if (answer == "Reload") return reload();
+    if (answer == "See Both") return ifUnchanged([&] { return showBoth(); });
+    return ifUnchanged(
+        [&] { return merge(answer == "Use Mine" ? OnConflict::TakeOurs : OnConflict::TakeTheirs); });
+  }
+
+  Result<> showBoth() {
+    Result<MarkedScene> marked = mergeScenes({workspace_.savedText(path_).value_or(""), path_},
+                                             {stage_.scene().text(), path_}, {seen_.value_or(""), path_})
+                                     .and_then([&](MergedScene&& merged) {
+                                       return MarkedScene::parse(std::move(merged.bytes), path_);
+                                     });
+    if (!marked) return fail(marked.error());
+    return merge(OnConflict::TakeOurs).map([&] {
+      stage_.setConflicts(
+          std::make_unique<OpenConflicts>(stage_, std::move(*marked), OpenConflicts::Source::Disk));
+    });
+  }
+
+  /// For two versions that cannot be merged.
+  Result<Outcome> askToChoose(const QString& reason) {
+    const int answer =
+        ask(window_, news_ + ", and cannot be merged with your unsaved edits.",
+            reason +
+                "\n\nReload takes the version on disk, and Undo then brings yours back. If you keep "
+                "yours, saving replaces the other.",
+            {"Reload", "Keep Mine", "Later"}, 2);
+    if (answer == 2) return Outcome::Postponed;
+    if (answer == 0) return reload();
+    return ifUnchanged([&] {
+      workspace_.keep(path_);
+      return Result<>{};
+    });
+  }
+
+  /// Shows our side of the markers, with the unsaved edits.
+  Result<Outcome> takeMarkers(const MarkedFile& marked) {
+    if (marked.bytes != seen_) return Outcome::ChangedAgain;
+    const auto withEdits = [&](OnConflict side) -> Result<MergedScene> {
+      const std::string base = baseOfEdits(workspace_.savedText(path_).value_or(""));
+      std::string ours = marked.scene.text(MarkedScene::Side::Ours);
+      if (base == stage_.scene().text()) return MergedScene{std::move(ours), {}};
+      return mergeScenes({base, path_}, {stage_.scene().text(), path_}, {std::move(ours), path_}, side);
+    };
+    Result<MergedScene> merged = withEdits(OnConflict::TakeOurs);
+    if (merged && !merged->conflicts.empty()) {
+      const std::optional<OnConflict> side = askWhoWins(window_, merged->conflicts, "on disk");
+      if (!side) return Outcome::Postponed;
+      merged = withEdits(*side);
+    }
+    if (!merged) return fail(merged.error());
+    return ifUnchanged([&] {
+      return workspace_.setText(path_, std::move(merged->bytes), "Take in the merge").map([&] {
+        workspace_.keep(path_);
+        stage_.setConflicts(
+            std::make_unique<OpenConflicts>(stage_, marked.scene, OpenConflicts::Source::Markers));
+      });
+    });
+  }
+
+  QWidget* window_;
+  Stage& stage_;
+  Workspace& workspace_;
+  const std::string& path_;
+  bool isOwn_;
+  std::optional<std::string> seen_;
+  QString news_;
+};
 
 /// One file's recovered text, with what has changed in that file since the text was started.
 Result<MergedScene> mergeRecovered(const Workspace& workspace, const UnsavedText& recovered,
@@ -62,11 +201,12 @@ Result<MergedScene> mergeRecovered(const Workspace& workspace, const UnsavedText
   Result<std::string> present = workspace.text(recovered.path);
   if (!present) return fail(present.error());
   // A scene that is not on disk was opened as the starter, which is nobody's work.
-  const bool untouched = !recovered.base || *present == *recovered.base || *present == recovered.text ||
+  const bool untouched = !recovered.base || *present == baseOfEdits(*recovered.base) ||
+                         *present == recovered.text ||
                          (*present == starterScene() && !QFileInfo::exists(qt(recovered.path)));
   // After a move the merge has work to do in any case: it spells the paths from the new folder.
   if (!recovered.base || (untouched && recovered.formerPath.empty())) return MergedScene{recovered.text, {}};
-  return mergeScenes({*recovered.base, recovered.path, recovered.formerPath},
+  return mergeScenes({baseOfEdits(*recovered.base), recovered.path, recovered.formerPath},
                      {recovered.text, recovered.path, recovered.formerPath},
                      {std::move(*present), recovered.path}, side);
 }
@@ -103,41 +243,28 @@ Result<Conflicts> putRecovered(Workspace& workspace, const UnsavedWork& work, On
 
 }  // namespace
 
-bool resolveConflict(QWidget* window, Stage& stage, const std::string& path) {
-  enum Answer { kMerge, kReload, kKeep, kLater };
-  Workspace& workspace = stage.workspace();
-  QString reason = " changed on disk, and has unsaved edits here.";
-  for (;;) {
-    const std::optional<std::string> seen = versionOf(path);
-    const int answer =
-        ask(window, fileName(path) + reason,
-            "Merge keeps both changes. Reload takes the version on disk, and Undo then brings yours "
-            "back. If you keep yours, saving replaces the other.",
-            {"Merge", "Reload", "Keep Mine", "Later"});
-    if (answer == kLater) return false;
-    Conflicts conflicts;
-    const auto merge = [&](OnConflict side) {
-      return mergeWithDisk(workspace, path, side).map([&](Conflicts&& found) {
-        conflicts = std::move(found);
-      });
-    };
-    Result<bool> resolved = ifUnchanged(path, seen, [&]() -> Result<> {
-      if (answer == kMerge) return merge(OnConflict::Mark);
-      if (answer == kReload) return workspace.reload(path);
-      workspace.keep(path);
-      return {};
-    });
-    if (resolved && !conflicts.empty()) {
-      const std::optional<OnConflict> side = askWhoWins(window, conflicts, "on disk");
-      if (!side) continue;
-      resolved = ifUnchanged(path, seen, [&] { return merge(*side); });
-    }
+bool resolveConflict(QWidget* window, Stage& stage, const std::string& path, bool saving) {
+  for (bool again = false;; again = true) {
+    const Result<Outcome> outcome = DiskChange(window, stage, path, again).resolve(saving);
     stage.sync();
-    if (!resolved)
-      showError(window, fileName(path) + " is left as it was, with your edits.", resolved.error());
-    if (!resolved || *resolved) return resolved.has_value();
-    reason = " changed on disk again in the meantime.";
+    if (!outcome) showError(window, fileName(path) + " is left as it was, with your edits.", outcome.error());
+    if (outcome != Outcome::ChangedAgain) return outcome == Outcome::Resolved;
   }
+}
+
+bool agreesToDropConflicts(QWidget* window, const Stage& saver, const std::string& path, const Stage* owner) {
+  const bool unsettled = owner ? owner->conflicts() && owner->conflicts()->unsettled() > 0
+                               : hasMarkers(saver.workspace().savedText(path).value_or(""));
+  return !unsettled || ask(window, fileName(path) + " has conflicts that are not settled.",
+                           "Saving keeps the side that is shown for each, and drops the other.",
+                           {"Save Anyway", "Cancel"}, 1) == 0;
+}
+
+void endConflictsIfSaved(Stage& stage) {
+  if (!stage.conflicts() || stage.workspace().savedText(stage.path()) != stage.scene().text()) return;
+  if (stage.conflicts()->source() == OpenConflicts::Source::Markers)
+    stage.notice(fileName(stage.path()) + " has no conflict markers now. `git add` tells git so.");
+  stage.setConflicts(nullptr);
 }
 
 UnsavedWork followMoves(const Stage& stage, UnsavedWork work) {

@@ -14,6 +14,8 @@
 #include "base/convert.hpp"
 #include "base/dialogs.hpp"
 #include "base/icons.hpp"
+#include "stage/open_conflicts.hpp"
+#include "stage/surroundings.hpp"
 #include "window/other_writers.hpp"
 
 namespace diorama::editor {
@@ -37,6 +39,7 @@ bool hasEditsOf(const Workspace& workspace, const std::string& path) {
 
 Tabs::Tabs(Launch launch) : launch_(std::move(launch)) {
   setObjectName("tabs");
+  setAccessibleName("Open scenes");
   setExpanding(false);
   setFocusPolicy(Qt::NoFocus);
   setElideMode(Qt::ElideMiddle);
@@ -58,25 +61,32 @@ int Tabs::indexOf(const std::string& path) const {
 
 Result<> Tabs::add(const std::string& path, const std::optional<std::string>& text, bool untitled) {
   auto opened = openGame(window(), launch_, path, text);
+  const std::optional<MarkedFile> marked =
+      opened || text ? std::nullopt : readMarked(window(), absolutePath(path));
+  if (marked) opened = openMarked(window(), launch_, absolutePath(path), *marked);
   if (!opened) return fail(opened.error());
   if (!tabs_.empty()) opened->game->workspace().link(tabs_[0]->stage->workspace());
   Tab& tab = *tabs_.emplace_back(std::make_unique<Tab>());
   tab.stage = std::make_unique<Stage>(std::move(*opened));
   Stage& stage = *tab.stage;
+  if (marked)
+    stage.setConflicts(std::make_unique<OpenConflicts>(stage, marked->scene, OpenConflicts::Source::Markers));
   tab.watch = std::make_unique<DiskWatch>(stage);
   tab.recovery = std::make_unique<Recovery>(stage);
   tab.untitled = untitled;
   tab.subscriptions.push_back(stage.changed.listen([this](const StageChanges& changes) {
     if (changes.edited) showTitles();
   }));
+  tab.subscriptions.push_back(stage.conflictsChanged.listen([this] { showTitles(); }));
   tab.subscriptions.push_back(stage.conflict.listen([this, &stage](const std::string& file) {
     // Every scene that uses a prefab finds the conflict, and the prefab's own tab asks for them all.
     const int owner = indexOf(file);
     if (owner >= 0 && tabs_[owner]->stage.get() != &stage) return;
-    if (postponed_[file] != fileStamp(QFileInfo(qt(file)))) settle(stage, file);
+    if (postponed_[file] != fileStamp(QFileInfo(qt(file)))) settle(stage, file, false);
   }));
 
   auto* close = iconButton(makeIcon(Icon::Cross, colors::kDim), "closeTab", "Close this scene");
+  close->setAccessibleName("Close this scene");
   connect(close, &QToolButton::clicked, this, [this, &stage] { closeTab(indexOf(stage.path())); });
   const int index = addTab("");
   setTabButton(index, RightSide, close);
@@ -145,6 +155,7 @@ QStringList Tabs::unsavedNames(int index) const {
     // A prefab's edits belong to its own tab, and a new scene that nobody touched has none.
     const int owner = indexOf(path);
     if (owner >= 0 && owner != index) continue;
+    if (owner == index && stage.conflicts() && stage.conflicts()->untouched()) continue;
     if (QFileInfo::exists(qt(path)) || stage.scene().text() != starterScene()) names << fileName(path);
   }
   return names;
@@ -173,19 +184,36 @@ bool Tabs::save(int index) {
   if (tab.untitled || !stage.path().ends_with(".json")) return saveAs(index);
   Result<> saved;
   for (;;) {
+    if (!maySaveOverConflicts(stage)) return false;
     runLongWork(window(), "Saving " + fileName(stage.path()) + "…",
                 [&] { saved = stage.scene().save({.runTimeChanges = false}); });
     if (saved || saved.error().first().code != "changed-on-disk") break;
     // Each file is settled by itself, and the next try checks them all again.
     const std::string file = saved.error().first().where.file;
     if (stage.placeOf(file) != file) return saveAfterMove(index, file);
-    if (!settle(stage, file)) return false;
+    if (!settle(stage, file, true)) return false;
+  }
+  for (const auto& each : tabs_) {
+    Stage& other = *each->stage;
+    if (saved && (&other == &stage || stage.workspace().text(other.path()))) endConflictsIfSaved(other);
   }
   stage.sync();
   tab.recovery->flush();
   if (!saved) showError(this, fileName(stage.path()) + " was not saved.", saved.error());
   if (saved) rememberFile(stage.path());
   return saved.has_value();
+}
+
+bool Tabs::maySaveOverConflicts(const Stage& stage) {
+  std::vector<std::string> paths = stage.workspace().unsaved();
+  if (!hasEditsOf(stage.workspace(), stage.path())) paths.push_back(stage.path());
+  return std::ranges::all_of(paths, [&](const std::string& path) {
+    // The scene around a prefab is shown, but not saved.
+    if (const auto& around = stage.surroundings().place(); around && samePath(around->scene, path))
+      return true;
+    const int owner = indexOf(path);
+    return agreesToDropConflicts(this, stage, path, owner >= 0 ? tabs_[owner]->stage.get() : nullptr);
+  });
 }
 
 bool Tabs::saveAfterMove(int index, const std::string& path) {
@@ -242,8 +270,9 @@ bool Tabs::saveAs(int index) {
   const Scene scene = stage.scene();
   // Within its folder the scene can go on under the new name, with its history. But edits that other
   // tabs show must be taken from them, by closing this tab, or their next save would write them to the old
-  // file.
-  const bool goesOn = !stage.playing() && !sharesEdits(index) &&
+  // file. Conflicts and surroundings belong to the old name too.
+  const bool goesOn = !stage.playing() && !sharesEdits(index) && !stage.conflicts() &&
+                      stage.world().scenes().size() == 1 &&
                       samePath(QFileInfo(qt(path)).path().toStdString(), old.path().toStdString());
   if (indexOf(path) < 0) {
     runLongWork(window(), "Saving " + fileName(path) + "…", [&] {
@@ -330,8 +359,8 @@ void Tabs::discard(int index) {
   closing(*tab->stage);
 }
 
-bool Tabs::settle(Stage& stage, const std::string& path) {
-  const bool resolved = resolveConflict(this, stage, path);
+bool Tabs::settle(Stage& stage, const std::string& path, bool saving) {
+  const bool resolved = resolveConflict(this, stage, path, saving);
   postponed_[path] = resolved ? QString() : fileStamp(QFileInfo(qt(path)));
   return resolved;
 }

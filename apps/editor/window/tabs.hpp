@@ -26,8 +26,9 @@ class Tabs : public QTabBar {
   /// The current scene's name, with a mark if it has unsaved edits.
   QString title() const { return titleOf(currentIndex()); }
 
+  const Launch& launch() const { return launch_; }
   bool isOpen(const std::string& path) const { return indexOf(path) >= 0; }
-  /// Turns to the scene if it is open already.
+  /// Turns to the scene if it is open already. One with conflict markers opens with our side of them.
   Result<> open(const std::string& path);
   /// The same, but a failure is shown to the user.
   void openOrExplain(const std::string& path);
@@ -79,8 +80,10 @@ class Tabs : public QTabBar {
   bool mayClose(const std::vector<int>& indices);
   QString titleOf(int index) const;
   void showTitles();
-  /// As settleConflict.
-  bool settle(Stage& stage, const std::string& path);
+  /// As resolveConflict.
+  bool settle(Stage& stage, const std::string& path, bool saving);
+  /// Asks before a save of this stage drops the other side of a conflict that is not settled.
+  bool maySaveOverConflicts(const Stage& stage);
   /// Goes on with a save that met a file which was moved: the tab's own, or a prefab. The edits are merged
   /// into the file at its new place, whose tab takes over from any that the old path has.
   bool saveAfterMove(int index, const std::string& path);

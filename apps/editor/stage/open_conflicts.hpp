@@ -1,0 +1,78 @@
+/// The conflicts of a stage's file, while the user goes through them.
+#pragma once
+
+#include <QString>
+#include <cstddef>
+#include <cstdint>
+#include <diorama/review.hpp>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stage/stage.hpp"
+
+class QWidget;
+
+namespace diorama::editor {
+
+bool hasMarkers(const std::string& bytes);
+
+struct MarkedFile {
+  std::string bytes;
+  MarkedScene scene;
+};
+
+/// Nothing unless the file has conflict markers, and is a scene with either side of them.
+std::optional<MarkedFile> readMarked(QWidget* window, const std::string& path);
+/// As openGame, with our side of the markers as an unsaved edit of the file.
+Result<OpenedGame> openMarked(QWidget* window, const Launch& launch, const std::string& path,
+                              const MarkedFile& marked);
+
+/// The side that a conflict shows is read from the scene's text, so it follows undo and edits by hand.
+class OpenConflicts {
+ public:
+  using Side = MarkedScene::Side;
+  /// Markers in the file, or unsaved edits against a change on disk.
+  enum class Source : std::uint8_t { Markers, Disk };
+
+  OpenConflicts(Stage& stage, MarkedScene marked, Source source);
+
+  Source source() const { return source_; }
+  std::size_t size() const { return marked_.conflicts().size(); }
+  const std::vector<Difference>& differences(std::size_t conflict) const {
+    return marked_.conflicts()[conflict];
+  }
+  /// What the conflict is about, such as "lamp1 scale".
+  QString subject(std::size_t conflict) const;
+  /// Those of its nodes that exist now.
+  std::vector<NodeId> nodes(std::size_t conflict) const;
+
+  /// Nothing where the user has written something else.
+  std::optional<Side> shown(std::size_t conflict) const;
+  /// One undo step, unless that side is shown already.
+  void show(std::size_t conflict, Side side);
+  /// Accepts what is shown. It stays settled for as long as that is shown.
+  void settle(std::size_t conflict);
+  /// Shows one side of all that are not settled, as one undo step, and settles them.
+  void settleRest(Side side);
+  bool isSettled(std::size_t conflict) const;
+  std::size_t unsettled() const;
+  /// The file's markers hold all that the stage does, so closing it loses nothing.
+  bool untouched() const;
+  /// An error for each conflict that is not settled.
+  Diagnostics problems() const;
+
+ private:
+  Result<> take(std::size_t conflict, Side side);
+
+  Stage& stage_;
+  MarkedScene marked_;
+  Source source_;
+  std::map<std::size_t, std::optional<Side>> accepted_;
+  /// As of that version of the workspace.
+  mutable std::vector<std::optional<Side>> shown_;
+  mutable std::optional<std::uint64_t> version_;
+};
+
+}  // namespace diorama::editor

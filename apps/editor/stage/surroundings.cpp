@@ -1,0 +1,87 @@
+#include "stage/surroundings.hpp"
+
+#include <glm/gtc/quaternion.hpp>
+#include <utility>
+
+#include "base/convert.hpp"
+
+namespace diorama::editor {
+namespace {
+
+/// The instance is below the place of the prefab's root, and the inverses of a scale and of a pose. No single
+/// transform can undo an uneven scale.
+std::string holderTextFor(const Surroundings::Place& place) {
+  Value node = Value::Object{{"prefab", fileName(place.scene).toStdString()}};
+  if (place.arguments.size() > 0) node.set("args", place.arguments);
+  Value nodes = Value::Object{{"surroundings", node}};
+  for (const char* key : {"inversePose", "inverseScale", "prefabRoot"})
+    nodes = Value::Object{{key, Value::Object{{"locked", true}, {"children", nodes}}}};
+  return Value(Value::Object{{"diorama", 2}, {"nodes", nodes}}).text();
+}
+
+}  // namespace
+
+Result<> Surroundings::show(Place place) {
+  hide();
+  if (!holders_.contains(place.scene)) {
+    const Result<SceneId> made = game_.world().load(place.scene + ".surroundings", holderTextFor(place));
+    if (!made) return fail(made.error());
+    holders_.emplace(place.scene, *made);
+    // Only an edit or a new link brings in the unsaved edits that other tabs have made to these files.
+    World unused;
+    Workspace newcomer(unused);
+    game_.workspace().link(newcomer);
+  }
+  holder_ = holders_.at(place.scene);
+  place_ = std::move(place);
+  update();
+  return {};
+}
+
+void Surroundings::hide() {
+  takeAway();
+  place_.reset();
+  holder_ = {};
+}
+
+NodeId Surroundings::root() const { return place_ ? game_.world().find("prefabRoot", holder_) : NodeId{}; }
+
+void Surroundings::takeAway() {
+  if (const NodeId top = root()) game_.world().remove(top);
+}
+
+void Surroundings::update() {
+  World& world = game_.world();
+  if (game_.mode() == Mode::Play) return;
+  // Stopping play and some refactorings bring back what was taken away.
+  for (const auto& [scene, holder] : holders_) {
+    if (holder == holder_) continue;
+    for (const NodeId top : world.roots(holder)) world.remove(top);
+  }
+  if (!place_) return;
+  if (!root()) game_.workspace().scene(holder_).dropRunTimeChanges();
+  const NodeId instance = world.find("surroundings/" + place_->address, holder_);
+  if (!instance) return;
+  if (world.visible(instance)) world.setVisible(instance, false);
+  fitToInstance(instance);
+}
+
+void Surroundings::fitToInstance(NodeId instance) {
+  World& world = game_.world();
+  const NodeId mount = world.find("inversePose", holder_);
+  Affine inScene;
+  for (NodeId node = instance; node && node != mount; node = world.parent(node))
+    inScene = toAffine(world.transform(node)) * inScene;
+  if (!inverse(inScene)) return;
+  const auto put = [&](const char* key, const Transform& transform) {
+    const NodeId node = world.find(key, holder_);
+    if (world.transform(node) != transform) world.setTransform(node, transform);
+  };
+  const Transform pose = decompose(inScene);
+  const Quat back = glm::conjugate(pose.rotation);
+  put("prefabRoot", world.transform(world.find("__root")));
+  put("inverseScale", {.scale = 1.F / pose.scale});
+  put("inversePose", {.position = back * -pose.position, .rotation = back});
+}
+
+}  // namespace diorama::editor

@@ -1,0 +1,49 @@
+/// A stage, compared with the last commit of its repository.
+#pragma once
+
+#include <cstdint>
+#include <diorama/review.hpp>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stage/stage.hpp"
+
+class QWidget;
+
+namespace diorama::editor {
+
+class Comparison {
+ public:
+  /// The differences in one file: the scene's own, or a prefab's.
+  struct FileChanges {
+    std::string path;
+    std::vector<Difference> differences;
+  };
+
+  /// Compares again if the stage or the last commit has changed. Says whether it did.
+  Result<bool> update(QWidget* window, const Launch& launch, const Stage& stage);
+  bool isBehind(const Stage& stage) const { return version_ != stage.workspace().version(); }
+  /// Comparing took too long to be repeated after every edit.
+  bool isSlow() const { return slow_; }
+
+  const Commit& commit() const { return commit_; }
+  const NodeChanges& nodes() const { return nodes_; }
+  /// The scene's own file comes first. Files with no differences are left out.
+  const std::vector<FileChanges>& files() const { return files_; }
+
+ private:
+  Result<> openCommitted(QWidget* window, Launch launch, const Stage& stage);
+  void compare(const Stage& stage);
+
+  Commit commit_;
+  /// The scene as it was in that commit.
+  std::unique_ptr<Game> before_;
+  std::optional<std::uint64_t> version_;
+  NodeChanges nodes_;
+  std::vector<FileChanges> files_;
+  bool slow_ = false;
+};
+
+}  // namespace diorama::editor

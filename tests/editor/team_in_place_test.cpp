@@ -1,0 +1,112 @@
+// Edit Prefab in Place.
+
+#include <string>
+
+#include "editor_test.hpp"
+#include "stage/surroundings.hpp"
+
+namespace diorama::editor {
+namespace {
+
+class InPlaceTest : public EditorTest {
+ protected:
+  void enterLamp(const std::string& address) const {
+    stage().select({node(address)});
+    command("Edit Prefab in Place");
+  }
+  /// A node of the street, as the lamp's tab shows it.
+  NodeId around(const std::string& address) const {
+    return world().find("surroundings/" + address, world().scene(stage().surroundings().root()));
+  }
+  Vec3 placeAround(const std::string& address) const {
+    return world().worldMatrix(around(address)).position();
+  }
+};
+
+TEST_F(InPlaceTest, ThePrefabsFileIsEditedAndTheSceneAroundItCannotBeSelected) {
+  open();
+  enterLamp("lamp1/bulb");
+  EXPECT_EQ(window->tabs().title(), "lamp.scene.json");
+  EXPECT_THAT(selection(), ElementsAre("bulb"));
+  EXPECT_TRUE(near(placeAround("crate"), {3, 0.5F, 0}));
+  EXPECT_TRUE(world().visible(around("crate")));
+  EXPECT_FALSE(world().visible(around("lamp1/bulb")));
+
+  const QPoint grip = gripOf({Handle::Kind::Axis, 1});
+  drag(&viewport(), grip, grip - QPoint(0, 25));
+  const float height = positionOf("bulb").y;
+  EXPECT_GT(height, 2.6F);
+  EXPECT_TRUE(near(placeAround("lamp2/bulb"), {6, height, 0}));
+
+  press("Ctrl+Shift+A");
+  press("F");
+  clickRow("pole");
+  const QPoint crate = pixelOf({3, 0.5F, 0.5F});
+  ASSERT_TRUE(viewport().rect().contains(crate));
+  ASSERT_EQ(world().pick(viewport().view().ray(toVec(crate), viewport().viewSize())).value().node,
+            around("crate"));
+  click(&viewport(), crate);
+  EXPECT_TRUE(selection().empty());
+  drag(&viewport(), {2, 2}, viewport().rect().bottomRight() - QPoint(2, 2));
+  EXPECT_THAT(selection(), testing::UnorderedElementsAre("pole", "bulb"));
+  stage().select({around("crate")});
+  EXPECT_TRUE(selection().empty());
+
+  press("Ctrl+Z");
+  EXPECT_EQ(text(), kLamp);
+  press("Ctrl+Y");
+  press("Ctrl+S");
+  EXPECT_EQ(folder.read("lamp.scene.json"), text());
+  EXPECT_THAT(text(), Not(HasSubstr("surroundings")));
+  EXPECT_TRUE(stage().problems().empty());
+  click(find("backToScene"));
+  EXPECT_EQ(window->tabs().title(), "street.scene.json");
+  EXPECT_EQ(positionOf("lamp1/bulb").y, height);
+  EXPECT_EQ(folder.read("street.scene.json"), kStreet);
+  window->tabs().setCurrentIndex(1);
+  EXPECT_EQ(world().stats().meshes, 2U);
+  press("F5");
+  press("F8");
+  EXPECT_EQ(world().stats().meshes, 2U);
+}
+
+TEST_F(InPlaceTest, TheSurroundingsFitATurnedAndStretchedInstanceAndShowUnsavedEdits) {
+  open();
+  ASSERT_TRUE(stage().edit("Turn", {Edit::set("lamp1", "eulerAngles", Vec3(0, 90, 0)),
+                                    Edit::set("lamp1", "scale", Vec3(1, 1, 2))}));
+  enterLamp("lamp1");
+  // The lamp's own Z points along the street's X, and is twice as long.
+  EXPECT_TRUE(near(placeAround("crate"), {0, 0.5F, 1.5F}));
+  EXPECT_EQ(window->tabs().title(), "lamp.scene.json");
+  press("Ctrl+S");
+  EXPECT_EQ(folder.read("street.scene.json"), kStreet);
+
+  window->tabs().setCurrentIndex(0);
+  ASSERT_TRUE(stage().edit("Move", {Edit::set("lamp1", "position.0", -8)}));
+  window->tabs().setCurrentIndex(1);
+  EXPECT_TRUE(eventually([&] { return static_cast<bool>(near(placeAround("crate"), {0, 0.5F, 4})); }));
+}
+
+TEST_F(InPlaceTest, PlayRunsThePrefabAloneAndARenameLeavesTheSurroundings) {
+  open();
+  enterLamp("lamp2/bulb");
+  press("F5");
+  EXPECT_EQ(world().stats().meshes, 2U);
+  press("F8");
+  EXPECT_TRUE(near(placeAround("crate"), {-3, 0.5F, 0}));
+  press("F2");
+  press("Ctrl+A");
+  type("globe");
+  press("Return");
+  EXPECT_EQ(world().name(around("lamp1/globe")), "globe");
+  EXPECT_FALSE(world().visible(around("lamp2/globe")));
+  EXPECT_TRUE(stage().problems().empty());
+
+  willAnswer(qt(folder.path("tall")));
+  press("Ctrl+Shift+S");
+  EXPECT_EQ(window->tabs().title(), "tall.scene.json");
+  EXPECT_EQ(world().stats().meshes, 2U);
+}
+
+}  // namespace
+}  // namespace diorama::editor
