@@ -10,7 +10,7 @@ namespace {
 
 class InPlaceTest : public EditorTest {
  protected:
-  void enterLamp(const std::string& address) const {
+  void enterAt(const std::string& address) const {
     stage().select({node(address)});
     command("Edit Prefab in Place");
   }
@@ -25,7 +25,7 @@ class InPlaceTest : public EditorTest {
 
 TEST_F(InPlaceTest, ThePrefabsFileIsEditedAndTheSceneAroundItCannotBeSelected) {
   open();
-  enterLamp("lamp1/bulb");
+  enterAt("lamp1/bulb");
   EXPECT_EQ(window->tabs().title(), "lamp.scene.json");
   EXPECT_THAT(selection(), ElementsAre("bulb"));
   EXPECT_TRUE(near(placeAround("crate"), {3, 0.5F, 0}));
@@ -74,7 +74,7 @@ TEST_F(InPlaceTest, TheSurroundingsFitATurnedAndStretchedInstanceAndShowUnsavedE
   open();
   ASSERT_TRUE(stage().edit("Turn", {Edit::set("lamp1", "eulerAngles", Vec3(0, 90, 0)),
                                     Edit::set("lamp1", "scale", Vec3(1, 1, 2))}));
-  enterLamp("lamp1");
+  enterAt("lamp1");
   // The lamp's own Z points along the street's X, and is twice as long.
   EXPECT_TRUE(near(placeAround("crate"), {0, 0.5F, 1.5F}));
   EXPECT_EQ(window->tabs().title(), "lamp.scene.json");
@@ -87,9 +87,26 @@ TEST_F(InPlaceTest, TheSurroundingsFitATurnedAndStretchedInstanceAndShowUnsavedE
   EXPECT_TRUE(eventually([&] { return static_cast<bool>(near(placeAround("crate"), {0, 0.5F, 4})); }));
 }
 
+TEST_F(InPlaceTest, ANestedInstanceWithARootFitsIntoASceneWithARoot) {
+  folder.write("sign.scene.json",
+               R"({"diorama": 2, "root": {"mesh": {"kind": "box"}, "position": [0, 2, 0]}})");
+  folder.write("shop.scene.json",
+               R"({"diorama": 2, "nodes": {"sign": {"prefab": "sign.scene.json", "position": [1, 5, 0]}}})");
+  open(
+      R"({"diorama": 2, "root": {"position": [100, 0, 0]}, "nodes": {"shop": {"prefab": "shop.scene.json", "position": [0, 0, 4]}, "bin": {}}})");
+  enterAt("shop/sign");
+  EXPECT_EQ(window->tabs().title(), "sign.scene.json");
+  // The bin is [-1, -5, -4] from the sign, whose own file has it at a height of 2.
+  EXPECT_TRUE(near(placeAround("bin"), {-1, -3, -4}));
+  EXPECT_FALSE(world().visible(around("shop/sign")));
+  click(find("backToScene"));
+  enterAt("shop/sign");
+  EXPECT_TRUE(near(placeAround("bin"), {-1, -3, -4}));
+}
+
 TEST_F(InPlaceTest, PlayRunsThePrefabAloneAndARenameLeavesTheSurroundings) {
   open();
-  enterLamp("lamp2/bulb");
+  enterAt("lamp2/bulb");
   press("F5");
   EXPECT_EQ(world().stats().meshes, 2U);
   press("F8");

@@ -161,6 +161,21 @@ TEST_F(TwoWritersTest, RecoveredWorkThatConflictsIsKeptUntilASideIsChosen) {
   EXPECT_EQ(positionOf("crate").z, 1);
 }
 
+TEST_F(TwoWritersTest, WorkOnASceneWithConflictMarkersIsRecovered) {
+  open(qt(kStreet)
+           .replace("[3, 0, 0]", "\n<<<<<<< ours\n[3, 0, 1]\n=======\n[3, 0, 2]\n>>>>>>> theirs\n")
+           .toStdString());
+  click(find("showTheirs"));
+  moveHere("crate", 1);
+  killLeaving("first");
+  reopen();
+  willAnswer("Restore");
+  window->tabs().offerRecovery();
+  click(find("settle"));
+  press("Ctrl+S");
+  EXPECT_EQ(onDisk(), Vec3(0, 2, 1));
+}
+
 TEST_F(TwoWritersTest, WorkThatOneEditorIsOfferingIsNotOfferedByAnother) {
   open();
   moveHere("crate", 1);

@@ -80,7 +80,7 @@ class DiskChange {
     if (isOwn_ && stage_.conflicts() && stage_.conflicts()->untouched() && loads()) return reload();
     if (workspace_.savedText(path_) == "") return askToChoose("There is a file of this name already.");
     Conflicts conflicts;
-    const Result<Outcome> merged = ifUnchanged([&] {
+    Result<Outcome> merged = ifUnchanged([&] {
       return mergeWithDisk(workspace_, path_).map([&](Conflicts&& found) { conflicts = std::move(found); });
     });
     if (!merged && !saving && !loads()) {
