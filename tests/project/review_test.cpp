@@ -12,7 +12,7 @@ using testing::ElementsAre;
 using MarkedSide = MarkedScene::Side;
 
 /// A scene with one node a line.
-std::string sceneOfLines(const std::vector<std::string>& lines) {
+std::string reviewedScene(const std::vector<std::string>& lines) {
   std::string text = "{\n  'nodes': {\n";
   for (const std::string& line : lines) text += "    " + line + (&line == &lines.back() ? "\n" : ",\n");
   return withDoubleQuotes(text + "  }\n}\n");
@@ -21,7 +21,7 @@ std::string sceneOfLines(const std::vector<std::string>& lines) {
 MarkedScene markedMergeOf(const std::vector<std::string>& base, const std::vector<std::string>& ours,
                           const std::vector<std::string>& theirs) {
   const MergedScene merged =
-      must(mergeScenes({sceneOfLines(base), "s"}, {sceneOfLines(ours), "s"}, {sceneOfLines(theirs), "s"}));
+      must(mergeScenes({reviewedScene(base), "s"}, {reviewedScene(ours), "s"}, {reviewedScene(theirs), "s"}));
   return must(MarkedScene::parse(merged.bytes, "s"));
 }
 
@@ -65,7 +65,7 @@ TEST(MarkedScenes, NeighboursInOneSetOfMarkersAreSettledApart) {
       {"'kept': {}", "'a': { 'scale': 2 }", "'b': { 'scale': 3 }", "'end': {}"}, {"'kept': {}", "'end': {}"});
   ASSERT_EQ(marked.conflicts().size(), 2U);
   EXPECT_EQ(must(marked.take(marked.text(MarkedSide::Ours), 0, MarkedSide::Theirs)),
-            sceneOfLines({"'kept': {}", "'b': { 'scale': 3 }", "'end': {}"}));
+            reviewedScene({"'kept': {}", "'b': { 'scale': 3 }", "'end': {}"}));
 }
 
 TEST(MarkedScenes, ANodeAndAReferenceToItAreOneConflict) {
@@ -97,10 +97,10 @@ TEST(CompareWorlds, ARenameIsAChangeAndAReferenceThatFollowedItIsNone) {
   World after;
   must(before.load(
       "s.scene.json",
-      sceneOfLines({"'door': {}", "'key': { 'components': { 'Key': { 'opens': { '$ref': 'door' } } } }"})));
+      reviewedScene({"'door': {}", "'key': { 'components': { 'Key': { 'opens': { '$ref': 'door' } } } }"})));
   must(after.load("s.scene.json",
-                  sceneOfLines({"'gate': { 'was': ['door'] }",
-                                "'key': { 'components': { 'Key': { 'opens': { '$ref': 'gate' } } } }"})));
+                  reviewedScene({"'gate': { 'was': ['door'] }",
+                                 "'key': { 'components': { 'Key': { 'opens': { '$ref': 'gate' } } } }"})));
   const NodeChanges changes = compareWorlds(before, after);
   EXPECT_THAT(addressesIn(after, changes.changed), ElementsAre("gate"));
   EXPECT_TRUE(changes.added.empty() && changes.removed.empty() && changes.outlines.empty());
@@ -111,11 +111,11 @@ TEST(CompareWorlds, RemovedAndMovedBoxesLeaveTheirTwelveEdges) {
   World after;
   must(before.load(
       "s.scene.json",
-      sceneOfLines({"'gone': { 'mesh': { 'kind': 'box', 'size': [2, 4, 6] }, 'position': [10, 0, 0] }",
-                    "'cart': { 'children': { 'load': { 'mesh': { 'kind': 'box' } } } }"})));
+      reviewedScene({"'gone': { 'mesh': { 'kind': 'box', 'size': [2, 4, 6] }, 'position': [10, 0, 0] }",
+                     "'cart': { 'children': { 'load': { 'mesh': { 'kind': 'box' } } } }"})));
   must(after.load(
       "s.scene.json",
-      sceneOfLines(
+      reviewedScene(
           {"'cart': { 'position': [0, 5, 0], 'children': { 'load': { 'mesh': { 'kind': 'box' } } } }",
            "'new': {}"})));
   const NodeChanges changes = compareWorlds(before, after);
