@@ -1,4 +1,4 @@
-/// The editor's window: the tabs, the viewport, the docked panels, and the menus that act on them.
+/// The editor's window: the tabs, the viewports, the docked panels, and the menus that act on them.
 #pragma once
 
 #include <QAction>
@@ -7,6 +7,7 @@
 #include <QPoint>
 #include <QString>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -15,7 +16,7 @@
 #include "inspector/inspector.hpp"
 #include "panels/assets_panel.hpp"
 #include "panels/outliner.hpp"
-#include "view/viewport.hpp"
+#include "view/viewports.hpp"
 #include "window/tabs.hpp"
 
 class QDockWidget;
@@ -33,33 +34,15 @@ class MainWindow : public QMainWindow {
 
   Tabs& tabs() const { return *tabs_; }
   Stage& stage() const { return tabs_->current(); }
-  Viewport& viewport() const { return *viewport_; }
+  /// The view that had the focus last.
+  Viewport& viewport() const { return viewports_->current(); }
+  Viewports& viewports() const { return *viewports_; }
   Outliner& outliner() const { return *outliner_; }
   Inspector& inspector() const { return *inspector_; }
   AssetsPanel& assets() const { return *assets_; }
   void showProblems();
 
- protected:
-  void closeEvent(QCloseEvent* event) override;
-
- private:
-  QDockWidget* addDock(const QString& title, QWidget* widget, Qt::DockWidgetArea area);
-  void addDocks();
-  void addStatusBar();
-  void resetLayout();
-  void restoreSettings();
-  void storeSettings() const;
-  void turnTo(Stage& stage);
-  /// Sends what is being typed in any panel to the scene.
-  void commitTyping();
-  void showProblemCount(const Diagnostics& problems);
-
-  template <class... Arguments, class Listener>
-  void listen(Signal<Arguments...>& signal, Listener listener) {
-    subscriptions_.push_back(signal.listen(std::move(listener)));
-  }
-
-  // In menus.cpp, add_menus.cpp and tool_bar.cpp.
+  // For the sets of tools in tool_sets.hpp.
 
   /// What an action needs in order to be enabled, or shows as checked.
   using Condition = std::function<bool()>;
@@ -72,9 +55,42 @@ class MainWindow : public QMainWindow {
     QIcon icon{};
   };
   QAction* addCommand(QMenu* menu, Command command);
+  QAction* action(const char* text) const;
+  /// A menu of the bar by its title, such as "&Node".
+  QMenu* menu(const QString& title) const;
+  /// Works out again which commands are enabled or checked.
+  void updateActions();
+  /// The widget must be a Panel.
+  QDockWidget* addDock(const QString& title, QWidget* widget, Qt::DockWidgetArea area);
+  /// Gives the tool to every viewport.
+  void addViewTool(const std::shared_ptr<ViewTool>& tool) { viewports_->addTool(tool); }
+  /// Listens for as long as the window lives.
+  template <class... Arguments, class Listener>
+  void listen(Signal<Arguments...>& signal, Listener listener) {
+    subscriptions_.push_back(signal.listen(std::move(listener)));
+  }
+
+  /// The menu of a right click on a node is about to show.
+  Signal<QMenu&> nodeMenuOpening;
+
+ protected:
+  void closeEvent(QCloseEvent* event) override;
+
+ private:
+  void addDocks();
+  void addStatusBar();
+  void resetLayout();
+  void restoreSettings();
+  void storeSettings() const;
+  void turnTo(Stage& stage);
+  /// Sends what is being typed in any panel to the scene.
+  void commitTyping();
+  void showProblemCount(const Diagnostics& problems);
+
+  // In menus.cpp, add_menus.cpp, view_menu.cpp and tool_bar.cpp.
+
   QAction* addViewSwitch(QMenu* menu, const char* text, const char* keys, bool ViewSettings::* member,
                          const QIcon& icon = {});
-  QAction* action(const char* text) const;
   void addMenus();
   void addFileMenu();
   void addEditMenu();
@@ -85,14 +101,17 @@ class MainWindow : public QMainWindow {
   void addRootMenu(QMenu& parent);
   void addNodeMenu();
   void addViewMenu();
+  void addCameraCommands(QMenu* menu);
+  void addHidingCommands(QMenu* menu);
   void addPlayMenu();
   void addToolBar();
-  void updateActions();
   /// New nodes go to `pixel` of the viewport, or else under the selected node.
   void showNodeMenu(QPoint onScreen, std::optional<Vec2> pixel);
   void fillAddMenu(QMenu& menu, const std::function<void(const std::string& key, const Value& node)>& add);
 
   Tabs* tabs_;
+  Viewports* viewports_;
+  /// The first view. The settings that it is given reach them all.
   Viewport* viewport_;
   Outliner* outliner_;
   Inspector* inspector_;
