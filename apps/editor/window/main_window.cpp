@@ -5,6 +5,7 @@
 #include <QFontMetrics>
 #include <QHBoxLayout>
 #include <QLabel>
+#include <QLineEdit>
 #include <QMenu>
 #include <QScreen>
 #include <QSettings>
@@ -17,6 +18,7 @@
 #include <QWidget>
 #include <QtAlgorithms>
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
 #include "base/convert.hpp"
@@ -75,6 +77,14 @@ MainWindow::MainWindow(const Launch& launch)
   // Qt gives no name to the buttons that show what does not fit a bar.
   for (const char* name : {"qt_toolbar_ext_button", "qt_menubar_ext_button"}) {
     for (QToolButton* more : findChildren<QToolButton*>(name)) more->setAccessibleName("More commands");
+  }
+  // Nor to the icon and the cross inside a search box.
+  for (const QLineEdit* box : findChildren<QLineEdit*>()) {
+    for (QToolButton* button : box->findChildren<QToolButton*>()) {
+      if (!button->accessibleName().isEmpty()) continue;
+      const bool clears = !box->actions().contains(button->defaultAction());
+      button->setAccessibleName(clears ? "Clear the search" : box->accessibleName());
+    }
   }
 
   listen(tabs_->turned, [this](Stage& stage) { turnTo(stage); });
@@ -155,7 +165,11 @@ void MainWindow::resetLayout() {
   for (const DockIndex index : {kProblemsDock, kHistoryDock, kStatsDock}) {
     tabifyDockWidget(docks_[index - 1], docks_[index]);
   }
-  for (QDockWidget* dock : docks_) dock->show();
+  for (std::size_t index = 0; index < docks_.size(); ++index) {
+    QDockWidget* dock = docks_[index];
+    // A set of tools shows its own panels when they are wanted. They go below the standard ones.
+    index <= kStatsDock ? dock->show() : addDockWidget(dockWidgetArea(dock), dock);
+  }
   docks_[kAssetsDock]->raise();
   const int letter = fontMetrics().averageCharWidth();
   resizeDocks({docks_[kOutlinerDock], docks_[kInspectorDock]}, {36 * letter, 50 * letter}, Qt::Horizontal);
