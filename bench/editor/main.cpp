@@ -9,6 +9,7 @@
 #include <QLineEdit>
 #include <QTest>
 #include <clocale>
+#include <cmath>
 #include <cstdio>
 #include <fstream>
 #include <map>
@@ -74,7 +75,7 @@ void takeScatterBrush(MainWindow& window, double radius, double density) {
   window.action("Scatter Brush")->trigger();
   window.findChild<QDoubleSpinBox*>("brush Radius")->setValue(radius);
   window.findChild<QDoubleSpinBox*>("brush Density")->setValue(density);
-  window.findChild<QDoubleSpinBox*>("brush Spacing")->setValue(0);
+  window.findChild<QDoubleSpinBox*>("brush Spacing")->setValue(0.1 / std::sqrt(density));
 }
 
 /// The least time of a step of a stroke, which adds about ten instances. The stroke is taken back.
@@ -193,7 +194,8 @@ void measureEditor(const Context& context) {
   must(window->tabs().open(smallCity(context, 100)));
   waitIdly(500);
   const auto small = timeActions(*window);
-  must(window->tabs().open(context.city()));
+  // A copy, since the Assets panel does not list the build tree that holds the city's prefabs.
+  must(window->tabs().open(context.write("whole.scene.json", must(diskFiles()->read(context.city())))));
   waitIdly(500);
   for (const auto& [name, time] : timeActions(*window)) {
     report.value("editor_" + name + "_wall", time, "ms");

@@ -216,5 +216,19 @@ TEST_F(Brushes, ASceneIsNotPaintedIntoItselfAndHoveringKeepsTheRedo) {
   EXPECT_EQ(folder.read("street.scene.json"), start);
 }
 
+TEST_F(Brushes, NothingIsPaintedOrDroppedWhileTheSceneIsPaused) {
+  openYard(R"("high": { "mesh": { "kind": "box" }, "position": [0, 3, 0] },)");
+  chooseAsset("cart");
+  press("B");
+  press("F7");
+  clickAt({0, 3.5, 0});
+  EXPECT_THAT(selection(), ElementsAre("high"));
+  press("End");
+  EXPECT_EQ(text(), start);
+  press("F8");
+  clickAt({0, 3.5, 0}, Qt::ControlModifier);
+  EXPECT_TRUE(near(positionOf("cart"), {0, 3.75, 0}));
+}
+
 }  // namespace
 }  // namespace diorama::editor
