@@ -17,6 +17,7 @@
 #include <QWidget>
 #include <QtAlgorithms>
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
 #include "base/convert.hpp"
@@ -155,7 +156,11 @@ void MainWindow::resetLayout() {
   for (const DockIndex index : {kProblemsDock, kHistoryDock, kStatsDock}) {
     tabifyDockWidget(docks_[index - 1], docks_[index]);
   }
-  for (QDockWidget* dock : docks_) dock->show();
+  for (std::size_t index = 0; index < docks_.size(); ++index) {
+    QDockWidget* dock = docks_[index];
+    // A set of tools shows its own panels when they are wanted. They go below the standard ones.
+    index <= kStatsDock ? dock->show() : addDockWidget(dockWidgetArea(dock), dock);
+  }
   docks_[kAssetsDock]->raise();
   const int letter = fontMetrics().averageCharWidth();
   resizeDocks({docks_[kOutlinerDock], docks_[kInspectorDock]}, {36 * letter, 50 * letter}, Qt::Horizontal);
