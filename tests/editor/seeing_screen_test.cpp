@@ -80,6 +80,8 @@ TEST_F(OnScreen, TheGizmoFollowsWhatTheGameMovesUnderAFreeCamera) {
   open(R"({"scripts": {"Hop": "hop.lua"}, "nodes": {"view": {"camera": {}, "position": [0, 1, 10]},
     "crate": {"mesh": {"kind": "box"}, "components": {"Hop": {}}}}})");
   clickRow("crate");
+  // When it shows the new position, Qt paints the gizmo again too.
+  find("Inspector")->hide();
   press("F5");
   press("F9");
   expectFreshAfter("a frame of play", [&] {
