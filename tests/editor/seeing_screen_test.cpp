@@ -1,6 +1,7 @@
 // What is on the screen after the view has moved. QWidget::grab would paint everything afresh, and so miss
 // what was left stale: these tests read the screen itself.
 #include <QApplication>
+#include <QDockWidget>
 #include <QImage>
 #include <QPixmap>
 #include <QScreen>
@@ -80,8 +81,8 @@ TEST_F(OnScreen, TheGizmoFollowsWhatTheGameMovesUnderAFreeCamera) {
   open(R"({"scripts": {"Hop": "hop.lua"}, "nodes": {"view": {"camera": {}, "position": [0, 1, 10]},
     "crate": {"mesh": {"kind": "box"}, "components": {"Hop": {}}}}})");
   clickRow("crate");
-  // When it shows the new position, Qt paints the gizmo again too.
-  find("Inspector")->hide();
+  // Whenever a panel is painted, Qt paints the gizmo again too.
+  for (QDockWidget* dock : window->findChildren<QDockWidget*>()) dock->hide();
   press("F5");
   press("F9");
   expectFreshAfter("a frame of play", [&] {

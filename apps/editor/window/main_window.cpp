@@ -5,6 +5,7 @@
 #include <QFontMetrics>
 #include <QHBoxLayout>
 #include <QLabel>
+#include <QLineEdit>
 #include <QMenu>
 #include <QScreen>
 #include <QSettings>
@@ -76,6 +77,14 @@ MainWindow::MainWindow(const Launch& launch)
   // Qt gives no name to the buttons that show what does not fit a bar.
   for (const char* name : {"qt_toolbar_ext_button", "qt_menubar_ext_button"}) {
     for (QToolButton* more : findChildren<QToolButton*>(name)) more->setAccessibleName("More commands");
+  }
+  // Nor to the icon and the cross inside a search box.
+  for (const QLineEdit* box : findChildren<QLineEdit*>()) {
+    for (QToolButton* button : box->findChildren<QToolButton*>()) {
+      if (!button->accessibleName().isEmpty()) continue;
+      const bool clears = !box->actions().contains(button->defaultAction());
+      button->setAccessibleName(clears ? "Clear the search" : box->accessibleName());
+    }
   }
 
   listen(tabs_->turned, [this](Stage& stage) { turnTo(stage); });
