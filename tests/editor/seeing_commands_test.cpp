@@ -1,6 +1,9 @@
 // The search for commands.
+#include <QAction>
+#include <QKeySequence>
 #include <QLineEdit>
 #include <QTreeWidget>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -65,6 +68,18 @@ TEST_F(CommandSearching, NothingRunsForADisabledCommandOrNoMatch) {
   click(&viewport(), QPoint(20, viewport().height() - 20));
   EXPECT_FALSE(isOpen());
   EXPECT_EQ(text(), kStreet);
+}
+
+TEST_F(CommandSearching, NoTwoCommandsOfTheWindowShareANameOrAShortcut) {
+  std::set<std::string> taken;
+  for (const QAction* action : window->findChildren<QAction*>(Qt::FindDirectChildrenOnly)) {
+    if (action->objectName().isEmpty()) continue;
+    const std::string name = action->objectName().toStdString();
+    EXPECT_TRUE(taken.insert("name " + name).second) << name;
+    for (const QKeySequence& keys : action->shortcuts())
+      EXPECT_TRUE(keys.isEmpty() || taken.insert(keys.toString().toStdString()).second) << name;
+  }
+  EXPECT_TRUE(taken.contains("Ctrl+K"));
 }
 
 }  // namespace
