@@ -77,7 +77,7 @@ TEST_F(CommandSearching, NoTwoCommandsOfTheWindowShareANameOrAShortcut) {
     const std::string name = action->objectName().toStdString();
     EXPECT_TRUE(taken.insert("name " + name).second) << name;
     for (const QKeySequence& keys : action->shortcuts())
-      EXPECT_TRUE(taken.insert(keys.toString().toStdString()).second) << name;
+      EXPECT_TRUE(keys.isEmpty() || taken.insert(keys.toString().toStdString()).second) << name;
   }
   EXPECT_TRUE(taken.contains("Ctrl+K"));
 }
