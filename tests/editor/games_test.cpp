@@ -30,6 +30,19 @@ TEST_F(GamesTest, AnotherLevelTakesNoEditsAndStoppingBringsBackTheUnsavedOnes) {
   EXPECT_TRUE(world().find("crate"));
 }
 
+TEST_F(GamesTest, TheOutlinesOfCollidersCanBeSwitchedOff) {
+  const std::string nodes = R"({"diorama": 2, "camera": {"position": [0, 2, 8], "target": [0, 0, 0]},
+    "nodes": {"crate": {"mesh": {"kind": "box"}, "components": {"Collider": {"shape": "sphere", "radius": 2}}}}})";
+  open(nodes);
+  const QImage outlined = window->viewport().grabFramebuffer();
+  press("Shift+M");
+  const QImage plain = window->viewport().grabFramebuffer();
+  EXPECT_NE(plain, outlined);
+  must(stage().scene().edit(Edit::unset("crate", "components.Collider")));
+  press("Shift+M");
+  EXPECT_EQ(window->viewport().grabFramebuffer(), plain);
+}
+
 TEST(Recording, HoldsTheKeysAndTheLastFrameAndReplacesNoOtherFile) {
   const test::TempFolder folder;
   const std::string scene = folder.write("a.scene.json", R"({"nodes": {}})");

@@ -111,6 +111,16 @@ TEST_F(ConflictsTest, ASaveAsksWhileAConflictIsOpenAndClosingAnUntouchedSceneDoe
   EXPECT_EQ(folder.read("street.scene.json"), markedStreet());
 }
 
+TEST_F(ConflictsTest, ARefactoringDoesNotWriteOverAnOpenConflict) {
+  open(markedStreet());
+  clickRow("lamp2");
+  willAnswer(qt(folder.path("post")));
+  willAnswer("Close");
+  command("Extract as Prefab");
+  EXPECT_THAT(asked.back(), HasSubstr("settle them first"));
+  EXPECT_EQ(folder.read("street.scene.json"), markedStreet());
+}
+
 TEST_F(ConflictsTest, MarkersThatArriveInAnOpenSceneKeepItsUnsavedEdits) {
   open(disputedStreet(kOurLampPlace, kOurCrate));
   ASSERT_TRUE(stage().edit("Move", {Edit::set("lamp2", "position.2", 4)}));

@@ -116,7 +116,8 @@ RenderOptions Viewport::renderOptions() const {
       const QColor color = colorOf(mark);
       options.tints.push_back({node, {color.redF(), color.greenF(), color.blueF()}, kMarkStrength});
     }
-    if (options.markers) options.lines = stage().game().colliderOutlines(view().position);
+    if (options.markers && settings_.colliders)
+      options.lines = stage().game().colliderOutlines(view().position);
     for (const std::shared_ptr<ViewTool>& tool : tools_) tool->addTo(*this, options);
   }
   return options;

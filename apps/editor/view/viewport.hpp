@@ -39,6 +39,8 @@ struct ViewSettings {
   bool culling = true;
   bool throughCamera = false;
   bool cameraPreview = true;
+  /// Whether colliders are among the markers.
+  bool colliders = true;
 };
 
 class Viewport : public SceneView {

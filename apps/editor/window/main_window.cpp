@@ -41,11 +41,12 @@ enum DockIndex : std::uint8_t {
   kStatsDock
 };
 
-constexpr std::array<std::pair<const char*, bool ViewSettings::*>, 6> kStoredSwitches{{
+constexpr std::array<std::pair<const char*, bool ViewSettings::*>, 7> kStoredSwitches{{
     {"view/local", &ViewSettings::local},
     {"view/snapping", &ViewSettings::snapping},
     {"view/grid", &ViewSettings::grid},
     {"view/markers", &ViewSettings::markers},
+    {"view/colliders", &ViewSettings::colliders},
     {"view/shadows", &ViewSettings::shadows},
     {"view/cameraPreview", &ViewSettings::cameraPreview},
 }};

@@ -5,6 +5,7 @@
 #include <QString>
 #include <QStringList>
 #include <QWidget>
+#include <algorithm>
 #include <diorama/refactor.hpp>
 #include <functional>
 #include <optional>
@@ -13,6 +14,7 @@
 #include "base/convert.hpp"
 #include "base/dialogs.hpp"
 #include "stage/asset_files.hpp"
+#include "stage/open_conflicts.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -76,6 +78,13 @@ Result<> planAndRun(QWidget* window, Stage& stage, const Request& request) {
             : stage.workspace().setText(file.path, std::move(*file.after), request.label);
     if (!edited) return edited;
   } else {
+    const auto isScenes = [&](const FileChange& file) { return samePath(file.path, stage.path()); };
+    if (stage.conflicts() != nullptr && stage.conflicts()->unsettled() > 0 &&
+        std::ranges::any_of(done->files, isScenes))
+      return fail(
+          "conflict",
+          "this would write the scene, and drop the other side of its open conflicts; settle them first",
+          {stage.path()});
     if (!agreesToWrite(window, stage, qt(request.label), *done)) return {};
     // It is planned again, from the files as they are after the dialog.
     stage.refresh();

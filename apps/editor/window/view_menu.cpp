@@ -51,6 +51,7 @@ void MainWindow::addViewMenu() {
   menu->addSeparator();
   addViewSwitch(menu, "Grid", "G", &ViewSettings::grid, makeIcon(Icon::Grid));
   addViewSwitch(menu, "Markers", "M", &ViewSettings::markers);
+  addViewSwitch(menu, "Colliders", "Shift+M", &ViewSettings::colliders);
   addViewSwitch(menu, "Shadows", "", &ViewSettings::shadows);
   addViewSwitch(menu, "Camera Preview", "", &ViewSettings::cameraPreview);
   menu->addSeparator();
