@@ -33,7 +33,11 @@ TEST_P(Replay, SeedsKeepThePromisesAndMostGetPastTheReader) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Fuzz, Replay, testing::Range(std::size_t{0}, targets().size()),
-                         [](const auto& test) { return std::string(targets()[test.param].name); });
+                         [](const auto& test) {
+                           std::string name(targets()[test.param].name);
+                           std::erase(name, '-');
+                           return name;
+                         });
 
 TEST(Fuzz, FindingsStayMended) {
   const Files findings = filesBelow("tests/fuzz/findings");

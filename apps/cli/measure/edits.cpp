@@ -103,7 +103,10 @@ NodeId partOfMostUsedPrefab(const World& world) {
   for (const NodeId instance : world.withSource(Source::Prefab)) {
     const std::vector<NodeId> children = world.children(instance);
     if (children.empty() || world.origin(children[0]) != Origin::Part) continue;
-    Use& use = uses[world.location(children[0]).file];
+    // A prefab whose root is a model starts with that model's parts, which cannot be edited.
+    const std::string file = world.location(children[0]).file;
+    if (!file.ends_with(".json")) continue;
+    Use& use = uses[file];
     use = {use.count + 1, instance};
   }
   const auto most = std::ranges::max_element(uses, {}, [](const auto& entry) { return entry.second.count; });

@@ -302,6 +302,9 @@ layout(location = 1) out vec4 outSurface;
 #elif (COLOR_PASS && !SEE_THROUGH) || MASK_PASS
 layout(location = 0) out vec4 outColor;
 #endif
+#if MASK_PASS
+layout(location = 42) uniform vec4 maskColor;
+#endif
 
 #if SEE_THROUGH
 layout(early_fragment_tests) in;
@@ -363,7 +366,7 @@ void main() {
   outEntry = v.entry;
   outSurface = vec4(mappedNormal(vertexNormal()) * facing(), dot(v.position, frame.forward));
 #elif MASK_PASS
-  outColor = vec4(1.0);
+  outColor = maskColor;
 #endif
 #if SEE_THROUGH
   float nearestDepth = gl_FragCoord.z + fwidth(gl_FragCoord.z) * 0.5 + gl_FragCoord.z * 1e-6;

@@ -76,6 +76,8 @@ bool Programs::use(const Pass& pass, const ShadingKey& shading, const Material& 
                                  : isDrawn                            ? kSolid
                                  : pass.kind == PassKind::Tint        ? kFaint
                                                                       : 0.5F);
+  if (pass.kind == PassKind::Mask || pass.kind == PassKind::Tint)
+    glUniform4fv(kMaskColorLocation, 1, &pass.maskColor.x);
   if (features.seeThrough) {
     glUniform3iv(kStripLocation, 1, &pass.strip.x);
     glUniform1f(kSolidAlphaLocation, shading.transmits ? 2 : kSolid);

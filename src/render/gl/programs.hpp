@@ -22,6 +22,8 @@ struct Pass {
   bool seeThrough = false;
   /// The shader's `strip`, for those.
   glm::ivec3 strip{0};
+  /// What a mask or a tint is filled with.
+  Vec4 maskColor{1};
 };
 
 /// Compiles and links a program. Throws a GlFailure if the driver rejects it.

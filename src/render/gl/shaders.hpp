@@ -16,6 +16,7 @@ namespace diorama::render {
 inline constexpr int kClipLocation = 0, kOriginLocation = 1, kCutoffLocation = 2, kNormalScaleLocation = 3,
                      kOcclusionStrengthLocation = 4, kStripLocation = 5, kSolidAlphaLocation = 6,
                      kLayersLocation = 7, kFirstUvLocation = 12;
+kLayersLocation = 7, kMaskColorLocation = 42;
 
 /// What passes from the vertex stage to the fragment stage.
 extern const std::string_view kMeshInterfaceShader;

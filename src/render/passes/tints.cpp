@@ -62,8 +62,6 @@ void Tints::draw(Device& device, const Frame& frame, const Target& scratch, cons
   const Vec4 none(0);
   glClearBufferfv(GL_COLOR, 0, &none.x);
   glEnable(GL_DEPTH_TEST);
-  glEnable(GL_BLEND);
-  glBlendFunc(GL_CONSTANT_COLOR, GL_ZERO);
   // A mesh must pass the test against its own depths, which may be those of another level of detail.
   glEnable(GL_POLYGON_OFFSET_FILL);
   glPolygonOffset(0.5F, frame.lens.orthographic() ? 64 : 2048);
@@ -72,16 +70,17 @@ void Tints::draw(Device& device, const Frame& frame, const Target& scratch, cons
   for (Group& group : groups_) {
     query.only = group.parts;
     group.meshes.list.update(frame.world, device.tables, query, frame.options.repeatable);
-    glBlendColor(group.color.x, group.color.y, group.color.z, group.color.w);
-    group.meshes.draw(device, frame.pass(PassKind::Tint));
+    Pass pass = frame.pass(PassKind::Tint);
+    pass.maskColor = group.color;
+    group.meshes.draw(device, pass);
   }
-  glBlendColor(0, 0, 0, 0);
   glDisable(GL_POLYGON_OFFSET_FILL);
   glDisable(GL_DEPTH_TEST);
 
   layer_.begin({frame.options.width, frame.options.height, {GL_RGBA8}});
   scratch.copyTo(layer_.name());
   glBindFramebuffer(GL_DRAW_FRAMEBUFFER, picture.name());
+  glEnable(GL_BLEND);
   glBlendFuncSeparate(GL_ONE, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
   overlay_.use({layer_.texture(0)});
   overlay_.draw();
