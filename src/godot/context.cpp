@@ -46,12 +46,11 @@ std::optional<std::string> Context::pathOf(const Resource& link) {
   const Result<std::string> path = project.locate(link.path, link.uid, link.file->path);
   if (!path) {
     warn(path.error(), link.where());
-  } else if (project.paths().contains(*path)) {
-    known->second = *path;
-  } else if (const Result<std::string> unlisted = project.read(*path)) {
+  } else if (const Result<std::string> found =
+                 project.paths().contains(*path) ? std::string() : project.read(*path)) {
     known->second = *path;
   } else if (reported_.insert(*path).second) {
-    warn(unlisted.error(), link.where());
+    warn(found.error(), link.where());
   }
   return known->second;
 }
@@ -77,13 +76,14 @@ const Variant& Context::importSetting(const std::string& path, const std::string
 
 std::string Context::claim(const std::string& stem, const std::string& ending, const std::string& owner) {
   for (int number = 1;; ++number) {
-    std::string path = number == 1 ? stem + ending : fmt::format("{}{}{}", stem, number, ending);
+    std::string path = fmt::format("{}{}{}", stem, number == 1 ? "" : std::to_string(number), ending);
     if (project.paths().contains(path) || owners_.try_emplace(path, owner).first->second != owner) continue;
     // What is made from a file has that file's UID in its id, so it is known again after the file has moved.
     const std::string file = owner.substr(0, owner.find(':'));
     const std::uint64_t uid = project.paths().contains(file) ? project.uidOfFile(file) : 0;
     result.fileIdentities[path] = {
-        uid == 0 ? "" : fmt::format("{}{} {}", uid, owner.substr(file.size()), ending), owner + " " + ending};
+        uid == 0 ? "" : fmt::format("{}{} {}", uid, owner.substr(file.size()), ending),
+        fmt::format("{} {}", owner, ending)};
     return path;
   }
 }
@@ -91,7 +91,6 @@ std::string Context::claim(const std::string& stem, const std::string& ending, c
 std::string Context::outputPath(const std::string& source, const std::string& ending) {
   // The name depends on the project's files alone, and not on which of them are imported.
   const std::string stem = withoutExtension(source);
-  const std::string extension = extensionOf(source);
   const std::string textual = stem + (ending == ".scene.json" ? ".tscn" : ".tres");
   const bool isContested =
       project.paths().contains(stem + ending) || (source != textual && project.paths().contains(textual));

@@ -112,12 +112,11 @@ class ImportWriter {
       if (!present) return fail(present.error());
       if (*present != *fresh) {
         if (last.source != conversion_.source) return inTheWay(target, last.source);
-        if (digestOf(*present) == last.digest && target == place(path)) {
+        // The paths in a document that was moved start from its new place, so even an unedited one is merged.
+        if (digestOf(*present) == last.digest && (target == place(path) || !texts_.contains(path))) {
           writes_.push_back({path, target});
         } else if (texts_.contains(path)) {
           if (Result<> merged = planMerge(path, target, *present); !merged) return merged;
-        } else if (digestOf(*present) == last.digest) {
-          writes_.push_back({path, target});
         } else {
           warn(target,
                "both you and the source changed this file, which cannot be merged, so it stays as it is; for "

@@ -56,6 +56,13 @@ TEST_F(Bench, SceneBehindALinkIsNotWritten) {
   EXPECT_EQ(folder.read("real.scene.json"), text);
 }
 
+TEST_F(Bench, APrefabWhoseRootIsAModelIsNotEdited) {
+  folder.write("model.gltf", R"({"asset": {"version": "2.0"}, "nodes": [{"name": "part"}]})");
+  folder.write("prop.scene.json", R"({"diorama": 2, "root": {"model": "model.gltf"}})");
+  folder.write("main.scene.json", R"({"nodes": {"prop": {"prefab": "prop.scene.json"}}})");
+  EXPECT_FALSE(measuresOf(succeed({"bench", "main.scene.json"})).contains("prefab_edit_wall"));
+}
+
 TEST_F(Bench, EmptySceneHasOnlyALoad) {
   folder.write("empty.scene.json", "{}");
   EXPECT_THAT(measuresOf(succeed({"bench", "empty.scene.json"})),

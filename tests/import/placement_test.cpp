@@ -41,7 +41,7 @@ TEST(Placement, GivesEveryMatrixBack) {
     std::array<double, 12> rows{};
     Affine expected;
     for (int index = 0; index < 12; ++index) {
-      rows[index] = trial % 2 == 0 ? any(random) : small(random) / 2;
+      rows[index] = trial % 2 == 0 ? any(random) : std::trunc(small(random) / 2.0);
       expected.rows[index / 4][index % 4] = static_cast<float>(rows[index]);
     }
     const Placement placement = placementOf(rows);

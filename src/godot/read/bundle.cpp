@@ -21,7 +21,7 @@ const Variant& tableEntry(const Variant& table, int index) {
   return table.items[index];
 }
 
-const std::string& bounded(const std::string& text) {
+std::string bounded(std::string text) {
   if (text.size() > kLongestPath)
     throw Unreadable{"the path of a node is longer than 4,096 bytes", 0, "limit"};
   return text;

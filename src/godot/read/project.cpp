@@ -59,7 +59,7 @@ bool isResourceFile(const std::string& path) {
   return kExtensions.contains(extensionOf(path));
 }
 
-Project::Project(fs::path root, std::shared_ptr<const FileSource> files)
+Project::Project(fs::path root, const std::shared_ptr<const FileSource>& files)
     : root_(std::move(root)), files_(files ? files : diskFiles()), onDisk_(!files) {
   std::set<std::string> all;
   for (const std::string& file : files_->list(root_))

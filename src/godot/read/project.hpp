@@ -22,7 +22,7 @@ bool isResourceFile(const std::string& path);
 class Project final : public FileSource {
  public:
   /// With `files` null it reads the disk.
-  Project(std::filesystem::path root, std::shared_ptr<const FileSource> files);
+  Project(std::filesystem::path root, const std::shared_ptr<const FileSource>& files);
 
   Result<std::string> read(const std::string& path) const override;
   /// The path as the user would write it, which also leads to the file.

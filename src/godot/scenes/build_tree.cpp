@@ -24,13 +24,12 @@ bool definesANode(const NodeRecord& record) {
 void readTransform(Node& node) {
   for (const auto& [name, value] : node.properties.own) {
     const Matrix before = node.transform;
+    const bool isVector = value->text == "Vector3";
     if (name == "transform" && value->numbers.size() == 12) {
       node.transform = value->asMatrix();
-    } else if (value->text != "Vector3") {
-      continue;
-    } else if (name == "position") {
+    } else if (isVector && name == "position") {
       node.transform[3] = {value->asPoint(), 1};
-    } else if (name == "scale" || name == "rotation" || name == "rotation_degrees") {
+    } else if (isVector && (name == "scale" || name == "rotation" || name == "rotation_degrees")) {
       const Transform parts = decompose(toAffine(Mat4(before)));
       const Point degrees = name == "rotation" ? glm::degrees(value->asPoint()) : value->asPoint();
       node.transform =
@@ -67,7 +66,7 @@ class TreeBuilder {
     for (std::size_t step = 0; camera != nullptr && step < scene_.camera->size(); ++step)
       camera = reachChild(context_, scene_, *camera, (*scene_.camera)[step]);
     scene_.cameraNode = camera;
-    // The list grows as parts are reached.
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows as parts are reached.
     for (std::size_t index = 0; index < scene_.nodes.size(); ++index) reachWhatDependsOn(scene_.nodes[index]);
     for (Node& node : scene_.nodes) {
       if (node.base == nullptr) node.frame = frameOfBody(context_, node);

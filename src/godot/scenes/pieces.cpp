@@ -125,7 +125,7 @@ void convertLibrary(Context& context, const Resource& library) {
         item["name"].text.empty() ? fmt::format("item{}", id) : fileNameFrom(item["name"].text);
     known->second[id] =
         convertItem(context,
-                    context.claim(folder + "/" + name, ".scene.json",
+                    context.claim(fmt::format("{}/{}", folder, name), ".scene.json",
                                   fmt::format("{}::{}:{}", library.file->path, library.id, id)),
                     item);
   }

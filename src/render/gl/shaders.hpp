@@ -15,8 +15,7 @@ namespace diorama::render {
 /// The locations of the mesh shaders' uniforms. Each map has two from kFirstUvLocation on.
 inline constexpr int kClipLocation = 0, kOriginLocation = 1, kCutoffLocation = 2, kNormalScaleLocation = 3,
                      kOcclusionStrengthLocation = 4, kStripLocation = 5, kSolidAlphaLocation = 6,
-                     kLayersLocation = 7, kFirstUvLocation = 12;
-kLayersLocation = 7, kMaskColorLocation = 42;
+                     kLayersLocation = 7, kFirstUvLocation = 12, kMaskColorLocation = 42;
 
 /// What passes from the vertex stage to the fragment stage.
 extern const std::string_view kMeshInterfaceShader;
