@@ -84,6 +84,8 @@ Result<> writeDiffPicture(const Arguments& arguments, const std::string& older, 
   const std::string output = arguments.text("--picture");
   if (isStandardOutput(output))
     return wrongUsage("the changes are printed, so --picture needs a file's name");
+  if (!hasPictureName(output))
+    return wrongUsage("--picture names the picture to write, which must end in .png or .jpg");
   for (const std::string& scene : {older, newer, path}) {
     if (std::error_code error; std::filesystem::equivalent(output, scene, error))
       return wrongUsage("--picture would overwrite the scene; give it another name");

@@ -63,6 +63,11 @@ std::optional<std::string> numberedPath(const std::string& pattern, int frame) {
   return std::nullopt;
 }
 
+bool hasPictureName(const std::string& path) {
+  const std::string extension = pictureExtension(path);
+  return extension == ".png" || extension == ".jpg" || extension == ".jpeg";
+}
+
 Result<> writePicture(const std::string& path, const Picture& picture) {
   const std::string extension = pictureExtension(path);
   return writeEncoded(

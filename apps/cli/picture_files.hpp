@@ -11,6 +11,8 @@ namespace diorama::cli {
 /// The path with the frame's number in place of `%d` or `%04d`; nothing when it has no such place.
 std::optional<std::string> numberedPath(const std::string& pattern, int frame);
 
+/// Whether it ends in `.png`, `.jpg` or `.jpeg`.
+bool hasPictureName(const std::string& path);
 /// JPEG for `.jpg` and `.jpeg`, else PNG.
 Result<> writePicture(const std::string& path, const Picture& picture);
 /// The ids alone: in NumPy's format for `.npy`, else as PNG.

@@ -60,6 +60,9 @@ TEST_F(DiffForReview, ThePictureReplacesNoSceneAndStaysOutOfTheOutput) {
   EXPECT_EQ(diorama({"diff", "/dev/null", "a.scene.json", "--picture", "a.scene.json"}).status, 2);
   EXPECT_EQ(diorama({"diff", "/dev/null", "a.scene.json", "--picture", "-"}).status, 2);
   EXPECT_EQ(read("a.scene.json"), text);
+  write("b.scene.json", text);
+  EXPECT_EQ(diorama({"diff", "--picture", "b.scene.json", "/dev/null", "a.scene.json"}).status, 2);
+  EXPECT_TRUE(read("b.scene.json") == text);
 }
 
 }  // namespace
