@@ -82,7 +82,9 @@ class MarkedScene {
   const std::vector<std::vector<Difference>>& conflicts() const;
   /// The side that each conflict has in a text which may have been edited since; nothing where it is neither.
   Result<std::vector<std::optional<Side>>> sidesIn(const std::string& text) const;
-  /// That text with one side of one conflict, and with all its other edits.
+  /// That text with one side of one conflict, and with all its other edits. Fails with `conflict` if that
+  /// side removes a node that the text has edited, or if the text has renamed or removed the node of a
+  /// disputed field, or has given another parent to a node whose transform is disputed.
   Result<std::string> take(const std::string& text, std::size_t conflict, Side side) const;
 
  private:

@@ -169,6 +169,105 @@ TEST_F(ConflictsTest, AConflictWithTheDiskCanBeSeenBothWays) {
   EXPECT_EQ(positionOf("lamp2").x, 6);
 }
 
+TEST_F(ConflictsTest, ASideThatRemovesAnEditedNodeIsRefused) {
+  open(markedStreet());
+  ASSERT_TRUE(stage().edit("Scale", {Edit::set("crate", "scale", 2)}));
+  const std::string edited = text();
+  clickCell(1, 2);
+  EXPECT_THAT(notice(), HasSubstr("your edits to crate"));
+  EXPECT_EQ(text(), edited);
+  click(find("restTheirs"));
+  EXPECT_EQ(text(), edited);
+  EXPECT_EQ(stage().conflicts()->unsettled(), 2U);
+}
+
+TEST_F(ConflictsTest, ASideIsRefusedForANodeThatWasRenamedOrGrouped) {
+  open(markedStreet());
+  const auto expectRefusal = [&] {
+    const std::string edited = text();
+    ASSERT_NE(edited, disputedStreet(kOurLampPlace, kOurCrate));
+    clickCell(0, 2);
+    EXPECT_THAT(notice(), HasSubstr("lamp1 has been renamed, removed or given another parent"));
+    click(find("restTheirs"));
+    EXPECT_EQ(text(), edited);
+    EXPECT_EQ(stage().conflicts()->unsettled(), 2U);
+  };
+  ASSERT_TRUE(stage().edit("Rename", {Edit::rename("lamp1", "post")}));
+  expectRefusal();
+  press("Ctrl+Z");
+  clickRow("lamp1");
+  press("Ctrl+G");
+  expectRefusal();
+}
+
+TEST_F(ConflictsTest, ARenamedNodeThatOneSideRemovesIsOnNeitherSide) {
+  open(markedStreet());
+  ASSERT_TRUE(stage().edit("Rename", {Edit::rename("crate", "chest")}));
+  const std::string edited = text();
+  EXPECT_FALSE(stage().conflicts()->shown(1));
+  clickCell(1, 1);
+  click(find("restTheirs"));
+  EXPECT_EQ(text(), edited);
+}
+
+TEST_F(ConflictsTest, AChangeOnDiskLeavesSettledConflictsSettled) {
+  open(markedStreet());
+  click(find("showTheirs"));
+  click(find("settle"));
+  writeStreet(qt(markedStreet()).replace("[3,", "[6,").toStdString());
+  ASSERT_TRUE(eventually([&] { return positionOf("lamp2").x == 6; }));
+  EXPECT_EQ(stage().conflicts()->unsettled(), 1U);
+  click(find("restOurs"));
+  EXPECT_EQ(positionOf("lamp1").x, -1.5);
+}
+
+TEST_F(ConflictsTest, AnOpenConflictWithTheDiskIsUnsavedWhicheverSideShows) {
+  open();
+  ASSERT_TRUE(stage().edit("Move", {Edit::set("lamp1", "position.0", 7)}));
+  willAnswer("See Both");
+  writeStreet(qt(kStreet).replace("[-3,", "[-4,").toStdString());
+  ASSERT_TRUE(eventually([&] { return stripShows(); }));
+  click(find("showTheirs"));
+  writeStreet(qt(kStreet).replace("[-3,", "[-4,").replace("0.50", "2").toStdString());
+  ASSERT_TRUE(eventually([&] { return positionOf("crate").y == 2; }));
+  EXPECT_EQ(window->tabs().title(), "street.scene.json •");
+  willAnswer("Cancel");
+  press("Ctrl+W");
+  ASSERT_EQ(asked.size(), 2U);
+
+  // A third value from the disk is not one that the user typed.
+  writeStreet(qt(kStreet).replace("[-3,", "[-5,").replace("0.50", "2").toStdString());
+  ASSERT_TRUE(eventually([&] { return positionOf("lamp1").x == -5; }));
+  click(find("restOurs"));
+  EXPECT_EQ(stage().conflicts()->unsettled(), 1U);
+  click(find("showOurs"));
+  EXPECT_EQ(positionOf("lamp1").x, 7);
+  EXPECT_EQ(positionOf("crate").y, 2);
+}
+
+TEST_F(ConflictsTest, SettlingTheRestKeepsATypedValue) {
+  open(markedStreet());
+  ASSERT_TRUE(stage().edit("Move", {Edit::set("lamp1", "position.0", -9)}));
+  click(find("restTheirs"));
+  EXPECT_EQ(positionOf("lamp1").x, -9);
+  EXPECT_FALSE(world().find("crate"));
+  EXPECT_EQ(stage().conflicts()->unsettled(), 0U);
+}
+
+TEST_F(ConflictsTest, AnAbortedMergeLeavesJustTheUsersOwnEdits) {
+  open(qt(markedStreet()).replace("[3,", "[6,").toStdString());
+  click(find("showTheirs"));
+  ASSERT_TRUE(stage().edit("Duplicate", {Edit::duplicate("lamp2", "lamp3")}));
+  writeStreet(disputedStreet(kOurLampPlace, kOurCrate));
+  ASSERT_TRUE(eventually([&] { return !stripShows(); }));
+  EXPECT_EQ(window->tabs().title(), "street.scene.json •");
+  press("Ctrl+S");
+  reopen();
+  EXPECT_EQ(positionOf("lamp1").x, -3);
+  EXPECT_EQ(positionOf("lamp2").x, 3);
+  EXPECT_EQ(positionOf("lamp3").x, 6);
+}
+
 TEST_F(ConflictsTest, AHalfWrittenFileIsWaitedOutAndThenMerged) {
   open();
   ASSERT_TRUE(stage().edit("Move", {Edit::set("lamp2", "position.2", 4)}));

@@ -1,6 +1,7 @@
 #include "stage/open_conflicts.hpp"
 
 #include <QStringList>
+#include <algorithm>
 #include <utility>
 
 #include "base/convert.hpp"
@@ -73,12 +74,22 @@ Result<> OpenConflicts::take(std::size_t conflict, Side side) {
   });
 }
 
+Result<> OpenConflicts::checkTyped(std::size_t conflict, Side side) const {
+  if (source_ == Source::Disk) {
+    const auto saved = marked_.sidesIn(stage_.workspace().savedText(stage_.path()).value_or(""));
+    if (saved && !(*saved)[conflict])
+      return fail("conflict", subject(conflict).toStdString() + " changed on disk again; settle it by itself",
+                  {stage_.path()});
+  }
+  return marked_.take(stage_.scene().text(), conflict, side).map([](const std::string& /*unused*/) {});
+}
+
 void OpenConflicts::show(std::size_t conflict, Side side) {
   if (shown(conflict) == side) return;
   stage_.returnToEdited();
-  accepted_.erase(conflict);
-  stage_.change((side == Side::Ours ? "Take our " : "Take their ") + subject(conflict).toStdString(),
-                [&] { return take(conflict, side); });
+  if (stage_.change((side == Side::Ours ? "Take our " : "Take their ") + subject(conflict).toStdString(),
+                    [&] { return take(conflict, side); }))
+    accepted_.erase(conflict);
   stage_.conflictsChanged();
 }
 
@@ -91,20 +102,41 @@ void OpenConflicts::settle(std::size_t conflict) {
 void OpenConflicts::settleRest(Side side) {
   stage_.returnToEdited();
   std::vector<std::size_t> rest;
+  std::map<std::size_t, QString> typed;
   for (std::size_t conflict = 0; conflict < size(); ++conflict) {
-    if (!isSettled(conflict)) rest.push_back(conflict);
+    if (isSettled(conflict)) continue;
+    rest.push_back(conflict);
+    if (!shown(conflict)) typed[conflict] = subject(conflict);
   }
   const bool taken =
       stage_.change(side == Side::Ours ? "Take our side" : "Take their side", [&]() -> Result<> {
         for (const std::size_t conflict : rest) {
-          if (Result<> done = take(conflict, side); !done) return done;
+          Result<> done = typed.contains(conflict) ? checkTyped(conflict, side) : take(conflict, side);
+          if (!done) return done;
         }
         return {};
       });
   if (!taken) return;
   for (const std::size_t conflict : rest) accepted_[conflict] = shown(conflict);
+  QStringList kept;
+  for (const auto& [conflict, name] : typed) kept << name;
+  if (!kept.isEmpty()) stage_.notice("Settled as edited: " + kept.join(", ") + ".");
   stage_.conflictsChanged();
   stage_.becameIdle();
+}
+
+void OpenConflicts::keepSettled(const OpenConflicts& earlier) {
+  std::vector<bool> matched(size());
+  for (std::size_t old = 0; old < earlier.size(); ++old) {
+    for (std::size_t conflict = 0; conflict < size(); ++conflict) {
+      if (matched[conflict] || !std::ranges::equal(differences(conflict), earlier.differences(old), {},
+                                                   &Difference::toJson, &Difference::toJson))
+        continue;
+      matched[conflict] = true;
+      if (earlier.accepted_.contains(old)) accepted_[conflict] = earlier.accepted_.at(old);
+      break;
+    }
+  }
 }
 
 bool OpenConflicts::isSettled(std::size_t conflict) const {
@@ -121,6 +153,14 @@ std::size_t OpenConflicts::unsettled() const {
 bool OpenConflicts::untouched() const {
   return source_ == Source::Markers && accepted_.empty() && !stage_.inGesture() &&
          stage_.scene().text() == marked_.text(Side::Ours);
+}
+
+Result<std::string> OpenConflicts::withoutEdits() const {
+  Result<std::string> text = marked_.text(Side::Ours);
+  for (std::size_t conflict = 0; text && conflict < size(); ++conflict) {
+    if (shown(conflict) == Side::Theirs) text = marked_.take(*text, conflict, Side::Theirs);
+  }
+  return text;
 }
 
 Diagnostics OpenConflicts::problems() const {

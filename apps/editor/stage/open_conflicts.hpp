@@ -54,17 +54,26 @@ class OpenConflicts {
   void show(std::size_t conflict, Side side);
   /// Accepts what is shown. It stays settled for as long as that is shown.
   void settle(std::size_t conflict);
-  /// Shows one side of all that are not settled, as one undo step, and settles them.
+  /// Shows one side of all that are not settled, as one undo step, and settles them. One that shows
+  /// neither side is settled as it was edited. If any is refused, nothing changes.
   void settleRest(Side side);
+  /// Keeps what was settled in an earlier reading of the file, wherever the two sides are still the same.
+  void keepSettled(const OpenConflicts& earlier);
   bool isSettled(std::size_t conflict) const;
   std::size_t unsettled() const;
   /// The file's markers hold all that the stage does, so closing it loses nothing.
   bool untouched() const;
+  /// Our side of an open conflict is in no file, so closing the stage loses it, whichever side is shown.
+  bool holdsUnsavedSide() const { return source_ == Source::Disk && unsettled() > 0; }
+  /// The scene with the sides that are shown, and none of the user's own edits.
+  Result<std::string> withoutEdits() const;
   /// An error for each conflict that is not settled.
   Diagnostics problems() const;
 
  private:
   Result<> take(std::size_t conflict, Side side);
+  /// For a conflict that shows neither side: fails unless that is because the user gave it another value.
+  Result<> checkTyped(std::size_t conflict, Side side) const;
 
   Stage& stage_;
   MarkedScene marked_;

@@ -78,6 +78,7 @@ class DiskChange {
       if (const std::optional<MarkedFile> marked = readMarked(window_, path_)) return takeMarkers(*marked);
     }
     if (isOwn_ && stage_.conflicts() && stage_.conflicts()->untouched() && loads()) return reload();
+    if (hasMarkers(workspace_.savedText(path_).value_or("")) && loads()) return leaveMarkers();
     if (workspace_.savedText(path_) == "") return askToChoose("There is a file of this name already.");
     Conflicts conflicts;
     Result<Outcome> merged = ifUnchanged([&] {
@@ -164,11 +165,45 @@ class DiskChange {
   /// Shows our side of the markers, with the unsaved edits.
   Result<Outcome> takeMarkers(const MarkedFile& marked) {
     if (marked.bytes != seen_) return Outcome::ChangedAgain;
+    return carryEdits(baseOfEdits(workspace_.savedText(path_).value_or("")),
+                      marked.scene.text(MarkedScene::Side::Ours), [&](std::string text) {
+                        return workspace_.setText(path_, std::move(text), "Take in the merge").map([&] {
+                          workspace_.keep(path_);
+                          auto conflicts = std::make_unique<OpenConflicts>(stage_, marked.scene,
+                                                                           OpenConflicts::Source::Markers);
+                          if (stage_.conflicts()) conflicts->keepSettled(*stage_.conflicts());
+                          stage_.setConflicts(std::move(conflicts));
+                        });
+                      });
+  }
+
+  /// The merge was aborted, or settled elsewhere. The sides that were chosen here end with it.
+  Result<Outcome> leaveMarkers() {
+    const Result<std::string> base = isOwn_ && stage_.conflicts()
+                                         ? stage_.conflicts()->withoutEdits()
+                                         : workspace_.savedText(path_).map(baseOfEdits);
+    if (!base) return fail(base.error());
+    return carryEdits(*base, seen_.value_or(""), [&](std::string text) {
+      const bool edited = text != seen_;
+      return (edited ? workspace_.setText(path_, std::move(text), "Leave the merge")
+                     : workspace_.reload(path_))
+          .map([&] {
+            workspace_.keep(path_);
+            if (isOwn_) stage_.setConflicts(nullptr);
+            stage_.notice(news_ + ", and has no conflict markers now." +
+                          (edited ? " Your own edits are kept." : ""));
+          });
+    });
+  }
+
+  /// Gives `put` the text `onto`, with the edits that were made since `base`. It asks where they conflict.
+  Result<Outcome> carryEdits(const std::string& base, const std::string& onto,
+                             const std::function<Result<>(std::string)>& put) {
     const auto withEdits = [&](OnConflict side) -> Result<MergedScene> {
-      const std::string base = baseOfEdits(workspace_.savedText(path_).value_or(""));
-      std::string ours = marked.scene.text(MarkedScene::Side::Ours);
-      if (base == stage_.scene().text()) return MergedScene{std::move(ours), {}};
-      return mergeScenes({base, path_}, {stage_.scene().text(), path_}, {std::move(ours), path_}, side);
+      Result<std::string> edited = workspace_.text(path_);
+      if (!edited) return fail(edited.error());
+      if (base == *edited) return MergedScene{onto, {}};
+      return mergeScenes({base, path_}, {std::move(*edited), path_}, {onto, path_}, side);
     };
     Result<MergedScene> merged = withEdits(OnConflict::TakeOurs);
     if (merged && !merged->conflicts.empty()) {
@@ -177,13 +212,7 @@ class DiskChange {
       merged = withEdits(*side);
     }
     if (!merged) return fail(merged.error());
-    return ifUnchanged([&] {
-      return workspace_.setText(path_, std::move(merged->bytes), "Take in the merge").map([&] {
-        workspace_.keep(path_);
-        stage_.setConflicts(
-            std::make_unique<OpenConflicts>(stage_, marked.scene, OpenConflicts::Source::Markers));
-      });
-    });
+    return ifUnchanged([&] { return put(std::move(merged->bytes)); });
   }
 
   QWidget* window_;

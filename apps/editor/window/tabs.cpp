@@ -156,6 +156,8 @@ QStringList Tabs::unsavedNames(int index) const {
     if (owner == index && stage.conflicts() && stage.conflicts()->untouched()) continue;
     if (QFileInfo::exists(qt(path)) || stage.scene().text() != starterScene()) names << fileName(path);
   }
+  if (stage.conflicts() && stage.conflicts()->holdsUnsavedSide() && !names.contains(fileName(stage.path())))
+    names << fileName(stage.path());
   return names;
 }
 

@@ -150,6 +150,46 @@ bool showsTheirText(const std::string& text, const MarkedText::Hunk& hunk) {
   return holds(hunk.theirs) && (!holds(hunk.ours) || hunk.theirs.size() > hunk.ours.size());
 }
 
+/// Whether `edit` gives a new key to a node that only one side has.
+bool renamesDisputedNode(const Difference& edit, const Difference& disputed) {
+  using Kind = Difference::Kind;
+  return (disputed.kind == Kind::Added || disputed.kind == Kind::Removed) && edit.kind == Kind::Renamed &&
+         edit.before == Value(disputed.address);
+}
+
+/// Whether `edit` has left the disputed field without its node, or in a space that neither side wrote it for.
+bool displacesField(const Difference& edit, const Difference& disputed) {
+  using Kind = Difference::Kind;
+  if (disputed.kind != Kind::Changed) return false;
+  if (edit.kind == Kind::Removed) return namesNest(edit.address, disputed.address, '/');
+  if (edit.kind == Kind::Renamed)
+    return namesNest(edit.before.value_or(Value()).asString(), disputed.address, '/');
+  const auto isDisputed = [&](std::string_view field) { return namesNest(field, disputed.field, '.'); };
+  return edit.kind == Kind::Moved && edit.address == disputed.address &&
+         (isDisputed("position") || isDisputed("rotation") || isDisputed("scale"));
+}
+
+/// Fails if a disputed node is, in `text`, where neither side has it.
+Result<> checkNotDisplaced(const MarkedScene& marked, std::size_t conflict, const SceneVersion& text) {
+  const Result<Differences> fromOurs = diffScenes({marked.text(MarkedScene::Side::Ours), text.name}, text);
+  const Result<Differences> fromTheirs =
+      diffScenes({marked.text(MarkedScene::Side::Theirs), text.name}, text);
+  if (!fromOurs || !fromTheirs) return fail(fromOurs ? fromTheirs.error() : fromOurs.error());
+  for (const Difference& disputed : marked.conflicts()[conflict]) {
+    const auto displaces = [&](const Difference& edit) { return displacesField(edit, disputed); };
+    const auto renames = [&](const Difference& edit) { return renamesDisputedNode(edit, disputed); };
+    if ((std::ranges::any_of(*fromOurs, displaces) && std::ranges::any_of(*fromTheirs, displaces)) ||
+        std::ranges::any_of(*fromOurs, renames) || std::ranges::any_of(*fromTheirs, renames)) {
+      return fail("conflict",
+                  disputed.address +
+                      " has been renamed, removed or given another parent since the merge; undo that to "
+                      "take a side, or settle it as it is",
+                  {text.name});
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 struct MarkedScene::State {
@@ -202,10 +242,13 @@ Result<std::vector<std::optional<MarkedScene::Side>>> MarkedScene::sidesIn(const
     const auto departs = [&](const Differences& found) {
       return std::ranges::find_first_of(found, conflicts()[i], bearsOn) != found.end();
     };
+    const auto renames = [&](const Differences& found) {
+      return std::ranges::find_first_of(found, conflicts()[i], renamesDisputedNode) != found.end();
+    };
     if (conflicts()[i].empty()) {
       const bool theirs = showsTheirText(decoded, state_->text.hunks[*state_->hunks[i].begin()]);
       sides.emplace_back(theirs ? Side::Theirs : Side::Ours);
-    } else if (departs(*fromOurs) == departs(*fromTheirs)) {
+    } else if (departs(*fromOurs) == departs(*fromTheirs) || renames(*fromOurs) || renames(*fromTheirs)) {
       sides.emplace_back();
     } else {
       sides.emplace_back(departs(*fromOurs) ? Side::Theirs : Side::Ours);
@@ -235,9 +278,17 @@ Result<std::string> MarkedScene::take(const std::string& text, std::size_t confl
     if (diffScenes({}, {exact, state_->path})) return exact;
   }
   const std::string& path = state_->path;
-  return mergeScenes({version({}, false), path}, {text, path}, {version({}, true), path},
-                     OnConflict::TakeTheirs)
-      .map([](MergedScene&& merged) { return std::move(merged.bytes); });
+  if (const Result<> inPlace = checkNotDisplaced(*this, conflict, {text, path}); !inPlace)
+    return fail(inPlace.error());
+  Result<MergedScene> merged = mergeScenes({version({}, false), path}, {text, path},
+                                           {version({}, true), path}, OnConflict::TakeTheirs);
+  if (!merged) return fail(merged.error());
+  const auto lost = std::ranges::find(merged->conflicts, Conflict::Kind::Removed, &Conflict::kind);
+  if (lost == merged->conflicts.end()) return std::move(merged->bytes);
+  return fail("conflict",
+              "that side would lose your edits to " + lost->address +
+                  "; undo them, delete the node yourself, or settle it as it is",
+              {path});
 }
 
 }  // namespace diorama
