@@ -59,6 +59,10 @@ void Workspace::keep(const std::string& path) {
   if (!file) return;
   Result<SceneFile> read = state_->library().assets().scene((*file)->path);
   if (!read || hashOf(read->bytes) == (*file)->digest) return;
+  // Others may know the keys that are on disk, so a rename has to remember them. The text need not parse.
+  std::erase_if(state_->record(**file).freshKeys, [&](const std::string& key) {
+    return read->bytes.find('"' + key + '"') != std::string::npos;
+  });
   noteDiskText(*state_, **file, std::move(read->bytes));
   shareFiles(*state_, {&*file, 1});
   state_->notify();
