@@ -19,6 +19,16 @@ TEST_F(Arranging, AnAddedAssetStandsOnItsLowestPoint) {
   EXPECT_FLOAT_EQ(positionOf("cart").y, 0.25F);
 }
 
+TEST_F(Arranging, ASecondAddedThingStandsOnTheGroundAndNotOnTheFirst) {
+  // The middle of the view passes through (0, 0.5, 0.547).
+  openYard(R"("deck": { "mesh": { "kind": "box", "size": [6, 0.5, 6] }, "position": [0, 0.25, 0] },)");
+  command("Add Cylinder");
+  command("Add Cone");
+  EXPECT_NEAR(world().bounds(node("cone")).min.y, 0.5, 1e-3);
+  EXPECT_NEAR(positionOf("cone").x, 0, 0.01);
+  EXPECT_NEAR(positionOf("cone").z, 0.547, 0.01);
+}
+
 TEST_F(Arranging, DroppingKeepsAPileInOrderRaisesWhatHasSunkAndOverridesAPart) {
   openYard(R"("peg": { "mesh": { "kind": "box", "size": [0.5, 1, 0.5] }, "position": [0, 3, 0] },
     "lid": { "mesh": { "kind": "box", "size": [3, 0.2, 3] }, "position": [0, 6, 0] },

@@ -100,12 +100,63 @@ TEST_F(Brushes, TilesFillEachCellOnceAndAreTurnedReplacedAndErased) {
   EXPECT_EQ(written("road4")["eulerAngles"].text(), "[0, 90, 0]");
   chooseAsset("lawn");
   dragBetween({0, 0.2, 0}, {0, 0.2, 2});
-  EXPECT_EQ(notice(), "One tile was replaced.");
+  EXPECT_EQ(notice(), "");
   EXPECT_TRUE(near(positionOf("lawn"), {0, 0, 0}));
   EXPECT_TRUE(near(positionOf("lawn2"), {0, 0, 2}));
   dragBetween({0, 0.2, 0}, {-4, 0.2, 0}, Qt::ShiftModifier);
   EXPECT_THAT(named(""), ElementsAre("view", "cart", "ground", "road4", "road5", "lawn2"));
   expectUndoneIn(4);
+}
+
+TEST_F(Brushes, OnlyAPlainTileOnItsCellsCentreIsReplacedOrErased) {
+  folder.write("mat.scene.json", R"({"diorama": 2,
+    "root": {"mesh": {"kind": "box", "size": [2, 0.2, 2]}, "tags": ["soft"]}})");
+  openYard(R"("askew": { "prefab": "lawn.scene.json", "position": [-5.7, 0, 0.2] },
+    "tagged": { "prefab": "lawn.scene.json", "position": [-4, 0, 0], "tags": ["goal"] },
+    "laden": { "prefab": "lawn.scene.json", "position": [-2, 0, 0], "children": { "spot": {} } },
+    "dyed": { "prefab": "lawn.scene.json", "overrides": { "slab": { "material": { "color": "#f00" } } } },
+    "plain": { "prefab": "mat.scene.json", "position": [2, 0.1, 0], "eulerAngles": [0, 90, 0] },
+    "spun": { "prefab": "lawn.scene.json", "position": [4, 0, 0], "components": { "Spin": {} } },)");
+  chooseAsset("road");
+  press("Shift+B");
+  dragBetween({-6, 0.2, 0}, {4, 0.2, 0});
+  EXPECT_THAT(notice(), HasSubstr("spun has children or settings of its own"));
+  EXPECT_THAT(named("road"), ElementsAre("road", "road2"));
+  EXPECT_TRUE(near(positionOf("road"), {-6, 0, 0}));
+  EXPECT_TRUE(near(positionOf("road2"), {2, 0, 0}));
+  dragBetween({-6, 0.2, 0}, {4, 0.2, 0}, Qt::ShiftModifier);
+  EXPECT_THAT(named(""), ElementsAre("view", "askew", "tagged", "laden", "spot", "dyed", "spun", "ground"));
+  expectUndoneIn(2);
+}
+
+TEST_F(Brushes, AGroupedTileIsReplacedInItsGroupAndWhatStandsOnItStays) {
+  openYard(R"("a": { "prefab": "lawn.scene.json", "position": [-2, 0, 0] },
+    "b": { "prefab": "lawn.scene.json", "position": [2, 0, 0] },
+    "decks": { "children": { "deck": { "prefab": "lawn.scene.json", "position": [2, 0.2, 0] } } },)");
+  selectNodes({"a", "b"});
+  press("Ctrl+G");
+  chooseAsset("road");
+  press("Shift+B");
+  dragBetween({-2, 0.2, 0}, {2, 0.2, 0});
+  EXPECT_THAT(named(""), ElementsAre("view", "group", "road", "road3", "decks", "deck", "ground", "road2"));
+  EXPECT_EQ(written("group")["children"]["road3"]["position"].text(), "[4, 0, 0]");
+  expectUndoneIn(2);
+}
+
+TEST_F(Brushes, EachBrushHasItsOwnTurnAndAHalfTurnIs180) {
+  openYard();
+  chooseAsset("road");
+  press("Shift+B");
+  press("]");
+  press("]");
+  clickAt({0, 0, 0});
+  EXPECT_EQ(written("road")["eulerAngles"].text(), "[0, 180, 0]");
+  press("B");
+  clickAt({4, 0, 0});
+  EXPECT_FALSE(written("road2").find("eulerAngles"));
+  setBrush("Turn", "180");
+  clickAt({-4, 0, 0});
+  EXPECT_EQ(written("road3")["eulerAngles"].text(), "[0, 180, 0]");
 }
 
 TEST_F(Brushes, ALockedTileStaysAndEscapeTakesAStrokeBack) {

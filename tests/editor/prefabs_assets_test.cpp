@@ -91,6 +91,8 @@ TEST_F(AssetTools, FoldersAndFilesAreMadeDuplicatedRenamedAndMoved) {
   choose("New Scene…");
   tileOf("bench");
   EXPECT_EQ(list()->model()->rowCount(), 1) << "the new folder is the one on show";
+  EXPECT_EQ(fileName(stage().path()), "bench.scene.json");
+  command("Close Tab");
   rightClick(tree(), folderRow("props"));
   willAnswer("bench.scene.json");
   choose("New Scene…");

@@ -15,8 +15,9 @@ struct Brush {
   NodeId parent;
   /// What the user typed for each parameter of the asset; see ArgumentDice.
   std::map<std::string, std::string> arguments;
-  /// Degrees about the vertical, for a stamp or a tile.
-  float turn = 0;
+  /// Degrees about the vertical, for a stamp and for a tile.
+  float stampTurn = 0;
+  float tileTurn = 0;
   /// Whether things lean with the surface.
   bool align = false;
 

@@ -87,8 +87,9 @@ BrushPanel::BrushPanel(std::shared_ptr<Brush> brush)
   for (QLabel* label : {asset_, parent_}) label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   addRow("Asset", asset_, {});
   addRow("Parent", parentEditor(), {});
-  addRow("Turn", numberEditor("Turn", "About the vertical. [ and ] change it.", &Brush::turn, -360, 360, "°"),
-         {Tool::Stamp, Tool::Tiles});
+  const QString turnTip = "About the vertical. [ and ] change it.";
+  addRow("Turn", numberEditor("Turn", turnTip, &Brush::stampTurn, -360, 360, "°"), {Tool::Stamp});
+  addRow("Turn", numberEditor("Turn", turnTip, &Brush::tileTurn, -360, 360, "°"), {Tool::Tiles});
   QWidget* cell = numberEditor("Cell", "The side of a cell. 0 fits the asset.", &Brush::cell, 0, 10000, " m");
   static_cast<QDoubleSpinBox*>(cell)->setSpecialValueText("fit the asset");
   addRow("Cell", cell, {Tool::Tiles});

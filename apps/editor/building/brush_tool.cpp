@@ -14,6 +14,11 @@
 #include "window/main_window.hpp"
 
 namespace diorama::editor {
+namespace {
+
+float Brush::* turnSettingOf(Tool tool) { return tool == Tool::Tiles ? &Brush::tileTurn : &Brush::stampTurn; }
+
+}  // namespace
 
 void adjustBrush(Brush& brush, const ViewSettings& settings, float sign) {
   if (settings.tool == Tool::Scatter) {
@@ -21,7 +26,9 @@ void adjustBrush(Brush& brush, const ViewSettings& settings, float sign) {
   } else {
     // Seen from above, ] turns clockwise.
     const float step = settings.tool == Tool::Tiles ? 90 : settings.steps.degrees;
-    brush.turn = std::remainder((std::round(brush.turn / step) - sign) * step, 360.F) + 0.F;
+    float& turn = brush.*turnSettingOf(settings.tool);
+    turn = std::remainder((std::round(turn / step) - sign) * step, 360.F) + 0.F;
+    if (turn == -180) turn = 180;
   }
   brush.changed();
 }
@@ -30,6 +37,7 @@ BrushTool::BrushTool(MainWindow& window, Tool tool, std::shared_ptr<Brush> brush
     : PointerTool(window, tool),
       owner_(window),
       brush_(std::move(brush)),
+      turnSetting_(turnSettingOf(tool)),
       turned_(window.tabs().turned.listen([this](Stage&) { measured_.clear(); })) {}
 
 void BrushTool::measure() {

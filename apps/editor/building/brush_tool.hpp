@@ -28,7 +28,7 @@ class BrushTool : public PointerTool {
   void measure();
   /// Of the asset with its default arguments; null if it cannot be placed.
   const AssetShape* shape() const { return shape_ ? &*shape_ : nullptr; }
-  Quat brushTurn() const { return fromEuler({0, brush().turn, 0}); }
+  Quat brushTurn() const { return fromEuler({0, brush().*turnSetting_, 0}); }
   /// Outlines the asset as it would rest on a point.
   void paintPreview(const Viewport& viewport, QPainter& painter, Vec3 point, Quat turn) const;
   /// The pixels from the last call's to this one, at most `gap` apart, so that a quick drag leaves no holes.
@@ -46,6 +46,7 @@ class BrushTool : public PointerTool {
  private:
   MainWindow& owner_;
   std::shared_ptr<Brush> brush_;
+  float Brush::* turnSetting_;
   std::optional<AssetShape> shape_;
   /// The asset and the state of its file when it was measured.
   QString measured_;

@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "base/convert.hpp"
+#include "stage/angles.hpp"
 #include "stage/asset_files.hpp"
+#include "stage/choice_editing.hpp"
 #include "stage/locks.hpp"
 #include "stage/node_edits.hpp"
 #include "view/surfaces.hpp"
@@ -18,8 +20,8 @@ namespace {
 void spellTransform(Value& node, const Transform& local, const Transform& rest, int decimals) {
   const Value position = tidy(local.position, decimals);
   if (position != tidy(rest.position, decimals)) node.set("position", position);
-  const Value angles = tidy(toEuler(local.rotation), 2);
-  if (angles != tidy(toEuler(rest.rotation), 2)) node.set("eulerAngles", angles);
+  const Value angles = tidyAngles(local.rotation);
+  if (angles != tidyAngles(rest.rotation)) node.set("eulerAngles", angles);
   const Value scale = tidy(local.scale, 5);
   const Value::Array& axes = scale.items();
   if (scale != tidy(rest.scale, 5))
@@ -86,9 +88,10 @@ Stroke::Stroke(Stage& stage, const std::string& label, Value definition, Argumen
 
 void Stroke::step(const std::function<Result<>()>& body) { failed_ = failed_ || !step_.add(body); }
 
-Result<NodeId> Stroke::add(Vec3 point, Quat turn, float scale) {
+Result<NodeId> Stroke::add(Vec3 point, Quat turn, float scale, NodeId group) {
   const World& world = stage_.world();
-  const Affine parentToWorld = world.worldMatrix(parent_);
+  const NodeId parent = group ? group : parent_;
+  const Affine parentToWorld = world.worldMatrix(parent);
   const auto toParent = inverse(parentToWorld);
   if (!toParent) return fail("bad-edit", "The brush's parent has a scale of 0.");
   Value node = definition_;
@@ -104,7 +107,7 @@ Result<NodeId> Stroke::add(Vec3 point, Quat turn, float scale) {
   Transform local{shape.originOver(point, turn, scale), turn * shape.rest.rotation, shape.rest.scale * scale};
   if (parentToWorld != Affine{}) local = decompose(*toParent * toAffine(local));
   spellTransform(node, local, shape.rest, decimalsFor(local.position, parentToWorld, false));
-  return stage_.apply(Edit::add("", std::move(node), parent_ ? world.address(parent_) : ""))
+  return stage_.apply(Edit::add("", std::move(node), parent ? world.address(parent) : ""))
       .map([this](const Edited& added) {
         ofAsset_[added.node()] = true;
         return added.node();
@@ -115,7 +118,9 @@ Result<> Stroke::remove(NodeId node) {
   const World& world = stage_.world();
   // It may have gone with a parent.
   if (!world.alive(node) || lockAround(world, {node})) return {};
-  return stage_.apply(Edit::remove(world.address(node))).map([](const Edited&) {});
+  return stage_.apply(Edit::remove(world.address(node))).map([this](const Edited&) {
+    tellOfEveryChoice(stage_, "Erasing");
+  });
 }
 
 bool Stroke::isOfAsset(NodeId thing) {

@@ -11,8 +11,10 @@
 #include <utility>
 #include <vector>
 
+#include "base/convert.hpp"
 #include "base/theme.hpp"
 #include "building/brush_tool.hpp"
+#include "building/own_work.hpp"
 #include "stage/locks.hpp"
 #include "stage/node_edits.hpp"
 #include "view/orbit.hpp"
@@ -24,6 +26,8 @@ namespace {
 
 /// The share of a cell by which a tile's size or place may be off.
 constexpr float kTileSlack = 0.25F;
+/// The share of a cell by which a node may miss the grid and still stand on it.
+constexpr float kGridSlack = 0.02F;
 constexpr float kTileSamplePixels = 2;
 
 class TileBrush : public BrushTool {
@@ -61,10 +65,18 @@ class TileBrush : public BrushTool {
     return std::max(size.x, size.z) / side();
   }
 
-  /// A tile is an instance under the brush's parent that is about as wide as a cell, or of the brush's asset.
+  NodeId brushParent() const {
+    return stage().world().alive(brush().parent) ? brush().parent : rootOf(stage().world());
+  }
+
+  /// A tile is an instance that is about as wide as a cell, or of the brush's asset. It is under the brush's
+  /// parent, or in plain groups below that.
   bool isTile(NodeId thing) const {
     const World& world = stage().world();
-    if (world.parent(thing) != (world.alive(brush().parent) ? brush().parent : rootOf(world))) return false;
+    const NodeId top = brushParent();
+    for (NodeId at = world.parent(thing); at != top; at = world.parent(at)) {
+      if (!at || at.part != 0 || world.source(at) != Source::None) return false;
+    }
     return std::abs(cellsAcross(thing) - 1) <= kTileSlack ||
            (!brush().asset.empty() &&
             assetSpelling(world.definition(thing)) == stage().relative(brush().asset));
@@ -89,7 +101,6 @@ class TileBrush : public BrushTool {
 
   bool press(const Pointer& pointer) override {
     visited_.clear();
-    replaced_ = 0;
     if (point_ && beginStroke(pointer, "Paint")) visit({*point_});
     return true;
   }
@@ -102,13 +113,6 @@ class TileBrush : public BrushTool {
     }
     if (!points.empty()) point_ = points.back();
     visit(points);
-  }
-
-  void release(bool keep) override {
-    BrushTool::release(keep);
-    if (!keep || replaced_ == 0) return;
-    stage().notice(replaced_ == 1 ? QString("One tile was replaced.")
-                                  : QString("%1 tiles were replaced.").arg(replaced_));
   }
 
   void visit(const std::vector<Vec3>& points) {
@@ -127,15 +131,34 @@ class TileBrush : public BrushTool {
     });
   }
 
+  /// Whether a thing in this cell has its middle on the cell's, or its origin where the brush would put one.
+  bool standsOnGrid(NodeId thing, Vec3 cell) const {
+    const auto isAt = [&](Vec3 point, float x, float z) {
+      return std::max(std::abs(point.x - x), std::abs(point.z - z)) <= kGridSlack * side();
+    };
+    const Vec3 origin = stage().world().worldMatrix(thing).position();
+    return isAt(stage().world().bounds(thing).center(), cell.x, cell.z) ||
+           isAt(origin, snapTo(origin.x, side() / 2), snapTo(origin.z, side() / 2));
+  }
+
+  /// They all have one parent, so that a floor and the walls on it, in another group, stay apart.
   std::vector<NodeId> tilesIn(Vec3 cell) const {
+    const World& world = stage().world();
     const float half = side() / 2;
     std::vector<NodeId> tiles = thingsIn(stage(), {cell - half, cell + Vec3(half, 100 * side(), half)});
     std::erase_if(tiles, [&](NodeId thing) {
       if (!isTile(thing)) return true;
-      const Bounds box = stage().world().bounds(thing);
+      const Bounds box = world.bounds(thing);
+      const float slack = world.parent(thing) == brushParent() ? kTileSlack : kGridSlack;
       const Vec3 off = glm::abs(Vec3(box.center().x, box.min.y, box.center().z) - cell);
-      return std::max(off.x, off.z) >= half * 0.99F || off.y > kTileSlack * side();
+      return std::max(off.x, off.z) >= half * 0.99F || off.y > slack * side() || !standsOnGrid(thing, cell);
     });
+    if (tiles.empty()) return tiles;
+    const NodeId group = world.parent(std::ranges::min(tiles, {}, [&](NodeId tile) {
+      return std::pair(std::abs(world.bounds(tile).min.y - cell.y) > kGridSlack * side(),
+                       world.parent(tile) != brushParent());
+    }));
+    std::erase_if(tiles, [&](NodeId tile) { return world.parent(tile) != group; });
     return tiles;
   }
 
@@ -154,10 +177,16 @@ class TileBrush : public BrushTool {
                        brushTurn() * shape()->rest.rotation * glm::inverse(now.rotation));
     }
     for (const NodeId tile : tiles) {
-      if (auto removed = stroke_->remove(tile); !removed) return removed;
-      if (!erasing_) ++replaced_;
+      if (!holdsOwnWork(stage(), tile)) continue;
+      stage().notice(qt(world.address(tile)) +
+                     " has children or settings of its own, so it stays. Delete it to clear its cell.");
+      return {};
     }
-    return erasing_ ? Result<>() : stroke_->add(foot, brushTurn()).map([](NodeId) {});
+    const NodeId group = tiles.empty() ? NodeId{} : world.parent(tiles[0]);
+    for (const NodeId tile : tiles) {
+      if (auto removed = stroke_->remove(tile); !removed) return removed;
+    }
+    return erasing_ ? Result<>() : stroke_->add(foot, brushTurn(), 1, group).map([](NodeId) {});
   }
 
   bool givesArguments() const {
@@ -189,7 +218,6 @@ class TileBrush : public BrushTool {
   float level_ = 0;
   /// The cells of this stroke, by their middles in half cells.
   std::set<std::pair<long long, long long>> visited_;
-  int replaced_ = 0;
 };
 
 }  // namespace

@@ -28,6 +28,7 @@
 #include <QStyledItemDelegate>
 #include <QVBoxLayout>
 #include <QVariant>
+#include <functional>
 #include <utility>
 
 #include "base/convert.hpp"
@@ -55,6 +56,26 @@ class AssetList : public QListView {
     drag->setMimeData(model()->mimeData({currentIndex()}));
     drag->exec(Qt::CopyAction);
   }
+};
+
+/// Lists the assets whose whole name is the search text first, and keeps the order otherwise.
+class ExactNamesFirst : public QSortFilterProxyModel {
+ public:
+  ExactNamesFirst(QObject* parent, std::function<QString()> searched)
+      : QSortFilterProxyModel(parent), searched_(std::move(searched)) {}
+
+ protected:
+  bool lessThan(const QModelIndex& left, const QModelIndex& right) const override {
+    const QString text = searched_();
+    const auto rank = [&](const QModelIndex& index) {
+      return std::pair(text.isEmpty() || text.compare(index.data().toString(), Qt::CaseInsensitive) != 0,
+                       index.row());
+    };
+    return rank(left) < rank(right);
+  }
+
+ private:
+  std::function<QString()> searched_;
 };
 
 /// Every tile has one size, so that laying them out asks for no thumbnail.
@@ -90,7 +111,7 @@ class TileDelegate : public QStyledItemDelegate {
 
 AssetsPanel::AssetsPanel()
     : model_(new AssetModel(this)),
-      filter_(new QSortFilterProxyModel(this)),
+      filter_(new ExactNamesFirst(this, [this] { return search_->text(); })),
       folders_(new FolderTree),
       search_(new QLineEdit),
       list_(new AssetList),
@@ -98,6 +119,7 @@ AssetsPanel::AssetsPanel()
       scanSoon_(kRescanMilliseconds, [this] { scan(); }) {
   filter_->setSourceModel(model_);
   filter_->setFilterRole(AssetModel::kSearchRole);
+  filter_->sort(0);
   search_->setObjectName("assetSearch");
   search_->setAccessibleName("Search assets");
   search_->setPlaceholderText("Search assets");
@@ -233,6 +255,7 @@ void AssetsPanel::filter() {
   const QString start = inner == "." || inner.isEmpty() ? "" : QRegularExpression::escape(inner + "/");
   filter_->setFilterRegularExpression(
       QRegularExpression("^" + start + "(?i).*" + QRegularExpression::escape(search_->text())));
+  filter_->invalidate();
 }
 
 void AssetsPanel::showMenu(const std::string& path, QPoint onScreen) {

@@ -117,7 +117,8 @@ void newFolder(MainWindow& window, const QString& parent) {
 
 void newScene(MainWindow& window, const QString& folder) {
   const QString path = askNewPath(window, "New Scene", folder, "prefab", ".scene.json");
-  if (!path.isEmpty()) showMade(window, path, writeFile(path.toStdString(), kEmptySceneText));
+  if (!path.isEmpty() && showMade(window, path, writeFile(path.toStdString(), kEmptySceneText)))
+    window.tabs().openOrExplain(path.toStdString());
 }
 
 void newScript(MainWindow& window, const QString& folder) {

@@ -13,6 +13,7 @@
 #include "prefabs/asset_commands.hpp"
 #include "prefabs/file_drops.hpp"
 #include "prefabs/parameters_panel.hpp"
+#include "stage/choice_editing.hpp"
 #include "stage/locks.hpp"
 #include "stage/node_edits.hpp"
 #include "window/main_window.hpp"
@@ -35,7 +36,8 @@ void replaceSelectionWith(Stage& stage, const std::string& path) {
       edits.push_back(Edit::unset(world.address(node), old));
     edits.push_back(Edit::set(world.address(node), source, stage.relative(path)));
   }
-  stage.edit(labelFor(world, "Replace", nodes) + " with " + assetKey(path), edits);
+  if (stage.edit(labelFor(world, "Replace", nodes) + " with " + assetKey(path), edits))
+    tellOfEveryChoice(stage, "Replacing");
 }
 
 /// The panel takes its room only once it is asked for.
@@ -57,7 +59,7 @@ void addPrefabCommands(MainWindow& window) {
   QMenu* menu = window.menu("&Node");
   const auto replace = [&window] {
     const QString path = QFileDialog::getOpenFileName(&window, "Replace With", window.assets().folder(),
-                                                      "Prefabs and models (*.json *.glb *.gltf)");
+                                                      "Prefabs and models (*.scene.json *.glb *.gltf)");
     if (!path.isEmpty()) replaceSelectionWith(window.stage(), path.toStdString());
   };
   const auto oneInstance = [&window] {

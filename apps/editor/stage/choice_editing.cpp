@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "base/convert.hpp"
+
 namespace diorama::editor {
 namespace {
 
@@ -41,6 +43,12 @@ Result<Edit> intoEditedChoice(const Stage& stage, Edit edit) {
   const ChoiceEditing* editing = ChoiceEditing::on(stage);
   if (editing == nullptr || edit.field.empty() || edit.address == "/") return edit;
   return inChoice(stage, editing->set, editing->choice, std::move(edit));
+}
+
+void tellOfEveryChoice(Stage& stage, const QString& deed) {
+  if (const ChoiceEditing* editing = ChoiceEditing::on(stage))
+    stage.notice(deed + " reaches every choice, and not only " + qt(editing->choice) +
+                 ". Undo takes it back.");
 }
 
 }  // namespace diorama::editor

@@ -1,6 +1,7 @@
 /// Sends the fields that the user changes into one choice of a variant set.
 #pragma once
 
+#include <QString>
 #include <string>
 
 #include "stage/stage.hpp"
@@ -29,5 +30,7 @@ class ChoiceEditing {
 Result<Edit> inChoice(const Stage& stage, const std::string& set, const std::string& choice, Edit edit);
 /// The same for the choice that is being edited. Without one, the edit is returned as it is.
 Result<Edit> intoEditedChoice(const Stage& stage, Edit edit);
+/// While a choice is being edited, tells the user that a deed such as "Deleting" was not kept to that choice.
+void tellOfEveryChoice(Stage& stage, const QString& deed);
 
 }  // namespace diorama::editor

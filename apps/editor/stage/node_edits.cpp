@@ -13,9 +13,12 @@
 #include <utility>
 
 #include "base/convert.hpp"
+#include "stage/angles.hpp"
+#include "stage/choice_editing.hpp"
 #include "stage/computed_fields.hpp"
 #include "stage/locks.hpp"
 #include "stage/play_values.hpp"
+#include "stage/varying_places.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -60,12 +63,16 @@ std::optional<std::size_t> indexAhead(const World& world, NodeId parent, NodeId 
 
 Result<> moveEach(Stage& stage, const std::vector<NodeId>& nodes, NodeId parent, NodeId before) {
   const World& world = stage.world();
+  const VaryingPlaces places(stage);
   for (const NodeId node : nodes) {
     const bool changesParent = world.parent(node) != parent;
+    const Result<bool> keepWorld =
+        changesParent ? places.needsNewTransform(node, parent) : Result<bool>(false);
+    if (!keepWorld) return fail(keepWorld.error());
     // A part has no place of its own among its new siblings.
     const NodeId ahead = changesParent && world.origin(node) == Origin::Part ? NodeId{} : before;
     const auto moved = stage.apply(Edit::move(world.address(node), addressOrTop(world, parent),
-                                              indexAhead(world, parent, ahead, node), changesParent));
+                                              indexAhead(world, parent, ahead, node), *keepWorld));
     if (!moved) return fail(moved.error());
   }
   return {};
@@ -147,7 +154,7 @@ int decimalsFor(Vec3 position, const Affine& parentToWorld, bool snapped) {
 
 Edit rotationEdit(const World& world, NodeId node, Quat rotation) {
   if (!world.definition(node).find("rotation")) {
-    return Edit::set(world.address(node), "eulerAngles", tidy(toEuler(rotation), 2));
+    return Edit::set(world.address(node), "eulerAngles", tidyAngles(rotation));
   }
   Value quaternion = tidy({rotation.x, rotation.y, rotation.z}, 6);
   quaternion.push(roundTo(rotation.w, 6));
@@ -201,7 +208,7 @@ void deleteSelection(Stage& stage, bool cut) {
   std::vector<Edit> edits;
   edits.reserve(nodes.size());
   for (const NodeId node : nodes) edits.push_back(Edit::remove(world.address(node)));
-  stage.edit(labelFor(world, verb, nodes), edits);
+  if (stage.edit(labelFor(world, verb, nodes), edits)) tellOfEveryChoice(stage, cut ? "Cutting" : "Deleting");
 }
 
 void groupSelection(Stage& stage) {
@@ -212,7 +219,11 @@ void groupSelection(Stage& stage) {
   NodeId group;
   const bool done = stage.change(labelFor(world, "Group", nodes), [&]() -> Result<> {
     const RestingPlaces resting(stage, nodes);
-    const Value place = Value::Object{{"position", tidy(world.transform(nodes[0]).position)}};
+    // Under a group at its parent's origin, formulas and choices stay right as they are written.
+    const VaryingPlaces places(stage);
+    Value place = Value::Object{};
+    if (std::ranges::none_of(nodes, [&](NodeId node) { return places.varies(node); }))
+      place.set("position", tidy(world.transform(nodes[0]).position));
     const auto added = stage.scene().edit(
         Edit::add("", place, addressOrTop(world, parent), indexAhead(world, parent, nodes[0], {})));
     if (!added) return fail(added.error());

@@ -9,6 +9,7 @@
 #include <QObject>
 #include <QUrl>
 #include <QWidget>
+#include <algorithm>
 #include <cmath>
 #include <glm/geometric.hpp>
 #include <optional>
@@ -31,6 +32,21 @@ std::string draggedAsset(const QMimeData& data) {
   const QList<QUrl> urls = data.urls();
   const std::string path = urls.size() == 1 ? urls[0].toLocalFile().toStdString() : "";
   return assetKind(path) ? path : "";
+}
+
+/// The ground on a ray, or else below the point at `distance` along it. Ground is what is flat, like a tile,
+/// or wider than that distance, like a hill; the ray passes through the things that stand on it.
+Vec3 groundAlong(const Stage& stage, const Ray& ray, float distance, float step) {
+  constexpr float kFlatRatio = 4;
+  const World& world = stage.world();
+  const Ignored standing = [&](NodeId mesh) {
+    const Vec3 own = world.bounds(mesh).size();
+    const Vec3 whole = world.bounds(mesh.instance()).size();
+    return std::max(own.x, own.z) < distance && std::min(whole.x, whole.z) < kFlatRatio * whole.y;
+  };
+  const std::optional<Hit> hit = surfaceAlong(stage, ray, standing);
+  const Vec3 ahead = ray.origin + glm::normalize(ray.direction) * distance;
+  return surfaceOnGrid(stage, hit ? *hit : surfaceBelow(stage, ahead, standing), step, standing).point;
 }
 
 }  // namespace
@@ -67,7 +83,9 @@ void Viewport::restOn(NodeId node, Vec3 point) {
 }
 
 void Viewport::place(const std::string& name, Value definition, std::optional<Vec2> pixel) {
-  const Vec3 point = surfaceAt(pixel.value_or(viewSize() / 2.F), {}, snapFor({}));
+  const Vec3 point = pixel ? surfaceAt(*pixel, {}, snapFor({}))
+                           : groundAlong(stage(), view().ray(viewSize() / 2.F, viewSize()),
+                                         orbit().distance(), snapFor({}).metres);
   stage().beginGesture("Add " + name);
   const NodeId node = addNode(stage(), std::move(definition));
   if (node) restOn(node, point);
