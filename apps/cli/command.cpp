@@ -125,6 +125,16 @@ std::vector<float> Arguments::numbers(std::string_view name) const {
   return splitNumbers<float>(text(name), ',');
 }
 
+void Arguments::passOn(std::vector<std::string>& words, std::initializer_list<const char*> flags,
+                       std::initializer_list<const char*> options) const {
+  for (const char* flag : flags) {
+    if (has(flag)) words.emplace_back(flag);
+  }
+  for (const char* option : options) {
+    for (const std::string& value : list(option)) words.push_back(fmt::format("{}={}", option, value));
+  }
+}
+
 Result<> Arguments::add(const Parameter& parameter, std::string value) {
   const std::string_view name = parameter.name();
   if (!parameter.valueName().empty() && !parameter.repeats() && has(name)) {

@@ -15,6 +15,7 @@
 
 #include <cstdint>
 #include <diorama/result.hpp>
+#include <initializer_list>
 #include <map>
 #include <optional>
 #include <string>
@@ -115,6 +116,10 @@ class Arguments {
   std::optional<int> number(std::string_view name) const;
   std::optional<Size> size(std::string_view name) const;
   std::vector<float> numbers(std::string_view name) const;
+
+  /// Appends those of these flags and options that were given, as words for another program.
+  void passOn(std::vector<std::string>& words, std::initializer_list<const char*> flags,
+              std::initializer_list<const char*> options) const;
 
   /// For the parser. It refuses a value that does not fit the parameter.
   Result<> add(const Parameter& parameter, std::string value);

@@ -1,7 +1,6 @@
 #include "assimp/glb.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <limits>
 
 namespace diorama::model_import {

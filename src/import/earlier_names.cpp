@@ -6,6 +6,7 @@
 #include <diorama/files.hpp>
 #include <diorama/format.hpp>
 
+#include "import/folder.hpp"
 #include "import/name_history.hpp"
 
 namespace diorama::importing {
@@ -110,8 +111,7 @@ class Respeller {
 
   void respellPath(Value& value) const {
     if (!value.isString()) return;
-    const fs::path target = "/" + renamed(files_, joinedPath(path_, value.asString()));
-    value = target.lexically_relative(fs::path("/" + renamed(files_, path_)).parent_path()).generic_string();
+    value = pathFrom(renamed(files_, path_), renamed(files_, joinedPath(path_, value.asString())));
   }
 
   void respellPaths(Value& object, const std::vector<BuiltInField>& fields) const {
@@ -200,9 +200,7 @@ std::optional<Conversion> withEarlierNames(const Conversion& conversion, const f
   };
   // Another source's file is stepped around. Its main scene is not, since that is most likely the same work.
   const auto isTaken = [&](const std::string& path) {
-    const bool isUnnamed = !conversion.fileIdentities.contains(path) &&
-                           (conversion.documents.contains(path) || conversion.files.contains(path) ||
-                            conversion.copies.contains(path));
+    const bool isUnnamed = !conversion.fileIdentities.contains(path) && makesFile(conversion, path);
     return isUnnamed || (path != conversion.mainScene && ownerOf(path) != conversion.source);
   };
   NameHistory fileHistory(readNote(Record::namesPath(conversion.source)));

@@ -21,6 +21,15 @@ Failure leadsOut(const std::string& path) {
   return fail("write-failed", "this path leads out of the import's folder", {path});
 }
 
+std::string pathFrom(const std::string& holder, const std::string& file) {
+  return fs::path("/" + file).lexically_relative(fs::path("/" + holder).parent_path()).generic_string();
+}
+
+bool makesFile(const Conversion& conversion, const std::string& path) {
+  return conversion.documents.contains(path) || conversion.files.contains(path) ||
+         conversion.copies.contains(path);
+}
+
 bool isInAProject(const fs::path& start) {
   std::error_code error;
   for (fs::path folder = fs::weakly_canonical(fs::absolute(start), error);; folder = folder.parent_path()) {

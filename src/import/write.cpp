@@ -44,9 +44,7 @@ class ImportWriter {
 
   Result<ImportReport> run() {
     for (const auto& [path, file] : record_.files) {
-      const bool isMade =
-          texts_.contains(path) || conversion_.files.contains(path) || conversion_.copies.contains(path);
-      if (file.source == conversion_.source && !isMade) listObsolete(path, file);
+      if (file.source == conversion_.source && !makesFile(conversion_, path)) listObsolete(path, file);
     }
     Error refusals;
     for (std::size_t index = 0; index < paths_.size(); ++index) {
@@ -98,7 +96,7 @@ class ImportWriter {
     const std::string digest = digestOf(*fresh);
     const bool sourceChanged = digest != last.digest;
 
-    if (!isInside(folder_, target)) {
+    if (target != place(path) && !isInside(folder_, target)) {
       if (sourceChanged)
         warn(target,
              "the source has changed, but you moved this file out of the import's folder, so it stays as it "
@@ -174,10 +172,7 @@ class ImportWriter {
     std::ranges::for_each(writes_, noteText);
     const auto isUsed = [&](const Write& write) {
       return write.path == conversion_.mainScene || std::ranges::any_of(outcome, [&](const auto& entry) {
-               const fs::path from = fs::path("/" + entry.first).parent_path();
-               const std::string written =
-                   fs::path("/" + write.path).lexically_relative(from).generic_string();
-               return entry.second.find(Value(written).text()) != std::string::npos;
+               return entry.second.find(Value(pathFrom(entry.first, write.path)).text()) != std::string::npos;
              });
     };
     for (auto used = std::ranges::find_if(deleted_, isUsed); used != deleted_.end();

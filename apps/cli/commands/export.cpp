@@ -20,13 +20,8 @@ Result<> exportUsd(const Arguments& arguments) {
       return wrongUsage(fmt::format("USD export loads no plugins, so {} does not apply", option));
   }
   std::vector<std::string> words{"export"};
-  for (const char* flag : {"--edit", "--json"}) {
-    if (arguments.has(flag)) words.emplace_back(flag);
-  }
-  for (const char* option : {"--output", "--arg", "--project", "--frames", "--input", "--seed", "--saves"}) {
-    for (const std::string& value : arguments.list(option))
-      words.push_back(fmt::format("{}={}", option, value));
-  }
+  arguments.passOn(words, {"--edit", "--json"},
+                   {"--output", "--arg", "--project", "--frames", "--input", "--seed", "--saves"});
   words.insert(words.end(), {"--", arguments.text("SCENE")});
   return runUsdProgram(std::move(words));
 }

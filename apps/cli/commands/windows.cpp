@@ -33,14 +33,9 @@ Result<> startWindow(const Arguments& arguments) {
   const std::string editor = thisProgram().replace_filename("diorama-editor");
   std::vector<std::string> words{editor};
   if (arguments.command().name == "play") words.emplace_back("--play");
-  for (const char* flag : {"--edit", "--trust", "--json"}) {
-    if (arguments.has(flag)) words.emplace_back(flag);
-  }
-  for (const char* option : {"--size", "--select", "--frames", "--arg", "--project", "--plugin", "--input",
-                             "--seed", "--saves", "--record"}) {
-    for (const std::string& value : arguments.list(option))
-      words.push_back(fmt::format("{}={}", option, value));
-  }
+  arguments.passOn(words, {"--edit", "--trust", "--json"},
+                   {"--size", "--select", "--frames", "--arg", "--project", "--plugin", "--input", "--seed",
+                    "--saves", "--record"});
   if (const std::string path = arguments.text("--screenshot"); arguments.has("--screenshot"))
     words.push_back("--screenshot=" + (isStandardOutput(path) ? "-" : path));
   if (arguments.has("SCENE")) words.insert(words.end(), {"--", arguments.text("SCENE")});

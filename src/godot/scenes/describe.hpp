@@ -40,6 +40,8 @@ bool changesContacts(const Node& node);
 Value contactFields(Context& context, const Node& body);
 /// The default of a field that the importer writes in a built-in component; null for any other.
 Value defaultOfComponentField(const std::string& component, const std::string& field);
+/// The values of a built-in component, without those that have their defaults.
+Value withoutComponentDefaults(const std::string& component, Value values);
 
 // Nodes that stand for many, in pieces.cpp.
 

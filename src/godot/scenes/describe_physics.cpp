@@ -23,10 +23,7 @@ const Value& componentDefaults() {
 }
 
 void setComponent(Value& fields, const std::string& type, Value values) {
-  std::erase_if(values.editMembers(), [&](const Value::Member& field) {
-    return field.second == componentDefaults()[type][field.first];
-  });
-  objectAt(fields, "components").set(type, std::move(values));
+  objectAt(fields, "components").set(type, withoutComponentDefaults(type, std::move(values)));
 }
 
 bool isRigid(const Node& node) { return node.type == "RigidBody3D" || node.type == "VehicleBody3D"; }
@@ -85,6 +82,13 @@ Value bodyOf(const Node& node) {
 
 Value defaultOfComponentField(const std::string& component, const std::string& field) {
   return componentDefaults()[component][field];
+}
+
+Value withoutComponentDefaults(const std::string& component, Value values) {
+  std::erase_if(values.editMembers(), [&](const Value::Member& field) {
+    return field.second == defaultOfComponentField(component, field.first);
+  });
+  return values;
 }
 
 Value contactFields(Context& context, const Node& body) {

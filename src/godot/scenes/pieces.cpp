@@ -141,10 +141,7 @@ std::vector<Piece> cellsOf(Context& context, const Scene& scene, const Node& gri
   const Point size = properties["cell_size"].asPoint(Point(2));
   const Point center(properties["cell_center_x"].asBool(true), properties["cell_center_y"].asBool(true),
                      properties["cell_center_z"].asBool(true));
-  Value contacts = contactFields(context, gridMap);
-  std::erase_if(contacts.editMembers(), [](const Value::Member& field) {
-    return field.second == defaultOfComponentField("Collider", field.first);
-  });
+  const Value contacts = withoutComponentDefaults("Collider", contactFields(context, gridMap));
 
   // A cell is three integers: X and Y, Z, and the item and its turn, in 16 bits each.
   std::map<std::array<std::int16_t, 3>, std::uint32_t> cells;
