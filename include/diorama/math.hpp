@@ -6,6 +6,7 @@
 #include <glm/common.hpp>
 #include <glm/ext/matrix_float4x4.hpp>
 #include <glm/ext/quaternion_float.hpp>
+#include <glm/ext/vector_double3.hpp>
 #include <glm/ext/vector_float2.hpp>
 #include <glm/ext/vector_float3.hpp>
 #include <glm/ext/vector_float4.hpp>
@@ -18,6 +19,8 @@ namespace diorama {
 using Vec2 = glm::vec2;
 /// Three floats.
 using Vec3 = glm::vec3;
+/// Three doubles: a position that stays true far from the origin.
+using DVec3 = glm::dvec3;
 /// Four floats.
 using Vec4 = glm::vec4;
 /// A 4×4 matrix, stored by columns.
