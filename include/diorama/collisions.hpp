@@ -33,6 +33,8 @@ struct CastOptions {
   bool triggers = false;
   /// Leaves out this node's own collider, and the body or character that the node belongs to.
   NodeId ignore{};
+  /// The shape's places and the point of a hit are measured from here; see `originNear`.
+  DVec3 origin{0};
 };
 
 /// Where a cast ends, in world space.

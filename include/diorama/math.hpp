@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <glm/common.hpp>
 #include <glm/ext/matrix_float4x4.hpp>
 #include <glm/ext/quaternion_float.hpp>
@@ -30,6 +31,19 @@ using Quat = glm::quat;
 
 /// No limit, as a range or a distance.
 inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+/// From this many metres along any axis, a float no longer holds a position to a quarter of a millimetre.
+inline constexpr float kFarDistance = 8192;
+
+/// Whether a coordinate of the point reaches kFarDistance. It may be a DVec3 too.
+inline bool isFar(Vec3 point) {
+  return std::abs(point.x) >= kFarDistance || std::abs(point.y) >= kFarDistance ||
+         std::abs(point.z) >= kFarDistance;
+}
+
+/// An origin from which floats can measure what is around the point: the nearest whole kilometre on each
+/// axis, or zero unless the point is far. docs/guides/precision.md shows its use.
+DVec3 originNear(DVec3 point);
 
 /// A node's place relative to its parent. Its matrix is T·R·S.
 struct Transform {

@@ -68,6 +68,8 @@ class Value {
   Value& operator=(Value&& other) noexcept;
   ~Value();
 
+  /// The array [x, y, z] of a position. A near coordinate is spelt as a float, and a far one to a micrometre.
+  static Value position(DVec3 point);
   /// Reads JSON, with comments and trailing commas. `file` names the text in diagnostics.
   static Result<Value> parse(std::string_view text, std::string_view file = {});
 
@@ -106,6 +108,8 @@ class Value {
   NodeId asNode() const;
   /// A vector from an array of three numbers; nothing for any other value.
   std::optional<Vec3> asVec3() const;
+  /// The same in doubles.
+  std::optional<DVec3> asDVec3() const;
   /// A quaternion from the array [x, y, z, w]. It is not normalized.
   std::optional<Quat> asQuat() const;
   /// An sRGB colour from "#rgb", "#rrggbb" or three numbers.

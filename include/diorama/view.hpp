@@ -27,6 +27,15 @@ struct View {
   Vec3 position{0, 0, 10};
   Quat rotation{1, 0, 0, 0};
   Camera camera;
+  /// @private
+  DVec3 farPosition{0};
+
+  /// `position` in doubles. A coordinate keeps the digits that it was given until `position` changes it.
+  DVec3 exactPosition() const;
+  /// Sets `position`, and keeps the digits that a float far from the origin cannot hold.
+  void setExactPosition(DVec3 point);
+  /// The same view with its position measured from `origin`, as are then its rays, points and matrices.
+  View from(DVec3 origin) const;
 
   /// A view from the front right and above in which the whole box fits. `aspect` is width over height.
   static View framing(const Bounds& bounds, float aspect);
@@ -65,6 +74,8 @@ struct MarkerLine {
   Vec3 to{0};
   /// sRGB.
   Vec3 color{1};
+  /// Both ends are measured from here.
+  DVec3 origin{0};
 
   bool operator==(const MarkerLine&) const = default;
 };
@@ -79,6 +90,8 @@ struct PickOptions {
   std::function<bool(NodeId)> filter{};
   /// Also finds the markers of empty nodes, cameras and lights.
   bool markers = false;
+  /// The ray of World::pick and the point of its hit are measured from here; see `originNear`.
+  DVec3 origin{0};
 };
 
 }  // namespace diorama

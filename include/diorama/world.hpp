@@ -269,6 +269,26 @@ class World {
   /// `setTransform` for each node.
   Result<> setTransforms(std::span<const NodeId> nodes, std::span<const Transform> transforms);
 
+  // Positions in doubles, which are true to a millimetre far from the origin too. There, a float setter
+  // leaves alone each coordinate that it is given as a float getter gave it.
+
+  /// Relative to the node's parent.
+  DVec3 exactPosition(NodeId node) const;
+  /// As `setPosition`.
+  void setExactPosition(NodeId node, DVec3 position);
+  /// In world space. For a far node it climbs the ancestors, as do the four calls below.
+  DVec3 exactWorldPosition(NodeId node) const;
+  /// As `setWorldPosition`.
+  bool setExactWorldPosition(NodeId node, DVec3 position);
+  /// A point of the node's space in world space. A null node is the top level.
+  DVec3 toWorldSpace(NodeId node, DVec3 point) const;
+  /// The reverse; nothing when the node or an ancestor has a zero scale.
+  std::optional<DVec3> toLocalSpace(NodeId node, DVec3 point) const;
+  /// `worldMatrix`, measured from a point of the world; see `originNear`.
+  Affine worldMatrixFrom(DVec3 origin, NodeId node) const;
+  /// `bounds`, measured from a point of the world.
+  Bounds boundsFrom(DVec3 origin, NodeId root = {}) const;
+
   // Other fields
 
   /// A part of a model is Mesh, Light or Camera when it has one.

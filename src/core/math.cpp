@@ -21,6 +21,12 @@ bool hasLength(Vec3 v) { return glm::dot(v, v) > 1e-30F; }
 
 }  // namespace
 
+DVec3 originNear(DVec3 point) {
+  constexpr double kStep = 1000;
+  // Adding zero turns -0 into 0.
+  return isFar(point) ? glm::round(point / kStep) * kStep + 0.0 : DVec3(0);
+}
+
 Affine toAffine(const Transform& transform) {
   const float x = transform.rotation.x;
   const float y = transform.rotation.y;

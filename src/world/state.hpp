@@ -58,6 +58,8 @@ struct SlotView {
   const Instance* instance = nullptr;
   /// The Flags in force.
   std::uint16_t flags = 0;
+  /// Whether a part is so far from the slot that `matrix` times its own matrix is only roughly its place.
+  bool hasFarParts = false;
 
   /// The extent in the world.
   Bounds bounds() const;
@@ -153,6 +155,10 @@ struct WorldState {
   const Instance* instanceOf(SlotIndex slot) const;
   /// The slot's extent in the world; current after `updateTransforms`.
   Bounds boundsOf(SlotIndex slot) const;
+  /// False until a slot or a part is first placed far from the origin, or from its parent.
+  bool hasFarPlaces() const;
+  /// The node's world matrix, measured from a point of the world; current after `updateTransforms`.
+  Affine matrixFrom(DVec3 origin, NodeRef ref) const;
   /// The file of an open scene, or of the first for the default id; null when there is no such scene.
   SourceFile* fileOf(SceneId scene) const;
 
