@@ -27,6 +27,18 @@ bool samePlainValue(const Value& a, const Value& b) {
   return a == b && std::bit_cast<std::uint64_t>(a.asNumber()) == std::bit_cast<std::uint64_t>(b.asNumber());
 }
 
+bool isFileEntry(const TextMember& member) { return member.parent == nullptr && member.keyText.empty(); }
+
+/// Whether it is a file's `variants`, a set or a choice, and starts a line. Its members then get a line each.
+bool listsVariants(const TextMember& container) {
+  constexpr int kChoiceDepth = 3;
+  const TextMember* top = &container;
+  for (int depth = 1; depth < kChoiceDepth && top->parent != nullptr && !isFileEntry(*top->parent); ++depth)
+    top = top->parent;
+  return top->parent != nullptr && isFileEntry(*top->parent) && top->key == "variants" &&
+         hasLineBreak(container.lead);
+}
+
 }  // namespace
 
 Result<> checkWritable(const Value& value) {
@@ -81,8 +93,8 @@ bool FieldSplices::isEmptyObject(const FieldPath& path) {
 
 Gap FieldSplices::gapBetween(TextMember& container, const TextMember* previous, const TextMember* next) {
   Gap gap = tree_.gapBetween(container, previous, next);
-  const bool isFile = container.parent == nullptr && container.keyText.empty();
-  gap.prefersLines = textStyle_.lines && (textStyle_.style.spreadObjects || isFile);
+  gap.prefersLines = textStyle_.lines &&
+                     (textStyle_.style.spreadObjects || isFileEntry(container) || listsVariants(container));
   return gap;
 }
 
@@ -137,6 +149,10 @@ void FieldSplices::add(TextMember& container, const std::string& key, const Valu
   tree_.setValue(member, std::move(text));
   tree_.setTrivia(container, previous, &member, gap.left + setting.lead);
   tree_.setTrivia(container, &member, next, setting.tail + gap.right);
+  if (!value.isObject() || !listsVariants(member)) return;
+  tree_.setValue(member, "{}");
+  tree_.open(member);
+  for (const auto& [innerKey, inner] : value.members()) add(member, innerKey, inner);
 }
 
 void FieldSplices::overwrite(TextMember& member, const Value& value) {
