@@ -18,7 +18,8 @@ namespace diorama {
 /// ```
 /// Addresses and paths start from the file that is edited. A value may hold live nodes, which are written
 /// as references. A parent of "" is the top level; an index counts the siblings that the same file defines
-/// there, so parts are not counted, and none means the end.
+/// there, so parts are not counted, and none means the end. The parent "/variants/SET/CHOICE", or that with
+/// "/ADDRESS" after it, puts the node in that choice alone.
 struct Edit {
   /// The kind of edit. Each has a function below that makes it.
   enum class Op : std::uint8_t {
@@ -74,7 +75,8 @@ struct Edit {
   /// nodes. With an empty key the copy gets the next free one: "lamp2" after "lamp1".
   static Edit duplicate(std::string address, std::string key = {});
   /// Gives a node of the file another parent, or another place among its siblings. From format version
-  /// 2 a part can have another parent too, by an override; it takes no index.
+  /// 2 a part can have another parent too, by an override; it takes no index. With `keepWorld` it fails if it
+  /// would have to change what a formula computes or a choice sets.
   static Edit move(std::string address, std::string parent, std::optional<std::size_t> index = {},
                    bool keepWorld = false);
   /// Gives a node another key. Every use in the open files follows; renameNode reaches closed ones too.

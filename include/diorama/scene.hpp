@@ -71,6 +71,15 @@ struct RemovedPart {
   bool removedHere = true;
 };
 
+/// A node that a choice of a variant set adds.
+struct ChoiceNode {
+  std::string key;
+  /// The address of its parent, as the choice spells it; "__root" for the top level.
+  std::string parent;
+  std::string set;
+  std::string choice;
+};
+
 /// An open scene. It is a handle: copy it freely, and use it no longer than its Workspace. Once the scene
 /// is closed, reads give nothing and the calls that return a Result fail with `closed`.
 /// ```
@@ -134,8 +143,11 @@ class Scene {
 
   /// The file's top level without `nodes` and `root`, as written: `env`, `camera`, `scripts` and the rest.
   Value settings() const;
-  /// The removed parts whose parent is this node.
+  /// The removed parts whose parent is this node, and the nodes there that a choice removes. Null is the top
+  /// level.
   std::vector<RemovedPart> removedParts(NodeId parent) const;
+  /// The nodes that the choices of this file add, whether they are chosen or not, without those below them.
+  std::vector<ChoiceNode> choiceNodes() const;
   /// The current text of the scene's own file; see Workspace::text.
   std::string text() const;
   /// Replaces the text of the scene's own file; see Workspace::setText.

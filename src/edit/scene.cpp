@@ -5,8 +5,10 @@
 #include "document/format/field_table.hpp"
 #include "edit/addresses/key_claims.hpp"
 #include "edit/edits/clipboard.hpp"
+#include "edit/edits/destination.hpp"
 #include "edit/edits/editing.hpp"
 #include "world/addresses.hpp"
+#include "world/arguments.hpp"
 #include "world/sync.hpp"
 
 namespace diorama {
@@ -265,7 +267,8 @@ std::vector<RemovedPart> Scene::removedParts(NodeId parent) const {
   WorldState& live = world().state();
   const NodeRef ref = live.find(parent);
   const SourceFile* const own = workspace_->state().fileOf(id_);
-  const NodeRef holder = ref ? ref : live.find(world().find(kRootKey, id_));
+  NodeRef holder = ref ? ref : live.find(world().find(kRootKey, id_));
+  if (!holder && !parent) holder = sceneScope(live, id_);
   for (RemovedNode& node : holder ? removedBaseNodes(live, holder) : std::vector<RemovedNode>{})
     removed.push_back(
         {std::move(node.address), std::move(node.name), node.by.file == own && node.by.def != kFileDef});
@@ -285,6 +288,18 @@ std::vector<RemovedPart> Scene::removedParts(NodeId parent) const {
     removed.push_back({addressOf(live, {ref.slot, part}), std::string(partName(source, part)), !inPrefab});
   }
   return removed;
+}
+
+std::vector<ChoiceNode> Scene::choiceNodes() const {
+  std::vector<ChoiceNode> nodes;
+  if (!*this) return nodes;
+  const Document& document = *workspace_->state().fileOf(id_)->document;
+  for (const DefId def : nodesAddedByChoices(document)) {
+    const auto [set, choice] = choiceThatAdds(document, def);
+    const Override& holder = document.file().choiceOverrides[static_cast<std::size_t>(document[def].holder)];
+    nodes.push_back({std::string(document[def].key), holder.address, set->name, choice->name});
+  }
+  return nodes;
 }
 
 std::string Scene::text() const {

@@ -6,6 +6,7 @@
 #include "edit/addresses/key_claims.hpp"
 #include "edit/edits/clipboard.hpp"
 #include "edit/edits/computed_text.hpp"
+#include "edit/edits/destination.hpp"
 #include "edit/edits/editing.hpp"
 #include "edit/edits/format_versions.hpp"
 #include "edit/edits/unfold.hpp"
@@ -192,8 +193,8 @@ Result<Targets> duplicateNode(const Editing& editing, const Edit& edit) {
 }
 
 Result<Targets> pasteNodes(const Editing& editing, const Edit& edit) {
-  const Result<Target> parent = editing.requireParent(edit.parent);
-  if (!parent) return fail(parent.error());
+  const Result<Destination> destination = requireDestination(editing, edit.parent);
+  if (!destination) return fail(destination.error());
   const auto parsed = Document::parse(edit.text, "the pasted text");
   if (!parsed) return fail(parsed.error());
   Document& clip = **parsed;
@@ -219,7 +220,7 @@ Result<Targets> pasteNodes(const Editing& editing, const Edit& edit) {
   }
   return result.and_then([&] { return pasteScripts(editing, clip); }).and_then([&] {
     CutNodes cut(editing.view.document());
-    return insertClip(editing, clip, placeAt(editing.view, *parent, edit.index), "", &cut);
+    return insertClip(editing, clip, destination->place(editing.view, edit.index), "", &cut);
   });
 }
 

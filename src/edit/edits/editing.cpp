@@ -53,6 +53,13 @@ Result<> checkNodeTree(const Editing& editing, const Value& node, bool ofNode = 
   return {};
 }
 
+/// Whether the scene's arguments have brought in a node that the file's default choices do not add.
+bool isAddedByArguments(const Editing& editing, Target target) {
+  const FileView& view = editing.view;
+  return view.library().standard(view.file()).routes->leavesOut(view.document(), target.def) &&
+         editing.world().alive(editing.nodeOf(target));
+}
+
 }  // namespace
 
 Result<> checkAllowed(const WorkspaceState& state, const std::string& path) {
@@ -70,7 +77,8 @@ Result<Target> Editing::require(const std::string& address, bool evenRemoved) co
     const Value removed = text.fieldsAt(text.holderFor("removed"))["removed"];
     return removed.isBool() ? std::optional(removed.asBool()) : std::nullopt;
   };
-  if (target && isPart(target) && !evenRemoved && view.leftOut(target, removedSoFar)) {
+  if (target && isPart(target) && !evenRemoved && view.leftOut(target, removedSoFar) &&
+      !isAddedByArguments(*this, target)) {
     return fail("unknown-address", quote(address) + R"( is removed; unset "removed" to bring it back)",
                 where);
   }
@@ -101,7 +109,8 @@ Result<Target> Editing::requireParent(const std::string& address) const {
   if (address.empty() || address == "/" || (address == kRootKey && view.document().file().version > 1))
     return Target{kFileDef};
   Result<Target> target = require(address);
-  if (target && (view.leftOut(*target) || (scene && !world().alive(nodeOf(*target))))) {
+  if (target && ((view.leftOut(*target) && !isAddedByArguments(*this, *target)) ||
+                 (scene && !world().alive(nodeOf(*target))))) {
     return fail("unknown-address",
                 quote(address) + " is not in the world: it, or a node above it, is removed",
                 {view.file().path});

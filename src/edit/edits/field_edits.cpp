@@ -23,6 +23,22 @@ bool inheritsComponent(const FileView& view, Target target, const std::string& t
   return inner != nullptr && inner->rare && !inner->rare->components[type].isNull();
 }
 
+/// In `variants.SET.CHOICE.ADDRESS.FIELD`, joins the pieces of an address that holds dots. It is the longest
+/// that the choice has or that names something, and else all that comes before the name of a node's field.
+void joinAddressInChoice(const FileView& view, const Value& settings, FieldPath& path) {
+  constexpr std::size_t kAt = 3;
+  const Value& choice = settings["variants"][path[1]][path[2]];
+  const auto upTo = [&](std::size_t end) { return dotted(PathSpan(path).subspan(kAt, end - kAt)); };
+  std::size_t end = path.size();
+  while (end > kAt && choice.find(upTo(end)) == nullptr && !view.resolve(upTo(end))) --end;
+  for (std::size_t field = kAt + 1; end == kAt && field < path.size(); ++field) {
+    if (nodeFieldTable().find(path[field]) != nullptr) end = field;
+  }
+  if (end == kAt) return;
+  path[kAt] = upTo(end);
+  path.erase(path.begin() + kAt + 1, path.begin() + static_cast<std::ptrdiff_t>(end));
+}
+
 /// A key that holds dots, such as the address of a model's part, is found when it is there already.
 Result<FieldPath> fieldPathOf(const Editing& editing, Target target, const std::string& field) {
   FieldPath path = splitField(field);
@@ -34,8 +50,11 @@ Result<FieldPath> fieldPathOf(const Editing& editing, Target target, const std::
   }
   if (path.size() < 3) return path;
   const Value fields = fieldsInForce(editing, target);
+  if (target.def == kFileDef && path[0] == "variants" && path.size() > 4)
+    joinAddressInChoice(editing.view, fields, path);
   const Value* at = &fields;
   for (std::size_t i = 0; at != nullptr && i < path.size(); at = at->find(path[i++])) {
+    if (target.def == kFileDef && path[0] == "variants" && i == 3) continue;
     for (std::size_t end = i + 2; at->find(path[i]) == nullptr && end <= path.size(); ++end) {
       std::string key = dotted(PathSpan(path).subspan(i, end - i));
       if (at->find(key) == nullptr) continue;

@@ -10,7 +10,9 @@
 #include "core/text.hpp"
 #include "document/storage/former_keys.hpp"
 #include "edit/addresses/key_claims.hpp"
+#include "edit/edits/destination.hpp"
 #include "edit/edits/editing.hpp"
+#include "edit/edits/varying_transform.hpp"
 #include "world/kept_transform.hpp"
 
 namespace diorama {
@@ -93,24 +95,63 @@ Result<> writeRotation(Document& document, DefId def, Quat rotation) {
                            : document.set(def, {"eulerAngles"}, angles);
 }
 
-/// The transform that keeps the node in place under a new parent: by the live world where it has both, else
-/// by the file.
-Result<Transform> transformUnder(const Editing& editing, Target target, Target parent) {
+/// What has to be written for a node to keep its place under a new parent.
+struct KeptPlace {
+  Transform local;
+  /// In place of that of `local`, for a position that keeps a formula on some axes; else null.
+  Value position{};
+};
+
+/// Leaves the pieces that vary as the file has them. `change` leads to the new parent's space.
+KeptPlace withVaryingPieces(const Transform& kept, const Transform& written, const VaryingTransform& varying,
+                            const Affine& change) {
+  KeptPlace place{kept};
+  if (varying.rotation) place.local.rotation = written.rotation;
+  if (varying.scale) place.local.scale = written.scale;
+  if (std::ranges::count(varying.position, true) == 0) return place;
+  place.local.position = written.position;
+  // The plain items are read from the text, since a formula that fails takes the whole position with it.
+  const Value& items = varying.writtenPosition;
+  const Vec3 before(items[0].asFloat(), items[1].asFloat(), items[2].asFloat());
+  const Vec3 after = change.point(before);
+  const float noise = std::max(noiseOf(before), noiseOf(after));
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto item = static_cast<std::size_t>(axis);
+    if (varying.position.at(item) || std::abs(after[axis] - before[axis]) <= noise) continue;
+    if (place.position.isNull()) place.position = items;
+    place.position.editItems()[item] = tidyNumber(after[axis], noise);
+  }
+  return place;
+}
+
+/// It goes by the live world where that has the node and the parent, and else by the file.
+Result<KeptPlace> placeKeptUnder(const Editing& editing, Target target, Target parent) {
   const World& world = editing.world();
   const FileView& view = editing.view;
   const NodeId node = editing.nodeOf(target);
-  const bool live = world.alive(node);
+  const bool live = world.alive(node) && (parent.def == kFileDef || world.alive(editing.nodeOf(parent)));
   const NodeId liveParent =
       live && parent.def == kFileDef ? world.find(kRootKey, editing.scene) : editing.nodeOf(parent);
-  if (const auto toParent = inverse(live ? world.worldMatrix(liveParent) : view.matrix(parent))) {
-    const Affine fromParent = live ? world.worldMatrix(world.parent(node)) : view.matrix(view.parent(target));
-    return keptTransform(*toParent * fromParent, live ? world.transform(node) : view.transform(target),
-                         view.innerFields(target));
+  const auto toParent = inverse(live ? world.worldMatrix(liveParent) : view.matrix(parent));
+  if (!toParent) {
+    return fail("bad-value",
+                quote(view.address(parent)) + " has a scale of 0, so nothing under it can keep its place",
+                view.locate(parent));
   }
-  return fail(
-      "bad-value",
-      quote(editing.view.address(parent)) + " has a scale of 0, so nothing under it can keep its place",
-      editing.view.locate(parent));
+  const Affine fromParent = live ? world.worldMatrix(world.parent(node)) : view.matrix(view.parent(target));
+  const Affine change = *toParent * fromParent;
+  const Transform written = view.transform(target);
+  const Transform kept =
+      keptTransform(change, live ? world.transform(node) : written, view.innerFields(target));
+  return varyingPiecesKept(editing, target, change, 4 * noiseOf(toParent->position()))
+      .map(
+          [&](const VaryingTransform& varying) { return withVaryingPieces(kept, written, varying, change); });
+}
+
+Result<> writeKeptPlace(const Editing& editing, Target target, const KeptPlace& place) {
+  return writeTransform(editing, target, place.local).and_then([&] {
+    return place.position.isNull() ? Result<>{} : writeField(editing, target, {"position"}, place.position);
+  });
 }
 
 Result<> replaceOwnFields(Document& document, DefId def, const Value& fields) {
@@ -171,10 +212,8 @@ Result<> replaceDefinition(const Editing& editing, DefId def, Value node) {
 
 /// The choice that adds the node or one above it, as `SET.CHOICE`; "" if none does.
 std::string choiceAdding(const Document& document, DefId def) {
-  while (document[def].parent != kFileDef) def = document[def].parent;
-  if (document[def].holder < 0) return {};
-  const auto [set, choice] = document.file().choiceOf(static_cast<std::size_t>(document[def].holder));
-  return set->name + "." + choice->name;
+  const auto [set, choice] = choiceThatAdds(document, def);
+  return choice != nullptr ? set->name + "." + choice->name : "";
 }
 
 void warnOfOtherChoice(const Editing& editing, DefId def, const std::string& before) {
@@ -193,9 +232,15 @@ void warnOfOtherChoice(const Editing& editing, DefId def, const std::string& bef
 /// A part moves by a `parent` override, which goes again when the part comes home.
 Result<Targets> movePart(const Editing& editing, const Edit& edit, Target part) {
   const FileView& view = editing.view;
+  if (namesChoice(edit.parent)) {
+    return fail(
+        "bad-edit",
+        quote(edit.address) + R"( is a part, which no choice can add; set its "parent" in the choice)",
+        view.locate(part));
+  }
   const Result<Target> parent = editing.requireParent(edit.parent);
   if (!parent) return fail(parent.error());
-  const Result<Transform> local = edit.keepWorld ? transformUnder(editing, part, *parent) : Transform{};
+  const Result<KeptPlace> local = edit.keepWorld ? placeKeptUnder(editing, part, *parent) : KeptPlace{};
   if (!local) return fail(local.error());
   const auto addressOf = [&](Target target) {
     return target.def == kFileDef ? std::string(kRootKey) : view.address(target);
@@ -209,7 +254,7 @@ Result<Targets> movePart(const Editing& editing, const Edit& edit, Target part) 
   for (const char* field : {"position", "rotation", "scale"}) {
     if (edit.keepWorld) editing.changes.dropWrites(node, {field});
   }
-  const Result<> kept = edit.keepWorld ? writeTransform(editing, part, *local) : Result<>{};
+  const Result<> kept = edit.keepWorld ? writeKeptPlace(editing, part, *local) : Result<>{};
   return kept.and_then([&] {
     return comesHome ? unsetField(editing, Edit::unset(edit.address, "parent"))
                      : setField(editing, Edit::set(edit.address, "parent", addressOf(*parent)));
@@ -270,11 +315,12 @@ Result<> writeTransform(const Editing& editing, Target target, const Transform& 
 }
 
 Result<Targets> addNode(const Editing& editing, const Edit& edit) {
-  const Result<Target> parent = editing.requireParent(edit.parent);
-  if (!parent) return fail(parent.error());
+  const Result<Destination> destination = requireDestination(editing, edit.parent);
+  if (!destination) return fail(destination.error());
+  const Target parent = destination->parent;
   const Result<Value> node = nodeArgument(editing, edit);
   if (!node) return fail(node.error());
-  if (edit.key == kRootKey && parent->def == kFileDef) {
+  if (edit.key == kRootKey && parent.def == kFileDef && !namesChoice(edit.parent)) {
     Document& document = editing.document();
     return (edit.text.empty() ? document.insert({}, kRootKey, *node)
                               : document.insertText({}, kRootKey, edit.text))
@@ -282,13 +328,13 @@ Result<Targets> addNode(const Editing& editing, const Edit& edit) {
   }
 
   const auto taken = [&](const std::string& key) {
-    return editing.keyTaken(key, parent->def) || namesKey(*node, key);
+    return editing.keyTaken(key, parent.def) || namesKey(*node, key);
   };
   const std::string key = edit.key.empty() ? freeKey(keyFromSource(*node), taken) : edit.key;
-  const Place place = placeAt(editing.view, *parent, edit.index);
+  const Place place = destination->place(editing.view, edit.index);
   return editing.checkNotSpawned(key)
-      .and_then([&] { return makeWayForKey(editing, key, parent->def); })
-      .and_then([&] { return makeWayForChildren(editing, *node, parent->def); })
+      .and_then([&] { return makeWayForKey(editing, key, parent.def); })
+      .and_then([&] { return makeWayForChildren(editing, *node, parent.def); })
       .and_then([&] {
         Document& document = editing.document();
         return edit.text.empty() ? document.insert(place, key, *node)
@@ -319,25 +365,26 @@ Result<Targets> moveNode(const Editing& editing, const Edit& edit) {
 
   const Result<DefId> def = editing.requireOwn(edit.address, "moved");
   if (!def) return fail(def.error());
-  const Result<Target> parent = editing.requireParent(edit.parent);
-  if (!parent) return fail(parent.error());
+  const Result<Destination> destination = requireDestination(editing, edit.parent);
+  if (!destination) return fail(destination.error());
+  const Target parent = destination->parent;
   Document& document = editing.document();
   const NodeId node = editing.nodeOf({*def});
-  if (parent->def == *def || document.isBelow(parent->def, *def) ||
-      (node && editing.world().contains(node, editing.nodeOf(*parent)))) {
+  if (parent.def == *def || document.isBelow(parent.def, *def) ||
+      (node && editing.world().contains(node, editing.nodeOf(parent)))) {
     return fail("bad-edit",
                 fmt::format("{} cannot go under itself or a node below it; choose another parent than {}",
                             quote(edit.address), quote(edit.parent)),
                 document.locate(*def));
   }
-  const Result<Transform> local = edit.keepWorld ? transformUnder(editing, {*def}, *parent) : Transform{};
+  const Result<KeptPlace> local = edit.keepWorld ? placeKeptUnder(editing, {*def}, parent) : KeptPlace{};
   if (!local) return fail(local.error());
 
   const std::string choice = choiceAdding(document, *def);
-  Result<> result = makeWayForMove(editing, *def, parent->def);
-  if (result) result = document.move(*def, placeAt(editing.view, *parent, edit.index, *def));
-  if (result) warnOfOtherChoice(editing, *def, choice);
-  if (result && edit.keepWorld) result = writeTransform(editing, {*def}, *local);
+  Result<> result = makeWayForMove(editing, *def, parent.def);
+  if (result) result = document.move(*def, destination->place(editing.view, edit.index, *def));
+  if (result && !namesChoice(edit.parent)) warnOfOtherChoice(editing, *def, choice);
+  if (result && edit.keepWorld) result = writeKeptPlace(editing, {*def}, *local);
   editing.changes.dropWrites(node, {"parent"});
   for (const char* field : {"position", "rotation", "scale"}) {
     if (edit.keepWorld) editing.changes.dropWrites(node, {field});
