@@ -197,8 +197,8 @@ TEST_F(Views, FFramesACarAndNotItsRoute) {
   ASSERT_GT(world().bounds(node("car")).size().x, 99);
   clickRow("car");
   press("F");
-  // Half its diagonal is the square root of 6, and the view has 50 degrees and a tenth to spare.
-  EXPECT_TRUE(near(viewport().view().position, {0, 0, 6.3756F}, 1e-2F));
+  // Its near side is 2 m from its middle and 2 m high, and the view has 50 degrees and a fifth to spare.
+  EXPECT_TRUE(near(viewport().view().position, {0, 0, 4.5734F}, 1e-2F));
   clickRow("lane");
   press("F");
   EXPECT_LT((pixelOf({50, 0, 30}) - viewport().rect().center()).manhattanLength(), 3);

@@ -78,10 +78,19 @@ void Orbit::fly(Vec3 offset) { pivot_ += rotation() * offset; }
 
 void Orbit::frame(const Bounds& bounds, float aspect) {
   if (bounds.empty()) return;
-  const float radius = glm::length(bounds.size()) / 2;
-  const float halfAngle = std::atan(halfHeightAtOneMetre(fov_) * std::min(aspect, 1.F));
+  constexpr float kMargin = 1.2F;
+  const Vec3 half = bounds.size() / 2.F;
+  const Quat toView = glm::conjugate(rotation());
+  // The eye stays outside the box, whichever way it then orbits.
+  float distance = kMargin * glm::length(half);
+  for (int i = 0; i < 8; ++i) {
+    const Vec3 corner =
+        toView * (half * Vec3((i & 1) != 0 ? 1 : -1, (i & 2) != 0 ? 1 : -1, (i & 4) != 0 ? 1 : -1));
+    const float reach = kMargin * std::max(std::abs(corner.x) / aspect, std::abs(corner.y));
+    distance = std::max(distance, reach / halfHeightAtOneMetre(fov_) + (orthographic_ ? 0 : corner.z));
+  }
   pivot_ = bounds.center();
-  distance_ = std::clamp(radius > 0 ? 1.1F * radius / std::sin(halfAngle) : 5, kNearestOrbit, kFarthestOrbit);
+  distance_ = std::clamp(distance > 0 ? distance : 5, kNearestOrbit, kFarthestOrbit);
 }
 
 void Orbit::lookFrom(Vec3 direction) {
