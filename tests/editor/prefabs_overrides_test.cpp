@@ -253,9 +253,12 @@ TEST_F(PrefabTools, EditsGoIntoTheChosenVariantUntilItIsLetGo) {
   const QPoint grip = gripOf({Handle::Kind::Axis, 1});
   drag(&viewport(), grip, grip - QPoint(0, 40));
   EXPECT_GT(positionOf("slab").y, 0.1);
-  EXPECT_GT(file()["variants"]["roof"]["flat"]["slab"]["position"][1].asNumber(), 0.1);
+  EXPECT_GT(file()["variants"]["roof"]["flat"]["walls"]["children"]["slab"]["position"][1].asNumber(), 0.1);
   EXPECT_TRUE(stage().problems().empty());
-  clickInPanel("revert slab: position");
+  undoRestores(kHut);
+  clickRow("light");
+  enter(field<QLineEdit>("position", "y"), "1");
+  clickInPanel("revert light: position");
   EXPECT_EQ(file(), must(Value::parse(kHut)));
 
   clickInPanel("choice roof=flat");

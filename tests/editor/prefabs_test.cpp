@@ -290,6 +290,10 @@ TEST_F(EditorPrefabs, APartIsDraggedToAnotherParentAndHomeAgain) {
   open(kRow);
   clickRow("a", Outliner::Zone::Arrow);
   drag(window->outliner().viewport(), rowOf("a/top"), rowOf("b"));
+  EXPECT_THAT(notice(), HasSubstr("is computed by its prefab"));
+  EXPECT_EQ(text(), kRow);
+  stage().edit("Fix", {Edit::set("a/top", "position", Vec3(0, 2, 0))});
+  drag(window->outliner().viewport(), rowOf("a/top"), rowOf("b"));
   EXPECT_EQ(written("a")["overrides"].text(), R"({"top": {"position": [-6, 2, 0], "parent": "b"}})");
   EXPECT_THAT(selection(), ElementsAre("a/top"));
   drag(window->outliner().viewport(), rowOf("a/top"), rowOf("a"));

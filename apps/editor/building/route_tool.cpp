@@ -14,6 +14,7 @@
 #include "building/placing.hpp"
 #include "building/pointer_tool.hpp"
 #include "building/routes.hpp"
+#include "stage/choice_editing.hpp"
 #include "stage/locks.hpp"
 #include "stage/node_edits.hpp"
 #include "view/surfaces.hpp"
@@ -97,7 +98,11 @@ class RouteTool : public PointerTool {
   }
 
   std::string freeKey(const std::string& stem, std::size_t number) const {
-    while (world().find(stem + std::to_string(number))) ++number;
+    const std::vector<ChoiceNode> inChoices = stage().scene().choiceNodes();
+    const auto isTaken = [&](const std::string& key) {
+      return world().find(key) || std::ranges::count(inChoices, key, &ChoiceNode::key) > 0;
+    };
+    while (isTaken(stem + std::to_string(number))) ++number;
     return stem + std::to_string(number);
   }
 
@@ -106,6 +111,10 @@ class RouteTool : public PointerTool {
     const std::optional<std::size_t> before = stretchAt(pointer, points);
     if (before && world().origin(points[*before]) != Origin::File)
       return stage().notice("These points come from a prefab or a base. Open that to put one between them.");
+    if (const ChoiceEditing* editing = ChoiceEditing::on(stage());
+        before && editing && !editing->adds(points[*before]))
+      return stage().notice(
+          "A choice adds its points after the others. Stop editing it to put one between them.");
     height_ = points.empty() ? 0 : heightOverGround(before ? points[*before] : points.back());
     const std::optional<Vec3> place = placeUnder(pointer);
     if (!place) return;

@@ -8,7 +8,6 @@
 #include "base/convert.hpp"
 #include "stage/angles.hpp"
 #include "stage/asset_files.hpp"
-#include "stage/choice_editing.hpp"
 #include "stage/locks.hpp"
 #include "stage/node_edits.hpp"
 #include "view/surfaces.hpp"
@@ -118,9 +117,7 @@ Result<> Stroke::remove(NodeId node) {
   const World& world = stage_.world();
   // It may have gone with a parent.
   if (!world.alive(node) || lockAround(world, {node})) return {};
-  return stage_.apply(Edit::remove(world.address(node))).map([this](const Edited&) {
-    tellOfEveryChoice(stage_, "Erasing");
-  });
+  return stage_.apply(Edit::remove(world.address(node))).map([](const Edited&) {});
 }
 
 bool Stroke::isOfAsset(NodeId thing) {

@@ -175,7 +175,8 @@ bool FieldRow::setHere() const {
   const std::vector<Assignment> found = places();
   if (found.empty() || found[0].where.file != inspection_.stage->path()) return false;
   const ChoiceEditing* editing = inspection_.nodes.empty() ? nullptr : ChoiceEditing::on(*inspection_.stage);
-  return editing == nullptr || found[0].choice == editing->set + "=" + editing->choice;
+  return editing == nullptr || found[0].choice == editing->set + "=" + editing->choice ||
+         editing->adds(inspection_.nodes[0]);
 }
 
 QStringList FieldRow::sources() const {

@@ -59,12 +59,6 @@ Result<> applyEdit(Stage& stage, const Edit& edit) {
   return stage.apply(edit).map([](const Edited&) {});
 }
 
-Result<> unsetField(Stage& stage, const std::string& address, const std::string& field) {
-  return intoEditedChoice(stage, Edit::unset(address, field)).and_then([&](const Edit& edit) {
-    return applyEdit(stage, edit);
-  });
-}
-
 Result<> writeOne(Stage& stage, NodeId node, const Field& field, const Value& value) {
   const bool cleared = field.files.empty() ? value.isNull() && (field.type == FieldType::Number ||
                                                                 field.type == FieldType::Integer)
@@ -92,7 +86,7 @@ Result<> writeOne(Stage& stage, NodeId node, const Field& field, const Value& va
     return applyEdit(stage,
                      value.asBool() ? Edit::set(address, field.path, fog) : Edit::unset(address, field.path));
   }
-  if (cleared) return unsetField(stage, address, field.path);
+  if (cleared) return applyEdit(stage, Edit::unset(address, field.path));
   if (!node) return applyEdit(stage, Edit::set(address, field.path, value));
   return keepingFormulas(stage, node, builtInEdit(stage.world(), node, field.path, value))
       .and_then([&](const Edit& edit) { return applyEdit(stage, edit); });
@@ -154,7 +148,8 @@ Result<> resetField(Stage& stage, const std::vector<NodeId>& nodes, const Field&
     const Field own = fieldOn(stage, node, field);
     if (nodes.size() > 1 && !(stage.world().origin(node) == Origin::Part ? own.overridden : own.isSet))
       continue;
-    if (auto reset = unsetField(stage, stage.world().address(node), own.path); !reset) return reset;
+    if (auto reset = applyEdit(stage, Edit::unset(stage.world().address(node), own.path)); !reset)
+      return reset;
   }
   return {};
 }

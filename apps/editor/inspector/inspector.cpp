@@ -44,17 +44,6 @@ QString describeNode(const World& world, NodeId node) {
   return world.origin(node) == Origin::Spawned ? kind + ", spawned in play" : kind;
 }
 
-/// One undo step, in the choice that is being edited if there is one.
-void editFields(Stage& stage, const std::string& label, const std::vector<Edit>& edits) {
-  std::vector<Edit> placed;
-  for (const Edit& edit : edits) {
-    const Result<Edit> next = intoEditedChoice(stage, edit);
-    if (!next) return stage.notice(qt(next.error().first().message));
-    placed.push_back(*next);
-  }
-  stage.edit(label, placed);
-}
-
 }  // namespace
 
 Inspector::Inspector()
@@ -282,7 +271,7 @@ void Inspector::addComponent(const std::string& type) {
     if (!world.definition(node)["components"][type].isNull()) continue;
     edits.push_back(Edit::set(world.address(node), "components." + type, Value::Object{}));
   }
-  editFields(stage(), labelFor(world, "Add " + type + " to", inspection_.nodes), edits);
+  stage().edit(labelFor(world, "Add " + type + " to", inspection_.nodes), edits);
 }
 
 void Inspector::removeComponent(const std::string& type) {
@@ -298,7 +287,7 @@ void Inspector::removeComponent(const std::string& type) {
     edits.push_back(inherited ? Edit::set(world.address(node), field, nullptr)
                               : Edit::unset(world.address(node), field));
   }
-  editFields(stage(), labelFor(world, "Remove " + type + " from", inspection_.nodes), edits);
+  stage().edit(labelFor(world, "Remove " + type + " from", inspection_.nodes), edits);
 }
 
 void Inspector::addArgument() {
@@ -311,7 +300,7 @@ void Inspector::addArgument() {
     const Value value = text.empty() ? Value(0) : Value::parse(text).value_or(Value(text));
     edits.push_back(Edit::set(stage().world().address(node), "make.args." + name, value));
   }
-  editFields(stage(), "Add argument " + name, edits);
+  stage().edit("Add argument " + name, edits);
 }
 
 }  // namespace diorama::editor

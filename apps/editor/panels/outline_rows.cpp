@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/convert.hpp"
+#include "stage/absent_nodes.hpp"
 #include "stage/node_edits.hpp"
 
 namespace diorama::editor {
@@ -54,6 +55,7 @@ int OutlineRows::deepest() const {
 }
 
 int OutlineRows::find(NodeId node) const {
+  if (!node) return -1;
   const auto found = std::ranges::find(rows_, node, &OutlineRow::node);
   return found == rows_.end() ? -1 : static_cast<int>(found - rows_.begin());
 }
@@ -65,8 +67,8 @@ void OutlineRows::append(NodeId parent, int depth, std::vector<OutlineRow>& rows
     rows.push_back({node, depth});
     if (!expanded_.empty() && expanded_.contains(node)) append(node, depth + 1, rows);
   }
-  const int removed = parent ? static_cast<int>(scene_.removedParts(parent).size()) : 0;
-  for (int i = 0; i < removed; ++i) rows.push_back({parent, depth, i});
+  const int absent = static_cast<int>(absentChildren(scene_, parent).size());
+  for (int i = 0; i < absent; ++i) rows.push_back({parent, depth, i});
 }
 
 void OutlineRows::reload() {
@@ -87,7 +89,7 @@ bool OutlineRows::expandable(int row) const {
   if (searching() || !(*this)[row].live()) return false;
   // Generated children come last, so the first one tells.
   if (world.hasChildren(node) && world.origin(world.children(node).front()) != Origin::Generated) return true;
-  return !scene_.removedParts(node).empty();
+  return !absentChildren(scene_, node).empty();
 }
 
 void OutlineRows::setExpanded(int row, bool expanded) {

@@ -10,13 +10,13 @@
 namespace diorama::editor {
 
 struct OutlineRow {
-  /// For a removed part, its parent.
+  /// For an absent node, its parent.
   NodeId node;
   int depth = 0;
-  /// Its place in Scene::removedParts, or -1 for a live node.
-  int removed = -1;
+  /// Its place in `absentChildren`, or -1 for a live node.
+  int absent = -1;
 
-  bool live() const { return removed < 0; }
+  bool live() const { return absent < 0; }
 };
 
 class OutlineRows {

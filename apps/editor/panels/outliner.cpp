@@ -153,11 +153,21 @@ QRect Outliner::zoneRect(int row, Zone zone) const {
   return box;
 }
 
+std::optional<AbsentNode> Outliner::absentAt(int row) const {
+  const OutlineRow& at = (*rows_)[row];
+  if (at.live()) return std::nullopt;
+  std::vector<AbsentNode> absent = absentChildren(stage().scene(), at.node);
+  const auto index = static_cast<std::size_t>(at.absent);
+  return index < absent.size() ? std::optional(std::move(absent[index])) : std::nullopt;
+}
+
 bool Outliner::pressSwitch(int row, const QMouseEvent& event) {
   const OutlineRow at = (*rows_)[row];
   const auto hits = [&](Zone zone) { return zoneRect(row, zone).contains(event.pos()); };
   if (!at.live()) {
-    if (hits(Zone::Eye)) restorePart(stage(), stage().scene().removedParts(at.node).at(at.removed));
+    const std::optional<AbsentNode> absent = hits(Zone::Eye) ? absentAt(row) : std::nullopt;
+    if (absent)
+      absent->choice.empty() ? restorePart(stage(), *absent) : choiceWanted(absent->set, absent->choice);
   } else if (Display& display = stage().display;
              hits(Zone::Eye) &&
              (display.hidden.contains(at.node) || event.modifiers().testFlag(Qt::AltModifier))) {
@@ -261,8 +271,8 @@ void Outliner::keyPressEvent(QKeyEvent* event) {
     const int step = steps.at(event->key());
     int next = std::clamp(row + step, 0, rows_->size() - 1);
     while (step > 0 && next + 1 < rows_->size() && !(*rows_)[next].live()) ++next;
-    while (!(*rows_)[next].live()) --next;
-    selectRow(next, event->modifiers() & Qt::ShiftModifier);
+    while (next >= 0 && !(*rows_)[next].live()) --next;
+    if (next >= 0) selectRow(next, event->modifiers() & Qt::ShiftModifier);
   } else {
     event->ignore();
   }

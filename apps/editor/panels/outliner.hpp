@@ -16,6 +16,7 @@
 
 #include "panels/outline_rows.hpp"
 #include "panels/row_marks.hpp"
+#include "stage/absent_nodes.hpp"
 #include "stage/panel.hpp"
 
 class QLineEdit;
@@ -36,7 +37,8 @@ class Outliner : public QAbstractScrollArea, public Panel {
   /// In the coordinates of `viewport()`.
   QRect zoneRect(int row, Zone zone) const;
   /// What the open file does to the row's node: "overridden", "added", "removed", "below" for a closed row
-  /// that hides one of those, or "". A node with a file that does not load is "broken".
+  /// that hides one of those, or "". A node with a file that does not load is "broken", and one that only
+  /// another choice has is "other choice".
   QString markOf(int row) const;
   /// The row's mark in Stage::display; for a closed row without one, that of the nodes below it.
   std::optional<Mark> differenceOf(int row) const;
@@ -52,6 +54,8 @@ class Outliner : public QAbstractScrollArea, public Panel {
 
   Signal<NodeId, const std::string&> renamed;
   Signal<> frameWanted;
+  /// The variant set and the choice that a node is in, which the user wants to see.
+  Signal<const std::string&, const std::string&> choiceWanted;
   /// At this place on the screen.
   Signal<QPoint> menuWanted;
   /// The paths, the node that they were dropped on or in, and the child that they are to go ahead of.
@@ -96,6 +100,8 @@ class Outliner : public QAbstractScrollArea, public Panel {
   void showPrimary();
   /// The nodes that the search lists, once it has run to its end.
   std::vector<NodeId> matches();
+  /// For a row that is not live; nothing while the rows are behind the scene.
+  std::optional<AbsentNode> absentAt(int row) const;
   bool pressSwitch(int row, const QMouseEvent& event);
   void selectRow(int row, Qt::KeyboardModifiers modifiers);
   void stepSideways(int row, bool right);

@@ -42,7 +42,7 @@ QRectF iconBox(QPointF centre, double size) { return {centre - QPointF(size, siz
 QString Outliner::markOf(int row) const {
   const World& world = stage().world();
   const OutlineRow& at = (*rows_)[row];
-  if (!at.live()) return "removed";
+  if (!at.live()) return absentAt(row).value_or(AbsentNode{}).choice.empty() ? "removed" : "other choice";
   const RowFacts& facts = marks_->factsOf(at.node);
   if (!facts.fault.isEmpty()) return "broken";
   const NodeId parent = world.parent(at.node);
@@ -98,9 +98,8 @@ void Outliner::paintEvent(QPaintEvent*) {
 void Outliner::paintRow(QPainter& painter, int row) const {
   const World& world = stage().world();
   const OutlineRow& at = (*rows_)[row];
-  const std::vector<RemovedPart> removed =
-      at.live() ? std::vector<RemovedPart>() : stage().scene().removedParts(at.node);
-  if (at.removed >= static_cast<int>(removed.size())) return;
+  const std::optional<AbsentNode> absent = absentAt(row);
+  if (!at.live() && !absent) return;
   const bool selected = at.live() && stage().isSelected(at.node);
   if (selected || row == hovered_) {
     painter.setPen(Qt::NoPen);
@@ -116,25 +115,26 @@ void Outliner::paintRow(QPainter& painter, int row) const {
   const QString mark = markOf(row);
   const bool shown = at.live() && world.visible(at.node) && !stage().display.hides(world, at.node);
   const bool broken = mark == "broken";
-  const Source source = world.source(at.node);
+  const bool removed = mark == "removed";
+  const Source source = absent ? Source::None : world.source(at.node);
   QRect box = zoneRect(row, Zone::Name);
   paintIcon(painter,
-            !at.live() ? Icon::Cross
-            : broken   ? Icon::Error
-                       : sourceIcon(source),
+            removed  ? Icon::Cross
+            : broken ? Icon::Error
+                     : sourceIcon(source),
             iconBox(QPointF(box.left() + 8, QRectF(box).center().y()), 14),
-            !at.live() || broken ? colors::kRed
-            : shown              ? sourceColor(source)
-                                 : colors::kFaint);
+            removed || broken ? colors::kRed
+            : shown           ? sourceColor(source)
+                              : colors::kFaint);
   // The name takes the room of the switches while none shows.
   const bool bare = row != hovered_ && shown && !lockOver(world, at.node);
   if (bare) box.setRight(zoneRect(row, Zone::Eye).right() - 2);
   box.adjust(21, 0, mark.isEmpty() || broken ? 0 : -14, 0);
 
   QFont face = font();
-  face.setStrikeOut(!at.live());
+  face.setStrikeOut(removed);
   face.setItalic(world.origin(at.node) == Origin::Spawned);
-  const std::string label = !at.live()           ? removed[at.removed].name
+  const std::string label = absent               ? absent->name + (removed ? "" : " (" + absent->choice + ")")
                             : rows_->searching() ? world.address(at.node)
                                                  : world.name(at.node);
   const QString text = fontMetrics().elidedText(qt(label), Qt::ElideMiddle, box.width());
@@ -169,7 +169,7 @@ void Outliner::paintSwitches(QPainter& painter, int row) const {
     paintIcon(painter, icon, iconBox(QRectF(zoneRect(row, zone)).center(), 14),
               unusual ? colors::kText : colors::kDim);
   };
-  if (!at.live()) return draw(Zone::Eye, Icon::Undo, true);
+  if (!at.live()) return draw(Zone::Eye, markOf(row) == "removed" ? Icon::Undo : Icon::EyeShut, true);
   const bool visible = stage().world().get(at.node, "visible").asBool(true);
   const bool locked = stage().world().locked(at.node);
   if (stage().display.hidden.contains(at.node)) {
@@ -189,6 +189,8 @@ void Outliner::paintSwitches(QPainter& painter, int row) const {
 QString Outliner::tipOf(int row) const {
   const World& world = stage().world();
   const OutlineRow& at = (*rows_)[row];
+  if (const std::optional<AbsentNode> absent = absentAt(row); absent && !absent->choice.empty())
+    return qt("Only in the choice " + absent->choice + " of " + absent->set + ". The eye shows that choice.");
   if (!at.live()) return "Removed by an override. The arrow brings it back.";
   if (zoneRect(row, Zone::Eye).contains(pointer_)) {
     return stage().display.hidden.contains(at.node)

@@ -192,7 +192,7 @@ void revertOverrides(Stage& stage, NodeId holder, const std::vector<Override>& o
   stage.edit(overrides.size() > 1                  ? "Revert the overrides of " + world.address(holder)
              : first.kind == Override::Kind::Stale ? "Delete the override of " + first.address
                                                    : "Revert " + first.field + " of " + first.address,
-             edits);
+             edits, Reach::EveryChoice);
 }
 
 void retargetOverride(Stage& stage, NodeId holder, const Override& stale, NodeId part) {
@@ -203,7 +203,7 @@ void retargetOverride(Stage& stage, NodeId holder, const Override& stale, NodeId
   }
   std::vector<Edit> edits{Edit::unset(world.address(holder), stale.field)};
   overridingEdits(stage, world.address(part), stale.value, edits);
-  stage.edit("Retarget " + stale.address + " to " + world.address(part), edits);
+  stage.edit("Retarget " + stale.address + " to " + world.address(part), edits, Reach::EveryChoice);
 }
 
 }  // namespace diorama::editor

@@ -147,12 +147,9 @@ void leaveSelectionOut(Stage& stage, const PrefabParameter& set, const std::stri
   std::vector<Edit> edits;
   for (const std::string& each : set.field.options.choices) {
     if ((each == choice) == others) continue;
-    for (const NodeId node : nodes) {
-      const Result<Edit> edit =
-          inChoice(stage, set.field.name, each, Edit::set(stage.world().address(node), "removed", true));
-      if (!edit) return stage.notice(qt(edit.error().first().message));
-      edits.push_back(*edit);
-    }
+    for (const NodeId node : nodes)
+      edits.push_back(
+          inChoice(set.field.name, each, Edit::set(stage.world().address(node), "removed", true)));
   }
   stage.edit(others ? labelFor(stage.world(), "Keep", nodes) + " only in " + choice
                     : labelFor(stage.world(), "Leave", nodes) + " out of " + choice,

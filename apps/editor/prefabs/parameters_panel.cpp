@@ -17,7 +17,6 @@
 #include "base/icons.hpp"
 #include "inspector/arguments.hpp"
 #include "prefabs/parameter_edits.hpp"
-#include "stage/computed_fields.hpp"
 #include "window/refactorings.hpp"
 
 namespace diorama::editor {
@@ -225,19 +224,17 @@ void ParametersPanel::addSet(QVBoxLayout& column, const PrefabParameter& set) {
 }
 
 void ParametersPanel::addChanges(QVBoxLayout& column, const Value& block) {
-  QLabel* hint = wrappedLabel(
-      "What you change with the inspector or the gizmo goes into this choice. "
-      "Adding or deleting a node reaches every choice.",
-      "formula");
+  QLabel* hint = wrappedLabel("What you change, add or delete goes into this choice alone.", "formula");
   hint->setObjectName("editingChoice");
   column.addWidget(hint);
   for (const auto& [address, fields] : block.members()) {
     for (const auto& [field, value] : fields.members()) {
+      // The nodes that it adds are in the outliner, and go when they are deleted there.
+      if (field == "children") continue;
       const QString subject = qt(address) + ": " + qt(field);
       QToolButton* revert =
           iconButton(makeIcon(Icon::Undo, colors::kAmber), "revert " + subject, "Take it out of this choice");
-      const Edit edit = Edit::unset(
-          "/", "variants." + editing_->set + "." + editing_->choice + "." + innerField(address, field));
+      const Edit edit = inChoice(editing_->set, editing_->choice, Edit::unset(address, field));
       connect(revert, &QToolButton::clicked, this,
               [this, edit, subject] { stage().edit("Revert " + subject.toStdString(), {edit}); });
       QLabel* label = wrappedLabel(subject, "overridden");

@@ -22,6 +22,10 @@ class ParametersPanel : public QScrollArea, public Panel {
   ParametersPanel();
   ~ParametersPanel() override;
 
+  /// Shows the scene with this choice, without changing the file, and sends edits into it. For the choice
+  /// that is being edited, it stops.
+  void editChoice(const std::string& set, const std::string& choice);
+
  protected:
   void attach() override;
   void showEvent(QShowEvent* event) override;
@@ -36,8 +40,6 @@ class ParametersPanel : public QScrollArea, public Panel {
   QWidget* menuButton(const QString& subject, std::function<void(QMenu&)> fill);
   void fillParameterMenu(QMenu& menu, const PrefabParameter& parameter);
   void fillChoiceMenu(QMenu& menu, const PrefabParameter& set, const std::string& choice);
-  /// Shows the scene with this choice, without changing the file, and sends edits into it.
-  void editChoice(const std::string& set, const std::string& choice);
   void stopEditing();
   /// Ends the editing of a choice first, since the work may rename or delete that choice.
   void outsideChoice(const std::function<void()>& work);

@@ -23,25 +23,50 @@
 namespace diorama::editor {
 namespace {
 
+/// Makes a node an instance, and returns it. A choice can swap the file of an instance, but no other source,
+/// so it leaves such a node out and adds a copy.
+Result<NodeId> replaceSource(Stage& stage, NodeId node, const std::string& source, const std::string& path) {
+  const World& world = stage.world();
+  const ChoiceEditing* editing = ChoiceEditing::on(stage);
+  const bool isInstance = world.source(node) == Source::Prefab || world.source(node) == Source::Model;
+  if (editing != nullptr && !isInstance && !editing->adds(node)) {
+    return copyIntoEditedChoice(stage, node).and_then([&](NodeId copy) {
+      stage.notice(qt("In " + editing->choice + ", " + world.address(copy) + " stands for " +
+                      world.address(node) + ", which the other choices keep."));
+      return stage.apply(Edit::remove(world.address(node))).and_then([&](const Edited&) {
+        return replaceSource(stage, copy, source, path);
+      });
+    });
+  }
+  const std::string address = world.address(node);
+  const std::string old(sourceName(world.source(node)));
+  Result<Edited> done;
+  if ((world.origin(node) != Origin::Part || editing != nullptr) && !old.empty() && old != source)
+    done = stage.apply(Edit::unset(address, old));
+  if (done) done = stage.apply(Edit::set(address, source, path));
+  return done.map([&](const Edited&) { return world.find(address); });
+}
+
 /// Makes each selected node an instance of a prefab or a model. All else that is written on it stays.
 void replaceSelectionWith(Stage& stage, const std::string& path) {
   const World& world = stage.world();
-  const std::vector<NodeId> nodes = stage.topmost();
+  std::vector<NodeId> nodes = stage.topmost();
   if (nodes.empty() || !agreesDespiteLock(world, lockOverAny(world, nodes), "Replace")) return;
   const std::string source = assetKind(path) == AssetKind::Model ? "model" : "prefab";
-  std::vector<Edit> edits;
-  for (const NodeId node : nodes) {
-    const std::string old(sourceName(world.source(node)));
-    if (world.origin(node) != Origin::Part && !old.empty() && old != source)
-      edits.push_back(Edit::unset(world.address(node), old));
-    edits.push_back(Edit::set(world.address(node), source, stage.relative(path)));
-  }
-  if (stage.edit(labelFor(world, "Replace", nodes) + " with " + assetKey(path), edits))
-    tellOfEveryChoice(stage, "Replacing");
+  const bool done =
+      stage.change(labelFor(world, "Replace", nodes) + " with " + assetKey(path), [&]() -> Result<> {
+        for (NodeId& node : nodes) {
+          const Result<NodeId> replaced = replaceSource(stage, node, source, stage.relative(path));
+          if (!replaced) return fail(replaced.error());
+          node = *replaced;
+        }
+        return {};
+      });
+  if (done && ChoiceEditing::on(stage) != nullptr) stage.select(nodes);
 }
 
 /// The panel takes its room only once it is asked for.
-void showParametersPanel(MainWindow& window) {
+ParametersPanel& showParametersPanel(MainWindow& window) {
   auto* dock = window.findChild<QDockWidget*>("Parameters");
   if (dock == nullptr) {
     auto* panel = new ParametersPanel;
@@ -49,10 +74,16 @@ void showParametersPanel(MainWindow& window) {
     panel->setStage(window.stage());
     dock->show();
     window.resizeDocks({dock}, {window.height() / 2}, Qt::Vertical);
-  } else {
-    dock->setVisible(!dock->isVisible());
   }
+  dock->show();
   dock->raise();
+  return dynamic_cast<ParametersPanel&>(*dock->widget());
+}
+
+void toggleParametersPanel(MainWindow& window) {
+  auto* dock = window.findChild<QDockWidget*>("Parameters");
+  if (dock != nullptr && dock->isVisible()) return dock->hide();
+  showParametersPanel(window);
 }
 
 void addPrefabCommands(MainWindow& window) {
@@ -76,13 +107,16 @@ void addPrefabCommands(MainWindow& window) {
            [&window] { makeVariantOf(&window, window.stage(), window.stage().primary()); }, oneInstance}),
       window.addCommand(
           menu, {"Replace With…", "", replace, [&window] { return !window.stage().selection().empty(); }})};
-  window.addCommand(menu, {"Parameters and Variants", "", [&window] { showParametersPanel(window); }});
+  window.addCommand(menu, {"Parameters and Variants", "", [&window] { toggleParametersPanel(window); }});
   window.listen(window.nodeMenuOpening, [onNodes](QMenu& popup) {
     for (QAction* action : onNodes) {
       if (action->isEnabled()) popup.addAction(action);
     }
   });
-  window.listen(window.inspector().parametersWanted, [&window] { showParametersPanel(window); });
+  window.listen(window.inspector().parametersWanted, [&window] { toggleParametersPanel(window); });
+  window.listen(window.outliner().choiceWanted, [&window](const std::string& set, const std::string& choice) {
+    showParametersPanel(window).editChoice(set, choice);
+  });
   window.listen(window.inspector().exposeWanted, [&window](NodeId node, const std::string& field) {
     exposeAsParameter(&window, window.stage(), node, field);
   });

@@ -1,13 +1,59 @@
 #include "stage/choice_editing.hpp"
 
+#include <algorithm>
+#include <cstddef>
+#include <string_view>
+#include <unordered_set>
 #include <utility>
+#include <vector>
 
-#include "base/convert.hpp"
+#include "stage/node_edits.hpp"
 
 namespace diorama::editor {
 namespace {
 
 const ChoiceEditing* currentChoiceEditing = nullptr;
+
+constexpr std::string_view kChoiceParent = "/variants/";
+
+std::unordered_set<NodeId> nodesAddedBy(const Stage& stage, const ChoiceEditing& editing) {
+  std::unordered_set<NodeId> nodes;
+  for (const ChoiceNode& added : stage.scene().choiceNodes()) {
+    if (added.set == editing.set && added.choice == editing.choice)
+      nodes.insert(stage.scene().find(added.key));
+  }
+  return nodes;
+}
+
+/// An edit's index counts the siblings that the file defines, and one in a choice only those that it adds.
+std::size_t indexInChoice(const Stage& stage, const ChoiceEditing& editing, const Edit& edit) {
+  const World& world = stage.world();
+  const NodeId parent = edit.parent.empty() ? rootOf(world) : world.find(edit.parent);
+  if (editing.adds(parent)) return edit.index.value_or(0);
+  std::vector<NodeId> siblings = parent ? world.children(parent) : stage.scene().roots();
+  const NodeId moving = edit.op == Edit::Op::Move ? world.find(edit.address) : NodeId{};
+  std::erase_if(siblings, [&](NodeId node) { return node == moving || world.origin(node) != Origin::File; });
+  siblings.resize(std::min(siblings.size(), edit.index.value_or(0)));
+  const std::unordered_set<NodeId> added = nodesAddedBy(stage, editing);
+  return static_cast<std::size_t>(
+      std::ranges::count_if(siblings, [&](NodeId node) { return added.contains(node); }));
+}
+
+Edit withParentInChoice(const Stage& stage, const ChoiceEditing& editing, Edit edit) {
+  if (edit.parent.starts_with(kChoiceParent)) return edit;
+  if (edit.index) edit.index = indexInChoice(stage, editing, edit);
+  edit.parent = std::string(kChoiceParent) + editing.set + "/" + editing.choice + "/" + edit.parent;
+  return edit;
+}
+
+/// The fields of a node that the choice adds are written on that node, unless the choice overrides them too.
+Edit withFieldInChoice(const Stage& stage, const ChoiceEditing& editing, Edit edit) {
+  if (edit.address == "/" || (edit.address == kRootAddress && edit.field.starts_with("args"))) return edit;
+  const std::string field = edit.field.substr(0, edit.field.find('.'));
+  const NodeId instance = stage.world().find(edit.address.substr(0, edit.address.find('/')));
+  if (editing.adds(instance) && editing.overrides()[edit.address].find(field) == nullptr) return edit;
+  return inChoice(editing.set, editing.choice, std::move(edit));
+}
 
 }  // namespace
 
@@ -25,30 +71,91 @@ const ChoiceEditing* ChoiceEditing::on(const Stage& stage) {
                                                                                     : nullptr;
 }
 
-Result<Edit> inChoice(const Stage& stage, const std::string& set, const std::string& choice, Edit edit) {
-  const std::string block = "variants." + set + "." + choice + ".";
-  // A dotted field finds a key that holds a dot only if the file has that key already.
-  if (edit.op == Edit::Op::Set && edit.address.find('.') != std::string::npos &&
-      stage.scene().settings()["variants"][set][choice].find(edit.address) == nullptr) {
-    return fail("bad-edit", "The address " + edit.address + " holds a dot. Write \"" + edit.address +
-                                "\": {} in the choice " + choice +
-                                " with a text editor, and then try again.");
+bool ChoiceEditing::adds(NodeId node) const {
+  const World& world = stage_.world();
+  if (!node || node == rootOf(world)) return false;
+  const std::unordered_set<NodeId> added = nodesAddedBy(stage_, *this);
+  for (NodeId at = node.instance(); at && !added.empty(); at = world.parent(at).instance()) {
+    if (added.contains(at)) return true;
+    // A node that an override has moved is written elsewhere.
+    if (!world.why(at, "parent").empty()) return false;
   }
-  edit.field = block + edit.address + "." + edit.field;
+  return false;
+}
+
+Value ChoiceEditing::overrides() const { return stage_.scene().settings()["variants"][set][choice]; }
+
+Edit inChoice(const std::string& set, const std::string& choice, Edit edit) {
+  edit.field = "variants." + set + "." + choice + "." + edit.address + "." + edit.field;
   edit.address = "/";
   return edit;
 }
 
 Result<Edit> intoEditedChoice(const Stage& stage, Edit edit) {
   const ChoiceEditing* editing = ChoiceEditing::on(stage);
-  if (editing == nullptr || edit.field.empty() || edit.address == "/") return edit;
-  return inChoice(stage, editing->set, editing->choice, std::move(edit));
+  if (editing == nullptr || !edit.file.empty()) return edit;
+  const auto isAdded = [&] { return editing->adds(stage.world().find(edit.address)); };
+  switch (edit.op) {
+    case Edit::Op::Set:
+    case Edit::Op::Unset:
+      return withFieldInChoice(stage, *editing, std::move(edit));
+    case Edit::Op::Add:
+    case Edit::Op::Paste:
+      return edit.key == kRootAddress ? edit : withParentInChoice(stage, *editing, std::move(edit));
+    case Edit::Op::Move:
+      return stage.world().find(edit.address).part == 0 && isAdded()
+                 ? withParentInChoice(stage, *editing, std::move(edit))
+                 : edit;
+    case Edit::Op::Remove:
+      if (edit.address == kRootAddress)
+        return fail("bad-edit", "Every choice has the root. Stop editing the choice to delete it.");
+      return isAdded() ? edit
+                       : inChoice(editing->set, editing->choice, Edit::set(edit.address, "removed", true));
+    default:
+      return edit;
+  }
 }
 
-void tellOfEveryChoice(Stage& stage, const QString& deed) {
-  if (const ChoiceEditing* editing = ChoiceEditing::on(stage))
-    stage.notice(deed + " reaches every choice, and not only " + qt(editing->choice) +
-                 ". Undo takes it back.");
+Result<NodeId> copyIntoEditedChoice(Stage& stage, NodeId node) {
+  const NodeId parent = stage.world().parent(node);
+  return stage.scene()
+      .copy(std::vector{node})
+      .and_then([&](std::string&& text) {
+        return stage.apply(Edit::paste(std::move(text), parent ? stage.world().address(parent) : ""));
+      })
+      .map([](const Edited& pasted) { return pasted.node(); });
+}
+
+Result<> checkMoveSuitsEveryChoice(const Stage& stage, NodeId node, NodeId parent) {
+  const ChoiceEditing* editing = ChoiceEditing::on(stage);
+  if (editing == nullptr || editing->adds(node)) return {};
+  const World& world = stage.world();
+  const auto refusal = [&](NodeId other, const std::string& why) {
+    return fail("bad-edit", world.address(other) + why +
+                                ", and a new parent is for every choice. Stop editing the choice first.");
+  };
+  if (editing->adds(parent)) return refusal(parent, " exists only in " + editing->choice);
+  const Value choices = stage.scene().settings()["variants"][editing->set];
+  const auto isPlacedByChoice = [&](NodeId at) {
+    return std::ranges::any_of(std::vector{"position", "eulerAngles", "rotation", "scale", "parent"},
+                               [&](const char* field) {
+                                 const auto sets = [&](const Value::Member& each) {
+                                   return each.second[world.address(at)].find(field) != nullptr;
+                                 };
+                                 const auto follows = [&](const Assignment& place) {
+                                   return std::ranges::count(place.parameters, editing->set) > 0;
+                                 };
+                                 return std::ranges::any_of(choices.members(), sets) ||
+                                        std::ranges::any_of(world.why(at, field), follows);
+                               });
+  };
+  const NodeId before = world.parent(node);
+  for (const auto& [from, other] : {std::pair(before, parent), std::pair(parent, before)}) {
+    for (NodeId at = from; at && !(other && world.contains(at, other)); at = world.parent(at)) {
+      if (isPlacedByChoice(at)) return refusal(at, " stands elsewhere in another choice");
+    }
+  }
+  return {};
 }
 
 }  // namespace diorama::editor

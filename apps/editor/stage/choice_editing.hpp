@@ -1,7 +1,6 @@
-/// Sends the fields that the user changes into one choice of a variant set.
+/// Sends what the user changes into one choice of a variant set.
 #pragma once
 
-#include <QString>
 #include <string>
 
 #include "stage/stage.hpp"
@@ -19,6 +18,11 @@ class ChoiceEditing {
   /// Null unless a choice of this stage is being edited.
   static const ChoiceEditing* on(const Stage& stage);
 
+  /// Whether the node exists in this choice alone: the choice adds it, or the node whose text holds it.
+  bool adds(NodeId node) const;
+  /// The choice's overrides, by address.
+  Value overrides() const;
+
   const std::string set;
   const std::string choice;
 
@@ -27,10 +31,14 @@ class ChoiceEditing {
 };
 
 /// The same `set` or `unset` of a node's field, made in a choice of the scene's file.
-Result<Edit> inChoice(const Stage& stage, const std::string& set, const std::string& choice, Edit edit);
-/// The same for the choice that is being edited. Without one, the edit is returned as it is.
+Edit inChoice(const std::string& set, const std::string& choice, Edit edit);
+/// The edit that has the same effect on the choice that is being edited, and none on the others. Without such
+/// a choice the edit is returned as it is, and so is one that no choice can hold, such as a rename.
 Result<Edit> intoEditedChoice(const Stage& stage, Edit edit);
-/// While a choice is being edited, tells the user that a deed such as "Deleting" was not kept to that choice.
-void tellOfEveryChoice(Stage& stage, const QString& deed);
+/// Copies a node as the edited choice shows it, into that choice.
+Result<NodeId> copyIntoEditedChoice(Stage& stage, NodeId node);
+/// While a choice is being edited, the world shows only that one. This fails if a node that all choices have
+/// would get a transform under `parent` that is right for this choice alone.
+Result<> checkMoveSuitsEveryChoice(const Stage& stage, NodeId node, NodeId parent);
 
 }  // namespace diorama::editor

@@ -18,7 +18,6 @@
 #include "stage/computed_fields.hpp"
 #include "stage/locks.hpp"
 #include "stage/play_values.hpp"
-#include "stage/varying_places.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -63,16 +62,14 @@ std::optional<std::size_t> indexAhead(const World& world, NodeId parent, NodeId 
 
 Result<> moveEach(Stage& stage, const std::vector<NodeId>& nodes, NodeId parent, NodeId before) {
   const World& world = stage.world();
-  const VaryingPlaces places(stage);
   for (const NodeId node : nodes) {
     const bool changesParent = world.parent(node) != parent;
-    const Result<bool> keepWorld =
-        changesParent ? places.needsNewTransform(node, parent) : Result<bool>(false);
-    if (!keepWorld) return fail(keepWorld.error());
+    if (Result<> suits = changesParent ? checkMoveSuitsEveryChoice(stage, node, parent) : Result<>{}; !suits)
+      return suits;
     // A part has no place of its own among its new siblings.
     const NodeId ahead = changesParent && world.origin(node) == Origin::Part ? NodeId{} : before;
     const auto moved = stage.apply(Edit::move(world.address(node), addressOrTop(world, parent),
-                                              indexAhead(world, parent, ahead, node), *keepWorld));
+                                              indexAhead(world, parent, ahead, node), changesParent));
     if (!moved) return fail(moved.error());
   }
   return {};
@@ -208,7 +205,7 @@ void deleteSelection(Stage& stage, bool cut) {
   std::vector<Edit> edits;
   edits.reserve(nodes.size());
   for (const NodeId node : nodes) edits.push_back(Edit::remove(world.address(node)));
-  if (stage.edit(labelFor(world, verb, nodes), edits)) tellOfEveryChoice(stage, cut ? "Cutting" : "Deleting");
+  stage.edit(labelFor(world, verb, nodes), edits);
 }
 
 void groupSelection(Stage& stage) {
@@ -217,18 +214,25 @@ void groupSelection(Stage& stage) {
   if (nodes.empty() || !agreesDespiteLock(world, lockOverAny(world, nodes), "Group")) return;
   const NodeId parent = world.parent(nodes[0]);
   NodeId group;
-  const bool done = stage.change(labelFor(world, "Group", nodes), [&]() -> Result<> {
-    const RestingPlaces resting(stage, nodes);
-    // Under a group at its parent's origin, formulas and choices stay right as they are written.
-    const VaryingPlaces places(stage);
-    Value place = Value::Object{};
-    if (std::ranges::none_of(nodes, [&](NodeId node) { return places.varies(node); }))
-      place.set("position", tidy(world.transform(nodes[0]).position));
-    const auto added = stage.scene().edit(
-        Edit::add("", place, addressOrTop(world, parent), indexAhead(world, parent, nodes[0], {})));
+  const ChoiceEditing* editing = ChoiceEditing::on(stage);
+  const bool inChoice =
+      editing != nullptr && std::ranges::all_of(nodes, [&](NodeId node) { return editing->adds(node); });
+  const std::string label = labelFor(world, "Group", nodes);
+  const auto groupAt = [&](const Value& place) -> Result<> {
+    const auto added = stage.apply(
+        Edit::add("", place, addressOrTop(world, parent), indexAhead(world, parent, nodes[0], {})),
+        inChoice ? Reach::EditedChoice : Reach::EveryChoice);
     if (!added) return fail(added.error());
     group = added->node();
     return moveEach(stage, nodes, group, {});
+  };
+  const bool done = stage.change(label, [&] {
+    const RestingPlaces resting(stage, nodes);
+    const Value atFirst = Value::Object{{"position", tidy(world.transform(nodes[0]).position)}};
+    // Under a group at its parent's origin, formulas and choices stay right as they are written.
+    return stage.workspace().transaction(label, [&] { return groupAt(atFirst); }).or_else([&](const Error&) {
+      return groupAt(Value::Object{});
+    });
   });
   if (done) stage.select({group});
 }
@@ -277,17 +281,16 @@ void flipSwitch(Stage& stage, const std::vector<NodeId>& nodes, const std::strin
       if (const auto kept = keepingFormulas(stage, node, Edit::set(address, field, on)); !kept)
         return fail(kept.error());
       // Flipping twice should leave the file as it was, so dropping the field is tried first.
-      if (world.get(node, field).asBool() != on) (void)stage.scene().edit(Edit::unset(address, field));
+      if (world.get(node, field).asBool() != on) {
+        (void)intoEditedChoice(stage, Edit::unset(address, field)).and_then([&](const Edit& unset) {
+          return stage.scene().edit(unset);
+        });
+      }
       if (world.get(node, field).asBool() == on) continue;
-      if (const auto set = stage.scene().edit(Edit::set(address, field, on)); !set) return fail(set.error());
+      if (const auto set = stage.apply(Edit::set(address, field, on)); !set) return fail(set.error());
     }
     return {};
   });
-}
-
-void restorePart(Stage& stage, const RemovedPart& part) {
-  stage.edit("Restore " + part.address, {part.removedHere ? Edit::unset(part.address, "removed")
-                                                          : Edit::set(part.address, "removed", false)});
 }
 
 void attachScript(Stage& stage, NodeId node, const std::string& path) {

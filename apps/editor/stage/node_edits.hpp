@@ -51,7 +51,6 @@ void pasteClipboard(Stage& stage);
 void moveNodes(Stage& stage, std::vector<NodeId> nodes, NodeId parent, NodeId before = {});
 /// Flips `visible` or `locked` on the nodes, to the opposite of what the last one has.
 void flipSwitch(Stage& stage, const std::vector<NodeId>& nodes, const std::string& field);
-void restorePart(Stage& stage, const RemovedPart& part);
 /// A script that returns a component type, put on a node and listed in the scene's `scripts`.
 void attachScript(Stage& stage, NodeId node, const std::string& path);
 

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "stage/choice_editing.hpp"
 #include "stage/locks.hpp"
 #include "stage/node_edits.hpp"
 
@@ -59,6 +60,12 @@ std::vector<NodeCopy> duplicateSelection(Stage& stage) {
   const bool done = stage.change(labelFor(world, "Duplicate", nodes), [&]() -> Result<> {
     std::unordered_map<NodeId, std::vector<NodeId>> byParent;
     for (const NodeId node : ordered) {
+      if (ChoiceEditing::on(stage) != nullptr) {
+        const Result<NodeId> copy = copyIntoEditedChoice(stage, node);
+        if (!copy) return fail(copy.error());
+        copyAddresses[node] = world.address(*copy);
+        continue;
+      }
       const auto made = stage.apply(Edit::duplicate(world.address(node)));
       if (!made) return fail(made.error());
       copyAddresses[node] = world.address(made->node());

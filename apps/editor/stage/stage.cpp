@@ -7,6 +7,7 @@
 #include <diorama/renderer.hpp>
 
 #include "base/convert.hpp"
+#include "stage/choice_editing.hpp"
 #include "stage/open_conflicts.hpp"
 #include "stage/surroundings.hpp"
 
@@ -101,8 +102,10 @@ bool Stage::deliverPick(NodeId node) {
   return true;
 }
 
-Result<Edited> Stage::apply(const Edit& edit) {
-  Result<Edited> edited = scene().edit(edit);
+Result<Edited> Stage::apply(const Edit& edit, Reach reach) {
+  const auto make = [this](const Edit& placed) { return scene().edit(placed); };
+  const bool inChoice = reach == Reach::EditedChoice && ChoiceEditing::on(*this) != nullptr;
+  Result<Edited> edited = inChoice ? intoEditedChoice(*this, edit).and_then(make) : make(edit);
   if (edited && !edited->warnings.empty()) notice(qt(edited->warnings.front().message));
   return edited;
 }
@@ -111,11 +114,12 @@ bool Stage::change(const std::string& label, const std::function<Result<>()>& bo
   return report(workspace().transaction(label, body));
 }
 
-std::optional<std::vector<NodeId>> Stage::edit(const std::string& label, const std::vector<Edit>& edits) {
+std::optional<std::vector<NodeId>> Stage::edit(const std::string& label, const std::vector<Edit>& edits,
+                                               Reach reach) {
   std::vector<NodeId> nodes;
   const bool done = change(label, [&]() -> Result<> {
     for (const Edit& edit : edits) {
-      const auto edited = apply(edit);
+      const auto edited = apply(edit, reach);
       if (!edited) return fail(edited.error());
       nodes.insert(nodes.end(), edited->nodes.begin(), edited->nodes.end());
     }

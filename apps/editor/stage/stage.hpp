@@ -34,6 +34,9 @@ struct StageChanges {
   bool frame = false;
 };
 
+/// Where an edit goes while a choice of a variant set is being edited.
+enum class Reach : std::uint8_t { EditedChoice, EveryChoice };
+
 class Stage {
  public:
   explicit Stage(OpenedGame opened);
@@ -76,11 +79,12 @@ class Stage {
   // Edits. One that fails changes nothing, and is told to the user.
 
   /// As Scene::edit, for the body of a `change`. It tells the user of the edit's warnings.
-  Result<Edited> apply(const Edit& edit);
+  Result<Edited> apply(const Edit& edit, Reach reach = Reach::EditedChoice);
   /// Whatever `body` edits is one undo step.
   bool change(const std::string& label, const std::function<Result<>()>& body);
   /// The same for a list. Returns the nodes that the edits made or changed; nothing on failure.
-  std::optional<std::vector<NodeId>> edit(const std::string& label, const std::vector<Edit>& edits);
+  std::optional<std::vector<NodeId>> edit(const std::string& label, const std::vector<Edit>& edits,
+                                          Reach reach = Reach::EditedChoice);
   /// The changes between these two are one undo step, or none.
   void beginGesture(const std::string& label);
   void endGesture(bool keep);
