@@ -63,8 +63,8 @@ TEST_F(GizmoTest, ItIsDrawnWhereItCanBeTakenAfterEveryChangeOfTheCamera) {
       {"the wheel", wheel},
       {"orthographic", [&] { viewport().toggleOrthographic(); }},
       {"the top view", [&] { viewport().lookFrom({0, 1, 0}); }},
-      {"framing", [&] { viewport().frameSelection(); }},
       {"the back view", [&] { viewport().lookFrom({0, 0, -1}); }},
+      {"framing", [&] { viewport().frameSelection(); }},
       {"the scene's camera", [&] { command("Scene Camera"); }},
       {"moving that camera",
        [&] { stage().edit("Move", {Edit::set("view", "position", Vec3(-2, 3, 10))}); }}};
