@@ -121,8 +121,8 @@ std::optional<int> Arguments::number(std::string_view name) const { return readW
 
 std::optional<Size> Arguments::size(std::string_view name) const { return readPictureSize(text(name)); }
 
-std::vector<float> Arguments::numbers(std::string_view name) const {
-  return splitNumbers<float>(text(name), ',');
+std::vector<double> Arguments::numbers(std::string_view name) const {
+  return splitNumbers<double>(text(name), ',');
 }
 
 void Arguments::passOn(std::vector<std::string>& words, std::initializer_list<const char*> flags,

@@ -115,7 +115,7 @@ class Arguments {
   /// The values of an option `N`, `WxH` or `X,Y,…`; nothing when it was not given.
   std::optional<int> number(std::string_view name) const;
   std::optional<Size> size(std::string_view name) const;
-  std::vector<float> numbers(std::string_view name) const;
+  std::vector<double> numbers(std::string_view name) const;
 
   /// Appends those of these flags and options that were given, as words for another program.
   void passOn(std::vector<std::string>& words, std::initializer_list<const char*> flags,

@@ -60,8 +60,8 @@ View viewOfChanges(const World& world, const NodeChanges& changes, float aspect)
     for (const NodeId node : *nodes) box.add(world.bounds(node));
   }
   for (const MarkerLine& line : changes.outlines) {
-    box.add(line.from);
-    box.add(line.to);
+    box.add(line.origin + DVec3(line.from));
+    box.add(line.origin + DVec3(line.to));
   }
   return box.empty() ? world.view(aspect) : View::framing(box, aspect);
 }

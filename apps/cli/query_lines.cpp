@@ -44,7 +44,7 @@ class QueryWriter {
   /// The two addresses are JSON already.
   void write(NodeId node, std::string_view address, std::string_view parent) {
     line_.assign(R"({"address": )").append(address).append(R"(, "parent": )").append(parent);
-    appendPlace(world_.worldMatrix(node));
+    appendPlace(node);
     line_.append(R"(, "visible": )").append(world_.visible(node) ? "true" : "false");
     if (const std::string_view source = sourceName(world_.source(node)); source.empty()) {
       line_ += R"(, "source": null)";
@@ -75,9 +75,16 @@ class QueryWriter {
   }
 
  private:
-  void appendPlace(const Affine& matrix) {
+  void appendPlace(NodeId node) {
+    const Affine matrix = world_.worldMatrix(node);
     position_.clear();
-    appendMatrixColumn(position_, matrix.position());
+    if (isFar(matrix.position())) {
+      const Value exact = Value::position(world_.exactWorldPosition(node) + 0.0);
+      for (const Value& coordinate : exact.items())
+        position_.append(position_.empty() ? "" : ", ").append(coordinate.text());
+    } else {
+      appendMatrixColumn(position_, matrix.position());
+    }
     line_.append(R"(, "worldPosition": [)").append(position_).append(R"(], "worldMatrix": [)");
     for (int axis = 0; axis < 3; ++axis) {
       appendMatrixColumn(line_, matrix.axis(axis));

@@ -257,8 +257,8 @@ class World {
   /// In world space. Shear that an unevenly scaled ancestor adds is not taken out.
   bool setWorldTransform(NodeId node, const Transform& transform);
   /// Turns the node's -Z, along which cameras and lights point, to a point in world space. Also false when
-  /// the node stands on that point.
-  bool lookAt(NodeId node, Vec3 target, Vec3 up = {0, 1, 0});
+  /// the node stands on that point. The point is measured from `origin`.
+  bool lookAt(NodeId node, Vec3 target, Vec3 up = {0, 1, 0}, DVec3 origin = DVec3(0));
 
   /// `transform` for each node. These four fail with `bad-value`, and do nothing, when the lengths differ.
   Result<> transforms(std::span<const NodeId> nodes, std::span<Transform> out) const;

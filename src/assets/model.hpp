@@ -5,6 +5,7 @@
 #include <diorama/result.hpp>
 #include <diorama/value.hpp>
 #include <diorama/world_types.hpp>
+#include <glm/ext/matrix_double4x4.hpp>
 #include <map>
 #include <memory>
 #include <optional>
@@ -78,6 +79,8 @@ struct Clip {
 struct Model {
   /// The nodes in depth-first order, with children in the file's order.
   std::vector<ModelNode> nodes;
+  /// The local matrix of each node with all its digits; empty unless some node is far from its parent.
+  std::vector<glm::dmat4> exactLocals;
   std::vector<Skin> skins;
   std::vector<Clip> clips;
   /// The names of its material variants.

@@ -22,7 +22,7 @@ struct Move {
 struct ComposedNode {
   /// Scoped and computed. Their transform may be stale.
   std::shared_ptr<const Fields> fields;
-  Transform transform;
+  ExactTransform transform;
   Instancing instancing;
   /// Null unless it is a prefab or model node whose file loaded, closes no cycle and is within the limits.
   std::shared_ptr<const Template> source;

@@ -6,6 +6,7 @@
 
 #include "compose/address/address.hpp"
 #include "compose/composed_node.hpp"
+#include "compose/far_parts.hpp"
 #include "compose/moves.hpp"
 #include "compose/overrides/overlay.hpp"
 #include "compose/parameters/argument_scopes.hpp"
@@ -73,6 +74,7 @@ class PrefabComposer {
     const NodeSite site = siteOf(configuration_, def);
     ComposedNode node = composeNode(library_, site);
     NodeState state = initialState(node.fields);
+    if (isFar(node.transform.position)) keepFarPosition(state, node.transform);
     state.look = primitiveLook(library_, *node.fields);
     const PartInfo info{
         .id = stableId(file_.ids.nodes[def].own), .parent = parent, .home = parent, .def = def};
@@ -213,6 +215,8 @@ std::shared_ptr<const Template> composeModel(const Configuration& configuration)
     PartId& id = file.ids.modelParts[fmt::format("{}/{}", parentId, node.segment)];
     if (id == 0) id = file.ids.next++;
     NodeState state = initialState(modelNodeFields(node));
+    if (isFar(node.local.position))
+      keepFarPosition(state, withPosition(node.local, DVec3(result->model->exactLocals[result->size()][3])));
     if (node.mesh) state.look = std::make_shared<Look>(Look{node.mesh});
     const PartInfo info{.id = id,
                         .parent = node.parent,

@@ -3,6 +3,7 @@
 
 #include "compose/address/address.hpp"
 #include "compose/composed_node.hpp"
+#include "compose/far_parts.hpp"
 #include "compose/overrides/overlay.hpp"
 #include "compose/parameters/argument_scopes.hpp"
 #include "compose/prefab_library.hpp"
@@ -64,6 +65,11 @@ Bounds Instance::bounds() const {
     if (own.part.state.look) bounds.add(own.part.matrix * own.part.state.look->bounds());
   }
   return bounds;
+}
+
+bool Instance::hasFarParts() const {
+  return source_->hasFarParts ||
+         std::ranges::any_of(own_, [](const OwnPart& own) { return isFar(own.part.matrix.position()); });
 }
 
 Part& Instance::edit(PartIndex index) {
@@ -149,7 +155,7 @@ void Instance::applyArguments(Library& library, const NodeSite& site, const Comp
 
 void Instance::overlay(PartIndex index, const Fields& fields) {
   Part& part = edit(index);
-  overlayTransform(part.local, fields.transform, fields.set);
+  overlayTransform(part, fields.transform, fields.set);
   overlayState(part.state, fields);
 }
 
@@ -168,6 +174,7 @@ void Instance::spread(PartIndex index) {
     if (info.parent == kInstanceItself) continue;
     const Part& parent = (*this)[info.parent];
     part.matrix = parent.matrix * part.matrix;
+    if (isFar(parent.matrix.position())) part.matrix = withPosition(part.matrix, exactPlaceIn(*this, i));
     part.state.flags = Flags::combine(parent.state.flags, part.state.flags);
   }
 }

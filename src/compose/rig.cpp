@@ -4,6 +4,7 @@
 #include <glm/vector_relational.hpp>
 
 #include "assets/animation/deform.hpp"
+#include "compose/far_parts.hpp"
 
 namespace diorama {
 namespace {
@@ -15,11 +16,22 @@ bool isNearlyIdentity(const Affine& matrix) {
   return true;
 }
 
-/// `matrixOf(node)` places a model node, or with -1 the model itself. In glTF the joints alone place a
-/// skinned mesh, so its node's own matrix is undone here. It is empty in the bind pose.
-template <class MatrixOf>
-std::vector<Affine> jointsOf(const Model& model, int index, const MatrixOf& matrixOf) {
+const Part& partOfRig(const Template& source, PartIndex index) { return source.parts[index]; }
+const Part& partOfRig(const Instance& instance, PartIndex index) { return instance[index]; }
+
+/// `parts` is a Template or an Instance, in which `partOf(node)` is a model node, or with -1 the model
+/// itself. In glTF the joints alone place a skinned mesh, so its node's own matrix is undone here. It is
+/// empty in the bind pose.
+template <class Parts, class PartOf>
+std::vector<Affine> jointsOf(const Model& model, int index, const Parts& parts, const PartOf& partOf) {
   const ModelNode& node = model.nodes[index];
+  const bool isMeshFar = isFar(partOfRig(parts, partOf(index)).matrix.position());
+  const DVec3 origin = isMeshFar ? exactPlaceIn(parts, partOf(index)) : DVec3(0);
+  const auto matrixOf = [&](int at) {
+    const PartIndex part = partOf(at);
+    const Affine matrix = part == kInstanceItself ? Affine{} : partOfRig(parts, part).matrix;
+    return isMeshFar ? withPosition(matrix, exactPlaceIn(parts, part) - origin) : matrix;
+  };
   std::vector<Affine> joints;
   if (const auto toMesh = node.skin >= 0 ? inverse(matrixOf(index)) : std::nullopt) {
     const Skin& skin = model.skins[node.skin];
@@ -60,14 +72,14 @@ bool hasAnimatedMaterial(const Model& model, const ModelNode& node) {
 void takeRestPose(Template& result) {
   const Model& model = *result.model;
   if (std::ranges::none_of(model.nodes, bends)) return;
-  const auto matrixOf = [&](int node) { return node < 0 ? Affine{} : result.parts[node].matrix; };
+  const auto partOf = [](int node) { return PartIndex{node}; };
   result.bounds = {};
   for (const PartIndex index : result.drawn) {
     Part& part = result.parts[index];
     const ModelNode& node = model.nodes[index];
     if (bends(node)) {
       part.state.look = std::make_shared<Look>(
-          Look{frozen(*deformed(*node.mesh, jointsOf(model, index, matrixOf), node.weights))});
+          Look{frozen(*deformed(*node.mesh, jointsOf(model, index, result, partOf), node.weights))});
     }
     result.bounds.add(part.matrix * part.state.look->bounds());
   }
@@ -111,10 +123,7 @@ void deformRig(Instance& instance, const Rig& rig, std::span<const PartIndex> mo
   const auto hasLeftTemplate = [&](PartIndex part) {
     return instance[part].matrix != source.parts[part].matrix;
   };
-  const auto matrixOf = [&](int node) {
-    const PartIndex part = node < 0 ? rig.owner : rig.parts[node];
-    return part == kInstanceItself ? Affine{} : instance[part].matrix;
-  };
+  const auto partOf = [&](int node) { return node < 0 ? rig.owner : rig.parts[node]; };
   const Pose& wanted = poseOf(instance, rig);
   for (const int node : rig.deformable) {
     const ModelNode& modelNode = rig.model->nodes[node];
@@ -135,7 +144,7 @@ void deformRig(Instance& instance, const Rig& rig, std::span<const PartIndex> mo
       look.mesh = shared.mesh;
       pose.skin = shared.pose ? shared.pose->skin : nullptr;
     } else if (reshapes) {
-      bend(look, pose, modelNode, jointsOf(*rig.model, node, matrixOf), weights);
+      bend(look, pose, modelNode, jointsOf(*rig.model, node, instance, partOf), weights);
     }
     if (look.mesh == current.mesh && pose == before) continue;
     look.pose = pose == LookPose{} ? nullptr : std::make_shared<const LookPose>(std::move(pose));

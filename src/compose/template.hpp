@@ -115,6 +115,8 @@ struct Template {
   std::vector<std::pair<PartIndex, std::string>> loops;
   /// Whether any part's `parent` is not its `home`.
   bool hasMoves = false;
+  /// Whether any part is far from the instance.
+  bool hasFarParts = false;
 
   /// The parts that have a look, and those with tags, components, a light, a camera or a factory.
   std::vector<PartIndex> drawn;
@@ -172,6 +174,8 @@ class Instance {
   std::span<const OwnPart> own() const { return own_; }
   /// Bounds around all looks, in the instance's space. They may be larger than necessary.
   Bounds bounds() const;
+  /// Whether any part is far from the instance, or is so in the template.
+  bool hasFarParts() const;
 
   /// The instance's own copy of a part, made on first use. The reference is valid until the next call of
   /// `edit`.

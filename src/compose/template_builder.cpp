@@ -7,20 +7,27 @@
 
 #include "compose/address/address.hpp"
 #include "compose/composer.hpp"
+#include "compose/far_parts.hpp"
 #include "compose/parameters/binding.hpp"
 #include "compose/rig.hpp"
 
 namespace diorama {
 
-PartIndex appendPart(Template& result, PartInfo info, const Transform& local, NodeState state) {
+PartIndex appendPart(Template& result, PartInfo info, const Transform& local, NodeState given) {
   const PartIndex index = result.size();
-  Affine matrix = localMatrixOf(info, local);
+  info.end = index + 1;
+  result.info.push_back(info);
+  result.parts.push_back({localMatrixOf(info, local), local, std::move(given)});
+  Affine& matrix = result.parts.back().matrix;
+  NodeState& state = result.parts.back().state;
   state.flags = state.ownFlags();
   if (info.parent != kInstanceItself) {
     const Part& parent = result.parts[info.parent];
     matrix = parent.matrix * matrix;
+    if (isFar(parent.matrix.position())) matrix = withPosition(matrix, exactPlaceIn(result, index));
     state.flags = Flags::combine(parent.state.flags, state.flags);
   }
+  result.hasFarParts = result.hasFarParts || isFar(matrix.position());
   if (state.look) {
     result.drawn.push_back(index);
     result.bounds.add(matrix * state.look->bounds());
@@ -30,9 +37,6 @@ PartIndex appendPart(Template& result, PartInfo info, const Transform& local, No
     if (state.look) ++result.presentMeshes;
   }
   if (isNotable(*state.fields)) result.notable.push_back(index);
-  info.end = index + 1;
-  result.info.push_back(info);
-  result.parts.push_back({matrix, local, std::move(state)});
   return index;
 }
 

@@ -8,7 +8,7 @@
 namespace diorama {
 
 /// Appends a part, whose parent is in the template already.
-PartIndex appendPart(Template& result, PartInfo info, const Transform& local, NodeState state);
+PartIndex appendPart(Template& result, PartInfo info, const Transform& local, NodeState given);
 /// Gives these parts other parents, and puts all parts in depth-first order, which numbers them anew. A moved
 /// part comes after its new siblings, in the order of the addresses.
 void rearrangeParts(Template& result, const std::map<PartIndex, PartIndex>& moves);

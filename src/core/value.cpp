@@ -183,6 +183,28 @@ std::optional<Vec3> Value::asVec3() const {
   return Vec3(xyz[0].asFloat(), xyz[1].asFloat(), xyz[2].asFloat());
 }
 
+std::optional<DVec3> Value::asDVec3() const {
+  if (!holdsNumbers(*this, 3)) return std::nullopt;
+  const Array& xyz = items();
+  return DVec3(xyz[0].asNumber(), xyz[1].asNumber(), xyz[2].asNumber());
+}
+
+Value Value::position(DVec3 point) {
+  const auto coordinate = [](double exact) -> Value {
+    constexpr double kMicrometres = 1e6;
+    constexpr double kHalfMillimetre = 5e-4;
+    constexpr double kFarthestWithDecimals = 1e9;
+    const auto rounded = static_cast<float>(exact);
+    if (!(std::abs(rounded) >= kFarDistance) || !std::isfinite(rounded)) return rounded;
+    // A number that came as a float is spelt as one, where that is near enough.
+    const bool isHuge = std::abs(exact) > kFarthestWithDecimals;
+    if (rounded == exact && (isHuge || std::abs(Value(rounded).asNumber() - exact) < kHalfMillimetre))
+      return rounded;
+    return isHuge ? exact : std::round(exact * kMicrometres) / kMicrometres;
+  };
+  return Array{coordinate(point.x), coordinate(point.y), coordinate(point.z)};
+}
+
 std::optional<Quat> Value::asQuat() const {
   if (!holdsNumbers(*this, 4)) return std::nullopt;
   const Array& xyzw = items();

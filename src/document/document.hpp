@@ -105,7 +105,7 @@ class Document {
   std::uint32_t styleIndex(DefId id) const { return nodes_.styleIndex(id); }
   std::uint32_t styleCount() const { return nodes_.styleCount(); }
   /// As written, with defaults for the rest. Fields::set tells which parts are written.
-  Transform transform(DefId id) const { return nodes_.transform(id); }
+  ExactTransform transform(DefId id) const { return nodes_.transform(id); }
   /// kNoDef when no live node has this key.
   DefId find(std::string_view key) const;
   /// The file's `root`, whose key is kRootKey; kNoDef when it has none.

@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "compose/composed_node.hpp"
+#include "compose/far_parts.hpp"
 #include "compose/overrides/override_index.hpp"
 #include "edit/definitions.hpp"
 
@@ -92,14 +93,14 @@ const Fields* FileView::inheritedFields(Target target) const {
   return source != nullptr ? source->root.get() : nullptr;
 }
 
-Transform FileView::inheritedTransform(Target target) const {
-  if (isPart(target)) return templateOf(target.def)->parts[target.part].local;
+ExactTransform FileView::inheritedTransform(Target target) const {
+  if (isPart(target)) return exactLocalOf(templateOf(target.def)->parts[target.part]);
   const Fields* root = inheritedFields(target);
-  return root != nullptr ? root->transform : Transform{};
+  return root != nullptr ? root->transform : ExactTransform{};
 }
 
-Transform FileView::transform(Target target) const {
-  if (isPart(target)) return composedInstance(*library_, *file_, target.def)[target.part].local;
+ExactTransform FileView::transform(Target target) const {
+  if (isPart(target)) return exactLocalOf(composedInstance(*library_, *file_, target.def)[target.part]);
   return composeNodeOver(*library_, siteOf(library_->standard(*file_), target.def), inheritedFields(target))
       .transform;
 }

@@ -49,9 +49,9 @@ class FileView {
   /// Null for a node that inherits nothing.
   const Fields* inheritedFields(Target target) const;
   /// The transform that goes with those fields.
-  Transform inheritedTransform(Target target) const;
+  ExactTransform inheritedTransform(Target target) const;
   /// The local transform with all that this file says of the target.
-  Transform transform(Target target) const;
+  ExactTransform transform(Target target) const;
   /// The path, from the file's top level, of the last override in a chosen variant that sets this field of
   /// the target or replaces what holds it; empty if none does.
   FieldPath choiceSetting(Target target, std::span<const std::string> field) const;

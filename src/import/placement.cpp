@@ -137,7 +137,8 @@ double shortNumber(double number) {
   // A float's own error would show as 1000.099976 for 1000.1.
   double unit = 1;
   for (; unit < 1e5; unit *= 10) {
-    if (static_cast<float>(std::round(number * unit) / unit) == number) break;
+    const double rounded = std::round(number * unit) / unit;
+    if (static_cast<float>(rounded) == number && std::abs(rounded - number) < 5e-4) break;
   }
   return std::round(number * unit) / unit + 0.0;
 }

@@ -59,8 +59,8 @@ Vec3 colorOf(Role role) {
 std::optional<CastHit> cast(Actors& actors, const World& world, const CastShape& shape, Vec3 from, Vec3 to,
                             const CastOptions& options) {
   if (from == to) return std::nullopt;
-  const btVector3 start = toBullet(from);
-  const btVector3 end = toBullet(to);
+  const btVector3 start = toBullet(options.origin + DVec3(from));
+  const btVector3 end = toBullet(options.origin + DVec3(to));
   const Shape swept = shapeOf(shape);
   const btScalar reach = glm::length(swept.spec.size) / 2;
   actors.wakeAlong(start, end, {reach, reach, reach});
@@ -82,8 +82,8 @@ std::optional<CastHit> cast(Actors& actors, const World& world, const CastShape&
     hit = result.hit;
   }
   if (!hit) return std::nullopt;
-  return CastHit{hit->actor->node, static_cast<float>(hit->fraction * start.distance(end)), toVec(hit->point),
-                 toVec(hit->normal)};
+  return CastHit{hit->actor->node, static_cast<float>(hit->fraction * start.distance(end)),
+                 toDVec(hit->point) - options.origin, toVec(hit->normal)};
 }
 
 std::vector<NodeId> overlap(Actors& actors, const World& world, const CastShape& shape, Vec3 at,
@@ -91,7 +91,7 @@ std::vector<NodeId> overlap(Actors& actors, const World& world, const CastShape&
   const Shape made = shapeOf(shape);
   btCollisionObject object;
   object.setCollisionShape(made.bullet.get());
-  object.setWorldTransform(btTransform(toBullet(shape.rotation), toBullet(at)));
+  object.setWorldTransform(btTransform(toBullet(shape.rotation), toBullet(options.origin + DVec3(at))));
   btVector3 low;
   btVector3 high;
   made.bullet->getAabb(object.getWorldTransform(), low, high);

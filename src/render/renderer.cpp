@@ -51,14 +51,15 @@ struct GpuSide {
 
   render::Frame beginFrame(const World& world, const View& view, const RenderOptions& options) {
     device.memoryStats.uploaded = 0;
-    device.sync(world.state());
+    device.sync(world.state(), view.exactPosition(), options.repeatable);
     if (options.repeatable &&
         std::exchange(tightVersion, device.tables.version()) != device.tables.version()) {
       device.tables.tightenBounds(world.state());
     }
     hidden.update(world, options.hidden);
-    return {world,   world.state(), world.environment(),
-            options, hidden,        {view, options.width, options.height, device.tables.bounds()}};
+    const DVec3 origin = device.tables.origin();
+    const render::Lens lens(view.from(origin), options.width, options.height, device.tables.bounds());
+    return {world, world.state(), world.environment(), options, hidden, lens, origin};
   }
 };
 

@@ -88,12 +88,12 @@ PhysicsEngine* Game::physics() const { return state_->physics.get(); }
 void Game::setPhysics(std::unique_ptr<PhysicsEngine> engine) { state_->physics = std::move(engine); }
 
 std::optional<CastHit> Game::cast(const CastShape& shape, Vec3 from, Vec3 to, const CastOptions& options) {
-  checkCast(shape, from, to);
+  checkCast(shape, options.origin + DVec3(from), options.origin + DVec3(to));
   return physics() != nullptr ? physics()->cast(shape, from, to, options) : std::nullopt;
 }
 
 std::vector<NodeId> Game::overlap(const CastShape& shape, Vec3 at, const CastOptions& options) {
-  checkCast(shape, at, at);
+  checkCast(shape, options.origin + DVec3(at), at);
   return physics() != nullptr ? physics()->overlap(shape, at, options) : std::vector<NodeId>();
 }
 

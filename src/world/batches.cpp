@@ -20,8 +20,7 @@ class BatchCollector {
     const std::shared_ptr<const Look>& look = world_.stateOf(node).look;
     const std::uint16_t flags = world_.flagsOf(node);
     if (!look || (flags & Flags::kUnseen) != 0) return;
-    Affine matrix = world_.view(node.slot).matrix;
-    if (node.isPart()) matrix = matrix * (*world_.instanceOf(node.slot))[node.part].matrix;
+    const Affine matrix = world_.matrixFrom(DVec3(0), node);
     std::uint32_t item = 0;
     forEachItemOf(*look, matrix, [&](std::size_t primitive, const Affine& placed) {
       const Material material = look->material(primitive);
@@ -69,7 +68,9 @@ std::vector<Batch> collectBatches(const World& world, NodeId root) {
 std::vector<Batch> collectBatches(const World& world, const View& view, float aspect) {
   WorldState& state = world.state();
   Culling culling;
-  culling.cull(state, world.environment().frustumCulling ? Frustum::of(view, aspect) : Frustum{});
+  const DVec3 origin = originNear(view.exactPosition());
+  const Frustum frustum = Frustum::of(view.from(origin), aspect).inWorld(origin);
+  culling.cull(state, world.environment().frustumCulling ? frustum : Frustum{});
   BatchCollector collector(world);
   for (SlotIndex slot = 1; slot < culling.coverages().size(); ++slot) {
     std::span<const PartIndex> parts = culling.parts(slot);

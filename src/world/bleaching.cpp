@@ -22,8 +22,9 @@ float luxOnModel(const World& world, NodeId node, NodeId model, const Light& lig
   const Vec3 color = srgbToLinear(light.color);
   const float strength = light.intensity * std::max({color.x, color.y, color.z});
   if (light.kind == LightKind::Sun) return strength;
-  const Bounds box = world.bounds(model);
-  const Vec3 place = world.worldMatrix(node).position();
+  const DVec3 origin = originNear(world.exactWorldPosition(node));
+  const Bounds box = world.boundsFrom(origin, model);
+  const Vec3 place = world.worldMatrixFrom(origin, node).position();
   const bool isInside = box.empty() || glm::clamp(place, box.min, box.max) == place;
   const float reach = box.empty() ? 0 : glm::length(box.size()) / 2;
   const float away = std::max(reach, isInside ? 1 : glm::distance(place, box.center()));

@@ -34,6 +34,7 @@ bool hasMaterial(const WorldState& world, NodeRef node);
 MaterialFields drawnMaterial(const NodeView& state);
 
 /// Sets those of the transform and the switches that `bits` names in an object of node fields.
-void putLiveFields(Value& fields, const Transform& local, std::uint16_t on, std::uint16_t bits);
+void putLiveFields(Value& fields, const Transform& local, DVec3 position, std::uint16_t on,
+                   std::uint16_t bits);
 
 }  // namespace diorama

@@ -26,4 +26,10 @@ Transform keptTransform(const Affine& change, const Transform& local, const Fiel
   return kept;
 }
 
+std::optional<DVec3> keptFarPosition(const World& world, NodeId node, NodeId parent) {
+  const auto isFarAway = [&](NodeId each) { return isFar(world.worldMatrix(each).position()); };
+  if (!isFarAway(node) && !isFarAway(parent) && !isFarAway(world.parent(node))) return std::nullopt;
+  return world.toLocalSpace(parent, world.toWorldSpace(world.parent(node), world.exactPosition(node)));
+}
+
 }  // namespace diorama

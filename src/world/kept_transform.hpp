@@ -2,6 +2,8 @@
 #pragma once
 
 #include <diorama/math.hpp>
+#include <diorama/world.hpp>
+#include <optional>
 
 #include "document/format/fields.hpp"
 
@@ -14,5 +16,9 @@ namespace diorama {
 /// signs change: that of X, or all three for a node with a Spin, which then turns the same way about any
 /// axis. Shear is lost.
 Transform keptTransform(const Affine& change, const Transform& local, const Fields& node);
+
+/// The position that keeps the node in place under another parent. Nothing if `keptTransform` gives it well
+/// enough, since the node and both parents are near the origin.
+std::optional<DVec3> keptFarPosition(const World& world, NodeId node, NodeId parent);
 
 }  // namespace diorama

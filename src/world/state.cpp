@@ -33,7 +33,8 @@ bool WorldState::isNode(SlotIndex slot) const { return slots.heads[slot].isNode;
 
 SlotView WorldState::view(SlotIndex slot) const {
   const SlotContent& content = slots.content(slot);
-  return {slots.worlds[slot], content.extent, content.look, content.instance.get(), slots.heads[slot].flags};
+  return {slots.worlds[slot],     content.extent,          content.look,
+          content.instance.get(), slots.heads[slot].flags, content.hasFarParts};
 }
 
 const Instance* WorldState::instanceOf(SlotIndex slot) const { return slots.instance(slot); }

@@ -22,13 +22,17 @@ Result<> checkPickUsage(const Arguments& arguments) {
   return {};
 }
 
-Result<Ray> rayToPick(const Arguments& arguments, const World& world) {
+/// It also gives the origin from which the ray is measured.
+Result<Ray> rayToPick(const Arguments& arguments, const World& world, DVec3& origin) {
   if (const auto ray = arguments.numbers("--ray"); !ray.empty()) {
-    return Ray{{ray[0], ray[1], ray[2]}, {ray[3], ray[4], ray[5]}};
+    const DVec3 start(ray[0], ray[1], ray[2]);
+    origin = originNear(start);
+    return Ray{start - origin, {ray[3], ray[4], ray[5]}};
   }
   const auto pixel = arguments.numbers("--pixel");
   return chosenView(arguments, world).map([&](const View& view) {
-    return view.ray(Vec2(pixel[0], pixel[1]) + 0.5F, pictureSize(arguments));
+    origin = originNear(view.exactPosition());
+    return view.from(origin).ray(Vec2(pixel[0], pixel[1]) + 0.5F, pictureSize(arguments));
   });
 }
 
@@ -36,14 +40,15 @@ Result<> runPick(const Arguments& arguments) {
   if (auto usage = checkPickUsage(arguments); !usage) return usage;
   const auto opened = openScene(arguments);
   if (!opened) return fail(opened.error());
-  const auto ray = rayToPick(arguments, opened->world);
+  PickOptions options{.tag = arguments.text("--tag")};
+  const auto ray = rayToPick(arguments, opened->world, options.origin);
   if (!ray) return fail(ray.error());
 
   Value result;
-  if (const auto hit = opened->world.pick(*ray, {.tag = arguments.text("--tag")})) {
+  if (const auto hit = opened->world.pick(*ray, options)) {
     result = Value::Object{{"address", opened->world.address(hit->node)},
                            {"distance", hit->distance},
-                           {"point", hit->point},
+                           {"point", Value::position(options.origin + DVec3(hit->point))},
                            {"normal", hit->normal}};
   }
   printLine(result.text());

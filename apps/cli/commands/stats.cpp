@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "command.hpp"
 #include "console.hpp"
 #include "open.hpp"
@@ -10,7 +12,15 @@ Result<> runStats(const Arguments& arguments) {
   if (!opened) return fail(opened.error());
   const WorldStats stats = opened->world.stats();
   const Bounds bounds = opened->world.bounds();
-  const Value box = bounds.empty() ? Value() : Value::Object{{"min", bounds.min}, {"max", bounds.max}};
+  // Each corner is measured again from an origin near it.
+  const auto corner = [&](Vec3 Bounds::* which) {
+    const DVec3 origin = originNear(bounds.*which);
+    const bool isExact = origin == DVec3(0) || !std::isfinite(origin.x + origin.y + origin.z);
+    return isExact ? Value(bounds.*which)
+                   : Value::position(origin + DVec3(opened->world.boundsFrom(origin).*which));
+  };
+  const Value box =
+      bounds.empty() ? Value() : Value::Object{{"min", corner(&Bounds::min)}, {"max", corner(&Bounds::max)}};
   printLine(Value(Value::Object{{"nodes", stats.nodes},
                                 {"meshes", stats.meshes},
                                 {"bounds", box},

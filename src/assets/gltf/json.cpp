@@ -190,6 +190,11 @@ void Json::numbers(std::span<float> out) const {
   std::ranges::transform(given, out.begin(), [](const Json& item) { return item.number(); });
 }
 
+void Json::exactNumbers(std::span<double> out) const {
+  std::ranges::transform(items(), out.begin(),
+                         [](const Json& item) { return JsonAccess::as<double>(item, "a number"); });
+}
+
 std::size_t Json::size() const {
   const auto value = JsonAccess::as<double>(*this, "a number");
   if (value < 0 || value > std::numeric_limits<std::uint32_t>::max() || value != std::floor(value)) {

@@ -37,6 +37,8 @@ class Json {
   float number(float fallback) const { return present_ ? number() : fallback; }
   /// Overwrites `out` if the value is present. It must then have exactly that many numbers.
   void numbers(std::span<float> out) const;
+  /// The same with all their digits, for an array that `numbers` has accepted.
+  void exactNumbers(std::span<double> out) const;
   /// A whole number below 2^32, so that sums and products of a few cannot overflow.
   std::size_t size() const;
   std::size_t size(std::size_t fallback) const { return present_ ? size() : fallback; }

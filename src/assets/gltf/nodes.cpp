@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <glm/gtc/quaternion.hpp>
 #include <glm/gtc/type_ptr.hpp>
 #include <numbers>
 
@@ -125,6 +126,23 @@ void readGltfPlacement(const Json& json, ModelNode& node) {
   node.local.rotation = unitRotation(rotation);
 }
 
+/// For a node that `readGltfPlacement` has accepted.
+glm::dmat4 exactGltfPlacement(const Json& json) {
+  glm::dmat4 matrix(1);
+  if (json["matrix"]) {
+    json["matrix"].exactNumbers({glm::value_ptr(matrix), 16});
+    return matrix;
+  }
+  glm::dvec4 turn(0, 0, 0, 1);
+  DVec3 scale(1);
+  json["rotation"].exactNumbers({glm::value_ptr(turn), 4});
+  json["scale"].exactNumbers({glm::value_ptr(scale), 3});
+  matrix = glm::mat4_cast(glm::normalize(glm::dquat(turn.w, turn.x, turn.y, turn.z)));
+  for (int axis = 0; axis < 3; ++axis) matrix[axis] *= scale[axis];
+  json["translation"].exactNumbers({glm::value_ptr(matrix[3]), 3});
+  return matrix;
+}
+
 /// A helper node with a bad transform stays at its parent. A mesh would then be in the wrong place.
 void readGltfPlacements(const NodeOrder& order, Model& model, GltfNotes& notes) {
   std::vector<bool> placesMesh(model.nodes.size());
@@ -139,6 +157,13 @@ void readGltfPlacements(const NodeOrder& order, Model& model, GltfNotes& notes) 
     } else if (!notes.attempt("the node stays at its parent", read)) {
       model.nodes[part].local = {};
     }
+  }
+  if (std::ranges::none_of(model.nodes, [](const ModelNode& node) { return isFar(node.local.position); }))
+    return;
+  for (std::size_t part = 0; part < model.nodes.size(); ++part) {
+    const ModelNode& node = model.nodes[part];
+    const bool isAtParent = node.local == Transform() && !node.matrix;
+    model.exactLocals.push_back(isAtParent ? glm::dmat4(1) : exactGltfPlacement(order.json[part]));
   }
 }
 

@@ -23,14 +23,19 @@ Result<std::pair<Vec2, Vec2>> pixelOf(const Value& message) {
   return fail("bad-message", "`pixel` must be [x, y] in a picture whose `size` is [width, height]");
 }
 
-Result<Ray> rayOf(Game& game, const Value& message) {
+/// It also gives the origin from which the ray is measured.
+Result<Ray> rayOf(Game& game, const Value& message, DVec3& origin) {
   if (message.find("pixel") != nullptr) {
-    return pixelOf(message).map(
-        [&](auto at) { return game.view(at.second.x / at.second.y).ray(at.first, at.second); });
+    return pixelOf(message).map([&](auto at) {
+      const View view = game.view(at.second.x / at.second.y);
+      origin = originNear(view.exactPosition());
+      return view.from(origin).ray(at.first, at.second);
+    });
   }
-  const std::optional<Vec3> origin = message["origin"].asVec3();
+  const std::optional<DVec3> start = message["origin"].asDVec3();
   const std::optional<Vec3> direction = message["direction"].asVec3();
-  if (origin && direction) return Ray{*origin, *direction};
+  origin = originNear(start.value_or(DVec3(0)));
+  if (start && direction) return Ray{*start - origin, *direction};
   return fail("bad-message", "a pick needs `pixel` and `size`, or `origin` and `direction`");
 }
 
@@ -60,12 +65,13 @@ Value::Array ownersOf(const World& world, NodeId node) {
 }
 
 Result<Value> pickCommand(Game& game, const Value& message) {
-  return rayOf(game, message).map([&](const Ray& ray) -> Value {
-    const std::optional<Hit> hit = game.world().pick(ray, {.tag = message["tag"].asString()});
+  PickOptions options{.tag = message["tag"].asString()};
+  return rayOf(game, message, options.origin).map([&](const Ray& ray) -> Value {
+    const std::optional<Hit> hit = game.world().pick(ray, options);
     if (!hit) return {};
     return Value::Object{{"address", game.world().address(hit->node)},
                          {"distance", hit->distance},
-                         {"point", hit->point},
+                         {"point", Value::position(options.origin + DVec3(hit->point))},
                          {"normal", hit->normal},
                          {"owners", ownersOf(game.world(), hit->node)}};
   });

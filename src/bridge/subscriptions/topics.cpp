@@ -39,7 +39,7 @@ Result<Value> readNode(Game& game, const std::string& address) {
                               {"parent", parent ? Value(world.address(parent)) : Value()},
                               {"source", source.empty() ? Value() : Value(source)},
                               {"generated", world.origin(node) == Origin::Generated},
-                              {"worldPosition", world.worldMatrix(node).position()},
+                              {"worldPosition", Value::position(world.exactWorldPosition(node))},
                               {"visible", world.visible(node)}};
   for (const char* field : {"position", "eulerAngles", "scale", "tags", "material", "components"}) {
     state.set(field, world.addressed(world.get(node, field)));

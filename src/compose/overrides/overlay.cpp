@@ -42,6 +42,11 @@ void overlayTransform(Transform& base, const Transform& patch, std::uint16_t bit
   if ((bits & Fields::kScale) != 0) base.scale = patch.scale;
 }
 
+void overlayTransform(ExactTransform& base, const ExactTransform& patch, std::uint16_t bits) {
+  overlayTransform(static_cast<Transform&>(base), patch, bits);
+  if ((bits & Fields::kPosition) != 0) base.rest = patch.rest;
+}
+
 void overlaySwitches(NodeState& state, std::uint16_t on, std::uint16_t bits) {
   bits &= Fields::kSwitches;
   state.set |= bits;

@@ -20,6 +20,7 @@ std::shared_ptr<const Fields> scopeFields(const std::shared_ptr<const Fields>& f
 NodeState initialState(std::shared_ptr<const Fields> fields);
 
 void overlayTransform(Transform& base, const Transform& patch, std::uint16_t bits);
+void overlayTransform(ExactTransform& base, const ExactTransform& patch, std::uint16_t bits);
 void overlaySwitches(NodeState& state, std::uint16_t on, std::uint16_t bits);
 /// Applies all of a patch except its transform to a node. Values for a source that the node lacks are
 /// ignored.

@@ -33,6 +33,10 @@ Value valueOfMember(const FieldSpec& field, const void* stored) {
       return Value::Array{static_cast<const Vec2*>(stored)->x, static_cast<const Vec2*>(stored)->y};
     case FieldStorage::Type::Vec3:
       return *static_cast<const Vec3*>(stored);
+    case FieldStorage::Type::DVec3:
+      return Value::position(*static_cast<const DVec3*>(stored));
+    case FieldStorage::Type::Position:
+      return Value::position(static_cast<const ExactTransform*>(stored)->exactPosition());
     case FieldStorage::Type::Quat: {
       const Quat rotation = *static_cast<const Quat*>(stored);
       return field.syntax == Syntax::EulerAngles ? Value(toEuler(rotation) + Vec3(0)) : Value(rotation);

@@ -44,6 +44,7 @@ constexpr FieldStorage::Type typeOf() {
          : std::is_same_v<T, float>                    ? Type::Float
          : std::is_same_v<T, Vec2>                     ? Type::Vec2
          : std::is_same_v<T, Vec3>                     ? Type::Vec3
+         : std::is_same_v<T, DVec3>                    ? Type::DVec3
          : std::is_same_v<T, Quat>                     ? Type::Quat
          : std::is_same_v<T, std::string>              ? Type::String
          : std::is_same_v<T, std::vector<std::string>> ? Type::Strings
@@ -72,6 +73,13 @@ struct MemberChain {
 template <auto... Members>
 inline constexpr FieldStorage kStoredIn = storage_detail::MemberChain<Members...>::storage();
 
+/// The storage of a node's position. Its address is that of the whole ExactTransform.
+inline constexpr FieldStorage kStoredAsPosition{
+    FieldStorage::Root::Node, FieldStorage::Type::Position, kStoredIn<&Fields::transform>.in,
+    [](void* to, const void* from) {
+      static_cast<Fields*>(to)->transform.takePosition(static_cast<const Fields*>(from)->transform);
+    }};
+
 /// Whether each row's member has the C++ type that the reader writes for the row's syntax.
 constexpr bool storageFitsSyntax(FieldList rows) {
   return std::all_of(rows.begin(), rows.end(), [](const FieldSpec& row) {
@@ -89,8 +97,9 @@ constexpr bool storageFitsSyntax(FieldList rows) {
         return type == Type::Byte;
       case Syntax::Pair:
         return type == Type::Vec2;
-      case Syntax::Color:
       case Syntax::Vector:
+        return type == Type::Vec3 || type == Type::DVec3 || type == Type::Position;
+      case Syntax::Color:
       case Syntax::Scale:
       case Syntax::Size:
         return type == Type::Vec3;

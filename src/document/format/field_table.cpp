@@ -184,7 +184,7 @@ constexpr auto kMakeRows = std::to_array<FieldSpec>({
 
 /// The reader tries them in this order, so the commonest come first.
 constexpr auto kNodeRows = std::to_array<FieldSpec>({
-    {.name = "position", .syntax = Syntax::Vector, .storage = kInTransform<&Transform::position>,
+    {.name = "position", .syntax = Syntax::Vector, .storage = kStoredAsPosition,
      .bit = Fields::kPosition, .keyed = "Transform", .doc = "In metres, in the parent's space."},
     {.name = "mesh", .storage = kInMesh<&MeshFields::set>, .members = kMeshRows, .check = checkMeshSize,
      .source = Source::Mesh, .keyed = "Mesh", .doc = "A built-in shape."},

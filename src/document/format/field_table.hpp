@@ -159,6 +159,9 @@ struct FieldStorage {
     Float,
     Vec2,
     Vec3,
+    /// The two forms of a position that may be far: a DVec3, and that of an ExactTransform.
+    DVec3,
+    Position,
     Quat,
     String,
     Strings,

@@ -15,14 +15,16 @@
 #include <string_view>
 #include <vector>
 
+#include "core/exact.hpp"
+
 namespace diorama {
 
 enum class MeshKind : std::uint8_t { Box, Sphere, Cylinder, Plane, Capsule, Cone, Ramp };
 
 /// A scene's `camera` block.
 struct CameraBlock {
-  Vec3 position{0, 0, 10};
-  Vec3 target{0};
+  DVec3 position{0, 0, 10};
+  DVec3 target{0};
 
   bool operator==(const CameraBlock&) const = default;
 };
@@ -183,13 +185,13 @@ struct Fields {
 
   std::uint16_t set = 0;
   std::uint16_t on = kVisible | kActive | kCastShadows | kReceiveShadows | kAutoBatch;
+  /// The rotation has unit length, whichever way it was written. The next two members lie in its padding.
+  [[no_unique_address]] ExactTransform transform;
   /// In an override: the source whose values it changes, if any. Once an instance is composed: the source of
   /// its prefab's root, if that has one.
   Source source = Source::None;
   /// On a `prefab` node as it is written: the source of the prefab's root whose values it changes, if any.
   Source rootSource = Source::None;
-  /// The rotation has unit length, whichever way it was written.
-  Transform transform;
   MeshFields mesh;
   MaterialFields material;
   /// Null unless it has a `prefab` or a `model`.

@@ -37,6 +37,24 @@ double scanDouble(ValueScanner& scanner) { return scanner.current().asNumber(); 
 Value rescanValue(Scanner& scanner, std::size_t offset) { return Scanner(scanner.text(), offset).value(); }
 Value rescanValue(ValueScanner& scanner, std::size_t /*offset*/) { return scanner.value(); }
 
+/// The array at `offset` is known to hold three numbers.
+DVec3 rescanDoubles(Scanner& scanner, std::size_t offset) {
+  Scanner again(scanner.text(), offset);
+  DVec3 xyz(0);
+  int axis = 0;
+  again.peek();
+  again.items([&] {
+    again.peek();
+    xyz[axis++] = scanDouble(again);
+  });
+  return xyz;
+}
+DVec3 rescanDoubles(ValueScanner& scanner, std::size_t /*offset*/) {
+  DVec3 xyz(0);
+  for (int axis = 0; const Value& item : scanner.current().items()) xyz[axis++] = item.asNumber();
+  return xyz;
+}
+
 std::size_t scanNumbers(Scanner& scanner, std::span<float> out, const NumberRange& range) {
   if (!scanner.take('[')) return 0;
   std::size_t count = 0;
@@ -184,8 +202,14 @@ template <class Input>
 Vec3 BasicFieldReader<Input>::vector() {
   const std::size_t at = scanner.tokenOffset();
   std::array<float, 3> xyz{};
-  if (numbers(xyz, kAnyNumber) != 3) reject(at, "three finite numbers, such as [0, 1.5, 0]");
-  return {xyz[0], xyz[1], xyz[2]};
+  if (numbers(xyz, kAnyNumber) == 3) return {xyz[0], xyz[1], xyz[2]};
+  reject(at, "three finite numbers, such as [0, 1.5, 0]");
+  return Vec3(0);
+}
+
+template <class Input>
+DVec3 BasicFieldReader<Input>::farVector(std::size_t offset, Vec3 floats) {
+  return refined(floats, rescanDoubles(scanner, offset));
 }
 
 template <class Input>

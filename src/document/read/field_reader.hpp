@@ -93,6 +93,8 @@ class BasicFieldReader {
   float strength(const NumberRange& range);
   Vec2 pair();
   Vec3 vector();
+  /// The vector that was just read from `offset`, with all the digits of its far coordinates.
+  DVec3 farVector(std::size_t offset, Vec3 floats);
   Vec3 scale();
   /// Reads a mesh's size. `count` receives how many numbers the text gave.
   Vec3 size(const NumberRange& range, std::size_t& count);

@@ -174,8 +174,7 @@ void BasicNodeFieldReader<Input>::readPlainValue(const FieldSpec& field, ObjectR
       out_.member<Vec3>(field) = reader_.color();
       return;
     case Syntax::Vector:
-      out_.member<Vec3>(field) = reader_.vector();
-      return;
+      return readVector(field);
     case Syntax::Scale:
       out_.member<Vec3>(field) = reader_.scale();
       return;
@@ -221,6 +220,21 @@ void BasicNodeFieldReader<Input>::readPlainValue(const FieldSpec& field, ObjectR
       return readScripts();
     default:
       return reader_.skip();
+  }
+}
+
+template <class Input>
+void BasicNodeFieldReader<Input>::readVector(const FieldSpec& field) {
+  const std::size_t offset = reader_.scanner.offset();
+  const Vec3 floats = reader_.vector();
+  if (field.storage.type == FieldStorage::Type::Position) {
+    ExactTransform& transform = out_.node->transform;
+    transform.position = floats;
+    if (isFar(floats)) transform.setExactPosition(reader_.farVector(offset, floats));
+  } else if (field.storage.type == FieldStorage::Type::DVec3) {
+    out_.member<DVec3>(field) = isFar(floats) ? reader_.farVector(offset, floats) : DVec3(floats);
+  } else {
+    out_.member<Vec3>(field) = floats;
   }
 }
 

@@ -49,6 +49,7 @@ class BasicNodeFieldReader {
   Value readNamedData(std::string_view wanted);
   /// Whether these fields are laid over others: they are an override's, or those of a prefab node.
   bool overlays() const;
+  void readVector(const FieldSpec& field);
   void readObject(const FieldSpec& object);
   void readPath(const FieldSpec& field);
   void readMaterials();

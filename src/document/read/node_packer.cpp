@@ -74,7 +74,7 @@ void NodePacker::setTransform(const Open& open, const Fields& fields) {
   PackedNode& node = packed_.nodes[open.id];
   std::vector<float>& numbers = packed_.transforms;
   node.transformAt = static_cast<std::uint32_t>(numbers.size());
-  const auto& [position, rotation, scale] = fields.transform;
+  const auto& [position, rotation, scale] = static_cast<const Transform&>(fields.transform);
   if ((fields.set & Fields::kPosition) != 0) {
     node.flags |= PackedNode::kPosition;
     for (const float part : {position.x, position.y, position.z}) numbers.push_back(part);
@@ -86,6 +86,10 @@ void NodePacker::setTransform(const Open& open, const Fields& fields) {
   if ((fields.set & Fields::kScale) != 0) {
     node.flags |= PackedNode::kScale;
     for (const float part : {scale.x, scale.y, scale.z}) numbers.push_back(part);
+  }
+  if (fields.transform.rest != ExactTransform().rest) {
+    node.flags |= PackedNode::kRest;
+    for (const float part : fields.transform.rest) numbers.push_back(part);
   }
 }
 

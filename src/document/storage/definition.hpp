@@ -52,7 +52,7 @@ struct Definition : NodeHeader {
 struct UnpackedNode : NodeHeader {
   /// Always points to a Style.
   std::shared_ptr<const Fields> fields;
-  Transform transform;
+  ExactTransform transform;
   Entry entry;
 };
 

@@ -16,7 +16,8 @@ namespace diorama {
 /// A node as it was parsed. Ids are depth first, so a node's first child is the next node.
 struct PackedNode {
   /// Bits of `flags`.
-  static constexpr std::uint8_t kPosition = 1, kRotation = 2, kScale = 4, kHasChildren = 8, kUnpacked = 16;
+  static constexpr std::uint8_t kPosition = 1, kRotation = 2, kScale = 4, kHasChildren = 8, kUnpacked = 16,
+                                kRest = 32;
 
   DefId parent = kNoDef;
   /// The previous sibling; for a first child, the last sibling.
@@ -37,7 +38,8 @@ struct PackedNode {
 
 struct PackedNodes {
   std::vector<PackedNode> nodes;
-  /// For each node, the components that its flags name: position, rotation (w first) and scale.
+  /// For each node, the components that its flags name: position, rotation (w first), scale and the rest of a
+  /// far position.
   std::vector<float> transforms;
   /// The shared fields. Each points to a Style.
   std::vector<std::shared_ptr<const Fields>> styles;
@@ -79,11 +81,11 @@ class NodeTable {
   }
   std::uint32_t styleCount() const { return static_cast<std::uint32_t>(packed_.styles.size()); }
 
-  Transform transform(DefId id) const {
+  ExactTransform transform(DefId id) const {
     if (const UnpackedNode* const node = unpacked(id)) return node->transform;
     const PackedNode& node = packed_.nodes[id];
     const float* at = packed_.transforms.data() + node.transformAt;
-    Transform transform;
+    ExactTransform transform;
     if ((node.flags & PackedNode::kPosition) != 0) {
       transform.position = {at[0], at[1], at[2]};
       at += 3;
@@ -92,7 +94,13 @@ class NodeTable {
       transform.rotation = {at[0], at[1], at[2], at[3]};
       at += 4;
     }
-    if ((node.flags & PackedNode::kScale) != 0) transform.scale = {at[0], at[1], at[2]};
+    if ((node.flags & PackedNode::kScale) != 0) {
+      transform.scale = {at[0], at[1], at[2]};
+      at += 3;
+    }
+    if ((node.flags & PackedNode::kRest) != 0) {
+      for (std::int16_t& rest : transform.rest) rest = static_cast<std::int16_t>(*at++);
+    }
     return transform;
   }
 

@@ -71,8 +71,19 @@ void Actor::place(const btTransform& to) {
   rigid->updateInertiaTensor();
 }
 
+btScalar ActorSpec::reachInFloats() const {
+  // A far coordinate is kept about as well as a float of this size.
+  constexpr float kLikeFar = 64;
+  const auto reachOf = [](Vec3 point) {
+    return glm::length(
+        glm::mix(point, Vec3(kLikeFar), glm::greaterThanEqual(glm::abs(point), Vec3(kFarDistance))));
+  };
+  const Vec3 inWorld = toVec(frame.getOrigin());
+  return isFar(inWorld) ? reachOf(inWorld) + reachOf(local.position) : frame.getOrigin().length();
+}
+
 bool buildsAlike(const ActorSpec& a, const ActorSpec& b) {
-  const btScalar distance = a.frame.getOrigin().length();
+  const btScalar distance = a.reachInFloats();
   const auto samePiece = [&](const Piece& x, const Piece& y) {
     return x.shape == y.shape && samePose(x.pose, y.pose, distance + x.pose.getOrigin().length());
   };

@@ -38,6 +38,9 @@ struct ActorSpec {
   /// The nodes whose colliders it has taken or suppressed, and all whose changes may change it.
   std::vector<NodeId> members;
   std::vector<NodeId> sources;
+
+  /// How large the floats are that the frame has passed through; see samePose.
+  btScalar reachInFloats() const;
 };
 
 /// What a character stands on.

@@ -31,7 +31,7 @@ ActorSpec ActorReader::specAt(NodeId node, Role role) const {
   const bool isUpright = role == Role::Character || !faultOfMatrix(matrix).empty();
   const Transform place = isUpright ? Transform{matrix.position()} : decompose(matrix);
   ActorSpec spec{.role = role,
-                 .frame = poseOf(place),
+                 .frame = poseOf(world_, node, place),
                  .scale = place.scale,
                  .local = world_.transform(node),
                  .sources = {node}};
@@ -136,7 +136,7 @@ std::optional<ActorSpec> ActorReader::bodyOf(NodeId node, const Body& body, cons
   if (present != nullptr && present->role == Role::Dynamic && !body.kinematic &&
       faultOfMatrix(world_.worldMatrix(node)).starts_with("a sheared")) {
     ActorSpec spec = *present;
-    spec.frame.setOrigin(toBullet(world_.worldMatrix(node).position()));
+    spec.frame.setOrigin(toBullet(world_.exactWorldPosition(node)));
     spec.body.velocity = body.velocity;
     spec.body.angularVelocity = body.angularVelocity;
     return spec;

@@ -128,7 +128,7 @@ bool Actors::isDragged(const Actor& actor) const {
 }
 
 void Actors::adjust(Actor& actor, ActorSpec spec) {
-  const bool hasMoved = !samePose(actor.frame, spec.frame, spec.frame.getOrigin().length());
+  const bool hasMoved = !samePose(actor.frame, spec.frame, spec.reachInFloats());
   const bool isPushed =
       spec.body.velocity != actor.body.velocity || spec.body.angularVelocity != actor.body.angularVelocity;
   // The simulation's own numbers are more exact than those that went through the node.

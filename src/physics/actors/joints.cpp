@@ -26,7 +26,8 @@ int iterationsFor(const btRigidBody& body, const btVector3& pivot) {
 
 btTransform frameOfNode(const World& world, NodeId node) {
   const Affine matrix = world.worldMatrix(node);
-  return faultOfMatrix(matrix).empty() ? poseOf(decompose(matrix)) : poseAt(toBullet(matrix.position()));
+  return poseOf(world, node,
+                faultOfMatrix(matrix).empty() ? decompose(matrix) : Transform{matrix.position()});
 }
 
 /// How the joint's own end is moved against the other at its `position`.
@@ -39,15 +40,17 @@ bool hasSameFrames(const Joint& a, const Joint& b) {
   return a.kind == b.kind && a.to == b.to && a.axis == b.axis && a.pivot == b.pivot;
 }
 
-/// Joint::ends has two poses of seven numbers each, and then 1 if the second is in a node's frame.
+/// Joint::ends has two poses of seven numbers each, and last 1 if the second is in a node's frame. If the
+/// second is far, three numbers between them hold what its floats leave out.
 constexpr std::size_t kEndNumbers = 15;
+constexpr std::size_t kFarEndNumbers = 18;
 
 bool hasEnds(const Joint& joint) {
   const auto isTurn = [&](std::size_t at) {
     return std::abs(glm::length(glm::make_vec4(&joint.ends[at])) - 1) < 0.01F;
   };
-  return joint.ends.size() == kEndNumbers && isTurn(3) && isTurn(10) &&
-         std::ranges::all_of(joint.ends, [](float number) { return std::abs(number) < 1e12F; });
+  return (joint.ends.size() == kEndNumbers || joint.ends.size() == kFarEndNumbers) && isTurn(3) &&
+         isTurn(10) && std::ranges::all_of(joint.ends, [](float number) { return std::abs(number) < 1e12F; });
 }
 
 btTransform poseFrom(const float* n) {
@@ -95,6 +98,8 @@ void Joints::findEnds(NodeId node, Link& link) {
   if (hasEnds(joint)) {
     link.inNode = poseFrom(joint.ends.data());
     link.inTarget = poseFrom(&joint.ends[kEndNumbers / 2]);
+    if (joint.ends.size() == kFarEndNumbers)
+      link.inTarget.getOrigin() += toBullet(glm::make_vec3(&joint.ends[kEndNumbers - 1]));
     return;
   }
   const Affine matrix = world_.worldMatrix(node);
@@ -105,7 +110,7 @@ void Joints::findEnds(NodeId node, Link& link) {
   const bool marksPivot = joint.to && world_.get<Collider>(joint.to) == nullptr && !isOwner(world_, joint.to);
   const btTransform ownEnd(
       shortestArcQuat({1, 0, 0}, axis),
-      toBullet(marksPivot ? world_.worldMatrix(joint.to).position() : matrix.point(joint.pivot)));
+      toBullet(marksPivot ? world_.exactWorldPosition(joint.to) : world_.toWorldSpace(node, joint.pivot)));
   link.inNode = frameOfNode(world_, node).inverseTimes(ownEnd);
   link.inTarget = frameOfNode(world_, joint.to).inverseTimes(ownEnd * travelOf(joint).inverse());
   unwritten_.push_back(node);
@@ -295,6 +300,10 @@ void Joints::writeComponents() {
     joint->ends.clear();
     appendPose(link.inNode, joint->ends);
     appendPose(link.inTarget, joint->ends);
+    if (const Vec3 rounded = toVec(link.inTarget.getOrigin()); isFar(rounded)) {
+      const Vec3 rest = toVec(link.inTarget.getOrigin() - toBullet(rounded));
+      joint->ends.insert(joint->ends.end(), {rest.x, rest.y, rest.z});
+    }
     joint->ends.push_back(joint->to ? 1 : 0);
     link.settings.ends = joint->ends;
   }

@@ -97,7 +97,7 @@ bool isOwner(const World& world, NodeId node) {
 /// A node with a collider or a body of its own is not part of the one above.
 void ColliderReader::gather(NodeId node, std::vector<Drawn>& meshes, std::vector<NodeId>& sources) const {
   if (std::optional<NodeMesh> mesh = world_.mesh(node))
-    meshes.push_back({node, std::move(*mesh), world_.worldMatrix(node)});
+    meshes.push_back({node, std::move(*mesh), world_.worldMatrixFrom(origin_, node)});
   if (!world_.hasChildren(node)) return;
   for (const NodeId child : world_.children(node)) {
     sources.push_back(child);
@@ -120,9 +120,9 @@ std::optional<std::vector<ColliderReader::Drawn>> ColliderReader::meshesOf(NodeI
       return std::nullopt;
     }
     for (const ModelMesh& part : *model)
-      meshes.push_back({node, {part.mesh}, world_.worldMatrix(node) * part.matrix});
+      meshes.push_back({node, {part.mesh}, world_.worldMatrixFrom(origin_, node) * part.matrix});
   } else if (std::optional<NodeMesh> own = world_.mesh(node); own && !own->shape.empty()) {
-    meshes.push_back({node, std::move(*own), world_.worldMatrix(node)});
+    meshes.push_back({node, std::move(*own), world_.worldMatrixFrom(origin_, node)});
   } else {
     gather(node, meshes, sources);
   }
@@ -211,9 +211,9 @@ bool ColliderReader::addEach(NodeId node, const std::vector<Drawn>& meshes, bool
                     Value(world_.address(drawn.node)).text(), fault));
     return whole = false;
   };
-  for (const Drawn& drawn : meshes) {
+  const auto addMesh = [&](const Drawn& drawn) {
     if (!fits(drawn, drawn.matrix) || (exactShapes && addBuiltIn(drawn, decompose(drawn.matrix), pieces)))
-      continue;
+      return;
     // A cone and a ramp are convex.
     const bool hollow = asTriangles && (!exactShapes || drawn.mesh.shape.empty());
     forEachSurface(*drawn.mesh.mesh, scaledBy(drawn.matrix, drawn.mesh.scale),
@@ -226,6 +226,18 @@ bool ColliderReader::addEach(NodeId node, const std::vector<Drawn>& meshes, bool
                                             {{geometry, toAffine(Transform{.scale = place.scale})}}},
                          poseOf(place), pieces);
                    });
+  };
+  for (const Drawn& drawn : meshes) {
+    if (drawn.node == node || !isFar(drawn.matrix.position())) {
+      addMesh(drawn);
+      continue;
+    }
+    // A mesh that is far from its collider, as in a model in map coordinates, is measured from itself.
+    const DVec3 place = world_.exactWorldPosition(drawn.node);
+    const std::size_t first = pieces.size();
+    addMesh({drawn.node, drawn.mesh, world_.worldMatrixFrom(place, drawn.node)});
+    for (std::size_t i = first; i < pieces.size(); ++i)
+      pieces[i].pose.getOrigin() += toBullet(place - origin_);
   }
   return whole;
 }
@@ -233,7 +245,9 @@ bool ColliderReader::addEach(NodeId node, const std::vector<Drawn>& meshes, bool
 void ColliderReader::read(NodeId node, const Collider& given, Use use, std::vector<Piece>& pieces,
                           std::vector<NodeId>& sources) {
   const Collider collider = withShape(world_, node, given);
-  const Affine matrix = world_.worldMatrix(node);
+  Affine matrix = world_.worldMatrix(node);
+  origin_ = isFar(matrix.position()) ? world_.exactWorldPosition(node) : DVec3(0);
+  if (isFar(matrix.position())) matrix = world_.worldMatrixFrom(origin_, node);
   if (const std::optional<std::string_view> field = wrongField(collider)) {
     return problems_.report(
         node, kColliderTopic, fmt::format("components.Collider.{}", *field),
@@ -273,7 +287,7 @@ void ColliderReader::read(NodeId node, const Collider& given, Use use, std::vect
                       collider.shape == Wanted::Auto, pieces);
   }
   for (std::size_t i = first; i < pieces.size(); ++i)
-    pieces[i].pose.getOrigin() += toBullet(matrix.direction(collider.offset));
+    pieces[i].pose.getOrigin() += toBullet(origin_) + toBullet(matrix.direction(collider.offset));
   if (!isRight) return;
   if (unusedSize(collider).empty()) return problems_.clear(node, kColliderTopic);
   problems_.report(
@@ -298,7 +312,9 @@ Bounds ColliderReader::roughBounds(NodeId node, const Collider& given) {
   const float own =
       glm::length(collider.offset) + glm::length(collider.size) + 2 * collider.radius + collider.height;
   const float scale = glm::length(matrix.axis(0)) + glm::length(matrix.axis(1)) + glm::length(matrix.axis(2));
-  const float reach = own * scale + kPlaneDepth + (isSimple(collider.shape) ? glm::length(box.size()) : 0);
+  const float rounding = isFar(matrix.position()) ? 2e-6F * glm::length(matrix.position()) : 0;
+  const float reach =
+      rounding + own * scale + kPlaneDepth + (isSimple(collider.shape) ? glm::length(box.size()) : 0);
   return {box.min - reach, box.max + reach};
 }
 

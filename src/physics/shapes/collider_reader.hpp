@@ -45,7 +45,7 @@ class ColliderReader {
   struct Drawn {
     NodeId node;
     NodeMesh mesh;
-    /// From the mesh's space to the world, without NodeMesh::scale.
+    /// From the mesh's space to the world as measured from `origin_`, without NodeMesh::scale.
     Affine matrix;
   };
 
@@ -63,6 +63,8 @@ class ColliderReader {
   const World& world_;
   Problems& problems_;
   Shapes shapes_;
+  /// While a collider is read, its pieces are measured from here.
+  DVec3 origin_{0};
   /// The last answer of World::extent, and its instance.
   std::pair<NodeId, Bounds> extent_;
 };

@@ -16,7 +16,8 @@ class Outliner {
       : pose_(pose), color_(color), lines_(lines) {}
 
   void line(const btVector3& from, const btVector3& to) {
-    lines_.push_back({toVec(pose_(from)), toVec(pose_(to)), color_});
+    const DVec3 origin = originNear(toDVec(pose_.getOrigin()));
+    lines_.push_back({toDVec(pose_(from)) - origin, toDVec(pose_(to)) - origin, color_, origin});
   }
 
   void box(const btVector3& low, const btVector3& high) {

@@ -23,7 +23,7 @@ void noteOverlap(Actor& actor, Actor& other) {
 void Contacts::touch(const Actor& a, const Actor& b, const btVector3& point, const btVector3& normal,
                      btScalar impulse) {
   if (!heard_) return;
-  touches_.try_emplace(pairOf(a, b), Touch{a.node, b.node, toVec(point), toVec(normal)})
+  touches_.try_emplace(pairOf(a, b), Touch{a.node, b.node, toDVec(point), toVec(normal)})
       .first->second.impulse += static_cast<float>(impulse);
 }
 
@@ -111,10 +111,11 @@ void Contacts::sendCollisions() {
     touched.insert(pair);
     if (touchedBefore(pair)) continue;
     const auto send = [&, &touch = touch](NodeId to, NodeId other, Vec3 normal) {
-      game_.send(
-          to, "collide",
-          Value::Object{
-              {"other", other}, {"point", touch.point}, {"normal", normal}, {"impulse", touch.impulse}});
+      game_.send(to, "collide",
+                 Value::Object{{"other", other},
+                               {"point", Value::position(touch.point)},
+                               {"normal", normal},
+                               {"impulse", touch.impulse}});
     };
     send(touch.a, touch.b, touch.normal);
     send(touch.b, touch.a, Vec3(0) - touch.normal);

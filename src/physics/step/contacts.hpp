@@ -31,7 +31,7 @@ class Contacts {
   struct Touch {
     NodeId a;
     NodeId b;
-    Vec3 point;
+    DVec3 point;
     Vec3 normal;
     float impulse = 0;
   };

@@ -14,18 +14,19 @@ constexpr double kMostSteps = 120;
 
 /// Moves and turns a node so that it has this frame in the world. Its own scale stays.
 void placeNode(World& world, const Actor& actor, const btTransform& frame) {
-  if (actor.role == Role::Character)
-    return void(world.setWorldPosition(actor.node, toVec(frame.getOrigin())));
+  const DVec3 position = toDVec(frame.getOrigin());
+  if (actor.role == Role::Character) return void(world.setExactWorldPosition(actor.node, position));
   Transform local = world.transform(actor.node);
-  const Transform wanted{toVec(frame.getOrigin()), toQuat(frame.getRotation()), actor.scale};
+  const Transform wanted{position, toQuat(frame.getRotation()), actor.scale};
   if (actor.depth == 0 && local.scale.x > 0 && local.scale.y > 0 && local.scale.z > 0) {
-    world.setPosition(actor.node, wanted.position);
+    world.setExactPosition(actor.node, position);
     return world.setRotation(actor.node, wanted.rotation);
   }
   const std::optional<Affine> toParent = inverse(world.worldMatrix(world.parent(actor.node)));
   if (!toParent) return;
   const Affine matrix = *toParent * toAffine(wanted);
-  world.setPosition(actor.node, matrix.position());
+  isFar(position) || isFar(toParent->position()) ? void(world.setExactWorldPosition(actor.node, position))
+                                                 : world.setPosition(actor.node, matrix.position());
   world.setRotation(actor.node,
                     lookRotation(-matrix.axis(2) / local.scale.z, matrix.axis(1) / local.scale.y));
 }
@@ -70,12 +71,12 @@ class Step {
   void driveKinematicBodies() {
     for (const auto& [serial, actor] : actors_.driven) {
       // The node may have moved with a parent that is driven too.
-      const btTransform frame = poseOf(world_.worldTransform(actor->node));
+      const btTransform frame = poseOf(world_, actor->node, world_.worldTransform(actor->node));
       btTransform next;
       btTransformUtil::integrateTransform(frame, toBullet(actor->body.velocity),
                                           toBullet(actor->body.angularVelocity) * btRadians(1), dt_, next);
       actor->body.angularVelocity == Vec3(0)
-          ? void(world_.setWorldPosition(actor->node, toVec(next.getOrigin())))
+          ? void(world_.setExactWorldPosition(actor->node, toDVec(next.getOrigin())))
           : placeNode(world_, *actor, next);
     }
     actors_.sync();

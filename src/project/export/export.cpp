@@ -45,7 +45,8 @@ void gatherInstances(const World& world, std::vector<ExportNode>& nodes, MeshWri
     const auto [group, added] = groups.try_emplace(*node.mesh);
     if (added) group->second.blended = needsSorting(*node.look);
     const Affine matrix = world.worldMatrix(node.id) * toAffine(Transform{.scale = node.look->size});
-    if (group->second.blended || !fitsAnInstance(matrix)) continue;
+    // The positions of instances are floats.
+    if (group->second.blended || !fitsAnInstance(matrix) || isFar(matrix.position())) continue;
     group->second.nodes.push_back(index);
     group->second.matrices.push_back(matrix);
   }
@@ -71,7 +72,7 @@ void placeDimensions(std::vector<ExportNode>& nodes, const std::vector<bool>& ha
       node.local.scale *= node.look->size;
       continue;
     }
-    ExportNode shape{.parent = index, .name = node.name + " mesh", .local = {.scale = node.look->size}};
+    ExportNode shape{.parent = index, .name = node.name + " mesh", .local = {{.scale = node.look->size}}};
     std::swap(shape.mesh, node.mesh);
     nodes.push_back(std::move(shape));
   }
@@ -96,11 +97,14 @@ std::vector<bool> pruneAbsorbed(std::vector<ExportNode>& nodes) {
 /// A city has a million of these, so they are written as text at once.
 void appendNodeJson(std::string& out, const ExportNode& node, const std::vector<std::size_t>& children) {
   const auto to = std::back_inserter(out);
-  const auto& [position, given, scale] = node.local;
+  const auto& [position, given, scale] = static_cast<const Transform&>(node.local);
   const Quat rotation = std::abs(glm::length(given) - 1) > 1e-6F ? glm::normalize(given) : given;
   if (!node.name.empty()) out.append(",\"name\":").append(quote(node.name));
-  if (position != Vec3(0))
+  if (isFar(position)) {
+    out.append(",\"translation\":").append(Value::position(node.local.exactPosition()).text());
+  } else if (position != Vec3(0)) {
     fmt::format_to(to, ",\"translation\":[{},{},{}]", position.x, position.y, position.z);
+  }
   if (rotation != Quat(1, 0, 0, 0)) {
     const Vec4 q = glm::clamp(Vec4(rotation.x, rotation.y, rotation.z, rotation.w), -1.F, 1.F);
     fmt::format_to(to, ",\"rotation\":[{},{},{},{}]", q.x, q.y, q.z, q.w);

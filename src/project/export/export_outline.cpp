@@ -63,7 +63,7 @@ class ExportOutlineBuilder {
     const NodeId parent = world_.parent(id);
     while (!ancestors_.empty() && outline.nodes[ancestors_.back()].id != parent) ancestors_.pop_back();
     ExportNode node{id, ancestors_.empty() ? kNoExportNode : ancestors_.back(), world_.name(id),
-                    world_.transform(id)};
+                    withPosition(world_.transform(id), world_.exactPosition(id))};
     node.moves = node.parent != kNoExportNode && outline.nodes[node.parent].moves;
     const NodeRef ref = state_.find(id);
     const PartInfo* const part =
@@ -271,7 +271,8 @@ ExportOutline outlineForExport(const World& world, SceneId scene, GlbBuilder& gl
       block && std::ranges::none_of(outliner.outline.nodes, hasCamera)) {
     ExportNode& view = outliner.outline.nodes.emplace_back();
     view.name = "camera";
-    view.local = {block->position, lookRotation(block->target - block->position)};
+    view.local =
+        withPosition(Transform{.rotation = lookRotation(block->target - block->position)}, block->position);
     view.members.set("camera", glb.share("cameras", cameraJson({})));
   }
   return std::move(outliner.outline);

@@ -22,7 +22,7 @@ struct ExportNode {
   NodeId id;
   std::size_t parent = kNoExportNode;
   std::string name;
-  Transform local;
+  ExactTransform local;
   /// What the node draws; null if it draws nothing or is hidden.
   const Look* look = nullptr;
   /// The node's index in the glTF file, set once `mesh` is known and the nodes are numbered.

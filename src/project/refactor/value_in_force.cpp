@@ -9,6 +9,7 @@
 #include <ranges>
 
 #include "compose/composed_node.hpp"
+#include "compose/far_parts.hpp"
 #include "compose/parameters/argument_scopes.hpp"
 #include "compose/parameters/binding.hpp"
 #include "core/paths.hpp"
@@ -62,7 +63,7 @@ ComposedTarget::ComposedTarget(const FileReading& reading, Target target)
     parts.applyOverrides(library, site, node);
     const Part& part = parts[target.part];
     fields = *part.state.fields;
-    fields.transform = part.local;
+    fields.transform = exactLocalOf(part);
     fields.set =
         static_cast<std::uint16_t>((fields.set & ~Fields::kSwitches) | (part.state.set & Fields::kSwitches));
     fields.on = part.state.on;

@@ -86,7 +86,8 @@ NodeChanges compareWorlds(const World& before, const World& after) {
               changes.added.push_back(now);
           } else if (match.differs(old, now)) {
             changes.changed.push_back(now);
-            if (before.transform(old) != after.transform(now) || match.hasNewParent(old, now))
+            if (before.transform(old) != after.transform(now) ||
+                before.exactPosition(old) != after.exactPosition(now) || match.hasNewParent(old, now))
               displaced.insert(old);
           }
         },
@@ -106,7 +107,9 @@ NodeChanges compareWorlds(const World& before, const World& after) {
       if (before.origin(old) != Origin::Generated &&
           !goesWithParent(before, old, [&](NodeId node) { return match.newer(node); }))
         changes.removed.push_back(old);
-    } else if (now && displaced.contains(old) && before.worldMatrix(old) != after.worldMatrix(now)) {
+    } else if (now && displaced.contains(old) &&
+               (before.worldMatrix(old) != after.worldMatrix(now) ||
+                before.exactWorldPosition(old) != after.exactWorldPosition(now))) {
       formerPlaces.push_back(old);
     }
   });

@@ -77,17 +77,18 @@ void addOutlines(const World& world, std::span<const NodeId> nodes, Vec3 color,
                  std::vector<MarkerLine>& lines) {
   std::map<std::shared_ptr<const Mesh>, OutlineEdges> known;
   for (const NodeId node : nodes) {
-    const Affine matrix = world.worldMatrix(node);
+    const DVec3 origin = originNear(world.exactWorldPosition(node));
+    const Affine matrix = world.worldMatrixFrom(origin, node);
     const std::optional<NodeMesh> drawn = world.mesh(node);
     if (!drawn) {
       if (world.hasChildren(node)) continue;
       for (const Vec3 arm : {Vec3(0.25F, 0, 0), Vec3(0, 0.25F, 0), Vec3(0, 0, 0.25F)})
-        lines.push_back({matrix.position() - arm, matrix.position() + arm, color});
+        lines.push_back({matrix.position() - arm, matrix.position() + arm, color, origin});
       continue;
     }
     const auto add = [&](const OutlineEdges& edges) {
       for (const auto& [from, to] : edges)
-        lines.push_back({matrix.point(from * drawn->scale), matrix.point(to * drawn->scale), color});
+        lines.push_back({matrix.point(from * drawn->scale), matrix.point(to * drawn->scale), color, origin});
     };
     if (lines.size() > kMostDetailedOutlineLines) {
       add(boxEdgesOf(drawn->mesh->bounds));

@@ -2,8 +2,8 @@
 
 namespace diorama::render {
 
-void Device::sync(WorldState& world) {
-  const DroppedIds dropped = tables.sync(world);
+void Device::sync(WorldState& world, DVec3 eye, bool repeatable) {
+  const DroppedIds dropped = tables.sync(world, eye, repeatable);
   geometry.drop(dropped.shapes);
   textures.drop(dropped.shadings);
   matrices.follow(tables.matrices());

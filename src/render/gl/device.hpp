@@ -15,7 +15,7 @@ namespace diorama::render {
 
 struct Device {
   /// Brings the tables and their buffers up to date with a world, and binds those.
-  void sync(WorldState& world);
+  void sync(WorldState& world, DVec3 eye, bool repeatable);
 
   GpuMemoryStats memoryStats;
   SceneTables tables;
@@ -34,7 +34,9 @@ struct Frame {
   const Environment& environment;
   const RenderOptions& options;
   const HiddenNodes& hidden;
+  /// Like every place of the frame, it is measured from `origin`.
   Lens lens;
+  DVec3 origin;
 
   /// The frustum to cull with: `frustum`, or one that contains everything when culling is off.
   Frustum culled(const Frustum& frustum) const {

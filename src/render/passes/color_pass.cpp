@@ -70,7 +70,7 @@ void ColorPass::drawOpaque(Device& device, const Frame& frame, const Pass& pass)
     sky_->draw(device.memoryStats, frame.lens, lighting_.environment());
   glEnable(GL_BLEND);
   glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
-  if (options.grid) grid_.draw(frame.lens);
+  if (options.grid) grid_.draw(frame.lens, frame.origin);
   if (texts_) texts_->drawInWorld(frame);
   if (options.markers || !options.lines.empty()) markers_.draw(device, frame);
   glDisable(GL_BLEND);

@@ -10,7 +10,7 @@ namespace diorama::render {
 class Grid {
  public:
   /// Draws into the bound framebuffer. Blending and the depth test must be on.
-  void draw(const Lens& lens);
+  void draw(const Lens& lens, DVec3 origin);
 
  private:
   GlObject program_;

@@ -49,10 +49,12 @@ void MarkerLines::collect(const Frame& frame) {
   }
   const std::unordered_set<NodeId> selected(inputs_.selection.begin(), inputs_.selection.end());
   std::vector<Vertex> vertices;
-  for (const MarkerLine& line : inputs_.lines)
-    vertices.insert(vertices.end(),
-                    {{line.from - lens.eye(), line.color}, {line.to - lens.eye(), line.color}});
-  for (const Marker& marker : inputs_.markers ? markersIn(frame.world, frustum) : std::vector<Marker>()) {
+  for (const MarkerLine& line : inputs_.lines) {
+    const DVec3 eye = frame.origin - line.origin + DVec3(lens.eye());
+    for (const DVec3 end : {line.from, line.to}) vertices.push_back({end - eye, line.color});
+  }
+  for (const Marker& marker :
+       inputs_.markers ? markersIn(frame.world, frustum, frame.origin) : std::vector<Marker>()) {
     if (frame.hidden.covers(frame.nodes, marker.node)) continue;
     // The marker of the camera that is looked through would frame the picture.
     if (marker.kind == MarkerKind::Camera && glm::distance(marker.matrix.position(), lens.eye()) < 1e-3F)

@@ -119,7 +119,7 @@ void Texts::prepare(const Frame& frame) {
       right = {lens.size.y / Text::kScreenHeight, 0, 0};
       up = {0, right.x, 0};
     } else {
-      const Affine matrix = frame.nodes.worldMatrix(node);
+      const Affine matrix = frame.nodes.worldMatrixFrom(frame.origin, node);
       origin = matrix.position() - lens.eye();
       right = text.billboard ? lens.axes[0] * glm::length(matrix.axis(0)) : matrix.axis(0);
       up = text.billboard ? lens.axes[1] * glm::length(matrix.axis(1)) : matrix.axis(1);

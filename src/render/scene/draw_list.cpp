@@ -55,11 +55,11 @@ bool DrawList::update(WorldState& world, const SceneTables& tables, const ListQu
     if (!query_.only) culling_.recull(world, *changed);
     return patch(world, tables, *changed);
   }
-  if (!query_.only) culling_.cull(world, query_.frustum);
+  if (!query_.only) culling_.cull(world, query_.frustum.inWorld(tables.origin()));
   // A small world is listed whole, which costs next to nothing.
   if (patched_ && !query_.only && tables.meshes() > kManyMeshes) {
     std::vector<SlotIndex> slots;
-    std::ranges::set_union(slotsAffectedByView(world), *changed, std::back_inserter(slots));
+    std::ranges::set_union(slotsAffectedByView(world, tables), *changed, std::back_inserter(slots));
     drift_ += slots.size();
     if (slots.size() <= few && drift_ <= 4 * few) {
       patch(world, tables, slots);
@@ -71,17 +71,18 @@ bool DrawList::update(WorldState& world, const SceneTables& tables, const ListQu
   return true;
 }
 
-std::vector<SlotIndex> DrawList::slotsAffectedByView(const WorldState& world) const {
+std::vector<SlotIndex> DrawList::slotsAffectedByView(const WorldState& world,
+                                                     const SceneTables& tables) const {
   std::vector<SlotIndex> slots;
   for (SlotIndex slot = 1; slot < world.slotLimit(); ++slot) {
     const std::size_t page = slot / kPageSlots;
     const bool paged = page < pages_.size() && !pages_[page].slots.empty();
     const NodeCounts listed = paged ? pages_[page].slots[slot % kPageSlots].counts : NodeCounts{};
     const Coverage coverage = culling_.coverage(slot);
-    const bool stays =
-        coverage == Coverage::Outside
-            ? listed.drawn == 0
-            : coverage == Coverage::Inside && staysListed(listed, world.boundsOf(slot), query_.eye);
+    const bool stays = coverage == Coverage::Outside
+                           ? listed.drawn == 0
+                           : coverage == Coverage::Inside &&
+                                 staysListed(listed, tables.viewOf(world, slot).bounds(), query_.eye);
     if (!stays) slots.push_back(slot);
   }
   return slots;

@@ -60,7 +60,7 @@ class DrawList {
   void fillQueue(const SceneTables& tables);
   bool isLargeEnough(const Listed& listed) const { return !(listed.radius < leastRadius_); }
 
-  std::vector<SlotIndex> slotsAffectedByView(const WorldState& world) const;
+  std::vector<SlotIndex> slotsAffectedByView(const WorldState& world, const SceneTables& tables) const;
   bool patch(const WorldState& world, const SceneTables& tables, const std::vector<SlotIndex>& slots);
   bool patchSlot(const WorldState& world, const SceneTables& tables, SlotIndex slot);
 

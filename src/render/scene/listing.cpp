@@ -109,7 +109,7 @@ SlotListing listSlot(const WorldState& world, const SceneTables& tables, const L
                      SlotIndex slot, Coverage coverage, std::span<const PartIndex> parts,
                      std::vector<Listed>& listed) {
   if (coverage == Coverage::Outside || !world.isNode(slot)) return {};
-  const SlotView view = world.view(slot);
+  const SlotView view = tables.viewOf(world, slot);
   if (!view.mayShow()) return {};
   SlotLister lister(view, tables, query, listed);
   const Instance* instance = view.instance;
@@ -143,7 +143,7 @@ SlotListing listSlot(const WorldState& world, const SceneTables& tables, const L
 
 NodeCounts listSharedItems(const WorldState& world, const SceneTables& tables, const ListQuery& query,
                            SlotIndex member, const LodInputs& lodInputs, std::vector<Listed>& listed) {
-  SlotLister lister(world.view(member), tables, query, listed);
+  SlotLister lister(tables.viewOf(world, member), tables, query, listed);
   lister.lodInputs = lodInputs;
   const Instance& instance = *world.instanceOf(member);
   for (const PartIndex part : instance.source().drawn) {

@@ -36,7 +36,7 @@ struct Bucket {
 /// A set of nodes, as the sorted parts of each slot. kInstanceItself stands for the slot's own node.
 using PartsBySlot = std::map<SlotIndex, std::vector<PartIndex>>;
 
-/// What a pass asks to draw.
+/// What a pass asks to draw. Its places are measured from SceneTables::origin.
 struct ListQuery {
   Frustum frustum{};
   /// If set, these nodes are drawn instead of those in the frustum.

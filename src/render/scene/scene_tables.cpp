@@ -21,15 +21,22 @@ void placeLight(std::vector<PlacedLight>& lights, const std::optional<Light>& li
 
 }  // namespace
 
-DroppedIds SceneTables::sync(WorldState& world) {
-  if (!readChanges(world)) return {};
+DroppedIds SceneTables::sync(WorldState& world, DVec3 eye, bool repeatable) {
+  const bool changed = readChanges(world);
+  hasFarPlaces_ = world.hasFarPlaces();
+  if (followEye(eye, repeatable)) {
+    everything_ = true;
+  } else if (!changed) {
+    return {};
+  }
   ++version_;
   matrices_.resize(slots_.size());
   if (everything_) {
     syncEverything(world);
   } else {
     for (const SlotIndex slot : changed_) {
-      if (std::exchange(slots_[slot].reshaped, false)) syncItems(world, slot);
+      if (std::exchange(slots_[slot].reshaped, false) || (hasFarPlaces_ && world.view(slot).hasFarParts))
+        syncItems(world, slot);
       syncPlace(world, slot);
     }
     changesSinceTight_ += changed_.size();
@@ -42,6 +49,7 @@ DroppedIds SceneTables::sync(WorldState& world) {
     items_.clear();
     templates_.clear();
     slots_.assign(slots_.size(), {});
+    flatExtents_.clear();
     meshes_ = 0;
     everything_ = true;
     syncEverything(world);
@@ -73,6 +81,21 @@ bool SceneTables::readChanges(WorldState& world) {
   return true;
 }
 
+bool SceneTables::followEye(DVec3 eye, bool repeatable) {
+  // An eye that hovers between two origins must not place the world again in each frame.
+  constexpr double kLeash = 2000;
+  if (hasFarPlaces_ && !repeatable && origin_ != DVec3(0) && glm::distance(eye, origin_) < kLeash)
+    return false;
+  const DVec3 wanted = hasFarPlaces_ ? originNear(eye) : DVec3(0);
+  return std::exchange(origin_, wanted) != wanted;
+}
+
+SlotView SceneTables::viewAmongFarPlaces(const WorldState& world, SlotIndex slot) const {
+  const SlotView view = world.view(slot);
+  return {matrices_[slot], slots_[slot].flat ? flatExtents_.at(slot) : view.extent, view.look, view.instance,
+          view.flags};
+}
+
 void SceneTables::syncEverything(const WorldState& world) {
   for (SlotIndex slot = 1; slot < slots_.size(); ++slot) {
     syncItems(world, slot);
@@ -87,13 +110,16 @@ void SceneTables::syncItems(const WorldState& world, SlotIndex slot) {
   const SlotView state = world.view(shown);
   const Instance* instance = state.instance;
   SlotRecord& record = slots_[slot];
-  if (record.look != state.look) {
+  const bool wasFlat = std::exchange(record.flat, mustBeFlat(state));
+  if (record.look != state.look || record.flat || wasFlat) {
     record.look = state.look;
-    items_.write(record.items, state.look, 0, {}, kInstanceItself);
+    items_.write(record.items, state.look, 0, record.flat ? world.matrixFrom(origin_, {slot}) : Affine{},
+                 kInstanceItself);
   }
+  if (wasFlat && !record.flat) flatExtents_.erase(slot);
   syncTemplate(record, instance);
-  const std::ptrdiff_t moreMeshes = syncParts(record, instance);
-  if (!record.overrideGroup && record.source != nullptr && record.source->hasOverrideGroups)
+  const std::ptrdiff_t moreMeshes = record.flat ? syncFlatParts(world, slot) : syncParts(record, instance);
+  if (!record.overrideGroup && !record.flat && record.source != nullptr && record.source->hasOverrideGroups)
     joinOverrideGroup(record);
 
   meshes_ -= record.meshes;
@@ -109,7 +135,11 @@ void SceneTables::syncItems(const WorldState& world, SlotIndex slot) {
 
 void SceneTables::syncPlace(const WorldState& world, SlotIndex slot) {
   if (slots_[slot].meshes > 0) {
-    matrices_.set(slot, world.view(slot).matrix);
+    if (hasFarPlaces_) {
+      matrices_.set(slot, slots_[slot].flat ? Affine{} : world.matrixFrom(origin_, {slot}));
+    } else {
+      matrices_.set(slot, world.view(slot).matrix);
+    }
     addBounds(world, slot);
   }
   if (slots_[slot].shines) syncLights(world, slot);
@@ -158,15 +188,39 @@ std::ptrdiff_t SceneTables::syncParts(SlotRecord& record, const Instance* instan
     const auto& [part, index] = own[number];
     PartRecord& known = record.parts[number];
     moreMeshes += int{showsMesh(part.state)} - int{showsMesh(instance->source().parts[index].state)};
-    if (known.look == part.state.look && known.index == index && known.flags == part.state.flags &&
-        known.matrix == part.matrix) {
-      continue;
-    }
     if (known.index != index) leaveOverrideGroup(record);
-    known = {part.state.look, part.matrix, known.items, index, part.state.flags};
-    items_.write(known.items, part.state.look, part.state.flags, part.matrix, index);
+    syncPart(known, part.state, part.matrix, index);
   }
   return moreMeshes;
+}
+
+std::ptrdiff_t SceneTables::syncFlatParts(const WorldState& world, SlotIndex slot) {
+  SlotRecord& record = slots_[slot];
+  const Instance& instance = *world.instanceOf(slot);
+  const Template& source = instance.source();
+  leaveOverrideGroup(record);
+  for (std::size_t gone = source.parts.size(); gone < record.parts.size(); ++gone)
+    items_.erase(record.parts[gone].items);
+  record.parts.resize(source.parts.size());
+  Bounds& extent = flatExtents_[slot];
+  extent = record.look ? world.matrixFrom(origin_, {slot}) * record.look->bounds() : Bounds{};
+  std::ptrdiff_t moreMeshes = 0;
+  for (PartIndex index = 0; index < source.size(); ++index) {
+    const NodeState& state = instance[index].state;
+    const Affine matrix = state.look ? world.matrixFrom(origin_, {slot, index}) : Affine{};
+    moreMeshes += int{showsMesh(state)} - int{showsMesh(source.parts[index].state)};
+    if (state.look) extent.add(matrix * state.look->bounds());
+    syncPart(record.parts[index], state, matrix, index);
+  }
+  return moreMeshes;
+}
+
+void SceneTables::syncPart(PartRecord& known, const NodeState& state, const Affine& matrix, PartIndex index) {
+  if (known.look == state.look && known.index == index && known.flags == state.flags &&
+      known.matrix == matrix)
+    return;
+  known = {state.look, matrix, known.items, index, state.flags};
+  items_.write(known.items, state.look, state.flags, matrix, index);
 }
 
 void SceneTables::joinOverrideGroup(SlotRecord& record) {
@@ -190,12 +244,13 @@ void SceneTables::leaveOverrideGroup(SlotRecord& record) {
 void SceneTables::syncLights(const WorldState& world, SlotIndex slot) {
   std::vector<PlacedLight> lights;
   const SlotView node = world.view(slot);
-  placeLight(lights, lightOf(*world.stateOf({slot}).fields, nullptr), node.matrix, node.flags);
+  placeLight(lights, lightOf(*world.stateOf({slot}).fields, nullptr), world.matrixFrom(origin_, {slot}),
+             node.flags);
   if (node.instance != nullptr) {
     for (const PartIndex index : slots_[slot].source->lights) {
       const Part& part = (*node.instance)[index];
       placeLight(lights, lightOf(*part.state.fields, node.instance->source().info[index].modelNode),
-                 node.matrix * part.matrix, world.flagsOf({slot, index}));
+                 world.matrixFrom(origin_, {slot, index}), world.flagsOf({slot, index}));
     }
   }
   const auto known = lights_.find(slot);
@@ -209,7 +264,7 @@ void SceneTables::syncLights(const WorldState& world, SlotIndex slot) {
 }
 
 void SceneTables::addBounds(const WorldState& world, SlotIndex slot) {
-  const Bounds box = world.boundsOf(slot);
+  const Bounds box = viewOf(world, slot).bounds();
   const Vec3 size = box.size();
   if (std::isfinite(glm::dot(size, size))) bounds_.add(box);
 }

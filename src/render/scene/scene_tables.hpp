@@ -35,8 +35,15 @@ struct OverrideGroup {
 class SceneTables {
  public:
   /// Updates the tables, at a cost proportional to the changes since the last call. A different world
-  /// rebuilds everything.
-  DroppedIds sync(WorldState& world);
+  /// rebuilds everything, and so does a new origin. With `repeatable`, the origin depends on `eye` alone.
+  DroppedIds sync(WorldState& world, DVec3 eye = DVec3(0), bool repeatable = false);
+  /// The point of the world from which all places in the tables are measured. It is zero unless the eye is
+  /// far.
+  DVec3 origin() const { return origin_; }
+  /// WorldState::view, as the tables have the slot.
+  SlotView viewOf(const WorldState& world, SlotIndex slot) const {
+    return hasFarPlaces_ ? viewAmongFarPlaces(world, slot) : world.view(slot);
+  }
 
   /// Increases with each `sync` that finds a change.
   std::uint64_t version() const { return version_; }
@@ -50,7 +57,7 @@ class SceneTables {
   Range itemsOf(SlotIndex slot, const Instance* instance, PartIndex part) const {
     const SlotRecord& record = slots_[slot];
     if (part == kInstanceItself) return record.items;
-    const std::uint32_t own = instance->ownNumber(part);
+    const std::uint32_t own = record.flat ? part + 1 : instance->ownNumber(part);
     return own == 0 ? record.source->items[part] : record.parts[own - 1].items;
   }
   /// The slot's override group. Null unless its template has many items, none of which needs special handling
@@ -105,10 +112,19 @@ class SceneTables {
     bool shines = false;
     /// Whether the slot changed in any way other than moving as a whole.
     bool reshaped = false;
+    /// Its matrix is the identity, and each of its parts has items of its own, placed in the world. That is
+    /// for an instance with far parts, whose matrices would lose their precision in a product on the GPU.
+    bool flat = false;
   };
 
   /// Reads the change log, and returns whether anything changed.
   bool readChanges(WorldState& world);
+  /// Returns whether the origin changed.
+  bool followEye(DVec3 eye, bool repeatable);
+  SlotView viewAmongFarPlaces(const WorldState& world, SlotIndex slot) const;
+  bool mustBeFlat(const SlotView& slot) const {
+    return slot.hasFarParts && (origin_ != DVec3(0) || isFar(slot.matrix.position()));
+  }
   void syncEverything(const WorldState& world);
   void syncItems(const WorldState& world, SlotIndex slot);
   void syncPlace(const WorldState& world, SlotIndex slot);
@@ -116,6 +132,9 @@ class SceneTables {
   /// Returns how many more meshes the instance's own parts show than the template's.
   std::ptrdiff_t syncParts(SlotRecord& record, const Instance* instance);
   void joinOverrideGroup(SlotRecord& record);
+  /// As `syncParts`, for a flat slot.
+  std::ptrdiff_t syncFlatParts(const WorldState& world, SlotIndex slot);
+  void syncPart(PartRecord& known, const NodeState& state, const Affine& matrix, PartIndex index);
   static void leaveOverrideGroup(SlotRecord& record);
   void syncLights(const WorldState& world, SlotIndex slot);
   void addBounds(const WorldState& world, SlotIndex slot);
@@ -126,6 +145,10 @@ class SceneTables {
   std::uint64_t version_ = 1;
   bool everything_ = true;
   std::vector<SlotIndex> changed_;
+  DVec3 origin_{0};
+  bool hasFarPlaces_ = false;
+  /// The bounds of the flat slots.
+  std::unordered_map<SlotIndex, Bounds> flatExtents_;
 
   ItemTable items_;
   MirroredArray<Affine> matrices_;

@@ -35,9 +35,17 @@ struct Spin {
   }
 };
 
+struct Waypoints {
+  /// The points are measured from here.
+  DVec3 origin{0};
+  std::vector<Vec3> points;
+
+  bool operator==(const Waypoints&) const = default;
+};
+
 /// The route through the children of a node.
 struct LiveRoute {
-  std::vector<Vec3> waypoints;
+  Waypoints waypoints;
   WaypointPath route;
   /// Rises each time that the waypoints are read.
   std::uint64_t readings = 0;
@@ -77,12 +85,16 @@ class FollowPath {
   void advance(const Context& at, double dt, LiveRoutes& routes) {
     World& world = at.world;
     readRoute(world, routes);
-    if (live_->waypoints.empty()) return;
+    if (live_->waypoints.points.empty()) return;
     travelled_ += speed * dt;
     const WaypointPath::Place place = live_->route.at(offset + travelled_);
     const std::optional<Affine> toParent = inverse(world.worldMatrix(world.parent(at.node)));
     if (!toParent) return;
-    world.setPosition(at.node, toParent->point(place.position));
+    if (live_->waypoints.origin == DVec3(0) && !isFar(toParent->position())) {
+      world.setPosition(at.node, toParent->point(place.position));
+    } else {
+      world.setExactWorldPosition(at.node, live_->waypoints.origin + DVec3(place.position));
+    }
     if (!face || place.direction == Vec3(0)) return;
     // Cameras, lights and so all else point along -Z, but glTF puts the front of a model at +Z.
     const bool isModel = world.rootSource(at.node) == Source::Model;
@@ -91,8 +103,9 @@ class FollowPath {
   }
 
   Value rebuild(const ReadContext& at) const {
-    const WaypointPath route(waypoints(at.world), loop, smooth);
-    const std::optional<Affine> toHost = inverse(at.world.worldMatrix(at.node));
+    const auto [origin, through] = waypoints(at.world);
+    const WaypointPath route(through, loop, smooth);
+    const std::optional<Affine> toHost = inverse(at.world.worldMatrixFrom(origin, at.node));
     if (route.points().size() < 2 || !toHost) return {};
     Value points;
     for (const Vec3 point : route.points()) points.push(toHost->point(point));
@@ -112,9 +125,9 @@ class FollowPath {
       seenReading_ = 0;
     }
     // A follower that has used the last reading already is the first of a new frame.
-    if (seenReading_ == live_->readings || live_->waypoints.size() <= kFewWaypoints) {
-      if (std::vector<Vec3> now = waypoints(world); now != live_->waypoints) {
-        live_->route = WaypointPath(now, loop, smooth);
+    if (seenReading_ == live_->readings || live_->waypoints.points.size() <= kFewWaypoints) {
+      if (Waypoints now = waypoints(world); now != live_->waypoints) {
+        live_->route = WaypointPath(now.points, loop, smooth);
         live_->waypoints = std::move(now);
       }
       ++live_->readings;
@@ -122,17 +135,19 @@ class FollowPath {
     seenReading_ = live_->readings;
   }
 
-  std::vector<Vec3> waypoints(const World& world) const {
-    std::vector<Vec3> points;
-    if (!world.alive(path)) return points;
+  Waypoints waypoints(const World& world) const {
+    Waypoints found;
+    if (!world.alive(path)) return found;
     // A path that is generated has no other children; any other may carry generated decoration.
     const std::vector<NodeId> children = world.children(path);
     for (const NodeId child : children) {
       if (world.origin(child) != Origin::Generated || world.origin(children.front()) == Origin::Generated) {
-        points.push_back(world.worldMatrix(child).position());
+        const DVec3 point = world.exactWorldPosition(child);
+        if (found.points.empty()) found.origin = originNear(point);
+        found.points.emplace_back(point - found.origin);
       }
     }
-    return points;
+    return found;
   }
 
   double travelled_ = 0;

@@ -46,14 +46,19 @@ std::vector<Affine> watchedMatrices(const World& world, NodeId host, std::string
   const bool isFactory = type == kMakeType;
   std::vector<Affine> matrices;
   matrices.reserve(nodes.size() + 1);
+  const auto addWorldMatrix = [&](NodeId node) {
+    const Vec3 rounded = matrices.emplace_back(world.worldMatrix(node)).position();
+    // A small move far away leaves the floats as they are.
+    if (isFar(rounded)) matrices.push_back(world.worldMatrixFrom(rounded, node));
+  };
   for (const NodeId node : nodes) {
     if (isFactory && world.contains(host, node)) {
       matrices.push_back(node == host ? Affine() : toAffine(world.transform(node)));
     } else {
-      matrices.push_back(world.worldMatrix(node));
+      addWorldMatrix(node);
     }
   }
-  if (!isFactory) matrices.push_back(world.worldMatrix(host));
+  if (!isFactory) addWorldMatrix(host);
   return matrices;
 }
 

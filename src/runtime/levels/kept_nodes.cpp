@@ -51,7 +51,7 @@ void detachFromLevel(Value& fields, const World& world, NodeId node) {
 Result<KeptNodes::Node> KeptNodes::describe(Scene scene, NodeId id, NodeId root) {
   const World& world = scene.world();
   const Value written = world.definition(id);
-  Node node{id, world.name(id), world.address(id), world.transform(id)};
+  Node node{id, world.name(id), world.address(id), world.transform(id), world.exactPosition(id)};
   for (const Value arguments = world.arguments(id); const auto& [name, value] : arguments.members())
     node.values.emplace_back("args." + name, value);
   for (const char* field : {"visible", "active", "tags"})
@@ -91,7 +91,7 @@ Result<KeptNodes> KeptNodes::take(Scene scene, std::span<const NodeId> roots) {
     Result<Node> node = describe(scene, root, root);
     if (!node) return fail(std::move(node.error()));
     kept.roots_.push_back(std::move(*node));
-    kept.places_.push_back(scene.world().worldTransform(root));
+    kept.places_.emplace_back(scene.world().worldTransform(root), scene.world().exactWorldPosition(root));
   }
   return kept;
 }
@@ -129,6 +129,7 @@ void KeptNodes::placeNode(Scene scene, const Node& node, NodeId successor, Diagn
   for (const Node& child : node.children) {
     const NodeId next = findOrSpawn(scene, child, successor, problems);
     if (world.transform(next) != child.transform) world.setTransform(next, child.transform);
+    if (world.exactPosition(next) != child.position) world.setExactPosition(next, child.position);
     placeNode(scene, child, next, problems);
   }
 }
@@ -145,8 +146,10 @@ Diagnostics KeptNodes::place(Scene scene) {
     rootWasListed_ = isListed;
     if (isListed && world.transform(listed).scale != root.transform.scale)
       world.setScale(listed, root.transform.scale);
-    if (!isListed && world.worldTransform(successor) != places_[i])
-      world.setWorldTransform(successor, places_[i]);
+    const auto& [place, position] = places_[i];
+    if (!isListed && world.worldTransform(successor) != place) world.setWorldTransform(successor, place);
+    if (!isListed && isFar(position) && world.exactWorldPosition(successor) != position)
+      world.setExactWorldPosition(successor, position);
     placeNode(scene, root, successor, problems);
   }
   for (const NodeId successor : taken_) {

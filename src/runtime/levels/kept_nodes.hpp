@@ -7,6 +7,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace diorama {
@@ -30,6 +31,7 @@ class KeptNodes {
     std::string name;
     std::string address;
     Transform transform;
+    DVec3 position{0};
     /// The values in force of its components, its arguments and its switches, by dotted field.
     Value::Object values{};
     std::optional<MaterialValues> material{};
@@ -46,7 +48,8 @@ class KeptNodes {
   void fillNode(World& world, const Node& node, Diagnostics& problems) const;
 
   std::vector<Node> roots_;
-  std::vector<Transform> places_;
+  /// In the world, each with its position in doubles.
+  std::vector<std::pair<Transform, DVec3>> places_;
   std::map<NodeId, NodeId> successors_;
   std::set<NodeId> taken_;
   /// Whether the root that is being placed has taken over a node of the level.

@@ -36,7 +36,7 @@ void keepCardState(lua_State* L, int index, CardUi& ui);
 Game& playingGame(lua_State* L, const char* what);
 NodeId checkNode(lua_State* L, int index);
 void pushNodes(lua_State* L, const std::vector<NodeId>& nodes);
-void pushHit(lua_State* L, const Hit& hit);
+void pushHit(lua_State* L, const Hit& hit, DVec3 origin);
 /// Pushes a new metatable of this name, which no script can reach.
 void newSealedMetatable(lua_State* L, const char* name);
 

@@ -78,17 +78,21 @@ CastQuery readQuery(lua_State* L, const Game& game, int optionsIndex) {
 
 int castShape(lua_State* L) {
   Game& game = playingGame(L, "game.cast");
-  const CastQuery query = readQuery(L, game, 4);
-  const std::optional<CastHit> hit =
-      game.cast(query.shape, checkVector(L, 2), checkVector(L, 3), query.options);
-  hit ? pushHit(L, {hit->node, hit->distance, hit->point, hit->normal}) : lua_pushnil(L);
+  CastQuery query = readQuery(L, game, 4);
+  const DVec3 from = checkVector(L, 2);
+  const DVec3 to = checkVector(L, 3);
+  const DVec3 origin = query.options.origin = originNear(from);
+  const std::optional<CastHit> hit = game.cast(query.shape, from - origin, to - origin, query.options);
+  hit ? pushHit(L, {hit->node, hit->distance, hit->point, hit->normal}, origin) : lua_pushnil(L);
   return 1;
 }
 
 int overlapShape(lua_State* L) {
   Game& game = playingGame(L, "game.overlap");
-  const CastQuery query = readQuery(L, game, 3);
-  pushNodes(L, game.overlap(query.shape, checkVector(L, 2), query.options));
+  CastQuery query = readQuery(L, game, 3);
+  const DVec3 at = checkVector(L, 2);
+  query.options.origin = originNear(at);
+  pushNodes(L, game.overlap(query.shape, at - query.options.origin, query.options));
   return 1;
 }
 

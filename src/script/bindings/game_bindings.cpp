@@ -83,9 +83,11 @@ int removeNode(lua_State* L) {
 int pickRay(lua_State* L) {
   const World& world = playingGame(L, "game.pick").world();
   Sandbox::of(L).charge(L, kSearchCost);
-  const Ray ray{checkVector(L, 1), checkVector(L, 2)};
-  const std::optional<Hit> hit = world.pick(ray, {.tag = luaL_optstring(L, 3, "")});
-  hit ? pushHit(L, *hit) : lua_pushnil(L);
+  const DVec3 start = checkVector(L, 1);
+  const DVec3 origin = originNear(start);
+  const Ray ray{start - origin, checkVector(L, 2)};
+  const std::optional<Hit> hit = world.pick(ray, {.tag = luaL_optstring(L, 3, ""), .origin = origin});
+  hit ? pushHit(L, *hit, origin) : lua_pushnil(L);
   return 1;
 }
 
@@ -93,8 +95,10 @@ int pointerRay(lua_State* L) {
   const Game& game = playingGame(L, "game.input.ray");
   Sandbox::of(L).charge(L, kSearchCost);
   const Vec2 size = game.input().pictureSize();
-  const Ray ray = game.view(size.x / size.y).ray(game.input().pointer() * size, size);
-  pushVector(L, ray.origin);
+  const View view = game.view(size.x / size.y);
+  const DVec3 origin = originNear(view.exactPosition());
+  const Ray ray = view.from(origin).ray(game.input().pointer() * size, size);
+  pushVector(L, origin + DVec3(ray.origin));
   pushVector(L, ray.direction);
   return 2;
 }
@@ -159,10 +163,11 @@ Game& playingGame(lua_State* L, const char* what) {
   return *game;
 }
 
-void pushHit(lua_State* L, const Hit& hit) {
-  pushValue(
-      L, Value::Object{
-             {"node", hit.node}, {"distance", hit.distance}, {"point", hit.point}, {"normal", hit.normal}});
+void pushHit(lua_State* L, const Hit& hit, DVec3 origin) {
+  pushValue(L, Value::Object{{"node", hit.node},
+                             {"distance", hit.distance},
+                             {"point", Value::position(origin + DVec3(hit.point))},
+                             {"normal", hit.normal}});
 }
 
 void openGame(lua_State* L) {

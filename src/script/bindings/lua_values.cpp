@@ -141,15 +141,15 @@ std::string_view checkText(lua_State* L, int index) {
   return {text, size};
 }
 
-Vec4 checkVector(lua_State* L, int index, int size) {
-  Vec4 vector{0};
+glm::dvec4 checkVector(lua_State* L, int index, int size) {
+  glm::dvec4 vector{0};
   int good = lua_istable(L, index);
   int read = 0;
   for (; read < size && good != 0; ++read) {
     lua_rawgeti(L, index, read + 1);
     const double number = lua_tonumberx(L, -1, &good);
     if (!(std::abs(number) <= std::numeric_limits<float>::max())) good = 0;
-    if (good != 0) vector[read] = static_cast<float>(number);
+    if (good != 0) vector[read] = number;
   }
   if (good == 0)
     luaL_error(L, "expected a list of %d finite numbers, such as { 0, 1, 0%s }", size, size > 3 ? ", 0" : "");
@@ -157,7 +157,7 @@ Vec4 checkVector(lua_State* L, int index, int size) {
   return vector;
 }
 
-void pushVector(lua_State* L, Vec3 vector) {
+void pushVector(lua_State* L, DVec3 vector) {
   lua_createtable(L, 3, 0);
   for (int i = 0; i < 3; ++i) {
     lua_pushnumber(L, vector[i]);

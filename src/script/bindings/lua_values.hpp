@@ -16,8 +16,9 @@ inline constexpr const char* kNodeType = "node";
 /// `checkText` and `checkVector` raise a Lua error for an argument of the wrong type.
 std::string_view checkText(lua_State* L, int index);
 /// `size` is 3 or 4.
-Vec4 checkVector(lua_State* L, int index, int size = 3);
-void pushVector(lua_State* L, Vec3 vector);
+/// Each number fits a float, but keeps all its digits.
+glm::dvec4 checkVector(lua_State* L, int index, int size = 3);
+void pushVector(lua_State* L, DVec3 vector);
 /// Makes the list of 3 or 4 numbers on top of the stack a `vec3` or a `quat`.
 inline void markAsVector(lua_State* L, std::size_t size) {
   lua_rawgeti(L, LUA_REGISTRYINDEX, Sandbox::of(L).vectorMetatables[size - 3]);

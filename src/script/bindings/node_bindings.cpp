@@ -123,8 +123,10 @@ int lookAt(lua_State* L) {
   const NodeId node = checkNode(L, 1);
   World& world = writableWorld(L);
   const NodeId* other = testNode(L, 2);
-  const Vec3 target = other != nullptr ? world.worldMatrix(*other).position() : Vec3(checkVector(L, 2));
-  const Vec3 forward = target - world.worldMatrix(node).position();
+  DVec3 target = other != nullptr ? world.exactWorldPosition(*other) : DVec3(checkVector(L, 2));
+  // A near node's own position is in floats, and a target that means that position must meet it.
+  if (!isFar(target)) target = Vec3(target);
+  const Vec3 forward = target - world.exactWorldPosition(node);
   if (const auto toParent = toParentSpace(world, node); toParent && forward != Vec3(0)) {
     world.setRotation(node, lookRotation(toParent->direction(forward), toParent->direction({0, 1, 0})));
   }
@@ -132,14 +134,14 @@ int lookAt(lua_State* L) {
 }
 
 int toWorld(lua_State* L) {
-  pushVector(L, readableWorld(L).worldMatrix(checkNode(L, 1)).point(checkVector(L, 2)));
+  pushVector(L, readableWorld(L).toWorldSpace(checkNode(L, 1), checkVector(L, 2)));
   return 1;
 }
 
 int toLocal(lua_State* L) {
-  const std::optional<Affine> toNode = inverse(readableWorld(L).worldMatrix(checkNode(L, 1)));
-  if (!toNode) throw ScriptError("the node has a zero scale, so no point has a place in it");
-  pushVector(L, toNode->point(checkVector(L, 2)));
+  const std::optional<DVec3> point = readableWorld(L).toLocalSpace(checkNode(L, 1), checkVector(L, 2));
+  if (!point) throw ScriptError("the node has a zero scale, so no point has a place in it");
+  pushVector(L, *point);
   return 1;
 }
 
@@ -219,9 +221,9 @@ int indexNode(lua_State* L) {
   } else if (!world.alive(node)) {
     lua_pushnil(L);
   } else if (key == "position") {
-    pushVector(L, world.transform(node).position);
+    pushVector(L, world.exactPosition(node));
   } else if (key == "worldPosition") {
-    pushVector(L, world.worldMatrix(node).position());
+    pushVector(L, world.exactWorldPosition(node));
   } else if (key == "eulerAngles") {
     pushVector(L, toEuler(world.transform(node).rotation));
   } else if (key == "rotation") {
@@ -250,7 +252,7 @@ int assignNode(lua_State* L) {
   const std::string_view key = checkText(L, 2);
   World& world = writableWorld(L);
   if (key == "position") {
-    world.setPosition(node, checkVector(L, 3));
+    world.setExactPosition(node, checkVector(L, 3));
   } else if (key == "eulerAngles") {
     world.setRotation(node, fromEuler(checkVector(L, 3)));
   } else if (key == "rotation") {
@@ -259,10 +261,10 @@ int assignNode(lua_State* L) {
   } else if (key == "scale" && lua_istable(L, 3)) {
     world.setScale(node, checkVector(L, 3));
   } else if (key == "worldPosition") {
-    const std::optional<Affine> toParent = toParentSpace(world, node);
-    if (!toParent)
+    const std::optional<DVec3> position = world.toLocalSpace(world.parent(node), checkVector(L, 3));
+    if (!position)
       throw ScriptError("the node's parent has a zero scale, so worldPosition cannot be set; set position");
-    world.setPosition(node, toParent->point(checkVector(L, 3)));
+    world.setExactPosition(node, *position);
   } else if (key == "parent") {
     const Result<> moved = world.reparent(node, lua_isnil(L, 3) ? NodeId() : checkNode(L, 3));
     if (!moved) throw ScriptError(moved.error().first().message);

@@ -199,8 +199,9 @@ Value writtenField(WorldState& world, NodeRef node, const std::string& key) {
   return fields[key];
 }
 
-void putLiveFields(Value& fields, const Transform& local, std::uint16_t on, std::uint16_t bits) {
-  if ((bits & Fields::kPosition) != 0) fields.set("position", local.position);
+void putLiveFields(Value& fields, const Transform& local, DVec3 position, std::uint16_t on,
+                   std::uint16_t bits) {
+  if ((bits & Fields::kPosition) != 0) fields.set("position", Value::position(position));
   if ((bits & Fields::kRotation) != 0) {
     fields.erase("eulerAngles");
     fields.set("rotation", local.rotation);
@@ -219,7 +220,7 @@ Value World::definition(NodeId id) const {
   world.noteRead(id, Change::kMoved | Change::kRestyled | Change::kComponents);
   const NodeView state = world.stateOf(node);
   Value fields = fileDefinition(world, node);
-  if (state.written != 0) putLiveFields(fields, transform(id), state.on, state.written);
+  if (state.written != 0) putLiveFields(fields, transform(id), exactPosition(id), state.on, state.written);
   mergeLayer(fields, runTimeWrites(world, node.slot, id.part), world, node);
   const RareFields* rare = state.fields->rare.get();
   if (rare == nullptr) return fields;

@@ -105,9 +105,11 @@ Value World::get(NodeId id, std::string_view field) const {
   const NodeView state = world.stateOf(node);
   const FieldSpec* const row = nodeFieldTable().find(key);
   Value value;
-  if (key == "position" || key == "rotation" || key == "scale") {
+  if (key == "position") {
+    value = Value::position(exactPosition(id));
+  } else if (key == "rotation" || key == "scale") {
     const Transform local = transform(id);
-    value = key == "rotation" ? Value(local.rotation) : Value(key == "scale" ? local.scale : local.position);
+    value = key == "rotation" ? Value(local.rotation) : Value(local.scale);
   } else if (key == "eulerAngles") {
     value = toEuler(transform(id).rotation);
     if ((state.written & Fields::kRotation) == 0) {

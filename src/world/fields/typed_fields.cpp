@@ -126,9 +126,15 @@ Result<std::vector<ModelMesh>> World::modelMeshes(const std::string& path) const
   return assets.model(assets.locate(path)).map([](const std::shared_ptr<const Model>& model) {
     std::vector<ModelMesh> meshes;
     std::vector<Affine> matrices;
+    std::vector<glm::dmat4> exact;
     for (const ModelNode& node : model->nodes) {
       const Affine local = node.matrix.value_or(toAffine(node.local));
       matrices.push_back(node.parent < 0 ? local : matrices[node.parent] * local);
+      if (!model->exactLocals.empty()) {
+        const glm::dmat4& own = model->exactLocals[exact.size()];
+        exact.push_back(node.parent < 0 ? own : exact[node.parent] * own);
+        matrices.back() = toAffine(Mat4(exact.back()));
+      }
       if (node.mesh) meshes.push_back({node.mesh, matrices.back()});
     }
     return meshes;

@@ -1,6 +1,7 @@
 // How run-time writes have made a scene differ from its files, for a save.
 #include <algorithm>
 
+#include "compose/far_parts.hpp"
 #include "compose/overrides/composed_values.hpp"
 #include "compose/overrides/overlay.hpp"
 #include "core/value_identity.hpp"
@@ -49,10 +50,10 @@ Value componentWrites(WorldState& world, NodeRef node, Value written, const Valu
 }
 
 /// The written bits whose values differ from those of the node as its files make it.
-std::uint16_t differingBits(const NodeView& state, const Transform& local, const NodeState& plain,
-                            const Transform& plainLocal) {
+std::uint16_t differingBits(const NodeView& state, const ExactTransform& local, const NodeState& plain,
+                            const ExactTransform& plainLocal) {
   unsigned bits = ((state.on ^ plain.on) | (~plain.set & Flags::kNearest)) & Fields::kSwitches;
-  if (local.position != plainLocal.position) bits |= Fields::kPosition;
+  if (local.exactPosition() != plainLocal.exactPosition()) bits |= Fields::kPosition;
   if (local.rotation != plainLocal.rotation) bits |= Fields::kRotation;
   if (local.scale != plainLocal.scale) bits |= Fields::kScale;
   return static_cast<std::uint16_t>(bits & state.written);
@@ -60,8 +61,9 @@ std::uint16_t differingBits(const NodeView& state, const Transform& local, const
 
 Value writesOfNode(WorldState& world, NodeRef node, const Part& plain) {
   const NodeView state = world.stateOf(node);
-  const Transform& local = world.slots.local(node);
-  const std::uint16_t bits = differingBits(state, local, plain.state, plain.local);
+  const DVec3 position = world.slots.exactPosition(node);
+  const ExactTransform local = withPosition(world.slots.local(node), position);
+  const std::uint16_t bits = differingBits(state, local, plain.state, exactLocalOf(plain));
   if ((bits & Fields::kRemoved) != 0) return Value::Object{{"removed", true}};
   Value fields = Value::Object{};
   const NodeId id = world.id(node);
@@ -69,7 +71,7 @@ Value writesOfNode(WorldState& world, NodeRef node, const Part& plain) {
   if (!world.find(id) && world.store->moves.byCode.contains(id)) fields.set("removed", true);
   if (!world.find(id)) return fields;
 
-  putLiveFields(fields, local, state.on, bits);
+  putLiveFields(fields, local, position, state.on, bits);
   if (const auto moved = world.store->moves.byCode.find(id); moved != world.store->moves.byCode.end())
     fields.set("parent",
                standsForScene(world, world.find(moved->second)) ? Value(kRootKey) : Value(moved->second));
@@ -133,7 +135,9 @@ std::vector<NodeWrites> writesOf(WorldState& world, SlotIndex index) {
   routed.insert(routed.begin(), own.routed.begin(), own.routed.end());
   const NodeSite site{own.in, own.arguments, own.def, routed, own.up};
   ComposedNode node = composeSlot(world, index, site);
-  add({index}, Part{{}, node.transform, initialState(node.fields)});
+  Part inFile{.state = initialState(node.fields)};
+  overlayTransform(inFile, node.transform, Fields::kTransform);
+  add({index}, inFile);
   const Instance* instance = world.slots.instance(index);
   const std::vector<PartIndex> parts =
       instance != nullptr ? writtenParts(world, index) : std::vector<PartIndex>{};

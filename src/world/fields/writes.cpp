@@ -135,6 +135,8 @@ Result<> writePlainField(WorldState& world, NodeRef node, const FieldSpec& top, 
   if (Result<> plain = checkIsNotComputed(*patch); !plain) return plain;
   if (top.syntax == Syntax::Switch) {
     writeSwitches(world, node, patch->on, top.bit);
+  } else if (top.bit == Fields::kPosition) {
+    world.slots.writePosition(node, patch->transform.exactPosition());
   } else if (top.isTransform()) {
     overlayTransform(world.slots.writeTransform(node, top.bit), patch->transform, top.bit);
   } else {

@@ -21,8 +21,8 @@ struct SlotRange {
 };
 
 /// Computes `worlds[slot] = worlds[heads[slot].parent] * toAffine(locals[slot])` for each slot of each range
-/// in turn, on the best vector instructions that the processor has.
-void placeSlots(std::span<const SlotRange> ranges, const SlotHead* heads, const Transform* locals,
+/// in turn, on the best vector instructions that the processor has. Returns whether any of them came out far.
+bool placeSlots(std::span<const SlotRange> ranges, const SlotHead* heads, const Transform* locals,
                 Affine* worlds);
 
 /// `out[i] = left * *right[i]`.

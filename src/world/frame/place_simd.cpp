@@ -15,12 +15,16 @@ namespace diorama::HWY_NAMESPACE {
 
 #if HWY_TARGET == HWY_SCALAR
 
-void placeSlotsKernel(std::span<const SlotRange> ranges, const SlotHead* heads, const Transform* locals,
+bool placeSlotsKernel(std::span<const SlotRange> ranges, const SlotHead* heads, const Transform* locals,
                       Affine* worlds) {
+  bool anyFar = false;
   for (const auto [first, count] : ranges) {
-    for (SlotIndex slot = first; slot < first + count; ++slot)
+    for (SlotIndex slot = first; slot < first + count; ++slot) {
       worlds[slot] = worlds[heads[slot].parent] * toAffine(locals[slot]);
+      anyFar = anyFar || isFar(worlds[slot].position());
+    }
   }
+  return anyFar;
 }
 
 void multiplyMatricesKernel(const Affine& left, std::span<const Affine* const> right, Affine* out) {
@@ -66,9 +70,13 @@ HWY_INLINE Row localRow(Row a, Row b, Row signsOfB, const Transform& local, Row 
   return hn::IfThenElse(hn::FirstN(Four(), 3), turn * scale, hn::Set(Four(), local.position[Number]));
 }
 
-void placeSlotsKernel(std::span<const SlotRange> ranges, const SlotHead* heads, const Transform* locals,
+bool placeSlotsKernel(std::span<const SlotRange> ranges, const SlotHead* heads, const Transform* locals,
                       Affine* worlds) {
   static_assert(offsetof(Quat, w) == 12 && offsetof(Transform, scale) == offsetof(Transform, rotation) + 16);
+  // The bits of floats without their signs have the order of their sizes, with NaN above all.
+  const hn::RebindToSigned<Four> whole;
+  const auto sizeOf = [whole](Row row) HWY_ATTR { return hn::BitCast(whole, hn::Abs(row)); };
+  auto longest = hn::Zero(whole);
   for (const auto [first, count] : ranges) {
     for (SlotIndex slot = first; slot < first + count; ++slot) {
       const Transform& local = locals[slot];
@@ -90,8 +98,10 @@ void placeSlotsKernel(std::span<const SlotRange> ranges, const SlotHead* heads, 
       hn::StoreU(r0, Four(), &worlds[slot].rows[0].x);
       hn::StoreU(r1, Four(), &worlds[slot].rows[1].x);
       hn::StoreU(r2, Four(), &worlds[slot].rows[2].x);
+      longest = hn::Max(longest, hn::Max(sizeOf(r0), hn::Max(sizeOf(r1), sizeOf(r2))));
     }
   }
+  return !(hn::GetLane(hn::Broadcast<3>(hn::BitCast(Four(), longest))) < kFarDistance);
 }
 
 void multiplyMatricesKernel(const Affine& left, std::span<const Affine* const> right, Affine* out) {
@@ -117,9 +127,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace diorama {
 
-void placeSlots(std::span<const SlotRange> ranges, const SlotHead* heads, const Transform* locals,
+bool placeSlots(std::span<const SlotRange> ranges, const SlotHead* heads, const Transform* locals,
                 Affine* worlds) {
-  DIORAMA_KERNEL(placeSlotsKernel)(ranges, heads, locals, worlds);
+  return DIORAMA_KERNEL(placeSlotsKernel)(ranges, heads, locals, worlds);
 }
 
 void multiplyMatrices(const Affine& left, std::span<const Affine* const> right, Affine* out) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include "world/frame/far_places.hpp"
 #include "world/frame/place.hpp"
 #include "world/store/hierarchy.hpp"
 
@@ -55,6 +56,22 @@ Affine matrixFromTheTop(const WorldState& world, NodeRef node) {
   return matrix;
 }
 
+Affine matrixInFloats(const WorldState& world, NodeRef ref) {
+  if (!world.store->moves.parts.empty() && isAway(world, ref)) return matrixFromTheTop(world, ref);
+  const Affine matrix =
+      world.slots.moved.empty() ? world.slots.worlds[ref.slot] : currentSlotMatrix(world, ref.slot);
+  return ref.isPart() ? matrix * currentPartMatrix(world, ref) : matrix;
+}
+
+/// Where far positions may have met in the product of floats, the position is worked out again.
+Affine matrixAmongFarPlaces(const WorldState& world, NodeRef ref) {
+  const bool isStored = world.slots.moved.empty() && !isAway(world, ref);
+  const bool mayBeOff =
+      isStored ? ref.isPart() && world.slots.content(ref.slot).hasFarParts : hasFarLocalAbove(world, ref);
+  const Affine matrix = matrixInFloats(world, ref);
+  return mayBeOff ? withPosition(matrix, climbToWorld(world, ref)) : matrix;
+}
+
 /// Gathers matrices into runs for World::forEachMatrix.
 class MatrixRuns {
  public:
@@ -70,7 +87,9 @@ class MatrixRuns {
     const Instance* instance = world_.slots.instance(slot);
     if (instance == nullptr) return;
     const PartIds& partIds = world_.slots.content(slot).partIds;
-    if (const std::optional<PartId> base = partIds.commonBase()) {
+    if (world_.slots.content(slot).hasFarParts) {
+      addFarParts(slot, *instance);
+    } else if (const std::optional<PartId> base = partIds.commonBase()) {
       addParts(slot, id, *instance, [base = *base](PartId part) { return part + base; });
     } else {
       addParts(slot, id, *instance, [&](PartId part) { return partIds.inSlot(part); });
@@ -83,6 +102,15 @@ class MatrixRuns {
   }
 
  private:
+  void addFarParts(SlotIndex slot, const Instance& instance) {
+    for (PartIndex part = 0; part < instance.source().size(); ++part) {
+      if ((instance[part].state.flags & Flags::kRemoved) != 0) continue;
+      if (count_ == kRunLength) flush();
+      ids_[count_] = world_.slots.id({slot, part});
+      matrices_[count_++] = world_.matrixFrom(DVec3(0), {slot, part});
+    }
+  }
+
   template <class IdInSlot>
   void addParts(SlotIndex slot, NodeId id, const Instance& instance, IdInSlot inSlot) {
     const Template& source = instance.source();
@@ -124,10 +152,7 @@ Affine World::worldMatrix(NodeId node) const {
   const NodeRef ref = world.slots.find(node);
   if (!ref) return {};
   world.noteRead(node, Change::kMoved);
-  if (!world.store->moves.parts.empty() && isAway(world, ref)) return matrixFromTheTop(world, ref);
-  const Affine matrix =
-      world.slots.moved.empty() ? world.slots.worlds[ref.slot] : currentSlotMatrix(world, ref.slot);
-  return ref.isPart() ? matrix * currentPartMatrix(world, ref) : matrix;
+  return world.slots.hasFarPlaces ? matrixAmongFarPlaces(world, ref) : matrixInFloats(world, ref);
 }
 
 void World::forEachMatrix(const MatrixRuns::Visit& visit) const {
@@ -142,7 +167,25 @@ void World::forEachMatrix(const MatrixRuns::Visit& visit) const {
 
 void World::setPosition(NodeId node, Vec3 position) {
   const NodeRef ref = state_->slots.find(node);
-  if (ref && isFinite(position)) state_->slots.writeTransform(ref, Fields::kPosition).position = position;
+  if (!ref) return;
+  const Vec3 size = glm::abs(position);
+  if (size.x < kFarDistance && size.y < kFarDistance && size.z < kFarDistance) {
+    state_->slots.writeTransform(ref, Fields::kPosition).position = position;
+  } else if (isFinite(position)) {
+    state_->slots.writePosition(ref, refined(position, state_->slots.exactPosition(ref)));
+  }
+}
+
+DVec3 World::exactPosition(NodeId node) const {
+  const NodeRef ref = state_->slots.find(node);
+  if (!ref) return DVec3(0);
+  state_->noteRead(node, Change::kMoved);
+  return state_->slots.exactPosition(ref);
+}
+
+void World::setExactPosition(NodeId node, DVec3 position) {
+  const NodeRef ref = state_->slots.find(node);
+  if (ref && isFinite(position)) state_->slots.writePosition(ref, position);
 }
 
 void World::setRotation(NodeId node, Quat rotation) {

@@ -1,8 +1,11 @@
 // Bringing the stored world matrices up to date after moves.
 #include <algorithm>
+#include <array>
+#include <atomic>
 
 #include "compose/rig.hpp"
 #include "core/jobs.hpp"
+#include "world/frame/far_places.hpp"
 #include "world/frame/place.hpp"
 #include "world/store/hierarchy.hpp"
 #include "world/store/slots.hpp"
@@ -38,6 +41,7 @@ void updateParts(WorldState& world, SlotIndex slot, std::vector<SlotIndex>& rigg
   }
   if (std::ranges::all_of(instance->source().rigs, [](const Rig& rig) { return rig.deformable.empty(); })) {
     finishParts(slots, slot);
+    slots.hasFarPlaces |= slots.content(slot).hasFarParts;
   } else {
     rigged.push_back(slot);
   }
@@ -52,6 +56,7 @@ void deformRigs(WorldState& world, std::span<const SlotIndex> rigged) {
   });
   // A pose changes the answer to no query, so structureVersion stays.
   for (std::size_t i = 0; i < rigged.size(); ++i) {
+    slots.hasFarPlaces |= slots.content(rigged[i]).hasFarParts;
     for (const PartIndex part : restyled[i]) world.log.add({slots.id({rigged[i], part}), Change::kRestyled});
   }
 }
@@ -147,6 +152,16 @@ class Sweep {
     const Affine& above = slots_.worlds[parent.slot];
     slots_.worlds[slot] =
         (parent.isPart() ? above * slots_.part(parent).matrix : above) * toAffine(slots_.locals[slot]);
+    if (needsRefining(isFar(slots_.worlds[slot].position())))
+      refinePlaces(world_, std::array{SlotRange{slot, 1}});
+  }
+
+  /// `anyFar` tells whether a slot that was just placed came out far.
+  bool needsRefining(bool anyFar) {
+    if (!anyFar && !slots_.hasFarPlaces) return false;
+    slots_.hasFarPlaces = true;
+    slots_.farWorlds.resize(slots_.size());
+    return true;
   }
 
   void addRange(SlotRange range) {
@@ -163,14 +178,22 @@ class Sweep {
   }
 
   void placeRanges() {
-    const auto place = [&](std::size_t first, std::size_t end) {
-      placeSlots({ranges_.data() + first, end - first}, heads_.data(), slots_.locals.data(),
-                 slots_.worlds.data());
-    };
-    if (jobEnds_.size() < kFewestParallelJobs) return place(0, ranges_.size());
-    jobEnds_.push_back(ranges_.size());
-    parallelFor(jobEnds_.size(),
-                [&](std::size_t job) { place(job > 0 ? jobEnds_[job - 1] : 0, jobEnds_[job]); });
+    std::atomic<bool> anyFar = false;
+    forRanges([&](std::span<const SlotRange> ranges) {
+      if (placeSlots(ranges, heads_.data(), slots_.locals.data(), slots_.worlds.data())) anyFar = true;
+    });
+    if (needsRefining(anyFar))
+      forRanges([&](std::span<const SlotRange> ranges) { refinePlaces(world_, ranges); });
+  }
+
+  template <class Work>
+  void forRanges(const Work& work) {
+    if (jobEnds_.size() < kFewestParallelJobs) return work(ranges_);
+    parallelFor(jobEnds_.size() + 1, [&](std::size_t job) {
+      const std::size_t first = job > 0 ? jobEnds_[job - 1] : 0;
+      work(std::span(ranges_).subspan(first,
+                                      (job < jobEnds_.size() ? jobEnds_[job] : ranges_.size()) - first));
+    });
   }
 
   WorldState& world_;

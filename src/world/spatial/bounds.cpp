@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "core/float4.hpp"
+#include "world/frame/far_places.hpp"
 #include "world/spatial/trees.hpp"
 #include "world/store/hierarchy.hpp"
 #include "world/store/slot_table.hpp"
@@ -32,7 +33,8 @@ Bounds aroundVertices(const Geometry& geometry, const Affine& matrix) {
 /// Grows a box to the vertices of visible meshes, and skips all whose own boxes cannot make it grow.
 class TightBounds {
  public:
-  explicit TightBounds(const WorldState& world) : world_(world) {}
+  /// The box is measured from `origin`.
+  TightBounds(const WorldState& world, DVec3 origin) : world_(world), origin_(origin) {}
 
   const Bounds& result() const { return result_; }
 
@@ -41,7 +43,7 @@ class TightBounds {
     std::array<SlotIndex, 6> outermost{};
     Bounds all;
     for (const SlotIndex slot : slots) {
-      const Bounds box = world_.boundsOf(slot);
+      const Bounds box = roughBoxOf(slot);
       for (int axis = 0; axis < 3; ++axis) {
         if (box.min[axis] < all.min[axis]) outermost[axis] = slot;
         if (box.max[axis] > all.max[axis]) outermost[axis + 3] = slot;
@@ -55,34 +57,39 @@ class TightBounds {
   void addNode(NodeRef node) {
     const std::shared_ptr<const Look>& look = world_.stateOf(node).look;
     if (!look || (world_.flagsOf(node) & Flags::kUnseen) != 0) return;
-    const Affine& matrix = world_.slots.worlds[node.slot];
-    addLook(*look, node.isPart() ? matrix * world_.slots.part(node).matrix : matrix);
+    addLook(*look, world_.matrixFrom(origin_, node));
   }
 
-  void addPart(SlotIndex slot, const Part& part) {
+  void addPart(NodeRef node) {
+    const Part& part = world_.slots.part(node);
     if (!part.state.look || (part.state.flags & Flags::kUnseen) != 0) return;
-    addLook(*part.state.look, world_.slots.worlds[slot] * part.matrix);
+    addLook(*part.state.look, world_.matrixFrom(origin_, node));
   }
 
  private:
+  Bounds roughBoxOf(SlotIndex slot) const {
+    return placedBounds(slotMatrixFrom(world_.slots, origin_, slot), world_.slots.content(slot).extent);
+  }
+
   bool mayGrow(const Bounds& box) const {
     return box.min.x < covered_.min.x || box.min.y < covered_.min.y || box.min.z < covered_.min.z ||
            box.max.x > covered_.max.x || box.max.y > covered_.max.y || box.max.z > covered_.max.z;
   }
 
   void addSlot(SlotIndex index) {
-    if (index == 0 || !mayGrow(world_.boundsOf(index))) return;
+    if (index == 0 || !mayGrow(roughBoxOf(index))) return;
     const SlotContent& slot = world_.slots.content(index);
-    const Affine& matrix = world_.slots.worlds[index];
+    const Affine matrix = slotMatrixFrom(world_.slots, origin_, index);
     if (slot.look) addLook(*slot.look, matrix);
     if (!slot.instance) return;
     const Instance& instance = *slot.instance;
-    for (const Instance::OwnPart& own : instance.own()) addPart(index, own.part);
+    for (const Instance::OwnPart& own : instance.own()) addPart({index, own.index});
     PartTree::of(instance.source())
-        .looks.walk([&](const Bounds& box) { return mayGrow(matrix * box); },
-                    [&](PartIndex part) {
-                      if (instance.ownNumber(part) == 0) addPart(index, instance[part]);
-                    });
+        .looks.walk(
+            [&](const Bounds& box) { return mayGrow(matrix * (slot.hasFarParts ? withSlack(box) : box)); },
+            [&](PartIndex part) {
+              if (instance.ownNumber(part) == 0) addPart({index, part});
+            });
   }
 
   void addLook(const Look& look, const Affine& nodeMatrix) {
@@ -103,6 +110,7 @@ class TightBounds {
   }
 
   const WorldState& world_;
+  DVec3 origin_;
   Bounds result_;
   /// Wider by a rounding error: else every copy of a prefab on level ground might seem to stick out.
   Bounds covered_;
@@ -134,12 +142,14 @@ void appendChildSlots(const WorldState& world, NodeRef node, std::vector<SlotInd
 
 }  // namespace
 
-Bounds World::bounds(NodeId root) const {
+Bounds World::bounds(NodeId root) const { return boundsFrom(DVec3(0), root); }
+
+Bounds World::boundsFrom(DVec3 origin, NodeId root) const {
   WorldState& world = *state_;
   world.noteRead({},
                  Change::kAdded | Change::kRemoved | Change::kMoved | Change::kRestyled | Change::kHierarchy);
   world.updateTransforms();
-  TightBounds tight(world);
+  TightBounds tight(world, origin);
   std::vector<SlotIndex> slots;
   const auto addOneByOne = [&](NodeId top) {
     if (world.find(top))
@@ -161,7 +171,7 @@ Bounds World::bounds(NodeId root) const {
     if (top.isPart()) {
       const Instance& instance = *world.slots.instance(top.slot);
       for (PartIndex part = top.part; part < instance.source().info[top.part].end; ++part) {
-        tight.addPart(top.slot, instance[part]);
+        tight.addPart({top.slot, part});
       }
     } else {
       slots.push_back(top.slot);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/exact.hpp"
 #include "core/jobs.hpp"
 #include "world/spatial/index.hpp"
 #include "world/spatial/traverse.hpp"
@@ -23,6 +24,13 @@ Coverage slotCoverage(const WorldState& world, SlotIndex slot, const Frustum& fr
   return coverage == Coverage::Partly && world.slots.instance(slot) == nullptr ? Coverage::Inside : coverage;
 }
 
+/// The frustum in the slot's space.
+Frustum frustumInSlot(const WorldState& world, SlotIndex slot, const Frustum& frustum) {
+  const Frustum inner = frustum.seenFrom(world.slots.worlds[slot]);
+  const SlotContent& content = world.slots.content(slot);
+  return content.hasFarParts ? inner.widened(slackOf(content.extent)) : inner;
+}
+
 /// The start of a straddling slot's list. `inner` is the frustum in its space.
 std::vector<PartIndex> ownLookIfShown(const SlotContent& slot, const Frustum& inner) {
   if (slot.look && mayShow(inner, slot.look->bounds())) return {kInstanceItself};
@@ -32,7 +40,7 @@ std::vector<PartIndex> ownLookIfShown(const SlotContent& slot, const Frustum& in
 std::vector<PartIndex> survivingParts(const WorldState& world, SpatialIndex& index, SlotIndex slot,
                                       const Frustum& frustum) {
   const Instance& instance = *world.slots.instance(slot);
-  const Frustum inner = frustum.seenFrom(world.slots.worlds[slot]);
+  const Frustum inner = frustumInSlot(world, slot, frustum);
   std::vector<PartIndex> parts = ownLookIfShown(world.slots.content(slot), inner);
   const auto takeFrom = [&](const Bvh& tree, bool own) {
     const CoveredItems found = coveredItems(tree, inner);
@@ -103,7 +111,7 @@ void Culling::cullPlainly(WorldState& world, const Frustum& frustum) {
     coverage_[slot] = slotCoverage(world, slot, frustum);
     if (coverage_[slot] != Coverage::Partly) continue;
     const Instance& instance = *world.slots.instance(slot);
-    const Frustum inner = frustum.seenFrom(world.slots.worlds[slot]);
+    const Frustum inner = frustumInSlot(world, slot, frustum);
     std::vector<PartIndex> parts = ownLookIfShown(world.slots.content(slot), inner);
     for (PartIndex part = 0; part < instance.source().size(); ++part) {
       if (mayShow(inner, lookBounds(instance[part]))) parts.push_back(part);

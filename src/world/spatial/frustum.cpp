@@ -4,6 +4,8 @@
 #include <glm/matrix.hpp>
 #include <glm/trigonometric.hpp>
 
+#include "core/exact.hpp"
+
 namespace diorama {
 
 Frustum Frustum::of(const View& view, float aspect) { return of(view, {0, 0}, {aspect, 1}, {aspect, 1}); }
@@ -34,6 +36,20 @@ Frustum Frustum::seenFrom(const Affine& matrix) const {
     const Vec4 p = planes[i];
     result.add(p.x * matrix.rows[0] + p.y * matrix.rows[1] + p.z * matrix.rows[2] + Vec4(0, 0, 0, p.w));
   }
+  return result;
+}
+
+Frustum Frustum::inWorld(DVec3 origin) const {
+  if (origin == DVec3(0)) return *this;
+  Frustum result = widened(slackAt(origin));
+  for (int i = 0; i < count; ++i)
+    result.planes[i].w = static_cast<float>(result.planes[i].w - glm::dot(DVec3(planes[i]), origin));
+  return result;
+}
+
+Frustum Frustum::widened(float slack) const {
+  Frustum result = *this;
+  for (int i = 0; i < count; ++i) result.planes[i].w += slack * glm::length(Vec3(planes[i]));
   return result;
 }
 

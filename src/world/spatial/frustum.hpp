@@ -26,6 +26,10 @@ struct Frustum {
   void add(Vec4 plane) { planes[count++] = plane; }
   /// The same region expressed in the local space of `matrix`. The matrix may be singular.
   Frustum seenFrom(const Affine& matrix) const;
+  /// The same region in the world, if it was measured from `origin`. It is wider by what floats lose there.
+  Frustum inWorld(DVec3 origin) const;
+  /// With each plane moved outwards by at least this distance.
+  Frustum widened(float slack) const;
   /// Outside when one plane has the whole box behind it, or the box is empty.
   Coverage covers(const Bounds& box) const;
 

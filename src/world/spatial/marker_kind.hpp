@@ -11,9 +11,10 @@ std::optional<MarkerKind> partMarkerKind(const Template& source, PartIndex index
 
 /// The world-space bounds of the markers of a slot and its parts.
 Bounds markerBounds(const WorldState& world, SlotIndex slot);
-/// Visits the visible markers of a slot and its parts. It skips each group of them whose world-space bounds
-/// `enter` rejects.
-void forEachMarker(const WorldState& world, SlotIndex slot, const std::function<bool(const Bounds&)>& enter,
+/// Visits the visible markers of a slot and its parts. It skips each group of them whose bounds `enter`
+/// rejects. Those, and the markers, are measured from `origin`.
+void forEachMarker(const WorldState& world, SlotIndex slot, DVec3 origin,
+                   const std::function<bool(const Bounds&)>& enter,
                    const std::function<void(const Marker&)>& visit);
 
 }  // namespace diorama

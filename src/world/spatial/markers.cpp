@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "world/frame/far_places.hpp"
 #include "world/spatial/index.hpp"
 #include "world/spatial/marker_kind.hpp"
 #include "world/spatial/trees.hpp"
@@ -41,15 +42,14 @@ std::optional<MarkerKind> partMarkerKind(const Template& source, PartIndex index
   return MarkerKind::Empty;
 }
 
-std::optional<Marker> markerOf(const WorldState& world, NodeRef node) {
+std::optional<Marker> markerOf(const WorldState& world, NodeRef node, DVec3 origin) {
   if (!node || (world.flagsOf(node) & Flags::kUnseen) != 0) return std::nullopt;
   const SlotContent& slot = world.slots.content(node.slot);
   const auto kind = node.isPart()
                         ? partMarkerKind(slot.instance->source(), node.part, world.slots.part(node).state)
                         : slotMarkerKind(world.slots, node.slot);
   if (!kind || (kind == MarkerKind::Empty && slot.placed->origin == Origin::Generated)) return std::nullopt;
-  Affine matrix = world.slots.worlds[node.slot];
-  if (node.isPart()) matrix = matrix * (*slot.instance)[node.part].matrix;
+  const Affine matrix = world.matrixFrom(origin, node);
   Marker marker{world.id(node), *kind,
                 toAffine(Transform{matrix.position(), lookRotation(-matrix.axis(2), matrix.axis(1))}),
                 kind == MarkerKind::Camera ? kCameraMarkerColor : kEmptyMarkerColor};
@@ -68,35 +68,38 @@ Bounds markerBounds(const WorldState& world, SlotIndex slot) {
     }
   }
   if (slotMarkerKind(world.slots, slot)) points.add(Vec3(0));
-  return withinReach(world.slots.worlds[slot] * points);
+  return withinReach(world.slots.worlds[slot] * withSlack(points));
 }
 
-void forEachMarker(const WorldState& world, SlotIndex slot, const std::function<bool(const Bounds&)>& enter,
+void forEachMarker(const WorldState& world, SlotIndex slot, DVec3 origin,
+                   const std::function<bool(const Bounds&)>& enter,
                    const std::function<void(const Marker&)>& visit) {
   const auto offer = [&](PartIndex part) {
-    const std::optional<Marker> marker = markerOf(world, {slot, part});
+    const std::optional<Marker> marker = markerOf(world, {slot, part}, origin);
     if (marker && enter(withinReach({marker->matrix.position(), marker->matrix.position()}))) visit(*marker);
   };
   offer(kInstanceItself);
   const Instance* instance = world.slots.instance(slot);
   if (instance == nullptr) return;
+  const Affine matrix = slotMatrixFrom(world.slots, origin, slot);
   PartTree::of(instance->source())
-      .markers.walk(
-          [&](const Bounds& points) { return enter(withinReach(world.slots.worlds[slot] * points)); },
-          [&](PartIndex part) {
-            if (instance->ownNumber(part) == 0) offer(part);
-          });
+      .markers.walk([&](const Bounds& points) { return enter(withinReach(matrix * withSlack(points))); },
+                    [&](PartIndex part) {
+                      if (instance->ownNumber(part) == 0) offer(part);
+                    });
   for (const Instance::OwnPart& own : instance->own()) offer(own.index);
 }
 
-std::vector<Marker> markersIn(WorldState& world, const Frustum& frustum) {
+std::vector<Marker> markersIn(WorldState& world, const Frustum& frustum, DVec3 origin) {
   const std::function<bool(const Bounds&)> shows = [&](const Bounds& box) {
     return frustum.covers(box) != Coverage::Outside;
   };
   std::vector<Marker> found;
   const std::function<void(const Marker&)> keep = [&](const Marker& marker) { found.push_back(marker); };
-  SpatialIndex::of(world).markers().walk(shows,
-                                         [&](SlotIndex slot) { forEachMarker(world, slot, shows, keep); });
+  const Frustum inWorld = frustum.inWorld(origin);
+  SpatialIndex::of(world).markers().walk(
+      [&](const Bounds& box) { return inWorld.covers(box) != Coverage::Outside; },
+      [&](SlotIndex slot) { forEachMarker(world, slot, origin, shows, keep); });
   std::ranges::sort(found, {}, &Marker::node);
   return found;
 }

@@ -30,8 +30,9 @@ std::span<const Vec3> markerLines(MarkerKind kind);
 
 /// A node's marker, if it has one. Visible cameras and lights do, and so does a visible node with no mesh and
 /// no children, unless it is generated or a part of a model. The world's transforms must be up to date.
-std::optional<Marker> markerOf(const WorldState& world, NodeRef node);
+/// Here and below, places are measured from `origin`.
+std::optional<Marker> markerOf(const WorldState& world, NodeRef node, DVec3 origin);
 /// The markers that a frustum may show, sorted by id. The cost is proportional to the number found.
-std::vector<Marker> markersIn(WorldState& world, const Frustum& frustum);
+std::vector<Marker> markersIn(WorldState& world, const Frustum& frustum, DVec3 origin = DVec3(0));
 
 }  // namespace diorama

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "world/frame/far_places.hpp"
 #include "world/frame/place.hpp"
 #include "world/spatial/cull.hpp"
 #include "world/spatial/index.hpp"
@@ -26,30 +27,34 @@ bool passesFilters(const WorldState& world, NodeRef node, const PickOptions& opt
          (!options.filter || options.filter(world.id(node)));
 }
 
-/// One ray on its way down the trees. Its direction has unit length.
+/// One ray on its way down the trees. Its direction has unit length. The trees over the slots are in world
+/// space, where a BoxProbe allows for rounding; all else is measured from an origin near the ray's start.
 class RayPick {
  public:
-  RayPick(WorldState& world, const Ray& ray, const PickOptions& options)
+  RayPick(WorldState& world, DVec3 start, Vec3 direction, const PickOptions& options)
       : world_(world),
         index_(SpatialIndex::of(world)),
         options_(options),
-        ray_(ray),
-        probe_(ray),
+        origin_(world.slots.hasFarPlaces ? originNear(start) : DVec3(0)),
+        ray_{start - origin_, direction},
+        probe_(ray_),
+        worldProbe_(origin_ == DVec3(0) ? probe_ : BoxProbe({start, direction})),
         limit_(std::min(options.maxDistance, std::numeric_limits<float>::max())) {}
 
   std::optional<Hit> run() {
-    trace(index_.clusters().tree(), probe_, limit_, [&](SlotIndex cluster) { testCluster(cluster); });
+    trace(index_.clusters().tree(), worldProbe_, limit_, [&](SlotIndex cluster) { testCluster(cluster); });
     if (options_.markers) testMarkers();
     if (!nearest_) return std::nullopt;
     glm::dvec3 normal = glm::cross(glm::dvec3(edges_[0]), glm::dvec3(edges_[1]));
     normal = glm::dot(normal, normal) > 0 ? glm::normalize(normal) : glm::dvec3(ray_.direction);
     if (glm::dot(Vec3(normal), ray_.direction) > 0) normal = -normal;
+    const DVec3 point = DVec3(ray_.origin + ray_.direction * limit_) - (options_.origin - origin_);
     // Adding zero turns -0 into 0.
-    return Hit{world_.id(nearest_), limit_, ray_.origin + ray_.direction * limit_, Vec3(normal) + 0.F};
+    return Hit{world_.id(nearest_), limit_, point, Vec3(normal) + 0.F};
   }
 
  private:
-  /// A tree's space, and the ray in it unless that space is flat in the world.
+  /// A tree's space, and the ray in it unless that space is flat in the world, or holds far parts.
   struct Space {
     const Affine& matrix;
     std::optional<Ray> ray;
@@ -62,7 +67,8 @@ class RayPick {
     if (space.ray) {
       trace(tree, BoxProbe(*space.ray), limit_, visit);
     } else {
-      tree.walk([&](const Bounds& box) { return probe_.reaches(space.matrix * box, limit_); }, visit);
+      tree.walk([&](const Bounds& box) { return probe_.reaches(space.matrix * withSlack(box), limit_); },
+                visit);
     }
   }
 
@@ -70,7 +76,7 @@ class RayPick {
     if (index_.clusters().isSingle(cluster)) return testSlot(cluster);
     index_.clusters().forEachSlot(cluster, [&](SlotIndex slot) {
       const PackedBox box = placedBox(world_.slots.worlds[slot], world_.slots.content(slot).extent);
-      if (probe_.reaches(box.bounds(), limit_)) testSlot(slot);
+      if (worldProbe_.reaches(box.bounds(), limit_)) testSlot(slot);
     });
   }
 
@@ -79,14 +85,15 @@ class RayPick {
     const bool isSeen = (flags & Flags::kUnseen) == 0;
     if (!isSeen && !world_.view(index).mayShow()) return;
     const SlotContent& slot = world_.slots.content(index);
-    const Affine& matrix = world_.slots.worlds[index];
+    const Affine matrix = slotMatrixFrom(world_.slots, origin_, index);
     if (slot.look && isSeen) testLook({index}, *slot.look, matrix);
     if (!slot.instance) return;
     const Instance& instance = *slot.instance;
-    const Space space = spaceOf(matrix);
+    const Space space = slot.hasFarParts ? Space{matrix, {}} : spaceOf(matrix);
     const auto testPart = [&](PartIndex place, const Part& part) {
       if ((Flags::combine(flags, part.state.flags) & Flags::kUnseen) != 0) return;
-      testLook({index, place}, *part.state.look, matrix * part.matrix);
+      testLook({index, place}, *part.state.look,
+               slot.hasFarParts ? world_.matrixFrom(origin_, {index, place}) : matrix * part.matrix);
     };
     if (const Bvh* own = index_.ownParts(index)) {
       descend(*own, space, [&](PartIndex place) { testPart(place, instance[place]); });
@@ -147,8 +154,8 @@ class RayPick {
       if (distance < 0.01F || distance > std::fmin(leave.x, std::fmin(leave.y, leave.z))) return;
       if (accept(world_.find(marker.node), distance)) edges_ = {};
     };
-    trace(index_.markers(), probe_, limit_,
-          [&](SlotIndex slot) { forEachMarker(world_, slot, reaches, test); });
+    trace(index_.markers(), worldProbe_, limit_,
+          [&](SlotIndex slot) { forEachMarker(world_, slot, origin_, reaches, test); });
   }
 
   /// Of two nodes equally near, the lower one wins, so the answer does not depend on the trees' history.
@@ -169,8 +176,10 @@ class RayPick {
   const WorldState& world_;
   SpatialIndex& index_;
   const PickOptions& options_;
+  DVec3 origin_;
   Ray ray_;
   BoxProbe probe_;
+  BoxProbe worldProbe_;
   float limit_;
   NodeRef nearest_;
   NodeRef refused_;
@@ -183,11 +192,12 @@ void notePickReads(const WorldState& world) {
                  Change::kAdded | Change::kRemoved | Change::kMoved | Change::kRestyled | Change::kHierarchy);
 }
 
-/// Visits each visible mesh that a frustum may show, with the centre of its box in the world.
+/// Visits each visible mesh that a frustum may show, with the centre of its box. Both are measured from
+/// `origin`.
 template <class Visit>
-void forEachMeshCenter(WorldState& world, const Frustum& frustum, const Visit& visit) {
+void forEachMeshCenter(WorldState& world, const Frustum& frustum, DVec3 origin, const Visit& visit) {
   Culling culling;
-  culling.cull(world, frustum);
+  culling.cull(world, frustum.inWorld(origin));
   for (SlotIndex slot = 1; slot < culling.coverages().size(); ++slot) {
     if (culling.coverage(slot) == Coverage::Outside) continue;
     const Instance* instance = world.slots.instance(slot);
@@ -196,8 +206,7 @@ void forEachMeshCenter(WorldState& world, const Frustum& frustum, const Visit& v
       const NodeRef node{slot, part};
       const Look* look = world.stateOf(node).look.get();
       if (look == nullptr || (world.flagsOf(node) & Flags::kUnseen) != 0) continue;
-      const Bounds box = node.isPart() ? lookBounds((*instance)[part]) : look->bounds();
-      if (!box.empty()) visit(node, world.slots.worlds[slot].point(box.center()));
+      if (!look->bounds().empty()) visit(node, world.matrixFrom(origin, node).point(look->bounds().center()));
     }
   }
 }
@@ -208,24 +217,27 @@ std::optional<Hit> World::pick(const Ray& ray, const PickOptions& options) const
   notePickReads(*state_);
   const glm::dvec3 direction(ray.direction);
   const double length = glm::length(direction);
-  if (!(length > 0) || !std::isfinite(length + glm::length(glm::dvec3(ray.origin)))) return std::nullopt;
-  return RayPick(*state_, {ray.origin, Vec3(direction / length)}, options).run();
+  const DVec3 start = DVec3(ray.origin) + options.origin;
+  if (!(length > 0) || !std::isfinite(length) || !isFinite(start)) return std::nullopt;
+  return RayPick(*state_, start, direction / length, options).run();
 }
 
 std::vector<NodeId> World::pickBox(const View& view, Vec2 corner, Vec2 opposite, Vec2 size,
                                    const PickOptions& options) const {
   WorldState& world = *state_;
   notePickReads(world);
-  const Frustum frustum = Frustum::of(view, corner, opposite, size);
+  const DVec3 origin = originNear(view.exactPosition());
+  const View nearby = view.from(origin);
+  const Frustum frustum = Frustum::of(nearby, corner, opposite, size);
   std::vector<NodeId> found;
   const auto offer = [&](NodeRef node, Vec3 center) {
     if (frustum.covers({center, center}) == Coverage::Outside) return;
-    if (glm::distance(center, view.position) > options.maxDistance) return;
+    if (glm::distance(center, nearby.position) > options.maxDistance) return;
     if (passesFilters(world, node, options)) found.push_back(world.id(node));
   };
-  forEachMeshCenter(world, frustum, offer);
+  forEachMeshCenter(world, frustum, origin, offer);
   if (options.markers) {
-    for (const Marker& marker : markersIn(world, frustum)) {
+    for (const Marker& marker : markersIn(world, frustum, origin)) {
       offer(world.find(marker.node), marker.matrix.position());
     }
   }

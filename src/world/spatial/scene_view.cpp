@@ -1,4 +1,5 @@
 #include "core/text.hpp"
+#include "world/frame/place.hpp"
 #include "world/store/store.hpp"
 
 namespace diorama {
@@ -18,7 +19,9 @@ std::optional<View> World::view(NodeId camera) const {
   const std::optional<Camera> lens = this->camera(camera);
   if (!lens) return std::nullopt;
   const Affine matrix = worldMatrix(camera);
-  return View{matrix.position(), lookRotation(-matrix.axis(2), matrix.axis(1)), *lens};
+  View view{matrix.position(), lookRotation(-matrix.axis(2), matrix.axis(1)), *lens};
+  if (isFar(view.position)) view.setExactPosition(exactWorldPosition(camera));
+  return view;
 }
 
 NodeId World::viewCamera() const {
@@ -51,9 +54,14 @@ View World::view(float aspect) const {
   const SceneState* first = state_->store->scene({});
   if (const CameraBlock* block =
           first != nullptr && first->settingsInForce().camera ? &*first->settingsInForce().camera : nullptr) {
-    return {block->position, lookRotation(block->target - block->position)};
+    View view{.rotation = lookRotation(block->target - block->position)};
+    view.setExactPosition(block->position);
+    return view;
   }
-  return View::framing(bounds(), aspect);
+  const Bounds all = bounds();
+  const DVec3 origin = all.empty() || !isFinite(all.center()) ? DVec3(0) : originNear(all.center());
+  return origin == DVec3(0) ? View::framing(all, aspect)
+                            : View::framing(boundsFrom(origin), aspect).from(-origin);
 }
 
 }  // namespace diorama

@@ -5,6 +5,8 @@
 #include <glm/gtc/quaternion.hpp>
 #include <glm/matrix.hpp>
 
+#include "core/exact.hpp"
+
 namespace diorama {
 namespace {
 
@@ -38,6 +40,19 @@ Mat4 reversedProjection(const Camera& camera, float aspect) {
 }
 
 }  // namespace
+
+DVec3 View::exactPosition() const { return refined(position, farPosition); }
+
+void View::setExactPosition(DVec3 point) {
+  position = point;
+  farPosition = isFar(position) ? refined(position, point) : DVec3(0);
+}
+
+View View::from(DVec3 origin) const {
+  View moved = *this;
+  moved.setExactPosition(exactPosition() - origin);
+  return moved;
+}
 
 View View::framing(const Bounds& bounds, float aspect) {
   constexpr float kFill = 0.92F;

@@ -204,15 +204,15 @@ Result<NodeId> spawnUnnamed(WorldState& world, const Value& definition, NodeRef 
     const Value& known = *document.givenValue(1);
     if (!speltAlike(known, definition, "position") || document.path() != basePath) continue;
     // Another position is a run-time write over the shared definition.
-    std::optional<Vec3> moved;
+    std::optional<DVec3> moved;
     if (position != nullptr && !identical(*position, known["position"])) {
       const Result<Fields> read = parseField(positionField, *position, basePath);
       if (!read) return fail(read.error());
-      moved = read->transform.position;
+      moved = read->transform.exactPosition();
     }
     return placeSpawned(world, placed, parent).map([&](NodeId id) {
       nameSpawned(world, scene, id.slot, "");
-      if (moved) world.slots.writeTransform({id.slot}, Fields::kPosition).position = *moved;
+      if (moved) world.slots.writePosition({id.slot}, *moved);
       flushComponents(world);
       return id;
     });
@@ -339,8 +339,10 @@ Result<> World::reparent(NodeId id, NodeId parentId, bool keepWorld) {
   if (keepWorld) {
     const std::optional<Affine> toParent = inverse(worldMatrix(world.id(*parent)));
     if (!toParent) return refuse("the parent has a zero scale, so no transform keeps its place");
+    const std::optional<DVec3> far = keptFarPosition(*this, id, world.id(*parent));
     setTransform(id, keptTransform(*toParent * worldMatrix(this->parent(id)), transform(id),
                                    *world.stateOf(node).fields));
+    if (far) setExactPosition(id, *far);
   }
   world.store->moves.undone.erase(id);
   if (node.isPart()) {

@@ -338,8 +338,11 @@ void followMovedParents(WorldState& world) {
     auto* const anchors = ref && parent ? slots.instance(ref.slot)->anchors.get() : nullptr;
     if (anchors == nullptr || !anchors->contains(ref.part)) continue;
     Affine matrix = parent.isPart() ? slots.part(parent).matrix : Affine{};
-    if (parent.slot != ref.slot)
-      matrix = inverse(slots.worlds[ref.slot]).value_or(Affine{}) * (slots.worlds[parent.slot] * matrix);
+    if (parent.slot != ref.slot) {
+      const DVec3 origin = originNear(slots.exactPlace(ref.slot));
+      matrix =
+          inverse(world.matrixFrom(origin, {ref.slot})).value_or(Affine{}) * world.matrixFrom(origin, parent);
+    }
     if (std::exchange(anchors->at(ref.part).matrix, matrix) != matrix) slots.writeTransform(ref, 0);
   }
 }

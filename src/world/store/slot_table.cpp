@@ -4,6 +4,8 @@
 #include <cmath>
 #include <functional>
 
+#include "compose/far_parts.hpp"
+
 namespace diorama {
 
 SlotTable::SlotTable() : heads(1), locals(1), worlds(1), slots_(1), contentOf_(1) {
@@ -185,6 +187,24 @@ void SlotTable::measurePacking(SlotIndex slot) {
     if (size > SlotHead::kMaxPacked) return;
   }
   heads[slot].packed = static_cast<std::uint8_t>(size);
+}
+
+DVec3 SlotTable::farPosition(NodeRef ref) const {
+  return ref.isPart() ? exactLocalOf(part(ref)).exactPosition() : farLocals[ref.slot];
+}
+
+void SlotTable::keepFarLocal(SlotIndex slot, DVec3 position) {
+  hasFarPlaces = true;
+  if (slot >= farLocals.size()) farLocals.resize(heads.size());
+  farLocals[slot] = refined(locals[slot].position, position);
+}
+
+void SlotTable::writePosition(NodeRef ref, DVec3 position) {
+  writeTransform(ref, Fields::kPosition).position = position;
+  if (!isFar(position)) return;
+  if (!ref.isPart()) return keepFarLocal(ref.slot, position);
+  hasFarPlaces = true;
+  keepFarPosition(instance(ref.slot)->edit(ref.part).state, withPosition(Transform(), position));
 }
 
 Transform& SlotTable::writePartTransform(NodeRef ref, std::uint16_t bits) {

@@ -64,6 +64,8 @@ struct SlotContent {
 
   /// Whether any of its parts has NodeState::written bits.
   bool partsWritten = false;
+  /// Instance::hasFarParts, as of `extent`, which then has slack for the rounding of their matrices.
+  bool hasFarParts = false;
 
   /// How many slots and caches hold it.
   std::uint32_t users = 0;
@@ -197,6 +199,11 @@ class SlotTable {
   std::vector<Affine> worlds;
   /// The slots that moved, or whose parts did, since then.
   std::vector<SlotIndex> moved;
+  /// See WorldState::hasFarPlaces. Until then the two arrays below are empty.
+  bool hasFarPlaces = false;
+  /// The positions of `locals` and `worlds` in doubles. An entry means something only where those are far.
+  std::vector<DVec3> farLocals;
+  std::vector<DVec3> farWorlds;
 
   SlotIndex size() const { return static_cast<SlotIndex>(heads.size()); }
   std::size_t liveCount() const { return heads.size() - 1 - free_.size(); }
@@ -267,6 +274,13 @@ class SlotTable {
     return {held.fields, held.look, head.set, head.on, head.flags, head.written};
   }
   const Transform& local(NodeRef ref) const { return ref.isPart() ? part(ref).local : locals[ref.slot]; }
+  DVec3 exactPosition(NodeRef ref) const {
+    return isFar(local(ref).position) ? farPosition(ref) : DVec3(local(ref).position);
+  }
+  /// Where the slot is in the world, as of `worlds`.
+  DVec3 exactPlace(SlotIndex slot) const {
+    return isFar(worlds[slot].position()) ? farWorlds[slot] : DVec3(worlds[slot].position());
+  }
 
   // Links between slots
 
@@ -304,6 +318,10 @@ class SlotTable {
     markMoved(ref.slot);
     return locals[ref.slot];
   }
+  /// The same for the position, which it also sets.
+  void writePosition(NodeRef ref, DVec3 position);
+  /// Notes the digits of a far position that `locals` has been given.
+  void keepFarLocal(SlotIndex slot, DVec3 position);
   void markMoved(SlotIndex slot) {
     SlotHead& head = heads[slot];
     if (!head.queued) moved.push_back(slot);
@@ -314,6 +332,7 @@ class SlotTable {
  private:
   void leavePlacedFile(SlotIndex slot);
   NodeRef findPart(NodeId node) const;
+  DVec3 farPosition(NodeRef ref) const;
   Transform& writePartTransform(NodeRef ref, std::uint16_t bits);
   ChildList& listOf(SlotIndex slot);
   void number(SlotIndex slot);

@@ -4,6 +4,7 @@
 
 #include "compose/address/address.hpp"
 #include "compose/composer.hpp"
+#include "compose/far_parts.hpp"
 #include "compose/overrides/composed_values.hpp"
 #include "compose/overrides/overlay.hpp"
 #include "compose/overrides/override_rule.hpp"
@@ -146,7 +147,7 @@ void rewriteParts(WorldState& world, SlotIndex index, const WrittenParts& old) {
     if (at == kNoPart) continue;
     const std::uint16_t written = before->state.written;
     Part& part = instance.edit(at);
-    overlayTransform(part.local, before->local, written);
+    overlayTransform(part, exactLocalOf(*before), written);
     overlaySwitches(part.state, before->state.on, written);
     part.state.written = written;
     toSpread.push_back(at);
@@ -256,7 +257,7 @@ bool isStillComposed(const SlotTable& slots, SlotIndex index, const std::shared_
 
 /// What the files say of a slot, apart from its content.
 struct Defined {
-  Transform transform;
+  ExactTransform transform;
   std::uint16_t set = 0;
   std::uint16_t on = 0;
 };
@@ -305,6 +306,7 @@ std::unique_ptr<Instance> composeContent(WorldState& world, SlotIndex index, Def
   world.mayHaveFactories |= content.fields->source == Source::Make ||
                             (content.instance && !content.instance->source().notable.empty());
   measureContent(content);
+  world.slots.hasFarPlaces |= content.hasFarParts;
   return first;
 }
 
@@ -340,9 +342,14 @@ bool fillSlot(WorldState& world, SlotIndex index) {
   SlotHead& head = slots.heads[index];
   takeSwitches(head, defined.set, defined.on);
 
-  Transform local = defined.transform;
+  Transform local = static_cast<const Transform&>(defined.transform);
   overlayTransform(local, slots.locals[index], head.written);
-  const bool moved = std::exchange(slots.locals[index], local) != local;
+  bool moved = local != slots.locals[index];
+  const bool isFarInFile = isFar(local.position) && (head.written & Fields::kPosition) == 0;
+  if (isFarInFile && !moved)
+    moved = index >= slots.farLocals.size() || slots.farLocals[index] != defined.transform.exactPosition();
+  slots.locals[index] = local;
+  if (isFarInFile) slots.keepFarLocal(index, defined.transform.exactPosition());
   if (isNew || moved || oldInstance || slots.instance(index) != nullptr) slots.markMoved(index);
   const bool hasComponents = mayHaveComponents(slots, index);
   if (hasComponents) world.components.stale.push_back(slots.id({index}));
@@ -357,12 +364,13 @@ bool fillSlot(WorldState& world, SlotIndex index) {
   return partsChanged;
 }
 
-void fillComposedSlot(WorldState& world, SlotIndex index, const Transform& local) {
+void fillComposedSlot(WorldState& world, SlotIndex index, const ExactTransform& local) {
   SlotTable& slots = world.slots;
   const Fields& fields = *slots.content(index).fields;
   takeSwitches(slots.heads[index], fields.set, fields.on);
   inheritFlags(world, index);
-  slots.locals[index] = local;
+  slots.locals[index] = static_cast<const Transform&>(local);
+  if (isFar(local.position)) slots.keepFarLocal(index, local.exactPosition());
   if (fields.rare) world.components.stale.push_back(slots.id({index}));
   world.record(slots.id({index}), Change::kAdded);
 }
@@ -387,6 +395,8 @@ void restyleSlot(WorldState& world, SlotIndex index, const Fields& patch) {
 void measureContent(SlotContent& content) {
   content.extent = content.instance ? content.instance->bounds() : Bounds{};
   if (content.look) content.extent.add(content.look->bounds());
+  content.hasFarParts = content.instance && content.instance->hasFarParts();
+  if (content.hasFarParts) content.extent = withSlack(content.extent);
 }
 
 void fitSlot(WorldState& world, SlotIndex index, bool drop) {

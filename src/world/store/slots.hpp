@@ -28,7 +28,7 @@ bool fillSlot(WorldState& world, SlotIndex slot);
 void fitSlot(WorldState& world, SlotIndex slot, bool drop = false);
 /// `fillSlot` and `fitSlot` for a new, linked slot whose content is composed already, as a shared one is.
 /// The caller marks it, or a slot above it, as moved.
-void fillComposedSlot(WorldState& world, SlotIndex slot, const Transform& local);
+void fillComposedSlot(WorldState& world, SlotIndex slot, const ExactTransform& local);
 /// Lays run-time writes that hold no components or `make` over a slot that is no instance. It gives what
 /// `fillSlot` would, at the cost of the patch alone.
 void restyleSlot(WorldState& world, SlotIndex slot, const Fields& patch);
