@@ -20,7 +20,9 @@ class _Vector:
         self._field, self.__doc__ = field, doc
 
     def __get__(self, node: Node, owner: type) -> Floats:
-        return self if node is None else reading(node._ref.get(self._field))
+        if node is None:
+            return self
+        return reading(node._ref.position() if self._field == "position" else node._ref.get(self._field))
 
     def __set__(self, node: Node, value: ArrayLike) -> None:
         node._ref.set(self._field, value)
@@ -256,7 +258,10 @@ class _Column:
             raise failure("bad-value", f"the array must have the shape {shape} or {shape[1:]}, not {array.shape}")
         if not np.isfinite(array).all():
             raise failure("bad-value", "the array holds NaN or infinity")
-        nodes._list.write(self._part, np.broadcast_to(array, shape))
+        if self._part == 0 and getattr(value, "dtype", None) != np.float32:
+            nodes._list.write_exact_positions(np.broadcast_to(np.asarray(value, dtype=np.float64), shape))
+        else:
+            nodes._list.write(self._part, np.broadcast_to(array, shape))
 
 
 class Nodes(Sequence[Node]):

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from .errors import failure
 
-Floats: TypeAlias = NDArray[np.float32]
+# float32, but float64 for positions that are far from the origin.
+Floats: TypeAlias = NDArray[np.floating[Any]]
 Pathish: TypeAlias = str | os.PathLike[str]
 
 
@@ -59,7 +60,7 @@ def frozen(value: Any) -> Any:
     return _FrozenList(map(frozen, value)) if isinstance(value, list) else value
 
 
-class _Reading(np.ndarray[Any, np.dtype[np.float32]]):
+class _Reading(np.ndarray[Any, np.dtype[np.floating[Any]]]):
     """Writing to an item would change no node, so it raises. `node.position += step` makes a new array, and works."""
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
@@ -78,6 +79,7 @@ def _plain(array: Any) -> Any:
 
 
 def reading(numbers: ArrayLike) -> Floats:
-    array = np.asarray(numbers, dtype=np.float32).view(_Reading)
+    """An array from the engine keeps its type, and a list becomes float32."""
+    array = np.asarray(numbers, dtype=numbers.dtype if isinstance(numbers, np.ndarray) else np.float32).view(_Reading)
     array.flags.writeable = False
     return array

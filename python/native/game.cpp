@@ -41,8 +41,8 @@ auto longCall(Work work) {
   };
 }
 
-py::object hitOf(const Access& access, NodeId node, float distance, Vec3 point, Vec3 normal) {
-  return py::make_tuple(access.wrap(node), distance, arrayOf(point), arrayOf(normal));
+py::object hitOf(const Access& access, NodeId node, float distance, DVec3 point, Vec3 normal) {
+  return py::make_tuple(access.wrap(node), distance, arrayOf({point}, {3}), arrayOf({normal}, {3}));
 }
 
 CastShape sphereOrRay(float radius) {
@@ -50,7 +50,7 @@ CastShape sphereOrRay(float radius) {
           .radius = radius == 0 ? 1 : radius};
 }
 
-py::tuple pickMany(const GameRef& self, const FloatArray& origins, const FloatArray& directions,
+py::tuple pickMany(const GameRef& self, const DoubleArray& origins, const FloatArray& directions,
                    const std::string& tag) {
   if (origins.ndim() != 2 || origins.shape(1) != 3 || directions.ndim() != 2 ||
       directions.size() != origins.size())
@@ -58,23 +58,25 @@ py::tuple pickMany(const GameRef& self, const FloatArray& origins, const FloatAr
   const Access access(self);
   const auto count = static_cast<std::size_t>(origins.shape(0));
   std::vector<float> distances(count, kInfinity);
-  std::vector<Vec3> points(count, Vec3(std::nanf("")));
-  std::vector<Vec3> normals(points);
+  std::vector<DVec3> points(count, DVec3(std::nan("")));
+  std::vector<Vec3> normals(points.begin(), points.end());
   std::vector<NodeId> nodes;
-  withoutGil([&, from = reinterpret_cast<const Vec3*>(origins.data()),
+  withoutGil([&, from = reinterpret_cast<const DVec3*>(origins.data()),
               along = reinterpret_cast<const Vec3*>(directions.data())] {
-    const PickOptions options{.tag = tag};
+    PickOptions options{.tag = tag};
     for (std::size_t i = 0; i < count; ++i) {
-      const std::optional<Hit> hit = access.world().pick({from[i], along[i]}, options);
+      options.origin = originNear(from[i]);
+      const std::optional<Hit> hit = access.world().pick({from[i] - options.origin, along[i]}, options);
       if (!hit) continue;
       nodes.push_back(hit->node);
-      std::tie(distances[i], points[i], normals[i]) = std::tie(hit->distance, hit->point, hit->normal);
+      distances[i] = hit->distance;
+      points[i] = options.origin + DVec3(hit->point);
+      normals[i] = hit->normal;
     }
   });
   const py::ssize_t rows = origins.shape(0);
   return py::make_tuple(access.list(std::move(nodes)), adopt<float>(std::move(distances), {rows}),
-                        adopt<float>(std::move(points), {rows, 3}),
-                        adopt<float>(std::move(normals), {rows, 3}));
+                        arrayOf(std::move(points), {rows, 3}), adopt<float>(std::move(normals), {rows, 3}));
 }
 
 void bindLife(SessionClass& type) {
@@ -204,14 +206,19 @@ void bindSpace(SessionClass& type) {
            [](const GameRef& self, const Triple& from, const Triple& to, float radius, std::int64_t mask,
               bool triggers, const NodeRef* ignore) {
              const Access access(self);
-             const auto hit = access.game().cast(sphereOrRay(radius), toVector(from), toVector(to),
-                                                 {mask, triggers, access.idOf(ignore)});
-             return hit ? hitOf(access, hit->node, hit->distance, hit->point, hit->normal) : py::none();
+             const DVec3 origin = originNear(toVector(from));
+             const auto hit =
+                 access.game().cast(sphereOrRay(radius), toVector(from) - origin, toVector(to) - origin,
+                                    {mask, triggers, access.idOf(ignore), origin});
+             return hit ? hitOf(access, hit->node, hit->distance, origin + DVec3(hit->point), hit->normal)
+                        : py::none();
            })
       .def("overlap",
            [](const GameRef& self, const Triple& at, float radius, std::int64_t mask, bool triggers) {
              const Access access(self);
-             return access.list(access.game().overlap(sphereOrRay(radius), toVector(at), {mask, triggers}));
+             const DVec3 origin = originNear(toVector(at));
+             return access.list(access.game().overlap(sphereOrRay(radius), toVector(at) - origin,
+                                                      {mask, triggers, {}, origin}));
            });
 }
 

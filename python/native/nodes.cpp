@@ -77,20 +77,26 @@ void bindNode(py::module_& module) {
              return access.wrap(access.world().findFrom(node, address));
            }))
       .def("remove", nodeCall<>([](const Access& access, NodeId node) { access.world().remove(node); }))
+      .def("position", nodeCall<>([](const Access& access, NodeId node) {
+             return arrayOf({access.world().exactPosition(node)}, {3});
+           }))
       .def("world_matrix", nodeCall<>([](const Access& access, NodeId node) {
-             return arrayOf(access.world().worldMatrix(node));
+             return worldMatricesOf(access.world(), {&node, 1}, {4, 4});
            }))
       .def("set_world_position", nodeCall<Triple>([](const Access& access, NodeId node, Triple to) {
-             requireMoved(access.world().setWorldPosition(node, toVector(to)));
+             requireMoved(access.world().setExactWorldPosition(node, toVector(to)));
            }))
       .def("look_at",
            nodeCall<Triple, Triple>([](const Access& access, NodeId node, Triple target, Triple up) {
-             requireMoved(access.world().lookAt(node, toVector(target), toVector(up)));
+             const DVec3 origin = originNear(toVector(target));
+             requireMoved(access.world().lookAt(node, toVector(target) - origin, toVector(up), origin));
            }))
       .def("bounds", nodeCall<>([](const Access& access, NodeId node) -> py::object {
              const Bounds box = access.world().bounds(node);
-             return box.empty() ? py::object(py::none())
-                                : adopt<float>(std::vector{box.min, box.max}, {2, 3});
+             if (box.empty()) return py::none();
+             const DVec3 origin = originNear(box.center());
+             const Bounds nearby = origin == DVec3(0) ? box : access.world().boundsFrom(origin, node);
+             return arrayOf({origin + DVec3(nearby.min), origin + DVec3(nearby.max)}, {2, 3});
            }))
       .def("send",
            nodeCall<Text, py::handle>([](const Access& access, NodeId node, Text name, py::handle data) {
@@ -111,19 +117,25 @@ void requireAll(const World& world, const NodeList& list) {
                "node " + std::to_string(gone - list.ids.begin()) + " of the list has been removed");
 }
 
-FloatArray readParts(const NodeList& self, int number) {
+py::array readParts(const NodeList& self, int number) {
   const auto part = static_cast<Part>(number);
   const Access access(self.session);
   requireAll(access.world(), self);
   FloatArray array({std::ssize(self.ids), widthOf(part)});
   float* out = array.mutable_data();
+  bool anyFar = false;
   for (const NodeId node : self.ids) {
     const auto [position, turn, scale] = access.world().transform(node);
     const Vec4 numbers = part == Part::Rotation ? Vec4(turn.x, turn.y, turn.z, turn.w)
                                                 : Vec4(part == Part::Position ? position : scale, 0);
     out = std::copy_n(&numbers.x, widthOf(part), out);
+    anyFar = anyFar || isFar(position);
   }
-  return array;
+  if (!anyFar || part != Part::Position) return std::move(array);
+  std::vector<DVec3> exact;
+  exact.reserve(self.ids.size());
+  for (const NodeId node : self.ids) exact.push_back(access.world().exactPosition(node));
+  return arrayOf(std::move(exact), {std::ssize(self.ids), 3});
 }
 
 /// All of them, or none.
@@ -148,16 +160,22 @@ void writeParts(const NodeList& self, int number, const FloatArray& array) {
   }
 }
 
-FloatArray worldMatrices(const NodeList& self) {
+/// For an array of finite numbers.
+void writeExactPositions(const NodeList& self, const DoubleArray& array) {
+  if (array.ndim() != 2 || array.shape(0) != std::ssize(self.ids) || array.shape(1) != 3)
+    raiseError("bad-value", "the array must have a row for each node");
   const Access access(self.session);
   requireAll(access.world(), self);
-  FloatArray array({std::ssize(self.ids), py::ssize_t{4}, py::ssize_t{4}});
-  withoutGil([&, out = array.mutable_data()] {
-    access.world().listMoves();
-    for (std::size_t i = 0; i < self.ids.size(); ++i)
-      writeRows(access.world().worldMatrix(self.ids[i]), out + 16 * i);
-  });
-  return array;
+  for (const double* in = array.data(); const NodeId node : self.ids) {
+    access.world().setExactPosition(node, {in[0], in[1], in[2]});
+    in += 3;
+  }
+}
+
+py::array worldMatrices(const NodeList& self) {
+  const Access access(self.session);
+  requireAll(access.world(), self);
+  return worldMatricesOf(access.world(), self.ids, {std::ssize(self.ids), 4, 4});
 }
 
 NodeList listOf(const std::vector<NodeRef>& nodes) {
@@ -186,6 +204,7 @@ void bindNodes(py::module_& module) {
            })
       .def("read", readParts)
       .def("write", writeParts)
+      .def("write_exact_positions", writeExactPositions)
       .def("world_matrices", worldMatrices);
 }
 

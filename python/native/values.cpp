@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <glm/ext/vector_double4.hpp>
 
 namespace diorama::python {
 namespace {
@@ -91,23 +92,39 @@ py::list toPython(const Diagnostics& diagnostics) {
   return listed;
 }
 
-Vec3 toVector(const Triple& numbers) {
-  if (!std::ranges::all_of(numbers, [](float number) { return std::isfinite(number); }))
+DVec3 toVector(const Triple& numbers) {
+  if (!std::ranges::all_of(numbers, [](double number) { return std::isfinite(static_cast<float>(number)); }))
     raiseError("bad-value", "a vector's numbers must be finite");
   return {numbers[0], numbers[1], numbers[2]};
 }
 
-FloatArray arrayOf(Vec3 vector) { return FloatArray(3, &vector.x); }
-
-FloatArray arrayOf(const Affine& matrix) {
-  FloatArray array({4, 4});
-  writeRows(matrix, array.mutable_data());
-  return array;
+py::array arrayOf(std::vector<DVec3> points, const std::vector<py::ssize_t>& shape) {
+  if (std::ranges::any_of(points, isFar)) return adopt<double>(std::move(points), shape);
+  return adopt<float>(std::vector<Vec3>(points.begin(), points.end()), shape);
 }
 
-void writeRows(const Affine& matrix, float* out) {
-  for (const Vec4& row : {matrix.rows[0], matrix.rows[1], matrix.rows[2], Vec4(0, 0, 0, 1)})
-    out = std::copy_n(&row.x, 4, out);
+py::array worldMatricesOf(const World& world, std::span<const NodeId> nodes,
+                          const std::vector<py::ssize_t>& shape) {
+  std::vector<Vec4> rows;
+  std::vector<glm::dvec4> exact;
+  withoutGil([&] {
+    if (nodes.size() > 1) world.listMoves();
+    rows.reserve(4 * nodes.size());
+    bool anyFar = false;
+    for (const NodeId node : nodes) {
+      const Affine matrix = world.worldMatrix(node);
+      rows.insert(rows.end(), {matrix.rows[0], matrix.rows[1], matrix.rows[2], Vec4(0, 0, 0, 1)});
+      anyFar = anyFar || isFar(matrix.position());
+    }
+    if (!anyFar) return;
+    exact.assign(rows.begin(), rows.end());
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+      const DVec3 position = world.exactWorldPosition(nodes[i]);
+      for (int axis = 0; axis < 3; ++axis) exact[4 * i + axis].w = position[axis];
+    }
+  });
+  if (exact.empty()) return adopt<float>(std::move(rows), shape);
+  return adopt<double>(std::move(exact), shape);
 }
 
 }  // namespace diorama::python

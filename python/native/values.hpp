@@ -5,13 +5,16 @@
 #include <pybind11/stl.h>
 
 #include <array>
+#include <span>
+#include <vector>
 
 #include "session.hpp"
 
 namespace diorama::python {
 
-using Triple = std::array<float, 3>;
+using Triple = std::array<double, 3>;
 using FloatArray = py::array_t<float, py::array::c_style | py::array::forcecast>;
+using DoubleArray = py::array_t<double, py::array::c_style | py::array::forcecast>;
 
 /// `access` may be null where there are no nodes.
 py::object toPython(const Value& value, const Access* access = nullptr);
@@ -20,12 +23,12 @@ Value toValue(py::handle object, const Access* access = nullptr);
 py::list toPython(const Diagnostics& diagnostics);
 
 /// Raises unless it is finite.
-Vec3 toVector(const Triple& numbers);
-FloatArray arrayOf(Vec3 vector);
-/// 4 by 4, for column vectors.
-FloatArray arrayOf(const Affine& matrix);
-/// Writes 16 numbers by rows.
-void writeRows(const Affine& matrix, float* out);
+DVec3 toVector(const Triple& numbers);
+/// An array of the points with this shape. It holds float32, or float64 if any point is far.
+py::array arrayOf(std::vector<DVec3> points, const std::vector<py::ssize_t>& shape);
+/// The world matrices of the nodes, each 4 by 4 for column vectors, in the same way.
+py::array worldMatricesOf(const World& world, std::span<const NodeId> nodes,
+                          const std::vector<py::ssize_t>& shape);
 
 /// An array that takes over the items, each of which is one or more of `Number`.
 template <class Number, class Item>

@@ -300,7 +300,8 @@ Value settingsForExport(const World& world, SceneId scene, const ExportOutline& 
     settings.set("env", std::move(json));
   }
   if (const auto& block = cameraBlockOf(world, scene)) {
-    settings.set("camera", Value::Object{{"position", block->position}, {"target", block->target}});
+    settings.set("camera", Value::Object{{"position", Value::position(block->position)},
+                                         {"target", Value::position(block->target)}});
   }
   if (const std::optional<int> rank = rankOfView(world, outline)) settings.set("view", *rank);
   return settings;

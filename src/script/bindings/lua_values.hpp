@@ -2,6 +2,7 @@
 #pragma once
 
 #include <diorama/value.hpp>
+#include <glm/ext/vector_double4.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,8 +16,7 @@ inline constexpr const char* kNodeType = "node";
 
 /// `checkText` and `checkVector` raise a Lua error for an argument of the wrong type.
 std::string_view checkText(lua_State* L, int index);
-/// `size` is 3 or 4.
-/// Each number fits a float, but keeps all its digits.
+/// `size` is 3 or 4. Each number fits a float, but keeps all its digits.
 glm::dvec4 checkVector(lua_State* L, int index, int size = 3);
 void pushVector(lua_State* L, DVec3 vector);
 /// Makes the list of 3 or 4 numbers on top of the stack a `vec3` or a `quat`.
