@@ -12,8 +12,7 @@ namespace {
 /// The length that one unit of ExactTransform::rest stands for; 0 for a coordinate that has no rest.
 double restUnitOf(float coordinate) {
   constexpr int kDigits = std::numeric_limits<float>::digits + std::numeric_limits<std::int16_t>::digits;
-  const bool hasRest = std::abs(coordinate) >= kFarDistance && std::isfinite(coordinate);
-  return hasRest ? std::ldexp(1.0, std::ilogb(coordinate) - kDigits) : 0;
+  return hasMoreDigits(coordinate) ? std::ldexp(1.0, std::ilogb(coordinate) - kDigits) : 0;
 }
 
 std::int16_t restOf(double exact, float coordinate) {

@@ -8,6 +8,12 @@
 
 namespace diorama {
 
+/// Whether a coordinate is kept with more digits than its float has. One that is no place on any map is not.
+inline bool hasMoreDigits(float coordinate) {
+  constexpr float kFarthest = 1e12F;
+  return std::abs(coordinate) >= kFarDistance && std::abs(coordinate) < kFarthest;
+}
+
 /// A transform as a file gives it. It is small enough to share its padding with its neighbours.
 struct ExactTransform : Transform {
   /// What each far coordinate has beyond its float, in 65,536ths of the step to the next float.
@@ -37,7 +43,7 @@ inline Affine withPosition(Affine matrix, Vec3 position) {
 /// `floats`, with the digits of `exact` for each far coordinate that is `exact` rounded.
 inline DVec3 refined(Vec3 floats, DVec3 exact) {
   const auto one = [](float rounded, double whole) {
-    return std::abs(rounded) >= kFarDistance && static_cast<float>(whole) == rounded ? whole : rounded;
+    return hasMoreDigits(rounded) && static_cast<float>(whole) == rounded ? whole : rounded;
   };
   return {one(floats.x, exact.x), one(floats.y, exact.y), one(floats.z, exact.z)};
 }

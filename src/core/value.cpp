@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "core/exact.hpp"
 #include "core/scanner.hpp"
 #include "core/text.hpp"
 #include "core/utf8.hpp"
@@ -193,14 +194,12 @@ Value Value::position(DVec3 point) {
   const auto coordinate = [](double exact) -> Value {
     constexpr double kMicrometres = 1e6;
     constexpr double kHalfMillimetre = 5e-4;
-    constexpr double kFarthestWithDecimals = 1e9;
     const auto rounded = static_cast<float>(exact);
-    if (!(std::abs(rounded) >= kFarDistance) || !std::isfinite(rounded)) return rounded;
     // A number that came as a float is spelt as one, where that is near enough.
-    const bool isHuge = std::abs(exact) > kFarthestWithDecimals;
-    if (rounded == exact && (isHuge || std::abs(Value(rounded).asNumber() - exact) < kHalfMillimetre))
+    if (!hasMoreDigits(rounded) ||
+        (rounded == exact && std::abs(Value(rounded).asNumber() - exact) < kHalfMillimetre))
       return rounded;
-    return isHuge ? exact : std::round(exact * kMicrometres) / kMicrometres;
+    return std::abs(exact) < 1e9 ? std::round(exact * kMicrometres) / kMicrometres : exact;
   };
   return Array{coordinate(point.x), coordinate(point.y), coordinate(point.z)};
 }

@@ -64,13 +64,18 @@ TEST_F(FarPhysics, BodiesCharactersAndJointsMoveAsAtTheOrigin) {
 }
 
 TEST_F(FarPhysics, ASavedJointHoldsWhereItDid) {
-  outcome(yardAt(kFarPlace), kFarPlace);
-  must(scene.save());
-  const std::string path = world.path();
-  game.workspace().close(scene);
-  scene = must(game.open(path));
-  frames(30);
-  EXPECT_NEAR(glm::distance(world.exactWorldPosition(at("bob")), kFarPlace + DVec3(0.7, 3, -5)), 0.7, 0.01);
+  const auto afterLoading = [&](DVec3 site) {
+    outcome(yardAt(site), site);
+    must(scene.save());
+    const std::string path = world.path();
+    game.workspace().close(scene);
+    scene = must(game.open(path));
+    frames(30);
+    return world.exactWorldPosition(at("bob")) - site;
+  };
+  const DVec3 home = afterLoading({});
+  EXPECT_NEAR(glm::distance(home, DVec3(0.7, 3, -5)), 0.7, 0.02);
+  EXPECT_TRUE(isAt(afterLoading(kFarPlace), home, 1e-3));
 }
 
 TEST_F(FarPhysics, QueriesAreMeasuredFromTheirOriginAndSeeSmallMoves) {

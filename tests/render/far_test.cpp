@@ -11,6 +11,8 @@ namespace {
 
 class FarPictures : public DrawingTest {
  protected:
+  FarPictures() { version = 2; }
+
   /// Posts under a sun, a lamp and a spot, all with shadows. Each stands at its place plus `shift`.
   static std::string postsAt(DVec3 shift) {
     const auto at = [&](double x, double y, double z) {
@@ -44,8 +46,8 @@ TEST_F(FarPictures, LookAsAtTheOriginHoweverTheyGotThere) {
   options.markers = true;
   const Picture home = drawAt({}, postsAt({}));
   const std::string place = placeText(kFarPlace);
-  files->write("near", "{\"nodes\": {" + postsAt({}) + "}}");
-  files->write("far", "{\"nodes\": {" + postsAt(kFarPlace) + "}}");
+  files->write("near", R"({"diorama": 2, "nodes": {)" + postsAt({}) + "}}");
+  files->write("far", R"({"diorama": 2, "nodes": {)" + postsAt(kFarPlace) + "}}");
   expectAlike(home, drawAt(kFarPlace, postsAt(kFarPlace)));
   expectAlike(home, drawAt(kFarPlace,
                            R"("site": {"position": )" + place + R"(, "children": {)" + postsAt({}) + "}}"));
@@ -58,7 +60,7 @@ TEST_F(FarPictures, LookAsAtTheOriginHoweverTheyGotThere) {
 }
 
 TEST_F(FarPictures, FollowSmallMovesAndAViewThatTravels) {
-  files->write("far", "{\"nodes\": {" + postsAt(kFarPlace) + "}}");
+  files->write("far", R"({"diorama": 2, "nodes": {)" + postsAt(kFarPlace) + "}}");
   const Picture alone = drawAt({}, postsAt({}));
   drawAt(kFarPlace, postsAt({}) + R"("site": {"prefab": "far"})");
   const Picture before = picture;

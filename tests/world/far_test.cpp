@@ -196,7 +196,7 @@ class RandomFarScene {
   }
 
   glm::dmat4 matrixOf(const std::string& address) const {
-    if (address.empty()) return {1};
+    if (address.empty()) return glm::identity<glm::dmat4>();
     const Node& node = nodes.at(address);
     glm::dmat4 matrix = glm::translate(matrixOf(node.parent), node.position);
     for (const int axis : {1, 0, 2})
