@@ -62,7 +62,7 @@ TEST(Read, TypesTheFields) {
   EXPECT_EQ(ground.mesh.size, Vec3(40, 1, 30));
   EXPECT_THAT(ground.rare->files, ElementsAre(FileField{findField("material.map"), "grass.png", 1}));
   EXPECT_EQ(document->file().env.fog->far, 50);
-  EXPECT_EQ(document->file().camera->target, Vec3(0, 1, 0));
+  EXPECT_EQ(document->file().camera->target, DVec3(0, 1, 0));
   const std::vector<Override>& overrides = (*document)[document->find("lamp")].fields->instance->overrides;
   ASSERT_EQ(overrides.size(), 3);
   EXPECT_EQ(overrides[0].fields->transform.rotation, Quat(0, 0, 0, 1));
