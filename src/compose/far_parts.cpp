@@ -55,8 +55,7 @@ DVec3 exactPlaceIn(const Template& source, PartIndex index) {
   return point;
 }
 
-DVec3 exactPlaceIn(const Instance& instance, PartIndex index) {
-  DVec3 point(0);
+DVec3 exactPlaceIn(const Instance& instance, PartIndex index, DVec3 point) {
   for (; index >= 0; index = instance.source().info[index].parent) {
     point = inParentSpace(instance.source().info[index], instance[index], point);
     if (instance.anchors && instance.anchors->contains(index)) {

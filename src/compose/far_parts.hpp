@@ -22,8 +22,9 @@ inline void overlayTransform(Part& part, const ExactTransform& patch, std::uint1
 glm::dmat3 exactAxesOf(const PartInfo& info, const Part& part);
 DVec3 inParentSpace(const PartInfo& info, const Part& part, DVec3 point);
 
-/// Where a part is in its instance's space. It reads no Part::matrix, so those may be out of date.
+/// Where a part, or a point of its space, is in its instance's space. It reads no Part::matrix, so those may
+/// be out of date.
 DVec3 exactPlaceIn(const Template& source, PartIndex index);
-DVec3 exactPlaceIn(const Instance& instance, PartIndex index);
+DVec3 exactPlaceIn(const Instance& instance, PartIndex index, DVec3 point = DVec3(0));
 
 }  // namespace diorama

@@ -191,6 +191,18 @@ Affine FileView::matrix(Target target) const {
   return product;
 }
 
+DVec3 FileView::inFileSpace(Target target, DVec3 point) const {
+  while (target && target.def != kFileDef) {
+    if (isPart(target))
+      point = exactPlaceIn(composedInstance(*library_, *file_, target.def), target.part, point);
+    if (target.def == document().root()) break;
+    const ExactTransform local = transform({target.def});
+    point = inParentSpace(local, local.exactPosition(), point);
+    target = parent({target.def});
+  }
+  return point;
+}
+
 Location FileView::locate(Target target) const {
   if (!isPart(target)) return document().locate(target.def);
   const std::vector<std::string> addresses = overridesOf(target);

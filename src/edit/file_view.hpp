@@ -73,6 +73,8 @@ class FileView {
 
   /// Transforms from the target's local space to that of the file's top-level nodes.
   Affine matrix(Target target) const;
+  /// The same for one point, in doubles.
+  DVec3 inFileSpace(Target target, DVec3 point) const;
   Location locate(Target target) const;
 
  private:

@@ -27,7 +27,8 @@ def test_far_positions_are_doubles_and_near_ones_stay_floats(street):
     close(lamp.world_matrix[:3, 2], (-1, 0, 0))
 
 
-def test_a_far_pick_is_exact(game, street):
+def test_a_far_pick_is_exact(street):
+    game = street.game
     box = street.spawn(mesh={"kind": "box", "size": 0.1}, position=FAR)
     hit = game.pick(FAR + (0.04, 0, 3), (0, 0, -1))
     assert hit.node == box

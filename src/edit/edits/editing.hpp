@@ -82,9 +82,9 @@ Place placeAt(const FileView& view, Target parent, std::optional<std::size_t> in
 /// Records the keys of a subtree that was just inserted as new since the last save.
 void noteNewKeys(const Editing& editing, DefId root);
 /// Writes the components of `local` (position, rotation, scale) that differ from the node's current ones.
-Result<> writeTransform(Document& document, DefId def, const Transform& local);
+Result<> writeTransform(Document& document, DefId def, const ExactTransform& local);
 /// The same for a node or a part that may inherit some of its transform.
-Result<> writeTransform(const Editing& editing, Target target, const Transform& local);
+Result<> writeTransform(const Editing& editing, Target target, const ExactTransform& local);
 
 // copy_edits.cpp
 

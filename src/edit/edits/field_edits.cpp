@@ -96,8 +96,8 @@ struct ArrayEdit {
 };
 
 Value arrayDefault(const World& world, const FileView& view, Target target, const FieldPath& path) {
-  const Transform local = view.inheritedTransform(target);
-  if (path == FieldPath{"position"}) return local.position;
+  const ExactTransform local = view.inheritedTransform(target);
+  if (path == FieldPath{"position"}) return Value::position(local.exactPosition());
   if (path == FieldPath{"scale"}) return local.scale;
   const FieldInfo* field = componentFieldAt(world.components(), path);
   return field != nullptr ? withoutItemDefaults(*field, defaultAt(world.components(), path)) : Value();

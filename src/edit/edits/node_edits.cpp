@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <glm/geometric.hpp>
+#include <glm/matrix.hpp>
 #include <glm/vector_relational.hpp>
 
 #include "core/paths.hpp"
@@ -58,10 +60,11 @@ Result<Value> nodeArgument(const Editing& editing, const Edit& edit) {
 }
 
 /// Takes the noise of single-precision matrices off a number that is nearly a short decimal.
-float tidyNumber(float number, float noise) {
+template <class Number>
+Number tidyNumber(Number number, float noise) {
   for (double scale = 1; scale * noise < 0.05; scale *= 10) {
     const double rounded = std::round(number * scale) / scale;
-    if (std::abs(rounded - number) <= noise) return static_cast<float>(rounded + 0.0);
+    if (std::abs(rounded - number) <= noise) return static_cast<Number>(rounded + 0.0);
   }
   return number;
 }
@@ -70,6 +73,25 @@ float noiseOf(Vec3 v) { return 1e-6F * std::max({std::abs(v.x), std::abs(v.y), s
 
 Vec3 tidyVector(Vec3 v, float noise) {
   return {tidyNumber(v.x, noise), tidyNumber(v.y, noise), tidyNumber(v.z, noise)};
+}
+
+/// The noise in a far coordinate, which comes from the floats that were added to it.
+constexpr float kFarNoise = 5e-5F;
+
+float noiseOfPosition(Vec3 position) {
+  const glm::bvec3 far = glm::greaterThanEqual(glm::abs(position), Vec3(kFarDistance));
+  return std::max(noiseOf(glm::mix(position, Vec3(0), far)), glm::any(far) ? kFarNoise : 0);
+}
+
+DVec3 tidyPosition(DVec3 position, float noise) {
+  return {tidyNumber(position.x, noise), tidyNumber(position.y, noise), tidyNumber(position.z, noise)};
+}
+
+/// The position to write in place of `old`; null if it is the same.
+Value changedPosition(const ExactTransform& local, const ExactTransform& old) {
+  const float noise = noiseOfPosition(local.position);
+  const DVec3 position = tidyPosition(local.exactPosition(), noise);
+  return glm::distance(position, old.exactPosition()) > noise ? Value::position(position) : Value();
 }
 
 bool sameAxes(const Affine& a, const Affine& b, float tolerance) {
@@ -97,29 +119,63 @@ Result<> writeRotation(Document& document, DefId def, Quat rotation) {
 
 /// What has to be written for a node to keep its place under a new parent.
 struct KeptPlace {
-  Transform local;
+  ExactTransform local;
   /// In place of that of `local`, for a position that keeps a formula on some axes; else null.
   Value position{};
 };
 
-/// Leaves the pieces that vary as the file has them. `change` leads to the new parent's space.
-KeptPlace withVaryingPieces(const Transform& kept, const Transform& written, const VaryingTransform& varying,
-                            const Affine& change) {
+/// The space of a node's parent, before or after a move.
+struct ParentSpace {
+  Affine matrix;
+  /// Takes a point out of the space, in doubles.
+  std::function<DVec3(DVec3)> pointOutside;
+};
+
+/// The way from the space of a node's old parent to that of its new one.
+struct ChangeOfSpace {
+  Affine matrix;
+  /// How far rounding may have moved the translation of `matrix`.
+  float noise = 0;
+  std::function<DVec3(DVec3)> point;
+};
+
+/// `to` must have an inverse. Floats serve unless something is far.
+ChangeOfSpace changeBetween(const ParentSpace& from, const ParentSpace& to) {
+  const bool areParentsFar = isFar(from.matrix.position()) || isFar(to.matrix.position());
+  const Affine toParent = *inverse(to.matrix);
+  const auto exactly = [from, start = to.pointOutside(DVec3(0)), axes = axesOf(to.matrix), to](DVec3 point) {
+    const DVec3 outside = from.pointOutside(point);
+    const DVec3 first = glm::inverse(axes) * (outside - start);
+    // One more step takes out what the rounding of the axes does over a long way.
+    return first + glm::inverse(axes) * (outside - to.pointOutside(first));
+  };
+  Affine matrix = toParent * from.matrix;
+  if (areParentsFar) matrix = withPosition(matrix, exactly(DVec3(0)));
+  return {matrix, areParentsFar ? kFarNoise : 4 * noiseOf(toParent.position()), [=](DVec3 point) {
+            const Vec3 floats = matrix.point(point);
+            return areParentsFar || isFar(point) || isFar(floats) ? exactly(point) : DVec3(floats);
+          }};
+}
+
+/// Leaves the pieces that vary as the file has them.
+KeptPlace withVaryingPieces(const ExactTransform& kept, const ExactTransform& written,
+                            const VaryingTransform& varying, const ChangeOfSpace& change) {
   KeptPlace place{kept};
   if (varying.rotation) place.local.rotation = written.rotation;
   if (varying.scale) place.local.scale = written.scale;
   if (std::ranges::count(varying.position, true) == 0) return place;
-  place.local.position = written.position;
+  place.local.takePosition(written);
   // The plain items are read from the text, since a formula that fails takes the whole position with it.
   const Value& items = varying.writtenPosition;
-  const Vec3 before(items[0].asFloat(), items[1].asFloat(), items[2].asFloat());
-  const Vec3 after = change.point(before);
-  const float noise = std::max(noiseOf(before), noiseOf(after));
+  const DVec3 before(items[0].asNumber(), items[1].asNumber(), items[2].asNumber());
+  const DVec3 after = change.point(before);
+  const float noise = std::max(noiseOfPosition(before), noiseOfPosition(after));
+  const Value tidied = Value::position(tidyPosition(after, noise));
   for (int axis = 0; axis < 3; ++axis) {
     const auto item = static_cast<std::size_t>(axis);
     if (varying.position.at(item) || std::abs(after[axis] - before[axis]) <= noise) continue;
     if (place.position.isNull()) place.position = items;
-    place.position.editItems()[item] = tidyNumber(after[axis], noise);
+    place.position.editItems()[item] = tidied[item];
   }
   return place;
 }
@@ -130,20 +186,28 @@ Result<KeptPlace> placeKeptUnder(const Editing& editing, Target target, Target p
   const FileView& view = editing.view;
   const NodeId node = editing.nodeOf(target);
   const bool live = world.alive(node) && (parent.def == kFileDef || world.alive(editing.nodeOf(parent)));
+  const auto spaceInWorld = [&](NodeId of) {
+    return ParentSpace{world.worldMatrix(of),
+                       [&world, of](DVec3 point) { return world.toWorldSpace(of, point); }};
+  };
+  const auto spaceInFile = [&](Target of) {
+    return ParentSpace{view.matrix(of), [&view, of](DVec3 point) { return view.inFileSpace(of, point); }};
+  };
   const NodeId liveParent =
       live && parent.def == kFileDef ? world.find(kRootKey, editing.scene) : editing.nodeOf(parent);
-  const auto toParent = inverse(live ? world.worldMatrix(liveParent) : view.matrix(parent));
-  if (!toParent) {
+  const ParentSpace to = live ? spaceInWorld(liveParent) : spaceInFile(parent);
+  if (!inverse(to.matrix)) {
     return fail("bad-value",
                 quote(view.address(parent)) + " has a scale of 0, so nothing under it can keep its place",
                 view.locate(parent));
   }
-  const Affine fromParent = live ? world.worldMatrix(world.parent(node)) : view.matrix(view.parent(target));
-  const Affine change = *toParent * fromParent;
-  const Transform written = view.transform(target);
-  const Transform kept =
-      keptTransform(change, live ? world.transform(node) : written, view.innerFields(target));
-  return varyingPiecesKept(editing, target, change, 4 * noiseOf(toParent->position()))
+  const ChangeOfSpace change =
+      changeBetween(live ? spaceInWorld(world.parent(node)) : spaceInFile(view.parent(target)), to);
+  const ExactTransform written = view.transform(target);
+  const ExactTransform now = live ? withPosition(world.transform(node), world.exactPosition(node)) : written;
+  const ExactTransform kept = withPosition(keptTransform(change.matrix, now, view.innerFields(target)),
+                                           change.point(now.exactPosition()));
+  return varyingPiecesKept(editing, target, change.matrix, change.noise)
       .map(
           [&](const VaryingTransform& varying) { return withVaryingPieces(kept, written, varying, change); });
 }
@@ -276,11 +340,10 @@ void noteNewKeys(const Editing& editing, DefId root) {
     editing.record().keyCame(document[id].key);
 }
 
-Result<> writeTransform(Document& document, DefId def, const Transform& local) {
-  const Transform old = document.transform(def);
-  const Vec3 position = tidyVector(local.position, noiseOf(local.position));
+Result<> writeTransform(Document& document, DefId def, const ExactTransform& local) {
+  const ExactTransform old = document.transform(def);
   Result<> result;
-  if (glm::distance(position, old.position) > noiseOf(position))
+  if (const Value position = changedPosition(local, old); !position.isNull())
     result = document.set(def, {"position"}, position);
   if (result && !sameRotation(local.rotation, old.rotation))
     result = writeRotation(document, def, local.rotation);
@@ -292,18 +355,17 @@ Result<> writeTransform(Document& document, DefId def, const Transform& local) {
   return document.set(def, {"scale"}, scale == Vec3(scale.x) ? Value(scale.x) : Value(scale));
 }
 
-Result<> writeTransform(const Editing& editing, Target target, const Transform& local) {
+Result<> writeTransform(const Editing& editing, Target target, const ExactTransform& local) {
   const FileView& view = editing.view;
   const bool inherits = isPart(target) || view.inheritedFields(target) != nullptr;
   if (!inherits && bindingsOf(view.innerFields(target)).empty() &&
       view.document().file().choiceOverrides.empty())
     return writeTransform(editing.document(), target.def, local);
-  const Transform old = view.transform(target);
-  const Vec3 position = tidyVector(local.position, noiseOf(local.position));
+  const ExactTransform old = view.transform(target);
   const Vec3 angles = tidyVector(toEuler(local.rotation), 5e-5F);
   const Vec3 scale = tidyVector(local.scale, noiseOf(local.scale));
   Result<> result;
-  if (glm::distance(position, old.position) > noiseOf(position))
+  if (const Value position = changedPosition(local, old); !position.isNull())
     result = writeField(editing, target, {"position"}, position);
   if (result && !sameRotation(local.rotation, old.rotation)) {
     result = sameRotation(fromEuler(angles), local.rotation)

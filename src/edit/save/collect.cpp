@@ -86,13 +86,15 @@ Value envInForce(const FileView& view) {
 }
 
 /// A prefab's root or a parameter may give the node a transform, `shown`, that its text does not spell out.
-Result<> writeKeptTransform(Document& document, DefId def, const Transform& shown, const Transform& kept) {
-  const Transform written = document.transform(def);
+Result<> writeKeptTransform(Document& document, DefId def, const ExactTransform& shown,
+                            const ExactTransform& kept) {
+  const ExactTransform written = document.transform(def);
   const Fields& fields = *document.fields(def);
   if ((!fields.instance || written == shown) && bindingsOf(fields).empty())
     return writeTransform(document, def, kept);
   Value changed = Value::Object{};
-  if (kept.position != shown.position) changed.set("position", kept.position);
+  if (kept.exactPosition() != shown.exactPosition())
+    changed.set("position", Value::position(kept.exactPosition()));
   if (kept.rotation != shown.rotation) changed.set("rotation", kept.rotation);
   if (kept.scale != shown.scale) changed.set("scale", kept.scale);
   return mergeInto(document, def, {}, changed);
@@ -111,7 +113,10 @@ Result<DocumentPtr> collectRoots(const Editing& editing, const Fold& fold, std::
     const World& world = editing.world();
     const Transform kept = keptTransform(world.worldMatrix(world.parent(roots[i])), world.transform(roots[i]),
                                          *(*clip->document)[clip->roots[i]].fields);
-    result = writeKeptTransform(*clip->document, clip->roots[i], world.transform(roots[i]), kept);
+    const DVec3 position = keptFarPosition(world, roots[i], {}).value_or(DVec3(kept.position));
+    result = writeKeptTransform(*clip->document, clip->roots[i],
+                                withPosition(world.transform(roots[i]), world.exactPosition(roots[i])),
+                                withPosition(kept, position));
   }
   return result.map([&] { return std::move(clip->document); });
 }
