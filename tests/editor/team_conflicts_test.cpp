@@ -1,6 +1,9 @@
 // Conflicts, from markers in the file and from a change on disk.
 
+#include <QDir>
+#include <QFile>
 #include <QLabel>
+#include <QStandardPaths>
 #include <QTreeWidget>
 #include <string>
 
@@ -44,6 +47,28 @@ class ConflictsTest : public EditorTest {
   }
   std::string cell(int row, int column) const { return list().topLevelItem(row)->text(column).toStdString(); }
   bool stripShows() const { return window->findChild<QWidget*>("conflictsStrip")->isVisible(); }
+  /// Leaves what a killed editor would, once its recovery file holds this text, and restores that.
+  void crashAndRestore(const std::string& awaited) {
+    const QDir records(QStandardPaths::writableLocation(QStandardPaths::AppDataLocation) + "/unsaved");
+    const auto record = [&] { return records.filePath(records.entryList({"*.json"}).value(0)); };
+    ASSERT_TRUE(eventually([&] {
+      return diskFiles()->read(record().toStdString()).value_or("").find(awaited) != std::string::npos;
+    }));
+    QFile::copy(record(), records.filePath("left.json"));
+    reopen();
+    willAnswer("Restore");
+    window->tabs().offerRecovery();
+  }
+  /// Our lamp1 is at -9, and the one on disk at -1.5, which is the side on show.
+  void seeTheirSideOfAChangeOnDisk() {
+    open(disputedStreet(kOurLampPlace, kOurCrate));
+    ASSERT_TRUE(stage().edit("Move", {Edit::set("lamp1", "position.0", -9)}));
+    willAnswer("See Both");
+    writeStreet(disputedStreet(kTheirLampPlace, kOurCrate));
+    ASSERT_TRUE(eventually([&] { return stripShows(); }));
+    click(find("showTheirs"));
+    ASSERT_EQ(positionOf("lamp1").x, -1.5);
+  }
   void writeStreet(const std::string& bytes) const {
     must(writeFile(folder.path("street.scene.json"), bytes));
   }
@@ -74,6 +99,33 @@ TEST_F(ConflictsTest, AMarkedSceneOpensAndEachConflictIsSeenBothWaysAndSettled) 
   press("Ctrl+S");
   EXPECT_EQ(folder.read("street.scene.json"), disputedStreet(kTheirLampPlace, kOurCrate));
   EXPECT_FALSE(stripShows());
+}
+
+TEST_F(ConflictsTest, WhatWasSettledBeforeACrashStaysSettled) {
+  open(markedStreet());
+  click(find("showTheirs"));
+  click(find("settle"));
+  crashAndRestore(R"(["theirs", null])");
+  EXPECT_EQ(positionOf("lamp1").x, -1.5);
+  EXPECT_TRUE(eventually([&] { return cell(0, 3) == "settled"; }));
+  EXPECT_EQ(cell(1, 3), "open");
+}
+
+TEST_F(ConflictsTest, OurUnsavedSideOutlivesACrashWhileTheirsIsShown) {
+  seeTheirSideOfAChangeOnDisk();
+  crashAndRestore("\"conflicts\"");
+  EXPECT_EQ(positionOf("lamp1").x, -9);
+  EXPECT_EQ(cell(0, 3), "open");
+  click(find("showTheirs"));
+  EXPECT_EQ(positionOf("lamp1").x, -1.5);
+}
+
+TEST_F(ConflictsTest, OurUnsavedSideOutlivesMarkersThatArriveWhileTheirsIsShown) {
+  seeTheirSideOfAChangeOnDisk();
+  writeStreet(disputedStreet(kTheirLampPlace,
+                             std::string("<<<<<<< ours\n") + kOurCrate + "=======\n>>>>>>> theirs\n"));
+  ASSERT_TRUE(eventually([&] { return stage().conflicts()->source() == OpenConflicts::Source::Markers; }));
+  EXPECT_EQ(positionOf("lamp1").x, -9);
 }
 
 TEST_F(ConflictsTest, UndoRestoresEveryByteAndOpensTheConflictsAgain) {

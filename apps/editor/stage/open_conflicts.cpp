@@ -2,6 +2,7 @@
 
 #include <QStringList>
 #include <algorithm>
+#include <memory>
 #include <utility>
 
 #include "base/convert.hpp"
@@ -35,8 +36,42 @@ Result<OpenedGame> openMarked(QWidget* window, const Launch& launch, const std::
   return opened;
 }
 
-OpenConflicts::OpenConflicts(Stage& stage, MarkedScene marked, Source source)
-    : stage_(stage), marked_(std::move(marked)), source_(source), shown_(size(), Side::Ours) {}
+OpenConflicts::OpenConflicts(Stage& stage, MarkedFile marked, Source source)
+    : stage_(stage),
+      markedBytes_(std::move(marked.bytes)),
+      marked_(std::move(marked.scene)),
+      source_(source),
+      shown_(size(), Side::Ours) {}
+
+Value OpenConflicts::record() const {
+  Value settled = Value::Array(size());
+  for (const auto& [conflict, side] : accepted_) {
+    if (isSettled(conflict))
+      settled.editItems()[conflict] = !side ? "edited" : side == Side::Ours ? "ours" : "theirs";
+  }
+  return Value::Object{
+      {"marked", markedBytes_}, {"onDisk", source_ == Source::Markers}, {"settled", settled}};
+}
+
+void OpenConflicts::recover(Stage& stage, const Value& record) {
+  const std::string& bytes = record["marked"].asString();
+  Result<MarkedScene> scene = MarkedScene::parse(bytes, stage.path());
+  if (!scene) return;
+  const Source source = record["onDisk"].asBool() ? Source::Markers : Source::Disk;
+  auto earlier = std::make_unique<OpenConflicts>(stage, MarkedFile{bytes, std::move(*scene)}, source);
+  for (std::size_t conflict = 0; conflict < earlier->size(); ++conflict) {
+    const std::string& side = record["settled"][conflict].asString();
+    if (side.empty()) continue;
+    earlier->accepted_[conflict] =
+        side == "edited" ? std::nullopt : std::optional(side == "ours" ? Side::Ours : Side::Theirs);
+  }
+  if (OpenConflicts* present = stage.conflicts()) {
+    present->keepSettled(*earlier);
+    stage.conflictsChanged();
+  } else if (earlier->holdsUnsavedSide()) {
+    stage.setConflicts(std::move(earlier));
+  }
+}
 
 QString OpenConflicts::subject(std::size_t conflict) const {
   QStringList names;
@@ -153,6 +188,15 @@ std::size_t OpenConflicts::unsettled() const {
 bool OpenConflicts::untouched() const {
   return source_ == Source::Markers && accepted_.empty() && !stage_.inGesture() &&
          stage_.scene().text() == marked_.text(Side::Ours);
+}
+
+std::string OpenConflicts::textWithUnsavedSides() const {
+  std::string text = stage_.workspace().text(stage_.path()).value_or("");
+  for (std::size_t conflict = 0; source_ == Source::Disk && conflict < size(); ++conflict) {
+    if (!isSettled(conflict) && shown(conflict) == Side::Theirs)
+      text = marked_.take(text, conflict, Side::Ours).value_or(text);
+  }
+  return text;
 }
 
 Result<std::string> OpenConflicts::withoutEdits() const {

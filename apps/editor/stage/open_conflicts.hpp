@@ -36,7 +36,13 @@ class OpenConflicts {
   /// Markers in the file, or unsaved edits against a change on disk.
   enum class Source : std::uint8_t { Markers, Disk };
 
-  OpenConflicts(Stage& stage, MarkedScene marked, Source source);
+  OpenConflicts(Stage& stage, MarkedFile marked, Source source);
+
+  /// The two sides and what is settled, for a recovery file.
+  Value record() const;
+  /// Brings a record back into a stage that has its text again. If the stage has conflicts from markers by
+  /// now, those stay, and the ones that were settled are so again.
+  static void recover(Stage& stage, const Value& record);
 
   Source source() const { return source_; }
   std::size_t size() const { return marked_.conflicts().size(); }
@@ -65,6 +71,8 @@ class OpenConflicts {
   bool untouched() const;
   /// Our side of an open conflict is in no file, so closing the stage loses it, whichever side is shown.
   bool holdsUnsavedSide() const { return source_ == Source::Disk && unsettled() > 0; }
+  /// The scene's text, with our side of each such conflict in place of theirs.
+  std::string textWithUnsavedSides() const;
   /// The scene with the sides that are shown, and none of the user's own edits.
   Result<std::string> withoutEdits() const;
   /// An error for each conflict that is not settled.
@@ -76,6 +84,7 @@ class OpenConflicts {
   Result<> checkTyped(std::size_t conflict, Side side) const;
 
   Stage& stage_;
+  std::string markedBytes_;
   MarkedScene marked_;
   Source source_;
   std::map<std::size_t, std::optional<Side>> accepted_;

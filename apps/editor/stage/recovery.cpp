@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "base/convert.hpp"
+#include "stage/open_conflicts.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -31,6 +32,7 @@ std::optional<UnsavedWork> readRecord(const QFileInfo& file) {
     const Value* base = (*record)["bases"].find(path);
     work.texts.push_back({path, text.asString(), base ? std::optional(base->asString()) : std::nullopt});
   }
+  work.conflicts = (*record)["conflicts"];
   return work;
 }
 
@@ -43,7 +45,8 @@ Recovery::Recovery(Stage& stage)
       writeSoon_(kRecoveryMilliseconds, [this] { stage_.inGesture() ? writeSoon_.restart() : write(); }),
       changed_(stage.changed.listen([this](const StageChanges& changes) {
         if (changes.edited) writeSoon_.start();
-      })) {}
+      })),
+      conflictsChanged_(stage.conflictsChanged.listen([this] { writeSoon_.start(); })) {}
 
 Recovery::~Recovery() {
   if (writing_.valid()) writing_.wait();
@@ -58,11 +61,18 @@ void Recovery::write() {
     if (auto text = stage_.workspace().text(path)) texts.set(absolutePath(path), std::move(*text));
     if (auto base = stage_.workspace().savedText(path)) bases.set(absolutePath(path), std::move(*base));
   }
+  const OpenConflicts* conflicts = stage_.conflicts();
+  if (conflicts != nullptr && conflicts->holdsUnsavedSide()) {
+    const std::string path = absolutePath(stage_.path());
+    texts.set(path, conflicts->textWithUnsavedSides());
+    bases.set(path, stage_.workspace().savedText(stage_.path()).value_or(""));
+  }
   if (texts.members().empty()) return (void)QFile::remove(record_);
   if (!lock_.isLocked()) lock_.tryLock();
   Value record = Value::Object{{"scene", stage_.path()}};
   record.set("texts", std::move(texts));
   record.set("bases", std::move(bases));
+  if (conflicts != nullptr) record.set("conflicts", conflicts->record());
   writing_ = std::async(std::launch::async, [this, record = std::move(record)] {
     const auto written = writeFile(record_.toStdString(), record.text());
     if (!written) qWarning("%s", written.error().text().c_str());

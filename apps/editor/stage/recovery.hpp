@@ -32,6 +32,8 @@ struct UnsavedWork {
   std::vector<UnsavedText> texts;
   /// Keeps other editors from offering the same copy meanwhile.
   std::shared_ptr<QLockFile> claim{};
+  /// As OpenConflicts::record; null if the scene had none.
+  Value conflicts{};
 };
 
 /// Keeps a copy of a stage's unsaved texts in the user's data folder, and deletes it when it is destroyed.
@@ -57,6 +59,7 @@ class Recovery {
   Delay writeSoon_;
   std::future<void> writing_;
   Subscription changed_;
+  Subscription conflictsChanged_;
 };
 
 }  // namespace diorama::editor

@@ -134,11 +134,14 @@ class DiskChange {
   }
 
   Result<> showBoth() {
-    Result<MarkedScene> marked = mergeScenes({workspace_.savedText(path_).value_or(""), path_},
-                                             {stage_.scene().text(), path_}, {seen_.value_or(""), path_})
-                                     .and_then([&](MergedScene&& merged) {
-                                       return MarkedScene::parse(std::move(merged.bytes), path_);
-                                     });
+    Result<MarkedFile> marked =
+        mergeScenes({workspace_.savedText(path_).value_or(""), path_}, {stage_.scene().text(), path_},
+                    {seen_.value_or(""), path_})
+            .and_then([&](const MergedScene& merged) {
+              return MarkedScene::parse(merged.bytes, path_).map([&](MarkedScene&& scene) {
+                return MarkedFile{merged.bytes, std::move(scene)};
+              });
+            });
     if (!marked) return fail(marked.error());
     return merge(OnConflict::TakeOurs).map([&] {
       stage_.setConflicts(
@@ -169,8 +172,8 @@ class DiskChange {
                       marked.scene.text(MarkedScene::Side::Ours), [&](std::string text) {
                         return workspace_.setText(path_, std::move(text), "Take in the merge").map([&] {
                           workspace_.keep(path_);
-                          auto conflicts = std::make_unique<OpenConflicts>(stage_, marked.scene,
-                                                                           OpenConflicts::Source::Markers);
+                          auto conflicts =
+                              std::make_unique<OpenConflicts>(stage_, marked, OpenConflicts::Source::Markers);
                           if (stage_.conflicts()) conflicts->keepSettled(*stage_.conflicts());
                           stage_.setConflicts(std::move(conflicts));
                         });
@@ -200,7 +203,8 @@ class DiskChange {
   Result<Outcome> carryEdits(const std::string& base, const std::string& onto,
                              const std::function<Result<>(std::string)>& put) {
     const auto withEdits = [&](OnConflict side) -> Result<MergedScene> {
-      Result<std::string> edited = workspace_.text(path_);
+      Result<std::string> edited =
+          isOwn_ && stage_.conflicts() ? stage_.conflicts()->textWithUnsavedSides() : workspace_.text(path_);
       if (!edited) return fail(edited.error());
       if (base == *edited) return MergedScene{onto, {}};
       return mergeScenes({base, path_}, {std::move(*edited), path_}, {onto, path_}, side);

@@ -42,7 +42,8 @@ Tabs::Tabs(Launch launch) : launch_(std::move(launch)) {
   setFocusPolicy(Qt::NoFocus);
   setElideMode(Qt::ElideMiddle);
   connect(this, &QTabBar::currentChanged, this, [this] {
-    turned(current());
+    // The index also changes when a tab before the current one closes.
+    if (std::exchange(turnedTo_, &current()) != &current()) turned(current());
     titleChanged();
   });
 }
@@ -68,7 +69,7 @@ Result<> Tabs::add(const std::string& path, const std::optional<std::string>& te
   tab.stage = std::make_unique<Stage>(std::move(*opened));
   Stage& stage = *tab.stage;
   if (marked)
-    stage.setConflicts(std::make_unique<OpenConflicts>(stage, marked->scene, OpenConflicts::Source::Markers));
+    stage.setConflicts(std::make_unique<OpenConflicts>(stage, *marked, OpenConflicts::Source::Markers));
   tab.watch = std::make_unique<DiskWatch>(stage);
   tab.recovery = std::make_unique<Recovery>(stage);
   tab.untitled = untitled;

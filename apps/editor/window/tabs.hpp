@@ -97,6 +97,8 @@ class Tabs : public QTabBar {
 
   Launch launch_;
   std::vector<std::unique_ptr<Tab>> tabs_;
+  /// The stage that `turned` last told of.
+  const Stage* turnedTo_ = nullptr;
   /// The stamp of each file whose conflict the user left for later. Only a save or a newer change asks again.
   std::map<std::string, QString> postponed_;
   Delay retrySoon_{500, [this] { retryAwaited(); }};

@@ -7,6 +7,7 @@
 
 #include "base/convert.hpp"
 #include "base/dialogs.hpp"
+#include "stage/open_conflicts.hpp"
 #include "window/other_writers.hpp"
 #include "window/tabs.hpp"
 
@@ -35,6 +36,7 @@ Result<bool> Tabs::restore(const UnsavedWork& work) {
     if (!restored) return fail(restored.error());
     if (restored->cancelled) return false;
     current().sync();
+    OpenConflicts::recover(current(), next.conflicts);
     tabs_.at(currentIndex())->recovery->flush();
     for (const UnsavedText& text : restored->unused)
       pending.push_back({work.record, text.path, work.time, {text}});
