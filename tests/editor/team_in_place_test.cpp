@@ -1,5 +1,7 @@
 // Edit Prefab in Place.
 
+#include <QAction>
+#include <QLineEdit>
 #include <string>
 
 #include "editor_test.hpp"
@@ -102,6 +104,44 @@ TEST_F(InPlaceTest, ANestedInstanceWithARootFitsIntoASceneWithARoot) {
   click(find("backToScene"));
   enterAt("shop/sign");
   EXPECT_TRUE(near(placeAround("bin"), {-1, -3, -4}));
+}
+
+TEST_F(InPlaceTest, ThePrefabHasTheArgumentsOfItsInstanceUntilItIsLeft) {
+  const std::string shop = R"({"diorama": 2, "params": {"height": 1},
+    "nodes": {"roof": {"position": [0, {"$param": "height"}, 0]}, "door": {"mesh": {"kind": "box"}}, "step": {}},
+    "variants": {"style": {"plain": {"step": {"position": [1, 0, 0]}}, "grand": {"door": {"position": [0, 0, 2]}}}}})";
+  folder.write("shop.scene.json", shop);
+  open(
+      R"({"diorama": 2, "nodes": {"a": {"prefab": "shop.scene.json", "args": {"height": 3, "style": "grand"}}}})");
+  enterAt("a/door");
+  EXPECT_TRUE(near(positionOf("roof"), {0, 3, 0}));
+  EXPECT_TRUE(near(positionOf("door"), {0, 0, 2}));
+  press("F5");
+  press("F8");
+  press("Ctrl+S");
+  EXPECT_EQ(folder.read("shop.scene.json"), shop);
+  EXPECT_TRUE(near(positionOf("roof"), {0, 3, 0}));
+
+  // A value is changed where the one on show comes from.
+  enter(field<QLineEdit>("position", "x"), "5");
+  EXPECT_THAT(text(), HasSubstr(R"("grand": {"door": {"position": [5, 0, 2]}})"));
+  clickRow("step");
+  enter(field<QLineEdit>("position", "x"), "5");
+  EXPECT_THAT(notice(), HasSubstr("The choice plain, which is not on show"));
+
+  window->tabs().setCurrentIndex(0);
+  ASSERT_TRUE(stage().edit("Lower", {Edit::unset("a", "args.height")}));
+  window->tabs().setCurrentIndex(1);
+  EXPECT_TRUE(eventually([&] { return positionOf("roof").y == 1; }));
+  EXPECT_TRUE(near(positionOf("door"), {5, 0, 2}));
+
+  press("Ctrl+K");
+  type("back to scene");
+  press("Return");
+  EXPECT_EQ(window->tabs().currentIndex(), 0);
+  EXPECT_FALSE(window->action("Back to Scene")->isEnabled());
+  window->tabs().setCurrentIndex(1);
+  EXPECT_TRUE(near(positionOf("door"), {0, 0, 0}));
 }
 
 TEST_F(InPlaceTest, PlayRunsThePrefabAloneAndARenameLeavesTheSurroundings) {

@@ -17,6 +17,7 @@
 #include "base/icons.hpp"
 #include "inspector/arguments.hpp"
 #include "prefabs/parameter_edits.hpp"
+#include "stage/surroundings.hpp"
 #include "window/refactorings.hpp"
 
 namespace diorama::editor {
@@ -28,12 +29,6 @@ QLabel* wrappedLabel(const QString& text, const char* role) {
   label->setIndent(6);
   label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   return label;
-}
-
-/// The choice that an instance gets when it names none.
-std::string defaultChoiceOf(const World& world, const PrefabParameter& set) {
-  const std::vector<Assignment> places = world.why("args." + set.field.name);
-  return (places.empty() ? set.field.defaultValue : places[0].value).asString();
 }
 
 }  // namespace
@@ -89,6 +84,7 @@ void ParametersPanel::stopEditing() {
   Stage& edited = *inspection_.stage;
   if (edited.playing()) return;
   edited.scene().dropRunTimeChanges();
+  edited.surroundings().argumentsDropped();
   edited.sync();
 }
 

@@ -1,5 +1,6 @@
 #include "stage/choice_editing.hpp"
 
+#include <QString>
 #include <algorithm>
 #include <cstddef>
 #include <string_view>
@@ -7,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/convert.hpp"
 #include "stage/node_edits.hpp"
 
 namespace diorama::editor {
@@ -85,6 +87,11 @@ bool ChoiceEditing::adds(NodeId node) const {
 
 Value ChoiceEditing::overrides() const { return stage_.scene().settings()["variants"][set][choice]; }
 
+std::string defaultChoiceOf(const World& world, const PrefabParameter& set) {
+  const std::vector<Assignment> places = world.why("args." + set.field.name);
+  return (places.empty() ? set.field.defaultValue : places[0].value).asString();
+}
+
 Edit inChoice(const std::string& set, const std::string& choice, Edit edit) {
   edit.field = "variants." + set + "." + choice + "." + edit.address + "." + edit.field;
   edit.address = "/";
@@ -114,6 +121,29 @@ Result<Edit> intoEditedChoice(const Stage& stage, Edit edit) {
     default:
       return edit;
   }
+}
+
+Result<Edit> intoShownChoice(const Stage& stage, NodeId node, Edit edit) {
+  const World& world = stage.world();
+  const Value shown = world.sceneArguments();
+  for (const PrefabParameter& set : world.sceneParameters()) {
+    const std::string& name = set.field.name;
+    const std::string& chosen = shown[name].asString();
+    const std::string usual = set.isVariantSet ? defaultChoiceOf(world, set) : chosen;
+    if (chosen == usual) continue;
+    const std::vector<Assignment> places = world.why(node, edit.field);
+    if (!places.empty() && places[0].where.file == stage.path() && places[0].choice == name + '=' + chosen)
+      return inChoice(name, chosen, std::move(edit));
+    const Value settings = stage.scene().settings();
+    const std::string field = edit.field.substr(0, edit.field.find('.'));
+    if (settings["variants"][name][usual][edit.address].find(field) == nullptr) continue;
+    return fail("bad-edit",
+                QString("The choice %1, which is not on show, sets this field. Click %2 under Parameters and "
+                        "Variants to change it there.")
+                    .arg(qt(usual), qt(chosen))
+                    .toStdString());
+  }
+  return edit;
 }
 
 Result<NodeId> copyIntoEditedChoice(Stage& stage, NodeId node) {

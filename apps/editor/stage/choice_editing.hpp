@@ -30,11 +30,17 @@ class ChoiceEditing {
   const Stage& stage_;
 };
 
+/// The choice that an instance gets when it names none.
+std::string defaultChoiceOf(const World& world, const PrefabParameter& set);
 /// The same `set` or `unset` of a node's field, made in a choice of the scene's file.
 Edit inChoice(const std::string& set, const std::string& choice, Edit edit);
 /// The edit that has the same effect on the choice that is being edited, and none on the others. Without such
 /// a choice the edit is returned as it is, and so is one that no choice can hold, such as a rename.
 Result<Edit> intoEditedChoice(const Stage& stage, Edit edit);
+/// For a `set` while no choice is being edited. An edit reads the file with its default choices, but
+/// arguments may show others. It goes into the choice that gives the value on show, and fails if it would
+/// land in one that is not on show.
+Result<Edit> intoShownChoice(const Stage& stage, NodeId node, Edit edit);
 /// Copies a node as the edited choice shows it, into that choice.
 Result<NodeId> copyIntoEditedChoice(Stage& stage, NodeId node);
 /// While a choice is being edited, the world shows only that one. This fails if a node that all choices have

@@ -63,10 +63,11 @@ Result<Edit> keepingFormulas(const Stage& stage, NodeId node, Edit edit) {
   const World& world = stage.world();
   if (edit.field.empty() || world.sceneParameters().empty()) return edit;
   const std::vector<Assignment> places = world.why(node, edit.field);
-  if (places.empty() || places[0].parameters.empty() || places[0].where.file != stage.path())
-    return intoEditedChoice(stage, std::move(edit));
-  if (restoreFormulas(edit.value, places[0].value, world.get(node, edit.field)))
-    return intoEditedChoice(stage, std::move(edit));
+  if (places.empty() || places[0].parameters.empty() || places[0].where.file != stage.path() ||
+      restoreFormulas(edit.value, places[0].value, world.get(node, edit.field))) {
+    return ChoiceEditing::on(stage) != nullptr ? intoEditedChoice(stage, std::move(edit))
+                                               : intoShownChoice(stage, node, std::move(edit));
+  }
   return fail("bad-edit",
               "The " + edit.field + " of " + edit.address + " is computed as " + formulaOf(places[0].value) +
                   ", in " + fileName(stage.path()).toStdString() + ":" +

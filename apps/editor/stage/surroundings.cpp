@@ -1,5 +1,6 @@
 #include "stage/surroundings.hpp"
 
+#include <algorithm>
 #include <glm/gtc/quaternion.hpp>
 #include <utility>
 
@@ -17,6 +18,28 @@ std::string holderTextFor(const Surroundings::Place& place) {
   for (const char* key : {"inversePose", "inverseScale", "prefabRoot"})
     nodes = Value::Object{{key, Value::Object{{"locked", true}, {"children", nodes}}}};
   return Value(Value::Object{{"diorama", 2}, {"nodes", nodes}}).text();
+}
+
+bool holdsLiveNode(const Value& value) {
+  return value.isNode() || std::ranges::any_of(value.items(), holdsLiveNode) ||
+         std::ranges::any_of(value.members(), holdsLiveNode, &Value::Member::second);
+}
+
+/// The arguments that an instance is given, without those that lead to nodes of its scene.
+Value argumentsGivenTo(const World& world, NodeId instance) {
+  const Value written = world.definition(instance)["args"];
+  Value given = Value::Object{};
+  if (written.size() == 0) return given;
+  const Value inForce = world.arguments(instance);
+  const auto isWritten = [&](const std::string& name) { return written.find(name) != nullptr; };
+  for (const PrefabParameter& parameter : world.sceneParameters()) {
+    const FieldInfo& field = parameter.field;
+    const Value* value = inForce.find(field.name);
+    if (value != nullptr && !holdsLiveNode(*value) &&
+        (isWritten(field.name) || std::ranges::any_of(field.options.was, isWritten)))
+      given.set(field.name, *value);
+  }
+  return given;
 }
 
 }  // namespace
@@ -39,6 +62,7 @@ Result<> Surroundings::show(Place place) {
 }
 
 void Surroundings::hide() {
+  showArguments(Value::Object{});
   takeAway();
   place_.reset();
   holder_ = {};
@@ -48,6 +72,8 @@ NodeId Surroundings::root() const { return place_ ? game_.world().find("prefabRo
 
 void Surroundings::takeAway() {
   if (const NodeId top = root()) game_.world().remove(top);
+  // Stopping play drops them.
+  argumentsDropped();
 }
 
 void Surroundings::update() {
@@ -63,7 +89,16 @@ void Surroundings::update() {
   const NodeId instance = world.find("surroundings/" + place_->address, holder_);
   if (!instance) return;
   if (world.visible(instance)) world.setVisible(instance, false);
+  showArguments(argumentsGivenTo(world, instance));
   fitToInstance(instance);
+}
+
+void Surroundings::showArguments(Value arguments) {
+  if (arguments == arguments_) return;
+  if (arguments_.size() > 0) game_.workspace().scene().dropRunTimeChanges();
+  arguments_ = std::move(arguments);
+  // They are in force on an instance of the same file, so they fit.
+  if (arguments_.size() > 0) (void)game_.world().setSceneArguments(arguments_);
 }
 
 void Surroundings::fitToInstance(NodeId instance) {

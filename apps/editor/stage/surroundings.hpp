@@ -31,11 +31,15 @@ class Surroundings {
 
   /// Removes the nodes until the next `update` in edit mode. Play runs the prefab alone.
   void takeAway();
-  /// Follows the instance, which the scene's own tab or the disk may move.
+  /// Follows the instance, which the scene's own tab or the disk may move or give other arguments.
   void update();
+  /// The prefab's run-time changes were dropped, so the next `update` gives it the arguments again.
+  void argumentsDropped() { arguments_ = Value::Object{}; }
 
  private:
   void fitToInstance(NodeId instance);
+  /// Shows the prefab with these arguments, and with its defaults for the rest.
+  void showArguments(Value arguments);
 
   Game& game_;
   std::optional<Place> place_;
@@ -44,6 +48,8 @@ class Surroundings {
   std::map<std::string, SceneId> holders_;
   /// That of `place_`.
   SceneId holder_;
+  /// Those that the prefab was last given.
+  Value arguments_ = Value::Object{};
 };
 
 }  // namespace diorama::editor

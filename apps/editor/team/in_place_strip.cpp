@@ -66,6 +66,7 @@ void InPlaceStrip::enter() {
   prefab.setPlaying(false);
   prefab.report(prefab.surroundings().show(std::move(place)));
   refresh();
+  editor().updateActions();
 
   const World& world = prefab.world();
   prefab.select(world.roots());

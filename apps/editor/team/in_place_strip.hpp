@@ -12,6 +12,8 @@ class InPlaceStrip : public Strip {
   /// The instance that the one selected node is, or is a part of; null if there is none.
   NodeId selectedInstance() const;
   void enter();
+  /// Returns to the scene's tab.
+  void leave();
   /// The node that holds the current stage's surroundings, or null.
   NodeId surroundings() const;
 
@@ -20,7 +22,6 @@ class InPlaceStrip : public Strip {
 
  private:
   void refresh();
-  void leave();
 };
 
 }  // namespace diorama::editor

@@ -2,6 +2,7 @@
 #include <QMenu>
 #include <memory>
 
+#include "stage/surroundings.hpp"
 #include "team/changes_strip.hpp"
 #include "team/conflicts_strip.hpp"
 #include "team/in_place_strip.hpp"
@@ -57,6 +58,10 @@ void addTeamTools(MainWindow& window) {
       window.addCommand(node, {"Edit Prefab in &Place", "", [inPlace] { inPlace->enter(); },
                                [inPlace] { return static_cast<bool>(inPlace->selectedInstance()); }});
   placeEntryAfter(*node, edit, window.action("Open Prefab"));
+  QAction* back =
+      window.addCommand(node, {"Back to Scene", "", [inPlace] { inPlace->leave(); },
+                               [&window] { return window.stage().surroundings().place().has_value(); }});
+  placeEntryAfter(*node, back, edit);
   window.listen(window.nodeMenuOpening, [&window, edit](QMenu& menu) {
     if (edit->isEnabled()) placeEntryAfter(menu, edit, window.action("Open Prefab"));
   });
