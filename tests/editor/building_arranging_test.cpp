@@ -1,5 +1,7 @@
+#include <QImage>
 #include <QMenu>
 #include <QToolButton>
+#include <algorithm>
 #include <cmath>
 #include <string>
 
@@ -158,10 +160,55 @@ TEST_F(Arranging, ARouteIsDrawnEditedAndFollowed) {
   command("Follow Route");
   EXPECT_EQ(written("cart2")["components"].text(),
             R"({"FollowPath": {"path": {"$ref": "route1"}, "offset": 6}})");
+  // They stand where play starts them, and look along the route.
+  EXPECT_TRUE(near(positionOf("cart"), {-2, 0.25, 0}));
+  EXPECT_EQ(written("cart")["eulerAngles"].text(), "[0, -90, 0]");
+  EXPECT_TRUE(near(positionOf("cart2"), {2, 0.25, 2}));
   selectNodes({"cart"});
   clickAt({-2, 0.25, 3});
   EXPECT_TRUE(near(positionOf("route1_4"), {-2, 0.25, 3}));
   expectUndoneIn(8);
+}
+
+TEST_F(Arranging, AFinishedRouteKeepsItsLine) {
+  openYard();
+  press("P");
+  for (const Vec3 point : {Vec3(-3, 0, 2.5), Vec3(3, 0, 2.5)}) clickAt(point);
+  press("Return");
+  press("Esc");
+  const auto showsLine = [&] {
+    const QImage patch = viewport().grab(QRect(pixelOf({1.5, 0, 2.5}) - QPoint(0, 2), QSize(1, 5))).toImage();
+    int most = 0;
+    for (int y = 0; y < patch.height(); ++y)
+      most = std::max(most, patch.pixelColor(0, y).red() - patch.pixelColor(0, y).blue());
+    return most > 80;
+  };
+  EXPECT_TRUE(eventually(showsLine));
+  selectNodes({"route1"});
+  press("H");
+  EXPECT_FALSE(showsLine());
+}
+
+TEST_F(Arranging, ASmoothedRouteKeepsItsStraights) {
+  openYard(R"("lane": { "children": { "a": {}, "b": { "position": [8, 0, 0] }, "c": { "position": [8, 0, 8] },
+      "d": { "position": [0, 0, 8] } } },
+    "cart": { "prefab": "cart.scene.json", "components": { "FollowPath": { "path": { "$ref": "lane" }, "offset": 4 } } },)");
+  selectNodes({"cart"});
+  command("Smooth Route");
+  EXPECT_EQ(written("cart")["components"]["FollowPath"]["smooth"], Value(true));
+  const std::vector<NodeId> points = world().children(node("lane"));
+  ASSERT_EQ(points.size(), 12);
+  EXPECT_TRUE(near(world().transform(points[1]).position, {1, 0, 0}));
+  EXPECT_TRUE(near(world().transform(points[2]).position, {7, 0, 0}));
+  EXPECT_TRUE(near(world().transform(points[11]).position, {0, 0, 1}));
+  command("Smooth Route");
+  EXPECT_EQ(world().children(node("lane")).size(), 12);
+  // Through the four corners alone, the curve would pass a metre outside the square here.
+  press("F7");
+  EXPECT_NEAR(positionOf("cart").x, 4, 0.1);
+  EXPECT_NEAR(positionOf("cart").z, 0, 1e-4);
+  press("F8");
+  expectUndoneIn(1);
 }
 
 TEST_F(Arranging, AColliderIsSizedByItsHandles) {

@@ -108,6 +108,40 @@ TEST_F(Brushes, TilesFillEachCellOnceAndAreTurnedReplacedAndErased) {
   expectUndoneIn(4);
 }
 
+TEST_F(Brushes, WithCtrlTilesFillOrLeaveARectangle) {
+  openYard();
+  chooseAsset("road");
+  press("Shift+B");
+  hold(&viewport(), pixelOf({2, 0, 2}), pixelOf({-2, 0, 0}), Qt::LeftButton, Qt::ControlModifier);
+  press("Esc");
+  mouse(QTest::MouseRelease, &viewport(), pixelOf({-2, 0, 0}));
+  EXPECT_EQ(text(), start);
+  dragBetween({2, 0, 2}, {-2, 0, 0}, Qt::ControlModifier);
+  ASSERT_EQ(named("road").size(), 6);
+  EXPECT_TRUE(near(positionOf("road"), {-2, 0, 0}));
+  EXPECT_TRUE(near(positionOf("road4"), {-2, 0, 2}));
+  dragBetween({0, 0.2, 0}, {2, 0.2, 2}, Qt::ControlModifier | Qt::ShiftModifier);
+  EXPECT_THAT(named("road"), ElementsAre("road", "road4"));
+  expectUndoneIn(2);
+}
+
+TEST_F(Brushes, ABrushFollowsItsAssetThroughARenameAndItsUndo) {
+  folder.write("diorama.project.json", "{}");
+  openYard();
+  chooseAsset("cart");
+  willAnswer("wagon");
+  willAnswer("Write Files");
+  press("F2");
+  viewport().setFocus();
+  press("B");
+  clickAt({0, 0, 0});
+  EXPECT_EQ(written("wagon")["prefab"], Value("wagon.scene.json"));
+  press("Ctrl+Z");
+  press("Ctrl+Z");
+  clickAt({2, 0, 0});
+  EXPECT_EQ(written("cart")["prefab"], Value("cart.scene.json"));
+}
+
 TEST_F(Brushes, OnlyAPlainTileOnItsCellsCentreIsReplacedOrErased) {
   folder.write("mat.scene.json", R"({"diorama": 2,
     "root": {"mesh": {"kind": "box", "size": [2, 0.2, 2]}, "tags": ["soft"]}})");

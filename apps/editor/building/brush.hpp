@@ -3,6 +3,7 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "stage/stage.hpp"
 
@@ -11,6 +12,8 @@ namespace diorama::editor {
 struct Brush {
   /// The file of a scene, a model or a factory; "" until one is chosen.
   std::string asset;
+  /// Where that file was before it was renamed or moved, which an undo may bring back.
+  std::vector<std::string> formerPaths;
   /// Null is the top level.
   NodeId parent;
   /// What the user typed for each parameter of the asset; see ArgumentDice.
@@ -39,5 +42,8 @@ struct Brush {
   /// Whoever changes the above emits it.
   Signal<> changed;
 };
+
+/// Gives the brush the new path of an asset that was renamed or moved.
+void followMovedAsset(const Stage& stage, Brush& brush);
 
 }  // namespace diorama::editor

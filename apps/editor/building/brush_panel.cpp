@@ -192,7 +192,10 @@ void BrushPanel::attach() {
   // The parent was a node of another scene, and the prefab may have been edited there.
   brush_->parent = {};
   listed_.reset();
-  follow(stage().becameIdle, [this] { refresh(); });
+  follow(stage().becameIdle, [this] {
+    followMovedAsset(stage(), *brush_);
+    refresh();
+  });
   refresh();
 }
 

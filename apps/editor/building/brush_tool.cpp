@@ -41,6 +41,7 @@ BrushTool::BrushTool(MainWindow& window, Tool tool, std::shared_ptr<Brush> brush
       turned_(window.tabs().turned.listen([this](Stage&) { measured_.clear(); })) {}
 
 void BrushTool::measure() {
+  followMovedAsset(stage(), brush());
   const QString version = qt(brush().asset) + fileStamp(QFileInfo(qt(brush().asset)));
   if (std::exchange(measured_, version) == version) return;
   shape_.reset();
@@ -70,6 +71,7 @@ std::vector<Vec2> BrushTool::pixelsUpTo(Vec2 pixel, float gap) {
 bool BrushTool::beginStroke(const Pointer& pointer, const std::string& verb) {
   lastPixel_ = pointer.pixel;
   erasing_ = pointer.shift();
+  followMovedAsset(stage(), brush());
   stroke_ = Stroke::begin(stage(), brush(), erasing_ ? "Erase" : verb);
   return stroke_ != nullptr;
 }

@@ -72,6 +72,7 @@ void followChosenAsset(MainWindow& window, const std::shared_ptr<Brush>& brush) 
     const std::string path = data ? data->urls().value(0).toLocalFile().toStdString() : "";
     if (!assetKind(path) || path == brush->asset) return;
     brush->asset = path;
+    brush->formerPaths.clear();
     brush->arguments.clear();
     brush->changed();
   };
@@ -86,7 +87,7 @@ void addBrushes(MainWindow& window, QMenu* menu) {
   followChosenAsset(window, brush);
 
   auto* panel = new BrushPanel(brush);
-  QDockWidget* dock = window.addDock("Brush", panel, Qt::LeftDockWidgetArea);
+  QDockWidget* dock = window.addDock("Brush", panel, Qt::RightDockWidgetArea);
   window.listen(window.viewport().settingsChanged, [&window, dock, panel] {
     const Tool tool = window.viewport().settings().tool;
     dock->setVisible(isBrushTool(tool));
@@ -152,6 +153,7 @@ void addArranging(MainWindow& window, QMenu* menu) {
                            [&window, repeater] { repeater->duplicateAgain(window.stage()); }, any});
   window.addCommand(menu, {"F&ollow Route", "", [&window] { followSelectedRoute(window.stage()); },
                            editingAtLeast(window, 2)});
+  window.addCommand(menu, {"S&mooth Route", "", [&window] { smoothSelectedRoute(window.stage()); }, any});
   window.listen(window.nodeMenuOpening, [drop](QMenu& nodeMenu) {
     if (!drop->isEnabled()) return;
     nodeMenu.addSeparator();
@@ -171,6 +173,7 @@ void addBuildingTools(MainWindow& window) {
   addArranging(window, menu);
   window.addViewTool(makeSurfaceTool(window));
   window.addViewTool(makeVertexTool(window));
+  window.addViewTool(makeRouteLines(window));
   window.addViewTool(makeRouteTool(window));
   window.addViewTool(makeColliderTool(window));
 }

@@ -14,6 +14,8 @@ std::shared_ptr<ViewTool> makeSurfaceTool(MainWindow& window);
 /// Moves the selection so that one of its vertices meets another mesh's.
 std::shared_ptr<ViewTool> makeVertexTool(MainWindow& window);
 /// Adds, moves and removes the waypoints of a route.
+/// Draws the routes that the route tool made, whichever tool is in use.
+std::shared_ptr<ViewTool> makeRouteLines(MainWindow& window);
 std::shared_ptr<ViewTool> makeRouteTool(MainWindow& window);
 /// Sizes the selected node's collider by a handle on each side.
 std::shared_ptr<ViewTool> makeColliderTool(MainWindow& window);

@@ -14,7 +14,6 @@
 #include "building/placing.hpp"
 #include "building/pointer_tool.hpp"
 #include "building/routes.hpp"
-#include "stage/choice_editing.hpp"
 #include "stage/locks.hpp"
 #include "stage/node_edits.hpp"
 #include "view/surfaces.hpp"
@@ -97,24 +96,11 @@ class RouteTool : public PointerTool {
     stage().edit("Delete " + address, {Edit::remove(address)});
   }
 
-  std::string freeKey(const std::string& stem, std::size_t number) const {
-    const std::vector<ChoiceNode> inChoices = stage().scene().choiceNodes();
-    const auto isTaken = [&](const std::string& key) {
-      return world().find(key) || std::ranges::count(inChoices, key, &ChoiceNode::key) > 0;
-    };
-    while (isTaken(stem + std::to_string(number))) ++number;
-    return stem + std::to_string(number);
-  }
-
   void addPoint(const Pointer& pointer) {
     const std::vector<NodeId> points = waypointsOf(world(), route_);
     const std::optional<std::size_t> before = stretchAt(pointer, points);
-    if (before && world().origin(points[*before]) != Origin::File)
-      return stage().notice("These points come from a prefab or a base. Open that to put one between them.");
-    if (const ChoiceEditing* editing = ChoiceEditing::on(stage());
-        before && editing && !editing->adds(points[*before]))
-      return stage().notice(
-          "A choice adds its points after the others. Stop editing it to put one between them.");
+    if (const Result<> fits = before ? checkPointFitsBefore(stage(), points[*before]) : Result<>{}; !fits)
+      return stage().notice(qt(fits.error().first().message));
     height_ = points.empty() ? 0 : heightOverGround(before ? points[*before] : points.back());
     const std::optional<Vec3> place = placeUnder(pointer);
     if (!place) return;
@@ -127,7 +113,7 @@ class RouteTool : public PointerTool {
     step_.emplace(stage(), route_ ? "Add a point to " + world().address(route_) : "Add a route");
     const bool added = step_->add([&]() -> Result<> {
       if (!route_) {
-        const auto group = stage().apply(Edit::add(freeKey("route", 1), Value::Object{}));
+        const auto group = stage().apply(Edit::add(freeRouteKey(stage(), "route", 1), Value::Object{}));
         if (!group) return fail(group.error());
         route_ = group->node();
         stage().select({route_});
@@ -135,7 +121,7 @@ class RouteTool : public PointerTool {
       const Value point = Value::Object{
           {"position", tidy(inverse(world().worldMatrix(route_)).value_or(Affine{}).point(*place))}};
       return stage()
-          .apply(Edit::add(freeKey(world().name(route_) + "_", points.size() + 1), point,
+          .apply(Edit::add(freeRouteKey(stage(), world().name(route_) + "_", points.size() + 1), point,
                            world().address(route_), index))
           .map([this](const Edited& made) { held_ = made.node(); });
     });

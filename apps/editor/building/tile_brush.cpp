@@ -29,13 +29,17 @@ constexpr float kTileSlack = 0.25F;
 /// The share of a cell by which a node may miss the grid and still stand on it.
 constexpr float kGridSlack = 0.02F;
 constexpr float kTileSamplePixels = 2;
+/// A drag towards the horizon spans any number of cells.
+constexpr int kMostRectangleCells = 10'000;
 
 class TileBrush : public BrushTool {
  public:
   using BrushTool::BrushTool;
 
  private:
-  QString help() const override { return "Drag to paint tiles. Shift+drag erases. [ and ] turn."; }
+  QString help() const override {
+    return "Drag to paint tiles, with Ctrl a rectangle. Shift erases. [ and ] turn.";
+  }
 
   /// The side of a cell. That of an asset is rounded to two digits, since a model may overhang a little.
   float side() const {
@@ -101,8 +105,29 @@ class TileBrush : public BrushTool {
 
   bool press(const Pointer& pointer) override {
     visited_.clear();
-    if (point_ && beginStroke(pointer, "Paint")) visit({*point_});
+    if (!point_ || !beginStroke(pointer, "Paint")) return true;
+    if (pointer.modifiers.testFlag(Qt::ControlModifier)) corner_ = cellAt(*point_);
+    if (!corner_) visit({*point_});
     return true;
+  }
+
+  void release(bool keep) override {
+    if (corner_ && point_ && keep) fillRectangle(*corner_, cellAt(*point_));
+    corner_.reset();
+    BrushTool::release(keep);
+  }
+
+  /// Between two cells, row by row.
+  void fillRectangle(Vec3 first, Vec3 last) {
+    const Vec3 counts = glm::round(glm::abs(last - first) / side()) + 1.F;
+    if (counts.x * counts.z > kMostRectangleCells)
+      return stage().notice(QString("A rectangle has at most %1 cells.").arg(kMostRectangleCells));
+    std::vector<Vec3> points;
+    for (int z = 0; z < static_cast<int>(counts.z); ++z) {
+      for (int x = 0; x < static_cast<int>(counts.x); ++x)
+        points.push_back(glm::min(first, last) + Vec3(x, 0, z) * side());
+    }
+    visit(points);
   }
 
   void drag(const Pointer& pointer) override {
@@ -112,7 +137,7 @@ class TileBrush : public BrushTool {
       if (const auto point = hitPlane(pointer.rayAt(pixel), *point_, kWorldUp)) points.push_back(*point);
     }
     if (!points.empty()) point_ = points.back();
-    visit(points);
+    if (!corner_) visit(points);
   }
 
   void visit(const std::vector<Vec3>& points) {
@@ -196,24 +221,30 @@ class TileBrush : public BrushTool {
   void draw(const Viewport& viewport, QPainter& painter) override {
     if (!point_ || !hovering()) return;
     const Vec3 cell = cellAt(*point_);
-    const auto paintSquare = [&](Vec3 middle) {
-      const float half = side() / 2;
-      const std::array<Vec3, 4> corners{
-          {{-half, 0, -half}, {half, 0, -half}, {half, 0, half}, {-half, 0, half}}};
+    const auto paintCells = [&](Vec3 first, Vec3 last) {
+      const Vec3 half(side() / 2, 0, side() / 2);
+      const Vec3 low = glm::min(first, last) - half;
+      const Vec3 high = glm::max(first, last) + half;
+      const std::array<Vec3, 4> corners{low, {high.x, low.y, low.z}, high, {low.x, low.y, high.z}};
       for (std::size_t i = 0; i < 4; ++i)
-        paintLine(painter, viewport, middle + corners.at(i), middle + corners.at((i + 1) % 4));
+        paintLine(painter, viewport, corners.at(i), corners.at((i + 1) % 4));
     };
     painter.setPen(QPen(QColor(255, 255, 255, 45), 1));
     for (int x = -1; x <= 1; ++x) {
-      for (int z = -1; z <= 1; ++z) paintSquare(cell + Vec3(x, 0, z) * side());
+      for (int z = -1; z <= 1; ++z) {
+        const Vec3 neighbour = cell + Vec3(x, 0, z) * side();
+        paintCells(neighbour, neighbour);
+      }
     }
     painter.setPen(QPen(erasing_ ? colors::kRed : colors::kAccent, 2));
-    paintSquare(cell);
+    paintCells(corner_.value_or(cell), cell);
     if (!erasing_) paintPreview(viewport, painter, cell - toMiddle(), brushTurn());
   }
 
   /// Under the pointer. A stroke keeps to the height at which it began.
   std::optional<Vec3> point_;
+  /// The cell at which a rectangle began, while one is being dragged.
+  std::optional<Vec3> corner_;
   /// The height on which the tiles rest.
   float level_ = 0;
   /// The cells of this stroke, by their middles in half cells.

@@ -17,6 +17,7 @@
 #include <QVBoxLayout>
 #include <QWidget>
 #include <QtAlgorithms>
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -174,7 +175,7 @@ void MainWindow::resetLayout() {
   docks_[kAssetsDock]->raise();
   const int letter = fontMetrics().averageCharWidth();
   resizeDocks({docks_[kOutlinerDock], docks_[kInspectorDock]}, {36 * letter, 50 * letter}, Qt::Horizontal);
-  resizeDocks({docks_[kAssetsDock]}, {150}, Qt::Vertical);
+  resizeDocks({docks_[kAssetsDock]}, {std::max(150, height() / 5)}, Qt::Vertical);
 }
 
 void MainWindow::addStatusBar() {
