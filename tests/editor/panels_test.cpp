@@ -68,6 +68,28 @@ TEST_F(PanelsTest, AnAssetLandsOnTheSurfaceUnderThePointer) {
   EXPECT_EQ(steps(), 2) << "a scene cannot hold itself";
 }
 
+TEST_F(PanelsTest, AVariantsThumbnailFollowsItsBase) {
+  const auto paintBall = [&](const std::string& color) {
+    must(writeFile(folder.path("ball.scene.json"),
+                   R"({"nodes": {"a": {"mesh": {"kind": "sphere"}, "material": {"unlit": true, "color": ")" +
+                       color + R"("}}}})"));
+  };
+  paintBall("#0f0");
+  folder.write("marble.scene.json", R"({"diorama": 2, "root": {"prefab": "ball.scene.json"}})");
+  open(starterScene());
+  const auto middle = [&] {
+    return assetNamed("marble")
+        .data(Qt::DecorationRole)
+        .value<QIcon>()
+        .pixmap(64)
+        .toImage()
+        .pixelColor(32, 32);
+  };
+  ASSERT_TRUE(eventually([&] { return middle().green() > 200; }));
+  paintBall("#ff0000");
+  EXPECT_TRUE(eventually([&] { return middle().red() > 200; }));
+}
+
 TEST_F(PanelsTest, AssetsGetThumbnailsAndTheMenuAddsShapesThatStandOnTheGround) {
   folder.write(
       "ball.scene.json",

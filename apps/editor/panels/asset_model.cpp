@@ -42,7 +42,14 @@ QIcon assetTile(const QString& path, const QImage& picture) {
 AssetModel::AssetModel(QObject* parent)
     : QAbstractListModel(parent), thumbnails_([this](const QString& path, const QImage& picture) {
         --awaited_;
-        tiles_[path].icon = assetTile(path, picture);
+        Tile& tile = tiles_[path];
+        tile.icon = assetTile(path, picture);
+        if (!picture.isNull()) {
+          tile.files = Thumbnails::filesOf(picture);
+          tile.stamp = picture.text("stamp");
+          // A file may have changed while it was being drawn.
+          tile.checked = false;
+        }
         const QModelIndex row = index(static_cast<int>(files_.indexOf(path)));
         if (row.isValid()) Q_EMIT dataChanged(row, row, {Qt::DecorationRole});
       }) {}
@@ -95,8 +102,8 @@ QIcon AssetModel::tileOf(const QString& path) const {
   Tile& tile = tiles_[path];
   if (tile.icon.isNull()) tile.icon = assetTile(path, {});
   if (!std::exchange(tile.checked, true) && assetKind(path.toStdString()) != AssetKind::Script) {
-    const QDateTime modified = QFileInfo(path).lastModified();
-    if (std::exchange(tile.modified, modified) != modified) {
+    const QString stamp = Thumbnails::stampOf(tile.files.isEmpty() ? QStringList{path} : tile.files);
+    if (std::exchange(tile.stamp, stamp) != stamp) {
       ++awaited_;
       thumbnails_.request(path);
     }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <QAbstractListModel>
-#include <QDateTime>
 #include <QDir>
 #include <QIcon>
 #include <QString>
@@ -34,8 +33,10 @@ class AssetModel : public QAbstractListModel {
  private:
   struct Tile {
     QIcon icon;
-    QDateTime modified;
-    /// Against the file's time, since the folder last changed.
+    /// The files that its picture shows, and their stamp when it was made or asked for.
+    QStringList files;
+    QString stamp;
+    /// Against those files, since the folder last changed.
     bool checked = false;
   };
 

@@ -47,15 +47,22 @@ QImage drawAsset(const QFileInfo& file, std::optional<Result<Renderer>>& rendere
         return (*renderer)->picture();
       });
   if (!picture) return {};
-  return QImage(picture->rgba.data(), picture->width, picture->height, QImage::Format_RGBA8888).copy();
+  QImage image =
+      QImage(picture->rgba.data(), picture->width, picture->height, QImage::Format_RGBA8888).copy();
+  QStringList files;
+  for (const std::string& used : game.files()) files << qt(used);
+  image.setText("files", files.join('\n'));
+  image.setText("stamp", Thumbnails::stampOf(files));
+  return image;
 }
 
 QImage pictureOf(const QFileInfo& file, std::optional<Result<Renderer>>& renderer) {
   const QString cached = cachedPicturePath(file);
-  const QString stamp = fileStamp(file);
-  if (QImage kept(cached); kept.text("stamp") == stamp) return kept;
+  QImage kept(cached);
+  if (const QStringList files = Thumbnails::filesOf(kept);
+      !files.isEmpty() && kept.text("stamp") == Thumbnails::stampOf(files))
+    return kept;
   QImage picture = drawAsset(file, renderer);
-  picture.setText("stamp", stamp);
   if (!picture.isNull()) picture.save(cached);
   return picture;
 }
@@ -72,6 +79,16 @@ Thumbnails::~Thumbnails() {
   }
   wake_.notify_one();
   worker_.join();
+}
+
+QStringList Thumbnails::filesOf(const QImage& picture) {
+  return picture.text("files").split('\n', Qt::SkipEmptyParts);
+}
+
+QString Thumbnails::stampOf(const QStringList& files) {
+  QStringList stamps;
+  for (const QString& file : files) stamps << fileStamp(QFileInfo(file));
+  return stamps.join(' ');
 }
 
 void Thumbnails::request(const QString& path) {

@@ -21,6 +21,11 @@ class Thumbnails : public QObject {
   explicit Thumbnails(std::function<void(const QString& path, const QImage& picture)> ready);
   ~Thumbnails() override;
 
+  /// The files that a picture shows: the asset, and all that it uses. None for a null picture.
+  static QStringList filesOf(const QImage& picture);
+  /// It changes when one of the files does.
+  static QString stampOf(const QStringList& files);
+
   void request(const QString& path);
 
  private:
