@@ -43,10 +43,11 @@ void OutlineRows::remember() const {
       own << qt(scene_.world().address(node));
   }
   QSettings settings;
-  QVariantList scenes = settings.value(kOpenRowsKey).toList();
+  const QVariantList before = settings.value(kOpenRowsKey).toList();
+  QVariantList scenes = before;
   scenes.removeIf([&](const QVariant& entry) { return entry.toStringList().value(0) == own[0]; });
   if (own.size() > 1) scenes.prepend(own);
-  settings.setValue(kOpenRowsKey, scenes.mid(0, kMostRememberedScenes));
+  if (scenes != before) settings.setValue(kOpenRowsKey, scenes.mid(0, kMostRememberedScenes));
 }
 
 int OutlineRows::deepest() const {

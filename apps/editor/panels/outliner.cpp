@@ -81,9 +81,10 @@ void Outliner::forget(const Stage& closed) {
 
 void Outliner::attach() {
   endRename(false);
-  rows_ = &trees_.try_emplace(&stage(), stage().scene()).first->second;
+  const auto [tree, isNew] = trees_.try_emplace(&stage(), stage().scene());
+  rows_ = &tree->second;
   search_->clear();
-  rows_->search("");
+  if (!isNew) rows_->search("");
   marks_.emplace(stage());
   follow(stage().becameIdle, [this] {
     marks_->paused();
