@@ -108,6 +108,29 @@ TEST_F(Marking, WhatComesUnderAHiddenNodeIsHiddenAndSoAreItsMarkers) {
   EXPECT_EQ(stats.uploadedBytes, 0U);
 }
 
+TEST_F(Marking, WhatIsHiddenFollowsEachChangeToTheWorld) {
+  openPairs(R"(, "stack": {"children": {"top": {"mesh": {"kind": "box"}}}})");
+  options.hidden = {node("group"), node("lower/left")};
+  const auto drawn = [&] {
+    draw();
+    return stats.drawn;
+  };
+  EXPECT_EQ(drawn(), 2U);
+  must(world->reparent(node("stack"), node("group")));
+  EXPECT_EQ(drawn(), 1U);
+  must(world->reparent(node("upper"), {}));
+  EXPECT_EQ(drawn(), 3U);
+  const Value box = must(Value::parse(R"({"mesh": {"kind": "box"}})"));
+  must(world->spawn(box, node("lower/left")));
+  EXPECT_EQ(drawn(), 3U);
+  // The new node takes the slot of one that was hidden.
+  world->remove(node("stack"));
+  EXPECT_EQ(drawn(), 3U);
+  must(world->spawn(box));
+  must(world->spawn(box));
+  EXPECT_EQ(drawn(), 5U);
+}
+
 TEST_F(Marking, OneOfManyDistantInstancesCanHideAPart) {
   std::string parts;
   std::string crowd;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <diorama/world.hpp>
 #include <memory>
+#include <set>
 #include <unordered_set>
 #include <vector>
 
@@ -16,6 +17,7 @@ class StructureStamp {
  public:
   /// Takes the stamp of `world`, and returns whether it differs from the last.
   bool renew(const WorldState& world);
+  bool isOf(const WorldState& world) const { return world_.lock() == world.identity; }
 
  private:
   std::weak_ptr<const bool> world_;
@@ -27,7 +29,7 @@ PartsBySlot meshesBelow(const World& world, const std::vector<NodeId>& roots);
 
 class HiddenNodes {
  public:
-  /// It walks the hidden nodes again only if the list or the world's structure has changed.
+  /// It walks all the hidden nodes only if the list has changed, or much of the world has.
   void update(const World& world, const std::vector<NodeId>& roots);
 
   /// Whether the node is one of the roots, or below one.
@@ -36,10 +38,15 @@ class HiddenNodes {
   const std::shared_ptr<const PartsBySlot>& meshes() const { return meshes_; }
 
  private:
+  /// The sorted parts of a slot that have a mesh and are hidden.
+  std::vector<PartIndex> hiddenPartsOf(const World& world, SlotIndex slot) const;
+  void refresh(const World& world, const std::set<SlotIndex>& slots);
+
   std::vector<NodeId> roots_;
   std::unordered_set<NodeId> isRoot_;
   StructureStamp stamp_;
   std::shared_ptr<const PartsBySlot> meshes_;
+  ChangeCursor cursor_;
 };
 
 }  // namespace diorama::render
