@@ -88,6 +88,21 @@ TEST_F(CompareTest, AChangedPrefabShowsInEachInstanceUntilItIsCommitted) {
   EXPECT_TRUE(marks().empty());
 }
 
+TEST_F(CompareTest, OutlinesStopWhereTheyWouldSlowEveryFrame) {
+  const auto rowOfNodes = [](int count, const std::string& node) {
+    Value nodes;
+    for (int i = 0; i < count; ++i) nodes.set("n" + std::to_string(i), must(Value::parse(node)));
+    return Value(Value::Object{{"nodes", nodes}}).text();
+  };
+  folder.write("wall.scene.json", rowOfNodes(101, R"({"mesh": {"kind": "box"}, "position": [0, 0, 99]})"));
+  folder.write("town.scene.json", rowOfNodes(100, R"({"prefab": "wall.scene.json"})"));
+  open(R"({"nodes": {"view": {"camera": {}}, "town": {"prefab": "town.scene.json"}}})");
+  commit("First");
+  ASSERT_TRUE(stage().edit("Delete", {Edit::remove("town")}));
+  command("Compare with Last Commit");
+  EXPECT_THAT(heading(), HasSubstr("too many to outline them all"));
+}
+
 TEST_F(CompareTest, OutsideARepositoryItSaysWhyAndInANewSceneAllIsAdded) {
   open();
   command("Compare with Last Commit");

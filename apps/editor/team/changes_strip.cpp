@@ -98,7 +98,7 @@ void ChangesStrip::showComparison() {
               : count == 1 ? QString("1 change")
                            : QString("%1 changes").arg(count)) +
              " since “" + qt(comparison.commit().subject) + "” (" + qt(comparison.commit().hash).left(7) +
-             ")");
+             ")" + (comparison.lacksOutlines() ? "; too many to outline them all" : ""));
   refresh_->setVisible(comparison.isSlow());
 }
 

@@ -2,6 +2,7 @@
 
 #include <QElapsedTimer>
 #include <algorithm>
+#include <cstddef>
 #include <utility>
 
 #include "base/convert.hpp"
@@ -11,6 +12,8 @@ namespace diorama::editor {
 namespace {
 
 constexpr int kSlowComparisonMilliseconds = 250;
+/// The edges of ten thousand boxes.
+constexpr std::size_t kMostOutlineEdges = 120'000;
 
 }  // namespace
 
@@ -44,6 +47,11 @@ Result<> Comparison::openCommitted(QWidget* window, Launch launch, const Stage& 
 void Comparison::compare(const Stage& stage) {
   before_->settle();
   nodes_ = compareWorlds(before_->world(), stage.world());
+  lacksOutlines_ = nodes_.outlines.size() > kMostOutlineEdges;
+  if (lacksOutlines_) {
+    nodes_.outlines.resize(kMostOutlineEdges);
+    nodes_.outlines.shrink_to_fit();
+  }
   files_.clear();
   std::vector<std::string> paths = stage.world().files();
   std::ranges::stable_partition(paths, [&](const std::string& path) { return path == stage.path(); });

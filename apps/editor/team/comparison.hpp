@@ -30,6 +30,8 @@ class Comparison {
 
   const Commit& commit() const { return commit_; }
   const NodeChanges& nodes() const { return nodes_; }
+  /// Whether `nodes` lacks outlines, because there were too many to draw in every frame.
+  bool lacksOutlines() const { return lacksOutlines_; }
   /// The scene's own file comes first. Files with no differences are left out.
   const std::vector<FileChanges>& files() const { return files_; }
 
@@ -44,6 +46,7 @@ class Comparison {
   NodeChanges nodes_;
   std::vector<FileChanges> files_;
   bool slow_ = false;
+  bool lacksOutlines_ = false;
 };
 
 }  // namespace diorama::editor
