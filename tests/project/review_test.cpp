@@ -106,6 +106,37 @@ TEST(CompareWorlds, ARenameIsAChangeAndAReferenceThatFollowedItIsNone) {
   EXPECT_TRUE(changes.added.empty() && changes.removed.empty() && changes.outlines.empty());
 }
 
+TEST(CompareWorlds, OneOfManyInstancesIsFoundWhateverSetsItApart) {
+  const TempFolder folder;
+  const auto writeLamp = [&](const std::string& name, const std::string& bulb) {
+    folder.write(name, reviewedScene({"'pole': { 'mesh': { 'kind': 'box' } }", "'bulb': " + bulb}));
+  };
+  std::vector<std::string> nodes{"'sign': { 'prefab': 'sign.scene.json' }"};
+  for (const std::string key : {"same", "raised", "laden", "lit", "moved", "last"})
+    nodes.push_back("'" + key + "': { 'prefab': 'lamp.scene.json' }");
+  writeLamp("lamp.scene.json", "{}");
+  writeLamp("sign.scene.json", "{}");
+  World before;
+  must(before.load(folder.write("s.scene.json", reviewedScene(nodes))));
+
+  writeLamp("sign.scene.json", "{ 'tags': ['new'] }");
+  nodes[2] = "'raised': { 'prefab': 'lamp.scene.json', 'overrides': { 'bulb': { 'scale': 2 } } }";
+  nodes[3] =
+      "'laden': { 'prefab': 'lamp.scene.json', 'overrides': { 'bulb': { 'children': { 'moth': {} } } } }";
+  nodes[5] = "'moved': { 'prefab': 'lamp.scene.json', 'position': [1, 0, 0] }";
+  World after;
+  must(after.load(folder.write("s.scene.json", reviewedScene(nodes))));
+  must(after.set(after.find("lit/bulb"), "components.Glow.power", 2));
+
+  const NodeChanges changes = compareWorlds(before, after);
+  EXPECT_THAT(addressesIn(after, changes.changed),
+              ElementsAre("sign/bulb", "raised/bulb", "lit/bulb", "moved"));
+  EXPECT_THAT(addressesIn(after, changes.added), ElementsAre("moth"));
+  EXPECT_TRUE(changes.removed.empty());
+  // The moved pole's box, and a cross for each of the two empty bulbs that stand otherwise.
+  EXPECT_EQ(changes.outlines.size(), 12U + 3 + 3);
+}
+
 TEST(CompareWorlds, RemovedAndMovedBoxesLeaveTheirTwelveEdges) {
   World before;
   World after;

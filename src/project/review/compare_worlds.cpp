@@ -2,6 +2,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "project/review/alike_instances.hpp"
 #include "project/review/outlines.hpp"
 
 namespace diorama {
@@ -10,8 +11,9 @@ namespace {
 /// Pairs each node of the older world with what it has become.
 class WorldMatch {
  public:
-  WorldMatch(const World& before, const World& after) : before_(before), after_(after) {
-    before.forEach([&](NodeId old) {
+  WorldMatch(const World& before, const World& after, const AlikeInstances& alike)
+      : before_(before), after_(after) {
+    alike.forEach(before, [&](NodeId old) {
       if (before.origin(old) == Origin::Generated) return;
       const NodeId now = after.find(before.address(old));
       if (now && older_.emplace(now, old).second) newer_.emplace(old, now);
@@ -73,11 +75,13 @@ bool goesWithParent(const World& world, NodeId node, const Counterpart& counterp
 }  // namespace
 
 NodeChanges compareWorlds(const World& before, const World& after) {
-  const WorldMatch match(before, after);
+  const AlikeInstances alike(before, after);
+  const WorldMatch match(before, after, alike);
   NodeChanges changes;
   std::unordered_set<NodeId> displaced;
   for (const NodeId root : after.roots()) {
-    after.forEach(
+    alike.forEach(
+        after,
         [&](NodeId now) {
           if (after.origin(now) == Origin::Generated) return;
           const NodeId old = match.older(now);
@@ -97,7 +101,7 @@ NodeChanges compareWorlds(const World& before, const World& after) {
   std::unordered_set<NodeId> gone;
   std::vector<NodeId> goneInOrder;
   std::vector<NodeId> formerPlaces;
-  before.forEach([&](NodeId old) {
+  alike.forEach(before, [&](NodeId old) {
     const NodeId parent = before.parent(old);
     const NodeId now = match.newer(old);
     if (displaced.contains(parent)) displaced.insert(old);
