@@ -121,6 +121,17 @@ TEST_F(PanelsTest, APrefabIsEditedInATabAndTheSceneFollows) {
   EXPECT_TRUE(eventually([&] { return positionOf("lamp1/bulb").y == 2.5F; }));
 }
 
+TEST_F(PanelsTest, ALargeSceneIsCheckedOnceItIsOnShow) {
+  open();
+  must(window->tabs().open(folder.write(
+      "large.scene.json",
+      "//" + std::string(300'000, '-') + "\n" + R"({"nodes": {"a": {"prefab": "gone.scene.json"}}})")));
+  const QToolButton* count = window->findChild<QToolButton*>("problemCount");
+  EXPECT_EQ(count->text(), "No problems");
+  EXPECT_TRUE(eventually([&] { return count->text() == "1 problem"; }));
+  EXPECT_TRUE(eventually([&] { return window->outliner().markOf(0) == "broken"; }));
+}
+
 TEST_F(PanelsTest, AProblemLeadsToItsNodeAndLineAndASaveKeepsWhatDidNotLoad) {
   open(R"({"nodes": {
     "crate": {"mesh": {"kind": "box"}},

@@ -86,10 +86,11 @@ void Outliner::attach() {
   search_->clear();
   if (!isNew) rows_->search("");
   marks_.emplace(stage());
-  follow(stage().becameIdle, [this] {
-    marks_->paused();
-    viewport()->update();
-  });
+  if (isLargeScene(stage())) {
+    marks_->edited();
+    markSoon_.restart();
+  }
+  follow(stage().becameIdle, [this] { renewMarks(); });
   follow(stage().display.changed, [this] {
     marks_->marksMoved();
     viewport()->update();
@@ -106,6 +107,11 @@ void Outliner::attach() {
     if (changes.hierarchy || !changes.frame) rowsChanged();
   });
   showPrimary();
+}
+
+void Outliner::renewMarks() {
+  marks_->paused();
+  viewport()->update();
 }
 
 void Outliner::rowsChanged() {

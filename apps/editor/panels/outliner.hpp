@@ -17,6 +17,7 @@
 #include "panels/outline_rows.hpp"
 #include "panels/row_marks.hpp"
 #include "stage/absent_nodes.hpp"
+#include "stage/large_scenes.hpp"
 #include "stage/panel.hpp"
 
 class QLineEdit;
@@ -97,6 +98,7 @@ class Outliner : public QAbstractScrollArea, public Panel {
   /// -1 below the last.
   int rowAt(QPoint point) const;
   void rowsChanged();
+  void renewMarks();
   void showPrimary();
   /// The nodes that the search lists, once it has run to its end.
   std::vector<NodeId> matches();
@@ -120,6 +122,7 @@ class Outliner : public QAbstractScrollArea, public Panel {
   NodeId renaming_;
   Delay searchOn_;
   Delay scrollOn_;
+  Delay markSoon_{kAfterFirstPictureMilliseconds, [this] { renewMarks(); }};
   /// Where a range of rows starts.
   NodeId anchor_;
   int hovered_ = -1;

@@ -54,11 +54,14 @@ ProblemsPanel::ProblemsPanel() : list_(new QListWidget), source_(new QPlainTextE
 void ProblemsPanel::attach() {
   follow(stage().becameIdle, [this] { refresh(); });
   problems_.reset();
-  refresh();
+  if (!isLargeScene(stage())) return refresh();
+  list({});
+  refreshSoon_.restart();
 }
 
-void ProblemsPanel::refresh() {
-  Diagnostics problems = stage().problems();
+void ProblemsPanel::refresh() { list(stage().problems()); }
+
+void ProblemsPanel::list(Diagnostics problems) {
   if (problems == problems_) return;
   problems_ = std::move(problems);
   const QSignalBlocker quiet(list_);

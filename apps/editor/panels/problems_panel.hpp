@@ -4,6 +4,7 @@
 #include <QSplitter>
 #include <optional>
 
+#include "stage/large_scenes.hpp"
 #include "stage/panel.hpp"
 
 class QListWidget;
@@ -22,12 +23,14 @@ class ProblemsPanel : public QSplitter, public Panel {
 
  private:
   void refresh();
+  void list(Diagnostics problems);
   void goTo(int row);
   void showSource(const Location& where);
 
   QListWidget* list_;
   QPlainTextEdit* source_;
   std::optional<Diagnostics> problems_;
+  Delay refreshSoon_{kAfterFirstPictureMilliseconds, [this] { refresh(); }};
 };
 
 }  // namespace diorama::editor

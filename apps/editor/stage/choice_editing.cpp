@@ -132,7 +132,8 @@ Result<Edit> intoShownChoice(const Stage& stage, NodeId node, Edit edit) {
     const std::string usual = set.isVariantSet ? defaultChoiceOf(world, set) : chosen;
     if (chosen == usual) continue;
     const std::vector<Assignment> places = world.why(node, edit.field);
-    if (!places.empty() && places[0].where.file == stage.path() && places[0].choice == name + '=' + chosen)
+    if (!places.empty() && places[0].where.file == stage.path() &&
+        places[0].choice == std::string(name).append("=").append(chosen))
       return inChoice(name, chosen, std::move(edit));
     const Value settings = stage.scene().settings();
     const std::string field = edit.field.substr(0, edit.field.find('.'));
