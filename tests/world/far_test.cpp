@@ -226,8 +226,8 @@ class RandomFarScene {
       text += "'mesh': {'kind': 'sphere', 'radius': 0.02}, ";
     } else {
       for (const auto& [address, part] : parts) {
-        nodes[key + "/" + address] = part;
-        nodes[key + "/" + address].parent = part.parent.empty() ? key : key + "/" + part.parent;
+        Node& copy = nodes[fmt::format("{}/{}", key, address)] = part;
+        copy.parent = part.parent.empty() ? key : fmt::format("{}/{}", key, part.parent);
       }
       const std::string& moved = std::next(parts.begin(), below(static_cast<int>(parts.size())))->first;
       text += fmt::format("'prefab': '{}', 'overrides': {{'{}': {{'position': {}}}}}, ", prefab, moved,

@@ -20,10 +20,10 @@ constexpr std::size_t kMostLowVertices = 64;
 constexpr float kRayInset = 1e-3F;
 
 /// The points with which a node could touch down: its lowest vertices, and a grid over its underside.
-std::vector<Vec3> undersideOf(const World& world, NodeId node, const Bounds& box) {
+std::vector<Vec3> undersideOf(const Vicinity& here, NodeId node, const Bounds& box) {
   std::vector<Vec3> points;
   // A ray from an upper vertex would find what rests on the node.
-  forEachVertex(world, node, [&](Vec3 vertex) {
+  forEachVertex(here, node, [&](Vec3 vertex) {
     if (vertex.y <= box.center().y) points.push_back(vertex);
   });
   if (points.empty()) return {box.min};
@@ -31,11 +31,11 @@ std::vector<Vec3> undersideOf(const World& world, NodeId node, const Bounds& box
   std::ranges::partial_sort(points, points.begin() + kept, {}, [](Vec3 point) { return point.y; });
   points.erase(points.begin() + kept, points.end());
   const PickOptions own{.maxDistance = box.size().y + 2,
-                        .filter = [&](NodeId other) { return world.contains(node, other); }};
+                        .filter = [&](NodeId other) { return here.world.contains(node, other); }};
   for (int x = 0; x < kUndersideSamples; ++x) {
     for (int z = 0; z < kUndersideSamples; ++z) {
       const Vec3 share = Vec3(x + 0.5, 0, z + 0.5) / static_cast<float>(kUndersideSamples);
-      if (const auto hit = world.pick({box.min + box.size() * share - kWorldUp, kWorldUp}, own))
+      if (const auto hit = here.pick({box.min + box.size() * share - kWorldUp, kWorldUp}, own))
         points.push_back(hit->point);
     }
   }
@@ -44,20 +44,21 @@ std::vector<Vec3> undersideOf(const World& world, NodeId node, const Bounds& box
 
 /// How far a node can fall. The plane Y = 0 counts only if there is nothing at all below it.
 float gapBelow(const Stage& stage, NodeId node, const Ignored& ignored) {
-  const Bounds box = boundsOrOrigin(stage.world(), node);
+  const Vicinity here = stage.vicinity();
+  const Bounds box = boundsOrOrigin(here, node);
   const PickOptions others = shownSurfaces(stage, ignored);
   float gap = kInfinity;
-  for (const Vec3& point : undersideOf(stage.world(), node, box)) {
+  for (const Vec3& point : undersideOf(here, node, box)) {
     Vec3 from = point + glm::sign(box.center() - point) * kRayInset;
     from.y = std::max(point.y, box.center().y) + kRayInset;
-    if (const auto hit = stage.world().pick({from, -kWorldUp}, others))
+    if (const auto hit = here.pick({from, -kWorldUp}, others))
       gap = std::min(gap, point.y - hit->point.y);
   }
-  return gap < kInfinity ? gap : box.min.y;
+  return gap < kInfinity ? gap : box.min.y - here.floor();
 }
 
-float sideOf(const World& world, NodeId node, int axis, BoxSide side) {
-  const Bounds box = boundsOrOrigin(world, node);
+float sideOf(const Stage& stage, NodeId node, int axis, BoxSide side) {
+  const Bounds box = boundsOrOrigin(stage.vicinity(), node);
   return (side == BoxSide::Least ? box.min : side == BoxSide::Greatest ? box.max : box.center())[axis];
 }
 
@@ -72,10 +73,11 @@ Result<> shiftAlong(Stage& stage, NodeId node, int axis, float metres) {
 void dropToFloor(Stage& stage) {
   const World& world = stage.world();
   const std::vector<NodeId> nodes = movableSelection(stage);
+  stage.workNear(world.exactWorldPosition(stage.primary()));
   // The lowest goes first, so that a pile stays in order.
   std::vector<std::pair<float, NodeId>> byHeight;
   byHeight.reserve(nodes.size());
-  for (const NodeId node : nodes) byHeight.emplace_back(sideOf(world, node, 1, BoxSide::Least), node);
+  for (const NodeId node : nodes) byHeight.emplace_back(sideOf(stage, node, 1, BoxSide::Least), node);
   std::ranges::stable_sort(byHeight, {}, &std::pair<float, NodeId>::first);
   std::unordered_set<NodeId> falling(nodes.begin(), nodes.end());
   const auto isFalling = [&](NodeId node) {
@@ -94,10 +96,11 @@ void dropToFloor(Stage& stage) {
 void alignSelection(Stage& stage, int axis, BoxSide side) {
   const World& world = stage.world();
   const std::vector<NodeId> nodes = movableSelection(stage);
-  const float line = sideOf(world, stage.primary(), axis, side);
+  stage.workNear(world.exactWorldPosition(stage.primary()));
+  const float line = sideOf(stage, stage.primary(), axis, side);
   stage.change(labelFor(world, "Align", nodes), [&]() -> Result<> {
     for (const NodeId node : nodes) {
-      if (auto moved = shiftAlong(stage, node, axis, line - sideOf(world, node, axis, side)); !moved)
+      if (auto moved = shiftAlong(stage, node, axis, line - sideOf(stage, node, axis, side)); !moved)
         return moved;
     }
     return {};
@@ -107,10 +110,11 @@ void alignSelection(Stage& stage, int axis, BoxSide side) {
 void distributeSelection(Stage& stage, int axis) {
   const World& world = stage.world();
   const std::vector<NodeId> nodes = movableSelection(stage);
+  stage.workNear(world.exactWorldPosition(stage.primary()));
   if (nodes.size() < 3) return stage.notice("Distributing takes three nodes that are free to move.");
   std::vector<std::pair<float, NodeId>> row;
   row.reserve(nodes.size());
-  for (const NodeId node : nodes) row.emplace_back(sideOf(world, node, axis, BoxSide::Middle), node);
+  for (const NodeId node : nodes) row.emplace_back(sideOf(stage, node, axis, BoxSide::Middle), node);
   std::ranges::stable_sort(row, {}, &std::pair<float, NodeId>::first);
   const float gap = (row.back().first - row.front().first) / static_cast<float>(row.size() - 1);
   stage.change(labelFor(world, "Distribute", nodes), [&]() -> Result<> {
@@ -124,7 +128,8 @@ void distributeSelection(Stage& stage, int axis) {
 
 void Repeater::remember(const Stage& stage, const std::vector<NodeCopy>& copies) {
   starts_.clear();
-  for (const NodeCopy& made : copies) starts_.push_back({made.copy, stage.world().worldTransform(made.copy)});
+  const World& world = stage.world();
+  for (const NodeCopy& made : copies) starts_.push_back({made.copy, world.worldMatrix(made.copy), world.exactWorldPosition(made.copy)});
 }
 
 void Repeater::duplicateAgain(Stage& stage) {
@@ -133,10 +138,11 @@ void Repeater::duplicateAgain(Stage& stage) {
   std::unordered_map<NodeId, Transform> motions;
   for (const Start& start : starts_) {
     if (!world.alive(start.copy)) continue;
-    const Transform now = world.worldTransform(start.copy);
-    const Quat turn = now.rotation * glm::inverse(start.place.rotation);
-    if (now == start.place) continue;
-    lastOffset_ = now.position - start.place.position;
+    const Affine matrix = world.worldMatrix(start.copy);
+    const DVec3 position = world.exactWorldPosition(start.copy);
+    if (matrix == start.matrix && position == start.position) continue;
+    const Quat turn = decompose(matrix).rotation * glm::inverse(decompose(start.matrix).rotation);
+    lastOffset_ = position - start.position;
     motions[start.copy] = {turn * lastOffset_, turn};
   }
   if (motions.empty() && lastOffset_ == Vec3(0))

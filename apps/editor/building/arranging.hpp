@@ -31,7 +31,8 @@ class Repeater {
   struct Start {
     NodeId copy;
     /// In the world, when it was made.
-    Transform place;
+    Affine matrix;
+    DVec3 position;
   };
 
   std::vector<Start> starts_;

@@ -59,7 +59,7 @@ std::vector<ShapeEdge> creasesOf(const World& world, NodeId root) {
   };
   world.forEach(
       [&](NodeId node) {
-        if (triangles <= kMostPreviewTriangles) forEachGeometry(world, node, addFaces);
+        if (triangles <= kMostPreviewTriangles) forEachGeometry({world}, node, addFaces);
       },
       root);
   std::vector<ShapeEdge> edges;
@@ -87,7 +87,7 @@ Result<AssetShape> measureAsset(Stage& stage, const Value& definition, bool with
     const Transform atOrigin{Vec3(0), measured.rest.rotation, measured.rest.scale};
     if (world.worldMatrix(node) != toAffine(atOrigin)) world.setWorldTransform(node, atOrigin);
     stage.game().settle();
-    measured.bounds = boundsOrOrigin(world, node);
+    measured.bounds = boundsOrOrigin({world}, node);
     if (withEdges) measured.edges = creasesOf(world, node);
     if (withEdges && measured.edges.empty()) measured.edges = edgesOfBox(measured.bounds);
     return measured;

@@ -59,12 +59,13 @@ Bounds fittedBox(const World& world, NodeId node, const Collider& collider, bool
       box.add(part.matrix * part.mesh->bounds);
     return box;
   }
-  const Affine toNode = inverse(world.worldMatrix(node)).value_or(Affine{});
+  const Vicinity here = Vicinity::around(world, node);
+  const Affine toNode = inverse(here.matrix(node)).value_or(Affine{});
   for (std::vector<NodeId> open{node}; !open.empty();) {
     const NodeId next = open.back();
     open.pop_back();
     if (const auto drawn = world.mesh(next))
-      box.add(toNode * world.worldMatrix(next) * toAffine(Transform{.scale = drawn->scale}) *
+      box.add(toNode * here.matrix(next) * toAffine(Transform{.scale = drawn->scale}) *
               drawn->mesh->bounds);
     if (ownMeshOnly) break;
     for (const NodeId child : world.children(next)) {
@@ -148,7 +149,7 @@ class ColliderTool : public PointerTool {
   std::optional<SizedCollider> selected() const {
     return sizedColliderOf(stage().world(), stage().primary());
   }
-  Affine matrix() const { return stage().world().worldMatrix(stage().primary()); }
+  Affine matrix() const { return here().matrix(stage().primary()); }
 
   /// Where the pointer is along the held side's axis, in the node's units; nothing if that is seen end on.
   std::optional<float> along(const Pointer& pointer) const {

@@ -77,11 +77,11 @@ class SurfaceTool : public GrabTool {
 
   /// The point below a node's origin that is as low as its lowest point.
   Vec3 footOf(NodeId node) const {
-    return stage().world().worldMatrix(node).position() - kWorldUp * heightOfOrigin(stage().world(), node);
+    return here().position(node) - kWorldUp * heightOfOrigin(here(), node);
   }
 
   bool press(const Pointer& pointer) override {
-    const auto hit = stage().world().pick(pointer.ray(), shownSurfaces(stage(), locked()));
+    const auto hit = here().pick(pointer.ray(), shownSurfaces(stage(), locked()));
     held_ = hit && !pointer.shift() ? grab(hit->node) : NodeId{};
     if (!held_) return false;
     toFoot_ =
@@ -96,7 +96,7 @@ class SurfaceTool : public GrabTool {
     step_->replace([&]() -> Result<> {
       const Vec3 offset = target.point - footOf(held_);
       for (const NodeId node : nodes_) {
-        const Vec3 top = footOf(node) + offset + kWorldUp * boundsOrOrigin(stage().world(), node).size().y;
+        const Vec3 top = footOf(node) + offset + kWorldUp * boundsOrOrigin(here(), node).size().y;
         const Hit ground = node == held_ ? target : surfaceBelow(stage(), top + kWorldUp * 0.01F, moving());
         if (auto rested = restOn(node, ground, pointer.shift()); !rested) return rested;
       }
@@ -106,11 +106,10 @@ class SurfaceTool : public GrabTool {
 
   Result<> restOn(NodeId node, const Hit& ground, bool lean) {
     if (!lean) return shiftNode(stage(), node, ground.point - footOf(node));
-    const World& world = stage().world();
-    const Transform now = world.worldTransform(node);
+    const Transform now = here().transform(node);
     const Vec3 up = now.rotation * kWorldUp;
     std::optional<float> depth;
-    forEachVertex(world, node, [&](Vec3 vertex) {
+    forEachVertex(here(), node, [&](Vec3 vertex) {
       depth = std::max(depth.value_or(-kInfinity), glm::dot(now.position - vertex, up));
     });
     return shiftNode(stage(), node, ground.point + ground.normal * depth.value_or(0) - now.position,
@@ -136,17 +135,16 @@ class VertexTool : public GrabTool {
 
   /// Of the meshes at and around the pointer, the vertex that shows nearest to it.
   std::optional<Corner> cornerNear(const Pointer& pointer, const Ignored& ignored) const {
-    const World& world = stage().world();
     const PickOptions options = shownSurfaces(stage(), ignored);
     std::optional<Corner> best;
     float bestPixels = kInfinity;
     for (int x = -1; x <= 1; ++x) {
       for (int y = -1; y <= 1; ++y) {
-        const auto hit = world.pick(pointer.rayAt(pointer.pixel + Vec2(x, y) * kVertexSearchPixels), options);
+        const auto hit = here().pick(pointer.rayAt(pointer.pixel + Vec2(x, y) * kVertexSearchPixels), options);
         if (!hit) continue;
         // The nearest in space is on the side that is seen.
         Vec3 nearest(kInfinity);
-        forEachGeometry(world, hit->node, [&](const Geometry& geometry, const Affine& matrix) {
+        forEachGeometry(here(), hit->node, [&](const Geometry& geometry, const Affine& matrix) {
           for (const Vec3& position : geometry.positions) {
             const Vec3 vertex = matrix.point(position);
             if (glm::distance(vertex, hit->point) < glm::distance(nearest, hit->point)) nearest = vertex;

@@ -26,10 +26,11 @@ Result<> shiftNode(Stage& stage, NodeId node, Vec3 offset, std::optional<Quat> t
   if (!toParent) return fail("bad-edit", world.address(node) + " cannot move, since a parent's scale is 0.");
   const Transform start = world.transform(node);
   if (glm::length(offset) > kLeastMetres) {
-    const Vec3 next = start.position + toParent->direction(offset);
-    const Value position = changedVector(world.get(node, "position"), start.position, next,
+    const DVec3 from = world.exactPosition(node);
+    const DVec3 next = from + DVec3(toParent->direction(offset));
+    const Value position = changedVector(world.get(node, "position"), from, next,
                                          decimalsFor(next, parentToWorld, false));
-    if (position.asVec3() != start.position) {
+    if (position != Value::position(from)) {
       auto moved = editKeepingFormulas(stage, node, Edit::set(world.address(node), "position", position));
       if (!moved) return moved;
     }

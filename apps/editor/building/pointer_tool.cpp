@@ -42,7 +42,7 @@ float Pointer::snapStep() const {
 }
 
 std::optional<QPointF> pixelIn(const Viewport& viewport, Vec3 point) {
-  const auto pixel = viewport.view().project(point, viewport.viewSize());
+  const auto pixel = viewport.nearbyView().project(point, viewport.viewSize());
   return pixel ? std::optional(toPoint(*pixel)) : std::nullopt;
 }
 

@@ -14,14 +14,14 @@ namespace diorama::editor {
 
 class MainWindow;
 
-/// Where the pointer is, and the keys that are held.
+/// Where the pointer is, and the keys that are held. Rays and points here are measured in Stage::vicinity.
 struct Pointer {
   const Viewport& viewport;
   Vec2 pixel;
   Qt::KeyboardModifiers modifiers;
 
   Ray ray() const { return rayAt(pixel); }
-  Ray rayAt(Vec2 other) const { return viewport.view().ray(other, viewport.viewSize()); }
+  Ray rayAt(Vec2 other) const { return viewport.nearbyView().ray(other, viewport.viewSize()); }
   bool shift() const { return modifiers.testFlag(Qt::ShiftModifier); }
   /// The grid's step in metres, or 0. Ctrl turns snapping the other way.
   float snapStep() const;
@@ -45,6 +45,7 @@ class PointerTool : public ViewTool {
 
  protected:
   Stage& stage() const;
+  Vicinity here() const { return stage().vicinity(); }
   /// Whether the pointer is over a viewport.
   bool hovering() const { return hovering_; }
 

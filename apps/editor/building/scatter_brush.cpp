@@ -96,7 +96,7 @@ class ScatterBrush : public BrushTool {
     if (!stroke_) return;
     const Viewport& viewport = pointer.viewport;
     const float pixelMetres =
-        centre_ ? metresPerPixel(viewport.view(), centre_->point, viewport.viewSize().y) : 1;
+        centre_ ? metresPerPixel(viewport.nearbyView(), centre_->point, viewport.viewSize().y) : 1;
     const std::vector<Vec2> pixels =
         pixelsUpTo(pointer.pixel, std::max(2.F, brush().radius / pixelMetres / 3));
     stroke_->step([&]() -> Result<> {
@@ -120,7 +120,7 @@ class ScatterBrush : public BrushTool {
     return things;
   }
 
-  Vec2 placeOf(NodeId thing) const { return onGround(stage().world().worldMatrix(thing).position()); }
+  Vec2 placeOf(NodeId thing) const { return onGround(here().position(thing)); }
 
   Result<> erase() {
     for (const NodeId thing : ownKindNear(brush().radius)) {

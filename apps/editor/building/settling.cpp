@@ -25,7 +25,7 @@ constexpr float kSettleReach = 20;
 /// It brings a ball to a stop.
 constexpr float kSettleDamping = 0.7F;
 
-/// Copies of meshes in a game that has physics and nothing else.
+/// Copies of meshes in a game that has physics and nothing else. Its origin is that of the stage's vicinity.
 class FallTrial {
  public:
   explicit FallTrial(const Stage& stage) : stage_(stage), game_({.world = {.project = stage.project()}}) {
@@ -67,7 +67,7 @@ class FallTrial {
     if (!copy) return fail(copy.error());
     const Vec3 scale = exact ? drawn.scale / trial.mesh(*copy)->scale : drawn.scale;
     trial.setWorldTransform(
-        *copy, decompose(stage_.world().worldMatrix(node) * toAffine(Transform{.scale = scale})));
+        *copy, decompose(stage_.vicinity().matrix(node) * toAffine(Transform{.scale = scale})));
     if (exact) return {};
     auto mesh = std::make_shared<Mesh>(*drawn.mesh);
     for (Primitive& primitive : mesh->primitives) {
@@ -85,7 +85,7 @@ class FallTrial {
       const Result<NodeId> body =
           game_.world().spawn(Value::Object{{"components", Value::Object{{"Body", fields}}}});
       if (!body) return fail(body.error());
-      game_.world().setPosition(*body, world.worldMatrix(node).position());
+      game_.world().setPosition(*body, stage_.vicinity().position(node));
       bodies_.push_back(*body);
       world.forEach(
           [&](NodeId part) {
@@ -99,8 +99,9 @@ class FallTrial {
 
   Result<> addSurroundings(const std::vector<NodeId>& nodes) {
     const World& world = stage_.world();
+    const Vicinity here = stage_.vicinity();
     Bounds falling;
-    for (const NodeId node : nodes) falling.add(world.bounds(node));
+    for (const NodeId node : nodes) falling.add(here.bounds(node));
     const Bounds region{falling.min - Vec3(kSettleReach, kInfinity, kSettleReach),
                         falling.max + Vec3(kSettleReach, 0, kSettleReach)};
     const auto reaches = [&](const Bounds& box) {
@@ -108,17 +109,19 @@ class FallTrial {
              glm::all(glm::lessThanEqual(region.min, box.max));
     };
     const std::unordered_set<NodeId> moving(nodes.begin(), nodes.end());
-    float floor = 0;
+    // Extents are in the world, and what rounding does to them is small beside the reach.
+    const Affine fromWorld = toAffine(Transform{-here.origin});
+    float floor = here.floor();
     for (std::vector<NodeId> open = world.roots(); !open.empty();) {
       const NodeId node = open.back();
       open.pop_back();
       if (moving.contains(node) || !world.visible(node) || stage_.display.hidden.contains(node)) continue;
-      if (node.part == 0 && !reaches(world.extent(node))) continue;
+      if (node.part == 0 && !reaches(fromWorld * world.extent(node))) continue;
       for (const NodeId child : world.children(node)) open.push_back(child);
       const auto drawn = world.mesh(node);
       if (!drawn) continue;
       const Bounds box =
-          world.worldMatrix(node) * toAffine(Transform{.scale = drawn->scale}) * drawn->mesh->bounds;
+          here.matrix(node) * toAffine(Transform{.scale = drawn->scale}) * drawn->mesh->bounds;
       if (!reaches(box)) continue;
       floor = std::min(floor, box.min.y);
       if (auto copied = copyMesh(node, *drawn, {}); !copied) return copied;
@@ -145,6 +148,7 @@ void settleSelection(QWidget* window, Stage& stage) {
   if (std::erase_if(nodes, [&](NodeId node) { return world.bounds(node).empty(); }) > 0)
     stage.notice("A node that shows no mesh cannot fall, and stays where it is.");
   if (nodes.empty()) return;
+  stage.workNear(world.exactWorldPosition(nodes.back()));
   Result<std::vector<Transform>> places;
   bool rested = false;
   runLongWork(window, "Letting the selection fall…", [&] {
@@ -160,7 +164,7 @@ void settleSelection(QWidget* window, Stage& stage) {
       constexpr float kLeastSine = 1e-3F;
       const bool turned =
           glm::length(Vec3(place.rotation.x, place.rotation.y, place.rotation.z)) > kLeastSine;
-      auto moved = shiftNode(stage, nodes[i], place.position - world.worldMatrix(nodes[i]).position(),
+      auto moved = shiftNode(stage, nodes[i], place.position - stage.vicinity().position(nodes[i]),
                              turned ? std::optional(place.rotation) : std::nullopt);
       if (!moved) return moved;
     }

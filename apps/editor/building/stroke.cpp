@@ -10,13 +10,14 @@
 #include "stage/asset_files.hpp"
 #include "stage/locks.hpp"
 #include "stage/node_edits.hpp"
+#include "stage/play_values.hpp"
 #include "view/surfaces.hpp"
 
 namespace diorama::editor {
 namespace {
 
 /// Gives a new node the parts of a transform that it would not have anyway.
-void spellTransform(Value& node, const Transform& local, const Transform& rest, int decimals) {
+void spellTransform(Value& node, const LocalPlace& local, const Transform& rest, int decimals) {
   const Value position = tidy(local.position, decimals);
   if (position != tidy(rest.position, decimals)) node.set("position", position);
   const Value angles = tidyAngles(local.rotation);
@@ -42,10 +43,11 @@ std::vector<NodeId> thingsIn(const Stage& stage, const Bounds& box) {
   const View above{{box.center().x, box.max.y, box.center().z},
                    fromEuler({-90, 0, 0}),
                    {.near = 0.001F, .far = box.size().y, .ortho = size.y}};
+  const View inWorld = above.from(-stage.vicinity().origin);
   const Vec2 pixels = size * (1000 / size.y);
   std::vector<NodeId> things;
   std::unordered_set<NodeId> seen;
-  for (const NodeId mesh : stage.world().pickBox(above, Vec2(0), pixels, pixels, shownSurfaces(stage))) {
+  for (const NodeId mesh : stage.world().pickBox(inWorld, Vec2(0), pixels, pixels, shownSurfaces(stage))) {
     if (const NodeId thing = placedThing(stage, mesh); seen.insert(thing).second) things.push_back(thing);
   }
   return things;
@@ -104,8 +106,9 @@ Result<NodeId> Stroke::add(Vec3 point, Quat turn, float scale, NodeId group) {
   }
   const AssetShape& shape = known->second;
   Transform local{shape.originOver(point, turn, scale), turn * shape.rest.rotation, shape.rest.scale * scale};
+  const DVec3 position = stage_.vicinity().inNode(parent, local.position);
   if (parentToWorld != Affine{}) local = decompose(*toParent * toAffine(local));
-  spellTransform(node, local, shape.rest, decimalsFor(local.position, parentToWorld, false));
+  spellTransform(node, {position, local.rotation, local.scale}, shape.rest, decimalsFor(position, parentToWorld, false));
   return stage_.apply(Edit::add("", std::move(node), parent ? world.address(parent) : ""))
       .map([this](const Edited& added) {
         ofAsset_[added.node()] = true;

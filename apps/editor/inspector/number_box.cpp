@@ -57,7 +57,9 @@ void NumberBox::display(const Value& value, bool mixed) {
 
 void NumberBox::showNumber() {
   setPlaceholderText(mixed_ ? "—" : "none");
-  const QString text = number_ && !mixed_ ? QString::number(*number_ + 0.0, 'g', whole_ ? 16 : 7) : "";
+  // A far position has more digits than a float.
+  const int digits = whole_ ? 16 : std::abs(number_.value_or(0)) >= kFarDistance ? 12 : 7;
+  const QString text = number_ && !mixed_ ? QString::number(*number_ + 0.0, 'g', digits) : "";
   if (text == this->text()) return setModified(false);
   setText(text);
   setCursorPosition(0);

@@ -126,25 +126,25 @@ std::vector<NodeId> nodesAround(const World& world, const Location& where) {
 
 NodeId rootOf(const World& world) { return world.find(kRootAddress); }
 
-Value tidy(Vec3 vector, int decimals) {
+Value tidy(DVec3 vector, int decimals) {
   return Value::Array{roundTo(vector.x, decimals), roundTo(vector.y, decimals), roundTo(vector.z, decimals)};
 }
 
-Value changedVector(const Value& written, Vec3 start, Vec3 next, int decimals) {
+Value changedVector(const Value& written, DVec3 start, DVec3 next, int decimals) {
   Value vector = tidy(next, decimals);
   for (int axis = 0; axis < 3; ++axis) {
     if (std::abs(next[axis] - start[axis]) > 1e-5F) continue;
     const Value& old = written[static_cast<std::size_t>(axis)];
-    vector.editItems()[axis] = old.asFloat(kInfinity) == start[axis] ? old : Value(start[axis]);
+    vector.editItems()[axis] = old.asFloat(kInfinity) == static_cast<float>(start[axis]) ? old : Value::position(start)[static_cast<std::size_t>(axis)];
   }
   return vector;
 }
 
-int decimalsFor(Vec3 position, const Affine& parentToWorld, bool snapped) {
+int decimalsFor(DVec3 position, const Affine& parentToWorld, bool snapped) {
   constexpr int kMostDecimals = 7;
   const float tolerance = snapped ? 1e-4F : 1e-3F;
   int decimals = 3;
-  const auto error = [&] { return *tidy(position, decimals).asVec3() - position; };
+  const auto error = [&] { return *tidy(position, decimals).asDVec3() - position; };
   while (decimals < kMostDecimals && glm::length(parentToWorld.direction(error())) > tolerance) ++decimals;
   return decimals;
 }
@@ -228,7 +228,7 @@ void groupSelection(Stage& stage) {
   };
   const bool done = stage.change(label, [&] {
     const RestingPlaces resting(stage, nodes);
-    const Value atFirst = Value::Object{{"position", tidy(world.transform(nodes[0]).position)}};
+    const Value atFirst = Value::Object{{"position", tidy(world.exactPosition(nodes[0]))}};
     // Under a group at its parent's origin, formulas and choices stay right as they are written.
     return stage.workspace().transaction(label, [&] { return groupAt(atFirst); }).or_else([&](const Error&) {
       return groupAt(Value::Object{});

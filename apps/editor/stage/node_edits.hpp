@@ -15,12 +15,12 @@ inline constexpr const char* kRootAddress = "__root";
 NodeId rootOf(const World& world);
 
 /// Rounded, so that the file holds 0.3 and not 0.30000001.
-Value tidy(Vec3 vector, int decimals = 3);
+Value tidy(DVec3 vector, int decimals = 3);
 /// `next`, in which only the numbers that differ from `start` are rounded. The others stay as `written`.
-Value changedVector(const Value& written, Vec3 start, Vec3 next, int decimals = 3);
+Value changedVector(const Value& written, DVec3 start, DVec3 next, int decimals = 3);
 /// How many decimals a position needs so that rounding it does not show in the world. A parent's scale
 /// magnifies the error, and a snapped node has to stay on the grid.
-int decimalsFor(Vec3 position, const Affine& parentToWorld, bool snapped);
+int decimalsFor(DVec3 position, const Affine& parentToWorld, bool snapped);
 /// Spelt the way that the node's file spells its rotation already.
 Edit rotationEdit(const World& world, NodeId node, Quat rotation);
 /// "Move lamp1" or "Move 3 nodes".

@@ -20,15 +20,15 @@ void dropPlayTransform(Stage& stage, NodeId node) {
   for (const char* field : {"position", "rotation", "scale"}) dropPlayValue(stage, node, field);
 }
 
-void showPlayTransform(Stage& stage, NodeId node, const Transform& transform) {
+void showPlayTransform(Stage& stage, NodeId node, const LocalPlace& transform) {
   if (!stage.playing()) return;
   // Edits round what they write, so smaller differences than these are not play's.
   constexpr float kSameVector = 1e-3F;
   constexpr float kSameRotation = 0.9999999F;
   World& world = stage.world();
-  const Transform now = world.transform(node);
+  const LocalPlace now = LocalPlace::of(world, node);
   if (glm::distance(now.position, transform.position) > kSameVector) {
-    world.setPosition(node, transform.position);
+    world.setExactPosition(node, transform.position);
     stage.notePlayValue(node, "position");
   }
   if (std::abs(glm::dot(now.rotation, transform.rotation)) < kSameRotation) {
@@ -51,7 +51,7 @@ RestingPlaces::RestingPlaces(Stage& stage, const std::vector<NodeId>& nodes) : s
     for (NodeId at = node; at && seen.insert(at).second; at = world.parent(at)) ancestorsFirst.push_back(at);
     std::reverse(ancestorsFirst.begin() + start, ancestorsFirst.end());
   }
-  for (const NodeId node : ancestorsFirst) places_.push_back({world.address(node), world.worldMatrix(node)});
+  for (const NodeId node : ancestorsFirst) places_.push_back({world.address(node), world.worldMatrix(node), world.exactWorldPosition(node)});
   for (const NodeId node : ancestorsFirst) dropPlayTransform(stage, node);
 }
 
@@ -60,7 +60,9 @@ RestingPlaces::~RestingPlaces() {
   for (const Place& place : places_) {
     const NodeId node = world.find(place.address);
     if (const auto toParent = inverse(world.worldMatrix(world.parent(node))); node && toParent) {
-      showPlayTransform(stage_, node, decompose(*toParent * place.inWorld));
+      const Transform local = decompose(*toParent * place.inWorld);
+      const DVec3 position = world.toLocalSpace(world.parent(node), place.position).value_or(DVec3(0));
+      showPlayTransform(stage_, node, {position, local.rotation, local.scale});
     }
   }
 }

@@ -16,9 +16,21 @@ void dropPlayValue(Stage& stage, NodeId node, const std::string& field);
 /// Drops what play wrote to a node's position, rotation and scale.
 void dropPlayTransform(Stage& stage, NodeId node);
 
+/// A node's transform, with its position in doubles.
+struct LocalPlace {
+  static LocalPlace of(const World& world, NodeId node) {
+    const Transform local = world.transform(node);
+    return {world.exactPosition(node), local.rotation, local.scale};
+  }
+
+  DVec3 position{0};
+  Quat rotation{1, 0, 0, 0};
+  Vec3 scale{1};
+};
+
 /// Gives a node's position, rotation and scale these values until play stops. Those that it has already are
 /// left to the file. Outside play it does nothing.
-void showPlayTransform(Stage& stage, NodeId node, const Transform& transform);
+void showPlayTransform(Stage& stage, NodeId node, const LocalPlace& transform);
 
 /// For as long as it lives, these nodes and their ancestors stand where the files put them. Then they return
 /// to the places in the world that play had given them, under whatever parents they have by then.
@@ -33,6 +45,7 @@ class RestingPlaces {
   struct Place {
     std::string address;
     Affine inWorld;
+    DVec3 position;
   };
 
   Stage& stage_;

@@ -128,6 +128,10 @@ std::optional<std::vector<NodeId>> Stage::edit(const std::string& label, const s
   return done ? std::optional(nodes) : std::nullopt;
 }
 
+void Stage::workNear(DVec3 point) {
+  if (!inGesture()) workOrigin_ = originNear(point);
+}
+
 void Stage::beginGesture(const std::string& label) { workspace().begin(label); }
 
 void Stage::endGesture(bool keep) {

@@ -17,6 +17,7 @@
 #include "base/long_work.hpp"
 #include "base/signal.hpp"
 #include "stage/display.hpp"
+#include "stage/vicinity.hpp"
 #include "stage/launch.hpp"
 
 namespace diorama::editor {
@@ -126,6 +127,11 @@ class Stage {
   OpenConflicts* conflicts() const { return conflicts_.get(); }
   void setConflicts(std::unique_ptr<OpenConflicts> conflicts);
 
+  /// Where the tools work.
+  Vicinity vicinity() const { return {world(), workOrigin_}; }
+  /// Moves that to a point of the world. It stays during a gesture, which holds points that are measured from it.
+  void workNear(DVec3 point);
+
   Display display;
 
   Signal<const StageChanges&> changed;
@@ -148,6 +154,7 @@ class Stage {
   void tick();
 
   std::unique_ptr<Game> game_;
+  DVec3 workOrigin_{0};
   std::string project_;
   std::string editedPath_;
   std::unique_ptr<Surroundings> surroundings_;

@@ -8,7 +8,8 @@ namespace diorama::editor {
 namespace {
 
 /// Around `roots` and all below them, apart from `left` and all below those.
-Bounds boundsWithout(const World& world, std::vector<NodeId> roots, const std::unordered_set<NodeId>& left) {
+Bounds boundsWithout(const Vicinity& here, std::vector<NodeId> roots, const std::unordered_set<NodeId>& left) {
+  const World& world = here.world;
   std::unordered_set<NodeId> ancestors;
   for (const NodeId node : left) {
     NodeId above = world.parent(node);
@@ -20,40 +21,42 @@ Bounds boundsWithout(const World& world, std::vector<NodeId> roots, const std::u
     roots.pop_back();
     if (left.contains(node)) continue;
     if (!ancestors.contains(node)) {
-      bounds.add(world.bounds(node));
+      bounds.add(here.bounds(node));
       continue;
     }
     if (const auto own = world.mesh(node); own && world.visible(node) && !own->mesh->bounds.empty()) {
       const Bounds& box = own->mesh->bounds;
-      bounds.add(world.worldMatrix(node) * Bounds{box.min * own->scale, box.max * own->scale});
+      bounds.add(here.matrix(node) * Bounds{box.min * own->scale, box.max * own->scale});
     }
     for (const NodeId child : world.children(node)) roots.push_back(child);
   }
   return bounds;
 }
 
-Bounds boundsOfSelected(const World& world, NodeId node) {
+Bounds boundsOfSelected(const Vicinity& here, NodeId node) {
+  const World& world = here.world;
   std::unordered_set<NodeId> generated;
   const auto note = [&](NodeId below) {
     if (world.origin(below) == Origin::Generated) generated.insert(below);
   };
   world.forEach(note, node);
-  Bounds bounds = boundsWithout(world, {node}, generated);
-  if (bounds.empty()) bounds = world.bounds(node);
+  Bounds bounds = boundsWithout(here, {node}, generated);
+  if (bounds.empty()) bounds = here.bounds(node);
   if (bounds.empty())
-    world.forEach([&](NodeId below) { bounds.add(world.worldMatrix(below).position()); }, node);
+    world.forEach([&](NodeId below) { bounds.add(here.position(below)); }, node);
   return bounds;
 }
 
 }  // namespace
 
-Bounds boundsToFrame(const Stage& stage) {
+Bounds boundsToFrame(const Stage& stage, DVec3 origin) {
   const World& world = stage.world();
+  const Vicinity here{world, origin};
   const std::unordered_set<NodeId>& hidden = stage.display.hidden;
   if (stage.selection().empty())
-    return hidden.empty() ? world.bounds() : boundsWithout(world, world.roots(), hidden);
+    return hidden.empty() ? here.bounds() : boundsWithout(here, world.roots(), hidden);
   Bounds bounds;
-  for (const NodeId node : stage.topmost()) bounds.add(boundsOfSelected(world, node));
+  for (const NodeId node : stage.topmost()) bounds.add(boundsOfSelected(here, node));
   return bounds;
 }
 

@@ -11,7 +11,6 @@
 #include "stage/computed_fields.hpp"
 #include "stage/locks.hpp"
 #include "stage/node_edits.hpp"
-#include "stage/play_values.hpp"
 #include "view/snapping.hpp"
 
 namespace diorama::editor {
@@ -32,23 +31,24 @@ std::vector<NodeId> gizmoTargets(const Stage& stage) {
 std::optional<Gizmo> gizmoFor(const Stage& stage, Tool tool, bool local, const View& view, Vec2 size) {
   const std::vector<NodeId> nodes = gizmoTargets(stage);
   if (nodes.empty() || tool == Tool::Select || tool > Tool::Scale) return std::nullopt;
+  const Vicinity here = Vicinity::around(stage.world(), nodes.back());
   Bounds origins;
-  for (const NodeId node : nodes) origins.add(stage.world().worldMatrix(node).position());
+  for (const NodeId node : nodes) origins.add(here.position(node));
   const Quat own = decompose(stage.world().worldMatrix(nodes.back())).rotation;
-  return Gizmo(tool, origins.center(), local || tool == Tool::Scale ? own : Quat(1, 0, 0, 0), view, size);
+  return Gizmo(tool, origins.center(), local || tool == Tool::Scale ? own : Quat(1, 0, 0, 0), view.from(here.origin), size);
 }
 
 GizmoDrag::GizmoDrag(Stage& stage, Gizmo gizmo, Handle handle, Vec2 from)
-    : stage_(stage), gizmo_(std::move(gizmo)), handle_(handle), from_(from) {
+    : stage_(stage), here_(Vicinity::around(stage.world(), gizmoTargets(stage).back())), gizmo_(std::move(gizmo)), handle_(handle), from_(from) {
   const World& world = stage.world();
   const std::vector<NodeId> nodes = gizmoTargets(stage);
   for (const NodeId node : nodes) {
     const NodeId parent = world.parent(node);
     if (const auto toParent = inverse(parent ? world.worldMatrix(parent) : Affine{})) {
-      const Transform shown = world.transform(node);
-      worldStarts_.push_back(world.worldMatrix(node).position());
+      const LocalPlace shown = LocalPlace::of(world, node);
+      worldStarts_.push_back(here_.position(node));
       dropPlayTransform(stage, node);
-      targets_.push_back({node, world.transform(node), shown, *toParent});
+      targets_.push_back({node, LocalPlace::of(world, node), shown, *toParent});
       showPlayTransform(stage, node, shown);
     }
   }
@@ -71,7 +71,7 @@ void GizmoDrag::finish() {
 
 void GizmoDrag::moveTo(Vec2 pixel, const Snap& snap) {
   const auto motion =
-      gizmo_.drag(handle_, from_, pixel, snap, gridAnchor(worldStarts_, snap.metres), motion_);
+      gizmo_.drag(handle_, from_, pixel, snap, gridAnchor(fromGrid(worldStarts_, snap), snap.metres), motion_);
   if (!motion || sameMotion(*motion, motion_)) return;
   motion_ = *motion;
   const std::vector<Vec3> positions = sweptPositions(snap);
@@ -98,16 +98,22 @@ std::vector<Vec3> GizmoDrag::sweptPositions(const Snap& snap) const {
     const Vec3 arm = position - gizmo_.origin();
     position += turn * arm * growth - arm;
   }
-  const Vec3 shift = shiftOntoGrid(worldStarts_, positions, snap.metres);
+  const Vec3 shift = shiftOntoGrid(fromGrid(worldStarts_, snap), fromGrid(positions, snap), snap.metres);
   for (Vec3& position : positions) position += shift;
   return positions;
 }
 
-Transform GizmoDrag::moved(const Target& target, const Transform& start, Vec3 offset) const {
+std::vector<Vec3> GizmoDrag::fromGrid(std::vector<Vec3> points, const Snap& snap) const {
+  const Vec3 offset = here_.gridOffset(snap.metres);
+  for (Vec3& point : points) point += offset;
+  return points;
+}
+
+LocalPlace GizmoDrag::moved(const Target& target, const LocalPlace& start, Vec3 offset) const {
   const float angle = glm::radians(motion_.degrees);
   const Vec3 axis = glm::normalize(target.worldToParent.direction(motion_.axis));
   const Quat turn = glm::angleAxis(determinant(target.worldToParent) < 0 ? -angle : angle, axis);
-  return {start.position + target.worldToParent.direction(offset), glm::normalize(turn * start.rotation),
+  return {start.position + DVec3(target.worldToParent.direction(offset)), glm::normalize(turn * start.rotation),
           start.scale * motion_.scale};
 }
 
@@ -115,9 +121,9 @@ Result<> GizmoDrag::write(const Target& target, Vec3 offset, bool snapped) const
   const World& world = stage_.world();
   const NodeId node = target.node;
   const std::string address = world.address(node);
-  const Transform next = moved(target, target.start, offset);
+  const LocalPlace next = moved(target, target.start, offset);
   std::vector<Edit> edits;
-  if (glm::distance(next.position, world.transform(node).position) > 1e-5F) {
+  if (glm::distance(next.position, world.exactPosition(node)) > 1e-5) {
     const int decimals = decimalsFor(next.position, world.worldMatrix(world.parent(node)), snapped);
     edits.push_back(Edit::set(
         address, "position",

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "stage/play_values.hpp"
 #include "stage/stage.hpp"
 #include "view/gizmo.hpp"
 
@@ -14,7 +15,8 @@ namespace diorama::editor {
 
 /// The selected nodes that a gizmo acts on: the topmost ones that no lock covers.
 std::vector<NodeId> gizmoTargets(const Stage& stage);
-/// The gizmo of the selection, in the middle of its targets; nothing when it has none.
+/// The gizmo of the selection, in the middle of its targets; nothing when it has none. Its places are
+/// measured in the Vicinity around the last target.
 std::optional<Gizmo> gizmoFor(const Stage& stage, Tool tool, bool local, const View& view, Vec2 size);
 
 class GizmoDrag {
@@ -38,18 +40,21 @@ class GizmoDrag {
   struct Target {
     NodeId node;
     /// As the files have it, and as it is shown. They differ by what play has done.
-    Transform start;
-    Transform shownStart;
+    LocalPlace start;
+    LocalPlace shownStart;
     Affine worldToParent;
   };
 
   /// Where turning or growing about the gizmo takes each target, in the world.
   std::vector<Vec3> sweptPositions(const Snap& snap) const;
+  /// The points as measured from one of the grid.
+  std::vector<Vec3> fromGrid(std::vector<Vec3> points, const Snap& snap) const;
   /// `start` after the motion, which moves this target by `offset` in the world.
-  Transform moved(const Target& target, const Transform& start, Vec3 offset) const;
+  LocalPlace moved(const Target& target, const LocalPlace& start, Vec3 offset) const;
   Result<> write(const Target& target, Vec3 offset, bool snapped) const;
 
   Stage& stage_;
+  Vicinity here_;
   Gizmo gizmo_;
   Handle handle_;
   Vec2 from_;

@@ -20,11 +20,13 @@ Orbit::Numbers Orbit::numbers() const {
 }
 
 std::optional<Orbit> Orbit::fromNumbers(const Numbers& numbers) {
-  const auto [x, y, z, distance, pitch, yaw, fov, orthographic] = numbers;
+  std::array<float, std::tuple_size_v<Numbers>> floats{};
+  std::ranges::copy(numbers, floats.begin());
+  const auto [x, y, z, distance, pitch, yaw, fov, orthographic] = floats;
   if (!std::isfinite(glm::length(Vec3(x, y, z)) + distance + pitch + yaw) || !(fov > 0 && fov < 180))
     return std::nullopt;
   Orbit orbit;
-  orbit.pivot_ = {x, y, z};
+  orbit.pivot_ = {numbers[0], numbers[1], numbers[2]};
   orbit.distance_ = std::clamp(distance, kNearestOrbit, kFarthestOrbit);
   orbit.pitch_ = std::clamp(pitch, -90.F, 90.F);
   orbit.yaw_ = yaw;
@@ -33,21 +35,21 @@ std::optional<Orbit> Orbit::fromNumbers(const Numbers& numbers) {
   return orbit;
 }
 
+DVec3 Orbit::turned(Vec3 offset) const { return rotation() * offset; }
+
 View Orbit::view() const {
-  View view{pivot_ + rotation() * Vec3(0, 0, distance_), rotation(), {.fov = fov_}};
+  View view{.rotation = rotation(), .camera = {.fov = fov_}};
   view.camera.near = std::clamp(distance_ / 200, 0.001F, 1.F);
-  if (orthographic_) {
-    view.camera.ortho = 2 * distance_ * halfHeightAtOneMetre(fov_);
-    // Zooming in must not cut into the scene.
-    view.position += rotation() * Vec3(0, 0, 4 * distance_ + 50);
-  }
+  if (orthographic_) view.camera.ortho = 2 * distance_ * halfHeightAtOneMetre(fov_);
+  // Zooming an orthographic view in must not cut into the scene.
+  view.setExactPosition(pivot_ + turned({0, 0, orthographic_ ? 5 * distance_ + 50 : distance_}));
   return view;
 }
 
 void Orbit::adopt(const View& view, float distance) {
   const Vec3 forward = view.rotation * Vec3(0, 0, -1);
   distance_ = std::clamp(distance, kNearestOrbit, kFarthestOrbit);
-  pivot_ = view.position + forward * distance_;
+  pivot_ = view.exactPosition() + DVec3(forward * distance_);
   fov_ = view.camera.fov;
   orthographic_ = false;
   lookFrom(-forward);
@@ -59,24 +61,24 @@ void Orbit::orbit(Vec2 pixels) {
 }
 
 void Orbit::look(Vec2 pixels) {
-  const Vec3 eye = pivot_ + rotation() * Vec3(0, 0, distance_);
+  const DVec3 eye = pivot_ + turned({0, 0, distance_});
   orbit(pixels * 0.6F);
-  pivot_ = eye - rotation() * Vec3(0, 0, distance_);
+  pivot_ = eye - turned({0, 0, distance_});
 }
 
 void Orbit::pan(Vec2 pixels, float viewHeight) {
-  fly(Vec3(-pixels.x, pixels.y, 0) * metresPerPixel(view(), pivot_, viewHeight));
+  fly(Vec3(-pixels.x, pixels.y, 0) * metresPerPixel(view().from(pivot_), Vec3(0), viewHeight));
 }
 
-void Orbit::zoom(float factor, Vec3 towards) {
+void Orbit::zoom(float factor, DVec3 towards) {
   factor = std::clamp(distance_ * factor, kNearestOrbit, kFarthestOrbit) / distance_;
-  pivot_ = towards + (pivot_ - towards) * factor;
+  pivot_ = towards + (pivot_ - towards) * double{factor};
   distance_ *= factor;
 }
 
-void Orbit::fly(Vec3 offset) { pivot_ += rotation() * offset; }
+void Orbit::fly(Vec3 offset) { pivot_ += turned(offset); }
 
-void Orbit::frame(const Bounds& bounds, float aspect) {
+void Orbit::frame(const Bounds& bounds, float aspect, DVec3 origin) {
   if (bounds.empty()) return;
   constexpr float kMargin = 1.2F;
   const Vec3 half = bounds.size() / 2.F;
@@ -89,7 +91,7 @@ void Orbit::frame(const Bounds& bounds, float aspect) {
     const float reach = kMargin * std::max(std::abs(corner.x) / aspect, std::abs(corner.y));
     distance = std::max(distance, reach / halfHeightAtOneMetre(fov_) + (orthographic_ ? 0 : corner.z));
   }
-  pivot_ = bounds.center();
+  pivot_ = origin + DVec3(bounds.center());
   distance_ = std::clamp(distance > 0 ? distance : 5, kNearestOrbit, kFarthestOrbit);
 }
 

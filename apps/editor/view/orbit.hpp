@@ -10,13 +10,13 @@ namespace diorama::editor {
 class Orbit {
  public:
   /// All its state, for storing.
-  using Numbers = std::array<float, 8>;
+  using Numbers = std::array<double, 8>;
   Numbers numbers() const;
   /// Nothing for numbers that no orbit has.
   static std::optional<Orbit> fromNumbers(const Numbers& numbers);
 
   View view() const;
-  Vec3 pivot() const { return pivot_; }
+  DVec3 pivot() const { return pivot_; }
   float distance() const { return distance_; }
 
   /// Starts from another view, with the pivot this far ahead. Roll is dropped.
@@ -26,19 +26,21 @@ class Orbit {
   void look(Vec2 pixels);
   void pan(Vec2 pixels, float viewHeight);
   /// Moves to or from a point, which stays where it is in the picture.
-  void zoom(float factor, Vec3 towards);
+  void zoom(float factor, DVec3 towards);
   /// Along the view's own axes, in metres.
   void fly(Vec3 offset);
-  /// Fits the box without turning.
-  void frame(const Bounds& bounds, float aspect);
+  /// Fits the box, which is measured from `origin`, without turning.
+  void frame(const Bounds& bounds, float aspect, DVec3 origin);
   /// Looks at the pivot from this direction.
   void lookFrom(Vec3 direction);
   void toggleOrthographic() { orthographic_ = !orthographic_; }
 
  private:
   Quat rotation() const { return fromEuler({pitch_, yaw_, 0}); }
+  /// A vector along the view's own axes, in the world.
+  DVec3 turned(Vec3 offset) const;
 
-  Vec3 pivot_{0};
+  DVec3 pivot_{0};
   float distance_ = 12;
   float pitch_ = -30;
   float yaw_ = 35;

@@ -1,4 +1,5 @@
-/// The surfaces that things are put on, and the points of a node that touch them.
+/// The surfaces that things are put on, and the points of a node that touch them. All places are measured in a
+/// Vicinity, which is the stage's where none is given.
 #pragma once
 
 #include <diorama/mesh.hpp>
@@ -24,14 +25,14 @@ Hit surfaceBelow(const Stage& stage, Vec3 from, const Ignored& ignored = {});
 Hit surfaceOnGrid(const Stage& stage, const Hit& hit, float step, const Ignored& ignored = {});
 
 /// Around the node's meshes, or else its origin alone.
-Bounds boundsOrOrigin(const World& world, NodeId node);
+Bounds boundsOrOrigin(const Vicinity& here, NodeId node);
 /// How far the node's origin is above its lowest point.
-float heightOfOrigin(const World& world, NodeId node);
-/// Visits each geometry that the node itself draws, with the matrix that takes it to the world.
-void forEachGeometry(const World& world, NodeId node,
+float heightOfOrigin(const Vicinity& here, NodeId node);
+/// Visits each geometry that the node itself draws, with the matrix that places it.
+void forEachGeometry(const Vicinity& here, NodeId node,
                      const std::function<void(const Geometry&, const Affine&)>& visit);
-/// Visits the vertices of the visible meshes at and below a node, in world space.
-void forEachVertex(const World& world, NodeId root, const std::function<void(Vec3)>& visit);
+/// Visits the vertices of the visible meshes at and below a node.
+void forEachVertex(const Vicinity& here, NodeId root, const std::function<void(Vec3)>& visit);
 /// The least turn that takes one unit vector to another.
 Quat turnBetween(Vec3 from, Vec3 to);
 

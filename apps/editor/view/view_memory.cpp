@@ -27,7 +27,7 @@ void rememberOrbit(const std::string& scene, int view, const Orbit& orbit) {
   const QString heading = orbitHeading(scene, view);
   if (heading.isEmpty()) return;
   QStringList numbers;
-  for (const float number : orbit.numbers()) numbers << QString::number(number, 'g', 9);
+  for (const double number : orbit.numbers()) numbers << QString::number(number, 'g', 15);
   QSettings stored;
   QStringList entries = stored.value(kOrbitsKey).toStringList();
   entries.removeIf([&](const QString& entry) { return entry.startsWith(heading); });
@@ -43,7 +43,7 @@ std::optional<Orbit> recallOrbit(const std::string& scene, int view) {
     const QStringList words = entry.mid(heading.size()).split(' ');
     Orbit::Numbers numbers{};
     bool valid = static_cast<std::size_t>(words.size()) == numbers.size();
-    for (qsizetype i = 0; valid && i < words.size(); ++i) numbers.at(i) = words[i].toFloat(&valid);
+    for (qsizetype i = 0; valid && i < words.size(); ++i) numbers.at(i) = words[i].toDouble(&valid);
     return valid ? Orbit::fromNumbers(numbers) : std::nullopt;
   }
   return std::nullopt;

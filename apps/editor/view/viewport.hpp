@@ -57,6 +57,8 @@ class Viewport : public SceneView {
   void setSettings(const ViewSettings& settings);
 
   View view() const override;
+  /// The view as measured in Stage::vicinity.
+  View nearbyView() const { return view().from(stage().vicinity().origin); }
   /// As it is drawn now.
   std::optional<Gizmo> gizmo() const;
   /// What the pointer can take: no hidden node, and no locked one unless a reference is being picked.
@@ -143,6 +145,8 @@ class Viewport : public SceneView {
   /// The orbit, about to be moved: a view through the scene's camera is left where it stands.
   Orbit& steer();
   void aimAtScene();
+  /// Has the tools work around what this view looks at.
+  void bringVicinity();
   /// Moves the orbit to a view, with its pivot on what that looks at.
   void adopt(const View& start);
   /// Each is null if there is none.

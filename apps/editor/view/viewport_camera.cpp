@@ -40,11 +40,16 @@ Orbit& Viewport::steer() {
 }
 
 void Viewport::adopt(const View& start) {
-  const World& world = stage().world();
-  const auto hit = world.pick(start.ray(viewSize() / 2.F, viewSize()), inSight());
+  const Vicinity here{stage().world(), originNear(start.exactPosition())};
+  const View nearby = start.from(here.origin);
+  const auto hit = here.pick(nearby.ray(viewSize() / 2.F, viewSize()), inSight());
   if (hit) return orbit().adopt(start, hit->distance);
-  const Bounds bounds = world.bounds();
-  orbit().adopt(start, bounds.empty() ? 10 : glm::distance(start.position, bounds.center()));
+  const Bounds bounds = here.bounds();
+  orbit().adopt(start, bounds.empty() ? 10 : glm::distance(nearby.position, bounds.center()));
+}
+
+void Viewport::bringVicinity() {
+  stage().workNear(settings_.throughCamera || gameHasInput() ? view().exactPosition() : orbit().pivot());
 }
 
 void Viewport::aimAtScene() {
@@ -85,7 +90,11 @@ void Viewport::forget(const Stage& closed) {
     rememberOrbit(closed.path(), number_, entry.mapped().orbit);
 }
 
-void Viewport::frameSelection() { steer().frame(boundsToFrame(stage()), aspect()); }
+void Viewport::frameSelection() {
+  const Bounds rough = boundsToFrame(stage(), DVec3(0));
+  const DVec3 origin = rough.empty() ? DVec3(0) : originNear(rough.center());
+  steer().frame(origin == DVec3(0) ? rough : boundsToFrame(stage(), origin), aspect(), origin);
+}
 
 void Viewport::lookFrom(Vec3 direction) { steer().lookFrom(direction); }
 

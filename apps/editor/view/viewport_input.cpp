@@ -143,10 +143,12 @@ void Viewport::wheelEvent(QWheelEvent* event) {
   if (gesture_ == Gesture::Fly) flySpeed_ = std::clamp(flySpeed_ * std::pow(1.25F, notches), 0.02F, 50.F);
   if (gesture_ != Gesture::None) return;
   Orbit& camera = steer();
-  const Ray ray = view().ray(toVec(event->position()), viewSize());
-  const auto hit = stage().world().pick(ray, inSight());
-  const Vec3 ahead = hitPlane(ray, camera.pivot(), view().rotation * Vec3(0, 0, 1)).value_or(camera.pivot());
-  camera.zoom(std::pow(0.85F, notches), hit ? hit->point : ahead);
+  const Vicinity here = stage().vicinity();
+  const Ray ray = nearbyView().ray(toVec(event->position()), viewSize());
+  const auto hit = here.pick(ray, inSight());
+  const Vec3 pivot = camera.pivot() - here.origin;
+  const Vec3 ahead = hitPlane(ray, pivot, view().rotation * Vec3(0, 0, 1)).value_or(pivot);
+  camera.zoom(std::pow(0.85F, notches), here.inWorld(hit ? hit->point : ahead));
 }
 
 void Viewport::keyPressEvent(QKeyEvent* event) {
@@ -191,7 +193,7 @@ PickOptions Viewport::selectable() const {
 }
 
 NodeId Viewport::nodeUnder(Vec2 pixel) const {
-  const auto hit = stage().world().pick(view().ray(pixel, viewSize()), selectable());
+  const auto hit = stage().vicinity().pick(nearbyView().ray(pixel, viewSize()), selectable());
   return hit ? stage().hostOf(hit->node) : NodeId{};
 }
 

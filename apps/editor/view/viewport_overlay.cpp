@@ -78,6 +78,7 @@ void Viewport::paintOverlay() {
     paintBorder(painter, rect(), colors::kAccent, 2);
   }
   if (!showsHelpers()) return;
+  if (standing_ == Standing::Alone) bringVicinity();
   if (drag_) drag_->paint(painter);
   if (const auto shown = gizmo()) shown->paint(painter, drag_ ? drag_->handle() : hot_, drag_ != nullptr);
   if (drag_) paintBadge(painter, toPoint(pointer_) + QPointF(18, 16), drag_->readout(), colors::kText);

@@ -10,7 +10,6 @@
 #include <QUrl>
 #include <QWidget>
 #include <algorithm>
-#include <cmath>
 #include <glm/geometric.hpp>
 #include <optional>
 #include <string>
@@ -38,10 +37,10 @@ std::string draggedAsset(const QMimeData& data) {
 /// or wider than that distance, like a hill; the ray passes through the things that stand on it.
 Vec3 groundAlong(const Stage& stage, const Ray& ray, float distance, float step) {
   constexpr float kFlatRatio = 4;
-  const World& world = stage.world();
+  const Vicinity here = stage.vicinity();
   const Ignored standing = [&](NodeId mesh) {
-    const Vec3 own = world.bounds(mesh).size();
-    const Vec3 whole = world.bounds(mesh.instance()).size();
+    const Vec3 own = here.bounds(mesh).size();
+    const Vec3 whole = here.bounds(mesh.instance()).size();
     return std::max(own.x, own.z) < distance && std::min(whole.x, whole.z) < kFlatRatio * whole.y;
   };
   const std::optional<Hit> hit = surfaceAlong(stage, ray, standing);
@@ -53,20 +52,21 @@ Vec3 groundAlong(const Stage& stage, const Ray& ray, float distance, float step)
 
 Vec3 Viewport::surfaceAt(Vec2 pixel, NodeId ignored, const Snap& snap) const {
   const World& world = stage().world();
-  const Ray ray = view().ray(pixel, viewSize());
+  const Vicinity here = stage().vicinity();
+  const Ray ray = nearbyView().ray(pixel, viewSize());
   const PickOptions others =
       shownSurfaces(stage(), [&](NodeId node) { return ignored && world.contains(ignored, node); });
-  const auto hit = world.pick(ray, others);
+  const auto hit = here.pick(ray, others);
   const Vec3 ahead = ray.origin + glm::normalize(ray.direction) * orbit().distance();
-  Vec3 point = hit ? hit->point : hitPlane(ray, Vec3(0), {0, 1, 0}).value_or(ahead);
+  Vec3 point = hit ? hit->point : hitPlane(ray, kWorldUp * here.floor(), kWorldUp).value_or(ahead);
   if (snap.metres > 0) {
-    point.x = std::round(point.x / snap.metres) * snap.metres;
-    point.z = std::round(point.z / snap.metres) * snap.metres;
+    const Vec3 onGrid = here.snapped(point, snap.metres);
+    point = {onGrid.x, point.y, onGrid.z};
     // The grid's point may be beside the surface that the pointer is on, as when tiles are laid.
     if (hit) {
       const Ray down{point + Vec3(0, snap.metres / 2, 0), {0, -1, 0}};
-      const auto below = world.pick(down, others);
-      point.y = below ? below->point.y : std::round(point.y / snap.metres) * snap.metres;
+      const auto below = here.pick(down, others);
+      point.y = below ? below->point.y : onGrid.y;
     }
   }
   return point;
@@ -75,16 +75,17 @@ Vec3 Viewport::surfaceAt(Vec2 pixel, NodeId ignored, const Snap& snap) const {
 void Viewport::restOn(NodeId node, Vec3 point) {
   const World& world = stage().world();
   const Source source = world.source(node);
-  point.y += heightOfOrigin(world, node);
+  point.y += heightOfOrigin(stage().vicinity(), node);
   if (source == Source::Light || source == Source::Camera) point.y += kHoverMetres;
-  const Value position = tidy(inverse(world.worldMatrix(world.parent(node))).value_or(Affine{}).point(point));
-  if (position.asVec3() == world.transform(node).position) return;
+  const Value position = tidy(stage().vicinity().inNode(world.parent(node), point));
+  if (position == Value::position(world.exactPosition(node))) return;
   stage().edit("Place", {Edit::set(world.address(node), "position", position)});
 }
 
 void Viewport::place(const std::string& name, Value definition, std::optional<Vec2> pixel) {
+  bringVicinity();
   const Vec3 point = pixel ? surfaceAt(*pixel, {}, snapFor({}))
-                           : groundAlong(stage(), view().ray(viewSize() / 2.F, viewSize()),
+                           : groundAlong(stage(), nearbyView().ray(viewSize() / 2.F, viewSize()),
                                          orbit().distance(), snapFor({}).metres);
   stage().beginGesture("Add " + name);
   const NodeId node = addNode(stage(), std::move(definition));
