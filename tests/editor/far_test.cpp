@@ -21,16 +21,24 @@ class FarEditor : public BuildingTest {
 
   /// The yard's nodes stand at the top level, each at its own far position.
   void openFar() {
-    const auto at = [](double x, double y, double z) { return R"("position": )" + placeText(kYard + DVec3(x, y, z)); };
+    const auto at = [](double x, double y, double z) {
+      return R"("position": )" + placeText(kYard + DVec3(x, y, z));
+    };
     start = R"({"diorama": 2, "nodes": {
-      "view": {"camera": {}, "eulerAngles": [-55, 0, 0], )" + at(0, 14, 10) + R"(},
-      "crate": {"mesh": {"kind": "box", "size": 0.3}, )" + at(0.37, 0.15, 0.2) + R"(},
-      "high": {"mesh": {"kind": "box", "size": 0.1}, )" + at(0.46, 2, 0.29) + R"(},
-      "ground": {"mesh": {"kind": "plane", "size": [40, 40]}, "locked": true, )" + at(0, 0, 0) + "}}}\n";
+      "view": {"camera": {}, "eulerAngles": [-55, 0, 0], )" +
+            at(0, 14, 10) + R"(},
+      "crate": {"mesh": {"kind": "box", "size": 0.3}, )" +
+            at(0.37, 0.15, 0.2) + R"(},
+      "high": {"mesh": {"kind": "box", "size": 0.1}, )" +
+            at(0.46, 2, 0.29) + R"(},
+      "ground": {"mesh": {"kind": "plane", "size": [40, 40]}, "locked": true, )" +
+            at(0, 0, 0) + "}}}\n";
     open(start);
   }
 
-  DVec3 placeOf(const std::string& address) const { return world().exactWorldPosition(node(address)) - kYard; }
+  DVec3 placeOf(const std::string& address) const {
+    return world().exactWorldPosition(node(address)) - kYard;
+  }
   QPoint pixelInYard(Vec3 point) const {
     return toPoint(viewport().view().from(kYard).project(point, viewport().viewSize()).value()).toPoint();
   }
@@ -70,8 +78,9 @@ TEST_F(FarEditor, TheInspectorShowsAndKeepsAllDigits) {
 }
 
 TEST_F(FarEditor, BrushesAndCommandsPlaceThingsExactly) {
-  folder.write("road.scene.json",
-               R"({"nodes": {"slab": {"mesh": {"kind": "box", "size": [3, 0.2, 3]}, "position": [0, 0.1, 0]}}})");
+  folder.write(
+      "road.scene.json",
+      R"({"nodes": {"slab": {"mesh": {"kind": "box", "size": [3, 0.2, 3]}, "position": [0, 0.1, 0]}}})");
   openFar();
   press("B");
   chooseAsset("cart");

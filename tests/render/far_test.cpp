@@ -81,6 +81,18 @@ TEST_F(FarPictures, FollowSmallMovesAndAViewThatTravels) {
   expectAlike(before, draw());
 }
 
+TEST_F(FarPictures, APartFollowsTheSmallMovesOfAFarParent) {
+  files->write("post", R"({"nodes": {"wood": {"mesh": {"kind": "box"}}}})");
+  const auto afterAMove = [&](DVec3 site) {
+    drawAt(site, R"("post": {"prefab": "post"}, "site": {"position": )" + placeText(site) + "}");
+    must(world->reparent(node("post/wood"), node("site")));
+    draw();
+    world->setExactPosition(node("site"), site + DVec3(0.1, 0, 0.1));
+    return draw();
+  };
+  expectAlike(afterAMove({}), afterAMove(kFarPlace));
+}
+
 TEST_F(FarPictures, LinesAreMeasuredFromTheirOwnOrigin) {
   const auto withLine = [&](DVec3 site) {
     options.lines = {{{0, 0, -1}, {0, 1, 1}, {0, 1, 0}, site}};

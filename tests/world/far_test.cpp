@@ -4,14 +4,17 @@
 
 #include <array>
 #include <cmath>
+#include <diorama/animation.hpp>
 #include <glm/ext/matrix_double4x4.hpp>
 #include <glm/ext/matrix_transform.hpp>
 #include <map>
 #include <numbers>
 #include <random>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "support/rig.hpp"
 #include "world/fixture.hpp"
 #include "world/store/slot_table.hpp"
 
@@ -105,6 +108,30 @@ TEST_F(FarWorld, ModelsKeepTheDigitsOfTranslationsAndMatrices) {
   // -0.6).
   EXPECT_EQ(below(roof + DVec3(0, 0, -0.01)).first, "m/site/roof");
   EXPECT_EQ(below(roof + DVec3(0, 0, 0.01)).first, "");
+}
+
+TEST_F(FarWorld, ASkinBendsWhereItsModelIsAFarPart) {
+  writeRig(*files);
+  prefab("cell", R"("fox": {"model": "rig.gltf", "position": )" + placeText(kFarPlace) + "}");
+  open(R"("cell": {"prefab": "cell"})");
+  must(showClip(world, at("cell/fox"), "Bend", 1));
+  // The tip is a metre from the knee, which has turned by 45 degrees.
+  const Bounds box = world.boundsFrom(kFarPlace, at("cell/fox/skin"));
+  EXPECT_TRUE(near(box.min, {-1, 0, 0}, 1e-3F));
+  EXPECT_TRUE(near(box.max, {1, 1.7071F, 0}, 1e-3F));
+}
+
+TEST_F(FarWorld, APartMovedUnderAFarNodeIsDrawnAndPickedThere) {
+  prefab("post", R"("wood": {"mesh": {"kind": "box", "size": 0.1}, "position": [0.3, 0, 0]})");
+  openFar("'near': {'prefab': 'post'}, 'beside': {'prefab': 'post', 'position': " + placeText(kFarPlace + DVec3(0, 0, 7.7)) +
+          "}, 'site': {'position': " + placeText(kFarPlace) + "}");
+  for (const char* part : {"near/wood", "beside/wood"}) {
+    must(world.reparent(at(part), at("site")));
+    EXPECT_TRUE(isAt(placeOf(part), kFarPlace + DVec3(0.3, 0, 0)));
+    EXPECT_EQ(below(kFarPlace + DVec3(0.349, 0, 0)).first, part);
+    EXPECT_EQ(below(kFarPlace + DVec3(0.351, 0, 0)).first, "");
+    world.remove(at(part));
+  }
 }
 
 TEST_F(FarWorld, AFloatSetterLeavesAloneWhatItDoesNotChange) {
@@ -262,6 +289,12 @@ TEST(FarProperty, RandomNestedScenesAgreeWithMatricesInDoubles) {
         // The sphere's facets are within 2% of its radius.
         ASSERT_NEAR(hit->point.y, 0.02 * glm::length(DVec3(matrix[0])), kMillimetre) << address;
       }
+      world.forEachMatrix([&](std::span<const NodeId> nodes, std::span<const Affine> matrices) {
+        for (std::size_t i = 0; i < nodes.size(); ++i) {
+          const DVec3 place(scene.matrixOf(world.address(nodes[i]))[3]);
+          EXPECT_TRUE(isAt(matrices[i].position(), place, kMillimetre + 3e-7 * glm::length(place)));
+        }
+      });
       for (int write = 0; write < 3; ++write) {
         auto& [address, node] =
             *std::next(scene.nodes.begin(), scene.below(static_cast<int>(scene.nodes.size())));

@@ -51,8 +51,7 @@ float gapBelow(const Stage& stage, NodeId node, const Ignored& ignored) {
   for (const Vec3& point : undersideOf(here, node, box)) {
     Vec3 from = point + glm::sign(box.center() - point) * kRayInset;
     from.y = std::max(point.y, box.center().y) + kRayInset;
-    if (const auto hit = here.pick({from, -kWorldUp}, others))
-      gap = std::min(gap, point.y - hit->point.y);
+    if (const auto hit = here.pick({from, -kWorldUp}, others)) gap = std::min(gap, point.y - hit->point.y);
   }
   return gap < kInfinity ? gap : box.min.y - here.floor();
 }
@@ -129,7 +128,8 @@ void distributeSelection(Stage& stage, int axis) {
 void Repeater::remember(const Stage& stage, const std::vector<NodeCopy>& copies) {
   starts_.clear();
   const World& world = stage.world();
-  for (const NodeCopy& made : copies) starts_.push_back({made.copy, world.worldMatrix(made.copy), world.exactWorldPosition(made.copy)});
+  for (const NodeCopy& made : copies)
+    starts_.push_back({made.copy, world.worldMatrix(made.copy), world.exactWorldPosition(made.copy)});
 }
 
 void Repeater::duplicateAgain(Stage& stage) {

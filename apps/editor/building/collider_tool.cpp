@@ -65,8 +65,7 @@ Bounds fittedBox(const World& world, NodeId node, const Collider& collider, bool
     const NodeId next = open.back();
     open.pop_back();
     if (const auto drawn = world.mesh(next))
-      box.add(toNode * here.matrix(next) * toAffine(Transform{.scale = drawn->scale}) *
-              drawn->mesh->bounds);
+      box.add(toNode * here.matrix(next) * toAffine(Transform{.scale = drawn->scale}) * drawn->mesh->bounds);
     if (ownMeshOnly) break;
     for (const NodeId child : world.children(next)) {
       if (world.active(child) && !world.get<Collider>(child) && !world.get<Body>(child) &&

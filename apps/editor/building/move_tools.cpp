@@ -76,9 +76,7 @@ class SurfaceTool : public GrabTool {
   }
 
   /// The point below a node's origin that is as low as its lowest point.
-  Vec3 footOf(NodeId node) const {
-    return here().position(node) - kWorldUp * heightOfOrigin(here(), node);
-  }
+  Vec3 footOf(NodeId node) const { return here().position(node) - kWorldUp * heightOfOrigin(here(), node); }
 
   bool press(const Pointer& pointer) override {
     const auto hit = here().pick(pointer.ray(), shownSurfaces(stage(), locked()));
@@ -140,7 +138,8 @@ class VertexTool : public GrabTool {
     float bestPixels = kInfinity;
     for (int x = -1; x <= 1; ++x) {
       for (int y = -1; y <= 1; ++y) {
-        const auto hit = here().pick(pointer.rayAt(pointer.pixel + Vec2(x, y) * kVertexSearchPixels), options);
+        const auto hit =
+            here().pick(pointer.rayAt(pointer.pixel + Vec2(x, y) * kVertexSearchPixels), options);
         if (!hit) continue;
         // The nearest in space is on the side that is seen.
         Vec3 nearest(kInfinity);

@@ -28,8 +28,8 @@ Result<> shiftNode(Stage& stage, NodeId node, Vec3 offset, std::optional<Quat> t
   if (glm::length(offset) > kLeastMetres) {
     const DVec3 from = world.exactPosition(node);
     const DVec3 next = from + DVec3(toParent->direction(offset));
-    const Value position = changedVector(world.get(node, "position"), from, next,
-                                         decimalsFor(next, parentToWorld, false));
+    const Value position =
+        changedVector(world.get(node, "position"), from, next, decimalsFor(next, parentToWorld, false));
     if (position != Value::position(from)) {
       auto moved = editKeepingFormulas(stage, node, Edit::set(world.address(node), "position", position));
       if (!moved) return moved;

@@ -32,8 +32,8 @@ class RouteLines final : public ViewTool {
       if (!world.alive(route) || !world.visible(route) || stage.display.hides(world, route)) continue;
       const std::vector<NodeId> points = waypointsOf(world, route);
       for (std::size_t i = 0; i < points.size(); ++i) {
-        paintLine(painter, viewport, world.worldMatrix(points[i]).position(),
-                  world.worldMatrix(points[(i + 1) % points.size()]).position());
+        paintLine(painter, viewport, stage.vicinity().position(points[i]),
+                  stage.vicinity().position(points[(i + 1) % points.size()]));
       }
     }
     painter.restore();

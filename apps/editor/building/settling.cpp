@@ -66,8 +66,8 @@ class FallTrial {
     const Result<NodeId> copy = trial.spawn(definition, parent);
     if (!copy) return fail(copy.error());
     const Vec3 scale = exact ? drawn.scale / trial.mesh(*copy)->scale : drawn.scale;
-    trial.setWorldTransform(
-        *copy, decompose(stage_.vicinity().matrix(node) * toAffine(Transform{.scale = scale})));
+    trial.setWorldTransform(*copy,
+                            decompose(stage_.vicinity().matrix(node) * toAffine(Transform{.scale = scale})));
     if (exact) return {};
     auto mesh = std::make_shared<Mesh>(*drawn.mesh);
     for (Primitive& primitive : mesh->primitives) {
@@ -120,8 +120,7 @@ class FallTrial {
       for (const NodeId child : world.children(node)) open.push_back(child);
       const auto drawn = world.mesh(node);
       if (!drawn) continue;
-      const Bounds box =
-          here.matrix(node) * toAffine(Transform{.scale = drawn->scale}) * drawn->mesh->bounds;
+      const Bounds box = here.matrix(node) * toAffine(Transform{.scale = drawn->scale}) * drawn->mesh->bounds;
       if (!reaches(box)) continue;
       floor = std::min(floor, box.min.y);
       if (auto copied = copyMesh(node, *drawn, {}); !copied) return copied;

@@ -108,7 +108,8 @@ Result<NodeId> Stroke::add(Vec3 point, Quat turn, float scale, NodeId group) {
   Transform local{shape.originOver(point, turn, scale), turn * shape.rest.rotation, shape.rest.scale * scale};
   const DVec3 position = stage_.vicinity().inNode(parent, local.position);
   if (parentToWorld != Affine{}) local = decompose(*toParent * toAffine(local));
-  spellTransform(node, {position, local.rotation, local.scale}, shape.rest, decimalsFor(position, parentToWorld, false));
+  spellTransform(node, {position, local.rotation, local.scale}, shape.rest,
+                 decimalsFor(position, parentToWorld, false));
   return stage_.apply(Edit::add("", std::move(node), parent ? world.address(parent) : ""))
       .map([this](const Edited& added) {
         ofAsset_[added.node()] = true;

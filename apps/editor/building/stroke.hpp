@@ -36,8 +36,8 @@ class Stroke {
   /// Runs `body`, which may call `add` and `remove`, and shows the result. After one has failed, no other
   /// runs.
   void step(const std::function<Result<>()>& body);
-  /// Adds an instance whose lowest point rests on `point`. All is in the stage's vicinity. It goes under `group`, or
-  /// else under the brush's parent.
+  /// Adds an instance whose lowest point rests on `point`. All is in the stage's vicinity. It goes under
+  /// `group`, or else under the brush's parent.
   Result<NodeId> add(Vec3 point, Quat turn, float scale = 1, NodeId group = {});
   Result<> remove(NodeId node);
   void finish(bool keep) { step_.finish(keep); }

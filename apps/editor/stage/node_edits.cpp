@@ -135,7 +135,9 @@ Value changedVector(const Value& written, DVec3 start, DVec3 next, int decimals)
   for (int axis = 0; axis < 3; ++axis) {
     if (std::abs(next[axis] - start[axis]) > 1e-5F) continue;
     const Value& old = written[static_cast<std::size_t>(axis)];
-    vector.editItems()[axis] = old.asFloat(kInfinity) == static_cast<float>(start[axis]) ? old : Value::position(start)[static_cast<std::size_t>(axis)];
+    vector.editItems()[axis] = old.asFloat(kInfinity) == static_cast<float>(start[axis])
+                                   ? old
+                                   : Value::position(start)[static_cast<std::size_t>(axis)];
   }
   return vector;
 }

@@ -51,7 +51,8 @@ RestingPlaces::RestingPlaces(Stage& stage, const std::vector<NodeId>& nodes) : s
     for (NodeId at = node; at && seen.insert(at).second; at = world.parent(at)) ancestorsFirst.push_back(at);
     std::reverse(ancestorsFirst.begin() + start, ancestorsFirst.end());
   }
-  for (const NodeId node : ancestorsFirst) places_.push_back({world.address(node), world.worldMatrix(node), world.exactWorldPosition(node)});
+  for (const NodeId node : ancestorsFirst)
+    places_.push_back({world.address(node), world.worldMatrix(node), world.exactWorldPosition(node)});
   for (const NodeId node : ancestorsFirst) dropPlayTransform(stage, node);
 }
 

@@ -17,8 +17,8 @@
 #include "base/long_work.hpp"
 #include "base/signal.hpp"
 #include "stage/display.hpp"
-#include "stage/vicinity.hpp"
 #include "stage/launch.hpp"
+#include "stage/vicinity.hpp"
 
 namespace diorama::editor {
 
@@ -129,7 +129,8 @@ class Stage {
 
   /// Where the tools work.
   Vicinity vicinity() const { return {world(), workOrigin_}; }
-  /// Moves that to a point of the world. It stays during a gesture, which holds points that are measured from it.
+  /// Moves that to a point of the world. It stays during a gesture, which holds points that are measured from
+  /// it.
   void workNear(DVec3 point);
 
   Display display;

@@ -8,7 +8,8 @@ namespace diorama::editor {
 namespace {
 
 /// Around `roots` and all below them, apart from `left` and all below those.
-Bounds boundsWithout(const Vicinity& here, std::vector<NodeId> roots, const std::unordered_set<NodeId>& left) {
+Bounds boundsWithout(const Vicinity& here, std::vector<NodeId> roots,
+                     const std::unordered_set<NodeId>& left) {
   const World& world = here.world;
   std::unordered_set<NodeId> ancestors;
   for (const NodeId node : left) {
@@ -42,8 +43,7 @@ Bounds boundsOfSelected(const Vicinity& here, NodeId node) {
   world.forEach(note, node);
   Bounds bounds = boundsWithout(here, {node}, generated);
   if (bounds.empty()) bounds = here.bounds(node);
-  if (bounds.empty())
-    world.forEach([&](NodeId below) { bounds.add(here.position(below)); }, node);
+  if (bounds.empty()) world.forEach([&](NodeId below) { bounds.add(here.position(below)); }, node);
   return bounds;
 }
 

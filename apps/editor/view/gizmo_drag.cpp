@@ -35,11 +35,16 @@ std::optional<Gizmo> gizmoFor(const Stage& stage, Tool tool, bool local, const V
   Bounds origins;
   for (const NodeId node : nodes) origins.add(here.position(node));
   const Quat own = decompose(stage.world().worldMatrix(nodes.back())).rotation;
-  return Gizmo(tool, origins.center(), local || tool == Tool::Scale ? own : Quat(1, 0, 0, 0), view.from(here.origin), size);
+  return Gizmo(tool, origins.center(), local || tool == Tool::Scale ? own : Quat(1, 0, 0, 0),
+               view.from(here.origin), size);
 }
 
 GizmoDrag::GizmoDrag(Stage& stage, Gizmo gizmo, Handle handle, Vec2 from)
-    : stage_(stage), here_(Vicinity::around(stage.world(), gizmoTargets(stage).back())), gizmo_(std::move(gizmo)), handle_(handle), from_(from) {
+    : stage_(stage),
+      here_(Vicinity::around(stage.world(), gizmoTargets(stage).back())),
+      gizmo_(std::move(gizmo)),
+      handle_(handle),
+      from_(from) {
   const World& world = stage.world();
   const std::vector<NodeId> nodes = gizmoTargets(stage);
   for (const NodeId node : nodes) {
@@ -70,8 +75,8 @@ void GizmoDrag::finish() {
 }
 
 void GizmoDrag::moveTo(Vec2 pixel, const Snap& snap) {
-  const auto motion =
-      gizmo_.drag(handle_, from_, pixel, snap, gridAnchor(fromGrid(worldStarts_, snap), snap.metres), motion_);
+  const auto motion = gizmo_.drag(handle_, from_, pixel, snap,
+                                  gridAnchor(fromGrid(worldStarts_, snap), snap.metres), motion_);
   if (!motion || sameMotion(*motion, motion_)) return;
   motion_ = *motion;
   const std::vector<Vec3> positions = sweptPositions(snap);
@@ -113,8 +118,8 @@ LocalPlace GizmoDrag::moved(const Target& target, const LocalPlace& start, Vec3 
   const float angle = glm::radians(motion_.degrees);
   const Vec3 axis = glm::normalize(target.worldToParent.direction(motion_.axis));
   const Quat turn = glm::angleAxis(determinant(target.worldToParent) < 0 ? -angle : angle, axis);
-  return {start.position + DVec3(target.worldToParent.direction(offset)), glm::normalize(turn * start.rotation),
-          start.scale * motion_.scale};
+  return {start.position + DVec3(target.worldToParent.direction(offset)),
+          glm::normalize(turn * start.rotation), start.scale * motion_.scale};
 }
 
 Result<> GizmoDrag::write(const Target& target, Vec3 offset, bool snapped) const {

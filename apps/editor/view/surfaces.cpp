@@ -22,7 +22,8 @@ std::optional<Hit> surfaceAlong(const Stage& stage, const Ray& ray, const Ignore
 }
 
 Hit surfaceBelow(const Stage& stage, Vec3 from, const Ignored& ignored) {
-  return surfaceAlong(stage, {from, -kWorldUp}, ignored).value_or(Hit{{}, 0, {from.x, stage.vicinity().floor(), from.z}, kWorldUp});
+  return surfaceAlong(stage, {from, -kWorldUp}, ignored)
+      .value_or(Hit{{}, 0, {from.x, stage.vicinity().floor(), from.z}, kWorldUp});
 }
 
 Hit surfaceOnGrid(const Stage& stage, const Hit& hit, float step, const Ignored& ignored) {

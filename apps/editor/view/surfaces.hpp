@@ -1,5 +1,5 @@
-/// The surfaces that things are put on, and the points of a node that touch them. All places are measured in a
-/// Vicinity, which is the stage's where none is given.
+/// The surfaces that things are put on, and the points of a node that touch them. All places are measured in
+/// a Vicinity, which is the stage's where none is given.
 #pragma once
 
 #include <diorama/mesh.hpp>

@@ -136,7 +136,8 @@ void Viewport::alignSelectionWithView() {
   for (const NodeId node : nodes) {
     const NodeId parent = world.parent(node);
     const Transform local = decompose(inverse(world.worldMatrix(parent)).value_or(Affine{}) * eye);
-    const DVec3 position = world.toLocalSpace(parent, view().exactPosition()).value_or(view().exactPosition());
+    const DVec3 position =
+        world.toLocalSpace(parent, view().exactPosition()).value_or(view().exactPosition());
     // How the rotation is spelt must come from the file, and not from a script's write.
     dropPlayValue(stage(), node, "rotation");
     for (const Edit& edit : {Edit::set(world.address(node), "position", tidy(position)),
@@ -165,7 +166,8 @@ bool Viewport::event(QEvent* event) {
   // A view that comes back at its old size is not resized, and the scene may be another by now.
   if (event->type() == QEvent::Show && isValid() && stageReady()) aimAtScene();
   if (gesture_ == Gesture::None && stageReady() && showsHelpers()) {
-    if (event->isPointerEvent() || event->type() == QEvent::DragEnter || event->type() == QEvent::Drop) bringVicinity();
+    if (event->isPointerEvent() || event->type() == QEvent::DragEnter || event->type() == QEvent::Drop)
+      bringVicinity();
     for (const std::shared_ptr<ViewTool>& tool : tools_) {
       if (tool->handle(*this, *event)) return true;
     }

@@ -4,6 +4,7 @@
 
 #include "compose/moves.hpp"
 #include "world/addresses.hpp"
+#include "world/frame/far_places.hpp"
 #include "world/store/hierarchy.hpp"
 #include "world/store/placer.hpp"
 #include "world/store/scene_stack.hpp"
@@ -343,7 +344,9 @@ void followMovedParents(WorldState& world) {
       matrix =
           inverse(world.matrixFrom(origin, {ref.slot})).value_or(Affine{}) * world.matrixFrom(origin, parent);
     }
-    if (std::exchange(anchors->at(ref.part).matrix, matrix) != matrix) slots.writeTransform(ref, 0);
+    Instance::Anchor& anchor = anchors->at(ref.part);
+    const Instance::Anchor now{matrix, anchor.flags, isFar(matrix.position()) ? climbToWorld(world, parent) : DVec3(0)};
+    if (std::exchange(anchor, now) != now) slots.writeTransform(ref, 0);
   }
 }
 
