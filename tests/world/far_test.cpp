@@ -123,8 +123,8 @@ TEST_F(FarWorld, ASkinBendsWhereItsModelIsAFarPart) {
 
 TEST_F(FarWorld, APartMovedUnderAFarNodeIsDrawnAndPickedThere) {
   prefab("post", R"("wood": {"mesh": {"kind": "box", "size": 0.1}, "position": [0.3, 0, 0]})");
-  openFar("'near': {'prefab': 'post'}, 'beside': {'prefab': 'post', 'position': " + placeText(kFarPlace + DVec3(0, 0, 7.7)) +
-          "}, 'site': {'position': " + placeText(kFarPlace) + "}");
+  openFar("'near': {'prefab': 'post'}, 'beside': {'prefab': 'post', 'position': " +
+          placeText(kFarPlace + DVec3(0, 0, 7.7)) + "}, 'site': {'position': " + placeText(kFarPlace) + "}");
   for (const char* part : {"near/wood", "beside/wood"}) {
     must(world.reparent(at(part), at("site")));
     EXPECT_TRUE(isAt(placeOf(part), kFarPlace + DVec3(0.3, 0, 0)));

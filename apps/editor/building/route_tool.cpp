@@ -33,7 +33,7 @@ class RouteTool : public PointerTool {
 
   const World& world() const { return stage().world(); }
   NodeId route() const { return routeOf(world(), stage().primary()); }
-  Vec3 placeOf(NodeId point) const { return world().worldMatrix(point).position(); }
+  Vec3 placeOf(NodeId point) const { return here().position(point); }
 
   /// The route's followers are no ground for it.
   Ignored followers() const {
@@ -118,8 +118,7 @@ class RouteTool : public PointerTool {
         route_ = group->node();
         stage().select({route_});
       }
-      const Value point = Value::Object{
-          {"position", tidy(inverse(world().worldMatrix(route_)).value_or(Affine{}).point(*place))}};
+      const Value point = Value::Object{{"position", tidy(here().inNode(route_, *place))}};
       return stage()
           .apply(Edit::add(freeRouteKey(stage(), world().name(route_) + "_", points.size() + 1), point,
                            world().address(route_), index))

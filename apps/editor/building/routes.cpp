@@ -37,12 +37,11 @@ struct RouteLeg {
   Vec3 heading() const { return length() > 0 ? (to - from) / length() : Vec3(0); }
 };
 
-std::vector<RouteLeg> legsOf(const World& world, const std::vector<NodeId>& points) {
+std::vector<RouteLeg> legsOf(const Vicinity& here, const std::vector<NodeId>& points) {
   std::vector<RouteLeg> legs;
   legs.reserve(points.size());
   for (std::size_t i = 0; i < points.size(); ++i) {
-    legs.push_back({world.worldMatrix(points[i]).position(),
-                    world.worldMatrix(points[(i + 1) % points.size()]).position()});
+    legs.push_back({here.position(points[i]), here.position(points[(i + 1) % points.size()])});
   }
   return legs;
 }
@@ -52,7 +51,7 @@ Result<> putOnRoute(Stage& stage, NodeId follower, const std::vector<RouteLeg>& 
   const World& world = stage.world();
   auto leg = legs.begin();
   for (; leg + 1 != legs.end() && distance >= leg->length(); ++leg) distance -= leg->length();
-  const Transform now = world.worldTransform(follower);
+  const Transform now = stage.vicinity().transform(follower);
   std::optional<Quat> turn;
   if (leg->length() > 0 && world.get(follower, "components.FollowPath.face").asBool(true)) {
     const bool backwards = (world.rootSource(follower) == Source::Model) !=
@@ -67,12 +66,11 @@ Result<> pinStraights(Stage& stage, NodeId route, bool loops) {
   constexpr float kStraightCosine = 0.9998F;
   const World& world = stage.world();
   const std::vector<NodeId> points = waypointsOf(world, route);
-  std::vector<RouteLeg> legs = legsOf(world, points);
+  std::vector<RouteLeg> legs = legsOf(stage.vicinity(), points);
   if (legs.size() < 3) return {};
   if (!loops) legs.pop_back();
   const auto [shortest, longest] = std::ranges::minmax(legs, {}, &RouteLeg::length);
   const float reach = std::clamp(shortest.length(), longest.length() / 20, longest.length() / 8);
-  const Affine toRoute = inverse(world.worldMatrix(route)).value_or(Affine{});
   const auto bends = [&](std::size_t from, std::size_t to) {
     return (loops || (from < legs.size() && to < legs.size())) &&
            glm::dot(legs[from % legs.size()].heading(), legs[to % legs.size()].heading()) < kStraightCosine;
@@ -85,9 +83,9 @@ Result<> pinStraights(Stage& stage, NodeId route, bool loops) {
     if (bends(i, i + 1)) pins.push_back(leg.to - leg.heading() * reach);
     if (bends(i > 0 ? i - 1 : points.size() - 1, i)) pins.push_back(leg.from + leg.heading() * reach);
     for (const Vec3 pin : pins) {
-      const Edit edit =
-          Edit::add(freeRouteKey(stage, world.name(route) + "_", points.size() + 1),
-                    Value::Object{{"position", tidy(toRoute.point(pin))}}, world.address(route), i + 1);
+      const Edit edit = Edit::add(freeRouteKey(stage, world.name(route) + "_", points.size() + 1),
+                                  Value::Object{{"position", tidy(stage.vicinity().inNode(route, pin))}},
+                                  world.address(route), i + 1);
       const Result<Edited> added =
           checkPointFitsBefore(stage, points[i]).and_then([&] { return stage.apply(edit); });
       if (!added) return fail(added.error());
@@ -160,15 +158,16 @@ void followSelectedRoute(Stage& stage) {
     return stage.notice("Select one route, and the nodes that are to follow it.");
 
   const std::vector<NodeId> points = waypointsOf(world, route);
-  const Vec3 start = world.worldMatrix(points[0]).position();
+  stage.workNear(world.exactWorldPosition(points[0]));
+  const Vec3 start = stage.vicinity().position(points[0]);
   const Hit ground = surfaceBelow(stage, start + kWorldUp * 0.01F, [&](NodeId node) {
     return std::ranges::any_of(followers, [&](NodeId follower) { return world.contains(follower, node); });
   });
   const bool raised = std::abs(start.y - ground.point.y) < 0.005F && !lockOver(world, route);
-  const float lift = raised ? std::max(heightOfOrigin(world, followers[0]), 0.F) : 0;
+  const float lift = raised ? std::max(heightOfOrigin(stage.vicinity(), followers[0]), 0.F) : 0;
   stage.change("Follow " + world.address(route), [&]() -> Result<> {
     if (Result<> lifted = shiftNode(stage, route, kWorldUp * lift); !lifted) return lifted;
-    const std::vector<RouteLeg> legs = legsOf(world, points);
+    const std::vector<RouteLeg> legs = legsOf(stage.vicinity(), points);
     float gap = 0;
     for (const RouteLeg& leg : legs) gap += leg.length() / static_cast<float>(followers.size());
     for (std::size_t i = 0; i < followers.size(); ++i) {
@@ -197,6 +196,7 @@ void smoothSelectedRoute(Stage& stage) {
     return stage.notice("Select the nodes that follow one route.");
   const NodeId route = pathOf(followers[0]);
   if (!agreesDespiteLock(world, lockOver(world, route), "Smooth")) return;
+  stage.workNear(world.exactWorldPosition(followers[0]));
   stage.change("Smooth " + world.address(route), [&]() -> Result<> {
     for (const NodeId node : followers) {
       const Edit edit = Edit::set(world.address(node), "components.FollowPath.smooth", true);

@@ -57,15 +57,15 @@ class TileBrush : public BrushTool {
 
   /// The middle of the cell that holds a point, on the brush's level.
   Vec3 cellAt(Vec3 point) const {
-    const Vec3 origin = point - toMiddle();
-    return Vec3(snapTo(origin.x, side()), level_, snapTo(origin.z, side())) + toMiddle();
+    const Vec3 origin = here().snapped(point - toMiddle(), side());
+    return Vec3(origin.x, level_, origin.z) + toMiddle();
   }
 
   /// The wider side of an instance, in cells; infinite for any other node.
   float cellsAcross(NodeId thing) const {
     const Source source = stage().world().source(thing);
     if (source != Source::Prefab && source != Source::Model && source != Source::Make) return kInfinity;
-    const Vec3 size = boundsOrOrigin(stage().world(), thing).size();
+    const Vec3 size = boundsOrOrigin(here(), thing).size();
     return std::max(size.x, size.z) / side();
   }
 
@@ -98,7 +98,7 @@ class TileBrush : public BrushTool {
     if (!hit) return;
     const NodeId thing = placedThing(stage(), hit->node);
     const bool onTile = thing && isTile(thing);
-    level_ = onTile ? stage().world().bounds(thing).min.y : hit->point.y;
+    level_ = onTile ? here().bounds(thing).min.y : hit->point.y;
     // A little inside, so that a tile's own side belongs to its cell.
     point_ = hit->point - hit->normal * (onTile ? side() / 100 : 0);
   }
@@ -144,8 +144,8 @@ class TileBrush : public BrushTool {
     std::vector<Vec3> cells;
     for (const Vec3& point : points) {
       const Vec3 cell = cellAt(point);
-      if (visited_.emplace(std::llround(cell.x * 2 / side()), std::llround(cell.z * 2 / side())).second)
-        cells.push_back(cell);
+      const Vec3 halves = (cell + here().gridOffset(side())) * 2.F / side();
+      if (visited_.emplace(std::llround(halves.x), std::llround(halves.z)).second) cells.push_back(cell);
     }
     if (cells.empty()) return;
     stroke_->step([&]() -> Result<> {
@@ -161,9 +161,9 @@ class TileBrush : public BrushTool {
     const auto isAt = [&](Vec3 point, float x, float z) {
       return std::max(std::abs(point.x - x), std::abs(point.z - z)) <= kGridSlack * side();
     };
-    const Vec3 origin = stage().world().worldMatrix(thing).position();
-    return isAt(stage().world().bounds(thing).center(), cell.x, cell.z) ||
-           isAt(origin, snapTo(origin.x, side() / 2), snapTo(origin.z, side() / 2));
+    const Vec3 origin = here().position(thing);
+    const Vec3 onGrid = here().snapped(origin, side() / 2);
+    return isAt(here().bounds(thing).center(), cell.x, cell.z) || isAt(origin, onGrid.x, onGrid.z);
   }
 
   /// They all have one parent, so that a floor and the walls on it, in another group, stay apart.
@@ -173,14 +173,14 @@ class TileBrush : public BrushTool {
     std::vector<NodeId> tiles = thingsIn(stage(), {cell - half, cell + Vec3(half, 100 * side(), half)});
     std::erase_if(tiles, [&](NodeId thing) {
       if (!isTile(thing)) return true;
-      const Bounds box = world.bounds(thing);
+      const Bounds box = here().bounds(thing);
       const float slack = world.parent(thing) == brushParent() ? kTileSlack : kGridSlack;
       const Vec3 off = glm::abs(Vec3(box.center().x, box.min.y, box.center().z) - cell);
       return std::max(off.x, off.z) >= half * 0.99F || off.y > slack * side() || !standsOnGrid(thing, cell);
     });
     if (tiles.empty()) return tiles;
     const NodeId group = world.parent(std::ranges::min(tiles, {}, [&](NodeId tile) {
-      return std::pair(std::abs(world.bounds(tile).min.y - cell.y) > kGridSlack * side(),
+      return std::pair(std::abs(here().bounds(tile).min.y - cell.y) > kGridSlack * side(),
                        world.parent(tile) != brushParent());
     }));
     std::erase_if(tiles, [&](NodeId tile) { return world.parent(tile) != group; });
@@ -197,7 +197,7 @@ class TileBrush : public BrushTool {
     const Vec3 foot = cell - toMiddle();
     // A tile of the same kind is only turned, so that it keeps its key and its overrides.
     if (!erasing_ && shape() && tiles.size() == 1 && stroke_->isOfAsset(tiles[0]) && !givesArguments()) {
-      const Transform now = world.worldTransform(tiles[0]);
+      const Transform now = here().transform(tiles[0]);
       return shiftNode(stage(), tiles[0], Vec3(foot.x, now.position.y, foot.z) - now.position,
                        brushTurn() * shape()->rest.rotation * glm::inverse(now.rotation));
     }

@@ -114,9 +114,20 @@ void Surroundings::fitToInstance(NodeId instance) {
   };
   const Transform pose = decompose(inScene);
   const Quat back = glm::conjugate(pose.rotation);
-  put("prefabRoot", world.transform(world.find("__root")));
+  const NodeId ownRoot = world.find("__root");
+  put("prefabRoot", world.transform(ownRoot));
+  if (world.exactPosition(root()) != world.exactPosition(ownRoot))
+    world.setExactPosition(root(), world.exactPosition(ownRoot));
   put("inverseScale", {.scale = 1.F / pose.scale});
-  put("inversePose", {.position = back * -pose.position, .rotation = back});
+  if (!isFar(pose.position)) return put("inversePose", {.position = back * -pose.position, .rotation = back});
+  // Floats would miss a far instance by up to a metre, so its distance from where it belongs is measured.
+  constexpr double kNearEnough = 2e-4;
+  put("inversePose", {.position = world.transform(mount).position, .rotation = back});
+  const DVec3 miss = world
+                         .toLocalSpace(world.parent(mount), world.toWorldSpace(world.parent(instance),
+                                                                               world.exactPosition(instance)))
+                         .value_or(DVec3(0));
+  if (glm::length(miss) > kNearEnough) world.setExactPosition(mount, world.exactPosition(mount) - miss);
 }
 
 }  // namespace diorama::editor

@@ -333,6 +333,7 @@ void passFlagsToGuests(WorldState& world, SlotIndex host, bool drop) {
 
 void followMovedParents(WorldState& world) {
   SlotTable& slots = world.slots;
+  const std::map<NodeId, DVec3> before = std::exchange(world.store->moves.farParents, {});
   for (const auto& [part, parentId] : world.store->moves.parts) {
     const NodeRef ref = refEvenIfRemoved(world, part);
     const NodeRef parent = refEvenIfRemoved(world, parentId);
@@ -344,9 +345,12 @@ void followMovedParents(WorldState& world) {
       matrix =
           inverse(world.matrixFrom(origin, {ref.slot})).value_or(Affine{}) * world.matrixFrom(origin, parent);
     }
-    Instance::Anchor& anchor = anchors->at(ref.part);
-    const Instance::Anchor now{matrix, anchor.flags, isFar(matrix.position()) ? climbToWorld(world, parent) : DVec3(0)};
-    if (std::exchange(anchor, now) != now) slots.writeTransform(ref, 0);
+    bool hasMoved = std::exchange(anchors->at(ref.part).matrix, matrix) != matrix;
+    if (isFar(matrix.position())) {
+      const DVec3 place = world.store->moves.farParents[part] = climbToWorld(world, parent);
+      hasMoved = hasMoved || !before.contains(part) || before.at(part) != place;
+    }
+    if (hasMoved) slots.writeTransform(ref, 0);
   }
 }
 

@@ -30,6 +30,8 @@ struct Moves {
   std::map<NodeId, NodeId> byCode;
   /// The parts that are away from home, with their parents, and the slots that an override has moved.
   std::map<NodeId, NodeId> parts;
+  /// Where the parents of those are in the world, if an anchor is far and so misses small moves.
+  std::map<NodeId, DVec3> farParents;
   std::set<SlotIndex> slots;
   /// The guests of nodes that code removed, which go with them.
   std::vector<NodeId> orphans;
