@@ -7,6 +7,7 @@
 #include <string>
 
 #include "building_test.hpp"
+#include "stage/surroundings.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -75,6 +76,16 @@ TEST_F(FarEditor, TheInspectorShowsAndKeepsAllDigits) {
   EXPECT_EQ(field<QLineEdit>("position", "x")->text(), "9999999.37");
   enter(field<QLineEdit>("position", "z"), "+=0.01");
   EXPECT_TRUE(isAt(placeOf("crate"), {0.37, 0.15, 0.21}));
+}
+
+TEST_F(FarEditor, APrefabIsEditedAmongItsFarSurroundings) {
+  open(
+      R"({"nodes": {"lamp": {"prefab": "lamp.scene.json", "position": [10000000.37, 0, 5400000.2], "eulerAngles": [0, 90, 0]},
+    "crate": {"mesh": {"kind": "box"}, "position": [10000002.5, 0, 5400000.1]}}})");
+  stage().select({node("lamp/bulb")});
+  command("Edit Prefab in Place");
+  const NodeId crate = world().find("surroundings/crate", world().scene(stage().surroundings().root()));
+  EXPECT_TRUE(isAt(world().exactWorldPosition(crate), {0.1, 0, 2.13}, 1e-3));
 }
 
 TEST_F(FarEditor, BrushesAndCommandsPlaceThingsExactly) {
