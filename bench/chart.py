@@ -1,4 +1,4 @@
-"""Draws the measurements as one SVG picture: the ratios to the peers, and the growth of each shape of scene."""
+"""Draws the measurements as SVG pictures: the ratios to the peers with the growth of each shape of scene, and the flight."""
 import math
 from html import escape
 
@@ -71,6 +71,40 @@ def svg(rows: report.Rows) -> str:
         if panel.bottom > panel.top:
             shapes += panel.drawn()
             top = panel.bottom + 36
+    return picture(shapes, top)
+
+
+def curves(rows: report.Rows, top: int, title: str, series: dict[str, tuple[str, str]]) -> list[str]:
+    """Lines over the flight on a scale from 0. `series` has the label and the colour for each prefix of measures."""
+    left, right, height = 60, WIDTH - 190, 130
+    values = {prefix: [row["value"] for (_, workload, measure), row in rows.items()
+                       if workload == "flight" and measure.startswith(prefix)] for prefix in series}
+    largest = max(max(each) for each in values.values())
+    step = 10 ** math.floor(math.log10(largest / 2))
+    step *= next(factor for factor in (1, 2, 5, 10) if largest / (step * factor) <= 5)
+    ticks = [step * index for index in range(math.ceil(largest / step) + 1)]
+
+    def y(value: float) -> int:
+        return round(top + 32 + height * (1 - value / ticks[-1]))
+
+    shapes = [text(16, top + 16, title, 'font-size="15" font-weight="bold"')]
+    for tick in ticks:
+        shapes += [f'<path d="M{left} {y(tick)}H{right}" stroke="{FAINT}"/>', text(left - 8, y(tick) + 4, f"{tick:g}", 'text-anchor="end"')]
+    for place, (prefix, (label, colour)) in enumerate(series.items()):
+        points = " ".join(f"{left + (right - left) * index / (len(values[prefix]) - 1):.1f},{y(value)}"
+                          for index, value in enumerate(values[prefix]))
+        shapes += [f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2"/>',
+                   text(right + 12, top + 46 + 20 * place, label, f'fill="{colour}"')]
+    return shapes
+
+
+def flight_svg(rows: report.Rows) -> str:
+    return picture(curves(rows, 10, "Memory over a flight of 36 km, in MB", {"memory_": ("resident", BAR)}) +
+                   curves(rows, 200, "The worst of each 60 frames, in ms",
+                          {"draw_": ("culling and submitting", "#c2571a"), "step_": ("the game's step", BAR)}), 385)
+
+
+def picture(shapes: list[str], height: int) -> str:
     return "\n".join([
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{top}" font-family="sans-serif" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" font-family="sans-serif" '
         f'font-size="13" fill="{INK}">', '<rect width="100%" height="100%" fill="#fff"/>', *shapes, "</svg>\n"])

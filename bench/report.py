@@ -161,6 +161,26 @@ FEATURES = [
     ("ten million spawns and removals ÷ the first million: time; memory", "churn", "ten_million_growth memory_growth"),
 ]
 
+# Title and measure of the flight through the land.
+STREAMING = [
+    ("cells in range", "cells_in_range"),
+    ("the memory that they need, with the scene's own text and the renderer's tables", "memory_in_range"),
+    ("the most memory during the flight ÷ that", "memory_over_range"),
+    ("frames in which a cell came or went", "cell_changes"),
+    ("a step of the game: the median", "median_step_wall"),
+    ("the worst", "worst_step_wall"),
+    ("culling and submitting: the median", "median_draw_wall"),
+    ("the same after a cell has come or gone", "draw_after_change_wall"),
+    ("opening, up to the first picture", "first_frame_wall"),
+    ("the same with 100 cells in the file, and as many in range", "first_frame_100_cells_wall"),
+    ("what each further cell adds", "first_frame_for_each_cell_wall"),
+]
+
+# Title and workload of the scenes that the group `gpu` draws, and its measures.
+GPU_SCENES = [("the town, playing", "town"), ("the town at night, playing", "night"), ("the city", CITY), ("flat", FLAT)]
+GPU_MEASURES = {"gpu_frame_wall": "a frame", "gpu_frame_all_moved_wall": "all moved",
+                "gpu_frame_full_detail_wall": "no levels of detail", "gpu_first_frame_wall": "the first frame"}
+
 # The README's rows: title, peer, workload, and the measure of opening the city.
 HEADLINES = [
     ("Diorama, from two prefabs", "diorama", CITY, "load_wall"),
@@ -271,6 +291,18 @@ def feature_lines(rows: Rows) -> Lines:
             yield [title, largest[0]["group"], "; ".join(map(figure, largest))]
 
 
+def streaming_lines(rows: Rows) -> Lines:
+    for title, measure in STREAMING:
+        if ours := rows.get(("diorama", "land", measure)):
+            yield [title, figure(ours), ratio(ours, rows.get(ENTT_FRAME)) if ours["unit"] == "ms" else NO_FIGURE]
+
+
+def gpu_lines(rows: Rows) -> Lines:
+    for title, workload in GPU_SCENES:
+        if ("diorama", workload, "gpu_frame_wall") in rows:
+            yield [title, *(figure(rows.get(("diorama", workload, measure))) for measure in GPU_MEASURES)]
+
+
 def tables(rows: Rows) -> list[Table]:
     """The tables of the README and the manual."""
     return [Table(name, header, list(lines(rows))) for name, header, lines in [
@@ -284,14 +316,17 @@ def tables(rows: Rows) -> list[Table]:
         ("edits", ["measure", "Diorama"], edit_lines),
         ("city-growth", ["measure", "small city", "city ÷ small city"], city_growth_lines),
         ("shapes", ["shape, nodes", *SHAPE_MEASURES.values()], shape_lines),
+        ("streaming", ["measure", "Diorama", "÷ EnTT's frame with all moved"], streaming_lines),
+        ("gpu", ["scene", *GPU_MEASURES.values()], gpu_lines),
         ("features", ["measure", "group", "value"], feature_lines),
     ]]
 
 
 def group_table(rows: Rows) -> Table:
-    """Every measure of the groups, by its own name."""
+    """Every measure of the groups, by its own name, but for the points of the flight's chart."""
     return Table("groups", ["group", "workload", "measure", "value"],
-                 [[row["group"], row["workload"], row["measure"], figure(row)] for row in rows.values() if "group" in row])
+                 [[row["group"], row["workload"], row["measure"], figure(row)] for row in rows.values()
+                  if "group" in row and row["workload"] != "flight"])
 
 
 def markdown(table: Table) -> str:

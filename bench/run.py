@@ -49,6 +49,7 @@ PEER_RUNS: dict[str, list[tuple[str | int | Path, ...]]] = {
     "running": [("entt", SIZES[1])],
     "events": [("entt", SIZES[1])],
     "spin": [("entt_spin",)],
+    "streaming": [("entt", SIZES[1])],
 }
 
 
@@ -247,6 +248,9 @@ def main() -> int:
             report.update_page(page, tables)
     picture = SCENES.parent / "benchmarks.svg"
     picture.write_text(chart.svg(measured.rows), encoding="utf-8")
+    if "streaming" in chosen and ("diorama", "flight", "memory_0") in measured.rows:
+        for folder in [SCENES.parent, *([ROOT / "docs/images"] if arguments.write_docs else [])]:
+            (folder / "flight.svg").write_text(chart.flight_svg(measured.rows), encoding="utf-8")
     say(f"every figure is in {results}, and the chart in {picture}")
     for failure in measured.failures:
         say(f"failed: {failure}")

@@ -42,6 +42,7 @@ LIMITS: list[tuple[str, str, Key | None, float]] = [
     (FLAT, "aspects_100000_wall", ENTT_FRAME, 0.4),
     (FLAT, "spawn_100000_wall", ENTT_FRAME, 10),
     (FLAT, "send_1000000_wall", ENTT_FRAME, 5),
+    ("land", "worst_step_wall", ENTT_FRAME, 0.2),
 ]
 
 

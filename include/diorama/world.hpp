@@ -25,6 +25,7 @@
 namespace diorama {
 
 struct Mesh;
+class Streaming;
 struct WorldState;
 
 /// Where a World finds its files, and how much memory they may ask for.
@@ -37,6 +38,8 @@ struct WorldOptions {
   /// or decoding an image. A step that needs more fails with `limit` before it allocates. It is no cap on the
   /// world's total. Threads have a budget too: see `setThreadBudget`.
   std::size_t memoryBudget = std::size_t{4} << 30U;
+  /// With false, `stream` is ignored: every cell loads with its scene, as an ordinary instance.
+  bool streams = true;
 };
 
 /// How a node came to be.
@@ -187,6 +190,8 @@ class World {
   std::vector<std::string> files() const;
   /// Counts the nodes of all the scenes.
   WorldStats stats() const;
+  /// Its cells and viewers; include stream.hpp to use it.
+  Streaming streaming();
 
   // Finding nodes
 

@@ -25,6 +25,7 @@ Fields overRoot(const Fields& root, Fields own) {
   own.source = own.rootSource;
   layOver(merged, own);
   if ((own.set & Fields::kWas) != 0) FieldWriter(merged).rare().was = own.rare->was;
+  if (givesStream(own)) FieldWriter(merged).rare().stream = own.rare->stream;
   return merged;
 }
 
@@ -120,7 +121,7 @@ std::shared_ptr<const Fields> asPrefabRoot(const ComposedNode& root) {
 }
 
 Instance composedInstance(Library& library, SourceFile& file, DefId def) {
-  const NodeSite site = siteOf(library.standard(file), def);
+  const NodeSite site = siteOf(library.standard(file), def, Cells::OnDemand);
   ComposedNode node = composeNode(library, site);
   Instance instance(node.source);
   instance.applyOverrides(library, site, node);

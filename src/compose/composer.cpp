@@ -1,8 +1,10 @@
 #include "compose/composer.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <atomic>
+#include <optional>
+#include <unordered_map>
+#include <utility>
 
 #include "compose/address/address.hpp"
 #include "compose/composed_node.hpp"
@@ -11,35 +13,74 @@
 #include "compose/overrides/overlay.hpp"
 #include "compose/parameters/argument_scopes.hpp"
 #include "compose/template_builder.hpp"
+#include "core/jobs.hpp"
 
 namespace diorama {
-namespace {
 
+/// `prepare` and `finish` use the library. `assemble` does so only for a node that was not prepared, and is
+/// not plain.
 class PrefabComposer {
  public:
-  PrefabComposer(Library& library, Configuration& configuration, Template& result)
+  PrefabComposer(Library& library, Configuration& configuration, SourceFile::PartIds& ids, Template& result)
       : library_(library),
         configuration_(configuration),
-        file_(*configuration.file),
-        document_(*file_.document),
-        result_(result) {}
+        document_(*configuration.file->document),
+        ids_(ids),
+        result_(result) {
+    result.file = configuration.file;
+    result.routes = configuration.routes;
+    result.arguments = configuration.arguments;
+  }
 
-  void run() {
+  /// The nodes that are not plain.
+  std::vector<DefId> nodesToPrepare() const {
+    std::vector<DefId> defs = document_.nodesWith(Traits::kAny);
+    for (const auto& routed : configuration_.routes->byNode) defs.push_back(routed.first);
+    std::erase_if(defs, [&](DefId def) { return configuration_.routes->leavesOut(document_, def); });
+    return defs;
+  }
+
+  void prepare(DefId def) {
+    if (!prepared_.contains(def)) prepared_.emplace(def, resolve(siteOf(configuration_, def)));
+  }
+
+  /// Adds the parts, but for those that choices add. `nodeCount` is that of the configuration.
+  void assemble(std::size_t nodeCount) {
+    result_.entries.resize(document_.idLimit());
+    result_.info.reserve(nodeCount);
+    result_.parts.reserve(nodeCount);
+    ids_.nodes.resize(std::max<std::size_t>(ids_.nodes.size(), document_.idLimit()));
     const DefId root = rootNodeOf(document_);
     if (root != kFileDef || !configuration_.routes->to(root).empty()) addRoot(root);
     addChildren(kFileDef, kInstanceItself);
+  }
+
+  /// Whether `finish` has addresses to resolve. If not, any thread may call it.
+  bool hasAddressesLeft() const { return !moves_.empty() || !configuration_.routes->additions.empty(); }
+
+  void finish() {
     for (const DefId def : configuration_.routes->additions) {
       const PartIndex parent = partAt(document_.file().choiceOverrides[document_[def].holder].address);
       if (parent != kNoPart) addNode(def, parent);
     }
-    if (!moves_.empty() || !configuration_.routes->additions.empty()) rearrangeParts(result_, validMoves());
+    if (hasAddressesLeft()) rearrangeParts(result_, validMoves());
+    finishTemplate(result_);
   }
 
  private:
   /// A node that an override adds, and the part of the inner template that takes it.
   using Addition = std::pair<PartIndex, DefId>;
+  /// All of one node for which the library is needed.
+  struct Resolved {
+    ComposedNode node;
+    std::shared_ptr<const Look> look{};
+    /// The rest is for an instance that has a template.
+    std::optional<Instance> instance{};
+    std::vector<Addition> additions{};
+    std::vector<std::pair<PartIndex, SharedArguments>> nestedArguments{};
+  };
 
-  PartId stableId(PartId& id) { return id != 0 ? id : id = file_.ids.next++; }
+  PartId stableId(PartId& id) { return id != 0 ? id : id = ids_.next++; }
   /// By an address from the file's top level.
   PartIndex partAt(std::string_view address) const {
     return resolvePartFrom(result_, kInstanceItself, address);
@@ -62,29 +103,6 @@ class PrefabComposer {
     }
   }
 
-  void addRoot(DefId def) {
-    const NodeSite site = siteOf(configuration_, def);
-    ComposedNode node = composeNode(library_, site);
-    result_.root = asPrefabRoot(node);
-    result_.entries[def].index = kInstanceItself;
-    addParts(site, node);
-  }
-
-  void addNode(DefId def, PartIndex parent) {
-    const NodeSite site = siteOf(configuration_, def);
-    ComposedNode node = composeNode(library_, site);
-    NodeState state = initialState(node.fields);
-    if (isFar(node.transform.position)) keepFarPosition(state, node.transform);
-    state.look = primitiveLook(library_, *node.fields);
-    const PartInfo info{
-        .id = stableId(file_.ids.nodes[def].own), .parent = parent, .home = parent, .def = def};
-    const PartIndex index = result_.entries[def].index =
-        appendPart(result_, info, node.transform, std::move(state));
-    if (node.source && !node.arguments->values.empty()) result_.nestedArguments[index] = node.arguments;
-    addParts(site, node);
-    addChildren(def, index);
-  }
-
   std::vector<Addition> additionsOf(DefId def, const Template& source) const {
     std::vector<Addition> additions;
     for (DefId child = document_[def].firstChild; child != kNoDef; child = document_[child].next) {
@@ -96,35 +114,73 @@ class PrefabComposer {
     return additions;
   }
 
-  /// Adds the parts of a node that is an instance, and notes the moves of any node.
-  void addParts(const NodeSite& site, ComposedNode& node) {
-    Template::Entry& entry = result_.entries[site.def];
-    entry.source = node.source;
-    if (node.source) {
-      Instance instance(node.source);
-      instance.applyOverrides(library_, site, node);
-      copyParts(site, instance);
-      ArgumentScopes scopes(library_.expressions(), instance, node.arguments, *site.arguments);
-      for (const auto& nested : node.source->nestedArguments)
-        result_.nestedArguments[entry.indices[nested.first]] = scopes.of(nested.first);
-      result_.hasMoves = result_.hasMoves || node.source->hasMoves;
-      if (!node.instancing.configuration->key.empty()) {
-        for (const Diagnostic& failure : node.source->failures) library_.expressions().noteFailure(failure);
-      }
+  Resolved resolve(const NodeSite& site) const {
+    Resolved resolved{composeNode(library_, site)};
+    ComposedNode& node = resolved.node;
+    if (site.up != 0) resolved.look = primitiveLook(library_, *node.fields);
+    if (!node.source) return resolved;
+    Instance& instance = resolved.instance.emplace(node.source);
+    instance.applyOverrides(library_, site, node);
+    resolved.additions = additionsOf(site.def, *node.source);
+    ArgumentScopes scopes(library_.expressions(), instance, node.arguments, *site.arguments);
+    for (const auto& nested : node.source->nestedArguments)
+      resolved.nestedArguments.emplace_back(nested.first, scopes.of(nested.first));
+    if (!node.instancing.configuration->key.empty()) {
+      for (const Diagnostic& failure : node.source->failures) library_.expressions().noteFailure(failure);
     }
-    for (Move& move : node.moves) {
+    return resolved;
+  }
+
+  Resolved take(const NodeSite& site) {
+    const auto found = prepared_.empty() ? prepared_.end() : prepared_.find(site.def);
+    return found != prepared_.end() ? std::move(found->second) : resolve(site);
+  }
+
+  void addRoot(DefId def) {
+    const NodeSite site = siteOf(configuration_, def);
+    Resolved resolved = take(site);
+    result_.root = asPrefabRoot(resolved.node);
+    result_.entries[def].index = kInstanceItself;
+    addParts(site, resolved);
+  }
+
+  void addNode(DefId def, PartIndex parent) {
+    const NodeSite site = siteOf(configuration_, def);
+    Resolved resolved = take(site);
+    const ComposedNode& node = resolved.node;
+    NodeState state = initialState(node.fields);
+    state.look = std::move(resolved.look);
+    if (isFar(node.transform.position)) keepFarPosition(state, node.transform);
+    const PartInfo info{.id = stableId(ids_.nodes[def].own), .parent = parent, .home = parent, .def = def};
+    const PartIndex index = result_.entries[def].index =
+        appendPart(result_, info, node.transform, std::move(state));
+    if (node.source && !node.arguments->values.empty()) result_.nestedArguments[index] = node.arguments;
+    addParts(site, resolved);
+    addChildren(def, index);
+  }
+
+  /// Adds the parts of a node that is an instance, and notes the moves of any node.
+  void addParts(const NodeSite& site, Resolved& resolved) {
+    Template::Entry& entry = result_.entries[site.def];
+    entry.source = resolved.node.source;
+    if (resolved.instance) {
+      copyParts(site, *resolved.instance, resolved.additions);
+      for (auto& [part, arguments] : resolved.nestedArguments)
+        result_.nestedArguments[entry.indices[part]] = std::move(arguments);
+      result_.hasMoves = result_.hasMoves || entry.source->hasMoves;
+    }
+    for (Move& move : resolved.node.moves) {
       const PartIndex part = move.part == kInstanceItself ? entry.index : entry.indices[move.part];
       if (part != kInstanceItself) moves_[part] = std::move(move.parent);
     }
   }
 
-  void copyParts(const NodeSite& site, const Instance& instance) {
+  void copyParts(const NodeSite& site, const Instance& instance, std::span<const Addition> additions) {
     const Template& source = instance.source();
     Template::Entry& entry = result_.entries[site.def];
-    std::vector<PartId>& ids = file_.ids.nodes[site.def].inner[source.file];
+    std::vector<PartId>& ids = ids_.nodes[site.def].inner[source.file];
     ids.resize(std::max(ids.size(), source.indexOfId.size()));
 
-    const std::vector<Addition> additions = additionsOf(site.def, source);
     const auto here = [&](PartIndex inner) { return inner < 0 ? entry.index : entry.indices[inner]; };
     for (PartIndex i = 0; i < source.size(); ++i) {
       PartInfo info = source.info[i];
@@ -153,81 +209,116 @@ class PrefabComposer {
 
   Library& library_;
   Configuration& configuration_;
-  SourceFile& file_;
   const Document& document_;
+  SourceFile::PartIds& ids_;
   Template& result_;
+  std::unordered_map<DefId, Resolved> prepared_;
   /// The address of each moved part's new parent.
   std::map<PartIndex, std::string> moves_;
 };
-
-std::shared_ptr<const Fields> modelNodeFields(const ModelNode& node) {
-  auto fields = std::make_shared<Fields>();
-  if (node.light || node.camera) {
-    auto rare = std::make_shared<RareFields>();
-    if (node.light) rare->light = {LightFields::kKind | LightFields::kIntensity, *node.light};
-    if (node.camera) rare->camera = {CameraFields::kNear, *node.camera};
-    fields->source = node.light ? Source::Light : Source::Camera;
-    fields->rare = std::move(rare);
-  }
-  if (node.mesh) fields->source = Source::Mesh;
-  if (!node.visible.value_or(true)) {
-    fields->set |= Fields::kVisible;
-    fields->on &= ~Fields::kVisible;
-  }
-  return fields;
-}
-
-}  // namespace
 
 bool isNotable(const Fields& fields) {
   return fields.rare || fields.source == Source::Light || fields.source == Source::Camera;
 }
 
 std::shared_ptr<const Template> composePrefab(Library& library, Configuration& configuration) {
-  SourceFile& file = *configuration.file;
   auto result = std::make_shared<Template>();
   const Expressions::Listener listener(library.expressions(), result->failures);
-  result->file = &file;
-  result->routes = configuration.routes;
-  result->arguments = configuration.arguments;
-  result->entries.resize(file.document->idLimit());
-  result->info.reserve(configuration.nodeCount);
-  result->parts.reserve(configuration.nodeCount);
-  file.ids.nodes.resize(std::max<std::size_t>(file.ids.nodes.size(), file.document->idLimit()));
-  PrefabComposer(library, configuration, *result).run();
-  finishTemplate(*result);
+  PrefabComposer composer(library, configuration, configuration.file->ids, *result);
+  composer.assemble(configuration.nodeCount);
+  composer.finish();
   return result;
 }
 
-std::shared_ptr<const Template> composeModel(const Configuration& configuration) {
-  SourceFile& file = *configuration.file;
-  auto result = std::make_shared<Template>();
-  result->file = &file;
-  result->arguments = configuration.arguments;
-  result->model = file.model;
-  if (const Value* chosen = configuration.arguments->find(kModelVariant)) {
-    const std::vector<std::string>& names = file.model->variants;
-    if (const auto found = std::ranges::find(names, chosen->asString()); found != names.end())
-      result->model = std::make_shared<const Model>(modelInVariant(*file.model, found - names.begin()));
+struct Composition::Work {
+  Work(Library& library, std::shared_ptr<Configuration> given, std::function<void(const Template&)> callback)
+      : configuration(std::move(given)),
+        document(*configuration->file->document),
+        documentVersion(document.version()),
+        assetVersion(library.assetVersion()),
+        ids(configuration->file->ids),
+        firstFreeId(ids.next),
+        composer(library, *configuration, ids, *result),
+        toPrepare(composer.nodesToPrepare()),
+        prepare(std::move(callback)) {}
+
+  std::shared_ptr<Configuration> configuration;
+  const Document& document;
+  std::uint64_t documentVersion;
+  std::uint64_t assetVersion;
+  /// A copy of the file's, which the library's thread may use meanwhile.
+  SourceFile::PartIds ids;
+  PartId firstFreeId;
+  std::shared_ptr<Template> result = std::make_shared<Template>();
+  PrefabComposer composer;
+  std::vector<DefId> toPrepare;
+  std::size_t prepared = 0;
+  std::function<void(const Template&)> prepare;
+  /// While it is set, the document's reader is this work, unless a splice has ended that.
+  bool handedOver = false;
+  std::atomic<bool> assembled = false;
+};
+
+Composition::Composition(Library& library, std::shared_ptr<Configuration> configuration,
+                         std::function<void(const Template&)> prepare)
+    : library_(library),
+      work_(std::make_unique<Work>(library, std::move(configuration), std::move(prepare))) {}
+
+Composition::~Composition() {
+  if (work_->handedOver) work_->document.reader() = {};
+}
+
+bool Composition::isIdle() const {
+  const Task<void>& reader = work_->document.reader();
+  return !work_->handedOver || !reader.valid() || reader.ready();
+}
+
+bool Composition::isStale() const {
+  const Configuration& configuration = *work_->configuration;
+  return !configuration.measured || work_->document.version() != work_->documentVersion ||
+         library_.assetVersion() != work_->assetVersion || configuration.file->ids.next != work_->firstFreeId;
+}
+
+bool Composition::advance(Deadline deadline) {
+  Work& work = *work_;
+  if (work.configuration->composed || isStale()) return true;
+  Task<void>& reader = work.document.reader();
+  if (!work.handedOver) {
+    const Expressions::Listener listener(library_.expressions(), work.result->failures);
+    while (work.prepared < work.toPrepare.size()) {
+      work.composer.prepare(work.toPrepare[work.prepared++]);
+      constexpr std::size_t kNodesBetweenLooks = 16;
+      if (work.prepared % kNodesBetweenLooks == 0 && Deadline::clock::now() >= deadline) return false;
+    }
+    // Another configuration of the same file is being composed.
+    if (reader.valid() && deadline != kNoDeadline && !reader.ready()) return false;
+    if (reader.valid()) reader.get();
+    work.handedOver = true;
+    reader = Task<void>([&work, nodeCount = work.configuration->nodeCount] {
+      work.composer.assemble(nodeCount);
+      if (!work.composer.hasAddressesLeft()) {
+        work.composer.finish();
+        if (work.prepare) work.prepare(*work.result);
+      }
+      work.assembled = true;
+    });
   }
-  for (const ModelNode& node : result->model->nodes) {
-    const PartId parentId = node.parent < 0 ? 0 : result->info[node.parent].id;
-    PartId& id = file.ids.modelParts[fmt::format("{}/{}", parentId, node.segment)];
-    if (id == 0) id = file.ids.next++;
-    NodeState state = initialState(modelNodeFields(node));
-    if (isFar(node.local.position))
-      keepFarPosition(state, withPosition(node.local, DVec3(result->model->exactLocals[result->size()][3])));
-    if (node.mesh) state.look = std::make_shared<Look>(Look{node.mesh});
-    const PartInfo info{.id = id,
-                        .parent = node.parent,
-                        .home = node.parent,
-                        .modelNode = &node,
-                        .model = result->model.get()};
-    result->modelParts[fmt::format("{}/{}", node.parent, node.segment)] =
-        appendPart(*result, info, node.local, std::move(state));
+  if (work.assembled || !reader.valid()) return true;
+  if (deadline != kNoDeadline && !reader.ready()) return false;
+  reader.get();
+  return true;
+}
+
+std::shared_ptr<const Template> Composition::finish() {
+  Work& work = *work_;
+  if (work.configuration->composed) return work.configuration->composed;
+  if (isStale() || !work.assembled) return nullptr;
+  if (work.composer.hasAddressesLeft()) {
+    const Expressions::Listener listener(library_.expressions(), work.result->failures);
+    work.composer.finish();
   }
-  finishTemplate(*result);
-  return result;
+  work.configuration->file->ids = std::move(work.ids);
+  return work.configuration->composed = work.result;
 }
 
 }  // namespace diorama

@@ -210,8 +210,8 @@ class Configurer {
     std::vector<Restructuring> list;
     for (std::size_t i = 0; i < passed_.size(); ++i) {
       const Restructuring& wanted = request_.restructurings[i];
-      if (wanted.file != nullptr || passed_[i].size() > 0)
-        list.push_back({wanted.address, wanted.file, passed_[i]});
+      if (wanted.file != nullptr || passed_[i].size() > 0 || wanted.loads)
+        list.push_back({wanted.address, wanted.file, passed_[i], wanted.loads});
     }
     return list;
   }
@@ -227,6 +227,20 @@ class Configurer {
 
 bool swapsOrGivesArguments(const Fields& override) {
   return override.instance || (override.set & Fields::kArgs) != 0;
+}
+
+/// The addresses, in the node, of the cells that are loaded at a site, with "" for the node itself.
+std::vector<std::string_view> loadedCellsAt(const NodeSite& site) {
+  std::vector<std::string_view> addresses;
+  if (site.cells == Cells::OnDemand) addresses.emplace_back();
+  if (site.cells != Cells::Routed) {
+    const std::span<const std::string> inWorld = site.in.file->loadedCellsOf(site.def);
+    addresses.insert(addresses.end(), inWorld.begin(), inWorld.end());
+  }
+  for (const RoutedOverride& override : site.routed) {
+    if (override.loads) addresses.push_back(override.address);
+  }
+  return addresses;
 }
 
 }  // namespace
@@ -265,7 +279,8 @@ void expand(Library& library, Configuration& configuration, const Value& given,
       patch->set = Fields::kArgs;
       patch->rare = std::make_shared<RareFields>(RareFields{.args = each.args});
     }
-    if (each.address != kRootKey) router.add(*routes, {each.address, std::move(patch), {}, each.file});
+    if (each.address != kRootKey)
+      router.add(*routes, {each.address, std::move(patch), {}, each.file, each.loads});
   }
   configuration.routes = std::move(routes);
 }
@@ -284,19 +299,22 @@ std::shared_ptr<const Fields> NodeSite::bound(Library& library, const RoutedOver
                      *arguments);
 }
 
-NodeSite siteOf(Configuration& configuration, DefId def) {
+NodeSite siteOf(Configuration& configuration, DefId def, Cells cells) {
   const bool isRoot = def == kFileDef || (*configuration.file->document)[def].holder == kRootHolder;
-  return {configuration, configuration.arguments, def, configuration.routes->to(def), isRoot ? 0 : 1};
+  return {configuration, configuration.arguments, def, configuration.routes->to(def), isRoot ? 0 : 1, cells};
 }
 
 Instancing instancingOf(Library& library, const NodeSite& site) {
   const Document& document = site.document();
   const std::shared_ptr<const Fields>& node = document.fields(site.def);
   if (!node->instance) return {};
+  std::vector<std::string_view> loaded = loadedCellsAt(site);
+  if (std::erase(loaded, "") == 0 && library.isCell(*node)) return {};
   SourceFile& file = *site.in.file;
   const bool isRoot = document[site.def].holder == kRootHolder;
   SourceFile* const written = fileNamedBy(library, file, *node);
-  if (!isRoot && !node->instance->restructures && site.routed.empty() && written != nullptr) {
+  if (!isRoot && !node->instance->restructures && site.routed.empty() && loaded.empty() &&
+      written != nullptr) {
     Configuration& standard = library.standard(*written);
     if ((node->set & Fields::kArgs) == 0 ||
         (standard.measured && written->knowsOwnStructure && written->structural.empty())) {
@@ -324,6 +342,9 @@ Instancing instancingOf(Library& library, const NodeSite& site) {
     if (override.swapped != nullptr || swapsOrGivesArguments(*override.fields))
       take(*site.bound(library, override), override.layer.file, override.swapped, override.address);
   }
+  std::ranges::sort(loaded);
+  for (const std::string_view address : loaded)
+    request.restructurings.push_back({std::string(address), nullptr, {}, true});
   if (isRoot) {
     request.file = site.in.bases.empty() ? nullptr : site.in.bases[0];
     request.args = {};

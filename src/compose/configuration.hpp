@@ -27,6 +27,8 @@ struct Restructuring {
   SourceFile* file = nullptr;
   /// Computed values by name, or null.
   Value args;
+  /// Whether the instance is a cell that is loaded.
+  bool loads = false;
 };
 
 struct Configuration : std::enable_shared_from_this<Configuration> {
@@ -70,6 +72,16 @@ struct Configuration : std::enable_shared_from_this<Configuration> {
 void expand(Library& library, Configuration& configuration, const Value& given,
             std::span<const Restructuring> restructurings);
 
+/// Which cells are loaded at a site.
+enum class Cells : std::uint8_t {
+  /// Those that a RoutedOverride loads.
+  Routed,
+  /// Also those in SourceFile::loadedCells, so that checks and edits see the parts that the world has.
+  AsInWorld,
+  /// Also the node itself.
+  OnDemand
+};
+
 /// A node of a file, and all that reaches it from outside its definition.
 struct NodeSite {
   Configuration& in;
@@ -79,6 +91,7 @@ struct NodeSite {
   std::span<const RoutedOverride> routed;
   /// How many owners lie between the node and the instance of its file: 0 for the root, else 1.
   int up = 1;
+  Cells cells = Cells::Routed;
 
   const Document& document() const;
   /// Its own fields, and those of an override of it or of one of its parts, scoped and computed.
@@ -88,11 +101,12 @@ struct NodeSite {
 };
 
 /// The node as the configuration has it.
-NodeSite siteOf(Configuration& configuration, DefId def);
+NodeSite siteOf(Configuration& configuration, DefId def, Cells cells = Cells::AsInWorld);
 
 /// What a prefab or model node is an instance of.
 struct Instancing {
-  /// Null for another kind of node, for a computed path that failed, and for a root that is its own base.
+  /// Null for another kind of node, an unloaded cell, a computed path that failed, and a root that is its own
+  /// base.
   std::shared_ptr<Configuration> configuration;
   /// Whether the file is another than the one that the definition's own path names.
   bool isComputed = false;

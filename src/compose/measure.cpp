@@ -88,7 +88,8 @@ void Library::preloadModels(SourceFile& file, std::span<const DefId> nodes) {
   std::vector<std::string> paths;
   for (const DefId def : nodes) {
     const InstanceFields& instance = *file.document->fields(def)->instance;
-    if (instance.kind != Source::Model || instance.path.empty() || file.uses[0].contains(instance.path))
+    if (instance.kind != Source::Model || instance.path.empty() || (streams_ && instance.streamed) ||
+        file.uses[0].contains(instance.path))
       continue;
     const SourceFile& model = *link(file, instance.kind, instance.path).file;
     if (!model.model && !model.failure) paths.push_back(model.path);
@@ -112,7 +113,7 @@ void Library::count(Configuration& configuration) {
   const Configuration* last = nullptr;
   for (const DefId def : nodes) {
     if (configuration.routes->leavesOut(*file.document, def)) continue;
-    const Instancing instancing = instancingOf(*this, siteOf(configuration, def));
+    const Instancing instancing = instancingOf(*this, siteOf(configuration, def, Cells::Routed));
     const Configuration* const inner = instancing.configuration.get();
     if (instancing.isComputed) configuration.computedUses.insert(inner->file);
     if (inner == nullptr || configuration.cycleThrough(*inner) != nullptr) continue;

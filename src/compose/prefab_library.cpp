@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 
-#include "assets/content_pool.hpp"
 #include "assets/project/moved_files.hpp"
 #include "assets/project/written_paths.hpp"
 #include "compose/composer.hpp"
@@ -19,48 +19,29 @@ namespace {
 
 constexpr std::size_t kMaxMaterialBases = 16;
 
-/// The list is kept, so that asking does not cost the size of the file.
-const std::vector<std::shared_ptr<const InstanceFields>>& distinctUsesOf(SourceFile& file) {
-  if (!file.document || file.distinctUsesAt == file.document->version()) return file.distinctUses;
-  std::set<std::pair<Source, std::string_view>> seen;
-  file.distinctUsesAt = file.document->version();
-  file.distinctUses.clear();
-  const auto add = [&](const std::shared_ptr<const InstanceFields>& instance) {
-    if (instance && !instance->path.empty() && seen.emplace(instance->kind, instance->path).second)
-      file.distinctUses.push_back(instance);
-  };
-  for (const DefId def : file.document->nodesWith(Traits::kInstance)) {
-    const std::shared_ptr<const InstanceFields>& instance = file.document->fields(def)->instance;
-    add(instance);
-    if (!instance->restructures) continue;
-    for (const Override& override : instance->overrides) add(override.fields->instance);
-  }
-  for (const Override& override : file.document->file().choiceOverrides) add(override.fields->instance);
-  return file.distinctUses;
-}
-
-/// Calls `visit` for the file's standard configuration, if it has one, and for the others.
-template <class Visit>
-void forEachConfiguration(const SourceFile& file, const Visit& visit) {
-  if (file.standard) visit(*file.standard);
-  for (const auto& entry : file.configurations) visit(*entry.second);
-}
-
 std::string keyOfConfiguration(const Value& given, std::span<const Restructuring> restructurings) {
   std::map<std::string_view, const Value*> sorted;
   for (const auto& [name, value] : given.members()) sorted[name] = &value;
   std::string key;
   for (const auto& [name, value] : sorted) key += quote(name) + value->text();
   for (const Restructuring& each : restructurings)
-    key +=
-        fmt::format("\n{}{}{}", quote(each.address), static_cast<const void*>(each.file), each.args.text());
+    key += fmt::format("\n{}{}{}{}", quote(each.address), static_cast<const void*>(each.file),
+                       each.args.text(), each.loads);
   return key;
 }
 
 }  // namespace
 
-Library::Library(std::shared_ptr<const FileSource> files, std::string project, std::size_t memoryBudget)
-    : assets_(files ? std::move(files) : diskFiles(), std::move(project), memoryBudget) {}
+Library::Library(std::shared_ptr<const FileSource> files, std::string project, std::size_t memoryBudget,
+                 bool streams)
+    : assets_(files ? std::move(files) : diskFiles(), std::move(project), memoryBudget), streams_(streams) {}
+
+const std::vector<std::shared_ptr<const InstanceFields>>& Library::distinctUsesOf(SourceFile& file) const {
+  if (file.document &&
+      std::exchange(file.distinctUsesAt, file.document->version()) != file.document->version())
+    file.distinctUses = distinctUsesIn(*file.document, !streams_);
+  return file.distinctUses;
+}
 
 SourceFile& Library::file(const std::string& path, bool model) {
   std::unique_ptr<SourceFile>& entry = files_[model ? 0 : 1][assets_.files().identity(path)];
@@ -88,42 +69,37 @@ void Library::rename(SourceFile& file, const std::string& path) {
   scenes.insert(std::move(entry));
 }
 
-Result<> Library::read(SourceFile& file) {
-  if (file.isModel) {
-    return assets_.model(file.path).map([&](std::shared_ptr<const Model> model) {
-      file.model = std::move(model);
-      file.failure.reset();
-    });
+void Library::install(SourceFile& file, Result<FileContent> content) {
+  if (!content) {
+    // A model that loaded earlier stays in use.
+    if (!file.model) file.failure = std::move(content.error());
+    return;
   }
-  Result<SceneFile> scene = assets_.scene(file.path);
-  if (!scene) return fail(scene.error());
-  const ContentHash digest = hashOf(scene->bytes);
-  auto document = Document::parse(std::move(scene->bytes), scene->path);
-  if (!document) return fail(document.error());
-  file.document = std::move(*document);
-  file.form = scene->form;
-  file.digest = digest;
+  file.document = std::move(content->document);
+  file.model = std::move(content->model);
+  file.form = content->form;
+  file.digest = content->digest;
   file.failure.reset();
-  return {};
 }
 
 void Library::load(SourceFile& file) {
-  if (file.document || file.model || file.failure) return;
-  if (const Result<> result = read(file); !result) file.failure = result.error();
+  if (!file.isRead()) install(file, readContent(assets_, file.path, file.isModel));
 }
 
 Result<> Library::reread(SourceFile& file) {
   if (file.document) return {};
   assets_.forget(file.path);
   lenders_.clear();
-  Result<> result = read(file);
-  if (result && file.document) forgetConfigurations(file);
-  if (!result && !file.model) file.failure = result.error();
+  Result<FileContent> content = readContent(assets_, file.path, file.isModel);
+  const Result<> result = content ? Result<>{} : fail(content.error());
+  install(file, std::move(content));
+  if (file.document) forgetConfigurations(file);
   return result;
 }
 
 Result<SourceFile*> Library::open(const std::string& path, const Value& args) {
   SourceFile& scene = file(normalPath(path), false);
+  scene.isNamedByCode = true;
   if (const Result<> result = reread(scene); !result) {
     const std::string found = isMissing(result) ? assets_.moves().locate(scene.path) : scene.path;
     if (found == scene.path) return fail(result.error());
@@ -174,6 +150,13 @@ SourceFile& Library::used(SourceFile& user, const InstanceFields& instance) {
     if (!user.isScratch) use.file->users.insert(&user);
     load(*use.file);
   }
+  if (streams_ && instance.streamed) {
+    use.streamed = true;
+    sheddable_.insert(use.file);
+  } else if (std::exchange(use.notedIn, use.file) != use.file) {
+    use.file->isNamedByCode |= user.isScratch;
+    if (!user.isScratch) use.file->plainUsers.insert(&user);
+  }
   return *use.file;
 }
 
@@ -203,6 +186,7 @@ std::shared_ptr<Configuration> Library::configuration(SourceFile& file, const Va
   expand(*this, *made, given, restructurings);
   if (configurationCount_ < kMaxConfigurations) {
     ++configurationCount_;
+    if (std::ranges::any_of(restructurings, &Restructuring::loads)) withLoadedCells_.push_back(made);
     return file.configurations[std::move(key)] = std::move(made);
   }
   made->measured = true;
@@ -218,7 +202,7 @@ std::shared_ptr<Configuration> Library::configuration(SourceFile& file, const Va
 }
 
 void Library::forgetConfigurations(SourceFile& file) {
-  forEachConfiguration(file, [](Configuration& each) {
+  file.forEachConfiguration([](Configuration& each) {
     each.composed.reset();
     each.inner.clear();
     each.measured = false;
@@ -282,7 +266,7 @@ std::shared_ptr<const Template> Library::templateOf(const Configuration& user, c
 }
 
 std::shared_ptr<const Template> Library::templateOf(SourceFile& user, DefId def) {
-  const NodeSite site = siteOf(standard(user), def);
+  const NodeSite site = siteOf(standard(user), def, Cells::OnDemand);
   const std::shared_ptr<const Fields>& fields = user.document->fields(def);
   // Finding it may look at each of the node's overrides.
   constexpr std::size_t kOverridesWorthRemembering = 8;
@@ -301,7 +285,7 @@ std::shared_ptr<const Template> Library::templateOf(SourceFile& user, DefId def)
 
 bool Library::isComposed(const SourceFile& file) {
   bool composed = false;
-  forEachConfiguration(file, [&](const Configuration& each) { composed = composed || each.composed; });
+  file.forEachConfiguration([&](const Configuration& each) { composed = composed || each.composed; });
   return composed;
 }
 
@@ -311,7 +295,7 @@ std::string Library::chainTo(SourceFile& from, const SourceFile& to,
   if (!seen.insert(&from).second || !from.document) return "";
   for (const DefId def : from.document->nodesWith(Traits::kInstance)) {
     const InstanceFields& instance = *from.document->fields(def)->instance;
-    if (instance.path.empty()) continue;
+    if (instance.path.empty() || (streams_ && instance.streamed)) continue;
     const std::string rest = chainTo(*link(from, instance.kind, instance.path).file, to, seen);
     if (!rest.empty()) return from.path + " -> " + rest;
   }
@@ -359,6 +343,11 @@ std::vector<SourceFile*> Library::reachable(std::span<SourceFile* const> roots) 
     for (const std::shared_ptr<const InstanceFields>& instance : distinctUsesOf(user))
       add(&used(user, *instance));
     if (!user.document || user.document->file().version < 2) continue;
+    for (const auto& uses : user.uses) {
+      for (const auto& [written, use] : uses) {
+        if (use.streamed && use.file->isRead()) add(use.file);
+      }
+    }
     Configuration& configuration = standard(user);
     measure(nullptr, configuration);
     std::vector<SourceFile*> computed(configuration.computedUses.begin(), configuration.computedUses.end());
@@ -392,7 +381,7 @@ std::vector<SourceFile*> Library::invalidate(std::span<SourceFile* const> change
 
 bool Library::release(SourceFile& file) {
   bool released = false;
-  forEachConfiguration(file, [&](Configuration& each) {
+  file.forEachConfiguration([&](Configuration& each) {
     if (each.composed.use_count() != 1) return;
     each.composed.reset();
     released = true;
@@ -406,9 +395,8 @@ bool Library::release(SourceFile& file) {
       SourceFile* next = pending.back();
       pending.pop_back();
       bool wasMeasured = false;
-      forEachConfiguration(*next, [&](Configuration& each) {
-        wasMeasured = std::exchange(each.measured, false) || wasMeasured;
-      });
+      next->forEachConfiguration(
+          [&](Configuration& each) { wasMeasured = std::exchange(each.measured, false) || wasMeasured; });
       if (wasMeasured) pending.insert(pending.end(), next->users.begin(), next->users.end());
     }
   }
@@ -419,14 +407,19 @@ bool Library::release(SourceFile& file) {
 }
 
 void Library::keepOnly(std::span<SourceFile* const> roots) {
-  const std::vector<SourceFile*> list = reachable(roots);
+  std::vector<SourceFile*> needed(roots.begin(), roots.end());
+  std::ranges::copy_if(sheddable_, std::back_inserter(needed),
+                       [](const SourceFile* file) { return file->holds > 0; });
+  const std::vector<SourceFile*> list = reachable(needed);
   const std::unordered_set<const SourceFile*> kept(list.begin(), list.end());
   for (SourceFile* file : list) {
     std::erase_if(file->users, [&](const SourceFile* user) { return !kept.contains(user); });
+    std::erase_if(file->plainUsers, [&](const SourceFile* user) { return !kept.contains(user); });
     for (auto& uses : file->uses) {
       std::erase_if(uses, [&](const auto& entry) { return !kept.contains(entry.second.file); });
     }
   }
+  std::erase_if(sheddable_, [&](const SourceFile* file) { return !kept.contains(file); });
   const auto isKept = [&](const SourceFile* file) { return kept.contains(file); };
   for (auto& files : files_) {
     for (const auto& entry : files) {
@@ -493,6 +486,7 @@ Library::BaseMaterial Library::readMaterial(const std::string& path, int version
 }
 
 void Library::forgetAsset(const std::string& path) {
+  ++assetVersion_;
   assets_.forget(path);
   lenders_.clear();
   // An image changes no material's keys, and a material file that is broken just now keeps its last ones.

@@ -16,6 +16,7 @@
 #include "assets/assets.hpp"
 #include "compose/clip_lenders.hpp"
 #include "compose/configuration.hpp"
+#include "compose/file_reading.hpp"
 #include "compose/template.hpp"
 
 namespace diorama {
@@ -33,6 +34,10 @@ struct SourceFile {
 
     /// Whether the file was missing and has already been looked up in the records of moves.
     bool sought = false;
+    /// Whether a cell has loaded the file by this path.
+    bool streamed = false;
+    /// The file among whose `plainUsers` this one has been noted.
+    const SourceFile* notedIn = nullptr;
   };
   /// Gives each part the same id in every template of this file.
   struct PartIds {
@@ -51,43 +56,66 @@ struct SourceFile {
   bool isModel = false;
   bool isScratch = false;
   SceneForm form = SceneForm::Text;
-  /// One of these three is set. A model that nothing uses is released, and read again when needed.
-  std::unique_ptr<Document> document;
-  std::shared_ptr<const Model> model;
-  std::optional<Error> failure;
+  /// One of these three is set once it has been read. A model that nothing uses is released, as is all that
+  /// only unloaded cells use, and read again when needed.
+  std::unique_ptr<Document> document{};
+  std::shared_ptr<const Model> model{};
+  std::optional<Error> failure{};
   /// The hash of the scene text last read from or written to the file; nothing if it was never on disk.
-  std::optional<ContentHash> digest;
+  std::optional<ContentHash> digest{};
   /// The file's edit state, which a Workspace maintains.
-  std::shared_ptr<struct FileRecord> record;
+  std::shared_ptr<struct FileRecord> record{};
   /// The cache of compose/overrides/override_index.hpp.
-  mutable std::shared_ptr<struct OverrideIndex> overrideIndex;
+  mutable std::shared_ptr<struct OverrideIndex> overrideIndex{};
   /// The cache of `addressUsesNaming` in the edit layer.
-  mutable std::shared_ptr<struct AddressUseIndex> addressUseIndex;
+  mutable std::shared_ptr<struct AddressUseIndex> addressUseIndex{};
 
   // The members from here on are private to composition.
   /// Null until it is asked for, and again once the file or one that it uses has changed.
-  std::shared_ptr<Configuration> standard;
+  std::shared_ptr<Configuration> standard{};
   /// The other configurations, by their keys.
-  std::unordered_map<std::string, std::shared_ptr<Configuration>> configurations;
+  std::unordered_map<std::string, std::shared_ptr<Configuration>> configurations{};
   /// The parameters that are known to decide the file's structure.
-  std::set<std::string> structural;
+  std::set<std::string> structural{};
   /// Whether those that its own text shows are among them yet.
   bool knowsOwnStructure = false;
   PartIds ids;
   /// The files that this one uses, by the path as written: models in the first map, prefabs in the second.
-  std::array<std::map<std::string, Use, std::less<>>, 2> uses;
-  std::unordered_set<SourceFile*> users;
+  std::array<std::map<std::string, Use, std::less<>>, 2> uses{};
+  std::unordered_set<SourceFile*> users{};
   /// Each distinct `prefab` or `model` that the text spells out, valid while Document::version equals
   /// `distinctUsesAt`.
-  std::vector<std::shared_ptr<const InstanceFields>> distinctUses;
-  std::optional<std::uint64_t> distinctUsesAt;
+  std::vector<std::shared_ptr<const InstanceFields>> distinctUses{};
+  std::optional<std::uint64_t> distinctUsesAt{};
   /// That of the standard configuration when it was last measured.
   std::size_t nodeCount = 0;
+  /// Where the file is open as a scene or a base: for each node, the addresses in it of the cells that the
+  /// world has loaded, with "" for the node itself.
+  std::unordered_map<DefId, std::vector<std::string>> loadedCells{};
+  /// These three keep the file from being shed: the users that name it otherwise than in a cell, its having
+  /// been opened or spawned, and the loads that are under way.
+  std::unordered_set<const SourceFile*> plainUsers{};
+  bool isNamedByCode = false;
+  int holds = 0;
+
+  bool isRead() const { return document || model || failure; }
+  std::span<const std::string> loadedCellsOf(DefId def) const {
+    const auto found = loadedCells.empty() ? loadedCells.end() : loadedCells.find(def);
+    return found != loadedCells.end() ? std::span(found->second) : std::span<const std::string>();
+  }
+  /// Calls `visit` for the standard configuration, if there is one, and for the others.
+  template <class Visit>
+  void forEachConfiguration(const Visit& visit) const {
+    if (standard) visit(*standard);
+    for (const auto& entry : configurations) visit(*entry.second);
+  }
 };
 
 class Library {
  public:
-  Library(std::shared_ptr<const FileSource> files, std::string project, std::size_t memoryBudget);
+  /// Without `streams`, a cell is an instance like any other.
+  Library(std::shared_ptr<const FileSource> files, std::string project, std::size_t memoryBudget,
+          bool streams = true);
 
   Assets& assets() { return assets_; }
   Expressions& expressions() { return expressions_; }
@@ -108,6 +136,7 @@ class Library {
   /// A document that no other file can name, such as a spawned definition.
   Result<std::shared_ptr<SourceFile>> scratch(std::unique_ptr<Document> document);
   /// `roots` and every file that they currently use, each once, with users before the files that they use.
+  /// The file of a cell counts only while it is in memory.
   std::vector<SourceFile*> reachable(std::span<SourceFile* const> roots);
 
   /// The file that a `prefab` or `model` path of `user` leads to. It has been read, or has a failure.
@@ -126,7 +155,8 @@ class Library {
   Result<> checkRoomIn(const SourceFile& user, const Configuration& used);
   /// The template for a node of `user`. Null if its file did not load, closes a cycle or exceeds a limit.
   std::shared_ptr<const Template> templateOf(const Configuration& user, const Instancing& instancing);
-  /// The same for a node as the standard configuration of its file has it.
+  /// The same for a node as the standard configuration of its file has it. If the node is a cell, its file is
+  /// read for this, and stays until `shedUnused`.
   std::shared_ptr<const Template> templateOf(SourceFile& user, DefId def);
   /// Checks that `user` may start to use the file at this written path. Fails with `prefab-cycle`, `limit`,
   /// or the error that keeps the file from loading.
@@ -160,14 +190,38 @@ class Library {
   /// Drops the cached image, buffer or material file, so that its next use reads it again.
   void forgetAsset(const std::string& path);
 
+  /// Rises with each `forgetAsset`.
+  std::uint64_t assetVersion() const { return assetVersion_; }
+
+  // Streaming
+
+  bool streams() const { return streams_; }
+  /// Whether a node with these fields has no parts until the world loads it.
+  bool isCell(const Fields& fields) const { return streams_ && givesStream(fields); }
+  /// Sets one entry of SourceFile::loadedCells.
+  static void noteLoadedCells(SourceFile& file, DefId def, std::vector<std::string> addresses);
+  /// What `shedUnused` has taken out. Any thread may free it.
+  using Leavings = std::vector<std::shared_ptr<const void>>;
+  /// Empties the files that only cells use, and of which no template is in use. What they used in turn may
+  /// go in a later call, once these leavings are freed. No pointer into a template or a document may be held.
+  Leavings shedUnused();
+
  private:
+  friend class BackgroundLoad;
+
   struct BaseMaterial {
     Result<Fields> fields;
     const FieldSpec* newerKey = nullptr;
   };
 
   SourceFile& file(const std::string& path, bool model);
-  Result<> read(SourceFile& file);
+  static void install(SourceFile& file, Result<FileContent> content);
+  /// The list is kept, so that asking does not cost the size of the file.
+  const std::vector<std::shared_ptr<const InstanceFields>>& distinctUsesOf(SourceFile& file) const;
+  void hold(SourceFile& file);
+  void letGo(SourceFile& file);
+  /// Returns whether there is no need to try it again.
+  bool shed(SourceFile& file, Leavings& leavings);
   /// Reads the file, unless that has been tried.
   void load(SourceFile& file);
   void count(Configuration& configuration);
@@ -195,6 +249,12 @@ class Library {
   std::size_t configurationCount_ = 0;
   std::size_t configurationsToPrune_ = 0;
   bool hasCycles_ = false;
+  bool streams_;
+  /// The files that `shedUnused` looks at.
+  std::unordered_set<SourceFile*> sheddable_;
+  /// The configurations that load a cell.
+  std::vector<std::weak_ptr<Configuration>> withLoadedCells_;
+  std::uint64_t assetVersion_ = 0;
   Expressions expressions_;
   /// The parsed material files, by path and by the format version that they were read with.
   std::map<std::pair<std::string, int>, BaseMaterial> materials_;

@@ -24,6 +24,7 @@ struct FirstKeyTree {
                                                               : nullptr;
   }
   const SourceFile* usedBy(SourceFile& user, DefId def) const {
+    if (library->isCell(*user.document->fields(def))) return nullptr;
     const InstanceFields& instance = *user.document->fields(def)->instance;
     const SourceFile* file = instance.path.empty() ? nullptr : &library->used(user, instance);
     return file != nullptr && (file->document || file->model) ? file : nullptr;

@@ -26,6 +26,8 @@ struct RoutedOverride {
   Layer layer;
   /// For an override with no file: the file that it swaps in, if any.
   SourceFile* swapped = nullptr;
+  /// For an override with no file: whether it says that the cell at its address is loaded.
+  bool loads = false;
 };
 
 struct Routes {

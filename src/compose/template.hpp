@@ -121,6 +121,8 @@ struct Template {
   /// The parts that have a look, and those with tags, components, a light, a camera or a factory.
   std::vector<PartIndex> drawn;
   std::vector<PartIndex> notable;
+  /// The parts that have `stream`, ascending.
+  std::vector<PartIndex> cells;
   /// The rigs, sorted by Rig::owner.
   std::vector<Rig> rigs;
   /// How many parts are not removed, and how many of those have a look.

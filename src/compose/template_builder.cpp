@@ -87,6 +87,7 @@ void finishTemplate(Template& result) {
   findRigs(result);
   for (const PartIndex index : result.notable) {
     if (dependsOnArguments(*result.parts[index].state.fields)) result.bound.push_back(index);
+    if (givesStream(*result.parts[index].state.fields)) result.cells.push_back(index);
   }
   PartId highest = 0;
   for (const PartInfo& info : result.info) highest = std::max(highest, info.id);

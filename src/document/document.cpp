@@ -120,6 +120,7 @@ const std::string& Document::path() const { return text_->path; }
 void Document::setPath(std::string path) { text_->path = std::move(path); }
 const FileFields& Document::file() const { return text_->file->fields; }
 const FileState& Document::state() const { return *text_->file; }
+Task<void>& Document::reader() const { return text_->reader; }
 std::uint64_t Document::version() const { return text_->version; }
 DefId Document::find(std::string_view key) const { return text_->keys.find(key, nodes_); }
 

@@ -77,6 +77,8 @@ struct AddedNode {
 struct DocumentUndo;
 struct FileState;
 class FieldSplices;
+template <class T>
+class Task;
 
 /// Each node holds its own pieces of the text, so a splice costs what that node's own text does,
 /// however large the file is and however many children or siblings the node has.
@@ -202,6 +204,9 @@ class Document {
   std::vector<std::string> takeLostKeys();
   /// Rises with each splice and undo.
   std::uint64_t version() const;
+  /// Work on another thread that reads the nodes. Before the document changes or ends, it is waited for, or
+  /// dropped if it has not begun.
+  Task<void>& reader() const;
 
  private:
   struct Text;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <diorama/scene.hpp>
+#include <diorama/stream.hpp>
 
 #include "core/paths.hpp"
 #include "document/format/field_table.hpp"
@@ -10,6 +11,7 @@
 #include "world/addresses.hpp"
 #include "world/arguments.hpp"
 #include "world/sync.hpp"
+#include "world/unloaded.hpp"
 
 namespace diorama {
 namespace {
@@ -90,6 +92,15 @@ bool changesOnlyValues(const FileView& view, const Edit& edit) {
   return !staysWithRoot(key) && key != "parent";
 }
 
+/// Loads the cells that an edit leads into, so that it meets the same nodes as it would with all loaded.
+void loadCellsFor(const Scene& scene, const Edit& edit) {
+  if (!edit.file.empty()) return;
+  for (const std::string* address : {&edit.address, &edit.parent}) {
+    if (leadsIntoUnloadedCell(scene.world().state(), scene.id(), *address))
+      (void)scene.world().streaming().reach(*address, scene.id());
+  }
+}
+
 /// Makes a list of edits. It brings the world up to date only where the next edit may look at it, so a run of
 /// edits to one instance or one prefab composes that once.
 class EditRun {
@@ -166,6 +177,7 @@ class EditRun {
 
 Result<> rehearseEdits(const Scene& scene, WorkspaceState& state, std::span<const Edit> edits,
                        std::size_t* failed) {
+  for (const Edit& edit : edits) loadCellsFor(scene, edit);
   // It is never committed, so it takes every splice back when it goes.
   Changeset changes(state);
   for (std::size_t i = 0; i < edits.size() && edits[i].op != Edit::Op::Undo && edits[i].op != Edit::Op::Redo;
@@ -218,6 +230,7 @@ void Scene::dropRunTimeChanges() const {
 
 Result<Edited> Scene::edit(const Edit& edit, const EditOptions& options) const {
   if (!*this) return closedScene();
+  loadCellsFor(*this, edit);
   EditRun run(*this, workspace_->state(),
               {options.label.empty() ? edit.label() : options.label, options.merge});
   return run.make(edit).map([&] { return std::move(run.finish().front()); });
@@ -226,6 +239,7 @@ Result<Edited> Scene::edit(const Edit& edit, const EditOptions& options) const {
 Result<std::vector<Edited>> Scene::editAll(std::span<const Edit> edits, const EditOptions& options,
                                            std::size_t* failed) const {
   if (!*this) return closedScene();
+  for (const Edit& edit : edits) loadCellsFor(*this, edit);
   const auto reachesTheWorld = [&](const Edit& edit) {
     return edit.file != edits.back().file ||
            !changesOnlyValues(FileView(workspace_->state().library(), *workspace_->state().fileOf(id_)),

@@ -8,6 +8,7 @@
 #include "edit/save/file_transaction.hpp"
 #include "edit/undo/changeset.hpp"
 #include "world/sync.hpp"
+#include "world/unloaded.hpp"
 
 namespace diorama {
 
@@ -89,6 +90,7 @@ void WorkspaceState::notify() {
 
 Workspace::Workspace(World& world) : state_(std::make_unique<WorkspaceState>(*this, world)) {
   state_->workingFolder = absolutePath(".");
+  state_->arrivals = onCellArrival(world.state(), [state = state_.get()] { fetchSharedFiles(*state); });
 }
 
 Workspace::~Workspace() {

@@ -102,6 +102,8 @@ struct WorkspaceState {
   Listeners<> listeners;
   /// The linked workspaces, this one among them; null when there are none.
   std::shared_ptr<std::vector<WorkspaceState*>> group;
+  /// Brings a cell that has come the unsaved edits that a linked workspace has to its files.
+  Subscription arrivals;
   Workspace::FileTest allowed;
   /// The scene in which a game has opened another level or a saved game. It takes no edits meanwhile.
   std::optional<SceneId> inOtherLevel;

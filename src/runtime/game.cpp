@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <diorama/game.hpp>
+#include <diorama/stream.hpp>
 
 #include "core/text.hpp"
 #include "runtime/built_in/built_in.hpp"
 #include "runtime/game_state.hpp"
+#include "world/unloaded.hpp"
 
 namespace diorama {
 namespace {
@@ -22,6 +24,18 @@ void showChanges(GameState& game, bool wait) {
   game.world.update();
 }
 
+void streamCells(GameState& game, bool wait) {
+  if (!mayHaveCells(game.world.state())) return;
+  const bool followsEditor = game.mode == Mode::Edit && game.editView;
+  setEditViewer(game.world, followsEditor ? std::optional(game.editView->exactPosition()) : std::nullopt);
+  Streaming streaming = game.world.streaming();
+  wait ? streaming.settle() : streaming.update();
+  if (std::exchange(game.cellsVersion, streaming.version()) == streaming.version()) return;
+  Diagnostics problems;
+  appendCellProblems(game.world.state(), problems);
+  game.reports.announceOnly(std::move(problems));
+}
+
 /// Returns whether there were any.
 bool deliverEvents(GameState& game) {
   return game.events->waiting() > 0 && game.events->deliver([&] {
@@ -34,6 +48,7 @@ bool deliverEvents(GameState& game) {
 void playFrame(GameState& game, double dt) {
   game.systems->beginFrame();
   game.takeInput();
+  streamCells(game, false);
   game.scripts.loadNew();
   flushComponents(game.world.state());
   game.timers.beginFrame(dt);
@@ -57,6 +72,7 @@ void runFrame(GameState& game, double dt, bool plays) {
   if (!std::isfinite(dt) || dt < 0)
     throw std::invalid_argument("a time step must be finite and not negative");
   const RunningScope scope(game, "step");
+  if (!plays) streamCells(game, false);
   plays ? playFrame(game, dt) : showChanges(game, false);
   ++game.frame;
   game.selectors->endFrame();
@@ -109,6 +125,7 @@ RunningScope::RunningScope(GameState& game, std::string_view call) : game_(game)
 }
 
 void GameState::catchUp(bool wait) {
+  streamCells(*this, wait);
   showChanges(*this, wait);
   reports.announce();
 }
@@ -269,6 +286,7 @@ void Game::setMode(Mode mode) {
     game.levels.resume();
   } else {
     game.levels.stop();
+    forgetPinsAndViewers(game.world);
     for (const SceneId scene : game.world.scenes()) game.workspace.scene(scene).dropRunTimeChanges();
     game.scripts.restart();
   }
@@ -310,7 +328,11 @@ void Game::settle() {
   state_->catchUp(true);
 }
 
-bool Game::busy() const { return readOf(*state_).recipes.busy(); }
+bool Game::busy() const {
+  return readOf(*state_).recipes.busy() ||
+         (mayHaveCells(world().state()) && state_->world.streaming().busy());
+}
+
 double Game::timeStep() const { return state_->timeStep; }
 double Game::time() const { return readOf(*state_).time; }
 const Input& Game::input() const { return readOf(*state_).input; }

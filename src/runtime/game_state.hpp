@@ -62,6 +62,8 @@ struct GameState final : WorldListener {
   std::uint64_t framesPlayed = 0;
   std::uint64_t seed;
   std::optional<View> editView;
+  /// The Streaming::version at which the problems of cells were last looked at.
+  std::uint64_t cellsVersion = 0;
   /// It is last, so that it goes first.
   std::unique_ptr<PhysicsEngine> physics;
 };

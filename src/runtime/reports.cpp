@@ -54,6 +54,16 @@ void Reports::clear(const Subject& subject) {
   if (entries_.erase(subject) != 0) ++version_;
 }
 
+void Reports::announceOnly(Diagnostics problems) {
+  const std::lock_guard lock(mutex_);
+  if (problems == ofCells_) return;
+  for (const Diagnostic& problem : problems) {
+    if (std::ranges::count(ofCells_, problem) == 0) unannounced_.push_back(problem);
+  }
+  ofCells_ = std::move(problems);
+  ++version_;
+}
+
 void Reports::clearAll(Topic topic, std::string_view name) {
   const std::lock_guard lock(mutex_);
   const auto matches = [&](const auto& entry) {

@@ -36,6 +36,8 @@ class Reports {
   void set(const Subject& subject, Diagnostic diagnostic);
   void add(const Diagnostic& diagnostic) { set({Topic::Other, diagnostic.message}, diagnostic); }
   void clear(const Subject& subject);
+  /// Takes the problems of cells, which the world lists itself, and announces those that are new among them.
+  void announceOnly(Diagnostics problems);
   /// Clears a topic's reports with this name, or all the topic's reports if the name is "".
   void clearAll(Topic topic, std::string_view name = {});
 
@@ -55,6 +57,7 @@ class Reports {
   mutable std::mutex mutex_;
   std::map<Subject, Entry> entries_;
   Diagnostics unannounced_;
+  Diagnostics ofCells_;
   std::atomic<std::uint64_t> version_ = 0;
   std::uint64_t announced_ = 0;
   Listeners<const Diagnostic&> listeners_;

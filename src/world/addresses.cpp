@@ -78,7 +78,7 @@ NodeRef findAfterSpawned(const WorldState& world, const SceneState& scene, SlotI
 }
 
 /// The keys of spawned nodes count as keys of the scene's file, so they never hide an instance's parts.
-NodeRef findSpawned(WorldState& world, const SceneState& scene, std::string_view address) {
+NodeRef findSpawned(const WorldState& world, const SceneState& scene, std::string_view address) {
   bool first = true;
   for (std::string_view rest = address; !rest.empty() && !scene.spawned.empty(); first = false) {
     const std::string_view before = address.substr(0, address.size() - rest.size() - (first ? 0 : 1));
@@ -89,11 +89,6 @@ NodeRef findSpawned(WorldState& world, const SceneState& scene, std::string_view
     return leadsThere ? findAfterSpawned(world, scene, found, rest) : NodeRef{};
   }
   return {};
-}
-
-NodeRef findInScene(WorldState& world, const SceneState& scene, std::string_view address, std::string* why) {
-  const NodeRef spawned = findSpawned(world, scene, address);
-  return spawned ? spawned : findInFiles(world, scene, address, why);
 }
 
 /// `path` is TYPE/PATH.
@@ -150,6 +145,12 @@ std::string addressOfRootPart(const WorldState& world, NodeRef part) {
 }
 
 }  // namespace
+
+NodeRef findInScene(const WorldState& world, const SceneState& scene, std::string_view address,
+                    std::string* why) {
+  const NodeRef spawned = findSpawned(world, scene, address);
+  return spawned ? spawned : findInFiles(world, scene, address, why);
+}
 
 NodeId resolveReference(WorldState& world, NodeRef node, const Value& form) {
   const std::string& address = form["$ref"].asString();

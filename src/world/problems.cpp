@@ -17,6 +17,7 @@
 #include "world/fields/writes.hpp"
 #include "world/store/hierarchy.hpp"
 #include "world/sync.hpp"
+#include "world/unloaded.hpp"
 #include "world/unsavable.hpp"
 
 namespace diorama {
@@ -58,7 +59,9 @@ void appendBrokenReferences(const World& owner, Diagnostics& out) {
          {std::pair{"make", &fields.rare->make}, std::pair{"components", &fields.rare->components}}) {
       FieldPath path{key};
       visitForms(*value, path, [&](const Value& form) {
-        if (form.find("$ref") == nullptr || resolveReference(world, node, form)) return;
+        if (form.find("$ref") == nullptr || resolveReference(world, node, form) ||
+            refersIntoUnloadedCell(world, node, form))
+          return;
         std::string field;
         for (const std::string& step : path) field += (field.empty() ? "" : ".") + step;
         // Parts that share their fields come from one place in a file. Slots that share them do not.
@@ -176,6 +179,7 @@ Diagnostics World::diagnostics() const {
     if (part != kNoPart) all.push_back(loopingMove(layersOf(world, {node.slot, part}), parent));
   }
   appendUndoneMoves(*this, all);
+  appendCellProblems(world, all);
   if (anyOverrideRemoves(files)) appendBrokenReferences(*this, all);
   for (const ComponentPool& pool : world.components.pools) {
     if (pool.type->storage == typeid(DynamicComponent)) continue;

@@ -8,7 +8,7 @@ namespace diorama {
 Bounds SlotView::bounds() const { return placedBounds(matrix, extent); }
 
 WorldState::WorldState(WorldOptions options)
-    : library(std::move(options.files), std::move(options.project), options.memoryBudget),
+    : library(std::move(options.files), std::move(options.project), options.memoryBudget, options.streams),
       store(std::make_unique<WorldStore>()),
       slots(store->slots),
       components(store->components) {}

@@ -10,6 +10,7 @@
 #include "world/store/placer.hpp"
 #include "world/store/scene_stack.hpp"
 #include "world/store/slots.hpp"
+#include "world/unloaded.hpp"
 
 namespace diorama {
 namespace {
@@ -225,6 +226,7 @@ void revertScene(WorldState& world, SceneId id) {
   if (world.store->scene(id) == nullptr) return;
   id = world.store->scene(id)->id;
   announceRemoval(world, world.id({world.store->scene(id)->root}));
+  forgetUnloadedWrites(world, id);
   SceneState& scene = *world.store->scene(id);
   TouchedNodes touched;
   for (const std::shared_ptr<PlacedFile>& level : scene.levels) {

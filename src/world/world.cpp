@@ -10,6 +10,7 @@
 #include "world/store/scene_stack.hpp"
 #include "world/store/slots.hpp"
 #include "world/sync.hpp"
+#include "world/unloaded.hpp"
 
 namespace diorama {
 namespace {
@@ -113,6 +114,7 @@ void World::unload(SceneId id) {
     scene.recentDefinitions.clear();
   }
   world.store->abandoned.clear();
+  forgetClosedCells(world);
   std::erase_if(world.store->slotsUsing, [](const auto& entry) { return entry.second.empty(); });
   std::vector<SourceFile*> kept =
       world.store->scenes.empty() ? std::vector<SourceFile*>{} : filesInUse(world);

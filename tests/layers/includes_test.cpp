@@ -18,7 +18,7 @@ const std::map<std::string, std::string> kPublicHeaders{
     {"core", "files ids math result subscription threads value version world_types"},
     {"document", "components format label parameter text"},
     {"assets", "image_file mesh"},
-    {"world", "animation batches view world"},
+    {"world", "animation batches stream view world"},
     {"edit", "edit merge scene write_lock"},
     {"runtime", "animator card collisions foreign game hooks input plugin"},
     {"project", "export git pack refactor review starter"},

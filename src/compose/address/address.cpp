@@ -140,6 +140,16 @@ PartIndex resolvePartFrom(const Template& source, PartIndex scope, std::string_v
   return inner == kNoPart ? kNoPart : entry.indices[inner];
 }
 
+bool isUnloadedCell(const Template& source, PartIndex index) {
+  return std::ranges::binary_search(source.cells, index) && templateOfPart(source, index) == nullptr;
+}
+
+bool leadsIntoUnloadedCell(const Template& source, std::string_view address) {
+  return !source.cells.empty() && anyStartOf(address, [&](std::string_view start) {
+    return isUnloadedCell(source, resolvePart(source, start));
+  });
+}
+
 std::string partAddress(const Template& source, PartIndex index) {
   if (source.model) {
     std::vector<PartIndex> chain;

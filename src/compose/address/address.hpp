@@ -34,6 +34,19 @@ PartIndex resolvePart(const Template& source, std::string_view address, std::str
 
 PartIndex resolvePartFrom(const Template& source, PartIndex scope, std::string_view address);
 
+/// Whether `test` holds for the address up to any of its slashes. The shortest is tried first.
+template <class Test>
+bool anyStartOf(std::string_view address, const Test& test) {
+  for (std::size_t at = address.find('/'); at != std::string_view::npos; at = address.find('/', at + 1)) {
+    if (test(address.substr(0, at))) return true;
+  }
+  return false;
+}
+/// Whether a part is a cell that has no parts in this template.
+bool isUnloadedCell(const Template& source, PartIndex index);
+/// Whether an override's address passes through such a part.
+bool leadsIntoUnloadedCell(const Template& source, std::string_view address);
+
 /// A part's canonical address, which `resolvePart` accepts.
 std::string partAddress(const Template& source, PartIndex index);
 /// The canonical address, in a file, of the part that has the address `part` in one of its instances. The

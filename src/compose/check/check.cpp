@@ -286,7 +286,8 @@ class FileChecker {
     if (doubt) reporter_.warn(doubt->code, doubt->message);
     if (index != kNoPart) {
       checkPatch(*override.fields, {0, {reporter_.def, index}});
-    } else if (source != nullptr && !doubt && !otherChoiceHas(*source, override.address)) {
+    } else if (source != nullptr && !doubt && !otherChoiceHas(*source, override.address) &&
+               !leadsIntoUnloadedCell(*source, override.address)) {
       std::string& why = unresolved_[{source, override.address}];
       if (why.empty()) resolvePart(*source, override.address, &why, values_.maySuggest());
       reporter_.warn("unresolved-override", advised(why, "correct the address, or delete this override"));
@@ -331,7 +332,7 @@ class FileChecker {
     if (doubt) reporter_.warn(doubt->code, doubt->message);
     if (found) {
       if (!isPlain(*override.fields) && !finder_.isUnchosen(found)) checkPatch(*override.fields, found);
-    } else if (!doubt && !otherChoiceHas(level, address)) {
+    } else if (!doubt && !otherChoiceHas(level, address) && !finder_.leadsIntoUnloadedCell(level, address)) {
       std::string why;
       resolveInStack(levels, address, &why, nullptr, values_.maySuggest());
       reporter_.warn("unresolved-override", advised(why, "correct the address, or delete this override"));

@@ -17,7 +17,7 @@ PartFinder::PartFinder(Library& library, Configuration& configuration, SharedArg
 
 NodeSite PartFinder::site(std::size_t level, DefId def) const {
   const NodeSite own = siteOf(*configurations_[level], def);
-  return {own.in, arguments_, def, own.routed, own.up};
+  return {own.in, arguments_, def, own.routed, own.up, own.cells};
 }
 
 const Template* PartFinder::templateOf(std::size_t level, DefId def) {
@@ -79,6 +79,18 @@ bool PartFinder::isRemoved(const StackTarget& found) {
   }
   if (const auto own = entry->second.find(part); own != entry->second.end()) return own->second;
   return (templateOf(found.level, def)->parts[part].state.flags & Flags::kRemoved) != 0;
+}
+
+bool PartFinder::leadsIntoUnloadedCell(std::size_t level, std::string_view address) {
+  return library_.streams() && anyStartOf(address, [&](std::string_view start) {
+           StackTarget found = resolveInStack(levels().subspan(level), start);
+           if (!found) return false;
+           found.level += level;
+           const Template* source = templateOf(found.level, found.target.def);
+           if (found.target.part != kInstanceItself) return isUnloadedCell(*source, found.target.part);
+           return source == nullptr &&
+                  library_.isCell(*levels_[found.level].document->fields(found.target.def));
+         });
 }
 
 bool PartFinder::isUnchosen(const StackTarget& found) const {

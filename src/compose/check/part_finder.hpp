@@ -33,6 +33,8 @@ class PartFinder {
   bool isRemoved(const StackTarget& found);
   /// Whether a node is left out because its choice is not in force.
   bool isUnchosen(const StackTarget& found) const;
+  /// Whether nothing can be said of an address from that level, since it leads into a cell that has no parts.
+  bool leadsIntoUnloadedCell(std::size_t level, std::string_view address);
 
  private:
   Library& library_;

@@ -96,6 +96,7 @@ class MovedPathChecker {
   void checkSource(const InstanceFields& instance) {
     // Most instances repeat a path, and a path that is in order needs no second look.
     if (instance.path.empty() || soundUses_.contains({instance.kind, instance.path})) return;
+    if (library_.streams() && instance.streamed && file_.loadedCellsOf(def_).empty()) return;
     const std::size_t before = out_.size();
     checkField(joinedPath(instance.path), {std::string(sourceName(instance.kind))});
     if (out_.size() == before) soundUses_.emplace(instance.kind, instance.path);

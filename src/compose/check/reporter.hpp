@@ -12,6 +12,16 @@
 
 namespace diorama {
 
+/// Gives a problem with a file the place where that file is used, unless it has a line of its own.
+template <class Locate>
+void placeAtUse(Diagnostic& problem, const Locate& locate) {
+  if (problem.where.line > 0) return;
+  const std::string& file = problem.where.file;
+  if (!file.empty() && problem.message.find(fileNameOf(file)) == std::string::npos)
+    problem.message.insert(0, file + ": ");
+  problem.where = locate();
+}
+
 class Reporter {
  public:
   Reporter(const Document& document, Diagnostics& out) : document_(document), out_(out) {}
@@ -40,15 +50,8 @@ class Reporter {
 
   /// Passes on problems with a file that this field names. Those with no line of their own get this one.
   void relay(const Diagnostics& diagnostics) {
-    for (const Diagnostic& d : diagnostics) {
-      const bool named =
-          d.where.file.empty() || d.message.find(fileNameOf(d.where.file)) != std::string::npos;
-      if (d.where.line > 0) {
-        out_.push_back(d);
-      } else {
-        report(d.severity, d.code, named ? d.message : d.where.file + ": " + d.message);
-      }
-    }
+    for (const Diagnostic& d : diagnostics)
+      placeAtUse(out_.emplace_back(d), [&] { return document_.locate(def, path); });
   }
   template <class T>
   void relay(const Result<T>& result) {

@@ -127,7 +127,7 @@ void ValueCheck::checkAddress(const std::string& address, std::string_view code,
   const std::optional<Ambiguity> doubt = doubtAbout(address, trace_, static_cast<bool>(found));
   if (doubt) reporter_.warn(doubt->code, doubt->message);
   std::string why;
-  if (!found && !doubt) {
+  if (!found && !doubt && !finder_.leadsIntoUnloadedCell(0, address)) {
     resolveInStack(finder_.levels(), address, &why, nullptr, maySuggest());
   } else if (found && code == "unresolved-ref" && finder_.isRemoved(found)) {
     why = fmt::format("{} is removed by an override", quote(address));

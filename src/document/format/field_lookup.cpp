@@ -1,7 +1,6 @@
 // Questions that the table of fields answers.
 #include <algorithm>
 #include <diorama/format.hpp>
-#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
@@ -88,6 +87,12 @@ FieldType publicTypeOf(Syntax syntax) {
   }
 }
 
+bool isOrHolds(const FieldSpec& row, const FieldSpec& field) {
+  const std::string_view name = field.name.whole;
+  return name.starts_with(row.name.whole) &&
+         (&row == &field || name.substr(row.name.whole.size()).starts_with('.'));
+}
+
 std::vector<BuiltInField> publicFieldsOf(FieldList rows) {
   const FieldSpec* const kind = rows.find("kind");
   std::vector<BuiltInField> fields;
@@ -151,10 +156,7 @@ const FieldSpec* findField(std::string_view name, FieldList table) {
 
 const FieldSpec& topFieldOf(const FieldSpec& field) {
   const FieldList table = nodeFieldTable();
-  return *std::ranges::find_if(table, [&](const FieldSpec& row) {
-    return &row == &field ||
-           (std::less_equal()(row.members.begin(), &field) && std::less()(&field, row.members.end()));
-  });
+  return *std::ranges::find_if(table, [&](const FieldSpec& row) { return isOrHolds(row, field); });
 }
 
 bool givesField(const Fields& fields, const FieldSpec& field) {
@@ -212,6 +214,9 @@ Value fieldValue(const FieldSpec& field, const Fields& fields) {
   if (field.syntax == Syntax::Size && fields.mesh.kind == MeshKind::Plane)
     return Value::Array{fields.mesh.size.x, fields.mesh.size.z};
   if (field.name.whole == "mesh.height") return fields.mesh.heightInForce();
+  if (field.name.whole == "stream" && !givesStream(fields)) return {};
+  if (field.name.whole == "stream.bounds" && (givenMembers(topFieldOf(field), fields) & field.bit) == 0)
+    return {};
   if (field.syntax == Syntax::Instance)
     return fields.instance && fields.instance->kind == field.source ? Value(fields.instance->path) : Value();
   if (field.syntax == Syntax::Object && field.storage.type != FieldStorage::Type::Value) {

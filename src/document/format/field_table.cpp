@@ -23,6 +23,8 @@ constexpr FieldStorage kInLight = kStoredIn<&RareFields::light, &LightFields::va
 template <auto Member>
 constexpr FieldStorage kInCamera = kStoredIn<&RareFields::camera, &CameraFields::value, Member>;
 template <auto... Members>
+constexpr FieldStorage kInStream = kStoredIn<&RareFields::stream, Members...>;
+template <auto... Members>
 constexpr FieldStorage kInEnv = kStoredIn<&FileFields::env, Members...>;
 
 template <class... Kind>
@@ -64,6 +66,18 @@ void checkMakeHasFactory(const ObjectReading& make, std::vector<Problem>& proble
   if (make.by == Given::ByNode && !make.given.find("fn"))
     problems.push_back(
         {make.offset, "bad-value", R"("make" needs "fn": a Lua file or the name of a factory)"});
+}
+
+void checkStreamBounds(const ObjectReading& object, std::vector<Problem>& problems) {
+  const Bounds& bounds = object.node->rare->stream.bounds;
+  if (!object.given.find("min") || !object.given.find("max")) {
+    problems.push_back(
+        {object.offset, "bad-value",
+         R"("bounds" needs both "min" and "max"; or leave it out, and run `diorama check --fix`)"});
+  } else if (bounds.min != glm::min(bounds.min, bounds.max)) {
+    problems.push_back(
+        {*object.given.find("max"), "bad-value", R"("max" is less than "min" along an axis; swap them)"});
+  }
 }
 
 void checkFogDistances(const ObjectReading& object, std::vector<Problem>& problems) {
@@ -182,6 +196,22 @@ constexpr auto kMakeRows = std::to_array<FieldSpec>({
     {.name = "make.args", .syntax = Syntax::Data, .doc = "What the factory is called with."},
 });
 
+constexpr auto kStreamBoundsRows = std::to_array<FieldSpec>({
+    {.name = "stream.bounds.min", .syntax = Syntax::Vector, .storage = kInStream<&StreamFields::bounds, &Bounds::min>,
+     .merging = Merging::NodeOnly, .version = 2, .doc = "The lowest corner."},
+    {.name = "stream.bounds.max", .syntax = Syntax::Vector, .storage = kInStream<&StreamFields::bounds, &Bounds::max>,
+     .merging = Merging::NodeOnly, .version = 2, .doc = "The highest corner."},
+});
+
+constexpr auto kStreamRows = std::to_array<FieldSpec>({
+    {.name = "stream.distance", .syntax = Syntax::Number, .storage = kInStream<&StreamFields::distance>,
+     .bit = StreamFields::kDistance, .range = kNotNegative, .merging = Merging::NodeOnly, .version = 2,
+     .doc = "It loads when a viewer is this many metres from its bounds. Without one, only code loads it."},
+    {.name = "stream.bounds", .storage = kInStream<&StreamFields::bounds>, .bit = StreamFields::kBounds,
+     .wanted = R"(an object with "min" and "max")", .members = kStreamBoundsRows, .check = checkStreamBounds,
+     .merging = Merging::NodeOnly, .version = 2, .doc = "A box around its parts, in the node's own space."},
+});
+
 /// The reader tries them in this order, so the commonest come first.
 constexpr auto kNodeRows = std::to_array<FieldSpec>({
     {.name = "position", .syntax = Syntax::Vector, .storage = kStoredAsPosition,
@@ -221,6 +251,9 @@ constexpr auto kNodeRows = std::to_array<FieldSpec>({
      .doc = "Names to find the node by."},
     {.name = "was", .syntax = Syntax::TextList, .storage = kStoredIn<&RareFields::was>, .bit = Fields::kWas,
      .merging = Merging::NodeOnly, .doc = "The node's former keys."},
+    {.name = "stream", .storage = kInStream<&StreamFields::set>, .wanted = R"(an object with "distance" and "bounds", or {})",
+     .members = kStreamRows, .merging = Merging::NodeOnly, .version = 2,
+     .doc = "Leaves a prefab or a model unread, and its node empty, until a viewer comes near."},
     {.name = "visible", .syntax = Syntax::Switch, .bit = Fields::kVisible, .doc = "False hides the subtree."},
     {.name = "active", .syntax = Syntax::Switch, .bit = Fields::kActive,
      .doc = "False hides the subtree and stops its aspects."},

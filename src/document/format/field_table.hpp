@@ -285,9 +285,9 @@ struct FieldSpec {
   bool isStructure() const { return syntax >= Syntax::Instance; }
   /// Whether a `$param` or an `$expr` in a node's value for it makes a Binding. Those in data stay in place.
   bool isBindable() const {
-    return syntax == Syntax::Object
-               ? storage.type != FieldStorage::Type::Value
-               : syntax == Syntax::Instance || (syntax <= Syntax::Factory && bit != Fields::kWas);
+    if (merging == Merging::NodeOnly) return false;
+    return syntax == Syntax::Object ? storage.type != FieldStorage::Type::Value
+                                    : syntax == Syntax::Instance || syntax <= Syntax::Factory;
   }
   /// Whether it is a part of a node's transform.
   bool isTransform() const { return (bit & Fields::kTransform) != 0 && name.key.size() == name.whole.size(); }

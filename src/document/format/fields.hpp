@@ -84,6 +84,15 @@ struct CameraFields {
   Camera value;
 };
 
+/// A node's `stream`. InstanceFields::streamed says whether it has one.
+struct StreamFields {
+  static constexpr std::uint8_t kDistance = 1, kBounds = 2;
+  std::uint8_t set = 0;
+  /// Infinite when only code loads the node.
+  float distance = kInfinity;
+  Bounds bounds{Vec3(0), Vec3(0)};
+};
+
 struct FieldSpec;
 
 /// A built-in field that names a file, such as `material.map`.
@@ -134,6 +143,7 @@ inline unsigned newerComponentBit(std::string_view type) {
 struct RareFields {
   LightFields light;
   CameraFields camera;
+  StreamFields stream;
   std::vector<FileField> files;
   std::vector<std::string> tags;
   std::vector<std::string> was;
@@ -165,6 +175,8 @@ struct InstanceFields {
   Source kind = Source::None;
   /// Whether one of the overrides swaps a file, gives arguments or has a `parent`.
   bool restructures = false;
+  /// Whether the node has `stream`, which makes it a cell.
+  bool streamed = false;
   /// As written; "" while it is a Binding.
   std::string path;
   /// `overrides` inside an override follow it here, with the two addresses joined.
@@ -220,6 +232,9 @@ inline bool removesAnyPart(const Fields& node) {
            return (override.fields->on & Fields::kRemoved) != 0;
          });
 }
+
+/// Whether the node has `stream`, and a file to stream.
+inline bool givesStream(const Fields& node) { return node.instance && node.instance->streamed; }
 
 /// Whether an override swaps a part's file, gives it arguments or moves it.
 inline bool restructures(const Fields& override) {

@@ -81,8 +81,9 @@ bool BasicNodeFieldReader<Input>::admits(const FieldSpec& field, std::size_t at)
   }
   Fields unused;
   BasicNodeFieldReader(reader_, unused, by_).readValue(field, nullptr);
-  reader_.noEffect(at, fmt::format("{} has no effect in an override; put it on the node that was renamed",
-                                   quote(field.name.key)));
+  reader_.noEffect(at, fmt::format("{} has no effect in an override; put it {}", quote(field.name.key),
+                                   field.bit == Fields::kWas ? "on the node that was renamed"
+                                                             : "where the node is defined"));
   return false;
 }
 
@@ -412,7 +413,7 @@ void BasicNodeFieldReader<Input>::warnOfIdle(const GivenFields& given) {
   if (!materialsOf(*out_.node).empty())
     reader_.noEffect(*given.find("materials"),
                      R"("materials" has no effect here; put it on a node with a "model")");
-  for (const char* key : {"overrides", "args"}) {
+  for (const char* key : {"overrides", "args", "stream"}) {
     if (const std::optional<std::size_t> at = given.find(key))
       reader_.noEffect(
           *at, fmt::format(R"("{}" has no effect here; put it on a node with a "prefab" or a "model")", key));

@@ -255,6 +255,8 @@ class NodeReader : NodeStructureReader<NodeReader, Scanner> {
       const bool shared = !hasProblems(node) && packer_.cutCount(node) == cuts;
       spelling = shared ? styles.extend(spelling, at, scanner_.offset()) : StyleTable::kUnshared;
     });
+    if (inRoot_ && node.depth == 1 && given.find("stream"))
+      reader_.error(*given.find("stream"), std::string(kRootIsNoCell));
     packer_.setTransform(node, fields);
     const std::uint16_t transformSet = StyleTable::transformSetOf(fields);
     const std::uint32_t known =

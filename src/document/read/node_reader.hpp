@@ -12,6 +12,8 @@
 namespace diorama {
 
 inline constexpr int kMaxNodeDepth = 256;
+inline constexpr std::string_view kRootIsNoCell =
+    R"(a root cannot be streamed; put "stream" on an instance of this file)";
 inline constexpr std::string_view kRootHasNoChildren =
     R"(the root has no "children"; its children are the file's "nodes")";
 

@@ -50,8 +50,9 @@ class NodeStructureReader {
   static void finishFields(BasicNodeFieldReader<Input>& own, const GivenFields& given, Node& node,
                            Fields& fields) {
     own.warnOfIdle(given);
-    if (fields.source == Source::Prefab || fields.source == Source::Model)
-      fields.instance = std::move(node.instance);
+    if (fields.source != Source::Prefab && fields.source != Source::Model) return;
+    node.instance->streamed = given.find("stream").has_value();
+    fields.instance = std::move(node.instance);
   }
 
   /// Whether the next value is a map of nodes. If not, it is reported and passed over.

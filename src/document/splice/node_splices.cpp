@@ -191,6 +191,7 @@ Result<DefId> Splicer::insertRoot(const Body& body) {
   const Entry entry = reading.nodes.entry(0);
   if (std::ranges::count(entry.childrenGaps(), -1, &ChildrenGap::holder) > 0)
     return fail("bad-value", std::string(kRootHasNoChildren));
+  if (givesStream(*reading.nodes.fields(0))) return fail("bad-value", std::string(kRootIsNoCell));
   Result<DefId> id = adopt(reading, 0, kRootKey);
   if (id) attach(*id, slotAt(kFileDef, kRootHolder, kNoDef));
   return id;

@@ -35,7 +35,9 @@ Splicer::Splicer(Document& document)
       recordCount_(text_.undoRecord.records.size()),
       touchedCount_(text_.touched.size()),
       idCount_(nodes_.size()),
-      file_(text_.file) {}
+      file_(text_.file) {
+  text_.reader = {};
+}
 
 void Splicer::commit() {
   if (text_.undoRecord.records.size() == recordCount_ && text_.file == file_) return;
@@ -204,6 +206,8 @@ Result<> Splicer::rewrite(DefId id, Draft draft, SpliceScope reach) {
   };
   if (nodes_[id].holder == kRootHolder && hasGap(-1))
     return fail("bad-value", std::string(kRootHasNoChildren));
+  if (nodes_[id].holder == kRootHolder && givesStream(*read.fields))
+    return fail("bad-value", std::string(kRootIsNoCell));
   if (hasGap(kRootHolder) && !holders.contains(kRootHolder) && reach != SpliceScope::Layout)
     return notAField();
   if (Result<> followed = followHolders(id, holders, reach); !followed) return followed;

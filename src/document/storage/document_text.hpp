@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "core/jobs.hpp"
 #include "core/utf8.hpp"
 #include "document/document.hpp"
 #include "document/encoding.hpp"
@@ -95,6 +96,9 @@ struct Document::Text {
   std::unique_ptr<PositionCache> positions;
   /// The copies of text that Document::entry has given out for packed nodes with children.
   std::unordered_map<DefId, Entry> parentEntries;
+
+  /// See Document::reader.
+  Task<void> reader;
 
   /// Calls `emit(piece, node, childrenGaps passed)` for each piece of the entry of `id` and of those below
   /// it. With `insideBraces` it leaves out the key and the braces, which for the root stand in the file's

@@ -143,6 +143,7 @@ Result<> Fold::splice() {
     if (result) result = writeField(editing_, {editing_.view.document().root()}, {"args", name}, value);
   }
   editing_.changes.flush();
+  if (result) result = writeUnloaded();
   if (!result) return result;
   if (!refusals_.diagnostics.empty()) return fail(refusals_);
   if (roots_ != nullptr) return {};
@@ -162,6 +163,7 @@ void Fold::commit() {
   for (const NodeId node : withCodeMesh_) (void)editing_.world().setMesh(node, nullptr);
   forgetDroppedFromBases(live_, editing_.scene);
   forgetAbsentRemovals(live_, editing_.scene);
+  forgetSavedUnloadedWrites(live_, editing_.scene);
   if (sceneArguments_.size() > 0) forgetSceneArguments(live_, editing_.scene);
   for (auto& [node, path] : written_) editing_.changes.dropWrites(node, std::move(path));
   // They are no part of an open transaction, whose `cancel` would take them out of the world and the text.

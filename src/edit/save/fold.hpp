@@ -5,6 +5,7 @@
 
 #include "edit/edits/editing.hpp"
 #include "world/sync.hpp"
+#include "world/unloaded.hpp"
 
 namespace diorama {
 
@@ -47,6 +48,7 @@ class Fold {
   Result<> writeByAddress(DefId instance, const std::string& address, const FieldPath& path,
                           const Value& value);
   Result<> removeAbsentParts();
+  Result<> writeUnloaded();
   Result<> writeClearedFields(std::span<NodeWrites> cleared);
   Result<> writeValue(NodeId node, const FieldInfo* field, bool typed, const FieldPath& path, Value value);
   bool matters(NodeId node) const;
@@ -85,6 +87,10 @@ class Fold {
 
   Error refusals_;
 };
+
+/// An override merges into an inherited object, so the keys that `value` has dropped would come back. This
+/// gives them null in `value`, and returns the first of them.
+std::optional<std::string> nullDroppedKeys(Value& value, const Value& inherited);
 
 /// The `ref-out-of-closure` error. `path` leads to the field from the node.
 Diagnostic refLeaves(const std::string& node, std::span<const std::string> path, const std::string& target,

@@ -15,10 +15,7 @@
 #include "world/sync.hpp"
 
 namespace diorama {
-namespace {
 
-/// An override merges into an inherited object, so the keys that `value` has dropped would come back. This
-/// gives them null in `value`, and returns the first of them.
 std::optional<std::string> nullDroppedKeys(Value& value, const Value& inherited) {
   if (!isMergeable(value) || !isMergeable(inherited)) return std::nullopt;
   Value::Object& members = value.editMembers();
@@ -34,8 +31,6 @@ std::optional<std::string> nullDroppedKeys(Value& value, const Value& inherited)
   }
   return first;
 }
-
-}  // namespace
 
 Diagnostic refLeaves(const std::string& node, std::span<const std::string> path, const std::string& target,
                      std::string_view wayOut, Location where) {
@@ -55,6 +50,7 @@ Result<> Fold::clearDeadReferences(std::span<const SlotWrites> gathered) {
     return {};
   std::vector<AddressUse> dead = addressUses(editing_.view.document(), anyAddress, false);
   std::erase_if(dead, [&](const AddressUse& use) {
+    if (leadsIntoUnloadedCell(live_, editing_.scene, use.address)) return true;
     const Target target = use.at.back() == "$ref" ? editing_.view.resolve(use.address) : Target{};
     return editing_.view.leftOut(target) || editing_.world().alive(editing_.nodeOf(target));
   });

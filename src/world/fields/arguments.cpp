@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <diorama/stream.hpp>
+
 #include "compose/overrides/composed_values.hpp"
 #include "compose/parameters/argument_scopes.hpp"
 #include "core/paths.hpp"
@@ -9,6 +11,7 @@
 #include "world/addresses.hpp"
 #include "world/describe.hpp"
 #include "world/fields/writes.hpp"
+#include "world/store/cell_slots.hpp"
 #include "world/store/scene_stack.hpp"
 #include "world/store/slots.hpp"
 
@@ -65,20 +68,6 @@ Result<> checkHasNoCycle(const Configuration& configuration) {
               fmt::format("with these arguments a prefab contains itself: {}; give others", chain),
               {configuration.file->path});
 }
-
-/// Sets WorldStore::takingArguments while it lives.
-class TakingArguments {
- public:
-  explicit TakingArguments(WorldStore& store)
-      : store_(store), before_(std::exchange(store.takingArguments, true)) {}
-  TakingArguments(const TakingArguments&) = delete;
-  TakingArguments& operator=(const TakingArguments&) = delete;
-  ~TakingArguments() { store_.takingArguments = before_; }
-
- private:
-  WorldStore& store_;
-  bool before_;
-};
 
 Value scoped(Value args) {
   scopeValue(args, "", 1);
@@ -180,6 +169,11 @@ Result<Value> acceptedArguments(const World& world, SceneId scene, SourceFile& f
 
 Result<> writeArguments(World& owner, NodeRef node, const Value& args) {
   WorldState& world = owner.state();
+  // Only its file can say which arguments it takes.
+  if (const NodeId id = world.id(node); world.isNode(node.slot) && isUnloadedCell(world, node)) {
+    if (Result<> loaded = owner.streaming().load(id); !loaded || !world.find(id)) return loaded;
+    node = world.find(id);
+  }
   SceneState& scene = world.store->sceneOf(node.slot);
   const TakingArguments taking(*world.store);
   if (standsForScene(world, node)) return writeSceneArguments(owner, scene, args);

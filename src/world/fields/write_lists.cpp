@@ -107,6 +107,8 @@ std::vector<PartIndex> writtenParts(const WorldState& world, SlotIndex index) {
   return parts;
 }
 
+}  // namespace
+
 bool mayDifferFromFile(const WorldState& world, SlotIndex slot) {
   const SlotHead& head = world.slots.heads[slot];
   const SlotContent& content = world.slots.content(slot);
@@ -119,8 +121,6 @@ bool mayDifferFromFile(const WorldState& world, SlotIndex slot) {
   });
   return differs;
 }
-
-}  // namespace
 
 std::vector<NodeWrites> writesOf(WorldState& world, SlotIndex index) {
   std::vector<NodeWrites> writes;

@@ -344,7 +344,8 @@ void flushComponents(WorldState& world) {
     if (!store.pools.empty() && world.find(node)) matchSlot(world, node.slot);
   }
   store.stale.clear();
-  if (!store.toAnnounceAdded.empty() || !store.toAnnounceRemoved.empty()) tellListeners(world);
+  if (!store.isQuiet && (!store.toAnnounceAdded.empty() || !store.toAnnounceRemoved.empty()))
+    tellListeners(world);
 }
 
 void matchComponents(WorldState& world, NodeRef node) {

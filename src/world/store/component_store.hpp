@@ -104,6 +104,8 @@ class ComponentStore {
   std::vector<ComponentRef> toAnnounceRemoved;
   std::vector<Retired> retired;
   std::uint64_t registryVersion = 0;
+  /// While it is set, the listeners hear of nothing; they do at the first flush afterwards.
+  bool isQuiet = false;
   /// Built by the first edit that changes a key, and dropped when it has grown past `referrersLimit`, since
   /// by then most of it is out of date.
   std::optional<ReferrerIndex> referrers;

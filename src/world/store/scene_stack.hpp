@@ -43,5 +43,8 @@ NodeRef findInStack(const WorldState& world, const SceneState& scene, std::size_
                     std::string_view address, std::string* why = nullptr, bool* isLeftOut = nullptr);
 /// The address of a node of one of the scene's files.
 std::string addressInStack(const SceneState& scene, const PlacedFile& placed, DefId def);
+/// The node, of its files or spawned, that a scene's address names; null for a removed part.
+NodeRef findInScene(const WorldState& world, const SceneState& scene, std::string_view address,
+                    std::string* why = nullptr);
 
 }  // namespace diorama

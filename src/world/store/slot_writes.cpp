@@ -1,6 +1,7 @@
 // Where a slot keeps the fields that code has written to it and to its parts.
 #include "compose/address/address.hpp"
 #include "compose/overrides/overlay.hpp"
+#include "world/store/cell_slots.hpp"
 #include "world/store/slots.hpp"
 
 namespace diorama {
@@ -51,6 +52,7 @@ std::vector<RoutedOverride> writtenArguments(const WorldState& world, SlotIndex 
                          .rare = std::make_shared<RareFields>(RareFields{.args = args})};
     overrides.push_back({address(), std::make_shared<Fields>(scopedWrite(written))});
   };
+  appendCellLoads(world, index, overrides);
   const SlotContent& content = world.slots.content(index);
   if (content.writes) add((*content.writes)["args"], [] { return std::string(); });
   const SlotExtra* extra = world.slots.extra(index);

@@ -9,6 +9,7 @@
 #include "compose/overrides/overlay.hpp"
 #include "compose/overrides/override_rule.hpp"
 #include "compose/rig.hpp"
+#include "world/store/cell_slots.hpp"
 #include "world/store/hierarchy.hpp"
 #include "world/store/scene_stack.hpp"
 
@@ -52,6 +53,7 @@ void forgetSlot(WorldState& world, SceneState& scene, SlotIndex index, bool drop
   if (slots.heads[index].isNode) world.record(slots.id({index}), Change::kRemoved);
   retireComponents(world, index);
   forgetMovesAndUses(world, index, drop);
+  forgetCellsOf(world, index);
   if (index == scene.rootNode) {
     scene.rootNode = 0;
     scene.rootDropped = drop;
@@ -266,6 +268,7 @@ struct Defined {
 std::unique_ptr<Instance> composeContent(WorldState& world, SlotIndex index, Defined& defined) {
   SlotContent& content = world.slots.ownContent(index);
   const NodeSite own = siteOfSlot(world, index);
+  keepPartsOfNewCell(world, index, own);
   const WrittenParts writtenParts = writtenPartsOf(content);
   if (!writtenParts.empty() && world.store->takingArguments) noteRemovedParts(world, index);
   const Anchors anchors = anchorsOf(content);
@@ -307,6 +310,7 @@ std::unique_ptr<Instance> composeContent(WorldState& world, SlotIndex index, Def
                             (content.instance && !content.instance->source().notable.empty());
   measureContent(content);
   world.slots.hasFarPlaces |= content.hasFarParts;
+  noteCellsOf(world, index);
   return first;
 }
 

@@ -43,8 +43,10 @@ void storeRunTimeWrites(WorldState& world, SlotIndex slot, PartId part, Value wr
 Value& editRunTimeWrites(WorldState& world, NodeRef node);
 /// Whether the slot or any of its parts has some.
 bool hasRunTimeWrites(const WorldState& world, SlotIndex slot);
+/// Whether code may have changed anything about it or its parts.
+bool mayDifferFromFile(const WorldState& world, SlotIndex slot);
 /// The arguments that code gave the slot, and those of its parts that it has now. They take part in choosing
-/// the template, as overrides do.
+/// the template, as overrides do. So do the cells that are loaded there, which come first.
 std::vector<RoutedOverride> writtenArguments(const WorldState& world, SlotIndex slot);
 /// Scopes the components and `make` of a run-time write, as compose/overrides/composed_values.hpp describes.
 Fields scopedWrite(Fields write);

@@ -10,9 +10,11 @@
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "core/load_arena.hpp"
+#include "world/store/cell_store.hpp"
 #include "world/store/component_store.hpp"
 #include "world/store/moves.hpp"
 #include "world/store/slot_table.hpp"
@@ -21,6 +23,7 @@
 namespace diorama {
 
 class SpatialIndex;
+class Streamer;
 struct DefinitionCache;
 
 struct SceneState {
@@ -86,7 +89,9 @@ struct WorldStore {
   std::map<SlotIndex, std::vector<SourceFile*>> computedUses;
   PartPairs partPairs;
   Moves moves;
-  /// True while the world takes arguments from code. Unlike an edit, that overrules no run-time write.
+  CellStore cells;
+  /// True while the world takes arguments from code, or a cell in or out. Unlike an edit, that overrules no
+  /// run-time write.
   bool takingArguments = false;
   /// The files that slots stopped using since the last sync.
   std::unordered_set<SourceFile*> abandoned;
@@ -102,6 +107,8 @@ struct WorldStore {
   /// Made by the first pick or cull.
   std::shared_ptr<SpatialIndex> spatial;
   std::once_flag spatialMade;
+  /// Made on first use. It is last, so that its threads end first.
+  std::shared_ptr<Streamer> streamer;
 
   /// The default id means the first scene. Null when there is no such scene.
   SceneState* scene(SceneId id) {
@@ -111,6 +118,20 @@ struct WorldStore {
   SceneState& sceneOf(SlotIndex slot) { return *scene(slots.placed(slot).scene); }
   /// Whether the world may take this many more nodes.
   bool hasRoomFor(std::size_t nodes) const { return nodeBudgetUsed + nodes <= kMaxNodes + scenes.size(); }
+};
+
+/// Sets WorldStore::takingArguments while it lives.
+class TakingArguments {
+ public:
+  explicit TakingArguments(WorldStore& store)
+      : store_(store), before_(std::exchange(store.takingArguments, true)) {}
+  TakingArguments(const TakingArguments&) = delete;
+  TakingArguments& operator=(const TakingArguments&) = delete;
+  ~TakingArguments() { store_.takingArguments = before_; }
+
+ private:
+  WorldStore& store_;
+  bool before_;
 };
 
 }  // namespace diorama

@@ -1,0 +1,70 @@
+#include "world/store/cell_slots.hpp"
+
+#include <string>
+#include <utility>
+
+#include "compose/address/address.hpp"
+
+namespace diorama {
+namespace {
+
+/// The entries of CellStore::loaded for a slot and its parts.
+auto loadedCellsIn(const WorldState& world, SlotIndex slot) {
+  const std::set<NodeId>& loaded = world.store->cells.loaded;
+  const NodeId id = world.slots.id({slot});
+  return std::ranges::subrange(loaded.lower_bound(id), loaded.lower_bound({slot, id.generation + 1, 0}));
+}
+
+std::vector<std::string> loadedAddressesIn(const WorldState& world, SlotIndex slot) {
+  std::vector<std::string> addresses;
+  for (const NodeId cell : loadedCellsIn(world, slot)) {
+    const PartIndex part = world.slots.partIndex(slot, cell.part);
+    if (part != kNoPart)
+      addresses.push_back(part < 0 ? "" : partAddress(world.slots.instance(slot)->source(), part));
+  }
+  return addresses;
+}
+
+void tellFileOfLoadedCells(const WorldState& world, SlotIndex slot, std::vector<std::string> addresses) {
+  const PlacedFile& placed = world.slots.placed(slot);
+  if (placed.origin == Origin::File && placed.level >= 0)
+    Library::noteLoadedCells(*placed.file, world.slots[slot].def, std::move(addresses));
+}
+
+}  // namespace
+
+void appendCellLoads(const WorldState& world, SlotIndex slot, std::vector<RoutedOverride>& overrides) {
+  if (world.store->cells.loaded.empty()) return;
+  static const auto kNoFields = std::make_shared<const Fields>();
+  for (std::string& address : loadedAddressesIn(world, slot))
+    overrides.push_back({std::move(address), kNoFields, {}, nullptr, true});
+}
+
+void keepPartsOfNewCell(WorldState& world, SlotIndex slot, const NodeSite& site) {
+  const SlotContent& content = world.slots.content(slot);
+  if (content.instance && world.library.isCell(*site.document().fields(site.def)) &&
+      !world.library.isCell(*content.fields))
+    world.store->cells.loaded.insert(world.slots.id({slot}));
+}
+
+void noteCellsOf(WorldState& world, SlotIndex slot) {
+  if (!world.library.streams()) return;
+  const Instance* instance = world.slots.instance(slot);
+  CellStore& cells = world.store->cells;
+  if (isCell(world, {slot}) || (instance != nullptr && !instance->source().cells.empty()))
+    cells.recomposed.push_back(world.slots.id({slot}));
+  if (!cells.loaded.empty() || !world.slots.placed(slot).file->loadedCells.empty())
+    tellFileOfLoadedCells(world, slot, loadedAddressesIn(world, slot));
+}
+
+void forgetCellsOf(WorldState& world, SlotIndex slot) {
+  CellStore& cells = world.store->cells;
+  if (!cells.parked.empty()) cells.parked.erase(world.slots.id({slot}));
+  if (cells.loaded.empty()) return;
+  const auto own = loadedCellsIn(world, slot);
+  if (own.empty()) return;
+  cells.loaded.erase(own.begin(), own.end());
+  tellFileOfLoadedCells(world, slot, {});
+}
+
+}  // namespace diorama

@@ -1,0 +1,26 @@
+/// How the loaded cells take part in composing a slot.
+#pragma once
+
+#include <vector>
+
+#include "world/store/store.hpp"
+
+namespace diorama {
+
+/// Appends an override that loads it for each loaded cell that the slot is, or has now among its parts.
+void appendCellLoads(const WorldState& world, SlotIndex slot, std::vector<RoutedOverride>& overrides);
+/// Call it before the slot is composed. An instance that an edit turns into a cell keeps its parts until it
+/// is unloaded in the ordinary way.
+void keepPartsOfNewCell(WorldState& world, SlotIndex slot, const NodeSite& site);
+/// Call it after the slot has been composed, and before it is freed.
+void noteCellsOf(WorldState& world, SlotIndex slot);
+void forgetCellsOf(WorldState& world, SlotIndex slot);
+
+inline bool isCell(const WorldState& world, NodeRef node) {
+  return world.library.isCell(*world.slots.stateOf(node).fields);
+}
+inline bool isUnloadedCell(const WorldState& world, NodeRef node) {
+  return isCell(world, node) && !world.store->cells.loaded.contains(world.slots.id(node));
+}
+
+}  // namespace diorama

@@ -1,0 +1,1 @@
+diorama_tests(stream diorama::runtime)
