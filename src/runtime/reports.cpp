@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <diorama/world.hpp>
 
 #include "core/text.hpp"
