@@ -130,7 +130,9 @@ class Streaming {
   /// Whether this box in the world touches the bounds of a cell that has a distance, and has neither loaded
   /// nor failed. Physics holds a body still there.
   bool awaits(DVec3 min, DVec3 max) const;
-  /// Rises when a cell comes, goes, moves or changes its state.
+  /// Whether a reference in this field of a node's component reads as null only because a cell is not loaded.
+  bool refersAway(NodeId node, std::string_view component, std::string_view field) const;
+  /// Rises when a cell comes, goes, moves or changes its state. It is 0 until the world has had a cell.
   std::uint64_t version() const;
 
   /// Starts to read a scene, without its cells. It goes on in each `update`.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace diorama::physics {
 namespace {
@@ -69,6 +70,17 @@ void Actor::place(const btTransform& to) {
   rigid->setWorldTransform(frame * toFrame.inverse());
   rigid->setInterpolationWorldTransform(rigid->getWorldTransform());
   rigid->updateInertiaTensor();
+}
+
+void Actor::setHeld(bool holds) {
+  if (holds) held = rigid->getInvInertiaDiagLocal();
+  rigid->setMassProps(holds ? 0 : body.mass, {0, 0, 0});
+  if (!holds) rigid->setInvInertiaDiagLocal(*std::exchange(held, std::nullopt));
+  rigid->updateInertiaTensor();
+  rigid->setLinearVelocity(toBullet(holds ? Vec3(0) : body.velocity));
+  rigid->setAngularVelocity(toBullet(holds ? Vec3(0) : body.angularVelocity) * btRadians(1));
+  rigid->forceActivationState(holds ? ISLAND_SLEEPING : ACTIVE_TAG);
+  rigid->setDeactivationTime(0);
 }
 
 btScalar ActorSpec::reachInFloats() const {

@@ -62,6 +62,8 @@ struct Actor : ActorSpec {
   void build();
   /// Moves it at once.
   void place(const btTransform& to);
+  /// Makes a dynamic body as immovable as a wall, or lets it go on with the velocities in `body`.
+  void setHeld(bool holds);
   /// Whether their layers let them meet.
   bool meets(const Actor& other) const { return (layer & other.mask) != 0 && (other.layer & mask) != 0; }
   /// Whether it sets off triggers, or as a trigger hears things that stand still.
@@ -86,6 +88,8 @@ struct Actor : ActorSpec {
   bool written = false;
   /// Whether its node has been moved during play.
   bool wasMoved = false;
+  /// While it is held: the inverse inertia that `rigid` had.
+  std::optional<btVector3> held;
   std::optional<Footing> footing;
   /// The triggers that it is in, or for a trigger all that is in it; by `serial`.
   std::vector<Actor*> overlaps;

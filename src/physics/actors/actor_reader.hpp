@@ -14,7 +14,7 @@ bool isSaneSpeed(Vec3 velocity);
 
 class ActorReader {
  public:
-  ActorReader(const World& world, Problems& problems)
+  ActorReader(World& world, Problems& problems)
       : world_(world), problems_(problems), colliders_(world, problems) {}
 
   /// The node's body, character or lone collider. `owner` is what `ownerOf` gives, and `present` is the actor

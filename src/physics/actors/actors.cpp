@@ -20,6 +20,7 @@ void sortNodes(const World& world, std::vector<NodeId>& nodes) {
 Actors::Actors(Game& game, Problems& problems)
     : contacts(game, space),
       joints(game.world(), space, problems, [this](NodeId node) { return solidOf(node); }),
+      holds(game.world().streaming(), space, joints),
       game_(game),
       world_(game.world()),
       problems_(problems),
@@ -55,6 +56,7 @@ void Actors::takeOut(Actor& actor) {
   std::ranges::copy(joints.release(actor), std::back_inserter(markedJoints_));
   space.wakeAround(actor);
   space.remove(actor);
+  holds.forget(actor);
   characters.erase(actor.serial);
   driven.erase(actor.serial);
   stirred = true;
@@ -87,6 +89,7 @@ void Actors::takeVelocities(Actor& actor, bool changed) {
   const bool isDriven =
       actor.role == Role::Kinematic && (body.velocity != Vec3(0) || body.angularVelocity != Vec3(0));
   isDriven ? void(driven[actor.serial] = &actor) : void(driven.erase(actor.serial));
+  if (actor.held) return holds.reconsider();
   if (actor.role != Role::Dynamic || !changed) return;
   actor.rigid->setLinearVelocity(toBullet(body.velocity));
   actor.rigid->setAngularVelocity(toBullet(body.angularVelocity) * btRadians(1));
@@ -192,7 +195,7 @@ void Actors::refresh(NodeId node) {
     marked_.push_back(owner);
   if (const Joint* joint = world_.get<Joint>(node)) {
     markedJoints_.push_back(node);
-    if (joint->to && hasDormant()) dormant_.wakeInstance(joint->to.instance(), marked_);
+    if (joint->to && hasDormant()) dormant_.wakeAt(joint->to, marked_);
   }
 }
 
@@ -212,6 +215,7 @@ void Actors::refreshMarked() {
   }
   sortNodes(world_, markedJoints_);
   stirred |= !markedJoints_.empty();
+  if (!markedJoints_.empty()) holds.reconsider();
   for (const NodeId node : std::exchange(markedJoints_, {})) joints.refresh(node);
 }
 

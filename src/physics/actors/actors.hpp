@@ -11,6 +11,7 @@
 #include "physics/actors/dormant.hpp"
 #include "physics/actors/joints.hpp"
 #include "physics/step/contacts.hpp"
+#include "physics/step/holds.hpp"
 
 namespace diorama::physics {
 
@@ -39,6 +40,7 @@ class Actors {
   Space space;
   Contacts contacts;
   Joints joints;
+  Holds holds;
   /// The actors that have come or moved since the last step.
   std::vector<Actor*> moved;
   /// The characters, and the kinematic bodies that have a velocity; by `serial`.
@@ -58,8 +60,12 @@ class Actors {
 
   bool hasComponents(NodeId node) const;
   void scan();
+  using Colliders = std::vector<std::pair<NodeId, const Collider*>>;
+  /// Returns a box around those that it could make dormant, and marks the others.
+  Bounds makeDormant(Colliders still);
+  void makeArrivalsDormant();
   void follow(const Change& change);
-  void wakeDormantAt(NodeId node);
+  void wakeDormantAt(NodeId node, bool withParts);
   void markWatchers(NodeId node);
   void refreshMarked();
   void refresh(NodeId node);
@@ -90,6 +96,8 @@ class Actors {
   NodeId climbedFrom_;
   ChangeCursor cursor_{.listScenes = true};
   std::uint64_t lastSerial_ = 0;
+  /// Streaming::version at the last `sync`.
+  std::uint64_t cellsVersion_ = 0;
 };
 
 }  // namespace diorama::physics

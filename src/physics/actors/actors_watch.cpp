@@ -8,6 +8,8 @@ namespace {
 
 /// With fewer colliders than this, each gets its actor at once.
 constexpr std::size_t kFewestDormant = 512;
+/// The same for those that come with cells, which must fit into a frame.
+constexpr std::size_t kFewestDormantArrivals = 64;
 
 /// Visits a node and the parts below it, which one entry of the change log stands for.
 template <class Visit>
@@ -40,7 +42,7 @@ void Actors::scan() {
 
   // The bodies claim their colliders first. The rest stand still.
   refreshMarked();
-  std::vector<std::pair<NodeId, const Collider*>> still;
+  Colliders still;
   still.reserve(world_.count<Collider>());
   std::unordered_set<NodeId> claimed;
   for (const auto& entry : all_) {
@@ -50,23 +52,71 @@ void Actors::scan() {
   world_.forEach<Collider>([&](NodeId node, const Collider& collider) {
     if (!claimed.contains(node)) still.emplace_back(node, &collider);
   });
+  makeDormant(std::move(still));
+}
+
+Bounds Actors::makeDormant(Colliders still) {
   const auto precedes = [&](const auto& a, const auto& b) { return world_.precedes(a.first, b.first); };
   if (!std::ranges::is_sorted(still, precedes)) std::ranges::sort(still, precedes);
   reader_.colliders().forgetBounds();
-  for (const auto& [node, collider] : still) {
-    const Bounds box = reader_.colliders().roughBounds(node, *collider);
+  Bounds all;
+  for (std::size_t i = 0; i < still.size(); ++i) {
+    const auto& [node, collider] = still[i];
+    const std::size_t later = i + Dormant::kRunLength;
+    if (later < still.size() && still[later].first.instance() == node.instance())
+      dormant_.takeByParts(node.instance());
+    const Bounds box = reader_.colliders().roughBounds(node, *collider, dormant_.isByParts(node));
     box.empty() ? marked_.push_back(node) : dormant_.add(node, box);
+    all.add(box);
   }
   dormant_.finish();
+  return all;
+}
+
+/// Takes the colliders that cells have brought, and that stand still, off the marked nodes.
+void Actors::makeArrivalsDormant() {
+  if (marked_.size() < kFewestDormantArrivals) return;
+  std::unordered_set<NodeId> seen;
+  std::unordered_set<NodeId> targets;
+  world_.forEach<Joint>([&](NodeId /*node*/, const Joint& joint) { targets.insert(joint.to); });
+  Colliders still;
+  std::erase_if(marked_, [&](NodeId node) {
+    if (!seen.insert(node).second) return true;
+    const Collider* collider = world_.get<Collider>(node);
+    if (collider == nullptr || solids_.contains(node) || triggers_.contains(node) || targets.contains(node) ||
+        world_.get<Joint>(node) != nullptr || ownerOf(world_, node))
+      return false;
+    still.emplace_back(node, collider);
+    return true;
+  });
+  const Bounds box = makeDormant(std::move(still));
+  if (box.empty()) return;
+  // What sleeps or stands there would not look around.
+  space.refitBodies();
+  for (btCollisionWorld* among : {static_cast<btCollisionWorld*>(&space), &space.triggers}) {
+    for (const Actor* actor : actorsIn(*among, toBullet(box.min), toBullet(box.max))) {
+      const btBroadphaseProxy& its = *actor->rigid->getBroadphaseHandle();
+      if (actor->isMover()) dormant_.wakeIn(its.m_aabbMin, its.m_aabbMax, marked_);
+    }
+  }
 }
 
 /// A collider may take its shape from the nodes below it, so those above the node wake too.
-void Actors::wakeDormantAt(NodeId node) {
-  dormant_.wakeInstance(node.instance(), marked_);
-  NodeId above = world_.parent(node.instance());
+void Actors::wakeDormantAt(NodeId node, bool withParts) {
+  dormant_.wakeAt(node, marked_);
+  if (withParts && dormant_.isByParts(node)) {
+    if (node == node.instance()) {
+      dormant_.wakeInstance(node, marked_);
+    } else if (world_.alive(node)) {
+      forEachPart(world_, node, [&](NodeId part) { dormant_.wakeAt(part, marked_); });
+    }
+  }
+  const auto next = [&](NodeId from) {
+    return world_.parent(dormant_.isByParts(from) ? from : from.instance());
+  };
+  NodeId above = next(node);
   if (std::exchange(climbedFrom_, above) == above) return;
-  for (; above && hasDormant(); above = world_.parent(above.instance()))
-    dormant_.wakeInstance(above.instance(), marked_);
+  for (; above && hasDormant(); above = next(above)) dormant_.wakeAt(above, marked_);
 }
 
 void Actors::markWatchers(NodeId node) {
@@ -87,7 +137,7 @@ void Actors::follow(const Change& change) {
   if (!node && (kinds & Change::kComponents) != 0) scan();
   if (!node || kinds == 0) return;
 
-  if (hasDormant()) wakeDormantAt(node);
+  if (hasDormant()) wakeDormantAt(node, kinds != Change::kHierarchy);
   joints.appendConcerned(node.instance(), markedJoints_);
   const auto watching = watchersOfInstance_.find(node.instance());
   const bool isWatched = watching != watchersOfInstance_.end();
@@ -109,12 +159,18 @@ void Actors::follow(const Change& change) {
 }
 
 void Actors::sync() {
+  const std::uint64_t cells = world_.streaming().version();
+  const bool cellsChanged = std::exchange(cellsVersion_, cells) != cells;
   world_.listMoves();
   const Changes changes = world_.changes(cursor_);
-  if (!changes.everything && changes.list.empty()) return;
+  if (!changes.everything && changes.list.empty() && !cellsChanged) return;
   climbedFrom_ = {};
   if (changes.everything) scan();
   for (const Change& change : changes.list) follow(change);
+  if (cellsChanged) {
+    joints.appendWaiting(markedJoints_);
+    if (!changes.everything) makeArrivalsDormant();
+  }
   refreshMarked();
   problems_.clearRemoved();
 }

@@ -1,11 +1,10 @@
 #include "physics/actors/dormant.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace diorama::physics {
 namespace {
-
-constexpr std::size_t kRunLength = 32;
 
 struct RunCollector : btDbvt::ICollide {
   using btDbvt::ICollide::Process;
@@ -16,21 +15,42 @@ struct RunCollector : btDbvt::ICollide {
 
 }  // namespace
 
+void Dormant::takeByParts(NodeId instance) {
+  // Those that it has already could not be found by their parts.
+  if (!byInstance_.contains(instance)) large_.insert(instance);
+}
+
 void Dormant::add(NodeId node, const Bounds& box) {
-  if (!std::exchange(filling_, true)) runs_.emplace_back().nodes.reserve(kRunLength);
-  Run& run = runs_.back();
+  if (filling_ < 0) {
+    if (free_.empty()) {
+      free_.push_back(static_cast<int>(runs_.size()));
+      runs_.emplace_back();
+    }
+    filling_ = free_.back();
+    free_.pop_back();
+    runs_[filling_].nodes.reserve(kRunLength);
+  }
+  Run& run = runs_[filling_];
   if (run.nodes.empty() || run.nodes.back().instance() != node.instance())
-    byInstance_.emplace(node.instance(), static_cast<int>(runs_.size()) - 1);
+    byInstance_.emplace(node.instance(), filling_);
+  if (isByParts(node)) byPart_[node] = filling_;
   run.nodes.push_back(node);
   run.box.add(box);
   if (run.nodes.size() == kRunLength) finish();
 }
 
 void Dormant::finish() {
-  if (!std::exchange(filling_, false)) return;
-  Run& run = runs_.back();
+  if (filling_ < 0) return;
+  Run& run = runs_[filling_];
   run.leaf = tree_.insert(btDbvtVolume::FromMM(toBullet(run.box.min), toBullet(run.box.max)), nullptr);
-  run.leaf->dataAsInt = static_cast<int>(runs_.size()) - 1;
+  run.leaf->dataAsInt = std::exchange(filling_, -1);
+}
+
+void Dormant::unlist(NodeId instance, int run) {
+  const auto [first, end] = byInstance_.equal_range(instance);
+  const auto found = std::find_if(first, end, [&](const auto& entry) { return entry.second == run; });
+  if (found != end) byInstance_.erase(found);
+  if (!byInstance_.contains(instance)) large_.erase(instance);
 }
 
 void Dormant::wake(std::vector<int> runs, std::vector<NodeId>& woken) {
@@ -39,7 +59,13 @@ void Dormant::wake(std::vector<int> runs, std::vector<NodeId>& woken) {
     Run& run = runs_[number];
     if (run.leaf == nullptr) continue;
     tree_.remove(std::exchange(run.leaf, nullptr));
-    std::ranges::copy(std::exchange(run.nodes, {}), std::back_inserter(woken));
+    NodeId instance;
+    for (const NodeId node : std::exchange(run, {}).nodes) {
+      woken.push_back(node);
+      byPart_.erase(node);
+      if (std::exchange(instance, node.instance()) != node.instance()) unlist(instance, number);
+    }
+    free_.push_back(number);
   }
   if (!runs.empty() && empty()) clear();
 }
@@ -77,11 +103,19 @@ void Dormant::wakeInstance(NodeId instance, std::vector<NodeId>& woken) {
   wake(std::move(runs), woken);
 }
 
+void Dormant::wakeAt(NodeId node, std::vector<NodeId>& woken) {
+  if (!isByParts(node)) return wakeInstance(node.instance(), woken);
+  if (const auto found = byPart_.find(node); found != byPart_.end()) wake({found->second}, woken);
+}
+
 void Dormant::clear() {
   tree_.clear();
   runs_.clear();
   byInstance_.clear();
-  filling_ = false;
+  free_.clear();
+  large_.clear();
+  byPart_.clear();
+  filling_ = -1;
 }
 
 }  // namespace diorama::physics

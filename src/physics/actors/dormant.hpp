@@ -5,6 +5,7 @@
 #include <diorama/world.hpp>
 #include <span>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "physics/bullet.hpp"
@@ -14,7 +15,13 @@ namespace diorama::physics {
 /// Neighbours in definition order are mostly neighbours in space, so they are kept, and woken, in runs.
 class Dormant {
  public:
+  static constexpr std::size_t kRunLength = 32;
+
   bool empty() const { return tree_.empty(); }
+  /// For an instance with many colliders, such as a cell: a change to one of its parts wakes that part alone.
+  /// Call it before they are added.
+  void takeByParts(NodeId instance);
+  bool isByParts(NodeId node) const { return !large_.empty() && large_.contains(node.instance()); }
   /// `box` holds the node's collider. Call `finish` after the last.
   void add(NodeId node, const Bounds& box);
   void finish();
@@ -26,6 +33,8 @@ class Dormant {
                  std::vector<NodeId>& woken);
   /// Those with a collider on this node of a scene, or on one of its parts.
   void wakeInstance(NodeId instance, std::vector<NodeId>& woken);
+  /// The one with this node, if its instance is taken by parts; else as `wakeInstance`.
+  void wakeAt(NodeId node, std::vector<NodeId>& woken);
   void clear();
 
  private:
@@ -35,13 +44,19 @@ class Dormant {
     btDbvtNode* leaf = nullptr;
   };
 
+  void unlist(NodeId instance, int run);
   void wake(std::vector<int> runs, std::vector<NodeId>& woken);
 
   std::vector<Run> runs_;
-  /// Whether the last run still takes nodes.
-  bool filling_ = false;
+  /// The numbers of the runs that have been woken, for later ones to take.
+  std::vector<int> free_;
+  /// The run that still takes nodes, or -1.
+  int filling_ = -1;
   btDbvt tree_;
   std::unordered_multimap<NodeId, int> byInstance_;
+  std::unordered_set<NodeId> large_;
+  /// For the nodes of the instances in `large_`.
+  std::unordered_map<NodeId, int> byPart_;
 };
 
 }  // namespace diorama::physics

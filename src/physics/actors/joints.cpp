@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <diorama/stream.hpp>
 #include <glm/gtc/type_ptr.hpp>
 
 #include "physics/actors/actor_reader.hpp"
@@ -189,6 +190,7 @@ void Joints::refresh(NodeId node) {
   const Joint* joint = world_.active(node) ? world_.get<Joint>(node) : nullptr;
   const auto known = links_.find(node);
   if (known == links_.end() && joint == nullptr) return;
+  const bool hasWaited = waiting_.erase(node) > 0;
   Link& link = links_[node];
   if (known != links_.end()) {
     for (const NodeId watched : {node, link.settings.to}) watch(node, watched, false);
@@ -196,6 +198,13 @@ void Joints::refresh(NodeId node) {
   if (joint == nullptr) {
     detach(node, link);
     links_.erase(node);
+    return problems_.clear(node, kJointTopic);
+  }
+  if (!joint->to && world_.streaming().refersAway(node, "Joint", "to")) {
+    detach(node, link);
+    link.settings.to = {};
+    watch(node, node, true);
+    waiting_.insert(node);
     return problems_.clear(node, kJointTopic);
   }
   if (joint->to) link.broken = false;
@@ -211,7 +220,7 @@ void Joints::refresh(NodeId node) {
   Actor* own = findActor_(ownerOf(world_, node));
   Actor* other = findActor_(otherOwner ? otherOwner : joint->to);
   const bool holds = !link.broken && isValid(node, *joint, own) && (!joint->to || world_.active(joint->to));
-  const bool isRedefined = known != links_.end() && !hasSameFrames(*joint, link.settings);
+  const bool isRedefined = known != links_.end() && !hasWaited && !hasSameFrames(*joint, link.settings);
   const bool isNew =
       !holds || own != link.own || other != link.other || isRedefined || joint->ends != link.settings.ends;
   const bool isRetuned = joint->limits != link.settings.limits || joint->motor != link.settings.motor ||
@@ -251,6 +260,12 @@ std::vector<NodeId> Joints::all() const {
   nodes.reserve(links_.size());
   for (const auto& entry : links_) nodes.push_back(entry.first);
   return nodes;
+}
+
+std::unordered_set<const Actor*> Joints::waitingActors() const {
+  std::unordered_set<const Actor*> actors;
+  for (const NodeId node : waiting_) actors.insert(findActor_(ownerOf(world_, node)));
+  return actors;
 }
 
 bool Joints::wakeMotors() {

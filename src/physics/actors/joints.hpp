@@ -25,6 +25,11 @@ class Joints {
   /// The nodes of the joints that a change to this node, or to a part of it, may concern.
   void appendConcerned(NodeId instance, std::vector<NodeId>& nodes) const;
   std::vector<NodeId> all() const;
+  /// The joints whose other node is in a cell that is not loaded, and their own bodies.
+  void appendWaiting(std::vector<NodeId>& nodes) const {
+    nodes.insert(nodes.end(), waiting_.begin(), waiting_.end());
+  }
+  std::unordered_set<const Actor*> waitingActors() const;
   /// For an actor that code has moved: takes its joints with the world along, and wakes what is joined to it.
   void carry(const Actor& actor, const btTransform& move);
   /// Keeps the bodies of running motors awake, however slow those are. Returns whether there are any.
@@ -68,6 +73,7 @@ class Joints {
   /// The joints whose components are out of date, and those with a motor.
   std::vector<NodeId> unwritten_;
   std::unordered_set<NodeId> motors_;
+  std::unordered_set<NodeId> waiting_;
 };
 
 }  // namespace diorama::physics

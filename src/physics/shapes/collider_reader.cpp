@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
 namespace diorama::physics {
 namespace {
@@ -94,6 +95,24 @@ bool isOwner(const World& world, NodeId node) {
   return world.get<Body>(node) != nullptr || world.get<Character>(node) != nullptr;
 }
 
+bool ColliderReader::isUnloaded(NodeId node) const {
+  const std::optional<Cell> cell = streaming_.cell(node);
+  return cell && cell->state != CellState::Loaded;
+}
+
+/// Around the meshes at and below the node, hidden ones too, in the world.
+Bounds ColliderReader::boundsOfMeshes(NodeId node) const {
+  Bounds box;
+  const auto add = [&](NodeId each) {
+    const std::optional<NodeMesh> drawn = world_.mesh(each);
+    if (!drawn) return;
+    forEachSurface(*drawn->mesh, scaledBy(world_.worldMatrix(each), drawn->scale),
+                   [&](const auto& geometry, const Affine& placed) { box.add(placed * geometry->bounds); });
+  };
+  world_.hasChildren(node) ? world_.forEach(add, node) : add(node);
+  return box;
+}
+
 /// A node with a collider or a body of its own is not part of the one above.
 void ColliderReader::gather(NodeId node, std::vector<Drawn>& meshes, std::vector<NodeId>& sources) const {
   if (std::optional<NodeMesh> mesh = world_.mesh(node))
@@ -124,7 +143,14 @@ std::optional<std::vector<ColliderReader::Drawn>> ColliderReader::meshesOf(NodeI
   } else if (std::optional<NodeMesh> own = world_.mesh(node); own && !own->shape.empty()) {
     meshes.push_back({node, std::move(*own), world_.worldMatrixFrom(origin_, node)});
   } else {
+    const std::size_t first = sources.size();
     gather(node, meshes, sources);
+    // Its shape comes with a cell.
+    const auto isAway = [&](NodeId each) { return isUnloaded(each); };
+    if (meshes.empty() && (isAway(node) || std::ranges::any_of(std::span(sources).subspan(first), isAway))) {
+      problems_.clear(node, kColliderTopic);
+      return std::nullopt;
+    }
   }
   std::erase_if(meshes, [](const Drawn& drawn) {
     bool hasSurface = false;
@@ -296,7 +322,7 @@ void ColliderReader::read(NodeId node, const Collider& given, Use use, std::vect
       Severity::Warning, "no-effect");
 }
 
-Bounds ColliderReader::roughBounds(NodeId node, const Collider& given) {
+Bounds ColliderReader::roughBounds(NodeId node, const Collider& given, bool tight) {
   const Collider collider = withShape(world_, node, given);
   const Affine matrix = world_.worldMatrix(node);
   if (!collider.model.path.empty() || wrongField(collider) || !unusedSize(collider).empty() ||
@@ -304,8 +330,8 @@ Bounds ColliderReader::roughBounds(NodeId node, const Collider& given) {
     return {};
   Bounds box{matrix.position(), matrix.position()};
   if (!isSized(collider)) {
-    if (extent_.first != node.instance()) extent_ = {node.instance(), world_.extent(node)};
-    box = extent_.second;
+    if (!tight && extent_.first != node.instance()) extent_ = {node.instance(), world_.extent(node)};
+    box = tight ? boundsOfMeshes(node) : extent_.second;
     if (box.empty()) return {};
   }
   // A simple shape that is fitted to a box may reach beyond it, by less than its diagonal.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <diorama/physics.hpp>
+#include <diorama/stream.hpp>
 #include <diorama/world.hpp>
 #include <optional>
 #include <vector>
@@ -28,15 +29,15 @@ class ColliderReader {
   /// What the collider belongs to. Only the first may be made of triangles.
   enum class Use : std::uint8_t { Unmoved, Dynamic, Trigger };
 
-  ColliderReader(const World& world, Problems& problems) : world_(world), problems_(problems) {}
+  ColliderReader(World& world, Problems& problems) : world_(world), streaming_(world), problems_(problems) {}
 
   /// Appends the collider's pieces, in world space, and to `sources` the other nodes that they depend on. A
   /// collider that is wrong is reported, and gives none.
   void read(NodeId node, const Collider& given, Use use, std::vector<Piece>& pieces,
             std::vector<NodeId>& sources);
-  /// A box that surely holds the collider, worked out with no look at single meshes. It is empty if only
-  /// `read` can tell, or may find a problem.
-  Bounds roughBounds(NodeId node, const Collider& given);
+  /// A box that surely holds the collider. It is empty if only `read` can tell, or may find a problem. Unless
+  /// it is to be `tight`, it holds the node's whole instance, and takes no look at single meshes.
+  Bounds roughBounds(NodeId node, const Collider& given, bool tight);
   /// Call it when the world may have changed since the last `roughBounds`.
   void forgetBounds() { extent_.first = {}; }
   Shapes& shapes() { return shapes_; }
@@ -49,6 +50,8 @@ class ColliderReader {
     Affine matrix;
   };
 
+  bool isUnloaded(NodeId node) const;
+  Bounds boundsOfMeshes(NodeId node) const;
   void gather(NodeId node, std::vector<Drawn>& meshes, std::vector<NodeId>& sources) const;
   std::optional<std::vector<Drawn>> meshesOf(NodeId node, const Collider& collider,
                                              std::vector<NodeId>& sources);
@@ -61,6 +64,7 @@ class ColliderReader {
                std::vector<Piece>& pieces);
 
   const World& world_;
+  Streaming streaming_;
   Problems& problems_;
   Shapes shapes_;
   /// While a collider is read, its pieces are measured from here.

@@ -46,6 +46,7 @@ class Step {
         willWrite(*actor);
     }
     actors_.contacts.beginStep();
+    actors_.stirred |= actors_.holds.update(dt_, actors_.stirred);
     const bool stepped = std::exchange(actors_.stirred, false);
     if (stepped) moveBodies();
     moveCharacters();
@@ -144,6 +145,10 @@ class Step {
   void moveCharacters() {
     if (!actors_.characters.empty()) space_.refitBodies();
     for (const auto& [serial, actor] : std::map(actors_.characters)) {
+      if (actors_.holds.stops(*actor, dt_)) {
+        actor->footing.reset();
+        continue;
+      }
       wakeDormantNear(*actor, toBullet(actor->character.velocity));
       const btVector3 start = actor->frame.getOrigin();
       const Character was = actor->character;
@@ -174,6 +179,7 @@ class Step {
       return;
     }
     if (actor.depth > 0) actor.local = world_.transform(actor.node);
+    if (actor.held) return;
     // One that is about to fall asleep will not be written again.
     const bool rests = actor.rigid->wantsSleeping();
     Body& body = *world_.modify<Body>(actor.node);

@@ -9,11 +9,14 @@
 #include <stdexcept>
 
 #include "core/text.hpp"
+#include "document/format/links.hpp"
 #include "world/spatial/trees.hpp"
 #include "world/store/cell_slots.hpp"
 #include "world/stream/bookmarks.hpp"
+#include "world/stream/held_references.hpp"
 #include "world/stream/streamer.hpp"
 #include "world/stream/transitions.hpp"
+#include "world/unloaded.hpp"
 
 namespace diorama {
 namespace {
@@ -161,9 +164,10 @@ void Streaming::settle() {
 bool Streaming::busy() const { return Streamer::of(*world_).busy(); }
 
 std::optional<Cell> Streaming::cell(NodeId node) const {
+  world_->state().noteRead(node, Change::kRestyled | Change::kHierarchy | Change::kMoved);
+  if (!mayHaveCells(world_->state())) return std::nullopt;
   Streamer& streamer = Streamer::of(*world_);
   const CellRecord* record = streamer.table().find(node);
-  world_->state().noteRead(node, Change::kRestyled | Change::kHierarchy | Change::kMoved);
   return record != nullptr ? std::optional(describeCell(*world_, streamer, *record)) : std::nullopt;
 }
 
@@ -184,7 +188,28 @@ bool Streaming::awaits(DVec3 min, DVec3 max) const {
   });
 }
 
-std::uint64_t Streaming::version() const { return Streamer::of(*world_).version(); }
+bool Streaming::refersAway(NodeId id, std::string_view component, std::string_view field) const {
+  WorldState& world = world_->state();
+  const NodeRef node = world.find(id);
+  if (!node || !mayHaveCells(world)) return false;
+  for (const HeldReference& held : world.store->cells.held) {
+    if (held.type != component || held.field != field || follow(world, held.holder) != node) continue;
+    return !isOverwritten(world, held) && std::ranges::any_of(held.targets, [&](const Bookmark& target) {
+      return static_cast<bool>(cellHolding(world, target));
+    });
+  }
+  const std::shared_ptr<const RareFields> rare = world.stateOf(node).fields->rare;
+  if (!rare) return false;
+  bool isAway = false;
+  walkForms(rare->components[component][field], nullptr, [&](const Value& form) {
+    isAway = isAway || (form.find("$ref") != nullptr && refersIntoUnloadedCell(world, node, form));
+  });
+  return isAway;
+}
+
+std::uint64_t Streaming::version() const {
+  return mayHaveCells(world_->state()) ? Streamer::of(*world_).version() : 0;
+}
 
 Preload Streaming::preload(const std::string& path) {
   Preload handle;
