@@ -102,6 +102,11 @@ function quat(x, y, z, w) end
 ---@class diorama.Timer
 ---@field cancel fun(self: diorama.Timer)
 
+---@class diorama.Preload
+---@field progress number From 0 to 1.
+---@field done boolean
+---@field cancel fun(self: diorama.Preload)
+
 ---@class diorama.Input
 ---@field down fun(key: string): boolean
 ---@field pressed fun(key: string): boolean True for the frame in which it went down.
@@ -130,6 +135,11 @@ function quat(x, y, z, w) end
 ---@field save fun(slot: string) At the end of the frame.
 ---@field load fun(slot: string): boolean, string? At the end of the frame.
 ---@field saves fun(): string[]
+---@field preload fun(level: string|diorama.Asset): diorama.Preload Reads it in the background, while the result is kept.
+---@field pin fun(cell: diorama.Node, pinned?: boolean) Keeps it loaded wherever the viewers are.
+---@field loadCell fun(cell: diorama.Node): boolean, string? Waits for it.
+---@field cellState fun(cell: diorama.Node): "unloaded"|"loading"|"loaded"|"failed"|nil
+---@field setViewer fun(name: string, at: diorama.Node|diorama.Vector|nil) Cells load around it; nil removes it.
 game = {}
 
 ---A component: its fields, its type's functions, and whatever the script puts there.

@@ -10,13 +10,16 @@ namespace diorama::lua {
 
 /// What a call that makes or composes an instance costs, in instructions.
 inline constexpr int kInstanceCost = 1000;
+/// The same for one that reads a file.
+inline constexpr int kFileCost = 100'000;
 
 void openNodes(lua_State* L);
 void openGame(lua_State* L);
 void openVectors(lua_State* L);
-/// These two add functions to the table on top of the stack, which is `game`.
+/// These add functions to the table on top of the stack, which is `game`.
 void addLevelCalls(lua_State* L);
 void addCollisionCalls(lua_State* L);
+void addCellCalls(lua_State* L);
 /// Takes the value at this index for `game.camera`. Returns false if it is an older script's own.
 bool assignCamera(lua_State* L, int index);
 
@@ -34,6 +37,10 @@ void keepCardState(lua_State* L, int index, CardUi& ui);
 
 /// The game, if the running hook may change it. Otherwise it raises a Lua error that starts with `what`.
 Game& playingGame(lua_State* L, const char* what);
+/// Throws ScriptError for a failure, with the name of the call in front.
+void raiseIfFailed(const char* call, const Result<>& result);
+/// The path of the scene that the first argument of a call names. Throws ScriptError.
+std::string checkLevelPath(lua_State* L, const char* call);
 NodeId checkNode(lua_State* L, int index);
 void pushNodes(lua_State* L, const std::vector<NodeId>& nodes);
 void pushHit(lua_State* L, const Hit& hit, DVec3 origin);

@@ -192,6 +192,7 @@ void openGame(lua_State* L) {
   lua_newtable(L);
   addLevelCalls(L);
   addCollisionCalls(L);
+  addCellCalls(L);
   finishModule(L, kGame, kGameMembers);
   lua_newtable(L);
   finishModule(L, kInput, kInputMembers);

@@ -11,17 +11,6 @@
 namespace diorama::lua {
 namespace {
 
-/// What a call that reads a file costs, in instructions.
-constexpr int kFileCost = 100'000;
-
-void raiseIfFailed(const char* call, const Result<>& result) {
-  if (result) return;
-  const Diagnostic& cause = result.error().first();
-  const std::string place =
-      cause.where.line > 0 ? fmt::format("{}:{}: ", fileNameOf(cause.where.file), cause.where.line) : "";
-  throw ScriptError(fmt::format("{}: {}{}", call, place, cause.message));
-}
-
 /// A file that does not load is no fault of the script's, which goes on. It gets false and the cause.
 int answerWith(lua_State* L, Game& game, const Result<>& result, bool isExpected = false) {
   lua_pushboolean(L, static_cast<int>(result.has_value()));
@@ -35,16 +24,12 @@ int answerWith(lua_State* L, Game& game, const Result<>& result, bool isExpected
 
 int openLevel(lua_State* L) {
   Game& game = playingGame(L, "game.open");
-  Sandbox& sandbox = Sandbox::of(L);
-  sandbox.charge(L, kFileCost);
-  Value path = readValue(L, 1);
-  tidyField("prefab", path, sandbox.path());
-  if (!path.isString()) throw ScriptError("game.open takes a scene's path, or an asset");
-
+  Sandbox::of(L).charge(L, kFileCost);
+  const std::string path = checkLevelPath(L, "game.open");
   const Value args = lua_isnoneornil(L, 2) ? Value() : readFieldValue(L, 2);
   if (!args.isObject() && args.size() > 0)
     throw ScriptError("game.open takes the level's arguments as a table by name");
-  return answerWith(L, game, game.openLevel(pathBeside(sandbox.path(), path.asString()), args));
+  return answerWith(L, game, game.openLevel(path, args));
 }
 
 int keepNode(lua_State* L) {
@@ -78,6 +63,22 @@ int listSaves(lua_State* L) {
 }
 
 }  // namespace
+
+void raiseIfFailed(const char* call, const Result<>& result) {
+  if (result) return;
+  const Diagnostic& cause = result.error().first();
+  const std::string place =
+      cause.where.line > 0 ? fmt::format("{}:{}: ", fileNameOf(cause.where.file), cause.where.line) : "";
+  throw ScriptError(fmt::format("{}: {}{}", call, place, cause.message));
+}
+
+std::string checkLevelPath(lua_State* L, const char* call) {
+  const std::string& script = Sandbox::of(L).path();
+  Value path = readValue(L, 1);
+  tidyField("prefab", path, script);
+  if (!path.isString()) throw ScriptError(fmt::format("{} takes a scene's path, or an asset", call));
+  return pathBeside(script, path.asString());
+}
 
 void addLevelCalls(lua_State* L) {
   static constexpr luaL_Reg kCalls[] = {{"open", guarded<openLevel>},  {"keep", guarded<keepNode>},
