@@ -258,8 +258,10 @@ Value schemaOfNode(Given by, const ComponentRegistry& types, Value& definitions)
   for (const FieldSpec& field : nodeFieldTable()) {
     const std::string key(field.name.key);
     const bool holdsNodes = field.syntax == Syntax::Nodes || field.syntax == Syntax::Overrides;
-    if (!holdsNodes && field.merging == (by == Given::ByNode ? Merging::OverrideOnly : Merging::NodeOnly))
+    if (!holdsNodes && field.merging == (by == Given::ByNode ? Merging::OverrideOnly : Merging::NodeOnly)) {
       properties.erase(key);
+      continue;
+    }
     if (field.syntax == Syntax::Object)
       definitions.set(key,
                       std::exchange(*properties.find(key),
