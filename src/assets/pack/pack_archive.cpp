@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <set>
 
 #include "assets/digest.hpp"
 #include "assets/project/guids.hpp"
 #include "core/paths.hpp"
+#include "core/scanner.hpp"
 #include "core/text.hpp"
 #include "document/keyed/keyed.hpp"
 
@@ -39,6 +41,40 @@ Result<> checkPackEnvelope(const Value& manifest) {
   return {};
 }
 
+/// The scenes of a streamed world may be too many to hold as values, so each `payload` becomes its offset.
+Result<Value> parseWithoutPayloads(std::string_view text) {
+  Scanner scanner(text);
+  const auto object = [&](const auto& readMember) {
+    if (scanner.peek() != '{') return scanner.value();
+    Value::Object members;
+    std::set<std::string> keys;
+    scanner.members([&](std::string_view key, std::size_t at) {
+      if (!keys.emplace(key).second) scanner.reportRepeat(key, at);
+      members.emplace_back(key, readMember(key));
+    });
+    return Value(std::move(members));
+  };
+  const auto ofAsset = [&](std::string_view key) {
+    if (key != "payload") return scanner.value();
+    const std::size_t offset = scanner.tokenOffset();
+    scanner.skip();
+    return Value(offset);
+  };
+  const auto ofManifest = [&](std::string_view key) {
+    if (key != "assets" || scanner.peek() != '[') return scanner.value();
+    Value::Array assets;
+    scanner.items([&] { assets.push_back(object(ofAsset)); });
+    return Value(std::move(assets));
+  };
+  Value manifest;
+  scanner.attempt([&] {
+    manifest = object(ofManifest);
+    scanner.finish();
+  });
+  if (scanner.problems().empty()) return manifest;
+  return fail(Error{locateProblems(std::move(scanner.problems()), text, {})});
+}
+
 }  // namespace
 
 Result<std::shared_ptr<const PackArchive>> PackArchive::open(std::string bytes, const std::string& path) {
@@ -56,9 +92,10 @@ Result<std::shared_ptr<const PackArchive>> PackArchive::open(std::string bytes, 
 }
 
 Result<> PackArchive::readManifest() {
-  const Result<std::string> text = zip_->read(std::string(kPackManifestName));
+  Result<std::string> text = zip_->read(std::string(kPackManifestName));
   if (!text) return fail(text.error());
-  Result<Value> manifest = Value::parse(*text);
+  manifestText_ = std::move(*text);
+  Result<Value> manifest = parseWithoutPayloads(manifestText_);
   if (!manifest) return badManifest("is not JSON: " + manifest.error().first().message);
   manifest_ = std::move(*manifest);
   if (auto envelope = checkPackEnvelope(manifest_); !envelope) return envelope;
@@ -154,9 +191,17 @@ Result<std::string> PackArchive::sceneText(const std::string& name, const Value&
     return NamedFile{pathFrom("/" + name, "/" + used.name),
                      role == FileRole::Prefab && used.isModel ? FileRole::Model : role};
   };
-  return fromKeyed(asset["payload"], nameFile, path_).map([](const Value& scene) {
-    return scene.pretty() + "\n";
-  });
+  Value payload;
+  if (const Value* offset = asset.find("payload")) {
+    Scanner scanner(manifestText_, offset->asInteger<std::size_t>().value_or(0));
+    if (!scanner.attempt([&] { payload = scanner.value(); }) || !scanner.problems().empty()) {
+      return fail("bad-asset",
+                  fmt::format("the pack's scene {} is not JSON: {}; pack the scene anew", quote(name),
+                              scanner.problems().front().message),
+                  {path_});
+    }
+  }
+  return fromKeyed(payload, nameFile, path_).map([](const Value& scene) { return scene.pretty() + "\n"; });
 }
 
 Result<std::string> PackArchive::read(const std::string& name) const {

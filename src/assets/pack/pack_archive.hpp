@@ -40,6 +40,8 @@ class PackArchive {
 
   std::string path_;
   std::unique_ptr<ZipReader> zip_;
+  /// In `manifest_`, each asset's `payload` is its offset in this text, and is parsed when it is read.
+  std::string manifestText_;
   Value manifest_;
   std::string main_;
   std::map<std::string, Asset> assets_;

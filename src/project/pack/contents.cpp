@@ -157,8 +157,9 @@ class PackGatherer {
     const auto materialVersion = [&](std::string_view written) {
       return versionNeededByMaterial(assets_.moves(), pathBeside(file->path, written));
     };
-    return toKeyed((*document)->wholeValue(kFileDef), identify, materialVersion).map([&](Value&& keyed) {
-      asset.payload = std::move(keyed);
+    return toKeyed((*document)->wholeValue(kFileDef), identify, materialVersion).map([&](const Value& keyed) {
+      asset.payload = keyed.text();
+      asset.payload.shrink_to_fit();
     });
   }
 

@@ -21,7 +21,8 @@ struct PackedAsset {
   /// An absolute path, as are those in `artifacts`.
   std::string path;
   std::string guid;
-  Value payload = Value::Object{};
+  /// As JSON text, which takes far less memory than a Value.
+  std::string payload = "{}";
   /// Indices of the assets that it uses, in order of first use.
   std::vector<std::size_t> refs;
   /// The files that the asset needs, its own file first. A scene has none.

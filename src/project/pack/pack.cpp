@@ -4,6 +4,7 @@
 #include <array>
 #include <diorama/pack.hpp>
 #include <set>
+#include <utility>
 
 #include "assets/digest.hpp"
 #include "assets/image/image_codecs.hpp"
@@ -77,6 +78,26 @@ Value artifactEntry(const ZipEntry& entry) {
                        {"integrity", Value::Object{{"algorithm", "sha256"}, {"digest", digest}}}};
 }
 
+/// It takes the payloads out of the assets. The main scene has `layout` for its artifact.
+std::string manifestOf(PackContents& contents, const std::map<std::string_view, Value>& artifacts,
+                       const Value& layout) {
+  std::string text = fmt::format(R"({{"schemaVersion": {}, "kind": {}, "assets": [)",
+                                 quote(kPackSchemaVersion), quote(kPackKind));
+  for (PackedAsset& asset : contents.assets) {
+    const bool isMain = &asset == &contents.assets.front();
+    Value::Array refs;
+    for (const std::size_t used : asset.refs) refs.emplace_back(contents.assets[used].guid);
+    Value::Array own;
+    if (isMain) own.push_back(layout);
+    for (const std::string& path : asset.artifacts) own.push_back(artifacts.at(path));
+    text += fmt::format(
+        R"({}{{"guid": {}, "kind": {}, "payload": {}, "refs": {}, "artifacts": {}}})", isMain ? "" : ", ",
+        Value(asset.guid).text(), quote(kAssetKindNames[static_cast<std::size_t>(asset.kind)]),
+        std::exchange(asset.payload, {}), Value(std::move(refs)).text(), Value(std::move(own)).text());
+  }
+  return text += "]}\n";
+}
+
 Result<std::string> packArchiveOf(PackContents& contents, const std::map<std::string, std::string>& names) {
   Value::Object guids;
   for (const PackedAsset& asset : contents.assets) guids.emplace_back(names.at(asset.path), asset.guid);
@@ -97,21 +118,7 @@ Result<std::string> packArchiveOf(PackContents& contents, const std::map<std::st
     artifacts[path] = artifactEntry(entries.back());
   }
 
-  Value manifest = Value::Object{{"schemaVersion", kPackSchemaVersion}, {"kind", kPackKind}};
-  Value::Array& assets = manifest.set("assets", {}).editItems();
-  for (PackedAsset& asset : contents.assets) {
-    Value::Array refs;
-    for (const std::size_t used : asset.refs) refs.emplace_back(contents.assets[used].guid);
-    Value::Array own;
-    if (assets.empty()) own.push_back(artifactEntry(entries[1]));
-    for (const std::string& path : asset.artifacts) own.push_back(artifacts.at(path));
-    Value& entry = assets.emplace_back(
-        Value::Object{{"guid", asset.guid}, {"kind", kAssetKindNames[static_cast<std::size_t>(asset.kind)]}});
-    entry.set("payload", std::move(asset.payload));
-    entry.set("refs", std::move(refs));
-    entry.set("artifacts", std::move(own));
-  }
-  const std::string text = manifest.text() + "\n";
+  const std::string text = manifestOf(contents, artifacts, artifactEntry(entries[1]));
   entries[0].bytes = text;
   Result<std::string> archive = writeZip(entries);
   if (archive && std::max(archive->size(), text.size()) > kMaxFileBytes) {
