@@ -13,6 +13,7 @@
 
 #include <cstdint>
 #include <diorama/scene.hpp>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -103,6 +104,33 @@ Result<Refactored> extractPrefab(Scene scene, const std::string& address, const 
 /// arguments and chosen variants folded in. The instance becomes what its prefab's root is.
 Result<Refactored> unpackInstance(Scene scene, const std::string& address,
                                   const RefactorOptions& options = {});
+
+/// How partitionScene divides a scene.
+struct PartitionOptions {
+  /// The side of a cell's square on the ground, in metres.
+  double cellSize = 100;
+  /// The `stream.distance` of the new cells; by default three times their size.
+  std::optional<double> distance{};
+};
+
+/// Moves the nodes of a version 2 scene into streamed cells, whose files lie in the folder NAME.cells. A node
+/// that cannot move safely stays, and a `not-moved` warning says why. New nodes join the cells of an earlier
+/// run.
+Result<Refactored> partitionScene(Scene scene, const PartitionOptions& partition,
+                                  const RefactorOptions& options = {});
+
+/// Writes new `stream.bounds` for the cells of these scenes, nested ones too, that `checkCells` finds stale.
+/// The warnings list each repair.
+Result<Refactored> updateCellBounds(Workspace& workspace, std::span<const std::string> scenes,
+                                    const RefactorOptions& options = {});
+
+/// Loads each cell of a world in turn, nested ones too, with only a few in memory. It calls `diagnose` first
+/// and again for each few, and returns the problems that this gave, each once, with a `stale-bounds` warning
+/// for each cell whose parts stick out of its bounds.
+/// ```
+/// Diagnostics all = checkCells(world, [&] { return world.diagnostics(); });
+/// ```
+Diagnostics checkCells(World& world, const std::function<Diagnostics()>& diagnose);
 
 /// Rewrites the overrides and references of these scene files that use a former key, the former names of
 /// parameters and choices, and the paths that a move has made out of date. An address that names nothing, or

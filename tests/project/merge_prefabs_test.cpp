@@ -326,6 +326,19 @@ TEST_F(MergingPrefabs, ArgumentsFollowARenameInThePrefabsBase) {
   }
 }
 
+TEST_F(MergingPrefabs, OverridesFollowARenameInANestedCell) {
+  prefab("cellar",
+         {"'nodes': {'lamp': {}}", "'nodes': {'torch': {'was': ['lamp']}}", "'nodes': {'lamp': {}}"});
+  prefab("town", "'nodes': {'cellar': {'prefab': 'cellar', 'stream': {}}}");
+  const auto with = [](const char* key, int distance, int scale) {
+    return fmt::format(
+        "'nodes': {{'t': {{'prefab': 'town', 'stream': {{'distance': {}}}, 'overrides': {{'cellar/{}': "
+        "{{'scale': {}}}}}}}}}",
+        distance, key, scale);
+  };
+  expectMerge({with("lamp", 5, 2), with("torch", 9, 2), with("lamp", 5, 3)}, with("torch", 9, 3));
+}
+
 TEST_F(MergingPrefabs, ALayersOverridesFollowARenameTwoBasesDown) {
   const std::string old = "'nodes': {'lamp': {}, 'i': {'prefab': 'p'}}";
   prefab("level",

@@ -30,6 +30,7 @@ TEST(Schema, AcceptsAllOfVersionTwo) {
   Value scenes = must(Value::parse(R"([
     {"params": {"paint": "#c33", "n": {"type": "integer", "min": 1, "was": ["m"], "doc": "Storeys."}, "roof": {"was": ["top"]}},
      "variants": {"roof": {"a": {"__was": ["b"], "__root": {"removed": {"$param": "n"}}, "x": {"model": "m.glb", "parent": "y"}}}}},
+    {"nodes": {"a": {"prefab": "p", "stream": {"distance": 9, "bounds": {"min": [0, 0, 0], "max": [1, 1, 1]}}}}},
     {"root": {"prefab": "p", "light": {"range": {"$expr": "n"}}, "components": {"Spin": null}, "args": {"n": 1}}},
     {"nodes": {"a": {"mesh": {"$param": "m"}, "material": {"color": [1, {"$param": "g"}, 0]}, "tags": [{"$param": "t"}],
                      "scale": [1, {"$expr": "n"}, 1]}}}])"));
@@ -50,6 +51,8 @@ TEST(Schema, RefusesWhatVersionTwoForbids) {
     {"env": {"exposure": {"$param": "n"}}},
     {"nodes": {"a": {"scale": {"$param": 1}}}},
     {"nodes": {"a": {"parent": "b"}}},
+    {"nodes": {"a": {"prefab": "p", "stream": {"distance": {"$param": "n"}}}}},
+    {"nodes": {"a": {"prefab": "p", "overrides": {"b": {"stream": {}}}}}},
     {"nodes": {"a": {"mesh": {}, "components": {"Spin": null}}}},
     {"nodes": {"a": {"model": "m.glb", "mesh": {}}}},
     {"nodes": {"a": {"prefab": "p", "overrides": {"b": {"prefab": "q", "model": "m.glb"}}}}}])")),

@@ -224,7 +224,7 @@ bool addAddressChange(FileReadings& readings, SourceFile& file, AddressUse use, 
   };
   const std::string written = writtenText(use);
   std::vector<Wish> wishes;
-  for (const FileReading* reading : readings.at(file, use.def, use.at)) {
+  for (const FileReading* reading : readings.at(file, use.def, use.at, use.address)) {
     const FileView reader = viewFor(reading->view, use);
     wishes.push_back({reader, respelledText(reader, use, respell), {}});
   }

@@ -1,6 +1,7 @@
 #include "edit/addresses/file_readings.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <set>
 #include <tuple>
 #include <unordered_map>
@@ -31,7 +32,18 @@ FileView viewIn(Library& library, const std::shared_ptr<Configuration>& configur
   FileView view(library, *configuration->file);
   if (configuration->key.empty()) return view;
   const auto known = std::make_shared<std::unordered_map<DefId, std::shared_ptr<const Template>>>();
-  return view.withTemplates([&library, configuration, known](DefId def) {
+  const auto recent = std::make_shared<std::deque<std::shared_ptr<const Template>>>();
+  return view.withTemplates([&library, configuration, known, recent](DefId def) {
+    const SourceFile& file = *configuration->file;
+    // Cells come and go, and may be too many to keep.
+    if (library.isCell(*file.document->fields(def)) || !file.loadedCellsOf(def).empty()) {
+      constexpr std::size_t kMostRecent = 4;
+      std::shared_ptr<const Template> made = library.templateOf(
+          *configuration, instancingOf(library, siteOf(*configuration, def, Cells::OnDemand)));
+      if (std::ranges::count(*recent, made) == 0) recent->push_back(made);
+      if (recent->size() > kMostRecent) recent->pop_front();
+      return made.get();
+    }
     const auto [entry, isNew] = known->try_emplace(def);
     if (isNew)
       entry->second = library.templateOf(*configuration, instancingOf(library, siteOf(*configuration, def)));
@@ -112,7 +124,8 @@ const std::vector<FileReading>& FileReadings::of(SourceFile& file) {
   return entry->second;
 }
 
-std::vector<const FileReading*> FileReadings::at(SourceFile& file, DefId def, const FieldPath& path) {
+std::vector<const FileReading*> FileReadings::at(SourceFile& file, DefId def, const FieldPath& path,
+                                                 std::string_view address) {
   const std::vector<FileReading>& all = of(file);
   const auto [set, choice] = choiceAround(*file.document, def, path);
   std::vector<const FileReading*> inForce;
@@ -121,6 +134,11 @@ std::vector<const FileReading*> FileReadings::at(SourceFile& file, DefId def, co
       inForce.push_back(&reading);
   }
   if (inForce.empty()) inForce.push_back(&all.front());
+  if (address.empty()) return inForce;
+  std::vector<FileView> views;
+  views.reserve(inForce.size());
+  for (const FileReading* reading : inForce) views.push_back(reading->view);
+  window_.show(views, address);
   return inForce;
 }
 

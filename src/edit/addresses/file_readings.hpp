@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "edit/addresses/cell_window.hpp"
 #include "edit/file_view.hpp"
 
 namespace diorama {
@@ -39,8 +40,10 @@ class FileReadings {
   /// The standard reading, then one for each choice of the file's sets, and then those that its users ask
   /// for.
   const std::vector<FileReading>& of(SourceFile& file);
-  /// Those in which the text at this place is in force. There is at least one.
-  std::vector<const FileReading*> at(SourceFile& file, DefId def, const FieldPath& path);
+  /// Those in which the text at this place is in force. There is at least one. Until the next call, they
+  /// have the parts of the cells that `address` leads into.
+  std::vector<const FileReading*> at(SourceFile& file, DefId def, const FieldPath& path,
+                                     std::string_view address = {});
   /// Each once, by any reading.
   std::vector<ComputedName> computedNames(SourceFile& file);
 
@@ -50,6 +53,7 @@ class FileReadings {
   const Configurations& triedChoices(SourceFile& file);
 
   Library& library_;
+  CellWindow window_{library_};
   std::map<const SourceFile*, Configurations> tried_;
   std::map<const SourceFile*, std::vector<FileReading>> readings_;
 };

@@ -171,7 +171,7 @@ std::vector<SourceFile*> openUsersOf(SourceFile& file) {
 void forEachKeyClaim(FileReadings& readings, SourceFile& user, const AddressUse& use,
                      const Document& document, const std::function<void(std::string_view, KeyClaim)>& visit) {
   AddressTrace trace;
-  for (const FileReading* reading : readings.at(user, use.def, use.at)) {
+  for (const FileReading* reading : readings.at(user, use.def, use.at, use.address)) {
     trace.clear();
     const bool resolves =
         static_cast<bool>(traceThroughChoices(viewFor(reading->view, use), use.address, trace));

@@ -133,7 +133,7 @@ class Clipper {
   }
 
   ComposedNode composed(DefId def) const {
-    return composeNode(view_.library(), siteOf(view_.library().standard(view_.file()), def));
+    return composeNode(view_.library(), siteOf(view_.library().standard(view_.file()), def, Cells::OnDemand));
   }
 
   /// The chosen variants do not reach the copies, which therefore take what those say.

@@ -81,6 +81,7 @@ class Renaming {
 /// Two overrides of one part become one when their addresses do, which not all can.
 Result<> checkJoinable(Library& library, std::span<const AddressChange> rewrites) {
   std::set<std::tuple<const SourceFile*, DefId, std::string_view>> written;
+  CellWindow window(library);
   for (const AddressChange& change : rewrites) {
     const AddressUse& use = change.use;
     if (!use.isInstanceOverride()) continue;
@@ -88,6 +89,7 @@ Result<> checkJoinable(Library& library, std::span<const AddressChange> rewrites
     const std::vector<Override>& overrides = view.document()[use.def].fields->instance->overrides;
     const bool joins = !written.emplace(change.file, use.def, change.written).second ||
                        std::ranges::count(overrides, change.written, &Override::address) > 0;
+    if (joins) window.show(view, use.address);
     if (!joins || !partsWithUnmergeableOverrides(view, use.def).contains(view.resolve(use.address).part))
       continue;
     return fail(

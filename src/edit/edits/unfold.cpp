@@ -83,7 +83,7 @@ class LayerReader {
       return dropFieldsWithoutEffect(fields, *source_->parts[index].state.fields,
                                      source_->info[index].modelNode != nullptr, writer.file().version);
     }
-    const NodeSite site = siteOf(view_.library().standard(view_.file()), def_);
+    const NodeSite site = siteOf(view_.library().standard(view_.file()), def_, Cells::OnDemand);
     dropFieldsWithoutEffect(fields, *composeNode(view_.library(), site).fields, false, writer.file().version);
   }
 

@@ -7,6 +7,7 @@
 #include <glm/gtc/quaternion.hpp>
 #include <iterator>
 
+#include "compose/address/address.hpp"
 #include "core/text.hpp"
 #include "project/export/export_outline.hpp"
 #include "project/export/mesh_writer.hpp"
@@ -149,6 +150,25 @@ void writeExportMeshes(std::vector<ExportNode>& nodes, MeshWriter& meshes) {
   }
 }
 
+void warnOfUnloadedCells(const World& world, const ExportOutline& outline, Diagnostics& out) {
+  const WorldState& state = world.state();
+  std::vector<NodeId> empty;
+  for (const ExportNode& node : outline.nodes) {
+    const NodeRef ref = state.find(node.id);
+    if (!ref || !state.library.isCell(*state.stateOf(ref).fields)) continue;
+    const Instance* instance = state.instanceOf(ref.slot);
+    if (instance == nullptr || (ref.isPart() && isUnloadedCell(instance->source(), ref.part)))
+      empty.push_back(node.id);
+  }
+  if (empty.empty()) return;
+  out.push_back(
+      {Severity::Warning, "not-exported", world.location(empty[0]),
+       fmt::format("cells that are not loaded are exported empty: {}{}; to have them all, export a world "
+                   "that does not stream",
+                   quote(world.address(empty[0])),
+                   empty.size() > 1 ? fmt::format(" and {} more", empty.size() - 1) : "")});
+}
+
 }  // namespace
 
 Result<Export> exportGlb(const World& world, const ExportOptions& options) {
@@ -182,8 +202,9 @@ Result<Export> exportGlb(const World& world, const ExportOptions& options) {
     json.set("extras", Value::Object{{"diorama", std::move(settings)}});
   }
   glb.add("scenes", json.text());
-  return glb.finish().map(
-      [&](std::string&& bytes) { return Export{std::move(bytes), losses.warnings(scene)}; });
+  Diagnostics warnings = losses.warnings(scene);
+  warnOfUnloadedCells(world, outline, warnings);
+  return glb.finish().map([&](std::string&& bytes) { return Export{std::move(bytes), std::move(warnings)}; });
 }
 
 }  // namespace diorama

@@ -5,6 +5,7 @@
 
 #include "core/paths.hpp"
 #include "edit/edits/clipboard.hpp"
+#include "project/cells/tour.hpp"
 #include "project/refactor/relocation.hpp"
 #include "world/components.hpp"
 
@@ -36,10 +37,8 @@ class ActorSearch {
       const Result<SceneId> scene = world_.load(user->path);
       if (scene) scenes_.push_back({*scene, draft_.view(*user), scriptsInForce(draft_.view(*user))});
     }
-    for (const std::string& type : types_) {
-      for (const NodeId node : world_.withComponent(type)) addComponent(node, type);
-    }
-    for (const NodeId node : world_.withSource(Source::Make)) addFactory(node);
+    addAll();
+    tourCells(world_, [&](std::span<const NodeId> /*cells*/) { addAll(); });
   }
 
  private:
@@ -50,6 +49,15 @@ class ActorSearch {
     /// The scripts whose tags and addresses have been looked up in this scene.
     std::set<const LuaUsage*> lookedUp{};
   };
+
+  /// With each few cells again, since an actor outside them may reach into them.
+  void addAll() {
+    for (LoadedScene& scene : scenes_) scene.lookedUp.clear();
+    for (const std::string& type : types_) {
+      for (const NodeId node : world_.withComponent(type)) addComponent(node, type);
+    }
+    for (const NodeId node : world_.withSource(Source::Make)) addFactory(node);
+  }
 
   bool hasCppHooks(const std::string& type) const {
     const ComponentType* known = game_.components().find(type);
@@ -70,6 +78,8 @@ class ActorSearch {
       for (const DefId def : document.nodesWith(Traits::kRare))
         hasFactory = hasFactory || document[def].fields->source == Source::Make;
     }
+    // A cell that was set aside may have any of them.
+    if (!draft_.cellsAside().empty()) used.insert(scripted.begin(), scripted.end());
     for (const std::string& type : used) {
       // These two do the same wherever their node's source and children stand.
       const bool unaffected = type == "Spin" || type == "Animator";
@@ -90,9 +100,11 @@ class ActorSearch {
     return &known->second;
   }
 
-  Target targetOf(NodeId node, const LoadedScene& scene) const {
+  Target targetOf(NodeId node, const LoadedScene& scene) {
     if (!world_.alive(node) || world_.scene(node) != scene.id) return {};
-    const auto seen = seenFrom(scene.view, scene.view.resolve(world_.address(node)), file_);
+    const std::string address = world_.address(node);
+    window_.show(scene.view, address);
+    const auto seen = seenFrom(scene.view, scene.view.resolve(address), file_);
     return seen ? seen->target : Target{};
   }
 
@@ -169,6 +181,7 @@ class ActorSearch {
   DefId node_;
   const World& game_;
   World world_;
+  CellWindow window_{draft_.library()};
   std::set<std::string> types_;
   std::vector<LoadedScene> scenes_;
 };

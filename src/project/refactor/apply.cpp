@@ -124,7 +124,7 @@ Result<Refactored> applyOverride(Scene scene, const std::string& address, const 
 
 Result<Refactored> applyOverrideTo(Scene scene, const std::string& address, const std::string& prefab,
                                    const std::string& field, const RefactorOptions& options) {
-  const auto opened = ProjectDraft::open(scene);
+  const auto opened = ProjectDraft::open(scene, address);
   if (!opened) return fail(opened.error());
   ProjectDraft& draft = **opened;
   const Result<Editing> editing = draft.editing(scene.path());

@@ -113,7 +113,7 @@ class Applying {
     Value merged = isPart(part.target()) ? mergedOverride(scene_.view, part.target()) : ownFields();
     std::erase_if(merged.editMembers(), [&](const Value::Member& member) {
       const std::string& key = member.first;
-      const bool places = isTransformField(key) || key == "removed" || key == "parent";
+      const bool places = isTransformField(key) || key == "removed" || key == "parent" || key == "stream";
       const bool saysNothing = member.second == Value(Value::Object{}) && key == "args";
       return part.isRoot() && (places || saysNothing || key == "prefab" || key == "model");
     });
@@ -200,7 +200,7 @@ class Applying {
   }
 
   std::shared_ptr<const Fields> composedFields(Target target, std::optional<Instance>& parts) const {
-    NodeSite site = siteOf(draft_.library().standard(scene_.view.file()), instance_);
+    NodeSite site = siteOf(draft_.library().standard(scene_.view.file()), instance_, Cells::OnDemand);
     ComposedNode node;
     if (!isPart(target) || !parts) node = composeNode(draft_.library(), site);
     site.routed = {};

@@ -370,7 +370,7 @@ class Exposing {
 
 Result<Refactored> exposeField(Scene scene, const std::string& address, const std::string& field,
                                const std::string& name, const RefactorOptions& options) {
-  const auto opened = ProjectDraft::open(scene);
+  const auto opened = ProjectDraft::open(scene, address);
   if (!opened) return fail(opened.error());
   ProjectDraft& draft = **opened;
   return draft.editing(scene.path())

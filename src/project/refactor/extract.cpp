@@ -391,7 +391,7 @@ class Extraction {
 
 Result<Refactored> extractPrefab(Scene scene, const std::string& address, const std::string& prefab,
                                  const RefactorOptions& options) {
-  const auto opened = ProjectDraft::open(scene);
+  const auto opened = ProjectDraft::open(scene, address);
   if (!opened) return fail(opened.error());
   ProjectDraft& draft = **opened;
   const Result<Editing> editing = draft.editing(scene.path());

@@ -67,7 +67,9 @@ bool mayHaveChangedSince(Workspace& workspace, const std::string& path,
 Result<> checkLaterUses(Workspace& workspace, const std::string& root,
                         std::span<const FileOperation> operations,
                         std::chrono::system_clock::time_point since) {
-  const Result<std::unique_ptr<ProjectDraft>> draft = ProjectDraft::open(workspace, root, {});
+  const Result<std::unique_ptr<ProjectDraft>> draft = ProjectDraft::open(
+      workspace, root, {},
+      [&](const Document& cell) { return mayHaveChangedSince(workspace, cell.path(), since); });
   if (!draft) return fail(draft.error());
   const FileSource& files = (*draft)->files();
   Library after(std::make_shared<FilesAfter>(files, operations), root, WorldOptions().memoryBudget);

@@ -39,6 +39,7 @@ class FileMove {
         movesLink_(isSymbolicLink(from_)) {}
 
   Result<> run() {
+    draft_.takeCells([&](Document& cell) { return concerns(cell); });
     warnOfComputedPaths();
 
     Result<> result =
@@ -98,6 +99,21 @@ class FileMove {
                                    "this symbolic link would lead nowhere after the move; " + advice});
     }
     return error.diagnostics.empty() ? Result<>{} : fail(std::move(error));
+  }
+
+  /// Whether a cell's paths may have to follow, or lead to files that the search did not see.
+  bool concerns(Document& cell) {
+    const std::vector<std::string> names = draft_.search().namesOf(cell.path());
+    std::set<std::string> paths;
+    (void)rewriteMentions(cell, [&](Mention kind, const FieldPath& /*at*/, const std::string& text) {
+      if (kind != Mention::Ref) paths.insert(text);
+    });
+    const auto mayChange = [&](const std::string& written) {
+      return !pathAfterMove(pathBeside(cell.path(), written), draft_.scope(), "") ||
+             std::ranges::any_of(
+                 names, [&](const std::string& name) { return respellFrom(name, written) != written; });
+    };
+    return after(cell.path()) || cell.file().params.size() > 0 || std::ranges::any_of(paths, mayChange);
   }
 
   /// A string is a path only to the field that it is computed for.
@@ -278,12 +294,13 @@ Result<Refactored> moveFile(Workspace& workspace, const std::string& from, const
   // A file may leave a submodule for the project around it.
   if (!liesBelow(target, root)) root = enclosingProject(workspace.state().library().assets().files(), root);
   if (Result<> fits = checkMove(workspace, root, source, target); !fits) return fail(fits.error());
-  return ProjectDraft::open(workspace, root, {}).and_then([&](const std::unique_ptr<ProjectDraft>& draft) {
-    return FileMove(*draft, source, target).run().and_then([&] {
-      return draft->finish("Move " + std::string(fileNameOf(source)) + " to " + pathFromFolder(root, target),
-                           options);
-    });
-  });
+  return ProjectDraft::open(workspace, root, {}, noCell)
+      .and_then([&](const std::unique_ptr<ProjectDraft>& draft) {
+        return FileMove(*draft, source, target).run().and_then([&] {
+          return draft->finish(
+              "Move " + std::string(fileNameOf(source)) + " to " + pathFromFolder(root, target), options);
+        });
+      });
 }
 
 }  // namespace diorama

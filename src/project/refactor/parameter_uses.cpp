@@ -146,7 +146,8 @@ class ParameterSearch {
 
   Scopes scopesAt(const AddressUse& holder, bool ofInstance) {
     Scopes scopes;
-    for (const FileReading* reading : readings_.at(file_, holder.def, holder.at)) {
+    for (const FileReading* reading :
+         readings_.at(file_, holder.def, holder.at, ofInstance ? holder.address : "")) {
       const ParameterScope* scope = ofInstance ? instanceScope(*reading, holder) : ownScope(*reading);
       if (scope != nullptr && std::ranges::count(scopes, scope) == 0) scopes.push_back(scope);
     }

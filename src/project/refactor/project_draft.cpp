@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <iterator>
+#include <ranges>
 #include <set>
 
 #include "assets/project/guids.hpp"
@@ -11,6 +12,7 @@
 #include "edit/addresses/key_claims.hpp"
 #include "edit/save/file_transaction.hpp"
 #include "project/refactor/dropped_comments.hpp"
+#include "project/refactor/relocation.hpp"
 #include "project/refactor/repair_paths.hpp"
 #include "world/sync.hpp"
 
@@ -60,6 +62,14 @@ bool isAbsent(const SourceFile& file) {
   return file.failure->first().code == "missing-file" && !regular && error != std::errc::permission_denied;
 }
 
+void lendEvaluator(Library& from, Library& to) {
+  if (!from.expressions().hasEvaluator()) return;
+  to.expressions().setEvaluator(
+      [&expressions = from.expressions()](const std::string& source, const Value& names) {
+        return expressions.evaluate(source, names);
+      });
+}
+
 bool isWritableScene(const SourceFile& file) {
   return file.document && file.form != SceneForm::Model && packRootOf(file.document->path()).empty();
 }
@@ -73,6 +83,40 @@ std::string projectOfFile(Workspace& workspace, const std::string& path) {
   const bool marked =
       marksProjectRoot(assets.files(), root) || root != findProjectRoot(assets.files(), normal);
   return marked || isAbsolute(normal) || normal.starts_with("../") ? root : assets.projectRoot("scene");
+}
+
+Result<Refactored> changeScenes(
+    Workspace& workspace, std::span<const std::string> scenes, const std::string& label,
+    const RefactorOptions& options, const CellFilter& wanted,
+    const std::function<Result<>(ProjectDraft&, std::span<SourceFile* const>)>& change) {
+  std::map<std::string, std::vector<std::string>> projects;
+  for (const std::string& path : scenes)
+    projects[workspace.state().library().assets().projectRoot(path)].push_back(path);
+  // Without a mark each folder is a root, and the outermost sees all that the others do.
+  for (auto inner = projects.begin(); inner != projects.end();) {
+    const auto outer = std::ranges::find_if(projects, [&](const auto& project) {
+      return project.first != inner->first && pathAfterMove(inner->first, project.first, "");
+    });
+    if (outer != projects.end()) std::ranges::copy(inner->second, std::back_inserter(outer->second));
+    inner = outer != projects.end() ? projects.erase(inner) : std::next(inner);
+  }
+  Refactored all;
+  for (const auto& [root, paths] : projects) {
+    const auto draft = ProjectDraft::open(workspace, root, paths, wanted);
+    if (!draft) return fail(draft.error());
+    std::vector<SourceFile*> files;
+    std::set<const SourceFile*> listed;
+    for (const std::string& path : paths) {
+      const Result<Editing> editing = (*draft)->editing(path);
+      if (editing && listed.insert(&editing->view.file()).second) files.push_back(&editing->view.file());
+    }
+    Result<Refactored> done =
+        change(**draft, files).and_then([&] { return (*draft)->finish(label, options); });
+    if (!done) return done;
+    std::ranges::move(done->files, std::back_inserter(all.files));
+    std::ranges::move(done->warnings, std::back_inserter(all.warnings));
+  }
+  return all;
 }
 
 std::optional<std::string> pathAfterMove(const std::string& path, const std::string& from,
@@ -93,56 +137,132 @@ ProjectDraft::ProjectDraft(Workspace& workspace, std::string root, std::string s
       search_(files(), scope_) {}
 
 Result<std::unique_ptr<ProjectDraft>> ProjectDraft::open(Workspace& workspace, const std::string& root,
-                                                         std::span<const std::string> named) {
+                                                         std::span<const std::string> named,
+                                                         const CellFilter& wanted) {
   std::string scope = enclosingProject(workspace.state().library().assets().files(), root);
   Result<WriteLock> lock =
       WriteLock::acquire({pathIn(scope, kProjectFileName), pathIn(root, kProjectFileName)});
   if (!lock) return fail(lock.error());
   if (Result<> whole = recoverFiles(root); !whole) return fail(whole.error());
   auto draft = std::make_unique<ProjectDraft>(workspace, root, std::move(scope), std::move(*lock));
-  return draft->load(named).map([&] { return std::move(draft); });
+  return draft->load(named, wanted).map([&] { return std::move(draft); });
 }
 
-Result<std::unique_ptr<ProjectDraft>> ProjectDraft::open(Scene scene) {
+Result<std::unique_ptr<ProjectDraft>> ProjectDraft::open(Scene scene, const std::string& address,
+                                                         const CellFilter& wanted) {
   if (!scene) return closedScene();
   const std::array named{scene.path()};
-  return open(scene.workspace(), scene.workspace().state().library().assets().projectRoot(named[0]), named);
+  auto draft = open(scene.workspace(), scene.workspace().state().library().assets().projectRoot(named[0]),
+                    named, wanted);
+  if (draft && !address.empty()) (*draft)->showCellsAlong(*(*draft)->library().find(named[0]), address);
+  return draft;
 }
 
-Result<> ProjectDraft::load(std::span<const std::string> named) {
+void ProjectDraft::showCellsAlong(SourceFile& scene, const std::string& address) {
+  if (!scene.document) return;
+  const FileView top = view(scene);
+  CellWindow window(library());
+  std::vector<std::string> addresses{address};
+  window.showForGood(top, addresses);
+  const Target target = top.resolve(address);
+  const Template* source = target ? top.templateOf(target.def) : nullptr;
+  if (source == nullptr || (source->cells.empty() && !library().isCell(*scene.document->fields(target.def))))
+    return;
+  // The refactoring of an instance holds its parts, whose numbers would change with each cell that came
+  // later.
+  if (!isPart(target) && !source->cells.empty()) {
+    for (AddressUse& use : addressUses(*scene.document, anyAddress)) {
+      if (target.def == scene.document->root() || hasSegment(use.address, (*scene.document)[target.def].key))
+        addresses.push_back(std::move(use.address));
+    }
+    window.showForGood(top, addresses);
+  }
+  // Each file on the way may be read or changed, in its own view.
+  std::map<std::string, std::vector<std::string>> inFiles;
+  for (const std::string& each : addresses) {
+    for (const Passage& passage : passagesTo(top, top.resolve(each), WithRoots::Yes)) {
+      std::vector<std::string>& inFile = inFiles[passage.file->path];
+      if (passage.part != kInstanceItself)
+        inFile.push_back(
+            addressThrough(*passage.file->document, passage.def, partAddress(*passage.source, passage.part)));
+    }
+  }
+  const auto paths = std::views::keys(inFiles);
+  take(std::vector(paths.begin(), paths.end()));
+  for (const auto& [path, inFile] : inFiles) window.showForGood(view(*library().find(path)), inFile);
+}
+
+void ProjectDraft::take(std::span<const std::string> paths) {
+  if (paths.empty()) return;
+  for (const std::string& path : paths) {
+    (void)library().open(path);
+    roots_.push_back(library().find(path));
+  }
+  // Linking a scene to its cells reads those that the search did not find.
+  while (true) {
+    const std::size_t known = taken_.size();
+    for (SourceFile* file : library().reachable(roots_)) {
+      if (!taken_.insert(file).second || file->isModel) continue;
+      file->isNamedByCode = true;
+      cells_.forget(file->path);
+      if (isWritableScene(*file)) scenes_.push_back(file);
+      if (file->failure && !isAbsent(*file)) noteUnread(placedIn(file->path, *file->failure));
+    }
+    if (known == taken_.size()) break;
+    for (SourceFile* scene : scenes_) cells_.link(*scene);
+  }
+  // A file becomes known as the user of what a choice computes only when that choice is tried.
+  const FileReadings tried(library(), scenes_);
+}
+
+void ProjectDraft::forAllScenes(const std::function<void(std::span<SourceFile* const>)>& visit) {
+  visit(scenes_);
+  constexpr std::size_t kCellsAtOnce = 64;
+  const std::vector<std::string> paths = cells_.paths();
+  for (std::size_t first = 0; first < paths.size(); first += kCellsAtOnce) {
+    std::vector<SourceFile*> cells;
+    for (const std::string& path :
+         std::span(paths).subspan(first, std::min(kCellsAtOnce, paths.size() - first))) {
+      (void)library().open(path);
+      if (SourceFile* cell = library().find(path); cell->document) cells.push_back(cell);
+    }
+    visit(cells);
+    library().keepOnly(roots_);
+  }
+}
+
+std::unique_ptr<World> ProjectDraft::worldSoFar() {
+  commitSplices();
+  const auto files = std::make_shared<UnsavedFiles>(*unsaved_);
+  for (const SourceFile* scene : scenes_) {
+    if (scene->record && scene->record->unsaved()) files->add(scene->path, scene->document->bytes());
+  }
+  for (const auto& entry : written_) files->add(entry.second.first, entry.second.second);
+  const Assets& assets = real_.state().library().assets();
+  auto world = std::make_unique<World>(
+      WorldOptions{files, rootForGuids(assets, root_, scope_), assets.memoryBudget()});
+  lendEvaluator(library(), world->state().library);
+  return world;
+}
+
+Result<> ProjectDraft::load(std::span<const std::string> named, const CellFilter& wanted) {
   noteUnread(search_.problems());
   // An `$expr` may choose a file, and so decide where an address leads.
-  if (Expressions& expressions = real_.state().library().expressions(); expressions.hasEvaluator()) {
-    library().expressions().setEvaluator([&expressions](const std::string& source, const Value& names) {
-      return expressions.evaluate(source, names);
-    });
-  }
+  lendEvaluator(real_.state().library(), library());
 
   std::vector<std::string> paths(named.begin(), named.end());
-  std::ranges::copy(search_.scenes(), std::back_inserter(paths));
+  std::ranges::move(cells_.setAside(search_.scenes(), wanted), std::back_inserter(paths));
   for (const SceneId scene : real_.world().scenes()) paths.push_back(real_.world().path(scene));
   // A scene that is first reached through a link must not take its paths from the link's folder.
   if (!search_.links().empty()) {
     for (const std::string& path : search_.scenes()) library().reserve(path);
   }
-
-  std::vector<SourceFile*> roots;
-  for (const std::string& path : paths) {
-    (void)library().open(path);
-    roots.push_back(library().find(path));
+  take(paths);
+  for (const std::string& path : named) {
+    const SourceFile& file = *library().find(path);
+    if (file.failure && file.path == path && isAbsent(file))
+      return fail(Error{placedIn(path, *file.failure)});
   }
-  for (SourceFile* file : library().reachable(roots)) {
-    if (isWritableScene(*file)) scenes_.push_back(file);
-    if (file->isModel || !file->failure) continue;
-    const Diagnostics problems = placedIn(file->path, *file->failure);
-    if (!isAbsent(*file)) {
-      noteUnread(problems);
-    } else if (std::ranges::count(named, file->path) > 0) {
-      return fail(Error{problems});
-    }
-  }
-  // A file becomes known as the user of what a choice computes only when that choice is tried.
-  const FileReadings tried(library(), scenes_);
   if (const auto guids = ProjectGuids::open(files(), root_); !guids)
     noteUnread(placedIn(pathIn(root_, kProjectFileName), guids.error()));
   return {};
@@ -212,6 +332,8 @@ std::vector<SourceFile*> ProjectDraft::usersOf(SourceFile& file) const {
 }
 
 Result<Editing> ProjectDraft::editing(const std::string& path) {
+  if (const SourceFile* known = library().find(path); !taken_.contains(known) && !isModelName(path))
+    take({&path, 1});
   SourceFile* file = library().find(path);
   if (file != nullptr && isWritableScene(*file)) return editing(*file);
   if (file != nullptr && file->failure) return fail(Error{placedIn(path, *file->failure)});

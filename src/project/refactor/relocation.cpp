@@ -172,7 +172,7 @@ void forEachUseInto(ProjectDraft& draft, SourceFile& file,
   FileReadings readings(draft.library(), users);
   for (SourceFile* user : users) {
     for (const AddressUse& use : addressUses(*user->document, anyAddress, user != &file)) {
-      for (const FileReading* reading : readings.at(*user, use.def, use.at)) {
+      for (const FileReading* reading : readings.at(*user, use.def, use.at, use.address)) {
         const auto seen = seenFrom(reading->view, viewFor(reading->view, use).resolve(use.address), file);
         if (!seen || !seen->rest.empty()) continue;
         visit(reading->view, use, *seen);
@@ -246,9 +246,11 @@ Result<> relocate(ProjectDraft& draft, SourceFile& file, const Relocation& reloc
 std::set<std::string> danglingKeys(ProjectDraft& draft, SourceFile& file,
                                    const std::function<bool(Target)>& after) {
   std::set<std::string> keys;
+  CellWindow window(draft.library());
   for (SourceFile* user : draft.usersOf(file)) {
     for (const AddressUse& use : addressUses(*user->document, anyAddress, user != &file)) {
       const FileView view = viewFor(draft.view(*user), use);
+      window.show(view, use.address);
       const auto end = view.resolve(use.address) ? std::nullopt : deadEndOf(view, use.address, file);
       if (end && after(end->last.target)) keys.insert(end->missingKey());
     }

@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include "compose/parameters/binding.hpp"
 #include "core/text.hpp"
 #include "project/refactor/play_check.hpp"
 #include "project/refactor/relocation.hpp"
@@ -22,7 +25,7 @@ void warnOfComputedParents(ProjectDraft& draft, std::span<SourceFile* const> use
 
 Result<Refactored> renameNode(Scene scene, const std::string& address, const std::string& key,
                               const RefactorOptions& options) {
-  const auto opened = ProjectDraft::open(scene);
+  const auto opened = ProjectDraft::open(scene, address, noCell);
   if (!opened) return fail(opened.error());
   ProjectDraft& draft = **opened;
   const Result<Editing> from = draft.editing(scene.path());
@@ -39,6 +42,12 @@ Result<Refactored> renameNode(Scene scene, const std::string& address, const std
   if (!editing) return fail(editing.error());
 
   const std::string former((*definitionSite.file->document)[definitionSite.def].key);
+  draft.takeCells([&](const Document& cell) {
+    // A variant shares its keys with its base, and a formula may spell one.
+    const auto computes = [&](DefId def) { return holdsComputed(cell.value(def)); };
+    return !cell.nodesNaming(former).empty() || !cell.nodesNaming(key).empty() || cell.hasBase() ||
+           (cell.file().params.size() > 0 && std::ranges::any_of(cell.nodesWith(Traits::kRare), computes));
+  });
   const SourceFile* open = scene.workspace().state().library().find(definitionSite.file->path);
   if (open != nullptr && open->record) editing->record().freshKeys = open->record->freshKeys;
   const std::vector<SourceFile*> users = draft.usersOf(*definitionSite.file);

@@ -46,49 +46,20 @@ std::string repaired(const FileView& view, const std::string& address) {
   return isAmbiguous(view, canonical) ? address : canonical;
 }
 
-/// Runs `change` on each of the scenes that can be written; they may be of several projects.
-Result<Refactored> changeScenes(
-    Workspace& workspace, std::span<const std::string> scenes, const std::string& label,
-    const RefactorOptions& options,
-    const std::function<Result<>(ProjectDraft&, std::span<SourceFile* const>)>& change) {
-  std::map<std::string, std::vector<std::string>> projects;
-  for (const std::string& path : scenes)
-    projects[workspace.state().library().assets().projectRoot(path)].push_back(path);
-  // Without a mark each folder is a root, and the outermost sees all that the others do.
-  for (auto inner = projects.begin(); inner != projects.end();) {
-    const auto outer = std::ranges::find_if(projects, [&](const auto& project) {
-      return project.first != inner->first && pathAfterMove(inner->first, project.first, "");
-    });
-    if (outer != projects.end()) std::ranges::copy(inner->second, std::back_inserter(outer->second));
-    inner = outer != projects.end() ? projects.erase(inner) : std::next(inner);
-  }
-  Refactored all;
-  for (const auto& [root, paths] : projects) {
-    const auto draft = ProjectDraft::open(workspace, root, paths);
-    if (!draft) return fail(draft.error());
-    std::vector<SourceFile*> files;
-    std::set<const SourceFile*> listed;
-    for (const std::string& path : paths) {
-      const Result<Editing> editing = (*draft)->editing(path);
-      if (editing && listed.insert(&editing->view.file()).second) files.push_back(&editing->view.file());
-    }
-    Result<Refactored> done =
-        change(**draft, files).and_then([&] { return (*draft)->finish(label, options); });
-    if (!done) return done;
-    std::ranges::move(done->files, std::back_inserter(all.files));
-    std::ranges::move(done->warnings, std::back_inserter(all.warnings));
-  }
-  return all;
-}
-
 /// Two overrides of one part become one when their addresses do, which not all can.
 void leaveUnmergeableOverrides(ProjectDraft& draft, std::vector<AddressChange>& changes) {
-  std::map<std::pair<SourceFile*, DefId>, std::map<PartIndex, std::shared_ptr<const Fields>>> byNode;
+  // A node's template changes with the cells that are loaded in it.
+  std::map<std::tuple<SourceFile*, DefId, std::uint64_t>, std::map<PartIndex, std::shared_ptr<const Fields>>>
+      byNode;
+  CellWindow window(draft.library());
   std::erase_if(changes, [&](const AddressChange& change) {
     const AddressUse& use = change.use;
     if (!use.isInstanceOverride()) return false;
     const FileView view = viewFor(draft.view(*change.file), use);
-    const auto [parts, isNew] = byNode.try_emplace({change.file, use.def});
+    window.show(view, use.address);
+    const Template* source = view.templateOf(use.def);
+    const auto [parts, isNew] =
+        byNode.try_emplace({change.file, use.def, source != nullptr ? source->serial : 0});
     if (isNew) parts->second = partsWithUnmergeableOverrides(view, use.def);
     if (!parts->second.contains(view.resolve(use.address).part)) return false;
     draft.warn("not-rewritten",
@@ -153,13 +124,13 @@ AddressSurvey surveyAddresses(ProjectDraft& draft) {
   for (SourceFile* scene : draft.scenes()) {
     for (const AddressUse& use : addressUses(*scene->document, anyAddress)) {
       bool isInDoubt = false;
-      for (const FileReading* reading : readings.at(*scene, use.def, use.at))
+      for (const FileReading* reading : readings.at(*scene, use.def, use.at, use.address))
         isInDoubt = follow(viewFor(reading->view, use), use.address) || isInDoubt;
       if (isInDoubt) survey.ambiguous.emplace_back(scene, use);
     }
     for (const ComputedName& name : readings.computedNames(*scene)) {
       if (name.field->file) continue;
-      for (const FileReading* reading : readings.at(*scene, name.def, name.at))
+      for (const FileReading* reading : readings.at(*scene, name.def, name.at, name.text))
         follow(reading->view, name.text);
     }
     // The references of a base are looked up from its variant.
@@ -167,7 +138,10 @@ AddressSurvey surveyAddresses(ProjectDraft& draft) {
       for (const SourceFile* base : reading.configuration->bases) {
         const auto [references, isNew] = referencesByBase.try_emplace(base);
         if (isNew && base->document) references->second = referencesIn(*base->document);
-        for (const std::string& address : references->second) follow(reading.view, address);
+        for (const std::string& address : references->second) {
+          readings.at(*scene, kFileDef, {}, address);
+          follow(reading.view, address);
+        }
       }
     }
   }
@@ -178,8 +152,10 @@ AddressSurvey surveyAddresses(ProjectDraft& draft) {
 void listPruned(ProjectDraft& draft, const AddressSurvey& before) {
   if (before.ambiguous.empty()) return;
   draft.commitSplices();
+  CellWindow window(draft.library());
   for (const auto& [scene, use] : before.ambiguous) {
     const FileView view = viewFor(draft.view(*scene), use);
+    window.show(view, use.address);
     const Target target = view.resolve(use.address);
     if (!target || isAmbiguous(view, use.address)) continue;
     draft.warn("settled",
@@ -218,12 +194,12 @@ Result<> pruneFiles(ProjectDraft& draft, std::span<SourceFile* const> files) {
 
 Result<Refactored> repairAddresses(Workspace& workspace, std::span<const std::string> scenes,
                                    const RefactorOptions& options) {
-  return changeScenes(workspace, scenes, "Repair addresses", options, repairFiles);
+  return changeScenes(workspace, scenes, "Repair addresses", options, noCell, repairFiles);
 }
 
 Result<Refactored> pruneFormerKeys(Workspace& workspace, std::span<const std::string> scenes,
                                    const RefactorOptions& options) {
-  return changeScenes(workspace, scenes, "Drop former keys", options, pruneFiles);
+  return changeScenes(workspace, scenes, "Drop former keys", options, saysMoreThanPlaces, pruneFiles);
 }
 
 Result<Refactored> pruneFormerPaths(Workspace& workspace, std::span<const std::string> scenes,
@@ -233,7 +209,7 @@ Result<Refactored> pruneFormerPaths(Workspace& workspace, std::span<const std::s
   if (std::ranges::none_of(scenes, [&](const std::string& path) { return moves.concerns(path); }))
     return Refactored{};
   return changeScenes(
-      workspace, scenes, "Drop former paths", options,
+      workspace, scenes, "Drop former paths", options, everyCell,
       [](ProjectDraft& draft, std::span<SourceFile* const> /*files*/) { return pruneMoveRecords(draft); });
 }
 

@@ -309,7 +309,7 @@ class Unpacking {
         if (!former.isNull()) fields.set("was", former);
       } else if (document.file().version > 1) {
         std::erase_if(fields.editMembers(), [](const Value::Member& field) {
-          return isSourceField(field.first) || field.first == "args";
+          return isSourceField(field.first) || field.first == "args" || field.first == "stream";
         });
         dropNeedlessNulls(fields, nullptr);
       } else {
@@ -453,7 +453,7 @@ Result<> checkUnpackable(const FileView& view, DefId def) {
 }  // namespace
 
 Result<Refactored> unpackInstance(Scene scene, const std::string& address, const RefactorOptions& options) {
-  const auto opened = ProjectDraft::open(scene);
+  const auto opened = ProjectDraft::open(scene, address);
   if (!opened) return fail(opened.error());
   ProjectDraft& draft = **opened;
   const Result<Editing> editing = draft.editing(scene.path());

@@ -223,6 +223,7 @@ class PrefabUnpacking {
       Value fields = own_;
       fields.erase("prefab");
       fields.erase("args");
+      fields.erase("stream");
       result = lay(folding, kInstanceItself, std::move(fields), version, {});
     }
     for (const WrittenOverride& over : writtenOverrides(own_)) {
@@ -249,7 +250,8 @@ class PrefabUnpacking {
   }
 
   std::shared_ptr<const Fields> instanceFields() const {
-    NodeSite site = siteOf(draft_.library().standard(instance_.scene.file()), instance_.node);
+    NodeSite site =
+        siteOf(draft_.library().standard(instance_.scene.file()), instance_.node, Cells::OnDemand);
     site.routed = {};
     return composeNodeOver(draft_.library(), site, source_.root.get()).fields;
   }
@@ -352,7 +354,7 @@ class PrefabUnpacking {
 }  // namespace
 
 Instance partsAsWritten(const FileView& scene, DefId node) {
-  NodeSite site = siteOf(scene.library().standard(scene.file()), node);
+  NodeSite site = siteOf(scene.library().standard(scene.file()), node, Cells::OnDemand);
   ComposedNode composed = composeNode(scene.library(), site);
   site.routed = {};
   Instance parts(composed.source);

@@ -49,7 +49,7 @@ ComposedTarget::ComposedTarget(const FileReading& reading, Target target)
     : reading_(reading), target_(target) {
   Library& library = reading.view.library();
   SourceFile& file = reading.view.file();
-  const NodeSite site = siteOf(*reading.configuration, target.def);
+  const NodeSite site = siteOf(*reading.configuration, target.def, Cells::OnDemand);
   ComposedNode node = composeNode(library, site);
   source_ = node.source;
   nodeFields_ = node.fields;
