@@ -43,6 +43,7 @@ Result<> readBudgets() {
 
 WorldOptions worldOptions(std::string project) {
   WorldOptions options{.project = std::move(project)};
+  options.streams = false;
   options.memoryBudget = chosenMemoryBudget.value_or(options.memoryBudget);
   return options;
 }

@@ -91,6 +91,9 @@ std::vector<Parameter> Command::sharedOptions() const {
               kProjectOption,
               {"--plugin LIB...", "Load C++ components, aspects and factories from a shared library"},
               {"--trust", "Load the plugins that diorama.project.json lists"}};
+    if (loads != Loads::AroundTheView)
+      shared.insert(shared.begin() + 1,
+                    {"--around X,Y,Z", "Load only the cells that a viewer at this point would"});
   }
   shared.push_back({"--json", "Print diagnostics as JSON lines"});
   // A command may describe a shared option in its own words.

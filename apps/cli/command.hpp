@@ -33,6 +33,15 @@ enum class Group : std::uint8_t { Look, Change, Share, Run };
 /// those three is given.
 enum class Opens : std::uint8_t { Nothing, ForPlay, ForEdit };
 
+/// Which cells of its world a command loads. With --around it is those near that point.
+enum class Loads : std::uint8_t {
+  Everything,
+  /// It reads each by itself, and so has none loaded. If it plays frames, it has all.
+  OneByOne,
+  /// It does not take --around.
+  AroundTheView
+};
+
 /// An argument or an option, spelt as the help shows it.
 ///
 /// Arguments are `SCENE`, `[KEY]`, `SCENE...` or `[ADDRESS...]`. Options are `--strict`, `--depth N`,
@@ -73,6 +82,7 @@ struct Command {
   /// Paragraphs for the command's own help, which wraps them.
   std::string_view details;
   Opens opens = Opens::Nothing;
+  Loads loads = Loads::Everything;
   std::vector<Parameter> arguments;
   /// Its own. Every command also takes --json and --help.
   std::vector<Parameter> options;

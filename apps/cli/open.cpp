@@ -7,10 +7,13 @@
 #include <diorama/game.hpp>
 #include <diorama/physics.hpp>
 #include <diorama/plugin.hpp>
+#include <diorama/refactor.hpp>
 #include <diorama/renderer.hpp>
 #include <diorama/script.hpp>
+#include <diorama/stream.hpp>
 #include <filesystem>
 #include <set>
+#include <utility>
 
 #include "budgets.hpp"
 #include "console.hpp"
@@ -28,6 +31,41 @@ Mode chosenMode(const Arguments& arguments) {
   return arguments.has("--frames") || arguments.has("--input") || arguments.command().opens == Opens::ForPlay
              ? Mode::Play
              : Mode::Edit;
+}
+
+bool loadsNoCells(const Arguments& arguments) {
+  return arguments.command().loads == Loads::OneByOne && !arguments.has("--around") &&
+         chosenMode(arguments) == Mode::Edit;
+}
+
+WorldOptions chosenWorldOptions(const Arguments& arguments) {
+  WorldOptions options = worldOptions(arguments.text("--project"));
+  options.streams = arguments.has("--around") || loadsNoCells(arguments) ||
+                    arguments.command().loads == Loads::AroundTheView;
+  return options;
+}
+
+void chooseViewer(const Arguments& arguments, World& world) {
+  if (!arguments.has("--around") && !loadsNoCells(arguments)) return;
+  world.streaming().setOptions({.followsView = false, .waits = true});
+  if (const std::vector<double> point = arguments.numbers("--around"); !point.empty())
+    world.streaming().setViewer("around", DVec3(point[0], point[1], point[2]));
+}
+
+/// Adds the way out to the error of a scene that would open without its cells.
+Failure failedToOpen(const Arguments& arguments, const std::string& path, Error error) {
+  WorldOptions options = chosenWorldOptions(arguments);
+  if (error.first().code != "limit" || std::exchange(options.streams, true)) return fail(std::move(error));
+  Game streamed({.world = options, .mode = Mode::Edit});
+  enableLua(streamed);
+  if (streamed.world().load(path) && !streamed.world().streaming().cells().empty()) {
+    std::string& message = error.diagnostics.front().message;
+    message = fmt::format(
+        "this world is too large to load whole ({}); give --around X,Y,Z to load only the cells "
+        "near that point",
+        message.substr(0, message.rfind("; ")));
+  }
+  return fail(std::move(error));
 }
 
 /// Those of --plugin, after the project's own if they are trusted.
@@ -94,12 +132,13 @@ Result<std::unique_ptr<Game>> openGame(const Arguments& arguments, const std::st
     return wrongUsage("--input plays the scene, so it does not go with --edit");
   const std::string root = project.empty() ? findProject(path) : project;
   auto made = newGame(arguments, root,
-                      {.world = worldOptions(project),
+                      {.world = chosenWorldOptions(arguments),
                        .mode = mode,
                        .seed = static_cast<std::uint64_t>(arguments.number("--seed").value_or(0)),
                        .saves = chosenSaves(arguments, root, path)});
   if (!made) return made;
   std::unique_ptr<Game> game = std::move(*made);
+  chooseViewer(arguments, game->world());
   const Result<int> wanted = takeInput(arguments, *game);
   if (!wanted) return fail(wanted.error());
   const std::vector<std::string>& words = arguments.list("--arg");
@@ -108,7 +147,8 @@ Result<std::unique_ptr<Game>> openGame(const Arguments& arguments, const std::st
                               : game->world().prefabParameters(path).value_or(std::vector<PrefabParameter>{});
   const Result<Value> args = parseArguments(words, parameters);
   if (!args) return wrongUsage(args.error().first().message);
-  if (auto scene = game->openWith(path, *args); !scene) return fail(scene.error());
+  if (auto scene = game->openWith(path, *args); !scene) return failedToOpen(arguments, path, scene.error());
+  if (arguments.has("--around")) game->settle();
 
   const int frames = mode == Mode::Play ? *wanted : 0;
   for (int frame = 0; frame < frames; ++frame) {
@@ -123,6 +163,16 @@ Diagnostics problemsOf(const Game& game) {
   Diagnostics problems = game.diagnostics();
   std::ranges::move(checkTexts(game.world()), std::back_inserter(problems));
   return problems;
+}
+
+Diagnostics diagnoseWithCells(const Arguments& arguments, Game& game,
+                              const std::function<Diagnostics()>& diagnose) {
+  if (!loadsNoCells(arguments) || game.world().streaming().cells().empty()) return diagnose();
+  progress("Reading the cells");
+  return checkCells(game.world(), [&] {
+    game.settle();
+    return diagnose();
+  });
 }
 
 OpenScene keepOpen(std::unique_ptr<Game> game) {

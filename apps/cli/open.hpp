@@ -2,6 +2,7 @@
 #pragma once
 
 #include <diorama/scene.hpp>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -34,6 +35,11 @@ Result<std::unique_ptr<Game>> newGame(const Arguments& arguments, const std::str
 
 /// The game's diagnostics, and those of its texts.
 Diagnostics problemsOf(const Game& game);
+
+/// Calls `diagnose` for a game that `openGame` made; if that has loaded no cells, again with each few of
+/// them.
+Diagnostics diagnoseWithCells(const Arguments& arguments, Game& game,
+                              const std::function<Diagnostics()>& diagnose);
 
 /// Hands over a game to be kept until the program ends.
 OpenScene keepOpen(std::unique_ptr<Game> game);

@@ -13,15 +13,16 @@ namespace {
 
 Diagnostics diagnoseScene(const Arguments& arguments, const std::string& path) {
   const auto game = openGame(arguments, path);
-  return game ? problemsOf(**game) : game.error().diagnostics;
+  if (!game) return game.error().diagnostics;
+  return diagnoseWithCells(arguments, **game, [&] { return problemsOf(**game); });
 }
 
 /// --fix and --prune.
 Result<> tidyScenes(const Arguments& arguments, const std::vector<std::string>& scenes) {
   Result<> result;
   for (const auto& [flag, tidy] :
-       {std::pair{"--fix", &repairAddresses}, std::pair{"--prune", &pruneFormerKeys},
-        std::pair{"--prune", &pruneFormerPaths}}) {
+       {std::pair{"--fix", &repairAddresses}, std::pair{"--fix", &updateCellBounds},
+        std::pair{"--prune", &pruneFormerKeys}, std::pair{"--prune", &pruneFormerPaths}}) {
     if (!result || !arguments.has(flag)) continue;
     result =
         refactorProject(arguments, [&, tidy = tidy](Workspace& workspace, const RefactorOptions& options) {
@@ -54,11 +55,13 @@ const Registration kCheckCommand({
     .group = Group::Look,
     .summary = "Report all that is wrong with scenes and the files that they use",
     .details = "Each problem is one line on standard error: FILE:LINE:COLUMN: error[CODE]: what to do. The "
-               "exit status is 1 if any is an error. No aspect runs, unless --frames is given.",
+               "exit status is 1 if any is an error. No aspect runs, unless --frames is given. Cells are "
+               "loaded a few at a time, so a world of any size can be checked.",
     .opens = Opens::ForEdit,
+    .loads = Loads::OneByOne,
     .arguments = {{"SCENE...", "Scenes, or folders to search for scenes"}},
     .options = {{"--strict", "Fail on warnings too"},
-                {"--fix", "First rewrite the uses of former keys and names, and the paths to moved files"},
+                {"--fix", "First rewrite former keys and names, paths to moved files, and stale bounds"},
                 {"--prune", "First drop the \"was\" and \"moved\" entries that nothing in the project needs"},
                 kSkipUnreadableOption,
                 kDryRunOption},

@@ -15,6 +15,7 @@ namespace {
 Result<> exportUsd(const Arguments& arguments) {
   if (arguments.has("--instancing"))
     return wrongUsage("--instancing is for glTF; USD always keeps the scene's instances");
+  if (arguments.has("--around")) return wrongUsage("--around is for glTF; USD always has the whole world");
   for (const char* option : {"--plugin", "--trust"}) {
     if (arguments.has(option))
       return wrongUsage(fmt::format("USD export loads no plugins, so {} does not apply", option));

@@ -18,6 +18,7 @@ const Registration kExposeCommand({
         "The value in force becomes the default, with the field's type and range, so the world stays the "
         "same. If the file has a parameter of that name and value, the field joins it.",
     .opens = Opens::ForEdit,
+    .loads = Loads::OneByOne,
     .arguments = {kSceneArgument,
                   {"ADDRESS", "A node, a part of an instance, or __root"},
                   {"FIELD", "A dotted field, such as material.color, mesh.size.1 or args.paint"},

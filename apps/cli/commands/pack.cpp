@@ -2,6 +2,8 @@
 
 #include <diorama/game.hpp>
 #include <diorama/pack.hpp>
+#include <set>
+#include <string>
 
 #include "budgets.hpp"
 #include "command.hpp"
@@ -21,14 +23,19 @@ Result<> runPack(const Arguments& arguments) {
         "`diorama save --layer`");
   auto game = openGame(arguments, scene);
   if (!game) return fail(game.error());
-  const Game& opened = keepOpen(std::move(*game)).game;
+  Game& opened = keepOpen(std::move(*game)).game;
+  std::set<std::string> used;
+  const Diagnostics problems = diagnoseWithCells(arguments, opened, [&] {
+    for (std::string& file : opened.files()) used.insert(std::move(file));
+    return opened.diagnostics();
+  });
 
   progress("Packing");
   Result<Pack> pack = makePack(scene, {.source = worldOptions(arguments.text("--project")),
-                                       .extraFiles = opened.files(),
+                                       .extraFiles = {used.begin(), used.end()},
                                        .world = &opened.world()});
   if (!pack) return fail(pack.error());
-  report(opened.diagnostics());
+  report(problems);
   report(pack->warnings);
   const std::size_t count = pack->files.size();
   pack->files.push_back(scene);
@@ -48,6 +55,7 @@ const Registration kPackCommand({
         "written.\n\nA script's files are found by its string literals and by what it uses while the scene "
         "opens; with --frames, also by what it spawns in those frames.",
     .opens = Opens::ForEdit,
+    .loads = Loads::OneByOne,
     .arguments = {kSceneArgument},
     .options = {{"-o, --output OUT.pack", "The pack to write; - is standard output", true}},
     .examples = {{"pack town.scene.json -o town.pack", "Make one file to hand on"}},

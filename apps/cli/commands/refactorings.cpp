@@ -66,6 +66,7 @@ const Registration kRenameCommand({
         R"(Overrides, references, arguments and expressions follow. The old name is recorded in "was", )"
         "so that files on other branches still work.",
     .opens = Opens::ForEdit,
+    .loads = Loads::OneByOne,
     .arguments = {kSceneArgument,
                   {"KEY", "A node, the address of a part, params.NAME, variants.SET or variants.SET.CHOICE"},
                   {"NEW", "Its new key or name"}},
@@ -101,6 +102,7 @@ const Registration kApplyCommand({
         "and "
         "fields, all but its transform. A version 1 scene writes into the prefab that defines the part.",
     .opens = Opens::ForEdit,
+    .loads = Loads::OneByOne,
     .arguments = {kSceneArgument,
                   {"ADDRESS", "A part, or an instance for all its overrides"},
                   {"[FIELD]", "One dotted field (default: the whole override)"}},
@@ -122,6 +124,7 @@ const Registration kExtractCommand({
         R"(a node called "source", and the components stay. A reference that leaves the prefab becomes an )"
         "override. What will play differently is reported as play-changed.",
     .opens = Opens::ForEdit,
+    .loads = Loads::OneByOne,
     .arguments = {kSceneArgument, {"ADDRESS", "A node of this file"}},
     .options = {{"-o, --output PREFAB", "The new file", true}, kDryRunOption, kSkipUnreadableOption},
     .examples = {{"extract town.scene.json well -o props/well.scene.json", "Ready to be used again"}},
@@ -136,6 +139,7 @@ const Registration kUnpackCommand({
                "prefab's root is. "
                "Instances inside it stay instances. A key that the scene uses already gets a number.",
     .opens = Opens::ForEdit,
+    .loads = Loads::OneByOne,
     .arguments = {kSceneArgument, {"ADDRESS", "A prefab node of this file"}},
     .options = {kDryRunOption, kSkipUnreadableOption},
     .examples = {{"unpack town.scene.json lamp1", "This lamp no longer follows its prefab"}},

@@ -60,6 +60,7 @@ const Registration kServeCommand({
         "next save if they have unsaved edits. Stop it with Ctrl-C; edits that were not saved are then "
         "written to FILE.unsaved.",
     .opens = Opens::ForPlay,
+    .loads = Loads::AroundTheView,
     .arguments = {kSceneArgument},
     .options = {{"--port N", "The port to listen on (default: 0, which picks a free one)"},
                 {"--host IP", "The address to listen on (default: 127.0.0.1)"},

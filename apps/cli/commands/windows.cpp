@@ -55,6 +55,7 @@ const Registration kEditWindowCommand({
         "A scene that does not exist yet is made when you save it. With no scene, the editor starts on "
         "a new one.",
     .opens = Opens::ForEdit,
+    .loads = Loads::AroundTheView,
     .arguments = {{"[SCENE]", kSceneArgument.help}},
     .options = {kScreenshotOption,
                 kWindowSizeOption,
@@ -73,6 +74,7 @@ const Registration kPlayWindowCommand({
         "Scripts see the keyboard and the pointer, and files that change on disk are reloaded. F6 pauses, "
         "F7 plays one frame, F11 fills the screen and Ctrl+Q quits.",
     .opens = Opens::ForPlay,
+    .loads = Loads::AroundTheView,
     .arguments = {kSceneArgument},
     .options = {kScreenshotOption,
                 kWindowSizeOption,
