@@ -69,17 +69,19 @@ class Game:
     __slots__ = ("_session",)
 
     def __init__(self, *, mode: Mode = "play", time_step: float = 1 / 60, seed: int = 0,
-                 saves: Pathish | None = None, project: Pathish | None = None) -> None:
+                 saves: Pathish | None = None, project: Pathish | None = None, streams: bool = True) -> None:
         """In edit mode scripts and physics stand still. `seed` chooses the numbers of Lua's `math.random`, `saves` is
         the folder for the games that scripts save, and `project` is the project's root, if it cannot be found.
+        Without `streams`, every cell is loaded, as an instance like any other.
         """
-        self._session = _core.Session(_is_playing(mode), time_step, seed, os.fspath(saves or ""), os.fspath(project or ""), None)
+        self._session = _core.Session(_is_playing(mode), time_step, seed, os.fspath(saves or ""), os.fspath(project or ""),
+                                      streams, None)
 
     @classmethod
     def _with_files(cls, files: dict[str, bytes]) -> Game:
         """A game that sees only these files, by their absolute paths."""
         game = cls.__new__(cls)
-        game._session = _core.Session(True, 1 / 60, 0, "", "", files)
+        game._session = _core.Session(True, 1 / 60, 0, "", "", False, files)
         return game
 
     def __enter__(self) -> Game:

@@ -14,10 +14,12 @@ using SessionClass = py::class_<Session, GameRef>;
 
 /// With `files`, those are all the files that it can see.
 GameRef makeGame(bool playing, double timeStep, std::uint64_t seed, const std::string& saves,
-                 const std::string& project, const std::optional<std::map<std::string, std::string>>& files) {
+                 const std::string& project, bool streams,
+                 const std::optional<std::map<std::string, std::string>>& files) {
   if (!std::isnormal(timeStep) || timeStep < 0) raiseError("bad-value", "the time step must be positive");
   auto session = std::make_shared<Session>();
   session->source.project = project;
+  session->source.streams = streams;
   if (files) {
     auto memory = std::make_shared<MemoryFiles>();
     for (const auto& [path, bytes] : *files) memory->write(path, bytes);

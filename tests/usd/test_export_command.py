@@ -37,6 +37,12 @@ def test_it_takes_arguments_and_writes_only_the_output_and_one_folder(folder):
     assert usd_surfaces(Usd.Stage.Open(str(folder / "my [1].usda"))) == [[-0.5, 2.5, -0.5, 0.5, 3.5, 0.5, 1, 1, 1]]
 
 
+def test_a_cell_is_exported_however_far_it_is(folder):
+    write(folder, "main", {"eye": {"camera": {}}, "a": use("crate", position=[900, 0, 0], stream={"distance": 1})})
+    assert run(folder, "main.scene.json", "-o", "all.usda").returncode == 0
+    assert usd_surfaces(Usd.Stage.Open(str(folder / "all.usda"))) == [[899.5, -0.5, -0.5, 900.5, 0.5, 0.5, 1, 1, 1]]
+
+
 @pytest.mark.parametrize("ending, start", [("usda", b"#usda"), ("usd", b"PXR-USDC"), ("usdz", b"PK")])
 def test_the_same_world_gives_the_same_bytes(tmp_path, ending, start):
     for seed, zone in (("1", "UTC0"), ("2", "ABC-9")):
