@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <diorama/export.hpp>
@@ -150,7 +151,7 @@ TEST_F(CellTools, RenameReachesMoreCellsThanItHolds) {
       write(name, "'nodes': {'l': {'prefab': 'lamp.scene.json'" +
                       (i % 5 == 0 ? ", 'overrides': {'" + key + "': {'scale': 4}}" : "") + "}}");
       nodes += "'" + name + "': " + cell(name, "'overrides': {'l/" + key + "': {'scale': 2}}") + ",";
-      overrides += "'" + name + "/l/" + key + "': {'visible': false},";
+      overrides += fmt::format("'{}/l/{}': {{'visible': false}},", name, key);
     }
     write("many", "'variants': {'time': {'day': {}, 'dusk': {" + overrides + "}}}, 'nodes': {" + nodes + "}");
     write("dark", "'root': {'prefab': 'many.scene.json', 'overrides': {" + overrides + "}}");
