@@ -141,7 +141,7 @@ int showWindow(const QCommandLineParser& parser, QWidget& window, SceneView& vie
 
 int runPlayer(const QCommandLineParser& parser, const std::string& path) {
   auto opened = openGame(nullptr, launchFrom(parser), path);
-  if (!opened) return failWith(opened.error());
+  if (!opened) return isCancelled(opened.error()) ? 0 : failWith(opened.error());
   Stage stage(std::move(*opened));
   stage.game().settle();
   std::optional<Recorder> recorder;
@@ -169,6 +169,7 @@ int runEditor(const QCommandLineParser& parser, const std::string& path) {
   const bool isNew = path.empty() || (attended && !parser.isSet("arg") && !file.exists() &&
                                       file.dir().exists() && path.ends_with(".json"));
   if (const auto opened = isNew ? window.tabs().create(path) : window.tabs().open(path); !opened) {
+    if (isCancelled(opened.error())) return 0;
     failWith(opened.error());
     if (!attended || !window.tabs().standIn(path, opened.error())) return 1;
     QTimer::singleShot(0, &window, [&] {
@@ -181,7 +182,7 @@ int runEditor(const QCommandLineParser& parser, const std::string& path) {
   Stage& stage = window.stage();
   playFrames(parser, stage);
   for (const QString& address : parser.values("select")) {
-    const auto node = stage.world().require(address.toStdString());
+    const auto node = stage.world().streaming().reach(address.toStdString());
     if (!node) return failWith(node.error());
     stage.toggle(*node);
   }
@@ -192,7 +193,8 @@ int runEditor(const QCommandLineParser& parser, const std::string& path) {
     stage.sync();
     for (const Diagnostic& problem : stage.problems()) printDiagnostic(problem);
   }
-  return showWindow(parser, window, window.viewport(), [&] { return window.assets().busy(); });
+  return showWindow(parser, window, window.viewport(),
+                    [&] { return window.assets().busy() || stage.cells().busy(); });
 }
 
 }  // namespace

@@ -36,4 +36,8 @@ class WriteLock {
   std::vector<std::shared_ptr<void>> folders_;
 };
 
+/// Rolls back a save or a refactoring that a crash has interrupted in a file's project. Workspace::open does
+/// this by itself; call it before the files are read in another way, such as by Streaming::preload.
+Result<> rollBackInterruptedWrites(const std::string& path);
+
 }  // namespace diorama

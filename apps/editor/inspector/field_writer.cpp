@@ -8,6 +8,7 @@
 #include "base/convert.hpp"
 #include "inspector/arguments.hpp"
 #include "inspector/built_in_sections.hpp"
+#include "inspector/stream_section.hpp"
 #include "stage/choice_editing.hpp"
 #include "stage/computed_fields.hpp"
 #include "stage/node_edits.hpp"
@@ -67,6 +68,7 @@ Result<> writeOne(Stage& stage, NodeId node, const Field& field, const Value& va
     if (!cleared) return writeArgument(stage, node, field, value);
     return resetField(stage, node ? std::vector{node} : std::vector<NodeId>{}, field);
   }
+  if (std::optional<Result<>> written = writeStreamField(stage, node, field, value)) return *written;
   const std::string address = node ? stage.world().address(node) : "/";
   if (!field.component.empty()) {
     const Result<Edit> edit = keepingFormulas(stage, node, Edit::set(address, field.path, value));

@@ -136,8 +136,8 @@ class ReferenceEditor : public FieldEditor {
  private:
   void setAddress(const QString& address) const {
     if (address.isEmpty()) return set(Value());
-    const auto node = stage_.world().require(address.toStdString());
-    if (stage_.report(node.map([](NodeId) {}))) set(*node);
+    const auto node = stage_.world().streaming().reach(address.toStdString());
+    node ? set(*node) : void(stage_.report(fail(node.error())));
   }
 
   TextBox* box_;

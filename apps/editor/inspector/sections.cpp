@@ -5,6 +5,7 @@
 
 #include "inspector/arguments.hpp"
 #include "inspector/built_in_sections.hpp"
+#include "inspector/stream_section.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -18,6 +19,8 @@ Section cardOf(Stage& stage, NodeId node, const std::string& type) {
     const std::string path =
         widget.kind == Widget::Kind::Field ? "components." + type + "." + widget.label : "";
     Field field{std::move(widget), path, type};
+    if (!path.empty() && stage.world().streaming().refersAway(node, type, field.label))
+      field.note = "It leads into a cell that is not loaded.";
     for (const Field& above : section.fields) {
       if (above.isHeading() && path.starts_with(above.path + ".")) field.depth = above.depth + 1;
     }
@@ -39,6 +42,7 @@ std::vector<Section> sectionsOfNode(Stage& stage, NodeId node, bool commonOnly) 
     }
     if (auto material = materialSection(stage.world(), node, definition))
       sections.push_back(std::move(*material));
+    if (auto stream = streamSection(stage, node, definition)) sections.push_back(std::move(*stream));
   }
   sections.push_back(switchesSection(stage.world(), node, definition));
 

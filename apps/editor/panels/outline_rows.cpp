@@ -29,7 +29,8 @@ OutlineRows::OutlineRows(Scene scene) : scene_(scene) {
     const QStringList stored = entry.toStringList();
     if (stored.value(0) != qt(absolutePath(scene.path()))) continue;
     for (const QString& address : stored.mid(1)) {
-      if (const NodeId node = scene.find(address.toStdString())) expanded_.insert(node);
+      const NodeId node = scene.find(address.toStdString());
+      node ? open(node) : void(awaited_.insert(address.toStdString()));
     }
   }
   reload();
@@ -38,9 +39,12 @@ OutlineRows::OutlineRows(Scene scene) : scene_(scene) {
 void OutlineRows::remember() const {
   if (!scene_) return;
   QStringList own{qt(absolutePath(scene_.path()))};
-  for (const NodeId node : expanded_) {
+  for (const auto& [node, address] : expanded_) {
     if (node != root_ && scene_.world().alive(node) && own.size() <= kMostRememberedRows)
       own << qt(scene_.world().address(node));
+  }
+  for (const std::string& address : awaited_) {
+    if (own.size() <= kMostRememberedRows && nodeOrItsCell(scene_.world(), address)) own << qt(address);
   }
   QSettings settings;
   const QVariantList before = settings.value(kOpenRowsKey).toList();
@@ -72,12 +76,26 @@ void OutlineRows::append(NodeId parent, int depth, std::vector<OutlineRow>& rows
   for (int i = 0; i < absent; ++i) rows.push_back({parent, depth, i});
 }
 
+void OutlineRows::followCells() {
+  World& world = scene_.world();
+  if (world.streaming().version() == 0) return;
+  for (auto& [node, address] : expanded_)
+    world.alive(node) ? void(address = world.address(node)) : void(awaited_.insert(address));
+  std::erase_if(expanded_, [&](const auto& entry) { return !world.alive(entry.first); });
+  std::erase_if(awaited_, [&](const std::string& address) {
+    const NodeId node = scene_.find(address);
+    if (node) open(node);
+    return static_cast<bool>(node);
+  });
+}
+
 void OutlineRows::reload() {
+  followCells();
   rows_.clear();
   deepest_.reset();
   unsearched_.clear();
   const NodeId root = rootOf(scene_.world());
-  if (std::exchange(root_, root) != root && root) expanded_.insert(root);
+  if (std::exchange(root_, root) != root && root) open(root);
   if (!searching()) return append({}, 0, rows_);
   unsearched_ = root ? scene_.world().children(root) : scene_.roots();
   if (root && QString(kRootAddress).contains(text_, Qt::CaseInsensitive)) rows_.push_back({root});
@@ -99,7 +117,7 @@ void OutlineRows::setExpanded(int row, bool expanded) {
   const OutlineRow parent = (*this)[row];
   const auto next = rows_.begin() + row + 1;
   if (expanded) {
-    expanded_.insert(parent.node);
+    open(parent.node);
     std::vector<OutlineRow> below;
     append(parent.node, parent.depth + 1, below);
     rows_.insert(next, below.begin(), below.end());
@@ -118,7 +136,7 @@ int OutlineRows::reveal(NodeId node) {
       setExpanded(row, true);
       break;
     }
-    expanded_.insert(above);
+    open(above);
   }
   return find(node);
 }

@@ -4,7 +4,9 @@
 #include <QString>
 #include <diorama/scene.hpp>
 #include <optional>
-#include <unordered_set>
+#include <set>
+#include <string>
+#include <unordered_map>
 #include <vector>
 
 namespace diorama::editor {
@@ -49,11 +51,17 @@ class OutlineRows {
 
  private:
   void append(NodeId parent, int depth, std::vector<OutlineRow>& rows) const;
+  void open(NodeId node) { expanded_[node] = scene_.world().address(node); }
+  /// Opens the rows again whose nodes have come back with a cell.
+  void followCells();
 
   Scene scene_;
   std::vector<OutlineRow> rows_;
   mutable std::optional<int> deepest_;
-  std::unordered_set<NodeId> expanded_;
+  /// Each with its address.
+  std::unordered_map<NodeId, std::string> expanded_;
+  /// The addresses of the open rows whose cells are not loaded.
+  std::set<std::string> awaited_;
   /// The scene's root, which is expanded when it first appears.
   NodeId root_;
   QString text_;

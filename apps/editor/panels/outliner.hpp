@@ -39,7 +39,7 @@ class Outliner : public QAbstractScrollArea, public Panel {
   QRect zoneRect(int row, Zone zone) const;
   /// What the open file does to the row's node: "overridden", "added", "removed", "below" for a closed row
   /// that hides one of those, or "". A node with a file that does not load is "broken", and one that only
-  /// another choice has is "other choice".
+  /// another choice has is "other choice". A cell may be "unloaded" or "kept".
   QString markOf(int row) const;
   /// The row's mark in Stage::display; for a closed row without one, that of the nodes below it.
   std::optional<Mark> differenceOf(int row) const;

@@ -1,6 +1,7 @@
 // How the outliner's rows look.
 
 #include <QAbstractScrollArea>
+#include <QBrush>
 #include <QEvent>
 #include <QFont>
 #include <QFontMetrics>
@@ -35,6 +36,13 @@ namespace {
 /// In the order of Mark.
 constexpr std::array kDifferenceNames{"Added", "Removed", "Changed", "In conflict"};
 
+/// A hollow square for a cell that is not loaded, and a full one for a cell that the user keeps loaded.
+void paintCellMark(QPainter& painter, QPointF centre, bool isKept) {
+  painter.setPen(QPen(isKept ? colors::kAccent : colors::kDim, 1.2));
+  painter.setBrush(isKept ? QBrush(colors::kAccent) : Qt::NoBrush);
+  painter.drawRect(QRectF(centre - QPointF(3.5, 3.5), QSizeF(7, 7)));
+}
+
 QRectF iconBox(QPointF centre, double size) { return {centre - QPointF(size, size) / 2, QSizeF(size, size)}; }
 
 }  // namespace
@@ -44,7 +52,10 @@ QString Outliner::markOf(int row) const {
   const OutlineRow& at = (*rows_)[row];
   if (!at.live()) return absentAt(row).value_or(AbsentNode{}).choice.empty() ? "removed" : "other choice";
   const RowFacts& facts = marks_->factsOf(at.node);
-  if (!facts.fault.isEmpty()) return "broken";
+  const std::optional<Cell> cell = stage().world().streaming().cell(at.node);
+  if (!facts.fault.isEmpty() || (cell && cell->state == CellState::Failed)) return "broken";
+  if (cell && cell->state != CellState::Loaded) return "unloaded";
+  if (cell && stage().cells().isPinned(at.node)) return "kept";
   const NodeId parent = world.parent(at.node);
   if (world.origin(at.node) == Origin::Part) {
     if (!facts.inheritsOverrides && !world.overridden(at.node).empty()) return "overridden";
@@ -140,15 +151,16 @@ void Outliner::paintRow(QPainter& painter, int row) const {
   const QString text = fontMetrics().elidedText(qt(label), Qt::ElideMiddle, box.width());
   const bool isPart = world.origin(at.node) == Origin::Part;
   painter.setFont(face);
-  painter.setPen(broken   ? colors::kRed
-                 : !shown ? colors::kDim
-                 : isPart ? colors::kAccent.lighter(135)
-                          : colors::kText);
+  painter.setPen(broken                         ? colors::kRed
+                 : !shown || mark == "unloaded" ? colors::kDim
+                 : isPart                       ? colors::kAccent.lighter(135)
+                                                : colors::kText);
   painter.drawText(box, Qt::AlignVCenter, text);
   painter.setFont(font());
 
   const QPointF after(box.left() + fontMetrics().horizontalAdvance(text) + 9, QRectF(box).center().y());
   if (mark == "added") paintIcon(painter, Icon::Plus, iconBox(after, 13), colors::kGreen);
+  if (mark == "unloaded" || mark == "kept") paintCellMark(painter, after, mark == "kept");
   if (mark == "overridden") {
     painter.setPen(Qt::NoPen);
     painter.setBrush(colors::kAmber);
@@ -202,6 +214,8 @@ QString Outliner::tipOf(int row) const {
   QStringList lines{qt(world.address(at.node))};
   if (world.origin(at.node) == Origin::Part) lines << "A part of " + fileName(world.location(at.node).file);
   if (markOf(row) == "added") lines << "Added by this file";
+  if (markOf(row) == "unloaded") lines << "A cell that is not loaded. Go near it, or press Shift+L.";
+  if (markOf(row) == "kept") lines << "A cell that is kept loaded. Shift+L lets it go.";
   const RowFacts& facts = marks_->factsOf(at.node);
   if (!facts.fault.isEmpty()) lines << "Does not load: " + facts.fault;
   if (facts.changedBelow) lines << "This file has overrides below it";

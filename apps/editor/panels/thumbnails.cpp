@@ -6,12 +6,15 @@
 #include <QImage>
 #include <QMetaObject>
 #include <QStandardPaths>
+#include <algorithm>
 #include <diorama/game.hpp>
 #include <diorama/renderer.hpp>
 #include <diorama/script.hpp>
 #include <optional>
+#include <vector>
 
 #include "base/convert.hpp"
+#include "stage/stage_cells.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -26,18 +29,28 @@ QString cachedPicturePath(const QFileInfo& file) {
          ".png";
 }
 
+/// A streamed scene may not fit into memory, so its picture shows the few cells in its middle.
+void loadMiddleCells(Game& game) {
+  constexpr std::size_t kMostPicturedCells = 9;
+  std::vector<Cell> cells = cellsFromMiddle(game.world());
+  cells.resize(std::min(cells.size(), kMostPicturedCells));
+  for (const Cell& cell : cells) (void)game.world().streaming().pin(cell.node);
+  if (!cells.empty()) game.settle();
+}
+
 QImage drawAsset(const QFileInfo& file, std::optional<Result<Renderer>>& renderer) {
   if (file.suffix() == "json" && file.size() > kLargestPicturedScene) return {};
   Game game({.mode = Mode::Edit});
   enableLua(game);
+  game.world().streaming().setOptions({.followsView = false});
   // As an instance, every asset is framed alike, on a ground against which dark and light things both show.
   const Value node =
       Value::Object{{file.suffix() == "json" ? "prefab" : "model", file.fileName().toStdString()}};
   const Value scene = Value::Object{{"env", Value::Object{{"background", "#566070"}, {"ambient", "#909090"}}},
                                     {"nodes", Value::Object{{"asset", node}}}};
-  if (!game.create(file.filePath().toStdString() + ".thumbnail.json", scene.text()) ||
-      game.world().bounds().empty())
-    return {};
+  if (!game.create(file.filePath().toStdString() + ".thumbnail.json", scene.text())) return {};
+  loadMiddleCells(game);
+  if (game.world().bounds().empty()) return {};
   if (!renderer) renderer = Renderer::headless();
   if (!*renderer) return {};
   const RenderOptions options{

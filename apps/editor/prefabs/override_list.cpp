@@ -168,7 +168,7 @@ QWidget* OverrideList::makeHeading(const Override& first) {
       "QPushButton { background: none; border: none; text-align: left; padding: 4px 0 0 0; color: " +
       (stale ? colors::kRed : colors::kText).name() + "; }");
   connect(heading, &QPushButton::clicked, this, [this, address = first.address] {
-    if (const NodeId node = stage().world().find(address)) stage().select({node});
+    if (const Result<NodeId> node = stage().world().streaming().reach(address)) stage().select({*node});
   });
   return heading;
 }

@@ -5,9 +5,13 @@
 #include <QStringList>
 #include <QWidget>
 #include <QtGlobal>
+#include <chrono>
 #include <diorama/physics.hpp>
 #include <diorama/plugin.hpp>
 #include <diorama/script.hpp>
+#include <diorama/stream.hpp>
+#include <diorama/write_lock.hpp>
+#include <thread>
 
 #include "base/convert.hpp"
 #include "base/dialogs.hpp"
@@ -53,6 +57,21 @@ void loadPlugins(QWidget* window, const Launch& launch, OpenedGame& opened) {
   }
 }
 
+/// Reads a scene's files in steps, between which the user may cancel. Keep the result until the scene is
+/// open.
+Preload readAhead(World& world, const std::string& path, WorkProgress& progress) {
+  // Opening the scene reports a failure.
+  if (!rollBackInterruptedWrites(path)) return {};
+  Streaming streaming = world.streaming();
+  Preload preload = streaming.preload(path);
+  while (!preload.done() && !progress.cancelled) {
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+    streaming.update();
+    progress.share = preload.progress();
+  }
+  return preload;
+}
+
 }  // namespace
 
 Result<OpenedGame> openGame(QWidget* window, const Launch& launch, const std::string& path,
@@ -85,11 +104,24 @@ Result<OpenedGame> openGame(QWidget* window, const Launch& launch, const std::st
     opened.arguments = *arguments;
   }
   Result<Scene> scene;
-  runLongWork(window, "Opening " + fileName(path) + "…", [&] {
+  WorkProgress progress;
+  const auto open = [&] {
+    const Preload files = text || !path.ends_with(".json")
+                              ? Preload()
+                              : readAhead(opened.game->world(), absolutePath(path), progress);
+    if (progress.cancelled) return;
     scene = text ? opened.game->create(absolutePath(path), *text)
                  : opened.game->openWith(absolutePath(path), opened.arguments);
-  });
+  };
+  runLongWork(window, "Opening " + fileName(path) + "…", open, &progress);
+  if (progress.cancelled) {
+    // It waits for the files that are being read.
+    runLongWork(window, "Cancelling…", [&] { opened.game.reset(); });
+    return fail("cancelled", "opening " + fileName(path).toStdString() + " was cancelled");
+  }
   if (!scene) return fail(scene.error());
+  // A recorded run must meet each cell in the same frame.
+  if (launch.repeatable) opened.game->world().streaming().setOptions({.waits = true});
   return opened;
 }
 

@@ -47,6 +47,9 @@ struct OpenedGame {
 Result<OpenedGame> openGame(QWidget* window, const Launch& launch, const std::string& path,
                             const std::optional<std::string>& text = {});
 
+/// Whether openGame failed only because the user cancelled it.
+inline bool isCancelled(const Error& error) { return error.first().code == "cancelled"; }
+
 /// A sun and a camera.
 std::string starterScene();
 

@@ -86,7 +86,7 @@ std::vector<NodeId> OpenConflicts::nodes(std::size_t conflict) const {
   std::vector<NodeId> found;
   for (const Difference& difference : differences(conflict)) {
     if (difference.address == "/") continue;
-    NodeId node = stage_.world().find(difference.address);
+    NodeId node = nodeOrItsCell(stage_.world(), difference.address);
     if (!node && difference.kind == Difference::Kind::Renamed && difference.before)
       node = stage_.world().find(difference.before->asString());
     if (node) found.push_back(node);

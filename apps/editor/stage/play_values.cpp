@@ -88,7 +88,7 @@ Result<std::string> copyWithoutPlay(Stage& stage, const std::vector<NodeId>& nod
   }
   std::vector<NodeId> originals;
   for (const NodeId node : nodes) {
-    const auto original = resting.require(live.address(node));
+    const auto original = resting.streaming().reach(live.address(node));
     if (!original) return fail(original.error());
     originals.push_back(*original);
   }

@@ -25,6 +25,7 @@ Stage::Stage(OpenedGame opened)
     : game_(std::move(opened.game)),
       project_(std::move(opened.project)),
       surroundings_(std::make_unique<Surroundings>(*game_)),
+      cells_(std::make_unique<StageCells>(*game_, [this] { nextTick_.start(); })),
       launchArguments_(std::move(opened.arguments)),
       pluginProblems_(std::move(opened.problems)),
       syncSoon_(0, [this] { sync(); }),
@@ -34,6 +35,7 @@ Stage::Stage(OpenedGame opened)
       }) {
   // An edit in another tab arrives this way.
   edits_ = workspace().onChange([this] { syncSoon_.post(); });
+  displayChanges_ = display.changed.listen([this] { keepCellsInUse(); });
   clock_.start();
   announce({});
 }
@@ -78,8 +80,16 @@ void Stage::select(const std::vector<NodeId>& nodes) {
   }
   if (next == selection_) return;
   selection_ = std::move(next);
+  keepCellsInUse();
   awaitPick(nullptr);
   selectionChanged();
+}
+
+void Stage::keepCellsInUse() {
+  if (!cells_->any()) return;
+  std::vector<NodeId> nodes = selection_;
+  nodes.insert(nodes.end(), display.hidden.begin(), display.hidden.end());
+  cells_->keepNodes(nodes);
 }
 
 void Stage::toggle(NodeId node) {
@@ -154,6 +164,7 @@ bool Stage::report(const Result<>& outcome) {
 void Stage::sync() {
   syncSoon_.stop();
   surroundings_->update();
+  cells_->apply();
   if (playing() && !game_->paused()) {
     world().update();
   } else {
@@ -164,6 +175,7 @@ void Stage::sync() {
 
 void Stage::tick() {
   const double elapsed = static_cast<double>(clock_.restart()) / 1000;
+  cells_->apply();
   game_->advance(elapsed);
   announce({.frame = playing() && !game_->paused()});
 }
@@ -182,7 +194,9 @@ void Stage::announce(StageChanges changes) {
   changes.hierarchy =
       log.everything || std::ranges::any_of(log.list, [](const Change& c) { return c.kinds & kShape; });
   changes.edited = std::exchange(version_, workspace().version()) != workspace().version();
-  const bool any = changes.hierarchy || changes.edited || !log.list.empty();
+  const bool streamed =
+      std::exchange(cellsVersion_, world().streaming().version()) != world().streaming().version();
+  const bool any = changes.hierarchy || changes.edited || !log.list.empty() || streamed;
   const bool diagnosed =
       std::exchange(diagnosticsVersion_, game_->diagnosticsVersion()) != game_->diagnosticsVersion();
 
@@ -196,6 +210,8 @@ void Stage::announce(StageChanges changes) {
   if (any && !changes.frame) idleSoon_.restart();
   if (diagnosed) idleSoon_.start();
   if (changes.hierarchy) select(std::vector(selection_));
+  // An edit may have put a selected node into a cell.
+  if (changes.edited) keepCellsInUse();
   if (any) changed(changes);
 }
 
@@ -204,7 +220,24 @@ void Stage::setPlaying(bool playing) {
   game_->input().releaseAll();
   playValues_.clear();
   surroundings_->takeAway();
+  // Stopping drops the pins, and may unload the selection before it is pinned again.
+  std::vector<std::pair<NodeId, std::string>> selected;
+  if (cells_->any()) {
+    for (const NodeId node : selection_)
+      selected.emplace_back(node, cellsHolding(world(), node).empty() ? "" : world().address(node));
+    StreamOptions options = world().streaming().options();
+    options.followsView = true;
+    world().streaming().setOptions(options);
+  }
   game_->setMode(playing ? Mode::Play : Mode::Edit);
+  std::vector<NodeId> nodes;
+  nodes.reserve(selected.size());
+  for (const auto& [node, address] : selected) {
+    nodes.push_back(world().alive(node) || address.empty()
+                        ? node
+                        : world().streaming().reach(address).value_or(NodeId{}));
+  }
+  if (!nodes.empty()) select(nodes);
   clock_.restart();
   sync();
   modeChanged();

@@ -18,6 +18,7 @@
 #include "base/signal.hpp"
 #include "stage/display.hpp"
 #include "stage/launch.hpp"
+#include "stage/stage_cells.hpp"
 #include "stage/vicinity.hpp"
 
 namespace diorama::editor {
@@ -127,6 +128,8 @@ class Stage {
   OpenConflicts* conflicts() const { return conflicts_.get(); }
   void setConflicts(std::unique_ptr<OpenConflicts> conflicts);
 
+  StageCells& cells() const { return *cells_; }
+
   /// Where the tools work.
   Vicinity vicinity() const { return {world(), workOrigin_}; }
   /// Moves that to a point of the world. It stays during a gesture, which holds points that are measured from
@@ -153,6 +156,8 @@ class Stage {
  private:
   void announce(StageChanges changes);
   void tick();
+  /// Keeps the cells loaded that hold selected or hidden nodes.
+  void keepCellsInUse();
 
   std::unique_ptr<Game> game_;
   DVec3 workOrigin_{0};
@@ -160,6 +165,7 @@ class Stage {
   std::string editedPath_;
   std::unique_ptr<Surroundings> surroundings_;
   std::unique_ptr<OpenConflicts> conflicts_;
+  std::unique_ptr<StageCells> cells_;
 
   Value launchArguments_;
   Diagnostics pluginProblems_;
@@ -173,11 +179,13 @@ class Stage {
   ChangeCursor cursor_;
   std::uint64_t version_ = 0;
   std::uint64_t diagnosticsVersion_ = 0;
+  std::uint64_t cellsVersion_ = 0;
   QElapsedTimer clock_;
   Delay syncSoon_;
   Delay nextTick_;
   Delay idleSoon_;
   Subscription edits_;
+  Subscription displayChanges_;
 };
 
 }  // namespace diorama::editor

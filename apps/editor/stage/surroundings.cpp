@@ -1,6 +1,7 @@
 #include "stage/surroundings.hpp"
 
 #include <algorithm>
+#include <diorama/stream.hpp>
 #include <glm/gtc/quaternion.hpp>
 #include <utility>
 
@@ -86,8 +87,14 @@ void Surroundings::update() {
   }
   if (!place_) return;
   if (!root()) game_.workspace().scene(holder_).dropRunTimeChanges();
-  const NodeId instance = world.find("surroundings/" + place_->address, holder_);
+  Streaming streaming = world.streaming();
+  const std::string address = "surroundings/" + place_->address;
+  const NodeId instance = streaming.reach(address, holder_).value_or(NodeId{});
   if (!instance) return;
+  // The instance gives the prefab its place and its arguments, so it must stay wherever the views go.
+  for (NodeId node = instance; node; node = world.parent(node)) {
+    if (streaming.cell(node) && streaming.pin(node)) (void)streaming.load(node);
+  }
   if (world.visible(instance)) world.setVisible(instance, false);
   showArguments(argumentsGivenTo(world, instance));
   fitToInstance(instance);

@@ -53,7 +53,10 @@ void ChangesStrip::compare(bool asked) {
   if (!comparing() || stage().playing()) return;
   Comparison& comparison = comparisons_.at(&stage());
   if (comparison.isSlow() && !asked) {
-    if (comparison.isBehind(stage())) setHeading("The scene has been edited since it was compared.");
+    if (comparison.isBehind(stage()))
+      setHeading("The scene has been edited since it was compared.");
+    else if (comparison.hasOtherCells(stage()))
+      setHeading("Other cells have loaded since the scene was compared.");
     return;
   }
   const Result<bool> compared = comparison.update(window(), editor().tabs().launch(), stage());
@@ -98,7 +101,10 @@ void ChangesStrip::showComparison() {
               : count == 1 ? QString("1 change")
                            : QString("%1 changes").arg(count)) +
              " since “" + qt(comparison.commit().subject) + "” (" + qt(comparison.commit().hash).left(7) +
-             ")" + (comparison.lacksOutlines() ? "; too many to outline them all" : ""));
+             ")" + (comparison.lacksOutlines() ? "; too many to outline them all" : "") +
+             (comparison.cellsLeftOut() == 0
+                  ? QString()
+                  : QString(". Cells that are not loaded are left out: %1").arg(comparison.cellsLeftOut())));
   refresh_->setVisible(comparison.isSlow());
 }
 
@@ -123,7 +129,8 @@ void ChangesStrip::selectNodes(const QTreeWidgetItem* row) {
   const World& world = stage().world();
   const std::string address = row->data(0, kChangeAddressRole).toString().toStdString();
   const std::string prefab = row->data(0, kChangeFileRole).toString().toStdString();
-  if (prefab.empty()) return stage().select({address == "/" ? NodeId{} : world.find(address)});
+  if (prefab.empty())
+    return stage().select({address == "/" ? NodeId{} : nodeOrItsCell(stage().world(), address)});
   // A change to a prefab shows in each of its instances.
   std::vector<NodeId> parts;
   const NodeChanges& nodes = comparisons_.at(&stage()).nodes();

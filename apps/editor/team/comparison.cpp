@@ -25,7 +25,9 @@ Result<bool> Comparison::update(QWidget* window, const Launch& launch, const Sta
     version_.reset();
     if (Result<> opened = openCommitted(window, launch, stage); !opened) return fail(opened.error());
   }
-  if (!isBehind(stage)) return false;
+  if (!isBehind(stage) && !hasOtherCells(stage)) return false;
+  cellsVersion_ = stage.world().streaming().version();
+  cellsLeftOut_ = stage.cells().absent().size();
   version_ = stage.workspace().version();
   QElapsedTimer clock;
   clock.start();
@@ -44,8 +46,23 @@ Result<> Comparison::openCommitted(QWidget* window, Launch launch, const Stage& 
       .map([&](OpenedGame&& opened) { before_ = std::move(opened.game); });
 }
 
+void Comparison::loadSameCells(World& now) {
+  World& old = before_->world();
+  Streaming streaming = old.streaming();
+  streaming.setOptions({.followsView = false});
+  // Each cell that comes may hold others.
+  for (bool pinned = true; std::exchange(pinned, false);) {
+    for (const Cell& cell : streaming.cells()) {
+      const NodeId same = now.find(old.address(cell.node));
+      const bool wanted = same && !isAbsentCell(now, same);
+      if (wanted != cell.pinned && streaming.pin(cell.node, wanted)) pinned = pinned || wanted;
+    }
+    before_->settle();
+  }
+}
+
 void Comparison::compare(const Stage& stage) {
-  before_->settle();
+  loadSameCells(stage.world());
   nodes_ = compareWorlds(before_->world(), stage.world());
   lacksOutlines_ = nodes_.outlines.size() > kMostOutlineEdges;
   if (lacksOutlines_) {
@@ -54,6 +71,10 @@ void Comparison::compare(const Stage& stage) {
   }
   files_.clear();
   std::vector<std::string> paths = stage.world().files();
+  // A cell that is not loaded may have unsaved edits.
+  for (std::string& path : stage.workspace().unsaved()) {
+    if (std::ranges::count(paths, path) == 0) paths.push_back(std::move(path));
+  }
   std::ranges::stable_partition(paths, [&](const std::string& path) { return path == stage.path(); });
   for (const std::string& path : paths) {
     Result<std::string> now =

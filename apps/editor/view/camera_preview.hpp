@@ -17,6 +17,8 @@ class CameraPreview : public SceneView {
  protected:
   bool gameHasInput() const override { return false; }
 
+  std::vector<DVec3> viewpoints() const override { return {view().exactPosition()}; }
+
  private:
   NodeId camera_;
 };

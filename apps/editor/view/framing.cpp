@@ -1,6 +1,7 @@
 #include "view/framing.hpp"
 
 #include <diorama/mesh.hpp>
+#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
@@ -34,7 +35,8 @@ Bounds boundsWithout(const Vicinity& here, std::vector<NodeId> roots,
   return bounds;
 }
 
-Bounds boundsOfSelected(const Vicinity& here, NodeId node) {
+/// `cells` holds the absent cells at and below the node.
+Bounds boundsOfSelected(const Vicinity& here, NodeId node, const Bounds& cells) {
   const World& world = here.world;
   std::unordered_set<NodeId> generated;
   const auto note = [&](NodeId below) {
@@ -42,6 +44,7 @@ Bounds boundsOfSelected(const Vicinity& here, NodeId node) {
   };
   world.forEach(note, node);
   Bounds bounds = boundsWithout(here, {node}, generated);
+  bounds.add(cells);
   if (bounds.empty()) bounds = here.bounds(node);
   if (bounds.empty()) world.forEach([&](NodeId below) { bounds.add(here.position(below)); }, node);
   return bounds;
@@ -53,10 +56,20 @@ Bounds boundsToFrame(const Stage& stage, DVec3 origin) {
   const World& world = stage.world();
   const Vicinity here{world, origin};
   const std::unordered_set<NodeId>& hidden = stage.display.hidden;
-  if (stage.selection().empty())
-    return hidden.empty() ? here.bounds() : boundsWithout(here, world.roots(), hidden);
+  // By the topmost selected node at or above them, or by null.
+  std::unordered_map<NodeId, Bounds> cells;
+  for (const Cell& cell : stage.cells().absent()) {
+    NodeId top;
+    for (NodeId node = cell.node; node; node = world.parent(node)) top = stage.isSelected(node) ? node : top;
+    if (top || (world.visible(cell.node) && !stage.display.hides(world, cell.node)))
+      cells[top].add(boxOfCell(cell, origin));
+  }
   Bounds bounds;
-  for (const NodeId node : stage.topmost()) bounds.add(boundsOfSelected(here, node));
+  if (stage.selection().empty()) {
+    bounds = hidden.empty() ? here.bounds() : boundsWithout(here, world.roots(), hidden);
+    bounds.add(cells[{}]);
+  }
+  for (const NodeId node : stage.topmost()) bounds.add(boundsOfSelected(here, node, cells[node]));
   return bounds;
 }
 

@@ -77,6 +77,7 @@ void SceneView::attach() {
   if (Stage* former = std::exchange(attached_, &stage())) former->game().input().releaseAll();
   follow(stage().changed, [this](const StageChanges&) { update(); });
   follow(stage().modeChanged, [this] { update(); });
+  if (!isVisible()) stage().cells().setViewpoints(this, {});
   update();
 }
 
@@ -101,6 +102,7 @@ void SceneView::paintGL() {
   if (!stageReady()) return;
   QElapsedTimer clock;
   clock.start();
+  stage().cells().setViewpoints(this, viewpoints());
   if (!renderers_.contains(&stage())) {
     auto made = Renderer::inCurrentContext();
     if (!made) {
@@ -136,6 +138,8 @@ bool SceneView::event(QEvent* event) {
   }
   const bool handled = QOpenGLWidget::event(event);
   if (event->type() == QEvent::Show) showFailure();
+  if (event->type() == QEvent::Hide && window()->isVisible() && !event->spontaneous() && stageReady())
+    stage().cells().setViewpoints(this, {});
   return handled;
 }
 

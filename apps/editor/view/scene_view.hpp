@@ -7,6 +7,7 @@
 #include <diorama/renderer.hpp>
 #include <map>
 #include <optional>
+#include <vector>
 
 #include "stage/panel.hpp"
 
@@ -40,6 +41,8 @@ class SceneView : public QOpenGLWidget, public Panel {
 
  protected:
   virtual RenderOptions renderOptions() const { return {.detail = Detail::Streaming}; }
+  /// The points around which it wants cells loaded. A game that plays streams around its own camera too.
+  virtual std::vector<DVec3> viewpoints() const { return {}; }
   /// Whether keys and the pointer belong to the game's scripts.
   virtual bool gameHasInput() const;
   /// As of the last frame. Asking the world takes a pass over it.

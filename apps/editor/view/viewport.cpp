@@ -17,6 +17,7 @@
 #include "stage/node_edits.hpp"
 #include "stage/play_values.hpp"
 #include "view/camera_preview.hpp"
+#include "view/cell_boxes.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -118,6 +119,7 @@ RenderOptions Viewport::renderOptions() const {
     }
     if (options.markers && settings_.colliders)
       options.lines = stage().game().colliderOutlines(view().position);
+    if (options.markers) addCellBoxes(stage(), view(), viewSize(), options.lines);
     for (const std::shared_ptr<ViewTool>& tool : tools_) tool->addTo(*this, options);
   }
   return options;

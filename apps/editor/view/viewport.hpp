@@ -105,6 +105,7 @@ class Viewport : public SceneView {
  protected:
   void attach() override;
   RenderOptions renderOptions() const override;
+  std::vector<DVec3> viewpoints() const override;
   bool gameHasInput() const override;
   bool event(QEvent* event) override;
   bool eventFilter(QObject* watched, QEvent* event) override;
@@ -145,6 +146,8 @@ class Viewport : public SceneView {
   /// The orbit, about to be moved: a view through the scene's camera is left where it stands.
   Orbit& steer();
   void aimAtScene();
+  /// For a streamed scene without a camera.
+  void aimAtCells();
   /// Has the tools work around what this view looks at.
   void bringVicinity();
   /// Moves the orbit to a view, with its pivot on what that looks at.

@@ -2,8 +2,10 @@
 #include <array>
 #include <glm/geometric.hpp>
 #include <utility>
+#include <vector>
 
 #include "view/camera_preview.hpp"
+#include "view/cell_boxes.hpp"
 #include "view/framing.hpp"
 #include "view/view_memory.hpp"
 #include "view/viewport.hpp"
@@ -29,6 +31,14 @@ View Viewport::view() const {
   return chosen ? *chosen : stage().world().view(aspect());
 }
 
+std::vector<DVec3> Viewport::viewpoints() const {
+  if (gameHasInput()) return {};
+  if (settings_.throughCamera) return {view().exactPosition()};
+  // An orthographic view stands far back, at no place that the user has chosen.
+  if (view().camera.ortho > 0) return {orbit().pivot()};
+  return {orbit().pivot(), view().exactPosition()};
+}
+
 Orbit& Viewport::steer() {
   if (settings_.throughCamera) {
     adopt(view());
@@ -44,7 +54,9 @@ void Viewport::adopt(const View& start) {
   const View nearby = start.from(here.origin);
   const auto hit = here.pick(nearby.ray(viewSize() / 2.F, viewSize()), inSight());
   if (hit) return orbit().adopt(start, hit->distance);
-  const Bounds bounds = here.bounds();
+  const std::optional<Cell> ahead = stage().world().streaming().cell(
+      cellUnder(stage(), start, viewSize(), viewSize() / 2.F, std::nullopt, {.markers = true}));
+  const Bounds bounds = ahead ? boxOfCell(*ahead, here.origin) : here.bounds();
   orbit().adopt(start, bounds.empty() ? 10 : glm::distance(nearby.position, bounds.center()));
 }
 
@@ -61,7 +73,10 @@ void Viewport::aimAtScene() {
   }
   if (first_ != nullptr && first_->cameras().aimed) {
     own = first_->cameras().orbit;
-  } else if (stage().world().stats().meshes > 0) {
+  } else if (stage().cells().any() && !stage().world().viewCamera() &&
+             stage().scene().settings().find("camera") == nullptr) {
+    aimAtCells();
+  } else if (stage().cells().any() || stage().world().stats().meshes > 0) {
     adopt(stage().world().view(aspect()));
     // From inside the camera's own marker, its lines would cross the picture.
     own.zoom(0.98F, own.pivot());
@@ -69,6 +84,17 @@ void Viewport::aimAtScene() {
   if (number_ == 0) return;
   own.lookFrom(kFurtherViews.at(number_ - 1));
   if (own.view().camera.ortho == 0) own.toggleOrthographic();
+}
+
+void Viewport::aimAtCells() {
+  const std::vector<Cell> cells = cellsFromMiddle(stage().world());
+  if (cells.empty()) return;
+  const DVec3 origin = originNear(cells[0].min);
+  Bounds all = stage().world().boundsFrom(origin);
+  for (const Cell& cell : cells) all.add(boxOfCell(cell, origin));
+  // Of a world that is much wider than its cells reach, the whole would show little but boxes.
+  const bool fits = glm::length(all.size()) <= 2 * cells[0].distance.value_or(kInfinity);
+  cameras().orbit.frame(fits ? all : boxOfCell(cells[0], origin), aspect(), origin);
 }
 
 void Viewport::keepCameraOf(const Stage& other) {

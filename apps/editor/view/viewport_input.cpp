@@ -18,6 +18,7 @@
 
 #include "base/convert.hpp"
 #include "stage/locks.hpp"
+#include "view/cell_boxes.hpp"
 #include "view/compass.hpp"
 #include "view/key_names.hpp"
 #include "view/viewport.hpp"
@@ -194,7 +195,9 @@ PickOptions Viewport::selectable() const {
 
 NodeId Viewport::nodeUnder(Vec2 pixel) const {
   const auto hit = stage().vicinity().pick(nearbyView().ray(pixel, viewSize()), selectable());
-  return hit ? stage().hostOf(hit->node) : NodeId{};
+  const NodeId cell = cellUnder(stage(), view(), viewSize(), pixel,
+                                hit ? std::optional(hit->distance) : std::nullopt, selectable());
+  return stage().hostOf(cell || !hit ? cell : hit->node);
 }
 
 NodeId Viewport::selectionFor(NodeId hit, bool exact) const {
@@ -225,6 +228,8 @@ void Viewport::boxSelect(Qt::KeyboardModifiers modifiers) {
     if (hit.instance() == std::exchange(last, hit.instance())) continue;
     nodes.push_back(stage().hostOf(hit.instance()).instance());
   }
+  for (const NodeId cell : cellsBetween(stage(), view(), viewSize(), pressed_, pointer_, selectable()))
+    nodes.push_back(cell.instance());
   stage().select(nodes);
 }
 

@@ -9,6 +9,7 @@
 #include <QString>
 #include <QStringList>
 #include <QWidget>
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <glm/gtc/quaternion.hpp>
@@ -63,6 +64,8 @@ QStringList Viewport::badges() const {
   }
   if (standing_ != Standing::Other) {
     lines << hidingReminder(stage());
+    if (std::ranges::count(stage().cells().absent(), CellState::Loading, &Cell::state) > 0)
+      lines << "Loading cells…";
     if (stage().picking()) lines << "Click a node, here or in the outliner. Esc cancels.";
   }
   lines.removeAll(QString());
@@ -102,7 +105,7 @@ void Viewport::paintOverlay() {
     paintBadge(painter, box.topLeft() - QPointF(1, line),
                painter.fontMetrics().elidedText(name, Qt::ElideRight, preview_->width() - 18), colors::kText);
   }
-  if (meshesShown() == 0 && number_ == 0) {
+  if (meshesShown() == 0 && number_ == 0 && !stage().cells().any()) {
     painter.setPen(colors::kDim);
     painter.drawText(rect().adjusted(0, 0, 0, -16), Qt::AlignHCenter | Qt::AlignBottom,
                      "Drag a model here from Assets, or use Add.");

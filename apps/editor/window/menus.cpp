@@ -87,6 +87,7 @@ void MainWindow::addMenus() {
   addBuildingTools(*this);
   addPrefabTools(*this);
   addTeamTools(*this);
+  addCellCommands(*this);
 }
 
 void MainWindow::addFileMenu() {

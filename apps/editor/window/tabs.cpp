@@ -61,7 +61,7 @@ int Tabs::indexOf(const std::string& path) const {
 Result<> Tabs::add(const std::string& path, const std::optional<std::string>& text, bool untitled) {
   auto opened = openGame(window(), launch_, path, text);
   const std::optional<MarkedFile> marked =
-      opened || text ? std::nullopt : readMarked(window(), absolutePath(path));
+      opened || text || isCancelled(opened.error()) ? std::nullopt : readMarked(window(), absolutePath(path));
   if (marked) opened = openMarked(window(), launch_, absolutePath(path), *marked);
   if (!opened) return fail(opened.error());
   if (!tabs_.empty()) opened->game->workspace().link(tabs_[0]->stage->workspace());
@@ -108,7 +108,7 @@ Result<> Tabs::open(const std::string& path) {
 }
 
 void Tabs::openOrExplain(const std::string& path) {
-  if (const auto opened = open(path); !opened)
+  if (const auto opened = open(path); !opened && !isCancelled(opened.error()))
     showError(this, fileName(path) + " cannot be opened.", opened.error());
 }
 

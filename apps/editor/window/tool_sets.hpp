@@ -11,5 +11,7 @@ void addBuildingTools(MainWindow& window);
 void addPrefabTools(MainWindow& window);
 /// Comparing with the last commit, and settling conflicts.
 void addTeamTools(MainWindow& window);
+/// Keeping cells loaded.
+void addCellCommands(MainWindow& window);
 
 }  // namespace diorama::editor

@@ -213,6 +213,8 @@ Result<> recoverFile(const std::string& path) {
   return recoverFiles(named).and_then([&] { return real == named ? Result<>{} : recoverFiles(real); });
 }
 
+Result<> rollBackInterruptedWrites(const std::string& path) { return recoverFile(path); }
+
 Result<WriteLock> lockForWriting(const std::vector<std::string>& paths) {
   Result<WriteLock> lock = WriteLock::acquire(paths);
   std::set<std::string> folders;

@@ -4,6 +4,7 @@
 
 #include "project/review/alike_instances.hpp"
 #include "project/review/outlines.hpp"
+#include "world/unloaded.hpp"
 
 namespace diorama {
 namespace {
@@ -72,6 +73,12 @@ bool goesWithParent(const World& world, NodeId node, const Counterpart& counterp
   return world.origin(node) == Origin::Part && parent && !counterpart(parent);
 }
 
+/// Whether a node has no counterpart only because the other world has not loaded a cell.
+bool isUnloadedIn(const World& other, const World& own, NodeId node) {
+  return mayHaveCells(other.state()) && !other.scenes().empty() &&
+         leadsIntoUnloadedCell(other.state(), other.scenes().front(), own.address(node));
+}
+
 }  // namespace
 
 NodeChanges compareWorlds(const World& before, const World& after) {
@@ -86,7 +93,8 @@ NodeChanges compareWorlds(const World& before, const World& after) {
           if (after.origin(now) == Origin::Generated) return;
           const NodeId old = match.older(now);
           if (!old) {
-            if (!goesWithParent(after, now, [&](NodeId node) { return match.older(node); }))
+            if (!goesWithParent(after, now, [&](NodeId node) { return match.older(node); }) &&
+                !isUnloadedIn(before, after, now))
               changes.added.push_back(now);
           } else if (match.differs(old, now)) {
             changes.changed.push_back(now);
@@ -105,7 +113,8 @@ NodeChanges compareWorlds(const World& before, const World& after) {
     const NodeId parent = before.parent(old);
     const NodeId now = match.newer(old);
     if (displaced.contains(parent)) displaced.insert(old);
-    if (before.origin(old) == Origin::Generated ? gone.contains(parent) : !now) {
+    if (before.origin(old) == Origin::Generated ? gone.contains(parent)
+                                                : !now && !isUnloadedIn(after, before, old)) {
       gone.insert(old);
       goneInOrder.push_back(old);
       if (before.origin(old) != Origin::Generated &&
