@@ -112,6 +112,8 @@ Role roleOfMember(Role holder, std::string_view key, int version) {
   if (key == "overrides") return Role::Overrides;
   if ((key == "args" || key == "materials") && version > 1) return Role::Settings;
   if (key == "components") return holder == Role::Node ? Role::Components : Role::OverriddenComponents;
+  // Even an empty one makes a cell.
+  if (key == "stream") return Role::Data;
   // In a node, an object that gives the source means something even when it is empty.
   const FieldSpec* const field = nodeFieldTable().find(key);
   const bool isObject = field != nullptr && field->syntax == Syntax::Object;
