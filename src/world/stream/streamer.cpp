@@ -194,7 +194,6 @@ void Streamer::forgetDeadCells() {
 void Streamer::cancel(std::unique_ptr<BackgroundLoad> load) {
   load->cancel();
   ending_.push_back(std::move(load));
-  ++stateChanges_;
 }
 
 Result<> Streamer::load(NodeId cell) {
@@ -222,7 +221,9 @@ bool Streamer::hasRoom(Deadline deadline) const {
 bool Streamer::loadWanted(const Wishes& wishes, Deadline deadline) {
   for (auto load = loads_.begin(); load != loads_.end();) {
     const auto each = load++;
-    if (!wishes.kept.contains(each->first)) cancel(std::move(loads_.extract(each).mapped()));
+    if (wishes.kept.contains(each->first)) continue;
+    cancel(std::move(loads_.extract(each).mapped()));
+    ++stateChanges_;
   }
   std::vector<NodeId> due;
   std::ranges::copy_if(wishes.wanted, std::back_inserter(due), [&](NodeId cell) {
