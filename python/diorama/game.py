@@ -17,8 +17,10 @@ from .scene import Scene
 from .values import Floats, Pathish, arguments, triple
 
 Mode = Literal["play", "edit"]
+CellState = Literal["unloaded", "loading", "loaded", "failed"]
 # Ctrl-C is heard between two runs of this many frames.
 _FRAMES_AT_ONCE = 20
+_CELL_STATES: tuple[CellState, ...] = ("unloaded", "loading", "loaded", "failed")
 
 
 class Hit(NamedTuple):
@@ -69,10 +71,10 @@ class Game:
     __slots__ = ("_session",)
 
     def __init__(self, *, mode: Mode = "play", time_step: float = 1 / 60, seed: int = 0,
-                 saves: Pathish | None = None, project: Pathish | None = None, streams: bool = True) -> None:
+                 saves: Pathish | None = None, project: Pathish | None = None, streams: bool = False) -> None:
         """In edit mode scripts and physics stand still. `seed` chooses the numbers of Lua's `math.random`, `saves` is
         the folder for the games that scripts save, and `project` is the project's root, if it cannot be found.
-        Without `streams`, every cell is loaded, as an instance like any other.
+        Every cell is loaded, as an instance like any other, unless it `streams`: then only those near a viewer are.
         """
         self._session = _core.Session(_is_playing(mode), time_step, seed, os.fspath(saves or ""), os.fspath(project or ""),
                                       streams, None)
@@ -160,6 +162,34 @@ class Game:
     @camera.setter
     def camera(self, camera: Node | None) -> None:
         self._session.set_camera(ref_of(camera))
+
+    def set_viewer(self, name: str, at: Node | ArrayLike | None) -> None:
+        """Loads the cells around a point, or around a node wherever that goes. None removes the viewer.
+
+        One named "view" stands in for the camera. Leaving play mode and `reset` drop all viewers and pins.
+        """
+        node, point = (ref_of(at), None) if at is None or isinstance(at, Node) else (None, triple(at))
+        _core.set_viewer(self._session, name, node, point)
+        warn_of(self._session.take_problems())
+
+    def pin(self, cell: Node, pinned: bool = True) -> None:
+        """Loads a cell and keeps it, wherever the viewers are; or with False lets it go."""
+        _core.pin(self._session, ref_of(cell), pinned)
+        warn_of(self._session.take_problems())
+
+    def load_cell(self, cell: Node) -> None:
+        """Loads a cell, or raises as its file fails. The next frame unloads it, unless it is pinned or near a viewer."""
+        _core.load_cell(self._session, ref_of(cell))
+
+    def cell_state(self, cell: Node) -> CellState | None:
+        """None for a node that has no `stream`."""
+        state = _core.cell_state(self._session, ref_of(cell))
+        return _CELL_STATES[state] if state is not None else None if cell["stream"] is None else "loaded"
+
+    @property
+    def cells(self) -> Nodes:
+        """The instances that come and go. There are none unless the game `streams`."""
+        return Nodes(_core.cells(self._session))
 
     def press(self, key: str) -> None:
         """Holds a key down for the scripts, from the next frame."""

@@ -2,6 +2,7 @@
 #include <diorama/physics.hpp>
 #include <diorama/renderer.hpp>
 #include <diorama/script.hpp>
+#include <diorama/stream.hpp>
 
 #include "fields.hpp"
 #include "values.hpp"
@@ -27,6 +28,7 @@ GameRef makeGame(bool playing, double timeStep, std::uint64_t seed, const std::s
   }
   session->game = std::make_shared<Game>(
       GameOptions{session->source, playing ? Mode::Play : Mode::Edit, timeStep, seed, saves});
+  if (streams) session->game->world().streaming().setOptions({.waits = true});
   enableLua(*session->game);
   enablePhysics(*session->game);
   session->reporter = session->game->onDiagnostic(

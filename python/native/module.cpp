@@ -27,6 +27,7 @@ PYBIND11_MODULE(_core, module) {
   bindNodes(module);
   bindScene(module);
   bindGame(module);
+  bindCells(module);
   bindRenderer(module);
   bindFiles(module);
   bindMeshes(module);

@@ -117,6 +117,7 @@ class Access {
 
 /// Each defines its part of the module.
 void bindGame(py::module_& module);
+void bindCells(py::module_& module);
 void bindScene(py::module_& module);
 void bindNodes(py::module_& module);
 void bindRenderer(py::module_& module);

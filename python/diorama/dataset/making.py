@@ -42,7 +42,7 @@ def _pickled(vary: Vary) -> bytes:
 def _job(scene: Pathish, vary: Vary, seed: int, size: tuple[int, int], include: Iterable[Pathish], device: str | int | None) -> Job:
     if seed < 0 or len(size) != 2 or min(size) < 1:
         raise failure("bad-value", "the seed must be 0 or more, and the size a positive width and height")
-    with Game(mode="edit", streams=False) as game:
+    with Game(mode="edit") as game:
         opened = game.open(scene)
         game.check()
         pack = Path(scene).read_bytes() if os.fspath(scene).endswith(".pack") else opened._packed(include)

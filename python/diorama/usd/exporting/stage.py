@@ -48,7 +48,7 @@ def write_stage(scene: str, output: Path, args: dict[str, Any], project: Pathish
     def play(with_args: dict[str, Any]) -> Reader:
         while games:
             games.pop().close()
-        game = Game(mode=playing.mode, seed=playing.seed, saves=playing.saves, project=project, streams=False)
+        game = Game(mode=playing.mode, seed=playing.seed, saves=playing.saves, project=project)
         games.append(game)
         recorded = game.replay(playing.recording) if playing.recording else 0
         opened = game._session.open(scene, with_args)
@@ -60,7 +60,7 @@ def write_stage(scene: str, output: Path, args: dict[str, Any], project: Pathish
         return Reader(game, opened)
 
     def game_for_prefabs() -> Game:
-        game = Game(mode="edit", seed=playing.seed, project=project, streams=False)
+        game = Game(mode="edit", seed=playing.seed, project=project)
         if scene.endswith(".pack"):
             game._session.open(os.path.abspath(scene), args)
         return game
