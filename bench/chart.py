@@ -99,8 +99,8 @@ def curves(rows: report.Rows, top: int, title: str, series: dict[str, tuple[str,
 
 
 def flight_svg(rows: report.Rows) -> str:
-    return picture(curves(rows, 10, "Memory over a flight of 36 km, in MB", {"memory_": ("resident", BAR)}) +
-                   curves(rows, 200, "The worst of each 60 frames, in ms",
+    return picture(curves(rows, 10, "Memory over a flight of 18 km, in MB", {"memory_": ("resident", BAR)}) +
+                   curves(rows, 200, "The worst of each 30 frames, in ms",
                           {"draw_": ("culling and submitting", "#c2571a"), "step_": ("the game's step", BAR)}), 385)
 
 

@@ -20,7 +20,8 @@ constexpr double kCellWidth = 400;
 /// A cell has 99 blocks of 101 nodes, and its ground.
 constexpr std::size_t kNodesInCell = 10'000;
 
-/// `side` × `side` cells, of which the files exist already unless `writesCells`.
+/// `side` × `side` cells, of which the files exist already unless `writesCells`. The camera starts where four
+/// of them meet, and so has as many in range as it ever will.
 std::string writeLand(const Context& context, int side, bool writesCells) {
   std::string cells;
   for (int cell = 0; cell < side * side; ++cell) {
@@ -39,7 +40,7 @@ std::string writeLand(const Context& context, int side, bool writesCells) {
   }
   return context.write(
       fmt::format("land{}.scene.json", side),
-      R"({"diorama": 2, "nodes": {"eye": {"camera": {"far": 1000}, "position": [2000, 60, 2000], )"
+      R"({"diorama": 2, "nodes": {"eye": {"camera": {"far": 1000}, "position": [2200, 60, 2200], )"
       R"("eulerAngles": [-15, -135, 0]},)" +
           cells + "}}\n");
 }
@@ -71,7 +72,8 @@ double medianOf(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
-/// Flies 6 m in each frame, and rests between frames as a game does that waits for its display.
+/// Flies 6 m in each frame, and rests between frames as a game does that waits for its display. To save
+/// time it draws every tenth frame, and those in which a cell came or went.
 std::vector<FlightFrame> fly(Flier& flier, int frames, double bytesBefore) {
   std::vector<FlightFrame> flown;
   World& world = flier.game.world();
@@ -80,8 +82,8 @@ std::vector<FlightFrame> fly(Flier& flier, int frames, double bytesBefore) {
     const std::size_t before = flier.loadedCells();
     FlightFrame& now = flown.emplace_back();
     now.step = leastTime(1, [&] { flier.game.step(); });
-    now.draw = leastTime(1, [&] { flier.draw(); });
     now.changedCells = flier.loadedCells() != before;
+    if (now.changedCells || frame % 10 == 0) now.draw = leastTime(1, [&] { flier.draw(); });
     now.megabytes = (residentBytes() - bytesBefore) / 1e6;
     const DVec3 below = world.exactPosition(flier.eye) * DVec3(1, 0, 1);
     require(!world.streaming().awaits(below - 500., below + 500.), "the loads keep ahead of the viewer");
@@ -131,13 +133,13 @@ void measureStreaming(const Context& context) {
     report.value("cells_in_range", static_cast<double>(flier.loadedCells()), "count");
     report.value("memory_in_range", needed, "MB");
 
-    const std::vector<FlightFrame> flown = fly(flier, 6000, bytesBefore);
+    const std::vector<FlightFrame> flown = fly(flier, 3000, bytesBefore);
     std::vector<double> steps;
     std::vector<double> quietDraws;
     std::vector<double> changedDraws;
     for (const FlightFrame& frame : flown) {
       steps.push_back(frame.step);
-      (frame.changedCells ? changedDraws : quietDraws).push_back(frame.draw);
+      if (frame.draw > 0) (frame.changedCells ? changedDraws : quietDraws).push_back(frame.draw);
     }
     report.value("cell_changes", static_cast<double>(changedDraws.size()), "count");
     report.value("memory_over_range", std::ranges::max(flown, {}, &FlightFrame::megabytes).megabytes / needed,

@@ -44,7 +44,7 @@ struct StreamOptions {
   /// The seconds that one `update` may spend. It finishes the step that it is in, and always makes one.
   double budget = 0.001;
   /// A cell stays until all viewers are further away than its distance and this share of it.
-  float margin = 0.15F;
+  float margin = 0.1F;
   /// Whether the view is a viewer. A server has none.
   bool followsView = true;
   /// With true, `update` waits for every cell that is wanted, so that each run gives the same frames.

@@ -33,9 +33,9 @@ TEST_F(Cells, GoOnlyBeyondTheMargin) {
   open(row());
   goTo(0);
   const NodeId chest = at("a/chest");
-  goTo(-44.4);
+  goTo(-42.9);
   EXPECT_TRUE(world.alive(chest));
-  goTo(-44.6);
+  goTo(-43.1);
   EXPECT_EQ(cellsThatAre(), "");
   goTo(0);
   EXPECT_FALSE(world.alive(chest));

@@ -1,5 +1,6 @@
 #include "core/platform/pages.hpp"
 
+#include <malloc.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -37,6 +38,8 @@ void prefault(void* block, std::size_t bytes) {
   advise(static_cast<std::byte*>(block), bytes, MADV_HUGEPAGE);
   advise(static_cast<std::byte*>(block), bytes, MADV_POPULATE_WRITE);
 }
+
+void returnFreePages() { malloc_trim(0); }
 
 Task<void> prefaultAhead(std::vector<std::span<const std::byte>> blocks) {
   std::erase_if(blocks, [](auto block) { return block.size() < kFewestBytes; });

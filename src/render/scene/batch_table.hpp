@@ -44,6 +44,7 @@ class BatchTable {
   /// Returns the id of the batch for this geometry and material, and counts one more use of it.
   std::uint32_t acquire(const std::shared_ptr<const Geometry>& geometry, const Material& material,
                         bool skinned);
+  void retain(std::uint32_t batch) { batches_.retain(batch); }
   void release(std::uint32_t batch) { batches_.release(batch); }
   /// Frees the entries that are no longer used. Later calls to `acquire` reuse their ids.
   DroppedIds collect();

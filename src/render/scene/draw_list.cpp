@@ -128,6 +128,11 @@ void DrawList::listPage(const WorldState& world, const SceneTables& tables, std:
     }
   }
   page.places.resize(page.listed.size());
+  // In a streamed world, each page has its turn at holding most of what is drawn.
+  if (page.listed.size() < page.listed.capacity() / 4) {
+    page.listed.shrink_to_fit();
+    page.places.shrink_to_fit();
+  }
   page.areas = {};
   if (query_.skippedArea > 0) addAreas(page.areas, page.listed, 1);
 }

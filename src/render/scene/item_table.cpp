@@ -23,6 +23,13 @@ float radiusUnder(const Affine& matrix, Vec3 halfSize) {
   return std::sqrt(glm::dot(x, x) + glm::dot(y, y) + glm::dot(z, z) + 2 * shear);
 }
 
+void placeItem(ItemInfo& info, const Affine& matrix, const Bounds& bounds) {
+  info.center = matrix.point(bounds.center());
+  info.radius = radiusUnder(matrix, bounds.size() * 0.5F);
+  if (info.scale != kInfinity) info.scale = largestScale(matrix);
+  info.mirrored = determinant(matrix) < 0;
+}
+
 }  // namespace
 
 float largestScale(const Affine& matrix) {
@@ -31,12 +38,66 @@ float largestScale(const Affine& matrix) {
   return std::sqrt(std::max({squares.x, squares.y, squares.z}));
 }
 
+std::uint32_t ItemTable::countItems(const Look& look) {
+  const auto isDrawn = [](const Primitive& each) {
+    return each.geometry && !each.geometry->unposed().indices.empty();
+  };
+  return look.mesh ? static_cast<std::uint32_t>(std::ranges::count_if(look.mesh->primitives, isDrawn) *
+                                                std::max<std::size_t>(look.mesh->instances.size(), 1))
+                   : 0;
+}
+
+Range ItemTable::writeAll(const Template& source, std::vector<Range>& ofPart) {
+  ofPart.assign(source.parts.size(), {});
+  // The parts of nested instances share their looks, and working out an item's batch is most of its cost.
+  std::unordered_map<const Look*, PartIndex> firstWith;
+  std::vector<PartIndex> firsts;
+  firsts.reserve(source.drawn.size());
+  std::uint32_t total = 0;
+  for (const PartIndex part : source.drawn) {
+    const Look& look = *source.parts[part].state.look;
+    const PartIndex first = firsts.emplace_back(firstWith.try_emplace(&look, part).first->second);
+    ofPart[part] = {total, first == part ? countItems(look) : ofPart[first].count};
+    total += ofPart[part].count;
+  }
+  const Range all = places_.take(total);
+  fit();
+  for (std::size_t i = 0; i < firsts.size(); ++i) {
+    const PartIndex index = source.drawn[i];
+    const Part& part = source.parts[index];
+    Range& items = ofPart[index];
+    items.first += all.first;
+    if (items.count == 0) continue;
+    const Look& look = *part.state.look;
+    if (firsts[i] != index && source.parts[firsts[i]].state.flags == part.state.flags &&
+        look.skin() == nullptr) {
+      copyAll(ofPart[firsts[i]], items.first, look, part.matrix, index);
+    } else {
+      fillAll(items, look, part.state.flags, part.matrix, index);
+    }
+  }
+  return all;
+}
+
+void ItemTable::copyAll(Range from, std::uint32_t to, const Look& look, const Affine& matrix,
+                        PartIndex part) {
+  std::uint32_t item = from.first;
+  forEachItemOf(look, matrix, [&](std::size_t /*primitive*/, const Affine& placed) {
+    ItemData data = data_[item];
+    data.matrix = placed;
+    data_.set(to, data);
+    ItemInfo& info = info_[to++] = info_[item++];
+    info.part = part;
+    batches_.retain(info.batch);
+    placeItem(info, placed, batches_.shape(info.shape).bounds);
+  });
+}
+
 void ItemTable::write(Range& items, const std::shared_ptr<const Look>& drawn, std::uint16_t flags,
                       const Affine& matrix, PartIndex part) {
   if (!drawn || !drawn->mesh) return erase(items);
   const Look& look = *drawn;
-  std::uint32_t count = 0;
-  forEachItemOf(look, matrix, [&](std::size_t, const Affine&) { ++count; });
+  const std::uint32_t count = countItems(look);
   if (count == items.count) {
     releaseBatches(items);
   } else {
@@ -44,8 +105,11 @@ void ItemTable::write(Range& items, const std::shared_ptr<const Look>& drawn, st
     items = places_.take(count);
     fit();
   }
+  if (count > 0) fillAll(items, look, flags, matrix, part);
+}
 
-  if (count == 0) return;
+void ItemTable::fillAll(Range items, const Look& look, std::uint16_t flags, const Affine& matrix,
+                        PartIndex part) {
   const SkinPose* const skin = look.skin();
   const std::uint32_t firstJoint =
       writeJoints(items.first, skin != nullptr ? skin->joints() : std::span<const Affine>(), matrix);
@@ -91,22 +155,21 @@ void ItemTable::fill(std::uint32_t item, const Primitive& primitive, const Mater
   const bool isClear = !material.unlit && !material.transmissionMap.image &&
                        material.transmission * (1 - material.metalness) > 0.5F;
   const bool solid = primitive.geometry->unposed().topology == Topology::Triangles;
-  info_[item] = {.center = matrix.point(bounds.center()),
-                 .radius = radiusUnder(matrix, bounds.size() * 0.5F),
-                 .scale = largestScale(matrix),
+  // Points and lines are a pixel wide however far away they are, so they are never too small to draw.
+  info_[item] = {.scale = solid ? 0 : kInfinity,
                  .batch = batch,
                  .shape = batches_[batch].shape,
                  .flags = solid && !isClear ? std::uint16_t{0} : kNeverCasts,
-                 .mirrored = determinant(matrix) < 0,
                  .skinned = skin != nullptr};
-  // Points and lines are a pixel wide however far away they are, so they are never too small to draw.
-  if (!solid) info_[item].scale = kInfinity;
+  placeItem(info_[item], matrix, bounds);
 }
 
 void ItemTable::erase(Range& items) {
   if (items.count == 0) return;
   releaseBatches(items);
-  writeJoints(items.first, {}, {});
+  for (std::uint32_t item = items.first; !jointsOf_.empty() && item < items.end(); ++item) {
+    if (jointsOf_.contains(item)) writeJoints(item, {}, {});
+  }
   places_.give(std::exchange(items, {}));
   fit();
 }

@@ -55,6 +55,9 @@ class ItemTable {
   /// old range if they fit. `flags` are the part's own.
   void write(Range& items, const std::shared_ptr<const Look>& drawn, std::uint16_t flags,
              const Affine& matrix, PartIndex part);
+  /// Stores the items of all a template's parts in one range, which it returns. `ofPart` receives each
+  /// part's.
+  Range writeAll(const Template& source, std::vector<Range>& ofPart);
   void erase(Range& items);
   /// Forgets every item.
   void clear();
@@ -67,6 +70,10 @@ class ItemTable {
   const BatchTable& batches() const { return batches_; }
 
  private:
+  static std::uint32_t countItems(const Look& look);
+  void fillAll(Range items, const Look& look, std::uint16_t flags, const Affine& matrix, PartIndex part);
+  /// Gives a part the items that another with the same look and flags has, at its own place.
+  void copyAll(Range from, std::uint32_t to, const Look& look, const Affine& matrix, PartIndex part);
   /// With `skin`, the item follows the joints from `firstJoint` on.
   void fill(std::uint32_t item, const Primitive& primitive, const Material& material, const Affine& matrix,
             const SkinPose* skin, std::uint32_t firstJoint);

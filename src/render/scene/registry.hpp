@@ -23,6 +23,8 @@ class Registry {
     return place->second;
   }
 
+  /// Counts one more use of an id that has some.
+  void retain(std::uint32_t id) { ++records_[id].uses; }
   void release(std::uint32_t id) {
     if (--records_[id].uses == 0) idle_.push_back(id);
   }

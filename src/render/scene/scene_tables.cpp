@@ -157,21 +157,13 @@ void SceneTables::syncTemplate(SlotRecord& record, const Instance* instance) {
   ++shared.users;
   if (shared.source) return;
   shared.source = instance->sharedSource();
-  shared.items.resize(now->parts.size());
-  for (const PartIndex part : now->drawn) {
-    items_.write(shared.items[part], now->parts[part].state.look, now->parts[part].state.flags,
-                 now->parts[part].matrix, part);
-    shared.meshes += showsMesh(now->parts[part].state) ? 1 : 0;
+  shared.allItems = items_.writeAll(*now, shared.items);
+  for (const PartIndex part : now->drawn) shared.meshes += showsMesh(now->parts[part].state) ? 1 : 0;
+  shared.hasOverrideGroups = shared.meshes >= kFewestSharedMeshes;
+  for (std::uint32_t item = shared.allItems.first; item < shared.allItems.end(); ++item) {
+    const ItemInfo& info = items_[item];
+    if (info.repeated || (info.flags & Flags::kNoBatch) != 0) shared.hasOverrideGroups = false;
   }
-  const auto isPlain = [&](Range items) {
-    for (std::uint32_t item = items.first; item < items.end(); ++item) {
-      const ItemInfo& info = items_[item];
-      if (info.repeated || (info.flags & Flags::kNoBatch) != 0) return false;
-    }
-    return true;
-  };
-  shared.hasOverrideGroups =
-      shared.meshes >= kFewestSharedMeshes && std::ranges::all_of(shared.items, isPlain);
   for (const PartIndex part : now->notable) {
     if (lightOf(*now->parts[part].state.fields, now->info[part].modelNode)) shared.lights.push_back(part);
   }
@@ -281,7 +273,7 @@ void SceneTables::dropUnusedTemplates() {
   for (const Template* source : std::exchange(idleTemplates_, {})) {
     const auto found = templates_.find(source);
     if (found == templates_.end() || found->second.users != 0) continue;
-    for (Range& items : found->second.items) items_.erase(items);
+    items_.erase(found->second.allItems);
     templates_.erase(found);
   }
 }

@@ -87,6 +87,8 @@ class SceneTables {
     std::shared_ptr<const Template> source;
     /// The items of each part, by PartIndex.
     std::vector<Range> items;
+    /// Around them all.
+    Range allItems;
     std::vector<PartIndex> lights;
     std::size_t meshes = 0;
     std::size_t users = 0;

@@ -9,6 +9,7 @@
 #include "compose/address/address.hpp"
 #include "compose/check/reporter.hpp"
 #include "core/paths.hpp"
+#include "core/platform/pages.hpp"
 #include "world/arguments.hpp"
 #include "world/spatial/trees.hpp"
 #include "world/store/hierarchy.hpp"
@@ -302,6 +303,7 @@ bool Streamer::freeMemory(Deadline deadline) {
   freeing_ = Task<void>([leavings = std::move(leavings), &assets = world_.library.assets()]() mutable {
     leavings.clear();
     assets.collect();
+    returnFreePages();
   });
   return true;
 }
