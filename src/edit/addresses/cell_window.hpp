@@ -40,6 +40,7 @@ class CellWindow {
   void holdWhatIsComposed();
   void close();
   void freeVisited();
+  void takeBackIds();
 
   Library& library_;
   /// The entries of SourceFile::loadedCells that were changed, as they were.
@@ -48,6 +49,8 @@ class CellWindow {
   std::set<SourceFile*> visited_;
   /// The templates that others may be using.
   std::vector<std::pair<std::weak_ptr<Configuration>, std::shared_ptr<const Template>>> held_;
+  /// The next part id of each file at that time. No world has seen those from there on.
+  std::map<const SourceFile*, PartId> firstOwnIds_;
   bool holds_ = false;
 };
 
