@@ -153,6 +153,7 @@ SourceFile& Library::used(SourceFile& user, const InstanceFields& instance) {
   if (streams_ && instance.streamed) {
     use.streamed = true;
     sheddable_.insert(use.file);
+    use.file->isNamedByCode |= user.isScratch && use.file->failure;
   } else if (std::exchange(use.notedIn, use.file) != use.file) {
     use.file->isNamedByCode |= user.isScratch;
     if (!user.isScratch) use.file->plainUsers.insert(&user);

@@ -185,6 +185,21 @@ TEST_F(Cells, ThatAreBrokenAreReportedOnceAndTriedAgainWhenTheyChange) {
   EXPECT_THAT(problems(), IsEmpty());
 }
 
+TEST_F(Cells, ThatAreTooLargeOrSpawnedAndMissingAreReadOnce) {
+  World tight({.files = files, .memoryBudget = 100});
+  tight.streaming().setViewer("view", DVec3(0));
+  must(tight.load(write("main", cell("a", 0))));
+  must(tight.spawn(json("{'prefab': 'none.scene.json', 'stream': {'distance': 5}}")));
+  tight.streaming().settle();
+  const int reads = files->reads("none.scene.json");
+  tight.streaming().settle();
+  EXPECT_EQ(files->reads("a.scene.json"), 1);
+  EXPECT_EQ(files->reads("none.scene.json"), reads);
+  EXPECT_THAT(tight.diagnostics(),
+              testing::UnorderedElementsAre(testing::Field(&Diagnostic::code, "limit"),
+                                            testing::Field(&Diagnostic::code, "missing-file")));
+}
+
 TEST_F(Cells, CannotHoldThemselves) {
   write("a", cell("a", 0));
   open(cell("a", 0));

@@ -176,9 +176,9 @@ void Streamer::retryChangedFaults(const Wishes& wishes) {
   stateChanges_ += std::erase_if(faults_, [&](const auto& entry) {
     const auto& [cell, fault] = entry;
     if (table_.find(cell) == nullptr) return true;
-    return world_.stateOf(world_.find(cell)).fields->instance->path != fault.instance->path ||
-           (fault.configuration && !fault.configuration->measured) ||
-           (fault.cause && !wishes.kept.contains(cell));
+    if (world_.stateOf(world_.find(cell)).fields->instance->path != fault.instance->path) return true;
+    // The file of a cell that is too large is shed, which says nothing of its having changed.
+    return fault.cause ? !wishes.kept.contains(cell) : !fault.configuration->measured;
   });
 }
 
