@@ -5,11 +5,14 @@
 #include <string>
 #include <string_view>
 
+#include "stage/side_effects.hpp"
+
 namespace diorama::editor {
 
 bool holdsOwnWork(const Stage& stage, NodeId instance) {
   constexpr std::array<std::string_view, 9> kPlacing{"prefab",      "model",    "make",  "args", "position",
                                                      "eulerAngles", "rotation", "scale", "was"};
+  if (!choiceEntriesWithin(stage, {instance}).isEmpty()) return true;
   const World& world = stage.world();
   // In a layer, the instance may be defined by the base and changed by either file.
   const std::string home = world.location(instance).file;

@@ -11,6 +11,7 @@
 #include "stage/locks.hpp"
 #include "stage/node_edits.hpp"
 #include "stage/play_values.hpp"
+#include "stage/side_effects.hpp"
 #include "view/surfaces.hpp"
 
 namespace diorama::editor {
@@ -121,6 +122,10 @@ Result<> Stroke::remove(NodeId node) {
   const World& world = stage_.world();
   // It may have gone with a parent.
   if (!world.alive(node) || lockAround(world, {node})) return {};
+  if (const QStringList entries = choiceEntriesWithin(stage_, {node}); !entries.isEmpty()) {
+    stage_.notice(entries[0] + " So the brush leaves it; select it and delete it if it should go.");
+    return {};
+  }
   return stage_.apply(Edit::remove(world.address(node))).map([](const Edited&) {});
 }
 

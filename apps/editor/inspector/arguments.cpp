@@ -7,6 +7,7 @@
 
 #include "stage/computed_fields.hpp"
 #include "stage/node_edits.hpp"
+#include "stage/surroundings.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -98,6 +99,10 @@ std::optional<Section> argumentsSection(const Stage& stage, NodeId node) {
       field.isSet = true;
       field.overridden = false;
       field.note = "from --arg, not saved";
+    }
+    if (ofScene && stage.surroundings().givesArgument(declared.name)) {
+      field.readOnly = true;
+      field.note = "from " + stage.surroundings().place()->address + "; change it in the scene";
     }
   }
   return section;

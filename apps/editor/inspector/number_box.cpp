@@ -2,6 +2,7 @@
 
 #include <QEvent>
 #include <QFocusEvent>
+#include <QHelpEvent>
 #include <QKeyEvent>
 #include <QMouseEvent>
 #include <QPaintEvent>
@@ -9,6 +10,9 @@
 #include <QRandomGenerator>
 #include <QSizePolicy>
 #include <QString>
+#include <QStyle>
+#include <QStyleOptionFrame>
+#include <QToolTip>
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -63,6 +67,20 @@ void NumberBox::showNumber() {
   if (text == this->text()) return setModified(false);
   setText(text);
   setCursorPosition(0);
+}
+
+QRect NumberBox::textArea() const {
+  QStyleOptionFrame option;
+  initStyleOption(&option);
+  // A line edit starts its text two pixels inside its margins.
+  return style()
+      ->subElementRect(QStyle::SE_LineEditContents, &option, this)
+      .marginsRemoved(textMargins())
+      .adjusted(2, 0, 0, 0);
+}
+
+QString NumberBox::shownText() const {
+  return hasFocus() ? text() : fontMetrics().elidedText(text(), Qt::ElideRight, textArea().width());
 }
 
 bool NumberBox::commitText() {
@@ -171,13 +189,26 @@ void NumberBox::focusOutEvent(QFocusEvent* event) {
 }
 
 bool NumberBox::event(QEvent* event) {
+  if (event->type() == QEvent::ToolTip && shownText() != text()) {
+    QToolTip::showText(static_cast<QHelpEvent*>(event)->globalPos(), text(), this);
+    return true;
+  }
   if (event->type() != QEvent::ShortcutOverride || !dragging_) return QLineEdit::event(event);
   event->accept();
   return true;
 }
 
 void NumberBox::paintEvent(QPaintEvent* event) {
-  QLineEdit::paintEvent(event);
+  if (const QString shown = shownText(); shown == text()) {
+    QLineEdit::paintEvent(event);
+  } else {
+    QStyleOptionFrame option;
+    initStyleOption(&option);
+    QPainter painter(this);
+    style()->drawPrimitive(QStyle::PE_PanelLineEdit, &option, &painter, this);
+    painter.setPen(palette().color(QPalette::Text));
+    painter.drawText(textArea(), Qt::AlignVCenter, shown);
+  }
   if (mark_.isValid()) QPainter(this).fillRect(1, 5, 2, height() - 10, mark_);
 }
 

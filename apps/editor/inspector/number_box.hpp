@@ -33,6 +33,8 @@ class NumberBox : public QLineEdit {
   void setClearable(bool clearable) { clearable_ = clearable; }
   /// A stripe at its left edge.
   void setMark(const QColor& color) { mark_ = color; }
+  /// The text as it is drawn. Without the focus, a number that does not fit ends in an ellipsis.
+  QString shownText() const;
 
  protected:
   void mousePressEvent(QMouseEvent* event) override;
@@ -47,6 +49,7 @@ class NumberBox : public QLineEdit {
  private:
   double fit(double number) const;
   void showNumber();
+  QRect textArea() const;
   /// False when the text is no number or sum.
   bool commitText();
   void add(double amount);

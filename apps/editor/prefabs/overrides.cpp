@@ -1,7 +1,9 @@
 #include "prefabs/overrides.hpp"
 
+#include <QApplication>
 #include <QDir>
 #include <QFileInfo>
+#include <QStringList>
 #include <algorithm>
 #include <array>
 #include <diorama/refactor.hpp>
@@ -10,9 +12,11 @@
 #include <utility>
 
 #include "base/convert.hpp"
+#include "base/dialogs.hpp"
 #include "stage/computed_fields.hpp"
 #include "stage/locks.hpp"
 #include "stage/node_edits.hpp"
+#include "stage/side_effects.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -100,6 +104,20 @@ void overridingEdits(const Stage& stage, const std::string& address, const Value
   }
   // A removed part takes no more edits.
   if (const Value* removed = fields.find("removed")) edits.push_back(Edit::set(address, "removed", *removed));
+}
+
+/// A line for each value of the scene's own file that these edits would replace by another.
+QStringList overwrittenValues(const Stage& stage, const std::vector<Edit>& edits) {
+  QStringList lines;
+  for (const Edit& edit : edits) {
+    if (edit.op != Edit::Op::Set) continue;
+    const std::vector<Assignment> places = stage.world().why(stage.world().find(edit.address), edit.field);
+    if (places.empty() || places[0].where.file != stage.path() || places[0].value == edit.value) continue;
+    lines << QString("%1, %2: %3 becomes %4")
+                 .arg(qt(edit.address), qt(edit.field), qt(places[0].value.text()).left(60),
+                      qt(edit.value.text()).left(60));
+  }
+  return lines;
 }
 
 }  // namespace
@@ -203,6 +221,12 @@ void retargetOverride(Stage& stage, NodeId holder, const Override& stale, NodeId
   }
   std::vector<Edit> edits{Edit::unset(world.address(holder), stale.field)};
   overridingEdits(stage, world.address(part), stale.value, edits);
+  if (const QStringList lost = overwrittenValues(stage, edits);
+      !lost.isEmpty() &&
+      ask(QApplication::activeWindow(), qt(world.address(part)) + " overrides the same fields already.",
+          firstLines(lost), {"Replace", "Cancel"}, 1) != 0) {
+    return;
+  }
   stage.edit("Retarget " + stale.address + " to " + world.address(part), edits, Reach::EveryChoice);
 }
 

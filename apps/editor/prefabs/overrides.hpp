@@ -41,7 +41,8 @@ std::vector<std::string> prefabsFor(const Stage& stage, NodeId holder, const Ove
 
 /// These two are one undo step each. Reverting a stale override deletes it.
 void revertOverrides(Stage& stage, NodeId holder, const std::vector<Override>& overrides);
-/// Gives what a stale override holds to a part of the same instance. Its values win over that part's.
+/// Gives what a stale override holds to a part of the same instance. It asks before its values replace that
+/// part's.
 void retargetOverride(Stage& stage, NodeId holder, const Override& stale, NodeId part);
 
 }  // namespace diorama::editor

@@ -1,10 +1,13 @@
 #include "stage/node_edits.hpp"
 
+#include <QApplication>
 #include <QClipboard>
 #include <QDir>
 #include <QFileInfo>
 #include <QGuiApplication>
+#include <QMimeData>
 #include <QString>
+#include <QStringList>
 #include <algorithm>
 #include <cmath>
 #include <diorama/refactor.hpp>
@@ -13,14 +16,20 @@
 #include <utility>
 
 #include "base/convert.hpp"
+#include "base/dialogs.hpp"
 #include "stage/angles.hpp"
 #include "stage/choice_editing.hpp"
 #include "stage/computed_fields.hpp"
 #include "stage/locks.hpp"
 #include "stage/play_values.hpp"
+#include "stage/side_effects.hpp"
 
 namespace diorama::editor {
 namespace {
+
+/// Beside the text of nodes that were cut, the clipboard holds their file and the address of each one's
+/// parent.
+constexpr const char* kCutOriginFormat = "application/x-diorama-cut-origin";
 
 double roundTo(double number, int decimals) {
   const double scale = std::pow(10.0, decimals);
@@ -60,6 +69,13 @@ std::optional<std::size_t> indexAhead(const World& world, NodeId parent, NodeId 
   return std::nullopt;
 }
 
+bool haveSameAxes(const Affine& a, const Affine& b) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (glm::distance(a.axis(axis), b.axis(axis)) > 2e-3F * glm::length(a.axis(axis))) return false;
+  }
+  return true;
+}
+
 Result<> moveEach(Stage& stage, const std::vector<NodeId>& nodes, NodeId parent, NodeId before) {
   const World& world = stage.world();
   for (const NodeId node : nodes) {
@@ -68,9 +84,55 @@ Result<> moveEach(Stage& stage, const std::vector<NodeId>& nodes, NodeId parent,
       return suits;
     // A part has no place of its own among its new siblings.
     const NodeId ahead = changesParent && world.origin(node) == Origin::Part ? NodeId{} : before;
-    const auto moved = stage.apply(Edit::move(world.address(node), addressOrTop(world, parent),
+    const std::string address = world.address(node);
+    const Affine shape = world.worldMatrix(node);
+    const auto moved = stage.apply(Edit::move(address, addressOrTop(world, parent),
                                               indexAhead(world, parent, ahead, node), changesParent));
     if (!moved) return fail(moved.error());
+    if (changesParent && !haveSameAxes(shape, world.worldMatrix(world.find(address)))) {
+      stage.notice(qt(address) +
+                   " has changed its shape: a turned node is sheared by an unevenly scaled parent. Undo "
+                   "takes the move back.");
+    }
+  }
+  return {};
+}
+
+/// Adds to the clipboard, which holds these nodes, where they come from.
+void noteCutOrigin(const Stage& stage, const std::vector<NodeId>& nodes) {
+  const World& world = stage.world();
+  Value parents = Value::Array{};
+  for (const NodeId node : inDefinitionOrder(world, nodes))
+    parents.push(addressOrTop(world, world.parent(node)));
+  const Value origin = Value::Object{{"file", stage.path()}, {"parents", parents}};
+  auto* data = new QMimeData;
+  data->setText(QGuiApplication::clipboard()->text());
+  data->setData(kCutOriginFormat, QByteArray::fromStdString(origin.text()));
+  QGuiApplication::clipboard()->setMimeData(data);
+}
+
+/// Null unless the clipboard's nodes were cut.
+Value cutOrigin() {
+  const QMimeData* data = QGuiApplication::clipboard()->mimeData();
+  return data != nullptr ? Value::parse(data->data(kCutOriginFormat).toStdString()).value_or(Value())
+                         : Value();
+}
+
+/// Brings pasted nodes, given by their addresses, to the places in the world that they were cut from.
+Result<> restoreCutPlaces(Stage& stage, const std::vector<std::string>& pasted, const Value& origin) {
+  const World& world = stage.world();
+  const bool sameFile = samePath(origin["file"].asString(), stage.path());
+  for (std::size_t i = 0; i < pasted.size(); ++i) {
+    const std::string& address = origin["parents"][i].asString();
+    const bool wasAtTop = address.empty() || address == kRootAddress;
+    if (!wasAtTop && !(sameFile && world.find(address)))
+      return fail("bad-edit", "the old parent is not in this scene");
+    const NodeId former = wasAtTop ? rootOf(world) : world.find(address);
+    const NodeId parent = world.parent(world.find(pasted[i]));
+    if (world.worldMatrix(former) == world.worldMatrix(parent)) continue;
+    const auto back = stage.apply(Edit::move(pasted[i], addressOrTop(world, former)));
+    if (!back) return fail(back.error());
+    if (Result<> moved = moveEach(stage, {world.find(pasted[i])}, parent, {}); !moved) return moved;
   }
   return {};
 }
@@ -203,7 +265,16 @@ void deleteSelection(Stage& stage, bool cut) {
     return stage.notice("The last camera cannot be deleted: the scene plays through it. Add another first.");
   }
   const char* verb = cut ? "Cut" : "Delete";
-  if (!agreesDespiteLock(world, lockAround(world, nodes), verb) || (cut && !copySelection(stage))) return;
+  if (!agreesDespiteLock(world, lockAround(world, nodes), verb)) return;
+  if (const QStringList entries = choiceEntriesWithin(stage, nodes);
+      !entries.isEmpty() &&
+      ask(QApplication::activeWindow(), "Choices change what would be deleted.",
+          firstLines(entries) + "\n\nThose changes would stay in the file, with no node to apply to.",
+          {QString(verb) + " Anyway", "Cancel"}, 1) != 0) {
+    return;
+  }
+  if (cut && !copySelection(stage)) return;
+  if (cut) noteCutOrigin(stage, nodes);
   std::vector<Edit> edits;
   edits.reserve(nodes.size());
   for (const NodeId node : nodes) edits.push_back(Edit::remove(world.address(node)));
@@ -215,6 +286,8 @@ void groupSelection(Stage& stage) {
   const std::vector<NodeId> nodes = inDefinitionOrder(world, stage.topmost());
   if (nodes.empty() || !agreesDespiteLock(world, lockOverAny(world, nodes), "Group")) return;
   const NodeId parent = world.parent(nodes[0]);
+  if (!agreesToNewParent(stage, nodes, parent, "Group")) return;
+  const QStringList overridden = placesOverriddenElsewhere(stage, nodes);
   NodeId group;
   const ChoiceEditing* editing = ChoiceEditing::on(stage);
   const bool inChoice =
@@ -231,12 +304,15 @@ void groupSelection(Stage& stage) {
   const bool done = stage.change(label, [&] {
     const RestingPlaces resting(stage, nodes);
     const Value atFirst = Value::Object{{"position", tidy(world.exactPosition(nodes[0]))}};
-    // Under a group at its parent's origin, formulas and choices stay right as they are written.
+    // Under a group at its parent's origin, formulas, choices and overrides stay right as they are written.
+    if (!overridden.isEmpty()) return groupAt(Value::Object{});
     return stage.workspace().transaction(label, [&] { return groupAt(atFirst); }).or_else([&](const Error&) {
       return groupAt(Value::Object{});
     });
   });
   if (done) stage.select({group});
+  if (done && !overridden.isEmpty())
+    stage.notice(overridden[0] + " So the group stands at its parent's origin.");
 }
 
 bool copySelection(Stage& stage) {
@@ -254,8 +330,26 @@ void pasteClipboard(Stage& stage) {
   const World& world = stage.world();
   const NodeId parent = world.parent(stage.primary());
   if (!agreesDespiteLock(world, lockOver(world, parent), "Paste")) return;
-  if (const auto pasted = stage.edit("Paste", {Edit::paste(text, addressOrTop(world, parent))}))
-    stage.select(*pasted);
+  const Value origin = cutOrigin();
+  std::vector<std::string> addresses;
+  const bool done = stage.change("Paste", [&]() -> Result<> {
+    const auto pasted = stage.apply(Edit::paste(text, addressOrTop(world, parent)));
+    if (!pasted) return fail(pasted.error());
+    for (const NodeId node : pasted->nodes) addresses.push_back(world.address(node));
+    if (origin.isNull()) return {};
+    const Result<> kept =
+        stage.workspace().transaction("Paste", [&] { return restoreCutPlaces(stage, addresses, origin); });
+    if (!kept) {
+      stage.notice("The pasted nodes keep their local positions, and so may stand elsewhere: " +
+                   qt(kept.error().first().message));
+    }
+    return {};
+  });
+  if (!done) return;
+  std::vector<NodeId> nodes;
+  nodes.reserve(addresses.size());
+  for (const std::string& address : addresses) nodes.push_back(world.find(address));
+  stage.select(nodes);
 }
 
 void moveNodes(Stage& stage, std::vector<NodeId> nodes, NodeId parent, NodeId before) {
@@ -264,6 +358,7 @@ void moveNodes(Stage& stage, std::vector<NodeId> nodes, NodeId parent, NodeId be
   std::vector<NodeId> involved = nodes;
   if (parent) involved.insert(involved.begin(), parent);
   if (!agreesDespiteLock(stage.world(), lockOverAny(stage.world(), involved), "Move")) return;
+  if (!agreesToNewParent(stage, nodes, parent, "Move")) return;
   keepingSelection(stage, [&] {
     stage.change(labelFor(stage.world(), "Rearrange", nodes), [&] {
       const RestingPlaces resting(stage, involved);

@@ -1,4 +1,5 @@
 // Duplicating the selection, and where the copies stand in the file.
+#include <QStringList>
 #include <algorithm>
 #include <cstddef>
 #include <optional>
@@ -9,6 +10,7 @@
 #include "stage/choice_editing.hpp"
 #include "stage/locks.hpp"
 #include "stage/node_edits.hpp"
+#include "stage/side_effects.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -84,6 +86,11 @@ std::vector<NodeCopy> duplicateSelection(Stage& stage) {
     made.push_back({node, copies.back()});
   }
   stage.select(copies);
+  if (const QStringList entries = choiceEntriesWithin(stage, nodes); !entries.isEmpty()) {
+    stage.notice(
+        entries[0] +
+        " A copy does not get what choices change. To keep that, duplicate while you edit the choice.");
+  }
   selectionDuplicated()(stage, made);
   return made;
 }

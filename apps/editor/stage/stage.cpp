@@ -9,6 +9,7 @@
 #include "base/convert.hpp"
 #include "stage/choice_editing.hpp"
 #include "stage/open_conflicts.hpp"
+#include "stage/side_effects.hpp"
 #include "stage/surroundings.hpp"
 
 namespace diorama::editor {
@@ -36,11 +37,15 @@ Stage::Stage(OpenedGame opened)
   // An edit in another tab arrives this way.
   edits_ = workspace().onChange([this] { syncSoon_.post(); });
   displayChanges_ = display.changed.listen([this] { keepCellsInUse(); });
+  openStages().push_back(this);
   clock_.start();
   announce({});
 }
 
-Stage::~Stage() { game_.reset(); }
+Stage::~Stage() {
+  std::erase(openStages(), this);
+  game_.reset();
+}
 
 std::string Stage::relative(const std::string& path) const {
   return QFileInfo(qt(this->path())).dir().relativeFilePath(qt(path)).toStdString();
@@ -116,6 +121,8 @@ Result<Edited> Stage::apply(const Edit& edit, Reach reach) {
   const auto make = [this](const Edit& placed) { return scene().edit(placed); };
   const bool inChoice = reach == Reach::EditedChoice && ChoiceEditing::on(*this) != nullptr;
   Result<Edited> edited = inChoice ? intoEditedChoice(*this, edit).and_then(make) : make(edit);
+  if (edited && inChoice && edit.address == "/" && edit.field.starts_with("env"))
+    notice("A choice cannot hold the environment, so this changes it for every choice.");
   if (edited && !edited->warnings.empty()) notice(qt(edited->warnings.front().message));
   return edited;
 }

@@ -25,6 +25,8 @@ class Surroundings {
   Result<> show(Place place);
   void hide();
   const std::optional<Place>& place() const { return place_; }
+  /// Whether the value on show of this parameter of the prefab is the instance's, and not the default.
+  bool givesArgument(const std::string& name) const { return arguments_.find(name) != nullptr; }
   /// The node above them all; null while nothing is shown.
   NodeId root() const;
   bool holds(NodeId node) const { return place_ && game_.world().scene(node) == holder_; }

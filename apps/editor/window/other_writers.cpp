@@ -2,6 +2,7 @@
 
 #include <QFileInfo>
 #include <QString>
+#include <QStringList>
 #include <QWidget>
 #include <algorithm>
 #include <cstdint>
@@ -47,6 +48,29 @@ std::optional<OnConflict> askWhoWins(QWidget* window, const Conflicts& conflicts
                          describeConflicts(conflicts, other), {"Use Mine", "Use Theirs", "Cancel"}, 2);
   if (answer == 2) return std::nullopt;
   return answer == 0 ? OnConflict::TakeOurs : OnConflict::TakeTheirs;
+}
+
+/// The nodes whose disputed transform `merged` takes from `winner`, but puts under another parent than that
+/// has. They would stand where neither side has them.
+QStringList displacedByMerge(const SceneVersion& winner, const MergedScene& merged) {
+  QStringList addresses;
+  const auto differences = diffScenes(winner, {merged.bytes, winner.name});
+  if (!differences) return addresses;
+  const QStringList placing{"position", "eulerAngles", "rotation", "scale"};
+  for (const Difference& difference : *differences) {
+    if (difference.kind != Difference::Kind::Moved && difference.field != "parent") continue;
+    const auto disputesPlace = [&](const Conflict& conflict) {
+      return conflict.address == difference.address &&
+             placing.contains(qt(conflict.field).section('.', 0, 0));
+    };
+    if (std::ranges::any_of(merged.conflicts, disputesPlace)) addresses << qt(difference.address);
+  }
+  return addresses;
+}
+
+QString describeDisplaced(const QStringList& addresses) {
+  return "The two versions give " + addresses.mid(0, kMostListedConflicts).join(", ") +
+         " different parents, so the values of one would be wrong under the parent of the other.";
 }
 
 std::optional<std::string> versionOf(const std::string& path) {
@@ -117,15 +141,30 @@ class DiskChange {
     return mergeWithDisk(workspace_, path_, side).map([](const Conflicts& /*settled*/) {});
   }
 
+  QStringList displacedBy(OnConflict side) const {
+    const SceneVersion ours{workspace_.text(path_).value_or(""), path_};
+    const SceneVersion theirs{seen_.value_or(""), path_};
+    const auto merged = mergeScenes({workspace_.savedText(path_).value_or(""), path_}, ours, theirs, side);
+    return merged ? displacedByMerge(side == OnConflict::TakeOurs ? ours : theirs, *merged) : QStringList();
+  }
+
   Result<Outcome> askAbout(const Conflicts& conflicts) {
-    QStringList answers{"Use Mine", "Use Theirs", "Reload", "Later"};
+    QStringList answers{"Reload", "Later"};
+    const QStringList byMine = displacedBy(OnConflict::TakeOurs);
+    const QStringList byTheirs = displacedBy(OnConflict::TakeTheirs);
+    if (byTheirs.isEmpty()) answers.prepend("Use Theirs");
+    if (byMine.isEmpty()) answers.prepend("Use Mine");
+    const QStringList displaced = byMine + byTheirs;
+    QString detail = describeConflicts(conflicts, "on disk");
+    if (!displaced.isEmpty()) {
+      detail += "\n\n" + describeDisplaced(displaced) + " A side that would misplace a node is not offered.";
+    }
     // A stage shows the conflicts of its own file, and one set of them at a time.
-    if (isOwn_ && !stage_.conflicts()) answers.prepend("See Both");
+    if (isOwn_ && !stage_.conflicts() && displaced.isEmpty()) answers.prepend("See Both");
     const QString answer =
         answers[ask(window_, news_ + ", and some changes conflict with your unsaved edits.",
-                    describeConflicts(conflicts, "on disk") +
-                        "\n\nReload takes the whole version on disk, and Undo then brings yours back.",
-                    answers, answers.size() > 4 ? 0 : 3)];
+                    detail + "\n\nReload takes the whole version on disk, and Undo then brings yours back.",
+                    answers, answers.size() > 4 ? 0 : static_cast<int>(answers.size()) - 1)];
     if (answer == "Later") return Outcome::Postponed;
     if (answer == "Reload") return reload();
     if (answer == "See Both") return ifUnchanged([&] { return showBoth(); });

@@ -14,7 +14,10 @@
 #include "base/convert.hpp"
 #include "base/dialogs.hpp"
 #include "stage/asset_files.hpp"
+#include "stage/choice_editing.hpp"
+#include "stage/computed_fields.hpp"
 #include "stage/open_conflicts.hpp"
+#include "stage/side_effects.hpp"
 
 namespace diorama::editor {
 namespace {
@@ -30,6 +33,8 @@ struct Request {
   /// The same as an edit, for when only the scene's own file changes. It is cheaper than replacing the text.
   std::optional<Edit> inPlace{};
   bool skipUnreadable = false;
+  /// Whether it writes values over those that files have, which may be formulas.
+  bool overwrites = false;
 };
 
 Result<Refactored> attempt(QWidget* window, const Request& request, bool dryRun) {
@@ -39,7 +44,36 @@ Result<Refactored> attempt(QWidget* window, const Request& request, bool dryRun)
   return done;
 }
 
-bool agreesToWrite(QWidget* window, const Stage& stage, const QString& label, const Refactored& plan) {
+/// Adds a line for each formula of `before` in whose place `after` has something else.
+void listReplacedFormulas(const std::string& field, const Value& before, const Value& after,
+                          QStringList& lines) {
+  const std::string formula = after.isNull() || before == after ? "" : formulaOf(before);
+  if (formula.empty()) return;
+  if (before.isArray() && after.isArray()) {
+    for (std::size_t i = 0; i < before.size(); ++i)
+      listReplacedFormulas(innerField(field, std::to_string(i)), before[i], after[i], lines);
+  } else if (before.isObject() && after.isObject() && !before.members().front().first.starts_with('$')) {
+    for (const auto& [key, member] : before.members())
+      listReplacedFormulas(field.empty() ? key : innerField(field, key), member, after[key], lines);
+  } else {
+    lines << QString("%1: %2 becomes %3").arg(qt(field), qt(formula), qt(after.text()).left(60));
+  }
+}
+
+QStringList replacedFormulas(const Refactored& plan) {
+  QStringList lines;
+  for (const FileChange& file : plan.files) {
+    if (!file.before || !file.after) continue;
+    // A large scene is not worth parsing twice unless it has a formula.
+    if (file.before->find("$param") == std::string::npos && file.before->find("$expr") == std::string::npos)
+      continue;
+    listReplacedFormulas("", Value::parse(*file.before).value_or(Value()),
+                         Value::parse(*file.after).value_or(Value()), lines);
+  }
+  return lines;
+}
+
+bool agreesToWrite(QWidget* window, const Stage& stage, const Request& request, const Refactored& plan) {
   QString detail = "These files are written now, with any unsaved edits. Undo writes them back.\n";
   for (const FileChange& file : plan.files | std::views::take(kMostListedFiles)) {
     detail += "\n" + qt(stage.relative(file.path));
@@ -47,8 +81,10 @@ bool agreesToWrite(QWidget* window, const Stage& stage, const QString& label, co
   }
   if (plan.files.size() > kMostListedFiles)
     detail += QString("\n… and %1 more").arg(plan.files.size() - kMostListedFiles);
+  if (const QStringList lost = request.overwrites ? replacedFormulas(plan) : QStringList(); !lost.isEmpty())
+    detail += "\n\nThese formulas are replaced, for every instance:\n" + firstLines(lost);
   if (!plan.warnings.empty()) detail += "\n\n" + describe(plan.warnings);
-  return ask(window, label + "?", detail, {"Write Files", "Cancel"}) == 0;
+  return ask(window, qt(request.label) + "?", detail, {"Write Files", "Cancel"}) == 0;
 }
 
 void showWarnings(Stage& stage, const Diagnostics& warnings) {
@@ -85,7 +121,7 @@ Result<> planAndRun(QWidget* window, Stage& stage, const Request& request) {
           "conflict",
           "this would write the scene, and drop the other side of its open conflicts; settle them first",
           {stage.path()});
-    if (!agreesToWrite(window, stage, qt(request.label), *done)) return {};
+    if (!agreesToWrite(window, stage, request, *done)) return {};
     // It is planned again, from the files as they are after the dialog.
     stage.refresh();
     done = attempt(window, request, false);
@@ -165,8 +201,11 @@ void applyOverrides(QWidget* window, Stage& stage, NodeId node, const std::strin
   const auto run = [&](const RefactorOptions& options) {
     return applyOverride(stage.scene(), address, field, options);
   };
-  refactor(window, stage,
-           {"Apply " + (field.empty() ? "the overrides" : field) + " of " + address + " to its prefab", run});
+  refactor(
+      window, stage,
+      {.label = "Apply " + (field.empty() ? "the overrides" : field) + " of " + address + " to its prefab",
+       .run = run,
+       .overwrites = true});
 }
 
 void extractPrefab(QWidget* window, Stage& stage, NodeId node) {
@@ -175,6 +214,13 @@ void extractPrefab(QWidget* window, Stage& stage, NodeId node) {
 
 void unpackPrefab(QWidget* window, Stage& stage, NodeId node) {
   const std::string address = stage.world().address(node);
+  if (const ChoiceEditing* editing = ChoiceEditing::on(stage);
+      editing != nullptr && !editing->adds(node) &&
+      ask(window, "Unpack " + qt(address) + " for every choice?",
+          "An instance cannot be unpacked in " + qt(editing->choice) + " alone.", {"Unpack", "Cancel"},
+          1) != 0) {
+    return;
+  }
   const auto run = [&](const RefactorOptions& options) {
     return unpackInstance(stage.scene(), address, options);
   };
@@ -219,9 +265,10 @@ void applyOverridesTo(QWidget* window, Stage& stage, const std::string& address,
     return applyOverrideTo(stage.scene(), address, prefab, field, options);
   };
   refactor(window, stage,
-           {"Apply " + (field.empty() ? "the overrides" : field) + " of " + address + " to " +
-                fileName(prefab).toStdString(),
-            run});
+           {.label = "Apply " + (field.empty() ? "the overrides" : field) + " of " + address + " to " +
+                     fileName(prefab).toStdString(),
+            .run = run,
+            .overwrites = true});
 }
 
 void exposeAsParameter(QWidget* window, Stage& stage, NodeId node, const std::string& field) {
