@@ -85,7 +85,7 @@ def curves(rows: report.Rows, top: int, title: str, series: dict[str, tuple[str,
     ticks = [step * index for index in range(math.ceil(largest / step) + 1)]
 
     def y(value: float) -> int:
-        return round(top + 32 + height * (1 - value / ticks[-1]))
+        return top + 32 + round(height * (1 - value / float(ticks[-1])))
 
     shapes = [text(16, top + 16, title, 'font-size="15" font-weight="bold"')]
     for tick in ticks:

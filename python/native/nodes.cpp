@@ -131,7 +131,7 @@ py::array readParts(const NodeList& self, int number) {
     out = std::copy_n(&numbers.x, widthOf(part), out);
     anyFar = anyFar || isFar(position);
   }
-  if (!anyFar || part != Part::Position) return std::move(array);
+  if (!anyFar || part != Part::Position) return py::array(std::move(array));
   std::vector<DVec3> exact;
   exact.reserve(self.ids.size());
   for (const NodeId node : self.ids) exact.push_back(access.world().exactPosition(node));

@@ -76,6 +76,8 @@ bool refersIntoUnloadedCell(WorldState& world, NodeRef holder, const Value& form
 std::vector<UnloadedWrites> unloadedWrites(WorldState& world, SceneId scene,
                                            const std::function<std::string(SlotIndex)>& addressOf) {
   std::vector<UnloadedWrites> all;
+  if (!mayHaveCells(world)) return all;
+  followWritesToReferences(world);
   for (const auto& [slot, nodes] : world.store->cells.parked) {
     for (const ParkedNode& parked : nodes) {
       if (parked.writes.size() == 0 || !isInScene(world, parked.node, scene)) continue;
@@ -90,9 +92,7 @@ std::vector<UnloadedWrites> unloadedWrites(WorldState& world, SceneId scene,
     }
   }
   for (const HeldReference& held : world.store->cells.held) {
-    if (!isInScene(world, held.holder, scene) || isTransient(world.registry, held.type, held.field) ||
-        isOverwritten(world, held))
-      continue;
+    if (!isInScene(world, held.holder, scene) || isTransient(world.registry, held.type, held.field)) continue;
     const Value value = withTargets(held, [&](const Bookmark& target) -> Value {
       if (const NodeRef node = follow(world, target)) return world.id(node);
       if (!cellHolding(world, target) || !isInScene(world, target, scene)) return {};

@@ -116,6 +116,16 @@ TEST_F(Cells, KeepTheirBoxWhenTheirRootMovesThem) {
   EXPECT_EQ(must(streaming.measure(at("a"))), (Bounds{{499.5, -0.5, -0.5}, {500.5, 0.5, 0.5}}));
 }
 
+TEST_F(Cells, AreMeasuredWithTheirCollidersAndKeepTheBoundsOfAFactory) {
+  write("a",
+        "'slab': {'position': [5, 0, 0], 'components': {'Collider': {'size': [100, 2, 40], 'offset': [0, -1, "
+        "0]}}}");
+  write("b", "'forest': {'make': {'fn': 'trees'}}");
+  open(row());
+  EXPECT_EQ(must(streaming.measure(at("a"))), (Bounds{{-45, -2, -20}, {55, 0, 20}}));
+  EXPECT_EQ(must(streaming.measure(at("b"))), (Bounds{{-10, -1, -10}, {10, 3, 10}}));
+}
+
 TEST_F(Cells, NestAndLoadForEachInstanceAlone) {
   write("house", "'wall': {}, " + cell("a", 0));
   write("street",

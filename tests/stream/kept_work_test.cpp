@@ -199,6 +199,40 @@ TEST_F(CellReferences, ThatCodeSetComeBackUnlessItSetsAnother) {
   }
 }
 
+TEST_F(CellReferences, OutlastAChangeToTheRestOfTheirListOrTable) {
+  open(row() +
+       ", 'guard': {'components': {'Chest': {'items': {'n': 1, 'key': {'$ref': 'b/chest'},"
+       "'list': [{'$ref': 'b/lamp'}, {'$ref': 'guard'}, {'$ref': 'b/ground'}]}}}}");
+  const auto itemsIn = [](const World& in) { return in.addressed(in.get<Chest>(in.find("guard"))->items); };
+  // As a script would: it does not see the end of the list.
+  world.modify<Chest>(at("guard"))->items =
+      Value::Object{{"n", 2}, {"key", Value()}, {"list", Value::Array{Value(), at("guard"), at("c")}}};
+  must(scene.saveLayer(folder.path("layer.scene.json")));
+  goTo(100);
+  leave();
+  world.modify<Chest>(at("guard"))->items.set("more", true);
+  goTo(100);
+  const World& saved = reopened("layer").world();
+  for (const Value& items : {itemsIn(world), itemsIn(saved)}) {
+    EXPECT_EQ(items["n"], Value(2));
+    EXPECT_EQ(items["key"], json("{'$ref': 'b/chest'}"));
+    EXPECT_EQ(items["list"],
+              json("[{'$ref': 'b/lamp'}, {'$ref': 'guard'}, {'$ref': 'b/ground'}, {'$ref': 'c'}]"));
+  }
+}
+
+TEST_F(CellReferences, InArgumentsKeepTheirCellLoaded) {
+  write("guard", "", "'params': {'foe': {'type': 'ref'}}, ");
+  open(row() + ", 'guard': {'prefab': 'guard.scene.json'}");
+  goTo(100);
+  must(world.set(at("guard"), "args.foe", at("b/chest")));
+  leave();
+  EXPECT_EQ(world.get(at("guard"), "args.foe"), Value(at("b/chest")));
+  must(world.set(at("guard"), "args.foe", Value()));
+  game.settle();
+  EXPECT_EQ(cellsThatAre(), "");
+}
+
 using CellEdits = CellWork;
 
 TEST_F(CellEdits, ReachIntoAnUnloadedCellAndOverruleWhatPlayDid) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "compose/address/address.hpp"
+#include "document/format/links.hpp"
 
 namespace diorama {
 namespace {
@@ -47,10 +48,31 @@ void keepPartsOfNewCell(WorldState& world, SlotIndex slot, const NodeSite& site)
     world.store->cells.loaded.insert(world.slots.id({slot}));
 }
 
+bool anyNodeArgument(const WorldState& world, SlotIndex slot,
+                     const std::function<bool(NodeId, NodeId)>& test) {
+  bool found = false;
+  const auto look = [&](PartId part, const Value& args) {
+    const NodeId holder{slot, world.slots.heads[slot].generation, part};
+    walkForms(args, nullptr,
+              [&](const Value& form) { found = found || (form.isNode() && test(holder, form.asNode())); });
+  };
+  if (const std::shared_ptr<const RareFields>& rare = world.slots.content(slot).fields->rare)
+    look(0, rare->args);
+  if (const SlotExtra* extra = world.slots.extra(slot)) {
+    for (const auto& [part, write] : extra->partWrites) look(part, write["args"]);
+  }
+  return found;
+}
+
 void noteCellsOf(WorldState& world, SlotIndex slot) {
   if (!world.library.streams()) return;
   const Instance* instance = world.slots.instance(slot);
   CellStore& cells = world.store->cells;
+  const SlotContent& content = world.slots.content(slot);
+  const bool isByCode =
+      content.writes || content.placed->origin == Origin::Spawned || world.slots.extra(slot) != nullptr;
+  if (isByCode && anyNodeArgument(world, slot, [](NodeId /*holder*/, NodeId /*target*/) { return true; }))
+    cells.withNodeArguments.insert(world.slots.id({slot}));
   if (isCell(world, {slot}) || (instance != nullptr && !instance->source().cells.empty()))
     cells.recomposed.push_back(world.slots.id({slot}));
   if (!cells.loaded.empty() || !world.slots.placed(slot).file->loadedCells.empty())
@@ -59,6 +81,7 @@ void noteCellsOf(WorldState& world, SlotIndex slot) {
 
 void forgetCellsOf(WorldState& world, SlotIndex slot) {
   CellStore& cells = world.store->cells;
+  if (!cells.withNodeArguments.empty()) cells.withNodeArguments.erase(world.slots.id({slot}));
   if (!cells.parked.empty()) cells.parked.erase(world.slots.id({slot}));
   if (cells.loaded.empty()) return;
   const auto own = loadedCellsIn(world, slot);

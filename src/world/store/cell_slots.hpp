@@ -1,6 +1,7 @@
 /// How the loaded cells take part in composing a slot.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "world/store/store.hpp"
@@ -15,6 +16,10 @@ void keepPartsOfNewCell(WorldState& world, SlotIndex slot, const NodeSite& site)
 /// Call it after the slot has been composed, and before it is freed.
 void noteCellsOf(WorldState& world, SlotIndex slot);
 void forgetCellsOf(WorldState& world, SlotIndex slot);
+
+/// Whether `test(holder, target)` holds for a node that code has given as an argument to the slot or a part.
+bool anyNodeArgument(const WorldState& world, SlotIndex slot,
+                     const std::function<bool(NodeId, NodeId)>& test);
 
 inline bool isCell(const WorldState& world, NodeRef node) {
   return world.library.isCell(*world.slots.stateOf(node).fields);

@@ -52,6 +52,8 @@ struct CellStore {
   std::set<NodeId> loaded;
   /// The slots that were composed since the list of cells was made, and may be or hold a cell.
   std::vector<NodeId> recomposed;
+  /// The slots to which, or to whose parts, code may have given nodes as arguments.
+  std::set<NodeId> withNodeArguments;
   /// By the slot that is, or holds, the unloaded cell.
   std::map<NodeId, std::vector<ParkedNode>> parked;
   std::vector<HeldReference> held;

@@ -1,7 +1,11 @@
 #include "world/stream/bookmarks.hpp"
 
+#include <algorithm>
+
 #include "compose/address/address.hpp"
+#include "compose/overrides/composed_values.hpp"
 #include "document/storage/former_keys.hpp"
+#include "world/arguments.hpp"
 #include "world/store/cell_slots.hpp"
 #include "world/store/scene_stack.hpp"
 
@@ -70,6 +74,31 @@ Bookmark bookmarkOf(const WorldState& world, NodeRef node) {
     mark.def = world.slots[node.slot].def;
   }
   if (node.isPart()) mark.part = partAddress(content.instance->source(), node.part);
+  return mark;
+}
+
+Bookmark bookmarkOfReference(const WorldState& world, NodeRef holder, const Value& form) {
+  const std::string_view address = form["$ref"].asString();
+  const auto inside = [&](Bookmark mark, std::string_view rest) {
+    if (!mark.part.empty() && !rest.empty()) mark.part += '/';
+    mark.part += rest;
+    return mark;
+  };
+  const NodeRef scope = scopeAbove(world, holder, upOf(form));
+  if (!standsForScene(world, scope)) return inside(bookmarkOf(world, scope), address);
+  const SceneState& scene = world.store->sceneOf(holder.slot);
+  Bookmark mark;
+  anyStartOf(address, [&](std::string_view start) {
+    if (const NodeRef node = findInScene(world, scene, start))
+      mark = inside(bookmarkOf(world, node), address.substr(start.size() + 1));
+    return false;
+  });
+  if (mark.slot) return mark;
+  const std::size_t slash = std::min(address.find('/'), address.size());
+  for (const std::shared_ptr<PlacedFile>& level : scene.levels) {
+    if (const DefId def = findKeyOrFormer(*level->file->document, address.substr(0, slash)); def != kNoDef)
+      return inside({{}, level, def}, address.substr(std::min(slash + 1, address.size())));
+  }
   return mark;
 }
 

@@ -9,6 +9,8 @@
 namespace diorama {
 
 Bookmark bookmarkOf(const WorldState& world, NodeRef node);
+/// For the node that a `$ref` of `holder` names, whether or not it is there.
+Bookmark bookmarkOfReference(const WorldState& world, NodeRef holder, const Value& form);
 /// The slot that the node is, or is a part of; 0 while that is gone.
 SlotIndex slotOf(const WorldState& world, const Bookmark& mark);
 /// The node, even a removed part; null while it is gone.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 #include <string>
 #include <tuple>
 
@@ -48,6 +49,68 @@ Value presentValue(const WorldState& world, const HeldReference& held) {
   });
 }
 
+/// What stands for a new target in HeldReference::value.
+NodeId markFor(HeldReference& held, Bookmark target) {
+  held.targets.push_back(std::move(target));
+  return {static_cast<std::uint32_t>(held.targets.size() - 1), 1, 0};
+}
+
+/// Lays a field's present value over the held one. Where code has left a gap, a target that is away stays.
+class WriteMerger {
+ public:
+  WriteMerger(const WorldState& world, HeldReference& held) : world_(world), held_(held) {}
+
+  Value merged(const Value& before, const Value& now) {
+    if (now.isNode())
+      return world_.find(now.asNode()) ? Value(markFor(held_, bookmarkOf(world_, world_.find(now.asNode()))))
+                                       : Value();
+    if (now.isNull() && isAway(before)) return kept(before);
+    if (now.isArray())
+      return mergedList(before.isArray() ? before.items() : std::span<const Value>(), now.items());
+    if (!isMergeable(now)) return now;
+    Value object = Value::Object{};
+    for (const auto& [key, value] : now.members()) object.set(key, merged(before[key], value));
+    for (const auto& [key, value] : before.members()) {
+      if (now.find(key) == nullptr && isAway(value)) object.set(key, kept(value));
+    }
+    return object;
+  }
+  bool keptAny() const { return keptAny_; }
+
+ private:
+  bool isAway(const Value& value) const {
+    return value.isNode() && cellHolding(world_, held_.targets[value.asNode().slot]);
+  }
+  const Value& kept(const Value& mark) {
+    keptAny_ = true;
+    return mark;
+  }
+
+  /// A script does not see the nulls at the end of a list, so what it appends goes after them.
+  Value mergedList(std::span<const Value> before, std::span<const Value> now) {
+    std::size_t seen = before.size();
+    while (seen > 0 && isAway(before[seen - 1])) --seen;
+    const bool sawAll = now.size() > seen && now[seen].isNull();
+    if (sawAll || now.size() < seen) seen = before.size();
+    Value::Array list;
+    for (std::size_t i = 0; i < now.size() && i < seen; ++i) list.push_back(merged(before[i], now[i]));
+    for (const Value& unseen : before.subspan(seen)) list.push_back(kept(unseen));
+    for (std::size_t i = seen; i < now.size(); ++i) list.push_back(merged({}, now[i]));
+    return list;
+  }
+
+  const WorldState& world_;
+  HeldReference& held_;
+  bool keptAny_ = false;
+};
+
+/// Makes a held field what code has made of it. Returns whether it still waits for a target.
+bool takeOnWrite(const WorldState& world, HeldReference& held, const HeldPlace& place) {
+  WriteMerger merger(world, held);
+  held.value = merger.merged(held.value, place.field->get(place.entry->data));
+  return merger.keptAny();
+}
+
 }  // namespace
 
 Value withTargets(const HeldReference& held, const std::function<Value(const Bookmark&)>& replace) {
@@ -62,9 +125,35 @@ bool isOverwritten(WorldState& world, const HeldReference& held) {
   return !place || !identical(place.field->get(place.entry->data), presentValue(world, held));
 }
 
-void dropOverwrittenReferences(WorldState& world) {
-  std::erase_if(world.store->cells.held,
-                [&](const HeldReference& held) { return isOverwritten(world, held); });
+void followWritesToReferences(WorldState& world) {
+  std::vector<HeldReference>& all = world.store->cells.held;
+  std::set<std::pair<const ComponentEntry*, const FieldInfo*>> known;
+  std::erase_if(all, [&](HeldReference& held) {
+    const HeldPlace place = placeOf(world, held);
+    const bool stays = !isOverwritten(world, held) || (place && takeOnWrite(world, held, place));
+    if (stays && place) known.emplace(place.entry, place.field);
+    return !stays;
+  });
+  // The files' references come back by themselves, but not in a list or a table that code has changed.
+  for (ComponentPool& pool : world.components.pools) {
+    if (!pool.holdsNodes) continue;
+    for (ComponentEntry& entry : pool.entries) {
+      if ((!entry.modified && !pool.allModified) || std::ranges::count(entry.targets, NodeId{}) == 0)
+        continue;
+      const NodeRef node = world.find(entry.node);
+      const Value changed = changedFields(world, pool, entry, true);
+      for (const auto& member : changed.members()) {
+        const FieldInfo* const field = pool.type->field(member.first);
+        if (!node || known.contains({&entry, field})) continue;
+        HeldReference held{bookmarkOf(world, node), pool.type->name, field->name, {}, {}};
+        held.value = replaceForms(entry.source->components[held.type][held.field], [&](const Value& form) {
+          if (form.find("$ref") == nullptr) return form;
+          return Value(markFor(held, bookmarkOfReference(world, node, form)));
+        });
+        if (takeOnWrite(world, held, {&entry, pool.type.get(), field})) all.push_back(std::move(held));
+      }
+    }
+  }
 }
 
 void holdReferences(WorldState& world, NodeId cell, const std::function<bool(NodeId)>& goes) {
@@ -99,10 +188,7 @@ void holdReferences(WorldState& world, NodeId cell, const std::function<bool(Nod
 
         HeldReference& held = all.emplace_back(
             HeldReference{bookmarkOf(world, world.find(entry.node)), pool.type->name, field.name, {}, {}});
-        const auto mark = [&](NodeId node) {
-          held.targets.push_back(bookmarkOf(world, world.find(node)));
-          return NodeId{static_cast<std::uint32_t>(held.targets.size() - 1), 1, 0};
-        };
+        const auto mark = [&](NodeId node) { return markFor(held, bookmarkOf(world, world.find(node))); };
         held.value = replaceForms(value, [&](const Value& form) {
           return !form.isNode() ? form : world.find(form.asNode()) ? Value(mark(form.asNode())) : Value();
         });

@@ -9,8 +9,9 @@
 
 namespace diorama {
 
-/// Forgets those whose fields code has written since. Call it before any cell comes or goes.
-void dropOverwrittenReferences(WorldState& world);
+/// Takes on what code has written to such fields since. Call it before any cell comes or goes, and before a
+/// save.
+void followWritesToReferences(WorldState& world);
 /// Holds those that lead to or from a node which is about to go with a cell.
 void holdReferences(WorldState& world, NodeId cell, const std::function<bool(NodeId)>& goes);
 /// Gives each field the nodes that are there again, and forgets the references that wait for nothing more.

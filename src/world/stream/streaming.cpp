@@ -40,6 +40,16 @@ Cell describeCell(World& world, const Streamer& streamer, const CellRecord& reco
           .pinned = streamer.pins.contains(record.node)};
 }
 
+/// Around the sizes that a node's Collider gives, which may reach past its meshes. Empty if it gives none.
+Bounds colliderBounds(const World& world, NodeId node) {
+  const Value collider = world.get(node, "components.Collider");
+  const float radius = collider["radius"].asFloat();
+  const Vec3 half = glm::max(collider["size"].asVec3().value_or(Vec3(0)) / 2.F,
+                             Vec3(radius, std::max(radius, collider["height"].asFloat() / 2), radius));
+  const Vec3 offset = collider["offset"].asVec3().value_or(Vec3(0));
+  return half == Vec3(0) ? Bounds{} : Bounds{offset - half, offset + half};
+}
+
 /// In the cell's present space.
 Bounds boundsOfParts(World& owner, const CellTable& table, NodeId id) {
   const WorldState& world = owner.state();
@@ -56,6 +66,14 @@ Bounds boundsOfParts(World& owner, const CellTable& table, NodeId id) {
         const Affine matrix = toCell * owner.worldMatrixFrom(origin, each);
         const NodeView state = world.stateOf(node);
         if (state.look) bounds.add(matrix * state.look->bounds());
+        const Value* const collider =
+            state.fields->rare ? state.fields->rare->components.find("Collider") : nullptr;
+        if (const Bounds box = collider != nullptr ? colliderBounds(owner, each) : Bounds{}; !box.empty())
+          bounds.add(matrix * box);
+        // How far these reach is not known here, so the bounds that were written for them stay.
+        if (state.fields->source == Source::Make ||
+            (collider != nullptr && collider->find("model") != nullptr))
+          bounds.add(table.fromUnloadedSpace(id) * world.stateOf(cell).fields->rare->stream.bounds);
         if (each == id) return;
         if (isCell(world, node))
           bounds.add((matrix * table.fromUnloadedSpace(each)) * state.fields->rare->stream.bounds);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "world/arguments.hpp"
+#include "world/store/cell_slots.hpp"
 #include "world/store/hierarchy.hpp"
 #include "world/store/scene_stack.hpp"
 #include "world/stream/held_references.hpp"
@@ -84,7 +85,13 @@ bool isEntangled(const WorldState& world, NodeRef cell) {
     return world.find(id.instance()) && world.partIndex(id.slot, id.part) != kNoPart &&
            goesWith(world, {id.slot, world.partIndex(id.slot, id.part)}, cell);
   };
-  return std::ranges::any_of(world.store->moves.byCode,
+  const auto hasArgument = [&](NodeId slot) {
+    return anyNodeArgument(world, slot.slot, [&](NodeId holder, NodeId target) {
+      return world.find(target) && (goes(holder) || goes(target));
+    });
+  };
+  return std::ranges::any_of(world.store->cells.withNodeArguments, hasArgument) ||
+         std::ranges::any_of(world.store->moves.byCode,
                              [&](const auto& move) { return goes(move.first) || goes(move.second); }) ||
          std::ranges::any_of(slotsBelowParts(world, cell), [&](SlotIndex slot) {
            const SlotExtra* extra = world.slots.extra(slot);
@@ -100,7 +107,7 @@ bool takeCellIn(World& owner, NodeId cell) {
   bool hasParts = false;
   {
     const HeldAnnouncements quiet(world.components);
-    dropOverwrittenReferences(world);
+    followWritesToReferences(world);
     cells.loaded.insert(cell);
     recomposeForCell(world, cell, false);
     hasParts = world.find(cell) && templateOfNode(world, world.find(cell)) != nullptr;
@@ -124,7 +131,7 @@ void putCellAway(World& owner, NodeId id) {
   if (!cell) return;
   {
     const HeldAnnouncements quiet(world.components);
-    dropOverwrittenReferences(world);
+    followWritesToReferences(world);
     holdReferences(world, id,
                    [&](NodeId node) { return world.find(node) && goesWith(world, world.find(node), cell); });
     ParkedNode ofRoot = componentChangesOf(world, cell);

@@ -14,7 +14,8 @@ bool takeCellIn(World& owner, NodeId cell);
 void putCellAway(World& owner, NodeId cell);
 
 /// Whether some node has a place that could not be kept without the cell's parts: code has spawned or moved
-/// it under one of them, or has moved one of them.
+/// it under one of them, or has moved one of them. So it is when code has given one of them as an argument,
+/// or has given one of them a node as an argument.
 bool isEntangled(const WorldState& world, NodeRef cell);
 /// Whether the node is one of the cell's parts, or below one.
 bool goesWith(const WorldState& world, NodeRef node, NodeRef cell);

@@ -87,7 +87,7 @@ class CustomData:
         """The first error of the scene, opened where no file exists; so any path in it is one."""
         text = json.dumps({"diorama": 2, **_without_files(scene)})
         if text not in self._problems:
-            self._session = self._session or _core.Session(False, 1 / 60, 0, "", "", {})
+            self._session = self._session or _core.Session(False, 1 / 60, 0, "", "", False, {})
             try:
                 opened = self._session.create("/customData.scene.json", text)
                 found = self._session.diagnostics()
