@@ -108,6 +108,8 @@ class WriteMerger {
 bool takeOnWrite(const WorldState& world, HeldReference& held, const HeldPlace& place) {
   WriteMerger merger(world, held);
   held.value = merger.merged(held.value, place.field->get(place.entry->data));
+  // The next write is compared with this, in which a list has a null for each item that is away.
+  if (merger.keptAny()) place.field->set(place.entry->data, presentValue(world, held));
   return merger.keptAny();
 }
 
