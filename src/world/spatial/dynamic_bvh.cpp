@@ -52,7 +52,7 @@ std::size_t arrangeForSplit(std::array<BoxEntry, kLanes + 1>& children) {
 
 }  // namespace
 
-void DynamicBvh::put(std::uint32_t item, const Bounds& box) {
+[[gnu::flatten]] void DynamicBvh::put(std::uint32_t item, const Bounds& box) {
   const Bounds stored = storable(box);
   if (!holds(item) || stored.empty()) {
     if (holds(item) || !stored.empty()) queued_.push_back({stored, item});
@@ -104,7 +104,7 @@ void DynamicBvh::build(std::vector<BoxEntry> entries) {
   wear_ = 0;
 }
 
-Bounds DynamicBvh::refitStale(std::uint32_t index) {
+[[gnu::flatten]] Bounds DynamicBvh::refitStale(std::uint32_t index) {
   BoxNode& node = tree_.nodes_[index];
   for (unsigned lanes = node.staleLanes; lanes != 0; lanes &= lanes - 1) {
     const auto lane = static_cast<std::uint32_t>(std::countr_zero(lanes));

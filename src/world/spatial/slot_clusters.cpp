@@ -88,7 +88,8 @@ void SlotClusters::refit() {
   tree_.commit();
 }
 
-bool SlotClusters::measure(std::uint32_t number, std::vector<BoxEntry>& boxes) const {
+// In a large unity source, g++ runs out of its budget for inlining before it reaches this loop.
+[[gnu::flatten]] bool SlotClusters::measure(std::uint32_t number, std::vector<BoxEntry>& boxes) const {
   const Page& page = pages_[number];
   const SlotIndex base = number * kPageSlots;
   for (std::uint32_t rest = page.touched & ~page.members; rest != 0; rest &= rest - 1) {
