@@ -315,9 +315,12 @@ void Joints::writeComponents() {
     joint->ends.clear();
     appendPose(link.inNode, joint->ends);
     appendPose(link.inTarget, joint->ends);
-    if (const Vec3 rounded = toVec(link.inTarget.getOrigin()); isFar(rounded)) {
-      const Vec3 rest = toVec(link.inTarget.getOrigin() - toBullet(rounded));
-      joint->ends.insert(joint->ends.end(), {rest.x, rest.y, rest.z});
+    const btVector3& place = link.inTarget.getOrigin();
+    for (int axis = 0; isFar(toVec(place)) && axis < 3; ++axis) {
+      // Without `volatile`, the vectoriser of g++ 12 takes a double that has been through a float for the
+      // same.
+      const volatile auto rounded = static_cast<float>(place[axis]);
+      joint->ends.push_back(static_cast<float>(place[axis] - rounded));
     }
     joint->ends.push_back(joint->to ? 1 : 0);
     link.settings.ends = joint->ends;
