@@ -162,6 +162,22 @@ TEST_F(CellWork, KeepsACellLoadedWhileCodeHasMovedNodesInOrOut) {
   EXPECT_EQ(world.parent(at("a/chest")), at("hand"));
 }
 
+struct Litterer {
+  void detach(const Context& at) const {  // NOLINT(readability-convert-member-functions-to-static): a hook.
+    (void)at.world.spawn(Value::Object{}, at.node, "litter");
+  }
+};
+
+TEST_F(CellWork, IncludesANodeThatADetachingAspectSpawnsUnderAPart) {
+  game.addAspect<Litterer>("Litterer");
+  write("a", "'bin': {'components': {'Litterer': {}, 'Chest': {}}}");
+  open(row());
+  goTo(0);
+  leave();
+  EXPECT_EQ(world.parent(at("litter")), at("a/bin"));
+  EXPECT_THAT(Chest::log, testing::ElementsAre("attach a/bin 0", "detach a/bin 0", "attach a/bin 0"));
+}
+
 using CellReferences = CellWork;
 
 TEST_F(CellReferences, InFilesAreNullUntilTheCellLoadsAndAreNoWarning) {

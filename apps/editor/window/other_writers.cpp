@@ -42,10 +42,20 @@ QString describeConflicts(const Conflicts& conflicts, const QString& other) {
   return detail;
 }
 
+bool disputesPlace(const Conflict& conflict) {
+  return QStringList{"position", "eulerAngles", "rotation", "scale"}.contains(
+      qt(conflict.field).section('.', 0, 0));
+}
+
 /// Nothing when the user cancels.
 std::optional<OnConflict> askWhoWins(QWidget* window, const Conflicts& conflicts, const QString& other) {
-  const int answer = ask(window, "Both versions changed the same things. Which wins there?",
-                         describeConflicts(conflicts, other), {"Use Mine", "Use Theirs", "Cancel"}, 2);
+  QString detail = describeConflicts(conflicts, other);
+  if (std::ranges::any_of(conflicts, disputesPlace))
+    detail +=
+        "\n\nA place counts from the node's parent. If one version has regrouped the node, check where it "
+        "stands afterwards.";
+  const int answer = ask(window, "Both versions changed the same things. Which wins there?", detail,
+                         {"Use Mine", "Use Theirs", "Cancel"}, 2);
   if (answer == 2) return std::nullopt;
   return answer == 0 ? OnConflict::TakeOurs : OnConflict::TakeTheirs;
 }
@@ -56,14 +66,12 @@ QStringList displacedByMerge(const SceneVersion& winner, const MergedScene& merg
   QStringList addresses;
   const auto differences = diffScenes(winner, {merged.bytes, winner.name});
   if (!differences) return addresses;
-  const QStringList placing{"position", "eulerAngles", "rotation", "scale"};
   for (const Difference& difference : *differences) {
     if (difference.kind != Difference::Kind::Moved && difference.field != "parent") continue;
-    const auto disputesPlace = [&](const Conflict& conflict) {
-      return conflict.address == difference.address &&
-             placing.contains(qt(conflict.field).section('.', 0, 0));
+    const auto isThere = [&](const Conflict& conflict) {
+      return conflict.address == difference.address && disputesPlace(conflict);
     };
-    if (std::ranges::any_of(merged.conflicts, disputesPlace)) addresses << qt(difference.address);
+    if (std::ranges::any_of(merged.conflicts, isThere)) addresses << qt(difference.address);
   }
   return addresses;
 }

@@ -81,7 +81,7 @@ class WriteMerger {
   bool isAway(const Value& value) const {
     return value.isNode() && cellHolding(world_, held_.targets[value.asNode().slot]);
   }
-  const Value& kept(const Value& mark) {
+  Value kept(const Value& mark) {
     keptAny_ = true;
     return mark;
   }

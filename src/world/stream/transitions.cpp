@@ -51,8 +51,10 @@ class HeldAnnouncements {
   bool before_;
 };
 
-void announceLeaving(WorldState& world, NodeRef cell) {
-  if (world.listeners.empty()) return;
+/// Returns false if a hook has entangled the cell. Its components are then announced again.
+bool announceLeaving(WorldState& world, NodeRef cell) {
+  if (world.listeners.empty()) return true;
+  const NodeId cellId = world.id(cell);
   std::vector<std::pair<NodeId, std::shared_ptr<const ComponentType>>> leaving;
   std::vector<SlotIndex> slots = slotsBelowParts(world, cell);
   slots.insert(slots.begin(), cell.slot);
@@ -65,6 +67,13 @@ void announceLeaving(WorldState& world, NodeRef cell) {
     });
   }
   for (const auto& [node, type] : leaving) announceRemoval(world, node, type.get());
+  if (!world.find(cellId) || !isEntangled(world, world.find(cellId))) return true;
+  for (const auto& [node, type] : leaving) {
+    if (const ComponentRef component = componentRef(world, node, type->id); component.data != nullptr)
+      world.components.toAnnounceAdded.push_back(component);
+  }
+  flushComponents(world);
+  return false;
 }
 
 }  // namespace
@@ -126,7 +135,7 @@ bool takeCellIn(World& owner, NodeId cell) {
 void putCellAway(World& owner, NodeId id) {
   WorldState& world = owner.state();
   CellStore& cells = world.store->cells;
-  announceLeaving(world, world.find(id));
+  if (!announceLeaving(world, world.find(id))) return;
   const NodeRef cell = world.find(id);
   if (!cell) return;
   {

@@ -10,7 +10,7 @@ namespace diorama {
 /// Reads and composes whatever the library lacks. Returns false, and leaves the cell unloaded, if it gets no
 /// template. Hooks may run.
 bool takeCellIn(World& owner, NodeId cell);
-/// Hooks may run. No cell inside it may be loaded.
+/// Hooks may run, and if they entangle the cell it stays. No cell inside it may be loaded.
 void putCellAway(World& owner, NodeId cell);
 
 /// Whether some node has a place that could not be kept without the cell's parts: code has spawned or moved
