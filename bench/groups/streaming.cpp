@@ -25,11 +25,12 @@ constexpr std::size_t kNodesInCell = 10'000;
 std::string writeLand(const Context& context, int side, bool writesCells) {
   std::string cells;
   for (int cell = 0; cell < side * side; ++cell) {
-    const std::string name = fmt::format("{}_{}", cell % side, cell / side);
+    const int row = cell / side;
+    const std::string name = fmt::format("{}_{}", cell % side, row);
     cells += fmt::format(
         R"({}"c{}": {{"prefab": "{}.scene.json", "position": [{}, 0, {}], "stream": {{"distance": 1000, )"
         R"("bounds": {{"min": [-200, 0, -200], "max": [200, 6, 200]}}}}}})",
-        cell == 0 ? "" : ",\n", name, name, cell % side * kCellWidth, cell / side * kCellWidth);
+        cell == 0 ? "" : ",\n", name, name, cell % side * kCellWidth, row * kCellWidth);
     if (!writesCells) continue;
     std::string nodes = R"("ground": {"mesh": {"kind": "plane", "size": [400, 400]}})";
     for (int block = 0; block < 99; ++block) {
