@@ -7,6 +7,7 @@
 #include "compose/overrides/composed_values.hpp"
 #include "compose/parameters/argument_scopes.hpp"
 #include "core/paths.hpp"
+#include "core/raised_flag.hpp"
 #include "core/text.hpp"
 #include "world/addresses.hpp"
 #include "world/describe.hpp"
@@ -175,7 +176,7 @@ Result<> writeArguments(World& owner, NodeRef node, const Value& args) {
     node = world.find(id);
   }
   SceneState& scene = world.store->sceneOf(node.slot);
-  const TakingArguments taking(*world.store);
+  const RaisedFlag taking(world.store->takingArguments);
   if (standsForScene(world, node)) return writeSceneArguments(owner, scene, args);
   const Template* const source = templateOfNode(world, node);
   if (source == nullptr)

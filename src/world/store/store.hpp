@@ -120,18 +120,4 @@ struct WorldStore {
   bool hasRoomFor(std::size_t nodes) const { return nodeBudgetUsed + nodes <= kMaxNodes + scenes.size(); }
 };
 
-/// Sets WorldStore::takingArguments while it lives.
-class TakingArguments {
- public:
-  explicit TakingArguments(WorldStore& store)
-      : store_(store), before_(std::exchange(store.takingArguments, true)) {}
-  TakingArguments(const TakingArguments&) = delete;
-  TakingArguments& operator=(const TakingArguments&) = delete;
-  ~TakingArguments() { store_.takingArguments = before_; }
-
- private:
-  WorldStore& store_;
-  bool before_;
-};
-
 }  // namespace diorama

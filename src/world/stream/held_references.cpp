@@ -4,7 +4,7 @@
 #include <set>
 #include <span>
 #include <string>
-#include <tuple>
+#include <utility>
 
 #include "compose/overrides/composed_values.hpp"
 #include "core/value_identity.hpp"

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/raised_flag.hpp"
 #include "world/arguments.hpp"
 #include "world/store/cell_slots.hpp"
 #include "world/store/hierarchy.hpp"
@@ -29,27 +30,13 @@ std::vector<SlotIndex> slotsBelowParts(const WorldState& world, NodeRef cell) {
 
 /// Composes the cell's slot again. No hook runs until the next flush.
 void recomposeForCell(WorldState& world, NodeId cell, bool hasAddedNodes) {
-  const TakingArguments keepingWrites(*world.store);
+  const RaisedFlag keepingWrites(world.store->takingArguments);
   refillKeepingPlace(world, cell.slot);
   // A reference names an added node by its own key, and not through the cell's.
   const NodeRef node = world.find(cell);
   if (hasAddedNodes || (node && !slotsBelowParts(world, node).empty())) rebindComponents(world);
   flushComponents(world);
 }
-
-/// Keeps the listeners from hearing of components while it lives, so that they find the nodes whole.
-class HeldAnnouncements {
- public:
-  explicit HeldAnnouncements(ComponentStore& store)
-      : store_(store), before_(std::exchange(store.isQuiet, true)) {}
-  HeldAnnouncements(const HeldAnnouncements&) = delete;
-  HeldAnnouncements& operator=(const HeldAnnouncements&) = delete;
-  ~HeldAnnouncements() { store_.isQuiet = before_; }
-
- private:
-  ComponentStore& store_;
-  bool before_;
-};
 
 /// Returns false if a hook has entangled the cell. Its components are then announced again.
 bool announceLeaving(WorldState& world, NodeRef cell) {
@@ -115,7 +102,8 @@ bool takeCellIn(World& owner, NodeId cell) {
   CellStore& cells = world.store->cells;
   bool hasParts = false;
   {
-    const HeldAnnouncements quiet(world.components);
+    // The listeners hear of the components only once play's changes are back in them.
+    const RaisedFlag quiet(world.components.isQuiet);
     followWritesToReferences(world);
     cells.loaded.insert(cell);
     recomposeForCell(world, cell, false);
@@ -139,7 +127,7 @@ void putCellAway(World& owner, NodeId id) {
   const NodeRef cell = world.find(id);
   if (!cell) return;
   {
-    const HeldAnnouncements quiet(world.components);
+    const RaisedFlag quiet(world.components.isQuiet);
     followWritesToReferences(world);
     holdReferences(world, id,
                    [&](NodeId node) { return world.find(node) && goesWith(world, world.find(node), cell); });
