@@ -178,13 +178,13 @@ class PrefabComposer {
   void copyParts(const NodeSite& site, const Instance& instance, std::span<const Addition> additions) {
     const Template& source = instance.source();
     Template::Entry& entry = result_.entries[site.def];
-    std::vector<PartId>& ids = ids_.nodes[site.def].inner[source.file];
-    ids.resize(std::max(ids.size(), source.indexOfId.size()));
+    SparseTable<PartId, 0>& ids = ids_.nodes[site.def].inner[source.file];
+    ids.expect(source.parts.size(), source.indexOfId.limit());
 
     const auto here = [&](PartIndex inner) { return inner < 0 ? entry.index : entry.indices[inner]; };
     for (PartIndex i = 0; i < source.size(); ++i) {
       PartInfo info = source.info[i];
-      info.id = stableId(ids[info.id]);
+      info.id = stableId(ids.at(info.id));
       info.parent = here(info.parent);
       info.def = site.def;
       info.inner = i;

@@ -44,7 +44,7 @@ struct SourceFile {
     struct OfNode {
       PartId own = 0;
       /// For each file that the node has been an instance of: the ids here, by the ids there.
-      std::map<const SourceFile*, std::vector<PartId>> inner;
+      std::map<const SourceFile*, SparseTable<PartId, 0>> inner;
     };
     std::vector<OfNode> nodes;
     std::unordered_map<std::string, PartId> modelParts;
@@ -92,8 +92,10 @@ struct SourceFile {
   /// Where the file is open as a scene or a base: for each node, the addresses in it of the cells that the
   /// world has loaded, with "" for the node itself.
   std::unordered_map<DefId, std::vector<std::string>> loadedCells{};
-  /// These three keep the file from being shed: the users that name it otherwise than in a cell, its having
-  /// been opened or spawned, and the loads that are under way.
+  /// These four keep the file from being shed: the templates that its configurations have let go of while an
+  /// instance still has them, the users that name it otherwise than in a cell, its having been opened or
+  /// spawned, and the loads that are under way.
+  std::set<std::weak_ptr<const Template>, std::owner_less<>> formerTemplates{};
   std::unordered_set<const SourceFile*> plainUsers{};
   bool isNamedByCode = false;
   int holds = 0;

@@ -9,8 +9,33 @@ namespace {
 
 void dropTemplatesAtAndAbove(SourceFile& file, std::unordered_set<const SourceFile*>& seen) {
   if (!seen.insert(&file).second) return;
-  file.forEachConfiguration([](Configuration& each) { each.composed.reset(); });
+  std::erase_if(file.formerTemplates, [](const auto& former) { return former.expired(); });
+  file.forEachConfiguration([&](Configuration& each) {
+    if (each.composed.use_count() > 1) file.formerTemplates.insert(each.composed);
+    each.composed.reset();
+  });
   for (SourceFile* user : file.users) dropTemplatesAtAndAbove(*user, seen);
+}
+
+bool hasTemplateInUse(SourceFile& file) {
+  bool isUsed = false;
+  file.forEachConfiguration([&](Configuration& each) {
+    file.formerTemplates.erase(std::weak_ptr(each.composed));
+    isUsed = isUsed || each.composed.use_count() > 1;
+  });
+  return isUsed ||
+         std::ranges::any_of(file.formerTemplates, [](const auto& former) { return !former.expired(); });
+}
+
+/// The files above this one forget the ids that they have for these parts of it.
+void forgetPartsAbove(const SourceFile& file, const std::vector<PartId>& parts) {
+  if (parts.empty()) return;
+  for (SourceFile* user : file.users) {
+    for (SourceFile::PartIds::OfNode& node : user->ids.nodes) {
+      if (const auto ids = node.inner.find(&file); ids != node.inner.end())
+        forgetPartsAbove(*user, ids->second.take(parts));
+    }
+  }
 }
 
 }  // namespace
@@ -61,9 +86,7 @@ Library::Leavings Library::shedUnused() {
 bool Library::shed(SourceFile& file, Leavings& leavings) {
   if (file.holds > 0) return false;
   if (!file.isRead() || file.isNamedByCode || !file.plainUsers.empty()) return true;
-  bool isUsed = false;
-  file.forEachConfiguration([&](Configuration& each) { isUsed = isUsed || each.composed.use_count() > 1; });
-  if (isUsed) return false;
+  if (hasTemplateInUse(file)) return false;
   // A failure is kept until the file changes, so that it is reported once.
   if (file.failure && !file.users.empty()) return true;
   // Its edits and their undo steps live in its document.
@@ -79,7 +102,9 @@ bool Library::shed(SourceFile& file, Leavings& leavings) {
   for (SourceFile* user : std::exchange(file.users, {})) {
     std::erase_if(user->uses[file.isModel ? 0 : 1],
                   [&](const auto& use) { return use.second.file == &file; });
-    for (SourceFile::PartIds::OfNode& node : user->ids.nodes) node.inner.erase(&file);
+    for (SourceFile::PartIds::OfNode& node : user->ids.nodes) {
+      if (const auto ids = node.inner.extract(&file)) forgetPartsAbove(*user, ids.mapped().values());
+    }
   }
   for (const auto& uses : file.uses) {
     for (const auto& [written, use] : uses) {

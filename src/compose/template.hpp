@@ -14,6 +14,7 @@
 #include "assets/model.hpp"
 #include "compose/part.hpp"
 #include "compose/routes.hpp"
+#include "core/sparse_table.hpp"
 #include "document/document.hpp"
 
 namespace diorama {
@@ -90,8 +91,9 @@ struct Template {
   std::uint64_t serial = newTemplateSerial();
   std::vector<PartInfo> info;
   std::vector<Part> parts;
-  /// Maps a PartId to its index; kNoPart for a part that no longer exists.
-  std::vector<PartIndex> indexOfId;
+  /// Maps a PartId to its index; kNoPart for a part that no longer exists. A nested cell takes new ids each
+  /// time that it loads, so they can be far higher than the number of parts.
+  SparseTable<PartIndex, kNoPart> indexOfId;
   /// The nodes of the template's own file, by DefId.
   std::vector<Entry> entries;
   /// For a model's template: the model, and its parts by `PARENT-INDEX/SEGMENT`.
@@ -136,7 +138,7 @@ struct Template {
   mutable std::once_flag treeBuilt;
 
   PartIndex size() const { return static_cast<PartIndex>(parts.size()); }
-  PartIndex indexOf(PartId id) const { return id < indexOfId.size() ? indexOfId[id] : kNoPart; }
+  PartIndex indexOf(PartId id) const { return indexOfId[id]; }
 };
 
 /// The model of a `model` node in the template, or of the instance itself; null for any other node, and for a

@@ -91,10 +91,10 @@ void finishTemplate(Template& result) {
   }
   PartId highest = 0;
   for (const PartInfo& info : result.info) highest = std::max(highest, info.id);
-  result.indexOfId.assign(highest + 1, kNoPart);
+  result.indexOfId.expect(result.parts.size(), highest + std::size_t{1});
   for (PartIndex i = result.size() - 1; i >= 0; --i) {
     const PartInfo& info = result.info[i];
-    result.indexOfId[info.id] = i;
+    result.indexOfId.at(info.id) = i;
     if (info.parent != kInstanceItself) {
       result.info[info.parent].end = std::max(result.info[info.parent].end, info.end);
     }

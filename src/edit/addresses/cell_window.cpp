@@ -98,7 +98,6 @@ void CellWindow::setLoaded(SourceFile& file, DefId def, std::vector<std::string>
 void CellWindow::holdWhatIsComposed() {
   if (std::exchange(holds_, true)) return;
   for (const SourceFile* file : library_.documents()) {
-    firstOwnIds_.emplace(file, file->ids.next);
     file->forEachConfiguration([&](Configuration& each) {
       if (each.composed) held_.emplace_back(each.weak_from_this(), each.composed);
     });
@@ -124,24 +123,7 @@ void CellWindow::freeVisited() {
     }
   }
   visited_.clear();
-  takeBackIds();
   library_.assets().collect();
-}
-
-/// A template has a table as long as its file's highest part id, which would rise with each cell that passed.
-void CellWindow::takeBackIds() {
-  for (SourceFile* file : library_.documents()) {
-    const auto first = firstOwnIds_.find(file);
-    if (first == firstOwnIds_.end() || file->ids.next <= first->second) continue;
-    PartId next = first->second;
-    for (const SourceFile::PartIds::OfNode& node : file->ids.nodes) {
-      next = std::max(next, node.own + 1);
-      for (const auto& inner : node.inner) {
-        for (const PartId id : inner.second) next = std::max(next, id + 1);
-      }
-    }
-    file->ids.next = next;
-  }
 }
 
 }  // namespace diorama

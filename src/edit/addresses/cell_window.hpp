@@ -33,14 +33,13 @@ class CellWindow {
   void showForGood(const FileView& view, std::span<const std::string> addresses);
 
  private:
-  /// The first cell along the address that is a part and has none; null if there is none.
+  /// The first nested cell that the address leads into and that is not loaded in the view; else null.
   Target firstEmptyCell(const FileView& view, std::string_view address);
   void fill(const FileView& view, std::span<const std::string> addresses);
   void setLoaded(SourceFile& file, DefId def, std::vector<std::string> cells);
   void holdWhatIsComposed();
   void close();
   void freeVisited();
-  void takeBackIds();
 
   Library& library_;
   /// The entries of SourceFile::loadedCells that were changed, as they were.
@@ -49,8 +48,6 @@ class CellWindow {
   std::set<SourceFile*> visited_;
   /// The templates that others may be using.
   std::vector<std::pair<std::weak_ptr<Configuration>, std::shared_ptr<const Template>>> held_;
-  /// The next part id of each file at that time. No world has seen those from there on.
-  std::map<const SourceFile*, PartId> firstOwnIds_;
   bool holds_ = false;
 };
 
