@@ -10,27 +10,39 @@ const PartInfo& infoOfPart(const WorldState& world, NodeRef part) {
   return world.slots.instance(part.slot)->source().info[part.part];
 }
 
-DVec3 exactPlaceUnderParent(const WorldState& world, SlotIndex slot) {
-  const SlotTable& slots = world.slots;
-  const SlotIndex parent = slots.heads[slot].parent;
-  const glm::dmat3 axes = axesOf(slots.worlds[parent]);
-  const DVec3 offset = axes * slots.exactPosition({slot});
-  const bool axesSuffice = !isLongLever(offset) || axes == glm::dmat3(1);
-  return axesSuffice ? slots.exactPlace(parent) + offset : climbToWorld(world, {slot});
-}
+/// What all the children of one slot need of it.
+struct FarParent {
+  FarParent(const SlotTable& slots, SlotIndex slot)
+      : slot(slot),
+        matrix(slots.worlds[slot]),
+        place(slots.exactPlace(slot)),
+        axes(axesOf(matrix)),
+        isFar(diorama::isFar(matrix.position())),
+        isUpright(axes == glm::dmat3(1)) {}
 
-void refinePlace(WorldState& world, SlotIndex slot) {
+  SlotIndex slot;
+  Affine matrix;
+  DVec3 place;
+  glm::dmat3 axes;
+  bool isFar;
+  /// Neither turned nor scaled.
+  bool isUpright;
+};
+
+void refinePlace(WorldState& world, SlotIndex slot, const FarParent& parent) {
   SlotTable& slots = world.slots;
-  const SlotHead& head = slots.heads[slot];
+  const bool underPart = slots.heads[slot].underPart;
   Affine& matrix = slots.worlds[slot];
-  const Affine& above = slots.worlds[head.parent];
   const Vec3 local = slots.locals[slot].position;
-  // The parent's position may have been corrected since this one was placed.
-  if (!head.underPart) matrix = withPosition(matrix, above.point(local));
-  if (!isFar(matrix.position()) && !isFar(above.position()) && !isFar(local) &&
-      !(head.underPart && slots.content(head.parent).hasFarParts))
-    return;
-  slots.farWorlds[slot] = head.underPart ? climbToWorld(world, {slot}) : exactPlaceUnderParent(world, slot);
+  if (!parent.isFar && !isFar(local)) {
+    // The parent's position may have been corrected since this one was placed.
+    if (!underPart) matrix = withPosition(matrix, parent.matrix.point(local));
+    if (!isFar(matrix.position()) && !(underPart && slots.content(parent.slot).hasFarParts)) return;
+  }
+  DVec3 offset = slots.exactPosition({slot});
+  if (!parent.isUpright) offset = parent.axes * offset;
+  const bool axesSuffice = !underPart && (parent.isUpright || !isLongLever(offset));
+  slots.farWorlds[slot] = axesSuffice ? parent.place + offset : climbToWorld(world, {slot});
   matrix = withPosition(matrix, slots.farWorlds[slot]);
 }
 
@@ -64,8 +76,13 @@ bool hasFarLocalAbove(const WorldState& world, NodeRef node) {
 }
 
 void refinePlaces(WorldState& world, std::span<const SlotRange> ranges) {
+  FarParent parent(world.slots, 0);
   for (const auto [first, count] : ranges) {
-    for (SlotIndex slot = first; slot < first + count; ++slot) refinePlace(world, slot);
+    for (SlotIndex slot = first; slot < first + count; ++slot) {
+      if (const SlotIndex above = world.slots.heads[slot].parent; above != parent.slot)
+        parent = FarParent(world.slots, above);
+      refinePlace(world, slot, parent);
+    }
   }
 }
 

@@ -41,11 +41,6 @@ HWY_INLINE Row loadRow(const Affine& matrix, std::size_t row) {
   return hn::LoadU(Four(), &matrix.rows[row].x);
 }
 
-HWY_INLINE Row makeRow(float x, float y, float z, float w) {
-  const std::array lanes{x, y, z, w};
-  return hn::LoadU(Four(), lanes.data());
-}
-
 /// The lanes of `row` with these numbers. The fourth repeats the third.
 template <int X, int Y, int Z>
 HWY_INLINE Row pickLanes(Row row) {
@@ -53,21 +48,16 @@ HWY_INLINE Row pickLanes(Row row) {
   return hn::TableLookupLanes(row, hn::SetTableIndices(Four(), kLanes.data()));
 }
 
-HWY_INLINE Row timesRows(Row r, Row b0, Row b1, Row b2) {
-  const Row translation = hn::IfThenZeroElse(hn::FirstN(Four(), 3), r);
-  return hn::Broadcast<0>(r) * b0 + hn::Broadcast<1>(r) * b1 + hn::Broadcast<2>(r) * b2 + translation;
+/// `r` is read from memory, where copying a number to all lanes costs nothing.
+HWY_INLINE Row timesRows(const Vec4& r, Row b0, Row b1, Row b2) {
+  const Row translation = hn::IfThenZeroElse(hn::FirstN(Four(), 3), hn::LoadU(Four(), &r.x));
+  return hn::Set(Four(), r.x) * b0 + hn::Set(Four(), r.y) * b1 + hn::Set(Four(), r.z) * b2 + translation;
 }
 
-/// One row of the matrix of `local`. Each of its first three entries is `1 - 2 * (a + b)` on the diagonal and
-/// `2 * (a ± b)` off it, where `a` and `b` are products of two of the quaternion's numbers.
-template <int Number>
-HWY_INLINE Row localRow(Row a, Row b, Row signsOfB, const Transform& local, Row scale) {
-  const auto onDiagonal = [](float on, float off) HWY_ATTR {
-    return makeRow(Number == 0 ? on : off, Number == 1 ? on : off, Number == 2 ? on : off, off);
-  };
-  // Adding -0 leaves every number as it is, both zeros included.
-  const Row turn = onDiagonal(1, -0.F) + onDiagonal(-2, 2) * (a + b * signsOfB);
-  return hn::IfThenElse(hn::FirstN(Four(), 3), turn * scale, hn::Set(Four(), local.position[Number]));
+/// One lane of each, in this order.
+HWY_INLINE Row joinLanes(Row first, Row second, Row third, float fourth) {
+  return hn::ConcatUpperLower(Four(), hn::OddEven(hn::Set(Four(), fourth), third),
+                              hn::OddEven(second, first));
 }
 
 bool placeSlotsKernel(std::span<const SlotRange> ranges, const SlotHead* heads, const Transform* locals,
@@ -82,32 +72,35 @@ bool placeSlotsKernel(std::span<const SlotRange> ranges, const SlotHead* heads, 
       const Transform& local = locals[slot];
       const Row q = hn::LoadU(Four(), &local.rotation.x);
       const Row scale = pickLanes<1, 2, 3>(hn::LoadU(Four(), &local.rotation.w));
-      const Row b0 =
-          localRow<0>(pickLanes<1, 0, 0>(q) * pickLanes<1, 1, 2>(q),
-                      pickLanes<2, 2, 1>(q) * pickLanes<2, 3, 3>(q), makeRow(1, -1, 1, 1), local, scale);
-      const Row b1 =
-          localRow<1>(pickLanes<0, 0, 1>(q) * pickLanes<1, 0, 2>(q),
-                      pickLanes<2, 2, 0>(q) * pickLanes<3, 2, 3>(q), makeRow(1, 1, -1, 1), local, scale);
-      const Row b2 =
-          localRow<2>(pickLanes<0, 1, 0>(q) * pickLanes<2, 2, 0>(q),
-                      pickLanes<1, 0, 1>(q) * pickLanes<3, 3, 1>(q), makeRow(-1, 1, 1, 1), local, scale);
+      // Each column of a rotation has 1 - 2 (yy + zz), 2 (xy + wz) and 2 (zx - wy), with x, y and z taking
+      // turns.
+      const Row squares = q * q;
+      const Row sum = pickLanes<1, 2, 0>(squares) + pickLanes<2, 0, 1>(squares);
+      const Row pairs = q * pickLanes<1, 2, 0>(q);
+      const Row withW = hn::Set(Four(), local.rotation.w) * pickLanes<2, 0, 1>(q);
+      const Row two = hn::Set(Four(), 2);
+      const Row diagonal = (hn::Set(Four(), 1) - two * sum) * scale;
+      const Row plus = two * (pairs + withW) * scale;
+      const Row minus = pickLanes<2, 0, 1>(two * (pairs - withW)) * scale;
+      const Row b0 = joinLanes(diagonal, minus, plus, local.position.x);
+      const Row b1 = joinLanes(plus, diagonal, minus, local.position.y);
+      const Row b2 = joinLanes(minus, plus, diagonal, local.position.z);
       const Affine& parent = worlds[heads[slot].parent];
-      const Row r0 = timesRows(loadRow(parent, 0), b0, b1, b2);
-      const Row r1 = timesRows(loadRow(parent, 1), b0, b1, b2);
-      const Row r2 = timesRows(loadRow(parent, 2), b0, b1, b2);
+      const Row r0 = timesRows(parent.rows[0], b0, b1, b2);
+      const Row r1 = timesRows(parent.rows[1], b0, b1, b2);
+      const Row r2 = timesRows(parent.rows[2], b0, b1, b2);
       hn::StoreU(r0, Four(), &worlds[slot].rows[0].x);
       hn::StoreU(r1, Four(), &worlds[slot].rows[1].x);
       hn::StoreU(r2, Four(), &worlds[slot].rows[2].x);
-      longest = hn::Max(longest, hn::Max(sizeOf(r0), hn::Max(sizeOf(r1), sizeOf(r2))));
+      longest =
+          hn::Max(longest, sizeOf(hn::ConcatUpperUpper(Four(), r2, hn::InterleaveUpper(Four(), r0, r1))));
     }
   }
   return !(hn::GetLane(hn::Broadcast<3>(hn::BitCast(Four(), longest))) < kFarDistance);
 }
 
 void multiplyMatricesKernel(const Affine& left, std::span<const Affine* const> right, Affine* out) {
-  const Row l0 = loadRow(left, 0);
-  const Row l1 = loadRow(left, 1);
-  const Row l2 = loadRow(left, 2);
+  const auto [l0, l1, l2] = left.rows;
   for (const Affine* matrix : right) {
     const Row b0 = loadRow(*matrix, 0);
     const Row b1 = loadRow(*matrix, 1);
