@@ -11,19 +11,36 @@ namespace {
 /// A smaller prefab is composed in less time than it takes to hand it to another thread and back.
 constexpr std::size_t kFewestNodesToHandOver = 500;
 
+bool isWorthHandingOver(const Configuration& configuration) {
+  return configuration.file->document && configuration.measured && !configuration.composed &&
+         configuration.nodeCount >= kFewestNodesToHandOver;
+}
+
+/// The configuration itself, unless one that it uses has to be composed first.
+std::shared_ptr<Configuration> innermostToCompose(const std::shared_ptr<Configuration>& configuration) {
+  for (const std::shared_ptr<Configuration>& inner : configuration->inner) {
+    if (isWorthHandingOver(*inner)) return innermostToCompose(inner);
+  }
+  return configuration;
+}
+
 }  // namespace
 
 BackgroundLoad::BackgroundLoad(Library& library, const std::string& path, bool isModel, Configure configure,
                                std::function<void(const Template&)> prepare)
-    : library_(library), configure_(std::move(configure)), prepare_(std::move(prepare)) {
+    : BackgroundLoad(library, std::move(configure), std::move(prepare)) {
   want(library.file(normalPath(path), isModel));
 }
+
+BackgroundLoad::BackgroundLoad(Library& library, Configure configure,
+                               std::function<void(const Template&)> prepare)
+    : library_(library), configure_(std::move(configure)), prepare_(std::move(prepare)) {}
 
 BackgroundLoad::~BackgroundLoad() {
   cancel();
   round_ = {};
   composition_.reset();
-  for (SourceFile* file : files_) library_.letGo(*file);
+  for (SourceFile* file : held_) library_.letGo(*file);
 }
 
 bool BackgroundLoad::isIdle() const {
@@ -37,9 +54,14 @@ float BackgroundLoad::progress() const {
          static_cast<float>(files_.size());
 }
 
+bool BackgroundLoad::hold(SourceFile& file) {
+  const bool isNew = held_.insert(&file).second;
+  if (isNew) library_.hold(file);
+  return isNew;
+}
+
 void BackgroundLoad::want(SourceFile& file) {
-  if (!known_.insert(&file).second) return;
-  library_.hold(file);
+  if (!hold(file)) return;
   files_.push_back(&file);
   if (!file.isRead()) return next_.files.push_back({&file, file.path, file.isModel});
   ++*filesRead_;
@@ -106,39 +128,34 @@ bool BackgroundLoad::read(Deadline deadline) {
 }
 
 std::shared_ptr<Configuration> BackgroundLoad::nextToCompose() {
-  SourceFile& file = *files_[files_.size() - 1 - composed_];
-  std::shared_ptr<Configuration> configuration;
-  if (&file == files_.front()) {
-    configuration = configure_ ? configure_() : nullptr;
-  } else if (file.document && !Library::isComposed(file)) {
-    configuration = configurationWith(library_, file, {});
+  const auto isDue = [&](const std::shared_ptr<Configuration>& configuration) {
+    return configuration && isWorthHandingOver(*configuration) && library_.checkLimits(*configuration, true);
+  };
+  for (; composed_ + 1 < files_.size(); ++composed_) {
+    SourceFile& file = *files_[files_.size() - 1 - composed_];
+    if (!file.document || Library::isComposed(file)) continue;
+    if (std::shared_ptr<Configuration> standard = configurationWith(library_, file, {}); isDue(standard))
+      return standard;
   }
-  if (!configuration || !configuration->file->document || !configuration->measured ||
-      configuration->composed || configuration->nodeCount < kFewestNodesToHandOver ||
-      !library_.checkLimits(*configuration, true))
-    return nullptr;
-  return configuration;
+  const std::shared_ptr<Configuration> wanted = configure_ ? configure_() : nullptr;
+  if (!isDue(wanted)) return nullptr;
+  kept_.push_back(wanted);
+  return innermostToCompose(wanted);
 }
 
 bool BackgroundLoad::compose(Deadline deadline) {
-  while (composed_ < files_.size()) {
+  while (true) {
     if (!composition_) {
       std::shared_ptr<Configuration> configuration = nextToCompose();
-      if (!configuration) {
-        ++composed_;
-        continue;
-      }
+      if (!configuration) return true;
+      hold(*configuration->file);
       kept_.push_back(configuration);
       composition_ = std::make_unique<Composition>(library_, std::move(configuration), prepare_);
     }
     if (!composition_->advance(deadline)) return false;
     // If a file has changed meanwhile there is no result, and the same configuration is tried again.
-    if (std::shared_ptr<const Template> made = std::exchange(composition_, nullptr)->finish()) {
-      kept_.push_back(std::move(made));
-      ++composed_;
-    }
+    kept_.push_back(std::exchange(composition_, nullptr)->finish());
   }
-  return true;
 }
 
 bool BackgroundLoad::advance(Deadline deadline) { return read(deadline) && compose(deadline); }

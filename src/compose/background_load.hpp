@@ -19,13 +19,16 @@ namespace diorama {
 
 class BackgroundLoad {
  public:
-  /// Gives the configuration to compose, once the files are read. It may give null.
+  /// Gives the configuration to compose, once the files are read. It may give null. It is asked again in each
+  /// `advance`, since the answer may change.
   using Configure = std::function<std::shared_ptr<Configuration>()>;
 
   /// The file itself is composed only with `configure`. `prepare`, if given, is called for each template on
   /// the thread that has made it.
   BackgroundLoad(Library& library, const std::string& path, bool isModel, Configure configure = {},
                  std::function<void(const Template&)> prepare = {});
+  /// Composes a configuration of files that have been read.
+  BackgroundLoad(Library& library, Configure configure, std::function<void(const Template&)> prepare);
   BackgroundLoad(const BackgroundLoad&) = delete;
   BackgroundLoad& operator=(const BackgroundLoad&) = delete;
   /// Waits for a step that another thread has begun; see `cancel`.
@@ -56,6 +59,8 @@ class BackgroundLoad {
     std::vector<std::shared_ptr<const Image>> images;
   };
 
+  /// Returns false if the file is held already.
+  bool hold(SourceFile& file);
   void want(SourceFile& file);
   void wantUses(SourceFile& file, std::span<const std::shared_ptr<const InstanceFields>> uses);
   void wantImages(std::span<const FileField> files);
@@ -68,10 +73,11 @@ class BackgroundLoad {
   Library& library_;
   Configure configure_;
   std::function<void(const Template&)> prepare_;
-  /// Users before the files that they use. Each has a SourceFile::holds from this.
+  /// Those to read, with users before the files that they use.
   std::vector<SourceFile*> files_;
-  std::unordered_set<const SourceFile*> known_;
-  /// How many of `files_`, from the back, have had their turn to be composed.
+  /// Each has a SourceFile::holds from this.
+  std::unordered_set<SourceFile*> held_;
+  /// How many of `files_`, from the back, are composed or need not be.
   std::size_t composed_ = 0;
   Round next_;
   std::unique_ptr<Composition> composition_;

@@ -159,6 +159,9 @@ struct WorldState {
   bool hasFarPlaces() const;
   /// The node's world matrix, measured from a point of the world; current after `updateTransforms`.
   Affine matrixFrom(DVec3 origin, NodeRef ref) const;
+  /// The slots that have got the parts of a cell since the cursor, which it moves on, oldest first. A cell
+  /// that code waited for is not among them.
+  std::vector<SlotIndex> slotsStreamedSince(std::uint64_t& cursor) const;
   /// The file of an open scene, or of the first for the default id; null when there is no such scene.
   SourceFile* fileOf(SceneId scene) const;
 

@@ -7,10 +7,14 @@
 namespace diorama::test {
 namespace {
 
+/// Those that only make a cell large enough to be composed on another thread.
+bool isPadding(const World& world, NodeId node) { return world.name(world.parent(node)) == "padding"; }
+
 /// Each node's address, parent, matrix and fields.
 std::string describeFlown(const World& world) {
   std::map<std::string, std::string> lines;
   world.forEach([&](NodeId node) {
+    if (isPadding(world, node)) return;
     std::string& line = lines[world.address(node)];
     if (world.parent(node) != world.find("__root")) line = world.address(world.parent(node));
     for (const Vec4& row : world.worldMatrix(node).rows) {
@@ -34,7 +38,10 @@ class Flight : public StreamTest {
   bool editsGold = false;
   bool edits = true;
 
-  void writeWorld() const {
+  void writeWorld(int padding) const {
+    std::string specks;
+    for (int i = 0; i < padding; ++i) specks += fmt::format("'s{}': {{}},", i);
+    write("padding", specks);
     write("lamp", "'pole': {'mesh': {'kind': 'box'}, 'children': {'bulb': {'position': [0, 2, 0]}}}",
           "'variants': {'tall': {'no': {}, 'yes': {'bulb': {'children': {'halo': {}}}}}}, ");
     write("room",
@@ -45,6 +52,7 @@ class Flight : public StreamTest {
     for (int i = 0; i < kCells; ++i) {
       write(fmt::format("c{}", i),
             "'ground': {'mesh': {'kind': 'box'}}, 'lamp': {'prefab': 'lamp.scene.json'},"
+            "'padding': {'prefab': 'padding.scene.json'},"
             "'chest': {'components': {'Chest': {'gold': 5, 'owner': {'$ref': 'room/bed'}}}}," +
                 cell("room", 45));
       nodes +=
@@ -61,7 +69,9 @@ class Flight : public StreamTest {
   /// Makes one random change to both games. `plain` says which nodes there are.
   void change(Game& flying, Game& plain, std::mt19937& random, std::string& story) const {
     std::vector<std::string> addresses;
-    plain.world().forEach([&](NodeId node) { addresses.push_back(plain.world().address(node)); });
+    plain.world().forEach([&](NodeId node) {
+      if (!isPadding(plain.world(), node)) addresses.push_back(plain.world().address(node));
+    });
     const auto below = [&](std::size_t limit) { return static_cast<int>(random() % limit); };
     const std::string address = addresses[below(addresses.size())];
     const std::string other = addresses[below(addresses.size())];
@@ -141,8 +151,8 @@ class Flight : public StreamTest {
 
 TEST_F(Flight, EndsInTheWorldThatNoStreamingGives) {
   const char* const asked = std::getenv("DIORAMA_FLIGHTS");
-  writeWorld();
   for (int seed = 0; seed < (asked != nullptr ? std::stoi(asked) : 12) && !HasFailure(); ++seed) {
+    writeWorld(seed % 6 == 5 ? 500 : 0);
     std::mt19937 random(seed);
     editsGold = seed % 3 == 0;
     edits = seed % 3 != 1;
@@ -156,7 +166,11 @@ TEST_F(Flight, EndsInTheWorldThatNoStreamingGives) {
     for (int step = 0; step < 40 && !HasFailure(); ++step) {
       change(flying, plain, random, story);
       flying.world().streaming().setViewer("view", DVec3(static_cast<double>(random() % 700) - 100, 0, 0));
-      random() % 3 == 0 ? flying.step() : flying.settle();
+      if (random() % 2 == 0) {
+        flying.settle();
+      } else {
+        for (auto frames = random() % 30; frames-- > 0; std::this_thread::yield()) flying.step();
+      }
       plain.step();
     }
     if (!editsGold) {

@@ -131,8 +131,7 @@ std::vector<NodeWrites> writesOf(WorldState& world, SlotIndex index) {
   // The parts are compared with those that the slot's arguments give, so code's arguments count as the
   // files'.
   const NodeSite own = siteOfSlot(world, index);
-  std::vector<RoutedOverride> routed = writtenArguments(world, index);
-  routed.insert(routed.begin(), own.routed.begin(), own.routed.end());
+  const std::vector<RoutedOverride> routed = overridesInForce(world, index, own);
   const NodeSite site{own.in, own.arguments, own.def, routed, own.up};
   ComposedNode node = composeSlot(world, index, site);
   Part inFile{.state = initialState(node.fields)};

@@ -34,11 +34,15 @@ void tellFileOfLoadedCells(const WorldState& world, SlotIndex slot, std::vector<
 
 }  // namespace
 
+RoutedOverride cellLoad(std::string address) {
+  static const auto kNoFields = std::make_shared<const Fields>();
+  return {std::move(address), kNoFields, {}, nullptr, true};
+}
+
 void appendCellLoads(const WorldState& world, SlotIndex slot, std::vector<RoutedOverride>& overrides) {
   if (world.store->cells.loaded.empty()) return;
-  static const auto kNoFields = std::make_shared<const Fields>();
   for (std::string& address : loadedAddressesIn(world, slot))
-    overrides.push_back({std::move(address), kNoFields, {}, nullptr, true});
+    overrides.push_back(cellLoad(std::move(address)));
 }
 
 void keepPartsOfNewCell(WorldState& world, SlotIndex slot, const NodeSite& site) {

@@ -2,13 +2,16 @@
 #pragma once
 
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "world/store/store.hpp"
 
 namespace diorama {
 
-/// Appends an override that loads it for each loaded cell that the slot is, or has now among its parts.
+/// The override that says that the cell at this address in a slot is loaded.
+RoutedOverride cellLoad(std::string address);
+/// Appends one for each loaded cell that the slot is, or has now among its parts.
 void appendCellLoads(const WorldState& world, SlotIndex slot, std::vector<RoutedOverride>& overrides);
 /// Call it before the slot is composed. An instance that an edit turns into a cell keeps its parts until it
 /// is unloaded in the ordinary way.

@@ -10,8 +10,16 @@ const PartPairs::Pairs& PartPairs::between(const Template& before, const Templat
   if (known_.size() > kMostKnown) known_.clear();
   const auto [entry, isNew] = known_.try_emplace({before.serial, after.serial});
   const bool sameFile = before.file == after.file;
+  // The parts that went with a cell are many, and no other has their addresses.
+  std::vector<bool> isEmptied(isNew ? before.parts.size() : 0);
   for (PartIndex old = 0; isNew && old < before.size(); ++old) {
-    if (sameFile && after.indexOf(before.info[old].id) != kNoPart) continue;
+    if (const PartIndex same = sameFile ? after.indexOf(before.info[old].id) : kNoPart; same != kNoPart) {
+      isEmptied[old] = !after.cells.empty() && isUnloadedCell(after, same);
+      continue;
+    }
+    const PartIndex owner = before.info[old].owner;
+    isEmptied[old] = owner >= 0 && isEmptied[owner];
+    if (isEmptied[old]) continue;
     const std::string address = partAddress(before, old);
     const PartIndex now = resolvePart(after, address);
     if (now == kNoPart || (sameFile && before.indexOf(after.info[now].id) != kNoPart) ||

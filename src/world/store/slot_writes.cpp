@@ -44,8 +44,8 @@ bool hasRunTimeWrites(const WorldState& world, SlotIndex slot) {
   return content.writes || content.componentWrites || (extra != nullptr && !extra->partWrites.empty());
 }
 
-std::vector<RoutedOverride> writtenArguments(const WorldState& world, SlotIndex index) {
-  std::vector<RoutedOverride> overrides;
+std::vector<RoutedOverride> overridesInForce(const WorldState& world, SlotIndex index, const NodeSite& site) {
+  std::vector<RoutedOverride> overrides(site.routed.begin(), site.routed.end());
   const auto add = [&](const Value& args, const auto& address) {
     if (args.size() == 0) return;
     const Fields written{.set = Fields::kArgs,

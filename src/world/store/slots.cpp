@@ -272,16 +272,11 @@ std::unique_ptr<Instance> composeContent(WorldState& world, SlotIndex index, Def
   const WrittenParts writtenParts = writtenPartsOf(content);
   if (!writtenParts.empty() && world.store->takingArguments) noteRemovedParts(world, index);
   const Anchors anchors = anchorsOf(content);
-  std::vector<RoutedOverride> arguments = writtenArguments(world, index);
+  std::vector<RoutedOverride> routed = overridesInForce(world, index, own);
   std::unique_ptr<Instance> first;
   // Arguments may bring back a part to which code gave arguments earlier, and those may bring back more.
   for (int pass = 0;; ++pass) {
-    std::vector<RoutedOverride> routed;
-    if (!arguments.empty()) {
-      routed.assign(own.routed.begin(), own.routed.end());
-      routed.insert(routed.end(), arguments.begin(), arguments.end());
-    }
-    const NodeSite site{own.in, own.arguments, own.def, arguments.empty() ? own.routed : routed, own.up};
+    const NodeSite site{own.in, own.arguments, own.def, routed, own.up};
     std::unique_ptr<Instance> old = std::move(content.instance);
     if (old) world.store->nodeBudgetUsed -= old->source().parts.size();
     ComposedNode node = composeSlot(world, index, site);
@@ -295,9 +290,9 @@ std::unique_ptr<Instance> composeContent(WorldState& world, SlotIndex index, Def
     instantiate(world, index, site, node, old.get());
     noteWrittenMoves(world, index, node.moves);
     if (pass == 0) first = std::move(old);
-    const std::vector<RoutedOverride> before = std::exchange(arguments, writtenArguments(world, index));
+    const std::vector<RoutedOverride> before = std::exchange(routed, overridesInForce(world, index, own));
     if (pass == kMaxPrefabDepth ||
-        std::ranges::equal(before, arguments, {}, &RoutedOverride::address, &RoutedOverride::address))
+        std::ranges::equal(before, routed, {}, &RoutedOverride::address, &RoutedOverride::address))
       break;
   }
   content.look = lookOf(world, index);

@@ -45,9 +45,9 @@ Value& editRunTimeWrites(WorldState& world, NodeRef node);
 bool hasRunTimeWrites(const WorldState& world, SlotIndex slot);
 /// Whether code may have changed anything about it or its parts.
 bool mayDifferFromFile(const WorldState& world, SlotIndex slot);
-/// The arguments that code gave the slot, and those of its parts that it has now. They take part in choosing
-/// the template, as overrides do. So do the cells that are loaded there, which come first.
-std::vector<RoutedOverride> writtenArguments(const WorldState& world, SlotIndex slot);
+/// What chooses the slot's template besides its definition: the overrides that the files route to its `site`,
+/// then the cells that are loaded there, then the arguments that code gave it and the parts that it has now.
+std::vector<RoutedOverride> overridesInForce(const WorldState& world, SlotIndex slot, const NodeSite& site);
 /// Scopes the components and `make` of a run-time write, as compose/overrides/composed_values.hpp describes.
 Fields scopedWrite(Fields write);
 

@@ -3,15 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ranges>
+#include <iterator>
 #include <utility>
 
 #include "compose/address/address.hpp"
 #include "compose/check/reporter.hpp"
 #include "core/paths.hpp"
 #include "core/platform/pages.hpp"
+#include "core/raised_flag.hpp"
 #include "world/arguments.hpp"
 #include "world/spatial/trees.hpp"
+#include "world/store/cell_slots.hpp"
 #include "world/store/hierarchy.hpp"
 #include "world/store/scene_stack.hpp"
 #include "world/store/slots.hpp"
@@ -29,17 +31,15 @@ constexpr std::size_t kMostPartsInUpdate = 4096;
 
 bool hasPassed(Deadline deadline) { return deadline != kNoDeadline && Deadline::clock::now() >= deadline; }
 
-/// Sets a flag while it lives.
-class RaisedFlag {
- public:
-  explicit RaisedFlag(bool& flag) : flag_(flag) { flag = true; }
-  RaisedFlag(const RaisedFlag&) = delete;
-  RaisedFlag& operator=(const RaisedFlag&) = delete;
-  ~RaisedFlag() { flag_ = false; }
+Error worldIsFull() {
+  return fail(
+             "limit",
+             fmt::format("with this cell the world would pass {} million nodes; give cells shorter distances",
+                         kMaxNodes / 1'000'000))
+      .value();
+}
 
- private:
-  bool& flag_;
-};
+Error pathNotComputed() { return fail("bad-value", "the path of this cell could not be computed").value(); }
 
 }  // namespace
 
@@ -85,19 +85,28 @@ std::string Streamer::writtenPathOf(NodeRef cell) const {
 
 std::shared_ptr<Configuration> Streamer::configurationOf(NodeId id) {
   const NodeRef cell = world_.find(id);
+  if (!cell.isPart()) return slotConfigurationWith(id, true);
+  // Its arguments are known only when the instance around it is composed.
+  const DefinitionSite defined = definitionSiteOf(world_.slots.instance(cell.slot)->source(), cell.part);
+  Configuration& user = world_.library.standard(*defined.file);
+  return instancingOf(world_.library, siteOf(user, defined.def, Cells::OnDemand)).configuration;
+}
+
+std::shared_ptr<Configuration> Streamer::slotConfigurationWith(NodeId id, bool loaded) {
+  const NodeRef cell = world_.find(id);
   if (!cell) return nullptr;
-  if (cell.isPart()) {
-    // Its arguments are known only when the instance around it is composed.
-    const DefinitionSite defined = definitionSiteOf(world_.slots.instance(cell.slot)->source(), cell.part);
-    Configuration& user = world_.library.standard(*defined.file);
-    return instancingOf(world_.library, siteOf(user, defined.def, Cells::OnDemand)).configuration;
-  }
-  NodeSite site = siteOfSlot(world_, cell.slot);
-  std::vector<RoutedOverride> routed = writtenArguments(world_, cell.slot);
-  routed.insert(routed.begin(), site.routed.begin(), site.routed.end());
-  site.routed = routed;
-  site.cells = Cells::OnDemand;
-  return instancingOf(world_.library, site).configuration;
+  const NodeSite own = siteOfSlot(world_, cell.slot);
+  std::vector<RoutedOverride> routed = overridesInForce(world_, cell.slot, own);
+  std::string address =
+      cell.isPart() ? partAddress(world_.slots.instance(cell.slot)->source(), cell.part) : "";
+  std::erase_if(routed, [&](const RoutedOverride& each) { return each.loads && each.address == address; });
+  if (loaded) routed.push_back(cellLoad(std::move(address)));
+  return instancingOf(world_.library, {own.in, own.arguments, own.def, routed, own.up}).configuration;
+}
+
+std::function<void(const Template&)> Streamer::treeBuilder() const {
+  if (!world_.store->spatial) return nullptr;
+  return [](const Template& made) { PartTree::of(made); };
 }
 
 /// Such a cell would hold another of its kind at each level, until the limit on nesting.
@@ -120,43 +129,63 @@ std::optional<Error> Streamer::cycleThrough(NodeRef cell) const {
 void Streamer::start(NodeId id) {
   const NodeRef cell = world_.find(id);
   const std::string path = writtenPathOf(cell);
-  if (path.empty()) return finish(id);
-  const auto buildTree = [](const Template& made) { PartTree::of(made); };
+  if (path.empty()) return (void)finish(id);
   loads_[id] = std::make_unique<BackgroundLoad>(
       world_.library, path, world_.stateOf(cell).fields->instance->kind == Source::Model,
-      [this, id] { return configurationOf(id); },
-      world_.store->spatial ? std::function<void(const Template&)>(buildTree) : nullptr);
+      [this, id] { return configurationOf(id); }, cell.isPart() ? nullptr : treeBuilder());
   ++stateChanges_;
 }
 
-void Streamer::finish(NodeId cell) {
+bool Streamer::prepareSlotOf(NodeId cell, Deadline deadline) {
+  if (cell.part == 0 || deadline == kNoDeadline) return true;
+  Recomposition& turn = recompositions_[cell.instance()];
+  if (!turn.work) {
+    const auto next = [this, cell] {
+      return slotConfigurationWith(cell, stateOf(cell) != CellState::Loaded);
+    };
+    turn = {cell, std::make_unique<BackgroundLoad>(world_.library, next, treeBuilder())};
+  }
+  return turn.cell == cell && turn.work->advance(deadline);
+}
+
+void Streamer::endRecompositions(const std::function<bool(NodeId)>& ends) {
+  for (auto next = recompositions_.begin(); next != recompositions_.end();) {
+    const auto each = next++;
+    if (ends(each->second.cell)) cancel(std::move(recompositions_.extract(each).mapped().work));
+  }
+}
+
+bool Streamer::finish(NodeId cell) {
   const auto load = loads_.extract(cell);
   ++stateChanges_;
   Fault fault{world_.stateOf(world_.find(cell)).fields->instance, configurationOf(cell),
               cycleThrough(world_.find(cell))};
-  if (!fault.cause && fault.configuration && !fault.configuration->file->failure) {
-    const Result<> fits = world_.library.checkLimits(*fault.configuration, true);
-    if (!fits) fault.cause = fits.error();
+  const bool isBroken = fault.configuration && fault.configuration->file->failure;
+  const bool isRead = fault.configuration && !isBroken;
+  if (isRead && !fault.cause) {
+    if (Result<> fits = world_.library.checkLimits(*fault.configuration, true); !fits)
+      fault.cause = std::move(fits.error());
   }
   // The file of a part may have been swapped, so only the attempt tells.
-  const bool mayLoad =
-      !fault.cause && (cell.part != 0 || (fault.configuration && !fault.configuration->file->failure));
   const Transform before = owner_.transform(cell);
-  if (mayLoad && takeCellIn(owner_, cell)) {
+  if (!fault.cause && (isRead || cell.part != 0) && takeCellIn(owner_, cell)) {
     table_.noteLoaded(cell, before);
-    return count(cell);
+    count(cell);
+    return true;
   }
-  if (!fault.cause && (!fault.configuration || !fault.configuration->file->failure)) {
-    fault.cause =
-        fault.configuration
-            ? fail("limit", fmt::format("with this cell the world would pass {} million nodes; give "
-                                        "cells shorter distances",
-                                        kMaxNodes / 1'000'000))
-                  .value()
-            : fail("bad-value", "the path of this cell could not be computed").value();
-  }
+  if (!fault.cause && !isBroken) fault.cause = isRead ? worldIsFull() : pathNotComputed();
   faults_[cell] = std::move(fault);
   ++world_.structureVersion;
+  return false;
+}
+
+std::vector<SlotIndex> Streamer::slotsStreamedSince(std::uint64_t& cursor) const {
+  std::vector<SlotIndex> slots;
+  for (const auto& [number, cell] : streamedIn_) {
+    if (number > cursor && world_.find(cell)) slots.push_back(cell.slot);
+  }
+  cursor = stateChanges_;
+  return slots;
 }
 
 Diagnostics Streamer::problemsOf(NodeId cell, const Fault& fault) const {
@@ -189,6 +218,7 @@ void Streamer::forgetDeadCells() {
   }
   std::erase_if(loads_, isDead);
   std::erase_if(faults_, isDead);
+  endRecompositions([&](NodeId cell) { return !world_.find(cell); });
   ending_.clear();
 }
 
@@ -243,7 +273,9 @@ bool Streamer::loadWanted(const Wishes& wishes, Deadline deadline) {
     const NodeId cell = due[next];
     const auto load = loads_.find(cell);
     if (load == loads_.end() || table().find(cell) == nullptr) continue;
-    if (load->second->advance(deadline) && hasRoom(deadline)) finish(cell);
+    const bool isReady =
+        load->second->advance(deadline) && hasRoom(deadline) && prepareSlotOf(cell, deadline);
+    if (isReady && finish(cell) && deadline != kNoDeadline) streamedIn_.emplace_back(stateChanges_, cell);
     if (hasPassed(deadline)) break;
   }
   return !due.empty();
@@ -260,9 +292,13 @@ bool Streamer::unloadOthers(const Wishes& wishes, Deadline deadline) {
     const auto isInside = [&](NodeId other) {
       return world_.find(other) && goesWith(world_, world_.find(other), cell);
     };
-    if (!cell || std::ranges::any_of(loaded, isInside) || isEntangled(world_, cell)) continue;
+    if (!cell || std::ranges::any_of(loaded, isInside) || isEntangled(world_, cell)) {
+      endRecompositions([&](NodeId each) { return each == id; });
+      continue;
+    }
     found = true;
     if (!hasRoom(deadline)) break;
+    if (!prepareSlotOf(id, deadline)) continue;
     count(id);
     ++stateChanges_;
     putCellAway(owner_, id);
@@ -317,11 +353,16 @@ bool Streamer::update(Deadline deadline) {
   std::erase_if(pins, [&](NodeId cell) { return table_.find(cell) == nullptr; });
   const Wishes now = wishes();
   retryChangedFaults(now);
+  const std::set<NodeId>& loaded = world_.store->cells.loaded;
+  std::erase_if(streamedIn_, [&](const auto& entry) { return !loaded.contains(entry.second); });
+  endRecompositions([&](NodeId cell) {
+    return !world_.find(cell) || (loaded.contains(cell) ? now.kept.contains(cell) : !loads_.contains(cell));
+  });
   // A viewer that outruns the loads must not fill the memory, so cells go before others come.
   const bool unloads = unloadOthers(now, deadline);
   const bool loads = loadWanted(now, deadline);
   const bool preloads = advancePreloads(deadline);
-  busy_ = freeMemory(deadline) || unloads || loads || preloads;
+  busy_ = freeMemory(deadline) || unloads || loads || preloads || !recompositions_.empty();
   return busy_;
 }
 

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <diorama/stream.hpp>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -52,6 +54,8 @@ class Streamer {
   std::shared_ptr<PreloadState> preload(const std::string& path);
   /// Lets go of the files that it holds for cells which no longer exist.
   void forgetDeadCells();
+  /// See WorldState::slotsStreamedSince.
+  std::vector<SlotIndex> slotsStreamedSince(std::uint64_t& cursor) const;
   /// Those of the cells that have failed.
   void appendProblems(Diagnostics& out) const;
 
@@ -63,6 +67,12 @@ class Streamer {
     std::shared_ptr<Configuration> configuration;
     /// Unless the configuration has the cause.
     std::optional<Error> cause;
+  };
+  /// The template that a slot will have once one of its nested cells has come or gone. Each slot has one at a
+  /// time, since each cell that comes or goes changes the template that the next needs.
+  struct Recomposition {
+    NodeId cell;
+    std::unique_ptr<BackgroundLoad> work;
   };
   /// The cells to have, nearest first, and those that may stay.
   struct Wishes {
@@ -79,9 +89,17 @@ class Streamer {
   /// Where the file that a cell's definition names is; "" if that is computed.
   std::string writtenPathOf(NodeRef cell) const;
   std::shared_ptr<Configuration> configurationOf(NodeId cell);
+  /// What the cell's slot will be an instance of once the cell has come, or has gone.
+  std::shared_ptr<Configuration> slotConfigurationWith(NodeId cell, bool loaded);
+  /// Builds a template's BVH, in a world that has been picked in or culled; else null.
+  std::function<void(const Template&)> treeBuilder() const;
   std::optional<Error> cycleThrough(NodeRef cell) const;
   void start(NodeId cell);
-  void finish(NodeId cell);
+  /// Goes on with the Recomposition that a nested cell needs. Returns whether the cell may now come or go.
+  bool prepareSlotOf(NodeId cell, Deadline deadline);
+  void endRecompositions(const std::function<bool(NodeId)>& ends);
+  /// Returns whether the cell has loaded. If not, it has a fault.
+  bool finish(NodeId cell);
   void cancel(std::unique_ptr<BackgroundLoad> load);
   Diagnostics problemsOf(NodeId cell, const Fault& fault) const;
   void retryChangedFaults(const Wishes& wishes);
@@ -98,7 +116,11 @@ class Streamer {
   WorldState& world_;
   CellTable table_;
   std::map<NodeId, std::unique_ptr<BackgroundLoad>> loads_;
+  /// By slot.
+  std::map<NodeId, Recomposition> recompositions_;
   std::map<NodeId, Fault> faults_;
+  /// The loaded cells that nobody waited for, each with `stateChanges_` as of its coming, oldest first.
+  std::vector<std::pair<std::uint64_t, NodeId>> streamedIn_;
   std::vector<std::shared_ptr<PreloadState>> preloads_;
   /// Cancelled loads whose threads have yet to notice.
   std::vector<std::unique_ptr<BackgroundLoad>> ending_;

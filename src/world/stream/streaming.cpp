@@ -235,4 +235,8 @@ Preload Streaming::preload(const std::string& path) {
   return handle;
 }
 
+std::vector<SlotIndex> WorldState::slotsStreamedSince(std::uint64_t& cursor) const {
+  return store->streamer ? store->streamer->slotsStreamedSince(cursor) : std::vector<SlotIndex>{};
+}
+
 }  // namespace diorama
