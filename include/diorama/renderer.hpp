@@ -23,7 +23,7 @@ class World;
 enum class Detail : std::uint8_t {
   Full,      ///< Every mesh is drawn as it is.
   Reduced,   ///< A frame waits for the levels that it needs.
-  Streaming  ///< Levels are made in the background, and used once they are ready.
+  Streaming  ///< Levels are made in the background, as are the uploads of cells, and used once ready.
 };
 
 /// A colour that is laid over a node and all below it, where they are in sight.
@@ -96,6 +96,9 @@ struct RenderStats {
   bool streaming = false;
   /// The glyphs of all the visible `Text` components. They take up to three draw calls.
   std::size_t glyphs = 0;
+  /// With Detail::Streaming: some meshes of cells that have just loaded are on their way to the GPU, and are
+  /// missing from the picture. Go on drawing frames until this is false.
+  bool uploading = false;
 };
 
 /// A GPU, or the software rasteriser, as `Renderer::devices` lists it.

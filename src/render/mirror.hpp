@@ -59,6 +59,8 @@ class MirroredArray {
   /// The ranges that changed since the last call, sorted and disjoint.
   std::vector<ElementRange> takeChanges() {
     std::vector<ElementRange> marked = std::exchange(changes_, {});
+    // Sorting so many would take longer than sending everything.
+    if (marked.size() > 256 + size() * sizeof(T) / 256) return {{0, size()}};
     std::sort(marked.begin(), marked.end(), [](ElementRange a, ElementRange b) { return a.first < b.first; });
     for (const ElementRange range : marked) {
       if (range.first < size()) mark(range.first, std::min(range.end, size()));

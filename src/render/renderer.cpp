@@ -49,9 +49,9 @@ struct GpuSide {
   render::HiddenNodes hidden;
   std::uint64_t tightVersion = 0;
 
-  render::Frame beginFrame(const World& world, const View& view, const RenderOptions& options) {
+  render::Frame beginFrame(const World& world, const View& view, const RenderOptions& options, bool streams) {
     device.memoryStats.uploaded = 0;
-    device.sync(world.state(), view.exactPosition(), options.repeatable);
+    device.sync(world.state(), view.exactPosition(), options.repeatable, streams);
     if (options.repeatable &&
         std::exchange(tightVersion, device.tables.version()) != device.tables.version()) {
       device.tables.tightenBounds(world.state());
@@ -149,7 +149,8 @@ Result<Renderer> Renderer::inCurrentContext() {
 Result<RenderStats> Renderer::render(const World& world, const View& view, const RenderOptions& options) {
   if (auto valid = state_->check(view, options); !valid) return fail(valid.error());
   return state_->run([&](GpuSide& gpu) {
-    const render::Frame frame = gpu.beginFrame(world, view, options);
+    const bool streams = options.detail == Detail::Streaming && !options.repeatable;
+    const render::Frame frame = gpu.beginFrame(world, view, options, streams);
     render::Device& device = gpu.device;
     const bool streaming = options.detail != Detail::Full &&
                            device.tables.items().batches().makeLevels(options.detail == Detail::Reduced);
@@ -158,6 +159,7 @@ Result<RenderStats> Renderer::render(const World& world, const View& view, const
     stats.uploadedBytes = device.memoryStats.uploaded;
     stats.residentBytes = device.memoryStats.resident;
     stats.streaming = streaming;
+    stats.uploading = device.uploader.busy();
     return stats;
   });
 }
@@ -175,8 +177,9 @@ Result<Picture> Renderer::picture() {
 
 Result<Surfaces> Renderer::surfaces(const World& world, const View& view, const RenderOptions& options) {
   if (auto valid = state_->check(view, options); !valid) return fail(valid.error());
-  return state_->run(
-      [&](GpuSide& gpu) { return render::drawSurfaces(gpu.device, gpu.beginFrame(world, view, options)); });
+  return state_->run([&](GpuSide& gpu) {
+    return render::drawSurfaces(gpu.device, gpu.beginFrame(world, view, options, false));
+  });
 }
 
 std::string Renderer::device() const { return state_->device; }

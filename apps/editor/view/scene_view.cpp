@@ -120,6 +120,7 @@ void SceneView::paintGL() {
   failure_ = stats ? std::nullopt : std::optional(stats.error());
   showFailure();
   if (!stats) return (void)renderers_.erase(&stage());
+  if (stats->uploading) update();
   ++framesDrawn_;
   meshesShown_ = stats->visible;
   drawn({*stats, static_cast<double>(clock.nsecsElapsed()) / 1e6});

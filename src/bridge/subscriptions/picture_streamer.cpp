@@ -9,7 +9,9 @@ void PictureStreamer::noteChanges() {
   const auto shows = [](const Change& change) { return change.kinds != Change::kComponents; };
   // In play mode the view follows a node, and a node's move is among the changes.
   const View view = game_.mode() == Mode::Edit ? game_.view(1) : View{};
-  if (std::exchange(view_, view) != view || changes.everything || std::ranges::any_of(changes.list, shows))
+  const bool viewMoved = std::exchange(view_, view) != view;
+  if (std::exchange(isIncomplete_, false) || viewMoved || changes.everything ||
+      std::ranges::any_of(changes.list, shows))
     ++state_;
 }
 
@@ -27,7 +29,10 @@ Result<std::string> PictureStreamer::draw(int width, int height) {
   const View view = game_.view(static_cast<float>(width) / static_cast<float>(height));
   return renderer_
       ->render(game_.world(), view, {.width = width, .height = height, .detail = Detail::Streaming})
-      .and_then([&](const RenderStats&) { return renderer_->picture(); })
+      .and_then([&](const RenderStats& stats) {
+        isIncomplete_ = stats.uploading;
+        return renderer_->picture();
+      })
       .and_then([](const Picture& picture) { return encodeJpeg(picture); });
 }
 

@@ -34,6 +34,8 @@ class PictureStreamer {
   ChangeCursor cursor_;
   View view_;
   std::uint64_t state_ = 1;
+  /// Whether the last picture lacked meshes that were still being uploaded.
+  bool isIncomplete_ = false;
   std::chrono::steady_clock::time_point restUntil_;
 };
 

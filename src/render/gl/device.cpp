@@ -2,10 +2,17 @@
 
 namespace diorama::render {
 
-void Device::sync(WorldState& world, DVec3 eye, bool repeatable) {
+void Device::sync(WorldState& world, DVec3 eye, bool repeatable, bool streams) {
   const DroppedIds dropped = tables.sync(world, eye, repeatable);
   geometry.drop(dropped.shapes);
   textures.drop(dropped.shadings);
+  const std::vector<std::uint32_t> streamed = tables.takeStreamedBatches(world);
+  if (streams) {
+    uploader.add(streamed);
+    uploader.advance();
+  } else {
+    uploader.abandon();
+  }
   matrices.follow(tables.matrices());
   items.follow(tables.items().data());
   matrices.bindAsTexture(kSlotUnit, GL_RGBA32F, sizeof(Vec4));

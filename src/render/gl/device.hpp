@@ -6,6 +6,7 @@
 #include "render/gl/geometry_store.hpp"
 #include "render/gl/programs.hpp"
 #include "render/gl/texture_store.hpp"
+#include "render/gl/uploader.hpp"
 #include "render/lens.hpp"
 #include "render/scene/hidden_nodes.hpp"
 #include "render/scene/listing.hpp"
@@ -14,13 +15,15 @@
 namespace diorama::render {
 
 struct Device {
-  /// Brings the tables and their buffers up to date with a world, and binds those.
-  void sync(WorldState& world, DVec3 eye, bool repeatable);
+  /// Brings the tables and their buffers up to date with a world, and binds those. With `streams`, the
+  /// uploader takes care of the cells that have come.
+  void sync(WorldState& world, DVec3 eye, bool repeatable, bool streams);
 
   GpuMemoryStats memoryStats;
   SceneTables tables;
   GeometryStore geometry{memoryStats};
   TextureStore textures{memoryStats};
+  Uploader uploader{tables.items().batches(), geometry, textures, memoryStats};
   Programs programs;
   GpuBuffer matrices{memoryStats};
   GpuBuffer items{memoryStats};

@@ -1,6 +1,7 @@
 #include "render/gl/geometry_store.hpp"
 
 #include <cstddef>
+#include <cstring>
 
 #include "render/scene/draw_queue.hpp"
 
@@ -51,13 +52,24 @@ FullVertex fullVertex(const Geometry& geometry, std::size_t vertex) {
           attributeOr(rest.weights, vertex, Vec4(0)), attributeOr(rest.joints, vertex, {})};
 }
 
-template <class Vertex>
-std::vector<Vertex> interleave(const Geometry& geometry, Vertex (*read)(const Geometry&, std::size_t)) {
-  std::vector<Vertex> vertices;
-  vertices.reserve(geometry.positions.size());
-  for (std::size_t vertex = 0; vertex < geometry.positions.size(); ++vertex)
-    vertices.push_back(read(geometry, vertex));
-  return vertices;
+template <auto read>
+void interleave(const Geometry& geometry, std::byte* to) {
+  for (std::size_t index = 0; index < geometry.positions.size(); ++index) {
+    const auto vertex = read(geometry, index);
+    std::memcpy(to + index * sizeof(vertex), &vertex, sizeof(vertex));
+  }
+}
+
+/// By VertexLayout.
+constexpr std::array kVertexSizes{sizeof(PlainVertex), sizeof(RichVertex), sizeof(FullVertex)};
+constexpr std::array kInterleavers{interleave<plainVertex>, interleave<richVertex>, interleave<fullVertex>};
+
+std::size_t sizeOfVertices(const Geometry& geometry) {
+  return geometry.positions.size() * kVertexSizes[static_cast<std::size_t>(vertexLayoutOf(geometry))];
+}
+
+void writeVertices(const Geometry& geometry, std::byte* to) {
+  kInterleavers[static_cast<std::size_t>(vertexLayoutOf(geometry))](geometry, to);
 }
 
 /// With the first `attributes` of those that the vertex shader declares.
@@ -95,46 +107,71 @@ GlObject makeVertexLayout(GLuint attributes) {
 
 }  // namespace
 
-template <class T>
-Range GeometryStore::Pool::add(std::span<const T> values) {
-  if (values.size() > ~0U / 2 - places.end()) throw GlFailure{outOfGpuMemory().value()};
-  const Range range = places.take(static_cast<std::uint32_t>(values.size()));
+template <class Bytes>
+Range GeometryStore::Pool::add(std::size_t count, Bytes bytes) {
+  if (count > ~0U / 2 - places.end()) throw GlFailure{outOfGpuMemory().value()};
+  const Range range = places.take(static_cast<std::uint32_t>(count));
   buffer.reserve(places.end() * stride);
-  buffer.write(range.first * stride, std::as_bytes(values));
+  buffer.write(range.first * stride, bytes);
   return range;
 }
 
 GeometryStore::GeometryStore(GpuMemoryStats& memoryStats)
-    : vertices_{{{GpuBuffer(memoryStats), sizeof(PlainVertex)},
-                 {GpuBuffer(memoryStats), sizeof(RichVertex)},
-                 {GpuBuffer(memoryStats), sizeof(FullVertex)}}},
+    : vertices_{{{GpuBuffer(memoryStats), kVertexSizes[0]},
+                 {GpuBuffer(memoryStats), kVertexSizes[1]},
+                 {GpuBuffer(memoryStats), kVertexSizes[2]}}},
       layouts_{makeVertexLayout(3), makeVertexLayout(6), makeVertexLayout(9)},
       indices_{GpuBuffer(memoryStats), sizeof(std::uint32_t)} {}
 
-GeometryStore::Place GeometryStore::place(std::uint32_t id, const Shape& shape, std::uint32_t level) {
+template <class Bytes>
+void GeometryStore::addVertices(std::uint32_t id, const Shape& shape, Bytes bytes) {
   if (id >= residents_.size()) residents_.resize(id + 1);
   Resident& resident = residents_[id];
   const Geometry& geometry = *shape.geometry;
-  if (resident.vertices.count == 0) {
-    if (geometry.positions.empty()) return {};
-    resident.layout = vertexLayoutOf(geometry);
-    Pool& pool = poolOf(resident.layout);
-    resident.vertices =
-        resident.layout == VertexLayout::Full   ? pool.add<FullVertex>(interleave(geometry, fullVertex))
-        : resident.layout == VertexLayout::Rich ? pool.add<RichVertex>(interleave(geometry, richVertex))
-                                                : pool.add<PlainVertex>(interleave(geometry, plainVertex));
-    resident.indexSet = indexSets_.acquire({ContentKey::of(geometry.unposed()), shape.textured},
-                                           [](std::uint32_t) { return IndexSet{}; });
+  resident.layout = vertexLayoutOf(geometry);
+  resident.vertices = poolOf(resident.layout).add(geometry.positions.size(), bytes);
+  resident.indexSet = indexSets_.acquire({ContentKey::of(geometry.unposed()), shape.textured},
+                                         [](std::uint32_t) { return IndexSet{}; });
+}
+
+GeometryStore::Place GeometryStore::place(std::uint32_t id, const Shape& shape, std::uint32_t level) {
+  if (shape.geometry->positions.empty()) return {};
+  if (!holds(id)) {
+    std::vector<std::byte> vertices(sizeOfVertices(*shape.geometry));
+    writeVertices(*shape.geometry, vertices.data());
+    addVertices(id, shape, std::span<const std::byte>(vertices));
   }
-  Range& indices = indexSets_[resident.indexSet][level];
-  if (indices.count == 0) indices = indices_.add<std::uint32_t>(shape.indices(level));
-  return {indices, resident.vertices.first};
+  Range& indices = indexSets_[residents_[id].indexSet][level];
+  const std::span<const std::uint32_t> values = shape.indices(level);
+  if (indices.count == 0) indices = indices_.add(values.size(), std::as_bytes(values));
+  return {indices, residents_[id].vertices.first};
+}
+
+std::size_t GeometryStore::stagedSize(const Geometry& geometry) {
+  return sizeOfVertices(geometry) + std::span(geometry.unposed().indices).size_bytes();
+}
+
+void GeometryStore::stage(const Geometry& geometry, std::byte* to) {
+  writeVertices(geometry, to);
+  const std::span<const std::uint32_t> indices = geometry.unposed().indices;
+  std::memcpy(to + sizeOfVertices(geometry), indices.data(), indices.size_bytes());
+}
+
+void GeometryStore::placeStaged(std::uint32_t id, const Shape& shape, StagedBytes bytes) {
+  if (holds(id) || shape.geometry->positions.empty()) return;
+  const std::size_t split = sizeOfVertices(*shape.geometry);
+  addVertices(id, shape, StagedBytes{bytes.buffer, bytes.offset, split});
+  Range& indices = indexSets_[residents_[id].indexSet][0];
+  if (indices.count == 0) {
+    indices = indices_.add(shape.indices(0).size(),
+                           StagedBytes{bytes.buffer, bytes.offset + split, bytes.size - split});
+  }
 }
 
 void GeometryStore::drop(std::span<const std::uint32_t> shapes) {
   if (shapes.empty()) return;
   for (const std::uint32_t id : shapes) {
-    if (id >= residents_.size() || residents_[id].vertices.count == 0) continue;
+    if (!holds(id)) continue;
     const Resident resident = std::exchange(residents_[id], {});
     poolOf(resident.layout).places.give(resident.vertices);
     indexSets_.release(resident.indexSet);

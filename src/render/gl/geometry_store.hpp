@@ -22,6 +22,14 @@ class GeometryStore {
 
   /// Where one level of a shape lies in the buffers. It is uploaded on first use.
   Place place(std::uint32_t id, const Shape& shape, std::uint32_t level);
+  bool holds(std::uint32_t id) const { return id < residents_.size() && residents_[id].vertices.count > 0; }
+
+  /// The bytes of a geometry's vertices and full indices, and a way for any thread to write them.
+  static std::size_t stagedSize(const Geometry& geometry);
+  static void stage(const Geometry& geometry, std::byte* to);
+  /// Takes a shape from there, unless it holds it already.
+  void placeStaged(std::uint32_t id, const Shape& shape, StagedBytes bytes);
+
   void drop(std::span<const std::uint32_t> shapes);
   /// Frees the memory that `drop` released and `place` has not reused. Call it at the end of a frame, so that
   /// posed meshes, which are dropped and placed in every frame, keep their buffer.
@@ -39,8 +47,9 @@ class GeometryStore {
     std::size_t stride;
     RangeAllocator places{};
 
-    template <class T>
-    Range add(std::span<const T> values);
+    /// `Bytes` is what GpuBuffer::write takes.
+    template <class Bytes>
+    Range add(std::size_t count, Bytes bytes);
   };
   struct Resident {
     Range vertices;
@@ -50,6 +59,8 @@ class GeometryStore {
   };
   using IndexSet = std::array<Range, kLevelCount>;
 
+  template <class Bytes>
+  void addVertices(std::uint32_t id, const Shape& shape, Bytes bytes);
   void dropAll();
 
   Pool& poolOf(VertexLayout layout) { return vertices_[static_cast<std::size_t>(layout)]; }

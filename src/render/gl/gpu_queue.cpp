@@ -51,6 +51,7 @@ void GpuQueue::plan(Device& device, const DrawQueue& queue) {
     if (run.live > 0 && !run.bucket.isInstanceGroup()) runs.push_back(&run);
   }
   for (const Run& run : queue.shared) runs.push_back(&run);
+  std::erase_if(runs, [&](const Run* run) { return device.uploader.holdsBack(run->bucket.batch()); });
   sortByState(runs, batches);
   batches_ = countBatches(runs);
   drawCalls_ = triangles_ = 0;
@@ -90,11 +91,13 @@ void GpuQueue::plan(Device& device, const DrawQueue& queue) {
 }
 
 void GpuQueue::draw(Device& device, DrawQueue& queue, const Pass& pass) {
-  if (queueVersion_ != queue.version || geometryVersion_ != device.geometry.version()) {
+  if (queueVersion_ != queue.version || geometryVersion_ != device.geometry.version() ||
+      uploaderVersion_ != device.uploader.version()) {
     entries_.follow(queue.entries);
     plan(device, queue);
     queueVersion_ = queue.version;
     geometryVersion_ = device.geometry.version();
+    uploaderVersion_ = device.uploader.version();
   }
   glBindBuffer(GL_DRAW_INDIRECT_BUFFER, commandBuffer_.name());
   if (shared_.size() > 0) entries_.bindAsTexture(kMemberUnit, GL_RG32UI, sizeof(Entry));

@@ -52,6 +52,7 @@ class GpuQueue {
   std::vector<Call> calls_;
   std::uint64_t queueVersion_ = 0;
   std::uint64_t geometryVersion_ = 0;
+  std::uint64_t uploaderVersion_ = 0;
   std::size_t batches_ = 0;
   std::size_t drawCalls_ = 0;
   std::size_t triangles_ = 0;

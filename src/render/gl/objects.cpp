@@ -102,6 +102,12 @@ void GpuBuffer::write(std::size_t offset, std::span<const std::byte> bytes) {
   memoryStats_->uploaded += bytes.size();
 }
 
+void GpuBuffer::write(std::size_t offset, StagedBytes bytes) {
+  glCopyNamedBufferSubData(bytes.buffer, buffer_.name(), static_cast<GLintptr>(bytes.offset),
+                           static_cast<GLintptr>(offset), static_cast<GLsizeiptr>(bytes.size));
+  memoryStats_->uploaded += bytes.size;
+}
+
 void GpuBuffer::bindAsTexture(GLuint unit, GLenum format, std::size_t texelBytes) {
   if (!texture_) {
     if (capacity_.bytes() / texelBytes > static_cast<std::size_t>(glLimit(GL_MAX_TEXTURE_BUFFER_SIZE))) {

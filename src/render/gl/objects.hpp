@@ -113,6 +113,13 @@ class GlObject {
   void (*destroy_)(GLuint) = nullptr;
 };
 
+/// Bytes that wait in a buffer for the GPU to copy them.
+struct StagedBytes {
+  GLuint buffer = 0;
+  std::size_t offset = 0;
+  std::size_t size = 0;
+};
+
 /// A buffer that grows and shrinks with its content. Its GL name changes when it is reallocated.
 class GpuBuffer {
  public:
@@ -123,6 +130,7 @@ class GpuBuffer {
   /// Like `fit`, but never shrinks.
   void reserve(std::size_t bytes) { fit(std::max(bytes, size_)); }
   void write(std::size_t offset, std::span<const std::byte> bytes);
+  void write(std::size_t offset, StagedBytes bytes);
 
   /// Uploads the ranges of the array that changed since the last call.
   template <class T>

@@ -1,9 +1,6 @@
 #include "render/gl/texture_store.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <bit>
 #include <string_view>
 
 namespace diorama::render {
@@ -31,21 +28,28 @@ TextureStore::TextureStore(GpuMemoryStats& memoryStats) : memoryStats_(memorySta
   }
 }
 
-void TextureStore::bind(std::uint32_t shading, const Material& material) {
+GLuint TextureStore::keep(std::uint32_t shading, const Material& material, int slot,
+                          const std::function<ImageTexture()>& make) {
   const auto [known, isNew] = imagesOf_.try_emplace(shading);
   if (isNew) known->second.fill(kNoImage);
+  std::uint32_t& image = known->second[slot];
+  if (image == kNoImage)
+    image = images_.acquire(keyOf(material, slot), [&](std::uint32_t) { return make(); });
+  return images_[image].name();
+}
+
+void TextureStore::bind(std::uint32_t shading, const Material& material) {
   for (int slot = 0; slot < kMapCount; ++slot) {
     const Texture& map = material.*kMaterialMaps[slot].member;
     if (!map.image) continue;
-    std::uint32_t& image = known->second[slot];
-    if (image == kNoImage) {
-      const bool srgb = kMaterialMaps[slot].isSrgb;
-      image = images_.acquire({ContentKey::of(*map.image), srgb},
-                              [&](std::uint32_t) { return upload(*map.image, srgb); });
-    }
+    const auto upload = [&] {
+      ImageTexture texture(memoryStats_, *map.image, kMaterialMaps[slot].isSrgb);
+      texture.write(ImageTexture::pixelsOf(*map.image));
+      return texture;
+    };
     const GLuint unit =
         slot < kPlainMapCount ? kFirstMapUnit + slot : kFirstLayerMapUnit + slot - kPlainMapCount;
-    glBindTextureUnit(unit, images_[image].texture.name());
+    glBindTextureUnit(unit, keep(shading, material, slot, std::ref(upload)));
     glBindSampler(unit, samplerFor(map.sampler));
   }
 }
@@ -59,36 +63,6 @@ void TextureStore::drop(std::span<const std::uint32_t> shadings) {
     }
   }
   images_.collect([](std::uint32_t) {});
-}
-
-TextureStore::Uploaded TextureStore::upload(const Image& image, bool srgb) {
-  const bool floats = image.rgba.empty();
-  const std::size_t pixels = static_cast<std::size_t>(image.width) * image.height;
-  const int side = std::max(image.width, image.height);
-  if (std::min(image.width, image.height) <= 0 ||
-      (floats ? image.linearRgb.size() / 3 : image.rgba.size() / 4) != pixels) {
-    throw GlFailure{fail("bad-asset", fmt::format("an image made in code says that it has {}x{} pixels, and "
-                                                  "has not; fill `rgba` with four bytes for each",
-                                                  image.width, image.height))
-                        .value()};
-  }
-  if (const int most = glLimit(GL_MAX_TEXTURE_SIZE); side > most) {
-    throw GlFailure{
-        fail("limit",
-             fmt::format("an image has {} pixels a side, and this GPU takes {}; make it smaller", side, most))
-            .value()};
-  }
-  GlObject texture = GlObject::texture(GL_TEXTURE_2D);
-  const GLenum format = floats ? GL_RGBA16F : srgb ? GL_SRGB8_ALPHA8 : GL_RGBA8;
-  glTextureStorage2D(texture.name(), static_cast<GLsizei>(std::bit_width(static_cast<unsigned>(side))),
-                     format, image.width, image.height);
-  requireGl();
-  const void* data = floats ? static_cast<const void*>(image.linearRgb.data()) : image.rgba.data();
-  glTextureSubImage2D(texture.name(), 0, 0, 0, image.width, image.height, floats ? GL_RGB : GL_RGBA,
-                      floats ? GL_FLOAT : GL_UNSIGNED_BYTE, data);
-  glGenerateTextureMipmap(texture.name());
-  memoryStats_.uploaded += pixels * (floats ? 12 : 4);
-  return {std::move(texture), {memoryStats_, pixels * (floats ? 8 : 4) * 4 / 3}};
 }
 
 GLuint TextureStore::samplerFor(const Sampler& sampler) {

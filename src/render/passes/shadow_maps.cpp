@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "render/gl/target.hpp"
 
@@ -16,11 +17,13 @@ int ShadowMaps::sizeFor(const Lens& lens) const {
 void ShadowMaps::update(Device& device, const Frame& frame, std::span<const ShadowView> views) {
   const int size = sizeFor(frame.lens);
   if (views.size() != layers_.size() || size != size_) allocate(device.memoryStats, views.size(), size);
+  const bool uploaded =
+      std::exchange(uploaderVersion_, device.uploader.version()) != device.uploader.version();
   for (std::size_t number = 0; number < views.size(); ++number) {
     Layer& layer = layers_[number];
     const bool changed = layer.casters.list.update(frame.world, device.tables, queryFor(frame, views[number]),
                                                    frame.options.repeatable);
-    if (!changed && layer.view == views[number]) continue;
+    if (!changed && !uploaded && layer.view == views[number]) continue;
     layer.view = views[number];
     draw(device, layer);
   }

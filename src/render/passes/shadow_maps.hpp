@@ -39,6 +39,7 @@ class ShadowMaps {
   GlObject texture_;
   GpuAllocation allocation_;
   int size_ = 0;
+  std::uint64_t uploaderVersion_ = 0;
   std::deque<Layer> layers_;
 };
 

@@ -46,6 +46,7 @@ class BatchTable {
                         bool skinned);
   void retain(std::uint32_t batch) { batches_.retain(batch); }
   void release(std::uint32_t batch) { batches_.release(batch); }
+  std::uint32_t uses(std::uint32_t batch) const { return batches_.uses(batch); }
   /// Frees the entries that are no longer used. Later calls to `acquire` reuse their ids.
   DroppedIds collect();
 

@@ -61,7 +61,7 @@ bool DrawList::update(WorldState& world, const SceneTables& tables, const ListQu
     std::vector<SlotIndex> slots;
     std::ranges::set_union(slotsAffectedByView(world, tables), *changed, std::back_inserter(slots));
     drift_ += slots.size();
-    if (slots.size() <= few && drift_ <= 4 * few) {
+    if (slots.size() <= few && drift_ <= 4 * few && !holdMostItems(slots)) {
       patch(world, tables, slots);
       return true;
     }
@@ -71,13 +71,23 @@ bool DrawList::update(WorldState& world, const SceneTables& tables, const ListQu
   return true;
 }
 
+DrawList::SlotList DrawList::listOf(SlotIndex slot) const {
+  const std::size_t page = slot / kPageSlots;
+  return page < pages_.size() && !pages_[page].slots.empty() ? pages_[page].slots[slot % kPageSlots]
+                                                             : SlotList{};
+}
+
+bool DrawList::holdMostItems(const std::vector<SlotIndex>& slots) {
+  std::size_t items = 0;
+  for (const SlotIndex slot : slots) items += listOf(slot).listed.count;
+  return items > kManyMeshes / 2 && items > queue().entries.size() / 2;
+}
+
 std::vector<SlotIndex> DrawList::slotsAffectedByView(const WorldState& world,
                                                      const SceneTables& tables) const {
   std::vector<SlotIndex> slots;
   for (SlotIndex slot = 1; slot < world.slotLimit(); ++slot) {
-    const std::size_t page = slot / kPageSlots;
-    const bool paged = page < pages_.size() && !pages_[page].slots.empty();
-    const NodeCounts listed = paged ? pages_[page].slots[slot % kPageSlots].counts : NodeCounts{};
+    const NodeCounts listed = listOf(slot).counts;
     const Coverage coverage = culling_.coverage(slot);
     const bool stays = coverage == Coverage::Outside
                            ? listed.drawn == 0

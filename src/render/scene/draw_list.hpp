@@ -60,6 +60,9 @@ class DrawList {
   void fillQueue(const SceneTables& tables);
   bool isLargeEnough(const Listed& listed) const { return !(listed.radius < leastRadius_); }
 
+  SlotList listOf(SlotIndex slot) const;
+  /// Whether these slots, such as a few large cells, have so many of the items that a rebuild is quicker.
+  bool holdMostItems(const std::vector<SlotIndex>& slots);
   std::vector<SlotIndex> slotsAffectedByView(const WorldState& world, const SceneTables& tables) const;
   bool patch(const WorldState& world, const SceneTables& tables, const std::vector<SlotIndex>& slots);
   bool patchSlot(const WorldState& world, const SceneTables& tables, SlotIndex slot);

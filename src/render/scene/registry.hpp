@@ -42,6 +42,8 @@ class Registry {
     }
   }
 
+  bool contains(const Key& key) const { return ids_.contains(key); }
+  std::uint32_t uses(std::uint32_t id) const { return records_[id].uses; }
   T& operator[](std::uint32_t id) { return records_[id].value; }
   const T& operator[](std::uint32_t id) const { return records_[id].value; }
   const Key& key(std::uint32_t id) const { return *records_[id].key; }

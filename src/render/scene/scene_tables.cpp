@@ -27,7 +27,7 @@ DroppedIds SceneTables::sync(WorldState& world, DVec3 eye, bool repeatable) {
   if (followEye(eye, repeatable)) {
     everything_ = true;
   } else if (!changed) {
-    return {};
+    return items_.batches().collect();
   }
   ++version_;
   matrices_.resize(slots_.size());
@@ -63,6 +63,8 @@ bool SceneTables::readChanges(WorldState& world) {
   if (anotherWorld) {
     world_ = world.identity;
     cursor_ = {.listScenes = true};
+    streamCursor_ = 0;
+    world.slotsStreamedSince(streamCursor_);
   }
   const ChangeRuns changes = world.log.read(cursor_);
   const auto matters = [](const Change& change) { return change.kinds != Change::kComponents; };
@@ -79,6 +81,27 @@ bool SceneTables::readChanges(WorldState& world) {
   if (!std::ranges::is_sorted(changed_)) std::ranges::sort(changed_);
   changed_.erase(std::unique(changed_.begin(), changed_.end()), changed_.end());
   return true;
+}
+
+std::vector<std::uint32_t> SceneTables::takeStreamedBatches(const WorldState& world) {
+  std::vector<std::uint32_t> batches;
+  std::vector<bool> isListed;
+  const auto add = [&](Range items) {
+    isListed.resize(items_.batches().limit());
+    for (std::uint32_t item = items.first; item < items.end(); ++item) {
+      const std::uint32_t batch = items_[item].batch;
+      if (isListed[batch]) continue;
+      isListed[batch] = true;
+      batches.push_back(batch);
+    }
+  };
+  for (const SlotIndex slot : world.slotsStreamedSince(streamCursor_)) {
+    const SlotRecord& record = slots_[slot];
+    add(record.items);
+    if (record.source != nullptr) add(record.source->allItems);
+    for (const PartRecord& part : record.parts) add(part.items);
+  }
+  return batches;
 }
 
 bool SceneTables::followEye(DVec3 eye, bool repeatable) {

@@ -65,6 +65,9 @@ class SceneTables {
   const OverrideGroup* overrideGroupOf(SlotIndex slot) const {
     return slots_[slot].overrideGroup ? &(*slots_[slot].overrideGroup)->second : nullptr;
   }
+  /// The batches of the slots that have got the parts of a cell since the last call, nearest first. It leaves
+  /// out those that code waited for, and those that were there when the tables first saw this world.
+  std::vector<std::uint32_t> takeStreamedBatches(const WorldState& world);
   ItemTable& items() { return items_; }
   const ItemTable& items() const { return items_; }
   /// The world matrices by SlotIndex. They are current only for slots that have items.
@@ -144,6 +147,7 @@ class SceneTables {
 
   std::weak_ptr<const bool> world_;
   ChangeCursor cursor_;
+  std::uint64_t streamCursor_ = 0;
   std::uint64_t version_ = 1;
   bool everything_ = true;
   std::vector<SlotIndex> changed_;

@@ -37,6 +37,15 @@ std::vector<PartIndex> ownLookIfShown(const SlotContent& slot, const Frustum& in
   return {};
 }
 
+/// Sorts distinct parts of a template of this size.
+void sortParts(std::vector<PartIndex>& parts, PartIndex size) {
+  if (std::ssize(parts) < size / 16) return void(std::ranges::sort(parts));
+  std::vector<std::uint8_t> isListed(size + 1);
+  for (const PartIndex part : parts) isListed[part - kInstanceItself] = 1;
+  for (std::size_t next = 0, at = 0; next < parts.size(); next += isListed[at++])
+    parts[next] = static_cast<PartIndex>(at) + kInstanceItself;
+}
+
 std::vector<PartIndex> survivingParts(const WorldState& world, SpatialIndex& index, SlotIndex slot,
                                       const Frustum& frustum) {
   const Instance& instance = *world.slots.instance(slot);
@@ -58,7 +67,7 @@ std::vector<PartIndex> survivingParts(const WorldState& world, SpatialIndex& ind
       if (mayShow(inner, lookBounds(part))) parts.push_back(place);
     }
   }
-  std::ranges::sort(parts);
+  sortParts(parts, instance.source().size());
   return parts;
 }
 
