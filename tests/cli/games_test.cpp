@@ -74,7 +74,7 @@ TEST_F(CoinGame, UsesAndMvFollowRequire) {
 using Games = ProgramTest;
 
 TEST_F(Games, TheTemplatePlaysAtOnce) {
-  succeed({"init", "--template", "game", "--no-git"});
+  EXPECT_EQ(succeed({"init", "--template", "game", "--no-git"}).err, "");
   succeed({"check", ".", "--strict"});
   folder.write("run.jsonl", R"({"frame": 0, "down": "w"})");
   const Outcome played =
@@ -83,6 +83,8 @@ TEST_F(Games, TheTemplatePlaysAtOnce) {
   EXPECT_THAT(folder.read("diorama.schema.json"),
               testing::AllOf(HasSubstr("\"Player\""), HasSubstr("\"Collider\"")));
   EXPECT_EQ(run({"init", "other", "--template", "gmae"}).status, 2);
+  folder.write("coin.lua", "return {");
+  EXPECT_THAT(succeed({"init", "--update-schema", "--no-git"}).err, HasSubstr("the schema may lack a type"));
 }
 
 TEST_F(Games, TheLuaDefinitionsHaveEveryMemberOfGame) {

@@ -47,7 +47,8 @@ Result<std::vector<InitStep>> initWithTypes(const Arguments& arguments, const st
     const auto scene =
         (*game)->create(folder + "/scripts.scene.json", Value(Value::Object{{"scripts", scripts}}).text());
     for (const Diagnostic& problem : scene ? (*game)->diagnostics() : scene.error().diagnostics) {
-      note(fmt::format("note: the schema may lack a type: {}", problem.message));
+      if (problem.severity == Severity::Error)
+        note(fmt::format("note: the schema may lack a type: {}", problem.message));
     }
   }
   return initProject(folder, (*game)->components(), options);
