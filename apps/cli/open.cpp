@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <diorama/files.hpp>
 #include <diorama/game.hpp>
 #include <diorama/physics.hpp>
 #include <diorama/plugin.hpp>
@@ -75,7 +76,7 @@ Result<std::vector<std::string>> chosenPlugins(const Arguments& arguments, const
   if (!arguments.has("--trust")) {
     static std::set<std::string> mentioned;
     if (!plugins->empty() && mentioned.insert(project).second) {
-      const std::string file = std::filesystem::path(project) / "diorama.project.json";
+      const std::string file = std::filesystem::path(project) / kProjectFileName;
       note(fmt::format("{}: note: its plugins load only with --trust", file));
     }
     plugins->clear();
@@ -89,7 +90,7 @@ Result<std::vector<std::string>> chosenPlugins(const Arguments& arguments, const
 std::string chosenSaves(const Arguments& arguments, const std::string& project, const std::string& scene) {
   if (arguments.has("--saves") || !arguments.command().endless || arguments.has("--input"))
     return arguments.text("--saves");
-  return userSavesFolder(scene.ends_with(".pack") ? scene : project);
+  return userSavesFolder(scene, project);
 }
 
 /// Returns how many frames to run before the command's own work.

@@ -73,7 +73,7 @@ int main(int argc, char** argv) {
   if (auto scene = game.open(argv[1]); !scene) return complain(scene.error());
   if (auto added = game.foreignWorlds().add(weather.asForeignWorld()); !added) return complain(added.error());
   auto server =
-      diorama::Server::start(game, {.staticFolder = argv[2], .followDisk = true, .onProblem = print});
+      diorama::Server::start(game, {.staticFolder = argv[2], .followDisk = true, .onDiagnostic = print});
   if (!server) return complain(server.error());
   std::puts(server->url().c_str());
   std::fflush(stdout);

@@ -28,8 +28,8 @@ struct ClipInfo {
 /// The clips of a `model` node, in the file's order; none for another node. `from` is as ClipLayer::from.
 std::vector<ClipInfo> clipsOf(const World& world, NodeId model, std::string_view from = {});
 
-/// The clip that ClipLayer::clip would name. Fails with `unknown-clip`, or with `bad-asset` while the model's
-/// file has not loaded.
+/// Finds a clip by a name as ClipLayer::clip takes it. Fails with `unknown-clip`, or with `bad-asset` while
+/// the model's file has not loaded.
 Result<ClipInfo> clipOf(const World& world, NodeId model, std::string_view clip, std::string_view from = {});
 
 /// What a pose does to a part's position, rotation or scale that a run-time write has set.

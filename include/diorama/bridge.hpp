@@ -30,7 +30,7 @@ struct ServerOptions {
   bool followDisk = false;
   /// Called during `poll` for files that do not load, pictures that cannot be drawn, and clients that are
   /// refused.
-  std::function<void(const Diagnostic&)> onProblem{};
+  std::function<void(const Diagnostic&)> onDiagnostic{};
   /// The device that draws the pictures, as for Renderer::headless: a GPU's number or "software". If empty,
   /// the first that works.
   std::string device{};

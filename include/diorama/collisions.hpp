@@ -1,5 +1,5 @@
 /// @file
-/// What Game::cast and Game::overlap take and give, and the interface of the engine that answers them.
+/// What Game::cast and Game::overlap take, and the interface of the engine that answers them.
 #pragma once
 
 #include <cstdint>
@@ -18,9 +18,9 @@ struct CastShape {
 
   Kind kind = Kind::Ray;
   float radius = 0.5F;
-  /// From end to end.
+  /// The length of a capsule or a cylinder, from end to end.
   float height = 2;
-  /// That of a box.
+  /// The width, height and depth of a box.
   Vec3 size{1};
   Quat rotation{1, 0, 0, 0};
 };
@@ -37,26 +37,14 @@ struct CastOptions {
   DVec3 origin{0};
 };
 
-/// Where a cast ends, in world space.
-struct CastHit {
-  /// The node with the `Body` or `Character`; for a trigger, or where there is neither, with the `Collider`.
-  NodeId node;
-  /// How far the shape's centre travelled, in metres.
-  float distance = 0;
-  /// Where it touches.
-  Vec3 point{0};
-  /// The unit normal of the surface that was hit.
-  Vec3 normal{0};
-};
-
 /// What a Game needs of a physics engine, which steps itself as a system. `enablePhysics` installs Diorama's.
+/// A later version may add calls, but none that an engine must implement.
 class PhysicsEngine {
  public:
   virtual ~PhysicsEngine() = default;
 
   /// As Game::cast. The arguments are finite, and the sizes positive.
-  virtual std::optional<CastHit> cast(const CastShape& shape, Vec3 from, Vec3 to,
-                                      const CastOptions& options) = 0;
+  virtual std::optional<Hit> cast(const CastShape& shape, Vec3 from, Vec3 to, const CastOptions& options) = 0;
   /// As Game::overlap.
   virtual std::vector<NodeId> overlap(const CastShape& shape, Vec3 at, const CastOptions& options) = 0;
   /// As Game::colliderOutlines.

@@ -94,7 +94,7 @@ struct FieldInfo {
   /// The inner fields of a Struct. Their defaults fill what an item of a list leaves out; what a single
   /// struct leaves out comes from this field's own `defaultValue`.
   std::vector<FieldInfo> fields{};
-  /// Whether a list of values may stand where one does.
+  /// @private Whether a list of values may stand where one does.
   bool takesList = false;
   /// @private The format version that brought a built-in component's field.
   int version = 1;
@@ -215,8 +215,6 @@ constexpr bool holdsEnum() {
   return std::is_enum_v<T>;
 }
 
-using Choices = std::vector<std::string>;
-std::size_t choiceIndex(const Choices& choices, const Value& value);
 /// The name of an enum's value, or the number itself when it has none; and the way back.
 Value enumName(const FieldOptions& options, const Value& number);
 Value enumNumber(const FieldOptions& options, const Value& name);

@@ -11,6 +11,9 @@
 
 namespace diorama {
 
+/// The name of the file that marks a project's root, and holds its settings.
+inline constexpr std::string_view kProjectFileName = "diorama.project.json";
+
 /// Implement this to read scenes and models from an archive or a network. Calls may come from any thread.
 class FileSource {
  public:

@@ -38,7 +38,7 @@ struct BuiltInField {
   /// one of them.
   bool overridable = true;
   /// For a path, the usual names of such files, as "*.png *.jpg"; else "".
-  std::string files;
+  std::string filePatterns;
   /// The format version that introduced the field. An older file cannot use it.
   int version = 1;
   /// One or two sentences for a tooltip.

@@ -51,10 +51,9 @@ struct GameOptions {
   std::string saves{};
 };
 
-/// A folder for GameOptions::saves that is the user's own, and this project's or this pack's alone. It is
-/// below
-/// `$XDG_DATA_HOME/diorama/saves`, and "" for a user with no home.
-std::string userSavesFolder(const std::string& project);
+/// The usual folder for GameOptions::saves, below `$XDG_DATA_HOME/diorama/saves`; "" for a user with no home.
+/// Each pack has its own, and the scenes of one project share one. `project` is as WorldOptions::project.
+std::string userSavesFolder(const std::string& scene, const std::string& project = {});
 
 /// A world, its workspace, and the code that runs in it.
 /// ```
@@ -164,7 +163,7 @@ class Game {
   /// Opens a scene as Workspace::open does, then loads its scripts and runs its generators and factories. In
   /// play mode it waits for asynchronous factories, and then attaches the aspects.
   Result<Scene> open(const std::string& path);
-  /// The same with arguments for the scene's parameters; see World::loadWith.
+  /// Like `open`, with arguments for the scene's parameters; see World::loadWith.
   Result<Scene> openWith(const std::string& path, const Value& args);
   /// Like `open`, for a scene that is not on disk; see Workspace::create.
   Result<Scene> create(const std::string& path, std::string text = {});
@@ -182,15 +181,15 @@ class Game {
   /// the game's thread, by the end of the call or frame in which the error arose.
   Subscription onDiagnostic(std::function<void(const Diagnostic&)> callback);
   /// For a system that finds a problem with a node: lists it in `diagnostics`, and announces it. It replaces
-  /// the last one with this topic and node, and nothing takes that back.
+  /// the last problem with this topic and node, and `std::nullopt` clears that.
   void report(std::string_view topic, NodeId node, std::optional<Diagnostic> problem);
 
   // Events and timers. They work in play mode, and docs/reference/events.md gives their order.
 
   /// Queues an event for the components of one node. It is delivered later in this frame, or from outside a
-  /// frame at the start of the next. Throws ScriptError when events answer each other without end.
+  /// frame at the start of the next. Throws ScriptError when handlers send each other events without end.
   void send(NodeId node, std::string_view event, Value data = {});
-  /// The same for all components. It costs nothing for those that have no handler for it.
+  /// Like `send`, for all components. It costs nothing for those that have no handler for it.
   void emit(std::string_view event, Value data = {});
   /// Calls `listener` after the handlers, for each event of this name, whether it was sent or emitted. With
   /// "" it hears all. One that throws is reported once, and stays subscribed.
@@ -203,10 +202,10 @@ class Game {
                             std::span<const Value> arguments = {});
   /// Calls `callback` once, in the first later frame by which this much game time has passed. A timer that a
   /// hook sets ends with that hook's component. All end with play mode, and none is saved. Returns a number
-  /// for `cancel`. Throws std::invalid_argument for a time that is negative or not finite.
+  /// for `cancelTimer`. Throws std::invalid_argument for a time that is negative or not finite.
   std::uint64_t after(double seconds, std::function<void()> callback);
   /// Ends a timer, if it has yet to fire.
-  void cancel(std::uint64_t timer);
+  void cancelTimer(std::uint64_t timer);
 
   // Levels and saved games, which act on the first scene in play mode. Inside a frame, a valid request waits
   // for the frame's end, and a failure there becomes a diagnostic. A failure leaves the game as it was.
@@ -229,13 +228,15 @@ class Game {
 
   // Collisions. These need physics; see physics.hpp. They work in both modes, and see every change so far.
 
-  /// The first collider that a shape meets on its way between two points.
-  std::optional<CastHit> cast(const CastShape& shape, Vec3 from, Vec3 to, const CastOptions& options = {});
-  /// The nodes whose colliders a shape touches, in definition order, as CastHit::node names them.
+  /// The first collider that a shape meets on its way between two points. The hit's node is the one with the
+  /// Body or Character; for a trigger, or where there is neither, the one with the Collider. Its distance is
+  /// how far the shape's centre travelled.
+  std::optional<Hit> cast(const CastShape& shape, Vec3 from, Vec3 to, const CastOptions& options = {});
+  /// The nodes whose colliders a shape touches, in definition order, as `cast` names them.
   std::vector<NodeId> overlap(const CastShape& shape, Vec3 at, const CastOptions& options = {});
   /// The outlines of the colliders that are nearest to a point, for RenderOptions::lines.
   std::vector<MarkerLine> colliderOutlines(Vec3 near);
-  /// What answers those calls; null without physics.
+  /// The engine that answers the three calls above; null without physics.
   PhysicsEngine* physics() const;
   /// Gives the game its physics, as `enablePhysics` does.
   void setPhysics(std::unique_ptr<PhysicsEngine> engine);

@@ -72,6 +72,7 @@ struct Hooks {
   /// The location of the code. Paths in its output start in this file's folder, or in the scene's if there is
   /// none.
   Location where{};
+  /// @private
   /// For a generator whose output is the same in world space whichever node it is on, such as a guide line.
   /// Of the components that give the same text here, only the first eight run `rebuild`; the others would
   /// draw over them, and have no output.

@@ -3,8 +3,9 @@
 /// edited since. Link `diorama::import`.
 ///
 /// ```
-/// auto report = convertGodot("platformer").and_then([](Conversion made) { return writeImport(made, "game");
-/// }); if (report) std::puts(report->text().c_str());
+/// const auto made = convertGodot("platformer");
+/// if (!made) return fail(made.error());
+/// if (const auto report = writeImport(*made, "game")) std::puts(report->text().c_str());
 /// ```
 #pragma once
 
@@ -51,8 +52,8 @@ struct Conversion {
   /// What the nodes of each scene stand for, by their keys. In a later import, each keeps the key that it has
   /// now, unless the source renames it.
   std::map<std::string, std::map<std::string, SourceIdentity>> identities;
-  /// The same for files, which always keep their paths. Leave out those that a file other than a document
-  /// names.
+  /// What the files stand for, by their paths, which they keep in a later import. Leave out a file that
+  /// something other than a document names, such as a model's buffer.
   std::map<std::string, SourceIdentity> fileIdentities;
   /// How many things of each kind were brought over, by a plural such as "lights".
   std::map<std::string, std::size_t> brought;
@@ -101,7 +102,8 @@ struct Placement {
   Value parent;
 };
 
-/// `rows` is the upper three rows of a matrix, as in an Affine. Its numbers must be finite.
+/// Splits a matrix into the fields of nodes. `rows` is the upper three rows of a matrix, as in an Affine. Its
+/// numbers must be finite.
 Placement placementOf(const std::array<double, 12>& rows);
 
 /// The number with at most five decimals, which as a length is a hundredth of a millimetre. A float gets no

@@ -2,8 +2,9 @@
 /// FBX, OBJ, Collada, STL and PLY files as glTF, through assimp. Link `diorama::assimp`.
 ///
 /// ```
-/// auto report = convertModel("chair.fbx").and_then([](Conversion made) { return writeImport(made, "models");
-/// });
+/// const auto made = convertModel("chair.fbx");
+/// if (!made) return fail(made.error());
+/// const auto report = writeImport(*made, "models");
 /// ```
 #pragma once
 

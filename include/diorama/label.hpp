@@ -1,6 +1,5 @@
 /// @file
-/// The built-in component that marks an object for a data set. `labelsOf`, in picture.hpp, finds those in
-/// view.
+/// The built-in component that marks an object for a data set; see `labelsOf`, in picture.hpp.
 #pragma once
 
 #include <string>

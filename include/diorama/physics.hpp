@@ -44,7 +44,8 @@ struct Body {
   float mass = 1;
   /// A kinematic body follows its node and its velocities, and pushes others. Nothing pushes it.
   bool kinematic = false;
-  /// Of the centre of mass, in metres a second and in world space. Each step writes both velocities.
+  /// The velocity of the centre of mass, in metres a second and in world space. Each step writes both
+  /// velocities.
   Vec3 velocity{0};
   /// In degrees a second, about the world's axes.
   Vec3 angularVelocity{0};
@@ -68,7 +69,7 @@ struct Character {
   bool grounded = false;
   /// The force with which it pushes bodies, in newtons.
   float push = 500;
-  /// As a Collider's.
+  /// `layer` and `mask` work as those of a Collider do.
   std::int64_t layer = 1;
   std::int64_t mask = -1;
 };
@@ -79,13 +80,14 @@ struct Joint {
   enum class Kind : std::uint8_t { Fixed, Hinge, Slider, Ball };
 
   Kind kind = Kind::Fixed;
-  /// Null is the world. A node with no Body, Character or Collider of its own also marks the pivot.
+  /// The node at the other end; null is the world. A node with no Body, Character or Collider of its own also
+  /// marks the pivot.
   NodeId to;
-  /// In the node's space.
+  /// The axis of a hinge or a slider, in the node's space.
   Vec3 axis{0, 1, 0};
   /// The pivot in the node's space, unless `to` marks it.
   Vec3 pivot{0};
-  /// The least and the greatest `position`, or nothing.
+  /// The least and the greatest `position`; empty for no limits.
   std::vector<float> limits;
   /// The speed that a motor holds, in degrees or metres a second; 0 for no motor.
   float motor = 0;

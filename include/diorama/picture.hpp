@@ -42,13 +42,13 @@ struct LabelledObject {
   NodeId node;
   std::string address;
   std::string className;
-  /// Around its pixels: the x and y of the top left one, and the width and the height.
+  /// The box around its visible pixels: the x and y of the top left one, and the width and the height.
   std::array<int, 4> box{};
   /// How many of its pixels are visible.
   std::size_t pixels = 0;
-  /// Its pose.
+  /// From the node's space to the world.
   Affine worldMatrix;
-  /// Around all of it, in view or not, in the node's own space.
+  /// The box around all of it, in view or not, in the node's own space.
   Bounds bounds;
 };
 
@@ -58,20 +58,20 @@ struct Labels {
   int height = 0;
   /// The matrix K, by rows, in pixels from the picture's top left corner.
   std::array<double, 9> intrinsics{};
-  /// If so, K takes (x, y, 1), and there is no division by the depth.
+  /// Whether the view is orthographic. Then K takes (x, y, 1), and there is no division by the depth.
   bool orthographic = false;
   /// From the view's space, in which it looks along -Z, to the world.
-  Affine cameraMatrix;
+  Affine cameraToWorld;
   /// From the world to the space that K takes: X right, Y down and Z ahead, as in OpenCV.
   Affine worldToCamera;
   /// In definition order.
   std::vector<LabelledObject> objects;
-  /// Those of all the world's labels, in view or not, sorted.
+  /// The classes of all the world's labels, in view or not, sorted.
   std::vector<std::string> classes;
   /// For each pixel: 0 where there is no object, or else one more than an index into `objects`.
   std::vector<std::uint32_t> mask;
 
-  /// The same with indices into `classes`.
+  /// Like `mask`, with indices into `classes`.
   std::vector<std::uint32_t> classMask() const;
   /// As `render --labels` writes it.
   Value toJson() const;
@@ -79,7 +79,8 @@ struct Labels {
 
 class World;
 
-/// `surfaces` must have been drawn from this world, as it is now, and with this view.
+/// Finds the labelled objects in a picture. `surfaces` must have been drawn from this world, as it is now,
+/// and with this view.
 Labels labelsOf(const World& world, const View& view, const Surfaces& surfaces);
 
 /// Encodes the picture as an RGB PNG file; alpha is dropped.

@@ -62,8 +62,8 @@ Result<Refactored> renameNode(Scene scene, const std::string& address, const std
 Result<Refactored> renameParameter(Scene scene, const std::string& name, const std::string& to,
                                    const RefactorOptions& options = {});
 
-/// The same for a choice of a variant set, whose `__was` keeps the old name. Arguments and defaults follow,
-/// as do the strings that an `$expr` compares the set with.
+/// Gives a choice of a variant set another name, and its `__was` keeps the old name. Arguments and defaults
+/// follow, as do the strings that an `$expr` compares the set with.
 Result<Refactored> renameChoice(Scene scene, const std::string& set, const std::string& choice,
                                 const std::string& to, const RefactorOptions& options = {});
 
@@ -90,8 +90,8 @@ std::string locateFile(Workspace& workspace, const std::string& path);
 Result<Refactored> applyOverride(Scene scene, const std::string& address, const std::string& field = {},
                                  const RefactorOptions& options = {});
 
-/// The same into the file `prefab`, which may be any that the part comes from: a base, or the prefab of a
-/// nested instance. For an instance, what does not come from that file stays in the scene.
+/// Like `applyOverride`, into the file `prefab`, which may be any that the part comes from: a base, or the
+/// prefab of a nested instance. For an instance, what does not come from that file stays in the scene.
 Result<Refactored> applyOverrideTo(Scene scene, const std::string& address, const std::string& prefab,
                                    const std::string& field = {}, const RefactorOptions& options = {});
 

@@ -23,9 +23,9 @@ namespace diorama {
 
 /// The colour, in sRGB, in which the editor and `diorama diff --picture` show an added node.
 inline constexpr Vec3 kAddedColor{0.49F, 0.827F, 0.373F};
-/// The same for a removed node.
+/// The colour of a removed node.
 inline constexpr Vec3 kRemovedColor{0.957F, 0.384F, 0.384F};
-/// The same for a changed node.
+/// The colour of a changed node.
 inline constexpr Vec3 kChangedColor{0.949F, 0.702F, 0.298F};
 
 /// How the nodes of two worlds differ. The parts of an added or removed instance are not listed, nor are
@@ -71,8 +71,8 @@ class MarkedScene {
 
   /// The text that takes one side at every marker; nothing if it has no markers, or they do not pair up.
   static std::optional<std::string> sideOf(std::string bytes, Side side);
-  /// `path` is the file's real place. Fails with `conflict` where `sideOf` gives nothing and for a keyed
-  /// asset, and with a side's errors if that is no valid scene.
+  /// Reads the markers. `path` is the file's real place. Fails with `conflict` where `sideOf` gives nothing
+  /// and for a keyed asset, and with a side's errors if that is no valid scene.
   static Result<MarkedScene> parse(std::string bytes, const std::string& path);
 
   /// The scene with one side of every conflict.

@@ -16,7 +16,7 @@ namespace diorama {
 
 class World;
 
-/// How far a cell has come.
+/// Whether a cell is in memory.
 enum class CellState : std::uint8_t {
   Unloaded,  ///< It has no parts.
   Loading,   ///< It has no parts yet, and is being read.
@@ -36,6 +36,7 @@ struct Cell {
   DVec3 min{0};
   /// The highest corner.
   DVec3 max{0};
+  /// Whether Streaming::pin keeps it loaded.
   bool pinned = false;
 };
 
@@ -45,7 +46,7 @@ struct StreamOptions {
   double budget = 0.001;
   /// A cell stays until all viewers are further away than its distance and this share of it.
   float margin = 0.1F;
-  /// Whether the view is a viewer. A server has none.
+  /// Whether cells also load around World::view. Turn it off on a server.
   bool followsView = true;
   /// With true, `update` waits for every cell that is wanted, so that each run gives the same frames.
   bool waits = false;
@@ -55,7 +56,7 @@ struct StreamOptions {
 /// them in memory. Destroying it cancels the work, and frees what no scene has come to use.
 class Preload {
  public:
-  /// One that is done, and holds nothing.
+  /// A preload that is done, and holds nothing.
   Preload() = default;
   /// Takes over the other's work.
   Preload(Preload&& other) noexcept = default;
@@ -65,9 +66,10 @@ class Preload {
 
   /// Rises from 0 to 1, by the files that are known so far.
   float progress() const;
-  /// Also true when a file failed to load, which opening the scene then reports.
+  /// Whether the work has ended. It is also true when a file failed to load, which opening the scene then
+  /// reports.
   bool done() const;
-  /// Returns at once. A file that is being decoded is dropped when that ends.
+  /// Gives the work up, and returns at once. A file that is being decoded is dropped when that ends.
   void cancel();
 
  private:
@@ -90,17 +92,18 @@ class Streaming {
   /// The same as `world.streaming()`.
   explicit Streaming(World& world) : world_(&world) {}
 
-  /// Those in force.
+  /// The options in force.
   const StreamOptions& options() const;
-  /// Throws std::invalid_argument for a budget or a margin that is negative or not finite.
+  /// Replaces the options. Throws std::invalid_argument for a budget or a margin that is negative or not
+  /// finite.
   void setOptions(const StreamOptions& options);
 
   /// Adds a viewer at a point in the world, or moves it there. One named "view" stands in for the view.
   /// Throws std::invalid_argument for a point that is not finite.
   void setViewer(std::string_view name, DVec3 position);
-  /// The same for one that follows a node, as long as that lives.
+  /// Adds a viewer that follows a node for as long as that lives.
   void setViewer(std::string_view name, NodeId node);
-  /// A name that no viewer has is no error.
+  /// Removes a viewer. An unknown name is ignored.
   void removeViewer(std::string_view name);
 
   /// Makes a cell wanted wherever the viewers are, or with false ends that. Fails with `bad-value` for a node
@@ -123,9 +126,9 @@ class Streaming {
   /// Whether `update` had work left, for cells or a Preload.
   bool busy() const;
 
-  /// Nothing for a node that is no cell.
+  /// A cell's state and bounds; nothing for a node that is no cell.
   std::optional<Cell> cell(NodeId node) const;
-  /// In no set order. Those inside an unloaded cell do not exist.
+  /// All cells, in no set order. Those inside an unloaded cell do not exist.
   std::vector<Cell> cells() const;
   /// Whether this box in the world touches the bounds of a cell that has a distance, and has neither loaded
   /// nor failed. Physics holds a body still there.

@@ -56,13 +56,13 @@ struct View {
   bool operator==(const View&) const = default;
 };
 
-/// Where a ray meets a surface, in world space.
+/// Where a ray, or the shape of a cast, meets a surface, in world space.
 struct Hit {
   NodeId node;
   /// Metres from the ray's origin.
   float distance = 0;
   Vec3 point{0};
-  /// The triangle's unit normal, on the side of the ray's origin.
+  /// The surface's unit normal, on the side of the ray's origin.
   Vec3 normal{0};
 
   bool operator==(const Hit&) const = default;

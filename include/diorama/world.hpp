@@ -103,7 +103,7 @@ struct Assignment {
   Value value;
   /// Whether it stands in `overrides`, or in a choice of a variant set.
   bool isOverride = false;
-  /// That choice, as "roof=flat"; else "".
+  /// The choice that it stands in, as "roof=flat"; else "".
   std::string choice{};
   /// The parameters that a `$param` or an `$expr` in the value names, and the instance whose arguments they
   /// take. That is null for the arguments of the scene.
@@ -172,9 +172,8 @@ class World {
   Result<SceneId> load(const std::string& path);
   /// The same for a scene that is not on disk. `path` names it, and is the base of its paths.
   Result<SceneId> load(const std::string& path, std::string text);
-  /// Opens a scene with arguments for its parameters, as an object by name. It also fails with
-  /// `unknown-field`
-  /// or `bad-value` for one of those.
+  /// Opens a scene with arguments for its parameters, as an object by name. It also fails for a wrong
+  /// argument, with `unknown-field` or `bad-value`.
   Result<SceneId> loadWith(const std::string& path, const Value& args);
   /// Removes a scene with all its nodes.
   void unload(SceneId scene);
@@ -190,7 +189,7 @@ class World {
   std::vector<std::string> files() const;
   /// Counts the nodes of all the scenes.
   WorldStats stats() const;
-  /// Its cells and viewers; include stream.hpp to use it.
+  /// The world's cells and viewers; include stream.hpp to use it.
   Streaming streaming();
 
   // Finding nodes
@@ -281,13 +280,13 @@ class World {
   DVec3 exactPosition(NodeId node) const;
   /// As `setPosition`.
   void setExactPosition(NodeId node, DVec3 position);
-  /// In world space. For a far node it climbs the ancestors, as do the four calls below.
+  /// In world space. For a far node it climbs the ancestors, as do the calls below.
   DVec3 exactWorldPosition(NodeId node) const;
   /// As `setWorldPosition`.
   bool setExactWorldPosition(NodeId node, DVec3 position);
   /// A point of the node's space in world space. A null node is the top level.
   DVec3 toWorldSpace(NodeId node, DVec3 point) const;
-  /// The reverse; nothing when the node or an ancestor has a zero scale.
+  /// A point of the world in the node's space; nothing when the node or an ancestor has a zero scale.
   std::optional<DVec3> toLocalSpace(NodeId node, DVec3 point) const;
   /// `worldMatrix`, measured from a point of the world; see `originNear`.
   Affine worldMatrixFrom(DVec3 origin, NodeId node) const;
@@ -298,7 +297,7 @@ class World {
 
   /// A part of a model is Mesh, Light or Camera when it has one.
   Source source(NodeId node) const;
-  /// The same, but for an instance whose prefab has a root with a source, that source.
+  /// Like `source`, but an instance whose prefab has a root gives that root's source, if it has one.
   Source rootSource(NodeId node) const;
   /// Ancestors count, and an inactive node is not visible.
   bool visible(NodeId node) const;
@@ -312,9 +311,11 @@ class World {
   std::optional<Light> light(NodeId node) const;
   /// Nothing for a node that is no camera.
   std::optional<Camera> camera(NodeId node) const;
-  /// As the node's first primitive is drawn. Nothing for a node that draws nothing and is no model.
+  /// The values with which the node's first primitive is drawn. Nothing for a node that draws nothing and is
+  /// no model.
   std::optional<MaterialValues> material(NodeId node) const;
-  /// Nothing for a node that draws nothing. A skinned or morphed mesh is in its pose of the last `update`.
+  /// The node's mesh; nothing if it draws none. A skinned or morphed mesh is in its pose of the last
+  /// `update`.
   std::optional<NodeMesh> mesh(NodeId node) const;
   /// The meshes of a glTF file, at rest, without making nodes of them. The path is as in an AssetPath.
   Result<std::vector<ModelMesh>> modelMeshes(const std::string& path) const;
@@ -362,13 +363,13 @@ class World {
 
   /// The parameters and variant sets of an instance's prefab, with their defaults as written.
   std::vector<PrefabParameter> parameters(NodeId instance) const;
-  /// Those of a prefab, by its path from the scene's folder.
+  /// The parameters of a prefab, by its path from the scene's folder.
   Result<std::vector<PrefabParameter>> prefabParameters(const std::string& path, SceneId scene = {}) const;
-  /// Those of the scene's own file.
+  /// The parameters of the scene's own file.
   std::vector<PrefabParameter> sceneParameters(SceneId scene = {}) const;
   /// The value in force of each of an instance's parameters, as an object by name.
   Value arguments(NodeId instance) const;
-  /// The same for the scene.
+  /// The value in force of each of the scene's parameters.
   Value sceneArguments(SceneId scene = {}) const;
   /// Sets the arguments that the object names, or none if one is wrong. The parts that stay keep their ids
   /// and their run-time state.
@@ -376,7 +377,7 @@ class World {
   /// auto changed = world.setArguments(house, Value::Object{{"paint", "#36c"}, {"roof", "flat"}});
   /// ```
   Result<> setArguments(NodeId instance, const Value& args);
-  /// The same for the scene. Only a saved layer keeps these; see Scene::collectLayer.
+  /// Like `setArguments`, for the scene. Only a saved layer keeps these; see Scene::collectLayer.
   Result<> setSceneArguments(const Value& args, SceneId scene = {});
 
   // Typed components. A pointer lasts until the update after its component is removed.
@@ -434,7 +435,7 @@ class World {
   /// its default is that of the prefab's root.
   Result<NodeId> spawnPrefab(const std::string& path, const Transform& transform = {}, NodeId parent = {},
                              SceneId scene = {});
-  /// The same with arguments, which are in force before any component of the instance starts.
+  /// Like `spawnPrefab`, with arguments, which are in force before any component of the instance starts.
   Result<NodeId> spawnPrefabWith(const std::string& path, const Value& args, const Transform& transform = {},
                                  NodeId parent = {}, SceneId scene = {});
   /// Removes the node, which may be a part, and all below it.
@@ -459,7 +460,8 @@ class World {
   /// A box, perhaps a loose one, around all the meshes at and below the node's outermost instance, hidden
   /// ones too. Unlike `bounds`, it looks at no part.
   Bounds extent(NodeId node) const;
-  /// Through `viewCamera`, else the first scene's `camera` block, else a view that frames everything.
+  /// The view through `viewCamera`, else the first scene's `camera` block, else a view that frames
+  /// everything.
   View view(float aspect) const;
   /// The camera that `setViewCamera` chose, while that is active. Otherwise it is the first scene's first
   /// active camera node, or null.
@@ -467,7 +469,7 @@ class World {
   /// Chooses the camera of `view`, which may be a prefab's part; null undoes that. Fails with `bad-value` for
   /// a node that is no camera.
   Result<> setViewCamera(NodeId camera);
-  /// Through a camera node; nothing for another node.
+  /// The view through a camera node; nothing for another node.
   std::optional<View> view(NodeId camera) const;
   /// The nearest visible surface along a ray, exact to the triangle. It costs O(log n).
   std::optional<Hit> pick(const Ray& ray, const PickOptions& options = {}) const;

@@ -52,7 +52,7 @@ struct Light {
   float angle = 45;
   /// Degrees from the axis to where a spot starts to fade. Only models set it.
   std::optional<float> innerAngle;
-  /// Nothing unless the light says; see `castsShadows`.
+  /// The light's own `shadows`; nothing if it sets none. See `castsShadows`.
   std::optional<bool> shadows;
 
   /// Unless they say otherwise, suns and spots cast shadows and point lights do not.

@@ -6,7 +6,8 @@
     shot = diorama.Renderer().render(game, size=(640, 480))
     scene.save()
 
-`diorama.dataset` makes many labelled pictures of one scene.
+`diorama.dataset` makes many labelled pictures of one scene, and `diorama.usd` reads and writes USD. The public names
+are those in the `__all__` of these three modules; the other modules are private.
 """
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -22,18 +23,18 @@ from .scene import Editor, Scene
 from .values import asset
 
 if TYPE_CHECKING:
-    from . import dataset
+    from . import dataset, usd
 else:
     def __getattr__(name: str) -> object:
-        """`dataset` loads on first use, since its libraries take a while."""
-        if name != "dataset":
+        """`dataset` and `usd` load on first use, since their libraries take a while."""
+        if name not in ("dataset", "usd"):
             raise AttributeError(f"module 'diorama' has no attribute {name!r}")
-        return import_module("diorama.dataset")
+        return import_module(f"diorama.{name}")
 
 __version__ = _core.VERSION
 __all__ = [
     "AddressError", "BadValueError", "Component", "Conflict", "Device", "Diagnostic", "Difference", "DioramaError",
     "DioramaWarning", "Editor", "Event", "Game", "GoneError", "Hit", "Hits", "LabelledObject", "Labels", "Merged",
     "MissingFileError", "Node", "Nodes", "Renderer", "Scene", "Shot", "asset", "dataset", "devices", "diff", "merge",
-    "set_thread_budget",
+    "set_thread_budget", "usd",
 ]

@@ -4,8 +4,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -23,7 +24,8 @@ _FRAMES_AT_ONCE = 20
 _CELL_STATES: tuple[CellState, ...] = ("unloaded", "loading", "loaded", "failed")
 
 
-class Hit(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Hit:
     """Where a ray or a sphere meets a node, in world space."""
     node: Node
     distance: float
@@ -31,7 +33,8 @@ class Hit(NamedTuple):
     normal: Floats
 
 
-class Hits(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Hits:
     """For many rays. One that misses has an infinite distance, and NaN for its point and its normal."""
     nodes: Nodes
     """One for each ray that hits."""
@@ -45,7 +48,8 @@ class Hits(NamedTuple):
         return np.isfinite(self.distances)
 
 
-class Event(NamedTuple):
+@dataclass(frozen=True)
+class Event:
     """An event of the game's. `to` is None for one that went to all components."""
     name: str
     to: Node | None
@@ -249,8 +253,8 @@ class Game:
 
     def pick(self, origin: ArrayLike, direction: ArrayLike, *, tag: str = "") -> Hit | None:
         """The nearest visible surface along a ray. With `tag`, only nodes at or below one with that tag count."""
-        nodes, distances, points, normals = self.pick_many([triple(origin)], [triple(direction)], tag=tag)
-        return Hit(nodes[0], float(distances[0]), points[0], normals[0]) if nodes else None
+        hits = self.pick_many([triple(origin)], [triple(direction)], tag=tag)
+        return Hit(hits.nodes[0], float(hits.distances[0]), hits.points[0], hits.normals[0]) if hits.nodes else None
 
     def pick_many(self, origins: ArrayLike, directions: ArrayLike, *, tag: str = "") -> Hits:
         """The same for (N, 3) arrays of rays, as for a lidar. One origin or one direction may serve all."""

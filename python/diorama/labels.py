@@ -61,7 +61,7 @@ class Labels:
         self.K: Doubles = np.array(data["camera"]["K"], dtype=float).reshape(3, 3)
         """The camera's intrinsics, in pixels from the picture's top left corner."""
         self.orthographic: bool = data["camera"]["orthographic"]
-        self.camera_matrix = _matrix(data["camera"]["worldMatrix"])
+        self.camera_to_world = _matrix(data["camera"]["worldMatrix"])
         """The camera's place in the world. It looks along its -Z."""
         self.world_to_camera = _matrix(data["camera"]["worldToCamera"])
         """The extrinsics, in OpenCV's convention: X right, Y down and Z ahead."""

@@ -1,8 +1,9 @@
 """Drawing a game, with no display and with or without a GPU."""
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,8 @@ from .scene import Scene
 from .values import Floats, Pathish
 
 
-class Device(NamedTuple):
+@dataclass(frozen=True)
+class Device:
     """A GPU or the software rasteriser. `Renderer` takes its `id`, and `problem` says why it cannot draw."""
     id: str
     name: str

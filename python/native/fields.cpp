@@ -56,7 +56,7 @@ Value checkedWrite(const World& world, NodeId node, const std::string& field, Va
   checkMember(name);
   const BuiltInField* known = findBuiltInField(name);
   const Value& path = value["$asset"].isString() ? value["$asset"] : value;
-  if (known != nullptr && !known->files.empty() && path.isString()) {
+  if (known != nullptr && !known->filePatterns.empty() && path.isString()) {
     std::string file = joined(folderOf(world, world.scene(node)), path.asString());
     // This is the one public call that looks for a file inside a pack too.
     if (const auto found = world.modelMeshes(file); !found && found.error().first().code == "missing-file")

@@ -15,7 +15,7 @@ struct Server::State {
       : shared(served), options(std::move(given)), pictureStreamer(served, options.device) {}
 
   void report(const Diagnostic& problem) const {
-    if (options.onProblem) options.onProblem(problem);
+    if (options.onDiagnostic) options.onDiagnostic(problem);
   }
 
   /// Reloads what changed on disk, if that is due.

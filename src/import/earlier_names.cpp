@@ -117,7 +117,7 @@ class Respeller {
   void respellPaths(Value& object, const std::vector<BuiltInField>& fields) const {
     for (const BuiltInField& field : fields) {
       Value* value = object.find(field.name.substr(field.name.rfind('.') + 1));
-      if (value != nullptr && !field.files.empty()) respellPath(*value);
+      if (value != nullptr && !field.filePatterns.empty()) respellPath(*value);
     }
   }
 

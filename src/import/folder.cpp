@@ -33,8 +33,10 @@ bool makesFile(const Conversion& conversion, const std::string& path) {
 bool isInAProject(const fs::path& start) {
   std::error_code error;
   for (fs::path folder = fs::weakly_canonical(fs::absolute(start), error);; folder = folder.parent_path()) {
-    const auto has = [&](const char* name) { return fs::exists(fs::symlink_status(folder / name, error)); };
-    if (has("diorama.project.json") || has(".git")) return true;
+    const auto has = [&](std::string_view name) {
+      return fs::exists(fs::symlink_status(folder / name, error));
+    };
+    if (has(kProjectFileName) || has(".git")) return true;
     if (!folder.has_relative_path()) return false;
   }
 }

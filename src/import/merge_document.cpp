@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <diorama/files.hpp>
 #include <set>
 
 #include "import/record.hpp"
@@ -23,7 +24,7 @@ class UntouchedFiles final : public FileSource {
     const fs::path whole = fs::absolute(path).lexically_normal();
     const std::string inside = whole.lexically_relative(folder_).generic_string();
     // Without the project's record of moves, a merge takes each of them for an edit of ours.
-    if (whole.filename() == "diorama.project.json")
+    if (whole.filename() == kProjectFileName)
       return disk_->read(path).map([](const std::string&) { return std::string("{}"); });
     if (texts_ == nullptr) {
       if (Result<std::string> base = disk_->read(folder_ / Record::basePath(inside))) return base;

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <diorama/files.hpp>
 #include <diorama/import.hpp>
 #include <diorama/refactor.hpp>
 #include <diorama/scene.hpp>
@@ -196,7 +197,7 @@ class ImportWriter {
       if (Result<> written = writeWithFolders(write.target, *bytes); !written) return written;
       (write.merged ? report_.merged : report_.written).push_back(write.target);
     }
-    if (conversion_.isProject && !isInAProject(folder_)) notes_["diorama.project.json"] = "{}\n";
+    if (conversion_.isProject && !isInAProject(folder_)) notes_[std::string(kProjectFileName)] = "{}\n";
     for (const auto& [path, text] : notes_) {
       if (Result<> written = update(path, text); !written) return written;
     }

@@ -18,8 +18,7 @@ class Engine final : public PhysicsEngine {
           if (Actors* actors = current()) step(*actors, game_.world(), dt);
         })) {}
 
-  std::optional<CastHit> cast(const CastShape& shape, Vec3 from, Vec3 to,
-                              const CastOptions& options) override {
+  std::optional<Hit> cast(const CastShape& shape, Vec3 from, Vec3 to, const CastOptions& options) override {
     Actors* actors = current();
     return actors != nullptr ? physics::cast(*actors, game_.world(), shape, from, to, options) : std::nullopt;
   }

@@ -56,8 +56,8 @@ Vec3 colorOf(Role role) {
 
 }  // namespace
 
-std::optional<CastHit> cast(Actors& actors, const World& world, const CastShape& shape, Vec3 from, Vec3 to,
-                            const CastOptions& options) {
+std::optional<Hit> cast(Actors& actors, const World& world, const CastShape& shape, Vec3 from, Vec3 to,
+                        const CastOptions& options) {
   if (from == to) return std::nullopt;
   const btVector3 start = toBullet(options.origin + DVec3(from));
   const btVector3 end = toBullet(options.origin + DVec3(to));
@@ -82,8 +82,8 @@ std::optional<CastHit> cast(Actors& actors, const World& world, const CastShape&
     hit = result.hit;
   }
   if (!hit) return std::nullopt;
-  return CastHit{hit->actor->node, static_cast<float>(hit->fraction * start.distance(end)),
-                 toDVec(hit->point) - options.origin, toVec(hit->normal)};
+  return Hit{hit->actor->node, static_cast<float>(hit->fraction * start.distance(end)),
+             toDVec(hit->point) - options.origin, toVec(hit->normal)};
 }
 
 std::vector<NodeId> overlap(Actors& actors, const World& world, const CastShape& shape, Vec3 at,

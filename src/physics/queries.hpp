@@ -5,8 +5,8 @@
 
 namespace diorama::physics {
 
-std::optional<CastHit> cast(Actors& actors, const World& world, const CastShape& shape, Vec3 from, Vec3 to,
-                            const CastOptions& options);
+std::optional<Hit> cast(Actors& actors, const World& world, const CastShape& shape, Vec3 from, Vec3 to,
+                        const CastOptions& options);
 std::vector<NodeId> overlap(Actors& actors, const World& world, const CastShape& shape, Vec3 at,
                             const CastOptions& options);
 std::vector<MarkerLine> outlines(Actors& actors, Vec3 near);

@@ -81,9 +81,9 @@ Labels labelsOf(const World& world, const View& view, const Surfaces& surfaces) 
                 .height = surfaces.height,
                 .intrinsics = intrinsicsOf(view.camera, surfaces.width, surfaces.height),
                 .orthographic = view.camera.ortho > 0,
-                .cameraMatrix = toAffine(Transform{view.position, view.rotation})};
+                .cameraToWorld = toAffine(Transform{view.position, view.rotation})};
   labels.worldToCamera =
-      toAffine(Transform{.scale = {1, -1, -1}}) * inverse(labels.cameraMatrix).value_or(Affine{});
+      toAffine(Transform{.scale = {1, -1, -1}}) * inverse(labels.cameraToWorld).value_or(Affine{});
 
   const auto precedes = [&](NodeId a, NodeId b) { return world.precedes(a, b); };
   std::map<NodeId, std::vector<std::size_t>, decltype(precedes)> idsOfObject(precedes);
@@ -136,7 +136,7 @@ Value Labels::toJson() const {
                                                 {"height", height},
                                                 {"K", Value::Array(intrinsics.begin(), intrinsics.end())},
                                                 {"orthographic", orthographic},
-                                                {"worldMatrix", byColumns(cameraMatrix)},
+                                                {"worldMatrix", byColumns(cameraToWorld)},
                                                 {"worldToCamera", byColumns(worldToCamera)}}},
                        {"classes", Value::Array(classes.begin(), classes.end())},
                        {"objects", std::move(listed)}};

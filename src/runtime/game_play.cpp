@@ -73,7 +73,7 @@ std::uint64_t Game::after(double seconds, std::function<void()> callback) {
   return state_->timers.add(seconds, std::move(callback));
 }
 
-void Game::cancel(std::uint64_t timer) { state_->timers.cancel(timer); }
+void Game::cancelTimer(std::uint64_t timer) { state_->timers.cancel(timer); }
 
 Result<> Game::openLevel(const std::string& path, const Value& args) {
   return state_->levels.open(path, args);
@@ -87,7 +87,7 @@ std::vector<std::string> Game::saves() const { return state_->levels.saves(); }
 PhysicsEngine* Game::physics() const { return state_->physics.get(); }
 void Game::setPhysics(std::unique_ptr<PhysicsEngine> engine) { state_->physics = std::move(engine); }
 
-std::optional<CastHit> Game::cast(const CastShape& shape, Vec3 from, Vec3 to, const CastOptions& options) {
+std::optional<Hit> Game::cast(const CastShape& shape, Vec3 from, Vec3 to, const CastOptions& options) {
   checkCast(shape, options.origin + DVec3(from), options.origin + DVec3(to));
   return physics() != nullptr ? physics()->cast(shape, from, to, options) : std::nullopt;
 }

@@ -21,7 +21,7 @@ class Bridge : public GameTest {
         game, {.staticFolder = folder.path("site"),
                .origins = {"http://localhost:5173", "https://Tools.example:443/app/"},
                .followDisk = true,
-               .onProblem = [this](const Diagnostic& problem) { logged.push_back(problem.text()); }}));
+               .onDiagnostic = [this](const Diagnostic& problem) { logged.push_back(problem.text()); }}));
     client = join();
   }
 

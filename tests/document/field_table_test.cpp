@@ -118,7 +118,7 @@ TEST(FieldTable, ThePublicFaceHasRangesChoicesAndFiles) {
   EXPECT_THAT(segments.kinds, ElementsAre("sphere", "cylinder", "capsule", "cone"));
   EXPECT_THAT(findBuiltInField("light.kind")->options.choices, ElementsAre("sun", "point", "spot"));
   EXPECT_TRUE(findBuiltInField("camera.far")->minIsExclusive);
-  EXPECT_EQ(findBuiltInField("env.environment", builtInSceneFields())->files, "*.hdr");
+  EXPECT_EQ(findBuiltInField("env.environment", builtInSceneFields())->filePatterns, "*.hdr");
   EXPECT_EQ(findBuiltInField("env"), nullptr);
 }
 

@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 const std::map<std::string, std::string> kPublicHeaders{
     {"core", "files ids math result subscription threads value version world_types"},
     {"document", "components format label parameter text"},
-    {"assets", "image_file mesh"},
+    {"assets", "image_file import_kind mesh"},
     {"world", "animation batches stream view world"},
     {"edit", "edit merge scene write_lock"},
     {"runtime", "animator card collisions foreign game hooks input plugin"},

@@ -82,15 +82,14 @@ TEST_F(Colliders, CastsAndOverlapsGiveExactAnswers) {
     'hero': {'position': [-2, -1, 0], 'components': {'Character': {}}, 'children': {'hand': {}}})",
       "", Mode::Edit);
   const CastShape ball{.kind = CastShape::Kind::Sphere, .radius = 1};
-  const std::optional<CastHit> hit = game.cast(ball, {0, 0, 0}, {10, 0, 0});
+  const std::optional<Hit> hit = game.cast(ball, {0, 0, 0}, {10, 0, 0});
   ASSERT_TRUE(hit);
   EXPECT_EQ(hit->node, at("wall"));
   EXPECT_NEAR(hit->distance, 4, 2e-3);
   EXPECT_TRUE(near(hit->point, {5, 0, 0}, 2e-3F));
   EXPECT_TRUE(near(hit->normal, {-1, 0, 0}));
   const CastShape diamond{.kind = CastShape::Kind::Box, .rotation = fromEuler({0, 45, 0})};
-  EXPECT_NEAR(game.cast(diamond, {0, 0, 0}, {10, 0, 0}).value_or(CastHit{}).distance, 5 - std::sqrt(0.5),
-              0.01);
+  EXPECT_NEAR(game.cast(diamond, {0, 0, 0}, {10, 0, 0}).value_or(Hit{}).distance, 5 - std::sqrt(0.5), 0.01);
   EXPECT_FALSE(game.cast(ball, {0, 0, 0}, {3.9F, 0, 0}));
 
   EXPECT_EQ(hitBy({0, 0, 0}, {10, 0, 0}, {.triggers = true}), "mist");

@@ -32,12 +32,12 @@ class PhysicsTest : public GameTest {
   const Body& body(std::string_view address) const { return *world.get<Body>(at(address)); }
   const Character& character(std::string_view address) const { return *world.get<Character>(at(address)); }
   std::string hitBy(Vec3 from, Vec3 to, const CastOptions& options = {}) {
-    const std::optional<CastHit> hit = game.cast({}, from, to, options);
+    const std::optional<Hit> hit = game.cast({}, from, to, options);
     return hit ? world.address(hit->node) : "";
   }
   /// The height of the first collider below a point high up; -100 if there is none.
   float heightAt(float x, float z) {
-    const std::optional<CastHit> hit = game.cast({}, {x, 50, z}, {x, -50, z});
+    const std::optional<Hit> hit = game.cast({}, {x, 50, z}, {x, -50, z});
     return hit ? hit->point.y : -100;
   }
 

@@ -143,7 +143,7 @@ TEST_F(Events, TimersFireByTheirTimesAndEndWithTheirComponents) {
   };
   note(0.5, "half");
   note(0.49, "sooner");
-  game.cancel(note(0.1, "cancelled"));
+  game.cancelTimer(note(0.1, "cancelled"));
   game.emit("ping");
   afterAFrame();
   world.remove(at("b"));

@@ -2,6 +2,7 @@
 
 #include <diorama/export.hpp>
 #include <diorama/game.hpp>
+#include <diorama/import_kind.hpp>
 
 #include "command.hpp"
 #include "console.hpp"
@@ -29,7 +30,7 @@ Result<> exportUsd(const Arguments& arguments) {
 
 Result<> runExport(const Arguments& arguments) {
   const std::string output = arguments.text("--output");
-  if (isUsdFile(output)) return exportUsd(arguments);
+  if (importKindOf(output) == ImportKind::Usd) return exportUsd(arguments);
   if (output.ends_with(".gltf"))
     return wrongUsage("export writes binary glTF; give the output the extension .glb");
   const Result<OpenScene> opened = openScene(arguments);

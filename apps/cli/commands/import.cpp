@@ -1,5 +1,5 @@
-#include <algorithm>
 #include <diorama/import_godot.hpp>
+#include <diorama/import_kind.hpp>
 #include <filesystem>
 
 #include "command.hpp"
@@ -11,10 +11,10 @@ namespace diorama::cli {
 namespace {
 
 bool isGodotSource(const std::filesystem::path& source) {
-  constexpr std::array<std::string_view, 6> kEndings{".godot", ".tscn", ".scn", ".escn", ".tres", ".res"};
   std::error_code ignored;
   return std::filesystem::is_directory(source, ignored) ||
-         std::ranges::count(kEndings, source.extension().string()) > 0;
+         importKindOf(source.string()) == ImportKind::Godot || source.extension() == ".tres" ||
+         source.extension() == ".res";
 }
 
 Result<> runImport(const Arguments& arguments) {
@@ -29,7 +29,7 @@ Result<> runImport(const Arguments& arguments) {
     return fail("file-exists", "this is a Godot project's own folder; import into one beside it or below it",
                 {folder});
 
-  if (isUsdFile(source)) {
+  if (importKindOf(source) == ImportKind::Usd) {
     std::vector<std::string> words{"import", "--output=" + folder};
     if (arguments.has("--json")) words.emplace_back("--json");
     words.insert(words.end(), {"--", source});

@@ -37,7 +37,7 @@ Result<> runServe(const Arguments& arguments) {
                         .origins = arguments.list("--origin"),
                         .project = arguments.text("--project"),
                         .followDisk = true,
-                        .onProblem = [](const Diagnostic& problem) { report(problem); },
+                        .onDiagnostic = [](const Diagnostic& problem) { report(problem); },
                         .device = arguments.text("--device")};
   if (arguments.has("--host")) options.host = arguments.text("--host");
   Result<Server> server = Server::start(opened->game, std::move(options));

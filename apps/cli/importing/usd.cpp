@@ -2,12 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
-#include <cctype>
 #include <cstdlib>
 #include <filesystem>
-#include <string_view>
 
 #include "platform.hpp"
 
@@ -58,13 +54,6 @@ except KeyboardInterrupt:
 )python";
 
 }  // namespace
-
-bool isUsdFile(const std::string& path) {
-  constexpr std::array<std::string_view, 4> kUsdEndings{".usd", ".usda", ".usdc", ".usdz"};
-  std::string ending = std::filesystem::path(path).extension();
-  for (char& letter : ending) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return std::ranges::count(kUsdEndings, ending) > 0;
-}
 
 Result<> runUsdProgram(std::vector<std::string> words) {
   const char* const chosen = std::getenv("DIORAMA_PYTHON");

@@ -7,9 +7,6 @@
 
 namespace diorama::cli {
 
-/// Whether the name ends in `.usd`, `.usda`, `.usdc` or `.usdz`.
-bool isUsdFile(const std::string& path);
-
 /// Becomes `python -m diorama.usd WORDS…`. It returns only to say what to install.
 Result<> runUsdProgram(std::vector<std::string> words);
 

@@ -81,7 +81,7 @@ class SectionMaker {
   Field& add(const BuiltInField& builtIn) {
     Field& field = add(builtIn.name, builtIn.type, builtIn.options);
     field.array = builtIn.array;
-    field.files = builtIn.files;
+    field.files = builtIn.filePatterns;
     // One number may stand for two, and true or false for a strength.
     if (field.type == FieldType::Vec2 && field.value.isNumber()) field.value = Value::Array(2, field.value);
     if (field.type == FieldType::Number && field.value.isBool()) field.value = field.value.asBool() ? 1 : 0;
@@ -238,7 +238,7 @@ Section switchesSection(const World& world, NodeId node, const Value& definition
   SectionMaker maker("Node", definition, world, node);
   for (const FieldType type : {FieldType::Bool, FieldType::String}) {
     for (const BuiltInField& builtIn : builtInNodeFields()) {
-      if (builtIn.type == type && builtIn.overridable && builtIn.files.empty()) maker.add(builtIn);
+      if (builtIn.type == type && builtIn.overridable && builtIn.filePatterns.empty()) maker.add(builtIn);
     }
   }
   return maker.take();

@@ -18,7 +18,7 @@ void findPathFields(const std::vector<BuiltInField>& fields, const Value& defini
                     std::vector<std::string>& found) {
   for (const BuiltInField& field : fields) {
     const Value& value = definition[field.name.substr(field.name.rfind('.') + 1)];
-    if (!field.files.empty() && !value.asString().empty()) found.push_back(field.name);
+    if (!field.filePatterns.empty() && !value.asString().empty()) found.push_back(field.name);
     if (value.isObject()) findPathFields(field.members, value, found);
   }
 }

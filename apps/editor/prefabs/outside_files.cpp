@@ -10,6 +10,7 @@
 #include <QtEndian>
 #include <algorithm>
 #include <diorama/files.hpp>
+#include <diorama/import_kind.hpp>
 #include <diorama/value.hpp>
 #include <string>
 
@@ -94,10 +95,8 @@ QStringList localFiles(const QMimeData& data) {
 }
 
 bool needsImport(const QString& path) {
-  static const QStringList kEndings{"godot", "tscn", "scn", "escn", "usd", "usda", "usdc",
-                                    "usdz",  "fbx",  "obj", "dae",  "stl", "ply"};
-  const QFileInfo file(path);
-  return file.isDir() ? QDir(path).exists("project.godot") : kEndings.contains(file.suffix().toLower());
+  return QFileInfo(path).isDir() ? QDir(path).exists("project.godot")
+                                 : importKindOf(path.toStdString()) != ImportKind::None;
 }
 
 Result<QString> copyInto(const QString& folder, const QString& source) {

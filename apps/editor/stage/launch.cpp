@@ -82,8 +82,7 @@ Result<OpenedGame> openGame(QWidget* window, const Launch& launch, const std::st
                       .mode = Mode::Edit,
                       .seed = launch.seed,
                       .saves = launch.saves};
-  if (launch.saves.empty() && !launch.repeatable)
-    options.saves = userSavesFolder(path.ends_with(".pack") ? path : opened.project);
+  if (launch.saves.empty() && !launch.repeatable) options.saves = userSavesFolder(path, opened.project);
   if (const int mebibytes = qEnvironmentVariableIntValue("DIORAMA_MEMORY_MIB"); mebibytes > 0)
     options.world.memoryBudget = static_cast<std::size_t>(mebibytes) << 20U;
   opened.game = std::make_unique<Game>(options);

@@ -13,8 +13,6 @@
 
 namespace diorama {
 
-inline constexpr std::string_view kProjectFileName = "diorama.project.json";
-
 bool hasProjectFile(const FileSource& files, const std::string& folder);
 /// Whether the folder has a project file or `.git`.
 bool marksProjectRoot(const FileSource& files, const std::string& folder);

@@ -49,7 +49,7 @@ std::string neededInstead(const FieldInfo& field, const Value& value) {
     }
     case FieldType::String:
       if (options.choices.empty()) return value.isString() ? "" : "a string";
-      if (value.isString() && detail::choiceIndex(options.choices, value) < options.choices.size()) return "";
+      if (value.isString() && std::ranges::count(options.choices, value.asString()) > 0) return "";
       return "one of " + Value(Value::Array(options.choices.begin(), options.choices.end())).text();
     case FieldType::Vec2:
       return isListOfNumbers(value, 2) ? "" : "two numbers";

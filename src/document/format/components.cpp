@@ -52,11 +52,11 @@ void completeDefaults(FieldInfo& field) {
   field.defaultValue = field.defaultValue.isNull() ? plain : completed(field, field.defaultValue, plain);
 }
 
-}  // namespace
-
-std::size_t detail::choiceIndex(const Choices& choices, const Value& value) {
+std::size_t choiceIndex(const std::vector<std::string>& choices, const Value& value) {
   return static_cast<std::size_t>(std::ranges::find(choices, value.asString()) - choices.begin());
 }
+
+}  // namespace
 
 Value detail::enumName(const FieldOptions& options, const Value& number) {
   std::size_t index = number.asInteger<std::size_t>().value_or(options.choices.size());

@@ -111,7 +111,7 @@ std::vector<BuiltInField> publicFieldsOf(FieldList rows) {
       if ((row.kinds >> i & 1U) != 0) field.kinds.emplace_back(kind->choices[i]);
     }
     field.overridable = row.merging == Merging::Overridable;
-    field.files = row.patterns;
+    field.filePatterns = row.patterns;
     field.version = row.version;
     field.doc = row.doc;
     field.members = publicFieldsOf(row.members);

@@ -22,12 +22,13 @@ constexpr std::size_t kMaxSlotBytes = 100;
 
 }  // namespace
 
-std::string userSavesFolder(const std::string& project) {
+std::string userSavesFolder(const std::string& scene, const std::string& project) {
   const char* data = std::getenv("XDG_DATA_HOME");
   const char* home = std::getenv("HOME");
   const bool hasData = data != nullptr && isAbsolute(data);
   if (!hasData && (home == nullptr || !isAbsolute(home))) return "";
-  const std::string root = absolutePath(project);
+  const std::string& own = scene.ends_with(".pack") ? scene : project;
+  const std::string root = absolutePath(own.empty() ? findProjectRoot(*diskFiles(), scene) : own);
   return fmt::format("{}/diorama/saves/{}-{}", hasData ? data : pathIn(home, ".local/share"),
                      fileNameOf(root), guidFromPath(root).substr(0, 8));
 }

@@ -82,8 +82,8 @@ int castShape(lua_State* L) {
   const DVec3 from = checkVector(L, 2);
   const DVec3 to = checkVector(L, 3);
   const DVec3 origin = query.options.origin = originNear(from);
-  const std::optional<CastHit> hit = game.cast(query.shape, from - origin, to - origin, query.options);
-  hit ? pushHit(L, {hit->node, hit->distance, hit->point, hit->normal}, origin) : lua_pushnil(L);
+  const std::optional<Hit> hit = game.cast(query.shape, from - origin, to - origin, query.options);
+  hit ? pushHit(L, *hit, origin) : lua_pushnil(L);
   return 1;
 }
 

@@ -36,7 +36,7 @@ double checkSeconds(lua_State* L) {
 }
 
 int cancelTimer(lua_State* L) {
-  playingGame(L, "cancel").cancel(*static_cast<std::uint64_t*>(luaL_checkudata(L, 1, kTimerType)));
+  playingGame(L, "cancel").cancelTimer(*static_cast<std::uint64_t*>(luaL_checkudata(L, 1, kTimerType)));
   return 0;
 }
 
