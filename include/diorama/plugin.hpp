@@ -4,6 +4,7 @@
 
 #include <diorama/game.hpp>
 #include <diorama/result.hpp>
+#include <diorama/version.hpp>
 #include <string>
 #include <vector>
 
@@ -12,8 +13,15 @@ extern "C" [[gnu::visibility("default")]] void dioramaRegister(diorama::Game& ga
 
 namespace diorama {
 
+namespace detail {
+/// Each source file that includes this header puts these words into its library, where `loadPlugin` finds
+/// them.
+[[gnu::used, gnu::retain]] static const char* const kBuiltFor = "a plugin for Diorama " DIORAMA_VERSION;
+}  // namespace detail
+
 /// Loads a shared library, which then stays loaded, and calls its `dioramaRegister`. That runs native
 /// code: never load a file that the user has not chosen or trusted. Fails with `missing-file` or `plugin`.
+/// One that was built for another version of Diorama is refused before any of its code runs.
 Result<> loadPlugin(Game& game, const std::string& path);
 
 /// The nearest folder at or above a scene's that has `diorama.project.json` or `.git`, else the scene's own.

@@ -10,6 +10,32 @@
 #include "runtime/reports.hpp"
 
 namespace diorama {
+namespace {
+
+/// Loading a library runs its initialisers, which may use Diorama's types, so this searches the file instead.
+Result<> checkBuiltForThisVersion(std::string_view library, const std::string& path) {
+  const std::string_view own = detail::kBuiltFor;
+  const std::string_view mark = own.substr(0, own.rfind(' ') + 1);
+  const auto builtFor = [&](std::string_view version) {
+    return fail(
+        "plugin",
+        fmt::format("it was built for Diorama {}, and this is {}; build it again with this version's headers",
+                    version, DIORAMA_VERSION),
+        {path});
+  };
+  std::size_t at = library.find(mark);
+  if (at == std::string_view::npos && library.find("dioramaRegister") != std::string_view::npos)
+    return builtFor("1.0, or without <diorama/plugin.hpp>");
+  // One stale object file is enough to refuse it.
+  for (; at != std::string_view::npos; at = library.find(mark, at + 1)) {
+    const std::string_view rest = library.substr(at + mark.size(), 16);
+    const std::string_view version = rest.substr(0, rest.find_first_not_of("0123456789."));
+    if (version != DIORAMA_VERSION) return builtFor(version);
+  }
+  return {};
+}
+
+}  // namespace
 
 Result<> loadPlugin(Game& game, const std::string& path) {
   // A bare name would be looked for among the system's libraries.
@@ -21,12 +47,12 @@ Result<> loadPlugin(Game& game, const std::string& path) {
                     : "there is no such plugin; build it, or mend the path",
                 {path});
   }
+  const Result<std::string> bytes = diskFiles()->read(path);
+  if (!bytes) return fail("plugin", bytes.error().first().message, {path});
+  if (Result<> fits = checkBuiltForThisVersion(*bytes, path); !fits) return fits;
   // A plugin is never unloaded, since the types and hooks that it registers go on using its code.
   void* library = loadSharedLibrary(file);
   if (library == nullptr) {
-    // Reading it finds out a Git LFS pointer that stands in for the library.
-    if (const auto bytes = diskFiles()->read(path); !bytes && bytes.error().first().code == "bad-asset")
-      return fail("plugin", bytes.error().first().message, {path});
     return fail(
         "plugin",
         fmt::format("it does not load ({}); build it against this version of Diorama", sharedLibraryError()),

@@ -1,4 +1,5 @@
 /// Plugins, scripts and the C++ examples, in real processes.
+#include <diorama/version.hpp>
 #include <filesystem>
 #include <sstream>
 
@@ -48,6 +49,24 @@ TEST_F(Plugin, OneThatIsMissingOrNoLibraryIsAnError) {
               HasSubstr("error[plugin]"));
   folder.write("diorama.project.json", R"({"plugins": "libpulse.so"})");
   EXPECT_THAT(run({"stats", "stairs.scene.json", "--trust"}).err, HasSubstr("must be a list of paths"));
+}
+
+TEST_F(Plugin, OneForAnotherVersionIsRefused) {
+  std::string library = readText(PULSE_PLUGIN);
+  const std::string mark = "a plugin for Diorama ";
+  library.replace(library.find(mark + DIORAMA_VERSION) + mark.size(), 1, "7");
+  folder.write("libpulse.so", library);
+  const Outcome outcome = run({"stats", "stairs.scene.json", "--plugin", "libpulse.so"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err,
+              HasSubstr("libpulse.so: error[plugin]: it was built for Diorama 7" +
+                        std::string(DIORAMA_VERSION).substr(1) + ", and this is " DIORAMA_VERSION));
+}
+
+TEST_F(Plugin, OneForTheFirstReleaseIsRefusedBeforeItsCodeRuns) {
+  const Outcome outcome = run({"stats", "stairs.scene.json", "--plugin", UNMARKED_PLUGIN});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("error[plugin]: it was built for Diorama 1.0"));
 }
 
 using ScriptedScene = ProgramTest;
