@@ -27,8 +27,10 @@ class PngReader {
     png_set_read_fn(png_, this, onRead);
     png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
-    // Each chunk's CRC already covers these bytes.
+#ifdef PNG_IGNORE_ADLER32
+    // Each chunk's CRC already covers these bytes. Some builds of libpng lack the option.
     png_set_option(png_, PNG_IGNORE_ADLER32, PNG_OPTION_ON);
+#endif
     png_read_info(png_, info_);
     return true;
   }
