@@ -1,6 +1,7 @@
 /// Finds what has begun or ceased to touch, and sends `enter`, `exit` and `collide`.
 #pragma once
 
+#include <algorithm>
 #include <diorama/game.hpp>
 #include <map>
 #include <set>
