@@ -4,9 +4,9 @@
 #include <cmath>
 #include <diorama/game.hpp>
 #include <diorama/script.hpp>
-#include <lua.hpp>
 
 #include "bench.hpp"
+#include "script/sandbox/lua_api.hpp"
 
 namespace diorama::bench {
 namespace {

@@ -3,7 +3,8 @@
 #pragma once
 
 #include <diorama/value.hpp>
-#include <lua.hpp>
+
+#include "script/sandbox/lua_api.hpp"
 
 namespace diorama::lua {
 

@@ -5,7 +5,6 @@
 #pragma once
 
 #include <diorama/value.hpp>
-#include <lua.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,6 +12,7 @@
 #include <vector>
 
 #include "script/lost_writes/suspect_reads.hpp"
+#include "script/sandbox/lua_api.hpp"
 
 namespace diorama::lua {
 

@@ -2,7 +2,7 @@
 /// which overran the budget is not closed, and that the thread on which a hook runs counts as the main one.
 #pragma once
 
-#include <lua.hpp>
+#include "script/sandbox/lua_api.hpp"
 
 namespace diorama::lua {
 

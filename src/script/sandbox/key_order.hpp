@@ -1,7 +1,7 @@
 /// `next` and `pairs` in sorted order, since Lua's own order of keys changes from run to run.
 #pragma once
 
-#include <lua.hpp>
+#include "script/sandbox/lua_api.hpp"
 
 namespace diorama::lua {
 

@@ -5,7 +5,6 @@
 #include <array>
 #include <diorama/hooks.hpp>
 #include <diorama/script.hpp>
-#include <lua.hpp>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,6 +12,7 @@
 
 #include "script/lost_writes/lost_writes.hpp"
 #include "script/sandbox/block_cache.hpp"
+#include "script/sandbox/lua_api.hpp"
 #include "script/sandbox/traceback.hpp"
 
 namespace diorama::lua {

@@ -2,10 +2,11 @@
 #pragma once
 
 #include <diorama/hooks.hpp>
-#include <lua.hpp>
 #include <map>
 #include <string>
 #include <vector>
+
+#include "script/sandbox/lua_api.hpp"
 
 namespace diorama::lua {
 
