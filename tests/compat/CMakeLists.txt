@@ -1,8 +1,15 @@
-add_executable(compat_interface v1/interface.cpp)
-target_link_libraries(compat_interface PRIVATE diorama::project diorama::script diorama::render diorama::bridge)
-# The file can never change, so no warning of a later compiler may stop the build.
-target_compile_options(compat_interface PRIVATE -O0 -w)
+diorama_tests(compat diorama::script diorama::physics diorama::bridge diorama_test_program)
 
-diorama_tests(compat diorama::script diorama::bridge diorama_test_program)
-target_compile_definitions(compat_tests PRIVATE INTERFACE_PROGRAM="$<TARGET_FILE:compat_interface>")
-add_dependencies(compat_tests compat_interface)
+# frozen_program(VERSION layers…): that version's interface.cpp, which the suite runs.
+function(frozen_program version)
+  set(program compat_interface_v${version})
+  add_executable(${program} v${version}/interface.cpp)
+  target_link_libraries(${program} PRIVATE ${ARGN})
+  # The file can never change, so no warning of a later compiler may stop the build.
+  target_compile_options(${program} PRIVATE -O0 -w)
+  target_compile_definitions(compat_tests PRIVATE INTERFACE_V${version}="$<TARGET_FILE:${program}>")
+  add_dependencies(compat_tests ${program})
+endfunction()
+
+frozen_program(1 diorama::project diorama::script diorama::render diorama::bridge)
+frozen_program(2 diorama::godot diorama::assimp diorama::physics diorama::script diorama::bridge)

@@ -18,7 +18,7 @@ WebClient::Frame awaitFrame(Game& game, Server& server, WebClient& client) {
   throw std::runtime_error("no message came");
 }
 
-TEST_F(Version1, TheBridgeKeepsItsRoutesAndMessages) {
+TEST_P(EachVersion, TheBridgeKeepsItsRoutesAndMessages) {
   Game game;
   must(game.open(folder.path("lua.scene.json")));
   const WorldObserver sky{[](const std::function<void()>& /*notify*/) { return Subscription(); },
@@ -34,22 +34,30 @@ TEST_F(Version1, TheBridgeKeepsItsRoutesAndMessages) {
   expectKept(next(), Value::Object{{"type", "hello"}, {"protocol", 1}});
 
   const Value conversation = promises("bridge.json");
+  Value lastConflict;
   for (const Value& step : conversation.items()) {
     SCOPED_TRACE(step["send"].text());
     Value request = step["send"];
     request.set("request", 7);
+    if (request["conflict"] == Value("*")) request.set("conflict", lastConflict);
+    writeFiles(step);
     client.send(request.text());
     Value::Array changes;
+    Value::Array events;
     Value message = next();
-    for (; message["type"] == Value("update"); message = next()) {
+    for (; message["type"] == Value("update") || message["type"] == Value("events"); message = next()) {
       EXPECT_TRUE(message["frame"].isNumber());
       changes.insert(changes.end(), message["changes"].items().begin(), message["changes"].items().end());
+      events.insert(events.end(), message["events"].items().begin(), message["events"].items().end());
     }
+    lastConflict = message["error"]["conflict"]["id"];
     expectKept(message, Value::Object{{"type", "reply"}, {"request", 7}});
     EXPECT_EQ(message.find("error") != nullptr, step.find("error") != nullptr) << message.text();
     message.set("changes", changes);
+    message.set("events", events);
     Value promised = step;
     promised.erase("send");
+    promised.erase("write");
     expectKept(message, promised);
   }
   WebClient::Frame picture = awaitFrame(game, server, client);

@@ -3,14 +3,7 @@
 namespace diorama::test {
 namespace {
 
-/// A list stands for JSON lines.
-std::string fileText(const Value& content) {
-  std::string text = content.asString();
-  for (const Value& line : content.items()) text += line.text() + "\n";
-  return text;
-}
-
-TEST_F(Version1, CommandsKeepTheirOptionsStatusesAndOutput) {
+TEST_P(EachVersion, CommandsKeepTheirOptionsStatusesAndOutput) {
   const Value promised = promises("commands.json");
   for (const auto& [command, options] : promised["options"].members()) {
     const std::string help = succeed({command, "--help"}).out;
@@ -20,15 +13,22 @@ TEST_F(Version1, CommandsKeepTheirOptionsStatusesAndOutput) {
   ASSERT_GT(promised["runs"].size(), 0);
   for (const Value& step : promised["runs"].items()) {
     SCOPED_TRACE(step["run"].text());
-    for (const auto& [name, content] : step["write"].members()) folder.write(name, fileText(content));
+    writeFiles(step);
     std::vector<std::string> words;
     for (const Value& word : step["run"].items()) words.push_back(word.asString());
-    const Outcome outcome = run(words);
+    const RunOptions where{.folder = folder.root(), .environment = kPlainGit};
+    const Outcome outcome = words.front() == "git" ? runProgram(words, where) : runDiorama(words, where);
     EXPECT_EQ(outcome.status, step["status"].asNumber()) << outcome;
     EXPECT_THAT(outcome.out, testing::HasSubstr(step["says"].asString()));
     if (const Value* out = step.find("out")) expectKept(outcome.jsonLines(), *out);
     if (const Value* first = step.find("first")) expectKept(outcome.jsonLines().at(0), *first);
     if (const Value* err = step.find("err")) expectKept(outcome.diagnostics(), *err);
+    for (const Value& code : step["codes"].items()) {
+      EXPECT_THAT(outcome.err, testing::HasSubstr(R"("code": )" + code.text()));
+    }
+    for (const auto& [name, content] : step["holds"].members()) {
+      expectKept(must(Value::parse(folder.read(name), name)), content);
+    }
     for (const Value& name : step["makes"].items()) {
       EXPECT_TRUE(std::filesystem::exists(folder.path(name.asString()))) << name.text();
     }

@@ -1,9 +1,11 @@
-/// What the tests that replay tests/compat/v1 share.
+/// What the tests that replay tests/compat/v1 and v2 share.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <string>
+#include <vector>
 
 #include "support/program.hpp"
 
@@ -25,16 +27,37 @@ inline void expectKept(const Value& actual, const Value& promised) {
   EXPECT_TRUE(keeps(actual, promised)) << "promised: " << promised.text() << "\n  actual: " << actual.text();
 }
 
-/// Its folder is a copy of the version 1 project.
-class Version1 : public ProgramTest {
+/// An environment in which git ignores the user's settings, and can commit.
+inline const std::vector<std::string> kPlainGit{
+    "GIT_CONFIG_GLOBAL=/dev/null",    "GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=A",
+    "GIT_AUTHOR_EMAIL=a@example.com", "GIT_COMMITTER_NAME=A",  "GIT_COMMITTER_EMAIL=a@example.com"};
+
+/// Its folder is a copy of one version's project.
+class FrozenProject : public ProgramTest {
  protected:
-  Version1() {
-    std::filesystem::copy("tests/compat/v1/project", folder.root(), std::filesystem::copy_options::recursive);
+  explicit FrozenProject(const std::string& version) : frozen_("tests/compat/" + version + "/") {
+    std::filesystem::copy(frozen_ + "project", folder.root(), std::filesystem::copy_options::recursive);
   }
 
-  static Value promises(const std::string& name) {
-    return must(Value::parse(readText("tests/compat/v1/" + name), name));
+  Value promises(const std::string& name) const { return must(Value::parse(readText(frozen_ + name), name)); }
+
+  /// Writes the files of a step's "write". A list stands for JSON lines.
+  void writeFiles(const Value& step) const {
+    for (const auto& [name, content] : step["write"].members()) {
+      std::string text = content.asString();
+      for (const Value& line : content.items()) text += line.text() + "\n";
+      folder.write(name, text);
+    }
   }
+
+ private:
+  std::string frozen_;
+};
+
+/// For the tests that replay each version in the same way.
+class EachVersion : public FrozenProject, public testing::WithParamInterface<std::string> {
+ protected:
+  EachVersion() : FrozenProject(GetParam()) {}
 };
 
 }  // namespace diorama::test
