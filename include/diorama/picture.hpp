@@ -70,10 +70,13 @@ struct Labels {
   std::vector<std::string> classes;
   /// For each pixel: 0 where there is no object, or else one more than an index into `objects`.
   std::vector<std::uint32_t> mask;
+  /// The point of the world from which the matrices here, and those of the objects, are measured. It is zero
+  /// unless the view is far; see `originNear`.
+  DVec3 origin{0};
 
   /// Like `mask`, with indices into `classes`.
   std::vector<std::uint32_t> classMask() const;
-  /// As `render --labels` writes it.
+  /// As `render --labels` writes it. Its matrices are doubles, and are measured from the origin of the world.
   Value toJson() const;
 };
 

@@ -4,6 +4,8 @@
 #include <diorama/mesh.hpp>
 #include <diorama/picture.hpp>
 #include <diorama/world.hpp>
+#include <glm/ext/matrix_double4x4.hpp>
+#include <glm/ext/matrix_transform.hpp>
 #include <map>
 
 namespace diorama {
@@ -48,10 +50,19 @@ std::array<double, 9> intrinsicsOf(const Camera& camera, double width, double he
   return {focal, 0, width / 2, 0, focal, height / 2, 0, 0, 1};
 }
 
-Value byColumns(const Affine& matrix) {
-  const Mat4 full = toMat4(matrix);
+/// The matrix, with the numbers that a reader of its JSON gets.
+glm::dmat4 asWritten(const Affine& matrix) {
+  const Mat4 floats = toMat4(matrix);
+  glm::dmat4 written;
+  for (int i = 0; i < 16; ++i) written[i / 4][i % 4] = Value(floats[i / 4][i % 4]).asNumber();
+  return written;
+}
+
+glm::dmat4 shiftBy(DVec3 offset) { return glm::translate(glm::dmat4(1), offset); }
+
+Value byColumns(const glm::dmat4& matrix) {
   Value numbers;
-  for (int i = 0; i < 16; ++i) numbers.push(full[i / 4][i % 4] + 0.F);
+  for (int i = 0; i < 16; ++i) numbers.push(matrix[i / 4][i % 4] + 0.);
   return numbers;
 }
 
@@ -77,11 +88,13 @@ void measureObjects(const Surfaces& surfaces, const std::vector<std::uint32_t>& 
 }  // namespace
 
 Labels labelsOf(const World& world, const View& view, const Surfaces& surfaces) {
+  const DVec3 origin = originNear(view.exactPosition());
   Labels labels{.width = surfaces.width,
                 .height = surfaces.height,
                 .intrinsics = intrinsicsOf(view.camera, surfaces.width, surfaces.height),
                 .orthographic = view.camera.ortho > 0,
-                .cameraToWorld = toAffine(Transform{view.position, view.rotation})};
+                .cameraToWorld = toAffine(Transform{view.from(origin).position, view.rotation}),
+                .origin = origin};
   labels.worldToCamera =
       toAffine(Transform{.scale = {1, -1, -1}}) * inverse(labels.cameraToWorld).value_or(Affine{});
 
@@ -96,7 +109,7 @@ Labels labelsOf(const World& world, const View& view, const Surfaces& surfaces) 
         labels.objects.emplace_back(LabelledObject{.node = node,
                                                    .address = world.address(node),
                                                    .className = world.get<Label>(node)->className,
-                                                   .worldMatrix = world.worldMatrix(node)});
+                                                   .worldMatrix = world.worldMatrixFrom(origin, node)});
     addToOwnBounds(world, node, {}, object.bounds);
     for (const std::size_t id : ids) objectOfId[id] = static_cast<std::uint32_t>(labels.objects.size());
   }
@@ -129,17 +142,18 @@ Value Labels::toJson() const {
                       {"class", object.className},
                       {"box", Value::Array(object.box.begin(), object.box.end())},
                       {"pixels", object.pixels},
-                      {"worldMatrix", byColumns(object.worldMatrix)},
+                      {"worldMatrix", byColumns(shiftBy(origin) * asWritten(object.worldMatrix))},
                       {"bounds", Value::Object{{"min", object.bounds.min}, {"max", object.bounds.max}}}});
   }
-  return Value::Object{{"camera", Value::Object{{"width", width},
-                                                {"height", height},
-                                                {"K", Value::Array(intrinsics.begin(), intrinsics.end())},
-                                                {"orthographic", orthographic},
-                                                {"worldMatrix", byColumns(cameraToWorld)},
-                                                {"worldToCamera", byColumns(worldToCamera)}}},
-                       {"classes", Value::Array(classes.begin(), classes.end())},
-                       {"objects", std::move(listed)}};
+  return Value::Object{
+      {"camera", Value::Object{{"width", width},
+                               {"height", height},
+                               {"K", Value::Array(intrinsics.begin(), intrinsics.end())},
+                               {"orthographic", orthographic},
+                               {"worldMatrix", byColumns(shiftBy(origin) * asWritten(cameraToWorld))},
+                               {"worldToCamera", byColumns(asWritten(worldToCamera) * shiftBy(-origin))}}},
+      {"classes", Value::Array(classes.begin(), classes.end())},
+      {"objects", std::move(listed)}};
 }
 
 }  // namespace diorama

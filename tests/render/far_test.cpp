@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <diorama/label.hpp>
 #include <string>
 
 #include "render/drawing.hpp"
@@ -101,6 +102,30 @@ TEST_F(FarPictures, LinesAreMeasuredFromTheirOwnOrigin) {
   const Picture home = withLine({});
   EXPECT_GT(countPixels(home, [](Rgb color) { return color.g > color.r + 50; }), 20);
   EXPECT_LT(differingPixels(home, withLine(kFarPlace), 24), 4);
+}
+
+TEST_F(FarPictures, LabelsGiveThePoseOfAFarObject) {
+  const DVec3 site(500000.37, 0, 5400000.2);
+  world = std::make_unique<World>();
+  world->components().addBuiltIn<Label>("Label", 2).field("class", &Label::className);
+  must(world->load(
+      "main.scene.json",
+      withDoubleQuotes(fmt::format("{{'diorama': 2, 'nodes': {{'crate': {{'mesh': {{'kind': 'box'}}, "
+                                   "'position': {}, 'components': {{'Label': {{'class': 'crate'}}}}}}}}}}",
+                                   placeText(site + DVec3(0.3, 0, 0.4))))));
+  // It looks along (-0.6, 0, -0.8), and the crate is 4.5 m straight ahead.
+  view = viewFrom({3, 0, 4}, {0, 0, 0}).from(-site);
+  const Value labels =
+      labelsOf(*world, view, must(sharedRenderer().surfaces(*world, view, options))).toJson();
+  const Value& crate = labels["objects"][0]["worldMatrix"];
+  EXPECT_NEAR(crate[14].asNumber(), 5400000.6, 1e-3);
+  EXPECT_NEAR(labels["camera"]["worldMatrix"][12].asNumber(), 500003.37, 1e-3);
+  for (std::size_t row = 0; row < 3; ++row) {
+    double seen = 0;
+    for (std::size_t column = 0; column < 4; ++column)
+      seen += labels["camera"]["worldToCamera"][column * 4 + row].asNumber() * crate[12 + column].asNumber();
+    EXPECT_NEAR(seen, row == 2 ? 4.5 : 0, 1e-3);
+  }
 }
 
 }  // namespace
