@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "compose/address/address.hpp"
 #include "compose/composed_node.hpp"
@@ -9,6 +10,7 @@
 #include "compose/prefab_library.hpp"
 #include "compose/rig.hpp"
 #include "compose/template.hpp"
+#include "core/packed_math.hpp"
 
 namespace diorama {
 namespace {
@@ -62,7 +64,7 @@ Affine localMatrixOf(const PartInfo& info, const Transform& local) {
 Bounds Instance::bounds() const {
   Bounds bounds = source_->bounds;
   for (const OwnPart& own : own_) {
-    if (own.part.state.look) bounds.add(own.part.matrix * own.part.state.look->bounds());
+    if (own.part.state.look) bounds.add(placedBounds(own.part.matrix, own.part.state.look->bounds()));
   }
   return bounds;
 }
@@ -72,13 +74,25 @@ bool Instance::hasFarParts() const {
          std::ranges::any_of(own_, [](const OwnPart& own) { return isFar(own.part.matrix.position()); });
 }
 
-Part& Instance::edit(PartIndex index) {
-  if (ownNumbers_.empty()) ownNumbers_.resize(source_->parts.size());
-  if (ownNumbers_[index] == 0) {
-    own_.push_back({source_->parts[index], index});
-    ownNumbers_[index] = static_cast<std::uint32_t>(own_.size());
+void Instance::makeRoomForNumber(PartIndex index) {
+  if (ownNumbers_.empty()) {
+    firstNumbered_ = index;
+    ownNumbers_.resize(source_->info[index].end - index);
+    return;
   }
-  return own_[ownNumbers_[index] - 1].part;
+  ownNumbers_.reserve(source_->parts.size());
+  ownNumbers_.insert(ownNumbers_.begin(), std::exchange(firstNumbered_, 0), 0);
+  ownNumbers_.resize(source_->parts.size());
+}
+
+Part& Instance::edit(PartIndex index) {
+  if (static_cast<std::size_t>(index - firstNumbered_) >= ownNumbers_.size()) makeRoomForNumber(index);
+  std::uint32_t& number = ownNumbers_[index - firstNumbered_];
+  if (number == 0) {
+    own_.push_back({source_->parts[index], index});
+    number = static_cast<std::uint32_t>(own_.size());
+  }
+  return own_[number - 1].part;
 }
 
 void Instance::applyOverrides(Library& library, const NodeSite& site, ComposedNode& node) {
@@ -94,7 +108,6 @@ void Instance::applyOverrides(Library& library, const NodeSite& site, ComposedNo
     pending.toRepaint.push_back(kInstanceItself);
   bool givesArguments = false;
   // During a load the parts come from an arena, which takes nothing back, so growing the list is costly.
-
   const std::size_t rebound =
       node.arguments != source_->arguments ? std::min(source_->bound.size(), kLikelyRebound) : 0;
 
@@ -173,7 +186,7 @@ void Instance::spread(PartIndex index) {
     }
     if (info.parent == kInstanceItself) continue;
     const Part& parent = (*this)[info.parent];
-    part.matrix = parent.matrix * part.matrix;
+    part.matrix = packedProduct(parent.matrix, part.matrix);
     if (isFar(parent.matrix.position())) part.matrix = withPosition(part.matrix, exactPlaceIn(*this, i));
     part.state.flags = Flags::combine(parent.state.flags, part.state.flags);
   }

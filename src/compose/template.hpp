@@ -173,7 +173,10 @@ class Instance {
     return own == 0 ? source_->parts[index] : own_[own - 1].part;
   }
   /// 0 if the part is shared with the template, or else one more than its index in `own()`.
-  std::uint32_t ownNumber(PartIndex index) const { return ownNumbers_.empty() ? 0 : ownNumbers_[index]; }
+  std::uint32_t ownNumber(PartIndex index) const {
+    const auto at = static_cast<std::size_t>(index - firstNumbered_);
+    return at < ownNumbers_.size() ? ownNumbers_[at] : 0;
+  }
   /// The parts that this instance has copied, in no particular order. The list only grows.
   std::span<const OwnPart> own() const { return own_; }
   /// Bounds around all looks, in the instance's space. They may be larger than necessary.
@@ -219,11 +222,15 @@ class Instance {
     std::vector<PartIndex> toSpread;
     std::vector<PartIndex> toRepaint;
   };
+  void makeRoomForNumber(PartIndex index);
   void applyArguments(Library& library, const NodeSite& site, const ComposedNode& node, Pending& pending);
 
   std::shared_ptr<const Template> source_;
   std::shared_ptr<std::pmr::memory_resource> memory_;
+  /// From `firstNumbered_` on. They cover the subtree of the first part that was copied, and all parts once
+  /// another is.
   std::pmr::vector<std::uint32_t> ownNumbers_;
+  PartIndex firstNumbered_ = 0;
   std::pmr::vector<OwnPart> own_;
 };
 

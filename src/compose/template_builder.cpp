@@ -10,6 +10,7 @@
 #include "compose/far_parts.hpp"
 #include "compose/parameters/binding.hpp"
 #include "compose/rig.hpp"
+#include "core/packed_math.hpp"
 
 namespace diorama {
 
@@ -23,14 +24,14 @@ PartIndex appendPart(Template& result, PartInfo info, const Transform& local, No
   state.flags = state.ownFlags();
   if (info.parent != kInstanceItself) {
     const Part& parent = result.parts[info.parent];
-    matrix = parent.matrix * matrix;
+    matrix = packedProduct(parent.matrix, matrix);
     if (isFar(parent.matrix.position())) matrix = withPosition(matrix, exactPlaceIn(result, index));
     state.flags = Flags::combine(parent.state.flags, state.flags);
   }
   result.hasFarParts = result.hasFarParts || isFar(matrix.position());
   if (state.look) {
     result.drawn.push_back(index);
-    result.bounds.add(matrix * state.look->bounds());
+    result.bounds.add(placedBounds(matrix, state.look->bounds()));
   }
   if ((state.flags & Flags::kRemoved) == 0) {
     ++result.presentNodes;

@@ -311,6 +311,7 @@ TEST(PlaceKernel, EveryInstructionSetGivesTheScalarValues) {
       placeSlots(std::array{SlotRange{1, 1}}, heads.data(), locals.data(), worlds.data());
       EXPECT_EQ(worlds[1], parent * toAffine(local));
       EXPECT_EQ(placedBounds(worlds[1], extent), worlds[1] * extent);
+      EXPECT_EQ(packedProduct(parent, toAffine(local)), worlds[1]);
     }
   });
 }

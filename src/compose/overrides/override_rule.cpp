@@ -137,11 +137,14 @@ void overlayValues(Fields& base, const Fields& patch) {
 }
 
 void overlayStoredMembers(FieldWriter& base, const FieldSpec& object, const Fields& patch) {
-  const unsigned given = givenMembers(object, patch);
+  unsigned given = givenMembers(object, patch);
   if (given == 0) return;
   addGivenMembers(object, base.address(object.storage), given);
   for (const FieldSpec& member : object.members) {
-    if ((given & member.bit) != 0) copyField(base, member, patch);
+    if ((given & member.bit) == 0) continue;
+    copyField(base, member, patch);
+    given &= ~member.bit;
+    if (given == 0) return;
   }
 }
 

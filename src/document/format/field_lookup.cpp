@@ -89,8 +89,8 @@ FieldType publicTypeOf(Syntax syntax) {
 
 bool isOrHolds(const FieldSpec& row, const FieldSpec& field) {
   const std::string_view name = field.name.whole;
-  return name.starts_with(row.name.whole) &&
-         (&row == &field || name.substr(row.name.whole.size()).starts_with('.'));
+  const std::size_t dot = row.name.whole.size();
+  return &row == &field || (dot < name.size() && name[dot] == '.' && name.starts_with(row.name.whole));
 }
 
 std::vector<BuiltInField> publicFieldsOf(FieldList rows) {
