@@ -171,9 +171,13 @@ STREAMING = [
     ("the worst", "worst_step_wall"),
     ("culling and submitting: the median", "median_draw_wall"),
     ("the same after a cell has come or gone", "draw_after_change_wall"),
+    ("the worst", "worst_draw_wall"),
     ("opening, up to the first picture", "first_frame_wall"),
     ("the same with 100 cells in the file, and as many in range", "first_frame_100_cells_wall"),
     ("what each further cell adds", "first_frame_for_each_cell_wall"),
+    ("cells with 16 MB of images each: the worst frame of the renderer", "worst_painted_draw_wall"),
+    ("the same when each is uploaded at once", "worst_painted_draw_at_once_wall"),
+    ("cells that are all nested in one prefab: the worst step", "worst_nested_step_wall"),
 ]
 
 # Title and workload of the scenes that the group `gpu` draws, and its measures.

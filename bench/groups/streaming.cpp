@@ -20,9 +20,8 @@ constexpr double kCellWidth = 400;
 /// A cell has 99 blocks of 101 nodes, and its ground.
 constexpr std::size_t kNodesInCell = 10'000;
 
-/// `side` × `side` cells, of which the files exist already unless `writesCells`. The camera starts where four
-/// of them meet, and so has as many in range as it ever will.
-std::string writeLand(const Context& context, int side, bool writesCells) {
+/// The nodes of `side` × `side` cells, of which the files exist already unless `writesCells`.
+std::string cellsOfLand(const Context& context, int side, bool writesCells) {
   std::string cells;
   for (int cell = 0; cell < side * side; ++cell) {
     const int row = cell / side;
@@ -39,11 +38,39 @@ std::string writeLand(const Context& context, int side, bool writesCells) {
     }
     context.write(name + ".scene.json", "{\"nodes\": {" + nodes + "}}\n");
   }
+  return cells;
+}
+
+/// The camera starts where four cells meet, and so has as many in range as it ever will.
+std::string writeLand(const Context& context, const std::string& name, const std::string& nodes) {
   return context.write(
-      fmt::format("land{}.scene.json", side),
+      name + ".scene.json",
       R"({"diorama": 2, "nodes": {"eye": {"camera": {"far": 1000}, "position": [2200, 60, 2200], )"
       R"("eulerAngles": [-15, -135, 0]},)" +
-          cells + "}}\n");
+          nodes + "}}\n");
+}
+
+/// A row of cells along the flight. Each has four images of 4 MB and a mesh that no other has.
+std::string paintedCells(const Context& context, int count) {
+  constexpr int kSide = 1024;
+  std::string cells;
+  for (int cell = 0; cell < count; ++cell) {
+    std::string nodes;
+    for (int ball = 0; ball < 4; ++ball) {
+      const std::string image = fmt::format("paint{}_{}.png", cell, ball);
+      const auto shade = static_cast<std::uint8_t>(cell * 4 + ball);
+      context.write(image,
+                    must(encodePng({kSide, kSide, std::vector(std::size_t{4} * kSide * kSide, shade)})));
+      nodes += fmt::format(R"("ball{0}": {{"mesh": {{"kind": "sphere", "radius": 20, "segments": {1}}}, )"
+                           R"("position": [{0}, 0, 0], "material": {{"map": "{2}"}}}},)",
+                           ball * 50, 100 + cell, image);
+    }
+    context.write(fmt::format("painted{}.scene.json", cell), "{\"nodes\": {" + nodes + "}}\n");
+    cells += fmt::format(R"("c{0}": {{"prefab": "painted{0}.scene.json", "position": [{1}, 0, {2}], )"
+                         R"("stream": {{"distance": 700}}}},)",
+                         cell, 2520 + cell * 320, 2440 + cell * 240);
+  }
+  return cells;
 }
 
 /// A game that is drawn.
@@ -54,6 +81,7 @@ struct Flier {
     draw();
   }
   void draw() { must(renderer.render(game.world(), game.view(16.F / 9), {.detail = Detail::Streaming})); }
+  void move() { game.world().setExactPosition(eye, game.world().exactPosition(eye) + DVec3(4.8, 0, 3.6)); }
   std::size_t loadedCells() { return game.world().stats().nodes / kNodesInCell - 1; }
 
   Renderer& renderer;
@@ -79,7 +107,7 @@ std::vector<FlightFrame> fly(Flier& flier, int frames, double bytesBefore) {
   std::vector<FlightFrame> flown;
   World& world = flier.game.world();
   for (int frame = 0; frame < frames; ++frame) {
-    world.setExactPosition(flier.eye, world.exactPosition(flier.eye) + DVec3(4.8, 0, 3.6));
+    flier.move();
     const std::size_t before = flier.loadedCells();
     FlightFrame& now = flown.emplace_back();
     now.step = leastTime(1, [&] { flier.game.step(); });
@@ -91,6 +119,24 @@ std::vector<FlightFrame> fly(Flier& flier, int frames, double bytesBefore) {
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
   return flown;
+}
+
+/// The longest step and the longest drawing in a flight of 2 km. With `waits`, the renderer uploads each cell
+/// at once.
+FlightFrame worstFrame(const std::string& path, Renderer& renderer, bool waits) {
+  Flier flier(path, renderer);
+  Streaming streaming = flier.game.world().streaming();
+  streaming.setOptions({.waits = waits});
+  const std::uint64_t versionBefore = streaming.version();
+  FlightFrame worst;
+  for (int frame = 0; frame < 333; ++frame) {
+    flier.move();
+    worst.step = std::max(worst.step, leastTime(1, [&] { flier.game.step(); }));
+    worst.draw = std::max(worst.draw, leastTime(1, [&] { flier.draw(); }));
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  require(streaming.version() > versionBefore + 10, "cells came and went");
+  return worst;
 }
 
 /// The frames are reported in stretches, each with its worst, for the chart.
@@ -115,8 +161,8 @@ void measureStreaming(const Context& context) {
   turnOffRasteriser();
   for (const char* prefab : {"/block.scene.json", "/lamp.scene.json"})
     std::filesystem::copy(context.scenes + prefab, context.scratch);
-  const std::string land = writeLand(context, kCellsOnASide, true);
-  const std::string small = writeLand(context, kCellsOnASide / 10, false);
+  const std::string land = writeLand(context, "land", cellsOfLand(context, kCellsOnASide, true));
+  const std::string small = writeLand(context, "small", cellsOfLand(context, kCellsOnASide / 10, false));
   Renderer renderer = must(Renderer::headless("software"));
   // This compiles the shaders.
   {
@@ -149,12 +195,21 @@ void measureStreaming(const Context& context) {
     report.value("worst_step_wall", std::ranges::max(steps), "ms");
     report.value("median_draw_wall", medianOf(quietDraws), "ms");
     report.value("draw_after_change_wall", medianOf(changedDraws), "ms");
+    report.value("worst_draw_wall", std::ranges::max(flown, {}, &FlightFrame::draw).draw, "ms");
     reportStretches(flown);
   }
   const double whole = report.time("first_frame", 3, [&] { Flier(land, renderer); });
   const double near = report.time("first_frame_100_cells", 3, [&] { Flier(small, renderer); });
   report.value("first_frame_for_each_cell_wall", (whole - near) / (kCellsOnASide * kCellsOnASide - 100),
                "ms");
+
+  const std::string painted = writeLand(context, "painted", paintedCells(context, 8));
+  report.value("worst_painted_draw_wall", worstFrame(painted, renderer, false).draw, "ms");
+  report.value("worst_painted_draw_at_once_wall", worstFrame(painted, renderer, true).draw, "ms");
+  context.write("region.scene.json",
+                R"({"diorama": 2, "nodes": {)" + cellsOfLand(context, kCellsOnASide / 5, false) + "}}");
+  const std::string nested = writeLand(context, "nested", R"("region": {"prefab": "region.scene.json"})");
+  report.value("worst_nested_step_wall", worstFrame(nested, renderer, false).step, "ms");
 }
 
 const Group kStreamingGroup("streaming", "a flight through 100 million nodes in 10,000 cells",
