@@ -113,6 +113,14 @@ TEST_F(MergingPrefabs, BothSidesAddARoot) {
                  "__root mesh: set two ways");
 }
 
+TEST_F(MergingPrefabs, ARootThatOneSideChangedKeepsItsIndentation) {
+  const auto scene = [](const std::string& scale, const std::string& nodes) {
+    return "\n  'root': {\n    'scale': " + scale + "\n  },\n  'nodes': {" + nodes + "}\n";
+  };
+  EXPECT_EQ(merge({scene("1", ""), scene("1", "'a': {}"), scene("2", "")}).bytes,
+            newScene(scene("2", "'a': {}")));
+}
+
 TEST_F(MergingPrefabs, ARootIsNoSiblingOfTheNodesThatASideAdds) {
   expectMerge({"'root': {}, 'nodes': {'a': {}}", "'root': {'scale': 2}, 'nodes': {'a': {}}",
                "'root': {}, 'nodes': {'first': {}, 'a': {}}"},

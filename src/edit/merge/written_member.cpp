@@ -25,7 +25,10 @@ std::string_view WrittenMember::trivia(TriviaPlace where) const {
 
 std::string_view WrittenMember::margin() const {
   const std::string_view before = slice(0, span_.valueAt);
-  return hasLineBreak(before) ? lastMargin(before) : "";
+  if (hasLineBreak(before)) return lastMargin(before);
+  // The line began outside the entry, as a root's does. Its closing bracket shows the margin.
+  const std::string_view lastLine = trimmedLeft(text().substr(text().rfind('\n') + 1));
+  return hasLineBreak(text()) && lastLine.find_first_of("}]") == 0 ? lastMargin(text()) : "";
 }
 
 bool WrittenMember::hasFields() const {
