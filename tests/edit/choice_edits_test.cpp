@@ -48,6 +48,25 @@ class VaryingHouse : public StreetTest {
   Value choice(const std::string& name) const { return json(scene.text())["variants"]["style"][name]; }
 };
 
+TEST_F(VaryingHouse, AChoiceThatOutgrowsItsLineGetsOneForEachMember) {
+  apply(Edit::set("/", "variants.style.shop.door.scale", 2));
+  EXPECT_THAT(scene.text(), HasSubstr(R"("shop": { "door": { "position": [-1, 0, 2], "scale": 2 } })"));
+  apply(Edit::set("/", "variants.style.shop.hill.eulerAngles", Vec3(10, 20, 30)));
+  apply(Edit::set("/", "variants.style.shop.door.tags", json(R"(["painted", "heavy", "locked at night"])")));
+  EXPECT_THAT(scene.text(), HasSubstr(R"(
+      "plain": {},
+      "shop": {
+        "door": {
+          "position": [-1, 0, 2],
+          "scale": 2,
+          "tags": ["painted", "heavy", "locked at night"]
+        },
+        "hill": { "eulerAngles": [10, 20, 30] }
+      }
+    }
+)"));
+}
+
 TEST_F(VaryingHouse, AMoveKeepsAFormulaOnTheAxesThatNeedNoChange) {
   apply(keeping("walls", "yard"));
   EXPECT_EQ(written("yard")["children"]["walls"]["position"], json(R"([1, {"$expr": "floors * 1.5"}, -3])"));
@@ -131,7 +150,7 @@ TEST_F(VaryingHouse, AnAddressWithADotEntersAChoice) {
   apply(Edit::set("/", "variants.style.shop.fox/Body/Tail.001.position.0", 2));
   EXPECT_EQ(choice("shop")["fox/Body/Tail.001"], json(R"({"position": [2, 4, 0]})"));
   apply(Edit::unset("/", "variants.style.shop.fox/Body/Tail.001.position"));
-  EXPECT_EQ(scene.text(), kVaryingHouse);
+  EXPECT_EQ(json(scene.text()), json(kVaryingHouse));
 }
 
 TEST_F(VaryingHouse, ATopLevelNodeThatAChoiceRemovesIsListed) {

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "core/scanner.hpp"
@@ -110,6 +111,7 @@ Result<> FieldSplices::set(const FieldPath& path, const Value& value) {
   }
   if (missing.empty() || reached->value == "null") {
     overwrite(*reached, nestedIn(missing, value));
+    breakLongLines(path);
     return {};
   }
   const std::string& key = missing[0];
@@ -125,7 +127,40 @@ Result<> FieldSplices::set(const FieldPath& path, const Value& value) {
                                          quote(key), count));
   }
   add(*reached, key, nestedIn(missing.subspan(1), value));
+  breakLongLines(path);
   return {};
+}
+
+void FieldSplices::breakLongLines(const FieldPath& path) {
+  // Variant sets gather edits without end, and so do the overrides of a layer and of a cell. Elsewhere a line
+  // stays as its writer left it.
+  TextMember& entry = tree_.root();
+  if (!textStyle_.lines || path.empty() || path[0] != (isFileEntry(entry) ? "variants" : "overrides")) return;
+  if (!isFileEntry(entry) && !entry.keyText.starts_with(R"("root")") &&
+      tree_.find(entry, "stream") == nullptr)
+    return;
+  TextMember* member = &entry;
+  for (std::size_t i = 0; i < path.size() && (member = tree_.find(*member, path[i])) != nullptr; ++i)
+    breakIfLong(*member);
+}
+
+void FieldSplices::breakIfLong(TextMember& container) {
+  if (!container.isObject() || tree_.isChildrenGap(container) || tree_.valueHasLineBreak(container) ||
+      tree_.valueText(container).size() <= textStyle_.style.width)
+    return;
+  const auto startLine = [&](TextMember& object, TextMember* previous, TextMember* next,
+                             const std::string& margin) {
+    Gap gap = tree_.gapBetween(object, previous, next);
+    startOnNewLine(gap.right, margin, textStyle_);
+    tree_.setTrivia(object, previous, next, std::string(trimmedRight(gap.left)) + gap.right);
+  };
+  const std::string margin = tree_.marginOf(container);
+  TextMember* previous = nullptr;
+  for (auto& [order, member] : tree_.open(container).members)
+    startLine(container, std::exchange(previous, &member), &member,
+              margin + std::string(textStyle_.style.indent));
+  startLine(container, previous, nullptr, margin);
+  for (auto& [order, member] : container.inside->members) breakIfLong(member);
 }
 
 void FieldSplices::add(TextMember& container, const std::string& key, const Value& value) {

@@ -58,6 +58,9 @@ class FieldSplices {
   TextMember* find(const FieldPath& path);
   Gap gapBetween(TextMember& container, const TextMember* previous, const TextMember* next);
   void add(TextMember& container, const std::string& key, const Value& value);
+  /// Gives lines to the members of each object on the path that has outgrown its one line.
+  void breakLongLines(const FieldPath& path);
+  void breakIfLong(TextMember& container);
   void overwrite(TextMember& member, const Value& value);
   bool overwriteMembers(TextMember& container, const Value& value);
 
