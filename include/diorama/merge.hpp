@@ -43,6 +43,8 @@ struct CompareOptions {
   /// Whether a merge keeps both nodes when the sides gave the same key to different nodes. Theirs then gets a
   /// new key.
   bool keepBoth = false;
+  /// Whether the caller writes MergedScene::cells. Without this, a merge that has any fails with `conflict`.
+  bool writesCells = false;
 };
 
 /// One way in which two versions differ.
@@ -109,14 +111,28 @@ struct Conflict {
 /// What to write where the sides conflict.
 enum class OnConflict : std::uint8_t { Mark, TakeOurs, TakeTheirs };
 
+/// The file of a cell that has to change with the scene. One side's `partition` moved a node into it, and the
+/// other did to that node what no override can, such as renaming it.
+struct ChangedCell {
+  std::string path;
+  /// Its bytes on the side that moved the node, and with the other side's changes.
+  std::string before;
+  std::string after;
+  /// The first of those changes, in words.
+  std::string cause;
+};
+
 /// What mergeScenes made.
 struct MergedScene {
   /// A valid scene, unless it holds conflict markers.
   std::string bytes;
   /// The conflicts, including those that `OnConflict` resolved.
   std::vector<Conflict> conflicts;
-  /// A `key-changed` for each node that CompareOptions::keepBoth gave a new key.
+  /// A `key-changed` for each node that got a new key, and a `moved-to-cell` if changes became overrides on
+  /// cells.
   Diagnostics warnings{};
+  /// Empty unless CompareOptions::writesCells is set.
+  std::vector<ChangedCell> cells{};
 };
 
 /// Merges three versions by node and field, keeping the comments of both sides. `base` may be empty. It fails

@@ -112,11 +112,59 @@ TEST_F(Partition, SecondRunMovesOnlyNewNodesAndKeepsKeysApart) {
   const Refactored again = partition("land");
   EXPECT_EQ(again.files.size(), 2);
   EXPECT_THAT(codesOf(again.warnings), ElementsAre("not-moved", "renamed"));
-  expectFile("land.cells/0_0",
-             "'nodes': {'rock': " + box("[-40, 0, -40]") + ", 'rock2': " + box("[40, 0, 40]") + "}");
+  expectFile("land.cells/0_0", "'nodes': {'rock': " + box("[-40, 0, -40]") +
+                                   ", 'rock2': " + box("[40, 0, 40]", "'was': ['../rock']") + "}");
   EXPECT_THAT(keysOf("land"), ElementsAre("cell_0_0", "cell_5_0", "brain"));
   EXPECT_EQ(file("land")["nodes"]["brain"], parsed(linkTo("cell_0_0/rock2")));
   EXPECT_EQ(textOf(checked("land")), "");
+}
+
+TEST_F(Partition, FixFindsTheNodesThatAnOlderLayerNames) {
+  write("land", "'nodes': {'rock': " + box("[10, 0, 10]", "'children': {'moss': " + box("[0, 1, 0]") + "}") +
+                    ", 'far': " + box("[510, 0, 10]") + ", 'pole': " + box("[20, 0, 20]") + "}");
+  partition("land");
+  const auto night = [](const std::string& overrides, const std::string& target) {
+    return "'params': {'x': 1}, 'root': {'prefab': 'land.scene.json', 'overrides': {" + overrides +
+           ", 'pole': {'position': [{'$param': 'x'}, 0, 0]}, 'nothing': {'scale': 2}}}, 'nodes': {'owl': " +
+           linkTo(target) + "}";
+  };
+  write("night",
+        night("'rock': {'position': [11, 2, 10]}, 'moss': {'position': [0, 3, 0]}, 'far': {'parent': 'owl'}",
+              "rock/moss"));
+  EXPECT_THAT(checked("night")[0].message, testing::HasSubstr("`diorama check --fix` finds it"));
+  EXPECT_THAT(codesOf(tidy(repairAddresses).warnings), testing::Contains("not-rewritten"));
+  expectFile("night",
+             night("'cell_0_0/rock': {'position': [-39, 2, -40]}, 'cell_0_0/moss': {'position': [0, 3, 0]}, "
+                   "'cell_5_0/far': {'parent': 'owl', 'position': [510, 0, 10]}",
+                   "cell_0_0/rock/moss"));
+}
+
+TEST_F(Partition, FixDoesNotChooseBetweenTwoNodesThatHadOneKey) {
+  write("land", "'nodes': {'rock': " + box("[10, 0, 10]") + "}");
+  partition("land");
+  inScene("land", [&](Scene scene) {
+    must(scene.edit(Edit::add("rock", parsed(box("[90, 0, 90]")))));
+    must(scene.save());
+  });
+  partition("land");
+  write("night", "'root': {'prefab': 'land.scene.json', 'overrides': {'rock': {'scale': 2}}}");
+  const Refactored fixed = tidy(repairAddresses);
+  EXPECT_THAT(fixed.files, IsEmpty());
+  EXPECT_THAT(codesOf(fixed.warnings), ElementsAre("not-rewritten"));
+}
+
+TEST_F(Partition, NewBoundsInASharedPrefabFitAllItsUsers) {
+  write("room", "'nodes': {'chair': " + box("[0, 0, 0]") + "}");
+  write("house", "'nodes': {'room': {'prefab': 'room.scene.json', 'stream': {'distance': 5}}}");
+  for (const auto& [name, x] : {std::pair("east", "4"), std::pair("west", "-4")}) {
+    write(name,
+          std::string(
+              "'nodes': {'h': {'prefab': 'house.scene.json', 'overrides': {'room/chair': {'position': [") +
+              x + ", 3, 0]}}}}");
+  }
+  inGame([&](Game& game) { must(updateCellBounds(game.workspace(), std::array{path("east")})); });
+  EXPECT_EQ(file("house")["nodes"]["room"]["stream"]["bounds"],
+            parsed("{'min': [-4.5, -0.5, -0.5], 'max': [4.5, 3.5, 0.5]}"));
 }
 
 TEST_F(Partition, TypeOfAPrefabStaysKnownWhileItsCellIsAway) {

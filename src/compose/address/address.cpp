@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compose/address/partition_cells.hpp"
 #include "compose/address/template_tree.hpp"
 #include "compose/overrides/override_index.hpp"
 #include "compose/prefab_library.hpp"
@@ -84,7 +85,10 @@ std::string noSuchKey(const Document& document, std::string_view key, bool sugge
        def = document.nextBelow(def)) {
     keys.push_back(document[def].key);
   }
-  return message + didYouMean(key, keys);
+  const bool hasCells = suggests && !partitionCellsIn(document).empty();
+  return message +
+         (hasCells ? " (if `partition` has moved it into a cell, `diorama check --fix` finds it)" : "") +
+         didYouMean(key, keys);
 }
 
 void traceFormerAddress(AddressTrace& trace, const Document& document, std::string_view whole,

@@ -3,6 +3,7 @@
 #include "assets/project/guids.hpp"
 #include "core/paths.hpp"
 #include "edit/definitions.hpp"
+#include "edit/merge/fingerprinted_files.hpp"
 #include "edit/merge/identity.hpp"
 
 namespace diorama::merging {
@@ -85,6 +86,15 @@ Branches::Keys Branches::findChangedKeys(const std::string& path) {
                                             : std::vector<DefId>(base.idLimit(), kNoDef);
   }
   Keys keys;
+  for (const Side mover : {kHost, kGuest}) {
+    if (versions[mover] == nullptr) continue;
+    for (const auto& [id, node] :
+         findMovedToCells(*this, mover, path, base, *versions[mover], heirs[mover])) {
+      for (const Side side : {kBase, opposite(mover)}) {
+        if (heirs[side][id] != kNoDef) keys.moved[side].emplace(heirs[side][id], node);
+      }
+    }
+  }
   for (DefId id = 1; id < base.idLimit(); ++id) {
     const std::string_view old = base[id].key;
     const auto keyIn = [&](Side side) {
@@ -95,18 +105,39 @@ Branches::Keys Branches::findChangedKeys(const std::string& path) {
     // A node that was renamed two ways is a conflict in the prefab, and its key is not known yet.
     if (keyIn(kGuest) != old && keyIn(kGuest) != merged) continue;
     for (const Side side : kSides) {
-      if (heirs[side][id] != kNoDef && keyIn(side) != merged) keys[side].emplace(heirs[side][id], merged);
+      if (heirs[side][id] != kNoDef && keyIn(side) != merged)
+        keys.renamed[side].emplace(heirs[side][id], merged);
     }
   }
   return keys;
 }
 
+const Branches::Keys& Branches::changedKeysOf(const Document& prefab) {
+  const auto known = changedKeys_.find(prefab.path());
+  if (known != changedKeys_.end()) return known->second;
+  return changedKeys_.emplace(prefab.path(), findChangedKeys(prefab.path())).first->second;
+}
+
 std::string_view Branches::mergedKey(Side side, const Document& prefab, DefId id) {
-  auto known = changedKeys_.find(prefab.path());
-  if (known == changedKeys_.end())
-    known = changedKeys_.emplace(prefab.path(), findChangedKeys(prefab.path())).first;
-  const auto changed = known->second[side].find(id);
-  return changed != known->second[side].end() ? std::string_view(changed->second) : prefab[id].key;
+  const std::map<DefId, std::string>& renamed = changedKeysOf(prefab).renamed[side];
+  const auto changed = renamed.find(id);
+  return changed != renamed.end() ? std::string_view(changed->second) : prefab[id].key;
+}
+
+const NodeInCell* Branches::movedToCell(Side side, const Document& prefab, DefId id) {
+  const MovedToCells& moved = changedKeysOf(prefab).moved[side];
+  const auto found = moved.find(id);
+  return found != moved.end() ? &found->second : nullptr;
+}
+
+bool Branches::isSameInBase(Side side, const std::string& path) const {
+  const auto fingerprint = [&](Side version) {
+    const auto* const files = dynamic_cast<const FingerprintedFiles*>(files_[version].get());
+    return files != nullptr ? files->fingerprint(path) : std::string();
+  };
+  if (const std::string own = fingerprint(side); !own.empty()) return own == fingerprint(kBase);
+  const Result<std::string> bytes = files_[side]->read(path);
+  return bytes && files_[kBase]->read(path).value_or("") == *bytes;
 }
 
 }  // namespace diorama::merging

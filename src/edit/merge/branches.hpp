@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 
+#include "edit/merge/moved_to_cells.hpp"
 #include "edit/merge/new_moves.hpp"
 #include "edit/merge/plan.hpp"
 #include "edit/merge/version_addresses.hpp"
@@ -33,12 +34,20 @@ class Branches {
   Result<> followMoves(Side side, Document& document);
   /// The key that a node in one version of a prefab will have after the merge.
   std::string_view mergedKey(Side side, const Document& prefab, DefId id);
+  /// Where the other side's `partition` has put a node that this version of a scene still has; null if
+  /// nowhere.
+  const NodeInCell* movedToCell(Side side, const Document& prefab, DefId id);
+  /// Whether a side has a file with the bytes that it has in the base.
+  bool isSameInBase(Side side, const std::string& path) const;
   /// Whether mergedKey has met a prefab in which a side renamed a node.
   bool metRenames() const { return metRenames_; }
 
  private:
-  /// Keys, by version and then by node id.
-  using Keys = BySide<std::map<DefId, std::string>>;
+  /// The nodes of one prefab that the merge gives another address, by version and then by node id.
+  struct Keys {
+    BySide<std::map<DefId, std::string>> renamed;
+    BySide<MovedToCells> moved;
+  };
 
   /// A normal form that is equal for all paths to the same file.
   std::string spelling(const std::string& path) const;
@@ -46,6 +55,7 @@ class Branches {
   Result<> followMoves(Side side, Document& document, const std::string& from, const std::string& to);
   std::unique_ptr<Document> readPrefab(Side side, const std::string& path);
   Keys findChangedKeys(const std::string& path);
+  const Keys& changedKeysOf(const Document& prefab);
 
   std::string path_;
   std::string root_;
@@ -58,7 +68,7 @@ class Branches {
   BySide<std::map<std::string, std::string>> pathsAfterMerge_;
   /// Maps each moved file's path after the merge to its path in the base.
   std::map<std::string, std::string> origins_;
-  /// By the prefab's path: the nodes that the merge gives a different key.
+  /// By the prefab's path.
   std::map<std::string, Keys> changedKeys_;
 };
 

@@ -1,7 +1,10 @@
 // A merge is made in one side's document, as splices. With conflicts it is made twice, once for each winner,
 // and the markers go where the two results differ.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <diorama/merge.hpp>
+#include <iterator>
 #include <tuple>
 
 #include "document/storage/document_text.hpp"
@@ -9,6 +12,7 @@
 #include "edit/merge/choice_order.hpp"
 #include "edit/merge/conflict_markers.hpp"
 #include "edit/merge/field_merge.hpp"
+#include "edit/merge/follow_partition.hpp"
 #include "edit/merge/keep_both.hpp"
 #include "edit/merge/keyed_versions.hpp"
 #include "edit/merge/parameter_names.hpp"
@@ -175,21 +179,20 @@ class TextMerge {
       return followed;
     });
     if (result) result = rewrite([&] { return followParameterRenames(branches_, documents()); });
-    // Edits that cannot follow are left to conflict.
-    if (result) std::ignore = rewrite([&] { return followRefactorings(branches_, documents()); });
-    if (!result || !keepBoth_) return result;
-    return rewrite([&] {
-      return giveFreeKeys(documents(), addresses_, branches_.path()).map([&](Diagnostics warnings) {
-        warnings_ = std::move(warnings);
-      });
-    });
+    if (!result) return result;
+    if (!movedNodesToCells(branches_, documents())) return alignSourcesAndKeys();
+    for (const auto& document : documents_) acrossPartition_.push_back({document->bytes(), document->path()});
+    return {};
   }
 
   /// `way` is not Mark.
   Result<MergedScene> resolve(OnConflict way) {
     if (takesTheirs_) return MergedScene{documents_[kGuest]->bytes(), {}};
-    for (const auto& document : documents_) {
-      if (used_) document->revert();
+    FollowedPartition followed;
+    if (!acrossPartition_.empty()) {
+      if (Result<> ready = followPartitions(way, followed); !ready) return fail(std::move(ready.error()));
+    } else if (used_) {
+      for (const auto& document : documents_) document->revert();
     }
     used_ = true;
     Merge merge{documents(), kHost, kHost, &addresses_, branches_.separate()};
@@ -204,13 +207,44 @@ class TextMerge {
     }
     merge.winner = way == OnConflict::TakeTheirs ? opposite(merge.ours) : merge.ours;
     return runMerge(merge).map([&](std::string bytes) {
-      return MergedScene{std::move(bytes), std::move(merge.conflicts), warnings_};
+      std::ranges::move(merge.conflicts, std::back_inserter(followed.conflicts));
+      for (Diagnostic& warning : followed.warnings) warning.where.file = branches_.path();
+      std::ranges::copy(warnings_, std::back_inserter(followed.warnings));
+      return MergedScene{std::move(bytes), std::move(followed.conflicts), std::move(followed.warnings),
+                         followed.cells.changed()};
     });
   }
 
  private:
   BySide<Document*> documents() const {
     return {documents_[kBase].get(), documents_[kHost].get(), documents_[kGuest].get()};
+  }
+
+  Result<> alignSourcesAndKeys() {
+    // Edits that cannot follow are left to conflict.
+    std::ignore = rewrite([&] { return followRefactorings(branches_, documents()); });
+    if (!keepBoth_) return {};
+    return rewrite([&] {
+      return giveFreeKeys(documents(), addresses_, branches_.path()).map([&](Diagnostics warnings) {
+        warnings_ = std::move(warnings);
+      });
+    });
+  }
+
+  /// The rest of `prepare` for a scene that was partitioned, where it depends on who wins.
+  Result<> followPartitions(OnConflict way, FollowedPartition& followed) {
+    if (used_) {
+      auto parsed = parseVersions(acrossPartition_, 0);
+      if (!parsed) return fail(std::move(parsed.error()));
+      std::ranges::move(*parsed, documents_.begin());
+    }
+    const Side winner = way == OnConflict::TakeTheirs ? kGuest : kHost;
+    for (const Side mover : {kHost, kGuest}) {
+      Result<> result =
+          rewrite([&] { return followPartition(branches_, documents(), mover, winner, followed); });
+      if (!result) return result;
+    }
+    return alignSourcesAndKeys();
   }
 
   /// Takes a change back if it fails. Otherwise it parses the changed versions again, since planning needs
@@ -240,6 +274,8 @@ class TextMerge {
   bool takesTheirs_ = false;
   bool used_ = false;
   BySide<std::unique_ptr<Document>> documents_;
+  /// If a side has moved nodes into cells, the versions as they were before that was followed.
+  std::vector<SceneVersion> acrossPartition_;
   Diagnostics warnings_;
 };
 
@@ -248,6 +284,7 @@ Result<MergedScene> resolveOrMark(OnConflict onConflict, const std::string& name
   Result<MergedScene> merged = resolve(onConflict == OnConflict::Mark ? OnConflict::TakeOurs : onConflict);
   if (!merged || merged->conflicts.empty() || onConflict != OnConflict::Mark) return merged;
   Result<std::string> marked = resolve(OnConflict::TakeTheirs).and_then([&](MergedScene theirs) {
+    if (merged->cells.empty()) merged->cells = std::move(theirs.cells);
     return markConflicts(std::move(merged->bytes), std::move(theirs.bytes), name);
   });
   if (!marked) return fail(std::move(marked.error()));
@@ -297,9 +334,14 @@ Result<MergedScene> mergeScenes(SceneVersion base, SceneVersion ours, SceneVersi
   if (!keyed) return fail(keyed.error());
   if (*keyed) return mergeKeyed(versions, onConflict, placed);
   TextMerge merge(versions, placed);
-  return merge.prepare(std::move(versions)).and_then([&] {
+  Result<MergedScene> merged = merge.prepare(std::move(versions)).and_then([&] {
     return resolveOrMark(onConflict, placed.path, [&](OnConflict way) { return merge.resolve(way); });
   });
+  if (!merged || merged->cells.empty() || options.writesCells) return merged;
+  return fail("conflict",
+              fmt::format("{}; that file has to change too, so in git run `diorama settle` on this one",
+                          merged->cells[0].cause),
+              {placed.path});
 }
 
 }  // namespace diorama

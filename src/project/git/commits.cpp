@@ -10,6 +10,7 @@
 #include "core/paths.hpp"
 #include "core/platform/disk.hpp"
 #include "document/format/field_path.hpp"
+#include "edit/merge/fingerprinted_files.hpp"
 #include "edit/merge/new_moves.hpp"
 #include "edit/save/file_transaction.hpp"
 #include "project/git/run_git.hpp"
@@ -38,7 +39,7 @@ class GitBlobs {
 
 /// The files of one commit. What lies outside the repository, in a submodule or behind a symbolic link is
 /// read from the disk.
-class CommitFiles final : public FileSource {
+class CommitFiles final : public merging::FingerprintedFiles {
  public:
   CommitFiles(std::shared_ptr<GitBlobs> blobs, const std::string& commit) : blobs_(std::move(blobs)) {
     // Each entry reads "MODE TYPE HASH\tPATH".
@@ -62,6 +63,11 @@ class CommitFiles final : public FileSource {
       break;
     }
     return missingFile(path, "");
+  }
+
+  std::string fingerprint(const std::string& path) const override {
+    const auto entry = hashes_.find(pathFromFolder(blobs_->top(), path));
+    return entry != hashes_.end() ? entry->second : "";
   }
 
   /// The file with this content; of several, the one most like `wanted`. "" when there is none.

@@ -37,8 +37,12 @@ Result<MergedScene> mergeForGit(std::vector<SceneVersion> versions, const std::v
                             side == 1 ? "ours" : "theirs", pathFromFolder(top, destination)),
                 {name});
   }
-  return mergeScenes(std::move(versions[0]), std::move(versions[1]), std::move(versions[2]), onConflict,
-                     options);
+  Result<MergedScene> merged = mergeScenes(std::move(versions[0]), std::move(versions[1]),
+                                           std::move(versions[2]), onConflict, options);
+  for (Diagnostic& problem : merged ? merged->warnings : merged.error().diagnostics) {
+    if (problem.where.file == options.path) problem.where.file = name;
+  }
+  return merged;
 }
 
 }  // namespace diorama::detail

@@ -83,7 +83,7 @@ class Settlement {
 
   Result<MergedScene> merge(const std::string& path) const {
     return mergeScenes(versions_[0], versions_[1], versions_[2], onConflict_,
-                       {.path = path, .keepBoth = keepBoth_});
+                       {.path = path, .keepBoth = keepBoth_, .writesCells = true});
   }
 
   SettledFile outcome(std::string path, MergedScene merged) const {
@@ -111,11 +111,49 @@ class Settlement {
     if (!lock) return fail(lock.error());
     Result<MergedScene> merged = merge(path_);
     if (!merged) return fail(std::move(merged.error()));
+    if (Result<> written = writeCells(*merged); !written) return fail(std::move(written.error()));
     const std::string bytes = std::move(merged->bytes);
     SettledFile settled = outcome(name_, std::move(*merged));
     return (settled.staged ? writeAndStage(path_, bytes) : writeFile(path_, bytes)).map([&] {
       return std::move(settled);
     });
+  }
+
+  /// Git may have merged other changes into those files already. They are written only with a scene that is
+  /// settled, since git's index has no way back for them.
+  Result<> writeCells(MergedScene& scene) const {
+    if (scene.cells.empty()) return {};
+    std::vector<std::string> results;
+    for (const ChangedCell& cell : scene.cells) {
+      const std::string shown = pathFromFolder(".", cell.path);
+      if (unmergedBlobs(cell.path) != Blobs{})
+        return fail("conflict", fmt::format("{}; settle {} first", cell.cause, shown), {name_});
+      Result<MergedScene> merged = diskFiles()->read(cell.path).and_then([&](std::string present) {
+        return mergeScenes({cell.before, shown}, {std::move(present), shown}, {cell.after, shown},
+                           OnConflict::TakeTheirs, {.path = cell.path});
+      });
+      if (!merged) return fail(std::move(merged.error()));
+      if (!merged->conflicts.empty()) {
+        return fail("conflict",
+                    fmt::format("{}, and that file has other changes now: {}", cell.cause,
+                                merged->conflicts[0].text()),
+                    {name_});
+      }
+      results.push_back(std::move(merged->bytes));
+    }
+    if (!scene.conflicts.empty() && onConflict_ == OnConflict::Mark) {
+      std::string message = fmt::format(
+          "{}, so the conflicts cannot be marked; choose with --ours or --theirs", scene.cells[0].cause);
+      for (const Conflict& conflict : scene.conflicts) message += "\nconflict: " + conflict.text();
+      return fail("conflict", message, {name_});
+    }
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      const ChangedCell& cell = scene.cells[i];
+      if (Result<> written = writeAndStage(cell.path, results[i]); !written) return written;
+      scene.warnings.push_back(
+          {Severity::Warning, "moved-to-cell", {}, cell.cause + ", so that file is changed and staged too"});
+    }
+    return {};
   }
 
   Result<SettledFile> chooseOrDelete() const {
@@ -156,6 +194,7 @@ class Settlement {
     versions_[mover].name = shown;
     Result<MergedScene> merged = merge(destination);
     if (!merged) return fail(std::move(merged.error()));
+    if (Result<> written = writeCells(*merged); !written) return fail(std::move(written.error()));
     const std::string bytes = std::move(merged->bytes);
     SettledFile settled = outcome(shown, std::move(*merged));
     // Markers are not written, since git's index has no way back for a file that it counts as merged.

@@ -3,8 +3,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cmath>
-#include <limits>
 #include <map>
 #include <ranges>
 #include <set>
@@ -13,10 +11,13 @@
 #include <utility>
 #include <vector>
 
+#include "compose/address/partition_cells.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "document/splice/field_splices.hpp"
+#include "document/storage/document_text.hpp"
 #include "document/storage/former_keys.hpp"
+#include "edit/addresses/cell_places.hpp"
 #include "edit/edits/clipboard.hpp"
 #include "edit/save/file_transaction.hpp"
 #include "project/cells/bounds.hpp"
@@ -29,21 +30,11 @@ namespace {
 
 constexpr double kDistanceInCells = 3;
 
-/// `a - b` without the digits that are only the rounding of the two.
-double shortDifference(double a, double b) {
-  const double noise = 4 * std::numeric_limits<double>::epsilon() * std::max(std::abs(a), std::abs(b));
-  double scale = 1;
-  for (int digits = 0; digits < std::numeric_limits<double>::digits10; ++digits, scale *= 10) {
-    const double rounded = std::round((a - b) * scale) / scale;
-    if (std::abs(rounded - (a - b)) <= noise) return rounded + 0.0;
-  }
-  return a - b;
-}
-
 /// NAME.cells, beside NAME.scene.json.
 std::string folderOfCells(const std::string& scene) {
   const std::string_view ending = hasExtension(scene, ".scene.json") ? ".scene.json" : ".json";
-  return scene.substr(0, scene.size() - (hasExtension(scene, ending) ? ending.size() : 0)) + ".cells";
+  return scene.substr(0, scene.size() - (hasExtension(scene, ending) ? ending.size() : 0))
+      .append(kCellFolderEnding);
 }
 
 /// In lower case, since some file systems take names that differ in case for one.
@@ -92,8 +83,11 @@ class Partitioning {
     noteInheritedPositions();
     Result<> result = relocate(draft_, scene_.view.file(), [&](Target target) { return newAddress(target); },
                                {kNoDef, types_});
+    if (result) result = deepenFormerKeys();
     for (const auto& [def, key] : newKeys_) {
+      const std::string entry = std::string(kKeyInScenePrefix).append(text_[def].key);
       if (result) result = scene_.document().rename(def, key);
+      if (result) result = recordRename(scene_.document(), def, entry);
     }
     for (FilledCell& cell : cells_) {
       if (result) result = fill(cell).and_then([&] { return replaceNodes(cell); });
@@ -171,6 +165,22 @@ class Partitioning {
                 text_.locate(def));
   }
 
+  /// A key that a node had in a scene above this file is one more file away once the node has moved on.
+  Result<> deepenFormerKeys() {
+    Result<> result;
+    for (DefId def = 1; result && text_.hasFormerKeys() && def < cellOf_.size(); ++def) {
+      if (cellOf_[def] == kInNoCell) continue;
+      const std::span<const std::string> written = formerKeysOf(text_[def]);
+      const std::vector<std::string> entries(written.begin(), written.end());
+      for (std::size_t i = 0; result && i < entries.size(); ++i) {
+        if (entries[i].starts_with(kKeyInScenePrefix))
+          result = scene_.document().set(def, {"was", std::to_string(i)},
+                                         std::string(kKeyInScenePrefix) + entries[i]);
+      }
+    }
+    return result;
+  }
+
   void noteInheritedPositions() {
     for (const FilledCell& cell : cells_) {
       for (const DefId def : cell.plan.nodes) {
@@ -221,13 +231,13 @@ class Partitioning {
     return document.editFields(copy, [&](FieldSplices& fields) {
       const std::optional<Value> written = fields.value({"position"});
       const auto inherited = inherited_.find(original);
-      Value position = written.value_or(inherited != inherited_.end() ? inherited->second : Value(Vec3(0)));
+      const Value before =
+          written.value_or(inherited != inherited_.end() ? inherited->second : Value(Vec3(0)));
+      const Value position = measuredFrom(origin, before).value_or(before);
       Result<> result;
       for (int axis = 0; result && axis < 3; ++axis) {
-        if (origin[axis] == 0) continue;
-        Value& coordinate = position.editItems()[axis];
-        coordinate = shortDifference(coordinate.asNumber(), origin[axis]);
-        if (written) result = fields.set({"position", std::to_string(axis)}, coordinate);
+        if (written && origin[axis] != 0)
+          result = fields.set({"position", std::to_string(axis)}, position.items()[axis]);
       }
       return written ? result : fields.set({"position"}, position);
     });

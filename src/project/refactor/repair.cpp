@@ -11,6 +11,7 @@
 #include "edit/edits/merged_overrides.hpp"
 #include "project/refactor/file_mentions.hpp"
 #include "project/refactor/relocation.hpp"
+#include "project/refactor/repair_cells.hpp"
 #include "project/refactor/repair_parameters.hpp"
 #include "project/refactor/repair_paths.hpp"
 
@@ -71,6 +72,7 @@ void leaveUnmergeableOverrides(ProjectDraft& draft, std::vector<AddressChange>& 
 }
 
 Result<> repairFiles(ProjectDraft& draft, std::span<SourceFile* const> files) {
+  if (Result<> followed = repairCellAddresses(draft, files); !followed) return followed;
   std::vector<AddressChange> changes;
   FileReadings readings(draft.library(), draft.scenes());
   for (SourceFile* file : files) {

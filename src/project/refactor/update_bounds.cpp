@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -26,7 +27,9 @@ struct NeededBounds {
 /// By the file's path and the node's key.
 using BoundsNeeds = std::map<std::pair<std::string, std::string>, NeededBounds>;
 
-void measureCellsOf(World& world, const std::string& scene, BoundsNeeds& needs) {
+/// With `onlyGrows`, the bounds that other files have written stay, for the sake of scenes that nobody has
+/// measured.
+void measureCellsOf(World& world, const std::string& scene, BoundsNeeds& needs, bool onlyGrows) {
   if (!world.load(scene)) return;
   tourCells(world, [&](std::span<const NodeId> cells) {
     for (const NodeId node : cells) {
@@ -36,8 +39,7 @@ void measureCellsOf(World& world, const std::string& scene, BoundsNeeds& needs) 
       const auto [file, def] = definitionOfCell(world, node);
       NeededBounds& needed = needs[{file->path, std::string((*file->document)[def].key)}];
       needed.box.add(measured);
-      // The bounds in another file serve other scenes too, so they only grow.
-      if (file != world.state().fileOf({})) needed.box.add(cell.bounds);
+      if (onlyGrows && file != world.state().fileOf({})) needed.box.add(cell.bounds);
       needed.isStale = needed.isStale || outgrows(measured, cell.bounds);
       if (const NodeRef ref = world.state().find(node); ref.isPart())
         needed.depth =
@@ -52,13 +54,32 @@ bool mayHaveCellsBelow(ProjectDraft& draft, SourceFile& scene) {
   });
 }
 
+/// Bounds serve every instance of their file, so new ones must also fit that file alone and its other users.
+void measureOtherUsers(ProjectDraft& draft, std::span<SourceFile* const> measured, BoundsNeeds& needs) {
+  std::vector<std::string> paths;
+  for (const auto& [place, needed] : needs) {
+    if (needed.isStale && (paths.empty() || paths.back() != place.first)) paths.push_back(place.first);
+  }
+  draft.take(paths);
+  std::set<const SourceFile*> done(measured.begin(), measured.end());
+  BoundsNeeds others;
+  for (const std::string& path : paths) {
+    SourceFile* const file = draft.library().find(path);
+    for (SourceFile* user : file != nullptr ? draft.usersOf(*file) : std::vector<SourceFile*>()) {
+      if (done.insert(user).second) measureCellsOf(*draft.worldSoFar(), user->path, others, false);
+    }
+  }
+  for (auto& [place, needed] : needs) needed.box.add(others[place].box);
+}
+
 Result<> updateBoundsOf(ProjectDraft& draft, std::span<SourceFile* const> scenes) {
   // Each round takes the deepest cells that are left.
   for (int depth = kMaxPrefabDepth + 1; depth > 0;) {
     BoundsNeeds needs;
     for (SourceFile* scene : scenes) {
-      if (mayHaveCellsBelow(draft, *scene)) measureCellsOf(*draft.worldSoFar(), scene->path, needs);
+      if (mayHaveCellsBelow(draft, *scene)) measureCellsOf(*draft.worldSoFar(), scene->path, needs, true);
     }
+    measureOtherUsers(draft, scenes, needs);
     std::erase_if(needs,
                   [&](const auto& entry) { return !entry.second.isStale || entry.second.depth >= depth; });
     depth = 0;

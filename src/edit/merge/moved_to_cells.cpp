@@ -1,0 +1,73 @@
+#include "edit/merge/moved_to_cells.hpp"
+
+#include <algorithm>
+
+#include "compose/address/partition_cells.hpp"
+#include "core/paths.hpp"
+#include "document/storage/document_text.hpp"
+#include "edit/merge/branches.hpp"
+#include "edit/merge/identity.hpp"
+
+namespace diorama::merging {
+namespace {
+
+/// As matchVersions, and with the nodes that got another key as they joined a cell.
+std::vector<DefId> matchCell(const Document& base, const CellRoute& route) {
+  const Document& cell = *route.file;
+  std::vector<DefId> match = matchVersions(base, cell);
+  for (DefId id = 1; cell.hasFormerKeys() && id < cell.idLimit(); ++id) {
+    for (const std::string& entry : formerKeysOf(cell[id])) {
+      const std::string_view key = keyInSceneAbove(entry, route.steps.size());
+      if (!key.empty() && match[id] == kNoDef) match[id] = base.find(key);
+    }
+  }
+  return match;
+}
+
+/// Takes out of `match` the nodes that the base had in this cell already, or in one around it.
+void unmatchEarlierNodes(Addresses& base, const CellRoute& route, std::vector<DefId>& match) {
+  for (std::size_t i = 1; i <= route.steps.size(); ++i) {
+    const Document* const before =
+        base.prefabAt((i < route.steps.size() ? route.steps[i].holder : route.file)->path());
+    if (before == nullptr) continue;
+    const std::vector<DefId> earlier = matchVersions(*before, *route.file);
+    for (DefId id = 1; id < earlier.size(); ++id) {
+      if (earlier[id] != kNoDef) match[id] = kNoDef;
+    }
+  }
+}
+
+}  // namespace
+
+MovedToCells findMovedToCells(Branches& branches, Side side, const std::string& path, const Document& base,
+                              const Document& later, const std::vector<DefId>& heirs) {
+  MovedToCells moved;
+  if (std::ranges::count(heirs, kNoDef) == 0) return moved;
+  const ReadCell read = [&](const Document& holder, DefId cell) -> std::shared_ptr<const Document> {
+    const std::string file =
+        pathBeside(&holder == &later ? path : holder.path(), holder.fields(cell)->instance->path);
+    // With one set of files, nothing tells the nodes that have joined a cell from those that it had.
+    const bool isUnchanged = branches.separate() ? branches.isSameInBase(side, file)
+                                                 : &holder == &later && std::ranges::count(heirs, cell) > 0;
+    return {std::shared_ptr<void>(), isUnchanged ? nullptr : branches.addresses(side).prefabAt(file)};
+  };
+  forEachPartitionCell(later, read, [&](const CellRoute& way) {
+    const Document& cell = *way.file;
+    std::vector<DefId> match = matchCell(base, way);
+    if (branches.separate()) unmatchEarlierNodes(branches.addresses(kBase), way, match);
+    const auto route = std::make_shared<const CellRoute>(way);
+    for (DefId id = 1; id < cell.idLimit(); ++id) {
+      const DefId old = match[id];
+      if (old == kNoDef || id == cell.root()) continue;
+      // A node that records the key has a better claim than one that only has it, here or in the scene.
+      if (cell[id].key != base[old].key && (heirs[old] == kNoDef || later[heirs[old]].key == base[old].key)) {
+        moved[old] = {route, id};
+      } else if (heirs[old] == kNoDef) {
+        moved.try_emplace(old, NodeInCell{route, id});
+      }
+    }
+  });
+  return moved;
+}
+
+}  // namespace diorama::merging
