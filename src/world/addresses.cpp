@@ -8,6 +8,7 @@
 #include "compose/address/address.hpp"
 #include "compose/overrides/composed_values.hpp"
 #include "core/text.hpp"
+#include "world/store/cell_slots.hpp"
 #include "world/store/hierarchy.hpp"
 #include "world/store/scene_stack.hpp"
 
@@ -58,6 +59,7 @@ NodeRef partOfSlot(const WorldState& world, SlotIndex slot, std::string_view add
 /// Whether a spawned node's key may follow the address of `before`. After an instance it must be below that.
 bool mayFollow(const WorldState& world, NodeRef before, SlotIndex spawned) {
   if (!before) return false;
+  if (isUnloadedCell(world, before)) return isAtOrBelow(world, {spawned}, before);
   return world.slots.instance(before.slot) == nullptr || isAtOrBelow(world, {spawned}, before) ||
          isAtOrBelow(world, {spawned}, {before.slot});
 }
@@ -251,7 +253,11 @@ NodeId World::findFrom(NodeId from, std::string_view address) const {
     if (instance == nullptr || isScene || !world.stateOf(scope).fields->instance) continue;
     const NodeRef part = presentOrNull(
         world, {scope.slot, resolvePartFrom(instance->source(), scope.part, address.substr(0, generated))});
-    if (!part) continue;
+    if (!part) {
+      const Template* prefab = templateOfPart(instance->source(), scope.part);
+      if (prefab != nullptr && leadsIntoUnloadedCell(*prefab, address)) return {};
+      continue;
+    }
     if (generated == address.size()) return world.id(part);
     return find(addressOf(world, part).append(address.substr(generated)), scene(from));
   }

@@ -132,13 +132,15 @@ class AddressResolver {
       const DefId child = descendant(document, def, source, segments);
       return child != kNoDef ? Target{child} : Target{def, 0};
     }
+    const std::size_t cellsBefore = emptyCellsMet_;
     if (source == nullptr) {
       if (why_ != nullptr)
         *why_ = fmt::format("{} did not load, so it has no parts", quote(document[def].key));
+      if (givesStream(*document[def].fields)) ++emptyCellsMet_;
     } else if (!skipsPrefab(document, def, *source, segments.peek())) {
       if (const PartIndex part = inSource(*source, segments); part != kNoPart) return {def, part};
     }
-    return {descendant(document, def, source, segments)};
+    return {descendant(document, def, source, segments, emptyCellsMet_ != cellsBefore)};
   }
 
   bool skipsPrefab(const Document& document, DefId def, const Source& source, std::string_view key) const {
@@ -147,9 +149,10 @@ class AddressResolver {
   }
 
   /// Finds a node that the instance's own file adds below it. The address may first name the parts that lead
-  /// to it.
-  DefId descendant(const Document& document, DefId def, const Source* source,
-                   AddressSegments& segments) const {
+  /// to it. One that `entersEmptyCell` may mean a part of that cell, so it finds only a node that is added at
+  /// just that place.
+  DefId descendant(const Document& document, DefId def, const Source* source, AddressSegments& segments,
+                   bool entersEmptyCell = false) const {
     const std::string_view whole = segments.rest();
     do {
       const std::size_t skipped = whole.size() - segments.rest().size();
@@ -158,7 +161,7 @@ class AddressResolver {
       if (skipped == 0) return found;
       const std::string_view parts = whole.substr(0, skipped - 1);
       // If the source did not load, the only known part address is that of the override which adds the node.
-      const bool leadsThere = source != nullptr
+      const bool leadsThere = source != nullptr && !entersEmptyCell
                                   ? ofPartsAlone(nullptr).inSource(*source, AddressSegments(parts)) != kNoPart
                                   : document[found].parent == def && holderOf(document, found) == parts;
       return leadsThere ? found : kNoDef;
@@ -233,6 +236,8 @@ class AddressResolver {
   bool suggests_;
   /// Whether an address may name the parts that lead to a node added by an override, before that node's key.
   bool throughParts_ = true;
+  /// How often a lookup has stopped at a cell that is not loaded.
+  mutable std::size_t emptyCellsMet_ = 0;
 };
 
 }  // namespace diorama
