@@ -11,13 +11,13 @@ namespace {
 class BuiltIn : public GameTest {
  protected:
   /// A car, under a parent that is moved and scaled, on a 3-4-5 triangle.
-  void openRoad(const std::string& fields, Mode mode = Mode::Play) {
+  void openRoad(const std::string& fields, Mode mode = Mode::Play, const std::string& members = "") {
     open(R"("lot": {"position": [7, 0, 7], "scale": 2, "children": {
               "car": {"components": {"FollowPath": {"path": {"$ref": "road"})" +
              fields + R"(}}}}},
             "road": {"position": [0, 1, 0],
                      "children": {"p": {}, "q": {"position": [3, 0, 0]}, "r": {"position": [3, 0, 4]}}})",
-         mode);
+         mode, members);
   }
   Vec3 front() const { return -glm::normalize(world.worldMatrix(at("car")).axis(2)); }
 };
@@ -52,6 +52,25 @@ TEST_F(BuiltIn, FollowPathWithoutLoopStopsAtTheEnd) {
   game.step(100);
   EXPECT_TRUE(near(placeOf("car"), {3, 1, 4}));
   EXPECT_EQ(world.transform(at("car")).rotation, Transform().rotation);
+}
+
+TEST_F(BuiltIn, FollowPathGoesOnWhereASavedGameLeftIt) {
+  openRoad("", Mode::Play, R"("diorama": 2, )");
+  game.step(4);
+  must(game.save("slot"));
+  game.step(3);
+  must(game.load("slot"));
+  EXPECT_TRUE(near(placeOf("car"), {3, 1, 1}));
+  game.step(1);
+  EXPECT_TRUE(near(placeOf("car"), {3, 1, 2}));
+}
+
+TEST_F(BuiltIn, FollowPathNeitherReadsNorWritesItsDistanceInAnOlderScene) {
+  openRoad(R"(, "travelled": 2)");
+  game.step(4);
+  EXPECT_TRUE(near(placeOf("car"), {3, 1, 1}));
+  EXPECT_EQ(world.get(at("car"), "components.FollowPath.travelled"), Value(2));
+  EXPECT_TRUE(scene.save());
 }
 
 TEST_F(BuiltIn, FollowPathFollowsWaypointsThatMoveOrGo) {

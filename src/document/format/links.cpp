@@ -129,6 +129,7 @@ class NewerUseFinder {
     const Value& animator = components["Animator"];
     if (animator.find("from") != nullptr) add(field, R"(an Animator's "from")");
     if (animator["clip"].isArray()) add(field, "a list of clips");
+    if (components["FollowPath"].find("travelled") != nullptr) add(field, R"(a FollowPath's "travelled")");
   }
 
   void add(const FieldSpec& field, std::string subject) {

@@ -10,9 +10,11 @@
 #include <glm/gtc/quaternion.hpp>
 #include <map>
 #include <memory>
+#include <optional>
 #include <tuple>
 
 #include "runtime/built_in/waypoint_path.hpp"
+#include "world/state.hpp"
 
 namespace diorama {
 namespace {
@@ -71,6 +73,8 @@ class LiveRoutes {
   std::size_t sweepAt_ = 0;
 };
 
+constexpr int kTravelledVersion = 2;
+
 class FollowPath {
  public:
   static constexpr bool kEditOnly = true;
@@ -81,13 +85,15 @@ class FollowPath {
   bool face = true;
   bool smooth = false;
   float offset = 0;
+  double travelled = 0;
 
   void advance(const Context& at, double dt, LiveRoutes& routes) {
     World& world = at.world;
     readRoute(world, routes);
     if (live_->waypoints.points.empty()) return;
-    travelled_ += speed * dt;
-    const WaypointPath::Place place = live_->route.at(offset + travelled_);
+    if (!isSaved_) chooseWhereToCount(world, at.node);
+    (isSaved_ == true ? travelled : unsavedTravel_) += speed * dt;
+    const WaypointPath::Place place = live_->route.at(offset + travelled + unsavedTravel_);
     const std::optional<Affine> toParent = inverse(world.worldMatrix(world.parent(at.node)));
     if (!toParent) return;
     if (live_->waypoints.origin == DVec3(0) && !isFar(toParent->position())) {
@@ -118,6 +124,15 @@ class FollowPath {
  private:
   /// A route with more waypoints than this is read once a frame for all its followers, not once for each.
   static constexpr std::size_t kFewWaypoints = 16;
+
+  /// An older scene could not be saved once `travelled` had changed, and what it writes there has no effect.
+  void chooseWhereToCount(const World& world, NodeId node) {
+    const SourceFile* scene = world.state().fileOf(world.scene(node));
+    isSaved_ = scene != nullptr && scene->document->file().version >= kTravelledVersion;
+    if (*isSaved_ || travelled == 0) return;
+    const std::vector<Assignment> places = world.why(node, "components.FollowPath.travelled");
+    if (!places.empty() && places[0].version < kTravelledVersion) unsavedTravel_ = -travelled;
+  }
 
   void readRoute(const World& world, LiveRoutes& routes) {
     if (const LiveRoutes::Key key{path, loop, smooth}; !live_ || key != key_) {
@@ -150,11 +165,19 @@ class FollowPath {
     return found;
   }
 
-  double travelled_ = 0;
+  /// Whether the distance is counted in the field, and else in `unsavedTravel_`.
+  std::optional<bool> isSaved_;
+  double unsavedTravel_ = 0;
   LiveRoutes::Key key_;
   std::shared_ptr<LiveRoute> live_;
   std::uint64_t seenReading_ = 0;
 };
+
+FieldInfo travelledField() {
+  FieldInfo field = detail::describeMember("travelled", &FollowPath::travelled, {});
+  field.version = kTravelledVersion;
+  return field;
+}
 
 Hooks followPathHooks() {
   Hooks hooks = hooksOf<FollowPath>();
@@ -187,7 +210,8 @@ void addBuiltIns(Game& game) {
       .field("loop", &FollowPath::loop)
       .field("face", &FollowPath::face)
       .field("smooth", &FollowPath::smooth)
-      .field("offset", &FollowPath::offset);
+      .field("offset", &FollowPath::offset)
+      .field(travelledField());
   game.setHooks("FollowPath", followPathHooks());
   game.addAspect<Spin>("Spin").field("axis", &Spin::axis).field("speed", &Spin::speed);
   addTextComponent(game.components());
