@@ -1,4 +1,5 @@
 /// Changing level, and saving and loading.
+#include <diorama/stream.hpp>
 #include <filesystem>
 
 #include "script/project_test.hpp"
@@ -86,6 +87,66 @@ TEST_F(Levels, AKeptNodeKeepsItsLossesAndItsChildrensNamesThroughLoads) {
         << next;
   }
   EXPECT_THAT(problems(), IsEmpty());
+}
+
+TEST_F(Levels, AKeptNodeBringsItsShadowsAndItsMaterialsColoursToALevelThatHasIt) {
+  folder.write("car.gltf", R"({"asset": {"version": "2.0"}, "materials": [{"name": "Paint.001"}]})");
+  level("one.scene.json", "'car': {'model': 'car.gltf'}");
+  must(game.openLevel(folder.path("one.scene.json")));
+  must(world.set(at("car"), "materials.Paint.001.color", "#f00"));
+  must(world.set(at("car"), "castShadows", false));
+  must(game.keep(at("car")));
+  must(game.openLevel(folder.path("one.scene.json")));
+  EXPECT_EQ(world.get(at("car"), "materials.Paint.001.color").asColor(), Vec3(1, 0, 0));
+  EXPECT_EQ(world.get(at("car"), "castShadows"), Value(false));
+}
+
+TEST_F(Levels, AKeptNodeWhoseKeyTheLevelUsesGetsANumber) {
+  level("clash.scene.json", "'eye': {'position': [0, 0, 9]}");
+  run("self.friend = game.find('eye'); game.keep(self.node); game.open('clash.scene.json')");
+  EXPECT_EQ(run("return self.friend.name, self.friend.parent.name, self.friend.camera ~= nil"),
+            R"(["eye-1", "hero", true])");
+  EXPECT_TRUE(near(placeOf("eye"), {0, 0, 9}));
+  EXPECT_THAT(problems(), isOneProblemWith("renamed", "eye-1"));
+}
+
+TEST_F(Levels, AKeptPartThatLeftItsInstanceIsStillThatPart) {
+  level("bag.scene.json", "'sword': {'mesh': {'kind': 'box'}, 'children': {'tip': {'position': [0, 1, 0]}}}");
+  level("one.scene.json",
+        "'knight': {'children': {'hand': {'position': [2, 0, 0]}, 'bag': {'prefab': 'bag.scene.json'}}}");
+  level("clash.scene.json", "'bag': {'prefab': 'bag.scene.json'}");
+  for (const auto& [next, bag] : {std::pair("two", "bag"), {"one", "bag"}, {"clash", "bag-1"}}) {
+    SCOPED_TRACE(next);
+    must(game.keep(world.find("knight"), false));
+    must(game.openLevel(folder.path("one.scene.json")));
+    must(world.reparent(at("bag/sword"), at("hand")));
+    must(game.keep(at("knight")));
+    must(game.openLevel(folder.path(std::string(next) + ".scene.json")));
+    EXPECT_THAT(world.children(at("hand")), testing::ElementsAre(at(std::string(bag) + "/sword")));
+    EXPECT_TRUE(near(placeOf(std::string(bag) + "/tip"), {2, 1, 0}));
+  }
+}
+
+TEST_F(Levels, AKeptCellKeepsWhatPlayChangedInIt) {
+  level("hold.scene.json", "'crate': {'mesh': {'kind': 'box'}}, 'rat': {}");
+  level("one.scene.json", "'ship': {'children': {'hold': {'prefab': 'hold.scene.json', 'stream': {}}}}");
+  Streaming streaming = world.streaming();
+  for (const bool isAway : {false, true}) {
+    SCOPED_TRACE(isAway);
+    must(game.keep(world.find("ship"), false));
+    must(game.openLevel(folder.path("one.scene.json")));
+    must(streaming.load(at("hold")));
+    world.setPosition(at("hold/crate"), {3, 0, 0});
+    world.remove(at("hold/rat"));
+    if (isAway) game.settle();
+    ASSERT_EQ(!world.find("hold/crate"), isAway);
+    must(game.keep(at("ship")));
+    must(game.openLevel(folder.path("two.scene.json")));
+    must(streaming.load(at("hold")));
+    EXPECT_THAT(world.children(at("hold")), testing::ElementsAre(at("hold/crate")));
+    EXPECT_TRUE(near(placeOf("hold/crate"), {3, 0, 0}));
+    EXPECT_THAT(problems(), IsEmpty());
+  }
 }
 
 TEST_F(Levels, AKeptInstanceKeepsItsArgumentsAndNeedsNoneOfItsLevels) {

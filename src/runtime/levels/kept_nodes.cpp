@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <diorama/stream.hpp>
 #include <functional>
 
 #include "compose/overrides/composed_values.hpp"
@@ -46,15 +47,40 @@ void detachFromLevel(Value& fields, const World& world, NodeId node) {
   }
 }
 
+/// The switches and the colours of single materials that a node sets, and would else inherit.
+std::vector<std::string> inheritableFieldsIn(const Value& definition) {
+  std::vector<std::string> fields;
+  for (const char* field : {"castShadows", "receiveShadows", "autoBatch"}) {
+    if (definition.find(field) != nullptr) fields.emplace_back(field);
+  }
+  for (const auto& [name, keys] : definition["materials"].members()) {
+    for (const Value::Member& key : keys.members()) {
+      const FieldSpec* const row = materialFieldTable().find(key.first);
+      if (row != nullptr && !row->file) fields.push_back(fmt::format("materials.{}.{}", name, key.first));
+    }
+  }
+  return fields;
+}
+
+/// What play has changed in a cell is on its parts only while it is loaded. A cell that fails reports itself.
+void loadIfCell(World& world, NodeId node) {
+  Streaming streaming = world.streaming();
+  if (const std::optional<Cell> cell = streaming.cell(node); cell && cell->state != CellState::Loaded)
+    (void)streaming.load(node);
+}
+
 }  // namespace
 
 Result<KeptNodes::Node> KeptNodes::describe(Scene scene, NodeId id, NodeId root) {
-  const World& world = scene.world();
+  World& world = scene.world();
+  loadIfCell(world, id);
   const Value written = world.definition(id);
   Node node{id, world.name(id), world.address(id), world.transform(id), world.exactPosition(id)};
   for (const Value arguments = world.arguments(id); const auto& [name, value] : arguments.members())
     node.values.emplace_back("args." + name, value);
   for (const char* field : {"visible", "active", "tags"})
+    node.values.emplace_back(field, world.get(id, field));
+  for (const std::string& field : inheritableFieldsIn(written))
     node.values.emplace_back(field, world.get(id, field));
   for (const Value components = world.get(id, "components");
        const auto& [type, fields] : components.members()) {
@@ -76,6 +102,8 @@ Result<KeptNodes::Node> KeptNodes::describe(Scene scene, NodeId id, NodeId root)
       for (auto& [part, fields] : overrides->editMembers())
         detachFromLevel(fields, world, world.findFrom(id, part));
     }
+  } else {
+    node.addressInInstance = node.address.substr(world.address(id.instance()).size());
   }
   for (const NodeId child : ungeneratedChildren(world, id)) {
     Result<Node> described = describe(scene, child, root);
@@ -96,13 +124,23 @@ Result<KeptNodes> KeptNodes::take(Scene scene, std::span<const NodeId> roots) {
   return kept;
 }
 
-NodeId KeptNodes::findOrSpawn(Scene scene, const Node& node, NodeId parent, Diagnostics& problems) {
-  World& world = scene.world();
+NodeId KeptNodes::namesakeUnder(const World& world, const Node& node, NodeId parent) const {
   for (const NodeId child : parent ? ungeneratedChildren(world, parent) : std::vector<NodeId>()) {
     if (!taken_.contains(child) && world.name(child) == node.name) return child;
   }
+  return {};
+}
+
+NodeId KeptNodes::findOrSpawn(Scene scene, const Node& node, NodeId parent, Diagnostics& problems) {
+  World& world = scene.world();
+  if (const NodeId namesake = namesakeUnder(world, node, parent)) return namesake;
   // It had been moved here from another parent.
-  const NodeId moved = node.definition.isNull() || rootWasListed_ ? scene.find(node.address) : NodeId{};
+  NodeId moved;
+  if (const NodeId instance = node.definition.isNull() ? successorOf(node.id.instance()) : NodeId{}) {
+    moved = scene.find(world.address(instance) + node.addressInInstance);
+  } else if (rootWasListed_) {
+    moved = scene.find(node.address);
+  }
   if (moved && !taken_.contains(moved) && world.reparent(moved, parent)) return moved;
 
   Value definition = node.definition.isNull() ? Value::Object{} : node.definition;
@@ -110,7 +148,19 @@ NodeId KeptNodes::findOrSpawn(Scene scene, const Node& node, NodeId parent, Diag
   visitMentions(definition, [&](Mention kind, const FieldPath& /*at*/, std::string& text) {
     if (kind != Mention::Ref) text = pathFrom(holder, text);
   });
-  const Result<NodeId> made = scene.spawn(definition, parent, node.name);
+  Result<NodeId> made = scene.spawn(definition, parent, node.name);
+  if (!made && made.error().first().code == "duplicate-key") {
+    definition.set("name", node.name);
+    made = scene.spawn(definition, parent);
+    if (made) {
+      problems.push_back({Severity::Warning,
+                          "renamed",
+                          {world.path()},
+                          fmt::format("the kept node {} is {} in this level, which uses that key for another "
+                                      "node; rename one of the two",
+                                      quote(node.address), quote(world.name(*made)))});
+    }
+  }
   if (!made) problems.push_back(notCarried(world, quote(node.address), made.error()));
   return made.value_or(NodeId{});
 }
@@ -126,11 +176,34 @@ void KeptNodes::placeNode(Scene scene, const Node& node, NodeId successor, Diagn
         world.get(successor, field) != value)
       (void)world.set(successor, field, value);
   }
+  if (!node.children.empty()) loadIfCell(world, successor);
   for (const Node& child : node.children) {
-    const NodeId next = findOrSpawn(scene, child, successor, problems);
-    if (world.transform(next) != child.transform) world.setTransform(next, child.transform);
-    if (world.exactPosition(next) != child.position) world.setExactPosition(next, child.position);
-    placeNode(scene, child, next, problems);
+    if (child.definition.isNull() && !namesakeUnder(world, child, successor)) {
+      movedParts_.emplace_back(&child, successor);
+    } else {
+      placeChild(scene, child, successor, problems);
+    }
+  }
+}
+
+void KeptNodes::placeChild(Scene scene, const Node& child, NodeId parent, Diagnostics& problems) {
+  World& world = scene.world();
+  const NodeId next = findOrSpawn(scene, child, parent, problems);
+  if (world.transform(next) != child.transform) world.setTransform(next, child.transform);
+  if (world.exactPosition(next) != child.position) world.setExactPosition(next, child.position);
+  placeNode(scene, child, next, problems);
+}
+
+void KeptNodes::placeMovedParts(Scene scene, Diagnostics& problems) {
+  while (!movedParts_.empty()) {
+    // The instance of one may stand below another.
+    auto next = std::ranges::find_if(movedParts_, [&](const auto& waiting) {
+      return static_cast<bool>(successorOf(waiting.first->id.instance()));
+    });
+    if (next == movedParts_.end()) next = movedParts_.begin();
+    const auto [part, parent] = *next;
+    movedParts_.erase(next);
+    placeChild(scene, *part, parent, problems);
   }
 }
 
@@ -151,6 +224,7 @@ Diagnostics KeptNodes::place(Scene scene) {
     if (!isListed && isFar(position) && world.exactWorldPosition(successor) != position)
       world.setExactWorldPosition(successor, position);
     placeNode(scene, root, successor, problems);
+    placeMovedParts(scene, problems);
   }
   for (const NodeId successor : taken_) {
     for (const NodeId child : ungeneratedChildren(world, successor)) {

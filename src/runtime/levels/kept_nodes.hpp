@@ -39,12 +39,17 @@ class KeptNodes {
     std::optional<Camera> camera{};
     /// To spawn it alone, with absolute paths. Null for a part, which comes with its kept instance.
     Value definition{};
+    /// For such a part, what its address adds to that of its instance.
+    std::string addressInInstance{};
     std::vector<Node> children{};
   };
 
   static Result<Node> describe(Scene scene, NodeId id, NodeId root);
+  NodeId namesakeUnder(const World& world, const Node& node, NodeId parent) const;
   NodeId findOrSpawn(Scene scene, const Node& node, NodeId parent, Diagnostics& problems);
   void placeNode(Scene scene, const Node& node, NodeId successor, Diagnostics& problems);
+  void placeChild(Scene scene, const Node& child, NodeId parent, Diagnostics& problems);
+  void placeMovedParts(Scene scene, Diagnostics& problems);
   void fillNode(World& world, const Node& node, Diagnostics& problems) const;
 
   std::vector<Node> roots_;
@@ -52,6 +57,9 @@ class KeptNodes {
   std::vector<std::pair<Transform, DVec3>> places_;
   std::map<NodeId, NodeId> successors_;
   std::set<NodeId> taken_;
+  /// The parts that stand elsewhere than their prefab says, each with its new parent. They are placed last,
+  /// when their instances are there.
+  std::vector<std::pair<const Node*, NodeId>> movedParts_;
   /// Whether the root that is being placed has taken over a node of the level.
   bool rootWasListed_ = false;
 };
