@@ -138,6 +138,19 @@ TEST_F(Packs, ServeAsPrefabsAndCanBePackedAgain) {
             packedWorldLines(files, "p/outer.scene.json"));
 }
 
+TEST_F(Packs, WhoseScriptNamesTheMainSceneCanBePackedAgain) {
+  files->write("p/lua/tower.lua",
+               R"(local again = "../levels/main.scene.json" return function() return {} end)");
+  const std::string first = must(pack()).bytes;
+  EXPECT_TRUE(must(makePack("out/t.pack", {{holding(first)}})).bytes == first);
+
+  files->write("p/kit.pack", first);
+  files->write("p/outer.scene.json", R"({"nodes": {"inner": {"prefab": "kit.pack!/levels/main.scene.json"},
+                                                   "kit": {"prefab": "kit.pack"}}})");
+  EXPECT_EQ(packedWorldLines(holding(must(pack("p/outer.scene.json")).bytes), "out/t.pack"),
+            packedWorldLines(files, "p/outer.scene.json"));
+}
+
 TEST_F(Packs, OpenWithEveryChoiceOfALayersBase) {
   // Each is named in one way only, and one has a name that does not show it to be a scene.
   for (const std::string name : {"swapped", "chosen", "added", "asset", "given", "one", "two", "passed"})

@@ -69,13 +69,26 @@ class PackGatherer {
     std::string written;
   };
 
-  std::size_t add(const std::string& path, AssetKind kind, Mention mention) {
+  /// A pack stands for its main scene, which the pack's own scripts and scenes may name too.
+  std::string mainSceneOrItself(const std::string& path) {
+    if (hasExtension(path, ".json") || isModelName(path)) return path;
+    const auto [entry, added] = mainScenes_.try_emplace(absolutePath(path), path);
+    if (!added) return entry->second;
+    if (const Result<SceneFile> file = assets_.scene(path); file && file->form == SceneForm::Pack) {
+      opened_.insert(entry->first);
+      entry->second = file->path;
+    }
+    return entry->second;
+  }
+
+  std::size_t add(std::string path, AssetKind kind, Mention mention) {
+    if (kind == AssetKind::Scene) path = mainSceneOrItself(path);
     // A model that is opened as a scene is two assets: the scene around it, and itself.
     const auto [entry, added] =
         indexOf_.try_emplace({absolutePath(path), kind == AssetKind::Scene}, mentions_.size());
     if (added) {
       contents_.assets.push_back({kind, entry->first.first});
-      mention.path = path;
+      mention.path = std::move(path);
       mentions_.push_back(std::move(mention));
     }
     return entry->second;
@@ -138,7 +151,7 @@ class PackGatherer {
     }
   }
 
-  /// `path` becomes that of the scene text, which differs for a pack and a model.
+  /// `path` becomes that of the scene text, which differs for a model.
   Result<> readScene(PackedAsset& asset, std::string& path) {
     Result<SceneFile> file = assets_.scene(path);
     if (!file) return fail(file.error());
@@ -287,6 +300,8 @@ class PackGatherer {
   std::map<std::pair<const PackedAsset*, std::size_t>, std::size_t> placeInRefs_;
   /// The paths that were read as scenes.
   std::set<std::string> opened_;
+  /// What `mainSceneOrItself` has answered, by absolute path.
+  std::map<std::string, std::string> mainScenes_;
   std::size_t done_ = 0;
   bool usesModules_ = false;
   /// The highest version of the format among the scenes read so far.
