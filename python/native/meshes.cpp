@@ -47,7 +47,12 @@ Value shearedMatrixOf(const World& world, NodeId node) {
   };
   if (agrees(0) && agrees(1) && agrees(2)) return {};
   const std::optional<Affine> back = inverse(above);
-  return back ? rowsOfAffine(*back * actual) : Value();
+  if (!back) return {};
+  Value rows = rowsOfAffine(*back * actual);
+  // The product of two matrices of floats has lost the digits of a far place.
+  const Value position = Value::position(world.exactPosition(node));
+  for (std::size_t axis = 0; axis < 3; ++axis) rows.editItems()[axis].editItems()[3] = position[axis];
+  return rows;
 }
 
 Value describeLight(const Light& light) {
@@ -90,7 +95,7 @@ py::bytes describeNode(const NodeRef& node) {
   Value facts = Value::Object{{"address", world.address(node.id)},
                               {"generated", world.origin(node.id) == Origin::Generated},
                               {"fields", world.addressed(world.definition(node.id))},
-                              {"position", local.position},
+                              {"position", Value::position(world.exactPosition(node.id))},
                               {"rotation", local.rotation},
                               {"scale", local.scale},
                               {"matrix", shearedMatrixOf(world, node.id)},

@@ -56,6 +56,14 @@ def test_an_example(tmp_path, name, ending):
     assert open_scene(back).text.count('"background"') == 1
 
 
+def test_far_places_keep_their_digits(tmp_path):
+    write(tmp_path, "site", {"post": {"mesh": BOX, "position": [500000.371, 0, 5400000.211]}})
+    scene = write(tmp_path, "main", {"plain": use("site"), "moved": use("site", overrides={"post": {"position": [500000.372, 0, 5400000.212]}})})
+    back = query(there_and_back(scene, tmp_path))
+    assert back["plain/post"]["worldPosition"] == [500000.371, 0, 5400000.211]
+    assert back["moved/post"]["worldPosition"] == [500000.372, 0, 5400000.212]
+
+
 def test_a_real_level_has_the_same_surfaces(tmp_path):
     scene = shared("scenes/platformer/main.scene.json")
     assert_same_rows(diorama_surfaces(open_scene(there_and_back(scene, tmp_path))), diorama_surfaces(open_scene(scene)))
