@@ -273,7 +273,7 @@ TEST_F(BadPhysics, IsReportedAtItsPlaceAndTheRestRunsOn) {
            {boxWith("'Body': {'mass': -2}, 'Collider': {}"), "its mass is -2"},
            {boxWith("'Collider': {}", "'scale': [1, 0, 1],"), "a zero scale"},
            {"'p': {'scale': [1, 3, 1], 'children': {" +
-                boxWith("'Collider': {}", "'eulerAngles': [0, 0, 30],") + "}}",
+                boxWith("'Collider': {}, 'Body': {'kinematic': true}", "'eulerAngles': [0, 0, 30],") + "}}",
             "a sheared scale"},
            {"'p': {'scale': [1, 3, 1], 'children': {" + boxWith("'Collider': {}, 'Body': {}") + "}}",
             "scaled unevenly"},

@@ -134,7 +134,7 @@ void ActorReader::checkBody(NodeId node, ActorSpec& spec) {
 std::optional<ActorSpec> ActorReader::bodyOf(NodeId node, const Body& body, const Actor* present) {
   // The simulation itself has turned it under an uneven parent, which was warned of.
   if (present != nullptr && present->role == Role::Dynamic && !body.kinematic &&
-      faultOfMatrix(world_.worldMatrix(node)).starts_with("a sheared")) {
+      isSheared(world_.worldMatrix(node))) {
     ActorSpec spec = *present;
     spec.frame.setOrigin(toBullet(world_.exactWorldPosition(node)));
     spec.body.velocity = body.velocity;

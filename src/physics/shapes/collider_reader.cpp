@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 namespace diorama::physics {
@@ -75,20 +76,60 @@ void forEachSurface(const Mesh& mesh, const Affine& matrix, Visit visit) {
   }
 }
 
-}  // namespace
+Vec3 lengthsOfAxes(const Affine& matrix) {
+  return {glm::length(matrix.axis(0)), glm::length(matrix.axis(1)), glm::length(matrix.axis(2))};
+}
 
-std::string_view faultOfMatrix(const Affine& matrix) {
-  constexpr float kMostShear = 2e-3F;
-  const Vec3 lengths(glm::length(matrix.axis(0)), glm::length(matrix.axis(1)), glm::length(matrix.axis(2)));
+/// Why a matrix cannot place a shape; empty if it can.
+std::string_view faultOfScale(const Affine& matrix) {
+  const Vec3 lengths = lengthsOfAxes(matrix);
   if (!glm::all(glm::greaterThan(lengths, Vec3(1e-9F)))) return "a zero scale";
   if (!glm::all(glm::lessThan(lengths, Vec3(kLargestSize))) || !(glm::length(matrix.position()) < 1e12F))
     return "a scale or a position that is too large";
+  // A turn under a flattened parent leaves every axis a length.
+  return std::abs(determinant(scaledBy(matrix, 1.F / lengths))) > 1e-6F ? "" : "a zero scale";
+}
+
+/// Points on the surface of a simple shape, whose hull is that shape or a close likeness.
+std::shared_ptr<const Geometry> surfacePointsOf(const ShapeSpec& spec) {
+  auto geometry = std::make_shared<Geometry>();
+  const bool isBox = spec.kind == SpecKind::Box;
+  const bool isDomed = spec.kind == SpecKind::Sphere || spec.kind == SpecKind::Capsule;
+  const Vec3 half = spec.size / 2.F;
+  const float dome = isDomed ? half.x : 0;
+  const int sides = isBox ? 4 : 24;
+  const int rings = isDomed ? 6 : 0;
+  for (int ring = 0; ring <= rings; ++ring) {
+    const float rise = glm::radians(15.F * static_cast<float>(ring));
+    for (int side = 0; side < sides; ++side) {
+      const float angle = glm::radians(360.F * static_cast<float>(side) / static_cast<float>(sides));
+      const Vec2 out = isBox ? Vec2(side < 2 ? 1 : -1, side % 2 == 0 ? 1 : -1)
+                             : std::cos(rise) * Vec2(std::cos(angle), std::sin(angle));
+      for (const float end : {1.F, -1.F})
+        geometry->positions.emplace_back(out.x * half.x, end * (half.y - dome + dome * std::sin(rise)),
+                                         out.y * half.z);
+    }
+  }
+  seal(*geometry);
+  return geometry;
+}
+
+}  // namespace
+
+bool isSheared(const Affine& matrix) {
+  constexpr float kMostShear = 2e-3F;
+  const Vec3 lengths = lengthsOfAxes(matrix);
   for (int axis = 0; axis < 3; ++axis) {
     const int next = (axis + 1) % 3;
     if (std::abs(glm::dot(matrix.axis(axis), matrix.axis(next))) > kMostShear * lengths[axis] * lengths[next])
-      return "a sheared scale, from turning under a parent that is scaled unevenly";
+      return true;
   }
-  return {};
+  return false;
+}
+
+std::string_view faultOfMatrix(const Affine& matrix) {
+  if (const std::string_view fault = faultOfScale(matrix); !fault.empty()) return fault;
+  return isSheared(matrix) ? "a sheared scale, from turning under a parent that is scaled unevenly" : "";
 }
 
 bool isOwner(const World& world, NodeId node) {
@@ -166,6 +207,21 @@ void ColliderReader::add(const ShapeSpec& spec, const btTransform& pose, std::ve
   pieces.push_back({std::move(shape), centred});
 }
 
+/// Bullet's shapes take a scale and a pose, so the shear goes into their points.
+void ColliderReader::addSheared(const std::shared_ptr<const Geometry>& geometry, const Affine& matrix,
+                                bool asTriangles, std::vector<Piece>& pieces) {
+  Transform place = decompose(matrix);
+  place.scale = Vec3(1);
+  Affine shear = toAffine(Transform{.rotation = glm::conjugate(place.rotation)}) * matrix;
+  for (Vec4& row : shear.rows) row.w = 0;
+  if (!asTriangles) return add({SpecKind::Hull, Vec3(1), {{geometry, shear}}}, poseOf(place), pieces);
+  auto sheared = std::make_shared<Geometry>();
+  sheared->indices = geometry->indices;
+  for (const Vec3 position : geometry->positions) sheared->positions.push_back(shear.point(position));
+  seal(*sheared);
+  add({SpecKind::Triangles, Vec3(1), {{std::move(sheared), {}}}}, poseOf(place), pieces);
+}
+
 void ColliderReader::addSimple(const Collider& collider, const Affine& matrix,
                                const std::vector<Drawn>& meshes, std::vector<Piece>& pieces) {
   Bounds box;
@@ -187,6 +243,8 @@ void ColliderReader::addSimple(const Collider& collider, const Affine& matrix,
   if (collider.shape == Wanted::Capsule)
     spec = {SpecKind::Capsule, {across, std::max(spec.size.y, across), across}};
 
+  if (isSheared(matrix))
+    return addSheared(surfacePointsOf(spec), matrix * toAffine(Transform{box.center()}), false, pieces);
   Transform place = decompose(matrix);
   place.position = matrix.point(box.center());
   spec.size = glm::max(glm::abs(spec.size * place.scale), kSmallestSize);
@@ -229,7 +287,7 @@ bool ColliderReader::addEach(NodeId node, const std::vector<Drawn>& meshes, bool
                              bool exactShapes, std::vector<Piece>& pieces) {
   bool whole = true;
   const auto fits = [&](const Drawn& drawn, const Affine& matrix) {
-    const std::string_view fault = faultOfMatrix(matrix);
+    const std::string_view fault = faultOfScale(matrix);
     if (fault.empty()) return true;
     problems_.report(
         node, kColliderTopic, "components.Collider",
@@ -238,13 +296,14 @@ bool ColliderReader::addEach(NodeId node, const std::vector<Drawn>& meshes, bool
     return whole = false;
   };
   const auto addMesh = [&](const Drawn& drawn) {
-    if (!fits(drawn, drawn.matrix) || (exactShapes && addBuiltIn(drawn, decompose(drawn.matrix), pieces)))
-      return;
+    if (!fits(drawn, drawn.matrix)) return;
+    if (exactShapes && !isSheared(drawn.matrix) && addBuiltIn(drawn, decompose(drawn.matrix), pieces)) return;
     // A cone and a ramp are convex.
     const bool hollow = asTriangles && (!exactShapes || drawn.mesh.shape.empty());
     forEachSurface(*drawn.mesh.mesh, scaledBy(drawn.matrix, drawn.mesh.scale),
                    [&](const auto& geometry, const Affine& matrix) {
                      if (!fits(drawn, matrix)) return;
+                     if (isSheared(matrix)) return addSheared(geometry, matrix, hollow, pieces);
                      const Transform place = decompose(matrix);
                      add(hollow ? ShapeSpec{SpecKind::Triangles, place.scale, {{geometry, {}}}}
                                 : ShapeSpec{SpecKind::Hull,
@@ -280,7 +339,7 @@ void ColliderReader::read(NodeId node, const Collider& given, Use use, std::vect
         fmt::format("its {} is out of range, so it collides with nothing; use numbers from 0 to ten million",
                     *field));
   }
-  if (const std::string_view fault = faultOfMatrix(matrix); !fault.empty()) {
+  if (const std::string_view fault = faultOfScale(matrix); !fault.empty()) {
     return problems_.report(node, kColliderTopic, "scale",
                             fmt::format("the node has {}, so it collides with nothing; correct the scale, or "
                                         "make the node inactive",

@@ -19,7 +19,8 @@ struct Piece {
   btTransform pose;
 };
 
-/// Why a matrix cannot place a shape, as "a zero scale" or "a sheared scale"; empty if it can.
+bool isSheared(const Affine& matrix);
+/// Why a matrix cannot place a body, as "a zero scale" or "a sheared scale"; empty if it can.
 std::string_view faultOfMatrix(const Affine& matrix);
 /// Whether the node has a Body or a Character.
 bool isOwner(const World& world, NodeId node);
@@ -56,6 +57,8 @@ class ColliderReader {
   std::optional<std::vector<Drawn>> meshesOf(NodeId node, const Collider& collider,
                                              std::vector<NodeId>& sources);
   void add(const ShapeSpec& spec, const btTransform& pose, std::vector<Piece>& pieces);
+  void addSheared(const std::shared_ptr<const Geometry>& geometry, const Affine& matrix, bool asTriangles,
+                  std::vector<Piece>& pieces);
   void addSimple(const Collider& collider, const Affine& matrix, const std::vector<Drawn>& meshes,
                  std::vector<Piece>& pieces);
   void addHull(const Affine& matrix, const std::vector<Drawn>& meshes, std::vector<Piece>& pieces);
