@@ -140,6 +140,18 @@ TEST_F(ExposeField, AValueThatOtherArgumentsWouldChangeIsRefused) {
   EXPECT_THAT(refused("l/pole", "material.color").message, HasSubstr("expose that argument"));
 }
 
+TEST_F(ExposeField, AModelsMaterialFileGivesTheDefault) {
+  folder.write("gold.json", R"({"color": "#f0d588"})");
+  folder.write("coin.gltf", R"({"asset": {"version": "2.0"}, "materials": [{"name": "Rim"}]})");
+  write("yard",
+        "'nodes': {'coin': {'model': 'coin.gltf', 'material': {'base': 'gold.json'}, "
+        "'materials': {'Rim': {'base': 'gold.json'}}}}");
+  EXPECT_THAT(refused("coin", "material.roughness").message, HasSubstr("set it first"));
+  expose("yard", "coin", "material.color", "face");
+  expose("yard", "coin", "materials.Rim.color", "rim");
+  EXPECT_EQ(file("yard")["params"], parsed("{'face': '#f0d588', 'rim': '#f0d588'}"));
+}
+
 TEST_F(ExposeField, AVariantExposesItsBasesNode) {
   write("beacon", "'root': {'prefab': 'props/lamp.scene.json'}");
   expose("beacon", "pole", "material.color");

@@ -208,9 +208,10 @@ class Exposing {
     if (row == nullptr) return refuse("name a material and one of its keys, such as materials.Paint.color");
     const std::span<const NamedMaterial> all = materialsOf(composed.fields());
     const auto named = std::ranges::find(all, path_[1], &NamedMaterial::name);
-    Value value = named != all.end() && (row->file || givesField(*named->fields, *row))
-                      ? fieldValue(*row, *named->fields)
-                      : Value();
+    Value value;
+    if (named != all.end())
+      value = row->file ? fieldValue(*row, *named->fields)
+                        : composed.materialKey(*named->fields, *row).value_or(Value());
     if (value.isNull()) return refuse("no file gives it a value to be the default; set it first");
     if (row->file) value = Value::Object{{"$asset", pathFrom(file_.document->path(), value.asString())}};
     return ExposedField{pathOfField(*row, path_[1]), std::move(value), {}, row};

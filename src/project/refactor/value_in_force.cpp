@@ -158,15 +158,23 @@ bool ComposedTarget::inheritedSwitch(const FieldSpec& field) const {
       .inheritedSwitch(field);
 }
 
+std::optional<Value> ComposedTarget::materialKey(const Fields& material, const FieldSpec& key) const {
+  if (givesField(material, key)) return readableValue(key, material);
+  const FileField* const base = materialFileOf(material);
+  if (base == nullptr) return std::nullopt;
+  const Result<Fields>& shared = reading_.view.library().materialFile(*base);
+  return shared && givesField(*shared, key) ? std::optional(readableValue(key, *shared)) : std::nullopt;
+}
+
 std::optional<Value> ComposedTarget::builtIn(const FieldSpec& field) const {
   if (field.syntax == Syntax::Switch && (field.bit & Flags::kNearest) != 0) return inheritedSwitch(field);
   if (field.name.whole == "light.intensity") return lightOf(*fields_, nullptr).value_or(Light{}).intensity;
   if (field.name.whole == "light.shadows") return lightOf(*fields_, nullptr).value_or(Light{}).castsShadows();
-  const FileField* const base = materialFileOf(*fields_);
-  if (field.name.holder() == "material" && !field.file && !givesField(*fields_, field)) {
+  if (field.name.holder() == "material" && !field.file) {
+    if (std::optional<Value> given = materialKey(*fields_, field)) return given;
     const bool inModel = isPart(target_) && source_->info[target_.part].modelNode != nullptr;
     if (inModel || fields_->source == Source::Model) return std::nullopt;
-    if (base != nullptr)
+    if (const FileField* const base = materialFileOf(*fields_))
       return readableValue(field, reading_.view.library().materialFile(*base).value_or(Fields{}));
   }
   if (field.file) return pathValue(field);

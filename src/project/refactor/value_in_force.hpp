@@ -32,6 +32,8 @@ class ComposedTarget {
   /// The value of a built-in field; a path is an `$asset`. Nothing if the field has no one value, as the
   /// material of a model has not.
   std::optional<Value> builtIn(const FieldSpec& field) const;
+  /// The value that a material, or else its `base` file, gives to a key that is no path.
+  std::optional<Value> materialKey(const Fields& material, const FieldSpec& key) const;
   /// A composed value of its data or its arguments, with references and assets as the file writes them.
   Value spelt(Value composed) const;
 
