@@ -225,8 +225,11 @@ TEST_F(CellTools, ExtractAndUnpackInAPrefabReachThroughCells) {
 TEST_F(CellTools, ExtractedCellStaysOneAndUnpackedCellDoesNot) {
   inScene("land", [&](Scene scene) { must(extractPrefab(scene, "town", path("old_town"))); });
   EXPECT_EQ(file("land")["nodes"]["town"], parsed("{'prefab': 'old_town.scene.json', 'stream': {}}"));
-  for (int level = 0; level < 2; ++level)
-    inScene("land", [&](Scene scene) { must(unpackInstance(scene, "town")); });
+  const auto unpack = [&] {
+    return codesOf(inScene("land", [](Scene scene) { return must(unpackInstance(scene, "town")); }).warnings);
+  };
+  EXPECT_EQ(unpack(), Codes{"play-changed"});
+  EXPECT_THAT(unpack(), IsEmpty());
   EXPECT_EQ(file("land")["nodes"]["town"].find("stream"), nullptr);
   EXPECT_EQ(file("land")["nodes"]["town"]["children"]["cellar"],
             parsed(cell("cellar", "'overrides': {'light/bulb': {'scale': 3}}")));

@@ -85,6 +85,11 @@ class Unpacking {
   Target partFor(DefId def) const { return {node_, source_.entries[def].index}; }
 
   void warnOfEffects() {
+    if (givesStream(*text_[node_].fields)) {
+      draft_.warn("play-changed",
+                  quote(text_[node_].key) + " is no streamed cell any more, so its nodes are always loaded",
+                  text_.locate(node_));
+    }
     const auto getsNewKey = [&](DefId def) {
       return keys_.contains(def) && (def == merged_ || keys_.at(def) != prefab_.document()[def].key);
     };
