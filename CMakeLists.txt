@@ -21,6 +21,11 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
 
+# Boost is found by its own package file, since newer versions of CMake give up theirs.
+if(POLICY CMP0167)
+  cmake_policy(SET CMP0167 NEW)
+endif()
+
 include(cmake/Components.cmake)
 include(cmake/Plugins.cmake)
 include(cmake/Targets.cmake)
