@@ -1,6 +1,7 @@
 """Lets pip build the Python package, by way of CMake."""
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -17,7 +18,8 @@ class BuildWithCMake(build_ext):  # type: ignore[misc]
         folder = ROOT / "build" / f"wheel-{sys.implementation.cache_tag}"
         subprocess.run(["cmake", "-S", ROOT, "-B", folder, "-DCMAKE_BUILD_TYPE=Release", "-DDIORAMA_PYTHON=ON",
                         "-DDIORAMA_PROGRAMS=OFF", "-DDIORAMA_INSTALL=OFF", "-DCMAKE_CXX_FLAGS_RELEASE=-O2 -DNDEBUG",
-                        f"-DPython_EXECUTABLE={sys.executable}"], check=True)
+                        f"-DPython_EXECUTABLE={sys.executable}", *shlex.split(os.environ.get("CMAKE_ARGS", ""))],
+                       check=True)
         jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", str(len(os.sched_getaffinity(0))))
         subprocess.run(["cmake", "--build", folder, "--target", "diorama_python", "--parallel", jobs], check=True)
         target = Path(self.get_ext_fullpath(extension.name))

@@ -23,3 +23,7 @@ diorama_host_plugins(diorama)
 add_dependencies(diorama diorama-import-model)
 # The parser comes last, so that the linker prefers the layers' optimised copies of standard templates.
 target_link_libraries(diorama PRIVATE diorama_cli_parser)
+if(DIORAMA_SANITIZE)
+  # The tests start it very often, and relocating UBSan's tables would take a third of each run.
+  target_link_options(diorama PRIVATE -no-pie)
+endif()

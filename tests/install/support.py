@@ -52,14 +52,14 @@ class ProjectTest(unittest.TestCase):
     def build(self, project, *options, **environment):
         """Builds a copy of one of the checkout's projects, with the system's default linker."""
         source = shutil.copytree(project, self.work / self._testMethodName / project.name)
-        run("cmake", "-S", source, "-B", source / "build", "-G", "Ninja", *options, **environment)
+        run("cmake", "-S", source, "-B", source / "build", *options, **environment)
         run("cmake", "--build", source / "build", "--parallel", os.environ.get("JOBS", os.cpu_count()))
         return source / "build"
 
-    def check_embed(self, *options):
+    def check_embed(self, *options, **environment):
         """examples/embed builds, and works, with no GL, Qt or Lua."""
         built = self.build(SOURCE / "examples/embed", "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--no-as-needed", *options,
-                           **self.without_gl_or_lua)
+                           **self.without_gl_or_lua, **environment)
         self.assertNotRegex((built / "CMakeCache.txt").read_text(), "(?i)\\b(lua|epoxy|opengl|qt6|boost|cli11)")
         libraries = run("ldd", built / "lift")
         self.assertIn("libsimdjson", libraries)

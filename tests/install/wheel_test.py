@@ -9,10 +9,12 @@ from support import SOURCE, ProjectTest, run
 class Wheel(ProjectTest):
     def test_it_works_with_the_checkout_gone(self):
         repository, python = self.snapshot(), os.environ["DIORAMA_PYTHON"]
-        # pip clones into a folder of its own, so ccache must leave that out of the paths.
+        # With the flags of the preset `release`, and paths that are relative to pip's clone, ccache has every object.
+        options = f"-DCMAKE_COMPILE_WARNING_AS_ERROR={os.environ['DIORAMA_WARNING_AS_ERROR']}"
         (self.work / "tmp").mkdir()
         run(python, "-m", "pip", "install", "--no-build-isolation", "--no-deps", "--no-index", "--no-cache-dir", "--target",
-            self.work / "site", f"git+{repository.as_uri()}", TMPDIR=self.work / "tmp", CCACHE_BASEDIR=self.work / "tmp")
+            self.work / "site", f"git+{repository.as_uri()}", TMPDIR=self.work / "tmp", CCACHE_BASEDIR=self.work / "tmp",
+            CMAKE_ARGS=options)
         shutil.rmtree(repository)
         project = shutil.copytree(SOURCE / "examples/warehouse", self.work / "warehouse")
         run(python, "generate.py", "out", "2", cwd=project, PYTHONPATH=self.work / "site")
