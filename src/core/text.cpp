@@ -48,12 +48,12 @@ struct Letter {
 };
 
 Letter takeLetter(std::string_view& text) {
-  const Character first = firstCharacter(text);
+  const Utf8Character first = firstCharacter(text);
   Letter letter{first.length == 0 ? static_cast<unsigned char>(text[0]) : first.code};
   text.remove_prefix(std::max<std::size_t>(first.length, 1));
   while (!text.empty()) {
     // The combining accents, and the voicing marks of kana.
-    const Character next = firstCharacter(text);
+    const Utf8Character next = firstCharacter(text);
     if (next.length == 0 ||
         ((next.code < 0x300 || next.code > 0x36F) && next.code != 0x3099 && next.code != 0x309A))
       break;
@@ -72,7 +72,7 @@ void appendEscaped(std::string& out, std::string_view text, bool inQuotes) {
   constexpr std::string_view kSpecial = "\"\\\b\f\n\r\t";
   constexpr std::string_view kEscapes = "\"\\bfnrt";
   while (!text.empty()) {
-    const Character character = firstCharacter(text);
+    const Utf8Character character = firstCharacter(text);
     if (character.length == 0) {
       appendUtf8(out, 0xFFFD);
     } else if (character.code >= ' ' && (!inQuotes || (character.code != '"' && character.code != '\\'))) {

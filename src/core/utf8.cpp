@@ -7,7 +7,7 @@
 
 namespace diorama {
 
-Character firstCharacter(std::string_view text) {
+Utf8Character firstCharacter(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text[0]);
   if (lead < 0x80) return {lead, 1};
   constexpr std::size_t kLongestCharacter = 4;

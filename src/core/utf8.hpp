@@ -9,14 +9,14 @@ namespace diorama {
 
 inline constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 
-struct Character {
+struct Utf8Character {
   char32_t code = 0;
   /// The length in bytes; 0 if they are not valid UTF-8.
   std::size_t length = 0;
 };
 
 /// The first character of a text that is not empty.
-Character firstCharacter(std::string_view text);
+Utf8Character firstCharacter(std::string_view text);
 bool isUtf8(std::string_view text);
 /// The text with U+FFFD for each byte that is no part of a character.
 std::string asUtf8(std::string_view text);
