@@ -246,6 +246,7 @@ Value Levels::savedState() const {
 
 Result<> Levels::saveNow(const std::string& slot) {
   const World& world = game_.world;
+  slots_.spellPathsLike(scene().path());
   const std::string path = slots_.pathOf(slot);
   // A game that was loaded is copied with its changes, so that no slot depends on another.
   const SourceFile* file = world.state().fileOf({});

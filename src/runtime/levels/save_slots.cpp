@@ -18,6 +18,7 @@ namespace diorama {
 namespace {
 
 constexpr std::string_view kSlotEnding = ".scene.json";
+constexpr const char* kSlotsInMemory = "saves in memory";
 constexpr std::size_t kMaxSlotBytes = 100;
 
 }  // namespace
@@ -48,10 +49,14 @@ Result<> checkSlotName(const std::string& slot) {
 }
 
 SaveSlots::SaveSlots(const std::string& folder)
-    : inMemory_(folder.empty()), folder_(inMemory_ ? "" : absolutePath(folder)) {}
+    : inMemory_(folder.empty()), folder_(inMemory_ ? kSlotsInMemory : absolutePath(folder)) {}
 
 std::string SaveSlots::pathOf(const std::string& slot) const {
-  return pathIn(inMemory_ ? "saves in memory" : folder_, slot + std::string(kSlotEnding));
+  return pathIn(folder_, slot + std::string(kSlotEnding));
+}
+
+void SaveSlots::spellPathsLike(const std::string& level) {
+  if (inMemory_ && memory_.empty()) folder_ = std::string(isAbsolute(level) ? "/" : "") + kSlotsInMemory;
 }
 
 Result<std::string> SaveSlots::read(const std::string& slot) const {

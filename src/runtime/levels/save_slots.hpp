@@ -18,6 +18,9 @@ class SaveSlots {
 
   /// The slot's file, from which the paths in its text start. For one in memory it is only a name.
   std::string pathOf(const std::string& slot) const;
+  /// Makes the names of slots in memory absolute or relative, as this path is. A loaded game then spells its
+  /// level's path as it was opened, which a FileSource may need. It does nothing once a game is saved.
+  void spellPathsLike(const std::string& level);
   Result<std::string> read(const std::string& slot) const;
   Result<> write(const std::string& slot, std::string text);
   std::vector<std::string> list() const;
