@@ -89,14 +89,19 @@ std::vector<std::string> InputTrack::linesFor(std::uint64_t frame, const Input& 
   for (const auto& [key, meaning] : written_.down) {
     if (!now.down.contains(key) || now.pressed.contains(key)) write({{"up", key}});
   }
-  std::map<std::string, std::string> went = now.pressed;
-  std::ranges::copy_if(now.down, std::inserter(went, went.end()),
-                       [&](const auto& held) { return !written_.down.contains(held.first); });
-  for (const auto& [key, meaning] : went) {
-    if (key.empty()) continue;
+  const auto writeDown = [&](const std::string& key, const std::string& meaning) {
     write(meaning.empty() || meaning == key ? Value::Object{{"down", key}}
                                             : Value::Object{{"down", key}, {"meaning", meaning}});
-    if (!now.down.contains(key)) write({{"up", key}});
+  };
+  // A key may have gone down and up, and down again with another meaning.
+  for (const auto& [key, meaning] : now.pressed) {
+    const auto held = now.down.find(key);
+    if (key.empty() || (held != now.down.end() && held->second == meaning)) continue;
+    writeDown(key, meaning);
+    write({{"up", key}});
+  }
+  for (const auto& [key, meaning] : now.down) {
+    if (!key.empty() && (now.pressed.contains(key) || !written_.down.contains(key))) writeDown(key, meaning);
   }
   if (now.size != written_.size) write({{"size", Value::Array{now.size.x, now.size.y}}});
   if (now.pointer != written_.pointer) write({{"pointer", Value::Array{now.pointer.x, now.pointer.y}}});
