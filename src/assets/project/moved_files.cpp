@@ -86,7 +86,9 @@ std::optional<MovedFiles::Trail> MovedFiles::follow(const std::string& identity)
     return false;
   };
   while (trail.records.size() < kMostMoves && (step(&MoveRecords::next) || step(&MoveRecords::nextByGuid))) {
-    if (exists(trail.file)) return trail;
+    // No move makes a model of a scene. A keyed asset would forget that it was used as a prefab.
+    const bool changesKind = hasExtension(identity, ".json") && isModelName(trail.file);
+    if (!changesKind && exists(trail.file)) return trail;
   }
   return std::nullopt;
 }
