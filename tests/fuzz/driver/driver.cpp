@@ -14,6 +14,7 @@
 #include <map>
 #include <optional>
 
+#include "fuzz/targets/grammar.hpp"
 #include "fuzz/targets/mutator.hpp"
 #include "fuzz/targets/promises.hpp"
 
@@ -26,6 +27,7 @@ struct Run {
   const Target* target = nullptr;
   Inputs words;
   std::optional<JsonMutator> mutator;
+  std::optional<Grammar> grammar;
   std::string findings;
   std::map<std::string, std::size_t> shortest;
 } run;
@@ -86,6 +88,7 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
   }
   run.words = run.target->words();
   run.mutator.emplace(run.words);
+  if (run.target->form == Form::Lines) run.grammar.emplace(run.words);
   run.findings = options["--keep-going"];
   if (!options.contains("--prepare")) return 0;
   prepare(options["--prepare"]);
@@ -108,7 +111,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t most,
                                                unsigned seed) {
   const std::string_view text = textOf(data, size);
-  if (run.target->readsJson && seed % 8 != 0 && text.find('{') != std::string_view::npos &&
+  if (run.grammar && seed % 16 != 0) return handBack(run.grammar->mutate(text, text, seed / 16), data, most);
+  if (run.target->form == Form::Json && seed % 8 != 0 && text.find('{') != std::string_view::npos &&
       !text.starts_with("PK") && !text.starts_with("glTF")) {
     if (const std::size_t made = handBack(run.mutator->mutate(text, text, seed / 8), data, most)) return made;
   }
@@ -120,7 +124,8 @@ extern "C" std::size_t LLVMFuzzerCustomCrossOver(const std::uint8_t* data, std::
                                                  std::uint8_t* out, std::size_t most, unsigned seed) {
   const std::string_view text = textOf(data, size);
   const std::string_view donor = textOf(other, otherSize);
-  if (run.target->readsJson && text.find('{') != std::string_view::npos)
+  if (run.grammar) return handBack(run.grammar->mutate(text, donor, seed), out, most);
+  if (run.target->form == Form::Json && text.find('{') != std::string_view::npos)
     return handBack(run.mutator->mutate(text, donor, seed), out, most);
   return handBack(
       std::string(text.substr(0, seed % (size + 1))).append(donor.substr(seed / 256 % (otherSize + 1))), out,

@@ -24,7 +24,11 @@ class EditedProject {
     for (const std::string& path : workspace.unsaved()) all += path + "\n" + workspace.text(path).value();
     return all;
   }
-  std::string state() { return definitionsOf(world) + problemsOf(world); }
+  std::string state() {
+    loadCells(world);
+    const std::string definitions = definitionsOf(world);
+    return definitions + problemsOf(world);
+  }
 
  private:
   std::shared_ptr<MemoryFiles> files_;
@@ -90,6 +94,11 @@ Inputs editSeeds() {
     seeds.push_back("[" + ops[i] + "]");
     const char* const file = i % 3 == 0 ? "parts/house.scene.json" : "main.scene.json";
     seeds.push_back(Bundle{two, {{file, sampleProject().at(file)}}}.joined());
+  }
+  const Files level{{"main.scene.json", sampleProject().at("level.scene.json")}};
+  const Files layer{{"main.scene.json", R"({"diorama": 2, "root": {"prefab": "level.scene.json"}})"}};
+  for (const std::string& op : levelOps()) {
+    for (const Files& files : {level, layer}) seeds.push_back(Bundle{"[" + op + "]", files}.joined());
   }
   return seeds;
 }

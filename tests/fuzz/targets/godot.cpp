@@ -55,6 +55,12 @@ Inputs godotTextSeeds() {
           Bundle{project.at("part.tscn").substr(0, project.at("part.tscn").find("[sub_resource")) +
                      "[node name=\"A\" type=\"Node3D\"]\n",
                  {{"thing.gd", project.at("thing.gd")}}}
+              .joined(),
+          Bundle{project.at("level.tscn").substr(0, project.at("level.tscn").find('\n')) +
+                     "\n[ext_resource type=\"PackedScene\" path=\"res://big.gltf\" id=\"1\"]\n"
+                     "[node name=\"A\" instance=ExtResource(\"1\")]\n",
+                 {{"project.godot", project.at("project.godot")},
+                  {"big.gltf.import", project.at("big.gltf.import")}}}
               .joined()};
 }
 

@@ -9,13 +9,13 @@ namespace {
 
 constexpr std::string_view kDivider = "\n==== ";
 
+}  // namespace
+
 std::string_view takeUpTo(std::string_view& text, std::string_view end) {
   const std::string_view head = text.substr(0, text.find(end));
   text.remove_prefix(std::min(text.size(), head.size() + end.size()));
   return head;
 }
-
-}  // namespace
 
 Bundle Bundle::split(std::string_view input) {
   Bundle bundle{std::string(takeUpTo(input, kDivider))};

@@ -30,12 +30,16 @@ struct Bundle {
 /// By path from the folder; none when there is no such folder.
 Files filesBelow(const std::string& folder);
 const Files& sampleProject();
+/// Takes the text before `end`, and `end` itself, off the front; or all of it.
+std::string_view takeUpTo(std::string_view& text, std::string_view end);
 /// Without the empty ones.
 std::vector<std::string_view> linesOf(std::string_view text);
 /// The lines of tests/fuzz/words/NAME.txt that start so.
 std::vector<std::string> wordsOf(const std::string& name, std::string_view start = {});
 /// Edits that the sample project's scene takes.
 inline std::vector<std::string> sampleOps() { return wordsOf("edit", R"({"op")"); }
+/// Edits that need version 2, for the sample project's level.
+inline std::vector<std::string> levelOps() { return wordsOf("level-edit", R"({"op")"); }
 /// The raw string literals in the sources of these suites of tests.
 std::vector<std::string> literalsOfTests(std::initializer_list<const char*> suites);
 

@@ -10,13 +10,29 @@
 namespace diorama::fuzz {
 namespace {
 
-/// The sample project's scene after one op; nothing when that edits another file.
-std::optional<std::string> sampleAfter(std::string_view op) {
+/// A scene of the sample project after one op; nothing when that edits another file.
+std::optional<std::string> sampleAfter(const std::string& name, std::string_view op) {
   World world({.files = Bundle().project()});
   Workspace workspace(world);
-  const Scene scene = required(workspace.open(kMain), "the sample project loads");
+  const Scene scene = required(workspace.open(kFolder + name), "the sample project loads");
   const Edit edit = Edit::fromJson(Value::parse(op).value()).value();
   return edit.file.empty() && scene.edit(edit) ? std::optional(scene.text()) : std::nullopt;
+}
+
+/// A scene of the sample project, with the results of two ops as its sides.
+std::vector<Bundle> sampleMerges() {
+  std::vector<Bundle> merges;
+  for (const auto& [name, ops] :
+       {std::pair("main.scene.json", sampleOps()), {"level.scene.json", levelOps()}}) {
+    Inputs sides;
+    for (const std::string& op : ops) {
+      if (const auto text = sampleAfter(name, op)) sides.push_back(*text);
+    }
+    for (std::size_t i = 0; i < sides.size(); ++i)
+      merges.push_back(
+          {sampleProject().at(name), {{"ours", sides[i]}, {"theirs", sides[(i + 1) % sides.size()]}}});
+  }
+  return merges;
 }
 
 }  // namespace
@@ -62,15 +78,8 @@ bool runMerge(std::string_view input) {
 }
 
 Inputs mergeSeeds() {
-  Inputs sides;
-  for (const std::string& op : sampleOps()) {
-    if (const auto text = sampleAfter(op)) sides.push_back(*text);
-  }
   Inputs seeds;
-  for (std::size_t i = 0; i < sides.size(); ++i) {
-    const Files both{{"ours", sides[i]}, {"theirs", sides[(i + 1) % sides.size()]}};
-    seeds.push_back(Bundle{sampleProject().at("main.scene.json"), both}.joined());
-  }
+  for (const Bundle& merge : sampleMerges()) seeds.push_back(merge.joined());
   for (const std::string& scene : sceneSeeds()) {
     if (scene.size() < 500)
       seeds.push_back(Bundle{scene, {{"ours", scene + "\n"}, {"theirs", scene}}}.joined());

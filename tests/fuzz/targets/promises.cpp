@@ -1,6 +1,7 @@
 #include "fuzz/targets/promises.hpp"
 
 #include <algorithm>
+#include <diorama/stream.hpp>
 #include <vector>
 
 #include "core/utf8.hpp"
@@ -77,6 +78,12 @@ void registerTypes(World& world) {
       .field("shots", &Turret::shots)
       .field("aim", &Turret::aim)
       .field("label", &Turret::label);
+}
+
+void loadCells(World& world) {
+  for (int depth = 0; depth < 3 && isSmall(world); ++depth) {
+    for (const Cell& cell : world.streaming().cells()) (void)world.streaming().load(cell.node);
+  }
 }
 
 void checkNodes(World& world) {

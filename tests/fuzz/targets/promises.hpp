@@ -29,6 +29,8 @@ bool refused(const Error& error);
 bool isSmall(const World& world);
 /// Gives the world a component type with fields of several kinds, "Turret".
 void registerTypes(World& world);
+/// Loads the cells, and those in them, so that worlds compare alike whichever an edit or a script has loaded.
+void loadCells(World& world);
 /// Every node is found by its address, is its parent's child, and is counted.
 void checkNodes(World& world);
 /// A line for each node: its address, parent, source, matrix and the values in force that name no file.

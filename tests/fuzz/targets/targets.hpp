@@ -1,6 +1,7 @@
 /// The fuzz targets. Each takes any bytes, and throws Broken when the library breaks a promise.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -18,19 +19,21 @@ struct Broken : std::runtime_error {
 
 using Inputs = std::vector<std::string>;
 
+/// What a target's inputs are, which decides how they are mutated. For `Lines`, its words are a Grammar.
+enum class Form : std::uint8_t { Json, Lines, Bytes };
+
 struct Target {
   std::string_view name;
   /// Returns whether the input got past the reader, to the checks behind it.
   bool (*run)(std::string_view input);
-  /// Made from the project's examples and tests.
+  /// Made from the project's examples and tests; null if all its seeds are files.
   Inputs (*madeSeeds)();
   /// Its files in tests/fuzz/words.
   std::vector<std::string_view> wordLists;
   /// Whether input that the reader refuses is worth mutating further. Not where another target has that
   /// reader.
   bool keepsRefused = true;
-  /// Whether its inputs are JSON, which has mutations of its own.
-  bool readsJson = true;
+  Form form = Form::Json;
 
   /// Those that are made, and the files of tests/fuzz/seeds/NAME.
   Inputs seeds() const;
@@ -49,6 +52,16 @@ bool runMerge(std::string_view input);
 bool runBridge(std::string_view input);
 bool runGodotText(std::string_view input);
 bool runGodotBinary(std::string_view input);
+bool runLua(std::string_view input);
+bool runGame(std::string_view input);
+bool runSavedGame(std::string_view input);
+bool runRecording(std::string_view input);
+bool runProject(std::string_view input);
+bool runImportRecord(std::string_view input);
+bool runMarked(std::string_view input);
+bool runModel(std::string_view input);
+bool runText(std::string_view input);
+bool runImage(std::string_view input);
 
 Inputs sceneSeeds();
 Inputs addressSeeds();
@@ -60,5 +73,14 @@ Inputs mergeSeeds();
 Inputs bridgeSeeds();
 Inputs godotTextSeeds();
 Inputs godotBinarySeeds();
+Inputs luaSeeds();
+Inputs gameSeeds();
+Inputs savedGameSeeds();
+Inputs recordingSeeds();
+Inputs projectSeeds();
+Inputs importRecordSeeds();
+Inputs markedSeeds();
+Inputs textSeeds();
+Inputs imageSeeds();
 
 }  // namespace diorama::fuzz
