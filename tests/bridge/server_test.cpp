@@ -117,6 +117,13 @@ TEST_F(Bridge, StaticFilesStayInsideTheirFolder) {
   EXPECT_THAT(WebClient(server->port()).get("/", "127.0.0.1.example"), StartsWith("HTTP/1.1 403"));
 }
 
+TEST_F(Bridge, ATargetMayBeAWholeUrl) {
+  const auto get = [&](const char* target) { return WebClient(server->port()).get(target); };
+  EXPECT_THAT(get("http://localhost/index.html"), EndsWith("<p>page"));
+  EXPECT_THAT(get("HTTP://localhost:80"), EndsWith("<p>page"));
+  EXPECT_THAT(get("http://127.0.0.1.example/"), StartsWith("HTTP/1.1 403"));
+}
+
 TEST_F(Bridge, APipeOrADeviceInTheFolderIsNotServed) {
   ASSERT_EQ(mkfifo(folder.path("site/pipe").c_str(), 0600), 0);
   std::filesystem::create_symlink("/dev/zero", folder.path("site/device"));

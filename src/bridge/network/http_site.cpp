@@ -78,6 +78,17 @@ std::string originOf(std::string_view url) {
   return std::string(origin);
 }
 
+/// A request may give a whole URL as its target, whose host then counts in place of the header's.
+Request withPlainTarget(Request request) {
+  constexpr std::string_view kScheme = "http://";
+  if (!sameButForCase(request.target.substr(0, kScheme.size()), kScheme)) return request;
+  const std::string_view rest = request.target.substr(kScheme.size());
+  request.host = rest.substr(0, rest.find_first_of("/?"));
+  request.target = rest.substr(request.host.size());
+  if (!request.target.starts_with('/')) request.target = "/";
+  return request;
+}
+
 /// A browser hides from a page why its WebSocket failed. So the page asks again with `fetch`, and these
 /// headers let it read the answer from any origin.
 constexpr std::string_view kReadableAnywhere =
@@ -164,7 +175,8 @@ Response HttpSite::file(std::string_view path) const {
   return {404, "There is no such page.\n"};
 }
 
-Response HttpSite::answer(const Request& request) const {
+Response HttpSite::answer(const Request& asked) const {
+  const Request request = withPlainTarget(asked);
   if (request.method != "GET" && request.method != "HEAD")
     return {.status = 405, .body = "Only GET and HEAD are served.\n", .headers = "Allow: GET, HEAD\r\n"};
   // A page elsewhere can point a name of its own at this machine, but cannot make that name "localhost".

@@ -40,7 +40,7 @@ class HttpSite {
   static Result<HttpSite> make(const ServerOptions& options);
 
   const std::string& token() const { return token_; }
-  Response answer(const Request& request) const;
+  Response answer(const Request& asked) const;
 
  private:
   bool hasToken(std::string_view query) const;
