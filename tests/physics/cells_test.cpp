@@ -99,6 +99,16 @@ TEST_F(PhysicsInCells, CodeMayChangeOrFreeAHeldBody) {
   EXPECT_NEAR(placeOf("crate").z, 1, 0.05);
 }
 
+TEST_F(PhysicsInCells, AHeldBodyTakesAChangeOfGravity) {
+  play(cell("a", 0) + crate("0, 3, 0"));
+  frames(2);
+  must(game.workspace().scene().edit(Edit::set("/", "env.gravity", Vec3(0, 6, 0))));
+  frames(2);
+  come();
+  frames(30);
+  EXPECT_NEAR(body("crate").velocity.y, 3, 0.11);
+}
+
 TEST_F(PhysicsInCells, ACharacterStopsAtTheBorderAndCanTurnBack) {
   come();
   play(

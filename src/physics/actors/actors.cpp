@@ -1,6 +1,8 @@
 // Making, changing and dropping actors. actors_watch.cpp finds out which.
 #include "physics/actors/actors.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace diorama::physics {
@@ -69,6 +71,17 @@ void Actors::drop(Actor& actor) {
   if (actor.listed) std::erase(moved, &actor);
   std::erase(pushing, &actor);
   all_.erase(actor.serial);
+}
+
+void Actors::reportCrowding() {
+  const NodeId body = space.takeCrowdedBody();
+  if (!body || !world_.alive(body) || std::exchange(reportedCrowding_, true)) return;
+  problems_.report(
+      body, "Body crowd", "components.Body",
+      fmt::format("more than {} pairs of colliders overlap, plus {} for each collider, so some pass through "
+                  "each other; do not put many bodies in one place",
+                  kMaxPairs, kMaxPairsForCollider),
+      Severity::Error, "limit");
 }
 
 void Actors::takeVelocities(Actor& actor, bool changed) {

@@ -36,6 +36,8 @@ class Actors {
   const std::map<std::uint64_t, std::unique_ptr<Actor>>& all() const { return all_; }
   /// Lists an actor in `moved`, once.
   void noteMoved(Actor& actor);
+  /// Reports it once if so many bodies overlap that some miss their contacts.
+  void reportCrowding();
 
   Space space;
   Contacts contacts;
@@ -96,6 +98,7 @@ class Actors {
   NodeId climbedFrom_;
   ChangeCursor cursor_{.listScenes = true};
   std::uint64_t lastSerial_ = 0;
+  bool reportedCrowding_ = false;
   /// Streaming::version at the last `sync`.
   std::uint64_t cellsVersion_ = 0;
 };

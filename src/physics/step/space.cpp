@@ -79,11 +79,20 @@ bool overlaps(btCollisionWorld& world, btCollisionObject& a, btCollisionObject& 
 bool SpaceParts::LayerFilter::needBroadphaseCollision(btBroadphaseProxy* a, btBroadphaseProxy* b) const {
   const Actor& first = Actor::of(a);
   const Actor& second = Actor::of(b);
-  return (first.role == Role::Dynamic || second.role == Role::Dynamic) && first.meets(second) &&
-         !first.pieces.empty() && !second.pieces.empty();
+  if ((first.role != Role::Dynamic && second.role != Role::Dynamic) || !first.meets(second) ||
+      first.pieces.empty() || second.pieces.empty())
+    return false;
+  btOverlappingPairCache& pairs = *world->getPairCache();
+  // Bullet also asks about the pairs that it has.
+  if (pairs.getNumOverlappingPairs() < kMaxPairs + kMaxPairsForCollider * world->getNumCollisionObjects() ||
+      pairs.findPair(a, b) != nullptr)
+    return true;
+  if (!crowded) crowded = first.role == Role::Dynamic ? first.node : second.node;
+  return false;
 }
 
 Space::Space() : btDiscreteDynamicsWorld(&dispatcher, &broadphase, &solver, &configuration) {
+  filter.world = this;
   getPairCache()->setOverlapFilterCallback(&filter);
   triggerBroadphase.m_deferedcollide = true;
   setForceUpdateAllAabbs(false);

@@ -3,11 +3,17 @@
 
 #include <functional>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "physics/actors/actor.hpp"
 
 namespace diorama::physics {
+
+/// Bodies that stand in one place make a pair with each other, of about a kilobyte. There may be so many
+/// pairs, and so many more for each collider.
+inline constexpr int kMaxPairs = 100'000;
+inline constexpr int kMaxPairsForCollider = 32;
 
 /// Where a moving shape first touches an actor.
 struct SweepHit {
@@ -47,6 +53,10 @@ bool overlaps(btCollisionWorld& world, btCollisionObject& a, btCollisionObject& 
 struct SpaceParts {
   struct LayerFilter : btOverlapFilterCallback {
     bool needBroadphaseCollision(btBroadphaseProxy* a, btBroadphaseProxy* b) const override;
+
+    btCollisionWorld* world = nullptr;
+    /// A body that was refused a pair, since there were too many.
+    mutable NodeId crowded;
   };
 
   btDefaultCollisionConfiguration configuration;
@@ -73,6 +83,8 @@ class Space final : private SpaceParts, public btDiscreteDynamicsWorld {
   void refitBodies();
   /// Wakes the bodies that touch an actor's box, or nearly.
   void wakeAround(const Actor& actor);
+  /// A body that has missed a contact since the last call, because too many overlap; else null.
+  NodeId takeCrowdedBody() { return std::exchange(filter.crowded, {}); }
 
   /// Triggers stop nothing, so they stand in a world of their own that is never stepped.
   btCollisionWorld triggers{&dispatcher, &triggerBroadphase, &configuration};

@@ -49,6 +49,7 @@ class Step {
     actors_.stirred |= actors_.holds.update(dt_, actors_.stirred);
     const bool stepped = std::exchange(actors_.stirred, false);
     if (stepped) moveBodies();
+    actors_.reportCrowding();
     moveCharacters();
     writeBack();
     if (space_.triggers.getNumCollisionObjects() > 0) space_.refitBodies();
@@ -108,7 +109,11 @@ class Step {
   void takeGravity() {
     const btVector3 gravity = toBullet(world_.environment().gravity);
     if (gravity == space_.getGravity()) return;
-    space_.forEachBody([](Actor& actor) { actor.rigid->activate(); });
+    // Bullet passes over the bodies that it cannot wake, as those are that a cell holds still.
+    space_.forEachBody([&](Actor& actor) {
+      actor.rigid->activate();
+      actor.rigid->setGravity(gravity);
+    });
     space_.setGravity(gravity);
     actors_.stirred = true;
   }
