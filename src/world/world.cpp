@@ -7,6 +7,7 @@
 
 #include "compose/overrides/composed_values.hpp"
 #include "world/arguments.hpp"
+#include "world/store/copied_parts.hpp"
 #include "world/store/scene_stack.hpp"
 #include "world/store/slots.hpp"
 #include "world/sync.hpp"
@@ -29,7 +30,9 @@ void changeScenes(WorldState& world, bool mostOfTheWorld, Work work) {
 }
 
 Result<> checkRoomForScene(WorldState& world, SourceFile& file, const Value& args) {
-  if (world.store->hasRoomFor(configurationWith(world.library, file, args)->nodeCount)) return {};
+  const std::shared_ptr<Configuration> configuration = configurationWith(world.library, file, args);
+  if (world.store->hasRoomFor(configuration->nodeCount))
+    return checkCopiedParts(world.library, *configuration, args);
   return fail("limit",
               fmt::format("with this scene the world would pass {} million nodes", kMaxNodes / 1'000'000),
               {file.path});

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -25,10 +26,11 @@ class CappedTest : public testing::Test {
     if (!kSanitized) line.insert(line.end(), {"--stack=4194304", fmt::format("--as={}", mebibytes << 20U)});
     line.push_back(programPath());
     line.insert(line.end(), words.begin(), words.end());
-    return runProgram(line, {folder.root(),
-                             input,
-                             {"MALLOC_ARENA_MAX=1", fmt::format("DIORAMA_MEMORY_MIB={}", mebibytes),
-                              fmt::format("ASAN_OPTIONS=exitcode=99:hard_rss_limit_mb={}", 2 * mebibytes)}});
+    return runProgram(
+        line, {folder.root(),
+               input,
+               {"MALLOC_ARENA_MAX=1", fmt::format("DIORAMA_MEMORY_MIB={}", std::min(mebibytes, budget)),
+                fmt::format("ASAN_OPTIONS=exitcode=99:hard_rss_limit_mb={}", 2 * mebibytes)}});
   }
 
   /// The output of a run that must succeed without a word.
@@ -51,9 +53,25 @@ class CappedTest : public testing::Test {
     return name;
   }
 
+  /// The same for a file of version 2 with these members, written with single quotes.
+  std::string version2(const std::string& name, const std::string& members) const {
+    folder.write(name, withDoubleQuotes("{'diorama': 2, " + members + "}"));
+    return name;
+  }
+
   TempFolder folder;
   std::size_t mebibytes = 1024;
+  /// In MiB; the program is given no larger a budget than its cap.
+  std::size_t budget = 4096;
 };
+
+/// `pattern` so many times, with the number from 0 for `{0}` and the next for `{1}`.
+inline std::string numbered(int count, const std::string& pattern) {
+  std::string text;
+  for (int number = 0; number < count; ++number)
+    text += fmt::format(fmt::runtime(pattern), number, number + 1);
+  return text;
+}
 
 /// Matches a text that holds each of these parts.
 template <class... Parts>

@@ -51,10 +51,23 @@ void ValueCheck::checkFields(const Fields& fields, const Arguments* instance, st
                  "the part stays where it was, so correct the address or delete `parent`");
   }
   walkFormsOf(fields, &reporter_.path, [&](const Value& form) { checkForm(form); });
+  checkComputedSize(fields);
   if (instance != nullptr) checkArguments(rare.args, *instance->signature, prefabName);
   for (const auto& [type, values] : rare.components.members()) {
     const Reporter::Step step(reporter_, {"components", type});
     if (!values.isNull()) checkComponent(type, values);
+  }
+}
+
+/// The forms of one value may each fit the limit, and not fit it together.
+void ValueCheck::checkComputedSize(const Fields& fields) {
+  Expressions& expressions = library_.expressions();
+  if (!expressions.hasFailed()) return;
+  Diagnostics failures;
+  const Expressions::Listener listener(expressions, failures);
+  boundFields(expressions, std::make_shared<Fields>(fields), document_, 1, arguments_);
+  for (const Diagnostic& failure : failures) {
+    if (failure.code == "limit") reportFailure(failure, "with all its forms, ");
   }
 }
 

@@ -37,6 +37,7 @@ class ValueCheck {
   /// Lua reads a misspelt name as nil, and may well compute a result from that.
   void checkNames(const Value& computed);
   void checkAddress(const std::string& address, std::string_view code, std::string_view advice);
+  void checkComputedSize(const Fields& fields);
   void checkBinding(const Binding& binding, std::string_view material);
   void checkArguments(const Value& args, const Signature& signature, std::string_view prefabName);
   void checkComponent(const std::string& name, const Value& values);

@@ -8,6 +8,7 @@
 #include "compose/overrides/composed_values.hpp"
 #include "compose/overrides/overlay.hpp"
 #include "compose/overrides/override_rule.hpp"
+#include "compose/parameters/computed_size.hpp"
 #include "core/paths.hpp"
 #include "core/text.hpp"
 #include "core/value_identity.hpp"
@@ -28,9 +29,12 @@ void forEachName(const Value& form, const Visit& visit) {
   }
 }
 
-Result<Value> evaluateForm(Expressions& expressions, const Value& form, const Arguments& arguments) {
+/// `size` counts the forms of one value together.
+Result<Value> evaluateForm(Expressions& expressions, const Value& form, const Arguments& arguments,
+                           ComputedSize& size) {
   if (const Value* name = form.find("$param")) {
-    if (const Value* value = arguments.find(name->asString())) return *value;
+    if (const Value* value = arguments.find(name->asString()))
+      return size.add(*value).map([&] { return *value; });
     return fail("unknown-param", fmt::format("this file has no parameter {}{}", quote(name->asString()),
                                              arguments.signature->parameters.empty()
                                                  ? R"(; declare it in "params")"
@@ -53,6 +57,7 @@ Result<Value> evaluateForm(Expressions& expressions, const Value& form, const Ar
   if (!result)
     return fail("script",
                 fmt::format("the `$expr` {} failed: {}", quote(source), result.error().first().message));
+  if (Result<> fits = size.add(*result); !fits) return fail(std::move(fits.error()));
   // It may pass on a reference or an asset, but one that it made up would have no file to start from.
   walkForms(*result, nullptr, [&](Value& link) {
     const auto given = std::ranges::find(links, link);
@@ -62,8 +67,9 @@ Result<Value> evaluateForm(Expressions& expressions, const Value& form, const Ar
 }
 
 /// The form's value, scoped from a node that lies `up` owners below the instance with these arguments.
-Value valueBelow(Expressions& expressions, const Value& form, const Arguments& arguments, int up) {
-  Result<Value> value = evaluateForm(expressions, form, arguments);
+Value valueBelow(Expressions& expressions, const Value& form, const Arguments& arguments, int up,
+                 ComputedSize& size) {
+  Result<Value> value = evaluateForm(expressions, form, arguments, size);
   if (!value) {
     expressions.noteFailure(value.error().first());
     return {};
@@ -93,9 +99,10 @@ bool needsBinding(const RareFields& rare, const Signature& signature) {
 
 void bindData(Expressions& expressions, RareFields& rare, int up, const Arguments& arguments) {
   for (Value* data : {&rare.components, &rare.make, &rare.args}) {
+    ComputedSize size;
     walkForms(*data, nullptr, [&](Value& form) {
       if (needsBinding(form, *arguments.signature, data == &rare.args))
-        form = boundForm(form, up, valueBelow(expressions, form, arguments, up));
+        form = boundForm(form, up, valueBelow(expressions, form, arguments, up, size));
     });
   }
 }
@@ -140,9 +147,10 @@ std::vector<std::size_t> parametersNamedBy(const Value& value, const Signature& 
 Result<Value> computedValue(Expressions& expressions, const Value& value, const Arguments& arguments) {
   Result<Value> result = value;
   std::optional<Error> failure;
+  ComputedSize size;
   walkForms(*result, nullptr, [&](Value& form) {
     if (failure || !isComputingForm(form)) return;
-    Result<Value> computed = evaluateForm(expressions, form, arguments);
+    Result<Value> computed = evaluateForm(expressions, form, arguments, size);
     if (computed) form = std::move(*computed);
     if (!computed) failure = std::move(computed.error());
   });
@@ -254,10 +262,12 @@ std::optional<Rebound> rebind(Expressions& expressions, const Fields& fields,
   }
   for (Value RareFields::* const data : {&RareFields::components, &RareFields::make}) {
     if (!argumentsChange((*fields.rare).*data, changeAbove)) continue;
+    ComputedSize size;
     walkForms(FieldWriter(changed().fields).rare().*data, nullptr, [&](Value& form) {
       if (!isBoundForm(form)) return;
       const ArgumentChange change = changeAbove(upOf(form));
-      if (change.reaches(form)) form.set("$value", valueBelow(expressions, form, *change.now, upOf(form)));
+      if (change.reaches(form))
+        form.set("$value", valueBelow(expressions, form, *change.now, upOf(form), size));
     });
   }
   return result;
@@ -273,8 +283,10 @@ bool argumentsChange(const Value& args, const ChangeAbove& changeAbove) {
 
 Value argumentsNow(Expressions& expressions, const Value& args, const ChangeAbove& changeAbove) {
   Value now = args;
+  ComputedSize size;
   walkForms(now, nullptr, [&](Value& form) {
-    if (isBoundForm(form)) form = valueBelow(expressions, form, *changeAbove(upOf(form)).now, upOf(form));
+    if (isBoundForm(form))
+      form = valueBelow(expressions, form, *changeAbove(upOf(form)).now, upOf(form), size);
   });
   return now;
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compose/parameters/computed_size.hpp"
+
 namespace diorama {
 
 Result<Value> Expressions::evaluate(const std::string& source, const Value& names) {
@@ -15,8 +17,13 @@ Result<Value> Expressions::evaluate(const std::string& source, const Value& name
   constexpr std::size_t kMostResults = 1U << 13U;
   if (resultsWithNames_.size() >= kMostResults) resultsWithNames_.clear();
   const auto [entry, isNew] = resultsWithNames_.try_emplace(source + '\0' + names.text());
-  if (isNew) entry->second = evaluator_(source, names);
-  return entry->second;
+  if (!isNew) return entry->second;
+  entry->second = evaluator_(source, names);
+  constexpr std::size_t kMostBytesKept = 1U << 13U;
+  ComputedSize size;
+  if (!entry->second || (size.add(*entry->second) && size.bytes() + entry->first.size() <= kMostBytesKept))
+    return entry->second;
+  return std::move(resultsWithNames_.extract(entry).mapped());
 }
 
 void Expressions::noteFailure(const Diagnostic& failure) {

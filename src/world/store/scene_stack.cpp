@@ -20,27 +20,6 @@ bool showsRoot(const PlacedFile& placed) {
   return document.root() != kNoDef || !placed.routes.to(kFileDef).empty();
 }
 
-/// What reaches the nodes of `placed`: its own choices, and then all that the variant above says of its base.
-Routes routesOf(WorldState& world, const SceneState& scene, const PlacedFile& placed,
-                const PlacedFile* variant) {
-  Routes routes;
-  const std::vector<SourceFile*>& bases = placed.configuration->bases;
-  const Router router(world.library, *placed.file, bases.empty() ? nullptr : bases[0]);
-  router.addChoices(routes, *scene.arguments);
-  if (variant == nullptr) return routes;
-  const DefId root = variant->file->document->root();
-  const std::vector<Override>& overrides = variant->file->document->fields(root)->instance->overrides;
-  for (std::size_t i = 0; i < overrides.size(); ++i) {
-    if (overrides[i].address != kRootKey)
-      router.add(routes,
-                 {overrides[i].address, overrides[i].fields, {variant->file, root, static_cast<int>(i)}});
-  }
-  for (const RoutedOverride& override : variant->routes.to(root)) {
-    if (!override.address.empty() && override.address != kRootKey) router.add(routes, override);
-  }
-  return routes;
-}
-
 void copyGivenSettings(FileFields& to, const FileFields& from, const Value& given, FieldList rows) {
   for (const auto& [key, value] : given.members()) {
     const FieldSpec* const row = rows.find(key, from.version);
@@ -108,7 +87,7 @@ class StackSync {
                 : std::make_shared<PlacedFile>(PlacedFile{scene_.id, Origin::File, configuration->file}));
       level.level = static_cast<int>(scene_.levels.size()) - 1;
       level.configuration = std::move(configuration);
-      const Routes former = std::exchange(level.routes, routesOf(world_, scene_, level, variant));
+      const Routes former = std::exchange(level.routes, routesOf(library, *scene_.arguments, level, variant));
       touchDifferences(level, former);
     }
     for (const std::shared_ptr<PlacedFile>& level : old) {
@@ -265,6 +244,26 @@ class StackSync {
 };
 
 }  // namespace
+
+Routes routesOf(Library& library, const Arguments& arguments, const PlacedFile& placed,
+                const PlacedFile* variant) {
+  Routes routes;
+  const std::vector<SourceFile*>& bases = placed.configuration->bases;
+  const Router router(library, *placed.file, bases.empty() ? nullptr : bases[0]);
+  router.addChoices(routes, arguments);
+  if (variant == nullptr) return routes;
+  const DefId root = variant->file->document->root();
+  const std::vector<Override>& overrides = variant->file->document->fields(root)->instance->overrides;
+  for (std::size_t i = 0; i < overrides.size(); ++i) {
+    if (overrides[i].address != kRootKey)
+      router.add(routes,
+                 {overrides[i].address, overrides[i].fields, {variant->file, root, static_cast<int>(i)}});
+  }
+  for (const RoutedOverride& override : variant->routes.to(root)) {
+    if (!override.address.empty() && override.address != kRootKey) router.add(routes, override);
+  }
+  return routes;
+}
 
 void buildScene(WorldState& world, SceneState& scene) {
   StackSync stack(world, scene);

@@ -16,6 +16,10 @@ namespace diorama {
 /// The nodes of each file that must be placed again.
 using TouchedNodes = std::unordered_map<const SourceFile*, std::vector<DefId>>;
 
+/// What reaches the nodes of `placed`: its own choices, and then all that the variant above says of its base.
+Routes routesOf(Library& library, const Arguments& arguments, const PlacedFile& placed,
+                const PlacedFile* variant);
+
 /// Gives a scene that has only its `root` slot all its nodes.
 void buildScene(WorldState& world, SceneState& scene);
 /// Makes the scene's slots match its files and its arguments again. `refilled` are slots to compose again
