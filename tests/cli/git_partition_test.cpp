@@ -177,6 +177,17 @@ TEST_F(GitPartition, EditsFollowASecondPartitionThoughItChangesAKey) {
   });
 }
 
+TEST_F(GitPartition, ASceneThatBothSidesMovedKeepsItsBaseThoughGitLosesIt) {
+  const Command move{"mv", kTown, "levels/"};
+  change("theirs", {{"set", kTown, "well", "scale", "2"}, move});
+  change("ours", {partition(), move});
+  inBothDirections([&](const Outcome& /*merge*/, const std::string& /*option*/) {
+    const Loaded town(pathOf("levels/town.scene.json"));
+    EXPECT_EQ(town.size("cell_0_0/well"), 2);
+    EXPECT_FALSE(town.world.find("well"));
+  });
+}
+
 TEST_F(GitPartition, TwoPartitionsLeaveEachNodeInOneCell) {
   change("theirs", {{"set", kTown, "cart", "position", "[220, 0, 10]"}, partition()});
   change("ours", {partition()});

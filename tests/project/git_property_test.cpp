@@ -49,6 +49,12 @@ std::string tagPath(const World& world, NodeId node) {
   return tagPath(world, world.parent(node)) + (tags.empty() ? "" : tags[0] + "/");
 }
 
+/// The node's X in the space of the tagged node above it, which a cell between the two does not change.
+double offsetOf(const World& world, NodeId node) {
+  const NodeId parent = world.parent(node);
+  return world.exactPosition(node).x + (parent && world.tags(parent).empty() ? offsetOf(world, parent) : 0);
+}
+
 /// Wherever `mv` has put it.
 std::string findSceneNamed(const std::string& root, const std::string& name) {
   for (const std::string& path : diskFiles()->list(root)) {
@@ -60,23 +66,27 @@ std::string findSceneNamed(const std::string& root, const std::string& name) {
 /// What the world of one file shows.
 struct TownView {
   std::set<std::string> nodes;
-  /// For each tag, scale, roughness, key and reference: the nodes that have it.
+  std::map<std::string, int> counts;
+  /// For each tag, scale, position, roughness, key and reference: the nodes that have it.
   std::map<std::string, std::set<std::string>> holders;
   Diagnostics diagnostics;
 
   TownView() = default;
   explicit TownView(const std::string& path) {
-    World world;
+    World world({.streams = false});
     must(world.load(path));
     diagnostics = world.diagnostics();
     world.forEach([&](NodeId node) {
       const std::string at = tagPath(world, node);
       const Value fields = world.definition(node);
       nodes.insert(at);
+      if (!world.tags(node).empty()) ++counts[at];
       for (const std::string& tag : world.tags(node)) holders[tag].insert(at);
       holders[world.name(node)].insert(at);
       holders[fields["scale"].text()].insert(at);
-      if (world.source(node) == Source::Mesh) holders[fields["material"]["roughness"].text()].insert(at);
+      if (!world.tags(node).empty()) holders[fmt::format("at {}", offsetOf(world, node))].insert(at);
+      if (world.source(node) == Source::Mesh || fields.find("mesh") != nullptr)
+        holders[fields["material"]["roughness"].text()].insert(at);
       const Value links = world.get(node, "components.Link");
       for (const auto& [field, target] : links.members())
         holders[field].insert(at + " -> " + tagPath(world, target.asNode()));
@@ -88,8 +98,9 @@ struct TownView {
 class TownBranch {
  public:
   /// Both sides of a trial prefer one file, and one top-level node of it, so that their changes often meet.
-  TownBranch(std::string root, unsigned seed, unsigned side)
+  TownBranch(std::string root, unsigned seed, unsigned side, bool partitions)
       : root_(std::move(root)),
+        partitions_(partitions),
         random_(2 * seed + side),
         favourite_(std::mt19937(seed)()),
         number_(7100 + 100 * side) {}
@@ -110,7 +121,7 @@ class TownBranch {
   void changeOnce() {
     file_ = kTownFiles[(random_() % 4 == 0 ? random_() : favourite_) % 5 / 2].first;
     const std::string path = findSceneNamed(root_, file_);
-    World world;
+    World world({.streams = false});
     Workspace workspace(world);
     ++number_;
     if (random_() % 12 == 0) {
@@ -119,6 +130,10 @@ class TownBranch {
       return;
     }
     const Scene scene = must(workspace.open(path));
+    if (partitions_ && random_() % 3 == 0) {
+      done("partition", partitionScene(scene, {.cellSize = favourite_ % 2 == 0 ? 4. : 100.}));
+      return;
+    }
     std::vector<NodeId> all;
     std::vector<NodeId> own;
     const std::vector<NodeId> roots = world.roots();
@@ -129,12 +144,12 @@ class TownBranch {
       all.push_back(node);
       if (world.origin(node) == Origin::File) own.push_back(node);
     });
-    if (own.empty()) return;
+    if (all.empty()) return;
     const auto oneOf = [&](const std::vector<NodeId>& nodes) { return nodes[random_() % nodes.size()]; };
     const NodeId other = oneOf(all);
-    const NodeId first = oneOf(own);
-    random_() % 2 == 0 ? edit(scene, random_() % 2 == 0 ? first : oneOf(all), other)
-                       : restructure(scene, first, oneOf(own));
+    const NodeId first = oneOf(own.empty() ? all : own);
+    own.empty() || random_() % 2 == 0 ? edit(scene, random_() % 2 == 0 ? first : oneOf(all), other)
+                                      : restructure(scene, first, oneOf(own));
     must(scene.save({.sync = false}));
   }
 
@@ -153,6 +168,10 @@ class TownBranch {
     } else if (choice == 3 && world.source(node) == Source::Mesh) {
       const Value roughness = must(Value::parse(fmt::format("0.{}1", number_)));
       mark(scene, roughness.text(), Edit::set(address, "material.roughness", roughness));
+    } else if (choice == 4 && partitions_) {
+      const double x = 20 + (number_ - 7100) / 4.;
+      const double inCell = x - (offsetOf(world, node) - world.exactPosition(node).x);
+      mark(scene, fmt::format("at {}", x), Edit::set(address, "position", Value::Array{inCell, 0, 0}));
     } else {
       mark(scene, std::to_string(number_), Edit::set(address, "scale", number_));
     }
@@ -217,6 +236,7 @@ class TownBranch {
   }
 
   std::string root_;
+  bool partitions_;
   std::mt19937 random_;
   std::size_t favourite_;
   unsigned number_;
@@ -292,7 +312,8 @@ class GitProperty : public GitTest {
 
   /// Gives whether the merge was clean.
   bool runTrial(unsigned seed, const std::map<std::string, TownView>& base) {
-    std::array sides{TownBranch(root(), seed, 0), TownBranch(root(), seed, 1)};
+    std::array sides{TownBranch(root(), seed, 0, partitions_),
+                     TownBranch(root(), seed, 1, partitions_ && seed % 3 == 0)};
     for (const std::size_t side : {1, 0}) {
       mustGit({"checkout", "--force", "-B", side == 0 ? "ours" : "theirs", "start"});
       sides[side].change();
@@ -304,12 +325,26 @@ class GitProperty : public GitTest {
                               : git({"-c", "merge.directoryRenames=false", "merge", "--no-edit", "theirs"});
     SCOPED_TRACE(fmt::format("seed {}\nours:\n{}theirs:\n{}{}{}", seed, sides[0].log, sides[1].log, merge.out,
                              merge.err));
-    if (merge.status != 0) {
+    const auto settle = [&](const std::vector<std::string>& options) {
       std::vector<std::string> words = split(mustGit({"diff", "--name-only", "--diff-filter=U"}), '\n');
-      words.back() = seed % 2 == 0 ? "--ours" : "--theirs";
+      words.pop_back();
       words.insert(words.begin(), "settle");
-      if (seed % 3 != 0) words.emplace_back("--both");
-      const Outcome settled = diorama(words);
+      words.insert(words.end(), options.begin(), options.end());
+      return diorama(words);
+    };
+    // Git stops where the file of a cell has to change, though nothing conflicts.
+    const bool isClean = merge.status == 0 || (partitions_ && settle({}).status == 0);
+    if (partitions_ && isClean) mustDiorama({"check", "--fix", "."});
+    if (!isClean) {
+      std::vector<std::string> options{seed % 2 == 0 ? "--ours" : "--theirs"};
+      // `--both` doubles nodes on purpose.
+      if (seed % 3 != 0 && !partitions_) options.emplace_back("--both");
+      const Outcome settled = settle(options);
+      // Two partitions into different folders are refused, with that advice.
+      if (settled.err.find("undo the partition of one side") != std::string::npos) {
+        mustGit({rebases ? "rebase" : "merge", "--abort"});
+        return false;
+      }
       EXPECT_EQ(settled.status, 0) << settled;
       EXPECT_EQ(mustGit({"ls-files", "--unmerged"}), "");
     }
@@ -318,24 +353,34 @@ class GitProperty : public GitTest {
       TownView merged;
       EXPECT_NO_THROW(merged = TownView(findSceneNamed(root(), file)));
       EXPECT_FALSE(hasErrors(merged.diagnostics)) << Error{merged.diagnostics}.text();
-      for (std::size_t side = 0; side < 2 && merge.status == 0; ++side)
+      for (const auto& [node, count] : merged.counts) {
+        const auto countIn = [&, &at = node](TownBranch& side) { return side.views[file].counts[at]; };
+        EXPECT_TRUE(!partitions_ || count <= std::max({1, countIn(sides[0]), countIn(sides[1])}))
+            << node << " is doubled in " << file;
+      }
+      for (std::size_t side = 0; side < 2 && isClean; ++side)
         expectChangesArrive(file, sides[side], sides[1 - side], base.at(file), merged);
     }
     if (rebases && merge.status != 0) mustGit({"rebase", "--abort"});
-    return merge.status == 0;
+    return isClean;
   }
 
+  void runTrials();
+
+  /// Whether the files have version 2, and `partition` is among the steps.
+  bool partitions_ = false;
   unsigned marksFound_ = 0;
 };
 
-TEST_F(GitProperty, ChangesReachTheirNodesOrAreReported) {
+void GitProperty::runTrials() {
   const auto setting = [](const char* name, unsigned otherwise) {
     const char* const asked = std::getenv(name);
     return asked != nullptr ? static_cast<unsigned>(std::stoul(asked)) : otherwise;
   };
   const unsigned first = setting("DIORAMA_GIT_SEED", 0);
   const unsigned trials = setting("DIORAMA_GIT_TRIALS", 12);
-  for (const auto& [file, text] : kTownFiles) write(file, text + "\n");
+  for (const auto& [file, text] : kTownFiles)
+    write(file, (partitions_ ? R"({"diorama": 2, )" + text.substr(1) : text) + "\n");
   startProject();
   mustGit({"tag", "start"});
   std::map<std::string, TownView> base;
@@ -345,6 +390,13 @@ TEST_F(GitProperty, ChangesReachTheirNodesOrAreReported) {
   fmt::print("Of {} pairs of branches, {} merged cleanly, with {} changes traced.\n", trials, clean,
              marksFound_);
   EXPECT_GE(marksFound_, trials / 4);
+}
+
+TEST_F(GitProperty, ChangesReachTheirNodesOrAreReported) { runTrials(); }
+
+TEST_F(GitProperty, ChangesFollowNodesIntoCells) {
+  partitions_ = true;
+  runTrials();
 }
 
 }  // namespace

@@ -121,6 +121,21 @@ TEST_F(MergingPrefabs, ARootThatOneSideChangedKeepsItsIndentation) {
             newScene(scene("2", "'a': {}")));
 }
 
+TEST_F(MergingPrefabs, AChangeThatNeedsTheFileOfACellIsNeverLostInSilence) {
+  prefab("main.cells/0.scene.json", "'nodes': {'well': {'position': [1, 0, 0]}}");
+  const std::string partitioned =
+      "'nodes': {'cell': {'prefab': 'main.cells/0.scene.json', 'position': [4, 0, 0]";
+  const std::string base = "'nodes': {'well': {'position': [5, 0, 0]}}";
+  expectMerge({base, partitioned + "}}", "'nodes': {'well': {'position': [7, 0, 0]}}"},
+              partitioned + ", 'overrides': {'well': {'position': [3, 0, 0]}}}}");
+  const Three renamed{base, partitioned + "}}",
+                      "'nodes': {'spring': {'position': [5, 0, 0], 'was': ['well']}}"};
+  const MergedScene kept = merge(renamed, OnConflict::TakeOurs);
+  EXPECT_EQ(kept.bytes, newScene(renamed[1]));
+  EXPECT_EQ(kept.conflicts.size(), 1);
+  EXPECT_ANY_THROW(merge(renamed, OnConflict::TakeTheirs));
+}
+
 TEST_F(MergingPrefabs, ARootIsNoSiblingOfTheNodesThatASideAdds) {
   expectMerge({"'root': {}, 'nodes': {'a': {}}", "'root': {'scale': 2}, 'nodes': {'a': {}}",
                "'root': {}, 'nodes': {'first': {}, 'a': {}}"},

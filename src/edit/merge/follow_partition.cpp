@@ -159,7 +159,7 @@ class PartitionFollower {
     }
   }
 
-  /// Git merges the files of two like partitions by itself. A node that went to two cells must leave one.
+  /// Git merges the files of two like partitions by itself. A node with two addresses there must lose one.
   void setAsideWhatBothMoved() {
     const MovedToCells others = findMoved(editor_);
     std::set<DefId> doubled;
@@ -169,12 +169,14 @@ class PartitionFollower {
       std::erase(cells_.at(node.mapped().route->steps[0].cell).nodes, id);
       origins_.erase({&node.mapped().file(), node.mapped().def});
       // Both sides' turns come here, and the first has settled it.
-      if (mover_ != kHost || node.mapped().file().path() == other.file().path()) continue;
+      if (mover_ != kHost || node.mapped().place().address == other.place().address) continue;
       doubled.insert(id);
       if (doubled.contains(in(kBase)[id].parent)) continue;
-      const bool editorWins = conflict(
-          Conflict::Kind::Place, std::string(in(kBase)[id].key), "", "moved into two different cells",
-          {parentValue(in(kBase), id), node.mapped().place().address, other.place().address});
+      const bool editorWins =
+          conflict(Conflict::Kind::Place, std::string(in(kBase)[id].key), "",
+                   node.mapped().route->prefix != other.route->prefix ? "moved into two different cells"
+                                                                      : "moved into one cell under two keys",
+                   {parentValue(in(kBase), id), node.mapped().place().address, other.place().address});
       const NodeInCell& loser = editorWins ? node.mapped() : other;
       check(in(editorWins ? mover_ : editor_)
                 .set(loser.route->steps[0].cell, {"overrides", partOf(loser), "removed"}, true));
@@ -365,7 +367,7 @@ class PartitionFollower {
     std::vector<ValueChange> forCell;
     for (ValueChange& change : changesBetween(before, after)) {
       const bool givesWayToRival =
-          !change.after && valueIn(after, change.part, {std::string(rivalOf(change.path[0]))});
+          !change.after && valueOfPart(after, change.part, {std::string(rivalOf(change.path[0]))});
       if (givesWayToRival || !shouldMake(id, change, before, current)) continue;
       if (overrideCanMake(change, isNewSource)) {
         setOverride(id, change.part, change.path, *change.after);
@@ -382,8 +384,8 @@ class PartitionFollower {
   /// False if the mover has made the same change, or another one and wins.
   bool shouldMake(DefId id, const ValueChange& change, const PartValues& before, const PartValues& current) {
     const FieldPath rival{std::string(rivalOf(change.path[0]))};
-    const std::optional<Value> now = valueIn(current, change.part, change.path);
-    const std::optional<Value> nowRival = valueIn(current, change.part, rival);
+    const std::optional<Value> now = valueOfPart(current, change.part, change.path);
+    const std::optional<Value> nowRival = valueOfPart(current, change.part, rival);
     if (now == change.after || (now && isMergeable(*now) && change.after == Value(Value::Object{})))
       return false;
     const std::string address = addressBelow(moved_.at(id).place().address, change.part);
@@ -393,7 +395,7 @@ class PartitionFollower {
       return (now == change.before && (now || !changedParent(id))) ||
              conflict(Conflict::Kind::Place, address, "", "moved two ways" + where, values);
     }
-    return (now == change.before && nowRival == valueIn(before, change.part, rival)) ||
+    return (now == change.before && nowRival == valueOfPart(before, change.part, rival)) ||
            conflict(Conflict::Kind::Field, address, dotted(change.path),
                     (values[1] && change.after ? "set two ways" : "dropped and changed") + where, values);
   }
@@ -565,14 +567,12 @@ class PartitionFollower {
 
 }  // namespace
 
-bool movedNodesToCells(Branches& branches, const BySide<Document*>& documents) {
+bool movedNodesToCells(Branches& branches, const BySide<Document*>& documents, Side side) {
   const Document& base = *documents[kBase];
-  return std::ranges::any_of(std::array{kHost, kGuest}, [&](Side side) {
-    const Document& later = *documents[side];
-    return !partitionCellsIn(later).empty() && !findMovedToCells(branches, side, branches.path(), base, later,
-                                                                 heirsOf(base, matchVersions(base, later)))
-                                                    .empty();
-  });
+  const Document& later = *documents[side];
+  if (partitionCellsIn(later).empty()) return false;
+  const std::vector<DefId> heirs = heirsOf(base, matchVersions(base, later));
+  return !findMovedToCells(branches, side, branches.path(), base, later, heirs).empty();
 }
 
 Result<> followPartition(Branches& branches, const BySide<Document*>& documents, Side mover, Side winner,

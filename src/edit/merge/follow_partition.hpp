@@ -16,8 +16,8 @@ struct FollowedPartition {
   CellEdits cells;
 };
 
-/// Whether a side has moved any node of the base into a cell.
-bool movedNodesToCells(Branches& branches, const BySide<Document*>& documents);
+/// Whether the side has moved any node of the base into a cell.
+bool movedNodesToCells(Branches& branches, const BySide<Document*>& documents, Side side);
 
 /// Rewrites the base and the other side as if they had the cells of `mover`, with the other side's changes as
 /// overrides on them. `winner` decides the conflicts. After a failure the documents must be discarded.

@@ -180,9 +180,22 @@ class TextMerge {
     });
     if (result) result = rewrite([&] { return followParameterRenames(branches_, documents()); });
     if (!result) return result;
-    if (!movedNodesToCells(branches_, documents())) return alignSourcesAndKeys();
+    if (!movedNodesToCells(branches_, documents(), kHost) &&
+        !movedNodesToCells(branches_, documents(), kGuest))
+      return alignSourcesAndKeys();
     for (const auto& document : documents_) acrossPartition_.push_back({document->bytes(), document->path()});
     return {};
+  }
+
+  /// For a caller that cannot write the files of cells. If the side that wins is the one that moved the
+  /// nodes, they can count as removed instead, and each change to them is a conflict that it wins. Else this
+  /// is false.
+  Result<bool> ignorePartitionBy(OnConflict winner) {
+    if (Result<> parsed = parseAgain(); !parsed) return fail(std::move(parsed.error()));
+    if (movedNodesToCells(branches_, documents(), winner == OnConflict::TakeOurs ? kGuest : kHost))
+      return false;
+    acrossPartition_.clear();
+    return alignSourcesAndKeys().map([] { return true; });
   }
 
   /// `way` is not Mark.
@@ -231,13 +244,16 @@ class TextMerge {
     });
   }
 
+  Result<> parseAgain() {
+    std::vector<SceneVersion> versions = acrossPartition_;
+    return parseVersions(versions, 0).map([&](auto parsed) {
+      std::ranges::move(parsed, documents_.begin());
+    });
+  }
+
   /// The rest of `prepare` for a scene that was partitioned, where it depends on who wins.
   Result<> followPartitions(OnConflict way, FollowedPartition& followed) {
-    if (used_) {
-      auto parsed = parseVersions(acrossPartition_, 0);
-      if (!parsed) return fail(std::move(parsed.error()));
-      std::ranges::move(*parsed, documents_.begin());
-    }
+    if (Result<> parsed = used_ ? parseAgain() : Result<>{}; !parsed) return parsed;
     const Side winner = way == OnConflict::TakeTheirs ? kGuest : kHost;
     for (const Side mover : {kHost, kGuest}) {
       Result<> result =
@@ -338,6 +354,8 @@ Result<MergedScene> mergeScenes(SceneVersion base, SceneVersion ours, SceneVersi
     return resolveOrMark(onConflict, placed.path, [&](OnConflict way) { return merge.resolve(way); });
   });
   if (!merged || merged->cells.empty() || options.writesCells) return merged;
+  if (onConflict != OnConflict::Mark && merge.ignorePartitionBy(onConflict).value_or(false))
+    return merge.resolve(onConflict);
   return fail("conflict",
               fmt::format("{}; that file has to change too, so in git run `diorama settle` on this one",
                           merged->cells[0].cause),

@@ -43,18 +43,24 @@ MovedToCells findMovedToCells(Branches& branches, Side side, const std::string& 
                               const Document& later, const std::vector<DefId>& heirs) {
   MovedToCells moved;
   if (std::ranges::count(heirs, kNoDef) == 0) return moved;
+  std::vector<bool> isOld(later.idLimit());
+  for (const DefId heir : heirs) {
+    if (heir != kNoDef) isOld[heir] = true;
+  }
+  // Whether the base has the scene's cell that is being read, or that holds the one being read.
+  bool inOldCell = false;
   const ReadCell read = [&](const Document& holder, DefId cell) -> std::shared_ptr<const Document> {
+    if (&holder == &later) inOldCell = isOld[cell];
     const std::string file =
         pathBeside(&holder == &later ? path : holder.path(), holder.fields(cell)->instance->path);
     // With one set of files, nothing tells the nodes that have joined a cell from those that it had.
-    const bool isUnchanged = branches.separate() ? branches.isSameInBase(side, file)
-                                                 : &holder == &later && std::ranges::count(heirs, cell) > 0;
+    const bool isUnchanged = inOldCell && (!branches.separate() || branches.isSameInBase(side, file));
     return {std::shared_ptr<void>(), isUnchanged ? nullptr : branches.addresses(side).prefabAt(file)};
   };
   forEachPartitionCell(later, read, [&](const CellRoute& way) {
     const Document& cell = *way.file;
     std::vector<DefId> match = matchCell(base, way);
-    if (branches.separate()) unmatchEarlierNodes(branches.addresses(kBase), way, match);
+    if (inOldCell) unmatchEarlierNodes(branches.addresses(kBase), way, match);
     const auto route = std::make_shared<const CellRoute>(way);
     for (DefId id = 1; id < cell.idLimit(); ++id) {
       const DefId old = match[id];

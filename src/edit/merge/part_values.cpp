@@ -76,7 +76,7 @@ std::vector<ValueChange> changesBetween(const PartValues& before, const PartValu
   return changes;
 }
 
-std::optional<Value> valueIn(const PartValues& values, const std::string& part, const FieldPath& path) {
+std::optional<Value> valueOfPart(const PartValues& values, const std::string& part, const FieldPath& path) {
   return copyOrNothing(values.contains(part) ? valueAt(values.at(part), path) : nullptr);
 }
 

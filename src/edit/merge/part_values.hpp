@@ -40,6 +40,6 @@ struct ValueChange {
 /// An object is opened, unless it was dropped whole or its `kind` has changed.
 std::vector<ValueChange> changesBetween(const PartValues& before, const PartValues& after);
 
-std::optional<Value> valueIn(const PartValues& values, const std::string& part, const FieldPath& path);
+std::optional<Value> valueOfPart(const PartValues& values, const std::string& part, const FieldPath& path);
 
 }  // namespace diorama::merging

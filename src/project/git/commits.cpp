@@ -140,6 +140,26 @@ std::vector<std::pair<std::string, std::string>> candidateCommits(const std::str
   return pairs;
 }
 
+/// Git takes a file that both sides moved to one place, and rewrote, for two new ones.
+void findBaseOfMovedFile(std::span<SceneVersion> versions, const std::string& path) {
+  const FileSource& base = *versions[0].files;
+  const std::string root = findProjectRoot(*diskFiles(), path);
+  const merging::NewMoves ours(root, base, *versions[1].files);
+  const merging::NewMoves theirs(root, base, *versions[2].files);
+  for (const std::string& origin : ours.origins()) {
+    // The origin may be any folder above the file.
+    for (std::size_t at = path.size(); at != 0 && at != std::string::npos; at = path.rfind('/', at - 1)) {
+      const std::string old = origin + path.substr(at);
+      if (old == path || ours.follow(old) != path || theirs.follow(old) != path) continue;
+      if (Result<std::string> bytes = base.read(old)) {
+        versions[0].bytes = std::move(*bytes);
+        versions[0].path = old;
+        return;
+      }
+    }
+  }
+}
+
 }  // namespace
 
 Result<Commit> lastCommit(const std::string& path) {
@@ -166,6 +186,7 @@ void findVersionsInGit(const std::string& top, const std::string& path,
     }
     if (found.size() < commits.size()) continue;
     for (std::size_t i = 0; i < found.size(); ++i) std::tie(versions[i].path, versions[i].files) = found[i];
+    if (blobs[0].empty() && !blobs[1].empty() && !blobs[2].empty()) findBaseOfMovedFile(versions, path);
     return;
   }
 }

@@ -11,7 +11,8 @@ namespace diorama {
 
 /// Gives the base, ours and theirs their `path` and `files`, or changes nothing when their commits are not
 /// found. `blobs` are their hashes, "" for a version that does not exist. `top` is the repository's folder
-/// and `path` the merged file, both absolute.
+/// and `path` the merged file, both absolute. The base of a file that both sides moved there gets its bytes
+/// too.
 void findVersionsInGit(const std::string& top, const std::string& path,
                        const std::array<std::string, 3>& blobs, std::span<SceneVersion> versions);
 
