@@ -148,11 +148,6 @@ class LayerReader {
 
 }  // namespace
 
-Value foldedFields(const FileView& view, Target target) {
-  LayerReader reader(view, target.def);
-  return reader.fold(target.part, reader.layersAround(target.part, kNoPart));
-}
-
 Value foldedFields(const FileView& view, Target target, std::vector<Value> own) {
   LayerReader reader(view, target.def);
   return reader.fold(target.part, reader.layersAround(target.part, kNoPart), &own);

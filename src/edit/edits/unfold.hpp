@@ -10,10 +10,9 @@
 namespace diorama {
 
 /// All the layers of a node or a part merged, from its prefab's root to the chosen variants, without the
-/// `overrides` key. Everywhere in this header, paths and references are spelt as the view's file would write
-/// them, and computed values have their results unless they depend on that file's parameters.
-Value foldedFields(const FileView& view, Target target);
-/// The same with `own` in place of the file's text: the node's own fields, or the overrides of the part.
+/// `overrides` key. `own` stands in for the file's text: the node's own fields, or the overrides of the part.
+/// Everywhere in this header, paths and references are spelt as the view's file would write them, and
+/// computed values have their results unless they depend on that file's parameters.
 Value foldedFields(const FileView& view, Target target, std::vector<Value> own);
 
 /// Composes a prefab or model node with the file's overrides. The node's file must have loaded.
