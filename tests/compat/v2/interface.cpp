@@ -410,7 +410,7 @@ void drawing() {
   const Labels labels = labelsOf(world, view, must(renderer.surfaces(world, view, {.width = 8, .height = 8})));
   const LabelledObject& object = labels.objects.at(0);
   check(labels.width == 8 && labels.height == 8 && near(labels.intrinsics[0], 4) && !labels.orthographic && labels.classes == Strings{"crate"});
-  check(labels.cameraToWorld.position().z == 3 && labels.worldToCamera.point({0, 1, 0}) == Vec3(0, -1, 3));
+  check(labels.origin == DVec3(0) && labels.cameraToWorld.position().z == 3 && labels.worldToCamera.point({0, 1, 0}) == Vec3(0, -1, 3));
   check(labels.mask.at(36) == 1 && labels.classMask() == labels.mask && labels.toJson()["objects"].size() == 1);
   check(object.node == box && object.address == "box" && object.className == "crate" && object.box == std::array{2, 2, 4, 4} &&
         object.pixels == 16 && object.worldMatrix == Affine{} && object.bounds.max == Vec3(1));
@@ -474,9 +474,17 @@ void refactoring() {
   const Strings wide{"wide.scene.json"};
   must(writeFile(wide[0], R"({"nodes": {"a": {"mesh": {"kind": "box"}, "position": [5, 0, 5]}}})"));
   check(must(upgradeScenes(wide, {})).files.size() == 1 && json(read(wide[0]))["diorama"] == Value(kFormatVersion));
+  const std::string whole = read(wide[0]);
   scene = must(game.open(wide[0]));
   must(partitionScene(scene, PartitionOptions{.cellSize = 10, .distance = 20}, {}));
   check(game.world().streaming().cells().at(0).distance == 20);
+  const auto mergeWith = [&](const std::string& node) {
+    return must(mergeScenes({whole, "base"}, {read(wide[0]), wide[0]}, {R"({"diorama": 2, "nodes": {)" + node + "}}", "theirs"},
+                            OnConflict::Mark, {.writesCells = true}));
+  };
+  check(has(mergeWith(R"("a": {"mesh": {"kind": "box"}, "position": [5, 0, 5], "scale": 2})").warnings, "moved-to-cell"));
+  const ChangedCell cell = mergeWith(R"("b": {"was": ["a"], "mesh": {"kind": "box"}, "position": [5, 0, 5]})").cells.at(0);
+  check(cell.before == read(cell.path) && json(cell.after)["nodes"].find("b") && !cell.cause.empty());
   workspace.close(scene);
   const Strings stale{"lua.scene.json"};
   scene = must(game.open(stale[0]));
