@@ -25,6 +25,8 @@ struct PlyElement {
   std::string_view name;
   std::size_t count = 0;
   std::vector<PlyProperty> properties;
+  /// Where the lines of its properties start in the header's text.
+  std::size_t propertiesAt = 0;
 };
 
 struct PlyHeader {
@@ -95,11 +97,11 @@ Result<PlyHeader> takePlyHeader(std::string_view& bytes) {
       continue;
     }
     header.text += fmt::format("{}\n", fmt::join(words, " "));
+    if (words[0] == "element") header.elements.back().propertiesAt = header.text.size();
   }
   if (header.encoding.empty()) return fail("bad-asset", "the file's header has no \"format\" line");
   bytes.remove_prefix(std::min(lineEnd, bytes.size()));
-  // assimp skips a line feed after the header's last line end, even one that is the first byte of the data.
-  header.text += header.encoding != "ascii" && bytes.starts_with('\n') ? "end_header\n\n" : "end_header\n";
+  header.text += "end_header\n";
   return header;
 }
 
@@ -127,6 +129,24 @@ bool takeBinaryElement(std::string_view& data, const PlyElement& element, bool b
   return true;
 }
 
+/// assimp skips line ends after the header, even those that are the first bytes of binary data; how many
+/// depends on its version. So the first element gets a further property, which starts the data with a zero.
+std::string withPaddedStart(const PlyHeader& header, std::string_view data, bool bigEndian) {
+  std::string file = header.text;
+  const auto first = std::ranges::find_if(header.elements, [](const PlyElement& element) {
+    return element.count > 0 && !element.properties.empty();
+  });
+  if (first == header.elements.end()) return file;
+  file.insert(first->propertiesAt, "property uchar padding\n");
+  for (std::size_t index = 0; index < first->count; ++index) {
+    const std::string_view before = data;
+    takeBinaryElement(data, *first, bigEndian);
+    file += '\0';
+    file += before.substr(0, before.size() - data.size());
+  }
+  return file += data;
+}
+
 }  // namespace
 
 Result<std::string> completePly(std::string_view bytes) {
@@ -145,7 +165,9 @@ Result<std::string> completePly(std::string_view bytes) {
                   fmt::format("{} has fewer values than the header lists; export the file again", place));
     }
   }
-  return header->text + (isText ? plainLines(bytes) : std::string(bytes));
+  if (isText) return header->text + plainLines(bytes);
+  if (bytes.starts_with('\n') || bytes.starts_with('\r')) return withPaddedStart(*header, bytes, bigEndian);
+  return header->text + std::string(bytes);
 }
 
 }  // namespace diorama::model_import

@@ -1,3 +1,4 @@
+#include <cstdint>
 #include <diorama/mesh.hpp>
 
 #include "model_test.hpp"
@@ -63,9 +64,14 @@ TEST_F(Ply, VerticesAloneAreAPointCloudWithLinearColours) {
   EXPECT_EQ(made.brought["points"], 3);
 }
 
-TEST_F(Ply, BinaryDataMayStartWithALineFeed) {
-  // The first number is a hair above 1.
-  convert("a.ply", plyHeader("binary_little_endian", kPlyFace) + packed<std::uint32_t>({0x3F80000A}) +
+class PlyStart : public Ply, public testing::WithParamInterface<std::uint32_t> {};
+// Numbers a hair above 1, whose first bytes are LF, CR, LF LF, CR LF, a form feed and a space.
+INSTANTIATE_TEST_SUITE_P(LineEnds, PlyStart,
+                         testing::Values(0x3F80000A, 0x3F80000D, 0x3F800A0A, 0x3F800A0D, 0x3F80000C,
+                                         0x3F800020));
+
+TEST_P(PlyStart, BinaryDataMayStartWithAnyBytes) {
+  convert("a.ply", plyHeader("binary_little_endian", kPlyFace) + packed<std::uint32_t>({GetParam()}) +
                        packed<float>({0, 0, 3, 0, 0, 1, 4, 0}) + "\3" + packed<int>({0, 1, 2}));
   EXPECT_TRUE(spans("a/a", {1, 0, 0}, {3, 4, 0}));
 }
