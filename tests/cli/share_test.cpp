@@ -26,9 +26,11 @@ class ShareCommands : public ProgramTest {
 TEST_F(ShareCommands, ThePackedPlatformerIsTheSameWithItsSourcesOutOfReach) {
   SKIP_WITHOUT_SHARED();
   for (const std::string part : {"scenes/platformer", "models/kenney-platformer"}) {
-    std::filesystem::create_directories(folder.path("src/" + part));
-    std::filesystem::copy(sharedPath(part), folder.path("src/" + part),
-                          std::filesystem::copy_options::recursive);
+    // Copying a folder would copy its permissions, and these may be read-only.
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(sharedPath(part))) {
+      const std::filesystem::path name = part / entry.path().lexically_relative(sharedPath(part));
+      if (entry.is_regular_file()) folder.write("src" / name, readText(entry.path()));
+    }
   }
   const std::string scene = "src/scenes/platformer/main.scene.json";
   const std::string world = succeed({"query", scene}).out;
