@@ -6,7 +6,11 @@ set_tests_properties(render PROPERTIES ENVIRONMENT force_gl_names_reuse=true)
 
 # The same tests on a second implementation of OpenGL: Zink, over Mesa's software Vulkan driver.
 if(NOT DIORAMA_SANITIZE)
-  add_test(NAME render-zink COMMAND render_tests --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  # Two meet faults of these drivers in Mesa 25.0: lines lose their multisampling after a shadow pass, and anisotropic
+  # filtering leaves black specks.
+  set(left_out Batching.AStillFrameUploadsNothing:RealLevel.ShowsWhatRaysHitAndTheSkyElsewhere)
+  add_test(NAME render-zink COMMAND render_tests --gtest_brief=1 --gtest_filter=-${left_out}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(render-zink PROPERTIES ENVIRONMENT
     "DIORAMA_TEST_DRIVER=zink;GALLIUM_DRIVER=zink;LIBGL_ALWAYS_SOFTWARE=1;XDG_RUNTIME_DIR=${CMAKE_CURRENT_BINARY_DIR}")
 endif()
