@@ -9,10 +9,13 @@
 #include <QProgressBar>
 #include <QPushButton>
 #include <filesystem>
+#include <fstream>
 #include <future>
+#include <iterator>
 #include <map>
 #include <string>
 
+#include "base/platform.hpp"
 #include "editor_test.hpp"
 #include "panels/thumbnails.hpp"
 #include "stage/surroundings.hpp"
@@ -188,6 +191,35 @@ TEST_F(StreamingEditor, EditsOutlastTheirCellAndAreSavedWithoutIt) {
   goTo("a");
   EXPECT_EQ(positionOf("a/lamp"), Vec3(1, 0, 0));
   EXPECT_EQ(world().transform(node("a/lamp/bulb")).scale, Vec3(2));
+}
+
+TEST_F(StreamingEditor, OnlyTheCellsThatAreLoadedFailedOrEditedAreWatched) {
+  // Linux lists each watch of a process by the inode, in hexadecimal.
+  const auto watched = [&] {
+    std::string watches;
+    for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fdinfo"))
+      watches += std::string(std::istreambuf_iterator<char>(std::ifstream(entry.path()).rdbuf()), {});
+    std::string names;
+    for (const std::string name : {"a", "b", "c"}) {
+      const QString inode = QString::number(inodeOf(qt(folder.path(name + ".scene.json"))), 16);
+      if (watches.find(" ino:" + inode.toStdString() + " sdev:") != std::string::npos) names += name;
+    }
+    return names;
+  };
+  folder.write("b.scene.json", "{");
+  open(cells());
+  settled();
+  EXPECT_TRUE(eventually([&] { return watched() == "a"; }));
+  goTo("b");
+  goTo("c");
+  EXPECT_TRUE(eventually([&] { return watched() == "bc"; })) << watched();
+  Edit inFile = Edit::set("lamp", "position", Vec3(1, 0, 0));
+  inFile.file = "c.scene.json";
+  ASSERT_TRUE(stage().edit("Change", {inFile}));
+  folder.write("a.scene.json", R"({"nodes": {"pond": {}}})");
+  goTo("a");
+  EXPECT_TRUE(world().find("a/pond"));
+  EXPECT_TRUE(eventually([&] { return watched() == "abc"; })) << watched();
 }
 
 TEST_F(StreamingEditor, ABrokenCellIsRedAndListedUntilItIsMended) {

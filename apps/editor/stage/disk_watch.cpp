@@ -72,7 +72,11 @@ bool DiskWatch::followFiles() {
       wanted << path;
     } while (path.startsWith(project) || !QFileInfo::exists(path));
   }
-  for (const QString& watched : watcher_.files() + watcher_.directories()) wanted.remove(watched);
+  // A cell that has gone is read anew when it returns. One that has failed, or has edits, is still in use.
+  inodes_.removeIf([&](const auto& entry) { return !wanted.contains(entry.key()); });
+  for (const QString& watched : watcher_.files() + watcher_.directories()) {
+    if (!wanted.remove(watched)) watcher_.removePath(watched);
+  }
   bool added = false;
   for (const QString& path : std::as_const(wanted)) {
     const std::uint64_t inode = inodeOf(path);

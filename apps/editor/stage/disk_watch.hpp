@@ -16,7 +16,7 @@ class DiskWatch {
 
  private:
   void refresh();
-  /// Watches each file in use and the folders that lead to it. Returns whether that added a watch.
+  /// Watches the files in use and the folders that lead to them, and no others. True if that added a watch.
   bool followFiles();
   /// A watch stays with a file or a folder that is moved away, and says nothing of what takes its place.
   void dropStaleWatches();
