@@ -21,6 +21,8 @@
 
 namespace diorama {
 
+class Scene;
+
 /// The colour, in sRGB, in which the editor and `diorama diff --picture` show an added node.
 inline constexpr Vec3 kAddedColor{0.49F, 0.827F, 0.373F};
 /// The colour of a removed node.
@@ -62,6 +64,18 @@ Result<Commit> lastCommit(const std::string& path);
 /// project, and finds none unless a project file or `.git` marks that project's root. It follows the paths
 /// that the scenes spell out, and none that a formula computes.
 std::vector<std::string> scenesReachedBy(const std::string& path);
+
+/// An override in a scene that is not open.
+struct ClosedOverride {
+  std::string scene;
+  /// The part that it names, as that scene addresses it.
+  std::string address;
+};
+
+/// The overrides that give a node of `scene` a transform or a parent, in the project's scenes that its
+/// workspace has not read. They are measured from the node's parent, so a new parent would move those
+/// instances. The project is searched at most once between two saves.
+std::vector<ClosedOverride> closedOverridesPlacing(Scene scene, NodeId node);
 
 /// A scene's text with conflict markers, from Diorama's merge or from git's own.
 class MarkedScene {

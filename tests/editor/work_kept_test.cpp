@@ -89,6 +89,21 @@ TEST_F(WorkKept, ANewParentInAPrefabAsksIfAnOpenSceneOverridesThePart) {
   EXPECT_EQ(text(), kSignedLamp);
 }
 
+TEST_F(WorkKept, AClosedSceneThatOverridesAPartCountsToo) {
+  folder.write("square.scene.json", kSignedLamps);
+  open(R"({"nodes": {}})");
+  must(window->tabs().open(folder.path("signed.scene.json")));
+  willAnswer("Cancel");
+  dropRow("sign", "arm");
+  EXPECT_THAT(asked, ElementsAre(HasSubstr("square.scene.json overrides the place of l2/sign")));
+  selectNodes({"sign"});
+  press("Ctrl+G");
+  EXPECT_EQ(world().transform(node("sign")).position, Vec3(1, 1, 0));
+  selectNodes({"arm"});
+  press("Ctrl+G");
+  EXPECT_EQ(world().transform(node("arm")).position, Vec3(0));
+}
+
 TEST_F(WorkKept, AParentThatAChoicePlacesAsks) {
   open(kStallChoices);
   willAnswer("Cancel");

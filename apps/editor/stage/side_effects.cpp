@@ -3,6 +3,7 @@
 #include <QApplication>
 #include <algorithm>
 #include <array>
+#include <diorama/review.hpp>
 #include <functional>
 #include <string>
 #include <unordered_map>
@@ -123,6 +124,13 @@ QStringList placesOverriddenElsewhere(const Stage& stage, const std::vector<Node
   if (const NodeId around = stage.surroundings().root()) {
     for (const QString& address : placedCopies(stage, nodes, stage.world(), {around}))
       tell(stage.surroundings().place()->scene, address.section('/', 1));
+  }
+  for (const NodeId node : nodes) {
+    for (const ClosedOverride& found : closedOverridesPlacing(stage.scene(), node)) {
+      // Another tab has the scene as it is now.
+      const auto shows = [&](const Stage* other) { return samePath(other->path(), found.scene); };
+      if (std::ranges::none_of(openStages(), shows)) tell(found.scene, qt(found.address));
+    }
   }
   lines.removeDuplicates();
   return lines;

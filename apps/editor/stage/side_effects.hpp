@@ -20,7 +20,7 @@ QString firstLines(QStringList lines);
 /// stale. There are none while a choice is being edited, since an edit then stays in that choice.
 QStringList choiceEntriesWithin(const Stage& stage, const std::vector<NodeId>& nodes);
 
-/// A sentence for each instance of this file, in an open scene, that overrides the transform of one of these
+/// A sentence for each instance of this file, in any scene, that overrides the transform of one of these
 /// nodes.
 QStringList placesOverriddenElsewhere(const Stage& stage, const std::vector<NodeId>& nodes);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <diorama/world.hpp>
 #include <filesystem>
+#include <utility>
 
 #include "assets/project/guids.hpp"
 #include "core/paths.hpp"
@@ -48,6 +49,10 @@ std::vector<DefId> nodesOfVariant(const Document& document) {
     if (def != document.root()) nodes.push_back(def);
   }
   return nodes;
+}
+
+bool placesNode(const Value::Member& field) {
+  return isTransformField(field.first) || field.first == "parent";
 }
 
 }  // namespace
@@ -107,6 +112,12 @@ std::span<const KeyClaim> ClosedUsers::claimsOn(const std::string& key) {
   return found != claims_->end() ? found->second : std::span<const KeyClaim>();
 }
 
+std::span<const ClosedUsers::Placing> ClosedUsers::placingsOf(const std::string& key) {
+  if (!segments_.contains(key)) return {};
+  if (!claims_) traceAddresses();
+  return placings_[key];
+}
+
 std::vector<Location> ClosedUsers::variantNodesWith(const std::string& key) {
   std::vector<Location> places;
   if (!keysOverBases_.contains(key)) return places;
@@ -134,6 +145,21 @@ void ClosedUsers::findVariantNodes() {
   }
 }
 
+void ClosedUsers::notePlacing(FileReadings& readings, SourceFile& user, const AddressUse& use,
+                              const Document& file) {
+  for (const FileReading* reading : readings.at(user, use.def, use.at, use.address)) {
+    AddressTrace trace;
+    traceThroughChoices(viewFor(reading->view, use), use.address, trace);
+    const auto last =
+        std::ranges::find(trace.steps.rbegin(), trace.steps.rend(), &file, &AddressTrace::Step::document);
+    if (last == trace.steps.rend()) continue;
+    const std::size_t end = last->segment.data() + last->segment.size() - use.address.data();
+    placings_[std::string(last->segment)].push_back(
+        {user.path, use.address, use.address.substr(std::min(end + 1, use.address.size()))});
+    return;
+  }
+}
+
 void ClosedUsers::traceAddresses() {
   claims_.emplace();
   Library library = separateLibrary();
@@ -146,7 +172,12 @@ void ClosedUsers::traceAddresses() {
   FileReadings readings(library, users);
   for (SourceFile* user : users) {
     const Document& document = *user->document;
+    DefId holder = kNoDef;
+    Value fields;
     for (const AddressUse& use : addressUses(document, anyAddress)) {
+      if (use.isOverride && std::exchange(holder, use.def) != use.def) fields = document.value(use.def);
+      if (use.isOverride && std::ranges::any_of(valueAt(fields, use.at)->members(), placesNode))
+        notePlacing(readings, *user, use, *(*file)->document);
       forEachKeyClaim(readings, *user, use, *(*file)->document, [&](std::string_view key, KeyClaim claim) {
         claim.holder = nullptr;
         claim.where = document.locate(use.def, use.at);

@@ -27,10 +27,22 @@ class ClosedUsers {
   /// The nodes with this key in the closed scenes that are variants of the file, at any distance.
   std::vector<Location> variantNodesWith(const std::string& key);
 
+  /// An override in a closed scene that gives a node or a part of the file a transform or a parent.
+  struct Placing {
+    std::string scene;
+    /// As that scene has it.
+    std::string address;
+    /// The rest of it after the file's node; "" for that node itself.
+    std::string part;
+  };
+  /// Those that name a node of the file by this key, or one of its parts.
+  std::span<const Placing> placingsOf(const std::string& key);
+
  private:
   /// A library of its own, since the workspace would count the files that it reads as open.
   Library separateLibrary() const;
   void traceAddresses();
+  void notePlacing(FileReadings& readings, SourceFile& user, const AddressUse& use, const Document& file);
   void findVariantNodes();
 
   const FileSource& files_;
@@ -45,6 +57,8 @@ class ClosedUsers {
   std::unordered_set<std::string> keysOverBases_;
   std::optional<std::multimap<std::string, Location>> variantNodes_;
   std::optional<std::map<std::string, std::vector<KeyClaim>, std::less<>>> claims_;
+  /// Filled with `claims_`.
+  std::map<std::string, std::vector<Placing>> placings_;
 };
 
 }  // namespace diorama
