@@ -349,13 +349,14 @@ class GitProperty : public GitTest {
       EXPECT_EQ(mustGit({"ls-files", "--unmerged"}), "");
     }
     SCOPED_TRACE(allScenes());
+    const bool partitioned = (sides[0].log + sides[1].log).find(": partition") != std::string::npos;
     for (const auto& [file, text] : kTownFiles) {
       TownView merged;
       EXPECT_NO_THROW(merged = TownView(findSceneNamed(root(), file)));
       EXPECT_FALSE(hasErrors(merged.diagnostics)) << Error{merged.diagnostics}.text();
       for (const auto& [node, count] : merged.counts) {
         const auto countIn = [&, &at = node](TownBranch& side) { return side.views[file].counts[at]; };
-        EXPECT_TRUE(!partitions_ || count <= std::max({1, countIn(sides[0]), countIn(sides[1])}))
+        EXPECT_TRUE(!partitioned || count <= std::max({1, countIn(sides[0]), countIn(sides[1])}))
             << node << " is doubled in " << file;
       }
       for (std::size_t side = 0; side < 2 && isClean; ++side)
