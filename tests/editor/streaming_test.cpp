@@ -121,7 +121,7 @@ TEST_F(StreamingEditor, WithoutACameraItStartsAtTheMiddleCellAndEachViewIsAViewe
   open(cells(""));
   EXPECT_EQ(settled(), "b");
   press("Ctrl+2");
-  for (Viewport* view : window->viewports().findChildren<Viewport*>()) {
+  for (QWidget* view : window->viewports().findChildren<QWidget*>()) {
     if (view->accessibleName() == "View 2") click(view, QPoint(5, 200));
   }
   goTo("c");
