@@ -92,7 +92,7 @@ const Registration kWhyCommand({
                   {"FIELD", "Dotted, such as material.color, args.paint or components.Spin.speed"}},
     .options = {{"--json",
                  "Print results (file, line, column, value, override) and diagnostics as JSON lines"}},
-    .examples = {{"why town.scene.json house3/door material.color", "Which file painted this door"}},
+    .examples = {{"why town.scene.json house3/door/leaf material.color", "Which file painted this door"}},
     .run = runWhy,
 });
 
