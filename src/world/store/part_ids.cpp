@@ -9,14 +9,16 @@ const PartPairs::Pairs& PartPairs::between(const Template& before, const Templat
   constexpr std::size_t kMostKnown = 64;
   if (known_.size() > kMostKnown) known_.clear();
   const auto [entry, isNew] = known_.try_emplace({before.serial, after.serial});
+  if (!isNew) return entry->second;
   const bool sameFile = before.file == after.file;
   // The parts that went with a cell are many, and no other has their addresses.
-  std::vector<bool> isEmptied(isNew ? before.parts.size() : 0);
-  for (PartIndex old = 0; isNew && old < before.size(); ++old) {
-    if (const PartIndex same = sameFile ? after.indexOf(before.info[old].id) : kNoPart; same != kNoPart) {
-      isEmptied[old] = !after.cells.empty() && isUnloadedCell(after, same);
-      continue;
-    }
+  std::vector<bool> isEmptied(before.parts.size());
+  for (const PartIndex cell : after.cells) {
+    const PartIndex old = sameFile ? before.indexOf(after.info[cell].id) : kNoPart;
+    if (old != kNoPart) isEmptied[old] = isUnloadedCell(after, cell);
+  }
+  for (PartIndex old = 0; old < before.size(); ++old) {
+    if (sameFile && after.indexOf(before.info[old].id) != kNoPart) continue;
     const PartIndex owner = before.info[old].owner;
     isEmptied[old] = owner >= 0 && isEmptied[owner];
     if (isEmptied[old]) continue;
