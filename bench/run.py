@@ -50,6 +50,7 @@ PEER_RUNS: dict[str, list[tuple[str | int | Path, ...]]] = {
     "events": [("entt", SIZES[1])],
     "spin": [("entt_spin",)],
     "streaming": [("entt", SIZES[1])],
+    "uploads": [("entt", SIZES[1])],
 }
 
 

@@ -1,4 +1,4 @@
-// A flight through a world of 100 million nodes, with the rasteriser off.
+// Flights through streamed worlds.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +8,7 @@
 #include <diorama/stream.hpp>
 #include <filesystem>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "bench.hpp"
@@ -75,16 +76,18 @@ std::string paintedCells(const Context& context, int count) {
 
 /// A game that is drawn.
 struct Flier {
-  Flier(const std::string& path, Renderer& renderer) : renderer(renderer) {
+  Flier(const std::string& path, Renderer& renderer, RenderOptions options = {.detail = Detail::Streaming})
+      : renderer(renderer), options(std::move(options)) {
     must(game.open(path));
     eye = game.world().find("eye");
     draw();
   }
-  void draw() { must(renderer.render(game.world(), game.view(16.F / 9), {.detail = Detail::Streaming})); }
+  void draw() { must(renderer.render(game.world(), game.view(16.F / 9), options)); }
   void move() { game.world().setExactPosition(eye, game.world().exactPosition(eye) + DVec3(4.8, 0, 3.6)); }
   std::size_t loadedCells() { return game.world().stats().nodes / kNodesInCell - 1; }
 
   Renderer& renderer;
+  RenderOptions options;
   Game game;
   NodeId eye;
 };
@@ -123,8 +126,7 @@ std::vector<FlightFrame> fly(Flier& flier, int frames, double bytesBefore) {
 
 /// The longest step and the longest drawing in a flight of 2 km. With `waits`, the renderer uploads each cell
 /// at once.
-FlightFrame worstFrame(const std::string& path, Renderer& renderer, bool waits) {
-  Flier flier(path, renderer);
+FlightFrame worstFrame(Flier&& flier, bool waits) {
   Streaming streaming = flier.game.world().streaming();
   streaming.setOptions({.waits = waits});
   const std::uint64_t versionBefore = streaming.version();
@@ -203,15 +205,26 @@ void measureStreaming(const Context& context) {
   report.value("first_frame_for_each_cell_wall", (whole - near) / (kCellsOnASide * kCellsOnASide - 100),
                "ms");
 
-  const std::string painted = writeLand(context, "painted", paintedCells(context, 8));
-  report.value("worst_painted_draw_wall", worstFrame(painted, renderer, false).draw, "ms");
-  report.value("worst_painted_draw_at_once_wall", worstFrame(painted, renderer, true).draw, "ms");
   context.write("region.scene.json",
                 R"({"diorama": 2, "nodes": {)" + cellsOfLand(context, kCellsOnASide / 5, false) + "}}");
   const std::string nested = writeLand(context, "nested", R"("region": {"prefab": "region.scene.json"})");
-  report.value("worst_nested_step_wall", worstFrame(nested, renderer, false).step, "ms");
+  report.value("worst_nested_step_wall", worstFrame(Flier(nested, renderer), false).step, "ms");
 }
 
+/// The software rasteriser stands in for a GPU, with a picture so small that copying is most of its work.
+void measureUploads(const Context& context) {
+  Renderer renderer = must(Renderer::headless("software"));
+  const std::string painted = writeLand(context, "painted", paintedCells(context, 8));
+  const RenderOptions tiny{.width = 64, .height = 36, .detail = Detail::Streaming, .shadows = false};
+  // This compiles the shaders.
+  worstFrame(Flier(painted, renderer, tiny), false);
+  const Report report{"land"};
+  report.value("worst_painted_draw_wall", worstFrame(Flier(painted, renderer, tiny), false).draw, "ms");
+  report.value("worst_painted_draw_at_once_wall", worstFrame(Flier(painted, renderer, tiny), true).draw,
+               "ms");
+}
+
+const Group kUploadsGroup("uploads", "a flight through cells that have large images", measureUploads);
 const Group kStreamingGroup("streaming", "a flight through 100 million nodes in 10,000 cells",
                             measureStreaming);
 
