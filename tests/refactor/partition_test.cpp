@@ -167,6 +167,15 @@ TEST_F(Partition, NewBoundsInASharedPrefabFitAllItsUsers) {
             parsed("{'min': [-4.5, -0.5, -0.5], 'max': [4.5, 3.5, 0.5]}"));
 }
 
+TEST_F(Partition, BoundsReachAsFarAsALightWithARange) {
+  write("land",
+        "'nodes': {'lamp': {'light': {'kind': 'point', 'range': 20}, 'position': [50, 4, 50], 'scale': 3}, "
+        "'glow': {'light': {'kind': 'point'}, 'position': [80, 0, 50]}}");
+  partition("land");
+  EXPECT_EQ(file("land")["nodes"]["cell_0_0"]["stream"]["bounds"],
+            parsed("{'min': [-20, -16, -20], 'max': [30, 24, 20]}"));
+}
+
 TEST_F(Partition, TypeOfAPrefabStaysKnownWhileItsCellIsAway) {
   folder.write("glow.lua", "return { update = function(self) end }");
   write("gem", "'scripts': {'Glow': 'glow.lua'}, 'root': " + box("[0, 0, 0]", "'components': {'Glow': {}}"));

@@ -70,6 +70,12 @@ Bounds boundsOfParts(World& owner, const CellTable& table, NodeId id) {
             state.fields->rare ? state.fields->rare->components.find("Collider") : nullptr;
         if (const Bounds box = collider != nullptr ? colliderBounds(owner, each) : Bounds{}; !box.empty())
           bounds.add(matrix * box);
+        // A light shows as far as it reaches, and its range is in metres whatever its scale.
+        if (const std::optional<Light> light = owner.light(each);
+            light && light->kind != LightKind::Sun && light->range != kInfinity) {
+          const Vec3 at = owner.worldMatrixFrom(origin, each).position();
+          bounds.add(toCell * Bounds{at - Vec3(light->range), at + Vec3(light->range)});
+        }
         // How far these reach is not known here, so the bounds that were written for them stay.
         if (state.fields->source == Source::Make ||
             (collider != nullptr && collider->find("model") != nullptr))
