@@ -166,6 +166,61 @@ class Applying {
                       fmt::format("cannot be a default ({})", accepted.error().first().message));
   }
 
+  /// The parts that the scene, one of its choices or a prefab has given another parent, with that parent.
+  std::map<PartIndex, Target> findMovedParts() const {
+    const FileView& view = scene_.view;
+    const Template& source = *view.templateOf(instance_);
+    std::map<PartIndex, Target> parents;
+    for (PartIndex part = 0; part < std::ssize(source.info); ++part) {
+      if (source.info[part].parent != source.info[part].home)
+        parents[part] = {instance_, source.info[part].parent};
+    }
+    // Version 1 has no `parent`.
+    if (view.document().file().version < 2) return parents;
+    for (const DefId holder : {instance_, kFileDef}) {
+      const Value fields = view.document().value(holder);
+      for (const AddressUse& use : addressUsesOf(view.document(), holder, anyAddress, true)) {
+        const Value* const parent = use.isOverride ? valueAt(fields, use.at)->find("parent") : nullptr;
+        const Target moved = parent != nullptr ? viewFor(view, use).resolve(use.address) : Target{};
+        if (moved.def == instance_ && isPart(moved)) parents[moved.part] = view.resolve(parent->asString());
+      }
+    }
+    return parents;
+  }
+
+  /// Deleting a node of the prefab takes along all that is written below it, even a part that has moved out.
+  std::optional<Diagnostic> refusalOfRemoval(const AppliedPart& part) {
+    const Target node = part.targetIn(part.prefab());
+    if (isPart(node)) return std::nullopt;
+    if (!movedParts_) movedParts_ = findMovedParts();
+    const Template& source = *scene_.view.templateOf(instance_);
+    const PartIndex removed = part.target().part;
+    const auto staysBelow = [&](PartIndex start) {
+      Target at{instance_, start};
+      // The parents may lead in a circle.
+      for (std::set<PartIndex> met; at.def == instance_ && isPart(at) && met.insert(at.part).second;) {
+        if (at.part == removed) return true;
+        at = movedParts_->contains(at.part) ? movedParts_->at(at.part)
+                                            : Target{instance_, source.info[at.part].parent};
+      }
+      return false;
+    };
+    for (const auto& entry : *movedParts_) {
+      const Target moved{instance_, entry.first};
+      const std::optional<SeenFrom> seen = seenFrom(scene_.view, moved, part.prefab(), WithRoots::Yes);
+      if (!seen ||
+          (seen->target.def != node.def && !part.prefab().document->isBelow(seen->target.def, node.def)) ||
+          seen->prefix != part.way().prefix || staysBelow(moved.part) ||
+          scene_.view.removedHere(moved).value_or(false))
+        continue;
+      return part.stays(
+          "bad-edit", "removed",
+          fmt::format("would also delete {}, which is below it in {} and has another parent here",
+                      quote(scene_.view.address(moved)), fileNameOf(part.prefab().path)));
+    }
+    return std::nullopt;
+  }
+
   /// All the layers of the target but the scene's choices, which stay over it.
   std::vector<Layer> layersUnderChoices(Target target) const {
     const Template& source = *scene_.view.templateOf(target.def);
@@ -219,6 +274,7 @@ class Applying {
         Value translated = over;
         std::optional<Diagnostic> refusal = part.translate(translated, dotted(each.path));
         if (!refusal && part.isRoot()) refusal = refusalOfRoot(part, each);
+        if (!refusal && each.path[0] == "removed" && each.value.asBool()) refusal = refusalOfRemoval(part);
         if (refusal) {
           outcome_.refusals.diagnostics.push_back(std::move(*refusal));
           continue;
@@ -537,6 +593,8 @@ class Applying {
   std::vector<ChoiceChange> inChoices_;
   std::vector<PlacedNode> moved_;
   std::vector<PlacedNode> removed_;
+  /// As they were before any value moved; found when the first removal asks.
+  std::optional<std::map<PartIndex, Target>> movedParts_;
   /// The instance's parts for `removed_`.
   std::set<PartIndex> gone_;
 };
