@@ -200,5 +200,90 @@ TEST_F(GitPartition, TwoPartitionsLeaveEachNodeInOneCell) {
   });
 }
 
+TEST_F(GitPartition, ApplyKeepsANodeWhoseChildHasLeftTheCell) {
+  change("theirs", {{"move", kTown, "bucket", "--keep-world"}, {"remove", kTown, "well"}});
+  change("ours", {partition()});
+  mustGit({"merge", "--no-edit", "theirs"});
+  mustDiorama({"set", kTown, "cell_0_0/cart", "scale", "2"});
+  const Outcome applied = diorama({"apply", kTown, "cell_0_0"});
+  EXPECT_THAT(applied.err, HasSubstr(R"(would also delete "cell_0_0/bucket")"));
+  const Loaded town(pathOf(kTown));
+  EXPECT_EQ(town.place("cell_0_0/bucket"), Vec3(10, 1, 10));
+  EXPECT_FALSE(town.world.find("cell_0_0/well"));
+  EXPECT_EQ(Loaded(pathOf(kCell)).size("cart"), 2);
+}
+
+TEST_F(GitPartition, ApplyMovesAChildWithinTheCellBeforeItRemovesTheParent) {
+  change("theirs", {{"move", kTown, "bucket", "--parent", "cart"}, {"remove", kTown, "well"}});
+  change("ours", {partition()});
+  mustGit({"merge", "--no-edit", "theirs"});
+  EXPECT_NE(diorama({"apply", kTown, "cell_0_0", "removed"}).status, 0);
+  mustDiorama({"apply", kTown, "cell_0_0"});
+  EXPECT_THAT(read(kCell), Not(HasSubstr("well")));
+  EXPECT_EQ(Loaded(pathOf(kTown)).place("cell_0_0/bucket"), Vec3(20, 1, 10));
+}
+
+TEST_F(GitPartition, ALayersPositionUnderAnotherParentIsNotMeasuredFromTheCell) {
+  change("theirs", {{"move", kTown, "cart", "--parent", "barn"},
+                    {"set", kNight, "cart", "position", "[1, 1, 1]"},
+                    {"variant", kTown, "-o", "fair.scene.json"},
+                    {"set", "fair.scene.json", "cart", "position", "[2, 1, 1]"},
+                    {"move", "fair.scene.json", "well", "--parent", "view"},
+                    {"variant", "fair.scene.json", "-o", "late.scene.json"},
+                    {"set", "late.scene.json", "well", "position", "[3, 1, 1]"}});
+  change("ours", {partition()});
+  inBothDirections([&](const Outcome& merge, const std::string& /*option*/) {
+    ASSERT_EQ(merge.status, 0) << merge;
+    EXPECT_EQ(Loaded(pathOf(kNight)).place("cell_0_0/cart"), Vec3(213, 3, 13));
+    mustDiorama({"check", "--fix", "."});
+    const Loaded late(pathOf("late.scene.json"));
+    EXPECT_EQ(late.place("cell_0_0/cart"), Vec3(212, 1, 11));
+    EXPECT_EQ(late.place("cell_0_0/well"), Vec3(3, 10, 1));
+  });
+}
+
+TEST_F(GitPartition, ALayerFollowsTheWinnerOfTwoCells) {
+  change("theirs", {{"set", kTown, "barn", "position", "[30, 0, 10]"}, partition()});
+  change("ours", {partition(), {"set", kNight, "cell_2_0/barn", "position", "[-35, 0, -40]"}});
+  for (const bool theirsWins : {true, false}) {
+    inBothDirections([&](const Outcome& merge, const std::string& option) {
+      EXPECT_THAT(merge.out, HasSubstr("barn: moved into two different cells of a scene that this one uses"));
+      const Outcome settled =
+          diorama({"settle", kTown, kNight, theirsWins == (option == "--ours") ? "--ours" : "--theirs"});
+      EXPECT_THAT(settled.err, HasSubstr("in scenes that only one side changed"));
+      const Loaded night(pathOf(kNight));
+      const std::string barn = theirsWins ? "cell_0_0/barn" : "cell_2_0/barn";
+      EXPECT_EQ(night.size(barn), 3);
+      EXPECT_EQ(night.place(barn), Vec3(215, 0, 10));
+    });
+  }
+}
+
+TEST_F(GitPartition, ANewNodeWithAMovedKeyGetsNoneOfTheOtherSidesChanges) {
+  change("theirs", {{"set", kTown, "cart", "scale", "2"}, {"set", kNight, "cart", "position", "[1, 1, 1]"}});
+  change("ours", {partition(), {"add", kTown, "cart", R"({"light": {}})"}});
+  inBothDirections([&](const Outcome& merge, const std::string& /*option*/) {
+    ASSERT_EQ(merge.status, 0) << merge;
+    EXPECT_THAT(merge.err, HasSubstr("gave its key to a new node"));
+    const Loaded night(pathOf(kNight));
+    EXPECT_EQ(night.place("cell_0_0/cart"), Vec3(1, 1, 1));
+    EXPECT_EQ(night.size("cell_0_0/cart"), 2);
+    EXPECT_EQ(night.place("cart"), Vec3(0));
+    EXPECT_EQ(night.size("cart"), 1);
+  });
+}
+
+TEST_F(GitPartition, AnOverrideOfARenamedPartReachesTheCell) {
+  change("ours", {{"set", kTown, "cart/wheel", "scale", "2"}});
+  mustGit({"branch", "--force", "theirs"});
+  change("theirs",
+         {{"rename", "cart.scene.json", "wheel", "tyre"}, {"set", kTown, "cart/tyre", "scale", "5"}});
+  change("ours", {partition()});
+  inBothDirections([&](const Outcome& merge, const std::string& /*option*/) {
+    ASSERT_EQ(merge.status, 0) << merge;
+    EXPECT_EQ(Loaded(pathOf(kTown)).size("cell_0_0/cart/tyre"), 5);
+  });
+}
+
 }  // namespace
 }  // namespace diorama::test

@@ -37,12 +37,27 @@ void visitCellsIn(const CellRoute& outer, const ReadCell& read,
   }
 }
 
+bool overridesParentOf(const Fields& instance, std::string_view address) {
+  return instance.instance && instance.instance->restructures &&
+         std::ranges::any_of(instance.instance->overrides, [&](const Override& over) {
+           return over.address == address && (over.fields->set & Fields::kParent) != 0;
+         });
+}
+
 }  // namespace
 
 CellPlace CellRoute::placeOf(DefId node) const {
-  return {prefix + std::string((*file)[node].key),
-          (*file)[node].parent == kFileDef ? std::optional(origin) : std::nullopt,
-          file->value(node)["position"].asDVec3().value_or(DVec3(0))};
+  const std::string address = prefix + std::string((*file)[node].key);
+  const auto moves = [&](const Step& step) {
+    const std::size_t start = step.prefix.size() + (*step.holder)[step.cell].key.size() + 1;
+    return overridesParentOf(*step.holder->fields(step.cell), std::string_view(address).substr(start));
+  };
+  return {address, (*file)[node].parent == kFileDef ? std::optional(origin) : std::nullopt,
+          file->value(node)["position"].asDVec3().value_or(DVec3(0)), std::ranges::any_of(steps, moves)};
+}
+
+bool givesParent(const Fields& instance, std::string_view key, const CellPlace& place) {
+  return overridesParentOf(instance, key) || overridesParentOf(instance, place.address);
 }
 
 void forEachPartitionCell(const Document& scene, const ReadCell& read,
@@ -65,7 +80,7 @@ std::optional<Value> measuredFrom(DVec3 origin, Value position) {
 Result<bool> followIntoCell(Document& document, DefId id, const FieldPath& at, const CellPlace& place) {
   const Value own = document.value(id);
   const Value* const override = valueAt(own, at);
-  if (!place.origin || override == nullptr) return true;
+  if (!place.origin || place.hasOtherParent || override == nullptr) return true;
   const Value* const position = override->find("position");
   if ((position != nullptr) == (override->find("parent") != nullptr)) return true;
   const DVec3 inCell = place.position;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "document/document.hpp"
@@ -19,6 +20,8 @@ struct CellPlace {
   std::optional<DVec3> origin;
   /// As its file gives it.
   DVec3 position{0};
+  /// Whether an override takes it from under the cell, so that no position is measured from there.
+  bool hasOtherParent = false;
 };
 
 /// The way from a scene to the file of a cell. It has several steps if a cell was itself partitioned.
@@ -47,6 +50,9 @@ void forEachPartitionCell(const Document& scene, const ReadCell& read,
 /// A written position as measured from `origin`; nothing if a formula gives a coordinate that has to change.
 /// A coordinate that stays keeps its spelling.
 std::optional<Value> measuredFrom(DVec3 origin, Value position);
+
+/// Whether an instance or a layer of the scene overrides the `parent` of the node that had `key` there.
+bool givesParent(const Fields& instance, std::string_view key, const CellPlace& place);
 
 /// Keeps the override at `at` true once it names the node in its cell: a position is measured from the cell,
 /// and a new parent does not get one that is. False, with nothing changed, if a formula gives the position.

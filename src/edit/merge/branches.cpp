@@ -7,6 +7,20 @@
 #include "edit/merge/identity.hpp"
 
 namespace diorama::merging {
+namespace {
+
+/// Whether what `later` has done to the node `id` of the base takes a `parent` override on its cell.
+bool leavesCell(const Document& base, DefId id, const Document& later, const std::vector<DefId>& heirs,
+                const NodeInCell& node) {
+  const DefId heir = heirs[id];
+  if (later[heir].parent != heirs[base[id].parent] || holderOf(later, heir) != holderOf(base, id))
+    return true;
+  if (base.entry(id).text == later.entry(heir).text) return false;
+  const Value position = later.value(heir)["position"];
+  return !position.isNull() && !measuredFrom(node.route->origin, position);
+}
+
+}  // namespace
 
 Branches::Branches(const BySide<SceneVersion>& versions, const CompareOptions& options)
     : path_(options.path) {
@@ -86,14 +100,25 @@ Branches::Keys Branches::findChangedKeys(const std::string& path) {
                                             : std::vector<DefId>(base.idLimit(), kNoDef);
   }
   Keys keys;
+  BySide<MovedToCells> movedBy;
   for (const Side mover : {kHost, kGuest}) {
     if (versions[mover] == nullptr) continue;
-    for (const auto& [id, node] :
-         findMovedToCells(*this, mover, path, base, *versions[mover], heirs[mover])) {
-      for (const Side side : {kBase, opposite(mover)}) {
-        if (heirs[side][id] != kNoDef) keys.moved[side].emplace(heirs[side][id], node);
+    movedBy[mover] = findMovedToCells(*this, mover, path, base, *versions[mover], heirs[mover]);
+    const Side editor = opposite(mover);
+    for (const auto& [id, node] : movedBy[mover]) {
+      const DefId edited = heirs[editor][id];
+      const bool staysOut = edited != kNoDef && leavesCell(base, id, *versions[editor], heirs[editor], node);
+      for (const Side side : {kBase, editor}) {
+        if (heirs[side][id] == kNoDef) continue;
+        keys.moved[side].emplace(heirs[side][id], node);
+        if (staysOut) keys.outOfCell[side].insert(heirs[side][id]);
       }
     }
+  }
+  for (const auto& [id, ours] : movedBy[kHost]) {
+    const auto theirs = movedBy[kGuest].find(id);
+    if (theirs != movedBy[kGuest].end() && theirs->second.place().address != ours.place().address)
+      keys.doubled.push_back({std::string(base[id].key), {NodeInCell{}, ours, theirs->second}});
   }
   for (DefId id = 1; id < base.idLimit(); ++id) {
     const std::string_view old = base[id].key;
@@ -128,6 +153,10 @@ const NodeInCell* Branches::movedToCell(Side side, const Document& prefab, DefId
   const MovedToCells& moved = changedKeysOf(prefab).moved[side];
   const auto found = moved.find(id);
   return found != moved.end() ? &found->second : nullptr;
+}
+
+bool Branches::staysOutOfCell(Side side, const Document& prefab, DefId id) {
+  return changedKeysOf(prefab).outOfCell[side].contains(id);
 }
 
 bool Branches::isSameInBase(Side side, const std::string& path) const {

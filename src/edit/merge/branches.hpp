@@ -3,7 +3,9 @@
 
 #include <diorama/merge.hpp>
 #include <map>
+#include <set>
 #include <string>
+#include <vector>
 
 #include "edit/merge/moved_to_cells.hpp"
 #include "edit/merge/new_moves.hpp"
@@ -37,6 +39,15 @@ class Branches {
   /// Where the other side's `partition` has put a node that this version of a scene still has; null if
   /// nowhere.
   const NodeInCell* movedToCell(Side side, const Document& prefab, DefId id);
+  /// Whether that version keeps such a node out of its cell, by another parent or by a computed position.
+  bool staysOutOfCell(Side side, const Document& prefab, DefId id);
+  /// One node, as the two sides' `partition`s have given it two addresses.
+  struct Doubled {
+    std::string key;
+    /// None for the base.
+    BySide<NodeInCell> places;
+  };
+  const std::vector<Doubled>& doubledIn(const Document& prefab) { return changedKeysOf(prefab).doubled; }
   /// Whether a side has a file with the bytes that it has in the base.
   bool isSameInBase(Side side, const std::string& path) const;
   /// Whether mergedKey has met a prefab in which a side renamed a node.
@@ -47,6 +58,8 @@ class Branches {
   struct Keys {
     BySide<std::map<DefId, std::string>> renamed;
     BySide<MovedToCells> moved;
+    BySide<std::set<DefId>> outOfCell;
+    std::vector<Doubled> doubled;
   };
 
   /// A normal form that is equal for all paths to the same file.
@@ -74,5 +87,14 @@ class Branches {
 
 /// Respells the addresses of parts in one version of the merged file with their keys after the merge.
 Result<> followPartRenames(Branches& branches, Side side, Document& document);
+/// Respells, in one version, the addresses of the nodes that the sides moved into different cells of a
+/// prefab, so that they name the winner's. It adds a conflict for each such node that `conflicts` lacks.
+Result<> followDoubledParts(Branches& branches, Side side, Document& document, Side winner,
+                            std::vector<Conflict>& conflicts);
+/// Whether a side's version has such an address.
+bool namesDoubledParts(Branches& branches, Side side, const Document& document);
+
+/// The address that a part of an instance in one version will have after the merge.
+std::string partAfterMerge(Branches& branches, Side side, const Fields& instance, std::string_view part);
 
 }  // namespace diorama::merging

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <ranges>
 #include <set>
+#include <utility>
 
 #include "compose/address/partition_cells.hpp"
 #include "core/paths.hpp"
@@ -79,6 +80,7 @@ class PartitionFollower {
   Result<> run() {
     moved_ = findMoved(mover_);
     if (moved_.empty()) return {};
+    setApartReusedKeys();
     reordered_ = reorderedNodes(in(kBase), in(editor_), match_[editor_]);
     findCells();
     setAsideWhatBothMoved();
@@ -138,6 +140,30 @@ class PartitionFollower {
                        pathFrom(branches_.path(), moved_.at(id).file().path()));
   }
 
+  /// Git runs no driver on a file that only one side changed, so the addresses there cannot follow.
+  void warnOfOtherFiles(const std::string& cause, std::string_view written, const std::string& meant) {
+    followed_.warnings.push_back(
+        {Severity::Warning,
+         "moved-to-cell",
+         {},
+         fmt::format("{}; in scenes that only one side changed, write {} where {} meant that node", cause,
+                     quote(meant), quote(written))});
+  }
+
+  /// A node that the mover has since given the key of a moved one is a new node.
+  void setApartReusedKeys() {
+    for (const auto& [id, node] : moved_) {
+      const DefId namesake = std::exchange(heirs_[mover_][id], kNoDef);
+      if (namesake == kNoDef) continue;
+      match_[mover_][namesake] = kNoDef;
+      if (heirs_[editor_][id] == kNoDef) continue;
+      const std::string_view key = in(kBase)[id].key;
+      warnOfOtherFiles(fmt::format("{} moved {} into a cell and gave its key to a new node",
+                                   nameOfSide(mover_), quote(key)),
+                       key, node.place().address);
+    }
+  }
+
   void findCells() {
     const Document& scene = in(mover_);
     for (const auto& [id, node] : moved_) {
@@ -178,6 +204,9 @@ class PartitionFollower {
                                                                       : "moved into one cell under two keys",
                    {parentValue(in(kBase), id), node.mapped().place().address, other.place().address});
       const NodeInCell& loser = editorWins ? node.mapped() : other;
+      warnOfOtherFiles(fmt::format("{} went into two cells, so one copy is removed with all below it",
+                                   quote(in(kBase)[id].key)),
+                       loser.place().address, (editorWins ? other : node.mapped()).place().address);
       check(in(editorWins ? mover_ : editor_)
                 .set(loser.route->steps[0].cell, {"overrides", partOf(loser), "removed"}, true));
     }
@@ -266,6 +295,21 @@ class PartitionFollower {
     return values;
   }
 
+  /// The cell's file still has the keys that the editor has renamed in the node's prefab.
+  std::string mergedPart(DefId id, const std::string& part) {
+    const Fields& fields = *in(kBase).fields(id);
+    return fields.source == Source::Prefab ? partAfterMerge(branches_, mover_, fields, part) : part;
+  }
+
+  PartValues moverValues(DefId id) {
+    PartValues values;
+    for (const auto& [part, fields] : values_.of(moved_.at(id))) {
+      if (const auto [entry, isNew] = values.try_emplace(mergedPart(id, part), fields); !isNew)
+        mergeOverride(entry->second, fields);
+    }
+    return values;
+  }
+
   bool hasNewChild(const NodeInCell& node, DefId parent) const {
     for (DefId child = node.file()[parent].firstChild; child != kNoDef; child = node.file()[child].next) {
       if (!origins_.contains({&node.file(), child})) return true;
@@ -275,7 +319,7 @@ class PartitionFollower {
 
   bool moverChanged(DefId id) {
     const NodeInCell& node = moved_.at(id);
-    const PartValues now = values_.of(node);
+    const PartValues now = moverValues(id);
     if (now.at("")["removed"] == Value(true)) return false;
     const auto& formers = formerKeysOf(node.file()[node.def]);
     return std::ranges::count(formers, in(kBase)[id].key) > 0 || hasNewChild(node, node.def) ||
@@ -359,7 +403,7 @@ class PartitionFollower {
   }
 
   void planFields(DefId id, bool isReparented) {
-    const PartValues current = values_.of(moved_.at(id));
+    const PartValues current = moverValues(id);
     const bool hasParentOverride = current.at("").find("parent") != nullptr;
     const PartValues before = valuesInCell(kBase, id, hasParentOverride);
     const PartValues after = valuesInCell(editor_, id, hasParentOverride || isReparented);
@@ -376,6 +420,12 @@ class PartitionFollower {
       }
     }
     if (forCell.empty()) return;
+    const PartValues written = values_.of(moved_.at(id));
+    for (ValueChange& change : forCell) {
+      const auto same = std::ranges::find_if(
+          written, [&](const auto& entry) { return mergedPart(id, entry.first) == change.part; });
+      if (same != written.end()) change.part = same->first;
+    }
     const std::string deed =
         fmt::format("{} {} of", forCell[0].after ? "set" : "dropped", dotted(forCell[0].path));
     changeInCell(moved_.at(id), forCell, causeOf(id, isNewSource ? "changed the source of" : deed));

@@ -180,9 +180,11 @@ class TextMerge {
     });
     if (result) result = rewrite([&] { return followParameterRenames(branches_, documents()); });
     if (!result) return result;
-    if (!movedNodesToCells(branches_, documents(), kHost) &&
-        !movedNodesToCells(branches_, documents(), kGuest))
-      return alignSourcesAndKeys();
+    const auto meetsCells = [&](Side side) {
+      return movedNodesToCells(branches_, documents(), side) ||
+             namesDoubledParts(branches_, side, *documents_[side]);
+    };
+    if (!meetsCells(kHost) && !meetsCells(kGuest)) return alignSourcesAndKeys();
     for (const auto& document : documents_) acrossPartition_.push_back({document->bytes(), document->path()});
     return {};
   }
@@ -255,6 +257,11 @@ class TextMerge {
   Result<> followPartitions(OnConflict way, FollowedPartition& followed) {
     if (Result<> parsed = used_ ? parseAgain() : Result<>{}; !parsed) return parsed;
     const Side winner = way == OnConflict::TakeTheirs ? kGuest : kHost;
+    for (const Side side : kSides) {
+      Result<> result = rewrite(
+          [&] { return followDoubledParts(branches_, side, *documents_[side], winner, followed.conflicts); });
+      if (!result) return result;
+    }
     for (const Side mover : {kHost, kGuest}) {
       Result<> result =
           rewrite([&] { return followPartition(branches_, documents(), mover, winner, followed); });
@@ -290,7 +297,8 @@ class TextMerge {
   bool takesTheirs_ = false;
   bool used_ = false;
   BySide<std::unique_ptr<Document>> documents_;
-  /// If a side has moved nodes into cells, the versions as they were before that was followed.
+  /// If a side has moved nodes into cells, here or in a prefab, the versions as they were before that was
+  /// followed.
   std::vector<SceneVersion> acrossPartition_;
   Diagnostics warnings_;
 };

@@ -37,12 +37,35 @@ void unmatchEarlierNodes(Addresses& base, const CellRoute& route, std::vector<De
   }
 }
 
+/// Whether the cell's node is more like the base's `old` than the scene's node with that key is, which was
+/// then added after the `partition`.
+bool isMoreAlike(const Document& base, DefId old, const NodeInCell& node, const Document& later,
+                 DefId namesake) {
+  if (base.entry(old).text == later.entry(namesake).text) return false;
+  const auto likeness = [&](const Document& file, DefId id, DVec3 origin) {
+    const Value before = base.value(old);
+    const Value after = file.value(id);
+    std::ptrdiff_t kept = std::ranges::count_if(before.members(), [&](const Value::Member& field) {
+      if (field.first == "position") return measuredFrom(origin, field.second) == after["position"];
+      if (field.first != "prefab" && field.first != "model") return field.second == after[field.first];
+      return fileNameOf(field.second.asString()) == fileNameOf(after[field.first].asString());
+    });
+    for (DefId child = base[old].firstChild; child != kNoDef; child = base[child].next) {
+      const DefId there = file.find(base[child].key);
+      if (there != kNoDef && file[there].parent == id) ++kept;
+    }
+    return kept;
+  };
+  return likeness(node.file(), node.def, node.place().origin.value_or(DVec3(0))) >
+         likeness(later, namesake, DVec3(0));
+}
+
 }  // namespace
 
 MovedToCells findMovedToCells(Branches& branches, Side side, const std::string& path, const Document& base,
                               const Document& later, const std::vector<DefId>& heirs) {
   MovedToCells moved;
-  if (std::ranges::count(heirs, kNoDef) == 0) return moved;
+  if (base.bytes() == later.bytes()) return moved;
   std::vector<bool> isOld(later.idLimit());
   for (const DefId heir : heirs) {
     if (heir != kNoDef) isOld[heir] = true;
@@ -61,6 +84,8 @@ MovedToCells findMovedToCells(Branches& branches, Side side, const std::string& 
     const Document& cell = *way.file;
     std::vector<DefId> match = matchCell(base, way);
     if (inOldCell) unmatchEarlierNodes(branches.addresses(kBase), way, match);
+    // A second instance of a file that the base has brings no node of the scene.
+    const bool mayHaveGained = inOldCell || branches.addresses(kBase).prefabAt(cell.path()) == nullptr;
     const auto route = std::make_shared<const CellRoute>(way);
     for (DefId id = 1; id < cell.idLimit(); ++id) {
       const DefId old = match[id];
@@ -68,7 +93,8 @@ MovedToCells findMovedToCells(Branches& branches, Side side, const std::string& 
       // A node that records the key has a better claim than one that only has it, here or in the scene.
       if (cell[id].key != base[old].key && (heirs[old] == kNoDef || later[heirs[old]].key == base[old].key)) {
         moved[old] = {route, id};
-      } else if (heirs[old] == kNoDef) {
+      } else if (heirs[old] == kNoDef || (mayHaveGained && later[heirs[old]].key == base[old].key &&
+                                          isMoreAlike(base, old, {route, id}, later, heirs[old]))) {
         moved.try_emplace(old, NodeInCell{route, id});
       }
     }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -26,7 +27,25 @@ struct StrandedUse {
   std::string key;
   std::size_t offset = 0;
   std::vector<std::string> scenes;
+  /// The instances and layers in other files through which the address reaches those scenes.
+  std::vector<std::shared_ptr<const Fields>> between{};
 };
+
+std::vector<std::shared_ptr<const Fields>> instancesBetween(const StrandedUse& stranded,
+                                                            const AddressTrace& trace) {
+  std::vector<std::shared_ptr<const Fields>> between;
+  const Document* const own = stranded.file->document.get();
+  // A choice lies over the overrides of its own file too.
+  const auto add = [&](const Document& file, DefId def) {
+    if (&file != own || def != stranded.use.def) between.push_back(file[def].fields);
+  };
+  if (!trace.steps.empty()) add(*trace.steps.back().document, trace.steps.back().def);
+  for (const AddressTrace::Lookup& lookup : trace.lookups) {
+    if (lookup.key == stranded.key && lookup.document->hasBase())
+      add(*lookup.document, lookup.document->root());
+  }
+  return between;
+}
 
 std::vector<StrandedUse> findStrandedUses(ProjectDraft& draft, std::span<SourceFile* const> files) {
   std::vector<StrandedUse> stranded;
@@ -51,7 +70,9 @@ std::vector<StrandedUse> findStrandedUses(ProjectDraft& draft, std::span<SourceF
       }
       // An override that stands inside another follows when that one does.
       const bool spellsKey = !use.isOverride || found.offset + use.at.back().size() >= use.address.size();
-      if (!found.scenes.empty() && spellsKey) stranded.push_back(std::move(found));
+      if (found.scenes.empty() || !spellsKey) continue;
+      found.between = instancesBetween(found, trace);
+      stranded.push_back(std::move(found));
     }
   }
   return stranded;
@@ -113,6 +134,8 @@ Result<> repairCellAddresses(ProjectDraft& draft, std::span<SourceFile* const> f
       continue;
     }
     if (use.isOverride && each.offset + each.key.size() == use.address.size()) {
+      for (const auto& instance : each.between)
+        found[0].hasOtherParent = found[0].hasOtherParent || givesParent(*instance, each.key, found[0]);
       const Result<bool> follows =
           followIntoCell(draft.changes().change(*each.file), use.def, use.at, found[0]);
       if (!follows) return fail(follows.error());
