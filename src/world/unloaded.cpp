@@ -35,6 +35,20 @@ bool isTransient(const ComponentRegistry& registry, const std::string& typeName,
   return field != nullptr && (type->transient || field->options.transient);
 }
 
+/// The components that the files give a node, whether it is there or parked; may be null.
+std::shared_ptr<const RareFields> sourceOfHolder(const WorldState& world, const Bookmark& mark) {
+  const auto isIt = [&](const ParkedNode& parked) {
+    return parked.node.slot == mark.slot && parked.node.def == mark.def && parked.node.part == mark.part;
+  };
+  if (const auto parked = world.store->cells.parked.find(cellHolding(world, mark).instance());
+      parked != world.store->cells.parked.end()) {
+    if (const auto found = std::ranges::find_if(parked->second, isIt); found != parked->second.end())
+      return found->source;
+  }
+  const NodeRef node = follow(world, mark);
+  return node ? world.stateOf(node).fields->rare : nullptr;
+}
+
 /// Without `fields` and `source`.
 UnloadedWrites placeOfWrites(const WorldState& world, const Bookmark& mark,
                              const std::function<std::string(SlotIndex)>& addressOf) {
@@ -99,8 +113,9 @@ std::vector<UnloadedWrites> unloadedWrites(WorldState& world, SceneId scene,
       const UnloadedWrites place = placeOfWrites(world, target, addressOf);
       return Value::Object{{"$ref", place.part.empty() ? place.address : place.address + "/" + place.part}};
     });
-    all.emplace_back(placeOfWrites(world, held.holder, addressOf)).fields =
-        nestedIn(FieldPath{"components", held.type, held.field}, value);
+    UnloadedWrites& writes = all.emplace_back(placeOfWrites(world, held.holder, addressOf));
+    writes.fields = nestedIn(FieldPath{"components", held.type, held.field}, value);
+    writes.source = sourceOfHolder(world, held.holder);
   }
   return all;
 }

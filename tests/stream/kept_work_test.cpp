@@ -237,6 +237,49 @@ TEST_F(CellReferences, OutlastAChangeToTheRestOfTheirListOrTable) {
   }
 }
 
+TEST_F(CellReferences, FollowTheirItemsWhenAListShifts) {
+  open(row() + ", 'guard': {'components': {'Chest': {}}}");
+  const auto afterChange = [&](const std::string& before, const std::string& meanwhile) {
+    goTo(100);
+    must(world.set(at("guard"), "components.Chest.items", json(before)));
+    leave();
+    world.modify<Chest>(at("guard"))->items = json(meanwhile);
+    goTo(100);
+    return world.addressed(world.get<Chest>(at("guard"))->items);
+  };
+  const std::string lamp = "{'$ref': 'b/lamp'}";
+  const std::string first = "{'id': 1, 'who': {'$ref': 'b/chest'}}";
+  const std::string second = "{'id': 2, 'who': " + lamp + "}";
+  const std::string queue = "[" + first + "," + second + "]";
+  EXPECT_EQ(afterChange(queue, "[{'id': 2}]"), json("[" + second + "]"));
+  EXPECT_EQ(afterChange(queue, "[{'id': 2}, {'id': 3}]"), json("[" + second + ", {'id': 3}]"));
+  EXPECT_EQ(afterChange(queue, "[{'id': 2}, {'id': 1}]"), json("[" + second + "," + first + "]"));
+  EXPECT_EQ(afterChange(queue, "[{'id': 1}, {'id': 7}]"),
+            json("[" + first + ", {'id': 7, 'who': " + lamp + "}]"));
+  EXPECT_EQ(afterChange("[" + lamp + ", 5]", "[4, null, 5]"), json("[4, " + lamp + ", 5]"));
+  EXPECT_EQ(afterChange("[4, 5, " + lamp + "]", "[5]"), json("[5, " + lamp + "]"));
+  EXPECT_EQ(afterChange(first, "{}"), json("{}"));
+  EXPECT_THAT(problems(), IsEmpty());
+
+  afterChange("[{'who': {'$ref': 'b/chest'}}, {'who': " + lamp + "}]", "[{}]");
+  EXPECT_THAT(problems(), testing::ElementsAre(HasSubstr("give each item an id")));
+}
+
+TEST_F(CellReferences, DoNotBringBackAKeyThatCodeTookOutOfATable) {
+  write("a",
+        "'pot': {}, 'chest': {'components': {'Chest': {'owner': {'$ref': 'pot'}, 'items': {'key': 1, "
+        "'sword': 1}}}}");
+  open(row());
+  goTo(0);
+  world.modify<Chest>(at("a/chest"))->items = json("{'sword': 1}");
+  leave();
+  must(scene.saveLayer(folder.path("layer.scene.json")));
+  const World& saved = reopened("layer").world();
+  const Value& items = saved.get<Chest>(saved.find("a/chest"))->items;
+  EXPECT_EQ(items["key"], Value());
+  EXPECT_EQ(items["sword"], Value(1));
+}
+
 TEST_F(CellReferences, InArgumentsKeepTheirCellLoaded) {
   write("guard", "", "'params': {'foe': {'type': 'ref'}}, ");
   open(row() + ", 'guard': {'prefab': 'guard.scene.json'}");
@@ -245,6 +288,15 @@ TEST_F(CellReferences, InArgumentsKeepTheirCellLoaded) {
   leave();
   EXPECT_EQ(world.get(at("guard"), "args.foe"), Value(at("b/chest")));
   must(world.set(at("guard"), "args.foe", Value()));
+  game.settle();
+  EXPECT_EQ(cellsThatAre(), "");
+
+  goTo(100);
+  const NodeId dog = must(world.spawn(
+      Value::Object{{"prefab", "guard.scene.json"}, {"args", Value::Object{{"foe", at("b/chest")}}}}));
+  leave();
+  EXPECT_EQ(cellsThatAre(), "b ");
+  world.remove(dog);
   game.settle();
   EXPECT_EQ(cellsThatAre(), "");
 }

@@ -5,6 +5,7 @@
 
 #include "compose/address/address.hpp"
 #include "document/format/links.hpp"
+#include "world/store/scene_stack.hpp"
 
 namespace diorama {
 namespace {
@@ -55,10 +56,16 @@ void keepPartsOfNewCell(WorldState& world, SlotIndex slot, const NodeSite& site)
 bool anyNodeArgument(const WorldState& world, SlotIndex slot,
                      const std::function<bool(NodeId, NodeId)>& test) {
   bool found = false;
+  const bool isSpawned = world.slots.placed(slot).origin == Origin::Spawned;
   const auto look = [&](PartId part, const Value& args) {
     const NodeId holder{slot, world.slots.heads[slot].generation, part};
-    walkForms(args, nullptr,
-              [&](const Value& form) { found = found || (form.isNode() && test(holder, form.asNode())); });
+    walkForms(args, nullptr, [&](const Value& form) {
+      found = found || (form.isNode() && test(holder, form.asNode()));
+      // A spawned definition has the addresses of the nodes that it was given.
+      if (found || !isSpawned || !form["$ref"].isString()) return;
+      const NodeRef target = findInScene(world, world.store->sceneOf(slot), form["$ref"].asString());
+      found = test(holder, target ? world.id(target) : NodeId{});
+    });
   };
   if (const std::shared_ptr<const RareFields>& rare = world.slots.content(slot).fields->rare)
     look(0, rare->args);

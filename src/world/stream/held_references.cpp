@@ -1,15 +1,20 @@
 #include "world/stream/held_references.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <map>
 #include <set>
 #include <span>
 #include <string>
 #include <utility>
 
 #include "compose/overrides/composed_values.hpp"
+#include "core/text.hpp"
 #include "core/value_identity.hpp"
 #include "document/format/component_values.hpp"
 #include "document/format/links.hpp"
+#include "world/addresses.hpp"
 #include "world/store/cell_slots.hpp"
 #include "world/stream/bookmarks.hpp"
 
@@ -70,12 +75,20 @@ class WriteMerger {
     if (!isMergeable(now)) return now;
     Value object = Value::Object{};
     for (const auto& [key, value] : now.members()) object.set(key, merged(before[key], value));
+    // A table that has none of its former keys is another table.
+    const auto isSeen = [&](const Value::Member& member) { return !asSeen(member.second, true).empty(); };
+    const auto stays = [&](const Value::Member& member) { return now.find(member.first) != nullptr; };
+    if (std::ranges::any_of(before.members(), isSeen) && std::ranges::none_of(before.members(), stays))
+      return object;
     for (const auto& [key, value] : before.members()) {
       if (now.find(key) == nullptr && isAway(value)) object.set(key, kept(value));
     }
     return object;
   }
   bool keptAny() const { return keptAny_; }
+  /// Whether code has taken items out of a list, and left others that look the same while their targets are
+  /// away.
+  bool guessed() const { return guessed_; }
 
  private:
   bool isAway(const Value& value) const {
@@ -86,28 +99,110 @@ class WriteMerger {
     return mark;
   }
 
-  /// A script does not see the nulls at the end of a list, so what it appends goes after them.
+  /// The item as code saw it: with null for a target that is away, and with no key for a null.
+  std::string asSeen(const Value& item, bool isHeld) const {
+    if (item.isNode()) {
+      const NodeRef node =
+          isHeld ? follow(world_, held_.targets[item.asNode().slot]) : world_.find(item.asNode());
+      return node ? fmt::format("#{}.{}", node.slot, node.part) : "";
+    }
+    if (!item.isArray() && !isMergeable(item)) return item.isNull() ? "" : item.text();
+    std::map<std::string, std::string> inner;
+    for (std::size_t i = 0; i < item.items().size(); ++i) inner[std::to_string(i)] = asSeen(item[i], isHeld);
+    for (const auto& [key, value] : item.members()) inner[quote(key)] = asSeen(value, isHeld);
+    std::string text = "{";
+    for (const auto& [key, value] : inner) text += value.empty() ? "" : fmt::format("{}:{},", key, value);
+    return text + "}";
+  }
+  bool holdsAway(const Value& value) const {
+    bool found = false;
+    walkForms(value, nullptr, [&](const Value& form) { found = found || isAway(form); });
+    return found;
+  }
+
+  /// For each item of `now`, the one of `before` that it was, or null. Items are known by what they hold,
+  /// since code may have shifted them. One that was changed is known by its place after the last that was
+  /// not.
+  std::vector<const Value*> formerItems(std::span<const Value> before, std::span<const Value> now) {
+    std::map<std::string, std::vector<std::size_t>> alike;
+    for (std::size_t i = 0; i < before.size(); ++i) alike[asSeen(before[i], true)].push_back(i);
+    std::vector<const Value*> former(now.size());
+    std::vector<bool> isTaken(before.size());
+    std::map<std::string, std::size_t> met;
+    for (std::size_t i = 0; i < now.size(); ++i) {
+      const auto same = alike.find(asSeen(now[i], false));
+      if (same == alike.end() || met[same->first] == same->second.size()) continue;
+      const std::size_t was = same->second[met[same->first]++];
+      former[i] = &before[was];
+      isTaken[was] = true;
+    }
+    for (std::size_t i = 0, next = 0; i < now.size(); ++i) {
+      if (former[i] != nullptr) {
+        next = former[i] - before.data() + 1;
+      } else if (next < before.size() && !isTaken[next]) {
+        isTaken[next] = true;
+        former[i] = &before[next++];
+      }
+    }
+    const auto hasAway = [&](std::size_t index) { return holdsAway(before[index]); };
+    for (const auto& [seen, indices] : alike) {
+      const bool someWent = met[seen] > 0 && met[seen] < indices.size();
+      guessed_ =
+          guessed_ || (someWent && now.size() != before.size() && std::ranges::any_of(indices, hasAway));
+    }
+    // Among items that look alike, one that was changed in place is no reason for the others to shift.
+    std::size_t changed = 0;
+    for (std::size_t i = 0; i < now.size() && now.size() == before.size(); ++i)
+      changed += asSeen(before[i], true) != asSeen(now[i], false) ? 1 : 0;
+    for (std::size_t i = 0; changed == 1 && i < now.size(); ++i) former[i] = &before[i];
+    return former;
+  }
+
+  /// A script does not see the nulls at the end of a list, so they go before what it has appended.
   Value mergedList(std::span<const Value> before, std::span<const Value> now) {
     std::size_t seen = before.size();
     while (seen > 0 && isAway(before[seen - 1])) --seen;
-    const bool sawAll = now.size() > seen && now[seen].isNull();
-    if (sawAll || now.size() < seen) seen = before.size();
+    if (!now.empty() &&
+        std::ranges::count(now, Value()) > std::ranges::count_if(before.first(seen), [&](const Value& item) {
+          return asSeen(item, true).empty();
+        }))
+      seen = before.size();
+    const std::vector<const Value*> former = formerItems(before.first(seen), now);
     Value::Array list;
-    for (std::size_t i = 0; i < now.size() && i < seen; ++i) list.push_back(merged(before[i], now[i]));
-    for (const Value& unseen : before.subspan(seen)) list.push_back(kept(unseen));
-    for (std::size_t i = seen; i < now.size(); ++i) list.push_back(merged({}, now[i]));
+    std::size_t appendedFrom = 0;
+    for (std::size_t i = 0; i < now.size(); ++i) {
+      list.push_back(merged(former[i] != nullptr ? *former[i] : Value(), now[i]));
+      if (former[i] != nullptr) appendedFrom = i + 1;
+    }
+    for (const Value& unseen : before.subspan(seen))
+      list.insert(list.begin() + static_cast<std::ptrdiff_t>(appendedFrom++), kept(unseen));
     return list;
   }
 
   const WorldState& world_;
   HeldReference& held_;
   bool keptAny_ = false;
+  bool guessed_ = false;
 };
 
+void warnOfGuess(WorldState& world, const HeldReference& held, const HeldPlace& place) {
+  const Diagnostic warning{
+      Severity::Warning,
+      "run-time-changes",
+      {world.slots.placed(place.entry->node.slot).file->path},
+      fmt::format(
+          "code took items out of {}.{} of {}, which differ only in references into unloaded cells, so the "
+          "first are taken to have stayed; load those cells first, or give each item an id",
+          held.type, held.field, quote(addressOf(world, world.find(place.entry->node))))};
+  Diagnostics& lost = world.store->cells.lost;
+  if (std::ranges::count(lost, warning.message, &Diagnostic::message) == 0) lost.push_back(warning);
+}
+
 /// Makes a held field what code has made of it. Returns whether it still waits for a target.
-bool takeOnWrite(const WorldState& world, HeldReference& held, const HeldPlace& place) {
+bool takeOnWrite(WorldState& world, HeldReference& held, const HeldPlace& place) {
   WriteMerger merger(world, held);
   held.value = merger.merged(held.value, place.field->get(place.entry->data));
+  if (merger.guessed()) warnOfGuess(world, held, place);
   // The next write is compared with this, in which a list has a null for each item that is away.
   if (merger.keptAny()) place.field->set(place.entry->data, presentValue(world, held));
   return merger.keptAny();
