@@ -149,6 +149,38 @@ TEST_F(Levels, AKeptCellKeepsWhatPlayChangedInIt) {
   }
 }
 
+TEST_F(Levels, AKeptPartOfACellStaysKeptWhileTheViewerIsAwayAndThroughALoad) {
+  level("hold.scene.json", "'crate': {'mesh': {'kind': 'box'}}");
+  level("one.scene.json", "'hold': {'prefab': 'hold.scene.json', 'stream': {}}");
+  must(game.openLevel(folder.path("one.scene.json")));
+  must(game.keep(must(world.streaming().reach("hold/crate"))));
+  world.setPosition(at("hold/crate"), {3, 0, 0});
+  game.settle();
+  must(game.save("slot"));
+  must(game.load("slot"));
+  game.settle();
+  // A layer over the loaded game must name a base that is on disk.
+  must(game.workspace().scene().saveLayer(folder.path("layer.scene.json")));
+  EXPECT_THAT(folder.read("layer.scene.json"), testing::HasSubstr("\"one.scene.json\""));
+  must(game.openLevel(folder.path("two.scene.json")));
+  EXPECT_TRUE(near(placeOf("crate"), {3, 0, 0}));
+  EXPECT_THAT(problems(), IsEmpty());
+}
+
+TEST_F(Levels, AKeptNodeKeepsItsReferenceIntoAKeptCellThatIsAway) {
+  level("hold.scene.json", "'crate': {}");
+  must(game.keep(at("hero")));
+  const NodeId hold = must(
+      world.spawn(Value::Object{{"prefab", "hold.scene.json"}, {"stream", Value::Object{}}}, {}, "hold"));
+  must(game.keep(hold));
+  must(world.set(at("hero"), "components.Hero.friend", must(world.streaming().reach("hold/crate"))));
+  game.settle();
+  ASSERT_FALSE(world.find("hold/crate"));
+  must(game.openLevel(folder.path("two.scene.json")));
+  const NodeId crate = must(world.streaming().reach("hold/crate"));
+  EXPECT_EQ(world.get(at("hero"), "components.Hero.friend"), Value(crate));
+}
+
 TEST_F(Levels, AKeptInstanceKeepsItsArgumentsAndNeedsNoneOfItsLevels) {
   level("imp.scene.json", "'horn': {'position': [0, {'$param': 'size'}, 0]}, 'tail': {}",
         "'params': {'size': 1}, 'variants': {'mood': {'calm': {}, 'wild': {'tail': {'removed': true}}}}, ");

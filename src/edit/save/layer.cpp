@@ -20,6 +20,8 @@ Result<std::string> Scene::collectLayer(const std::string& path) const {
   SourceFile& own = *state.fileOf(id_);
   // The changes of a layer that is saved over itself join those that it has.
   if (state.library().find(path) == &own && own.document->hasBase()) return collect(path);
+  // So do those of a game that was loaded, whose text is in no file that a layer could name.
+  if (state.inOtherLevel == id_ && !own.digest && own.document->hasBase()) return collect(path);
 
   std::string text = emptyVariant(pathFrom(path, own.path));
   // The overrides that follow take this layout, so each has its own line, which a review and a merge need.

@@ -69,11 +69,15 @@ void loadIfCell(World& world, NodeId node) {
     (void)streaming.load(node);
 }
 
+void loadCellsAtAndBelow(World& world, NodeId node) {
+  loadIfCell(world, node);
+  for (const NodeId child : ungeneratedChildren(world, node)) loadCellsAtAndBelow(world, child);
+}
+
 }  // namespace
 
 Result<KeptNodes::Node> KeptNodes::describe(Scene scene, NodeId id, NodeId root) {
   World& world = scene.world();
-  loadIfCell(world, id);
   const Value written = world.definition(id);
   Node node{id, world.name(id), world.address(id), world.transform(id), world.exactPosition(id)};
   for (const Value arguments = world.arguments(id); const auto& [name, value] : arguments.members())
@@ -115,6 +119,8 @@ Result<KeptNodes::Node> KeptNodes::describe(Scene scene, NodeId id, NodeId root)
 
 Result<KeptNodes> KeptNodes::take(Scene scene, std::span<const NodeId> roots) {
   KeptNodes kept;
+  // One node's fields may refer into a cell that comes later.
+  for (const NodeId root : roots) loadCellsAtAndBelow(scene.world(), root);
   for (const NodeId root : outermost(scene.world(), roots)) {
     Result<Node> node = describe(scene, root, root);
     if (!node) return fail(std::move(node.error()));

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <diorama/stream.hpp>
 
 #include "compose/check/check.hpp"
 #include "compose/configuration.hpp"
@@ -14,6 +15,7 @@
 #include "runtime/levels/kept_nodes.hpp"
 #include "world/arguments.hpp"
 #include "world/sync.hpp"
+#include "world/unloaded.hpp"
 
 namespace diorama {
 namespace {
@@ -43,6 +45,15 @@ Result<> checkBases(Library& library, SourceFile& file, const Value& args) {
   return {};
 }
 
+/// A kept node would go with any cell among whose parts it stands.
+void pinCellsAround(World& world, NodeId node) {
+  if (!mayHaveCells(world.state())) return;
+  for (bool isAmongParts = false; node; node = world.parent(node)) {
+    if (isAmongParts && world.streaming().cell(node)) (void)world.streaming().pin(node);
+    isAmongParts = isAmongParts || node.part != 0;
+  }
+}
+
 }  // namespace
 
 Scene Levels::scene() const { return game_.workspace.scene(); }
@@ -60,8 +71,18 @@ void Levels::resume() {
   if (saved == nullptr) return;
   game_.time = saved->time;
   kept_ = saved->kept;
+  const NodeId camera = saved->camera;
+  // Those among the parts of a cell read as null so far.
+  if (const NodeId root = scene().find(kRootKey); world.streaming().refersAway(root, "SavedGame", "kept")) {
+    const Value written =
+        world.state().stateOf(world.state().find(root)).fields->rare->components["SavedGame"]["kept"];
+    kept_.clear();
+    for (const Value& each : written.items())
+      kept_.push_back(world.streaming().reach(each["$ref"].asString(), scene().id()).value_or(NodeId{}));
+  }
+  for (const NodeId node : kept_) pinCellsAround(world, node);
   // If the level has changed so that it is no camera now, the level's own view stands.
-  (void)world.setViewCamera(saved->camera);
+  (void)world.setViewCamera(camera);
 }
 
 void Levels::stop() {
@@ -116,6 +137,7 @@ Result<> Levels::keep(NodeId node, bool kept) {
   if (node == scene().find(kRootKey))
     return fail("bad-value", "the scene's root is the level itself; keep a node below it");
   kept_.push_back(node);
+  pinCellsAround(game_.world, node);
   return {};
 }
 
@@ -169,7 +191,7 @@ Result<> Levels::openNow(const std::string& path, const Value& args) {
   game_.scripts.loadNew();
   flushComponents(world.state());
   for (const Diagnostic& problem : kept->fill(world)) game_.reports.add(problem);
-  for (NodeId& node : kept_) node = kept->successorOf(node);
+  for (NodeId& node : kept_) pinCellsAround(world, node = kept->successorOf(node));
   (void)world.setViewCamera(kept->successorOf(camera));
   game_.catchUp(true);
   return {};
