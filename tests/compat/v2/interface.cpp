@@ -469,6 +469,8 @@ void refactoring() {
   workspace.close(scene);
   scene = must(game.open("prefabs/boss.scene.json"));
   check(must(applyOverrideTo(scene, "torch", "prefabs/goblin.scene.json", "light.color", dry)).files.size() == 2);
+  const ClosedOverride closed = closedOverridesPlacing(scene, scene.find("crown")).at(0);
+  check(closed.address == "boss/crown" && has(closed.scene, "night"));
   workspace.close(scene);
 
   const Strings wide{"wide.scene.json"};
