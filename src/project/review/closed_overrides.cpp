@@ -26,8 +26,11 @@ std::vector<ClosedOverride> closedOverridesPlacing(Scene scene, NodeId node) {
     for (const ClosedUsers::Placing& placing : users.placingsOf(key)) {
       const Target placed =
           editing.view.resolve(std::string(own.key) + (placing.part.empty() ? "" : "/") + placing.part);
-      if (placed.def == target.def && placed.part == target.part)
-        found.push_back({placing.scene, placing.address});
+      if (placed.def != target.def || placed.part != target.part) continue;
+      // The nodes of a base are addressed from the top level.
+      const std::string root = std::string(kRootKey) + '/';
+      found.push_back(
+          {placing.scene, placing.address.substr(placing.address.starts_with(root) ? root.size() : 0)});
     }
   }
   return found;
