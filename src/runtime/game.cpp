@@ -154,7 +154,10 @@ bool GameState::hasHooks(const std::string& type) const {
 }
 
 Game::Game(const GameOptions& options) : state_(std::make_unique<GameState>(*this, options)) {
-  addBuiltIns(*this);
+  addBuiltIns(*this, [](const World& world, SceneId scene) {
+    const SourceFile* const file = world.state().fileOf(scene);
+    return file != nullptr ? file->document->file().version : 0;
+  });
   components()
       .addBuiltIn<SavedGame>("SavedGame", 2)
       .field("time", &SavedGame::time, {.min = 0})

@@ -14,7 +14,6 @@
 #include <tuple>
 
 #include "runtime/built_in/waypoint_path.hpp"
-#include "world/state.hpp"
 
 namespace diorama {
 namespace {
@@ -87,11 +86,11 @@ class FollowPath {
   float offset = 0;
   double travelled = 0;
 
-  void advance(const Context& at, double dt, LiveRoutes& routes) {
+  void advance(const Context& at, double dt, LiveRoutes& routes, FormatVersionOf versionOf) {
     World& world = at.world;
     readRoute(world, routes);
     if (live_->waypoints.points.empty()) return;
-    if (!isSaved_) chooseWhereToCount(world, at.node);
+    if (!isSaved_) chooseWhereToCount(world, at.node, versionOf(world, world.scene(at.node)));
     (isSaved_ == true ? travelled : unsavedTravel_) += speed * dt;
     const WaypointPath::Place place = live_->route.at(offset + travelled + unsavedTravel_);
     const std::optional<Affine> toParent = inverse(world.worldMatrix(world.parent(at.node)));
@@ -126,9 +125,8 @@ class FollowPath {
   static constexpr std::size_t kFewWaypoints = 16;
 
   /// An older scene could not be saved once `travelled` had changed, and what it writes there has no effect.
-  void chooseWhereToCount(const World& world, NodeId node) {
-    const SourceFile* scene = world.state().fileOf(world.scene(node));
-    isSaved_ = scene != nullptr && scene->document->file().version >= kTravelledVersion;
+  void chooseWhereToCount(const World& world, NodeId node, int sceneVersion) {
+    isSaved_ = sceneVersion >= kTravelledVersion;
     if (*isSaved_ || travelled == 0) return;
     const std::vector<Assignment> places = world.why(node, "components.FollowPath.travelled");
     if (!places.empty() && places[0].version < kTravelledVersion) unsavedTravel_ = -travelled;
@@ -179,10 +177,11 @@ FieldInfo travelledField() {
   return field;
 }
 
-Hooks followPathHooks() {
+Hooks followPathHooks(FormatVersionOf versionOf) {
   Hooks hooks = hooksOf<FollowPath>();
-  hooks.update = [routes = std::make_shared<LiveRoutes>()](const Context& at, void* self, double dt) {
-    static_cast<FollowPath*>(self)->advance(at, dt, *routes);
+  hooks.update = [routes = std::make_shared<LiveRoutes>(), versionOf](const Context& at, void* self,
+                                                                      double dt) {
+    static_cast<FollowPath*>(self)->advance(at, dt, *routes, versionOf);
   };
   hooks.attach = [update = hooks.update](const Context& at, void* self) { update(at, self, 0); };
   hooks.outputKey = [](const void* component) {
@@ -195,7 +194,7 @@ Hooks followPathHooks() {
 
 }  // namespace
 
-void addBuiltIns(Game& game) {
+void addBuiltIns(Game& game, FormatVersionOf versionOf) {
   game.addAspect<Animator>("Animator")
       .field(animatorClipField())
       .field("speed", &Animator::speed)
@@ -212,7 +211,7 @@ void addBuiltIns(Game& game) {
       .field("smooth", &FollowPath::smooth)
       .field("offset", &FollowPath::offset)
       .field(travelledField());
-  game.setHooks("FollowPath", followPathHooks());
+  game.setHooks("FollowPath", followPathHooks(versionOf));
   game.addAspect<Spin>("Spin").field("axis", &Spin::axis).field("speed", &Spin::speed);
   addTextComponent(game.components());
   game.components().addBuiltIn<Label>("Label", 2).field("class", &Label::className);

@@ -5,7 +5,10 @@
 
 namespace diorama {
 
-void addBuiltIns(Game& game);
+/// Gives the format version of a scene's own file, which no public call does.
+using FormatVersionOf = int (*)(const World& world, SceneId scene);
+
+void addBuiltIns(Game& game, FormatVersionOf versionOf);
 void addTextComponent(ComponentRegistry& types);
 
 /// The Animator's `clip`, which holds Animator::clip or Animator::clips, and its `from`.
