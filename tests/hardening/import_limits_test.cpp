@@ -27,7 +27,7 @@ TEST_F(GodotLimits, NodesNest120Deep) {
     std::string parent = ".";
     for (int level = 1; level <= depth; ++level) {
       nodes += fmt::format("[node name=\"N{}\" type=\"Node3D\" parent=\"{}\"]\n", level, parent);
-      parent = fmt::format("{}N{}", level == 1 ? "" : parent + "/", level);
+      parent = level == 1 ? "N1" : fmt::format("{}/N{}", parent, level);
     }
     godotScene("a.tscn", nodes);
     return problemsOf("a.tscn");
