@@ -9,6 +9,7 @@
 #include "world/addresses.hpp"
 #include "world/arguments.hpp"
 #include "world/store/scene_stack.hpp"
+#include "world/store/slots.hpp"
 #include "world/stream/bookmarks.hpp"
 #include "world/stream/held_references.hpp"
 #include "world/stream/streamer.hpp"
@@ -47,6 +48,23 @@ std::shared_ptr<const RareFields> sourceOfHolder(const WorldState& world, const 
   }
   const NodeRef node = follow(world, mark);
   return node ? world.stateOf(node).fields->rare : nullptr;
+}
+
+/// Takes out of the parked components of a cell's own node what code has done to that node meanwhile.
+void dropWhatCodeChangedSince(WorldState& world, NodeRef cell, Value& components) {
+  const NodeId id = world.id(cell);
+  for (const std::uint32_t type : componentTypesOf(world, id)) {
+    const ComponentPool& pool = world.components.pools[type];
+    Value* const fields = components.find(pool.type->name);
+    if (fields == nullptr) continue;
+    const Value since = changedFields(world, pool, *findComponent(world, id, type), false);
+    for (const Value::Member& field : since.members()) fields->erase(field.first);
+    if (fields->size() == 0) components.erase(pool.type->name);
+  }
+  const Value written = runTimeWrites(world, cell.slot, id.part);
+  for (const auto& [name, fields] : written["components"].members()) {
+    if (fields.isNull() && !components[name].isNull()) components.erase(name);
+  }
 }
 
 /// Without `fields` and `source`.
@@ -98,11 +116,8 @@ std::vector<UnloadedWrites> unloadedWrites(WorldState& world, SceneId scene,
       UnloadedWrites& writes = all.emplace_back(placeOfWrites(world, parked.node, addressOf));
       writes.fields = parked.writes;
       writes.source = parked.source;
-      // Code may have given the cell's own node such a component again.
-      const NodeRef cell = parked.isOfRoot ? follow(world, parked.node) : NodeRef{};
-      for (const std::uint32_t type :
-           cell ? componentTypesOf(world, world.id(cell)) : std::vector<std::uint32_t>{})
-        writes.fields.find("components")->erase(componentTypeOf(world, type).name);
+      if (const NodeRef cell = parked.isOfRoot ? follow(world, parked.node) : NodeRef{})
+        dropWhatCodeChangedSince(world, cell, *writes.fields.find("components"));
     }
   }
   for (const HeldReference& held : world.store->cells.held) {

@@ -104,7 +104,7 @@ class Flight : public StreamTest {
             return in.set(node, "components.Chest.gold", number);
           case 5:
             return in.set(node, "components.Chest.owner",
-                          number == 0 ? Value() : must(in.streaming().reach(other)));
+                          number == 0 && owner ? Value() : must(in.streaming().reach(other)));
           case 6:
             return in.set(node, "components.Chest", Value());
           case 7:

@@ -162,6 +162,18 @@ TEST_F(CellWork, KeepsACellLoadedWhileCodeHasMovedNodesInOrOut) {
   EXPECT_EQ(world.parent(at("a/chest")), at("hand"));
 }
 
+TEST_F(CellWork, IncludesAFieldOfTheRootThatCodeSetToItsDefault) {
+  write("a", "", "'root': {'components': {'Chest': {'gold': 3}}}, ");
+  open(row("'components': {'Chest': {'items': 1}},"));
+  goTo(0);
+  world.modify<Chest>(at("a"))->gold = 0;
+  leave();
+  must(scene.saveLayer(folder.path("layer.scene.json")));
+  goTo(0);
+  for (const World* in : {&world, &reopened("layer").world()})
+    EXPECT_EQ(in->get<Chest>(in->find("a"))->gold, 0);
+}
+
 struct Litterer {
   void detach(const Context& at) const {  // NOLINT(readability-convert-member-functions-to-static): a hook.
     (void)at.world.spawn(Value::Object{}, at.node, "litter");

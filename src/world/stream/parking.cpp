@@ -186,9 +186,17 @@ ParkedNode componentChangesOf(WorldState& world, NodeRef node) {
 }
 
 bool keepLostComponents(WorldState& world, NodeId node, ParkedNode& parked) {
+  // In one that stays, a field may now have the value that the node would have anyway. It then no longer
+  // shows as changed, and the root's value would replace it.
+  const Value shown = changedObjectsOf(world, node);
   for (const std::uint32_t type : componentTypesOf(world, node)) {
-    parked.objects.erase(world.components.pools[type].type->name);
-    parked.writes.find("components")->erase(world.components.pools[type].type->name);
+    const std::string& name = world.components.pools[type].type->name;
+    for (Value* components : {&parked.objects, parked.writes.find("components")}) {
+      Value* const fields = components->find(name);
+      if (fields == nullptr) continue;
+      for (const Value::Member& field : shown[name].members()) fields->erase(field.first);
+      if (fields->size() == 0) components->erase(name);
+    }
   }
   if (parked.writes["components"].size() == 0) parked.writes = {};
   return parked.objects.size() > 0 || !parked.writes.isNull();
