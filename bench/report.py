@@ -171,7 +171,7 @@ STREAMING = [
     ("the worst", "worst_step_wall"),
     ("culling and submitting: the median", "median_draw_wall"),
     ("the same after a cell has come or gone", "draw_after_change_wall"),
-    ("the worst", "worst_draw_wall"),
+    ("the worst frame of those", "worst_draw_wall"),
     ("opening, up to the first picture", "first_frame_wall"),
     ("the same with 100 cells in the file, and as many in range", "first_frame_100_cells_wall"),
     ("what each further cell adds", "first_frame_for_each_cell_wall"),
